@@ -1,0 +1,66 @@
+project(
+  'dunemux', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DDUNEMUX_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    # Callbacks share signatures, and structs are zero-filled on purpose.
+    '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
+    '-Wno-format-nonliteral',
+    '-Wno-format-truncation',
+  ),
+  language: 'c',
+)
+
+# Headers are named by their folder: "base/error.h", "tty/painter.h".
+src_inc = include_directories('src')
+ui_inc = include_directories('ui')
+
+inih = dependency('inih')
+jansson = dependency('jansson')
+libarchive = dependency('libarchive')
+libcrypto = dependency('libcrypto')
+libcurl = dependency('libcurl')
+libm = cc.find_library('m', required: false)
+libsodium = dependency('libsodium')
+libssl = dependency('libssl')
+libuv = dependency('libuv')
+libvterm = dependency('vterm')
+libwebsockets = dependency('libwebsockets')
+terminfo = dependency('tinfo', 'ncursesw', 'ncurses')
+utf8proc = dependency('libutf8proc')
+
+# In the order of the layers: each folder may use only those before it.
+subdir('src/base')
+subdir('src/proto')
+subdir('src/term')
+subdir('src/feed')
+subdir('src/server')
+subdir('src/agent')
+subdir('src/store')
+subdir('src/net')
+subdir('src/local')
+subdir('src/backend')
+subdir('src/client')
+subdir('ui/tty')
+subdir('ui/tui')
+subdir('ui/cli')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

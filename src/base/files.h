@@ -1,0 +1,16 @@
+/* Small files and folders on this machine. These calls block: they are for config and state. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Adds the file to `out`. A missing one is ERROR_NOT_FOUND, one over `limit` bytes ERROR_LIMIT. */
+bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error);
+/* Whoever reads `path`, and whenever we die, it holds the old contents or the new. */
+bool file_replace(const char *path, struct span contents, mode_t mode, struct error *error);
+/* Like `mkdir -p`. */
+bool directory_create(const char *path, mode_t mode, struct error *error);
+/* Writes all of `bytes`, through interruptions and short writes. Sets errno on failure. */
+bool write_all(int fd, struct span bytes);

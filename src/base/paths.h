@@ -1,0 +1,24 @@
+/* Path names, and where an installation keeps its files. Callers free every `char *` result. */
+#pragma once
+
+#include "base/error.h"
+
+/* `name` itself if it is absolute. */
+NEVER_NULL char *path_join(const char *directory, const char *name);
+/* The last part, ignoring slashes at the end. */
+NEVER_NULL char *path_basename(const char *path);
+/* All but the last part: "." or "/" if there is no more. */
+NEVER_NULL char *path_dirname(const char *path);
+/* With a leading "~" or "~/" as the home folder. */
+NEVER_NULL char *path_expand_home(const char *path);
+
+enum user_directory {
+	USER_CONFIG,
+	USER_STATE,
+	USER_DATA,
+};
+
+/* dunemux's folder under the XDG variable or its default. It is not created. */
+NEVER_NULL char *path_user_directory(enum user_directory which);
+/* The folder for sockets: created, and checked to be this user's alone. NULL on failure. */
+char *path_runtime_directory(struct error *error);

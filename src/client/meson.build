@@ -1,0 +1,1 @@
+client_dep = declare_dependency(include_directories: src_inc)

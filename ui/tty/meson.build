@@ -1,0 +1,1 @@
+tty_dep = declare_dependency(include_directories: [src_inc, ui_inc])
