@@ -15,3 +15,6 @@ bool base32_decode(struct buffer *out, struct span text);
 /* Leaves letters, digits, `-._~` and the characters of `keep` as they are. */
 void percent_encode(struct buffer *out, struct span bytes, const char *keep);
 bool percent_decode(struct buffer *out, struct span text);
+
+/* 0 to 15, or -1. */
+int hex_value(char digit);

@@ -1,1 +1,24 @@
-base_dep = declare_dependency(include_directories: src_inc)
+base_needs = [libcrypto, libsodium, utf8proc]
+base_lib = static_library(
+  'base',
+  'alloc.c',
+  'buffer.c',
+  'clock.c',
+  'digest.c',
+  'encoding.c',
+  'error.c',
+  'files.c',
+  'list.c',
+  'log.c',
+  'paths.c',
+  'strv.c',
+  'text.c',
+  'units.c',
+  include_directories: src_inc,
+  dependencies: base_needs,
+)
+base_dep = declare_dependency(
+  include_directories: src_inc,
+  link_with: base_lib,
+  dependencies: base_needs,
+)

@@ -1,0 +1,108 @@
+#include "base/paths.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+char *path_join(const char *directory, const char *name)
+{
+	size_t length = strlen(directory);
+	if (name[0] == '/' || length == 0)
+		return xstrndup(name, strlen(name));
+	return xasprintf("%s%s%s", directory, directory[length - 1] == '/' ? "" : "/", name);
+}
+
+static size_t before_slashes(const char *path, size_t end)
+{
+	while (end > 1 && path[end - 1] == '/')
+		end--;
+	return end;
+}
+
+static size_t start_of_part(const char *path, size_t end)
+{
+	while (end > 0 && path[end - 1] != '/')
+		end--;
+	return end;
+}
+
+char *path_basename(const char *path)
+{
+	size_t end = before_slashes(path, strlen(path));
+	size_t start = end == 1 ? 0 : start_of_part(path, end);
+	return xstrndup(path + start, end - start);
+}
+
+char *path_dirname(const char *path)
+{
+	size_t start = start_of_part(path, before_slashes(path, strlen(path)));
+	return start == 0 ? xstrndup(".", 1) : xstrndup(path, before_slashes(path, start));
+}
+
+/* The XDG specification has relative values ignored. */
+static const char *absolute_variable(const char *name)
+{
+	const char *value = getenv(name);
+	return value && value[0] == '/' ? value : NULL;
+}
+
+static const char *home_directory(void)
+{
+	const char *home = absolute_variable("HOME");
+	return home ? home : "/";
+}
+
+char *path_expand_home(const char *path)
+{
+	if (strcmp(path, "~") == 0)
+		return xasprintf("%s", home_directory());
+	if (strncmp(path, "~/", 2) == 0)
+		return path_join(home_directory(), path + 1 + strspn(path + 1, "/"));
+	return xstrndup(path, strlen(path));
+}
+
+char *path_user_directory(enum user_directory which)
+{
+	static const struct {
+		const char *variable, *under_home;
+	} places[] = {
+		[USER_CONFIG] = {"XDG_CONFIG_HOME", ".config/dunemux"},
+		[USER_STATE] = {"XDG_STATE_HOME", ".local/state/dunemux"},
+		[USER_DATA] = {"XDG_DATA_HOME", ".local/share/dunemux"},
+	};
+	const char *chosen = absolute_variable(places[which].variable);
+	return chosen ? path_join(chosen, "dunemux")
+	              : path_join(home_directory(), places[which].under_home);
+}
+
+static bool check_private(const char *path, struct error *error)
+{
+	struct stat status;
+	if (lstat(path, &status) != 0)
+		return error_set_errno(error, errno, "cannot use %s", path);
+	if (S_ISDIR(status.st_mode) && status.st_uid == geteuid() && (status.st_mode & 077) == 0)
+		return true;
+	return error_set(error, ERROR_DENIED, "%s is not a folder that only you can open", path);
+}
+
+char *path_runtime_directory(struct error *error)
+{
+	/* After `su`, the variable often still names the other user's folder. */
+	const char *runtime = absolute_variable("XDG_RUNTIME_DIR");
+	struct stat status;
+	bool usable = runtime && stat(runtime, &status) == 0 && status.st_uid == geteuid();
+
+	/* Not /tmp: its cleaners would cut running sandboxes off, and others can take the name. */
+	char *state = path_user_directory(USER_STATE);
+	char *path = usable ? path_join(runtime, "dunemux") : path_join(state, "run");
+	free(state);
+	if (directory_create(path, 0700, error) && check_private(path, error))
+		return path;
+	error_advise(error, "set XDG_RUNTIME_DIR to a folder of your own");
+	free(path);
+	return NULL;
+}
