@@ -1,0 +1,81 @@
+/*
+ * The user's config file. Reading it never fails: a line with a mistake is left out and described
+ * in `problems`, and every other setting holds. To reload, load it again and drop the old one.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/strv.h"
+
+enum config_theme {
+	THEME_AUTO, /* follow the outer terminal's background */
+	THEME_DARK,
+	THEME_LIGHT,
+	THEME_MONO,
+};
+
+enum config_borders {
+	BORDERS_AUTO, /* lines where the locale is UTF-8 */
+	BORDERS_UNICODE,
+	BORDERS_ASCII,
+};
+
+/* Which keys a binding belongs to. */
+enum config_key_table {
+	KEYS_AFTER_PREFIX, /* [keys] */
+	KEYS_DIRECT,       /* [keys.direct]: with no prefix, so taken from the program */
+	KEYS_COPY_MODE,    /* [keys.copy] */
+};
+
+/*
+ * One `ACTION = KEY...` line, as text: only the TUI knows its actions and the names of keys. The
+ * keys replace the action's usual ones in that table.
+ */
+struct config_binding {
+	enum config_key_table table;
+	char *action;     /* in lower case, with `-` between words */
+	struct strv keys; /* as written, less any quotes; empty for `none` */
+	int line;
+};
+
+/* Words that their user checks further, and so needs to know the place of. */
+struct config_words {
+	struct strv words; /* empty when not set */
+	int line;
+};
+
+struct config_problem {
+	int line;       /* 0 when it concerns the whole file */
+	char text[512]; /* "FILE:LINE: cause; suggestion", safe to print */
+};
+
+struct config {
+	char *path;
+
+	struct config_words prefix; /* key names; empty for the usual prefixes */
+	struct config_binding *bindings;
+	size_t binding_count;
+
+	int scrollback;            /* lines */
+	struct config_words shell; /* an argv; empty for the sandbox's own shell */
+	bool clipboard;            /* programs may write the clipboard */
+
+	int theme;   /* an enum config_theme */
+	int borders; /* an enum config_borders */
+	bool mouse;
+	bool sidebar; /* shown at the start, where there is room */
+
+	char *default_endpoint; /* or NULL */
+
+	struct config_problem *problems; /* in the order of their lines */
+	size_t problem_count;
+};
+
+/* `path` is NULL for the usual file, which need not exist. */
+NEVER_NULL struct config *config_load(const char *path);
+/* `path` only names the file in problems. Empty `contents` give the defaults. */
+NEVER_NULL struct config *config_parse(const char *path, struct span contents);
+void config_destroy(struct config *config);
+
+/* Adds a problem that a later check found, such as an unknown action. The file's name is added. */
+void config_complain(struct config *config, int line, const char *format, ...) PRINTF_LIKE(3, 4);
