@@ -1,0 +1,61 @@
+/*
+ * One interface over every kind of endpoint. Code above it asks what an endpoint can do, never
+ * what kind it is. The operations are split by subject: backend/sandboxes.h, backend/jobs.h,
+ * backend/link.h and backend/files.h. Those who implement an endpoint read backend/driver.h.
+ *
+ * Every operation copies its arguments and ends in one callback, whose `error` is NULL on success
+ * and whose results are borrowed. It never runs from inside the starting call, nor after the scope
+ * is destroyed. Names, commands and titles in results come from the sandbox: make them printable
+ * before showing them.
+ */
+#pragma once
+
+#include "base/error.h"
+
+struct backend;
+struct loop;
+struct scope;
+
+struct backend_config {
+	const char *name;           /* for messages, and what is remembered is filed under it */
+	const char *url;            /* NULL for this machine's sandboxes */
+	const char *key;            /* may be NULL */
+	const char *key_advice;     /* the next step when the key is refused; may be NULL */
+	const char *const *headers; /* "Name: value", NULL-terminated; may be NULL */
+	const char *ca_file;        /* may be NULL */
+};
+
+/* Contacts nothing. NULL, with ERROR_USAGE, if the URL makes no sense. */
+struct backend *backend_create(struct loop *loop, const struct backend_config *config,
+                               struct error *error);
+/* Destroy its links, and the scopes of its operations, first. */
+void backend_destroy(struct backend *backend);
+
+const char *backend_name(const struct backend *backend);
+
+enum capability {
+	/* The list of sandboxes is complete. Without this it holds those that were used from here.
+	 */
+	CAN_LIST_SANDBOXES = 1 << 0,
+	CAN_STOP_SANDBOX = 1 << 1,
+	CAN_REMOVE_SANDBOX = 1 << 2,
+	/* A stopped sandbox keeps its files. Without this, ask before stopping one. */
+	CAN_KEEP_FILES = 1 << 3,
+	/* A new sandbox takes the network, folder and isolation of `struct sandbox_options`. */
+	CAN_CONFIGURE_SANDBOX = 1 << 4,
+	/* Listing costs next to nothing, so it may be repeated often. */
+	CAN_LIST_CHEAPLY = 1 << 5,
+	/* Links restore the exact screen, report sizes, mark the end of the replay and acknowledge
+	 * input, and the server answers terminal queries. */
+	CAN_RESTORE_SCREEN = 1 << 6,
+};
+
+/* False for everything until the endpoint's kind is known: after any operation has succeeded. */
+bool backend_can(const struct backend *backend, enum capability capability);
+/* "local", "agent", "createTerminal bridge"; NULL until known. For showing, not for testing. */
+const char *backend_kind(const struct backend *backend);
+
+typedef void backend_done(void *context, const struct error *error);
+
+/* Finds the endpoint's kind, and starts no container. Every operation does this when it must. */
+void backend_probe(struct backend *backend, struct scope *scope, backend_done *done, void *context);

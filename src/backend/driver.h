@@ -1,0 +1,93 @@
+/*
+ * What one kind of endpoint implements: tables of operations, by subject. The public functions
+ * copy their arguments into a `struct call`, wait for the loop's next turn and for the endpoint's
+ * kind, and then hand it to the driver. A table or entry left NULL answers ERROR_UNSUPPORTED.
+ */
+#pragma once
+
+#include "backend/files.h"
+#include "backend/link.h"
+#include "backend/sandboxes.h"
+
+/*
+ * One operation under way, with those arguments set that its public function takes. The driver
+ * ends it, at once or later, with exactly one of the call_* functions below, which free it. If the
+ * caller gives up first, `scope` is destroyed and the call freed with no word to the driver.
+ */
+struct call {
+	struct backend *backend;
+	struct scope *scope; /* for whatever the driver starts on its behalf */
+	const char *sandbox;
+	struct sandbox_options sandbox_options;
+	struct job_address job;
+	struct job_options job_options;
+	const char *name;
+	int pid;
+	int signal;
+	const char *path;
+};
+
+/* Ends any call with `error`; or, with NULL, one whose callback takes no result. */
+void call_end(struct call *call, const struct error *error);
+/* An operation that gives one result passes a count of 1. */
+void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
+void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
+void call_return_files(struct call *call, const struct file_info *files, size_t count);
+
+typedef void operation(struct call *call);
+
+struct sandbox_operations {
+	operation *list, *find, *create, *stop, *remove;
+};
+
+struct job_operations {
+	operation *list, *start, *rename, *end, *signal, *signal_pid;
+};
+
+struct file_operations {
+	operation *stat, *list;
+};
+
+/* The part of a link that its driver sees. */
+struct link {
+	struct backend *backend;
+	struct scope *scope; /* destroyed when the link closes */
+	struct link_options options;
+	void *connection; /* the driver's own */
+};
+
+/*
+ * Tells the link's owner. Returns false if the link has closed, by LINK_CLOSED or by its owner's
+ * hand: `close` has then run, and the driver must touch neither the link nor its connection.
+ */
+bool link_emit(struct link *link, const struct link_event *event);
+
+/* All but `open` and `close` are called only when link.h says that they do something. */
+struct link_operations {
+	void (*open)(struct link *link);
+	void (*close)(struct link *link); /* once, if `open` was called */
+	void (*send)(struct link *link, struct span bytes);
+	size_t (*unsent)(const struct link *link);
+	void (*resize)(struct link *link, int cols, int rows);
+	void (*set_colours)(struct link *link, uint32_t foreground, uint32_t background);
+	void (*pause)(struct link *link, bool paused);
+};
+
+struct driver {
+	const char *kind;
+	const struct sandbox_operations *sandboxes;
+	const struct job_operations *jobs;
+	const struct link_operations *links;
+	const struct file_operations *files;
+	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
+	 */
+	operation *identify;
+};
+
+/* `state` is the driver's own, and is given to `destroy_state` (which may be NULL) at the end. */
+NEVER_NULL struct backend *backend_create_with(struct loop *loop, const char *name,
+                                               const struct driver *driver, unsigned capabilities,
+                                               void *state, void (*destroy_state)(void *state));
+void backend_become(struct backend *backend, const struct driver *driver, unsigned capabilities);
+void *backend_state(const struct backend *backend);
+struct loop *backend_loop(const struct backend *backend);

@@ -1,0 +1,48 @@
+/* Sessions and processes, which are both jobs. To read or type into one, see backend/link.h. */
+#pragma once
+
+#include "backend/backend.h"
+#include "proto/job.h"
+
+/* Which job an operation is about. */
+struct job_address {
+	const char *sandbox;
+	enum job_kind kind;
+	const char *id;
+};
+
+struct job_options {
+	enum job_kind kind;
+	const char *name;               /* NULL picks one */
+	const char *const *argv;        /* NULL or empty, for a session: the sandbox's shell */
+	const char *directory;          /* NULL is /workspace, and a relative one starts there */
+	const char *const *environment; /* "NAME=value", NULL-terminated; may be NULL */
+	int cols, rows;                 /* of a session; 0 is 80x24 */
+	uint64_t timeout_ms;            /* of a process; 0 is none */
+};
+
+typedef void jobs_done(void *context, const struct error *error, const struct job *jobs,
+                       size_t count);
+typedef void job_done(void *context, const struct error *error, const struct job *job);
+
+/*
+ * Sessions and then processes, each oldest first, without our own helpers. A stopped sandbox has
+ * none, and is not woken.
+ */
+void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                       jobs_done *done, void *context);
+/* Wakes the sandbox if it is stopped. A name that a running job has is ERROR_CONFLICT. */
+void backend_start_job(struct backend *backend, struct scope *scope, const char *sandbox,
+                       const struct job_options *options, job_done *done, void *context);
+void backend_rename_job(struct backend *backend, struct scope *scope, const struct job_address *job,
+                        const char *name, backend_done *done, void *context);
+/* Ends it and its children, by force if asking does not do. One that is over is no error. */
+void backend_end_job(struct backend *backend, struct scope *scope, const struct job_address *job,
+                     backend_done *done, void *context);
+
+/* To a session's foreground job, or to a process. One that is over is ERROR_NOT_FOUND. */
+void backend_signal_job(struct backend *backend, struct scope *scope, const struct job_address *job,
+                        int signal, backend_done *done, void *context);
+/* To any process of the sandbox, by the pid that it has there. Never wakes the sandbox. */
+void backend_signal_pid(struct backend *backend, struct scope *scope, const char *sandbox, int pid,
+                        int signal, backend_done *done, void *context);

@@ -1,0 +1,101 @@
+/*
+ * One connection to a job: a session's terminal, or a process's output. Whatever the endpoint
+ * speaks comes out as the events below. A link never retries, and never wakes a sandbox: when it
+ * closes, its owner may open another from the last resume point.
+ */
+#pragma once
+
+#include "backend/jobs.h"
+#include "base/buffer.h"
+
+struct link;
+
+struct link_options {
+	struct job_address job;
+	const char *resume; /* from an earlier link's events; NULL starts with all that is held */
+	bool read_only;     /* sends no input or size, and never holds the program back */
+	bool raw;           /* wants the program's own bytes, and will answer its queries */
+	bool until_now;     /* of a process: close after the output so far, and do not follow it */
+	/* Names this typist's input across links: random letters and digits, at most 32. */
+	const char *writer;
+};
+
+enum link_event_kind {
+	/* The first event, unless the link fails. Sets `exact` and `input_offset`. */
+	LINK_READY,
+	/* `bytes`, split anywhere, and `is_stderr`. */
+	LINK_OUTPUT,
+	/* Output was lost here; what follows may start in the middle of a sequence. */
+	LINK_GAP,
+	/* Exact links only. The terminal is `cols` by `rows` from here on. */
+	LINK_SIZE,
+	/* Exact links only. Reset the screen, at `cols` by `rows`: the output up to the next
+	 * LINK_LIVE paints it as it is now. */
+	LINK_SCREEN,
+	/* Exact links only. What came before was replayed; what follows is new. */
+	LINK_LIVE,
+	/* Exact links only. The server has taken this writer's input up to `input_offset`. */
+	LINK_INPUT_TAKEN,
+	/* All that was given to link_send has left this machine. */
+	LINK_DRAINED,
+	/* `round_trip_ms`, from a ping. */
+	LINK_ROUND_TRIP,
+	/* The job is over: `exit`. LINK_CLOSED follows. */
+	LINK_EXIT,
+	/* The last event: `ending` and, unless that is LINK_FINISHED, `error`. */
+	LINK_CLOSED,
+};
+
+enum link_ending {
+	LINK_FINISHED,       /* there is no more to come */
+	LINK_DROPPED,        /* open another from the last resume point */
+	LINK_RESUME_REFUSED, /* open another with no resume point */
+	/* Another would fail too. ERROR_DENIED is the key, ERROR_NOT_FOUND the job, and
+	 * ERROR_STOPPED a sandbox that has gone and taken the job with it. */
+	LINK_FAILED,
+};
+
+/* All is borrowed for the length of the callback. */
+struct link_event {
+	enum link_event_kind kind;
+	/* On any kind, if not NULL: where a new link takes up after this event. Opaque. */
+	const char *resume;
+	struct span bytes;
+	bool is_stderr;
+	uint64_t time_ms; /* when the output was written, since 1970; 0 if unknown */
+	int cols, rows;
+	/* The server marks the replay, reports sizes, acknowledges input and, unless the link is
+	 * raw, answers terminal queries itself. */
+	bool exact;
+	uint64_t input_offset; /* how many of this writer's bytes the server has, over all links */
+	unsigned round_trip_ms;
+	struct job_exit exit;
+	enum link_ending ending;
+	const struct error *error;
+};
+
+/* May destroy the link. */
+typedef void link_listener(void *context, const struct link_event *event);
+
+/* No event comes from inside this call. A silent peer is found by pings within 20 seconds. */
+NEVER_NULL struct link *link_open(struct backend *backend, const struct link_options *options,
+                                  link_listener *listener, void *context);
+/* At any time, also after LINK_CLOSED. The job runs on. */
+void link_destroy(struct link *link);
+
+/*
+ * The rest do nothing before LINK_READY or after LINK_CLOSED, and only link_pause does anything
+ * on a read-only link or a process's.
+ */
+
+/*
+ * Queues all of `bytes`: pace a large paste by link_unsent and LINK_DRAINED. On an exact link the
+ * first byte sent is the one at LINK_READY's `input_offset`.
+ */
+void link_send(struct link *link, struct span bytes);
+size_t link_unsent(const struct link *link);
+void link_resize(struct link *link, int cols, int rows);
+/* The colours, as 0xRRGGBB, with which an exact link's server answers queries. */
+void link_set_colours(struct link *link, uint32_t foreground, uint32_t background);
+/* Stops reading, for an owner that cannot keep up. A few events may still come. */
+void link_pause(struct link *link, bool paused);

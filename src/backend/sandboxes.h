@@ -1,0 +1,61 @@
+/* An endpoint's sandboxes, by the names that users give them. Looking never wakes one. */
+#pragma once
+
+#include "backend/backend.h"
+
+enum sandbox_state {
+	SANDBOX_UNKNOWN,
+	SANDBOX_STOPPED,
+	SANDBOX_RUNNING,
+};
+
+enum sandbox_network {
+	SANDBOX_NETWORK_UNSPECIFIED, /* not known, or not asked for */
+	SANDBOX_NETWORK_NONE,
+	SANDBOX_NETWORK_INTERNET,
+	SANDBOX_NETWORK_HOST,
+};
+
+/* Zero-filled means the defaults for a new sandbox, and whatever an existing one has. */
+struct sandbox_options {
+	enum sandbox_network network;
+	bool no_isolation;
+	const char *directory; /* of this machine, mounted as /workspace; or NULL */
+};
+
+struct sandbox {
+	const char *name;
+	enum sandbox_state state;
+	struct sandbox_options options;
+};
+
+/* "running", "stopped" or "unknown". */
+const char *sandbox_state_name(enum sandbox_state state);
+/* What the screen must say of it: "no network", "host network", "not isolated"; or NULL. */
+const char *sandbox_label(const struct sandbox_options *options);
+
+typedef void sandboxes_done(void *context, const struct error *error,
+                            const struct sandbox *sandboxes, size_t count);
+typedef void sandbox_done(void *context, const struct error *error, const struct sandbox *sandbox);
+
+/* Sorted by name. */
+void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
+                            void *context);
+/*
+ * ERROR_NOT_FOUND if there is none of that name. Ask this before acting on a name that a user
+ * typed: a bridge cannot refuse one, and would start an empty container for a typo.
+ */
+void backend_find_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                          sandbox_done *done, void *context);
+/*
+ * The only operation that makes a sandbox; one that exists is no error, unless `options` (which
+ * may be NULL) contradict it: ERROR_CONFLICT. It is running at the latest once a job is started.
+ */
+void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                            const struct sandbox_options *options, sandbox_done *done,
+                            void *context);
+/* Ends all that runs in it. Without CAN_KEEP_FILES its files go too. It stays listed. */
+void backend_stop_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                          backend_done *done, void *context);
+void backend_remove_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                            backend_done *done, void *context);
