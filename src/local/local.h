@@ -1,0 +1,64 @@
+/*
+ * Sandboxes on this machine. Each is a dunemux-agent under bubblewrap, behind a unix socket that
+ * needs no key. They outlive the client, and any number of clients may work on one at once.
+ *
+ * A name that is no sandbox is ERROR_NOT_FOUND, and an invalid one ERROR_USAGE.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "net/scope.h"
+
+enum local_network {
+	LOCAL_NETWORK_NONE,
+	LOCAL_NETWORK_INTERNET, /* its own network, with a way out but none to our loopback */
+	LOCAL_NETWORK_HOST,     /* this machine's; always so without isolation */
+};
+
+/* Chosen when a sandbox is created, and kept for its life. Zero-filled is the default. */
+struct local_settings {
+	enum local_network network;
+	bool no_isolation;
+	const char *directory; /* a folder of the user's to serve as the workspace, or NULL */
+};
+
+struct local_sandbox {
+	const char *name;
+	struct local_settings settings;
+	const char *workspace; /* where its files are on this machine */
+	bool running;
+	const char *socket_path; /* NULL unless it is running */
+	/* In a listing: why its settings cannot be read, or NULL. Stop and remove still work. */
+	const struct error *damage;
+};
+
+typedef void (*local_callback)(void *context, const struct error *error);
+typedef void (*local_sandbox_callback)(void *context, const struct error *error,
+                                       const struct local_sandbox *sandbox);
+typedef void (*local_list_callback)(void *context, const struct error *error,
+                                    const struct local_sandbox *sandboxes, size_t count);
+
+/* Sorted by name. Neither of these starts anything. */
+void local_list(struct scope *scope, local_list_callback done, void *context);
+void local_find(struct scope *scope, const char *name, local_sandbox_callback done, void *context);
+
+/*
+ * Starts a sandbox unless it is running, and ends when its agent answers.
+ *
+ * With `wanted` NULL the sandbox must exist. Otherwise it is created if need be; if it exists, what
+ * `wanted` leaves at the default is taken as it is, and anything else that differs is
+ * ERROR_CONFLICT. Where bubblewrap cannot run the error is ERROR_UNSUPPORTED and says why. A new
+ * sandbox that fails to start, or is cancelled first, is not kept.
+ */
+void local_start(struct scope *scope, const char *name, const struct local_settings *wanted,
+                 local_sandbox_callback done, void *context);
+/* Ends every process in it, and keeps its workspace and home. A stopped one is no error. */
+void local_stop(struct scope *scope, const char *name, local_callback done, void *context);
+/* Stops it and deletes its files, but never a `directory` of the user's. */
+void local_remove(struct scope *scope, const char *name, local_callback done, void *context);
+
+/* Whether a sandbox with these settings could start here; if not, why. It leaves nothing behind. */
+void local_check(struct scope *scope, const struct local_settings *settings, local_callback done,
+                 void *context);
