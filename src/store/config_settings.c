@@ -1,0 +1,142 @@
+#include "store/config_settings.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+#define FIELD(name) offsetof(struct config, name)
+
+static const char *const themes[] = {"auto", "dark", "light", "mono", NULL};
+static const char *const borders[] = {"auto", "unicode", "ascii", NULL};
+
+const struct setting settings[] = {
+	{"keys", "prefix", SETTING_WORDS, FIELD(prefix)},
+	{"terminal", "scrollback", SETTING_NUMBER, FIELD(scrollback), "50000", .maximum = 10000000},
+	{"terminal", "shell", SETTING_WORDS, FIELD(shell)},
+	{"terminal", "clipboard", SETTING_SWITCH, FIELD(clipboard), "on"},
+	{"ui", "theme", SETTING_CHOICE, FIELD(theme), "auto", .choices = themes},
+	{"ui", "borders", SETTING_CHOICE, FIELD(borders), "auto", .choices = borders},
+	{"ui", "mouse", SETTING_SWITCH, FIELD(mouse), "on"},
+	{"ui", "sidebar", SETTING_SWITCH, FIELD(sidebar), "on"},
+	{"endpoints", "default", SETTING_WORD, FIELD(default_endpoint)},
+	{0},
+};
+
+static int find_word(const char *const *words, const char *word)
+{
+	for (int i = 0; words[i]; i++)
+		if (strcasecmp(words[i], word) == 0)
+			return i;
+	return -1;
+}
+
+static bool assign_switch(bool *field, const char *value, struct error *error)
+{
+	static const char *const off_then_on[] = {"off", "on", "false", "true", "no",
+	                                          "yes", "0",  "1",     NULL};
+	int index = find_word(off_then_on, value);
+	if (index < 0)
+		return error_advise(error, "use on or off");
+	*field = index % 2 == 1;
+	return true;
+}
+
+/* A dot is no separator: "1.000" is a thousand to some and one to others. */
+static bool is_thousands_separator(const char *at)
+{
+	return strchr(",_ '", *at) && strspn(at + 1, "0123456789") == 3;
+}
+
+static bool assign_number(int *field, const char *value, int maximum, struct error *error)
+{
+	struct buffer digits = {0};
+	for (const char *at = value; *at; at++)
+		if (at == value || !is_thousands_separator(at))
+			buffer_append_byte(&digits, *at);
+	uint64_t number;
+	bool valid = parse_number(buffer_span(&digits), (uint64_t)maximum, &number);
+	buffer_finish(&digits);
+	if (!valid)
+		return error_advise(error, "use a whole number from 0 to %d", maximum);
+	*field = (int)number;
+	return true;
+}
+
+static bool assign_choice(int *field, const char *value, const char *const *choices,
+                          struct error *error)
+{
+	int index = find_word(choices, value);
+	if (index >= 0) {
+		*field = index;
+		return true;
+	}
+	const char *likely = text_suggest(value, choices);
+	if (likely)
+		return error_advise(error, "did you mean %s?", likely);
+	struct strv all = {0};
+	strv_extend(&all, choices);
+	char *list = strv_join(&all, ", ");
+	error_advise(error, "use one of: %s", list);
+	free(list);
+	strv_finish(&all);
+	return false;
+}
+
+/* Such words name things, and every name of ours is in lower case. */
+static bool assign_word(char **field, const char *value, struct error *error)
+{
+	if (strchr(value, ' '))
+		return error_advise(error, "use one word");
+	xstrset(field, value);
+	for (char *letter = *field; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return true;
+}
+
+static void assign_words(struct config_words *field, const struct strv *words, int line)
+{
+	strv_finish(&field->words);
+	*field = (struct config_words){.line = line};
+	strv_extend(&field->words, strv_items(words));
+}
+
+bool setting_assign(const struct setting *setting, struct config *config, const struct strv *words,
+                    int line, struct error *error)
+{
+	void *field = (char *)config + setting->offset;
+	char *value = strv_join(words, " ");
+	bool assigned = true;
+	error_set(error, ERROR_USAGE, "%s cannot be \"%.60s\"", setting->name, value);
+	switch (setting->type) {
+	case SETTING_SWITCH:
+		assigned = assign_switch(field, value, error);
+		break;
+	case SETTING_NUMBER:
+		assigned = assign_number(field, value, setting->maximum, error);
+		break;
+	case SETTING_CHOICE:
+		assigned = assign_choice(field, value, setting->choices, error);
+		break;
+	case SETTING_WORD:
+		assigned = assign_word(field, value, error);
+		break;
+	case SETTING_WORDS:
+		assign_words(field, words, line);
+		break;
+	}
+	free(value);
+	return assigned;
+}
+
+void setting_release(const struct setting *setting, struct config *config)
+{
+	void *field = (char *)config + setting->offset;
+	if (setting->type == SETTING_WORD)
+		xstrset(field, NULL);
+	else if (setting->type == SETTING_WORDS)
+		strv_finish(&((struct config_words *)field)->words);
+}

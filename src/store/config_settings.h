@@ -1,0 +1,32 @@
+/* The one table of the config file's settings: their places, types and defaults. */
+#pragma once
+
+#include "base/error.h"
+#include "store/config.h"
+
+enum setting_type {
+	SETTING_SWITCH, /* bool */
+	SETTING_NUMBER, /* int */
+	SETTING_CHOICE, /* int: an index into `choices` */
+	SETTING_WORD,   /* char * */
+	SETTING_WORDS,  /* struct config_words */
+};
+
+struct setting {
+	const char *section;
+	const char *name;
+	enum setting_type type;
+	size_t offset;       /* of its field in struct config */
+	const char *initial; /* as the file would say it; NULL leaves the field zero */
+	int maximum;
+	const char *const *choices;
+};
+
+/* Ends with an entry that has no name. */
+extern const struct setting settings[];
+
+/* `words` is not empty. A value that is refused leaves the field as it was. */
+bool setting_assign(const struct setting *setting, struct config *config, const struct strv *words,
+                    int line, struct error *error);
+/* Frees what the field holds. */
+void setting_release(const struct setting *setting, struct config *config);

@@ -1,0 +1,21 @@
+/* The shape of one line of the config file, whatever it means. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/strv.h"
+
+enum config_line_kind {
+	LINE_BLANK, /* or a comment */
+	LINE_SECTION,
+	LINE_SETTING,
+	LINE_MALFORMED,
+};
+
+struct config_line {
+	enum config_line_kind kind;
+	char name[64];     /* of the section or setting: in lower case, with `-` between words */
+	struct strv words; /* a setting's value, less quotes and the comment after it */
+};
+
+/* The caller finishes `line->words`. */
+void config_line_parse(struct config_line *line, struct span text);
