@@ -1,0 +1,103 @@
+/*
+ * A job's bytes, over as many connections as it takes: output comes once and in order, or a gap is
+ * reported. It retries until the job ends or the endpoint refuses for good, and never wakes a
+ * sandbox. doc/reconnecting.md has the rules. For a screen, see client/attachment.h.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "client/ref.h"
+
+struct stream;
+
+enum stream_state {
+	STREAM_CONNECTING, /* for the first time */
+	STREAM_LIVE,
+	STREAM_RETRYING,
+	/* The rest are final. */
+	STREAM_EXITED,   /* see `exit` */
+	STREAM_FINISHED, /* all output has come, and no exit status with it */
+	STREAM_DENIED,   /* the key was refused */
+	STREAM_GONE,     /* the endpoint no longer has the job */
+	STREAM_LOST,     /* the sandbox stopped, and took the job with it */
+	STREAM_FAILED,
+};
+
+struct stream_status {
+	enum stream_state state;
+	struct error error; /* why, while retrying and from STREAM_DENIED on */
+	struct job_exit exit;
+	unsigned attempts; /* that have failed since it was last live */
+	bool measured;     /* `round_trip_ms` is known */
+	unsigned round_trip_ms;
+	bool exact; /* the server restores the screen, reports sizes and answers queries */
+};
+
+bool stream_state_is_final(enum stream_state state);
+
+struct stream_options {
+	struct job_ref job;
+	bool read_only; /* never sends input, a size or anything else that the program could notice
+	                 */
+	bool raw;       /* wants the program's own bytes, and will answer its queries */
+	bool until_now; /* of a process: finish after the output so far */
+	int cols, rows; /* to give the session; 0 leaves its size alone */
+};
+
+struct stream_output {
+	struct span bytes; /* split anywhere */
+	bool is_stderr;
+	bool replayed; /* is, or may be, old: it must not be answered, ring, copy or notify */
+};
+
+enum stream_notice {
+	STREAM_INPUT_REFUSED,     /* stream_send took nothing, because the link is down */
+	STREAM_INPUT_OVERFLOW,    /* stream_send took nothing, because too much is waiting */
+	STREAM_INPUT_MAYBE_LOST,  /* the link dropped with input on its way, and nobody counts it */
+	STREAM_INPUT_UNDELIVERED, /* the stream failed with input still waiting */
+};
+
+/* One line for the user. */
+const char *stream_notice_text(enum stream_notice notice);
+
+/* Any may be NULL, and any may destroy the stream. None runs from inside a call to the stream. */
+struct stream_callbacks {
+	void (*output)(void *context, const struct stream_output *output);
+	/* Output was lost here; what follows may start in the middle of a sequence. */
+	void (*gap)(void *context);
+	/* Exact streams only. The terminal has this size from here on. */
+	void (*size)(void *context, int cols, int rows);
+	/* Exact streams only. The output that follows paints the screen afresh, at this size. */
+	void (*screen)(void *context, int cols, int rows);
+	void (*status)(void *context, const struct stream_status *status);
+	void (*notice)(void *context, enum stream_notice notice);
+	/* stream_wants_input has become true. */
+	void (*wants_input)(void *context);
+};
+
+/* `callbacks` is borrowed for the life of the stream. */
+NEVER_NULL struct stream *stream_open(struct client *client, const struct stream_options *options,
+                                      const struct stream_callbacks *callbacks, void *context);
+/* The job runs on. */
+void stream_destroy(struct stream *stream);
+
+const struct stream_status *stream_status(const struct stream *stream);
+
+/*
+ * Takes all of `bytes`, to be delivered once, or none of them. It takes none when it is read-only
+ * or over, nor (with a notice) from 2 s after a drop until it is live again, or past 64 MiB.
+ */
+bool stream_send(struct stream *stream, struct span bytes);
+/* Bytes that were taken, and have not yet arrived as far as we can tell. */
+size_t stream_pending_input(const struct stream *stream);
+/* It is live and little is pending. A source that can wait, such as a pipe, sends only then. */
+bool stream_wants_input(const struct stream *stream);
+
+/* Sent now, and again before any input if another client has changed the size since. */
+void stream_resize(struct stream *stream, int cols, int rows);
+/* The colours, as 0xRRGGBB, with which an exact stream's server answers queries. */
+void stream_set_colours(struct stream *stream, uint32_t foreground, uint32_t background);
+/* Stops reading, for an owner that cannot keep up. A little output may still come. */
+void stream_pause(struct stream *stream, bool paused);
+/* Skips what is left of the wait before the next attempt. */
+void stream_retry_now(struct stream *stream);
