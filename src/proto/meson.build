@@ -1,1 +1,13 @@
-proto_dep = declare_dependency(include_directories: src_inc)
+proto_needs = [base_dep, jansson]
+proto_lib = static_library(
+  'proto',
+  'events.c',
+  'frame.c',
+  'job.c',
+  'json.c',
+  'lines.c',
+  'target.c',
+  'timestamp.c',
+  dependencies: proto_needs,
+)
+proto_dep = declare_dependency(link_with: proto_lib, dependencies: proto_needs)
