@@ -69,7 +69,7 @@ struct link_event {
 	bool exact;
 	uint64_t input_offset; /* how many of this writer's bytes the server has, over all links */
 	unsigned round_trip_ms;
-	struct job_exit exit;
+	struct exit_status exit;
 	enum link_ending ending;
 	const struct error *error;
 };
