@@ -1,0 +1,36 @@
+/* What comes from the outer terminal. */
+#pragma once
+
+#include "term/key.h"
+#include "term/terminal.h"
+
+enum input_kind {
+	INPUT_KEY, /* also releases, when a program's kitty flags ask for them */
+	INPUT_MOUSE,
+	INPUT_FOCUS,
+	INPUT_PASTE_BEGIN,
+	INPUT_PASTE_TEXT, /* any number of these, cut anywhere */
+	INPUT_PASTE_END,
+	INPUT_UNKNOWN, /* typed, but no key that we know: pass `bytes` on to the program */
+};
+
+struct input_event {
+	enum input_kind kind;
+	struct span bytes; /* as they arrived; borrowed */
+	struct key key;
+	struct mouse mouse;
+	int clicks; /* of a button's press: 1, or 2 or 3 in quick succession on one cell */
+	bool focused;
+};
+
+struct outer_palette {
+	bool known;                    /* the terminal has told its background */
+	struct terminal_colors colors; /* the defaults, where it has not told */
+};
+
+/* The normalized key of a press or a repeat. For any other event its code is 0. */
+struct key input_key(const struct input_event *event);
+/* Whether the event presses or repeats that key. */
+bool input_is(const struct input_event *event, uint32_t code, unsigned modifiers);
+/* Whether it presses that mouse button, or turns the wheel that way. */
+bool input_is_press(const struct input_event *event, enum mouse_button button);

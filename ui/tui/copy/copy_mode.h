@@ -1,0 +1,60 @@
+/*
+ * A pane's scrollback: a view that holds still while output arrives, with vi keys, selections and
+ * search. While a pane has one, it gets the pane's input and draws the pane's body.
+ */
+#pragma once
+
+#include "tui/widgets/frame.h"
+
+struct copy_mode;
+struct scope;
+
+/* What each key does. The owner may rebind them; see `copy_keys`. */
+struct copy_keys;
+
+enum copy_result {
+	COPY_STAY,
+	COPY_LEAVE,   /* destroy it */
+	COPY_PASS_ON, /* destroy it, and give this event to the program: the user went on typing */
+};
+
+struct copy_callbacks {
+	/* Text for the clipboard and the paste buffer. Borrowed. */
+	void (*copied)(void *context, struct span text);
+	/* A search that went on in the background has moved the view: draw again. */
+	void (*changed)(void *context);
+};
+
+enum copy_start {
+	COPY_START_KEYS,   /* at the terminal's cursor */
+	COPY_START_SEARCH, /* the same, asking what to search backwards for */
+	/* Then pass in the wheel or the press that started it. It ends by itself, on scrolling back
+	 * to the bottom or on a click, and typing goes on to the program. */
+	COPY_START_MOUSE,
+};
+
+/* All borrowed for its life. `body` is where the pane is now. No callback may destroy it. */
+struct copy_options {
+	struct scope *scope;
+	const struct terminal *terminal;
+	const struct copy_keys *keys;
+	const struct copy_callbacks *callbacks;
+	void *context;
+	struct area body;
+	enum copy_start start;
+};
+
+NEVER_NULL struct copy_mode *copy_mode_create(const struct copy_options *options);
+void copy_mode_destroy(struct copy_mode *copy);
+
+/* Mouse positions are the canvas's. Keep passing a drag in when it leaves the pane. */
+enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_event *event);
+void copy_mode_draw(struct copy_mode *copy, struct area body, const struct theme *theme,
+                    bool focused);
+/* The keys that matter now, for the status line. Borrowed until the next call. */
+const struct hint *copy_mode_hints(struct copy_mode *copy, size_t *count);
+/* Whether only the mouse has been used, so that it need not be announced as a mode. */
+bool copy_mode_is_passing(const struct copy_mode *copy);
+
+/* Adds the last command's output. False if the shell marks no commands, or it had none. */
+bool copy_last_output(const struct terminal *terminal, struct buffer *out);

@@ -1,0 +1,1 @@
+copy_dep = declare_dependency(dependencies: widgets_dep)

@@ -1,0 +1,62 @@
+/*
+ * Scrolling, selecting and filtering, for every list. The rows stay with their owner, who is asked
+ * only about those on screen, and for labels when the filter changes. Items are known by index.
+ */
+#pragma once
+
+#include "tui/widgets/theme.h"
+
+#define LIST_NO_ITEM ((size_t)-1)
+
+struct list_view;
+
+/* One row to draw. Its background is there already. */
+struct list_row {
+	struct area area;
+	const struct theme *theme;
+	size_t item;
+	bool selected;
+	const char *filter; /* for `fuzzy_draw` */
+};
+
+struct list_source {
+	/* What the filter matches; borrowed until the next call. NULL makes the item a heading,
+	 * which cannot be selected, and which a filter keeps only above a match. */
+	const char *(*label)(void *context, size_t item);
+	/* NULL draws the label. */
+	void (*draw)(void *context, const struct list_row *row);
+	const char *empty_text; /* shown when there are no items; may be NULL */
+	/* All typing goes to the filter, with no `/` first, and the best matches come first. */
+	bool picker;
+};
+
+enum list_result {
+	LIST_IGNORED, /* the caller's to handle */
+	LIST_HANDLED, /* the selection or the filter may have changed */
+	LIST_CLICKED, /* a click selected an item */
+	LIST_CHOSEN,  /* Enter or a double click, on the selected item */
+};
+
+/* `source` is borrowed for the list's life. It starts with no items. */
+NEVER_NULL struct list_view *list_view_create(const struct list_source *source, void *context);
+void list_view_destroy(struct list_view *list);
+
+/* Call whenever the items change. The filter stays, and so does the selected index. */
+void list_view_reload(struct list_view *list, size_t count);
+/* LIST_NO_ITEM when nothing can be selected. */
+size_t list_view_selected(const struct list_view *list);
+/* Does nothing for an item that the filter hides. */
+void list_view_select(struct list_view *list, size_t item);
+
+/* Whether letters now go to the filter, and are not the caller's commands. */
+bool list_view_is_typing(const struct list_view *list);
+void list_view_clear_filter(struct list_view *list);
+
+/*
+ * Takes arrows, j and k, Ctrl-N and Ctrl-P, paging keys, Home and End, g and G, `/`, Esc while
+ * there is a filter, Enter, and the mouse where the list was last drawn. Up on the first item and
+ * Down on the last are ignored, so that the caller can move on to a neighbouring list.
+ */
+enum list_result list_view_input(struct list_view *list, const struct input_event *event);
+void list_view_draw(struct list_view *list, struct area area, const struct theme *theme,
+                    bool focused);
