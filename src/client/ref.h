@@ -32,7 +32,7 @@ bool job_ref_equals(const struct job_ref *left, const struct job_ref *right);
 /* Borrows from `job`. */
 struct job_address job_ref_address(const struct job_ref *job);
 
-struct target_text {
+struct ref_text {
 	char text[REF_ENDPOINT_SIZE + 2 * REF_NAME_SIZE];
 };
 
@@ -40,5 +40,8 @@ struct target_text {
  * What a user would type for it, safe to print: "web", "web@prod/build". The default endpoint is
  * left out. `job_name` is NULL for the sandbox itself.
  */
-struct target_text sandbox_ref_format(const struct client *client,
-                                      const struct sandbox_ref *sandbox, const char *job_name);
+struct ref_text sandbox_ref_format(const struct client *client, const struct sandbox_ref *sandbox,
+                                   const char *job_name);
+
+/* Its name or, if it has none, enough of its id to be typed as one. */
+struct ref_text job_label(const struct job *job);

@@ -13,6 +13,9 @@ struct start_request {
 	struct job_options job;
 	/* Told of each step that may take a while: "starting sandbox web". May be NULL. */
 	void (*progress)(void *context, const char *step);
+	/* Told what the user must see even so: that a stopped sandbox will be empty. May be NULL.
+	 */
+	void (*warn)(void *context, const char *text);
 };
 
 /* Wakes the sandbox if it is stopped. */

@@ -9,6 +9,7 @@
 #include "client/ref.h"
 
 struct stream;
+struct terminal_colors;
 
 enum stream_state {
 	STREAM_CONNECTING, /* for the first time */
@@ -26,7 +27,7 @@ enum stream_state {
 struct stream_status {
 	enum stream_state state;
 	struct error error; /* why, while retrying and from STREAM_DENIED on */
-	struct job_exit exit;
+	struct exit_status exit;
 	unsigned attempts; /* that have failed since it was last live */
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
@@ -39,7 +40,8 @@ struct stream_options {
 	struct job_ref job;
 	bool read_only; /* never sends input, a size or anything else that the program could notice
 	                 */
-	bool raw;       /* wants the program's own bytes, and will answer its queries */
+	bool raw;       /* wants the program's own bytes, not a painted screen */
+	bool answers;   /* the owner's own terminal will answer the program's queries */
 	bool until_now; /* of a process: finish after the output so far */
 	int cols, rows; /* to give the session; 0 leaves its size alone */
 };
@@ -49,6 +51,14 @@ struct stream_output {
 	bool is_stderr;
 	bool replayed; /* is, or may be, old: it must not be answered, ring, copy or notify */
 };
+
+enum stream_gap {
+	STREAM_GAP_LOST,    /* the server no longer holds the output that belongs here */
+	STREAM_GAP_RESTART, /* it cannot resume: all that it holds follows, and may repeat */
+};
+
+/* One line for the user. */
+const char *stream_gap_text(enum stream_gap gap);
 
 enum stream_notice {
 	STREAM_INPUT_REFUSED,     /* stream_send took nothing, because the link is down */
@@ -63,8 +73,8 @@ const char *stream_notice_text(enum stream_notice notice);
 /* Any may be NULL, and any may destroy the stream. None runs from inside a call to the stream. */
 struct stream_callbacks {
 	void (*output)(void *context, const struct stream_output *output);
-	/* Output was lost here; what follows may start in the middle of a sequence. */
-	void (*gap)(void *context);
+	/* What follows may start in the middle of a sequence. */
+	void (*gap)(void *context, enum stream_gap gap);
 	/* Exact streams only. The terminal has this size from here on. */
 	void (*size)(void *context, int cols, int rows);
 	/* Exact streams only. The output that follows paints the screen afresh, at this size. */
@@ -95,8 +105,8 @@ bool stream_wants_input(const struct stream *stream);
 
 /* Sent now, and again before any input if another client has changed the size since. */
 void stream_resize(struct stream *stream, int cols, int rows);
-/* The colours, as 0xRRGGBB, with which an exact stream's server answers queries. */
-void stream_set_colours(struct stream *stream, uint32_t foreground, uint32_t background);
+/* What an exact stream's server answers colour queries with. */
+void stream_set_colors(struct stream *stream, const struct terminal_colors *colors);
 /* Stops reading, for an owner that cannot keep up. A little output may still come. */
 void stream_pause(struct stream *stream, bool paused);
 /* Skips what is left of the wait before the next attempt. */

@@ -1,0 +1,50 @@
+/*
+ * A job's stream, shown on a terminal that outlives every connection. Any number of views may read
+ * the terminal. The attachment marks gaps and lost sandboxes in it, answers the program's queries
+ * where the server does not, and ends a synchronized frame that is overdue.
+ */
+#pragma once
+
+#include "client/stream.h"
+#include "term/terminal.h"
+
+struct attachment;
+
+struct attachment_options {
+	struct job_ref job;
+	bool read_only; /* never sends input, a size or a reply; implied for a process */
+	int cols, rows; /* of the view */
+};
+
+/* Any may be NULL. None runs from inside a call to the attachment. */
+struct attachment_callbacks {
+	/* These may destroy the attachment. */
+	void (*changed)(void *context); /* the terminal, its title included, or the status */
+	void (*notice)(void *context, enum stream_notice notice);
+	void (*wants_input)(void *context);
+	/* These may not. They come for live output alone, never for a replay. */
+	void (*bell)(void *context);
+	void (*clipboard)(void *context, struct span bytes); /* only if the config allows it */
+	void (*notify)(void *context, const char *title, const char *body);
+};
+
+/* Never wakes a sandbox. `callbacks` is borrowed for the life of the attachment. */
+NEVER_NULL struct attachment *attachment_open(struct client *client,
+                                              const struct attachment_options *options,
+                                              const struct attachment_callbacks *callbacks,
+                                              void *context);
+/* The job runs on. */
+void attachment_destroy(struct attachment *attachment);
+
+/* These three live as long as the attachment. Type, and read the status, through the stream. */
+const struct job_ref *attachment_job(const struct attachment *attachment);
+struct terminal *attachment_terminal(const struct attachment *attachment);
+struct stream *attachment_stream(const struct attachment *attachment);
+
+/*
+ * The view's size. Where the server reports sizes the terminal takes it only when the session does,
+ * and may be larger or smaller than the view: another client typed last, or this one is read-only.
+ */
+void attachment_resize(struct attachment *attachment, int cols, int rows);
+/* What colour queries are answered with, here or by the server. */
+void attachment_set_colors(struct attachment *attachment, const struct terminal_colors *colors);
