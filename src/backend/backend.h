@@ -16,13 +16,22 @@ struct backend;
 struct loop;
 struct scope;
 
+/* `key` and `headers` are as in `struct backend_config`. */
+typedef void credentials_done(void *context, const struct error *error, const char *key,
+                              const char *const *headers);
+
 struct backend_config {
-	const char *name;           /* for messages, and what is remembered is filed under it */
+	const char *name;           /* for messages */
 	const char *url;            /* NULL for this machine's sandboxes */
 	const char *key;            /* may be NULL */
 	const char *key_advice;     /* the next step when the key is refused; may be NULL */
 	const char *const *headers; /* "Name: value", NULL-terminated; may be NULL */
 	const char *ca_file;        /* may be NULL */
+	/* If set, gives the key and headers in place of those above. It is asked before the first
+	 * operation, and again after a failed probe or a refused key. */
+	void (*fetch_credentials)(void *source, struct scope *scope, credentials_done *done,
+	                          void *context);
+	void *credentials_source;
 };
 
 /* Contacts nothing. NULL, with ERROR_USAGE, if the URL makes no sense. */

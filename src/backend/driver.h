@@ -25,6 +25,11 @@ struct call {
 	int pid;
 	int signal;
 	const char *path;
+
+	bool wakes;              /* it may start a stopped sandbox */
+	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
+	uint64_t retry_after_ms; /* from a server that is busy */
+	void *state;             /* the driver's own */
 };
 
 /* Ends any call with `error`; or, with NULL, one whose callback takes no result. */
@@ -53,7 +58,8 @@ struct link {
 	struct backend *backend;
 	struct scope *scope; /* destroyed when the link closes */
 	struct link_options options;
-	void *connection; /* the driver's own */
+	struct call *call; /* for requests on its behalf; ending it closes the link */
+	void *connection;  /* the driver's own */
 };
 
 /*
@@ -61,6 +67,8 @@ struct link {
  * hand: `close` has then run, and the driver must touch neither the link nor its connection.
  */
 bool link_emit(struct link *link, const struct link_event *event);
+/* Emits LINK_CLOSED. `error` is NULL with LINK_FINISHED. */
+void link_end(struct link *link, enum link_ending ending, const struct error *error);
 
 /* All but `open` and `close` are called only when link.h says that they do something. */
 struct link_operations {
@@ -69,7 +77,7 @@ struct link_operations {
 	void (*send)(struct link *link, struct span bytes);
 	size_t (*unsent)(const struct link *link);
 	void (*resize)(struct link *link, int cols, int rows);
-	void (*set_colours)(struct link *link, uint32_t foreground, uint32_t background);
+	void (*set_colors)(struct link *link, const struct terminal_colors *colors);
 	void (*pause)(struct link *link, bool paused);
 };
 
@@ -82,6 +90,8 @@ struct driver {
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
 	 */
 	operation *identify;
+	/* If set, runs before every operation on what is inside a sandbox, links included. */
+	void (*reach)(struct call *call, operation *proceed);
 };
 
 /* `state` is the driver's own, and is given to `destroy_state` (which may be NULL) at the end. */
@@ -89,5 +99,9 @@ NEVER_NULL struct backend *backend_create_with(struct loop *loop, const char *na
                                                const struct driver *driver, unsigned capabilities,
                                                void *state, void (*destroy_state)(void *state));
 void backend_become(struct backend *backend, const struct driver *driver, unsigned capabilities);
+/* Makes the next operation start with `identify` again. */
+void backend_doubt(struct backend *backend);
 void *backend_state(const struct backend *backend);
 struct loop *backend_loop(const struct backend *backend);
+/* For work that must outlast the call that began it. */
+struct scope *backend_scope(const struct backend *backend);

@@ -18,7 +18,8 @@ struct job_options {
 	const char *directory;          /* NULL is /workspace, and a relative one starts there */
 	const char *const *environment; /* "NAME=value", NULL-terminated; may be NULL */
 	int cols, rows;                 /* of a session; 0 is 80x24 */
-	uint64_t timeout_ms;            /* of a process; 0 is none */
+	int history_lines;   /* that the server keeps of a session; 0 leaves it to the server */
+	uint64_t timeout_ms; /* of a process; 0 is none */
 };
 
 typedef void jobs_done(void *context, const struct error *error, const struct job *jobs,

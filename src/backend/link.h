@@ -9,13 +9,20 @@
 #include "base/buffer.h"
 
 struct link;
+struct terminal_colors;
+
+enum {
+	LINK_INPUT_WINDOW = 256 * 1024
+};
 
 struct link_options {
 	struct job_address job;
 	const char *resume; /* from an earlier link's events; NULL starts with all that is held */
 	bool read_only;     /* sends no input or size, and never holds the program back */
-	bool raw;           /* wants the program's own bytes, and will answer its queries */
-	bool until_now;     /* of a process: close after the output so far, and do not follow it */
+	bool raw;     /* wants the program's own bytes, and no painted screen, where it can be */
+	bool answers; /* its owner answers terminal queries, so an exact server need not */
+	int history_lines; /* the most wanted in a LINK_SCREEN; 0 leaves it to the server */
+	bool until_now;    /* of a process: close after the output so far, and do not follow it */
 	/* Names this typist's input across links: random letters and digits, at most 32. */
 	const char *writer;
 };
@@ -64,14 +71,15 @@ struct link_event {
 	bool is_stderr;
 	uint64_t time_ms; /* when the output was written, since 1970; 0 if unknown */
 	int cols, rows;
-	/* The server marks the replay, reports sizes, acknowledges input and, unless the link is
-	 * raw, answers terminal queries itself. */
+	/* The server marks the replay, reports sizes, acknowledges input and, unless the link
+	 * `answers`, answers terminal queries itself. */
 	bool exact;
 	uint64_t input_offset; /* how many of this writer's bytes the server has, over all links */
 	unsigned round_trip_ms;
 	struct exit_status exit;
 	enum link_ending ending;
 	const struct error *error;
+	uint64_t retry_after_ms; /* how long the server asked us to stay away; else 0 */
 };
 
 /* May destroy the link. */
@@ -90,12 +98,13 @@ void link_destroy(struct link *link);
 
 /*
  * Queues all of `bytes`: pace a large paste by link_unsent and LINK_DRAINED. On an exact link the
- * first byte sent is the one at LINK_READY's `input_offset`.
+ * first byte sent is the one at LINK_READY's `input_offset`, and no more than LINK_INPUT_WINDOW
+ * bytes may be sent that are not yet taken.
  */
 void link_send(struct link *link, struct span bytes);
 size_t link_unsent(const struct link *link);
 void link_resize(struct link *link, int cols, int rows);
-/* The colours, as 0xRRGGBB, with which an exact link's server answers queries. */
-void link_set_colours(struct link *link, uint32_t foreground, uint32_t background);
+/* The colours with which an exact link's server answers queries. */
+void link_set_colors(struct link *link, const struct terminal_colors *colors);
 /* Stops reading, for an owner that cannot keep up. A few events may still come. */
 void link_pause(struct link *link, bool paused);

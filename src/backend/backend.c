@@ -1,0 +1,90 @@
+#include "backend/backend.h"
+
+#include "backend/dispatch.h"
+#include "net/loop.h"
+
+struct backend *backend_create_with(struct loop *loop, const char *name,
+                                    const struct driver *driver, unsigned capabilities, void *state,
+                                    void (*destroy_state)(void *state))
+{
+	struct scope *scope = scope_create(loop_scope(loop));
+	struct backend *backend = scope_alloc(scope, sizeof(*backend));
+	backend->scope = scope;
+	backend->name = scope_strdup(scope, name);
+	backend->state = state;
+	list_init(&backend->waiting);
+	if (destroy_state)
+		scope_on_destroy(scope, destroy_state, state);
+
+	backend->identify = driver->identify;
+	if (!driver->identify)
+		backend_become(backend, driver, capabilities);
+	return backend;
+}
+
+void backend_destroy(struct backend *backend)
+{
+	if (backend)
+		scope_destroy(backend->scope);
+}
+
+void backend_become(struct backend *backend, const struct driver *driver, unsigned capabilities)
+{
+	backend->kind = driver->kind;
+	backend->capabilities = capabilities;
+	backend->sandboxes =
+		driver->sandboxes ? *driver->sandboxes : (struct sandbox_operations){0};
+	backend->jobs = driver->jobs ? *driver->jobs : (struct job_operations){0};
+	backend->links = driver->links ? *driver->links : (struct link_operations){0};
+	backend->files = driver->files ? *driver->files : (struct file_operations){0};
+	backend->reach = driver->reach;
+	backend->identified = true;
+}
+
+void backend_doubt(struct backend *backend)
+{
+	if (backend->identify)
+		backend->identified = false;
+}
+
+const char *backend_name(const struct backend *backend)
+{
+	return backend->name;
+}
+
+const char *backend_kind(const struct backend *backend)
+{
+	return backend->kind;
+}
+
+bool backend_can(const struct backend *backend, enum capability capability)
+{
+	return (backend->capabilities & capability) == capability;
+}
+
+void *backend_state(const struct backend *backend)
+{
+	return backend->state;
+}
+
+struct loop *backend_loop(const struct backend *backend)
+{
+	return scope_loop(backend->scope);
+}
+
+struct scope *backend_scope(const struct backend *backend)
+{
+	return backend->scope;
+}
+
+static void succeed(struct call *call)
+{
+	call_end(call, NULL);
+}
+
+void backend_probe(struct backend *backend, struct scope *scope, backend_done *done, void *context)
+{
+	static operation *const entry = succeed;
+	struct call_listener listener = {.plain = done, .context = context};
+	call_start(call_create(backend, scope, NULL, listener), &entry);
+}

@@ -1,0 +1,167 @@
+#include "backend/dispatch.h"
+
+#include "net/loop.h"
+
+struct dispatched_call {
+	struct call call;
+	struct call_listener listener;
+	operation *const *entry;
+	bool inside;
+	struct error *refusal;
+	struct list waiting;
+};
+
+static struct dispatched_call *dispatched(struct call *call)
+{
+	return CONTAINER_OF(call, struct dispatched_call, call);
+}
+
+static void stop_waiting(void *context)
+{
+	list_remove(&dispatched(context)->waiting);
+}
+
+struct call *call_create(struct backend *backend, struct scope *scope, const char *sandbox,
+                         struct call_listener listener)
+{
+	struct scope *own = scope_create(scope);
+	struct dispatched_call *self = scope_alloc(own, sizeof(*self));
+	self->call.backend = backend;
+	self->call.scope = own;
+	self->call.sandbox = scope_strdup(own, sandbox);
+	self->listener = listener;
+	scope_on_destroy(own, stop_waiting, &self->call);
+	return &self->call;
+}
+
+const char *const *call_copy_strings(struct call *call, const char *const *items)
+{
+	size_t count = 0;
+	while (items && items[count])
+		count++;
+	const char **copy = scope_alloc(call->scope, (count + 1) * sizeof(*copy));
+	for (size_t i = 0; i < count; i++)
+		copy[i] = scope_strdup(call->scope, items[i]);
+	return copy;
+}
+
+void job_address_copy(struct scope *scope, struct job_address *copy, const struct job_address *job)
+{
+	copy->sandbox = scope_strdup(scope, job->sandbox);
+	copy->kind = job->kind;
+	copy->id = scope_strdup(scope, job->id);
+}
+
+static void finish(struct call *call, const struct error *error, const void *items, size_t count)
+{
+	const struct call_listener *to = &dispatched(call)->listener;
+	struct scope *scope = call->scope;
+	scope_detach(scope);
+	if (to->plain)
+		to->plain(to->context, error);
+	else if (to->sandbox)
+		to->sandbox(to->context, error, items);
+	else if (to->sandboxes)
+		to->sandboxes(to->context, error, items, count);
+	else if (to->job)
+		to->job(to->context, error, items);
+	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
+		to->jobs(to->context, error && error->kind == ERROR_STOPPED ? NULL : error, items,
+		         count);
+	else if (to->file)
+		to->file(to->context, error, items);
+	else
+		to->files(to->context, error, items, count);
+	scope_destroy(scope);
+}
+
+void call_end(struct call *call, const struct error *error)
+{
+	finish(call, error, NULL, 0);
+}
+
+void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count)
+{
+	finish(call, NULL, sandboxes, count);
+}
+
+void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
+{
+	finish(call, NULL, jobs, count);
+}
+
+void call_return_files(struct call *call, const struct file_info *files, size_t count)
+{
+	finish(call, NULL, files, count);
+}
+
+static void deliver_refusal(void *context)
+{
+	call_end(context, dispatched(context)->refusal);
+}
+
+void call_refuse(struct call *call, const struct error *error)
+{
+	struct dispatched_call *self = dispatched(call);
+	self->refusal = scope_alloc(call->scope, sizeof(*self->refusal));
+	*self->refusal = *error;
+	loop_defer(call->scope, deliver_refusal, call);
+}
+
+static void run(void *context)
+{
+	struct call *call = context;
+	const struct dispatched_call *self = dispatched(call);
+	operation *proceed = *self->entry;
+	if (!proceed) {
+		struct error error;
+		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
+		          call->backend->name, call->backend->kind);
+		call_end(call, &error);
+	} else if (self->inside && call->backend->reach) {
+		call->backend->reach(call, proceed);
+	} else {
+		proceed(call);
+	}
+}
+
+static void on_identified(void *context, const struct error *error)
+{
+	struct backend *backend = context;
+	backend->identifying = false;
+	for (struct list *link; (link = list_pop(&backend->waiting));) {
+		struct call *call = &CONTAINER_OF(link, struct dispatched_call, waiting)->call;
+		if (error)
+			call_refuse(call, error);
+		else
+			loop_defer(call->scope, run, call);
+	}
+}
+
+static void identify(void *context)
+{
+	struct backend *backend = context;
+	struct call_listener listener = {.plain = on_identified, .context = backend};
+	backend->identify(call_create(backend, backend->scope, NULL, listener));
+}
+
+void call_start(struct call *call, operation *const *entry)
+{
+	struct backend *backend = call->backend;
+	dispatched(call)->entry = entry;
+	if (backend->identified) {
+		loop_defer(call->scope, run, call);
+		return;
+	}
+	list_append(&backend->waiting, &dispatched(call)->waiting);
+	if (!backend->identifying) {
+		backend->identifying = true;
+		loop_defer(backend->scope, identify, backend);
+	}
+}
+
+void call_start_inside(struct call *call, operation *const *entry)
+{
+	dispatched(call)->inside = true;
+	call_start(call, entry);
+}

@@ -1,0 +1,50 @@
+/* How the public functions get a call to the driver. Private to the top of this folder. */
+#pragma once
+
+#include "backend/driver.h"
+#include "base/list.h"
+
+struct backend {
+	struct scope *scope;
+	const char *name;
+	const char *kind;
+	unsigned capabilities;
+	void *state;
+
+	/* Copies of the driver's tables, so that a call can name its entry before there is one. */
+	struct sandbox_operations sandboxes;
+	struct job_operations jobs;
+	struct link_operations links;
+	struct file_operations files;
+	void (*reach)(struct call *call, operation *proceed);
+
+	operation *identify;
+	bool identified;
+	bool identifying;
+	struct list waiting; /* calls, until it is identified */
+};
+
+/* One is set. */
+struct call_listener {
+	backend_done *plain;
+	sandbox_done *sandbox;
+	sandboxes_done *sandboxes;
+	job_done *job;
+	jobs_done *jobs;
+	file_done *file;
+	files_done *files;
+	void *context;
+};
+
+NEVER_NULL struct call *call_create(struct backend *backend, struct scope *scope,
+                                    const char *sandbox, struct call_listener listener);
+/* Runs `*entry` on a later turn, once the endpoint's kind is known. */
+void call_start(struct call *call, operation *const *entry);
+/* The same, for an operation on what is inside the sandbox. */
+void call_start_inside(struct call *call, operation *const *entry);
+/* Instead of starting it: ends the call with `error` on a later turn. */
+void call_refuse(struct call *call, const struct error *error);
+
+/* A copy of a NULL-terminated array, freed with the call. NULL gives an empty one. */
+const char *const *call_copy_strings(struct call *call, const char *const *items);
+void job_address_copy(struct scope *scope, struct job_address *copy, const struct job_address *job);

@@ -1,0 +1,176 @@
+#include "backend/link.h"
+
+#include "backend/dispatch.h"
+#include "net/loop.h"
+
+struct managed_link {
+	struct link link;
+	struct link_operations operations; /* zero-filled until the driver has opened it */
+	link_listener *listener;
+	void *context;
+	struct scope *lifetime; /* ends with link_destroy */
+	bool ready;
+};
+
+static struct managed_link *managed(const struct link *link)
+{
+	return CONTAINER_OF(link, struct managed_link, link);
+}
+
+static void shut(struct managed_link *self)
+{
+	struct link_operations operations = self->operations;
+	self->operations = (struct link_operations){0};
+	self->ready = false;
+	if (operations.close)
+		operations.close(&self->link);
+	scope_destroy(self->link.scope);
+	self->link.scope = NULL;
+}
+
+static void emit_closed(struct managed_link *self, const struct link_event *event)
+{
+	/* The event may point into what the driver is about to free. */
+	struct link_event copy = *event;
+	struct error error;
+	if (event->error) {
+		error = *event->error;
+		copy.error = &error;
+	}
+	copy.resume = scope_strdup(self->lifetime, event->resume);
+	shut(self);
+	self->listener(self->context, &copy);
+}
+
+bool link_emit(struct link *link, const struct link_event *event)
+{
+	struct managed_link *self = managed(link);
+	if (event->kind == LINK_CLOSED) {
+		emit_closed(self, event);
+		return false;
+	}
+	if (event->kind == LINK_READY)
+		self->ready = true;
+	struct scope_guard guard;
+	scope_guard_begin(&guard, link->scope);
+	self->listener(self->context, event);
+	return scope_guard_end(&guard);
+}
+
+void link_end(struct link *link, enum link_ending ending, const struct error *error)
+{
+	link_emit(link,
+	          &(struct link_event){.kind = LINK_CLOSED, .ending = ending, .error = error});
+}
+
+static enum link_ending ending_for(const struct link *link, enum error_kind kind)
+{
+	switch (kind) {
+	case ERROR_NETWORK:
+	case ERROR_TIMEOUT:
+	case ERROR_BUSY:
+	case ERROR_REMOTE:
+		return LINK_DROPPED;
+	case ERROR_TLS:
+	case ERROR_PROTOCOL:
+		/* Where it worked before, this is a hotel's login page more often than not. */
+		return link->options.resume ? LINK_DROPPED : LINK_FAILED;
+	default:
+		return LINK_FAILED;
+	}
+}
+
+static void on_call_ended(void *context, const struct error *error)
+{
+	struct link *link = context;
+	link_emit(link, &(struct link_event){
+				.kind = LINK_CLOSED,
+				.ending = error ? ending_for(link, error->kind) : LINK_FINISHED,
+				.error = error,
+				.retry_after_ms = link->call->retry_after_ms,
+			});
+}
+
+static void open_with_driver(struct call *call)
+{
+	struct managed_link *self = call->state;
+	if (!call->backend->links.open) {
+		struct error error;
+		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" has no terminals",
+		          call->backend->name);
+		call_end(call, &error);
+		return;
+	}
+	self->operations = call->backend->links;
+	self->operations.open(&self->link);
+}
+
+struct link *link_open(struct backend *backend, const struct link_options *options,
+                       link_listener *listener, void *context)
+{
+	static operation *const entry = open_with_driver;
+	struct scope *lifetime = scope_create(backend->scope);
+	struct managed_link *self = scope_alloc(lifetime, sizeof(*self));
+	self->lifetime = lifetime;
+	self->listener = listener;
+	self->context = context;
+
+	struct link *link = &self->link;
+	link->backend = backend;
+	link->scope = scope_create(lifetime);
+	link->options = *options;
+	job_address_copy(lifetime, &link->options.job, &options->job);
+	link->options.resume = scope_strdup(lifetime, options->resume);
+	link->options.writer = scope_strdup(lifetime, options->writer);
+
+	link->call = call_create(backend, link->scope, options->job.sandbox,
+	                         (struct call_listener){.plain = on_call_ended, .context = link});
+	link->call->job = link->options.job;
+	link->call->state = self;
+	call_start_inside(link->call, &entry);
+	return link;
+}
+
+void link_destroy(struct link *link)
+{
+	if (!link)
+		return;
+	shut(managed(link));
+	scope_destroy(managed(link)->lifetime);
+}
+
+static bool takes_input(const struct link *link)
+{
+	return managed(link)->ready && !link->options.read_only &&
+	       link->options.job.kind == JOB_SESSION;
+}
+
+void link_send(struct link *link, struct span bytes)
+{
+	if (takes_input(link) && bytes.length > 0 && managed(link)->operations.send)
+		managed(link)->operations.send(link, bytes);
+}
+
+size_t link_unsent(const struct link *link)
+{
+	const struct link_operations *operations = &managed(link)->operations;
+	return takes_input(link) && operations->unsent ? operations->unsent(link) : 0;
+}
+
+void link_resize(struct link *link, int cols, int rows)
+{
+	if (takes_input(link) && cols > 0 && rows > 0 && managed(link)->operations.resize)
+		managed(link)->operations.resize(link, cols, rows);
+}
+
+void link_set_colors(struct link *link, const struct terminal_colors *colors)
+{
+	if (takes_input(link) && managed(link)->operations.set_colors)
+		managed(link)->operations.set_colors(link, colors);
+}
+
+void link_pause(struct link *link, bool paused)
+{
+	if (managed(link)->ready && managed(link)->operations.pause)
+		managed(link)->operations.pause(link, paused);
+}
