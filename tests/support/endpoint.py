@@ -1,0 +1,38 @@
+"""One kind of endpoint, as a user of the command line meets it."""
+
+import base64
+import re
+
+KINDS = ["local", "agent", "bridge"]
+
+
+def sandbox_id(name):
+    """What a sandbox is called on a bridge."""
+    if re.fullmatch("[a-z2-7]{1,128}", name):
+        return name
+    return "dmx2" + base64.b32encode(name.encode()).decode().lower().rstrip("=")
+
+
+class Endpoint:
+    def __init__(self, kind, dmx, server):
+        self.kind, self.dmx, self.server = kind, dmx, server
+        # An agent is one sandbox. Elsewhere the name is one that bridges need encoded.
+        self.sandbox = "default" if kind == "agent" else "web-1"
+        if server:
+            dmx.use(server.url, server.key)
+
+    def new(self, name, *argv):
+        """Starts a session, by default a plain shell, and returns its target."""
+        target = f"{self.sandbox}/{name}"
+        shell = ("env", "PS1=$ ", "bash", "--norc", "--noprofile")
+        self.dmx.run("new", target, "-d", "--", *(argv or shell))
+        return target
+
+    def sh(self, script, *arguments, **options):
+        """Runs a script in the sandbox."""
+        return self.dmx.run(
+            "exec", self.sandbox, "--", "sh", "-c", script, "sh", *arguments, **options
+        )
+
+    def jobs(self):
+        return {job["name"]: job for job in self.dmx.json("ls", self.sandbox)}

@@ -1,0 +1,117 @@
+"""A TCP relay on loopback that cuts, stalls and refuses, at any byte."""
+
+import contextlib
+import re
+import socket
+import threading
+from dataclasses import dataclass
+
+from support.sockets import Listener, hang_up, in_background
+
+DOWN, UP = "down", "up"  # to the client, and to the server
+
+
+@dataclass
+class _Cut:
+    direction: str
+    websocket: bool
+    remaining: int = 0
+    pattern: re.Pattern = None
+
+
+class Relay:
+    def __init__(self, port):
+        self.cuts = 0  # planned cuts that have happened
+        self.refused = 0
+        self.websockets = 0  # upgrades asked for
+        self.passed = {DOWN: 0, UP: 0}
+        self._target = port
+        self._refusing = False
+        self._planned = []
+        self._lock = threading.Lock()
+        self._flowing = {DOWN: threading.Event(), UP: threading.Event()}
+        self.resume()
+        self._listener = Listener(self._carry)
+        self.port = self._listener.port
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._listener.close()
+        self.resume()
+
+    def cut(self):
+        """Ends every open connection now. Bytes that were stalled are lost."""
+        self._listener.cut()
+
+    def cut_after(self, count, direction=DOWN, websocket=True):
+        """Plans a cut after `count` more bytes. Plans take effect one after another.
+
+        Only WebSocket connections count, their handshake included, or only the others.
+        """
+        self._planned.append(_Cut(direction, websocket, remaining=count))
+
+    def cut_at(self, pattern, direction=DOWN, websocket=True):
+        """Plans a cut right behind the next match of a bytes regex within one read."""
+        self._planned.append(_Cut(direction, websocket, pattern=re.compile(pattern)))
+
+    def stall(self, *directions):
+        """Holds all bytes, with the connections left open."""
+        for direction in directions or (DOWN, UP):
+            self._flowing[direction].clear()
+
+    def refuse(self):
+        """Closes new connections at once."""
+        self._refusing = True
+
+    def resume(self):
+        """Ends stalling and refusing, and drops the cuts still planned."""
+        with self._lock:
+            self._planned.clear()
+        self._refusing = False
+        for flowing in self._flowing.values():
+            flowing.set()
+
+    def _carry(self, client):
+        if self._refusing:
+            self.refused += 1
+            return
+        websocket = b"upgrade: websocket" in client.recv(8192, socket.MSG_PEEK).lower()
+        self.websockets += websocket
+        with socket.create_connection(("127.0.0.1", self._target)) as server:
+            server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            upward = in_background(self._pump, client, server, UP, websocket)
+            self._pump(server, client, DOWN, websocket)
+            upward.join()
+
+    def _pump(self, source, sink, direction, websocket):
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 16):
+                self._flowing[direction].wait()
+                # Fails if the connection was cut during a stall.
+                source.send(b"")
+                end = self._find_cut(data, direction, websocket)
+                sink.sendall(data[:end])
+                self.passed[direction] += len(data[:end])
+                if end is not None:
+                    break
+        hang_up(source)
+        hang_up(sink)
+
+    def _find_cut(self, data, direction, websocket):
+        with self._lock:
+            plan = self._planned[0] if self._planned else None
+            if not plan or (plan.direction, plan.websocket) != (direction, websocket):
+                return None
+            if plan.pattern:
+                match = plan.pattern.search(data)
+                end = match.end() if match else None
+            else:
+                end = plan.remaining if plan.remaining <= len(data) else None
+                plan.remaining -= len(data)
+            if end is not None:
+                self._planned.pop(0)
+                self.cuts += 1
+            return end
