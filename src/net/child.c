@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "net/loop_private.h"
+#include "net/loop/private.h"
 #include "net/stream.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "net/loop_private.h"
+#include "net/loop/private.h"
 
 enum {
 	MANUAL_CLOCK_START = 1000 * 1000

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "net/loop_private.h"
+#include "net/loop/private.h"
 
 /* Something that a scope owns: a cleanup to run, or a child scope. */
 struct entry {

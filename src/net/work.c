@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "net/loop_private.h"
+#include "net/loop/private.h"
 
 struct work {
 	uv_work_t request;

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#include "net/loop_private.h"
+#include "net/loop/private.h"
 
 struct loop_watch {
 	struct scope *scope;

@@ -1,5 +1,5 @@
 /* Timers and deferred calls. They are ours and not libuv's, so that tests can drive the clock. */
-#include "net/loop_private.h"
+#include "net/loop/private.h"
 
 struct loop_timer {
 	struct scope *scope;

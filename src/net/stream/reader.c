@@ -3,8 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "net/descriptor.h"
+#include "net/loop.h"
 #include "net/stream.h"
-#include "net/stream_private.h"
+#include "net/stream/job.h"
 #include "net/work.h"
 
 struct stream_reader {
@@ -95,9 +97,9 @@ struct stream_reader *stream_reader_create(struct scope *scope, int fd,
 	struct scope *own = scope_create(scope);
 	struct stream_reader *reader = scope_alloc(own, sizeof(*reader));
 	*reader = (struct stream_reader){.scope = own, .callbacks = *callbacks, .context = context};
-	reader->fd = stream_reopen(own, fd, O_RDONLY);
+	reader->fd = descriptor_reopen(own, fd, O_RDONLY);
 	if (reader->fd < 0)
-		reader->fd = stream_duplicate(own, fd);
+		reader->fd = descriptor_duplicate(own, fd);
 	reader->watch = loop_watch_create(own, reader->fd, on_readable, reader);
 	reader->step = loop_timer_create(own, on_step, reader);
 	stream_reader_resume(reader);

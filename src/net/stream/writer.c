@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "net/descriptor.h"
+#include "net/loop.h"
 #include "net/stream.h"
-#include "net/stream_private.h"
+#include "net/stream/job.h"
 #include "net/work.h"
 
 struct stream_writer {
@@ -114,8 +116,8 @@ struct stream_writer *stream_writer_create(struct scope *scope, int fd,
 
 	struct stat status;
 	writer->is_socket = fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
-	int reopened = stream_reopen(own, fd, O_WRONLY);
-	writer->fd = reopened >= 0 ? reopened : stream_duplicate(own, fd);
+	int reopened = descriptor_reopen(own, fd, O_WRONLY);
+	writer->fd = reopened >= 0 ? reopened : descriptor_duplicate(own, fd);
 	if (reopened >= 0 || writer->is_socket)
 		writer->watch = loop_watch_create(own, writer->fd, on_writable, writer);
 	return writer;

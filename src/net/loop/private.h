@@ -6,7 +6,7 @@
 #include "base/list.h"
 #include "net/loop.h"
 
-struct http_pool;
+struct dialer;
 struct websocket_hub;
 
 struct loop {
@@ -23,7 +23,7 @@ struct loop {
 
 	/* Set up on first use, to keep the start quick. They outlive every scope of a caller. */
 	struct scope *services;
-	struct http_pool *http_pool;
+	struct dialer *dialer;
 	struct websocket_hub *websocket_hub;
 };
 

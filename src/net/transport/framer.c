@@ -1,0 +1,295 @@
+#include "net/transport/framer.h"
+
+#include <errno.h>
+#include <libwebsockets.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "net/loop/private.h"
+#include "net/websocket.h"
+
+#define PROTOCOL_NAME "dunemux"
+
+enum {
+	RECEIVE_SIZE = 64 * 1024,
+	SEND_SIZE = 256 * 1024,
+	REPLY_HEADERS_SIZE = 16 * 1024,
+	TARGET_LIMIT = 1900, /* version 4.1 garbles a request line of 2048 bytes */
+	CONNECTION_LIMIT = 4096,
+	NEVER_SECONDS = 24 * 60 * 60,
+};
+
+/* A loop's libwebsockets. */
+struct websocket_hub {
+	struct lws_context *context;
+	void *uv_loop;
+	struct buffer frame; /* with the room that lws_write wants in front */
+};
+
+struct framer {
+	struct loop *loop;
+	const struct route *route;
+	struct framer_callbacks callbacks;
+	void *context;
+	struct lws *connection; /* NULL once it has ended */
+	bool open, close_sent;
+};
+
+static int add_headers(const struct framer *framer, char **at, size_t room)
+{
+	for (const char *const *line = strv_items(&framer->route->headers); *line; line++) {
+		size_t length = strlen(*line) + 2;
+		if (length + 2 >= room)
+			return -1;
+		*at = stpcpy(stpcpy(*at, *line), "\r\n");
+		room -= length;
+	}
+	return 0;
+}
+
+static void on_end(struct framer *framer, struct lws *connection)
+{
+	lws_set_opaque_user_data(connection, NULL);
+	framer->connection = NULL;
+	framer->open = false;
+	framer->callbacks.ended(framer->context);
+}
+
+static void on_refusal(struct framer *framer, struct lws *connection)
+{
+	int status = (int)lws_http_client_http_response(connection);
+	char wait[64] = "";
+	if (status == 0)
+		return;
+	lws_hdr_copy(connection, wait, sizeof(wait), WSI_TOKEN_HTTP_RETRY_AFTER);
+	framer->callbacks.refused(framer->context, status, retry_after_parse(wait));
+}
+
+static void on_close_frame(struct framer *framer, struct span payload)
+{
+	const unsigned char *bytes = (const unsigned char *)payload.data;
+	int code = payload.length >= 2 ? bytes[0] << 8 | bytes[1] : WEBSOCKET_CLOSE_NO_CODE;
+	if (!framer_busy(framer))
+		framer_send_close(framer, payload.length >= 2 ? code : WEBSOCKET_CLOSE_NORMAL);
+	framer->callbacks.close_frame(framer->context, code, span_after(payload, 2));
+}
+
+static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user,
+                    void *data, size_t length)
+{
+	struct framer *framer = connection ? lws_get_opaque_user_data(connection) : NULL;
+	if (!framer)
+		return reason == LWS_CALLBACK_CLIENT_RECEIVE ? -1 : 0;
+	framer->loop->events++;
+
+	switch (reason) {
+	case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+		return add_headers(framer, data, length);
+	case LWS_CALLBACK_CLIENT_ESTABLISHED:
+		framer->open = true;
+		framer->callbacks.opened(framer->context);
+		return 0;
+	case LWS_CALLBACK_CLIENT_RECEIVE:
+		framer->callbacks.piece(
+			framer->context,
+			lws_frame_is_binary(connection) ? FRAME_KIND_BINARY : FRAME_KIND_TEXT,
+			(struct span){data, length}, lws_is_final_fragment(connection));
+		return 0;
+	case LWS_CALLBACK_CLIENT_RECEIVE_PONG:
+		framer->callbacks.pong(framer->context);
+		return 0;
+	case LWS_CALLBACK_CLIENT_WRITEABLE:
+		framer->callbacks.writable(framer->context);
+		return 0;
+	case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+		on_close_frame(framer, (struct span){data, length});
+		return -1;
+	case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
+		on_refusal(framer, connection);
+		return 0;
+	case LWS_CALLBACK_WSI_DESTROY:
+		on_end(framer, connection);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static void release_hub(void *context)
+{
+	struct websocket_hub *hub = context;
+	buffer_finish(&hub->frame);
+	if (!hub->context)
+		return;
+	/* On a loop that is not its own it takes two calls, with its handles closed in between. */
+	lws_context_destroy(hub->context);
+	uv_run(hub->uv_loop, UV_RUN_NOWAIT);
+	if (hub->context)
+		lws_context_destroy(hub->context);
+}
+
+static struct websocket_hub *find_hub(struct loop *loop)
+{
+	static const struct lws_protocols protocols[] = {
+		{
+			.name = PROTOCOL_NAME,
+			.callback = on_event,
+			.rx_buffer_size = RECEIVE_SIZE,
+			.tx_packet_size = SEND_SIZE,
+		},
+		{0},
+	};
+	/* Its own pings and deadlines are turned off: ours know about pauses. */
+	static const lws_retry_bo_t no_pings;
+
+	if (loop->websocket_hub)
+		return loop->websocket_hub;
+	struct websocket_hub *hub = loop->websocket_hub = scope_alloc(loop->services, sizeof(*hub));
+	hub->uv_loop = &loop->uv;
+	lws_set_log_level(0, NULL);
+	hub->context = lws_create_context(&(struct lws_context_creation_info){
+		.options = LWS_SERVER_OPTION_LIBUV,
+		.foreign_loops = &hub->uv_loop,
+		.pcontext = &hub->context,
+		.port = CONTEXT_PORT_NO_LISTEN,
+		.protocols = protocols,
+		.http_proxy_address = "",
+		.retry_and_idle_policy = &no_pings,
+		.timeout_secs = NEVER_SECONDS,
+		.pt_serv_buf_size = RECEIVE_SIZE,
+		.max_http_header_data = REPLY_HEADERS_SIZE,
+		.fd_limit_per_thread = CONNECTION_LIMIT,
+		.uid = -1,
+		.gid = -1,
+	});
+	scope_on_destroy(loop->services, release_hub, hub);
+	return hub;
+}
+
+/* The library does not say why a dial failed, and leaks a handle when one does. */
+static bool check_listener(const struct route *route, const char *path, struct error *error)
+{
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	strncpy(address.sun_path, path, sizeof(address.sun_path) - 1);
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	bool listening = connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0;
+	if (!listening)
+		error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", route->label,
+		          strerror(errno));
+	close(fd);
+	return listening;
+}
+
+static bool check_request(const struct websocket_hub *hub, const struct route *route,
+                          const char *address, struct error *error)
+{
+	if (!hub->context) {
+		error_set(error, ERROR_SYSTEM, "libwebsockets cannot run on libuv");
+		return error_advise(error,
+		                    "install its plugin (on Debian: libwebsockets-evlib-uv)");
+	}
+	if (strlen(route->target) > TARGET_LIMIT)
+		return error_set(error, ERROR_LIMIT, "the URL is longer than %d bytes",
+		                 TARGET_LIMIT);
+	return address[0] == '@' || check_listener(route, address, error);
+}
+
+/* The library closes the connection itself, once it finds the end that this gives it. */
+static void abandon(void *context)
+{
+	struct framer *framer = context;
+	if (!framer->connection)
+		return;
+	lws_set_opaque_user_data(framer->connection, NULL);
+	shutdown(lws_get_socket_fd(framer->connection), SHUT_RDWR);
+	framer_set_reading(framer, true);
+}
+
+struct framer *framer_open(struct scope *scope, const struct route *route, const char *address,
+                           const struct framer_callbacks *callbacks, void *context,
+                           struct error *error)
+{
+	struct websocket_hub *hub = find_hub(scope_loop(scope));
+	if (!check_request(hub, route, address, error))
+		return NULL;
+	struct framer *framer = scope_alloc(scope, sizeof(*framer));
+	*framer = (struct framer){.loop = scope_loop(scope),
+	                          .route = route,
+	                          .callbacks = *callbacks,
+	                          .context = context};
+	scope_on_destroy(scope, abandon, framer);
+
+	char *unix_address = xasprintf("+%s", address);
+	framer->connection = lws_client_connect_via_info(&(struct lws_client_connect_info){
+		.context = hub->context,
+		.address = unix_address,
+		.host = route->authority,
+		.path = route->target,
+		.local_protocol_name = PROTOCOL_NAME,
+		.ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
+		.opaque_user_data = framer,
+	});
+	free(unix_address);
+	if (framer->connection)
+		return framer;
+	error_set(error, ERROR_NETWORK, "cannot connect to %s", route->label);
+	return NULL;
+}
+
+bool framer_busy(const struct framer *framer)
+{
+	return !framer->open || framer->close_sent || lws_partial_buffered(framer->connection);
+}
+
+static void write_bytes(struct framer *framer, struct span bytes, enum lws_write_protocol how)
+{
+	unsigned char *room = (unsigned char *)buffer_reserve(&framer->loop->websocket_hub->frame,
+	                                                      LWS_PRE + bytes.length);
+	if (bytes.length > 0)
+		memcpy(room + LWS_PRE, bytes.data, bytes.length);
+	/* After a failure the socket is at its end, and reading finds that. */
+	if (lws_write(framer->connection, room + LWS_PRE, bytes.length, how) < 0)
+		shutdown(lws_get_socket_fd(framer->connection), SHUT_RDWR);
+	if (bytes.length > SEND_SIZE)
+		buffer_finish(&framer->loop->websocket_hub->frame);
+}
+
+void framer_send(struct framer *framer, enum frame_kind kind, struct span payload)
+{
+	static const enum lws_write_protocol ways[] = {
+		[FRAME_KIND_TEXT] = LWS_WRITE_TEXT,
+		[FRAME_KIND_BINARY] = LWS_WRITE_BINARY,
+		[FRAME_KIND_PING] = LWS_WRITE_PING,
+	};
+	write_bytes(framer, payload, ways[kind]);
+}
+
+/* Built here, because version 4.1 on libuv closes the socket without sending one. */
+void framer_send_close(struct framer *framer, int code)
+{
+	enum {
+		FINAL_CLOSE = 0x88,
+		MASKED_TWO_BYTES = 0x82
+	};
+	unsigned char frame[8] = {FINAL_CLOSE, MASKED_TWO_BYTES};
+	unsigned char *mask = frame + 2, *payload = frame + 6;
+	randombytes_buf(mask, 4);
+	payload[0] = (unsigned char)(code >> 8) ^ mask[0];
+	payload[1] = (unsigned char)code ^ mask[1];
+	write_bytes(framer, (struct span){(char *)frame, sizeof(frame)}, LWS_WRITE_HTTP);
+	framer->close_sent = true;
+}
+
+void framer_set_reading(struct framer *framer, bool reading)
+{
+	if (!framer->open)
+		return;
+	lws_rx_flow_control(framer->connection,
+	                    LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+	                            (reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE
+	                                     : LWS_RXFLOW_REASON_APPLIES_DISABLE));
+}

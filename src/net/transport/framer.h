@@ -1,0 +1,42 @@
+/*
+ * The WebSocket handshake and frames, by libwebsockets, over a unix socket. All that has to know
+ * that library's ways is here.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "net/transport/route.h"
+
+struct framer;
+
+enum frame_kind {
+	FRAME_KIND_TEXT,
+	FRAME_KIND_BINARY,
+	FRAME_KIND_PING,
+};
+
+/* Any of them may destroy the scope. Only `ended` can run from inside a call of this header. */
+struct framer_callbacks {
+	void (*opened)(void *context);
+	void (*piece)(void *context, enum frame_kind kind, struct span bytes, bool last);
+	void (*pong)(void *context);
+	/* Some time after framer_busy was true, it no longer is. */
+	void (*writable)(void *context);
+	/* These three can each be the first to tell of the end. `ended` always comes. */
+	void (*refused)(void *context, int status, uint64_t retry_after_ms);
+	void (*close_frame)(void *context, int code, struct span reason);
+	void (*ended)(void *context);
+};
+
+/* It lives as long as the scope, and `route` must too. A leading "@" marks an abstract address. */
+struct framer *framer_open(struct scope *scope, const struct route *route, const char *address,
+                           const struct framer_callbacks *callbacks, void *context,
+                           struct error *error);
+
+/* Whether part of the last frame still waits for the kernel, or the connection is not open. */
+bool framer_busy(const struct framer *framer);
+/* Each sends one frame. Not while it is busy. */
+void framer_send(struct framer *framer, enum frame_kind kind, struct span payload);
+void framer_send_close(struct framer *framer, int code);
+/* Not from inside a callback. */
+void framer_set_reading(struct framer *framer, bool reading);

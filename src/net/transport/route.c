@@ -1,0 +1,205 @@
+#include "net/transport/route.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/un.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "net/descriptor.h"
+
+/* A URL's parts, as libcurl allocates them. All but the scheme, host and path may be NULL. */
+struct url_parts {
+	char *scheme, *user, *host, *port, *path, *query;
+};
+
+static void url_parts_finish(struct url_parts *parts)
+{
+	char *all[] = {parts->scheme, parts->user, parts->host,
+	               parts->port,   parts->path, parts->query};
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		curl_free(all[i]);
+}
+
+static bool url_split(const char *text, struct url_parts *parts)
+{
+	CURLU *url = curl_url();
+	bool valid = curl_url_set(url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
+	*parts = (struct url_parts){0};
+	if (valid) {
+		curl_url_get(url, CURLUPART_SCHEME, &parts->scheme, 0);
+		curl_url_get(url, CURLUPART_USER, &parts->user, 0);
+		curl_url_get(url, CURLUPART_HOST, &parts->host, 0);
+		curl_url_get(url, CURLUPART_PORT, &parts->port, 0);
+		curl_url_get(url, CURLUPART_PATH, &parts->path, 0);
+		curl_url_get(url, CURLUPART_QUERY, &parts->query, 0);
+	}
+	curl_url_cleanup(url);
+	return parts->scheme && parts->host && parts->path;
+}
+
+static const char *http_scheme(const char *scheme)
+{
+	if (strcasecmp(scheme, "http") == 0 || strcasecmp(scheme, "ws") == 0)
+		return "http";
+	if (strcasecmp(scheme, "https") == 0 || strcasecmp(scheme, "wss") == 0)
+		return "https";
+	return NULL;
+}
+
+/* libcurl itself resolves localhost, and every name below it, to loopback. */
+static bool host_is_loopback(const char *host)
+{
+	struct in_addr address;
+	if (inet_pton(AF_INET, host, &address) == 1)
+		return ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
+	const char *dot = strrchr(host, '.');
+	return strcasecmp(dot ? dot + 1 : host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
+}
+
+static const char *keep(struct scope *scope, char *text)
+{
+	scope_on_destroy(scope, free, text);
+	return text;
+}
+
+static char *join_target(const struct url_parts *parts, const char *path)
+{
+	struct buffer target = {0};
+	buffer_append_text(&target, parts->path);
+	while (path[0] && target.length > 0 && target.data[target.length - 1] == '/')
+		buffer_truncate(&target, target.length - 1);
+	buffer_append_text(&target, path);
+	if (parts->query)
+		buffer_printf(&target, "%c%s", strchr(path, '?') ? '&' : '?', parts->query);
+	return buffer_take(&target);
+}
+
+static bool has_control(const char *text)
+{
+	for (; *text; text++)
+		if (((unsigned char)*text < ' ' && *text != '\t') || *text == 0x7f)
+			return true;
+	return false;
+}
+
+/* Messages leave the URL out: a link may hold a token. */
+static bool set_url(struct route *route, struct scope *scope, const struct url_parts *parts,
+                    const char *path, struct error *error)
+{
+	const char *scheme = http_scheme(parts->scheme);
+	if (!scheme)
+		return error_set(error, ERROR_USAGE,
+		                 "the URL must be http, https, ws or wss, not %s", parts->scheme);
+	if (parts->user)
+		return error_set(error, ERROR_USAGE, "the URL must not hold a user or a password");
+	if (has_control(path) || strpbrk(path, " \t#"))
+		return error_set(error, ERROR_USAGE, "the path of the request is not encoded");
+
+	log_mask(parts->query);
+	route->authority = keep(scope, xasprintf("%s%s%s", parts->host, parts->port ? ":" : "",
+	                                         parts->port ? parts->port : ""));
+	route->target = keep(scope, join_target(parts, path));
+	route->url = keep(scope, xasprintf("%s://%s%s", scheme, route->authority, route->target));
+	route->label = route->authority;
+	route->loopback = host_is_loopback(parts->host);
+	return true;
+}
+
+static bool parse_url(struct route *route, struct scope *scope, const char *url, const char *path,
+                      struct error *error)
+{
+	struct url_parts parts;
+	bool done = url_split(url, &parts) ? set_url(route, scope, &parts, path, error)
+	                                   : error_set(error, ERROR_USAGE, "the URL is not valid");
+	url_parts_finish(&parts);
+	return done;
+}
+
+/* A socket address holds 107 bytes. A longer path is reached through a descriptor. */
+static bool set_socket(struct route *route, struct scope *scope, const char *path,
+                       struct error *error)
+{
+	route->label = route->socket_path = scope_strdup(scope, path);
+	if (strlen(path) < sizeof(((struct sockaddr_un *)NULL)->sun_path))
+		return true;
+	int fd = descriptor_own(scope, open(path, O_PATH | O_CLOEXEC));
+	if (fd < 0)
+		return error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", path,
+		                 strerror(errno));
+	route->socket_path = keep(scope, xasprintf("/proc/self/fd/%d", fd));
+	route->socket_aliased = true;
+	return true;
+}
+
+static bool add_headers(struct route *route, const char *const *headers, bool secret,
+                        struct error *error)
+{
+	for (; headers && *headers; headers++) {
+		size_t name_length = strcspn(*headers, ": \t");
+		if (name_length == 0 || (*headers)[name_length] != ':' || has_control(*headers))
+			return error_set(error, ERROR_USAGE,
+			                 "a header is not one line of the form \"Name: value\"");
+		const char *value = *headers + name_length + 1;
+		if (secret)
+			log_mask(value + strspn(value, " \t"));
+		strv_push(&route->headers, *headers);
+	}
+	return true;
+}
+
+static bool add_key(struct route *route, const char *key, struct error *error)
+{
+	if (!key || !key[0])
+		return true;
+	if (has_control(key))
+		return error_set(error, ERROR_USAGE, "the key holds a control character");
+	log_mask(key);
+	strv_pushf(&route->headers, "Authorization: Bearer %s", key);
+	return true;
+}
+
+static void release(void *context)
+{
+	struct route *route = context;
+	for (size_t i = 0; i < route->headers.count; i++)
+		sodium_memzero(route->headers.items[i], strlen(route->headers.items[i]));
+	strv_finish(&route->headers);
+}
+
+struct route *route_create(struct scope *scope, const struct origin *origin, const char *path,
+                           const char *const *headers, struct error *error)
+{
+	struct route *route = scope_alloc(scope, sizeof(*route));
+	scope_on_destroy(scope, release, route);
+	route->ca_file = scope_strdup(scope, origin->ca_file);
+	strv_push(&route->headers, "User-Agent: dunemux/" DUNEMUX_VERSION);
+
+	const char *url = origin->url ? origin->url : "http://localhost";
+	bool valid =
+		parse_url(route, scope, url, path ? path : "", error) &&
+		(!origin->socket_path || set_socket(route, scope, origin->socket_path, error)) &&
+		add_key(route, origin->key, error) &&
+		add_headers(route, origin->headers, true, error) &&
+		add_headers(route, headers, false, error);
+	return valid ? route : NULL;
+}
+
+uint64_t retry_after_parse(const char *value)
+{
+	if (!value)
+		return 0;
+	uint64_t seconds;
+	if (parse_number(span_trim(span_of(value)), UINT32_MAX, &seconds))
+		return seconds * 1000;
+	time_t date = curl_getdate(value, NULL);
+	uint64_t now = clock_wall_ms();
+	return date > 0 && (uint64_t)date * 1000 > now ? (uint64_t)date * 1000 - now : 0;
+}

@@ -1,0 +1,28 @@
+/* An origin and a path, checked and taken apart for one request. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/strv.h"
+#include "net/origin.h"
+#include "net/scope.h"
+
+struct route {
+	const char *url;       /* whole, with http or https for its scheme */
+	const char *authority; /* host[:port] */
+	const char *target;    /* path and query */
+	const char *label;     /* what messages call the server */
+	const char *ca_file;
+	const char *socket_path; /* short enough to dial; NULL for TCP */
+	bool socket_aliased;     /* the same `socket_path` may later name another socket */
+	bool loopback;
+	struct strv headers; /* the key's too */
+};
+
+/* It lives as long as the scope. NULL if the URL, key or a header cannot be sent. */
+struct route *route_create(struct scope *scope, const struct origin *origin, const char *path,
+                           const char *const *headers, struct error *error);
+
+/* The wait that a Retry-After value asks for. 0 for NULL, nonsense or a date in the past. */
+uint64_t retry_after_parse(const char *value);

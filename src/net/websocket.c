@@ -1,0 +1,413 @@
+#include "net/websocket.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "net/loop.h"
+#include "net/transport/framer.h"
+#include "net/transport/piece_queue.h"
+#include "net/transport/tunnel.h"
+
+enum {
+	DEFAULT_TEXT_LIMIT = 1024 * 1024,
+	DEFAULT_TIMEOUT_MS = 30 * 1000,
+	CLOSE_TIMEOUT_MS = 5 * 1000,
+	/* So a link is found dead 12 to 18 seconds after its last sign of life. */
+	PING_INTERVAL_MS = 6 * 1000,
+	SILENT_INTERVALS_LIMIT = 2,
+	LOGGED_TEXT_SIZE = 512,
+};
+
+struct websocket {
+	struct scope *scope;
+	struct websocket_callbacks callbacks;
+	void *context;
+	const struct route *route;
+	struct tunnel *tunnel;       /* NULL for a unix socket */
+	struct framer *framer;       /* NULL until there is a connection */
+	struct loop_timer *deadline; /* for opening, and later for closing */
+	struct loop_timer *heartbeat;
+	struct loop_timer *dispatch;
+	bool open;
+
+	struct piece_queue outbox;
+	size_t unsent; /* the size of a message that the kernel took only part of */
+	bool backlogged;
+	int close_code; /* to send once the outbox is empty, or 0 */
+
+	struct piece_queue inbox; /* what was already read when the pause began */
+	struct buffer text;
+	size_t text_limit;
+	bool paused;
+
+	bool ping_due;
+	uint64_t ping_sent_at; /* 0 with no ping under way */
+	bool heard;
+	uint64_t tunnel_received;
+	unsigned silent_intervals;
+
+	bool ended;
+	struct websocket_end end;
+	struct error error;
+	char reason[256];
+};
+
+/* The first account of the end stands. It is reported once the inbox is empty. */
+static void end(struct websocket *websocket, const struct error *error)
+{
+	if (websocket->ended)
+		return;
+	websocket->ended = true;
+	if (error) {
+		websocket->error = *error;
+		websocket->end.error = &websocket->error;
+	}
+	loop_timer_stop(websocket->deadline);
+	loop_timer_stop(websocket->heartbeat);
+	loop_timer_start(websocket->dispatch, 0);
+}
+
+static void fail(struct websocket *websocket, enum error_kind kind, const char *what)
+{
+	struct error error;
+	error_set(&error, kind, "%s %s", websocket->route->label, what);
+	end(websocket, &error);
+}
+
+static void report_end(struct websocket *websocket)
+{
+	if (websocket->end.error)
+		log_debug("ws: %s", websocket->error.cause);
+	else
+		log_debug("ws < close %d %s", websocket->end.code, websocket->reason);
+	struct scope_guard guard;
+	scope_detach(websocket->scope);
+	scope_guard_begin(&guard, websocket->scope);
+	websocket->callbacks.closed(websocket->context, &websocket->end);
+	if (scope_guard_end(&guard))
+		scope_destroy(websocket->scope);
+}
+
+/* Binary messages are keys and output, and may hold passwords: only their sizes are logged. */
+static void log_message(char direction, enum frame_kind kind, struct span bytes)
+{
+	if (kind == FRAME_KIND_TEXT && bytes.length > 0 && bytes.length <= LOGGED_TEXT_SIZE)
+		log_debug("ws %c %.*s", direction, (int)bytes.length, bytes.data);
+	else
+		log_debug("ws %c %zu bytes", direction, bytes.length);
+}
+
+static void deliver_text(struct websocket *websocket, struct span bytes, bool last)
+{
+	if (bytes.length > websocket->text_limit - websocket->text.length) {
+		/* It outranks an end that came behind it. */
+		websocket->ended = false;
+		piece_queue_finish(&websocket->inbox);
+		fail(websocket, ERROR_LIMIT, "sent a text message that is too long");
+		return;
+	}
+	buffer_append_span(&websocket->text, bytes);
+	if (!last)
+		return;
+	/* Taken over, since the callback may destroy the websocket and still use it. */
+	struct buffer text = websocket->text;
+	websocket->text = (struct buffer){0};
+	log_message('<', FRAME_KIND_TEXT, buffer_span(&text));
+	if (websocket->callbacks.text)
+		websocket->callbacks.text(websocket->context, buffer_span(&text));
+	buffer_finish(&text);
+}
+
+static void deliver(struct websocket *websocket, enum frame_kind kind, struct span bytes, bool last)
+{
+	if (kind == FRAME_KIND_TEXT) {
+		deliver_text(websocket, bytes, last);
+	} else if (websocket->callbacks.binary) {
+		log_message('<', kind, bytes);
+		websocket->callbacks.binary(websocket->context, bytes, last);
+	}
+}
+
+static void on_dispatch(void *context)
+{
+	struct websocket *websocket = context;
+	struct scope_guard guard;
+	scope_guard_begin(&guard, websocket->scope);
+	for (struct piece *piece;
+	     guard.scope && !websocket->paused && (piece = piece_queue_pop(&websocket->inbox));) {
+		deliver(websocket, piece->kind, piece_bytes(piece), piece->last);
+		piece_destroy(piece);
+	}
+	if (!scope_guard_end(&guard))
+		return;
+	if (websocket->ended && !(websocket->paused && websocket->open))
+		report_end(websocket);
+	else if (websocket->framer)
+		framer_set_reading(websocket->framer, !websocket->paused);
+}
+
+static bool can_send(const struct websocket *websocket)
+{
+	return websocket->open && !websocket->ended && !framer_busy(websocket->framer);
+}
+
+static void transmit(struct websocket *websocket, enum frame_kind kind, struct span message)
+{
+	log_message('>', kind, message);
+	framer_send(websocket->framer, kind, message);
+	websocket->unsent = framer_busy(websocket->framer) ? message.length : 0;
+}
+
+static void flush(struct websocket *websocket)
+{
+	if (websocket->ping_due && can_send(websocket)) {
+		websocket->ping_due = false;
+		websocket->ping_sent_at = loop_now(scope_loop(websocket->scope));
+		framer_send(websocket->framer, FRAME_KIND_PING, span_of(""));
+	}
+	for (struct piece *piece;
+	     can_send(websocket) && (piece = piece_queue_pop(&websocket->outbox));) {
+		transmit(websocket, piece->kind, piece_bytes(piece));
+		piece_destroy(piece);
+	}
+	if (websocket->close_code && can_send(websocket)) {
+		framer_send_close(websocket->framer, websocket->close_code);
+		loop_timer_start(websocket->deadline, CLOSE_TIMEOUT_MS);
+	}
+}
+
+static void on_writable(void *context)
+{
+	struct websocket *websocket = context;
+	/* A ping can be stuck behind a long queue. That the queue moves shows the link alive. */
+	websocket->heard |= websocket->unsent > 0;
+	websocket->unsent = 0;
+	flush(websocket);
+	if (!websocket->backlogged || websocket_queued(websocket) > 0)
+		return;
+	websocket->backlogged = false;
+	if (websocket->callbacks.drained)
+		websocket->callbacks.drained(websocket->context);
+}
+
+static void on_heartbeat(void *context)
+{
+	struct websocket *websocket = context;
+	/* On a slow link, one large frame can take longer than we wait. */
+	uint64_t received = websocket->tunnel ? tunnel_received(websocket->tunnel) : 0;
+	bool alive =
+		websocket->heard || websocket->paused || received != websocket->tunnel_received;
+	websocket->tunnel_received = received;
+	websocket->heard = false;
+	websocket->silent_intervals = alive ? 0 : websocket->silent_intervals + 1;
+	if (websocket->silent_intervals >= SILENT_INTERVALS_LIMIT) {
+		fail(websocket, ERROR_NETWORK, "stopped answering");
+		return;
+	}
+	websocket->ping_due = true;
+	flush(websocket);
+	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS);
+}
+
+static void on_pong(void *context)
+{
+	struct websocket *websocket = context;
+	uint64_t sent_at = websocket->ping_sent_at;
+	websocket->heard = true;
+	websocket->ping_sent_at = 0;
+	if (sent_at && !websocket->ended && websocket->callbacks.round_trip)
+		websocket->callbacks.round_trip(websocket->context,
+		                                loop_now(scope_loop(websocket->scope)) - sent_at);
+}
+
+static void on_opened(void *context)
+{
+	struct websocket *websocket = context;
+	if (websocket->ended)
+		return;
+	websocket->open = true;
+	websocket->ping_due = true;
+	loop_timer_stop(websocket->deadline);
+	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS);
+	if (websocket->paused)
+		loop_timer_start(websocket->dispatch, 0);
+	struct scope_guard guard;
+	scope_guard_begin(&guard, websocket->scope);
+	if (websocket->callbacks.opened)
+		websocket->callbacks.opened(websocket->context);
+	if (scope_guard_end(&guard))
+		on_writable(websocket);
+}
+
+static void on_piece(void *context, enum frame_kind kind, struct span bytes, bool last)
+{
+	struct websocket *websocket = context;
+	websocket->heard = true;
+	if (websocket->ended)
+		return;
+	if (websocket->paused || !piece_queue_empty(&websocket->inbox))
+		piece_queue_push(&websocket->inbox, kind, bytes, last);
+	else
+		deliver(websocket, kind, bytes, last);
+}
+
+static void on_refused(void *context, int status, uint64_t retry_after_ms)
+{
+	struct websocket *websocket = context;
+	if (websocket->ended)
+		return;
+	if (status < 200) {
+		fail(websocket, ERROR_PROTOCOL, "answered with a faulty WebSocket handshake");
+		return;
+	}
+	struct error error;
+	error_set(&error, ERROR_REMOTE, "%s refused the WebSocket (HTTP %d)",
+	          websocket->route->label, status);
+	websocket->end.status = status;
+	websocket->end.retry_after_ms = retry_after_ms;
+	end(websocket, &error);
+}
+
+static void on_close_frame(void *context, int code, struct span reason)
+{
+	struct websocket *websocket = context;
+	if (websocket->ended)
+		return;
+	websocket->end.code = code;
+	text_copy_printable(websocket->reason, sizeof(websocket->reason), reason);
+	end(websocket, NULL);
+}
+
+static void on_ended(void *context)
+{
+	struct websocket *websocket = context;
+	fail(websocket, ERROR_NETWORK,
+	     websocket->open ? "dropped the connection" : "closed the connection without a reply");
+}
+
+static void on_deadline(void *context)
+{
+	fail(context, ERROR_TIMEOUT, "did not answer in time");
+}
+
+static void on_address(void *context, const struct error *error, const char *address)
+{
+	static const struct framer_callbacks callbacks = {
+		.opened = on_opened,
+		.piece = on_piece,
+		.pong = on_pong,
+		.writable = on_writable,
+		.refused = on_refused,
+		.close_frame = on_close_frame,
+		.ended = on_ended,
+	};
+	struct websocket *websocket = context;
+	struct error failure;
+	if (!error)
+		websocket->framer = framer_open(websocket->scope, websocket->route, address,
+		                                &callbacks, websocket, &failure);
+	if (!websocket->framer)
+		end(websocket, error ? error : &failure);
+}
+
+static bool dial(struct websocket *websocket, const struct websocket_request *request,
+                 struct error *error)
+{
+	const struct route *route = websocket->route = route_create(
+		websocket->scope, request->origin, request->path, request->headers, error);
+	if (!route)
+		return false;
+	log_debug("ws > open %s", route->url);
+	if (route->socket_path) {
+		on_address(websocket, NULL, route->socket_path);
+		return true;
+	}
+	websocket->tunnel = tunnel_open(websocket->scope, route, on_address, websocket, error);
+	return websocket->tunnel != NULL;
+}
+
+static void release(void *context)
+{
+	struct websocket *websocket = context;
+	piece_queue_finish(&websocket->outbox);
+	piece_queue_finish(&websocket->inbox);
+	buffer_finish(&websocket->text);
+}
+
+struct websocket *websocket_open(struct scope *scope, const struct websocket_request *request,
+                                 const struct websocket_callbacks *callbacks, void *context)
+{
+	struct scope *own = scope_create(scope);
+	struct websocket *websocket = scope_alloc(own, sizeof(*websocket));
+	*websocket = (struct websocket){
+		.scope = own,
+		.callbacks = *callbacks,
+		.context = context,
+		.deadline = loop_timer_create(own, on_deadline, websocket),
+		.heartbeat = loop_timer_create(own, on_heartbeat, websocket),
+		.dispatch = loop_timer_create(own, on_dispatch, websocket),
+		.text_limit = request->text_limit ? request->text_limit : DEFAULT_TEXT_LIMIT,
+		.end.reason = websocket->reason,
+	};
+	scope_on_destroy(own, release, websocket);
+	loop_timer_start(websocket->deadline,
+	                 request->timeout_ms ? request->timeout_ms : DEFAULT_TIMEOUT_MS);
+	struct error error;
+	if (!dial(websocket, request, &error))
+		end(websocket, &error);
+	return websocket;
+}
+
+void websocket_destroy(struct websocket *websocket)
+{
+	if (websocket)
+		scope_destroy(websocket->scope);
+}
+
+void websocket_close(struct websocket *websocket, int code)
+{
+	websocket->close_code = code;
+	websocket_resume(websocket);
+	flush(websocket);
+}
+
+static void send_message(struct websocket *websocket, enum frame_kind kind, struct span message)
+{
+	if (websocket->ended || websocket->close_code)
+		return;
+	if (can_send(websocket) && piece_queue_empty(&websocket->outbox))
+		transmit(websocket, kind, message);
+	else
+		piece_queue_push(&websocket->outbox, kind, message, true);
+	websocket->backlogged |= websocket_queued(websocket) > 0;
+}
+
+void websocket_send_text(struct websocket *websocket, struct span message)
+{
+	send_message(websocket, FRAME_KIND_TEXT, message);
+}
+
+void websocket_send_binary(struct websocket *websocket, struct span message)
+{
+	send_message(websocket, FRAME_KIND_BINARY, message);
+}
+
+size_t websocket_queued(const struct websocket *websocket)
+{
+	return websocket->outbox.bytes + websocket->unsent;
+}
+
+void websocket_pause(struct websocket *websocket)
+{
+	websocket->paused = true;
+	loop_timer_start(websocket->dispatch, 0);
+}
+
+void websocket_resume(struct websocket *websocket)
+{
+	if (!websocket->paused)
+		return;
+	websocket->paused = false;
+	websocket->heard = true;
+	websocket->ping_sent_at = 0; /* its answer may have waited out the pause */
+	loop_timer_start(websocket->dispatch, 0);
+}
