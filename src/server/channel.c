@@ -1,0 +1,204 @@
+#include "server/channel.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/internal.h"
+
+enum {
+	QUEUE_LIMIT = 8 * 1024 * 1024,
+	CLOSE_REASON_SIZE = 124,
+	PAUSED_VOUCH_MS = 60 * 1000,
+};
+
+struct queued_message {
+	enum channel_message kind;
+	size_t length;
+};
+
+struct channel {
+	struct server_connection *connection;
+	const struct channel_callbacks *callbacks; /* NULL once the owner has let go */
+	void *context;
+	bool established;
+
+	size_t message_limit;
+	struct buffer incoming;
+	struct server_timer *vouch; /* runs while reading is paused */
+
+	/* libwebsockets corrupts the framing if given a message while it holds part of another. */
+	struct buffer queue;
+
+	int close_code; /* 0 until channel_close */
+	char close_reason[CLOSE_REASON_SIZE];
+};
+
+/* While we do not read we cannot see pongs, and the peer must not be dropped for that. */
+static void vouch_for_peer(void *context)
+{
+	struct channel *channel = context;
+	lws_validity_confirmed(channel->connection->wsi);
+	server_timer_start(channel->vouch, PAUSED_VOUCH_MS);
+}
+
+struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
+                               const struct channel_callbacks *callbacks, void *context)
+{
+	struct channel *channel = xcalloc(1, sizeof(*channel));
+	channel->connection = exchange_connection(exchange);
+	channel->connection->channel = channel;
+	channel->callbacks = callbacks;
+	channel->context = context;
+	channel->message_limit = message_limit;
+	channel->vouch = server_timer_create(channel->connection->server, vouch_for_peer, channel);
+	return channel;
+}
+
+static void notify_closed(struct channel *channel)
+{
+	const struct channel_callbacks *callbacks = channel->callbacks;
+	channel->callbacks = NULL;
+	if (callbacks)
+		callbacks->closed(channel->context);
+}
+
+void channel_release(struct channel *channel)
+{
+	notify_closed(channel);
+	channel->connection->channel = NULL;
+	server_timer_destroy(channel->vouch);
+	buffer_finish(&channel->incoming);
+	buffer_finish(&channel->queue);
+	free(channel);
+}
+
+static void begin_closing(struct channel *channel, int code, const char *reason)
+{
+	channel->close_code = code;
+	snprintf(channel->close_reason, sizeof(channel->close_reason), "%s", reason);
+	if (channel->connection->dropped)
+		return;
+	channel_pause(channel, false);
+	if (channel->established)
+		lws_callback_on_writable(channel->connection->wsi);
+}
+
+void channel_close(struct channel *channel, int code, const char *reason)
+{
+	channel->callbacks = NULL;
+	begin_closing(channel, code, reason);
+}
+
+static bool socket_has_room(const struct channel *channel)
+{
+	return channel->established && !channel->connection->dropped &&
+	       !lws_partial_buffered(channel->connection->wsi);
+}
+
+bool channel_congested(const struct channel *channel)
+{
+	return channel->queue.length > 0 || !socket_has_room(channel);
+}
+
+static void write_message(struct channel *channel, enum channel_message kind, struct span head,
+                          struct span body)
+{
+	struct buffer *outgoing = &channel->connection->server->outgoing;
+	buffer_truncate(outgoing, 0);
+	buffer_reserve(outgoing, LWS_PRE);
+	buffer_commit(outgoing, LWS_PRE);
+	buffer_append_span(outgoing, head);
+	buffer_append_span(outgoing, body);
+	if (lws_write(channel->connection->wsi, (unsigned char *)outgoing->data + LWS_PRE,
+	              outgoing->length - LWS_PRE,
+	              kind == CHANNEL_TEXT ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
+		server_connection_drop(channel->connection);
+}
+
+void channel_send(struct channel *channel, enum channel_message kind, struct span head,
+                  struct span body)
+{
+	if (channel->connection->dropped)
+		return;
+	if (!channel_congested(channel)) {
+		write_message(channel, kind, head, body);
+	} else if (channel->queue.length > QUEUE_LIMIT) {
+		server_connection_drop(channel->connection);
+	} else {
+		struct queued_message message = {kind, head.length + body.length};
+		buffer_append(&channel->queue, &message, sizeof(message));
+		buffer_append_span(&channel->queue, head);
+		buffer_append_span(&channel->queue, body);
+	}
+}
+
+void channel_pause(struct channel *channel, bool paused)
+{
+	if (paused == server_timer_running(channel->vouch) || channel->connection->dropped)
+		return;
+	lws_rx_flow_control(channel->connection->wsi, !paused);
+	if (paused)
+		vouch_for_peer(channel);
+	else
+		server_timer_stop(channel->vouch);
+}
+
+int channel_on_established(struct channel *channel)
+{
+	channel->established = true;
+	lws_callback_on_writable(channel->connection->wsi);
+	return 0;
+}
+
+int channel_on_receive(struct channel *channel, struct span bytes)
+{
+	struct lws *wsi = channel->connection->wsi;
+	if (!channel->callbacks)
+		return 0;
+	if (channel->incoming.length + bytes.length > channel->message_limit) {
+		notify_closed(channel);
+		begin_closing(channel, CHANNEL_CLOSE_TOO_BIG, "Message too big");
+		return 0;
+	}
+	bool whole = lws_is_final_fragment(wsi) && lws_remaining_packet_payload(wsi) == 0;
+	if (!whole || channel->incoming.length > 0) {
+		buffer_append_span(&channel->incoming, bytes);
+		bytes = buffer_span(&channel->incoming);
+	}
+	if (whole) {
+		channel->callbacks->message(
+			channel->context, lws_frame_is_binary(wsi) ? CHANNEL_BINARY : CHANNEL_TEXT,
+			bytes);
+		buffer_finish(&channel->incoming);
+	}
+	return 0;
+}
+
+static void flush_queue(struct channel *channel)
+{
+	while (channel->queue.length > 0 && socket_has_room(channel)) {
+		struct queued_message message;
+		memcpy(&message, channel->queue.data, sizeof(message));
+		struct span bytes = {channel->queue.data + sizeof(message), message.length};
+		write_message(channel, message.kind, bytes, span_of(""));
+		buffer_consume(&channel->queue, sizeof(message) + message.length);
+	}
+	if (channel->queue.length == 0)
+		buffer_finish(&channel->queue);
+}
+
+/* libwebsockets calls again by itself whenever it has got rid of a message that did not fit. */
+int channel_on_writable(struct channel *channel)
+{
+	flush_queue(channel);
+	if (channel_congested(channel))
+		return 0;
+	if (channel->close_code) {
+		lws_close_reason(channel->connection->wsi, (enum lws_close_status)channel->close_code,
+		                 (unsigned char *)channel->close_reason, strlen(channel->close_reason));
+		return -1;
+	}
+	channel->callbacks->drained(channel->context);
+	return 0;
+}

@@ -1,0 +1,68 @@
+/* What the files of this folder share. Nothing outside it sees libwebsockets. */
+#pragma once
+
+#include <libwebsockets.h>
+#include <sys/epoll.h>
+
+#include "base/list.h"
+#include "server/channel.h"
+#include "server/events.h"
+#include "server/exchange.h"
+
+enum {
+	EVENT_BATCH = 64,
+};
+
+/*
+ * All watches live in one epoll descriptor that libwebsockets polls. Given a PTY directly, it
+ * closes it on a hang-up that comes while reading is paused, and the last output is lost.
+ */
+struct server_events {
+	int epoll_fd;
+	struct epoll_event batch[EVENT_BATCH];
+	int batch_count;
+	struct list due; /* timers started with no delay */
+};
+
+struct server {
+	struct lws_context *context;
+	struct lws_vhost *vhost;
+	struct server_events events;
+	bool stopping;
+
+	int listener;
+	struct server_watch *listener_watch;
+	struct server_timer *accept_retry;
+	server_handler *handler;
+	void *handler_context;
+
+	struct buffer outgoing; /* one message, behind the room that its frame header needs */
+};
+
+struct server_connection {
+	struct server *server;
+	struct lws *wsi;
+	struct exchange *exchange;
+	struct channel *channel;
+	bool dropped;
+};
+
+/* Closes the connection from the loop, with nothing more sent. */
+void server_connection_drop(struct server_connection *connection);
+
+void server_events_dispatch(struct server_events *events);
+void server_events_run_due(struct server_events *events);
+
+/* These return what libwebsockets' callback should. */
+int exchange_on_request(struct server_connection *connection);
+int exchange_on_upgrade(struct server_connection *connection, const char *protocol);
+int exchange_on_body(struct exchange *exchange, struct span bytes);
+int exchange_on_body_end(struct exchange *exchange);
+int exchange_on_writable(struct exchange *exchange);
+void exchange_release(struct exchange *exchange);
+struct server_connection *exchange_connection(const struct exchange *exchange);
+
+int channel_on_established(struct channel *channel);
+int channel_on_receive(struct channel *channel, struct span bytes);
+int channel_on_writable(struct channel *channel);
+void channel_release(struct channel *channel);

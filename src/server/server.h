@@ -1,0 +1,24 @@
+/*
+ * An HTTP/1.1 and WebSocket server, on libwebsockets' own loop. Requests arrive as exchanges
+ * (server/exchange.h), which may become channels (server/channel.h). Whatever else its owner waits
+ * for joins the same loop through server/events.h.
+ */
+#pragma once
+
+#include "base/error.h"
+
+struct server;
+struct exchange;
+
+/* Must reply to the exchange, hold it or accept it as a channel before it returns. */
+typedef void server_handler(void *context, struct exchange *exchange);
+
+/* Takes `listener`, a listening socket, also on failure. Returns NULL on failure. */
+struct server *server_create(int listener, server_handler *handler, void *context,
+                             struct error *error);
+/* Ends what is still open, with the usual callbacks. No watch or timer may outlive those. */
+void server_destroy(struct server *server);
+
+/* Serves until server_stop. */
+void server_run(struct server *server);
+void server_stop(struct server *server);
