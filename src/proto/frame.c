@@ -21,6 +21,7 @@ static const char *const type_names[] = {
 	[FRAME_SCREEN] = "screen",       [FRAME_SKIP] = "skip",
 	[FRAME_LIVE] = "live",           [FRAME_ACK] = "ack",
 	[FRAME_COLORS] = "colors",       [FRAME_LEAVE] = "leave",
+	[FRAME_SOURCE] = "source",       [FRAME_EOF] = "eof",
 };
 
 static enum frame_type type_named(const char *name)
@@ -100,6 +101,12 @@ static bool read_fields(const json_t *object, struct frame *frame)
 		                         : read_count(object, "input", &frame->input);
 	case FRAME_COLORS:
 		read_colors(object, &frame->colors);
+		return true;
+	case FRAME_TRUNCATED:
+		read_count(object, "position", &frame->position);
+		return true;
+	case FRAME_SOURCE:
+		frame->from_stderr = json_get_flag(object, "stderr");
 		return true;
 	default:
 		return true;
@@ -183,6 +190,13 @@ static void write_fields(json_t *object, const struct frame *frame)
 		break;
 	case FRAME_COLORS:
 		write_colors(object, &frame->colors);
+		break;
+	case FRAME_TRUNCATED:
+		if (frame->position > 0)
+			write_count(object, "position", frame->position);
+		break;
+	case FRAME_SOURCE:
+		json_object_set_new(object, "stderr", json_boolean(frame->from_stderr));
 		break;
 	default:
 		break;

@@ -26,6 +26,8 @@ enum frame_type {
 	FRAME_ACK,
 	FRAME_COLORS,
 	FRAME_LEAVE,
+	FRAME_SOURCE,
+	FRAME_EOF,
 };
 
 /* Each is 0xRRGGBB, or -1 if unknown. */
@@ -47,6 +49,7 @@ struct frame {
 
 	bool stream; /* a `ready` that opens the extended stream */
 	bool gap;
+	bool from_stderr;
 	uint64_t position;
 	uint64_t input;
 	uint64_t window; /* not 0 in an `ack` of output, which is how the two kinds differ */

@@ -1,6 +1,7 @@
 proto_needs = [base_dep, jansson]
 proto_lib = static_library(
   'proto',
+  'entry.c',
   'events.c',
   'frame.c',
   'job.c',

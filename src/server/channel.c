@@ -195,8 +195,9 @@ int channel_on_writable(struct channel *channel)
 	if (channel_congested(channel))
 		return 0;
 	if (channel->close_code) {
-		lws_close_reason(channel->connection->wsi, (enum lws_close_status)channel->close_code,
-		                 (unsigned char *)channel->close_reason, strlen(channel->close_reason));
+		lws_close_reason(
+			channel->connection->wsi, (enum lws_close_status)channel->close_code,
+			(unsigned char *)channel->close_reason, strlen(channel->close_reason));
 		return -1;
 	}
 	channel->callbacks->drained(channel->context);

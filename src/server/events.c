@@ -63,8 +63,9 @@ void server_events_dispatch(struct server_events *events)
 		if (!watch)
 			continue;
 		uint32_t happened = events->batch[i].events;
-		unsigned ready = (happened & (EPOLLIN | EPOLLHUP | EPOLLERR) ? SERVER_READABLE : 0) |
-		                 (happened & (EPOLLOUT | EPOLLHUP | EPOLLERR) ? SERVER_WRITABLE : 0);
+		unsigned ready =
+			(happened & (EPOLLIN | EPOLLHUP | EPOLLERR) ? SERVER_READABLE : 0) |
+			(happened & (EPOLLOUT | EPOLLHUP | EPOLLERR) ? SERVER_WRITABLE : 0);
 		if (ready & watch->wanted)
 			watch->callback(watch->context, ready & watch->wanted);
 	}

@@ -108,7 +108,8 @@ void exchange_begin(struct exchange *exchange, int status, const char *type, uin
 	exchange->reply = REPLY_BEGUN;
 	exchange->chunked = length == EXCHANGE_UNKNOWN_LENGTH;
 	/* A client that is answered early may never send the rest of its body. */
-	exchange->head.last_on_connection |= !exchange->body_ended && exchange->head.body_length > 0;
+	exchange->head.last_on_connection |=
+		!exchange->body_ended && exchange->head.body_length > 0;
 
 	if (type)
 		exchange_add_header(exchange, "Content-Type", "%s", type);
@@ -195,8 +196,9 @@ static void watch_for_departure(struct exchange *exchange)
 	if (exchange->departure || !exchange->body_ended)
 		return;
 	struct server_connection *connection = exchange->connection;
-	exchange->departure = server_watch_create(
-		connection->server, lws_get_socket_fd(connection->wsi), on_unexpected_input, exchange);
+	exchange->departure =
+		server_watch_create(connection->server, lws_get_socket_fd(connection->wsi),
+	                            on_unexpected_input, exchange);
 	server_watch_set(exchange->departure, SERVER_READABLE);
 }
 
@@ -257,7 +259,8 @@ int exchange_on_upgrade(struct server_connection *connection, const char *protoc
 
 int exchange_on_body(struct exchange *exchange, struct span bytes)
 {
-	if (!exchange->body_ended && exchange->reply == REPLY_NOT_BEGUN && exchange->callbacks->body)
+	if (!exchange->body_ended && exchange->reply == REPLY_NOT_BEGUN &&
+	    exchange->callbacks->body)
 		exchange->callbacks->body(exchange->context, bytes);
 	return 0;
 }

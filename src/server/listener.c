@@ -41,7 +41,8 @@ static bool parse_tcp(const char *text, union address *address, socklen_t *size)
 	int length = snprintf(host, sizeof(host), "%.*s", (int)(colon - text), text);
 	if (length > 2 && host[0] == '[' && host[length - 1] == ']') {
 		host[length - 1] = '\0';
-		address->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons(port)};
+		address->v6 =
+			(struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons(port)};
 		*size = sizeof(address->v6);
 		return inet_pton(AF_INET6, host + 1, &address->v6.sin6_addr) == 1;
 	}
@@ -114,7 +115,8 @@ static bool open_inherited(struct listener *listener, const char *number, struct
 	socklen_t size = sizeof(listening);
 	if (!parse_number(span_of(number), INT_MAX, &fd) ||
 	    getsockopt((int)fd, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size) != 0 || !listening)
-		return error_set(error, ERROR_USAGE, "descriptor %s is not a listening socket", number);
+		return error_set(error, ERROR_USAGE, "descriptor %s is not a listening socket",
+		                 number);
 	listener->fd = (int)fd;
 	fcntl(listener->fd, F_SETFD, FD_CLOEXEC);
 	fcntl(listener->fd, F_SETFL, O_NONBLOCK);

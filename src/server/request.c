@@ -12,12 +12,9 @@ static const struct {
 	const char *name;
 	bool expects_body;
 } methods[] = {
-	{WSI_TOKEN_GET_URI, "GET"},
-	{WSI_TOKEN_POST_URI, "POST", true},
-	{WSI_TOKEN_PUT_URI, "PUT", true},
-	{WSI_TOKEN_PATCH_URI, "PATCH", true},
-	{WSI_TOKEN_DELETE_URI, "DELETE"},
-	{WSI_TOKEN_HEAD_URI, "HEAD"},
+	{WSI_TOKEN_GET_URI, "GET"},         {WSI_TOKEN_POST_URI, "POST", true},
+	{WSI_TOKEN_PUT_URI, "PUT", true},   {WSI_TOKEN_PATCH_URI, "PATCH", true},
+	{WSI_TOKEN_DELETE_URI, "DELETE"},   {WSI_TOKEN_HEAD_URI, "HEAD"},
 	{WSI_TOKEN_OPTIONS_URI, "OPTIONS"},
 };
 

@@ -235,7 +235,8 @@ void server_destroy(struct server *server)
 void server_run(struct server *server)
 {
 	while (!server->stopping) {
-		/* To libwebsockets a negative wait means none, and any other means until an event. */
+		/* To libwebsockets a negative wait means none, and any other means until an event.
+		 */
 		if (lws_service(server->context, list_empty(&server->events.due) ? 0 : -1) < 0)
 			return;
 		server_events_run_due(&server->events);
