@@ -1,0 +1,7 @@
+foreach name : ['events', 'frame', 'job', 'target']
+  test(
+    'proto-' + name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [proto_dep, test_dep]),
+    suite: 'unit',
+  )
+endforeach

@@ -1,0 +1,85 @@
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/encoding.h"
+#include "support/unit.h"
+
+static void percent_encode_all(struct buffer *out, struct span bytes)
+{
+	percent_encode(out, bytes, "");
+}
+
+static const struct {
+	void (*encode)(struct buffer *, struct span);
+	bool (*decode)(struct buffer *, struct span);
+	const char *sample, *damaged;
+} codings[] = {
+	{base64_encode, base64_decode, "YSBi/w==", "YSBi/x=="},
+	{base32_encode, base32_decode, "meqgf7y", "meqgf7y1"},
+	{percent_encode_all, percent_decode, "a%20b%FF", "a%20b%F"},
+};
+
+TEST(encodings_match_their_standards_and_refuse_damage)
+{
+	for (size_t i = 0; i < COUNT_OF(codings); i++) {
+		struct buffer out = {0};
+		codings[i].encode(&out, span_of("a b\xff"));
+		assert_string_equal(buffer_text(&out), codings[i].sample);
+		assert_false(codings[i].decode(&out, span_of(codings[i].damaged)));
+		buffer_finish(&out);
+	}
+}
+
+TEST(any_bytes_survive_a_round_trip)
+{
+	uint64_t seed = 2;
+	for (size_t round = 0; round < 600; round++) {
+		char bytes[40];
+		size_t length = rng_below(&seed, sizeof(bytes));
+		for (size_t i = 0; i < length; i++)
+			bytes[i] = (char)rng_next(&seed);
+		struct buffer text = {0};
+		struct buffer back = {0};
+		size_t which = round % COUNT_OF(codings);
+		codings[which].encode(&text, (struct span){bytes, length});
+		assert_true(codings[which].decode(&back, buffer_span(&text)));
+		assert_int_equal(back.length, length);
+		assert_memory_equal(buffer_text(&back), bytes, length);
+		buffer_finish(&text);
+		buffer_finish(&back);
+	}
+}
+
+TEST(a_checksum_can_be_read_on_the_way)
+{
+	char checksum[CHECKSUM_SIZE];
+	struct digest *digest = digest_create();
+	digest_add(digest, span_of("a"));
+	digest_read(digest, checksum);
+	digest_add(digest, span_of("bc"));
+	digest_read(digest, checksum);
+	digest_destroy(digest);
+	assert_string_equal(checksum,
+			    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+TEST(ids_are_distinct_uuids)
+{
+	char first[UUID_SIZE];
+	char second[UUID_SIZE];
+	random_uuid(first);
+	random_uuid(second);
+	assert_int_equal(strspn(first, "0123456789abcdef-"), UUID_SIZE - 1);
+	assert_string_not_equal(first, second);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(encodings_match_their_standards_and_refuse_damage),
+		cmocka_unit_test(any_bytes_survive_a_round_trip),
+		cmocka_unit_test(a_checksum_can_be_read_on_the_way),
+		cmocka_unit_test(ids_are_distinct_uuids),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
