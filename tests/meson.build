@@ -14,3 +14,34 @@ subdir('unit/tty')
 subdir('unit/widgets')
 subdir('unit/cli')
 subdir('screen')
+
+# The system's own Python comes first: it is the one that its packages install modules for.
+python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))
+pytest_found = (
+  python.found()
+  and run_command(python, '-c', 'import h11, pytest, pytest_timeout, wsproto', check: false).returncode() == 0
+)
+if not pytest_found
+  if get_option('tests').enabled()
+    error('the tests need pytest, pytest-timeout, h11 and wsproto; ./dev test installs them')
+  endif
+  warning('pytest, pytest-timeout, h11 or wsproto is missing, so only the C tests will run')
+  subdir_done()
+endif
+
+# The longest come first.
+pytest_suites = [
+  'contract',
+  'project',
+]
+foreach suite : pytest_suites
+  test(
+    suite,
+    python,
+    args: ['-B', '-m', 'pytest', '-q', '--tb=short', meson.current_source_dir() / suite],
+    env: {'DUNEMUX_BUILD': meson.project_build_root()},
+    suite: suite,
+    priority: 1,
+    timeout: 1200,
+  )
+endforeach

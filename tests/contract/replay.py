@@ -15,7 +15,7 @@ from support.wire import Refused, TerminalSocket, Wire
 
 TRANSCRIPTS = Path(__file__).parent / "transcripts"
 VARYING = ("id", "pid", "cursor", "startedAt", "endedAt", "timestamp")
-PROMPT = b"\x1b[?2004h$ "
+PROMPT = b"\x1b[?2004h"
 COMMAND_OUTPUT = re.compile(rb"\x1b\[\?2004l(.*?)\x1b\[\?2004h", re.DOTALL)
 
 

@@ -71,7 +71,7 @@ TEST(a_loop_over_a_list_may_remove_its_item)
 		items[i].value = i;
 		list_append(&head, &items[i].link);
 	}
-	LIST_FOR_EACH(struct item, item, &head, link) {
+	LIST_FOR_EACH (struct item, item, &head, link) {
 		if (item->value != 2)
 			list_remove(&item->link);
 	}

@@ -60,7 +60,7 @@ TEST(a_checksum_can_be_read_on_the_way)
 	digest_read(digest, checksum);
 	digest_destroy(digest);
 	assert_string_equal(checksum,
-			    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+	                    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
 TEST(ids_are_distinct_uuids)

@@ -52,7 +52,7 @@ TEST(an_error_is_safe_to_print_and_can_gain_context)
 	error_wrap(&error, "upload %d", 1);
 	assert_int_equal(error.kind, ERROR_NOT_FOUND);
 	assert_string_equal(error.cause,
-			    "upload 1: cannot open \\x1b]0;x: No such file or directory");
+	                    "upload 1: cannot open \\x1b]0;x: No such file or directory");
 	assert_string_equal(error.next_step, "try again");
 }
 

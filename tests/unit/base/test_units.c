@@ -17,7 +17,8 @@ TEST(durations_take_units_and_fractions)
 	const struct {
 		const char *text;
 		uint64_t milliseconds;
-	} right[] = {{"2", 2000}, {".25s", 250}, {"1.5m", 90000}, {"2H", 7200000}, {"1d", 86400000}};
+	} right[] = {
+		{"2", 2000}, {".25s", 250}, {"1.5m", 90000}, {"2H", 7200000}, {"1d", 86400000}};
 	uint64_t milliseconds = 0;
 	for (size_t i = 0; i < COUNT_OF(right); i++) {
 		assert_true(parse_duration(right[i].text, &milliseconds));

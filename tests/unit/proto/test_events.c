@@ -16,7 +16,7 @@ static void read_in_pieces(struct span input, size_t most, uint64_t *seed, struc
 		struct stream_event event;
 		while (event_reader_next(&reader, &piece, &event) == STREAM_ITEM)
 			buffer_printf(out, "%s=%.*s;", event.name, (int)event.data.length,
-				      event.data.data);
+			              event.data.data);
 	}
 	event_reader_finish(&reader);
 }
@@ -75,7 +75,7 @@ TEST(a_log_event_carries_any_bytes)
 	assert_int_equal(received.output.length, 3);
 	assert_memory_equal(received.output.data, sent.output.data, 3);
 	assert_false(log_event_parse(span_of("{\"type\":\"stdout\",\"data\":\"!\"}"), &storage,
-				     &received));
+	                             &received));
 	buffer_finish(&text);
 	buffer_finish(&storage);
 }

@@ -42,8 +42,8 @@ TEST(wrong_types_and_unsafe_names_read_as_unknown)
 {
 	struct job job;
 	assert_true(parse("{\"id\":\"a\",\"state\":\"error\",\"pid\":-1,\"name\":\"\\u001bc\","
-			  "\"command\":[\"a\",1],\"exit\":\"no\"}",
-			  &job));
+	                  "\"command\":[\"a\",1],\"exit\":\"no\"}",
+	                  &job));
 	assert_true(job.exited && job.exit.code == -1 && job.pid == 0 && job.command.count == 0);
 	assert_string_equal(job.name, "");
 	job_finish(&job);
