@@ -2,31 +2,26 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/error.h"
-
-struct client;
-struct loop;
-struct session_ref;
-struct session_request;
+#include "client/start.h"
 
 /* All of it is borrowed until `tui_run` returns. */
 struct tui_options {
-	struct loop *loop;
 	struct client *client;
-	const char *config_path; /* NULL for the usual place; the TUI reads and reloads it itself */
+	const char *config_path; /* for reloading; NULL for the usual place */
 
 	/* At most one of these. With neither, the TUI opens as it was left. */
-	const struct session_ref *attach; /* a session that is known to exist */
-	const struct session_request
-		*start; /* started at the pane's size, with progress on screen */
+	const struct job_ref *attach;
+	/* Started at the pane's size, with progress on screen. Its callbacks are not used. */
+	const struct start_request *start;
 
+	/* With either, the saved layout is neither read nor written. */
 	bool read_only;
-	bool bare; /* one pane and nothing else; the saved layout is neither read nor written */
+	bool bare; /* one pane and nothing else */
 };
 
 /*
- * Takes over the terminal, runs the loop, and gives the terminal back. Adds to `farewell` the
- * lines to print afterwards, such as what is still running. Fails when there is no usable
+ * Takes over the terminal, runs the client's loop, and gives the terminal back. Adds to `farewell`
+ * the lines to print afterwards, such as what is still running. Fails when there is no usable
  * terminal, and when `start` fails or is cancelled.
  */
 bool tui_run(const struct tui_options *options, struct buffer *farewell, struct error *error);
