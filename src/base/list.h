@@ -20,8 +20,10 @@ void list_remove(struct list *link);
 struct list *list_pop(struct list *head);
 
 /* Declares `item`. The body may remove `item`, and no other. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot have them */
 #define LIST_FOR_EACH(type, item, head, member) \
 	for (type *item = CONTAINER_OF((head)->next, type, member), *item##_next; \
 	     &item->member != (head) && \
 	     (item##_next = CONTAINER_OF(item->member.next, type, member), true); \
 	     item = item##_next)
+/* NOLINTEND(bugprone-macro-parentheses) */
