@@ -57,7 +57,7 @@ void buffer_finish(struct buffer *buffer)
 
 static void move_to_start(struct buffer *buffer)
 {
-	if (buffer->consumed == 0)
+	if (!buffer->data || buffer->consumed == 0)
 		return;
 	char *start = buffer->data - buffer->consumed;
 	memmove(start, buffer->data, buffer->length + 1);
