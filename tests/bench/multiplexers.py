@@ -1,0 +1,87 @@
+"""How each multiplexer is started: one pane at the full size, and the same scrollback.
+
+Each is given a private home whose `work` folder holds the script `pane`.
+"""
+
+import shutil
+from dataclasses import dataclass, field
+
+from support.installation import AGENT, DUNEMUX
+
+
+@dataclass
+class Launch:
+    argv: list
+    measured: list  # the executables whose processes count
+    env: dict = field(default_factory=dict)
+    prefix: str = None  # for those that split and make tabs with tmux's keys
+
+
+def bare(executable, home, history):
+    return Launch([home / "work/pane"], [])
+
+
+def tmux(executable, home, history):
+    config = home / "tmux.conf"
+    config.write_text(
+        f"set -g history-limit {history}\n"
+        "set -g status off\n"
+        "set -as terminal-features ',*:RGB'\n"
+        "set -g default-command 'exec ./further'\n"
+    )
+    argv = [executable, "-u", "-S", home / "socket", "-f", config, "new", "./pane"]
+    return Launch(argv, [executable], prefix="\x02")
+
+
+def zellij(executable, home, history):
+    layout, config = home / "layout.kdl", home / "config.kdl"
+    layout.write_text("layout { pane borderless=true; }\n")
+    config.write_text(
+        f'default_shell "{home}/work/pane"\n'
+        f'default_layout "{layout}"\n'
+        f"scroll_buffer_size {history}\n"
+        "pane_frames false\n"
+        "session_serialization false\n"
+        "show_startup_tips false\n"
+        "show_release_notes false\n"
+    )
+    env = {"ZELLIJ_SOCKET_DIR": str(home / "sockets")}
+    return Launch([executable, "--config", config], [executable], env)
+
+
+def screen(executable, home, history):
+    config = home / "screenrc"
+    config.write_text(f"startup_message off\ndefscrollback {history}\ntruecolor on\n")
+    (home / "sockets").mkdir(mode=0o700)
+    env = {"SCREENDIR": str(home / "sockets")}
+    return Launch([executable, "-U", "-c", config, "./pane"], [executable], env)
+
+
+def dunemux(executable, home, history):
+    """In a new isolated sandbox. The client, the agent and bubblewrap all count."""
+    config = home / "config"
+    config.write_text(f"[terminal]\nscrollback = {history}\nshell = /workspace/further\n")
+    argv = [executable, "--config", config, "new", "bench", "--no-sidebar"]
+    argv += ["--dir", home / "work", "--", "/workspace/pane"]
+    measured = [executable, AGENT, shutil.which("bwrap")]
+    return Launch(argv, measured, {"XDG_RUNTIME_DIR": str(home)}, prefix="\x1d")
+
+
+KINDS = {kind.__name__: kind for kind in (bare, tmux, zellij, screen, dunemux)}
+
+
+@dataclass(frozen=True)
+class Multiplexer:
+    kind: str
+    executable: str
+
+    @classmethod
+    def named(cls, word):
+        """KIND or KIND=EXECUTABLE. None if it is not installed."""
+        kind, _, executable = word.partition("=")
+        known = {"bare": "/bin/sh", "dunemux": str(DUNEMUX)}
+        executable = executable or known.get(kind) or shutil.which(kind)
+        return cls(kind, executable) if executable else None
+
+    def launch(self, home, history):
+        return KINDS[self.kind](self.executable, home, history)

@@ -1,0 +1,105 @@
+"""Seeded output of the kinds that terminals get."""
+
+import itertools
+import random
+import tempfile
+from pathlib import Path
+
+COLS, ROWS = 200, 50
+CACHE = Path(tempfile.gettempdir(), "dunemux-bench-data")
+
+WORDS = (
+    "request handler worker cache miss hit compile link object module session "
+    "timeout retry socket buffer flush commit index build test passed failed "
+    "src/main.c /api/v1/items 200 404 0x7ffe12 id=8841 elapsed=12ms the a of"
+).split()
+UNICODE_WORDS = (
+    "日本語 端末 多重化 你好世界 编译完成 한국어 テスト 🚀 🎉 ✅ 😀 📦 "
+    "e\u0301te\u0301 n\u0303andu\u0301 a\u0308\u0323 привет λόγος ─── build ok"
+).split()
+
+
+def words(rng, fewest, most):
+    return " ".join(rng.choices(WORDS, k=rng.randint(fewest, most)))
+
+
+def plain(rng, _):
+    stamp = f"2026-01-01T12:{rng.randrange(60):02}:{rng.random() * 60:06.3f}Z"
+    return f"{stamp} {rng.choice(('INFO', 'WARN', 'DEBUG'))} {words(rng, 3, 16)}\n"
+
+
+def colour(rng, _):
+    def painted(word):
+        indexed = rng.random() < 0.5
+        shade = f"5;{rng.randrange(256)}" if indexed else "2;{};{};{}".format(*rng.randbytes(3))
+        return f"\x1b[{rng.choice(('', '', '1;', '4;'))}38;{shade}m{word}\x1b[0m"
+
+    return " ".join(map(painted, words(rng, 3, 16).split())) + "\n"
+
+
+def unicode(rng, _):
+    return " ".join(rng.choices(UNICODE_WORDS, k=rng.randint(5, 22))) + "\n"
+
+
+def redraw(rng, _):
+    def field():
+        return f"\x1b[38;5;{rng.randrange(256)}m{words(rng, 8, 8)[:39]:39}"
+
+    rows = (
+        f"\x1b[{row};1H{''.join(field() for _ in range(5))}\x1b[0m\x1b[K"
+        for row in range(1, ROWS + 1)
+    )
+    return "".join(rows)
+
+
+def seq(_, number):
+    return f"{number}\n"
+
+
+def compiler(rng, number):
+    column = rng.randint(2, 40)
+    return (
+        f"\x1b[01m\x1b[Ksrc/main.c:{number}:{column}:\x1b[m\x1b[K "
+        f"\x1b[01;35m\x1b[Kwarning: \x1b[m\x1b[Kunused ‘{words(rng, 1, 1)}’ {words(rng, 2, 6)}\n"
+        f"{number:5} : \t{words(rng, 3, 9)};\n"
+        f"      : {' ' * column}\x1b[01;35m\x1b[K-----\x1b[m\x1b[K\n"
+    )
+
+
+def long_lines(rng, _):
+    return words(rng, 500, 3000) + "\n"
+
+
+def repaint(rng, number):
+    """A coding agent: it erases its input box, prints a line, and draws the box again."""
+    box = [
+        f"\x1b[38;2;215;119;87m{'⠋⠙⠹⠸⠼⠴'[number % 6]} Working…\x1b[39m \x1b[2m({number}s)\x1b[22m",
+        f"\x1b[2m╭{'─' * 118}╮\x1b[22m",
+        f"\x1b[2m│\x1b[22m > {words(rng, 1, 8):115}\x1b[2m│\x1b[22m",
+        f"\x1b[2m╰{'─' * 118}╯\x1b[22m",
+    ]
+    erase = "\x1b[2K\x1b[1A" * len(box) + "\x1b[2K\x1b[G"
+    said = f"● {words(rng, 3, 14)}\n" if number % 4 == 0 else ""
+    return f"\x1b[?2026h{erase}{said}" + "\n".join(box) + "\n\x1b[?2026l"
+
+
+def scrollback(rng, _):
+    return words(rng, 40, 40)[:79] + ".\n"
+
+
+FLOODS = {
+    kind.__name__: kind
+    for kind in (plain, colour, unicode, redraw, seq, compiler, long_lines, repaint)
+}
+
+
+def workload_file(kind, size):
+    """At least `size` bytes, generated on first use."""
+    path = CACHE / f"{kind.__name__}-{size}"
+    if not path.exists():
+        rng, data, numbers = random.Random(kind.__name__), bytearray(), itertools.count(1)
+        while len(data) < size:
+            data += kind(rng, next(numbers)).encode()
+        CACHE.mkdir(exist_ok=True)
+        path.write_bytes(data)
+    return path
