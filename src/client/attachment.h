@@ -1,7 +1,7 @@
 /*
  * A job's stream, shown on a terminal that outlives every connection. Any number of views may read
- * the terminal. The attachment marks gaps and lost sandboxes in it, answers the program's queries
- * where the server does not, and ends a synchronized frame that is overdue.
+ * the terminal. The attachment marks gaps and lost sandboxes in it, and answers the program's
+ * queries where the server does not.
  */
 #pragma once
 
@@ -22,7 +22,9 @@ struct attachment_callbacks {
 	void (*changed)(void *context); /* the terminal, its title included, or the status */
 	void (*notice)(void *context, enum stream_notice notice);
 	void (*wants_input)(void *context);
-	/* These may not. They come for live output alone, never for a replay. */
+	/* The rest may not. This one is as in term/terminal.h. */
+	void (*synchronizing)(void *context);
+	/* These come for live output alone, never for a replay. */
 	void (*bell)(void *context);
 	void (*clipboard)(void *context, struct span bytes); /* only if the config allows it */
 	void (*notify)(void *context, const char *title, const char *body);

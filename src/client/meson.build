@@ -1,1 +1,23 @@
-client_dep = declare_dependency(include_directories: src_inc)
+client_needs = [base_dep, proto_dep, term_dep, store_dep, net_dep, backend_dep, libsodium]
+client_lib = static_library(
+  'client',
+  'attachment.c',
+  'client.c',
+  'inventory.c',
+  'loss.c',
+  'manage.c',
+  'match.c',
+  'poller.c',
+  'reconnect/backoff.c',
+  'reconnect/outbox.c',
+  'reconnect/replay.c',
+  'reconnect/sizer.c',
+  'ref.c',
+  'resolve.c',
+  'start.c',
+  'stream.c',
+  'stream_text.c',
+  'task.c',
+  dependencies: client_needs,
+)
+client_dep = declare_dependency(link_with: client_lib, dependencies: client_needs)

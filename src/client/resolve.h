@@ -20,6 +20,9 @@ typedef void job_resolved(void *context, const struct error *error, const struct
 /* The target's sandbox, whatever job it names. */
 void client_resolve_sandbox(struct client *client, struct scope *scope, const struct target *target,
                             sandbox_resolved *done, void *context);
+/* The same for a ref, whose endpoint is empty for the default one. */
+void client_find_sandbox(struct client *client, struct scope *scope, const struct sandbox_ref *ref,
+			 sandbox_resolved *done, void *context);
 /* The sandboxes that a name or pattern matches, sorted. No match is ERROR_NOT_FOUND. */
 void client_resolve_pattern(struct client *client, struct scope *scope, const struct target *target,
                             pattern_resolved *done, void *context);

@@ -1,0 +1,215 @@
+#include "client/attachment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/client.h"
+
+enum {
+	/* A program that asks without reading the answers must not fill the user's input queue. */
+	MOST_PENDING_FOR_REPLY = 64 << 10,
+};
+
+struct attachment {
+	struct client *client;
+	struct attachment_options options;
+	struct stream *stream;
+	struct terminal *terminal;
+	bool replaying; /* the output being written is, or may be, old */
+	const struct attachment_callbacks *callbacks;
+	void *context;
+};
+
+static void tell_changed(struct attachment *attachment)
+{
+	if (attachment->callbacks->changed)
+		attachment->callbacks->changed(attachment->context);
+}
+
+static void on_reply(void *context, struct span bytes)
+{
+	struct attachment *attachment = context;
+	/* The program that asked has long moved on: a reply now would land at the shell prompt. */
+	if (attachment->replaying || stream_status(attachment->stream)->exact)
+		return;
+	if (stream_pending_input(attachment->stream) < MOST_PENDING_FOR_REPLY)
+		stream_send(attachment->stream, bytes);
+}
+
+static void on_bell(void *context)
+{
+	struct attachment *attachment = context;
+	if (!attachment->replaying && attachment->callbacks->bell)
+		attachment->callbacks->bell(attachment->context);
+}
+
+static void on_clipboard(void *context, struct span bytes)
+{
+	struct attachment *attachment = context;
+	if (!attachment->replaying && attachment->callbacks->clipboard &&
+	    client_config(attachment->client)->clipboard)
+		attachment->callbacks->clipboard(attachment->context, bytes);
+}
+
+static void on_notify(void *context, const char *title, const char *body)
+{
+	struct attachment *attachment = context;
+	if (!attachment->replaying && attachment->callbacks->notify)
+		attachment->callbacks->notify(attachment->context, title, body);
+}
+
+static void on_synchronizing(void *context)
+{
+	struct attachment *attachment = context;
+	if (attachment->callbacks->synchronizing)
+		attachment->callbacks->synchronizing(attachment->context);
+}
+
+static const struct terminal_callbacks terminal_callbacks = {
+	.reply = on_reply,
+	.bell = on_bell,
+	.clipboard = on_clipboard,
+	.notify = on_notify,
+	.synchronizing = on_synchronizing,
+};
+
+/* With no terminal in between, nothing has turned a process's line feeds into new lines. */
+static void write_lines(struct terminal *terminal, struct span bytes)
+{
+	const char *end;
+	while (bytes.length > 0 && (end = memchr(bytes.data, '\n', bytes.length))) {
+		size_t length = (size_t)(end - bytes.data);
+		terminal_write(terminal, span_first(bytes, length));
+		terminal_write(terminal, span_of("\r\n"));
+		bytes = span_after(bytes, length + 1);
+	}
+	terminal_write(terminal, bytes);
+}
+
+static void on_output(void *context, const struct stream_output *output)
+{
+	struct attachment *attachment = context;
+	attachment->replaying = output->replayed;
+	if (attachment->options.job.kind == JOB_PROCESS)
+		write_lines(attachment->terminal, output->bytes);
+	else
+		terminal_write(attachment->terminal, output->bytes);
+	tell_changed(attachment);
+}
+
+static void on_gap(void *context, enum stream_gap gap)
+{
+	struct attachment *attachment = context;
+	terminal_notice(attachment->terminal, stream_gap_text(gap));
+	if (gap == STREAM_GAP_RESTART)
+		terminal_restart(attachment->terminal);
+	tell_changed(attachment);
+}
+
+static void on_size(void *context, int cols, int rows)
+{
+	struct attachment *attachment = context;
+	terminal_resize(attachment->terminal, cols, rows);
+	tell_changed(attachment);
+}
+
+static void on_screen(void *context, int cols, int rows)
+{
+	struct attachment *attachment = context;
+	terminal_restart(attachment->terminal);
+	on_size(attachment, cols, rows);
+}
+
+static void on_status(void *context, const struct stream_status *status)
+{
+	struct attachment *attachment = context;
+	if (status->state >= STREAM_DENIED)
+		terminal_notice(attachment->terminal, status->error.cause);
+	tell_changed(attachment);
+}
+
+static void on_notice(void *context, enum stream_notice notice)
+{
+	struct attachment *attachment = context;
+	if (attachment->callbacks->notice)
+		attachment->callbacks->notice(attachment->context, notice);
+}
+
+static void on_wants_input(void *context)
+{
+	struct attachment *attachment = context;
+	if (attachment->callbacks->wants_input)
+		attachment->callbacks->wants_input(attachment->context);
+}
+
+static const struct stream_callbacks stream_callbacks = {
+	.output = on_output,
+	.gap = on_gap,
+	.size = on_size,
+	.screen = on_screen,
+	.status = on_status,
+	.notice = on_notice,
+	.wants_input = on_wants_input,
+};
+
+struct attachment *attachment_open(struct client *client, const struct attachment_options *options,
+				   const struct attachment_callbacks *callbacks, void *context)
+{
+	struct attachment *attachment = xcalloc(1, sizeof(*attachment));
+	attachment->client = client;
+	attachment->options = *options;
+	attachment->callbacks = callbacks;
+	attachment->context = context;
+	attachment->terminal =
+		terminal_create(options->cols, options->rows, client_config(client)->scrollback,
+				&terminal_callbacks, attachment);
+
+	struct stream_options stream_options = {
+		.job = options->job,
+		.read_only = options->read_only || options->job.kind == JOB_PROCESS,
+		.cols = options->cols,
+		.rows = options->rows,
+	};
+	attachment->stream = stream_open(client, &stream_options, &stream_callbacks, attachment);
+	return attachment;
+}
+
+void attachment_destroy(struct attachment *attachment)
+{
+	if (!attachment)
+		return;
+	stream_destroy(attachment->stream);
+	terminal_destroy(attachment->terminal);
+	free(attachment);
+}
+
+const struct job_ref *attachment_job(const struct attachment *attachment)
+{
+	return &attachment->options.job;
+}
+
+struct terminal *attachment_terminal(const struct attachment *attachment)
+{
+	return attachment->terminal;
+}
+
+struct stream *attachment_stream(const struct attachment *attachment)
+{
+	return attachment->stream;
+}
+
+void attachment_resize(struct attachment *attachment, int cols, int rows)
+{
+	const struct stream_status *status = stream_status(attachment->stream);
+	bool server_reports_sizes = status->exact && attachment->options.job.kind == JOB_SESSION &&
+				    !stream_state_is_final(status->state);
+	stream_resize(attachment->stream, cols, rows);
+	if (!server_reports_sizes)
+		terminal_resize(attachment->terminal, cols, rows);
+}
+
+void attachment_set_colors(struct attachment *attachment, const struct terminal_colors *colors)
+{
+	terminal_set_colors(attachment->terminal, colors);
+	stream_set_colors(attachment->stream, colors);
+}

@@ -1,0 +1,156 @@
+#include "client/client.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "client/changes.h"
+#include "net/loop.h"
+
+enum {
+	STARTED_JOBS_KEPT = 8,
+	JUST_STARTED_MS = 3000,
+};
+
+struct started_job {
+	struct job_ref job;
+	uint64_t at_ms; /* 0 for a free slot */
+};
+
+struct client {
+	struct loop *loop;
+	struct config *config;
+	struct backend **endpoints;
+	size_t endpoint_count;
+	size_t endpoint_capacity;
+	struct backend *chosen;
+	struct list listeners;
+	struct started_job started[STARTED_JOBS_KEPT];
+	size_t next_started;
+};
+
+struct client *client_create(struct loop *loop, struct config *config)
+{
+	struct client *client = xcalloc(1, sizeof(*client));
+	client->loop = loop;
+	client->config = config;
+	list_init(&client->listeners);
+	return client;
+}
+
+void client_destroy(struct client *client)
+{
+	if (!client)
+		return;
+	for (size_t i = 0; i < client->endpoint_count; i++)
+		backend_destroy(client->endpoints[i]);
+	free(client->endpoints);
+	config_destroy(client->config);
+	free(client);
+}
+
+struct loop *client_loop(const struct client *client)
+{
+	return client->loop;
+}
+
+struct config *client_config(const struct client *client)
+{
+	return client->config;
+}
+
+void client_replace_config(struct client *client, struct config *config)
+{
+	config_destroy(client->config);
+	client->config = config;
+}
+
+void client_add_endpoint(struct client *client, struct backend *backend)
+{
+	client->endpoints = xgrow(client->endpoints, &client->endpoint_capacity,
+				  client->endpoint_count + 1, sizeof(*client->endpoints));
+	client->endpoints[client->endpoint_count++] = backend;
+	if (!client->chosen)
+		client->chosen = backend;
+}
+
+bool client_choose_endpoint(struct client *client, const char *name, struct error *error)
+{
+	struct backend *backend = client_endpoint(client, name, error);
+	if (!backend)
+		return false;
+	client->chosen = backend;
+	return true;
+}
+
+static void report_unknown_endpoint(const struct client *client, const char *name,
+				    struct error *error)
+{
+	struct strv names = {0};
+	for (size_t i = 0; i < client->endpoint_count; i++)
+		strv_push(&names, backend_name(client->endpoints[i]));
+	const char *slip = text_suggest(name, strv_items(&names));
+	char *known = strv_join(&names, ", ");
+
+	error_set(error, ERROR_NOT_FOUND, "there is no endpoint \"%s\"", name);
+	if (slip)
+		error_advise(error, "did you mean \"%s\"?", slip);
+	else
+		error_advise(error, "the endpoints are: %s", known);
+	free(known);
+	strv_finish(&names);
+}
+
+struct backend *client_endpoint(const struct client *client, const char *name, struct error *error)
+{
+	if (!name)
+		name = "";
+	if (!*name && client->chosen)
+		return client->chosen;
+	/* A ref holds only the start of a very long URL. */
+	for (size_t i = 0; i < client->endpoint_count; i++)
+		if (strncmp(backend_name(client->endpoints[i]), name, REF_ENDPOINT_SIZE - 1) == 0)
+			return client->endpoints[i];
+	report_unknown_endpoint(client, name, error);
+	return NULL;
+}
+
+size_t client_endpoint_count(const struct client *client)
+{
+	return client->endpoint_count;
+}
+
+struct backend *client_endpoint_at(const struct client *client, size_t index)
+{
+	return client->endpoints[index];
+}
+
+void client_listen(struct client *client, struct change_listener *listener)
+{
+	list_append(&client->listeners, &listener->link);
+}
+
+void client_announce_change(struct client *client, const struct sandbox_ref *sandbox)
+{
+	LIST_FOR_EACH (struct change_listener, listener, &client->listeners, link)
+		listener->changed(listener, sandbox);
+}
+
+void client_note_started(struct client *client, const struct job_ref *job)
+{
+	client->started[client->next_started++ % STARTED_JOBS_KEPT] =
+		(struct started_job){*job, loop_now(client->loop)};
+}
+
+bool client_claim_started(struct client *client, const struct job_ref *job)
+{
+	for (size_t i = 0; i < STARTED_JOBS_KEPT; i++) {
+		struct started_job *started = &client->started[i];
+		if (started->at_ms && job_ref_equals(&started->job, job)) {
+			uint64_t age_ms = loop_now(client->loop) - started->at_ms;
+			started->at_ms = 0;
+			return age_ms <= JUST_STARTED_MS;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,290 @@
+#include "client/inventory.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "client/changes.h"
+#include "client/client.h"
+#include "client/poller.h"
+
+struct endpoint_watch {
+	struct poller poller;
+	struct list link;
+	struct inventory *inventory;
+	struct scope *storage; /* holds `sandboxes` and their strings */
+	struct sandbox *sandboxes;
+	size_t count;
+};
+
+struct sandbox_watch {
+	struct poller poller;
+	struct list link;
+	struct inventory *inventory;
+	struct sandbox_ref sandbox;
+	struct job_list jobs;
+};
+
+struct inventory {
+	struct client *client;
+	struct scope *scope;
+	struct list endpoint_watches;
+	struct list sandbox_watches;
+	struct change_listener listener;
+	void (*changed)(void *context);
+	void *context;
+};
+
+static bool same_sandbox(const struct sandbox *left, const struct sandbox *right)
+{
+	return text_equals(left->name, right->name) && left->state == right->state &&
+	       left->options.network == right->options.network &&
+	       left->options.no_isolation == right->options.no_isolation &&
+	       text_equals(left->options.directory, right->options.directory);
+}
+
+/* Returns whether they differ from those held before. */
+static bool keep_sandboxes(struct endpoint_watch *watch, const struct sandbox *sandboxes,
+			   size_t count)
+{
+	bool same = count == watch->count;
+	for (size_t i = 0; same && i < count; i++)
+		same = same_sandbox(&sandboxes[i], &watch->sandboxes[i]);
+	if (same)
+		return false;
+
+	scope_destroy(watch->storage);
+	watch->storage = scope_create(watch->poller.scope);
+	watch->sandboxes = scope_alloc(watch->storage, count * sizeof(*sandboxes));
+	watch->count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct sandbox *copy = &watch->sandboxes[i];
+		*copy = sandboxes[i];
+		copy->name = scope_strdup(watch->storage, copy->name);
+		copy->options.directory = scope_strdup(watch->storage, copy->options.directory);
+	}
+	return true;
+}
+
+static void sandboxes_listed(void *context, const struct error *error,
+			     const struct sandbox *sandboxes, size_t count)
+{
+	struct endpoint_watch *watch = context;
+	bool differ = !error && keep_sandboxes(watch, sandboxes, count);
+	if (poller_answered(&watch->poller, error) || differ)
+		watch->inventory->changed(watch->inventory->context);
+}
+
+static void ask_for_sandboxes(struct poller *poller)
+{
+	backend_list_sandboxes(poller->backend, poller->scope, sandboxes_listed,
+			       CONTAINER_OF(poller, struct endpoint_watch, poller));
+}
+
+static struct endpoint_watch *find_endpoint_watch(const struct inventory *inventory,
+						  const struct backend *backend)
+{
+	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
+		if (watch->poller.backend == backend)
+			return watch;
+	return NULL;
+}
+
+static struct endpoint_watch *endpoint_watch_of(const struct inventory *inventory,
+						const struct sandbox_ref *sandbox)
+{
+	struct error ignored;
+	return find_endpoint_watch(inventory,
+				   client_endpoint(inventory->client, sandbox->endpoint, &ignored));
+}
+
+static void watch_new_endpoints(struct inventory *inventory)
+{
+	for (size_t i = 0; i < client_endpoint_count(inventory->client); i++) {
+		struct backend *backend = client_endpoint_at(inventory->client, i);
+		if (find_endpoint_watch(inventory, backend))
+			continue;
+		struct endpoint_watch *watch = scope_alloc(inventory->scope, sizeof(*watch));
+		watch->inventory = inventory;
+		poller_init(&watch->poller, inventory->scope, backend, ask_for_sandboxes);
+		list_append(&inventory->endpoint_watches, &watch->link);
+	}
+}
+
+/* Compares all that can change in the life of a job. */
+static bool same_job(const struct job *left, const struct job *right)
+{
+	return strcmp(left->id, right->id) == 0 && strcmp(left->name, right->name) == 0 &&
+	       left->exited == right->exited && left->exit.code == right->exit.code &&
+	       left->cols == right->cols && left->rows == right->rows &&
+	       text_equals(left->foreground, right->foreground) &&
+	       text_equals(left->directory, right->directory);
+}
+
+/* Returns whether they differ from those held before. */
+static bool keep_jobs(struct sandbox_watch *watch, const struct job *jobs, size_t count)
+{
+	bool same = count == watch->jobs.count;
+	for (size_t i = 0; same && i < count; i++)
+		same = same_job(&jobs[i], &watch->jobs.items[i]);
+	if (same)
+		return false;
+
+	job_list_finish(&watch->jobs);
+	for (size_t i = 0; i < count; i++)
+		job_list_add(&watch->jobs, &jobs[i]);
+	return true;
+}
+
+static void jobs_listed(void *context, const struct error *error, const struct job *jobs,
+			size_t count)
+{
+	struct sandbox_watch *watch = context;
+	bool known = !error || error->kind == ERROR_NOT_FOUND;
+	bool differ = known && keep_jobs(watch, jobs, count);
+	if (poller_answered(&watch->poller, error) || differ)
+		watch->inventory->changed(watch->inventory->context);
+}
+
+static void ask_for_jobs(struct poller *poller)
+{
+	struct sandbox_watch *watch = CONTAINER_OF(poller, struct sandbox_watch, poller);
+	backend_list_jobs(poller->backend, poller->scope, watch->sandbox.name, jobs_listed, watch);
+}
+
+static struct sandbox_watch *find_sandbox_watch(const struct inventory *inventory,
+						const struct sandbox_ref *sandbox)
+{
+	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
+		if (sandbox_ref_equals(&watch->sandbox, sandbox))
+			return watch;
+	return NULL;
+}
+
+static void sandbox_watch_release(void *context)
+{
+	struct sandbox_watch *watch = context;
+	list_remove(&watch->link);
+	job_list_finish(&watch->jobs);
+}
+
+static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref *sandbox)
+{
+	struct error ignored;
+	struct backend *backend = client_endpoint(inventory->client, sandbox->endpoint, &ignored);
+	if (!backend || find_sandbox_watch(inventory, sandbox))
+		return;
+
+	struct scope *scope = scope_create(inventory->scope);
+	struct sandbox_watch *watch = scope_alloc(scope, sizeof(*watch));
+	watch->inventory = inventory;
+	watch->sandbox = *sandbox;
+	list_append(&inventory->sandbox_watches, &watch->link);
+	scope_on_destroy(scope, sandbox_watch_release, watch);
+	poller_init(&watch->poller, scope, backend, ask_for_jobs);
+}
+
+static void sandbox_changed(struct change_listener *listener, const struct sandbox_ref *sandbox)
+{
+	struct inventory *inventory = CONTAINER_OF(listener, struct inventory, listener);
+	struct endpoint_watch *endpoint = endpoint_watch_of(inventory, sandbox);
+	struct sandbox_watch *jobs = find_sandbox_watch(inventory, sandbox);
+	if (endpoint)
+		poller_refresh(&endpoint->poller);
+	if (jobs)
+		poller_refresh(&jobs->poller);
+}
+
+struct inventory *inventory_create(struct client *client, void (*changed)(void *context),
+				   void *context)
+{
+	struct scope *scope = scope_create(loop_scope(client_loop(client)));
+	struct inventory *inventory = scope_alloc(scope, sizeof(*inventory));
+	inventory->client = client;
+	inventory->scope = scope;
+	inventory->changed = changed;
+	inventory->context = context;
+	inventory->listener.changed = sandbox_changed;
+	list_init(&inventory->endpoint_watches);
+	list_init(&inventory->sandbox_watches);
+	client_listen(client, &inventory->listener);
+	watch_new_endpoints(inventory);
+	return inventory;
+}
+
+void inventory_destroy(struct inventory *inventory)
+{
+	if (!inventory)
+		return;
+	list_remove(&inventory->listener.link);
+	scope_destroy(inventory->scope);
+}
+
+void inventory_refresh(struct inventory *inventory)
+{
+	watch_new_endpoints(inventory);
+	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
+		poller_refresh(&watch->poller);
+	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
+		poller_refresh(&watch->poller);
+}
+
+void inventory_watch(struct inventory *inventory, const struct sandbox_ref *sandboxes, size_t count)
+{
+	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link) {
+		bool wanted = false;
+		for (size_t i = 0; !wanted && i < count; i++)
+			wanted = sandbox_ref_equals(&watch->sandbox, &sandboxes[i]);
+		if (!wanted)
+			scope_destroy(watch->poller.scope);
+	}
+	for (size_t i = 0; i < count; i++)
+		watch_sandbox(inventory, &sandboxes[i]);
+}
+
+struct sandbox_listing inventory_sandboxes(const struct inventory *inventory, size_t index)
+{
+	const struct backend *backend = client_endpoint_at(inventory->client, index);
+	const struct endpoint_watch *watch = find_endpoint_watch(inventory, backend);
+	if (!watch)
+		return (struct sandbox_listing){.endpoint = backend_name(backend)};
+	return (struct sandbox_listing){
+		.endpoint = backend_name(backend),
+		.loaded = watch->poller.loaded,
+		.error = poller_error(&watch->poller),
+		.sandboxes = watch->sandboxes,
+		.count = watch->count,
+	};
+}
+
+struct job_listing inventory_jobs(const struct inventory *inventory,
+				  const struct sandbox_ref *sandbox)
+{
+	const struct sandbox_watch *watch = find_sandbox_watch(inventory, sandbox);
+	if (!watch)
+		return (struct job_listing){0};
+	return (struct job_listing){
+		.loaded = watch->poller.loaded,
+		.error = poller_error(&watch->poller),
+		.jobs = watch->jobs.items,
+		.count = watch->jobs.count,
+	};
+}
+
+const struct sandbox *inventory_find_sandbox(const struct inventory *inventory,
+					     const struct sandbox_ref *sandbox)
+{
+	const struct endpoint_watch *watch = endpoint_watch_of(inventory, sandbox);
+	for (size_t i = 0; watch && i < watch->count; i++)
+		if (strcmp(watch->sandboxes[i].name, sandbox->name) == 0)
+			return &watch->sandboxes[i];
+	return NULL;
+}
+
+const struct job *inventory_find_job(const struct inventory *inventory, const struct job_ref *job)
+{
+	struct job_listing listing = inventory_jobs(inventory, &job->sandbox);
+	for (size_t i = 0; i < listing.count; i++)
+		if (listing.jobs[i].kind == job->kind && strcmp(listing.jobs[i].id, job->id) == 0)
+			return &listing.jobs[i];
+	return NULL;
+}
