@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "client/client.h"
+#include "net/loop.h"
 
 enum {
+	SYNCHRONIZED_FRAME_MS = 500,
 	/* A program that asks without reading the answers must not fill the user's input queue. */
 	MOST_PENDING_FOR_REPLY = 64 << 10,
 };
@@ -15,6 +17,7 @@ struct attachment {
 	struct attachment_options options;
 	struct stream *stream;
 	struct terminal *terminal;
+	struct loop_timer *frame_timer;
 	bool replaying; /* the output being written is, or may be, old */
 	const struct attachment_callbacks *callbacks;
 	void *context;
@@ -61,6 +64,7 @@ static void on_notify(void *context, const char *title, const char *body)
 static void on_synchronizing(void *context)
 {
 	struct attachment *attachment = context;
+	loop_timer_start(attachment->frame_timer, SYNCHRONIZED_FRAME_MS);
 	if (attachment->callbacks->synchronizing)
 		attachment->callbacks->synchronizing(attachment->context);
 }
@@ -72,6 +76,13 @@ static const struct terminal_callbacks terminal_callbacks = {
 	.notify = on_notify,
 	.synchronizing = on_synchronizing,
 };
+
+static void on_frame_overdue(void *context)
+{
+	struct attachment *attachment = context;
+	terminal_end_synchronized(attachment->terminal);
+	tell_changed(attachment);
+}
 
 /* With no terminal in between, nothing has turned a process's line feeds into new lines. */
 static void write_lines(struct terminal *terminal, struct span bytes)
@@ -94,6 +105,8 @@ static void on_output(void *context, const struct stream_output *output)
 		write_lines(attachment->terminal, output->bytes);
 	else
 		terminal_write(attachment->terminal, output->bytes);
+	if (!terminal_modes(attachment->terminal)->synchronized)
+		loop_timer_stop(attachment->frame_timer);
 	tell_changed(attachment);
 }
 
@@ -160,6 +173,8 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 	attachment->options = *options;
 	attachment->callbacks = callbacks;
 	attachment->context = context;
+	attachment->frame_timer =
+		loop_timer_create(loop_scope(client_loop(client)), on_frame_overdue, attachment);
 	attachment->terminal =
 		terminal_create(options->cols, options->rows, client_config(client)->scrollback,
 				&terminal_callbacks, attachment);
@@ -180,6 +195,7 @@ void attachment_destroy(struct attachment *attachment)
 		return;
 	stream_destroy(attachment->stream);
 	terminal_destroy(attachment->terminal);
+	loop_timer_destroy(attachment->frame_timer);
 	free(attachment);
 }
 

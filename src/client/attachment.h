@@ -1,7 +1,7 @@
 /*
  * A job's stream, shown on a terminal that outlives every connection. Any number of views may read
- * the terminal. The attachment marks gaps and lost sandboxes in it, and answers the program's
- * queries where the server does not.
+ * the terminal. The attachment marks gaps and lost sandboxes in it, answers the program's queries
+ * where the server does not, and ends a synchronized frame that is overdue.
  */
 #pragma once
 

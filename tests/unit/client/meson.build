@@ -7,3 +7,11 @@ fake_backend_dep = declare_dependency(
   ),
   dependencies: [test_dep, backend_dep],
 )
+
+foreach name : ['inventory', 'operations', 'stream']
+  test(
+    'client ' + name,
+    executable(name + '_test', name + '_test.c', 'world.c', dependencies: [fake_backend_dep, client_dep]),
+    suite: 'unit',
+  )
+endforeach
