@@ -17,6 +17,7 @@ struct attachment {
 	struct attachment_options options;
 	struct stream *stream;
 	struct terminal *terminal;
+	struct terminal_colors colors;
 	struct loop_timer *frame_timer;
 	bool replaying; /* the output being written is, or may be, old */
 	const struct attachment_callbacks *callbacks;
@@ -166,7 +167,7 @@ static const struct stream_callbacks stream_callbacks = {
 };
 
 struct attachment *attachment_open(struct client *client, const struct attachment_options *options,
-				   const struct attachment_callbacks *callbacks, void *context)
+                                   const struct attachment_callbacks *callbacks, void *context)
 {
 	struct attachment *attachment = xcalloc(1, sizeof(*attachment));
 	attachment->client = client;
@@ -177,7 +178,7 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 		loop_timer_create(loop_scope(client_loop(client)), on_frame_overdue, attachment);
 	attachment->terminal =
 		terminal_create(options->cols, options->rows, client_config(client)->scrollback,
-				&terminal_callbacks, attachment);
+	                        &terminal_callbacks, attachment);
 
 	struct stream_options stream_options = {
 		.job = options->job,
@@ -218,7 +219,7 @@ void attachment_resize(struct attachment *attachment, int cols, int rows)
 {
 	const struct stream_status *status = stream_status(attachment->stream);
 	bool server_reports_sizes = status->exact && attachment->options.job.kind == JOB_SESSION &&
-				    !stream_state_is_final(status->state);
+	                            !stream_state_is_final(status->state);
 	stream_resize(attachment->stream, cols, rows);
 	if (!server_reports_sizes)
 		terminal_resize(attachment->terminal, cols, rows);
@@ -227,5 +228,6 @@ void attachment_resize(struct attachment *attachment, int cols, int rows)
 void attachment_set_colors(struct attachment *attachment, const struct terminal_colors *colors)
 {
 	terminal_set_colors(attachment->terminal, colors);
-	stream_set_colors(attachment->stream, colors);
+	attachment->colors = *colors;
+	stream_set_colors(attachment->stream, &attachment->colors);
 }

@@ -68,7 +68,7 @@ void client_replace_config(struct client *client, struct config *config)
 void client_add_endpoint(struct client *client, struct backend *backend)
 {
 	client->endpoints = xgrow(client->endpoints, &client->endpoint_capacity,
-				  client->endpoint_count + 1, sizeof(*client->endpoints));
+	                          client->endpoint_count + 1, sizeof(*client->endpoints));
 	client->endpoints[client->endpoint_count++] = backend;
 	if (!client->chosen)
 		client->chosen = backend;
@@ -84,7 +84,7 @@ bool client_choose_endpoint(struct client *client, const char *name, struct erro
 }
 
 static void report_unknown_endpoint(const struct client *client, const char *name,
-				    struct error *error)
+                                    struct error *error)
 {
 	struct strv names = {0};
 	for (size_t i = 0; i < client->endpoint_count; i++)

@@ -44,7 +44,7 @@ static bool same_sandbox(const struct sandbox *left, const struct sandbox *right
 
 /* Returns whether they differ from those held before. */
 static bool keep_sandboxes(struct endpoint_watch *watch, const struct sandbox *sandboxes,
-			   size_t count)
+                           size_t count)
 {
 	bool same = count == watch->count;
 	for (size_t i = 0; same && i < count; i++)
@@ -66,7 +66,7 @@ static bool keep_sandboxes(struct endpoint_watch *watch, const struct sandbox *s
 }
 
 static void sandboxes_listed(void *context, const struct error *error,
-			     const struct sandbox *sandboxes, size_t count)
+                             const struct sandbox *sandboxes, size_t count)
 {
 	struct endpoint_watch *watch = context;
 	bool differ = !error && keep_sandboxes(watch, sandboxes, count);
@@ -77,11 +77,11 @@ static void sandboxes_listed(void *context, const struct error *error,
 static void ask_for_sandboxes(struct poller *poller)
 {
 	backend_list_sandboxes(poller->backend, poller->scope, sandboxes_listed,
-			       CONTAINER_OF(poller, struct endpoint_watch, poller));
+	                       CONTAINER_OF(poller, struct endpoint_watch, poller));
 }
 
 static struct endpoint_watch *find_endpoint_watch(const struct inventory *inventory,
-						  const struct backend *backend)
+                                                  const struct backend *backend)
 {
 	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
 		if (watch->poller.backend == backend)
@@ -90,11 +90,11 @@ static struct endpoint_watch *find_endpoint_watch(const struct inventory *invent
 }
 
 static struct endpoint_watch *endpoint_watch_of(const struct inventory *inventory,
-						const struct sandbox_ref *sandbox)
+                                                const struct sandbox_ref *sandbox)
 {
 	struct error ignored;
 	return find_endpoint_watch(inventory,
-				   client_endpoint(inventory->client, sandbox->endpoint, &ignored));
+	                           client_endpoint(inventory->client, sandbox->endpoint, &ignored));
 }
 
 static void watch_new_endpoints(struct inventory *inventory)
@@ -136,7 +136,7 @@ static bool keep_jobs(struct sandbox_watch *watch, const struct job *jobs, size_
 }
 
 static void jobs_listed(void *context, const struct error *error, const struct job *jobs,
-			size_t count)
+                        size_t count)
 {
 	struct sandbox_watch *watch = context;
 	bool known = !error || error->kind == ERROR_NOT_FOUND;
@@ -152,7 +152,7 @@ static void ask_for_jobs(struct poller *poller)
 }
 
 static struct sandbox_watch *find_sandbox_watch(const struct inventory *inventory,
-						const struct sandbox_ref *sandbox)
+                                                const struct sandbox_ref *sandbox)
 {
 	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
 		if (sandbox_ref_equals(&watch->sandbox, sandbox))
@@ -195,7 +195,7 @@ static void sandbox_changed(struct change_listener *listener, const struct sandb
 }
 
 struct inventory *inventory_create(struct client *client, void (*changed)(void *context),
-				   void *context)
+                                   void *context)
 {
 	struct scope *scope = scope_create(loop_scope(client_loop(client)));
 	struct inventory *inventory = scope_alloc(scope, sizeof(*inventory));
@@ -257,7 +257,7 @@ struct sandbox_listing inventory_sandboxes(const struct inventory *inventory, si
 }
 
 struct job_listing inventory_jobs(const struct inventory *inventory,
-				  const struct sandbox_ref *sandbox)
+                                  const struct sandbox_ref *sandbox)
 {
 	const struct sandbox_watch *watch = find_sandbox_watch(inventory, sandbox);
 	if (!watch)
@@ -271,7 +271,7 @@ struct job_listing inventory_jobs(const struct inventory *inventory,
 }
 
 const struct sandbox *inventory_find_sandbox(const struct inventory *inventory,
-					     const struct sandbox_ref *sandbox)
+                                             const struct sandbox_ref *sandbox)
 {
 	const struct endpoint_watch *watch = endpoint_watch_of(inventory, sandbox);
 	for (size_t i = 0; watch && i < watch->count; i++)

@@ -24,14 +24,14 @@ static void describe(const struct assessment *assessment, struct loss *loss)
 
 	struct buffer text = {0};
 	buffer_printf(&text, "%s %s", assessment->action == SANDBOX_STOP ? "Stopping" : "Removing",
-		      task_sandbox_text(&assessment->task).text);
+	              task_sandbox_text(&assessment->task).text);
 	if (loss->running_jobs > 0)
 		buffer_printf(&text, " ends %zu running %s%s", loss->running_jobs,
-			      loss->running_jobs == 1 ? "program" : "programs",
-			      loss->files ? " and" : "");
+		              loss->running_jobs == 1 ? "program" : "programs",
+		              loss->files ? " and" : "");
 	if (loss->files && assessment->mounted_directory)
 		buffer_printf(&text, " deletes its home folder; %s is kept",
-			      assessment->mounted_directory);
+		              assessment->mounted_directory);
 	else if (loss->files)
 		buffer_append_text(&text, " deletes all its files");
 	buffer_append_byte(&text, '.');
@@ -42,7 +42,7 @@ static void describe(const struct assessment *assessment, struct loss *loss)
 
 /* A sandbox that cannot list its jobs may be the very one that needs stopping. */
 static void count_jobs(void *context, const struct error *ignored, const struct job *jobs,
-		       size_t count)
+                       size_t count)
 {
 	struct assessment *assessment = context;
 	struct task *task = &assessment->task;
@@ -60,14 +60,14 @@ static void report_unsupported(struct task *task, bool stopping)
 {
 	struct error error;
 	error_set(&error, ERROR_UNSUPPORTED, "%s cannot %s sandbox \"%s\"", task->sandbox.endpoint,
-		  stopping ? "stop" : "remove", task->sandbox.name);
+	          stopping ? "stop" : "remove", task->sandbox.name);
 	error_advise(&error, "end a session in it with: dunemux kill %s/NAME",
-		     task_sandbox_text(task).text);
+	             task_sandbox_text(task).text);
 	task_fail(task, &error);
 }
 
 static void assess(void *context, const struct error *error, const struct sandbox_ref *ref,
-		   const struct sandbox *sandbox)
+                   const struct sandbox *sandbox)
 {
 	struct assessment *assessment = context;
 	struct task *task = &assessment->task;
@@ -90,8 +90,8 @@ static void assess(void *context, const struct error *error, const struct sandbo
 }
 
 void client_assess_loss(struct client *client, struct scope *scope,
-			const struct sandbox_ref *sandbox, enum sandbox_action action,
-			loss_done *done, void *context)
+                        const struct sandbox_ref *sandbox, enum sandbox_action action,
+                        loss_done *done, void *context)
 {
 	struct assessment *assessment =
 		task_create(client, scope, sizeof(*assessment), assessment_failed, context);

@@ -20,8 +20,8 @@ static void listing_failed(struct task *task, const struct error *error)
 
 /* A listing is the backend's own call: the task is needed only to report an unknown endpoint. */
 static struct backend *listing_backend(struct client *client, struct scope *scope,
-				       const char *endpoint, sandboxes_done *on_sandboxes,
-				       jobs_done *on_jobs, void *context)
+                                       const char *endpoint, sandboxes_done *on_sandboxes,
+                                       jobs_done *on_jobs, void *context)
 {
 	struct error error;
 	struct backend *backend = client_endpoint(client, endpoint, &error);
@@ -37,7 +37,7 @@ static struct backend *listing_backend(struct client *client, struct scope *scop
 }
 
 void client_list_sandboxes(struct client *client, struct scope *scope, const char *endpoint,
-			   sandboxes_done *done, void *context)
+                           sandboxes_done *done, void *context)
 {
 	struct backend *backend = listing_backend(client, scope, endpoint, done, NULL, context);
 	if (backend)
@@ -45,7 +45,7 @@ void client_list_sandboxes(struct client *client, struct scope *scope, const cha
 }
 
 void client_list_jobs(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
-		      jobs_done *done, void *context)
+                      jobs_done *done, void *context)
 {
 	struct backend *backend =
 		listing_backend(client, scope, sandbox->endpoint, NULL, done, context);
@@ -65,8 +65,8 @@ static void change_failed(struct task *task, const struct error *error)
 
 /* NULL if there is no such endpoint, which `done` will hear of. */
 static struct task *change_begin(struct client *client, struct scope *scope,
-				 const struct sandbox_ref *sandbox, backend_done *done,
-				 void *context)
+                                 const struct sandbox_ref *sandbox, backend_done *done,
+                                 void *context)
 {
 	struct change *change = task_create(client, scope, sizeof(*change), change_failed, context);
 	change->done = done;
@@ -85,7 +85,7 @@ static void change_end(void *context, const struct error *error)
 }
 
 void client_signal_job(struct client *client, struct scope *scope, const struct job_ref *job,
-		       int signal, backend_done *done, void *context)
+                       int signal, backend_done *done, void *context)
 {
 	struct job_address address = job_ref_address(job);
 	struct task *task = change_begin(client, scope, &job->sandbox, done, context);
@@ -94,17 +94,17 @@ void client_signal_job(struct client *client, struct scope *scope, const struct 
 }
 
 void client_signal_pid(struct client *client, struct scope *scope,
-		       const struct sandbox_ref *sandbox, int pid, int signal, backend_done *done,
-		       void *context)
+                       const struct sandbox_ref *sandbox, int pid, int signal, backend_done *done,
+                       void *context)
 {
 	struct task *task = change_begin(client, scope, sandbox, done, context);
 	if (task)
 		backend_signal_pid(task->backend, task->scope, sandbox->name, pid, signal,
-				   change_end, task);
+		                   change_end, task);
 }
 
 void client_end_job(struct client *client, struct scope *scope, const struct job_ref *job,
-		    backend_done *done, void *context)
+                    backend_done *done, void *context)
 {
 	struct job_address address = job_ref_address(job);
 	struct task *task = change_begin(client, scope, &job->sandbox, done, context);
@@ -113,7 +113,7 @@ void client_end_job(struct client *client, struct scope *scope, const struct job
 }
 
 void client_rename_job(struct client *client, struct scope *scope, const struct job_ref *job,
-		       const char *name, backend_done *done, void *context)
+                       const char *name, backend_done *done, void *context)
 {
 	struct job_address address = job_ref_address(job);
 	struct task *task = change_begin(client, scope, &job->sandbox, done, context);
@@ -128,8 +128,8 @@ void client_rename_job(struct client *client, struct scope *scope, const struct 
 }
 
 void client_end_sandbox(struct client *client, struct scope *scope,
-			const struct sandbox_ref *sandbox, enum sandbox_action action,
-			backend_done *done, void *context)
+                        const struct sandbox_ref *sandbox, enum sandbox_action action,
+                        backend_done *done, void *context)
 {
 	struct task *task = change_begin(client, scope, sandbox, done, context);
 	if (!task)

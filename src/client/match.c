@@ -15,13 +15,13 @@ static struct strv labels_of(const struct job *jobs, size_t count)
 }
 
 static void report_missing(const struct job *jobs, size_t count, const char *name,
-			   const char *where, struct error *error)
+                           const char *where, struct error *error)
 {
 	struct strv labels = labels_of(jobs, count);
 	const char *slip = text_suggest(name, strv_items(&labels));
 
 	error_set(error, ERROR_NOT_FOUND, "sandbox \"%s\" has no session or process \"%s\"", where,
-		  name);
+	          name);
 	if (slip)
 		error_advise(error, "did you mean %s/%s?", where, slip);
 	else
@@ -39,7 +39,7 @@ static const struct job *find_by_name(const struct job *jobs, size_t count, cons
 }
 
 const struct job *match_named_job(const struct job *jobs, size_t count, const char *name,
-				  const char *where, struct error *error)
+                                  const char *where, struct error *error)
 {
 	const struct job *found = find_by_name(jobs, count, name);
 	if (found)
@@ -62,28 +62,29 @@ const struct job *match_named_job(const struct job *jobs, size_t count, const ch
 		return NULL;
 	}
 	error_set(error, ERROR_USAGE, "%zu ids in sandbox \"%s\" start with \"%s\"", matches, where,
-		  name);
+	          name);
 	error_advise(error, "give more of the id; see: dunemux ls %s --json", where);
 	return NULL;
 }
 
 static void report_several(const struct job *jobs, size_t count, const char *where,
-			   struct error *error)
+                           struct error *error)
 {
 	struct strv labels = labels_of(jobs, count);
 	char *all = strv_join(&labels, ", ");
 	error_set(error, ERROR_USAGE, "sandbox \"%s\" has several sessions or processes: %s", where,
-		  all);
+	          all);
 	error_advise(error, "name one, as in %s/%s", where, labels.items[0]);
 	free(all);
 	strv_finish(&labels);
 }
 
 const struct job *match_only_job(const struct job *jobs, size_t count, const char *where,
-				 struct error *error)
+                                 struct error *error)
 {
 	if (count == 0) {
-		error_set(error, ERROR_NOT_FOUND, "sandbox \"%s\" has no session or process", where);
+		error_set(error, ERROR_NOT_FOUND, "sandbox \"%s\" has no session or process",
+		          where);
 		error_advise(error, "start one with: dunemux new %s", where);
 		return NULL;
 	}

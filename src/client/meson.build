@@ -1,7 +1,6 @@
 client_needs = [base_dep, proto_dep, term_dep, store_dep, net_dep, backend_dep, libsodium]
 client_lib = static_library(
   'client',
-  'attachment.c',
   'client.c',
   'inventory.c',
   'loss.c',

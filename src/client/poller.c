@@ -18,7 +18,7 @@ static void ask_now(void *context)
 }
 
 void poller_init(struct poller *poller, struct scope *scope, struct backend *backend,
-	       void (*ask)(struct poller *poller))
+                 void (*ask)(struct poller *poller))
 {
 	*poller = (struct poller){.scope = scope, .backend = backend, .ask = ask};
 	poller->timer = loop_timer_create(scope, ask_now, poller);
@@ -40,14 +40,14 @@ static uint64_t next_delay(const struct poller *poller)
 	if (poller->error.kind == ERROR_DENIED)
 		return DENIED_INTERVAL_MS;
 	return backend_can(poller->backend, CAN_LIST_CHEAPLY) ? CHEAP_INTERVAL_MS
-							    : COSTLY_INTERVAL_MS;
+	                                                      : COSTLY_INTERVAL_MS;
 }
 
 bool poller_answered(struct poller *poller, const struct error *error)
 {
 	struct error outcome = error ? *error : (struct error){0};
 	bool changed = !poller->loaded || outcome.kind != poller->error.kind ||
-		       strcmp(outcome.cause, poller->error.cause) != 0;
+	               strcmp(outcome.cause, poller->error.cause) != 0;
 	poller->error = outcome;
 	poller->loaded = true;
 	poller->asking = false;

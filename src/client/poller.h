@@ -17,7 +17,7 @@ struct poller {
 
 /* `ask` first runs on the loop's next turn, and each answer goes to poller_answered. */
 void poller_init(struct poller *poller, struct scope *scope, struct backend *backend,
-	       void (*ask)(struct poller *poller));
+                 void (*ask)(struct poller *poller));
 void poller_refresh(struct poller *poller);
 /* Returns whether `loaded` or the error changed. */
 bool poller_answered(struct poller *poller, const struct error *error);

@@ -45,7 +45,7 @@ static bool on_default_endpoint(const struct client *client, const struct sandbo
 }
 
 struct ref_text sandbox_ref_format(const struct client *client, const struct sandbox_ref *sandbox,
-				   const char *job_name)
+                                   const char *job_name)
 {
 	struct buffer words = {0};
 	buffer_append_text(&words, sandbox->name);

@@ -16,7 +16,7 @@ static void sandbox_search_failed(struct task *task, const struct error *error)
 
 /* A listing that failed only means that there is no suggestion. */
 static void report_missing_sandbox(void *context, const struct error *ignored,
-				   const struct sandbox *sandboxes, size_t count)
+                                   const struct sandbox *sandboxes, size_t count)
 {
 	struct task *task = context;
 	struct strv names = {0};
@@ -26,13 +26,14 @@ static void report_missing_sandbox(void *context, const struct error *ignored,
 
 	struct error error;
 	error_set(&error, ERROR_NOT_FOUND, "there is no sandbox \"%s\" on %s", task->sandbox.name,
-		  task->sandbox.endpoint);
+	          task->sandbox.endpoint);
 	if (slip) {
 		struct sandbox_ref meant = sandbox_ref_make(task->sandbox.endpoint, slip);
 		error_advise(&error, "did you mean \"%s\"?",
-			     sandbox_ref_format(task->client, &meant, NULL).text);
+		             sandbox_ref_format(task->client, &meant, NULL).text);
 	} else {
-		error_advise(&error, "create it with: dunemux new %s", task_sandbox_text(task).text);
+		error_advise(&error, "create it with: dunemux new %s",
+		             task_sandbox_text(task).text);
 	}
 	strv_finish(&names);
 	task_fail(task, &error);
@@ -54,7 +55,7 @@ static void sandbox_found(void *context, const struct error *error, const struct
 }
 
 void client_find_sandbox(struct client *client, struct scope *scope, const struct sandbox_ref *ref,
-			 sandbox_resolved *done, void *context)
+                         sandbox_resolved *done, void *context)
 {
 	struct sandbox_search *search =
 		task_create(client, scope, sizeof(*search), sandbox_search_failed, context);
@@ -65,7 +66,7 @@ void client_find_sandbox(struct client *client, struct scope *scope, const struc
 }
 
 void client_resolve_sandbox(struct client *client, struct scope *scope, const struct target *target,
-			    sandbox_resolved *done, void *context)
+                            sandbox_resolved *done, void *context)
 {
 	struct sandbox_ref ref = sandbox_ref_make(target->endpoint, target->sandbox);
 	client_find_sandbox(client, scope, &ref, done, context);
@@ -83,7 +84,7 @@ static void pattern_search_failed(struct task *task, const struct error *error)
 }
 
 static void pattern_search_end(struct pattern_search *search, const struct sandbox_ref *refs,
-			       const struct sandbox *sandboxes, size_t count)
+                               const struct sandbox *sandboxes, size_t count)
 {
 	scope_detach(search->task.scope);
 	search->done(search->task.context, NULL, refs, sandboxes, count);
@@ -91,7 +92,7 @@ static void pattern_search_end(struct pattern_search *search, const struct sandb
 }
 
 static void plain_name_resolved(void *context, const struct error *error,
-				const struct sandbox_ref *ref, const struct sandbox *sandbox)
+                                const struct sandbox_ref *ref, const struct sandbox *sandbox)
 {
 	if (error)
 		task_fail(context, error);
@@ -102,14 +103,14 @@ static void plain_name_resolved(void *context, const struct error *error,
 static void report_no_match(struct task *task)
 {
 	struct error error;
-	error_set(&error, ERROR_NOT_FOUND, "no sandbox on %s matches \"%s\"", task->sandbox.endpoint,
-		  task->sandbox.name);
+	error_set(&error, ERROR_NOT_FOUND, "no sandbox on %s matches \"%s\"",
+	          task->sandbox.endpoint, task->sandbox.name);
 	error_advise(&error, "list them with: dunemux ls");
 	task_fail(task, &error);
 }
 
 static void match_pattern(void *context, const struct error *error, const struct sandbox *sandboxes,
-			  size_t count)
+                          size_t count)
 {
 	struct pattern_search *search = context;
 	struct task *task = &search->task;
@@ -134,7 +135,7 @@ static void match_pattern(void *context, const struct error *error, const struct
 }
 
 void client_resolve_pattern(struct client *client, struct scope *scope, const struct target *target,
-			    pattern_resolved *done, void *context)
+                            pattern_resolved *done, void *context)
 {
 	struct pattern_search *search =
 		task_create(client, scope, sizeof(*search), pattern_search_failed, context);
@@ -160,17 +161,17 @@ static void job_search_failed(struct task *task, const struct error *error)
 }
 
 static void explain_no_jobs(void *context, const struct error *error, const struct sandbox_ref *ref,
-			    const struct sandbox *sandbox)
+                            const struct sandbox *sandbox)
 {
 	struct job_search *search = context;
 	if (!error && sandbox->state == SANDBOX_STOPPED)
 		error_advise(&search->no_match, "it is stopped; start it with: dunemux new %s",
-			     task_sandbox_text(&search->task).text);
+		             task_sandbox_text(&search->task).text);
 	task_fail(&search->task, error ? error : &search->no_match);
 }
 
 static void match_job(void *context, const struct error *error, const struct job *jobs,
-		      size_t count)
+                      size_t count)
 {
 	struct job_search *search = context;
 	struct task *task = &search->task;
@@ -191,7 +192,7 @@ static void match_job(void *context, const struct error *error, const struct job
 		scope_destroy(task->scope);
 	} else if (count == 0) {
 		client_find_sandbox(task->client, task->scope, &task->sandbox, explain_no_jobs,
-				    search);
+		                    search);
 	} else {
 		task_fail(task, &search->no_match);
 	}
@@ -199,7 +200,7 @@ static void match_job(void *context, const struct error *error, const struct job
 
 /* Listing wakes nothing, so it comes first: a job that is there costs one round trip. */
 void client_resolve_job(struct client *client, struct scope *scope, const struct target *target,
-			job_resolved *done, void *context)
+                        job_resolved *done, void *context)
 {
 	struct job_search *search =
 		task_create(client, scope, sizeof(*search), job_search_failed, context);

@@ -22,7 +22,7 @@ void client_resolve_sandbox(struct client *client, struct scope *scope, const st
                             sandbox_resolved *done, void *context);
 /* The same for a ref, whose endpoint is empty for the default one. */
 void client_find_sandbox(struct client *client, struct scope *scope, const struct sandbox_ref *ref,
-			 sandbox_resolved *done, void *context);
+                         sandbox_resolved *done, void *context);
 /* The sandboxes that a name or pattern matches, sorted. No match is ERROR_NOT_FOUND. */
 void client_resolve_pattern(struct client *client, struct scope *scope, const struct target *target,
                             pattern_resolved *done, void *context);

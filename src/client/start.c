@@ -58,7 +58,7 @@ static void copy_request(struct start *start, const struct start_request *reques
 
 /* Returns false if the listener cancelled the start. */
 static bool tell(struct start *start, void (*listener)(void *context, const char *text),
-		 const char *before, const char *after)
+                 const char *before, const char *after)
 {
 	if (!listener)
 		return true;
@@ -99,7 +99,7 @@ static void start_job(struct start *start)
 {
 	struct task *task = &start->task;
 	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,
-			  job_started, start);
+	                  job_started, start);
 }
 
 static void sandbox_created(void *context, const struct error *error, const struct sandbox *sandbox)
@@ -118,13 +118,13 @@ static bool announce_waking(struct start *start, const struct sandbox *known)
 	if (known && known->state == SANDBOX_STOPPED &&
 	    !backend_can(start->task.backend, CAN_KEEP_FILES) &&
 	    !tell(start, start->request.warn, "sandbox ",
-		  " had stopped, and this endpoint keeps no files: it starts empty"))
+	          " had stopped, and this endpoint keeps no files: it starts empty"))
 		return false;
 	return tell(start, start->request.progress, "starting sandbox ", "");
 }
 
 static void sandbox_looked_up(void *context, const struct error *error,
-			      const struct sandbox *sandbox)
+                              const struct sandbox *sandbox)
 {
 	struct start *start = context;
 	struct task *task = &start->task;
@@ -137,13 +137,13 @@ static void sandbox_looked_up(void *context, const struct error *error,
 	/* Also for one that exists, which the options may contradict. */
 	if (start->request.create)
 		backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
-				       &start->request.options, sandbox_created, start);
+		                       &start->request.options, sandbox_created, start);
 	else
 		start_job(start);
 }
 
 static void sandbox_resolved_for_start(void *context, const struct error *error,
-				       const struct sandbox_ref *ref, const struct sandbox *sandbox)
+                                       const struct sandbox_ref *ref, const struct sandbox *sandbox)
 {
 	sandbox_looked_up(context, error, sandbox);
 }
@@ -153,10 +153,10 @@ static void look_up_sandbox(struct start *start)
 	struct task *task = &start->task;
 	if (start->request.create)
 		backend_find_sandbox(task->backend, task->scope, task->sandbox.name,
-				     sandbox_looked_up, start);
+		                     sandbox_looked_up, start);
 	else
 		client_find_sandbox(task->client, task->scope, &task->sandbox,
-				    sandbox_resolved_for_start, start);
+		                    sandbox_resolved_for_start, start);
 }
 
 /* Before anything is made, so that a bad request leaves nothing behind. */
@@ -173,7 +173,7 @@ static bool check_request(const struct start *start, struct error *error)
 }
 
 void client_start(struct client *client, struct scope *scope, const struct start_request *request,
-		  job_resolved *done, void *context)
+                  job_resolved *done, void *context)
 {
 	struct start *start = task_create(client, scope, sizeof(*start), start_failed, context);
 	start->done = done;
@@ -187,7 +187,7 @@ void client_start(struct client *client, struct scope *scope, const struct start
 }
 
 static void report_no_session(void *context, const struct error *error,
-			      const struct sandbox_ref *ref, const struct sandbox *sandbox)
+                              const struct sandbox_ref *ref, const struct sandbox *sandbox)
 {
 	struct task *task = context;
 	struct ref_text where = task_sandbox_text(task);
@@ -198,7 +198,7 @@ static void report_no_session(void *context, const struct error *error,
 }
 
 static void choose_among(void *context, const struct error *error, const struct job *jobs,
-			 size_t count)
+                         size_t count)
 {
 	struct start *start = context;
 	struct task *task = &start->task;
@@ -213,11 +213,11 @@ static void choose_among(void *context, const struct error *error, const struct 
 		look_up_sandbox(start);
 	else
 		client_find_sandbox(task->client, task->scope, &task->sandbox, report_no_session,
-				    task);
+		                    task);
 }
 
 void client_choose_session(struct client *client, struct scope *scope, const struct target *target,
-			   const struct start_request *shell, job_resolved *done, void *context)
+                           const struct start_request *shell, job_resolved *done, void *context)
 {
 	if (target->name[0]) {
 		client_resolve_job(client, scope, target, done, context);

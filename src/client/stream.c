@@ -11,7 +11,6 @@
 #include "client/reconnect/outbox.h"
 #include "client/reconnect/replay.h"
 #include "client/reconnect/sizer.h"
-#include "term/terminal.h"
 
 enum {
 	HOLD_INPUT_MS = 2000,
@@ -40,8 +39,7 @@ struct stream {
 	struct outbox outbox;
 	struct replay replay;
 	struct sizer sizer;
-	struct terminal_colors colors;
-	bool has_colors;
+	const struct terminal_colors *colors;
 
 	const struct stream_callbacks *callbacks;
 	void *context;
@@ -132,19 +130,22 @@ static void finish(struct stream *stream, enum stream_state state)
 static void fail(struct stream *stream, const struct error *cause)
 {
 	struct error *error = &stream->status.error;
-	struct ref_text where = sandbox_ref_format(stream->client, &stream->options.job.sandbox, NULL);
+	struct ref_text where =
+		sandbox_ref_format(stream->client, &stream->options.job.sandbox, NULL);
 	const char *job = job_kind_name(stream->options.job.kind);
 	enum stream_state state = cause->kind == ERROR_DENIED ? STREAM_DENIED : STREAM_FAILED;
 	*error = *cause;
 	if (cause->kind == ERROR_NOT_FOUND) {
 		state = STREAM_GONE;
-		error_set(error, cause->kind, "the %s is no longer in sandbox \"%s\"", job, where.text);
+		error_set(error, cause->kind, "the %s is no longer in sandbox \"%s\"", job,
+		          where.text);
 		error_advise(error, "it was ended, or the sandbox restarted; see: dunemux ls %s",
-			     where.text);
+		             where.text);
 	} else if (cause->kind == ERROR_STOPPED) {
 		state = STREAM_LOST;
-		error_set(error, cause->kind, "sandbox \"%s\" has stopped, and the %s was lost with it",
-			  where.text, job);
+		error_set(error, cause->kind,
+		          "sandbox \"%s\" has stopped, and the %s was lost with it", where.text,
+		          job);
 		error_advise(error, "start it again with: dunemux new %s", where.text);
 	}
 	if (stream->outbox.bytes.length > 0)
@@ -156,7 +157,7 @@ static void retry(struct stream *stream, const struct link_event *closed)
 {
 	struct stream_status *status = &stream->status;
 	bool worked = status->state == STREAM_LIVE &&
-		      (stream->advanced || now(stream) - stream->state_since_ms >= STEADY_LINK_MS);
+	              (stream->advanced || now(stream) - stream->state_since_ms >= STEADY_LINK_MS);
 	status->attempts = worked ? 0 : status->attempts + 1;
 	status->error = *closed->error;
 	status->measured = false;
@@ -165,7 +166,7 @@ static void retry(struct stream *stream, const struct link_event *closed)
 	set_state(stream, STREAM_RETRYING);
 	uint64_t delay_ms = backoff_delay_ms(status->attempts);
 	loop_timer_start(stream->retry_timer,
-			 delay_ms > closed->retry_after_ms ? delay_ms : closed->retry_after_ms);
+	                 delay_ms > closed->retry_after_ms ? delay_ms : closed->retry_after_ms);
 }
 
 static void link_closed(struct stream *stream, const struct link_event *event)
@@ -207,8 +208,8 @@ static void link_ready(struct stream *stream, const struct link_event *event, bo
 	if (stream->paused)
 		link_pause(stream->link, true);
 	if (!stream->options.read_only) {
-		if (stream->has_colors)
-			link_set_colors(stream->link, &stream->colors);
+		if (stream->colors)
+			link_set_colors(stream->link, stream->colors);
 		sizer_link_ready(&stream->sizer, stream->link, event->exact);
 		flush_input(stream);
 	}
@@ -328,7 +329,7 @@ bool stream_state_is_final(enum stream_state state)
 }
 
 struct stream *stream_open(struct client *client, const struct stream_options *options,
-			   const struct stream_callbacks *callbacks, void *context)
+                           const struct stream_callbacks *callbacks, void *context)
 {
 	struct scope *scope = scope_create(loop_scope(client_loop(client)));
 	struct stream *stream = scope_alloc(scope, sizeof(*stream));
@@ -406,8 +407,7 @@ void stream_resize(struct stream *stream, int cols, int rows)
 
 void stream_set_colors(struct stream *stream, const struct terminal_colors *colors)
 {
-	stream->colors = *colors;
-	stream->has_colors = true;
+	stream->colors = colors;
 	if (stream->status.state == STREAM_LIVE && !stream->options.read_only)
 		link_set_colors(stream->link, colors);
 }

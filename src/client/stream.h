@@ -105,7 +105,7 @@ bool stream_wants_input(const struct stream *stream);
 
 /* Sent now, and again before any input if another client has changed the size since. */
 void stream_resize(struct stream *stream, int cols, int rows);
-/* What an exact stream's server answers colour queries with. */
+/* What an exact stream's server answers colour queries with. Borrowed from now on. */
 void stream_set_colors(struct stream *stream, const struct terminal_colors *colors);
 /* Stops reading, for an owner that cannot keep up. A little output may still come. */
 void stream_pause(struct stream *stream, bool paused);

@@ -6,8 +6,8 @@ struct failure {
 };
 
 void *task_create(struct client *client, struct scope *parent, size_t size,
-		  void (*report_failure)(struct task *task, const struct error *error),
-		  void *context)
+                  void (*report_failure)(struct task *task, const struct error *error),
+                  void *context)
 {
 	struct scope *scope = scope_create(parent);
 	struct task *task = scope_alloc(scope, size);

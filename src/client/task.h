@@ -18,8 +18,8 @@ struct task {
 
 /* `size` zero-filled bytes that start with a task, in a new child of `parent`. */
 NEVER_NULL void *task_create(struct client *client, struct scope *parent, size_t size,
-			     void (*report_failure)(struct task *task, const struct error *error),
-			     void *context);
+                             void (*report_failure)(struct task *task, const struct error *error),
+                             void *context);
 /* Sets `backend` and `sandbox`. If there is no such endpoint, the task fails soon. */
 bool task_aim(struct task *task, const char *endpoint, const char *sandbox);
 

@@ -8,7 +8,7 @@
 
 static const unsigned capabilities[] = {
 	[FAKE_LOCAL] = CAN_LIST_SANDBOXES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | CAN_KEEP_FILES |
-		       CAN_CONFIGURE_SANDBOX | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN,
+                       CAN_CONFIGURE_SANDBOX | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN,
 	[FAKE_BRIDGE] = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX,
 };
 
@@ -21,7 +21,7 @@ struct fake_sandbox *fake_find_sandbox(const struct fake_backend *fake, const ch
 }
 
 struct fake_sandbox *fake_add_sandbox(struct fake_backend *fake, const char *name,
-				      enum sandbox_state state)
+                                      enum sandbox_state state)
 {
 	struct fake_sandbox *sandbox = fake_find_sandbox(fake, name);
 	if (!sandbox) {
@@ -35,7 +35,7 @@ struct fake_sandbox *fake_add_sandbox(struct fake_backend *fake, const char *nam
 }
 
 struct fake_job *fake_find_job(const struct fake_backend *fake, const char *sandbox,
-			       const char *name)
+                               const char *name)
 {
 	const struct fake_sandbox *home = fake_find_sandbox(fake, sandbox);
 	LIST_FOR_EACH (struct fake_job, job, &fake->jobs, link)
@@ -46,7 +46,7 @@ struct fake_job *fake_find_job(const struct fake_backend *fake, const char *sand
 }
 
 struct fake_job *fake_add_job(struct fake_backend *fake, const char *sandbox, enum job_kind kind,
-			      const char *name)
+                              const char *name)
 {
 	struct fake_job *job = xcalloc(1, sizeof(*job));
 	job->fake = fake;
@@ -235,7 +235,7 @@ static void start_job(struct call *call)
 		snprintf(number, sizeof(number), "%d", next);
 	fake_of(call)->starts += sandbox->sandbox.state != SANDBOX_RUNNING;
 	struct fake_job *job = fake_add_job(fake_of(call), call->sandbox, options->kind,
-					    options->name ? options->name : number);
+	                                    options->name ? options->name : number);
 	apply_options(job, options);
 	call_return_jobs(call, &job->job, 1);
 }

@@ -24,7 +24,7 @@ struct fake_job {
 	struct buffer input; /* all that arrived */
 	int resizes;         /* requests for a size, also for the one that it has */
 	int signal;          /* the last one sent */
-	uint32_t background; /* the last colour that it was told of */
+	const struct terminal_colors *colors; /* the last that it was told of */
 	struct list link;
 	struct fake_backend *fake;
 	struct fake_sandbox *sandbox;
@@ -54,14 +54,14 @@ struct fake_backend {
 struct fake_backend *fake_backend_create(struct loop *loop, const char *name, enum fake_kind kind);
 
 struct fake_sandbox *fake_add_sandbox(struct fake_backend *fake, const char *name,
-				      enum sandbox_state state);
+                                      enum sandbox_state state);
 /* Adds the sandbox too, if need be, and makes it running. The job runs "bash", at 80x24. */
 struct fake_job *fake_add_job(struct fake_backend *fake, const char *sandbox, enum job_kind kind,
-			      const char *name);
+                              const char *name);
 /* NULL if there is none. A job lasts until it is ended, or its sandbox stopped. */
 struct fake_sandbox *fake_find_sandbox(const struct fake_backend *fake, const char *name);
 struct fake_job *fake_find_job(const struct fake_backend *fake, const char *sandbox,
-			       const char *name);
+                               const char *name);
 /* Frees the job, and cuts its links. */
 void fake_remove_job(struct fake_job *job);
 void fake_stop_sandbox(struct fake_backend *fake, const char *name);

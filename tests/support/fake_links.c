@@ -1,11 +1,11 @@
-/* The fake endpoint's links: each replays its job's events from a resume point, and then follows. */
+/* The fake endpoint's links: each replays its job's events from a resume point, and then follows.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "net/loop.h"
 #include "support/fake_backend.h"
-#include "term/terminal.h"
 
 /* Output, or else a new size. */
 struct fake_event {
@@ -140,7 +140,7 @@ static bool emit_screen(struct connection *connection)
 	const struct job *job = &connection->job->job;
 	return !connection->exact || connection->link->options.raw ||
 	       emit(connection,
-		    (struct link_event){.kind = LINK_SCREEN, .cols = job->cols, .rows = job->rows});
+	            (struct link_event){.kind = LINK_SCREEN, .cols = job->cols, .rows = job->rows});
 }
 
 static bool emit_next_event(struct connection *connection)
@@ -173,7 +173,7 @@ static bool next_news(struct connection *connection, struct link_event *event)
 		connection->unsent = 0;
 		event->kind = LINK_DRAINED;
 	} else if (connection->exact && !connection->fake->withholds_acks &&
-		   connection->acknowledged < connection->writer->taken) {
+	           connection->acknowledged < connection->writer->taken) {
 		event->kind = LINK_INPUT_TAKEN;
 		event->input_offset = connection->acknowledged = connection->writer->taken;
 	} else if (connection->round_trip_ms) {
@@ -204,7 +204,8 @@ static void deliver(void *context)
 	struct error error;
 	error_set(&error, ERROR_NETWORK, "the link was cut");
 	if (connection->exited && !connection->paused) {
-		if (emit(connection, (struct link_event){.kind = LINK_EXIT, .exit = connection->exit}))
+		if (emit(connection,
+		         (struct link_event){.kind = LINK_EXIT, .exit = connection->exit}))
 			link_end(connection->link, LINK_FINISHED, NULL);
 	} else if (!connection->job) {
 		link_end(connection->link, LINK_DROPPED, &error);
@@ -285,7 +286,7 @@ static void set_colors(struct link *link, const struct terminal_colors *colors)
 {
 	struct fake_job *job = ((struct connection *)link->connection)->job;
 	if (job)
-		job->background = colors->background;
+		job->colors = colors;
 }
 
 static void pause_link(struct link *link, bool paused)

@@ -34,7 +34,7 @@ static bool seems_over(const struct replay *replay, uint64_t now_ms)
 		return true;
 	return replay->ping_answered_at_ms &&
 	       (now_ms - replay->last_output_at_ms >= QUIET_MS ||
-		now_ms - replay->ping_answered_at_ms >= LONGEST_AFTER_PING_MS);
+	        now_ms - replay->ping_answered_at_ms >= LONGEST_AFTER_PING_MS);
 }
 
 bool replay_covers(struct replay *replay, size_t length, uint64_t now_ms)

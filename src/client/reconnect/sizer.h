@@ -9,10 +9,10 @@
 
 struct sizer {
 	struct loop *loop;
-	struct link *link; /* NULL while there is none that is ready */
-	int cols, rows;    /* 0 leaves the session's size alone */
-	bool changed;      /* since it was last sent */
-	bool remembered;   /* the server applies our size again whenever we type */
+	struct link *link;   /* NULL while there is none that is ready */
+	int cols, rows;      /* 0 leaves the session's size alone */
+	bool changed;        /* since it was last sent */
+	bool remembered;     /* the server applies our size again whenever we type */
 	uint64_t sent_at_ms; /* on this link; 0 for never */
 	struct loop_timer *nudge_timer;
 };

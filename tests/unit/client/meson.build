@@ -10,8 +10,13 @@ fake_backend_dep = declare_dependency(
 
 foreach name : ['inventory', 'operations', 'stream']
   test(
-    'client ' + name,
-    executable(name + '_test', name + '_test.c', 'world.c', dependencies: [fake_backend_dep, client_dep]),
+    'client-' + name,
+    executable(
+      'test_' + name,
+      'test_@0@.c'.format(name),
+      'world.c',
+      dependencies: [client_dep, fake_backend_dep],
+    ),
     suite: 'unit',
   )
 endforeach

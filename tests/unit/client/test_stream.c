@@ -23,7 +23,7 @@ static void on_output(void *context, const struct stream_output *output)
 static void on_gap(void *context, enum stream_gap gap)
 {
 	buffer_append_text(&((struct owner *)context)->output,
-			   gap == STREAM_GAP_LOST ? "<gap>" : "<restart>");
+	                   gap == STREAM_GAP_LOST ? "<gap>" : "<restart>");
 }
 
 static void on_notice(void *context, enum stream_notice notice)
@@ -47,7 +47,7 @@ static void owner_release(void *context)
 }
 
 static struct owner *open_with(struct world *world, struct fake_backend *fake,
-			       struct stream_options options)
+                               struct stream_options options)
 {
 	struct owner *owner = scope_alloc(world->scope, sizeof(*owner));
 	scope_on_destroy(world->scope, owner_release, owner);
@@ -398,7 +398,7 @@ static void fail_if_destroyed(void *context, const struct stream_status *status)
 TEST(it_may_be_destroyed_from_a_callback)
 {
 	static const struct stream_callbacks destroying = {.notice = destroy_on_notice,
-							   .status = fail_if_destroyed};
+	                                                   .status = fail_if_destroyed};
 	struct world *world = *state;
 	struct stream_options options = {
 		.job = ref_of(fake_add_job(world->bridge, "web", JOB_SESSION, "1"))};

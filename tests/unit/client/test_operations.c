@@ -28,20 +28,20 @@ static void on_done(void *context, const struct error *error)
 }
 
 static void on_job(void *context, const struct error *error, const struct job_ref *ref,
-		   const struct job *job)
+                   const struct job *job)
 {
 	if (record(context, error))
 		((struct outcome *)context)->job = *ref;
 }
 
 static void on_pattern(void *context, const struct error *error, const struct sandbox_ref *refs,
-		       const struct sandbox *sandboxes, size_t count)
+                       const struct sandbox *sandboxes, size_t count)
 {
 	struct outcome *outcome = context;
 	record(outcome, error);
 	for (size_t i = 0, used = 0; i < count; i++)
-		used += (size_t)snprintf(outcome->text + used, sizeof(outcome->text) - used, "%s@%s ",
-					 sandboxes[i].name, refs[i].endpoint);
+		used += (size_t)snprintf(outcome->text + used, sizeof(outcome->text) - used,
+		                         "%s@%s ", sandboxes[i].name, refs[i].endpoint);
 }
 
 static void on_loss(void *context, const struct error *error, const struct loss *loss)
@@ -99,8 +99,8 @@ static struct outcome choose(struct world *world, const char *text, bool may_sta
 	struct outcome outcome = {0};
 	struct target target = parse(text);
 	struct start_request shell = {.create = true};
-	client_choose_session(world->client, world->scope, &target, may_start ? &shell : NULL, on_job,
-			      &outcome);
+	client_choose_session(world->client, world->scope, &target, may_start ? &shell : NULL,
+	                      on_job, &outcome);
 	return settle(world, &outcome);
 }
 
@@ -171,7 +171,7 @@ TEST(a_slip_gets_a_suggestion_and_creates_nothing)
 	fake_add_job(world->bridge, "website", JOB_SESSION, "build");
 
 	assert_contains(resolve_job(world, "website@prod/biuld").error.next_step,
-			"website@prod/build");
+	                "website@prod/build");
 	assert_contains(resolve_job(world, "webstie@prod/build").error.next_step, "website@prod");
 	assert_contains(resolve_job(world, "website@prdo").error.next_step, "\"prod\"");
 	assert_contains(choose(world, "webstie@prod", true).error.next_step, "website@prod");
@@ -311,7 +311,7 @@ TEST(the_loss_says_whether_files_go)
 	assert_string_equal(loss.text, "Stopping web ends 1 running program.");
 	assert_true(assess(world, "local", SANDBOX_REMOVE).loss.files);
 	assert_string_equal(assess(world, "prod", SANDBOX_STOP).loss.text,
-			    "Stopping web@prod deletes all its files.");
+	                    "Stopping web@prod deletes all its files.");
 
 	fake_stop_sandbox(world->bridge, "web");
 	assert_false(assess(world, "prod", SANDBOX_REMOVE).loss.files);
@@ -335,7 +335,7 @@ TEST(changes_reach_the_job_that_was_meant)
 
 	client_end_job(world->client, world->scope, &ref, on_done, &outcome);
 	client_end_sandbox(world->client, world->scope, &ref.sandbox, SANDBOX_REMOVE, on_done,
-			   &outcome);
+	                   &outcome);
 	loop_settle(world->loop);
 	assert_int_equal(outcome.calls, 4);
 	assert_int_equal(outcome.error.kind, ERROR_NONE);

@@ -120,7 +120,8 @@ static void destroy_inventory(void *context)
 TEST(it_may_be_destroyed_from_its_callback)
 {
 	struct world *world = *state;
-	struct inventory *inventory = inventory_create(world->client, destroy_inventory, &inventory);
+	struct inventory *inventory =
+		inventory_create(world->client, destroy_inventory, &inventory);
 	loop_advance(world->loop, 30000);
 	assert_null(inventory);
 	assert_int_equal(world->local->requests, 1);
