@@ -49,14 +49,21 @@ int area_text_fitted(struct area area, int col, int row, struct style style, con
 int area_text_right(struct area area, int row, struct style style, const char *text);
 /* The columns that `text` takes when drawn by any of these. */
 int drawn_width(const char *text);
+int drawn_span_width(struct span text);
 
 /* Fills the area with a terminal's lines from `first_line` down, starting at `first_col`. */
 void area_terminal(struct area area, const struct terminal *terminal, int64_t first_line,
                    int first_col);
 
+/* Fills the area with another canvas, from its top left corner. */
+void area_canvas(struct area area, const struct canvas *source);
+
 /* Shows the cursor there, or hides it if that is outside the area. */
 void area_set_cursor(struct area area, int col, int row, enum cursor_shape shape);
 void canvas_hide_cursor(struct canvas *canvas);
+
+/* Fills a run of cells with blanks as a canvas spells them. */
+void cells_blank(struct cell *cells, int count, struct style style);
 
 /* Reading it back. */
 int canvas_cols(const struct canvas *canvas);

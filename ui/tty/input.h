@@ -23,14 +23,28 @@ struct input_event {
 	bool focused;
 };
 
+enum color_depth {
+	DEPTH_24_BIT,
+	DEPTH_256,
+	DEPTH_16,
+	DEPTH_8,
+	DEPTH_NONE,
+};
+
 struct outer_palette {
+	enum color_depth depth;
 	bool known;                    /* the terminal has told its background */
 	struct terminal_colors colors; /* the defaults, where it has not told */
 };
 
-/* The normalized key of a press or a repeat. For any other event its code is 0. */
+/* The normalized key of a press or a repeat. For a modifier alone, or another event, code 0. */
 struct key input_key(const struct input_event *event);
 /* Whether the event presses or repeats that key. */
 bool input_is(const struct input_event *event, uint32_t code, unsigned modifiers);
 /* Whether it presses that mouse button, or turns the wheel that way. */
 bool input_is_press(const struct input_event *event, enum mouse_button button);
+/* The character that it types into a text field, or 0. */
+uint32_t input_character(const struct input_event *event);
+/* Esc, Ctrl-C or Ctrl-G, and Enter, in each of their spellings. */
+bool input_is_cancel(const struct input_event *event);
+bool input_is_enter(const struct input_event *event);

@@ -1,1 +1,33 @@
-tty_dep = declare_dependency(include_directories: [src_inc, ui_inc])
+tty_needs = [base_dep, net_dep, term_dep, terminfo]
+tty_lib = static_library(
+  'tty',
+  'canvas.c',
+  'canvas_copy.c',
+  'canvas_text.c',
+  'capabilities.c',
+  'decode/decoder.c',
+  'decode/prefix_filter.c',
+  'decode/sequences.c',
+  'device/desktop.c',
+  'device/guard.c',
+  'device/keyboard.c',
+  'device/modes.c',
+  'device/probe.c',
+  'input.c',
+  'intern.c',
+  'paint/color.c',
+  'paint/glyph.c',
+  'paint/painter.c',
+  'paint/pen.c',
+  'paint/scroll.c',
+  'raw.c',
+  'tty.c',
+  'tty_output.c',
+  include_directories: ui_inc,
+  dependencies: tty_needs,
+)
+tty_dep = declare_dependency(
+  include_directories: ui_inc,
+  link_with: tty_lib,
+  dependencies: tty_needs,
+)

@@ -58,7 +58,7 @@ void tty_set_title(struct tty *tty, const char *title);
 void tty_bell(struct tty *tty);
 /* A desktop notification, in whichever way this terminal takes them. */
 void tty_notify(struct tty *tty, const char *title, const char *body);
-/* To the system clipboard, by every route there is. Fails only when the text is too long. */
+/* To the system clipboard, by every route there is. Fails if none can take the text. */
 bool tty_copy(struct tty *tty, struct span text, struct error *error);
 
 /* Stops this job as Ctrl-Z would, and returns once the shell has resumed it. */

@@ -71,3 +71,5 @@ NEVER_NULL struct dialog *menu_create(const struct menu_spec *spec);
 size_t menu_choice(const struct dialog *dialog);
 /* That item's label, borrowed from the dialog. */
 const char *menu_label(const struct dialog *dialog);
+/* Replaces the items, keeping the filter, and the selection if its label is still there. */
+void menu_set_items(struct dialog *dialog, const struct menu_item *items, size_t count);

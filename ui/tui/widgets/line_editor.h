@@ -9,6 +9,7 @@ struct line_editor {
 	struct buffer text;
 	size_t cursor;        /* a byte offset, between graphemes */
 	struct buffer killed; /* what Ctrl-Y puts back */
+	bool break_pending;   /* a paste has had a line break, and nothing after it yet */
 };
 
 enum edit_result {

@@ -1,0 +1,104 @@
+/* Copying the cells of a terminal, or of another canvas, onto a canvas. */
+#include "tty/canvas_private.h"
+
+#include <strings.h>
+#include <sys/param.h>
+
+struct line_copier {
+	struct canvas *canvas;
+	const struct terminal *terminal;
+	uint32_t their_link, our_link; /* the last one looked up */
+};
+
+/* Any other scheme would have a click open a file, or start a program, on the user's machine. */
+static bool is_web_link(const char *uri)
+{
+	static const char *const schemes[] = {"https://", "http://", "ftp://", "mailto:"};
+	for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+		if (strncasecmp(uri, schemes[i], strlen(schemes[i])) == 0)
+			return true;
+	}
+	return false;
+}
+
+static uint32_t copy_link(struct line_copier *copier, uint32_t link)
+{
+	if (link != copier->their_link) {
+		const char *uri = terminal_link(copier->terminal, link);
+		copier->their_link = link;
+		copier->our_link = uri && is_web_link(uri)
+		                           ? intern(&copier->canvas->strings, span_of(uri))
+		                           : 0;
+	}
+	return copier->our_link;
+}
+
+/* Blanks what follows the `count` cells that were copied, and wide graphemes cut by an edge. */
+static void finish_row(struct cell *cells, int count, int cols)
+{
+	cells_blank(cells + count, cols - count, (struct style){0});
+	if (cells[0].width == 0)
+		cells_blank(&cells[0], 1, cells[0].style);
+	if (cells[cols - 1].width == 2)
+		cells_blank(&cells[cols - 1], 1, cells[cols - 1].style);
+}
+
+static void copy_line(struct line_copier *copier, const struct line *line, int first_col,
+                      struct cell *cells, int cols)
+{
+	int count = MAX(MIN(line->length - first_col, cols), 0);
+	for (int col = 0; col < count; col++) {
+		struct cell cell = line->cells[first_col + col];
+		if (cell.glyph == ' ') {
+			cell.glyph = 0;
+		} else if (cell.glyph >= GLYPH_CLUSTER) {
+			char scratch[UTF8_MAX_LENGTH];
+			cell.glyph = canvas_glyph(copier->canvas,
+			                          line_cell_text(line, first_col + col, scratch));
+		}
+		if (cell.style.link != 0)
+			cell.style.link = copy_link(copier, cell.style.link);
+		if (cell.width == 0 && col > 0)
+			cell.style = cells[col - 1].style;
+		cells[col] = cell;
+	}
+	finish_row(cells, count, cols);
+}
+
+void area_terminal(struct area area, const struct terminal *terminal, int64_t first_line,
+                   int first_col)
+{
+	if (area.cols == 0)
+		return;
+	struct line_copier copier = {.canvas = area.canvas, .terminal = terminal};
+	for (int row = 0; row < area.rows; row++) {
+		area_make_room(area, 0, row, area.cols);
+		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0),
+		          area_cells(area, row), area.cols);
+	}
+	if (terminal_modes(terminal)->reverse_video)
+		area_highlight(area, (struct style){.attributes = ATTRIBUTE_REVERSE});
+}
+
+static struct cell adopt_cell(struct canvas *canvas, const struct canvas *source, struct cell cell)
+{
+	char scratch[UTF8_MAX_LENGTH];
+	if (cell.glyph >= GLYPH_CLUSTER)
+		cell.glyph = canvas_glyph(canvas, canvas_cell_text(source, &cell, scratch));
+	if (cell.style.link != 0)
+		cell.style.link =
+			intern(&canvas->strings, span_of(canvas_link(source, cell.style.link)));
+	return cell;
+}
+
+void area_canvas(struct area area, const struct canvas *source)
+{
+	for (int row = 0; row < area.rows && area.cols > 0; row++) {
+		area_make_room(area, 0, row, area.cols);
+		struct cell *cells = area_cells(area, row);
+		int count = row < source->rows ? MIN(source->cols, area.cols) : 0;
+		for (int col = 0; col < count; col++)
+			cells[col] = adopt_cell(area.canvas, source, canvas_row(source, row)[col]);
+		finish_row(cells, count, area.cols);
+	}
+}

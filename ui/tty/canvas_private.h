@@ -1,0 +1,21 @@
+/* The canvas's insides, for the files that draw on it. */
+#pragma once
+
+#include "tty/canvas.h"
+#include "tty/intern.h"
+
+/* Each look has one spelling (a blank has glyph 0, never a space), so cells compare as bytes. */
+struct canvas {
+	int cols, rows;
+	struct cell *cells;
+	struct intern_table strings; /* clusters and links */
+	uint64_t epoch;
+	struct terminal_cursor cursor;
+};
+
+/* The first cell of a row that lies within the area. */
+struct cell *area_cells(struct area area, int row);
+/* Blanks any wide grapheme that would be cut by overwriting `count` cells from `col`. */
+void area_make_room(struct area area, int col, int row, int count);
+/* The glyph for one printable grapheme. */
+uint32_t canvas_glyph(struct canvas *canvas, struct span grapheme);

@@ -1,0 +1,122 @@
+/* Drawing text on a canvas. */
+#include "tty/canvas_private.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/width.h"
+
+static const char ELLIPSIS[] = "…";
+
+/* `text` itself if it is plain ASCII, as most is; otherwise a printable copy in `scratch`. */
+static struct span make_printable(struct span text, struct buffer *scratch)
+{
+	for (size_t i = 0; i < text.length; i++) {
+		unsigned char byte = (unsigned char)text.data[i];
+		if (byte < ' ' || byte > '~') {
+			text_append_printable(scratch, text);
+			return buffer_span(scratch);
+		}
+	}
+	return text;
+}
+
+static struct style keep_background(struct style style, struct style beneath)
+{
+	if (style.background != COLOR_DEFAULT)
+		return style;
+	style.background = beneath.background;
+	style.attributes |= beneath.attributes & ATTRIBUTE_REVERSE;
+	if (style.foreground == COLOR_DEFAULT && beneath.background != COLOR_DEFAULT)
+		style.foreground = beneath.foreground;
+	return style;
+}
+
+static void put_grapheme(struct area area, int col, int row, struct style style,
+                         struct span grapheme, int width)
+{
+	int first = MAX(col, 0);
+	int count = MIN(col + width, area.cols) - first;
+	if (count <= 0 || row < 0 || row >= area.rows)
+		return;
+	area_make_room(area, first, row, count);
+	struct cell *cells = &area_cells(area, row)[first];
+	cells_blank(cells, count, keep_background(style, cells->style));
+	if (count < width)
+		return;
+	cells[0].glyph = canvas_glyph(area.canvas, grapheme);
+	cells[0].width = width;
+	if (width == 2)
+		cells[1].width = 0;
+}
+
+static int draw_printable(struct area area, int col, int row, struct style style, struct span text)
+{
+	style.link = 0;
+	while (text.length > 0) {
+		int width;
+		size_t length = grapheme_next(text, &width);
+		put_grapheme(area, col, row, style, span_first(text, length), width);
+		text = span_after(text, length);
+		col += width;
+	}
+	return col;
+}
+
+int area_span(struct area area, int col, int row, struct style style, struct span text)
+{
+	struct buffer scratch = {0};
+	col = draw_printable(area, col, row, style, make_printable(text, &scratch));
+	buffer_finish(&scratch);
+	return col;
+}
+
+int area_text(struct area area, int col, int row, struct style style, const char *text)
+{
+	return area_span(area, col, row, style, span_of(text));
+}
+
+int area_printf(struct area area, int col, int row, struct style style, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	col = area_text(area, col, row, style, text);
+	free(text);
+	return col;
+}
+
+int area_text_fitted(struct area area, int col, int row, struct style style, const char *text)
+{
+	if (col >= area.cols)
+		return col;
+	struct buffer scratch = {0};
+	struct buffer fitted = {0};
+	text_append_fitted(&fitted, make_printable(span_of(text), &scratch), area.cols - col,
+	                   ELLIPSIS);
+	col = draw_printable(area, col, row, style, buffer_span(&fitted));
+	buffer_finish(&fitted);
+	buffer_finish(&scratch);
+	return col;
+}
+
+int area_text_right(struct area area, int row, struct style style, const char *text)
+{
+	int col = MAX(area.cols - drawn_width(text), 0);
+	area_text_fitted(area, col, row, style, text);
+	return col;
+}
+
+int drawn_span_width(struct span text)
+{
+	struct buffer scratch = {0};
+	int width = text_width(make_printable(text, &scratch));
+	buffer_finish(&scratch);
+	return width;
+}
+
+int drawn_width(const char *text)
+{
+	return drawn_span_width(span_of(text));
+}

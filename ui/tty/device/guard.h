@@ -1,0 +1,22 @@
+/*
+ * Holds the terminal on stdin in raw mode, and puts it back however the process ends: by exit(), a
+ * crash, or any signal that can be caught and that nothing else handles. Signal handlers need
+ * globals, so there is one guard.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* `farewell` undoes the modes that the caller will set. It is copied, and may be empty. */
+bool guard_take(struct span farewell, struct error *error);
+/* Writes the farewell ahead of the release, so that replies can still be read in raw mode. */
+void guard_say_farewell(void);
+/* False if the terminal was taken out of raw mode, or given to another job, behind our back. */
+bool guard_is_intact(void);
+/* Harmless if the terminal is not held. */
+void guard_release(void);
+
+/* Stops as Ctrl-Z does, whoever handles SIGTSTP, and returns when continued. */
+void job_stop(bool whole_job);
+bool job_is_in_foreground(void);

@@ -1,0 +1,19 @@
+/*
+ * Turns canvases into the bytes that take the outer terminal from one to the next. It does no I/O.
+ * The terminal must have automatic wrapping off, and be written to by nothing else.
+ */
+#pragma once
+
+#include "tty/canvas.h"
+#include "tty/capabilities.h"
+
+struct painter;
+
+/* `capabilities` is borrowed. After changing them, invalidate. */
+NEVER_NULL struct painter *painter_create(const struct capabilities *capabilities);
+void painter_destroy(struct painter *painter);
+
+/* The next frame assumes nothing about what the terminal shows. */
+void painter_invalidate(struct painter *painter);
+/* Adds nothing if nothing has changed. It must be given the same canvas each time. */
+void painter_paint(struct painter *painter, const struct canvas *canvas, struct buffer *out);

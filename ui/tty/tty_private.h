@@ -1,0 +1,46 @@
+/* The terminal's state, shared by the file that holds it and the one that writes to it. */
+#pragma once
+
+#include "net/loop.h"
+#include "net/stream.h"
+#include "tty/device/keyboard.h"
+#include "tty/device/probe.h"
+#include "tty/paint/painter.h"
+#include "tty/tty.h"
+
+enum tty_state {
+	TTY_HELD,
+	TTY_LENT,
+	TTY_SUSPENDED, /* to be taken again as soon as the job is in the foreground */
+};
+
+struct tty {
+	struct scope *scope;
+	const struct tty_callbacks *callbacks;
+	void *context;
+	enum tty_state state;
+	struct loop_timer *background_timer;
+
+	struct capabilities capabilities;
+	struct probe probe;
+	struct tty_reports reports;
+	char *title;
+
+	struct keyboard *keyboard;
+	bool input_paused;
+
+	struct canvas *canvas;
+	struct painter *painter;
+	struct stream_writer *writer; /* NULL unless held */
+	struct buffer outgoing;       /* empty between calls */
+	bool frame_due;
+	size_t unfenced_bytes;
+	struct loop_timer *fence_timer;
+};
+
+/* Sends `outgoing`, or drops it if the terminal is not held. */
+void tty_send(struct tty *tty);
+/* Paints the frame that is due, if there is one and the terminal has caught up. */
+void tty_catch_up(void *context);
+/* For when fences go unanswered: carries on as if they had been. */
+void tty_stop_waiting(void *context);
