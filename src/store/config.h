@@ -65,7 +65,7 @@ struct config {
 	bool mouse;
 	bool sidebar; /* shown at the start, where there is room */
 
-	char *default_endpoint; /* or NULL */
+	struct config_words default_endpoint; /* one word at most */
 
 	struct config_problem *problems; /* in the order of their lines */
 	size_t problem_count;

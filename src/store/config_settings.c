@@ -22,7 +22,7 @@ const struct setting settings[] = {
 	{"ui", "borders", SETTING_CHOICE, FIELD(borders), "auto", .choices = borders},
 	{"ui", "mouse", SETTING_SWITCH, FIELD(mouse), "on"},
 	{"ui", "sidebar", SETTING_SWITCH, FIELD(sidebar), "on"},
-	{"endpoints", "default", SETTING_WORD, FIELD(default_endpoint)},
+	{"endpoints", "default", SETTING_NAME, FIELD(default_endpoint)},
 	{0},
 };
 
@@ -86,22 +86,22 @@ static bool assign_choice(int *field, const char *value, const char *const *choi
 	return false;
 }
 
-/* Such words name things, and every name of ours is in lower case. */
-static bool assign_word(char **field, const char *value, struct error *error)
-{
-	if (strchr(value, ' '))
-		return error_advise(error, "use one word");
-	xstrset(field, value);
-	for (char *letter = *field; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
-	return true;
-}
-
 static void assign_words(struct config_words *field, const struct strv *words, int line)
 {
 	strv_finish(&field->words);
 	*field = (struct config_words){.line = line};
 	strv_extend(&field->words, strv_items(words));
+}
+
+static bool assign_name(struct config_words *field, const struct strv *words, int line,
+			struct error *error)
+{
+	if (words->count > 1)
+		return error_advise(error, "use one word");
+	assign_words(field, words, line);
+	for (char *letter = field->words.items[0]; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return true;
 }
 
 bool setting_assign(const struct setting *setting, struct config *config, const struct strv *words,
@@ -121,8 +121,8 @@ bool setting_assign(const struct setting *setting, struct config *config, const 
 	case SETTING_CHOICE:
 		assigned = assign_choice(field, value, setting->choices, error);
 		break;
-	case SETTING_WORD:
-		assigned = assign_word(field, value, error);
+	case SETTING_NAME:
+		assigned = assign_name(field, words, line, error);
 		break;
 	case SETTING_WORDS:
 		assign_words(field, words, line);
@@ -135,8 +135,6 @@ bool setting_assign(const struct setting *setting, struct config *config, const 
 void setting_release(const struct setting *setting, struct config *config)
 {
 	void *field = (char *)config + setting->offset;
-	if (setting->type == SETTING_WORD)
-		xstrset(field, NULL);
-	else if (setting->type == SETTING_WORDS)
+	if (setting->type == SETTING_NAME || setting->type == SETTING_WORDS)
 		strv_finish(&((struct config_words *)field)->words);
 }

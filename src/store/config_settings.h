@@ -8,7 +8,7 @@ enum setting_type {
 	SETTING_SWITCH, /* bool */
 	SETTING_NUMBER, /* int */
 	SETTING_CHOICE, /* int: an index into `choices` */
-	SETTING_WORD,   /* char * */
+	SETTING_NAME,   /* struct config_words: one word, in lower case */
 	SETTING_WORDS,  /* struct config_words */
 };
 

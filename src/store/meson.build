@@ -1,12 +1,15 @@
-store_uses = [base_dep, inih, jansson]
+store_needs = [base_dep, proto_dep, inih, jansson, libsodium]
 store_lib = static_library(
   'store',
   'config.c',
   'config_settings.c',
   'config_syntax.c',
+  'endpoint_file.c',
+  'key_store.c',
   'plain_text.c',
   'remembered.c',
+  'secret.c',
   'state_file.c',
-  dependencies: store_uses,
+  dependencies: store_needs,
 )
-store_dep = declare_dependency(link_with: store_lib, dependencies: store_uses)
+store_dep = declare_dependency(link_with: store_lib, dependencies: store_needs)

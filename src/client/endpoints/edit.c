@@ -1,0 +1,281 @@
+#include "client/endpoints/edit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "client/endpoints/address.h"
+#include "client/endpoints/credentials.h"
+#include "client/endpoints/registry.h"
+#include "net/loop.h"
+#include "proto/target.h"
+
+/* The draft is the endpoint as it will be, with its new secrets still in memory. */
+struct saving {
+	struct scope *scope;
+	struct endpoints *endpoints;
+	struct source *draft;
+	struct backend *tested;
+	bool is_new;
+	struct error error;
+	endpoint_saved *done;
+	void *context;
+};
+
+static bool refuse_local(struct error *error)
+{
+	return error_set(error, ERROR_USAGE, "the endpoint \"%s\" is built in", LOCAL_ENDPOINT);
+}
+
+bool endpoints_check_new(const struct endpoints *endpoints, const char *name, const char *url,
+			 struct error *error)
+{
+	if (address_looks_like_url(name) && !address_looks_like_url(url))
+		return error_set(error, ERROR_USAGE, "the name comes first, and then the URL");
+	if (!endpoint_name_check(name, error))
+		return false;
+	if (text_equals(name, LOCAL_ENDPOINT))
+		return refuse_local(error);
+	if (registry_find(endpoints, name)) {
+		error_set(error, ERROR_CONFLICT, "endpoint \"%s\" exists already", name);
+		return error_advise(error, "change its key with: dunemux endpoint key %s", name);
+	}
+	char *normal = address_normalize(url, error);
+	bool valid = normal != NULL;
+	free(normal);
+	return valid;
+}
+
+const struct endpoint_record *endpoints_find_stored(const struct endpoints *endpoints,
+						    const char *name, struct error *error)
+{
+	if (!endpoint_name_check(name, error) || !client_endpoint(endpoints->client, name, error))
+		return NULL;
+	const struct endpoint_record *record = endpoints_record(endpoints, name);
+	if (!record)
+		refuse_local(error);
+	return record;
+}
+
+static bool apply_access(struct source *draft, const struct endpoint_access *access,
+			 struct error *error)
+{
+	struct endpoint_record *record = &draft->record;
+	if (access->key || access->key_command) {
+		record->key_id[0] = '\0';
+		xstrset(&record->key_command, access->key_command);
+	}
+	if (access->key) {
+		draft->key = credentials_clean_key(span_of(access->key), error);
+		if (!draft->key)
+			return false;
+	}
+	if (access->header_file) {
+		record->headers_id[0] = '\0';
+		draft->headers = credentials_read_headers(access->header_file, error);
+		if (!draft->headers)
+			return false;
+	}
+	record->allow_http |= access->allow_http;
+	return (!access->ca_file || source_set_ca_file(draft, access->ca_file, error)) &&
+	       source_check_privacy(draft, error);
+}
+
+static void finish(void *context)
+{
+	struct saving *saving = context;
+	bool failed = saving->error.kind != ERROR_NONE;
+	scope_detach(saving->scope);
+	saving->done(saving->context, failed ? &saving->error : NULL,
+		     failed ? NULL : &saving->draft->record);
+	scope_destroy(saving->scope);
+}
+
+/* Removes the secrets of `record` that `kept`, which may be NULL, does not share. */
+static bool drop_secrets(const struct endpoint_record *record, const struct endpoint_record *kept,
+			 struct error *error)
+{
+	bool drops_key = record->key_id[0] && (!kept || strcmp(record->key_id, kept->key_id) != 0);
+	bool drops_headers = record->headers_id[0] &&
+	                     (!kept || strcmp(record->headers_id, kept->headers_id) != 0);
+	return (!drops_key || key_store_remove(record->key_id, error)) &&
+	       (!drops_headers || key_store_remove(record->headers_id, error));
+}
+
+/* New secrets get new ids, so the old record stays good until the new one is in place. */
+static bool write_draft(struct source *draft, const struct master_key *master,
+			const struct endpoint_record *old, struct error *error)
+{
+	struct endpoint_record *record = &draft->record;
+	bool written =
+		(!draft->key ||
+		 key_store_add(master, record->url, draft->key, record->key_id, error)) &&
+		(!draft->headers ||
+		 key_store_add(master, record->url, draft->headers, record->headers_id, error)) &&
+		(old ? endpoint_file_replace(record, error) : endpoint_file_add(record, error));
+	/* A secret that is left behind belongs to nobody, and does no harm. */
+	struct error ignored;
+	if (!written)
+		drop_secrets(record, old, &ignored);
+	else if (old)
+		drop_secrets(old, record, &ignored);
+	return written;
+}
+
+static bool commit(struct saving *saving, const struct master_key *master, struct error *error)
+{
+	struct endpoints *endpoints = saving->endpoints;
+	const struct endpoint_record *record = &saving->draft->record;
+	struct source *old = saving->is_new ? NULL : registry_find(endpoints, record->name);
+	if (!saving->is_new && !old)
+		return error_set(error, ERROR_NOT_FOUND, "endpoint \"%s\" is gone", record->name);
+	if (!write_draft(saving->draft, master, old ? &old->record : NULL, error))
+		return false;
+	if (old) {
+		endpoint_record_finish(&old->record);
+		endpoint_record_copy(&old->record, record);
+		return true;
+	}
+	struct source *source = source_create(endpoints->keyring, record);
+	source->stored = true;
+	return registry_add(endpoints, source, error);
+}
+
+static void on_keyring_opened(void *context, const struct error *error,
+			      const struct master_key *master)
+{
+	struct saving *saving = context;
+	struct error failure;
+	if (error) {
+		saving->error = *error;
+	} else if (!commit(saving, master, &failure)) {
+		saving->error = failure;
+		keyring_lock_if_stale(saving->endpoints->keyring, &failure);
+	}
+	finish(saving);
+}
+
+static void store(void *context)
+{
+	struct saving *saving = context;
+	struct source *draft = saving->draft;
+	if (draft->key || draft->headers)
+		keyring_await(draft->keyring, saving->scope, draft->record.name, on_keyring_opened,
+			      saving);
+	else
+		on_keyring_opened(saving, NULL, NULL);
+}
+
+static void on_tested(void *context, const struct error *error)
+{
+	struct saving *saving = context;
+	if (error) {
+		saving->error = *error;
+		finish(saving);
+		return;
+	}
+	xstrset(&saving->draft->record.kind, backend_kind(saving->tested));
+	store(saving);
+}
+
+static void release(void *context)
+{
+	struct saving *saving = context;
+	if (saving->tested)
+		backend_destroy(saving->tested);
+	source_destroy(saving->draft);
+}
+
+static struct saving *saving_create(struct endpoints *endpoints, struct scope *scope,
+				    endpoint_saved *done, void *context)
+{
+	struct scope *own = scope_create(scope);
+	struct saving *saving = scope_alloc(own, sizeof(*saving));
+	*saving = (struct saving){
+		.scope = own,
+		.endpoints = endpoints,
+		.done = done,
+		.context = context,
+	};
+	scope_on_destroy(own, release, saving);
+	return saving;
+}
+
+static bool begin(struct saving *saving, const struct endpoint_record *record,
+		  const struct endpoint_access *access, struct error *error)
+{
+	struct source *draft = source_create(saving->endpoints->keyring, record);
+	saving->draft = draft;
+	if (!apply_access(draft, access, error))
+		return false;
+	if (access->untested) {
+		loop_defer(saving->scope, store, saving);
+		return true;
+	}
+	bool has_key = draft->key || draft->record.key_command || draft->record.key_id[0];
+	const char *advice = has_key ? "give the SANDBOX_API_KEY that it was deployed with"
+	                             : "it needs a key: give one with --key-stdin or --key-command";
+	saving->tested = source_create_backend(draft, scope_loop(saving->scope), advice, error);
+	if (saving->tested)
+		backend_probe(saving->tested, saving->scope, on_tested, saving);
+	return saving->tested != NULL;
+}
+
+static void fail_soon(struct saving *saving, const struct error *error)
+{
+	saving->error = *error;
+	loop_defer(saving->scope, finish, saving);
+}
+
+void endpoints_add(struct endpoints *endpoints, struct scope *scope, const char *name,
+		   const char *url, const struct endpoint_access *access, endpoint_saved *done,
+		   void *context)
+{
+	struct saving *saving = saving_create(endpoints, scope, done, context);
+	saving->is_new = true;
+	struct error error;
+	struct endpoint_record record = {.name = xstrdup(name)};
+	if (endpoints_check_new(endpoints, name, url, &error))
+		record.url = address_normalize(url, &error);
+	if (!record.url || !begin(saving, &record, access, &error))
+		fail_soon(saving, &error);
+	endpoint_record_finish(&record);
+}
+
+void endpoints_change_access(struct endpoints *endpoints, struct scope *scope, const char *name,
+			     const struct endpoint_access *access, endpoint_saved *done,
+			     void *context)
+{
+	struct saving *saving = saving_create(endpoints, scope, done, context);
+	struct error error;
+	const struct endpoint_record *record = endpoints_find_stored(endpoints, name, &error);
+	if (!record || !begin(saving, record, access, &error))
+		fail_soon(saving, &error);
+}
+
+bool endpoints_use(struct endpoints *endpoints, const char *name, struct error *error)
+{
+	bool is_local = text_equals(name, LOCAL_ENDPOINT);
+	if (!is_local && !endpoints_find_stored(endpoints, name, error))
+		return false;
+	const struct config *config = client_config(endpoints->client);
+	const char *configured = strv_items(&config->default_endpoint.words)[0];
+	if (configured && !text_equals(configured, name)) {
+		error_set(error, ERROR_CONFLICT, "%s:%d makes \"%s\" the default", config->path,
+			  config->default_endpoint.line, configured);
+		return error_advise(error, "change or remove that line");
+	}
+	return endpoint_file_set_default(is_local ? NULL : name, error) &&
+	       client_choose_endpoint(endpoints->client, name, error);
+}
+
+bool endpoints_remove(struct endpoints *endpoints, const char *name, struct error *error)
+{
+	if (!endpoints_find_stored(endpoints, name, error) || !endpoint_file_remove(name, error))
+		return false;
+	struct source *source = registry_find(endpoints, name);
+	source->retired = true;
+	client_retire_endpoint(endpoints->client, name);
+	return drop_secrets(&source->record, NULL, error) ||
+	       error_wrap(error, "the endpoint is removed, but not its secrets");
+}

@@ -1,0 +1,8 @@
+endpoints_sources = files(
+  'address.c',
+  'credentials.c',
+  'edit.c',
+  'endpoints.c',
+  'keyring.c',
+  'source.c',
+)

@@ -1,0 +1,17 @@
+/* The inside of struct endpoints, for the files of this folder. */
+#pragma once
+
+#include "client/endpoints/endpoints.h"
+#include "client/endpoints/source.h"
+
+struct endpoints {
+	struct client *client;
+	struct keyring *keyring;
+	struct list sources;
+	bool chosen_explicitly;
+};
+
+/* NULL if there is none, or it was removed. */
+struct source *registry_find(const struct endpoints *endpoints, const char *name);
+/* Takes over `source`, whatever the result, and gives the client a backend for it. */
+bool registry_add(struct endpoints *endpoints, struct source *source, struct error *error);

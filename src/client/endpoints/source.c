@@ -1,0 +1,235 @@
+#include "client/endpoints/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/paths.h"
+#include "client/endpoints/address.h"
+#include "client/endpoints/credentials.h"
+#include "net/child.h"
+#include "net/loop.h"
+#include "store/plain_text.h"
+#include "store/secret.h"
+
+enum { MAX_CA_FILE_SIZE = 4 << 20 };
+
+struct fetch {
+	struct scope *scope;
+	struct source *source;
+	char *key;
+	struct header_list headers;
+	credentials_done *done;
+	void *context;
+};
+
+struct source *source_create(struct keyring *keyring, const struct endpoint_record *record)
+{
+	struct source *source = xcalloc(1, sizeof(*source));
+	source->keyring = keyring;
+	endpoint_record_copy(&source->record, record);
+	return source;
+}
+
+void source_destroy(struct source *source)
+{
+	if (!source)
+		return;
+	list_remove(&source->link);
+	endpoint_record_finish(&source->record);
+	secret_free(source->key);
+	secret_free(source->headers);
+	free(source);
+}
+
+bool source_check_privacy(const struct source *source, struct error *error)
+{
+	const struct endpoint_record *record = &source->record;
+	bool has_secrets = source->key || source->headers || record->key_command ||
+	                   record->key_id[0] || record->headers_id[0];
+	if (!has_secrets || record->allow_http || address_is_private(record->url))
+		return true;
+	error_set(error, ERROR_DENIED, "%s is plain http: anyone on the way could read its key",
+		  record->url);
+	return error_advise(error, "use https or, on a network that you trust, add --allow-http");
+}
+
+bool source_set_ca_file(struct source *source, const char *path, struct error *error)
+{
+	static const char marker[] = "CERTIFICATE-----";
+	char *expanded = path_expand_home(path);
+	struct buffer contents = {0};
+	bool usable = file_read(expanded, MAX_CA_FILE_SIZE, &contents, error);
+	if (usable && !memmem(buffer_text(&contents), contents.length, marker, strlen(marker))) {
+		error_set(error, ERROR_USAGE, "%s holds no certificate in PEM form", path);
+		usable = error_advise(error, "convert one with: openssl x509 -inform der -in FILE");
+	}
+	/* Not realpath: a link that is repointed when the certificate is renewed stays a link. */
+	char *here = usable ? get_current_dir_name() : NULL;
+	if (usable) {
+		free(source->record.ca_file);
+		source->record.ca_file = path_join(here ? here : ".", expanded);
+	}
+	free(here);
+	buffer_finish(&contents);
+	free(expanded);
+	return usable;
+}
+
+static void finish(struct fetch *fetch, const struct error *error)
+{
+	log_mask(fetch->key);
+	scope_detach(fetch->scope);
+	fetch->done(fetch->context, error, error ? NULL : fetch->key,
+		    error ? NULL : (const char *const *)fetch->headers.items);
+	scope_destroy(fetch->scope);
+}
+
+static bool take_command_key(struct fetch *fetch, const struct child_result *result,
+			     struct error *error)
+{
+	struct span line = span_of("");
+	struct span rest = span_trim(result->exit_code == 0 ? result->output : result->errors);
+	/* pass keeps notes on the lines after the secret. */
+	plain_text_next_line(&rest, &line);
+	if (result->exit_code != 0)
+		return error_set(error, ERROR_DENIED, "it exited with %d%s%.*s", result->exit_code,
+				 line.length > 0 ? ": " : "", (int)line.length, line.data);
+	fetch->key = credentials_clean_key(line, error);
+	return fetch->key != NULL;
+}
+
+static void on_command_ended(void *context, const struct error *error,
+			     const struct child_result *result)
+{
+	struct fetch *fetch = context;
+	struct error failure = error ? *error : (struct error){0};
+	if (!error && take_command_key(fetch, result, &failure)) {
+		finish(fetch, NULL);
+		return;
+	}
+	failure.kind = ERROR_DENIED;
+	error_wrap(&failure, "the key command of endpoint \"%s\" failed", fetch->source->record.name);
+	error_advise(&failure, "it must print the key; try it in a shell: %s",
+		     fetch->source->record.key_command);
+	finish(fetch, &failure);
+}
+
+static void run_key_command(struct fetch *fetch)
+{
+	const char *command = fetch->source->record.key_command;
+	if (fetch->key || !command) {
+		finish(fetch, NULL);
+		return;
+	}
+	/* The user wrote this line for a shell, and nothing is ever added to it. */
+	struct child_request request = {
+		.argv = (const char *const[]){"/bin/sh", "-c", command, NULL},
+		.output_limit = SECRET_MAX_SIZE,
+	};
+	child_run(fetch->scope, &request, on_command_ended, fetch);
+}
+
+static bool read_stored_secrets(struct fetch *fetch, const struct master_key *master,
+				struct error *error)
+{
+	const struct endpoint_record *record = &fetch->source->record;
+	if (!fetch->key && record->key_id[0]) {
+		fetch->key = key_store_read(master, record->url, record->key_id, error);
+		if (!fetch->key)
+			return false;
+	}
+	if (!record->headers_id[0])
+		return true;
+	char *headers = key_store_read(master, record->url, record->headers_id, error);
+	bool found = headers != NULL;
+	header_list_merge(&fetch->headers, headers);
+	secret_free(headers);
+	return found;
+}
+
+static void on_keyring_opened(void *context, const struct error *error,
+			      const struct master_key *master)
+{
+	struct fetch *fetch = context;
+	struct error failure = error ? *error : (struct error){0};
+	if (!error && read_stored_secrets(fetch, master, &failure)) {
+		run_key_command(fetch);
+		return;
+	}
+	keyring_lock_if_stale(fetch->source->keyring, &failure);
+	if (failure.kind == ERROR_CORRUPT && !failure.next_step[0])
+		error_advise(&failure, "store it again with: dunemux endpoint key %s",
+			     fetch->source->record.name);
+	finish(fetch, &failure);
+}
+
+/* Another client may have given the endpoint a new key since this one started. */
+static void refresh_key_places(struct source *source)
+{
+	struct endpoint_record *ours = &source->record;
+	struct endpoint_file file = {0};
+	struct error ignored;
+	size_t count = endpoint_file_read(&file, &ignored) ? file.count : 0;
+	for (const struct endpoint_record *now = file.records; count > 0; now++, count--) {
+		if (strcmp(now->name, ours->name) != 0 || strcmp(now->url, ours->url) != 0)
+			continue;
+		xstrset(&ours->key_command, now->key_command);
+		memcpy(ours->key_id, now->key_id, SECRET_ID_SIZE);
+		memcpy(ours->headers_id, now->headers_id, SECRET_ID_SIZE);
+	}
+	endpoint_file_finish(&file);
+}
+
+static void begin_fetch(void *context)
+{
+	struct fetch *fetch = context;
+	struct source *source = fetch->source;
+	if (source->stored)
+		refresh_key_places(source);
+	struct error error;
+	if (!source_check_privacy(source, &error)) {
+		finish(fetch, &error);
+		return;
+	}
+	secret_set(&fetch->key, source->key);
+	header_list_merge(&fetch->headers, source->headers);
+	if (source->record.headers_id[0] || (!fetch->key && source->record.key_id[0]))
+		keyring_await(source->keyring, fetch->scope, source->record.name, on_keyring_opened,
+			      fetch);
+	else
+		run_key_command(fetch);
+}
+
+static void release_fetch(void *context)
+{
+	struct fetch *fetch = context;
+	secret_free(fetch->key);
+	header_list_finish(&fetch->headers);
+}
+
+static void fetch_credentials(void *source, struct scope *scope, credentials_done *done,
+			      void *context)
+{
+	struct scope *own = scope_create(scope);
+	struct fetch *fetch = scope_alloc(own, sizeof(*fetch));
+	*fetch = (struct fetch){.scope = own, .source = source, .done = done, .context = context};
+	scope_on_destroy(own, release_fetch, fetch);
+	loop_defer(own, begin_fetch, fetch);
+}
+
+struct backend *source_create_backend(struct source *source, struct loop *loop, const char *key_advice, struct error *error)
+{
+	const struct endpoint_record *record = &source->record;
+	struct backend_config config = {
+		.name = record->name,
+		.url = record->url,
+		.key_advice = key_advice,
+		.ca_file = record->ca_file,
+		.fetch_credentials = fetch_credentials,
+		.credentials_source = source,
+	};
+	return backend_create(loop, &config, error);
+}
