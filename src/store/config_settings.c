@@ -94,7 +94,7 @@ static void assign_words(struct config_words *field, const struct strv *words, i
 }
 
 static bool assign_name(struct config_words *field, const struct strv *words, int line,
-			struct error *error)
+                        struct error *error)
 {
 	if (words->count > 1)
 		return error_advise(error, "use one word");

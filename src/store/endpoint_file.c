@@ -44,9 +44,9 @@ static bool read_record(struct endpoint_record *record, const char *name, json_t
 	int allow_http = 0;
 	struct error ignored;
 	if (json_unpack(object, "{s:s, s?s, s?s, s?s, s?b, s?s, s?s}", "url", &borrowed.url, "kind",
-			&borrowed.kind, "key_command", &borrowed.key_command, "ca_file",
-			&borrowed.ca_file, "allow_http", &allow_http, "key", &key_id, "headers",
-			&headers_id) != 0 ||
+	                &borrowed.kind, "key_command", &borrowed.key_command, "ca_file",
+	                &borrowed.ca_file, "allow_http", &allow_http, "key", &key_id, "headers",
+	                &headers_id) != 0 ||
 	    !endpoint_name_check(name, &ignored) || !read_id(key_id, borrowed.key_id) ||
 	    !read_id(headers_id, borrowed.headers_id))
 		return false;
@@ -91,7 +91,12 @@ void endpoint_file_finish(struct endpoint_file *file)
 }
 
 struct change {
-	enum { CHANGE_ADD, CHANGE_REPLACE, CHANGE_REMOVE, CHANGE_DEFAULT } kind;
+	enum {
+		CHANGE_ADD,
+		CHANGE_REPLACE,
+		CHANGE_REMOVE,
+		CHANGE_DEFAULT
+	} kind;
 	const char *name;
 	const struct endpoint_record *record;
 };
@@ -104,11 +109,12 @@ static bool write_record(json_t *records, const struct endpoint_record *record, 
 		if (texts[i] && !utf8_valid(span_of(texts[i])))
 			return error_set(error, ERROR_USAGE, "\"%s\" is not UTF-8", texts[i]);
 	json_object_set_new(records, record->name,
-			    json_pack("{s:s, s:s*, s:s*, s:s*, s:b, s:s*, s:s*}", "url", record->url,
-				      "kind", record->kind, "key_command", record->key_command,
-				      "ca_file", record->ca_file, "allow_http", record->allow_http,
-				      "key", record->key_id[0] ? record->key_id : NULL, "headers",
-				      record->headers_id[0] ? record->headers_id : NULL));
+	                    json_pack("{s:s, s:s*, s:s*, s:s*, s:b, s:s*, s:s*}", "url",
+	                              record->url, "kind", record->kind, "key_command",
+	                              record->key_command, "ca_file", record->ca_file, "allow_http",
+	                              record->allow_http, "key",
+	                              record->key_id[0] ? record->key_id : NULL, "headers",
+	                              record->headers_id[0] ? record->headers_id : NULL));
 	return true;
 }
 
@@ -121,7 +127,8 @@ static bool check_change(const struct change *change, json_t *root, struct error
 		return intact;
 	bool exists = json_object_get(json_object_get(root, "endpoints"), change->name) != NULL;
 	if (exists && change->kind == CHANGE_ADD)
-		return error_set(error, ERROR_CONFLICT, "endpoint \"%s\" exists already", change->name);
+		return error_set(error, ERROR_CONFLICT, "endpoint \"%s\" exists already",
+		                 change->name);
 	if (!exists && change->kind != CHANGE_ADD)
 		return error_set(error, ERROR_NOT_FOUND, "no stored endpoint \"%s\"", change->name);
 	return true;

@@ -51,9 +51,10 @@ static char *unseal(const struct master_key *master, const char *owner, struct s
 		return NULL;
 	const unsigned char *nonce = (const unsigned char *)box.data;
 	char *secret = secret_allocate(box.length - BOX_OVERHEAD + 1);
-	if (crypto_aead_xchacha20poly1305_ietf_decrypt(
-		    (unsigned char *)secret, NULL, NULL, nonce + NONCE_SIZE, box.length - NONCE_SIZE,
-		    (const unsigned char *)owner, strlen(owner), nonce, master->bytes) == 0)
+	if (crypto_aead_xchacha20poly1305_ietf_decrypt((unsigned char *)secret, NULL, NULL,
+	                                               nonce + NONCE_SIZE, box.length - NONCE_SIZE,
+	                                               (const unsigned char *)owner, strlen(owner),
+	                                               nonce, master->bytes) == 0)
 		return secret;
 	secret_free(secret);
 	return NULL;
@@ -62,7 +63,7 @@ static char *unseal(const struct master_key *master, const char *owner, struct s
 static void set_checksum(struct lock *lock)
 {
 	crypto_generichash(lock->checksum, sizeof(lock->checksum), (const unsigned char *)lock,
-			   offsetof(struct lock, checksum), NULL, 0);
+	                   offsetof(struct lock, checksum), NULL, 0);
 }
 
 static json_t *encode(const void *bytes, size_t length)
@@ -93,7 +94,7 @@ static bool read_lock(const json_t *root, struct lock *lock, bool *empty, struct
 	/* Any field but the version may be a secret under a damaged name. */
 	*empty = json_object_size(root) <= 1;
 	if (*empty || (json_is_object(json_object_get(root, "secrets")) &&
-		       decode_lock(json_get_string(root, "lock"), lock)))
+	               decode_lock(json_get_string(root, "lock"), lock)))
 		return true;
 	return state_file_damaged(&file, "its lock fails its checksum", error);
 }
@@ -115,8 +116,8 @@ bool key_store_is_empty(bool *empty, struct error *error)
 static bool derive(struct master_key *master, const char *passphrase, struct error *error)
 {
 	if (crypto_pwhash(master->bytes, sizeof(master->bytes), passphrase, strlen(passphrase),
-			  master->lock.salt, ARGON2_PASSES, ARGON2_MEMORY,
-			  crypto_pwhash_ALG_ARGON2ID13) == 0)
+	                  master->lock.salt, ARGON2_PASSES, ARGON2_MEMORY,
+	                  crypto_pwhash_ALG_ARGON2ID13) == 0)
 		return true;
 	return error_set(error, ERROR_SYSTEM, "there is too little memory to open the key store");
 }
@@ -142,7 +143,7 @@ static bool open_lock(struct master_key *master, const char *passphrase, struct 
 		return true;
 	error_set(error, ERROR_DENIED, "wrong passphrase for the key store");
 	return error_advise(error, "if it is lost, remove the endpoints that have stored keys "
-				   "(dunemux endpoint rm NAME), and add them again");
+	                           "(dunemux endpoint rm NAME), and add them again");
 }
 
 struct master_key *key_store_unlock(const char *passphrase, struct error *error)
@@ -162,7 +163,7 @@ void master_key_destroy(struct master_key *master)
 }
 
 static bool check_fit(const json_t *root, const struct master_key *master, bool *empty,
-		      struct error *error)
+                      struct error *error)
 {
 	struct lock lock;
 	if (!read_lock(root, &lock, empty, error))
@@ -186,7 +187,8 @@ static bool add_box(void *context, json_t *root, struct error *error)
 	if (!check_fit(root, addition->master, &empty, error))
 		return false;
 	if (empty) {
-		json_object_set_new(root, "lock", encode(&addition->master->lock, sizeof(struct lock)));
+		json_object_set_new(root, "lock",
+		                    encode(&addition->master->lock, sizeof(struct lock)));
 		json_object_set_new(root, "secrets", json_object());
 	}
 	json_object_set(json_object_get(root, "secrets"), addition->id, addition->box);
@@ -194,7 +196,7 @@ static bool add_box(void *context, json_t *root, struct error *error)
 }
 
 bool key_store_add(const struct master_key *master, const char *owner, const char *secret,
-		   char id[SECRET_ID_SIZE], struct error *error)
+                   char id[SECRET_ID_SIZE], struct error *error)
 {
 	struct buffer box = {0};
 	size_t length = strlen(secret) + BOX_OVERHEAD;
@@ -208,15 +210,15 @@ bool key_store_add(const struct master_key *master, const char *owner, const cha
 }
 
 static char *open_box(const struct master_key *master, const char *owner, const char *text,
-		      struct error *error)
+                      struct error *error)
 {
 	if (!text) {
 		error_set(error, ERROR_CORRUPT, "the key store has lost the secret for %s", owner);
 		return NULL;
 	}
 	struct buffer box = {0};
-	char *secret =
-		base64_decode(&box, span_of(text)) ? unseal(master, owner, buffer_span(&box)) : NULL;
+	char *secret = base64_decode(&box, span_of(text)) ? unseal(master, owner, buffer_span(&box))
+	                                                  : NULL;
 	buffer_finish(&box);
 	if (!secret)
 		state_file_damaged(&file, "a secret was altered, or is for another URL", error);
@@ -224,14 +226,14 @@ static char *open_box(const struct master_key *master, const char *owner, const 
 }
 
 char *key_store_read(const struct master_key *master, const char *owner, const char *id,
-		     struct error *error)
+                     struct error *error)
 {
 	json_t *root = state_file_read(&file, error);
 	bool empty;
 	char *secret = NULL;
 	if (root && check_fit(root, master, &empty, error))
 		secret = open_box(master, owner,
-				  json_get_string(json_object_get(root, "secrets"), id), error);
+		                  json_get_string(json_object_get(root, "secrets"), id), error);
 	json_decref(root);
 	return secret;
 }

@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 
-enum { SECRET_ID_SIZE = 17 };
+enum {
+	SECRET_ID_SIZE = 17
+};
 
 /* What a passphrase opens the store with. */
 struct master_key;
@@ -24,9 +26,9 @@ void master_key_destroy(struct master_key *master);
  * Adding fills in `id`. What is read is for secret_free.
  */
 bool key_store_add(const struct master_key *master, const char *owner, const char *secret,
-		   char id[SECRET_ID_SIZE], struct error *error);
+                   char id[SECRET_ID_SIZE], struct error *error);
 char *key_store_read(const struct master_key *master, const char *owner, const char *id,
-		     struct error *error);
+                     struct error *error);
 
 /* Needs no passphrase. The last secret takes the passphrase with it. An unknown id is no error. */
 bool key_store_remove(const char *id, struct error *error);

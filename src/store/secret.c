@@ -5,7 +5,9 @@
 #include <string.h>
 
 /* Decoding text can treble its size, and a read reserves as much again. */
-enum { BUFFER_SIZE = 4 * SECRET_MAX_SIZE };
+enum {
+	BUFFER_SIZE = 4 * SECRET_MAX_SIZE
+};
 
 void *secret_allocate(size_t size)
 {

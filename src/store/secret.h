@@ -3,7 +3,9 @@
 
 #include "base/buffer.h"
 
-enum { SECRET_MAX_SIZE = 16 << 10 };
+enum {
+	SECRET_MAX_SIZE = 16 << 10
+};
 
 /* Zero-filled. */
 NEVER_NULL void *secret_allocate(size_t size);

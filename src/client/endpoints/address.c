@@ -10,7 +10,9 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-enum { MAX_ADDRESS_LENGTH = 255 };
+enum {
+	MAX_ADDRESS_LENGTH = 255
+};
 
 bool address_looks_like_url(const char *text)
 {
@@ -74,7 +76,7 @@ static bool parse(CURLU *parsed, const char *text, struct error *error)
 	free(url);
 	if (result != CURLUE_OK)
 		return error_set(error, ERROR_USAGE, "the endpoint's URL makes no sense (%s)",
-				 curl_url_strerror(result));
+		                 curl_url_strerror(result));
 	if (!scheme_end && is_on_loopback(parsed))
 		curl_url_set(parsed, CURLUPART_SCHEME, "http", 0);
 	return true;
@@ -98,7 +100,8 @@ static void trim_route(char *path)
 	size_t length = strlen(path);
 	for (size_t i = 0; i < COUNT_OF(routes); i++) {
 		size_t route_length = strlen(routes[i]);
-		if (length >= route_length && strcmp(path + length - route_length, routes[i]) == 0) {
+		if (length >= route_length &&
+		    strcmp(path + length - route_length, routes[i]) == 0) {
 			path[length - route_length] = '\0';
 			break;
 		}
@@ -128,7 +131,8 @@ static bool check_for_secrets(CURLU *parsed, struct error *error)
 	if (!has_part(parsed, CURLUPART_USER) && !has_part(parsed, CURLUPART_PASSWORD) &&
 	    !has_part(parsed, CURLUPART_QUERY))
 		return true;
-	error_set(error, ERROR_USAGE, "an endpoint's URL cannot have a user, a password or a query");
+	error_set(error, ERROR_USAGE,
+	          "an endpoint's URL cannot have a user, a password or a query");
 	return error_advise(error, "leave that part out: the key is given apart from the URL");
 }
 
@@ -143,7 +147,7 @@ char *address_normalize(const char *text, struct error *error)
 	curl_url_cleanup(parsed);
 	if (url && (strlen(url) > MAX_ADDRESS_LENGTH || !utf8_valid(span_of(url)))) {
 		error_set(error, ERROR_USAGE, "an endpoint's URL must be text of at most %d bytes",
-			  MAX_ADDRESS_LENGTH);
+		          MAX_ADDRESS_LENGTH);
 		xstrset(&url, NULL);
 	}
 	return url;

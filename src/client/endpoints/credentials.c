@@ -32,8 +32,8 @@ static struct span unquoted(struct span text)
 
 static struct span bare_key(struct span text)
 {
-	static const char *const wrappings[] = {"export ", "SANDBOX_API_KEY=", "Authorization:",
-	                                        "Bearer "};
+	static const char *const wrappings[] = {"export ",
+	                                        "SANDBOX_API_KEY=", "Authorization:", "Bearer "};
 	text = unquoted(text);
 	for (size_t i = 0; i < COUNT_OF(wrappings); i++)
 		if (starts_with_any_case(text, wrappings[i]))
@@ -73,7 +73,8 @@ char *credentials_clean_key(struct span pasted, struct error *error)
 static bool is_header_name(struct span name)
 {
 	for (size_t i = 0; i < name.length; i++)
-		if (!isalnum((unsigned char)name.data[i]) && !strchr("!#$%&'*+-.^_`|~", name.data[i]))
+		if (!isalnum((unsigned char)name.data[i]) &&
+		    !strchr("!#$%&'*+-.^_`|~", name.data[i]))
 			return false;
 	return name.length > 0 && is_printable_ascii(name);
 }
@@ -99,8 +100,10 @@ static bool add_header(struct buffer *headers, struct span line, struct error *e
 		return error_advise(error, "write one \"Name: value\" a line, in plain ASCII");
 	}
 	if (is_ours_to_send(name)) {
-		error_set(error, ERROR_USAGE, "dunemux sends %.*s itself", (int)name.length, name.data);
-		return error_advise(error, "remove that line; a key is given apart from the headers");
+		error_set(error, ERROR_USAGE, "dunemux sends %.*s itself", (int)name.length,
+		          name.data);
+		return error_advise(error,
+		                    "remove that line; a key is given apart from the headers");
 	}
 	buffer_append_span(headers, name);
 	buffer_append_text(headers, ": ");
@@ -110,7 +113,7 @@ static bool add_header(struct buffer *headers, struct span line, struct error *e
 }
 
 static bool add_headers(struct buffer *headers, const char *origin, struct span text,
-			struct error *error)
+                        struct error *error)
 {
 	int count = 0;
 	struct span line;
@@ -124,7 +127,7 @@ static bool add_headers(struct buffer *headers, const char *origin, struct span 
 	}
 	if (count == 0 || count > MAX_HEADERS)
 		return error_set(error, ERROR_USAGE, "%s must have from 1 to %d headers", origin,
-				 MAX_HEADERS);
+		                 MAX_HEADERS);
 	return true;
 }
 

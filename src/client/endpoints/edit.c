@@ -28,7 +28,7 @@ static bool refuse_local(struct error *error)
 }
 
 bool endpoints_check_new(const struct endpoints *endpoints, const char *name, const char *url,
-			 struct error *error)
+                         struct error *error)
 {
 	if (address_looks_like_url(name) && !address_looks_like_url(url))
 		return error_set(error, ERROR_USAGE, "the name comes first, and then the URL");
@@ -47,7 +47,7 @@ bool endpoints_check_new(const struct endpoints *endpoints, const char *name, co
 }
 
 const struct endpoint_record *endpoints_find_stored(const struct endpoints *endpoints,
-						    const char *name, struct error *error)
+                                                    const char *name, struct error *error)
 {
 	if (!endpoint_name_check(name, error) || !client_endpoint(endpoints->client, name, error))
 		return NULL;
@@ -58,7 +58,7 @@ const struct endpoint_record *endpoints_find_stored(const struct endpoints *endp
 }
 
 static bool apply_access(struct source *draft, const struct endpoint_access *access,
-			 struct error *error)
+                         struct error *error)
 {
 	struct endpoint_record *record = &draft->record;
 	if (access->key || access->key_command) {
@@ -87,13 +87,13 @@ static void finish(void *context)
 	bool failed = saving->error.kind != ERROR_NONE;
 	scope_detach(saving->scope);
 	saving->done(saving->context, failed ? &saving->error : NULL,
-		     failed ? NULL : &saving->draft->record);
+	             failed ? NULL : &saving->draft->record);
 	scope_destroy(saving->scope);
 }
 
 /* Removes the secrets of `record` that `kept`, which may be NULL, does not share. */
 static bool drop_secrets(const struct endpoint_record *record, const struct endpoint_record *kept,
-			 struct error *error)
+                         struct error *error)
 {
 	bool drops_key = record->key_id[0] && (!kept || strcmp(record->key_id, kept->key_id) != 0);
 	bool drops_headers = record->headers_id[0] &&
@@ -104,14 +104,14 @@ static bool drop_secrets(const struct endpoint_record *record, const struct endp
 
 /* New secrets get new ids, so the old record stays good until the new one is in place. */
 static bool write_draft(struct source *draft, const struct master_key *master,
-			const struct endpoint_record *old, struct error *error)
+                        const struct endpoint_record *old, struct error *error)
 {
 	struct endpoint_record *record = &draft->record;
 	bool written =
 		(!draft->key ||
-		 key_store_add(master, record->url, draft->key, record->key_id, error)) &&
+	         key_store_add(master, record->url, draft->key, record->key_id, error)) &&
 		(!draft->headers ||
-		 key_store_add(master, record->url, draft->headers, record->headers_id, error)) &&
+	         key_store_add(master, record->url, draft->headers, record->headers_id, error)) &&
 		(old ? endpoint_file_replace(record, error) : endpoint_file_add(record, error));
 	/* A secret that is left behind belongs to nobody, and does no harm. */
 	struct error ignored;
@@ -142,7 +142,7 @@ static bool commit(struct saving *saving, const struct master_key *master, struc
 }
 
 static void on_keyring_opened(void *context, const struct error *error,
-			      const struct master_key *master)
+                              const struct master_key *master)
 {
 	struct saving *saving = context;
 	struct error failure;
@@ -161,7 +161,7 @@ static void store(void *context)
 	struct source *draft = saving->draft;
 	if (draft->key || draft->headers)
 		keyring_await(draft->keyring, saving->scope, draft->record.name, on_keyring_opened,
-			      saving);
+		              saving);
 	else
 		on_keyring_opened(saving, NULL, NULL);
 }
@@ -187,7 +187,7 @@ static void release(void *context)
 }
 
 static struct saving *saving_create(struct endpoints *endpoints, struct scope *scope,
-				    endpoint_saved *done, void *context)
+                                    endpoint_saved *done, void *context)
 {
 	struct scope *own = scope_create(scope);
 	struct saving *saving = scope_alloc(own, sizeof(*saving));
@@ -202,7 +202,7 @@ static struct saving *saving_create(struct endpoints *endpoints, struct scope *s
 }
 
 static bool begin(struct saving *saving, const struct endpoint_record *record,
-		  const struct endpoint_access *access, struct error *error)
+                  const struct endpoint_access *access, struct error *error)
 {
 	struct source *draft = source_create(saving->endpoints->keyring, record);
 	saving->draft = draft;
@@ -228,8 +228,8 @@ static void fail_soon(struct saving *saving, const struct error *error)
 }
 
 void endpoints_add(struct endpoints *endpoints, struct scope *scope, const char *name,
-		   const char *url, const struct endpoint_access *access, endpoint_saved *done,
-		   void *context)
+                   const char *url, const struct endpoint_access *access, endpoint_saved *done,
+                   void *context)
 {
 	struct saving *saving = saving_create(endpoints, scope, done, context);
 	saving->is_new = true;
@@ -243,8 +243,8 @@ void endpoints_add(struct endpoints *endpoints, struct scope *scope, const char 
 }
 
 void endpoints_change_access(struct endpoints *endpoints, struct scope *scope, const char *name,
-			     const struct endpoint_access *access, endpoint_saved *done,
-			     void *context)
+                             const struct endpoint_access *access, endpoint_saved *done,
+                             void *context)
 {
 	struct saving *saving = saving_create(endpoints, scope, done, context);
 	struct error error;
@@ -262,7 +262,7 @@ bool endpoints_use(struct endpoints *endpoints, const char *name, struct error *
 	const char *configured = strv_items(&config->default_endpoint.words)[0];
 	if (configured && !text_equals(configured, name)) {
 		error_set(error, ERROR_CONFLICT, "%s:%d makes \"%s\" the default", config->path,
-			  config->default_endpoint.line, configured);
+		          config->default_endpoint.line, configured);
 		return error_advise(error, "change or remove that line");
 	}
 	return endpoint_file_set_default(is_local ? NULL : name, error) &&

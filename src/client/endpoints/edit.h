@@ -14,26 +14,26 @@ struct endpoint_access {
 };
 
 typedef void endpoint_saved(void *context, const struct error *error,
-			    const struct endpoint_record *record);
+                            const struct endpoint_record *record);
 
 /* What endpoints_add would refuse before contacting anything, for asking no more than is useful. */
 bool endpoints_check_new(const struct endpoints *endpoints, const char *name, const char *url,
-			 struct error *error);
+                         struct error *error);
 /* NULL, with ERROR_NOT_FOUND and a suggestion, or ERROR_USAGE for `local`. */
 const struct endpoint_record *endpoints_find_stored(const struct endpoints *endpoints,
-						    const char *name, struct error *error);
+                                                    const char *name, struct error *error);
 
 /*
  * Both test the endpoint first, which starts no container, and store nothing if that fails. With a
  * key or headers to store, they then wait for the keyring.
  */
 void endpoints_add(struct endpoints *endpoints, struct scope *scope, const char *name,
-		   const char *url, const struct endpoint_access *access, endpoint_saved *done,
-		   void *context);
+                   const char *url, const struct endpoint_access *access, endpoint_saved *done,
+                   void *context);
 /* What `access` leaves out stays as it is. */
 void endpoints_change_access(struct endpoints *endpoints, struct scope *scope, const char *name,
-			     const struct endpoint_access *access, endpoint_saved *done,
-			     void *context);
+                             const struct endpoint_access *access, endpoint_saved *done,
+                             void *context);
 
 /* Makes it the default. ERROR_CONFLICT if the config file names another. */
 bool endpoints_use(struct endpoints *endpoints, const char *name, struct error *error);

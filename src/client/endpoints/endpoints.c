@@ -37,9 +37,11 @@ struct source *registry_find(const struct endpoints *endpoints, const char *name
 
 bool registry_add(struct endpoints *endpoints, struct source *source, struct error *error)
 {
-	char *advice = source->stored ? xasprintf("set a new one with: dunemux endpoint key %s",
-						  source->record.name)
-				      : xstrdup("set SANDBOX_API_KEY to the key that it was deployed with");
+	char *advice =
+		source->stored
+			? xasprintf("set a new one with: dunemux endpoint key %s",
+	                            source->record.name)
+			: xstrdup("set SANDBOX_API_KEY to the key that it was deployed with");
 	struct backend *backend =
 		source_create_backend(source, client_loop(endpoints->client), advice, error);
 	free(advice);
@@ -58,7 +60,7 @@ static bool has_access_flags(const struct endpoint_choice *choice)
 }
 
 static bool apply_access_flags(struct source *source, const struct endpoint_choice *choice,
-			       struct error *error)
+                               struct error *error)
 {
 	source->record.allow_http |= choice->allow_http;
 	if (choice->header_file) {
@@ -71,7 +73,7 @@ static bool apply_access_flags(struct source *source, const struct endpoint_choi
 
 /* `flags` is NULL unless they are meant for this one. */
 static bool add_source(struct endpoints *endpoints, struct source *source,
-		       const struct endpoint_choice *flags, struct error *error)
+                       const struct endpoint_choice *flags, struct error *error)
 {
 	if (!flags || apply_access_flags(source, flags, error))
 		return registry_add(endpoints, source, error);
@@ -80,7 +82,8 @@ static bool add_source(struct endpoints *endpoints, struct source *source,
 }
 
 static bool add_stored(struct endpoints *endpoints, const struct endpoint_file *file,
-		       const char *in_use, const struct endpoint_choice *choice, struct error *error)
+                       const char *in_use, const struct endpoint_choice *choice,
+                       struct error *error)
 {
 	for (size_t i = 0; i < file->count; i++) {
 		struct source *source = source_create(endpoints->keyring, &file->records[i]);
@@ -93,13 +96,13 @@ static bool add_stored(struct endpoints *endpoints, const struct endpoint_file *
 }
 
 static bool choose_url(struct endpoints *endpoints, const char *text,
-		       const struct endpoint_choice *choice, struct error *error)
+                       const struct endpoint_choice *choice, struct error *error)
 {
 	char *url = address_normalize(text, error);
 	if (!url)
 		return false;
-	struct source *source =
-		source_create(endpoints->keyring, &(struct endpoint_record){.name = url, .url = url});
+	struct source *source = source_create(endpoints->keyring,
+	                                      &(struct endpoint_record){.name = url, .url = url});
 	const char *key = getenv("SANDBOX_API_KEY");
 	bool has_key = key && span_trim(span_of(key)).length > 0;
 	source->key = has_key ? credentials_clean_key(span_of(key), error) : NULL;
@@ -110,7 +113,7 @@ static bool choose_url(struct endpoints *endpoints, const char *text,
 		source_destroy(source);
 	} else {
 		chosen = add_source(endpoints, source, choice->named_by_target ? NULL : choice,
-				    error) &&
+		                    error) &&
 		         client_choose_endpoint(endpoints->client, url, error);
 	}
 	free(url);
@@ -126,7 +129,7 @@ static const char *explicit_choice(const struct endpoint_choice *choice)
 }
 
 static const char *configured_default(const struct endpoints *endpoints,
-				      const struct endpoint_file *file)
+                                      const struct endpoint_file *file)
 {
 	const struct strv *words = &client_config(endpoints->client)->default_endpoint.words;
 	return words->count > 0 ? words->items[0] : file->default_name;
@@ -139,12 +142,12 @@ static bool choose_configured(struct endpoints *endpoints, const char *name, str
 		return true;
 	if (config->default_endpoint.words.count > 0)
 		config_complain(config, config->default_endpoint.line, "%s; %s", error->cause,
-				error->next_step);
+		                error->next_step);
 	return error_wrap(error, "the default endpoint");
 }
 
 static bool load(struct endpoints *endpoints, const struct endpoint_choice *choice,
-		 const struct endpoint_file *file, struct error *error)
+                 const struct endpoint_file *file, struct error *error)
 {
 	const char *chosen = explicit_choice(choice);
 	if (!chosen)
@@ -154,7 +157,8 @@ static bool load(struct endpoints *endpoints, const struct endpoint_choice *choi
 		return false;
 	if (has_access_flags(choice) && (!in_use || text_equals(in_use, LOCAL_ENDPOINT))) {
 		error_set(error, ERROR_USAGE,
-			  "--header-file, --ca-file and --allow-http mean nothing to local sandboxes");
+		          "--header-file, --ca-file and --allow-http mean nothing to local "
+		          "sandboxes");
 		return error_advise(error, "choose an endpoint with -e");
 	}
 	if (!endpoints->chosen_explicitly)
@@ -166,7 +170,7 @@ static bool load(struct endpoints *endpoints, const struct endpoint_choice *choi
 }
 
 bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *choice,
-		    struct error *error)
+                    struct error *error)
 {
 	const char *chosen = explicit_choice(choice);
 	const char *in_use = choice->named_by_target ? choice->named_by_target : chosen;
@@ -187,13 +191,13 @@ bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *c
 bool endpoints_load_stored(struct endpoints *endpoints, struct error *error)
 {
 	struct endpoint_file file = {0};
-	bool loaded = endpoint_file_read(&file, error) &&
-	              add_stored(endpoints, &file, NULL, NULL, error);
+	bool loaded =
+		endpoint_file_read(&file, error) && add_stored(endpoints, &file, NULL, NULL, error);
 	/* A default that does not exist may be just what is about to be added. */
 	struct error ignored;
 	if (loaded)
 		client_choose_endpoint(endpoints->client, configured_default(endpoints, &file),
-				       &ignored);
+		                       &ignored);
 	endpoint_file_finish(&file);
 	return loaded;
 }

@@ -19,7 +19,8 @@ void endpoints_destroy(struct endpoints *endpoints);
 
 /* What the command line says. Every string may be NULL. */
 struct endpoint_choice {
-	const char *endpoint; /* a name or URL; before DUNEMUX_ENDPOINT and the configured default */
+	const char
+		*endpoint; /* a name or URL; before DUNEMUX_ENDPOINT and the configured default */
 	const char *named_by_target;
 	/* For the endpoint that the target names, or else for the default one. */
 	const char *header_file;
@@ -33,7 +34,7 @@ struct endpoint_choice {
  * configured default, goes among the config's problems.
  */
 bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *choice,
-		    struct error *error);
+                    struct error *error);
 /* Instead, for changing them: only the stored ones, whatever the environment chooses. */
 bool endpoints_load_stored(struct endpoints *endpoints, struct error *error);
 /* Whether a flag or DUNEMUX_ENDPOINT made the choice. */

@@ -142,7 +142,7 @@ static void release_unlocking(void *job)
 }
 
 void keyring_unlock(struct keyring *keyring, struct scope *scope, const char *passphrase,
-		    backend_done *done, void *context)
+                    backend_done *done, void *context)
 {
 	static const struct work_type type = {derive_key, on_key_derived, release_unlocking};
 	struct unlocking *unlocking = xcalloc(1, sizeof(*unlocking));
@@ -175,16 +175,16 @@ static void seek_passphrase(struct keyring *keyring)
 	} else if (keyring->preset) {
 		if (!keyring->trying_preset)
 			keyring_unlock(keyring, keyring->scope, keyring->preset, on_preset_tried,
-				       keyring);
+			               keyring);
 		keyring->trying_preset = true;
 	} else if (keyring->needed) {
 		keyring->needed(keyring->needed_context);
 	} else {
 		error_set(&error, ERROR_DENIED,
-			  "the key store needs %s passphrase, and there is no terminal to ask on",
-			  keyring->is_new ? "a" : "its");
+		          "the key store needs %s passphrase, and there is no terminal to ask on",
+		          keyring->is_new ? "a" : "its");
 		error_advise(&error, "set %s, or give the endpoint a --key-command",
-			     passphrase_variable);
+		             passphrase_variable);
 		keyring_refuse(keyring, &error);
 	}
 }
@@ -201,7 +201,7 @@ static void serve(void *context)
 	}
 	scope_detach(waiter->scope);
 	waiter->done(waiter->context, refused ? &waiter->refusal : NULL,
-		     refused ? NULL : keyring->master);
+	             refused ? NULL : keyring->master);
 	scope_destroy(waiter->scope);
 }
 
@@ -212,7 +212,7 @@ static void stop_waiting(void *context)
 }
 
 void keyring_await(struct keyring *keyring, struct scope *scope, const char *endpoint,
-		   keyring_opened *done, void *context)
+                   keyring_opened *done, void *context)
 {
 	struct scope *own = scope_create(scope);
 	struct waiter *waiter = scope_alloc(own, sizeof(*waiter));

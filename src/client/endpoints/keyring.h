@@ -28,15 +28,15 @@ bool keyring_is_new(const struct keyring *keyring);
 
 /* On success those who wait go on. After ERROR_DENIED, a wrong passphrase, they still wait. */
 void keyring_unlock(struct keyring *keyring, struct scope *scope, const char *passphrase,
-		    backend_done *done, void *context);
+                    backend_done *done, void *context);
 /* Fails all who wait now. */
 void keyring_refuse(struct keyring *keyring, const struct error *error);
 
 typedef void keyring_opened(void *context, const struct error *error,
-			    const struct master_key *master);
+                            const struct master_key *master);
 
 /* Waits until the ring is unlocked. `endpoint` is who needs it. */
 void keyring_await(struct keyring *keyring, struct scope *scope, const char *endpoint,
-		   keyring_opened *done, void *context);
+                   keyring_opened *done, void *context);
 /* After the key store has failed: if our key no longer fits it, the next operation asks again. */
 void keyring_lock_if_stale(struct keyring *keyring, const struct error *failure);

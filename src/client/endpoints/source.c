@@ -14,7 +14,9 @@
 #include "store/plain_text.h"
 #include "store/secret.h"
 
-enum { MAX_CA_FILE_SIZE = 4 << 20 };
+enum {
+	MAX_CA_FILE_SIZE = 4 << 20
+};
 
 struct fetch {
 	struct scope *scope;
@@ -52,7 +54,7 @@ bool source_check_privacy(const struct source *source, struct error *error)
 	if (!has_secrets || record->allow_http || address_is_private(record->url))
 		return true;
 	error_set(error, ERROR_DENIED, "%s is plain http: anyone on the way could read its key",
-		  record->url);
+	          record->url);
 	return error_advise(error, "use https or, on a network that you trust, add --allow-http");
 }
 
@@ -83,12 +85,12 @@ static void finish(struct fetch *fetch, const struct error *error)
 	log_mask(fetch->key);
 	scope_detach(fetch->scope);
 	fetch->done(fetch->context, error, error ? NULL : fetch->key,
-		    error ? NULL : (const char *const *)fetch->headers.items);
+	            error ? NULL : (const char *const *)fetch->headers.items);
 	scope_destroy(fetch->scope);
 }
 
 static bool take_command_key(struct fetch *fetch, const struct child_result *result,
-			     struct error *error)
+                             struct error *error)
 {
 	struct span line = span_of("");
 	struct span rest = span_trim(result->exit_code == 0 ? result->output : result->errors);
@@ -96,13 +98,13 @@ static bool take_command_key(struct fetch *fetch, const struct child_result *res
 	plain_text_next_line(&rest, &line);
 	if (result->exit_code != 0)
 		return error_set(error, ERROR_DENIED, "it exited with %d%s%.*s", result->exit_code,
-				 line.length > 0 ? ": " : "", (int)line.length, line.data);
+		                 line.length > 0 ? ": " : "", (int)line.length, line.data);
 	fetch->key = credentials_clean_key(line, error);
 	return fetch->key != NULL;
 }
 
 static void on_command_ended(void *context, const struct error *error,
-			     const struct child_result *result)
+                             const struct child_result *result)
 {
 	struct fetch *fetch = context;
 	struct error failure = error ? *error : (struct error){0};
@@ -111,9 +113,10 @@ static void on_command_ended(void *context, const struct error *error,
 		return;
 	}
 	failure.kind = ERROR_DENIED;
-	error_wrap(&failure, "the key command of endpoint \"%s\" failed", fetch->source->record.name);
+	error_wrap(&failure, "the key command of endpoint \"%s\" failed",
+	           fetch->source->record.name);
 	error_advise(&failure, "it must print the key; try it in a shell: %s",
-		     fetch->source->record.key_command);
+	             fetch->source->record.key_command);
 	finish(fetch, &failure);
 }
 
@@ -133,7 +136,7 @@ static void run_key_command(struct fetch *fetch)
 }
 
 static bool read_stored_secrets(struct fetch *fetch, const struct master_key *master,
-				struct error *error)
+                                struct error *error)
 {
 	const struct endpoint_record *record = &fetch->source->record;
 	if (!fetch->key && record->key_id[0]) {
@@ -151,7 +154,7 @@ static bool read_stored_secrets(struct fetch *fetch, const struct master_key *ma
 }
 
 static void on_keyring_opened(void *context, const struct error *error,
-			      const struct master_key *master)
+                              const struct master_key *master)
 {
 	struct fetch *fetch = context;
 	struct error failure = error ? *error : (struct error){0};
@@ -162,7 +165,7 @@ static void on_keyring_opened(void *context, const struct error *error,
 	keyring_lock_if_stale(fetch->source->keyring, &failure);
 	if (failure.kind == ERROR_CORRUPT && !failure.next_step[0])
 		error_advise(&failure, "store it again with: dunemux endpoint key %s",
-			     fetch->source->record.name);
+		             fetch->source->record.name);
 	finish(fetch, &failure);
 }
 
@@ -198,7 +201,7 @@ static void begin_fetch(void *context)
 	header_list_merge(&fetch->headers, source->headers);
 	if (source->record.headers_id[0] || (!fetch->key && source->record.key_id[0]))
 		keyring_await(source->keyring, fetch->scope, source->record.name, on_keyring_opened,
-			      fetch);
+		              fetch);
 	else
 		run_key_command(fetch);
 }
@@ -211,7 +214,7 @@ static void release_fetch(void *context)
 }
 
 static void fetch_credentials(void *source, struct scope *scope, credentials_done *done,
-			      void *context)
+                              void *context)
 {
 	struct scope *own = scope_create(scope);
 	struct fetch *fetch = scope_alloc(own, sizeof(*fetch));
@@ -220,7 +223,8 @@ static void fetch_credentials(void *source, struct scope *scope, credentials_don
 	loop_defer(own, begin_fetch, fetch);
 }
 
-struct backend *source_create_backend(struct source *source, struct loop *loop, const char *key_advice, struct error *error)
+struct backend *source_create_backend(struct source *source, struct loop *loop,
+                                      const char *key_advice, struct error *error)
 {
 	const struct endpoint_record *record = &source->record;
 	struct backend_config config = {

@@ -9,20 +9,20 @@ struct source {
 	struct list link;
 	struct keyring *keyring;
 	struct endpoint_record record;
-	bool stored;   /* otherwise it is a URL from -e or the environment, and named by that */
-	bool retired;  /* removed, but its backend may still be in use */
-	char *key;     /* secrets that were given directly, and come before the record's; or NULL */
+	bool stored;  /* otherwise it is a URL from -e or the environment, and named by that */
+	bool retired; /* removed, but its backend may still be in use */
+	char *key;    /* secrets that were given directly, and come before the record's; or NULL */
 	char *headers;
 };
 
 NEVER_NULL struct source *source_create(struct keyring *keyring,
-					const struct endpoint_record *record);
+                                        const struct endpoint_record *record);
 /* Also takes it off its list. Destroy its backend first. */
 void source_destroy(struct source *source);
 
 /* A backend that asks `source` for its secrets. NULL as for backend_create. */
-struct backend *source_create_backend(struct source *source, struct loop *loop, const char *key_advice,
-				      struct error *error);
+struct backend *source_create_backend(struct source *source, struct loop *loop,
+                                      const char *key_advice, struct error *error);
 
 /* Fails if the source has secrets, and they would cross a network in the clear, unallowed. */
 bool source_check_privacy(const struct source *source, struct error *error);

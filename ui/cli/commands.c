@@ -1,0 +1,36 @@
+#include "cli/commands.h"
+
+extern const struct command command_attach;
+extern const struct command command_endpoint_add;
+extern const struct command command_endpoint_key;
+extern const struct command command_endpoint_ls;
+extern const struct command command_endpoint_rm;
+extern const struct command command_endpoint_use;
+extern const struct command command_exec;
+extern const struct command command_kill;
+extern const struct command command_ls;
+extern const struct command command_new;
+extern const struct command command_rename;
+extern const struct command command_rm;
+extern const struct command command_signal;
+extern const struct command command_stop;
+
+/* clang-format off */
+const struct command *const commands[] = {
+	&command_new,
+	&command_attach,
+	&command_ls,
+	&command_exec,
+	&command_signal,
+	&command_kill,
+	&command_rename,
+	&command_stop,
+	&command_rm,
+	&command_endpoint_add,
+	&command_endpoint_ls,
+	&command_endpoint_use,
+	&command_endpoint_key,
+	&command_endpoint_rm,
+	NULL,
+};
+/* clang-format on */

@@ -1,0 +1,61 @@
+#include "cli/full_screen.h"
+#include "cli/raw_attach.h"
+#include "cli/starting.h"
+#include "tty/raw.h"
+
+static bool choose_session(struct invocation *invocation, const struct target *target,
+                           struct found_job *session, struct error *error)
+{
+	struct start_request shell = {.job = {.kind = JOB_SESSION}};
+	starting_report(&shell);
+	terminal_size(&shell.job.cols, &shell.job.rows);
+	bool may_start = !arguments_has(invocation->arguments, "read-only");
+	client_choose_session(invocation->client, invocation->scope, target,
+	                      may_start ? &shell : NULL, found_job_set, session);
+	return outcome_await(&session->outcome, invocation, error);
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	bool raw = arguments_has(arguments, "raw");
+	struct target target;
+	if (!target_parse(arguments->operands[0], TARGET_WITH_NAME, &target, error))
+		return false;
+	if (!raw && !full_screen_possible()) {
+		error_set(error, ERROR_UNSUPPORTED, "attach needs a terminal");
+		return error_advise(error, "to go through pipes, add --raw");
+	}
+	struct found_job session = {0};
+	if (!choose_session(invocation, &target, &session, error))
+		return false;
+	if (raw)
+		return raw_attach(invocation, &session, arguments_has(arguments, "read-only"),
+		                  error);
+	return full_screen_run(invocation, (struct tui_options){.attach = &session.ref}, error);
+}
+
+static const struct flag flags[] = {
+	{"read-only", 'r', NULL, "only watch: never type, resize or reply"},
+	{"no-sidebar", 0, NULL, "show one bare pane"},
+	{"raw", 0, NULL, "no TUI: pass bytes through, as ssh does", .remote_status = true},
+	{0},
+};
+
+const struct command command_attach = {
+	.name = "attach",
+	.operands = "TARGET",
+	.summary = "Open a session",
+	.details =
+		"Without /NAME it takes the newest running session, or starts a shell.\n"
+		"\n"
+		"--raw also works through pipes. Its output starts with what the session has\n"
+		"printed so far, and it exits with the session's status, or 125 if dunemux fails.\n"
+		"\n"
+		"  dunemux attach web/build\n"
+		"  echo 'make; exit' | dunemux attach web --raw > log\n",
+	.flags = flags,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run,
+};

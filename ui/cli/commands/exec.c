@@ -1,0 +1,134 @@
+#include <signal.h>
+
+#include "cli/output.h"
+#include "cli/passthrough.h"
+#include "cli/starting.h"
+#include "client/manage.h"
+
+enum {
+	SIGNALS_BEFORE_LEAVING = 3,
+	PARTING_PATIENCE_MS = 3000,
+};
+
+struct execution {
+	struct invocation *invocation;
+	struct found_job process;
+	struct passthrough *passthrough;
+	int signals; /* received so far */
+	int last_signal;
+};
+
+static void leave_running(struct execution *execution)
+{
+	output_message("%s may still be running",
+	               found_job_target(&execution->process, execution->invocation).text);
+	execution->invocation->interruption = execution->last_signal;
+}
+
+static void on_signal_passed(void *context, const struct error *error)
+{
+	struct execution *execution = context;
+	/* A process that has just ended is not found, and its status is on the way. */
+	if (error && error->kind != ERROR_NOT_FOUND)
+		leave_running(execution);
+}
+
+static void pass_signal_on(void *context, int number)
+{
+	struct execution *execution = context;
+	struct invocation *invocation = execution->invocation;
+	execution->last_signal = number;
+	if (stream_state_is_final(stream_status(passthrough_stream(execution->passthrough))->state))
+		invocation->interruption = number;
+	else if (++execution->signals == SIGNALS_BEFORE_LEAVING)
+		leave_running(execution);
+	else
+		client_signal_job(invocation->client, invocation->scope, &execution->process.ref,
+		                  number, on_signal_passed, execution);
+}
+
+static void on_parting_overdue(void *context)
+{
+	outcome_set(context, NULL);
+}
+
+/* In `dunemux exec web -- yes | head`, nothing else would ever end the program. */
+static void break_remote_pipe(struct execution *execution)
+{
+	struct invocation *invocation = execution->invocation;
+	struct outcome outcome = {0};
+	struct error ignored;
+	invocation->interruption = 0;
+	loop_timer_start(loop_timer_create(invocation->scope, on_parting_overdue, &outcome),
+	                 PARTING_PATIENCE_MS);
+	client_signal_job(invocation->client, invocation->scope, &execution->process.ref, SIGPIPE,
+	                  outcome_set, &outcome);
+	outcome_await(&outcome, invocation, &ignored);
+	invocation->interruption = SIGPIPE;
+}
+
+static bool follow(struct execution *execution, struct error *error)
+{
+	struct passthrough_options options = {
+		.stream = {.job = execution->process.ref},
+		.gaps_are_fatal = true,
+		.on_signal = pass_signal_on,
+		.signal_context = execution,
+	};
+	execution->passthrough = passthrough_open(execution->invocation, &options);
+	bool ended = passthrough_await(execution->passthrough, error);
+	const struct stream_status *status =
+		stream_status(passthrough_stream(execution->passthrough));
+	if (ended && status->exit.timed_out)
+		output_message("--timeout ran out, and the program was ended");
+	if (execution->invocation->interruption == SIGPIPE && !stream_state_is_final(status->state))
+		break_remote_pipe(execution);
+	return ended;
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	if (!arguments->argv) {
+		error_set(error, ERROR_USAGE, "exec needs a program to run");
+		return error_advise(error, "put it after --, as in: dunemux exec %s -- ls -l",
+		                    arguments->operands[0]);
+	}
+	struct start_request request = {.job = {.kind = JOB_PROCESS}};
+	struct execution execution = {.invocation = invocation};
+	if (!starting_read_flags(invocation, &request.job, error) ||
+	    !arguments_duration(arguments, "timeout", &request.job.timeout_ms, error) ||
+	    !lookup_sandbox(invocation, arguments->operands[0], &request.sandbox, error) ||
+	    !starting_await(invocation, &request, &execution.process, error))
+		return false;
+	if (!arguments_has(arguments, "detach"))
+		return follow(&execution, error);
+	output_line("%s", found_job_target(&execution.process, invocation).text);
+	return true;
+}
+
+static const struct flag flags[] = {
+	{"detach", 'd', NULL, "do not wait: print the process's target"},
+	{"cwd", 0, "DIR", "run in this folder of the sandbox"},
+	{"env", 0, "NAME=VALUE", "set a variable; may be repeated"},
+	{"timeout", 0, "TIME", "end it after this long, and exit with 124"},
+	{0},
+};
+
+const struct command command_exec = {
+	.name = "exec",
+	.operands = "SANDBOX -- ARGV...",
+	.summary = "Run a program without a terminal",
+	.details = "Its stdout and stderr come back apart and unaltered, and its status is ours;\n"
+		   "125 means that dunemux failed. No shell is involved. Ctrl-C is passed on, and\n"
+		   "the third one leaves the program running.\n"
+		   "\n"
+		   "  dunemux exec web -- make test\n"
+		   "  dunemux exec web --timeout 5m -- sh -c 'make 2>&1 | tail'\n",
+	.flags = flags,
+	.min_operands = 1,
+	.max_operands = 1,
+	.takes_argv = true,
+	.remote_status = true,
+	.run = run,
+};

@@ -1,0 +1,31 @@
+#include "cli/commands.h"
+#include "cli/full_screen.h"
+#include "client/endpoints/endpoints.h"
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	/* A mistake in the config or the stored endpoints is shown inside, and keeps nobody out. */
+	if (invocation->endpoint_error.kind != ERROR_NONE &&
+	    endpoints_chosen_explicitly(invocation->endpoints)) {
+		*error = invocation->endpoint_error;
+		return false;
+	}
+	if (!full_screen_possible()) {
+		error_set(error, ERROR_UNSUPPORTED, "the full-screen client needs a terminal");
+		return error_advise(error, "for the commands that need none, see: dunemux --help");
+	}
+	return full_screen_run(invocation, (struct tui_options){0}, error);
+}
+
+const struct command command_open = {
+	.name = "",
+	.summary = "A terminal multiplexer for sandboxes.",
+	.details =
+		"With no command it opens the full-screen client as you left it, or a shell in\n"
+		"a local sandbox. There, Ctrl-] then ? shows the keys, and Ctrl-] then d leaves.\n"
+		"\n"
+		"A SANDBOX is NAME[@ENDPOINT]. A TARGET is SANDBOX[/NAME]: a session or process,\n"
+		"by its name or id. A remote path is SANDBOX:PATH, from /workspace.\n",
+	.no_endpoint = true,
+	.run = run,
+};

@@ -1,0 +1,72 @@
+#include <limits.h>
+
+#include "base/units.h"
+#include "cli/lookup.h"
+#include "client/manage.h"
+
+static bool signal_pid(struct invocation *invocation, int number, struct error *error)
+{
+	const char *text = arguments_value(invocation->arguments, "pid");
+	uint64_t pid;
+	if (!parse_number(span_of(text), INT_MAX, &pid) || pid == 0) {
+		error_set(error, ERROR_USAGE, "--pid cannot be \"%s\"", text);
+		return error_advise(error,
+		                    "give a process's number, as ps shows it in the sandbox");
+	}
+	/* Any TARGET will do: only its sandbox counts. */
+	struct target target;
+	if (!target_parse(invocation->arguments->operands[0], TARGET_WITH_NAME, &target, error))
+		return false;
+	target.name[0] = '\0';
+	struct sandbox_ref sandbox;
+	if (!lookup_sandbox(invocation, target_format(&target).text, &sandbox, error))
+		return false;
+	struct outcome outcome = {0};
+	client_signal_pid(invocation->client, invocation->scope, &sandbox, (int)pid, number,
+	                  outcome_set, &outcome);
+	return outcome_await(&outcome, invocation, error);
+}
+
+static bool signal_job(struct invocation *invocation, int number, struct error *error)
+{
+	struct found_job job = {0};
+	if (!lookup_job(invocation, invocation->arguments->operands[0], &job, error))
+		return false;
+	struct outcome outcome = {0};
+	client_signal_job(invocation->client, invocation->scope, &job.ref, number, outcome_set,
+	                  &outcome);
+	return outcome_await(&outcome, invocation, error);
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	const char *text = invocation->arguments->operands[1];
+	/* As in `kill -9`. */
+	int number = parse_signal(text + (text[0] == '-'));
+	if (number == 0) {
+		error_set(error, ERROR_USAGE, "unknown signal \"%s\"", text);
+		return error_advise(error, "give a name such as INT, TERM or KILL, or a number");
+	}
+	if (arguments_has(invocation->arguments, "pid"))
+		return signal_pid(invocation, number, error);
+	return signal_job(invocation, number, error);
+}
+
+static const struct flag flags[] = {
+	{"pid", 0, "N", "signal this process of the sandbox instead"},
+	{0},
+};
+
+const struct command command_signal = {
+	.name = "signal",
+	.operands = "TARGET SIGNAL",
+	.summary = "Signal a process, or a session's foreground job",
+	.details = "SIGNAL is a name in any letter case, with or without SIG, or a number.\n"
+		   "\n"
+		   "  dunemux signal web/build INT\n"
+		   "  dunemux signal web --pid 214 9\n",
+	.flags = flags,
+	.min_operands = 2,
+	.max_operands = 2,
+	.run = run,
+};

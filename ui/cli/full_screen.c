@@ -1,0 +1,41 @@
+#include "cli/full_screen.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "client/endpoints/endpoints.h"
+#include "store/plain_text.h"
+
+bool full_screen_possible(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+static void print_farewell(struct span farewell)
+{
+	for (struct span line; plain_text_next_line(&farewell, &line);) {
+		char *text = xstrndup(line.data, line.length);
+		output_text(stderr, EMPHASIS_NONE, text);
+		fputc('\n', stderr);
+		free(text);
+	}
+}
+
+bool full_screen_run(struct invocation *invocation, struct tui_options options, struct error *error)
+{
+	invocation->used_screen = true;
+	options.client = invocation->client;
+	options.config_path = arguments_value(invocation->arguments, "config");
+	options.bare = arguments_has(invocation->arguments, "no-sidebar");
+	options.read_only = arguments_has(invocation->arguments, "read-only");
+
+	/* The TUI asks for the passphrase in its own way. */
+	keyring_on_need(endpoints_keyring(invocation->endpoints), NULL, NULL);
+
+	struct buffer farewell = {0};
+	bool succeeded = tui_run(&options, &farewell, error);
+	print_farewell(buffer_span(&farewell));
+	buffer_finish(&farewell);
+	return succeeded;
+}

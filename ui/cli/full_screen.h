@@ -1,0 +1,12 @@
+/* Handing over to the TUI. */
+#pragma once
+
+#include "cli/invocation.h"
+#include "tui/tui.h"
+
+/* Whether stdin and stdout are a terminal. */
+bool full_screen_possible(void);
+
+/* `options` says what to show; the rest is filled in. Prints the farewell afterwards. */
+bool full_screen_run(struct invocation *invocation, struct tui_options options,
+                     struct error *error);

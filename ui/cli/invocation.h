@@ -1,0 +1,24 @@
+/* One run of a command, and all that it works with. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "client/client.h"
+#include "net/loop.h"
+
+struct endpoints;
+
+struct invocation {
+	const struct arguments *arguments;
+	struct loop *loop;
+	struct scope *scope; /* destroyed when the command returns, and before the client is */
+	struct client *client;
+	struct endpoints *endpoints;
+	struct error endpoint_error; /* why the chosen one is unusable; see `no_endpoint` */
+	bool used_screen;            /* the TUI ran, and showed what is wrong with the config */
+	int status;                  /* the exit code, if the command returns true */
+	int interruption;            /* the signal that ended a wait, or 0 */
+};
+
+/* Runs `command` with the log, the config and the endpoints that the global flags ask for. */
+bool invocation_run(struct invocation *invocation, const struct command *command,
+                    struct error *error);

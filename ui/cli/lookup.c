@@ -1,0 +1,88 @@
+#include "cli/lookup.h"
+
+struct sandbox_lookup {
+	struct outcome outcome;
+	struct sandbox_ref *sandbox;
+};
+
+static void on_sandbox(void *context, const struct error *error, const struct sandbox_ref *ref,
+                       const struct sandbox *sandbox)
+{
+	struct sandbox_lookup *lookup = context;
+	if (!error)
+		*lookup->sandbox = *ref;
+	outcome_set(&lookup->outcome, error);
+}
+
+bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,
+                    struct error *error)
+{
+	struct target target;
+	if (!target_parse(text, TARGET_SANDBOX, &target, error))
+		return false;
+	struct sandbox_lookup lookup = {.sandbox = sandbox};
+	client_resolve_sandbox(invocation->client, invocation->scope, &target, on_sandbox, &lookup);
+	return outcome_await(&lookup.outcome, invocation, error);
+}
+
+struct pattern_lookup {
+	struct outcome outcome;
+	struct matched_sandboxes *matched;
+};
+
+static bool is_among(const struct sandbox_ref *ref, const struct sandbox_ref *refs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (sandbox_ref_equals(ref, &refs[i]))
+			return true;
+	return false;
+}
+
+static void on_pattern(void *context, const struct error *error, const struct sandbox_ref *refs,
+                       const struct sandbox *sandboxes, size_t count)
+{
+	struct pattern_lookup *lookup = context;
+	struct matched_sandboxes *matched = lookup->matched;
+	size_t earlier = matched->count;
+	if (!error) {
+		matched->refs = xreallocarray(matched->refs, earlier + count, sizeof(*refs));
+		for (size_t i = 0; i < count; i++)
+			if (!is_among(&refs[i], matched->refs, earlier))
+				matched->refs[matched->count++] = refs[i];
+	}
+	outcome_set(&lookup->outcome, error);
+}
+
+bool lookup_pattern(struct invocation *invocation, const struct target *target,
+                    struct matched_sandboxes *matched, struct error *error)
+{
+	struct pattern_lookup lookup = {.matched = matched};
+	client_resolve_pattern(invocation->client, invocation->scope, target, on_pattern, &lookup);
+	return outcome_await(&lookup.outcome, invocation, error);
+}
+
+void found_job_set(void *context, const struct error *error, const struct job_ref *ref,
+                   const struct job *job)
+{
+	struct found_job *found = context;
+	if (!error) {
+		found->ref = *ref;
+		found->label = job_label(job);
+	}
+	outcome_set(&found->outcome, error);
+}
+
+struct ref_text found_job_target(const struct found_job *found, const struct invocation *invocation)
+{
+	return sandbox_ref_format(invocation->client, &found->ref.sandbox, found->label.text);
+}
+
+bool lookup_job(struct invocation *invocation, const char *text, struct found_job *found,
+                struct error *error)
+{
+	struct target target;
+	if (!target_parse(text, TARGET_WITH_NAME, &target, error))
+		return false;
+	client_resolve_job(invocation->client, invocation->scope, &target, found_job_set, found);
+	return outcome_await(&found->outcome, invocation, error);
+}

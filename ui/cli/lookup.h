@@ -1,0 +1,35 @@
+/* From an operand to what it means, waiting for the answer. Nothing here creates a sandbox. */
+#pragma once
+
+#include "cli/outcome.h"
+#include "client/resolve.h"
+
+/* `text` is SANDBOX[@ENDPOINT]. */
+bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,
+                    struct error *error);
+
+struct matched_sandboxes {
+	struct sandbox_ref *refs;
+	size_t count;
+};
+
+/* SANDBOX may be a pattern. Adds those that are new to `matched`, whose `refs` the caller frees. */
+bool lookup_pattern(struct invocation *invocation, const struct target *target,
+                    struct matched_sandboxes *matched, struct error *error);
+
+/* A job, as the context of a call that ends in a job_resolved. Starts zero-filled. */
+struct found_job {
+	struct outcome outcome;
+	struct job_ref ref;
+	struct ref_text label;
+};
+
+void found_job_set(void *context, const struct error *error, const struct job_ref *ref,
+                   const struct job *job);
+/* What a user would type for it. */
+struct ref_text found_job_target(const struct found_job *found,
+                                 const struct invocation *invocation);
+
+/* `text` is a TARGET. */
+bool lookup_job(struct invocation *invocation, const char *text, struct found_job *found,
+                struct error *error);

@@ -1,0 +1,74 @@
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/invocation.h"
+#include "cli/output.h"
+
+/* If one were closed, a socket would take its number, and get what was meant for the user. */
+static void occupy_standard_descriptors(void)
+{
+	int fd;
+	do
+		fd = open("/dev/null", O_RDWR);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	const struct command *command = arguments->command ? arguments->command : &command_open;
+	if (arguments->help)
+		help_print(arguments);
+	else if (arguments_has(arguments, "version"))
+		output_line("dunemux %s", DUNEMUX_VERSION);
+	else if (!invocation_run(invocation, command, error))
+		return false;
+	return output_flush(error);
+}
+
+static int report_failure(const struct arguments *arguments, struct error *error)
+{
+	if (error->kind == ERROR_USAGE && !error->next_step[0] && arguments->command)
+		error_advise(error, "see: dunemux %s --help", arguments->command->name);
+	output_error(error);
+	if (arguments_want_remote_status(arguments))
+		return STATUS_OWN_FAILURE;
+	return error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILURE;
+}
+
+/* A shell stops its loop or script only if the command died of the signal. */
+static int die_of(int number)
+{
+	fflush(stdout);
+	signal(number, SIG_DFL);
+	raise(number);
+	return STATUS_SIGNALLED + number;
+}
+
+int main(int argc, char **argv)
+{
+	occupy_standard_descriptors();
+	setlocale(LC_CTYPE, "");
+	/* One write a line, so that the messages of commands that run at once do not mix. */
+	setvbuf(stderr, NULL, _IOLBF, 0);
+
+	struct arguments arguments;
+	struct invocation invocation = {.arguments = &arguments};
+	struct error error;
+	const char *const *words = (const char *const *)argv + (argc > 0);
+	bool succeeded =
+		arguments_parse(&arguments, commands, words, &error) && run(&invocation, &error);
+	int status = invocation.status;
+	if (invocation.interruption)
+		status = die_of(invocation.interruption);
+	else if (!succeeded)
+		status = report_failure(&arguments, &error);
+	arguments_finish(&arguments);
+	return status;
+}

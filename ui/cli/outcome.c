@@ -1,0 +1,51 @@
+#include "cli/outcome.h"
+
+#include <signal.h>
+
+void outcome_set(void *context, const struct error *error)
+{
+	struct outcome *outcome = context;
+	if (outcome->ended)
+		return;
+	outcome->ended = true;
+	if (error)
+		outcome->error = *error;
+}
+
+static void interrupt(void *context, int number)
+{
+	struct invocation *invocation = context;
+	invocation->interruption = number;
+}
+
+/* nohup, and a shell that starts a background job, ask for this. */
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+	return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+bool outcome_await(struct outcome *outcome, struct invocation *invocation, struct error *error)
+{
+	static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+	struct scope *scope = scope_create(invocation->scope);
+	for (size_t i = 0; i < COUNT_OF(endings); i++) {
+		if (is_ignored(endings[i]))
+			continue;
+		if (outcome->on_signal)
+			loop_signal_create(scope, endings[i], outcome->on_signal,
+			                   outcome->signal_context);
+		else
+			loop_signal_create(scope, endings[i], interrupt, invocation);
+	}
+	while (!outcome->ended && !invocation->interruption)
+		loop_run_once(invocation->loop);
+	scope_destroy(scope);
+
+	if (invocation->interruption)
+		return error_set(error, ERROR_CANCELLED, "interrupted");
+	if (outcome->error.kind == ERROR_NONE)
+		return true;
+	*error = outcome->error;
+	return false;
+}

@@ -1,0 +1,107 @@
+#include "cli/prompt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "cli/output.h"
+#include "store/secret.h"
+
+bool prompt_possible(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+}
+
+static bool is_yes(struct span answer)
+{
+	return (answer.length == 1 || answer.length == 3) &&
+	       strncasecmp(answer.data, "yes", answer.length) == 0;
+}
+
+bool prompt_confirm(const char *question, struct error *error)
+{
+	if (!prompt_possible()) {
+		error_set(error, ERROR_CANCELLED,
+		          "nothing was changed: there is no terminal to ask on");
+		return error_advise(error, "to go ahead, add --yes");
+	}
+	output_text(stderr, EMPHASIS_STRONG, question);
+	fputs(" [y/N] ", stderr);
+	fflush(stderr);
+
+	char *line = NULL;
+	size_t size = 0;
+	bool answered = getline(&line, &size, stdin) > 0;
+	bool agreed = answered && is_yes(span_trim(span_of(line)));
+	free(line);
+	if (!answered)
+		fputc('\n', stderr);
+	return agreed || error_set(error, ERROR_CANCELLED, "nothing was changed");
+}
+
+static int open_terminal(void)
+{
+	return open("/dev/tty", O_RDWR | O_CLOEXEC);
+}
+
+bool prompt_secret_possible(void)
+{
+	int terminal = isatty(STDERR_FILENO) ? open_terminal() : -1;
+	if (terminal >= 0)
+		close(terminal);
+	return terminal >= 0;
+}
+
+/* Ctrl-C ends the line instead of the process, so that the echo is always turned on again. */
+static struct termios hidden_modes(struct termios modes)
+{
+	modes.c_lflag = (modes.c_lflag | ICANON) & ~(tcflag_t)(ECHO | ECHONL | ISIG);
+	modes.c_iflag |= ICRNL;
+	modes.c_cc[VEOL] = modes.c_cc[VINTR];
+	return modes;
+}
+
+/* The loop's signal handlers restart a read, but nothing restarts a poll. */
+static bool read_line(int terminal, char *line)
+{
+	if (poll(&(struct pollfd){.fd = terminal, .events = POLLIN}, 1, -1) < 0)
+		return false;
+	ssize_t length = read(terminal, line, SECRET_MAX_SIZE);
+	if (length <= 0 || line[length - 1] != '\n')
+		return false;
+	line[length - 1] = '\0';
+	return true;
+}
+
+char *prompt_secret(const char *question, struct error *error)
+{
+	int terminal = open_terminal();
+	struct termios modes;
+	if (terminal < 0 || tcgetattr(terminal, &modes) != 0) {
+		error_set_errno(error, errno, "cannot ask on the terminal");
+		if (terminal >= 0)
+			close(terminal);
+		return NULL;
+	}
+	struct termios hidden = hidden_modes(modes);
+	tcsetattr(terminal, TCSAFLUSH, &hidden);
+	output_text(stderr, EMPHASIS_STRONG, question);
+	fputs(": ", stderr);
+	fflush(stderr);
+
+	char *line = secret_allocate(SECRET_MAX_SIZE);
+	bool answered = read_line(terminal, line);
+	tcsetattr(terminal, TCSAFLUSH, &modes);
+	close(terminal);
+	fputc('\n', stderr);
+	if (answered)
+		return line;
+	secret_free(line);
+	error_set(error, ERROR_CANCELLED, "cancelled");
+	return NULL;
+}

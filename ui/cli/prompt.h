@@ -1,0 +1,18 @@
+/* Questions for the person at the terminal. They go to stderr, and wait for the answer. */
+#pragma once
+
+#include "base/error.h"
+
+/* Whether there is anybody to ask: stdin and stderr are a terminal. */
+bool prompt_possible(void);
+
+/*
+ * Succeeds on a yes, and is ERROR_CANCELLED on anything else. With nobody to ask it fails, and
+ * names --yes. The caller has said what is at stake.
+ */
+bool prompt_confirm(const char *question, struct error *error);
+
+/* Secrets are read from the controlling terminal, so stdin may be a pipe. */
+bool prompt_secret_possible(void);
+/* Reads one line and does not show it. For secret_free; NULL, with ERROR_CANCELLED, on Ctrl-C. */
+char *prompt_secret(const char *question, struct error *error);
