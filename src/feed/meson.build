@@ -1,1 +1,10 @@
-feed_dep = declare_dependency(include_directories: src_inc)
+feed_needs = [proto_dep, term_dep]
+feed_lib = static_library(
+  'feed',
+  'backlog.c',
+  'feed.c',
+  'reading.c',
+  'subscriber.c',
+  dependencies: feed_needs,
+)
+feed_dep = declare_dependency(link_with: feed_lib, dependencies: feed_needs)

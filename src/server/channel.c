@@ -55,17 +55,17 @@ struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
 	return channel;
 }
 
-static void notify_closed(struct channel *channel)
+static void notify_closed(struct channel *channel, bool by_peer)
 {
 	const struct channel_callbacks *callbacks = channel->callbacks;
 	channel->callbacks = NULL;
 	if (callbacks)
-		callbacks->closed(channel->context);
+		callbacks->closed(channel->context, by_peer);
 }
 
-void channel_release(struct channel *channel)
+void channel_release(struct channel *channel, bool by_peer)
 {
-	notify_closed(channel);
+	notify_closed(channel, by_peer);
 	channel->connection->channel = NULL;
 	server_timer_destroy(channel->vouch);
 	buffer_finish(&channel->incoming);
@@ -101,35 +101,31 @@ bool channel_congested(const struct channel *channel)
 	return channel->queue.length > 0 || !socket_has_room(channel);
 }
 
-static void write_message(struct channel *channel, enum channel_message kind, struct span head,
-                          struct span body)
+static void write_message(struct channel *channel, enum channel_message kind, struct span bytes)
 {
 	struct buffer *outgoing = &channel->connection->server->outgoing;
 	buffer_truncate(outgoing, 0);
 	buffer_reserve(outgoing, LWS_PRE);
 	buffer_commit(outgoing, LWS_PRE);
-	buffer_append_span(outgoing, head);
-	buffer_append_span(outgoing, body);
+	buffer_append_span(outgoing, bytes);
 	if (lws_write(channel->connection->wsi, (unsigned char *)outgoing->data + LWS_PRE,
 	              outgoing->length - LWS_PRE,
 	              kind == CHANNEL_TEXT ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
 		server_connection_drop(channel->connection);
 }
 
-void channel_send(struct channel *channel, enum channel_message kind, struct span head,
-                  struct span body)
+void channel_send(struct channel *channel, enum channel_message kind, struct span bytes)
 {
 	if (channel->connection->dropped)
 		return;
 	if (!channel_congested(channel)) {
-		write_message(channel, kind, head, body);
+		write_message(channel, kind, bytes);
 	} else if (channel->queue.length > QUEUE_LIMIT) {
 		server_connection_drop(channel->connection);
 	} else {
-		struct queued_message message = {kind, head.length + body.length};
+		struct queued_message message = {kind, bytes.length};
 		buffer_append(&channel->queue, &message, sizeof(message));
-		buffer_append_span(&channel->queue, head);
-		buffer_append_span(&channel->queue, body);
+		buffer_append_span(&channel->queue, bytes);
 	}
 }
 
@@ -157,7 +153,7 @@ int channel_on_receive(struct channel *channel, struct span bytes)
 	if (!channel->callbacks)
 		return 0;
 	if (channel->incoming.length + bytes.length > channel->message_limit) {
-		notify_closed(channel);
+		notify_closed(channel, false);
 		begin_closing(channel, CHANNEL_CLOSE_TOO_BIG, "Message too big");
 		return 0;
 	}
@@ -181,7 +177,7 @@ static void flush_queue(struct channel *channel)
 		struct queued_message message;
 		memcpy(&message, channel->queue.data, sizeof(message));
 		struct span bytes = {channel->queue.data + sizeof(message), message.length};
-		write_message(channel, message.kind, bytes, span_of(""));
+		write_message(channel, message.kind, bytes);
 		buffer_consume(&channel->queue, sizeof(message) + message.length);
 	}
 	if (channel->queue.length == 0)

@@ -24,8 +24,8 @@ struct channel_callbacks {
 	void (*message)(void *context, enum channel_message kind, struct span bytes);
 	/* No longer congested. The first call says that the handshake is over. */
 	void (*drained)(void *context);
-	/* The peer has left, stopped answering pings, or broken a bound. The channel is gone. */
-	void (*closed)(void *context);
+	/* The channel is gone: the peer sent a close frame, or else vanished or broke a bound. */
+	void (*closed)(void *context, bool by_peer);
 };
 
 /* Only inside the handler, if exchange_wants_channel. A longer message closes the channel. */
@@ -35,11 +35,10 @@ NEVER_NULL struct channel *channel_accept(struct exchange *exchange, size_t mess
 void channel_close(struct channel *channel, int code, const char *reason);
 
 /*
- * Sends `head` and `body` as one message, at once if the socket has room. Bulk data should wait
+ * Sends one message, at once if the socket has room. Bulk data should wait
  * while the channel is congested: a peer for whom megabytes are queued is dropped.
  */
-void channel_send(struct channel *channel, enum channel_message kind, struct span head,
-                  struct span body);
+void channel_send(struct channel *channel, enum channel_message kind, struct span bytes);
 bool channel_congested(const struct channel *channel);
 
 /* Stops reading, so that the peer's writes back up. Messages already read may still arrive. */

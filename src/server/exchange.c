@@ -40,6 +40,11 @@ struct exchange {
 
 static const struct exchange_callbacks no_callbacks;
 
+struct server *exchange_server(const struct exchange *exchange)
+{
+	return exchange->connection->server;
+}
+
 const char *exchange_method(const struct exchange *exchange)
 {
 	return exchange->head.method;

@@ -9,7 +9,9 @@
 #include "base/buffer.h"
 
 struct exchange;
+struct server;
 
+struct server *exchange_server(const struct exchange *exchange);
 const char *exchange_method(const struct exchange *exchange);
 /*
  * As libwebsockets leaves it: percent-decoded, then rid of `.`, `..` and doubled slashes. A bare

@@ -65,4 +65,4 @@ struct server_connection *exchange_connection(const struct exchange *exchange);
 int channel_on_established(struct channel *channel);
 int channel_on_receive(struct channel *channel, struct span bytes);
 int channel_on_writable(struct channel *channel);
-void channel_release(struct channel *channel);
+void channel_release(struct channel *channel, bool by_peer);

@@ -1,11 +1,13 @@
+server_needs = [feed_dep, libwebsockets]
 server_lib = static_library(
   'server',
   'channel.c',
   'events.c',
   'exchange.c',
+  'feed_socket.c',
   'listener.c',
   'request.c',
   'server.c',
-  dependencies: [base_dep, libwebsockets],
+  dependencies: server_needs,
 )
-server_dep = declare_dependency(link_with: server_lib, dependencies: [base_dep, libwebsockets])
+server_dep = declare_dependency(link_with: server_lib, dependencies: server_needs)

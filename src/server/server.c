@@ -40,7 +40,7 @@ static void connection_destroy(struct server_connection *connection)
 	if (connection->exchange)
 		exchange_release(connection->exchange);
 	if (connection->channel)
-		channel_release(connection->channel);
+		channel_release(connection->channel, false);
 	/* This may be just before libwebsockets sleeps, and the owners may have started timers. */
 	if (!connection->server->stopping && !list_empty(&connection->server->events.due))
 		lws_cancel_service(connection->server->context);
@@ -80,7 +80,7 @@ static int dispatch_channel(struct channel *channel, enum lws_callback_reasons r
 	case LWS_CALLBACK_SERVER_WRITEABLE:
 		return channel_on_writable(channel);
 	case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-		channel_release(channel);
+		channel_release(channel, true);
 		return 0;
 	default:
 		return 0;

@@ -1,0 +1,56 @@
+/*
+ * One job's output, kept and fanned out to subscribers (feed/subscriber.h), and their input
+ * gathered for it. A session's feed also keeps a screen, and answers its queries. This is the side
+ * of whoever runs the job. Nothing here does I/O.
+ */
+#pragma once
+
+#include "feed/backlog.h"
+#include "proto/job.h"
+
+struct feed;
+
+/* These may call feed_hold_ms and the feed_input functions, and no others. */
+struct feed_callbacks {
+	/* What feed_hold_ms or feed_input say may have changed. */
+	void (*changed)(void *context);
+	/* A subscriber has given the session a new size. */
+	void (*resized)(void *context, int cols, int rows);
+	/* A subscriber asks for the stock protocol's `interrupt`, or its `terminate`. */
+	void (*interrupt)(void *context);
+	void (*terminate)(void *context);
+};
+
+struct feed_options {
+	enum job_kind kind;
+	int cols, rows;
+	int scrollback;
+	size_t backlog_size; /* at least FEED_MIN_BACKLOG */
+	uint64_t (*clock_ms)(void);
+};
+
+enum {
+	/* No write may be longer, or a subscriber that holds the job back could still lose bytes. */
+	FEED_MAX_WRITE = 64 * 1024,
+	FEED_MIN_BACKLOG = 4 * FEED_MAX_WRITE,
+};
+
+NEVER_NULL struct feed *feed_create(const struct feed_options *options,
+                                    const struct feed_callbacks *callbacks, void *context);
+/* No callback follows. Subscribers may read on, and the memory goes with the last of them. */
+void feed_release(struct feed *feed);
+
+/* `kind` is BACKLOG_OUTPUT, or for a process BACKLOG_STDERR. */
+void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes);
+void feed_end(struct feed *feed, struct exit_status exit);
+
+/* 0 if the job may write. Otherwise it waits for a subscriber, for at most this long. */
+uint64_t feed_hold_ms(struct feed *feed);
+/* Makes the client with this id hold the job back before it has subscribed. */
+void feed_expect(struct feed *feed, const char *client);
+
+/* What waits to be written to the job, borrowed until the next change. */
+struct span feed_input(const struct feed *feed);
+void feed_input_consume(struct feed *feed, size_t length);
+/* Whether a subscriber has said that nothing follows what feed_input gives. */
+bool feed_input_ended(const struct feed *feed);

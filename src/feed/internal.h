@@ -1,0 +1,78 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "base/list.h"
+#include "feed/subscriber.h"
+#include "term/terminal.h"
+
+enum {
+	MIN_WINDOW = 64 * 1024,
+	ANSWERED_BY_FEED = 0,
+};
+
+struct feed {
+	struct feed_options options;
+	const struct feed_callbacks *callbacks; /* NULL once released */
+	void *context;
+	char id[17];
+
+	struct backlog *backlog;
+	struct terminal *terminal; /* NULL for a process */
+	struct span unparsed;      /* in the backlog, and not yet on the screen */
+	uint32_t answerer;         /* of what is being parsed */
+
+	struct buffer input;
+	bool input_ended;
+
+	struct list attached;
+	struct list absent; /* clients that may return, the longest gone first */
+	uint32_t last_serial;
+	uint64_t last_turn;
+
+	bool ended;
+	uint64_t ended_ms;
+	struct exit_status exit;
+};
+
+/* The part of a subscriber that begins afresh with each connection. */
+struct reading {
+	struct subscription subscription; /* without its client */
+	uint64_t position;
+	uint64_t live_from;
+	bool sent_ready, sent_live, sent_exit;
+	bool needs_screen;
+	struct buffer screen;
+	size_t screen_sent;
+};
+
+struct subscriber {
+	struct list link;
+	struct feed *feed;
+	const struct subscriber_callbacks *callbacks; /* NULL while absent */
+	void *context;
+	char client[CLIENT_ID_MAX_LENGTH + 1];
+	uint32_t serial;
+	struct reading reading;
+
+	uint64_t input_count;
+	uint64_t typing_turn; /* higher for whoever typed later; 0 if it never did */
+	int cols, rows;       /* 0 until it has said */
+
+	bool left;
+	uint64_t acknowledged;
+	uint64_t window;
+	bool behind;
+	uint64_t waited_since_ms; /* while it is behind, or absent */
+};
+
+void feed_notify(struct feed *feed);
+void feed_parse_pending(struct feed *feed);
+void feed_resize(struct feed *feed, int cols, int rows);
+void feed_free_if_unused(struct feed *feed);
+
+void subscriber_free(struct subscriber *subscriber);
+/* For how much longer it holds the job back; 0 if it does not. */
+uint64_t subscriber_hold_ms(struct subscriber *subscriber);
+bool subscriber_can_answer(struct subscriber *subscriber);
+/* Notes a sign of life, and that output up to `position` is dealt with. */
+void subscriber_progress(struct subscriber *subscriber, uint64_t position);

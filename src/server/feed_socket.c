@@ -1,0 +1,309 @@
+#include "server/feed_socket.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "feed/subscriber.h"
+#include "server/channel.h"
+#include "server/events.h"
+
+enum {
+	MESSAGE_LIMIT = 16 * 1024 * 1024,
+	ACK_DELAY_MS = 100,
+	ACK_EVERY = 32 * 1024,
+};
+
+struct feed_socket {
+	struct channel *channel;
+	struct feed *feed;
+	struct subscriber *subscriber;
+	bool stream;
+	bool pumping;
+
+	char *asked_cursor; /* stock: echoed in `ready` */
+	bool past_exit;     /* stock: the cursor is that of the `exit` frame */
+
+	bool on_stderr;
+	uint64_t input_acknowledged;
+	struct server_timer *ack_timer;
+};
+
+static void socket_free(struct feed_socket *socket)
+{
+	if (socket->subscriber)
+		subscriber_detach(socket->subscriber);
+	server_timer_destroy(socket->ack_timer);
+	free(socket->asked_cursor);
+	free(socket);
+}
+
+static void send_frame(struct feed_socket *socket, const struct frame *frame)
+{
+	struct buffer text = {0};
+	frame_format(&text, frame);
+	channel_send(socket->channel, CHANNEL_TEXT, buffer_span(&text));
+	buffer_finish(&text);
+}
+
+static void send_error(struct feed_socket *socket, const char *message)
+{
+	struct frame frame = {.type = FRAME_ERROR};
+	snprintf(frame.message, sizeof(frame.message), "%s", message);
+	send_frame(socket, &frame);
+}
+
+static void send_stock_item(struct feed_socket *socket, const struct feed_item *item)
+{
+	struct frame frame = {.byte_length = item->bytes.length, .exit = item->exit};
+	if (item->kind == FEED_READY) {
+		frame.type = FRAME_READY;
+		snprintf(frame.cursor, sizeof(frame.cursor), "%s", socket->asked_cursor);
+	} else if (item->kind == FEED_TRUNCATED) {
+		frame.type = FRAME_TRUNCATED;
+	} else if (item->kind == FEED_OUTPUT || (item->kind == FEED_EXIT && !socket->past_exit)) {
+		frame.type = item->kind == FEED_OUTPUT ? FRAME_CHUNK : FRAME_EXIT;
+		feed_cursor_format(socket->feed, item->position, frame.cursor);
+	} else {
+		return;
+	}
+	send_frame(socket, &frame);
+	if (item->kind == FEED_OUTPUT)
+		channel_send(socket->channel, CHANNEL_BINARY, item->bytes);
+}
+
+static void send_stream_item(struct feed_socket *socket, const struct feed_item *item)
+{
+	static const enum frame_type frame_types[] = {
+		[FEED_READY] = FRAME_READY,   [FEED_SIZE] = FRAME_SIZE,
+		[FEED_SKIP] = FRAME_SKIP,     [FEED_SCREEN] = FRAME_SCREEN,
+		[FEED_LIVE] = FRAME_LIVE,     [FEED_TRUNCATED] = FRAME_TRUNCATED,
+		[FEED_EXIT] = FRAME_EXIT,
+	};
+	if (item->kind == FEED_OUTPUT && item->from_stderr != socket->on_stderr) {
+		socket->on_stderr = item->from_stderr;
+		send_frame(socket, &(struct frame){.type = FRAME_SOURCE,
+		                                   .from_stderr = item->from_stderr});
+	}
+	if (item->kind == FEED_OUTPUT || item->kind == FEED_SCREEN_PIECE) {
+		channel_send(socket->channel, CHANNEL_BINARY, item->bytes);
+		return;
+	}
+	send_frame(socket, &(struct frame){
+				   .type = frame_types[item->kind],
+				   .stream = true,
+				   .position = item->position,
+				   .input = socket->input_acknowledged,
+				   .cols = item->cols,
+				   .rows = item->rows,
+				   .byte_length = item->length,
+				   .gap = item->gap,
+				   .exit = item->exit,
+			   });
+}
+
+static uint64_t input_to_acknowledge(const struct feed_socket *socket)
+{
+	if (!socket->stream || feed_input_pressure(socket->feed) != INPUT_FLOWING)
+		return 0;
+	return subscriber_input_count(socket->subscriber) - socket->input_acknowledged;
+}
+
+static void acknowledge_input(void *context)
+{
+	struct feed_socket *socket = context;
+	server_timer_stop(socket->ack_timer);
+	uint64_t count = input_to_acknowledge(socket);
+	if (count == 0)
+		return;
+	socket->input_acknowledged += count;
+	send_frame(socket, &(struct frame){.type = FRAME_ACK, .input = socket->input_acknowledged});
+}
+
+static void regulate_input(struct feed_socket *socket)
+{
+	channel_pause(socket->channel, feed_input_pressure(socket->feed) == INPUT_FULL);
+	uint64_t count = input_to_acknowledge(socket);
+	if (count >= ACK_EVERY)
+		acknowledge_input(socket);
+	else if (count > 0 && !server_timer_running(socket->ack_timer))
+		server_timer_start(socket->ack_timer, ACK_DELAY_MS);
+}
+
+/* Frees the socket once the exit is sent. */
+static void pump(void *context)
+{
+	struct feed_socket *socket = context;
+	/* Pulling an item can set the job's input moving, which wakes us again. */
+	if (socket->pumping)
+		return;
+	socket->pumping = true;
+	struct feed_item item;
+	while (!channel_congested(socket->channel) && subscriber_next(socket->subscriber, &item)) {
+		if (item.kind == FEED_EXIT)
+			acknowledge_input(socket);
+		(socket->stream ? send_stream_item : send_stock_item)(socket, &item);
+		if (item.kind == FEED_EXIT) {
+			channel_close(socket->channel, CHANNEL_CLOSE_NORMAL,
+			              socket->past_exit ? "Terminal output complete"
+			                                : "Terminal exited");
+			socket_free(socket);
+			return;
+		}
+	}
+	socket->pumping = false;
+	regulate_input(socket);
+}
+
+static bool obey_stream_frame(struct feed_socket *socket, const struct frame *frame)
+{
+	if (frame->type == FRAME_ACK && frame->window > 0)
+		subscriber_acknowledge(socket->subscriber, frame->position, frame->window);
+	else if (frame->type == FRAME_COLORS)
+		subscriber_set_colors(socket->subscriber, &frame->colors);
+	else if (frame->type == FRAME_EOF)
+		subscriber_end_input(socket->subscriber);
+	else if (frame->type == FRAME_LEAVE)
+		subscriber_leave(socket->subscriber);
+	else
+		return frame->type == FRAME_UNKNOWN;
+	return true;
+}
+
+static bool obey_frame(struct feed_socket *socket, const struct frame *frame)
+{
+	if (frame->type == FRAME_RESIZE)
+		subscriber_resize(socket->subscriber, frame->cols, frame->rows);
+	else if (frame->type == FRAME_INTERRUPT)
+		subscriber_interrupt(socket->subscriber);
+	else if (frame->type == FRAME_TERMINATE)
+		subscriber_terminate(socket->subscriber);
+	else
+		return socket->stream && obey_stream_frame(socket, frame);
+	return true;
+}
+
+static void on_message(void *context, enum channel_message kind, struct span bytes)
+{
+	struct feed_socket *socket = context;
+	struct frame frame;
+	if (kind == CHANNEL_BINARY) {
+		subscriber_type(socket->subscriber, bytes);
+		regulate_input(socket);
+	} else if (!frame_parse(bytes, &frame) || !obey_frame(socket, &frame)) {
+		send_error(socket, "Invalid control message");
+	}
+}
+
+static void on_closed(void *context, bool by_peer)
+{
+	struct feed_socket *socket = context;
+	if (by_peer)
+		subscriber_leave(socket->subscriber);
+	socket_free(socket);
+}
+
+static void on_replaced(void *context)
+{
+	struct feed_socket *socket = context;
+	channel_close(socket->channel, CHANNEL_CLOSE_POLICY, "Replaced by a newer connection");
+	socket->subscriber = NULL;
+	socket_free(socket);
+}
+
+static const struct channel_callbacks channel_callbacks = {on_message, pump, on_closed};
+static const struct subscriber_callbacks subscriber_callbacks = {pump, on_replaced};
+
+/* Leaves `number` as it is if the parameter is absent. */
+static bool read_number(struct exchange *exchange, const char *name, uint64_t min, uint64_t max,
+                        uint64_t *number, struct error *error)
+{
+	const char *text = exchange_query(exchange, name);
+	if (!text || (parse_number(span_of(text), max, number) && *number >= min))
+		return true;
+	return error_set(error, ERROR_USAGE, "%s must be a %s integer", name,
+	                 min > 0 ? "positive" : "non-negative");
+}
+
+static bool read_stream_query(struct exchange *exchange, struct subscription *subscription,
+                              struct error *error)
+{
+	const char *view = exchange_query(exchange, "view");
+	uint64_t history = INT_MAX;
+	*subscription = (struct subscription){
+		.client = exchange_query(exchange, "client"),
+		.view = text_equals(view, "raw") ? FEED_VIEW_RAW : FEED_VIEW_SCREEN,
+		.resumes = exchange_query(exchange, "position") != NULL,
+		.answers = text_equals(exchange_query(exchange, "answers"), "1"),
+		.acknowledges = true,
+	};
+	if (view && !text_equals(view, "raw") && !text_equals(view, "screen"))
+		return error_set(error, ERROR_USAGE, "view must be screen or raw");
+	if (subscription->client && strlen(subscription->client) > CLIENT_ID_MAX_LENGTH)
+		return error_set(error, ERROR_USAGE, "client must have at most %d bytes",
+		                 CLIENT_ID_MAX_LENGTH);
+	if (!read_number(exchange, "position", 0, INT64_MAX, &subscription->position, error) ||
+	    !read_number(exchange, "history", 0, INT_MAX, &history, error))
+		return false;
+	subscription->history = (int)history;
+	return true;
+}
+
+static bool find_start(struct feed_socket *socket, struct subscription *subscription,
+                       struct error *error)
+{
+	uint64_t head = feed_head(socket->feed);
+	if (socket->stream)
+		return subscription->position <= head ||
+		       error_set(error, ERROR_USAGE, "The cursor is from the future");
+	subscription->resumes = socket->asked_cursor[0] != '\0';
+	if (subscription->resumes &&
+	    !feed_cursor_parse(socket->feed, socket->asked_cursor, &subscription->position, error))
+		return false;
+	socket->past_exit = subscription->position > head;
+	if (socket->past_exit)
+		subscription->position = head;
+	return true;
+}
+
+bool feed_socket_open(struct exchange *exchange, struct feed *feed, struct error *error)
+{
+	bool stream = text_equals(exchange_query(exchange, "stream"), "1");
+	struct subscription subscription = {.view = FEED_VIEW_BYTES, .answers = true};
+	uint64_t cols = 0, rows = 0;
+	if (!read_number(exchange, "cols", 1, UINT16_MAX, &cols, error) ||
+	    !read_number(exchange, "rows", 1, UINT16_MAX, &rows, error) ||
+	    (stream && !read_stream_query(exchange, &subscription, error)))
+		return false;
+	subscription.read_only = text_equals(exchange_query(exchange, "readonly"), "1");
+
+	const char *cursor = exchange_query(exchange, "cursor");
+	struct feed_socket *socket = xmalloc(sizeof(*socket));
+	*socket = (struct feed_socket){
+		.channel = channel_accept(exchange, MESSAGE_LIMIT, &channel_callbacks, socket),
+		.feed = feed,
+		.stream = stream,
+		.asked_cursor = xstrdup(cursor ? cursor : ""),
+		.ack_timer = server_timer_create(exchange_server(exchange), acknowledge_input, socket),
+	};
+	struct error refusal;
+	if (!find_start(socket, &subscription, &refusal)) {
+		send_error(socket, refusal.cause);
+		channel_close(socket->channel, CHANNEL_CLOSE_FAILED, refusal.cause);
+		socket_free(socket);
+		return true;
+	}
+	socket->subscriber = subscriber_attach(feed, &subscription, &subscriber_callbacks, socket);
+	socket->input_acknowledged = subscriber_input_count(socket->subscriber);
+
+	/* It is queued now, so that no answer to what the client sends early can overtake it. */
+	struct feed_item ready;
+	subscriber_next(socket->subscriber, &ready);
+	(stream ? send_stream_item : send_stock_item)(socket, &ready);
+	if (cols > 0 && rows > 0)
+		subscriber_resize(socket->subscriber, (int)cols, (int)rows);
+	return true;
+}
