@@ -138,7 +138,8 @@ void backlog_size_at(const struct backlog *backlog, uint64_t position, int *cols
 	*cols = backlog->cols;
 	*rows = backlog->rows;
 	if (position < backlog->head) {
-		const struct stretch *stretch = stretch_at(backlog, find_stretch(backlog, position));
+		const struct stretch *stretch =
+			stretch_at(backlog, find_stretch(backlog, position));
 		*cols = stretch->cols_before;
 		*rows = stretch->rows_before;
 	}

@@ -45,5 +45,6 @@ uint64_t backlog_head(const struct backlog *backlog);
 struct backlog_label backlog_label_at(const struct backlog *backlog, uint64_t position);
 /* The size before whatever is at `position`, which may also be the head. */
 void backlog_size_at(const struct backlog *backlog, uint64_t position, int *cols, int *rows);
-/* Up to `limit` bytes of one kind, borrowed until the next change. Empty at a resize or the head. */
+/* Up to `limit` bytes of one kind, borrowed until the next change. Empty at a resize or the head.
+ */
 struct span backlog_read(const struct backlog *backlog, uint64_t position, size_t limit);

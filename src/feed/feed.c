@@ -52,8 +52,9 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	list_init(&feed->attached);
 	list_init(&feed->absent);
 	if (options->kind == JOB_SESSION)
-		feed->terminal = terminal_create(options->cols, options->rows, options->scrollback,
-		                                 &(struct terminal_callbacks){.reply = on_reply}, feed);
+		feed->terminal =
+			terminal_create(options->cols, options->rows, options->scrollback,
+		                        &(struct terminal_callbacks){.reply = on_reply}, feed);
 	return feed;
 }
 

@@ -30,7 +30,8 @@ struct feed_options {
 };
 
 enum {
-	/* No write may be longer, or a subscriber that holds the job back could still lose bytes. */
+	/* No write may be longer, or a subscriber that holds the job back could still lose bytes.
+	 */
 	FEED_MAX_WRITE = 64 * 1024,
 	FEED_MIN_BACKLOG = 4 * FEED_MAX_WRITE,
 };

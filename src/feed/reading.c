@@ -53,8 +53,8 @@ static void take_screen(struct subscriber *subscriber, struct feed_item *item)
 static void take_screen_piece(struct reading *reading, struct feed_item *item)
 {
 	item->kind = FEED_SCREEN_PIECE;
-	item->bytes =
-		span_first(span_after(buffer_span(&reading->screen), reading->screen_sent), PIECE_SIZE);
+	item->bytes = span_first(span_after(buffer_span(&reading->screen), reading->screen_sent),
+	                         PIECE_SIZE);
 	reading->screen_sent += item->bytes.length;
 }
 
@@ -93,7 +93,8 @@ static bool take_from_backlog(struct subscriber *subscriber, struct feed_item *i
 
 	struct backlog_label label = backlog_label_at(backlog, reading->position);
 	if (label.kind == BACKLOG_RESIZE) {
-		*item = (struct feed_item){.kind = FEED_SIZE, .cols = label.cols, .rows = label.rows};
+		*item = (struct feed_item){
+			.kind = FEED_SIZE, .cols = label.cols, .rows = label.rows};
 		reading->position++;
 		return true;
 	}

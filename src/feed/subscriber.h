@@ -30,15 +30,15 @@ struct subscription {
 };
 
 enum feed_item_kind {
-	FEED_READY,       /* always first: `position`, `cols`, `rows` */
-	FEED_OUTPUT,      /* `bytes`, `from_stderr`, `time_ms` */
-	FEED_SIZE,        /* `cols`, `rows` */
-	FEED_SKIP,        /* `length` bytes of a query that is not this subscriber's to answer */
-	FEED_SCREEN,      /* `cols`, `rows`, `gap`, and the `length` of the pieces that follow */
+	FEED_READY,        /* always first: `position`, `cols`, `rows` */
+	FEED_OUTPUT,       /* `bytes`, `from_stderr`, `time_ms` */
+	FEED_SIZE,         /* `cols`, `rows` */
+	FEED_SKIP,         /* `length` bytes of a query that is not this subscriber's to answer */
+	FEED_SCREEN,       /* `cols`, `rows`, `gap`, and the `length` of the pieces that follow */
 	FEED_SCREEN_PIECE, /* `bytes` */
-	FEED_TRUNCATED,   /* a gap, for FEED_VIEW_BYTES */
-	FEED_LIVE,        /* the replay is over */
-	FEED_EXIT,        /* always last: `exit`, `time_ms` */
+	FEED_TRUNCATED,    /* a gap, for FEED_VIEW_BYTES */
+	FEED_LIVE,         /* the replay is over */
+	FEED_EXIT,         /* always last: `exit`, `time_ms` */
 };
 
 struct feed_item {

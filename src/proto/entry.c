@@ -31,6 +31,14 @@ enum entry_type entry_type_of(mode_t mode)
 	return S_ISLNK(mode) ? ENTRY_LINK : ENTRY_OTHER;
 }
 
+struct timespec entry_time(int64_t milliseconds)
+{
+	int64_t fraction = milliseconds % 1000;
+	if (fraction < 0)
+		return (struct timespec){milliseconds / 1000 - 1, (fraction + 1000) * 1000000};
+	return (struct timespec){milliseconds / 1000, fraction * 1000000};
+}
+
 void entry_from_status(struct entry *entry, const char *name, const struct stat *status)
 {
 	*entry = (struct entry){

@@ -30,6 +30,7 @@ void entry_finish(struct entry *entry);
 /* Fills in all but the target and the checksum. */
 void entry_from_status(struct entry *entry, const char *name, const struct stat *status);
 enum entry_type entry_type_of(mode_t mode);
+struct timespec entry_time(int64_t milliseconds);
 
 /* False if it has no usable name, and then leaves nothing to finish. */
 bool entry_from_json(const json_t *object, struct entry *entry);

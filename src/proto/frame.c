@@ -74,7 +74,7 @@ static bool read_fields(const json_t *object, struct frame *frame)
 		frame->stream = json_get_integer(object, "stream", 1, 1, 0) == 1;
 		return !frame->stream || (read_count(object, "position", &frame->position) &&
 		                          read_count(object, "input", &frame->input) &&
-		                          read_size(object, TERMINAL_MAX_SIZE, frame));
+		                          read_size(object, JOB_MAX_SIZE, frame));
 	case FRAME_CHUNK:
 		return frame->cursor[0] && read_count(object, "byteLength", &frame->byte_length);
 	case FRAME_EXIT:
@@ -87,12 +87,12 @@ static bool read_fields(const json_t *object, struct frame *frame)
 	case FRAME_RESIZE:
 		return read_size(object, UINT16_MAX, frame);
 	case FRAME_SIZE:
-		return read_size(object, TERMINAL_MAX_SIZE, frame);
+		return read_size(object, JOB_MAX_SIZE, frame);
 	case FRAME_SCREEN:
 		frame->gap = json_get_flag(object, "gap");
 		return read_count(object, "position", &frame->position) &&
 		       read_count(object, "byteLength", &frame->byte_length) &&
-		       read_size(object, TERMINAL_MAX_SIZE, frame);
+		       read_size(object, JOB_MAX_SIZE, frame);
 	case FRAME_SKIP:
 		return read_count(object, "byteLength", &frame->byte_length);
 	case FRAME_ACK:

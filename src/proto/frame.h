@@ -45,7 +45,7 @@ struct frame {
 	struct exit_status exit;
 	char message[256]; /* safe to print */
 	char code[64];     /* safe to print; set when the terminal itself failed */
-	int cols, rows;    /* up to 65535 in a resize, else up to TERMINAL_MAX_SIZE */
+	int cols, rows;    /* up to 65535 in a resize, else up to JOB_MAX_SIZE */
 
 	bool stream; /* a `ready` that opens the extended stream */
 	bool gap;

@@ -91,8 +91,8 @@ bool job_from_json(const json_t *snapshot, enum job_kind kind, struct job *job, 
 	job->cwd = xstrdup(json_get_string(snapshot, "cwd"));
 	job->directory = xstrdup(json_get_string(snapshot, "directory"));
 	job->foreground = xstrdup(json_get_string(snapshot, "foreground"));
-	job->cols = (int)json_get_integer(snapshot, "cols", 1, TERMINAL_MAX_SIZE, 0);
-	job->rows = (int)json_get_integer(snapshot, "rows", 1, TERMINAL_MAX_SIZE, 0);
+	job->cols = (int)json_get_integer(snapshot, "cols", 1, JOB_MAX_SIZE, 0);
+	job->rows = (int)json_get_integer(snapshot, "rows", 1, JOB_MAX_SIZE, 0);
 	job->started_ms = timestamp_parse(json_get_string(snapshot, "startedAt"));
 	job->ended_ms = timestamp_parse(json_get_string(snapshot, "endedAt"));
 	job->exited = text_equals(state, "exited") || text_equals(state, "error");

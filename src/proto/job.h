@@ -9,7 +9,7 @@
 enum {
 	JOB_ID_MAX_LENGTH = 128,
 	JOB_ID_MIN_PREFIX = 8,
-	TERMINAL_MAX_SIZE = 1000, /* columns, and rows */
+	JOB_MAX_SIZE = 1000, /* columns, and rows */
 };
 
 enum job_kind {

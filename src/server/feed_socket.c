@@ -78,15 +78,15 @@ static void send_stock_item(struct feed_socket *socket, const struct feed_item *
 static void send_stream_item(struct feed_socket *socket, const struct feed_item *item)
 {
 	static const enum frame_type frame_types[] = {
-		[FEED_READY] = FRAME_READY,   [FEED_SIZE] = FRAME_SIZE,
-		[FEED_SKIP] = FRAME_SKIP,     [FEED_SCREEN] = FRAME_SCREEN,
-		[FEED_LIVE] = FRAME_LIVE,     [FEED_TRUNCATED] = FRAME_TRUNCATED,
+		[FEED_READY] = FRAME_READY, [FEED_SIZE] = FRAME_SIZE,
+		[FEED_SKIP] = FRAME_SKIP,   [FEED_SCREEN] = FRAME_SCREEN,
+		[FEED_LIVE] = FRAME_LIVE,   [FEED_TRUNCATED] = FRAME_TRUNCATED,
 		[FEED_EXIT] = FRAME_EXIT,
 	};
 	if (item->kind == FEED_OUTPUT && item->from_stderr != socket->on_stderr) {
 		socket->on_stderr = item->from_stderr;
-		send_frame(socket, &(struct frame){.type = FRAME_SOURCE,
-		                                   .from_stderr = item->from_stderr});
+		send_frame(socket,
+		           &(struct frame){.type = FRAME_SOURCE, .from_stderr = item->from_stderr});
 	}
 	if (item->kind == FEED_OUTPUT || item->kind == FEED_SCREEN_PIECE) {
 		channel_send(socket->channel, CHANNEL_BINARY, item->bytes);
@@ -287,7 +287,8 @@ bool feed_socket_open(struct exchange *exchange, struct feed *feed, struct error
 		.feed = feed,
 		.stream = stream,
 		.asked_cursor = xstrdup(cursor ? cursor : ""),
-		.ack_timer = server_timer_create(exchange_server(exchange), acknowledge_input, socket),
+		.ack_timer =
+			server_timer_create(exchange_server(exchange), acknowledge_input, socket),
 	};
 	struct error refusal;
 	if (!find_start(socket, &subscription, &refusal)) {

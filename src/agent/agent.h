@@ -1,0 +1,23 @@
+/* dunemux-agent: this machine as one sandbox, behind the createTerminal protocol. */
+#pragma once
+
+#include "agent/files/uploads.h"
+#include "agent/jobs/roster.h"
+
+struct agent {
+	const char *workspace; /* what /workspace stands for; absolute */
+	const char *key;       /* NULL if requests need none */
+	struct server *server;
+	struct roster roster;
+	struct uploads uploads;
+	int signal_fd;
+	struct server_watch *signal_watch;
+};
+
+/* Takes `listener`. The strings are borrowed. After a failure there is nothing to finish. */
+bool agent_init(struct agent *agent, int listener, const char *workspace, const char *key,
+                struct error *error);
+/* Serves until SIGTERM, SIGINT or SIGHUP. */
+void agent_run(struct agent *agent);
+/* Drops the clients, then ends every process that the agent started, and waits for that. */
+void agent_finish(struct agent *agent);

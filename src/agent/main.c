@@ -1,0 +1,152 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/agent.h"
+#include "agent/workspace.h"
+#include "server/listener.h"
+
+enum {
+	EXIT_USAGE = 2,
+};
+
+static const char key_variable[] = "SANDBOX_API_KEY";
+
+static const char usage[] =
+	"Usage: dunemux-agent --listen ADDRESS [--workspace DIR]\n"
+	"\n"
+	"Makes this machine or container one sandbox, for dunemux or any createTerminal client.\n"
+	"\n"
+	"  --listen ADDR:PORT   Serve on TCP; port 0 picks one. Clients need the key that is in\n"
+	"                       SANDBOX_API_KEY. There is no TLS: use a proxy or a tunnel.\n"
+	"  --listen unix:PATH   Serve on a unix socket that only this user can open.\n"
+	"  --listen fd:N        Serve on an inherited listening socket.\n"
+	"  --workspace DIR      The folder that clients know as /workspace. The default is\n"
+	"                       /workspace or, if there is none, the current folder.\n"
+	"  --help, --version\n";
+
+struct arguments {
+	const char *listen;
+	const char *workspace;
+	const char *information; /* to print, in place of serving */
+};
+
+static bool parse_arguments(int argc, char **argv, struct arguments *arguments, struct error *error)
+{
+	static const struct option options[] = {
+		{"listen", required_argument, NULL, 'l'},
+		{"workspace", required_argument, NULL, 'w'},
+		{"help", no_argument, NULL, 'h'},
+		{"version", no_argument, NULL, 'V'},
+		{0},
+	};
+	for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+		if (option == 'l')
+			arguments->listen = optarg;
+		else if (option == 'w')
+			arguments->workspace = optarg;
+		else if (option == 'h')
+			arguments->information = usage;
+		else if (option == 'V')
+			arguments->information = "dunemux-agent " DUNEMUX_VERSION "\n";
+		else
+			return error_set(error, ERROR_USAGE,
+			                 option == ':' ? "%s needs a value" : "unknown option %s",
+			                 argv[optind - 1]);
+	}
+	if (optind < argc)
+		return error_set(error, ERROR_USAGE, "unexpected argument \"%s\"", argv[optind]);
+	return arguments->listen || arguments->information ||
+	       error_set(error, ERROR_USAGE, "--listen is missing");
+}
+
+/* Returns NULL if there is none. Afterwards no child can inherit it, or find it through /proc. */
+static char *take_key(void)
+{
+	char *value = getenv(key_variable);
+	if (!value)
+		return NULL;
+	struct span trimmed = span_trim(span_of(value));
+	char *key = trimmed.length > 0 ? xstrndup(trimmed.data, trimmed.length) : NULL;
+	explicit_bzero(value, strlen(value));
+	unsetenv(key_variable);
+	prctl(PR_SET_DUMPABLE, 0);
+	return key;
+}
+
+static char *find_workspace(const char *given, struct error *error)
+{
+	const char *path = given ? given : access(WORKSPACE, F_OK) == 0 ? WORKSPACE : ".";
+	char *workspace = realpath(path, NULL);
+	struct stat status;
+	if (workspace && stat(workspace, &status) == 0 && S_ISDIR(status.st_mode))
+		return workspace;
+	error_set_errno(error, workspace ? ENOTDIR : errno, "cannot use %s as the workspace", path);
+	error_advise(error, "name a folder that exists with --workspace");
+	free(workspace);
+	return NULL;
+}
+
+static bool serve(const char *address, const char *workspace, const char *key, struct error *error)
+{
+	struct listener listener;
+	if (!listener_open(&listener, address, error))
+		return false;
+	if (listener.is_tcp && !key) {
+		close(listener.fd);
+		error_set(error, ERROR_DENIED, "will not listen on TCP without a key");
+		return error_advise(error, "set %s to a long random secret", key_variable);
+	}
+	struct agent agent;
+	if (!agent_init(&agent, listener.fd, workspace, listener.is_tcp ? key : NULL, error))
+		return false;
+	printf("listening on %s\n", listener.address);
+	fflush(stdout);
+	agent_run(&agent);
+	agent_finish(&agent);
+	return true;
+}
+
+/* A pipe or PTY that took one of these numbers would be overwritten in the child. */
+static void occupy_standard_descriptors(void)
+{
+	int fd;
+	do
+		fd = open("/dev/null", O_RDWR);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+static int report(const struct error *error)
+{
+	fprintf(stderr, "dunemux-agent: %s\n", error->cause);
+	if (error->next_step[0] || error->kind == ERROR_USAGE)
+		fprintf(stderr, "  %s\n",
+		        error->next_step[0] ? error->next_step : "see: dunemux-agent --help");
+	return error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+	struct arguments arguments = {0};
+	struct error error = {0};
+	if (!parse_arguments(argc, argv, &arguments, &error))
+		return report(&error);
+	if (arguments.information)
+		return fputs(arguments.information, stdout) < 0;
+
+	occupy_standard_descriptors();
+	char *key = take_key();
+	char *workspace = find_workspace(arguments.workspace, &error);
+	bool served = workspace && serve(arguments.listen, workspace, key, &error);
+	free(workspace);
+	free(key);
+	return served ? EXIT_SUCCESS : report(&error);
+}

@@ -1,0 +1,144 @@
+/* Listing, naming, signalling and ending sessions and processes. */
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/routes/routes.h"
+#include "agent/workspace.h"
+#include "server/feed_socket.h"
+
+enum {
+	HIGHEST_SIGNAL = 64,
+};
+
+struct exit_wait {
+	struct task_waiter waiter;
+	struct exchange *exchange;
+};
+
+json_t *job_snapshot(const struct call *call, const struct task *task)
+{
+	struct job job = task->job;
+	struct proc_status foreground;
+	if (call->extended && job.kind == JOB_SESSION && !job.exited &&
+	    proc_status_read(task_foreground(task), &foreground)) {
+		job.foreground = foreground.name;
+		char *directory = proc_directory(foreground.pid);
+		if (directory)
+			job.directory = workspace_describe(call->agent->workspace, directory);
+		free(directory);
+	}
+	json_t *snapshot = job_to_json(&job, call->extended);
+	free(job.directory);
+	return snapshot;
+}
+
+void route_list_jobs(struct call *call)
+{
+	json_t *snapshots = json_array();
+	LIST_FOR_EACH (struct task, task, &call->agent->roster.tasks, link) {
+		if (roster_lists(task, call->kind))
+			json_array_append_new(snapshots, job_snapshot(call, task));
+	}
+	reply_json(call->exchange, snapshots);
+}
+
+void route_get_job(struct call *call)
+{
+	reply_json(call->exchange, job_snapshot(call, call->task));
+}
+
+void route_rename_job(struct call *call)
+{
+	const char *name = json_get_string(call->body, "name");
+	struct error error;
+	if (!name)
+		reply_invalid(call->exchange, "name must be a string");
+	else if (roster_rename(&call->agent->roster, call->task, name, &error))
+		reply_done(call->exchange);
+	else if (error.kind == ERROR_CONFLICT)
+		reply_error(call->exchange, 409, "conflict", "%s", error.cause);
+	else
+		reply_invalid(call->exchange, error.cause);
+}
+
+void route_connect(struct call *call)
+{
+	struct error error;
+	if (!feed_socket_open(call->exchange, call->task->feed, &error))
+		reply_invalid(call->exchange, error.cause);
+}
+
+static void on_exited(struct task_waiter *waiter)
+{
+	reply_done(CONTAINER_OF(waiter, struct exit_wait, waiter)->exchange);
+}
+
+static void end_wait(void *context)
+{
+	struct exit_wait *wait = context;
+	list_remove(&wait->waiter.link);
+	free(wait);
+}
+
+static void reply_once_exited(struct call *call)
+{
+	static const struct exchange_callbacks callbacks = {.released = end_wait};
+	if (call->task->job.exited) {
+		reply_done(call->exchange);
+		return;
+	}
+	struct exit_wait *wait = xmalloc(sizeof(*wait));
+	*wait = (struct exit_wait){.waiter.exited = on_exited, .exchange = call->exchange};
+	task_wait(call->task, &wait->waiter);
+	exchange_hold(call->exchange, &callbacks, wait);
+}
+
+void route_terminate(struct call *call)
+{
+	task_terminate(call->task, false);
+	reply_once_exited(call);
+}
+
+void route_forget_job(struct call *call)
+{
+	roster_forget(&call->agent->roster, call->task);
+	reply_once_exited(call);
+}
+
+void route_interrupt(struct call *call)
+{
+	task_signal(call->task, SIGINT);
+	reply_done(call->exchange);
+}
+
+void route_signal_job(struct call *call)
+{
+	int64_t signal = SIGTERM;
+	if (!call_body_number(call, "signal", 1, HIGHEST_SIGNAL, &signal))
+		return;
+	if (call->kind == JOB_SESSION && call->task->job.exited) {
+		reply_error(call->exchange, 404, "not_found", "The session has exited");
+		return;
+	}
+	(call->kind == JOB_SESSION ? task_signal_foreground : task_signal)(call->task, (int)signal);
+	reply_done(call->exchange);
+}
+
+void route_signal_pid(struct call *call)
+{
+	int64_t pid = 0, signal = SIGTERM;
+	if (!call_body_number(call, "pid", 1, INT_MAX, &pid) ||
+	    !call_body_number(call, "signal", 1, HIGHEST_SIGNAL, &signal))
+		return;
+	char process[32];
+	snprintf(process, sizeof(process), "process %d", (int)pid);
+	if (pid == 0)
+		reply_invalid(call->exchange, "pid is missing");
+	else if (kill((int)pid, (int)signal) == 0)
+		reply_done(call->exchange);
+	else
+		reply_errno(call->exchange, errno, "signal", process);
+}

@@ -1,0 +1,136 @@
+/* Starting a session or a process. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "agent/routes/routes.h"
+#include "agent/workspace.h"
+#include "feed/subscriber.h"
+
+enum {
+	DEFAULT_COLS = 80,
+	DEFAULT_ROWS = 24,
+	DEFAULT_SCROLLBACK = 10000,
+	MAX_SCROLLBACK = 1000000,
+};
+
+struct launch {
+	struct task_options options;
+	struct strv argv;
+	struct strv environment;
+	const char *cwd;
+	const char *name;
+};
+
+/* Leaves `text` as it is if the field is absent. */
+static bool read_string(const struct call *call, const char *name, const char **text)
+{
+	const json_t *value = json_object_get(call->body, name);
+	if (!value || json_is_null(value))
+		return true;
+	*text = json_string_value(value);
+	return *text ||
+	       reply_error(call->exchange, 400, "invalid_request", "%s must be a string", name);
+}
+
+static bool read_command(const struct call *call, struct launch *launch)
+{
+	if (!json_get_strings(call->body, "argv", &launch->argv) || launch->argv.count == 0)
+		return reply_invalid(call->exchange, "argv must be a non-empty string array");
+	launch->options.spawn.argv = strv_items(&launch->argv);
+	return true;
+}
+
+static bool read_environment(const struct call *call, struct launch *launch)
+{
+	json_t *variables = json_object_get(call->body, "env");
+	bool valid = !variables || json_is_null(variables) || json_is_object(variables);
+	const char *name;
+	json_t *value;
+	json_object_foreach (variables, name, value) {
+		valid = valid && json_is_string(value) && name[0] && !strchr(name, '=');
+		if (valid)
+			strv_pushf(&launch->environment, "%s=%s", name, json_string_value(value));
+	}
+	launch->options.spawn.environment = strv_items(&launch->environment);
+	return valid || reply_invalid(call->exchange, "env must map variable names to strings");
+}
+
+static bool read_session_fields(const struct call *call, struct task_options *options)
+{
+	int64_t cols = DEFAULT_COLS, rows = DEFAULT_ROWS, scrollback = DEFAULT_SCROLLBACK;
+	if (!call_body_number(call, "cols", 1, UINT16_MAX, &cols) ||
+	    !call_body_number(call, "rows", 1, UINT16_MAX, &rows) ||
+	    !call_body_number(call, "scrollback", 0, INT_MAX, &scrollback))
+		return false;
+	options->spawn.cols = (int)MIN(cols, JOB_MAX_SIZE);
+	options->spawn.rows = (int)MIN(rows, JOB_MAX_SIZE);
+	options->scrollback = (int)MIN(scrollback, MAX_SCROLLBACK);
+	return true;
+}
+
+static bool read_process_fields(const struct call *call, struct launch *launch)
+{
+	/* Some 30,000 years, which a timer can still count in microseconds. */
+	const int64_t max_timeout_ms = 1000000000000000;
+	int64_t timeout_ms = 0;
+	if (!call_body_number(call, "timeout", 0, max_timeout_ms, &timeout_ms))
+		return false;
+	launch->options.timeout_ms = (uint64_t)timeout_ms;
+	launch->options.spawn.wants_stdin = json_get_flag(call->body, "stdin");
+	return call->extended || workspace_contains(launch->cwd) ||
+	       reply_error(call->exchange, 403, "invalid_request",
+	                   "cwd must resolve to a location within " WORKSPACE);
+}
+
+static bool read_launch(const struct call *call, struct launch *launch)
+{
+	if (!read_command(call, launch) || !read_environment(call, launch) ||
+	    !read_string(call, "cwd", &launch->cwd) || !read_string(call, "name", &launch->name) ||
+	    !read_string(call, "client", &launch->options.expected_client))
+		return false;
+	const char *client = launch->options.expected_client;
+	if (client && (!client[0] || strlen(client) > CLIENT_ID_MAX_LENGTH))
+		return reply_error(call->exchange, 400, "invalid_request",
+		                   "client must have 1 to %d bytes", CLIENT_ID_MAX_LENGTH);
+	return call->kind == JOB_SESSION ? read_session_fields(call, &launch->options)
+	                                 : read_process_fields(call, launch);
+}
+
+static void refuse(const struct call *call, const struct error *error)
+{
+	if (error->kind == ERROR_USAGE)
+		reply_invalid(call->exchange, error->cause);
+	else if (error->kind == ERROR_CONFLICT)
+		reply_error(call->exchange, 409, "conflict", "%s", error->cause);
+	else
+		reply_error(call->exchange, 502,
+		            call->kind == JOB_SESSION ? "exec_transport_error" : "process_error",
+		            "%s", error->cause);
+}
+
+static void start(const struct call *call, struct launch *launch)
+{
+	char *directory = workspace_resolve(call->agent->workspace, launch->cwd);
+	launch->options.spawn.directory = directory;
+	struct error error;
+	struct task *task =
+		roster_start(&call->agent->roster, &launch->options, launch->name, &error);
+	free(directory);
+	if (!task) {
+		refuse(call, &error);
+		return;
+	}
+	task->job.cwd = workspace_resolve(WORKSPACE, launch->cwd);
+	reply_json(call->exchange, job_snapshot(call, task));
+}
+
+void route_start_job(struct call *call)
+{
+	struct launch launch = {.cwd = WORKSPACE};
+	if (read_launch(call, &launch))
+		start(call, &launch);
+	strv_finish(&launch.argv);
+	strv_finish(&launch.environment);
+}

@@ -1,0 +1,28 @@
+/* The function behind each route of doc/protocol.md, by the file that has it. */
+#pragma once
+
+#include "agent/routes/call.h"
+
+/* sandbox.c */
+route_function route_health, route_capabilities, route_list_sandboxes, route_create_sandbox,
+	route_remove_sandbox, route_running, route_tunnel;
+
+/* launch.c */
+route_function route_start_job;
+
+/* jobs.c */
+route_function route_list_jobs, route_get_job, route_rename_job, route_forget_job, route_connect,
+	route_interrupt, route_terminate, route_signal_job, route_signal_pid;
+json_t *job_snapshot(const struct call *call, const struct task *task);
+
+/* logs.c */
+route_function route_logs;
+
+/* download.c */
+route_function route_get_file, route_get_data;
+
+/* upload.c */
+route_function route_put_file, route_put_part, route_get_part, route_delete_part, route_commit;
+
+/* browse.c */
+route_function route_stat, route_list;
