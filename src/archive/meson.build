@@ -1,0 +1,1 @@
+archive_dep = declare_dependency(include_directories: src_inc)
