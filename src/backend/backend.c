@@ -35,7 +35,8 @@ void backend_become(struct backend *backend, const struct driver *driver, unsign
 	backend->sandboxes =
 		driver->sandboxes ? *driver->sandboxes : (struct sandbox_operations){0};
 	backend->jobs = driver->jobs ? *driver->jobs : (struct job_operations){0};
-	backend->links = driver->links ? *driver->links : (struct link_operations){0};
+	backend->links[JOB_SESSION] = driver->links;
+	backend->links[JOB_PROCESS] = driver->process_links ? driver->process_links : driver->links;
 	backend->files = driver->files ? *driver->files : (struct file_operations){0};
 	backend->reach = driver->reach;
 	backend->identified = true;
@@ -85,6 +86,5 @@ static void succeed(struct call *call)
 void backend_probe(struct backend *backend, struct scope *scope, backend_done *done, void *context)
 {
 	static operation *const entry = succeed;
-	struct call_listener listener = {.plain = done, .context = context};
-	call_start(call_create(backend, scope, NULL, listener), &entry);
+	call_start(call_begin(backend, scope, NULL, done, context), &entry);
 }

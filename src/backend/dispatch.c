@@ -1,5 +1,7 @@
 #include "backend/dispatch.h"
 
+#include <stdlib.h>
+
 #include "net/loop.h"
 
 struct dispatched_call {
@@ -32,6 +34,13 @@ struct call *call_create(struct backend *backend, struct scope *scope, const cha
 	self->listener = listener;
 	scope_on_destroy(own, stop_waiting, &self->call);
 	return &self->call;
+}
+
+struct call *call_begin(struct backend *backend, struct scope *scope, const char *sandbox,
+			backend_done *done, void *context)
+{
+	return call_create(backend, scope, sandbox,
+			   (struct call_listener){.plain = done, .context = context});
 }
 
 const char *const *call_copy_strings(struct call *call, const char *const *items)
@@ -80,6 +89,18 @@ void call_end(struct call *call, const struct error *error)
 	finish(call, error, NULL, 0);
 }
 
+void call_fail(struct call *call, enum error_kind kind, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *cause = xvasprintf(format, arguments);
+	va_end(arguments);
+	struct error error;
+	error_set(&error, kind, "%s", cause);
+	free(cause);
+	call_end(call, &error);
+}
+
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count)
 {
 	finish(call, NULL, sandboxes, count);
@@ -114,10 +135,8 @@ static void run(void *context)
 	const struct dispatched_call *self = dispatched(call);
 	operation *proceed = *self->entry;
 	if (!proceed) {
-		struct error error;
-		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
+		call_fail(call, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
 		          call->backend->name, call->backend->kind);
-		call_end(call, &error);
 	} else if (self->inside && call->backend->reach) {
 		call->backend->reach(call, proceed);
 	} else {
@@ -141,8 +160,7 @@ static void on_identified(void *context, const struct error *error)
 static void identify(void *context)
 {
 	struct backend *backend = context;
-	struct call_listener listener = {.plain = on_identified, .context = backend};
-	backend->identify(call_create(backend, backend->scope, NULL, listener));
+	backend->identify(call_begin(backend, backend->scope, NULL, on_identified, backend));
 }
 
 void call_start(struct call *call, operation *const *entry)

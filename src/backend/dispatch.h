@@ -14,7 +14,7 @@ struct backend {
 	/* Copies of the driver's tables, so that a call can name its entry before there is one. */
 	struct sandbox_operations sandboxes;
 	struct job_operations jobs;
-	struct link_operations links;
+	const struct link_operations *links[2]; /* by the kind of job */
 	struct file_operations files;
 	void (*reach)(struct call *call, operation *proceed);
 

@@ -29,6 +29,8 @@ struct call {
 	bool wakes;              /* it may start a stopped sandbox */
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
 	uint64_t retry_after_ms; /* from a server that is busy */
+	struct link *link; /* of which this is the call, or NULL */
+	struct stock_step *step; /* see backend/wire/stock.h */
 	void *state;             /* the driver's own */
 };
 
@@ -38,6 +40,12 @@ void call_end(struct call *call, const struct error *error);
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
 void call_return_files(struct call *call, const struct file_info *files, size_t count);
+
+/* A call of the driver's own, for a step that has its own scope or sandbox. It is under way. */
+NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope, const char *sandbox,
+				   backend_done *done, void *context);
+/* Ends the call with an error that has no next step. */
+void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
 typedef void operation(struct call *call);
 
@@ -86,6 +94,7 @@ struct driver {
 	const struct sandbox_operations *sandboxes;
 	const struct job_operations *jobs;
 	const struct link_operations *links;
+	const struct link_operations *process_links; /* NULL if `links` serves those too */
 	const struct file_operations *files;
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
 	 */

@@ -69,8 +69,7 @@ static struct call *create_job_call(struct backend *backend, struct scope *scope
                                     const struct job_address *job, backend_done *done,
                                     void *context)
 {
-	struct call_listener listener = {.plain = done, .context = context};
-	struct call *call = call_create(backend, scope, job->sandbox, listener);
+	struct call *call = call_begin(backend, scope, job->sandbox, done, context);
 	job_address_copy(call->scope, &call->job, job);
 	return call;
 }
@@ -116,8 +115,7 @@ void backend_signal_job(struct backend *backend, struct scope *scope, const stru
 void backend_signal_pid(struct backend *backend, struct scope *scope, const char *sandbox, int pid,
                         int signal, backend_done *done, void *context)
 {
-	struct call_listener listener = {.plain = done, .context = context};
-	struct call *call = call_create(backend, scope, sandbox, listener);
+	struct call *call = call_begin(backend, scope, sandbox, done, context);
 	call->pid = pid;
 	if (pid > 0) {
 		start_signal(call, signal, &backend->jobs.signal_pid);

@@ -93,15 +93,14 @@ static void on_call_ended(void *context, const struct error *error)
 
 static void open_with_driver(struct call *call)
 {
-	struct managed_link *self = call->state;
-	if (!call->backend->links.open) {
-		struct error error;
-		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" has no terminals",
+	struct managed_link *self = managed(call->link);
+	const struct link_operations *operations = call->backend->links[call->job.kind];
+	if (!operations) {
+		call_fail(call, ERROR_UNSUPPORTED, "endpoint \"%s\" has no terminals",
 		          call->backend->name);
-		call_end(call, &error);
 		return;
 	}
-	self->operations = call->backend->links;
+	self->operations = *operations;
 	self->operations.open(&self->link);
 }
 
@@ -123,10 +122,9 @@ struct link *link_open(struct backend *backend, const struct link_options *optio
 	link->options.resume = scope_strdup(lifetime, options->resume);
 	link->options.writer = scope_strdup(lifetime, options->writer);
 
-	link->call = call_create(backend, link->scope, options->job.sandbox,
-	                         (struct call_listener){.plain = on_call_ended, .context = link});
+	link->call = call_begin(backend, link->scope, options->job.sandbox, on_call_ended, link);
 	link->call->job = link->options.job;
-	link->call->state = self;
+	link->call->link = link;
 	call_start_inside(link->call, &entry);
 	return link;
 }

@@ -30,7 +30,7 @@ struct link_options {
 enum link_event_kind {
 	/* The first event, unless the link fails. Sets `exact` and `input_offset`. */
 	LINK_READY,
-	/* `bytes`, split anywhere, and `is_stderr`. */
+	/* `bytes`, split anywhere and possibly empty, and `is_stderr`. */
 	LINK_OUTPUT,
 	/* Output was lost here; what follows may start in the middle of a sequence. */
 	LINK_GAP,

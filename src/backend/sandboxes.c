@@ -61,14 +61,12 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 void backend_stop_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           backend_done *done, void *context)
 {
-	struct call_listener listener = {.plain = done, .context = context};
-	start_if_named_well(call_create(backend, scope, name, listener), &backend->sandboxes.stop);
+	start_if_named_well(call_begin(backend, scope, name, done, context), &backend->sandboxes.stop);
 }
 
 void backend_remove_sandbox(struct backend *backend, struct scope *scope, const char *name,
                             backend_done *done, void *context)
 {
-	struct call_listener listener = {.plain = done, .context = context};
-	start_if_named_well(call_create(backend, scope, name, listener),
+	start_if_named_well(call_begin(backend, scope, name, done, context),
 	                    &backend->sandboxes.remove);
 }

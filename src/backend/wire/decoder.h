@@ -1,0 +1,39 @@
+/*
+ * Turns the messages of a terminal's socket, stock or extended, into link events. No I/O.
+ *
+ * A resume point moves only past what has been handed over, and a stock chunk or a screen is handed
+ * over only when it is whole. So wherever a connection is cut, the next one repeats nothing and
+ * loses nothing.
+ */
+#pragma once
+
+#include "backend/link.h"
+#include "proto/frame.h"
+
+/* Returns false if the decoder must not be touched again. */
+typedef bool decoder_sink(void *context, const struct link_event *event);
+
+/* Zero-filled, with `sink`, `context` and `resuming` set, is ready. */
+struct decoder {
+	decoder_sink *sink;
+	void *context;
+	bool resuming; /* a resume point was asked for */
+
+	bool ready;
+	bool exact;
+	bool live;
+	bool gap_pending;
+	uint64_t position; /* on the extended stream */
+	char resume[CURSOR_MAX_LENGTH + 1];
+
+	/* The chunk or screen whose bytes are on their way, if `collecting`. */
+	bool collecting;
+	struct frame header;
+	struct buffer payload;
+};
+
+void decoder_finish(struct decoder *decoder);
+
+/* Each returns false once the sink has, which it is taken to do for LINK_CLOSED. */
+bool decoder_text(struct decoder *decoder, struct span message);
+bool decoder_binary(struct decoder *decoder, struct span piece);

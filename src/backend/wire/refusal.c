@@ -1,0 +1,110 @@
+#include "backend/wire/refusal.h"
+
+#include <string.h>
+
+#include "backend/wire/endpoint.h"
+
+static const char check_url[] = "check that its URL is that of a sandbox bridge or an agent";
+
+/* Bridges pass on a chain of class names: "terminal failed: RPCTransportError: the cause". */
+static const char *without_class_names(const char *text)
+{
+	static const char marker[] = "Error: ";
+	for (const char *found; (found = strstr(text, marker)) && found[strlen(marker)];)
+		text = found + strlen(marker);
+	return text;
+}
+
+static enum error_kind kind_of_handled(int status)
+{
+	switch (status) {
+	case 403:
+		return ERROR_DENIED;
+	case 404:
+		return ERROR_NOT_FOUND;
+	case 405:
+	case 501:
+		return ERROR_UNSUPPORTED;
+	case 409:
+		return ERROR_CONFLICT;
+	case 413:
+	case 507:
+		return ERROR_LIMIT;
+	case 422:
+		return ERROR_CORRUPT;
+	default:
+		return ERROR_REMOTE;
+	}
+}
+
+static void explain_key(struct call *call, struct error *error)
+{
+	const struct endpoint *endpoint = call_endpoint(call);
+	error_set(error, ERROR_DENIED, "endpoint \"%s\" %s (HTTP 401)", backend_name(call->backend),
+		  endpoint->key ? "refused the key" : "needs a key");
+	error_advise(error, "%s",
+		     endpoint->key_advice ? endpoint->key_advice : "put its key in SANDBOX_API_KEY");
+	if (endpoint->fetch_credentials)
+		backend_doubt(call->backend);
+}
+
+/* No JSON error came with it, so it is more likely from a gateway than from the server. */
+static void explain_unhandled(const char *name, const struct http_reply *reply, struct error *error)
+{
+	int status = reply->status;
+	const char *location = reply->headers ? http_reply_header(reply, "Location") : NULL;
+	if (status >= 300 && status < 400) {
+		error_set(error, ERROR_PROTOCOL, "endpoint \"%s\" redirects to %s (HTTP %d)", name,
+			  location ? location : "another address", status);
+		error_advise(error, "the key never follows a redirect: use the final URL or, for a "
+				    "login page, give its headers with --header-file");
+	} else if (status == 403) {
+		error_set(error, ERROR_DENIED, "endpoint \"%s\" refused access (HTTP 403)", name);
+		error_advise(error, "if a gateway guards it, give its headers with --header-file");
+	} else if (status >= 500 || status == 408) {
+		error_set(error, ERROR_NETWORK, "endpoint \"%s\" failed (HTTP %d)", name, status);
+		error_advise(error, "try again, or look at the deployment's logs");
+	} else {
+		error_set(error, ERROR_PROTOCOL, "endpoint \"%s\" answered HTTP %d", name, status);
+		error_advise(error, check_url);
+	}
+}
+
+void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error)
+{
+	const char *name = backend_name(call->backend);
+	json_t *body = json_parse(reply->body);
+	const char *text = json_get_string(body, "error");
+	if (reply->status == 401) {
+		explain_key(call, error);
+	} else if (reply->status == 429 || reply->status == 503) {
+		call->retry_after_ms = reply->retry_after_ms;
+		error_set(error, ERROR_BUSY, "endpoint \"%s\" is busy (HTTP %d)%s%s", name,
+			  reply->status, text ? ": " : "", text ? text : "");
+		error_advise(error, "try again later, or stop a sandbox that you do not need");
+	} else if (text) {
+		error_set(error, kind_of_handled(reply->status), "%s", without_class_names(text));
+	} else {
+		explain_unhandled(name, reply, error);
+	}
+	json_decref(body);
+}
+
+void refusal_explain_silence(const struct call *call, const struct error *cause,
+			     struct error *error)
+{
+	*error = *cause;
+	if (call->socket_path)
+		error_wrap(error, "sandbox \"%s\"", call->sandbox);
+	else
+		error_wrap(error, "endpoint \"%s\"", backend_name(call->backend));
+}
+
+void refusal_end_senseless(struct call *call, const char *what)
+{
+	struct error error;
+	error_set(&error, ERROR_PROTOCOL, "endpoint \"%s\" did not answer with %s",
+		  backend_name(call->backend), what);
+	error_advise(&error, check_url);
+	call_end(call, &error);
+}

@@ -1,0 +1,13 @@
+/* Putting into words why a request failed. */
+#pragma once
+
+#include "backend/driver.h"
+#include "net/http.h"
+
+/* For a reply that is not 2xx. After a 401 the key is asked for anew, if it has a source. */
+void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error);
+/* For a request that got no whole reply: `cause`, with what could not be reached. */
+void refusal_explain_silence(const struct call *call, const struct error *cause,
+			     struct error *error);
+/* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
+void refusal_end_senseless(struct call *call, const char *what);

@@ -1,0 +1,226 @@
+#include "backend/wire/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/wire/endpoint.h"
+#include "backend/wire/refusal.h"
+#include "base/encoding.h"
+#include "net/loop.h"
+
+enum {
+	BUSY_RETRIES = 4,
+	BUSY_FIRST_WAIT_MS = 250,
+	BUSY_LONGEST_WAIT_MS = 15000,
+	/* The first request to a sandbox waits for its container to start. */
+	WAKING_STALL_MS = 5 * 60 * 1000,
+};
+
+struct exchange {
+	struct scope *scope;
+	struct call *call;
+	struct request request;
+	reply_handler *handler;
+	const char *path;
+	struct strv headers;
+	struct buffer json;
+	struct http_stream *stream;
+	bool paused;
+	unsigned retries;
+};
+
+const char *route_format(struct call *call, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *route = xvasprintf(format, arguments);
+	va_end(arguments);
+	scope_on_destroy(call->scope, free, route);
+	return route;
+}
+
+const char *route_escape(struct call *call, const char *text)
+{
+	struct buffer encoded = {0};
+	percent_encode(&encoded, span_of(text), "");
+	char *escaped = buffer_take(&encoded);
+	scope_on_destroy(call->scope, free, escaped);
+	return escaped;
+}
+
+const char *route_of_job(struct call *call, const char *suffix)
+{
+	const char *collection = call->job.kind == JOB_SESSION ? "terminals" : "processes";
+	return route_format(call, "/%s/%s%s", collection, route_escape(call, call->job.id), suffix);
+}
+
+const char *route_in_full(struct call *call, const char *route)
+{
+	if (!call->sandbox)
+		return route_format(call, "/v1%s", route);
+	return route_format(call, "/v1/sandbox/%s%s", sandbox_id_of(call->sandbox).text, route);
+}
+
+void reply_ends_call(struct call *call, const struct reply *reply)
+{
+	call_end(call, reply->error);
+}
+
+static void send_now(void *context);
+
+static bool retry_if_busy(struct exchange *exchange, const struct http_reply *reply)
+{
+	/* A bare 503 may be a gateway's, sent after the server has acted. */
+	bool not_acted_on = reply->status == 429 || reply->retry_after_ms > 0 ||
+			    span_starts_with(reply->body, "{");
+	bool repeatable = strcmp(exchange->request.method, "POST") != 0;
+	if ((reply->status != 429 && reply->status != 503) || !(not_acted_on || repeatable) ||
+	    exchange->retries == BUSY_RETRIES || reply->retry_after_ms > BUSY_LONGEST_WAIT_MS)
+		return false;
+
+	uint64_t wait_ms = (uint64_t)BUSY_FIRST_WAIT_MS << exchange->retries++;
+	loop_timer_start(loop_timer_create(exchange->scope, send_now, exchange),
+			 reply->retry_after_ms > wait_ms ? reply->retry_after_ms : wait_ms);
+	return true;
+}
+
+static void on_done(void *context, const struct error *silence, const struct http_reply *answer)
+{
+	struct exchange *exchange = context;
+	struct call *call = exchange->call;
+	exchange->stream = NULL;
+	if (!silence && retry_if_busy(exchange, answer))
+		return;
+
+	struct error error;
+	struct reply reply = {.error = &error};
+	if (silence) {
+		refusal_explain_silence(call, silence, &error);
+	} else {
+		reply.status = answer->status;
+		reply.body = answer->body;
+		if (answer->status / 100 == 2)
+			reply.error = NULL;
+		else
+			refusal_explain(call, answer, &error);
+	}
+
+	json_t *json = reply.error ? NULL : json_parse(reply.body);
+	reply.json = json;
+	scope_detach(exchange->scope);
+	if (reply.error && !exchange->request.may_fail)
+		call_end(call, reply.error);
+	else
+		exchange->handler(call, &reply);
+	scope_destroy(exchange->scope);
+	json_decref(json);
+}
+
+static void on_head(void *context, const struct http_reply *reply)
+{
+	struct exchange *exchange = context;
+	if (exchange->request.head)
+		exchange->request.head(exchange->call);
+}
+
+static void on_data(void *context, struct span bytes)
+{
+	struct exchange *exchange = context;
+	if (exchange->request.data)
+		exchange->request.data(exchange->call, bytes);
+}
+
+static void on_progress(void *context, uint64_t sent)
+{
+	struct exchange *exchange = context;
+	exchange->request.progress(exchange->call, sent);
+}
+
+static uint64_t stall_limit(const struct exchange *exchange)
+{
+	if (exchange->request.patient)
+		return HTTP_NEVER;
+	bool starts_job = exchange->call->wakes && exchange->json.length > 0;
+	return starts_job ? WAKING_STALL_MS : 0;
+}
+
+static void send_now(void *context)
+{
+	static const struct http_stream_callbacks callbacks = {on_head, on_data, on_done};
+	struct exchange *exchange = context;
+	const struct request *request = &exchange->request;
+	struct origin origin = call_origin(exchange->call);
+	struct http_request http = {
+		.origin = &origin,
+		.method = request->method,
+		.path = exchange->path,
+		.headers = strv_items(&exchange->headers),
+		.body = request->bytes,
+		.reply_limit = request->reply_limit,
+		.timeout_ms = request->timeout_ms,
+		.stall_ms = stall_limit(exchange),
+		.progress = request->progress ? on_progress : NULL,
+	};
+	if (exchange->json.length > 0) {
+		http.content_type = "application/json";
+		http.body = buffer_span(&exchange->json);
+	} else if (request->bytes.data) {
+		http.content_type = "application/octet-stream";
+	}
+
+	if (!request->head && !request->data) {
+		http_fetch(exchange->scope, &http, on_done, exchange);
+		return;
+	}
+	exchange->stream = http_stream_open(exchange->scope, &http, &callbacks, exchange);
+	if (exchange->paused)
+		http_stream_pause(exchange->stream);
+}
+
+static void release(void *context)
+{
+	struct exchange *exchange = context;
+	strv_finish(&exchange->headers);
+	buffer_finish(&exchange->json);
+}
+
+struct exchange *request_send(struct call *call, const struct request *request,
+			      reply_handler *handler)
+{
+	struct scope *scope = scope_create(call->scope);
+	struct exchange *exchange = scope_alloc(scope, sizeof(*exchange));
+	*exchange = (struct exchange){
+		.scope = scope,
+		.call = call,
+		.request = *request,
+		.handler = handler,
+		.path = request->from_root ? scope_strdup(scope, request->route)
+					   : route_in_full(call, request->route),
+	};
+	scope_on_destroy(scope, release, exchange);
+	if (!request->method)
+		exchange->request.method = "GET";
+	if (request->json)
+		json_append_and_release(&exchange->json, request->json);
+
+	strv_push(&exchange->headers, "Dunemux-Client: 1");
+	if (request->file) {
+		struct buffer path = {0};
+		percent_encode(&path, span_of(*request->file ? request->file : "."), "/");
+		strv_pushf(&exchange->headers, "Dunemux-Path: %s", buffer_text(&path));
+		buffer_finish(&path);
+	}
+	send_now(exchange);
+	return exchange;
+}
+
+void exchange_pause(struct exchange *exchange, bool paused)
+{
+	if (exchange->paused == paused)
+		return;
+	exchange->paused = paused;
+	if (exchange->stream && paused)
+		http_stream_pause(exchange->stream);
+	else if (exchange->stream)
+		http_stream_resume(exchange->stream);
+}

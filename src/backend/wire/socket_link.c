@@ -1,0 +1,256 @@
+#include "backend/wire/decoder.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/links.h"
+#include "backend/wire/refusal.h"
+#include "backend/wire/stock.h"
+#include "backend/wire/window.h"
+#include "base/text.h"
+#include "net/loop.h"
+#include "net/websocket.h"
+#include "term/terminal.h"
+
+enum {
+	/* Far below the 16 MiB at which a bridge drops the connection. */
+	INPUT_MESSAGE_MAX_LENGTH = 64 * 1024,
+	CLOSE_TERMINAL_NOT_FOUND = 1008,
+	CLOSE_SERVER_ERROR = 1011,
+};
+
+struct connection {
+	struct link *link;
+	struct websocket *socket; /* NULL once it has closed */
+	struct decoder decoder;
+	struct window window;
+	bool ended;
+	bool has_early_round_trip;
+	unsigned early_round_trip_ms;
+};
+
+static void send_frame(struct connection *connection, const struct frame *frame)
+{
+	if (!connection->socket)
+		return;
+	struct buffer text = {0};
+	frame_format(&text, frame);
+	websocket_send_text(connection->socket, buffer_span(&text));
+	buffer_finish(&text);
+}
+
+/* Called once the owner has dealt with the output, so that a slow owner slows the program. */
+static void acknowledge_output(struct connection *connection)
+{
+	const struct decoder *decoder = &connection->decoder;
+	if (!decoder->exact || connection->link->options.read_only)
+		return;
+	uint64_t now_ms = loop_now(backend_loop(connection->link->backend));
+	if (window_advance(&connection->window, decoder->position, now_ms))
+		send_frame(connection, &(struct frame){.type = FRAME_ACK, .position = decoder->position, .window = connection->window.size});
+}
+
+static bool emit_round_trip(struct connection *connection, unsigned milliseconds)
+{
+	return link_emit(connection->link, &(struct link_event){.kind = LINK_ROUND_TRIP, .round_trip_ms = milliseconds});
+}
+
+static bool on_event(void *context, const struct link_event *event)
+{
+	struct connection *connection = context;
+	connection->ended = event->kind == LINK_CLOSED;
+	return link_emit(connection->link, event);
+}
+
+static void on_text(void *context, struct span message)
+{
+	struct connection *connection = context;
+	if (!decoder_text(&connection->decoder, message))
+		return;
+	acknowledge_output(connection);
+	if (connection->decoder.ready && connection->has_early_round_trip) {
+		connection->has_early_round_trip = false;
+		emit_round_trip(connection, connection->early_round_trip_ms);
+	}
+}
+
+static void on_binary(void *context, struct span piece, bool last)
+{
+	struct connection *connection = context;
+	if (decoder_binary(&connection->decoder, piece))
+		acknowledge_output(connection);
+}
+
+static void on_drained(void *context)
+{
+	struct connection *connection = context;
+	if (connection->decoder.ready)
+		link_emit(connection->link, &(struct link_event){.kind = LINK_DRAINED});
+}
+
+static void on_round_trip(void *context, uint64_t milliseconds)
+{
+	struct connection *connection = context;
+	window_note_round_trip(&connection->window, milliseconds);
+	if (connection->decoder.ready) {
+		emit_round_trip(connection, (unsigned)milliseconds);
+	} else {
+		connection->has_early_round_trip = true;
+		connection->early_round_trip_ms = (unsigned)milliseconds;
+	}
+}
+
+static void end_refused(struct link *link, const struct websocket_end *end)
+{
+	if (end->status == 404) {
+		stock_end_job_missing(link->call);
+		return;
+	}
+	struct error error;
+	struct http_reply reply = {.status = end->status, .body = span_of(""), .retry_after_ms = end->retry_after_ms};
+	refusal_explain(link->call, &reply, &error);
+	call_end(link->call, &error);
+}
+
+/* A normal close with no `exit` means that we were past it; the snapshot has the status. */
+static void end_by_snapshot(struct call *call, struct job *job)
+{
+	struct link *link = call->link;
+	if (!job->exited)
+		call_fail(call, ERROR_NETWORK, "the server closed the connection");
+	else if (link_emit(link, &(struct link_event){.kind = LINK_EXIT, .exit = job->exit}))
+		link_end(link, LINK_FINISHED, NULL);
+}
+
+static void on_closed(void *context, const struct websocket_end *end)
+{
+	struct connection *connection = context;
+	struct link *link = connection->link;
+	connection->socket = NULL;
+
+	struct error error;
+	if (end->status != 0) {
+		end_refused(link, end);
+	} else if (end->error) {
+		refusal_explain_silence(link->call, end->error, &error);
+		call_end(link->call, &error);
+	} else if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->decoder.ready &&
+		   !connection->decoder.exact && !connection->decoder.collecting) {
+		stock_get_job(link->call, end_by_snapshot);
+	} else if (end->code == CLOSE_TERMINAL_NOT_FOUND) {
+		stock_end_job_missing(link->call);
+	} else if (end->code == CLOSE_SERVER_ERROR && text_equals(end->reason, "Terminal error")) {
+		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
+		link_end(link, LINK_FAILED, &error);
+	} else {
+		call_fail(link->call, ERROR_NETWORK, "the server closed the connection (%d%s%s)", end->code,
+			  *end->reason ? ": " : "", end->reason);
+	}
+}
+
+/* No size is given here: with one, a bridge refuses to replay a terminal that has exited. */
+static const char *connect_route(const struct link *link)
+{
+	const struct link_options *options = &link->options;
+	struct call *call = link->call;
+	const char *resume = options->resume ? route_escape(call, options->resume) : NULL;
+	struct buffer query = {0};
+	buffer_append_text(&query, "/connect");
+	if (backend_can(link->backend, CAN_RESTORE_SCREEN)) {
+		buffer_printf(&query, "?stream=1&view=%s", options->raw ? "raw" : "screen");
+		if (options->writer)
+			buffer_printf(&query, "&client=%s", route_escape(call, options->writer));
+		if (resume)
+			buffer_printf(&query, "&position=%s", resume);
+		if (options->history_lines > 0)
+			buffer_printf(&query, "&history=%d", options->history_lines);
+		if (options->read_only)
+			buffer_append_text(&query, "&readonly=1");
+		else if (options->answers)
+			buffer_append_text(&query, "&answers=1");
+	} else if (resume) {
+		buffer_printf(&query, "?cursor=%s", resume);
+	}
+	const char *route = route_in_full(call, route_of_job(call, buffer_text(&query)));
+	buffer_finish(&query);
+	return route;
+}
+
+static void open_socket(struct link *link)
+{
+	static const struct websocket_callbacks callbacks = {
+		.text = on_text,
+		.binary = on_binary,
+		.drained = on_drained,
+		.round_trip = on_round_trip,
+		.closed = on_closed,
+	};
+	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	link->connection = connection;
+	connection->link = link;
+	connection->decoder.sink = on_event;
+	connection->decoder.context = connection;
+	connection->decoder.resuming = link->options.resume != NULL;
+
+	struct origin origin = call_origin(link->call);
+	struct websocket_request request = {.origin = &origin, .path = connect_route(link)};
+	connection->socket = websocket_open(link->scope, &request, &callbacks, connection);
+}
+
+static void close_socket(struct link *link)
+{
+	struct connection *connection = link->connection;
+	/* Otherwise the agent would hold the program back for a while, in case we return. */
+	if (connection->decoder.exact && !connection->ended)
+		send_frame(connection, &(struct frame){.type = FRAME_LEAVE});
+	decoder_finish(&connection->decoder);
+}
+
+static void send_input(struct link *link, struct span bytes)
+{
+	struct connection *connection = link->connection;
+	for (; connection->socket && bytes.length > 0; bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH))
+		websocket_send_binary(connection->socket, span_first(bytes, INPUT_MESSAGE_MAX_LENGTH));
+}
+
+static size_t count_unsent(const struct link *link)
+{
+	const struct connection *connection = link->connection;
+	return connection->socket ? websocket_queued(connection->socket) : 0;
+}
+
+static void resize(struct link *link, int cols, int rows)
+{
+	send_frame(link->connection, &(struct frame){.type = FRAME_RESIZE, .cols = cols, .rows = rows});
+}
+
+static void set_colors(struct link *link, const struct terminal_colors *colors)
+{
+	struct connection *connection = link->connection;
+	if (!connection->decoder.exact)
+		return;
+	struct frame frame = {.type = FRAME_COLORS};
+	frame.colors.foreground = (int32_t)colors->foreground;
+	frame.colors.background = (int32_t)colors->background;
+	frame.colors.cursor = (int32_t)colors->cursor;
+	frame.colors.palette_count = COUNT_OF(colors->palette);
+	for (size_t i = 0; i < COUNT_OF(colors->palette); i++)
+		frame.colors.palette[i] = (int32_t)colors->palette[i];
+	send_frame(connection, &frame);
+}
+
+static void pause_socket(struct link *link, bool paused)
+{
+	struct connection *connection = link->connection;
+	if (connection->socket && paused)
+		websocket_pause(connection->socket);
+	else if (connection->socket)
+		websocket_resume(connection->socket);
+}
+
+const struct link_operations socket_link_operations = {
+	.open = open_socket,
+	.close = close_socket,
+	.send = send_input,
+	.unsent = count_unsent,
+	.resize = resize,
+	.set_colors = set_colors,
+	.pause = pause_socket,
+};

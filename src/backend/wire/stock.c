@@ -1,0 +1,261 @@
+#include "backend/wire/stock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/wire/refusal.h"
+#include "base/paths.h"
+
+/* A call takes one step at a time, so one of these serves all of them. */
+struct stock_step {
+	void (*after_running)(struct call *call, bool running);
+	void (*after_list)(struct call *call, struct job_list *jobs);
+	job_handler *after_job;
+	bool must_run;
+	size_t shell;
+	struct job_list lists[2]; /* by kind */
+	int lists_awaited;
+};
+
+static void release_step(void *context)
+{
+	struct stock_step *step = context;
+	job_list_finish(&step->lists[JOB_SESSION]);
+	job_list_finish(&step->lists[JOB_PROCESS]);
+}
+
+static struct stock_step *begin_step(struct call *call)
+{
+	call->step = scope_alloc(call->scope, sizeof(*call->step));
+	scope_on_destroy(call->scope, release_step, call->step);
+	return call->step;
+}
+
+static void on_running(struct call *call, const struct reply *reply)
+{
+	if (json_is_boolean(json_object_get(reply->json, "running")))
+		call->step->after_running(call, json_get_flag(reply->json, "running"));
+	else
+		refusal_end_senseless(call, "the sandbox's state");
+}
+
+void stock_ask_running(struct call *call, void (*next)(struct call *call, bool running))
+{
+	begin_step(call)->after_running = next;
+	request_send(call, &(struct request){.route = "/running"}, on_running);
+}
+
+void stock_end_no_sandbox(struct call *call)
+{
+	struct error error;
+	error_set(&error, ERROR_NOT_FOUND, "there is no sandbox \"%s\" on endpoint \"%s\"",
+		  call->sandbox, backend_name(call->backend));
+	error_advise(&error, "make it with: dunemux new %s", call->sandbox);
+	call_end(call, &error);
+}
+
+bool stock_refuse_sandbox_options(struct call *call)
+{
+	const struct sandbox_options *options = &call->sandbox_options;
+	if (options->network == SANDBOX_NETWORK_UNSPECIFIED && !options->no_isolation &&
+	    !options->directory)
+		return false;
+	struct error error;
+	error_set(&error, ERROR_UNSUPPORTED,
+		  "on endpoint \"%s\" the deployment chooses a sandbox's network, folder and isolation",
+		  backend_name(call->backend));
+	error_advise(&error, "leave that option out, or use a local sandbox: %s@local", call->sandbox);
+	call_end(call, &error);
+	return true;
+}
+
+static void take_list(struct call *call, const struct reply *reply, enum job_kind kind)
+{
+	struct stock_step *step = call->step;
+	struct error error;
+	if (!job_list_from_json(reply->json, kind, &step->lists[kind], &error)) {
+		call_end(call, &error);
+		return;
+	}
+	if (--step->lists_awaited > 0)
+		return;
+	for (size_t i = 0; i < step->lists[JOB_PROCESS].count; i++)
+		job_list_add(&step->lists[JOB_SESSION], &step->lists[JOB_PROCESS].items[i]);
+	step->after_list(call, &step->lists[JOB_SESSION]);
+}
+
+static void on_sessions(struct call *call, const struct reply *reply)
+{
+	take_list(call, reply, JOB_SESSION);
+}
+
+static void on_processes(struct call *call, const struct reply *reply)
+{
+	take_list(call, reply, JOB_PROCESS);
+}
+
+void stock_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs))
+{
+	struct stock_step *step = begin_step(call);
+	step->after_list = next;
+	step->lists_awaited = 2;
+	request_send(call, &(struct request){.route = "/terminals"}, on_sessions);
+	request_send(call, &(struct request){.route = "/processes"}, on_processes);
+}
+
+static void take_job(struct call *call, const struct reply *reply, enum job_kind kind)
+{
+	struct job job;
+	struct error error;
+	if (!job_from_json(reply->json, kind, &job, &error)) {
+		call_end(call, &error);
+		return;
+	}
+	if (job.exited && call->step->must_run)
+		call_fail(call, ERROR_NOT_FOUND, "the %s has already ended", job_kind_name(kind));
+	else
+		call->step->after_job(call, &job);
+	job_finish(&job);
+}
+
+static json_t *environment_json(const char *const *settings)
+{
+	json_t *object = json_object();
+	for (; *settings; settings++) {
+		size_t length = strcspn(*settings, "=");
+		char *name = xstrndup(*settings, length);
+		json_object_set_new(object, name, json_string(*settings + length + 1));
+		free(name);
+	}
+	return object;
+}
+
+static void set_if_positive(json_t *object, const char *key, json_int_t number)
+{
+	if (number > 0)
+		json_object_set_new(object, key, json_integer(number));
+}
+
+static json_t *job_request_json(const struct job_options *options, const char *const *argv)
+{
+	json_t *body = json_pack("{so}", "argv", json_string_array(argv));
+	if (options->name)
+		json_object_set_new(body, "name", json_string(options->name));
+	if (options->directory) {
+		char *directory = path_join("/workspace", options->directory);
+		json_object_set_new(body, "cwd", json_string(directory));
+		free(directory);
+	}
+	if (options->environment && options->environment[0])
+		json_object_set_new(body, "env", environment_json(options->environment));
+	if (options->kind == JOB_SESSION) {
+		set_if_positive(body, "cols", options->cols);
+		set_if_positive(body, "rows", options->rows);
+		set_if_positive(body, "scrollback", options->history_lines);
+	} else {
+		set_if_positive(body, "timeout", (json_int_t)options->timeout_ms);
+	}
+	return body;
+}
+
+static const char *const shells[][2] = {{"bash"}, {"sh"}};
+
+static void post_job(struct call *call);
+
+/* The one failure after which another create is safe: nothing was started. */
+static bool lacks_shell(const struct call *call, const struct reply *reply)
+{
+	return !call->job_options.argv[0] && reply->status != 0 &&
+	       strstr(reply->error->cause, "not found") &&
+	       strstr(reply->error->cause, shells[call->step->shell][0]);
+}
+
+static void on_started(struct call *call, const struct reply *reply)
+{
+	const struct job_options *options = &call->job_options;
+	if (!reply->error) {
+		take_job(call, reply, options->kind);
+	} else if (lacks_shell(call, reply) && call->step->shell + 1 < COUNT_OF(shells)) {
+		call->step->shell++;
+		post_job(call);
+	} else {
+		struct error error = *reply->error;
+		if (error.kind == ERROR_REMOTE)
+			error_wrap(&error, "cannot start the %s", job_kind_name(options->kind));
+		call_end(call, &error);
+	}
+}
+
+static void post_job(struct call *call)
+{
+	const struct job_options *options = &call->job_options;
+	const char *const *argv = options->argv[0] ? options->argv : shells[call->step->shell];
+	struct request request = {
+		.method = "POST",
+		.route = options->kind == JOB_SESSION ? "/terminals" : "/processes",
+		.json = job_request_json(options, argv),
+		.may_fail = true,
+	};
+	request_send(call, &request, on_started);
+}
+
+void stock_start_job(struct call *call, job_handler *next)
+{
+	begin_step(call)->after_job = next;
+	post_job(call);
+}
+
+static void end_job_missing(struct call *call, bool running)
+{
+	struct error error;
+	const char *kind = job_kind_name(call->job.kind);
+	if (running) {
+		error_set(&error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s (HTTP 404)",
+			  call->sandbox, kind);
+		error_advise(&error, "see what it has with: dunemux ls %s", call->sandbox);
+	} else {
+		error_set(&error, ERROR_STOPPED,
+			  "sandbox \"%s\" has stopped, and the %s is gone with it (HTTP 404)",
+			  call->sandbox, kind);
+		error_advise(&error, "start it again with: dunemux new %s", call->sandbox);
+	}
+	call_end(call, &error);
+}
+
+void stock_end_job_missing(struct call *call)
+{
+	stock_ask_running(call, end_job_missing);
+}
+
+static void on_snapshot(struct call *call, const struct reply *reply)
+{
+	if (reply->status == 404)
+		stock_end_job_missing(call);
+	else if (reply->error)
+		call_end(call, reply->error);
+	else
+		take_job(call, reply, call->job.kind);
+}
+
+void stock_get_job(struct call *call, job_handler *next)
+{
+	begin_step(call)->after_job = next;
+	request_send(call, &(struct request){.route = route_of_job(call, ""), .may_fail = true},
+		     on_snapshot);
+}
+
+void stock_get_running_job(struct call *call, job_handler *next)
+{
+	stock_get_job(call, next);
+	call->step->must_run = true;
+}
+
+void stock_send_signal(struct call *call, const char *suffix, int signal, reply_handler *next)
+{
+	struct request request = {
+		.method = "POST",
+		.route = route_of_job(call, suffix),
+		.json = json_pack("{si}", "signal", signal),
+	};
+	request_send(call, &request, next);
+}

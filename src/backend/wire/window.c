@@ -1,0 +1,49 @@
+#include "backend/wire/window.h"
+
+enum {
+	/* On loopback, the time that either side waits for a processor counts for more. */
+	ROUND_TRIP_FLOOR_MS = 5,
+	/* The agent may use a smaller window than ours, and must still hear from us in time. */
+	ACKNOWLEDGE_AT_LEAST_EVERY = 128 * 1024,
+};
+
+void window_note_round_trip(struct window *window, uint64_t milliseconds)
+{
+	if (milliseconds < ROUND_TRIP_FLOOR_MS)
+		milliseconds = ROUND_TRIP_FLOOR_MS;
+	if (window->round_trip_ms == 0 || milliseconds < window->round_trip_ms)
+		window->round_trip_ms = milliseconds;
+}
+
+static void begin_sample(struct window *window, uint64_t position, uint64_t now_ms)
+{
+	window->sample_position = position;
+	window->sample_start_ms = now_ms;
+}
+
+static void resize(struct window *window, uint64_t position, uint64_t now_ms)
+{
+	uint64_t round_trip_ms = window->round_trip_ms ? window->round_trip_ms : ROUND_TRIP_FLOOR_MS;
+	uint64_t elapsed_ms = now_ms - window->sample_start_ms;
+	if (elapsed_ms < round_trip_ms)
+		return;
+	double size = 2.0 * (double)(position - window->sample_position) * (double)round_trip_ms /
+		      (double)elapsed_ms;
+	window->size = size < WINDOW_MIN ? WINDOW_MIN : size > WINDOW_MAX ? WINDOW_MAX : (uint64_t)size;
+	begin_sample(window, position, now_ms);
+}
+
+bool window_advance(struct window *window, uint64_t position, uint64_t now_ms)
+{
+	if (window->size == 0 || position < window->acknowledged) {
+		window->size = WINDOW_MIN;
+		begin_sample(window, position, now_ms);
+	} else {
+		uint64_t behind = position - window->acknowledged;
+		if (behind < window->size / 4 && behind < ACKNOWLEDGE_AT_LEAST_EVERY)
+			return false;
+		resize(window, position, now_ms);
+	}
+	window->acknowledged = position;
+	return true;
+}
