@@ -47,6 +47,9 @@ NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope,
 /* Ends the call with an error that has no next step. */
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Into the order that backend_list_sandboxes promises. */
+void sandboxes_sort(struct sandbox *sandboxes, size_t count);
+
 typedef void operation(struct call *call);
 
 struct sandbox_operations {

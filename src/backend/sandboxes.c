@@ -1,5 +1,8 @@
 #include "backend/sandboxes.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "backend/dispatch.h"
 #include "net/scope.h"
 
@@ -20,6 +23,17 @@ const char *sandbox_label(const struct sandbox_options *options)
 	if (options->network == SANDBOX_NETWORK_HOST)
 		return "host network";
 	return options->network == SANDBOX_NETWORK_NONE ? "no network" : NULL;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct sandbox *)left)->name, ((const struct sandbox *)right)->name);
+}
+
+void sandboxes_sort(struct sandbox *sandboxes, size_t count)
+{
+	if (count > 0)
+		qsort(sandboxes, count, sizeof(*sandboxes), compare_names);
 }
 
 static void start_if_named_well(struct call *call, operation *const *entry)

@@ -1,0 +1,7 @@
+/* What dunemux-agent does inside a sandbox, whether it is at a URL or behind a local socket. */
+#pragma once
+
+#include "backend/driver.h"
+
+extern const struct job_operations agent_job_operations;
+extern const struct file_operations agent_file_operations;

@@ -1,0 +1,44 @@
+/*
+ * Helpers: shell scripts of ours, run as processes in a bridge's sandbox to do what it has no
+ * route for. They use only POSIX sh and what GNU and BusyBox both have.
+ *
+ * A script starts in /workspace. It has `need TOOL...`, and `fail STATUS TEXT` with the statuses
+ * $NOT_FOUND, $CONFLICT, $CORRUPT or 1. The paths `$scratch` (in /tmp) and `$litter` (its own to
+ * set) are removed when it ends. If it fails, the call ends with its last line of stderr.
+ *
+ * A helper whose call is given up is stopped behind the caller's back, and cleans up as it goes.
+ */
+#pragma once
+
+#include "backend/driver.h"
+
+struct helper;
+
+struct helper_request {
+	const char *script;
+	const char *const *arguments; /* $1 and on, byte for byte; NULL-terminated; may be NULL */
+	struct span input;            /* if its data is not NULL: uploaded first, as the file $input */
+	bool patient;                 /* it may be silent for as long as it likes */
+	/*
+	 * Not 0 for output that may be large, up to this many bytes. A process's log drops output, so
+	 * this travels as a file where it must, and is verified by checksum.
+	 */
+	uint64_t bulk_limit;
+	/* If set, bulk output is handed over as it comes, and is verified only at its end. */
+	void (*data)(struct call *call, struct span bytes);
+	void (*progress)(struct call *call, uint64_t input_sent);
+};
+
+typedef void helper_handler(struct call *call, struct span output);
+
+/* The result is good until the handler runs. */
+struct helper *helper_run(struct call *call, const struct helper_request *request,
+			  helper_handler *handler);
+void helper_pause(struct helper *helper, bool paused);
+
+/* The handler of a helper whose success is all that its call waits for. */
+void helper_ends_call(struct call *call, struct span output);
+/* Ends the call once every helper that was given up has gone, or cannot be reached. */
+void helper_settle(struct call *call);
+
+bool helper_is_ours(const struct job *job);

@@ -1,0 +1,7 @@
+/* The createTerminal bridge. What it has no route for is remembered here, or done by a helper. */
+#pragma once
+
+#include "backend/driver.h"
+
+extern const struct job_operations bridge_job_operations;
+extern const struct file_operations bridge_file_operations;

@@ -1,0 +1,15 @@
+/* The text that a helper runs, and what its exit means. No I/O. */
+#pragma once
+
+#include "backend/bridge/helper.h"
+
+/* The start of every temporary name in /workspace. Those left for a day are swept away. */
+#define TEMPORARY_PREFIX ".dunemux-tmp-"
+
+/*
+ * The command line for `request`. With `id`, its input is TEMPORARY_PREFIX + ID + ".in". Its bulk
+ * output follows a line "inline CHECKSUM", or is in TEMPORARY_PREFIX + ID + ".gz" from the line
+ * "staged CHECKSUM" until the helper is stopped.
+ */
+void script_command(const struct helper_request *request, const char *id, struct strv *argv);
+void script_explain_failure(int status, struct span errors, struct error *error);

@@ -1,0 +1,15 @@
+/* The kinds of endpoint. Each keeps a `struct endpoint` as its backend's state. */
+#pragma once
+
+#include "backend/driver.h"
+
+enum {
+	AGENT_CAPABILITIES = CAN_LIST_SANDBOXES | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN,
+	LOCAL_CAPABILITIES = AGENT_CAPABILITIES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX |
+			     CAN_KEEP_FILES | CAN_CONFIGURE_SANDBOX,
+	BRIDGE_CAPABILITIES = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX,
+};
+
+extern const struct driver local_driver;
+extern const struct driver agent_driver;
+extern const struct driver bridge_driver;

@@ -1,0 +1,151 @@
+/* Making a backend, and finding what is at a URL by two routes that name no sandbox. */
+#include <string.h>
+
+#include "backend/drivers.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/request.h"
+#include "base/text.h"
+
+enum dialect {
+	DIALECT_NONE,
+	DIALECT_CREATE_TERMINAL,
+	DIALECT_0_12,
+};
+
+struct probe {
+	int awaited;
+	enum dialect dialect;
+	struct error failure; /* of the description's route, unless that is simply missing */
+};
+
+static void become(struct call *call, const struct driver *driver, unsigned capabilities)
+{
+	backend_become(call->backend, driver, capabilities);
+	call_end(call, NULL);
+}
+
+static void end_no_bridge(struct call *call)
+{
+	struct error error;
+	error_set(&error, ERROR_PROTOCOL, "endpoint \"%s\" answers, but is no sandbox bridge or agent",
+		  backend_name(call->backend));
+	error_advise(&error, "check its URL: /v1/openapi.json must be found below it");
+	call_end(call, &error);
+}
+
+/* Every 0.12 bridge describes itself, so a healthy one that does not is the later kind. */
+static void on_health(struct call *call, const struct reply *reply)
+{
+	if (json_get_flag(reply->json, "ok"))
+		become(call, &bridge_driver, BRIDGE_CAPABILITIES);
+	else if (reply->status == 0)
+		call_end(call, reply->error);
+	else
+		end_no_bridge(call);
+}
+
+static void decide(struct call *call)
+{
+	struct probe *probe = call->state;
+	if (--probe->awaited > 0)
+		return;
+	if (probe->dialect == DIALECT_CREATE_TERMINAL) {
+		become(call, &bridge_driver, BRIDGE_CAPABILITIES);
+	} else if (probe->dialect == DIALECT_0_12) {
+		struct error error;
+		error_set(&error, ERROR_UNSUPPORTED,
+			  "endpoint \"%s\" is a 0.12 bridge, which has no createTerminal",
+			  backend_name(call->backend));
+		error_advise(&error, "deploy the bridge of @cloudflare/sandbox 0.13");
+		call_end(call, &error);
+	} else if (probe->failure.kind != ERROR_NONE) {
+		call_end(call, &probe->failure);
+	} else {
+		struct request request = {.route = "/health", .from_root = true, .may_fail = true};
+		request_send(call, &request, on_health);
+	}
+}
+
+static bool is_agent(const json_t *answer)
+{
+	static const char *const needed[] = {"list", "names", "signal", "stream", "fs"};
+	struct strv offered = {0};
+	bool complete = json_get_strings(answer, "capabilities", &offered);
+	for (size_t i = 0; i < COUNT_OF(needed); i++)
+		complete = complete && strv_contains(&offered, needed[i]);
+	strv_finish(&offered);
+	return complete;
+}
+
+static void on_capabilities(struct call *call, const struct reply *reply)
+{
+	if (is_agent(reply->json))
+		become(call, &agent_driver, AGENT_CAPABILITIES);
+	else if (reply->error && reply->status != 404)
+		call_end(call, reply->error);
+	else
+		decide(call);
+}
+
+static void on_description(struct call *call, const struct reply *reply)
+{
+	struct probe *probe = call->state;
+	const char *path;
+	json_t *unused;
+	json_object_foreach(json_object_get(reply->json, "paths"), path, unused) {
+		const char *last = strrchr(path, '/');
+		if (text_equals(last, "/terminals"))
+			probe->dialect = DIALECT_CREATE_TERMINAL;
+		else if (text_equals(last, "/pty") && probe->dialect == DIALECT_NONE)
+			probe->dialect = DIALECT_0_12;
+	}
+	if (reply->error && reply->status != 404)
+		probe->failure = *reply->error;
+	decide(call);
+}
+
+static void ask(struct call *call)
+{
+	struct probe *probe = scope_alloc(call->scope, sizeof(*probe));
+	call->state = probe;
+	probe->awaited = 2;
+	request_send(call, &(struct request){.route = "/capabilities", .may_fail = true},
+		     on_capabilities);
+	request_send(call, &(struct request){.route = "/openapi.json", .may_fail = true},
+		     on_description);
+}
+
+static void on_credentials(void *context, const struct error *error, const char *key,
+			   const char *const *headers)
+{
+	struct call *call = context;
+	if (error) {
+		call_end(call, error);
+		return;
+	}
+	endpoint_set_credentials(call_endpoint(call), key, headers);
+	ask(call);
+}
+
+static void identify(struct call *call)
+{
+	struct endpoint *endpoint = call_endpoint(call);
+	if (endpoint->fetch_credentials)
+		endpoint->fetch_credentials(endpoint->credentials_source, call->scope, on_credentials, call);
+	else
+		ask(call);
+}
+
+struct backend *backend_create(struct loop *loop, const struct backend_config *config,
+			       struct error *error)
+{
+	static const struct driver unidentified = {.identify = identify};
+	const char *url = config->url;
+	if (url && strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0) {
+		error_set(error, ERROR_USAGE, "the URL of endpoint \"%s\" is not http or https", config->name);
+		error_advise(error, "write it like https://bridge.example.com");
+		return NULL;
+	}
+	return backend_create_with(loop, config->name, url ? &unidentified : &local_driver,
+				   url ? 0 : LOCAL_CAPABILITIES, endpoint_create(config), endpoint_destroy);
+}
