@@ -57,6 +57,8 @@ enum capability {
 	/* Links restore the exact screen, report sizes, mark the end of the replay and acknowledge
 	 * input, and the server answers terminal queries. */
 	CAN_RESTORE_SCREEN = 1 << 6,
+	/* A process takes input over its link, and its output is never dropped. */
+	CAN_STREAM_PROCESS = 1 << 7,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

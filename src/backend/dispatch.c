@@ -111,9 +111,22 @@ void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
 	finish(call, NULL, jobs, count);
 }
 
-void call_return_files(struct call *call, const struct file_info *files, size_t count)
+void call_return_files(struct call *call, const struct entry *files, size_t count)
 {
 	finish(call, NULL, files, count);
+}
+
+void call_report_progress(struct call *call, uint64_t sent)
+{
+	const struct call_listener *to = &dispatched(call)->listener;
+	if (to->progress)
+		to->progress(to->context, sent);
+}
+
+void call_deliver_data(struct call *call, struct span bytes)
+{
+	const struct call_listener *to = &dispatched(call)->listener;
+	to->data(to->context, bytes);
 }
 
 static void deliver_refusal(void *context)
@@ -161,6 +174,12 @@ static void identify(void *context)
 {
 	struct backend *backend = context;
 	backend->identify(call_begin(backend, backend->scope, NULL, on_identified, backend));
+}
+
+void call_start_unidentified(struct call *call, operation *const *entry)
+{
+	dispatched(call)->entry = entry;
+	loop_defer(call->scope, run, call);
 }
 
 void call_start(struct call *call, operation *const *entry)

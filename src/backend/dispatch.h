@@ -24,7 +24,7 @@ struct backend {
 	struct list waiting; /* calls, until it is identified */
 };
 
-/* One is set. */
+/* One of the first seven is set. */
 struct call_listener {
 	backend_done *plain;
 	sandbox_done *sandbox;
@@ -33,15 +33,22 @@ struct call_listener {
 	jobs_done *jobs;
 	file_done *file;
 	files_done *files;
+	progress_listener *progress;
+	data_listener *data;
 	void *context;
 };
 
 NEVER_NULL struct call *call_create(struct backend *backend, struct scope *scope,
                                     const char *sandbox, struct call_listener listener);
+NEVER_NULL struct call *call_create_for_file(struct backend *backend, struct scope *scope,
+	const char *sandbox, const char *path, struct call_listener listener);
+
 /* Runs `*entry` on a later turn, once the endpoint's kind is known. */
 void call_start(struct call *call, operation *const *entry);
 /* The same, for an operation on what is inside the sandbox. */
 void call_start_inside(struct call *call, operation *const *entry);
+/* The same, whether the kind is known or not. */
+void call_start_unidentified(struct call *call, operation *const *entry);
 /* Instead of starting it: ends the call with `error` on a later turn. */
 void call_refuse(struct call *call, const struct error *error);
 

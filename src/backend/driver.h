@@ -5,9 +5,23 @@
  */
 #pragma once
 
-#include "backend/files.h"
+#include "backend/contents.h"
 #include "backend/link.h"
 #include "backend/sandboxes.h"
+
+struct call;
+struct manifest;
+
+/* The arguments of backend/contents.h. */
+struct call_contents {
+	const char *token;
+	uint64_t offset;
+	uint64_t length;
+	struct span bytes;
+	struct entry whole;
+	bool paused;
+	void (*apply_pause)(struct call *call); /* the driver's to set, once it is reading */
+};
 
 /*
  * One operation under way, with those arguments set that its public function takes. The driver
@@ -25,6 +39,7 @@ struct call {
 	int pid;
 	int signal;
 	const char *path;
+	struct call_contents contents;
 
 	bool wakes;              /* it may start a stopped sandbox */
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
@@ -39,7 +54,13 @@ void call_end(struct call *call, const struct error *error);
 /* An operation that gives one result passes a count of 1. */
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
-void call_return_files(struct call *call, const struct file_info *files, size_t count);
+void call_return_files(struct call *call, const struct entry *files, size_t count);
+/* Sorts it first, and fails if a name leads out of the folder or, unless `nested`, further in. */
+void call_return_listing(struct call *call, struct manifest *listing, bool nested);
+
+/* These leave the call under way, unless its caller gives up on hearing them. */
+void call_report_progress(struct call *call, uint64_t sent);
+void call_deliver_data(struct call *call, struct span bytes);
 
 /* A call of the driver's own, for a step that has its own scope or sandbox. It is under way. */
 NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope, const char *sandbox,
@@ -61,7 +82,10 @@ struct job_operations {
 };
 
 struct file_operations {
-	operation *stat, *list;
+	operation *stat, *list, *make_directory, *rename, *remove;
+	operation *measure_upload, *upload_piece, *commit_upload, *discard_upload;
+	operation *read, *checksum;
+	operation *settle; /* NULL if it leaves nothing running */
 };
 
 /* The part of a link that its driver sees. */
@@ -86,6 +110,7 @@ struct link_operations {
 	void (*open)(struct link *link);
 	void (*close)(struct link *link); /* once, if `open` was called */
 	void (*send)(struct link *link, struct span bytes);
+	void (*end_input)(struct link *link);
 	size_t (*unsent)(const struct link *link);
 	void (*resize)(struct link *link, int cols, int rows);
 	void (*set_colors)(struct link *link, const struct terminal_colors *colors);

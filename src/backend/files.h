@@ -1,38 +1,29 @@
 /*
- * Looking at a sandbox's files. A path is a byte string, relative to /workspace unless it is
- * absolute; "" is /workspace itself. Each of these wakes a stopped sandbox. To copy files, see
- * client/transfer/queue.h.
+ * Looking at a sandbox's files, and arranging them. A path is a byte string, relative to /workspace
+ * unless it is absolute; "" is /workspace itself. Each of these wakes a stopped sandbox. To copy
+ * files, see client/transfer/queue.h.
  */
 #pragma once
 
-#include <stdint.h>
-
 #include "backend/backend.h"
+#include "proto/entry.h"
 
-enum file_type {
-	FILE_MISSING, /* also what a dangling link leads to */
-	FILE_REGULAR,
-	FILE_DIRECTORY,
-	FILE_OTHER,
-};
+typedef void file_done(void *context, const struct error *error, const struct entry *file);
+typedef void files_done(void *context, const struct error *error, const struct entry *files,
+			size_t count);
 
-/* Of a symbolic link, `type` describes what it leads to. */
-struct file_info {
-	const char *name; /* in a listing: never empty, "." or "..", and with no slash */
-	enum file_type type;
-	bool is_link;
-	unsigned mode; /* permission bits */
-	uint64_t size;
-	int64_t modified; /* seconds since 1970 */
-};
-
-typedef void file_done(void *context, const struct error *error, const struct file_info *file);
-typedef void files_done(void *context, const struct error *error, const struct file_info *files,
-                        size_t count);
-
-/* A missing file is no error, but FILE_MISSING. */
+/* Follows links. A missing file is no error, but ENTRY_MISSING. The name means nothing. */
 void backend_stat_file(struct backend *backend, struct scope *scope, const char *sandbox,
-                       const char *path, file_done *done, void *context);
-/* Sorted by name, byte by byte. */
+		       const char *path, file_done *done, void *context);
+/* Sorted by name. No name is empty, "." or "..", or has a slash. */
 void backend_list_directory(struct backend *backend, struct scope *scope, const char *sandbox,
-                            const char *path, files_done *done, void *context);
+			    const char *path, files_done *done, void *context);
+
+/* In these two, a path that is taken is ERROR_CONFLICT. */
+void backend_make_directory(struct backend *backend, struct scope *scope, const char *sandbox,
+			    const char *path, backend_done *done, void *context);
+void backend_rename_file(struct backend *backend, struct scope *scope, const char *sandbox,
+			 const char *path, const char *new_path, backend_done *done, void *context);
+/* A folder goes with all that it holds; a link goes, and not what it leads to. */
+void backend_remove_file(struct backend *backend, struct scope *scope, const char *sandbox,
+			 const char *path, backend_done *done, void *context);

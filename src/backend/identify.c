@@ -68,7 +68,7 @@ static void decide(struct call *call)
 
 static bool is_agent(const json_t *answer)
 {
-	static const char *const needed[] = {"list", "names", "signal", "stream", "fs"};
+	static const char *const needed[] = {"list", "names", "signal", "stream", "exec", "fs"};
 	struct strv offered = {0};
 	bool complete = json_get_strings(answer, "capabilities", &offered);
 	for (size_t i = 0; i < COUNT_OF(needed); i++)

@@ -54,6 +54,8 @@ void backend_start_job(struct backend *backend, struct scope *scope, const char 
 	call->wakes = true;
 	call->job_options = *options;
 	call->job_options.name = scope_strdup(call->scope, options->name);
+	call->job_options.writer = scope_strdup(call->scope, options->writer);
+	call->job_options.input_file = scope_strdup(call->scope, options->input_file);
 	call->job_options.argv = call_copy_strings(call, options->argv);
 	call->job_options.directory = scope_strdup(call->scope, options->directory);
 	call->job_options.environment = call_copy_strings(call, options->environment);

@@ -20,6 +20,13 @@ struct job_options {
 	int cols, rows;                 /* of a session; 0 is 80x24 */
 	int history_lines;   /* that the server keeps of a session; 0 leaves it to the server */
 	uint64_t timeout_ms; /* of a process; 0 is none */
+	/* The `writer` of the link that is about to be opened, for which an agent then holds the
+	 * program back from its first byte; or NULL. */
+	const char *writer;
+	/* A process's stdin is /dev/null unless one of these is set: the first with
+	 * CAN_STREAM_PROCESS, the second without. */
+	bool input_from_link;
+	const char *input_file; /* an absolute path in the sandbox, which is deleted once open */
 };
 
 typedef void jobs_done(void *context, const struct error *error, const struct job *jobs,

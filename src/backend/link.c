@@ -139,14 +139,24 @@ void link_destroy(struct link *link)
 
 static bool takes_input(const struct link *link)
 {
-	return managed(link)->ready && !link->options.read_only &&
-	       link->options.job.kind == JOB_SESSION;
+	return managed(link)->ready && !link->options.read_only;
+}
+
+static bool has_terminal(const struct link *link)
+{
+	return takes_input(link) && link->options.job.kind == JOB_SESSION;
 }
 
 void link_send(struct link *link, struct span bytes)
 {
 	if (takes_input(link) && bytes.length > 0 && managed(link)->operations.send)
 		managed(link)->operations.send(link, bytes);
+}
+
+void link_end_input(struct link *link)
+{
+	if (takes_input(link) && !has_terminal(link) && managed(link)->operations.end_input)
+		managed(link)->operations.end_input(link);
 }
 
 size_t link_unsent(const struct link *link)
@@ -157,13 +167,13 @@ size_t link_unsent(const struct link *link)
 
 void link_resize(struct link *link, int cols, int rows)
 {
-	if (takes_input(link) && cols > 0 && rows > 0 && managed(link)->operations.resize)
+	if (has_terminal(link) && cols > 0 && rows > 0 && managed(link)->operations.resize)
 		managed(link)->operations.resize(link, cols, rows);
 }
 
 void link_set_colors(struct link *link, const struct terminal_colors *colors)
 {
-	if (takes_input(link) && managed(link)->operations.set_colors)
+	if (has_terminal(link) && managed(link)->operations.set_colors)
 		managed(link)->operations.set_colors(link, colors);
 }
 

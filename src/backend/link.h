@@ -93,7 +93,8 @@ void link_destroy(struct link *link);
 
 /*
  * The rest do nothing before LINK_READY or after LINK_CLOSED, and only link_pause does anything
- * on a read-only link or a process's.
+ * on a read-only link. A process has no size or colours, and takes input only if it was started
+ * with `input_from_link`.
  */
 
 /*
@@ -102,6 +103,8 @@ void link_destroy(struct link *link);
  * bytes may be sent that are not yet taken.
  */
 void link_send(struct link *link, struct span bytes);
+/* Closes a process's stdin after all that was sent. Repeat it on each new link. */
+void link_end_input(struct link *link);
 size_t link_unsent(const struct link *link);
 void link_resize(struct link *link, int cols, int rows);
 /* The colours with which an exact link's server answers queries. */

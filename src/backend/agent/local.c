@@ -127,7 +127,6 @@ const struct driver local_driver = {
 	.sandboxes = &sandbox_operations,
 	.jobs = &agent_job_operations,
 	.links = &socket_link_operations,
-	.process_links = &log_link_operations,
 	.files = &agent_file_operations,
 	.reach = reach,
 };

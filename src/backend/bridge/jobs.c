@@ -27,20 +27,22 @@ static void list(struct call *call)
 	stock_list_jobs(call, return_list);
 }
 
-struct naming {
+struct launch {
 	struct strv older_ids;
 	const struct job_list *jobs;
+	struct strv argv;
 };
 
-static void release_naming(void *context)
+static void release_launch(void *context)
 {
-	struct naming *naming = context;
-	strv_finish(&naming->older_ids);
+	struct launch *launch = context;
+	strv_finish(&launch->older_ids);
+	strv_finish(&launch->argv);
 }
 
 static void name_new_job(struct call *call, struct job *job)
 {
-	const struct naming *naming = call->state;
+	const struct launch *launch = call->state;
 	const char *name = call->job_options.name;
 	struct error error;
 	bool named = true;
@@ -48,7 +50,7 @@ static void name_new_job(struct call *call, struct job *job)
 		snprintf(job->name, sizeof(job->name), "%s", name);
 		named = names_set(call, job->id, name, &error);
 	} else if (job->kind == JOB_SESSION) {
-		named = names_give_number(call, &naming->older_ids, naming->jobs, job, &error);
+		named = names_give_number(call, &launch->older_ids, launch->jobs, job, &error);
 	}
 	if (named) {
 		call_return_jobs(call, job, 1);
@@ -60,9 +62,9 @@ static void name_new_job(struct call *call, struct job *job)
 
 static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 {
-	struct naming *naming = call->state;
+	struct launch *launch = call->state;
 	const char *name = call->job_options.name;
-	naming->jobs = jobs;
+	launch->jobs = jobs;
 	struct error error;
 	if (names_apply(call, jobs, &error) && (!name || names_check_free(jobs, name, NULL, &error)))
 		stock_start_job(call, name_new_job);
@@ -70,15 +72,25 @@ static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 		call_end(call, &error);
 }
 
+/* A bridge gives every process /dev/null, so a shell opens the file and then makes way. */
+static void wrap_for_input(struct call *call, struct strv *argv)
+{
+	strv_extend(argv, (const char *[]){"sh", "-c", "exec <\"$1\" && rm -f \"$1\" && shift && exec \"$@\"", "sh", call->job_options.input_file, NULL});
+	strv_extend(argv, call->job_options.argv);
+	call->job_options.argv = strv_items(argv);
+}
+
 static void start(struct call *call)
 {
-	struct naming *naming = scope_alloc(call->scope, sizeof(*naming));
-	scope_on_destroy(call->scope, release_naming, naming);
-	call->state = naming;
+	struct launch *launch = scope_alloc(call->scope, sizeof(*launch));
+	scope_on_destroy(call->scope, release_launch, launch);
+	call->state = launch;
+	if (call->job_options.input_file)
+		wrap_for_input(call, &launch->argv);
 	struct error error;
 	if (call->job_options.kind == JOB_PROCESS && !call->job_options.name)
 		stock_start_job(call, name_new_job);
-	else if (names_list_ids(call, &naming->older_ids, &error))
+	else if (names_list_ids(call, &launch->older_ids, &error))
 		stock_list_jobs(call, start_if_name_is_free);
 	else
 		call_end(call, &error);

@@ -5,3 +5,6 @@
 
 extern const struct job_operations bridge_job_operations;
 extern const struct file_operations bridge_file_operations;
+
+/* `path` as a helper's argument, which no command can take for an option. Freed with the call. */
+const char *bridge_path(struct call *call, const char *path);

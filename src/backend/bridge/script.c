@@ -39,6 +39,7 @@ static const char bulk_format[] =
 	"  sleep 900 >/dev/null 2>&1 & wait\n"
 	"fi";
 
+/* What a client that died has left in /workspace goes after a day. */
 static const char sweep[] = "find . -maxdepth 1 -name '" TEMPORARY_PREFIX
 			    "*' -mmin +1440 -exec rm -rf {} + 2>/dev/null\n";
 

@@ -1,10 +1,8 @@
 /* The text that a helper runs, and what its exit means. No I/O. */
 #pragma once
 
+#include "archive/manifest.h"
 #include "backend/bridge/helper.h"
-
-/* The start of every temporary name in /workspace. Those left for a day are swept away. */
-#define TEMPORARY_PREFIX ".dunemux-tmp-"
 
 /*
  * The command line for `request`. With `id`, its input is TEMPORARY_PREFIX + ID + ".in". Its bulk

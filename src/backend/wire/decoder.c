@@ -109,7 +109,7 @@ bool decoder_binary(struct decoder *decoder, struct span piece)
 	if (!decoder->exact)
 		return violation(decoder, "output without a header");
 	const char *resume = advance(decoder, piece.length);
-	return emit(decoder, (struct link_event){.kind = LINK_OUTPUT, .bytes = piece, .resume = resume});
+	return emit(decoder, (struct link_event){.kind = LINK_OUTPUT, .bytes = piece, .is_stderr = decoder->from_stderr, .resume = resume});
 }
 
 static bool expect_payload(struct decoder *decoder, const struct frame *header, size_t limit)
@@ -187,6 +187,13 @@ static bool on_extended_frame(struct decoder *decoder, const struct frame *frame
 		break;
 	case FRAME_SKIP:
 		event.resume = advance(decoder, frame->byte_length);
+		break;
+	case FRAME_SOURCE:
+		decoder->from_stderr = frame->from_stderr;
+		return true;
+	case FRAME_TRUNCATED:
+		decoder->position = frame->position;
+		event = (struct link_event){.kind = LINK_GAP, .resume = advance(decoder, 0)};
 		break;
 	case FRAME_LIVE:
 		decoder->live = true;

@@ -23,6 +23,7 @@ struct decoder {
 	bool exact;
 	bool live;
 	bool gap_pending;
+	bool from_stderr;
 	uint64_t position; /* on the extended stream */
 	char resume[CURSOR_MAX_LENGTH + 1];
 

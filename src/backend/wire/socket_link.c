@@ -12,6 +12,7 @@
 enum {
 	/* Far below the 16 MiB at which a bridge drops the connection. */
 	INPUT_MESSAGE_MAX_LENGTH = 64 * 1024,
+	REMINDER_INTERVAL_MS = 3000,
 	CLOSE_TERMINAL_NOT_FOUND = 1008,
 	CLOSE_SERVER_ERROR = 1011,
 };
@@ -21,6 +22,7 @@ struct connection {
 	struct websocket *socket; /* NULL once it has closed */
 	struct decoder decoder;
 	struct window window;
+	struct loop_timer *reminder;
 	bool ended;
 	bool has_early_round_trip;
 	unsigned early_round_trip_ms;
@@ -36,15 +38,32 @@ static void send_frame(struct connection *connection, const struct frame *frame)
 	buffer_finish(&text);
 }
 
+static bool holds_program_back(const struct connection *connection)
+{
+	return connection->decoder.exact && !connection->link->options.read_only;
+}
+
+static void send_acknowledgement(struct connection *connection)
+{
+	const struct window *window = &connection->window;
+	send_frame(connection, &(struct frame){.type = FRAME_ACK, .position = window->acknowledged, .window = window->size});
+}
+
 /* Called once the owner has dealt with the output, so that a slow owner slows the program. */
 static void acknowledge_output(struct connection *connection)
 {
-	const struct decoder *decoder = &connection->decoder;
-	if (!decoder->exact || connection->link->options.read_only)
-		return;
 	uint64_t now_ms = loop_now(backend_loop(connection->link->backend));
-	if (window_advance(&connection->window, decoder->position, now_ms))
-		send_frame(connection, &(struct frame){.type = FRAME_ACK, .position = decoder->position, .window = connection->window.size});
+	if (holds_program_back(connection) && window_advance(&connection->window, connection->decoder.position, now_ms))
+		send_acknowledgement(connection);
+}
+
+/* The agent stops waiting for a client that has been silent for 10 s. */
+static void remind(void *context)
+{
+	struct connection *connection = context;
+	if (connection->window.size > 0)
+		send_acknowledgement(connection);
+	loop_timer_start(connection->reminder, REMINDER_INTERVAL_MS);
 }
 
 static bool emit_round_trip(struct connection *connection, unsigned milliseconds)
@@ -55,8 +74,15 @@ static bool emit_round_trip(struct connection *connection, unsigned milliseconds
 static bool on_event(void *context, const struct link_event *event)
 {
 	struct connection *connection = context;
+	struct link *link = connection->link;
+	if (event->kind == LINK_SIZE && link->options.job.kind == JOB_PROCESS)
+		return true;
+	if (event->kind == LINK_LIVE && link->options.until_now) {
+		link_end(link, LINK_FINISHED, NULL);
+		return false;
+	}
 	connection->ended = event->kind == LINK_CLOSED;
-	return link_emit(connection->link, event);
+	return link_emit(link, event);
 }
 
 static void on_text(void *context, struct span message)
@@ -185,6 +211,7 @@ static void open_socket(struct link *link)
 	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
 	link->connection = connection;
 	connection->link = link;
+	connection->reminder = loop_timer_create(link->scope, remind, connection);
 	connection->decoder.sink = on_event;
 	connection->decoder.context = connection;
 	connection->decoder.resuming = link->options.resume != NULL;
@@ -208,6 +235,11 @@ static void send_input(struct link *link, struct span bytes)
 	struct connection *connection = link->connection;
 	for (; connection->socket && bytes.length > 0; bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH))
 		websocket_send_binary(connection->socket, span_first(bytes, INPUT_MESSAGE_MAX_LENGTH));
+}
+
+static void end_input(struct link *link)
+{
+	send_frame(link->connection, &(struct frame){.type = FRAME_EOF});
 }
 
 static size_t count_unsent(const struct link *link)
@@ -243,12 +275,18 @@ static void pause_socket(struct link *link, bool paused)
 		websocket_pause(connection->socket);
 	else if (connection->socket)
 		websocket_resume(connection->socket);
+
+	if (!paused)
+		loop_timer_stop(connection->reminder);
+	else if (holds_program_back(connection) && !loop_timer_running(connection->reminder))
+		loop_timer_start(connection->reminder, REMINDER_INTERVAL_MS);
 }
 
 const struct link_operations socket_link_operations = {
 	.open = open_socket,
 	.close = close_socket,
 	.send = send_input,
+	.end_input = end_input,
 	.unsent = count_unsent,
 	.resize = resize,
 	.set_colors = set_colors,

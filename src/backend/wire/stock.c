@@ -141,6 +141,10 @@ static json_t *job_request_json(const struct job_options *options, const char *c
 	json_t *body = json_pack("{so}", "argv", json_string_array(argv));
 	if (options->name)
 		json_object_set_new(body, "name", json_string(options->name));
+	if (options->writer)
+		json_object_set_new(body, "client", json_string(options->writer));
+	if (options->input_from_link)
+		json_object_set_new(body, "stdin", json_true());
 	if (options->directory) {
 		char *directory = path_join("/workspace", options->directory);
 		json_object_set_new(body, "cwd", json_string(directory));

@@ -1,0 +1,85 @@
+#include "backend/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "archive/manifest.h"
+#include "backend/dispatch.h"
+#include "net/scope.h"
+
+struct call *call_create_for_file(struct backend *backend, struct scope *scope, const char *sandbox,
+				  const char *path, struct call_listener listener)
+{
+	struct call *call = call_create(backend, scope, sandbox, listener);
+	call->wakes = true;
+	call->path = scope_strdup(call->scope, path);
+	return call;
+}
+
+void backend_stat_file(struct backend *backend, struct scope *scope, const char *sandbox,
+		       const char *path, file_done *done, void *context)
+{
+	struct call_listener listener = {.file = done, .context = context};
+	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
+			  &backend->files.stat);
+}
+
+void backend_list_directory(struct backend *backend, struct scope *scope, const char *sandbox,
+			    const char *path, files_done *done, void *context)
+{
+	struct call_listener listener = {.files = done, .context = context};
+	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
+			  &backend->files.list);
+}
+
+void call_return_listing(struct call *call, struct manifest *listing, bool nested)
+{
+	manifest_sort(listing);
+	for (size_t i = 0; i < listing->count; i++) {
+		const char *name = listing->items[i].name;
+		if (!name_is_contained(name) || (!nested && strchr(name, '/'))) {
+			call_fail(call, ERROR_PROTOCOL,
+				  "the sandbox listed a name that leads out of its folder: \"%s\"", name);
+			return;
+		}
+	}
+	call_return_files(call, listing->items, listing->count);
+}
+
+void backend_make_directory(struct backend *backend, struct scope *scope, const char *sandbox,
+			    const char *path, backend_done *done, void *context)
+{
+	struct call_listener listener = {.plain = done, .context = context};
+	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
+			  &backend->files.make_directory);
+}
+
+void backend_rename_file(struct backend *backend, struct scope *scope, const char *sandbox,
+			 const char *path, const char *new_path, backend_done *done, void *context)
+{
+	struct call_listener listener = {.plain = done, .context = context};
+	struct call *call = call_create_for_file(backend, scope, sandbox, path, listener);
+	call->name = scope_strdup(call->scope, new_path);
+	call_start_inside(call, &backend->files.rename);
+}
+
+void backend_remove_file(struct backend *backend, struct scope *scope, const char *sandbox,
+			 const char *path, backend_done *done, void *context)
+{
+	/* With a slash at the end, a link would stand for the folder that it leads to. */
+	size_t length = strlen(path);
+	while (length > 0 && path[length - 1] == '/')
+		length--;
+	char *bare = xstrndup(path, length);
+	const char *slash = strrchr(bare, '/');
+	struct call_listener listener = {.plain = done, .context = context};
+	struct call *call = call_create_for_file(backend, scope, sandbox, bare, listener);
+	if (name_is_contained(slash ? slash + 1 : bare)) {
+		call_start_inside(call, &backend->files.remove);
+	} else {
+		struct error error;
+		error_set(&error, ERROR_USAGE, "\"%s\" does not end in the name of what to delete", path);
+		call_refuse(call, &error);
+	}
+	free(bare);
+}
