@@ -1,6 +1,7 @@
-backend_needs = [archive_dep, store_dep, net_dep, local_dep, libsodium, zlib]
+backend_needs = [proto_dep, store_dep, net_dep, local_dep, dependency('zlib')]
 backend_lib = static_library(
   'backend',
+  '../archive/manifest.c',
   'agent/files.c',
   'agent/jobs.c',
   'agent/local.c',

@@ -1,33 +1,24 @@
 #include "backend/wire/endpoint.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
-
-static char *copy_secret(const char *secret)
-{
-	size_t size = strlen(secret) + 1;
-	char *copy = sodium_init() < 0 ? NULL : sodium_malloc(size);
-	if (!copy)
-		abort();
-	return memcpy(copy, secret, size);
-}
+#include "store/secret.h"
 
 static void wipe_credentials(struct endpoint *endpoint)
 {
 	for (char **header = endpoint->headers; header && *header; header++)
-		sodium_free(*header);
+		secret_free(*header);
 	free(endpoint->headers);
-	sodium_free(endpoint->key);
+	secret_free(endpoint->key);
 }
 
 void endpoint_set_credentials(struct endpoint *endpoint, const char *key,
 			      const char *const *headers)
 {
 	wipe_credentials(endpoint);
-	endpoint->key = key && *key ? copy_secret(key) : NULL;
+	endpoint->key = key && *key ? secret_copy(span_of(key)) : NULL;
 	if (endpoint->key)
 		log_mask(key);
 
@@ -36,7 +27,7 @@ void endpoint_set_credentials(struct endpoint *endpoint, const char *key,
 		count++;
 	endpoint->headers = xcalloc(count + 1, sizeof(*endpoint->headers));
 	for (size_t i = 0; i < count; i++)
-		endpoint->headers[i] = copy_secret(headers[i]);
+		endpoint->headers[i] = secret_copy(span_of(headers[i]));
 }
 
 struct endpoint *endpoint_create(const struct backend_config *config)
