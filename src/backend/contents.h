@@ -20,20 +20,21 @@ typedef void data_listener(void *context, struct span bytes);
 
 /* Gives, as the size, how much an earlier attempt left there: 0 if nothing. */
 void backend_measure_upload(struct backend *backend, struct scope *scope,
-			    const struct upload *upload, file_done *done, void *context);
+                            const struct upload *upload, file_done *done, void *context);
 /* Pieces go in order, one at a time. `bytes` is borrowed until the callback. */
 void backend_upload_piece(struct backend *backend, struct scope *scope, const struct upload *upload,
-			  uint64_t offset, struct span bytes, progress_listener *progress,
-			  backend_done *done, void *context);
+                          uint64_t offset, struct span bytes, progress_listener *progress,
+                          backend_done *done, void *context);
 /*
  * Checks the size and checksum of `whole` (or fails with ERROR_CORRUPT), applies its mode and time,
  * and only then replaces the file at the path, or the one that a link there leads to.
  */
-void backend_commit_upload(struct backend *backend, struct scope *scope, const struct upload *upload,
-			   const struct entry *whole, backend_done *done, void *context);
+void backend_commit_upload(struct backend *backend, struct scope *scope,
+                           const struct upload *upload, const struct entry *whole,
+                           backend_done *done, void *context);
 /* Harmless if there is nothing. */
 void backend_discard_upload(struct backend *backend, struct scope *scope,
-			    const struct upload *upload, backend_done *done, void *context);
+                            const struct upload *upload, backend_done *done, void *context);
 
 struct file_range {
 	const char *sandbox;
@@ -47,14 +48,15 @@ struct reading;
 
 /* Hands over the range, or less if the file is shorter. Only a checksum tells that it is right. */
 NEVER_NULL struct reading *backend_read_file(struct backend *backend, struct scope *scope,
-					     const struct file_range *range, data_listener *data,
-					     backend_done *done, void *context);
+                                             const struct file_range *range, data_listener *data,
+                                             backend_done *done, void *context);
 /* A little more may come after a pause. */
 void reading_pause(struct reading *reading, bool paused);
 
 /* Gives, as the checksum, that of the file's first `length` bytes. */
 void backend_checksum_file(struct backend *backend, struct scope *scope, const char *sandbox,
-			   const char *path, uint64_t length, file_done *done, void *context);
+                           const char *path, uint64_t length, file_done *done, void *context);
 
 /* Waits a few seconds at most for operations that were given up to clear away their files. */
-void backend_settle(struct backend *backend, struct scope *scope, backend_done *done, void *context);
+void backend_settle(struct backend *backend, struct scope *scope, backend_done *done,
+                    void *context);

@@ -37,10 +37,10 @@ struct call *call_create(struct backend *backend, struct scope *scope, const cha
 }
 
 struct call *call_begin(struct backend *backend, struct scope *scope, const char *sandbox,
-			backend_done *done, void *context)
+                        backend_done *done, void *context)
 {
 	return call_create(backend, scope, sandbox,
-			   (struct call_listener){.plain = done, .context = context});
+	                   (struct call_listener){.plain = done, .context = context});
 }
 
 const char *const *call_copy_strings(struct call *call, const char *const *items)

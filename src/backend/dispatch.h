@@ -41,7 +41,8 @@ struct call_listener {
 NEVER_NULL struct call *call_create(struct backend *backend, struct scope *scope,
                                     const char *sandbox, struct call_listener listener);
 NEVER_NULL struct call *call_create_for_file(struct backend *backend, struct scope *scope,
-	const char *sandbox, const char *path, struct call_listener listener);
+                                             const char *sandbox, const char *path,
+                                             struct call_listener listener);
 
 /* Runs `*entry` on a later turn, once the endpoint's kind is known. */
 void call_start(struct call *call, operation *const *entry);

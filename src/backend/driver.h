@@ -44,7 +44,7 @@ struct call {
 	bool wakes;              /* it may start a stopped sandbox */
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
 	uint64_t retry_after_ms; /* from a server that is busy */
-	struct link *link; /* of which this is the call, or NULL */
+	struct link *link;       /* of which this is the call, or NULL */
 	struct stock_step *step; /* see backend/wire/stock.h */
 	void *state;             /* the driver's own */
 };
@@ -63,8 +63,8 @@ void call_report_progress(struct call *call, uint64_t sent);
 void call_deliver_data(struct call *call, struct span bytes);
 
 /* A call of the driver's own, for a step that has its own scope or sandbox. It is under way. */
-NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope, const char *sandbox,
-				   backend_done *done, void *context);
+NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope,
+                                   const char *sandbox, backend_done *done, void *context);
 /* Ends the call with an error that has no next step. */
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 

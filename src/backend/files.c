@@ -8,7 +8,7 @@
 #include "net/scope.h"
 
 struct call *call_create_for_file(struct backend *backend, struct scope *scope, const char *sandbox,
-				  const char *path, struct call_listener listener)
+                                  const char *path, struct call_listener listener)
 {
 	struct call *call = call_create(backend, scope, sandbox, listener);
 	call->wakes = true;
@@ -17,19 +17,19 @@ struct call *call_create_for_file(struct backend *backend, struct scope *scope, 
 }
 
 void backend_stat_file(struct backend *backend, struct scope *scope, const char *sandbox,
-		       const char *path, file_done *done, void *context)
+                       const char *path, file_done *done, void *context)
 {
 	struct call_listener listener = {.file = done, .context = context};
 	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-			  &backend->files.stat);
+	                  &backend->files.stat);
 }
 
 void backend_list_directory(struct backend *backend, struct scope *scope, const char *sandbox,
-			    const char *path, files_done *done, void *context)
+                            const char *path, files_done *done, void *context)
 {
 	struct call_listener listener = {.files = done, .context = context};
 	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-			  &backend->files.list);
+	                  &backend->files.list);
 }
 
 void call_return_listing(struct call *call, struct manifest *listing, bool nested)
@@ -39,7 +39,8 @@ void call_return_listing(struct call *call, struct manifest *listing, bool neste
 		const char *name = listing->items[i].name;
 		if (!name_is_contained(name) || (!nested && strchr(name, '/'))) {
 			call_fail(call, ERROR_PROTOCOL,
-				  "the sandbox listed a name that leads out of its folder: \"%s\"", name);
+			          "the sandbox listed a name that leads out of its folder: \"%s\"",
+			          name);
 			return;
 		}
 	}
@@ -47,15 +48,15 @@ void call_return_listing(struct call *call, struct manifest *listing, bool neste
 }
 
 void backend_make_directory(struct backend *backend, struct scope *scope, const char *sandbox,
-			    const char *path, backend_done *done, void *context)
+                            const char *path, backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .context = context};
 	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-			  &backend->files.make_directory);
+	                  &backend->files.make_directory);
 }
 
 void backend_rename_file(struct backend *backend, struct scope *scope, const char *sandbox,
-			 const char *path, const char *new_path, backend_done *done, void *context)
+                         const char *path, const char *new_path, backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .context = context};
 	struct call *call = call_create_for_file(backend, scope, sandbox, path, listener);
@@ -64,7 +65,7 @@ void backend_rename_file(struct backend *backend, struct scope *scope, const cha
 }
 
 void backend_remove_file(struct backend *backend, struct scope *scope, const char *sandbox,
-			 const char *path, backend_done *done, void *context)
+                         const char *path, backend_done *done, void *context)
 {
 	/* With a slash at the end, a link would stand for the folder that it leads to. */
 	size_t length = strlen(path);
@@ -78,7 +79,8 @@ void backend_remove_file(struct backend *backend, struct scope *scope, const cha
 		call_start_inside(call, &backend->files.remove);
 	} else {
 		struct error error;
-		error_set(&error, ERROR_USAGE, "\"%s\" does not end in the name of what to delete", path);
+		error_set(&error, ERROR_USAGE, "\"%s\" does not end in the name of what to delete",
+		          path);
 		call_refuse(call, &error);
 	}
 	free(bare);

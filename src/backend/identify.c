@@ -27,8 +27,9 @@ static void become(struct call *call, const struct driver *driver, unsigned capa
 static void end_no_bridge(struct call *call)
 {
 	struct error error;
-	error_set(&error, ERROR_PROTOCOL, "endpoint \"%s\" answers, but is no sandbox bridge or agent",
-		  backend_name(call->backend));
+	error_set(&error, ERROR_PROTOCOL,
+	          "endpoint \"%s\" answers, but is no sandbox bridge or agent",
+	          backend_name(call->backend));
 	error_advise(&error, "check its URL: /v1/openapi.json must be found below it");
 	call_end(call, &error);
 }
@@ -54,8 +55,8 @@ static void decide(struct call *call)
 	} else if (probe->dialect == DIALECT_0_12) {
 		struct error error;
 		error_set(&error, ERROR_UNSUPPORTED,
-			  "endpoint \"%s\" is a 0.12 bridge, which has no createTerminal",
-			  backend_name(call->backend));
+		          "endpoint \"%s\" is a 0.12 bridge, which has no createTerminal",
+		          backend_name(call->backend));
 		error_advise(&error, "deploy the bridge of @cloudflare/sandbox 0.13");
 		call_end(call, &error);
 	} else if (probe->failure.kind != ERROR_NONE) {
@@ -92,7 +93,7 @@ static void on_description(struct call *call, const struct reply *reply)
 	struct probe *probe = call->state;
 	const char *path;
 	json_t *unused;
-	json_object_foreach(json_object_get(reply->json, "paths"), path, unused) {
+	json_object_foreach (json_object_get(reply->json, "paths"), path, unused) {
 		const char *last = strrchr(path, '/');
 		if (text_equals(last, "/terminals"))
 			probe->dialect = DIALECT_CREATE_TERMINAL;
@@ -110,13 +111,13 @@ static void ask(struct call *call)
 	call->state = probe;
 	probe->awaited = 2;
 	request_send(call, &(struct request){.route = "/capabilities", .may_fail = true},
-		     on_capabilities);
+	             on_capabilities);
 	request_send(call, &(struct request){.route = "/openapi.json", .may_fail = true},
-		     on_description);
+	             on_description);
 }
 
 static void on_credentials(void *context, const struct error *error, const char *key,
-			   const char *const *headers)
+                           const char *const *headers)
 {
 	struct call *call = context;
 	if (error) {
@@ -131,21 +132,24 @@ static void identify(struct call *call)
 {
 	struct endpoint *endpoint = call_endpoint(call);
 	if (endpoint->fetch_credentials)
-		endpoint->fetch_credentials(endpoint->credentials_source, call->scope, on_credentials, call);
+		endpoint->fetch_credentials(endpoint->credentials_source, call->scope,
+		                            on_credentials, call);
 	else
 		ask(call);
 }
 
 struct backend *backend_create(struct loop *loop, const struct backend_config *config,
-			       struct error *error)
+                               struct error *error)
 {
 	static const struct driver unidentified = {.identify = identify};
 	const char *url = config->url;
 	if (url && strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0) {
-		error_set(error, ERROR_USAGE, "the URL of endpoint \"%s\" is not http or https", config->name);
+		error_set(error, ERROR_USAGE, "the URL of endpoint \"%s\" is not http or https",
+		          config->name);
 		error_advise(error, "write it like https://bridge.example.com");
 		return NULL;
 	}
 	return backend_create_with(loop, config->name, url ? &unidentified : &local_driver,
-				   url ? 0 : LOCAL_CAPABILITIES, endpoint_create(config), endpoint_destroy);
+	                           url ? 0 : LOCAL_CAPABILITIES, endpoint_create(config),
+	                           endpoint_destroy);
 }

@@ -75,7 +75,8 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 void backend_stop_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           backend_done *done, void *context)
 {
-	start_if_named_well(call_begin(backend, scope, name, done, context), &backend->sandboxes.stop);
+	start_if_named_well(call_begin(backend, scope, name, done, context),
+	                    &backend->sandboxes.stop);
 }
 
 void backend_remove_sandbox(struct backend *backend, struct scope *scope, const char *name,

@@ -33,7 +33,9 @@ static void on_stat(struct call *call, const struct reply *reply)
 
 static void stat_file(struct call *call)
 {
-	request_send(call, &(struct request){.route = "/fs/stat", .file = call->path, .may_fail = true}, on_stat);
+	request_send(call,
+	             &(struct request){.route = "/fs/stat", .file = call->path, .may_fail = true},
+	             on_stat);
 }
 
 struct listing {
@@ -63,7 +65,8 @@ static bool take_line(struct listing *listing, struct span line, struct error *e
 	else if (entry_from_json(object, &entry))
 		taken = manifest_take(&listing->entries, &entry, error);
 	else
-		taken = error_set(error, ERROR_PROTOCOL, "the sandbox sent a listing that makes no sense");
+		taken = error_set(error, ERROR_PROTOCOL,
+		                  "the sandbox sent a listing that makes no sense");
 	json_decref(object);
 	return taken;
 }
@@ -74,7 +77,8 @@ static void on_listing_data(struct call *call, struct span bytes)
 	struct span line;
 	struct error error;
 	enum stream_result result;
-	while ((result = line_reader_next(&listing->lines, &bytes, ENTRY_LINE_MAX_LENGTH, &line)) == STREAM_ITEM) {
+	while ((result = line_reader_next(&listing->lines, &bytes, ENTRY_LINE_MAX_LENGTH, &line)) ==
+	       STREAM_ITEM) {
 		if (!take_line(listing, line, &error)) {
 			call_end(call, &error);
 			return;
@@ -111,7 +115,9 @@ static void list(struct call *call)
 
 static void make_directory(struct call *call)
 {
-	request_send(call, &(struct request){.method = "POST", .route = "/fs/mkdir", .file = call->path}, reply_ends_call);
+	request_send(call,
+	             &(struct request){.method = "POST", .route = "/fs/mkdir", .file = call->path},
+	             reply_ends_call);
 }
 
 static void rename_file(struct call *call)
@@ -127,7 +133,8 @@ static void rename_file(struct call *call)
 
 static void remove_file(struct call *call)
 {
-	struct request request = {.method = "POST", .route = "/fs/remove", .file = call->path, .patient = true};
+	struct request request = {
+		.method = "POST", .route = "/fs/remove", .file = call->path, .patient = true};
 	request_send(call, &request, reply_ends_call);
 }
 
@@ -147,7 +154,8 @@ static bool found_nothing(const struct reply *reply)
 
 static void on_measured(struct call *call, const struct reply *reply)
 {
-	struct entry part = {.size = (uint64_t)json_get_integer(reply->json, "size", 0, INT64_MAX, 0)};
+	struct entry part = {
+		.size = (uint64_t)json_get_integer(reply->json, "size", 0, INT64_MAX, 0)};
 	if (reply->error && !found_nothing(reply))
 		call_end(call, reply->error);
 	else
@@ -164,7 +172,8 @@ static void measure_upload(struct call *call)
 static void upload_piece(struct call *call)
 {
 	struct request request = upload_request(call, "PUT", "/fs/part");
-	request.route = route_format(call, "%s&offset=%" PRIu64, request.route, call->contents.offset);
+	request.route =
+		route_format(call, "%s&offset=%" PRIu64, request.route, call->contents.offset);
 	request.bytes = call->contents.bytes;
 	request.progress = call_report_progress;
 	request_send(call, &request, reply_ends_call);
@@ -175,8 +184,9 @@ static void commit_upload(struct call *call)
 	const struct entry *whole = &call->contents.whole;
 	struct request request = upload_request(call, "POST", "/fs/commit");
 	request.patient = true;
-	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256", whole->checksum,
-				 "mode", (int)whole->mode, "mtime", (json_int_t)whole->modified_ms);
+	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256",
+	                         whole->checksum, "mode", (int)whole->mode, "mtime",
+	                         (json_int_t)whole->modified_ms);
 	request_send(call, &request, reply_ends_call);
 }
 
@@ -201,7 +211,7 @@ static void read_file(struct call *call)
 {
 	struct request request = {
 		.route = route_format(call, "/fs/data?offset=%" PRIu64 "&length=%" PRIu64,
-				      call->contents.offset, call->contents.length),
+	                              call->contents.offset, call->contents.length),
 		.file = call->path,
 		.data = call_deliver_data,
 	};
@@ -213,7 +223,8 @@ static void read_file(struct call *call)
 static void checksum_file(struct call *call)
 {
 	struct request request = {
-		.route = route_format(call, "/fs/stat?checksum=1&length=%" PRIu64, call->contents.length),
+		.route = route_format(call, "/fs/stat?checksum=1&length=%" PRIu64,
+	                              call->contents.length),
 		.file = call->path,
 		.patient = true,
 	};

@@ -42,14 +42,15 @@ static void rename_job(struct call *call)
 
 static void end(struct call *call)
 {
-	struct request request = {.method = "DELETE", .route = route_of_job(call, ""), .may_fail = true};
+	struct request request = {
+		.method = "DELETE", .route = route_of_job(call, ""), .may_fail = true};
 	request_send(call, &request, on_job_changed);
 }
 
 static void signal_running(struct call *call, struct job *job)
 {
 	stock_send_signal(call, job->kind == JOB_SESSION ? "/signal" : "/kill", call->signal,
-			  reply_ends_call);
+	                  reply_ends_call);
 }
 
 static void signal_job(struct call *call)

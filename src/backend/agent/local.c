@@ -22,7 +22,7 @@ static struct sandbox describe(const struct local_sandbox *local)
 }
 
 static void on_listed(void *context, const struct error *error, const struct local_sandbox *locals,
-		      size_t count)
+                      size_t count)
 {
 	struct call *call = context;
 	if (error) {
@@ -63,7 +63,8 @@ static void find(struct call *call)
 static void create(struct call *call)
 {
 	const struct sandbox_options *options = &call->sandbox_options;
-	struct local_settings wanted = {.no_isolation = options->no_isolation, .directory = options->directory};
+	struct local_settings wanted = {.no_isolation = options->no_isolation,
+	                                .directory = options->directory};
 	if (options->network == SANDBOX_NETWORK_INTERNET)
 		wanted.network = LOCAL_NETWORK_INTERNET;
 	else if (options->network == SANDBOX_NETWORK_HOST)
@@ -95,8 +96,9 @@ static void on_reached(void *context, const struct error *error, const struct lo
 		call->socket_path = scope_strdup(call->scope, local->socket_path);
 		approach->proceed(call);
 	} else if (!error || (call->link && error->kind == ERROR_NOT_FOUND)) {
-		error_set(&stopped, ERROR_STOPPED, "sandbox \"%s\" %s, and all that ran in it has ended",
-			  call->sandbox, error ? "was removed" : "is stopped");
+		error_set(&stopped, ERROR_STOPPED,
+		          "sandbox \"%s\" %s, and all that ran in it has ended", call->sandbox,
+		          error ? "was removed" : "is stopped");
 		error_advise(&stopped, "start it again with: dunemux new %s", call->sandbox);
 		call_end(call, &stopped);
 	} else {

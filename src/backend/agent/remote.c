@@ -20,14 +20,16 @@ static void on_listed(struct call *call, const struct reply *reply)
 		refusal_end_senseless(call, "a list of sandboxes");
 		return;
 	}
-	struct sandbox *sandboxes = scope_alloc(call->scope, json_array_size(items) * sizeof(*sandboxes));
+	struct sandbox *sandboxes =
+		scope_alloc(call->scope, json_array_size(items) * sizeof(*sandboxes));
 	size_t count = 0;
 	for (size_t i = 0; i < json_array_size(items); i++) {
 		const json_t *item = json_array_get(items, i);
 		const char *name = json_get_string(item, "name");
 		struct error ignored;
 		if (name && sandbox_name_check(name, &ignored))
-			sandboxes[count++] = (struct sandbox){name, state_named(json_get_string(item, "state"))};
+			sandboxes[count++] =
+				(struct sandbox){name, state_named(json_get_string(item, "state"))};
 	}
 	sandboxes_sort(sandboxes, count);
 	call_return_sandboxes(call, sandboxes, count);
@@ -61,8 +63,9 @@ static void refuse_to_end(struct call *call)
 {
 	struct error error;
 	error_set(&error, ERROR_UNSUPPORTED,
-		  "endpoint \"%s\" is a machine that runs dunemux-agent, and is not ours to stop or remove",
-		  backend_name(call->backend));
+	          "endpoint \"%s\" is a machine that runs dunemux-agent, and is not ours to stop "
+	          "or remove",
+	          backend_name(call->backend));
 	error_advise(&error, "end its sessions with: dunemux kill");
 	call_end(call, &error);
 }

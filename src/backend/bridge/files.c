@@ -73,7 +73,9 @@ static void list(struct call *call)
 		"[ -d \"$1\" ] || fail 1 \"$1: Not a directory\"\n"
 		"[ -r \"$1\" ] && cd -P \"$1\" || fail 1 \"$1: Permission denied\"\n"
 		"list -maxdepth 1";
-	run_on_path(call, (struct helper_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH}, on_listed);
+	run_on_path(call,
+	            (struct helper_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
+	            on_listed);
 }
 
 static void make_directory(struct call *call)
@@ -89,16 +91,19 @@ static void rename_file(struct call *call)
 	static const char script[] =
 		"[ ! -e \"$2\" ] && [ ! -L \"$2\" ] || fail $CONFLICT \"$2: File exists\"\n"
 		"mv \"$1\" \"$2\"";
-	const char *arguments[] = {bridge_path(call, call->path), bridge_path(call, call->name), NULL};
-	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, helper_ends_call);
+	const char *arguments[] = {bridge_path(call, call->path), bridge_path(call, call->name),
+	                           NULL};
+	helper_run(call, &(struct helper_request){script, arguments, .patient = true},
+	           helper_ends_call);
 }
 
 static void remove_file(struct call *call)
 {
-	static const char script[] =
-		"[ -e \"$1\" ] || [ -L \"$1\" ] || fail $NOT_FOUND \"$1: No such file or directory\"\n"
-		"rm -rf \"$1\"";
-	run_on_path(call, (struct helper_request){.script = script, .patient = true}, helper_ends_call);
+	static const char script[] = "[ -e \"$1\" ] || [ -L \"$1\" ] || fail $NOT_FOUND \"$1: No "
+	                             "such file or directory\"\n"
+				     "rm -rf \"$1\"";
+	run_on_path(call, (struct helper_request){.script = script, .patient = true},
+	            helper_ends_call);
 }
 
 /*
@@ -108,12 +113,14 @@ static void remove_file(struct call *call)
 #define JOIN_PIECES \
 	"need stat cat\n" \
 	"target=$1 pieces=$PWD/" TEMPORARY_PREFIX "$2\n" \
-	"if [ -L \"$target\" ]; then target=$(readlink -f \"$target\" && echo x) || fail 1 \"$1: a broken link\"; target=${target%?x}; fi\n" \
+	"if [ -L \"$target\" ]; then target=$(readlink -f \"$target\" && echo x) || fail 1 \"$1: " \
+	"a broken link\"; target=${target%?x}; fi\n" \
 	"folder=${target%/*}/\n" \
 	"[ -d \"$folder\" ] || fail $NOT_FOUND 'No such file or directory'\n" \
 	"[ -w \"$folder\" ] || fail 1 'Permission denied'\n" \
 	"size=0\n" \
-	"while [ -s \"$pieces/0\" ] && size=$(stat -c %s \"$pieces/0\") && [ -f \"$pieces/$size\" ]; do\n" \
+	"while [ -s \"$pieces/0\" ] && size=$(stat -c %s \"$pieces/0\") && [ -f " \
+	"\"$pieces/$size\" ]; do\n" \
 	"  cat \"$pieces/$size\" >>\"$pieces/0\" && rm \"$pieces/$size\" || exit\n" \
 	"done\n"
 
@@ -138,7 +145,7 @@ static void upload_piece(struct call *call)
 	struct request request = {
 		.method = "PUT",
 		.route = route_format(call, "/file/workspace/" TEMPORARY_PREFIX "%s/%" PRIu64,
-				      call->contents.token, call->contents.offset),
+	                              call->contents.token, call->contents.offset),
 		.bytes = call->contents.bytes,
 		.progress = call_report_progress,
 	};
@@ -147,15 +154,16 @@ static void upload_piece(struct call *call)
 
 static void commit_upload(struct call *call)
 {
-	static const char script[] = JOIN_PIECES
-		"need sha256sum chmod touch mv\n"
-		"[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ \"${sum%% *}\" = \"$3\" ] ||\n"
-		"  fail $CORRUPT 'the checksum of what arrived differs'\n"
-		"[ ! -d \"$target\" ] || fail $CONFLICT 'Is a directory'\n"
-		"litter=$folder" TEMPORARY_PREFIX "$id\n"
-		"mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
-		"touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
-		"mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
+	static const char script[] =
+		JOIN_PIECES "need sha256sum chmod touch mv\n"
+			    "[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ "
+	                    "\"${sum%% *}\" = \"$3\" ] ||\n"
+			    "  fail $CORRUPT 'the checksum of what arrived differs'\n"
+			    "[ ! -d \"$target\" ] || fail $CONFLICT 'Is a directory'\n"
+			    "litter=$folder" TEMPORARY_PREFIX "$id\n"
+			    "mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
+			    "touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
+			    "mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
 	const struct entry *whole = &call->contents.whole;
 	const char *arguments[] = {
 		bridge_path(call, call->path),
@@ -165,7 +173,8 @@ static void commit_upload(struct call *call)
 		route_format(call, "%" PRId64, whole->modified_ms / 1000),
 		NULL,
 	};
-	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, helper_ends_call);
+	helper_run(call, &(struct helper_request){script, arguments, .patient = true},
+	           helper_ends_call);
 }
 
 static void discard_upload(struct call *call)
@@ -194,8 +203,10 @@ static void read_next_segment(struct call *call, struct span output)
 		return;
 	}
 	uint64_t length = range->length < SEGMENT_LENGTH ? range->length : SEGMENT_LENGTH;
-	const char *arguments[] = {bridge_path(call, call->path), number(call, range->offset + 1), number(call, length), NULL};
-	struct helper_request request = {script, arguments, .patient = true, .bulk_limit = length, .data = call_deliver_data};
+	const char *arguments[] = {bridge_path(call, call->path), number(call, range->offset + 1),
+	                           number(call, length), NULL};
+	struct helper_request request = {script, arguments, .patient = true, .bulk_limit = length,
+	                                 .data = call_deliver_data};
 	range->offset += length;
 	range->length -= length;
 	call->state = helper_run(call, &request, read_next_segment);
@@ -221,8 +232,10 @@ static void on_checksum(struct call *call, struct span output)
 
 static void checksum_file(struct call *call)
 {
-	static const char script[] = "need head sha256sum\n" REQUIRE_READABLE "head -c \"$2\" \"$1\" | sha256sum";
-	const char *arguments[] = {bridge_path(call, call->path), number(call, call->contents.length), NULL};
+	static const char script[] =
+		"need head sha256sum\n" REQUIRE_READABLE "head -c \"$2\" \"$1\" | sha256sum";
+	const char *arguments[] = {bridge_path(call, call->path),
+	                           number(call, call->contents.length), NULL};
 	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, on_checksum);
 }
 

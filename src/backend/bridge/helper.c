@@ -26,7 +26,7 @@ struct ticket {
 };
 
 struct helper {
-	struct call *own; /* outlasts the caller's, if need be */
+	struct call *own;    /* outlasts the caller's, if need be */
 	struct call *caller; /* NULL once it has its answer, or has gone */
 	struct ticket *ticket;
 	struct list in_endpoint;
@@ -185,12 +185,14 @@ static void download_if_staged(struct helper *helper)
 	static const struct staged_callbacks callbacks = {take_bulk, on_downloaded};
 	struct call *own = helper->own;
 	if (!helper->caller || helper->request.bulk_limit == 0 || helper->download_scope ||
-	    helper->log.length < HEADER_LENGTH || !span_starts_with(buffer_span(&helper->log), "staged "))
+	    helper->log.length < HEADER_LENGTH ||
+	    !span_starts_with(buffer_span(&helper->log), "staged "))
 		return;
 	loop_timer_stop(helper->deadline);
 	helper->download_scope = scope_create(own->scope);
 	helper->download = staged_fetch(own->backend, helper->download_scope, own->sandbox,
-					route_format(own, TEMPORARY_PREFIX "%s.gz", helper->id), &callbacks, helper);
+	                                route_format(own, TEMPORARY_PREFIX "%s.gz", helper->id),
+	                                &callbacks, helper);
 	staged_pause(helper->download, helper->paused);
 }
 
@@ -254,8 +256,10 @@ static void on_log_event(void *context, const struct link_event *event)
 static void on_started(struct call *own, struct job *job)
 {
 	struct helper *helper = own->state;
-	own->job = (struct job_address){own->sandbox, JOB_PROCESS, scope_strdup(own->scope, job->id)};
-	helper->link = link_open(own->backend, &(struct link_options){.job = own->job}, on_log_event, helper);
+	own->job =
+		(struct job_address){own->sandbox, JOB_PROCESS, scope_strdup(own->scope, job->id)};
+	helper->link = link_open(own->backend, &(struct link_options){.job = own->job},
+	                         on_log_event, helper);
 	if (helper->stopping)
 		stock_send_signal(own, "/kill", SIGTERM, on_stop_sent);
 	else if (!helper->request.patient)
@@ -270,7 +274,8 @@ static void start_process(struct call *own, const struct reply *reply)
 		strv_finish(&helper->argv);
 		script_command(&(struct helper_request){.script = ""}, helper->id, &helper->argv);
 	}
-	own->job_options = (struct job_options){.kind = JOB_PROCESS, .argv = strv_items(&helper->argv)};
+	own->job_options =
+		(struct job_options){.kind = JOB_PROCESS, .argv = strv_items(&helper->argv)};
 	stock_start_job(own, on_started);
 }
 
@@ -285,10 +290,12 @@ static void upload_input(struct helper *helper)
 {
 	/* Ours must last while the bridge is busy, even if the caller's does not. */
 	struct span input = helper->request.input;
-	char *copy = memcpy(scope_alloc(helper->own->scope, input.length), input.data, input.length);
+	char *copy =
+		memcpy(scope_alloc(helper->own->scope, input.length), input.data, input.length);
 	struct request request = {
 		.method = "PUT",
-		.route = route_format(helper->own, "/file/workspace/" TEMPORARY_PREFIX "%s.in", helper->id),
+		.route = route_format(helper->own, "/file/workspace/" TEMPORARY_PREFIX "%s.in",
+	                              helper->id),
 		.bytes = {copy, input.length},
 		.progress = on_input_progress,
 	};
@@ -296,11 +303,12 @@ static void upload_input(struct helper *helper)
 }
 
 struct helper *helper_run(struct call *call, const struct helper_request *request,
-			  helper_handler *handler)
+                          helper_handler *handler)
 {
 	struct scope *scope = backend_scope(call->backend);
 	struct helper *helper = xmalloc(sizeof(*helper));
-	struct call *own = call_begin(call->backend, scope, call->sandbox, on_own_call_ended, helper);
+	struct call *own =
+		call_begin(call->backend, scope, call->sandbox, on_own_call_ended, helper);
 	own->state = helper;
 	own->wakes = call->wakes;
 	*helper = (struct helper){

@@ -17,11 +17,11 @@ struct helper;
 struct helper_request {
 	const char *script;
 	const char *const *arguments; /* $1 and on, byte for byte; NULL-terminated; may be NULL */
-	struct span input;            /* if its data is not NULL: uploaded first, as the file $input */
-	bool patient;                 /* it may be silent for as long as it likes */
+	struct span input; /* if its data is not NULL: uploaded first, as the file $input */
+	bool patient;      /* it may be silent for as long as it likes */
 	/*
-	 * Not 0 for output that may be large, up to this many bytes. A process's log drops output, so
-	 * this travels as a file where it must, and is verified by checksum.
+	 * Not 0 for output that may be large, up to this many bytes. A process's log drops output,
+	 * so this travels as a file where it must, and is verified by checksum.
 	 */
 	uint64_t bulk_limit;
 	/* If set, bulk output is handed over as it comes, and is verified only at its end. */
@@ -33,7 +33,7 @@ typedef void helper_handler(struct call *call, struct span output);
 
 /* The result is good until the handler runs. */
 struct helper *helper_run(struct call *call, const struct helper_request *request,
-			  helper_handler *handler);
+                          helper_handler *handler);
 void helper_pause(struct helper *helper, bool paused);
 
 /* The handler of a helper whose success is all that its call waits for. */

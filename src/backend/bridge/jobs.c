@@ -56,7 +56,8 @@ static void name_new_job(struct call *call, struct job *job)
 		call_return_jobs(call, job, 1);
 		return;
 	}
-	error_wrap(&error, "%s %s has started, but its name cannot be kept", job_kind_name(job->kind), job->id);
+	error_wrap(&error, "%s %s has started, but its name cannot be kept",
+	           job_kind_name(job->kind), job->id);
 	call_end(call, &error);
 }
 
@@ -66,7 +67,8 @@ static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 	const char *name = call->job_options.name;
 	launch->jobs = jobs;
 	struct error error;
-	if (names_apply(call, jobs, &error) && (!name || names_check_free(jobs, name, NULL, &error)))
+	if (names_apply(call, jobs, &error) &&
+	    (!name || names_check_free(jobs, name, NULL, &error)))
 		stock_start_job(call, name_new_job);
 	else
 		call_end(call, &error);
@@ -75,7 +77,9 @@ static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 /* A bridge gives every process /dev/null, so a shell opens the file and then makes way. */
 static void wrap_for_input(struct call *call, struct strv *argv)
 {
-	strv_extend(argv, (const char *[]){"sh", "-c", "exec <\"$1\" && rm -f \"$1\" && shift && exec \"$@\"", "sh", call->job_options.input_file, NULL});
+	strv_extend(argv, (const char *[]){"sh", "-c",
+	                                   "exec <\"$1\" && rm -f \"$1\" && shift && exec \"$@\"",
+	                                   "sh", call->job_options.input_file, NULL});
 	strv_extend(argv, call->job_options.argv);
 	call->job_options.argv = strv_items(argv);
 }
@@ -107,8 +111,8 @@ static void rename_if_free(struct call *call, struct job_list *jobs)
 	}
 	struct error error;
 	bool renamed = names_apply(call, jobs, &error) &&
-		       names_check_free(jobs, call->name, call->job.id, &error) &&
-		       names_set(call, call->job.id, call->name, &error);
+	               names_check_free(jobs, call->name, call->job.id, &error) &&
+	               names_set(call, call->job.id, call->name, &error);
 	call_end(call, renamed ? NULL : &error);
 }
 
@@ -140,7 +144,8 @@ static const char kill_session_script[] =
 
 static void run_signal_script(struct call *call, const char *script, int pid, helper_handler *next)
 {
-	const char *arguments[] = {route_format(call, "%d", call->signal), route_format(call, "%d", pid), NULL};
+	const char *arguments[] = {route_format(call, "%d", call->signal),
+	                           route_format(call, "%d", pid), NULL};
 	helper_run(call, &(struct helper_request){.script = script, .arguments = arguments}, next);
 }
 
@@ -165,7 +170,8 @@ static void signal_pid_if_running(struct call *call, bool running)
 	if (running)
 		run_signal_script(call, signal_pid_script, call->pid, helper_ends_call);
 	else
-		call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it", call->sandbox);
+		call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
+		          call->sandbox);
 }
 
 static void signal_pid(struct call *call)

@@ -57,7 +57,8 @@ static char *take_name(struct span *text, struct span end)
 static bool take_record(struct span *text, struct entry *entry)
 {
 	*text = span_after(*text, strlen("E "));
-	return listing_parse_status(text, entry) && (entry->name = take_name(text, span_of("//\n")));
+	return listing_parse_status(text, entry) &&
+	       (entry->name = take_name(text, span_of("//\n")));
 }
 
 /* What it leads to, or its text. A link that is newer than the listing is passed over. */
@@ -79,7 +80,8 @@ static bool take_link_detail(struct span *text, struct manifest *entries)
 		link->target_type = detail.type;
 	} else if (link && target.length > 1) {
 		free(link->target);
-		link->target = xstrndup(target.data, target.length - 1); /* without readlink's newline */
+		link->target =
+			xstrndup(target.data, target.length - 1); /* without readlink's newline */
 	}
 	entry_finish(&detail);
 	return valid;
@@ -97,5 +99,6 @@ bool listing_parse(struct span text, struct manifest *entries, struct error *err
 	manifest_sort(entries);
 	while (valid && text.length > 0)
 		valid = take_link_detail(&text, entries);
-	return valid || error_set(error, ERROR_PROTOCOL, "the sandbox sent a listing that makes no sense");
+	return valid ||
+	       error_set(error, ERROR_PROTOCOL, "the sandbox sent a listing that makes no sense");
 }

@@ -53,14 +53,14 @@ bool names_apply(const struct call *call, struct job_list *jobs, struct error *e
 }
 
 bool names_check_free(const struct job_list *jobs, const char *name, const char *id,
-		      struct error *error)
+                      struct error *error)
 {
 	for (size_t i = 0; i < jobs->count; i++) {
 		const struct job *job = &jobs->items[i];
 		if (job->exited || strcmp(job->name, name) != 0 || text_equals(job->id, id))
 			continue;
 		error_set(error, ERROR_CONFLICT, "a running %s is already called \"%s\"",
-			  job_kind_name(job->kind), name);
+		          job_kind_name(job->kind), name);
 		return error_advise(error, "choose another name, or end that one first");
 	}
 	return true;
@@ -94,7 +94,7 @@ static const char *holder_of(const struct remembered_names *names, const char *n
 }
 
 bool names_give_number(const struct call *call, const struct strv *older_ids,
-		       const struct job_list *jobs, struct job *job, struct error *error)
+                       const struct job_list *jobs, struct job *job, struct error *error)
 {
 	struct remembered_names names = {0};
 	bool readable = read_names(call, &names, error);

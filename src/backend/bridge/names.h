@@ -7,7 +7,7 @@
 bool names_apply(const struct call *call, struct job_list *jobs, struct error *error);
 /* ERROR_CONFLICT if a running job other than `id` (which may be NULL) has `name`. */
 bool names_check_free(const struct job_list *jobs, const char *name, const char *id,
-		      struct error *error);
+                      struct error *error);
 
 /* Adds every id that has a name. */
 bool names_list_ids(const struct call *call, struct strv *ids, struct error *error);
@@ -16,7 +16,7 @@ bool names_list_ids(const struct call *call, struct strv *ids, struct error *err
  * tells a job that has gone from one that another client has just started.
  */
 bool names_give_number(const struct call *call, const struct strv *older_ids,
-		       const struct job_list *jobs, struct job *job, struct error *error);
+                       const struct job_list *jobs, struct job *job, struct error *error);
 
 bool names_set(const struct call *call, const char *id, const char *name, struct error *error);
 /* A bridge cannot forget a job, so `call->job` is kept out of listings from now on. */

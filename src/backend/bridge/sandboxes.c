@@ -55,7 +55,8 @@ static void continue_census(struct census *census)
 	}
 	while (census->asked < count && census->asked - census->answered < PROBES_AT_ONCE) {
 		struct sandbox *sandbox = &census->sandboxes[census->asked++];
-		struct call *probe = call_begin(call->backend, call->scope, sandbox->name, on_probed, census);
+		struct call *probe =
+			call_begin(call->backend, call->scope, sandbox->name, on_probed, census);
 		probe->state = sandbox;
 		stock_ask_running(probe, note_state);
 	}
@@ -71,7 +72,8 @@ static void list(struct call *call)
 		call_end(call, &error);
 		return;
 	}
-	census->sandboxes = scope_alloc(call->scope, census->names.count * sizeof(*census->sandboxes));
+	census->sandboxes =
+		scope_alloc(call->scope, census->names.count * sizeof(*census->sandboxes));
 	for (size_t i = 0; i < census->names.count; i++)
 		census->sandboxes[i].name = census->names.items[i];
 	sandboxes_sort(census->sandboxes, census->names.count);

@@ -18,26 +18,27 @@ static const char prelude[] =
 	"export LC_ALL=C\n"
 	"CORRUPT=65 NOT_FOUND=66 MISSING_TOOL=69 CONFLICT=73\n"
 	"fail() { printf '%s\\n' \"$2\" >&2; exit \"$1\"; }\n"
-	"need() { for tool; do command -v \"$tool\" >/dev/null || fail $MISSING_TOOL \"$tool\"; done; }\n"
+	"need() { for tool; do command -v \"$tool\" >/dev/null || fail $MISSING_TOOL \"$tool\"; "
+        "done; }\n"
 	"id=$1; shift\n"
 	"for word; do shift; word=$(printf '%bx' \"$word\"); set -- \"$@\" \"${word%x}\"; done\n"
 	"own=$PWD/" TEMPORARY_PREFIX "$id scratch=${TMPDIR:-/tmp}/dunemux-$id litter=\n"
 	"input=$own.in\n"
-	"trap 'rm -rf \"$own.in\" \"$own.gz\" \"$scratch\" \"$scratch.out\" ${litter:+\"$litter\"}' EXIT\n"
+	"trap 'rm -rf \"$own.in\" \"$own.gz\" \"$scratch\" \"$scratch.out\" "
+        "${litter:+\"$litter\"}' EXIT\n"
 	"trap 'exit 143' TERM\n";
 
 /* A log holds about 1 MiB. The sleep bounds the file's life if we die before we fetch it. */
-static const char bulk_format[] =
-	"need sha256sum wc\n"
-	"( %s\n) >\"$scratch.out\" || exit\n"
-	"sum=$(sha256sum <\"$scratch.out\")\n"
-	"if [ \"$(wc -c <\"$scratch.out\")\" -le 500000 ]; then\n"
-	"  printf 'inline %%.64s\\n' \"$sum\"; cat \"$scratch.out\"\n"
-	"else\n"
-	"  need gzip; gzip -1 <\"$scratch.out\" >\"$own.gz\" || exit\n"
-	"  rm \"$scratch.out\"; printf 'staged %%.64s\\n' \"$sum\"\n"
-	"  sleep 900 >/dev/null 2>&1 & wait\n"
-	"fi";
+static const char bulk_format[] = "need sha256sum wc\n"
+				  "( %s\n) >\"$scratch.out\" || exit\n"
+				  "sum=$(sha256sum <\"$scratch.out\")\n"
+				  "if [ \"$(wc -c <\"$scratch.out\")\" -le 500000 ]; then\n"
+				  "  printf 'inline %%.64s\\n' \"$sum\"; cat \"$scratch.out\"\n"
+				  "else\n"
+				  "  need gzip; gzip -1 <\"$scratch.out\" >\"$own.gz\" || exit\n"
+				  "  rm \"$scratch.out\"; printf 'staged %%.64s\\n' \"$sum\"\n"
+				  "  sleep 900 >/dev/null 2>&1 & wait\n"
+				  "fi";
 
 /* What a client that died has left in /workspace goes after a day. */
 static const char sweep[] = "find . -maxdepth 1 -name '" TEMPORARY_PREFIX
@@ -117,11 +118,13 @@ void script_explain_failure(int status, struct span errors, struct error *error)
 	char complaint[400];
 	text_copy_printable(complaint, sizeof(complaint), last_complaint(errors));
 	if (status == STATUS_MISSING_TOOL) {
-		error_set(error, ERROR_UNSUPPORTED, "the sandbox has no \"%s\", which this needs", complaint);
+		error_set(error, ERROR_UNSUPPORTED, "the sandbox has no \"%s\", which this needs",
+		          complaint);
 		error_advise(error, "add it to the sandbox's image");
 	} else if (complaint[0]) {
 		error_set(error, kind_of(status, complaint), "%s", complaint);
 	} else {
-		error_set(error, ERROR_REMOTE, "a command in the sandbox failed with status %d", status);
+		error_set(error, ERROR_REMOTE, "a command in the sandbox failed with status %d",
+		          status);
 	}
 }

@@ -92,7 +92,8 @@ static void on_arrived(struct call *call, const struct reply *reply)
 }
 
 struct staged *staged_fetch(struct backend *backend, struct scope *scope, const char *sandbox,
-			    const char *name, const struct staged_callbacks *callbacks, void *context)
+                            const char *name, const struct staged_callbacks *callbacks,
+                            void *context)
 {
 	struct call *call = call_begin(backend, scope, sandbox, callbacks->done, context);
 	struct staged *staged = scope_alloc(call->scope, sizeof(*staged));
@@ -105,7 +106,8 @@ struct staged *staged_fetch(struct backend *backend, struct scope *scope, const 
 		abort();
 	scope_on_destroy(call->scope, release, staged);
 
-	struct request request = {.route = route_format(call, "/file/workspace/%s", name), .data = on_data};
+	struct request request = {.route = route_format(call, "/file/workspace/%s", name),
+	                          .data = on_data};
 	staged->exchange = request_send(call, &request, on_arrived);
 	return staged;
 }

@@ -15,6 +15,6 @@ struct staged_callbacks {
 
 /* `name` needs no escaping. It goes with `scope`, which its callbacks may destroy. */
 NEVER_NULL struct staged *staged_fetch(struct backend *backend, struct scope *scope,
-				       const char *sandbox, const char *name,
-				       const struct staged_callbacks *callbacks, void *context);
+                                       const char *sandbox, const char *name,
+                                       const struct staged_callbacks *callbacks, void *context);
 void staged_pause(struct staged *staged, bool paused);

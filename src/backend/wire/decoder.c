@@ -56,8 +56,9 @@ static bool flush_gap(struct decoder *decoder)
 static bool deliver_chunk(struct decoder *decoder, struct span bytes)
 {
 	memcpy(decoder->resume, decoder->header.cursor, sizeof(decoder->resume));
-	return flush_gap(decoder) &&
-	       emit(decoder, (struct link_event){.kind = LINK_OUTPUT, .bytes = bytes, .resume = decoder->resume});
+	return flush_gap(decoder) && emit(decoder, (struct link_event){.kind = LINK_OUTPUT,
+	                                                               .bytes = bytes,
+	                                                               .resume = decoder->resume});
 }
 
 static bool deliver_screen(struct decoder *decoder, struct span bytes)
@@ -66,7 +67,8 @@ static bool deliver_screen(struct decoder *decoder, struct span bytes)
 	decoder->gap_pending = screen->gap;
 	decoder->position = screen->position;
 	struct link_event reset = {.kind = LINK_SCREEN, .cols = screen->cols, .rows = screen->rows};
-	struct link_event paint = {.kind = LINK_OUTPUT, .bytes = bytes, .resume = advance(decoder, 0)};
+	struct link_event paint = {
+		.kind = LINK_OUTPUT, .bytes = bytes, .resume = advance(decoder, 0)};
 	if (!flush_gap(decoder) || !emit(decoder, reset) || !emit(decoder, paint))
 		return false;
 	/* The server says `live` once a connection, but a later screen is a replay too. */
@@ -109,7 +111,10 @@ bool decoder_binary(struct decoder *decoder, struct span piece)
 	if (!decoder->exact)
 		return violation(decoder, "output without a header");
 	const char *resume = advance(decoder, piece.length);
-	return emit(decoder, (struct link_event){.kind = LINK_OUTPUT, .bytes = piece, .is_stderr = decoder->from_stderr, .resume = resume});
+	return emit(decoder, (struct link_event){.kind = LINK_OUTPUT,
+	                                         .bytes = piece,
+	                                         .is_stderr = decoder->from_stderr,
+	                                         .resume = resume});
 }
 
 static bool expect_payload(struct decoder *decoder, const struct frame *header, size_t limit)
@@ -128,7 +133,8 @@ static bool on_ready(struct decoder *decoder, const struct frame *frame)
 	decoder->ready = true;
 	decoder->exact = frame->stream;
 	decoder->position = frame->position;
-	struct link_event ready = {.kind = LINK_READY, .exact = frame->stream, .input_offset = frame->input};
+	struct link_event ready = {
+		.kind = LINK_READY, .exact = frame->stream, .input_offset = frame->input};
 	struct link_event size = {.kind = LINK_SIZE, .cols = frame->cols, .rows = frame->rows};
 	return emit(decoder, ready) && (!frame->stream || emit(decoder, size));
 }
@@ -143,7 +149,8 @@ static bool on_error(struct decoder *decoder, const struct frame *frame)
 	}
 	struct error error;
 	error_set(&error, ERROR_REMOTE, "the terminal failed: %s", frame->message);
-	bool blames_resume = strcasestr(frame->message, "cursor") || strcasestr(frame->message, "position");
+	bool blames_resume =
+		strcasestr(frame->message, "cursor") || strcasestr(frame->message, "position");
 	bool refused = !decoder->ready && decoder->resuming && blames_resume;
 	return end(decoder, refused ? LINK_RESUME_REFUSED : LINK_FAILED, &error);
 }
@@ -170,7 +177,8 @@ static bool on_stock_frame(struct decoder *decoder, const struct frame *frame)
 static bool on_extended_frame(struct decoder *decoder, const struct frame *frame)
 {
 	if (frame->type == FRAME_ACK)
-		return emit(decoder, (struct link_event){.kind = LINK_INPUT_TAKEN, .input_offset = frame->input});
+		return emit(decoder, (struct link_event){.kind = LINK_INPUT_TAKEN,
+		                                         .input_offset = frame->input});
 	if (decoder->collecting && frame->type != FRAME_UNKNOWN && frame->type != FRAME_SCREEN)
 		return violation(decoder, "less output than it announced");
 
@@ -182,7 +190,8 @@ static bool on_extended_frame(struct decoder *decoder, const struct frame *frame
 		decoder->collecting = false;
 		return expect_payload(decoder, frame, SCREEN_MAX_LENGTH);
 	case FRAME_SIZE:
-		event = (struct link_event){.kind = LINK_SIZE, .cols = frame->cols, .rows = frame->rows};
+		event = (struct link_event){
+			.kind = LINK_SIZE, .cols = frame->cols, .rows = frame->rows};
 		event.resume = advance(decoder, 1);
 		break;
 	case FRAME_SKIP:
@@ -220,5 +229,6 @@ bool decoder_text(struct decoder *decoder, struct span message)
 		return on_ready(decoder, &frame);
 	if (frame.type == FRAME_EXIT)
 		return on_exit_frame(decoder, &frame);
-	return decoder->exact ? on_extended_frame(decoder, &frame) : on_stock_frame(decoder, &frame);
+	return decoder->exact ? on_extended_frame(decoder, &frame)
+	                      : on_stock_frame(decoder, &frame);
 }

@@ -15,7 +15,7 @@ static void wipe_credentials(struct endpoint *endpoint)
 }
 
 void endpoint_set_credentials(struct endpoint *endpoint, const char *key,
-			      const char *const *headers)
+                              const char *const *headers)
 {
 	wipe_credentials(endpoint);
 	endpoint->key = key && *key ? secret_copy(span_of(key)) : NULL;

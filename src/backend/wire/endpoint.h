@@ -10,7 +10,7 @@ struct endpoint {
 	char *ca_file;
 	char *key_advice;
 	void (*fetch_credentials)(void *source, struct scope *scope, credentials_done *done,
-				  void *context);
+	                          void *context);
 	void *credentials_source;
 
 	/* Each string is in locked memory. */
@@ -23,7 +23,7 @@ struct endpoint {
 NEVER_NULL struct endpoint *endpoint_create(const struct backend_config *config);
 void endpoint_destroy(void *state);
 void endpoint_set_credentials(struct endpoint *endpoint, const char *key,
-			      const char *const *headers);
+                              const char *const *headers);
 
 struct endpoint *call_endpoint(const struct call *call);
 /* Borrowed until the loop's next turn. */

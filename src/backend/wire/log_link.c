@@ -105,10 +105,10 @@ static void open_stream(struct link *link)
 {
 	struct call *call = link->call;
 	const struct link_options *options = &link->options;
-	const char *query = route_format(call, "/logs?replay=true&follow=%s%s%s",
-					 options->until_now ? "false" : "true",
-					 options->resume ? "&since=" : "",
-					 options->resume ? route_escape(call, options->resume) : "");
+	const char *query = route_format(
+		call, "/logs?replay=true&follow=%s%s%s", options->until_now ? "false" : "true",
+		options->resume ? "&since=" : "",
+		options->resume ? route_escape(call, options->resume) : "");
 	struct request request = {
 		.route = route_of_job(call, query),
 		.may_fail = true,

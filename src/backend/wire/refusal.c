@@ -41,9 +41,10 @@ static void explain_key(struct call *call, struct error *error)
 {
 	const struct endpoint *endpoint = call_endpoint(call);
 	error_set(error, ERROR_DENIED, "endpoint \"%s\" %s (HTTP 401)", backend_name(call->backend),
-		  endpoint->key ? "refused the key" : "needs a key");
+	          endpoint->key ? "refused the key" : "needs a key");
 	error_advise(error, "%s",
-		     endpoint->key_advice ? endpoint->key_advice : "put its key in SANDBOX_API_KEY");
+	             endpoint->key_advice ? endpoint->key_advice
+	                                  : "put its key in SANDBOX_API_KEY");
 	if (endpoint->fetch_credentials)
 		backend_doubt(call->backend);
 }
@@ -55,9 +56,9 @@ static void explain_unhandled(const char *name, const struct http_reply *reply, 
 	const char *location = reply->headers ? http_reply_header(reply, "Location") : NULL;
 	if (status >= 300 && status < 400) {
 		error_set(error, ERROR_PROTOCOL, "endpoint \"%s\" redirects to %s (HTTP %d)", name,
-			  location ? location : "another address", status);
+		          location ? location : "another address", status);
 		error_advise(error, "the key never follows a redirect: use the final URL or, for a "
-				    "login page, give its headers with --header-file");
+		                    "login page, give its headers with --header-file");
 	} else if (status == 403) {
 		error_set(error, ERROR_DENIED, "endpoint \"%s\" refused access (HTTP 403)", name);
 		error_advise(error, "if a gateway guards it, give its headers with --header-file");
@@ -80,7 +81,7 @@ void refusal_explain(struct call *call, const struct http_reply *reply, struct e
 	} else if (reply->status == 429 || reply->status == 503) {
 		call->retry_after_ms = reply->retry_after_ms;
 		error_set(error, ERROR_BUSY, "endpoint \"%s\" is busy (HTTP %d)%s%s", name,
-			  reply->status, text ? ": " : "", text ? text : "");
+		          reply->status, text ? ": " : "", text ? text : "");
 		error_advise(error, "try again later, or stop a sandbox that you do not need");
 	} else if (text) {
 		error_set(error, kind_of_handled(reply->status), "%s", without_class_names(text));
@@ -91,7 +92,7 @@ void refusal_explain(struct call *call, const struct http_reply *reply, struct e
 }
 
 void refusal_explain_silence(const struct call *call, const struct error *cause,
-			     struct error *error)
+                             struct error *error)
 {
 	*error = *cause;
 	if (call->socket_path)
@@ -104,7 +105,7 @@ void refusal_end_senseless(struct call *call, const char *what)
 {
 	struct error error;
 	error_set(&error, ERROR_PROTOCOL, "endpoint \"%s\" did not answer with %s",
-		  backend_name(call->backend), what);
+	          backend_name(call->backend), what);
 	error_advise(&error, check_url);
 	call_end(call, &error);
 }

@@ -8,6 +8,6 @@
 void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error);
 /* For a request that got no whole reply: `cause`, with what could not be reached. */
 void refusal_explain_silence(const struct call *call, const struct error *cause,
-			     struct error *error);
+                             struct error *error);
 /* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
 void refusal_end_senseless(struct call *call, const char *what);

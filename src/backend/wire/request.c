@@ -72,7 +72,7 @@ static bool retry_if_busy(struct exchange *exchange, const struct http_reply *re
 {
 	/* A bare 503 may be a gateway's, sent after the server has acted. */
 	bool not_acted_on = reply->status == 429 || reply->retry_after_ms > 0 ||
-			    span_starts_with(reply->body, "{");
+	                    span_starts_with(reply->body, "{");
 	bool repeatable = strcmp(exchange->request.method, "POST") != 0;
 	if ((reply->status != 429 && reply->status != 503) || !(not_acted_on || repeatable) ||
 	    exchange->retries == BUSY_RETRIES || reply->retry_after_ms > BUSY_LONGEST_WAIT_MS)
@@ -80,7 +80,7 @@ static bool retry_if_busy(struct exchange *exchange, const struct http_reply *re
 
 	uint64_t wait_ms = (uint64_t)BUSY_FIRST_WAIT_MS << exchange->retries++;
 	loop_timer_start(loop_timer_create(exchange->scope, send_now, exchange),
-			 reply->retry_after_ms > wait_ms ? reply->retry_after_ms : wait_ms);
+	                 reply->retry_after_ms > wait_ms ? reply->retry_after_ms : wait_ms);
 	return true;
 }
 
@@ -185,7 +185,7 @@ static void release(void *context)
 }
 
 struct exchange *request_send(struct call *call, const struct request *request,
-			      reply_handler *handler)
+                              reply_handler *handler)
 {
 	struct scope *scope = scope_create(call->scope);
 	struct exchange *exchange = scope_alloc(scope, sizeof(*exchange));
@@ -195,7 +195,7 @@ struct exchange *request_send(struct call *call, const struct request *request,
 		.request = *request,
 		.handler = handler,
 		.path = request->from_root ? scope_strdup(scope, request->route)
-					   : route_in_full(call, request->route),
+	                                   : route_in_full(call, request->route),
 	};
 	scope_on_destroy(scope, release, exchange);
 	if (!request->method)

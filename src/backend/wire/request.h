@@ -28,7 +28,8 @@ struct request {
 	uint64_t timeout_ms; /* 0 means none */
 	size_t reply_limit;  /* 0 means 16 MiB */
 	void (*progress)(struct call *call, uint64_t sent);
-	/* If either is set, a 2xx reply is handed over as it comes, and the handler gets no body. */
+	/* If either is set, a 2xx reply is handed over as it comes, and the handler gets no body.
+	 */
 	void (*head)(struct call *call);
 	void (*data)(struct call *call, struct span bytes);
 };
@@ -37,7 +38,7 @@ struct request {
 struct exchange;
 
 struct exchange *request_send(struct call *call, const struct request *request,
-			      reply_handler *handler);
+                              reply_handler *handler);
 /* Holds back a reply that is handed over as it comes. */
 void exchange_pause(struct exchange *exchange, bool paused);
 

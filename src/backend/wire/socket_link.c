@@ -46,14 +46,17 @@ static bool holds_program_back(const struct connection *connection)
 static void send_acknowledgement(struct connection *connection)
 {
 	const struct window *window = &connection->window;
-	send_frame(connection, &(struct frame){.type = FRAME_ACK, .position = window->acknowledged, .window = window->size});
+	send_frame(connection, &(struct frame){.type = FRAME_ACK,
+	                                       .position = window->acknowledged,
+	                                       .window = window->size});
 }
 
 /* Called once the owner has dealt with the output, so that a slow owner slows the program. */
 static void acknowledge_output(struct connection *connection)
 {
 	uint64_t now_ms = loop_now(backend_loop(connection->link->backend));
-	if (holds_program_back(connection) && window_advance(&connection->window, connection->decoder.position, now_ms))
+	if (holds_program_back(connection) &&
+	    window_advance(&connection->window, connection->decoder.position, now_ms))
 		send_acknowledgement(connection);
 }
 
@@ -68,7 +71,8 @@ static void remind(void *context)
 
 static bool emit_round_trip(struct connection *connection, unsigned milliseconds)
 {
-	return link_emit(connection->link, &(struct link_event){.kind = LINK_ROUND_TRIP, .round_trip_ms = milliseconds});
+	return link_emit(connection->link, &(struct link_event){.kind = LINK_ROUND_TRIP,
+	                                                        .round_trip_ms = milliseconds});
 }
 
 static bool on_event(void *context, const struct link_event *event)
@@ -130,7 +134,8 @@ static void end_refused(struct link *link, const struct websocket_end *end)
 		return;
 	}
 	struct error error;
-	struct http_reply reply = {.status = end->status, .body = span_of(""), .retry_after_ms = end->retry_after_ms};
+	struct http_reply reply = {
+		.status = end->status, .body = span_of(""), .retry_after_ms = end->retry_after_ms};
 	refusal_explain(link->call, &reply, &error);
 	call_end(link->call, &error);
 }
@@ -158,7 +163,7 @@ static void on_closed(void *context, const struct websocket_end *end)
 		refusal_explain_silence(link->call, end->error, &error);
 		call_end(link->call, &error);
 	} else if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->decoder.ready &&
-		   !connection->decoder.exact && !connection->decoder.collecting) {
+	           !connection->decoder.exact && !connection->decoder.collecting) {
 		stock_get_job(link->call, end_by_snapshot);
 	} else if (end->code == CLOSE_TERMINAL_NOT_FOUND) {
 		stock_end_job_missing(link->call);
@@ -166,8 +171,8 @@ static void on_closed(void *context, const struct websocket_end *end)
 		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
 		link_end(link, LINK_FAILED, &error);
 	} else {
-		call_fail(link->call, ERROR_NETWORK, "the server closed the connection (%d%s%s)", end->code,
-			  *end->reason ? ": " : "", end->reason);
+		call_fail(link->call, ERROR_NETWORK, "the server closed the connection (%d%s%s)",
+		          end->code, *end->reason ? ": " : "", end->reason);
 	}
 }
 
@@ -233,8 +238,10 @@ static void close_socket(struct link *link)
 static void send_input(struct link *link, struct span bytes)
 {
 	struct connection *connection = link->connection;
-	for (; connection->socket && bytes.length > 0; bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH))
-		websocket_send_binary(connection->socket, span_first(bytes, INPUT_MESSAGE_MAX_LENGTH));
+	for (; connection->socket && bytes.length > 0;
+	     bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH))
+		websocket_send_binary(connection->socket,
+		                      span_first(bytes, INPUT_MESSAGE_MAX_LENGTH));
 }
 
 static void end_input(struct link *link)
@@ -250,7 +257,8 @@ static size_t count_unsent(const struct link *link)
 
 static void resize(struct link *link, int cols, int rows)
 {
-	send_frame(link->connection, &(struct frame){.type = FRAME_RESIZE, .cols = cols, .rows = rows});
+	send_frame(link->connection,
+	           &(struct frame){.type = FRAME_RESIZE, .cols = cols, .rows = rows});
 }
 
 static void set_colors(struct link *link, const struct terminal_colors *colors)

@@ -49,7 +49,7 @@ void stock_end_no_sandbox(struct call *call)
 {
 	struct error error;
 	error_set(&error, ERROR_NOT_FOUND, "there is no sandbox \"%s\" on endpoint \"%s\"",
-		  call->sandbox, backend_name(call->backend));
+	          call->sandbox, backend_name(call->backend));
 	error_advise(&error, "make it with: dunemux new %s", call->sandbox);
 	call_end(call, &error);
 }
@@ -62,9 +62,11 @@ bool stock_refuse_sandbox_options(struct call *call)
 		return false;
 	struct error error;
 	error_set(&error, ERROR_UNSUPPORTED,
-		  "on endpoint \"%s\" the deployment chooses a sandbox's network, folder and isolation",
-		  backend_name(call->backend));
-	error_advise(&error, "leave that option out, or use a local sandbox: %s@local", call->sandbox);
+	          "on endpoint \"%s\" the deployment chooses a sandbox's network, folder and "
+	          "isolation",
+	          backend_name(call->backend));
+	error_advise(&error, "leave that option out, or use a local sandbox: %s@local",
+	             call->sandbox);
 	call_end(call, &error);
 	return true;
 }
@@ -214,13 +216,13 @@ static void end_job_missing(struct call *call, bool running)
 	struct error error;
 	const char *kind = job_kind_name(call->job.kind);
 	if (running) {
-		error_set(&error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s (HTTP 404)",
-			  call->sandbox, kind);
+		error_set(&error, ERROR_NOT_FOUND,
+		          "sandbox \"%s\" no longer has this %s (HTTP 404)", call->sandbox, kind);
 		error_advise(&error, "see what it has with: dunemux ls %s", call->sandbox);
 	} else {
 		error_set(&error, ERROR_STOPPED,
-			  "sandbox \"%s\" has stopped, and the %s is gone with it (HTTP 404)",
-			  call->sandbox, kind);
+		          "sandbox \"%s\" has stopped, and the %s is gone with it (HTTP 404)",
+		          call->sandbox, kind);
 		error_advise(&error, "start it again with: dunemux new %s", call->sandbox);
 	}
 	call_end(call, &error);
@@ -245,7 +247,7 @@ void stock_get_job(struct call *call, job_handler *next)
 {
 	begin_step(call)->after_job = next;
 	request_send(call, &(struct request){.route = route_of_job(call, ""), .may_fail = true},
-		     on_snapshot);
+	             on_snapshot);
 }
 
 void stock_get_running_job(struct call *call, job_handler *next)

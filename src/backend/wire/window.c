@@ -23,13 +23,16 @@ static void begin_sample(struct window *window, uint64_t position, uint64_t now_
 
 static void resize(struct window *window, uint64_t position, uint64_t now_ms)
 {
-	uint64_t round_trip_ms = window->round_trip_ms ? window->round_trip_ms : ROUND_TRIP_FLOOR_MS;
+	uint64_t round_trip_ms =
+		window->round_trip_ms ? window->round_trip_ms : ROUND_TRIP_FLOOR_MS;
 	uint64_t elapsed_ms = now_ms - window->sample_start_ms;
 	if (elapsed_ms < round_trip_ms)
 		return;
 	double size = 2.0 * (double)(position - window->sample_position) * (double)round_trip_ms /
-		      (double)elapsed_ms;
-	window->size = size < WINDOW_MIN ? WINDOW_MIN : size > WINDOW_MAX ? WINDOW_MAX : (uint64_t)size;
+	              (double)elapsed_ms;
+	window->size = size < WINDOW_MIN   ? WINDOW_MIN
+	               : size > WINDOW_MAX ? WINDOW_MAX
+	                                   : (uint64_t)size;
 	begin_sample(window, position, now_ms);
 }
 

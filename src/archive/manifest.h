@@ -1,0 +1,37 @@
+/* A list of files: what a folder or a whole tree holds. */
+#pragma once
+
+#include "base/error.h"
+#include "proto/entry.h"
+
+enum {
+	MANIFEST_MAX_COUNT = 2000000,
+	MANIFEST_MAX_NAME_LENGTH = 4095,
+};
+
+/* The start of the name of every temporary file of ours. No copy takes such a file along. */
+#define TEMPORARY_PREFIX ".dunemux-tmp-"
+
+/* Zero-filled is empty. */
+struct manifest {
+	struct entry *items;
+	size_t count;
+	size_t capacity;
+};
+
+void manifest_finish(struct manifest *manifest);
+/* Takes over the entry's strings, and clears it; even past MANIFEST_MAX_COUNT, which is
+ * ERROR_LIMIT. */
+bool manifest_take(struct manifest *manifest, struct entry *entry, struct error *error);
+/* Adds a copy, and returns it. The pointer holds until the manifest changes. */
+NEVER_NULL struct entry *manifest_add(struct manifest *manifest, const struct entry *entry);
+
+/* By name, byte by byte, with all that a folder holds straight after it. */
+void manifest_sort(struct manifest *manifest);
+/* In a sorted manifest; NULL if there is none. */
+struct entry *manifest_find(const struct manifest *manifest, const char *name);
+
+/* Whether `name` stays below a folder: not absolute, and no part of it empty, "." or "..". */
+bool name_is_contained(const char *name);
+/* Whether `name` lies somewhere below `folder`. */
+bool name_is_below(const char *name, const char *folder);
