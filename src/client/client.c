@@ -1,5 +1,6 @@
 #include "client/client.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,14 +15,16 @@ enum {
 
 struct started_job {
 	struct job_ref job;
+	struct handover handover;
 	uint64_t at_ms; /* 0 for a free slot */
 };
 
 struct client {
 	struct loop *loop;
 	struct config *config;
-	struct backend **endpoints;
+	struct backend **endpoints; /* those in use, and then the retired */
 	size_t endpoint_count;
+	size_t retired_count;
 	size_t endpoint_capacity;
 	struct backend *chosen;
 	struct list listeners;
@@ -42,7 +45,7 @@ void client_destroy(struct client *client)
 {
 	if (!client)
 		return;
-	for (size_t i = 0; i < client->endpoint_count; i++)
+	for (size_t i = 0; i < client->endpoint_count + client->retired_count; i++)
 		backend_destroy(client->endpoints[i]);
 	free(client->endpoints);
 	config_destroy(client->config);
@@ -65,13 +68,42 @@ void client_replace_config(struct client *client, struct config *config)
 	client->config = config;
 }
 
+static void announce_endpoints(struct client *client)
+{
+	LIST_FOR_EACH (struct change_listener, listener, &client->listeners, link)
+		listener->endpoints_changed(listener);
+}
+
 void client_add_endpoint(struct client *client, struct backend *backend)
 {
-	client->endpoints = xgrow(client->endpoints, &client->endpoint_capacity,
-	                          client->endpoint_count + 1, sizeof(*client->endpoints));
-	client->endpoints[client->endpoint_count++] = backend;
+	size_t total = client->endpoint_count + client->retired_count;
+	client->endpoints =
+		xgrow(client->endpoints, &client->endpoint_capacity, total + 1, sizeof(backend));
+	struct backend **slot = &client->endpoints[client->endpoint_count++];
+	memmove(slot + 1, slot, client->retired_count * sizeof(backend));
+	*slot = backend;
 	if (!client->chosen)
 		client->chosen = backend;
+	announce_endpoints(client);
+}
+
+void client_retire_endpoint(struct client *client, const char *name)
+{
+	size_t index = 0;
+	while (index < client->endpoint_count &&
+	       strcmp(backend_name(client->endpoints[index]), name) != 0)
+		index++;
+	if (index == client->endpoint_count)
+		return;
+
+	struct backend **slot = &client->endpoints[index];
+	struct backend *retired = *slot;
+	memmove(slot, slot + 1, (--client->endpoint_count - index) * sizeof(retired));
+	client->endpoints[client->endpoint_count] = retired;
+	client->retired_count++;
+	if (client->chosen == retired)
+		client->chosen = client->endpoint_count > 0 ? client->endpoints[0] : NULL;
+	announce_endpoints(client);
 }
 
 bool client_choose_endpoint(struct client *client, const char *name, struct error *error)
@@ -133,24 +165,26 @@ void client_listen(struct client *client, struct change_listener *listener)
 void client_announce_change(struct client *client, const struct sandbox_ref *sandbox)
 {
 	LIST_FOR_EACH (struct change_listener, listener, &client->listeners, link)
-		listener->changed(listener, sandbox);
+		listener->sandbox_changed(listener, sandbox);
 }
 
-void client_note_started(struct client *client, const struct job_ref *job)
+void client_note_started(struct client *client, const struct job_ref *job, const char *writer)
 {
-	client->started[client->next_started++ % STARTED_JOBS_KEPT] =
-		(struct started_job){*job, loop_now(client->loop)};
+	struct started_job *started = &client->started[client->next_started++ % STARTED_JOBS_KEPT];
+	*started = (struct started_job){.job = *job, .at_ms = loop_now(client->loop)};
+	snprintf(started->handover.writer, WRITER_SIZE, "%s", writer ? writer : "");
 }
 
-bool client_claim_started(struct client *client, const struct job_ref *job)
+struct handover client_claim_started(struct client *client, const struct job_ref *job)
 {
 	for (size_t i = 0; i < STARTED_JOBS_KEPT; i++) {
 		struct started_job *started = &client->started[i];
 		if (started->at_ms && job_ref_equals(&started->job, job)) {
-			uint64_t age_ms = loop_now(client->loop) - started->at_ms;
+			started->handover.unseen =
+				loop_now(client->loop) - started->at_ms <= JUST_STARTED_MS;
 			started->at_ms = 0;
-			return age_ms <= JUST_STARTED_MS;
+			return started->handover;
 		}
 	}
-	return false;
+	return (struct handover){0};
 }

@@ -22,6 +22,11 @@ void client_replace_config(struct client *client, struct config *config);
 
 /* Takes over `backend`, an endpoint known by its backend_name. The first one is the default. */
 void client_add_endpoint(struct client *client, struct backend *backend);
+/*
+ * It is no longer found or counted, and if it was the default, the first one is. What is under way
+ * on it goes on, but a stream on it does not reconnect. Harmless if there is none of that name.
+ */
+void client_retire_endpoint(struct client *client, const char *name);
 /* Makes it the endpoint of the targets that name none. Fails as client_endpoint does. */
 bool client_choose_endpoint(struct client *client, const char *name, struct error *error);
 

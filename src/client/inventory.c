@@ -97,17 +97,21 @@ static struct endpoint_watch *endpoint_watch_of(const struct inventory *inventor
 	                           client_endpoint(inventory->client, sandbox->endpoint, &ignored));
 }
 
-static void watch_new_endpoints(struct inventory *inventory)
+static void endpoint_watch_release(void *context)
 {
-	for (size_t i = 0; i < client_endpoint_count(inventory->client); i++) {
-		struct backend *backend = client_endpoint_at(inventory->client, i);
-		if (find_endpoint_watch(inventory, backend))
-			continue;
-		struct endpoint_watch *watch = scope_alloc(inventory->scope, sizeof(*watch));
-		watch->inventory = inventory;
-		poller_init(&watch->poller, inventory->scope, backend, ask_for_sandboxes);
-		list_append(&inventory->endpoint_watches, &watch->link);
-	}
+	list_remove(&((struct endpoint_watch *)context)->link);
+}
+
+static void watch_endpoint(struct inventory *inventory, struct backend *backend)
+{
+	if (find_endpoint_watch(inventory, backend))
+		return;
+	struct scope *scope = scope_create(inventory->scope);
+	struct endpoint_watch *watch = scope_alloc(scope, sizeof(*watch));
+	watch->inventory = inventory;
+	list_append(&inventory->endpoint_watches, &watch->link);
+	scope_on_destroy(scope, endpoint_watch_release, watch);
+	poller_init(&watch->poller, scope, backend, ask_for_sandboxes);
 }
 
 /* Compares all that can change in the life of a job. */
@@ -194,6 +198,28 @@ static void sandbox_changed(struct change_listener *listener, const struct sandb
 		poller_refresh(&jobs->poller);
 }
 
+/* Returns whether it did. */
+static bool stop_if_retired(const struct client *client, struct poller *poller)
+{
+	struct error ignored;
+	if (client_endpoint(client, backend_name(poller->backend), &ignored) == poller->backend)
+		return false;
+	scope_destroy(poller->scope);
+	return true;
+}
+
+static void endpoints_changed(struct change_listener *listener)
+{
+	struct inventory *inventory = CONTAINER_OF(listener, struct inventory, listener);
+	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
+		stop_if_retired(inventory->client, &watch->poller);
+	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
+		if (stop_if_retired(inventory->client, &watch->poller))
+			loop_defer(inventory->scope, inventory->changed, inventory->context);
+	for (size_t i = 0; i < client_endpoint_count(inventory->client); i++)
+		watch_endpoint(inventory, client_endpoint_at(inventory->client, i));
+}
+
 struct inventory *inventory_create(struct client *client, void (*changed)(void *context),
                                    void *context)
 {
@@ -203,11 +229,12 @@ struct inventory *inventory_create(struct client *client, void (*changed)(void *
 	inventory->scope = scope;
 	inventory->changed = changed;
 	inventory->context = context;
-	inventory->listener.changed = sandbox_changed;
+	inventory->listener.sandbox_changed = sandbox_changed;
+	inventory->listener.endpoints_changed = endpoints_changed;
 	list_init(&inventory->endpoint_watches);
 	list_init(&inventory->sandbox_watches);
 	client_listen(client, &inventory->listener);
-	watch_new_endpoints(inventory);
+	endpoints_changed(&inventory->listener);
 	return inventory;
 }
 
@@ -221,7 +248,6 @@ void inventory_destroy(struct inventory *inventory)
 
 void inventory_refresh(struct inventory *inventory)
 {
-	watch_new_endpoints(inventory);
 	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
 		poller_refresh(&watch->poller);
 	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
@@ -245,8 +271,6 @@ struct sandbox_listing inventory_sandboxes(const struct inventory *inventory, si
 {
 	const struct backend *backend = client_endpoint_at(inventory->client, index);
 	const struct endpoint_watch *watch = find_endpoint_watch(inventory, backend);
-	if (!watch)
-		return (struct sandbox_listing){.endpoint = backend_name(backend)};
 	return (struct sandbox_listing){
 		.endpoint = backend_name(backend),
 		.loaded = watch->poller.loaded,

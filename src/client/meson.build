@@ -1,4 +1,6 @@
-client_needs = [base_dep, proto_dep, term_dep, store_dep, net_dep, backend_dep, libsodium]
+subdir('endpoints')
+
+client_needs = [term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium]
 client_lib = static_library(
   'client',
   'client.c',
@@ -17,6 +19,7 @@ client_lib = static_library(
   'stream.c',
   'stream_text.c',
   'task.c',
+  endpoints_sources,
   dependencies: client_needs,
 )
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_needs)

@@ -1,5 +1,6 @@
 #include "client/start.h"
 
+#include "base/digest.h"
 #include "client/changes.h"
 #include "client/match.h"
 #include "client/task.h"
@@ -12,6 +13,7 @@ struct start {
 	struct start_request request; /* with every string copied */
 	struct strv argv;
 	struct strv environment;
+	char writer[WRITER_SIZE];
 	job_resolved *done;
 };
 
@@ -52,8 +54,11 @@ static void copy_request(struct start *start, const struct start_request *reques
 	start->request.options.directory = scope_strdup(scope, request->options.directory);
 	start->request.job.name = scope_strdup(scope, request->job.name);
 	start->request.job.directory = scope_strdup(scope, request->job.directory);
+	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
 	start->request.job.argv = strv_items(&start->argv);
 	start->request.job.environment = strv_items(&start->environment);
+	random_hex(start->writer, sizeof(start->writer));
+	start->request.job.writer = request->followed ? start->writer : NULL;
 }
 
 /* Returns false if the listener cancelled the start. */
@@ -91,7 +96,7 @@ static void job_started(void *context, const struct error *error, const struct j
 		return;
 	}
 	struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
-	client_note_started(task->client, &ref);
+	client_note_started(task->client, &ref, start->request.job.writer);
 	succeed(start, job);
 }
 

@@ -11,6 +11,8 @@ struct start_request {
 	struct sandbox_options options;
 	/* A session with no argv runs the configured shell. LANG is set unless it is given. */
 	struct job_options job;
+	/* A stream is about to be opened on it. An agent then keeps all output for that stream. */
+	bool followed;
 	/* Told of each step that may take a while: "starting sandbox web". May be NULL. */
 	void (*progress)(void *context, const char *step);
 	/* Told what the user must see even so: that a stopped sandbox will be empty. May be NULL.

@@ -17,7 +17,6 @@ enum {
 	/* A link that ends sooner, with nothing new, counts as a failed attempt. */
 	STEADY_LINK_MS = 1000,
 	WANTS_INPUT_BELOW = 512 << 10,
-	WRITER_SIZE = 33,
 };
 
 struct stream {
@@ -25,12 +24,11 @@ struct stream {
 	struct scope *scope;
 	struct stream_options options;
 	struct stream_status status;
-	char writer[WRITER_SIZE];
+	struct handover handover;
 
 	struct link *link;
 	char *resume;
 	bool had_output;
-	bool unseen;   /* the job has only just started, and this is its first link */
 	bool advanced; /* this link has moved `resume` on */
 	bool paused;
 	uint64_t state_since_ms;
@@ -127,30 +125,17 @@ static void finish(struct stream *stream, enum stream_state state)
 	client_announce_change(stream->client, &stream->options.job.sandbox);
 }
 
-static void fail(struct stream *stream, const struct error *cause)
+static void fail(struct stream *stream, const struct error *error)
 {
-	struct error *error = &stream->status.error;
-	struct ref_text where =
-		sandbox_ref_format(stream->client, &stream->options.job.sandbox, NULL);
-	const char *job = job_kind_name(stream->options.job.kind);
-	enum stream_state state = cause->kind == ERROR_DENIED ? STREAM_DENIED : STREAM_FAILED;
-	*error = *cause;
-	if (cause->kind == ERROR_NOT_FOUND) {
-		state = STREAM_GONE;
-		error_set(error, cause->kind, "the %s is no longer in sandbox \"%s\"", job,
-		          where.text);
-		error_advise(error, "it was ended, or the sandbox restarted; see: dunemux ls %s",
-		             where.text);
-	} else if (cause->kind == ERROR_STOPPED) {
-		state = STREAM_LOST;
-		error_set(error, cause->kind,
-		          "sandbox \"%s\" has stopped, and the %s was lost with it", where.text,
-		          job);
-		error_advise(error, "start it again with: dunemux new %s", where.text);
-	}
+	stream->status.error = *error;
 	if (stream->outbox.bytes.length > 0)
 		report_notice(stream, STREAM_INPUT_UNDELIVERED);
-	finish(stream, state);
+	if (error->kind == ERROR_DENIED)
+		finish(stream, STREAM_DENIED);
+	else if (error->kind == ERROR_NOT_FOUND)
+		finish(stream, STREAM_GONE);
+	else
+		finish(stream, error->kind == ERROR_STOPPED ? STREAM_LOST : STREAM_FAILED);
 }
 
 static void retry(struct stream *stream, const struct link_event *closed)
@@ -161,7 +146,7 @@ static void retry(struct stream *stream, const struct link_event *closed)
 	status->attempts = worked ? 0 : status->attempts + 1;
 	status->error = *closed->error;
 	status->measured = false;
-	stream->unseen = false;
+	stream->handover.unseen = false;
 	close_link(stream);
 	set_state(stream, STREAM_RETRYING);
 	uint64_t delay_ms = backoff_delay_ms(status->attempts);
@@ -202,7 +187,7 @@ static void link_ready(struct stream *stream, const struct link_event *event, bo
 	stream->status.exact = event->exact;
 	stream->status.error = (struct error){0};
 	set_state(stream, STREAM_LIVE);
-	replay_begin(&stream->replay, event->exact, stream->unseen, now(stream));
+	replay_begin(&stream->replay, event->exact, stream->handover.unseen, now(stream));
 	if (!outbox_link_ready(&stream->outbox, event))
 		report_notice(stream, STREAM_INPUT_MAYBE_LOST);
 	if (stream->paused)
@@ -226,6 +211,8 @@ static void link_output(struct stream *stream, const struct link_event *event)
 		.is_stderr = event->is_stderr,
 		.replayed = replay_covers(&stream->replay, event->bytes.length, now(stream)),
 	};
+	if (event->bytes.length == 0)
+		return;
 	stream->had_output = true;
 	if (stream->callbacks->output)
 		stream->callbacks->output(stream->context, &output);
@@ -269,6 +256,7 @@ static void on_link_event(void *context, const struct link_event *event)
 			callbacks->size(stream->context, event->cols, event->rows);
 		break;
 	case LINK_SCREEN:
+		replay_begin(&stream->replay, true, false, now(stream));
 		if (callbacks->screen)
 			callbacks->screen(stream->context, event->cols, event->rows);
 		break;
@@ -317,7 +305,7 @@ static void connect_now(void *context)
 		.answers = options->answers && !options->read_only,
 		.history_lines = client_config(stream->client)->scrollback,
 		.until_now = options->until_now,
-		.writer = stream->writer,
+		.writer = stream->handover.writer,
 	};
 	stream->advanced = false;
 	stream->link = link_open(backend, &link_options, on_link_event, stream);
@@ -339,10 +327,11 @@ struct stream *stream_open(struct client *client, const struct stream_options *o
 	stream->callbacks = callbacks;
 	stream->context = context;
 	stream->status.exit.code = -1;
-	stream->unseen = client_claim_started(client, &options->job);
+	stream->handover = client_claim_started(client, &options->job);
 	stream->retry_timer = loop_timer_create(scope, connect_now, stream);
 	stream->report_timer = loop_timer_create(scope, report, stream);
-	random_hex(stream->writer, sizeof(stream->writer));
+	if (!stream->handover.writer[0])
+		random_hex(stream->handover.writer, WRITER_SIZE);
 	sizer_init(&stream->sizer, scope);
 	sizer_set(&stream->sizer, options->cols, options->rows);
 	connect_now(stream);
@@ -366,7 +355,7 @@ const struct stream_status *stream_status(const struct stream *stream)
 
 static bool takes_input(const struct stream *stream)
 {
-	return !stream->options.read_only && stream->options.job.kind == JOB_SESSION &&
+	return !stream->options.read_only && !stream->outbox.ended &&
 	       !stream_state_is_final(stream->status.state);
 }
 
@@ -386,6 +375,12 @@ bool stream_send(struct stream *stream, struct span bytes)
 	}
 	flush_input(stream);
 	return true;
+}
+
+void stream_end_input(struct stream *stream)
+{
+	outbox_end(&stream->outbox);
+	flush_input(stream);
 }
 
 size_t stream_pending_input(const struct stream *stream)

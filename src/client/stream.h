@@ -98,6 +98,8 @@ const struct stream_status *stream_status(const struct stream *stream);
  * or over, nor (with a notice) from 2 s after a drop until it is live again, or past 64 MiB.
  */
 bool stream_send(struct stream *stream, struct span bytes);
+/* Closes, after all that was sent, the stdin of a process started with `input_from_link`. */
+void stream_end_input(struct stream *stream);
 /* Bytes that were taken, and have not yet arrived as far as we can tell. */
 size_t stream_pending_input(const struct stream *stream);
 /* It is live and little is pending. A source that can wait, such as a pipe, sends only then. */

@@ -25,7 +25,7 @@ def test_a_session_that_went_during_an_outage_is_reported(attach, dmx, server, r
         dmx.run("kill", TARGET, env={"DUNEMUX_ENDPOINT": server.url})
     relay.resume()
     assert session.status() == 125
-    assert "no longer in sandbox" in session.messages
+    assert "no longer has this session" in session.messages
 
 
 @only_bridge

@@ -8,7 +8,8 @@
 
 static const unsigned capabilities[] = {
 	[FAKE_LOCAL] = CAN_LIST_SANDBOXES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | CAN_KEEP_FILES |
-                       CAN_CONFIGURE_SANDBOX | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN,
+                       CAN_CONFIGURE_SANDBOX | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN |
+                       CAN_STREAM_PROCESS,
 	[FAKE_BRIDGE] = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX,
 };
 
@@ -120,7 +121,7 @@ struct fake_job *fake_job_of(struct call *call)
 		return NULL;
 	struct fake_job *job = fake_find_job(fake_of(call), call->sandbox, call->job.id);
 	if (!job && sandbox->sandbox.state == SANDBOX_STOPPED)
-		fail(call, ERROR_STOPPED, "the sandbox is stopped");
+		fail(call, ERROR_STOPPED, "the sandbox has stopped");
 	else if (!job)
 		fail(call, ERROR_NOT_FOUND, "no such job");
 	return job;

@@ -22,6 +22,7 @@ struct fake_job {
 	struct job job;
 	struct strv environment;
 	struct buffer input; /* all that arrived */
+	int input_ends;      /* how often it was told that there is no more */
 	int resizes;         /* requests for a size, also for the one that it has */
 	int signal;          /* the last one sent */
 	const struct terminal_colors *colors; /* the last that it was told of */
@@ -44,7 +45,7 @@ struct fake_backend {
 	unsigned requests; /* operations and links so far */
 	unsigned starts;   /* how often a sandbox was woken */
 	int signalled_pid;
-	const struct file_info *files; /* what every folder lists */
+	const struct entry *files; /* what every folder lists */
 	size_t file_count;
 	struct list sandboxes, jobs, connections;
 	enum fake_kind kind;

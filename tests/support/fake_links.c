@@ -138,7 +138,7 @@ static bool emit(struct connection *connection, struct link_event event)
 static bool emit_screen(struct connection *connection)
 {
 	const struct job *job = &connection->job->job;
-	return !connection->exact || connection->link->options.raw ||
+	return !connection->exact || job->kind == JOB_PROCESS || connection->link->options.raw ||
 	       emit(connection,
 	            (struct link_event){.kind = LINK_SCREEN, .cols = job->cols, .rows = job->rows});
 }
@@ -222,7 +222,7 @@ static struct connection *connection_create(struct link *link, struct fake_job *
 	connection->acknowledged = connection->writer->taken;
 	connection->timer = loop_timer_create(link->scope, deliver, connection);
 	connection->position = link->options.resume ? strtoul(link->options.resume, NULL, 10) : 0;
-	connection->exact = job->fake->kind == FAKE_LOCAL && job->job.kind == JOB_SESSION;
+	connection->exact = job->fake->kind == FAKE_LOCAL;
 	connection->exited = job->job.exited;
 	connection->exit = job->job.exit;
 	list_append(&job->fake->connections, &connection->in_fake);
@@ -268,6 +268,13 @@ static void send_input(struct link *link, struct span bytes)
 	connection->writer->taken += bytes.length;
 }
 
+static void end_input(struct link *link)
+{
+	struct connection *connection = link->connection;
+	if (connection->job && !connection->fake->loses_input)
+		connection->job->input_ends++;
+}
+
 static size_t count_unsent(const struct link *link)
 {
 	return ((const struct connection *)link->connection)->unsent;
@@ -300,6 +307,7 @@ const struct link_operations fake_link_operations = {
 	.open = open_link,
 	.close = close_link,
 	.send = send_input,
+	.end_input = end_input,
 	.unsent = count_unsent,
 	.resize = resize,
 	.set_colors = set_colors,

@@ -20,9 +20,15 @@ bool outbox_add(struct outbox *outbox, struct span bytes)
 	return true;
 }
 
+void outbox_end(struct outbox *outbox)
+{
+	outbox->ended = true;
+	outbox->end_owed = true;
+}
+
 bool outbox_has_unsent(const struct outbox *outbox)
 {
-	return outbox->in_flight < outbox->bytes.length;
+	return outbox->in_flight < outbox->bytes.length || outbox->end_owed;
 }
 
 static void forget(struct outbox *outbox, size_t length)
@@ -45,7 +51,7 @@ static size_t room_on(const struct outbox *outbox, const struct link *link)
 
 void outbox_flush(struct outbox *outbox, struct link *link, uint64_t now_ms)
 {
-	while (outbox_has_unsent(outbox) && room_on(outbox, link) > 0) {
+	while (outbox->in_flight < outbox->bytes.length && room_on(outbox, link) > 0) {
 		struct span unsent = span_after(buffer_span(&outbox->bytes), outbox->in_flight);
 		struct span message =
 			span_first(span_first(unsent, MESSAGE_LIMIT), room_on(outbox, link));
@@ -55,6 +61,10 @@ void outbox_flush(struct outbox *outbox, struct link *link, uint64_t now_ms)
 			forget(outbox, message.length);
 			outbox->unconfirmed_at_ms = now_ms;
 		}
+	}
+	if (outbox->end_owed && outbox->in_flight == outbox->bytes.length) {
+		outbox->end_owed = false;
+		link_end_input(link);
 	}
 }
 
@@ -66,6 +76,7 @@ static bool was_sent(const struct outbox *outbox, uint64_t offset)
 bool outbox_link_ready(struct outbox *outbox, const struct link_event *ready)
 {
 	outbox->counted = ready->exact;
+	outbox->end_owed = outbox->ended;
 	if (ready->exact && was_sent(outbox, ready->input_offset)) {
 		outbox_taken(outbox, ready->input_offset);
 		outbox->in_flight = 0;

@@ -12,6 +12,8 @@ struct outbox {
 	uint64_t offset;  /* of the first of `bytes`, as the server counts */
 	size_t in_flight; /* how many of `bytes` a link was given */
 	bool counted;     /* by the server of the latest link */
+	bool ended;
+	bool end_owed; /* to the latest link */
 	/* When uncounted input last left, if no ping has made the round trip since; else 0. */
 	uint64_t unconfirmed_at_ms;
 };
@@ -19,6 +21,8 @@ struct outbox {
 void outbox_finish(struct outbox *outbox);
 /* False, adding nothing, if that would pass the bound. */
 bool outbox_add(struct outbox *outbox, struct span bytes);
+/* No more will be added. */
+void outbox_end(struct outbox *outbox);
 bool outbox_has_unsent(const struct outbox *outbox);
 /* Gives the link as much as it should hold. */
 void outbox_flush(struct outbox *outbox, struct link *link, uint64_t now_ms);

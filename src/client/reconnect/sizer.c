@@ -26,7 +26,7 @@ void sizer_init(struct sizer *sizer, struct scope *scope)
 
 static int within_limits(int size)
 {
-	return size > TERMINAL_MAX_SIZE ? TERMINAL_MAX_SIZE : size;
+	return size > JOB_MAX_SIZE ? JOB_MAX_SIZE : size;
 }
 
 void sizer_set(struct sizer *sizer, int cols, int rows)

@@ -64,7 +64,7 @@ static const char *text_of(struct view *view)
 {
 	const struct terminal *terminal = view->terminal;
 	struct range all = {{terminal_first_line(terminal), 0},
-			    {terminal_screen_line(terminal) + terminal_rows(terminal), 0}};
+	                    {terminal_screen_line(terminal) + terminal_rows(terminal), 0}};
 	buffer_truncate(&view->text, 0);
 	extract_text(terminal, all, 0, &view->text);
 	return buffer_text(&view->text);
@@ -149,7 +149,7 @@ TEST(a_query_asked_during_an_outage_is_not_answered_late)
 }
 
 static void ignore_start(void *context, const struct error *error, const struct job_ref *ref,
-			 const struct job *job)
+                         const struct job *job)
 {
 }
 
@@ -255,7 +255,8 @@ TEST(a_synchronized_frame_that_never_ends_is_ended)
 TEST(a_process_s_lines_start_at_the_left)
 {
 	struct world *world = *state;
-	struct view *view = open_view(world, fake_add_job(world->local, "web", JOB_PROCESS, "1"), false);
+	struct view *view =
+		open_view(world, fake_add_job(world->local, "web", JOB_PROCESS, "1"), false);
 	print(world, view, "one\ntwo\n");
 	assert_contains(text_of(view), "one\ntwo\n");
 }

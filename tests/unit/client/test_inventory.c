@@ -110,6 +110,33 @@ TEST(a_sandbox_that_is_no_longer_watched_is_no_longer_asked)
 	inventory_destroy(inventory);
 }
 
+TEST(endpoints_may_come_and_go)
+{
+	struct world *world = *state;
+	int changes = 0;
+	struct error error;
+	struct job_ref ref = ref_of(fake_add_job(world->bridge, "web", JOB_SESSION, "1"));
+	struct inventory *inventory = inventory_create(world->client, count_change, &changes);
+	inventory_watch(inventory, &ref.sandbox, 1);
+	client_choose_endpoint(world->client, "prod", &error);
+	loop_settle(world->loop);
+
+	changes = 0;
+	client_retire_endpoint(world->client, "prod");
+	loop_advance(world->loop, 30000);
+	assert_int_equal(changes, 1);
+	assert_int_equal(world->bridge->requests, 2);
+	assert_ptr_equal(client_endpoint(world->client, NULL, &error), world->local->backend);
+
+	struct fake_backend *successor = fake_backend_create(world->loop, "prod", FAKE_BRIDGE);
+	fake_add_sandbox(successor, "db", SANDBOX_STOPPED);
+	client_add_endpoint(world->client, successor->backend);
+	loop_settle(world->loop);
+	assert_int_equal(client_endpoint_count(world->client), 2);
+	assert_string_equal(inventory_sandboxes(inventory, 1).sandboxes[0].name, "db");
+	inventory_destroy(inventory);
+}
+
 static void destroy_inventory(void *context)
 {
 	struct inventory **inventory = context;
@@ -135,6 +162,7 @@ int main(void)
 		WORLD_TEST(our_own_changes_show_at_once),
 		WORLD_TEST(a_failure_keeps_the_last_list_until_it_heals),
 		WORLD_TEST(a_sandbox_that_is_no_longer_watched_is_no_longer_asked),
+		WORLD_TEST(endpoints_may_come_and_go),
 		WORLD_TEST(it_may_be_destroyed_from_its_callback),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
