@@ -30,6 +30,7 @@ struct line {
 	int length; /* the cells from here to the right edge are empty, in the default style */
 	int capacity;
 	unsigned flags;
+	int output_end; /* with LINE_OUTPUT_END: how many cells on from the start of this line */
 	struct buffer clusters;
 };
 

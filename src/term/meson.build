@@ -1,1 +1,1 @@
-term_dep = declare_dependency(include_directories: src_inc)
+term_dep = declare_dependency(dependencies: [base_dep, proto_dep])

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "proto/job.h"
 #include "term/line.h"
 #include "term/modes.h"
 
@@ -29,6 +30,8 @@ struct terminal_callbacks {
 	/* OSC 9, 99 and 777. Either text may be empty. */
 	void (*notify)(void *context, const char *title, const char *body);
 	void (*title)(void *context, const char *title);
+	/* A synchronized frame is about to begin: the screen is whole for the last time. */
+	void (*synchronizing)(void *context);
 };
 
 /* Keeps up to `scrollback` lines of history. `callbacks` is copied, and may be NULL. */
@@ -42,6 +45,8 @@ void terminal_write(struct terminal *terminal, struct span bytes);
 void terminal_resize(struct terminal *terminal, int cols, int rows);
 void terminal_set_scrollback(struct terminal *terminal, int scrollback);
 void terminal_clear_history(struct terminal *terminal);
+/* Without the fast path all text and movement goes through libvterm: slower, and no different. */
+void terminal_set_fast_path(struct terminal *terminal, bool enabled);
 
 /*
  * Marks a break in the output: forgets any half-read sequence, and puts `text` on a line of its
@@ -115,8 +120,8 @@ struct position {
 
 /* A place in the text that a resize does not move. */
 struct anchor {
-	int64_t paragraph;
-	int64_t offset;
+	int64_t offset; /* how many cells and line breaks come before it */
+	int beyond;     /* how far it lies past the end of its line */
 };
 
 struct anchor terminal_anchor(const struct terminal *terminal, struct position position);
