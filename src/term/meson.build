@@ -1,1 +1,31 @@
-term_dep = declare_dependency(dependencies: [base_dep, proto_dep])
+term_needs = [base_dep, proto_dep, libvterm]
+term_lib = static_library(
+  'term',
+  'emulate/dispatch.c',
+  'emulate/editing.c',
+  'emulate/fast_path.c',
+  'emulate/machine.c',
+  'emulate/osc.c',
+  'emulate/print.c',
+  'emulate/reports.c',
+  'emulate/screen.c',
+  'emulate/switches.c',
+  'line.c',
+  'parse/scan.c',
+  'parse/sequence.c',
+  'parse/sgr.c',
+  'parse/tokenizer.c',
+  'queries.c',
+  'resize.c',
+  'snapshot.c',
+  'storage/block.c',
+  'storage/grid.c',
+  'storage/history.c',
+  'storage/line_edit.c',
+  'storage/links.c',
+  'storage/record.c',
+  'style.c',
+  'terminal.c',
+  dependencies: term_needs,
+)
+term_dep = declare_dependency(link_with: term_lib, dependencies: term_needs)

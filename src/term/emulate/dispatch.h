@@ -1,0 +1,7 @@
+/* What each control and sequence does. Those that are not known do nothing. */
+#pragma once
+
+#include "term/emulate/state.h"
+
+void dispatch_token(struct terminal *terminal, const struct token *token);
+void dispatch_csi(struct terminal *terminal, const struct sequence *sequence);

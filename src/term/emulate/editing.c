@@ -1,0 +1,173 @@
+#include "term/emulate/editing.h"
+
+#include "term/emulate/machine.h"
+#include "term/emulate/print.h"
+#include "term/emulate/screen.h"
+
+static void send_count(struct terminal *terminal, int command, int count)
+{
+	machine_send_csi(terminal, command, count, PARAMETER_MISSING);
+}
+
+void editing_carriage_return(struct terminal *terminal)
+{
+	int left = terminal->margins.left;
+	if (left > 0 && terminal->cursor.col >= left)
+		machine_move(terminal, terminal->cursor.row, left);
+	else
+		machine_send(terminal, "\r");
+}
+
+/* Negative if the cursor is beyond that margin already. */
+static int room_to_margin(const struct terminal *terminal, int command)
+{
+	switch (command) {
+	case 'A':
+		return terminal->cursor.row - terminal->margins.top;
+	case 'B':
+		return terminal->margins.bottom - 1 - terminal->cursor.row;
+	case 'C':
+		return terminal->margins.right - 1 - terminal->cursor.col;
+	default:
+		return terminal->cursor.col - terminal->margins.left;
+	}
+}
+
+/* libvterm would go straight through the margins. */
+void editing_move(struct terminal *terminal, int command, int count)
+{
+	int room = room_to_margin(terminal, command);
+	if (room != 0)
+		send_count(terminal, command, room > 0 && room < count ? room : count);
+	terminal->cursor.at_edge = false;
+}
+
+void editing_tab(struct terminal *terminal, int count)
+{
+	bool was_within = terminal->cursor.col < terminal->margins.right;
+	if (terminal->cursor.at_edge)
+		return;
+	send_count(terminal, 'I', count);
+	if (was_within && terminal->cursor.col >= terminal->margins.right)
+		machine_move(terminal, terminal->cursor.row, terminal->margins.right - 1);
+}
+
+void editing_fill_for_alignment(struct terminal *terminal)
+{
+	struct cell letter = {.glyph = 'E', .width = 1};
+	for (int row = 0; row < terminal->rows; row++)
+		line_clear(screen_row(terminal, row));
+	machine_set_margins(terminal, whole_screen(terminal));
+	terminal->machine.cell = &letter;
+	machine_send(terminal, "\033#8");
+	terminal->machine.cell = NULL;
+}
+
+static void erase(struct terminal *terminal, int command, int which)
+{
+	struct cursor cursor = terminal->cursor;
+	bool past_the_row = cursor.at_edge && !terminal->settings.no_wrap;
+	if (command == 'J' && which == 2)
+		screen_clear(terminal);
+	if (command == 'J' && which == 3) {
+		history_clear(terminal->history);
+	} else if (which == 0 && past_the_row) {
+		/* A full row keeps its last character, as when grep ends a colour there. */
+		struct margins below = {cursor.row + 1, terminal->rows, 0, terminal->cols};
+		cursor_line(terminal)->flags &= ~LINE_WRAPPED;
+		if (command == 'J')
+			screen_erase(terminal, below);
+	} else if (which <= 2) {
+		send_count(terminal, command, which);
+	}
+}
+
+/* ICH and DCH. libvterm would ignore them above and below the scroll region. */
+static void shift_characters(struct terminal *terminal, int count)
+{
+	struct cursor cursor = terminal->cursor;
+	struct margins rest = {cursor.row, cursor.row + 1, cursor.col, terminal->margins.right};
+	if (cursor.col >= terminal->margins.left && cursor.col < terminal->margins.right)
+		screen_shift(terminal, rest, count);
+	terminal->cursor.at_edge = false;
+}
+
+/* IL and DL. */
+static void shift_lines(struct terminal *terminal, int command, int count)
+{
+	terminal->machine.deleting = true;
+	send_count(terminal, command, count);
+	terminal->machine.deleting = false;
+}
+
+static bool run_movement(struct terminal *terminal, const struct sequence *sequence)
+{
+	int command = sequence->command;
+	int count = sequence_get(sequence, 0, 1);
+	switch (command) {
+	case 'A':
+	case 'B':
+	case 'C':
+	case 'D':
+		editing_move(terminal, command, count);
+		return true;
+	case 'E':
+	case 'F':
+		editing_move(terminal, command == 'E' ? 'B' : 'A', count);
+		editing_carriage_return(terminal);
+		return true;
+	case 'G':
+	case '`':
+		send_count(terminal, 'G', count + addressable_area(terminal).left);
+		return true;
+	case 'H':
+	case 'f':
+		machine_send_csi(terminal, 'H', count, sequence_get(sequence, 1, 1));
+		return true;
+	case 'I':
+		editing_tab(terminal, count);
+		return true;
+	case 'Z':
+	case 'a':
+	case 'd':
+	case 'e':
+		send_count(terminal, command, count);
+		return true;
+	default:
+		return false;
+	}
+}
+
+bool editing_run_csi(struct terminal *terminal, const struct sequence *sequence)
+{
+	int command = sequence->command;
+	int count = sequence_get(sequence, 0, 1);
+	switch (command) {
+	case 'J':
+	case 'K':
+	case COMMAND('?', 0, 'J'):
+	case COMMAND('?', 0, 'K'):
+		erase(terminal, command & 0xff, sequence_get(sequence, 0, 0));
+		return true;
+	case '@':
+	case 'P':
+		shift_characters(terminal, command == 'P' ? count : -count);
+		return true;
+	case 'L':
+	case 'M':
+		shift_lines(terminal, command, count);
+		return true;
+	case 'S':
+	case 'T':
+	case 'X':
+	case COMMAND(0, '\'', '}'):
+	case COMMAND(0, '\'', '~'):
+		send_count(terminal, command, count);
+		return true;
+	case 'b':
+		print_repeat(terminal, count);
+		return true;
+	default:
+		return run_movement(terminal, sequence);
+	}
+}

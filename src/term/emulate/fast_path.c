@@ -1,0 +1,84 @@
+#include "term/emulate/fast_path.h"
+
+#include "term/emulate/dispatch.h"
+#include "term/emulate/machine.h"
+#include "term/emulate/print.h"
+#include "term/emulate/screen.h"
+#include "term/parse/scan.h"
+#include "term/parse/sgr.h"
+
+/* Each of the run_ functions returns how many bytes it took: 0 leaves them to the tokenizer. */
+static size_t run_csi(struct terminal *terminal, struct span bytes)
+{
+	struct sequence sequence;
+	size_t length = sequence_parse_csi(bytes, &sequence);
+	if (length == 0)
+		return 0;
+	struct cursor cursor = terminal->cursor;
+	int first = sequence_get(&sequence, 0, 0);
+	if (sequence.command == 'm')
+		sgr_apply(&terminal->pen, &sequence);
+	else if (sequence.command == 'H' && !terminal->settings.origin)
+		machine_move(terminal, first - 1, sequence_get(&sequence, 1, 1) - 1);
+	else if (sequence.command == 'G' && !terminal->settings.origin)
+		machine_move(terminal, cursor.row, first - 1);
+	else if (sequence.command == 'K' && (first == 0 || first == 2) && !cursor.at_edge)
+		screen_erase(terminal, (struct margins){cursor.row, cursor.row + 1,
+		                                        first ? 0 : cursor.col, terminal->cols});
+	else
+		dispatch_csi(terminal, &sequence);
+	terminal->after_text = false;
+	return length;
+}
+
+static size_t run_line_end(struct terminal *terminal, uint8_t byte)
+{
+	struct cursor cursor = terminal->cursor;
+	if (terminal->margins.left > 0 || terminal->modes.newline)
+		return 0;
+	if (byte == '\r')
+		cursor.col = 0;
+	else if (cursor.row == terminal->margins.bottom - 1)
+		screen_scroll(terminal, terminal->margins, 1, terminal->pen.background);
+	else if (cursor.row < terminal->rows - 1)
+		cursor.row++;
+	terminal->cursor = (struct cursor){cursor.row, cursor.col};
+	terminal->machine.cursor_stale = true;
+	terminal->after_text = false;
+	return 1;
+}
+
+static size_t run_character(struct terminal *terminal, struct span bytes)
+{
+	uint32_t codepoint;
+	size_t length = utf8_decode(bytes, &codepoint);
+	if (length == 1)
+		return 0;
+	print_character(terminal, codepoint);
+	return length;
+}
+
+static size_t run_some(struct terminal *terminal, struct span bytes)
+{
+	uint8_t byte = bytes.data[0];
+	if (byte >= ' ' && byte < 0x7f) {
+		bytes.length = scan_plain(bytes);
+		print_ascii(terminal, bytes);
+		return bytes.length;
+	}
+	if (byte == ESC)
+		return run_csi(terminal, bytes);
+	if (byte == '\r' || byte == '\n')
+		return run_line_end(terminal, byte);
+	return run_character(terminal, bytes);
+}
+
+void fast_path_run(struct terminal *terminal, struct span *bytes)
+{
+	struct span rest = *bytes;
+	for (size_t taken = 1; rest.length > 0 && taken > 0;) {
+		taken = run_some(terminal, rest);
+		rest = (struct span){rest.data + taken, rest.length - taken};
+	}
+	*bytes = rest;
+}

@@ -1,0 +1,97 @@
+#include "term/emulate/screen.h"
+
+#include <stdlib.h>
+
+static void keep_in_history(struct terminal *terminal, int count)
+{
+	for (int row = 0; row < count; row++)
+		history_push(terminal->history, screen_row(terminal, row));
+}
+
+static void scroll_whole_rows(struct terminal *terminal, struct margins area, int count)
+{
+	bool leaves_the_top = area.top == 0 && count > 0 && !terminal->machine.deleting;
+	if (leaves_the_top && terminal->screen == &terminal->main)
+		keep_in_history(terminal, count);
+	grid_scroll(&terminal->screen->grid, area.top, area.bottom, count);
+
+	/* These two rows are no longer followed by the rest of their text. */
+	if (area.top > 0)
+		screen_row(terminal, area.top - 1)->flags &= ~LINE_WRAPPED;
+	if (count < 0)
+		screen_row(terminal, area.bottom - 1)->flags &= ~LINE_WRAPPED;
+}
+
+static void scroll_part_of_rows(struct terminal *terminal, struct margins area, int count)
+{
+	int moved = area.bottom - area.top - abs(count);
+	for (int i = 0; i < moved; i++) {
+		int row = count > 0 ? area.top + i : area.bottom - 1 - i;
+		line_copy(screen_row(terminal, row), screen_row(terminal, row + count), area.left,
+		          area.right);
+	}
+}
+
+void screen_scroll(struct terminal *terminal, struct margins area, int count, uint32_t background)
+{
+	bool whole_rows = area.left == 0 && area.right == terminal->cols;
+	count = clamp(count, area.top - area.bottom, area.bottom - area.top);
+	if (whole_rows)
+		scroll_whole_rows(terminal, area, count);
+	else
+		scroll_part_of_rows(terminal, area, count);
+	if (whole_rows && background == COLOR_DEFAULT)
+		return;
+	int first = count > 0 ? area.bottom - count : area.top;
+	for (int row = first; row < first + abs(count); row++)
+		line_erase(screen_row(terminal, row), area.left, area.right, background);
+}
+
+void screen_shift(struct terminal *terminal, struct margins area, int count)
+{
+	for (int row = area.top; row < area.bottom; row++)
+		line_shift(screen_row(terminal, row), area.left, area.right, count,
+		           terminal->pen.background);
+}
+
+void screen_erase(struct terminal *terminal, struct margins area)
+{
+	uint32_t background = terminal->pen.background;
+	bool to_the_end = area.right == terminal->cols;
+	for (int row = area.top; row < area.bottom; row++) {
+		struct line *line = screen_row(terminal, row);
+		/* The cursor's row keeps its marks: shells mark a prompt, and then clear for it. */
+		if (to_the_end && area.left == 0 && row != terminal->cursor.row)
+			line_clear(line);
+		if (to_the_end)
+			line->flags &= ~(LINE_WRAPPED | LINE_NOTICE);
+		if (to_the_end && line->length > area.left)
+			line_set_length(line, area.left);
+		if (!to_the_end || background != COLOR_DEFAULT)
+			line_erase(line, area.left, area.right, background);
+	}
+}
+
+void screen_clear(struct terminal *terminal)
+{
+	int used = terminal->screen == &terminal->main ? grid_used_rows(&terminal->main.grid) : 0;
+	if (used > 0)
+		screen_row(terminal, used - 1)->flags &= ~LINE_WRAPPED;
+	keep_in_history(terminal, used);
+	for (int row = 0; row < terminal->rows; row++)
+		line_clear(screen_row(terminal, row));
+}
+
+void screen_switch(struct terminal *terminal, bool alternate)
+{
+	if (alternate == terminal->modes.alternate_screen)
+		return;
+	grid_finish(&terminal->alternate.grid);
+	terminal->alternate = (struct screen){0};
+	if (alternate)
+		grid_init(&terminal->alternate.grid, terminal->rows);
+	terminal->screen = alternate ? &terminal->alternate : &terminal->main;
+	terminal->modes.alternate_screen = alternate;
+	terminal->modes.kitty_flags = terminal->screen->kitty_stack[terminal->screen->kitty_depth];
+	terminal->cursor.at_edge = false;
+}

@@ -1,0 +1,135 @@
+/* Everything that a terminal is. Private to src/term. */
+#pragma once
+
+#include "term/parse/tokenizer.h"
+#include "term/storage/grid.h"
+#include "term/storage/history.h"
+#include "term/storage/links.h"
+#include "term/terminal.h"
+
+enum {
+	KITTY_STACK_SIZE = 8,
+	TITLE_STACK_SIZE = 8,
+	/* Our own OSC, for what a snapshot can say in no other way. Other emulators skip it. */
+	OSC_SNAPSHOT = 6973,
+};
+
+struct cursor {
+	int row, col;
+	/* It has written in the last column and stayed there: the next character wraps first. */
+	bool at_edge;
+};
+
+/* `bottom` and `right` are one past the last row and column. */
+struct margins {
+	int top, bottom, left, right;
+};
+
+struct charsets {
+	char designated[4]; /* G0 to G3: '0' for line drawing, 'A' for British, 0 for ASCII */
+	int active;
+};
+
+/* DECSC. Zero-filled, it restores what a terminal starts with. */
+struct saved_cursor {
+	int row, col;
+	struct style pen;
+	struct charsets charsets;
+	bool origin;
+};
+
+/* What the main and the alternate screen each have of their own. */
+struct screen {
+	struct grid grid;
+	struct saved_cursor saved;
+	uint8_t kitty_stack[KITTY_STACK_SIZE]; /* the flags in force are at `kitty_depth` */
+	int kitty_depth;
+};
+
+/* The modes that only the emulator needs. Zero-filled, they are as at the start. */
+struct settings {
+	bool origin;
+	bool no_wrap;
+	bool insert;
+	bool side_margins;
+	bool cursor_hidden;
+	enum cursor_shape cursor_shape;
+};
+
+/* Belongs to machine.c. */
+struct machine {
+	struct VTerm *vterm;
+	struct VTermState *state;
+	bool cursor_stale;       /* the cursor has moved without libvterm */
+	bool custom_tabs;        /* they may not be every eight columns */
+	bool deleting;           /* lines that leave the top are not for history */
+	const struct cell *cell; /* what the next stand-in character stands for */
+};
+
+/* A notification that arrives in pieces (OSC 99). */
+struct notification {
+	struct buffer title, body;
+};
+
+struct terminal {
+	int cols, rows;
+	struct screen main, alternate; /* the alternate screen has no rows while it is not shown */
+	struct screen *screen;
+	struct cursor cursor;
+	struct margins margins;
+	struct style pen;
+	struct charsets charsets;
+	struct settings settings;
+	struct terminal_modes modes;
+	bool after_text; /* nothing has come since the last character, so its grapheme may go on */
+
+	struct tokenizer tokenizer;
+	struct machine machine;
+	bool fast_path;
+
+	/* Pointers, because reading a constant terminal fills their caches. */
+	struct history *history;
+	struct line *unpacked;
+
+	struct links links;
+	char *title;
+	char *title_stack[TITLE_STACK_SIZE];
+	int title_depth;
+	char *directory;
+	struct notification notification;
+	struct terminal_colors colors;
+	uint64_t generation;
+	struct terminal_callbacks callbacks;
+	void *context;
+};
+
+static inline struct line *screen_row(const struct terminal *terminal, int row)
+{
+	return grid_row(&terminal->screen->grid, row);
+}
+
+static inline struct line *cursor_line(const struct terminal *terminal)
+{
+	return screen_row(terminal, terminal->cursor.row);
+}
+
+static inline struct margins whole_screen(const struct terminal *terminal)
+{
+	return (struct margins){0, terminal->rows, 0, terminal->cols};
+}
+
+/* Where the cursor may be, and what its addresses count from. */
+static inline struct margins addressable_area(const struct terminal *terminal)
+{
+	return terminal->settings.origin ? terminal->margins : whole_screen(terminal);
+}
+
+static inline bool has_side_margins(const struct terminal *terminal)
+{
+	return terminal->margins.left > 0 || terminal->margins.right < terminal->cols;
+}
+
+static inline int clamp(int value, int low, int high)
+{
+	return value < low ? low : value > high ? high : value;
+}

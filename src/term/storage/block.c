@@ -1,0 +1,133 @@
+#include "term/storage/block.h"
+
+#include <stdlib.h>
+
+#include "term/storage/line_edit.h"
+#include "term/storage/record.h"
+
+void block_finish(struct block *block)
+{
+	free(block->bytes);
+}
+
+static void count_record(struct block *block, struct record_header header)
+{
+	block->size += header.size;
+	block->records++;
+	block->ends_wrapped = header.flags & LINE_WRAPPED;
+	block->has_wraps |= block->ends_wrapped;
+	block->extent += header.text_length + !block->ends_wrapped;
+	if (header.text_length > block->widest)
+		block->widest = header.text_length;
+}
+
+void block_append(struct block *block, const struct line *line)
+{
+	size_t needed = block->size + record_max_size(line);
+	if (needed > block->capacity)
+		block->bytes = xgrow(block->bytes, &block->capacity, needed, 1);
+	count_record(block, record_pack(line, block->bytes + block->size));
+}
+
+void block_seal(struct block *block)
+{
+	block->bytes = xreallocarray(block->bytes, block->size, 1);
+	block->capacity = block->size;
+}
+
+void block_truncate(struct block *block, size_t record)
+{
+	block->size = 0;
+	block->records = 0;
+	block->extent = 0;
+	while (block->size < record)
+		count_record(block, record_header(block->bytes + block->size));
+}
+
+bool block_keeps_rows(const struct block *block, int cols)
+{
+	return cols == block->cols || (!block->has_wraps && block->widest <= cols);
+}
+
+static struct block_row *add_row(struct block_layout *layout, size_t record, int skip)
+{
+	int offset = 0;
+	if (layout->count > 0) {
+		const struct block_row *last = &layout->rows[layout->count - 1];
+		offset = last->offset + last->text_length + !(last->flags & LINE_WRAPPED);
+	}
+	if (layout->count == layout->capacity)
+		layout->rows = xgrow(layout->rows, &layout->capacity, layout->count + 1,
+		                     sizeof(*layout->rows));
+	struct block_row *row = &layout->rows[layout->count++];
+	*row = (struct block_row){record, skip, .offset = offset, .flags = LINE_WRAPPED};
+	return row;
+}
+
+static void add_marks(struct block_row *row, struct record_header header)
+{
+	row->flags |= header.flags;
+	if (header.flags & LINE_OUTPUT_END)
+		row->output_end = row->text_length + header.output_end;
+}
+
+/* Pours a record into `row` and as many more as it needs. Returns the last. */
+static struct block_row *flow_record(const struct block *block, size_t record, int cols,
+                                     struct block_row *row, struct block_layout *layout)
+{
+	struct record_header header = record_header(block->bytes + record);
+	struct record_cutter cutter = record_cutter(block->bytes + record);
+	for (int done = 0;; row = add_row(layout, record, done)) {
+		int left = header.text_length - done;
+		int room = cols > row->text_length ? cols - row->text_length : 0;
+		int taken = left < room ? left : room;
+		if (taken < left && header.has_wide && record_splits_wide(&cutter, done + taken))
+			taken += row->text_length + taken == 1 ? 1 : -1;
+		if (done == 0 && (taken > 0 || left == 0))
+			add_marks(row, header);
+		row->flags |= header.flags & LINE_NOTICE;
+		row->text_length += taken;
+		done += taken;
+		if (done == header.text_length)
+			return row;
+	}
+}
+
+void block_lay_out(const struct block *block, int cols, struct block_layout *layout)
+{
+	bool keep_rows = block_keeps_rows(block, cols);
+	struct block_row *row = NULL;
+	layout->count = 0;
+	for (size_t record = 0; record < block->size;) {
+		struct record_header header = record_header(block->bytes + record);
+		if (!row || keep_rows || !(row->flags & LINE_WRAPPED))
+			row = add_row(layout, record, 0);
+		if (keep_rows) {
+			add_marks(row, header);
+			row->text_length = header.text_length;
+		} else {
+			row = flow_record(block, record, cols, row, layout);
+		}
+		if (!(header.flags & LINE_WRAPPED))
+			row->flags &= ~LINE_WRAPPED;
+		record += header.size;
+	}
+}
+
+void block_read(const struct block *block, const struct block_row *row, int cols, struct line *line)
+{
+	line_clear(line);
+	line->flags = row->flags;
+	line->output_end = row->output_end;
+	/* The last row of a line also shows the erased cells that follow its text. */
+	bool wrapped = row->flags & LINE_WRAPPED;
+	int wanted = wrapped ? row->text_length : cols;
+	const uint8_t *record = block->bytes + row->record;
+	for (int skip = row->skip; line->length < wanted; skip = 0) {
+		struct record_header header = record_header(record);
+		record_unpack(record, skip, wanted - line->length, line);
+		if (!(header.flags & LINE_WRAPPED))
+			break;
+		record += header.size;
+	}
+}

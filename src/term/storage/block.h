@@ -1,0 +1,52 @@
+/*
+ * A few hundred packed lines of history, all written at one width. A resize never rewrites them: it
+ * only counts the rows that they now take, and they are cut into those rows when read.
+ */
+#pragma once
+
+#include "term/line.h"
+
+struct block {
+	uint8_t *bytes;
+	size_t size, capacity;
+	int cols; /* the width they were written at */
+	int records;
+	int widest;
+	bool has_wraps;
+	bool ends_wrapped;
+	int64_t extent; /* cells of text and line breaks: the same at any width */
+
+	/* Kept by the history. */
+	int rows;
+	int64_t first_line;
+	int64_t first_offset;
+};
+
+/* One row, at some width. */
+struct block_row {
+	uint32_t record; /* where its first record is in the bytes */
+	int skip;        /* cells of that record that belong to earlier rows */
+	int text_length;
+	int offset; /* the extent of the rows before it */
+	unsigned flags;
+	int output_end;
+};
+
+struct block_layout {
+	struct block_row *rows;
+	size_t count, capacity;
+};
+
+void block_finish(struct block *block);
+void block_append(struct block *block, const struct line *line);
+/* Gives back the memory that was kept for more lines. */
+void block_seal(struct block *block);
+/* Drops the record at `record`, and all after it. */
+void block_truncate(struct block *block, size_t record);
+
+/* Whether each record is one row at this width. */
+bool block_keeps_rows(const struct block *block, int cols);
+/* Replaces what `layout` holds, which the caller frees. */
+void block_lay_out(const struct block *block, int cols, struct block_layout *layout);
+void block_read(const struct block *block, const struct block_row *row, int cols,
+                struct line *line);

@@ -1,0 +1,257 @@
+#include "term/storage/history.h"
+
+#include <stdlib.h>
+
+#include "term/storage/line_edit.h"
+
+enum {
+	BLOCK_RECORDS = 256,
+	BLOCK_SIZE = 32 * 1024,
+	/* A block ends with a line, so that it reflows alone, unless the line is this long. */
+	BLOCK_MAX_SIZE = 256 * 1024,
+	/* Output with a new style in every cell gets fewer lines than the limit. */
+	SIZE_PER_LINE = 2048,
+};
+
+static size_t block_count(const struct history *history)
+{
+	return history->blocks.length / sizeof(struct block);
+}
+
+static struct block *block_at(const struct history *history, size_t index)
+{
+	return (struct block *)(void *)history->blocks.data + index;
+}
+
+static struct block *last_block(const struct history *history)
+{
+	return block_at(history, block_count(history) - 1);
+}
+
+void history_init(struct history *history, int cols, int limit)
+{
+	*history = (struct history){.cols = cols, .limit = limit, .layout_line = -1};
+}
+
+void history_finish(struct history *history)
+{
+	history_clear(history);
+	buffer_finish(&history->blocks);
+	free(history->layout.rows);
+}
+
+static void drop_first_block(struct history *history)
+{
+	struct block *block = block_at(history, 0);
+	history->records -= block->records;
+	history->size -= block->size;
+	block_finish(block);
+	buffer_consume(&history->blocks, sizeof(*block));
+}
+
+void history_clear(struct history *history)
+{
+	while (block_count(history) > 0)
+		drop_first_block(history);
+}
+
+static bool takes_more(const struct block *block, int cols)
+{
+	if (block->cols != cols)
+		return false;
+	if (block->ends_wrapped)
+		return block->size < BLOCK_MAX_SIZE;
+	return block->records < BLOCK_RECORDS && block->size < BLOCK_SIZE;
+}
+
+static struct block *open_block(struct history *history)
+{
+	if (block_count(history) > 0) {
+		if (takes_more(last_block(history), history->cols))
+			return last_block(history);
+		block_seal(last_block(history));
+	}
+	struct block block = {
+		.cols = history->cols,
+		.first_line = history->end_line,
+		.first_offset = history->end_offset,
+	};
+	buffer_append(&history->blocks, &block, sizeof(block));
+	return last_block(history);
+}
+
+/* The limit counts lines as they were written, so that a narrow window costs no text. */
+static void trim(struct history *history)
+{
+	size_t max_size = (size_t)history->limit * SIZE_PER_LINE + 4 * (size_t)BLOCK_MAX_SIZE;
+	while (block_count(history) > 0 &&
+	       (history->records - block_at(history, 0)->records >= history->limit ||
+	        history->size > max_size))
+		drop_first_block(history);
+}
+
+void history_push(struct history *history, const struct line *line)
+{
+	struct block *block = open_block(history);
+	size_t size_before = block->size;
+	block_append(block, line);
+	block->rows++;
+	history->records++;
+	history->size += block->size - size_before;
+	history->end_line++;
+	history->end_offset = block->first_offset + block->extent;
+	history->layout_line = -1;
+	trim(history);
+}
+
+void history_set_limit(struct history *history, int limit)
+{
+	history->limit = limit;
+	trim(history);
+}
+
+int64_t history_first_line(const struct history *history)
+{
+	if (block_count(history) == 0)
+		return history->end_line;
+	const struct block *first = block_at(history, 0);
+	int64_t excess = history->records - history->limit;
+	bool hide_excess = excess > 0 && excess < first->records && first->cols == history->cols;
+	return first->first_line + (hide_excess ? excess : 0);
+}
+
+/* The last block that starts at or before a line, or an offset; or else the first. */
+static struct block *find_block(const struct history *history, int64_t key, bool by_offset)
+{
+	size_t low = 0;
+	for (size_t high = block_count(history); high - low > 1;) {
+		size_t middle = (low + high) / 2;
+		const struct block *block = block_at(history, middle);
+		if ((by_offset ? block->first_offset : block->first_line) <= key)
+			low = middle;
+		else
+			high = middle;
+	}
+	return block_at(history, low);
+}
+
+static const struct block_row *rows_of(struct history *history, const struct block *block)
+{
+	if (history->layout_line != block->first_line) {
+		block_lay_out(block, history->cols, &history->layout);
+		history->layout_line = block->first_line;
+	}
+	return history->layout.rows;
+}
+
+void history_read(struct history *history, int64_t number, struct line *line)
+{
+	const struct block *block = find_block(history, number, false);
+	const struct block_row *row = &rows_of(history, block)[number - block->first_line];
+	block_read(block, row, history->cols, line);
+}
+
+void history_set_cols(struct history *history, int cols)
+{
+	if (cols == history->cols)
+		return;
+	history->cols = cols;
+	for (size_t i = 0; i < block_count(history); i++) {
+		struct block *block = block_at(history, i);
+		if (i > 0)
+			block->first_line = history->end_line;
+		block->rows = block->records;
+		if (!block_keeps_rows(block, cols)) {
+			block_lay_out(block, cols, &history->layout);
+			block->rows = (int)history->layout.count;
+		}
+		history->end_line = block->first_line + block->rows;
+	}
+	history->layout_line = -1;
+}
+
+static struct block take_last_block(struct history *history)
+{
+	struct block block = *last_block(history);
+	buffer_truncate(&history->blocks, history->blocks.length - sizeof(block));
+	history->records -= block.records;
+	history->size -= block.size;
+	history->end_line = block.first_line;
+	history->end_offset = block.first_offset;
+	history->layout_line = -1;
+	return block;
+}
+
+/* Puts back the first `kept` rows of a block, which must end where a record does. */
+static void restore_head(struct history *history, const struct block *block, int kept, size_t size)
+{
+	struct block head = *block;
+	head.bytes = memcpy(xmalloc(size), block->bytes, size);
+	head.capacity = size;
+	head.rows = kept;
+	block_truncate(&head, size);
+	buffer_append(&history->blocks, &head, sizeof(head));
+	history->records += head.records;
+	history->size += head.size;
+	history->end_line += kept;
+	history->end_offset += head.extent;
+}
+
+/* Rows of a line that is cut in the middle are packed anew, since records may lie across them. */
+static void restore_rows(struct history *history, const struct block *block, int count)
+{
+	struct block_layout layout = {0};
+	block_lay_out(block, history->cols, &layout);
+	int whole = count;
+	while (whole > 0 && layout.rows[whole - 1].flags & LINE_WRAPPED)
+		whole--;
+	if (whole > 0)
+		restore_head(history, block, whole, layout.rows[whole].record);
+	struct line line = {0};
+	for (int row = whole; row < count; row++) {
+		block_read(block, &layout.rows[row], history->cols, &line);
+		history_push(history, &line);
+	}
+	line_finish(&line);
+	free(layout.rows);
+}
+
+void history_truncate(struct history *history, int64_t number)
+{
+	while (history->end_line > number) {
+		struct block block = take_last_block(history);
+		if (block.first_line < number)
+			restore_rows(history, &block, (int)(number - block.first_line));
+		block_finish(&block);
+	}
+}
+
+struct anchor anchor_in_row(int64_t offset, int text_length, int col)
+{
+	int within = col < text_length ? col : text_length;
+	return (struct anchor){offset + within, col - within};
+}
+
+struct anchor history_anchor(struct history *history, struct position position)
+{
+	const struct block *block = find_block(history, position.line, false);
+	const struct block_row *row = &rows_of(history, block)[position.line - block->first_line];
+	return anchor_in_row(block->first_offset + row->offset, row->text_length, position.col);
+}
+
+struct position history_locate(struct history *history, struct anchor anchor)
+{
+	struct position oldest = {history_first_line(history), 0};
+	if (block_count(history) == 0)
+		return oldest;
+	const struct block *block = find_block(history, anchor.offset, true);
+	const struct block_row *rows = rows_of(history, block);
+	int64_t offset = anchor.offset - block->first_offset;
+	int row = 0;
+	while (row + 1 < block->rows && rows[row + 1].offset <= offset)
+		row++;
+	if (offset < 0 || block->first_line + row < oldest.line)
+		return oldest;
+	int col = (int)(offset - rows[row].offset) + anchor.beyond;
+	return (struct position){block->first_line + row, col};
+}

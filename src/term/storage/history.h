@@ -1,0 +1,42 @@
+/* The lines that have left the screen: packed, numbered, and read at the current width. */
+#pragma once
+
+#include "term/storage/block.h"
+#include "term/terminal.h"
+
+struct history {
+	struct buffer blocks; /* a queue of struct block, oldest first */
+	int cols;
+	int limit;
+	int64_t records;
+	size_t size;
+	int64_t end_line;   /* the number that the next line gets */
+	int64_t end_offset; /* the anchor offset at which it starts */
+
+	/* The rows of the block that was read last, and that block's first line; -1 if none. */
+	struct block_layout layout;
+	int64_t layout_line;
+};
+
+void history_init(struct history *history, int cols, int limit);
+void history_finish(struct history *history);
+void history_clear(struct history *history);
+
+/* Both forget the oldest lines that are over the limit. */
+void history_push(struct history *history, const struct line *line);
+void history_set_limit(struct history *history, int limit);
+/* Drops the lines from `number` on. */
+void history_truncate(struct history *history, int64_t number);
+/* Reflows, and so renumbers. */
+void history_set_cols(struct history *history, int cols);
+
+int64_t history_first_line(const struct history *history);
+
+/* The line must be held: from history_first_line() up to `end_line`. */
+void history_read(struct history *history, int64_t number, struct line *line);
+struct anchor history_anchor(struct history *history, struct position position);
+/* The anchor must lie before `end_offset`. */
+struct position history_locate(struct history *history, struct anchor anchor);
+
+/* The anchor for a column of a row whose text starts at `offset`. */
+struct anchor anchor_in_row(int64_t offset, int text_length, int col);

@@ -1,0 +1,232 @@
+#include "term/terminal.h"
+
+#include <stdlib.h>
+
+#include "term/emulate/dispatch.h"
+#include "term/emulate/fast_path.h"
+#include "term/emulate/machine.h"
+#include "term/emulate/osc.h"
+#include "term/emulate/switches.h"
+
+enum {
+	NOTICE_SIZE = 1024
+};
+
+struct terminal *terminal_create(int cols, int rows, int scrollback,
+                                 const struct terminal_callbacks *callbacks, void *context)
+{
+	struct terminal *terminal = xmalloc(sizeof(*terminal));
+	*terminal = (struct terminal){
+		.cols = clamp(cols, 1, TERMINAL_MAX_SIZE),
+		.rows = clamp(rows, 1, TERMINAL_MAX_SIZE),
+		.screen = &terminal->main,
+		.fast_path = true,
+		.history = xmalloc(sizeof(struct history)),
+		.unpacked = xcalloc(1, sizeof(struct line)),
+		.colors = terminal_default_colors(),
+		.callbacks = callbacks ? *callbacks : (struct terminal_callbacks){0},
+		.context = context,
+	};
+	grid_init(&terminal->main.grid, terminal->rows);
+	history_init(terminal->history, terminal->cols, scrollback > 0 ? scrollback : 0);
+	machine_init(terminal);
+	return terminal;
+}
+
+void terminal_destroy(struct terminal *terminal)
+{
+	if (!terminal)
+		return;
+	machine_finish(terminal);
+	osc_forget(terminal);
+	tokenizer_finish(&terminal->tokenizer);
+	links_finish(&terminal->links);
+	grid_finish(&terminal->main.grid);
+	grid_finish(&terminal->alternate.grid);
+	history_finish(terminal->history);
+	line_finish(terminal->unpacked);
+	free(terminal->history);
+	free(terminal->unpacked);
+	free(terminal);
+}
+
+void terminal_write(struct terminal *terminal, struct span bytes)
+{
+	terminal->generation += bytes.length > 0;
+	while (bytes.length > 0) {
+		if (terminal->fast_path && terminal->tokenizer.state == TOKENIZER_GROUND)
+			fast_path_run(terminal, &bytes);
+		if (bytes.length == 0)
+			break;
+		struct token token;
+		tokenizer_next(&terminal->tokenizer, &bytes, &token);
+		dispatch_token(terminal, &token);
+	}
+}
+
+void terminal_set_scrollback(struct terminal *terminal, int scrollback)
+{
+	history_set_limit(terminal->history, scrollback > 0 ? scrollback : 0);
+	terminal->generation++;
+}
+
+void terminal_clear_history(struct terminal *terminal)
+{
+	history_clear(terminal->history);
+	terminal->generation++;
+}
+
+void terminal_set_fast_path(struct terminal *terminal, bool enabled)
+{
+	terminal->fast_path = enabled;
+}
+
+/* Prints on a scratch terminal, whose modes no program has touched, to get the notice's rows. */
+static struct terminal *lay_out_notice(int cols, const char *text)
+{
+	char printable[NOTICE_SIZE];
+	text_copy_printable(printable, sizeof(printable), span_of(text));
+	struct terminal *scratch = terminal_create(cols, 1, NOTICE_SIZE, NULL, NULL);
+	scratch->pen.attributes = ATTRIBUTE_REVERSE;
+	terminal_write(scratch, span_of(printable));
+	return scratch;
+}
+
+/* Returns the row after `row`, having scrolled the main screen if there was none. */
+static int next_main_row(struct terminal *terminal, int row)
+{
+	struct grid *grid = &terminal->main.grid;
+	if (row + 1 < terminal->rows)
+		return row + 1;
+	history_push(terminal->history, grid_row(grid, 0));
+	grid_scroll(grid, 0, terminal->rows, 1);
+	return row;
+}
+
+void terminal_notice(struct terminal *terminal, const char *text)
+{
+	struct grid *grid = &terminal->main.grid;
+	bool shown = terminal->screen == &terminal->main;
+	int above_cursor = (shown ? terminal->cursor.row : terminal->main.saved.row) - 1;
+	int row = clamp(grid_used_rows(grid) - 1, above_cursor, terminal->rows);
+	if (row >= 0)
+		grid_row(grid, row)->flags &= ~LINE_WRAPPED;
+
+	struct terminal *notice = lay_out_notice(terminal->cols, text);
+	for (int64_t number = 0; number <= terminal_screen_line(notice); number++) {
+		const struct line *source = terminal_line(notice, number);
+		row = next_main_row(terminal, row);
+		struct line *line = grid_row(grid, row);
+		line_clear(line);
+		line_copy(line, source, 0, source->length);
+		line->flags = source->flags | LINE_NOTICE;
+	}
+	terminal_destroy(notice);
+
+	row = next_main_row(terminal, row);
+	if (shown) {
+		machine_move(terminal, row, 0);
+	} else {
+		terminal->main.saved.row = row;
+		terminal->main.saved.col = 0;
+	}
+	tokenizer_finish(&terminal->tokenizer);
+	terminal->after_text = false;
+	terminal_end_synchronized(terminal);
+}
+
+void terminal_restart(struct terminal *terminal)
+{
+	tokenizer_finish(&terminal->tokenizer);
+	switches_reset(terminal);
+	osc_forget(terminal);
+	terminal->after_text = false;
+	terminal->generation++;
+}
+
+struct terminal_colors terminal_default_colors(void)
+{
+	struct terminal_colors colors = {palette_default(7), palette_default(0),
+	                                 palette_default(7)};
+	for (size_t i = 0; i < COUNT_OF(colors.palette); i++)
+		colors.palette[i] = palette_default((int)i);
+	return colors;
+}
+
+void terminal_set_colors(struct terminal *terminal, const struct terminal_colors *colors)
+{
+	terminal->colors = *colors;
+}
+
+int terminal_cols(const struct terminal *terminal)
+{
+	return terminal->cols;
+}
+
+int terminal_rows(const struct terminal *terminal)
+{
+	return terminal->rows;
+}
+
+int64_t terminal_first_line(const struct terminal *terminal)
+{
+	return history_first_line(terminal->history);
+}
+
+int64_t terminal_screen_line(const struct terminal *terminal)
+{
+	return terminal->history->end_line;
+}
+
+const struct line *terminal_line(const struct terminal *terminal, int64_t number)
+{
+	int64_t top = terminal_screen_line(terminal);
+	if (number >= top && number < top + terminal->rows)
+		return screen_row(terminal, (int)(number - top));
+	if (number < top && number >= terminal_first_line(terminal))
+		history_read(terminal->history, number, terminal->unpacked);
+	else
+		line_clear(terminal->unpacked);
+	return terminal->unpacked;
+}
+
+uint64_t terminal_generation(const struct terminal *terminal)
+{
+	return terminal->generation;
+}
+
+struct terminal_cursor terminal_cursor(const struct terminal *terminal)
+{
+	return (struct terminal_cursor){
+		.row = terminal->cursor.row,
+		.col = terminal->cursor.col,
+		.visible = !terminal->settings.cursor_hidden,
+		.shape = terminal->settings.cursor_shape,
+	};
+}
+
+const struct terminal_modes *terminal_modes(const struct terminal *terminal)
+{
+	return &terminal->modes;
+}
+
+void terminal_end_synchronized(struct terminal *terminal)
+{
+	terminal->modes.synchronized = false;
+	terminal->generation++;
+}
+
+const char *terminal_title(const struct terminal *terminal)
+{
+	return terminal->title ? terminal->title : "";
+}
+
+const char *terminal_directory(const struct terminal *terminal)
+{
+	return terminal->directory;
+}
+
+const char *terminal_link(const struct terminal *terminal, uint32_t link)
+{
+	return links_get(&terminal->links, link);
+}
