@@ -1,0 +1,166 @@
+#include "local/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/paths.h"
+#include "local/process.h"
+#include "local/tree.h"
+#include "proto/json.h"
+#include "proto/target.h"
+
+enum {
+	JSON_FILE_LIMIT = 64 * 1024
+};
+
+char *folder_parent(void)
+{
+	char *data = path_user_directory(USER_DATA);
+	char *parent = path_join(data, "sandboxes");
+	free(data);
+	return parent;
+}
+
+static int has_sandbox_name(const struct dirent *entry)
+{
+	struct error ignored;
+	return sandbox_name_check(entry->d_name, &ignored);
+}
+
+static int compare_names(const struct dirent **left, const struct dirent **right)
+{
+	return strcmp((*left)->d_name, (*right)->d_name);
+}
+
+bool folder_list(struct strv *names, struct error *error)
+{
+	char *parent = folder_parent();
+	struct dirent **entries = NULL;
+	int count = scandir(parent, &entries, has_sandbox_name, compare_names);
+	bool listed = count >= 0 || errno == ENOENT ||
+	              error_set_errno(error, errno, "cannot list %s", parent);
+	for (int i = 0; i < count; i++) {
+		strv_push(names, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	free(parent);
+	return listed;
+}
+
+void folder_init(struct folder *folder, const char *parent, const char *name)
+{
+	char *path = path_join(parent, name);
+	*folder = (struct folder){
+		.name = xstrdup(name),
+		.path = path,
+		.settings = path_join(path, "settings.json"),
+		.run = path_join(path, "run.json"),
+		.log = path_join(path, "log"),
+		.workspace = path_join(path, "workspace"),
+		.home = path_join(path, "home"),
+		.etc = path_join(path, "etc"),
+		.lock = path_join(path, "lock"),
+		.lock_fd = -1,
+	};
+}
+
+/* Closing is not enough while a fork on another thread holds a copy. */
+static void unlock(struct folder *folder)
+{
+	if (folder->lock_fd < 0)
+		return;
+	flock(folder->lock_fd, LOCK_UN);
+	close(folder->lock_fd);
+	folder->lock_fd = -1;
+}
+
+void folder_finish(struct folder *folder)
+{
+	unlock(folder);
+	char *all[] = {folder->name,      folder->path, folder->settings, folder->run, folder->log,
+	               folder->workspace, folder->home, folder->etc,      folder->lock};
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		free(all[i]);
+}
+
+/* Files without settings are a damaged sandbox, and not a free name. */
+bool folder_holds_sandbox(const struct folder *folder)
+{
+	return access(folder->settings, F_OK) == 0 || access(folder->home, F_OK) == 0 ||
+	       access(folder->workspace, F_OK) == 0;
+}
+
+static bool wait_for_lock(const struct folder *folder, const struct work *work, struct error *error)
+{
+	while (flock(folder->lock_fd, LOCK_EX | LOCK_NB) != 0) {
+		if (errno != EWOULDBLOCK)
+			return error_set_errno(error, errno, "cannot lock %s", folder->lock);
+		if (work_cancelled(work))
+			return error_set(error, ERROR_CANCELLED, "cancelled");
+		process_nap();
+	}
+	return true;
+}
+
+static bool lock_is_current(const struct folder *folder)
+{
+	struct stat held, named;
+	return fstat(folder->lock_fd, &held) == 0 && stat(folder->lock, &named) == 0 &&
+	       held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+/* It goes round again when another client removed the folder under us. */
+bool folder_lock(struct folder *folder, bool create, const struct work *work, struct error *error)
+{
+	do {
+		unlock(folder);
+		if (create && !directory_create(folder->path, S_IRWXU, error))
+			return false;
+		folder->lock_fd =
+			open(folder->lock, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+		if (folder->lock_fd < 0 && (errno != ENOENT || !create))
+			return error_set_errno(error, errno, "cannot open %s", folder->lock);
+		if (folder->lock_fd >= 0 && !wait_for_lock(folder, work, error))
+			return false;
+	} while (!lock_is_current(folder));
+	return true;
+}
+
+bool folder_remove(const struct folder *folder, struct error *error)
+{
+	const char *in_order[] = {folder->workspace, folder->home,     folder->etc, folder->log,
+	                          folder->run,       folder->settings, folder->lock};
+	for (size_t i = 0; i < COUNT_OF(in_order); i++)
+		if (!tree_remove(in_order[i], error))
+			return false;
+	/* With the lock gone, another client may have begun a new sandbox here. Then it stays. */
+	rmdir(folder->path);
+	return true;
+}
+
+json_t *folder_read_json(const char *path, int version, struct error *error)
+{
+	struct buffer text = {0};
+	bool found = file_read(path, JSON_FILE_LIMIT, &text, error);
+	json_t *object = found ? json_parse(buffer_span(&text)) : NULL;
+	buffer_finish(&text);
+	int64_t stored = json_get_integer(object, "version", 1, INT32_MAX, 0);
+	if (stored == version)
+		return object;
+	json_decref(object);
+	if (stored > version) {
+		error_set(error, ERROR_UNSUPPORTED, "%s is from a newer dunemux", path);
+		error_advise(error, "upgrade dunemux to use this sandbox");
+	} else if (found) {
+		error_set(error, ERROR_CORRUPT, "%s is damaged", path);
+	}
+	return NULL;
+}

@@ -1,0 +1,41 @@
+/*
+ * A sandbox's folder, and the lock that lets one client at a time change it. It holds:
+ *
+ *	settings.json      what the sandbox was created with
+ *	run.json, log      its processes and socket, and what they printed
+ *	workspace/, home/  the only parts that the sandbox can write
+ *	etc/               its users, host names and resolver
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/strv.h"
+#include "net/work.h"
+
+struct folder {
+	char *name;
+	char *path;
+	char *settings, *run, *log, *workspace, *home, *etc, *lock; /* full paths */
+	int lock_fd;
+};
+
+/* The folder that holds every sandbox's. The caller frees it. */
+NEVER_NULL char *folder_parent(void);
+/* Sorted. Some may be folders in the making, with no sandbox yet. */
+bool folder_list(struct strv *names, struct error *error);
+
+/* Touches nothing on disk. */
+void folder_init(struct folder *folder, const char *parent, const char *name);
+/* Also unlocks it. */
+void folder_finish(struct folder *folder);
+
+bool folder_holds_sandbox(const struct folder *folder);
+/* Waits for the lock. Without `create`, a missing folder is ERROR_NOT_FOUND. */
+bool folder_lock(struct folder *folder, bool create, const struct work *work, struct error *error);
+/* The settings go last, so that what is only half deleted can be deleted again. */
+bool folder_remove(const struct folder *folder, struct error *error);
+
+/* Reads one of its JSON files. A newer version is ERROR_UNSUPPORTED, and nonsense ERROR_CORRUPT. */
+json_t *folder_read_json(const char *path, int version, struct error *error);

@@ -1,0 +1,19 @@
+/* What makes a bare sandbox a place to work: a user with a name, a home, a shell and a prompt. */
+#pragma once
+
+#include "local/folder.h"
+#include "local/local.h"
+
+#define SANDBOX_USER "sandbox"
+#define SANDBOX_USER_ID "1000"
+#define SANDBOX_HOME "/home/" SANDBOX_USER
+#define SANDBOX_WORKSPACE "/workspace"
+
+/* Makes the home and workspace if they are missing. What a sandbox has written is left alone. */
+bool furnish_folders(const struct folder *folder, const struct local_settings *settings,
+                     struct error *error);
+/* Writes the folder's etc/ anew. */
+bool furnish_etc(const struct folder *folder, enum local_network network, struct error *error);
+/* Adds the agent's whole environment. With isolation, none of it comes from ours. */
+void furnish_environment(const struct folder *folder, const struct local_settings *settings,
+                         struct strv *environment);

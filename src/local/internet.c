@@ -1,0 +1,116 @@
+#include "local/internet.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/nsfs.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "local/daemon.h"
+#include "local/programs.h"
+
+#define OR_HOST_NETWORK "or share this machine's network with --host-network"
+
+enum {
+	ROUTES_LIMIT = 64 * 1024
+};
+
+/* The namespaces come as the helper's stdin and stdout, since pasta closes all later ones. */
+#define USER_NAMESPACE "/proc/self/fd/0"
+#define NETWORK_NAMESPACE "/proc/self/fd/1"
+
+static void add_slirp_options(struct strv *argv)
+{
+	strv_extend(argv, (const char *[]){"--configure", "--mtu=65520", "--disable-host-loopback",
+	                                   "--enable-seccomp", "--userns-path", USER_NAMESPACE,
+	                                   "--netns-type=path", NETWORK_NAMESPACE, "tap0", NULL});
+}
+
+/* By default pasta joins the two loopbacks, port by port, and makes the gateway stand for ours. */
+static void add_pasta_options(struct strv *argv)
+{
+	strv_extend(argv, (const char *[]){"--tcp-ports=none", "--udp-ports=none", "--tcp-ns=none",
+	                                   "--udp-ns=none", "--no-map-gw", NULL});
+	strv_extend(argv, (const char *[]){"--config-net", "--ipv4-only", "--address=10.0.2.100",
+	                                   "--netmask=24", "--gateway=10.0.2.2", "--dns-forward",
+	                                   INTERNET_RESOLVER, NULL});
+	strv_extend(argv, (const char *[]){"--foreground", "--quiet", "--no-netns-quit", "--userns",
+	                                   USER_NAMESPACE, "--netns", NETWORK_NAMESPACE, NULL});
+	/* Started by root it would become nobody, who may not enter the sandbox. */
+	strv_pushf(argv, "--runas=%u:%u", geteuid(), getegid());
+}
+
+static bool choose_helper(struct strv *argv, struct error *error)
+{
+	static const struct {
+		const char *name;
+		void (*add_options)(struct strv *argv);
+	} helpers[] = {{"slirp4netns", add_slirp_options}, {"pasta", add_pasta_options}};
+
+	for (size_t i = 0; i < COUNT_OF(helpers); i++) {
+		char *path = program_find(helpers[i].name);
+		if (path) {
+			strv_push(argv, path);
+			helpers[i].add_options(argv);
+			free(path);
+			return true;
+		}
+	}
+	error_set(error, ERROR_UNSUPPORTED, "--internet needs slirp4netns or pasta");
+	return error_advise(error, "install the package slirp4netns, " OR_HOST_NETWORK);
+}
+
+static bool start_in_namespaces(const struct strv *argv, struct process agent, int log_fd,
+                                struct process *helper, struct error *error)
+{
+	char *path = xasprintf("/proc/%d/ns/net", agent.pid);
+	int network = open(path, O_RDONLY | O_CLOEXEC);
+	/* Not the agent's own: bubblewrap nests a second one, which has no say over the network. */
+	int user = network < 0 ? -1 : ioctl(network, NS_GET_USERNS);
+	struct strv environment = {0};
+	strv_push(&environment, "LANG=C");
+	struct daemon_request request = {argv, &environment, "/", {user, network, log_fd, -1, -1}};
+	bool started = user >= 0 ? daemon_start(&request, helper, error)
+	                         : error_set(error, ERROR_SYSTEM, "cannot enter %s: %s", path,
+	                                     strerror(errno));
+	strv_finish(&environment);
+	if (user >= 0)
+		close(user);
+	if (network >= 0)
+		close(network);
+	free(path);
+	return started;
+}
+
+bool internet_start(struct process agent, int log_fd, struct process *helper, struct error *error)
+{
+	struct strv argv = {0};
+	bool started = choose_helper(&argv, error) &&
+	               start_in_namespaces(&argv, agent, log_fd, helper, error);
+	strv_finish(&argv);
+	return started;
+}
+
+bool internet_ready(struct process agent)
+{
+	char *path = xasprintf("/proc/%d/net/route", agent.pid);
+	struct buffer routes = {0};
+	struct error ignored;
+	/* The default route: to anywhere, with the flags "up" and "gateway". */
+	bool ready = file_read(path, ROUTES_LIMIT, &routes, &ignored) &&
+	             strstr(buffer_text(&routes), "\t0003\t");
+	buffer_finish(&routes);
+	free(path);
+	return ready;
+}
+
+bool internet_explain(const char *complaint, struct error *error)
+{
+	error_set(error, ERROR_UNSUPPORTED, "cannot give the sandbox a network: %s", complaint);
+	bool no_tunnel = access("/dev/net/tun", R_OK | W_OK) != 0;
+	return error_advise(error, "%s, " OR_HOST_NETWORK,
+	                    no_tunnel ? "get access to /dev/net/tun" : "mend that");
+}

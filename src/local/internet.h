@@ -1,0 +1,15 @@
+/* A way out for a sandbox's private network, through slirp4netns or pasta. */
+#pragma once
+
+#include "base/error.h"
+#include "local/process.h"
+
+/* The address, inside, that passes DNS questions on to this machine's resolver. */
+#define INTERNET_RESOLVER "10.0.2.3"
+
+/* Starts the helper for the network that `agent` is in. It writes its complaints to `log_fd`. */
+bool internet_start(struct process agent, int log_fd, struct process *helper, struct error *error);
+/* Whether that network has its way out yet. */
+bool internet_ready(struct process agent);
+/* The error for a helper that ended, with the start of the log. */
+bool internet_explain(const char *complaint, struct error *error);

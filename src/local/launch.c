@@ -1,0 +1,270 @@
+#include "local/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/text.h"
+#include "local/daemon.h"
+#include "local/furnish.h"
+#include "local/internet.h"
+#include "local/isolation.h"
+#include "local/listener.h"
+#include "local/programs.h"
+#include "local/settings.h"
+#include "proto/json.h"
+
+enum {
+	START_TIMEOUT_MS = 60 * 1000,
+	CANCEL_CHECK_MS = 20,
+	COMPLAINT_SIZE = 320,
+	INFO_LIMIT = 4096,
+	/* The launcher's descriptors, after the standard three. */
+	LISTENER_FD = 3,
+	INFO_FD = 4,
+};
+
+struct launch {
+	const struct folder *folder;
+	const struct local_settings *settings;
+	const struct work *work;
+	struct run *run;
+	uint64_t deadline;
+	struct strv argv, environment;
+	int log_fd, knock_fd, info_fd;
+};
+
+struct complaint {
+	char text[COMPLAINT_SIZE];
+};
+
+/* What the log holds from `offset` on, as one line. */
+static struct complaint read_complaint(const struct launch *launch, off_t offset)
+{
+	struct complaint complaint = {""};
+	ssize_t count = pread(launch->log_fd, complaint.text, sizeof(complaint.text) - 1, offset);
+	while (count > 0 && complaint.text[count - 1] == '\n')
+		complaint.text[--count] = '\0';
+	for (char *at = complaint.text; (at = strchr(at, '\n'));)
+		*at = ' ';
+	return complaint;
+}
+
+static bool may_wait(const struct launch *launch, struct error *error)
+{
+	if (work_cancelled(launch->work))
+		return error_set(error, ERROR_CANCELLED, "cancelled");
+	return clock_monotonic_ms() < launch->deadline ||
+	       error_set(error, ERROR_TIMEOUT, "sandbox \"%s\" did not start in time",
+	                 launch->folder->name);
+}
+
+static bool wait_readable(const struct launch *launch, int fd, struct error *error)
+{
+	while (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, CANCEL_CHECK_MS) <= 0)
+		if (!may_wait(launch, error))
+			return false;
+	return true;
+}
+
+/* Its descriptors can close before it has said why. */
+static bool explain_death(const struct launch *launch, struct error *error)
+{
+	while (process_alive(launch->run->launcher) && may_wait(launch, error))
+		process_nap();
+	struct complaint complaint = read_complaint(launch, 0);
+	if (!launch->settings->no_isolation && isolation_explain(complaint.text, error))
+		return false;
+	return error_set(error, ERROR_SYSTEM, "the agent of sandbox \"%s\" ended at once: %s",
+	                 launch->folder->name,
+	                 complaint.text[0] ? complaint.text : "it said nothing");
+}
+
+/* Another sandbox may share a folder above this one, and have put a link in its place. */
+static bool check_directory(const char *directory, struct error *error)
+{
+	char *real = directory ? realpath(directory, NULL) : NULL;
+	bool same = text_equals(real, directory);
+	if (!same) {
+		error_set(error, ERROR_SYSTEM, "cannot use %s as the workspace: %s", directory,
+		          real ? "it has become a link" : strerror(errno));
+		error_advise(error, "put the folder back, or remove the sandbox");
+	}
+	free(real);
+	return same;
+}
+
+static bool build_command(struct launch *launch, const char *agent, struct error *error)
+{
+	const struct local_settings *settings = launch->settings;
+	furnish_environment(launch->folder, settings, &launch->environment);
+	if (settings->no_isolation) {
+		char id[33];
+		random_hex(id, sizeof(id));
+		launch->run->mark = xasprintf("DUNEMUX_RUN=%s", id);
+		strv_push(&launch->environment, launch->run->mark);
+		strv_extend(&launch->argv,
+		            (const char *[]){agent, "--workspace",
+		                             settings_workspace(settings, launch->folder), NULL});
+	} else {
+		if (!furnish_etc(launch->folder, settings->network, error) ||
+		    !isolation_command(launch->folder, settings, agent, INFO_FD, &launch->argv,
+		                       error))
+			return false;
+		strv_push(&launch->argv, ISOLATED_AGENT);
+	}
+	strv_push(&launch->argv, "--listen");
+	strv_pushf(&launch->argv, "fd:%d", LISTENER_FD);
+	return true;
+}
+
+static bool open_log(struct launch *launch, struct error *error)
+{
+	/* A new file: the last run held the old one, and could change its mode. */
+	unlink(launch->folder->log);
+	launch->log_fd = open(launch->folder->log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC,
+	                      S_IRUSR | S_IWUSR);
+	return launch->log_fd >= 0 ||
+	       error_set_errno(error, errno, "cannot write %s", launch->folder->log);
+}
+
+static bool prepare(struct launch *launch, struct error *error)
+{
+	char *agent = program_find_agent(error);
+	bool prepared = agent && check_directory(launch->settings->directory, error) &&
+	                (launch->run->socket = listener_path(launch->folder, error)) &&
+	                furnish_folders(launch->folder, launch->settings, error) &&
+	                build_command(launch, agent, error) && open_log(launch, error);
+	free(agent);
+	return prepared;
+}
+
+static bool start_launcher(struct launch *launch, const struct listener *listener,
+                           struct error *error)
+{
+	int info[2] = {-1, -1};
+	if (!launch->settings->no_isolation && pipe2(info, O_CLOEXEC) != 0)
+		return error_set_errno(error, errno, "cannot make a pipe");
+	launch->info_fd = info[0];
+	struct daemon_request request = {
+		.argv = &launch->argv,
+		.environment = &launch->environment,
+		.directory = settings_workspace(launch->settings, launch->folder),
+		.fds = {listener->handle, launch->log_fd,
+	                launch->log_fd, [LISTENER_FD] = listener->fd, [INFO_FD] = info[1]},
+	};
+	bool started = daemon_start(&request, &launch->run->launcher, error);
+	if (info[1] >= 0)
+		close(info[1]);
+	return started;
+}
+
+/* Our copy of the listener is closed, so that the agent's death ends the knock. */
+static bool start_listening_agent(struct launch *launch, struct error *error)
+{
+	struct listener listener;
+	if (!listener_open(&listener, launch->run->socket, error))
+		return false;
+	launch->knock_fd = listener_knock(&listener, error);
+	bool started = launch->knock_fd >= 0 && start_launcher(launch, &listener, error);
+	listener_close(&listener);
+	return started;
+}
+
+/* A launcher that failed names no agent. The knock then finds out. */
+static bool identify_agent(const struct launch *launch, struct error *error)
+{
+	if (launch->settings->no_isolation) {
+		launch->run->agent = launch->run->launcher;
+		return true;
+	}
+	char text[INFO_LIMIT];
+	size_t length = 0;
+	json_t *info = NULL;
+	while (!info) {
+		if (!wait_readable(launch, launch->info_fd, error))
+			return false;
+		ssize_t count = read(launch->info_fd, text + length, sizeof(text) - length);
+		if (count <= 0)
+			return true;
+		length += (size_t)count;
+		info = json_parse((struct span){text, length});
+	}
+	launch->run->agent =
+		process_identify((pid_t)json_get_integer(info, "child-pid", 1, INT32_MAX, 0));
+	json_decref(info);
+	return true;
+}
+
+static bool await_answer(const struct launch *launch, struct error *error)
+{
+	char byte;
+	return wait_readable(launch, launch->knock_fd, error) &&
+	       (read(launch->knock_fd, &byte, 1) == 1 || explain_death(launch, error));
+}
+
+static bool connect_network(const struct launch *launch, struct error *error)
+{
+	struct run *run = launch->run;
+	if (launch->settings->network != LOCAL_NETWORK_INTERNET)
+		return true;
+	off_t log_size = lseek(launch->log_fd, 0, SEEK_END);
+	if (!internet_start(run->agent, launch->log_fd, &run->network, error) ||
+	    !run_write(launch->folder, run, error))
+		return false;
+	while (process_alive(run->network)) {
+		if (internet_ready(run->agent))
+			return true;
+		if (!may_wait(launch, error))
+			return false;
+		process_nap();
+	}
+	return internet_explain(read_complaint(launch, log_size).text, error);
+}
+
+static bool declare_ready(const struct launch *launch, struct error *error)
+{
+	launch->run->ready = true;
+	return may_wait(launch, error) && run_write(launch->folder, launch->run, error);
+}
+
+static void launch_finish(struct launch *launch)
+{
+	int fds[] = {launch->log_fd, launch->knock_fd, launch->info_fd};
+	for (size_t i = 0; i < COUNT_OF(fds); i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+	strv_finish(&launch->argv);
+	strv_finish(&launch->environment);
+}
+
+bool launch(const struct folder *folder, const struct local_settings *settings,
+            const struct work *work, struct run *run, struct error *error)
+{
+	struct launch launch = {
+		.folder = folder,
+		.settings = settings,
+		.work = work,
+		.run = run,
+		.deadline = clock_monotonic_ms() + START_TIMEOUT_MS,
+		.log_fd = -1,
+		.knock_fd = -1,
+		.info_fd = -1,
+	};
+	/* The run is on record early, so that nothing is orphaned should we be killed. */
+	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
+	               identify_agent(&launch, error) && run_write(folder, run, error) &&
+	               await_answer(&launch, error) && connect_network(&launch, error) &&
+	               declare_ready(&launch, error);
+	launch_finish(&launch);
+	struct error ignored;
+	if (!running)
+		run_end(folder, run, &ignored);
+	return running;
+}

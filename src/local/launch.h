@@ -1,0 +1,12 @@
+/* Bringing a sandbox up: its socket, its agent and its network. */
+#pragma once
+
+#include "local/local.h"
+#include "local/run.h"
+
+/*
+ * Blocks until the agent answers, and records the run. The folder must be locked, and `run` empty.
+ * On failure, or when the work is cancelled, nothing is left running.
+ */
+bool launch(const struct folder *folder, const struct local_settings *settings,
+            const struct work *work, struct run *run, struct error *error);

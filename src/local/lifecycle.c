@@ -1,0 +1,127 @@
+#include "local/lifecycle.h"
+
+#include <stdlib.h>
+
+#include "local/launch.h"
+#include "local/run.h"
+#include "local/settings.h"
+
+void lifecycle_release(struct local_sandbox *sandbox)
+{
+	free((char *)sandbox->name);
+	free((char *)sandbox->workspace);
+	free((char *)sandbox->socket_path);
+	free((struct error *)sandbox->damage);
+	settings_finish(&sandbox->settings);
+	*sandbox = (struct local_sandbox){0};
+}
+
+static bool not_found(const struct folder *folder, struct error *error)
+{
+	error_set(error, ERROR_NOT_FOUND, "there is no local sandbox \"%s\"", folder->name);
+	return error_advise(error, "create it with: dunemux new %s", folder->name);
+}
+
+static void describe(struct local_sandbox *sandbox, const struct folder *folder,
+                     const struct run *run)
+{
+	sandbox->name = xstrdup(folder->name);
+	sandbox->workspace = xstrdup(settings_workspace(&sandbox->settings, folder));
+	sandbox->socket_path = run_address(run);
+	sandbox->running = sandbox->socket_path != NULL;
+}
+
+bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbox,
+                       struct error *error)
+{
+	struct run run;
+	bool sound =
+		run_read(folder, &run, error) && settings_read(folder, &sandbox->settings, error);
+	/* Asked last, so that a sandbox that was removed meanwhile is not taken for a damaged one.
+	 */
+	bool exists = sound || folder_holds_sandbox(folder);
+	if (exists)
+		describe(sandbox, folder, &run);
+	if (exists && !sound) {
+		struct error *damage = xmalloc(sizeof(*damage));
+		*damage = *error;
+		sandbox->damage = damage;
+	}
+	run_finish(&run);
+	return exists || not_found(folder, error);
+}
+
+static bool lock_existing(struct folder *folder, const struct work *work, struct error *error)
+{
+	if (!folder_lock(folder, false, work, error))
+		return error->kind == ERROR_NOT_FOUND ? not_found(folder, error) : false;
+	return folder_holds_sandbox(folder) || not_found(folder, error);
+}
+
+static bool ensure_running(const struct folder *folder, const struct work *work,
+                           struct local_sandbox *sandbox, struct error *error)
+{
+	struct run run;
+	if (!run_read(folder, &run, error))
+		return false;
+	bool running = (run.ready && process_alive(run.agent)) ||
+	               (run_end(folder, &run, error) &&
+	                launch(folder, &sandbox->settings, work, &run, error));
+	if (running)
+		describe(sandbox, folder, &run);
+	run_finish(&run);
+	return running &&
+	       (sandbox->running ||
+	        error_set(error, ERROR_STOPPED, "sandbox \"%s\" ended at once", folder->name));
+}
+
+/* It takes the settings over. */
+static bool create(const struct folder *folder, struct local_settings *settings,
+                   const struct work *work, struct local_sandbox *sandbox, struct error *error)
+{
+	sandbox->settings = *settings;
+	*settings = (struct local_settings){0};
+	if (settings_write(folder, &sandbox->settings, error) &&
+	    ensure_running(folder, work, sandbox, error))
+		return true;
+	struct error ignored;
+	folder_remove(folder, &ignored);
+	return false;
+}
+
+static bool resume(const struct folder *folder, const struct local_settings *wanted,
+                   const struct work *work, struct local_sandbox *sandbox, struct error *error)
+{
+	return settings_read(folder, &sandbox->settings, error) &&
+	       settings_check_match(folder->name, &sandbox->settings, wanted, error) &&
+	       ensure_running(folder, work, sandbox, error);
+}
+
+bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
+                     const struct work *work, struct local_sandbox *sandbox, struct error *error)
+{
+	struct local_settings resolved = {0};
+	bool started = wanted ? settings_resolve(wanted, &resolved, error) &&
+	                                folder_lock(folder, true, work, error)
+	                      : lock_existing(folder, work, error);
+	if (started)
+		started = folder_holds_sandbox(folder)
+		                  ? resume(folder, &resolved, work, sandbox, error)
+		                  : create(folder, &resolved, work, sandbox, error);
+	settings_finish(&resolved);
+	return started;
+}
+
+bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error)
+{
+	struct run run = {0};
+	bool stopped = lock_existing(folder, work, error) && run_read(folder, &run, error) &&
+	               run_end(folder, &run, error);
+	run_finish(&run);
+	return stopped;
+}
+
+bool lifecycle_remove(struct folder *folder, const struct work *work, struct error *error)
+{
+	return lifecycle_stop(folder, work, error) && folder_remove(folder, error);
+}

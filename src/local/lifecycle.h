@@ -1,0 +1,16 @@
+/* The operations of local/local.h in their blocking form, for a thread. */
+#pragma once
+
+#include "local/folder.h"
+#include "local/local.h"
+
+/* Each `sandbox` that these fill in owns its strings, also after a failure. */
+void lifecycle_release(struct local_sandbox *sandbox);
+
+/* Takes no lock. Settings that cannot be read are `damage`, and no failure. */
+bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbox,
+                       struct error *error);
+bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
+                     const struct work *work, struct local_sandbox *sandbox, struct error *error);
+bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error);
+bool lifecycle_remove(struct folder *folder, const struct work *work, struct error *error);

@@ -1,0 +1,19 @@
+/* The agent's socket. We bind it and hand it over, so that code inside cannot swap it. */
+#pragma once
+
+#include "local/folder.h"
+
+struct listener {
+	int fd;
+	int handle; /* names the socket, as /proc/PID/fd/N, also after its file is gone */
+};
+
+/* Where this sandbox's socket goes, for the caller to free. NULL on failure. */
+char *listener_path(const struct folder *folder, struct error *error);
+
+/* Replaces any socket left at `path`, which may be of any length. */
+bool listener_open(struct listener *listener, const char *path, struct error *error);
+void listener_close(struct listener *listener);
+
+/* A connection that becomes readable once the agent has answered or has died; or -1. */
+int listener_knock(const struct listener *listener, struct error *error);

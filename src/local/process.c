@@ -1,0 +1,196 @@
+#include "local/process.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/units.h"
+
+enum {
+	GRACE_MS = 2000,
+	KILL_TIMEOUT_MS = 20 * 1000,
+	NAP_NANOSECONDS = 2 * 1000 * 1000,
+	PROC_FILE_LIMIT = 2 * 1024 * 1024,
+	/* Fields of /proc/PID/stat, counted from the one after the name. */
+	FIELD_PARENT = 1,
+	FIELD_THREADS = 17,
+	FIELD_STARTED = 19,
+};
+
+struct member {
+	struct process process;
+	pid_t parent;
+};
+
+struct family {
+	struct member *members;
+	size_t count, capacity;
+};
+
+static bool read_proc_file(pid_t pid, const char *name, struct buffer *out)
+{
+	char path[64];
+	struct error ignored;
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	return file_read(path, PROC_FILE_LIMIT, out, &ignored);
+}
+
+static uint64_t field_of(const char *fields, int index)
+{
+	for (; index > 0 && fields; index--)
+		fields = strchr(fields + 1, ' ');
+	return fields ? strtoull(fields, NULL, 10) : 0;
+}
+
+static struct member look_up(pid_t pid)
+{
+	struct member member = {0};
+	struct buffer status = {0};
+	/* The name may hold anything, brackets included. */
+	const char *name_end =
+		read_proc_file(pid, "stat", &status) ? strrchr(buffer_text(&status), ')') : NULL;
+	if (name_end && name_end[1] == ' ') {
+		const char *fields = name_end + 2;
+		/* A process whose first thread has ended shows as a zombie while others run. */
+		bool ended =
+			(*fields == 'Z' || *fields == 'X') && field_of(fields, FIELD_THREADS) <= 1;
+		if (!ended)
+			member = (struct member){{pid, field_of(fields, FIELD_STARTED)},
+			                         (pid_t)field_of(fields, FIELD_PARENT)};
+	}
+	buffer_finish(&status);
+	return member;
+}
+
+struct process process_identify(pid_t pid)
+{
+	return look_up(pid).process;
+}
+
+bool process_alive(struct process process)
+{
+	if (process.pid <= 0)
+		return false;
+	struct process now = process_identify(process.pid);
+	return now.pid == process.pid && now.started == process.started;
+}
+
+static void send_signal(struct process process, int number)
+{
+	if (process_alive(process))
+		kill(process.pid, number);
+}
+
+static bool is_marked(pid_t pid, const char *mark)
+{
+	struct buffer environment = {0};
+	bool marked = read_proc_file(pid, "environ", &environment) &&
+	              memmem(buffer_text(&environment), environment.length, mark, strlen(mark) + 1);
+	buffer_finish(&environment);
+	return marked;
+}
+
+static struct family list_younger_than(struct process leader)
+{
+	struct family all = {0};
+	DIR *proc = opendir("/proc");
+	for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+		uint64_t pid;
+		if (!parse_number(span_of(entry->d_name), INT32_MAX, &pid))
+			continue;
+		struct member member = look_up((pid_t)pid);
+		if (!member.process.pid || member.process.started < leader.started)
+			continue;
+		all.members = xgrow(all.members, &all.capacity, all.count + 1, sizeof(member));
+		all.members[all.count++] = member;
+	}
+	if (proc)
+		closedir(proc);
+	return all;
+}
+
+static void move_to(struct family *all, size_t from, size_t to)
+{
+	struct member moved = all->members[from];
+	all->members[from] = all->members[to];
+	all->members[to] = moved;
+}
+
+/* Those found move to the front of the list, where their own children are then looked for. */
+static struct family find_family(struct process leader, const char *mark)
+{
+	struct family all = list_younger_than(leader);
+	size_t found = 0;
+	for (size_t i = 0; i < all.count; i++) {
+		struct process process = all.members[i].process;
+		if ((process.pid == leader.pid && process.started == leader.started) ||
+		    (mark && is_marked(process.pid, mark)))
+			move_to(&all, i, found++);
+	}
+	for (size_t parent = 0; parent < found; parent++)
+		for (size_t i = found; i < all.count; i++)
+			if (all.members[i].parent == all.members[parent].process.pid)
+				move_to(&all, i, found++);
+	all.count = found;
+	return all;
+}
+
+/* Returns how many there were, apart from the leader and ourselves. The signals end with 0. */
+static size_t signal_followers(struct process leader, const char *mark, const int *signals)
+{
+	struct family family = find_family(leader, mark);
+	size_t count = 0;
+	/* We were run from inside, and must outlast our own terminal to finish. */
+	for (size_t i = 0; i < family.count; i++)
+		if (family.members[i].process.pid == getpid())
+			signal(SIGHUP, SIG_IGN);
+	for (size_t i = 0; i < family.count; i++) {
+		struct process process = family.members[i].process;
+		if (process.pid == leader.pid || process.pid == getpid())
+			continue;
+		count++;
+		for (const int *number = signals; *number; number++)
+			send_signal(process, *number);
+	}
+	free(family.members);
+	return count;
+}
+
+static bool outlast_followers(struct process leader, const char *mark, int number, uint64_t wait_ms)
+{
+	uint64_t deadline = clock_monotonic_ms() + wait_ms;
+	while (signal_followers(leader, mark, (int[]){number, 0}) > 0) {
+		if (clock_monotonic_ms() > deadline)
+			return false;
+		process_nap();
+	}
+	return true;
+}
+
+bool process_end_family(struct process leader, const char *mark)
+{
+	if (!process_alive(leader) && !mark)
+		return true;
+	/* Frozen, it starts nothing new, but still inherits orphans, so that none gets away. */
+	send_signal(leader, SIGSTOP);
+	signal_followers(leader, mark, (int[]){SIGHUP, SIGTERM, SIGCONT, 0});
+	bool ended = outlast_followers(leader, mark, 0, GRACE_MS) ||
+	             outlast_followers(leader, mark, SIGKILL, KILL_TIMEOUT_MS);
+
+	send_signal(leader, SIGKILL);
+	uint64_t deadline = clock_monotonic_ms() + KILL_TIMEOUT_MS;
+	while (process_alive(leader) && clock_monotonic_ms() < deadline)
+		process_nap();
+	return ended && !process_alive(leader);
+}
+
+void process_nap(void)
+{
+	nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}

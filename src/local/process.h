@@ -1,0 +1,26 @@
+/* Processes that are not our children: telling them from later ones, and ending them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* A process id is used again, but never with the same start time. Zero-filled is none. */
+struct process {
+	pid_t pid;
+	uint64_t started; /* in clock ticks since the boot */
+};
+
+/* None if it has ended. */
+struct process process_identify(pid_t pid);
+bool process_alive(struct process process);
+
+/*
+ * Ends `leader`, its descendants, and whatever has `mark` ("NAME=value", or NULL) in its
+ * environment. All but the leader get a hang-up first, and two seconds to save their work. It
+ * blocks until they are gone, and returns false if some would not go.
+ */
+bool process_end_family(struct process leader, const char *mark);
+
+/* A short sleep between two looks at something that gives no notice. */
+void process_nap(void);
