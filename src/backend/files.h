@@ -8,8 +8,6 @@
 #include "backend/backend.h"
 #include "proto/entry.h"
 
-#define file_info entry
-
 typedef void file_done(void *context, const struct error *error, const struct entry *file);
 typedef void files_done(void *context, const struct error *error, const struct entry *files,
                         size_t count);

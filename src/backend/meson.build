@@ -1,7 +1,6 @@
-backend_needs = [proto_dep, store_dep, net_dep, local_dep, dependency('zlib')]
+backend_needs = [archive_dep, store_dep, net_dep, local_dep, zlib]
 backend_lib = static_library(
   'backend',
-  '../archive/manifest.c',
   'agent/files.c',
   'agent/jobs.c',
   'agent/local.c',
@@ -22,13 +21,13 @@ backend_lib = static_library(
   'jobs.c',
   'link.c',
   'sandboxes.c',
-  'wire/decoder.c',
   'wire/endpoint.c',
   'wire/log_link.c',
   'wire/refusal.c',
   'wire/request.c',
   'wire/socket_link.c',
   'wire/stock.c',
+  'wire/translator.c',
   'wire/window.c',
   dependencies: backend_needs,
 )

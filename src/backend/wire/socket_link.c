@@ -1,8 +1,8 @@
-#include "backend/wire/decoder.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
 #include "backend/wire/refusal.h"
 #include "backend/wire/stock.h"
+#include "backend/wire/translator.h"
 #include "backend/wire/window.h"
 #include "base/text.h"
 #include "net/loop.h"
@@ -20,7 +20,7 @@ enum {
 struct connection {
 	struct link *link;
 	struct websocket *socket; /* NULL once it has closed */
-	struct decoder decoder;
+	struct translator translator;
 	struct window window;
 	struct loop_timer *reminder;
 	bool ended;
@@ -40,7 +40,7 @@ static void send_frame(struct connection *connection, const struct frame *frame)
 
 static bool holds_program_back(const struct connection *connection)
 {
-	return connection->decoder.exact && !connection->link->options.read_only;
+	return connection->translator.exact && !connection->link->options.read_only;
 }
 
 static void send_acknowledgement(struct connection *connection)
@@ -56,7 +56,7 @@ static void acknowledge_output(struct connection *connection)
 {
 	uint64_t now_ms = loop_now(backend_loop(connection->link->backend));
 	if (holds_program_back(connection) &&
-	    window_advance(&connection->window, connection->decoder.position, now_ms))
+	    window_advance(&connection->window, connection->translator.position, now_ms))
 		send_acknowledgement(connection);
 }
 
@@ -92,10 +92,10 @@ static bool on_event(void *context, const struct link_event *event)
 static void on_text(void *context, struct span message)
 {
 	struct connection *connection = context;
-	if (!decoder_text(&connection->decoder, message))
+	if (!translator_text(&connection->translator, message))
 		return;
 	acknowledge_output(connection);
-	if (connection->decoder.ready && connection->has_early_round_trip) {
+	if (connection->translator.ready && connection->has_early_round_trip) {
 		connection->has_early_round_trip = false;
 		emit_round_trip(connection, connection->early_round_trip_ms);
 	}
@@ -104,14 +104,14 @@ static void on_text(void *context, struct span message)
 static void on_binary(void *context, struct span piece, bool last)
 {
 	struct connection *connection = context;
-	if (decoder_binary(&connection->decoder, piece))
+	if (translator_binary(&connection->translator, piece))
 		acknowledge_output(connection);
 }
 
 static void on_drained(void *context)
 {
 	struct connection *connection = context;
-	if (connection->decoder.ready)
+	if (connection->translator.ready)
 		link_emit(connection->link, &(struct link_event){.kind = LINK_DRAINED});
 }
 
@@ -119,7 +119,7 @@ static void on_round_trip(void *context, uint64_t milliseconds)
 {
 	struct connection *connection = context;
 	window_note_round_trip(&connection->window, milliseconds);
-	if (connection->decoder.ready) {
+	if (connection->translator.ready) {
 		emit_round_trip(connection, (unsigned)milliseconds);
 	} else {
 		connection->has_early_round_trip = true;
@@ -162,8 +162,8 @@ static void on_closed(void *context, const struct websocket_end *end)
 	} else if (end->error) {
 		refusal_explain_silence(link->call, end->error, &error);
 		call_end(link->call, &error);
-	} else if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->decoder.ready &&
-	           !connection->decoder.exact && !connection->decoder.collecting) {
+	} else if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
+	           !connection->translator.exact && !connection->translator.collecting) {
 		stock_get_job(link->call, end_by_snapshot);
 	} else if (end->code == CLOSE_TERMINAL_NOT_FOUND) {
 		stock_end_job_missing(link->call);
@@ -217,9 +217,9 @@ static void open_socket(struct link *link)
 	link->connection = connection;
 	connection->link = link;
 	connection->reminder = loop_timer_create(link->scope, remind, connection);
-	connection->decoder.sink = on_event;
-	connection->decoder.context = connection;
-	connection->decoder.resuming = link->options.resume != NULL;
+	connection->translator.sink = on_event;
+	connection->translator.context = connection;
+	connection->translator.resuming = link->options.resume != NULL;
 
 	struct origin origin = call_origin(link->call);
 	struct websocket_request request = {.origin = &origin, .path = connect_route(link)};
@@ -230,9 +230,9 @@ static void close_socket(struct link *link)
 {
 	struct connection *connection = link->connection;
 	/* Otherwise the agent would hold the program back for a while, in case we return. */
-	if (connection->decoder.exact && !connection->ended)
+	if (connection->translator.exact && !connection->ended)
 		send_frame(connection, &(struct frame){.type = FRAME_LEAVE});
-	decoder_finish(&connection->decoder);
+	translator_finish(&connection->translator);
 }
 
 static void send_input(struct link *link, struct span bytes)
@@ -264,7 +264,7 @@ static void resize(struct link *link, int cols, int rows)
 static void set_colors(struct link *link, const struct terminal_colors *colors)
 {
 	struct connection *connection = link->connection;
-	if (!connection->decoder.exact)
+	if (!connection->translator.exact)
 		return;
 	struct frame frame = {.type = FRAME_COLORS};
 	frame.colors.foreground = (int32_t)colors->foreground;

@@ -7,23 +7,24 @@
 
 #include <stdint.h>
 
-#include "backend/backend.h"
+#include "base/strv.h"
+#include "client/transfer/place.h"
 
 struct transfer_queue;
-
-/* One side of a copy. */
-struct place {
-	struct backend *backend; /* NULL is this machine; it must outlive the queue */
-	const char *sandbox;
-	/* On this machine, NULL is standard input or output. In a sandbox, relative to /workspace.
-	 */
-	const char *path;
-};
 
 /* Zero-filled is plain `cp SOURCE DESTINATION`. */
 struct transfer_options {
 	bool into_directory; /* the destination must be a directory, as with several sources */
+	/* Takes folders too, and sends only what differs. Standard input or output is then a tar.
+	 */
 	bool recursive;
+	const char *const *excludes; /* patterns as in .gitignore, NULL-terminated; may be NULL */
+	bool gitignore;
+	/* The place on this machine is a plain tar of what the folder in the sandbox holds. */
+	bool archive;
+	/* Of a folder: fail with ERROR_CONFLICT, having written nothing, rather than replace a
+	 * file. */
+	bool keep_existing;
 };
 
 enum transfer_state {
@@ -52,7 +53,14 @@ struct transfer_status {
 	bool total_known;
 	uint64_t bytes_per_second; /* lately; 0 until it can be told */
 	uint64_t remaining_ms;     /* 0 until it can be told */
-	struct error error;        /* of one that failed */
+	bool reconnecting; /* the link is down; it goes on by itself if that mends within a minute
+	                    */
+	size_t done_files, total_files; /* files and links that have to be sent */
+	size_t unchanged_files;
+	struct error error; /* of one that failed */
+	/* Once it is over: a printable line for each of the first 100 things that were not copied.
+	 */
+	const struct strv *omissions;
 };
 
 /*
@@ -66,7 +74,10 @@ NEVER_NULL struct transfer_queue *transfer_queue_create(struct loop *loop,
 /* Abandons what is under way. To leave nothing behind in a sandbox, cancel and wait instead. */
 void transfer_queue_destroy(struct transfer_queue *queue);
 
-/* Returns the transfer's id. At least one side is a sandbox. `options` may be NULL. */
+/*
+ * Returns the transfer's id. At least one side is a sandbox, whose backend must outlive the queue.
+ * On this machine a NULL path is standard input or output. `options` may be NULL.
+ */
 unsigned transfer_queue_add(struct transfer_queue *queue, const struct place *source,
                             const struct place *destination,
                             const struct transfer_options *options);

@@ -10,12 +10,12 @@
 #include "backend/link.h"
 #include "proto/frame.h"
 
-/* Returns false if the decoder must not be touched again. */
-typedef bool decoder_sink(void *context, const struct link_event *event);
+/* Returns false if the translator must not be touched again. */
+typedef bool translator_sink(void *context, const struct link_event *event);
 
 /* Zero-filled, with `sink`, `context` and `resuming` set, is ready. */
-struct decoder {
-	decoder_sink *sink;
+struct translator {
+	translator_sink *sink;
 	void *context;
 	bool resuming; /* a resume point was asked for */
 
@@ -33,8 +33,8 @@ struct decoder {
 	struct buffer payload;
 };
 
-void decoder_finish(struct decoder *decoder);
+void translator_finish(struct translator *translator);
 
 /* Each returns false once the sink has, which it is taken to do for LINK_CLOSED. */
-bool decoder_text(struct decoder *decoder, struct span message);
-bool decoder_binary(struct decoder *decoder, struct span piece);
+bool translator_text(struct translator *translator, struct span message);
+bool translator_binary(struct translator *translator, struct span piece);
