@@ -14,6 +14,7 @@ base_lib = static_library(
   'strv.c',
   'text.c',
   'units.c',
+  'width.c',
   include_directories: src_inc,
   dependencies: base_needs,
 )
