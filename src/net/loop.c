@@ -88,10 +88,10 @@ void loop_destroy(struct loop *loop)
 	if (!loop)
 		return;
 	scope_destroy(loop->scope);
-	scope_destroy(loop->services);
 	uv_walk(&loop->uv, abandon_process, NULL);
 	uv_close((uv_handle_t *)&loop->before_sleep, NULL);
 	uv_close((uv_handle_t *)&loop->alarm, NULL);
+	scope_destroy(loop->services);
 	uv_run(&loop->uv, UV_RUN_DEFAULT);
 	uv_loop_close(&loop->uv);
 	free(loop);

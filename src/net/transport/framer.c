@@ -127,7 +127,7 @@ static void release_hub(void *context)
 		return;
 	/* On a loop that is not its own it takes two calls, with its handles closed in between. */
 	lws_context_destroy(hub->context);
-	uv_run(hub->uv_loop, UV_RUN_NOWAIT);
+	uv_run(hub->uv_loop, UV_RUN_DEFAULT);
 	if (hub->context)
 		lws_context_destroy(hub->context);
 }
