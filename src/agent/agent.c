@@ -47,16 +47,16 @@ static int take_signals(void)
 	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-bool agent_init(struct agent *agent, int listener, const char *workspace, const char *key,
-                struct error *error)
+bool agent_init(struct agent *agent, const struct server_options *options, const char *workspace,
+                const char *key, struct error *error)
 {
 	*agent = (struct agent){.workspace = workspace, .key = key, .signal_fd = take_signals()};
 	if (agent->signal_fd < 0) {
 		error_set_errno(error, errno, "cannot watch for signals");
-		close(listener);
+		close(options->listener);
 		return false;
 	}
-	agent->server = server_create(listener, router_handle, agent, error);
+	agent->server = server_create(options, router_handle, agent, error);
 	if (!agent->server) {
 		close(agent->signal_fd);
 		return false;

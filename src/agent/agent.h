@@ -14,9 +14,9 @@ struct agent {
 	struct server_watch *signal_watch;
 };
 
-/* Takes `listener`. The strings are borrowed. After a failure there is nothing to finish. */
-bool agent_init(struct agent *agent, int listener, const char *workspace, const char *key,
-                struct error *error);
+/* Takes the listener. The strings are borrowed. After a failure there is nothing to finish. */
+bool agent_init(struct agent *agent, const struct server_options *options, const char *workspace,
+                const char *key, struct error *error);
 /* Serves until SIGTERM, SIGINT or SIGHUP. */
 void agent_run(struct agent *agent);
 /* Drops the clients, then ends every process that the agent started, and waits for that. */

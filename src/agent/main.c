@@ -24,16 +24,19 @@ static const char usage[] =
 	"Makes this machine or container one sandbox, for dunemux or any createTerminal client.\n"
 	"\n"
 	"  --listen ADDR:PORT   Serve on TCP; port 0 picks one. Clients need the key that is in\n"
-	"                       SANDBOX_API_KEY. There is no TLS: use a proxy or a tunnel.\n"
+	"                       SANDBOX_API_KEY.\n"
 	"  --listen unix:PATH   Serve on a unix socket that only this user can open.\n"
 	"  --listen fd:N        Serve on an inherited listening socket.\n"
 	"  --workspace DIR      The folder that clients know as /workspace. The default is\n"
 	"                       /workspace or, if there is none, the current folder.\n"
+	"  --cert FILE          Serve TLS with this PEM certificate chain.\n"
+	"  --cert-key FILE      Its private key, unless that is in the same file.\n"
 	"  --help, --version\n";
 
 struct arguments {
 	const char *listen;
 	const char *workspace;
+	struct server_options server;
 	const char *information; /* to print, in place of serving */
 };
 
@@ -42,6 +45,8 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments, 
 	static const struct option options[] = {
 		{"listen", required_argument, NULL, 'l'},
 		{"workspace", required_argument, NULL, 'w'},
+		{"cert", required_argument, NULL, 'c'},
+		{"cert-key", required_argument, NULL, 'k'},
 		{"help", no_argument, NULL, 'h'},
 		{"version", no_argument, NULL, 'V'},
 		{0},
@@ -51,6 +56,10 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments, 
 			arguments->listen = optarg;
 		else if (option == 'w')
 			arguments->workspace = optarg;
+		else if (option == 'c')
+			arguments->server.certificate = optarg;
+		else if (option == 'k')
+			arguments->server.private_key = optarg;
 		else if (option == 'h')
 			arguments->information = usage;
 		else if (option == 'V')
@@ -62,6 +71,8 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments, 
 	}
 	if (optind < argc)
 		return error_set(error, ERROR_USAGE, "unexpected argument \"%s\"", argv[optind]);
+	if (arguments->server.private_key && !arguments->server.certificate)
+		return error_set(error, ERROR_USAGE, "--cert-key needs --cert");
 	return arguments->listen || arguments->information ||
 	       error_set(error, ERROR_USAGE, "--listen is missing");
 }
@@ -93,10 +104,11 @@ static char *find_workspace(const char *given, struct error *error)
 	return NULL;
 }
 
-static bool serve(const char *address, const char *workspace, const char *key, struct error *error)
+static bool serve(struct arguments *arguments, const char *workspace, const char *key,
+                  struct error *error)
 {
 	struct listener listener;
-	if (!listener_open(&listener, address, error))
+	if (!listener_open(&listener, arguments->listen, error))
 		return false;
 	if (listener.is_tcp && !key) {
 		close(listener.fd);
@@ -104,7 +116,8 @@ static bool serve(const char *address, const char *workspace, const char *key, s
 		return error_advise(error, "set %s to a long random secret", key_variable);
 	}
 	struct agent agent;
-	if (!agent_init(&agent, listener.fd, workspace, listener.is_tcp ? key : NULL, error))
+	arguments->server.listener = listener.fd;
+	if (!agent_init(&agent, &arguments->server, workspace, listener.is_tcp ? key : NULL, error))
 		return false;
 	printf("listening on %s\n", listener.address);
 	fflush(stdout);
@@ -145,7 +158,7 @@ int main(int argc, char **argv)
 	occupy_standard_descriptors();
 	char *key = take_key();
 	char *workspace = find_workspace(arguments.workspace, &error);
-	bool served = workspace && serve(arguments.listen, workspace, key, &error);
+	bool served = workspace && serve(&arguments, workspace, key, &error);
 	free(workspace);
 	free(key);
 	return served ? EXIT_SUCCESS : report(&error);

@@ -26,6 +26,7 @@ struct feed {
 
 	struct list attached;
 	struct list absent; /* clients that may return, the longest gone first */
+	size_t viewers;
 	uint32_t last_serial;
 	uint64_t last_turn;
 
@@ -40,6 +41,7 @@ struct reading {
 	uint64_t position;
 	uint64_t live_from;
 	bool sent_ready, sent_live, sent_exit;
+	size_t viewers_told;
 	bool needs_screen;
 	struct buffer screen;
 	size_t screen_sent;

@@ -122,6 +122,9 @@ static bool take_next(struct subscriber *subscriber, struct feed_item *item)
 		take_ready(subscriber, item);
 	} else if (reading->screen.length > 0) {
 		take_screen_piece(reading, item);
+	} else if (reading->viewers_told != feed->viewers && !reading->subscription.viewer) {
+		*item = (struct feed_item){.kind = FEED_VIEWERS, .viewers = feed->viewers};
+		reading->viewers_told = feed->viewers;
 	} else if (screen_is_due(subscriber)) {
 		take_screen(subscriber, item);
 	} else if (fell_out(subscriber)) {

@@ -72,6 +72,21 @@ static void begin_reading(struct subscriber *subscriber, const struct subscripti
 		reading->position = feed_head(feed);
 }
 
+static void count_viewers(struct feed *feed)
+{
+	size_t before = feed->viewers;
+	feed->viewers = 0;
+	LIST_FOR_EACH (struct subscriber, subscriber, &feed->attached, link)
+		feed->viewers += subscriber->reading.subscription.viewer;
+	/* At the end, subscribers detach from inside a wake, which must not start another. */
+	if (feed->viewers == before || feed->ended)
+		return;
+	LIST_FOR_EACH (struct subscriber, subscriber, &feed->attached, link) {
+		if (subscriber->reading.sent_ready && !subscriber->reading.subscription.viewer)
+			subscriber->callbacks->wake(subscriber->context);
+	}
+}
+
 struct subscriber *subscriber_attach(struct feed *feed, const struct subscription *subscription,
                                      const struct subscriber_callbacks *callbacks, void *context)
 {
@@ -91,6 +106,7 @@ struct subscriber *subscriber_attach(struct feed *feed, const struct subscriptio
 	subscriber->acknowledged = subscriber->reading.position;
 	if (!subscription->acknowledges)
 		subscriber->window = max_window(feed);
+	count_viewers(feed);
 	return subscriber;
 }
 
@@ -120,6 +136,7 @@ void subscriber_detach(struct subscriber *subscriber)
 		remember_absent(subscriber);
 	else
 		subscriber_free(subscriber);
+	count_viewers(feed);
 	feed_notify(feed);
 	feed_free_if_unused(feed);
 }
@@ -132,7 +149,8 @@ void subscriber_leave(struct subscriber *subscriber)
 
 static bool has_a_say(const struct subscriber *subscriber)
 {
-	return !subscriber->reading.subscription.read_only && !subscriber->left;
+	const struct subscription *subscription = &subscriber->reading.subscription;
+	return !subscription->read_only && !subscription->viewer && !subscriber->left;
 }
 
 uint64_t subscriber_hold_ms(struct subscriber *subscriber)
@@ -178,16 +196,21 @@ void subscriber_acknowledge(struct subscriber *subscriber, uint64_t position, ui
 	subscriber_progress(subscriber, MIN(position, subscriber->reading.position));
 }
 
-static bool may_control(const struct subscriber *subscriber)
+static bool may_type(const struct subscriber *subscriber)
 {
 	const struct feed *feed = subscriber->feed;
 	return !subscriber->reading.subscription.read_only && !feed->ended && feed->callbacks;
 }
 
+static bool may_control(const struct subscriber *subscriber)
+{
+	return may_type(subscriber) && !subscriber->reading.subscription.viewer;
+}
+
 void subscriber_type(struct subscriber *subscriber, struct span bytes)
 {
 	struct feed *feed = subscriber->feed;
-	if (!may_control(subscriber) || bytes.length == 0)
+	if (!may_type(subscriber) || bytes.length == 0)
 		return;
 	/* The stock protocol lets the latest size stand, whoever types. */
 	if (subscriber->cols > 0 && subscriber->reading.subscription.acknowledges)

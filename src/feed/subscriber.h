@@ -25,6 +25,7 @@ struct subscription {
 	uint64_t position; /* if it resumes; not past feed_head */
 	int history;       /* the most lines in a screen */
 	bool read_only;
+	bool viewer; /* came by a shared link: it may type unless read-only, and has no other say */
 	bool answers;      /* its own terminal answers any query that reaches it */
 	bool acknowledges; /* otherwise, output counts as dealt with once it is pulled */
 };
@@ -38,6 +39,7 @@ enum feed_item_kind {
 	FEED_SCREEN_PIECE, /* `bytes` */
 	FEED_TRUNCATED,    /* a gap, for FEED_VIEW_BYTES */
 	FEED_LIVE,         /* the replay is over */
+	FEED_VIEWERS,      /* `viewers`, whenever that changes; not for viewers themselves */
 	FEED_EXIT,         /* always last: `exit`, `time_ms` */
 };
 
@@ -46,6 +48,7 @@ struct feed_item {
 	uint64_t position; /* where to resume after this item */
 	struct span bytes; /* borrowed until the next call on the feed or a subscriber */
 	uint64_t length;
+	size_t viewers;
 	int cols, rows;
 	bool gap;
 	bool from_stderr;
@@ -76,7 +79,7 @@ bool subscriber_next(struct subscriber *subscriber, struct feed_item *item);
 /* Output up to `position` is dealt with, and the job may run `window` ahead of that. */
 void subscriber_acknowledge(struct subscriber *subscriber, uint64_t position, uint64_t window);
 
-/* These do nothing for a subscriber that is read-only, or once the job has ended. */
+/* These do nothing for one that is read-only, or once the job has ended. A viewer only types. */
 void subscriber_type(struct subscriber *subscriber, struct span bytes);
 void subscriber_end_input(struct subscriber *subscriber);
 void subscriber_resize(struct subscriber *subscriber, int cols, int rows);

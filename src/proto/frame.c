@@ -22,6 +22,7 @@ static const char *const type_names[] = {
 	[FRAME_LIVE] = "live",           [FRAME_ACK] = "ack",
 	[FRAME_COLORS] = "colors",       [FRAME_LEAVE] = "leave",
 	[FRAME_SOURCE] = "source",       [FRAME_EOF] = "eof",
+	[FRAME_VIEWERS] = "viewers",
 };
 
 static enum frame_type type_named(const char *name)
@@ -105,6 +106,8 @@ static bool read_fields(const json_t *object, struct frame *frame)
 	case FRAME_TRUNCATED:
 		read_count(object, "position", &frame->position);
 		return true;
+	case FRAME_VIEWERS:
+		return read_count(object, "count", &frame->viewers);
 	case FRAME_SOURCE:
 		frame->from_stderr = json_get_flag(object, "stderr");
 		return true;
@@ -194,6 +197,9 @@ static void write_fields(json_t *object, const struct frame *frame)
 	case FRAME_TRUNCATED:
 		if (frame->position > 0)
 			write_count(object, "position", frame->position);
+		break;
+	case FRAME_VIEWERS:
+		write_count(object, "count", frame->viewers);
 		break;
 	case FRAME_SOURCE:
 		json_object_set_new(object, "stderr", json_boolean(frame->from_stderr));

@@ -28,6 +28,7 @@ enum frame_type {
 	FRAME_LEAVE,
 	FRAME_SOURCE,
 	FRAME_EOF,
+	FRAME_VIEWERS,
 };
 
 /* Each is 0xRRGGBB, or -1 if unknown. */
@@ -52,6 +53,7 @@ struct frame {
 	bool from_stderr;
 	uint64_t position;
 	uint64_t input;
+	uint64_t viewers;
 	uint64_t window; /* not 0 in an `ack` of output, which is how the two kinds differ */
 	struct frame_colors colors;
 };

@@ -81,7 +81,7 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 		[FEED_READY] = FRAME_READY, [FEED_SIZE] = FRAME_SIZE,
 		[FEED_SKIP] = FRAME_SKIP,   [FEED_SCREEN] = FRAME_SCREEN,
 		[FEED_LIVE] = FRAME_LIVE,   [FEED_TRUNCATED] = FRAME_TRUNCATED,
-		[FEED_EXIT] = FRAME_EXIT,
+		[FEED_EXIT] = FRAME_EXIT,   [FEED_VIEWERS] = FRAME_VIEWERS,
 	};
 	if (item->kind == FEED_OUTPUT && item->from_stderr != socket->on_stderr) {
 		socket->on_stderr = item->from_stderr;
@@ -101,6 +101,7 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 				   .rows = item->rows,
 				   .byte_length = item->length,
 				   .gap = item->gap,
+				   .viewers = item->viewers,
 				   .exit = item->exit,
 			   });
 }
@@ -209,13 +210,18 @@ static void on_closed(void *context, bool by_peer)
 static void on_replaced(void *context)
 {
 	struct feed_socket *socket = context;
-	channel_close(socket->channel, CHANNEL_CLOSE_POLICY, "Replaced by a newer connection");
+	channel_close(socket->channel, CHANNEL_CLOSE_GOING_AWAY, "Replaced by a newer connection");
 	socket->subscriber = NULL;
 	socket_free(socket);
 }
 
 static const struct channel_callbacks channel_callbacks = {on_message, pump, on_closed};
 static const struct subscriber_callbacks subscriber_callbacks = {pump, on_replaced};
+
+static bool read_flag(struct exchange *exchange, const char *name)
+{
+	return text_equals(exchange_query(exchange, name), "1");
+}
 
 /* Leaves `number` as it is if the parameter is absent. */
 static bool read_number(struct exchange *exchange, const char *name, uint64_t min, uint64_t max,
@@ -237,7 +243,7 @@ static bool read_stream_query(struct exchange *exchange, struct subscription *su
 		.client = exchange_query(exchange, "client"),
 		.view = text_equals(view, "raw") ? FEED_VIEW_RAW : FEED_VIEW_SCREEN,
 		.resumes = exchange_query(exchange, "position") != NULL,
-		.answers = text_equals(exchange_query(exchange, "answers"), "1"),
+		.answers = read_flag(exchange, "answers"),
 		.acknowledges = true,
 	};
 	if (view && !text_equals(view, "raw") && !text_equals(view, "screen"))
@@ -269,16 +275,19 @@ static bool find_start(struct feed_socket *socket, struct subscription *subscrip
 	return true;
 }
 
-bool feed_socket_open(struct exchange *exchange, struct feed *feed, struct error *error)
+bool feed_socket_open(struct exchange *exchange, struct feed *feed, unsigned limits,
+                      struct error *error)
 {
-	bool stream = text_equals(exchange_query(exchange, "stream"), "1");
+	bool stream = read_flag(exchange, "stream");
 	struct subscription subscription = {.view = FEED_VIEW_BYTES, .answers = true};
 	uint64_t cols = 0, rows = 0;
 	if (!read_number(exchange, "cols", 1, UINT16_MAX, &cols, error) ||
 	    !read_number(exchange, "rows", 1, UINT16_MAX, &rows, error) ||
 	    (stream && !read_stream_query(exchange, &subscription, error)))
 		return false;
-	subscription.read_only = text_equals(exchange_query(exchange, "readonly"), "1");
+	subscription.read_only =
+		(limits & FEED_SOCKET_READ_ONLY) || read_flag(exchange, "readonly");
+	subscription.viewer = (limits & FEED_SOCKET_VIEWER) || read_flag(exchange, "viewer");
 
 	const char *cursor = exchange_query(exchange, "cursor");
 	struct feed_socket *socket = xmalloc(sizeof(*socket));

@@ -118,7 +118,7 @@ static int on_epoll_event(struct lws *wsi, enum lws_callback_reasons reason, voi
 
 static const struct lws_protocols protocols[] = {
 	{
-		.name = "http",
+		.name = "dunemux", /* which makes it the one subprotocol that we agree to */
 		.callback = on_connection_event,
 		.rx_buffer_size = READ_SIZE,
 		.tx_packet_size = WRITE_SIZE,
@@ -161,12 +161,18 @@ static void resume_accepting(void *context)
 	server_watch_set(server->listener_watch, SERVER_READABLE);
 }
 
-static bool start_library(struct server *server, struct error *error)
+static bool start_library(struct server *server, const struct server_options *options,
+                          struct error *error)
 {
 	const struct lws_context_creation_info settings = {
 		.port = CONTEXT_PORT_NO_LISTEN_SERVER,
 		.protocols = protocols,
-		.options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
+		.options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+	                   (options->certificate ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+		.ssl_cert_filepath = options->certificate,
+		.ssl_private_key_filepath =
+			options->private_key ? options->private_key : options->certificate,
+		.alpn = "http/1.1",
 		.http_proxy_address = "",
 		.uid = -1,
 		.gid = -1,
@@ -183,6 +189,12 @@ static bool start_library(struct server *server, struct error *error)
 	server->vhost = server->context ? lws_create_vhost(server->context, &settings) : NULL;
 	if (server->vhost)
 		return true;
+	if (server->context && options->certificate) {
+		error_set(error, ERROR_TLS, "cannot use the certificate in %s",
+		          options->certificate);
+		return error_advise(error,
+		                    "give a PEM certificate and its unencrypted private key");
+	}
 	error_set(error, ERROR_SYSTEM, "libwebsockets would not start");
 	return error_advise(error, "check that /dev/urandom can be read");
 }
@@ -200,17 +212,18 @@ static bool start_events(struct server *server, struct error *error)
 	return true;
 }
 
-struct server *server_create(int listener, server_handler *handler, void *context,
-                             struct error *error)
+struct server *server_create(const struct server_options *options, server_handler *handler,
+                             void *context, struct error *error)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
 	list_init(&server->events.due);
-	server->listener = listener;
+	server->listener = options->listener;
 	server->handler = handler;
 	server->handler_context = context;
-	server->listener_watch = server_watch_create(server, listener, on_listener_ready, server);
+	server->listener_watch =
+		server_watch_create(server, server->listener, on_listener_ready, server);
 	server->accept_retry = server_timer_create(server, resume_accepting, server);
-	if (!start_library(server, error) || !start_events(server, error)) {
+	if (!start_library(server, options, error) || !start_events(server, error)) {
 		server_destroy(server);
 		return NULL;
 	}

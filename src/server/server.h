@@ -13,9 +13,15 @@ struct exchange;
 /* Must reply to the exchange, hold it or accept it as a channel before it returns. */
 typedef void server_handler(void *context, struct exchange *exchange);
 
-/* Takes `listener`, a listening socket, also on failure. Returns NULL on failure. */
-struct server *server_create(int listener, server_handler *handler, void *context,
-                             struct error *error);
+struct server_options {
+	int listener;            /* a listening socket, which the server takes, also on failure */
+	const char *certificate; /* a PEM file with the chain; NULL for no TLS */
+	const char *private_key; /* a PEM file; NULL if it is in the one above */
+};
+
+/* Returns NULL on failure. */
+struct server *server_create(const struct server_options *options, server_handler *handler,
+                             void *context, struct error *error);
 /* Ends what is still open, with the usual callbacks. No watch or timer may outlive those. */
 void server_destroy(struct server *server);
 
