@@ -24,7 +24,7 @@ static void print_farewell(struct span farewell)
 
 bool full_screen_run(struct invocation *invocation, struct tui_options options, struct error *error)
 {
-	invocation->used_screen = true;
+	invocation->config_reported = true;
 	options.client = invocation->client;
 	options.config_path = arguments_value(invocation->arguments, "config");
 	options.bare = arguments_has(invocation->arguments, "no-sidebar");

@@ -12,7 +12,7 @@ static void report_config_problems(const struct invocation *invocation)
 {
 	/* There, stderr is the remote program's, and a script may be reading it. */
 	bool passes_stderr_on = arguments_want_remote_status(invocation->arguments);
-	if (invocation->used_screen || (passes_stderr_on && !isatty(STDERR_FILENO)))
+	if (invocation->config_reported || (passes_stderr_on && !isatty(STDERR_FILENO)))
 		return;
 	const struct config *config = client_config(invocation->client);
 	for (size_t i = 0; i < config->problem_count; i++)
