@@ -10,7 +10,7 @@
 static bool parse_extent(struct span text, int *extent)
 {
 	uint64_t number;
-	if (!parse_number(text, TERMINAL_MAX_SIZE, &number) || number == 0)
+	if (!parse_number(text, JOB_MAX_SIZE, &number) || number == 0)
 		return false;
 	*extent = (int)number;
 	return true;
@@ -28,7 +28,7 @@ static bool read_size(const struct arguments *arguments, struct job_options *job
 		return true;
 	error_set(error, ERROR_USAGE, "--size cannot be \"%s\"", text);
 	return error_advise(error, "write it as COLSxROWS, such as 120x40, each from 1 to %d",
-	                    TERMINAL_MAX_SIZE);
+	                    JOB_MAX_SIZE);
 }
 
 static bool read_sandbox_options(struct invocation *invocation, struct sandbox_options *options,

@@ -1,0 +1,25 @@
+"""What the tests of the commands share."""
+
+import os
+import select
+
+from support.waiting import PATIENCE
+
+
+def read_until(pipe, wanted):
+    """Returns what a pipe gave, up to and perhaps past `wanted`."""
+    data = b""
+    while wanted not in data:
+        assert select.select([pipe], [], [], PATIENCE)[0], (wanted, data)
+        chunk = os.read(pipe.fileno(), 65536)
+        assert chunk, (wanted, data)
+        data += chunk
+    return data
+
+
+def fails(dmx, *arguments, status=1, **options):
+    """Runs a command that must fail with nothing on stdout, and returns its stderr."""
+    result = dmx.run(*arguments, check=False, **options)
+    assert (result.returncode, result.out) == (status, ""), result.err
+    assert result.err.startswith("dunemux: ")
+    return result.err

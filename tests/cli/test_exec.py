@@ -1,0 +1,65 @@
+"""exec, on every kind of endpoint."""
+
+import signal
+
+import pytest
+
+from cli.helpers import fails, read_until
+from support.waiting import PATIENCE, wait_until
+
+
+@pytest.fixture
+def sandbox(endpoint):
+    endpoint.new("keep", "sleep", "1000")
+    return endpoint.sandbox
+
+
+def test_streams_stay_apart_and_exact_and_the_status_is_the_programs(endpoint, sandbox):
+    script = r"printf 'a\0\377\r\n'; printf '\033[31m\376' >&2; exit 7"
+    result = endpoint.sh(script, check=False)
+    assert (result.stdout, result.stderr) == (b"a\0\xff\r\n", b"\x1b[31m\xfe")
+    assert result.returncode == 7
+    assert endpoint.sh("kill -KILL $$", check=False).returncode == 137
+
+
+def test_arguments_reach_the_program_as_they_are(dmx, sandbox):
+    words = ["a b", "$HOME", "'", "--help", "-e", "", "*"]
+    printed = dmx.run("exec", sandbox, "--", "printf", "[%s]", *words).out
+    assert printed == "".join(f"[{word}]" for word in words)
+
+
+def test_a_timeout_is_124(dmx, sandbox):
+    assert "--timeout" in fails(
+        dmx, "exec", sandbox, "--timeout", "0.2", "--", "sleep", "1000", status=124)
+
+
+def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
+    target = dmx.run("exec", sandbox, "-d", "--", "sleep", "1000").out.strip()
+    dmx.run("signal", target, "TERM")
+    wait_until(lambda: ("process", 15) in [
+        (job["kind"], job["signal"]) for job in dmx.json("ls", sandbox)])
+
+
+def test_ctrl_c_reaches_the_program(dmx, sandbox):
+    script = "trap 'echo caught; exit 3' INT; echo ready; while :; do sleep 0.05; done"
+    child = dmx.start("exec", sandbox, "--", "sh", "-c", script)
+    read_until(child.stdout, b"ready")
+    child.send_signal(signal.SIGINT)
+    read_until(child.stdout, b"caught")
+    assert child.wait(PATIENCE) == 3
+
+
+def test_a_reader_that_leaves_ends_the_program(dmx, sandbox):
+    child = dmx.start("exec", sandbox, "--", "sh", "-c", "while :; do echo y; sleep 0.02; done")
+    read_until(child.stdout, b"y")
+    child.stdout.close()
+    assert child.wait(PATIENCE) == -signal.SIGPIPE
+    assert child.stderr.read() == b""
+    wait_until(lambda: all(
+        job["state"] == "exited" for job in dmx.json("ls", sandbox) if job["kind"] == "process"))
+
+
+def test_much_output_arrives_whole(dmx):
+    dmx.run("new", "web", "-d")
+    expected = "".join(f"{number}\n" for number in range(1, 2000001))
+    assert dmx.run("exec", "web", "--", "seq", "2000000").out == expected
