@@ -94,14 +94,14 @@ static bool run(struct invocation *invocation, struct error *error)
 		return error_advise(error, "put it after --, as in: dunemux exec %s -- ls -l",
 		                    arguments->operands[0]);
 	}
-	struct start_request request = {.job = {.kind = JOB_PROCESS}};
+	struct start_request request = {.job = {.kind = JOB_PROCESS}, .followed = !arguments_has(arguments, "detach"),};
 	struct execution execution = {.invocation = invocation};
 	if (!starting_read_flags(invocation, &request.job, error) ||
 	    !arguments_duration(arguments, "timeout", &request.job.timeout_ms, error) ||
 	    !lookup_sandbox(invocation, arguments->operands[0], &request.sandbox, error) ||
 	    !starting_await(invocation, &request, &execution.process, error))
 		return false;
-	if (!arguments_has(arguments, "detach"))
+	if (request.followed)
 		return follow(&execution, error);
 	output_line("%s", found_job_target(&execution.process, invocation).text);
 	return true;
