@@ -98,3 +98,13 @@ def test_colour_needs_a_terminal_and_yields_to_no_color(dmx, tmux):
     plain.wait_for("unknown command")
     assert "\x1b[31m" in coloured.screen(colours=True)
     assert "\x1b[" not in plain.screen(colours=True)
+
+
+def test_tab_completes_commands_flags_and_targets(dmx, tmux):
+    dmx.run("new", "website/a job", "-d")
+    window = tmux.open("source <(dunemux completion bash); echo loaded $?")
+    window.wait_for("loaded 0")
+    window.type("dunemux att\t--read\tweb\t\x7f/\t")
+    window.wait_for("dunemux attach --read-only website/a\\ job")
+    assert dmx.run("completion", "zsh", "--", "endpoint", "u").out == "use\n"
+    assert dmx.run("completion", "fish", "--", "ls", "-e", "").out == "local\n"

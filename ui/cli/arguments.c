@@ -102,6 +102,8 @@ static bool take_flag(struct parser *parser, const struct flag *flag, const char
 		return error_set(error, ERROR_USAGE, "--%s takes no value", flag->name);
 	if (flag->value && !value && *parser->rest && strcmp(*parser->rest, "--") != 0)
 		value = *parser->rest++;
+	if (flag->value && !value)
+		parser->arguments->lacks_value = flag;
 	if (flag->value && (!value || !*value))
 		return error_set(error, ERROR_USAGE, "--%s needs a value: %s", flag->name,
 		                 flag->value);
@@ -136,11 +138,9 @@ static bool read_short_flags(struct parser *parser, const char *word, struct err
 	return true;
 }
 
-/* The words that may come next: commands and groups, or the commands of one group. */
-static void list_next_words(const struct parser *parser, struct strv *words)
+void commands_next_words(const struct command *const *table, const char *group, struct strv *words)
 {
-	const char *group = parser->arguments->group;
-	for (const struct command *const *command = parser->table; *command; command++) {
+	for (const struct command *const *command = table; *command; command++) {
 		const char *name =
 			group ? command_name_in_group(*command, group) : (*command)->name;
 		char *word = name ? xstrndup(name, strcspn(name, " ")) : NULL;
@@ -154,7 +154,7 @@ static bool refuse_command(const struct parser *parser, const char *word, struct
 {
 	const char *group = parser->arguments->group;
 	struct strv known = {0};
-	list_next_words(parser, &known);
+	commands_next_words(parser->table, group, &known);
 	const char *likely = word ? text_suggest(word, strv_items(&known)) : NULL;
 	for (size_t i = 0; i < COUNT_OF(habits); i++)
 		if (text_equals(habits[i].habit, word) &&

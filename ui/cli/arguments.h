@@ -23,6 +23,7 @@ struct arguments {
 	const char *const *argv; /* for a command that takes one; NULL if there is none */
 	struct given_flag *flags;
 	size_t flag_count;
+	const struct flag *lacks_value; /* one that came with no value, or NULL */
 };
 
 /*
@@ -51,3 +52,5 @@ bool arguments_want_remote_status(const struct arguments *arguments);
 
 /* What follows "GROUP " in the command's name; NULL if it is not of that group. */
 const char *command_name_in_group(const struct command *command, const char *group);
+/* Adds the names of the commands in `group`; with NULL, of the other commands and the groups. */
+void commands_next_words(const struct command *const *table, const char *group, struct strv *words);
