@@ -42,7 +42,7 @@ def test_a_job_is_found_by_name_or_id_and_renamed_and_killed(endpoint, dmx):
     endpoint.new("one", "sleep", "1000")
     endpoint.new("two", "sleep", "1000")
     assert "one" in fails(dmx, "kill", endpoint.sandbox, status=2)
-    assert '"two"' in fails(dmx, "kill", f"{endpoint.sandbox}/tow")
+    assert "/two" in fails(dmx, "kill", f"{endpoint.sandbox}/tow")
 
     dmx.run("rename", f"{endpoint.sandbox}/{endpoint.jobs()['one']['id'][:8]}", "é 1")
     dmx.run("kill", f"{endpoint.sandbox}/é 1")

@@ -14,7 +14,7 @@ struct invocation {
 	struct client *client;
 	struct endpoints *endpoints;
 	struct error endpoint_error; /* why the chosen one is unusable; see `no_endpoint` */
-	bool config_reported; /* the command has shown the problems of the config itself */
+	bool config_reported;        /* the command has shown the problems of the config itself */
 	int status;                  /* the exit code, if the command returns true */
 	int interruption;            /* the signal that ended a wait, or 0 */
 };

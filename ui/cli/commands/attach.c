@@ -6,7 +6,10 @@
 static bool choose_session(struct invocation *invocation, const struct target *target,
                            struct found_job *session, struct error *error)
 {
-	struct start_request shell = {.job = {.kind = JOB_SESSION}, .followed = arguments_has(invocation->arguments, "raw"),};
+	struct start_request shell = {
+		.job = {.kind = JOB_SESSION},
+		.followed = arguments_has(invocation->arguments, "raw"),
+	};
 	starting_report(&shell);
 	terminal_size(&shell.job.cols, &shell.job.rows);
 	bool may_start = !arguments_has(invocation->arguments, "read-only");

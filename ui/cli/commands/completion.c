@@ -12,25 +12,26 @@
 static const struct {
 	const char *shell, *script;
 } scripts[] = {
-	{"bash", "_dunemux() {\n"
-		 "  local word\n"
-		 "  COMPREPLY=()\n"
-		 "  while IFS= read -r word; do\n"
-		 "    COMPREPLY+=(\"$(printf %q \"$word\")\")\n"
-		 "  done < <(dunemux completion bash -- \"${COMP_WORDS[@]:1:COMP_CWORD}\" 2>/dev/null)\n"
-		 "}\n"
-		 "complete -o default -F _dunemux dunemux\n"},
+	{"bash",
+         "_dunemux() {\n"
+         "  local word\n"
+         "  COMPREPLY=()\n"
+         "  while IFS= read -r word; do\n"
+         "    COMPREPLY+=(\"$(printf %q \"$word\")\")\n"
+         "  done < <(dunemux completion bash -- \"${COMP_WORDS[@]:1:COMP_CWORD}\" 2>/dev/null)\n"
+         "}\n"
+         "complete -o default -F _dunemux dunemux\n"},
 	{"zsh", "_dunemux() {\n"
-		"  compadd -- ${(f)\"$(dunemux completion zsh -- \"${(@)words[2,CURRENT]}\" \\\n"
-		"    2>/dev/null)\"} || _files\n"
-		"}\n"
-		"compdef _dunemux dunemux\n"},
+                "  compadd -- ${(f)\"$(dunemux completion zsh -- \"${(@)words[2,CURRENT]}\" \\\n"
+                "    2>/dev/null)\"} || _files\n"
+                "}\n"
+                "compdef _dunemux dunemux\n"},
 	{"fish", "function __dunemux_complete\n"
-		 "  set -l last (commandline -ct)\n"
-		 "  dunemux completion fish -- (commandline -opc)[2..] \"$last\" 2>/dev/null\n"
-		 "end\n"
-		 "complete -c dunemux -f -a '(__dunemux_complete)'\n"
-		 "complete -c dunemux -F -n 'not __dunemux_complete | string length -q'\n"},
+                 "  set -l last (commandline -ct)\n"
+                 "  dunemux completion fish -- (commandline -opc)[2..] \"$last\" 2>/dev/null\n"
+                 "end\n"
+                 "complete -c dunemux -f -a '(__dunemux_complete)'\n"
+                 "complete -c dunemux -F -n 'not __dunemux_complete | string length -q'\n"},
 };
 
 struct completion {
@@ -54,7 +55,7 @@ static void add_endpoints(struct completion *completion)
 }
 
 static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
-			 size_t count)
+                         size_t count)
 {
 	struct completion *completion = context;
 	for (size_t i = 0; !error && i < count; i++)
@@ -68,7 +69,7 @@ static void on_jobs(void *context, const struct error *error, const struct job *
 	int length = (int)strcspn(completion->partial, "/");
 	for (size_t i = 0; !error && i < count; i++)
 		strv_pushf(&completion->candidates, "%.*s/%s", length, completion->partial,
-			   job_label(&jobs[i]).text);
+		           job_label(&jobs[i]).text);
 	outcome_set(&completion->outcome, NULL);
 }
 
@@ -78,16 +79,17 @@ static void add_targets(struct completion *completion)
 	struct invocation *invocation = completion->invocation;
 	struct error ignored;
 	if (!text_equals(backend_name(client_endpoint(invocation->client, NULL, &ignored)),
-			 LOCAL_ENDPOINT))
+	                 LOCAL_ENDPOINT))
 		return;
 	if (strchr(completion->partial, '/')) {
 		char *name = xstrndup(completion->partial, strcspn(completion->partial, "/"));
 		struct sandbox_ref sandbox = sandbox_ref_make(LOCAL_ENDPOINT, name);
-		client_list_jobs(invocation->client, invocation->scope, &sandbox, on_jobs, completion);
+		client_list_jobs(invocation->client, invocation->scope, &sandbox, on_jobs,
+		                 completion);
 		free(name);
 	} else {
 		client_list_sandboxes(invocation->client, invocation->scope, NULL, on_sandboxes,
-				      completion);
+		                      completion);
 	}
 	outcome_await(&completion->outcome, invocation, &ignored);
 }
@@ -102,7 +104,7 @@ static void add_operands(struct completion *completion, const struct arguments *
 	if (command->manages_endpoints && span_equals(first, "NAME"))
 		add_endpoints(completion);
 	else if (!arguments_has(typed, "endpoint") &&
-		 (span_starts_with(first, "SANDBOX") || span_starts_with(first, "TARGET")))
+	         (span_starts_with(first, "SANDBOX") || span_starts_with(first, "TARGET")))
 		add_targets(completion);
 }
 

@@ -94,7 +94,10 @@ static bool run(struct invocation *invocation, struct error *error)
 		return error_advise(error, "put it after --, as in: dunemux exec %s -- ls -l",
 		                    arguments->operands[0]);
 	}
-	struct start_request request = {.job = {.kind = JOB_PROCESS}, .followed = !arguments_has(arguments, "detach"),};
+	struct start_request request = {
+		.job = {.kind = JOB_PROCESS},
+		.followed = !arguments_has(arguments, "detach"),
+	};
 	struct execution execution = {.invocation = invocation};
 	if (!starting_read_flags(invocation, &request.job, error) ||
 	    !arguments_duration(arguments, "timeout", &request.job.timeout_ms, error) ||

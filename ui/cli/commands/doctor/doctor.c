@@ -47,8 +47,9 @@ static const struct flag flags[] = {
 const struct command command_doctor = {
 	.name = "doctor",
 	.summary = "Check the terminal, local isolation and every endpoint",
-	.details = "It says how to mend what it finds, and exits with 1 if anything fails. It starts\n"
-		   "no container.\n",
+	.details =
+		"It says how to mend what it finds, and exits with 1 if anything fails. It starts\n"
+		"no container.\n",
 	.flags = flags,
 	.no_endpoint = true,
 	.run = run,

@@ -14,7 +14,7 @@ static const struct {
 };
 
 static void print(struct findings *findings, enum verdict verdict, const char *text,
-		  const char *remedy)
+                  const char *remedy)
 {
 	if (findings->printed_section != findings->section) {
 		output_text(stdout, EMPHASIS_STRONG, findings->section);
@@ -29,7 +29,7 @@ static void print(struct findings *findings, enum verdict verdict, const char *t
 }
 
 void findings_add(struct findings *findings, enum verdict verdict, const char *remedy,
-		  const char *format, ...)
+                  const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -37,10 +37,11 @@ void findings_add(struct findings *findings, enum verdict verdict, const char *r
 	va_end(arguments);
 	findings->failures += verdict == VERDICT_FAILED;
 	if (findings->json)
-		json_array_append_new(findings->json,
-				      json_pack("{s:s, s:s, s:o, s:o}", "section", findings->section,
-						"verdict", verdicts[verdict].name, "text",
-						output_json_text(text), "remedy", output_json_text(remedy)));
+		json_array_append_new(findings->json, json_pack("{s:s, s:s, s:o, s:o}", "section",
+		                                                findings->section, "verdict",
+		                                                verdicts[verdict].name, "text",
+		                                                output_json_text(text), "remedy",
+		                                                output_json_text(remedy)));
 	else
 		print(findings, verdict, text, remedy);
 	free(text);

@@ -20,5 +20,5 @@ struct findings {
 
 /* `remedy` may be NULL. */
 void findings_add(struct findings *findings, enum verdict verdict, const char *remedy,
-		  const char *format, ...) PRINTF_LIKE(4, 5);
+                  const char *format, ...) PRINTF_LIKE(4, 5);
 void findings_add_error(struct findings *findings, enum verdict verdict, const struct error *error);

@@ -2,11 +2,12 @@
 #include "client/endpoints/endpoints.h"
 #include "local/local.h"
 
-static bool can_start(struct invocation *invocation, enum local_network network, struct error *error)
+static bool can_start(struct invocation *invocation, enum local_network network,
+                      struct error *error)
 {
 	struct outcome outcome = {0};
 	local_check(invocation->scope, &(struct local_settings){.network = network}, outcome_set,
-		    &outcome);
+	            &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 
@@ -26,7 +27,7 @@ void check_local_sandboxes(struct findings *findings, struct invocation *invocat
 }
 
 static void report_endpoint(struct findings *findings, struct invocation *invocation,
-			    const struct backend *backend, struct outcome *test)
+                            const struct backend *backend, struct outcome *test)
 {
 	const struct endpoint_record *record =
 		endpoints_record(invocation->endpoints, backend_name(backend));
@@ -35,10 +36,10 @@ static void report_endpoint(struct findings *findings, struct invocation *invoca
 		return;
 	if (outcome_await(test, invocation, &error))
 		findings_add(findings, VERDICT_OK, NULL, "%s: %s at %s", record->name,
-			     backend_kind(backend), record->url);
+		             backend_kind(backend), record->url);
 	else
 		findings_add(findings, VERDICT_FAILED, error.next_step, "%s: %s", record->name,
-			     error.cause);
+		             error.cause);
 }
 
 void check_endpoints(struct findings *findings, struct invocation *invocation)
@@ -49,14 +50,14 @@ void check_endpoints(struct findings *findings, struct invocation *invocation)
 	struct outcome *tests = scope_alloc(invocation->scope, count * sizeof(*tests));
 	for (size_t i = 0; i < count; i++)
 		backend_probe(client_endpoint_at(invocation->client, i), invocation->scope,
-			      outcome_set, &tests[i]);
+		              outcome_set, &tests[i]);
 	for (size_t i = 0; i < count && !invocation->interruption; i++)
 		report_endpoint(findings, invocation, client_endpoint_at(invocation->client, i),
-				&tests[i]);
+		                &tests[i]);
 
 	if (invocation->endpoint_error.kind != ERROR_NONE)
 		findings_add_error(findings, VERDICT_FAILED, &invocation->endpoint_error);
 	else if (count == 1)
 		findings_add(findings, VERDICT_OK, NULL,
-			     "none but local; add one with: dunemux endpoint add NAME URL");
+		             "none but local; add one with: dunemux endpoint add NAME URL");
 }

@@ -23,8 +23,9 @@ static void check_colors(struct findings *findings, const struct capabilities *c
 		findings_add(findings, VERDICT_OK, NULL, "colour: none, as NO_COLOR asks");
 	else
 		findings_add(findings, VERDICT_NOTE,
-			     "if the terminal has 24-bit colour: export COLORTERM=truecolor",
-			     "colour: TERM and COLORTERM promise %s colours", depths[capabilities->depth]);
+		             "if the terminal has 24-bit colour: export COLORTERM=truecolor",
+		             "colour: TERM and COLORTERM promise %s colours",
+		             depths[capabilities->depth]);
 }
 
 static void check_text(struct findings *findings, const struct capabilities *capabilities)
@@ -32,9 +33,10 @@ static void check_text(struct findings *findings, const struct capabilities *cap
 	if (capabilities->unicode)
 		findings_add(findings, VERDICT_OK, NULL, "text: UTF-8");
 	else
-		findings_add(findings, VERDICT_NOTE,
-			     "set LANG (and LC_ALL, if it is set) to a UTF-8 locale, such as C.UTF-8",
-			     "text: the locale is not UTF-8, so only ASCII is drawn");
+		findings_add(
+			findings, VERDICT_NOTE,
+			"set LANG (and LC_ALL, if it is set) to a UTF-8 locale, such as C.UTF-8",
+			"text: the locale is not UTF-8, so only ASCII is drawn");
 }
 
 /* Asks for the kitty flags and modifyOtherKeys, then for the attributes that all terminals tell. */
@@ -65,9 +67,11 @@ static void check_keys(struct findings *findings, const struct capabilities *cap
 	else if (strstr(buffer_text(&replies), "\033[>4"))
 		findings_add(findings, VERDICT_OK, NULL, "keys: modifyOtherKeys");
 	else
-		findings_add(findings, VERDICT_NOTE,
-			     "turn on \"CSI u\" or the kitty keyboard protocol in its settings, if it has them",
-			     "keys: it reports no extended keys, so Shift+Enter may arrive as Enter");
+		findings_add(
+			findings, VERDICT_NOTE,
+			"turn on \"CSI u\" or the kitty keyboard protocol in its settings, if it "
+		        "has them",
+			"keys: it reports no extended keys, so Shift+Enter may arrive as Enter");
 	buffer_finish(&replies);
 }
 
@@ -77,20 +81,23 @@ static void check_clipboard(struct findings *findings, const struct capabilities
 	if (tool)
 		findings_add(findings, VERDICT_OK, NULL, "clipboard: %s", tool);
 	else if (capabilities->tolerant)
-		findings_add(findings, VERDICT_NOTE,
-			     "if copying fails, allow OSC 52 in the terminal, or install wl-clipboard or xclip",
-			     "clipboard: only by OSC 52, which a terminal may ignore without a word");
+		findings_add(
+			findings, VERDICT_NOTE,
+			"if copying fails, allow OSC 52 in the terminal, or install wl-clipboard "
+		        "or xclip",
+			"clipboard: only by OSC 52, which a terminal may ignore without a word");
 	else
 		findings_add(findings, VERDICT_NOTE, NULL,
-			     "clipboard: none; what is copied can be pasted only within dunemux");
+		             "clipboard: none; what is copied can be pasted only within dunemux");
 }
 
 void check_terminal(struct findings *findings)
 {
 	findings->section = "Terminal";
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
-		findings_add(findings, VERDICT_NOTE, "run dunemux doctor on a terminal, with no pipe",
-			     "there is no terminal to check");
+		findings_add(findings, VERDICT_NOTE,
+		             "run dunemux doctor on a terminal, with no pipe",
+		             "there is no terminal to check");
 		return;
 	}
 	struct capabilities capabilities;

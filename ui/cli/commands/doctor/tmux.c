@@ -9,19 +9,19 @@
 static const struct {
 	const char *test, *good, *bad, *setting;
 } rules[] = {
-	{"#{e|<=:#{escape-time},50}", "Esc passes at once", "Esc is held back for a noticeable time",
-	 "set -s escape-time 10"},
+	{"#{e|<=:#{escape-time},50}", "Esc passes at once",
+         "Esc is held back for a noticeable time", "set -s escape-time 10"},
 	{"#{?client_termname,#{m:*RGB*,#{client_termfeatures}},1}", "24-bit colour passes",
-	 "colours are cut to 256", "set -as terminal-features ',*:RGB'"},
+         "colours are cut to 256", "set -as terminal-features ',*:RGB'"},
 	{"#{m/r:^(on|always|1)$,#{extended-keys}}", "extended keys pass",
-	 "Shift+Enter arrives as Enter", "set -s extended-keys on"},
+         "Shift+Enter arrives as Enter", "set -s extended-keys on"},
 	{"#{!=:#{set-clipboard},off}", "copied text passes", "copied text stays within tmux",
-	 "set -s set-clipboard on"},
+         "set -s set-clipboard on"},
 	{"#{m/r:^(on|1)$,#{focus-events}}", "focus changes pass",
-	 "programs are not told of focus changes", "set -s focus-events on"},
+         "programs are not told of focus changes", "set -s focus-events on"},
 	/* Before tmux 3.3 there is no such option, and they always pass. */
 	{"#{m/r:^(on|all|1|)$,#{allow-passthrough}}", "notifications pass",
-	 "notifications do not reach the desktop", "set -g allow-passthrough on"},
+         "notifications do not reach the desktop", "set -g allow-passthrough on"},
 };
 
 struct inquiry {
@@ -47,7 +47,7 @@ static void on_answered(void *context, const struct error *error, const struct c
 	struct inquiry *inquiry = context;
 	if (error || result->exit_code != 0)
 		findings_add(inquiry->findings, VERDICT_NOTE, NULL,
-			     "TMUX is set, but tmux does not tell its settings");
+		             "TMUX is set, but tmux does not tell its settings");
 	else
 		judge(inquiry->findings, result->output);
 	outcome_set(&inquiry->outcome, NULL);
@@ -61,12 +61,12 @@ void check_tmux(struct findings *findings, struct invocation *invocation)
 	struct strv argv = {0};
 	strv_push(&argv, "tmux");
 	for (size_t i = 0; i < COUNT_OF(rules); i++)
-		strv_extend(&argv,
-			    (const char *const[]){"display-message", "-p", rules[i].test, ";", NULL});
+		strv_extend(&argv, (const char *const[]){"display-message", "-p", rules[i].test,
+		                                         ";", NULL});
 	struct inquiry inquiry = {.findings = findings};
 	struct error ignored;
-	child_run(invocation->scope, &(struct child_request){.argv = strv_items(&argv)}, on_answered,
-		  &inquiry);
+	child_run(invocation->scope, &(struct child_request){.argv = strv_items(&argv)},
+	          on_answered, &inquiry);
 	outcome_await(&inquiry.outcome, invocation, &ignored);
 	strv_finish(&argv);
 }
