@@ -20,6 +20,6 @@ agent_exe = executable(
   'routes/sandbox.c',
   'routes/upload.c',
   'workspace.c',
-  dependencies: server_dep,
+  dependencies: [archive_dep, server_dep],
   install: true,
 )

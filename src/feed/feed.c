@@ -34,7 +34,8 @@ static void wake_subscribers(struct feed *feed)
 static void on_reply(void *context, struct span bytes)
 {
 	struct feed *feed = context;
-	if (feed->answerer == ANSWERED_BY_FEED && feed->input.length < REPLY_LIMIT)
+	if (feed->answerer == ANSWERED_BY_FEED && !feed->options.silent &&
+	    feed->input.length < REPLY_LIMIT)
 		buffer_append_span(&feed->input, bytes);
 }
 
@@ -113,7 +114,8 @@ void feed_resize(struct feed *feed, int cols, int rows)
 		return;
 	backlog_resize(feed->backlog, cols, rows, feed->options.clock_ms());
 	terminal_resize(feed->terminal, cols, rows);
-	feed->callbacks->resized(feed->context, cols, rows);
+	if (feed->callbacks->resized)
+		feed->callbacks->resized(feed->context, cols, rows);
 	wake_subscribers(feed);
 }
 

@@ -10,15 +10,17 @@
 
 struct feed;
 
-/* These may call feed_hold_ms and the feed_input functions, and no others. */
+/* All but `changed` may be NULL. They may call feed_hold_ms and the feed_input functions only. */
 struct feed_callbacks {
 	/* What feed_hold_ms or feed_input say may have changed. */
 	void (*changed)(void *context);
-	/* A subscriber has given the session a new size. */
+	/* The session has a new size. */
 	void (*resized)(void *context, int cols, int rows);
 	/* A subscriber asks for the stock protocol's `interrupt`, or its `terminate`. */
 	void (*interrupt)(void *context);
 	void (*terminate)(void *context);
+	/* How many came by a shared link has changed. */
+	void (*viewers)(void *context, size_t count);
 };
 
 struct feed_options {
@@ -27,6 +29,7 @@ struct feed_options {
 	int scrollback;
 	size_t backlog_size; /* at least FEED_MIN_BACKLOG */
 	uint64_t (*clock_ms)(void);
+	bool silent; /* answers no query: it mirrors a session whose own feed does that */
 };
 
 enum {
@@ -43,7 +46,11 @@ void feed_release(struct feed *feed);
 
 /* `kind` is BACKLOG_OUTPUT, or for a process BACKLOG_STDERR. */
 void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes);
+/* Sizes are 1 to JOB_MAX_SIZE. */
+void feed_resize(struct feed *feed, int cols, int rows);
 void feed_end(struct feed *feed, struct exit_status exit);
+/* Sends every subscriber away, as no longer welcome. */
+void feed_evict(struct feed *feed);
 
 /* 0 if the job may write. Otherwise it waits for a subscriber, for at most this long. */
 uint64_t feed_hold_ms(struct feed *feed);

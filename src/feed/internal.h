@@ -42,6 +42,7 @@ struct reading {
 	uint64_t live_from;
 	bool sent_ready, sent_live, sent_exit;
 	size_t viewers_told;
+	size_t viewers_behind; /* on a relay that this subscriber feeds */
 	bool needs_screen;
 	struct buffer screen;
 	size_t screen_sent;
@@ -69,7 +70,6 @@ struct subscriber {
 
 void feed_notify(struct feed *feed);
 void feed_parse_pending(struct feed *feed);
-void feed_resize(struct feed *feed, int cols, int rows);
 void feed_free_if_unused(struct feed *feed);
 
 void subscriber_free(struct subscriber *subscriber);

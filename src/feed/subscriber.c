@@ -10,6 +10,7 @@
 
 enum {
 	ABSENT_LIMIT = 256,
+	REPORTED_VIEWERS_LIMIT = 1000000,
 	PATIENCE_MS = 10 * 1000,
 	/* A gap in a process's output cannot be mended with a fresh screen. */
 	PROCESS_PATIENCE_MS = 60 * 1000,
@@ -41,12 +42,14 @@ void subscriber_free(struct subscriber *subscriber)
 	free(subscriber);
 }
 
-static struct subscriber *find_client(struct feed *feed, const char *client)
+/* Viewers have ids of their own, so that none can take the place of a presenter. */
+static struct subscriber *find_client(struct feed *feed, const char *client, bool viewer)
 {
 	struct list *lists[] = {&feed->attached, &feed->absent};
 	for (size_t i = 0; client && *client && i < COUNT_OF(lists); i++) {
 		LIST_FOR_EACH (struct subscriber, subscriber, lists[i], link) {
-			if (strcmp(subscriber->client, client) == 0)
+			if (strcmp(subscriber->client, client) == 0 &&
+			    subscriber->reading.subscription.viewer == viewer)
 				return subscriber;
 		}
 	}
@@ -77,7 +80,10 @@ static void count_viewers(struct feed *feed)
 	size_t before = feed->viewers;
 	feed->viewers = 0;
 	LIST_FOR_EACH (struct subscriber, subscriber, &feed->attached, link)
-		feed->viewers += subscriber->reading.subscription.viewer;
+		feed->viewers += subscriber->reading.subscription.viewer +
+		                 subscriber->reading.viewers_behind;
+	if (feed->viewers != before && feed->callbacks && feed->callbacks->viewers)
+		feed->callbacks->viewers(feed->context, feed->viewers);
 	/* At the end, subscribers detach from inside a wake, which must not start another. */
 	if (feed->viewers == before || feed->ended)
 		return;
@@ -90,11 +96,12 @@ static void count_viewers(struct feed *feed)
 struct subscriber *subscriber_attach(struct feed *feed, const struct subscription *subscription,
                                      const struct subscriber_callbacks *callbacks, void *context)
 {
-	struct subscriber *subscriber = find_client(feed, subscription->client);
+	struct subscriber *subscriber =
+		find_client(feed, subscription->client, subscription->viewer);
 	if (!subscriber)
 		subscriber = subscriber_create(feed, subscription->client);
 	else if (subscriber->callbacks)
-		subscriber->callbacks->replaced(subscriber->context);
+		subscriber->callbacks->dismissed(subscriber->context, false);
 	list_remove(&subscriber->link);
 	list_append(&feed->attached, &subscriber->link);
 
@@ -139,6 +146,25 @@ void subscriber_detach(struct subscriber *subscriber)
 	count_viewers(feed);
 	feed_notify(feed);
 	feed_free_if_unused(feed);
+}
+
+void feed_evict(struct feed *feed)
+{
+	for (struct list *link; (link = list_pop(&feed->attached));) {
+		struct subscriber *subscriber = CONTAINER_OF(link, struct subscriber, link);
+		subscriber->callbacks->dismissed(subscriber->context, true);
+		subscriber_free(subscriber);
+	}
+	count_viewers(feed);
+	feed_notify(feed);
+}
+
+void subscriber_report_viewers(struct subscriber *subscriber, uint64_t count)
+{
+	if (subscriber->reading.subscription.viewer)
+		return;
+	subscriber->reading.viewers_behind = MIN(count, REPORTED_VIEWERS_LIMIT);
+	count_viewers(subscriber->feed);
 }
 
 void subscriber_leave(struct subscriber *subscriber)
@@ -261,13 +287,13 @@ void subscriber_set_colors(struct subscriber *subscriber, const struct frame_col
 
 void subscriber_interrupt(struct subscriber *subscriber)
 {
-	if (may_control(subscriber))
+	if (may_control(subscriber) && subscriber->feed->callbacks->interrupt)
 		subscriber->feed->callbacks->interrupt(subscriber->feed->context);
 }
 
 void subscriber_terminate(struct subscriber *subscriber)
 {
-	if (may_control(subscriber))
+	if (may_control(subscriber) && subscriber->feed->callbacks->terminate)
 		subscriber->feed->callbacks->terminate(subscriber->feed->context);
 }
 

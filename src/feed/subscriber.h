@@ -61,8 +61,9 @@ struct subscriber;
 struct subscriber_callbacks {
 	/* There may be items to pull, or room for input. This may detach its own subscriber. */
 	void (*wake)(void *context);
-	/* Its client has subscribed again. This one is detached, and must not be used. */
-	void (*replaced)(void *context);
+	/* It is detached, and must not be used: evicted, or else replaced by its client's return.
+	 */
+	void (*dismissed)(void *context, bool evicted);
 };
 
 NEVER_NULL struct subscriber *subscriber_attach(struct feed *feed,
@@ -86,6 +87,9 @@ void subscriber_resize(struct subscriber *subscriber, int cols, int rows);
 void subscriber_set_colors(struct subscriber *subscriber, const struct frame_colors *colors);
 void subscriber_interrupt(struct subscriber *subscriber);
 void subscriber_terminate(struct subscriber *subscriber);
+
+/* It is a relay, with this many viewers of its own. Ignored from a viewer. */
+void subscriber_report_viewers(struct subscriber *subscriber, uint64_t count);
 
 /* All that its client has typed, over every connection. */
 uint64_t subscriber_input_count(const struct subscriber *subscriber);

@@ -9,6 +9,7 @@
 enum {
 	QUEUE_LIMIT = 8 * 1024 * 1024,
 	CLOSE_REASON_SIZE = 124,
+	CLOSE_WAIT_SECONDS = 60,
 	PAUSED_VOUCH_MS = 60 * 1000,
 };
 
@@ -31,6 +32,7 @@ struct channel {
 	struct buffer queue;
 
 	int close_code; /* 0 until channel_close */
+	bool close_sent;
 	char close_reason[CLOSE_REASON_SIZE];
 };
 
@@ -48,6 +50,7 @@ struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
 	struct channel *channel = xcalloc(1, sizeof(*channel));
 	channel->connection = exchange_connection(exchange);
 	channel->connection->channel = channel;
+	channel->connection->server->channel_count++;
 	channel->callbacks = callbacks;
 	channel->context = context;
 	channel->message_limit = message_limit;
@@ -67,6 +70,7 @@ void channel_release(struct channel *channel, bool by_peer)
 {
 	notify_closed(channel, by_peer);
 	channel->connection->channel = NULL;
+	channel->connection->server->channel_count--;
 	server_timer_destroy(channel->vouch);
 	buffer_finish(&channel->incoming);
 	buffer_finish(&channel->queue);
@@ -187,10 +191,18 @@ static void flush_queue(struct channel *channel)
 /* libwebsockets calls again by itself whenever it has got rid of a message that did not fit. */
 int channel_on_writable(struct channel *channel)
 {
+	if (channel->close_sent) {
+		/* Hanging up before the peer's close frame would lose it all that it has yet to
+		 * read. */
+		lws_set_timeout(channel->connection->wsi, PENDING_TIMEOUT_CLOSE_ACK,
+		                CLOSE_WAIT_SECONDS);
+		return 0;
+	}
 	flush_queue(channel);
 	if (channel_congested(channel))
 		return 0;
 	if (channel->close_code) {
+		channel->close_sent = true;
 		lws_close_reason(
 			channel->connection->wsi, (enum lws_close_status)channel->close_code,
 			(unsigned char *)channel->close_reason, strlen(channel->close_reason));

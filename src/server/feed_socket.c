@@ -13,6 +13,8 @@
 
 enum {
 	MESSAGE_LIMIT = 16 * 1024 * 1024,
+	/* Many viewers are served at once, and each keeps to the stream's window for input. */
+	VIEWER_MESSAGE_LIMIT = 512 * 1024,
 	ACK_DELAY_MS = 100,
 	ACK_EVERY = 32 * 1024,
 };
@@ -167,6 +169,8 @@ static bool obey_stream_frame(struct feed_socket *socket, const struct frame *fr
 		subscriber_set_colors(socket->subscriber, &frame->colors);
 	else if (frame->type == FRAME_EOF)
 		subscriber_end_input(socket->subscriber);
+	else if (frame->type == FRAME_VIEWERS)
+		subscriber_report_viewers(socket->subscriber, frame->viewers);
 	else if (frame->type == FRAME_LEAVE)
 		subscriber_leave(socket->subscriber);
 	else
@@ -207,16 +211,20 @@ static void on_closed(void *context, bool by_peer)
 	socket_free(socket);
 }
 
-static void on_replaced(void *context)
+static void on_dismissed(void *context, bool evicted)
 {
 	struct feed_socket *socket = context;
-	channel_close(socket->channel, CHANNEL_CLOSE_GOING_AWAY, "Replaced by a newer connection");
+	if (evicted)
+		channel_close(socket->channel, CHANNEL_CLOSE_POLICY, "Access has ended");
+	else
+		channel_close(socket->channel, CHANNEL_CLOSE_GOING_AWAY,
+		              "Replaced by a newer connection");
 	socket->subscriber = NULL;
 	socket_free(socket);
 }
 
 static const struct channel_callbacks channel_callbacks = {on_message, pump, on_closed};
-static const struct subscriber_callbacks subscriber_callbacks = {pump, on_replaced};
+static const struct subscriber_callbacks subscriber_callbacks = {pump, on_dismissed};
 
 static bool read_flag(struct exchange *exchange, const char *name)
 {
@@ -275,45 +283,63 @@ static bool find_start(struct feed_socket *socket, struct subscription *subscrip
 	return true;
 }
 
-bool feed_socket_open(struct exchange *exchange, struct feed *feed, unsigned limits,
-                      struct error *error)
+/* Returns NULL if the client has been turned away over the socket. */
+static struct feed_socket *accept_socket(struct exchange *exchange, struct feed *feed,
+                                         struct subscription *subscription)
 {
-	bool stream = read_flag(exchange, "stream");
-	struct subscription subscription = {.view = FEED_VIEW_BYTES, .answers = true};
-	uint64_t cols = 0, rows = 0;
-	if (!read_number(exchange, "cols", 1, UINT16_MAX, &cols, error) ||
-	    !read_number(exchange, "rows", 1, UINT16_MAX, &rows, error) ||
-	    (stream && !read_stream_query(exchange, &subscription, error)))
-		return false;
-	subscription.read_only =
-		(limits & FEED_SOCKET_READ_ONLY) || read_flag(exchange, "readonly");
-	subscription.viewer = (limits & FEED_SOCKET_VIEWER) || read_flag(exchange, "viewer");
-
 	const char *cursor = exchange_query(exchange, "cursor");
+	size_t limit = subscription->viewer ? VIEWER_MESSAGE_LIMIT : MESSAGE_LIMIT;
 	struct feed_socket *socket = xmalloc(sizeof(*socket));
 	*socket = (struct feed_socket){
-		.channel = channel_accept(exchange, MESSAGE_LIMIT, &channel_callbacks, socket),
+		.channel = channel_accept(exchange, limit, &channel_callbacks, socket),
 		.feed = feed,
-		.stream = stream,
+		.stream = subscription->acknowledges,
 		.asked_cursor = xstrdup(cursor ? cursor : ""),
 		.ack_timer =
 			server_timer_create(exchange_server(exchange), acknowledge_input, socket),
 	};
 	struct error refusal;
-	if (!find_start(socket, &subscription, &refusal)) {
+	if (!find_start(socket, subscription, &refusal)) {
 		send_error(socket, refusal.cause);
 		channel_close(socket->channel, CHANNEL_CLOSE_FAILED, refusal.cause);
 		socket_free(socket);
-		return true;
+		return NULL;
 	}
-	socket->subscriber = subscriber_attach(feed, &subscription, &subscriber_callbacks, socket);
+	socket->subscriber = subscriber_attach(feed, subscription, &subscriber_callbacks, socket);
 	socket->input_acknowledged = subscriber_input_count(socket->subscriber);
 
 	/* It is queued now, so that no answer to what the client sends early can overtake it. */
 	struct feed_item ready;
 	subscriber_next(socket->subscriber, &ready);
-	(stream ? send_stream_item : send_stock_item)(socket, &ready);
-	if (cols > 0 && rows > 0)
+	(socket->stream ? send_stream_item : send_stock_item)(socket, &ready);
+	return socket;
+}
+
+bool feed_socket_open(struct exchange *exchange, struct feed *feed, struct error *error)
+{
+	struct subscription subscription = {.view = FEED_VIEW_BYTES, .answers = true};
+	uint64_t cols = 0, rows = 0;
+	if (!read_number(exchange, "cols", 1, UINT16_MAX, &cols, error) ||
+	    !read_number(exchange, "rows", 1, UINT16_MAX, &rows, error) ||
+	    (read_flag(exchange, "stream") && !read_stream_query(exchange, &subscription, error)))
+		return false;
+	subscription.read_only = read_flag(exchange, "readonly");
+	subscription.viewer = read_flag(exchange, "viewer");
+	struct feed_socket *socket = accept_socket(exchange, feed, &subscription);
+	if (socket && cols > 0 && rows > 0)
 		subscriber_resize(socket->subscriber, (int)cols, (int)rows);
+	return true;
+}
+
+bool feed_socket_open_viewer(struct exchange *exchange, struct feed *feed, bool may_type,
+                             struct error *error)
+{
+	struct subscription subscription;
+	if (!read_stream_query(exchange, &subscription, error))
+		return false;
+	subscription.view = FEED_VIEW_SCREEN;
+	subscription.viewer = true;
+	subscription.read_only = !may_type || read_flag(exchange, "readonly");
+	accept_socket(exchange, feed, &subscription);
 	return true;
 }

@@ -29,6 +29,8 @@ struct server {
 	struct lws_vhost *vhost;
 	struct server_events events;
 	bool stopping;
+	size_t channel_count;
+	struct server_timer *stop_timer;
 
 	int listener;
 	struct server_watch *listener_watch;

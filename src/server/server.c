@@ -161,6 +161,11 @@ static void resume_accepting(void *context)
 	server_watch_set(server->listener_watch, SERVER_READABLE);
 }
 
+static void stop_now(void *context)
+{
+	server_stop(context);
+}
+
 static bool start_library(struct server *server, const struct server_options *options,
                           struct error *error)
 {
@@ -223,6 +228,7 @@ struct server *server_create(const struct server_options *options, server_handle
 	server->listener_watch =
 		server_watch_create(server, server->listener, on_listener_ready, server);
 	server->accept_retry = server_timer_create(server, resume_accepting, server);
+	server->stop_timer = server_timer_create(server, stop_now, server);
 	if (!start_library(server, options, error) || !start_events(server, error)) {
 		server_destroy(server);
 		return NULL;
@@ -238,6 +244,7 @@ void server_destroy(struct server *server)
 	server->stopping = true;
 	server_watch_destroy(server->listener_watch);
 	server_timer_destroy(server->accept_retry);
+	server_timer_destroy(server->stop_timer);
 	close(server->listener);
 	if (server->context)
 		lws_context_destroy(server->context);
@@ -253,10 +260,18 @@ void server_run(struct server *server)
 		if (lws_service(server->context, list_empty(&server->events.due) ? 0 : -1) < 0)
 			return;
 		server_events_run_due(&server->events);
+		server->stopping |=
+			server_timer_running(server->stop_timer) && server->channel_count == 0;
 	}
 }
 
 void server_stop(struct server *server)
 {
 	server->stopping = true;
+}
+
+void server_stop_after_closing(struct server *server, uint64_t limit_ms)
+{
+	server_watch_set(server->listener_watch, 0);
+	server_timer_start(server->stop_timer, limit_ms);
 }

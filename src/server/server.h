@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 struct server;
@@ -28,3 +30,5 @@ void server_destroy(struct server *server);
 /* Serves until server_stop. */
 void server_run(struct server *server);
 void server_stop(struct server *server);
+/* Stops once no channel is left, or after `limit_ms`: time for last frames to get out. */
+void server_stop_after_closing(struct server *server, uint64_t limit_ms);

@@ -67,7 +67,7 @@ void route_rename_job(struct call *call)
 void route_connect(struct call *call)
 {
 	struct error error;
-	if (!feed_socket_open(call->exchange, call->task->feed, 0, &error))
+	if (!feed_socket_open(call->exchange, call->task->feed, &error))
 		reply_invalid(call->exchange, error.cause);
 }
 

@@ -10,6 +10,7 @@
 #include "agent/files/hashing.h"
 #include "agent/files/opening.h"
 #include "agent/routes/routes.h"
+#include "archive/manifest.h"
 #include "base/files.h"
 #include "base/paths.h"
 #include "proto/entry.h"
@@ -129,7 +130,7 @@ static struct upload *find_part(const struct call *call, bool takes_body)
 		return NULL;
 	}
 	char *folder = path_dirname(upload->target);
-	upload->part = xasprintf("%s/.dunemux-%s.part", folder, id);
+	upload->part = xasprintf("%s/" TEMPORARY_PREFIX "%s", folder, id);
 	free(folder);
 	return upload;
 }

@@ -1,0 +1,7 @@
+foreach name : ['backlog', 'feed']
+  test(
+    'feed-' + name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [feed_dep, test_dep]),
+    suite: 'unit',
+  )
+endforeach

@@ -1,0 +1,135 @@
+"""Names, signals, and the ends of sessions and processes."""
+
+import pytest
+
+from support.waiting import wait_until
+
+
+def names(client):
+    return [job.get("name") for job in client.request("GET", "terminals").json()]
+
+
+def is_running(client, command):
+    return client.run("pgrep", "-fx", command).output() != b""
+
+
+def test_the_agent_announces_itself(client):
+    announced = client.request("GET", "/v1/capabilities").json()["capabilities"]
+    assert {"list", "names", "signal", "stream", "exec", "fs"} <= set(announced)
+    listed = client.request("GET", "/v1/sandboxes").json()
+    assert listed == {"sandboxes": [{"name": "default", "state": "running"}]}
+
+
+def test_the_sandbox_has_every_id_and_cannot_be_removed(client):
+    terminal = client.terminal()
+    assert client.request("DELETE", "/v1/sandbox/box").json()["code"] == "not_removable"
+    client.sandbox = "other"
+    assert client.job(terminal)["status"] == "running"
+
+
+def test_sessions_are_numbered_and_names_are_unique_among_the_running(client):
+    first, done = client.terminal(), client.terminal("true", name="build")
+    client.wait_for_exit(done)
+    client.terminal(name="build")
+    client.terminal()
+    assert names(client) == ["1", None, "build", "2"]
+
+    again = client.request("POST", "processes", {"argv": ["true"], "name": "build"})
+    assert (again.status, again.json()["code"]) == (409, "conflict")
+    for name, status in (("build", 409), ("a/b", 400), ("", 400), (7, 400), ("edit", 204)):
+        assert client.request("POST", f"terminals/{first}/rename", {"name": name}).status == status
+    client.terminal()
+    assert names(client) == ["edit", None, "build", "2", "1"]
+
+
+def test_a_snapshot_says_what_runs_in_front_and_where(client):
+    terminal = client.terminal(cols=100, rows=30)
+    socket = client.connect(terminal)
+    socket.send(b"mkdir sub; cd sub; sleep 100\r")
+    wait_until(lambda: client.job(terminal).get("foreground") == "sleep")
+    job = client.job(terminal)
+    assert (job["directory"], job["cols"], job["rows"]) == ("/workspace/sub", 100, 30)
+
+
+def test_a_signal_reaches_the_foreground_job_and_not_the_shell(client):
+    terminal = client.terminal()
+    socket = client.connect(terminal)
+    socket.send(b"sleep 100; echo status=$?\r")
+    wait_until(lambda: client.job(terminal).get("foreground") == "sleep")
+    assert client.request("POST", f"terminals/{terminal}/signal", {"signal": 10}).status == 204
+    socket.until_output(b"status=138")
+
+
+def test_a_pid_can_be_signalled_but_not_a_group(client):
+    process = client.create("processes", argv=["sleep", "100"])
+    for pid, status in ((0, 400), (-1, 400), (None, 400), (999999, 404), (process["pid"], 204)):
+        assert client.request("POST", "signal", {"pid": pid, "signal": 40}).status == status
+    assert client.wait_for_exit(process["id"], "processes")["signal"] == 40
+
+
+@pytest.mark.parametrize("collection", ["terminals", "processes"])
+def test_deleting_a_job_ends_all_that_it_started(client, collection):
+    deaf = "trap '' TERM HUP"
+    script = f"({deaf}; exec setsid sleep 101) & ({deaf}; sleep 102 &); exec sleep 103"
+    job = client.create(collection, argv=["sh", "-c", script])["id"]
+    commands = [f"sleep {seconds}" for seconds in (101, 102, 103)]
+    wait_until(lambda: all(is_running(client, command) for command in commands))
+    stream = client.stream(job, collection)
+
+    assert client.request("DELETE", f"{collection}/{job}").status == 204
+    assert client.request("GET", f"{collection}/{job}").status == 404
+    assert stream.until_frame("exit")["exit"]["signal"] in (1, 15)
+    wait_until(lambda: not any(is_running(client, command) for command in commands))
+
+
+def test_a_background_job_does_not_delay_the_exit(client):
+    terminal = client.script("trap '' HUP; sleep 100 & printf last; exit 3")
+    socket = client.connect(terminal, cols=70, rows=20)
+    assert socket.until_frame("exit")["exit"]["code"] == 3
+    assert socket.output == b"last"
+    assert client.run("sh", "-c", "sleep 100 & echo started").output() == b"started\n"
+
+
+def test_the_last_output_of_a_short_program_is_never_lost(client):
+    for _ in range(20):
+        socket = client.connect(client.terminal("head", "-c", "100000", "/dev/zero"))
+        socket.until_closed()
+        assert len(socket.output) == 100000
+
+
+def test_only_the_latest_exited_sessions_are_kept(client):
+    running = client.terminal()
+    exited = [client.terminal("true") for _ in range(30)]
+    wanted = [running] + exited[-25:]
+    wait_until(lambda: [job["id"] for job in client.request("GET", "terminals").json()] == wanted)
+
+
+def test_orphans_are_reaped(client):
+    client.run("sh", "-c", "(true &); (true &)")
+    wait_until(lambda: b"Z" not in client.run("ps", "-eo", "state=").output())
+
+
+def test_a_program_inherits_no_descriptor_and_no_signal_setting(client):
+    client.terminal()
+    assert client.run("sh", "-c", "ls /proc/$$/fd").output().split() == [b"0", b"1", b"2"]
+    masks = client.run("grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status").output().split()[1::2]
+    assert [int(mask, 16) & 0x7FFFFFFF for mask in masks] == [0, 0]
+
+
+def test_a_program_is_found_on_the_path_that_it_is_given(client, workspace):
+    (workspace / "tools").mkdir()
+    (workspace / "tools/mine").write_text("#!/bin/sh\necho found\n")
+    (workspace / "tools/mine").chmod(0o755)
+    assert client.run("mine", env={"PATH": "/nowhere:tools"}).output() == b"found\n"
+    assert "not found" in client.request("POST", "terminals", {"argv": ["mine"]}).json()["error"]
+
+
+@pytest.mark.parametrize(
+    "field, value",
+    [("env", {"A": 1}), ("env", {"A=B": "c"}), ("env", []), ("cwd", 3), ("timeout", -1),
+     ("timeout", "soon"), ("client", ""), ("name", 1)],
+)
+def test_a_bad_field_is_named_and_starts_nothing(client, field, value):
+    reply = client.request("POST", "processes", {"argv": ["true"], field: value})
+    assert reply.status == 400 and field in reply.json()["error"]
+    assert client.request("GET", "processes").json() == []
