@@ -17,7 +17,8 @@ void input_encode_focus(const struct terminal_modes *modes, bool focused, struct
 
 /*
  * A paste of any size, cut anywhere. It gets one pair of markers if the program had asked for them
- * when it began, and nothing in it can then end it early. Line ends become CR, as Enter types.
+ * when it began; if not, line ends become CR, as Enter types. What could end it early (a marker,
+ * or between markers Ctrl-C, Ctrl-Z and Ctrl-\) has its control replaced by a picture of it.
  */
 struct paste {
 	bool bracketed;

@@ -83,6 +83,8 @@ struct key {
 
 /* The form to look bindings up by: Shift is folded into characters, the keypad into plain keys. */
 struct key key_normalize(struct key key);
+/* The other form: a capital letter becomes its small one with MOD_SHIFT. */
+struct key key_unshift(struct key key);
 /* Whether two are the same key once normalized, whatever their actions. */
 bool key_equals(struct key left, struct key right);
 /* The character that the key types into a text field, or 0. */

@@ -1,4 +1,4 @@
-term_needs = [base_dep, proto_dep, libvterm]
+term_needs = [base_dep, proto_dep, libvterm, utf8proc]
 term_lib = static_library(
   'term',
   'emulate/dispatch.c',
@@ -10,13 +10,19 @@ term_lib = static_library(
   'emulate/reports.c',
   'emulate/screen.c',
   'emulate/switches.c',
+  'extract.c',
+  'input.c',
+  'input_keys.c',
+  'key.c',
   'line.c',
   'parse/scan.c',
   'parse/sequence.c',
   'parse/sgr.c',
   'parse/tokenizer.c',
+  'passage.c',
   'queries.c',
   'resize.c',
+  'search.c',
   'snapshot.c',
   'storage/block.c',
   'storage/grid.c',
@@ -26,6 +32,7 @@ term_lib = static_library(
   'storage/record.c',
   'style.c',
   'terminal.c',
+  'urls.c',
   dependencies: term_needs,
 )
 term_dep = declare_dependency(link_with: term_lib, dependencies: term_needs)

@@ -33,6 +33,34 @@ struct terminal *terminal_create(int cols, int rows, int scrollback,
 	return terminal;
 }
 
+static void copy_screen(struct screen *screen, const struct screen *source)
+{
+	grid_finish(&screen->grid);
+	*screen = *source;
+	grid_init_copy(&screen->grid, &source->grid);
+}
+
+struct terminal *terminal_clone(const struct terminal *terminal)
+{
+	struct terminal *clone = terminal_create(terminal->cols, terminal->rows, 0, NULL, NULL);
+	copy_screen(&clone->main, &terminal->main);
+	if (terminal->modes.alternate_screen) {
+		copy_screen(&clone->alternate, &terminal->alternate);
+		clone->screen = &clone->alternate;
+	}
+	history_finish(clone->history);
+	history_init_shared(clone->history, terminal->history);
+	links_init_copy(&clone->links, &terminal->links);
+	clone->cursor = terminal->cursor;
+	clone->modes = terminal->modes;
+	clone->settings.cursor_hidden = terminal->settings.cursor_hidden;
+	clone->settings.cursor_shape = terminal->settings.cursor_shape;
+	clone->title = xstrdup(terminal->title);
+	clone->directory = xstrdup(terminal->directory);
+	clone->generation = terminal->generation;
+	return clone;
+}
+
 void terminal_destroy(struct terminal *terminal)
 {
 	if (!terminal)
@@ -188,6 +216,19 @@ const struct line *terminal_line(const struct terminal *terminal, int64_t number
 	else
 		line_clear(terminal->unpacked);
 	return terminal->unpacked;
+}
+
+unsigned terminal_line_flags(const struct terminal *terminal, int64_t number)
+{
+	if (number < terminal_screen_line(terminal) && number >= terminal_first_line(terminal))
+		return history_flags(terminal->history, number);
+	return terminal_line(terminal, number)->flags;
+}
+
+bool terminal_line_wraps(const struct terminal *terminal, int64_t number)
+{
+	return number + 1 < terminal_screen_line(terminal) + terminal->rows &&
+	       terminal_line_flags(terminal, number) & LINE_WRAPPED;
 }
 
 uint64_t terminal_generation(const struct terminal *terminal)

@@ -37,6 +37,8 @@ struct terminal_callbacks {
 /* Keeps up to `scrollback` lines of history. `callbacks` is copied, and may be NULL. */
 struct terminal *terminal_create(int cols, int rows, int scrollback,
                                  const struct terminal_callbacks *callbacks, void *context);
+/* A copy to read and resize, with the same line numbers and no callbacks. History is shared. */
+struct terminal *terminal_clone(const struct terminal *terminal);
 void terminal_destroy(struct terminal *terminal);
 
 /* The program's output, cut anywhere. */
@@ -79,6 +81,10 @@ int64_t terminal_first_line(const struct terminal *terminal);
 int64_t terminal_screen_line(const struct terminal *terminal);
 /* Borrowed until the next call of this, or the next change. One that is not held is empty. */
 const struct line *terminal_line(const struct terminal *terminal, int64_t number);
+/* A line's flags, without the work of reading its cells. */
+unsigned terminal_line_flags(const struct terminal *terminal, int64_t number);
+/* Whether the line's text goes on in a next line that exists. */
+bool terminal_line_wraps(const struct terminal *terminal, int64_t number);
 
 /* Grows whenever anything that a view shows may have changed. */
 uint64_t terminal_generation(const struct terminal *terminal);

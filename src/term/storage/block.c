@@ -5,9 +5,33 @@
 #include "term/storage/line_edit.h"
 #include "term/storage/record.h"
 
+struct block block_share(struct block *block)
+{
+	if (!block->owners) {
+		block->owners = xmalloc(sizeof(*block->owners));
+		*block->owners = 1;
+	}
+	++*block->owners;
+	return *block;
+}
+
 void block_finish(struct block *block)
 {
+	if (block->owners && --*block->owners > 0)
+		return;
+	free(block->owners);
 	free(block->bytes);
+}
+
+static void stop_sharing(struct block *block)
+{
+	if (!block->owners)
+		return;
+	uint8_t *bytes = memcpy(xmalloc(block->size), block->bytes, block->size);
+	block_finish(block);
+	block->bytes = bytes;
+	block->capacity = block->size;
+	block->owners = NULL;
 }
 
 static void count_record(struct block *block, struct record_header header)
@@ -23,6 +47,7 @@ static void count_record(struct block *block, struct record_header header)
 
 void block_append(struct block *block, const struct line *line)
 {
+	stop_sharing(block);
 	size_t needed = block->size + record_max_size(line);
 	if (needed > block->capacity)
 		block->bytes = xgrow(block->bytes, &block->capacity, needed, 1);
@@ -31,6 +56,7 @@ void block_append(struct block *block, const struct line *line)
 
 void block_seal(struct block *block)
 {
+	stop_sharing(block);
 	block->bytes = xreallocarray(block->bytes, block->size, 1);
 	block->capacity = block->size;
 }

@@ -9,7 +9,8 @@
 struct block {
 	uint8_t *bytes;
 	size_t size, capacity;
-	int cols; /* the width they were written at */
+	int *owners; /* how many blocks share the bytes; NULL if they never were shared */
+	int cols;    /* the width they were written at */
 	int records;
 	int widest;
 	bool has_wraps;
@@ -37,6 +38,8 @@ struct block_layout {
 	size_t count, capacity;
 };
 
+/* A copy that shares the bytes, until either is changed. */
+struct block block_share(struct block *block);
 void block_finish(struct block *block);
 void block_append(struct block *block, const struct line *line);
 /* Gives back the memory that was kept for more lines. */

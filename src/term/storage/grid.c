@@ -7,6 +7,18 @@ void grid_init(struct grid *grid, int rows)
 	*grid = (struct grid){.lines = xcalloc(rows, sizeof(*grid->lines)), .rows = rows};
 }
 
+void grid_init_copy(struct grid *grid, const struct grid *source)
+{
+	grid_init(grid, source->rows);
+	for (int row = 0; row < grid->rows; row++) {
+		struct line *line = grid_row(grid, row);
+		const struct line *original = grid_row(source, row);
+		line_copy(line, original, 0, original->length);
+		line->flags = original->flags;
+		line->output_end = original->output_end;
+	}
+}
+
 void grid_finish(struct grid *grid)
 {
 	for (int i = 0; i < grid->rows; i++)

@@ -10,6 +10,7 @@ struct grid {
 };
 
 void grid_init(struct grid *grid, int rows);
+void grid_init_copy(struct grid *grid, const struct grid *source);
 void grid_finish(struct grid *grid);
 
 static inline struct line *grid_row(const struct grid *grid, int row)

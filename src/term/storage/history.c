@@ -33,6 +33,18 @@ void history_init(struct history *history, int cols, int limit)
 	*history = (struct history){.cols = cols, .limit = limit, .layout_line = -1};
 }
 
+void history_init_shared(struct history *history, struct history *source)
+{
+	*history = *source;
+	history->blocks = (struct buffer){0};
+	history->layout = (struct block_layout){0};
+	history->layout_line = -1;
+	for (size_t i = 0; i < block_count(source); i++) {
+		struct block block = block_share(block_at(source, i));
+		buffer_append(&history->blocks, &block, sizeof(block));
+	}
+}
+
 void history_finish(struct history *history)
 {
 	history_clear(history);
@@ -151,6 +163,12 @@ void history_read(struct history *history, int64_t number, struct line *line)
 	block_read(block, row, history->cols, line);
 }
 
+unsigned history_flags(struct history *history, int64_t number)
+{
+	const struct block *block = find_block(history, number, false);
+	return rows_of(history, block)[number - block->first_line].flags;
+}
+
 void history_set_cols(struct history *history, int cols)
 {
 	if (cols == history->cols)
@@ -183,11 +201,9 @@ static struct block take_last_block(struct history *history)
 }
 
 /* Puts back the first `kept` rows of a block, which must end where a record does. */
-static void restore_head(struct history *history, const struct block *block, int kept, size_t size)
+static void restore_head(struct history *history, struct block *block, int kept, size_t size)
 {
-	struct block head = *block;
-	head.bytes = memcpy(xmalloc(size), block->bytes, size);
-	head.capacity = size;
+	struct block head = block_share(block);
 	head.rows = kept;
 	block_truncate(&head, size);
 	buffer_append(&history->blocks, &head, sizeof(head));
@@ -198,7 +214,7 @@ static void restore_head(struct history *history, const struct block *block, int
 }
 
 /* Rows of a line that is cut in the middle are packed anew, since records may lie across them. */
-static void restore_rows(struct history *history, const struct block *block, int count)
+static void restore_rows(struct history *history, struct block *block, int count)
 {
 	struct block_layout layout = {0};
 	block_lay_out(block, history->cols, &layout);

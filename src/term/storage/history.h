@@ -19,6 +19,8 @@ struct history {
 };
 
 void history_init(struct history *history, int cols, int limit);
+/* Starts with the same lines as `source`, without copying them. */
+void history_init_shared(struct history *history, struct history *source);
 void history_finish(struct history *history);
 void history_clear(struct history *history);
 
@@ -34,6 +36,7 @@ int64_t history_first_line(const struct history *history);
 
 /* The line must be held: from history_first_line() up to `end_line`. */
 void history_read(struct history *history, int64_t number, struct line *line);
+unsigned history_flags(struct history *history, int64_t number);
 struct anchor history_anchor(struct history *history, struct position position);
 /* The anchor must lie before `end_offset`. */
 struct position history_locate(struct history *history, struct anchor anchor);

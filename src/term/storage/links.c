@@ -30,6 +30,15 @@ static void forget_oldest(struct links *links)
 	links->forgotten++;
 }
 
+void links_init_copy(struct links *links, const struct links *source)
+{
+	*links = (struct links){.forgotten = source->forgotten, .size = source->size};
+	for (size_t i = 0; i < link_count(source); i++) {
+		char *uri = xstrdup(uri_at(source, i));
+		buffer_append(&links->uris, &uri, sizeof(uri));
+	}
+}
+
 void links_finish(struct links *links)
 {
 	while (link_count(links) > 0)

@@ -17,6 +17,7 @@ struct links {
 	uint32_t recent[LINK_RECENT_SLOTS]; /* ids by hash, so that a repaint adds nothing */
 };
 
+void links_init_copy(struct links *links, const struct links *source);
 void links_finish(struct links *links);
 /* Returns 0 for a URI that is empty or too long. Bytes that are not printable get encoded. */
 uint32_t links_add(struct links *links, struct span uri);
