@@ -1,0 +1,45 @@
+/* A sandbox's processes and ports. Nothing here wakes a sandbox: a stopped one is ERROR_STOPPED. */
+#pragma once
+
+#include "backend/backend.h"
+#include "proto/census.h"
+
+enum census_extent {
+	CENSUS_EVERYTHING,
+	CENSUS_LISTENERS, /* the ports; of processes, perhaps only those that listen */
+};
+
+/* The census is sorted. */
+typedef void census_done(void *context, const struct error *error, const struct census *census);
+
+/* Without CAN_LIST_CHEAPLY this runs a command in the sandbox, and must not be polled. */
+void backend_take_census(struct backend *backend, struct scope *scope, const char *sandbox,
+                         enum census_extent extent, census_done *done, void *context);
+
+/*
+ * Joins the connected socket `fd`, which it takes, to a port on the sandbox's loopback. It ends
+ * when both directions have; after a failure the socket is reset. Needs CAN_FORWARD_PORTS.
+ */
+void backend_connect_port(struct backend *backend, struct scope *scope, const char *sandbox,
+                          int port, int fd, backend_done *done, void *context);
+
+/* A port at a URL. In results, the strings are printable. */
+struct exposure {
+	int port;
+	bool is_public;   /* anybody can open it */
+	const char *name; /* NULL if it has none */
+	const char *url;  /* only in results */
+};
+
+typedef void exposures_done(void *context, const struct error *error,
+                            const struct exposure *exposures, size_t count);
+
+/* Gives one result. Where every URL is public, not asking for that is ERROR_USAGE. */
+void backend_expose_port(struct backend *backend, struct scope *scope, const char *sandbox,
+                         const struct exposure *wanted, exposures_done *done, void *context);
+/* One that is not exposed is no error. */
+void backend_unexpose_port(struct backend *backend, struct scope *scope, const char *sandbox,
+                           int port, backend_done *done, void *context);
+/* By port. A bridge cannot list them, so there these are the ones that were made from here. */
+void backend_list_exposures(struct backend *backend, struct scope *scope, const char *sandbox,
+                            exposures_done *done, void *context);

@@ -1,0 +1,19 @@
+/* "Stop it": SIGINT, then SIGTERM, then SIGKILL, each only if the process outlasts the one before.
+ */
+#pragma once
+
+#include "client/ref.h"
+
+struct stop_request {
+	struct sandbox_ref sandbox;
+	int pid;
+	/* From its process_info, so that a later process with that pid is spared; 0 takes any. */
+	uint64_t started_ms;
+	/* Told before each signal, in printable words: "sending INT to sleep (214)". May be NULL.
+	 */
+	void (*progress)(void *context, const char *step);
+};
+
+/* Ends once the process has. One that is not there to begin with is ERROR_NOT_FOUND. */
+void client_stop_process(struct client *client, struct scope *scope,
+                         const struct stop_request *request, backend_done *done, void *context);
