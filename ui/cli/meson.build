@@ -46,6 +46,5 @@ dunemux_exe = executable(
   'commands/signal.c',
   'commands/stop.c',
   dependencies: [arguments_dep, client_dep, tty_dep, tui_dep],
-  link_args: ['-Wl,--defsym=key_parse=main,--defsym=key_name=main,--defsym=key_normalize=main,--defsym=key_equals=main,--defsym=key_character=main'],
   install: true,
 )
