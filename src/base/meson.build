@@ -15,6 +15,7 @@ base_lib = static_library(
   'text.c',
   'units.c',
   'width.c',
+  c_args: '-DDUNEMUX_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'dunemux'),
   include_directories: src_inc,
   dependencies: base_needs,
 )

@@ -106,3 +106,27 @@ char *path_runtime_directory(struct error *error)
 	free(path);
 	return NULL;
 }
+
+static char *existing(char *path)
+{
+	char *resolved = realpath(path, NULL);
+	free(path);
+	return resolved;
+}
+
+char *path_shipped(const char *installed, const char *built)
+{
+	char *found = NULL;
+	char *self = realpath("/proc/self/exe", NULL);
+	if (self) {
+		char *folder = path_dirname(self);
+		char *build_file = existing(path_join(folder, "../../build.ninja"));
+		found = existing(build_file
+		                         ? xasprintf("%s/../../%s", folder, built)
+		                         : xasprintf("%s/../share/dunemux/%s", folder, installed));
+		free(build_file);
+		free(folder);
+		free(self);
+	}
+	return found ? found : existing(path_join(DUNEMUX_DATADIR, installed));
+}

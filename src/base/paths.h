@@ -22,3 +22,9 @@ enum user_directory {
 NEVER_NULL char *path_user_directory(enum user_directory which);
 /* The folder for sockets: created, and checked to be this user's alone. NULL on failure. */
 char *path_runtime_directory(struct error *error);
+
+/*
+ * A folder that is installed with the program as share/dunemux/`installed`, or is `built` in a
+ * build tree. It is found from the program's own place, so a prefix can move. NULL if absent.
+ */
+char *path_shipped(const char *installed, const char *built);
