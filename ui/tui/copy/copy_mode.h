@@ -41,11 +41,14 @@ struct copy_options {
 	const struct copy_callbacks *callbacks;
 	void *context;
 	struct area body;
+	int pan_rows, pan_cols; /* of a screen that is larger than the pane */
 	enum copy_start start;
 };
 
 NEVER_NULL struct copy_mode *copy_mode_create(const struct copy_options *options);
 void copy_mode_destroy(struct copy_mode *copy);
+/* As if it had started that way, with the view where it is: for keys after the wheel. */
+void copy_mode_switch(struct copy_mode *copy, enum copy_start start);
 
 /* Mouse positions are the canvas's. Keep passing a drag in when it leaves the pane. */
 enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_event *event);
