@@ -1,0 +1,7 @@
+foreach name : ['canvas', 'decoder', 'device', 'painter']
+  test(
+    'tty-' + name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [tty_dep, test_dep]),
+    suite: 'unit',
+  )
+endforeach
