@@ -1,4 +1,4 @@
-tty_needs = [base_dep, net_dep, term_dep, terminfo]
+tty_needs = [base_dep, local_dep, net_dep, term_dep, terminfo]
 tty_lib = static_library(
   'tty',
   'canvas.c',

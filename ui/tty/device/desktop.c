@@ -1,7 +1,10 @@
 #include "tty/device/desktop.h"
 
+#include <stdlib.h>
+
 #include "base/encoding.h"
 #include "base/text.h"
+#include "local/programs.h"
 #include "net/child.h"
 #include "tty/capabilities.h"
 
@@ -112,4 +115,16 @@ bool desktop_copy_by_tools(struct scope *scope, struct span text)
 {
 	bool tmux = try_tools(scope, TMUX_TOOLS, text);
 	return try_tools(scope, DESKTOP_TOOLS, text) || tmux;
+}
+
+const char *desktop_copy_tool(void)
+{
+	for (const struct copy_tool *tool = DESKTOP_TOOLS; tool->needs; tool++) {
+		char *path = environment_has(tool->needs) ? program_find(tool->argv[0]) : NULL;
+		if (path) {
+			free(path);
+			return tool->argv[0];
+		}
+	}
+	return NULL;
 }

@@ -15,3 +15,5 @@ void desktop_encode_copy(struct buffer *out, struct span text);
  * Returns false if there is neither to try.
  */
 bool desktop_copy_by_tools(struct scope *scope, struct span text);
+/* The name of the clipboard tool that would be tried first and is installed, or NULL. */
+const char *desktop_copy_tool(void);
