@@ -27,7 +27,8 @@ TEST(controls_and_invalid_bytes_are_spelled_out)
 {
 	const char *hostile = "\033[2J\n\xff\xc2\x9b";
 	struct canvas *canvas = canvas_create(30, 1);
-	assert_int_equal(area_text(canvas_area(canvas), 0, 0, PLAIN, hostile), drawn_width(hostile));
+	assert_int_equal(area_text(canvas_area(canvas), 0, 0, PLAIN, hostile),
+	                 drawn_width(hostile));
 	expect_and_destroy(canvas, "\\x1b[2J\\n\\xff\\u009b\n");
 }
 
@@ -80,7 +81,8 @@ TEST(a_panned_terminal_loses_only_the_graphemes_at_its_edges)
 TEST(only_web_links_are_passed_on)
 {
 	struct terminal *terminal = terminal_create(12, 1, 0, NULL, NULL);
-	terminal_write(terminal, span_of("\033]8;;https://example.com/\aa\033]8;;file:///etc/passwd\ab"));
+	terminal_write(terminal,
+	               span_of("\033]8;;https://example.com/\aa\033]8;;file:///etc/passwd\ab"));
 	struct canvas *canvas = canvas_create(4, 1);
 	area_terminal(canvas_area(canvas), terminal, terminal_screen_line(terminal), 0);
 	assert_string_equal(canvas_link(canvas, canvas_row(canvas, 0)[0].style.link),

@@ -15,7 +15,8 @@ static void describe(struct buffer *out, const struct decoded *item)
 		              key_actions[event->key.action]);
 	else if (event->kind == INPUT_MOUSE)
 		buffer_printf(out, "%s(%d+%u@%d,%d) ", mouse_actions[event->mouse.action],
-		              event->mouse.button, event->mouse.modifiers, event->mouse.col, event->mouse.row);
+		              event->mouse.button, event->mouse.modifiers, event->mouse.col,
+		              event->mouse.row);
 	else if (event->kind == INPUT_FOCUS)
 		buffer_append_text(out, event->focused ? "focus " : "blur ");
 	else if (event->kind == INPUT_PASTE_TEXT)
@@ -126,17 +127,30 @@ TEST(only_escape_waits_and_only_briefly)
 
 TEST(nothing_in_a_paste_is_a_key)
 {
-	expect("\033[200~\x1d" "d\033[A\033[201~x", "<\x1d" "d\033[A> x ");
-	expect("\033[200~a\033[201~\x1d" "d\033[201~", "<a\033[201~\x1d" "d> ");
+	expect("\033[200~\x1d"
+	       "d\033[A\033[201~x",
+	       "<\x1d"
+	       "d\033[A> x ");
+	expect("\033[200~a\033[201~\x1d"
+	       "d\033[201~",
+	       "<a\033[201~\x1d"
+	       "d> ");
 	expect("\033[200~a\033[201~b\033[200~c\033[201~", "<a> b <c> ");
 }
 
 TEST(splitting_changes_nothing_and_no_byte_is_lost)
 {
 	static const char *const pieces[] = {
-		"\033", "\033[", "\033O", "\033]", "\033P", "11;", "1$r", "\033\\", "\a", "1", "27", ";",
-		":", "u", "~", "A", "M", "<", "?", "$", "é", "\xf0\x9f", "\x98\x80", "\xff", "\r", "[",
-		"\033[200~x\033[20\033\033[201~", "99999999999",
+		"\033",        "\033[",    "\033O",
+		"\033]",       "\033P",    "11;",
+		"1$r",         "\033\\",   "\a",
+		"1",           "27",       ";",
+		":",           "u",        "~",
+		"A",           "M",        "<",
+		"?",           "$",        "é",
+		"\xf0\x9f",    "\x98\x80", "\xff",
+		"\r",          "[",        "\033[200~x\033[20\033\033[201~",
+		"99999999999",
 	};
 	uint64_t seed = 1;
 	for (int round = 0; round < 4000; round++) {

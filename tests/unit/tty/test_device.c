@@ -115,10 +115,13 @@ static void present_full_frame(struct desk *desk, int number)
 	uint64_t seed = number;
 	for (int row = 0; row < area.rows; row++) {
 		for (int col = 0; col < area.cols;)
-			col = area_printf(area, col, row, (struct style){0}, "%zu", rng_below(&seed, 1 << 30));
+			col = area_printf(area, col, row, (struct style){0}, "%zu",
+			                  rng_below(&seed, 1 << 30));
 	}
 	area_fill(area_row(area, area.rows - 1), (struct style){0});
-	area_printf(area, number % 2 * 50, area.rows - 1, (struct style){0}, "frame-%d.", number);
+	/* In a colour of its own, so that all of it is sent whatever was there before. */
+	area_printf(area, 0, area.rows - 1, (struct style){COLOR_INDEXED | number}, "frame-%d.",
+	            number);
 	tty_present(desk->tty);
 }
 

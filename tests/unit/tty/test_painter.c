@@ -7,8 +7,13 @@
 
 static const struct style PLAIN = {0};
 static const struct capabilities MODERN = {
-	.unicode = true, .italics = true, .underline_styles = true, .scroll_regions = true,
-	.erase_characters = true, .synchronized_output = true, .tolerant = true,
+	.unicode = true,
+	.italics = true,
+	.underline_styles = true,
+	.scroll_regions = true,
+	.erase_characters = true,
+	.synchronized_output = true,
+	.tolerant = true,
 };
 
 struct rig {
@@ -80,8 +85,8 @@ static size_t paint_and_compare(struct rig *rig)
 	struct terminal_cursor wanted = canvas_cursor(rig->canvas);
 	struct terminal_cursor shown = terminal_cursor(rig->outer);
 	assert_int_equal(shown.visible, wanted.visible);
-	assert_true(!wanted.visible ||
-	            (shown.row == wanted.row && shown.col == wanted.col && shown.shape == wanted.shape));
+	assert_true(!wanted.visible || (shown.row == wanted.row && shown.col == wanted.col &&
+	                                shown.shape == wanted.shape));
 	assert_false(terminal_modes(rig->outer)->synchronized);
 	return rig->frame.length;
 }
@@ -89,11 +94,37 @@ static size_t paint_and_compare(struct rig *rig)
 static void change_at_random(struct rig *rig, struct terminal *inner, uint64_t *seed)
 {
 	static const char *const pieces[] = {
-		"some words ", "x", "            ", "日本", "é", "e\u0301", "👩‍👩‍👧", "🇫🇷", "❤️", "│", "😀",
-		"\r\n", "\r\n", "\r\nline\r\nafter line\r\n", "\033[H\033M", "\033[K", "\033[2;3H", "\033[2L",
-		"\033[0m", "\033[0m", "\033[1;31m", "\033[2;3;9m", "\033[22;7m", "\033[4:3;58;5;100m",
-		"\033[38;2;10;200;30m", "\033[48;5;200m", "\033[104;4m", "\033[24;39m", "\033[58:2::1:2:3m",
-		"\033]8;;https://example.com/a\a", "\033]8;;\a",
+		"some words ",
+		"x",
+		"            ",
+		"日本",
+		"é",
+		"e\u0301",
+		"👩‍👩‍👧",
+		"🇫🇷",
+		"❤️",
+		"│",
+		"😀",
+		"\r\n",
+		"\r\n",
+		"\r\nline\r\nafter line\r\n",
+		"\033[H\033M",
+		"\033[K",
+		"\033[2;3H",
+		"\033[2L",
+		"\033[0m",
+		"\033[0m",
+		"\033[1;31m",
+		"\033[2;3;9m",
+		"\033[22;7m",
+		"\033[4:3;58;5;100m",
+		"\033[38;2;10;200;30m",
+		"\033[48;5;200m",
+		"\033[104;4m",
+		"\033[24;39m",
+		"\033[58:2::1:2:3m",
+		"\033]8;;https://example.com/a\a",
+		"\033]8;;\a",
 	};
 	for (size_t count = rng_below(seed, 12); count > 0; count--)
 		terminal_write(inner, span_of(pieces[rng_below(seed, COUNT_OF(pieces))]));
@@ -146,7 +177,8 @@ static void draw_log_beside_sidebar(struct rig *rig, int first)
 		area_printf(rig->area, 0, row, PLAIN, row < 4 ? "sandbox %d" : "", row);
 		int col = area_text(rig->area, 18, row, PLAIN, "│");
 		while (col < 150)
-			col = area_printf(rig->area, col, row, PLAIN, "%zx ", rng_below(&seed, 1 << 24));
+			col = area_printf(rig->area, col, row, PLAIN, "%zx ",
+			                  rng_below(&seed, 1 << 24));
 	}
 	area_printf(rig->area, 0, rig->area.rows - 1, PLAIN, "status %d", first);
 }
@@ -219,8 +251,10 @@ static struct style degrade(uint32_t foreground, uint32_t background, enum color
 
 TEST(colours_degrade_to_their_nearest)
 {
-	assert_int_equal(degrade(COLOR_RGB | 0xff8700, 0, DEPTH_256).foreground, COLOR_INDEXED | 208);
-	assert_int_equal(degrade(COLOR_RGB | 0x303031, 0, DEPTH_256).foreground, COLOR_INDEXED | 236);
+	assert_int_equal(degrade(COLOR_RGB | 0xff8700, 0, DEPTH_256).foreground,
+	                 COLOR_INDEXED | 208);
+	assert_int_equal(degrade(COLOR_RGB | 0x303031, 0, DEPTH_256).foreground,
+	                 COLOR_INDEXED | 236);
 	assert_int_equal(degrade(COLOR_RGB | 0x98c379, 0, DEPTH_16).foreground, COLOR_INDEXED | 2);
 	assert_int_equal(degrade(COLOR_INDEXED | 196, 0, DEPTH_16).foreground, COLOR_INDEXED | 9);
 	assert_int_equal(degrade(COLOR_INDEXED | 9, 0, DEPTH_8).foreground, COLOR_INDEXED | 1);

@@ -66,8 +66,9 @@ static void start(struct pane *pane, enum copy_start how)
 {
 	static const struct copy_callbacks callbacks = {on_copied, on_changed};
 	copy_mode_destroy(pane->copy);
-	pane->copy = copy_mode_create(&(struct copy_options){
-		loop_scope(pane->loop), pane->terminal, pane->keys, &callbacks, pane, body(pane), .start = how});
+	pane->copy = copy_mode_create(&(struct copy_options){loop_scope(pane->loop), pane->terminal,
+	                                                     pane->keys, &callbacks, pane,
+	                                                     body(pane), .start = how});
 }
 
 static void print(struct pane *pane, const char *output)
@@ -170,8 +171,10 @@ TEST(search_follows_the_typing_and_highlights_every_match)
 	press(pane, "e 1");
 	const struct canvas *canvas = drawn(pane);
 	assert_true(screen_has(canvas, "line 19\n search ^ e 1"));
-	assert_int_equal(canvas_row(canvas, 3)[3].style.background, plain_theme()->current_match.background);
-	assert_int_equal(canvas_row(canvas, 2)[3].style.background, plain_theme()->match.background);
+	assert_int_equal(canvas_row(canvas, 3)[3].style.background,
+	                 plain_theme()->current_match.background);
+	assert_int_equal(canvas_row(canvas, 2)[3].style.background,
+	                 plain_theme()->match.background);
 	assert_int_equal(canvas_row(canvas, 2)[2].style.background, COLOR_DEFAULT);
 	press(pane, ESCAPE);
 	assert_true(screen_has(drawn(pane), "line 40"));
@@ -238,7 +241,8 @@ TEST(drags_and_repeated_clicks_copy_on_release)
 	for (int clicks = 1; clicks <= 3; clicks++) {
 		xstrset(&pane->copied, "");
 		start(pane, COPY_START_MOUSE);
-		assert_int_equal(type_into(take, pane->copy, "\033[<0;7;2M\033[<0;7;2m", clicks), COPY_LEAVE);
+		assert_int_equal(type_into(take, pane->copy, "\033[<0;7;2M\033[<0;7;2m", clicks),
+		                 COPY_LEAVE);
 		assert_string_equal(pane->copied, by_clicks[clicks - 1]);
 	}
 	start(pane, COPY_START_MOUSE);
@@ -261,8 +265,8 @@ TEST(a_drag_above_the_pane_keeps_scrolling)
 TEST(keys_can_be_rebound_and_mistakes_are_named)
 {
 	struct pane *pane = *state;
-	struct config *config =
-		config_parse("config", span_of("[keys.copy]\ncopy-line = q\nselct = x\nleave = Nope\n"));
+	struct config *config = config_parse(
+		"config", span_of("[keys.copy]\ncopy-line = q\nselct = x\nleave = Nope\n"));
 	copy_keys_reload(pane->keys, config);
 	print(pane, "text");
 	expect_copied(pane, "Yq", "text");
@@ -292,8 +296,10 @@ TEST(the_cursor_stays_in_the_pane_whatever_is_pressed)
 	start(pane, COPY_START_KEYS);
 	for (int round = 0; round < 4000; round++) {
 		if (round % 50 == 0)
-			terminal_resize(pane->terminal, 14 + (int)rng_below(&seed, 7), 1 + (int)rng_below(&seed, 6));
-		if (press(pane, (char[]){keys[rng_below(&seed, sizeof(keys) - 1)], '\0'}) != COPY_STAY)
+			terminal_resize(pane->terminal, 14 + (int)rng_below(&seed, 7),
+			                1 + (int)rng_below(&seed, 6));
+		if (press(pane, (char[]){keys[rng_below(&seed, sizeof(keys) - 1)], '\0'}) !=
+		    COPY_STAY)
 			start(pane, COPY_START_KEYS);
 		struct terminal_cursor cursor = canvas_cursor(drawn(pane));
 		assert_true(cursor.visible && area_contains(body(pane), cursor.col, cursor.row));

@@ -36,8 +36,8 @@ static bool shows(struct dialog *dialog, const char *text)
 
 static struct dialog *removal_question(void)
 {
-	return confirm_create(&(struct confirm_spec){"Remove web", "Its files \033[2Jwill be lost for good.",
-	                                             "Remove", true});
+	return confirm_create(&(struct confirm_spec){
+		"Remove web", "Its files \033[2Jwill be lost for good.", "Remove", true});
 }
 
 TEST(a_question_wraps_its_message_and_shows_its_keys)
@@ -97,7 +97,8 @@ static void remember_directory(void *asked, const char *directory)
 static void offer(struct dialog *dialog, const char *directory)
 {
 	struct strv names = {0};
-	strv_extend(&names, (const char *const[]){"main.h", "main.c", ".git/", "net/", "é1", "è2", NULL});
+	strv_extend(&names,
+	            (const char *const[]){"main.h", "main.c", ".git/", "net/", "é1", "è2", NULL});
 	prompt_offer_names(dialog, directory, &names);
 	strv_finish(&names);
 }
@@ -105,8 +106,11 @@ static void offer(struct dialog *dialog, const char *directory)
 TEST(tab_completes_what_is_shared_and_then_takes_turns)
 {
 	char *asked = NULL;
-	struct dialog *dialog = prompt_create(&(struct prompt_spec){
-		.title = "Upload", .initial = "src/m", .list_directory = remember_directory, .context = &asked});
+	struct dialog *dialog =
+		prompt_create(&(struct prompt_spec){.title = "Upload",
+	                                            .initial = "src/m",
+	                                            .list_directory = remember_directory,
+	                                            .context = &asked});
 	press(dialog, "\t");
 	assert_string_equal(asked, "src/");
 	offer(dialog, "src/");
@@ -142,7 +146,8 @@ TEST(names_that_typing_has_overtaken_are_dropped)
 
 TEST(a_complaint_stays_until_the_text_changes)
 {
-	struct dialog *dialog = prompt_create(&(struct prompt_spec){.title = "Key", .secret = true});
+	struct dialog *dialog =
+		prompt_create(&(struct prompt_spec){.title = "Key", .secret = true});
 	assert_int_equal(press(dialog, "hunter2\r"), DIALOG_ACCEPTED);
 	prompt_complain(dialog, "it was refused");
 	assert_true(shows(dialog, "it was refused"));

@@ -19,7 +19,9 @@ static void expect_readable(const struct theme *theme, uint32_t background)
 	                           theme->selected.background};
 	for (size_t ink = 0; ink < COUNT_OF(inks); ink++) {
 		for (size_t paper = 0; paper < COUNT_OF(papers); paper++)
-			assert_in_range(abs(brightness(inks[ink]->foreground) - brightness(papers[paper])), 55, 255);
+			assert_in_range(
+				abs(brightness(inks[ink]->foreground) - brightness(papers[paper])),
+				55, 255);
 	}
 }
 
@@ -54,7 +56,8 @@ TEST(every_symbol_is_one_column_and_has_an_ascii_form)
 
 TEST(hints_are_shown_whole_or_not_at_all)
 {
-	static const struct hint hints[] = {{"n", "new"}, {"x", "end"}, {"r", "rename"}, {"?", "all keys"}};
+	static const struct hint hints[] = {
+		{"n", "new"}, {"x", "end"}, {"r", "rename"}, {"?", "all keys"}};
 	struct canvas *canvas = canvas_create(13, 2);
 	assert_int_equal(hints_rows(13, hints, COUNT_OF(hints)), 3);
 	assert_int_equal(hints_draw(canvas_area(canvas), plain_theme(), hints, COUNT_OF(hints)), 2);

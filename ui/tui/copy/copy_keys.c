@@ -30,7 +30,8 @@ static bool bind_key(struct copy_keys *keys, const char *name, const struct copy
 	if (!key_parse(name, &key))
 		return false;
 	unbind(keys, &key, NULL);
-	keys->bindings = xgrow(keys->bindings, &keys->capacity, keys->count + 1, sizeof(*keys->bindings));
+	keys->bindings =
+		xgrow(keys->bindings, &keys->capacity, keys->count + 1, sizeof(*keys->bindings));
 	keys->bindings[keys->count++] = (struct copy_binding){key, action};
 	return true;
 }
@@ -59,11 +60,13 @@ static void complain_of_action(struct config *config, const struct config_bindin
 		strv_push(&names, action->name);
 	const char *meant = text_suggest(binding->action, strv_items(&names));
 	if (meant)
-		config_complain(config, binding->line, "copy mode has no action \"%s\"; did you mean \"%s\"?",
+		config_complain(config, binding->line,
+		                "copy mode has no action \"%s\"; did you mean \"%s\"?",
 		                binding->action, meant);
 	else
 		config_complain(config, binding->line,
-		                "copy mode has no action \"%s\"; the help screen lists them", binding->action);
+		                "copy mode has no action \"%s\"; the help screen lists them",
+		                binding->action);
 	strv_finish(&names);
 }
 
@@ -78,9 +81,10 @@ static void apply_binding(struct copy_keys *keys, struct config *config,
 	for (size_t i = 0; i < binding->keys.count; i++) {
 		struct key key;
 		if (!key_parse(binding->keys.items[i], &key)) {
-			config_complain(config, binding->line,
-			                "\"%s\" is not a key; write keys like y, C-v, M-w or PageUp",
-			                binding->keys.items[i]);
+			config_complain(
+				config, binding->line,
+				"\"%s\" is not a key; write keys like y, C-v, M-w or PageUp",
+				binding->keys.items[i]);
 			return;
 		}
 	}
@@ -145,8 +149,8 @@ bool copy_keys_help(const struct copy_keys *keys, size_t index, struct copy_key_
 	for (size_t i = 0; i < keys->count; i++) {
 		size_t length = strlen(help->keys);
 		if (keys->bindings[i].action == action)
-			snprintf(help->keys + length, sizeof(help->keys) - length, "%s%s", length ? " " : "",
-			         key_name(keys->bindings[i].key).text);
+			snprintf(help->keys + length, sizeof(help->keys) - length, "%s%s",
+			         length ? " " : "", key_name(keys->bindings[i].key).text);
 	}
 	return true;
 }

@@ -27,7 +27,8 @@ static void fit(struct copy_mode *copy, struct area body)
 	if (cols != terminal_cols(view->terminal) || rows != terminal_rows(view->terminal)) {
 		struct finder *finder = &copy->finder;
 		struct position *const kept[] = {&copy->selection.origin, &finder->start,
-		                                 &finder->start_top, &finder->next, &finder->match.start};
+		                                 &finder->start_top, &finder->next,
+		                                 &finder->match.start};
 		view_reflow(view, cols, rows, kept, COUNT_OF(kept));
 	}
 	view_move_lines(view, 0);
@@ -126,7 +127,8 @@ static enum copy_result take_in_passing(struct copy_mode *copy, const struct inp
 	if (event->kind == INPUT_MOUSE)
 		copy_take_mouse(copy, event);
 	else if (code == KEYCODE_PAGE_UP || code == KEYCODE_PAGE_DOWN)
-		view_scroll(&copy->view, code == KEYCODE_PAGE_UP ? -copy->view.rows : copy->view.rows);
+		view_scroll(&copy->view,
+		            code == KEYCODE_PAGE_UP ? -copy->view.rows : copy->view.rows);
 	else if (code == KEYCODE_ESCAPE)
 		return COPY_LEAVE;
 	else if (code != 0 || (event->kind != INPUT_KEY && event->kind != INPUT_FOCUS))
@@ -174,8 +176,8 @@ void copy_mode_draw(struct copy_mode *copy, struct area body, const struct theme
 	if (focused && copy->passing)
 		canvas_hide_cursor(body.canvas);
 	else if (focused)
-		area_set_cursor(body, view->cursor.col - view->left, (int)(view->cursor.line - view->top),
-		                CURSOR_BLOCK);
+		area_set_cursor(body, view->cursor.col - view->left,
+		                (int)(view->cursor.line - view->top), CURSOR_BLOCK);
 	finder_draw_matches(&copy->finder, body, theme);
 	selection_draw(&copy->selection, view, body, theme->selection);
 	draw_position(copy, theme);
@@ -202,15 +204,22 @@ const struct hint *copy_mode_hints(struct copy_mode *copy, size_t *count)
 {
 	static const struct hint searching[] = {
 		{"Enter", "accept"}, {"C-r", "regex"}, {"Up/Down", "match"}, {"Esc", "cancel"}};
-	static const struct hint selecting[] = {
-		{"copy", "copy"}, {"cancel", "unselect"}, {"select-lines", "lines"},
-		{"select-block", "block"}, {"other-end", "other end"}};
-	static const struct hint finding[] = {
-		{"leave", "leave"}, {"search-again", "next"}, {"search-reverse", "previous"},
-		{"select", "select"}, {"search-backward", "search"}};
-	static const struct hint moving[] = {
-		{"leave", "leave"}, {"select", "select"}, {"search-backward", "search"},
-		{"previous-prompt", "prompt"}, {"select-output", "output"}, {"refresh", "refresh"}};
+	static const struct hint selecting[] = {{"copy", "copy"},
+	                                        {"cancel", "unselect"},
+	                                        {"select-lines", "lines"},
+	                                        {"select-block", "block"},
+	                                        {"other-end", "other end"}};
+	static const struct hint finding[] = {{"leave", "leave"},
+	                                      {"search-again", "next"},
+	                                      {"search-reverse", "previous"},
+	                                      {"select", "select"},
+	                                      {"search-backward", "search"}};
+	static const struct hint moving[] = {{"leave", "leave"},
+	                                     {"select", "select"},
+	                                     {"search-backward", "search"},
+	                                     {"previous-prompt", "prompt"},
+	                                     {"select-output", "output"},
+	                                     {"refresh", "refresh"}};
 	if (copy->finder.prompting) {
 		*count = COUNT_OF(searching);
 		return searching;
@@ -235,7 +244,8 @@ bool copy_last_output(const struct terminal *terminal, struct buffer *out)
 {
 	struct range output;
 	size_t start = out->length;
-	if (extract_command_output(terminal, terminal_screen_line(terminal) + terminal_rows(terminal) - 1,
+	if (extract_command_output(terminal,
+	                           terminal_screen_line(terminal) + terminal_rows(terminal) - 1,
 	                           &output))
 		extract_text(terminal, output, 0, out);
 	return out->length > start;

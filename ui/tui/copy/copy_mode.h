@@ -28,8 +28,8 @@ struct copy_callbacks {
 enum copy_start {
 	COPY_START_KEYS,   /* at the terminal's cursor */
 	COPY_START_SEARCH, /* the same, asking what to search backwards for */
-	/* Then pass in the wheel or the press that started it. It ends by itself, once the view is at
-	 * the bottom with no button down, and typing goes on to the program. */
+	/* Then pass in the wheel or the press that started it. It ends by itself, once the view is
+	 * at the bottom with no button down, and typing goes on to the program. */
 	COPY_START_MOUSE,
 };
 

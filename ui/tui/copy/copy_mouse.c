@@ -21,7 +21,8 @@ static void press(struct copy_mode *copy, const struct input_event *event)
 	static const enum selection_unit units[] = {SELECT_NOTHING, SELECT_NOTHING, SELECT_WORDS,
 	                                            SELECT_LINES};
 	view_move(&copy->view, pointed_at(copy));
-	copy->selection = (struct selection){units[event->clicks % COUNT_OF(units)], copy->view.cursor};
+	copy->selection =
+		(struct selection){units[event->clicks % COUNT_OF(units)], copy->view.cursor};
 	copy->dragging = true;
 }
 
@@ -54,8 +55,9 @@ static void drag(struct copy_mode *copy)
 		scroll_toward_pointer(copy);
 	if (selection->unit == SELECT_NOTHING &&
 	    position_compare(selection->origin, copy->view.cursor) != 0)
-		selection->unit = copy->pointer.modifiers & (MOD_ALT | MOD_CTRL) ? SELECT_BLOCK
-		                                                                 : SELECT_CHARACTERS;
+		selection->unit = copy->pointer.modifiers & (MOD_ALT | MOD_CTRL)
+		                          ? SELECT_BLOCK
+		                          : SELECT_CHARACTERS;
 }
 
 static void turn_wheel(struct copy_mode *copy, int lines)

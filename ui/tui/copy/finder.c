@@ -183,17 +183,19 @@ void finder_draw_prompt(const struct finder *finder, struct area body, const str
                         bool focused)
 {
 	const struct frozen_view *view = finder->view;
-	bool would_hide = finder->status == FINDER_FOUND && view->cursor.line == view->top + body.rows - 1;
+	bool would_hide =
+		finder->status == FINDER_FOUND && view->cursor.line == view->top + body.rows - 1;
 	struct area line = area_row(body, would_hide ? 0 : body.rows - 1);
 	area_fill(line, theme->bar);
-	int start = area_printf(line, 1, 0, theme->key, "%s %s ", finder->regex ? "regex" : "search",
-	                        theme_symbol(theme, finder->backward ? SYMBOL_UP : SYMBOL_DOWN));
+	int start =
+		area_printf(line, 1, 0, theme->key, "%s %s ", finder->regex ? "regex" : "search",
+	                    theme_symbol(theme, finder->backward ? SYMBOL_UP : SYMBOL_DOWN));
 	int end = start + drawn_width(line_editor_text(&finder->pattern)) + 2;
 	area_text_right(area_part(line, end, 0, line.cols - end - 1, 1), 0, theme->warning,
 	                finder_remark(finder));
 	if (focused)
-		line_editor_draw(&finder->pattern, area_part(line, start, 0, line.cols, 1), theme->text,
-		                 false);
+		line_editor_draw(&finder->pattern, area_part(line, start, 0, line.cols, 1),
+		                 theme->text, false);
 	else
 		area_text(line, start, 0, theme->text, line_editor_text(&finder->pattern));
 }

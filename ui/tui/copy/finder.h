@@ -52,6 +52,7 @@ void finder_repeat(struct finder *finder, bool reverse);
 void finder_stop(struct finder *finder);
 
 void finder_draw_matches(struct finder *finder, struct area body, const struct theme *theme);
-void finder_draw_prompt(const struct finder *finder, struct area body, const struct theme *theme, bool focused);
+void finder_draw_prompt(const struct finder *finder, struct area body, const struct theme *theme,
+                        bool focused);
 /* A few words on how the last search went; "" if there is nothing to say. */
 const char *finder_remark(const struct finder *finder);

@@ -85,7 +85,8 @@ static struct position word_edge(const struct frozen_view *view, bool big, bool 
 			return view->cursor;
 		class = class_at(view, at, big);
 	}
-	for (struct position next = at; step(view, &next, backward) && class_at(view, next, big) == class;)
+	for (struct position next = at;
+	     step(view, &next, backward) && class_at(view, next, big) == class;)
 		at = next;
 	return at;
 }

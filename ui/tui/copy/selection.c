@@ -13,11 +13,13 @@ static struct range unit_at(const struct frozen_view *view, enum selection_unit 
 	return (struct range){at, {at.line, at.col + MAX(width, 1)}};
 }
 
-static struct range selected_range(const struct selection *selection, const struct frozen_view *view)
+static struct range selected_range(const struct selection *selection,
+                                   const struct frozen_view *view)
 {
 	struct range one = unit_at(view, selection->unit, selection->origin);
 	struct range other = unit_at(view, selection->unit, view->cursor);
-	struct range range = {position_compare(one.start, other.start) < 0 ? one.start : other.start,
+	struct range range = {position_compare(one.start, other.start) < 0 ? one.start
+	                                                                   : other.start,
 	                      position_compare(one.end, other.end) > 0 ? one.end : other.end};
 	if (selection->unit == SELECT_BLOCK) {
 		range.start.col = MIN(one.start.col, other.start.col);
@@ -32,7 +34,8 @@ void selection_text(const struct selection *selection, const struct frozen_view 
 	size_t start = out->length;
 	extract_text(view->terminal, selected_range(selection, view),
 	             selection->unit == SELECT_BLOCK ? EXTRACT_RECTANGLE : 0, out);
-	/* The empty rows under the prompt are padding, and a last line break would run a command. */
+	/* The empty rows under the prompt are padding, and a last line break would run a command.
+	 */
 	while (out->length > start && out->data[out->length - 1] == '\n')
 		buffer_truncate(out, out->length - 1);
 }
@@ -40,7 +43,8 @@ void selection_text(const struct selection *selection, const struct frozen_view 
 static void draw_columns(const struct frozen_view *view, struct area body, int64_t line, int from,
                          int to, struct style style)
 {
-	area_highlight(area_part(body, from - view->left, (int)(line - view->top), to - from, 1), style);
+	area_highlight(area_part(body, from - view->left, (int)(line - view->top), to - from, 1),
+	               style);
 }
 
 void range_draw(struct range range, const struct frozen_view *view, struct area body,
@@ -49,7 +53,8 @@ void range_draw(struct range range, const struct frozen_view *view, struct area 
 	int64_t last = MIN(range.end.line, view->top + body.rows - 1);
 	for (int64_t line = MAX(range.start.line, view->top); line <= last; line++)
 		draw_columns(view, body, line, line == range.start.line ? range.start.col : 0,
-		             line == range.end.line ? range.end.col : terminal_cols(view->terminal), style);
+		             line == range.end.line ? range.end.col : terminal_cols(view->terminal),
+		             style);
 }
 
 void selection_draw(const struct selection *selection, const struct frozen_view *view,

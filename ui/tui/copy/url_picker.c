@@ -20,7 +20,8 @@ struct dialog *url_picker_create(const struct terminal *terminal)
 	int64_t screen = terminal_screen_line(terminal);
 	int64_t first = MAX(screen - SEARCHED_HISTORY, terminal_first_line(terminal));
 	struct strv found = {0};
-	urls_each(terminal, first, (int)(screen - first) + terminal_rows(terminal), collect, &found);
+	urls_each(terminal, first, (int)(screen - first) + terminal_rows(terminal), collect,
+	          &found);
 
 	struct strv seen = {0};
 	struct menu_item *items = xcalloc(MOST_URLS, sizeof(*items));
@@ -30,7 +31,8 @@ struct dialog *url_picker_create(const struct terminal *terminal)
 		items[seen.count].label = found.items[i];
 		strv_push(&seen, found.items[i]);
 	}
-	struct menu_spec spec = {.title = "Copy a URL", .items = items, .count = seen.count, .picker = true};
+	struct menu_spec spec = {
+		.title = "Copy a URL", .items = items, .count = seen.count, .picker = true};
 	struct dialog *dialog = seen.count > 0 ? menu_create(&spec) : NULL;
 	free(items);
 	strv_finish(&seen);
