@@ -1,0 +1,334 @@
+#include "client/share/relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/log.h"
+#include "client/client.h"
+#include "client/share/audience.h"
+#include "client/share/board.h"
+#include "client/share/parcel.h"
+#include "client/stream.h"
+#include "net/loop.h"
+#include "net/stream.h"
+#include "net/work.h"
+#include "server/listener.h"
+
+enum {
+	/* Output waits this long, so that the presenter has a key's echo before the fan-out runs.
+	 */
+	BATCH_MS = 5,
+	/* The audience parses as fast as any client, so this is only met on a starved machine. */
+	QUEUE_LIMIT = 8 * 1024 * 1024,
+	/* The loop's clock stands still while a laptop sleeps. */
+	EXPIRY_CHECK_MS = 30 * 1000,
+	DEFAULT_COLS = 80,
+	DEFAULT_ROWS = 24,
+};
+
+/* CAN ends a half-sent sequence. The rest resets the screen and clears the history. */
+static const char fresh_screen[] = "\x18\033c\033[3J";
+
+struct relay {
+	struct scope *scope;
+	struct scope *serving; /* all that lets viewers in; gone once the link is dead */
+	const struct relay_callbacks *callbacks;
+	void *context;
+	char *link;
+	bool exposed, has_page;
+	uint64_t expires_ms;
+
+	struct stream *upstream;
+	struct audience *audience;
+	struct board_post *post;
+	int to_audience, from_audience;
+	struct stream_writer *writer;
+	struct stream_reader *reader;
+	struct buffer batch, received;
+	struct loop_timer *batch_timer, *expiry_timer;
+	bool exited;
+};
+
+static void end(struct relay *relay, const struct error *error)
+{
+	struct error cause = error ? *error : (struct error){0};
+	scope_destroy(relay->serving);
+	relay->callbacks->ended(relay->context, error ? &cause : NULL);
+}
+
+static void on_drained(void *context)
+{
+	struct relay *relay = context;
+	if (relay->exited && relay->batch.length == 0)
+		end(relay, NULL);
+	else
+		stream_pause(relay->upstream, false);
+}
+
+static void flush_batch(void *context)
+{
+	struct relay *relay = context;
+	stream_writer_write(relay->writer, buffer_span(&relay->batch));
+	buffer_truncate(&relay->batch, 0);
+	size_t queued = stream_writer_queued(relay->writer);
+	if (queued == 0)
+		on_drained(relay);
+	else if (queued > QUEUE_LIMIT)
+		stream_pause(relay->upstream, true);
+}
+
+static void pass_on(struct relay *relay, const struct parcel *parcel)
+{
+	parcel_append(&relay->batch, parcel);
+	if (!loop_timer_running(relay->batch_timer))
+		loop_timer_start(relay->batch_timer, BATCH_MS);
+}
+
+static void pass_on_text(struct relay *relay, const char *text)
+{
+	pass_on(relay, &(struct parcel){PARCEL_OUTPUT, .bytes = span_of(text)});
+}
+
+static void on_output(void *context, const struct stream_output *output)
+{
+	pass_on(context, &(struct parcel){PARCEL_OUTPUT, .bytes = output->bytes});
+}
+
+static void on_gap(void *context, enum stream_gap gap)
+{
+	pass_on_text(context, "\x18\r\n\033[0;7m");
+	pass_on_text(context, stream_gap_text(gap));
+	pass_on_text(context, "\033[m\r\n");
+}
+
+static void on_size(void *context, int cols, int rows)
+{
+	pass_on(context, &(struct parcel){PARCEL_SIZE, .cols = cols, .rows = rows});
+}
+
+static void on_screen(void *context, int cols, int rows)
+{
+	pass_on_text(context, fresh_screen);
+	on_size(context, cols, rows);
+}
+
+static void on_status(void *context, const struct stream_status *status)
+{
+	struct relay *relay = context;
+	if (status->state == STREAM_EXITED || status->state == STREAM_FINISHED) {
+		relay->exited = true;
+		pass_on(relay, &(struct parcel){PARCEL_EXIT, .exit = status->exit});
+	} else if (stream_state_is_final(status->state)) {
+		end(relay, &status->error);
+	}
+}
+
+static void on_news(void *context, struct span bytes)
+{
+	struct relay *relay = context;
+	buffer_append_span(&relay->received, bytes);
+	struct span rest = buffer_span(&relay->received);
+	struct parcel last_count = {0};
+	for (struct parcel parcel; parcel_next(&rest, &parcel);) {
+		if (parcel.kind == PARCEL_INPUT)
+			stream_send(relay->upstream, parcel.bytes);
+		else
+			last_count = parcel;
+	}
+	buffer_consume(&relay->received, relay->received.length - rest.length);
+	if (last_count.kind != PARCEL_VIEWERS)
+		return;
+	board_post_set(relay->post, last_count.viewers);
+	if (relay->callbacks->viewers)
+		relay->callbacks->viewers(relay->context, last_count.viewers);
+}
+
+static void on_pipe_broken(void *context, const struct error *cause)
+{
+	struct error error;
+	error_set(&error, ERROR_SYSTEM, "the relay's server has stopped");
+	error_advise(&error, "share the session again");
+	end(context, &error);
+}
+
+static void check_expiry(void *context)
+{
+	struct relay *relay = context;
+	uint64_t now = clock_wall_ms();
+	if (now < relay->expires_ms) {
+		uint64_t left = relay->expires_ms - now;
+		loop_timer_start(relay->expiry_timer,
+		                 left < EXPIRY_CHECK_MS ? left : EXPIRY_CHECK_MS);
+		return;
+	}
+	struct error error;
+	error_set(&error, ERROR_TIMEOUT, "the link has expired");
+	error_advise(&error, "share the session again, with a longer --expires if need be");
+	end(relay, &error);
+}
+
+static void join_audience(void *job, const struct work *work)
+{
+	struct audience **audience = job;
+	audience_join(*audience);
+	*audience = NULL;
+}
+
+static void ignore_result(void *context, void *job)
+{
+}
+
+static void release_audience(void *job)
+{
+	if (*(struct audience **)job)
+		join_audience(job, NULL);
+	free(job);
+}
+
+static void stop_serving(void *context)
+{
+	static const struct work_type joining = {join_audience, ignore_result, release_audience};
+	struct relay *relay = context;
+	stream_destroy(relay->upstream);
+	board_post_destroy(relay->post);
+	buffer_finish(&relay->batch);
+	buffer_finish(&relay->received);
+	close(relay->to_audience);
+	close(relay->from_audience);
+	if (relay->audience) {
+		struct audience **job = xmalloc(sizeof(*job));
+		*job = relay->audience;
+		work_start(loop_scope(scope_loop(relay->scope)), &joining, job, NULL);
+	}
+}
+
+static void make_link(struct relay *relay, const char *bound, bool secure, const char *token)
+{
+	const char *port = strrchr(bound, ':');
+	char host[256] = "";
+	snprintf(host, sizeof(host), "%.*s", (int)(port - bound), bound);
+	relay->exposed = !secure && strncmp(host, "127.", 4) != 0 && strcmp(host, "[::1]") != 0;
+	if (strcmp(host, "0.0.0.0") == 0 || strcmp(host, "[::]") == 0)
+		gethostname(host, sizeof(host) - 1);
+	char *link = xasprintf("%s://%s%s/share/#%s", secure ? "https" : "http", host, port, token);
+	relay->link = scope_strdup(relay->scope, link);
+	free(link);
+}
+
+static bool listen_on_tcp(struct listener *listener, const char *address, struct error *error)
+{
+	if (!address)
+		address = "127.0.0.1:0";
+	if (strncmp(address, "unix:", 5) != 0 && strncmp(address, "fd:", 3) != 0)
+		return listener_open(listener, address, error);
+	error_set(error, ERROR_USAGE, "a link cannot lead to \"%s\"", address);
+	return error_advise(error, "give ADDR:PORT, such as 127.0.0.1:8080");
+}
+
+static bool open_pipe(int *reading, int *writing, struct error *error)
+{
+	int ends[2];
+	if (pipe(ends) != 0)
+		return error_set_errno(error, errno, "cannot start the relay");
+	fcntl(*reading = ends[0], F_SETFD, FD_CLOEXEC);
+	fcntl(*writing = ends[1], F_SETFD, FD_CLOEXEC);
+	return true;
+}
+
+static bool start_audience(struct relay *relay, const struct relay_options *options,
+                           struct error *error)
+{
+	struct audience_options audience = {
+		.grant = {.expires_ms = relay->expires_ms, .write = options->write},
+		.cols = DEFAULT_COLS,
+		.rows = DEFAULT_ROWS,
+		.incoming = -1,
+		.outgoing = -1,
+	};
+	struct listener listener = {.fd = -1};
+	if (!open_pipe(&audience.incoming, &relay->to_audience, error) ||
+	    !open_pipe(&relay->from_audience, &audience.outgoing, error) ||
+	    !listen_on_tcp(&listener, options->address, error)) {
+		close(audience.incoming);
+		close(audience.outgoing);
+		return false;
+	}
+	audience.server =
+		(struct server_options){listener.fd, options->certificate, options->private_key};
+	snprintf(audience.grant.name, sizeof(audience.grant.name), "%s", options->name);
+	random_hex(audience.grant.token, sizeof(audience.grant.token));
+	log_mask(audience.grant.token);
+	make_link(relay, listener.address, options->certificate != NULL, audience.grant.token);
+	relay->audience = audience_start(&audience, error);
+	return relay->audience != NULL;
+}
+
+static void start_passing_on(struct relay *relay, struct client *client,
+                             const struct relay_options *options)
+{
+	static const struct stream_writer_callbacks writer = {on_drained, on_pipe_broken};
+	static const struct stream_reader_callbacks reader = {on_news, on_pipe_broken};
+	static const struct stream_callbacks upstream = {
+		.output = on_output,
+		.gap = on_gap,
+		.size = on_size,
+		.screen = on_screen,
+		.status = on_status,
+	};
+	const struct stream_options stream = {.job = options->job, .read_only = !options->write};
+	struct scope *scope = relay->serving;
+	relay->has_page = audience_has_page(relay->audience);
+	relay->post = board_post_create(&options->job);
+	relay->writer = stream_writer_create(scope, relay->to_audience, &writer, relay);
+	relay->reader = stream_reader_create(scope, relay->from_audience, &reader, relay);
+	relay->batch_timer = loop_timer_create(scope, flush_batch, relay);
+	relay->expiry_timer = loop_timer_create(scope, check_expiry, relay);
+	loop_timer_start(relay->expiry_timer, 0);
+	relay->upstream = stream_open(client, &stream, &upstream, relay);
+}
+
+struct relay *relay_start(struct client *client, struct scope *scope,
+                          const struct relay_options *options,
+                          const struct relay_callbacks *callbacks, void *context,
+                          struct error *error)
+{
+	struct scope *own = scope_create(scope);
+	struct relay *relay = scope_alloc(own, sizeof(*relay));
+	*relay = (struct relay){
+		.scope = own,
+		.serving = scope_create(own),
+		.callbacks = callbacks,
+		.context = context,
+		.expires_ms = clock_wall_ms() + options->lifetime_ms,
+		.to_audience = -1,
+		.from_audience = -1,
+	};
+	scope_on_destroy(relay->serving, stop_serving, relay);
+	if (!start_audience(relay, options, error)) {
+		scope_destroy(own);
+		return NULL;
+	}
+	start_passing_on(relay, client, options);
+	return relay;
+}
+
+const char *relay_link(const struct relay *relay)
+{
+	return relay->link;
+}
+
+bool relay_is_exposed(const struct relay *relay)
+{
+	return relay->exposed;
+}
+
+bool relay_has_page(const struct relay *relay)
+{
+	return relay->has_page;
+}

@@ -1,0 +1,73 @@
+#include "client/share/routes.h"
+
+#include <sodium.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "client/share/page.h"
+#include "proto/json.h"
+#include "server/feed_socket.h"
+
+#define ROOT "/share/"
+
+static void reply_json(struct exchange *exchange, int status, json_t *value)
+{
+	struct buffer body = {0};
+	json_append_and_release(&body, value);
+	exchange_add_header(exchange, "cache-control", "no-store");
+	exchange_reply(exchange, status, "application/json", buffer_span(&body));
+	buffer_finish(&body);
+}
+
+static void refuse(struct exchange *exchange, int status, const char *code, const char *text)
+{
+	reply_json(exchange, status, json_pack("{ssss}", "error", text, "code", code));
+}
+
+/* Whether `token` follows `marker` in `header`, up to the end of that item. */
+static bool carries(const char *header, const char *marker, const char *token)
+{
+	const char *at = header ? strstr(header, marker) : NULL;
+	if (!at)
+		return false;
+	at += strlen(marker);
+	size_t length = strcspn(at, ", ");
+	return length == strlen(token) && sodium_memcmp(at, token, length) == 0;
+}
+
+static bool is_admitted(const struct share_grant *grant, struct exchange *exchange)
+{
+	const char *bearer = exchange_header(exchange, "authorization");
+	const char *protocols = exchange_header(exchange, "sec-websocket-protocol");
+	return clock_wall_ms() < grant->expires_ms && (carries(bearer, "Bearer ", grant->token) ||
+	                                               carries(protocols, "token.", grant->token));
+}
+
+static void open_socket(const struct share_routes *routes, struct exchange *exchange)
+{
+	unsigned limits = FEED_SOCKET_VIEWER | (routes->grant.write ? 0 : FEED_SOCKET_READ_ONLY);
+	struct error error;
+	if (!exchange_wants_channel(exchange))
+		refuse(exchange, 400, "invalid_request", "WebSocket upgrade required");
+	else if (!feed_socket_open(exchange, routes->feed, limits, &error))
+		refuse(exchange, 400, "invalid_request", error.cause);
+}
+
+void share_routes_handle(void *context, struct exchange *exchange)
+{
+	const struct share_routes *routes = context;
+	const char *path = exchange_path(exchange);
+	bool wants_socket = strcmp(path, ROOT "socket") == 0;
+	if (strcmp(exchange_method(exchange), "GET") != 0 || !span_starts_with(span_of(path), ROOT))
+		exchange_reply(exchange, 404, "text/plain", span_of("404 Not Found"));
+	else if (!wants_socket && strcmp(path, ROOT "session") != 0)
+		page_serve(routes->page, exchange, path + strlen(ROOT));
+	else if (!is_admitted(&routes->grant, exchange))
+		refuse(exchange, 401, "unauthorized", "This link has expired, or is not whole");
+	else if (wants_socket)
+		open_socket(routes, exchange);
+	else
+		reply_json(exchange, 200,
+		           json_pack("{sosb}", "name", json_lossy_string(routes->grant.name),
+		                     "write", routes->grant.write));
+}

@@ -1,0 +1,268 @@
+// The shared session's stream (doc/protocol.md), over as many sockets as it takes.
+
+export interface Session {
+  name: string;
+  write: boolean;
+}
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+export interface Listener {
+  session(session: Session): void;
+  /** `done` is called once the bytes are on the screen. */
+  output(bytes: Uint8Array, done: () => void): void;
+  resize(size: Size): void;
+  /** The output that follows paints a fresh terminal. */
+  reset(size: Size, gap: boolean): void;
+  live(): void;
+  retrying(): void;
+  inputRefused(): void;
+  over(why: string): void;
+}
+
+interface Frame {
+  type?: unknown;
+  [field: string]: unknown;
+}
+
+const MAX_SIZE = 1000;
+const MAX_SCREEN_BYTES = 64 << 20;
+const MAX_UNPAINTED_BYTES = 16 << 20;
+const INPUT_WINDOW = 256 << 10;
+const CLOSE_POLICY = 1008;
+const RETRY_LIMIT_MS = 5000;
+const CHECK_INTERVAL_MS = 10_000;
+const NO_LONGER_VALID = "This link has expired, was revoked, or is not whole. Ask for a new one.";
+
+function count(value: unknown, max: number = Number.MAX_SAFE_INTEGER): number {
+  if (typeof value !== "number" || !Number.isInteger(value) || value < 0 || value > max) {
+    throw new RangeError("the server sent a bad number");
+  }
+  return value;
+}
+
+function sizeOf(frame: Frame): Size {
+  const side = (value: unknown): number => Math.max(1, count(value, MAX_SIZE));
+  return { cols: side(frame.cols), rows: side(frame.rows) };
+}
+
+function exitText(frame: Frame): string {
+  const code = (frame.exit as { code?: unknown } | undefined)?.code;
+  const status = typeof code === "number" && code > 0 ? ` with status ${code}` : "";
+  return `The session has ended${status}.`;
+}
+
+export class Connection {
+  private readonly client = crypto.getRandomValues(new BigUint64Array(2)).join("x");
+  private socket: WebSocket | undefined;
+  private ready = false;
+  private finished = false;
+  private attempts = 0;
+  private position: number | undefined;
+  private screen: { frame: Frame; pieces: Uint8Array[]; missing: number } | undefined;
+  private unpainted = 0;
+  private heard = false;
+  /** Typed, and not yet acknowledged. It starts at the offset `inputTaken`. */
+  private input: number[] = [];
+  private inputTaken = 0;
+  private inputSent = 0;
+
+  constructor(
+    private readonly token: string,
+    private readonly listener: Listener,
+  ) {
+    void this.open();
+    setInterval(() => void this.checkSilence(), CHECK_INTERVAL_MS);
+  }
+
+  type(bytes: Uint8Array): void {
+    if (!this.ready) {
+      this.listener.inputRefused();
+      return;
+    }
+    bytes.forEach((byte) => this.input.push(byte));
+    this.sendInput();
+  }
+
+  /** A browser never learns why a socket was refused, so the token is tried over HTTP first. */
+  private async askForSession(): Promise<Session | undefined> {
+    try {
+      const reply = await fetch("session", {
+        headers: { Authorization: `Bearer ${this.token}` },
+        cache: "no-store",
+        signal: AbortSignal.timeout(CHECK_INTERVAL_MS),
+      });
+      if (reply.ok) {
+        const session = (await reply.json()) as Partial<Session>;
+        return { name: String(session.name ?? ""), write: session.write === true };
+      }
+      if (reply.status === 401 || reply.status === 403) {
+        this.finish(NO_LONGER_VALID);
+      } else if (reply.status === 404 || reply.status === 410) {
+        this.finish("The session has ended.");
+      }
+    } catch {
+      // The network is down, which the caller takes as any other failure.
+    }
+    return undefined;
+  }
+
+  private async open(): Promise<void> {
+    const session = await this.askForSession();
+    if (!session) {
+      this.retry();
+      return;
+    }
+    this.listener.session(session);
+    const url = new URL(`socket?stream=1&client=${this.client}`, location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    if (this.position !== undefined) {
+      url.searchParams.set("position", String(this.position));
+    }
+    // A page cannot set a socket's headers, and a token in the URL would end up in logs.
+    const socket = new WebSocket(url, ["dunemux", `token.${this.token}`]);
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = (event: MessageEvent<ArrayBuffer | string>): void => this.receive(event.data);
+    socket.onclose = (event: CloseEvent): void =>
+      event.code === CLOSE_POLICY ? this.finish(NO_LONGER_VALID) : this.retry();
+    this.socket = socket;
+  }
+
+  /** A page cannot ping, so after a silence it asks whether the server is still there. */
+  private async checkSilence(): Promise<void> {
+    const socket = this.socket;
+    const silent = !this.heard;
+    this.heard = false;
+    if (socket && silent && !(await this.askForSession()) && socket === this.socket) {
+      this.retry();
+    }
+  }
+
+  private drop(): void {
+    if (this.socket) {
+      this.socket.onmessage = this.socket.onclose = null;
+      this.socket.close();
+    }
+    this.socket = this.screen = undefined;
+    this.ready = false;
+  }
+
+  private retry(): void {
+    this.drop();
+    if (this.finished) {
+      return;
+    }
+    this.listener.retrying();
+    const ceiling = Math.min(RETRY_LIMIT_MS, 250 * (2 ** this.attempts++ - 1));
+    setTimeout(() => void this.open(), ceiling * (0.5 + Math.random() / 2));
+  }
+
+  private finish(why: string): void {
+    this.drop();
+    if (!this.finished) {
+      this.finished = true;
+      this.listener.over(why);
+    }
+  }
+
+  private receive(message: ArrayBuffer | string): void {
+    this.heard = true;
+    try {
+      if (typeof message === "string") {
+        this.receiveFrame(JSON.parse(message) as Frame);
+      } else {
+        this.receiveBytes(new Uint8Array(message));
+      }
+    } catch {
+      this.startOver();
+    }
+  }
+
+  private startOver(): void {
+    this.position = undefined;
+    this.retry();
+  }
+
+  private receiveFrame(frame: Frame): void {
+    switch (frame.type) {
+      case "ready":
+        this.ready = true;
+        this.acknowledgeInput(count(frame.input), true);
+        break;
+      case "ack":
+        this.acknowledgeInput(count(frame.input), false);
+        break;
+      case "screen":
+        this.screen = { frame, pieces: [], missing: count(frame.byteLength, MAX_SCREEN_BYTES) };
+        this.receiveBytes(new Uint8Array());
+        break;
+      case "size":
+        this.listener.resize(sizeOf(frame));
+        this.advance(1);
+        break;
+      case "skip":
+        this.advance(count(frame.byteLength));
+        break;
+      case "live":
+        this.attempts = 0;
+        this.listener.live();
+        break;
+      case "exit":
+        this.finish(exitText(frame));
+        break;
+      case "error":
+        this.startOver();
+        break;
+    }
+  }
+
+  private advance(distance: number): void {
+    this.position = (this.position ?? 0) + distance;
+  }
+
+  private receiveBytes(bytes: Uint8Array): void {
+    const screen = this.screen;
+    if (!screen) {
+      this.advance(bytes.length);
+      this.paint(bytes);
+      // A slow phone skips ahead to the present screen.
+      if (this.unpainted > MAX_UNPAINTED_BYTES) {
+        this.startOver();
+      }
+      return;
+    }
+    screen.pieces.push(bytes);
+    screen.missing -= bytes.length;
+    if (screen.missing <= 0) {
+      this.screen = undefined;
+      this.position = count(screen.frame.position);
+      this.listener.reset(sizeOf(screen.frame), screen.frame.gap === true);
+      screen.pieces.forEach((piece) => this.paint(piece));
+    }
+  }
+
+  private paint(bytes: Uint8Array): void {
+    this.unpainted += bytes.length;
+    this.listener.output(bytes, () => (this.unpainted -= bytes.length));
+  }
+
+  private acknowledgeInput(taken: number, resend: boolean): void {
+    this.input.splice(0, Math.max(0, taken - this.inputTaken));
+    this.inputTaken = taken;
+    if (resend) {
+      this.inputSent = taken;
+    }
+    this.sendInput();
+  }
+
+  private sendInput(): void {
+    const next = this.input.slice(this.inputSent - this.inputTaken, INPUT_WINDOW);
+    if (next.length > 0) {
+      this.socket?.send(Uint8Array.from(next));
+      this.inputSent += next.length;
+    }
+  }
+}
