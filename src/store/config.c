@@ -191,6 +191,8 @@ static void read_line(struct reader *reader, struct span text)
 	if (line.kind == LINE_SECTION) {
 		enter_section(reader, line.name);
 	} else if (line.kind == LINE_SETTING && !reader->skipping) {
+		if (find_key_table(reader->section) >= 0)
+			config_drop_commas(&line.words);
 		read_setting(reader, &line);
 	} else if (line.kind == LINE_MALFORMED) {
 		bool is_heading = span_starts_with(span_trim(text), "[");

@@ -52,10 +52,6 @@ static void take_bare_word(struct span *text, struct span *word)
 		length++;
 	*word = span_first(*text, length);
 	*text = span_after(*text, length);
-	/* The comma of "C-a, F12" parts two words; those of "," and "M-," are keys. */
-	if (length > 1 && word->data[length - 1] == ',' && text->length > 0 &&
-	    (length == 2 || !strchr("-+", word->data[length - 2])))
-		word->length--;
 }
 
 static void split_words(struct strv *words, struct span text, bool has_comments)
@@ -122,4 +118,15 @@ void config_line_parse(struct config_line *line, struct span text)
 		split_value(&line->words, rest);
 	free(head);
 	free(whole);
+}
+
+void config_drop_commas(struct strv *keys)
+{
+	for (size_t i = 0; i + 1 < keys->count; i++) {
+		char *key = keys->items[i];
+		size_t length = strlen(key);
+		bool comma_is_key = length == 1 || (length > 2 && strchr("-+", key[length - 2]));
+		if (key[length - 1] == ',' && !comma_is_key)
+			key[length - 1] = '\0';
+	}
 }

@@ -19,3 +19,6 @@ struct config_line {
 
 /* The caller finishes `line->words`. */
 void config_line_parse(struct config_line *line, struct span text);
+
+/* For a list of keys: the comma of "C-a, F12" parts two, and those of "," and "M-," are keys. */
+void config_drop_commas(struct strv *keys);

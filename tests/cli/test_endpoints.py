@@ -138,7 +138,7 @@ def test_a_failed_test_is_explained_and_stores_nothing(dmx, bridge, closed_port)
     assert "refused" in explanation(f"127.0.0.1:{closed_port}")
     assert "bridge" in explanation(f"{bridge.url}/elsewhere")
     login = {"Location": f"{bridge.url}/cdn-cgi/access/login"}
-    bridge.refuse("", 302, headers=login, times=10)
+    bridge.refuse("", 302, b"<html>Sign in</html>", login, times=10)
     assert "--header-file" in explanation(bridge.url)
     assert names(dmx) == ["local"]
 

@@ -1,5 +1,7 @@
 """new, ls, signal, rename and kill, on every kind of endpoint."""
 
+import pytest
+
 from cli.helpers import fails
 from support.waiting import wait_until
 
@@ -71,6 +73,8 @@ def test_a_command_line_is_never_listed_as_escape_sequences(endpoint, dmx):
     assert endpoint.jobs()["job"]["command"][-1] == hostile
 
 
+# An agent on its own answers for any name.
+@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
 def test_a_mistyped_sandbox_gets_a_suggestion_and_is_not_created(endpoint, dmx):
     endpoint.new("job")
     typo = endpoint.sandbox[1] + endpoint.sandbox[0] + endpoint.sandbox[2:]

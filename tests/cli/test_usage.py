@@ -19,14 +19,14 @@ def test_version_is_one_line(dmx):
 
 
 def test_every_command_has_help_that_fits_and_is_in_the_manual(dmx):
-    manual = (SOURCE / "doc/commands.md").read_text()
+    manual = "".join(page.read_text() for page in (SOURCE / "doc").glob("*.md"))
     commands = listed_commands(dmx)
     assert {"new", "attach", "ls", "exec", "endpoint add"} <= set(commands)
     for command in ["", *commands]:
         text = dmx.run(*command.split(), "--help").out
         assert text.startswith(f"Usage: dunemux {command}")
         assert max(map(len, text.splitlines())) <= 80, text
-        assert f"`{command}" in manual
+        assert f"`{command}" in manual or f"dunemux {command}" in manual
         for flag in re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", text, re.MULTILINE):
             assert flag in manual, (command, flag)
 

@@ -142,6 +142,13 @@ TEST(punctuation_can_be_bound)
 	config_destroy(config);
 }
 
+TEST(a_comma_in_a_command_is_kept)
+{
+	struct config *config = parse("[terminal]\nshell = echo a, b");
+	assert_words(&config->shell.words, "echo|a,|b");
+	config_destroy(config);
+}
+
 TEST(a_mistake_gives_file_line_and_suggestion)
 {
 	assert_problem("[terminal]\nscrolback = 5",
@@ -211,6 +218,7 @@ int main(void)
 		cmocka_unit_test(quotes_case_comments_and_indentation_change_nothing),
 		cmocka_unit_test(a_long_line_is_read_whole),
 		cmocka_unit_test(punctuation_can_be_bound),
+		cmocka_unit_test(a_comma_in_a_command_is_kept),
 		cmocka_unit_test(a_mistake_gives_file_line_and_suggestion),
 		cmocka_unit_test(the_lines_around_mistakes_still_hold),
 		cmocka_unit_test(a_named_file_that_is_missing_is_a_problem),
