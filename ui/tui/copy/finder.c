@@ -8,27 +8,31 @@ enum {
 	SLICE_LINES = 1000
 };
 
+static enum search_result search_on(struct finder *finder)
+{
+	return search_next(finder->search, finder->view->terminal, &finder->next,
+	                   finder->heading_back, SLICE_LINES, &finder->match);
+}
+
 static void search_slice(struct finder *finder)
 {
 	struct frozen_view *view = finder->view;
-	enum search_result result = search_next(finder->search, view->terminal, &finder->next,
-	                                        finder->heading_back, SLICE_LINES, &finder->match);
-	if (result == SEARCH_FOUND) {
-		finder->status = FINDER_FOUND;
-		view_jump(view, finder->match.start);
-		return;
-	}
-	if (result == SEARCH_NOT_FOUND) {
-		if (finder->wrapped) {
-			finder->status = FINDER_NO_MATCH;
-			return;
-		}
+	enum search_result result = search_on(finder);
+	if (result == SEARCH_NOT_FOUND && !finder->wrapped) {
 		finder->wrapped = true;
 		finder->next = finder->heading_back
 		                       ? (struct position){view_last_line(view), TERMINAL_MAX_SIZE}
 		                       : (struct position){view_first_line(view), 0};
+		result = search_on(finder);
 	}
-	loop_timer_start(finder->timer, 0);
+	if (result == SEARCH_UNFINISHED) {
+		loop_timer_start(finder->timer, 0);
+	} else if (result == SEARCH_FOUND) {
+		finder->status = FINDER_FOUND;
+		view_jump(view, finder->match.start);
+	} else {
+		finder->status = FINDER_NO_MATCH;
+	}
 }
 
 static void on_timer(void *context)
