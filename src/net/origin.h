@@ -1,7 +1,7 @@
 /*
  * A server, and what it takes to talk to it. HTTP and WebSockets treat it alike: certificates and
  * names are verified, redirects are never followed, and https_proxy, http_proxy and no_proxy apply
- * to all but loopback and unix sockets.
+ * to all but unix sockets and loopback (unless no_proxy holds "<-loopback>").
  */
 #pragma once
 

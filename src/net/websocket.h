@@ -35,7 +35,7 @@ struct websocket_end {
 	const struct error *error;
 	int status;              /* of a refused upgrade, else 0; its body is not available */
 	uint64_t retry_after_ms; /* of a refused upgrade, else 0 */
-	int code;                /* of the close frame, else 0 */
+	int code;                /* of the close frame, else 0; 1012 to 1014 may read as 1002 */
 	const char *reason;      /* of the close frame, made printable; never NULL */
 };
 

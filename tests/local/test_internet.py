@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +24,8 @@ def world(dmx):
     command = ["unshare", "--map-root-user", "--net", "--mount", sys.executable, script, dmx.root]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline() == b"ready\n"
-        enter = ["/usr/bin/nsenter", f"--target={holder.pid}", "-U", "--preserve-credentials", "-nm"]
+        enter = [shutil.which("nsenter"), f"--target={holder.pid}", "--preserve-credentials"]
+        enter += ["--user", "--net", "--mount"]
 
         def run(*argv, env=None):
             options = {"capture_output": True, "text": True, "timeout": PATIENCE}

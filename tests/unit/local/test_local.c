@@ -37,7 +37,8 @@ static void on_list(void *context, const struct error *error, const struct local
 	on_done(fixture, error);
 	for (const struct local_sandbox *each = sandboxes; count-- > 0; each++)
 		buffer_printf(&fixture->seen, "%s:%s%s ", each->name,
-		              each->running ? "running" : "stopped", each->damage ? ",damaged" : "");
+		              each->running ? "running" : "stopped",
+		              each->damage ? ",damaged" : "");
 }
 
 static void on_sandbox(void *context, const struct error *error,
@@ -185,7 +186,8 @@ TEST(damaged_or_newer_settings_are_reported_and_kept)
 	assert_starts(fixture, "a", WITH(0));
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
 		put(path, texts[i], 0600);
-		assert_int_equal(start(fixture, "a", WITH(0)), i == 0 ? ERROR_UNSUPPORTED : ERROR_CORRUPT);
+		assert_int_equal(start(fixture, "a", WITH(0)),
+		                 i == 0 ? ERROR_UNSUPPORTED : ERROR_CORRUPT);
 		assert_string_equal(listing(fixture), "a:running,damaged ");
 		struct buffer kept = {0};
 		assert_true(file_read(path, 1024, &kept, &fixture->error));

@@ -7,7 +7,9 @@
 #include "local/tree.h"
 #include "support/unit.h"
 
-enum { NOBODY = 65534 };
+enum {
+	NOBODY = 65534
+};
 
 /* Each test runs in an empty folder, as a user whom permissions can stop. */
 static int enter_folder(void **state)

@@ -279,6 +279,23 @@ TEST(a_close_frame_is_answered_and_reported_after_what_came_before_it)
 	assert_string_equal(buffer_text(&client->texts), "exit|");
 }
 
+TEST(sending_to_a_server_that_has_left_loses_none_of_its_last_words)
+{
+	struct client *client = connected(*state);
+	websocket_pause(client->websocket);
+	loop_settle(client->harness->loop);
+	send_frame(client, FINAL | TEXT, "exit");
+	send_frame(client, CLOSE, "\x03\xe8");
+	peer_hang_up(client->harness);
+	for (int i = 0; i < 5; i++) {
+		websocket_send_text(client->websocket, span_of("ack"));
+		harness_turn(client->harness->loop);
+	}
+	websocket_resume(client->websocket);
+	assert_int_equal(closed(client)->end.code, WEBSOCKET_CLOSE_NORMAL);
+	assert_string_equal(buffer_text(&client->texts), "exit|");
+}
+
 TEST(a_cut_inside_a_message_is_an_error_and_never_its_end)
 {
 	struct client *client = connected(*state);
@@ -383,6 +400,7 @@ int main(void)
 		ON_BOTH(a_refusal_gives_its_status_and_no_redirect_is_followed),
 		ON_BOTH(a_server_that_is_silent_rude_or_absent_is_an_error),
 		ON_BOTH(a_close_frame_is_answered_and_reported_after_what_came_before_it),
+		ON_TCP(sending_to_a_server_that_has_left_loses_none_of_its_last_words),
 		ON_BOTH(a_cut_inside_a_message_is_an_error_and_never_its_end),
 		ON_BOTH(closing_sends_the_whole_queue_first),
 		ON_BOTH(a_pause_holds_the_server_back_and_loses_nothing),
