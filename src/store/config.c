@@ -40,8 +40,8 @@ void config_complain(struct config *config, int line, const char *format, ...)
 	va_start(arguments, format);
 	char *message = xvasprintf(format, arguments);
 	va_end(arguments);
-	char *text = line > 0 ? xasprintf("%s:%d: %s", config->path, line, message)
-	                      : xasprintf("%s: %s", config->path, message);
+	char *text =
+		line > 0 ? xasprintf("%s:%d: %s", config->path, line, message) : xstrdup(message);
 
 	size_t at = config->problem_count++;
 	config->problems =

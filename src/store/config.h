@@ -45,7 +45,7 @@ struct config_words {
 };
 
 struct config_problem {
-	int line;       /* 0 when it concerns the whole file */
+	int line;       /* 0 when it concerns a whole file, which the cause then names */
 	char text[512]; /* "FILE:LINE: cause; suggestion", safe to print */
 };
 
@@ -77,5 +77,5 @@ NEVER_NULL struct config *config_load(const char *path);
 NEVER_NULL struct config *config_parse(const char *path, struct span contents);
 void config_destroy(struct config *config);
 
-/* Adds a problem that a later check found, such as an unknown action. The file's name is added. */
+/* Adds a problem that a later check found, such as an unknown action. The place is added. */
 void config_complain(struct config *config, int line, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -51,17 +51,17 @@ static bool is_thousands_separator(const char *at)
 	return strchr(",_ '", *at) && strspn(at + 1, "0123456789") == 3;
 }
 
-static bool assign_number(int *field, const char *value, int maximum, struct error *error)
+static bool assign_number(int *field, const char *value, size_t maximum, struct error *error)
 {
 	struct buffer digits = {0};
 	for (const char *at = value; *at; at++)
 		if (at == value || !is_thousands_separator(at))
 			buffer_append_byte(&digits, *at);
 	uint64_t number;
-	bool valid = parse_number(buffer_span(&digits), (uint64_t)maximum, &number);
+	bool valid = parse_number(buffer_span(&digits), maximum, &number);
 	buffer_finish(&digits);
 	if (!valid)
-		return error_advise(error, "use a whole number from 0 to %d", maximum);
+		return error_advise(error, "use a whole number from 0 to %zu", maximum);
 	*field = (int)number;
 	return true;
 }

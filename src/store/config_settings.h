@@ -18,7 +18,7 @@ struct setting {
 	enum setting_type type;
 	size_t offset;       /* of its field in struct config */
 	const char *initial; /* as the file would say it; NULL leaves the field zero */
-	int maximum;
+	size_t maximum;
 	const char *const *choices;
 };
 

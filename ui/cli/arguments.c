@@ -337,8 +337,8 @@ bool arguments_exclusive(const struct arguments *arguments, const char *first, c
 
 bool arguments_want_remote_status(const struct arguments *arguments)
 {
-	for (size_t i = 0; i < arguments->flag_count; i++)
-		if (arguments->flags[i].flag->remote_status)
-			return true;
-	return arguments->command && arguments->command->remote_status;
+	const struct command *command = arguments->command;
+	return command &&
+	       (command->remote_status || (command->remote_status_flag &&
+	                                   arguments_has(arguments, command->remote_status_flag)));
 }

@@ -26,7 +26,6 @@ struct flag {
 	char letter;       /* or 0 */
 	const char *value; /* what help calls its value; NULL if it takes none */
 	const char *help;
-	bool remote_status; /* with this flag, the command has `remote_status` */
 };
 
 struct command {
@@ -35,6 +34,7 @@ struct command {
 	const char *summary;  /* half a line */
 	const char *details;  /* whole lines, with examples; may be NULL */
 	const struct flag *flags;
+	const char *remote_status_flag; /* one of them that turns on `remote_status`; or NULL */
 	int min_operands, max_operands;
 	bool takes_argv;    /* what follows `--` is a program and its arguments, not operands */
 	bool remote_status; /* it exits as a remote program did, and with 125 if dunemux fails */

@@ -2,6 +2,7 @@
 
 extern const struct command command_attach;
 extern const struct command command_completion;
+extern const struct command command_doctor;
 extern const struct command command_endpoint_add;
 extern const struct command command_endpoint_key;
 extern const struct command command_endpoint_ls;
@@ -32,6 +33,7 @@ const struct command *const commands[] = {
 	&command_endpoint_use,
 	&command_endpoint_key,
 	&command_endpoint_rm,
+	&command_doctor,
 	&command_completion,
 	NULL,
 };

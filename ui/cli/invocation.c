@@ -25,9 +25,9 @@ static struct target first_target(const struct arguments *arguments)
 	struct target target;
 	struct error ignored;
 	const char *path;
+	bool takes_many = arguments->command && arguments->command->max_operands == ANY_NUMBER;
 	for (const char **operand = arguments->operands; *operand; operand++)
-		if (arguments->command->max_operands == ANY_NUMBER &&
-		    remote_path_is_remote(*operand) &&
+		if (takes_many && remote_path_is_remote(*operand) &&
 		    remote_path_parse(*operand, &target, &path, &ignored))
 			return target;
 	if (arguments->operand_count > 0 &&

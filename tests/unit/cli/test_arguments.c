@@ -10,13 +10,14 @@ static const struct flag run_flags[] = {
 	{"detach", 'd', NULL, ""},
 	{"env", 0, "K=V", ""},
 	{"timeout", 't', "T", ""},
-	{"raw", 0, NULL, "", .remote_status = true},
+	{"raw", 0, NULL, ""},
 	{0},
 };
 static const struct command run = {
 	.name = "exec",
 	.operands = "SANDBOX",
 	.flags = run_flags,
+	.remote_status_flag = "raw",
 	.min_operands = 1,
 	.max_operands = 1,
 	.takes_argv = true,

@@ -41,7 +41,7 @@ static bool run(struct invocation *invocation, struct error *error)
 static const struct flag flags[] = {
 	{"read-only", 'r', NULL, "only watch: never type, resize or reply"},
 	{"no-sidebar", 0, NULL, "show one bare pane"},
-	{"raw", 0, NULL, "no TUI: pass bytes through, as ssh does", .remote_status = true},
+	{"raw", 0, NULL, "no TUI: pass bytes through, as ssh does"},
 	{0},
 };
 
@@ -58,6 +58,7 @@ const struct command command_attach = {
 		"  dunemux attach web/build\n"
 		"  echo 'make; exit' | dunemux attach web --raw > log\n",
 	.flags = flags,
+	.remote_status_flag = "raw",
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = run,
