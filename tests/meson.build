@@ -32,7 +32,12 @@ endif
 
 # The longest come first.
 pytest_suites = [
+  'reconnect',
+  'cli',
+  'agent',
   'contract',
+  'local',
+  'net',
   'project',
 ]
 foreach suite : pytest_suites

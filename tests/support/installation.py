@@ -22,8 +22,8 @@ def sanitizer_environment(log_prefix):
     }
 
 
-def assert_no_sanitizer_report(folder):
-    reports = "".join(log.read_text(errors="replace") for log in folder.glob("sanitizer.*"))
+def assert_no_sanitizer_report(folder, pattern="sanitizer.*"):
+    reports = "".join(log.read_text(errors="replace") for log in folder.glob(pattern))
     assert "ERROR:" not in reports and "runtime error" not in reports, reports
 
 
@@ -60,7 +60,8 @@ class Installation:
         try:
             if (self.root / "data/dunemux").exists():
                 self.env = self._local_env
-                self.run("--config", os.devnull, "rm", "*@local", "--yes", check=False)
+                self.run("--config", os.devnull, "stop", "*@local", "--yes", check=False)
+            assert_no_sanitizer_report(self.root, "data/dunemux/sandboxes/*/log")
             assert_no_sanitizer_report(self.root)
         finally:
             shutil.rmtree(self.root, ignore_errors=True)
