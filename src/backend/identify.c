@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backend/drivers.h"
+#include "backend/stable/stable.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/request.h"
 #include "base/text.h"
@@ -53,12 +54,8 @@ static void decide(struct call *call)
 	if (probe->dialect == DIALECT_CREATE_TERMINAL) {
 		become(call, &bridge_driver, BRIDGE_CAPABILITIES);
 	} else if (probe->dialect == DIALECT_0_12) {
-		struct error error;
-		error_set(&error, ERROR_UNSUPPORTED,
-		          "endpoint \"%s\" is a 0.12 bridge, which has no createTerminal",
-		          backend_name(call->backend));
-		error_advise(&error, "deploy the bridge of @cloudflare/sandbox 0.13");
-		call_end(call, &error);
+		call_endpoint(call)->helper_host = &stable_helper_host;
+		become(call, &stable_driver, STABLE_CAPABILITIES);
 	} else if (probe->failure.kind != ERROR_NONE) {
 		call_end(call, &probe->failure);
 	} else {
@@ -109,6 +106,7 @@ static void ask(struct call *call)
 {
 	struct probe *probe = scope_alloc(call->scope, sizeof(*probe));
 	call->state = probe;
+	call_endpoint(call)->helper_host = NULL;
 	probe->awaited = 2;
 	request_send(call, &(struct request){.route = "/capabilities", .may_fail = true},
 	             on_capabilities);

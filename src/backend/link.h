@@ -1,7 +1,7 @@
 /*
  * One connection to a job: a session's terminal, or a process's output. Whatever the endpoint
- * speaks comes out as the events below. A link never retries, and never wakes a sandbox: when it
- * closes, its owner may open another from the last resume point.
+ * speaks comes out as the events below. A link never retries, and a passive one never wakes a
+ * sandbox. When it closes, its owner may open another from the last resume point.
  */
 #pragma once
 
@@ -23,6 +23,7 @@ struct link_options {
 	bool answers; /* its owner answers terminal queries, so an exact server need not */
 	int history_lines; /* the most wanted in a LINK_SCREEN; 0 leaves it to the server */
 	bool until_now;    /* of a process: close after the output so far, and do not follow it */
+	bool passive; /* do not connect where that could start the sandbox: see LINK_WOULD_WAKE */
 	/* Names this typist's input across links: random letters and digits, at most 32. */
 	const char *writer;
 };
@@ -57,6 +58,7 @@ enum link_ending {
 	LINK_FINISHED,       /* there is no more to come */
 	LINK_DROPPED,        /* open another from the last resume point */
 	LINK_RESUME_REFUSED, /* open another with no resume point */
+	LINK_WOULD_WAKE, /* open another that is not passive, if the user agrees */
 	/* Another would fail too. ERROR_DENIED is the key, ERROR_NOT_FOUND the job, and
 	 * ERROR_STOPPED a sandbox that has gone and taken the job with it. */
 	LINK_FAILED,

@@ -1,3 +1,6 @@
+subdir('socket')
+subdir('stable')
+
 backend_needs = [archive_dep, store_dep, net_dep, local_dep, zlib]
 backend_lib = static_library(
   'backend',
@@ -21,6 +24,7 @@ backend_lib = static_library(
   'jobs.c',
   'link.c',
   'sandboxes.c',
+  'wire/conduit.c',
   'wire/endpoint.c',
   'wire/log_link.c',
   'wire/refusal.c',
@@ -29,6 +33,8 @@ backend_lib = static_library(
   'wire/stock.c',
   'wire/translator.c',
   'wire/window.c',
+  socket_sources,
+  stable_sources,
   dependencies: backend_needs,
 )
 backend_dep = declare_dependency(link_with: backend_lib, dependencies: backend_needs)

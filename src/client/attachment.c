@@ -137,8 +137,10 @@ static void on_screen(void *context, int cols, int rows)
 static void on_status(void *context, const struct stream_status *status)
 {
 	struct attachment *attachment = context;
-	if (status->state >= STREAM_DENIED)
+	if (status->waiting || status->state >= STREAM_DENIED)
 		terminal_notice(attachment->terminal, status->error.cause);
+	if (status->waiting)
+		terminal_notice(attachment->terminal, "press Enter to connect");
 	tell_changed(attachment);
 }
 
@@ -183,6 +185,7 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 	struct stream_options stream_options = {
 		.job = options->job,
 		.read_only = options->read_only || options->job.kind == JOB_PROCESS,
+		.passive = options->passive,
 		.cols = options->cols,
 		.rows = options->rows,
 	};

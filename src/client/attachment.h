@@ -13,6 +13,7 @@ struct attachment;
 struct attachment_options {
 	struct job_ref job;
 	bool read_only; /* never sends input, a size or a reply; implied for a process */
+	bool passive; /* as for a stream: for a view that the user did not just ask for */
 	int cols, rows; /* of the view */
 };
 
@@ -30,7 +31,7 @@ struct attachment_callbacks {
 	void (*notify)(void *context, const char *title, const char *body);
 };
 
-/* Never wakes a sandbox. `callbacks` is borrowed for the life of the attachment. */
+/* `callbacks` is borrowed for the life of the attachment. */
 NEVER_NULL struct attachment *attachment_open(struct client *client,
                                               const struct attachment_options *options,
                                               const struct attachment_callbacks *callbacks,

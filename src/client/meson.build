@@ -3,8 +3,10 @@ subdir('endpoints')
 client_needs = [term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium]
 client_lib = static_library(
   'client',
+  'attachment.c',
   'client.c',
   'inventory.c',
+  'lifetime.c',
   'loss.c',
   'manage.c',
   'match.c',
@@ -19,6 +21,7 @@ client_lib = static_library(
   'stream.c',
   'stream_text.c',
   'task.c',
+  'url.c',
   endpoints_sources,
   dependencies: client_needs,
 )

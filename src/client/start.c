@@ -14,6 +14,7 @@ struct start {
 	struct strv argv;
 	struct strv environment;
 	char writer[WRITER_SIZE];
+	bool found_restarted;
 	job_resolved *done;
 };
 
@@ -57,6 +58,7 @@ static void copy_request(struct start *start, const struct start_request *reques
 	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
 	start->request.job.argv = strv_items(&start->argv);
 	start->request.job.environment = strv_items(&start->environment);
+	start->request.job.found_restarted = &start->found_restarted;
 	random_hex(start->writer, sizeof(start->writer));
 	start->request.job.writer = request->followed ? start->writer : NULL;
 }
@@ -97,7 +99,9 @@ static void job_started(void *context, const struct error *error, const struct j
 	}
 	struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
 	client_note_started(task->client, &ref, start->request.job.writer);
-	succeed(start, job);
+	if (!start->found_restarted ||
+	    tell(start, start->request.warn, "sandbox ", " was restarted, and came back empty"))
+		succeed(start, job);
 }
 
 static void start_job(struct start *start)

@@ -164,10 +164,17 @@ static void link_closed(struct stream *stream, const struct link_event *event)
 	if (!outbox_link_closed(&stream->outbox))
 		report_notice(stream, STREAM_INPUT_MAYBE_LOST);
 
-	if (event->ending == LINK_RESUME_REFUSED && stream->resume) {
+	bool first = stream->status.state == STREAM_CONNECTING;
+	if (event->ending == LINK_WOULD_WAKE) {
+		close_link(stream);
+		outbox_finish(&stream->outbox);
+		stream->status.waiting = true;
+		stream->status.error = *event->error;
+		report_status(stream);
+	} else if (event->ending == LINK_RESUME_REFUSED && stream->resume) {
 		xstrset(&stream->resume, NULL);
 		retry(stream, event);
-	} else if (event->ending == LINK_DROPPED) {
+	} else if (event->ending == LINK_DROPPED && !(first && stream->options.must_connect)) {
 		retry(stream, event);
 	} else {
 		fail(stream, event->error);
@@ -297,6 +304,11 @@ static void connect_now(void *context)
 		return;
 	}
 
+	if (stream->status.waiting) {
+		stream->options.passive = false;
+		stream->status.waiting = false;
+		report_status(stream);
+	}
 	struct link_options link_options = {
 		.job = job_ref_address(&options->job),
 		.resume = stream->resume,
@@ -304,6 +316,7 @@ static void connect_now(void *context)
 		.raw = options->raw,
 		.answers = options->answers && !options->read_only,
 		.history_lines = client_config(stream->client)->scrollback,
+		.passive = options->passive,
 		.until_now = options->until_now,
 		.writer = stream->handover.writer,
 	};
@@ -361,7 +374,9 @@ static bool takes_input(const struct stream *stream)
 
 bool stream_send(struct stream *stream, struct span bytes)
 {
-	if (!takes_input(stream))
+	if (stream->status.waiting && span_equals(bytes, "\r"))
+		stream_retry_now(stream);
+	if (stream->status.waiting || !takes_input(stream))
 		return false;
 	/* What is typed blind for long would run later, against a screen that nobody has seen. */
 	if (stream->status.state == STREAM_RETRYING &&
@@ -416,6 +431,6 @@ void stream_pause(struct stream *stream, bool paused)
 
 void stream_retry_now(struct stream *stream)
 {
-	if (loop_timer_running(stream->retry_timer))
+	if (stream->status.waiting || loop_timer_running(stream->retry_timer))
 		loop_timer_start(stream->retry_timer, 0);
 }

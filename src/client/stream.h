@@ -1,7 +1,8 @@
 /*
  * A job's bytes, over as many connections as it takes: output comes once and in order, or a gap is
- * reported. It retries until the job ends or the endpoint refuses for good, and never wakes a
- * sandbox. doc/reconnecting.md has the rules. For a screen, see client/attachment.h.
+ * reported. It retries until the job ends or the endpoint refuses for good, and wakes a sandbox
+ * only where every connection does (see `passive`).
+ * doc/reconnecting.md has the rules. For a screen, see client/attachment.h.
  */
 #pragma once
 
@@ -31,6 +32,7 @@ struct stream_status {
 	unsigned attempts; /* that have failed since it was last live */
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
+	bool waiting; /* while connecting: it is passive, and `error` says what is at stake */
 	bool exact; /* the server restores the screen, reports sizes and answers queries */
 };
 
@@ -43,6 +45,9 @@ struct stream_options {
 	bool raw;       /* wants the program's own bytes, not a painted screen */
 	bool answers;   /* the owner's own terminal will answer the program's queries */
 	bool until_now; /* of a process: finish after the output so far */
+	/* Where connecting could start the sandbox, wait for stream_retry_now or for Enter. */
+	bool passive;
+	bool must_connect; /* a first attempt that fails is final, as for a URL that may be mistyped */
 	int cols, rows; /* to give the session; 0 leaves its size alone */
 };
 

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/drivers.h"
 #include "net/scope.h"
 
 static const unsigned capabilities[] = {
-	[FAKE_LOCAL] = CAN_LIST_SANDBOXES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | CAN_KEEP_FILES |
-                       CAN_CONFIGURE_SANDBOX | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN |
-                       CAN_STREAM_PROCESS,
-	[FAKE_BRIDGE] = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX,
+	[FAKE_LOCAL] = LOCAL_CAPABILITIES,
+	[FAKE_BRIDGE] = BRIDGE_CAPABILITIES,
+	[FAKE_0_12] = STABLE_CAPABILITIES,
 };
 
 struct fake_sandbox *fake_find_sandbox(const struct fake_backend *fake, const char *name)

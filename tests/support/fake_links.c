@@ -234,8 +234,13 @@ static void open_link(struct link *link)
 	struct fake_job *job = fake_job_of(link->call);
 	if (!job)
 		return;
+	struct error error;
+	if (link->options.passive && job->fake->kind == FAKE_0_12) {
+		error_set(&error, ERROR_STOPPED, "connecting may start the sandbox");
+		link_end(link, LINK_WOULD_WAKE, &error);
+		return;
+	}
 	if (link->options.resume && job->fake->refuses_resume) {
-		struct error error;
 		error_set(&error, ERROR_PROTOCOL, "unknown cursor");
 		link_end(link, LINK_RESUME_REFUSED, &error);
 		return;

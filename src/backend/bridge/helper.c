@@ -50,6 +50,18 @@ struct helper {
 	struct buffer output;
 };
 
+static void stop_stock_process(struct call *call, reply_handler *next)
+{
+	stock_send_signal(call, "/kill", SIGTERM, next);
+}
+
+static const struct helper_host *host_of(const struct call *call)
+{
+	static const struct helper_host stock = {stock_start_job, stop_stock_process};
+	const struct helper_host *host = call_endpoint(call)->helper_host;
+	return host ? host : &stock;
+}
+
 static void release(void *context)
 {
 	struct helper *helper = context;
@@ -107,7 +119,7 @@ static void stop(struct helper *helper)
 	helper->stopping = true;
 	loop_timer_start(helper->deadline, STOP_LIMIT_MS);
 	if (helper->own->job.id)
-		stock_send_signal(helper->own, "/kill", SIGTERM, on_stop_sent);
+		host_of(helper->own)->stop(helper->own, on_stop_sent);
 }
 
 static void fail(struct helper *helper, const struct error *error)
@@ -261,7 +273,7 @@ static void on_started(struct call *own, struct job *job)
 	helper->link = link_open(own->backend, &(struct link_options){.job = own->job},
 	                         on_log_event, helper);
 	if (helper->stopping)
-		stock_send_signal(own, "/kill", SIGTERM, on_stop_sent);
+		host_of(own)->stop(own, on_stop_sent);
 	else if (!helper->request.patient)
 		loop_timer_start(helper->deadline, SILENCE_LIMIT_MS);
 }
@@ -276,7 +288,7 @@ static void start_process(struct call *own, const struct reply *reply)
 	}
 	own->job_options =
 		(struct job_options){.kind = JOB_PROCESS, .argv = strv_items(&helper->argv)};
-	stock_start_job(own, on_started);
+	host_of(own)->start(own, on_started);
 }
 
 static void on_input_progress(struct call *own, uint64_t sent)

@@ -10,9 +10,15 @@
  */
 #pragma once
 
-#include "backend/driver.h"
+#include "backend/wire/stock.h"
 
 struct helper;
+
+/* How a bridge starts the process of `call->job_options`, and asks that of `call->job` to end. */
+struct helper_host {
+	void (*start)(struct call *call, job_handler *next);
+	void (*stop)(struct call *call, reply_handler *next);
+};
 
 struct helper_request {
 	const char *script;

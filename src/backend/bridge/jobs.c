@@ -4,6 +4,7 @@
 #include "backend/bridge/helper.h"
 #include "backend/bridge/names.h"
 #include "backend/bridge/operations.h"
+#include "backend/bridge/signals.h"
 #include "backend/wire/stock.h"
 #include "base/text.h"
 
@@ -121,27 +122,6 @@ static void rename_job(struct call *call)
 	stock_list_jobs(call, rename_if_free);
 }
 
-/* After the program's name in /proc/PID/stat: state, parent, group, session, tty, foreground. */
-static const char signal_foreground_script[] =
-	"signal=$1 pid=$2\n"
-	"line=$(cat \"/proc/$pid/stat\" 2>/dev/null) || fail $NOT_FOUND 'its program has ended'\n"
-	"set -- ${line##*) }\n"
-	"if [ \"$6\" -gt 1 ]; then kill \"-$signal\" \"-$6\"; else kill \"-$signal\" \"$pid\"; fi";
-
-static const char signal_pid_script[] =
-	"[ -d \"/proc/$2\" ] || fail $NOT_FOUND \"there is no process $2 in the sandbox\"\n"
-	"kill \"-$1\" \"$2\"";
-
-/* Its first program led the session, so the session has that pid as its id. */
-static const char kill_session_script[] =
-	"session=$2\n"
-	"for process in /proc/[0-9]*; do\n"
-	"  { read -r line <\"$process/stat\"; } 2>/dev/null || continue\n"
-	"  set -- ${line##*) }\n"
-	"  [ \"$4\" != \"$session\" ] || kill -9 \"${process#/proc/}\" 2>/dev/null\n"
-	"done\n"
-	"true";
-
 static void run_signal_script(struct call *call, const char *script, int pid, helper_handler *next)
 {
 	const char *arguments[] = {route_format(call, "%d", call->signal),
@@ -155,7 +135,7 @@ static void signal_running(struct call *call, struct job *job)
 	if (job->kind == JOB_PROCESS)
 		stock_send_signal(call, "/kill", call->signal, reply_ends_call);
 	else if (job->pid > 0)
-		run_signal_script(call, signal_foreground_script, job->pid, helper_ends_call);
+		run_signal_script(call, SIGNAL_FOREGROUND_SCRIPT, job->pid, helper_ends_call);
 	else
 		call_fail(call, ERROR_PROTOCOL, "the bridge did not tell the session's pid");
 }
@@ -168,7 +148,7 @@ static void signal_job(struct call *call)
 static void signal_pid_if_running(struct call *call, bool running)
 {
 	if (running)
-		run_signal_script(call, signal_pid_script, call->pid, helper_ends_call);
+		run_signal_script(call, SIGNAL_PID_SCRIPT, call->pid, helper_ends_call);
 	else
 		call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
 		          call->sandbox);
@@ -196,7 +176,7 @@ static void on_terminated(struct call *call, const struct reply *reply)
 	if (!reply->error)
 		hide(call);
 	else if (reply->error->kind == ERROR_TIMEOUT && call->pid > 1)
-		run_signal_script(call, kill_session_script, call->pid, hide_after_helper);
+		run_signal_script(call, KILL_SESSION_SCRIPT, call->pid, hide_after_helper);
 	else
 		call_end(call, reply->error);
 }

@@ -18,6 +18,7 @@ struct endpoint {
 	char **headers;
 
 	struct list helpers; /* commands of ours that run in a bridge's sandboxes */
+	const struct helper_host *helper_host; /* NULL where they are stock processes */
 };
 
 NEVER_NULL struct endpoint *endpoint_create(const struct backend_config *config);

@@ -101,6 +101,13 @@ void refusal_explain_silence(const struct call *call, const struct error *cause,
 		error_wrap(error, "endpoint \"%s\"", backend_name(call->backend));
 }
 
+void refusal_explain_restart(const struct call *call, struct error *error)
+{
+	error_set(error, ERROR_STOPPED, "sandbox \"%s\" was restarted and came back empty: this %s and all files are gone",
+		  call->sandbox, job_kind_name(call->job.kind));
+	error_advise(error, "start afresh with: dunemux new %s", call->sandbox);
+}
+
 void refusal_end_senseless(struct call *call, const char *what)
 {
 	struct error error;

@@ -9,5 +9,7 @@ void refusal_explain(struct call *call, const struct http_reply *reply, struct e
 /* For a request that got no whole reply: `cause`, with what could not be reached. */
 void refusal_explain_silence(const struct call *call, const struct error *cause,
                              struct error *error);
+/* ERROR_STOPPED, for a job whose sandbox runs, but is not the one that it ran in. */
+void refusal_explain_restart(const struct call *call, struct error *error);
 /* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
 void refusal_end_senseless(struct call *call, const char *what);

@@ -1,52 +1,34 @@
+#include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
-#include "backend/wire/refusal.h"
 #include "backend/wire/stock.h"
 #include "backend/wire/translator.h"
 #include "backend/wire/window.h"
 #include "base/text.h"
 #include "net/loop.h"
-#include "net/websocket.h"
 #include "term/terminal.h"
 
 enum {
-	/* Far below the 16 MiB at which a bridge drops the connection. */
-	INPUT_MESSAGE_MAX_LENGTH = 64 * 1024,
-	REMINDER_INTERVAL_MS = 3000,
-	CLOSE_TERMINAL_NOT_FOUND = 1008,
-	CLOSE_SERVER_ERROR = 1011,
+	REMINDER_INTERVAL_MS = 3000
 };
 
 struct connection {
-	struct link *link;
-	struct websocket *socket; /* NULL once it has closed */
+	struct conduit conduit;
 	struct translator translator;
 	struct window window;
 	struct loop_timer *reminder;
 	bool ended;
-	bool has_early_round_trip;
-	unsigned early_round_trip_ms;
 };
-
-static void send_frame(struct connection *connection, const struct frame *frame)
-{
-	if (!connection->socket)
-		return;
-	struct buffer text = {0};
-	frame_format(&text, frame);
-	websocket_send_text(connection->socket, buffer_span(&text));
-	buffer_finish(&text);
-}
 
 static bool holds_program_back(const struct connection *connection)
 {
-	return connection->translator.exact && !connection->link->options.read_only;
+	return connection->translator.exact && !connection->conduit.link->options.read_only;
 }
 
 static void send_acknowledgement(struct connection *connection)
 {
 	const struct window *window = &connection->window;
-	send_frame(connection, &(struct frame){.type = FRAME_ACK,
+	conduit_send_frame(&connection->conduit, &(struct frame){.type = FRAME_ACK,
 	                                       .position = window->acknowledged,
 	                                       .window = window->size});
 }
@@ -54,7 +36,7 @@ static void send_acknowledgement(struct connection *connection)
 /* Called once the owner has dealt with the output, so that a slow owner slows the program. */
 static void acknowledge_output(struct connection *connection)
 {
-	uint64_t now_ms = loop_now(backend_loop(connection->link->backend));
+	uint64_t now_ms = loop_now(backend_loop(connection->conduit.link->backend));
 	if (holds_program_back(connection) &&
 	    window_advance(&connection->window, connection->translator.position, now_ms))
 		send_acknowledgement(connection);
@@ -69,16 +51,12 @@ static void remind(void *context)
 	loop_timer_start(connection->reminder, REMINDER_INTERVAL_MS);
 }
 
-static bool emit_round_trip(struct connection *connection, unsigned milliseconds)
-{
-	return link_emit(connection->link, &(struct link_event){.kind = LINK_ROUND_TRIP,
-	                                                        .round_trip_ms = milliseconds});
-}
-
 static bool on_event(void *context, const struct link_event *event)
 {
 	struct connection *connection = context;
-	struct link *link = connection->link;
+	struct link *link = connection->conduit.link;
+	if (event->kind == LINK_READY)
+		return conduit_announce(&connection->conduit, event);
 	if (event->kind == LINK_SIZE && link->options.job.kind == JOB_PROCESS)
 		return true;
 	if (event->kind == LINK_LIVE && link->options.until_now) {
@@ -92,13 +70,8 @@ static bool on_event(void *context, const struct link_event *event)
 static void on_text(void *context, struct span message)
 {
 	struct connection *connection = context;
-	if (!translator_text(&connection->translator, message))
-		return;
-	acknowledge_output(connection);
-	if (connection->translator.ready && connection->has_early_round_trip) {
-		connection->has_early_round_trip = false;
-		emit_round_trip(connection, connection->early_round_trip_ms);
-	}
+	if (translator_text(&connection->translator, message))
+		acknowledge_output(connection);
 }
 
 static void on_binary(void *context, struct span piece, bool last)
@@ -108,36 +81,10 @@ static void on_binary(void *context, struct span piece, bool last)
 		acknowledge_output(connection);
 }
 
-static void on_drained(void *context)
-{
-	struct connection *connection = context;
-	if (connection->translator.ready)
-		link_emit(connection->link, &(struct link_event){.kind = LINK_DRAINED});
-}
-
 static void on_round_trip(void *context, uint64_t milliseconds)
 {
 	struct connection *connection = context;
 	window_note_round_trip(&connection->window, milliseconds);
-	if (connection->translator.ready) {
-		emit_round_trip(connection, (unsigned)milliseconds);
-	} else {
-		connection->has_early_round_trip = true;
-		connection->early_round_trip_ms = (unsigned)milliseconds;
-	}
-}
-
-static void end_refused(struct link *link, const struct websocket_end *end)
-{
-	if (end->status == 404) {
-		stock_end_job_missing(link->call);
-		return;
-	}
-	struct error error;
-	struct http_reply reply = {
-		.status = end->status, .body = span_of(""), .retry_after_ms = end->retry_after_ms};
-	refusal_explain(link->call, &reply, &error);
-	call_end(link->call, &error);
 }
 
 /* A normal close with no `exit` means that we were past it; the snapshot has the status. */
@@ -153,26 +100,20 @@ static void end_by_snapshot(struct call *call, struct job *job)
 static void on_closed(void *context, const struct websocket_end *end)
 {
 	struct connection *connection = context;
-	struct link *link = connection->link;
-	connection->socket = NULL;
+	struct link *link = connection->conduit.link;
+	connection->conduit.socket = NULL;
 
 	struct error error;
-	if (end->status != 0) {
-		end_refused(link, end);
-	} else if (end->error) {
-		refusal_explain_silence(link->call, end->error, &error);
-		call_end(link->call, &error);
-	} else if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
+	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
 	           !connection->translator.exact && !connection->translator.collecting) {
 		stock_get_job(link->call, end_by_snapshot);
-	} else if (end->code == CLOSE_TERMINAL_NOT_FOUND) {
+	} else if (end->status == 404 || end->code == CLOSE_TERMINAL_NOT_FOUND) {
 		stock_end_job_missing(link->call);
 	} else if (end->code == CLOSE_SERVER_ERROR && text_equals(end->reason, "Terminal error")) {
 		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
 		link_end(link, LINK_FAILED, &error);
 	} else {
-		call_fail(link->call, ERROR_NETWORK, "the server closed the connection (%d%s%s)",
-		          end->code, *end->reason ? ": " : "", end->reason);
+		conduit_end(&connection->conduit, end);
 	}
 }
 
@@ -209,13 +150,10 @@ static void open_socket(struct link *link)
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text,
 		.binary = on_binary,
-		.drained = on_drained,
 		.round_trip = on_round_trip,
 		.closed = on_closed,
 	};
 	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
-	link->connection = connection;
-	connection->link = link;
 	connection->reminder = loop_timer_create(link->scope, remind, connection);
 	connection->translator.sink = on_event;
 	connection->translator.context = connection;
@@ -223,7 +161,7 @@ static void open_socket(struct link *link)
 
 	struct origin origin = call_origin(link->call);
 	struct websocket_request request = {.origin = &origin, .path = connect_route(link)};
-	connection->socket = websocket_open(link->scope, &request, &callbacks, connection);
+	conduit_open(&connection->conduit, link, &request, &callbacks);
 }
 
 static void close_socket(struct link *link)
@@ -231,34 +169,13 @@ static void close_socket(struct link *link)
 	struct connection *connection = link->connection;
 	/* Otherwise the agent would hold the program back for a while, in case we return. */
 	if (connection->translator.exact && !connection->ended)
-		send_frame(connection, &(struct frame){.type = FRAME_LEAVE});
+		conduit_send_frame(&connection->conduit, &(struct frame){.type = FRAME_LEAVE});
 	translator_finish(&connection->translator);
-}
-
-static void send_input(struct link *link, struct span bytes)
-{
-	struct connection *connection = link->connection;
-	for (; connection->socket && bytes.length > 0;
-	     bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH))
-		websocket_send_binary(connection->socket,
-		                      span_first(bytes, INPUT_MESSAGE_MAX_LENGTH));
 }
 
 static void end_input(struct link *link)
 {
-	send_frame(link->connection, &(struct frame){.type = FRAME_EOF});
-}
-
-static size_t count_unsent(const struct link *link)
-{
-	const struct connection *connection = link->connection;
-	return connection->socket ? websocket_queued(connection->socket) : 0;
-}
-
-static void resize(struct link *link, int cols, int rows)
-{
-	send_frame(link->connection,
-	           &(struct frame){.type = FRAME_RESIZE, .cols = cols, .rows = rows});
+	conduit_send_frame(link->connection, &(struct frame){.type = FRAME_EOF});
 }
 
 static void set_colors(struct link *link, const struct terminal_colors *colors)
@@ -273,17 +190,13 @@ static void set_colors(struct link *link, const struct terminal_colors *colors)
 	frame.colors.palette_count = COUNT_OF(colors->palette);
 	for (size_t i = 0; i < COUNT_OF(colors->palette); i++)
 		frame.colors.palette[i] = (int32_t)colors->palette[i];
-	send_frame(connection, &frame);
+	conduit_send_frame(&connection->conduit, &frame);
 }
 
 static void pause_socket(struct link *link, bool paused)
 {
 	struct connection *connection = link->connection;
-	if (connection->socket && paused)
-		websocket_pause(connection->socket);
-	else if (connection->socket)
-		websocket_resume(connection->socket);
-
+	conduit_pause(link, paused);
 	if (!paused)
 		loop_timer_stop(connection->reminder);
 	else if (holds_program_back(connection) && !loop_timer_running(connection->reminder))
@@ -293,10 +206,10 @@ static void pause_socket(struct link *link, bool paused)
 const struct link_operations socket_link_operations = {
 	.open = open_socket,
 	.close = close_socket,
-	.send = send_input,
+	.send = conduit_send,
 	.end_input = end_input,
-	.unsent = count_unsent,
-	.resize = resize,
+	.unsent = conduit_unsent,
+	.resize = conduit_resize,
 	.set_colors = set_colors,
 	.pause = pause_socket,
 };

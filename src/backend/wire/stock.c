@@ -228,9 +228,29 @@ static void end_job_missing(struct call *call, bool running)
 	call_end(call, &error);
 }
 
+/* A bridge forgets a job only to make room for others. */
+static void end_restarted_if_empty(struct call *call, struct job_list *jobs)
+{
+	if (jobs->count > 0) {
+		end_job_missing(call, true);
+		return;
+	}
+	struct error error;
+	refusal_explain_restart(call, &error);
+	call_end(call, &error);
+}
+
+static void look_for_restart(struct call *call, bool running)
+{
+	if (running && backend_can(call->backend, WAKEFUL_FOR_JOBS))
+		stock_list_jobs(call, end_restarted_if_empty);
+	else
+		end_job_missing(call, running);
+}
+
 void stock_end_job_missing(struct call *call)
 {
-	stock_ask_running(call, end_job_missing);
+	stock_ask_running(call, look_for_restart);
 }
 
 static void on_snapshot(struct call *call, const struct reply *reply)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "backend/driver.h"
+
+/* To the endpoint's own URL, in whichever dialect the server turns out to speak. */
+extern const struct link_operations application_link_operations;

@@ -1,0 +1,1 @@
+socket_sources = files('link.c', 'socket.c')
