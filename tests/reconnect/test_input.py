@@ -31,8 +31,7 @@ def test_a_10_mib_paste_arrives_whole(attach):
 @only_agent
 def test_a_paste_survives_cuts_at_any_byte(attach, relay):
     paste = paste_of(2 << 20)
-    session = attach(f"tee >(head -c {len(paste)} | sha256sum) | while read -rN50000; do"
-                     " printf .; done")
+    session = attach(f"head -c {len(paste)} | sha256sum")
     lengths = random.Random(2)
     for _ in range(8):
         relay.cut_after(lengths.randrange(100_000, 200_000), UP)
