@@ -59,7 +59,8 @@ enum capability {
 	CAN_RESTORE_SCREEN = 1 << 6,
 	/* A process takes input over its link, and its output is never dropped. */
 	CAN_STREAM_PROCESS = 1 << 7,
-	/* A sandbox stays awake, and billed, while any job runs; or only while a client is attached. */
+	/* A sandbox stays awake, and billed, while any job runs; or only while a client is
+	 * attached. */
 	WAKEFUL_FOR_JOBS = 1 << 8,
 	WAKEFUL_FOR_CLIENTS = 1 << 9,
 	/* It has one session, to type into and watch, and can do nothing else. */

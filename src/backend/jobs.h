@@ -27,7 +27,8 @@ struct job_options {
 	 * CAN_STREAM_PROCESS, the second without. */
 	bool input_from_link;
 	const char *input_file; /* an absolute path in the sandbox, which is deleted once open */
-	/* If not NULL, set to true where starting the job shows that the sandbox came back empty. */
+	/* If not NULL, set to true where starting the job shows that the sandbox came back empty.
+	 */
 	bool *found_restarted;
 };
 

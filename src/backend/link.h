@@ -58,7 +58,7 @@ enum link_ending {
 	LINK_FINISHED,       /* there is no more to come */
 	LINK_DROPPED,        /* open another from the last resume point */
 	LINK_RESUME_REFUSED, /* open another with no resume point */
-	LINK_WOULD_WAKE, /* open another that is not passive, if the user agrees */
+	LINK_WOULD_WAKE,     /* open another that is not passive, if the user agrees */
 	/* Another would fail too. ERROR_DENIED is the key, ERROR_NOT_FOUND the job, and
 	 * ERROR_STOPPED a sandbox that has gone and taken the job with it. */
 	LINK_FAILED,

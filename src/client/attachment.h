@@ -13,7 +13,7 @@ struct attachment;
 struct attachment_options {
 	struct job_ref job;
 	bool read_only; /* never sends input, a size or a reply; implied for a process */
-	bool passive; /* as for a stream: for a view that the user did not just ask for */
+	bool passive;   /* as for a stream: for a view that the user did not just ask for */
 	int cols, rows; /* of the view */
 };
 

@@ -16,7 +16,8 @@ static size_t name_running(struct buffer *out, const struct job *jobs, size_t co
 	size_t running = 0;
 	for (size_t i = 0; i < count; i++)
 		if (!jobs[i].exited && running++ < MOST_NAMES)
-			buffer_printf(out, "%s%s", running > 1 ? ", " : "", job_label(&jobs[i]).text);
+			buffer_printf(out, "%s%s", running > 1 ? ", " : "",
+			              job_label(&jobs[i]).text);
 	if (running > MOST_NAMES)
 		buffer_printf(out, " and %zu more", running - MOST_NAMES);
 	return running;
@@ -27,7 +28,7 @@ static struct lifetime emptied(const char *where, const char *reason, const char
 	struct lifetime lifetime = {.fate = FATE_EMPTIED};
 	snprintf(lifetime.reason, sizeof(lifetime.reason), "%s", reason);
 	snprintf(lifetime.warning, sizeof(lifetime.warning),
-		 "%s stops about 10 minutes after %s, and all its files are lost.", where, when);
+	         "%s stops about 10 minutes after %s, and all its files are lost.", where, when);
 	return lifetime;
 }
 
@@ -41,15 +42,15 @@ static struct lifetime kept_by_jobs(const char *where, const struct job *jobs, s
 	} else {
 		text_copy_printable(lifetime.reason, sizeof(lifetime.reason), buffer_span(&reason));
 		snprintf(lifetime.warning, sizeof(lifetime.warning),
-			 "%s is %s, and is billed for as long as anything runs in it.", where,
-			 lifetime.reason);
+		         "%s is %s, and is billed for as long as anything runs in it.", where,
+		         lifetime.reason);
 	}
 	buffer_finish(&reason);
 	return lifetime;
 }
 
 struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *sandbox,
-			    enum sandbox_state state, const struct job *jobs, size_t count)
+                            enum sandbox_state state, const struct job *jobs, size_t count)
 {
 	struct error ignored;
 	const struct backend *backend = client_endpoint(client, sandbox->endpoint, &ignored);
@@ -93,20 +94,21 @@ static void conclude(void *context, const struct error *error, const struct job 
 }
 
 static void on_sandbox(void *context, const struct error *error, const struct sandbox_ref *ref,
-		       const struct sandbox *sandbox)
+                       const struct sandbox *sandbox)
 {
 	struct assessment *assessment = context;
 	struct task *task = &assessment->task;
 	if (!error)
 		assessment->state = sandbox->state;
-	if (!error && sandbox->state != SANDBOX_STOPPED && backend_can(task->backend, WAKEFUL_FOR_JOBS))
+	if (!error && sandbox->state != SANDBOX_STOPPED &&
+	    backend_can(task->backend, WAKEFUL_FOR_JOBS))
 		backend_list_jobs(task->backend, task->scope, ref->name, conclude, assessment);
 	else
 		conclude(assessment, error, NULL, 0);
 }
 
 void client_assess_lifetime(struct client *client, struct scope *scope,
-			    const struct sandbox_ref *sandbox, lifetime_done *done, void *context)
+                            const struct sandbox_ref *sandbox, lifetime_done *done, void *context)
 {
 	struct assessment *assessment =
 		task_create(client, scope, sizeof(*assessment), assessment_failed, context);

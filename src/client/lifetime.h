@@ -13,16 +13,17 @@ enum fate {
 /* Both texts are safe to print. */
 struct lifetime {
 	enum fate fate;
-	char reason[128];  /* a few words for a listing, as in "kept awake by build"; may be empty */
+	char reason[128]; /* a few words for a listing, as in "kept awake by build"; may be empty */
 	char warning[512]; /* a sentence for whoever detaches; empty with FATE_HARMLESS */
 };
 
 /* From what is known already, as by an inventory. */
 struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *sandbox,
-			    enum sandbox_state state, const struct job *jobs, size_t count);
+                            enum sandbox_state state, const struct job *jobs, size_t count);
 
-typedef void lifetime_done(void *context, const struct error *error, const struct lifetime *lifetime);
+typedef void lifetime_done(void *context, const struct error *error,
+                           const struct lifetime *lifetime);
 
 /* The same, asking the endpoint for what is needed. */
 void client_assess_lifetime(struct client *client, struct scope *scope,
-			    const struct sandbox_ref *sandbox, lifetime_done *done, void *context);
+                            const struct sandbox_ref *sandbox, lifetime_done *done, void *context);

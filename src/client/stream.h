@@ -33,7 +33,7 @@ struct stream_status {
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
 	bool waiting; /* while connecting: it is passive, and `error` says what is at stake */
-	bool exact; /* the server restores the screen, reports sizes and answers queries */
+	bool exact;   /* the server restores the screen, reports sizes and answers queries */
 };
 
 bool stream_state_is_final(enum stream_state state);
@@ -47,8 +47,9 @@ struct stream_options {
 	bool until_now; /* of a process: finish after the output so far */
 	/* Where connecting could start the sandbox, wait for stream_retry_now or for Enter. */
 	bool passive;
-	bool must_connect; /* a first attempt that fails is final, as for a URL that may be mistyped */
-	int cols, rows; /* to give the session; 0 leaves its size alone */
+	bool must_connect; /* a first attempt that fails is final, as for a URL that may be mistyped
+	                    */
+	int cols, rows;    /* to give the session; 0 leaves its size alone */
 };
 
 struct stream_output {

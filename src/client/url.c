@@ -16,7 +16,8 @@ static bool check_characters(const char *url, struct error *error)
 {
 	for (const unsigned char *at = (const unsigned char *)url; *at; at++) {
 		if (*at <= ' ' || *at > '~') {
-			error_set(error, ERROR_USAGE, "the URL has a space, or a character outside ASCII");
+			error_set(error, ERROR_USAGE,
+			          "the URL has a space, or a character outside ASCII");
 			return error_advise(error, "percent-encode it, as in %%20");
 		}
 	}
@@ -29,8 +30,8 @@ static bool check_origin(const char *origin, bool needs_privacy, struct error *e
 	char *address = address_normalize(as_http, error);
 	bool valid = address != NULL;
 	if (valid && needs_privacy && !address_is_private(address)) {
-		error_set(error, ERROR_USAGE, "%s is not encrypted, so no key or header is sent to it",
-			  origin);
+		error_set(error, ERROR_USAGE,
+		          "%s is not encrypted, so no key or header is sent to it", origin);
 		valid = error_advise(error, "use wss://, or accept the risk with --allow-http");
 	}
 	free(address);
@@ -39,15 +40,16 @@ static bool check_origin(const char *origin, bool needs_privacy, struct error *e
 }
 
 bool client_add_terminal_url(struct client *client, const struct backend_config *config,
-			     bool allow_plain, struct job_ref *session, struct error *error)
+                             bool allow_plain, struct job_ref *session, struct error *error)
 {
 	if (!url_is_terminal(config->url))
-		return error_set(error, ERROR_USAGE, "a terminal's URL starts with ws:// or wss://");
+		return error_set(error, ERROR_USAGE,
+		                 "a terminal's URL starts with ws:// or wss://");
 
 	char *origin = xstrndup(config->url, socket_origin_length(config->url));
 	bool has_secrets = config->key || (config->headers && config->headers[0]);
 	bool valid = check_characters(config->url, error) &&
-		     check_origin(origin, has_secrets && !allow_plain, error);
+	             check_origin(origin, has_secrets && !allow_plain, error);
 	if (valid) {
 		struct backend_config named = *config;
 		struct sandbox_ref sandbox = sandbox_ref_make(origin, SOCKET_SANDBOX);
@@ -64,5 +66,6 @@ const char *client_limitation(const struct client *client, const struct sandbox_
 {
 	struct error ignored;
 	const struct backend *backend = client_endpoint(client, sandbox->endpoint, &ignored);
-	return backend && backend_can(backend, IS_ONE_TERMINAL) ? "this URL is only a terminal" : NULL;
+	return backend && backend_can(backend, IS_ONE_TERMINAL) ? "this URL is only a terminal"
+	                                                        : NULL;
 }

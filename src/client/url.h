@@ -13,7 +13,7 @@ bool url_is_terminal(const char *text);
  * or headers would cross a network in the clear and `allow_plain` is not set.
  */
 bool client_add_terminal_url(struct client *client, const struct backend_config *config,
-			     bool allow_plain, struct job_ref *session, struct error *error);
+                             bool allow_plain, struct job_ref *session, struct error *error);
 
 /* Why nothing but typing and watching can be done in that sandbox, for a menu; or NULL. */
 const char *client_limitation(const struct client *client, const struct sandbox_ref *sandbox);

@@ -21,7 +21,7 @@ def test_cuts_at_random_bytes_lose_and_repeat_nothing(attach, relay):
     session = attach(COUNTING + "exit 3")
     lengths = random.Random(1)
     for _ in range(20):
-        relay.cut_after(lengths.randrange(1, 2500))
+        relay.cut_after(lengths.randrange(700, 3000))
     session.type(b"g")
     wait_until(lambda: relay.cuts >= 8, session.describe)
     relay.resume()

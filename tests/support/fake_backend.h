@@ -10,7 +10,7 @@
 enum fake_kind {
 	FAKE_LOCAL,  /* can do everything, and its links are exact */
 	FAKE_BRIDGE, /* keeps no files, and its links are not exact */
-	FAKE_0_12, /* the same, and a passive link does not connect */
+	FAKE_0_12,   /* the same, and a passive link does not connect */
 };
 
 /* The test may read and change the fields above `link`, here and in the next two. */

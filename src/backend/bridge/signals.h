@@ -1,4 +1,5 @@
-/* Helper scripts that send signals, for bridges have no route that does. $1 is a signal, $2 a pid. */
+/* Helper scripts that send signals, for bridges have no route that does. $1 is a signal, $2 a pid.
+ */
 #pragma once
 
 /* After the program's name in /proc/PID/stat: state, parent, group, session, tty, foreground. */

@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/wire/conduit.h"
 #include "backend/socket/socket.h"
-#include "backend/wire/translator.h"
+#include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/request.h"
+#include "backend/wire/translator.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "net/loop.h"
@@ -76,7 +76,7 @@ static void on_text(void *context, struct span message)
 		error_set(&error, ERROR_REMOTE, "the application does not pass the cursor on");
 		link_end(link, LINK_RESUME_REFUSED, &error);
 	} else if (connection->translator.ready || frame.type == FRAME_READY ||
-		   frame.type == FRAME_ERROR) {
+	           frame.type == FRAME_ERROR) {
 		translator_text(&connection->translator, message);
 	}
 }
@@ -105,7 +105,7 @@ static void on_opened(void *context)
 {
 	struct conduit *conduit = context;
 	loop_timer_start(loop_timer_create(conduit->link->scope, on_patience_over, conduit),
-			 READY_PATIENCE_MS);
+	                 READY_PATIENCE_MS);
 }
 
 /* The example's reason is "Terminal closed with code 3". */
@@ -132,12 +132,13 @@ static void on_closed(void *context, const struct websocket_end *end)
 
 	if (end->status == 404 || end->code == CLOSE_TERMINAL_NOT_FOUND)
 		call_fail(call, ERROR_NOT_FOUND, "%s has no terminal at that URL (%d)",
-			  backend_name(call->backend), end->status ? end->status : end->code);
+		          backend_name(call->backend), end->status ? end->status : end->code);
 	else if (end->code == WEBSOCKET_CLOSE_NORMAL)
 		end_normally(conduit, end->reason);
 	else if (is_0_12 && end->code == CLOSE_SERVER_ERROR &&
-		 text_equals(end->reason, "Internal error"))
-		link_end(conduit->link, LINK_FINISHED, NULL); /* its answer to input for a dead shell */
+	         text_equals(end->reason, "Internal error"))
+		link_end(conduit->link, LINK_FINISHED,
+		         NULL); /* its answer to input for a dead shell */
 	else
 		conduit_end(conduit, end);
 }
@@ -158,10 +159,10 @@ static void open_link(struct link *link)
 	const char *path = route_format(call, "%s%s", *rest == '/' ? "" : "/", rest);
 	if (resume)
 		path = route_format(call, "%s%ccursor=%s", path, strchr(path, '?') ? '&' : '?',
-				    route_escape(call, resume));
+		                    route_escape(call, resume));
 	origin.url = route_format(call, "%.*s", origin_length, origin.url);
 	conduit_open(&connection->conduit, link,
-		     &(struct websocket_request){.origin = &origin, .path = path}, &callbacks);
+	             &(struct websocket_request){.origin = &origin, .path = path}, &callbacks);
 }
 
 static void close_link(struct link *link)

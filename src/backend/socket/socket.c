@@ -18,7 +18,8 @@ static void return_session(struct call *call)
 
 static const struct driver socket_driver = {
 	.kind = "one terminal socket",
-	.sandboxes = &(const struct sandbox_operations){.list = return_sandbox, .find = return_sandbox},
+	.sandboxes =
+		&(const struct sandbox_operations){.list = return_sandbox, .find = return_sandbox},
 	.jobs = &(const struct job_operations){.list = return_session},
 	.links = &application_link_operations,
 };
@@ -40,5 +41,5 @@ struct backend *backend_create_socket(struct loop *loop, const struct backend_co
 	if (query && query[1])
 		log_mask(query + 1);
 	return backend_create_with(loop, config->name, &socket_driver, IS_ONE_TERMINAL, endpoint,
-				   endpoint_destroy);
+	                           endpoint_destroy);
 }

@@ -11,6 +11,6 @@
 
 /* The URL is ws or wss, with any path and query. Contacts nothing, and fetches no credentials. */
 NEVER_NULL struct backend *backend_create_socket(struct loop *loop,
-						 const struct backend_config *config);
+                                                 const struct backend_config *config);
 /* How much of such a URL is its scheme and host. The rest may hold a secret. */
 size_t socket_origin_length(const char *url);

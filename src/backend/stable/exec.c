@@ -105,8 +105,8 @@ static void explain_status(const struct exec *exec, struct error *error)
 		error_set(error, ERROR_NETWORK, "a command's output broke off");
 	} else if (exec->status == STATUS_JOB_GONE) {
 		records_drop(caller, caller->job.id ? caller->job.id : "", &ignored);
-		error_set(error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s", caller->sandbox,
-			  job_kind_name(caller->job.kind));
+		error_set(error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
+		          caller->sandbox, job_kind_name(caller->job.kind));
 	} else if (exec->status == STATUS_RESTARTED) {
 		records_drop_all(caller, &ignored);
 		refusal_explain_restart(caller, error);
@@ -134,11 +134,12 @@ static void on_ended(void *context, const struct error *error)
 }
 
 struct exchange *exec_run(struct call *call, const struct exec_request *request,
-			  helper_handler *handler)
+                          helper_handler *handler)
 {
 	struct exec *exec = xmalloc(sizeof(*exec));
 	struct call *own = call_begin(call->backend, call->scope, call->sandbox, on_ended, exec);
-	*exec = (struct exec){.caller = call, .line = request->line, .handler = handler, .status = -1};
+	*exec = (struct exec){
+		.caller = call, .line = request->line, .handler = handler, .status = -1};
 	own->state = exec;
 	own->wakes = true;
 	scope_on_destroy(own->scope, release, exec);
@@ -146,12 +147,14 @@ struct exchange *exec_run(struct call *call, const struct exec_request *request,
 	char id[17];
 	struct strv argv = {0};
 	random_hex(id, sizeof(id));
-	script_command(
-		&(struct helper_request){.script = request->script, .arguments = request->arguments},
-		id, &argv);
+	script_command(&(struct helper_request){.script = request->script,
+	                                        .arguments = request->arguments},
+	               id, &argv);
 	json_t *body = json_pack("{so}", "argv", json_string_array(strv_items(&argv)));
 	strv_finish(&argv);
 	return request_send(
-		own, &(struct request){.method = "POST", .route = "/exec", .json = body, .data = on_data},
+		own,
+		&(struct request){
+			.method = "POST", .route = "/exec", .json = body, .data = on_data},
 		on_reply_over);
 }

@@ -24,4 +24,4 @@ struct exec_request {
 
 /* The result is good until the handler runs. */
 struct exchange *exec_run(struct call *call, const struct exec_request *request,
-			  helper_handler *handler);
+                          helper_handler *handler);

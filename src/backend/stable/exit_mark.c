@@ -39,8 +39,8 @@ int exit_scanner_write(struct exit_scanner *scanner, struct span bytes, struct b
 			buffer_append_byte(held, *bytes.data);
 			bytes = span_after(bytes, 1);
 		} else if (*bytes.data == '\a' &&
-			   parse_number(span_after(buffer_span(held), opening_length), UINT8_MAX,
-					&status)) {
+		           parse_number(span_after(buffer_span(held), opening_length), UINT8_MAX,
+		                        &status)) {
 			return (int)status;
 		} else {
 			const char *escape = memchr(bytes.data, ESCAPE, bytes.length);

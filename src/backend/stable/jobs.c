@@ -16,10 +16,11 @@ enum {
 #define FIND_PID FIND_JOB "set -- \"$1\" \"$(cat \"$job/pid\")\"\n"
 #define FIND_RUNNING FIND_PID "[ ! -e \"$job/exit\" ] || fail $NOT_FOUND 'it has already ended'\n"
 
-static const char end_script[] = FIND_PID
-	"await() { n=0; until [ -e \"$job/exit\" ] || [ $((n += 1)) -gt 40 ]; do sleep 0.05; done; }\n"
-	"[ ! -e \"$job/exit\" ] || exit 0\n"
-	"kill \"-$1\" \"-$2\"; await\n" KILL_SESSION_SCRIPT "\nawait";
+static const char end_script[] =
+	FIND_PID "await() { n=0; until [ -e \"$job/exit\" ] || [ $((n += 1)) -gt 40 ]; do sleep "
+                 "0.05; done; }\n"
+		 "[ ! -e \"$job/exit\" ] || exit 0\n"
+		 "kill \"-$1\" \"-$2\"; await\n" KILL_SESSION_SCRIPT "\nawait";
 
 static void list(struct call *call)
 {
@@ -35,14 +36,14 @@ static void rename_job(struct call *call)
 		return;
 	struct job *job = records_find(jobs, call->job.id);
 	if (!job) {
-		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s", call->sandbox,
-			  job_kind_name(call->job.kind));
+		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
+		          call->sandbox, job_kind_name(call->job.kind));
 		return;
 	}
 	struct error error;
 	snprintf(job->name, sizeof(job->name), "%s", call->name);
 	bool renamed = names_check_free(jobs, call->name, job->id, &error) &&
-		       records_put(call, job, &error);
+	               records_put(call, job, &error);
 	call_end(call, renamed ? NULL : &error);
 }
 
@@ -55,15 +56,15 @@ static void run_on_job(struct call *call, const char *script, int signal, helper
 static void signal_job(struct call *call)
 {
 	run_on_job(call,
-		   call->job.kind == JOB_SESSION ? FIND_RUNNING SIGNAL_FOREGROUND_SCRIPT
-						 : FIND_RUNNING "kill \"-$1\" \"-$2\"",
-		   call->signal, helper_ends_call);
+	           call->job.kind == JOB_SESSION ? FIND_RUNNING SIGNAL_FOREGROUND_SCRIPT
+	                                         : FIND_RUNNING "kill \"-$1\" \"-$2\"",
+	           call->signal, helper_ends_call);
 }
 
 static void signal_pid(struct call *call)
 {
 	const char *arguments[] = {route_format(call, "%d", call->signal),
-				   route_format(call, "%d", call->pid), NULL};
+	                           route_format(call, "%d", call->pid), NULL};
 	exec_run(call, &(struct exec_request){SIGNAL_PID_SCRIPT, arguments}, helper_ends_call);
 }
 
@@ -83,7 +84,8 @@ static void on_ended(void *context, const struct error *error)
 	} else {
 		struct request request = {
 			.method = "DELETE",
-			.route = route_format(call, "/session/%s", route_escape(call, call->job.id)),
+			.route =
+				route_format(call, "/session/%s", route_escape(call, call->job.id)),
 			.timeout_ms = DELETE_TIMEOUT_MS,
 			.may_fail = true,
 		};
@@ -96,7 +98,7 @@ static void end(struct call *call)
 	struct call *step = call_begin(call->backend, call->scope, call->sandbox, on_ended, call);
 	step->job = call->job;
 	run_on_job(step, end_script, call->job.kind == JOB_SESSION ? SIGHUP : SIGTERM,
-		   helper_ends_call);
+	           helper_ends_call);
 }
 
 struct helper_stop {
@@ -137,8 +139,9 @@ bool stable_refuse_passive(struct link *link)
 	if (!link->options.passive)
 		return false;
 	struct error error;
-	error_set(&error, ERROR_STOPPED, "if sandbox \"%s\" has stopped, connecting starts it, empty",
-		  link->call->sandbox);
+	error_set(&error, ERROR_STOPPED,
+	          "if sandbox \"%s\" has stopped, connecting starts it, empty",
+	          link->call->sandbox);
 	link_end(link, LINK_WOULD_WAKE, &error);
 	return true;
 }

@@ -9,15 +9,16 @@
 #include "base/encoding.h"
 
 /*
- * Prints "r", then "o DATA" and "e DATA", and at last "x STATUS" or, with $3, "n". It gives up after
- * 4 MiB or 20 s, to be run again: the Worker holds all of an exec's output in memory, and nothing
- * would stop one whose reader has gone.
+ * Prints "r", then "o DATA" and "e DATA", and at last "x STATUS" or, with $3, "n". It gives up
+ * after 4 MiB or 20 s, to be run again: the Worker holds all of an exec's output in memory, and
+ * nothing would stop one whose reader has gone.
  */
 static const char follow_script[] = FIND_JOB
 	"echo r; cd \"$job\" || exit; out=$1 err=$2 sent=0 naps=0\n"
 	"piece() {\n"
 	"  n=$(($(wc -c <\"$2\") - $3)); [ $n -le 393216 ] || n=393216; [ $n -gt 0 ] || return 0\n"
-	"  printf '%s ' \"$1\"; tail -c \"+$(($3 + 1))\" \"$2\" | head -c $n | base64 | tr -d '\\n'; echo\n"
+	"  printf '%s ' \"$1\"; tail -c \"+$(($3 + 1))\" \"$2\" | head -c $n | base64 | tr -d "
+        "'\\n'; echo\n"
 	"}\n"
 	"while [ $sent -lt 4194304 ] && [ $naps -lt 200 ]; do\n"
 	"  status=; [ ! -e exit ] || read -r status <exit; before=$sent\n"
@@ -53,9 +54,11 @@ static bool deliver(struct link *link, struct span encoded, bool is_stderr)
 	char resume[48];
 	follower->offsets[is_stderr] += bytes.length;
 	snprintf(resume, sizeof(resume), "%" PRIu64 " %" PRIu64, follower->offsets[0],
-		 follower->offsets[1]);
-	struct link_event event = {
-		.kind = LINK_OUTPUT, .resume = resume, .bytes = buffer_span(&bytes), .is_stderr = is_stderr};
+	         follower->offsets[1]);
+	struct link_event event = {.kind = LINK_OUTPUT,
+	                           .resume = resume,
+	                           .bytes = buffer_span(&bytes),
+	                           .is_stderr = is_stderr};
 	bool open = decoded ? link_emit(link, &event) : end_senseless(link);
 	buffer_finish(&bytes);
 	return open;
@@ -104,9 +107,10 @@ static void follow(struct link *link)
 	for (size_t i = 0; i < COUNT_OF(offsets); i++)
 		snprintf(offsets[i], sizeof(offsets[i]), "%" PRIu64, follower->offsets[i]);
 	const char *arguments[] = {link->options.job.id, offsets[0], offsets[1],
-				   link->options.until_now ? "until now" : "", NULL};
-	follower->exchange = exec_run(
-		link->call, &(struct exec_request){follow_script, arguments, on_line}, on_script_over);
+	                           link->options.until_now ? "until now" : "", NULL};
+	follower->exchange =
+		exec_run(link->call, &(struct exec_request){follow_script, arguments, on_line},
+	                 on_script_over);
 }
 
 static void open_link(struct link *link)
@@ -133,4 +137,5 @@ static void pause_link(struct link *link, bool paused)
 		follow(link);
 }
 
-const struct link_operations stable_process_link_operations = {.open = open_link, .pause = pause_link};
+const struct link_operations stable_process_link_operations = {.open = open_link,
+                                                               .pause = pause_link};

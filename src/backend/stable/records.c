@@ -30,7 +30,8 @@ static bool load(const json_t *root, const char *key, struct job_list *jobs, str
 {
 	const json_t *sandbox = json_object_get(root, key);
 	for (enum job_kind kind = JOB_SESSION; sandbox && kind <= JOB_PROCESS; kind++)
-		if (!job_list_from_json(json_object_get(sandbox, job_kind_name(kind)), kind, jobs, error))
+		if (!job_list_from_json(json_object_get(sandbox, job_kind_name(kind)), kind, jobs,
+		                        error))
 			return state_file_damaged(&file, "a job in it makes no sense", error);
 	return true;
 }
@@ -82,14 +83,15 @@ static void give_number(const struct job_list *jobs, struct job *job)
 		snprintf(job->name, sizeof(job->name), "%u", number);
 		taken = false;
 		for (size_t i = 0; i < jobs->count; i++)
-			taken |= !jobs->items[i].exited && strcmp(jobs->items[i].name, job->name) == 0;
+			taken |= !jobs->items[i].exited &&
+			         strcmp(jobs->items[i].name, job->name) == 0;
 	}
 }
 
 static void add_snapshot(json_t *sandbox, const struct job *job)
 {
 	json_array_append_new(json_object_get(sandbox, job_kind_name(job->kind)),
-			      job_to_json(job, true));
+	                      job_to_json(job, true));
 }
 
 static json_t *edited(const struct job_list *jobs, const struct edit *edit)

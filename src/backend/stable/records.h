@@ -1,4 +1,5 @@
-/* The jobs of the call's sandbox as this machine last saw them. Fails as store/state_file.h says. */
+/* The jobs of the call's sandbox as this machine last saw them. Fails as store/state_file.h says.
+ */
 #pragma once
 
 #include "backend/driver.h"

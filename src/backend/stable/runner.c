@@ -41,22 +41,24 @@ static void append_redirections(struct buffer *out, const struct job_options *op
 static void append_watchdog(struct buffer *out, uint64_t timeout_ms)
 {
 	buffer_printf(out,
-		      "(sleep %" PRIu64 ".%03" PRIu64 "; [ ! -e \"$job/exit\" ] || exit\n"
-		      "  : >\"$job/timeout\"; group=-$(cat \"$job/pid\")\n"
-		      "  kill -15 \"$group\"; sleep 2; kill -9 \"$group\") >/dev/null 3>&- &\n",
-		      timeout_ms / 1000, timeout_ms % 1000);
+	              "(sleep %" PRIu64 ".%03" PRIu64 "; [ ! -e \"$job/exit\" ] || exit\n"
+	              "  : >\"$job/timeout\"; group=-$(cat \"$job/pid\")\n"
+	              "  kill -15 \"$group\"; sleep 2; kill -9 \"$group\") >/dev/null 3>&- &\n",
+	              timeout_ms / 1000, timeout_ms % 1000);
 }
 
 void runner_write(struct buffer *out, const char *id, const struct job_options *options)
 {
 	bool is_session = options->kind == JOB_SESSION;
-	/* The bridge runs it for any connection that finds no PTY, and once is all that is meant. */
+	/* The bridge runs it for any connection that finds no PTY, and once is all that is meant.
+	 */
 	buffer_printf(out, "#!/bin/sh\njob=" JOBS_FOLDER "/%s\nrm \"$job/run\" || exit\n", id);
 	append_redirections(out, options);
 	if (options->timeout_ms > 0)
 		append_watchdog(out, options->timeout_ms);
 
-	/* A subshell leads no group, so setsid does not fork and needs no -w, which BusyBox lacks. */
+	/* A subshell leads no group, so setsid does not fork and needs no -w, which BusyBox lacks.
+	 */
 	buffer_append_text(out, "(cd");
 	append_quoted(out, options->directory);
 	buffer_printf(out, " && exec setsid%s env --", is_session ? " -c" : "");
@@ -67,8 +69,9 @@ void runner_write(struct buffer *out, const char *id, const struct job_options *
 
 	if (is_session)
 		buffer_printf(out, "printf '" EXIT_MARK_FORMAT "%%s\\a' \"$status\"\n", id);
-	buffer_append_text(out, "[ ! -e \"$job/timeout\" ] || status=\"$status timeout\"\n"
-				"echo \"$status\" >\"$job/ending\"; mv \"$job/ending\" \"$job/exit\"\n");
+	buffer_append_text(out,
+	                   "[ ! -e \"$job/timeout\" ] || status=\"$status timeout\"\n"
+	                   "echo \"$status\" >\"$job/ending\"; mv \"$job/ending\" \"$job/exit\"\n");
 }
 
 bool runner_parse_exit(struct span text, struct exit_status *status)
@@ -76,7 +79,7 @@ bool runner_parse_exit(struct span text, struct exit_status *status)
 	const char *space = text.length > 0 ? memchr(text.data, ' ', text.length) : NULL;
 	uint64_t code;
 	if (!parse_number(space ? span_first(text, (size_t)(space - text.data)) : text, UINT8_MAX,
-			  &code))
+	                  &code))
 		return false;
 	*status = (struct exit_status){.code = (int)code, .timed_out = space != NULL};
 	return true;

@@ -58,7 +58,7 @@ static void on_removed(struct call *call, const struct reply *reply)
 {
 	struct error error;
 	bool forgotten = records_drop_all(call, &error) &&
-			 remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
+	                 remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
 	call_end(call, forgotten ? NULL : &error);
 }
 

@@ -1,9 +1,9 @@
 /* A PTY's socket: the whole backlog, then `ready`, then bare output. There is no way to resume. */
-#include "backend/wire/conduit.h"
 #include "backend/stable/exec.h"
 #include "backend/stable/exit_mark.h"
 #include "backend/stable/records.h"
 #include "backend/stable/stable.h"
+#include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/refusal.h"
 
@@ -22,8 +22,9 @@ struct connection {
 const char *stable_pty_route(struct call *call, const char *id)
 {
 	const char *escaped = route_escape(call, id);
-	return route_in_full(call, route_format(call, "/pty?session=%s&shell=" JOBS_FOLDER "/%s/run",
-						escaped, escaped));
+	return route_in_full(call,
+	                     route_format(call, "/pty?session=%s&shell=" JOBS_FOLDER "/%s/run",
+	                                  escaped, escaped));
 }
 
 /* Returns whether the link is still open. */
@@ -34,7 +35,8 @@ static bool deliver(struct connection *connection, struct span bytes)
 	bool open = conduit_deliver(&connection->conduit, buffer_span(&output));
 	buffer_finish(&output);
 	if (open && status >= 0)
-		stable_end_with_exit(connection->conduit.link, (struct exit_status){.code = status});
+		stable_end_with_exit(connection->conduit.link,
+		                     (struct exit_status){.code = status});
 	return open && status < 0;
 }
 
@@ -55,7 +57,8 @@ static void on_ready(struct connection *connection)
 	struct buffer backlog = connection->backlog;
 	connection->backlog = (struct buffer){0};
 	if (conduit_announce(&connection->conduit, NULL) &&
-	    (backlog.length < FULL_BACKLOG || link_emit(link, &(struct link_event){.kind = LINK_GAP})) &&
+	    (backlog.length < FULL_BACKLOG ||
+	     link_emit(link, &(struct link_event){.kind = LINK_GAP})) &&
 	    deliver(connection, buffer_span(&backlog)))
 		link_emit(link, &(struct link_event){.kind = LINK_LIVE});
 	buffer_finish(&backlog);
@@ -65,7 +68,8 @@ static void end_pty_gone(struct call *call, struct span output)
 {
 	struct error ignored;
 	records_drop(call, call->job.id, &ignored);
-	call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this session", call->sandbox);
+	call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this session",
+	          call->sandbox);
 }
 
 static void on_text(void *context, struct span message)
@@ -82,7 +86,8 @@ static void on_text(void *context, struct span message)
 		websocket_destroy(conduit->socket);
 		conduit->socket = NULL;
 		const char *arguments[] = {conduit->link->options.job.id, NULL};
-		exec_run(conduit->link->call, &(struct exec_request){FIND_JOB, arguments}, end_pty_gone);
+		exec_run(conduit->link->call, &(struct exec_request){FIND_JOB, arguments},
+		         end_pty_gone);
 	}
 }
 
@@ -96,8 +101,8 @@ static void on_closed(void *context, const struct websocket_end *end)
 		return;
 	}
 	/* This is how a deletion looks, and to reconnect would undo it. */
-	call_fail(call, ERROR_STOPPED, "sandbox \"%s\" has stopped, and the session is gone with it",
-		  call->sandbox);
+	call_fail(call, ERROR_STOPPED,
+	          "sandbox \"%s\" has stopped, and the session is gone with it", call->sandbox);
 }
 
 static void open_link(struct link *link)

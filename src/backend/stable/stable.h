@@ -15,7 +15,8 @@ extern const struct helper_host stable_helper_host;
 void stable_start_job(struct call *call);
 void stable_start_helper(struct call *call, job_handler *next);
 
-/* The route of a session's socket. Connecting to it starts the session, if that has not been done. */
+/* The route of a session's socket. Connecting to it starts the session, if that has not been done.
+ */
 NEVER_NULL const char *stable_pty_route(struct call *call, const char *id);
 /* Ends a passive link, and returns true: here every connection can start a container. */
 bool stable_refuse_passive(struct link *link);

@@ -30,7 +30,8 @@ static const char census_script[] =
 	"cd \"$directory\" 2>/dev/null || fail 1 \"there is no folder $directory\"\n" \
 	"env -- \"$@\" /bin/sh -c 'command -v -- \"$0\"' \"$program\" >/dev/null ||\n" \
 	"  fail 1 \"program not found: $program\"\n" \
-	"mkdir -p \"$job\" && printf %s \"$runner\" >\"$job/run\" && chmod +x \"$job/run\" || exit\n"
+	"mkdir -p \"$job\" && printf %s \"$runner\" >\"$job/run\" && chmod +x \"$job/run\" || " \
+	"exit\n"
 
 #define PRINT_PID \
 	"tries=0\n" \
@@ -96,22 +97,22 @@ static void on_first_closed(void *context, const struct websocket_end *end)
 {
 	const struct first_connection *connection = context;
 	call_fail(connection->call, ERROR_NETWORK, "the bridge did not open the terminal: %s",
-		  end->error ? end->error->cause : end->reason);
+	          end->error ? end->error->cause : end->reason);
 }
 
 /* Only a connection makes a PTY, and only the first one sets its size. */
 static void open_pty(struct call *call, struct span output)
 {
 	static const struct websocket_callbacks callbacks = {.text = on_first_text,
-							     .closed = on_first_closed};
+	                                                     .closed = on_first_closed};
 	const struct launch *launch = call->state;
 	const struct job_options *options = &launch->caller->job_options;
 	struct origin origin = call_origin(call);
 	struct websocket_request request = {.origin = &origin,
-					    .path = stable_pty_route(call, launch->job.id)};
+	                                    .path = stable_pty_route(call, launch->job.id)};
 	if (options->cols > 0 && options->rows > 0)
 		request.path = route_format(call, "%s&cols=%d&rows=%d", request.path, options->cols,
-					    options->rows);
+		                            options->rows);
 	struct first_connection *connection = scope_alloc(call->scope, sizeof(*connection));
 	connection->call = call;
 	connection->socket = websocket_open(call->scope, &request, &callbacks, connection);
@@ -139,7 +140,7 @@ static void describe(struct job *job, const struct job_options *options, const c
 	snprintf(job->name, sizeof(job->name), "%s", options->name ? options->name : "");
 	strv_extend(&job->command, options->argv);
 	job->cwd = options->directory ? path_join("/workspace", options->directory)
-				      : xstrdup("/workspace");
+	                              : xstrdup("/workspace");
 }
 
 static void launch_job(struct call *caller, const char *id_prefix, job_handler *next)
@@ -158,13 +159,13 @@ static void launch_job(struct call *caller, const char *id_prefix, job_handler *
 	options.directory = launch->job.cwd;
 	runner_write(&runner, launch->job.id, &options);
 	strv_extend(&arguments, (const char *[]){launch->job.id, buffer_text(&runner),
-						 options.directory, options.argv[0], NULL});
+	                                         options.directory, options.argv[0], NULL});
 	strv_extend(&arguments, options.environment);
 	if (options.kind == JOB_SESSION)
 		exec_run(call, &(struct exec_request){PREPARE, strv_items(&arguments)}, open_pty);
 	else
 		exec_run(call, &(struct exec_request){start_process_script, strv_items(&arguments)},
-			 on_pid);
+		         on_pid);
 	strv_finish(&arguments);
 	buffer_finish(&runner);
 }
@@ -192,7 +193,8 @@ static struct span rest_of_line(struct span text, const char *start)
 		const char *end = memchr(text.data, '\n', text.length);
 		struct span line = span_first(text, end ? (size_t)(end - text.data) : text.length);
 		if (span_starts_with(line, start))
-			return (struct span){line.data + strlen(start), line.length - strlen(start)};
+			return (struct span){line.data + strlen(start),
+			                     line.length - strlen(start)};
 		text = span_after(text, line.length + 1);
 	}
 	return (struct span){0};
@@ -200,7 +202,7 @@ static struct span rest_of_line(struct span text, const char *start)
 
 /* `jobs` were read before the census, so one that it lacks has gone, and is not merely new. */
 static bool reconcile(struct call *call, struct job_list *jobs, struct span census,
-		      struct error *error)
+                      struct error *error)
 {
 	bool stored = true;
 	for (size_t i = 0; stored && i < jobs->count; i++) {

@@ -16,7 +16,8 @@ static void on_drained(void *context)
 
 static bool tell_round_trip(struct conduit *conduit)
 {
-	struct link_event event = {.kind = LINK_ROUND_TRIP, .round_trip_ms = conduit->round_trip_ms};
+	struct link_event event = {.kind = LINK_ROUND_TRIP,
+	                           .round_trip_ms = conduit->round_trip_ms};
 	return !conduit->ready || !conduit->measured || link_emit(conduit->link, &event);
 }
 
@@ -30,8 +31,9 @@ static void on_round_trip(void *context, uint64_t milliseconds)
 	tell_round_trip(conduit);
 }
 
-void conduit_open(struct conduit *conduit, struct link *link, const struct websocket_request *request,
-		  const struct websocket_callbacks *callbacks)
+void conduit_open(struct conduit *conduit, struct link *link,
+                  const struct websocket_request *request,
+                  const struct websocket_callbacks *callbacks)
 {
 	struct websocket_callbacks *all = scope_alloc(link->scope, sizeof(*all));
 	*all = *callbacks;
@@ -72,14 +74,15 @@ void conduit_end(struct conduit *conduit, const struct websocket_end *end)
 	struct call *call = conduit->link->call;
 	struct error error;
 	if (end->status != 0) {
-		struct http_reply reply = {
-			.status = end->status, .body = span_of(""), .retry_after_ms = end->retry_after_ms};
+		struct http_reply reply = {.status = end->status,
+		                           .body = span_of(""),
+		                           .retry_after_ms = end->retry_after_ms};
 		refusal_explain(call, &reply, &error);
 	} else if (end->error) {
 		refusal_explain_silence(call, end->error, &error);
 	} else {
-		error_set(&error, ERROR_NETWORK, "the server closed the connection (%d%s%s)", end->code,
-			  *end->reason ? ": " : "", end->reason);
+		error_set(&error, ERROR_NETWORK, "the server closed the connection (%d%s%s)",
+		          end->code, *end->reason ? ": " : "", end->reason);
 	}
 	call_end(call, &error);
 }
@@ -102,7 +105,7 @@ size_t conduit_unsent(const struct link *link)
 void conduit_resize(struct link *link, int cols, int rows)
 {
 	conduit_send_frame(link->connection,
-			   &(struct frame){.type = FRAME_RESIZE, .cols = cols, .rows = rows});
+	                   &(struct frame){.type = FRAME_RESIZE, .cols = cols, .rows = rows});
 }
 
 void conduit_pause(struct link *link, bool paused)

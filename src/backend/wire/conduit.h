@@ -22,9 +22,11 @@ struct conduit {
 	unsigned round_trip_ms;
 };
 
-/* The callbacks get the conduit as their context; LINK_DRAINED and LINK_ROUND_TRIP are sent here. */
-void conduit_open(struct conduit *conduit, struct link *link, const struct websocket_request *request,
-		  const struct websocket_callbacks *callbacks);
+/* The callbacks get the conduit as their context; LINK_DRAINED and LINK_ROUND_TRIP are sent here.
+ */
+void conduit_open(struct conduit *conduit, struct link *link,
+                  const struct websocket_request *request,
+                  const struct websocket_callbacks *callbacks);
 /* Emits `ready`, or a plain LINK_READY for NULL, unless one was. Returns as link_emit does. */
 bool conduit_announce(struct conduit *conduit, const struct link_event *ready);
 /* Returns as link_emit does. */

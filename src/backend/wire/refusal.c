@@ -103,8 +103,10 @@ void refusal_explain_silence(const struct call *call, const struct error *cause,
 
 void refusal_explain_restart(const struct call *call, struct error *error)
 {
-	error_set(error, ERROR_STOPPED, "sandbox \"%s\" was restarted and came back empty: this %s and all files are gone",
-		  call->sandbox, job_kind_name(call->job.kind));
+	error_set(
+		error, ERROR_STOPPED,
+		"sandbox \"%s\" was restarted and came back empty: this %s and all files are gone",
+		call->sandbox, job_kind_name(call->job.kind));
 	error_advise(error, "start afresh with: dunemux new %s", call->sandbox);
 }
 

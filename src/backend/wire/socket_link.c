@@ -29,8 +29,8 @@ static void send_acknowledgement(struct connection *connection)
 {
 	const struct window *window = &connection->window;
 	conduit_send_frame(&connection->conduit, &(struct frame){.type = FRAME_ACK,
-	                                       .position = window->acknowledged,
-	                                       .window = window->size});
+	                                                         .position = window->acknowledged,
+	                                                         .window = window->size});
 }
 
 /* Called once the owner has dealt with the output, so that a slow owner slows the program. */
@@ -105,7 +105,7 @@ static void on_closed(void *context, const struct websocket_end *end)
 
 	struct error error;
 	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
-	           !connection->translator.exact && !connection->translator.collecting) {
+	    !connection->translator.exact && !connection->translator.collecting) {
 		stock_get_job(link->call, end_by_snapshot);
 	} else if (end->status == 404 || end->code == CLOSE_TERMINAL_NOT_FOUND) {
 		stock_end_job_missing(link->call);
