@@ -1,6 +1,7 @@
 subdir('endpoints')
+subdir('share')
 
-client_needs = [term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium]
+client_needs = [term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, share_needs]
 client_lib = static_library(
   'client',
   'attachment.c',
@@ -23,6 +24,7 @@ client_lib = static_library(
   'task.c',
   'url.c',
   endpoints_sources,
+  share_sources,
   dependencies: client_needs,
 )
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_needs)

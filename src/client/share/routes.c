@@ -45,11 +45,10 @@ static bool is_admitted(const struct share_grant *grant, struct exchange *exchan
 
 static void open_socket(const struct share_routes *routes, struct exchange *exchange)
 {
-	unsigned limits = FEED_SOCKET_VIEWER | (routes->grant.write ? 0 : FEED_SOCKET_READ_ONLY);
 	struct error error;
 	if (!exchange_wants_channel(exchange))
 		refuse(exchange, 400, "invalid_request", "WebSocket upgrade required");
-	else if (!feed_socket_open(exchange, routes->feed, limits, &error))
+	else if (!feed_socket_open_viewer(exchange, routes->feed, routes->grant.write, &error))
 		refuse(exchange, 400, "invalid_request", error.cause);
 }
 
