@@ -161,5 +161,8 @@ bool subscriber_next(struct subscriber *subscriber, struct feed_item *item)
 		subscriber_progress(subscriber, reading->position);
 	else if (item->kind == FEED_SCREEN_PIECE)
 		subscriber_progress(subscriber, 0);
+	/* A client that returns may be further on than when the job was held back for it. */
+	if (item->kind == FEED_READY)
+		feed_notify(subscriber->feed);
 	return true;
 }

@@ -15,15 +15,21 @@ static uint64_t manual_clock(void)
 	return now_ms;
 }
 
-static void ignore(void *context)
+/* What whoever runs the job believes, going by `changed` alone. */
+static struct feed *latest_feed;
+static bool job_is_paused;
+
+static void on_changed(void *context)
 {
+	job_is_paused = feed_hold_ms(latest_feed) > 0;
 }
 
 static struct feed *create(enum job_kind kind)
 {
-	static const struct feed_callbacks callbacks = {.changed = ignore};
+	static const struct feed_callbacks callbacks = {.changed = on_changed};
 	const struct feed_options options = {kind, 80, 24, 100, FEED_MIN_BACKLOG, manual_clock};
-	return feed_create(&options, &callbacks, NULL);
+	latest_feed = feed_create(&options, &callbacks, NULL);
+	return latest_feed;
 }
 
 /* A subscriber, and all that it has pulled. */
@@ -181,6 +187,28 @@ TEST(a_dropped_client_holds_back_for_a_while_and_one_that_left_does_not)
 	detach(&reader);
 	assert_int_equal(feed_hold_ms(feed), 0);
 	feed_release(feed);
+}
+
+TEST(a_held_job_goes_on_as_soon_as_its_client_returns_and_catches_up)
+{
+	for (uint64_t position = 0; position <= 2 * WINDOW; position += WINDOW) {
+		struct feed *feed = create(JOB_PROCESS);
+		feed_expect(feed, typist.client);
+		flood(feed, 2);
+		assert_true(job_is_paused);
+
+		struct subscription resumed = typist;
+		resumed.resumes = true;
+		resumed.position = position;
+		struct reader reader;
+		attach(&reader, feed, resumed);
+		pull(&reader);
+		assert_int_equal(job_is_paused, position == 0);
+		subscriber_acknowledge(reader.subscriber, reader.position, WINDOW);
+		assert_false(job_is_paused);
+		detach(&reader);
+		feed_release(feed);
+	}
 }
 
 TEST(watchers_and_viewers_hold_nothing_back)
@@ -349,6 +377,7 @@ int main(void)
 		cmocka_unit_test(a_client_that_was_given_up_on_gets_a_gap_with_the_latest_write),
 		cmocka_unit_test(
 			a_dropped_client_holds_back_for_a_while_and_one_that_left_does_not),
+		cmocka_unit_test(a_held_job_goes_on_as_soon_as_its_client_returns_and_catches_up),
 		cmocka_unit_test(watchers_and_viewers_hold_nothing_back),
 		cmocka_unit_test(a_viewer_can_neither_replace_a_presenter_nor_inflate_the_count),
 		cmocka_unit_test(a_process_waits_for_a_connected_client_for_ever),
