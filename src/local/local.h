@@ -22,6 +22,7 @@ struct local_settings {
 	enum local_network network;
 	bool no_isolation;
 	const char *directory; /* a folder of the user's to serve as the workspace, or NULL */
+	const char *from;      /* the snapshot that its files start from, or NULL */
 };
 
 struct local_sandbox {
