@@ -32,6 +32,7 @@ const MAX_SIZE = 1000;
 const MAX_SCREEN_BYTES = 64 << 20;
 const MAX_UNPAINTED_BYTES = 16 << 20;
 const INPUT_WINDOW = 256 << 10;
+const OUTPUT_WINDOW = 1 << 20;
 const CLOSE_POLICY = 1008;
 const RETRY_LIMIT_MS = 5000;
 const CHECK_INTERVAL_MS = 10_000;
@@ -64,6 +65,7 @@ export class Connection {
   private position: number | undefined;
   private screen: { frame: Frame; pieces: Uint8Array[]; missing: number } | undefined;
   private unpainted = 0;
+  private unacknowledged = 0;
   private heard = false;
   /** Typed, and not yet acknowledged. It starts at the offset `inputTaken`. */
   private input: number[] = [];
@@ -175,6 +177,7 @@ export class Connection {
         this.receiveFrame(JSON.parse(message) as Frame);
       } else {
         this.receiveBytes(new Uint8Array(message));
+        this.acknowledgeOutput(message.byteLength);
       }
     } catch {
       this.startOver();
@@ -247,6 +250,16 @@ export class Connection {
   private paint(bytes: Uint8Array): void {
     this.unpainted += bytes.length;
     this.listener.output(bytes, () => (this.unpainted -= bytes.length));
+  }
+
+  /** A Worker cannot see a socket back up, so it drops a viewer that acknowledges nothing. */
+  private acknowledgeOutput(length: number): void {
+    this.unacknowledged += length;
+    if (this.unacknowledged >= OUTPUT_WINDOW / 4 && this.position !== undefined) {
+      this.unacknowledged = 0;
+      const frame = { type: "ack", position: this.position, window: OUTPUT_WINDOW };
+      this.socket?.send(JSON.stringify(frame));
+    }
   }
 
   private acknowledgeInput(taken: number, resend: boolean): void {
