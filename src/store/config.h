@@ -63,7 +63,8 @@ struct config {
 	int theme;   /* an enum config_theme */
 	int borders; /* an enum config_borders */
 	bool mouse;
-	bool sidebar; /* shown at the start, where there is room */
+	bool ask_on_detach; /* about the sandboxes that would stay awake, or lose their files */
+	bool sidebar;       /* shown at the start, where there is room */
 
 	struct config_words default_endpoint; /* one word at most */
 

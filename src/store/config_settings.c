@@ -22,6 +22,7 @@ const struct setting settings[] = {
 	{"ui", "borders", SETTING_CHOICE, FIELD(borders), "auto", .choices = borders},
 	{"ui", "mouse", SETTING_SWITCH, FIELD(mouse), "on"},
 	{"ui", "sidebar", SETTING_SWITCH, FIELD(sidebar), "on"},
+	{"ui", "ask-on-detach", SETTING_SWITCH, FIELD(ask_on_detach), "on"},
 	{"endpoints", "default", SETTING_NAME, FIELD(default_endpoint)},
 	{0},
 };

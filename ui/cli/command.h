@@ -37,6 +37,7 @@ struct command {
 	const char *remote_status_flag; /* one of them that turns on `remote_status`; or NULL */
 	int min_operands, max_operands;
 	bool takes_argv;    /* what follows `--` is a program and its arguments, not operands */
+	bool takes_url;     /* in place of its TARGET */
 	bool remote_status; /* it exits as a remote program did, and with 125 if dunemux fails */
 	bool no_endpoint;   /* it runs even when the chosen endpoint is unusable */
 	bool manages_endpoints; /* it is about the stored endpoints, and none is chosen */

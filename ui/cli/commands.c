@@ -14,6 +14,7 @@ extern const struct command command_ls;
 extern const struct command command_new;
 extern const struct command command_rename;
 extern const struct command command_rm;
+extern const struct command command_share;
 extern const struct command command_signal;
 extern const struct command command_stop;
 
@@ -28,6 +29,7 @@ const struct command *const commands[] = {
 	&command_rename,
 	&command_stop,
 	&command_rm,
+	&command_share,
 	&command_endpoint_add,
 	&command_endpoint_ls,
 	&command_endpoint_use,

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "cli/output.h"
 #include "cli/passphrase_prompt.h"
+#include "cli/url_target.h"
 #include "client/endpoints/endpoints.h"
 #include "proto/target.h"
 
@@ -50,6 +51,10 @@ static bool load_endpoints(struct invocation *invocation, struct error *error)
 		.ca_file = arguments_value(arguments, "ca-file"),
 		.allow_http = arguments_has(arguments, "allow-http"),
 	};
+	/* The flags that say how to get in are then for that URL, and no endpoint's. */
+	if (arguments->command && arguments->command->takes_url &&
+	    url_target_is(arguments->operands[0]))
+		choice.named_by_target = "-";
 	return endpoints_load(invocation->endpoints, &choice, error);
 }
 
@@ -88,4 +93,16 @@ bool invocation_run(struct invocation *invocation, const struct command *command
 	loop_destroy(invocation->loop);
 	log_close();
 	return succeeded;
+}
+
+bool invocation_adopt_status(struct invocation *invocation, struct exit_status status,
+                             struct error *error)
+{
+	if (status.code < 0 && !status.timed_out)
+		return error_set(error, ERROR_REMOTE,
+		                 "it has ended, and the endpoint does not say how");
+	/* Only the low byte would reach our caller, and 256 must not read as success. */
+	int code = status.code <= UINT8_MAX ? status.code : UINT8_MAX;
+	invocation->status = status.timed_out ? STATUS_TIMED_OUT : code;
+	return true;
 }

@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "client/client.h"
 #include "net/loop.h"
+#include "proto/job.h"
 
 struct endpoints;
 
@@ -15,6 +16,7 @@ struct invocation {
 	struct endpoints *endpoints;
 	struct error endpoint_error; /* why the chosen one is unusable; see `no_endpoint` */
 	bool config_reported;        /* the command has shown the problems of the config itself */
+	bool timed_out;              /* see outcome_set_deadline */
 	int status;                  /* the exit code, if the command returns true */
 	int interruption;            /* the signal that ended a wait, or 0 */
 };
@@ -22,3 +24,7 @@ struct invocation {
 /* Runs `command` with the log, the config and the endpoints that the global flags ask for. */
 bool invocation_run(struct invocation *invocation, const struct command *command,
                     struct error *error);
+
+/* Makes a remote job's status our exit code. Fails if it is unknown. */
+bool invocation_adopt_status(struct invocation *invocation, struct exit_status status,
+                             struct error *error);

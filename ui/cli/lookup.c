@@ -67,6 +67,7 @@ void found_job_set(void *context, const struct error *error, const struct job_re
 	struct found_job *found = context;
 	if (!error) {
 		found->ref = *ref;
+		found->exited = job->exited;
 		found->label = job_label(job);
 	}
 	outcome_set(&found->outcome, error);
@@ -74,6 +75,11 @@ void found_job_set(void *context, const struct error *error, const struct job_re
 
 struct ref_text found_job_target(const struct found_job *found, const struct invocation *invocation)
 {
+	if (found->is_url) {
+		struct ref_text host;
+		snprintf(host.text, sizeof(host.text), "%s", found->ref.sandbox.endpoint);
+		return host;
+	}
 	return sandbox_ref_format(invocation->client, &found->ref.sandbox, found->label.text);
 }
 

@@ -22,6 +22,8 @@ struct found_job {
 	struct outcome outcome;
 	struct job_ref ref;
 	struct ref_text label;
+	bool exited;
+	bool is_url; /* see cli/url_target.h: nothing is known of it, not even that it exists */
 };
 
 void found_job_set(void *context, const struct error *error, const struct job_ref *ref,

@@ -32,11 +32,14 @@ static bool run(struct invocation *invocation, struct error *error)
 	return output_flush(error);
 }
 
-static int report_failure(const struct arguments *arguments, struct error *error)
+static int report_failure(const struct invocation *invocation, struct error *error)
 {
+	const struct arguments *arguments = invocation->arguments;
 	if (error->kind == ERROR_USAGE && !error->next_step[0] && arguments->command)
 		error_advise(error, "see: dunemux %s --help", arguments->command->name);
 	output_error(error);
+	if (invocation->timed_out)
+		return STATUS_TIMED_OUT;
 	if (arguments_want_remote_status(arguments))
 		return STATUS_OWN_FAILURE;
 	return error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILURE;
@@ -68,7 +71,7 @@ int main(int argc, char **argv)
 	if (invocation.interruption)
 		status = die_of(invocation.interruption);
 	else if (!succeeded)
-		status = report_failure(&arguments, &error);
+		status = report_failure(&invocation, &error);
 	arguments_finish(&arguments);
 	return status;
 }

@@ -38,14 +38,27 @@ bool outcome_await(struct outcome *outcome, struct invocation *invocation, struc
 		else
 			loop_signal_create(scope, endings[i], interrupt, invocation);
 	}
-	while (!outcome->ended && !invocation->interruption)
+	while (!outcome->ended && !invocation->interruption && !invocation->timed_out)
 		loop_run_once(invocation->loop);
 	scope_destroy(scope);
 
 	if (invocation->interruption)
 		return error_set(error, ERROR_CANCELLED, "interrupted");
+	if (!outcome->ended)
+		return error_set(error, ERROR_TIMEOUT, "--timeout ran out");
 	if (outcome->error.kind == ERROR_NONE)
 		return true;
 	*error = outcome->error;
 	return false;
+}
+
+static void on_deadline(void *context)
+{
+	struct invocation *invocation = context;
+	invocation->timed_out = true;
+}
+
+void outcome_set_deadline(struct invocation *invocation, uint64_t delay_ms)
+{
+	loop_timer_start(loop_timer_create(invocation->scope, on_deadline, invocation), delay_ms);
 }

@@ -28,3 +28,6 @@ void outcome_set(void *context, const struct error *error);
  * command without waiting again, and main cancels it and dies of the signal.
  */
 bool outcome_await(struct outcome *outcome, struct invocation *invocation, struct error *error);
+
+/* Once that long has passed, every wait fails as an interrupted one does, and we exit with 124. */
+void outcome_set_deadline(struct invocation *invocation, uint64_t delay_ms);

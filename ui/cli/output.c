@@ -87,6 +87,11 @@ void output_message(const char *format, ...)
 	free(text);
 }
 
+void output_warning(void *context, const char *text)
+{
+	output_message("%s", text);
+}
+
 void output_remark(const char *format, ...)
 {
 	if (!isatty(STDERR_FILENO))

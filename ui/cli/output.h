@@ -27,6 +27,8 @@ json_t *output_json_text(const char *text);
 
 /* "dunemux: MESSAGE". */
 void output_message(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The same, as a callback. */
+void output_warning(void *context, const char *text);
 /* The same, but only for a person at a terminal: progress, and tips. */
 void output_remark(const char *format, ...) PRINTF_LIKE(1, 2);
 void output_error(const struct error *error);

@@ -109,17 +109,8 @@ static void on_notice(void *context, enum stream_notice notice)
 static void on_exit_status(struct passthrough *passthrough, struct exit_status exit)
 {
 	struct error error;
-	if (exit.timed_out) {
-		passthrough->invocation->status = STATUS_TIMED_OUT;
-	} else if (exit.code >= 0) {
-		/* Only the low byte would reach our caller, and 256 must not read as success. */
-		passthrough->invocation->status = exit.code <= UINT8_MAX ? exit.code : UINT8_MAX;
-	} else {
-		error_set(&error, ERROR_REMOTE, "it has ended, and the endpoint does not say how");
-		conclude(passthrough, &error);
-		return;
-	}
-	conclude(passthrough, NULL);
+	bool known = invocation_adopt_status(passthrough->invocation, exit, &error);
+	conclude(passthrough, known ? NULL : &error);
 }
 
 static void tell_of_link(struct passthrough *passthrough, const struct stream_status *status)

@@ -120,6 +120,7 @@ bool raw_attach(struct invocation *invocation, const struct found_job *job, bool
 	struct passthrough_options options = {
 		.stream = {.job = job->ref,
 	                   .raw = true,
+	                   .must_connect = job->is_url,
 	                   .read_only = read_only,
 	                   .answers = has_keyboard && has_screen && !read_only},
 		.piped_input = is_session && !has_keyboard && !read_only,

@@ -35,15 +35,10 @@ static void on_progress(void *context, const char *step)
 	output_remark("%s", step);
 }
 
-static void on_warning(void *context, const char *text)
-{
-	output_message("%s", text);
-}
-
 void starting_report(struct start_request *request)
 {
 	request->progress = on_progress;
-	request->warn = on_warning;
+	request->warn = output_warning;
 }
 
 bool starting_await(struct invocation *invocation, struct start_request *request,

@@ -1,7 +1,17 @@
+#include "base/text.h"
 #include "cli/full_screen.h"
 #include "cli/raw_attach.h"
 #include "cli/starting.h"
+#include "cli/url_target.h"
 #include "tty/raw.h"
+
+static bool check_terminal(struct error *error)
+{
+	if (full_screen_possible())
+		return true;
+	error_set(error, ERROR_UNSUPPORTED, "attach needs a terminal");
+	return error_advise(error, "to go through pipes, add --raw");
+}
 
 static bool choose_session(struct invocation *invocation, const struct target *target,
                            struct found_job *session, struct error *error)
@@ -18,39 +28,52 @@ static bool choose_session(struct invocation *invocation, const struct target *t
 	return outcome_await(&session->outcome, invocation, error);
 }
 
+static bool find_session(struct invocation *invocation, struct found_job *session,
+                         struct error *error)
+{
+	const char *operand = invocation->arguments->operands[0];
+	if (url_target_is(operand))
+		return url_target_open(invocation, operand, session, error);
+	if (arguments_has(invocation->arguments, "send-key"))
+		return error_set(error, ERROR_USAGE, "--send-key is for a URL");
+	struct target target;
+	if (!target_parse(operand, TARGET_WITH_NAME, &target, error))
+		return false;
+	/* Before a shell is started that nobody would see. */
+	return (arguments_has(invocation->arguments, "raw") || check_terminal(error)) &&
+	       choose_session(invocation, &target, session, error);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
-	bool raw = arguments_has(arguments, "raw");
-	struct target target;
-	if (!target_parse(arguments->operands[0], TARGET_WITH_NAME, &target, error))
-		return false;
-	if (!raw && !full_screen_possible()) {
-		error_set(error, ERROR_UNSUPPORTED, "attach needs a terminal");
-		return error_advise(error, "to go through pipes, add --raw");
-	}
 	struct found_job session = {0};
-	if (!choose_session(invocation, &target, &session, error))
+	if (!find_session(invocation, &session, error))
 		return false;
-	if (raw)
+	if (arguments_has(arguments, "raw"))
 		return raw_attach(invocation, &session, arguments_has(arguments, "read-only"),
 		                  error);
-	return full_screen_run(invocation, (struct tui_options){.attach = &session.ref}, error);
+	if (text_equals(arguments->operands[0], "-"))
+		full_screen_reopen_input();
+	return check_terminal(error) &&
+	       full_screen_run(invocation, (struct tui_options){.attach = &session.ref}, error);
 }
 
 static const struct flag flags[] = {
 	{"read-only", 'r', NULL, "only watch: never type, resize or reply"},
 	{"no-sidebar", 0, NULL, "show one bare pane"},
 	{"raw", 0, NULL, "no TUI: pass bytes through, as ssh does"},
+	{"send-key", 0, NULL, "send SANDBOX_API_KEY to the URL"},
 	{0},
 };
 
 const struct command command_attach = {
 	.name = "attach",
-	.operands = "TARGET",
+	.operands = "TARGET|URL|-",
 	.summary = "Open a session",
 	.details =
-		"Without /NAME it takes the newest running session, or starts a shell.\n"
+		"Without /NAME it takes the newest running session, or starts a shell. A URL\n"
+		"is a share link or a ws(s):// terminal, and - reads one from stdin.\n"
 		"\n"
 		"--raw also works through pipes. Its output starts with what the session has\n"
 		"printed so far, and it exits with the session's status, or 125 if dunemux fails.\n"
@@ -61,5 +84,6 @@ const struct command command_attach = {
 	.remote_status_flag = "raw",
 	.min_operands = 1,
 	.max_operands = 1,
+	.takes_url = true,
 	.run = run,
 };

@@ -1,0 +1,7 @@
+script_sources = files(
+  'capture.c',
+  'observer.c',
+  'send.c',
+  'sighting.c',
+  'wait.c',
+)

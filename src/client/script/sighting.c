@@ -1,0 +1,62 @@
+#include "client/script/sighting.h"
+
+#include <limits.h>
+
+enum {
+	/* Text that wraps also scrolls, and the alternate screen keeps no history. */
+	LONGEST_STEP = 512,
+};
+
+bool sighting_look(struct search *search, const struct terminal *terminal, bool in_history)
+{
+	/* A wrapped line is on the screen if its end is. */
+	struct position from = extract_paragraph(terminal, terminal_screen_line(terminal)).start;
+	if (in_history)
+		from = (struct position){terminal_first_line(terminal)};
+	struct range match;
+	return search_next(search, terminal, &from, false, INT_MAX, &match) == SEARCH_FOUND;
+}
+
+static bool starts_style(struct span bytes)
+{
+	if (!span_starts_with(bytes, "\033["))
+		return false;
+	size_t length = 2;
+	while (length < bytes.length && bytes.data[length] >= '0' && bytes.data[length] <= ';')
+		length++;
+	return length < bytes.length && bytes.data[length] == 'm';
+}
+
+/* A step is one control, which may move or erase, and the text up to the next. */
+static size_t step_length(struct span bytes)
+{
+	bytes = span_first(bytes, LONGEST_STEP);
+	size_t length = 1;
+	while (length < bytes.length &&
+	       ((unsigned char)bytes.data[length] >= ' ' || bytes.data[length] == '\t' ||
+	        starts_style(span_after(bytes, length))))
+		length++;
+	return length;
+}
+
+static void note_match(void *context, struct range match)
+{
+	*(bool *)context = true;
+}
+
+bool sighting_write(struct search *search, struct terminal *terminal, struct span bytes)
+{
+	bool found = false;
+	while (bytes.length > 0 && !found) {
+		struct span step = span_first(bytes, step_length(bytes));
+		bytes = span_after(bytes, step.length);
+		terminal_write(terminal, step);
+		/* What a step draws ends at the cursor, and a bare line end draws nothing. */
+		if (!span_equals(step, "\r") && !span_equals(step, "\n"))
+			search_each(search, terminal,
+			            terminal_screen_line(terminal) + terminal_cursor(terminal).row,
+			            1, note_match, &found);
+	}
+	/* Leaving the alternate screen, for one, shows text that no step drew. */
+	return found || sighting_look(search, terminal, false);
+}

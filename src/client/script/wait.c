@@ -1,0 +1,141 @@
+#include "client/script/observer.h"
+#include "client/script/script.h"
+#include "client/script/sighting.h"
+
+struct waiting {
+	struct observer observer;
+	struct condition condition;
+	bool looking; /* the replay is over, and the screen that it left has been searched */
+	struct loop_timer *idle_timer;
+	wait_done *done;
+};
+
+static void report_failure(struct task *task, const struct error *error)
+{
+	((struct waiting *)task)->done(task->context, error, (struct exit_status){.code = -1});
+}
+
+static void succeed(void *context)
+{
+	struct waiting *waiting = context;
+	struct task *task = &waiting->observer.task;
+	scope_detach(task->scope);
+	waiting->done(task->context, NULL, stream_status(waiting->observer.stream)->exit);
+	scope_destroy(task->scope);
+}
+
+/*
+ * A bridge's replay comes before the answer to our first ping. That is sooner than `caught_up`,
+ * which errs the other way and would let new text scroll by unseen.
+ */
+static bool replay_is_behind(const struct stream_status *status)
+{
+	return status->caught_up || (!status->exact && status->measured) ||
+	       stream_state_is_final(status->state);
+}
+
+static bool start_looking(struct waiting *waiting)
+{
+	if (waiting->looking)
+		return false;
+	waiting->looking = true;
+	return sighting_look(waiting->condition.text, waiting->observer.terminal,
+	                     waiting->condition.in_history);
+}
+
+static void write_and_look(struct observer *observer, const struct stream_output *output)
+{
+	struct waiting *waiting = (struct waiting *)observer;
+	if (!waiting->looking && observer->job.kind == JOB_SESSION &&
+	    !replay_is_behind(stream_status(observer->stream)))
+		terminal_write(observer->terminal, output->bytes);
+	else if (start_looking(waiting) ||
+	         sighting_write(waiting->condition.text, observer->terminal, output->bytes))
+		succeed(waiting);
+}
+
+static void on_text_gap(struct observer *observer, enum stream_gap gap)
+{
+	struct waiting *waiting = (struct waiting *)observer;
+	bool matters = waiting->looking || observer->job.kind == JOB_PROCESS;
+	if (matters && gap == STREAM_GAP_LOST && waiting->condition.warn)
+		waiting->condition.warn(
+			observer->task.context,
+			"the endpoint dropped some output, which may have held the text");
+}
+
+static void on_text_status(struct observer *observer, const struct stream_status *status)
+{
+	struct waiting *waiting = (struct waiting *)observer;
+	if (replay_is_behind(status) && start_looking(waiting)) {
+		succeed(waiting);
+	} else if (stream_state_is_final(status->state)) {
+		struct error error;
+		error_set(&error, ERROR_NOT_FOUND, "the %s ended, and never showed that text",
+		          job_kind_name(observer->job.kind));
+		task_fail(&observer->task, &error);
+	}
+}
+
+static void restart_idle_timer(struct observer *observer, const struct stream_output *output)
+{
+	struct waiting *waiting = (struct waiting *)observer;
+	loop_timer_start(waiting->idle_timer, waiting->condition.idle_ms);
+}
+
+/* Silence means nothing while the link is down. */
+static void on_idle_status(struct observer *observer, const struct stream_status *status)
+{
+	struct waiting *waiting = (struct waiting *)observer;
+	if (stream_state_is_final(status->state))
+		succeed(waiting);
+	else if (status->state != STREAM_LIVE)
+		loop_timer_stop(waiting->idle_timer);
+	else if (!loop_timer_running(waiting->idle_timer))
+		restart_idle_timer(observer, NULL);
+}
+
+static void ignore_output(struct observer *observer, const struct stream_output *output)
+{
+}
+
+static void on_exit_status(struct observer *observer, const struct stream_status *status)
+{
+	if (stream_state_is_final(status->state))
+		succeed(observer);
+}
+
+static const struct observer_type text_observer = {
+	.needs_size = true,
+	.patient = true,
+	.keeps_up = true,
+	.status = on_text_status,
+	.write = write_and_look,
+	.gap = on_text_gap,
+};
+static const struct observer_type idle_observer = {
+	.patient = true,
+	.status = on_idle_status,
+	.write = restart_idle_timer,
+};
+static const struct observer_type exit_observer = {
+	.patient = true,
+	.status = on_exit_status,
+	.write = ignore_output,
+};
+
+void script_wait(struct client *client, struct scope *scope, const struct job_ref *job,
+                 const struct condition *condition, wait_done *done, void *context)
+{
+	struct waiting *waiting =
+		task_create(client, scope, sizeof(*waiting), report_failure, context);
+	waiting->condition = *condition;
+	waiting->done = done;
+	waiting->idle_timer = loop_timer_create(waiting->observer.task.scope, succeed, waiting);
+	const struct observer_type *type = &exit_observer;
+	if (condition->text)
+		type = &text_observer;
+	else if (condition->idle_ms > 0)
+		type = &idle_observer;
+	observer_start(&waiting->observer, type, job);
+}

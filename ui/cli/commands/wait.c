@@ -1,0 +1,87 @@
+#include "cli/lookup.h"
+#include "cli/output.h"
+#include "client/script/script.h"
+#include "term/search.h"
+
+struct ending {
+	struct outcome outcome;
+	struct exit_status status;
+};
+
+static void on_held(void *context, const struct error *error, struct exit_status status)
+{
+	struct ending *ending = context;
+	ending->status = status;
+	outcome_set(&ending->outcome, error);
+}
+
+static void release_search(void *context)
+{
+	search_destroy(context);
+}
+
+static bool read_condition(struct invocation *invocation, struct condition *condition,
+                           struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	const char *pattern = arguments_value(arguments, "text");
+	if ((pattern != NULL) + arguments_has(arguments, "idle") +
+	            arguments_has(arguments, "exit") !=
+	    1)
+		return error_set(error, ERROR_USAGE, "wait needs one of --text, --idle and --exit");
+	condition->in_history = arguments_has(arguments, "history");
+	if (!pattern && condition->in_history)
+		return error_set(error, ERROR_USAGE, "--history goes with --text");
+	if (!pattern)
+		return arguments_duration(arguments, "idle", &condition->idle_ms, error);
+	condition->text = search_create(pattern, SEARCH_REGEX, error);
+	scope_on_destroy(invocation->scope, release_search, condition->text);
+	return condition->text != NULL;
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	struct condition condition = {.warn = output_warning};
+	uint64_t timeout_ms = 0;
+	if (!read_condition(invocation, &condition, error) ||
+	    !arguments_duration(arguments, "timeout", &timeout_ms, error))
+		return false;
+	if (timeout_ms > 0)
+		outcome_set_deadline(invocation, timeout_ms);
+
+	struct found_job job = {0};
+	struct ending ending = {0};
+	if (!lookup_job(invocation, arguments->operands[0], &job, error))
+		return false;
+	script_wait(invocation->client, invocation->scope, &job.ref, &condition, on_held, &ending);
+	return outcome_await(&ending.outcome, invocation, error) &&
+	       (!arguments_has(arguments, "exit") ||
+	        invocation_adopt_status(invocation, ending.status, error));
+}
+
+static const struct flag flags[] = {
+	{"text", 0, "REGEX", "until a line on the screen matches, now or later"},
+	{"history", 0, NULL, "with --text: or a line that has scrolled off it already"},
+	{"idle", 0, "TIME", "until it has printed nothing for this long"},
+	{"exit", 0, NULL, "until it ends, and then exit with its status"},
+	{"timeout", 0, "TIME", "give up after this long, and exit with 124"},
+	{0},
+};
+
+const struct command command_wait = {
+	.name = "wait",
+	.operands = "TARGET",
+	.summary = "Wait for text, for silence or for an exit",
+	.details = "REGEX is POSIX extended, with \\d, \\s and \\w. Text counts however briefly it "
+                   "is\n"
+		   "shown.\n"
+		   "\n"
+		   "  dunemux wait web/build --text 'passed|failed' --timeout 10m\n"
+		   "  dunemux wait web/agent --idle 30s\n",
+	.flags = flags,
+	.remote_status_flag = "exit",
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run,
+};
