@@ -84,6 +84,15 @@ int hints_rows(int cols, const struct hint *hints, size_t count)
 	return flow_hints((struct area){.cols = cols, .rows = (int)count}, NULL, hints, count);
 }
 
+struct area hints_draw_footer(struct area area, const struct theme *theme, const struct hint *hints,
+                              size_t count, int most_rows)
+{
+	int cols = area.cols - 2 * MARGIN;
+	int rows = MIN(MIN(hints_rows(cols, hints, count), most_rows), area.rows / 4);
+	hints_draw(area_part(area, MARGIN, area.rows - rows, cols, rows), theme, hints, count);
+	return area_part(area, 0, 0, area.cols, area.rows - rows);
+}
+
 /* Takes from `text` the next row of at most `cols`, and the space where it was broken. */
 static struct span take_row(struct span *text, int cols)
 {

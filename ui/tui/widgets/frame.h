@@ -17,6 +17,9 @@ struct hint {
 
 /* Flows as many whole hints as fit over the rows of `area`. Returns how many rows it used. */
 int hints_draw(struct area area, const struct theme *theme, const struct hint *hints, size_t count);
+/* The same, on at most `most_rows` at the foot of `area`. Returns what is left above them. */
+struct area hints_draw_footer(struct area area, const struct theme *theme, const struct hint *hints,
+                              size_t count, int most_rows);
 /* How many rows all of them would take. */
 int hints_rows(int cols, const struct hint *hints, size_t count);
 

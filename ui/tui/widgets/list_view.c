@@ -293,3 +293,8 @@ void list_view_draw(struct list_view *list, struct area area, const struct theme
 	if (filtering)
 		draw_filter_line(list, area_row(area, picker ? 0 : area.rows - 1), theme, focused);
 }
+
+size_t list_view_item_at(const struct list_view *list, size_t row)
+{
+	return row < list->shown.count ? list->shown.rows[row].item : LIST_NO_ITEM;
+}

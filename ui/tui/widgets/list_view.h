@@ -45,6 +45,8 @@ void list_view_destroy(struct list_view *list);
 void list_view_reload(struct list_view *list, size_t count);
 /* LIST_NO_ITEM when nothing can be selected. */
 size_t list_view_selected(const struct list_view *list);
+/* Walks what the filter lets through. LIST_NO_ITEM past the last row. */
+size_t list_view_item_at(const struct list_view *list, size_t row);
 /* Does nothing for an item that the filter hides. */
 void list_view_select(struct list_view *list, size_t item);
 

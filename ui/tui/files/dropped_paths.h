@@ -1,0 +1,13 @@
+/* Paths as terminals paste them when files are dropped, and as a shell wants them typed. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/strv.h"
+
+/*
+ * Reads absolute paths or file: URLs, bare, quoted or with backslashes, into an empty list. False,
+ * with the list empty, unless all of the text names files or folders of this machine.
+ */
+bool dropped_paths_parse(struct span text, struct strv *paths);
+/* Adds the path as one word of a shell's command line, with no control character in it. */
+void shell_word_append(struct buffer *out, const char *path);

@@ -1,0 +1,142 @@
+#include "tui/files/files_private.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/paths.h"
+#include "client/client.h"
+#include "tui/files/browser.h"
+#include "tui/files/queue_view.h"
+
+enum {
+	NAMED_IN_SUMMARY = 3
+};
+
+struct follower {
+	struct list link;
+	struct scope *scope;
+	unsigned id;
+	transfer_ended *ended;
+	void *context;
+};
+
+static void release(void *context)
+{
+	struct files *files = context;
+	free(files->local_folder);
+}
+
+struct files *files_create(struct app *app)
+{
+	struct files *files = scope_alloc(app->scope, sizeof(*files));
+	files->app = app;
+	list_init(&files->followers);
+	scope_on_destroy(app->scope, release, files);
+	return files;
+}
+
+bool files_are_unsaved(const struct files *files)
+{
+	return files->editing;
+}
+
+static void unfollow(void *context)
+{
+	struct follower *follower = context;
+	list_remove(&follower->link);
+}
+
+void files_transfer(struct app *app, struct scope *scope, const struct place *source,
+                    const struct place *destination, const struct transfer_options *options,
+                    transfer_ended *ended, void *context)
+{
+	struct scope *own = scope_create(scope);
+	struct follower *follower = scope_alloc(own, sizeof(*follower));
+	*follower = (struct follower){.scope = own, .ended = ended, .context = context};
+	follower->id = transfer_queue_add(app->transfers, source, destination, options);
+	list_append(&app->files->followers, &follower->link);
+	scope_on_destroy(own, unfollow, follower);
+	app_redraw(app);
+}
+
+static void tell_follower(struct files *files, const struct transfer_status *status)
+{
+	struct error error = status->error;
+	if (status->state == TRANSFER_CANCELLED)
+		error_set(&error, ERROR_CANCELLED, "the transfer was cancelled");
+	LIST_FOR_EACH (struct follower, follower, &files->followers, link) {
+		if (follower->id != status->id)
+			continue;
+		struct follower told = *follower;
+		scope_destroy(follower->scope);
+		told.ended(told.context, status->state == TRANSFER_DONE ? NULL : &error);
+		return;
+	}
+}
+
+void files_report(struct files *files, const struct transfer_status *status)
+{
+	if (status->state == TRANSFER_WAITING || status->state == TRANSFER_RUNNING)
+		return;
+	browser_reload(files->browser);
+	tell_follower(files, status);
+}
+
+struct place place_keep(struct scope *scope, const struct place *place)
+{
+	return (struct place){place->backend, scope_strdup(scope, place->sandbox),
+	                      scope_strdup(scope, place->path)};
+}
+
+struct place place_within(struct scope *scope, const struct place *folder, const char *name)
+{
+	char *path = *folder->path ? path_join(folder->path, name) : xstrdup(name);
+	struct place place =
+		place_keep(scope, &(struct place){folder->backend, folder->sandbox, path});
+	free(path);
+	return place;
+}
+
+bool place_of_view(const struct view *view, struct place *place)
+{
+	const struct sandbox_ref *sandbox = &view->subject.sandbox;
+	const char *directory = view_directory(view);
+	struct error error;
+	*place = (struct place){client_endpoint(view->app->client, sandbox->endpoint, &error),
+	                        sandbox->name, directory ? directory : ""};
+	if (!place->backend)
+		notice_error(view->app, &error);
+	return place->backend != NULL;
+}
+
+char *names_summary(const struct strv *names)
+{
+	struct buffer text = {0};
+	size_t named = MIN(names->count, NAMED_IN_SUMMARY);
+	for (size_t i = 0; i < named; i++) {
+		if (i > 0)
+			buffer_append_text(&text, i + 1 == names->count ? " and " : ", ");
+		text_append_printable(&text, span_of(names->items[i]));
+	}
+	if (named < names->count)
+		buffer_printf(&text, " and %zu more", names->count - named);
+	return buffer_take(&text);
+}
+
+static void browse(struct app *app, int unused)
+{
+	browser_open(app);
+}
+
+static void show_queue(struct app *app, int unused)
+{
+	queue_view_open(app);
+}
+
+static const struct action actions[] = {
+	{"files", "f", "Browse, copy and edit files", browse, 0, NEEDS_WRITING | NEEDS_SANDBOX,
+         "files"},
+	{"transfers", "t", "Show the transfers, to cancel or retry them", show_queue},
+};
+
+const struct action_group file_actions = {"Browsing files", actions, COUNT_OF(actions)};

@@ -1,0 +1,23 @@
+/* Working with a sandbox's files from the TUI: what the rest of it needs to know. */
+#pragma once
+
+#include "client/transfer/queue.h"
+#include "tui/app/view.h"
+#include "tui/keys/action.h"
+
+struct files;
+
+extern const struct action_group file_actions;
+
+/* It goes with the app's scope. */
+NEVER_NULL struct files *files_create(struct app *app);
+/* Must be told of every change in the app's transfer queue. */
+void files_report(struct files *files, const struct transfer_status *status);
+/* Whether an edited file has yet to reach its sandbox. */
+bool files_are_unsaved(const struct files *files);
+
+/*
+ * A file dropped on a terminal arrives as a pasted path. If `text` is that, and `view` a session
+ * that can be typed in, this asks whether to upload it or paste it, and returns true.
+ */
+bool files_offer_drop(struct view *view, struct span text);

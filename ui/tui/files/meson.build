@@ -1,0 +1,14 @@
+tui_files_sources = files(
+  'arrange.c',
+  'batch.c',
+  'browser.c',
+  'draft.c',
+  'drop.c',
+  'dropped_paths.c',
+  'editor.c',
+  'files.c',
+  'folder.c',
+  'folder_draw.c',
+  'preview.c',
+  'queue_view.c',
+)
