@@ -1,3 +1,5 @@
+subdir('trees')
+
 agent_exe = executable(
   'dunemux-agent',
   'agent.c',
@@ -20,6 +22,7 @@ agent_exe = executable(
   'routes/sandbox.c',
   'routes/upload.c',
   'workspace.c',
+  trees_sources,
   dependencies: [archive_dep, server_dep],
   install: true,
 )

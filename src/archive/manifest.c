@@ -45,15 +45,19 @@ static int rank(char byte)
 	return byte == '/' ? 1 : byte == '\0' ? 0 : (unsigned char)byte + 1;
 }
 
-static int compare_names(const void *left_entry, const void *right_entry)
+int manifest_compare(const char *left, const char *right)
 {
-	const char *left = ((const struct entry *)left_entry)->name;
-	const char *right = ((const struct entry *)right_entry)->name;
 	while (*left && *left == *right) {
 		left++;
 		right++;
 	}
 	return rank(*left) - rank(*right);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return manifest_compare(((const struct entry *)left)->name,
+	                        ((const struct entry *)right)->name);
 }
 
 void manifest_sort(struct manifest *manifest)

@@ -28,6 +28,8 @@ NEVER_NULL struct entry *manifest_add(struct manifest *manifest, const struct en
 
 /* By name, byte by byte, with all that a folder holds straight after it. */
 void manifest_sort(struct manifest *manifest);
+/* Like strcmp, for that order. */
+int manifest_compare(const char *left, const char *right);
 /* In a sorted manifest; NULL if there is none. */
 struct entry *manifest_find(const struct manifest *manifest, const char *name);
 

@@ -5,20 +5,21 @@
  */
 #pragma once
 
-#include "backend/contents.h"
 #include "backend/link.h"
 #include "backend/sandboxes.h"
+#include "backend/trees.h"
 
 struct call;
 struct manifest;
 
-/* The arguments of backend/contents.h. */
+/* The arguments of backend/contents.h and backend/trees.h. */
 struct call_contents {
 	const char *token;
 	uint64_t offset;
 	uint64_t length;
 	struct span bytes;
 	struct entry whole;
+	const char *const *names;
 	bool paused;
 	void (*apply_pause)(struct call *call); /* the driver's to set, once it is reading */
 };
@@ -85,6 +86,7 @@ struct file_operations {
 	operation *stat, *list, *make_directory, *rename, *remove;
 	operation *measure_upload, *upload_piece, *commit_upload, *discard_upload;
 	operation *read, *checksum;
+	operation *list_tree, *checksum_files, *pack, *unpack;
 	operation *settle; /* NULL if it leaves nothing running */
 };
 

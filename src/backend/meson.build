@@ -1,7 +1,7 @@
 subdir('socket')
 subdir('stable')
 
-backend_needs = [archive_dep, store_dep, net_dep, local_dep, zlib]
+backend_needs = [tar_dep, store_dep, net_dep, local_dep, zlib]
 backend_lib = static_library(
   'backend',
   'agent/files.c',
@@ -14,9 +14,11 @@ backend_lib = static_library(
   'bridge/jobs.c',
   'bridge/listing.c',
   'bridge/names.c',
+  'bridge/parcel.c',
   'bridge/sandboxes.c',
   'bridge/script.c',
   'bridge/staged.c',
+  'bridge/trees.c',
   'contents.c',
   'dispatch.c',
   'files.c',
@@ -25,6 +27,7 @@ backend_lib = static_library(
   'link.c',
   'sandboxes.c',
   'wire/conduit.c',
+  'trees.c',
   'wire/endpoint.c',
   'wire/log_link.c',
   'wire/refusal.c',

@@ -1,7 +1,8 @@
 subdir('endpoints')
 subdir('share')
+subdir('transfer')
 
-client_needs = [term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, share_needs]
+client_needs = [dependency('threads'), term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, share_needs]
 client_lib = static_library(
   'client',
   'attachment.c',
@@ -25,6 +26,7 @@ client_lib = static_library(
   'url.c',
   endpoints_sources,
   share_sources,
+  transfer_sources,
   dependencies: client_needs,
 )
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_needs)

@@ -1,7 +1,9 @@
 #include "cli/commands.h"
 
 extern const struct command command_attach;
+extern const struct command command_backup;
 extern const struct command command_completion;
+extern const struct command command_cp;
 extern const struct command command_doctor;
 extern const struct command command_endpoint_add;
 extern const struct command command_endpoint_key;
@@ -13,6 +15,7 @@ extern const struct command command_kill;
 extern const struct command command_ls;
 extern const struct command command_new;
 extern const struct command command_rename;
+extern const struct command command_restore;
 extern const struct command command_rm;
 extern const struct command command_share;
 extern const struct command command_signal;
@@ -24,11 +27,14 @@ const struct command *const commands[] = {
 	&command_attach,
 	&command_ls,
 	&command_exec,
+	&command_cp,
 	&command_signal,
 	&command_kill,
 	&command_rename,
 	&command_stop,
 	&command_rm,
+	&command_backup,
+	&command_restore,
 	&command_share,
 	&command_endpoint_add,
 	&command_endpoint_ls,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "agent/routes/routes.h"
+#include "agent/trees/routes.h"
 #include "agent/workspace.h"
 #include "base/text.h"
 #include "proto/entry.h"
@@ -77,6 +78,13 @@ static const struct route routes[] = {
 	{"GET", SANDBOX "/fs/part", route_get_part, TAKES_PATH},
 	{"DELETE", SANDBOX "/fs/part", route_delete_part, TAKES_PATH},
 	{"POST", SANDBOX "/fs/commit", route_commit, TAKES_PATH | TAKES_JSON},
+	{"POST", SANDBOX "/fs/mkdir", route_make_directory, TAKES_PATH},
+	{"POST", SANDBOX "/fs/rename", route_rename_file, TAKES_PATH | TAKES_JSON},
+	{"POST", SANDBOX "/fs/remove", route_remove_file, TAKES_PATH},
+	{"GET", SANDBOX "/fs/tree", route_tree, TAKES_PATH},
+	{"POST", SANDBOX "/fs/checksums", route_checksums, TAKES_PATH | TAKES_JSON},
+	{"POST", SANDBOX "/fs/pack", route_pack, TAKES_PATH | TAKES_JSON},
+	{"POST", SANDBOX "/fs/unpack", route_unpack, TAKES_PATH},
 };
 
 /* What a pattern's placeholders stand for, as parts of the exchange's path. */

@@ -97,7 +97,7 @@ static void on_listed(struct call *call, const struct reply *reply)
 		call_fail(call, ERROR_NETWORK, "the listing broke off");
 }
 
-void agent_request_listing(struct call *call, struct request *request, bool nested)
+static void request_listing(struct call *call, struct request *request, bool nested)
 {
 	struct listing *listing = scope_alloc(call->scope, sizeof(*listing));
 	scope_on_destroy(call->scope, release_listing, listing);
@@ -110,7 +110,7 @@ void agent_request_listing(struct call *call, struct request *request, bool nest
 
 static void list(struct call *call)
 {
-	agent_request_listing(call, &(struct request){.route = "/fs/list"}, false);
+	request_listing(call, &(struct request){.route = "/fs/list"}, false);
 }
 
 static void make_directory(struct call *call)
@@ -231,6 +231,48 @@ static void checksum_file(struct call *call)
 	request_send(call, &request, return_entry);
 }
 
+static void list_tree(struct call *call)
+{
+	request_listing(call, &(struct request){.route = "/fs/tree"}, true);
+}
+
+static struct request selection_request(const struct call *call, const char *route)
+{
+	json_t *names = json_array();
+	for (const char *const *name = call->contents.names; *name; name++)
+		json_array_append_new(names, json_path(*name));
+	return (struct request){.method = "POST",
+	                        .route = route,
+	                        .file = call->path,
+	                        .json = json_pack("{so}", "names", names)};
+}
+
+static void checksum_files(struct call *call)
+{
+	struct request request = selection_request(call, "/fs/checksums");
+	request.patient = true;
+	request_listing(call, &request, true);
+}
+
+static void pack(struct call *call)
+{
+	struct request request = selection_request(call, "/fs/pack");
+	request.data = call_deliver_data;
+	request_send(call, &request, reply_ends_call);
+}
+
+static void unpack(struct call *call)
+{
+	struct request request = {
+		.method = "POST",
+		.route = "/fs/unpack",
+		.file = call->path,
+		.bytes = call->contents.bytes,
+		.progress = call_report_progress,
+	};
+	request_send(call, &request, reply_ends_call);
+}
+
 const struct file_operations agent_file_operations = {
 	.stat = stat_file,
 	.list = list,
@@ -243,4 +285,8 @@ const struct file_operations agent_file_operations = {
 	.discard_upload = discard_upload,
 	.read = read_file,
 	.checksum = checksum_file,
+	.list_tree = list_tree,
+	.checksum_files = checksum_files,
+	.pack = pack,
+	.unpack = unpack,
 };

@@ -68,14 +68,22 @@ static void on_listed(struct call *call, struct span output)
 
 static void list(struct call *call)
 {
-	static const char script[] = LISTING_FUNCTION
-		"[ -e \"$1\" ] || fail $NOT_FOUND \"$1: No such file or directory\"\n"
-		"[ -d \"$1\" ] || fail 1 \"$1: Not a directory\"\n"
-		"[ -r \"$1\" ] && cd -P \"$1\" || fail 1 \"$1: Permission denied\"\n"
-		"list -maxdepth 1";
+	static const char script[] = LISTING_FUNCTION "list -maxdepth 1; true";
 	run_on_path(call,
 	            (struct helper_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
 	            on_listed);
+}
+
+static void on_tree_listed(struct call *call, struct span output)
+{
+	return_listing(call, output, true);
+}
+
+static void list_tree(struct call *call)
+{
+	static const char script[] = LISTING_FUNCTION "list || list_unreadable";
+	struct helper_request request = {script, .patient = true, .bulk_limit = LISTING_MAX_LENGTH};
+	run_on_path(call, request, on_tree_listed);
 }
 
 static void make_directory(struct call *call)
@@ -100,7 +108,7 @@ static void rename_file(struct call *call)
 static void remove_file(struct call *call)
 {
 	static const char script[] = "[ -e \"$1\" ] || [ -L \"$1\" ] || fail $NOT_FOUND \"$1: No "
-	                             "such file or directory\"\n"
+				     "such file or directory\"\n"
 				     "rm -rf \"$1\"";
 	run_on_path(call, (struct helper_request){.script = script, .patient = true},
 	            helper_ends_call);
@@ -157,7 +165,7 @@ static void commit_upload(struct call *call)
 	static const char script[] =
 		JOIN_PIECES "need sha256sum chmod touch mv\n"
 			    "[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ "
-	                    "\"${sum%% *}\" = \"$3\" ] ||\n"
+			    "\"${sum%% *}\" = \"$3\" ] ||\n"
 			    "  fail $CORRUPT 'the checksum of what arrived differs'\n"
 			    "[ ! -d \"$target\" ] || fail $CONFLICT 'Is a directory'\n"
 			    "litter=$folder" TEMPORARY_PREFIX "$id\n"
@@ -251,5 +259,9 @@ const struct file_operations bridge_file_operations = {
 	.discard_upload = discard_upload,
 	.read = read_file,
 	.checksum = checksum_file,
+	.list_tree = list_tree,
+	.checksum_files = bridge_checksum_files,
+	.pack = bridge_pack_files,
+	.unpack = bridge_unpack_files,
 	.settle = helper_settle,
 };

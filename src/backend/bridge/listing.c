@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const struct span nul = {"", 1};
+
 /* Takes what comes before `end` off the front of `*text`, and `end` with it. */
 static bool take_until(struct span *text, struct span end, struct span *taken)
 {
@@ -64,7 +66,6 @@ static bool take_record(struct span *text, struct entry *entry)
 /* What it leads to, or its text. A link that is newer than the listing is passed over. */
 static bool take_link_detail(struct span *text, struct manifest *entries)
 {
-	static const struct span nul = {"", 1};
 	struct entry detail = {0};
 	struct span target = {0};
 	bool is_type = span_starts_with(*text, "L "), valid = false;
@@ -87,6 +88,21 @@ static bool take_link_detail(struct span *text, struct manifest *entries)
 	return valid;
 }
 
+static bool take_unreadable(struct span *text, struct manifest *entries)
+{
+	if (!span_starts_with(*text, "U "))
+		return false;
+	*text = span_after(*text, strlen("U "));
+	char *name = take_name(text, nul);
+	if (!name)
+		return false;
+	struct entry *folder = manifest_find(entries, name);
+	if (folder)
+		folder->type = ENTRY_MISSING;
+	free(name);
+	return true;
+}
+
 bool listing_parse(struct span text, struct manifest *entries, struct error *error)
 {
 	bool valid = true;
@@ -97,8 +113,29 @@ bool listing_parse(struct span text, struct manifest *entries, struct error *err
 			return false;
 	}
 	manifest_sort(entries);
-	while (valid && text.length > 0)
+	/* Without its end mark, a listing that met a full disk would pass for a shorter one. */
+	while (valid && !span_starts_with(text, "Z"))
 		valid = take_link_detail(&text, entries);
+	for (text = span_after(text, 1); valid && text.length > 0;)
+		valid = take_unreadable(&text, entries);
 	return valid ||
 	       error_set(error, ERROR_PROTOCOL, "the sandbox sent a listing that makes no sense");
+}
+
+void listing_parse_checksums(struct span text, struct manifest *files)
+{
+	enum {
+		SUM_LENGTH = CHECKSUM_SIZE - 1
+	};
+	struct span line;
+	while (take_until(&text, span_of("\n"), &line)) {
+		struct span name = span_after(line, SUM_LENGTH);
+		if (!span_starts_with(name, "  ./"))
+			continue;
+		name = span_after(name, strlen("  ./"));
+		struct entry file = {.name = xstrndup(name.data, name.length), .type = ENTRY_FILE};
+		memcpy(file.checksum, line.data, SUM_LENGTH);
+		manifest_add(files, &file);
+		entry_finish(&file);
+	}
 }

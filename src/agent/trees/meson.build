@@ -1,0 +1,1 @@
+trees_sources = files('arrange.c', 'bundles.c', 'chore.c', 'survey.c')

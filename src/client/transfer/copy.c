@@ -1,0 +1,219 @@
+#include "client/transfer/copy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/paths.h"
+#include "base/text.h"
+
+enum {
+	OMISSIONS_KEPT = 100,
+	NEW_FILE_MODE = 0644,
+};
+
+void copy_omit(struct copy *copy, const char *name, const char *reason, bool fails)
+{
+	copy->failures += fails;
+	if (copy->omissions.count == OMISSIONS_KEPT)
+		return;
+	char *line = xasprintf("%s: %s", name, reason), *printable = text_printable(line);
+	strv_push(&copy->omissions, printable);
+	free(printable);
+	free(line);
+}
+
+/* Sets `error` to "SANDBOX:PATH" and the complaint. */
+static bool complain(const struct volume *volume, const char *path, enum error_kind kind,
+                     const char *complaint, struct error *error)
+{
+	return error_set(error, kind, "%s%s%s %s", volume->sandbox ? volume->sandbox : "",
+	                 volume->sandbox ? ":" : "", path ? path : "-", complaint);
+}
+
+static bool ends_in_slash(const char *path)
+{
+	return path && *path && path[strlen(path) - 1] == '/';
+}
+
+/* Its last part; or NULL for ".", ".." and "/", which stand for what the folder holds. */
+static char *name_of(const char *path)
+{
+	char *name = path ? path_basename(path) : NULL;
+	if (name && !name_is_contained(name))
+		xstrset(&name, NULL);
+	return name;
+}
+
+static bool look_at_source(struct copy *copy, const char *path, struct entry *source,
+                           struct error *error)
+{
+	struct volume *from = copy->from;
+	if (!from->operations->stat(from, path, source, error))
+		return false;
+	if (source->type == ENTRY_MISSING)
+		return complain(from, path, ERROR_NOT_FOUND, "does not exist", error);
+	if (source->type == ENTRY_DIRECTORY && !copy->options.recursive && !copy->options.archive) {
+		complain(from, path, ERROR_CONFLICT, "is a directory", error);
+		return error_advise(error, "copy it with all that it holds by adding -r");
+	}
+	if (source->type != ENTRY_OTHER)
+		return true;
+	if (from->sandbox) {
+		complain(from, path, ERROR_UNSUPPORTED, "is not a regular file", error);
+		return error_advise(error, "read it with: dunemux exec %s -- cat PATH",
+		                    from->sandbox);
+	}
+	*source = (struct entry){.type = ENTRY_OTHER,
+	                         .size = SIZE_UNKNOWN,
+	                         .mode = NEW_FILE_MODE,
+	                         .modified_ms = (int64_t)clock_wall_ms()};
+	return true;
+}
+
+/* Where the source goes, and what is there now. */
+struct landing {
+	struct location location;
+	char *name;
+	char *path;
+	struct entry existing;
+};
+
+static bool look_at_destination(struct copy *copy, const char *source_path,
+                                const struct entry *source, struct landing *landing,
+                                struct error *error)
+{
+	struct volume *to = copy->to;
+	const char *path = copy->destination.path;
+	if (!to->operations->stat(to, path, &landing->existing, error))
+		return false;
+
+	enum entry_type type = landing->existing.type;
+	bool must_be_directory =
+		copy->options.into_directory ||
+		(ends_in_slash(path) && (source->type != ENTRY_DIRECTORY || type != ENTRY_MISSING));
+	if (type != ENTRY_DIRECTORY && must_be_directory && path)
+		return complain(to, path, type == ENTRY_MISSING ? ERROR_NOT_FOUND : ERROR_CONFLICT,
+		                type == ENTRY_MISSING ? "does not exist, and must be a directory"
+		                                      : "is not a directory",
+		                error);
+
+	landing->name = type == ENTRY_DIRECTORY ? name_of(source_path) : NULL;
+	landing->location = (struct location){path, landing->name};
+	landing->path = location_join(landing->location);
+	return !landing->name || to->operations->stat(to, landing->path, &landing->existing, error);
+}
+
+static bool copy_single_file(struct copy *copy, struct entry *source, const struct landing *landing,
+                             struct error *error)
+{
+	const struct entry *existing = &landing->existing;
+	if (existing->type == ENTRY_DIRECTORY) {
+		complain(copy->to, landing->path, ERROR_CONFLICT, "is a directory", error);
+		return error_advise(error, "name the file that is to be written");
+	}
+	if (existing->type == ENTRY_OTHER && copy->to->sandbox)
+		return complain(copy->to, landing->path, ERROR_UNSUPPORTED, "is not a regular file",
+		                error);
+	if (source->size == SIZE_UNKNOWN && existing->type == ENTRY_FILE)
+		source->mode = existing->mode;
+
+	copy->progress.total_files = 1;
+	if (source->size != SIZE_UNKNOWN) {
+		copy->progress.total_bytes = source->size;
+		copy->progress.total_known = true;
+	}
+	return copy_file(copy, (struct location){copy->source.path}, landing->location, source,
+	                 error);
+}
+
+/* An earlier copy from a sandbox may have left it there, pointing anywhere. */
+static bool lands_on_local_link(const struct copy *copy, const struct landing *landing)
+{
+	struct stat status;
+	return !copy->to->sandbox && landing->name && lstat(landing->path, &status) == 0 &&
+	       S_ISLNK(status.st_mode);
+}
+
+static bool copy_folder(struct copy *copy, const char *path, const struct entry *source,
+                        const struct landing *landing, struct error *error)
+{
+	bool exists = landing->existing.type != ENTRY_MISSING;
+	if ((exists && landing->existing.type != ENTRY_DIRECTORY) ||
+	    lands_on_local_link(copy, landing))
+		return complain(copy->to, landing->path, ERROR_CONFLICT,
+		                "is not a directory, and a directory cannot replace it", error);
+	/* A folder that only receives what another holds keeps its own mode. */
+	struct tree_copy tree = {path, landing->path, !exists || landing->name ? source : NULL,
+	                         exists};
+	return copy_tree(copy, &tree, error);
+}
+
+static bool copy_into_tar(struct copy *copy, const struct entry *source, struct error *error)
+{
+	const char *path = copy->source.path;
+	if (source->type != ENTRY_DIRECTORY)
+		return complain(copy->from, path, ERROR_CONFLICT, "is not a directory", error);
+	copy->to = tar_target_open(copy->worker, &copy->progress, copy->destination.path, error);
+	if (!copy->to)
+		return false;
+	copy->progress.destination = location_join((struct location){copy->destination.path});
+	char *name = copy->options.archive ? NULL : name_of(path);
+	bool copied =
+		copy_tree(copy, &(struct tree_copy){path, name ? name : ".", source}, error) &&
+		copy->to->operations->finish(copy->to, error);
+	free(name);
+	return copied;
+}
+
+static struct volume *open_volume(struct copy *copy, const struct place *place)
+{
+	return place->backend ? remote_volume_create(copy->worker, &copy->progress, place)
+	                      : local_volume_create(copy->worker, &copy->progress);
+}
+
+static bool is_tar(const struct copy *copy, const struct place *place)
+{
+	return !place->backend &&
+	       (copy->options.archive || (copy->options.recursive && !place->path));
+}
+
+static bool copy_by_rules(struct copy *copy, struct error *error)
+{
+	bool from_tar = is_tar(copy, &copy->source);
+	const char *path = from_tar ? "." : copy->source.path;
+	copy->from =
+		from_tar ? tar_source_open(copy->worker, &copy->progress, copy->source.path, error)
+			 : open_volume(copy, &copy->source);
+	struct entry source;
+	if (!copy->from || !look_at_source(copy, path, &source, error))
+		return false;
+	if (is_tar(copy, &copy->destination) &&
+	    (source.type == ENTRY_DIRECTORY || copy->options.archive))
+		return copy_into_tar(copy, &source, error);
+
+	copy->to = open_volume(copy, &copy->destination);
+	struct landing landing = {0};
+	bool copied = look_at_destination(copy, path, &source, &landing, error);
+	if (copied) {
+		copy->progress.destination = xstrdup(landing.path);
+		copied = source.type == ENTRY_DIRECTORY
+		                 ? copy_folder(copy, path, &source, &landing, error)
+		                 : copy_single_file(copy, &source, &landing, error);
+	}
+	free(landing.name);
+	free(landing.path);
+	return copied;
+}
+
+void copy_run(struct copy *copy, struct worker *worker)
+{
+	copy->worker = worker;
+	struct error error;
+	if (!copy_by_rules(copy, &error))
+		copy->error = error;
+	if (copy->from)
+		copy->from->operations->destroy(copy->from);
+	if (copy->to)
+		copy->to->operations->destroy(copy->to);
+}

@@ -1,0 +1,132 @@
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "backend/contents.h"
+#include "client/transfer/copy.h"
+
+enum {
+	/* A second after a resumed start that was another file's, a third if the file has changed.
+	 */
+	ATTEMPTS = 3
+};
+
+static void describe_side(struct buffer *out, const struct place *place, struct location location)
+{
+	char *path = location_join(location);
+	char *real = place->backend ? NULL : realpath(".", NULL);
+	buffer_printf(out, "%s\n%s\n%s\n", place->backend ? place->sandbox : "",
+	              real && path[0] != '/' ? real : "", path);
+	free(real);
+	free(path);
+}
+
+/* The same copy from the same machine gets the same token, and so finds what it left. */
+static void make_token(const struct copy *copy, struct location from, struct location to,
+                       char token[UPLOAD_TOKEN_SIZE])
+{
+	char host[HOST_NAME_MAX + 1] = "", checksum[CHECKSUM_SIZE];
+	gethostname(host, sizeof(host) - 1);
+	struct buffer identity = {0};
+	buffer_printf(&identity, "%s\n", host);
+	describe_side(&identity, &copy->source, from);
+	describe_side(&identity, &copy->destination, to);
+	digest_of(buffer_span(&identity), checksum);
+	snprintf(token, UPLOAD_TOKEN_SIZE, "%s", checksum);
+	buffer_finish(&identity);
+}
+
+static bool pour(struct copy *copy, struct reader *reader, struct writer *writer,
+                 struct entry *whole, struct error *error)
+{
+	struct progress *progress = &copy->progress;
+	progress->resumed_bytes += writer->held;
+	progress->partial_bytes = whole->size = writer->held;
+	for (;;) {
+		struct span bytes;
+		if (!reader->read(reader, &bytes, error))
+			return false;
+		if (bytes.length == 0)
+			return reader->checksum(reader, whole->checksum, error) &&
+			       writer->commit(writer, whole, error);
+		if (!writer->write(writer, bytes, error))
+			return false;
+		whole->size += bytes.length;
+		if (!writer->counts_progress)
+			progress->partial_bytes = whole->size;
+	}
+}
+
+/* Sets `*repeatable` unless bytes have been taken from a pipe or given to one. */
+static bool attempt(struct copy *copy, struct location from, const struct writing *writing,
+                    const struct entry *file, bool *repeatable, struct error *error)
+{
+	*repeatable = false;
+	struct writer *writer = copy->to->operations->open_writer(copy->to, writing, error);
+	if (!writer)
+		return false;
+	*repeatable = file->size != SIZE_UNKNOWN && !writer->irrevocable;
+
+	struct entry whole = *file;
+	whole.mode &= COPIED_MODE_BITS;
+	struct reader *reader = copy->from->operations->open_reader(copy->from, from, writer->held,
+	                                                            file->size, error);
+	bool copied = reader && pour(copy, reader, writer, &whole, error);
+	if (reader)
+		reader->close(reader);
+	/* Clearing up in a sandbox that has stopped would wake it. */
+	writer->close(writer, !copied && ((*repeatable && error_may_pass(error)) ||
+	                                  error->kind == ERROR_STOPPED));
+
+	copy->progress.partial_bytes = 0;
+	if (copied) {
+		copy->progress.done_bytes += whole.size;
+		copy->progress.done_files++;
+	}
+	return copied;
+}
+
+/* Returns false, leaving `error` as it was, if it is no longer a file. */
+static bool look_again(struct copy *copy, struct location from, struct entry *file)
+{
+	char *path = location_join(from);
+	struct entry now;
+	struct error ignored;
+	bool is_file = copy->from->operations->stat(copy->from, path, &now, &ignored) &&
+	               now.type == ENTRY_FILE;
+	free(path);
+	if (is_file) {
+		copy->progress.total_bytes += now.size - file->size;
+		*file = now;
+	}
+	return is_file;
+}
+
+bool copy_file(struct copy *copy, struct location from, struct location to,
+               const struct entry *file, struct error *error)
+{
+	char token[UPLOAD_TOKEN_SIZE];
+	if (file->size == SIZE_UNKNOWN)
+		random_hex(token, sizeof(token));
+	else
+		make_token(copy, from, to, token);
+
+	struct entry current = *file;
+	for (int number = 1;; number++) {
+		struct writing writing = {to, token, current.size,
+		                          .resume = number == 1 && file->size != SIZE_UNKNOWN};
+		bool repeatable;
+		if (attempt(copy, from, &writing, &current, &repeatable, error))
+			return true;
+		if (error->kind != ERROR_CORRUPT || !repeatable || number == ATTEMPTS ||
+		    !look_again(copy, from, &current))
+			break;
+	}
+	if (error->kind == ERROR_CORRUPT)
+		error_advise(error, "if something is writing the file, copy it when that is over");
+	char *path = location_join(from);
+	error_wrap(error, "%s was not copied", path);
+	free(path);
+	return false;
+}

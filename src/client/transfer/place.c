@@ -1,0 +1,289 @@
+#include "client/transfer/place.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "archive/removal.h"
+#include "backend/contents.h"
+#include "net/work.h"
+
+enum {
+	READ_AT_ONCE = 64 * 1024
+};
+
+/* One of the callbacks is set. */
+struct listener {
+	backend_done *plain;
+	file_done *file;
+	files_done *files;
+	preview_done *preview;
+	checksum_done *checksum;
+	void *context;
+};
+
+/* Something to do on this machine, off the loop: a folder may be large, or on a slow mount. */
+struct local_task {
+	bool (*run)(struct local_task *task, const struct work *work);
+	struct listener listener;
+	char *path;
+	char *new_path;
+	size_t limit;
+
+	struct entry entry;
+	struct manifest entries;
+	struct buffer bytes;
+	struct error error;
+};
+
+static void run_task(void *job, const struct work *work)
+{
+	struct local_task *task = job;
+	if (task->run(task, work))
+		task->error.kind = ERROR_NONE;
+}
+
+static void deliver_task(void *context, void *job)
+{
+	const struct local_task *task = job;
+	const struct listener *to = &task->listener;
+	const struct error *error = task->error.kind == ERROR_NONE ? NULL : &task->error;
+	if (to->plain)
+		to->plain(to->context, error);
+	else if (to->file)
+		to->file(to->context, error, error ? NULL : &task->entry);
+	else if (to->files)
+		to->files(to->context, error, task->entries.items, error ? 0 : task->entries.count);
+	else if (to->preview)
+		to->preview(to->context, error, buffer_span(&task->bytes));
+	else
+		to->checksum(to->context, error, error ? NULL : task->entry.checksum);
+}
+
+static void release_task(void *job)
+{
+	struct local_task *task = job;
+	free(task->path);
+	free(task->new_path);
+	entry_finish(&task->entry);
+	manifest_finish(&task->entries);
+	buffer_finish(&task->bytes);
+	free(task);
+}
+
+static void start_task(struct scope *scope, const struct place *place, struct local_task settings)
+{
+	static const struct work_type type = {run_task, deliver_task, release_task};
+	struct local_task *task = xmalloc(sizeof(*task));
+	*task = settings;
+	task->path = xstrdup(*place->path ? place->path : ".");
+	work_start(scope, &type, task, NULL);
+}
+
+static bool stat_local(struct local_task *task, const struct work *work)
+{
+	struct stat status;
+	if (stat(task->path, &status) != 0)
+		return errno == ENOENT || errno == ENOTDIR ||
+		       error_set_errno(&task->error, errno, "cannot look at %s", task->path);
+	entry_from_status(&task->entry, task->path, &status);
+	return true;
+}
+
+void place_stat(struct scope *scope, const struct place *place, file_done *done, void *context)
+{
+	if (place->backend)
+		backend_stat_file(place->backend, scope, place->sandbox, place->path, done,
+		                  context);
+	else
+		start_task(scope, place,
+		           (struct local_task){stat_local, {.file = done, .context = context}});
+}
+
+static bool list_local(struct local_task *task, const struct work *work)
+{
+	struct walk *walk = walk_open(task->path, false, &task->error);
+	enum walk_result result = WALK_FAILED;
+	struct entry entry;
+	while (walk && (result = walk_next(walk, &entry, &task->error)) == WALK_ENTRY &&
+	       manifest_take(&task->entries, &entry, &task->error) && !work_cancelled(work))
+		continue;
+	walk_close(walk);
+	manifest_sort(&task->entries);
+	return result == WALK_OVER;
+}
+
+void place_list(struct scope *scope, const struct place *folder, files_done *done, void *context)
+{
+	if (folder->backend)
+		backend_list_directory(folder->backend, scope, folder->sandbox, folder->path, done,
+		                       context);
+	else
+		start_task(scope, folder,
+		           (struct local_task){list_local, {.files = done, .context = context}});
+}
+
+static bool make_local_directory(struct local_task *task, const struct work *work)
+{
+	return mkdir(task->path, ACCESSPERMS) == 0 ||
+	       error_set_errno(&task->error, errno, "cannot create %s", task->path);
+}
+
+void place_make_directory(struct scope *scope, const struct place *place, backend_done *done,
+                          void *context)
+{
+	if (place->backend)
+		backend_make_directory(place->backend, scope, place->sandbox, place->path, done,
+		                       context);
+	else
+		start_task(scope, place,
+		           (struct local_task){make_local_directory, {done, .context = context}});
+}
+
+static bool rename_local(struct local_task *task, const struct work *work)
+{
+	return rename_to_free_path(task->path, task->new_path) ||
+	       error_set_errno(&task->error, errno, "cannot rename %s to %s", task->path,
+	                       task->new_path);
+}
+
+void place_rename(struct scope *scope, const struct place *place, const char *new_path,
+                  backend_done *done, void *context)
+{
+	if (place->backend)
+		backend_rename_file(place->backend, scope, place->sandbox, place->path, new_path,
+		                    done, context);
+	else
+		start_task(scope, place,
+		           (struct local_task){rename_local,
+		                               {done, .context = context},
+		                               .new_path = xstrdup(new_path)});
+}
+
+static bool remove_local(struct local_task *task, const struct work *work)
+{
+	struct removal *removal = removal_create(task->path);
+	enum walk_result result;
+	while ((result = removal_step(removal, &task->error)) == WALK_ENTRY &&
+	       !work_cancelled(work))
+		continue;
+	removal_destroy(removal);
+	return result == WALK_OVER;
+}
+
+void place_remove(struct scope *scope, const struct place *place, backend_done *done, void *context)
+{
+	if (place->backend)
+		backend_remove_file(place->backend, scope, place->sandbox, place->path, done,
+		                    context);
+	else
+		start_task(scope, place,
+		           (struct local_task){remove_local, {done, .context = context}});
+}
+
+/* Keeps the first `limit` bytes. For a checksum it reads them all. */
+static bool read_open_file(struct local_task *task, int fd, const struct work *work)
+{
+	struct digest *digest = digest_create();
+	char bytes[READ_AT_ONCE];
+	ssize_t count = 0;
+	while (!work_cancelled(work) &&
+	       (task->listener.checksum || task->bytes.length < task->limit) &&
+	       (count = read(fd, bytes, sizeof(bytes))) > 0) {
+		struct span piece = {bytes, (size_t)count};
+		digest_add(digest, piece);
+		buffer_append_span(&task->bytes,
+		                   span_first(piece, task->limit - task->bytes.length));
+	}
+	bool whole =
+		count >= 0 || error_set_errno(&task->error, errno, "cannot read %s", task->path);
+	digest_read(digest, task->entry.checksum);
+	digest_destroy(digest);
+	return whole;
+}
+
+static bool read_local(struct local_task *task, const struct work *work)
+{
+	int fd = open(task->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (fd < 0)
+		return error_set_errno(&task->error, errno, "cannot read %s", task->path);
+	struct stat status;
+	bool succeeded = fstat(fd, &status) == 0 && S_ISREG(status.st_mode)
+	                         ? read_open_file(task, fd, work)
+	                         : error_set(&task->error, ERROR_UNSUPPORTED,
+	                                     "%s is not a regular file", task->path);
+	close(fd);
+	return succeeded;
+}
+
+struct remote_look {
+	struct scope *scope;
+	struct listener listener;
+	size_t limit;
+	struct buffer bytes;
+};
+
+static void release_look(void *context)
+{
+	buffer_finish(&((struct remote_look *)context)->bytes);
+}
+
+static struct remote_look *begin_look(struct scope *parent, struct listener listener, size_t limit)
+{
+	struct scope *scope = scope_create(parent);
+	struct remote_look *look = scope_alloc(scope, sizeof(*look));
+	*look = (struct remote_look){scope, listener, limit};
+	scope_on_destroy(scope, release_look, look);
+	return look;
+}
+
+static void on_preview_bytes(void *context, struct span bytes)
+{
+	struct remote_look *look = context;
+	buffer_append_span(&look->bytes, span_first(bytes, look->limit - look->bytes.length));
+}
+
+static void on_previewed(void *context, const struct error *error)
+{
+	struct remote_look *look = context;
+	scope_detach(look->scope);
+	look->listener.preview(look->listener.context, error, buffer_span(&look->bytes));
+	scope_destroy(look->scope);
+}
+
+void place_preview(struct scope *scope, const struct place *place, size_t limit, preview_done *done,
+                   void *context)
+{
+	struct listener listener = {.preview = done, .context = context};
+	if (!place->backend) {
+		start_task(scope, place, (struct local_task){read_local, listener, .limit = limit});
+		return;
+	}
+	struct remote_look *look = begin_look(scope, listener, limit);
+	struct file_range range = {place->sandbox, place->path, 0, limit};
+	backend_read_file(place->backend, look->scope, &range, on_preview_bytes, on_previewed,
+	                  look);
+}
+
+static void on_checksum(void *context, const struct error *error, const struct entry *file)
+{
+	struct remote_look *look = context;
+	scope_detach(look->scope);
+	look->listener.checksum(look->listener.context, error, error ? NULL : file->checksum);
+	scope_destroy(look->scope);
+}
+
+void place_checksum(struct scope *scope, const struct place *place, checksum_done *done,
+                    void *context)
+{
+	static const uint64_t any_length = (uint64_t)1 << 50;
+	struct listener listener = {.checksum = done, .context = context};
+	if (!place->backend) {
+		start_task(scope, place, (struct local_task){read_local, listener});
+		return;
+	}
+	struct remote_look *look = begin_look(scope, listener, 0);
+	backend_checksum_file(place->backend, look->scope, place->sandbox, place->path, any_length,
+	                      on_checksum, look);
+}

@@ -1,0 +1,286 @@
+#include "client/transfer/volume/descriptors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+	READ_AT_ONCE = 256 * 1024
+};
+
+struct extent_reader {
+	struct reader reader;
+	struct worker *worker;
+	struct extent extent;
+	char *label;
+	uint64_t position;
+	struct digest *digest;
+	char bytes[READ_AT_ONCE];
+};
+
+static ssize_t read_some(struct extent_reader *self, uint64_t end)
+{
+	const struct extent *extent = &self->extent;
+	if (extent->size == SIZE_UNKNOWN)
+		return read(extent->fd, self->bytes, sizeof(self->bytes));
+	return pread(extent->fd, self->bytes, MIN(sizeof(self->bytes), end - self->position),
+	             (off_t)(extent->start + self->position));
+}
+
+static bool read_towards(struct extent_reader *self, uint64_t end, struct span *bytes,
+                         struct error *error)
+{
+	ssize_t count;
+	do {
+		if (!worker_wait_for(self->worker, self->extent.fd, POLLIN, error))
+			return false;
+		count = read_some(self, end);
+	} while (count < 0 && (errno == EINTR || errno == EAGAIN));
+	if (count < 0)
+		return error_set_errno(error, errno, "cannot read %s", self->label);
+	if (count == 0 && self->position < end && end != SIZE_UNKNOWN)
+		return error_set(error, ERROR_CORRUPT, "%s shrank while it was being read",
+		                 self->label);
+	*bytes = (struct span){self->bytes, (size_t)count};
+	digest_add(self->digest, *bytes);
+	self->position += bytes->length;
+	return true;
+}
+
+static bool pass_over(struct extent_reader *self, uint64_t end, struct error *error)
+{
+	struct span ignored;
+	while (self->position < end) {
+		if (!read_towards(self, end, &ignored, error))
+			return false;
+	}
+	return true;
+}
+
+static bool read_extent(struct reader *reader, struct span *bytes, struct error *error)
+{
+	struct extent_reader *self = CONTAINER_OF(reader, struct extent_reader, reader);
+	return read_towards(self, self->extent.size, bytes, error);
+}
+
+static bool checksum_extent(struct reader *reader, char checksum[CHECKSUM_SIZE],
+                            struct error *error)
+{
+	digest_read(CONTAINER_OF(reader, struct extent_reader, reader)->digest, checksum);
+	return true;
+}
+
+static void free_reader(struct extent_reader *self)
+{
+	digest_destroy(self->digest);
+	free(self->label);
+	free(self);
+}
+
+static void close_extent(struct reader *reader)
+{
+	struct extent_reader *self = CONTAINER_OF(reader, struct extent_reader, reader);
+	close(self->extent.fd);
+	free_reader(self);
+}
+
+static struct extent_reader *create_reader(struct worker *worker, struct extent extent)
+{
+	struct extent_reader *self = xmalloc(sizeof(*self));
+	self->reader = (struct reader){read_extent, checksum_extent, close_extent};
+	self->worker = worker;
+	self->extent = extent;
+	self->label = xstrdup(extent.label);
+	self->position = 0;
+	self->digest = digest_create();
+	return self;
+}
+
+struct reader *extent_reader_open(struct worker *worker, struct extent extent, uint64_t offset,
+                                  struct error *error)
+{
+	struct extent_reader *self = create_reader(worker, extent);
+	if (pass_over(self, offset, error))
+		return &self->reader;
+	close_extent(&self->reader);
+	return NULL;
+}
+
+/* A digest of the whole extent, to go on with; or NULL. */
+static struct digest *digest_extent(struct worker *worker, struct extent extent,
+                                    struct error *error)
+{
+	struct extent_reader *self = create_reader(worker, extent);
+	struct digest *digest = NULL;
+	if (pass_over(self, extent.size, error)) {
+		digest = self->digest;
+		self->digest = NULL;
+	}
+	free_reader(self);
+	return digest;
+}
+
+bool extent_checksum(struct worker *worker, struct extent extent, char checksum[CHECKSUM_SIZE],
+                     struct error *error)
+{
+	struct digest *digest = digest_extent(worker, extent, error);
+	if (!digest)
+		return false;
+	digest_read(digest, checksum);
+	digest_destroy(digest);
+	return true;
+}
+
+bool write_patiently(struct worker *worker, int fd, const char *label, struct span bytes,
+                     struct error *error)
+{
+	/* A pipe that polls as writable takes this much without blocking, so a cancel is heard. */
+	struct stat status;
+	size_t step = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? bytes.length : PIPE_BUF;
+	while (bytes.length > 0) {
+		if (!worker_wait_for(worker, fd, POLLOUT, error))
+			return false;
+		ssize_t count = write(fd, bytes.data, MIN(step, bytes.length));
+		if (count < 0 && errno == EPIPE)
+			return error_set(error, ERROR_CANCELLED, "the reader of %s has gone",
+			                 label);
+		if (count < 0 && errno != EINTR && errno != EAGAIN)
+			return error_set_errno(error, errno, "cannot write %s", label);
+		bytes = span_after(bytes, count < 0 ? 0 : (size_t)count);
+	}
+	return true;
+}
+
+struct file_writer {
+	struct writer writer;
+	struct worker *worker;
+	int fd;
+	char *label;
+	struct digest *digest;
+
+	/* Unless it is irrevocable. */
+	int folder;
+	char *last;
+	char *part; /* NULL once it is no longer ours to remove */
+};
+
+static bool write_file(struct writer *writer, struct span bytes, struct error *error)
+{
+	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
+	digest_add(self->digest, bytes);
+	return write_patiently(self->worker, self->fd, self->label, bytes, error);
+}
+
+static bool commit_file(struct writer *writer, const struct entry *whole, struct error *error)
+{
+	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
+	char checksum[CHECKSUM_SIZE];
+	digest_read(self->digest, checksum);
+	if (strcmp(checksum, whole->checksum) != 0)
+		return error_set(error, ERROR_CORRUPT, "the checksum of what arrived differs");
+	if (writer->irrevocable)
+		return true;
+	/* Network file systems report a full disk only when a descriptor is closed. */
+	if (!entry_apply(whole, self->fd) || close(dup(self->fd)) != 0 ||
+	    renameat(self->folder, self->part, self->folder, self->last) != 0)
+		return error_set_errno(error, errno, "cannot write %s", self->label);
+	xstrset(&self->part, NULL);
+	return true;
+}
+
+static void close_file(struct writer *writer, bool keep)
+{
+	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
+	if (self->part && !keep)
+		unlinkat(self->folder, self->part, 0);
+	if (self->fd >= 0)
+		close(self->fd);
+	if (self->folder >= 0)
+		close(self->folder);
+	digest_destroy(self->digest);
+	free(self->label);
+	free(self->last);
+	free(self->part);
+	free(self);
+}
+
+static struct file_writer *create_writer(struct worker *worker, int fd, const char *label)
+{
+	struct file_writer *self = xmalloc(sizeof(*self));
+	*self = (struct file_writer){
+		.writer = {.write = write_file, .commit = commit_file, .close = close_file},
+		.worker = worker,
+		.fd = fd,
+		.label = xstrdup(label),
+		.folder = -1,
+	};
+	return self;
+}
+
+struct writer *direct_writer_open(struct worker *worker, int fd, const char *label)
+{
+	struct file_writer *self = create_writer(worker, fd, label);
+	self->writer.irrevocable = true;
+	self->digest = digest_create();
+	return &self->writer;
+}
+
+static bool take_up_part(struct file_writer *self, const struct writing *writing,
+                         struct error *error)
+{
+	struct stat status;
+	if (self->fd < 0 || fstat(self->fd, &status) != 0)
+		return error_set_errno(error, errno, "cannot write %s", self->label);
+	if (flock(self->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+		error_set(error, ERROR_CONFLICT, "another copy is writing %s", self->label);
+		return error_advise(error, "wait for it to end");
+	}
+	if (writing->resume && (uint64_t)status.st_size <= writing->size)
+		self->writer.held = (uint64_t)status.st_size;
+	else if (ftruncate(self->fd, 0) != 0)
+		return error_set_errno(error, errno, "cannot write %s", self->label);
+	self->digest = digest_extent(
+		self->worker, (struct extent){self->fd, self->label, 0, self->writer.held}, error);
+	return self->digest != NULL;
+}
+
+struct writer *part_writer_open(struct worker *worker, int folder, const char *last,
+                                const char *label, const struct writing *writing,
+                                struct error *error)
+{
+	char *part = xasprintf(TEMPORARY_PREFIX "%s", writing->token);
+	int fd = openat(folder, part, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC,
+	                S_IRUSR | S_IWUSR);
+	struct file_writer *self = create_writer(worker, fd, label);
+	self->folder = folder;
+	self->last = xstrdup(last);
+	self->part = part;
+	if (take_up_part(self, writing, error))
+		return &self->writer;
+	close_file(&self->writer, true);
+	return NULL;
+}
+
+int spool_create(const char *folder, struct error *error)
+{
+	/* Not /tmp, which is often in memory. */
+	if (!folder)
+		folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp";
+	char *path = xasprintf("%s/" TEMPORARY_PREFIX "XXXXXX", folder);
+	int fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0) {
+		unlink(path);
+	} else {
+		error_set_errno(error, errno, "cannot make a temporary file in %s", folder);
+		error_advise(error, "set TMPDIR to a folder with room");
+	}
+	free(path);
+	return fd;
+}

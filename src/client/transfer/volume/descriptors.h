@@ -1,0 +1,36 @@
+/* Readers and writers over this machine's descriptors. */
+#pragma once
+
+#include "client/transfer/volume/volume.h"
+
+struct extent {
+	int fd;
+	const char *label; /* for messages */
+	uint64_t start;    /* where the file's first byte is in `fd` */
+	uint64_t size;     /* SIZE_UNKNOWN reads on from where `fd` is, to its end */
+};
+
+/* Takes over the descriptor, also when it fails. */
+struct reader *extent_reader_open(struct worker *worker, struct extent extent, uint64_t offset,
+                                  struct error *error);
+/* Leaves the descriptor open. */
+bool extent_checksum(struct worker *worker, struct extent extent, char checksum[CHECKSUM_SIZE],
+                     struct error *error);
+
+/* Gathers `last` in `folder`, a descriptor that it takes over. `label` is for messages. */
+struct writer *part_writer_open(struct worker *worker, int folder, const char *last,
+                                const char *label, const struct writing *writing,
+                                struct error *error);
+/* Writes straight into a descriptor, which it takes over. */
+NEVER_NULL struct writer *direct_writer_open(struct worker *worker, int fd, const char *label);
+
+/* To a descriptor of any kind. A reader that has gone away is ERROR_CANCELLED. */
+bool write_patiently(struct worker *worker, int fd, const char *label, struct span bytes,
+                     struct error *error);
+/* A file with no name in `folder`, or in the folder for temporary files if that is NULL; or -1. */
+int spool_create(const char *folder, struct error *error);
+
+struct tar_index;
+
+/* Indexes the tar in `fd`, checks its names and the checksums that it has, and adds the others. */
+bool tar_verify(struct worker *worker, int fd, struct tar_index *index, struct error *error);

@@ -1,0 +1,211 @@
+/* This machine's files, with its standard input and output. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "archive/walk.h"
+#include "base/paths.h"
+#include "client/transfer/volume/descriptors.h"
+
+static bool stat_file(struct volume *volume, const char *path, struct entry *entry,
+                      struct error *error)
+{
+	*entry = (struct entry){.type = path ? ENTRY_MISSING : ENTRY_OTHER};
+	struct stat status;
+	if (!path)
+		return true;
+	if (stat(path, &status) != 0)
+		return errno == ENOENT || errno == ENOTDIR ||
+		       error_set_errno(error, errno, "cannot look at %s", path);
+	entry_from_status(entry, NULL, &status);
+	return true;
+}
+
+char *location_join(struct location location)
+{
+	if (!location.name)
+		return xstrdup(location.path ? location.path : "-");
+	return strcmp(location.path, ".") == 0 ? xstrdup(location.name)
+	                                       : path_join(location.path, location.name);
+}
+
+static const char *source_label(struct location location)
+{
+	return location.name ? location.name : location.path ? location.path : "standard input";
+}
+
+static int duplicate(int fd)
+{
+	return fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static int open_for_reading(struct location location, struct error *error)
+{
+	struct root *root = location.name ? root_open(location.path, false, error) : NULL;
+	if (location.name && !root)
+		return -1;
+	struct entry entry = {0};
+	int fd = root            ? root_open_file(root, location.name, &entry)
+	         : location.path ? open(location.path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+	                         : duplicate(STDIN_FILENO);
+	if (fd < 0)
+		error_set_errno(error, errno, "cannot read %s", source_label(location));
+	entry_finish(&entry);
+	root_close(root);
+	return fd;
+}
+
+static struct reader *open_reader(struct volume *volume, struct location location, uint64_t offset,
+                                  uint64_t size, struct error *error)
+{
+	struct extent extent = {open_for_reading(location, error), source_label(location), 0, size};
+	return extent.fd < 0 ? NULL : extent_reader_open(volume->worker, extent, offset, error);
+}
+
+static struct writer *open_writer_below(struct volume *volume, const char *folder, const char *name,
+                                        const char *label, const struct writing *writing,
+                                        struct error *error)
+{
+	struct root *root = root_open(folder, false, error);
+	if (!root)
+		return NULL;
+	const char *last;
+	int parent = duplicate(root_parent(root, name, &last));
+	struct writer *writer = NULL;
+	if (parent >= 0)
+		writer = part_writer_open(volume->worker, parent, last, label, writing, error);
+	else
+		error_set_errno(error, errno, "cannot write %s", label);
+	root_close(root);
+	return writer;
+}
+
+/* A FIFO that has no reader yet refuses to open rather than block, so that a cancel is heard. */
+static struct writer *open_device(struct volume *volume, const char *path, struct error *error)
+{
+	enum {
+		RETRY_MS = 50
+	};
+	const char *label = path ? path : "standard output";
+	struct stat status;
+	bool is_fifo = path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+	for (;;) {
+		int fd = path ? open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+		              : duplicate(STDOUT_FILENO);
+		if (fd >= 0)
+			return direct_writer_open(volume->worker, fd, label);
+		if (errno != ENXIO || !is_fifo) {
+			error_set_errno(error, errno, "cannot write %s", label);
+			return NULL;
+		}
+		if (!worker_sleep(volume->worker, RETRY_MS, error))
+			return NULL;
+	}
+}
+
+static struct writer *open_writer(struct volume *volume, const struct writing *writing,
+                                  struct error *error)
+{
+	const struct location *location = &writing->location;
+	if (location->name)
+		return open_writer_below(volume, location->path, location->name, location->name,
+		                         writing, error);
+	struct entry existing;
+	if (!stat_file(volume, location->path, &existing, error))
+		return NULL;
+	if (existing.type == ENTRY_OTHER)
+		return open_device(volume, location->path, error);
+
+	/* As with cp, a link that the user names is written through. */
+	char *real = realpath(location->path, NULL);
+	char *folder = path_dirname(real ? real : location->path);
+	char *last = path_basename(real ? real : location->path);
+	struct writer *writer =
+		open_writer_below(volume, folder, last, location->path, writing, error);
+	free(last);
+	free(folder);
+	free(real);
+	return writer;
+}
+
+static bool list_tree(struct volume *volume, const char *path, struct manifest *tree,
+                      struct error *error)
+{
+	struct walk *walk = walk_open(path, true, error);
+	enum walk_result result = WALK_FAILED;
+	struct entry entry;
+	while (walk && (result = walk_next(walk, &entry, error)) == WALK_ENTRY &&
+	       manifest_take(tree, &entry, error) && worker_check(volume->worker, error))
+		continue;
+	walk_close(walk);
+	manifest_sort(tree);
+	return result == WALK_OVER;
+}
+
+static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
+                           struct error *error)
+{
+	struct root *root = root_open(path, false, error);
+	if (!root)
+		return false;
+	for (size_t i = 0; i < files->count && worker_check(volume->worker, error); i++) {
+		struct entry *file = &files->items[i], now;
+		int fd = root_open_file(root, file->name, &now);
+		if (fd < 0)
+			continue;
+		struct error ignored;
+		extent_checksum(volume->worker, (struct extent){fd, file->name, 0, now.size},
+		                file->checksum, &ignored);
+		entry_finish(&now);
+		close(fd);
+	}
+	root_close(root);
+	return worker_check(volume->worker, error);
+}
+
+static bool pack(struct volume *volume, const char *path, const struct manifest *files,
+                 struct buffer *bundle, struct error *error)
+{
+	struct root *root = root_open(path, false, error);
+	if (!root)
+		return false;
+	for (size_t i = 0; i < files->count && worker_check(volume->worker, error); i++)
+		bundle_add_from(bundle, root, files->items[i].name);
+	root_close(root);
+	return worker_check(volume->worker, error);
+}
+
+static bool unpack(struct volume *volume, const char *path, struct span bundle, struct error *error)
+{
+	struct root *root = root_open(path, true, error);
+	bool unpacked = root != NULL;
+	while (unpacked && bundle.length > 0)
+		unpacked = worker_check(volume->worker, error) &&
+		           bundle_put_next(&bundle, root, error);
+	root_close(root);
+	return unpacked;
+}
+
+static void destroy(struct volume *volume)
+{
+	free(volume);
+}
+
+struct volume *local_volume_create(struct worker *worker, struct progress *progress)
+{
+	static const struct volume_operations operations = {
+		.stat = stat_file,
+		.open_reader = open_reader,
+		.open_writer = open_writer,
+		.list_tree = list_tree,
+		.checksum_files = checksum_files,
+		.pack = pack,
+		.unpack = unpack,
+		.destroy = destroy,
+	};
+	struct volume *volume = xmalloc(sizeof(*volume));
+	*volume = (struct volume){&operations, worker, progress};
+	return volume;
+}

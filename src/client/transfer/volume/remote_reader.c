@@ -1,0 +1,179 @@
+/* A download. It runs ahead on the loop, up to a bound, while the thread writes what has come. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/transfer/volume/remote.h"
+#include "net/loop.h"
+
+enum {
+	READ_AHEAD_LIMIT = 2 * 1024 * 1024
+};
+
+struct remote_reader {
+	struct reader reader;
+	struct remote *remote;
+	char *path;
+	uint64_t size;
+	struct remote_errand checksum; /* worked out in the sandbox while the bytes travel */
+	struct errand take;
+	struct buffer taken;
+
+	/* The loop's. */
+	struct scope *scope;
+	struct reading *reading; /* NULL before it starts and after it ends */
+	uint64_t position;
+	struct buffer arrived;
+	struct error failure;
+	bool wanted; /* `take` waits for bytes */
+};
+
+static void hand_over(void *context)
+{
+	struct remote_reader *self = context;
+	struct error failure = self->failure;
+	struct buffer spent = self->taken;
+	self->taken = self->arrived;
+	self->arrived = spent;
+	buffer_truncate(&self->arrived, 0);
+	if (self->reading)
+		reading_pause(self->reading, false);
+	if (self->taken.length == 0)
+		self->failure.kind = ERROR_NONE;
+	errand_end(&self->take, self->taken.length == 0 ? &failure : NULL);
+}
+
+/* Not at once, so that all that comes in this turn of the loop goes over together. */
+static void hand_over_if_wanted(struct remote_reader *self)
+{
+	if (self->wanted)
+		loop_defer(self->take.scope, hand_over, self);
+	self->wanted = false;
+}
+
+static void stop_reading(struct remote_reader *self)
+{
+	scope_destroy(self->scope);
+	self->scope = NULL;
+	self->reading = NULL;
+}
+
+static void on_ended(void *context, const struct error *error)
+{
+	struct remote_reader *self = context;
+	if (error)
+		self->failure = *error;
+	else if (self->position != self->size)
+		error_set(&self->failure, ERROR_CORRUPT, "it changed while it was being read");
+	stop_reading(self);
+	hand_over_if_wanted(self);
+}
+
+static void on_data(void *context, struct span bytes)
+{
+	struct remote_reader *self = context;
+	if (bytes.length > self->size - self->position) {
+		struct error error;
+		error_set(&error, ERROR_PROTOCOL, "the sandbox sent more than was asked for");
+		on_ended(self, &error);
+		return;
+	}
+	buffer_append_span(&self->arrived, bytes);
+	self->position += bytes.length;
+	if (self->arrived.length >= READ_AHEAD_LIMIT)
+		reading_pause(self->reading, true);
+	if (bytes.length > 0)
+		hand_over_if_wanted(self);
+}
+
+static void stop_wanting(void *context)
+{
+	((struct remote_reader *)context)->wanted = false;
+}
+
+static void start_taking(struct errand *errand)
+{
+	struct remote_reader *self = CONTAINER_OF(errand, struct remote_reader, take);
+	bool idle = !self->reading && self->failure.kind == ERROR_NONE;
+	if (idle && self->position < self->size) {
+		struct file_range rest = {self->remote->volume.sandbox, self->path, self->position,
+		                          self->size - self->position};
+		self->scope = scope_create(worker_scope(errand->worker));
+		self->reading = backend_read_file(self->remote->backend, self->scope, &rest,
+		                                  on_data, on_ended, self);
+	}
+	if (self->arrived.length > 0 || !self->reading) {
+		hand_over(self);
+		return;
+	}
+	self->wanted = true;
+	scope_on_destroy(errand->scope, stop_wanting, self);
+}
+
+static bool read_remote(struct reader *reader, struct span *bytes, struct error *error)
+{
+	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
+	while (!errand_run(self->remote->volume.worker, &self->take, error)) {
+		if (!remote_recover(self->remote, error))
+			return false;
+	}
+	remote_note_success(self->remote);
+	*bytes = buffer_span(&self->taken);
+	return true;
+}
+
+void remote_start_checksum(struct errand *errand)
+{
+	const struct remote_errand *self = remote_errand_of(errand);
+	backend_checksum_file(self->remote->backend, errand->scope, self->remote->volume.sandbox,
+	                      self->path, self->number, remote_errand_keep_entry, errand);
+}
+
+static bool checksum_remote(struct reader *reader, char checksum[CHECKSUM_SIZE],
+                            struct error *error)
+{
+	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
+	if (!errand_await(&self->checksum.errand, error) &&
+	    !(remote_recover(self->remote, error) &&
+	      remote_persist(self->remote, &self->checksum, error)))
+		return false;
+	memcpy(checksum, self->checksum.entry.checksum, CHECKSUM_SIZE);
+	return true;
+}
+
+static void start_closing(struct errand *errand)
+{
+	stop_reading(CONTAINER_OF(errand, struct remote_reader, take));
+	errand_end(errand, NULL);
+}
+
+static void close_remote(struct reader *reader)
+{
+	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
+	errand_recall(&self->checksum.errand);
+	self->take.start = start_closing;
+	self->take.cleans_up = true;
+	struct error ignored;
+	errand_run(self->remote->volume.worker, &self->take, &ignored);
+	buffer_finish(&self->taken);
+	buffer_finish(&self->arrived);
+	free(self->path);
+	free(self);
+}
+
+struct reader *remote_open_reader(struct volume *volume, struct location location, uint64_t offset,
+                                  uint64_t size, struct error *error)
+{
+	struct remote_reader *self = xmalloc(sizeof(*self));
+	*self = (struct remote_reader){
+		.reader = {read_remote, checksum_remote, close_remote},
+		.remote = remote_of(volume),
+		.path = location_join(location),
+		.size = size,
+		.take.start = start_taking,
+		.position = offset,
+	};
+	self->checksum = (struct remote_errand){
+		{remote_start_checksum}, self->remote, self->path, .number = size};
+	errand_send(volume->worker, &self->checksum.errand);
+	return &self->reader;
+}

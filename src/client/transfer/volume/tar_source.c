@@ -1,0 +1,242 @@
+/* A plain tar, read as if it were a folder. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "archive/tar.h"
+#include "base/clock.h"
+#include "client/transfer/volume/descriptors.h"
+
+struct tar_source {
+	struct volume volume;
+	int fd;
+	const char *label;
+	struct tar_index index;
+	/* Sorted, with no name twice and no folder left out. The size is the member's number. */
+	struct manifest names;
+	struct entry top;
+};
+
+static const uint64_t implied_folder = UINT64_MAX;
+
+static struct tar_source *source_of(struct volume *volume)
+{
+	return CONTAINER_OF(volume, struct tar_source, volume);
+}
+
+static struct extent extent_of(const struct tar_source *self, size_t member)
+{
+	const struct entry *entry = &self->index.members.items[member];
+	return (struct extent){self->fd, entry->name, self->index.offsets[member], entry->size};
+}
+
+static bool stat_top(struct volume *volume, const char *path, struct entry *entry,
+                     struct error *error)
+{
+	*entry = source_of(volume)->top;
+	return true;
+}
+
+static bool list_tree(struct volume *volume, const char *path, struct manifest *tree,
+                      struct error *error)
+{
+	const struct tar_source *self = source_of(volume);
+	for (size_t i = 0; i < self->names.count; i++) {
+		const struct entry *name = &self->names.items[i];
+		manifest_add(tree, name->size == implied_folder
+		                           ? name
+		                           : &self->index.members.items[name->size]);
+	}
+	return true;
+}
+
+static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
+                           struct error *error)
+{
+	const struct tar_source *self = source_of(volume);
+	for (size_t i = 0; i < files->count; i++) {
+		size_t member = manifest_find(&self->names, files->items[i].name)->size;
+		memcpy(files->items[i].checksum, self->index.members.items[member].checksum,
+		       CHECKSUM_SIZE);
+	}
+	return true;
+}
+
+static bool pack(struct volume *volume, const char *path, const struct manifest *files,
+                 struct buffer *bundle, struct error *error)
+{
+	const struct tar_source *self = source_of(volume);
+	struct buffer contents = {0};
+	bool packed = true;
+	for (size_t i = 0; packed && i < files->count; i++) {
+		size_t member = manifest_find(&self->names, files->items[i].name)->size;
+		struct extent extent = extent_of(self, member);
+		char *room = buffer_reserve(&contents, extent.size);
+		packed = pread(self->fd, room, extent.size, (off_t)extent.start) ==
+		                 (ssize_t)extent.size ||
+		         error_set(error, ERROR_SYSTEM, "cannot read %s from %s", extent.label,
+		                   self->label);
+		if (packed)
+			bundle_add(bundle, &self->index.members.items[member],
+			           (struct span){room, extent.size});
+	}
+	buffer_finish(&contents);
+	return packed;
+}
+
+static struct reader *open_reader(struct volume *volume, struct location location, uint64_t offset,
+                                  uint64_t size, struct error *error)
+{
+	const struct tar_source *self = source_of(volume);
+	struct extent extent = extent_of(self, manifest_find(&self->names, location.name)->size);
+	extent.fd = fcntl(self->fd, F_DUPFD_CLOEXEC, 0);
+	if (extent.fd >= 0)
+		return extent_reader_open(volume->worker, extent, offset, error);
+	error_set_errno(error, errno, "cannot read %s", self->label);
+	return NULL;
+}
+
+static void destroy(struct volume *volume)
+{
+	struct tar_source *self = source_of(volume);
+	if (self->fd >= 0)
+		close(self->fd);
+	tar_index_finish(&self->index);
+	manifest_finish(&self->names);
+	free(self);
+}
+
+/* The index needs a file that it can move about in. Takes over `input`. */
+static bool spool(struct tar_source *self, int input, struct error *error)
+{
+	struct worker *worker = self->volume.worker;
+	struct reader *reader = extent_reader_open(
+		worker, (struct extent){input, self->label, 0, SIZE_UNKNOWN}, 0, error);
+	self->fd = spool_create(NULL, error);
+	bool spooled = self->fd >= 0;
+	for (struct span bytes = {"", 1}; spooled && bytes.length > 0;)
+		spooled = reader->read(reader, &bytes, error) &&
+		          write_patiently(worker, self->fd, "a temporary file", bytes, error);
+	reader->close(reader);
+	return spooled;
+}
+
+static bool open_file(struct tar_source *self, const char *path, struct error *error)
+{
+	int fd = path ? open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+	              : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	struct stat status;
+	if (fd < 0)
+		return error_set_errno(error, errno, "cannot read %s", self->label);
+	if (!path || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+		return spool(self, fd, error);
+	self->fd = fd;
+	return true;
+}
+
+bool tar_verify(struct worker *worker, int fd, struct tar_index *index, struct error *error)
+{
+	if (!tar_index_file(fd, index, error))
+		return false;
+	for (size_t i = 0; i < index->members.count; i++) {
+		struct entry *member = &index->members.items[i];
+		if (!name_is_contained(member->name) && strcmp(member->name, ".") != 0)
+			return error_set(error, ERROR_CORRUPT,
+			                 "the name \"%s\" leads out of its folder", member->name);
+		if (member->type != ENTRY_FILE)
+			continue;
+		char checksum[CHECKSUM_SIZE];
+		if (!extent_checksum(
+			    worker,
+			    (struct extent){fd, member->name, index->offsets[i], member->size},
+			    checksum, error))
+			return false;
+		if (member->checksum[0] && strcmp(member->checksum, checksum) != 0)
+			return error_set(error, ERROR_CORRUPT,
+			                 "%s is damaged: its checksum differs", member->name);
+		memcpy(member->checksum, checksum, CHECKSUM_SIZE);
+	}
+	return true;
+}
+
+/* Of members with one name, the last counts. */
+static void list_latest(const struct tar_index *index, struct manifest *latest)
+{
+	struct manifest all = {0};
+	for (size_t i = 0; i < index->members.count; i++)
+		manifest_add(&all,
+		             &(struct entry){.name = index->members.items[i].name, .size = i});
+	manifest_sort(&all);
+	for (size_t i = 0; i < all.count; i++) {
+		struct entry *last = latest->count > 0 ? &latest->items[latest->count - 1] : NULL;
+		if (!last || strcmp(last->name, all.items[i].name) != 0)
+			manifest_add(latest, &all.items[i]);
+		else if (all.items[i].size > last->size)
+			last->size = all.items[i].size;
+	}
+	manifest_finish(&all);
+}
+
+/* A tar need not list the folders that its files are in. */
+static void add_implied_folders(struct tar_source *self, const struct entry *member)
+{
+	const char *previous =
+		self->names.count > 0 ? self->names.items[self->names.count - 1].name : "";
+	for (const char *slash = member->name; (slash = strchr(slash, '/')); slash++) {
+		struct entry folder = {
+			.name = xstrndup(member->name, (size_t)(slash - member->name)),
+			.type = ENTRY_DIRECTORY,
+			.size = implied_folder,
+			.mode = ACCESSPERMS & ~(S_IWGRP | S_IWOTH),
+			.modified_ms = member->modified_ms,
+		};
+		if (strcmp(previous, folder.name) != 0 && !name_is_below(previous, folder.name))
+			manifest_add(&self->names, &folder);
+		entry_finish(&folder);
+	}
+}
+
+static void list_names(struct tar_source *self)
+{
+	struct manifest latest = {0};
+	list_latest(&self->index, &latest);
+	for (size_t i = 0; i < latest.count; i++) {
+		const struct entry *member = &self->index.members.items[latest.items[i].size];
+		if (strcmp(member->name, ".") == 0)
+			continue;
+		add_implied_folders(self, member);
+		manifest_add(&self->names, &latest.items[i]);
+	}
+	manifest_finish(&latest);
+}
+
+struct volume *tar_source_open(struct worker *worker, struct progress *progress, const char *path,
+                               struct error *error)
+{
+	static const struct volume_operations operations = {
+		.stat = stat_top,
+		.open_reader = open_reader,
+		.list_tree = list_tree,
+		.checksum_files = checksum_files,
+		.pack = pack,
+		.destroy = destroy,
+	};
+	struct tar_source *self = xmalloc(sizeof(*self));
+	*self = (struct tar_source){
+		.volume = {&operations, worker, progress},
+		.fd = -1,
+		.label = path ? path : "standard input",
+		.top = {.type = ENTRY_DIRECTORY,
+	                .mode = ACCESSPERMS & ~(S_IWGRP | S_IWOTH),
+	                .modified_ms = (int64_t)clock_wall_ms()},
+	};
+	if (open_file(self, path, error) && (tar_verify(worker, self->fd, &self->index, error) ||
+	                                     error_wrap(error, "%s", self->label))) {
+		list_names(self);
+		return &self->volume;
+	}
+	destroy(&self->volume);
+	return NULL;
+}

@@ -1,0 +1,35 @@
+#include <unistd.h>
+
+#include "cli/commands/copy/copying.h"
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+	const char *const *operands = invocation->arguments->operands;
+	struct place workspace, tar = copying_local_place(operands[1]);
+	struct transfer_options options = copying_filter_options(invocation);
+	options.archive = true;
+	return copying_check_tar_stream(&tar, STDOUT_FILENO, error) &&
+	       copying_find_sandbox(invocation, operands[0], "", &workspace, error) &&
+	       copying_run(invocation, &workspace, 1, &tar, &options, error);
+}
+
+static const struct flag flags[] = {
+	{"exclude", 0, "GLOB", "leave out what matches; may be repeated"},
+	{"gitignore", 0, NULL, "leave out what .gitignore files name"},
+	{0},
+};
+
+const struct command command_backup = {
+	.name = "backup",
+	.operands = "SANDBOX FILE",
+	.summary = "Save /workspace as a tar on this machine",
+	.details =
+		"FILE is a plain tar, with a checksum for each file. It is replaced only once all\n"
+		"has been written and read back. \"-\" is standard output.\n"
+		"\n"
+		"  dunemux backup web web.tar\n",
+	.flags = flags,
+	.min_operands = 2,
+	.max_operands = 2,
+	.run = run,
+};
