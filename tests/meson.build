@@ -37,6 +37,7 @@ pytest_suites = [
   'agent',
   'contract',
   'local',
+  'ports',
   'net',
   'project',
 ]

@@ -10,6 +10,7 @@ struct agent {
 	struct server *server;
 	struct roster roster;
 	struct uploads uploads;
+	uint64_t traffic; /* bytes of files and forwarded ports, either way */
 	int signal_fd;
 	struct server_watch *signal_watch;
 };

@@ -107,8 +107,8 @@ static char *find_workspace(const char *given, struct error *error)
 static bool serve(struct arguments *arguments, const char *workspace, const char *key,
                   struct error *error)
 {
-	struct listener listener;
-	if (!listener_open(&listener, arguments->listen, error))
+	struct server_listener listener;
+	if (!server_listener_open(&listener, arguments->listen, error))
 		return false;
 	if (listener.is_tcp && !key) {
 		close(listener.fd);

@@ -38,6 +38,7 @@ void backend_become(struct backend *backend, const struct driver *driver, unsign
 	backend->links[JOB_SESSION] = driver->links;
 	backend->links[JOB_PROCESS] = driver->process_links ? driver->process_links : driver->links;
 	backend->files = driver->files ? *driver->files : (struct file_operations){0};
+	backend->inspect = driver->inspect ? *driver->inspect : (struct inspect_operations){0};
 	backend->reach = driver->reach;
 	backend->identified = true;
 }

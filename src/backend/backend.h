@@ -65,6 +65,8 @@ enum capability {
 	WAKEFUL_FOR_CLIENTS = 1 << 9,
 	/* It has one session, to type into and watch, and can do nothing else. */
 	IS_ONE_TERMINAL = 1 << 10,
+	/* backend_connect_port works. */
+	CAN_FORWARD_PORTS = 1 << 11,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

@@ -77,6 +77,10 @@ static void finish(struct call *call, const struct error *error, const void *ite
 	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
 		to->jobs(to->context, error && error->kind == ERROR_STOPPED ? NULL : error, items,
 		         count);
+	else if (to->census)
+		to->census(to->context, error, items);
+	else if (to->exposures)
+		to->exposures(to->context, error, items, count);
 	else if (to->file)
 		to->file(to->context, error, items);
 	else
@@ -109,6 +113,16 @@ void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, s
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
 {
 	finish(call, NULL, jobs, count);
+}
+
+void call_return_census(struct call *call, const struct census *census)
+{
+	finish(call, NULL, census, 1);
+}
+
+void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count)
+{
+	finish(call, NULL, exposures, count);
 }
 
 void call_return_files(struct call *call, const struct entry *files, size_t count)

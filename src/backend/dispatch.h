@@ -16,6 +16,7 @@ struct backend {
 	struct job_operations jobs;
 	const struct link_operations *links[2]; /* by the kind of job */
 	struct file_operations files;
+	struct inspect_operations inspect;
 	void (*reach)(struct call *call, operation *proceed);
 
 	operation *identify;
@@ -24,13 +25,15 @@ struct backend {
 	struct list waiting; /* calls, until it is identified */
 };
 
-/* One of the first seven is set. */
+/* One of those before `progress` is set. */
 struct call_listener {
 	backend_done *plain;
 	sandbox_done *sandbox;
 	sandboxes_done *sandboxes;
 	job_done *job;
 	jobs_done *jobs;
+	census_done *census;
+	exposures_done *exposures;
 	file_done *file;
 	files_done *files;
 	progress_listener *progress;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "backend/inspect.h"
 #include "backend/link.h"
 #include "backend/sandboxes.h"
 #include "backend/trees.h"
@@ -24,6 +25,14 @@ struct call_contents {
 	void (*apply_pause)(struct call *call); /* the driver's to set, once it is reading */
 };
 
+/* The arguments of backend/inspect.h. */
+struct call_inspection {
+	enum census_extent extent;
+	int port;
+	int fd;
+	bool is_public;
+};
+
 /*
  * One operation under way, with those arguments set that its public function takes. The driver
  * ends it, at once or later, with exactly one of the call_* functions below, which free it. If the
@@ -41,6 +50,7 @@ struct call {
 	int signal;
 	const char *path;
 	struct call_contents contents;
+	struct call_inspection inspection;
 
 	bool wakes;              /* it may start a stopped sandbox */
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
@@ -55,6 +65,8 @@ void call_end(struct call *call, const struct error *error);
 /* An operation that gives one result passes a count of 1. */
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
+void call_return_census(struct call *call, const struct census *census);
+void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count);
 void call_return_files(struct call *call, const struct entry *files, size_t count);
 /* Sorts it first, and fails if a name leads out of the folder or, unless `nested`, further in. */
 void call_return_listing(struct call *call, struct manifest *listing, bool nested);
@@ -88,6 +100,10 @@ struct file_operations {
 	operation *read, *checksum;
 	operation *list_tree, *checksum_files, *pack, *unpack;
 	operation *settle; /* NULL if it leaves nothing running */
+};
+
+struct inspect_operations {
+	operation *take_census, *connect_port, *expose, *unexpose, *list_exposures;
 };
 
 /* The part of a link that its driver sees. */
@@ -126,6 +142,7 @@ struct driver {
 	const struct link_operations *links;
 	const struct link_operations *process_links; /* NULL if `links` serves those too */
 	const struct file_operations *files;
+	const struct inspect_operations *inspect;
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
 	 */
 	operation *identify;

@@ -1,4 +1,7 @@
-/* A sandbox's processes and ports. Nothing here wakes a sandbox: a stopped one is ERROR_STOPPED. */
+/*
+ * A sandbox's processes and ports. A stopped sandbox is ERROR_STOPPED, and is not woken. Where that
+ * cannot be told without waking it, only the list of exposures leaves it alone.
+ */
 #pragma once
 
 #include "backend/backend.h"

@@ -1,7 +1,7 @@
 subdir('socket')
 subdir('stable')
 
-backend_needs = [tar_dep, store_dep, net_dep, local_dep, zlib]
+backend_needs = [tar_dep, server_dep, store_dep, net_dep, local_dep, zlib]
 backend_lib = static_library(
   'backend',
   'agent/files.c',
@@ -23,6 +23,10 @@ backend_lib = static_library(
   'dispatch.c',
   'files.c',
   'identify.c',
+  'inspect.c',
+  'inspect/agent.c',
+  'inspect/bridge.c',
+  'inspect/tunnels.c',
   'jobs.c',
   'link.c',
   'sandboxes.c',

@@ -14,7 +14,6 @@ struct feed {
 	struct feed_options options;
 	const struct feed_callbacks *callbacks; /* NULL once released */
 	void *context;
-	char id[17];
 
 	struct backlog *backlog;
 	struct terminal *terminal; /* NULL for a process */
@@ -30,9 +29,10 @@ struct feed {
 	uint32_t last_serial;
 	uint64_t last_turn;
 
-	bool ended;
 	uint64_t ended_ms;
 	struct exit_status exit;
+	bool ended;
+	char id[17]; /* what makes its cursors its own */
 };
 
 /* The part of a subscriber that begins afresh with each connection. */

@@ -12,13 +12,15 @@ enum {
 /* The texts come from the sandbox: make them printable before showing them. */
 struct process_info {
 	int pid, parent;
-	char state; /* a letter, as in ps */
+	int session; /* known only where /proc was read */
+	char state;  /* a letter, as in ps */
 	char name[32];
 	char *command; /* its arguments, with spaces between; empty for a zombie */
 	uint64_t
 		started_ms; /* on the census's clock; with the pid, this names a process for good */
 	uint64_t cpu_ms;
-	uint64_t memory; /* resident, in bytes */
+	uint64_t children_cpu_ms; /* of those that it has waited for; known as `session` is */
+	uint64_t memory;          /* resident, in bytes */
 };
 
 struct port_info {

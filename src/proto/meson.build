@@ -1,12 +1,14 @@
 proto_needs = [base_dep, jansson]
 proto_lib = static_library(
   'proto',
+  'census.c',
   'entry.c',
   'events.c',
   'frame.c',
   'job.c',
   'json.c',
   'lines.c',
+  'proc_text.c',
   'target.c',
   'timestamp.c',
   dependencies: proto_needs,

@@ -208,6 +208,7 @@ int channel_on_writable(struct channel *channel)
 			(unsigned char *)channel->close_reason, strlen(channel->close_reason));
 		return -1;
 	}
-	channel->callbacks->drained(channel->context);
+	if (channel->callbacks->drained)
+		channel->callbacks->drained(channel->context);
 	return 0;
 }

@@ -22,7 +22,7 @@ enum {
 struct channel_callbacks {
 	/* Always a whole message. */
 	void (*message)(void *context, enum channel_message kind, struct span bytes);
-	/* No longer congested. The first call says that the handshake is over. */
+	/* No longer congested. The first call says that the handshake is over. May be NULL. */
 	void (*drained)(void *context);
 	/* The channel is gone: the peer sent a close frame, or else vanished or broke a bound. */
 	void (*closed)(void *context, bool by_peer);

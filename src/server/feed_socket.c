@@ -30,6 +30,7 @@ struct feed_socket {
 	bool past_exit;     /* stock: the cursor is that of the `exit` frame */
 
 	bool on_stderr;
+	bool has_acknowledged;
 	uint64_t input_acknowledged;
 	struct server_timer *ack_timer;
 };
@@ -123,6 +124,7 @@ static void acknowledge_input(void *context)
 	if (count == 0)
 		return;
 	socket->input_acknowledged += count;
+	socket->has_acknowledged = true;
 	send_frame(socket, &(struct frame){.type = FRAME_ACK, .input = socket->input_acknowledged});
 }
 
@@ -130,7 +132,8 @@ static void regulate_input(struct feed_socket *socket)
 {
 	channel_pause(socket->channel, feed_input_pressure(socket->feed) == INPUT_FULL);
 	uint64_t count = input_to_acknowledge(socket);
-	if (count >= ACK_EVERY)
+	/* A script that types once waits for this. A typist's echo should not wait behind it. */
+	if (count >= ACK_EVERY || (count > 0 && !socket->has_acknowledged))
 		acknowledge_input(socket);
 	else if (count > 0 && !server_timer_running(socket->ack_timer))
 		server_timer_start(socket->ack_timer, ACK_DELAY_MS);

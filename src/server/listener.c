@@ -85,7 +85,7 @@ static int bind_and_listen(const union address *address, socklen_t size)
 	return -1;
 }
 
-static bool open_tcp(struct listener *listener, const char *text, struct error *error)
+static bool open_tcp(struct server_listener *listener, const char *text, struct error *error)
 {
 	union address address;
 	socklen_t size;
@@ -95,7 +95,7 @@ static bool open_tcp(struct listener *listener, const char *text, struct error *
 	return listener->fd >= 0 || error_set_errno(error, errno, "cannot listen on %s", text);
 }
 
-static bool open_unix(struct listener *listener, const char *path, struct error *error)
+static bool open_unix(struct server_listener *listener, const char *path, struct error *error)
 {
 	union address address = {.local.sun_family = AF_UNIX};
 	size_t room = sizeof(address.local.sun_path);
@@ -108,7 +108,8 @@ static bool open_unix(struct listener *listener, const char *path, struct error 
 	return listener->fd >= 0 || error_set_errno(error, errno, "cannot listen on %s", path);
 }
 
-static bool open_inherited(struct listener *listener, const char *number, struct error *error)
+static bool open_inherited(struct server_listener *listener, const char *number,
+                           struct error *error)
 {
 	uint64_t fd;
 	int listening = 0;
@@ -123,26 +124,29 @@ static bool open_inherited(struct listener *listener, const char *number, struct
 	return true;
 }
 
-static void describe(struct listener *listener, const char *asked)
+static void describe(struct server_listener *listener, const char *asked)
 {
 	union address bound = {0};
 	socklen_t size = sizeof(bound);
 	char host[INET6_ADDRSTRLEN];
 	getsockname(listener->fd, &bound.any, &size);
 	listener->is_tcp = bound.any.sa_family != AF_UNIX;
+	/* Both kinds of internet address have the port in the same place. */
+	listener->port = listener->is_tcp ? ntohs(bound.v4.sin_port) : 0;
 	if (bound.any.sa_family == AF_INET)
 		snprintf(listener->address, sizeof(listener->address), "%s:%d",
 		         inet_ntop(AF_INET, &bound.v4.sin_addr, host, sizeof(host)),
-		         ntohs(bound.v4.sin_port));
+		         listener->port);
 	else if (bound.any.sa_family == AF_INET6)
 		snprintf(listener->address, sizeof(listener->address), "[%s]:%d",
 		         inet_ntop(AF_INET6, &bound.v6.sin6_addr, host, sizeof(host)),
-		         ntohs(bound.v6.sin6_port));
+		         listener->port);
 	else
 		snprintf(listener->address, sizeof(listener->address), "%s", asked);
 }
 
-bool listener_open(struct listener *listener, const char *address, struct error *error)
+bool server_listener_open(struct server_listener *listener, const char *address,
+                          struct error *error)
 {
 	bool opened;
 	if (span_starts_with(span_of(address), inherited_prefix))

@@ -3,14 +3,16 @@
 
 #include "base/error.h"
 
-struct listener {
+struct server_listener {
 	int fd;
 	bool is_tcp;
-	char address[128]; /* as really bound, in the form that listener_open takes */
+	int port;          /* as really bound; 0 for a unix socket */
+	char address[128]; /* as really bound, in the form that server_listener_open takes */
 };
 
 /*
  * `address` is ADDR:PORT (a numeric address, `[v6]` or `localhost`; port 0 picks a free one),
  * unix:PATH, or fd:N for an inherited socket. A malformed one is ERROR_USAGE.
  */
-bool listener_open(struct listener *listener, const char *address, struct error *error);
+bool server_listener_open(struct server_listener *listener, const char *address,
+                          struct error *error);

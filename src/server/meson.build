@@ -6,6 +6,7 @@ server_lib = static_library(
   'exchange.c',
   'feed_socket.c',
   'listener.c',
+  'port_pipe.c',
   'request.c',
   'server.c',
   dependencies: server_needs,

@@ -8,14 +8,14 @@
 #include "base/units.h"
 
 static const struct {
-	enum lws_token_indexes token;
 	const char *name;
+	enum lws_token_indexes token;
 	bool expects_body;
 } methods[] = {
-	{WSI_TOKEN_GET_URI, "GET"},         {WSI_TOKEN_POST_URI, "POST", true},
-	{WSI_TOKEN_PUT_URI, "PUT", true},   {WSI_TOKEN_PATCH_URI, "PATCH", true},
-	{WSI_TOKEN_DELETE_URI, "DELETE"},   {WSI_TOKEN_HEAD_URI, "HEAD"},
-	{WSI_TOKEN_OPTIONS_URI, "OPTIONS"},
+	{"GET", WSI_TOKEN_GET_URI},         {"POST", WSI_TOKEN_POST_URI, true},
+	{"PUT", WSI_TOKEN_PUT_URI, true},   {"PATCH", WSI_TOKEN_PATCH_URI, true},
+	{"DELETE", WSI_TOKEN_DELETE_URI},   {"HEAD", WSI_TOKEN_HEAD_URI},
+	{"OPTIONS", WSI_TOKEN_OPTIONS_URI},
 };
 
 static void refuse(struct request_head *head, int status, const char *reason)

@@ -133,3 +133,21 @@ def test_a_bad_field_is_named_and_starts_nothing(client, field, value):
     reply = client.request("POST", "processes", {"argv": ["true"], field: value})
     assert reply.status == 400 and field in reply.json()["error"]
     assert client.request("GET", "processes").json() == []
+
+
+def test_activity_counts_work_and_not_watching(client):
+    def activity():
+        return client.request("GET", "/v1/activity").json()
+
+    terminal = client.script("printf 12345; exec sleep 100")
+    wait_until(lambda: activity()["bytes"] == 5)
+    client.connect(terminal).until_output(b"12345")
+    client.request("PUT", "file/workspace/file", b"abc")
+    assert activity()["bytes"] == 8
+
+    busy = client.script("sh -c 'while :; do :; done'; :")
+    wait_until(lambda: activity()["cpuMs"] >= 100)
+    for job in (busy, terminal):
+        client.request("DELETE", f"terminals/{job}")
+    wait_until(lambda: activity()["cpuMs"] >= 100)
+    assert activity()["bytes"] >= 8

@@ -11,15 +11,20 @@ extern const struct command command_endpoint_ls;
 extern const struct command command_endpoint_rm;
 extern const struct command command_endpoint_use;
 extern const struct command command_exec;
+extern const struct command command_expose;
+extern const struct command command_forward;
 extern const struct command command_kill;
+extern const struct command command_logs;
 extern const struct command command_ls;
 extern const struct command command_new;
+extern const struct command command_ps;
 extern const struct command command_rename;
 extern const struct command command_restore;
 extern const struct command command_rm;
 extern const struct command command_share;
 extern const struct command command_signal;
 extern const struct command command_stop;
+extern const struct command command_unexpose;
 
 /* clang-format off */
 const struct command *const commands[] = {
@@ -28,9 +33,14 @@ const struct command *const commands[] = {
 	&command_ls,
 	&command_exec,
 	&command_cp,
+	&command_logs,
+	&command_ps,
 	&command_signal,
 	&command_kill,
 	&command_rename,
+	&command_forward,
+	&command_expose,
+	&command_unexpose,
 	&command_stop,
 	&command_rm,
 	&command_backup,

@@ -1,5 +1,9 @@
 #include "cli/lookup.h"
 
+#include <limits.h>
+
+#include "base/units.h"
+
 struct sandbox_lookup {
 	struct outcome outcome;
 	struct sandbox_ref *sandbox;
@@ -91,4 +95,23 @@ bool lookup_job(struct invocation *invocation, const char *text, struct found_jo
 		return false;
 	client_resolve_job(invocation->client, invocation->scope, &target, found_job_set, found);
 	return outcome_await(&found->outcome, invocation, error);
+}
+
+bool lookup_pid(struct invocation *invocation, struct sandbox_ref *sandbox, int *pid,
+                struct error *error)
+{
+	const char *text = arguments_value(invocation->arguments, "pid");
+	uint64_t number;
+	if (!parse_number(span_of(text), INT_MAX, &number) || number == 0) {
+		error_set(error, ERROR_USAGE, "--pid cannot be \"%s\"", text);
+		return error_advise(error,
+		                    "give a process's number, as ps shows it in the sandbox");
+	}
+	*pid = (int)number;
+	/* Any TARGET will do: only its sandbox counts. */
+	struct target target;
+	if (!target_parse(invocation->arguments->operands[0], TARGET_WITH_NAME, &target, error))
+		return false;
+	target.name[0] = '\0';
+	return lookup_sandbox(invocation, target_format(&target).text, sandbox, error);
 }

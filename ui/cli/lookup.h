@@ -35,3 +35,7 @@ struct ref_text found_job_target(const struct found_job *found,
 /* `text` is a TARGET. */
 bool lookup_job(struct invocation *invocation, const char *text, struct found_job *found,
                 struct error *error);
+
+/* What --pid and the first operand name. */
+bool lookup_pid(struct invocation *invocation, struct sandbox_ref *sandbox, int *pid,
+                struct error *error);

@@ -4,48 +4,59 @@
 
 void family_finish(struct family *family)
 {
-	proc_table_finish(&family->members);
+	census_finish(&family->members);
 }
 
-static bool is_known_member(const struct family *family, const struct proc_status *process)
+static bool is_known_member(const struct family *family, const struct process_info *process)
 {
-	const struct proc_status *known = proc_table_find(&family->members, process->pid);
-	return (known && known->start_ticks == process->start_ticks) ||
+	const struct process_info *known = census_find(&family->members, process->pid);
+	return (known && known->started_ms == process->started_ms) ||
 	       (family->leader > 0 && process->session == family->leader) ||
 	       (family->ancestor > 0 && process->parent == family->ancestor);
 }
 
-static bool belongs(const struct family *family, const struct proc_table *all,
-                    const struct proc_status *process)
+static bool belongs(const struct family *family, const struct census *all,
+                    const struct process_info *process)
 {
 	/* /proc is not read at one instant, so reused pids could make the parents a loop. */
-	for (size_t steps = 0; process && steps < all->count; steps++) {
+	for (size_t steps = 0; process && steps < all->process_count; steps++) {
 		if (is_known_member(family, process))
 			return true;
-		process = proc_table_find(all, process->parent);
+		process = census_find(all, process->parent);
 	}
 	return false;
 }
 
+static void read_all(struct census *all)
+{
+	DIR *proc = opendir("/proc");
+	if (!proc)
+		return;
+	for (struct process_info process; procfs_next(proc, &process);)
+		census_add_process(all, &process, span_of(""));
+	closedir(proc);
+	census_sort(all);
+}
+
 size_t family_gather(struct family *family)
 {
-	struct proc_table all = {0}, members = {0};
-	proc_table_read(&all);
-	for (size_t i = 0; i < all.count; i++) {
-		if (belongs(family, &all, &all.items[i]))
-			proc_table_add(&members, &all.items[i]);
+	struct census all = {0}, members = {0};
+	read_all(&all);
+	for (size_t i = 0; i < all.process_count; i++) {
+		if (belongs(family, &all, &all.processes[i]))
+			census_add_process(&members, &all.processes[i], span_of(""));
 	}
-	proc_table_finish(&all);
-	proc_table_finish(&family->members);
+	census_finish(&all);
+	census_finish(&family->members);
 	family->members = members;
-	return members.count;
+	return members.process_count;
 }
 
 void family_signal(const struct family *family, int signal)
 {
-	for (size_t i = 0; i < family->members.count; i++)
-		kill(family->members.items[i].pid, signal);
+	for (size_t i = 0; i < family->members.process_count; i++)
+		kill(family->members.processes[i].pid, signal);
 	/* Without /proc, the leader's process group is all that can be reached. */
-	if (family->members.count == 0 && family->leader > 0)
+	if (family->members.process_count == 0 && family->leader > 0)
 		kill(-family->leader, signal);
 }

@@ -10,7 +10,7 @@
 struct family {
 	int leader;   /* itself a member */
 	int ancestor; /* not a member */
-	struct proc_table members;
+	struct census members;
 };
 
 void family_finish(struct family *family);

@@ -11,8 +11,9 @@ enum {
 /* As many as a stock server keeps. */
 static const size_t exited_limits[] = {[JOB_SESSION] = 25, [JOB_PROCESS] = 64};
 
-static void remove_task(struct task *task)
+static void remove_task(struct roster *roster, struct task *task)
 {
+	roster->past_traffic += task->traffic;
 	list_remove(&task->link);
 	task_destroy(task);
 }
@@ -23,7 +24,7 @@ static void sweep(void *context)
 	size_t exited[COUNT_OF(exited_limits)] = {0};
 	LIST_FOR_EACH (struct task, task, &roster->tasks, link) {
 		if (task_settled(task) && task->forgotten)
-			remove_task(task);
+			remove_task(roster, task);
 		else if (task_settled(task))
 			exited[task->job.kind]++;
 	}
@@ -31,7 +32,7 @@ static void sweep(void *context)
 		enum job_kind kind = task->job.kind;
 		if (task_settled(task) && exited[kind] > exited_limits[kind]) {
 			exited[kind]--;
-			remove_task(task);
+			remove_task(roster, task);
 		}
 	}
 }
@@ -152,6 +153,14 @@ void roster_forget(struct roster *roster, struct task *task)
 	task->forgotten = true;
 	task_terminate(task, task->job.kind == JOB_SESSION);
 	sweep_soon(roster);
+}
+
+uint64_t roster_traffic(struct roster *roster)
+{
+	uint64_t total = roster->past_traffic;
+	LIST_FOR_EACH (struct task, task, &roster->tasks, link)
+		total += task->traffic;
+	return total;
 }
 
 void roster_reap(struct roster *roster)

@@ -7,6 +7,7 @@ struct roster {
 	struct server *server;
 	struct list tasks; /* oldest first, with those that roster_lists hides */
 	struct server_timer *sweep_timer;
+	uint64_t past_traffic; /* of the tasks that are gone */
 };
 
 void roster_init(struct roster *roster, struct server *server);
@@ -24,5 +25,7 @@ void roster_forget(struct roster *roster, struct task *task);
 
 bool roster_lists(const struct task *task, enum job_kind kind);
 struct task *roster_find(struct roster *roster, enum job_kind kind, const char *id);
+/* The bytes of input and output of every job so far. */
+uint64_t roster_traffic(struct roster *roster);
 /* Collects every child that has ended: ours, and the orphans that we inherit. */
 void roster_reap(struct roster *roster);

@@ -48,6 +48,7 @@ static void write_input(struct task *task)
 	struct span input = feed_input(task->feed);
 	if (input.length > 0) {
 		ssize_t written = port->fd < 0 ? -1 : write(port->fd, input.data, input.length);
+		task->traffic += written > 0 ? (size_t)written : 0;
 		/* Input that nothing can read any more is dropped, so that the client can go on. */
 		if (written > 0 || port->fd < 0 || errno != EAGAIN)
 			feed_input_consume(task->feed,
@@ -87,6 +88,7 @@ static size_t read_output(struct task_port *port)
 	} while (count >= FLOOD_READ_SIZE && length < sizeof(bytes));
 	if (count == 0 || (count < 0 && errno != EAGAIN))
 		close_port(port);
+	task->traffic += length;
 	/* A daemon that outlives its process is still read, to spare it SIGPIPE. */
 	if (length > 0 && !task->job.exited)
 		feed_write(task->feed, port == &task->errors ? BACKLOG_STDERR : BACKLOG_OUTPUT,

@@ -25,10 +25,12 @@ struct task_port {
 	struct server_watch *watch;
 };
 
-/* Others may read `job` and use `feed`. The owner also sets the job's name and cwd. */
+/* Others may read `job` and `traffic`, and use `feed`. The owner also sets the job's name and cwd.
+ */
 struct task {
 	struct job job;
 	struct feed *feed;
+	uint64_t traffic; /* bytes of input and output */
 	struct list link; /* the owner's */
 	bool forgotten;   /* the owner's */
 

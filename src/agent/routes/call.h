@@ -11,7 +11,7 @@ struct call {
 	bool extended;      /* the client is ours, and knows the extensions */
 	enum job_kind kind; /* under /terminals or /processes */
 	struct task *task;  /* the job that the route names */
-	const char *rest;   /* what the route's {path} or {port} stands for */
+	const char *rest;   /* the URL's path, from the route's {path} or {port} on */
 	json_t *body;       /* always an object; empty if the request had none */
 	char *given_path;   /* the file that the request names, in the client's terms */
 	char *path;         /* the same on this machine */

@@ -14,6 +14,7 @@ enum {
 
 struct download {
 	struct exchange *exchange;
+	struct agent *agent;
 	int fd;
 	uint64_t offset, end;
 };
@@ -28,8 +29,10 @@ static void send_piece(void *context)
 		exchange_abort(download->exchange);
 		return;
 	}
-	exchange_write(download->exchange, (struct span){bytes, (size_t)MAX(count, 0)});
-	download->offset += (uint64_t)MAX(count, 0);
+	size_t length = (size_t)MAX(count, 0);
+	exchange_write(download->exchange, (struct span){bytes, length});
+	download->offset += length;
+	download->agent->traffic += length;
 	if (download->offset == download->end)
 		exchange_end(download->exchange);
 }
@@ -54,7 +57,7 @@ static void send_range(const struct call *call, uint64_t offset, uint64_t length
 	offset = MIN(offset, (uint64_t)status.st_size);
 	length = MIN(length, (uint64_t)status.st_size - offset);
 	struct download *download = xmalloc(sizeof(*download));
-	*download = (struct download){call->exchange, fd, offset, offset + length};
+	*download = (struct download){call->exchange, call->agent, fd, offset, offset + length};
 	exchange_hold(call->exchange, &callbacks, download);
 	exchange_begin(call->exchange, 200, "application/octet-stream", length);
 }

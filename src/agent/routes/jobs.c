@@ -21,11 +21,11 @@ struct exit_wait {
 json_t *job_snapshot(const struct call *call, const struct task *task)
 {
 	struct job job = task->job;
-	struct proc_status foreground;
+	struct process_info foreground;
 	if (call->extended && job.kind == JOB_SESSION && !job.exited &&
-	    proc_status_read(task_foreground(task), &foreground)) {
+	    procfs_read(task_foreground(task), &foreground)) {
 		job.foreground = foreground.name;
-		char *directory = proc_directory(foreground.pid);
+		char *directory = procfs_directory(foreground.pid);
 		if (directory)
 			job.directory = workspace_describe(call->agent->workspace, directory);
 		free(directory);

@@ -42,6 +42,7 @@ static const struct route routes[] = {
 	{"GET", "/health", route_health, NEEDS_NO_KEY},
 	{"GET", "/v1/openapi.json", route_description},
 	{"GET", "/v1/capabilities", route_capabilities},
+	{"GET", "/v1/activity", route_activity},
 	{"GET", "/v1/sandboxes", route_list_sandboxes},
 	{"POST", "/v1/sandbox", route_create_sandbox},
 	{"DELETE", SANDBOX, route_remove_sandbox},
@@ -68,6 +69,8 @@ static const struct route routes[] = {
 	{"POST", PROCESS "/kill", route_signal_job, TAKES_JSON},
 	{"POST", PROCESS "/rename", route_rename_job, TAKES_JSON},
 	{"POST", SANDBOX "/signal", route_signal_pid, TAKES_JSON},
+	{"GET", SANDBOX "/census", route_census},
+	{"GET", SANDBOX "/ports/{port}/connect", route_connect_port, IS_SOCKET},
 
 	{"GET", SANDBOX "/file/{path}", route_get_file, HAS_PATH_IN_URL},
 	{"PUT", SANDBOX "/file/{path}", route_put_file, HAS_PATH_IN_URL},

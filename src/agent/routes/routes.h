@@ -5,7 +5,7 @@
 
 /* sandbox.c */
 route_function route_health, route_capabilities, route_list_sandboxes, route_create_sandbox,
-	route_remove_sandbox, route_running, route_tunnel;
+	route_remove_sandbox, route_running, route_activity, route_tunnel;
 
 /* launch.c */
 route_function route_start_job;
@@ -17,6 +17,12 @@ json_t *job_snapshot(const struct call *call, const struct task *task);
 
 /* logs.c */
 route_function route_logs;
+
+/* census.c */
+route_function route_census;
+
+/* ports.c */
+route_function route_connect_port;
 
 /* download.c */
 route_function route_get_file, route_get_data;

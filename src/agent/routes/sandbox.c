@@ -1,6 +1,7 @@
 /* The routes about the sandbox as a whole. There is one, and it answers to every id. */
-#include "agent/routes/routes.h"
+#include <unistd.h>
 
+#include "agent/routes/routes.h"
 #include "base/encoding.h"
 
 void route_health(struct call *call)
@@ -10,8 +11,8 @@ void route_health(struct call *call)
 
 void route_capabilities(struct call *call)
 {
-	static const char *const capabilities[] = {"list", "names", "signal", "stream",
-	                                           "exec", "fs",    NULL};
+	static const char *const capabilities[] = {"list",   "names",    "signal", "stream", "exec",
+	                                           "census", "activity", "ports",  "fs",     NULL};
 	reply_json(call->exchange,
 	           json_pack("{ss ss so}", "server", "dunemux-agent", "version", DUNEMUX_VERSION,
 	                     "capabilities", json_string_array(capabilities)));
@@ -43,6 +44,26 @@ void route_remove_sandbox(struct call *call)
 void route_running(struct call *call)
 {
 	reply_json(call->exchange, json_pack("{sb}", "running", true));
+}
+
+/* The time of a process that has ended is counted by whoever waited for it. */
+static uint64_t descendants_cpu_ms(void)
+{
+	struct process_info self;
+	uint64_t total = procfs_read(getpid(), &self) ? self.children_cpu_ms : 0;
+	struct family family = {.ancestor = getpid()};
+	for (size_t i = family_gather(&family); i-- > 0;)
+		total += family.members.processes[i].cpu_ms +
+		         family.members.processes[i].children_cpu_ms;
+	family_finish(&family);
+	return total;
+}
+
+void route_activity(struct call *call)
+{
+	uint64_t bytes = call->agent->traffic + roster_traffic(&call->agent->roster);
+	reply_json(call->exchange, json_pack("{sI sI}", "bytes", (json_int_t)bytes, "cpuMs",
+	                                     (json_int_t)descendants_cpu_ms()));
 }
 
 void route_tunnel(struct call *call)

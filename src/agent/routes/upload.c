@@ -26,7 +26,7 @@ static const int64_t no_time = INT64_MIN;
 
 struct upload {
 	struct exchange *exchange;
-	struct uploads *uploads;
+	struct agent *agent;
 	char *given_path;
 	char *target;
 	char *part; /* the temporary file; NULL for an upload in place */
@@ -64,8 +64,9 @@ static void write_piece(void *context, struct span bytes)
 		return;
 	}
 	if (upload->part)
-		uploads_note(upload->uploads, upload->part, upload->offset, bytes);
+		uploads_note(&upload->agent->uploads, upload->part, upload->offset, bytes);
 	upload->offset += bytes.length;
+	upload->agent->traffic += bytes.length;
 }
 
 static void reply_size(struct exchange *exchange, uint64_t size)
@@ -91,7 +92,7 @@ static struct upload *upload_create(const struct call *call, bool takes_body)
 	struct upload *upload = xmalloc(sizeof(*upload));
 	*upload = (struct upload){
 		.exchange = call->exchange,
-		.uploads = &call->agent->uploads,
+		.agent = call->agent,
 		.given_path = xstrdup(call->given_path),
 		.fd = -1,
 		.mode = -1,
@@ -168,7 +169,7 @@ void route_put_part(struct call *call)
 	         lseek(upload->fd, (off_t)offset, SEEK_SET) < 0)
 		fail(upload, errno);
 	else
-		uploads_note(upload->uploads, upload->part, offset, span_of(""));
+		uploads_note(&upload->agent->uploads, upload->part, offset, span_of(""));
 }
 
 void route_get_part(struct call *call)
@@ -184,7 +185,7 @@ void route_delete_part(struct call *call)
 	struct upload *upload = find_part(call, false);
 	if (!upload)
 		return;
-	uploads_forget(upload->uploads, upload->part);
+	uploads_forget(&upload->agent->uploads, upload->part);
 	if (unlink(upload->part) == 0 || errno == ENOENT)
 		reply_done(call->exchange);
 	else
@@ -193,7 +194,7 @@ void route_delete_part(struct call *call)
 
 static void reject(const struct upload *upload)
 {
-	uploads_forget(upload->uploads, upload->part);
+	uploads_forget(&upload->agent->uploads, upload->part);
 	unlink(upload->part);
 	reply_error(upload->exchange, 422, "checksum_mismatch",
 	            "What arrived for %s differs from what was sent", upload->given_path);
@@ -245,7 +246,7 @@ void route_commit(struct call *call)
 		reject(upload);
 		return;
 	}
-	struct digest *digest = uploads_take(upload->uploads, upload->part, &hashed);
+	struct digest *digest = uploads_take(&upload->agent->uploads, upload->part, &hashed);
 	upload->hashing = hashing_start(call->agent->server, upload->fd, hashed, size, digest,
 	                                finish_commit, upload);
 }

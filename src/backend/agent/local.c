@@ -3,6 +3,7 @@
 
 #include "backend/agent/operations.h"
 #include "backend/drivers.h"
+#include "backend/inspect/operations.h"
 #include "backend/wire/links.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
@@ -130,5 +131,6 @@ const struct driver local_driver = {
 	.jobs = &agent_job_operations,
 	.links = &socket_link_operations,
 	.files = &agent_file_operations,
+	.inspect = &agent_inspect_operations,
 	.reach = reach,
 };

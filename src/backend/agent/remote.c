@@ -1,6 +1,7 @@
 /* An agent at a URL. It is one sandbox, which answers to any name. */
 #include "backend/agent/operations.h"
 #include "backend/drivers.h"
+#include "backend/inspect/operations.h"
 #include "backend/wire/links.h"
 #include "backend/wire/refusal.h"
 #include "backend/wire/stock.h"
@@ -84,4 +85,5 @@ const struct driver agent_driver = {
 	.jobs = &agent_job_operations,
 	.links = &socket_link_operations,
 	.files = &agent_file_operations,
+	.inspect = &agent_inspect_operations,
 };

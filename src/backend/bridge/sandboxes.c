@@ -1,6 +1,7 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/bridge/operations.h"
 #include "backend/drivers.h"
+#include "backend/inspect/operations.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
 #include "backend/wire/stock.h"
@@ -10,7 +11,7 @@ enum {
 	PROBES_AT_ONCE = 8
 };
 
-struct census {
+struct roll_call {
 	struct call *call;
 	struct strv names;
 	struct sandbox *sandboxes;
@@ -18,10 +19,10 @@ struct census {
 	size_t answered;
 };
 
-static void release_census(void *context)
+static void release_roll_call(void *context)
 {
-	struct census *census = context;
-	strv_finish(&census->names);
+	struct roll_call *roll_call = context;
+	strv_finish(&roll_call->names);
 }
 
 static void note_state(struct call *probe, bool running)
@@ -31,32 +32,33 @@ static void note_state(struct call *probe, bool running)
 	call_end(probe, NULL);
 }
 
-static void continue_census(struct census *census);
+static void continue_roll_call(struct roll_call *roll_call);
 
 static void on_probed(void *context, const struct error *error)
 {
-	struct census *census = context;
+	struct roll_call *roll_call = context;
 	/* Trouble with one sandbox leaves its state unknown. Any other is the endpoint's. */
 	if (error && error->kind != ERROR_REMOTE && error->kind != ERROR_BUSY) {
-		call_end(census->call, error);
+		call_end(roll_call->call, error);
 		return;
 	}
-	census->answered++;
-	continue_census(census);
+	roll_call->answered++;
+	continue_roll_call(roll_call);
 }
 
-static void continue_census(struct census *census)
+static void continue_roll_call(struct roll_call *roll_call)
 {
-	struct call *call = census->call;
-	size_t count = census->names.count;
-	if (census->answered == count) {
-		call_return_sandboxes(call, census->sandboxes, count);
+	struct call *call = roll_call->call;
+	size_t count = roll_call->names.count;
+	if (roll_call->answered == count) {
+		call_return_sandboxes(call, roll_call->sandboxes, count);
 		return;
 	}
-	while (census->asked < count && census->asked - census->answered < PROBES_AT_ONCE) {
-		struct sandbox *sandbox = &census->sandboxes[census->asked++];
+	while (roll_call->asked < count &&
+	       roll_call->asked - roll_call->answered < PROBES_AT_ONCE) {
+		struct sandbox *sandbox = &roll_call->sandboxes[roll_call->asked++];
 		struct call *probe =
-			call_begin(call->backend, call->scope, sandbox->name, on_probed, census);
+			call_begin(call->backend, call->scope, sandbox->name, on_probed, roll_call);
 		probe->state = sandbox;
 		stock_ask_running(probe, note_state);
 	}
@@ -64,20 +66,20 @@ static void continue_census(struct census *census)
 
 static void list(struct call *call)
 {
-	struct census *census = scope_alloc(call->scope, sizeof(*census));
-	census->call = call;
-	scope_on_destroy(call->scope, release_census, census);
+	struct roll_call *roll_call = scope_alloc(call->scope, sizeof(*roll_call));
+	roll_call->call = call;
+	scope_on_destroy(call->scope, release_roll_call, roll_call);
 	struct error error;
-	if (!remembered_sandboxes(call_endpoint(call)->url, &census->names, &error)) {
+	if (!remembered_sandboxes(call_endpoint(call)->url, &roll_call->names, &error)) {
 		call_end(call, &error);
 		return;
 	}
-	census->sandboxes =
-		scope_alloc(call->scope, census->names.count * sizeof(*census->sandboxes));
-	for (size_t i = 0; i < census->names.count; i++)
-		census->sandboxes[i].name = census->names.items[i];
-	sandboxes_sort(census->sandboxes, census->names.count);
-	continue_census(census);
+	roll_call->sandboxes =
+		scope_alloc(call->scope, roll_call->names.count * sizeof(*roll_call->sandboxes));
+	for (size_t i = 0; i < roll_call->names.count; i++)
+		roll_call->sandboxes[i].name = roll_call->names.items[i];
+	sandboxes_sort(roll_call->sandboxes, roll_call->names.count);
+	continue_roll_call(roll_call);
 }
 
 static void remember_and_return(struct call *call, bool running)
@@ -149,4 +151,5 @@ const struct driver bridge_driver = {
 	.links = &socket_link_operations,
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
+	.inspect = &bridge_inspect_operations,
 };

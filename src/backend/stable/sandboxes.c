@@ -1,6 +1,7 @@
 /* Even asking whether a sandbox runs would start it, so nothing is asked. */
 #include "backend/bridge/operations.h"
 #include "backend/drivers.h"
+#include "backend/inspect/operations.h"
 #include "backend/stable/records.h"
 #include "backend/stable/stable.h"
 #include "backend/wire/endpoint.h"
@@ -89,4 +90,5 @@ const struct driver stable_driver = {
 	.links = &stable_session_link_operations,
 	.process_links = &stable_process_link_operations,
 	.files = &bridge_file_operations,
+	.inspect = &stable_inspect_operations,
 };

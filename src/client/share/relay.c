@@ -221,12 +221,13 @@ static void make_link(struct relay *relay, const char *bound, bool secure, const
 	free(link);
 }
 
-static bool listen_on_tcp(struct listener *listener, const char *address, struct error *error)
+static bool listen_on_tcp(struct server_listener *listener, const char *address,
+                          struct error *error)
 {
 	if (!address)
 		address = "127.0.0.1:0";
 	if (strncmp(address, "unix:", 5) != 0 && strncmp(address, "fd:", 3) != 0)
-		return listener_open(listener, address, error);
+		return server_listener_open(listener, address, error);
 	error_set(error, ERROR_USAGE, "a link cannot lead to \"%s\"", address);
 	return error_advise(error, "give ADDR:PORT, such as 127.0.0.1:8080");
 }
@@ -251,7 +252,7 @@ static bool start_audience(struct relay *relay, const struct relay_options *opti
 		.incoming = -1,
 		.outgoing = -1,
 	};
-	struct listener listener = {.fd = -1};
+	struct server_listener listener = {.fd = -1};
 	if (!open_pipe(&audience.incoming, &relay->to_audience, error) ||
 	    !open_pipe(&relay->from_audience, &audience.outgoing, error) ||
 	    !listen_on_tcp(&listener, options->address, error)) {

@@ -1,29 +1,16 @@
-#include <limits.h>
-
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "client/manage.h"
 
 static bool signal_pid(struct invocation *invocation, int number, struct error *error)
 {
-	const char *text = arguments_value(invocation->arguments, "pid");
-	uint64_t pid;
-	if (!parse_number(span_of(text), INT_MAX, &pid) || pid == 0) {
-		error_set(error, ERROR_USAGE, "--pid cannot be \"%s\"", text);
-		return error_advise(error,
-		                    "give a process's number, as ps shows it in the sandbox");
-	}
-	/* Any TARGET will do: only its sandbox counts. */
-	struct target target;
-	if (!target_parse(invocation->arguments->operands[0], TARGET_WITH_NAME, &target, error))
-		return false;
-	target.name[0] = '\0';
 	struct sandbox_ref sandbox;
-	if (!lookup_sandbox(invocation, target_format(&target).text, &sandbox, error))
+	int pid;
+	if (!lookup_pid(invocation, &sandbox, &pid, error))
 		return false;
 	struct outcome outcome = {0};
-	client_signal_pid(invocation->client, invocation->scope, &sandbox, (int)pid, number,
-	                  outcome_set, &outcome);
+	client_signal_pid(invocation->client, invocation->scope, &sandbox, pid, number, outcome_set,
+	                  &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 

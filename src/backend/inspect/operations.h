@@ -1,0 +1,13 @@
+/* The operations of backend/inspect.h, for each kind of endpoint. */
+#pragma once
+
+#include "backend/driver.h"
+
+extern const struct inspect_operations agent_inspect_operations;
+extern const struct inspect_operations bridge_inspect_operations;
+extern const struct inspect_operations stable_inspect_operations;
+
+/* The parts of the bridge's table that have a file of their own. */
+operation tunnels_expose, tunnels_unexpose, tunnels_list, tunnels_list_unchecked;
+/* Ends the call with ERROR_STOPPED. */
+void inspect_end_stopped(struct call *call);

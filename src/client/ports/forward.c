@@ -1,0 +1,127 @@
+#include "client/ports/forward.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "backend/inspect.h"
+#include "client/task.h"
+#include "net/descriptor.h"
+#include "server/listener.h"
+
+enum {
+	CONNECTION_LIMIT = 256,
+	ACCEPT_RETRY_MS = 100,
+};
+
+struct forward {
+	struct task task;
+	struct forward_request request;
+	const struct forward_callbacks *callbacks;
+	struct server_listener listener;
+	struct loop_watch *watch;
+	struct loop_timer *accept_retry;
+	size_t connections;
+};
+
+static void report_failure(struct task *task, const struct error *error)
+{
+	((struct forward *)task)->callbacks->listening(task->context, error, 0);
+}
+
+static void on_connection_ended(void *context, const struct error *error)
+{
+	struct forward *forward = context;
+	forward->connections--;
+	/* Browsers reset their own connections all the time. */
+	if (error && error->kind != ERROR_CANCELLED)
+		forward->callbacks->connection_failed(forward->task.context, error);
+}
+
+static void resume_accepting(void *context)
+{
+	struct forward *forward = context;
+	loop_watch_set(forward->watch, LOOP_READABLE);
+}
+
+static void on_listener_ready(void *context, unsigned events)
+{
+	struct forward *forward = context;
+	struct task *task = &forward->task;
+	int fd = accept4(forward->listener.fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	if (fd < 0) {
+		/* Out of descriptors, the listener stays readable, and would spin. */
+		loop_watch_set(forward->watch, 0);
+		loop_timer_start(forward->accept_retry, errno == EAGAIN ? 0 : ACCEPT_RETRY_MS);
+		return;
+	}
+	/* Refusing, where waiting might seem kinder, also ends a port's loop back to itself. */
+	if (forward->connections == CONNECTION_LIMIT) {
+		close(fd);
+		struct error error;
+		error_set(&error, ERROR_LIMIT, "refused a connection, since %d are open",
+		          CONNECTION_LIMIT);
+		forward->callbacks->connection_failed(task->context, &error);
+		return;
+	}
+	int yes = 1;
+	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));
+	forward->connections++;
+	backend_connect_port(task->backend, task->scope, task->sandbox.name, forward->request.port,
+	                     fd, on_connection_ended, forward);
+}
+
+static bool listen_on(struct forward *forward, int port, struct error *error)
+{
+	char address[32];
+	snprintf(address, sizeof(address), "127.0.0.1:%d", port);
+	return server_listener_open(&forward->listener, address, error);
+}
+
+static bool open_listener(struct forward *forward, struct error *error)
+{
+	const struct forward_request *request = &forward->request;
+	struct ref_text sandbox = task_sandbox_text(&forward->task);
+	if (!backend_can(forward->task.backend, CAN_FORWARD_PORTS)) {
+		error_set(error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot forward ports",
+		          backend_name(forward->task.backend), backend_kind(forward->task.backend));
+		return error_advise(error,
+		                    "give the port a URL with: dunemux expose %s %d --public",
+		                    sandbox.text, request->port);
+	}
+	return listen_on(forward, request->local_port, error) ||
+	       (request->any_if_taken && listen_on(forward, 0, error)) ||
+	       error_advise(error, "choose another, or 0 for any: dunemux forward %s 0:%d",
+	                    sandbox.text, request->port);
+}
+
+static void on_probed(void *context, const struct error *failure)
+{
+	struct forward *forward = context;
+	struct scope *scope = forward->task.scope;
+	struct error error;
+	if (failure || !open_listener(forward, &error)) {
+		task_fail(&forward->task, failure ? failure : &error);
+		return;
+	}
+	descriptor_own(scope, forward->listener.fd);
+	forward->watch = loop_watch_create(scope, forward->listener.fd, on_listener_ready, forward);
+	forward->accept_retry = loop_timer_create(scope, resume_accepting, forward);
+	resume_accepting(forward);
+	forward->callbacks->listening(forward->task.context, NULL, forward->listener.port);
+}
+
+void forward_start(struct client *client, struct scope *scope,
+                   const struct forward_request *request, const struct forward_callbacks *callbacks,
+                   void *context)
+{
+	struct forward *forward =
+		task_create(client, scope, sizeof(*forward), report_failure, context);
+	forward->request = *request;
+	forward->callbacks = callbacks;
+	if (task_aim(&forward->task, request->sandbox.endpoint, request->sandbox.name))
+		backend_probe(forward->task.backend, forward->task.scope, on_probed, forward);
+}

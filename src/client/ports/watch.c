@@ -1,0 +1,92 @@
+#include "client/ports/watch.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "backend/inspect.h"
+#include "base/text.h"
+#include "client/client.h"
+#include "client/poller.h"
+
+struct port_set {
+	unsigned char bits[(UINT16_MAX + 1) / CHAR_BIT];
+};
+
+struct port_watch {
+	struct poller poller;
+	struct sandbox_ref sandbox;
+	bool has_looked;
+	struct port_set listening;
+	port_appeared *appeared;
+	void *context;
+};
+
+/* Returns whether it was not there before. */
+static bool port_set_add(struct port_set *set, int port)
+{
+	unsigned char bit = (unsigned char)(1U << port % CHAR_BIT);
+	bool is_new = !(set->bits[port / CHAR_BIT] & bit);
+	set->bits[port / CHAR_BIT] |= bit;
+	return is_new;
+}
+
+/* Returns false if the watch has gone. */
+static bool announce(struct port_watch *watch, const struct census *census, struct port_info port)
+{
+	const struct process_info *process = census_find(census, port.pid);
+	char program[4 * sizeof(process->name)];
+	text_copy_printable(program, sizeof(program), span_of(process ? process->name : ""));
+	struct scope_guard guard;
+	scope_guard_begin(&guard, watch->poller.scope);
+	watch->appeared(watch->context, port.port, program);
+	return scope_guard_end(&guard);
+}
+
+static void on_census(void *context, const struct error *error, const struct census *census)
+{
+	struct port_watch *watch = context;
+	poller_answered(&watch->poller, error);
+	if (error && error->kind != ERROR_STOPPED)
+		return;
+	struct port_set known = watch->listening;
+	bool is_news = watch->has_looked;
+	watch->has_looked = true;
+	memset(&watch->listening, 0, sizeof(watch->listening));
+	for (size_t i = 0; census && i < census->port_count; i++) {
+		struct port_info port = census->ports[i];
+		port_set_add(&watch->listening, port.port);
+		if (port_set_add(&known, port.port) && is_news && !announce(watch, census, port))
+			return;
+	}
+}
+
+static void on_probed(void *context, const struct error *error)
+{
+	struct port_watch *watch = context;
+	struct poller *poller = &watch->poller;
+	if (error)
+		poller_answered(poller, error);
+	else if (backend_can(poller->backend, CAN_FORWARD_PORTS))
+		backend_take_census(poller->backend, poller->scope, watch->sandbox.name,
+		                    CENSUS_LISTENERS, on_census, watch);
+}
+
+static void ask(struct poller *poller)
+{
+	backend_probe(poller->backend, poller->scope, on_probed,
+	              CONTAINER_OF(poller, struct port_watch, poller));
+}
+
+void port_watch_start(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
+                      port_appeared *appeared, void *context)
+{
+	struct error ignored;
+	struct backend *backend = client_endpoint(client, sandbox->endpoint, &ignored);
+	if (!backend)
+		return;
+	struct port_watch *watch = scope_alloc(scope, sizeof(*watch));
+	watch->sandbox = *sandbox;
+	watch->appeared = appeared;
+	watch->context = context;
+	poller_init(&watch->poller, scope, backend, ask);
+}

@@ -1,0 +1,15 @@
+/* From a census to the rows of a tree. No I/O. */
+#pragma once
+
+#include "client/processes/tree.h"
+
+/* Zero-filled is empty. */
+struct arrangement {
+	struct census census;
+	struct process_row *rows; /* one for each process of the census */
+	int *ports;
+};
+
+void arrangement_finish(struct arrangement *arrangement);
+/* Copies a sorted census in place of the last one, against which CPU use is measured. */
+void arrangement_update(struct arrangement *arrangement, const struct census *census);

@@ -1,0 +1,102 @@
+#include "client/processes/tree.h"
+
+#include "backend/inspect.h"
+#include "client/changes.h"
+#include "client/client.h"
+#include "client/poller.h"
+#include "client/processes/arrange.h"
+
+struct process_tree {
+	struct poller poller;
+	struct change_listener listener;
+	struct client *client;
+	struct sandbox_ref sandbox;
+	struct arrangement arrangement;
+	void (*changed)(void *context);
+	void *context;
+};
+
+static bool keeps_current(const struct process_tree *tree)
+{
+	return tree->poller.backend && backend_can(tree->poller.backend, CAN_LIST_CHEAPLY);
+}
+
+static void on_census(void *context, const struct error *error, const struct census *census)
+{
+	struct process_tree *tree = context;
+	if (census)
+		arrangement_update(&tree->arrangement, census);
+	else if (error->kind == ERROR_STOPPED)
+		arrangement_finish(&tree->arrangement);
+	poller_answered(&tree->poller, error);
+	if (!keeps_current(tree) && !tree->poller.stale)
+		loop_timer_stop(tree->poller.timer);
+	tree->changed(tree->context);
+}
+
+static void ask(struct poller *poller)
+{
+	struct process_tree *tree = CONTAINER_OF(poller, struct process_tree, poller);
+	poller->backend = client_endpoint(tree->client, tree->sandbox.endpoint, &poller->error);
+	if (poller->backend) {
+		backend_take_census(poller->backend, poller->scope, tree->sandbox.name,
+		                    CENSUS_EVERYTHING, on_census, tree);
+		return;
+	}
+	poller->asking = false;
+	poller->loaded = true;
+	tree->changed(tree->context);
+}
+
+static void on_sandbox_changed(struct change_listener *listener, const struct sandbox_ref *sandbox)
+{
+	struct process_tree *tree = CONTAINER_OF(listener, struct process_tree, listener);
+	if (sandbox_ref_equals(sandbox, &tree->sandbox))
+		process_tree_refresh(tree);
+}
+
+static void ignore_endpoints(struct change_listener *listener)
+{
+}
+
+static void release(void *context)
+{
+	struct process_tree *tree = context;
+	list_remove(&tree->listener.link);
+	arrangement_finish(&tree->arrangement);
+}
+
+struct process_tree *process_tree_create(struct client *client, struct scope *scope,
+                                         const struct sandbox_ref *sandbox,
+                                         void (*changed)(void *context), void *context)
+{
+	struct process_tree *tree = scope_alloc(scope, sizeof(*tree));
+	*tree = (struct process_tree){
+		.listener = {.sandbox_changed = on_sandbox_changed,
+	                     .endpoints_changed = ignore_endpoints},
+		.client = client,
+		.sandbox = *sandbox,
+		.changed = changed,
+		.context = context,
+	};
+	scope_on_destroy(scope, release, tree);
+	client_listen(client, &tree->listener);
+	poller_init(&tree->poller, scope, NULL, ask);
+	return tree;
+}
+
+void process_tree_refresh(struct process_tree *tree)
+{
+	poller_refresh(&tree->poller);
+}
+
+struct process_listing process_tree_read(const struct process_tree *tree)
+{
+	return (struct process_listing){
+		.loaded = tree->poller.loaded,
+		.keeps_current = keeps_current(tree),
+		.error = poller_error(&tree->poller),
+		.rows = tree->arrangement.rows,
+		.count = tree->arrangement.census.process_count,
+	};
+}
