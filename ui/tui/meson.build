@@ -1,1 +1,59 @@
-tui_dep = declare_dependency(include_directories: [src_inc, ui_inc])
+subdir('widgets')
+subdir('copy')
+
+tui_sources = files(
+  'actions/arrangement.c',
+  'actions/errand.c',
+  'actions/general.c',
+  'actions/jobs.c',
+  'actions/palette.c',
+  'actions/panes.c',
+  'actions/sandboxes.c',
+  'actions/scrollback.c',
+  'actions/tabs.c',
+  'actions/transfers.c',
+  'app/app.c',
+  'app/farewell.c',
+  'app/modal.c',
+  'app/notice.c',
+  'app/pacer.c',
+  'app/pointer.c',
+  'app/router.c',
+  'app/screen.c',
+  'app/settings.c',
+  'app/status_facts.c',
+  'app/status_line.c',
+  'app/tab_strip.c',
+  'app/view.c',
+  'keys/action.c',
+  'keys/keymap.c',
+  'layout/geometry.c',
+  'layout/layout.c',
+  'layout/presets.c',
+  'sidebar/rows.c',
+  'sidebar/sidebar.c',
+  'sidebar/sidebar_keys.c',
+  'tui.c',
+  'views/help.c',
+  'views/job_text.c',
+  'views/placard.c',
+  'views/scrollback.c',
+  'views/session.c',
+  'views/session_draw.c',
+  'views/session_input.c',
+  'views/starting.c',
+  'views/vacant.c',
+  'workspace/open.c',
+  'workspace/panes.c',
+  'workspace/saved.c',
+  'workspace/saver.c',
+  'workspace/workspace.c',
+)
+
+tui_needs = [client_dep, copy_dep, widgets_dep]
+tui_lib = static_library('tui', tui_sources, include_directories: ui_inc, dependencies: tui_needs)
+tui_dep = declare_dependency(
+  include_directories: ui_inc,
+  link_with: tui_lib,
+  dependencies: tui_needs,
+)

@@ -4,9 +4,12 @@
 #include "base/buffer.h"
 #include "client/start.h"
 
+struct endpoints;
+
 /* All of it is borrowed until `tui_run` returns. */
 struct tui_options {
 	struct client *client;
+	struct endpoints *endpoints; /* the stored ones; NULL if they are not to be edited */
 	const char *config_path; /* for reloading; NULL for the usual place */
 
 	/* At most one of these. With neither, the TUI opens as it was left. */

@@ -1,0 +1,51 @@
+#include "tui/actions/errand.h"
+
+#include <stdlib.h>
+
+#include "client/inventory.h"
+#include "net/scope.h"
+#include "tui/app/app.h"
+
+struct errand *errand_begin(struct app *app, const struct job_ref *subject)
+{
+	struct scope *scope = scope_create(app->scope);
+	struct errand *errand = scope_alloc(scope, sizeof(*errand));
+	*errand = (struct errand){app, scope, *subject, "Done"};
+	return errand;
+}
+
+void errand_on_success(struct errand *errand, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	errand->success = scope_strdup(errand->scope, text);
+	free(text);
+}
+
+void errand_done(void *context, const struct error *error)
+{
+	struct errand *errand = context;
+	struct workspace *workspace = &errand->app->workspace;
+	if (error)
+		notice_error(errand->app, error);
+	else
+		notice_show(errand->app, TONE_GOOD, "%s", errand->success);
+	int pane;
+	while (!error && errand->closes_panes &&
+	       (pane = workspace_find(workspace, &errand->subject)) != NO_PANE)
+		view_close(workspace_view(workspace, pane));
+	scope_destroy(errand->scope);
+}
+
+struct ref_text subject_text(struct app *app, const struct job_ref *subject)
+{
+	if (!subject->id[0])
+		return sandbox_ref_format(app->client, &subject->sandbox, NULL);
+	const struct job *job = inventory_find_job(app->inventory, subject);
+	struct view *view = workspace_view(&app->workspace, workspace_find(&app->workspace, subject));
+	if (!job && view)
+		return view_describe(view).title;
+	return sandbox_ref_format(app->client, &subject->sandbox, job ? job_label(job).text : subject->id);
+}

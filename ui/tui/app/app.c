@@ -1,0 +1,256 @@
+#include "tui/app/app.h"
+
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "client/client.h"
+#include "client/inventory.h"
+#include "net/loop.h"
+#include "tui/actions/transfers.h"
+#include "tui/app/farewell.h"
+#include "tui/app/modal.h"
+#include "tui/app/pacer.h"
+#include "tui/app/router.h"
+#include "tui/app/screen.h"
+#include "tui/app/settings.h"
+#include "tui/sidebar/sidebar.h"
+#include "tui/workspace/open.h"
+#include "tui/workspace/saver.h"
+
+static void on_input(void *context, const struct input_event *event)
+{
+	struct app *app = context;
+	if (!app->leaving)
+		router_input(app->router, event);
+}
+
+static void on_resized(void *context)
+{
+	app_changed(context);
+}
+
+static void on_palette_changed(void *context)
+{
+	settings_apply_theme(context);
+}
+
+static void on_ended(void *context, int signal_number)
+{
+	app_leave(context);
+}
+
+static const struct tty_callbacks tty_callbacks = {
+	.input = on_input,
+	.resized = on_resized,
+	.palette_changed = on_palette_changed,
+	.ended = on_ended,
+};
+
+static void on_inventory_changed(void *context)
+{
+	app_refresh(context);
+}
+
+static void on_frame(void *context)
+{
+	struct app *app = context;
+	app_settle(app);
+	if (!app->leaving)
+		screen_paint(app);
+}
+
+struct app *app_create(const struct tui_options *options, struct error *error)
+{
+	struct loop *loop = client_loop(options->client);
+	struct app *app = xcalloc(1, sizeof(*app));
+	app->tty = tty_open(loop, &tty_callbacks, app, error);
+	if (!app->tty) {
+		free(app);
+		return NULL;
+	}
+	app->options = *options;
+	app->client = options->client;
+	app->scope = scope_create(loop_scope(loop));
+	list_init(&app->modals);
+	app->pacer = pacer_create(app->scope, on_frame, app);
+	app->router = router_create(app);
+	app->inventory = inventory_create(app->client, on_inventory_changed, app);
+	app->transfers = transfer_queue_create(loop, transfers_report, app);
+	app->sidebar = sidebar_create(app);
+	settings_apply(app);
+	if (!options->bare && !options->read_only)
+		app->saver = saver_restore(app);
+	open_first(app);
+	app_settle(app);
+	return app;
+}
+
+bool app_conclude(struct app *app, struct buffer *farewell, struct error *error)
+{
+	app_settle(app);
+	struct error unsaved;
+	if (app->saver && !saver_flush(app->saver, &unsaved))
+		buffer_printf(&app->last_words, "The layout was not saved: %s\n", unsaved.cause);
+	if (app->failure.kind != ERROR_NONE) {
+		*error = app->failure;
+		return false;
+	}
+	farewell_compose(app, farewell);
+	return true;
+}
+
+void app_destroy(struct app *app)
+{
+	view_destroy(app->cover);
+	workspace_finish(&app->workspace);
+	scope_destroy(app->scope);
+	transfer_queue_destroy(app->transfers);
+	inventory_destroy(app->inventory);
+	settings_finish(app);
+	tty_close(app->tty);
+	free(app->notice.text);
+	buffer_finish(&app->copied);
+	buffer_finish(&app->last_words);
+	free(app);
+}
+
+bool app_is_busy(const struct app *app)
+{
+	return modal_top(app) || transfer_queue_unfinished(app->transfers) > 0;
+}
+
+void app_leave(struct app *app)
+{
+	app->leaving = true;
+	loop_stop(client_loop(app->client));
+}
+
+void app_fail(struct app *app, const struct error *error)
+{
+	app->failure = *error;
+	app_leave(app);
+}
+
+void app_redraw(struct app *app)
+{
+	pacer_request(app->pacer);
+}
+
+void app_changed(struct app *app)
+{
+	app->unsettled = true;
+	pacer_hurry(app->pacer);
+}
+
+static void add_watched(struct buffer *refs, const struct sandbox_ref *sandbox)
+{
+	if (sandbox->name[0])
+		buffer_append(refs, sandbox, sizeof(*sandbox));
+}
+
+static void add_running_sandboxes(struct app *app, struct buffer *refs)
+{
+	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
+		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
+		for (size_t k = 0; k < listing.count; k++) {
+			struct sandbox_ref ref =
+				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
+			if (listing.sandboxes[k].state == SANDBOX_RUNNING)
+				add_watched(refs, &ref);
+		}
+	}
+}
+
+static void watch_what_is_shown(struct app *app)
+{
+	struct buffer refs = {0};
+	for (size_t i = 0; i < app->workspace.pane_count; i++)
+		add_watched(&refs, &app->workspace.panes[i].view->subject.sandbox);
+	add_watched(&refs, &app->sidebar->subject.sandbox);
+	const struct modal *modal = modal_top(app);
+	if (modal && modal->lists_every_job)
+		add_running_sandboxes(app, &refs);
+	inventory_watch(app->inventory, (const struct sandbox_ref *)refs.data,
+	                refs.length / sizeof(struct sandbox_ref));
+	buffer_finish(&refs);
+}
+
+void app_settle(struct app *app)
+{
+	if (!app->unsettled)
+		return;
+	while (app->unsettled) {
+		app->unsettled = false;
+		view_reap(&app->cover);
+		workspace_reap(&app->workspace);
+		if (app->workspace.pane_count == 0)
+			open_vacancy(app);
+		screen_arrange(app);
+	}
+	sidebar_follow(app->sidebar);
+	router_follow_focus(app->router);
+	watch_what_is_shown(app);
+	if (app->saver && !router_is_dragging(app->router))
+		saver_update(app->saver);
+}
+
+void app_refresh(struct app *app)
+{
+	for (size_t i = 0; i < app->workspace.pane_count; i++)
+		view_refresh(app->workspace.panes[i].view);
+	view_refresh(app->sidebar);
+	view_refresh(app->cover);
+	LIST_FOR_EACH(struct modal, modal, &app->modals, link) {
+		if (modal->refresh)
+			modal->refresh(modal);
+	}
+	app_changed(app);
+}
+
+uint64_t app_now(const struct app *app)
+{
+	return loop_now(client_loop(app->client));
+}
+
+void app_cover(struct app *app, struct view *view)
+{
+	if (app->cover)
+		view_push(app->cover, view);
+	else
+		app->cover = view;
+	app_changed(app);
+}
+
+void app_show_panes(struct app *app)
+{
+	app->sidebar_focused = false;
+	if (app->cover)
+		view_close(app->cover);
+	app_changed(app);
+}
+
+struct view *app_focused_view(struct app *app)
+{
+	return view_top(app->cover ? app->cover : app_subject_view(app));
+}
+
+struct view *app_subject_view(struct app *app)
+{
+	struct view *subject = app->sidebar_focused ? app->sidebar : workspace_focused(&app->workspace);
+	for (struct view *cover = app->cover; cover; cover = cover->above) {
+		if (!cover->type->floats)
+			subject = cover;
+	}
+	return subject;
+}
+
+void app_copy(struct app *app, const char *what, struct span text)
+{
+	buffer_truncate(&app->copied, 0);
+	buffer_append_span(&app->copied, text);
+	struct error error;
+	if (tty_copy(app->tty, text, &error))
+		notice_show(app, TONE_GOOD, "%s (%s)", what, format_size(text.length).text);
+	else
+		notice_error(app, &error);
+}

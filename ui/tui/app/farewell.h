@@ -1,0 +1,9 @@
+/* What the user is told once the terminal is theirs again. */
+#pragma once
+
+#include "base/buffer.h"
+
+struct app;
+
+/* Adds whole lines, safe to print. */
+void farewell_compose(struct app *app, struct buffer *out);

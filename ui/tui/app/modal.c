@@ -1,0 +1,52 @@
+#include "tui/app/modal.h"
+
+#include <stdlib.h>
+
+#include "net/scope.h"
+#include "tui/app/app.h"
+
+static void release(void *context)
+{
+	struct modal *modal = context;
+	list_remove(&modal->link);
+	dialog_destroy(modal->dialog);
+}
+
+struct modal *modal_open(struct app *app, struct dialog *dialog, modal_accepted *accepted)
+{
+	struct scope *scope = scope_create(app->scope);
+	struct modal *modal = scope_alloc(scope, sizeof(*modal));
+	*modal = (struct modal){.app = app, .scope = scope, .dialog = dialog, .accepted = accepted};
+	const struct view *view = app_subject_view(app);
+	if (view)
+		modal->subject = view->subject;
+	list_append(&app->modals, &modal->link);
+	scope_on_destroy(scope, release, modal);
+	app_changed(app);
+	return modal;
+}
+
+struct modal *modal_top(const struct app *app)
+{
+	if (list_empty(&app->modals))
+		return NULL;
+	return CONTAINER_OF(app->modals.previous, struct modal, link);
+}
+
+void modal_input(struct modal *modal, const struct input_event *event)
+{
+	app_changed(modal->app);
+	enum dialog_state state = dialog_input(modal->dialog, event);
+	if (state == DIALOG_OPEN)
+		return;
+	if (state == DIALOG_CANCELLED || !modal->accepted || modal->accepted(modal))
+		scope_destroy(modal->scope);
+}
+
+bool modal_refuse(struct modal *modal, const struct error *error)
+{
+	char *text = xasprintf("%s%s%s", error->cause, error->next_step[0] ? "; " : "", error->next_step);
+	prompt_complain(modal->dialog, text);
+	free(text);
+	return false;
+}

@@ -1,0 +1,123 @@
+#include "tui/app/screen.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "client/attachment.h"
+#include "client/client.h"
+#include "tui/app/app.h"
+#include "tui/app/modal.h"
+#include "tui/app/router.h"
+#include "tui/app/status_line.h"
+#include "tui/workspace/panes.h"
+
+enum {
+	SIDEBAR_FROM_COLS = 80,
+	SIDEBAR_MIN_COLS = 20, /* these two include its border */
+	SIDEBAR_MAX_COLS = 32,
+	STATUS_FROM_ROWS = 4,
+};
+
+static bool docks_sidebar(const struct app *app, int cols)
+{
+	if (app->options.bare || app->sidebar_choice == SIDEBAR_HIDDEN)
+		return false;
+	if (app->sidebar_choice == SIDEBAR_SHOWN)
+		return cols >= 2 * SIDEBAR_MIN_COLS;
+	return client_config(app->client)->sidebar && cols >= SIDEBAR_FROM_COLS;
+}
+
+static struct regions divide(const struct app *app, struct area screen)
+{
+	int status_rows = !app->options.bare && screen.rows >= STATUS_FROM_ROWS;
+	int sidebar_cols = MAX(SIDEBAR_MIN_COLS, MIN(screen.cols / 5, SIDEBAR_MAX_COLS));
+	struct regions regions = {
+		.main = area_part(screen, 0, 0, screen.cols, screen.rows - status_rows),
+		.status = area_part(screen, 0, screen.rows - status_rows, screen.cols, status_rows),
+		.sidebar_docked = docks_sidebar(app, screen.cols),
+	};
+	if (!regions.sidebar_docked && !app->sidebar_focused)
+		sidebar_cols = 0;
+	int panes_from = regions.sidebar_docked ? sidebar_cols : 0;
+	regions.sidebar = area_part(regions.main, 0, 0, sidebar_cols, screen.rows);
+	regions.panes = area_part(regions.main, panes_from, 0, screen.cols, screen.rows);
+	return regions;
+}
+
+/* The highest cover that hides all beneath it, or NULL. */
+static struct view *opaque_cover(struct app *app)
+{
+	struct view *opaque = NULL;
+	for (struct view *cover = app->cover; cover; cover = cover->above) {
+		if (!cover->type->floats)
+			opaque = cover;
+	}
+	return opaque;
+}
+
+void screen_arrange(struct app *app)
+{
+	app->regions = divide(app, canvas_area(tty_canvas(app->tty)));
+	for (size_t i = 0; i < app->workspace.pane_count; i++)
+		view_hide(app->workspace.panes[i].view);
+	view_hide(app->sidebar);
+	view_place(app->cover, app->regions.main);
+	if (opaque_cover(app))
+		return;
+	panes_arrange(app);
+	if (app->regions.sidebar.cols > 0)
+		view_place(app->sidebar, app->regions.sidebar);
+}
+
+static void draw_views(struct app *app)
+{
+	const struct view *focused = modal_top(app) ? NULL : app_focused_view(app);
+	struct view *cover = opaque_cover(app);
+	if (!cover) {
+		panes_draw(app, focused);
+		if (app->sidebar->visible)
+			app->sidebar->type->draw(app->sidebar, focused == app->sidebar);
+		cover = app->cover;
+	}
+	for (; cover; cover = cover->above)
+		cover->type->draw(cover, focused == cover);
+}
+
+static void update_reports(struct app *app)
+{
+	struct tty_reports reports = {.mouse = app->mouse};
+	const struct view *view = app_focused_view(app);
+	if (view->attachment && !modal_top(app) && !app->options.read_only) {
+		const struct terminal_modes *modes =
+			terminal_modes(attachment_terminal(view->attachment));
+		/* With our own use of the mouse off, a program that asks for it still gets it. */
+		reports.mouse |= modes->mouse_tracking != MOUSE_TRACKING_OFF;
+		reports.mouse_motion = modes->mouse_tracking == MOUSE_TRACKING_MOTION;
+		reports.kitty_flags = modes->kitty_flags;
+	}
+	tty_set_reports(app->tty, reports);
+}
+
+static void update_title(struct app *app)
+{
+	struct view_label label = view_describe(workspace_focused(&app->workspace));
+	char title[2 * sizeof(label.title.text)];
+	snprintf(title, sizeof(title), "%s%s%s", label.title.text, label.detail ? ": " : "",
+	         label.detail ? label.detail : "");
+	tty_set_title(app->tty, title);
+}
+
+void screen_paint(struct app *app)
+{
+	canvas_clear(tty_canvas(app->tty));
+	draw_views(app);
+	status_line_draw(app);
+	struct modal *modal = modal_top(app);
+	if (modal)
+		dialog_draw(modal->dialog, app->regions.main, &app->theme);
+	if (router_awaits_command(app->router))
+		status_line_draw_commands(app);
+	update_reports(app);
+	update_title(app);
+	tty_present(app->tty);
+}

@@ -1,0 +1,98 @@
+/*
+ * A view is whatever fills an area and takes input: a pane's content, something laid over that
+ * content, the side panes, or a screen that covers them all. Each kind is one `view_type`.
+ *
+ * A view's struct starts with a `struct view`, and goes with the view's scope. Closing only marks
+ * it, so a view may close itself from any callback: it is destroyed when the app next settles.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "client/ref.h"
+#include "tui/widgets/frame.h"
+
+struct app;
+struct attachment;
+struct view;
+
+enum tone {
+	TONE_PLAIN,
+	TONE_GOOD,
+	TONE_WARNING,
+	TONE_DANGER,
+};
+
+/* What the title row and the tab say. Each view of a stack may add to it, from the bottom up. */
+struct view_label {
+	struct ref_text title; /* "web/build" */
+	struct ref_text name;  /* "build" */
+	const char *detail;    /* borrowed, as is `mode`; both may be NULL */
+	const char *mode;      /* something that changes what keys do: "copy" */
+	char state[48];        /* "reconnecting", "exit 1" */
+	enum tone tone;        /* of `state` */
+};
+
+/* Any function but `draw` may be NULL. */
+struct view_type {
+	void (*draw)(struct view *view, bool focused);
+	/* A paste comes as three events, with all of its text in the second. */
+	void (*input)(struct view *view, const struct input_event *event);
+	/* It is on screen for the first time, or at a new size. The area may be empty. */
+	void (*resized)(struct view *view);
+	/* The inventory, the config or the outer terminal's colours have changed. */
+	void (*refresh)(struct view *view);
+	void (*describe)(struct view *view, struct view_label *label);
+	/* The keys for the status line; borrowed until the next call. */
+	const struct hint *(*hints)(struct view *view, size_t *count);
+
+	/* A pane's content with these three, listed in workspace/saved.c, outlasts the client. */
+	const char *kind;
+	void (*save)(struct view *view, json_t *object);
+	struct view *(*restore)(struct app *app, const json_t *object); /* NULL if damaged */
+
+	bool floats; /* as a cover, it leaves some of the screen beneath it showing */
+};
+
+struct view {
+	const struct view_type *type;
+	struct app *app;
+	struct scope *scope;
+
+	/* What actions apply to while it has the focus. The id, or all of it, may be empty. */
+	struct job_ref subject;
+	struct attachment *attachment; /* the one that it shows, if any */
+
+	struct area area; /* where it is, or last was; no canvas until it is first shown */
+	bool visible;
+
+	struct view *above; /* laid over it, and closed with it */
+	struct view *successor;
+	bool closed;
+};
+
+/* Returns a zero-filled struct of `size` bytes. It must then be shown somewhere. */
+NEVER_NULL void *view_create(struct app *app, const struct view_type *type, size_t size);
+void view_close(struct view *view);
+/* Closes `view`, and shows `successor` in its place. */
+void view_replace(struct view *view, struct view *successor);
+/* Lays `above` over the stack that `view` is in. */
+void view_push(struct view *view, struct view *above);
+/* Asks for a frame, unless the view is hidden. */
+void view_redraw(struct view *view);
+/* "not isolated" or "host network", if its sandbox reaches that much of this machine; or NULL. */
+const char *view_exposure(const struct view *view);
+
+/* The rest is for whoever holds a stack of views, by its bottom one. That may be NULL. */
+struct view *view_top(struct view *view);
+void view_destroy(struct view *view);
+/* Destroys the closed ones. */
+void view_reap(struct view **stack);
+void view_place(struct view *view, struct area area);
+void view_hide(struct view *view);
+void view_refresh(struct view *view);
+struct view_label view_describe(struct view *view);
+/* To this very view. */
+void view_input(struct view *view, const struct input_event *event);
+
+struct style tone_style(const struct theme *theme, enum tone tone);

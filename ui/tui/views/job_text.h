@@ -1,0 +1,11 @@
+/* A few words about a job, for titles and lists. All are safe to print. */
+#pragma once
+
+#include "base/units.h"
+#include "tui/app/view.h"
+
+/* What is running in it: "vim". */
+struct short_text job_program(const struct job *job);
+/* "exit 1", "SIGTERM", "timed out". */
+struct short_text exit_text(struct exit_status exit);
+enum tone exit_tone(struct exit_status exit);

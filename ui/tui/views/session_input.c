@@ -1,0 +1,138 @@
+#include <sys/param.h>
+
+#include "tui/app/app.h"
+#include "tui/keys/keymap.h"
+#include "tui/views/scrollback.h"
+#include "tui/views/session_state.h"
+
+enum {
+	/* An echo may come in pieces. More than this is output, and is paced as output is. */
+	ECHO_FRAMES = 2,
+	KEPT_CAPACITY = 4096,
+};
+
+static const struct terminal_modes *modes_of(const struct session *session)
+{
+	return terminal_modes(attachment_terminal(session->view.attachment));
+}
+
+static void flush(struct session *session)
+{
+	if (session->outgoing.length > 0 &&
+	    stream_send(attachment_stream(session->view.attachment), buffer_span(&session->outgoing)))
+		session->echo_frames = ECHO_FRAMES;
+	buffer_truncate(&session->outgoing, 0);
+	if (session->outgoing.capacity > KEPT_CAPACITY)
+		buffer_finish(&session->outgoing);
+}
+
+static void flush_typing(struct session *session)
+{
+	session->was_typed_in = true;
+	session->panned = false;
+	flush(session);
+}
+
+void session_view_send(struct view *view, struct span bytes)
+{
+	buffer_append_span(&session_of(view)->outgoing, bytes);
+	if (bytes.length > 0)
+		flush_typing(session_of(view));
+}
+
+static bool takes_input(const struct session *session)
+{
+	return !session_is_read_only(session) && !stream_state_is_final(session_status(session)->state);
+}
+
+static void point(struct session *session, const struct input_event *event)
+{
+	struct view *view = &session->view;
+	const struct terminal *terminal = attachment_terminal(view->attachment);
+	struct mouse mouse = event->mouse;
+	mouse.col = MAX(0, MIN(mouse.col - view->area.x + session->left, terminal_cols(terminal) - 1));
+	mouse.row = MAX(0, MIN(mouse.row - view->area.y + session->top, terminal_rows(terminal) - 1));
+	if (takes_input(session) && !(mouse.modifiers & MOD_SHIFT) &&
+	    input_encode_mouse(modes_of(session), mouse, &session->outgoing))
+		flush(session);
+	else if (input_is_press(event, MOUSE_WHEEL_UP) || input_is_press(event, MOUSE_LEFT))
+		view_input(scrollback_open(view, COPY_START_MOUSE), event);
+}
+
+static bool pan_by_key(struct view *view, const struct input_event *event)
+{
+	static const uint32_t arrows[] = {
+		[DIRECTION_LEFT] = KEYCODE_LEFT,
+		[DIRECTION_RIGHT] = KEYCODE_RIGHT,
+		[DIRECTION_UP] = KEYCODE_UP,
+		[DIRECTION_DOWN] = KEYCODE_DOWN,
+	};
+	for (size_t direction = 0; direction < COUNT_OF(arrows); direction++) {
+		if (input_is(event, arrows[direction], 0)) {
+			session_view_pan(view, (enum direction)direction);
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Someone who was typing when the session ended must not lose its scrollback to their next Enter,
+ * so a bare Enter replaces only a session that this pane never showed.
+ */
+static void input_without_program(struct session *session, const struct input_event *event)
+{
+	struct view *view = &session->view;
+	struct app *app = view->app;
+	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) || pan_by_key(view, event))
+		return;
+	if (input_is(event, KEYCODE_PAGE_UP, 0))
+		view_input(scrollback_open(view, COPY_START_KEYS), event);
+	else if (session_is_read_only(session))
+		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
+		            keymap_chord(app->keymap, "detach").text);
+	else if (input_is_enter(event) && !session->was_live)
+		session_view_revive(view);
+	else
+		notice_show(app, TONE_WARNING, "Not sent: this session is over");
+}
+
+static void input_to_program(struct session *session, const struct input_event *event)
+{
+	struct buffer *outgoing = &session->outgoing;
+	switch (event->kind) {
+	case INPUT_PASTE_BEGIN:
+		paste_begin(&session->paste, modes_of(session), outgoing);
+		return;
+	case INPUT_PASTE_TEXT:
+		paste_write(&session->paste, event->bytes, outgoing);
+		return;
+	case INPUT_PASTE_END:
+		paste_end(&session->paste, outgoing);
+		break;
+	case INPUT_KEY:
+		input_encode_key(modes_of(session), event->key, outgoing);
+		break;
+	default:
+		buffer_append_span(outgoing, event->bytes);
+	}
+	flush_typing(session);
+}
+
+void session_input(struct view *view, const struct input_event *event)
+{
+	struct session *session = session_of(view);
+	if (!view->attachment)
+		return;
+	if (event->kind == INPUT_MOUSE) {
+		point(session, event);
+	} else if (event->kind == INPUT_FOCUS) {
+		if (takes_input(session) && session_status(session)->state == STREAM_LIVE)
+			input_encode_focus(modes_of(session), event->focused, &session->outgoing);
+		flush(session);
+	} else if (takes_input(session)) {
+		input_to_program(session, event);
+	} else {
+		input_without_program(session, event);
+	}
+}

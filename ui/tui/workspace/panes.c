@@ -1,0 +1,147 @@
+#include "tui/workspace/panes.h"
+
+#include <sys/param.h>
+
+#include "tui/app/app.h"
+#include "tui/layout/geometry.h"
+
+enum {
+	TITLE_MIN_COLS = 12, /* that the tags at its right leave to a title */
+};
+
+static struct rect rect_of(struct area area)
+{
+	return (struct rect){area.x, area.y, area.cols, area.rows};
+}
+
+static struct area area_of(struct app *app, struct rect rect)
+{
+	return area_part(app->regions.main, rect.x, rect.y, rect.cols, rect.rows);
+}
+
+static int title_rows(const struct app *app, struct rect rect)
+{
+	return !app->options.bare && rect.rows > 1;
+}
+
+/* The layout as it is shown. While a pane is zoomed that is `zoom`, which this fills in. */
+static struct layout *shown_layout(struct app *app, struct layout *zoom)
+{
+	const struct tab *tab = workspace_tab(&app->workspace);
+	*zoom = (struct layout){.pane = tab->focus, .rect = rect_of(app->regions.panes)};
+	return tab->zoomed ? zoom : tab->layout;
+}
+
+static void place(struct app *app, const struct layout *node)
+{
+	for (const struct layout *child = node->first; child; child = child->next)
+		place(app, child);
+	struct area area = area_of(app, node->rect);
+	view_place(workspace_view(&app->workspace, node->pane),
+	           area_part(area, 0, title_rows(app, node->rect), area.cols, area.rows));
+}
+
+void panes_arrange(struct app *app)
+{
+	struct layout zoom;
+	layout_arrange(workspace_tab(&app->workspace)->layout, rect_of(app->regions.panes));
+	place(app, shown_layout(app, &zoom));
+}
+
+struct drawing {
+	struct app *app;
+	struct layout *root;
+	const struct view *focused;
+};
+
+static bool is_divider(const struct drawing *drawing, int x, int y)
+{
+	return area_contains(drawing->app->regions.panes, x, y) &&
+	       layout_pane_at(drawing->root, x, y) == NO_PANE;
+}
+
+static bool is_title(const struct drawing *drawing, int x, int y)
+{
+	const struct layout *leaf = layout_find(drawing->root, layout_pane_at(drawing->root, x, y));
+	return leaf && leaf->rect.y == y && title_rows(drawing->app, leaf->rect);
+}
+
+/* A title starts with a space, so no line leaves a divider to the right. */
+static void draw_divider(const struct drawing *drawing, int x, struct rect beside)
+{
+	struct app *app = drawing->app;
+	for (int y = beside.y; y < beside.y + beside.rows; y++) {
+		unsigned sides = LINE_UP | LINE_DOWN;
+		if (is_title(drawing, x - 1, y)) {
+			bool starts = y == beside.y && !is_divider(drawing, x, y - 1);
+			sides = starts ? LINE_LEFT | LINE_RIGHT | LINE_DOWN : sides | LINE_LEFT;
+		}
+		area_text(app->regions.main, x, y, app->theme.border, theme_line(&app->theme, sides));
+	}
+}
+
+/* Draws " text " to end at `end`, if it leaves room for the title. Returns where it starts. */
+static int draw_tag(struct area row, int end, struct style style, const char *text)
+{
+	if (!text || !text[0])
+		return end;
+	int start = end - drawn_width(text) - 2;
+	if (start < TITLE_MIN_COLS)
+		return end;
+	area_printf(row, start, 0, style, " %s ", text);
+	return start;
+}
+
+static void draw_title(const struct drawing *drawing, struct rect rect, struct view *view)
+{
+	struct app *app = drawing->app;
+	const struct theme *theme = &app->theme;
+	struct area row = area_row(area_of(app, rect), 0);
+	bool current = view == workspace_focused(&app->workspace) && !app->sidebar_focused;
+	for (int col = 0; col < row.cols; col++) {
+		unsigned up = is_divider(drawing, rect.x + col, rect.y - 1) ? LINE_UP : 0;
+		area_text(row, col, 0, current ? theme->border_focused : theme->border,
+		          theme_line(theme, LINE_LEFT | LINE_RIGHT | up));
+	}
+
+	struct view_label label = view_describe(view);
+	int end = draw_tag(row, row.cols - 1, theme->badge_warning, view_exposure(view));
+	end = draw_tag(row, end, theme->badge, label.mode);
+	end = draw_tag(row, end, tone_style(theme, label.tone), label.state);
+
+	struct area left = area_part(row, 0, 0, end - 1, 1);
+	struct style style = current ? theme->accent : theme->text;
+	style.attributes |= current ? ATTRIBUTE_BOLD : 0;
+	int col = area_text(left, 0, 0, theme->text, " ");
+	if (current && drawing->root->first)
+		col = area_printf(left, col, 0, style, "%s ", theme_symbol(theme, SYMBOL_POINTER));
+	col = area_text_fitted(left, col, 0, style, label.title.text);
+	if (label.detail && col + TITLE_MIN_COLS < left.cols) {
+		col = area_text(left, col, 0, theme->text, "  ");
+		col = area_text_fitted(left, col, 0, theme->muted, label.detail);
+	}
+	area_text(row, MIN(col, left.cols), 0, theme->text, " ");
+}
+
+static void draw_node(const struct drawing *drawing, const struct layout *node)
+{
+	for (const struct layout *child = node->first; child; child = child->next) {
+		draw_node(drawing, child);
+		if (child->next && node->split == SPLIT_BESIDE)
+			draw_divider(drawing, child->rect.x + child->rect.cols, node->rect);
+	}
+	struct view *view = workspace_view(&drawing->app->workspace, node->pane);
+	if (!view || node->rect.cols == 0 || node->rect.rows == 0)
+		return;
+	if (title_rows(drawing->app, node->rect))
+		draw_title(drawing, node->rect, view);
+	struct view *top = view_top(view);
+	top->type->draw(top, top == drawing->focused);
+}
+
+void panes_draw(struct app *app, const struct view *focused)
+{
+	struct layout zoom;
+	struct drawing drawing = {app, shown_layout(app, &zoom), focused};
+	draw_node(&drawing, drawing.root);
+}
