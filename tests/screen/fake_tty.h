@@ -1,0 +1,15 @@
+/* Stands in for tty/tty.h at link time: it keeps what the terminal would have been told. */
+#pragma once
+
+#include "tty/tty.h"
+
+struct tty {
+	const struct tty_callbacks *callbacks;
+	void *context;
+	struct canvas *canvas;
+	struct outer_palette palette;
+	struct tty_reports reports;
+	char *title;
+	struct buffer clipboard;
+	int frames, bells, notifications;
+};
