@@ -61,7 +61,7 @@ TEST(reload_takes_effect_at_once)
 	struct rig *rig = *state;
 	open_session(rig, "a");
 	assert_true(rig->app->tty->reports.mouse);
-	write_config(rig, "[keys]\nprefix = F1\n[interface]\nmouse = off\nborders = ascii\n");
+	write_config(rig, "[keys]\nprefix = F1\n[ui]\nmouse = off\nborders = ascii\n");
 	press(rig, "C-] R");
 	wait_ms(rig, 30000);
 	assert_shows(rig, "F1 ? help");

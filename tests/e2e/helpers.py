@@ -1,0 +1,44 @@
+"""Steps that the end-to-end tests share."""
+
+import re
+
+from support.tmux import PROMPT
+
+LIVE = re.compile(r"● (live|<?\d+ ms)")
+
+
+def await_shell(window, word="ready"):
+    """Waits until the focused pane's shell has run a command."""
+    window.wait_for(LIVE)
+    window.enter(f"PS1='$ '; clear; echo {word}-$((6 * 7))")
+    window.wait_for(f"{word}-42")
+
+
+def open_shell(tmux, command="dunemux", **options):
+    window = tmux.open(command, **options)
+    await_shell(window)
+    return window
+
+
+def await_outer_shell(window):
+    """Waits until dunemux has gone, and has left the terminal as a shell expects it."""
+    window.wait_for(lambda screen: screen.rstrip().endswith(PROMPT))
+    modes = "#{alternate_on}#{mouse_any_flag}#{keypad_cursor_flag}#{cursor_flag}"
+    assert window.state(modes) == "0001"
+
+
+def detach(window):
+    window.prefix("d")
+    await_outer_shell(window)
+
+
+def client_pid(window):
+    """The dunemux that the window's shell is running."""
+    shell = window.state("#{pane_pid}")
+    with open(f"/proc/{shell}/task/{shell}/children") as children:
+        return int(children.read())
+
+
+def panes_of(screen):
+    """What lies right of the side panes and above the status line, at 80 columns."""
+    return [line[20:] for line in screen.splitlines()[:-1]]
