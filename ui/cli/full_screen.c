@@ -40,6 +40,7 @@ bool full_screen_run(struct invocation *invocation, struct tui_options options, 
 		return error_set(error, ERROR_UNSUPPORTED, "this build has no full-screen client");
 	invocation->config_reported = true;
 	options.client = invocation->client;
+	options.endpoints = invocation->endpoints;
 	options.config_path = arguments_value(invocation->arguments, "config");
 	options.bare = arguments_has(invocation->arguments, "no-sidebar");
 	options.read_only = arguments_has(invocation->arguments, "read-only");

@@ -3,6 +3,7 @@ subdir('copy')
 
 tui_sources = files(
   'actions/arrangement.c',
+  'actions/endpoints.c',
   'actions/errand.c',
   'actions/general.c',
   'actions/jobs.c',
@@ -25,6 +26,8 @@ tui_sources = files(
   'app/status_line.c',
   'app/tab_strip.c',
   'app/view.c',
+  'endpoints/form.c',
+  'endpoints/passphrase.c',
   'keys/action.c',
   'keys/keymap.c',
   'layout/geometry.c',

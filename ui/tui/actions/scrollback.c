@@ -20,8 +20,7 @@ static void copy_mode(struct app *app, int start)
 static void page_up(struct app *app, int unused)
 {
 	struct input_event event = {.kind = INPUT_KEY, .key.code = KEYCODE_PAGE_UP};
-	struct view *view = app_subject_view(app);
-	view_input(view->above ? view->above : scrollback_open(view, COPY_START_KEYS), &event);
+	view_input(scrollback_open(app_subject_view(app), COPY_START_KEYS), &event);
 }
 
 static void paste(struct app *app, int unused)

@@ -13,6 +13,7 @@
 #include "tui/app/router.h"
 #include "tui/app/screen.h"
 #include "tui/app/settings.h"
+#include "tui/endpoints/passphrase.h"
 #include "tui/sidebar/sidebar.h"
 #include "tui/workspace/open.h"
 #include "tui/workspace/saver.h"
@@ -76,6 +77,8 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 	app->router = router_create(app);
 	app->inventory = inventory_create(app->client, on_inventory_changed, app);
 	app->transfers = transfer_queue_create(loop, transfers_report, app);
+	if (options->endpoints)
+		app->passphrase = passphrase_create(app);
 	app->sidebar = sidebar_create(app);
 	settings_apply(app);
 	if (!options->bare && !options->read_only)
@@ -187,6 +190,8 @@ void app_settle(struct app *app)
 			open_vacancy(app);
 		screen_arrange(app);
 	}
+	if (app->passphrase)
+		passphrase_follow(app->passphrase);
 	sidebar_follow(app->sidebar);
 	router_follow_focus(app->router);
 	watch_what_is_shown(app);

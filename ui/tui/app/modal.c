@@ -26,6 +26,18 @@ struct modal *modal_open(struct app *app, struct dialog *dialog, modal_accepted 
 	return modal;
 }
 
+struct modal *modal_open_waiting(struct app *app, const char *title, const char *message)
+{
+	struct menu_item cancel = {.label = "Cancel"};
+	return modal_open(app, menu_create(&(struct menu_spec){title, message, &cancel, 1}), NULL);
+}
+
+void modal_close(struct modal *modal)
+{
+	app_changed(modal->app);
+	scope_destroy(modal->scope);
+}
+
 struct modal *modal_top(const struct app *app)
 {
 	if (list_empty(&app->modals))
@@ -39,8 +51,10 @@ void modal_input(struct modal *modal, const struct input_event *event)
 	enum dialog_state state = dialog_input(modal->dialog, event);
 	if (state == DIALOG_OPEN)
 		return;
+	if (state == DIALOG_CANCELLED && modal->cancelled)
+		modal->cancelled(modal);
 	if (state == DIALOG_CANCELLED || !modal->accepted || modal->accepted(modal))
-		scope_destroy(modal->scope);
+		modal_close(modal);
 }
 
 bool modal_refuse(struct modal *modal, const struct error *error)

@@ -21,6 +21,7 @@ struct modal {
 	/* The opener's to set. */
 	struct job_ref subject; /* starts as the subject of the focused view */
 	void *context;
+	void (*cancelled)(struct modal *modal);
 	void (*refresh)(struct modal *modal); /* as for a view */
 	bool lists_every_job;                 /* the inventory is to watch every running sandbox */
 };
@@ -28,6 +29,9 @@ struct modal {
 /* Takes over `dialog`, which may be NULL if the caller sets it at once. `accepted` may be NULL. */
 NEVER_NULL struct modal *modal_open(struct app *app, struct dialog *dialog,
                                     modal_accepted *accepted);
+/* A box that says what is being waited for. Dismissing it cancels what runs in its scope. */
+NEVER_NULL struct modal *modal_open_waiting(struct app *app, const char *title, const char *message);
+void modal_close(struct modal *modal);
 /* NULL if none is open. */
 struct modal *modal_top(const struct app *app);
 /* The event may end the modal, and so free it. */

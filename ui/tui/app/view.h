@@ -31,6 +31,7 @@ struct view_label {
 	const char *mode;      /* something that changes what keys do: "copy" */
 	char state[48];        /* "reconnecting", "exit 1" */
 	enum tone tone;        /* of `state` */
+	bool waiting;          /* for its endpoint's first answer */
 };
 
 /* Any function but `draw` may be NULL. */
@@ -62,6 +63,7 @@ struct view {
 	/* What actions apply to while it has the focus. The id, or all of it, may be empty. */
 	struct job_ref subject;
 	struct attachment *attachment; /* the one that it shows, if any */
+	int pan_rows, pan_cols;        /* how much of that screen is above it, and to its left */
 
 	struct area area; /* where it is, or last was; no canvas until it is first shown */
 	bool visible;

@@ -10,6 +10,7 @@ static const struct action_group *const groups[] = {
 	&job_actions,
 	&transfer_actions,
 	&sandbox_actions,
+	&endpoint_actions,
 	&scrollback_actions,
 	&arrangement_actions,
 };
@@ -57,6 +58,8 @@ const char *action_obstacle(struct app *app, const struct action *action)
 		return "no session is chosen";
 	if ((needs & NEEDS_TERMINAL) && !view->attachment)
 		return "no terminal has the focus";
+	if ((needs & NEEDS_ENDPOINTS) && !app->options.endpoints)
+		return "there are no stored endpoints here";
 	return NULL;
 }
 

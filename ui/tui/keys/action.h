@@ -19,6 +19,7 @@ enum action_need {
 	NEEDS_SANDBOX = 1 << 4,   /* the subject has one */
 	NEEDS_JOB = 1 << 5,       /* the subject is one */
 	NEEDS_TERMINAL = 1 << 6,  /* it is on screen */
+	NEEDS_ENDPOINTS = 1 << 7, /* the stored ones can be changed */
 };
 
 struct action {

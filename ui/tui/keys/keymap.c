@@ -153,6 +153,16 @@ bool keymap_is_prefix(const struct keymap *keymap, struct key key)
 	return binding && !binding->action;
 }
 
+size_t keymap_prefix_keys(const struct keymap *keymap, struct key *keys, size_t capacity)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < keymap->count && count < capacity; i++) {
+		if (!keymap->bindings[i].action)
+			keys[count++] = keymap->bindings[i].key;
+	}
+	return count;
+}
+
 const struct action *keymap_find(const struct keymap *keymap, enum config_key_table table,
                                  struct key key)
 {

@@ -13,6 +13,8 @@ NEVER_NULL struct keymap *keymap_create(struct config *config);
 void keymap_destroy(struct keymap *keymap);
 
 bool keymap_is_prefix(const struct keymap *keymap, struct key key);
+/* Returns how many of the `capacity` it filled in. */
+size_t keymap_prefix_keys(const struct keymap *keymap, struct key *keys, size_t capacity);
 /* NULL if the key is not bound in that table. */
 const struct action *keymap_find(const struct keymap *keymap, enum config_key_table table,
                                  struct key key);

@@ -7,6 +7,7 @@
 #include "client/client.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/endpoints/passphrase.h"
 #include "tui/views/job_text.h"
 #include "tui/widgets/fuzzy.h"
 
@@ -118,7 +119,10 @@ static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
 	struct sandbox_ref endpoint = sandbox_ref_make(listing.endpoint, "");
 	const char *scheme_end = strstr(listing.endpoint, "://");
 	add(rows, ROW_HEADING, &endpoint, scheme_end ? scheme_end + 3 : listing.endpoint);
-	add_remark(rows, &endpoint, listing.loaded, listing.error, listing.count);
+	if (passphrase_locks(rows->app->passphrase, listing.endpoint))
+		add(rows, ROW_REMARK, &endpoint, "locked: Enter");
+	else
+		add_remark(rows, &endpoint, listing.loaded, listing.error, listing.count);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct sandbox *sandbox = &listing.sandboxes[i];
 		struct sandbox_ref ref = sandbox_ref_make(listing.endpoint, sandbox->name);

@@ -6,6 +6,7 @@
 #include "client/inventory.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
+#include "tui/endpoints/passphrase.h"
 #include "tui/keys/keymap.h"
 #include "tui/sidebar/rows.h"
 #include "tui/sidebar/sidebar_keys.h"
@@ -89,6 +90,8 @@ static void open_selected(struct sidebar *sidebar, enum placement placement)
 	const struct sandbox_ref *sandbox = &row->subject.sandbox;
 	if (row->kind == ROW_JOB) {
 		open_job(app, &row->subject, placement);
+	} else if (row->kind == ROW_REMARK && passphrase_locks(app->passphrase, sandbox->endpoint)) {
+		passphrase_ask(app->passphrase);
 	} else if (row->kind == ROW_REMARK && listing_error(app, sandbox)) {
 		notice_error(app, listing_error(app, sandbox));
 		inventory_refresh(app->inventory);

@@ -12,6 +12,7 @@ static const struct sidebar_key keys[] = {
 	{"r", "Rename the session", {NULL, "rename-session"}, {NULL, "rename"}},
 	{"s", "Stop the sandbox, or signal the session", {"stop-sandbox", "signal"}, {"stop", "signal"}},
 	{"x", "Remove the sandbox, or end the session", {"remove-sandbox", "end-session"}, {"remove", "end"}},
+	{"e", "Add or change an endpoint", {"endpoints", "endpoints"}, {"endpoints", NULL}},
 	{"R", "Refresh the lists", {"refresh", "refresh"}},
 	{"?", "Show the keys", {"help", "help"}},
 	{"/", "Filter the list", {NULL}, {"filter", "filter"}},

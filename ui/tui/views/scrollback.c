@@ -1,7 +1,6 @@
 #include "tui/views/scrollback.h"
 
 #include "client/attachment.h"
-#include "net/scope.h"
 #include "tui/app/app.h"
 
 struct scrollback {
@@ -54,11 +53,6 @@ static void on_changed(void *context)
 	view_redraw(context);
 }
 
-static void release(void *context)
-{
-	copy_mode_destroy(scrollback_of(context)->copy);
-}
-
 struct view *scrollback_open(struct view *below, enum copy_start start)
 {
 	static const struct view_type type = {
@@ -68,6 +62,10 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 		.hints = hints,
 	};
 	static const struct copy_callbacks callbacks = {.copied = on_copied, .changed = on_changed};
+	if (below->above && below->above->type == &type && !below->above->closed) {
+		copy_mode_switch(scrollback_of(below->above)->copy, start);
+		return below->above;
+	}
 	struct scrollback *scrollback = view_create(below->app, &type, sizeof(*scrollback));
 	struct view *view = &scrollback->view;
 	scrollback->below = below;
@@ -78,9 +76,10 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 		.callbacks = &callbacks,
 		.context = view,
 		.body = below->area,
+		.pan_rows = below->pan_rows,
+		.pan_cols = below->pan_cols,
 		.start = start,
 	});
-	scope_on_destroy(view->scope, release, view);
 	if (below->above)
 		view_replace(below->above, view);
 	else

@@ -4,5 +4,5 @@
 #include "tui/app/view.h"
 #include "tui/copy/copy_mode.h"
 
-/* Replaces whatever lay over `below`. Returns the new view, which can take input at once. */
+/* Keeps the place if it is open, and replaces any other overlay. Returns its view. */
 NEVER_NULL struct view *scrollback_open(struct view *below, enum copy_start start);

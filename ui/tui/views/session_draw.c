@@ -94,13 +94,13 @@ static void draw_terminal(struct session *session, struct area area, bool with_c
 {
 	const struct terminal *terminal = attachment_terminal(session->view.attachment);
 	struct terminal_cursor cursor = terminal_cursor(terminal);
-	session->top = scroll_to(session->top, area.rows, terminal_rows(terminal),
-	                         session->panned ? session->top : cursor.row);
-	session->left = scroll_to(session->left, area.cols, terminal_cols(terminal),
-	                          session->panned ? session->left : cursor.col);
-	area_terminal(area, terminal, terminal_screen_line(terminal) + session->top, session->left);
+	session->view.pan_rows = scroll_to(session->view.pan_rows, area.rows, terminal_rows(terminal),
+	                         session->panned ? session->view.pan_rows : cursor.row);
+	session->view.pan_cols = scroll_to(session->view.pan_cols, area.cols, terminal_cols(terminal),
+	                          session->panned ? session->view.pan_cols : cursor.col);
+	area_terminal(area, terminal, terminal_screen_line(terminal) + session->view.pan_rows, session->view.pan_cols);
 	if (with_cursor && cursor.visible)
-		area_set_cursor(area, cursor.col - session->left, cursor.row - session->top,
+		area_set_cursor(area, cursor.col - session->view.pan_cols, cursor.row - session->view.pan_rows,
 		                cursor.shape);
 }
 
@@ -147,8 +147,8 @@ void session_view_pan(struct view *view, enum direction direction)
 {
 	struct session *session = session_of(view);
 	session->panned = true;
-	session->left += PAN_COLS * ((direction == DIRECTION_RIGHT) - (direction == DIRECTION_LEFT));
-	session->top += PAN_ROWS * ((direction == DIRECTION_DOWN) - (direction == DIRECTION_UP));
+	session->view.pan_cols += PAN_COLS * ((direction == DIRECTION_RIGHT) - (direction == DIRECTION_LEFT));
+	session->view.pan_rows += PAN_ROWS * ((direction == DIRECTION_DOWN) - (direction == DIRECTION_UP));
 	view_redraw(view);
 }
 
@@ -176,6 +176,7 @@ static void describe_state(const struct session *session, struct view_label *lab
 		[STREAM_FAILED] = "failed",
 	};
 	const struct stream_status *status = session_status(session);
+	label->waiting = status->state == STREAM_CONNECTING;
 	if (status->state == STREAM_LIVE) {
 		describe_live(session, label);
 	} else if (status->state == STREAM_EXITED) {

@@ -50,8 +50,8 @@ static void point(struct session *session, const struct input_event *event)
 	struct view *view = &session->view;
 	const struct terminal *terminal = attachment_terminal(view->attachment);
 	struct mouse mouse = event->mouse;
-	mouse.col = MAX(0, MIN(mouse.col - view->area.x + session->left, terminal_cols(terminal) - 1));
-	mouse.row = MAX(0, MIN(mouse.row - view->area.y + session->top, terminal_rows(terminal) - 1));
+	mouse.col = MAX(0, MIN(mouse.col - view->area.x + session->view.pan_cols, terminal_cols(terminal) - 1));
+	mouse.row = MAX(0, MIN(mouse.row - view->area.y + session->view.pan_rows, terminal_rows(terminal) - 1));
 	if (takes_input(session) && !(mouse.modifiers & MOD_SHIFT) &&
 	    input_encode_mouse(modes_of(session), mouse, &session->outgoing))
 		flush(session);

@@ -16,8 +16,6 @@ struct session {
 	struct buffer outgoing;
 	struct terminal_colors colors; /* as last passed on */
 
-	/* The cell of the terminal's screen that is at the pane's top left. */
-	int top, left;
 	bool panned; /* by the user; otherwise the cursor is kept in sight */
 
 	/* The last whole frame, shown while the program draws the next one (mode 2026). */

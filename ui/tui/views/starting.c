@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "client/client.h"
+#include "client/endpoints/endpoints.h"
 #include "client/manage.h"
 #include "client/match.h"
 #include "net/scope.h"
@@ -155,7 +155,7 @@ static bool could_do_without_isolation(const struct starting *starting)
 {
 	const struct start_request *request = &starting->plan.request;
 	return starting->error.kind == ERROR_UNSUPPORTED && request->create &&
-	       !request->options.no_isolation && text_equals(request->sandbox.endpoint, "local");
+	       !request->options.no_isolation && text_equals(request->sandbox.endpoint, LOCAL_ENDPOINT);
 }
 
 static bool start_without_isolation(struct modal *modal)
@@ -246,6 +246,7 @@ static void describe(struct view *view, struct view_label *label)
 	label->title = sandbox_ref_format(view->app->client, &view->subject.sandbox, NULL);
 	snprintf(label->name.text, sizeof(label->name.text), "%s", view->subject.sandbox.name);
 	snprintf(label->state, sizeof(label->state), "%s", failed ? "failed" : "starting");
+	label->waiting = !failed;
 	label->tone = failed ? TONE_DANGER : TONE_PLAIN;
 }
 

@@ -1,6 +1,7 @@
 #include "tui/workspace/open.h"
 
 #include "client/attachment.h"
+#include "client/endpoints/endpoints.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
 #include "tui/views/session.h"
@@ -72,7 +73,7 @@ void open_shell(struct app *app, enum placement placement)
 void open_default(struct app *app)
 {
 	struct start_plan plan = {
-		.request = {.sandbox = sandbox_ref_make("local", "default"), .create = true},
+		.request = {.sandbox = sandbox_ref_make(LOCAL_ENDPOINT, "default"), .create = true},
 		.reuse = true,
 	};
 	open_view(app, starting_view_create(app, &plan), PLACE_TAB);
