@@ -3,6 +3,7 @@ subdir('copy')
 
 tui_sources = files(
   'actions/arrangement.c',
+  'actions/detach.c',
   'actions/endpoints.c',
   'actions/errand.c',
   'actions/general.c',
@@ -15,6 +16,7 @@ tui_sources = files(
   'actions/transfers.c',
   'app/app.c',
   'app/farewell.c',
+  'app/lifetimes.c',
   'app/modal.c',
   'app/notice.c',
   'app/pacer.c',

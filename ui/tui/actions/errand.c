@@ -27,15 +27,12 @@ void errand_on_success(struct errand *errand, const char *format, ...)
 void errand_done(void *context, const struct error *error)
 {
 	struct errand *errand = context;
-	struct workspace *workspace = &errand->app->workspace;
 	if (error)
 		notice_error(errand->app, error);
 	else
 		notice_show(errand->app, TONE_GOOD, "%s", errand->success);
-	int pane;
-	while (!error && errand->closes_panes &&
-	       (pane = workspace_find(workspace, &errand->subject)) != NO_PANE)
-		view_close(workspace_view(workspace, pane));
+	if (!error && errand->closes_panes)
+		workspace_close_all(&errand->app->workspace, &errand->subject);
 	scope_destroy(errand->scope);
 }
 

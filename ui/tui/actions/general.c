@@ -1,10 +1,7 @@
-#include <stdlib.h>
-
-#include "client/transfer/queue.h"
+#include "tui/actions/detach.h"
 #include "tui/actions/groups.h"
 #include "tui/actions/palette.h"
 #include "tui/app/app.h"
-#include "tui/app/modal.h"
 #include "tui/app/settings.h"
 #include "tui/views/help.h"
 
@@ -18,24 +15,9 @@ static void palette(struct app *app, int unused)
 	palette_open(app);
 }
 
-static bool leave_anyway(struct modal *modal)
-{
-	app_leave(modal->app);
-	return true;
-}
-
 static void detach(struct app *app, int unused)
 {
-	size_t unfinished = transfer_queue_unfinished(app->transfers);
-	if (unfinished == 0) {
-		app_leave(app);
-		return;
-	}
-	char *message = xasprintf("%zu transfer%s would be cut short. No file is left half written.",
-	                          unfinished, unfinished == 1 ? "" : "s");
-	struct confirm_spec question = {"Detach now?", message, "Detach", .dangerous = true};
-	modal_open(app, confirm_create(&question), leave_anyway);
-	free(message);
+	detach_begin(app);
 }
 
 static void focus_sidebar(struct app *app, int unused)

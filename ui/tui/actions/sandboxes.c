@@ -145,8 +145,8 @@ enum {
 
 static const struct action actions[] = {
 	{"new-sandbox", "N", "Create a sandbox", new_sandbox, 0, NEEDS_WRITING | NEEDS_WORKSPACE},
-	{"stop-sandbox", "", "Stop the sandbox", end_sandbox, SANDBOX_STOP, CHANGES_SANDBOX},
-	{"remove-sandbox", "", "Remove the sandbox and its files", end_sandbox, SANDBOX_REMOVE, CHANGES_SANDBOX},
+	{"stop-sandbox", "", "Stop the sandbox", end_sandbox, SANDBOX_STOP, CHANGES_SANDBOX, .capability = CAN_STOP_SANDBOX},
+	{"remove-sandbox", "", "Remove the sandbox and its files", end_sandbox, SANDBOX_REMOVE, CHANGES_SANDBOX, .capability = CAN_REMOVE_SANDBOX},
 	{"refresh", "", "Refresh the lists of sandboxes and sessions", refresh},
 };
 

@@ -1,3 +1,4 @@
+#include "client/url.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
@@ -6,7 +7,8 @@
 
 static void new_tab(struct app *app, int unused)
 {
-	if (app_subject_view(app)->subject.sandbox.name[0])
+	const struct sandbox_ref *sandbox = &app_subject_view(app)->subject.sandbox;
+	if (sandbox->name[0] && !client_limitation(app->client, sandbox))
 		open_shell(app, PLACE_TAB);
 	else
 		open_default(app);

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "client/client.h"
 #include "client/inventory.h"
+#include "client/url.h"
 #include "net/loop.h"
 #include "tui/actions/transfers.h"
 #include "tui/app/farewell.h"
@@ -81,7 +82,9 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 		app->passphrase = passphrase_create(app);
 	app->sidebar = sidebar_create(app);
 	settings_apply(app);
-	if (!options->bare && !options->read_only)
+	/* A URL may hold a secret, and is of no use to a later run. */
+	bool by_url = options->attach && client_limitation(app->client, &options->attach->sandbox);
+	if (!options->bare && !options->read_only && !by_url)
 		app->saver = saver_restore(app);
 	open_first(app);
 	app_settle(app);
@@ -111,6 +114,7 @@ void app_destroy(struct app *app)
 	inventory_destroy(app->inventory);
 	settings_finish(app);
 	tty_close(app->tty);
+	lifetimes_finish(&app->lifetimes);
 	free(app->notice.text);
 	buffer_finish(&app->copied);
 	buffer_finish(&app->last_words);
@@ -194,6 +198,7 @@ void app_settle(struct app *app)
 		passphrase_follow(app->passphrase);
 	sidebar_follow(app->sidebar);
 	router_follow_focus(app->router);
+	lifetimes_follow(app);
 	watch_what_is_shown(app);
 	if (app->saver && !router_is_dragging(app->router))
 		saver_update(app->saver);

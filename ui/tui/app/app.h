@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "tty/tty.h"
+#include "tui/app/lifetimes.h"
 #include "tui/app/notice.h"
 #include "tui/app/view.h"
 #include "tui/tui.h"
@@ -44,6 +45,7 @@ struct app {
 	struct view *cover; /* a stack of full-screen views, or NULL */
 	struct list modals;
 	struct notice notice;
+	struct lifetimes lifetimes;
 	struct regions regions;
 	struct buffer copied; /* the paste buffer */
 

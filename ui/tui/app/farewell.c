@@ -2,6 +2,7 @@
 
 #include "client/attachment.h"
 #include "client/inventory.h"
+#include "client/url.h"
 #include "tui/app/app.h"
 
 enum {
@@ -20,22 +21,26 @@ static bool is_running(struct app *app, const struct view *view)
 void farewell_compose(struct app *app, struct buffer *out)
 {
 	buffer_append_span(out, buffer_span(&app->last_words));
+	if (!app->options.read_only)
+		lifetimes_describe(&app->lifetimes, out);
 	size_t running = 0;
-	struct view_label label;
+	struct view *named = NULL;
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {
 		struct view *view = app->workspace.panes[i].view;
 		if (!is_running(app, view) || ++running > SESSIONS_NAMED)
 			continue;
-		label = view_describe(view);
+		named = view;
 		buffer_printf(out, "%s%s", running == 1 ? "Detached. Still running: " : ", ",
-		              label.title.text);
+		              view_describe(view).title.text);
 	}
-	if (running == 0)
+	if (!named)
 		return;
 	if (running > SESSIONS_NAMED)
 		buffer_printf(out, " and %zu more", running - SESSIONS_NAMED);
 	if (app->saver)
 		buffer_append_text(out, "\nTo come back: dunemux\n");
+	else if (client_limitation(app->client, &named->subject.sandbox))
+		buffer_append_byte(out, '\n');
 	else
-		buffer_printf(out, "\nTo come back: dunemux attach %s\n", label.title.text);
+		buffer_printf(out, "\nTo come back: dunemux attach %s\n", view_describe(named).title.text);
 }

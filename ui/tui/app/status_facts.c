@@ -43,9 +43,9 @@ static void describe_link(const struct theme *theme, const struct stream_status 
 	} else if (status->state == STREAM_LIVE) {
 		fact->style = theme->good;
 		snprintf(fact->text, sizeof(fact->text), "%s live", on);
-	} else if (stream_state_is_final(status->state)) {
+	} else if (stream_state_is_final(status->state) || status->waiting) {
 		fact->style = theme->muted;
-		snprintf(fact->text, sizeof(fact->text), "%s closed", off);
+		snprintf(fact->text, sizeof(fact->text), "%s not connected", off);
 	} else {
 		fact->style = theme->warning;
 		snprintf(fact->text, sizeof(fact->text), "%s %sconnecting", off,

@@ -1,5 +1,7 @@
 #include "tui/keys/action.h"
 
+#include "client/client.h"
+#include "client/url.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 
@@ -40,6 +42,21 @@ const struct action *action_named(const char *name)
 	return action;
 }
 
+static const char *endpoint_obstacle(struct app *app, const struct action *action,
+                                     const struct sandbox_ref *sandbox)
+{
+	if (!(action->needs & (NEEDS_SANDBOX | NEEDS_JOB)))
+		return NULL;
+	struct error error;
+	const struct backend *backend = client_endpoint(app->client, sandbox->endpoint, &error);
+	if (!backend)
+		return "its endpoint is not known here";
+	const char *limitation = client_limitation(app->client, sandbox);
+	if (!limitation && action->capability && backend_kind(backend) && !backend_can(backend, action->capability))
+		return "this endpoint cannot do that";
+	return limitation;
+}
+
 const char *action_obstacle(struct app *app, const struct action *action)
 {
 	unsigned needs = action->needs;
@@ -60,7 +77,7 @@ const char *action_obstacle(struct app *app, const struct action *action)
 		return "no terminal has the focus";
 	if ((needs & NEEDS_ENDPOINTS) && !app->options.endpoints)
 		return "there are no stored endpoints here";
-	return NULL;
+	return endpoint_obstacle(app, action, &view->subject.sandbox);
 }
 
 void action_run(struct app *app, const struct action *action)

@@ -30,6 +30,7 @@ struct action {
 	int argument;
 	unsigned needs;
 	const char *hint; /* its word on the hint line; NULL keeps it off */
+	unsigned capability; /* of backend/backend.h, which the subject's endpoint must have */
 	bool repeats;     /* for a moment afterwards, its keys need no prefix */
 };
 

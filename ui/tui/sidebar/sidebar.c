@@ -155,6 +155,21 @@ static int draw_hints(struct sidebar *sidebar, struct area area, bool focused)
 	return rows + 1;
 }
 
+/* Why the chosen sandbox is awake, at the bottom of `area`. Returns the rows that it took. */
+static int draw_lifetime(struct view *view, struct area area)
+{
+	struct lifetime lifetime;
+	if (!lifetime_look_up(view->app, &view->subject.sandbox, &lifetime) || !lifetime.reason[0])
+		return 0;
+	const struct theme *theme = &view->app->theme;
+	int rows = paragraph_rows(area.cols - 1, lifetime.reason);
+	if (rows > area.rows / 4)
+		return 0;
+	paragraph_draw(area_part(area, 1, area.rows - rows, area.cols, rows),
+	               lifetime.fate == FATE_HARMLESS ? theme->muted : theme->warning, lifetime.reason);
+	return rows;
+}
+
 static void draw_list(struct sidebar *sidebar, enum sidebar_list list, struct area area, bool focused)
 {
 	const struct theme *theme = &sidebar->view.app->theme;
@@ -182,6 +197,7 @@ static void draw(struct view *view, bool focused)
 
 	struct area area = area_part(view->area, 0, 0, view->area.cols - 1, view->area.rows);
 	int rows = area.rows - draw_hints(sidebar, area, view->app->sidebar_focused);
+	rows -= draw_lifetime(view, area_part(area, 0, 0, area.cols, rows));
 	/* Each list has a heading, and a spare row for its filter. */
 	int upper = (int)MIN(sidebar->lists[SIDEBAR_SANDBOXES].count + 2, (size_t)rows);
 	int lower = (int)MIN(sidebar->lists[SIDEBAR_JOBS].count + 2, (size_t)rows);

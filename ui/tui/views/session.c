@@ -154,6 +154,7 @@ static void resized(struct view *view)
 	struct attachment_options options = {
 		.job = view->subject,
 		.read_only = view->app->options.read_only,
+		.passive = session_of(view)->restored,
 		.cols = has_room ? view->area.cols : FALLBACK_COLS,
 		.rows = has_room ? view->area.rows : FALLBACK_ROWS,
 	};
@@ -186,10 +187,10 @@ void session_view_revive(struct view *view)
 {
 	struct session *session = session_of(view);
 	switch (session_status(session)->state) {
-	case STREAM_CONNECTING:
 	case STREAM_LIVE:
 		notice_show(view->app, TONE_PLAIN, "This session is still running");
 		break;
+	case STREAM_CONNECTING:
 	case STREAM_RETRYING:
 		stream_retry_now(attachment_stream(view->attachment));
 		break;
@@ -230,6 +231,7 @@ static struct view *restore(struct app *app, const json_t *object)
 	enum job_kind kind = json_get_flag(object, "process") ? JOB_PROCESS : JOB_SESSION;
 	struct job_ref job = job_ref_make(&where, kind, id);
 	struct session *session = session_of(session_view_create(app, &job, NULL));
+	session->restored = true;
 	text_copy_printable(session->label.text, NAME_MAX_LENGTH + 1, span_of(name));
 	return &session->view;
 }

@@ -177,7 +177,10 @@ static void describe_state(const struct session *session, struct view_label *lab
 	};
 	const struct stream_status *status = session_status(session);
 	label->waiting = status->state == STREAM_CONNECTING;
-	if (status->state == STREAM_LIVE) {
+	if (status->waiting) {
+		snprintf(label->state, sizeof(label->state), "Enter connects");
+		label->tone = TONE_WARNING;
+	} else if (status->state == STREAM_LIVE) {
 		describe_live(session, label);
 	} else if (status->state == STREAM_EXITED) {
 		snprintf(label->state, sizeof(label->state), "%s", exit_text(status->exit).text);

@@ -88,6 +88,8 @@ static void input_without_program(struct session *session, const struct input_ev
 		return;
 	if (input_is(event, KEYCODE_PAGE_UP, 0))
 		view_input(scrollback_open(view, COPY_START_KEYS), event);
+	else if (input_is_enter(event) && session_status(session)->waiting)
+		session_view_revive(view);
 	else if (session_is_read_only(session))
 		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
 		            keymap_chord(app->keymap, "detach").text);

@@ -9,6 +9,7 @@ struct session {
 	struct view view;
 
 	struct ref_text label; /* the job's name, as last seen */
+	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
 	bool is_shell;
 	bool was_live, was_full_screen, was_typed_in;
 	int echo_frames; /* that may still be painted at once, since a key was typed */

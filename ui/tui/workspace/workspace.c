@@ -134,6 +134,12 @@ void workspace_focus(struct workspace *workspace, int pane)
 	tab->zoomed = false;
 }
 
+void workspace_close_all(struct workspace *workspace, const struct job_ref *job)
+{
+	for (int pane; (pane = workspace_find(workspace, job)) != NO_PANE;)
+		view_close(workspace_view(workspace, pane));
+}
+
 static void remove_tab(struct workspace *workspace, struct tab *tab)
 {
 	size_t index = (size_t)(tab - workspace->tabs);

@@ -58,5 +58,7 @@ void workspace_select(struct workspace *workspace, size_t index);
 /* In whichever tab it is. Moving the focus ends a zoom. */
 void workspace_focus(struct workspace *workspace, int pane);
 
+/* Closes every pane that `workspace_find` would. */
+void workspace_close_all(struct workspace *workspace, const struct job_ref *job);
 /* Destroys closed views, the panes that this empties, and the tabs that that empties. */
 void workspace_reap(struct workspace *workspace);
