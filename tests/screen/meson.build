@@ -5,6 +5,7 @@ keys_manual = '-DKEYS_MANUAL="@0@"'.format(meson.project_source_root() / 'doc/ke
 foreach name : [
   'keys',
   'layout',
+  'lifetimes',
   'managing',
   'panes',
   'restoring',

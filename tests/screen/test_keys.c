@@ -80,8 +80,6 @@ TEST(help_shows_the_keys_as_bound_filters_and_runs_them)
 	assert_shows(rig, "F5");
 	assert_hides(rig, "Detach");
 	press(rig, "Enter");
-	if (rig->app->cover)
-		press(rig, "Enter");
 	assert_int_equal(rig->app->workspace.pane_count, 2);
 	assert_received(job, "");
 }

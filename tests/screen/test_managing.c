@@ -40,9 +40,9 @@ TEST(side_panes_filter_and_open_by_key_and_by_click)
 	open_session(rig, "a");
 	click_on(rig, "other");
 	assert_ptr_equal(focused_job(rig), near);
-	press(rig, "C-] s / a p i Enter");
-	if (rig->app->sidebar_focused)
-		press(rig, "v");
+	press(rig, "C-] s / a p i");
+	assert_hides(rig, "● web");
+	press(rig, "Enter");
 	assert_ptr_equal(focused_job(rig), far);
 	assert_shows(rig, "api@prod/server");
 }

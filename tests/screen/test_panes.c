@@ -15,11 +15,25 @@ TEST(screen_has_side_panes_titles_borders_and_a_status_line)
 	struct rig *rig = *state;
 	fake_add_sandbox(rig->local, "scratch", SANDBOX_STOPPED);
 	print(rig, open_session(rig, "build"), "$ make");
-	resize(rig, 80, 12);
+	resize(rig, 80, 14);
 	press(rig, "C-] % C-] \"");
 	fake_answer_ping(rig->local, 23);
 	wait_ms(rig, 100);
-	assert_string_equal(screen(rig), "");
+	assert_string_equal(screen(rig),
+" SANDBOXES         │ web/build ───────────────────┬ web/1 ──────────────────────\n"
+" local             │$ make                        │\n"
+"  ○ scratch        │                              │\n"
+" ▸● web            │                              │\n"
+" prod              │                              │\n"
+"   none            │                              │\n"
+" SESSIONS web      │                              │\n"
+"   build      bash │                              ├ ▸ web/2 ────────────────────\n"
+"   1          bash │                              │\n"
+" ▸ 2          bash │                              │\n"
+"                   │                              │\n"
+"                   │                              │\n"
+" ^] s browse       │                              │\n"
+" 1:bash  web@local  ● 23 ms                                           ^] ? help\n");
 }
 
 TEST(split_gives_each_shell_its_share_and_the_new_one_the_keys)

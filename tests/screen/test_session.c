@@ -125,7 +125,7 @@ TEST(half_drawn_frame_is_not_shown_while_other_panes_go_on)
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");
 	press(rig, "C-] %");
-	print(rig, job, "\x1b[?2026hwhole\x1b[?2026l\x1b[?2026h\x1b[2J\x1b[Hhalf");
+	print(rig, job, "whole\x1b[?2026h\x1b[2J\x1b[Hhalf");
 	wait_ms(rig, 20);
 	print(rig, focused_job(rig), "neighbour");
 	assert_shows(rig, "neighbour");

@@ -8,8 +8,6 @@
 #include "client/endpoints/endpoints.h"
 #include "store/plain_text.h"
 
-#pragma weak tui_run
-
 bool full_screen_possible(void)
 {
 	return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
@@ -36,8 +34,6 @@ static void print_farewell(struct span farewell)
 
 bool full_screen_run(struct invocation *invocation, struct tui_options options, struct error *error)
 {
-	if (!tui_run)
-		return error_set(error, ERROR_UNSUPPORTED, "this build has no full-screen client");
 	invocation->config_reported = true;
 	options.client = invocation->client;
 	options.endpoints = invocation->endpoints;

@@ -41,7 +41,7 @@ static void toggle_mouse(struct app *app, int unused)
 
 static void reload(struct app *app, int unused)
 {
-	settings_reload(app);
+	app_settings_reload(app);
 }
 
 static void redraw(struct app *app, int unused)

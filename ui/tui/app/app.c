@@ -33,7 +33,7 @@ static void on_resized(void *context)
 
 static void on_palette_changed(void *context)
 {
-	settings_apply_theme(context);
+	app_settings_apply_theme(context);
 }
 
 static void on_ended(void *context, int signal_number)
@@ -81,7 +81,7 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 	if (options->endpoints)
 		app->passphrase = passphrase_create(app);
 	app->sidebar = sidebar_create(app);
-	settings_apply(app);
+	app_settings_apply(app);
 	/* A URL may hold a secret, and is of no use to a later run. */
 	bool by_url = options->attach && client_limitation(app->client, &options->attach->sandbox);
 	if (!options->bare && !options->read_only && !by_url)
@@ -112,7 +112,7 @@ void app_destroy(struct app *app)
 	scope_destroy(app->scope);
 	transfer_queue_destroy(app->transfers);
 	inventory_destroy(app->inventory);
-	settings_finish(app);
+	app_settings_finish(app);
 	tty_close(app->tty);
 	lifetimes_finish(&app->lifetimes);
 	free(app->notice.text);

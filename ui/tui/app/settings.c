@@ -20,7 +20,7 @@ static void show_problems(struct app *app, const struct config *config)
 	buffer_finish(&text);
 }
 
-void settings_apply(struct app *app)
+void app_settings_apply(struct app *app)
 {
 	struct config *config = client_config(app->client);
 	keymap_destroy(app->keymap);
@@ -30,12 +30,12 @@ void settings_apply(struct app *app)
 	else
 		app->copy_keys = copy_keys_create(config);
 	app->mouse = config->mouse;
-	settings_apply_theme(app);
+	app_settings_apply_theme(app);
 	if (config->problem_count > 0)
 		show_problems(app, config);
 }
 
-void settings_apply_theme(struct app *app)
+void app_settings_apply_theme(struct app *app)
 {
 	const struct config *config = client_config(app->client);
 	bool ascii = config->borders == BORDERS_ASCII ||
@@ -44,15 +44,15 @@ void settings_apply_theme(struct app *app)
 	app_refresh(app);
 }
 
-void settings_reload(struct app *app)
+void app_settings_reload(struct app *app)
 {
 	struct config *config = config_load(app->options.config_path);
 	client_replace_config(app->client, config);
 	notice_show(app, TONE_GOOD, "Reloaded %s", config->path);
-	settings_apply(app);
+	app_settings_apply(app);
 }
 
-void settings_finish(struct app *app)
+void app_settings_finish(struct app *app)
 {
 	keymap_destroy(app->keymap);
 	copy_keys_destroy(app->copy_keys);

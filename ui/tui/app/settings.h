@@ -3,9 +3,9 @@
 
 struct app;
 
-void settings_apply(struct app *app);
+void app_settings_apply(struct app *app);
 /* Only what also depends on the outer terminal's colours. */
-void settings_apply_theme(struct app *app);
+void app_settings_apply_theme(struct app *app);
 /* Reads the file again. */
-void settings_reload(struct app *app);
-void settings_finish(struct app *app);
+void app_settings_reload(struct app *app);
+void app_settings_finish(struct app *app);

@@ -161,6 +161,8 @@ static int draw_lifetime(struct view *view, struct area area)
 	struct lifetime lifetime;
 	if (!lifetime_look_up(view->app, &view->subject.sandbox, &lifetime) || !lifetime.reason[0])
 		return 0;
+	if (lifetime.fate == FATE_HARMLESS && !view->app->sidebar_focused)
+		return 0;
 	const struct theme *theme = &view->app->theme;
 	int rows = paragraph_rows(area.cols - 1, lifetime.reason);
 	if (rows > area.rows / 4)

@@ -5,17 +5,17 @@
 /* Those with no action are the side panes' own. */
 static const struct sidebar_key keys[] = {
 	{"Enter", "Open it in the focused pane", {NULL}, {"open", "open"}},
-	{"t", "Open it in a new tab", {NULL}, {"in tab", "in tab"}},
+	{"t", "Open it in a new tab", {NULL}, {"tab", "tab"}},
 	{"v", "Open it beside the focused pane", {NULL}, {"beside", "beside"}},
 	{"n", "Create a sandbox, or start a session", {"new-sandbox", "new-tab"}, {"new", "new"}},
 	{"c", "Start a shell in the sandbox", {"new-tab", "new-tab"}, {"shell", NULL}},
 	{"r", "Rename the session", {NULL, "rename-session"}, {NULL, "rename"}},
 	{"s", "Stop the sandbox, or signal the session", {"stop-sandbox", "signal"}, {"stop", "signal"}},
 	{"x", "Remove the sandbox, or end the session", {"remove-sandbox", "end-session"}, {"remove", "end"}},
-	{"e", "Add or change an endpoint", {"endpoints", "endpoints"}, {"endpoints", NULL}},
 	{"R", "Refresh the lists", {"refresh", "refresh"}},
 	{"?", "Show the keys", {"help", "help"}},
 	{"/", "Filter the list", {NULL}, {"filter", "filter"}},
+	{"e", "Add or change an endpoint", {"endpoints", "endpoints"}, {"endpoints", NULL}},
 	{"Tab", "Go to the other list", {NULL}, {"sessions", "sandboxes"}},
 	{"Esc", "Go back to the pane", {NULL}, {"back", "back"}},
 };

@@ -66,16 +66,17 @@ static bool is_title(const struct drawing *drawing, int x, int y)
 	return leaf && leaf->rect.y == y && title_rows(drawing->app, leaf->rect);
 }
 
-/* A title starts with a space, so no line leaves a divider to the right. */
 static void draw_divider(const struct drawing *drawing, int x, struct rect beside)
 {
 	struct app *app = drawing->app;
 	for (int y = beside.y; y < beside.y + beside.rows; y++) {
-		unsigned sides = LINE_UP | LINE_DOWN;
-		if (is_title(drawing, x - 1, y)) {
-			bool starts = y == beside.y && !is_divider(drawing, x, y - 1);
-			sides = starts ? LINE_LEFT | LINE_RIGHT | LINE_DOWN : sides | LINE_LEFT;
-		}
+		unsigned sides = LINE_DOWN;
+		if (y > beside.y || is_divider(drawing, x, y - 1))
+			sides |= LINE_UP;
+		if (is_title(drawing, x - 1, y))
+			sides |= LINE_LEFT;
+		if (is_title(drawing, x + 1, y))
+			sides |= LINE_RIGHT;
 		area_text(app->regions.main, x, y, app->theme.border, theme_line(&app->theme, sides));
 	}
 }
