@@ -28,7 +28,10 @@ def await_outer_shell(window):
 
 
 def detach(window):
+    """Leaves everything running, whether or not there is a question about it."""
     window.prefix("d")
+    if "Before you go" in window.wait_for(re.compile("Before you go|Still running|outer")):
+        window.keys("d")
     await_outer_shell(window)
 
 

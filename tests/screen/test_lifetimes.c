@@ -55,6 +55,16 @@ TEST(stop_that_fails_keeps_the_tui_open)
 	assert_shows(rig, "the bridge said no");
 }
 
+TEST(question_can_be_turned_off_and_the_warning_stays)
+{
+	struct rig *rig = *state;
+	write_config(rig, "[ui]\nask-on-detach = off\n");
+	open_billed_session(rig);
+	press(rig, "C-] d");
+	assert_true(rig->app->leaving && close_tui(rig));
+	assert_contains(buffer_text(&rig->farewell), "billed");
+}
+
 TEST(local_sandbox_needs_no_question)
 {
 	struct rig *rig = *state;
@@ -91,6 +101,7 @@ int main(void)
 		SCREEN_TEST(detach_names_what_stays_billed_and_ends_nothing_by_itself),
 		SCREEN_TEST(shell_whose_pane_was_closed_is_not_forgotten_and_can_be_stopped),
 		SCREEN_TEST(stop_that_fails_keeps_the_tui_open),
+		SCREEN_TEST(question_can_be_turned_off_and_the_warning_stays),
 		SCREEN_TEST(local_sandbox_needs_no_question),
 		SCREEN_TEST(starting_a_stopped_sandbox_says_that_it_is_empty),
 		SCREEN_TEST(pane_of_an_unknown_endpoint_says_so_and_greys_out_its_actions),

@@ -12,6 +12,7 @@ tui_sources = files(
   'actions/panes.c',
   'actions/sandboxes.c',
   'actions/scrollback.c',
+  'actions/signals.c',
   'actions/tabs.c',
   'actions/transfers.c',
   'app/app.c',

@@ -77,7 +77,7 @@ static void ask_about_sandboxes(struct app *app)
 		[PARTING_STOP] = {"Stop it", "its files are lost", 'S'},
 	};
 	const struct lifetimes *lifetimes = &app->lifetimes;
-	if (lifetimes->count == 0 || app->options.read_only) {
+	if (lifetimes->count == 0 || app->options.read_only || !client_config(app->client)->ask_on_detach) {
 		app_leave(app);
 		return;
 	}

@@ -4,63 +4,13 @@
 #include "client/manage.h"
 #include "tui/actions/errand.h"
 #include "tui/actions/groups.h"
+#include "tui/actions/signals.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
-#include "base/units.h"
-
-static const struct menu_item signal_items[] = {
-	{"INT", "interrupt, as Ctrl-C does", 'i'},
-	{"TERM", "ask it to end", 't'},
-	{"KILL", "end it at once", '9'},
-	{"HUP", "hang up, or reload", 'h'},
-	{"QUIT", "quit, with a core dump", 'Q'},
-	{"STOP", "pause it", 's'},
-	{"CONT", "let it go on", 'c'},
-	{"USR1", "as the program defines", '1'},
-	{"USR2", "as the program defines", '2'},
-	{"Another...", "by name or number", 'a'},
-};
-
-static void send_signal(struct app *app, const struct job_ref *job, int number)
-{
-	const char *name = signal_name(number);
-	struct errand *errand = errand_begin(app, job);
-	if (name)
-		errand_on_success(errand, "Sent SIG%s to %s", name, subject_text(app, job).text);
-	else
-		errand_on_success(errand, "Sent signal %d to %s", number, subject_text(app, job).text);
-	client_signal_job(app->client, errand->scope, job, number, errand_done, errand);
-}
-
-static bool on_signal_named(struct modal *modal)
-{
-	int number = parse_signal(prompt_text(modal->dialog));
-	if (number == 0)
-		prompt_complain(modal->dialog, "There is no such signal. Try WINCH, sigalrm or 14.");
-	else
-		send_signal(modal->app, &modal->subject, number);
-	return number != 0;
-}
-
-static bool on_signal_chosen(struct modal *modal)
-{
-	int number = parse_signal(menu_label(modal->dialog));
-	struct prompt_spec prompt = {"Send a signal", "Its name or number:"};
-	if (number != 0)
-		send_signal(modal->app, &modal->subject, number);
-	else
-		modal_open(modal->app, prompt_create(&prompt), on_signal_named)->subject = modal->subject;
-	return true;
-}
 
 static void choose_signal(struct app *app, int unused)
 {
-	const struct job_ref *job = &app_subject_view(app)->subject;
-	char *message = xasprintf("To %s%s:", job->kind == JOB_SESSION ? "the foreground job of " : "",
-	                          subject_text(app, job).text);
-	struct menu_spec menu = {"Send a signal", message, signal_items, COUNT_OF(signal_items)};
-	modal_open(app, menu_create(&menu), on_signal_chosen);
-	free(message);
+	signal_choose_for_job(app, &app_subject_view(app)->subject);
 }
 
 static bool on_renamed(struct modal *modal)

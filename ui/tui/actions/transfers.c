@@ -6,9 +6,7 @@
 
 #include "base/paths.h"
 #include "base/units.h"
-#include "client/attachment.h"
 #include "client/client.h"
-#include "client/inventory.h"
 #include "client/transfer/completion.h"
 #include "net/scope.h"
 #include "tui/actions/groups.h"
@@ -176,12 +174,9 @@ static bool on_source(struct modal *modal)
 }
 
 /* Where the session is working, relative to /workspace if it is in there. The caller frees it. */
-static char *working_directory(struct app *app, const struct view *view)
+static char *working_directory(const struct view *view)
 {
-	const struct job *job = inventory_find_job(app->inventory, &view->subject);
-	const char *path = view->attachment ? terminal_directory(attachment_terminal(view->attachment)) : NULL;
-	if (!path && job)
-		path = job->directory;
+	const char *path = view_directory(view);
 	if (!path || text_equals(path, "/workspace"))
 		return xstrdup("");
 	if (span_starts_with(span_of(path), "/workspace/"))
@@ -199,7 +194,7 @@ static void begin(struct app *app, int direction)
 		notice_error(app, &error);
 		return;
 	}
-	char *directory = working_directory(app, view);
+	char *directory = working_directory(view);
 	plan.remote_directory = directory;
 	ask_path(app, &plan,
 	         direction == TRANSFER_UPLOAD ? "Which file or folder of this machine?"

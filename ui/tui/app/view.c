@@ -1,5 +1,6 @@
 #include "tui/app/view.h"
 
+#include "client/attachment.h"
 #include "client/inventory.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
@@ -49,6 +50,13 @@ const char *view_exposure(const struct view *view)
 	bool exposed = sandbox && (sandbox->options.no_isolation ||
 	                           sandbox->options.network == SANDBOX_NETWORK_HOST);
 	return exposed ? sandbox_label(&sandbox->options) : NULL;
+}
+
+const char *view_directory(const struct view *view)
+{
+	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);
+	const char *told = view->attachment ? terminal_directory(attachment_terminal(view->attachment)) : NULL;
+	return told || !job ? told : job->directory;
 }
 
 struct view *view_top(struct view *view)

@@ -84,6 +84,8 @@ void view_push(struct view *view, struct view *above);
 void view_redraw(struct view *view);
 /* "not isolated" or "host network", if its sandbox reaches that much of this machine; or NULL. */
 const char *view_exposure(const struct view *view);
+/* Where its job is working, as far as is known, or NULL. Borrowed, and any bytes. */
+const char *view_directory(const struct view *view);
 
 /* The rest is for whoever holds a stack of views, by its bottom one. That may be NULL. */
 struct view *view_top(struct view *view);

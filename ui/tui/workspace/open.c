@@ -1,6 +1,5 @@
 #include "tui/workspace/open.h"
 
-#include "client/attachment.h"
 #include "client/endpoints/endpoints.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
@@ -65,7 +64,7 @@ void open_shell(struct app *app, enum placement placement)
 	struct start_plan plan = {.request.sandbox = from->subject.sandbox};
 	if (from->attachment) {
 		plan.sibling = from->subject.id;
-		plan.request.job.directory = terminal_directory(attachment_terminal(from->attachment));
+		plan.request.job.directory = view_directory(from);
 	}
 	open_view(app, starting_view_create(app, &plan), placement);
 }
