@@ -59,7 +59,8 @@ void open_tui(struct rig *rig, struct tui_options options)
 
 struct job_ref ref_of(const struct fake_job *job)
 {
-	struct sandbox_ref sandbox = sandbox_ref_make(backend_name(job->fake->backend), job->sandbox->sandbox.name);
+	struct sandbox_ref sandbox =
+		sandbox_ref_make(backend_name(job->fake->backend), job->sandbox->sandbox.name);
 	return job_ref_make(&sandbox, job->job.kind, job->job.id);
 }
 
@@ -129,7 +130,8 @@ void press(struct rig *rig, const char *keys)
 void type(struct rig *rig, const char *text)
 {
 	for (; *text; text++)
-		send_event(rig, (struct input_event){.kind = INPUT_KEY, .key.code = (uint8_t)*text});
+		send_event(rig,
+		           (struct input_event){.kind = INPUT_KEY, .key.code = (uint8_t)*text});
 	wait_ms(rig, FRAME_WAIT_MS);
 }
 
@@ -204,8 +206,9 @@ void click_on(struct rig *rig, const char *text)
 struct fake_job *focused_job(struct rig *rig)
 {
 	const struct job_ref *subject = &workspace_focused(&rig->app->workspace)->subject;
-	struct fake_backend *fake = text_equals(subject->sandbox.endpoint, "local") ? rig->local : rig->prod;
-	LIST_FOR_EACH(struct fake_job, job, &fake->jobs, link) {
+	struct fake_backend *fake =
+		text_equals(subject->sandbox.endpoint, "local") ? rig->local : rig->prod;
+	LIST_FOR_EACH (struct fake_job, job, &fake->jobs, link) {
 		if (text_equals(job->job.id, subject->id))
 			return job;
 	}

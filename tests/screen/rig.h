@@ -66,4 +66,5 @@ void check_text(const char *whole, const char *part, bool wanted, const char *fi
 #define assert_hides(rig, text) check_text(screen(rig), text, false, __FILE__, __LINE__)
 #define assert_received(job, text) assert_string_equal(buffer_text(&(job)->input), text)
 #define assert_size(fake, want_cols, want_rows) \
-	(assert_int_equal((fake)->job.cols, want_cols), assert_int_equal((fake)->job.rows, want_rows))
+	(assert_int_equal((fake)->job.cols, want_cols), \
+	 assert_int_equal((fake)->job.rows, want_rows))

@@ -17,7 +17,8 @@ TEST(every_usual_key_is_bound_to_its_own_action)
 		assert_ptr_equal(action_named(action->name), action);
 		char *names = xstrdup(action->keys);
 		char *rest = NULL;
-		for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+		for (char *name = strtok_r(names, " ", &rest); name;
+		     name = strtok_r(NULL, " ", &rest)) {
 			struct key key;
 			assert_true(key_parse(name, &key));
 			if (keymap_find(rig->app->keymap, KEYS_AFTER_PREFIX, key) != action)
@@ -106,7 +107,8 @@ static void write_tables(struct buffer *out, const struct copy_keys *copy_keys)
 	for (size_t i = 0; (group = action_group_at(i)); i++) {
 		buffer_printf(out, "\n### %s\n\n%s", group->title, header);
 		for (size_t k = 0; k < group->count; k++)
-			add_row(out, group->actions[k].keys, group->actions[k].summary, group->actions[k].name);
+			add_row(out, group->actions[k].keys, group->actions[k].summary,
+			        group->actions[k].name);
 	}
 	buffer_append_text(out, "\n## In the side panes\n\n| Keys | Does |\n|---|---|\n");
 	const struct sidebar_key *key;

@@ -7,8 +7,10 @@
 static int check_node(const struct layout *node, struct rect screen)
 {
 	struct rect rect = node->rect;
-	assert_true(rect.x >= screen.x && rect.cols >= 0 && rect.x + rect.cols <= screen.x + screen.cols);
-	assert_true(rect.y >= screen.y && rect.rows >= 0 && rect.y + rect.rows <= screen.y + screen.rows);
+	assert_true(rect.x >= screen.x && rect.cols >= 0 &&
+	            rect.x + rect.cols <= screen.x + screen.cols);
+	assert_true(rect.y >= screen.y && rect.rows >= 0 &&
+	            rect.y + rect.rows <= screen.y + screen.rows);
 	if (!node->first)
 		return rect.cols * rect.rows;
 	assert_non_null(node->first->next);
@@ -16,7 +18,8 @@ static int check_node(const struct layout *node, struct rect screen)
 	for (const struct layout *child = node->first; child; child = child->next) {
 		assert_ptr_equal(child->parent, node);
 		assert_true(!child->first || child->split != node->split);
-		cells += check_node(child, rect) + (child->next ? split_gap(node->split) * rect.rows : 0);
+		cells += check_node(child, rect) +
+		         (child->next ? split_gap(node->split) * rect.rows : 0);
 	}
 	return cells;
 }
@@ -24,14 +27,16 @@ static int check_node(const struct layout *node, struct rect screen)
 static void check_tiling(struct layout *root, struct rect screen)
 {
 	int cells = check_node(root, screen);
-	if (screen.cols < layout_minimum(root, SPLIT_BESIDE) || screen.rows < layout_minimum(root, SPLIT_BELOW))
+	if (screen.cols < layout_minimum(root, SPLIT_BESIDE) ||
+	    screen.rows < layout_minimum(root, SPLIT_BELOW))
 		return;
 	assert_int_equal(cells, screen.cols * screen.rows);
 	struct pane_list panes = layout_panes(root);
 	for (int i = 0; i < panes.count; i++) {
 		struct rect rect = layout_find(root, panes.ids[i])->rect;
 		assert_true(rect.cols >= 4 && rect.rows >= 2);
-		assert_int_equal(layout_pane_at(root, rect.x + rect.cols - 1, rect.y), panes.ids[i]);
+		assert_int_equal(layout_pane_at(root, rect.x + rect.cols - 1, rect.y),
+		                 panes.ids[i]);
 	}
 }
 
@@ -60,7 +65,8 @@ TEST(panes_tile_the_screen_whatever_is_done_to_them)
 		struct rect screen = {20, 0, 120, 40};
 		for (int step = 2; step < 200; step++) {
 			if (rng_below(&seed, 10) == 0)
-				screen = (struct rect){20, 0, (int)rng_below(&seed, 200), (int)rng_below(&seed, 60)};
+				screen = (struct rect){20, 0, (int)rng_below(&seed, 200),
+				                       (int)rng_below(&seed, 60)};
 			layout_arrange(root, screen);
 			check_tiling(root, screen);
 			change_at_random(root, &seed, step);

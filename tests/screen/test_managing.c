@@ -84,7 +84,8 @@ TEST(sandbox_is_created_with_its_network_and_labelled)
 	type(rig, "web\r");
 	assert_shows(rig, "already");
 	type(rig, "2\rh");
-	assert_int_equal(fake_find_sandbox(rig->local, "web2")->sandbox.options.network, SANDBOX_NETWORK_HOST);
+	assert_int_equal(fake_find_sandbox(rig->local, "web2")->sandbox.options.network,
+	                 SANDBOX_NETWORK_HOST);
 	assert_shows(rig, "host network");
 	press(rig, "C-] N");
 	type(rig, "shut\rn");

@@ -19,21 +19,23 @@ TEST(screen_has_side_panes_titles_borders_and_a_status_line)
 	press(rig, "C-] % C-] \"");
 	fake_answer_ping(rig->local, 23);
 	wait_ms(rig, 100);
-	assert_string_equal(screen(rig),
-" SANDBOXES         │ web/build ───────────────────┬ web/1 ──────────────────────\n"
-" local             │$ make                        │\n"
-"  ○ scratch        │                              │\n"
-" ▸● web            │                              │\n"
-" prod              │                              │\n"
-"   none            │                              │\n"
-" SESSIONS web      │                              │\n"
-"   build      bash │                              ├ ▸ web/2 ────────────────────\n"
-"   1          bash │                              │\n"
-" ▸ 2          bash │                              │\n"
-"                   │                              │\n"
-"                   │                              │\n"
-" ^] s browse       │                              │\n"
-" 1:bash  web@local  ● 23 ms                                           ^] ? help\n");
+	assert_string_equal(
+		screen(rig),
+		" SANDBOXES         │ web/build ───────────────────┬ web/1 ──────────────────────\n"
+		" local             │$ make                        │\n"
+		"  ○ scratch        │                              │\n"
+		" ▸● web            │                              │\n"
+		" prod              │                              │\n"
+		"   none            │                              │\n"
+		" SESSIONS web      │                              │\n"
+		"   build      bash │                              ├ ▸ web/2 ────────────────────\n"
+		"   1          bash │                              │\n"
+		" ▸ 2          bash │                              │\n"
+		"                   │                              │\n"
+		"                   │                              │\n"
+		" ^] s browse       │                              │\n"
+		" 1:bash  web@local  ● 23 ms                                           ^] ? "
+	        "help\n");
 }
 
 TEST(split_gives_each_shell_its_share_and_the_new_one_the_keys)
@@ -228,10 +230,11 @@ TEST(layout_comes_back_after_the_screen_was_too_small_for_it)
 TEST(random_keys_clicks_and_sizes_leave_it_working)
 {
 	static const char *const keys[] = {
-		"C-] %", "C-] \"", "C-] x",  "C-] z",   "C-] o", "C-] c",     "C-] n",    "C-] !",
-		"C-] {", "C-] s",  "C-] b",  "C-] ?",   "C-] :", "C-] k",     "C-] [",    "C-] &",
-		"C-] N", "C-] ,",  "Escape", "Escape",  "Down",  "Tab",       "/",        "t",
-		"v",     "C-] Up", "C-] ]",  "C-] M-Up", "C-] /", "C-] Space", "C-] Left", "C-] S-Up",
+		"C-] %", "C-] \"",    "C-] x",    "C-] z",    "C-] o",  "C-] c",  "C-] n",
+		"C-] !", "C-] {",     "C-] s",    "C-] b",    "C-] ?",  "C-] :",  "C-] k",
+		"C-] [", "C-] &",     "C-] N",    "C-] ,",    "Escape", "Escape", "Down",
+		"Tab",   "/",         "t",        "v",        "C-] Up", "C-] ]",  "C-] M-Up",
+		"C-] /", "C-] Space", "C-] Left", "C-] S-Up",
 	};
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");

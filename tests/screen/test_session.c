@@ -30,9 +30,14 @@ TEST(releases_and_modifiers_of_a_command_do_not_reach_the_program)
 	print(rig, job, "\x1b[>11u");
 	assert_int_equal(rig->app->tty->reports.kitty_flags, 11);
 	const struct key keys[] = {
-		{']', MOD_CTRL}, {']', MOD_CTRL, KEY_RELEASED}, {57441, MOD_SHIFT},
-		{'r', MOD_SHIFT}, {'r', MOD_SHIFT, KEY_RELEASED}, {57441, 0, KEY_RELEASED},
-		{'a'}, {'a', 0, KEY_RELEASED},
+		{']', MOD_CTRL},
+		{']', MOD_CTRL, KEY_RELEASED},
+		{57441, MOD_SHIFT},
+		{'r', MOD_SHIFT},
+		{'r', MOD_SHIFT, KEY_RELEASED},
+		{57441, 0, KEY_RELEASED},
+		{'a'},
+		{'a', 0, KEY_RELEASED},
 	};
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		send_event(rig, (struct input_event){INPUT_KEY, .key = keys[i]});
@@ -43,7 +48,9 @@ TEST(releases_and_modifiers_of_a_command_do_not_reach_the_program)
 
 TEST(large_paste_arrives_whole_between_one_pair_of_markers)
 {
-	enum { SIZE = 10 << 20 };
+	enum {
+		SIZE = 10 << 20
+	};
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");
 	print(rig, job, "\x1b[?2004h");
@@ -63,7 +70,9 @@ TEST(large_paste_arrives_whole_between_one_pair_of_markers)
 
 TEST(other_panes_take_keys_while_a_paste_waits)
 {
-	enum { SIZE = 4 << 20 };
+	enum {
+		SIZE = 4 << 20
+	};
 	struct rig *rig = *state;
 	struct fake_job *first = open_session(rig, "a");
 	press(rig, "C-] %");
@@ -160,7 +169,8 @@ TEST(title_cursor_shape_and_colours_pass_through)
 	assert_shows(rig, "web/a  notes.txt");
 	assert_string_equal(tty->title, "web/a: notes.txt");
 	struct terminal_cursor cursor = canvas_cursor(tty->canvas);
-	assert_true(cursor.visible && cursor.shape == CURSOR_BAR && cursor.col == 22 && cursor.row == 1);
+	assert_true(cursor.visible && cursor.shape == CURSOR_BAR && cursor.col == 22 &&
+	            cursor.row == 1);
 }
 
 TEST(nothing_is_painted_while_idle_or_for_a_hidden_pane)

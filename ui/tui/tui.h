@@ -10,7 +10,7 @@ struct endpoints;
 struct tui_options {
 	struct client *client;
 	struct endpoints *endpoints; /* the stored ones; NULL if they are not to be edited */
-	const char *config_path; /* for reloading; NULL for the usual place */
+	const char *config_path;     /* for reloading; NULL for the usual place */
 
 	/* At most one of these. With neither, the TUI opens as it was left. */
 	const struct job_ref *attach;

@@ -57,7 +57,9 @@ static void next_preset(struct app *app, int unused)
 }
 
 #define RESIZE(name, keys, summary, run, direction) \
-	{name, keys, summary, run, direction, NEEDS_PANES, .repeats = true}
+	{ \
+		name, keys, summary, run, direction, NEEDS_PANES, .repeats = true \
+	}
 
 static const struct action actions[] = {
 	RESIZE("resize-left", "C-Left", "Move the border left", nudge, DIRECTION_LEFT),
@@ -75,8 +77,10 @@ static const struct action actions[] = {
 	{"next-layout", "Space", "Use the next layout", next_preset, 0, NEEDS_PANES},
 	{"layout-columns", "M-1", "Layout: even columns", use_preset, PRESET_COLUMNS, NEEDS_PANES},
 	{"layout-rows", "M-2", "Layout: even rows", use_preset, PRESET_ROWS, NEEDS_PANES},
-	{"layout-main-top", "M-3", "Layout: main pane on top", use_preset, PRESET_MAIN_TOP, NEEDS_PANES},
-	{"layout-main-left", "M-4", "Layout: main pane on the left", use_preset, PRESET_MAIN_LEFT, NEEDS_PANES},
+	{"layout-main-top", "M-3", "Layout: main pane on top", use_preset, PRESET_MAIN_TOP,
+         NEEDS_PANES},
+	{"layout-main-left", "M-4", "Layout: main pane on the left", use_preset, PRESET_MAIN_LEFT,
+         NEEDS_PANES},
 	{"layout-tiled", "M-5", "Layout: tiled", use_preset, PRESET_TILED, NEEDS_PANES},
 };
 

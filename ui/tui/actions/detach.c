@@ -28,7 +28,8 @@ static struct shutdown *shutdown_copy(struct modal *modal, const struct shutdown
 	*shutdown = (struct shutdown){modal->app, modal, .count = from->count};
 	shutdown->sandboxes = scope_alloc(modal->scope, from->count * sizeof(*from->sandboxes));
 	if (from->sandboxes)
-		memcpy(shutdown->sandboxes, from->sandboxes, from->count * sizeof(*from->sandboxes));
+		memcpy(shutdown->sandboxes, from->sandboxes,
+		       from->count * sizeof(*from->sandboxes));
 	return shutdown;
 }
 
@@ -44,7 +45,8 @@ static void on_stopped(void *context, const struct error *error)
 		return;
 	}
 	struct job_ref stopped = {.sandbox = shutdown->sandboxes[shutdown->next++]};
-	buffer_printf(&app->last_words, "Stopped %s.\n", sandbox_ref_format(app->client, &stopped.sandbox, NULL).text);
+	buffer_printf(&app->last_words, "Stopped %s.\n",
+	              sandbox_ref_format(app->client, &stopped.sandbox, NULL).text);
 	lifetimes_forget(&app->lifetimes, &stopped.sandbox);
 	workspace_close_all(&app->workspace, &stopped);
 	stop_next(shutdown);
@@ -56,7 +58,8 @@ static void stop_next(struct shutdown *shutdown)
 		app_leave(shutdown->app);
 	else
 		client_end_sandbox(shutdown->app->client, shutdown->waiting->scope,
-		                   &shutdown->sandboxes[shutdown->next], SANDBOX_STOP, on_stopped, shutdown);
+		                   &shutdown->sandboxes[shutdown->next], SANDBOX_STOP, on_stopped,
+		                   shutdown);
 }
 
 static bool on_parting_chosen(struct modal *modal)
@@ -65,7 +68,8 @@ static bool on_parting_chosen(struct modal *modal)
 		app_leave(modal->app);
 		return true;
 	}
-	struct modal *waiting = modal_open_waiting(modal->app, "Stopping", "dunemux leaves when that is done.");
+	struct modal *waiting =
+		modal_open_waiting(modal->app, "Stopping", "dunemux leaves when that is done.");
 	stop_next(shutdown_copy(waiting, modal->context));
 	return true;
 }
@@ -77,16 +81,19 @@ static void ask_about_sandboxes(struct app *app)
 		[PARTING_STOP] = {"Stop it", "its files are lost", 'S'},
 	};
 	const struct lifetimes *lifetimes = &app->lifetimes;
-	if (lifetimes->count == 0 || app->options.read_only || !client_config(app->client)->ask_on_detach) {
+	if (lifetimes->count == 0 || app->options.read_only ||
+	    !client_config(app->client)->ask_on_detach) {
 		app_leave(app);
 		return;
 	}
 	struct buffer message = {0};
 	lifetimes_describe(lifetimes, &message);
 	buffer_append_text(&message, "(To skip this: ask-on-detach = off, under [ui].)");
-	struct menu_spec menu = {"Before you go", buffer_text(&message), partings, COUNT_OF(partings)};
+	struct menu_spec menu = {"Before you go", buffer_text(&message), partings,
+	                         COUNT_OF(partings)};
 	struct modal *modal = modal_open(app, menu_create(&menu), on_parting_chosen);
-	struct shutdown *named = shutdown_copy(modal, &(struct shutdown){.count = lifetimes->count});
+	struct shutdown *named =
+		shutdown_copy(modal, &(struct shutdown){.count = lifetimes->count});
 	for (size_t i = 0; i < lifetimes->count; i++)
 		named->sandboxes[i] = lifetimes->items[i].sandbox;
 	buffer_finish(&message);
@@ -105,8 +112,9 @@ void detach_begin(struct app *app)
 		ask_about_sandboxes(app);
 		return;
 	}
-	char *message = xasprintf("%zu transfer%s would be cut short. No file is left half written.",
-	                          unfinished, unfinished == 1 ? "" : "s");
+	char *message =
+		xasprintf("%zu transfer%s would be cut short. No file is left half written.",
+	                  unfinished, unfinished == 1 ? "" : "s");
 	struct confirm_spec question = {"Detach now?", message, "Detach", .dangerous = true};
 	modal_open(app, confirm_create(&question), on_transfers_given_up);
 	free(message);

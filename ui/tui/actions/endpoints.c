@@ -17,7 +17,8 @@ static const char *endpoint_of(const struct modal *modal)
 	return modal->subject.sandbox.endpoint;
 }
 
-static void open_about(struct app *app, const char *endpoint, struct dialog *dialog, modal_accepted *accepted)
+static void open_about(struct app *app, const char *endpoint, struct dialog *dialog,
+                       modal_accepted *accepted)
 {
 	modal_open(app, dialog, accepted)->subject.sandbox = sandbox_ref_make(endpoint, "");
 }
@@ -71,7 +72,8 @@ static bool on_endpoint_chosen(struct modal *modal)
 	}
 	const char *name = menu_label(modal->dialog);
 	struct error error;
-	const struct endpoint_record *stored = endpoints_find_stored(app->options.endpoints, name, &error);
+	const struct endpoint_record *stored =
+		endpoints_find_stored(app->options.endpoints, name, &error);
 	const char *obstacle = stored ? NULL : "it is not a stored one";
 	const struct menu_item changes[] = {
 		[CHANGE_USE] = {"Make it the default", NULL, 'd'},
@@ -92,7 +94,9 @@ static void list_endpoints(struct app *app, int unused)
 	items[0] = (struct menu_item){"Add an endpoint...", NULL, 'a'};
 	for (size_t i = 0; i < count; i++) {
 		const struct backend *backend = client_endpoint_at(app->client, i);
-		items[i + 1] = (struct menu_item){backend_name(backend), backend == chosen ? "default" : backend_kind(backend)};
+		items[i + 1] =
+			(struct menu_item){backend_name(backend),
+		                           backend == chosen ? "default" : backend_kind(backend)};
 	}
 	struct menu_spec menu = {"Endpoints", NULL, items, count + 1};
 	modal_open(app, menu_create(&menu), on_endpoint_chosen);

@@ -36,7 +36,8 @@ static void toggle_sidebar(struct app *app, int unused)
 static void toggle_mouse(struct app *app, int unused)
 {
 	app->mouse = !app->mouse;
-	notice_show(app, TONE_PLAIN, "The mouse is now %s's", app->mouse ? "dunemux" : "your terminal");
+	notice_show(app, TONE_PLAIN, "The mouse is now %s's",
+	            app->mouse ? "dunemux" : "your terminal");
 }
 
 static void reload(struct app *app, int unused)
@@ -58,8 +59,10 @@ static const struct action actions[] = {
 	{"help", "?", "Show the keys", help, .hint = "help"},
 	{"palette", ":", "Find a command, sandbox or session", palette, .hint = "commands"},
 	{"detach", "d", "Detach, leaving every session running", detach, .hint = "detach"},
-	{"focus-sidebar", "s", "Go to the side panes", focus_sidebar, .needs = NEEDS_WORKSPACE, .hint = "sandboxes"},
-	{"toggle-sidebar", "b", "Hide or show the side panes", toggle_sidebar, .needs = NEEDS_WORKSPACE},
+	{"focus-sidebar", "s", "Go to the side panes", focus_sidebar, .needs = NEEDS_WORKSPACE,
+         .hint = "sandboxes"},
+	{"toggle-sidebar", "b", "Hide or show the side panes", toggle_sidebar,
+         .needs = NEEDS_WORKSPACE},
 	{"toggle-mouse", "m", "Turn the mouse off or on", toggle_mouse},
 	{"reload-config", "R", "Reload the config", reload},
 	{"redraw", "C-l", "Redraw the screen", redraw},

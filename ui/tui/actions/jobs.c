@@ -48,7 +48,8 @@ static void end_job(struct app *app, int unused)
 {
 	const struct job_ref *job = &app_subject_view(app)->subject;
 	char *title = xasprintf("End %s?", subject_text(app, job).text);
-	struct confirm_spec question = {title, "Everything that runs in it ends too.", "End", .dangerous = true};
+	struct confirm_spec question = {title, "Everything that runs in it ends too.", "End",
+	                                .dangerous = true};
 	modal_open(app, confirm_create(&question), on_end_confirmed);
 	free(title);
 }
@@ -58,7 +59,8 @@ enum {
 };
 
 static const struct action actions[] = {
-	{"signal", "k", "Send a signal to the foreground job", choose_signal, 0, CHANGES_JOB, "signal"},
+	{"signal", "k", "Send a signal to the foreground job", choose_signal, 0, CHANGES_JOB,
+         "signal"},
 	{"rename-session", "$", "Rename the session", rename_job, 0, CHANGES_JOB},
 	{"end-session", "X", "End the session", end_job, 0, CHANGES_JOB},
 };

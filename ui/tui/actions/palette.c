@@ -33,7 +33,8 @@ static const char *keep(struct palette *palette, const char *text)
 static void add(struct palette *palette, struct choice choice, struct menu_item item)
 {
 	size_t count = palette->count + 1;
-	palette->choices = xgrow(palette->choices, &palette->choice_capacity, count, sizeof(choice));
+	palette->choices =
+		xgrow(palette->choices, &palette->choice_capacity, count, sizeof(choice));
 	palette->items = xgrow(palette->items, &palette->item_capacity, count, sizeof(item));
 	item.label = keep(palette, item.label);
 	item.detail = keep(palette, item.detail);
@@ -49,7 +50,8 @@ static void add_action(struct app *app, struct palette *palette, const struct ac
 	if (keymap_first_key(app->keymap, action, &key))
 		chord = keymap_chord(app->keymap, action->name);
 	add(palette, (struct choice){action},
-	    (struct menu_item){action->summary, obstacle ? obstacle : chord.text, .disabled = obstacle});
+	    (struct menu_item){action->summary, obstacle ? obstacle : chord.text,
+	                       .disabled = obstacle});
 }
 
 static void add_sandbox(struct app *app, struct palette *palette, const char *endpoint,
@@ -57,7 +59,8 @@ static void add_sandbox(struct app *app, struct palette *palette, const char *en
 {
 	struct sandbox_ref ref = sandbox_ref_make(endpoint, sandbox->name);
 	add(palette, (struct choice){.place.sandbox = ref},
-	    (struct menu_item){sandbox_ref_format(app->client, &ref, NULL).text, sandbox_state_name(sandbox->state)});
+	    (struct menu_item){sandbox_ref_format(app->client, &ref, NULL).text,
+	                       sandbox_state_name(sandbox->state)});
 	struct job_listing listing = inventory_jobs(app->inventory, &ref);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];

@@ -71,8 +71,10 @@ enum {
 };
 
 static const struct action actions[] = {
-	{"split-beside", "% |", "Split beside, with a new shell", split, PLACE_BESIDE, NEW_PANE, "split"},
-	{"split-below", "\" -", "Split below, with a new shell", split, PLACE_BELOW, NEW_PANE, "split below"},
+	{"split-beside", "% |", "Split beside, with a new shell", split, PLACE_BESIDE, NEW_PANE,
+         "split"},
+	{"split-below", "\" -", "Split below, with a new shell", split, PLACE_BELOW, NEW_PANE,
+         "split below"},
 	{"close-pane", "x", "Close the pane; its session runs on", close_pane, .hint = "close"},
 	{"zoom", "z", "Zoom the pane, or end the zoom", zoom, 0, NEEDS_PANES, "zoom"},
 	{"next-pane", "o", "Go to the next pane", focus_next, 1, NEEDS_PANES, "next pane"},
@@ -81,9 +83,12 @@ static const struct action actions[] = {
 	{"focus-right", "Right", "Go to the pane on the right", focus_toward, DIRECTION_RIGHT},
 	{"focus-up", "Up", "Go to the pane above", focus_toward, DIRECTION_UP},
 	{"focus-down", "Down", "Go to the pane below", focus_toward, DIRECTION_DOWN},
-	{"revive", "Enter", "Reconnect now, or replace an ended session", revive, 0, NEEDS_TERMINAL},
-	{"pan-left", "S-Left", "Pan left over a larger screen", pan, DIRECTION_LEFT, NEEDS_TERMINAL, .repeats = true},
-	{"pan-right", "S-Right", "Pan right", pan, DIRECTION_RIGHT, NEEDS_TERMINAL, .repeats = true},
+	{"revive", "Enter", "Reconnect now, or replace an ended session", revive, 0,
+         NEEDS_TERMINAL},
+	{"pan-left", "S-Left", "Pan left over a larger screen", pan, DIRECTION_LEFT, NEEDS_TERMINAL,
+         .repeats = true},
+	{"pan-right", "S-Right", "Pan right", pan, DIRECTION_RIGHT, NEEDS_TERMINAL,
+         .repeats = true},
 	{"pan-up", "S-Up", "Pan up", pan, DIRECTION_UP, NEEDS_TERMINAL, .repeats = true},
 	{"pan-down", "S-Down", "Pan down", pan, DIRECTION_DOWN, NEEDS_TERMINAL, .repeats = true},
 };

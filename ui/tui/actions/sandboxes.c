@@ -13,7 +13,8 @@
 
 static void create(struct app *app, const struct sandbox_ref *sandbox, enum sandbox_network network)
 {
-	struct start_plan plan = {.request = {*sandbox, .create = true, .options.network = network}};
+	struct start_plan plan = {
+		.request = {*sandbox, .create = true, .options.network = network}};
 	open_view(app, starting_view_create(app, &plan), PLACE_TAB);
 }
 
@@ -44,7 +45,8 @@ static bool on_named(struct modal *modal)
 	if (!target_parse(prompt_text(modal->dialog), TARGET_SANDBOX, &target, &error))
 		return modal_refuse(modal, &error);
 	const struct backend *backend = client_endpoint(
-		app->client, target.endpoint[0] ? target.endpoint : modal->subject.sandbox.endpoint, &error);
+		app->client, target.endpoint[0] ? target.endpoint : modal->subject.sandbox.endpoint,
+		&error);
 	if (!backend)
 		return modal_refuse(modal, &error);
 	struct sandbox_ref sandbox = sandbox_ref_make(backend_name(backend), target.sandbox);
@@ -109,7 +111,8 @@ static void on_assessed(void *context, const struct error *error, const struct l
 		return;
 	}
 	struct app *app = errand->app;
-	char *title = xasprintf("%s %s?", inquiry->ending->verb, subject_text(app, &errand->subject).text);
+	char *title = xasprintf("%s %s?", inquiry->ending->verb,
+	                        subject_text(app, &errand->subject).text);
 	struct confirm_spec question = {
 		.title = title,
 		.message = loss->text[0] ? loss->text : "Nothing runs in it, and no file is lost.",
@@ -131,7 +134,8 @@ static void end_sandbox(struct app *app, int action)
 	struct inquiry *inquiry = scope_alloc(errand->scope, sizeof(*inquiry));
 	*inquiry = (struct inquiry){errand, &endings[action]};
 	notice_show(app, TONE_PLAIN, "Looking at %s...", subject_text(app, &subject).text);
-	client_assess_loss(app->client, errand->scope, &subject.sandbox, action, on_assessed, inquiry);
+	client_assess_loss(app->client, errand->scope, &subject.sandbox, action, on_assessed,
+	                   inquiry);
 }
 
 static void refresh(struct app *app, int unused)
@@ -145,8 +149,10 @@ enum {
 
 static const struct action actions[] = {
 	{"new-sandbox", "N", "Create a sandbox", new_sandbox, 0, NEEDS_WRITING | NEEDS_WORKSPACE},
-	{"stop-sandbox", "", "Stop the sandbox", end_sandbox, SANDBOX_STOP, CHANGES_SANDBOX, .capability = CAN_STOP_SANDBOX},
-	{"remove-sandbox", "", "Remove the sandbox and its files", end_sandbox, SANDBOX_REMOVE, CHANGES_SANDBOX, .capability = CAN_REMOVE_SANDBOX},
+	{"stop-sandbox", "", "Stop the sandbox", end_sandbox, SANDBOX_STOP, CHANGES_SANDBOX,
+         .capability = CAN_STOP_SANDBOX},
+	{"remove-sandbox", "", "Remove the sandbox and its files", end_sandbox, SANDBOX_REMOVE,
+         CHANGES_SANDBOX, .capability = CAN_REMOVE_SANDBOX},
 	{"refresh", "", "Refresh the lists of sandboxes and sessions", refresh},
 };
 

@@ -41,7 +41,8 @@ static void copy_output(struct app *app, int unused)
 	if (copy_last_output(subject_terminal(app), &text))
 		app_copy(app, "Copied the last command's output", buffer_span(&text));
 	else
-		notice_show(app, TONE_WARNING, "No output to copy: the shell must mark commands (OSC 133)");
+		notice_show(app, TONE_WARNING,
+		            "No output to copy: the shell must mark commands (OSC 133)");
 	buffer_finish(&text);
 }
 

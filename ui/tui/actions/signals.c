@@ -28,10 +28,12 @@ static const struct menu_item signal_items[] = {
 	{"Another...", "by name or number", 'a'},
 };
 
-static void ask(struct app *app, const struct recipient *recipient, struct dialog *dialog, modal_accepted *accepted)
+static void ask(struct app *app, const struct recipient *recipient, struct dialog *dialog,
+                modal_accepted *accepted)
 {
 	struct modal *modal = modal_open(app, dialog, accepted);
-	modal->context = memcpy(scope_alloc(modal->scope, sizeof(*recipient)), recipient, sizeof(*recipient));
+	modal->context = memcpy(scope_alloc(modal->scope, sizeof(*recipient)), recipient,
+	                        sizeof(*recipient));
 }
 
 static void send_signal(struct app *app, const struct recipient *to, int number)
@@ -43,16 +45,19 @@ static void send_signal(struct app *app, const struct recipient *to, int number)
 	else
 		errand_on_success(errand, "Sent signal %d to %s", number, to->name.text);
 	if (to->pid)
-		client_signal_pid(app->client, errand->scope, &to->job.sandbox, to->pid, number, errand_done, errand);
+		client_signal_pid(app->client, errand->scope, &to->job.sandbox, to->pid, number,
+		                  errand_done, errand);
 	else
-		client_signal_job(app->client, errand->scope, &to->job, number, errand_done, errand);
+		client_signal_job(app->client, errand->scope, &to->job, number, errand_done,
+		                  errand);
 }
 
 static bool on_named(struct modal *modal)
 {
 	int number = parse_signal(prompt_text(modal->dialog));
 	if (number == 0)
-		prompt_complain(modal->dialog, "There is no such signal. Try WINCH, sigalrm or 14.");
+		prompt_complain(modal->dialog,
+		                "There is no such signal. Try WINCH, sigalrm or 14.");
 	else
 		send_signal(modal->app, modal->context, number);
 	return number != 0;
@@ -72,7 +77,8 @@ static bool on_chosen(struct modal *modal)
 static void choose(struct app *app, const struct recipient *recipient)
 {
 	bool foreground = recipient->pid == 0 && recipient->job.kind == JOB_SESSION;
-	char *message = xasprintf("To %s%s:", foreground ? "the foreground job of " : "", recipient->name.text);
+	char *message = xasprintf("To %s%s:", foreground ? "the foreground job of " : "",
+	                          recipient->name.text);
 	struct menu_spec menu = {"Send a signal", message, signal_items, COUNT_OF(signal_items)};
 	ask(app, recipient, menu_create(&menu), on_chosen);
 	free(message);
@@ -83,7 +89,8 @@ void signal_choose_for_job(struct app *app, const struct job_ref *job)
 	choose(app, &(struct recipient){*job, .name = subject_text(app, job)});
 }
 
-void signal_choose_for_pid(struct app *app, const struct sandbox_ref *sandbox, int pid, const char *whom)
+void signal_choose_for_pid(struct app *app, const struct sandbox_ref *sandbox, int pid,
+                           const char *whom)
 {
 	struct recipient recipient = {{.sandbox = *sandbox}, pid};
 	text_copy_printable(recipient.name.text, sizeof(recipient.name.text), span_of(whom));

@@ -1,8 +1,8 @@
 #include "client/url.h"
+#include "net/scope.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
-#include "net/scope.h"
 #include "tui/workspace/open.h"
 
 static void new_tab(struct app *app, int unused)
@@ -60,7 +60,8 @@ static bool on_named(struct modal *modal)
 static void rename_tab(struct app *app, int unused)
 {
 	const struct tab *tab = workspace_tab(&app->workspace);
-	struct prompt_spec prompt = {"Rename the tab", "With no name, it goes by its session's.", tab->name};
+	struct prompt_spec prompt = {"Rename the tab", "With no name, it goes by its session's.",
+	                             tab->name};
 	struct modal *modal = modal_open(app, prompt_create(&prompt), on_named);
 	int *pane = scope_alloc(modal->scope, sizeof(*pane));
 	*pane = tab->focus;
@@ -75,10 +76,14 @@ static void close_tab(struct app *app, int unused)
 }
 
 #define GO_TO_TAB(number) \
-	{"tab-" #number, #number, "Go to tab " #number, select_tab, (number)-1, NEEDS_WORKSPACE}
+	{ \
+		"tab-" #number, #number, "Go to tab " #number, select_tab, (number)-1, \
+			NEEDS_WORKSPACE \
+	}
 
 static const struct action actions[] = {
-	{"new-tab", "c", "New tab, with a new shell", new_tab, 0, NEEDS_WRITING | NEEDS_WORKSPACE, "new tab"},
+	{"new-tab", "c", "New tab, with a new shell", new_tab, 0, NEEDS_WRITING | NEEDS_WORKSPACE,
+         "new tab"},
 	{"next-tab", "n", "Go to the next tab", step_tab, 1, NEEDS_TABS, "next tab"},
 	{"previous-tab", "p", "Go to the previous tab", step_tab, -1, NEEDS_TABS},
 	{"last-tab", "l", "Go back to the last tab", last_tab, 0, NEEDS_TABS},

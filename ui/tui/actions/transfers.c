@@ -28,7 +28,8 @@ struct plan {
 static struct place place_of(const struct plan *plan, bool is_source, const char *path)
 {
 	bool remote = is_source == (plan->direction == TRANSFER_DOWNLOAD);
-	return remote ? (struct place){plan->backend, plan->sandbox.name, path} : (struct place){.path = path};
+	return remote ? (struct place){plan->backend, plan->sandbox.name, path}
+	              : (struct place){.path = path};
 }
 
 static void on_completions(void *context, const struct error *error, const struct strv *paths)
@@ -94,7 +95,8 @@ static void enqueue(struct app *app, const struct plan *plan)
 {
 	struct place source = place_of(plan, true, plan->source);
 	struct place destination = place_of(plan, false, plan->destination);
-	transfer_queue_add(app->transfers, &source, &destination, &(struct transfer_options){.recursive = true});
+	transfer_queue_add(app->transfers, &source, &destination,
+	                   &(struct transfer_options){.recursive = true});
 }
 
 static bool on_replace_confirmed(struct modal *modal)
@@ -136,8 +138,10 @@ static bool on_destination(struct modal *modal)
 	plan.destination = destination;
 	char *replaced = replaced_file(&plan);
 	if (replaced) {
-		struct confirm_spec question = {"Replace what is there?", replaced, "Replace", .dangerous = true};
-		open_step(modal->app, &plan, on_replace_confirmed)->dialog = confirm_create(&question);
+		struct confirm_spec question = {"Replace what is there?", replaced, "Replace",
+		                                .dangerous = true};
+		open_step(modal->app, &plan, on_replace_confirmed)->dialog =
+			confirm_create(&question);
 	} else {
 		enqueue(modal->app, &plan);
 	}
@@ -162,11 +166,13 @@ static bool on_source(struct modal *modal)
 	char *source = answer(modal);
 	plan.source = source;
 	struct error error;
-	bool usable = check_source(&plan, prompt_text(modal->dialog), &error) || modal_refuse(modal, &error);
+	bool usable = check_source(&plan, prompt_text(modal->dialog), &error) ||
+	              modal_refuse(modal, &error);
 	if (usable)
 		ask_path(modal->app, &plan,
 		         plan.direction == TRANSFER_UPLOAD
-		                 ? "Where in the sandbox? Empty is /workspace. A file of that name is replaced."
+		                 ? "Where in the sandbox? Empty is /workspace. A file of that name "
+		                   "is replaced."
 		                 : "Where on this machine? Empty is the current directory.",
 		         on_destination);
 	free(source);
@@ -229,8 +235,10 @@ void transfers_report(void *context, const struct transfer_status *status)
 }
 
 static const struct action actions[] = {
-	{"upload", "u", "Upload to the sandbox", begin, TRANSFER_UPLOAD, NEEDS_WRITING | NEEDS_SANDBOX, "upload"},
-	{"download", "g", "Download from the sandbox", begin, TRANSFER_DOWNLOAD, NEEDS_WRITING | NEEDS_SANDBOX, "download"},
+	{"upload", "u", "Upload to the sandbox", begin, TRANSFER_UPLOAD,
+         NEEDS_WRITING | NEEDS_SANDBOX, "upload"},
+	{"download", "g", "Download from the sandbox", begin, TRANSFER_DOWNLOAD,
+         NEEDS_WRITING | NEEDS_SANDBOX, "download"},
 	{"cancel-transfers", "", "Cancel the transfers under way", cancel_all},
 };
 

@@ -210,7 +210,7 @@ void app_refresh(struct app *app)
 		view_refresh(app->workspace.panes[i].view);
 	view_refresh(app->sidebar);
 	view_refresh(app->cover);
-	LIST_FOR_EACH(struct modal, modal, &app->modals, link) {
+	LIST_FOR_EACH (struct modal, modal, &app->modals, link) {
 		if (modal->refresh)
 			modal->refresh(modal);
 	}
@@ -246,7 +246,8 @@ struct view *app_focused_view(struct app *app)
 
 struct view *app_subject_view(struct app *app)
 {
-	struct view *subject = app->sidebar_focused ? app->sidebar : workspace_focused(&app->workspace);
+	struct view *subject =
+		app->sidebar_focused ? app->sidebar : workspace_focused(&app->workspace);
 	for (struct view *cover = app->cover; cover; cover = cover->above) {
 		if (!cover->type->floats)
 			subject = cover;

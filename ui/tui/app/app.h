@@ -52,7 +52,7 @@ struct app {
 	struct router *router;
 	struct pacer *pacer;
 	struct passphrase *passphrase; /* NULL without stored endpoints */
-	struct saver *saver; /* NULL when the layout is not to be saved */
+	struct saver *saver;           /* NULL when the layout is not to be saved */
 
 	const struct action *chosen_action; /* see `action_run_soon` */
 	bool unsettled;

@@ -42,5 +42,6 @@ void farewell_compose(struct app *app, struct buffer *out)
 	else if (client_limitation(app->client, &named->subject.sandbox))
 		buffer_append_byte(out, '\n');
 	else
-		buffer_printf(out, "\nTo come back: dunemux attach %s\n", view_describe(named).title.text);
+		buffer_printf(out, "\nTo come back: dunemux attach %s\n",
+		              view_describe(named).title.text);
 }

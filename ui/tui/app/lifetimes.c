@@ -30,7 +30,8 @@ static void consider(struct app *app, const struct sandbox_ref *sandbox)
 	struct sandbox_at_stake item = {*sandbox};
 	if (!lifetime_look_up(app, sandbox, &item.lifetime) || item.lifetime.fate == FATE_HARMLESS)
 		return;
-	lifetimes->items = xgrow(lifetimes->items, &lifetimes->capacity, lifetimes->count + 1, sizeof(item));
+	lifetimes->items =
+		xgrow(lifetimes->items, &lifetimes->capacity, lifetimes->count + 1, sizeof(item));
 	lifetimes->items[lifetimes->count++] = item;
 }
 
@@ -40,9 +41,11 @@ void lifetimes_follow(struct app *app)
 	size_t kept = 0;
 	for (size_t i = 0; i < lifetimes->count; i++) {
 		struct sandbox_at_stake *item = &lifetimes->items[i];
-		const struct sandbox *listed = inventory_find_sandbox(app->inventory, &item->sandbox);
+		const struct sandbox *listed =
+			inventory_find_sandbox(app->inventory, &item->sandbox);
 		lifetime_look_up(app, &item->sandbox, &item->lifetime);
-		if (listed && listed->state != SANDBOX_STOPPED && item->lifetime.fate != FATE_HARMLESS)
+		if (listed && listed->state != SANDBOX_STOPPED &&
+		    item->lifetime.fate != FATE_HARMLESS)
 			lifetimes->items[kept++] = *item;
 	}
 	lifetimes->count = kept;

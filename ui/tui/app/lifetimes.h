@@ -24,6 +24,7 @@ void lifetimes_finish(struct lifetimes *lifetimes);
 void lifetimes_follow(struct app *app);
 void lifetimes_forget(struct lifetimes *lifetimes, const struct sandbox_ref *sandbox);
 /* False if the inventory cannot tell yet. */
-bool lifetime_look_up(struct app *app, const struct sandbox_ref *sandbox, struct lifetime *lifetime);
+bool lifetime_look_up(struct app *app, const struct sandbox_ref *sandbox,
+                      struct lifetime *lifetime);
 /* One line for each sandbox at stake. */
 void lifetimes_describe(const struct lifetimes *lifetimes, struct buffer *out);

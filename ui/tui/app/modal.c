@@ -59,7 +59,8 @@ void modal_input(struct modal *modal, const struct input_event *event)
 
 bool modal_refuse(struct modal *modal, const struct error *error)
 {
-	char *text = xasprintf("%s%s%s", error->cause, error->next_step[0] ? "; " : "", error->next_step);
+	char *text = xasprintf("%s%s%s", error->cause, error->next_step[0] ? "; " : "",
+	                       error->next_step);
 	prompt_complain(modal->dialog, text);
 	free(text);
 	return false;

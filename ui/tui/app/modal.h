@@ -30,7 +30,8 @@ struct modal {
 NEVER_NULL struct modal *modal_open(struct app *app, struct dialog *dialog,
                                     modal_accepted *accepted);
 /* A box that says what is being waited for. Dismissing it cancels what runs in its scope. */
-NEVER_NULL struct modal *modal_open_waiting(struct app *app, const char *title, const char *message);
+NEVER_NULL struct modal *modal_open_waiting(struct app *app, const char *title,
+                                            const char *message);
 void modal_close(struct modal *modal);
 /* NULL if none is open. */
 struct modal *modal_top(const struct app *app);

@@ -36,7 +36,8 @@ static void describe_link(const struct theme *theme, const struct stream_status 
 	const char *on = theme_symbol(theme, SYMBOL_RUNNING);
 	const char *off = theme_symbol(theme, SYMBOL_STOPPED);
 	if (status->state == STREAM_LIVE && status->measured) {
-		fact->style = status->round_trip_ms < SLOW_ROUND_TRIP_MS ? theme->good : theme->warning;
+		fact->style =
+			status->round_trip_ms < SLOW_ROUND_TRIP_MS ? theme->good : theme->warning;
 		snprintf(fact->text, sizeof(fact->text), "%s %s%u ms", on,
 		         status->round_trip_ms ? "" : "<",
 		         status->round_trip_ms ? status->round_trip_ms : 1);
@@ -110,11 +111,8 @@ static int facts_width(const struct fact *facts)
 static void shorten(struct fact *facts, int cols)
 {
 	char *const expendable[] = {
-		facts[FACT_NETWORK].extra,
-		facts[FACT_TRANSFER].extra,
-		facts[FACT_TARGET].extra,
-		facts[FACT_TARGET].text,
-		facts[FACT_NETWORK].text,
+		facts[FACT_NETWORK].extra, facts[FACT_TRANSFER].extra, facts[FACT_TARGET].extra,
+		facts[FACT_TARGET].text,   facts[FACT_NETWORK].text,
 	};
 	for (size_t i = 0; i < COUNT_OF(expendable) && facts_width(facts) > cols; i++)
 		expendable[i][0] = '\0';

@@ -48,7 +48,8 @@ void status_line_draw(struct app *app)
 
 		struct view *view = app_focused_view(app);
 		size_t count = 0;
-		const struct hint *hints = view->type->hints ? view->type->hints(view, &count) : NULL;
+		const struct hint *hints =
+			view->type->hints ? view->type->hints(view, &count) : NULL;
 		if (count > 0)
 			hints_draw(inset(rest), &app->theme, hints, count);
 		else

@@ -55,7 +55,8 @@ const char *view_exposure(const struct view *view)
 const char *view_directory(const struct view *view)
 {
 	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);
-	const char *told = view->attachment ? terminal_directory(attachment_terminal(view->attachment)) : NULL;
+	const char *told =
+		view->attachment ? terminal_directory(attachment_terminal(view->attachment)) : NULL;
 	return told || !job ? told : job->directory;
 }
 

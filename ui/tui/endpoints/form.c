@@ -36,7 +36,8 @@ static void on_saved(void *context, const struct error *error, const struct endp
 	struct app *app = waiting->app;
 	const struct form *form = waiting->context;
 	if (!error)
-		notice_show(app, TONE_GOOD, "Saved %s (%s)", record->name, record->kind ? record->kind : "not tested");
+		notice_show(app, TONE_GOOD, "Saved %s (%s)", record->name,
+		            record->kind ? record->kind : "not tested");
 	else if (form->url)
 		ask_url(app, form, error);
 	else
@@ -44,16 +45,20 @@ static void on_saved(void *context, const struct error *error, const struct endp
 	modal_close(waiting);
 }
 
-static void test_and_save(struct app *app, const struct form *form, const struct endpoint_access *access)
+static void test_and_save(struct app *app, const struct form *form,
+                          const struct endpoint_access *access)
 {
 	struct endpoints *endpoints = app->options.endpoints;
-	struct modal *waiting = modal_open_waiting(app, "Testing the endpoint", "This starts no container.");
+	struct modal *waiting =
+		modal_open_waiting(app, "Testing the endpoint", "This starts no container.");
 	keep_answers(waiting, form->name, form->url);
 	passphrase_expect(app->passphrase, waiting->scope, form->name);
 	if (form->url)
-		endpoints_add(endpoints, waiting->scope, form->name, form->url, access, on_saved, waiting);
+		endpoints_add(endpoints, waiting->scope, form->name, form->url, access, on_saved,
+		              waiting);
 	else
-		endpoints_change_access(endpoints, waiting->scope, form->name, access, on_saved, waiting);
+		endpoints_change_access(endpoints, waiting->scope, form->name, access, on_saved,
+		                        waiting);
 }
 
 static bool on_key(struct modal *modal)
@@ -71,7 +76,8 @@ static bool on_key_command(struct modal *modal)
 {
 	const char *command = prompt_text(modal->dialog);
 	if (command[0])
-		test_and_save(modal->app, modal->context, &(struct endpoint_access){.key_command = command});
+		test_and_save(modal->app, modal->context,
+		              &(struct endpoint_access){.key_command = command});
 	return command[0];
 }
 
@@ -84,7 +90,8 @@ enum key_source {
 static bool on_key_source(struct modal *modal)
 {
 	struct prompt_spec key = {"Its key", "The deployment's SANDBOX_API_KEY.", .secret = true};
-	struct prompt_spec command = {"Its key", "A shell command that prints it, such as: pass sandboxes"};
+	struct prompt_spec command = {"Its key",
+	                              "A shell command that prints it, such as: pass sandboxes"};
 	size_t source = menu_choice(modal->dialog);
 	if (source == KEY_PASTED)
 		ask(modal->app, modal->context, key, on_key);

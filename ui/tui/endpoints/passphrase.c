@@ -48,7 +48,8 @@ bool passphrase_locks(const struct passphrase *passphrase, const char *endpoint)
 static void prompt(struct passphrase *passphrase, const struct error *complaint)
 {
 	struct modal *modal = passphrase->modal;
-	struct prompt_spec spec = {"Passphrase", "It unlocks the keys of your endpoints.", .secret = true};
+	struct prompt_spec spec = {"Passphrase", "It unlocks the keys of your endpoints.",
+	                           .secret = true};
 	if (passphrase->first_answer)
 		spec.message = "Type it once more.";
 	else if (keyring_is_new(passphrase->keyring))

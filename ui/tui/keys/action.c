@@ -6,15 +6,9 @@
 #include "tui/app/app.h"
 
 static const struct action_group *const groups[] = {
-	&general_actions,
-	&pane_actions,
-	&tab_actions,
-	&job_actions,
-	&transfer_actions,
-	&sandbox_actions,
-	&endpoint_actions,
-	&scrollback_actions,
-	&arrangement_actions,
+	&general_actions,  &pane_actions,       &tab_actions,
+	&job_actions,      &transfer_actions,   &sandbox_actions,
+	&endpoint_actions, &scrollback_actions, &arrangement_actions,
 };
 
 const struct action_group *action_group_at(size_t index)
@@ -52,7 +46,8 @@ static const char *endpoint_obstacle(struct app *app, const struct action *actio
 	if (!backend)
 		return "its endpoint is not known here";
 	const char *limitation = client_limitation(app->client, sandbox);
-	if (!limitation && action->capability && backend_kind(backend) && !backend_can(backend, action->capability))
+	if (!limitation && action->capability && backend_kind(backend) &&
+	    !backend_can(backend, action->capability))
 		return "this endpoint cannot do that";
 	return limitation;
 }

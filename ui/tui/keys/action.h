@@ -29,9 +29,9 @@ struct action {
 	void (*run)(struct app *app, int argument);
 	int argument;
 	unsigned needs;
-	const char *hint; /* its word on the hint line; NULL keeps it off */
+	const char *hint;    /* its word on the hint line; NULL keeps it off */
 	unsigned capability; /* of backend/backend.h, which the subject's endpoint must have */
-	bool repeats;     /* for a moment afterwards, its keys need no prefix */
+	bool repeats;        /* for a moment afterwards, its keys need no prefix */
 };
 
 struct action_group {

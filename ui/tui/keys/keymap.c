@@ -33,7 +33,8 @@ static const struct binding *find(const struct keymap *keymap, enum config_key_t
 static void drop(struct keymap *keymap, const struct binding *binding)
 {
 	size_t index = (size_t)(binding - keymap->bindings);
-	memmove(&keymap->bindings[index], binding + 1, (--keymap->count - index) * sizeof(*binding));
+	memmove(&keymap->bindings[index], binding + 1,
+	        (--keymap->count - index) * sizeof(*binding));
 }
 
 /* Takes the key from whatever had it. */
@@ -71,8 +72,10 @@ static bool check_key(const struct keymap *keymap, struct config *config, int li
                       struct binding binding, const char *name)
 {
 	if (!key_parse(name, &binding.key))
-		config_complain(config, line, "there is no key \"%s\"; write keys as tmux does: "
-		                "x, C-a, M-Left, F5, Space", name);
+		config_complain(config, line,
+		                "there is no key \"%s\"; write keys as tmux does: "
+		                "x, C-a, M-Left, F5, Space",
+		                name);
 	else if (binding.action && keymap_is_prefix(keymap, binding.key))
 		config_complain(config, line, "\"%s\" is the prefix; choose another key", name);
 	else if (binding.action && binding.table == KEYS_DIRECT && key_character(binding.key))
@@ -106,12 +109,15 @@ static void complain_of_action(struct config *config, const struct config_bindin
 	strv_push(&names, "prefix");
 	const char *meant = text_suggest(line->action, strv_items(&names));
 	if (meant)
-		config_complain(config, line->line, "there is no action \"%s\"; did you mean \"%s\"?",
-		                line->action, meant);
-	else
 		config_complain(config, line->line,
-		                "there is no action \"%s\"; a line reads ACTION = KEY, and the help "
-		                "screen names the actions", line->action);
+		                "there is no action \"%s\"; did you mean \"%s\"?", line->action,
+		                meant);
+	else
+		config_complain(
+			config, line->line,
+			"there is no action \"%s\"; a line reads ACTION = KEY, and the help "
+			"screen names the actions",
+			line->action);
 	strv_finish(&names);
 }
 
@@ -125,7 +131,8 @@ struct keymap *keymap_create(struct config *config)
 
 	const struct action *action;
 	for (size_t i = 0; (action = action_at(i)); i++)
-		bind_usual(keymap, (struct binding){KEYS_AFTER_PREFIX, .action = action}, action->keys);
+		bind_usual(keymap, (struct binding){KEYS_AFTER_PREFIX, .action = action},
+		           action->keys);
 
 	for (size_t i = 0; i < config->binding_count; i++) {
 		const struct config_binding *line = &config->bindings[i];
@@ -198,8 +205,8 @@ static struct chord join_keys(const struct keymap *keymap, enum config_key_table
 		if (binding->table != table || binding->action != action)
 			continue;
 		size_t used = strlen(chord.text);
-		snprintf(chord.text + used, sizeof(chord.text) - used, "%s%s", used ? separator : "",
-		         key_label(binding->key).text);
+		snprintf(chord.text + used, sizeof(chord.text) - used, "%s%s",
+		         used ? separator : "", key_label(binding->key).text);
 	}
 	return chord;
 }

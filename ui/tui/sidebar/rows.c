@@ -31,7 +31,8 @@ static bool is_in_focused_pane(struct app *app, const struct row *row)
 static void draw_entry(struct app *app, const struct row *item, const struct list_row *row)
 {
 	const struct theme *theme = row->theme;
-	struct style toned = item->tone == TONE_PLAIN ? theme->muted : tone_style(theme, item->tone);
+	struct style toned =
+		item->tone == TONE_PLAIN ? theme->muted : tone_style(theme, item->tone);
 	if (is_in_focused_pane(app, item))
 		area_text(row->area, 1, 0, theme->accent, theme_symbol(theme, SYMBOL_POINTER));
 	int col = 3;
@@ -39,15 +40,16 @@ static void draw_entry(struct app *app, const struct row *item, const struct lis
 		col = area_text(row->area, 2, 0, toned, theme_symbol(theme, item->symbol)) + 1;
 
 	int room = row->area.cols - 1 - col;
-	int detail_cols = MIN(drawn_width(item->detail.text),
-	                      MAX(room - drawn_width(item->label) - 1, MIN(DETAIL_MIN_COLS, room / 2)));
+	int detail_cols =
+		MIN(drawn_width(item->detail.text),
+	            MAX(room - drawn_width(item->label) - 1, MIN(DETAIL_MIN_COLS, room / 2)));
 	struct area name = area_part(row->area, col, 0, room - detail_cols - (detail_cols > 0), 1);
 	if (drawn_width(item->label) > name.cols)
 		area_text_fitted(name, 0, 0, theme->text, item->label);
 	else
 		fuzzy_draw(name, 0, theme, theme->text, row->filter, item->label);
-	area_text_fitted(area_part(row->area, col + room - detail_cols, 0, detail_cols, 1), 0, 0, toned,
-	                 item->detail.text);
+	area_text_fitted(area_part(row->area, col + room - detail_cols, 0, detail_cols, 1), 0, 0,
+	                 toned, item->detail.text);
 }
 
 static void draw_row(void *context, const struct list_row *row)
@@ -58,7 +60,9 @@ static void draw_row(void *context, const struct list_row *row)
 	if (item->kind == ROW_HEADING)
 		area_text_fitted(row->area, 1, 0, theme->muted, item->label);
 	else if (item->kind == ROW_REMARK)
-		area_text_fitted(row->area, 3, 0, item->tone == TONE_DANGER ? theme->danger : theme->muted, item->label);
+		area_text_fitted(row->area, 3, 0,
+		                 item->tone == TONE_DANGER ? theme->danger : theme->muted,
+		                 item->label);
 	else
 		draw_entry(rows->app, item, row);
 }
@@ -154,7 +158,8 @@ void rows_load_jobs(struct rows *rows, const struct sandbox_ref *sandbox)
 {
 	struct job_ref selected = begin_load(rows);
 	struct job_listing listing = inventory_jobs(rows->app->inventory, sandbox);
-	add_remark(rows, sandbox, listing.loaded || !sandbox->name[0], listing.error, listing.count);
+	add_remark(rows, sandbox, listing.loaded || !sandbox->name[0], listing.error,
+	           listing.count);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];
 		if (job->kind == JOB_PROCESS && (i == 0 || job[-1].kind != JOB_PROCESS))
@@ -177,7 +182,8 @@ const struct row *rows_selected(const struct rows *rows)
 void rows_select(struct rows *rows, const struct job_ref *subject)
 {
 	for (size_t i = 0; i < rows->count; i++) {
-		if (rows->items[i].kind != ROW_HEADING && job_ref_equals(&rows->items[i].subject, subject))
+		if (rows->items[i].kind != ROW_HEADING &&
+		    job_ref_equals(&rows->items[i].subject, subject))
 			list_view_select(rows->list, i);
 	}
 }

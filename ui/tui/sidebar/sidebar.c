@@ -90,7 +90,8 @@ static void open_selected(struct sidebar *sidebar, enum placement placement)
 	const struct sandbox_ref *sandbox = &row->subject.sandbox;
 	if (row->kind == ROW_JOB) {
 		open_job(app, &row->subject, placement);
-	} else if (row->kind == ROW_REMARK && passphrase_locks(app->passphrase, sandbox->endpoint)) {
+	} else if (row->kind == ROW_REMARK &&
+	           passphrase_locks(app->passphrase, sandbox->endpoint)) {
 		passphrase_ask(app->passphrase);
 	} else if (row->kind == ROW_REMARK && listing_error(app, sandbox)) {
 		notice_error(app, listing_error(app, sandbox));
@@ -130,7 +131,8 @@ static void input(struct view *view, const struct input_event *event)
 		if (event->mouse.action != MOUSE_PRESSED)
 			return;
 		view->app->sidebar_focused = true;
-		sidebar->active = event->mouse.row >= sidebar->jobs_from_y ? SIDEBAR_JOBS : SIDEBAR_SANDBOXES;
+		sidebar->active =
+			event->mouse.row >= sidebar->jobs_from_y ? SIDEBAR_JOBS : SIDEBAR_SANDBOXES;
 	}
 	app_changed(view->app);
 	enum list_result result = list_view_input(sidebar->lists[sidebar->active].list, event);
@@ -146,12 +148,14 @@ static int draw_hints(struct sidebar *sidebar, struct area area, bool focused)
 	struct app *app = sidebar->view.app;
 	struct chord chord = keymap_chord(app->keymap, "focus-sidebar");
 	sidebar->hints[0] = (struct hint){chord.text, "browse"};
-	size_t count = focused ? sidebar_keys_hints(app, sidebar->active, sidebar->hints, HINT_LIMIT) : 1;
+	size_t count =
+		focused ? sidebar_keys_hints(app, sidebar->active, sidebar->hints, HINT_LIMIT) : 1;
 	int rows = hints_rows(area.cols - 1, sidebar->hints, count);
 	sidebar->hints_shown = rows <= area.rows / 2 - LIST_MIN_ROWS;
 	if (!sidebar->hints_shown)
 		return 0;
-	hints_draw(area_part(area, 1, area.rows - rows, area.cols, rows), &app->theme, sidebar->hints, count);
+	hints_draw(area_part(area, 1, area.rows - rows, area.cols, rows), &app->theme,
+	           sidebar->hints, count);
 	return rows + 1;
 }
 
@@ -168,11 +172,13 @@ static int draw_lifetime(struct view *view, struct area area)
 	if (rows > area.rows / 4)
 		return 0;
 	paragraph_draw(area_part(area, 1, area.rows - rows, area.cols, rows),
-	               lifetime.fate == FATE_HARMLESS ? theme->muted : theme->warning, lifetime.reason);
+	               lifetime.fate == FATE_HARMLESS ? theme->muted : theme->warning,
+	               lifetime.reason);
 	return rows;
 }
 
-static void draw_list(struct sidebar *sidebar, enum sidebar_list list, struct area area, bool focused)
+static void draw_list(struct sidebar *sidebar, enum sidebar_list list, struct area area,
+                      bool focused)
 {
 	const struct theme *theme = &sidebar->view.app->theme;
 	bool active = focused && sidebar->active == list;
@@ -181,12 +187,14 @@ static void draw_list(struct sidebar *sidebar, enum sidebar_list list, struct ar
 		style.foreground = theme->accent.foreground;
 	int col = area_text(area, 1, 0, style, list == SIDEBAR_JOBS ? "SESSIONS" : "SANDBOXES");
 	if (list == SIDEBAR_JOBS)
-		area_text_fitted(area, col + 1, 0, theme->muted, sidebar->view.subject.sandbox.name);
+		area_text_fitted(area, col + 1, 0, theme->muted,
+		                 sidebar->view.subject.sandbox.name);
 	/* Only the pointer marks a place while the keys are elsewhere. */
 	struct theme quiet = *theme;
 	if (!sidebar->view.app->sidebar_focused || (list == SIDEBAR_JOBS && !active))
 		quiet.selected_unfocused = (struct style){0};
-	list_view_draw(sidebar->lists[list].list, area_part(area, 0, 1, area.cols, area.rows), &quiet, active);
+	list_view_draw(sidebar->lists[list].list, area_part(area, 0, 1, area.cols, area.rows),
+	               &quiet, active);
 }
 
 static void draw(struct view *view, bool focused)
@@ -195,7 +203,8 @@ static void draw(struct view *view, bool focused)
 	const struct theme *theme = &view->app->theme;
 	area_fill(view->area, (struct style){0});
 	for (int row = 0; row < view->area.rows; row++)
-		area_text(view->area, view->area.cols - 1, row, theme->border, theme_line(theme, LINE_UP | LINE_DOWN));
+		area_text(view->area, view->area.cols - 1, row, theme->border,
+		          theme_line(theme, LINE_UP | LINE_DOWN));
 
 	struct area area = area_part(view->area, 0, 0, view->area.cols - 1, view->area.rows);
 	int rows = area.rows - draw_hints(sidebar, area, view->app->sidebar_focused);
@@ -206,7 +215,8 @@ static void draw(struct view *view, bool focused)
 	upper = MIN(upper, MAX(rows / 2, rows - lower));
 	sidebar->jobs_from_y = area.y + upper;
 	draw_list(sidebar, SIDEBAR_SANDBOXES, area_part(area, 0, 0, area.cols, upper), focused);
-	draw_list(sidebar, SIDEBAR_JOBS, area_part(area, 0, upper, area.cols, rows - upper), focused);
+	draw_list(sidebar, SIDEBAR_JOBS, area_part(area, 0, upper, area.cols, rows - upper),
+	          focused);
 }
 
 static const struct hint *hints(struct view *view, size_t *count)
@@ -226,7 +236,8 @@ static void release(void *context)
 
 struct view *sidebar_create(struct app *app)
 {
-	static const struct view_type type = {.draw = draw, .input = input, .refresh = refresh, .hints = hints};
+	static const struct view_type type = {
+		.draw = draw, .input = input, .refresh = refresh, .hints = hints};
 	struct sidebar *sidebar = view_create(app, &type, sizeof(*sidebar));
 	for (int i = 0; i < SIDEBAR_LIST_COUNT; i++)
 		rows_init(&sidebar->lists[i], app);

@@ -10,8 +10,14 @@ static const struct sidebar_key keys[] = {
 	{"n", "Create a sandbox, or start a session", {"new-sandbox", "new-tab"}, {"new", "new"}},
 	{"c", "Start a shell in the sandbox", {"new-tab", "new-tab"}, {"shell", NULL}},
 	{"r", "Rename the session", {NULL, "rename-session"}, {NULL, "rename"}},
-	{"s", "Stop the sandbox, or signal the session", {"stop-sandbox", "signal"}, {"stop", "signal"}},
-	{"x", "Remove the sandbox, or end the session", {"remove-sandbox", "end-session"}, {"remove", "end"}},
+	{"s",
+         "Stop the sandbox, or signal the session",
+         {"stop-sandbox", "signal"},
+         {"stop", "signal"}},
+	{"x",
+         "Remove the sandbox, or end the session",
+         {"remove-sandbox", "end-session"},
+         {"remove", "end"}},
 	{"R", "Refresh the lists", {"refresh", "refresh"}},
 	{"?", "Show the keys", {"help", "help"}},
 	{"/", "Filter the list", {NULL}, {"filter", "filter"}},
@@ -29,12 +35,14 @@ void sidebar_keys_input(struct app *app, enum sidebar_list list, const struct in
 {
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		struct key key;
-		if (keys[i].actions[list] && key_parse(keys[i].key, &key) && key_equals(key, input_key(event)))
+		if (keys[i].actions[list] && key_parse(keys[i].key, &key) &&
+		    key_equals(key, input_key(event)))
 			action_run_soon(app, action_named(keys[i].actions[list]));
 	}
 }
 
-size_t sidebar_keys_hints(struct app *app, enum sidebar_list list, struct hint *hints, size_t capacity)
+size_t sidebar_keys_hints(struct app *app, enum sidebar_list list, struct hint *hints,
+                          size_t capacity)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < COUNT_OF(keys) && count < capacity; i++) {

@@ -22,4 +22,5 @@ const struct sidebar_key *sidebar_key_at(size_t index);
 /* Runs the key's action on the side panes' subject, if it has one. */
 void sidebar_keys_input(struct app *app, enum sidebar_list list, const struct input_event *event);
 /* Those that would work now. Returns how many of the `capacity` it filled in. */
-size_t sidebar_keys_hints(struct app *app, enum sidebar_list list, struct hint *hints, size_t capacity);
+size_t sidebar_keys_hints(struct app *app, enum sidebar_list list, struct hint *hints,
+                          size_t capacity);

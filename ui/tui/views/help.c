@@ -41,7 +41,8 @@ static void add(struct help *help, struct help_row row)
 {
 	struct scope *scope = help->view.scope;
 	if (row.keys) {
-		char *searched = xasprintf("%s %s %s", row.text, row.keys, row.name ? row.name : "");
+		char *searched =
+			xasprintf("%s %s %s", row.text, row.keys, row.name ? row.name : "");
 		row.searched = scope_strdup(scope, searched);
 		free(searched);
 	}
@@ -68,7 +69,8 @@ static void add_direct_keys(struct help *help)
 		if (!any)
 			add_heading(help, "With no prefix");
 		any = true;
-		add(help, (struct help_row){keys.text, action->summary, action->name, .action = action});
+		add(help,
+		    (struct help_row){keys.text, action->summary, action->name, .action = action});
 	}
 }
 
@@ -78,9 +80,11 @@ static void add_everything(struct help *help)
 	const struct action_group *group;
 	for (size_t i = 0; (group = action_group_at(i)); i++) {
 		add_heading(help, group->title);
-		for (const struct action *action = group->actions; action < group->actions + group->count; action++) {
+		for (const struct action *action = group->actions;
+		     action < group->actions + group->count; action++) {
 			struct chord keys = keymap_keys(app->keymap, KEYS_AFTER_PREFIX, action);
-			add(help, (struct help_row){keys.text, action->summary, action->name, .action = action});
+			add(help, (struct help_row){keys.text, action->summary, action->name,
+			                            .action = action});
 		}
 	}
 	add_direct_keys(help);
@@ -116,7 +120,8 @@ static void draw_row(void *context, const struct list_row *row)
 	int end = fuzzy_draw(area_part(row->area, key_cols, 0, text_cols, 1), 0, theme, theme->text,
 	                     row->filter, item->text);
 	if (with_name && end + 2 + drawn_width(item->name) < text_cols)
-		area_text_right(area_part(row->area, 0, 0, row->area.cols - 1, 1), 0, theme->muted, item->name);
+		area_text_right(area_part(row->area, 0, 0, row->area.cols - 1, 1), 0, theme->muted,
+		                item->name);
 }
 
 static void draw(struct view *view, bool focused)
@@ -125,11 +130,14 @@ static void draw(struct view *view, bool focused)
 	const struct theme *theme = &view->app->theme;
 	struct help *help = help_of(view);
 	canvas_hide_cursor(view->area.canvas);
-	struct area inside = frame_draw_centered(view->area, theme, "Keys", HELP_COLS, (int)help->count + 4);
+	struct area inside =
+		frame_draw_centered(view->area, theme, "Keys", HELP_COLS, (int)help->count + 4);
 	int col = area_text(inside, 0, 0, theme->text, "Press ");
 	col = area_text(inside, col, 0, theme->key, keymap_prefixes(view->app->keymap).text);
-	area_text_fitted(inside, col, 0, theme->text, ", then a key. Twice sends it to the program.");
-	list_view_draw(help->list, area_part(inside, 0, 2, inside.cols, inside.rows - 3), theme, focused);
+	area_text_fitted(inside, col, 0, theme->text,
+	                 ", then a key. Twice sends it to the program.");
+	list_view_draw(help->list, area_part(inside, 0, 2, inside.cols, inside.rows - 3), theme,
+	               focused);
 	hints_draw(area_row(inside, MAX(1, inside.rows - 1)), theme, keys, COUNT_OF(keys));
 }
 

@@ -93,7 +93,8 @@ static void on_clipboard(void *context, struct span bytes)
 static void on_notify(void *context, const char *title, const char *body)
 {
 	struct view *view = context;
-	char *heading = xasprintf("%s%s%s", view_describe(view).title.text, title[0] ? ": " : "", title);
+	char *heading =
+		xasprintf("%s%s%s", view_describe(view).title.text, title[0] ? ": " : "", title);
 	tty_notify(view->app->tty, heading, body);
 	free(heading);
 }
@@ -109,7 +110,8 @@ static const struct attachment_callbacks callbacks = {
 
 static bool runs_a_shell(const struct job *job)
 {
-	static const char *const shells[] = {"sh", "ash", "bash", "dash", "fish", "ksh", "nu", "tcsh", "zsh"};
+	static const char *const shells[] = {"sh",  "ash", "bash", "dash", "fish",
+	                                     "ksh", "nu",  "tcsh", "zsh"};
 	for (size_t i = 1; i < job->command.count; i++) {
 		if (job->command.items[i][0] != '-')
 			return false;
@@ -172,7 +174,8 @@ static void release(void *context)
 	buffer_finish(&session->outgoing);
 }
 
-struct view *session_view_create(struct app *app, const struct job_ref *job, const struct job *known)
+struct view *session_view_create(struct app *app, const struct job_ref *job,
+                                 const struct job *known)
 {
 	struct session *session = view_create(app, &session_view_type, sizeof(*session));
 	session->view.subject = *job;

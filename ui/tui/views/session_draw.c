@@ -94,14 +94,17 @@ static void draw_terminal(struct session *session, struct area area, bool with_c
 {
 	const struct terminal *terminal = attachment_terminal(session->view.attachment);
 	struct terminal_cursor cursor = terminal_cursor(terminal);
-	session->view.pan_rows = scroll_to(session->view.pan_rows, area.rows, terminal_rows(terminal),
-	                         session->panned ? session->view.pan_rows : cursor.row);
-	session->view.pan_cols = scroll_to(session->view.pan_cols, area.cols, terminal_cols(terminal),
-	                          session->panned ? session->view.pan_cols : cursor.col);
-	area_terminal(area, terminal, terminal_screen_line(terminal) + session->view.pan_rows, session->view.pan_cols);
+	session->view.pan_rows =
+		scroll_to(session->view.pan_rows, area.rows, terminal_rows(terminal),
+	                  session->panned ? session->view.pan_rows : cursor.row);
+	session->view.pan_cols =
+		scroll_to(session->view.pan_cols, area.cols, terminal_cols(terminal),
+	                  session->panned ? session->view.pan_cols : cursor.col);
+	area_terminal(area, terminal, terminal_screen_line(terminal) + session->view.pan_rows,
+	              session->view.pan_cols);
 	if (with_cursor && cursor.visible)
-		area_set_cursor(area, cursor.col - session->view.pan_cols, cursor.row - session->view.pan_rows,
-		                cursor.shape);
+		area_set_cursor(area, cursor.col - session->view.pan_cols,
+		                cursor.row - session->view.pan_rows, cursor.shape);
 }
 
 void session_keep_whole_frame(struct session *session)
@@ -147,8 +150,10 @@ void session_view_pan(struct view *view, enum direction direction)
 {
 	struct session *session = session_of(view);
 	session->panned = true;
-	session->view.pan_cols += PAN_COLS * ((direction == DIRECTION_RIGHT) - (direction == DIRECTION_LEFT));
-	session->view.pan_rows += PAN_ROWS * ((direction == DIRECTION_DOWN) - (direction == DIRECTION_UP));
+	session->view.pan_cols +=
+		PAN_COLS * ((direction == DIRECTION_RIGHT) - (direction == DIRECTION_LEFT));
+	session->view.pan_rows +=
+		PAN_ROWS * ((direction == DIRECTION_DOWN) - (direction == DIRECTION_UP));
 	view_redraw(view);
 }
 
@@ -170,9 +175,12 @@ static void describe_live(const struct session *session, struct view_label *labe
 static void describe_state(const struct session *session, struct view_label *label)
 {
 	static const char *const words[] = {
-		[STREAM_CONNECTING] = "connecting", [STREAM_RETRYING] = "reconnecting",
-		[STREAM_FINISHED] = "ended",        [STREAM_DENIED] = "key refused",
-		[STREAM_GONE] = "gone",             [STREAM_LOST] = "lost",
+		[STREAM_CONNECTING] = "connecting",
+		[STREAM_RETRYING] = "reconnecting",
+		[STREAM_FINISHED] = "ended",
+		[STREAM_DENIED] = "key refused",
+		[STREAM_GONE] = "gone",
+		[STREAM_LOST] = "lost",
 		[STREAM_FAILED] = "failed",
 	};
 	const struct stream_status *status = session_status(session);
@@ -194,7 +202,8 @@ static void describe_state(const struct session *session, struct view_label *lab
 void session_describe(struct view *view, struct view_label *label)
 {
 	const struct session *session = session_of(view);
-	label->title = sandbox_ref_format(view->app->client, &view->subject.sandbox, session->label.text);
+	label->title =
+		sandbox_ref_format(view->app->client, &view->subject.sandbox, session->label.text);
 	label->name = session->label;
 	/* A session that was given no name has a number, which says nothing beside a tab's own. */
 	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);

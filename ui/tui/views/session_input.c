@@ -18,8 +18,8 @@ static const struct terminal_modes *modes_of(const struct session *session)
 
 static void flush(struct session *session)
 {
-	if (session->outgoing.length > 0 &&
-	    stream_send(attachment_stream(session->view.attachment), buffer_span(&session->outgoing)))
+	if (session->outgoing.length > 0 && stream_send(attachment_stream(session->view.attachment),
+	                                                buffer_span(&session->outgoing)))
 		session->echo_frames = ECHO_FRAMES;
 	buffer_truncate(&session->outgoing, 0);
 	if (session->outgoing.capacity > KEPT_CAPACITY)
@@ -42,7 +42,8 @@ void session_view_send(struct view *view, struct span bytes)
 
 static bool takes_input(const struct session *session)
 {
-	return !session_is_read_only(session) && !stream_state_is_final(session_status(session)->state);
+	return !session_is_read_only(session) &&
+	       !stream_state_is_final(session_status(session)->state);
 }
 
 static void point(struct session *session, const struct input_event *event)
@@ -50,8 +51,10 @@ static void point(struct session *session, const struct input_event *event)
 	struct view *view = &session->view;
 	const struct terminal *terminal = attachment_terminal(view->attachment);
 	struct mouse mouse = event->mouse;
-	mouse.col = MAX(0, MIN(mouse.col - view->area.x + session->view.pan_cols, terminal_cols(terminal) - 1));
-	mouse.row = MAX(0, MIN(mouse.row - view->area.y + session->view.pan_rows, terminal_rows(terminal) - 1));
+	mouse.col = MAX(0, MIN(mouse.col - view->area.x + session->view.pan_cols,
+	                       terminal_cols(terminal) - 1));
+	mouse.row = MAX(0, MIN(mouse.row - view->area.y + session->view.pan_rows,
+	                       terminal_rows(terminal) - 1));
 	if (takes_input(session) && !(mouse.modifiers & MOD_SHIFT) &&
 	    input_encode_mouse(modes_of(session), mouse, &session->outgoing))
 		flush(session);
@@ -84,17 +87,18 @@ static void input_without_program(struct session *session, const struct input_ev
 {
 	struct view *view = &session->view;
 	struct app *app = view->app;
-	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) || pan_by_key(view, event))
+	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) ||
+	    pan_by_key(view, event))
 		return;
+	bool revives = session_status(session)->waiting ||
+	               (!session->was_live && !session_is_read_only(session));
 	if (input_is(event, KEYCODE_PAGE_UP, 0))
 		view_input(scrollback_open(view, COPY_START_KEYS), event);
-	else if (input_is_enter(event) && session_status(session)->waiting)
+	else if (input_is_enter(event) && revives)
 		session_view_revive(view);
 	else if (session_is_read_only(session))
 		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
 		            keymap_chord(app->keymap, "detach").text);
-	else if (input_is_enter(event) && !session->was_live)
-		session_view_revive(view);
 	else
 		notice_show(app, TONE_WARNING, "Not sent: this session is over");
 }

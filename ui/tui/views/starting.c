@@ -36,7 +36,8 @@ static struct starting *starting_of(struct view *view)
 	return CONTAINER_OF(view, struct starting, view);
 }
 
-static void become_session(struct starting *starting, const struct job_ref *ref, const struct job *job)
+static void become_session(struct starting *starting, const struct job_ref *ref,
+                           const struct job *job)
 {
 	struct view *view = &starting->view;
 	struct view *session = session_view_create(view->app, ref, job);
@@ -113,7 +114,8 @@ static void start_job(struct starting *starting)
 }
 
 /* A failure here is left for the start itself to report. */
-static void on_listed(void *context, const struct error *error, const struct job *jobs, size_t count)
+static void on_listed(void *context, const struct error *error, const struct job *jobs,
+                      size_t count)
 {
 	struct starting *starting = context;
 	struct start_plan *plan = &starting->plan;
@@ -127,7 +129,8 @@ static void on_listed(void *context, const struct error *error, const struct job
 	}
 	for (size_t i = 0; !error && i < count; i++) {
 		if (text_equals(jobs[i].id, plan->sibling) && jobs[i].directory)
-			plan->request.job.directory = scope_strdup(starting->view.scope, jobs[i].directory);
+			plan->request.job.directory =
+				scope_strdup(starting->view.scope, jobs[i].directory);
 	}
 	start_job(starting);
 }
@@ -140,7 +143,8 @@ static void begin(struct starting *starting)
 	snprintf(starting->step, sizeof(starting->step), "opening %s", view->subject.sandbox.name);
 	view_redraw(view);
 	if (starting->plan.reuse || starting->plan.sibling)
-		client_list_jobs(view->app->client, view->scope, &view->subject.sandbox, on_listed, starting);
+		client_list_jobs(view->app->client, view->scope, &view->subject.sandbox, on_listed,
+		                 starting);
 	else
 		start_job(starting);
 }
@@ -155,7 +159,8 @@ static bool could_do_without_isolation(const struct starting *starting)
 {
 	const struct start_request *request = &starting->plan.request;
 	return starting->error.kind == ERROR_UNSUPPORTED && request->create &&
-	       !request->options.no_isolation && text_equals(request->sandbox.endpoint, LOCAL_ENDPOINT);
+	       !request->options.no_isolation &&
+	       text_equals(request->sandbox.endpoint, LOCAL_ENDPOINT);
 }
 
 static bool start_without_isolation(struct modal *modal)
@@ -168,13 +173,16 @@ static bool start_without_isolation(struct modal *modal)
 
 static void offer_no_isolation(struct app *app)
 {
-	modal_open(app, confirm_create(&(struct confirm_spec){
-		.title = "Start without isolation?",
-		.message = "Whatever runs in it can then read and change all of your files, and use "
-		           "your network. It will be labelled \"not isolated\".",
-		.accept_label = "Start",
-		.dangerous = true,
-	}), start_without_isolation);
+	modal_open(app,
+	           confirm_create(&(struct confirm_spec){
+			   .title = "Start without isolation?",
+			   .message = "Whatever runs in it can then read and change all of your "
+	                              "files, and use "
+				      "your network. It will be labelled \"not isolated\".",
+			   .accept_label = "Start",
+			   .dangerous = true,
+		   }),
+	           start_without_isolation);
 }
 
 static void hold(struct starting *starting, const struct input_event *event)
@@ -182,7 +190,8 @@ static void hold(struct starting *starting, const struct input_event *event)
 	if (event->kind == INPUT_KEY && starting->typeahead.length < TYPEAHEAD_LIMIT)
 		input_encode_key(&(struct terminal_modes){0}, event->key, &starting->typeahead);
 	else if (event->kind == INPUT_KEY || event->kind == INPUT_PASTE_END)
-		notice_show(starting->view.app, TONE_WARNING, "Not sent: the session has not started yet");
+		notice_show(starting->view.app, TONE_WARNING,
+		            "Not sent: the session has not started yet");
 }
 
 static void input(struct view *view, const struct input_event *event)
@@ -212,13 +221,15 @@ static void draw_failure(const struct starting *starting)
 		{"Esc", "close"},
 		{"n", "start with --no-isolation"},
 	};
-	placard_draw(&starting->view, &(struct placard){
-		.tone = TONE_DANGER,
-		.heading = starting->error.cause,
-		.text = starting->error.next_step[0] ? starting->error.next_step : NULL,
-		.hints = hints,
-		.hint_count = COUNT_OF(hints) - !could_do_without_isolation(starting),
-	});
+	placard_draw(
+		&starting->view,
+		&(struct placard){
+			.tone = TONE_DANGER,
+			.heading = starting->error.cause,
+			.text = starting->error.next_step[0] ? starting->error.next_step : NULL,
+			.hints = hints,
+			.hint_count = COUNT_OF(hints) - !could_do_without_isolation(starting),
+		});
 }
 
 static void draw(struct view *view, bool focused)
@@ -237,7 +248,8 @@ static void draw(struct view *view, bool focused)
 	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(&app->theme, waited_ms),
 	         starting->step, format_duration(waited_ms).text);
 	struct hint cancel = {"^C", "cancel"};
-	placard_draw(view, &(struct placard){.heading = heading, .hints = &cancel, .hint_count = 1});
+	placard_draw(view,
+	             &(struct placard){.heading = heading, .hints = &cancel, .hint_count = 1});
 }
 
 static void describe(struct view *view, struct view_label *label)
@@ -268,12 +280,14 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 	scope_on_destroy(view->scope, release, view);
 	starting->plan = *plan;
 	starting->plan.sibling = scope_strdup(view->scope, plan->sibling);
-	starting->plan.request.job.directory = scope_strdup(view->scope, plan->request.job.directory);
+	starting->plan.request.job.directory =
+		scope_strdup(view->scope, plan->request.job.directory);
 
 	struct error unknown;
 	const struct sandbox_ref *sandbox = &plan->request.sandbox;
 	const struct backend *backend = client_endpoint(app->client, sandbox->endpoint, &unknown);
-	view->subject.sandbox = backend ? sandbox_ref_make(backend_name(backend), sandbox->name) : *sandbox;
+	view->subject.sandbox =
+		backend ? sandbox_ref_make(backend_name(backend), sandbox->name) : *sandbox;
 	starting->plan.request.sandbox = view->subject.sandbox;
 	return view;
 }

@@ -16,11 +16,11 @@ static void draw(struct view *view, bool focused)
 		{"Enter", "open the default sandbox"},
 	};
 	placard_draw(view, &(struct placard){
-		.heading = "No session is open here.",
-		.text = "Closing a pane never ends its session.",
-		.hints = hints,
-		.hint_count = COUNT_OF(hints) - app->options.read_only,
-	});
+				   .heading = "No session is open here.",
+				   .text = "Closing a pane never ends its session.",
+				   .hints = hints,
+				   .hint_count = COUNT_OF(hints) - app->options.read_only,
+			   });
 }
 
 static void input(struct view *view, const struct input_event *event)

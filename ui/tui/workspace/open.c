@@ -44,7 +44,8 @@ static bool go_to(struct app *app, const struct job_ref *job)
 void open_job(struct app *app, const struct job_ref *job, enum placement placement)
 {
 	if (!go_to(app, job))
-		open_view(app, session_view_create(app, job, inventory_find_job(app->inventory, job)),
+		open_view(app,
+		          session_view_create(app, job, inventory_find_job(app->inventory, job)),
 		          placement);
 }
 

@@ -77,7 +77,8 @@ static void draw_divider(const struct drawing *drawing, int x, struct rect besid
 			sides |= LINE_LEFT;
 		if (is_title(drawing, x + 1, y))
 			sides |= LINE_RIGHT;
-		area_text(app->regions.main, x, y, app->theme.border, theme_line(&app->theme, sides));
+		area_text(app->regions.main, x, y, app->theme.border,
+		          theme_line(&app->theme, sides));
 	}
 }
 

@@ -20,7 +20,8 @@ static json_t *write_node(struct workspace *workspace, const struct tab *tab,
 		json_t *children = json_array();
 		for (const struct layout *child = node->first; child; child = child->next)
 			json_array_append_new(children, write_node(workspace, tab, child));
-		json_object_set_new(object, node->split == SPLIT_BESIDE ? "columns" : "rows", children);
+		json_object_set_new(object, node->split == SPLIT_BESIDE ? "columns" : "rows",
+		                    children);
 		return object;
 	}
 	struct view *view = workspace_view(workspace, node->pane);
@@ -40,7 +41,8 @@ json_t *saved_layout_write(struct app *app)
 	for (size_t i = 0; i < workspace->tab_count; i++) {
 		const struct tab *tab = &workspace->tabs[i];
 		json_t *name = tab->name ? json_lossy_string(tab->name) : json_null();
-		json_array_append_new(tabs, json_pack("{sosbso}", "name", name, "zoomed", tab->zoomed,
+		json_array_append_new(tabs,
+		                      json_pack("{sosbso}", "name", name, "zoomed", tab->zoomed,
 		                                "layout", write_node(workspace, tab, tab->layout)));
 	}
 	json_t *sidebar = app->sidebar_choice == SIDEBAR_AS_CONFIGURED
@@ -98,7 +100,8 @@ static struct layout *read_node(struct reading *reading, const json_t *object)
 			layout_destroy(node);
 			return NULL;
 		}
-		layout_adopt(node, child, (int)json_get_integer(item, "weight", 1, WEIGHT_LIMIT, 1));
+		layout_adopt(node, child,
+		             (int)json_get_integer(item, "weight", 1, WEIGHT_LIMIT, 1));
 	}
 	return node;
 }

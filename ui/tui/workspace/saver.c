@@ -43,7 +43,8 @@ static void on_written(void *context, void *result)
 	struct saver *saver = context;
 	const struct write_job *job = result;
 	if (job->error.kind != ERROR_NONE && saver->error.kind == ERROR_NONE)
-		notice_show(saver->app, TONE_DANGER, "The layout was not saved: %s", job->error.cause);
+		notice_show(saver->app, TONE_DANGER, "The layout was not saved: %s",
+		            job->error.cause);
 	saver->error = job->error;
 	saver->writing = false;
 	if (saver->behind)
@@ -77,8 +78,9 @@ struct saver *saver_restore(struct app *app)
 {
 	struct error error;
 	json_t *root = state_file_read(&layout_file, &error);
-	bool restored = root && (saved_layout_read(app, root) ||
-	                         state_file_damaged(&layout_file, "its tabs make no sense", &error));
+	bool restored =
+		root && (saved_layout_read(app, root) ||
+	                 state_file_damaged(&layout_file, "its tabs make no sense", &error));
 	json_decref(root);
 	if (!restored) {
 		notice_error(app, &error);

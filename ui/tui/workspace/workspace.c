@@ -53,8 +53,9 @@ int workspace_find(const struct workspace *workspace, const struct job_ref *job)
 {
 	for (size_t i = 0; i < workspace->pane_count; i++) {
 		const struct view *view = workspace->panes[i].view;
-		bool matches = job->id[0] ? job_ref_equals(&view->subject, job)
-		                          : sandbox_ref_equals(&view->subject.sandbox, &job->sandbox);
+		bool matches = job->id[0]
+		                       ? job_ref_equals(&view->subject, job)
+		                       : sandbox_ref_equals(&view->subject.sandbox, &job->sandbox);
 		if (matches && !view->closed)
 			return workspace->panes[i].id;
 	}
