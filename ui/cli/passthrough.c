@@ -129,6 +129,9 @@ static void on_status(void *context, const struct stream_status *status)
 	struct passthrough *passthrough = context;
 	if (passthrough->result.ended)
 		return;
+	/* Input that is read while the link is down would be refused, and lost. */
+	if (passthrough->input && status->state != STREAM_LIVE)
+		stream_reader_pause(passthrough->input);
 	if (!stream_state_is_final(status->state))
 		tell_of_link(passthrough, status);
 	else if (status->state == STREAM_EXITED)
@@ -161,8 +164,13 @@ static void on_input_ended(void *context, const struct error *error)
 	struct passthrough *passthrough = context;
 	stream_reader_destroy(passthrough->input);
 	passthrough->input = NULL;
-	if (error)
+	bool is_process = passthrough->options.stream.job.kind == JOB_PROCESS;
+	if (error && is_process)
+		conclude(passthrough, error); /* rather than pass a part off as the whole */
+	else if (error)
 		output_message("%s", error->cause);
+	else if (is_process)
+		stream_end_input(passthrough->stream);
 }
 
 static void release(void *context)

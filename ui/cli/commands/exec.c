@@ -1,5 +1,9 @@
 #include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
+#include "base/digest.h"
+#include "cli/commands/copy/copying.h"
 #include "cli/output.h"
 #include "cli/passthrough.h"
 #include "cli/starting.h"
@@ -14,7 +18,9 @@ struct execution {
 	struct invocation *invocation;
 	struct found_job process;
 	struct passthrough *passthrough;
-	int signals; /* received so far */
+	bool streams_input;
+	struct place uploaded_input; /* with a path only where stdin cannot be streamed */
+	int signals;                 /* received so far */
 	int last_signal;
 };
 
@@ -71,6 +77,7 @@ static bool follow(struct execution *execution, struct error *error)
 {
 	struct passthrough_options options = {
 		.stream = {.job = execution->process.ref},
+		.piped_input = execution->streams_input,
 		.gaps_are_fatal = true,
 		.on_signal = pass_signal_on,
 		.signal_context = execution,
@@ -86,6 +93,54 @@ static bool follow(struct execution *execution, struct error *error)
 	return ended;
 }
 
+static bool prepare_input(struct execution *execution, struct start_request *request,
+                          struct error *error)
+{
+	struct invocation *invocation = execution->invocation;
+	struct backend *backend =
+		client_endpoint(invocation->client, request->sandbox.endpoint, error);
+	struct outcome probed = {0};
+	if (!backend)
+		return false;
+	backend_probe(backend, invocation->scope, outcome_set, &probed);
+	if (!outcome_await(&probed, invocation, error))
+		return false;
+	execution->streams_input = backend_can(backend, CAN_STREAM_PROCESS);
+	request->job.input_from_link = execution->streams_input;
+	if (execution->streams_input)
+		return true;
+
+	char token[17];
+	random_hex(token, sizeof(token));
+	char *path = xasprintf("/tmp/dunemux-stdin-%s", token);
+	scope_on_destroy(invocation->scope, free, path);
+	request->job.input_file = path;
+	execution->uploaded_input = (struct place){backend, request->sandbox.name, path};
+	struct place source = copying_local_place("-");
+	if (isatty(STDIN_FILENO))
+		output_remark(
+			"here the program starts once its input has ended: finish with Ctrl-D");
+	return copying_run(invocation, &source, 1, &execution->uploaded_input,
+	                   &(struct transfer_options){0}, error);
+}
+
+static bool start(struct execution *execution, struct start_request *request, struct error *error)
+{
+	struct invocation *invocation = execution->invocation;
+	if (arguments_has(invocation->arguments, "interactive") &&
+	    !prepare_input(execution, request, error))
+		return false;
+	if (starting_await(invocation, request, &execution->process, error))
+		return true;
+	if (execution->uploaded_input.path && !invocation->interruption) {
+		struct outcome removed = {0};
+		struct error ignored;
+		place_remove(invocation->scope, &execution->uploaded_input, outcome_set, &removed);
+		outcome_await(&removed, invocation, &ignored);
+	}
+	return false;
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
@@ -99,10 +154,11 @@ static bool run(struct invocation *invocation, struct error *error)
 		.followed = !arguments_has(arguments, "detach"),
 	};
 	struct execution execution = {.invocation = invocation};
-	if (!starting_read_flags(invocation, &request.job, error) ||
+	if (!arguments_exclusive(arguments, "detach", "interactive", error) ||
+	    !starting_read_flags(invocation, &request.job, error) ||
 	    !arguments_duration(arguments, "timeout", &request.job.timeout_ms, error) ||
 	    !lookup_sandbox(invocation, arguments->operands[0], &request.sandbox, error) ||
-	    !starting_await(invocation, &request, &execution.process, error))
+	    !start(&execution, &request, error))
 		return false;
 	if (request.followed)
 		return follow(&execution, error);
@@ -112,6 +168,7 @@ static bool run(struct invocation *invocation, struct error *error)
 
 static const struct flag flags[] = {
 	{"detach", 'd', NULL, "do not wait: print the process's target"},
+	{"interactive", 'i', NULL, "pass standard input on"},
 	{"cwd", 0, "DIR", "run in this folder of the sandbox"},
 	{"env", 0, "NAME=VALUE", "set a variable; may be repeated"},
 	{"timeout", 0, "TIME", "end it after this long, and exit with 124"},
@@ -127,6 +184,7 @@ const struct command command_exec = {
 		   "the third one leaves the program running.\n"
 		   "\n"
 		   "  dunemux exec web -- make test\n"
+		   "  dunemux exec db -i -- psql <dump.sql\n"
 		   "  dunemux exec web --timeout 5m -- sh -c 'make 2>&1 | tail'\n",
 	.flags = flags,
 	.min_operands = 1,
