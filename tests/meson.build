@@ -32,14 +32,16 @@ endif
 
 # The longest come first.
 pytest_suites = [
+  'e2e',
   'reconnect',
   'cli',
   'agent',
   'contract',
   'local',
-  'ports',
   'net',
+  'ports',
   'project',
+  'restore',
 ]
 foreach suite : pytest_suites
   test(
