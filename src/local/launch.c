@@ -12,10 +12,10 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "local/daemon.h"
+#include "local/doorway.h"
 #include "local/furnish.h"
 #include "local/internet.h"
 #include "local/isolation.h"
-#include "local/listener.h"
 #include "local/programs.h"
 #include "local/settings.h"
 #include "proto/json.h"
@@ -138,14 +138,14 @@ static bool prepare(struct launch *launch, struct error *error)
 {
 	char *agent = program_find_agent(error);
 	bool prepared = agent && check_directory(launch->settings->directory, error) &&
-	                (launch->run->socket = listener_path(launch->folder, error)) &&
+	                (launch->run->socket = doorway_path(launch->folder, error)) &&
 	                furnish_folders(launch->folder, launch->settings, error) &&
 	                build_command(launch, agent, error) && open_log(launch, error);
 	free(agent);
 	return prepared;
 }
 
-static bool start_launcher(struct launch *launch, const struct listener *listener,
+static bool start_launcher(struct launch *launch, const struct doorway *doorway,
                            struct error *error)
 {
 	int info[2] = {-1, -1};
@@ -156,8 +156,8 @@ static bool start_launcher(struct launch *launch, const struct listener *listene
 		.argv = &launch->argv,
 		.environment = &launch->environment,
 		.directory = settings_workspace(launch->settings, launch->folder),
-		.fds = {listener->handle, launch->log_fd,
-	                launch->log_fd, [LISTENER_FD] = listener->fd, [INFO_FD] = info[1]},
+		.fds = {doorway->handle, launch->log_fd,
+	                launch->log_fd, [LISTENER_FD] = doorway->fd, [INFO_FD] = info[1]},
 	};
 	bool started = daemon_start(&request, &launch->run->launcher, error);
 	if (info[1] >= 0)
@@ -168,12 +168,12 @@ static bool start_launcher(struct launch *launch, const struct listener *listene
 /* Our copy of the listener is closed, so that the agent's death ends the knock. */
 static bool start_listening_agent(struct launch *launch, struct error *error)
 {
-	struct listener listener;
-	if (!listener_open(&listener, launch->run->socket, error))
+	struct doorway doorway;
+	if (!doorway_open(&doorway, launch->run->socket, error))
 		return false;
-	launch->knock_fd = listener_knock(&listener, error);
-	bool started = launch->knock_fd >= 0 && start_launcher(launch, &listener, error);
-	listener_close(&listener);
+	launch->knock_fd = doorway_knock(&doorway, error);
+	bool started = launch->knock_fd >= 0 && start_launcher(launch, &doorway, error);
+	doorway_close(&doorway);
 	return started;
 }
 

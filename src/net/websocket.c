@@ -41,6 +41,7 @@ struct websocket {
 
 	bool ping_due;
 	uint64_t ping_sent_at; /* 0 with no ping under way */
+	uint8_t ping_tag;      /* tells its pong from those of earlier ones */
 	bool heard;
 	uint64_t tunnel_received;
 	unsigned silent_intervals;
@@ -159,15 +160,17 @@ static void transmit(struct websocket *websocket, enum frame_kind kind, struct s
 
 static void flush(struct websocket *websocket)
 {
-	if (websocket->ping_due && can_send(websocket)) {
-		websocket->ping_due = false;
-		websocket->ping_sent_at = loop_now(scope_loop(websocket->scope));
-		framer_send(websocket->framer, FRAME_KIND_PING, span_of(""));
-	}
 	for (struct piece *piece;
 	     can_send(websocket) && (piece = piece_queue_pop(&websocket->outbox));) {
 		transmit(websocket, piece->kind, piece_bytes(piece));
 		piece_destroy(piece);
+	}
+	if (websocket->ping_due && can_send(websocket)) {
+		websocket->ping_due = false;
+		websocket->ping_sent_at = loop_now(scope_loop(websocket->scope));
+		websocket->ping_tag++;
+		framer_send(websocket->framer, FRAME_KIND_PING,
+		            (struct span){(const char *)&websocket->ping_tag, 1});
 	}
 	if (websocket->close_code && can_send(websocket)) {
 		framer_send_close(websocket->framer, websocket->close_code);
@@ -208,11 +211,13 @@ static void on_heartbeat(void *context)
 	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS);
 }
 
-static void on_pong(void *context)
+static void on_pong(void *context, struct span payload)
 {
 	struct websocket *websocket = context;
 	uint64_t sent_at = websocket->ping_sent_at;
 	websocket->heard = true;
+	if (payload.length != 1 || (uint8_t)payload.data[0] != websocket->ping_tag)
+		return;
 	websocket->ping_sent_at = 0;
 	if (sent_at && !websocket->ended && websocket->callbacks.round_trip)
 		websocket->callbacks.round_trip(websocket->context,
@@ -389,6 +394,13 @@ void websocket_send_text(struct websocket *websocket, struct span message)
 void websocket_send_binary(struct websocket *websocket, struct span message)
 {
 	send_message(websocket, FRAME_KIND_BINARY, message);
+}
+
+void websocket_ping(struct websocket *websocket)
+{
+	websocket->ping_due = true;
+	websocket->ping_sent_at = 0;
+	flush(websocket);
 }
 
 size_t websocket_queued(const struct websocket *websocket)

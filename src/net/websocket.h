@@ -66,6 +66,8 @@ void websocket_close(struct websocket *websocket, int code);
 /* Each sends one message, or queues it, also before `opened`. The caller bounds the queue. */
 void websocket_send_text(struct websocket *websocket, struct span message);
 void websocket_send_binary(struct websocket *websocket, struct span message);
+/* Pings now, behind the queue: the next `round_trip` shows that the server has read all of it. */
+void websocket_ping(struct websocket *websocket);
 /* Bytes that the kernel has not taken yet. While this is not 0, `drained` is still to come. */
 size_t websocket_queued(const struct websocket *websocket);
 

@@ -100,7 +100,7 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
 			(struct span){data, length}, lws_is_final_fragment(connection));
 		return 0;
 	case LWS_CALLBACK_CLIENT_RECEIVE_PONG:
-		framer->callbacks.pong(framer->context);
+		framer->callbacks.pong(framer->context, (struct span){data, length});
 		return 0;
 	case LWS_CALLBACK_CLIENT_WRITEABLE:
 		framer->callbacks.writable(framer->context);

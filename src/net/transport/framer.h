@@ -19,7 +19,7 @@ enum frame_kind {
 struct framer_callbacks {
 	void (*opened)(void *context);
 	void (*piece)(void *context, enum frame_kind kind, struct span bytes, bool last);
-	void (*pong)(void *context);
+	void (*pong)(void *context, struct span payload);
 	/* Some time after framer_busy was true, it no longer is. */
 	void (*writable)(void *context);
 	/* These three can each be the first to tell of the end. `ended` always comes. */

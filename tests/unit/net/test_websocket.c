@@ -162,7 +162,6 @@ static const char *upgrade(struct client *client, const char *early)
 	peer_send(client->harness, buffer_span(&reply));
 	buffer_finish(&reply);
 	AWAIT(client->harness->loop, client->opened);
-	expect_frame(client, PING, "");
 	return head;
 }
 
@@ -170,6 +169,7 @@ static struct client *connected(struct harness *harness)
 {
 	struct client *client = dial(harness);
 	upgrade(client, "");
+	expect_frame(client, PING, "\x01");
 	return client;
 }
 
@@ -355,18 +355,33 @@ TEST(pings_give_the_round_trip_and_find_a_dead_link_within_20_seconds)
 	struct loop *loop = client->harness->loop;
 	for (int pongs = 1; pongs <= 5; pongs++) {
 		loop_advance(loop, 23);
-		send_frame(client, PONG, "");
+		send_frame(client, PONG, client->frame.data);
 		AWAIT(loop, client->pongs == pongs);
 		assert_int_equal(client->round_trip_ms, 23);
 		loop_advance(loop, 6000 - 23);
-		expect_frame(client, PING, "");
+		assert_int_equal(read_frame(client), PING);
 	}
-	send_frame(client, PONG, "");
+	send_frame(client, PONG, client->frame.data);
 	AWAIT(loop, client->pongs == 6);
 	loop_advance(loop, 10 * 1000);
 	assert_false(client->closed);
 	loop_advance(loop, 10 * 1000);
 	assert_int_equal(client->error.kind, ERROR_NETWORK);
+}
+
+TEST(after_a_ping_only_its_own_pong_is_reported)
+{
+	struct client *client = connected(*state);
+	websocket_send_binary(client->websocket, span_of("keys"));
+	websocket_ping(client->websocket);
+	send_frame(client, PONG, "\x01");
+	send_frame(client, FINAL | TEXT, "");
+	AWAIT(client->harness->loop, client->texts.length > 0);
+	assert_int_equal(client->pongs, 0);
+	expect_frame(client, FINAL | BINARY, "keys");
+	expect_frame(client, PING, "\x02");
+	send_frame(client, PONG, "\x02");
+	AWAIT(client->harness->loop, client->pongs == 1);
 }
 
 TEST(destroying_from_a_callback_delivers_no_more_and_hangs_up)
@@ -405,6 +420,7 @@ int main(void)
 		ON_BOTH(closing_sends_the_whole_queue_first),
 		ON_BOTH(a_pause_holds_the_server_back_and_loses_nothing),
 		ON_BOTH(pings_give_the_round_trip_and_find_a_dead_link_within_20_seconds),
+		ON_BOTH(after_a_ping_only_its_own_pong_is_reported),
 		ON_BOTH(destroying_from_a_callback_delivers_no_more_and_hangs_up),
 		ON_BOTH(the_loop_can_end_with_sockets_in_every_state),
 	};

@@ -1,4 +1,4 @@
-#include "local/listener.h"
+#include "local/doorway.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include "base/paths.h"
 
 /* The checksum keeps apart long names, and installations that share a runtime folder. */
-char *listener_path(const struct folder *folder, struct error *error)
+char *doorway_path(const struct folder *folder, struct error *error)
 {
 	char *directory = path_runtime_directory(error);
 	if (!directory)
@@ -41,34 +41,33 @@ static bool bind_to(int fd, const char *path)
 	return bound;
 }
 
-bool listener_open(struct listener *listener, const char *path, struct error *error)
+bool doorway_open(struct doorway *doorway, const char *path, struct error *error)
 {
 	unlink(path);
-	listener->handle = -1;
-	listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (listener->fd >= 0 && bind_to(listener->fd, path) &&
-	    listen(listener->fd, SOMAXCONN) == 0)
-		listener->handle = open(path, O_PATH | O_CLOEXEC);
-	if (listener->handle >= 0)
+	doorway->handle = -1;
+	doorway->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	if (doorway->fd >= 0 && bind_to(doorway->fd, path) && listen(doorway->fd, SOMAXCONN) == 0)
+		doorway->handle = open(path, O_PATH | O_CLOEXEC);
+	if (doorway->handle >= 0)
 		return true;
 	error_set(error, ERROR_SYSTEM, "cannot listen on %s: %s", path, strerror(errno));
-	listener_close(listener);
+	doorway_close(doorway);
 	return false;
 }
 
-void listener_close(struct listener *listener)
+void doorway_close(struct doorway *doorway)
 {
-	if (listener->fd >= 0)
-		close(listener->fd);
-	if (listener->handle >= 0)
-		close(listener->handle);
-	listener->fd = listener->handle = -1;
+	if (doorway->fd >= 0)
+		close(doorway->fd);
+	if (doorway->handle >= 0)
+		close(doorway->handle);
+	doorway->fd = doorway->handle = -1;
 }
 
-int listener_knock(const struct listener *listener, struct error *error)
+int doorway_knock(const struct doorway *doorway, struct error *error)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", listener->handle);
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", doorway->handle);
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 &&
 	    write_all(fd, span_of("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")))

@@ -3,17 +3,17 @@
 
 #include "local/folder.h"
 
-struct listener {
+struct doorway {
 	int fd;
 	int handle; /* names the socket, as /proc/PID/fd/N, also after its file is gone */
 };
 
 /* Where this sandbox's socket goes, for the caller to free. NULL on failure. */
-char *listener_path(const struct folder *folder, struct error *error);
+char *doorway_path(const struct folder *folder, struct error *error);
 
 /* Replaces any socket left at `path`, which may be of any length. */
-bool listener_open(struct listener *listener, const char *path, struct error *error);
-void listener_close(struct listener *listener);
+bool doorway_open(struct doorway *doorway, const char *path, struct error *error);
+void doorway_close(struct doorway *doorway);
 
 /* A connection that becomes readable once the agent has answered or has died; or -1. */
-int listener_knock(const struct listener *listener, struct error *error);
+int doorway_knock(const struct doorway *doorway, struct error *error);
