@@ -14,6 +14,8 @@ struct query_filter {
 	struct tokenizer tokenizer;
 	struct buffer held; /* the sequence so far, as it came, while `cut` names anything */
 	unsigned cut;       /* as it was when the sequence began */
+	/* What ends the last thing let through, if only the sequence after it did that. */
+	const char *ending;
 };
 
 static bool contains(struct span text, const char *part)
@@ -119,6 +121,22 @@ static void release(struct query_filter *filter, size_t length, bool keep, struc
 	buffer_consume(&filter->held, length);
 }
 
+/* Lets a finished sequence through, or cuts it without running its neighbours together. */
+static void settle(struct query_filter *filter, const struct token *token, struct buffer *out)
+{
+	/* The ESC that ends a string may begin the next sequence. */
+	bool shares_escape = filter->tokenizer.state != TOKENIZER_GROUND && filter->held.length > 0;
+	bool keep = !(classify(token) & filter->cut);
+	release(filter, filter->held.length - shares_escape, keep, out);
+	if (!keep && filter->ending)
+		buffer_append_text(out, filter->ending);
+	filter->ending = NULL;
+	if (keep && shares_escape)
+		filter->ending = "\033\\";
+	else if (keep && token->kind == TOKEN_NONE)
+		filter->ending = "\030";
+}
+
 static void filter_token(struct query_filter *filter, struct span *bytes, unsigned cut,
                          struct buffer *out)
 {
@@ -126,17 +144,12 @@ static void filter_token(struct query_filter *filter, struct span *bytes, unsign
 	struct token token;
 	tokenizer_next(&filter->tokenizer, bytes, &token);
 	buffer_append(&filter->held, before.data, before.length - bytes->length);
-
-	bool keep = !(classify(&token) & filter->cut);
-	if (filter->tokenizer.state == TOKENIZER_GROUND) {
-		release(filter, filter->held.length, keep, out);
-	} else if (token.kind == TOKEN_STRING) {
-		/* The ESC that ended it has begun the next sequence. */
-		release(filter, filter->held.length - (filter->held.length > 0), keep, out);
+	if (filter->tokenizer.state == TOKENIZER_GROUND || token.kind == TOKEN_STRING) {
+		settle(filter, &token, out);
 		filter->cut = filter->held.length > 0 ? cut : CUT_NOTHING;
-	} else if (filter->held.length > MAX_HELD) {
-		filter->cut = CUT_NOTHING;
 	}
+	if (filter->held.length > MAX_HELD)
+		filter->cut = CUT_NOTHING;
 	if (filter->cut == CUT_NOTHING)
 		release(filter, filter->held.length, true, out);
 }
@@ -150,6 +163,7 @@ void query_filter_write(struct query_filter *filter, struct span bytes, unsigned
 			buffer_append(out, bytes.data, harmless);
 			bytes = span_after(bytes, harmless);
 			filter->cut = cut;
+			filter->ending = harmless > 0 ? NULL : filter->ending;
 		}
 		if (bytes.length > 0)
 			filter_token(filter, &bytes, cut, out);
@@ -160,6 +174,7 @@ void query_filter_flush(struct query_filter *filter, struct buffer *out)
 {
 	release(filter, filter->held.length, true, out);
 	tokenizer_finish(&filter->tokenizer);
+	filter->ending = NULL;
 }
 
 struct span query_find(struct span bytes)

@@ -78,8 +78,8 @@ static void reflow_main(struct terminal *terminal, struct cursor *cursor)
 	struct saved_cursor *saved = &terminal->main.saved;
 	struct anchor old_top = {history->end_offset};
 	struct anchor old_saved = anchor_on_grid(terminal, grid, saved->row, saved->col);
-	struct anchor old_cursor =
-		anchor_on_grid(terminal, grid, cursor->row, cursor->col + cursor->at_edge);
+	int reach = cursor_reach(*cursor, grid_row(grid, cursor->row));
+	struct anchor old_cursor = anchor_on_grid(terminal, grid, cursor->row, reach);
 	int used = clamp(grid_used_rows(grid), cursor->row + 1, grid->rows);
 	bool was_full = used == grid->rows;
 

@@ -135,7 +135,7 @@ static void mark_line(struct terminal *terminal, struct span text)
 		line->flags |= LINE_OUTPUT;
 	} else if (span_equals(kind, "D")) {
 		line->flags |= LINE_OUTPUT_END;
-		line->output_end = terminal->cursor.col + terminal->cursor.at_edge;
+		line->output_end = cursor_reach(terminal->cursor, line);
 	}
 }
 
@@ -152,7 +152,7 @@ static void restore_detail(struct terminal *terminal, struct span text)
 		struct line *line = cursor_line(terminal);
 		line->flags = take_number(&text, PARAMETER_MAX) & ALL_LINE_FLAGS;
 		line->output_end = take_number(&text, PARAMETER_MAX);
-		int length = take_number(&text, terminal->cols);
+		int length = take_number(&text, terminal->cols > 1 ? terminal->cols : 2);
 		if (length > line->length)
 			line_set_length(line, length);
 	} else if (span_equals(kind, "cursor")) {

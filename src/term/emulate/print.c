@@ -22,8 +22,7 @@ static void wrap(struct terminal *terminal)
 	if (!has_side_margins(terminal) && (scrolls || cursor.row < terminal->rows - 1)) {
 		struct line *line = cursor_line(terminal);
 		/* A wide character that does not fit leaves a cell that is no part of the text. */
-		if (!cursor.at_edge || line->length < terminal->cols)
-			line_set_length(line, cursor.col + cursor.at_edge);
+		line_set_length(line, cursor_reach(cursor, line));
 		line->flags |= LINE_WRAPPED;
 	}
 	if (scrolls)

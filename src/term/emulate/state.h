@@ -113,6 +113,14 @@ static inline struct line *cursor_line(const struct terminal *terminal)
 	return screen_row(terminal, terminal->cursor.row);
 }
 
+/* Where the next character would go, were the row endless. */
+static inline int cursor_reach(struct cursor cursor, const struct line *line)
+{
+	/* In a terminal of one column a wide character sticks out. */
+	int width = line_cell(line, cursor.col).width == 2 ? 2 : 1;
+	return cursor.col + (cursor.at_edge ? width : 0);
+}
+
 static inline struct margins whole_screen(const struct terminal *terminal)
 {
 	return (struct margins){0, terminal->rows, 0, terminal->cols};

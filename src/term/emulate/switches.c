@@ -7,6 +7,7 @@ enum {
 	MODE_COLUMNS = MODE_PRIVATE + 3,
 	MODE_ORIGIN = MODE_PRIVATE + 6,
 	MODE_OLD_ALTERNATE = MODE_PRIVATE + 47,
+	MODE_KEYPAD = MODE_PRIVATE + 66,
 	MODE_SIDE_MARGINS = MODE_PRIVATE + 69,
 	MODE_ALTERNATE = MODE_PRIVATE + 1047,
 	MODE_SAVE_CURSOR = MODE_PRIVATE + 1048,
@@ -28,7 +29,7 @@ static const struct flag_mode {
 	{MODE_PRIVATE + 5, false, offsetof(struct terminal, modes.reverse_video)},
 	{MODE_PRIVATE + 7, true, offsetof(struct terminal, settings.no_wrap)},
 	{MODE_PRIVATE + 25, true, offsetof(struct terminal, settings.cursor_hidden)},
-	{MODE_PRIVATE + 66, false, offsetof(struct terminal, modes.application_keypad)},
+	{MODE_KEYPAD, false, offsetof(struct terminal, modes.application_keypad)},
 	{MODE_SIDE_MARGINS, false, offsetof(struct terminal, settings.side_margins)},
 	{MODE_PRIVATE + 1004, false, offsetof(struct terminal, modes.focus_events)},
 	{MODE_PRIVATE + 1007, true, offsetof(struct terminal, modes.no_alternate_scroll)},
@@ -156,7 +157,9 @@ void switches_append_modes(const struct terminal *terminal, struct buffer *out)
 	const struct terminal_modes *modes = &terminal->modes;
 	for (size_t i = 0; i < COUNT_OF(flag_modes); i++) {
 		const struct flag_mode *flag = &flag_modes[i];
-		if (read_flag(terminal, flag))
+		if (flag->mode == MODE_KEYPAD && modes->application_keypad)
+			buffer_append_text(out, "\033="); /* tmux knows only this spelling */
+		else if (read_flag(terminal, flag))
 			buffer_printf(out, "\033[%s%d%c", flag->mode >= MODE_PRIVATE ? "?" : "",
 			              flag->mode % MODE_PRIVATE, flag->inverted ? 'l' : 'h');
 	}
