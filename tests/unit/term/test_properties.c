@@ -60,11 +60,29 @@ static void random_output(uint64_t *seed, struct buffer *out)
 	buffer_truncate(out, out->length - rng_below(seed, 3));
 }
 
-static void describe_line(const struct terminal *terminal, int64_t number, struct buffer *out)
+/* A mark is known to the row, so reflow may move it within its wrapped line. */
+struct marks {
+	unsigned flags;
+	int cells, output_end;
+};
+
+static void describe_marks(const struct line *line, struct marks *marks, struct buffer *out)
 {
-	const struct line *line = terminal_line(terminal, number);
-	buffer_printf(out, "\n%u %d %d:", line->flags, line->output_end,
-	              line->flags & LINE_WRAPPED ? line->length : 0);
+	marks->flags |= line->flags;
+	if (line->flags & LINE_OUTPUT_END)
+		marks->output_end = marks->cells + line->output_end;
+	marks->cells += line->length;
+	if (line->flags & LINE_WRAPPED) {
+		buffer_printf(out, " wraps at %d\n", line->length);
+		return;
+	}
+	buffer_printf(out, " marks %u %d\n", marks->flags, marks->output_end);
+	*marks = (struct marks){0};
+}
+
+static void describe_cells(const struct terminal *terminal, const struct line *line,
+                           struct buffer *out)
+{
 	struct style last = {0};
 	for (int col = 0; col < terminal_cols(terminal); col++) {
 		char scratch[UTF8_MAX_LENGTH];
@@ -94,8 +112,12 @@ static void describe(const struct terminal *terminal, struct buffer *out)
 	              modes->focus_events, modes->no_alternate_scroll, (int)modes->mouse_tracking,
 	              (int)modes->mouse_encoding, modes->modify_other_keys, modes->kitty_flags);
 	int64_t end = terminal_screen_line(terminal) + terminal_rows(terminal);
-	for (int64_t line = terminal_first_line(terminal); line < end; line++)
-		describe_line(terminal, line, out);
+	struct marks marks = {0};
+	for (int64_t number = terminal_first_line(terminal); number < end; number++) {
+		const struct line *line = terminal_line(terminal, number);
+		describe_cells(terminal, line, out);
+		describe_marks(line, &marks, out);
+	}
 }
 
 /* Two terminals that get the same output in different ways. */
