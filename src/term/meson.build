@@ -2,6 +2,7 @@ term_needs = [base_dep, proto_dep, libvterm, utf8proc]
 term_lib = static_library(
   'term',
   'emulate/dispatch.c',
+  'emulate/drafting.c',
   'emulate/editing.c',
   'emulate/fast_path.c',
   'emulate/machine.c',
@@ -25,6 +26,7 @@ term_lib = static_library(
   'search.c',
   'snapshot.c',
   'storage/block.c',
+  'storage/draft.c',
   'storage/grid.c',
   'storage/history.c',
   'storage/line_edit.c',

@@ -43,8 +43,8 @@ static void write_grapheme(struct writer *writer, const struct line *line, int c
 		/* Any sequence keeps two cells apart that would otherwise be read as one emoji. */
 		uint32_t first;
 		utf8_decode(text, &first);
-		if (print_would_join((struct span){writer->last_text, writer->last_text_length},
-		                     first))
+		struct span last = {writer->last_text, writer->last_text_length};
+		if (print_join(last, first, &(struct joined){0}))
 			buffer_append_text(writer->out, "\033(B");
 	}
 	buffer_append_span(writer->out, text);
@@ -101,7 +101,8 @@ static void write_line(struct writer *writer, const struct line *line)
 	if (writer->lines++ > 0)
 		end_last_line(writer, line);
 	bool ends_in_text = false;
-	for (int col = 0; col < line->length;) {
+	int col = 0;
+	while (col < line->length && col < writer->terminal->cols) {
 		ends_in_text = line->cells[col].glyph != 0;
 		if (ends_in_text) {
 			write_grapheme(writer, line, col);
@@ -110,7 +111,7 @@ static void write_line(struct writer *writer, const struct line *line)
 			col = write_empty_cells(writer, line, col);
 		}
 	}
-	writer->can_wrap = ends_in_text && line->flags & LINE_WRAPPED;
+	writer->can_wrap = ends_in_text && col == line->length && line->flags & LINE_WRAPPED;
 	writer->last_length = line->length;
 	writer->last_flags = line->flags;
 	writer->last_output_end = line->output_end;

@@ -12,7 +12,7 @@ from support.waiting import wait_until
 
 # The numbers are those of src/term/style.h.
 Cell = namedtuple("Cell", "text foreground background attributes underline", defaults=[0] * 4)
-State = namedtuple("State", "history screen cursor")
+State = namedtuple("State", "history screen cursor snapshot", defaults=[None])
 INDEXED, RGB = 1 << 24, 2 << 24
 ATTRIBUTE_CODES = [1, 2, 3, 5, 7, 8, 9, 53]
 REVERSE = 1 << ATTRIBUTE_CODES.index(7)
@@ -38,15 +38,23 @@ class Renderer:
             argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
         )
 
-    def close(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         self._process.communicate()
         assert self._process.returncode == 0
 
     def run(self, steps):
-        case = [(cols, rows, base64.b64encode(text.encode()).decode()) for cols, rows, text in steps]
+        case = [(*size, base64.b64encode(text.encode()).decode()) for *size, text in steps]
         print(json.dumps(case), file=self._process.stdin, flush=True)
         return [
-            State(self._rows(state["history"]), self._rows(state["screen"]), tuple(state["cursor"]))
+            State(
+                self._rows(state["history"]),
+                self._rows(state["screen"]),
+                tuple(state["cursor"]),
+                state.get("snapshot"),
+            )
             for state in json.loads(self._process.stdout.readline())
         ]
 

@@ -30,7 +30,10 @@ SESSIONS = {
     "vim": ("vim -u DEFAULTS -i NONE -n sample.c", EDITING),
     "neovim": ("nvim --clean -n -c 'set termguicolors' -c 'colorscheme desert' sample.c", EDITING),
     "htop": ("htop -d 600", ["", "t", "\x1bOB", "\x1bOQ", "\x1b[21~", (100, 30), "q"]),
-    "less": ("less -N sample.c", ["", " ", "jjj", "kk", "/puts\r", (60, 16), "-S\r", "\x1bOC", "q"]),
+    "less": (
+        "less -N sample.c",
+        ["", " ", "jjj", "kk", "/puts\r", (60, 16), "-S\r", "\x1bOC", "q"],
+    ),
     "fzf": (
         "fzf --height 14 --border --multi --preview 'echo {}' <sample.c",
         ["", "step", "\x1b[A\t\t", " 日本", "\x15", "\r"],

@@ -63,6 +63,14 @@ void editing_fill_for_alignment(struct terminal *terminal)
 	terminal->machine.cell = NULL;
 }
 
+/* Erasing and scrolling leave the cursor as it is, with any pending wrap. */
+static void send_in_place(struct terminal *terminal, int command, int count)
+{
+	bool at_edge = terminal->cursor.at_edge;
+	send_count(terminal, command, count);
+	terminal->cursor.at_edge = at_edge;
+}
+
 static void erase(struct terminal *terminal, int command, int which)
 {
 	struct cursor cursor = terminal->cursor;
@@ -74,11 +82,11 @@ static void erase(struct terminal *terminal, int command, int which)
 	} else if (which == 0 && past_the_row) {
 		/* A full row keeps its last character, as when grep ends a colour there. */
 		struct margins below = {cursor.row + 1, terminal->rows, 0, terminal->cols};
-		cursor_line(terminal)->flags &= ~LINE_WRAPPED;
+		screen_slot(terminal, cursor.row)->line.flags &= ~LINE_WRAPPED;
 		if (command == 'J')
 			screen_erase(terminal, below);
 	} else if (which <= 2) {
-		send_count(terminal, command, which);
+		send_in_place(terminal, command, which);
 	}
 }
 
@@ -159,6 +167,8 @@ bool editing_run_csi(struct terminal *terminal, const struct sequence *sequence)
 		return true;
 	case 'S':
 	case 'T':
+		send_in_place(terminal, command, count);
+		return true;
 	case 'X':
 	case COMMAND(0, '\'', '}'):
 	case COMMAND(0, '\'', '~'):

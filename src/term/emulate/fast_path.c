@@ -1,6 +1,7 @@
 #include "term/emulate/fast_path.h"
 
 #include "term/emulate/dispatch.h"
+#include "term/emulate/drafting.h"
 #include "term/emulate/machine.h"
 #include "term/emulate/print.h"
 #include "term/emulate/screen.h"
@@ -48,29 +49,36 @@ static size_t run_line_end(struct terminal *terminal, uint8_t byte)
 	return 1;
 }
 
-static size_t run_character(struct terminal *terminal, struct span bytes)
+static size_t run_text(struct terminal *terminal, struct span bytes)
 {
+	bool ascii = bytes.data[0] >= ' ' && bytes.data[0] < 0x7f;
+	if (ascii && terminal->cursor.at_edge && !terminal->settings.no_wrap)
+		print_wrap(terminal);
+	size_t length = drafting_run(terminal, bytes);
+	if (length > 0)
+		return length;
+	if (ascii) {
+		bytes.length = scan_plain(bytes);
+		print_ascii(terminal, bytes);
+		return bytes.length;
+	}
 	uint32_t codepoint;
-	size_t length = utf8_decode(bytes, &codepoint);
-	if (length == 1)
-		return 0;
-	print_character(terminal, codepoint);
+	length = scan_character(bytes, &codepoint);
+	if (length > 0)
+		print_character(terminal, codepoint);
 	return length;
 }
 
 static size_t run_some(struct terminal *terminal, struct span bytes)
 {
 	uint8_t byte = bytes.data[0];
-	if (byte >= ' ' && byte < 0x7f) {
-		bytes.length = scan_plain(bytes);
-		print_ascii(terminal, bytes);
-		return bytes.length;
-	}
+	if (byte >= ' ')
+		return run_text(terminal, bytes);
 	if (byte == ESC)
 		return run_csi(terminal, bytes);
 	if (byte == '\r' || byte == '\n')
 		return run_line_end(terminal, byte);
-	return run_character(terminal, bytes);
+	return 0;
 }
 
 void fast_path_run(struct terminal *terminal, struct span *bytes)

@@ -1,6 +1,5 @@
 #include "term/emulate/print.h"
 
-#include "base/width.h"
 #include "term/emulate/machine.h"
 #include "term/emulate/screen.h"
 
@@ -15,15 +14,18 @@ static int right_edge(const struct terminal *terminal)
 	return terminal->cursor.col < margin ? margin : terminal->cols;
 }
 
-static void wrap(struct terminal *terminal)
+void print_wrap(struct terminal *terminal)
 {
 	struct cursor cursor = terminal->cursor;
 	bool scrolls = cursor.row == terminal->margins.bottom - 1;
 	if (!has_side_margins(terminal) && (scrolls || cursor.row < terminal->rows - 1)) {
-		struct line *line = cursor_line(terminal);
+		struct slot *slot = screen_slot(terminal, cursor.row);
 		/* A wide character that does not fit leaves a cell that is no part of the text. */
-		line_set_length(line, cursor_reach(cursor, line));
-		line->flags |= LINE_WRAPPED;
+		if (!cursor.at_edge || slot->draft.length != terminal->cols) {
+			struct line *line = cursor_line(terminal);
+			line_set_length(line, cursor_reach(cursor, line));
+		}
+		slot->line.flags |= LINE_WRAPPED;
 	}
 	if (scrolls)
 		screen_scroll(terminal, terminal->margins, 1, COLOR_DEFAULT);
@@ -38,7 +40,7 @@ static bool make_room(struct terminal *terminal, int width)
 	if (terminal->settings.no_wrap)
 		return fits;
 	if (cursor->at_edge || !fits)
-		wrap(terminal);
+		print_wrap(terminal);
 	return true;
 }
 
@@ -131,10 +133,25 @@ static struct grapheme read_grapheme(struct span text)
 	return grapheme;
 }
 
-bool print_would_join(struct span text, uint32_t codepoint)
+bool print_join(struct span text, uint32_t codepoint, struct joined *joined)
 {
 	struct grapheme grapheme = read_grapheme(text);
-	return grapheme_extend(&grapheme, codepoint);
+	joined->width = grapheme.width;
+	if (!grapheme_extend(&grapheme, codepoint))
+		return false;
+	joined->text = (struct span){memcpy(joined->bytes, text.data, text.length), text.length};
+	size_t length = text.length + utf8_encode(codepoint, joined->bytes + text.length);
+	if (length <= GRAPHEME_MAX_LENGTH) {
+		joined->text.length = length;
+		joined->width = grapheme.width;
+	}
+	return true;
+}
+
+bool print_may_join(struct grapheme grapheme, bool after_text)
+{
+	bool emoji_part = grapheme.emoji || grapheme.last >= FIRST_REGIONAL_INDICATOR;
+	return grapheme.width == 0 || (emoji_part && after_text);
 }
 
 /* A grapheme that has become wide is taken back and printed again, perhaps on the next row. */
@@ -156,31 +173,24 @@ static bool join_previous(struct terminal *terminal, uint32_t codepoint)
 {
 	struct line *line = cursor_line(terminal);
 	int col = print_previous_col(terminal);
-	if (col < 0 || line_cell(line, col).glyph == 0)
+	char scratch[UTF8_MAX_LENGTH];
+	struct joined joined;
+	if (col < 0 || line_cell(line, col).glyph == 0 ||
+	    !print_join(line_cell_text(line, col, scratch), codepoint, &joined))
 		return false;
-	char bytes[GRAPHEME_MAX_LENGTH + UTF8_MAX_LENGTH];
-	struct span text = line_cell_text(line, col, bytes);
-	struct grapheme grapheme = read_grapheme(text);
-	if (!grapheme_extend(&grapheme, codepoint))
-		return false;
-	memmove(bytes, text.data, text.length);
-	text = (struct span){bytes, text.length + utf8_encode(codepoint, bytes + text.length)};
-	if (text.length > GRAPHEME_MAX_LENGTH)
-		return true;
-	if (grapheme.width > line->cells[col].width)
-		widen(terminal, col, text, line->cells[col].style);
+	if (joined.width > line->cells[col].width)
+		widen(terminal, col, joined.text, line->cells[col].style);
 	else
-		line->cells[col].glyph = line_add_cluster(line, text);
+		line->cells[col].glyph = line_add_cluster(line, joined.text);
 	return true;
 }
 
 void print_character(struct terminal *terminal, uint32_t codepoint)
 {
 	struct grapheme grapheme = grapheme_start(codepoint);
-	bool emoji_part = grapheme.emoji || codepoint >= FIRST_REGIONAL_INDICATOR;
-	if (grapheme.width == 0)
-		join_previous(terminal, codepoint);
-	else if (!emoji_part || !terminal->after_text || !join_previous(terminal, codepoint))
+	if (print_may_join(grapheme, terminal->after_text) && join_previous(terminal, codepoint))
+		return;
+	if (grapheme.width > 0)
 		print_glyph(terminal, codepoint, grapheme.width);
 }
 

@@ -4,8 +4,13 @@
 
 static void keep_in_history(struct terminal *terminal, int count)
 {
-	for (int row = 0; row < count; row++)
-		history_push(terminal->history, screen_row(terminal, row));
+	for (int row = 0; row < count; row++) {
+		struct slot *slot = screen_slot(terminal, row);
+		if (slot->draft.length > 0)
+			history_push_record(terminal->history, draft_record(&slot->draft, &slot->line));
+		else
+			history_push(terminal->history, &slot->line);
+	}
 }
 
 static void scroll_whole_rows(struct terminal *terminal, struct margins area, int count)
@@ -17,9 +22,9 @@ static void scroll_whole_rows(struct terminal *terminal, struct margins area, in
 
 	/* These two rows are no longer followed by the rest of their text. */
 	if (area.top > 0)
-		screen_row(terminal, area.top - 1)->flags &= ~LINE_WRAPPED;
+		screen_slot(terminal, area.top - 1)->line.flags &= ~LINE_WRAPPED;
 	if (count < 0)
-		screen_row(terminal, area.bottom - 1)->flags &= ~LINE_WRAPPED;
+		screen_slot(terminal, area.bottom - 1)->line.flags &= ~LINE_WRAPPED;
 }
 
 static void scroll_part_of_rows(struct terminal *terminal, struct margins area, int count)
@@ -54,21 +59,30 @@ void screen_shift(struct terminal *terminal, struct margins area, int count)
 		           terminal->pen.background);
 }
 
+/* Spares a draft from becoming cells when all of it goes, or none. */
+static void cut_row(struct slot *slot, int col)
+{
+	if (col == 0)
+		draft_clear(&slot->draft);
+	else if (col < slot->draft.length)
+		slot_unpack(slot);
+	if (col < slot->line.length)
+		line_set_length(&slot->line, col);
+	slot->line.flags &= ~(LINE_WRAPPED | LINE_NOTICE);
+}
+
 void screen_erase(struct terminal *terminal, struct margins area)
 {
 	uint32_t background = terminal->pen.background;
 	bool to_the_end = area.right == terminal->cols;
 	for (int row = area.top; row < area.bottom; row++) {
-		struct line *line = screen_row(terminal, row);
 		/* The cursor's row keeps its marks: shells mark a prompt, and then clear for it. */
 		if (to_the_end && area.left == 0 && row != terminal->cursor.row)
-			line_clear(line);
-		if (to_the_end)
-			line->flags &= ~(LINE_WRAPPED | LINE_NOTICE);
-		if (to_the_end && line->length > area.left)
-			line_set_length(line, area.left);
+			slot_clear(screen_slot(terminal, row));
+		else if (to_the_end)
+			cut_row(screen_slot(terminal, row), area.left);
 		if (!to_the_end || background != COLOR_DEFAULT)
-			line_erase(line, area.left, area.right, background);
+			line_erase(screen_row(terminal, row), area.left, area.right, background);
 	}
 }
 
@@ -76,10 +90,10 @@ void screen_clear(struct terminal *terminal)
 {
 	int used = terminal->screen == &terminal->main ? grid_used_rows(&terminal->main.grid) : 0;
 	if (used > 0)
-		screen_row(terminal, used - 1)->flags &= ~LINE_WRAPPED;
+		screen_slot(terminal, used - 1)->line.flags &= ~LINE_WRAPPED;
 	keep_in_history(terminal, used);
 	for (int row = 0; row < terminal->rows; row++)
-		line_clear(screen_row(terminal, row));
+		slot_clear(screen_slot(terminal, row));
 }
 
 void screen_switch(struct terminal *terminal, bool alternate)

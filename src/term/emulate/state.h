@@ -103,6 +103,11 @@ struct terminal {
 	void *context;
 };
 
+static inline struct slot *screen_slot(const struct terminal *terminal, int row)
+{
+	return grid_slot(&terminal->screen->grid, row);
+}
+
 static inline struct line *screen_row(const struct terminal *terminal, int row)
 {
 	return grid_row(&terminal->screen->grid, row);

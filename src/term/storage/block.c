@@ -45,13 +45,24 @@ static void count_record(struct block *block, struct record_header header)
 		block->widest = header.text_length;
 }
 
-void block_append(struct block *block, const struct line *line)
+static uint8_t *reserve(struct block *block, size_t size)
 {
 	stop_sharing(block);
-	size_t needed = block->size + record_max_size(line);
-	if (needed > block->capacity)
-		block->bytes = xgrow(block->bytes, &block->capacity, needed, 1);
-	count_record(block, record_pack(line, block->bytes + block->size));
+	if (block->size + size > block->capacity)
+		block->bytes = xgrow(block->bytes, &block->capacity, block->size + size, 1);
+	return block->bytes + block->size;
+}
+
+void block_append(struct block *block, const struct line *line)
+{
+	count_record(block, record_pack(line, reserve(block, record_max_size(line))));
+}
+
+void block_append_record(struct block *block, const uint8_t *record)
+{
+	struct record_header header = record_header(record);
+	memcpy(reserve(block, header.size), record, header.size);
+	count_record(block, header);
 }
 
 void block_seal(struct block *block)
@@ -93,8 +104,9 @@ static struct block_row *add_row(struct block_layout *layout, size_t record, int
 static void add_marks(struct block_row *row, struct record_header header)
 {
 	row->flags |= header.flags;
+	int output_end = row->text_length + header.output_end;
 	if (header.flags & LINE_OUTPUT_END)
-		row->output_end = row->text_length + header.output_end;
+		row->output_end = output_end < UINT16_MAX ? output_end : UINT16_MAX;
 }
 
 /* Pours a record into `row` and as many more as it needs. Returns the last. */

@@ -42,6 +42,7 @@ struct block_layout {
 struct block block_share(struct block *block);
 void block_finish(struct block *block);
 void block_append(struct block *block, const struct line *line);
+void block_append_record(struct block *block, const uint8_t *record);
 /* Gives back the memory that was kept for more lines. */
 void block_seal(struct block *block);
 /* Drops the record at `record`, and all after it. */

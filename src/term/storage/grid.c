@@ -2,9 +2,17 @@
 
 #include <stdlib.h>
 
+#include "term/storage/record.h"
+
 void grid_init(struct grid *grid, int rows)
 {
-	*grid = (struct grid){.lines = xcalloc(rows, sizeof(*grid->lines)), .rows = rows};
+	*grid = (struct grid){
+		.slots = xcalloc(rows, sizeof(*grid->slots)),
+		.ring = xcalloc(rows, sizeof(*grid->ring)),
+		.rows = rows,
+	};
+	for (int i = 0; i < rows; i++)
+		grid->ring[i] = &grid->slots[i];
 }
 
 void grid_init_copy(struct grid *grid, const struct grid *source)
@@ -21,17 +29,32 @@ void grid_init_copy(struct grid *grid, const struct grid *source)
 
 void grid_finish(struct grid *grid)
 {
-	for (int i = 0; i < grid->rows; i++)
-		line_finish(&grid->lines[i]);
-	free(grid->lines);
+	for (int i = 0; i < grid->rows; i++) {
+		line_finish(&grid->slots[i].line);
+		draft_finish(&grid->slots[i].draft);
+	}
+	free(grid->slots);
+	free(grid->ring);
 	*grid = (struct grid){0};
+}
+
+void slot_clear(struct slot *slot)
+{
+	line_clear(&slot->line);
+	draft_clear(&slot->draft);
+}
+
+void slot_unpack(struct slot *slot)
+{
+	record_unpack(draft_record(&slot->draft, &slot->line), 0, slot->draft.length, &slot->line);
+	draft_clear(&slot->draft);
 }
 
 static void swap_rows(struct grid *grid, int first, int second)
 {
-	struct line line = *grid_row(grid, first);
-	*grid_row(grid, first) = *grid_row(grid, second);
-	*grid_row(grid, second) = line;
+	struct slot *slot = grid_slot(grid, first);
+	*grid_place(grid, first) = grid_slot(grid, second);
+	*grid_place(grid, second) = slot;
 }
 
 void grid_scroll(struct grid *grid, int top, int bottom, int count)
@@ -39,7 +62,7 @@ void grid_scroll(struct grid *grid, int top, int bottom, int count)
 	int distance = abs(count);
 	int leaving = count > 0 ? top : bottom - distance;
 	for (int row = leaving; row < leaving + distance; row++)
-		line_clear(grid_row(grid, row));
+		slot_clear(grid_slot(grid, row));
 
 	if (bottom - top == grid->rows) {
 		grid->top += count > 0 ? count : grid->rows + count;

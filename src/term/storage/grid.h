@@ -1,22 +1,48 @@
 /* The rows of one screen. They form a ring, so that scrolling moves no cell. */
 #pragma once
 
+#include "term/storage/draft.h"
 #include "term/storage/line_edit.h"
 
+/* While the draft has any cells the line has none, and holds only the flags. */
+struct slot {
+	struct line line;
+	struct draft draft;
+};
+
 struct grid {
-	struct line *lines;
+	struct slot *slots;
+	struct slot **ring;
 	int rows;
-	int top; /* the index in `lines` of row 0 */
+	int top; /* the index in `ring` of row 0 */
 };
 
 void grid_init(struct grid *grid, int rows);
 void grid_init_copy(struct grid *grid, const struct grid *source);
 void grid_finish(struct grid *grid);
 
-static inline struct line *grid_row(const struct grid *grid, int row)
+static inline struct slot **grid_place(const struct grid *grid, int row)
 {
 	int index = grid->top + row;
-	return &grid->lines[index < grid->rows ? index : index - grid->rows];
+	return &grid->ring[index < grid->rows ? index : index - grid->rows];
+}
+
+static inline struct slot *grid_slot(const struct grid *grid, int row)
+{
+	return *grid_place(grid, row);
+}
+
+void slot_clear(struct slot *slot);
+/* Turns the draft into cells. */
+void slot_unpack(struct slot *slot);
+
+/* The row as cells. */
+static inline struct line *grid_row(const struct grid *grid, int row)
+{
+	struct slot *slot = grid_slot(grid, row);
+	if (slot->draft.length > 0)
+		slot_unpack(slot);
+	return &slot->line;
 }
 
 /*

@@ -102,11 +102,8 @@ static void trim(struct history *history)
 		drop_first_block(history);
 }
 
-void history_push(struct history *history, const struct line *line)
+static void count_line(struct history *history, struct block *block, size_t size_before)
 {
-	struct block *block = open_block(history);
-	size_t size_before = block->size;
-	block_append(block, line);
 	block->rows++;
 	history->records++;
 	history->size += block->size - size_before;
@@ -114,6 +111,22 @@ void history_push(struct history *history, const struct line *line)
 	history->end_offset = block->first_offset + block->extent;
 	history->layout_line = -1;
 	trim(history);
+}
+
+void history_push(struct history *history, const struct line *line)
+{
+	struct block *block = open_block(history);
+	size_t size_before = block->size;
+	block_append(block, line);
+	count_line(history, block, size_before);
+}
+
+void history_push_record(struct history *history, const uint8_t *record)
+{
+	struct block *block = open_block(history);
+	size_t size_before = block->size;
+	block_append_record(block, record);
+	count_line(history, block, size_before);
 }
 
 void history_set_limit(struct history *history, int limit)

@@ -24,8 +24,9 @@ void history_init_shared(struct history *history, struct history *source);
 void history_finish(struct history *history);
 void history_clear(struct history *history);
 
-/* Both forget the oldest lines that are over the limit. */
+/* These forget the oldest lines that are over the limit. */
 void history_push(struct history *history, const struct line *line);
+void history_push_record(struct history *history, const uint8_t *record);
 void history_set_limit(struct history *history, int limit);
 /* Drops the lines from `number` on. */
 void history_truncate(struct history *history, int64_t number);

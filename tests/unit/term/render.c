@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "base/encoding.h"
-#include "term/terminal.h"
+#include "term/snapshot.h"
 
 static json_t *render_line(const struct line *line, int cols)
 {
@@ -32,8 +32,12 @@ static json_t *render(const struct terminal *terminal)
 		json_array_append_new(line < top ? history : screen,
 		                      render_line(terminal_line(terminal, line), terminal_cols(terminal)));
 	struct terminal_cursor cursor = terminal_cursor(terminal);
-	return json_pack("{sosos[ii]}", "history", history, "screen", screen, "cursor", cursor.row,
-	                 cursor.col);
+	struct buffer snapshot = {0};
+	terminal_snapshot(terminal, INT32_MAX, &snapshot);
+	json_t *state = json_pack("{sosos[ii]ss}", "history", history, "screen", screen, "cursor",
+	                          cursor.row, cursor.col, "snapshot", buffer_text(&snapshot));
+	buffer_finish(&snapshot);
+	return state;
 }
 
 static json_t *run_case(json_t *steps)

@@ -57,32 +57,15 @@ static void random_output(uint64_t *seed, struct buffer *out)
 		if (rng_below(seed, 40) == 0 && out->length > 0)
 			out->data[out->length - 1] = (char)rng_next(seed);
 	}
-	buffer_truncate(out, out->length - rng_below(seed, 3));
+	buffer_truncate(out, out->length - rng_below(seed, 4));
 }
 
-/* A mark is known to the row, so reflow may move it within its wrapped line. */
-struct marks {
-	unsigned flags;
-	int cells, output_end;
-};
-
-static void describe_marks(const struct line *line, struct marks *marks, struct buffer *out)
+static void describe_line(const struct terminal *terminal, int64_t number, struct buffer *out)
 {
-	marks->flags |= line->flags;
-	if (line->flags & LINE_OUTPUT_END)
-		marks->output_end = marks->cells + line->output_end;
-	marks->cells += line->length;
-	if (line->flags & LINE_WRAPPED) {
-		buffer_printf(out, " wraps at %d\n", line->length);
-		return;
-	}
-	buffer_printf(out, " marks %u %d\n", marks->flags, marks->output_end);
-	*marks = (struct marks){0};
-}
-
-static void describe_cells(const struct terminal *terminal, const struct line *line,
-                           struct buffer *out)
-{
+	const struct line *line = terminal_line(terminal, number);
+	buffer_printf(out, "\n%u %d %d:", line->flags,
+	              line->flags & LINE_OUTPUT_END ? line->output_end : 0,
+	              line->flags & LINE_WRAPPED ? line->length : 0);
 	struct style last = {0};
 	for (int col = 0; col < terminal_cols(terminal); col++) {
 		char scratch[UTF8_MAX_LENGTH];
@@ -112,12 +95,8 @@ static void describe(const struct terminal *terminal, struct buffer *out)
 	              modes->focus_events, modes->no_alternate_scroll, (int)modes->mouse_tracking,
 	              (int)modes->mouse_encoding, modes->modify_other_keys, modes->kitty_flags);
 	int64_t end = terminal_screen_line(terminal) + terminal_rows(terminal);
-	struct marks marks = {0};
-	for (int64_t number = terminal_first_line(terminal); number < end; number++) {
-		const struct line *line = terminal_line(terminal, number);
-		describe_cells(terminal, line, out);
-		describe_marks(line, &marks, out);
-	}
+	for (int64_t line = terminal_first_line(terminal); line < end; line++)
+		describe_line(terminal, line, out);
 }
 
 /* Two terminals that get the same output in different ways. */
@@ -196,24 +175,25 @@ TEST(the_fast_path_equals_libvterm_alone)
 	compare_with_plain(deliver_through_libvterm);
 }
 
-static void deliver_across_a_snapshot(struct pair *pair)
+static void deliver_as_a_snapshot(struct pair *pair)
 {
-	struct span output = buffer_span(&pair->output);
-	size_t cut = rng_below(&pair->seed, output.length + 1);
 	struct buffer snapshot = {0};
-	terminal_write(pair->other, span_first(output, cut));
-	terminal_snapshot(pair->other, INT32_MAX, &snapshot);
+	terminal_snapshot(pair->plain, INT32_MAX, &snapshot);
 	assert_int_equal(query_find(buffer_span(&snapshot)).length, 0);
 	terminal_restart(pair->other);
 	terminal_clear_history(pair->other);
 	terminal_write(pair->other, buffer_span(&snapshot));
-	terminal_write(pair->other, span_after(output, cut));
 	buffer_finish(&snapshot);
+	assert_same(pair);
+
+	random_output(&pair->seed, &pair->output);
+	terminal_write(pair->plain, buffer_span(&pair->output));
+	terminal_write(pair->other, buffer_span(&pair->output));
 }
 
 TEST(a_snapshot_at_any_byte_rebuilds_the_same_terminal)
 {
-	compare_with_plain(deliver_across_a_snapshot);
+	compare_with_plain(deliver_as_a_snapshot);
 }
 
 static void fail_on_reply(void *context, struct span bytes)
@@ -292,6 +272,20 @@ TEST(hostile_output_leaves_a_sound_terminal)
 	buffer_finish(&output);
 }
 
+TEST(the_quick_decoder_equals_the_careful_one)
+{
+	for (uint64_t seed = 0, left = 200000; left > 0; left--) {
+		uint64_t noise = rng_next(&seed);
+		char bytes[] = {(char)(noise | 0x80), (char)(noise >> 8 | 0x80),
+		                (char)(noise >> 16 | 0x80), (char)(noise >> 24)};
+		struct span span = {bytes, 1 + (noise >> 62)};
+		uint32_t quick, careful;
+		size_t length = utf8_decode(span, &careful);
+		assert_int_equal(scan_character(span, &quick), length > 1 ? length : 0);
+		assert_true(length == 1 || quick == careful);
+	}
+}
+
 TEST(the_vector_scan_equals_the_portable_one)
 {
 	char bytes[40];
@@ -315,6 +309,7 @@ int main(void)
 		cmocka_unit_test(filtered_output_never_gets_an_answer),
 		cmocka_unit_test(resizing_between_writes_loses_no_text),
 		cmocka_unit_test(hostile_output_leaves_a_sound_terminal),
+		cmocka_unit_test(the_quick_decoder_equals_the_careful_one),
 		cmocka_unit_test(the_vector_scan_equals_the_portable_one),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,17 @@ TEST(neighbours_that_form_no_emoji_keep_their_cells)
 	assert_int_equal(text_width(span_of("a\033\377b")), 3);
 }
 
+TEST(the_common_widths_are_those_of_the_tables)
+{
+	for (uint32_t codepoint = 0; codepoint <= 0xffff; codepoint++) {
+		struct grapheme grapheme = grapheme_start(codepoint);
+		if (codepoint_common_width(codepoint) == 0)
+			continue;
+		assert_int_equal(codepoint_common_width(codepoint), grapheme.width);
+		assert_false(grapheme.emoji);
+	}
+}
+
 TEST(fitting_never_cuts_a_grapheme)
 {
 	struct buffer out = {0};
@@ -58,6 +69,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_emulator_and_the_interface_agree_on_each_grapheme),
 		cmocka_unit_test(neighbours_that_form_no_emoji_keep_their_cells),
+		cmocka_unit_test(the_common_widths_are_those_of_the_tables),
 		cmocka_unit_test(fitting_never_cuts_a_grapheme),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

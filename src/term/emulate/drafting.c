@@ -1,0 +1,97 @@
+#include "term/emulate/drafting.h"
+
+#include "term/emulate/print.h"
+#include "term/parse/scan.h"
+
+struct writing {
+	struct draft *draft;
+	const struct style *pen;
+	int col, cols;
+	bool after_text;
+};
+
+static void advance(struct writing *writing)
+{
+	writing->col = writing->draft->length;
+	writing->after_text = true;
+}
+
+static void reach_cursor(struct writing *writing)
+{
+	if (writing->draft->length < writing->col)
+		draft_pad(writing->draft, writing->col);
+}
+
+/* Each of the take_ functions returns how many bytes it took. */
+static size_t take_ascii(struct writing *writing, struct span bytes)
+{
+	size_t room = writing->cols - writing->col;
+	bytes.length = scan_plain((struct span){bytes.data, bytes.length < room ? bytes.length : room});
+	reach_cursor(writing);
+	draft_add_ascii(writing->draft, bytes, writing->pen);
+	advance(writing);
+	return bytes.length;
+}
+
+static bool add_character(struct writing *writing, uint32_t codepoint, int width)
+{
+	if (width == 0 || writing->col + width > writing->cols)
+		return false;
+	reach_cursor(writing);
+	draft_add_character(writing->draft, codepoint, width, writing->pen);
+	advance(writing);
+	return true;
+}
+
+static bool add_uncommon_character(struct writing *writing, uint32_t codepoint)
+{
+	struct grapheme grapheme = grapheme_start(codepoint);
+	char scratch[UTF8_MAX_LENGTH];
+	struct joined joined;
+	bool follows_text = writing->col > 0 && writing->col == writing->draft->length;
+	if (!follows_text || !print_may_join(grapheme, writing->after_text) ||
+	    !print_join(draft_last_text(writing->draft, scratch), codepoint, &joined))
+		return add_character(writing, codepoint, grapheme.width);
+	draft_replace_last(writing->draft, joined.text, joined.width);
+	if (writing->draft->length > writing->col)
+		advance(writing);
+	return true;
+}
+
+static size_t take_character(struct writing *writing, struct span bytes)
+{
+	uint32_t codepoint;
+	size_t length = scan_character(bytes, &codepoint);
+	if (length == 0)
+		return 0;
+	int width = codepoint_common_width(codepoint);
+	bool added = width > 0 ? add_character(writing, codepoint, width)
+	                       : add_uncommon_character(writing, codepoint);
+	return added ? length : 0;
+}
+
+size_t drafting_run(struct terminal *terminal, struct span bytes)
+{
+	struct cursor *cursor = &terminal->cursor;
+	struct slot *slot = screen_slot(terminal, cursor->row);
+	if (slot->line.length > 0 || slot->draft.length > cursor->col || cursor->at_edge ||
+	    terminal->settings.insert || has_side_margins(terminal) ||
+	    terminal->charsets.designated[terminal->charsets.active])
+		return 0;
+
+	struct writing writing = {&slot->draft, &terminal->pen, cursor->col, terminal->cols,
+	                          terminal->after_text};
+	size_t done = 0;
+	for (size_t taken = 1; taken > 0 && done < bytes.length && writing.col < writing.cols;) {
+		struct span rest = {bytes.data + done, bytes.length - done};
+		uint8_t byte = rest.data[0];
+		taken = byte >= ' ' && byte < 0x7f ? take_ascii(&writing, rest)
+		                                   : take_character(&writing, rest);
+		done += taken;
+	}
+	cursor->at_edge = writing.col == writing.cols;
+	cursor->col = writing.col - cursor->at_edge;
+	terminal->after_text = writing.after_text;
+	terminal->machine.cursor_stale = true;
+	return done;
+}
