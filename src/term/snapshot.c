@@ -52,6 +52,22 @@ static void write_grapheme(struct writer *writer, const struct line *line, int c
 	writer->last_text_length = text.length;
 }
 
+/* Returns the column after the run of ASCII in the pen's style, which may be empty. */
+static int write_plain_cells(struct writer *writer, const struct line *line, int col)
+{
+	char *text = buffer_reserve(writer->out, line->length - col);
+	int count = 0;
+	for (const struct cell *cell = &line->cells[col]; col + count < line->length; cell++) {
+		if (cell->glyph == 0 || cell->glyph > 0x7f ||
+		    !style_equals(&cell->style, &writer->pen))
+			break;
+		text[count++] = (char)cell->glyph;
+		writer->last_text_length = 0; /* nothing that takes a cell joins ASCII */
+	}
+	buffer_commit(writer->out, count);
+	return col + count;
+}
+
 /* Returns the column after the run of empty cells with one background. */
 static int write_empty_cells(struct writer *writer, const struct line *line, int col)
 {
@@ -106,7 +122,7 @@ static void write_line(struct writer *writer, const struct line *line)
 		ends_in_text = line->cells[col].glyph != 0;
 		if (ends_in_text) {
 			write_grapheme(writer, line, col);
-			col += line->cells[col].width;
+			col = write_plain_cells(writer, line, col + line->cells[col].width);
 		} else {
 			col = write_empty_cells(writer, line, col);
 		}

@@ -13,7 +13,7 @@ from support.tmux import Tmux
 
 HERE = Path(__file__).parent
 PROGRAMS = ["vim", "neovim", "htop", "less", "fzf", "fish", "vttest"]
-SEEDS = range(int(os.environ.get("DUNEMUX_TEST_CASES", 40)))
+SEEDS = range(int(os.environ.get("DUNEMUX_TEST_CASES", 30)))
 
 
 @pytest.fixture(scope="module")

@@ -26,7 +26,8 @@ static void reach_cursor(struct writing *writing)
 static size_t take_ascii(struct writing *writing, struct span bytes)
 {
 	size_t room = writing->cols - writing->col;
-	bytes.length = scan_plain((struct span){bytes.data, bytes.length < room ? bytes.length : room});
+	bytes.length =
+		scan_plain((struct span){bytes.data, bytes.length < room ? bytes.length : room});
 	reach_cursor(writing);
 	draft_add_ascii(writing->draft, bytes, writing->pen);
 	advance(writing);

@@ -152,9 +152,7 @@ static void restore_detail(struct terminal *terminal, struct span text)
 		struct line *line = cursor_line(terminal);
 		line->flags = take_number(&text, PARAMETER_MAX) & ALL_LINE_FLAGS;
 		line->output_end = take_number(&text, PARAMETER_MAX);
-		int length = take_number(&text, terminal->cols > 1 ? terminal->cols : 2);
-		if (length > line->length)
-			line_set_length(line, length);
+		line_set_length(line, take_number(&text, terminal->cols > 1 ? terminal->cols : 2));
 	} else if (span_equals(kind, "cursor")) {
 		int next_col = terminal->cursor.col + 1;
 		bool last_col = next_col == terminal->cols || next_col == terminal->margins.right;

@@ -20,7 +20,8 @@ struct joined {
 	int width;
 };
 
-/* Whether `codepoint` belongs to the grapheme `text`. One that is too long already stays as it is. */
+/* Whether `codepoint` belongs to the grapheme `text`. One that is too long already stays as it is.
+ */
 bool print_join(struct span text, uint32_t codepoint, struct joined *joined);
 /* Whether a character that starts `grapheme` might belong to the one before it instead. */
 bool print_may_join(struct grapheme grapheme, bool after_text);

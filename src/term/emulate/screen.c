@@ -7,7 +7,8 @@ static void keep_in_history(struct terminal *terminal, int count)
 	for (int row = 0; row < count; row++) {
 		struct slot *slot = screen_slot(terminal, row);
 		if (slot->draft.length > 0)
-			history_push_record(terminal->history, draft_record(&slot->draft, &slot->line));
+			history_push_record(terminal->history,
+			                    draft_record(&slot->draft, &slot->line));
 		else
 			history_push(terminal->history, &slot->line);
 	}

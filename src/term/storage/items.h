@@ -20,7 +20,8 @@ enum {
 };
 
 /* Each that writes returns the end of what it wrote. */
-static inline uint8_t *item_put_style(uint8_t *out, const struct style *before, const struct style *style)
+static inline uint8_t *item_put_style(uint8_t *out, const struct style *before,
+                                      const struct style *style)
 {
 	uint32_t old_words[STYLE_WORDS];
 	uint32_t words[STYLE_WORDS];

@@ -61,7 +61,8 @@ struct record_header record_pack(const struct line *line, uint8_t *record)
 
 static uint32_t unpack_glyph(const uint8_t *item, struct line *line)
 {
-	return item_is_cluster(*item) ? line_add_cluster(line, item_cluster(item)) : item_character(item);
+	return item_is_cluster(*item) ? line_add_cluster(line, item_cluster(item))
+	                              : item_character(item);
 }
 
 void record_unpack(const uint8_t *record, int skip, int count, struct line *line)

@@ -16,9 +16,10 @@ static json_t *render_line(const struct line *line, int cols)
 		char scratch[UTF8_MAX_LENGTH];
 		struct span text = line_cell_text(line, col, scratch);
 		struct style style = line_cell(line, col).style;
-		json_array_append_new(cells, json_pack("[s%iiii]", text.data, text.length,
-		                                       (int)style.foreground, (int)style.background,
-		                                       (int)style.attributes, style.underline != 0));
+		json_array_append_new(cells,
+		                      json_pack("[s%iiii]", text.data, text.length,
+		                                (int)style.foreground, (int)style.background,
+		                                (int)style.attributes, style.underline != 0));
 	}
 	return cells;
 }
@@ -28,9 +29,11 @@ static json_t *render(const struct terminal *terminal)
 	json_t *history = json_array();
 	json_t *screen = json_array();
 	int64_t top = terminal_screen_line(terminal);
-	for (int64_t line = terminal_first_line(terminal); line < top + terminal_rows(terminal); line++)
-		json_array_append_new(line < top ? history : screen,
-		                      render_line(terminal_line(terminal, line), terminal_cols(terminal)));
+	for (int64_t line = terminal_first_line(terminal); line < top + terminal_rows(terminal);
+	     line++)
+		json_array_append_new(
+			line < top ? history : screen,
+			render_line(terminal_line(terminal, line), terminal_cols(terminal)));
 	struct terminal_cursor cursor = terminal_cursor(terminal);
 	struct buffer snapshot = {0};
 	terminal_snapshot(terminal, INT32_MAX, &snapshot);

@@ -44,8 +44,7 @@ TEST(margins_confine_scrolling_and_movement)
 	CHECK({"a\r\nb\r\nc\r\nd\033[2;3r\033[3H\nx", "a\nc\nx\nd", 2, 1},
 	      {"a\r\nb\r\nc\r\nd\033[2;3r\033[2H\033Mx", "a\nx\nb\nd", 1, 1},
 	      {"\033[2;3r\033[3H\033[9Ax\033[9By", "\nx\n y", 2, 2},
-	      {"\033[2;3r\033[?6h\033[9;2Hx", "\n\n x", 2, 2},
-	      {"\033[2;3rabc\r\033[P", "bc", 0, 0},
+	      {"\033[2;3r\033[?6h\033[9;2Hx", "\n\n x", 2, 2}, {"\033[2;3rabc\r\033[P", "bc", 0, 0},
 	      {"abcdef\r\nghijkl\033[?69h\033[2;4s\033[S", "ahijef\ng   kl", 0, 0},
 	      {"\033[?69h\033[2;4s\033[2Gabcd\rx", " abc\n x", 1, 2});
 }
@@ -115,8 +114,8 @@ TEST(erased_cells_take_only_the_background)
 
 TEST(one_sequence_sets_several_modes_and_a_reset_clears_them)
 {
-	struct terminal *terminal =
-		terminal_showing(4, 2, "\033[?1006;1002;1004;2004;2026;1h\033[?25l\033[6 q\033[>4;2m");
+	struct terminal *terminal = terminal_showing(
+		4, 2, "\033[?1006;1002;1004;2004;2026;1h\033[?25l\033[6 q\033[>4;2m");
 	const struct terminal_modes *modes = terminal_modes(terminal);
 	assert_int_equal(modes->mouse_tracking, MOUSE_TRACKING_DRAGS);
 	assert_int_equal(modes->mouse_encoding, MOUSE_ENCODING_SGR);

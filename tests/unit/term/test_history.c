@@ -91,7 +91,8 @@ TEST(a_coloured_margin_adds_no_rows)
 
 TEST(the_main_screen_reflows_under_a_full_screen_program)
 {
-	struct terminal *terminal = terminal_showing(8, 3, "abcdefg\r\n$ \033[?1049h\033[H12345678");
+	struct terminal *terminal =
+		terminal_showing(8, 3, "abcdefg\r\n$ \033[?1049h\033[H12345678");
 	terminal_resize(terminal, 4, 3);
 	assert_screen(terminal, "1234");
 	feed(terminal, "\033[?1049lx");
@@ -101,7 +102,8 @@ TEST(the_main_screen_reflows_under_a_full_screen_program)
 
 TEST(an_anchor_finds_its_character_after_a_resize)
 {
-	struct terminal *terminal = terminal_showing(8, 2, "0123456789abcdef\r\nx\r\ny\r\nlast one");
+	struct terminal *terminal =
+		terminal_showing(8, 2, "0123456789abcdef\r\nx\r\ny\r\nlast one");
 	struct anchor in_history = terminal_anchor(terminal, (struct position){1, 3});
 	struct anchor on_screen = terminal_anchor(terminal, (struct position){4, 5});
 	terminal_resize(terminal, 3, 2);

@@ -43,7 +43,8 @@ TEST(keys_are_encoded_as_the_program_asked)
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		struct key key = key_named(keys[i].name);
 		assert_key((struct terminal_modes){0}, key, keys[i].legacy);
-		assert_key((struct terminal_modes){.modify_other_keys = 2}, key, keys[i].other_keys);
+		assert_key((struct terminal_modes){.modify_other_keys = 2}, key,
+		           keys[i].other_keys);
 		assert_key((struct terminal_modes){.kitty_flags = 1}, key, keys[i].kitty);
 	}
 }
@@ -72,8 +73,9 @@ TEST(kitty_reports_releases_alternates_and_text_when_asked)
 
 TEST(names_are_read_back_as_they_are_printed)
 {
-	static const char *const names[] = {"a", "%", "^", "-", "C--", "é", "C-]", "C-S-a", "M-A",
-	                                    "C-Space", "C-M-S-Left", "BTab", "F12", "Super-PageUp"};
+	static const char *const names[] = {"a",          "%",    "^",     "-",           "C--",
+	                                    "é",          "C-]",  "C-S-a", "M-A",         "C-Space",
+	                                    "C-M-S-Left", "BTab", "F12",   "Super-PageUp"};
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		struct key_name name = key_name(key_named(names[i]));
 		assert_string_equal(name.text, names[i]);

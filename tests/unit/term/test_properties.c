@@ -6,28 +6,126 @@
 #include "term/snapshot.h"
 #include "unit/term/helpers.h"
 
-enum { ROOMY_SCROLLBACK = 100000 };
+enum {
+	ROOMY_SCROLLBACK = 100000
+};
 
 /* In these, '%' stands for a number. */
 static const char *const fragments[] = {
-	"word ", "a line that is rather long", " ", "\r\n", "\r\n", "\n", "\r", "\t", "\b", "\a",
-	"日本", "é", "e\u0301", "\u0301", "❤", "\ufe0f", "👨\u200d", "👩", "🏽", "🇯", "🇵", "\377",
-	"\033[%A", "\033[%B", "\033[%C", "\033[%D", "\033[%E", "\033[%F", "\033[%G", "\033[%;%H",
-	"\033[%I", "\033[%Z", "\033[%d", "\033[%e", "\033[%a", "\033[%J", "\033[%K", "\033[K",
-	"\033[%@", "\033[%P", "\033[%X", "\033[%L", "\033[%M", "\033[%S", "\033[%T", "\033[%b",
-	"\033[%'}", "\033[%'~", "\033D", "\033E", "\033M", "\033H", "\033[%g", "\0337", "\0338",
-	"\033[%;%r", "\033[r", "\033[?69h\033[%;%s", "\033[?69l", "\033[?6h", "\033[?6l", "\033[?7l",
-	"\033[?7h", "\033[4h", "\033[4l", "\033[20h", "\033[20l", "\033[?1049h", "\033[?1049l",
-	"\033[?47h", "\033[?47l", "\033[?100%h", "\033[?%h", "\033[?2004;2026h", "\033=", "\033[% q",
-	"\033[%;%m", "\033[m", "\033[4%m", "\033[4:%;58:5:%m", "\033[38;2;%;%;%m", "\033(0", "\033(B",
-	"\033)0\016", "\017", "\033[>%u", "\033[<u", "\033[=%;%u", "\033[>4;%m", "\033[!p", "\033#8",
-	"\033]2;title %\a", "\033[22t", "\033[23t", "\033]7;file:///%\033\\", "\033]8;;http://%\a",
-	"\033]8;;\a", "\033]133;A\a", "\033]133;C\a", "\033]133;D\a", "\033_G%\033\\", "\033[6n",
-	"\033]11;?\a", "\033]6973;line;%;%;%\a", "\033]6973;cursor;%;%\a", "\033c",
+	"word ",
+	"a line that is rather long",
+	" ",
+	"\r\n",
+	"\r\n",
+	"\n",
+	"\r",
+	"\t",
+	"\b",
+	"\a",
+	"日本",
+	"é",
+	"e\u0301",
+	"\u0301",
+	"❤",
+	"\ufe0f",
+	"👨\u200d",
+	"👩",
+	"🏽",
+	"🇯",
+	"🇵",
+	"\377",
+	"\033[%A",
+	"\033[%B",
+	"\033[%C",
+	"\033[%D",
+	"\033[%E",
+	"\033[%F",
+	"\033[%G",
+	"\033[%;%H",
+	"\033[%I",
+	"\033[%Z",
+	"\033[%d",
+	"\033[%e",
+	"\033[%a",
+	"\033[%J",
+	"\033[%K",
+	"\033[K",
+	"\033[%@",
+	"\033[%P",
+	"\033[%X",
+	"\033[%L",
+	"\033[%M",
+	"\033[%S",
+	"\033[%T",
+	"\033[%b",
+	"\033[%'}",
+	"\033[%'~",
+	"\033D",
+	"\033E",
+	"\033M",
+	"\033H",
+	"\033[%g",
+	"\0337",
+	"\0338",
+	"\033[%;%r",
+	"\033[r",
+	"\033[?69h\033[%;%s",
+	"\033[?69l",
+	"\033[?6h",
+	"\033[?6l",
+	"\033[?7l",
+	"\033[?7h",
+	"\033[4h",
+	"\033[4l",
+	"\033[20h",
+	"\033[20l",
+	"\033[?1049h",
+	"\033[?1049l",
+	"\033[?47h",
+	"\033[?47l",
+	"\033[?100%h",
+	"\033[?%h",
+	"\033[?2004;2026h",
+	"\033=",
+	"\033[% q",
+	"\033[%;%m",
+	"\033[m",
+	"\033[4%m",
+	"\033[4:%;58:5:%m",
+	"\033[38;2;%;%;%m",
+	"\033(0",
+	"\033(B",
+	"\033)0\016",
+	"\017",
+	"\033[>%u",
+	"\033[<u",
+	"\033[=%;%u",
+	"\033[>4;%m",
+	"\033[!p",
+	"\033#8",
+	"\033]2;title %\a",
+	"\033[22t",
+	"\033[23t",
+	"\033]7;file:///%\033\\",
+	"\033]8;;http://%\a",
+	"\033]8;;\a",
+	"\033]133;A\a",
+	"\033]133;C\a",
+	"\033]133;D\a",
+	"\033_G%\033\\",
+	"\033[6n",
+	"\033]11;?\a",
+	"\033]6973;line;%;%;%\a",
+	"\033]6973;cursor;%;%\a",
+	"\033c",
 };
 
 /* Words, spaces, line ends and graphemes: what a shell's scrollback is made of. */
-enum { TEXT_FRAGMENTS = 5, FIRST_GRAPHEME = 10, GRAPHEME_FRAGMENTS = 3 };
+enum {
+	TEXT_FRAGMENTS = 5,
+	FIRST_GRAPHEME = 10,
+	GRAPHEME_FRAGMENTS = 3
+};
 
 static uint64_t case_count(void)
 {
@@ -117,7 +215,8 @@ static void assert_same(const struct pair *pair)
 		if (plain.data[at] != other.data[at])
 			fail_msg("case %d differs after\n%s\nfrom here:\n%.150s\nagainst:\n%.150s",
 			         (int)pair->number, text_printable(buffer_text(&pair->output)),
-			         text_printable(plain.data + line), text_printable(other.data + line));
+			         text_printable(plain.data + line),
+			         text_printable(other.data + line));
 		line = plain.data[at] == '\n' ? at : line;
 	}
 	buffer_finish(&plain);
@@ -260,11 +359,13 @@ TEST(hostile_output_leaves_a_sound_terminal)
 		for (int round = 0; round < 6; round++) {
 			random_output(&seed, &output);
 			for (size_t i = rng_below(&seed, 100); i > 0; i--)
-				buffer_append_byte(&output, alphabet[rng_below(&seed, sizeof(alphabet))]);
+				buffer_append_byte(&output,
+				                   alphabet[rng_below(&seed, sizeof(alphabet))]);
 			terminal_write(terminal, buffer_span(&output));
 			if (rng_below(&seed, 4) == 0)
 				terminal_notice(terminal, "a gap 日本");
-			terminal_resize(terminal, (int)rng_below(&seed, 12), (int)rng_below(&seed, 6));
+			terminal_resize(terminal, (int)rng_below(&seed, 12),
+			                (int)rng_below(&seed, 6));
 			assert_sound(terminal);
 		}
 		terminal_destroy(terminal);
@@ -295,7 +396,8 @@ TEST(the_vector_scan_equals_the_portable_one)
 			bytes[at] = (char)byte;
 			size_t expected = byte >= ' ' && byte < 0x7f ? sizeof(bytes) : at;
 			assert_int_equal(scan_plain((struct span){bytes, sizeof(bytes)}), expected);
-			assert_int_equal(scan_plain_portable((struct span){bytes, sizeof(bytes)}), expected);
+			assert_int_equal(scan_plain_portable((struct span){bytes, sizeof(bytes)}),
+			                 expected);
 		}
 	}
 }

@@ -5,11 +5,13 @@
 
 TEST(copied_text_has_no_padding_and_no_false_breaks)
 {
-	struct terminal *terminal = terminal_showing(6, 2, "one   two\r\nabcde日   \r\n\033[31mred");
+	struct terminal *terminal =
+		terminal_showing(6, 2, "one   two\r\nabcde日   \r\n\033[31mred");
 	assert_everything(terminal, "one   two\nabcde日\nred");
 	assert_text(terminal, (struct range){{3, 1}, {4, 2}}, 0, "日\nre");
 	assert_text(terminal, (struct range){{0, 1}, {2, 3}}, EXTRACT_RECTANGLE, "ne\nwo\nbc");
-	assert_text(terminal, (struct range){{4, 0}, {4, 6}}, EXTRACT_STYLES, "\033[0;31mred\033[0m");
+	assert_text(terminal, (struct range){{4, 0}, {4, 6}}, EXTRACT_STYLES,
+	            "\033[0;31mred\033[0m");
 	assert_text(terminal, extract_paragraph(terminal, 1), 0, "one   two");
 	terminal_destroy(terminal);
 }
@@ -85,10 +87,12 @@ static void assert_matches(const struct terminal *terminal, const char *pattern,
 
 	struct range match;
 	for (from = (struct position){INT64_MAX}; count > 0; from = match.start) {
-		assert_int_equal(search_next(search, terminal, &from, true, 5000, &match), SEARCH_FOUND);
+		assert_int_equal(search_next(search, terminal, &from, true, 5000, &match),
+		                 SEARCH_FOUND);
 		assert_int_equal(position_compare(match.start, matches[--count].start), 0);
 	}
-	assert_int_equal(search_next(search, terminal, &from, true, 5000, &match), SEARCH_NOT_FOUND);
+	assert_int_equal(search_next(search, terminal, &from, true, 5000, &match),
+	                 SEARCH_NOT_FOUND);
 	search_destroy(search);
 }
 
@@ -127,7 +131,8 @@ TEST(a_search_goes_on_where_its_slice_ended)
 	struct position from = {501, 0};
 	struct range match;
 	int slices = 0;
-	for (; search_next(search, terminal, &from, true, 100, &match) == SEARCH_UNFINISHED; slices++)
+	for (; search_next(search, terminal, &from, true, 100, &match) == SEARCH_UNFINISHED;
+	     slices++)
 		feed(terminal, "\r\nmore");
 	assert_int_equal(slices, 5);
 	assert_text(terminal, match, 0, "needle");
