@@ -43,13 +43,13 @@ static enum dialog_state confirm_input(struct dialog *dialog, const struct input
 }
 
 static struct area draw_button(struct area line, int col, const struct theme *theme,
-                               struct hint hint, const struct style *chosen)
+                               struct hint hint, bool chosen, struct style chosen_style)
 {
 	int width = drawn_width(hint.key) + drawn_width(hint.label) + 3;
 	struct area button = area_part(line, col, 0, width, 1);
-	area_fill(button, chosen ? *chosen : theme->bar);
-	int end = area_text(button, 1, 0, chosen ? *chosen : theme->key, hint.key);
-	area_text(button, end + 1, 0, chosen ? *chosen : theme->text, hint.label);
+	area_fill(button, chosen ? chosen_style : theme->bar);
+	int end = area_text(button, 1, 0, chosen ? chosen_style : theme->key, hint.key);
+	area_text(button, end + 1, 0, chosen ? chosen_style : theme->text, hint.label);
 	return button;
 }
 
@@ -57,18 +57,15 @@ static void confirm_draw(struct dialog *dialog, struct area screen, const struct
 {
 	struct confirm *confirm = (struct confirm *)dialog;
 	int wanted = MIN(MAX(drawn_width(dialog->message), NARROWEST), WIDEST);
-	struct area line =
-		dialog_draw_box(dialog, screen, theme, dialog_cols(dialog, screen, wanted), 1);
+	struct area line = dialog_draw_box(dialog, screen, theme, dialog_cols(dialog, screen, wanted), 1);
 	struct hint accept = {"y", confirm->accept_label};
 	if (!confirm->accept_label)
 		accept = (struct hint){"Enter", "Close"};
-	const struct style *chosen = confirm->dangerous ? &theme->badge_warning : &theme->badge;
-	confirm->accept_button =
-		draw_button(line, 0, theme, accept, confirm->on_cancel ? NULL : chosen);
+	confirm->accept_button = draw_button(line, 0, theme, accept, !confirm->on_cancel,
+	                                     confirm->dangerous ? theme->badge_warning : theme->badge);
 	if (confirm->accept_label)
-		confirm->cancel_button = draw_button(line, confirm->accept_button.cols + BUTTON_GAP,
-		                                     theme, (struct hint){"n", "Cancel"},
-		                                     confirm->on_cancel ? &theme->badge : NULL);
+		confirm->cancel_button = draw_button(line, confirm->accept_button.cols + BUTTON_GAP, theme,
+		                                     (struct hint){"n", "Cancel"}, confirm->on_cancel, theme->badge);
 }
 
 static void confirm_finish(struct dialog *dialog)
