@@ -26,11 +26,11 @@ class BareTerminal:
             env={**dmx.env, **variables}, start_new_session=True,
         )
 
-    def wait_for(self, text):
+    def wait_for(self, text, after=b""):
         def seen():
             while select.select([self.master], [], [], 0)[0]:
                 self.shown += os.read(self.master, 65536)
-            return text in self.shown
+            return after in self.shown and text in self.shown[self.shown.index(after):]
 
         wait_until(seen, lambda: f"{text} in {self.shown}")
 
@@ -64,7 +64,7 @@ def test_a_late_reply_does_not_reach_the_shell_but_typing_does(dmx, start):
     terminal.type(b"\x1b[?62c")
     terminal.wait_for(b"ready")
     terminal.type(b"\x1dd")
-    terminal.wait_for(LEAVE + FENCE)
+    terminal.wait_for(FENCE, after=LEAVE)
     fences = terminal.shown.count(FENCE) - 1
     terminal.type(b"\x1b[<35;1;1M" + b"\x1b[?62c" * fences + b"ls\n")
     assert terminal.process.wait(PATIENCE) == 0

@@ -76,8 +76,6 @@ bool dropped_paths_parse(struct span text, struct strv *paths)
 
 void shell_word_append(struct buffer *out, const char *path)
 {
-	if (*path == '-')
-		buffer_append_text(out, "./");
 	for (struct span rest = span_of(path); rest.length > 0;) {
 		uint32_t character;
 		size_t length = utf8_decode(rest, &character);

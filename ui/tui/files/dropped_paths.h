@@ -9,5 +9,5 @@
  * with the list empty, unless all of the text names files or folders of this machine.
  */
 bool dropped_paths_parse(struct span text, struct strv *paths);
-/* Adds the path as one word of a shell's command line, with no control character in it. */
+/* Adds an absolute path as one word of a shell's command line, with no control character in it. */
 void shell_word_append(struct buffer *out, const char *path);

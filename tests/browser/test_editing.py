@@ -1,0 +1,51 @@
+"""Editing a sandbox's file in this machine's editor."""
+
+from support.waiting import wait_until
+
+
+def start_editing(desk):
+    desk.sh("printf first >run.sh; chmod 755 run.sh")
+    desk.browse("run.sh")
+    desk.window.keys("Enter")
+    desk.window.wait_for("editing first")
+
+
+def test_each_save_is_uploaded_while_the_editor_runs(any_desk):
+    desk, window = any_desk, any_desk.window
+    start_editing(desk)
+    window.enter('printf second >"$1"')
+    desk.wait_remote("cat run.sh", "second")
+    window.enter('printf third >"$1.new"; mv "$1.new" "$1"')
+    window.enter("quit")
+    window.wait_for("Saved run.sh")
+    assert desk.sh("cat run.sh; stat -c ' %a' run.sh") == "third 755\n"
+    wait_until(lambda: not any(desk.drafts.iterdir()), "the draft to go")
+
+
+def make_conflict(desk):
+    start_editing(desk)
+    desk.sh("printf theirs >run.sh")
+    desk.window.enter('printf mine >"$1"')
+    desk.window.enter("quit")
+    desk.window.wait_for("while you were editing it")
+    assert desk.sh("cat run.sh") == "theirs"
+
+
+def test_a_change_made_meanwhile_is_replaced_only_when_asked(desk):
+    make_conflict(desk)
+    desk.window.keys("r")
+    desk.wait_remote("cat run.sh", "mine")
+
+
+def test_an_edit_that_is_not_uploaded_is_kept(desk):
+    make_conflict(desk)
+    desk.window.keys("Escape")
+    desk.window.wait_for("Your version is in")
+    assert [draft.read_text() for draft in desk.drafts.glob("*/run.sh")] == ["mine"]
+    assert desk.sh("cat run.sh") == "theirs"
+
+
+def test_ctrl_c_in_the_editor_leaves_dunemux_running(desk):
+    start_editing(desk)
+    desk.window.keys("C-c")
+    desk.window.wait_for("run.sh is unchanged")
