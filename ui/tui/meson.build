@@ -1,5 +1,7 @@
 subdir('widgets')
 subdir('copy')
+subdir('files')
+subdir('processes')
 
 tui_sources = files(
   'actions/arrangement.c',
@@ -57,7 +59,12 @@ tui_sources = files(
 )
 
 tui_needs = [client_dep, copy_dep, widgets_dep]
-tui_lib = static_library('tui', tui_sources, include_directories: ui_inc, dependencies: tui_needs)
+tui_lib = static_library(
+  'tui',
+  tui_sources + tui_files_sources + tui_process_sources,
+  include_directories: ui_inc,
+  dependencies: tui_needs,
+)
 tui_dep = declare_dependency(
   include_directories: ui_inc,
   link_with: tui_lib,

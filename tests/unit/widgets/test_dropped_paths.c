@@ -42,13 +42,15 @@ TEST(every_terminals_way_of_dropping_is_read)
 	assert_int_equal(count_dropped(*state, "%s/it's a.txt"), 1);
 	assert_int_equal(count_dropped(*state, "%s/it\\'s\\ a.txt %s/b "), 2);
 	assert_int_equal(count_dropped(*state, "'%s/it'\\''s a.txt' \"%s\""), 2);
-	assert_int_equal(count_dropped(*state, "file://%s/it%%27s%%20a.txt\r\nfile://localhost%s/b\r\n"), 2);
+	assert_int_equal(
+		count_dropped(*state, "file://%s/it%%27s%%20a.txt\r\nfile://localhost%s/b\r\n"), 2);
 }
 
 TEST(other_pastes_are_not_drops)
 {
-	static const char *const pastes[] = {"", "b", "/", "cat %s/b", "%s/b --flag", "'%s/b", "%s/missing",
-	                                     "/dev/null", "file://%s/b%%00", "file://elsewhere%s/b"};
+	static const char *const pastes[] = {
+		"",      "b",          "/",         "cat %s/b",        "%s/b --flag",
+		"'%s/b", "%s/missing", "/dev/null", "file://%s/b%%00", "file://elsewhere%s/b"};
 	for (size_t i = 0; i < COUNT_OF(pastes); i++)
 		assert_int_equal(count_dropped(*state, pastes[i]), 0);
 }

@@ -4,10 +4,10 @@
 
 #include "client/client.h"
 #include "client/manage.h"
-#include "client/transfer/queue.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/files/files.h"
 
 enum parting {
 	PARTING_LEAVE,
@@ -107,7 +107,7 @@ static bool on_transfers_given_up(struct modal *modal)
 
 void detach_begin(struct app *app)
 {
-	size_t unfinished = transfer_queue_unfinished(app->transfers);
+	size_t unfinished = files_unfinished(app->files);
 	if (unfinished == 0) {
 		ask_about_sandboxes(app);
 		return;

@@ -12,6 +12,9 @@
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/files/browser.h"
+#include "tui/files/files.h"
+#include "tui/files/queue_view.h"
 
 /* The answers so far. Each dialog has its own copy, in its scope. */
 struct plan {
@@ -232,13 +235,27 @@ void transfers_report(void *context, const struct transfer_status *status)
 		notice_show(app, TONE_GOOD, "%s %s (%s)",
 		            status->direction == TRANSFER_DOWNLOAD ? "Downloaded" : "Uploaded",
 		            status->name, format_size(status->done_bytes).text);
+	files_report(app->files, status);
+}
+
+static void browse(struct app *app, int unused)
+{
+	browser_open(app);
+}
+
+static void show_queue(struct app *app, int unused)
+{
+	queue_view_open(app);
 }
 
 static const struct action actions[] = {
+	{"files", "f", "Browse, copy and edit files", browse, 0, NEEDS_WRITING | NEEDS_SANDBOX,
+         "files"},
 	{"upload", "u", "Upload to the sandbox", begin, TRANSFER_UPLOAD,
          NEEDS_WRITING | NEEDS_SANDBOX, "upload"},
 	{"download", "g", "Download from the sandbox", begin, TRANSFER_DOWNLOAD,
          NEEDS_WRITING | NEEDS_SANDBOX, "download"},
+	{"transfers", "t", "Show the transfers, to cancel or retry them", show_queue},
 	{"cancel-transfers", "", "Cancel the transfers under way", cancel_all},
 };
 

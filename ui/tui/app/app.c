@@ -15,6 +15,8 @@
 #include "tui/app/screen.h"
 #include "tui/app/settings.h"
 #include "tui/endpoints/passphrase.h"
+#include "tui/files/files.h"
+#include "tui/processes/processes.h"
 #include "tui/sidebar/sidebar.h"
 #include "tui/workspace/open.h"
 #include "tui/workspace/saver.h"
@@ -80,6 +82,8 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 	app->transfers = transfer_queue_create(loop, transfers_report, app);
 	if (options->endpoints)
 		app->passphrase = passphrase_create(app);
+	app->files = files_create(app);
+	app->ports = ports_create(app);
 	app->sidebar = sidebar_create(app);
 	app_settings_apply(app);
 	/* A URL may hold a secret, and is of no use to a later run. */
@@ -123,7 +127,7 @@ void app_destroy(struct app *app)
 
 bool app_is_busy(const struct app *app)
 {
-	return modal_top(app) || transfer_queue_unfinished(app->transfers) > 0;
+	return modal_top(app) || files_unfinished(app->files) > 0;
 }
 
 void app_leave(struct app *app)
@@ -200,6 +204,7 @@ void app_settle(struct app *app)
 	router_follow_focus(app->router);
 	lifetimes_follow(app);
 	watch_what_is_shown(app);
+	ports_follow_focus(app->ports);
 	if (app->saver && !router_is_dragging(app->router))
 		saver_update(app->saver);
 }

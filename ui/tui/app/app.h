@@ -32,6 +32,8 @@ struct app {
 	struct tty *tty;
 	struct inventory *inventory;
 	struct transfer_queue *transfers;
+	struct files *files;
+	struct ports *ports;
 
 	struct theme theme;
 	struct keymap *keymap;

@@ -5,6 +5,7 @@
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/app/pointer.h"
+#include "tui/files/files.h"
 #include "tui/keys/keymap.h"
 
 enum {
@@ -162,12 +163,14 @@ void router_paste(struct router *router, struct span text)
 
 static void end_paste(struct router *router)
 {
+	app_settle(router->app);
 	if (router->paste_too_large)
 		notice_show(router->app, TONE_DANGER,
 		            "Nothing was pasted: it is over %s. Upload it as a file, with %s",
 		            format_size(PASTE_LIMIT).text,
 		            keymap_chord(router->app->keymap, "upload").text);
-	else
+	else if (modal_top(router->app) ||
+	         !files_offer_drop(app_focused_view(router->app), buffer_span(&router->paste)))
 		router_paste(router, buffer_span(&router->paste));
 	buffer_finish(&router->paste);
 	router->paste_too_large = false;

@@ -32,12 +32,12 @@ static struct change *change_create(struct app *app, struct scope *parent,
 	return change;
 }
 
-static void ask(struct folder *folder, const struct strv *names, struct dialog *dialog,
+static void ask(struct side *side, const struct strv *names, struct dialog *dialog,
                 modal_accepted *accepted)
 {
-	struct app *app = folder->view->app;
+	struct app *app = side->view->app;
 	struct modal *modal = modal_open(app, dialog, accepted);
-	modal->context = change_create(app, modal->scope, &folder->place, names);
+	modal->context = change_create(app, modal->scope, &side->place, names);
 }
 
 /* The same change, to outlive its dialog. */
@@ -79,9 +79,9 @@ static bool on_folder_named(struct modal *modal)
 	return true;
 }
 
-void arrange_make_folder(struct folder *folder)
+void arrange_make_folder(struct side *side)
 {
-	ask(folder, &(struct strv){0}, prompt_create(&(struct prompt_spec){"New folder"}),
+	ask(side, &(struct strv){0}, prompt_create(&(struct prompt_spec){"New folder"}),
 	    on_folder_named);
 }
 
@@ -99,14 +99,14 @@ static bool on_renamed(struct modal *modal)
 	return true;
 }
 
-void arrange_rename(struct folder *folder)
+void arrange_rename(struct side *side)
 {
-	const struct folder_item *item = folder_selected(folder);
+	const struct side_item *item = side_selected(side);
 	if (!item)
 		return;
 	struct strv names = {0};
 	strv_push(&names, item->entry.name);
-	ask(folder, &names,
+	ask(side, &names,
 	    prompt_create(&(struct prompt_spec){"Rename", .initial = item->entry.name}),
 	    on_renamed);
 	strv_finish(&names);
@@ -130,17 +130,17 @@ static bool on_delete_confirmed(struct modal *modal)
 	return true;
 }
 
-void arrange_delete(struct folder *folder)
+void arrange_delete(struct side *side)
 {
 	struct strv names = {0};
-	folder_chosen_names(folder, &names);
+	side_chosen_names(side, &names);
 	if (names.count == 0)
 		return;
 	char *summary = names_summary(&names);
-	char *title = xasprintf("Delete from %s?", folder->label);
+	char *title = xasprintf("Delete from %s?", side->label);
 	char *message = xasprintf("%s\nFolders go with all that they hold. This cannot be undone.",
 	                          summary);
-	ask(folder, &names,
+	ask(side, &names,
 	    confirm_create(&(struct confirm_spec){title, message, "Delete", .dangerous = true}),
 	    on_delete_confirmed);
 	free(message);

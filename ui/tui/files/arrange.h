@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "tui/files/folder.h"
+#include "tui/files/side.h"
 
-void arrange_make_folder(struct folder *folder);
-void arrange_rename(struct folder *folder);
-void arrange_delete(struct folder *folder);
+void arrange_make_folder(struct side *side);
+void arrange_rename(struct side *side);
+void arrange_delete(struct side *side);

@@ -25,7 +25,7 @@ enum {
 
 struct browser {
 	struct view view;
-	struct folder sides[SIDE_COUNT];
+	struct side sides[SIDE_COUNT];
 	int active;
 	struct preview preview; /* in place of the other side */
 	bool previewing;
@@ -36,7 +36,7 @@ static struct browser *browser_of(struct view *view)
 	return CONTAINER_OF(view, struct browser, view);
 }
 
-static struct folder *active_side(struct browser *browser)
+static struct side *active_side(struct browser *browser)
 {
 	return &browser->sides[browser->active];
 }
@@ -56,16 +56,16 @@ static void switch_sides(struct browser *browser)
 
 static void open_item(struct browser *browser, bool files_too)
 {
-	struct folder *folder = active_side(browser);
-	const struct folder_item *item = folder_selected(folder);
+	struct side *side = active_side(browser);
+	const struct side_item *item = side_selected(side);
 	if (!item)
 		return;
-	char *path = folder_path_of(folder, item->entry.name);
+	char *path = side_path_of(side, item->entry.name);
 	if (entry_is_folder(&item->entry))
-		folder_go(folder, path, NULL);
+		side_go(side, path, NULL);
 	else if (files_too)
 		editor_open(browser->view.app,
-		            &(struct place){folder->place.backend, folder->place.sandbox, path});
+		            &(struct place){side->place.backend, side->place.sandbox, path});
 	free(path);
 }
 
@@ -76,7 +76,7 @@ static void go_in(struct browser *browser)
 
 static void go_up(struct browser *browser)
 {
-	folder_go_up(active_side(browser));
+	side_go_up(active_side(browser));
 }
 
 static bool on_path_typed(struct modal *modal)
@@ -84,11 +84,11 @@ static bool on_path_typed(struct modal *modal)
 	struct view *view = modal->app->files->browser;
 	if (!view)
 		return true;
-	struct folder *folder = active_side(browser_of(view));
+	struct side *side = active_side(browser_of(view));
 	const char *typed = prompt_text(modal->dialog);
-	char *expanded = folder->place.backend ? xstrdup(typed) : path_expand_home(typed);
-	char *path = folder_path_of(folder, expanded);
-	folder_go(folder, path, NULL);
+	char *expanded = side->place.backend ? xstrdup(typed) : path_expand_home(typed);
+	char *path = side_path_of(side, expanded);
+	side_go(side, path, NULL);
 	free(path);
 	free(expanded);
 	return true;
@@ -102,40 +102,40 @@ static void ask_path(struct browser *browser)
 
 static void toggle_mark(struct browser *browser)
 {
-	struct folder *folder = active_side(browser);
-	struct folder_item *item = folder_selected(folder);
+	struct side *side = active_side(browser);
+	struct side_item *item = side_selected(side);
 	if (!item)
 		return;
-	folder_mark(folder, item, !item->marked);
-	list_view_input(folder->list, &(struct input_event){INPUT_KEY, .key = {KEYCODE_DOWN}});
+	side_mark(side, item, !item->marked);
+	list_view_input(side->list, &(struct input_event){INPUT_KEY, .key = {KEYCODE_DOWN}});
 }
 
-static void unmark_all(struct folder *folder)
+static void unmark_all(struct side *side)
 {
-	for (size_t i = 0; i < folder->count; i++)
-		folder_mark(folder, &folder->items[i], false);
+	for (size_t i = 0; i < side->count; i++)
+		side_mark(side, &side->items[i], false);
 }
 
 static void toggle_all_marks(struct browser *browser)
 {
-	struct folder *folder = active_side(browser);
-	if (folder->marked_count > 0) {
-		unmark_all(folder);
+	struct side *side = active_side(browser);
+	if (side->marked_count > 0) {
+		unmark_all(side);
 		return;
 	}
 	size_t item;
-	for (size_t row = 0; (item = list_view_item_at(folder->list, row)) != LIST_NO_ITEM; row++)
-		folder_mark(folder, &folder->items[item], true);
+	for (size_t row = 0; (item = list_view_item_at(side->list, row)) != LIST_NO_ITEM; row++)
+		side_mark(side, &side->items[item], true);
 }
 
 static void copy_across(struct browser *browser)
 {
-	struct folder *from = active_side(browser);
+	struct side *from = active_side(browser);
 	struct strv paths = {0};
-	folder_chosen_names(from, &paths);
+	side_chosen_names(from, &paths);
 	for (size_t i = 0; i < paths.count; i++) {
 		char *name = paths.items[i];
-		paths.items[i] = folder_path_of(from, name);
+		paths.items[i] = side_path_of(from, name);
 		free(name);
 	}
 	batch_start(browser->view.app,
@@ -167,13 +167,13 @@ static void toggle_preview(struct browser *browser)
 
 static void change_order(struct browser *browser)
 {
-	folder_sort(active_side(browser), (active_side(browser)->order + 1) % ORDER_COUNT);
+	side_sort(active_side(browser), (active_side(browser)->order + 1) % ORDER_COUNT);
 }
 
 static void reload(struct browser *browser)
 {
-	for (int side = 0; side < SIDE_COUNT; side++)
-		folder_reload(&browser->sides[side]);
+	for (int which = 0; which < SIDE_COUNT; which++)
+		side_reload(&browser->sides[which]);
 }
 
 static void show_queue(struct browser *browser)
@@ -248,15 +248,16 @@ static void draw(struct view *view, bool focused)
 	int divide = area.cols / 2;
 	if (area.cols < BOTH_SIDES_FROM_COLS && !browser->previewing)
 		divide = browser->active == LOCAL ? area.cols : 0;
-	for (int side = 0; side < SIDE_COUNT; side++) {
-		struct area half = side == LOCAL ? area_part(area, 0, 0, divide, area.rows)
-		                                 : area_part(area, divide, 0, area.cols, area.rows);
-		browser->sides[side].area = (struct area){0};
-		if (side != browser->active && browser->previewing)
+	for (int which = 0; which < SIDE_COUNT; which++) {
+		struct area half = which == LOCAL
+		                           ? area_part(area, 0, 0, divide, area.rows)
+		                           : area_part(area, divide, 0, area.cols, area.rows);
+		browser->sides[which].area = (struct area){0};
+		if (which != browser->active && browser->previewing)
 			preview_draw(&browser->preview, half);
 		else
-			folder_draw(&browser->sides[side], half,
-			            focused && side == browser->active);
+			side_draw(&browser->sides[which], half,
+			          focused && which == browser->active);
 	}
 }
 
@@ -274,10 +275,10 @@ void browser_reload(struct view *browser)
 
 void browser_reveal(struct view *browser, const struct place *folder, const char *name)
 {
-	struct folder *side =
+	struct side *side =
 		browser ? &browser_of(browser)->sides[folder->backend ? REMOTE : LOCAL] : NULL;
 	if (side && text_equals(side->path, folder->path))
-		folder_go(side, side->path, name);
+		side_go(side, side->path, name);
 }
 
 static void release(void *context)
@@ -299,10 +300,10 @@ static void create(struct app *app, const struct view *origin)
 	struct view *view = &browser->view;
 	char *here = app->files->local_folder ? xstrdup(app->files->local_folder) : getcwd(NULL, 0);
 	view->subject.sandbox = origin->subject.sandbox;
-	folder_init(&browser->sides[LOCAL], view, &(struct place){.path = here ? here : "/"},
-	            "this machine", on_changed);
-	folder_init(&browser->sides[REMOTE], view, &remote,
-	            sandbox_ref_format(app->client, &view->subject.sandbox, NULL).text, on_changed);
+	side_init(&browser->sides[LOCAL], view, &(struct place){.path = here ? here : "/"},
+	          "this machine", on_changed);
+	side_init(&browser->sides[REMOTE], view, &remote,
+	          sandbox_ref_format(app->client, &view->subject.sandbox, NULL).text, on_changed);
 	free(here);
 	preview_init(&browser->preview, view);
 	browser->active = REMOTE;

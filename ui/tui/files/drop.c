@@ -23,8 +23,11 @@ static void paste_into(struct app *app, const struct job_ref *session, struct sp
 {
 	struct view *view =
 		workspace_view(&app->workspace, workspace_find(&app->workspace, session));
-	if (view && text.length > 0)
-		view_paste(view, text);
+	if (text.length == 0)
+		return;
+	view_input(view, &(struct input_event){INPUT_PASTE_BEGIN});
+	view_input(view, &(struct input_event){INPUT_PASTE_TEXT, text});
+	view_input(view, &(struct input_event){INPUT_PASTE_END});
 }
 
 static void type_paths(struct app *app, const struct job_ref *session, const struct strv *paths)

@@ -6,7 +6,6 @@
 #include "base/paths.h"
 #include "client/client.h"
 #include "tui/files/browser.h"
-#include "tui/files/queue_view.h"
 
 enum {
 	NAMED_IN_SUMMARY = 3
@@ -35,9 +34,9 @@ struct files *files_create(struct app *app)
 	return files;
 }
 
-bool files_are_unsaved(const struct files *files)
+size_t files_unfinished(const struct files *files)
 {
-	return files->editing;
+	return MAX(transfer_queue_unfinished(files->app->transfers), (size_t)files->editing);
 }
 
 static void unfollow(void *context)
@@ -122,21 +121,3 @@ char *names_summary(const struct strv *names)
 		buffer_printf(&text, " and %zu more", names->count - named);
 	return buffer_take(&text);
 }
-
-static void browse(struct app *app, int unused)
-{
-	browser_open(app);
-}
-
-static void show_queue(struct app *app, int unused)
-{
-	queue_view_open(app);
-}
-
-static const struct action actions[] = {
-	{"files", "f", "Browse, copy and edit files", browse, 0, NEEDS_WRITING | NEEDS_SANDBOX,
-         "files"},
-	{"transfers", "t", "Show the transfers, to cancel or retry them", show_queue},
-};
-
-const struct action_group file_actions = {"Browsing files", actions, COUNT_OF(actions)};

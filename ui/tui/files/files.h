@@ -3,18 +3,15 @@
 
 #include "client/transfer/queue.h"
 #include "tui/app/view.h"
-#include "tui/keys/action.h"
 
 struct files;
-
-extern const struct action_group file_actions;
 
 /* It goes with the app's scope. */
 NEVER_NULL struct files *files_create(struct app *app);
 /* Must be told of every change in the app's transfer queue. */
 void files_report(struct files *files, const struct transfer_status *status);
-/* Whether an edited file has yet to reach its sandbox. */
-bool files_are_unsaved(const struct files *files);
+/* How many transfers leaving now would cut short, counting an edit that is yet to be sent. */
+size_t files_unfinished(const struct files *files);
 
 /*
  * A file dropped on a terminal arrives as a pasted path. If `text` is that, and `view` a session

@@ -7,8 +7,8 @@ tui_files_sources = files(
   'dropped_paths.c',
   'editor.c',
   'files.c',
-  'folder.c',
-  'folder_draw.c',
   'preview.c',
   'queue_view.c',
+  'side.c',
+  'side_draw.c',
 )

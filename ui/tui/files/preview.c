@@ -101,21 +101,20 @@ void preview_init(struct preview *preview, struct view *view)
 	*preview = (struct preview){view, loop_timer_create(view->scope, fetch, preview)};
 }
 
-static bool shows(const struct preview *preview, const struct folder *folder,
-                  const struct entry *entry)
+static bool shows(const struct preview *preview, const struct side *side, const struct entry *entry)
 {
-	char *path = folder_path_of(folder, entry->name);
-	bool same = preview->scope && preview->place.backend == folder->place.backend &&
+	char *path = side_path_of(side, entry->name);
+	bool same = preview->scope && preview->place.backend == side->place.backend &&
 	            text_equals(preview->place.path, path) && preview->entry.size == entry->size &&
 	            preview->entry.modified_ms == entry->modified_ms;
 	free(path);
 	return same;
 }
 
-void preview_follow(struct preview *preview, const struct folder *folder)
+void preview_follow(struct preview *preview, const struct side *side)
 {
-	const struct folder_item *item = folder_selected(folder);
-	if (item && shows(preview, folder, &item->entry))
+	const struct side_item *item = side_selected(side);
+	if (item && shows(preview, side, &item->entry))
 		return;
 	loop_timer_stop(preview->delay);
 	scope_destroy(preview->scope);
@@ -123,7 +122,7 @@ void preview_follow(struct preview *preview, const struct folder *folder)
 		return;
 	preview->scope = scope_create(preview->view->scope);
 	scope_on_destroy(preview->scope, forget, preview);
-	preview->place = place_within(preview->scope, &folder->place, item->entry.name);
+	preview->place = place_within(preview->scope, &side->place, item->entry.name);
 	preview->name = scope_strdup(preview->scope, item->entry.name);
 	preview->entry = item->entry;
 	preview->entry.name = preview->entry.target = NULL;

@@ -1,7 +1,7 @@
 /* The start of the selected file, or the names in the selected folder. */
 #pragma once
 
-#include "tui/files/folder.h"
+#include "tui/files/side.h"
 
 struct preview {
 	struct view *view;
@@ -17,5 +17,5 @@ struct preview {
 /* It goes with the view's scope. */
 void preview_init(struct preview *preview, struct view *view);
 /* Cheap if the selection is the same, and unchanged. */
-void preview_follow(struct preview *preview, const struct folder *folder);
+void preview_follow(struct preview *preview, const struct side *side);
 void preview_draw(const struct preview *preview, struct area area);

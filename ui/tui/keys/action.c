@@ -4,11 +4,12 @@
 #include "client/url.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
+#include "tui/processes/processes.h"
 
 static const struct action_group *const groups[] = {
-	&general_actions,  &pane_actions,       &tab_actions,
-	&job_actions,      &transfer_actions,   &sandbox_actions,
-	&endpoint_actions, &scrollback_actions, &arrangement_actions,
+	&general_actions,    &pane_actions,        &tab_actions,     &job_actions,
+	&transfer_actions,   &process_actions,     &sandbox_actions, &endpoint_actions,
+	&scrollback_actions, &arrangement_actions,
 };
 
 const struct action_group *action_group_at(size_t index)

@@ -9,7 +9,7 @@
 #include "client/processes/tree.h"
 #include "net/scope.h"
 #include "tui/actions/errand.h"
-#include "tui/actions/jobs.h"
+#include "tui/actions/signals.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/processes/ports.h"

@@ -57,15 +57,18 @@ static void confirm_draw(struct dialog *dialog, struct area screen, const struct
 {
 	struct confirm *confirm = (struct confirm *)dialog;
 	int wanted = MIN(MAX(drawn_width(dialog->message), NARROWEST), WIDEST);
-	struct area line = dialog_draw_box(dialog, screen, theme, dialog_cols(dialog, screen, wanted), 1);
+	struct area line =
+		dialog_draw_box(dialog, screen, theme, dialog_cols(dialog, screen, wanted), 1);
 	struct hint accept = {"y", confirm->accept_label};
 	if (!confirm->accept_label)
 		accept = (struct hint){"Enter", "Close"};
-	confirm->accept_button = draw_button(line, 0, theme, accept, !confirm->on_cancel,
-	                                     confirm->dangerous ? theme->badge_warning : theme->badge);
+	confirm->accept_button =
+		draw_button(line, 0, theme, accept, !confirm->on_cancel,
+	                    confirm->dangerous ? theme->badge_warning : theme->badge);
 	if (confirm->accept_label)
-		confirm->cancel_button = draw_button(line, confirm->accept_button.cols + BUTTON_GAP, theme,
-		                                     (struct hint){"n", "Cancel"}, confirm->on_cancel, theme->badge);
+		confirm->cancel_button =
+			draw_button(line, confirm->accept_button.cols + BUTTON_GAP, theme,
+		                    (struct hint){"n", "Cancel"}, confirm->on_cancel, theme->badge);
 }
 
 static void confirm_finish(struct dialog *dialog)

@@ -1,5 +1,5 @@
 /* How a side of the file browser looks. */
-#include "tui/files/folder.h"
+#include "tui/files/side.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,7 +46,7 @@ static struct area draw_column(struct area area, int cols, struct style style, c
 	return area_part(area, 0, 0, area.cols - cols, 1);
 }
 
-static void draw_name(struct area area, const struct list_row *row, const struct folder_item *item)
+static void draw_name(struct area area, const struct list_row *row, const struct side_item *item)
 {
 	const struct theme *theme = row->theme;
 	const struct entry *entry = &item->entry;
@@ -65,10 +65,10 @@ static void draw_name(struct area area, const struct list_row *row, const struct
 	}
 }
 
-void folder_draw_row(void *context, const struct list_row *row)
+void side_draw_row(void *context, const struct list_row *row)
 {
-	const struct folder *folder = context;
-	const struct folder_item *item = &folder->items[row->item];
+	const struct side *side = context;
+	const struct side_item *item = &side->items[row->item];
 	struct style faint = row->selected ? row->theme->text : row->theme->muted;
 	struct area area = area_part(row->area, 0, 0, row->area.cols - 1, 1);
 	bool in_full = row->area.cols >= LONG_TIME_FROM;
@@ -81,49 +81,49 @@ void folder_draw_row(void *context, const struct list_row *row)
 }
 
 /* A path that is too long loses its start, since its end says more. The caller frees it. */
-static char *title_of(const struct folder *folder, int cols)
+static char *title_of(const struct side *side, int cols)
 {
-	char *whole = *folder->path ? path_join("/workspace", folder->path) : xstrdup("/workspace");
+	char *whole = *side->path ? path_join("/workspace", side->path) : xstrdup("/workspace");
 	char *path = text_printable(whole);
-	int room = MAX(cols - drawn_width(folder->label) - 2, 2);
+	int room = MAX(cols - drawn_width(side->label) - 2, 2);
 	bool cut = drawn_width(path) > room;
-	char *title = xasprintf("%s: %s%s", folder->label, cut ? "…" : "",
+	char *title = xasprintf("%s: %s%s", side->label, cut ? "…" : "",
 	                        text_tail(span_of(path), room - cut).data);
 	free(path);
 	free(whole);
 	return title;
 }
 
-static void draw_tally(const struct folder *folder, struct area area, const struct theme *theme)
+static void draw_tally(const struct side *side, struct area area, const struct theme *theme)
 {
 	static const char *const orders[ORDER_COUNT] = {"", ", largest first", ", newest first"};
 	char text[80];
-	if (folder->loading)
+	if (side->loading)
 		snprintf(text, sizeof(text), " loading… ");
-	else if (folder->marked_count > 0)
-		snprintf(text, sizeof(text), " %zu of %zu marked ", folder->marked_count,
-		         folder->count);
+	else if (side->marked_count > 0)
+		snprintf(text, sizeof(text), " %zu of %zu marked ", side->marked_count,
+		         side->count);
 	else
-		snprintf(text, sizeof(text), " %zu item%s%s ", folder->count,
-		         folder->count == 1 ? "" : "s", orders[folder->order]);
+		snprintf(text, sizeof(text), " %zu item%s%s ", side->count,
+		         side->count == 1 ? "" : "s", orders[side->order]);
 	area_text_right(area_part(area, 1, area.rows - 1, area.cols - 2, 1), 0,
-	                folder->marked_count > 0 ? theme->warning : theme->muted, text);
+	                side->marked_count > 0 ? theme->warning : theme->muted, text);
 }
 
-void folder_draw(struct folder *folder, struct area area, bool focused)
+void side_draw(struct side *side, struct area area, bool focused)
 {
-	const struct theme *theme = &folder->view->app->theme;
-	char *title = title_of(folder, area.cols - 4);
+	const struct theme *theme = &side->view->app->theme;
+	char *title = title_of(side, area.cols - 4);
 	struct area inside = frame_draw(area, theme, title, focused);
 	free(title);
-	folder->area = area;
-	if (folder->error.kind != ERROR_NONE) {
+	side->area = area;
+	if (side->error.kind != ERROR_NONE) {
 		struct area text = area_part(inside, 1, 0, inside.cols - 2, inside.rows);
-		int rows = paragraph_draw(text, theme->danger, folder->error.cause);
+		int rows = paragraph_draw(text, theme->danger, side->error.cause);
 		paragraph_draw(area_part(text, 0, rows, text.cols, text.rows), theme->muted,
-		               folder->error.next_step);
-	} else if (folder->count > 0 || !folder->loading) {
-		list_view_draw(folder->list, inside, theme, focused);
+		               side->error.next_step);
+	} else if (side->count > 0 || !side->loading) {
+		list_view_draw(side->list, inside, theme, focused);
 	}
-	draw_tally(folder, area, theme);
+	draw_tally(side, area, theme);
 }
