@@ -12,6 +12,7 @@ agent_exe = executable(
   'jobs/spawn.c',
   'jobs/task.c',
   'main.c',
+  'routes/archives.c',
   'routes/browse.c',
   'routes/call.c',
   'routes/census.c',

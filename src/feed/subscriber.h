@@ -61,7 +61,9 @@ struct subscriber;
 struct subscriber_callbacks {
 	/* There may be items to pull, or room for input. This may detach its own subscriber. */
 	void (*wake)(void *context);
-	/* It is detached, and must not be used: evicted, or else replaced by its client's return.
+	/*
+	 * It is detached, and must not be used: evicted, or else replaced by its client's return.
+	 * May be NULL if it has no client id, and its feed never evicts.
 	 */
 	void (*dismissed)(void *context, bool evicted);
 };

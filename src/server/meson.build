@@ -1,4 +1,5 @@
-server_needs = [feed_dep, libwebsockets]
+# libwebsockets does not declare the last three, which a static link needs.
+server_needs = [feed_dep, libwebsockets, libssl, libcrypto, zlib]
 server_lib = static_library(
   'server',
   'channel.c',

@@ -1,9 +1,11 @@
 """The `fs` routes."""
 
 import hashlib
+import io
 import json
 import os
 import random
+import tarfile
 from urllib.parse import unquote_to_bytes
 
 import pytest
@@ -120,3 +122,18 @@ def test_failures_have_a_status_and_name_the_file(client, workspace):
         (client.fs("GET", "stat", "nul\0"), 400, "Dunemux-Path"),
     ]:
         assert reply.status == status and name in reply.json()["error"], reply
+
+
+def test_the_workspace_goes_out_and_comes_back_as_a_tar(client, workspace):
+    data = random.Random(8).randbytes(6_000_000)
+    (workspace / "kept").write_bytes(data)
+    (workspace / "cache").mkdir()
+    tar = client.request("POST", "persist?excludes=cache,other").body
+    assert tarfile.open(fileobj=io.BytesIO(tar)).getnames() == [".", "./kept"]
+
+    (workspace / "kept").unlink()
+    assert client.request("POST", "hydrate", tar).json() == {"ok": True}
+    assert (workspace / "kept").read_bytes() == data
+    assert client.request("POST", "hydrate", b"").status == 400
+    assert "tar failed" in client.request("POST", "hydrate", data).json()["error"]
+    assert client.request("GET", "processes").json() == []

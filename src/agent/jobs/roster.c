@@ -23,7 +23,7 @@ static void sweep(void *context)
 	struct roster *roster = context;
 	size_t exited[COUNT_OF(exited_limits)] = {0};
 	LIST_FOR_EACH (struct task, task, &roster->tasks, link) {
-		if (task_settled(task) && task->forgotten)
+		if (task_settled(task) && (task->forgotten || task->unlisted))
 			remove_task(roster, task);
 		else if (task_settled(task))
 			exited[task->job.kind]++;
@@ -59,7 +59,7 @@ void roster_finish(struct roster *roster)
 
 bool roster_lists(const struct task *task, enum job_kind kind)
 {
-	return task->job.kind == kind && !(task->forgotten && task->job.exited);
+	return task->job.kind == kind && !task->unlisted && !(task->forgotten && task->job.exited);
 }
 
 struct task *roster_find(struct roster *roster, enum job_kind kind, const char *id)

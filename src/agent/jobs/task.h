@@ -33,6 +33,7 @@ struct task {
 	uint64_t traffic; /* bytes of input and output */
 	struct list link; /* the owner's */
 	bool forgotten;   /* the owner's */
+	bool unlisted;    /* the owner's: it runs for the agent itself */
 
 	void (*settled)(void *context);
 	void *context;

@@ -69,18 +69,11 @@ static void stream_free(void *context)
 	free(stream);
 }
 
-static void on_dismissed(void *context, bool evicted)
-{
-	struct log_stream *stream = context;
-	stream->subscriber = NULL;
-	exchange_abort(stream->exchange);
-}
-
 void route_logs(struct call *call)
 {
 	static const struct exchange_callbacks exchange_callbacks = {.drained = pump,
 	                                                             .released = stream_free};
-	static const struct subscriber_callbacks subscriber_callbacks = {pump, on_dismissed};
+	static const struct subscriber_callbacks subscriber_callbacks = {.wake = pump};
 
 	struct feed *feed = call->task->feed;
 	bool exited = call->task->job.exited;

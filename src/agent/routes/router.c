@@ -74,6 +74,8 @@ static const struct route routes[] = {
 
 	{"GET", SANDBOX "/file/{path}", route_get_file, HAS_PATH_IN_URL},
 	{"PUT", SANDBOX "/file/{path}", route_put_file, HAS_PATH_IN_URL},
+	{"POST", SANDBOX "/persist", route_persist},
+	{"POST", SANDBOX "/hydrate", route_hydrate},
 	{"GET", SANDBOX "/fs/stat", route_stat, TAKES_PATH},
 	{"GET", SANDBOX "/fs/list", route_list, TAKES_PATH},
 	{"GET", SANDBOX "/fs/data", route_get_data, TAKES_PATH},

@@ -30,5 +30,8 @@ route_function route_get_file, route_get_data;
 /* upload.c */
 route_function route_put_file, route_put_part, route_get_part, route_delete_part, route_commit;
 
+/* archives.c */
+route_function route_persist, route_hydrate;
+
 /* browse.c */
 route_function route_stat, route_list;
