@@ -67,6 +67,11 @@ enum capability {
 	IS_ONE_TERMINAL = 1 << 10,
 	/* backend_connect_port works. */
 	CAN_FORWARD_PORTS = 1 << 11,
+	/* backend/snapshots.h works, and backend/tokens.h. */
+	CAN_SNAPSHOT = 1 << 12,
+	CAN_ISSUE_TOKENS = 1 << 13,
+	/* A sandbox stops by itself when it is idle or old, and keeps its files. */
+	WAKEFUL_WHILE_BUSY = 1 << 14,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

@@ -72,6 +72,10 @@ static void finish(struct call *call, const struct error *error, const void *ite
 		to->sandbox(to->context, error, items);
 	else if (to->sandboxes)
 		to->sandboxes(to->context, error, items, count);
+	else if (to->snapshots)
+		to->snapshots(to->context, error, items, count);
+	else if (to->tokens)
+		to->tokens(to->context, error, items, count);
 	else if (to->job)
 		to->job(to->context, error, items);
 	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
@@ -108,6 +112,16 @@ void call_fail(struct call *call, enum error_kind kind, const char *format, ...)
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count)
 {
 	finish(call, NULL, sandboxes, count);
+}
+
+void call_return_snapshots(struct call *call, const struct snapshot *snapshots, size_t count)
+{
+	finish(call, NULL, snapshots, count);
+}
+
+void call_return_tokens(struct call *call, const struct token *tokens, size_t count)
+{
+	finish(call, NULL, tokens, count);
 }
 
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count)

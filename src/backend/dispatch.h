@@ -13,6 +13,8 @@ struct backend {
 
 	/* Copies of the driver's tables, so that a call can name its entry before there is one. */
 	struct sandbox_operations sandboxes;
+	struct snapshot_operations snapshots;
+	struct token_operations tokens;
 	struct job_operations jobs;
 	const struct link_operations *links[2]; /* by the kind of job */
 	struct file_operations files;
@@ -30,6 +32,8 @@ struct call_listener {
 	backend_done *plain;
 	sandbox_done *sandbox;
 	sandboxes_done *sandboxes;
+	snapshots_done *snapshots;
+	tokens_done *tokens;
 	job_done *job;
 	jobs_done *jobs;
 	census_done *census;

@@ -8,6 +8,8 @@
 #include "backend/inspect.h"
 #include "backend/link.h"
 #include "backend/sandboxes.h"
+#include "backend/snapshots.h"
+#include "backend/tokens.h"
 #include "backend/trees.h"
 
 struct call;
@@ -46,6 +48,7 @@ struct call {
 	struct job_address job;
 	struct job_options job_options;
 	const char *name;
+	struct grant grant;
 	int pid;
 	int signal;
 	const char *path;
@@ -64,6 +67,8 @@ struct call {
 void call_end(struct call *call, const struct error *error);
 /* An operation that gives one result passes a count of 1. */
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
+void call_return_snapshots(struct call *call, const struct snapshot *snapshots, size_t count);
+void call_return_tokens(struct call *call, const struct token *tokens, size_t count);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
 void call_return_census(struct call *call, const struct census *census);
 void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count);
@@ -81,6 +86,16 @@ NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope,
 /* Ends the call with an error that has no next step. */
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
+enum option_group {
+	OPTIONS_HOST = 1 << 0, /* this machine's folders, network and lack of isolation */
+	OPTIONS_INTERNET = 1 << 1,
+	OPTIONS_SNAPSHOT = 1 << 2,
+	OPTIONS_CONTAINER = 1 << 3,
+};
+
+/* Ends the call, and returns true, if it has sandbox options outside the `supported` groups. */
+bool call_refuse_options(struct call *call, unsigned supported);
+
 /* Into the order that backend_list_sandboxes promises. */
 void sandboxes_sort(struct sandbox *sandboxes, size_t count);
 
@@ -88,6 +103,14 @@ typedef void operation(struct call *call);
 
 struct sandbox_operations {
 	operation *list, *find, *create, *stop, *remove;
+};
+
+struct snapshot_operations {
+	operation *save, *list, *remove;
+};
+
+struct token_operations {
+	operation *create, *share, *list, *revoke;
 };
 
 struct job_operations {
@@ -138,6 +161,8 @@ struct link_operations {
 struct driver {
 	const char *kind;
 	const struct sandbox_operations *sandboxes;
+	const struct snapshot_operations *snapshots;
+	const struct token_operations *tokens;
 	const struct job_operations *jobs;
 	const struct link_operations *links;
 	const struct link_operations *process_links; /* NULL if `links` serves those too */

@@ -8,11 +8,13 @@ enum {
 	                     CAN_STREAM_PROCESS | CAN_FORWARD_PORTS,
 	LOCAL_CAPABILITIES = AGENT_CAPABILITIES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX |
 	                     CAN_KEEP_FILES | CAN_CONFIGURE_SANDBOX,
+	WORKER_CAPABILITIES = AGENT_CAPABILITIES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | CAN_KEEP_FILES | CAN_SNAPSHOT | CAN_ISSUE_TOKENS | WAKEFUL_WHILE_BUSY,
 	BRIDGE_CAPABILITIES = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | WAKEFUL_FOR_JOBS,
 	STABLE_CAPABILITIES = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | WAKEFUL_FOR_CLIENTS,
 };
 
 extern const struct driver local_driver;
 extern const struct driver agent_driver;
+extern const struct driver worker_driver;
 extern const struct driver bridge_driver;
 extern const struct driver stable_driver;

@@ -75,9 +75,20 @@ static bool is_agent(const json_t *answer)
 	return complete;
 }
 
+static bool is_worker(const json_t *answer)
+{
+	struct strv offered = {0};
+	json_get_strings(answer, "capabilities", &offered);
+	bool has_lifecycle = strv_contains(&offered, "lifecycle");
+	strv_finish(&offered);
+	return has_lifecycle && is_agent(answer);
+}
+
 static void on_capabilities(struct call *call, const struct reply *reply)
 {
-	if (is_agent(reply->json))
+	if (is_worker(reply->json))
+		become(call, &worker_driver, WORKER_CAPABILITIES);
+	else if (is_agent(reply->json))
 		become(call, &agent_driver, AGENT_CAPABILITIES);
 	else if (reply->error && reply->status != 404)
 		call_end(call, reply->error);

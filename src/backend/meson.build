@@ -1,5 +1,6 @@
 subdir('socket')
 subdir('stable')
+subdir('worker')
 
 backend_needs = [tar_dep, server_dep, store_dep, net_dep, local_dep, zlib]
 backend_lib = static_library(
@@ -29,7 +30,10 @@ backend_lib = static_library(
   'inspect/tunnels.c',
   'jobs.c',
   'link.c',
+  'options.c',
   'sandboxes.c',
+  'snapshots.c',
+  'tokens.c',
   'wire/conduit.c',
   'trees.c',
   'wire/endpoint.c',
@@ -42,6 +46,7 @@ backend_lib = static_library(
   'wire/window.c',
   socket_sources,
   stable_sources,
+  worker_sources,
   dependencies: backend_needs,
 )
 backend_dep = declare_dependency(link_with: backend_lib, dependencies: backend_needs)

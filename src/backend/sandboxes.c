@@ -22,6 +22,8 @@ const char *sandbox_label(const struct sandbox_options *options)
 		return "not isolated";
 	if (options->network == SANDBOX_NETWORK_HOST)
 		return "host network";
+	if (options->network == SANDBOX_NETWORK_NONE && options->container.allowed_hosts)
+		return "allowed hosts only";
 	return options->network == SANDBOX_NETWORK_NONE ? "no network" : NULL;
 }
 
@@ -65,10 +67,8 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 {
 	struct call_listener listener = {.sandbox = done, .context = context};
 	struct call *call = call_create(backend, scope, name, listener);
-	if (options) {
-		call->sandbox_options = *options;
-		call->sandbox_options.directory = scope_strdup(call->scope, options->directory);
-	}
+	if (options)
+		call->sandbox_options = sandbox_options_copy(call->scope, options);
 	start_if_named_well(call, &backend->sandboxes.create);
 }
 

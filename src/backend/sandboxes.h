@@ -1,6 +1,8 @@
 /* An endpoint's sandboxes, by the names that users give them. Looking never wakes one. */
 #pragma once
 
+#include <stdint.h>
+
 #include "backend/backend.h"
 
 enum sandbox_state {
@@ -16,18 +18,41 @@ enum sandbox_network {
 	SANDBOX_NETWORK_HOST,
 };
 
+#define IDLE_NEVER UINT64_MAX
+
+/* For the dunemux Worker. NULL and 0 leave a choice to it. */
+struct container_options {
+	const char *image;
+	const char *instance;      /* its size */
+	const char *allowed_hosts; /* with commas between */
+	uint64_t idle_ms;          /* before it stops; may be IDLE_NEVER */
+	uint64_t max_life_ms;
+};
+
 /* Zero-filled means the defaults for a new sandbox, and whatever an existing one has. */
 struct sandbox_options {
 	enum sandbox_network network;
 	bool no_isolation;
 	const char *directory; /* of this machine, mounted as /workspace; or NULL */
+	const char *from; /* the snapshot that its files start from; or NULL */
+	struct container_options container;
 };
 
 struct sandbox {
 	const char *name;
 	enum sandbox_state state;
 	struct sandbox_options options;
+	uint64_t started_ms; /* since 1970; 0 if unknown */
+	/* These two are printable, or NULL. */
+	const char *progress; /* the step that it is at, while it starts or stops */
+	const char *notice;   /* what the user must be told, such as that a snapshot failed */
 };
+
+/* The strings of a copy are freed with `scope`. */
+struct sandbox_options sandbox_options_copy(struct scope *scope,
+					    const struct sandbox_options *options);
+struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox);
+bool sandbox_equals(const struct sandbox *left, const struct sandbox *right);
 
 /* "running", "stopped" or "unknown". */
 const char *sandbox_state_name(enum sandbox_state state);

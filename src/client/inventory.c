@@ -34,21 +34,13 @@ struct inventory {
 	void *context;
 };
 
-static bool same_sandbox(const struct sandbox *left, const struct sandbox *right)
-{
-	return text_equals(left->name, right->name) && left->state == right->state &&
-	       left->options.network == right->options.network &&
-	       left->options.no_isolation == right->options.no_isolation &&
-	       text_equals(left->options.directory, right->options.directory);
-}
-
 /* Returns whether they differ from those held before. */
 static bool keep_sandboxes(struct endpoint_watch *watch, const struct sandbox *sandboxes,
                            size_t count)
 {
 	bool same = count == watch->count;
 	for (size_t i = 0; same && i < count; i++)
-		same = same_sandbox(&sandboxes[i], &watch->sandboxes[i]);
+		same = sandbox_equals(&sandboxes[i], &watch->sandboxes[i]);
 	if (same)
 		return false;
 
@@ -56,12 +48,8 @@ static bool keep_sandboxes(struct endpoint_watch *watch, const struct sandbox *s
 	watch->storage = scope_create(watch->poller.scope);
 	watch->sandboxes = scope_alloc(watch->storage, count * sizeof(*sandboxes));
 	watch->count = count;
-	for (size_t i = 0; i < count; i++) {
-		struct sandbox *copy = &watch->sandboxes[i];
-		*copy = sandboxes[i];
-		copy->name = scope_strdup(watch->storage, copy->name);
-		copy->options.directory = scope_strdup(watch->storage, copy->options.directory);
-	}
+	for (size_t i = 0; i < count; i++)
+		watch->sandboxes[i] = sandbox_copy(watch->storage, &sandboxes[i]);
 	return true;
 }
 

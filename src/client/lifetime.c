@@ -62,6 +62,8 @@ struct lifetime lifetime_of(const struct client *client, const struct sandbox_re
 		return kept_by_jobs(where.text, jobs, count);
 	if (backend_can(backend, WAKEFUL_FOR_CLIENTS))
 		return emptied(where.text, "awake only while attached", "the last client leaves");
+	if (backend_can(backend, WAKEFUL_WHILE_BUSY))
+		return (struct lifetime){.reason = "saved and stopped when idle"};
 	if (state == SANDBOX_RUNNING && backend_can(backend, CAN_STOP_SANDBOX))
 		return (struct lifetime){.reason = "runs until stopped"};
 	return (struct lifetime){0};

@@ -28,6 +28,7 @@ client_lib = static_library(
   'stream.c',
   'stream_text.c',
   'task.c',
+  'worker_project.c',
   'url.c',
   endpoints_sources,
   share_sources,

@@ -1,9 +1,14 @@
 #include "client/start.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "base/digest.h"
 #include "client/changes.h"
 #include "client/match.h"
 #include "client/task.h"
+
+enum { STEP_INTERVAL_MS = 1000 };
 
 /* Every image has it, and without it programs take the terminal for ASCII. */
 static const char default_locale[] = "LANG=C.UTF-8";
@@ -15,6 +20,8 @@ struct start {
 	struct strv environment;
 	char writer[WRITER_SIZE];
 	bool found_restarted;
+	struct loop_timer *step_timer;
+	char step[128]; /* the last that the endpoint told of */
 	job_resolved *done;
 };
 
@@ -52,7 +59,7 @@ static void copy_request(struct start *start, const struct start_request *reques
 		strv_push(&start->environment, default_locale);
 
 	start->request = *request;
-	start->request.options.directory = scope_strdup(scope, request->options.directory);
+	start->request.options = sandbox_options_copy(scope, &request->options);
 	start->request.job.name = scope_strdup(scope, request->job.name);
 	start->request.job.directory = scope_strdup(scope, request->job.directory);
 	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
@@ -119,11 +126,48 @@ static void sandbox_created(void *context, const struct error *error, const stru
 		start_job(context);
 }
 
+static void step_found(void *context, const struct error *error, const struct sandbox *sandbox)
+{
+	struct start *start = context;
+	loop_timer_start(start->step_timer, STEP_INTERVAL_MS);
+	if (error || !sandbox->progress)
+		return;
+	char step[sizeof(start->step)];
+	snprintf(step, sizeof(step), ": %s", sandbox->progress);
+	if (strcmp(step, start->step) == 0)
+		return;
+	memcpy(start->step, step, sizeof(step));
+	tell(start, start->request.progress, "starting sandbox ", step);
+}
+
+static void ask_for_step(void *context)
+{
+	struct task *task = context;
+	backend_find_sandbox(task->backend, task->scope, task->sandbox.name, step_found, task);
+}
+
+/* Returns false if the start was cancelled meanwhile. */
+static bool pass_notice_on(struct start *start, const struct sandbox *known)
+{
+	/* Not with each process that is run in a sandbox that is up. */
+	if (!known || !known->notice || (known->state == SANDBOX_RUNNING && !start->request.create))
+		return true;
+	char notice[512];
+	snprintf(notice, sizeof(notice), ": %s", known->notice);
+	return tell(start, start->request.warn, "sandbox ", notice);
+}
+
 /* Returns false if the start was cancelled meanwhile. */
 static bool announce_waking(struct start *start, const struct sandbox *known)
 {
-	if (known && known->state == SANDBOX_RUNNING)
+	if (!pass_notice_on(start, known))
+		return false;
+	if (known && known->state == SANDBOX_RUNNING && !known->progress)
 		return true;
+	if (start->request.progress && backend_can(start->task.backend, WAKEFUL_WHILE_BUSY)) {
+		start->step_timer = loop_timer_create(start->task.scope, ask_for_step, start);
+		loop_timer_start(start->step_timer, STEP_INTERVAL_MS);
+	}
 	if (known && known->state == SANDBOX_STOPPED &&
 	    !backend_can(start->task.backend, CAN_KEEP_FILES) &&
 	    !tell(start, start->request.warn, "sandbox ",

@@ -23,6 +23,11 @@ const struct flag global_flags[] = {
 	{0},
 };
 
+const struct flag listing_flags[] = {
+	{"json", 0, NULL, "print JSON"},
+	{0},
+};
+
 /* Habits from tmux, screen, docker and the shell, which no spelling distance would find. */
 static const struct {
 	const char *habit, *ours;

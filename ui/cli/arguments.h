@@ -8,6 +8,8 @@
 
 /* Taken by every command, before its name or after. */
 extern const struct flag global_flags[];
+/* For a command whose only flag is --json. */
+extern const struct flag listing_flags[];
 
 struct given_flag {
 	const struct flag *flag;

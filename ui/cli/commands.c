@@ -23,8 +23,15 @@ extern const struct command command_restore;
 extern const struct command command_rm;
 extern const struct command command_share;
 extern const struct command command_signal;
+extern const struct command command_snapshot_ls;
+extern const struct command command_snapshot_rm;
+extern const struct command command_snapshot_save;
 extern const struct command command_stop;
 extern const struct command command_unexpose;
+extern const struct command command_token_create;
+extern const struct command command_token_ls;
+extern const struct command command_token_rm;
+extern const struct command command_worker_init;
 
 /* clang-format off */
 const struct command *const commands[] = {
@@ -46,11 +53,18 @@ const struct command *const commands[] = {
 	&command_backup,
 	&command_restore,
 	&command_share,
+	&command_snapshot_save,
+	&command_snapshot_ls,
+	&command_snapshot_rm,
+	&command_token_create,
+	&command_token_ls,
+	&command_token_rm,
 	&command_endpoint_add,
 	&command_endpoint_ls,
 	&command_endpoint_use,
 	&command_endpoint_key,
 	&command_endpoint_rm,
+	&command_worker_init,
 	&command_doctor,
 	&command_completion,
 	NULL,

@@ -26,6 +26,7 @@ dunemux_exe = executable(
   'prompt.c',
   'raw_attach.c',
   'sandbox_ending.c',
+  'sandbox_listing.c',
   'starting.c',
   'table.c',
   'url_target.c',
@@ -61,7 +62,10 @@ dunemux_exe = executable(
   'commands/rm.c',
   'commands/share.c',
   'commands/signal.c',
+  'commands/snapshot.c',
   'commands/stop.c',
+  'commands/token.c',
+  'commands/worker_init.c',
   dependencies: [arguments_dep, client_dep, tty_dep, tui_dep],
   install: true,
 )

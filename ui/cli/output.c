@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "proto/json.h"
+#include "proto/timestamp.h"
 
 static const char *const emphasis_codes[] = {
 	[EMPHASIS_STRONG] = "1",   [EMPHASIS_FAINT] = "2", [EMPHASIS_GOOD] = "32",
@@ -60,6 +61,11 @@ void output_json(json_t *value)
 json_t *output_json_text(const char *text)
 {
 	return text && *text ? json_lossy_string(text) : json_null();
+}
+
+json_t *output_json_time(uint64_t milliseconds)
+{
+	return milliseconds > 0 ? json_string(timestamp_format(milliseconds).text) : json_null();
 }
 
 /* A terminal in raw mode does not return the carriage by itself. */

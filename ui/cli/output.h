@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -24,6 +25,8 @@ void output_line(const char *format, ...) PRINTF_LIKE(1, 2);
 void output_json(json_t *value);
 /* A JSON string of any bytes, invalid ones as U+FFFD. NULL and "" give JSON's null. */
 json_t *output_json_text(const char *text);
+/* ISO 8601, from milliseconds since 1970; null for 0. */
+json_t *output_json_time(uint64_t milliseconds);
 
 /* "dunemux: MESSAGE". */
 void output_message(const char *format, ...) PRINTF_LIKE(1, 2);

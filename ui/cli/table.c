@@ -1,6 +1,7 @@
 #include "cli/table.h"
 
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -28,6 +29,16 @@ void table_add(struct table *table, enum emphasis emphasis, const char *format, 
 		xgrow(table->cells, &table->capacity, table->count + 1, sizeof(*table->cells));
 	table->cells[table->count++] =
 		(struct table_cell){printable, text_width(span_of(printable)), emphasis};
+}
+
+void table_add_time(struct table *table, uint64_t milliseconds)
+{
+	time_t seconds = (time_t)(milliseconds / 1000);
+	struct tm local;
+	char text[32] = "-";
+	if (milliseconds > 0 && localtime_r(&seconds, &local))
+		strftime(text, sizeof(text), "%Y-%m-%d %H:%M", &local);
+	table_add(table, EMPHASIS_NONE, "%s", text);
 }
 
 void table_add_headings(struct table *table, const char *const *headings)

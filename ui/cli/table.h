@@ -14,6 +14,8 @@ struct table {
 /* Adds the next cell, row after row. */
 void table_add(struct table *table, enum emphasis emphasis, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+/* Adds a local date and time, from milliseconds since 1970; "-" for 0. */
+void table_add_time(struct table *table, uint64_t milliseconds);
 /* Adds a row of headings, but only on a terminal: a pipe gets one line an item and no more. */
 void table_add_headings(struct table *table, const char *const *headings);
 /* Prints the table, and frees its cells. */

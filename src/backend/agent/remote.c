@@ -56,7 +56,7 @@ static void find(struct call *call)
 
 static void create(struct call *call)
 {
-	if (!stock_refuse_sandbox_options(call))
+	if (!call_refuse_options(call, 0))
 		find(call);
 }
 

@@ -115,7 +115,7 @@ static void find(struct call *call)
 /* An id needs no making: its container starts with its first job. */
 static void create(struct call *call)
 {
-	if (!stock_refuse_sandbox_options(call))
+	if (!call_refuse_options(call, 0))
 		stock_ask_running(call, remember_and_return);
 }
 

@@ -41,7 +41,7 @@ static void find(struct call *call)
 static void create(struct call *call)
 {
 	struct error error;
-	if (stock_refuse_sandbox_options(call))
+	if (call_refuse_options(call, 0))
 		return;
 	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
 		find(call);

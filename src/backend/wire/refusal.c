@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/wire/endpoint.h"
+#include "base/text.h"
 
 static const char check_url[] = "check that its URL is that of a sandbox bridge or an agent";
 
@@ -84,7 +85,11 @@ void refusal_explain(struct call *call, const struct http_reply *reply, struct e
 		          reply->status, text ? ": " : "", text ? text : "");
 		error_advise(error, "try again later, or stop a sandbox that you do not need");
 	} else if (text) {
-		error_set(error, kind_of_handled(reply->status), "%s", without_class_names(text));
+		bool stopped = text_equals(json_get_string(body, "code"), "stopped");
+		const char *advice = json_get_string(body, "advice");
+		error_set(error, stopped ? ERROR_STOPPED : kind_of_handled(reply->status), "%s", without_class_names(text));
+		if (advice)
+			error_advise(error, "%s", advice);
 	} else {
 		explain_unhandled(name, reply, error);
 	}

@@ -204,6 +204,8 @@ struct exchange *request_send(struct call *call, const struct request *request,
 		json_append_and_release(&exchange->json, request->json);
 
 	strv_push(&exchange->headers, "Dunemux-Client: 1");
+	if (call->wakes)
+		strv_push(&exchange->headers, "Dunemux-Wake: 1");
 	if (request->file) {
 		struct buffer path = {0};
 		percent_encode(&path, span_of(*request->file ? request->file : "."), "/");

@@ -54,23 +54,6 @@ void stock_end_no_sandbox(struct call *call)
 	call_end(call, &error);
 }
 
-bool stock_refuse_sandbox_options(struct call *call)
-{
-	const struct sandbox_options *options = &call->sandbox_options;
-	if (options->network == SANDBOX_NETWORK_UNSPECIFIED && !options->no_isolation &&
-	    !options->directory)
-		return false;
-	struct error error;
-	error_set(&error, ERROR_UNSUPPORTED,
-	          "on endpoint \"%s\" the deployment chooses a sandbox's network, folder and "
-	          "isolation",
-	          backend_name(call->backend));
-	error_advise(&error, "leave that option out, or use a local sandbox: %s@local",
-	             call->sandbox);
-	call_end(call, &error);
-	return true;
-}
-
 static void take_list(struct call *call, const struct reply *reply, enum job_kind kind)
 {
 	struct stock_step *step = call->step;

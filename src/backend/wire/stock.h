@@ -9,8 +9,6 @@
 void stock_ask_running(struct call *call, void (*next)(struct call *call, bool running));
 /* Ends the call with ERROR_NOT_FOUND for its sandbox. */
 void stock_end_no_sandbox(struct call *call);
-/* Ends the call with ERROR_UNSUPPORTED, and returns true, if it asks for any sandbox option. */
-bool stock_refuse_sandbox_options(struct call *call);
 
 /* Sessions, then processes. The list is freed with the call. */
 void stock_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs));

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "backend/tokens.h"
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
@@ -39,11 +40,8 @@ static bool read_options(const struct arguments *arguments, struct relay_options
 		.certificate = arguments_value(arguments, "cert"),
 		.private_key = arguments_value(arguments, "cert-key"),
 	};
-	const char *expires = arguments_value(arguments, "expires");
-	if (expires && (!parse_duration(expires, &options->lifetime_ms) || !options->lifetime_ms)) {
-		error_set(error, ERROR_USAGE, "--expires cannot be \"%s\"", expires);
-		return error_advise(error, "give a time such as 90m, 2h or 7d");
-	}
+	if (!arguments_duration(arguments, "expires", &options->lifetime_ms, error))
+		return false;
 	if (options->private_key && !options->certificate) {
 		error_set(error, ERROR_USAGE, "--cert-key has no certificate to go with");
 		return error_advise(error, "add --cert FILE");
@@ -85,6 +83,28 @@ static bool relay_job(struct invocation *invocation, const struct relay_options 
 	return ended;
 }
 
+static void print_link(void *context, const struct error *error, const struct token *links,
+		       size_t count)
+{
+	if (!error) {
+		output_line("%s", links->secret);
+		output_remark("whoever has this link can %s that session, with this machine off too",
+			      links->write ? "type in" : "watch");
+		output_remark("to revoke it: dunemux token rm %s", links->id);
+	}
+	outcome_set(context, error);
+}
+
+static bool link_through_endpoint(struct invocation *invocation, struct backend *backend,
+				  const struct relay_options *options, struct error *error)
+{
+	struct job_address session = job_ref_address(&options->job);
+	struct grant grant = {options->write, options->lifetime_ms};
+	struct outcome outcome = {0};
+	backend_share_session(backend, invocation->scope, &session, grant, print_link, &outcome);
+	return outcome_await(&outcome, invocation, error);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
 	struct relay_options options;
@@ -97,9 +117,13 @@ static bool run(struct invocation *invocation, struct error *error)
 		          found_job_target(&job, invocation).text);
 		return error_advise(error, "run it in a session: dunemux new SANDBOX -- PROGRAM");
 	}
+	options.job = job.ref;
+	struct backend *backend = client_endpoint(invocation->client, job.ref.sandbox.endpoint, error);
+	if (backend_can(backend, CAN_ISSUE_TOKENS) && !options.address && !options.certificate)
+		return link_through_endpoint(invocation, backend, &options, error);
+
 	/* Without the endpoint, which is not the viewers' business. */
 	char *name = xasprintf("%s/%s", job.ref.sandbox.name, job.label.text);
-	options.job = job.ref;
 	options.name = name;
 	bool shared = relay_job(invocation, &options, error);
 	free(name);
@@ -108,8 +132,8 @@ static bool run(struct invocation *invocation, struct error *error)
 
 static const struct flag flags[] = {
 	{"write", 0, NULL, "let whoever has the link type, too"},
-	{"expires", 0, "T", "end the link after this long (12h)"},
-	{"listen", 0, "ADDR:PORT", "relay the session from this address (127.0.0.1, a free port)"},
+	{"expires", 0, "TIME", "end the link after this long (12h)"},
+	{"listen", 0, "ADDR:PORT", "relay it from this address (127.0.0.1, a free port)"},
 	{"cert", 0, "FILE", "serve the relay over TLS, with this PEM certificate"},
 	{"cert-key", 0, "FILE", "its private key, if that is in a file of its own"},
 	{0},
@@ -119,8 +143,9 @@ const struct command command_share = {
 	.name = "share",
 	.operands = "TARGET",
 	.summary = "Print a link to a session, for a browser or for attach",
-	.details = "The link opens that one session, read-only unless --write. A link that is\n"
-		   "relayed from this machine lasts as long as this command runs.\n"
+	.details = "The link opens that one session, read-only unless --write. The Worker serves\n"
+		   "its links itself. Any other is relayed from this machine, and lasts as long as\n"
+		   "this command runs.\n"
 		   "\n"
 		   "  dunemux share web/demo\n"
 		   "  dunemux share web/demo --listen 0.0.0.0:8443 --cert class.pem --expires 2h\n",

@@ -39,18 +39,13 @@ static bool run(struct invocation *invocation, struct error *error)
 	return true;
 }
 
-static const struct flag flags[] = {
-	{"json", 0, NULL, "print JSON"},
-	{0},
-};
-
 const struct command command_doctor = {
 	.name = "doctor",
 	.summary = "Check the terminal, local isolation and every endpoint",
 	.details =
 		"It says how to mend what it finds, and exits with 1 if anything fails. It starts\n"
 		"no container.\n",
-	.flags = flags,
+	.flags = listing_flags,
 	.no_endpoint = true,
 	.run = run,
 };

@@ -72,17 +72,12 @@ static bool run(struct invocation *invocation, struct error *error)
 	return true;
 }
 
-static const struct flag flags[] = {
-	{"json", 0, NULL, "print JSON"},
-	{0},
-};
-
 const struct command command_endpoint_ls = {
 	.name = "endpoint ls",
 	.summary = "List the endpoints",
 	.details =
 		"It contacts none of them, and needs no passphrase. To test them: dunemux doctor\n",
-	.flags = flags,
+	.flags = listing_flags,
 	.manages_endpoints = true,
 	.run = run,
 };

@@ -1,0 +1,7 @@
+worker_sources = files(
+  'driver.c',
+  'previews.c',
+  'sandboxes.c',
+  'snapshots.c',
+  'tokens.c',
+)

@@ -1,0 +1,191 @@
+#include "cli/sandbox_listing.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "cli/lookup.h"
+#include "cli/table.h"
+#include "client/lifetime.h"
+#include "client/manage.h"
+
+struct row {
+	struct list link;
+	struct sandbox_ref ref;
+	struct sandbox sandbox;
+	struct outcome assessed;
+	const char *reason; /* why it is awake, or NULL */
+	struct scope *scope;
+};
+
+/* Gathers the sandboxes of one endpoint after another. All of it is in the invocation's scope. */
+struct listing {
+	struct invocation *invocation;
+	struct outcome outcome;
+	const struct backend *backend;
+	struct list rows;
+	bool as_json;
+};
+
+static void on_assessed(void *context, const struct error *error, const struct lifetime *lifetime)
+{
+	struct row *row = context;
+	if (!error && lifetime->reason[0])
+		row->reason = scope_strdup(row->scope, lifetime->reason);
+	outcome_set(&row->assessed, NULL);
+}
+
+static void add_row(struct listing *listing, const struct sandbox *sandbox)
+{
+	struct client *client = listing->invocation->client;
+	struct scope *scope = listing->invocation->scope;
+	struct row *row = scope_alloc(scope, sizeof(*row));
+	row->ref = sandbox_ref_make(backend_name(listing->backend), sandbox->name);
+	row->sandbox = sandbox_copy(scope, sandbox);
+	row->scope = scope;
+	list_append(&listing->rows, &row->link);
+	if (listing->as_json)
+		return;
+	if (sandbox->state == SANDBOX_RUNNING && backend_can(listing->backend, WAKEFUL_FOR_JOBS)) {
+		client_assess_lifetime(client, scope, &row->ref, on_assessed, row);
+	} else {
+		struct lifetime lifetime = lifetime_of(client, &row->ref, sandbox->state, NULL, 0);
+		on_assessed(row, NULL, &lifetime);
+	}
+}
+
+static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
+			 size_t count)
+{
+	struct listing *listing = context;
+	for (size_t i = 0; !error && i < count; i++)
+		add_row(listing, &sandboxes[i]);
+	outcome_set(&listing->outcome, error);
+}
+
+static void on_matches(void *context, const struct error *error, const struct sandbox_ref *refs,
+		       const struct sandbox *sandboxes, size_t count)
+{
+	on_sandboxes(context, error, sandboxes, count);
+}
+
+static bool gather(struct listing *listing, const char *endpoint, const struct target *pattern,
+		   struct error *error)
+{
+	struct invocation *invocation = listing->invocation;
+	listing->backend = client_endpoint(invocation->client, endpoint, error);
+	if (!listing->backend)
+		return false;
+	listing->outcome = (struct outcome){0};
+	if (pattern)
+		client_resolve_pattern(invocation->client, invocation->scope, pattern, on_matches,
+				       listing);
+	else
+		client_list_sandboxes(invocation->client, invocation->scope, endpoint, on_sandboxes,
+				      listing);
+	return outcome_await(&listing->outcome, invocation, error);
+}
+
+/* One endpoint that fails does not hide the others. */
+static bool gather_everywhere(struct listing *listing, struct error *error)
+{
+	struct invocation *invocation = listing->invocation;
+	for (size_t i = 0; i < client_endpoint_count(invocation->client); i++) {
+		if (gather(listing, backend_name(client_endpoint_at(invocation->client, i)), NULL, error))
+			continue;
+		if (invocation->interruption)
+			return false;
+		output_error(error);
+		invocation->status = STATUS_FAILURE;
+	}
+	return true;
+}
+
+static json_t *row_as_json(const struct row *row)
+{
+	const struct sandbox *sandbox = &row->sandbox;
+	const struct container_options *container = &sandbox->options.container;
+	json_t *object = json_pack("{s:o, s:o, s:s}", "name", output_json_text(sandbox->name),
+				   "endpoint", output_json_text(row->ref.endpoint), "state",
+				   sandbox_state_name(sandbox->state));
+	if (container->image)
+		json_object_update_new(object, json_pack("{s:o, s:o, s:o, s:o}", "image",
+							 output_json_text(container->image), "instance",
+							 output_json_text(container->instance), "started",
+							 output_json_time(sandbox->started_ms), "notice",
+							 output_json_text(sandbox->notice)));
+	return object;
+}
+
+static void print_as_json(struct listing *listing)
+{
+	json_t *array = json_array();
+	LIST_FOR_EACH (struct row, row, &listing->rows, link)
+		json_array_append_new(array, row_as_json(row));
+	output_json(array);
+}
+
+static char *describe(const struct row *row)
+{
+	const struct sandbox *sandbox = &row->sandbox;
+	const struct container_options *container = &sandbox->options.container;
+	struct strv notes = {0};
+	if (container->image)
+		strv_pushf(&notes, "%s on %s", container->image,
+			   container->instance ? container->instance : "the default size");
+	uint64_t now_ms = clock_wall_ms();
+	if (sandbox->started_ms > 0 && sandbox->started_ms <= now_ms)
+		strv_pushf(&notes, "up %s", format_duration(now_ms - sandbox->started_ms).text);
+	const char *texts[] = {sandbox->progress, sandbox_label(&sandbox->options), row->reason,
+	                       sandbox->notice};
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		if (texts[i])
+			strv_push(&notes, texts[i]);
+	char *description = strv_join(&notes, "; ");
+	strv_finish(&notes);
+	return description;
+}
+
+static bool print_as_table(struct listing *listing, struct error *error)
+{
+	static const char *const headings[] = {"SANDBOX", "ENDPOINT", "STATE", "NOTES"};
+	LIST_FOR_EACH (struct row, row, &listing->rows, link)
+		if (!row->assessed.ended && !outcome_await(&row->assessed, listing->invocation, error))
+			return false;
+	struct table table = {.columns = COUNT_OF(headings)};
+	if (list_empty(&listing->rows))
+		output_remark("no sandboxes yet; start one with: dunemux new NAME");
+	else
+		table_add_headings(&table, headings);
+	LIST_FOR_EACH (struct row, row, &listing->rows, link) {
+		const struct sandbox *sandbox = &row->sandbox;
+		char *description = describe(row);
+		table_add(&table, EMPHASIS_STRONG, "%s", sandbox->name);
+		table_add(&table, EMPHASIS_NONE, "%s", row->ref.endpoint);
+		table_add(&table, sandbox->state == SANDBOX_RUNNING ? EMPHASIS_GOOD : EMPHASIS_FAINT,
+			  "%s", sandbox_state_name(sandbox->state));
+		table_add(&table, sandbox->notice ? EMPHASIS_WARNING : EMPHASIS_FAINT, "%s", description);
+		free(description);
+	}
+	table_print(&table);
+	return true;
+}
+
+bool sandbox_listing_print(struct invocation *invocation, const struct target *pattern,
+			   struct error *error)
+{
+	struct listing listing = {
+		.invocation = invocation,
+		.as_json = arguments_has(invocation->arguments, "json"),
+	};
+	list_init(&listing.rows);
+	bool gathered = arguments_has(invocation->arguments, "all")
+	                        ? gather_everywhere(&listing, error)
+	                        : gather(&listing, pattern ? pattern->endpoint : NULL, pattern, error);
+	if (!gathered)
+		return false;
+	if (!listing.as_json)
+		return print_as_table(&listing, error);
+	print_as_json(&listing);
+	return true;
+}
