@@ -34,7 +34,8 @@ void backend_become(struct backend *backend, const struct driver *driver, unsign
 	backend->capabilities = capabilities;
 	backend->sandboxes =
 		driver->sandboxes ? *driver->sandboxes : (struct sandbox_operations){0};
-	backend->snapshots = driver->snapshots ? *driver->snapshots : (struct snapshot_operations){0};
+	backend->snapshots =
+		driver->snapshots ? *driver->snapshots : (struct snapshot_operations){0};
 	backend->tokens = driver->tokens ? *driver->tokens : (struct token_operations){0};
 	backend->jobs = driver->jobs ? *driver->jobs : (struct job_operations){0};
 	backend->links[JOB_SESSION] = driver->links;

@@ -4,7 +4,7 @@
 #include "net/scope.h"
 
 struct sandbox_options sandbox_options_copy(struct scope *scope,
-					    const struct sandbox_options *options)
+                                            const struct sandbox_options *options)
 {
 	struct sandbox_options copy = *options;
 	copy.directory = scope_strdup(scope, options->directory);
@@ -26,7 +26,7 @@ struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox)
 }
 
 static bool containers_equal(const struct container_options *left,
-			     const struct container_options *right)
+                             const struct container_options *right)
 {
 	return text_equals(left->image, right->image) &&
 	       text_equals(left->instance, right->instance) &&
@@ -47,7 +47,8 @@ bool sandbox_equals(const struct sandbox *left, const struct sandbox *right)
 	return text_equals(left->name, right->name) && left->state == right->state &&
 	       options_equal(&left->options, &right->options) &&
 	       left->started_ms == right->started_ms &&
-	       text_equals(left->progress, right->progress) && text_equals(left->notice, right->notice);
+	       text_equals(left->progress, right->progress) &&
+	       text_equals(left->notice, right->notice);
 }
 
 bool call_refuse_options(struct call *call, unsigned supported)
@@ -59,21 +60,23 @@ bool call_refuse_options(struct call *call, unsigned supported)
 		const char *what, *where;
 	} groups[] = {
 		{OPTIONS_HOST,
-		 options->network == SANDBOX_NETWORK_HOST || options->no_isolation || options->directory,
-		 "--dir, --host-network or --no-isolation", "local sandboxes"},
+	         options->network == SANDBOX_NETWORK_HOST || options->no_isolation ||
+	                 options->directory,
+	         "--dir, --host-network or --no-isolation", "local sandboxes"},
 		{OPTIONS_INTERNET, options->network == SANDBOX_NETWORK_INTERNET, "--internet",
-		 "local sandboxes and the dunemux Worker"},
+	         "local sandboxes and the dunemux Worker"},
 		{OPTIONS_SNAPSHOT, options->from != NULL, "--from",
-		 "local sandboxes and the dunemux Worker"},
-		{OPTIONS_CONTAINER, !containers_equal(&options->container, &(struct container_options){0}),
-		 "--image, --instance, --allow-host, --idle or --max-life", "the dunemux Worker"},
+	         "local sandboxes and the dunemux Worker"},
+		{OPTIONS_CONTAINER,
+	         !containers_equal(&options->container, &(struct container_options){0}),
+	         "--image, --instance, --allow-host, --idle or --max-life", "the dunemux Worker"},
 	};
 	for (size_t i = 0; i < COUNT_OF(groups); i++) {
 		if (!groups[i].given || supported & groups[i].group)
 			continue;
 		struct error error;
 		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) does not take %s",
-			  backend_name(call->backend), backend_kind(call->backend), groups[i].what);
+		          backend_name(call->backend), backend_kind(call->backend), groups[i].what);
 		error_advise(&error, "leave that out: it is for %s", groups[i].where);
 		call_end(call, &error);
 		return true;

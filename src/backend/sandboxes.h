@@ -34,7 +34,7 @@ struct sandbox_options {
 	enum sandbox_network network;
 	bool no_isolation;
 	const char *directory; /* of this machine, mounted as /workspace; or NULL */
-	const char *from; /* the snapshot that its files start from; or NULL */
+	const char *from;      /* the snapshot that its files start from; or NULL */
 	struct container_options container;
 };
 
@@ -50,7 +50,7 @@ struct sandbox {
 
 /* The strings of a copy are freed with `scope`. */
 struct sandbox_options sandbox_options_copy(struct scope *scope,
-					    const struct sandbox_options *options);
+                                            const struct sandbox_options *options);
 struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox);
 bool sandbox_equals(const struct sandbox *left, const struct sandbox *right);
 

@@ -17,15 +17,15 @@ struct snapshot {
 };
 
 typedef void snapshots_done(void *context, const struct error *error,
-			    const struct snapshot *snapshots, size_t count);
+                            const struct snapshot *snapshots, size_t count);
 
 /* Gives one result, and does not wake the sandbox. A name in use is ERROR_CONFLICT. */
 void backend_save_snapshot(struct backend *backend, struct scope *scope, const char *sandbox,
-			   const char *name, snapshots_done *done, void *context);
+                           const char *name, snapshots_done *done, void *context);
 void backend_list_snapshots(struct backend *backend, struct scope *scope, snapshots_done *done,
-			    void *context);
+                            void *context);
 void backend_remove_snapshot(struct backend *backend, struct scope *scope, const char *name,
-			     backend_done *done, void *context);
+                             backend_done *done, void *context);
 
 /* Fails with ERROR_USAGE, and says what is allowed. */
 bool snapshot_name_check(const char *name, struct error *error);

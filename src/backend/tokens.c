@@ -4,14 +4,14 @@
 #include "net/scope.h"
 
 static struct call *call_for_tokens(struct backend *backend, struct scope *scope,
-				    const char *sandbox, tokens_done *done, void *context)
+                                    const char *sandbox, tokens_done *done, void *context)
 {
 	return call_create(backend, scope, sandbox,
-			   (struct call_listener){.tokens = done, .context = context});
+	                   (struct call_listener){.tokens = done, .context = context});
 }
 
 void backend_create_token(struct backend *backend, struct scope *scope, const char *pattern,
-			  struct grant grant, tokens_done *done, void *context)
+                          struct grant grant, tokens_done *done, void *context)
 {
 	struct call *call = call_for_tokens(backend, scope, NULL, done, context);
 	call->name = scope_strdup(call->scope, pattern);
@@ -20,8 +20,8 @@ void backend_create_token(struct backend *backend, struct scope *scope, const ch
 }
 
 void backend_share_session(struct backend *backend, struct scope *scope,
-			   const struct job_address *session, struct grant grant, tokens_done *done,
-			   void *context)
+                           const struct job_address *session, struct grant grant, tokens_done *done,
+                           void *context)
 {
 	struct call *call = call_for_tokens(backend, scope, session->sandbox, done, context);
 	job_address_copy(call->scope, &call->job, session);
@@ -30,13 +30,13 @@ void backend_share_session(struct backend *backend, struct scope *scope,
 }
 
 void backend_list_tokens(struct backend *backend, struct scope *scope, tokens_done *done,
-			 void *context)
+                         void *context)
 {
 	call_start(call_for_tokens(backend, scope, NULL, done, context), &backend->tokens.list);
 }
 
 void backend_revoke_token(struct backend *backend, struct scope *scope, const char *id,
-			  backend_done *done, void *context)
+                          backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, NULL, done, context);
 	call->name = scope_strdup(call->scope, id);

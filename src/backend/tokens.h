@@ -20,17 +20,17 @@ struct token {
 };
 
 typedef void tokens_done(void *context, const struct error *error, const struct token *tokens,
-			 size_t count);
+                         size_t count);
 
 /* These two give one result. */
 void backend_create_token(struct backend *backend, struct scope *scope, const char *pattern,
-			  struct grant grant, tokens_done *done, void *context);
+                          struct grant grant, tokens_done *done, void *context);
 void backend_share_session(struct backend *backend, struct scope *scope,
-			   const struct job_address *session, struct grant grant, tokens_done *done,
-			   void *context);
+                           const struct job_address *session, struct grant grant, tokens_done *done,
+                           void *context);
 
 void backend_list_tokens(struct backend *backend, struct scope *scope, tokens_done *done,
-			 void *context);
+                         void *context);
 /* Whoever is connected with it is cut off. */
 void backend_revoke_token(struct backend *backend, struct scope *scope, const char *id,
-			  backend_done *done, void *context);
+                          backend_done *done, void *context);

@@ -8,7 +8,9 @@
 #include "client/match.h"
 #include "client/task.h"
 
-enum { STEP_INTERVAL_MS = 1000 };
+enum {
+	STEP_INTERVAL_MS = 1000
+};
 
 /* Every image has it, and without it programs take the terminal for ASCII. */
 static const char default_locale[] = "LANG=C.UTF-8";

@@ -63,13 +63,13 @@ static bool has_contents(const char *path, struct span wanted)
 }
 
 static bool copy_file(const char *from, const char *to, mode_t mode, struct strv *kept,
-		      struct error *error)
+                      struct error *error)
 {
 	struct buffer contents = {0};
 	bool copied = file_read(from, MAX_FILE_SIZE, &contents, error);
 	if (copied && !exists(to))
 		copied = file_replace(to, buffer_span(&contents),
-				      mode & S_IXUSR ? FOLDER_MODE : FILE_MODE, error);
+		                      mode & S_IXUSR ? FOLDER_MODE : FILE_MODE, error);
 	else if (copied && !has_contents(to, buffer_span(&contents)))
 		strv_push(kept, to);
 	buffer_finish(&contents);
@@ -92,8 +92,8 @@ static bool copy_tree(const char *from, const char *to, struct copying copying, 
 	for (int i = 0; i < count; i++) {
 		char *source = path_join(from, entries[i]->d_name);
 		char *destination = path_join(to, entries[i]->d_name);
-		copied = copied &&
-		         copy_tree(source, destination, (struct copying){is_child, copying.kept}, error);
+		copied = copied && copy_tree(source, destination,
+		                             (struct copying){is_child, copying.kept}, error);
 		free(destination);
 		free(source);
 		free(entries[i]);
@@ -109,7 +109,8 @@ static bool add_viewer(const char *folder, struct worker_project *project, struc
 	char *destination = path_join(folder, "web");
 	project->has_viewer = script && exists(script);
 	bool added = project->has_viewer
-	                     ? copy_tree(page, destination, (struct copying){is_of_page, &project->kept}, error)
+	                     ? copy_tree(page, destination,
+	                                 (struct copying){is_of_page, &project->kept}, error)
 	                     : directory_create(destination, FOLDER_MODE, error);
 	free(destination);
 	free(script);
@@ -124,7 +125,8 @@ static bool check_ours(const char *folder, struct worker_project *project, struc
 	free(marker);
 	if (project->upgraded || !exists(folder))
 		return true;
-	error_set(error, ERROR_CONFLICT, "%s is in the way, and was not written by dunemux", folder);
+	error_set(error, ERROR_CONFLICT, "%s is in the way, and was not written by dunemux",
+	          folder);
 	return error_advise(error, "move it away, or choose another folder");
 }
 
@@ -135,16 +137,17 @@ static bool move(const char *from, const char *to, struct error *error)
 
 /* The new folder is whole before the old one goes, so a failure leaves a project that deploys. */
 static bool replace_ours(const char *shipped, const char *folder, struct worker_project *project,
-			 struct error *error)
+                         struct error *error)
 {
 	char *source = path_join(shipped, our_folder);
 	char *fresh = xasprintf("%s.init-new", folder);
 	char *old = xasprintf("%s.init-old", folder);
-	bool replaced = tree_remove(fresh, error) && tree_remove(old, error) &&
-	                copy_tree(source, fresh, (struct copying){is_child, &project->kept}, error) &&
-	                add_viewer(fresh, project, error) &&
-	                (!project->upgraded || move(folder, old, error)) &&
-	                move(fresh, folder, error) && tree_remove(old, error);
+	bool replaced =
+		tree_remove(fresh, error) && tree_remove(old, error) &&
+		copy_tree(source, fresh, (struct copying){is_child, &project->kept}, error) &&
+		add_viewer(fresh, project, error) &&
+		(!project->upgraded || move(folder, old, error)) && move(fresh, folder, error) &&
+		tree_remove(old, error);
 	free(old);
 	free(fresh);
 	free(source);
@@ -152,7 +155,7 @@ static bool replace_ours(const char *shipped, const char *folder, struct worker_
 }
 
 bool worker_project_write(const char *directory, struct worker_project *project,
-			  struct error *error)
+                          struct error *error)
 {
 	char *shipped = path_shipped("worker", "src/worker/project");
 	if (!shipped) {
@@ -160,9 +163,10 @@ bool worker_project_write(const char *directory, struct worker_project *project,
 		return error_advise(error, "install all of dunemux, with: meson install");
 	}
 	char *folder = path_join(directory, our_folder);
-	bool written = check_ours(folder, project, error) &&
-	               copy_tree(shipped, directory, (struct copying){is_users, &project->kept}, error) &&
-	               replace_ours(shipped, folder, project, error);
+	bool written =
+		check_ours(folder, project, error) &&
+		copy_tree(shipped, directory, (struct copying){is_users, &project->kept}, error) &&
+		replace_ours(shipped, folder, project, error);
 	free(folder);
 	free(shipped);
 	return written;

@@ -15,4 +15,4 @@ struct worker_project {
  * are missing. `project` starts zero-filled; the caller finishes `kept` whatever the result.
  */
 bool worker_project_write(const char *directory, struct worker_project *project,
-			  struct error *error);
+                          struct error *error);

@@ -10,8 +10,7 @@ from support.waiting import PATIENCE
 
 
 def listed_commands(dmx):
-    section = dmx.run("--help").out.split("Commands:\n")[1].split("\n\n")[0]
-    return re.findall(r"^  (\S+(?: \S+)?)  ", section, re.MULTILINE)
+    return re.findall(r"^  ([a-z]+(?: [a-z]+)?)  ", dmx.run("--help").out, re.MULTILINE)
 
 
 def test_version_is_one_line(dmx):

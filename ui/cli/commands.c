@@ -27,10 +27,10 @@ extern const struct command command_snapshot_ls;
 extern const struct command command_snapshot_rm;
 extern const struct command command_snapshot_save;
 extern const struct command command_stop;
-extern const struct command command_unexpose;
 extern const struct command command_token_create;
 extern const struct command command_token_ls;
 extern const struct command command_token_rm;
+extern const struct command command_unexpose;
 extern const struct command command_worker_init;
 
 /* clang-format off */
@@ -38,24 +38,24 @@ const struct command *const commands[] = {
 	&command_new,
 	&command_attach,
 	&command_ls,
-	&command_exec,
-	&command_cp,
-	&command_logs,
-	&command_ps,
 	&command_signal,
 	&command_kill,
 	&command_rename,
-	&command_forward,
-	&command_expose,
-	&command_unexpose,
 	&command_stop,
 	&command_rm,
+	&command_exec,
+	&command_logs,
+	&command_ps,
+	&command_cp,
 	&command_backup,
 	&command_restore,
-	&command_share,
 	&command_snapshot_save,
 	&command_snapshot_ls,
 	&command_snapshot_rm,
+	&command_forward,
+	&command_expose,
+	&command_unexpose,
+	&command_share,
 	&command_token_create,
 	&command_token_ls,
 	&command_token_rm,
@@ -70,3 +70,21 @@ const struct command *const commands[] = {
 	NULL,
 };
 /* clang-format on */
+
+const char *commands_heading(const struct command *command)
+{
+	static const struct {
+		const struct command *first;
+		const char *text;
+	} headings[] = {
+		{&command_new, "Sessions and sandboxes:"},
+		{&command_exec, "Processes and scripts:"},
+		{&command_cp, "Files:"},
+		{&command_forward, "Ports and sharing:"},
+		{&command_endpoint_add, "Setting up:"},
+	};
+	for (size_t i = 0; i < COUNT_OF(headings); i++)
+		if (headings[i].first == command)
+			return headings[i].text;
+	return NULL;
+}

@@ -3,6 +3,10 @@
 #include "cli/commands.h"
 #include "cli/table.h"
 
+enum {
+	NAME_WIDTH = 13
+};
+
 static void print_heading(const char *heading)
 {
 	putchar('\n');
@@ -23,25 +27,20 @@ static void print_flags(const char *heading, const struct flag *flags)
 	table_print(&table);
 }
 
-/* `group` is NULL for all of them. */
-static void print_commands(const char *group)
+static void print_summary(const struct command *command)
 {
-	print_heading("Commands:");
-	struct table table = {.columns = 2};
-	for (const struct command *const *command = commands; *command; command++) {
-		if (group && !command_name_in_group(*command, group))
-			continue;
-		table_add(&table, EMPHASIS_NONE, "  %s", (*command)->name);
-		table_add(&table, EMPHASIS_NONE, "%s", (*command)->summary);
-	}
-	table_print(&table);
+	printf("  %-*s  %s\n", NAME_WIDTH, command->name, command->summary);
 }
 
 static void print_overview(void)
 {
 	printf("Usage: dunemux [FLAGS] [COMMAND]\n\n%s\n\n%s", command_open.summary,
 	       command_open.details);
-	print_commands(NULL);
+	for (const struct command *const *command = commands; *command; command++) {
+		if (commands_heading(*command))
+			print_heading(commands_heading(*command));
+		print_summary(*command);
+	}
 	print_flags("Flags, before or after the command:", global_flags);
 	puts("\nFor one command: dunemux COMMAND --help");
 }
@@ -49,7 +48,10 @@ static void print_overview(void)
 static void print_group(const char *group)
 {
 	printf("Usage: dunemux %s COMMAND\n", group);
-	print_commands(group);
+	print_heading("Commands:");
+	for (const struct command *const *command = commands; *command; command++)
+		if (command_name_in_group(*command, group))
+			print_summary(*command);
 	printf("\nFor one command: dunemux %s COMMAND --help\n", group);
 }
 

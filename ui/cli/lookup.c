@@ -5,7 +5,7 @@
 #include "base/units.h"
 
 struct backend *lookup_backend(struct invocation *invocation, const char *endpoint,
-			       enum capability needed, struct error *error)
+                               enum capability needed, struct error *error)
 {
 	struct backend *backend = client_endpoint(invocation->client, endpoint, error);
 	if (!backend)
@@ -18,7 +18,7 @@ struct backend *lookup_backend(struct invocation *invocation, const char *endpoi
 		return backend;
 	bool snapshots = needed == CAN_SNAPSHOT;
 	error_set(error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) has no %s", backend_name(backend),
-		  backend_kind(backend), snapshots ? "snapshots" : "tokens");
+	          backend_kind(backend), snapshots ? "snapshots" : "tokens");
 	error_advise(error, snapshots ? "keep a copy here instead: dunemux backup SANDBOX FILE"
 	                              : "they need the dunemux Worker: choose one with -e");
 	return NULL;

@@ -6,7 +6,7 @@
 
 /* An endpoint (NULL or "" for the default one) that has CAN_SNAPSHOT or CAN_ISSUE_TOKENS. */
 struct backend *lookup_backend(struct invocation *invocation, const char *endpoint,
-			       enum capability needed, struct error *error);
+                               enum capability needed, struct error *error);
 
 /* `text` is SANDBOX[@ENDPOINT]. */
 bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,

@@ -8,6 +8,7 @@
 #include "net/stream.h"
 #include "term/queries.h"
 #include "tty/raw.h"
+#include "tui/keys/keymap.h"
 
 enum {
 	MAX_PREFIXES = 8
@@ -68,15 +69,11 @@ static void on_resized(void *context, int number)
 		stream_resize(passthrough_stream(keyboard->passthrough), cols, rows);
 }
 
-static size_t read_prefixes(const struct config *config, struct key prefixes[MAX_PREFIXES])
+static size_t read_prefixes(struct config *config, struct key prefixes[MAX_PREFIXES])
 {
-	size_t count = 0;
-	for (size_t i = 0; i < config->prefix.words.count && count < MAX_PREFIXES; i++)
-		count += key_parse(config->prefix.words.items[i], &prefixes[count]);
-	if (count > 0)
-		return count;
-	prefixes[count++] = (struct key){.code = ']', .modifiers = MOD_CTRL};
-	prefixes[count++] = (struct key){.code = KEYCODE_F12};
+	struct keymap *keymap = keymap_create(config);
+	size_t count = keymap_prefix_keys(keymap, prefixes, MAX_PREFIXES);
+	keymap_destroy(keymap);
 	return count;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/list.h"
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "cli/table.h"
@@ -55,7 +56,7 @@ static void add_row(struct listing *listing, const struct sandbox *sandbox)
 }
 
 static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
-			 size_t count)
+                         size_t count)
 {
 	struct listing *listing = context;
 	for (size_t i = 0; !error && i < count; i++)
@@ -64,13 +65,13 @@ static void on_sandboxes(void *context, const struct error *error, const struct 
 }
 
 static void on_matches(void *context, const struct error *error, const struct sandbox_ref *refs,
-		       const struct sandbox *sandboxes, size_t count)
+                       const struct sandbox *sandboxes, size_t count)
 {
 	on_sandboxes(context, error, sandboxes, count);
 }
 
 static bool gather(struct listing *listing, const char *endpoint, const struct target *pattern,
-		   struct error *error)
+                   struct error *error)
 {
 	struct invocation *invocation = listing->invocation;
 	listing->backend = client_endpoint(invocation->client, endpoint, error);
@@ -79,10 +80,10 @@ static bool gather(struct listing *listing, const char *endpoint, const struct t
 	listing->outcome = (struct outcome){0};
 	if (pattern)
 		client_resolve_pattern(invocation->client, invocation->scope, pattern, on_matches,
-				       listing);
+		                       listing);
 	else
 		client_list_sandboxes(invocation->client, invocation->scope, endpoint, on_sandboxes,
-				      listing);
+		                      listing);
 	return outcome_await(&listing->outcome, invocation, error);
 }
 
@@ -91,7 +92,8 @@ static bool gather_everywhere(struct listing *listing, struct error *error)
 {
 	struct invocation *invocation = listing->invocation;
 	for (size_t i = 0; i < client_endpoint_count(invocation->client); i++) {
-		if (gather(listing, backend_name(client_endpoint_at(invocation->client, i)), NULL, error))
+		if (gather(listing, backend_name(client_endpoint_at(invocation->client, i)), NULL,
+		           error))
 			continue;
 		if (invocation->interruption)
 			return false;
@@ -106,14 +108,15 @@ static json_t *row_as_json(const struct row *row)
 	const struct sandbox *sandbox = &row->sandbox;
 	const struct container_options *container = &sandbox->options.container;
 	json_t *object = json_pack("{s:o, s:o, s:s}", "name", output_json_text(sandbox->name),
-				   "endpoint", output_json_text(row->ref.endpoint), "state",
-				   sandbox_state_name(sandbox->state));
+	                           "endpoint", output_json_text(row->ref.endpoint), "state",
+	                           sandbox_state_name(sandbox->state));
 	if (container->image)
-		json_object_update_new(object, json_pack("{s:o, s:o, s:o, s:o}", "image",
-							 output_json_text(container->image), "instance",
-							 output_json_text(container->instance), "started",
-							 output_json_time(sandbox->started_ms), "notice",
-							 output_json_text(sandbox->notice)));
+		json_object_update_new(object,
+		                       json_pack("{s:o, s:o, s:o, s:o}", "image",
+		                                 output_json_text(container->image), "instance",
+		                                 output_json_text(container->instance), "started",
+		                                 output_json_time(sandbox->started_ms), "notice",
+		                                 output_json_text(sandbox->notice)));
 	return object;
 }
 
@@ -132,7 +135,7 @@ static char *describe(const struct row *row)
 	struct strv notes = {0};
 	if (container->image)
 		strv_pushf(&notes, "%s on %s", container->image,
-			   container->instance ? container->instance : "the default size");
+		           container->instance ? container->instance : "the default size");
 	uint64_t now_ms = clock_wall_ms();
 	if (sandbox->started_ms > 0 && sandbox->started_ms <= now_ms)
 		strv_pushf(&notes, "up %s", format_duration(now_ms - sandbox->started_ms).text);
@@ -150,7 +153,8 @@ static bool print_as_table(struct listing *listing, struct error *error)
 {
 	static const char *const headings[] = {"SANDBOX", "ENDPOINT", "STATE", "NOTES"};
 	LIST_FOR_EACH (struct row, row, &listing->rows, link)
-		if (!row->assessed.ended && !outcome_await(&row->assessed, listing->invocation, error))
+		if (!row->assessed.ended &&
+		    !outcome_await(&row->assessed, listing->invocation, error))
 			return false;
 	struct table table = {.columns = COUNT_OF(headings)};
 	if (list_empty(&listing->rows))
@@ -162,9 +166,11 @@ static bool print_as_table(struct listing *listing, struct error *error)
 		char *description = describe(row);
 		table_add(&table, EMPHASIS_STRONG, "%s", sandbox->name);
 		table_add(&table, EMPHASIS_NONE, "%s", row->ref.endpoint);
-		table_add(&table, sandbox->state == SANDBOX_RUNNING ? EMPHASIS_GOOD : EMPHASIS_FAINT,
-			  "%s", sandbox_state_name(sandbox->state));
-		table_add(&table, sandbox->notice ? EMPHASIS_WARNING : EMPHASIS_FAINT, "%s", description);
+		table_add(&table,
+		          sandbox->state == SANDBOX_RUNNING ? EMPHASIS_GOOD : EMPHASIS_FAINT, "%s",
+		          sandbox_state_name(sandbox->state));
+		table_add(&table, sandbox->notice ? EMPHASIS_WARNING : EMPHASIS_FAINT, "%s",
+		          description);
 		free(description);
 	}
 	table_print(&table);
@@ -172,16 +178,17 @@ static bool print_as_table(struct listing *listing, struct error *error)
 }
 
 bool sandbox_listing_print(struct invocation *invocation, const struct target *pattern,
-			   struct error *error)
+                           struct error *error)
 {
 	struct listing listing = {
 		.invocation = invocation,
 		.as_json = arguments_has(invocation->arguments, "json"),
 	};
 	list_init(&listing.rows);
-	bool gathered = arguments_has(invocation->arguments, "all")
-	                        ? gather_everywhere(&listing, error)
-	                        : gather(&listing, pattern ? pattern->endpoint : NULL, pattern, error);
+	bool gathered =
+		arguments_has(invocation->arguments, "all")
+			? gather_everywhere(&listing, error)
+			: gather(&listing, pattern ? pattern->endpoint : NULL, pattern, error);
 	if (!gathered)
 		return false;
 	if (!listing.as_json)

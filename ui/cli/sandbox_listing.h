@@ -5,4 +5,4 @@
 
 /* `pattern` is NULL for every sandbox. */
 bool sandbox_listing_print(struct invocation *invocation, const struct target *pattern,
-			   struct error *error);
+                           struct error *error);

@@ -63,11 +63,12 @@ static void find(struct call *call)
 
 static void create(struct call *call)
 {
-	if (call_refuse_options(call, OPTIONS_HOST | OPTIONS_INTERNET | OPTIONS_SNAPSHOT))
+	if (call_refuse_options(call, OPTIONS_HOST | OPTIONS_INTERNET))
 		return;
 	const struct sandbox_options *options = &call->sandbox_options;
 	struct local_settings wanted = {.no_isolation = options->no_isolation,
-	                                .directory = options->directory, .from = options->from};
+	                                .directory = options->directory,
+	                                .from = options->from};
 	if (options->network == SANDBOX_NETWORK_INTERNET)
 		wanted.network = LOCAL_NETWORK_INTERNET;
 	else if (options->network == SANDBOX_NETWORK_HOST)

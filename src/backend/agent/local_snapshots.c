@@ -2,7 +2,7 @@
 #include "local/snapshots.h"
 
 static void on_snapshots(void *context, const struct error *error,
-			 const struct local_snapshot *locals, size_t count)
+                         const struct local_snapshot *locals, size_t count)
 {
 	struct call *call = context;
 	if (error) {

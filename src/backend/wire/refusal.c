@@ -87,7 +87,8 @@ void refusal_explain(struct call *call, const struct http_reply *reply, struct e
 	} else if (text) {
 		bool stopped = text_equals(json_get_string(body, "code"), "stopped");
 		const char *advice = json_get_string(body, "advice");
-		error_set(error, stopped ? ERROR_STOPPED : kind_of_handled(reply->status), "%s", without_class_names(text));
+		error_set(error, stopped ? ERROR_STOPPED : kind_of_handled(reply->status), "%s",
+		          without_class_names(text));
 		if (advice)
 			error_advise(error, "%s", advice);
 	} else {

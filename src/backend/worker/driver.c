@@ -10,7 +10,7 @@
 #include "proto/timestamp.h"
 
 void *worker_read_items(struct call *call, const struct reply *reply, const char *key,
-			item_reader *read_item, size_t size, size_t *count)
+                        item_reader *read_item, size_t size, size_t *count)
 {
 	const json_t *array = key ? json_object_get(reply->json, key) : NULL;
 	*count = key ? json_array_size(array) : 1;
@@ -18,7 +18,7 @@ void *worker_read_items(struct call *call, const struct reply *reply, const char
 	bool sensible = !key || json_is_array(array);
 	for (size_t i = 0; sensible && i < *count; i++)
 		sensible = read_item(call, key ? json_array_get(array, i) : reply->json,
-				     items + i * size);
+		                     items + i * size);
 	if (sensible)
 		return items;
 	refusal_end_senseless(call, key ? key : "what was asked for");

@@ -4,7 +4,9 @@
 #include "backend/wire/request.h"
 
 /* Starting a container, or saving its disk, can take minutes of silence. */
-enum { WORKER_PATIENCE_MS = 10 * 60 * 1000 };
+enum {
+	WORKER_PATIENCE_MS = 10 * 60 * 1000
+};
 
 extern const struct sandbox_operations worker_sandbox_operations;
 extern const struct snapshot_operations worker_snapshot_operations;
@@ -19,7 +21,7 @@ typedef bool item_reader(struct call *call, const json_t *object, void *item);
  * reply is the one item. If any makes no sense, it ends the call and returns NULL.
  */
 void *worker_read_items(struct call *call, const struct reply *reply, const char *key,
-			item_reader *read_item, size_t size, size_t *count);
+                        item_reader *read_item, size_t size, size_t *count);
 /* A time on the wire, in milliseconds since 1970; 0 if it is absent. */
 uint64_t worker_read_time(const json_t *object, const char *key);
 /* A printable copy that is freed with the call; NULL if it is absent. */

@@ -35,7 +35,7 @@ static void expose(struct call *call)
 		.method = "PUT",
 		.route = preview_route(call),
 		.json = json_pack("{s:b, s:o*}", "public", call->inspection.is_public, "name",
-				  call->name ? json_lossy_string(call->name) : NULL),
+	                          call->name ? json_lossy_string(call->name) : NULL),
 	};
 	request_send(call, &request, on_previews);
 }
@@ -43,7 +43,7 @@ static void expose(struct call *call)
 static void unexpose(struct call *call)
 {
 	request_send(call, &(struct request){.method = "DELETE", .route = preview_route(call)},
-		     reply_ends_call);
+	             reply_ends_call);
 }
 
 static void list(struct call *call)

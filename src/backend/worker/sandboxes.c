@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "net/scope.h"
 
-enum { MAX_SANDBOXES = 1000 * 1000 };
+enum {
+	MAX_SANDBOXES = 1000 * 1000
+};
 
 struct pages {
 	struct sandbox *sandboxes;
@@ -38,7 +40,7 @@ static struct sandbox_options read_options(struct call *call, const json_t *obje
 		container.idle_ms = idle_ms > 0 ? (uint64_t)idle_ms : IDLE_NEVER;
 	return (struct sandbox_options){
 		.network = json_get_flag(object, "internet") ? SANDBOX_NETWORK_INTERNET
-		                                             : SANDBOX_NETWORK_NONE,
+	                                                     : SANDBOX_NETWORK_NONE,
 		.from = worker_read_text(call, object, "from"),
 		.container = container,
 	};
@@ -88,7 +90,8 @@ static void on_page(struct call *call, const struct reply *reply)
 		refusal_end_senseless(call, "a list of sandboxes that ends");
 	} else {
 		call->name = scope_strdup(call->scope, next);
-		const char *route = route_format(call, "/sandboxes?after=%s", route_escape(call, next));
+		const char *route =
+			route_format(call, "/sandboxes?after=%s", route_escape(call, next));
 		request_send(call, &(struct request){.route = route}, on_page);
 	}
 }
@@ -146,16 +149,17 @@ static json_t *options_as_json(const struct sandbox_options *options)
 	set_text(object, "instance", container->instance);
 	if (options->network != SANDBOX_NETWORK_UNSPECIFIED)
 		json_object_set_new(object, "internet",
-				    json_boolean(options->network == SANDBOX_NETWORK_INTERNET));
+		                    json_boolean(options->network == SANDBOX_NETWORK_INTERNET));
 	if (container->allowed_hosts)
 		json_object_set_new(object, "allowHosts", hosts_as_json(container->allowed_hosts));
 	if (container->idle_ms > 0)
 		json_object_set_new(object, "idle",
-				    json_integer(container->idle_ms == IDLE_NEVER
+		                    json_integer(container->idle_ms == IDLE_NEVER
 		                                         ? 0
 		                                         : (json_int_t)container->idle_ms));
 	if (container->max_life_ms > 0)
-		json_object_set_new(object, "maxLife", json_integer((json_int_t)container->max_life_ms));
+		json_object_set_new(object, "maxLife",
+		                    json_integer((json_int_t)container->max_life_ms));
 	return object;
 }
 

@@ -18,7 +18,7 @@ static void on_snapshots(struct call *call, const struct reply *reply)
 {
 	size_t count;
 	struct snapshot *snapshots = worker_read_items(call, reply, call->name ? NULL : "snapshots",
-						       read_snapshot, sizeof(*snapshots), &count);
+	                                               read_snapshot, sizeof(*snapshots), &count);
 	if (snapshots)
 		call_return_snapshots(call, snapshots, count);
 }

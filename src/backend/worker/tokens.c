@@ -24,13 +24,14 @@ static bool read_new_token(struct call *call, const json_t *object, void *item)
 		return false;
 	log_mask(secret);
 	/* After the #, it is in no request line and no referrer. */
-	token->secret = call->job.id ? route_format(call, "%s/share/#%s", call_endpoint(call)->url, secret)
-	                             : secret;
+	token->secret =
+		call->job.id ? route_format(call, "%s/share/#%s", call_endpoint(call)->url, secret)
+			     : secret;
 	return true;
 }
 
 static void return_tokens(struct call *call, const struct reply *reply, const char *key,
-			  item_reader *reader)
+                          item_reader *reader)
 {
 	size_t count;
 	struct token *tokens = worker_read_items(call, reply, key, reader, sizeof(*tokens), &count);
@@ -48,9 +49,10 @@ static void issue(struct call *call, const char *route, json_t *body)
 {
 	json_object_set_new(body, "write", json_boolean(call->grant.write));
 	if (call->grant.lifetime_ms > 0)
-		json_object_set_new(body, "expiresIn", json_integer((json_int_t)call->grant.lifetime_ms));
+		json_object_set_new(body, "expiresIn",
+		                    json_integer((json_int_t)call->grant.lifetime_ms));
 	request_send(call, &(struct request){.method = "POST", .route = route, .json = body},
-		     on_issued);
+	             on_issued);
 }
 
 static void create(struct call *call)

@@ -1,3 +1,4 @@
+#include "base/log.h"
 #include "client/script/observer.h"
 #include "client/script/script.h"
 #include "client/script/sighting.h"
@@ -39,6 +40,7 @@ static bool start_looking(struct waiting *waiting)
 	if (waiting->looking)
 		return false;
 	waiting->looking = true;
+	log_debug("the replay is over: watching for the text");
 	return sighting_look(waiting->condition.text, waiting->observer.terminal,
 	                     waiting->condition.in_history);
 }

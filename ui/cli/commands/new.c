@@ -34,7 +34,7 @@ static bool read_size(const struct arguments *arguments, struct job_options *job
 }
 
 static bool read_allowed_hosts(struct invocation *invocation, const char **allowed,
-			       struct error *error)
+                               struct error *error)
 {
 	struct strv hosts = {0};
 	arguments_values(invocation->arguments, "allow-host", &hosts);
@@ -49,7 +49,7 @@ static bool read_allowed_hosts(struct invocation *invocation, const char **allow
 }
 
 static bool read_container_options(struct invocation *invocation,
-				   struct container_options *container, struct error *error)
+                                   struct container_options *container, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
 	const char *idle = arguments_value(arguments, "idle");

@@ -84,19 +84,20 @@ static bool relay_job(struct invocation *invocation, const struct relay_options 
 }
 
 static void print_link(void *context, const struct error *error, const struct token *links,
-		       size_t count)
+                       size_t count)
 {
 	if (!error) {
 		output_line("%s", links->secret);
-		output_remark("whoever has this link can %s that session, with this machine off too",
-			      links->write ? "type in" : "watch");
+		output_remark(
+			"whoever has this link can %s that session, with this machine off too",
+			links->write ? "type in" : "watch");
 		output_remark("to revoke it: dunemux token rm %s", links->id);
 	}
 	outcome_set(context, error);
 }
 
 static bool link_through_endpoint(struct invocation *invocation, struct backend *backend,
-				  const struct relay_options *options, struct error *error)
+                                  const struct relay_options *options, struct error *error)
 {
 	struct job_address session = job_ref_address(&options->job);
 	struct grant grant = {options->write, options->lifetime_ms};
@@ -118,7 +119,8 @@ static bool run(struct invocation *invocation, struct error *error)
 		return error_advise(error, "run it in a session: dunemux new SANDBOX -- PROGRAM");
 	}
 	options.job = job.ref;
-	struct backend *backend = client_endpoint(invocation->client, job.ref.sandbox.endpoint, error);
+	struct backend *backend =
+		client_endpoint(invocation->client, job.ref.sandbox.endpoint, error);
 	if (backend_can(backend, CAN_ISSUE_TOKENS) && !options.address && !options.certificate)
 		return link_through_endpoint(invocation, backend, &options, error);
 
@@ -143,12 +145,13 @@ const struct command command_share = {
 	.name = "share",
 	.operands = "TARGET",
 	.summary = "Print a link to a session, for a browser or for attach",
-	.details = "The link opens that one session, read-only unless --write. The Worker serves\n"
-		   "its links itself. Any other is relayed from this machine, and lasts as long as\n"
-		   "this command runs.\n"
-		   "\n"
-		   "  dunemux share web/demo\n"
-		   "  dunemux share web/demo --listen 0.0.0.0:8443 --cert class.pem --expires 2h\n",
+	.details =
+		"The link opens that one session, read-only unless --write. The Worker serves\n"
+		"its links itself. Any other is relayed from this machine, and lasts as long as\n"
+		"this command runs.\n"
+		"\n"
+		"  dunemux share web/demo\n"
+		"  dunemux share web/demo --listen 0.0.0.0:8443 --cert class.pem --expires 2h\n",
 	.flags = flags,
 	.min_operands = 1,
 	.max_operands = 1,

@@ -4,10 +4,11 @@
 #include "cli/table.h"
 
 static void on_saved(void *context, const struct error *error, const struct snapshot *snapshots,
-		     size_t count)
+                     size_t count)
 {
 	if (!error)
-		output_remark("saved; start a copy with: dunemux new NAME --from %s", snapshots->name);
+		output_remark("saved; start a copy with: dunemux new NAME --from %s",
+		              snapshots->name);
 	outcome_set(context, error);
 }
 
@@ -27,29 +28,31 @@ static bool save(struct invocation *invocation, struct error *error)
 }
 
 static void print_as_json(void *context, const struct error *error,
-			  const struct snapshot *snapshots, size_t count)
+                          const struct snapshot *snapshots, size_t count)
 {
 	if (!error) {
 		json_t *array = json_array();
 		for (const struct snapshot *at = snapshots; count > 0; at++, count--)
 			json_array_append_new(array,
-					      json_pack("{s:o, s:o, s:I, s:o, s:o}", "name",
-							output_json_text(at->name), "sandbox",
-							output_json_text(at->sandbox), "size", (json_int_t)at->size,
-							"created", output_json_time(at->created_ms), "expires",
-							output_json_time(at->expires_ms)));
+			                      json_pack("{s:o, s:o, s:I, s:o, s:o}", "name",
+			                                output_json_text(at->name), "sandbox",
+			                                output_json_text(at->sandbox), "size",
+			                                (json_int_t)at->size, "created",
+			                                output_json_time(at->created_ms), "expires",
+			                                output_json_time(at->expires_ms)));
 		output_json(array);
 	}
 	outcome_set(context, error);
 }
 
 static void print_as_table(void *context, const struct error *error,
-			   const struct snapshot *snapshots, size_t count)
+                           const struct snapshot *snapshots, size_t count)
 {
 	static const char *const headings[] = {"SNAPSHOT", "OF", "SIZE", "TAKEN", "EXPIRES"};
 	struct table table = {.columns = COUNT_OF(headings)};
 	if (!error && count == 0)
-		output_remark("no snapshots yet; take one with: dunemux snapshot save SANDBOX NAME");
+		output_remark(
+			"no snapshots yet; take one with: dunemux snapshot save SANDBOX NAME");
 	else if (!error)
 		table_add_headings(&table, headings);
 	for (size_t i = 0; !error && i < count; i++) {
@@ -71,7 +74,7 @@ static bool list(struct invocation *invocation, struct error *error)
 	struct outcome outcome = {0};
 	bool as_json = arguments_has(invocation->arguments, "json");
 	backend_list_snapshots(backend, invocation->scope, as_json ? print_as_json : print_as_table,
-			       &outcome);
+	                       &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 
@@ -112,7 +115,8 @@ const struct command command_snapshot_rm = {
 	.name = "snapshot rm",
 	.operands = "NAME[@ENDPOINT]",
 	.summary = "Remove a snapshot",
-	.details = "Cloudflare cannot delete one: there it is forgotten, and expires in its time.\n",
+	.details =
+		"Cloudflare cannot delete one: there it is forgotten, and expires in its time.\n",
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = forget,

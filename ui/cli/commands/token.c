@@ -3,11 +3,12 @@
 #include "cli/table.h"
 
 static void print_new(void *context, const struct error *error, const struct token *tokens,
-		      size_t count)
+                      size_t count)
 {
 	if (!error) {
 		output_line("%s", tokens->secret);
-		output_remark("it is not shown again; to revoke it: dunemux token rm %s", tokens->id);
+		output_remark("it is not shown again; to revoke it: dunemux token rm %s",
+		              tokens->id);
 	}
 	outcome_set(context, error);
 }
@@ -20,25 +21,27 @@ static bool create(struct invocation *invocation, struct error *error)
 	if (!target_parse(arguments->operands[0], TARGET_WITH_PATTERN, &target, error) ||
 	    !arguments_duration(arguments, "expires", &grant.lifetime_ms, error))
 		return false;
-	struct backend *backend = lookup_backend(invocation, target.endpoint, CAN_ISSUE_TOKENS, error);
+	struct backend *backend =
+		lookup_backend(invocation, target.endpoint, CAN_ISSUE_TOKENS, error);
 	if (!backend)
 		return false;
 	struct outcome outcome = {0};
-	backend_create_token(backend, invocation->scope, target.sandbox, grant, print_new, &outcome);
+	backend_create_token(backend, invocation->scope, target.sandbox, grant, print_new,
+	                     &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 
 static json_t *token_as_json(const struct token *token)
 {
 	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o}", "id", output_json_text(token->id),
-			 "pattern", output_json_text(token->pattern), "session",
-			 output_json_text(token->session), "write", token->write, "created",
-			 output_json_time(token->created_ms), "expires",
-			 output_json_time(token->expires_ms));
+	                 "pattern", output_json_text(token->pattern), "session",
+	                 output_json_text(token->session), "write", token->write, "created",
+	                 output_json_time(token->created_ms), "expires",
+	                 output_json_time(token->expires_ms));
 }
 
 static void print_as_json(void *context, const struct error *error, const struct token *tokens,
-			  size_t count)
+                          size_t count)
 {
 	if (!error) {
 		json_t *array = json_array();
@@ -50,7 +53,7 @@ static void print_as_json(void *context, const struct error *error, const struct
 }
 
 static void print_as_table(void *context, const struct error *error, const struct token *tokens,
-			   size_t count)
+                           size_t count)
 {
 	static const char *const headings[] = {"ID", "KIND", "OPENS", "MAY", "EXPIRES"};
 	struct table table = {.columns = COUNT_OF(headings)};
@@ -63,7 +66,7 @@ static void print_as_table(void *context, const struct error *error, const struc
 		table_add(&table, EMPHASIS_STRONG, "%s", tokens[i].id);
 		table_add(&table, EMPHASIS_NONE, session ? "link" : "key");
 		table_add(&table, EMPHASIS_NONE, "%s%s%s", tokens[i].pattern, session ? "/" : "",
-			  session ? session : "");
+		          session ? session : "");
 		table_add(&table, EMPHASIS_NONE, tokens[i].write ? "write" : "read");
 		table_add_time(&table, tokens[i].expires_ms);
 	}
@@ -79,7 +82,7 @@ static bool list(struct invocation *invocation, struct error *error)
 	struct outcome outcome = {0};
 	bool as_json = arguments_has(invocation->arguments, "json");
 	backend_list_tokens(backend, invocation->scope, as_json ? print_as_json : print_as_table,
-			    &outcome);
+	                    &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 
@@ -90,7 +93,7 @@ static bool revoke_token(struct invocation *invocation, struct error *error)
 		return false;
 	struct outcome outcome = {0};
 	backend_revoke_token(backend, invocation->scope, invocation->arguments->operands[0],
-			     outcome_set, &outcome);
+	                     outcome_set, &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 

@@ -2,11 +2,14 @@
 #include "cli/output.h"
 #include "store/key_store.h"
 #include "store/remembered.h"
+#include "tui/keys/keymap.h"
 
 static void check_files(struct findings *findings, struct invocation *invocation)
 {
 	findings->section = "Files";
-	const struct config *config = client_config(invocation->client);
+	struct config *config = client_config(invocation->client);
+	/* Making one is what checks the bindings. */
+	keymap_destroy(keymap_create(config));
 	for (size_t i = 0; i < config->problem_count; i++)
 		findings_add(findings, VERDICT_FAILED, NULL, "%s", config->problems[i].text);
 	if (config->problem_count == 0)
