@@ -3,11 +3,13 @@
 import argparse
 import statistics
 
-from bench import local, processes
+from bench import audience, local, processes
 from bench.multiplexers import KINDS, Multiplexer
 
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
-SUITES = {}
+SUITES = {
+    "audience": audience.audience,
+}
 
 
 def print_row(*cells):
