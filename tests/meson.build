@@ -35,6 +35,7 @@ pytest_suites = [
   'e2e',
   'reconnect',
   'cli',
+  'share',
   'agent',
   'contract',
   'differential',
