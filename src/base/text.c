@@ -19,7 +19,7 @@ size_t utf8_decode(struct span text, uint32_t *codepoint)
 	return length > 0 ? (size_t)length : 1;
 }
 
-size_t utf8_encode(uint32_t codepoint, char out[UTF8_MAX_LENGTH])
+size_t utf8_write(uint32_t codepoint, char out[UTF8_MAX_LENGTH])
 {
 	if (codepoint > 0x10ffff || !utf8proc_codepoint_valid((utf8proc_int32_t)codepoint))
 		codepoint = REPLACEMENT_CHARACTER;

@@ -28,7 +28,7 @@ json_t *json_lossy_string(const char *text)
 		uint32_t codepoint = 0;
 		rest = span_after(rest, utf8_decode(rest, &codepoint));
 		buffer_commit(&valid,
-		              utf8_encode(codepoint, buffer_reserve(&valid, UTF8_MAX_LENGTH)));
+		              utf8_write(codepoint, buffer_reserve(&valid, UTF8_MAX_LENGTH)));
 	}
 	json_t *string = json_string(buffer_text(&valid));
 	buffer_finish(&valid);

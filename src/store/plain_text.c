@@ -80,7 +80,7 @@ void plain_text_decode(struct buffer *out, struct span contents)
 		contents = span_after(contents, length);
 		if (codepoint != BYTE_ORDER_MARK && !(codepoint == '\n' && previous == '\r')) {
 			char bytes[UTF8_MAX_LENGTH];
-			buffer_append(out, bytes, utf8_encode(plain_form(codepoint), bytes));
+			buffer_append(out, bytes, utf8_write(plain_form(codepoint), bytes));
 		}
 		previous = codepoint;
 	}

@@ -33,7 +33,7 @@ static void append_mouse_number(enum mouse_encoding encoding, int number, struct
 	char bytes[UTF8_MAX_LENGTH];
 	number += MOUSE_OFFSET;
 	if (encoding == MOUSE_ENCODING_UTF8)
-		buffer_append(out, bytes, utf8_encode(number, bytes));
+		buffer_append(out, bytes, utf8_write(number, bytes));
 	else
 		buffer_append_byte(out, (char)(number < 0xff ? number : 0xff));
 }
@@ -100,7 +100,7 @@ void paste_begin(struct paste *paste, const struct terminal_modes *modes, struct
 static void append_picture(char control, struct buffer *out)
 {
 	char bytes[UTF8_MAX_LENGTH];
-	buffer_append(out, bytes, utf8_encode(CONTROL_PICTURES + control, bytes));
+	buffer_append(out, bytes, utf8_write(CONTROL_PICTURES + control, bytes));
 }
 
 static void release_held(struct paste *paste, struct buffer *out)

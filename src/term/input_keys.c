@@ -50,7 +50,7 @@ static struct function_key function_key(uint32_t code)
 static void append_character(struct buffer *out, uint32_t character)
 {
 	char bytes[UTF8_MAX_LENGTH];
-	buffer_append(out, bytes, utf8_encode(character, bytes));
+	buffer_append(out, bytes, utf8_write(character, bytes));
 }
 
 static bool is_editing_key(uint32_t code)

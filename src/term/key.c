@@ -174,7 +174,7 @@ static void append_code(struct buffer *out, uint32_t code)
 	if (code >= KEYCODE_F1 && code <= KEYCODE_F35)
 		buffer_printf(out, "F%u", code - KEYCODE_F1 + 1);
 	else if (is_character(code))
-		buffer_append(out, bytes, utf8_encode(code, bytes));
+		buffer_append(out, bytes, utf8_write(code, bytes));
 	else
 		buffer_printf(out, "0x%x", code);
 }

@@ -9,5 +9,5 @@ struct span line_cell_text(const struct line *line, int col, char scratch[UTF8_M
 	}
 	if (cell.glyph == 0)
 		return (struct span){" ", cell.width};
-	return (struct span){scratch, utf8_encode(cell.glyph, scratch)};
+	return (struct span){scratch, utf8_write(cell.glyph, scratch)};
 }

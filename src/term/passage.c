@@ -20,7 +20,7 @@ static size_t put_text(char *out, struct span text, bool lower_case)
 {
 	uint32_t first;
 	size_t taken = utf8_decode(text, &first);
-	size_t length = utf8_encode(lower_case ? (uint32_t)utf8proc_tolower(first) : first, out);
+	size_t length = utf8_write(lower_case ? (uint32_t)utf8proc_tolower(first) : first, out);
 	memcpy(out + length, text.data + taken, text.length - taken);
 	return length + text.length - taken;
 }

@@ -187,7 +187,7 @@ struct span canvas_cell_text(const struct canvas *canvas, const struct cell *cel
 		return span_of(intern_text(&canvas->strings, cell->glyph - GLYPH_CLUSTER));
 	if (cell->glyph == 0)
 		return (struct span){" ", cell->width};
-	return (struct span){scratch, utf8_encode(cell->glyph, scratch)};
+	return (struct span){scratch, utf8_write(cell->glyph, scratch)};
 }
 
 const char *canvas_link(const struct canvas *canvas, uint32_t link)

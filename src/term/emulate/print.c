@@ -140,7 +140,7 @@ bool print_join(struct span text, uint32_t codepoint, struct joined *joined)
 	if (!grapheme_extend(&grapheme, codepoint))
 		return false;
 	joined->text = (struct span){memcpy(joined->bytes, text.data, text.length), text.length};
-	size_t length = text.length + utf8_encode(codepoint, joined->bytes + text.length);
+	size_t length = text.length + utf8_write(codepoint, joined->bytes + text.length);
 	if (length <= GRAPHEME_MAX_LENGTH) {
 		joined->text.length = length;
 		joined->width = grapheme.width;

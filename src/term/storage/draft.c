@@ -70,7 +70,7 @@ struct span draft_last_text(const struct draft *draft, char scratch[UTF8_MAX_LEN
 	const uint8_t *item = draft->bytes + draft->last_item;
 	if (item_is_cluster(*item))
 		return item_cluster(item);
-	return (struct span){scratch, utf8_encode(item_character(item), scratch)};
+	return (struct span){scratch, utf8_write(item_character(item), scratch)};
 }
 
 void draft_replace_last(struct draft *draft, struct span text, int width)

@@ -97,8 +97,8 @@ TEST(endless_new_graphemes_start_a_new_epoch)
 	struct canvas *canvas = canvas_create(2, 1);
 	for (uint32_t i = 0; i < 40000; i++) {
 		char text[3 * UTF8_MAX_LENGTH];
-		size_t length = utf8_encode(0x4e00 + i / 16, text);
-		length += utf8_encode(0x300 + i % 16, text + length);
+		size_t length = utf8_write(0x4e00 + i / 16, text);
+		length += utf8_write(0x300 + i % 16, text + length);
 		canvas_clear(canvas);
 		area_span(canvas_area(canvas), 0, 0, PLAIN, (struct span){text, length});
 	}

@@ -189,7 +189,7 @@ enum edit_result line_editor_input(struct line_editor *editor, const struct inpu
 	uint32_t character = input_character(event);
 	if (character != 0) {
 		char bytes[UTF8_MAX_LENGTH];
-		insert(editor, (struct span){bytes, utf8_encode(character, bytes)});
+		insert(editor, (struct span){bytes, utf8_write(character, bytes)});
 		return EDIT_CHANGED;
 	}
 	if (input_is(event, 'y', MOD_CTRL)) {
