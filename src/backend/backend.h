@@ -72,6 +72,8 @@ enum capability {
 	CAN_ISSUE_TOKENS = 1 << 13,
 	/* A sandbox stops by itself when it is idle or old, and keeps its files. */
 	WAKEFUL_WHILE_BUSY = 1 << 14,
+	/* A new sandbox has no network, or the internet, as asked. */
+	CAN_CHOOSE_INTERNET = 1 << 15,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

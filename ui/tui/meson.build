@@ -15,6 +15,7 @@ tui_sources = files(
   'actions/sandboxes.c',
   'actions/scrollback.c',
   'actions/signals.c',
+  'actions/snapshots.c',
   'actions/tabs.c',
   'actions/transfers.c',
   'app/app.c',

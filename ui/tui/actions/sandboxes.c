@@ -25,7 +25,7 @@ static bool on_network_chosen(struct modal *modal)
 	return true;
 }
 
-static void choose_network(struct app *app, const struct sandbox_ref *sandbox)
+static void choose_network(struct app *app, const struct sandbox_ref *sandbox, bool has_host)
 {
 	/* In the order of enum sandbox_network. */
 	static const struct menu_item networks[] = {
@@ -33,7 +33,7 @@ static void choose_network(struct app *app, const struct sandbox_ref *sandbox)
 		{"Internet", "but not this machine's own services", 'i'},
 		{"Host network", "all that this machine can reach", 'h'},
 	};
-	struct menu_spec menu = {"Its network", NULL, networks, COUNT_OF(networks)};
+	struct menu_spec menu = {"Its network", NULL, networks, COUNT_OF(networks) - !has_host};
 	modal_open(app, menu_create(&menu), on_network_chosen)->subject.sandbox = *sandbox;
 }
 
@@ -54,8 +54,8 @@ static bool on_named(struct modal *modal)
 		error_set(&error, ERROR_CONFLICT, "there is a sandbox of that name already");
 		return modal_refuse(modal, &error);
 	}
-	if (backend_can(backend, CAN_CONFIGURE_SANDBOX))
-		choose_network(app, &sandbox);
+	if (backend_can(backend, CAN_CHOOSE_INTERNET))
+		choose_network(app, &sandbox, backend_can(backend, CAN_CONFIGURE_SANDBOX));
 	else
 		create(app, &sandbox, SANDBOX_NETWORK_UNSPECIFIED);
 	return true;

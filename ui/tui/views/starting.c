@@ -177,7 +177,7 @@ static void offer_no_isolation(struct app *app)
 	           confirm_create(&(struct confirm_spec){
 			   .title = "Start without isolation?",
 			   .message = "Whatever runs in it can then read and change all of your "
-	                              "files, and use "
+				      "files, and use "
 				      "your network. It will be labelled \"not isolated\".",
 			   .accept_label = "Start",
 			   .dangerous = true,
@@ -280,6 +280,7 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 	scope_on_destroy(view->scope, release, view);
 	starting->plan = *plan;
 	starting->plan.sibling = scope_strdup(view->scope, plan->sibling);
+	starting->plan.request.options = sandbox_options_copy(view->scope, &plan->request.options);
 	starting->plan.request.job.directory =
 		scope_strdup(view->scope, plan->request.job.directory);
 
