@@ -1,5 +1,7 @@
 """Stored endpoints, from inside the full-screen client."""
 
+import tarfile
+
 import pytest
 
 from e2e.helpers import await_outer_shell, await_shell, detach, open_shell
@@ -41,11 +43,22 @@ def test_endpoint_is_tested_stored_and_used(dmx, tmux, bridge):
     window.enter("web@prod")
     window.wait_for("web@prod/")
     await_shell(window, "remote")
+
+
+def test_detach_can_back_up_a_billed_sandbox_and_stop_it(dmx, tmux, bridge):
+    dmx.use(bridge.url, bridge.key)
+    window = open_shell(tmux, "dunemux new web")
+    window.enter("echo kept >result")
+    window.wait_for("kept awake by")
+    await_shell(window, "written")
     window.prefix("d")
     window.wait_for("billed")
-    window.keys("S")
+    window.keys("b")
     await_outer_shell(window)
     assert not bridge.running("web")
+    [backup] = dmx.home.glob("web-*.tar")
+    with tarfile.open(backup) as archive:
+        assert archive.extractfile("./result").read() == b"kept\n"
 
 
 def test_passphrase_is_asked_for_only_when_a_pane_needs_it(dmx, tmux, stored):

@@ -47,8 +47,7 @@ def edit_upload_signal_and_return(dmx, window, sandbox, cut):
 
     window.prefix("Left")
     window.wait_for(LIVE)
-    window.keys("Escape")
-    window.type(":wq\r")
+    window.type("\x1b:wq\r")
     window.wait_gone("~")
     assert dmx.run("exec", sandbox, "--", "cat", "notes.txt").out == "first line\nsecond line\n"
 

@@ -110,7 +110,8 @@ TEST(signal_menu_sends_listed_and_named_signals)
 	struct fake_job *job = open_session(rig, "a");
 	press(rig, "C-] k t");
 	assert_int_equal(job->signal, SIGTERM);
-	assert_shows(rig, "Sent SIGTERM to web/a");
+	assert_shows(rig, "● live  Sent SIGTERM to web/a");
+	assert_shows(rig, "^] ? help");
 	press(rig, "C-] k a");
 	type(rig, "nope\r");
 	assert_shows(rig, "no such signal");

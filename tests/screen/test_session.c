@@ -11,6 +11,24 @@ TEST(prefix_twice_sends_it_and_no_other_key_is_taken)
 	assert_received(job, "\x02\x01\x1b\x1d\x1b[24~d");
 }
 
+TEST(quick_escape_before_a_key_is_not_turned_into_alt)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	print(rig, job, "\x1b[>4;2m");
+	send_event(rig, (struct input_event){INPUT_KEY, span_of("\x1b:"), {':', MOD_ALT}});
+	send_event(rig, (struct input_event){INPUT_KEY, span_of("\x1b[120;3u"), {'x', MOD_ALT}});
+	send_event(rig,
+	           (struct input_event){INPUT_KEY, span_of("\x1b\x1d"), {']', MOD_ALT | MOD_CTRL}});
+	press(rig, "s");
+	send_event(rig, (struct input_event){
+				INPUT_KEY, span_of("\x1b\x1b[24~"), {KEYCODE_F12, MOD_ALT}});
+	press(rig, "d");
+	assert_false(rig->app->sidebar_focused);
+	assert_received(job, "\x1b:\x1b[27;3;120~\x1b");
+	assert_true(rig->app->leaving);
+}
+
 TEST(prefix_shows_what_comes_next)
 {
 	struct rig *rig = *state;
@@ -318,6 +336,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCREEN_TEST(prefix_twice_sends_it_and_no_other_key_is_taken),
+		SCREEN_TEST(quick_escape_before_a_key_is_not_turned_into_alt),
 		SCREEN_TEST(prefix_shows_what_comes_next),
 		SCREEN_TEST(releases_and_modifiers_of_a_command_do_not_reach_the_program),
 		SCREEN_TEST(large_paste_arrives_whole_between_one_pair_of_markers),

@@ -14,6 +14,7 @@ tui_sources = files(
   'actions/panes.c',
   'actions/sandboxes.c',
   'actions/scrollback.c',
+  'actions/shutdown.c',
   'actions/signals.c',
   'actions/snapshots.c',
   'actions/tabs.c',

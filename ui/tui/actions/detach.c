@@ -3,82 +3,42 @@
 #include <stdlib.h>
 
 #include "client/client.h"
-#include "client/manage.h"
 #include "net/scope.h"
+#include "tui/actions/shutdown.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/files/files.h"
 
 enum parting {
 	PARTING_LEAVE,
+	PARTING_BACK_UP,
 	PARTING_STOP,
 };
 
-/* Stopping the sandboxes that the question named, one after another. */
-struct shutdown {
-	struct app *app;
-	struct modal *waiting;
-	struct sandbox_ref *sandboxes;
-	size_t count, next;
+/* The sandboxes that the question named. Others may have come to be at stake since. */
+struct named {
+	size_t count;
+	struct sandbox_ref sandboxes[];
 };
-
-static struct shutdown *shutdown_copy(struct modal *modal, const struct shutdown *from)
-{
-	struct shutdown *shutdown = modal->context = scope_alloc(modal->scope, sizeof(*shutdown));
-	*shutdown = (struct shutdown){modal->app, modal, .count = from->count};
-	shutdown->sandboxes = scope_alloc(modal->scope, from->count * sizeof(*from->sandboxes));
-	if (from->sandboxes)
-		memcpy(shutdown->sandboxes, from->sandboxes,
-		       from->count * sizeof(*from->sandboxes));
-	return shutdown;
-}
-
-static void stop_next(struct shutdown *shutdown);
-
-static void on_stopped(void *context, const struct error *error)
-{
-	struct shutdown *shutdown = context;
-	struct app *app = shutdown->app;
-	if (error) {
-		notice_error(app, error);
-		modal_close(shutdown->waiting);
-		return;
-	}
-	struct job_ref stopped = {.sandbox = shutdown->sandboxes[shutdown->next++]};
-	buffer_printf(&app->last_words, "Stopped %s.\n",
-	              sandbox_ref_format(app->client, &stopped.sandbox, NULL).text);
-	lifetimes_forget(&app->lifetimes, &stopped.sandbox);
-	workspace_close_all(&app->workspace, &stopped);
-	stop_next(shutdown);
-}
-
-static void stop_next(struct shutdown *shutdown)
-{
-	if (shutdown->next == shutdown->count)
-		app_leave(shutdown->app);
-	else
-		client_end_sandbox(shutdown->app->client, shutdown->waiting->scope,
-		                   &shutdown->sandboxes[shutdown->next], SANDBOX_STOP, on_stopped,
-		                   shutdown);
-}
 
 static bool on_parting_chosen(struct modal *modal)
 {
-	if (menu_choice(modal->dialog) == PARTING_LEAVE) {
+	const struct named *named = modal->context;
+	size_t parting = menu_choice(modal->dialog);
+	if (parting == PARTING_LEAVE)
 		app_leave(modal->app);
-		return true;
-	}
-	struct modal *waiting =
-		modal_open_waiting(modal->app, "Stopping", "dunemux leaves when that is done.");
-	stop_next(shutdown_copy(waiting, modal->context));
+	else
+		shutdown_begin(modal->app, named->sandboxes, named->count,
+		               parting == PARTING_BACK_UP);
 	return true;
 }
 
 static void ask_about_sandboxes(struct app *app)
 {
 	static const struct menu_item partings[] = {
-		[PARTING_LEAVE] = {"Leave it", "and detach", 'd'},
-		[PARTING_STOP] = {"Stop it", "its files are lost", 'S'},
+		[PARTING_LEAVE] = {"Detach", "and leave it so", 'd'},
+		[PARTING_BACK_UP] = {"Back up and stop", "to a tar in the current directory", 'b'},
+		[PARTING_STOP] = {"Stop", "the files are lost", 'S'},
 	};
 	const struct lifetimes *lifetimes = &app->lifetimes;
 	if (lifetimes->count == 0 || app->options.read_only ||
@@ -92,8 +52,9 @@ static void ask_about_sandboxes(struct app *app)
 	struct menu_spec menu = {"Before you go", buffer_text(&message), partings,
 	                         COUNT_OF(partings)};
 	struct modal *modal = modal_open(app, menu_create(&menu), on_parting_chosen);
-	struct shutdown *named =
-		shutdown_copy(modal, &(struct shutdown){.count = lifetimes->count});
+	struct named *named = modal->context = scope_alloc(
+		modal->scope, sizeof(*named) + lifetimes->count * sizeof(named->sandboxes[0]));
+	named->count = lifetimes->count;
 	for (size_t i = 0; i < lifetimes->count; i++)
 		named->sandboxes[i] = lifetimes->items[i].sandbox;
 	buffer_finish(&message);

@@ -32,6 +32,17 @@ struct modal *modal_open_waiting(struct app *app, const char *title, const char 
 	return modal_open(app, menu_create(&(struct menu_spec){title, message, &cancel, 1}), NULL);
 }
 
+void modal_show_progress(struct modal *waiting, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	menu_set_items(waiting->dialog, &(struct menu_item){"Cancel", text}, 1);
+	free(text);
+	app_redraw(waiting->app);
+}
+
 void modal_close(struct modal *modal)
 {
 	app_changed(modal->app);

@@ -32,6 +32,7 @@ NEVER_NULL struct modal *modal_open(struct app *app, struct dialog *dialog,
 /* A box that says what is being waited for. Dismissing it cancels what runs in its scope. */
 NEVER_NULL struct modal *modal_open_waiting(struct app *app, const char *title,
                                             const char *message);
+void modal_show_progress(struct modal *waiting, const char *format, ...) PRINTF_LIKE(2, 3);
 void modal_close(struct modal *modal);
 /* NULL if none is open. */
 struct modal *modal_top(const struct app *app);

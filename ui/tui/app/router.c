@@ -194,11 +194,37 @@ void router_follow_focus(struct router *router)
 	router->focused_pane = pane;
 }
 
+bool may_be_escape_and_key(const struct input_event *event)
+{
+	struct span bytes = event->bytes;
+	return event->kind == INPUT_KEY && (event->key.modifiers & MOD_ALT) &&
+	       ((bytes.length == 2 && bytes.data[0] == KEYCODE_ESCAPE) ||
+	        span_starts_with(bytes, "\x1b\x1b"));
+}
+
+/* Nobody means Alt with the prefix, while Esc and then the prefix is common in vim. */
+static void route_key_or_two(struct router *router, const struct input_event *event)
+{
+	const struct keymap *keymap = router->app->keymap;
+	struct input_event second = *event;
+	second.key.modifiers &= ~MOD_ALT;
+	second.bytes = span_after(event->bytes, 1);
+	if (!may_be_escape_and_key(event) || !keymap_is_prefix(keymap, second.key) ||
+	    keymap_is_prefix(keymap, event->key)) {
+		route_key(router, event);
+		return;
+	}
+	route_key(router,
+	          &(struct input_event){INPUT_KEY, span_first(event->bytes, 1), {KEYCODE_ESCAPE}});
+	app_settle(router->app);
+	route_key(router, &second);
+}
+
 static void route(struct router *router, const struct input_event *event)
 {
 	switch (event->kind) {
 	case INPUT_KEY:
-		route_key(router, event);
+		route_key_or_two(router, event);
 		break;
 	case INPUT_MOUSE:
 		if (event->mouse.action == MOUSE_PRESSED)

@@ -8,6 +8,7 @@
 #include "client/inventory.h"
 #include "client/transfer/queue.h"
 #include "tui/app/app.h"
+#include "tui/views/job_text.h"
 
 enum {
 	GAP_COLS = 2,
@@ -21,6 +22,7 @@ enum fact_kind {
 	FACT_LINK,
 	FACT_TRANSFER,
 	FACT_NETWORK,
+	FACT_NOTICE,
 	FACT_COUNT,
 };
 
@@ -118,19 +120,34 @@ static void shorten(struct fact *facts, int cols)
 		expendable[i][0] = '\0';
 }
 
-void status_facts_draw(struct app *app, struct area row)
+static bool add_notice(struct app *app, struct fact *facts, int cols)
+{
+	const struct notice *notice = &app->notice;
+	struct fact essential[FACT_COUNT];
+	memcpy(essential, facts, sizeof(essential));
+	shorten(essential, 0);
+	if (!notice_fits(notice, cols - facts_width(essential)) ||
+	    strlen(notice->text) >= sizeof(facts->text))
+		return false;
+	facts[FACT_NOTICE].style = tone_style(&app->theme, notice->tone);
+	snprintf(facts[FACT_NOTICE].text, sizeof(facts->text), "%s", notice->text);
+	return true;
+}
+
+bool status_facts_draw(struct app *app, struct area row)
 {
 	struct fact facts[FACT_COUNT] = {0};
 	const struct view *view = workspace_focused(&app->workspace);
 	const struct sandbox_ref *sandbox = &view->subject.sandbox;
 	struct fact *target = &facts[FACT_TARGET];
 	snprintf(target->text, sizeof(target->text), "%s", sandbox->name);
-	snprintf(target->extra, sizeof(target->extra), "@%s", sandbox->endpoint);
+	snprintf(target->extra, sizeof(target->extra), "@%s", endpoint_text(sandbox->endpoint));
 	if (view->attachment)
 		describe_link(&app->theme, stream_status(attachment_stream(view->attachment)),
 		              &facts[FACT_LINK]);
 	describe_transfers(app, &facts[FACT_TRANSFER]);
 	describe_network(app, sandbox, &facts[FACT_NETWORK]);
+	bool has_notice = add_notice(app, facts, row.cols);
 	shorten(facts, row.cols);
 
 	int col = 0;
@@ -140,4 +157,5 @@ void status_facts_draw(struct app *app, struct area row)
 		col = area_text_fitted(row, col, 0, facts[i].style, facts[i].text);
 		col = area_text(row, col, 0, app->theme.muted, facts[i].extra) + GAP_COLS;
 	}
+	return has_notice;
 }

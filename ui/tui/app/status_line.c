@@ -28,36 +28,39 @@ static int help_hint_cols(struct app *app)
 	return drawn_width(keymap_chord(app->keymap, "help").text) + drawn_width(" help ");
 }
 
-static void draw_facts_and_help(struct app *app, struct area row)
+/* Against the right edge. Returns what is left of the row. */
+static struct area draw_help_hint(struct app *app, struct area row)
 {
 	int cols = help_hint_cols(app) <= row.cols ? help_hint_cols(app) : 0;
 	struct chord chord = keymap_chord(app->keymap, "help");
 	struct hint hint = {chord.text, "help"};
 	hints_draw(area_part(row, row.cols - cols, 0, cols, 1), &app->theme, &hint, 1);
-	status_facts_draw(app, inset(area_part(row, 0, 0, row.cols - cols, 1)));
+	return area_part(row, 0, 0, row.cols - cols, 1);
+}
+
+/* Returns whether it had room for the notice. */
+static bool draw_row(struct app *app, struct area row)
+{
+	area_fill(row, app->theme.bar);
+	row = area_part(row, tab_strip_draw(app, tabs_area(app)), 0, row.cols, 1);
+	struct view *view = app_focused_view(app);
+	size_t count = 0;
+	const struct hint *hints = view->type->hints ? view->type->hints(view, &count) : NULL;
+	if (count == 0)
+		return status_facts_draw(app, inset(draw_help_hint(app, row)));
+	hints_draw(inset(row), &app->theme, hints, count);
+	return false;
 }
 
 void status_line_draw(struct app *app)
 {
 	const struct regions *regions = &app->regions;
-	struct area rest = area_row(regions->main, regions->main.rows - 1);
-	if (regions->status.rows > 0) {
-		area_fill(regions->status, app->theme.bar);
-		int tabs_end = tab_strip_draw(app, tabs_area(app));
-		rest = area_part(regions->status, tabs_end, 0, regions->status.cols, 1);
-
-		struct view *view = app_focused_view(app);
-		size_t count = 0;
-		const struct hint *hints =
-			view->type->hints ? view->type->hints(view, &count) : NULL;
-		if (count > 0)
-			hints_draw(inset(rest), &app->theme, hints, count);
-		else
-			draw_facts_and_help(app, rest);
-	}
-	if (notice_fits(&app->notice, rest.cols))
-		notice_draw_row(app, rest);
-	else if (app->notice.text)
+	bool has_row = regions->status.rows > 0;
+	if ((has_row && draw_row(app, regions->status)) || !app->notice.text)
+		return;
+	if (!has_row && notice_fits(&app->notice, regions->main.cols))
+		notice_draw_row(app, area_row(regions->main, regions->main.rows - 1));
+	else
 		notice_draw_box(app, regions->main);
 }
 

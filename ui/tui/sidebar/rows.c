@@ -121,8 +121,7 @@ static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
 		[SANDBOX_RUNNING] = SYMBOL_RUNNING,
 	};
 	struct sandbox_ref endpoint = sandbox_ref_make(listing.endpoint, "");
-	const char *scheme_end = strstr(listing.endpoint, "://");
-	add(rows, ROW_HEADING, &endpoint, scheme_end ? scheme_end + 3 : listing.endpoint);
+	add(rows, ROW_HEADING, &endpoint, endpoint_text(listing.endpoint));
 	if (passphrase_locks(rows->app->passphrase, listing.endpoint))
 		add(rows, ROW_REMARK, &endpoint, "locked: Enter");
 	else

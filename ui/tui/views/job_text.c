@@ -2,6 +2,12 @@
 
 #include <stdio.h>
 
+const char *endpoint_text(const char *name)
+{
+	const char *scheme_end = strstr(name, "://");
+	return scheme_end ? scheme_end + strlen("://") : name;
+}
+
 struct short_text job_program(const struct job *job)
 {
 	const char *path = job->foreground ? job->foreground : strv_items(&job->command)[0];

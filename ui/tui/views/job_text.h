@@ -1,9 +1,11 @@
-/* A few words about a job, for titles and lists. All are safe to print. */
+/* A few words about a job or an endpoint, for titles and lists. All are safe to print. */
 #pragma once
 
 #include "base/units.h"
 #include "tui/app/view.h"
 
+/* Without the scheme, if it goes by its URL. Borrowed from `name`. */
+const char *endpoint_text(const char *name);
 /* What is running in it: "vim". */
 struct short_text job_program(const struct job *job);
 /* "exit 1", "SIGTERM", "timed out". */

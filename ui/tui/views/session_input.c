@@ -1,6 +1,7 @@
 #include <sys/param.h>
 
 #include "tui/app/app.h"
+#include "tui/app/router.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/scrollback.h"
 #include "tui/views/session_state.h"
@@ -117,7 +118,13 @@ static void input_to_program(struct session *session, const struct input_event *
 		paste_end(&session->paste, outgoing);
 		break;
 	case INPUT_KEY:
-		input_encode_key(modes_of(session), event->key, outgoing);
+		/* Under modifyOtherKeys, Alt-: would type a character where vim was meant to leave
+		 * insert mode. So what is in doubt goes on as it came. */
+		if (may_be_escape_and_key(event) && event->bytes.length == 2 &&
+		    !modes_of(session)->kitty_flags)
+			buffer_append_span(outgoing, event->bytes);
+		else
+			input_encode_key(modes_of(session), event->key, outgoing);
 		break;
 	default:
 		buffer_append_span(outgoing, event->bytes);
