@@ -7,6 +7,7 @@ from support.bridge.front import Bridge
 from support.endpoint import KINDS, Endpoint
 from support.installation import Installation
 from support.relay import Relay
+from support.stable.front import StableBridge
 from support.tmux import Tmux
 
 
@@ -21,6 +22,13 @@ def dmx():
 def bridge(tmp_path):
     """The stand-in for Cloudflare's createTerminal bridge."""
     with Bridge(tmp_path / "bridge") as server:
+        yield server
+
+
+@pytest.fixture
+def stable(tmp_path):
+    """The stand-in for Cloudflare's 0.12 bridge."""
+    with StableBridge(tmp_path / "stable") as server:
         yield server
 
 

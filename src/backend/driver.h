@@ -115,6 +115,7 @@ struct token_operations {
 
 struct job_operations {
 	operation *list, *start, *rename, *end, *signal, *signal_pid;
+	operation *watch_size; /* NULL where links report sizes */
 };
 
 struct file_operations {
@@ -153,6 +154,7 @@ struct link_operations {
 	void (*send)(struct link *link, struct span bytes);
 	void (*end_input)(struct link *link);
 	size_t (*unsent)(const struct link *link);
+	void (*ping)(struct link *link);
 	void (*resize)(struct link *link, int cols, int rows);
 	void (*set_colors)(struct link *link, const struct terminal_colors *colors);
 	void (*pause)(struct link *link, bool paused);

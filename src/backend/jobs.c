@@ -128,3 +128,12 @@ void backend_signal_pid(struct backend *backend, struct scope *scope, const char
 	error_set(&error, ERROR_USAGE, "%d is not a pid: they start at 1", pid);
 	call_refuse(call, &error);
 }
+
+void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
+			void (*lines)(void *context, struct span bytes), backend_done *done, void *context)
+{
+	struct call_listener listener = {.plain = done, .data = lines, .context = context};
+	struct call *call = call_create(backend, scope, job->sandbox, listener);
+	job_address_copy(call->scope, &call->job, job);
+	call_start_inside(call, &backend->jobs.watch_size);
+}

@@ -57,3 +57,10 @@ void backend_signal_job(struct backend *backend, struct scope *scope, const stru
 /* To any process of the sandbox, by the pid that it has there. Never wakes the sandbox. */
 void backend_signal_pid(struct backend *backend, struct scope *scope, const char *sandbox, int pid,
                         int signal, backend_done *done, void *context);
+
+/*
+ * For a running session whose links report no size. Hands over a line "ROWS COLS", cut anywhere, at
+ * first and soon after each change. It runs a helper, and ends without an error after an hour.
+ */
+void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
+			void (*lines)(void *context, struct span bytes), backend_done *done, void *context);

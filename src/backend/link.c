@@ -137,6 +137,11 @@ void link_destroy(struct link *link)
 	scope_destroy(managed(link)->lifetime);
 }
 
+bool link_is_read_only(const struct link *link)
+{
+	return link->options.read_only;
+}
+
 static bool takes_input(const struct link *link)
 {
 	return managed(link)->ready && !link->options.read_only;
@@ -163,6 +168,12 @@ size_t link_unsent(const struct link *link)
 {
 	const struct link_operations *operations = &managed(link)->operations;
 	return takes_input(link) && operations->unsent ? operations->unsent(link) : 0;
+}
+
+void link_ping(struct link *link)
+{
+	if (managed(link)->ready && managed(link)->operations.ping)
+		managed(link)->operations.ping(link);
 }
 
 void link_resize(struct link *link, int cols, int rows)

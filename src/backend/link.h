@@ -90,6 +90,8 @@ typedef void link_listener(void *context, const struct link_event *event);
 /* No event comes from inside this call. A silent peer is found by pings within 20 seconds. */
 NEVER_NULL struct link *link_open(struct backend *backend, const struct link_options *options,
                                   link_listener *listener, void *context);
+/* From LINK_READY on, this may be true although it was not asked for. */
+bool link_is_read_only(const struct link *link);
 /* At any time, also after LINK_CLOSED. The job runs on. */
 void link_destroy(struct link *link);
 
@@ -108,6 +110,8 @@ void link_send(struct link *link, struct span bytes);
 /* Closes a process's stdin after all that was sent. Repeat it on each new link. */
 void link_end_input(struct link *link);
 size_t link_unsent(const struct link *link);
+/* Asks for a LINK_ROUND_TRIP now, behind all that was sent. */
+void link_ping(struct link *link);
 void link_resize(struct link *link, int cols, int rows);
 /* The colours with which an exact link's server answers queries. */
 void link_set_colors(struct link *link, const struct terminal_colors *colors);

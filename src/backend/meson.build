@@ -18,6 +18,7 @@ backend_lib = static_library(
   'bridge/parcel.c',
   'bridge/sandboxes.c',
   'bridge/script.c',
+  'bridge/size.c',
   'bridge/staged.c',
   'bridge/trees.c',
   'contents.c',

@@ -185,6 +185,7 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 	struct stream_options stream_options = {
 		.job = options->job,
 		.read_only = options->read_only || options->job.kind == JOB_PROCESS,
+		.wants_size = options->read_only,
 		.passive = options->passive,
 		.cols = options->cols,
 		.rows = options->rows,
@@ -221,10 +222,8 @@ struct stream *attachment_stream(const struct attachment *attachment)
 void attachment_resize(struct attachment *attachment, int cols, int rows)
 {
 	const struct stream_status *status = stream_status(attachment->stream);
-	bool server_reports_sizes = status->exact && attachment->options.job.kind == JOB_SESSION &&
-	                            !stream_state_is_final(status->state);
 	stream_resize(attachment->stream, cols, rows);
-	if (!server_reports_sizes)
+	if (!status->sized || stream_state_is_final(status->state))
 		terminal_resize(attachment->terminal, cols, rows);
 }
 

@@ -32,6 +32,9 @@ struct stream_status {
 	unsigned attempts; /* that have failed since it was last live */
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
+	bool read_only; /* as asked, or because a share link allows no more */
+	bool caught_up; /* it is live, and the replay is over */
+	bool sized; /* the `size` callback has told the size, and will tell each change */
 	bool waiting; /* while connecting: it is passive, and `error` says what is at stake */
 	bool exact;   /* the server restores the screen, reports sizes and answers queries */
 };
@@ -47,6 +50,8 @@ struct stream_options {
 	bool until_now; /* of a process: finish after the output so far */
 	/* Where connecting could start the sandbox, wait for stream_retry_now or for Enter. */
 	bool passive;
+	/* Where the server reports no size, learn it from a helper in the sandbox. Output waits up to 2 s for the first. */
+	bool wants_size;
 	bool must_connect; /* a first attempt that fails is final, as for a URL that may be mistyped
 	                    */
 	int cols, rows;    /* to give the session; 0 leaves its size alone */
@@ -81,7 +86,7 @@ struct stream_callbacks {
 	void (*output)(void *context, const struct stream_output *output);
 	/* What follows may start in the middle of a sequence. */
 	void (*gap)(void *context, enum stream_gap gap);
-	/* Exact streams only. The terminal has this size from here on. */
+	/* On exact streams, and with `wants_size`. The terminal has this size from here on. */
 	void (*size)(void *context, int cols, int rows);
 	/* Exact streams only. The output that follows paints the screen afresh, at this size. */
 	void (*screen)(void *context, int cols, int rows);
@@ -89,6 +94,8 @@ struct stream_callbacks {
 	void (*notice)(void *context, enum stream_notice notice);
 	/* stream_wants_input has become true. */
 	void (*wants_input)(void *context);
+	/* See stream_await_delivery. */
+	void (*delivered)(void *context);
 };
 
 /* `callbacks` is borrowed for the life of the stream. */
@@ -106,6 +113,8 @@ const struct stream_status *stream_status(const struct stream *stream);
 bool stream_send(struct stream *stream, struct span bytes);
 /* Closes, after all that was sent, the stdin of a process started with `input_from_link`. */
 void stream_end_input(struct stream *stream);
+/* Asks for `delivered`, once all input so far is known to have arrived; or else a notice comes. */
+void stream_await_delivery(struct stream *stream);
 /* Bytes that were taken, and have not yet arrived as far as we can tell. */
 size_t stream_pending_input(const struct stream *stream);
 /* It is live and little is pending. A source that can wait, such as a pipe, sends only then. */

@@ -1,16 +1,17 @@
-/* Attaching to a URL: one terminal socket of an application's own, with no endpoint around it. */
+/* Attaching to a URL: an application's own terminal socket, or a share link. */
 #pragma once
 
 #include "client/client.h"
 #include "client/ref.h"
 
-/* Whether the text is meant as such a URL: it starts with ws:// or wss://. */
+/* Whether the text is meant as such a URL: it starts with ws(s):// or http(s)://. */
 bool url_is_terminal(const char *text);
 
 /*
  * Adds an endpoint for `config->url`, named after its scheme and host whatever `config->name` is,
  * and gives its one session. Contacts nothing. ERROR_USAGE if the URL makes no sense, or if a key
- * or headers would cross a network in the clear and `allow_plain` is not set.
+ * or headers would cross a network in the clear and `allow_plain` is not set. A share
+ * link's token is its key, whatever `config->key` is, and may go in the clear as the link says.
  */
 bool client_add_terminal_url(struct client *client, const struct backend_config *config,
                              bool allow_plain, struct job_ref *session, struct error *error);

@@ -37,7 +37,7 @@ def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
     target = dmx.run("exec", sandbox, "-d", "--", "sleep", "1000").out.strip()
     dmx.run("signal", target, "TERM")
     wait_until(lambda: ("process", 15) in [
-        (job["kind"], job["signal"]) for job in dmx.json("ls", sandbox)])
+        (job["kind"], job["signal"]) for job in endpoint.listing()])
 
 
 def test_ctrl_c_reaches_the_program(dmx, sandbox):
@@ -49,14 +49,14 @@ def test_ctrl_c_reaches_the_program(dmx, sandbox):
     assert child.wait(PATIENCE) == 3
 
 
-def test_a_reader_that_leaves_ends_the_program(dmx, sandbox):
+def test_a_reader_that_leaves_ends_the_program(endpoint, dmx, sandbox):
     child = dmx.start("exec", sandbox, "--", "sh", "-c", "while :; do echo y; sleep 0.02; done")
     read_until(child.stdout, b"y")
     child.stdout.close()
     assert child.wait(PATIENCE) == -signal.SIGPIPE
     assert child.stderr.read() == b""
     wait_until(lambda: all(
-        job["state"] == "exited" for job in dmx.json("ls", sandbox) if job["kind"] == "process"))
+        job["state"] == "exited" for job in endpoint.listing() if job["kind"] == "process"))
 
 
 def test_much_output_arrives_whole(dmx):

@@ -19,7 +19,8 @@ def test_new_prints_a_target_that_ls_describes(endpoint, dmx):
     printed = dmx.run("new", f"{endpoint.sandbox}/job", "--", "sleep", "1000")
     assert (printed.out, printed.err) == (f"{endpoint.sandbox}/job\n", "")
     where = endpoint.server.url if endpoint.server else "local"
-    assert dmx.json("ls") == [{"name": endpoint.sandbox, "endpoint": where, "state": "running"}]
+    state = "unknown" if endpoint.kind == "stable" else "running"
+    assert dmx.json("ls") == [{"name": endpoint.sandbox, "endpoint": where, "state": state}]
 
     [job] = dmx.json("ls", endpoint.sandbox)
     assert job["pid"] > 0 and len(job["id"]) >= 8

@@ -3,7 +3,7 @@
 import base64
 import re
 
-KINDS = ["local", "agent", "bridge"]
+KINDS = ["local", "agent", "bridge", "stable"]
 
 
 def sandbox_id(name):
@@ -34,5 +34,11 @@ class Endpoint:
             "exec", self.sandbox, "--", "sh", "-c", script, "sh", *arguments, **options
         )
 
+    def listing(self):
+        if self.kind == "stable":
+            # There, `ls` shows what the last attempt to start something saw.
+            self.dmx.run("exec", self.sandbox, "--", "/no-such-program", check=False)
+        return self.dmx.json("ls", self.sandbox)
+
     def jobs(self):
-        return {job["name"]: job for job in self.dmx.json("ls", self.sandbox)}
+        return {job["name"]: job for job in self.listing()}

@@ -282,6 +282,17 @@ static void signal_pid(struct call *call)
 	call_end(call, NULL);
 }
 
+/* Tells the size once, and never ends. */
+static void watch_size(struct call *call)
+{
+	struct fake_job *job = fake_job_of(call);
+	if (!job)
+		return;
+	char line[32];
+	snprintf(line, sizeof(line), "%d %d\n", job->job.rows, job->job.cols);
+	call_deliver_data(call, span_of(line));
+}
+
 static void list_files(struct call *call)
 {
 	if (sandbox_of(call))
@@ -303,6 +314,7 @@ static const struct job_operations job_operations = {
 	.end = end_job,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
+	.watch_size = watch_size,
 };
 
 static const struct file_operations file_operations = {.list = list_files};

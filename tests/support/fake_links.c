@@ -285,6 +285,11 @@ static size_t count_unsent(const struct link *link)
 	return ((const struct connection *)link->connection)->unsent;
 }
 
+static void ping(struct link *link)
+{
+	((struct connection *)link->connection)->fake->pings++;
+}
+
 static void resize(struct link *link, int cols, int rows)
 {
 	struct fake_job *job = ((struct connection *)link->connection)->job;
@@ -314,6 +319,7 @@ const struct link_operations fake_link_operations = {
 	.send = send_input,
 	.end_input = end_input,
 	.unsent = count_unsent,
+	.ping = ping,
 	.resize = resize,
 	.set_colors = set_colors,
 	.pause = pause_link,

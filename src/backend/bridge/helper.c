@@ -214,6 +214,9 @@ static void take_log(struct helper *helper, const struct link_event *event)
 		buffer_append_span(&helper->errors, event->bytes);
 		if (helper->errors.length > ERRORS_KEPT)
 			buffer_consume(&helper->errors, helper->errors.length - ERRORS_KEPT);
+	} else if (helper->request.data && helper->request.bulk_limit == 0) {
+		if (helper->caller)
+			helper->request.data(helper->caller, event->bytes);
 	} else if (helper->log.length + event->bytes.length > LOG_MAX_LENGTH) {
 		fail_because(helper, ERROR_LIMIT, "a command in the sandbox printed too much");
 	} else {

@@ -30,7 +30,7 @@ struct helper_request {
 	 * so this travels as a file where it must, and is verified by checksum.
 	 */
 	uint64_t bulk_limit;
-	/* If set, bulk output is handed over as it comes, and is verified only at its end. */
+	/* If set, output is handed over as it comes. Bulk output is verified only at its end. */
 	void (*data)(struct call *call, struct span bytes);
 	void (*progress)(struct call *call, uint64_t input_sent);
 };

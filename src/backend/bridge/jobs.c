@@ -5,6 +5,7 @@
 #include "backend/bridge/names.h"
 #include "backend/bridge/operations.h"
 #include "backend/bridge/signals.h"
+#include "backend/bridge/size.h"
 #include "backend/wire/stock.h"
 #include "base/text.h"
 
@@ -232,6 +233,11 @@ static void end(struct call *call)
 	stock_get_job(call, end_known);
 }
 
+static void watch_size(struct call *call)
+{
+	stock_get_running_job(call, size_watch_by_helper);
+}
+
 const struct job_operations bridge_job_operations = {
 	.list = list,
 	.start = start,
@@ -239,4 +245,5 @@ const struct job_operations bridge_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
+	.watch_size = watch_size,
 };

@@ -130,7 +130,7 @@ static void on_closed(void *context, const struct websocket_end *end)
 	bool is_0_12 = connection->translator.ready && connection->saw_bare_output;
 	conduit->socket = NULL;
 
-	if (end->status == 404 || end->code == CLOSE_TERMINAL_NOT_FOUND)
+	if (end->status == 404 || end->code == CLOSE_POLICY)
 		call_fail(call, ERROR_NOT_FOUND, "%s has no terminal at that URL (%d)",
 		          backend_name(call->backend), end->status ? end->status : end->code);
 	else if (end->code == WEBSOCKET_CLOSE_NORMAL)
@@ -175,6 +175,7 @@ const struct link_operations application_link_operations = {
 	.close = close_link,
 	.send = conduit_send,
 	.unsent = conduit_unsent,
+	.ping = conduit_ping,
 	.resize = resize,
 	.pause = conduit_pause,
 };

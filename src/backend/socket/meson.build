@@ -1,1 +1,1 @@
-socket_sources = files('link.c', 'socket.c')
+socket_sources = files('link.c', 'share.c', 'socket.c')

@@ -16,12 +16,21 @@ static void return_session(struct call *call)
 	call_return_jobs(call, &(struct job){.id = SOCKET_SESSION, .name = SOCKET_SESSION}, 1);
 }
 
+static const struct sandbox_operations sandboxes = {.list = return_sandbox, .find = return_sandbox};
+static const struct job_operations jobs = {.list = return_session};
+
 static const struct driver socket_driver = {
 	.kind = "one terminal socket",
-	.sandboxes =
-		&(const struct sandbox_operations){.list = return_sandbox, .find = return_sandbox},
-	.jobs = &(const struct job_operations){.list = return_session},
+	.sandboxes = &sandboxes,
+	.jobs = &jobs,
 	.links = &application_link_operations,
+};
+
+static const struct driver share_driver = {
+	.kind = "share link",
+	.sandboxes = &sandboxes,
+	.jobs = &jobs,
+	.links = &share_link_operations,
 };
 
 size_t socket_origin_length(const char *url)
@@ -42,4 +51,10 @@ struct backend *backend_create_socket(struct loop *loop, const struct backend_co
 		log_mask(query + 1);
 	return backend_create_with(loop, config->name, &socket_driver, IS_ONE_TERMINAL, endpoint,
 	                           endpoint_destroy);
+}
+
+struct backend *backend_create_share(struct loop *loop, const struct backend_config *config)
+{
+	return backend_create_with(loop, config->name, &share_driver, IS_ONE_TERMINAL | CAN_RESTORE_SCREEN,
+				   endpoint_create(config), endpoint_destroy);
 }

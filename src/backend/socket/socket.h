@@ -1,5 +1,5 @@
 /*
- * One terminal's WebSocket at a URL of an application's own, as an endpoint with one sandbox that
+ * One terminal's WebSocket at an application's own URL or behind a share link, as an endpoint with one sandbox that
  * has one session. It can list those and link to the session, and nothing else.
  */
 #pragma once
@@ -12,5 +12,7 @@
 /* The URL is ws or wss, with any path and query. Contacts nothing, and fetches no credentials. */
 NEVER_NULL struct backend *backend_create_socket(struct loop *loop,
                                                  const struct backend_config *config);
-/* How much of such a URL is its scheme and host. The rest may hold a secret. */
+/* The URL ends in "/share", and the key is the link's token. */
+NEVER_NULL struct backend *backend_create_share(struct loop *loop, const struct backend_config *config);
+/* How much of a URL is its scheme and host. The rest may hold a secret. */
 size_t socket_origin_length(const char *url);

@@ -3,6 +3,7 @@
 
 #include "backend/bridge/names.h"
 #include "backend/bridge/signals.h"
+#include "backend/bridge/size.h"
 #include "backend/stable/exec.h"
 #include "backend/stable/records.h"
 #include "backend/stable/stable.h"
@@ -29,17 +30,29 @@ static void list(struct call *call)
 		call_return_jobs(call, jobs->items, jobs->count);
 }
 
+/* NULL, having ended the call, if its job is not among `jobs`, or if that is NULL. */
+static struct job *find_job(struct call *call, const struct job_list *jobs)
+{
+	struct job *job = jobs ? records_find(jobs, call->job.id) : NULL;
+	if (jobs && !job)
+		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s", call->sandbox,
+			  job_kind_name(call->job.kind));
+	return job;
+}
+
+static void watch_size(struct call *call)
+{
+	struct job *job = find_job(call, records_read(call));
+	if (job)
+		size_watch_by_helper(call, job);
+}
+
 static void rename_job(struct call *call)
 {
 	const struct job_list *jobs = records_read(call);
-	if (!jobs)
+	struct job *job = find_job(call, jobs);
+	if (!job)
 		return;
-	struct job *job = records_find(jobs, call->job.id);
-	if (!job) {
-		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
-		          call->sandbox, job_kind_name(call->job.kind));
-		return;
-	}
 	struct error error;
 	snprintf(job->name, sizeof(job->name), "%s", call->name);
 	bool renamed = names_check_free(jobs, call->name, job->id, &error) &&
@@ -132,6 +145,7 @@ const struct job_operations stable_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
+	.watch_size = watch_size,
 };
 
 bool stable_refuse_passive(struct link *link)

@@ -6,6 +6,11 @@
 #include "backend/stable/exit_mark.h"
 #include "base/units.h"
 
+enum {
+	SIGNAL_OFFSET = 128,
+	HIGHEST_SIGNAL = 64,
+};
+
 /* The bridge runs a PTY's program with no arguments, so the words must be in the script. */
 static void append_quoted(struct buffer *out, const char *word)
 {
@@ -74,6 +79,12 @@ void runner_write(struct buffer *out, const char *id, const struct job_options *
 	                   "echo \"$status\" >\"$job/ending\"; mv \"$job/ending\" \"$job/exit\"\n");
 }
 
+struct exit_status runner_exit_status(int code)
+{
+	bool signalled = code > SIGNAL_OFFSET && code <= SIGNAL_OFFSET + HIGHEST_SIGNAL;
+	return (struct exit_status){.code = code, .signal = signalled ? code - SIGNAL_OFFSET : 0};
+}
+
 bool runner_parse_exit(struct span text, struct exit_status *status)
 {
 	const char *space = text.length > 0 ? memchr(text.data, ' ', text.length) : NULL;
@@ -81,6 +92,7 @@ bool runner_parse_exit(struct span text, struct exit_status *status)
 	if (!parse_number(space ? span_first(text, (size_t)(space - text.data)) : text, UINT8_MAX,
 	                  &code))
 		return false;
-	*status = (struct exit_status){.code = (int)code, .timed_out = space != NULL};
+	*status = runner_exit_status((int)code);
+	status->timed_out = space != NULL;
 	return true;
 }

@@ -16,5 +16,7 @@
 
 /* `options` have an argv and an absolute directory. `id` needs no quoting. */
 void runner_write(struct buffer *out, const char *id, const struct job_options *options);
+/* A shell cannot tell `exit 130` from SIGINT, so such a status counts as the signal. */
+struct exit_status runner_exit_status(int code);
 /* Reads the contents of `exit`: a shell's status, and " timeout" if the time ran out. */
 bool runner_parse_exit(struct span text, struct exit_status *status);

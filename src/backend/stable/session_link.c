@@ -36,7 +36,7 @@ static bool deliver(struct connection *connection, struct span bytes)
 	buffer_finish(&output);
 	if (open && status >= 0)
 		stable_end_with_exit(connection->conduit.link,
-		                     (struct exit_status){.code = status});
+		                     runner_exit_status(status));
 	return open && status < 0;
 }
 
@@ -133,6 +133,7 @@ const struct link_operations stable_session_link_operations = {
 	.close = close_link,
 	.send = conduit_send,
 	.unsent = conduit_unsent,
+	.ping = conduit_ping,
 	.resize = conduit_resize,
 	.pause = conduit_pause,
 };

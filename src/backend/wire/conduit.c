@@ -102,6 +102,13 @@ size_t conduit_unsent(const struct link *link)
 	return conduit->socket ? websocket_queued(conduit->socket) : 0;
 }
 
+void conduit_ping(struct link *link)
+{
+	struct conduit *conduit = link->connection;
+	if (conduit->socket)
+		websocket_ping(conduit->socket);
+}
+
 void conduit_resize(struct link *link, int cols, int rows)
 {
 	conduit_send_frame(link->connection,

@@ -9,7 +9,7 @@
 #include "proto/frame.h"
 
 enum {
-	CLOSE_TERMINAL_NOT_FOUND = 1008,
+	CLOSE_POLICY = 1008, /* the terminal is not there, or not for us */
 	CLOSE_SERVER_ERROR = 1011,
 };
 
@@ -38,5 +38,6 @@ void conduit_end(struct conduit *conduit, const struct websocket_end *end);
 /* For `struct link_operations`. */
 void conduit_send(struct link *link, struct span bytes);
 size_t conduit_unsent(const struct link *link);
+void conduit_ping(struct link *link);
 void conduit_resize(struct link *link, int cols, int rows);
 void conduit_pause(struct link *link, bool paused);

@@ -14,6 +14,7 @@ enum {
 
 struct connection {
 	struct conduit conduit;
+	const struct socket_route *route;
 	struct translator translator;
 	struct window window;
 	struct loop_timer *reminder;
@@ -33,11 +34,11 @@ static void send_acknowledgement(struct connection *connection)
 	                                                         .window = window->size});
 }
 
-/* Called once the owner has dealt with the output, so that a slow owner slows the program. */
+/* Called once the owner has dealt with the output, so that a slow owner slows the program. A read-only one does not, but the Worker bounds what it may leave unacknowledged. */
 static void acknowledge_output(struct connection *connection)
 {
 	uint64_t now_ms = loop_now(backend_loop(connection->conduit.link->backend));
-	if (holds_program_back(connection) &&
+	if (connection->translator.exact &&
 	    window_advance(&connection->window, connection->translator.position, now_ms))
 		send_acknowledgement(connection);
 }
@@ -97,18 +98,26 @@ static void end_by_snapshot(struct call *call, struct job *job)
 		link_end(link, LINK_FINISHED, NULL);
 }
 
+static bool explain_missing(struct link *link, const struct websocket_end *end)
+{
+	bool missing = end->status == 404 || end->code == CLOSE_POLICY;
+	if (missing)
+		stock_end_job_missing(link->call);
+	return missing;
+}
+
 static void on_closed(void *context, const struct websocket_end *end)
 {
 	struct connection *connection = context;
 	struct link *link = connection->conduit.link;
 	connection->conduit.socket = NULL;
 
+	if (connection->route->explain_end(link, end))
+		return;
 	struct error error;
 	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
 	    !connection->translator.exact && !connection->translator.collecting) {
 		stock_get_job(link->call, end_by_snapshot);
-	} else if (end->status == 404 || end->code == CLOSE_TERMINAL_NOT_FOUND) {
-		stock_end_job_missing(link->call);
 	} else if (end->code == CLOSE_SERVER_ERROR && text_equals(end->reason, "Terminal error")) {
 		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
 		link_end(link, LINK_FAILED, &error);
@@ -118,13 +127,13 @@ static void on_closed(void *context, const struct websocket_end *end)
 }
 
 /* No size is given here: with one, a bridge refuses to replay a terminal that has exited. */
-static const char *connect_route(const struct link *link)
+static const char *connect_route(const struct link *link, const char *path)
 {
 	const struct link_options *options = &link->options;
 	struct call *call = link->call;
 	const char *resume = options->resume ? route_escape(call, options->resume) : NULL;
 	struct buffer query = {0};
-	buffer_append_text(&query, "/connect");
+	buffer_append_text(&query, path);
 	if (backend_can(link->backend, CAN_RESTORE_SCREEN)) {
 		buffer_printf(&query, "?stream=1&view=%s", options->raw ? "raw" : "screen");
 		if (options->writer)
@@ -140,12 +149,12 @@ static const char *connect_route(const struct link *link)
 	} else if (resume) {
 		buffer_printf(&query, "?cursor=%s", resume);
 	}
-	const char *route = route_in_full(call, route_of_job(call, buffer_text(&query)));
+	const char *route = scope_strdup(call->scope, buffer_text(&query));
 	buffer_finish(&query);
 	return route;
 }
 
-static void open_socket(struct link *link)
+void socket_link_open(struct link *link, const struct socket_route *route)
 {
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text,
@@ -154,19 +163,30 @@ static void open_socket(struct link *link)
 		.closed = on_closed,
 	};
 	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	connection->route = route;
 	connection->reminder = loop_timer_create(link->scope, remind, connection);
 	connection->translator.sink = on_event;
 	connection->translator.context = connection;
 	connection->translator.resuming = link->options.resume != NULL;
 
 	struct origin origin = call_origin(link->call);
-	struct websocket_request request = {.origin = &origin, .path = connect_route(link)};
+	struct websocket_request request = {.origin = &origin, .path = connect_route(link, route->path)};
 	conduit_open(&connection->conduit, link, &request, &callbacks);
 }
 
-static void close_socket(struct link *link)
+static void open_socket(struct link *link)
+{
+	struct socket_route *route = scope_alloc(link->scope, sizeof(*route));
+	route->path = route_in_full(link->call, route_of_job(link->call, "/connect"));
+	route->explain_end = explain_missing;
+	socket_link_open(link, route);
+}
+
+void socket_link_close(struct link *link)
 {
 	struct connection *connection = link->connection;
+	if (!connection)
+		return;
 	/* Otherwise the agent would hold the program back for a while, in case we return. */
 	if (connection->translator.exact && !connection->ended)
 		conduit_send_frame(&connection->conduit, &(struct frame){.type = FRAME_LEAVE});
@@ -205,10 +225,11 @@ static void pause_socket(struct link *link, bool paused)
 
 const struct link_operations socket_link_operations = {
 	.open = open_socket,
-	.close = close_socket,
+	.close = socket_link_close,
 	.send = conduit_send,
 	.end_input = end_input,
 	.unsent = conduit_unsent,
+	.ping = conduit_ping,
 	.resize = conduit_resize,
 	.set_colors = set_colors,
 	.pause = pause_socket,

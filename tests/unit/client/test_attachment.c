@@ -41,10 +41,11 @@ static void view_release(void *context)
 	buffer_finish(&view->text);
 }
 
-static struct view *open_view(struct world *world, struct fake_job *job, bool read_only)
+static struct view *open_view_with(struct world *world, struct fake_job *job, struct attachment_options options)
 {
-	struct attachment_options options = {
-		.job = ref_of(job), .read_only = read_only, .cols = 100, .rows = 10};
+	options.job = ref_of(job);
+	options.cols = 100;
+	options.rows = 10;
 	struct view *view = scope_alloc(world->scope, sizeof(*view));
 	scope_on_destroy(world->scope, view_release, view);
 	view->job = job;
@@ -52,6 +53,11 @@ static struct view *open_view(struct world *world, struct fake_job *job, bool re
 	view->terminal = attachment_terminal(view->attachment);
 	loop_settle(world->loop);
 	return view;
+}
+
+static struct view *open_view(struct world *world, struct fake_job *job, bool read_only)
+{
+	return open_view_with(world, job, (struct attachment_options){.read_only = read_only});
 }
 
 static struct fake_job *session_on(struct fake_backend *fake)
@@ -205,11 +211,36 @@ TEST(reported_sizes_apply_in_stream_order)
 TEST(a_read_only_view_takes_the_session_s_size)
 {
 	struct world *world = *state;
-	struct view *view = open_view(world, session_on(world->local), true);
-	attachment_resize(view->attachment, 40, 5);
+	struct fake_backend *fakes[] = {world->local, world->bridge};
+	for (size_t i = 0; i < COUNT_OF(fakes); i++) {
+		struct fake_job *job = session_on(fakes[i]);
+		fake_print(job, "\033[999Cx");
+		struct view *view = open_view(world, job, true);
+		attachment_resize(view->attachment, 40, 5);
+		loop_settle(world->loop);
+		assert_int_equal(terminal_cols(view->terminal), 80);
+		assert_int_equal(strspn(text_of(view), " "), 79);
+		assert_int_equal(job->resizes, 0);
+	}
+}
+
+TEST(a_passive_view_waits_for_enter_where_connecting_could_wake)
+{
+	struct world *world = *state;
+	struct fake_backend *old = fake_backend_create(world->loop, "old", FAKE_0_12);
+	client_add_endpoint(world->client, old->backend);
+	struct fake_job *job = session_on(old);
+	struct view *view = open_view_with(world, job, (struct attachment_options){.passive = true});
+	struct stream *stream = attachment_stream(view->attachment);
+	assert_contains(text_of(view), "press Enter");
+	assert_false(stream_send(stream, span_of("x")));
+	loop_advance(world->loop, 60000);
+	assert_true(stream_status(stream)->waiting);
+
+	stream_send(stream, span_of("\r"));
 	loop_settle(world->loop);
-	assert_int_equal(terminal_cols(view->terminal), 80);
-	assert_int_equal(view->job->resizes, 0);
+	assert_int_equal(stream_status(stream)->state, STREAM_LIVE);
+	assert_int_equal(job->input.length, 0);
 }
 
 TEST(a_gap_is_a_visible_line_and_ends_a_half_read_sequence)
@@ -274,6 +305,7 @@ int main(void)
 		WORLD_TEST(the_config_can_keep_programs_from_the_clipboard),
 		WORLD_TEST(reported_sizes_apply_in_stream_order),
 		WORLD_TEST(a_read_only_view_takes_the_session_s_size),
+		WORLD_TEST(a_passive_view_waits_for_enter_where_connecting_could_wake),
 		WORLD_TEST(a_gap_is_a_visible_line_and_ends_a_half_read_sequence),
 		WORLD_TEST(a_lost_sandbox_is_told_below_the_scrollback),
 		WORLD_TEST(a_synchronized_frame_that_never_ends_is_ended),

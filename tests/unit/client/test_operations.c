@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/lifetime.h"
 #include "client/manage.h"
 #include "client/start.h"
 #include "world.h"
@@ -12,6 +13,7 @@ struct outcome {
 	char text[512]; /* the names that matched, or the loss */
 	char progress[128], warning[128];
 	struct loss loss;
+	struct lifetime lifetime;
 };
 
 static bool record(struct outcome *outcome, const struct error *error)
@@ -319,6 +321,39 @@ TEST(the_loss_says_whether_files_go)
 	assert_contains(assess(world, "local", SANDBOX_REMOVE).loss.text, "/src/web is kept");
 }
 
+static void on_lifetime(void *context, const struct error *error, const struct lifetime *lifetime)
+{
+	if (record(context, error))
+		((struct outcome *)context)->lifetime = *lifetime;
+}
+
+static struct lifetime lifetime_on(struct world *world, const char *endpoint)
+{
+	struct outcome outcome = {0};
+	struct sandbox_ref web = sandbox_ref_make(endpoint, "web");
+	client_assess_lifetime(world->client, world->scope, &web, on_lifetime, &outcome);
+	return settle(world, &outcome).lifetime;
+}
+
+TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
+{
+	struct world *world = *state;
+	struct fake_backend *old = fake_backend_create(world->loop, "old", FAKE_0_12);
+	client_add_endpoint(world->client, old->backend);
+	fake_add_sandbox(old, "web", SANDBOX_UNKNOWN);
+	fake_add_job(world->local, "web", JOB_SESSION, "1");
+	struct fake_job *build = fake_add_job(world->bridge, "web", JOB_SESSION, "build");
+
+	assert_int_equal(lifetime_on(world, "local").fate, FATE_HARMLESS);
+	assert_contains(lifetime_on(world, "old").warning, "last client leaves");
+	assert_int_equal(lifetime_on(world, "prod").fate, FATE_BILLED);
+	assert_string_equal(lifetime_on(world, "prod").reason, "kept awake by build");
+	fake_exit(build, 0);
+	assert_int_equal(lifetime_on(world, "prod").fate, FATE_EMPTIED);
+	fake_stop_sandbox(world->bridge, "web");
+	assert_int_equal(lifetime_on(world, "prod").fate, FATE_HARMLESS);
+}
+
 TEST(changes_reach_the_job_that_was_meant)
 {
 	struct world *world = *state;
@@ -361,6 +396,9 @@ int main(void)
 		WORLD_TEST(a_session_gets_the_configured_shell_and_a_locale),
 		WORLD_TEST(a_start_can_be_cancelled_from_its_own_progress),
 		WORLD_TEST(the_loss_says_whether_files_go),
+		WORLD_TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost),
+		WORLD_TEST(changes_reach_the_job_that_was_meant),
+		WORLD_TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost),
 		WORLD_TEST(changes_reach_the_job_that_was_meant),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -191,8 +191,8 @@ TEST(a_process_that_outlasts_every_signal_is_reported)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(rows_follow_their_parents_with_ports_and_recent_cpu),
-		cmocka_unit_test(whatever_the_parents_each_process_has_one_row),
+		WORLD_TEST(rows_follow_their_parents_with_ports_and_recent_cpu),
+		WORLD_TEST(whatever_the_parents_each_process_has_one_row),
 		WORLD_TEST(a_tree_keeps_current_where_that_is_cheap),
 		WORLD_TEST(elsewhere_nothing_is_polled),
 		WORLD_TEST(a_port_is_announced_each_time_that_it_begins_to_listen),

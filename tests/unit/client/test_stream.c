@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/reconnect/backoff.h"
+#include "client/stream/backoff.h"
 #include "client/stream.h"
 #include "world.h"
 
@@ -13,6 +13,7 @@ struct owner {
 	struct buffer output; /* with gaps written in */
 	unsigned notices;
 	int wants_input;
+	int delivered;
 };
 
 static void on_output(void *context, const struct stream_output *output)
@@ -36,7 +37,13 @@ static void on_wants_input(void *context)
 	((struct owner *)context)->wants_input++;
 }
 
+static void on_delivered(void *context)
+{
+	((struct owner *)context)->delivered++;
+}
+
 static const struct stream_callbacks callbacks = {
+	.delivered = on_delivered,
 	.output = on_output, .gap = on_gap, .notice = on_notice, .wants_input = on_wants_input};
 
 static void owner_release(void *context)
@@ -209,6 +216,59 @@ TEST(only_a_ping_sent_after_the_input_removes_the_doubt)
 		loop_settle(world->loop);
 		assert_int_equal(owner->notices != 0, round_trip_ms > 1000);
 	}
+}
+
+TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping)
+{
+	struct world *world = *state;
+	struct fake_backend *fakes[] = {world->local, world->bridge};
+	for (size_t i = 0; i < COUNT_OF(fakes); i++) {
+		struct owner *owner = open_on(world, fakes[i]);
+		fakes[i]->withholds_acks = true;
+		type(owner, "make\r");
+		stream_await_delivery(owner->stream);
+		loop_advance(world->loop, 100);
+		assert_int_equal(owner->delivered, 0);
+		assert_int_equal(fakes[i]->pings, fakes[i] == world->bridge);
+
+		fakes[i]->withholds_acks = false;
+		fake_answer_ping(fakes[i], 20);
+		loop_settle(world->loop);
+		assert_int_equal(owner->delivered, 1);
+	}
+}
+
+TEST(input_that_may_have_been_lost_is_not_called_delivered)
+{
+	struct world *world = *state;
+	struct owner *owner = open_on(world, world->bridge);
+	type(owner, "make\r");
+	stream_await_delivery(owner->stream);
+	fake_cut(world->bridge);
+	loop_advance(world->loop, 1000);
+	assert_int_equal(owner->delivered, 0);
+}
+
+TEST(it_has_caught_up_when_the_replay_is_over)
+{
+	struct world *world = *state;
+	assert_true(stream_status(open_on(world, world->local)->stream)->caught_up);
+
+	struct owner *owner = open_on(world, world->bridge);
+	fake_print(owner->job, "old");
+	fake_answer_ping(world->bridge, 20);
+	loop_advance(world->loop, 149);
+	assert_false(stream_status(owner->stream)->caught_up);
+	loop_advance(world->loop, 1);
+	assert_true(stream_status(owner->stream)->caught_up);
+}
+
+TEST(a_first_attempt_can_be_the_only_one)
+{
+	struct world *world = *state;
+	error_set(&world->bridge->failure, ERROR_NETWORK, "no such host");
+	struct owner *owner = open_with(world, world->bridge, (struct stream_options){.must_connect = true});
+	assert_int_equal(state_of(owner), STREAM_FAILED);
 }
 
 TEST(a_large_paste_is_paced_and_arrives_whole)
@@ -442,6 +502,10 @@ int main(void)
 		WORLD_TEST(counted_input_arrives_once_whatever_is_lost),
 		WORLD_TEST(uncounted_input_is_never_sent_again_and_the_doubt_is_told),
 		WORLD_TEST(only_a_ping_sent_after_the_input_removes_the_doubt),
+		WORLD_TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping),
+		WORLD_TEST(input_that_may_have_been_lost_is_not_called_delivered),
+		WORLD_TEST(it_has_caught_up_when_the_replay_is_over),
+		WORLD_TEST(a_first_attempt_can_be_the_only_one),
 		WORLD_TEST(a_large_paste_is_paced_and_arrives_whole),
 		WORLD_TEST(the_end_of_a_process_s_input_follows_the_input_over_a_drop),
 		WORLD_TEST(input_past_the_bound_is_refused_whole),
@@ -455,7 +519,10 @@ int main(void)
 		WORLD_TEST(read_only_sends_nothing_at_all),
 		WORLD_TEST(a_pause_outlasts_a_reconnect),
 		WORLD_TEST(it_may_be_destroyed_from_a_callback),
-		WORLD_TEST(input_past_the_bound_is_refused_whole),
+		WORLD_TEST(input_that_may_have_been_lost_is_not_called_delivered),
+		WORLD_TEST(it_has_caught_up_when_the_replay_is_over),
+		WORLD_TEST(a_first_attempt_can_be_the_only_one),
+		WORLD_TEST(a_large_paste_is_paced_and_arrives_whole),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "client/reconnect/outbox.h"
+#include "client/stream/outbox.h"
 
 enum {
 	OUTBOX_LIMIT = 64 << 20,
@@ -24,6 +24,11 @@ void outbox_end(struct outbox *outbox)
 {
 	outbox->ended = true;
 	outbox->end_owed = true;
+}
+
+bool outbox_is_settled(const struct outbox *outbox)
+{
+	return outbox->bytes.length == 0 && outbox->unconfirmed_at_ms == 0;
 }
 
 bool outbox_has_unsent(const struct outbox *outbox)

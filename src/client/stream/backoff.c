@@ -1,4 +1,4 @@
-#include "client/reconnect/backoff.h"
+#include "client/stream/backoff.h"
 
 #include <sodium.h>
 

@@ -23,6 +23,8 @@ void outbox_finish(struct outbox *outbox);
 bool outbox_add(struct outbox *outbox, struct span bytes);
 /* No more will be added. */
 void outbox_end(struct outbox *outbox);
+/* All is known to have arrived. */
+bool outbox_is_settled(const struct outbox *outbox);
 bool outbox_has_unsent(const struct outbox *outbox);
 /* Gives the link as much as it should hold. */
 void outbox_flush(struct outbox *outbox, struct link *link, uint64_t now_ms);

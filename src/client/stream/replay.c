@@ -1,4 +1,4 @@
-#include "client/reconnect/replay.h"
+#include "client/stream/replay.h"
 
 enum {
 	QUIET_MS = 150,
@@ -18,6 +18,11 @@ void replay_end(struct replay *replay)
 	replay->over = true;
 }
 
+void replay_note_busy(struct replay *replay, uint64_t now_ms)
+{
+	replay->last_output_at_ms = now_ms;
+}
+
 void replay_ping_answered(struct replay *replay, uint64_t now_ms)
 {
 	if (!replay->ping_answered_at_ms)
@@ -28,19 +33,28 @@ void replay_ping_answered(struct replay *replay, uint64_t now_ms)
  * Silence alone could be a stalled link. But the server queues the replay as it accepts the
  * connection, so the answer to our first ping comes behind it.
  */
-static bool seems_over(const struct replay *replay, uint64_t now_ms)
+static uint64_t presumed_end_ms(const struct replay *replay)
 {
-	if (replay->length >= LONGEST_REPLAY)
-		return true;
-	return replay->ping_answered_at_ms &&
-	       (now_ms - replay->last_output_at_ms >= QUIET_MS ||
-	        now_ms - replay->ping_answered_at_ms >= LONGEST_AFTER_PING_MS);
+	if (replay->over || (!replay->marked && replay->length >= LONGEST_REPLAY))
+		return 0;
+	if (replay->marked || !replay->ping_answered_at_ms)
+		return UINT64_MAX;
+	uint64_t quiet = replay->last_output_at_ms + QUIET_MS;
+	uint64_t latest = replay->ping_answered_at_ms + LONGEST_AFTER_PING_MS;
+	return quiet < latest ? quiet : latest;
+}
+
+uint64_t replay_time_left_ms(const struct replay *replay, uint64_t now_ms)
+{
+	uint64_t end_ms = presumed_end_ms(replay);
+	if (end_ms == UINT64_MAX)
+		return end_ms;
+	return end_ms > now_ms ? end_ms - now_ms : 0;
 }
 
 bool replay_covers(struct replay *replay, size_t length, uint64_t now_ms)
 {
-	if (!replay->marked && seems_over(replay, now_ms))
-		replay->over = true;
+	replay->over = presumed_end_ms(replay) <= now_ms;
 	replay->length += length;
 	replay->last_output_at_ms = now_ms;
 	return !replay->over;

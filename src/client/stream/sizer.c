@@ -1,4 +1,4 @@
-#include "client/reconnect/sizer.h"
+#include "client/stream/sizer.h"
 
 enum {
 	/* A bridge does not say when another client resizes, and ignores a size that it has. */

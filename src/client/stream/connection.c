@@ -1,0 +1,305 @@
+/* A stream's links: opening one, what each of its events means, and when to open the next. */
+#include "base/log.h"
+#include "base/text.h"
+#include "client/client.h"
+#include "client/stream/backoff.h"
+#include "client/stream/size_watch.h"
+#include "client/stream/state.h"
+
+enum {
+	/* A link that ends sooner, with nothing new, counts as a failed attempt. */
+	STEADY_LINK_MS = 1000
+};
+
+static void set_state(struct stream *stream, enum stream_state state)
+{
+	if (state != stream->status.state)
+		stream->state_since_ms = loop_now(stream->loop);
+	stream->status.state = state;
+	stream->status.caught_up = false;
+	stream->wanted_input = false;
+	stream->ping_asked = false;
+	stream_report_status(stream);
+}
+
+void stream_close_link(struct stream *stream)
+{
+	sizer_link_closed(&stream->sizer);
+	link_destroy(stream->link);
+	stream->link = NULL;
+}
+
+static void finish(struct stream *stream, enum stream_state state)
+{
+	stream_close_link(stream);
+	scope_destroy(stream->size_watch);
+	stream->size_watch = NULL;
+	/* A job that has ended has had all the input that it wanted. */
+	stream->awaiting_delivery &= state == STREAM_EXITED || state == STREAM_FINISHED;
+	outbox_finish(&stream->outbox);
+	set_state(stream, state);
+	client_announce_change(stream->client, &stream->options.job.sandbox);
+}
+
+static void fail(struct stream *stream, const struct error *error)
+{
+	stream->status.error = *error;
+	if (stream->outbox.bytes.length > 0)
+		stream_report_notice(stream, STREAM_INPUT_UNDELIVERED);
+	if (error->kind == ERROR_DENIED)
+		finish(stream, STREAM_DENIED);
+	else if (error->kind == ERROR_NOT_FOUND)
+		finish(stream, STREAM_GONE);
+	else
+		finish(stream, error->kind == ERROR_STOPPED ? STREAM_LOST : STREAM_FAILED);
+}
+
+static void retry(struct stream *stream, const struct link_event *closed)
+{
+	struct stream_status *status = &stream->status;
+	bool worked = status->state == STREAM_LIVE &&
+	              (stream->advanced || loop_now(stream->loop) - stream->state_since_ms >= STEADY_LINK_MS);
+	status->attempts = worked ? 0 : status->attempts + 1;
+	status->error = *closed->error;
+	status->measured = false;
+	stream->handover.unseen = false;
+	stream_close_link(stream);
+	set_state(stream, STREAM_RETRYING);
+	uint64_t delay_ms = backoff_delay_ms(status->attempts);
+	loop_timer_start(stream->retry_timer,
+	                 delay_ms > closed->retry_after_ms ? delay_ms : closed->retry_after_ms);
+}
+
+static void link_closed(struct stream *stream, const struct link_event *event)
+{
+	if (event->ending == LINK_FINISHED) {
+		finish(stream, STREAM_FINISHED);
+		return;
+	}
+	log_debug("link to %s closed: %s", stream->options.job.id, event->error->cause);
+	if (!outbox_link_closed(&stream->outbox))
+		stream_report_notice(stream, STREAM_INPUT_MAYBE_LOST);
+
+	bool first = stream->status.state == STREAM_CONNECTING;
+	if (event->ending == LINK_WOULD_WAKE) {
+		stream_close_link(stream);
+		outbox_finish(&stream->outbox);
+		stream->status.waiting = true;
+		stream->status.error = *event->error;
+		stream_report_status(stream);
+	} else if (event->ending == LINK_RESUME_REFUSED && stream->resume) {
+		xstrset(&stream->resume, NULL);
+		retry(stream, event);
+	} else if (event->ending == LINK_DROPPED && !(first && stream->options.must_connect)) {
+		retry(stream, event);
+	} else {
+		fail(stream, event->error);
+	}
+}
+
+static void mark_gap(struct stream *stream, enum stream_gap gap)
+{
+	if (!stream->status.exact)
+		sizer_nudge(&stream->sizer);
+	if (stream->callbacks->gap)
+		stream->callbacks->gap(stream->context, gap);
+}
+
+void stream_check_replay(void *context)
+{
+	struct stream *stream = context;
+	if (stream->status.state != STREAM_LIVE || stream->status.caught_up || stream->paused ||
+	    stream->awaiting_size)
+		return;
+	uint64_t wait_ms = replay_time_left_ms(&stream->replay, loop_now(stream->loop));
+	if (wait_ms == 0) {
+		stream->status.caught_up = true;
+		stream_report_status(stream);
+	} else if (wait_ms != UINT64_MAX) {
+		loop_timer_start(stream->replay_timer, wait_ms);
+	}
+}
+
+void stream_apply_pause(struct stream *stream)
+{
+	if (stream->status.state != STREAM_LIVE)
+		return;
+	replay_note_busy(&stream->replay, loop_now(stream->loop));
+	link_pause(stream->link, stream->paused || stream->awaiting_size);
+	loop_timer_start(stream->replay_timer, 0);
+}
+
+static void take_size(void *context, int cols, int rows)
+{
+	struct stream *stream = context;
+	if (stream->awaiting_size) {
+		stream->awaiting_size = false;
+		stream_apply_pause(stream);
+	}
+	stream->status.sized |= cols > 0;
+	if (cols > 0 && stream->callbacks->size)
+		stream->callbacks->size(stream->context, cols, rows);
+}
+
+static void watch_size(struct stream *stream)
+{
+	const struct job_ref *job = &stream->options.job;
+	struct error ignored;
+	struct backend *backend = client_endpoint(stream->client, job->sandbox.endpoint, &ignored);
+	if (!backend || job->kind != JOB_SESSION)
+		return;
+	stream->size_watch = scope_create(stream->scope);
+	stream->awaiting_size = true;
+	size_watch_start(stream->size_watch, backend, job_ref_address(job), take_size, stream);
+}
+
+static void become_read_only(struct stream *stream)
+{
+	if (stream->outbox.bytes.length > 0)
+		stream_report_notice(stream, STREAM_INPUT_UNDELIVERED);
+	outbox_finish(&stream->outbox);
+	stream->options.read_only = true;
+	stream->status.read_only = true;
+}
+
+static void link_ready(struct stream *stream, const struct link_event *event, bool resumed)
+{
+	stream->status.exact = event->exact;
+	if (link_is_read_only(stream->link))
+		become_read_only(stream);
+	if (stream->options.wants_size && !event->exact && !stream->size_watch)
+		watch_size(stream);
+	stream->status.error = (struct error){0};
+	set_state(stream, STREAM_LIVE);
+	replay_begin(&stream->replay, event->exact, stream->handover.unseen, loop_now(stream->loop));
+	if (!outbox_link_ready(&stream->outbox, event))
+		stream_report_notice(stream, STREAM_INPUT_MAYBE_LOST);
+	stream_apply_pause(stream);
+	if (!stream->options.read_only) {
+		if (stream->colors)
+			link_set_colors(stream->link, stream->colors);
+		sizer_link_ready(&stream->sizer, stream->link, event->exact);
+		stream_flush_input(stream);
+	}
+	if (stream->had_output && !resumed) {
+		stream->had_output = false;
+		mark_gap(stream, STREAM_GAP_RESTART);
+	}
+}
+
+static void link_output(struct stream *stream, const struct link_event *event)
+{
+	struct stream_output output = {
+		.bytes = event->bytes,
+		.is_stderr = event->is_stderr,
+		.replayed = replay_covers(&stream->replay, event->bytes.length, loop_now(stream->loop)),
+	};
+	if (event->bytes.length == 0)
+		return;
+	stream->had_output = true;
+	if (stream->callbacks->output)
+		stream->callbacks->output(stream->context, &output);
+}
+
+static void ping_answered(struct stream *stream, unsigned round_trip_ms)
+{
+	uint64_t moment = loop_now(stream->loop);
+	replay_ping_answered(&stream->replay, moment);
+	if (round_trip_ms < moment)
+		outbox_ping_answered(&stream->outbox, stream->link, moment - round_trip_ms);
+	stream->ping_asked = false;
+	stream_flush_input(stream);
+	stream_check_replay(stream);
+	if (stream->status.measured && stream->status.round_trip_ms == round_trip_ms)
+		return;
+	stream->status.measured = true;
+	stream->status.round_trip_ms = round_trip_ms;
+	stream_report_status(stream);
+}
+
+static void on_link_event(void *context, const struct link_event *event)
+{
+	struct stream *stream = context;
+	const struct stream_callbacks *callbacks = stream->callbacks;
+	bool resumed = stream->resume != NULL;
+	if (event->resume && !text_equals(event->resume, stream->resume)) {
+		xstrset(&stream->resume, event->resume);
+		stream->advanced = true;
+	}
+
+	switch (event->kind) {
+	case LINK_READY:
+		link_ready(stream, event, resumed);
+		break;
+	case LINK_OUTPUT:
+		link_output(stream, event);
+		break;
+	case LINK_GAP:
+		mark_gap(stream, STREAM_GAP_LOST);
+		break;
+	case LINK_SIZE:
+		take_size(stream, event->cols, event->rows);
+		break;
+	case LINK_SCREEN:
+		stream->status.sized = true;
+		replay_begin(&stream->replay, true, false, loop_now(stream->loop));
+		if (callbacks->screen)
+			callbacks->screen(stream->context, event->cols, event->rows);
+		break;
+	case LINK_LIVE:
+		replay_end(&stream->replay);
+		stream_check_replay(stream);
+		break;
+	case LINK_INPUT_TAKEN:
+		outbox_taken(&stream->outbox, event->input_offset);
+		stream_flush_input(stream);
+		break;
+	case LINK_DRAINED:
+		outbox_drained(&stream->outbox, loop_now(stream->loop));
+		stream_flush_input(stream);
+		break;
+	case LINK_ROUND_TRIP:
+		ping_answered(stream, event->round_trip_ms);
+		break;
+	case LINK_EXIT:
+		stream->status.exit = event->exit;
+		finish(stream, STREAM_EXITED);
+		break;
+	case LINK_CLOSED:
+		link_closed(stream, event);
+		break;
+	}
+}
+
+void stream_connect(void *context)
+{
+	struct stream *stream = context;
+	const struct stream_options *options = &stream->options;
+	struct error error;
+	struct backend *backend =
+		client_endpoint(stream->client, options->job.sandbox.endpoint, &error);
+	if (!backend) {
+		stream->status.error = error;
+		finish(stream, STREAM_FAILED);
+		return;
+	}
+
+	if (stream->status.waiting) {
+		stream->options.passive = false;
+		stream->status.waiting = false;
+		stream_report_status(stream);
+	}
+	struct link_options link_options = {
+		.job = job_ref_address(&options->job),
+		.resume = stream->resume,
+		.read_only = options->read_only,
+		.raw = options->raw,
+		.answers = options->answers && !options->read_only,
+		.history_lines = client_config(stream->client)->scrollback,
+		.passive = options->passive,
+		.until_now = options->until_now,
+		.writer = stream->handover.writer,
+	};
+	stream->advanced = false;
+	stream->link = link_open(backend, &link_options, on_link_event, stream);
+}

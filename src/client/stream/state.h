@@ -1,0 +1,54 @@
+/* What the two halves of a stream share: stream.c faces its owner, and connection.c its links. */
+#pragma once
+
+#include "client/changes.h"
+#include "client/stream.h"
+#include "client/stream/outbox.h"
+#include "client/stream/replay.h"
+#include "client/stream/sizer.h"
+
+struct stream {
+	struct client *client;
+	struct loop *loop;
+	struct scope *scope;
+	struct stream_options options;
+	struct stream_status status;
+	struct handover handover;
+
+	struct link *link;
+	char *resume;
+	bool had_output;
+	bool advanced; /* this link has moved `resume` on */
+	bool paused;
+	struct scope *size_watch;
+	bool awaiting_size; /* and holding the output back until then */
+	uint64_t state_since_ms;
+	struct loop_timer *retry_timer;
+
+	struct outbox outbox;
+	struct replay replay;
+	struct loop_timer *replay_timer;
+	bool awaiting_delivery;
+	bool ping_asked; /* to prove it, and not yet answered */
+	struct sizer sizer;
+	const struct terminal_colors *colors;
+
+	const struct stream_callbacks *callbacks;
+	void *context;
+	/* All but output waits for this timer, so that no event makes two callbacks. */
+	struct loop_timer *report_timer;
+	bool status_changed;
+	unsigned notices; /* a bit for each stream_notice */
+	bool wanted_input;
+};
+
+/* In stream.c. */
+void stream_report_status(struct stream *stream);
+void stream_report_notice(struct stream *stream, enum stream_notice notice);
+void stream_flush_input(struct stream *stream);
+
+/* In connection.c. `context` is the stream. */
+void stream_connect(void *context);
+void stream_close_link(struct stream *stream);
+void stream_check_replay(void *context);
+void stream_apply_pause(struct stream *stream);
