@@ -39,6 +39,8 @@ pytest_suites = [
   'agent',
   'contract',
   'differential',
+  'conformance',
+  'generations',
   'local',
   'browser',
   'net',

@@ -46,3 +46,14 @@ def test_a_passing_refusal_is_outlasted(attach, server, relay, status):
     relay.resume()
     session.type(b"back")
     session.wait_for(b"back")
+
+
+@only_bridge
+def test_a_sandbox_that_came_back_empty_is_reported_as_restarted(attach, server, relay):
+    session = attach("cat")
+    session.go_offline()
+    server.lose(SANDBOX)
+    server.wake(SANDBOX)
+    relay.resume()
+    assert session.status() == 125
+    assert "was restarted" in session.messages
