@@ -130,7 +130,8 @@ void backend_signal_pid(struct backend *backend, struct scope *scope, const char
 }
 
 void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
-			void (*lines)(void *context, struct span bytes), backend_done *done, void *context)
+                        void (*lines)(void *context, struct span bytes), backend_done *done,
+                        void *context)
 {
 	struct call_listener listener = {.plain = done, .data = lines, .context = context};
 	struct call *call = call_create(backend, scope, job->sandbox, listener);

@@ -63,4 +63,5 @@ void backend_signal_pid(struct backend *backend, struct scope *scope, const char
  * first and soon after each change. It runs a helper, and ends without an error after an hour.
  */
 void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
-			void (*lines)(void *context, struct span bytes), backend_done *done, void *context);
+                        void (*lines)(void *context, struct span bytes), backend_done *done,
+                        void *context);

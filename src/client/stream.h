@@ -34,9 +34,9 @@ struct stream_status {
 	unsigned round_trip_ms;
 	bool read_only; /* as asked, or because a share link allows no more */
 	bool caught_up; /* it is live, and the replay is over */
-	bool sized; /* the `size` callback has told the size, and will tell each change */
-	bool waiting; /* while connecting: it is passive, and `error` says what is at stake */
-	bool exact;   /* the server restores the screen, reports sizes and answers queries */
+	bool sized;     /* the `size` callback has told the size, and will tell each change */
+	bool waiting;   /* while connecting: it is passive, and `error` says what is at stake */
+	bool exact;     /* the server restores the screen, reports sizes and answers queries */
 };
 
 bool stream_state_is_final(enum stream_state state);
@@ -50,7 +50,8 @@ struct stream_options {
 	bool until_now; /* of a process: finish after the output so far */
 	/* Where connecting could start the sandbox, wait for stream_retry_now or for Enter. */
 	bool passive;
-	/* Where the server reports no size, learn it from a helper in the sandbox. Output waits up to 2 s for the first. */
+	/* Where the server reports no size, learn it from a helper in the sandbox. Output waits up
+	 * to 2 s for the first. */
 	bool wants_size;
 	bool must_connect; /* a first attempt that fails is final, as for a URL that may be mistyped
 	                    */

@@ -38,13 +38,15 @@ static bool check_characters(const char *url, struct error *error)
 
 static bool check_origin(const char *origin, bool needs_privacy, struct error *error)
 {
-	char *as_http = is_socket(origin) ? xasprintf("http%s", origin + strlen("ws")) : xstrdup(origin);
+	char *as_http =
+		is_socket(origin) ? xasprintf("http%s", origin + strlen("ws")) : xstrdup(origin);
 	char *address = address_normalize(as_http, error);
 	bool valid = address != NULL;
 	if (valid && needs_privacy && !address_is_private(address)) {
 		error_set(error, ERROR_USAGE,
 		          "%s is not encrypted, so no key or header is sent to it", origin);
-		valid = error_advise(error, "use wss:// or https://, or accept the risk with --allow-http");
+		valid = error_advise(
+			error, "use wss:// or https://, or accept the risk with --allow-http");
 	}
 	free(address);
 	free(as_http);
@@ -52,12 +54,14 @@ static bool check_origin(const char *origin, bool needs_privacy, struct error *e
 }
 
 static struct backend *create_for_share(struct loop *loop, struct backend_config config,
-					struct error *error)
+                                        struct error *error)
 {
 	const char *mark = strstr(config.url, share_mark);
 	if (!mark || !mark[strlen(share_mark)]) {
-		error_set(error, ERROR_USAGE, "that URL is no share link, which ends in %sTOKEN", share_mark);
-		error_advise(error, "quote the whole link; for an endpoint, use: dunemux -e URL attach SANDBOX");
+		error_set(error, ERROR_USAGE, "that URL is no share link, which ends in %sTOKEN",
+		          share_mark);
+		error_advise(error, "quote the whole link; for an endpoint, use: dunemux -e URL "
+		                    "attach SANDBOX");
 		return NULL;
 	}
 	char *url = xstrndup(config.url, (size_t)(mark - config.url) + strlen("/share"));
@@ -69,21 +73,23 @@ static struct backend *create_for_share(struct loop *loop, struct backend_config
 }
 
 static struct backend *create_for_url(struct loop *loop, struct backend_config config,
-				      bool allow_plain, struct error *error)
+                                      bool allow_plain, struct error *error)
 {
-	bool has_secrets = (config.key && is_socket(config.url)) || (config.headers && config.headers[0]);
+	bool has_secrets =
+		(config.key && is_socket(config.url)) || (config.headers && config.headers[0]);
 	if (!check_characters(config.url, error) ||
 	    !check_origin(config.name, has_secrets && !allow_plain, error))
 		return NULL;
 	return is_socket(config.url) ? backend_create_socket(loop, &config)
-				     : create_for_share(loop, config, error);
+	                             : create_for_share(loop, config, error);
 }
 
 bool client_add_terminal_url(struct client *client, const struct backend_config *config,
-			     bool allow_plain, struct job_ref *session, struct error *error)
+                             bool allow_plain, struct job_ref *session, struct error *error)
 {
 	if (!url_is_terminal(config->url))
-		return error_set(error, ERROR_USAGE, "that is neither a ws(s):// URL nor a share link");
+		return error_set(error, ERROR_USAGE,
+		                 "that is neither a ws(s):// URL nor a share link");
 
 	char *origin = xstrndup(config->url, socket_origin_length(config->url));
 	struct backend_config named = *config;

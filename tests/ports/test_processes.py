@@ -80,5 +80,6 @@ def test_logs_say_when_their_start_is_gone(endpoint):
     target = endpoint.dmx.run("exec", endpoint.sandbox, "-d", "--", *command).out.strip()
     wait_until(lambda: any(job["state"] == "exited" for job in endpoint.jobs().values()))
     result = endpoint.dmx.run("logs", target)
-    assert result.stdout.endswith(b"end\n") and len(result.stdout) < 6000000
-    assert result.err.startswith("dunemux: ")
+    dropped = endpoint.kind != "stable"  # which keeps all output in a file
+    assert result.stdout.endswith(b"end\n") and (len(result.stdout) < 6000000) == dropped
+    assert result.err.startswith("dunemux: ") == dropped

@@ -45,7 +45,7 @@ struct fake_backend {
 	bool refuses_resume;
 	unsigned requests; /* operations and links so far */
 	unsigned starts;   /* how often a sandbox was woken */
-	unsigned pings; /* that were asked for; fake_answer_ping answers */
+	unsigned pings;    /* that were asked for; fake_answer_ping answers */
 	int signalled_pid;
 	const struct entry *files; /* what every folder lists */
 	size_t file_count;

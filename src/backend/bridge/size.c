@@ -15,7 +15,9 @@ static const char script[] =
 void size_watch_by_helper(struct call *call, struct job *session)
 {
 	const char *arguments[] = {route_format(call, "%d", session->pid), NULL};
-	struct helper_request request = {
-		.script = script, .arguments = arguments, .patient = true, .data = call_deliver_data};
+	struct helper_request request = {.script = script,
+	                                 .arguments = arguments,
+	                                 .patient = true,
+	                                 .data = call_deliver_data};
 	helper_run(call, &request, helper_ends_call);
 }

@@ -1,4 +1,5 @@
-/* A share link, BASE/share/#TOKEN: the extended stream on one session, with the token as the key. */
+/* A share link, BASE/share/#TOKEN: the extended stream on one session, with the token as the key.
+ */
 #include "backend/socket/link.h"
 #include "backend/wire/links.h"
 #include "backend/wire/request.h"
@@ -9,7 +10,8 @@ static void end_refused(struct call *call, int status)
 	if (status == 410)
 		error_set(&error, ERROR_NOT_FOUND, "the shared session is over");
 	else
-		error_set(&error, ERROR_DENIED, "the link has expired, was revoked, or is not whole");
+		error_set(&error, ERROR_DENIED,
+		          "the link has expired, was revoked, or is not whole");
 	error_advise(&error, "ask whoever shared it for a new one");
 	call_end(call, &error);
 }

@@ -55,6 +55,7 @@ struct backend *backend_create_socket(struct loop *loop, const struct backend_co
 
 struct backend *backend_create_share(struct loop *loop, const struct backend_config *config)
 {
-	return backend_create_with(loop, config->name, &share_driver, IS_ONE_TERMINAL | CAN_RESTORE_SCREEN,
-				   endpoint_create(config), endpoint_destroy);
+	return backend_create_with(loop, config->name, &share_driver,
+	                           IS_ONE_TERMINAL | CAN_RESTORE_SCREEN, endpoint_create(config),
+	                           endpoint_destroy);
 }

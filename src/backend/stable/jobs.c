@@ -19,7 +19,7 @@ enum {
 
 static const char end_script[] =
 	FIND_PID "await() { n=0; until [ -e \"$job/exit\" ] || [ $((n += 1)) -gt 40 ]; do sleep "
-                 "0.05; done; }\n"
+		 "0.05; done; }\n"
 		 "[ ! -e \"$job/exit\" ] || exit 0\n"
 		 "kill \"-$1\" \"-$2\"; await\n" KILL_SESSION_SCRIPT "\nawait";
 
@@ -35,8 +35,8 @@ static struct job *find_job(struct call *call, const struct job_list *jobs)
 {
 	struct job *job = jobs ? records_find(jobs, call->job.id) : NULL;
 	if (jobs && !job)
-		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s", call->sandbox,
-			  job_kind_name(call->job.kind));
+		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
+		          call->sandbox, job_kind_name(call->job.kind));
 	return job;
 }
 

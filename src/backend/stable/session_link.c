@@ -35,8 +35,7 @@ static bool deliver(struct connection *connection, struct span bytes)
 	bool open = conduit_deliver(&connection->conduit, buffer_span(&output));
 	buffer_finish(&output);
 	if (open && status >= 0)
-		stable_end_with_exit(connection->conduit.link,
-		                     runner_exit_status(status));
+		stable_end_with_exit(connection->conduit.link, runner_exit_status(status));
 	return open && status < 0;
 }
 

@@ -34,7 +34,8 @@ static void send_acknowledgement(struct connection *connection)
 	                                                         .window = window->size});
 }
 
-/* Called once the owner has dealt with the output, so that a slow owner slows the program. A read-only one does not, but the Worker bounds what it may leave unacknowledged. */
+/* Called once the owner has dealt with the output, so that a slow owner slows the program. A
+ * read-only one does not, but the Worker bounds what it may leave unacknowledged. */
 static void acknowledge_output(struct connection *connection)
 {
 	uint64_t now_ms = loop_now(backend_loop(connection->conduit.link->backend));
@@ -170,7 +171,8 @@ void socket_link_open(struct link *link, const struct socket_route *route)
 	connection->translator.resuming = link->options.resume != NULL;
 
 	struct origin origin = call_origin(link->call);
-	struct websocket_request request = {.origin = &origin, .path = connect_route(link, route->path)};
+	struct websocket_request request = {.origin = &origin,
+	                                    .path = connect_route(link, route->path)};
 	conduit_open(&connection->conduit, link, &request, &callbacks);
 }
 

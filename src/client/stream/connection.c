@@ -57,8 +57,11 @@ static void fail(struct stream *stream, const struct error *error)
 static void retry(struct stream *stream, const struct link_event *closed)
 {
 	struct stream_status *status = &stream->status;
-	bool worked = status->state == STREAM_LIVE &&
-	              (stream->advanced || loop_now(stream->loop) - stream->state_since_ms >= STEADY_LINK_MS);
+	bool advanced = stream->advanced ||
+	                (status->exact && stream->outbox.offset > stream->offset_at_connect);
+	bool worked =
+		status->state == STREAM_LIVE &&
+		(advanced || loop_now(stream->loop) - stream->state_since_ms >= STEADY_LINK_MS);
 	status->attempts = worked ? 0 : status->attempts + 1;
 	status->error = *closed->error;
 	status->measured = false;
@@ -171,7 +174,8 @@ static void link_ready(struct stream *stream, const struct link_event *event, bo
 		watch_size(stream);
 	stream->status.error = (struct error){0};
 	set_state(stream, STREAM_LIVE);
-	replay_begin(&stream->replay, event->exact, stream->handover.unseen, loop_now(stream->loop));
+	replay_begin(&stream->replay, event->exact, stream->handover.unseen,
+	             loop_now(stream->loop));
 	if (!outbox_link_ready(&stream->outbox, event))
 		stream_report_notice(stream, STREAM_INPUT_MAYBE_LOST);
 	stream_apply_pause(stream);
@@ -192,7 +196,8 @@ static void link_output(struct stream *stream, const struct link_event *event)
 	struct stream_output output = {
 		.bytes = event->bytes,
 		.is_stderr = event->is_stderr,
-		.replayed = replay_covers(&stream->replay, event->bytes.length, loop_now(stream->loop)),
+		.replayed =
+			replay_covers(&stream->replay, event->bytes.length, loop_now(stream->loop)),
 	};
 	if (event->bytes.length == 0)
 		return;
@@ -301,5 +306,6 @@ void stream_connect(void *context)
 		.writer = stream->handover.writer,
 	};
 	stream->advanced = false;
+	stream->offset_at_connect = stream->outbox.offset;
 	stream->link = link_open(backend, &link_options, on_link_event, stream);
 }

@@ -75,7 +75,7 @@ static void release(void *context)
 }
 
 void size_watch_start(struct scope *scope, struct backend *backend, struct job_address job,
-		      size_listener *listener, void *context)
+                      size_listener *listener, void *context)
 {
 	struct size_watch *watch = scope_alloc(scope, sizeof(*watch));
 	*watch = (struct size_watch){scope, backend, job, listener, context};

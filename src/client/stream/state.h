@@ -18,7 +18,8 @@ struct stream {
 	struct link *link;
 	char *resume;
 	bool had_output;
-	bool advanced; /* this link has moved `resume` on */
+	bool advanced;              /* this link has moved `resume` on */
+	uint64_t offset_at_connect; /* the outbox's: input that is taken is progress too */
 	bool paused;
 	struct scope *size_watch;
 	bool awaiting_size; /* and holding the output back until then */

@@ -60,7 +60,7 @@ static void pursue_delivery(struct stream *stream)
 	if (outbox_is_settled(&stream->outbox)) {
 		loop_timer_start(stream->report_timer, 0);
 	} else if (stream->status.state == STREAM_LIVE && !stream->outbox.counted &&
-		   !stream->ping_asked && stream_pending_input(stream) == 0) {
+	           !stream->ping_asked && stream_pending_input(stream) == 0) {
 		stream->ping_asked = true;
 		link_ping(stream->link);
 	}

@@ -41,7 +41,8 @@ static void view_release(void *context)
 	buffer_finish(&view->text);
 }
 
-static struct view *open_view_with(struct world *world, struct fake_job *job, struct attachment_options options)
+static struct view *open_view_with(struct world *world, struct fake_job *job,
+                                   struct attachment_options options)
 {
 	options.job = ref_of(job);
 	options.cols = 100;
@@ -230,7 +231,8 @@ TEST(a_passive_view_waits_for_enter_where_connecting_could_wake)
 	struct fake_backend *old = fake_backend_create(world->loop, "old", FAKE_0_12);
 	client_add_endpoint(world->client, old->backend);
 	struct fake_job *job = session_on(old);
-	struct view *view = open_view_with(world, job, (struct attachment_options){.passive = true});
+	struct view *view =
+		open_view_with(world, job, (struct attachment_options){.passive = true});
 	struct stream *stream = attachment_stream(view->attachment);
 	assert_contains(text_of(view), "press Enter");
 	assert_false(stream_send(stream, span_of("x")));
