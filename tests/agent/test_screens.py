@@ -6,7 +6,7 @@ from support.waiting import wait_until
 
 MODES = (
     "#{cursor_x},#{cursor_y} alternate=#{alternate_on} cursor=#{cursor_flag} "
-    "keys=#{keypad_cursor_flag} mouse=#{mouse_button_flag}#{mouse_sgr_flag} "
+    "keys=#{keypad_cursor_flag}#{keypad_flag} mouse=#{mouse_button_flag}#{mouse_sgr_flag} "
     "region=#{scroll_region_upper}-#{scroll_region_lower}"
 )
 
@@ -44,7 +44,7 @@ def test_after_50_mb_the_screen_modes_and_10000_lines_are_exact(client, render):
     lines, modes = render(screen_of(client, terminal)["bytes"])
     assert lines[:-1] == [str(number) for number in range(978, 11001)]
     assert lines[-1].startswith("\x1b[1m\x1b[31mred")
-    assert modes == "5,4 alternate=0 cursor=0 keys=1 mouse=11 region=1-8"
+    assert modes == "5,4 alternate=0 cursor=0 keys=10 mouse=11 region=1-8"
 
 
 def test_history_limits_the_scrollback_in_a_screen(client, render):
