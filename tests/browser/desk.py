@@ -20,7 +20,7 @@ class Desk:
         target = endpoint.new("shell")
         variables = {"EDITOR": str(editor), "TMPDIR": str(self.drafts)}
         self.window = tmux.open(f"dunemux attach {target}", cols=120, rows=30, env=variables)
-        self.window.wait_for("│$ ")
+        self.window.wait_for("│$")
 
     def sh(self, script, *arguments):
         return self.endpoint.sh(script, *arguments, check=False).out
