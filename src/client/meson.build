@@ -1,4 +1,5 @@
 subdir('endpoints')
+subdir('script')
 subdir('share')
 subdir('transfer')
 
@@ -33,6 +34,7 @@ client_lib = static_library(
   'worker_project.c',
   'url.c',
   endpoints_sources,
+  script_sources,
   share_sources,
   transfer_sources,
   dependencies: client_needs,

@@ -2,6 +2,7 @@
 
 extern const struct command command_attach;
 extern const struct command command_backup;
+extern const struct command command_capture;
 extern const struct command command_completion;
 extern const struct command command_cp;
 extern const struct command command_doctor;
@@ -21,6 +22,7 @@ extern const struct command command_ps;
 extern const struct command command_rename;
 extern const struct command command_restore;
 extern const struct command command_rm;
+extern const struct command command_send;
 extern const struct command command_share;
 extern const struct command command_signal;
 extern const struct command command_snapshot_ls;
@@ -31,6 +33,7 @@ extern const struct command command_token_create;
 extern const struct command command_token_ls;
 extern const struct command command_token_rm;
 extern const struct command command_unexpose;
+extern const struct command command_wait;
 extern const struct command command_worker_init;
 
 /* clang-format off */
@@ -46,6 +49,9 @@ const struct command *const commands[] = {
 	&command_exec,
 	&command_logs,
 	&command_ps,
+	&command_send,
+	&command_capture,
+	&command_wait,
 	&command_cp,
 	&command_backup,
 	&command_restore,

@@ -41,7 +41,7 @@ static const char *caveat_of(const struct capturing *capturing, const struct str
 	const struct terminal *terminal = capturing->observer.terminal;
 	if (status->exact)
 		return NULL;
-	if (capturing->observer.size_guessed && !stream_state_is_final(status->state))
+	if (!status->sized && !stream_state_is_final(status->state))
 		return "the session's size is unknown, so it is drawn at 80x24";
 	/* Once a screenful has scrolled by, what came before cannot show. */
 	bool scrolled = terminal_screen_line(terminal) > terminal_first_line(terminal);

@@ -77,7 +77,7 @@ static void release(void *context)
 	terminal_destroy(observer->terminal);
 }
 
-static void open_stream(struct observer *observer, int cols, int rows)
+static void open_stream(struct observer *observer)
 {
 	static const struct stream_callbacks callbacks = {
 		.output = on_output,
@@ -90,22 +90,18 @@ static void open_stream(struct observer *observer, int cols, int rows)
 	};
 	int scrollback = client_config(observer->task.client)->scrollback;
 	observer->terminal = terminal_create(
-		cols, rows, scrollback > LEAST_SCROLLBACK ? scrollback : LEAST_SCROLLBACK, NULL,
-		NULL);
+		USUAL_COLS, USUAL_ROWS,
+		scrollback > LEAST_SCROLLBACK ? scrollback : LEAST_SCROLLBACK, NULL, NULL);
 	/* With no terminal in between, a process ends its lines with a bare line feed. */
 	if (observer->job.kind == JOB_PROCESS)
 		terminal_write(observer->terminal, span_of("\033[20h"));
-	struct stream_options options = {.job = observer->job,
-	                                 .read_only = !observer->type->keeps_up};
+	struct stream_options options = {
+		.job = observer->job,
+		.read_only = !observer->type->keeps_up,
+		.wants_size = observer->type->needs_size && observer->job.kind == JOB_SESSION,
+	};
 	observer->stream = stream_open(observer->task.client, &options, &callbacks, observer);
 	scope_on_destroy(observer->task.scope, release, observer);
-}
-
-static void on_measured(void *context, const struct error *error, int cols, int rows)
-{
-	struct observer *observer = context;
-	observer->size_guessed = error != NULL;
-	open_stream(observer, error ? USUAL_COLS : cols, error ? USUAL_ROWS : rows);
 }
 
 void observer_start(struct observer *observer, const struct observer_type *type,
@@ -121,11 +117,7 @@ void observer_start(struct observer *observer, const struct observer_type *type,
 		error_set(&error, ERROR_UNSUPPORTED, "that is a process, which has no terminal");
 		error_advise(&error, "read its output with: dunemux logs");
 		task_fail_soon(task, &error);
-	} else if (type->needs_size && job->kind == JOB_SESSION &&
-	           !backend_can(task->backend, CAN_RESTORE_SCREEN)) {
-		struct job_address address = job_ref_address(job);
-		backend_measure_job(task->backend, task->scope, &address, on_measured, observer);
 	} else {
-		open_stream(observer, USUAL_COLS, USUAL_ROWS);
+		open_stream(observer);
 	}
 }

@@ -32,7 +32,6 @@ struct observer {
 	struct job_ref job;
 	struct stream *stream;
 	struct terminal *terminal;
-	bool size_guessed;
 };
 
 /* All that it opens goes with the task. */
