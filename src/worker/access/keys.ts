@@ -1,0 +1,52 @@
+// The deployment's key, and signatures made with it. A signature can be checked with no storage,
+// so a stranger's request is turned away before any Durable Object exists.
+
+import { Refusal } from "../http";
+
+/** Tokens and preview names are signed with the key, so a short one could be guessed offline. */
+const KEY_MIN_LENGTH = 24;
+const SIGNATURE_LENGTH = 32;
+
+const encoder = new TextEncoder();
+
+export function requireKey(configured: string | undefined): string {
+  const key = configured?.trim() ?? "";
+  if (key.length < KEY_MIN_LENGTH) {
+    throw new Refusal(
+      501,
+      "not_configured",
+      `This Worker refuses everything until it has a key of ${KEY_MIN_LENGTH} characters or more`,
+      "make one with `openssl rand -hex 32`, and set it: npx wrangler secret put SANDBOX_API_KEY",
+    );
+  }
+  return key;
+}
+
+export function unauthorized(): Refusal {
+  return new Refusal(401, "unauthorized", "Unauthorized");
+}
+
+export function bearerOf(request: Request): string {
+  return /^Bearer +(.*)$/i.exec(request.headers.get("Authorization") ?? "")?.[1] ?? "";
+}
+
+/** In constant time. Comparing digests keeps the length a secret too. */
+export async function isSameSecret(given: string, expected: string): Promise<boolean> {
+  const digest = (text: string) => crypto.subtle.digest("SHA-256", encoder.encode(text));
+  return crypto.subtle.timingSafeEqual(await digest(given), await digest(expected));
+}
+
+/** Lower-case hex. A signature made for one purpose is worth nothing for another. */
+export async function sign(
+  key: string | undefined,
+  purpose: string,
+  text: string,
+  length = SIGNATURE_LENGTH,
+): Promise<string> {
+  const algorithm = { name: "HMAC", hash: "SHA-256" };
+  const raw = encoder.encode(requireKey(key));
+  const signer = await crypto.subtle.importKey("raw", raw, algorithm, false, ["sign"]);
+  const signature = await crypto.subtle.sign("HMAC", signer, encoder.encode(`${purpose}:${text}`));
+  const digits = [...new Uint8Array(signature)].map((byte) => byte.toString(16).padStart(2, "0"));
+  return digits.join("").slice(0, length);
+}

@@ -1,0 +1,73 @@
+// Who is asking, and what they may do.
+
+import { type Env, registryOf } from "../env";
+import { Refusal } from "../http";
+import { matches } from "../names";
+import { isSameSecret, requireKey, sign, unauthorized } from "./keys";
+
+export const TOKEN_PREFIX = "dmx_";
+
+export interface Token {
+  id: string;
+  pattern: string;
+  write: boolean;
+  createdAt: number;
+  expiresAt: number;
+  /** A link opens this session of the sandbox `pattern`, and nothing else. */
+  session?: { id: string; name: string };
+  /** The token that made this link. */
+  parent?: string;
+}
+
+/** The key has no `token`. */
+export interface Access {
+  pattern: string;
+  write: boolean;
+  token?: Token;
+}
+
+/** What its holder presents. It is never stored, since it can be derived. */
+export async function secretOf(env: Env, id: string, expiresAt: number): Promise<string> {
+  const claim = `${id}_${expiresAt.toString(36)}`;
+  return `${TOKEN_PREFIX}${claim}_${await sign(env.SANDBOX_API_KEY, "token", claim)}`;
+}
+
+/** Asks the registry only about a token that we signed, and that has not expired. */
+export async function findToken(env: Env, secret: string, sandbox?: string): Promise<Token> {
+  const [, id = "", expiry = ""] = secret.split("_");
+  const expiresAt = parseInt(expiry, 36);
+  const genuine = await isSameSecret(secret, await secretOf(env, id, expiresAt));
+  const token = genuine && expiresAt > Date.now() && (await registryOf(env).useToken(id, sandbox));
+  if (!token) {
+    throw unauthorized();
+  }
+  return token;
+}
+
+/** `sandbox` is the one that the request names, if any. A link's token is no access at all. */
+export async function authenticate(env: Env, secret: string, sandbox?: string): Promise<Access> {
+  if (await isSameSecret(secret, requireKey(env.SANDBOX_API_KEY))) {
+    return { pattern: "*", write: true };
+  }
+  const token = await findToken(env, secret, sandbox);
+  if (token.session) {
+    throw unauthorized();
+  }
+  return { pattern: token.pattern, write: token.write, token };
+}
+
+export function forbidden(message: string): Refusal {
+  return new Refusal(403, "forbidden", message, "ask whoever holds the Worker's key for another");
+}
+
+export function requireReach(access: Access, sandbox: string): void {
+  if (!matches(access.pattern, sandbox)) {
+    throw forbidden(`This token is only for the sandboxes "${access.pattern}"`);
+  }
+}
+
+export function requireWrite(access: Access): void {
+  if (!access.write) {
+    throw forbidden("This token is read-only");
+  }
+}

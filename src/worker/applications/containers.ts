@@ -1,0 +1,115 @@
+// Puts the containers of an application's own Durable Objects (Sandbox SDK 1.0) in dunemux. Their
+// image needs dunemux-agent, which is started on first use. Nothing here starts a container.
+
+import {
+  Agent,
+  AGENT_CAPABILITIES,
+  AGENT_COMMAND,
+  answerWhileStopped,
+  requestForAgent,
+} from "../agent";
+import { answer, messageOf, readFields, Refusal } from "../http";
+import { randomId } from "../names";
+import { type ApplicationOptions, requireBearer, serveApplication } from "./gate";
+
+const NAME_HEADER = "Dunemux-Sandbox";
+const KEY_IN_STORAGE = "dunemux:agent-key";
+const AGENT_KEY_LENGTH = 52;
+const START_TIMEOUT_MS = 30_000;
+
+interface Stub {
+  fetch(request: Request): Promise<Response>;
+}
+
+/** For the Worker's `fetch`. Undefined for a request that is not dunemux's. */
+export function serveContainers(
+  request: Request,
+  options: ApplicationOptions<Stub>,
+): Promise<Response> | undefined {
+  const send = (stub: Stub, name: string, onward: Request) => {
+    onward.headers.set(NAME_HEADER, name);
+    onward.headers.set("Authorization", request.headers.get("Authorization") ?? "");
+    return stub.fetch(onward);
+  };
+  return serveApplication(request, options, {
+    capabilities: AGENT_CAPABILITIES,
+    isRunning: async (stub, name) => {
+      const reply = await send(stub, name, requestForAgent(new Request(request.url), "/running"));
+      return (await readFields(reply)).running === true;
+    },
+    serve: (stub, name, route) =>
+      send(stub, name, requestForAgent(request, route + new URL(request.url).search)),
+  });
+}
+
+/** So that requests that come together start one agent. */
+const starting = new WeakMap<DurableObjectState, Promise<void>>();
+
+async function ensureStarted(container: Container, agent: Agent, key: string): Promise<void> {
+  if (await agent.answers()) {
+    return;
+  }
+  try {
+    const env = { SANDBOX_API_KEY: key };
+    const process = await container.exec(AGENT_COMMAND, {
+      env,
+      stdout: "ignore",
+      stderr: "ignore",
+    });
+    let ending: string | undefined;
+    process.exitCode.then(
+      (code) => (ending = `it ended with status ${code}`),
+      (error: unknown) => (ending = messageOf(error)),
+    );
+    await agent.awaitAnswer(START_TIMEOUT_MS, () => {
+      if (ending) {
+        throw new Error(ending);
+      }
+    });
+  } catch (error) {
+    const advice = `the container's image must have ${AGENT_COMMAND[0]}`;
+    throw new Refusal(
+      502,
+      "agent_failed",
+      `Cannot start dunemux-agent: ${messageOf(error)}`,
+      advice,
+    );
+  }
+}
+
+async function reachAgent(ctx: DurableObjectState, container: Container): Promise<Agent> {
+  const key = ctx.storage.kv.get<string>(KEY_IN_STORAGE) ?? randomId(AGENT_KEY_LENGTH);
+  ctx.storage.kv.put(KEY_IN_STORAGE, key);
+  const agent = new Agent(container, key);
+  const start =
+    starting.get(ctx) ?? ensureStarted(container, agent, key).finally(() => starting.delete(ctx));
+  starting.set(ctx, start);
+  await start;
+  return agent;
+}
+
+/**
+ * For the Durable Object's `fetch`. Undefined for a request that is not from serveContainers. It
+ * checks the key again, since the application may pass anyone's requests to the same `fetch`.
+ */
+export function serveContainer(
+  request: Request,
+  ctx: DurableObjectState,
+  key: string | undefined,
+): Promise<Response> | undefined {
+  const name = request.headers.get(NAME_HEADER);
+  if (name === null) {
+    return undefined;
+  }
+  return answer(async () => {
+    await requireBearer(request, key);
+    if (!ctx.container?.running) {
+      return answerWhileStopped(request, name);
+    }
+    // Listing starts no agent.
+    if (new URL(request.url).pathname.endsWith("/running")) {
+      return Response.json({ running: true });
+    }
+    return (await reachAgent(ctx, ctx.container)).send(request);
+  });
+}

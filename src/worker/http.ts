@@ -1,0 +1,147 @@
+// Refusals, JSON bodies and tables of routes.
+
+const BODY_LIMIT = 64 * 1024;
+
+/** Thrown anywhere below `answer`, which makes a JSON error reply of it. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly advice?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function invalid(message: string, advice?: string): Refusal {
+  return new Refusal(400, "invalid_request", message, advice);
+}
+
+export function notFound(message: string, advice?: string): Refusal {
+  return new Refusal(404, "not_found", message, advice);
+}
+
+export function conflict(message: string, advice?: string): Refusal {
+  return new Refusal(409, "conflict", message, advice);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function json(value: unknown, status = 200): Response {
+  return Response.json(value, { status, headers: { "Cache-Control": "no-store" } });
+}
+
+export function noContent(): Response {
+  return new Response(null, { status: 204 });
+}
+
+export function noRoute(): Response {
+  return new Response("404 Not Found", { status: 404 });
+}
+
+/** A thrown Refusal would lose its class in RPC, so Durable Objects answer through this too. */
+export async function answer(work: () => Response | Promise<Response>): Promise<Response> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) {
+      throw error;
+    }
+    return json({ error: error.message, code: error.code, advice: error.advice }, error.status);
+  }
+}
+
+export function wantsSocket(request: Request): boolean {
+  return request.headers.get("Upgrade")?.toLowerCase() === "websocket";
+}
+
+export type Fields = Record<string, unknown>;
+
+/** The JSON object in `text`, or undefined. */
+export function parseFields(text: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+    return isObject ? (value as Fields) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The JSON object in a body, which is never read past `limit`. An empty body has no fields. */
+export async function readFields(message: Request | Response, limit = BODY_LIMIT): Promise<Fields> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const piece of message.body ?? []) {
+    text += decoder.decode(piece as Uint8Array, { stream: true });
+    if (text.length > limit) {
+      throw new Refusal(413, "payload_too_large", `A JSON body may have at most ${limit} bytes`);
+    }
+  }
+  const fields = text ? parseFields(text) : {};
+  if (!fields) {
+    throw invalid("Invalid JSON body");
+  }
+  return fields;
+}
+
+/** A field that is absent gives undefined, and one of the wrong kind a refusal. */
+export function field<T>(
+  fields: Fields,
+  name: string,
+  [description, test]: readonly [string, (value: unknown) => value is T],
+): T | undefined {
+  const value = fields[name];
+  if (value !== undefined && !test(value)) {
+    throw invalid(`"${name}" must be ${description}`);
+  }
+  return value;
+}
+
+const TEN_YEARS_MS = 10 * 365 * 24 * 60 * 60 * 1000;
+
+export const TEXT = [
+  "a string",
+  (value: unknown): value is string => typeof value === "string",
+] as const;
+export const FLAG = [
+  "true or false",
+  (value: unknown): value is boolean => typeof value === "boolean",
+] as const;
+export const TEXTS = [
+  "a list of strings",
+  (value: unknown): value is string[] => Array.isArray(value) && value.every(TEXT[1]),
+] as const;
+export const DURATION = [
+  "a whole number of milliseconds, up to ten years",
+  (value: unknown): value is number =>
+    typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= TEN_YEARS_MS,
+] as const;
+
+export function timestamp(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}
+
+/** A pattern is a regular expression over "METHOD path". Its groups become arguments. */
+export type Routes<Call> = readonly (readonly [
+  pattern: string,
+  handler: (call: Call, ...groups: string[]) => Response | Promise<Response>,
+])[];
+
+export async function dispatch<Call>(
+  routes: Routes<Call>,
+  call: Call,
+  method: string,
+  path: string,
+): Promise<Response> {
+  for (const [pattern, handler] of routes) {
+    const match = new RegExp(`^${pattern}$`).exec(`${method} ${path}`);
+    if (match) {
+      return handler(call, ...match.slice(1));
+    }
+  }
+  return noRoute();
+}

@@ -1,0 +1,13 @@
+# Nothing is compiled here: users deploy this project with wrangler, which builds it.
+worker_project = custom_target(
+  'worker-project',
+  output: 'project',
+  command: [find_program('assemble.sh'), meson.project_source_root(), meson.project_version(), '@OUTPUT@'],
+  build_by_default: true,
+  build_always_stale: true,
+)
+meson.add_install_script(
+  'install.sh',
+  worker_project,
+  get_option('datadir') / 'dunemux/worker',
+)

@@ -1,0 +1,55 @@
+// Names for snapshots. The platform keeps the files, and has no call that deletes them.
+
+import { registryOf } from "../env";
+import { conflict, field, json, noContent, notFound, readFields, TEXT, timestamp } from "../http";
+import { checkPlainName, matches } from "../names";
+import type { NamedSnapshot } from "../registry";
+import { SNAPSHOT_LIFE_MS } from "../sandbox/record";
+import { type Call, objectOf, type SandboxCall } from "./call";
+
+function present({ name, sandbox, image, size, takenAt }: NamedSnapshot): object {
+  const times = { createdAt: timestamp(takenAt), expiresAt: timestamp(takenAt + SNAPSHOT_LIFE_MS) };
+  return { name, sandbox, image, size, ...times };
+}
+
+/** One that is out of a token's reach looks like one that does not exist. */
+export async function findSnapshot({ env, access }: Call, name: string): Promise<NamedSnapshot> {
+  const snapshot = await registryOf(env).findSnapshot(checkPlainName(name, "snapshot"));
+  if (!snapshot || !matches(access.pattern, snapshot.sandbox)) {
+    throw notFound(`There is no snapshot "${name}"`, "list them with: dunemux snapshot ls");
+  }
+  const { id, size, takenAt, sandbox, image } = snapshot;
+  return { id, size, takenAt, name, sandbox, image };
+}
+
+export async function listSnapshots({ env, access }: Call): Promise<Response> {
+  const snapshots = await registryOf(env).listSnapshots(access.pattern);
+  return json({ snapshots: snapshots.map(present) });
+}
+
+export async function saveSnapshot(call: SandboxCall): Promise<Response> {
+  const { env, sandbox } = call;
+  const name = checkPlainName(field(await readFields(call.request), "name", TEXT), "snapshot");
+  const taken = conflict(
+    `There is a snapshot "${name}" already`,
+    `forget it: dunemux snapshot rm ${name}`,
+  );
+  if (await registryOf(env).findSnapshot(name)) {
+    throw taken;
+  }
+  const reply = await objectOf(call).snapshot(sandbox);
+  if (!reply.ok) {
+    return reply;
+  }
+  const snapshot = { ...(await reply.json<NamedSnapshot>()), name, sandbox };
+  if (!(await registryOf(env).addSnapshot(snapshot))) {
+    throw taken;
+  }
+  return json(present(snapshot));
+}
+
+export async function forgetSnapshot(call: Call, name: string): Promise<Response> {
+  await findSnapshot(call, name);
+  await registryOf(call.env).forgetSnapshot(name);
+  return noContent();
+}

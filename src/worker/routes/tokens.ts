@@ -1,0 +1,109 @@
+// Issuing, listing and revoking tokens, and the links that are tokens for one session.
+
+import { unauthorized } from "../access/keys";
+import { forbidden, secretOf, type Token } from "../access/tokens";
+import { requestForAgent } from "../agent";
+import { type Env, registryOf } from "../env";
+import {
+  DURATION,
+  field,
+  type Fields,
+  FLAG,
+  json,
+  noContent,
+  notFound,
+  readFields,
+  TEXT,
+  timestamp,
+} from "../http";
+import { checkPattern, randomId } from "../names";
+import { enter } from "../sandbox/passage";
+import type { Call, SandboxCall } from "./call";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const TOKEN_LIFE_MS = 30 * DAY_MS;
+const LINK_LIFE_MS = DAY_MS;
+const ID_LENGTH = 12;
+const SESSION_NAME_LIMIT = 63;
+/** A session's description holds its command, which may be long. */
+const SESSION_LIMIT = 4 << 20;
+
+function present({ id, pattern, session, write, createdAt, expiresAt }: Token): object {
+  const times = { createdAt: timestamp(createdAt), expiresAt: timestamp(expiresAt) };
+  return { id, pattern, session: session?.name, write, ...times };
+}
+
+function newToken(fields: Fields, pattern: string, defaultLife: number): Token {
+  return {
+    id: randomId(ID_LENGTH),
+    pattern,
+    write: field(fields, "write", FLAG) ?? false,
+    createdAt: Date.now(),
+    expiresAt: Date.now() + (field(fields, "expiresIn", DURATION) ?? defaultLife),
+  };
+}
+
+async function issue(env: Env, token: Token): Promise<Response> {
+  if (!(await registryOf(env).addToken(token))) {
+    throw unauthorized();
+  }
+  return json({ ...present(token), token: await secretOf(env, token.id, token.expiresAt) });
+}
+
+export async function createToken({ request, env, access }: Call): Promise<Response> {
+  if (access.token) {
+    throw forbidden("Only the Worker's key can create tokens");
+  }
+  const fields = await readFields(request);
+  return issue(env, newToken(fields, checkPattern(field(fields, "pattern", TEXT)), TOKEN_LIFE_MS));
+}
+
+/** The session's name, or else the refusal that says why there is none. Wakes nothing. */
+export async function findSession(
+  env: Env,
+  sandbox: string,
+  id: string,
+): Promise<string | Response> {
+  const asking = new Request("http://worker", { headers: { "Dunemux-Client": "1" } });
+  const reply = await enter(env, requestForAgent(asking, `/terminals/${id}`), { sandbox });
+  if (!reply.ok) {
+    return reply;
+  }
+  const { name } = await readFields(reply, SESSION_LIMIT);
+  return typeof name === "string" ? name.slice(0, SESSION_NAME_LIMIT) : "";
+}
+
+export async function createLink(call: SandboxCall, id: string): Promise<Response> {
+  const { env, sandbox, access } = call;
+  const token = newToken(await readFields(call.request), sandbox, LINK_LIFE_MS);
+  const name = await findSession(env, sandbox, id);
+  if (name instanceof Response) {
+    return name;
+  }
+  token.session = { id, name };
+  if (access.token) {
+    token.parent = access.token.id;
+    token.expiresAt = Math.min(token.expiresAt, access.token.expiresAt);
+  }
+  return issue(env, token);
+}
+
+async function visibleTokens({ env, access }: Call): Promise<Token[]> {
+  const tokens: Token[] = await registryOf(env).listTokens();
+  return tokens.filter((token) => !access.token || token.parent === access.token.id);
+}
+
+export async function listTokens(call: Call): Promise<Response> {
+  return json({ tokens: (await visibleTokens(call)).map(present) });
+}
+
+export async function revokeToken(call: Call, id: string): Promise<Response> {
+  const { env } = call;
+  if (!(await visibleTokens(call)).some((token) => token.id === id)) {
+    throw notFound("There is no such token", "list them with: dunemux token ls");
+  }
+  const uses = await registryOf(env).revokeToken(id);
+  await Promise.all(uses.map(({ token, sandbox }) => env.SANDBOX.getByName(sandbox).revoke(token)));
+  await registryOf(env).forgetToken(id);
+  return noContent();
+}

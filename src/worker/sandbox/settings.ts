@@ -1,0 +1,115 @@
+// What a user chooses about a sandbox.
+
+import { conflict, DURATION, field, type Fields, FLAG, invalid, TEXT, TEXTS } from "../http";
+
+const INSTANCES = [
+  "lite",
+  "basic",
+  "standard-1",
+  "standard-2",
+  "standard-3",
+  "standard-4",
+] as const;
+const HOST_PATTERN = /^(\*|(\*\.)?[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){0,8})$/;
+const ALLOWED_HOSTS_LIMIT = 100;
+const MINUTE_MS = 60 * 1000;
+
+export interface Settings {
+  image: string;
+  instance: (typeof INSTANCES)[number];
+  internet: boolean;
+  allowHosts: string[];
+  /** 0 means never. */
+  idle: number;
+  maxLife: number;
+  from?: string;
+}
+
+export type Wishes = Partial<Settings>;
+
+const DEFAULTS: Settings = {
+  image: "default",
+  instance: "basic",
+  internet: false,
+  allowHosts: [],
+  idle: 15 * MINUTE_MS,
+  maxLife: 24 * 60 * MINUTE_MS,
+};
+
+/** The image is part of the sandbox's files, and its network is a promise to its user. */
+const CHOSEN_AT_EACH_START: readonly string[] = ["instance", "idle", "maxLife"];
+
+function readInstance(fields: Fields): Settings["instance"] | undefined {
+  const wanted = field(fields, "instance", TEXT);
+  const instance = INSTANCES.find((known) => known === wanted);
+  if (wanted !== undefined && !instance) {
+    throw invalid("There is no such instance size", `choose one of: ${INSTANCES.join(", ")}`);
+  }
+  return instance;
+}
+
+function readHosts(fields: Fields): string[] | undefined {
+  const hosts = field(fields, "allowHosts", TEXTS)?.map((host) => host.toLowerCase());
+  if (
+    hosts &&
+    (hosts.length > ALLOWED_HOSTS_LIMIT || !hosts.every((host) => HOST_PATTERN.test(host)))
+  ) {
+    throw invalid(
+      `Allowed hosts must be at most ${ALLOWED_HOSTS_LIMIT} host names`,
+      "write each like example.com or *.example.com, with no scheme, port or path",
+    );
+  }
+  return hosts && [...new Set(hosts)].sort();
+}
+
+export function readWishes(fields: Fields): Wishes {
+  const wishes = {
+    image: field(fields, "image", TEXT),
+    instance: readInstance(fields),
+    internet: field(fields, "internet", FLAG),
+    allowHosts: readHosts(fields),
+    idle: field(fields, "idle", DURATION),
+    maxLife: field(fields, "maxLife", DURATION),
+    from: field(fields, "from", TEXT),
+  };
+  if (wishes.maxLife === 0) {
+    throw invalid("A sandbox's longest life cannot be 0");
+  }
+  if (wishes.internet && wishes.allowHosts?.length) {
+    throw invalid("A sandbox has either the internet or a list of allowed hosts");
+  }
+  return Object.fromEntries(Object.entries(wishes).filter(([, value]) => value !== undefined));
+}
+
+/** `inherited` is the image of the snapshot that it starts from, which need not be offered still. */
+export function newSettings(wishes: Wishes, images: string[], inherited?: string): Settings {
+  const settings = { ...DEFAULTS, image: inherited ?? DEFAULTS.image, ...wishes };
+  if (inherited !== undefined && settings.image !== inherited) {
+    throw conflict(`That snapshot has the image "${inherited}"`, "leave --image out");
+  }
+  if (inherited === undefined && !images.includes(settings.image)) {
+    throw invalid(`There is no image "${settings.image}"`, `choose one of: ${images.join(", ")}`);
+  }
+  return settings;
+}
+
+export function changedSettings(
+  name: string,
+  old: Settings,
+  wishes: Wishes,
+  stopped: boolean,
+): Settings {
+  for (const [key, wish] of Object.entries(wishes)) {
+    const current = JSON.stringify(old[key as keyof Settings] ?? null);
+    const changeable = CHOSEN_AT_EACH_START.includes(key);
+    if (current !== JSON.stringify(wish) && !(stopped && changeable)) {
+      throw conflict(
+        `Sandbox "${name}" exists, with ${key} set to ${current}`,
+        changeable
+          ? `stop it first: dunemux stop ${name}`
+          : "choose another name, or remove it first",
+      );
+    }
+  }
+  return { ...old, ...wishes };
+}
