@@ -26,7 +26,6 @@ const config :Workerd.Config = (
     (name = "main", worker = (
       modules = [(name = "worker.js", esModule = embed "worker.js")],
       compatibilityDate = "{date}",
-      compatibilityFlags = {flags},
       durableObjectNamespaces = [{namespaces}],
       durableObjectStorage = (localDisk = "storage"),
       bindings = [
@@ -50,9 +49,10 @@ def tool(name):
     """A program from package.json. Suites run side by side, and one of them installs."""
     with open(HERE / "package-lock.json") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        installed = HERE / "node_modules/.package-lock.json"
-        if not installed.exists() or installed.stat().st_mtime < Path(lock.name).stat().st_mtime:
+        wanted, installed = lock.read(), HERE / "node_modules/installed-lock.json"
+        if not installed.exists() or installed.read_text() != wanted:
             subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=HERE, check=True)
+            installed.write_text(wanted)
     return HERE / "node_modules/.bin" / name
 
 
@@ -79,7 +79,7 @@ class Worker:
 
     kind = "worker"
     key = "test-key-that-is-long-enough"
-    entry, classes, flags = "worker.ts", ["Sandbox", "Registry"], []
+    entry, classes = "worker.ts", ["Sandbox", "Registry"]
 
     def __init__(self, folder, **variables):
         (folder / "storage").mkdir(parents=True)
@@ -119,6 +119,7 @@ class Worker:
             self._process = subprocess.Popen(
                 [workerd(), "serve", "config.capnp", "--verbose", f"--socket-fd=http={listener}"],
                 cwd=self.folder,
+                env={},
                 pass_fds=[listener],
                 stdout=log,
                 stderr=log,
@@ -135,7 +136,6 @@ class Worker:
         ]
         return CONFIG.format(
             date=wrangler_config()["compatibility_date"],
-            flags=json.dumps(self.flags),
             namespaces=", ".join(map(namespace.format, self.classes)),
             bindings=", ".join(bindings),
             assets=json.dumps(str(viewer if viewer.exists() else TEMPLATE)),
@@ -151,7 +151,8 @@ class Worker:
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
 
     def stored_objects(self):
-        return list((self.folder / "storage").rglob("*.sqlite"))
+        databases = (self.folder / "storage").rglob("*.sqlite")
+        return [path for path in databases if path.stem != "metadata"]
 
     def workspace(self, sandbox):
         return self.platform.latest(sandbox).folder / "workspace"

@@ -211,11 +211,11 @@ def test_the_end_of_a_token_ends_its_sockets_and_streams(worker, box, write, end
 
 def test_a_watcher_that_acknowledges_nothing_is_closed_before_it_fills_memory(worker, box, rogue):
     def flood(exchange):
-        agent_side = exchange.upgrade()
+        agent_side, own_turns = exchange.upgrade(), turns
         agent_side.send({"type": "ready", "stream": 1, "position": 0})
         for _ in range(12):
             agent_side.send(bytes(1 << 20))
-            turns.get()
+            own_turns.get()
         agent_side.receive()
 
     rogue(flood)

@@ -11,7 +11,7 @@ PREFIXES = {"SDK 1.0": "/dunemux", "0.13-next": "/next"}
 
 
 class Application(Worker):
-    entry, classes, flags = "application.ts", ["Workspace", "NextSandbox"], ["nodejs_compat"]
+    entry, classes = "application.ts", ["Workspace", "NextSandbox"]
 
 
 @pytest.fixture
