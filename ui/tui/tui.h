@@ -17,9 +17,14 @@ struct tui_options {
 	/* Started at the pane's size, with progress on screen. Its callbacks are not used. */
 	const struct start_request *start;
 
-	/* With either, the saved layout is neither read nor written. */
+	/* With any of these three, the saved layout is neither read nor written. */
+	bool watch; /* opens on the wall */
 	bool read_only;
 	bool bare; /* one pane and nothing else */
+
+	/* The sandboxes that the wall shows; with none, those of every endpoint. */
+	const struct target *patterns;
+	size_t pattern_count;
 };
 
 /*

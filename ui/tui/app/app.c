@@ -88,7 +88,7 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 	app_settings_apply(app);
 	/* A URL may hold a secret, and is of no use to a later run. */
 	bool by_url = options->attach && client_limitation(app->client, &options->attach->sandbox);
-	if (!options->bare && !options->read_only && !by_url)
+	if (!options->bare && !options->read_only && !options->watch && !by_url)
 		app->saver = saver_restore(app);
 	open_first(app);
 	app_settle(app);
@@ -97,7 +97,10 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 
 bool app_conclude(struct app *app, struct buffer *farewell, struct error *error)
 {
+	app_show_panes(app);
 	app_settle(app);
+	while (app->unfinished > 0)
+		loop_run_once(client_loop(app->client));
 	struct error unsaved;
 	if (app->saver && !saver_flush(app->saver, &unsaved))
 		buffer_printf(&app->last_words, "The layout was not saved: %s\n", unsaved.cause);
@@ -159,14 +162,25 @@ static void add_watched(struct buffer *refs, const struct sandbox_ref *sandbox)
 		buffer_append(refs, sandbox, sizeof(*sandbox));
 }
 
-static void add_running_sandboxes(struct app *app, struct buffer *refs)
+static bool jobs_are_wanted(struct app *app, const struct sandbox_ref *sandbox)
+{
+	for (struct view *cover = app->cover; cover; cover = cover->above) {
+		if (cover->type->wants_jobs_of && cover->type->wants_jobs_of(cover, sandbox))
+			return true;
+	}
+	const struct modal *modal = modal_top(app);
+	return modal && modal->lists_every_job;
+}
+
+static void add_wanted_sandboxes(struct app *app, struct buffer *refs)
 {
 	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
 		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
 		for (size_t k = 0; k < listing.count; k++) {
 			struct sandbox_ref ref =
 				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
-			if (listing.sandboxes[k].state == SANDBOX_RUNNING)
+			if (listing.sandboxes[k].state != SANDBOX_STOPPED &&
+			    jobs_are_wanted(app, &ref))
 				add_watched(refs, &ref);
 		}
 	}
@@ -178,9 +192,8 @@ static void watch_what_is_shown(struct app *app)
 	for (size_t i = 0; i < app->workspace.pane_count; i++)
 		add_watched(&refs, &app->workspace.panes[i].view->subject.sandbox);
 	add_watched(&refs, &app->sidebar->subject.sandbox);
-	const struct modal *modal = modal_top(app);
-	if (modal && modal->lists_every_job)
-		add_running_sandboxes(app, &refs);
+	if (app->cover || modal_top(app))
+		add_wanted_sandboxes(app, &refs);
 	inventory_watch(app->inventory, (const struct sandbox_ref *)refs.data,
 	                refs.length / sizeof(struct sandbox_ref));
 	buffer_finish(&refs);
@@ -249,15 +262,23 @@ struct view *app_focused_view(struct app *app)
 	return view_top(app->cover ? app->cover : app_subject_view(app));
 }
 
-struct view *app_subject_view(struct app *app)
+struct view *app_opaque_cover(struct app *app)
 {
-	struct view *subject =
-		app->sidebar_focused ? app->sidebar : workspace_focused(&app->workspace);
+	struct view *opaque = NULL;
 	for (struct view *cover = app->cover; cover; cover = cover->above) {
 		if (!cover->type->floats)
-			subject = cover;
+			opaque = cover;
 	}
-	return subject;
+	return opaque;
+}
+
+struct view *app_subject_view(struct app *app)
+{
+	struct view *cover = app_opaque_cover(app);
+	if (!cover)
+		return app->sidebar_focused ? app->sidebar : workspace_focused(&app->workspace);
+	struct view *inner = cover->type->inner ? cover->type->inner(cover) : NULL;
+	return inner ? inner : cover;
 }
 
 void app_copy(struct app *app, const char *what, struct span text)

@@ -59,6 +59,8 @@ struct app {
 	const struct action *chosen_action; /* see `action_run_soon` */
 	bool unsettled;
 	bool leaving;
+	int unfinished; /* brief operations, with time limits of their own, that leaving waits for
+	                 */
 	struct error failure;
 	struct buffer last_words; /* printable lines that start the farewell */
 };
@@ -91,6 +93,8 @@ uint64_t app_now(const struct app *app);
 void app_cover(struct app *app, struct view *view);
 /* Closes the covers, and takes the focus from the side panes. */
 void app_show_panes(struct app *app);
+/* The highest cover that hides all beneath it, or NULL. */
+struct view *app_opaque_cover(struct app *app);
 /* The one that keys go to, unless a modal is open. */
 struct view *app_focused_view(struct app *app);
 /* The one whose subject actions apply to: the same, but beneath whatever floats or overlays. */

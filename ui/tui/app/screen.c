@@ -44,17 +44,6 @@ static struct regions divide(const struct app *app, struct area screen)
 	return regions;
 }
 
-/* The highest cover that hides all beneath it, or NULL. */
-static struct view *opaque_cover(struct app *app)
-{
-	struct view *opaque = NULL;
-	for (struct view *cover = app->cover; cover; cover = cover->above) {
-		if (!cover->type->floats)
-			opaque = cover;
-	}
-	return opaque;
-}
-
 void screen_arrange(struct app *app)
 {
 	app->regions = divide(app, canvas_area(tty_canvas(app->tty)));
@@ -62,7 +51,7 @@ void screen_arrange(struct app *app)
 		view_hide(app->workspace.panes[i].view);
 	view_hide(app->sidebar);
 	view_place(app->cover, app->regions.main);
-	if (opaque_cover(app))
+	if (app_opaque_cover(app))
 		return;
 	panes_arrange(app);
 	if (app->regions.sidebar.cols > 0)
@@ -72,7 +61,7 @@ void screen_arrange(struct app *app)
 static void draw_views(struct app *app)
 {
 	const struct view *focused = modal_top(app) ? NULL : app_focused_view(app);
-	struct view *cover = opaque_cover(app);
+	struct view *cover = app_opaque_cover(app);
 	if (!cover) {
 		panes_draw(app, focused);
 		if (app->sidebar->visible)

@@ -137,7 +137,8 @@ static bool add_notice(struct app *app, struct fact *facts, int cols)
 bool status_facts_draw(struct app *app, struct area row)
 {
 	struct fact facts[FACT_COUNT] = {0};
-	const struct view *view = workspace_focused(&app->workspace);
+	const struct view *view =
+		app->cover ? app_subject_view(app) : workspace_focused(&app->workspace);
 	const struct sandbox_ref *sandbox = &view->subject.sandbox;
 	struct fact *target = &facts[FACT_TARGET];
 	snprintf(target->text, sizeof(target->text), "%s", sandbox->name);

@@ -42,7 +42,11 @@ static struct area draw_help_hint(struct app *app, struct area row)
 static bool draw_row(struct app *app, struct area row)
 {
 	area_fill(row, app->theme.bar);
-	row = area_part(row, tab_strip_draw(app, tabs_area(app)), 0, row.cols, 1);
+	struct view_label cover = view_describe(app_opaque_cover(app));
+	int col = cover.name.text[0]
+	                  ? area_printf(row, 0, 0, app->theme.badge, " %s ", cover.name.text)
+	                  : tab_strip_draw(app, tabs_area(app));
+	row = area_part(row, col, 0, row.cols, 1);
 	struct view *view = app_focused_view(app);
 	size_t count = 0;
 	const struct hint *hints = view->type->hints ? view->type->hints(view, &count) : NULL;

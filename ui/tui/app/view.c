@@ -99,6 +99,8 @@ void view_place(struct view *view, struct area area)
 		view->visible = true;
 		if (resized && view->type->resized)
 			view->type->resized(view);
+		if (view->type->arrange)
+			view->type->arrange(view);
 	}
 }
 

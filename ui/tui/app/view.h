@@ -52,6 +52,12 @@ struct view_type {
 	void (*save)(struct view *view, json_t *object);
 	struct view *(*restore)(struct app *app, const json_t *object); /* NULL if damaged */
 
+	/* For a cover with views of its own. It reaps and places them whenever the app settles. */
+	void (*arrange)(struct view *view);
+	struct view *(*inner)(struct view *view); /* the one that actions apply to, or NULL */
+	/* For a cover that needs the inventory to list the jobs of more than its subject. */
+	bool (*wants_jobs_of)(struct view *view, const struct sandbox_ref *sandbox);
+
 	bool floats; /* as a cover, it leaves some of the screen beneath it showing */
 };
 

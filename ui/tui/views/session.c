@@ -21,7 +21,8 @@ const struct stream_status *session_status(const struct session *session)
 
 bool session_is_read_only(const struct session *session)
 {
-	return session->view.app->options.read_only || session->view.subject.kind == JOB_PROCESS;
+	return session->view.app->options.read_only || session->watching ||
+	       session->view.subject.kind == JOB_PROCESS;
 }
 
 /* As in tmux, leaving a shell or an editor closes its pane. Any other output may be wanted. */
@@ -35,7 +36,8 @@ static bool user_ended_it(const struct session *session)
 static void close_with_job(struct view *view)
 {
 	struct app *app = view->app;
-	if (app->workspace.pane_count == 1 && !app->cover && !app_is_busy(app)) {
+	if (app->workspace.pane_count == 1 && view == workspace_focused(&app->workspace) &&
+	    !app->cover && !app_is_busy(app)) {
 		buffer_printf(&app->last_words, "%s has ended.\n", view_describe(view).title.text);
 		app_leave(app);
 	}
@@ -108,6 +110,11 @@ static const struct attachment_callbacks callbacks = {
 	.notify = on_notify,
 };
 
+static const struct attachment_callbacks watcher_callbacks = {
+	.changed = on_changed,
+	.synchronizing = on_synchronizing,
+};
+
 static bool runs_a_shell(const struct job *job)
 {
 	static const char *const shells[] = {"sh",  "ash", "bash", "dash", "fish",
@@ -145,23 +152,35 @@ static void refresh(struct view *view)
 	attachment_set_colors(view->attachment, &palette->colors);
 }
 
-static void resized(struct view *view)
+static bool follows_area(const struct session *session)
 {
-	bool has_room = view->area.cols > 0 && view->area.rows > 0;
-	if (view->attachment) {
-		if (has_room)
-			attachment_resize(view->attachment, view->area.cols, view->area.rows);
-		return;
-	}
+	const struct view *view = &session->view;
+	return view->area.cols > 0 && view->area.rows > 0 &&
+	       !(session->watching && view->subject.kind == JOB_SESSION);
+}
+
+static void attach(struct session *session)
+{
+	struct view *view = &session->view;
 	struct attachment_options options = {
 		.job = view->subject,
-		.read_only = view->app->options.read_only,
-		.passive = session_of(view)->restored,
-		.cols = has_room ? view->area.cols : FALLBACK_COLS,
-		.rows = has_room ? view->area.rows : FALLBACK_ROWS,
+		.read_only = session_is_read_only(session),
+		.passive = session->restored || session->watching,
+		.cols = follows_area(session) ? view->area.cols : FALLBACK_COLS,
+		.rows = follows_area(session) ? view->area.rows : FALLBACK_ROWS,
 	};
-	view->attachment = attachment_open(view->app->client, &options, &callbacks, view);
+	view->attachment =
+		attachment_open(view->app->client, &options,
+	                        session->watching ? &watcher_callbacks : &callbacks, view);
 	refresh(view);
+}
+
+static void resized(struct view *view)
+{
+	if (!view->attachment)
+		attach(session_of(view));
+	else if (follows_area(session_of(view)))
+		attachment_resize(view->attachment, view->area.cols, view->area.rows);
 }
 
 static void release(void *context)
@@ -186,6 +205,14 @@ struct view *session_view_create(struct app *app, const struct job_ref *job,
 	return &session->view;
 }
 
+struct view *session_view_create_watcher(struct app *app, const struct job_ref *job,
+                                         const struct job *known)
+{
+	struct view *view = session_view_create(app, job, known);
+	session_of(view)->watching = true;
+	return view;
+}
+
 void session_view_revive(struct view *view)
 {
 	struct session *session = session_of(view);
@@ -201,11 +228,12 @@ void session_view_revive(struct view *view)
 	case STREAM_FAILED: {
 		struct view *again = session_view_create(view->app, &view->subject, NULL);
 		session_of(again)->label = session->label;
+		session_of(again)->watching = session->watching;
 		view_replace(view, again);
 		break;
 	}
 	default:
-		if (view->app->options.read_only)
+		if (view->app->options.read_only || app_opaque_cover(view->app))
 			notice_show(view->app, TONE_WARNING, "This view is read-only");
 		else
 			open_shell(view->app, PLACE_HERE);

@@ -90,9 +90,28 @@ static int scroll_to(int offset, int size, int total, int wanted)
 	return MAX(0, MIN(offset, total - size));
 }
 
+static int last_used_row(const struct terminal *terminal)
+{
+	int row = terminal_rows(terminal) - 1;
+	for (; row > terminal_cursor(terminal).row; row--) {
+		const struct line *line =
+			terminal_line(terminal, terminal_screen_line(terminal) + row);
+		for (int col = 0; col < line->length; col++) {
+			if (line->cells[col].glyph > ' ')
+				return row;
+		}
+	}
+	return row;
+}
+
 static void draw_terminal(struct session *session, struct area area, bool with_cursor)
 {
 	const struct terminal *terminal = attachment_terminal(session->view.attachment);
+	if (session->as_tile) {
+		int top = MAX(0, last_used_row(terminal) + 1 - area.rows);
+		area_terminal(area, terminal, terminal_screen_line(terminal) + top, 0);
+		return;
+	}
 	struct terminal_cursor cursor = terminal_cursor(terminal);
 	session->view.pan_rows =
 		scroll_to(session->view.pan_rows, area.rows, terminal_rows(terminal),
@@ -125,16 +144,9 @@ void session_keep_whole_frame(struct session *session)
 	session->whole_frame_ms = now;
 }
 
-void session_draw(struct view *view, bool focused)
+static void draw_frame(struct session *session, struct area area, bool with_cursor)
 {
-	struct session *session = session_of(view);
-	struct area area = view->area;
-	struct banner banner;
-	if (compose_banner(session, &banner))
-		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
-	bool with_cursor = focused && !stream_state_is_final(session_status(session)->state);
-
-	if (terminal_modes(attachment_terminal(view->attachment))->synchronized &&
+	if (terminal_modes(attachment_terminal(session->view.attachment))->synchronized &&
 	    session->whole_frame_ms != 0) {
 		struct terminal_cursor cursor = canvas_cursor(session->whole_frame);
 		area_canvas(area, session->whole_frame);
@@ -144,6 +156,25 @@ void session_draw(struct view *view, bool focused)
 	}
 	session->whole_frame_ms = 0;
 	draw_terminal(session, area, with_cursor);
+}
+
+void session_draw(struct view *view, bool focused)
+{
+	struct session *session = session_of(view);
+	struct area area = view->area;
+	session->as_tile = false;
+	struct banner banner;
+	if (compose_banner(session, &banner))
+		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
+	bool with_cursor = focused && !stream_state_is_final(session_status(session)->state);
+	draw_frame(session, area, with_cursor);
+}
+
+void session_view_draw_tile(struct view *view)
+{
+	struct session *session = session_of(view);
+	session->as_tile = true;
+	draw_frame(session, view->area, false);
 }
 
 void session_view_pan(struct view *view, enum direction direction)
@@ -163,7 +194,7 @@ static void describe_live(const struct session *session, struct view_label *labe
 	const struct terminal *terminal = attachment_terminal(view->attachment);
 	int cols = terminal_cols(terminal);
 	int rows = terminal_rows(terminal);
-	if (!session_is_read_only(session) && !session->panned)
+	if ((!session_is_read_only(session) && !session->panned) || session->as_tile)
 		return;
 	if (cols > view->area.cols || rows > view->area.rows)
 		snprintf(label->state, sizeof(label->state), "%dx%d%s", cols, rows,

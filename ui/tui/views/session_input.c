@@ -97,6 +97,8 @@ static void input_without_program(struct session *session, const struct input_ev
 		view_input(scrollback_open(view, COPY_START_KEYS), event);
 	else if (input_is_enter(event) && revives)
 		session_view_revive(view);
+	else if (session->watching)
+		notice_show(app, TONE_WARNING, "Only watching: T takes the session over");
 	else if (session_is_read_only(session))
 		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
 		            keymap_chord(app->keymap, "detach").text);

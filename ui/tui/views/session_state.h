@@ -10,6 +10,7 @@ struct session {
 
 	struct ref_text label; /* the job's name, as last seen */
 	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
+	bool watching;
 	bool is_shell;
 	bool was_live, was_full_screen, was_typed_in;
 	int echo_frames; /* that may still be painted at once, since a key was typed */
@@ -17,7 +18,8 @@ struct session {
 	struct buffer outgoing;
 	struct terminal_colors colors; /* as last passed on */
 
-	bool panned; /* by the user; otherwise the cursor is kept in sight */
+	bool as_tile; /* as it was last drawn */
+	bool panned;  /* by the user; otherwise the cursor is kept in sight */
 
 	/* The last whole frame, shown while the program draws the next one (mode 2026). */
 	struct canvas *whole_frame;

@@ -6,6 +6,7 @@
 #include "tui/views/session.h"
 #include "tui/views/starting.h"
 #include "tui/views/vacant.h"
+#include "tui/wall/wall.h"
 
 static void open_split(struct app *app, struct view *view, enum split split)
 {
@@ -82,7 +83,9 @@ void open_default(struct app *app)
 void open_first(struct app *app)
 {
 	const struct tui_options *options = &app->options;
-	if (options->attach) {
+	if (options->watch) {
+		wall_open(app);
+	} else if (options->attach) {
 		open_job(app, options->attach, PLACE_TAB);
 	} else if (options->start) {
 		struct start_plan plan = {.request = *options->start, .essential = true};

@@ -1,13 +1,8 @@
 #include "tui/workspace/panes.h"
 
-#include <sys/param.h>
-
 #include "tui/app/app.h"
+#include "tui/app/title.h"
 #include "tui/layout/geometry.h"
-
-enum {
-	TITLE_MIN_COLS = 12, /* that the tags at its right leave to a title */
-};
 
 static struct rect rect_of(struct area area)
 {
@@ -82,47 +77,20 @@ static void draw_divider(const struct drawing *drawing, int x, struct rect besid
 	}
 }
 
-/* Draws " text " to end at `end`, if it leaves room for the title. Returns where it starts. */
-static int draw_tag(struct area row, int end, struct style style, const char *text)
-{
-	if (!text || !text[0])
-		return end;
-	int start = end - drawn_width(text) - 2;
-	if (start < TITLE_MIN_COLS)
-		return end;
-	area_printf(row, start, 0, style, " %s ", text);
-	return start;
-}
-
 static void draw_title(const struct drawing *drawing, struct rect rect, struct view *view)
 {
 	struct app *app = drawing->app;
-	const struct theme *theme = &app->theme;
 	struct area row = area_row(area_of(app, rect), 0);
-	bool current = view == workspace_focused(&app->workspace) && !app->sidebar_focused;
+	enum title_emphasis emphasis = TITLE_PLAIN;
+	if (view == workspace_focused(&app->workspace) && !app->sidebar_focused)
+		emphasis = drawing->root->first ? TITLE_CURRENT_OF_MANY : TITLE_CURRENT;
+	title_draw_line(&app->theme, row, emphasis);
 	for (int col = 0; col < row.cols; col++) {
-		unsigned up = is_divider(drawing, rect.x + col, rect.y - 1) ? LINE_UP : 0;
-		area_text(row, col, 0, current ? theme->border_focused : theme->border,
-		          theme_line(theme, LINE_LEFT | LINE_RIGHT | up));
+		if (is_divider(drawing, rect.x + col, rect.y - 1))
+			area_text(row, col, 0, app->theme.border,
+			          theme_line(&app->theme, LINE_LEFT | LINE_RIGHT | LINE_UP));
 	}
-
-	struct view_label label = view_describe(view);
-	int end = draw_tag(row, row.cols - 1, theme->badge_warning, view_exposure(view));
-	end = draw_tag(row, end, theme->badge, label.mode);
-	end = draw_tag(row, end, tone_style(theme, label.tone), label.state);
-
-	struct area left = area_part(row, 0, 0, end - 1, 1);
-	struct style style = current ? theme->accent : theme->text;
-	style.attributes |= current ? ATTRIBUTE_BOLD : 0;
-	int col = area_text(left, 0, 0, theme->text, " ");
-	if (current && drawing->root->first)
-		col = area_printf(left, col, 0, style, "%s ", theme_symbol(theme, SYMBOL_POINTER));
-	col = area_text_fitted(left, col, 0, style, label.title.text);
-	if (label.detail && col + TITLE_MIN_COLS < left.cols) {
-		col = area_text(left, col, 0, theme->text, "  ");
-		col = area_text_fitted(left, col, 0, theme->muted, label.detail);
-	}
-	area_text(row, MIN(col, left.cols), 0, theme->text, " ");
+	title_draw_text(view, row, emphasis);
 }
 
 static void draw_node(const struct drawing *drawing, const struct layout *node)

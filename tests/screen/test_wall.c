@@ -1,0 +1,158 @@
+/* Watching many sessions at once, and stepping in. */
+#include <stdio.h>
+
+#include "rig.h"
+
+static struct fake_job *add_agent(struct rig *rig, int number)
+{
+	char name[32];
+	snprintf(name, sizeof(name), "agent-%d", number);
+	struct fake_job *job = fake_add_job(rig->local, name, JOB_SESSION, "run");
+	fake_print(job, "output of ");
+	fake_print(job, name);
+	return job;
+}
+
+static void watch(struct rig *rig)
+{
+	open_tui(rig, (struct tui_options){.watch = true});
+}
+
+TEST(wall_shows_the_last_lines_of_what_matches_and_finds_newcomers)
+{
+	struct rig *rig = *state;
+	struct target pattern = {"agent-*"};
+	fake_add_job(rig->local, "other", JOB_SESSION, "private");
+	fake_print(add_agent(rig, 1), "\x1b[24;1Hlast line\x1b[H");
+	add_agent(rig, 2);
+	add_agent(rig, 3);
+	open_tui(rig,
+	         (struct tui_options){.watch = true, .patterns = &pattern, .pattern_count = 1});
+	assert_shows(rig, "last line");
+	assert_shows(rig, "output of agent-3");
+	assert_hides(rig, "other");
+	press(rig, "Right");
+	add_agent(rig, 0);
+	fake_print(fake_add_job(rig->local, "agent-0", JOB_PROCESS, "tests"), "12 passed\n");
+	wait_ms(rig, 60000);
+	assert_shows(rig, "output of agent-0");
+	assert_shows(rig, "12 passed");
+	assert_shows(rig, "▸ agent-2/run");
+}
+
+TEST(watching_never_types_resizes_answers_rings_or_wakes)
+{
+	struct rig *rig = *state;
+	struct fake_job *jobs[] = {add_agent(rig, 1),
+	                           fake_add_job(rig->prod, "far", JOB_SESSION, "run")};
+	fake_add_sandbox(rig->prod, "asleep", SANDBOX_STOPPED);
+	watch(rig);
+	wait_ms(rig, 10000);
+	for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+		print(rig, jobs[i], "\x1b[?1000;1004h\x1b[6n\x1b[c\x1b]52;c;aGk=\a");
+		press(rig, "Enter x C-] C-]");
+		paste(rig, span_of("pasted"));
+		click(rig, 10, 10);
+		resize(rig, 100 + (int)i, 30);
+		press(rig, "Escape Right");
+	}
+	wait_ms(rig, 60000);
+	for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+		assert_received(jobs[i], "");
+		assert_int_equal(jobs[i]->resizes, 0);
+	}
+	assert_int_equal(rig->prod->starts + rig->app->tty->clipboard.length, 0);
+}
+
+TEST(hundred_tiles_are_paged_filtered_and_painted_only_in_sight)
+{
+	struct rig *rig = *state;
+	struct fake_job *last = NULL;
+	for (int i = 1; i <= 100; i++)
+		last = add_agent(rig, i);
+	watch(rig);
+	assert_shows(rig, "page 1/12");
+	wait_ms(rig, 60000);
+	int frames = rig->app->tty->frames;
+	print(rig, last, "!");
+	assert_in_range(rig->app->tty->frames, frames, frames + 1);
+	press(rig, "n");
+	assert_shows(rig, "output of agent-18");
+	type(rig, "/t-100\r");
+	assert_shows(rig, "output of agent-100!");
+	assert_shows(rig, "1 of 1");
+	press(rig, "Escape");
+	resize(rig, 300, 80);
+	assert_hides(rig, "page 1/");
+	assert_shows(rig, "agent-1/run");
+}
+
+TEST(taking_over_is_marked_and_handing_back_restores_the_size)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = add_agent(rig, 1);
+	fake_resize(job, 132, 43);
+	watch(rig);
+	press(rig, "T");
+	assert_shows(rig, "TAKEN OVER");
+	type(rig, "qT\r");
+	assert_size(job, 80, 21);
+	press(rig, "C-] T y");
+	wait_ms(rig, 1000);
+	assert_hides(rig, "TAKEN OVER");
+	assert_size(job, 132, 43);
+	assert_received(job, "qT\r");
+}
+
+TEST(closing_the_wall_hands_back_too)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = add_agent(rig, 1);
+	struct fake_job *own = open_session(rig, "a");
+	press(rig, "C-] w h h T");
+	assert_size(job, 80, 21);
+	press(rig, "C-] w k");
+	wait_ms(rig, 1000);
+	assert_size(job, 80, 24);
+	assert_received(own, "k");
+}
+
+TEST(read_only_wall_cannot_take_over)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = add_agent(rig, 1);
+	open_tui(rig, (struct tui_options){.watch = true, .read_only = true});
+	press(rig, "T x");
+	assert_hides(rig, "TAKEN OVER");
+	assert_received(job, "");
+}
+
+TEST(tile_can_be_searched_and_outlasts_its_sandbox)
+{
+	struct rig *rig = *state;
+	add_agent(rig, 1);
+	add_agent(rig, 2);
+	watch(rig);
+	fake_stop_sandbox(rig->local, "agent-1");
+	wait_ms(rig, 60000);
+	assert_shows(rig, " lost ");
+	press(rig, "C-] /");
+	type(rig, "output\rVy");
+	assert_contains(buffer_text(&rig->app->tty->clipboard), "output of agent-1");
+	press(rig, "Escape q");
+	assert_true(rig->app->leaving);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCREEN_TEST(wall_shows_the_last_lines_of_what_matches_and_finds_newcomers),
+		SCREEN_TEST(watching_never_types_resizes_answers_rings_or_wakes),
+		SCREEN_TEST(hundred_tiles_are_paged_filtered_and_painted_only_in_sight),
+		SCREEN_TEST(taking_over_is_marked_and_handing_back_restores_the_size),
+		SCREEN_TEST(closing_the_wall_hands_back_too),
+		SCREEN_TEST(read_only_wall_cannot_take_over),
+		SCREEN_TEST(tile_can_be_searched_and_outlasts_its_sandbox),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,17 @@
+/*
+ * The wall: every session and process as a live tile. Watching never types, resizes, answers a
+ * query or wakes a sandbox. Taking a session over is a step of its own, and so is handing it back.
+ */
+#pragma once
+
+#include "tui/app/view.h"
+#include "tui/keys/action.h"
+
+extern const struct action_group wall_actions;
+
+/* It shows the sandboxes that the app's patterns match, or all of them. */
+void wall_open(struct app *app);
+/* The wall, if it is what the screen shows; or NULL. */
+struct view *wall_on_screen(struct app *app);
+/* Adds a `struct job_ref` for each running session that the filter lets through. */
+void wall_list_sessions(struct view *view, struct buffer *refs);
