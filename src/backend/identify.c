@@ -64,32 +64,32 @@ static void decide(struct call *call)
 	}
 }
 
-static bool is_agent(const json_t *answer)
-{
-	static const char *const needed[] = {"list", "names", "signal", "stream", "exec", "fs"};
-	struct strv offered = {0};
-	bool complete = json_get_strings(answer, "capabilities", &offered);
-	for (size_t i = 0; i < COUNT_OF(needed); i++)
-		complete = complete && strv_contains(&offered, needed[i]);
-	strv_finish(&offered);
-	return complete;
-}
-
-static bool is_worker(const json_t *answer)
+static bool offers(const json_t *answer, const char *capability)
 {
 	struct strv offered = {0};
 	json_get_strings(answer, "capabilities", &offered);
-	bool has_lifecycle = strv_contains(&offered, "lifecycle");
+	bool found = strv_contains(&offered, capability);
 	strv_finish(&offered);
-	return has_lifecycle && is_agent(answer);
+	return found;
+}
+
+static bool is_agent(const json_t *answer)
+{
+	static const char *const needed[] = {"list", "names", "signal", "stream", "exec", "fs"};
+	for (size_t i = 0; i < COUNT_OF(needed); i++)
+		if (!offers(answer, needed[i]))
+			return false;
+	return true;
 }
 
 static void on_capabilities(struct call *call, const struct reply *reply)
 {
-	if (is_worker(reply->json))
+	if (is_agent(reply->json) && offers(reply->json, "lifecycle"))
 		become(call, &worker_driver, WORKER_CAPABILITIES);
 	else if (is_agent(reply->json))
 		become(call, &agent_driver, AGENT_CAPABILITIES);
+	else if (offers(reply->json, "list"))
+		become(call, &listing_bridge_driver, BRIDGE_CAPABILITIES | CAN_LIST_SANDBOXES);
 	else if (reply->error && reply->status != 404)
 		call_end(call, reply->error);
 	else

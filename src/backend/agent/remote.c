@@ -36,7 +36,7 @@ static void on_listed(struct call *call, const struct reply *reply)
 	call_return_sandboxes(call, sandboxes, count);
 }
 
-static void list(struct call *call)
+void agent_list_sandboxes(struct call *call)
 {
 	request_send(call, &(struct request){.route = "/sandboxes"}, on_listed);
 }
@@ -72,7 +72,7 @@ static void refuse_to_end(struct call *call)
 }
 
 static const struct sandbox_operations sandbox_operations = {
-	.list = list,
+	.list = agent_list_sandboxes,
 	.find = find,
 	.create = create,
 	.stop = refuse_to_end,

@@ -1,6 +1,7 @@
 #include "client/script/sighting.h"
 
 #include <limits.h>
+#include <sys/param.h>
 
 enum {
 	/* Text that wraps also scrolls, and the alternate screen keeps no history. */
@@ -27,11 +28,19 @@ static bool starts_style(struct span bytes)
 	return length < bytes.length && bytes.data[length] == 'm';
 }
 
-/* A step is one control, which may move or erase, and the text up to the next. */
+static size_t count_line_ends(struct span bytes)
+{
+	size_t count = 0;
+	while (count < bytes.length && (bytes.data[count] == '\r' || bytes.data[count] == '\n'))
+		count++;
+	return count;
+}
+
+/* A step is line ends or one other control, which may erase, and the text up to the next. */
 static size_t step_length(struct span bytes)
 {
 	bytes = span_first(bytes, LONGEST_STEP);
-	size_t length = 1;
+	size_t length = MAX(count_line_ends(bytes), 1);
 	while (length < bytes.length &&
 	       ((unsigned char)bytes.data[length] >= ' ' || bytes.data[length] == '\t' ||
 	        starts_style(span_after(bytes, length))))
@@ -52,7 +61,7 @@ bool sighting_write(struct search *search, struct terminal *terminal, struct spa
 		bytes = span_after(bytes, step.length);
 		terminal_write(terminal, step);
 		/* What a step draws ends at the cursor, and a bare line end draws nothing. */
-		if (!span_equals(step, "\r") && !span_equals(step, "\n"))
+		if (count_line_ends(step) < step.length)
 			search_each(search, terminal,
 			            terminal_screen_line(terminal) + terminal_cursor(terminal).row,
 			            1, note_match, &found);

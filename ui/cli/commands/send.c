@@ -63,8 +63,7 @@ const struct command command_send = {
 	.name = "send",
 	.operands = "TARGET TEXT|KEY...",
 	.summary = "Type into a session",
-	.details = "It returns once the sandbox has all of it. Put -- before TEXT that starts with "
-                   "-.\n"
+	.details = "It returns once the sandbox has it. Put -- before a TEXT that starts with -.\n"
 		   "\n"
 		   "  dunemux send web/build --enter 'make test'\n"
 		   "  dunemux send web/build --keys C-c Up Enter\n",
