@@ -26,7 +26,7 @@ class Desk:
         return self.endpoint.sh(script, *arguments, check=False).out
 
     def wait_remote(self, script, expected):
-        wait_until(lambda: self.sh(script) == expected, lambda: self.sh(script) + self.window.screen())
+        wait_until(lambda: self.sh(script) == expected, self.window.screen)
 
     def browse(self, *names):
         self.window.prefix("f")

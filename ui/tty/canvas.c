@@ -40,9 +40,12 @@ void canvas_clear(struct canvas *canvas)
 
 void cells_blank(struct cell *cells, int count, struct style style)
 {
-	const struct cell blank = {.width = 1, .style = style};
-	for (int i = 0; i < count; i++)
-		cells[i] = blank;
+	if (count <= 0)
+		return;
+	/* By doubling, since compilers store a struct with bit-fields one field at a time. */
+	cells[0] = (struct cell){.width = 1, .style = style};
+	for (int done = 1; done < count; done *= 2)
+		memcpy(cells + done, cells, MIN(done, count - done) * sizeof(*cells));
 }
 
 struct area canvas_area(struct canvas *canvas)

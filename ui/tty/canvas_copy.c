@@ -47,20 +47,21 @@ static void copy_line(struct line_copier *copier, const struct line *line, int f
                       struct cell *cells, int cols)
 {
 	int count = MAX(MIN(line->length - first_col, cols), 0);
+	if (count > 0)
+		memcpy(cells, &line->cells[first_col], count * sizeof(*cells));
 	for (int col = 0; col < count; col++) {
-		struct cell cell = line->cells[first_col + col];
-		if (cell.glyph == ' ') {
-			cell.glyph = 0;
-		} else if (cell.glyph >= GLYPH_CLUSTER) {
+		struct cell *cell = &cells[col];
+		if (cell->glyph == ' ') {
+			cell->glyph = 0;
+		} else if (cell->glyph >= GLYPH_CLUSTER) {
 			char scratch[UTF8_MAX_LENGTH];
-			cell.glyph = canvas_glyph(copier->canvas,
-			                          line_cell_text(line, first_col + col, scratch));
+			cell->glyph = canvas_glyph(copier->canvas,
+			                           line_cell_text(line, first_col + col, scratch));
 		}
-		if (cell.style.link != 0)
-			cell.style.link = copy_link(copier, cell.style.link);
-		if (cell.width == 0 && col > 0)
-			cell.style = cells[col - 1].style;
-		cells[col] = cell;
+		if (cell->width == 0 && col > 0)
+			cell->style = cell[-1].style;
+		else if (cell->style.link != 0)
+			cell->style.link = copy_link(copier, cell->style.link);
 	}
 	finish_row(cells, count, cols);
 }

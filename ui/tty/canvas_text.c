@@ -8,17 +8,23 @@
 
 static const char ELLIPSIS[] = "…";
 
-/* `text` itself if it is plain ASCII, as most is; otherwise a printable copy in `scratch`. */
-static struct span make_printable(struct span text, struct buffer *scratch)
+static bool is_plain_ascii(struct span text)
 {
 	for (size_t i = 0; i < text.length; i++) {
 		unsigned char byte = (unsigned char)text.data[i];
-		if (byte < ' ' || byte > '~') {
-			text_append_printable(scratch, text);
-			return buffer_span(scratch);
-		}
+		if (byte < ' ' || byte > '~')
+			return false;
 	}
-	return text;
+	return true;
+}
+
+/* `text` itself if it is plain ASCII, as most is; otherwise a printable copy in `scratch`. */
+static struct span make_printable(struct span text, struct buffer *scratch)
+{
+	if (is_plain_ascii(text))
+		return text;
+	text_append_printable(scratch, text);
+	return buffer_span(scratch);
 }
 
 static struct style keep_background(struct style style, struct style beneath)
@@ -50,9 +56,28 @@ static void put_grapheme(struct area area, int col, int row, struct style style,
 		cells[1].width = 0;
 }
 
+static int draw_ascii(struct area area, int col, int row, struct style style, struct span text)
+{
+	int first = MAX(col, 0);
+	int end = col + (int)text.length;
+	int last = MIN(end, area.cols) - 1;
+	if (last < first || row < 0 || row >= area.rows)
+		return end;
+	area_make_room(area, first, row, last - first + 1);
+	struct cell *cells = area_cells(area, row);
+	for (int at = first; at <= last; at++) {
+		char byte = text.data[at - col];
+		cells[at] = (struct cell){byte == ' ' ? 0 : byte, 1,
+		                          keep_background(style, cells[at].style)};
+	}
+	return end;
+}
+
 static int draw_printable(struct area area, int col, int row, struct style style, struct span text)
 {
 	style.link = 0;
+	if (is_plain_ascii(text))
+		return draw_ascii(area, col, row, style, text);
 	while (text.length > 0) {
 		int width;
 		size_t length = grapheme_next(text, &width);

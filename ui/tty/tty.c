@@ -49,11 +49,6 @@ static void on_write_failed(void *context, const struct error *error)
 	on_terminal_gone(context);
 }
 
-static void update_keyboard(struct tty *tty)
-{
-	keyboard_pause(tty->keyboard, tty->input_paused || tty->state != TTY_HELD);
-}
-
 static void fit_canvas(struct tty *tty)
 {
 	int cols, rows;
@@ -83,7 +78,7 @@ static bool take(struct tty *tty, struct error *error)
 	probe_ask_colors(&tty->probe, out);
 	tty_send(tty);
 	fit_canvas(tty);
-	update_keyboard(tty);
+	keyboard_pause(tty->keyboard, false);
 	return true;
 }
 
@@ -91,7 +86,7 @@ static void give_back(struct tty *tty, enum tty_state state)
 {
 	bool held = tty->state == TTY_HELD;
 	tty->state = state;
-	update_keyboard(tty);
+	keyboard_pause(tty->keyboard, true);
 	loop_timer_stop(tty->background_timer);
 	if (!held)
 		return;
@@ -244,12 +239,6 @@ void tty_close(struct tty *tty)
 		return;
 	give_back(tty, TTY_LENT);
 	scope_destroy(tty->scope);
-}
-
-void tty_pause_input(struct tty *tty, bool paused)
-{
-	tty->input_paused = paused;
-	update_keyboard(tty);
 }
 
 bool tty_has_unicode(const struct tty *tty)

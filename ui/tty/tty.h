@@ -45,8 +45,6 @@ void tty_invalidate(struct tty *tty);
 
 /* Cheap when nothing changes, so it can be called for every frame. */
 void tty_set_reports(struct tty *tty, struct tty_reports reports);
-/* While paused no event is delivered, and the terminal holds the rest back: none is lost. */
-void tty_pause_input(struct tty *tty, bool paused);
 
 /* Whether the locale is UTF-8. If not, only ASCII is painted. */
 bool tty_has_unicode(const struct tty *tty);

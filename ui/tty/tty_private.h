@@ -27,7 +27,6 @@ struct tty {
 	char *title;
 
 	struct keyboard *keyboard;
-	bool input_paused;
 
 	struct canvas *canvas;
 	struct painter *painter;

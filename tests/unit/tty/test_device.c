@@ -19,7 +19,7 @@ struct desk {
 	struct tty *tty;
 	struct buffer shown, typed;
 	int palettes, resizes, clicks;
-	bool pause_on_input;
+	bool lend_on_input;
 };
 
 static void on_input(void *context, const struct input_event *event)
@@ -27,7 +27,8 @@ static void on_input(void *context, const struct input_event *event)
 	struct desk *desk = context;
 	buffer_append_span(&desk->typed, event->bytes);
 	desk->clicks = event->clicks;
-	tty_pause_input(desk->tty, desk->pause_on_input);
+	if (desk->lend_on_input)
+		tty_lend(desk->tty);
 }
 
 static void on_resized(void *context)
@@ -157,17 +158,17 @@ TEST(keys_typed_before_it_opens_are_kept)
 	run_until(desk, &desk->typed, "early");
 }
 
-TEST(a_pause_holds_back_even_what_was_read)
+TEST(keys_read_before_lending_are_delivered_after_it)
 {
 	struct desk *desk = *state;
 	open_terminal(desk);
-	desk->pause_on_input = true;
-	type(desk, "abc");
+	desk->lend_on_input = true;
+	type(desk, FENCE_REPLY "abc");
 	run_until(desk, &desk->typed, "a");
 	loop_advance(desk->loop, 1000);
 	assert_string_equal(buffer_text(&desk->typed), "a");
-	desk->pause_on_input = false;
-	tty_pause_input(desk->tty, false);
+	desk->lend_on_input = false;
+	tty_reclaim(desk->tty);
 	run_until(desk, &desk->typed, "abc");
 }
 
@@ -288,7 +289,7 @@ int main(void)
 		AT_DESK(the_first_frame_waits_for_no_reply),
 		AT_DESK(replies_give_colours_and_features_and_are_not_typed),
 		AT_DESK(keys_typed_before_it_opens_are_kept),
-		AT_DESK(a_pause_holds_back_even_what_was_read),
+		AT_DESK(keys_read_before_lending_are_delivered_after_it),
 		AT_DESK(a_lone_escape_arrives_within_a_frame),
 		AT_DESK(quick_clicks_on_one_cell_are_counted),
 		AT_DESK(a_stalled_terminal_gets_the_newest_frame_and_no_backlog),

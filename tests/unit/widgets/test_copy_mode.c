@@ -18,6 +18,7 @@ struct pane {
 	struct terminal *terminal;
 	struct canvas *canvas;
 	struct copy_keys *keys;
+	struct scope *scope;
 	struct copy_mode *copy;
 	char *copied;
 	int changes;
@@ -65,8 +66,9 @@ static struct area body(const struct pane *pane)
 static void start(struct pane *pane, enum copy_start how)
 {
 	static const struct copy_callbacks callbacks = {on_copied, on_changed};
-	copy_mode_destroy(pane->copy);
-	pane->copy = copy_mode_create(&(struct copy_options){loop_scope(pane->loop), pane->terminal,
+	scope_destroy(pane->scope);
+	pane->scope = scope_create(loop_scope(pane->loop));
+	pane->copy = copy_mode_create(&(struct copy_options){pane->scope, pane->terminal,
 	                                                     pane->keys, &callbacks, pane,
 	                                                     body(pane), .start = how});
 }

@@ -36,10 +36,9 @@ static void fit(struct copy_mode *copy, struct area body)
 
 struct copy_mode *copy_mode_create(const struct copy_options *options)
 {
-	struct scope *scope = scope_create(options->scope);
+	struct scope *scope = options->scope;
 	struct copy_mode *copy = scope_alloc(scope, sizeof(*copy));
-	*copy = (struct copy_mode){.scope = scope,
-	                           .live = options->terminal,
+	*copy = (struct copy_mode){.live = options->terminal,
 	                           .keys = options->keys,
 	                           .callbacks = options->callbacks,
 	                           .context = options->context};
@@ -67,12 +66,6 @@ void copy_mode_switch(struct copy_mode *copy, enum copy_start start)
 	copy->passing = start == COPY_START_MOUSE;
 	if (start == COPY_START_SEARCH)
 		finder_prompt(&copy->finder, true);
-}
-
-void copy_mode_destroy(struct copy_mode *copy)
-{
-	if (copy)
-		scope_destroy(copy->scope);
 }
 
 void copy_selection(struct copy_mode *copy)

@@ -45,8 +45,8 @@ struct copy_options {
 	enum copy_start start;
 };
 
+/* It goes with the scope. */
 NEVER_NULL struct copy_mode *copy_mode_create(const struct copy_options *options);
-void copy_mode_destroy(struct copy_mode *copy);
 /* As if it had started that way, with the view where it is: for keys after the wheel. */
 void copy_mode_switch(struct copy_mode *copy, enum copy_start start);
 

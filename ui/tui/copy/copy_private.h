@@ -12,7 +12,6 @@ enum {
 };
 
 struct copy_mode {
-	struct scope *scope;
 	const struct terminal *live;
 	const struct copy_keys *keys;
 	const struct copy_callbacks *callbacks;
