@@ -219,3 +219,14 @@ def test_doctor_names_the_settings_that_tmux_lacks(dmx, tmux):
     screen = window.wait_for("status 0")
     assert "set -s escape-time 10" in screen and "set -s extended-keys on" in screen
     assert "set-clipboard" not in screen and "24-bit" in screen
+
+
+def test_a_bridge_that_can_list_is_asked_to(dmx, bridge):
+    bridge.refuse("/v1/capabilities", 200, {"capabilities": ["list"]}, times=9)
+    listing = {"sandboxes": [{"name": "theirs", "state": "stopped"}]}
+    bridge.refuse("/v1/sandboxes", 200, listing, times=9)
+    dmx.use(bridge.url, bridge.key)
+    assert [sandbox["name"] for sandbox in dmx.json("ls")] == ["theirs"]
+    assert dmx.json("ls", "theirs") == []
+    assert "theirs" in fails(dmx, "ls", "thiers")
+    assert bridge.starts == []

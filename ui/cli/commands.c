@@ -34,12 +34,14 @@ extern const struct command command_token_ls;
 extern const struct command command_token_rm;
 extern const struct command command_unexpose;
 extern const struct command command_wait;
+extern const struct command command_watch;
 extern const struct command command_worker_init;
 
 /* clang-format off */
 const struct command *const commands[] = {
 	&command_new,
 	&command_attach,
+	&command_watch,
 	&command_ls,
 	&command_signal,
 	&command_kill,

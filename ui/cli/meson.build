@@ -68,6 +68,7 @@ dunemux_exe = executable(
   'commands/stop.c',
   'commands/token.c',
   'commands/wait.c',
+  'commands/watch.c',
   'commands/worker_init.c',
   dependencies: [arguments_dep, client_dep, tty_dep, tui_dep],
   install: true,

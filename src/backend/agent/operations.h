@@ -3,5 +3,8 @@
 
 #include "backend/driver.h"
 
+/* By the `list` capability. */
+operation agent_list_sandboxes;
+
 extern const struct job_operations agent_job_operations;
 extern const struct file_operations agent_file_operations;

@@ -1,10 +1,12 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
+#include "backend/agent/operations.h"
 #include "backend/bridge/operations.h"
 #include "backend/drivers.h"
 #include "backend/inspect/operations.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
 #include "backend/wire/stock.h"
+#include "base/text.h"
 #include "store/remembered.h"
 
 enum {
@@ -147,6 +149,45 @@ static const struct sandbox_operations sandbox_operations = {
 const struct driver bridge_driver = {
 	.kind = "createTerminal bridge",
 	.sandboxes = &sandbox_operations,
+	.jobs = &bridge_job_operations,
+	.links = &socket_link_operations,
+	.process_links = &log_link_operations,
+	.files = &bridge_file_operations,
+	.inspect = &bridge_inspect_operations,
+};
+
+static void find_among(void *context, const struct error *error, const struct sandbox *sandboxes,
+                       size_t count)
+{
+	struct call *call = context;
+	for (size_t i = 0; !error && i < count; i++) {
+		if (text_equals(sandboxes[i].name, call->sandbox)) {
+			call_return_sandboxes(call, &sandboxes[i], 1);
+			return;
+		}
+	}
+	if (error)
+		call_end(call, error);
+	else
+		find(call);
+}
+
+static void find_listed(struct call *call)
+{
+	backend_list_sandboxes(call->backend, call->scope, find_among, call);
+}
+
+static const struct sandbox_operations listing_operations = {
+	.list = agent_list_sandboxes,
+	.find = find_listed,
+	.create = create,
+	.stop = stop,
+	.remove = remove_sandbox,
+};
+
+const struct driver listing_bridge_driver = {
+	.kind = "createTerminal application",
+	.sandboxes = &listing_operations,
 	.jobs = &bridge_job_operations,
 	.links = &socket_link_operations,
 	.process_links = &log_link_operations,
