@@ -42,7 +42,12 @@ static void type(struct sending *sending)
 static void on_status(struct observer *observer, const struct stream_status *status)
 {
 	struct sending *sending = (struct sending *)observer;
-	if (!stream_state_is_final(status->state)) {
+	struct error error;
+	if (status->read_only) {
+		error_set(&error, ERROR_DENIED, "this key may only watch, so nothing was typed");
+		error_advise(&error, "use a token that was made with --write");
+		task_fail(&observer->task, &error);
+	} else if (!stream_state_is_final(status->state)) {
 		/* Only the replay tells how the program wants its keys. */
 		bool ready = status->caught_up || sending->typing.key_count == 0;
 		if (!sending->sent && status->state == STREAM_LIVE && ready)
@@ -51,7 +56,6 @@ static void on_status(struct observer *observer, const struct stream_status *sta
 		/* What was typed may be the very thing that ended it. */
 		on_delivered(observer);
 	} else {
-		struct error error;
 		error_set(&error, ERROR_NOT_FOUND, "the session has ended, and nothing was typed");
 		task_fail(&observer->task, &error);
 	}

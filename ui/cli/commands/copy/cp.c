@@ -86,9 +86,8 @@ const struct command command_cp = {
 	.summary = "Copy files to, from or between sandboxes",
 	.details =
 		"SANDBOX:PATH is in a sandbox, relative to /workspace. \"-\" is standard input or\n"
-		"output, and with -r a tar. Files keep their modes and times, are verified, and "
-                "get\n"
-		"their names only when whole. A copy that broke off resumes when it is run again.\n"
+		"output, and with -r a tar. Files keep their modes and times, are verified, and\n"
+		"get their names only when whole. A copy that broke off resumes if run again.\n"
 		"\n"
 		"  dunemux cp data.csv web:\n"
 		"  dunemux cp -r --gitignore . web:app\n"
