@@ -11,7 +11,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "local/process.h"
+#include "local/system/process.h"
 #include "local/tree.h"
 #include "proto/json.h"
 #include "proto/target.h"
@@ -20,10 +20,15 @@ enum {
 	JSON_FILE_LIMIT = 64 * 1024
 };
 
-char *folder_parent(void)
+static char *parent_of(enum folder_kind kind)
 {
+	static const char *const names[] = {
+		[FOLDER_OF_SANDBOX] = "sandboxes",
+		[FOLDER_OF_SNAPSHOT] = "snapshots",
+		[FOLDER_OF_CHECK] = "checks",
+	};
 	char *data = path_user_directory(USER_DATA);
-	char *parent = path_join(data, "sandboxes");
+	char *parent = path_join(data, names[kind]);
 	free(data);
 	return parent;
 }
@@ -39,9 +44,9 @@ static int compare_names(const struct dirent **left, const struct dirent **right
 	return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-bool folder_list(struct strv *names, struct error *error)
+bool folder_list(enum folder_kind kind, struct strv *names, struct error *error)
 {
-	char *parent = folder_parent();
+	char *parent = parent_of(kind);
 	struct dirent **entries = NULL;
 	int count = scandir(parent, &entries, has_sandbox_name, compare_names);
 	bool listed = count >= 0 || errno == ENOENT ||
@@ -55,9 +60,25 @@ bool folder_list(struct strv *names, struct error *error)
 	return listed;
 }
 
-void folder_init(struct folder *folder, const char *parent, const char *name)
+void folder_list_installation(struct strv *paths)
 {
+	struct error ignored;
+	char *all[] = {path_runtime_directory(&ignored), path_user_directory(USER_CONFIG),
+	               path_user_directory(USER_STATE), path_user_directory(USER_DATA)};
+	for (size_t i = 0; i < COUNT_OF(all); i++) {
+		char *real = all[i] ? realpath(all[i], NULL) : NULL;
+		if (real)
+			strv_push(paths, real);
+		free(real);
+		free(all[i]);
+	}
+}
+
+void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
+{
+	char *parent = parent_of(kind);
 	char *path = path_join(parent, name);
+	free(parent);
 	*folder = (struct folder){
 		.name = xstrdup(name),
 		.path = path,
@@ -163,4 +184,14 @@ json_t *folder_read_json(const char *path, int version, struct error *error)
 		error_set(error, ERROR_CORRUPT, "%s is damaged", path);
 	}
 	return NULL;
+}
+
+bool folder_write_json(const char *path, json_t *object, struct error *error)
+{
+	struct buffer text = {0};
+	json_append_and_release(&text, object);
+	buffer_append_byte(&text, '\n');
+	bool written = file_replace(path, buffer_span(&text), S_IRUSR | S_IWUSR, error);
+	buffer_finish(&text);
+	return written;
 }

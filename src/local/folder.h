@@ -21,13 +21,20 @@ struct folder {
 	int lock_fd;
 };
 
-/* The folder that holds every sandbox's. The caller frees it. */
-NEVER_NULL char *folder_parent(void);
-/* Sorted. Some may be folders in the making, with no sandbox yet. */
-bool folder_list(struct strv *names, struct error *error);
+enum folder_kind {
+	FOLDER_OF_SANDBOX,
+	FOLDER_OF_SNAPSHOT,
+	FOLDER_OF_CHECK, /* a sandbox that no listing shows */
+};
+
+/* Sorted. Some may be folders in the making, with nothing in them yet. */
+bool folder_list(enum folder_kind kind, struct strv *names, struct error *error);
+/* Adds the real paths of those of dunemux's own folders that exist: config, state, data, sockets.
+ */
+void folder_list_installation(struct strv *paths);
 
 /* Touches nothing on disk. */
-void folder_init(struct folder *folder, const char *parent, const char *name);
+void folder_init(struct folder *folder, enum folder_kind kind, const char *name);
 /* Also unlocks it. */
 void folder_finish(struct folder *folder);
 
@@ -39,3 +46,5 @@ bool folder_remove(const struct folder *folder, struct error *error);
 
 /* Reads one of its JSON files. A newer version is ERROR_UNSUPPORTED, and nonsense ERROR_CORRUPT. */
 json_t *folder_read_json(const char *path, int version, struct error *error);
+/* Replaces one, and takes over the reference. */
+bool folder_write_json(const char *path, json_t *object, struct error *error);

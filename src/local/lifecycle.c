@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-#include "local/launch.h"
+#include "local/launch/launch.h"
 #include "local/run.h"
 #include "local/settings.h"
+#include "local/snapshot_files.h"
 
 void lifecycle_release(struct local_sandbox *sandbox)
 {
@@ -51,7 +52,7 @@ bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbo
 	return exists || not_found(folder, error);
 }
 
-static bool lock_existing(struct folder *folder, const struct work *work, struct error *error)
+bool lifecycle_lock(struct folder *folder, const struct work *work, struct error *error)
 {
 	if (!folder_lock(folder, false, work, error))
 		return error->kind == ERROR_NOT_FOUND ? not_found(folder, error) : false;
@@ -81,7 +82,10 @@ static bool create(const struct folder *folder, struct local_settings *settings,
 {
 	sandbox->settings = *settings;
 	*settings = (struct local_settings){0};
-	if (settings_write(folder, &sandbox->settings, error) &&
+	/* Before the settings, so that half a copy never passes for a sandbox. */
+	const char *from = sandbox->settings.from;
+	if ((!from || snapshot_files_restore(from, folder, work, error)) &&
+	    settings_write(folder, &sandbox->settings, error) &&
 	    ensure_running(folder, work, sandbox, error))
 		return true;
 	struct error ignored;
@@ -97,17 +101,31 @@ static bool resume(const struct folder *folder, const struct local_settings *wan
 	       ensure_running(folder, work, sandbox, error);
 }
 
+/* Without the lock, which a snapshot may hold for a long time. */
+static bool find_running(const struct folder *folder, struct local_sandbox *sandbox)
+{
+	struct error ignored;
+	if (lifecycle_inspect(folder, sandbox, &ignored) && sandbox->running && !sandbox->damage)
+		return true;
+	lifecycle_release(sandbox);
+	return false;
+}
+
 bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
                      const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
 	struct local_settings resolved = {0};
-	bool started = wanted ? settings_resolve(wanted, &resolved, error) &&
-	                                folder_lock(folder, true, work, error)
-	                      : lock_existing(folder, work, error);
-	if (started)
-		started = folder_holds_sandbox(folder)
-		                  ? resume(folder, &resolved, work, sandbox, error)
-		                  : create(folder, &resolved, work, sandbox, error);
+	bool started;
+	if (wanted && !settings_resolve(wanted, &resolved, error))
+		started = false;
+	else if (find_running(folder, sandbox))
+		started = settings_check_match(folder->name, &sandbox->settings, &resolved, error);
+	else
+		started = (wanted ? folder_lock(folder, true, work, error)
+		                  : lifecycle_lock(folder, work, error)) &&
+		          (folder_holds_sandbox(folder)
+		                   ? resume(folder, &resolved, work, sandbox, error)
+		                   : create(folder, &resolved, work, sandbox, error));
 	settings_finish(&resolved);
 	return started;
 }
@@ -115,7 +133,7 @@ bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
 bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error)
 {
 	struct run run = {0};
-	bool stopped = lock_existing(folder, work, error) && run_read(folder, &run, error) &&
+	bool stopped = lifecycle_lock(folder, work, error) && run_read(folder, &run, error) &&
 	               run_end(folder, &run, error);
 	run_finish(&run);
 	return stopped;

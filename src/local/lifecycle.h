@@ -10,6 +10,8 @@ void lifecycle_release(struct local_sandbox *sandbox);
 /* Takes no lock. Settings that cannot be read are `damage`, and no failure. */
 bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbox,
                        struct error *error);
+/* Of a sandbox that must exist. The calls below lock it themselves. */
+bool lifecycle_lock(struct folder *folder, const struct work *work, struct error *error);
 bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
                      const struct work *work, struct local_sandbox *sandbox, struct error *error);
 bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error);

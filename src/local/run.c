@@ -1,7 +1,6 @@
 #include "local/run.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/encoding.h"
@@ -71,7 +70,7 @@ bool run_read(const struct folder *folder, struct run *run, struct error *error)
 bool run_write(const struct folder *folder, const struct run *run, struct error *error)
 {
 	char *boot = read_boot_id();
-	struct buffer socket = {0}, text = {0};
+	struct buffer socket = {0};
 	percent_encode(&socket, span_of(run->socket), "/");
 	json_t *object =
 		json_pack("{si ss ss ss* sb}", "version", RUN_VERSION, "boot", boot, "socket",
@@ -79,9 +78,7 @@ bool run_write(const struct folder *folder, const struct run *run, struct error 
 	json_object_set_new(object, "agent", encode_process(run->agent));
 	json_object_set_new(object, "launcher", encode_process(run->launcher));
 	json_object_set_new(object, "network", encode_process(run->network));
-	json_append_and_release(&text, object);
-	bool written = file_replace(folder->run, buffer_span(&text), S_IRUSR | S_IWUSR, error);
-	buffer_finish(&text);
+	bool written = folder_write_json(folder->run, object, error);
 	buffer_finish(&socket);
 	free(boot);
 	return written;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "local/folder.h"
-#include "local/process.h"
+#include "local/system/process.h"
 
 /* Zero-filled is no run. */
 struct run {

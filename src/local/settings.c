@@ -5,10 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/encoding.h"
-#include "base/files.h"
 #include "base/text.h"
-#include "proto/json.h"
+#include "proto/entry.h"
 
 enum {
 	SETTINGS_VERSION = 1
@@ -25,6 +23,7 @@ static const struct {
 void settings_finish(struct local_settings *settings)
 {
 	free((char *)settings->directory);
+	free((char *)settings->from);
 	*settings = (struct local_settings){0};
 }
 
@@ -36,13 +35,14 @@ const char *path_within(const char *path, const char *directory)
 	return within ? path + length : NULL;
 }
 
-static bool belongs_to_sandboxes(const char *directory)
+static bool belongs_to_installation(const char *directory)
 {
-	char *parent = folder_parent();
-	char *real = realpath(parent, NULL);
-	bool belongs = real && path_within(directory, real);
-	free(real);
-	free(parent);
+	struct strv own = {0};
+	folder_list_installation(&own);
+	bool belongs = false;
+	for (size_t i = 0; i < own.count; i++)
+		belongs = belongs || path_within(directory, own.items[i]);
+	strv_finish(&own);
 	return belongs;
 }
 
@@ -57,10 +57,9 @@ static bool resolve_directory(const char *wanted, struct local_settings *resolve
 	if (!S_ISDIR(status.st_mode))
 		return error_set(error, ERROR_SYSTEM,
 		                 "cannot use %s as the workspace: it is not a folder", wanted);
-	if (!belongs_to_sandboxes(resolved->directory))
+	if (!belongs_to_installation(resolved->directory))
 		return true;
-	error_set(error, ERROR_CONFLICT, "%s is part of a sandbox, and would be removed with it",
-	          wanted);
+	error_set(error, ERROR_CONFLICT, "%s is among dunemux's own files", wanted);
 	return error_advise(error, "copy it elsewhere first");
 }
 
@@ -69,6 +68,7 @@ bool settings_resolve(const struct local_settings *wanted, struct local_settings
 {
 	*resolved = (struct local_settings){
 		.no_isolation = wanted->no_isolation,
+		.from = xstrdup(wanted->from),
 		.network = wanted->no_isolation ? LOCAL_NETWORK_HOST : wanted->network,
 	};
 	if (wanted->no_isolation && wanted->network == LOCAL_NETWORK_INTERNET) {
@@ -76,6 +76,9 @@ bool settings_resolve(const struct local_settings *wanted, struct local_settings
 		          "--internet is a private network, and needs isolation");
 		return error_advise(error, "--no-isolation alone has this machine's network");
 	}
+	if (wanted->from && wanted->directory)
+		return error_set(error, ERROR_USAGE,
+		                 "--from and --dir both say what the workspace holds");
 	return !wanted->directory || resolve_directory(wanted->directory, resolved, error);
 }
 
@@ -91,20 +94,19 @@ bool settings_check_match(const char *name, const struct local_settings *stored,
 	else if (wanted->directory && !text_equals(wanted->directory, stored->directory))
 		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, with %s as its workspace",
 		          name, stored->directory ? stored->directory : "a folder of its own");
+	else if (wanted->from && !text_equals(wanted->from, stored->from))
+		error_set(error, ERROR_CONFLICT,
+		          "sandbox \"%s\" exists, and is not from that snapshot", name);
 	else
 		return true;
 	return error_advise(error, "choose another name, or remove it first with: dunemux rm %s",
 	                    name);
 }
 
-/* A path need not be UTF-8, as JSON must, so it is stored percent-encoded. */
-static bool decode_directory(const char *encoded, struct local_settings *settings)
+static bool decode_directory(const json_t *value, struct local_settings *settings)
 {
-	struct buffer path = {0};
-	bool valid =
-		encoded && percent_decode(&path, span_of(encoded)) && buffer_text(&path)[0] == '/';
-	settings->directory = buffer_take(&path);
-	return valid;
+	settings->directory = json_path_value(value);
+	return settings->directory && settings->directory[0] == '/';
 }
 
 static bool decode(const json_t *object, struct local_settings *settings)
@@ -112,8 +114,8 @@ static bool decode(const json_t *object, struct local_settings *settings)
 	const json_t *isolated = json_object_get(object, "isolated");
 	const json_t *directory = json_object_get(object, "directory");
 	settings->no_isolation = json_is_false(isolated);
-	if (!json_is_boolean(isolated) ||
-	    (directory && !decode_directory(json_string_value(directory), settings)))
+	settings->from = xstrdup(json_get_string(object, "from"));
+	if (!json_is_boolean(isolated) || (directory && !decode_directory(directory, settings)))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(networks); i++) {
 		if (text_equals(json_get_string(object, "network"), networks[i].stored)) {
@@ -145,18 +147,26 @@ bool settings_read(const struct folder *folder, struct local_settings *settings,
 bool settings_write(const struct folder *folder, const struct local_settings *settings,
                     struct error *error)
 {
-	struct buffer directory = {0}, text = {0};
-	if (settings->directory)
-		percent_encode(&directory, span_of(settings->directory), "/");
-	json_append_and_release(&text, json_pack("{si sb ss ss*}", "version", SETTINGS_VERSION,
-	                                         "isolated", !settings->no_isolation, "network",
-	                                         networks[settings->network].stored, "directory",
-	                                         directory.data));
-	buffer_append_byte(&text, '\n');
-	bool written = file_replace(folder->settings, buffer_span(&text), S_IRUSR | S_IWUSR, error);
-	buffer_finish(&text);
-	buffer_finish(&directory);
-	return written;
+	json_t *object =
+		json_pack("{si sb ss so* ss*}", "version", SETTINGS_VERSION, "isolated",
+	                  !settings->no_isolation, "network", networks[settings->network].stored,
+	                  "directory", settings->directory ? json_path(settings->directory) : NULL,
+	                  "from", settings->from);
+	return folder_write_json(folder->settings, object, error);
+}
+
+bool settings_check_directory(const struct local_settings *settings, struct error *error)
+{
+	const char *directory = settings->directory;
+	char *real = directory ? realpath(directory, NULL) : NULL;
+	bool same = text_equals(real, directory);
+	if (!same) {
+		error_set(error, ERROR_SYSTEM, "cannot use %s as the workspace: %s", directory,
+		          real ? "it has become a link" : strerror(errno));
+		error_advise(error, "put the folder back, or remove the sandbox");
+	}
+	free(real);
+	return same;
 }
 
 const char *settings_workspace(const struct local_settings *settings, const struct folder *folder)

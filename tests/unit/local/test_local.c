@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "local/local.h"
-#include "local/process.h"
+#include "local/system/process.h"
 #include "local/tree.h"
 #include "net/loop.h"
 #include "support/unit.h"
@@ -261,7 +261,7 @@ TEST(a_check_really_starts_one_and_leaves_nothing)
 	use_script_as_agent("#!/bin/sh\n");
 	local_check(fixture->scope, WITH(0), on_done, fixture);
 	assert_int_equal(outcome(fixture), ERROR_SYSTEM);
-	assert_int_equal(rmdir("dunemux"), 0);
+	assert_int_equal(rmdir("dunemux/checks") | rmdir("dunemux"), 0);
 }
 
 #define INSTALLED(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -1,11 +1,11 @@
-#include "local/isolation.h"
+#include "local/launch/isolation.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/paths.h"
-#include "local/furnish.h"
+#include "local/launch/furnish.h"
 #include "local/programs.h"
 #include "local/settings.h"
 
@@ -60,36 +60,39 @@ static void share_own_etc(struct strv *argv, const struct folder *folder)
 	}
 }
 
-/* Covers `path` with an empty folder, if it would show through `source` mounted at `target`. */
-static void hide(struct strv *argv, const char *path, const char *source, const char *target)
+/* Covers each real path with an empty folder, if it would show through `source` at `target`. */
+static void hide(struct strv *argv, const struct strv *paths, const char *source,
+                 const char *target)
 {
-	char *real = path ? realpath(path, NULL) : NULL;
-	const char *rest = real ? path_within(real, source) : NULL;
-	if (rest && rest[0]) {
-		strv_push(argv, "--tmpfs");
-		strv_pushf(argv, "%s%s", target, rest);
+	for (size_t i = 0; i < paths->count; i++) {
+		const char *rest = path_within(paths->items[i], source);
+		if (rest && rest[0]) {
+			strv_push(argv, "--tmpfs");
+			strv_pushf(argv, "%s%s", target, rest);
+		}
 	}
-	free(real);
 }
 
-/* Our own folders hold the user's keys, and the files and sockets of other sandboxes. */
-static void hide_installation(struct strv *argv, const char *source, const char *target)
+/* Our own folders hold the user's keys, and other sandboxes. A home, too, may lie under /usr. */
+static void hide_private(struct strv *argv, const struct local_settings *settings)
 {
-	struct error ignored;
-	char *paths[] = {path_runtime_directory(&ignored), path_user_directory(USER_CONFIG),
-	                 path_user_directory(USER_STATE), path_user_directory(USER_DATA)};
-	for (size_t i = 0; i < COUNT_OF(paths); i++) {
-		hide(argv, paths[i], source, target);
-		free(paths[i]);
-	}
+	struct strv paths = {0};
+	folder_list_installation(&paths);
+	if (settings->directory)
+		hide(argv, &paths, settings->directory, SANDBOX_WORKSPACE);
+	char *home = path_expand_home("~"), *real = realpath(home, NULL);
+	if (real)
+		strv_push(&paths, real);
+	hide(argv, &paths, "/usr", "/usr");
+	free(real);
+	free(home);
+	strv_finish(&paths);
 }
 
 static void add_mounts(struct strv *argv, const struct folder *folder,
                        const struct local_settings *settings, const char *agent)
 {
 	share_system(argv);
-	hide_installation(argv, "/usr", "/usr");
-	hide(argv, getenv("HOME"), "/usr", "/usr");
 	share_own_etc(argv, folder);
 	ADD(argv, "--proc", "/proc", "--dev", "/dev", "--symlink", "/proc/self/mounts",
 	    "/etc/mtab");
@@ -97,8 +100,7 @@ static void add_mounts(struct strv *argv, const struct folder *folder,
 	ADD(argv, "--ro-bind", agent, ISOLATED_AGENT);
 	ADD(argv, "--bind", folder->home, SANDBOX_HOME);
 	ADD(argv, "--bind", settings_workspace(settings, folder), SANDBOX_WORKSPACE);
-	if (settings->directory)
-		hide_installation(argv, settings->directory, SANDBOX_WORKSPACE);
+	hide_private(argv, settings);
 	ADD(argv, "--remount-ro", "/");
 }
 

@@ -1,4 +1,4 @@
-#include "local/launch.h"
+#include "local/launch/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +10,13 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
-#include "base/text.h"
-#include "local/daemon.h"
-#include "local/doorway.h"
-#include "local/furnish.h"
-#include "local/internet.h"
-#include "local/isolation.h"
+#include "local/launch/doorway.h"
+#include "local/launch/furnish.h"
+#include "local/launch/internet.h"
+#include "local/launch/isolation.h"
 #include "local/programs.h"
 #include "local/settings.h"
+#include "local/system/daemon.h"
 #include "proto/json.h"
 
 enum {
@@ -86,20 +85,6 @@ static bool explain_death(const struct launch *launch, struct error *error)
 	                 complaint.text[0] ? complaint.text : "it said nothing");
 }
 
-/* Another sandbox may share a folder above this one, and have put a link in its place. */
-static bool check_directory(const char *directory, struct error *error)
-{
-	char *real = directory ? realpath(directory, NULL) : NULL;
-	bool same = text_equals(real, directory);
-	if (!same) {
-		error_set(error, ERROR_SYSTEM, "cannot use %s as the workspace: %s", directory,
-		          real ? "it has become a link" : strerror(errno));
-		error_advise(error, "put the folder back, or remove the sandbox");
-	}
-	free(real);
-	return same;
-}
-
 static bool build_command(struct launch *launch, const char *agent, struct error *error)
 {
 	const struct local_settings *settings = launch->settings;
@@ -137,7 +122,7 @@ static bool open_log(struct launch *launch, struct error *error)
 static bool prepare(struct launch *launch, struct error *error)
 {
 	char *agent = program_find_agent(error);
-	bool prepared = agent && check_directory(launch->settings->directory, error) &&
+	bool prepared = agent && settings_check_directory(launch->settings, error) &&
 	                (launch->run->socket = doorway_path(launch->folder, error)) &&
 	                furnish_folders(launch->folder, launch->settings, error) &&
 	                build_command(launch, agent, error) && open_log(launch, error);

@@ -1,4 +1,4 @@
-#include "local/daemon.h"
+#include "local/system/daemon.h"
 
 #include <errno.h>
 #include <fcntl.h>

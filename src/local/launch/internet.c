@@ -1,4 +1,4 @@
-#include "local/internet.h"
+#include "local/launch/internet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "local/daemon.h"
 #include "local/programs.h"
+#include "local/system/daemon.h"
 
 #define OR_HOST_NETWORK "or share this machine's network with --host-network"
 

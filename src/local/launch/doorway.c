@@ -1,4 +1,4 @@
-#include "local/doorway.h"
+#include "local/launch/doorway.h"
 
 #include <errno.h>
 #include <fcntl.h>

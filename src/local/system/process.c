@@ -1,4 +1,4 @@
-#include "local/process.h"
+#include "local/system/process.h"
 
 #include <dirent.h>
 #include <signal.h>

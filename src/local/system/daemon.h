@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/strv.h"
-#include "local/process.h"
+#include "local/system/process.h"
 
 enum {
 	DAEMON_DESCRIPTORS = 5

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "local/process.h"
+#include "local/system/process.h"
 
 /* The address, inside, that passes DNS questions on to this machine's resolver. */
 #define INTERNET_RESOLVER "10.0.2.3"

@@ -1,4 +1,4 @@
-#include "local/furnish.h"
+#include "local/launch/furnish.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "local/internet.h"
+#include "local/launch/internet.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 

@@ -1,0 +1,21 @@
+/*
+ * Snapshots on disk. Each is a folder like a sandbox's, whose settings.json is written last and so
+ * marks it whole. These calls block. Whoever also locks a sandbox does that first.
+ */
+#pragma once
+
+#include "local/folder.h"
+#include "local/snapshots.h"
+
+/* For a snapshot that one of these filled in. */
+void snapshot_files_release(struct local_snapshot *snapshot);
+
+bool snapshot_files_save(const char *name, const struct folder *sandbox, const char *workspace,
+                         const struct work *work, struct local_snapshot *saved,
+                         struct error *error);
+/* False unless it is whole. One whose description cannot be read has only its name. */
+bool snapshot_files_describe(const char *name, struct local_snapshot *snapshot);
+/* Gives a sandbox that has no files yet those of the snapshot. */
+bool snapshot_files_restore(const char *name, const struct folder *sandbox, const struct work *work,
+                            struct error *error);
+bool snapshot_files_remove(const char *name, const struct work *work, struct error *error);

@@ -1,0 +1,140 @@
+#include "local/system/replica.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "archive/walk.h"
+
+enum {
+	STEP_SIZE = 16 * 1024 * 1024
+};
+
+struct replica {
+	const struct work *work;
+	struct root *from, *to;
+	struct manifest folders;
+	uint64_t size;
+};
+
+/* Returns how much was copied, as the system calls do. The first fails between filesystems. */
+static ssize_t copy_step(int from, int to, off_t offset, off_t end)
+{
+	size_t length = end - offset < STEP_SIZE ? (size_t)(end - offset) : STEP_SIZE;
+	ssize_t count = copy_file_range(from, &(off_t){offset}, to, &(off_t){offset}, length, 0);
+	if (count >= 0 || lseek(to, offset, SEEK_SET) < 0)
+		return count;
+	return sendfile(to, from, &offset, length);
+}
+
+/* No more than `size`, however the file grows. Sets errno on failure. */
+static bool copy_contents(const struct replica *replica, int from, int to, off_t size)
+{
+	for (off_t offset = 0; (offset = lseek(from, offset, SEEK_DATA)) >= 0 && offset < size;) {
+		off_t hole = lseek(from, offset, SEEK_HOLE);
+		ssize_t count =
+			copy_step(from, to, offset, hole > offset && hole < size ? hole : size);
+		if (count < 0)
+			return false;
+		if (count == 0 || work_cancelled(replica->work))
+			break;
+		offset += count;
+	}
+	return ftruncate(to, size) == 0;
+}
+
+static bool write_file(struct replica *replica, int from, const struct entry *entry)
+{
+	const char *last;
+	int parent = root_parent(replica->to, entry->name, &last);
+	int to = parent < 0 ? -1
+	                    : openat(parent, last,
+	                             O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (to < 0)
+		return false;
+	bool written =
+		copy_contents(replica, from, to, (off_t)entry->size) && entry_apply(entry, to);
+	replica->size += entry->size;
+	return close(to) == 0 && written;
+}
+
+/* A file that went away since it was listed is simply not part of the copy. */
+static bool copy_file(struct replica *replica, const char *name, struct error *error)
+{
+	struct entry entry = {0};
+	int from = root_open_file(replica->from, name, &entry);
+	bool copied = from < 0 ? errno == ENOENT : write_file(replica, from, &entry);
+	if (!copied)
+		error_set_errno(error, errno, "cannot copy %s", name);
+	if (from >= 0)
+		close(from);
+	entry_finish(&entry);
+	return copied;
+}
+
+/* It stays open to us until all that it holds is there. */
+static bool begin_folder(struct replica *replica, struct entry *entry, struct error *error)
+{
+	struct entry open = *entry;
+	open.mode = S_IRWXU;
+	return root_put(replica->to, &open, span_of(""), error) &&
+	       manifest_take(&replica->folders, entry, error);
+}
+
+static bool copy_entry(struct replica *replica, struct entry *entry, struct error *error)
+{
+	switch (entry->type) {
+	case ENTRY_FILE:
+		return copy_file(replica, entry->name, error);
+	case ENTRY_DIRECTORY:
+		return begin_folder(replica, entry, error);
+	case ENTRY_LINK:
+		return root_put(replica->to, entry, span_of(""), error);
+	case ENTRY_MISSING:
+		return error_set_errno(error, EACCES, "cannot copy %s", entry->name);
+	case ENTRY_OTHER: /* a socket or a pipe means nothing without its process */
+		break;
+	}
+	return true;
+}
+
+static bool copy_all(struct replica *replica, struct walk *walk, struct error *error)
+{
+	for (bool copied = true; copied;) {
+		struct entry entry = {0};
+		enum walk_result result = walk_next(walk, &entry, error);
+		if (result != WALK_ENTRY)
+			return result == WALK_OVER;
+		copied = copy_entry(replica, &entry, error) &&
+		         (!work_cancelled(replica->work) ||
+		          error_set(error, ERROR_CANCELLED, "cancelled"));
+		entry_finish(&entry);
+	}
+	return false;
+}
+
+static bool finish_folders(struct replica *replica, struct error *error)
+{
+	for (size_t i = replica->folders.count; i-- > 0;)
+		if (!root_put(replica->to, &replica->folders.items[i], span_of(""), error))
+			return false;
+	return true;
+}
+
+bool replica_make(const char *source, const char *destination, const struct work *work,
+                  uint64_t *size, struct error *error)
+{
+	struct replica replica = {.work = work};
+	struct walk *walk = NULL;
+	bool made = (replica.from = root_open(source, false, error)) &&
+	            (replica.to = root_open(destination, true, error)) &&
+	            (walk = walk_open(source, true, error)) && copy_all(&replica, walk, error) &&
+	            finish_folders(&replica, error);
+	*size += replica.size;
+	walk_close(walk);
+	root_close(replica.to);
+	root_close(replica.from);
+	manifest_finish(&replica.folders);
+	return made;
+}
