@@ -1,6 +1,8 @@
 proto_needs = [base_dep, jansson]
 proto_lib = static_library(
   'proto',
+  'asciicast_read.c',
+  'asciicast_write.c',
   'census.c',
   'entry.c',
   'events.c',

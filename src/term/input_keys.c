@@ -177,14 +177,13 @@ static void encode_kitty(const struct terminal_modes *modes, struct key key, str
 	                    (key.code >= KEYCODE_LEFT_SHIFT && key.code <= KEYCODE_LAST);
 	if (key.action == KEY_RELEASED && !(flags & KITTY_REPORT_EVENTS))
 		return;
-	if (flags & KITTY_REPORT_ALL_KEYS)
-		append_kitty_sequence(flags, key_unshift(key), out);
-	else if (key_character(key))
+	bool all_keys = flags & KITTY_REPORT_ALL_KEYS;
+	if (!all_keys && key_character(key))
 		append_character(out, key_character(key));
 	/* These stay as they are, so that `reset` can be typed after a crash. */
-	else if (is_editing_key(key.code) && key.modifiers == 0)
+	else if (!all_keys && is_editing_key(key.code) && key.modifiers == 0)
 		encode_legacy(modes, key, out);
-	else if (!modifier_key)
+	else if (all_keys || !modifier_key)
 		append_kitty_sequence(flags, key_unshift(key), out);
 }
 

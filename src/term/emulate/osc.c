@@ -93,20 +93,22 @@ static void forget_notification(struct terminal *terminal)
 static void notify_in_pieces(struct terminal *terminal, struct span text)
 {
 	struct notification *pieces = &terminal->notification;
-	struct buffer *part = &pieces->title;
+	struct span kind = span_of("p=title");
 	bool done = true;
 	bool base64 = false;
 	for (struct span options = field_take(&text, ';'); options.length > 0;) {
 		struct span option = field_take(&options, ':');
 		done &= !span_equals(option, "d=0");
 		base64 |= span_equals(option, "e=1");
-		if (span_starts_with(option, "p=") && !span_equals(option, "p=title"))
-			part = span_equals(option, "p=body") ? &pieces->body : NULL;
+		kind = span_starts_with(option, "p=") ? option : kind;
 	}
+	bool is_body = span_equals(kind, "p=body");
+	struct buffer *part = is_body ? &pieces->body : &pieces->title;
+	bool wanted = (is_body || span_equals(kind, "p=title")) && part->length < MESSAGE_SIZE;
 	text = span_first(text, 2 * (size_t)MESSAGE_SIZE);
-	if (part && part->length < MESSAGE_SIZE && base64)
+	if (wanted && base64)
 		base64_decode(part, text);
-	else if (part && part->length < MESSAGE_SIZE)
+	else if (wanted)
 		buffer_append_span(part, text);
 	if (done) {
 		notify(terminal, buffer_span(&pieces->title), buffer_span(&pieces->body));

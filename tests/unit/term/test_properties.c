@@ -380,7 +380,8 @@ TEST(the_quick_decoder_equals_the_careful_one)
 		char bytes[] = {(char)(noise | 0x80), (char)(noise >> 8 | 0x80),
 		                (char)(noise >> 16 | 0x80), (char)(noise >> 24)};
 		struct span span = {bytes, 1 + (noise >> 62)};
-		uint32_t quick, careful;
+		uint32_t quick = 0;
+		uint32_t careful = 0;
 		size_t length = utf8_decode(span, &careful);
 		assert_int_equal(scan_character(span, &quick), length > 1 ? length : 0);
 		assert_true(length == 1 || quick == careful);
