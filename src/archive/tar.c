@@ -10,7 +10,8 @@
 #include "base/text.h"
 
 enum {
-	READ_BLOCK_SIZE = 16 * 1024
+	READ_BLOCK_SIZE = 16 * 1024,
+	RECORD_SIZE = 512,
 };
 
 static const char checksum_attribute[] = "user.dunemux.sha256";
@@ -199,16 +200,11 @@ static struct archive *create_reader(void)
 	return archive;
 }
 
-static bool lies_within(const struct tar_index *index, uint64_t size, struct error *error)
+/* libarchive takes a tar that was cut between two members for a whole one. */
+static bool check_end(uint64_t last_member_end, uint64_t size, struct error *error)
 {
-	for (size_t i = 0; i < index->members.count; i++) {
-		const struct entry *member = &index->members.items[i];
-		if (member->type == ENTRY_FILE &&
-		    (index->offsets[i] > size || member->size > size - index->offsets[i]))
-			return error_set(error, ERROR_CORRUPT, "the tar ends in the middle of %s",
-			                 member->name);
-	}
-	return true;
+	return (last_member_end <= size && size - last_member_end >= RECORD_SIZE) ||
+	       error_set(error, ERROR_CORRUPT, "the tar is cut short");
 }
 
 static bool index_members(struct archive *archive, int result, uint64_t size,
@@ -217,11 +213,15 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 	/* Under UTF-8, libarchive would normalise names. Here it warns, and keeps their bytes. */
 	locale_t locale = create_locale("C"), previous = uselocale(locale);
 	bool indexed = true;
+	uint64_t end = 0;
 	while (indexed && (result == ARCHIVE_OK || result == ARCHIVE_WARN)) {
 		struct archive_entry *header;
 		result = archive_read_next_header(archive, &header);
-		if (result == ARCHIVE_OK || result == ARCHIVE_WARN)
-			indexed = add_member(archive, header, index, error);
+		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
+			break;
+		end = (uint64_t)archive_filter_bytes(archive, 0) +
+		      (uint64_t)archive_entry_size(header);
+		indexed = check_end(end, size, error) && add_member(archive, header, index, error);
 	}
 	if (indexed && result != ARCHIVE_EOF) {
 		const char *cause = archive_error_string(archive);
@@ -231,7 +231,7 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 	archive_read_free(archive);
 	uselocale(previous);
 	freelocale(locale);
-	return indexed && lies_within(index, size, error);
+	return indexed && check_end(end, size, error);
 }
 
 bool tar_index_bytes(struct span tar, struct tar_index *index, struct error *error)

@@ -8,13 +8,12 @@ from support.bridge.front import Bridge
 from support.stable.front import StableBridge
 
 
-def busybox_tools(folder, without=()):
+def busybox_tools(folder):
     """A PATH that has BusyBox and nothing else."""
     folder.mkdir()
     busybox = shutil.which("busybox")
     for tool in subprocess.check_output([busybox, "--list"], text=True).split():
-        if tool not in without:
-            (folder / tool).symlink_to(busybox)
+        (folder / tool).symlink_to(busybox)
     return folder
 
 

@@ -56,7 +56,9 @@ class Box:
     def litter(self):
         """Temporary files of ours, on either side."""
         folders = [self.here, self.files, self.files.parent / "tmp"]
-        return [path for folder in folders for path in folder.rglob("*dunemux-*")]
+        found = [path for folder in folders for path in folder.rglob("*dunemux-*")]
+        # A 0.12 bridge cannot list jobs, so they are written down there.
+        return [path for path in found if path.name != "dunemux-jobs"]
 
 
 def noise(size, seed=1):

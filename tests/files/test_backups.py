@@ -86,8 +86,8 @@ def test_a_damaged_backup_is_refused_before_anything_is_written(agent_box):
     last_header = tar.index(b"./PaxHeader/b")
     damaged = {
         "b is damaged": tar.replace(b"precious", b"precioos", 1),
-        "damaged": tar[: tar.index(b"precious") + 100],
-        "cut short": tar[:last_header],
+        "cut short": tar[: tar.index(b"precious") + 100],
+        "is cut short": tar[:last_header],
         "no plain tar": b"hello\n" * 500,
     }
     for complaint, contents in damaged.items():

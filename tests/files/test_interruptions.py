@@ -29,7 +29,6 @@ class Crossing:
     def start_and_break(self):
         """Starts the copy, and takes the link down once more than two pieces are over."""
         self.relay.cut_after(2 * PIECE + MIB, self.direction, websocket=False)
-        self.relay.refuse_after_cut = True
         child = self.box.dmx.start("cp", *self.operands)
         wait_until(lambda: self.relay.refused > 0)
         return child
@@ -39,12 +38,13 @@ class Crossing:
 
 
 class BreakingRelay(Relay):
-    refuse_after_cut = False
+    """A planned cut takes the whole link down."""
 
     def _find_cut(self, data, direction, websocket):
         end = super()._find_cut(data, direction, websocket)
-        if end is not None and self.refuse_after_cut:
+        if end is not None:
             self.refuse()
+            self.cut()
         return end
 
 
@@ -148,11 +148,19 @@ def test_a_piece_that_is_altered_on_its_way_is_sent_again(dmx, bridge):
     assert (box.files / "file").read_bytes() == b"sound" and box.litter() == []
 
 
-def test_a_sandbox_that_is_lost_during_a_copy_is_not_started_again(dmx, bridge):
+@pytest.mark.parametrize(
+    "answer, complaint",
+    [("Bad gateway", "stopped during the copy"), ({"error": "interrupted"}, "interrupted")],
+)
+def test_a_sandbox_that_is_lost_during_a_copy_is_not_started_again(dmx, bridge, answer, complaint):
+    def lose(exchange):
+        bridge.lose(sandbox_id(box.name))
+        exchange.reply(502, answer)
+
     box = Box(dmx, bridge)
     put(box.here / "file", noise(PIECE + 1))
-    bridge.intercept(f"PUT .*/{PIECE}$", lambda exchange: bridge.lose(sandbox_id(box.name)))
-    assert "stopped during the copy" in box.refused("file", box())
+    bridge.intercept(f"PUT .*/{PIECE}$", lose)
+    assert complaint in box.refused("file", box())
     assert len(bridge.starts) == 1
 
 

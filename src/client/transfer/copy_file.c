@@ -75,9 +75,9 @@ static bool attempt(struct copy *copy, struct location from, const struct writin
 	bool copied = reader && pour(copy, reader, writer, &whole, error);
 	if (reader)
 		reader->close(reader);
-	/* Clearing up in a sandbox that has stopped would wake it. */
-	writer->close(writer, !copied && ((*repeatable && error_may_pass(error)) ||
-	                                  error->kind == ERROR_STOPPED));
+	bool resumable =
+		!copied && *repeatable && (error_may_pass(error) || error->kind == ERROR_STOPPED);
+	writer->close(writer, resumable);
 
 	copy->progress.partial_bytes = 0;
 	if (copied) {

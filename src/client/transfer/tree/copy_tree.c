@@ -1,6 +1,5 @@
 /* Carries out a plan: small things in bundles, and large files one by one, which can resume. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/contents.h"
 #include "client/transfer/tree/plan.h"
@@ -131,7 +130,7 @@ static bool send_large_file(struct run *run, struct error *error)
 	if (!copy_file(copy, from, to, file, error)) {
 		/* What is wrong with this file alone need not hold up the others. */
 		if (error->kind != ERROR_NOT_FOUND && error->kind != ERROR_CORRUPT &&
-		    !strstr(error->cause, "Permission denied"))
+		    error->kind != ERROR_DENIED)
 			return false;
 		copy_omit(copy, file->name, error->cause, true);
 	}
@@ -157,7 +156,7 @@ static void note_what_is_left(struct run *run)
 	for (size_t i = run->next_step; i < run->plan.steps.count; i++) {
 		if (run->plan.steps.items[i].type != ENTRY_DIRECTORY)
 			copy_omit(copy, run->plan.steps.items[i].name,
-			          "the copy ended before it was known to have arrived", true);
+			          "the copy stopped before it was confirmed", true);
 	}
 }
 

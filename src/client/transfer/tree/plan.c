@@ -24,6 +24,14 @@ static bool looks_the_same(const struct entry *wanted, const struct entry *prese
 	       wanted->size == present->size && same_attributes(wanted, present);
 }
 
+static bool find_present(struct volume *volume, const char *path, const struct manifest *wanted,
+                         struct manifest *present, struct error *error)
+{
+	if (volume->operations->look_up)
+		return volume->operations->look_up(volume, path, wanted, present, error);
+	return volume->operations->list_tree(volume, path, present, error);
+}
+
 /* Size and time alone would miss an edit that was made within the second. */
 static bool find_unchanged(struct copy *copy, const struct tree_copy *tree,
                            const struct manifest *source, const struct plan *plan,
@@ -123,13 +131,13 @@ static void plan_steps(struct planner *planner, const struct manifest *source)
 }
 
 /* Writing in a folder changes its time, so one is set again if anything in it was written. */
-static void plan_closing(struct planner *planner)
+static void plan_closing(struct planner *planner, size_t first_sorted_step)
 {
 	struct plan *plan = planner->plan;
 	size_t step = plan->steps.count;
 	for (size_t i = planner->folders.count; i-- > 0;) {
 		const struct entry *folder = &planner->folders.items[i];
-		while (step > 0 &&
+		while (step > first_sorted_step &&
 		       manifest_compare(plan->steps.items[step - 1].name, folder->name) >= 0)
 			step--;
 		const char *next = step < plan->steps.count ? plan->steps.items[step].name : "";
@@ -140,35 +148,30 @@ static void plan_closing(struct planner *planner)
 	}
 }
 
-static void plan_top(struct copy *copy, const struct entry *top, struct plan *plan)
+static void add_top(struct manifest *list, const struct entry *top, unsigned extra_mode)
 {
 	struct entry folder = {.name = ".",
 	                       .type = ENTRY_DIRECTORY,
-	                       .mode = top->mode & COPIED_MODE_BITS,
+	                       .mode = (top->mode & COPIED_MODE_BITS) | extra_mode,
 	                       .modified_ms = top->modified_ms};
-	if (!copy->to->write_once) {
-		manifest_add(&plan->closing, &folder);
-		folder.mode |= S_IRWXU;
-	}
-	manifest_add(&plan->steps, &folder);
-	struct entry added = plan->steps.items[plan->steps.count - 1];
-	memmove(plan->steps.items + 1, plan->steps.items, (plan->steps.count - 1) * sizeof(added));
-	plan->steps.items[0] = added;
+	manifest_add(list, &folder);
 }
 
 bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
                struct plan *plan, struct error *error)
 {
 	struct planner planner = {copy, plan};
-	if ((tree->exists &&
-	     !copy->to->operations->list_tree(copy->to, tree->to, &plan->present, error)) ||
+	if ((tree->exists && !find_present(copy->to, tree->to, source, &plan->present, error)) ||
 	    !find_unchanged(copy, tree, source, plan, &planner.unchanged, error))
 		return false;
 
-	plan_steps(&planner, source);
-	plan_closing(&planner);
+	bool closes = !copy->to->write_once;
 	if (tree->top)
-		plan_top(copy, tree->top, plan);
+		add_top(&plan->steps, tree->top, closes ? S_IRWXU : 0);
+	plan_steps(&planner, source);
+	plan_closing(&planner, tree->top ? 1 : 0);
+	if (tree->top && closes)
+		add_top(&plan->closing, tree->top, 0);
 	copy->progress.total_known = true;
 	manifest_finish(&planner.unchanged);
 	manifest_finish(&planner.folders);

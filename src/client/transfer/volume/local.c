@@ -144,6 +144,23 @@ static bool list_tree(struct volume *volume, const char *path, struct manifest *
 	return result == WALK_OVER;
 }
 
+static bool look_up(struct volume *volume, const char *path, const struct manifest *wanted,
+                    struct manifest *present, struct error *error)
+{
+	struct root *root = root_open(path, false, error);
+	bool going = root != NULL;
+	for (size_t i = 0; going && i < wanted->count; i++) {
+		const char *name = wanted->items[i].name, *last;
+		int folder = root_parent(root, name, &last);
+		struct entry entry;
+		if (folder >= 0 && entry_read_at(folder, last, name, &entry))
+			going = manifest_take(present, &entry, error) &&
+			        worker_check(volume->worker, error);
+	}
+	root_close(root);
+	return going;
+}
+
 static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
                            struct error *error)
 {
@@ -200,6 +217,7 @@ struct volume *local_volume_create(struct worker *worker, struct progress *progr
 		.open_reader = open_reader,
 		.open_writer = open_writer,
 		.list_tree = list_tree,
+		.look_up = look_up,
 		.checksum_files = checksum_files,
 		.pack = pack,
 		.unpack = unpack,

@@ -65,19 +65,22 @@ static int wait_after(unsigned failures)
 	return wait_ms;
 }
 
+bool remote_check_running(struct remote *remote, bool cleans_up, struct error *error)
+{
+	struct remote_errand errand = {{start_finding_sandbox, cleans_up}, remote};
+	return errand_run(remote->volume.worker, &errand.errand, error);
+}
+
 bool remote_recover(struct remote *remote, struct error *error)
 {
 	struct worker *worker = remote->volume.worker;
-	/* Looking comes first: going straight on would wake a sandbox that was stopped on purpose.
-	 */
-	struct remote_errand look = {.errand.start = start_finding_sandbox, .remote = remote};
 	while (error_may_pass(error)) {
 		if (remote->failures == MOST_FAILURES)
 			return error_advise(
 				error, "run the same copy again: it goes on from where it got to");
 		remote->volume.progress->reconnecting = true;
 		if (worker_sleep(worker, wait_after(remote->failures++), error) &&
-		    errand_run(worker, &look.errand, error))
+		    remote_check_running(remote, false, error))
 			return true;
 	}
 	return false;

@@ -32,6 +32,8 @@ void remote_errand_keep_entry(void *errand, const struct error *error, const str
 /* A progress_listener for `bytes`, which start at the offset `number`. */
 void remote_errand_note_progress(void *errand, uint64_t sent);
 
+/* Any operation on files wakes a sandbox. After a failure this comes first, and does not. */
+bool remote_check_running(struct remote *remote, bool cleans_up, struct error *error);
 /*
  * After a failure: whether to try again, having waited a while. If not, `error` says why, which may
  * now be that the sandbox has stopped.

@@ -128,13 +128,11 @@ static void close_remote(struct writer *writer, bool keep)
 {
 	struct remote_writer *self = CONTAINER_OF(writer, struct remote_writer, writer);
 	errand_recall(&self->piece.errand);
-	if (self->has_part && !keep) {
-		struct remote_errand errand = {{start_discarding, .cleans_up = true},
-		                               self->remote,
-		                               .upload = &self->upload};
-		struct error ignored;
+	struct remote_errand errand = {
+		{start_discarding, .cleans_up = true}, self->remote, .upload = &self->upload};
+	struct error ignored;
+	if (self->has_part && !keep && remote_check_running(self->remote, true, &ignored))
 		errand_run(self->remote->volume.worker, &errand.errand, &ignored);
-	}
 	buffer_finish(&self->travelling);
 	buffer_finish(&self->filling);
 	free(self->path);

@@ -64,6 +64,9 @@ struct volume_operations {
 	/* As in backend/trees.h. */
 	bool (*list_tree)(struct volume *volume, const char *path, struct manifest *tree,
 	                  struct error *error);
+	/* The part of that which has the names of `wanted`. NULL where listing all is quicker. */
+	bool (*look_up)(struct volume *volume, const char *path, const struct manifest *wanted,
+	                struct manifest *present, struct error *error);
 	/* Sets the checksum of each of the sorted `files` that it can. */
 	bool (*checksum_files)(struct volume *volume, const char *path, struct manifest *files,
 	                       struct error *error);
