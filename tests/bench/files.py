@@ -1,0 +1,172 @@
+"""Copying files to and from a local sandbox, beside scp to an sshd on loopback."""
+
+import contextlib
+import getpass
+import os
+import queue
+import shutil
+import socket
+import subprocess
+import time
+
+from bench import processes
+from support.installation import AGENT, DUNEMUX, Installation
+from support.sockets import Listener, hang_up, in_background
+from support.waiting import wait_until
+
+MIB = 1 << 20
+ROUND_TRIP = 0.05
+
+
+class Sshd:
+    """Lets in one key, which it makes. As root it needs the folder /run/sshd."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.executable = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
+        self.process = None
+
+    def __enter__(self):
+        if not self.executable:
+            return None
+        key = self.folder / "key"
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        settings = [
+            f"ListenAddress 127.0.0.1:{self.port}", f"HostKey {key}", "PidFile none",
+            f"AuthorizedKeysFile {key}.pub", "AuthenticationMethods publickey", "StrictModes no",
+            "UsePAM yes", "Subsystem sftp internal-sftp",
+        ]
+        (self.folder / "sshd_config").write_text("\n".join(settings) + "\n")
+        self.process = subprocess.Popen([self.executable, "-D", "-f", self.folder / "sshd_config"])
+        wait_until(self._listens, "sshd did not start")
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.process.terminate()
+            self.process.wait()
+
+    def _listens(self):
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+
+    def copy(self, source, target, upward):
+        far = f"{getpass.getuser()}@127.0.0.1:"
+        options = ["-o", "StrictHostKeyChecking=no", "-o", f"UserKnownHostsFile={os.devnull}"]
+        operands = [source, f"{far}{target}"] if upward else [f"{far}{source}", target]
+        key = ["-F", os.devnull, "-i", self.folder / "key", "-P", str(self.port)]
+        return timed(["scp", "-qrp", *key, *options, *operands])[0]
+
+
+def timed(argv, env=None):
+    """Seconds, and the most memory in MiB."""
+    os.sync()
+    began = time.perf_counter()
+    child = subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - began
+    if status != 0:
+        raise RuntimeError(f"{argv} failed")
+    return seconds, usage.ru_maxrss / 1024
+
+
+def remove(path):
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def delaying(port):
+    """A listener that passes bytes to `port` and back, each half a round trip late."""
+
+    def deliver(held, sink):
+        with contextlib.suppress(OSError):
+            for due, data in iter(held.get, None):
+                time.sleep(max(0, due - time.monotonic()))
+                sink.sendall(data)
+        hang_up(sink)
+
+    def pump(source, sink):
+        held = queue.SimpleQueue()
+        delivery = in_background(deliver, held, sink)
+        with contextlib.suppress(OSError):
+            while data := source.recv(MIB):
+                held.put((time.monotonic() + ROUND_TRIP / 2, data))
+        held.put(None)
+        delivery.join()
+
+    def carry(client):
+        with socket.create_connection(("127.0.0.1", port)) as server:
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            upward = in_background(pump, client, server)
+            pump(server, client)
+            upward.join()
+
+    return contextlib.closing(Listener(carry))
+
+
+def make_large(path):
+    block = os.urandom(MIB)
+    with path.open("wb") as file:
+        for _ in range(1024):
+            file.write(block)
+    return path
+
+
+def make_many(top):
+    for number in range(10_000):
+        path = top / str(number // 100) / str(number)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(os.urandom(1024))
+    return top
+
+
+def both_ways(dmx, sshd, source, label):
+    there, back = dmx.home / "workspace" / source.name, dmx.home / "back"
+    far = f"bench:{source.name}"
+    rows = {f"{label}, up": {}, f"{label}, down": {}}
+    up, down = rows.values()
+    for row, operands in ((up, [source, far]), (down, [far, back])):
+        row["dunemux, s"], row["client, MiB"] = timed([DUNEMUX, "cp", "-r", *operands], dmx.env)
+        agents = processes.running([AGENT])
+        row["agent, MiB"] = max(processes.memory_mib(pid, "VmHWM") for pid in agents)
+    remove(there)
+    remove(back)
+    if sshd:
+        up["scp, s"] = sshd.copy(source, there, upward=True)
+        down["scp, s"] = sshd.copy(there, back, upward=False)
+        remove(there)
+        remove(back)
+    return rows
+
+
+def over_a_slow_link(dmx, source):
+    (dmx.home / "far").mkdir()
+    env = {**dmx.env, "SANDBOX_API_KEY": os.urandom(16).hex()}
+    argv = [AGENT, "--listen", "127.0.0.1:0", "--workspace", dmx.home / "far"]
+    with subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, text=True) as agent:
+        try:
+            with delaying(int(agent.stdout.readline().rsplit(":", 1)[1])) as link:
+                cp = [DUNEMUX, "-e", f"http://127.0.0.1:{link.port}", "cp", "-r"]
+                copies = {
+                    "up": [source, "default:"],
+                    "up again, unchanged": [source, "default:"],
+                    "down": [f"default:{source.name}", dmx.home / "back"],
+                }
+                return {
+                    f"10,000 files at 50 ms, {name}": {"dunemux, s": timed(cp + operands, env)[0]}
+                    for name, operands in copies.items()
+                }
+        finally:
+            agent.terminate()
+
+
+def files():
+    with Installation() as dmx, Sshd(dmx.root) as sshd:
+        (dmx.home / "workspace").mkdir()
+        dmx.run("new", "bench", "-d", "--dir", dmx.home / "workspace", "--", "true")
+        table = both_ways(dmx, sshd, make_large(dmx.home / "large"), "1 GiB")
+        many = make_many(dmx.home / "many")
+        table |= both_ways(dmx, sshd, many, "10,000 files of 1 KiB")
+        return table | over_a_slow_link(dmx, many)
