@@ -8,6 +8,7 @@ backend_lib = static_library(
   'agent/files.c',
   'agent/jobs.c',
   'agent/local.c',
+  'agent/local_snapshots.c',
   'agent/remote.c',
   'backend.c',
   'bridge/files.c',

@@ -63,3 +63,14 @@ def test_much_output_arrives_whole(dmx):
     dmx.run("new", "web", "-d")
     expected = "".join(f"{number}\n" for number in range(1, 2000001))
     assert dmx.run("exec", "web", "--", "seq", "2000000").out == expected
+
+
+def test_a_timeout_holds_while_the_link_is_down(dmx, server, relay):
+    dmx.use(relay.url, server.key)
+    dmx.run("new", "default", "-d")
+    script = "trap '' TERM; echo ready; sleep 1000"
+    child = dmx.start("exec", "default", "--timeout", "2", "--", "sh", "-c", script)
+    read_until(child.stdout, b"ready")
+    relay.refuse()
+    relay.cut()
+    assert child.wait(PATIENCE) == 124

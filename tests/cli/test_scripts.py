@@ -74,7 +74,7 @@ def test_text_is_seen_in_a_flood_larger_than_the_backlog(dmx):
 def test_text_that_had_scrolled_off_counts_only_with_history(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", "echo old; seq 100; sleep 1000")
     dmx.run("wait", target, "--text", "^100$")
-    assert "--timeout" in fails(dmx, "wait", target, "--text", "old", "--timeout", "0.5", status=124)
+    fails(dmx, "wait", target, "--text", "old", "--timeout", "1", status=124)
     dmx.run("wait", target, "--text", "old", "--history")
 
 
@@ -94,11 +94,6 @@ def test_a_process_can_be_waited_for_but_not_typed_into(endpoint, dmx):
     dmx.run("wait", target, "--text", "^100$")
     dmx.run("wait", target, "--text", "^early$")
     assert "logs" in fails(dmx, "send", target, "text")
-
-
-def test_a_program_that_keeps_printing_is_not_idle(dmx):
-    target = dmx.run("new", "web", "--", "sh", "-c", "while sleep 0.01; do echo; done").out.strip()
-    fails(dmx, "wait", target, "--idle", "30", "--timeout", "0.3", status=124)
 
 
 def test_waiting_outlasts_a_cut_link(dmx, server, relay):

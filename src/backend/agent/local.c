@@ -63,7 +63,7 @@ static void find(struct call *call)
 
 static void create(struct call *call)
 {
-	if (call_refuse_options(call, OPTIONS_HOST | OPTIONS_INTERNET))
+	if (call_refuse_options(call, OPTIONS_HOST | OPTIONS_INTERNET | OPTIONS_SNAPSHOT))
 		return;
 	const struct sandbox_options *options = &call->sandbox_options;
 	struct local_settings wanted = {.no_isolation = options->no_isolation,
@@ -131,6 +131,7 @@ static const struct sandbox_operations sandbox_operations = {
 const struct driver local_driver = {
 	.kind = "local",
 	.sandboxes = &sandbox_operations,
+	.snapshots = &local_snapshot_operations,
 	.jobs = &agent_job_operations,
 	.links = &socket_link_operations,
 	.files = &agent_file_operations,

@@ -6,5 +6,6 @@
 /* By the `list` capability. */
 operation agent_list_sandboxes;
 
+extern const struct snapshot_operations local_snapshot_operations;
 extern const struct job_operations agent_job_operations;
 extern const struct file_operations agent_file_operations;

@@ -53,6 +53,18 @@ static void note_match(void *context, struct range match)
 	*(bool *)context = true;
 }
 
+/* What a step drew ends at the cursor, and may have wrapped on its way there. */
+static bool drew_match(struct search *search, const struct terminal *terminal, struct span step)
+{
+	int64_t last = terminal_screen_line(terminal) + terminal_cursor(terminal).row;
+	int count = 1;
+	while ((size_t)count <= step.length && terminal_line_wraps(terminal, last - count))
+		count++;
+	bool found = false;
+	search_each(search, terminal, last - count + 1, count, note_match, &found);
+	return found;
+}
+
 bool sighting_write(struct search *search, struct terminal *terminal, struct span bytes)
 {
 	bool found = false;
@@ -60,11 +72,7 @@ bool sighting_write(struct search *search, struct terminal *terminal, struct spa
 		struct span step = span_first(bytes, step_length(bytes));
 		bytes = span_after(bytes, step.length);
 		terminal_write(terminal, step);
-		/* What a step draws ends at the cursor, and a bare line end draws nothing. */
-		if (count_line_ends(step) < step.length)
-			search_each(search, terminal,
-			            terminal_screen_line(terminal) + terminal_cursor(terminal).row,
-			            1, note_match, &found);
+		found = count_line_ends(step) < step.length && drew_match(search, terminal, step);
 	}
 	/* Leaving the alternate screen, for one, shows text that no step drew. */
 	return found || sighting_look(search, terminal, false);

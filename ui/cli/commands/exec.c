@@ -12,12 +12,14 @@
 enum {
 	SIGNALS_BEFORE_LEAVING = 3,
 	PARTING_PATIENCE_MS = 3000,
+	OVERDUE_MS = 2000,
 };
 
 struct execution {
 	struct invocation *invocation;
 	struct found_job process;
 	struct passthrough *passthrough;
+	struct loop_timer *overdue;
 	bool streams_input;
 	struct place uploaded_input; /* with a path only where stdin cannot be streamed */
 	int signals;                 /* received so far */
@@ -73,7 +75,17 @@ static void break_remote_pipe(struct execution *execution)
 	invocation->interruption = SIGPIPE;
 }
 
-static bool follow(struct execution *execution, struct error *error)
+/* The endpoint keeps the time, but cannot tell us so over a link that is down. */
+static void check_overdue(void *context)
+{
+	struct execution *execution = context;
+	if (stream_status(passthrough_stream(execution->passthrough))->state == STREAM_RETRYING)
+		execution->invocation->timed_out = true;
+	else
+		loop_timer_start(execution->overdue, OVERDUE_MS);
+}
+
+static bool follow(struct execution *execution, uint64_t timeout_ms, struct error *error)
 {
 	struct passthrough_options options = {
 		.stream = {.job = execution->process.ref},
@@ -83,6 +95,10 @@ static bool follow(struct execution *execution, struct error *error)
 		.signal_context = execution,
 	};
 	execution->passthrough = passthrough_open(execution->invocation, &options);
+	execution->overdue =
+		loop_timer_create(execution->invocation->scope, check_overdue, execution);
+	if (timeout_ms > 0)
+		loop_timer_start(execution->overdue, timeout_ms + OVERDUE_MS);
 	bool ended = passthrough_await(execution->passthrough, error);
 	const struct stream_status *status =
 		stream_status(passthrough_stream(execution->passthrough));
@@ -161,7 +177,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	    !start(&execution, &request, error))
 		return false;
 	if (request.followed)
-		return follow(&execution, error);
+		return follow(&execution, request.job.timeout_ms, error);
 	output_line("%s", found_job_target(&execution.process, invocation).text);
 	return true;
 }
