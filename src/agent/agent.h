@@ -1,6 +1,7 @@
 /* dunemux-agent: this machine as one sandbox, behind the createTerminal protocol. */
 #pragma once
 
+#include "agent/files/sweeper.h"
 #include "agent/files/uploads.h"
 #include "agent/jobs/roster.h"
 
@@ -10,6 +11,8 @@ struct agent {
 	struct server *server;
 	struct roster roster;
 	struct uploads uploads;
+	struct sweeper sweeper;
+	int recitals;     /* replies of the `past` routes that are under way */
 	uint64_t traffic; /* bytes of files and forwarded ports, either way */
 	int signal_fd;
 	struct server_watch *signal_watch;

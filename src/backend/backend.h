@@ -74,6 +74,8 @@ enum capability {
 	WAKEFUL_WHILE_BUSY = 1 << 14,
 	/* A new sandbox has no network, or the internet, as asked. */
 	CAN_CHOOSE_INTERNET = 1 << 15,
+	/* backend_read_past works. */
+	CAN_REPLAY_PAST = 1 << 16,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

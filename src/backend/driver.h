@@ -51,6 +51,7 @@ struct call {
 	struct grant grant;
 	int pid;
 	int signal;
+	uint64_t before_ms;
 	const char *path;
 	struct call_contents contents;
 	struct call_inspection inspection;
@@ -114,7 +115,7 @@ struct token_operations {
 };
 
 struct job_operations {
-	operation *list, *start, *rename, *end, *signal, *signal_pid;
+	operation *list, *start, *rename, *end, *signal, *signal_pid, *read_past;
 	operation *watch_size; /* NULL where links report sizes */
 };
 

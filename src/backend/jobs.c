@@ -138,3 +138,14 @@ void backend_watch_size(struct backend *backend, struct scope *scope, const stru
 	job_address_copy(call->scope, &call->job, job);
 	call_start_inside(call, &backend->jobs.watch_size);
 }
+
+void backend_read_past(struct backend *backend, struct scope *scope, const struct job_address *job,
+                       uint64_t before_ms, void (*data)(void *context, struct span bytes),
+                       backend_done *done, void *context)
+{
+	struct call_listener listener = {.plain = done, .data = data, .context = context};
+	struct call *call = call_create(backend, scope, job->sandbox, listener);
+	job_address_copy(call->scope, &call->job, job);
+	call->before_ms = before_ms;
+	call_start_inside(call, &backend->jobs.read_past);
+}

@@ -65,3 +65,11 @@ void backend_signal_pid(struct backend *backend, struct scope *scope, const char
 void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
                         void (*lines)(void *context, struct span bytes), backend_done *done,
                         void *context);
+
+/*
+ * What the server still holds of its output, in pieces of an asciicast whose duration runs until
+ * now. It leaves out what is younger than `before_ms`, and never wakes the sandbox.
+ */
+void backend_read_past(struct backend *backend, struct scope *scope, const struct job_address *job,
+                       uint64_t before_ms, void (*data)(void *context, struct span bytes),
+                       backend_done *done, void *context);

@@ -37,6 +37,18 @@ struct backlog *backlog_create(size_t capacity, int cols, int rows)
 	return backlog;
 }
 
+struct backlog *backlog_copy(const struct backlog *backlog)
+{
+	struct backlog *copy = xmalloc(sizeof(*copy));
+	*copy = *backlog;
+	copy->bytes = xmalloc(backlog->capacity + BACKLOG_LOOKAHEAD);
+	memcpy(copy->bytes, backlog->bytes,
+	       MIN(backlog->head, backlog->capacity + BACKLOG_LOOKAHEAD));
+	copy->stretches = (struct buffer){0};
+	buffer_append_span(&copy->stretches, buffer_span(&backlog->stretches));
+	return copy;
+}
+
 void backlog_destroy(struct backlog *backlog)
 {
 	if (!backlog)
@@ -131,6 +143,19 @@ void backlog_resize(struct backlog *backlog, int cols, int rows, uint64_t time_m
 struct backlog_label backlog_label_at(const struct backlog *backlog, uint64_t position)
 {
 	return stretch_at(backlog, find_stretch(backlog, position))->label;
+}
+
+uint64_t backlog_label_end(const struct backlog *backlog, uint64_t position)
+{
+	size_t next = find_stretch(backlog, position) + 1;
+	return next < stretch_count(backlog) ? stretch_at(backlog, next)->start : backlog->head;
+}
+
+bool backlog_has_turned(const struct backlog *backlog, uint64_t position, size_t parts)
+{
+	size_t part = backlog->capacity / parts;
+	return backlog->head - position >= part ||
+	       stretch_count(backlog) - find_stretch(backlog, position) > part / BYTES_PER_STRETCH;
 }
 
 void backlog_size_at(const struct backlog *backlog, uint64_t position, int *cols, int *rows)

@@ -31,6 +31,7 @@ struct backlog;
 
 /* `capacity` is at least BACKLOG_LOOKAHEAD. */
 NEVER_NULL struct backlog *backlog_create(size_t capacity, int cols, int rows);
+NEVER_NULL struct backlog *backlog_copy(const struct backlog *backlog);
 void backlog_destroy(struct backlog *backlog);
 
 void backlog_append(struct backlog *backlog, enum backlog_kind kind, struct span bytes,
@@ -40,9 +41,12 @@ void backlog_resize(struct backlog *backlog, int cols, int rows, uint64_t time_m
 /* Positions from the tail up to the head are held. The next byte will be at the head. */
 uint64_t backlog_tail(const struct backlog *backlog);
 uint64_t backlog_head(const struct backlog *backlog);
+/* Whether what has come since `position` takes up one of so many parts of its room, or more. */
+bool backlog_has_turned(const struct backlog *backlog, uint64_t position, size_t parts);
 
-/* Of a position that is held. */
+/* Of a position that is held: its label, and the first position after it that has another. */
 struct backlog_label backlog_label_at(const struct backlog *backlog, uint64_t position);
+uint64_t backlog_label_end(const struct backlog *backlog, uint64_t position);
 /* The size before whatever is at `position`, which may also be the head. */
 void backlog_size_at(const struct backlog *backlog, uint64_t position, int *cols, int *rows);
 /* Up to `limit` bytes of one kind, borrowed until the next change. Empty at a resize or the head.

@@ -52,6 +52,7 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	random_hex(feed->id, sizeof(feed->id));
 	list_init(&feed->attached);
 	list_init(&feed->absent);
+	list_init(&feed->checkpoints);
 	if (options->kind == JOB_SESSION)
 		feed->terminal =
 			terminal_create(options->cols, options->rows, options->scrollback,
@@ -67,6 +68,7 @@ void feed_free_if_unused(struct feed *feed)
 		subscriber_free(CONTAINER_OF(link, struct subscriber, link));
 	if (feed->terminal)
 		terminal_destroy(feed->terminal);
+	checkpoints_clear(feed);
 	backlog_destroy(feed->backlog);
 	buffer_finish(&feed->input);
 	free(feed);
@@ -104,6 +106,7 @@ void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes)
 	feed->unparsed = bytes;
 	wake_subscribers(feed);
 	feed_parse_pending(feed);
+	checkpoints_update(feed);
 	feed_notify(feed);
 }
 
@@ -114,6 +117,7 @@ void feed_resize(struct feed *feed, int cols, int rows)
 		return;
 	backlog_resize(feed->backlog, cols, rows, feed->options.clock_ms());
 	terminal_resize(feed->terminal, cols, rows);
+	checkpoints_update(feed);
 	if (feed->callbacks->resized)
 		feed->callbacks->resized(feed->context, cols, rows);
 	wake_subscribers(feed);

@@ -20,6 +20,9 @@ struct feed {
 	struct span unparsed;      /* in the backlog, and not yet on the screen */
 	uint32_t answerer;         /* of what is being parsed */
 
+	struct list checkpoints; /* screens to begin the past with, the oldest first */
+	uint64_t checkpoint_position;
+
 	struct buffer input;
 	bool input_ended;
 
@@ -71,6 +74,10 @@ struct subscriber {
 void feed_notify(struct feed *feed);
 void feed_parse_pending(struct feed *feed);
 void feed_free_if_unused(struct feed *feed);
+
+/* Once the screen has caught up with the backlog. */
+void checkpoints_update(struct feed *feed);
+void checkpoints_clear(struct feed *feed);
 
 void subscriber_free(struct subscriber *subscriber);
 /* For how much longer it holds the job back; 0 if it does not. */

@@ -3,6 +3,7 @@ feed_lib = static_library(
   'feed',
   'backlog.c',
   'feed.c',
+  'past.c',
   'reading.c',
   'subscriber.c',
   dependencies: feed_needs,

@@ -48,7 +48,8 @@ struct frame {
 	char code[64];     /* safe to print; set when the terminal itself failed */
 	int cols, rows;    /* up to 65535 in a resize, else up to JOB_MAX_SIZE */
 
-	bool stream; /* a `ready` that opens the extended stream */
+	bool stream;    /* a `ready` that opens the extended stream */
+	bool read_only; /* in such a `ready` */
 	bool gap;
 	bool from_stderr;
 	uint64_t position;

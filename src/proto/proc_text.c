@@ -94,7 +94,16 @@ void listening_sockets_finish(struct listening_sockets *sockets)
 	*sockets = (struct listening_sockets){0};
 }
 
-void listening_sockets_add(struct listening_sockets *sockets, const char *line)
+void listening_sockets_add(struct listening_sockets *sockets, uint64_t inode, int port)
+{
+	if (sockets->count == CENSUS_MAX_PORTS)
+		return;
+	sockets->items = xgrow(sockets->items, &sockets->capacity, sockets->count + 1,
+	                       sizeof(*sockets->items));
+	sockets->items[sockets->count++] = (struct listening_socket){inode, port};
+}
+
+void listening_sockets_add_line(struct listening_sockets *sockets, const char *line)
 {
 	struct span columns[COLUMN_INODE + 1];
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -102,13 +111,9 @@ void listening_sockets_add(struct listening_sockets *sockets, const char *line)
 	struct span address = columns[COLUMN_LOCAL_ADDRESS];
 	const char *colon = memchr(address.data, ':', address.length);
 	unsigned long port = colon ? strtoul(colon + 1, NULL, 16) : 0;
-	if (!span_equals(columns[COLUMN_STATE], listening_state) || port == 0 ||
-	    port > UINT16_MAX || sockets->count == CENSUS_MAX_PORTS)
-		return;
-	sockets->items = xgrow(sockets->items, &sockets->capacity, sockets->count + 1,
-	                       sizeof(*sockets->items));
-	sockets->items[sockets->count++] = (struct listening_socket){
-		number_or_zero(columns[COLUMN_INODE], UINT64_MAX), (int)port};
+	if (span_equals(columns[COLUMN_STATE], listening_state) && port > 0 && port <= UINT16_MAX)
+		listening_sockets_add(sockets, number_or_zero(columns[COLUMN_INODE], UINT64_MAX),
+		                      (int)port);
 }
 
 int listening_sockets_claim(struct listening_sockets *sockets, const char *target)

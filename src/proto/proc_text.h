@@ -21,8 +21,9 @@ struct listening_sockets {
 };
 
 void listening_sockets_finish(struct listening_sockets *sockets);
+void listening_sockets_add(struct listening_sockets *sockets, uint64_t inode, int port);
 /* A line of /proc/net/tcp or tcp6. Any that is not about a listening socket is ignored. */
-void listening_sockets_add(struct listening_sockets *sockets, const char *line);
+void listening_sockets_add_line(struct listening_sockets *sockets, const char *line);
 /*
  * `target` is where a link in /proc/PID/fd leads. If that is one of the sockets, returns its port;
  * otherwise 0.

@@ -24,6 +24,7 @@ struct feed_socket {
 	struct feed *feed;
 	struct subscriber *subscriber;
 	bool stream;
+	bool read_only;
 	bool pumping;
 
 	char *asked_cursor; /* stock: echoed in `ready` */
@@ -98,6 +99,7 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 	send_frame(socket, &(struct frame){
 				   .type = frame_types[item->kind],
 				   .stream = true,
+				   .read_only = socket->read_only,
 				   .position = item->position,
 				   .input = socket->input_acknowledged,
 				   .cols = item->cols,
@@ -297,6 +299,7 @@ static struct feed_socket *accept_socket(struct exchange *exchange, struct feed 
 		.channel = channel_accept(exchange, limit, &channel_callbacks, socket),
 		.feed = feed,
 		.stream = subscription->acknowledges,
+		.read_only = subscription->read_only,
 		.asked_cursor = xstrdup(cursor ? cursor : ""),
 		.ack_timer =
 			server_timer_create(exchange_server(exchange), acknowledge_input, socket),

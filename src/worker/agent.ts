@@ -12,6 +12,7 @@ export const AGENT_CAPABILITIES = [
   "signal",
   "stream",
   "exec",
+  "past",
   "census",
   "ports",
   "fs",

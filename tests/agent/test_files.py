@@ -6,9 +6,12 @@ import json
 import os
 import random
 import tarfile
+import time
 from urllib.parse import unquote_to_bytes
 
 import pytest
+
+from support.waiting import wait_until
 
 UPLOAD = "0123456789abcdef" * 2
 AWKWARD = [b"a b+c&d;e#f?g%41", b"new\nline", b"\xff\xfe", b"-dash", b"..dots"]
@@ -137,3 +140,12 @@ def test_the_workspace_goes_out_and_comes_back_as_a_tar(client, workspace):
     assert client.request("POST", "hydrate", b"").status == 400
     assert "tar failed" in client.request("POST", "hydrate", data).json()["error"]
     assert client.request("GET", "processes").json() == []
+
+
+def test_an_upload_clears_away_those_abandoned_long_ago(client, workspace):
+    for name, hours in ((".dunemux-tmp-old", 25), (".dunemux-tmp-recent", 23), ("mine", 99)):
+        (workspace / name).touch()
+        os.utime(workspace / name, (time.time() - hours * 3600,) * 2)
+    put(client, "file", b"")
+    commit(client, "file", b"")
+    wait_until(lambda: set(os.listdir(workspace)) == {".dunemux-tmp-recent", "mine", "file"})

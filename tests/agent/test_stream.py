@@ -2,6 +2,7 @@
 
 import hashlib
 import http.client
+import json
 import random
 
 import pytest
@@ -114,6 +115,7 @@ def test_a_read_only_client_changes_nothing(client):
     for message in (b"no\r", {"type": "resize", "cols": 7, "rows": 7}, {"type": "terminate"}):
         watcher.send(message)
     watcher.round_trip()
+    assert watcher.ready["readonly"] is True
     typist = client.stream(terminal)
     typist.send(b"yes\r")
     watcher.until_closed()
@@ -292,3 +294,14 @@ def test_a_followed_log_misses_nothing_of_a_flood(agent, client):
     client.request("POST", f"processes/{process}/kill", {"signal": 10})
     assert len(Reply(200, {}, response.read()).output()) == 12000000
     connection.close()
+
+
+def test_the_past_is_a_recording(client):
+    process = client.create("processes", argv=["echo", "hi"])["id"]
+    client.wait_for_exit(process, "processes")
+    lines = client.request("GET", f"processes/{process}/past").body.splitlines()
+    header, *events = map(json.loads, lines)
+    assert header["version"] == 2
+    assert "".join(text for _, _, text in events) == "\x1b[20hhi\n"
+    old = client.request("GET", f"terminals/{client.terminal()}/past?before=3600000")
+    assert json.loads(old.body)["width"] == 80

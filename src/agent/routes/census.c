@@ -5,12 +5,13 @@
 #include <unistd.h>
 
 #include "agent/files/opening.h"
+#include "agent/jobs/sockets.h"
 #include "agent/routes/routes.h"
 #include "proto/proc_text.h"
 
 enum {
 	PROCESSES_PER_SLICE = 8,
-	LINE_SIZE = 256,
+	UPTIME_LIMIT = 64,
 };
 
 struct survey {
@@ -22,16 +23,6 @@ struct survey {
 	struct listening_sockets sockets;
 	struct census census;
 };
-
-static void read_sockets(struct listening_sockets *sockets, const char *path)
-{
-	FILE *table = fopen(path, "re");
-	if (!table)
-		return;
-	for (char line[LINE_SIZE]; fgets(line, sizeof(line), table);)
-		listening_sockets_add(sockets, line);
-	fclose(table);
-}
 
 static void claim_ports(struct survey *survey, int pid)
 {
@@ -72,7 +63,7 @@ static void reply(struct survey *survey)
 	if (survey->met_closed_process)
 		listening_sockets_add_unclaimed(&survey->sockets, &survey->census);
 	struct buffer uptime = {0};
-	procfs_read_text(0, "uptime", LINE_SIZE, &uptime);
+	procfs_read_text(0, "uptime", UPTIME_LIMIT, &uptime);
 	survey->census.clock_ms = proc_text_parse_uptime(buffer_text(&uptime));
 	buffer_finish(&uptime);
 	census_sort(&survey->census);
@@ -120,7 +111,6 @@ void route_census(struct call *call)
 		.listeners_only = call_query_flag(call, "listeners", false),
 	};
 	exchange_hold(call->exchange, &callbacks, survey);
-	read_sockets(&survey->sockets, "/proc/net/tcp");
-	read_sockets(&survey->sockets, "/proc/net/tcp6");
+	sockets_find_listening(&survey->sockets);
 	server_timer_start(survey->timer, 0);
 }

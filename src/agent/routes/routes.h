@@ -18,6 +18,9 @@ json_t *job_snapshot(const struct call *call, const struct task *task);
 /* logs.c */
 route_function route_logs;
 
+/* past.c */
+route_function route_past;
+
 /* census.c */
 route_function route_census;
 

@@ -11,8 +11,9 @@ void route_health(struct call *call)
 
 void route_capabilities(struct call *call)
 {
-	static const char *const capabilities[] = {"list",   "names",    "signal", "stream", "exec",
-	                                           "census", "activity", "ports",  "fs",     NULL};
+	static const char *const capabilities[] = {"list",  "names", "signal", "stream",
+	                                           "exec",  "past",  "census", "activity",
+	                                           "ports", "fs",    NULL};
 	reply_json(call->exchange,
 	           json_pack("{ss ss so}", "server", "dunemux-agent", "version", DUNEMUX_VERSION,
 	                     "capabilities", json_string_array(capabilities)));

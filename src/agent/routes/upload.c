@@ -132,6 +132,8 @@ static struct upload *find_part(const struct call *call, bool takes_body)
 	}
 	char *folder = path_dirname(upload->target);
 	upload->part = xasprintf("%s/" TEMPORARY_PREFIX "%s", folder, id);
+	if (takes_body)
+		sweeper_visit(&call->agent->sweeper, folder);
 	free(folder);
 	return upload;
 }

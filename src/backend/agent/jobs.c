@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "backend/agent/operations.h"
 #include "backend/wire/stock.h"
 
@@ -68,6 +70,16 @@ static void signal_pid(struct call *call)
 	request_send(call, &request, reply_ends_call);
 }
 
+static void read_past(struct call *call)
+{
+	struct request request = {
+		.route = route_of_job(call,
+	                              route_format(call, "/past?before=%" PRIu64, call->before_ms)),
+		.data = call_deliver_data,
+	};
+	request_send(call, &request, reply_ends_call);
+}
+
 const struct job_operations agent_job_operations = {
 	.list = list,
 	.start = start,
@@ -75,4 +87,5 @@ const struct job_operations agent_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
+	.read_past = read_past,
 };

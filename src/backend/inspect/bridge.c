@@ -24,7 +24,7 @@ static const char census_script[] =
 	"  case \"${stat##*) }\" in ?\" $$ \"*) continue;; esac\n"
 	"  [ $process != /proc/$$ ] || continue\n"
 	"  printf 'C %s\\nP %s\\n' \"$(head -c 512 $process/cmdline | tr '\\0\\n' '  ')\" "
-        "\"$stat\"\n"
+	"\"$stat\"\n"
 	"  [ -n \"$sockets\" ] || continue\n"
 	"  links=$(ls -l $process/fd) || echo X\n"
 	"  printf '%s\\n' \"$links\" | sed -n 's/.* -> \\(socket:.*\\)/S \\1/p'\n"
@@ -47,7 +47,7 @@ static void read_line(struct report *report, char mark, const char *text)
 	if (mark == 'M' && parse_number(span_of(text), LARGEST_PAGE_SIZE, &number) && number > 0) {
 		report->page_size = number;
 	} else if (mark == 'L') {
-		listening_sockets_add(&report->sockets, text);
+		listening_sockets_add_line(&report->sockets, text);
 	} else if (mark == 'C') {
 		report->command = text;
 	} else if (mark == 'P' && proc_text_parse_stat(text, report->page_size, &process)) {

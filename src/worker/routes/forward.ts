@@ -9,7 +9,7 @@ import { type SandboxCall, tokenOf } from "./call";
 /** All that a read-only token may ask. A route that the agent gains is closed until it is here. */
 const READING = [
   /^GET \/(running|census)$/,
-  /^GET \/(terminals|processes)(\/[\w-]+(\/logs)?)?$/,
+  /^GET \/(terminals|processes)(\/[\w-]+(\/(logs|past))?)?$/,
   /^GET \/(file\/.+|fs\/(stat|list|tree|data))$/,
   /^POST \/fs\/(checksums|pack)$/,
   /^SOCKET \/(terminals|processes)\/[\w-]+\/connect$/,

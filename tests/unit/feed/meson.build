@@ -1,4 +1,4 @@
-foreach name : ['backlog', 'feed']
+foreach name : ['backlog', 'feed', 'past']
   test(
     'feed-' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [feed_dep, test_dep]),

@@ -10,7 +10,7 @@ static const char listening_line[] = "   0: 0100007F:0BB8 00000000:0000 0A 00000
 static const char census_text[] =
 	"{\"clock\":9,\"ports\":[{\"port\":90,\"pid\":3},{\"port\":0},{\"port\":80},{\"port\":80}],"
 	"\"processes\":[{\"pid\":3,\"parent\":2,\"state\":\"\\u001b\",\"command\":\"a "
-        "b\",\"cpu\":5},"
+	"b\",\"cpu\":5},"
 	"{\"pid\":2,\"state\":\"S\",\"name\":\"sh\"},{\"pid\":2},{\"pid\":-1},7]}";
 
 TEST(a_name_cannot_pass_for_the_fields_of_a_stat_line)
@@ -33,10 +33,10 @@ TEST(a_name_cannot_pass_for_the_fields_of_a_stat_line)
 TEST(only_listening_sockets_count_and_a_link_claims_one)
 {
 	struct listening_sockets sockets = {0};
-	listening_sockets_add(&sockets, "  sl  local_address rem_address   st tx_queue");
-	listening_sockets_add(&sockets, "1: 0100007F:0050 0100007F:9000 01 0:0 0:0 0 0 0 77");
-	listening_sockets_add(&sockets, "2: 00000000:0016 00000000:0000 0A 0:0 0:0 0 0 0 78");
-	listening_sockets_add(&sockets, listening_line);
+	listening_sockets_add_line(&sockets, "  sl  local_address rem_address   st tx_queue");
+	listening_sockets_add_line(&sockets, "1: 0100007F:0050 0100007F:9000 01 0:0 0:0 0 0 0 77");
+	listening_sockets_add_line(&sockets, "2: 00000000:0016 00000000:0000 0A 0:0 0:0 0 0 0 78");
+	listening_sockets_add_line(&sockets, listening_line);
 	assert_int_equal(listening_sockets_claim(&sockets, "socket:[77]"), 0);
 	assert_int_equal(listening_sockets_claim(&sockets, "pipe:[4242]"), 0);
 	assert_int_equal(listening_sockets_claim(&sockets, "socket:[4242]"), 3000);
@@ -82,7 +82,7 @@ TEST(damaged_text_gives_nothing_out_of_range)
 
 		struct listening_sockets sockets = {0};
 		mutate(&text, listening_line, &seed);
-		listening_sockets_add(&sockets, buffer_text(&text));
+		listening_sockets_add_line(&sockets, buffer_text(&text));
 		if (sockets.count > 0)
 			assert_in_range(sockets.items[0].port, 1, UINT16_MAX);
 		listening_sockets_finish(&sockets);
