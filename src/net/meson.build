@@ -3,6 +3,7 @@ net_lib = static_library(
   'net',
   'child.c',
   'descriptor.c',
+  'folder_watch.c',
   'http.c',
   'loop.c',
   'loop/timer.c',

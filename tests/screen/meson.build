@@ -10,6 +10,7 @@ foreach name : [
   'panes',
   'restoring',
   'session',
+  'teaching',
   'wall',
 ]
   test(

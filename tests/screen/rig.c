@@ -19,6 +19,7 @@ int rig_create(void **state)
 	rig->folder = xstrdup("/tmp/dunemux-screen-XXXXXX");
 	assert_non_null(mkdtemp(rig->folder));
 	setenv("XDG_STATE_HOME", rig->folder, 1);
+	setenv("XDG_RUNTIME_DIR", rig->folder, 1);
 	setenv("XDG_CONFIG_HOME", rig->folder, 1);
 	rig->loop = loop_create_manual();
 	rig->client = client_create(rig->loop, config_load(NULL));

@@ -15,7 +15,7 @@ struct rig {
 	struct client *client;
 	struct fake_backend *local, *prod;
 	struct app *app; /* NULL while the TUI is closed */
-	char *folder;    /* XDG_STATE_HOME and XDG_CONFIG_HOME */
+	char *folder;    /* for the state, the config and the sockets */
 	char *screen;
 	struct buffer farewell;
 	struct error error;

@@ -65,6 +65,17 @@ TEST(question_can_be_turned_off_and_the_warning_stays)
 	assert_contains(buffer_text(&rig->farewell), "billed");
 }
 
+TEST(cancelling_a_remote_start_says_that_it_may_still_happen)
+{
+	struct rig *rig = *state;
+	struct start_request request = {sandbox_ref_make("prod", "api"), .create = true};
+	rig->prod->stalled = true;
+	open_tui(rig, (struct tui_options){.start = &request});
+	press(rig, "Escape");
+	assert_false(close_tui(rig));
+	assert_contains(rig->error.cause, "keep api@prod awake");
+}
+
 TEST(local_sandbox_needs_no_question)
 {
 	struct rig *rig = *state;

@@ -314,6 +314,19 @@ TEST(read_only_sends_nothing_and_pans_over_a_larger_screen)
 	assert_int_equal(list_count(&rig->local->jobs), 1);
 }
 
+TEST(bare_pane_still_says_that_it_is_not_isolated)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = fake_add_job(rig->local, "web", JOB_SESSION, "a");
+	job->sandbox->sandbox.options.no_isolation = true;
+	struct job_ref ref = ref_of(job);
+	open_tui(rig, (struct tui_options){.attach = &ref, .bare = true});
+	assert_shows(rig, "not isolated");
+	wait_ms(rig, 6000);
+	assert_hides(rig, "not isolated");
+	assert_contains(rig->app->tty->title, "not isolated");
+}
+
 TEST(bare_pane_is_the_whole_screen)
 {
 	struct rig *rig = *state;
@@ -355,6 +368,7 @@ int main(void)
 		SCREEN_TEST(leaving_a_shell_closes_its_pane_and_the_last_one_the_tui),
 		SCREEN_TEST(command_that_ends_leaves_its_last_line_and_status_in_sight),
 		SCREEN_TEST(read_only_sends_nothing_and_pans_over_a_larger_screen),
+		SCREEN_TEST(bare_pane_still_says_that_it_is_not_isolated),
 		SCREEN_TEST(bare_pane_is_the_whole_screen),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 #include "base/digest.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "net/folder_watch.h"
 
 /* The count is the file's length, which changes in one step. */
 struct board_post {
@@ -94,4 +95,13 @@ bool board_viewers(const struct job_ref *job, size_t *viewers)
 	free(prefix);
 	closedir(folder);
 	return shared;
+}
+
+void board_watch(struct scope *scope, scope_callback changed, void *context)
+{
+	struct error error;
+	char *path = path_runtime_directory(&error);
+	if (!path || !folder_watch(scope, path, changed, context))
+		log_debug("cannot watch for shared sessions");
+	free(path);
 }

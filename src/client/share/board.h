@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/ref.h"
+#include "net/scope.h"
 
 struct board_post;
 
@@ -13,5 +14,7 @@ struct board_post *board_post_create(const struct job_ref *job);
 void board_post_destroy(struct board_post *post);
 void board_post_set(struct board_post *post, size_t viewers);
 
-/* Whether a relay shares `job`. It reads a small folder: ask when lists refresh, not each frame. */
+/* Whether a relay shares `job`. It reads a small folder, so do not ask for each frame. */
 bool board_viewers(const struct job_ref *job, size_t *viewers);
+/* Calls back, while `scope` lasts, when that may have changed. A killed relay goes unnoticed. */
+void board_watch(struct scope *scope, scope_callback changed, void *context);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "client/inventory.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
 
@@ -36,15 +35,3 @@ void errand_done(void *context, const struct error *error)
 	scope_destroy(errand->scope);
 }
 
-struct ref_text subject_text(struct app *app, const struct job_ref *subject)
-{
-	if (!subject->id[0])
-		return sandbox_ref_format(app->client, &subject->sandbox, NULL);
-	const struct job *job = inventory_find_job(app->inventory, subject);
-	struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, subject));
-	if (!job && view)
-		return view_describe(view).title;
-	return sandbox_ref_format(app->client, &subject->sandbox,
-	                          job ? job_label(job).text : subject->id);
-}

@@ -1,7 +1,7 @@
 /* An operation that an action has started on a sandbox or a job, and that ends in a notice. */
 #pragma once
 
-#include "client/ref.h"
+#include "tui/app/subjects.h"
 
 struct app;
 
@@ -17,6 +17,3 @@ NEVER_NULL struct errand *errand_begin(struct app *app, const struct job_ref *su
 void errand_on_success(struct errand *errand, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A `backend_done` whose context is the errand, which it frees. */
 void errand_done(void *context, const struct error *error);
-
-/* A job, or a sandbox alone, as the user would type it. */
-struct ref_text subject_text(struct app *app, const struct job_ref *subject);

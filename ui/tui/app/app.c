@@ -18,6 +18,8 @@
 #include "tui/files/files.h"
 #include "tui/processes/processes.h"
 #include "tui/sidebar/sidebar.h"
+#include "tui/teaching/broadcast.h"
+#include "tui/teaching/sharing.h"
 #include "tui/workspace/open.h"
 #include "tui/workspace/saver.h"
 
@@ -84,6 +86,8 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 		app->passphrase = passphrase_create(app);
 	app->files = files_create(app);
 	app->ports = ports_create(app);
+	app->sharing = sharing_create(app);
+	app->opened_ms = loop_now(loop);
 	app->sidebar = sidebar_create(app);
 	app_settings_apply(app);
 	/* A URL may hold a secret, and is of no use to a later run. */
@@ -97,6 +101,8 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 
 bool app_conclude(struct app *app, struct buffer *farewell, struct error *error)
 {
+	if (app->broadcast)
+		broadcast_stop(app->broadcast);
 	app_show_panes(app);
 	app_settle(app);
 	while (app->unfinished > 0)
@@ -226,6 +232,7 @@ void app_refresh(struct app *app)
 {
 	for (size_t i = 0; i < app->workspace.pane_count; i++)
 		view_refresh(app->workspace.panes[i].view);
+	sharing_refresh(app->sharing);
 	view_refresh(app->sidebar);
 	view_refresh(app->cover);
 	LIST_FOR_EACH (struct modal, modal, &app->modals, link) {

@@ -51,12 +51,19 @@ struct app {
 	struct regions regions;
 	struct buffer copied; /* the paste buffer */
 
+	struct sharing *sharing;
+	struct broadcast *broadcast; /* this and the next are NULL while they are off */
+	struct keycast *keycast;
+	bool presenting;
+
 	struct router *router;
 	struct pacer *pacer;
 	struct passphrase *passphrase; /* NULL without stored endpoints */
 	struct saver *saver;           /* NULL when the layout is not to be saved */
 
 	const struct action *chosen_action; /* see `action_run_soon` */
+	uint64_t opened_ms;
+	bool responding; /* to an input event, right now */
 	bool unsettled;
 	bool leaving;
 	int unfinished; /* brief operations, with time limits of their own, that leaving waits for

@@ -4,6 +4,7 @@
 #include "client/inventory.h"
 #include "client/url.h"
 #include "tui/app/app.h"
+#include "tui/teaching/sharing.h"
 
 enum {
 	SESSIONS_NAMED = 6
@@ -23,6 +24,8 @@ void farewell_compose(struct app *app, struct buffer *out)
 	buffer_append_span(out, buffer_span(&app->last_words));
 	if (!app->options.read_only)
 		lifetimes_describe(&app->lifetimes, out);
+	if (sharing_link_count(app->sharing) > 0)
+		buffer_append_text(out, "The links that were shared from here no longer work.\n");
 	size_t running = 0;
 	struct view *named = NULL;
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {

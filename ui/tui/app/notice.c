@@ -21,6 +21,8 @@ static void on_faded(void *context)
 
 void notice_show(struct app *app, enum tone tone, const char *format, ...)
 {
+	if (app->presenting && !app->responding && tone != TONE_DANGER)
+		return;
 	struct notice *notice = &app->notice;
 	va_list arguments;
 	va_start(arguments, format);
@@ -74,8 +76,7 @@ void notice_draw_box(struct app *app, struct area area)
 	const char *text = app->notice.text;
 	int cols = MAX(1, MIN(MIN(BOX_COLS, drawn_width(text)), area.cols - BOX_MARGINS));
 	int rows = MIN(paragraph_rows(cols, text) + 2, area.rows);
-	struct area box = area_part(area, MAX(0, area.cols - cols - BOX_MARGINS), area.rows - rows,
-	                            cols + BOX_MARGINS, rows);
+	struct area box = area_part(area, MAX(0, area.cols - cols - BOX_MARGINS), MIN(1, area.rows - rows), cols + BOX_MARGINS, rows);
 	struct area inside = frame_draw(box, &app->theme, NULL, false);
 	paragraph_draw(area_part(inside, 1, 0, cols, inside.rows),
 	               tone_style(&app->theme, app->notice.tone), text);

@@ -1,4 +1,4 @@
-/* A passing message, on the status line or in a box above it. It takes no keys, and fades. */
+/* A passing message, on the status line or in a box. It takes no keys, and fades. */
 #pragma once
 
 #include "tui/app/view.h"
@@ -9,7 +9,10 @@ struct notice {
 	struct loop_timer *timer;
 };
 
-/* Replaces the one on screen. The text may come from a sandbox, and have several lines. */
+/*
+ * Replaces the one on screen. The text may come from a sandbox, and have several lines. Presenter
+ * mode shows only failures, and answers to the user's own keys.
+ */
 void notice_show(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 void notice_error(struct app *app, const struct error *error);
 /* A `backend_done` whose context is the app, for operations whose success shows by itself. */
@@ -19,5 +22,5 @@ void notice_dismiss(struct app *app);
 /* Whether there is one, and one row of `cols` holds it. */
 bool notice_fits(const struct notice *notice, int cols);
 void notice_draw_row(struct app *app, struct area row);
-/* In the bottom right corner of `area`. */
+/* In the top right corner of `area`, clear of prompts and of the panes' banners. */
 void notice_draw_box(struct app *app, struct area area);

@@ -11,7 +11,7 @@ struct pacer {
 	scope_callback paint;
 	void *context;
 	struct loop_timer *frame_end, *animation;
-	uint64_t next_frame_ms;
+	uint64_t next_frame_ms, animation_ms;
 	bool requested, hurried;
 };
 
@@ -61,6 +61,9 @@ void pacer_hurry(struct pacer *pacer)
 
 void pacer_request_in(struct pacer *pacer, uint64_t delay_ms)
 {
-	if (!loop_timer_running(pacer->animation))
-		loop_timer_start(pacer->animation, delay_ms);
+	uint64_t due_ms = loop_now(pacer->loop) + delay_ms;
+	if (loop_timer_running(pacer->animation) && pacer->animation_ms <= due_ms)
+		return;
+	pacer->animation_ms = due_ms;
+	loop_timer_start(pacer->animation, delay_ms);
 }

@@ -7,6 +7,9 @@
 #include "tui/app/pointer.h"
 #include "tui/files/files.h"
 #include "tui/keys/keymap.h"
+#include "tui/teaching/broadcast.h"
+#include "tui/teaching/keycast.h"
+#include "tui/views/typing.h"
 
 enum {
 	PASTE_LIMIT = 48 << 20,
@@ -23,6 +26,7 @@ struct router {
 	struct pointer pointer;
 
 	bool after_prefix;
+	struct key prefix; /* the one that was pressed */
 	uint64_t repeat_until_ms;
 	/* The latest keys pressed in a view. No other key's release is passed on. */
 	uint32_t held[HELD_KEYS];
@@ -53,14 +57,18 @@ struct router *router_create(struct app *app)
 static void deliver(struct router *router, const struct input_event *event)
 {
 	struct modal *modal = modal_top(router->app);
+	struct broadcast *broadcast = router->app->broadcast;
 	if (modal)
 		modal_input(modal, event);
-	else
+	else if (!broadcast || !broadcast_input(broadcast, event))
 		view_input(app_focused_view(router->app), event);
 }
 
 static void deliver_press(struct router *router, const struct input_event *event)
 {
+	struct app *app = router->app;
+	if (app->keycast && input_key(event).code != 0)
+		keycast_typed(app->keycast, app_focused_view(app), event->key);
 	if (event->key.action == KEY_PRESSED)
 		router->held[router->held_next++ % HELD_KEYS] = event->key.code;
 	deliver(router, event);
@@ -97,6 +105,10 @@ static void route_command(struct router *router, const struct input_event *event
 	struct app *app = router->app;
 	const struct action *action = keymap_find(app->keymap, KEYS_AFTER_PREFIX, event->key);
 	set_after_prefix(router, false);
+	if (app->keycast && action) {
+		keycast_command(app->keycast, router->prefix);
+		keycast_command(app->keycast, event->key);
+	}
 	if (keymap_is_prefix(app->keymap, event->key))
 		deliver_press(router, event);
 	else if (action)
@@ -142,6 +154,7 @@ static void route_key(struct router *router, const struct input_event *event)
 		route_command(router, event);
 	} else if (keymap_is_prefix(app->keymap, event->key)) {
 		notice_dismiss(app);
+		router->prefix = event->key;
 		set_after_prefix(router, true);
 	} else {
 		route_plain_key(router, event);
@@ -192,14 +205,6 @@ void router_follow_focus(struct router *router)
 	tell_focus(router, router->focused_pane, false);
 	tell_focus(router, pane, true);
 	router->focused_pane = pane;
-}
-
-bool may_be_escape_and_key(const struct input_event *event)
-{
-	struct span bytes = event->bytes;
-	return event->kind == INPUT_KEY && (event->key.modifiers & MOD_ALT) &&
-	       ((bytes.length == 2 && bytes.data[0] == KEYCODE_ESCAPE) ||
-	        span_starts_with(bytes, "\x1b\x1b"));
 }
 
 /* Nobody means Alt with the prefix, while Esc and then the prefix is common in vim. */
@@ -258,6 +263,7 @@ void router_input(struct router *router, const struct input_event *event)
 {
 	struct app *app = router->app;
 	app_settle(app);
+	app->responding = true;
 	route(router, event);
 	const struct action *chosen = app->chosen_action;
 	app->chosen_action = NULL;
@@ -265,6 +271,7 @@ void router_input(struct router *router, const struct input_event *event)
 		app_settle(app);
 		action_run(app, chosen);
 	}
+	app->responding = false;
 }
 
 bool router_awaits_command(const struct router *router)

@@ -15,9 +15,6 @@ void router_paste(struct router *router, struct span text);
 /* Tells the panes that lost and gained the focus, if it has moved. */
 void router_follow_focus(struct router *router);
 
-/* A terminal with no better encoding sends Alt-x just as it does a quick Esc and then x. */
-bool may_be_escape_and_key(const struct input_event *event);
-
 /* The prefix was pressed, and the next key will be a command. */
 bool router_awaits_command(const struct router *router);
 bool router_is_dragging(const struct router *router);

@@ -7,8 +7,10 @@
 #include "client/client.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/app/pacer.h"
 #include "tui/app/router.h"
 #include "tui/app/status_line.h"
+#include "tui/teaching/broadcast.h"
 #include "tui/workspace/panes.h"
 
 enum {
@@ -16,11 +18,12 @@ enum {
 	SIDEBAR_MIN_COLS = 20, /* these two include its border */
 	SIDEBAR_MAX_COLS = 32,
 	STATUS_FROM_ROWS = 4,
+	EXPOSURE_MS = 5000,
 };
 
 static bool docks_sidebar(const struct app *app, int cols)
 {
-	if (app->options.bare || app->sidebar_choice == SIDEBAR_HIDDEN)
+	if (app->options.bare || app->presenting || app->sidebar_choice == SIDEBAR_HIDDEN)
 		return false;
 	if (app->sidebar_choice == SIDEBAR_SHOWN)
 		return cols >= 2 * SIDEBAR_MIN_COLS;
@@ -72,6 +75,17 @@ static void draw_views(struct app *app)
 		cover->type->draw(cover, focused == cover);
 }
 
+/* A bare pane has no title row to carry this label, so it is laid over a corner for a while. */
+static void draw_exposure(struct app *app)
+{
+	const char *exposure = view_exposure(workspace_focused(&app->workspace));
+	uint64_t open_ms = app_now(app) - app->opened_ms;
+	if (!exposure || open_ms >= EXPOSURE_MS)
+		return;
+	area_text_right(app->regions.main, 0, app->theme.badge_warning, exposure);
+	pacer_request_in(app->pacer, EXPOSURE_MS - open_ms);
+}
+
 static void update_reports(struct app *app)
 {
 	struct tty_reports reports = {.mouse = app->mouse};
@@ -89,9 +103,11 @@ static void update_reports(struct app *app)
 
 static void update_title(struct app *app)
 {
-	struct view_label label = view_describe(workspace_focused(&app->workspace));
+	struct view *view = workspace_focused(&app->workspace);
+	struct view_label label = view_describe(view);
+	const char *exposure = view_exposure(view);
 	char title[2 * sizeof(label.title.text)];
-	snprintf(title, sizeof(title), "%s%s%s", label.title.text, label.detail ? ": " : "",
+	snprintf(title, sizeof(title), "%s%s%s%s%s", label.title.text, exposure ? ", " : "", exposure ? exposure : "", label.detail ? ": " : "",
 	         label.detail ? label.detail : "");
 	tty_set_title(app->tty, title);
 }
@@ -100,7 +116,11 @@ void screen_paint(struct app *app)
 {
 	canvas_clear(tty_canvas(app->tty));
 	draw_views(app);
+	if (app->options.bare)
+		draw_exposure(app);
 	status_line_draw(app);
+	if (app->broadcast)
+		broadcast_draw(app->broadcast, canvas_area(tty_canvas(app->tty)));
 	struct modal *modal = modal_top(app);
 	if (modal)
 		dialog_draw(modal->dialog, app->regions.main, &app->theme);

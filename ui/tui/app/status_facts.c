@@ -8,6 +8,8 @@
 #include "client/inventory.h"
 #include "client/transfer/queue.h"
 #include "tui/app/app.h"
+#include "tui/teaching/keycast.h"
+#include "tui/teaching/sharing.h"
 #include "tui/views/job_text.h"
 
 enum {
@@ -20,8 +22,11 @@ enum {
 enum fact_kind {
 	FACT_TARGET,
 	FACT_LINK,
+	FACT_SHARED,
 	FACT_TRANSFER,
 	FACT_NETWORK,
+	FACT_TROUBLE,
+	FACT_KEYS,
 	FACT_NOTICE,
 	FACT_COUNT,
 };
@@ -100,6 +105,27 @@ static void describe_network(struct app *app, const struct sandbox_ref *ref, str
 	snprintf(fact->extra, sizeof(fact->extra), " (new --internet)");
 }
 
+static void describe_trouble(struct app *app, const struct sandbox_ref *ref, struct fact *fact)
+{
+	const struct sandbox *sandbox = inventory_find_sandbox(app->inventory, ref);
+	if (!sandbox || (!sandbox->notice && !sandbox->progress))
+		return;
+	fact->style = sandbox->notice ? app->theme.danger : app->theme.warning;
+	text_copy_printable(fact->text, sizeof(fact->text), span_of(sandbox->notice ? sandbox->notice : sandbox->progress));
+}
+
+static void describe_audience(struct app *app, const struct view *view, struct fact *facts)
+{
+	size_t viewers;
+	facts[FACT_SHARED].style = app->theme.badge_warning;
+	if (sharing_viewers(app->sharing, view, &viewers))
+		snprintf(facts[FACT_SHARED].text, sizeof(facts->text), " shared with %zu ", viewers);
+	const char *keys = app->keycast ? keycast_text(app->keycast) : "";
+	facts[FACT_KEYS].style = app->theme.badge;
+	if (keys[0])
+		snprintf(facts[FACT_KEYS].text, sizeof(facts->text), " %s ", keys);
+}
+
 static int facts_width(const struct fact *facts)
 {
 	int cols = -GAP_COLS;
@@ -147,7 +173,13 @@ bool status_facts_draw(struct app *app, struct area row)
 		describe_link(&app->theme, stream_status(attachment_stream(view->attachment)),
 		              &facts[FACT_LINK]);
 	describe_transfers(app, &facts[FACT_TRANSFER]);
-	describe_network(app, sandbox, &facts[FACT_NETWORK]);
+	describe_audience(app, view, facts);
+	if (app->presenting) {
+		target->extra[0] = '\0';
+	} else {
+		describe_network(app, sandbox, &facts[FACT_NETWORK]);
+		describe_trouble(app, sandbox, &facts[FACT_TROUBLE]);
+	}
 	bool has_notice = add_notice(app, facts, row.cols);
 	shorten(facts, row.cols);
 

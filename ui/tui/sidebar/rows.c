@@ -133,6 +133,10 @@ static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
 		enum sandbox_state state = listing.error ? SANDBOX_UNKNOWN : sandbox->state;
 		row->symbol = symbols[state];
 		row->tone = state == SANDBOX_RUNNING ? TONE_GOOD : TONE_PLAIN;
+		if (sandbox->notice || sandbox->progress) {
+			text_copy_printable(row->detail.text, sizeof(row->detail.text), span_of(sandbox->notice ? "!" : sandbox->progress));
+			row->tone = sandbox->notice ? TONE_DANGER : TONE_WARNING;
+		}
 	}
 }
 

@@ -159,22 +159,27 @@ static int draw_hints(struct sidebar *sidebar, struct area area, bool focused)
 	return rows + 1;
 }
 
-/* Why the chosen sandbox is awake, at the bottom of `area`. Returns the rows that it took. */
-static int draw_lifetime(struct view *view, struct area area)
+/* At the bottom of `area`, if it takes little of it. Returns the rows that it took. */
+static int draw_footnote(struct area area, struct style style, const char *text)
 {
-	struct lifetime lifetime;
-	if (!lifetime_look_up(view->app, &view->subject.sandbox, &lifetime) || !lifetime.reason[0])
-		return 0;
-	if (lifetime.fate == FATE_HARMLESS && !view->app->sidebar_focused)
-		return 0;
-	const struct theme *theme = &view->app->theme;
-	int rows = paragraph_rows(area.cols - 1, lifetime.reason);
-	if (rows > area.rows / 4)
-		return 0;
-	paragraph_draw(area_part(area, 1, area.rows - rows, area.cols, rows),
-	               lifetime.fate == FATE_HARMLESS ? theme->muted : theme->warning,
-	               lifetime.reason);
+	int rows = MIN(paragraph_rows(area.cols - 1, text), area.rows / 3);
+	paragraph_draw(area_part(area, 1, area.rows - rows, area.cols, rows), style, text);
 	return rows;
+}
+
+/* What is the matter with the chosen sandbox, or else why it is awake. */
+static int draw_sandbox_note(struct view *view, struct area area)
+{
+	struct app *app = view->app;
+	const struct sandbox *sandbox = inventory_find_sandbox(app->inventory, &view->subject.sandbox);
+	if (sandbox && sandbox->notice)
+		return draw_footnote(area, app->theme.danger, sandbox->notice);
+	struct lifetime lifetime;
+	if (!lifetime_look_up(app, &view->subject.sandbox, &lifetime) || !lifetime.reason[0])
+		return 0;
+	if (lifetime.fate != FATE_HARMLESS)
+		return draw_footnote(area, app->theme.warning, lifetime.reason);
+	return app->sidebar_focused ? draw_footnote(area, app->theme.muted, lifetime.reason) : 0;
 }
 
 static void draw_list(struct sidebar *sidebar, enum sidebar_list list, struct area area,
@@ -208,7 +213,7 @@ static void draw(struct view *view, bool focused)
 
 	struct area area = area_part(view->area, 0, 0, view->area.cols - 1, view->area.rows);
 	int rows = area.rows - draw_hints(sidebar, area, view->app->sidebar_focused);
-	rows -= draw_lifetime(view, area_part(area, 0, 0, area.cols, rows));
+	rows -= draw_sandbox_note(view, area_part(area, 0, 0, area.cols, rows));
 	/* Each list has a heading, and a spare row for its filter. */
 	int upper = (int)MIN(sidebar->lists[SIDEBAR_SANDBOXES].count + 2, (size_t)rows);
 	int lower = (int)MIN(sidebar->lists[SIDEBAR_JOBS].count + 2, (size_t)rows);

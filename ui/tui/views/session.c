@@ -95,6 +95,8 @@ static void on_clipboard(void *context, struct span bytes)
 static void on_notify(void *context, const char *title, const char *body)
 {
 	struct view *view = context;
+	if (view->app->presenting)
+		return;
 	char *heading =
 		xasprintf("%s%s%s", view_describe(view).title.text, title[0] ? ": " : "", title);
 	tty_notify(view->app->tty, heading, body);

@@ -4,6 +4,7 @@
 
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/job_text.h"
 #include "tui/views/session_state.h"
@@ -35,7 +36,7 @@ static bool compose_banner(const struct session *session, struct banner *banner)
 	case STREAM_RETRYING:
 		*banner = (struct banner){TONE_WARNING, .remedy = "try now"};
 		snprintf(banner->text, sizeof(banner->text), "Reconnecting, attempt %u: %s",
-		         status->attempts + 1, error->cause);
+		         status->attempts + 1, session->view.app->presenting ? "the link is down" : error->cause);
 		return true;
 	case STREAM_EXITED:
 	case STREAM_FINISHED:
@@ -234,7 +235,7 @@ void session_describe(struct view *view, struct view_label *label)
 {
 	const struct session *session = session_of(view);
 	label->title =
-		sandbox_ref_format(view->app->client, &view->subject.sandbox, session->label.text);
+		place_text(view->app, &view->subject.sandbox, session->label.text);
 	label->name = session->label;
 	/* A session that was given no name has a number, which says nothing beside a tab's own. */
 	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);

@@ -1,10 +1,10 @@
 #include <sys/param.h>
 
 #include "tui/app/app.h"
-#include "tui/app/router.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/scrollback.h"
 #include "tui/views/session_state.h"
+#include "tui/views/typing.h"
 
 enum {
 	/* An echo may come in pieces. More than this is output, and is paced as output is. */
@@ -91,6 +91,7 @@ static void input_without_program(struct session *session, const struct input_ev
 	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) ||
 	    pan_by_key(view, event))
 		return;
+	bool may_run_on = session_status(session)->state == STREAM_DENIED || session_status(session)->state == STREAM_FAILED;
 	bool revives = session_status(session)->waiting ||
 	               (!session->was_live && !session_is_read_only(session));
 	if (input_is(event, KEYCODE_PAGE_UP, 0))
@@ -103,35 +104,7 @@ static void input_without_program(struct session *session, const struct input_ev
 		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
 		            keymap_chord(app->keymap, "detach").text);
 	else
-		notice_show(app, TONE_WARNING, "Not sent: this session is over");
-}
-
-static void input_to_program(struct session *session, const struct input_event *event)
-{
-	struct buffer *outgoing = &session->outgoing;
-	switch (event->kind) {
-	case INPUT_PASTE_BEGIN:
-		paste_begin(&session->paste, modes_of(session), outgoing);
-		return;
-	case INPUT_PASTE_TEXT:
-		paste_write(&session->paste, event->bytes, outgoing);
-		return;
-	case INPUT_PASTE_END:
-		paste_end(&session->paste, outgoing);
-		break;
-	case INPUT_KEY:
-		/* Under modifyOtherKeys, Alt-: would type a character where vim was meant to leave
-		 * insert mode. So what is in doubt goes on as it came. */
-		if (may_be_escape_and_key(event) && event->bytes.length == 2 &&
-		    !modes_of(session)->kitty_flags)
-			buffer_append_span(outgoing, event->bytes);
-		else
-			input_encode_key(modes_of(session), event->key, outgoing);
-		break;
-	default:
-		buffer_append_span(outgoing, event->bytes);
-	}
-	flush_typing(session);
+		notice_show(app, TONE_WARNING, "Not sent: %s", may_run_on ? "there is no link" : "this session is over");
 }
 
 void session_input(struct view *view, const struct input_event *event)
@@ -146,7 +119,8 @@ void session_input(struct view *view, const struct input_event *event)
 			input_encode_focus(modes_of(session), event->focused, &session->outgoing);
 		flush(session);
 	} else if (takes_input(session)) {
-		input_to_program(session, event);
+		if (typing_encode(modes_of(session), event, &session->paste, &session->outgoing))
+			flush_typing(session);
 	} else {
 		input_without_program(session, event);
 	}

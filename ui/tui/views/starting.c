@@ -9,6 +9,7 @@
 #include "net/scope.h"
 #include "term/input.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/app/modal.h"
 #include "tui/app/pacer.h"
 #include "tui/views/placard.h"
@@ -194,6 +195,22 @@ static void hold(struct starting *starting, const struct input_event *event)
 		            "Not sent: the session has not started yet");
 }
 
+/* Giving up on the answer does not call back a request that has left this machine. */
+static void cancel(struct starting *starting)
+{
+	struct view *view = &starting->view;
+	struct error cancelled;
+	error_set(&cancelled, ERROR_CANCELLED, "cancelled");
+	if (starting->error.kind == ERROR_NONE && !text_equals(view->subject.sandbox.endpoint, LOCAL_ENDPOINT)) {
+		struct ref_text name = place_text(view->app, &view->subject.sandbox, NULL);
+		error_set(&cancelled, ERROR_CANCELLED, "cancelled, but the session may still start and keep %s awake", name.text);
+		error_advise(&cancelled, "look with: dunemux ls %s", name.text);
+		notice_error(view->app, &cancelled);
+	}
+	fail(starting, &cancelled);
+	view_close(view);
+}
+
 static void input(struct view *view, const struct input_event *event)
 {
 	struct starting *starting = starting_of(view);
@@ -201,10 +218,7 @@ static void input(struct view *view, const struct input_event *event)
 	bool cancels = input_is(event, 'c', MOD_CTRL) ||
 	               (input_is_cancel(event) && starting->typeahead.length == 0);
 	if (cancels) {
-		struct error cancelled;
-		error_set(&cancelled, ERROR_CANCELLED, "cancelled");
-		fail(starting, &cancelled);
-		view_close(view);
+		cancel(starting);
 	} else if (starting->error.kind == ERROR_NONE) {
 		hold(starting, event);
 	} else if (input_is_enter(event)) {
@@ -247,15 +261,15 @@ static void draw(struct view *view, bool focused)
 	char heading[sizeof(starting->step) + 64];
 	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(&app->theme, waited_ms),
 	         starting->step, format_duration(waited_ms).text);
-	struct hint cancel = {"^C", "cancel"};
+	struct hint key = {"^C", "cancel"};
 	placard_draw(view,
-	             &(struct placard){.heading = heading, .hints = &cancel, .hint_count = 1});
+	             &(struct placard){.heading = heading, .hints = &key, .hint_count = 1});
 }
 
 static void describe(struct view *view, struct view_label *label)
 {
 	bool failed = starting_of(view)->error.kind != ERROR_NONE;
-	label->title = sandbox_ref_format(view->app->client, &view->subject.sandbox, NULL);
+	label->title = place_text(view->app, &view->subject.sandbox, NULL);
 	snprintf(label->name.text, sizeof(label->name.text), "%s", view->subject.sandbox.name);
 	snprintf(label->state, sizeof(label->state), "%s", failed ? "failed" : "starting");
 	label->waiting = !failed;

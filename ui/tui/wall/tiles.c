@@ -4,6 +4,7 @@
 #include "client/client.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/views/session.h"
 #include "tui/wall/state.h"
 #include "tui/widgets/fuzzy.h"
@@ -16,12 +17,7 @@ bool tiles_want(struct view *view, const struct sandbox_ref *sandbox)
 {
 	const struct tui_options *options = &view->app->options;
 	for (size_t i = 0; i < options->pattern_count; i++) {
-		const struct target *pattern = &options->patterns[i];
-		struct error unknown;
-		const struct backend *backend =
-			client_endpoint(options->client, pattern->endpoint, &unknown);
-		if (backend && text_equals(backend_name(backend), sandbox->endpoint) &&
-		    target_matches(pattern, sandbox->name))
+		if (subject_matches(view->app, sandbox, &options->patterns[i]))
 			return true;
 	}
 	return options->pattern_count == 0;

@@ -1,0 +1,59 @@
+"""The wall, broadcasting and sharing, with real shells."""
+
+import re
+
+from e2e.helpers import await_outer_shell, open_shell
+from support.waiting import wait_until
+
+SHELL = ("env", "PS1=$ ", "bash", "--norc", "--noprofile")
+
+
+def test_teacher_watches_broadcasts_steps_in_and_hands_back(dmx, tmux):
+    def size_of(name):
+        dmx.run("send", name, "--enter", "clear; echo size $(stty size)")
+        return dmx.run("capture", name).out
+
+    for name in ("class-1", "class-2", "office"):
+        dmx.run("new", name, "-d", "--size", "100x30", "--", *SHELL)
+    window = tmux.open("dunemux watch 'class-*'")
+    assert "office" not in window.wait_for("1 of 2")
+
+    window.prefix("B", "t", "y")
+    window.enter("echo hello-$((20 + 22))")
+    window.wait_for(lambda screen: screen.count("hello-42") == 2 and "BROADCASTING" in screen)
+    window.prefix("B")
+    window.wait_for("none missed")
+
+    window.keys("T")
+    window.wait_for(re.compile("TAKEN OVER.*hello-42", re.S))
+    window.enter("echo mine-$(stty size)")
+    window.wait_for("mine-21 80")
+    window.prefix("d")
+    await_outer_shell(window)
+    wait_until(lambda: "size 30 100" in size_of("class-1"))
+
+
+def test_link_opens_in_attach_and_is_revoked(tmux):
+    teacher = open_shell(tmux)
+    teacher.prefix("L", "w", "Enter")
+    teacher.wait_for("Whoever has it can watch")
+    teacher.keys("c")
+    link = wait_until(lambda: tmux.command("show-buffer", check=False))
+    student = tmux.open(f"dunemux attach '{link}'")
+    student.wait_for("ready-42")
+    teacher.wait_for("shared with 1")
+    teacher.prefix("L", "r")
+    teacher.wait_gone("shared with")
+    student.wait_gone("●")
+
+
+def test_shown_keys_leave_out_a_password(tmux):
+    window = open_shell(tmux)
+    window.prefix("D", "C-]", "K")
+    window.enter("clear; read -rsp 'Unlock? ' word; echo got-${#word}")
+    window.wait_for("Unlock?\n")
+    window.enter("ZQZQ")
+    window.wait_for("got-4")
+    window.type("true")
+    screen = window.wait_for(lambda screen: "true" in screen.splitlines()[-1])
+    assert "Z" not in screen and "Q" not in screen

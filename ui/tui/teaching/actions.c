@@ -1,0 +1,48 @@
+#include "tui/app/app.h"
+#include "tui/keys/keymap.h"
+#include "tui/teaching/broadcast.h"
+#include "tui/teaching/keycast.h"
+#include "tui/teaching/recipients.h"
+#include "tui/teaching/sharing.h"
+#include "tui/teaching/teaching.h"
+
+static void share(struct app *app, int unused)
+{
+	sharing_offer(app->sharing, &app_subject_view(app)->subject);
+}
+
+static void toggle_presenting(struct app *app, int unused)
+{
+	app->presenting = !app->presenting;
+	app->sidebar_focused = false;
+	if (app->presenting)
+		notice_show(app, TONE_PLAIN, "Presenting; %s shows keys", keymap_chord(app->keymap, "show-keys").text);
+	else
+		keycast_destroy(app->keycast);
+}
+
+static void toggle_keys(struct app *app, int unused)
+{
+	notice_show(app, TONE_PLAIN, "Keys are %s", app->keycast ? "hidden" : "shown");
+	if (app->keycast)
+		keycast_destroy(app->keycast);
+	else
+		keycast_start(app);
+}
+
+static void toggle_broadcast(struct app *app, int unused)
+{
+	if (app->broadcast)
+		broadcast_stop(app->broadcast);
+	else
+		recipients_choose(app);
+}
+
+static const struct action actions[] = {
+	{"share", "L", "Share the session by link, or revoke that", share, 0, NEEDS_WRITING | NEEDS_JOB},
+	{"present", "D", "Turn presenter mode on or off", toggle_presenting},
+	{"show-keys", "K", "Show or hide the keys being pressed", toggle_keys},
+	{"broadcast", "B", "Type into several sessions, or stop that", toggle_broadcast, 0, NEEDS_WRITING},
+};
+
+const struct action_group teaching_actions = {"Teaching", actions, COUNT_OF(actions)};
