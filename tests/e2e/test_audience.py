@@ -44,7 +44,7 @@ def test_link_opens_in_attach_and_is_revoked(tmux):
     teacher.wait_for("shared with 1")
     teacher.prefix("L", "r")
     teacher.wait_gone("shared with")
-    student.wait_gone("●")
+    student.wait_for("revoked")
 
 
 def test_shown_keys_leave_out_a_password(tmux):
@@ -53,7 +53,7 @@ def test_shown_keys_leave_out_a_password(tmux):
     window.enter("clear; read -rsp 'Unlock? ' word; echo got-${#word}")
     window.wait_for("Unlock?\n")
     window.enter("ZQZQ")
-    window.wait_for("got-4")
+    window.wait_for("got-4\n$\n")
     window.type("true")
     screen = window.wait_for(lambda screen: "true" in screen.splitlines()[-1])
     assert "Z" not in screen and "Q" not in screen

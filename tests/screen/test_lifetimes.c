@@ -113,6 +113,7 @@ int main(void)
 		SCREEN_TEST(shell_whose_pane_was_closed_is_not_forgotten_and_can_be_stopped),
 		SCREEN_TEST(stop_that_fails_keeps_the_tui_open),
 		SCREEN_TEST(question_can_be_turned_off_and_the_warning_stays),
+		SCREEN_TEST(cancelling_a_remote_start_says_that_it_may_still_happen),
 		SCREEN_TEST(local_sandbox_needs_no_question),
 		SCREEN_TEST(starting_a_stopped_sandbox_says_that_it_is_empty),
 		SCREEN_TEST(pane_of_an_unknown_endpoint_says_so_and_greys_out_its_actions),

@@ -73,10 +73,8 @@ TEST(nothing_typed_at_a_password_prompt_is_shown)
 	static const struct {
 		const char *prompt, *echo;
 	} prompts[] = {
-		{"Mot de passe : ", ""},
-		{"Kennwort: ", "*"},
-		{"API token: ", NULL},
-		{"\x1b[?1049h\x1b[9;9HPhrase ______\x1b[6D", "*"},
+		{"Mot de passe : ", ""},    {"Kennwort: ", "*"},
+		{"API token: ", NULL},      {"\x1b[?1049h\x1b[9;9HPhrase ______\x1b[6D", "*"},
 		{"\x1b[12;1HUnlock: ", ""},
 	};
 	struct rig *rig = *state;

@@ -34,4 +34,3 @@ void errand_done(void *context, const struct error *error)
 		workspace_close_all(&errand->app->workspace, &errand->subject);
 	scope_destroy(errand->scope);
 }
-

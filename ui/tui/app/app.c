@@ -94,6 +94,8 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 	bool by_url = options->attach && client_limitation(app->client, &options->attach->sandbox);
 	if (!options->bare && !options->read_only && !options->watch && !by_url)
 		app->saver = saver_restore(app);
+	if (by_url)
+		app->sidebar_choice = SIDEBAR_HIDDEN;
 	open_first(app);
 	app_settle(app);
 	return app;

@@ -76,7 +76,8 @@ void notice_draw_box(struct app *app, struct area area)
 	const char *text = app->notice.text;
 	int cols = MAX(1, MIN(MIN(BOX_COLS, drawn_width(text)), area.cols - BOX_MARGINS));
 	int rows = MIN(paragraph_rows(cols, text) + 2, area.rows);
-	struct area box = area_part(area, MAX(0, area.cols - cols - BOX_MARGINS), MIN(1, area.rows - rows), cols + BOX_MARGINS, rows);
+	struct area box = area_part(area, MAX(0, area.cols - cols - BOX_MARGINS),
+	                            MIN(1, area.rows - rows), cols + BOX_MARGINS, rows);
 	struct area inside = frame_draw(box, &app->theme, NULL, false);
 	paragraph_draw(area_part(inside, 1, 0, cols, inside.rows),
 	               tone_style(&app->theme, app->notice.tone), text);

@@ -107,7 +107,8 @@ static void update_title(struct app *app)
 	struct view_label label = view_describe(view);
 	const char *exposure = view_exposure(view);
 	char title[2 * sizeof(label.title.text)];
-	snprintf(title, sizeof(title), "%s%s%s%s%s", label.title.text, exposure ? ", " : "", exposure ? exposure : "", label.detail ? ": " : "",
+	snprintf(title, sizeof(title), "%s%s%s%s%s", label.title.text, exposure ? ", " : "",
+	         exposure ? exposure : "", label.detail ? ": " : "",
 	         label.detail ? label.detail : "");
 	tty_set_title(app->tty, title);
 }

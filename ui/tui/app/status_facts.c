@@ -111,7 +111,8 @@ static void describe_trouble(struct app *app, const struct sandbox_ref *ref, str
 	if (!sandbox || (!sandbox->notice && !sandbox->progress))
 		return;
 	fact->style = sandbox->notice ? app->theme.danger : app->theme.warning;
-	text_copy_printable(fact->text, sizeof(fact->text), span_of(sandbox->notice ? sandbox->notice : sandbox->progress));
+	text_copy_printable(fact->text, sizeof(fact->text),
+	                    span_of(sandbox->notice ? sandbox->notice : sandbox->progress));
 }
 
 static void describe_audience(struct app *app, const struct view *view, struct fact *facts)
@@ -119,7 +120,8 @@ static void describe_audience(struct app *app, const struct view *view, struct f
 	size_t viewers;
 	facts[FACT_SHARED].style = app->theme.badge_warning;
 	if (sharing_viewers(app->sharing, view, &viewers))
-		snprintf(facts[FACT_SHARED].text, sizeof(facts->text), " shared with %zu ", viewers);
+		snprintf(facts[FACT_SHARED].text, sizeof(facts->text), " shared with %zu ",
+		         viewers);
 	const char *keys = app->keycast ? keycast_text(app->keycast) : "";
 	facts[FACT_KEYS].style = app->theme.badge;
 	if (keys[0])

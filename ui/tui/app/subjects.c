@@ -4,11 +4,14 @@
 #include "client/inventory.h"
 #include "tui/app/app.h"
 
-struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox, const char *job_name)
+struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
+                           const char *job_name)
 {
 	struct error error;
-	const struct backend *usual = app->presenting ? client_endpoint(app->client, NULL, &error) : NULL;
-	struct sandbox_ref shown = usual ? sandbox_ref_make(backend_name(usual), sandbox->name) : *sandbox;
+	const struct backend *usual =
+		app->presenting ? client_endpoint(app->client, NULL, &error) : NULL;
+	struct sandbox_ref shown =
+		usual ? sandbox_ref_make(backend_name(usual), sandbox->name) : *sandbox;
 	return sandbox_ref_format(app->client, &shown, job_name);
 }
 
@@ -21,13 +24,14 @@ struct ref_text subject_text(struct app *app, const struct job_ref *subject)
 		workspace_view(&app->workspace, workspace_find(&app->workspace, subject));
 	if (!job && view)
 		return view_describe(view).title;
-	return place_text(app, &subject->sandbox,
-	                          job ? job_label(job).text : subject->id);
+	return place_text(app, &subject->sandbox, job ? job_label(job).text : subject->id);
 }
 
-bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox, const struct target *pattern)
+bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,
+                     const struct target *pattern)
 {
 	struct error unknown;
 	const struct backend *backend = client_endpoint(app->client, pattern->endpoint, &unknown);
-	return backend && text_equals(backend_name(backend), sandbox->endpoint) && target_matches(pattern, sandbox->name);
+	return backend && text_equals(backend_name(backend), sandbox->endpoint) &&
+	       target_matches(pattern, sandbox->name);
 }

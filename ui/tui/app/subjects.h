@@ -6,9 +6,11 @@
 struct app;
 
 /* As `sandbox_ref_format`, but with no endpoint in presenter mode. */
-struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox, const char *job_name);
+struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
+                           const char *job_name);
 /* The same for a job, or a sandbox alone, under the name that it has now. */
 struct ref_text subject_text(struct app *app, const struct job_ref *subject);
 
 /* A pattern that names no endpoint is for the default one. */
-bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox, const struct target *pattern);
+bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,
+                     const struct target *pattern);

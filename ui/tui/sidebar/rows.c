@@ -134,7 +134,8 @@ static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
 		row->symbol = symbols[state];
 		row->tone = state == SANDBOX_RUNNING ? TONE_GOOD : TONE_PLAIN;
 		if (sandbox->notice || sandbox->progress) {
-			text_copy_printable(row->detail.text, sizeof(row->detail.text), span_of(sandbox->notice ? "!" : sandbox->progress));
+			text_copy_printable(row->detail.text, sizeof(row->detail.text),
+			                    span_of(sandbox->notice ? "!" : sandbox->progress));
 			row->tone = sandbox->notice ? TONE_DANGER : TONE_WARNING;
 		}
 	}

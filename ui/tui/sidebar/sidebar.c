@@ -171,7 +171,8 @@ static int draw_footnote(struct area area, struct style style, const char *text)
 static int draw_sandbox_note(struct view *view, struct area area)
 {
 	struct app *app = view->app;
-	const struct sandbox *sandbox = inventory_find_sandbox(app->inventory, &view->subject.sandbox);
+	const struct sandbox *sandbox =
+		inventory_find_sandbox(app->inventory, &view->subject.sandbox);
 	if (sandbox && sandbox->notice)
 		return draw_footnote(area, app->theme.danger, sandbox->notice);
 	struct lifetime lifetime;

@@ -16,7 +16,8 @@ static void toggle_presenting(struct app *app, int unused)
 	app->presenting = !app->presenting;
 	app->sidebar_focused = false;
 	if (app->presenting)
-		notice_show(app, TONE_PLAIN, "Presenting; %s shows keys", keymap_chord(app->keymap, "show-keys").text);
+		notice_show(app, TONE_PLAIN, "Presenting; %s shows keys",
+		            keymap_chord(app->keymap, "show-keys").text);
 	else
 		keycast_destroy(app->keycast);
 }
@@ -39,10 +40,12 @@ static void toggle_broadcast(struct app *app, int unused)
 }
 
 static const struct action actions[] = {
-	{"share", "L", "Share the session by link, or revoke that", share, 0, NEEDS_WRITING | NEEDS_JOB},
+	{"share", "L", "Share the session by link, or revoke that", share, 0,
+         NEEDS_WRITING | NEEDS_JOB},
 	{"present", "D", "Turn presenter mode on or off", toggle_presenting},
 	{"show-keys", "K", "Show or hide the keys being pressed", toggle_keys},
-	{"broadcast", "B", "Type into several sessions, or stop that", toggle_broadcast, 0, NEEDS_WRITING},
+	{"broadcast", "B", "Type into several sessions, or stop that", toggle_broadcast, 0,
+         NEEDS_WRITING},
 };
 
 const struct action_group teaching_actions = {"Teaching", actions, COUNT_OF(actions)};

@@ -59,11 +59,15 @@ void broadcast_start(struct app *app, const struct job_ref *sessions, size_t cou
 	static const struct stream_callbacks callbacks = {.notice = on_notice};
 	struct scope *scope = scope_create(app->scope);
 	struct broadcast *broadcast = app->broadcast = scope_alloc(scope, sizeof(*broadcast));
-	*broadcast = (struct broadcast){app, scope, scope_alloc(scope, count * sizeof(struct recipient)), count};
+	*broadcast = (struct broadcast){
+		app, scope, scope_alloc(scope, count * sizeof(struct recipient)), count};
 	for (size_t i = 0; i < count; i++) {
 		struct recipient *recipient = &broadcast->recipients[i];
-		*recipient = (struct recipient){broadcast, sessions[i], subject_text(app, &sessions[i])};
-		recipient->stream = stream_open(app->client, &(struct stream_options){.job = sessions[i]}, &callbacks, recipient);
+		*recipient =
+			(struct recipient){broadcast, sessions[i], subject_text(app, &sessions[i])};
+		recipient->stream =
+			stream_open(app->client, &(struct stream_options){.job = sessions[i]},
+		                    &callbacks, recipient);
 	}
 	scope_on_destroy(scope, release, broadcast);
 	app_changed(app);
@@ -75,7 +79,8 @@ static size_t name_those_who_missed(const struct broadcast *broadcast, struct bu
 	size_t count = 0;
 	for (size_t i = 0; i < broadcast->count; i++) {
 		if (broadcast->recipients[i].missed)
-			buffer_printf(out, "%s%s", count++ ? ", " : "", broadcast->recipients[i].name.text);
+			buffer_printf(out, "%s%s", count++ ? ", " : "",
+			              broadcast->recipients[i].name.text);
 	}
 	return count;
 }
@@ -136,7 +141,8 @@ static struct view *source_of(const struct broadcast *broadcast)
 static const struct terminal_modes *modes_for(struct app *app, const struct job_ref *job)
 {
 	static const struct terminal_modes plain;
-	const struct view *view = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
+	const struct view *view =
+		workspace_view(&app->workspace, workspace_find(&app->workspace, job));
 	if (!view || !view->attachment)
 		view = app_subject_view(app);
 	return view->attachment ? terminal_modes(attachment_terminal(view->attachment)) : &plain;
@@ -167,8 +173,9 @@ void broadcast_draw(struct broadcast *broadcast, struct area screen)
 	struct style style = app->theme.badge_warning;
 	struct area top = area_row(screen, 0);
 	area_fill(top, style);
-	area_printf(top, 1, 0, style, "BROADCASTING to %zu session%s%s. %s stops.", broadcast->count,
-	            broadcast->count == 1 ? "" : "s", source_of(broadcast) ? "" : ", but not from here",
+	area_printf(top, 1, 0, style, "BROADCASTING to %zu session%s%s. %s stops.",
+	            broadcast->count, broadcast->count == 1 ? "" : "s",
+	            source_of(broadcast) ? "" : ", but not from here",
 	            keymap_chord(app->keymap, "broadcast").text);
 
 	struct buffer names = {0};
@@ -176,7 +183,9 @@ void broadcast_draw(struct broadcast *broadcast, struct area screen)
 	if (missed > 0) {
 		struct area bottom = area_row(screen, screen.rows - 1);
 		area_fill(bottom, style);
-		area_text_fitted(bottom, area_printf(bottom, 1, 0, style, "%zu MISSED INPUT: ", missed), 0, style, names.data);
+		area_text_fitted(bottom,
+		                 area_printf(bottom, 1, 0, style, "%zu MISSED INPUT: ", missed), 0,
+		                 style, names.data);
 	}
 	buffer_finish(&names);
 }

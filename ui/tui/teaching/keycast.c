@@ -35,7 +35,8 @@ struct keycast {
 	struct held_key held[HELD_LIMIT];
 	size_t held_count;
 	struct position after_echo;
-	bool in_doubt; /* a character of this line was never seen, so its other keys are secret too */
+	bool in_doubt; /* a character of this line was never seen, so its other keys are secret too
+	                */
 };
 
 static void on_faded(void *context)
@@ -98,12 +99,14 @@ static uint32_t glyph_at(const struct terminal *terminal, struct position positi
 /* Some programs do echo what they ask for, so the usual wording is reason enough to hide it. */
 static bool asks_for_secret(const struct terminal *terminal)
 {
-	static const char *const words[] = {"password", "passphrase", "passcode", "secret", "token", "pin:", "key:"};
+	static const char *const words[] = {"password", "passphrase", "passcode", "secret",
+	                                    "token",    "pin:",       "key:"};
 	const struct line *line = terminal_line(terminal, cursor_of(terminal).line);
 	char text[TERMINAL_MAX_SIZE + 1] = "";
 	for (int col = 0; col < MIN(line->length, TERMINAL_MAX_SIZE); col++) {
 		uint32_t glyph = line->cells[col].glyph;
-		text[col] = (char)(glyph > ' ' && glyph < KEYCODE_BACKSPACE ? tolower((int)glyph) : ' ');
+		text[col] = (char)(glyph > ' ' && glyph < KEYCODE_BACKSPACE ? tolower((int)glyph)
+		                                                            : ' ');
 	}
 	for (size_t i = 0; i < COUNT_OF(words); i++) {
 		if (strstr(text, words[i]))
@@ -113,7 +116,8 @@ static bool asks_for_secret(const struct terminal *terminal)
 }
 
 /* Earlier keys may have been echoed since this one was typed. */
-static bool take_echo(struct keycast *keycast, const struct terminal *terminal, const struct held_key *held)
+static bool take_echo(struct keycast *keycast, const struct terminal *terminal,
+                      const struct held_key *held)
 {
 	struct position place = held->cursor;
 	if (keycast->after_echo.line == place.line && keycast->after_echo.col > place.col &&
@@ -122,7 +126,8 @@ static bool take_echo(struct keycast *keycast, const struct terminal *terminal, 
 	struct position cursor = cursor_of(terminal);
 	uint32_t character = key_character(held->key);
 	uint32_t glyph = glyph_at(terminal, place);
-	if ((glyph ? glyph : ' ') != character || (cursor.line == place.line && cursor.col <= place.col) ||
+	if ((glyph ? glyph : ' ') != character ||
+	    (cursor.line == place.line && cursor.col <= place.col) ||
 	    (character == ' ' && keycast->in_doubt))
 		return false;
 	keycast->after_echo = (struct position){place.line, place.col + codepoint_width(character)};
@@ -133,7 +138,8 @@ static bool take_echo(struct keycast *keycast, const struct terminal *terminal, 
 static bool moved_the_cursor(const struct terminal *terminal, const struct held_key *held)
 {
 	struct position cursor = cursor_of(terminal);
-	if (!terminal_modes(terminal)->alternate_screen || glyph_at(terminal, held->cursor) != held->glyph)
+	if (!terminal_modes(terminal)->alternate_screen ||
+	    glyph_at(terminal, held->cursor) != held->glyph)
 		return false;
 	if (cursor.line != held->cursor.line || cursor.col < held->cursor.col)
 		return true;
@@ -155,7 +161,8 @@ static bool judge_oldest(struct keycast *keycast, const struct terminal *termina
 	                         (keycast->held_count == 1 && moved_the_cursor(terminal, held)));
 	if (seen)
 		show(keycast, held->key, true);
-	else if (!overdue && glyph_at(terminal, held->cursor) == held->glyph)
+	else if (!overdue && glyph_at(terminal, held->cursor) == held->glyph &&
+	         cursor_of(terminal).line == held->cursor.line)
 		return false;
 	keycast->in_doubt = !seen;
 	return true;
@@ -166,8 +173,10 @@ static void judge(struct keycast *keycast, const struct view *view)
 	if (!view->attachment || !job_ref_equals(&view->subject, &keycast->job) ||
 	    asks_for_secret(attachment_terminal(view->attachment)))
 		keycast->held_count = 0;
-	while (keycast->held_count > 0 && judge_oldest(keycast, attachment_terminal(view->attachment)))
-		memmove(keycast->held, keycast->held + 1, --keycast->held_count * sizeof(keycast->held[0]));
+	while (keycast->held_count > 0 &&
+	       judge_oldest(keycast, attachment_terminal(view->attachment)))
+		memmove(keycast->held, keycast->held + 1,
+		        --keycast->held_count * sizeof(keycast->held[0]));
 }
 
 void keycast_typed(struct keycast *keycast, const struct view *view, struct key key)
@@ -180,8 +189,8 @@ void keycast_typed(struct keycast *keycast, const struct view *view, struct key 
 	if (asks_for_secret(terminal))
 		return;
 	struct position cursor = cursor_of(terminal);
-	keycast->held[keycast->held_count++] =
-		(struct held_key){key_normalize(key), cursor, glyph_at(terminal, cursor), app_now(keycast->app)};
+	keycast->held[keycast->held_count++] = (struct held_key){
+		key_normalize(key), cursor, glyph_at(terminal, cursor), app_now(keycast->app)};
 	app_redraw(keycast->app);
 }
 

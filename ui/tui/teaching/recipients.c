@@ -27,7 +27,8 @@ static const struct job_ref *sessions_of(const struct proposal *proposal, size_t
 	return (const struct job_ref *)proposal->sessions.data;
 }
 
-static void add_matching_sessions(struct app *app, struct proposal *proposal, const struct sandbox_ref *sandbox)
+static void add_matching_sessions(struct app *app, struct proposal *proposal,
+                                  const struct sandbox_ref *sandbox)
 {
 	struct job_listing listing = inventory_jobs(app->inventory, sandbox);
 	for (size_t i = 0; i < listing.count; i++) {
@@ -45,7 +46,8 @@ static void match(struct app *app, struct proposal *proposal)
 	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
 		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
 		for (size_t k = 0; k < listing.count; k++) {
-			struct sandbox_ref ref = sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
+			struct sandbox_ref ref =
+				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
 			if (subject_matches(app, &ref, &proposal->pattern))
 				add_matching_sessions(app, proposal, &ref);
 		}
@@ -57,7 +59,8 @@ static void ask(struct modal *modal)
 {
 	struct proposal *proposal = modal->context;
 	size_t length_before = proposal->sessions.length;
-	char *before = memcpy(xmalloc(length_before + 1), buffer_text(&proposal->sessions), length_before);
+	char *before =
+		memcpy(xmalloc(length_before + 1), buffer_text(&proposal->sessions), length_before);
 	if (proposal->pattern.sandbox[0])
 		match(modal->app, proposal);
 	bool same = proposal->sessions.length == length_before &&
@@ -70,7 +73,8 @@ static void ask(struct modal *modal)
 	const struct job_ref *sessions = sessions_of(proposal, &count);
 	struct buffer names = {0};
 	for (size_t i = 0; i < count && i < MOST_NAMED; i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", subject_text(modal->app, &sessions[i]).text);
+		buffer_printf(&names, "%s%s", i ? ", " : "",
+		              subject_text(modal->app, &sessions[i]).text);
 	if (count > MOST_NAMED)
 		buffer_printf(&names, " and %zu more", count - MOST_NAMED);
 	char *title = xasprintf("Type into %zu session%s?", count, count == 1 ? "" : "s");
@@ -103,7 +107,8 @@ static void release(void *context)
 static void propose(struct app *app, struct proposal proposal)
 {
 	struct modal *modal = modal_open(app, NULL, on_confirmed);
-	modal->context = memcpy(scope_alloc(modal->scope, sizeof(proposal)), &proposal, sizeof(proposal));
+	modal->context =
+		memcpy(scope_alloc(modal->scope, sizeof(proposal)), &proposal, sizeof(proposal));
 	scope_on_destroy(modal->scope, release, modal->context);
 	modal->refresh = ask;
 	modal->lists_every_job = proposal.pattern.sandbox[0];
@@ -114,7 +119,8 @@ static bool on_pattern(struct modal *modal)
 {
 	struct proposal proposal = {0};
 	struct error error;
-	if (!target_parse(prompt_text(modal->dialog), TARGET_WITH_NAME | TARGET_WITH_PATTERN, &proposal.pattern, &error) ||
+	if (!target_parse(prompt_text(modal->dialog), TARGET_WITH_NAME | TARGET_WITH_PATTERN,
+	                  &proposal.pattern, &error) ||
 	    !client_endpoint(modal->app->client, proposal.pattern.endpoint, &error))
 		return modal_refuse(modal, &error);
 	propose(modal->app, proposal);
@@ -135,7 +141,8 @@ static bool on_source_chosen(struct modal *modal)
 {
 	struct app *app = modal->app;
 	if (menu_choice(modal->dialog) == 1) {
-		struct prompt_spec prompt = {"Broadcast", "To which sessions? Such as class-* or class-*@prod/lesson"};
+		struct prompt_spec prompt = {
+			"Broadcast", "To which sessions? Such as class-* or class-*@prod/lesson"};
 		modal_open(app, prompt_create(&prompt), on_pattern);
 		return true;
 	}
@@ -151,7 +158,8 @@ static bool on_source_chosen(struct modal *modal)
 void recipients_choose(struct app *app)
 {
 	const struct menu_item sources[] = {
-		{wall_on_screen(app) ? "The wall's sessions, as filtered" : "The panes of this tab", NULL, 't'},
+		{wall_on_screen(app) ? "The wall's sessions, as filtered" : "The panes of this tab",
+	         NULL, 't'},
 		{"Those that match a pattern...", NULL, 'p'},
 	};
 	struct menu_spec menu = {"Broadcast", "Type into:", sources, COUNT_OF(sources)};

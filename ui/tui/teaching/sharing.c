@@ -88,7 +88,8 @@ static void unlist(void *context)
 static void on_ended(void *context, const struct error *error)
 {
 	struct shared_link *link = context;
-	notice_show(link->sharing->app, TONE_WARNING, "A link has ended: %s", error ? error->cause : "its session is over");
+	notice_show(link->sharing->app, TONE_WARNING, "A link has ended: %s",
+	            error ? error->cause : "its session is over");
 	scope_destroy(link->scope);
 }
 
@@ -118,8 +119,12 @@ static void show_link(struct shared_link *link)
 	char *message = xasprintf(
 		"%s\n\nWhoever has it can %s this session, for %d hours or until you detach.%s%s",
 		relay_link(link->relay), link->write ? "type in" : "watch", LINK_HOURS,
-		relay_is_exposed(link->relay) ? " It is plain http, which anyone on the way can read: for TLS use dunemux share --cert." : "",
-		relay_has_page(link->relay) ? "" : " This build has no browser viewer: it opens only in dunemux attach.");
+		relay_is_exposed(link->relay) ? " It is plain http, which anyone on the way can "
+	                                        "read: for TLS use dunemux share --cert."
+					      : "",
+		relay_has_page(link->relay)
+			? ""
+			: " This build has no browser viewer: it opens only in dunemux attach.");
 	struct menu_spec menu = {"Shared", message, choices, COUNT_OF(choices)};
 	modal_open(link->sharing->app, menu_create(&menu), on_link_choice)->subject = link->job;
 	free(message);
@@ -131,12 +136,15 @@ static bool start_link(struct modal *modal, bool write)
 	struct app *app = modal->app;
 	const struct job *job = inventory_find_job(app->inventory, &modal->subject);
 	const char *address = prompt_text(modal->dialog);
-	char *name = xasprintf("%s/%s", modal->subject.sandbox.name, job ? job_label(job).text : "session");
-	struct relay_options options = {modal->subject, name, write, LINK_HOURS * 3600 * 1000, address[0] ? address : NULL};
+	char *name = xasprintf("%s/%s", modal->subject.sandbox.name,
+	                       job ? job_label(job).text : "session");
+	struct relay_options options = {modal->subject, name, write, LINK_HOURS * 3600 * 1000,
+	                                address[0] ? address : NULL};
 
 	struct scope *scope = scope_create(app->scope);
 	struct shared_link *link = scope_alloc(scope, sizeof(*link));
-	*link = (struct shared_link){.sharing = app->sharing, .scope = scope, .job = options.job, .write = write};
+	*link = (struct shared_link){
+		.sharing = app->sharing, .scope = scope, .job = options.job, .write = write};
 	struct error error;
 	link->relay = relay_start(app->client, scope, &options, &callbacks, link, &error);
 	free(name);
@@ -162,8 +170,10 @@ static bool start_write_link(struct modal *modal)
 
 static bool on_rights_chosen(struct modal *modal)
 {
-	struct prompt_spec prompt = {"Where it listens", "ADDR:PORT, such as 0.0.0.0:8080. Empty is this machine only."};
-	modal_accepted *start = menu_choice(modal->dialog) == 0 ? start_watch_link : start_write_link;
+	struct prompt_spec prompt = {
+		"Where it listens", "ADDR:PORT, such as 0.0.0.0:8080. Empty is this machine only."};
+	modal_accepted *start =
+		menu_choice(modal->dialog) == 0 ? start_watch_link : start_write_link;
 	modal_open(modal->app, prompt_create(&prompt), start)->subject = modal->subject;
 	return true;
 }
@@ -174,7 +184,8 @@ void sharing_offer(struct sharing *sharing, const struct job_ref *job)
 		{"Watch", "read-only", 'w'},
 		{"Watch and type", "as if it were their shell", 'T'},
 	};
-	struct menu_spec menu = {"Share by link", "Whoever has the link can:", rights, COUNT_OF(rights)};
+	struct menu_spec menu = {"Share by link", "Whoever has the link can:", rights,
+	                         COUNT_OF(rights)};
 	struct shared_link *link = find_link(sharing, job);
 	if (link)
 		show_link(link);

@@ -36,7 +36,8 @@ static bool compose_banner(const struct session *session, struct banner *banner)
 	case STREAM_RETRYING:
 		*banner = (struct banner){TONE_WARNING, .remedy = "try now"};
 		snprintf(banner->text, sizeof(banner->text), "Reconnecting, attempt %u: %s",
-		         status->attempts + 1, session->view.app->presenting ? "the link is down" : error->cause);
+		         status->attempts + 1,
+		         session->view.app->presenting ? "the link is down" : error->cause);
 		return true;
 	case STREAM_EXITED:
 	case STREAM_FINISHED:
@@ -234,8 +235,7 @@ static void describe_state(const struct session *session, struct view_label *lab
 void session_describe(struct view *view, struct view_label *label)
 {
 	const struct session *session = session_of(view);
-	label->title =
-		place_text(view->app, &view->subject.sandbox, session->label.text);
+	label->title = place_text(view->app, &view->subject.sandbox, session->label.text);
 	label->name = session->label;
 	/* A session that was given no name has a number, which says nothing beside a tab's own. */
 	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);

@@ -91,7 +91,8 @@ static void input_without_program(struct session *session, const struct input_ev
 	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) ||
 	    pan_by_key(view, event))
 		return;
-	bool may_run_on = session_status(session)->state == STREAM_DENIED || session_status(session)->state == STREAM_FAILED;
+	bool may_run_on = session_status(session)->state == STREAM_DENIED ||
+	                  session_status(session)->state == STREAM_FAILED;
 	bool revives = session_status(session)->waiting ||
 	               (!session->was_live && !session_is_read_only(session));
 	if (input_is(event, KEYCODE_PAGE_UP, 0))
@@ -104,7 +105,8 @@ static void input_without_program(struct session *session, const struct input_ev
 		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
 		            keymap_chord(app->keymap, "detach").text);
 	else
-		notice_show(app, TONE_WARNING, "Not sent: %s", may_run_on ? "there is no link" : "this session is over");
+		notice_show(app, TONE_WARNING, "Not sent: %s",
+		            may_run_on ? "there is no link" : "this session is over");
 }
 
 void session_input(struct view *view, const struct input_event *event)

@@ -9,9 +9,9 @@
 #include "net/scope.h"
 #include "term/input.h"
 #include "tui/app/app.h"
-#include "tui/app/subjects.h"
 #include "tui/app/modal.h"
 #include "tui/app/pacer.h"
+#include "tui/app/subjects.h"
 #include "tui/views/placard.h"
 #include "tui/views/session.h"
 #include "tui/widgets/progress.h"
@@ -201,9 +201,12 @@ static void cancel(struct starting *starting)
 	struct view *view = &starting->view;
 	struct error cancelled;
 	error_set(&cancelled, ERROR_CANCELLED, "cancelled");
-	if (starting->error.kind == ERROR_NONE && !text_equals(view->subject.sandbox.endpoint, LOCAL_ENDPOINT)) {
+	if (starting->error.kind == ERROR_NONE &&
+	    !text_equals(view->subject.sandbox.endpoint, LOCAL_ENDPOINT)) {
 		struct ref_text name = place_text(view->app, &view->subject.sandbox, NULL);
-		error_set(&cancelled, ERROR_CANCELLED, "cancelled, but the session may still start and keep %s awake", name.text);
+		error_set(&cancelled, ERROR_CANCELLED,
+		          "cancelled, but the session may still start and keep %s awake",
+		          name.text);
 		error_advise(&cancelled, "look with: dunemux ls %s", name.text);
 		notice_error(view->app, &cancelled);
 	}
@@ -262,8 +265,7 @@ static void draw(struct view *view, bool focused)
 	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(&app->theme, waited_ms),
 	         starting->step, format_duration(waited_ms).text);
 	struct hint key = {"^C", "cancel"};
-	placard_draw(view,
-	             &(struct placard){.heading = heading, .hints = &key, .hint_count = 1});
+	placard_draw(view, &(struct placard){.heading = heading, .hints = &key, .hint_count = 1});
 }
 
 static void describe(struct view *view, struct view_label *label)

@@ -8,11 +8,13 @@ bool may_be_escape_and_key(const struct input_event *event)
 	        span_starts_with(bytes, "\x1b\x1b"));
 }
 
-bool typing_encode(const struct terminal_modes *modes, const struct input_event *event, struct paste *paste, struct buffer *out)
+bool typing_encode(const struct terminal_modes *modes, const struct input_event *event,
+                   struct paste *paste, struct buffer *out)
 {
 	/* Under modifyOtherKeys, Alt-: would type a character where vim was meant to leave insert
 	 * mode. So what is in doubt goes on as it came. */
-	bool in_doubt = may_be_escape_and_key(event) && event->bytes.length == 2 && !modes->kitty_flags;
+	bool in_doubt =
+		may_be_escape_and_key(event) && event->bytes.length == 2 && !modes->kitty_flags;
 	if (event->kind == INPUT_PASTE_BEGIN)
 		paste_begin(paste, modes, out);
 	else if (event->kind == INPUT_PASTE_TEXT)

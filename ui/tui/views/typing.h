@@ -8,4 +8,5 @@
 bool may_be_escape_and_key(const struct input_event *event);
 
 /* Adds to `out`. Returns whether that is ready to send, which a paste is only at its end. */
-bool typing_encode(const struct terminal_modes *modes, const struct input_event *event, struct paste *paste, struct buffer *out);
+bool typing_encode(const struct terminal_modes *modes, const struct input_event *event,
+                   struct paste *paste, struct buffer *out);
