@@ -9,6 +9,7 @@ from support.installation import Installation
 from support.relay import Relay
 from support.stable.front import StableBridge
 from support.tmux import Tmux
+from worker.runtime import Worker
 
 
 @pytest.fixture
@@ -39,7 +40,14 @@ def agent(tmp_path):
         yield server
 
 
-@pytest.fixture(params=["agent", "bridge"])
+@pytest.fixture
+def worker(tmp_path):
+    """dunemux's own Worker under workerd, over stand-in containers."""
+    with Worker(tmp_path / "worker", PREVIEW_DOMAIN="previews.test") as server:
+        yield server
+
+
+@pytest.fixture(params=["agent", "bridge", "worker"])
 def server(request):
     """Each server of the createTerminal protocol in turn."""
     return request.getfixturevalue(request.param)

@@ -3,7 +3,7 @@
 import base64
 import re
 
-KINDS = ["local", "agent", "bridge", "stable"]
+KINDS = ["local", "agent", "bridge", "stable", "worker"]
 
 
 def sandbox_id(name):

@@ -10,6 +10,7 @@ import threading
 import uuid
 
 from support.container import Container
+from support.endpoint import sandbox_id
 from support.installation import AGENT, assert_no_sanitizer_report, sanitizer_environment
 from support.serving import Failure, serve_http
 from support.sockets import Listener
@@ -25,6 +26,10 @@ class Instance:
         self.name = options.get("labels", {}).get("sandbox")
         self.ports, self.timeouts, self.agent = {}, [], None
         self.ended = threading.Event()
+
+    def names(self):
+        """Its sandbox's name, and its id on the wire."""
+        return (self.name, sandbox_id(self.name))
 
     def run_agent(self, command, env):
         assert command[:2] == [AGENT_IN_IMAGE, "--listen"], command
@@ -66,7 +71,7 @@ class Platform:
             assert_no_sanitizer_report(instance.folder / "tmp")
 
     def latest(self, name):
-        return [instance for instance in self.instances if instance.name == name][-1]
+        return [instance for instance in self.instances if name in instance.names()][-1]
 
     def running(self):
         return sorted(each.name for each in self.instances if not each.ended.is_set())

@@ -1,6 +1,5 @@
 """The Worker under the real workerd, with its Durable Objects' storage on disk."""
 
-import fcntl
 import functools
 import json
 import re
@@ -16,6 +15,7 @@ from support.wire import Wire
 from worker.containers import Platform
 
 HERE = Path(__file__).resolve().parent
+NODE_MODULES = HERE.parent / "node_modules"
 TEMPLATE = SOURCE / "src/worker/template"
 AGENT_PORT = 47823
 
@@ -44,30 +44,22 @@ const config :Workerd.Config = (
 """
 
 
-@functools.cache
 def tool(name):
-    """A program from package.json. Suites run side by side, and one of them installs."""
-    with open(HERE / "package-lock.json") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        wanted, installed = lock.read(), HERE / "node_modules/installed-lock.json"
-        if not installed.exists() or installed.read_text() != wanted:
-            subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=HERE, check=True)
-            installed.write_text(wanted)
-    return HERE / "node_modules/.bin" / name
+    assert NODE_MODULES.exists(), "run npm ci in tests, as ./dev test does"
+    return NODE_MODULES / ".bin" / name
 
 
-@functools.cache
 def workerd():
     """The program itself: npm may put a script in front, which would not pass a socket on."""
-    tool("workerd")
-    return next(HERE.glob("node_modules/@cloudflare/workerd-linux-*/bin/workerd"))
+    return next(NODE_MODULES.glob("@cloudflare/workerd-linux-*/bin/workerd"))
 
 
 @functools.cache
 def bundle(entry):
     options = ["--bundle", "--format=esm", "--target=es2022", "--conditions=workerd"]
     externals = ["--external:cloudflare:*", "--external:node:*", "--log-level=error"]
-    return subprocess.check_output([tool("esbuild"), HERE / "stand_in" / entry, *options, *externals])
+    source = HERE / "stand_in" / entry
+    return subprocess.check_output([tool("esbuild"), source, *options, *externals])
 
 
 def wrangler_config(folder=TEMPLATE):

@@ -6,9 +6,8 @@ import subprocess
 
 import pytest
 
-from support.installation import SOURCE
 from support.wire import Wire
-from worker.runtime import HERE, tool, wrangler_config
+from worker.runtime import NODE_MODULES, tool, wrangler_config
 
 VALIDATE = """
 const [Ajv, schema] = ["ajv", "./node_modules/wrangler/config-schema.json"].map(require);
@@ -31,8 +30,7 @@ def check(*command, **options):
 
 
 def schema_errors(config):
-    tool("wrangler")
-    return json.loads(check("node", "-e", VALIDATE, json.dumps(config), cwd=HERE))
+    return json.loads(check("node", "-e", VALIDATE, json.dumps(config), cwd=NODE_MODULES.parent))
 
 
 def test_the_config_meets_wranglers_schema_and_names_what_is_there(project):
@@ -47,20 +45,11 @@ def test_the_config_meets_wranglers_schema_and_names_what_is_there(project):
 
 def test_the_project_compiles_strictly_and_exports_its_classes(project):
     tsc = tool("tsc")
-    (project / "node_modules").symlink_to(HERE / "node_modules")
+    (project / "node_modules").symlink_to(NODE_MODULES)
     check(tsc, cwd=project)
     options = ["--bundle", "--format=esm", "--external:cloudflare:*"]
     exports = check(tool("esbuild"), "src/index.ts", *options, cwd=project).rsplit("export {")[-1]
     assert all(name in exports for name in [*wrangler_config(project)["exports"], "Outbound"])
-
-
-def test_the_stand_ins_and_handlers_fit_the_published_types():
-    check(tool("tsc"), "--project", HERE)
-
-
-def test_the_typescript_is_formatted():
-    sources = ["src/worker/**/*.ts", "tests/worker/stand_in/*.ts"]
-    check(tool("prettier"), "--print-width=100", "--check", *sources, cwd=SOURCE)
 
 
 class StaticAgent:

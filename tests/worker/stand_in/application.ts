@@ -1,6 +1,6 @@
 // An application with sandboxes of both generations, each put in dunemux as doc/cloudflare.md shows.
 
-import { getSandbox, type Sandbox } from "@cloudflare/sandbox";
+import { getSandbox, type Sandbox } from "sandbox-next";
 import { DurableObject } from "cloudflare:workers";
 
 import { serveContainer, serveContainers } from "../../../src/worker/applications/containers";
