@@ -15,5 +15,5 @@ cd "$(dirname "$0")"
 # The linker warns of name lookups in libwebsockets and OpenSSL, which the agent never makes.
 # shellcheck disable=SC2046,SC2086
 "${CC:-cc}" -std=c11 ${CFLAGS:--O2} -D_GNU_SOURCE -DDUNEMUX_VERSION="\"$(cat VERSION)\"" \
-	-Isrc -static -s -o "$output" $(find src -name '*.c') \
+	-DDUNEMUX_DATADIR='"/usr/local/share/dunemux"' -Isrc -static -s -o "$output" $(find src -name '*.c') \
 	-lwebsockets -lssl -lcrypto -lcap -lz -lvterm -ljansson -lsodium -lutf8proc -lm

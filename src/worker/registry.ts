@@ -135,7 +135,8 @@ export class Registry extends DurableObject<Env> {
     const [token] = this.#values<Token>(query, id);
     const usedOn = token?.session ? token.pattern : sandbox;
     if (token && usedOn && matches(token.pattern, usedOn)) {
-      this.#sql.exec("INSERT OR IGNORE INTO token_uses VALUES (?, ?)", id, usedOn);
+      const use = "INSERT OR IGNORE INTO token_uses SELECT ?, name FROM sandboxes WHERE name = ?";
+      this.#sql.exec(use, id, usedOn);
     }
     return token;
   }
@@ -155,7 +156,8 @@ export class Registry extends DurableObject<Env> {
       `UPDATE tokens SET value = json_set(value, '$.revoked', 1) WHERE id IN (${family})`,
       id,
     );
-    const query = `SELECT token, sandbox FROM token_uses WHERE token IN (${family})`;
+    const open = "SELECT name FROM sandboxes WHERE awake UNION SELECT sandbox FROM previews";
+    const query = `SELECT * FROM token_uses WHERE token IN (${family}) AND sandbox IN (${open})`;
     return this.#sql.exec<{ token: string; sandbox: string }>(query, id).toArray();
   }
 

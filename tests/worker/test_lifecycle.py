@@ -161,6 +161,19 @@ def test_a_dead_container_is_listed_as_stopped_with_what_was_lost(worker, unseen
     assert box.sh("cat file") == "old\n"
 
 
+def test_a_death_before_the_last_snapshot_is_a_loss_too(worker):
+    client = worker.client()
+    client.start(idle=0, maxLife=8 * SHORT)
+    worker.platform.may["snapshot"].clear()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(client.stop)
+        wait_until(lambda: worker.platform.snapshot_attempts)
+        worker.halt()
+        worker.lose("box")
+        worker.deploy()
+    assert "lost all its files" in client.listed(is_stopped)["notice"]
+
+
 def test_work_keeps_a_sandbox_awake_and_a_prompt_with_a_watcher_does_not(worker):
     scripts = {
         "printing": "while sleep 0.1; do echo; done",
@@ -258,7 +271,9 @@ def test_fifty_run_at_once_and_the_cap_holds_against_a_crowd(worker):
     def start(number):
         client = worker.client(sandbox_id(f"class-{number}"))
         status = client.request("PUT", f"/v1/sandbox/{client.sandbox}").status
-        return client.sh("echo $DUNEMUX_SANDBOX") == f"class-{number}\n" if status == 200 else status
+        if status != 200:
+            return status
+        return client.sh("echo $DUNEMUX_SANDBOX") == f"class-{number}\n"
 
     with ThreadPoolExecutor(55) as pool:
         outcomes = list(pool.map(start, range(55)))

@@ -106,9 +106,8 @@ def test_a_preview_wakes_nothing_and_ends_when_replaced_or_removed(worker, box, 
 
 
 def test_a_token_cannot_read_a_private_link_or_leave_one_behind(worker, box, site):
-    writer, reader = (
-        box.call("POST", "/v1/tokens", {"pattern": "box", "write": write}) for write in (True, False)
-    )
+    writer = box.call("POST", "/v1/tokens", {"pattern": "box", "write": True})
+    reader = box.call("POST", "/v1/tokens", {"pattern": "box"})
     assert "dunemux_key" in worker.client(key=writer["token"]).call("PUT", site.route)["url"]
     assert "dunemux_key" not in str(worker.client(key=reader["token"]).call("GET", "previews"))
     box.call("DELETE", f"/v1/tokens/{writer['id']}", expect=204)

@@ -155,6 +155,10 @@ export class Lifecycle {
       if (record?.run && reason) {
         // A failed snapshot is in the record, and the next alarm tries again.
         await this.#stop(record, record.run, reason).catch(() => undefined);
+      } else if (record?.run && record.snapshotFailure) {
+        // It is in use again, so no stop is pending any more.
+        record.snapshotFailure = undefined;
+        await this.#save(record);
       } else if (record) {
         await this.#save(record, !this.#published);
       }
@@ -185,7 +189,7 @@ export class Lifecycle {
   }
 
   async #markLost(record: SandboxRecord, run: Run): Promise<void> {
-    if (run.state === "running") {
+    if (run.state === "running" || (run.state === "stopping" && !run.filesSaved)) {
       const lost = record.saved
         ? `what changed after ${timestamp(record.saved.takenAt)}`
         : "all its files";
@@ -262,10 +266,11 @@ export class Lifecycle {
   }
 
   async #stop(record: SandboxRecord, run: Run, reason: StopReason): Promise<void> {
-    run.state = "stopping";
+    Object.assign(run, { state: "stopping", filesSaved: false });
     await this.#save(record);
     try {
       await this.#takeSnapshot(record, "it keeps running, and stops once a snapshot succeeds");
+      run.filesSaved = true;
       await this.#save(record, false);
       // Someone may have come back while the snapshot was being taken.
       if (reason === "idle") {

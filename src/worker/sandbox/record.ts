@@ -24,6 +24,8 @@ export interface Run {
   progress?: string | undefined;
   /** A stop that was asked for, and has not yet succeeded. */
   stopWanted?: boolean;
+  /** While it is stopping: its last snapshot has been taken. */
+  filesSaved?: boolean;
 }
 
 export interface SandboxRecord {
