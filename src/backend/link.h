@@ -48,6 +48,8 @@ enum link_event_kind {
 	LINK_DRAINED,
 	/* `round_trip_ms`, from a ping. */
 	LINK_ROUND_TRIP,
+	/* Exact links only. `viewers` are watching through share links. */
+	LINK_VIEWERS,
 	/* The job is over: `exit`. LINK_CLOSED follows. */
 	LINK_EXIT,
 	/* The last event: `ending` and, unless that is LINK_FINISHED, `error`. */
@@ -78,6 +80,7 @@ struct link_event {
 	bool exact;
 	uint64_t input_offset; /* how many of this writer's bytes the server has, over all links */
 	unsigned round_trip_ms;
+	uint64_t viewers;
 	struct exit_status exit;
 	enum link_ending ending;
 	const struct error *error;

@@ -1,12 +1,16 @@
 #include "client/attachment.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "client/attention/lookout.h"
 #include "client/client.h"
 #include "net/loop.h"
 
 enum {
+	SLOW_ROUND_TRIP_MS = 30,
+	ECHO_PATIENCE_MS = 300, /* beyond two round trips */
+	DEFAULT_COLS = 80,
+	DEFAULT_ROWS = 24,
 	SYNCHRONIZED_FRAME_MS = 500,
 	/* A program that asks without reading the answers must not fill the user's input queue. */
 	MOST_PENDING_FOR_REPLY = 64 << 10,
@@ -14,20 +18,53 @@ enum {
 
 struct attachment {
 	struct client *client;
+	struct scope *scope;
 	struct attachment_options options;
 	struct stream *stream;
 	struct terminal *terminal;
 	struct terminal_colors colors;
 	struct loop_timer *frame_timer;
+	struct lookout *lookout;
+	struct echo echo;
+	struct loop_timer *echo_timer; /* for when a prediction lapses */
 	bool replaying; /* the output being written is, or may be, old */
 	const struct attachment_callbacks *callbacks;
 	void *context;
 };
 
-static void tell_changed(struct attachment *attachment)
+static void tell_changed(void *context)
 {
+	struct attachment *attachment = context;
 	if (attachment->callbacks->changed)
 		attachment->callbacks->changed(attachment->context);
+}
+
+static void on_attention(void *context, bool alert)
+{
+	struct attachment *attachment = context;
+	struct scope_guard guard;
+	scope_guard_begin(&guard, attachment->scope);
+	if (alert && attachment->callbacks->alert)
+		attachment->callbacks->alert(attachment->context, attachment_attention(attachment));
+	if (scope_guard_end(&guard))
+		tell_changed(attachment);
+}
+
+static struct echo_moment echo_moment(const struct attachment *attachment)
+{
+	uint64_t round_trip_ms = stream_status(attachment->stream)->round_trip_ms;
+	return (struct echo_moment){attachment->terminal, loop_now(client_loop(attachment->client)),
+				    2 * round_trip_ms + ECHO_PATIENCE_MS};
+}
+
+static void time_prediction(struct attachment *attachment)
+{
+	struct prediction prediction;
+	uint64_t life_ms = echo_predict(&attachment->echo, echo_moment(attachment), &prediction);
+	if (life_ms > 0)
+		loop_timer_start(attachment->echo_timer, life_ms);
+	else
+		loop_timer_stop(attachment->echo_timer);
 }
 
 static void on_reply(void *context, struct span bytes)
@@ -43,7 +80,10 @@ static void on_reply(void *context, struct span bytes)
 static void on_bell(void *context)
 {
 	struct attachment *attachment = context;
-	if (!attachment->replaying && attachment->callbacks->bell)
+	if (attachment->replaying)
+		return;
+	lookout_note_bell(attachment->lookout);
+	if (attachment->callbacks->bell)
 		attachment->callbacks->bell(attachment->context);
 }
 
@@ -58,7 +98,10 @@ static void on_clipboard(void *context, struct span bytes)
 static void on_notify(void *context, const char *title, const char *body)
 {
 	struct attachment *attachment = context;
-	if (!attachment->replaying && attachment->callbacks->notify)
+	if (attachment->replaying)
+		return;
+	lookout_note_notification(attachment->lookout, title, body);
+	if (attachment->callbacks->notify)
 		attachment->callbacks->notify(attachment->context, title, body);
 }
 
@@ -86,16 +129,19 @@ static void on_frame_overdue(void *context)
 }
 
 /* With no terminal in between, nothing has turned a process's line feeds into new lines. */
-static void write_lines(struct terminal *terminal, struct span bytes)
+static void write_lines(struct terminal *terminal, const struct stream_output *output)
 {
-	const char *end;
-	while (bytes.length > 0 && (end = memchr(bytes.data, '\n', bytes.length))) {
-		size_t length = (size_t)(end - bytes.data);
-		terminal_write(terminal, span_first(bytes, length));
-		terminal_write(terminal, span_of("\r\n"));
-		bytes = span_after(bytes, length + 1);
+	static const char stderr_mark[] = "\033[31m!\033[39m ";
+	for (struct span rest = output->bytes; rest.length > 0;) {
+		const char *end = memchr(rest.data, '\n', rest.length);
+		size_t length = end ? (size_t)(end - rest.data) : rest.length;
+		if (output->is_stderr && terminal_cursor(terminal).col == 0)
+			terminal_write(terminal, span_of(stderr_mark));
+		terminal_write(terminal, span_first(rest, length));
+		if (end)
+			terminal_write(terminal, span_of("\r\n"));
+		rest = span_after(rest, length + 1);
 	}
-	terminal_write(terminal, bytes);
 }
 
 static void on_output(void *context, const struct stream_output *output)
@@ -103,11 +149,16 @@ static void on_output(void *context, const struct stream_output *output)
 	struct attachment *attachment = context;
 	attachment->replaying = output->replayed;
 	if (attachment->options.job.kind == JOB_PROCESS)
-		write_lines(attachment->terminal, output->bytes);
+		write_lines(attachment->terminal, output);
 	else
 		terminal_write(attachment->terminal, output->bytes);
 	if (!terminal_modes(attachment->terminal)->synchronized)
 		loop_timer_stop(attachment->frame_timer);
+	lookout_note_output(attachment->lookout, output->replayed);
+	if (attachment->echo.count > 0) {
+		echo_observe(&attachment->echo, echo_moment(attachment));
+		time_prediction(attachment);
+	}
 	tell_changed(attachment);
 }
 
@@ -139,6 +190,10 @@ static void on_status(void *context, const struct stream_status *status)
 	struct attachment *attachment = context;
 	if (status->waiting || status->state >= STREAM_DENIED)
 		terminal_notice(attachment->terminal, status->error.cause);
+	if (stream_state_is_final(status->state))
+		lookout_note_end(attachment->lookout, status->state <= STREAM_FINISHED);
+	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
+		lookout_note_output(attachment->lookout, true);
 	if (status->waiting)
 		terminal_notice(attachment->terminal, "press Enter to connect");
 	tell_changed(attachment);
@@ -171,16 +226,20 @@ static const struct stream_callbacks stream_callbacks = {
 struct attachment *attachment_open(struct client *client, const struct attachment_options *options,
                                    const struct attachment_callbacks *callbacks, void *context)
 {
-	struct attachment *attachment = xcalloc(1, sizeof(*attachment));
+	struct scope *scope = scope_create(loop_scope(client_loop(client)));
+	struct attachment *attachment = scope_alloc(scope, sizeof(*attachment));
+	attachment->scope = scope;
 	attachment->client = client;
 	attachment->options = *options;
 	attachment->callbacks = callbacks;
 	attachment->context = context;
 	attachment->frame_timer =
-		loop_timer_create(loop_scope(client_loop(client)), on_frame_overdue, attachment);
+		loop_timer_create(scope, on_frame_overdue, attachment);
+	attachment->echo_timer = loop_timer_create(scope, tell_changed, attachment);
 	attachment->terminal =
-		terminal_create(options->cols, options->rows, client_config(client)->scrollback,
+		terminal_create(options->cols ? options->cols : DEFAULT_COLS, options->rows ? options->rows : DEFAULT_ROWS, client_config(client)->scrollback,
 	                        &terminal_callbacks, attachment);
+	attachment->lookout = lookout_create(client, scope, attachment->terminal, on_attention, attachment);
 
 	struct stream_options stream_options = {
 		.job = options->job,
@@ -200,8 +259,7 @@ void attachment_destroy(struct attachment *attachment)
 		return;
 	stream_destroy(attachment->stream);
 	terminal_destroy(attachment->terminal);
-	loop_timer_destroy(attachment->frame_timer);
-	free(attachment);
+	scope_destroy(attachment->scope);
 }
 
 const struct job_ref *attachment_job(const struct attachment *attachment)
@@ -232,4 +290,41 @@ void attachment_set_colors(struct attachment *attachment, const struct terminal_
 	terminal_set_colors(attachment->terminal, colors);
 	attachment->colors = *colors;
 	stream_set_colors(attachment->stream, &attachment->colors);
+}
+
+static bool wants_local_echo(const struct attachment *attachment)
+{
+	int setting = client_config(attachment->client)->local_echo;
+	return setting == LOCAL_ECHO_ON ||
+	       (setting == LOCAL_ECHO_AUTO &&
+		stream_status(attachment->stream)->round_trip_ms >= SLOW_ROUND_TRIP_MS);
+}
+
+bool attachment_type(struct attachment *attachment, struct span bytes)
+{
+	if (!stream_send(attachment->stream, bytes))
+		return false;
+	lookout_note_typing(attachment->lookout);
+	if (wants_local_echo(attachment)) {
+		echo_type(&attachment->echo, echo_moment(attachment), bytes);
+		time_prediction(attachment);
+	} else {
+		echo_skip(&attachment->echo, echo_moment(attachment));
+	}
+	return true;
+}
+
+bool attachment_prediction(const struct attachment *attachment, struct prediction *prediction)
+{
+	return echo_predict(&attachment->echo, echo_moment(attachment), prediction) > 0;
+}
+
+const struct attention *attachment_attention(const struct attachment *attachment)
+{
+	return lookout_attention(attachment->lookout);
+}
+
+void attachment_acknowledge(struct attachment *attachment)
+{
+	lookout_note_seen(attachment->lookout);
 }

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "client/attention/attention.h"
+#include "client/echo.h"
 #include "client/stream.h"
 #include "term/terminal.h"
 
@@ -14,13 +16,15 @@ struct attachment_options {
 	struct job_ref job;
 	bool read_only; /* never sends input, a size or a reply; implied for a process */
 	bool passive;   /* as for a stream: for a view that the user did not just ask for */
-	int cols, rows; /* of the view */
+	int cols, rows; /* of the view; 0 if it has no size of its own */
 };
 
 /* Any may be NULL. None runs from inside a call to the attachment. */
 struct attachment_callbacks {
 	/* These may destroy the attachment. */
-	void (*changed)(void *context); /* the terminal, its title included, or the status */
+	void (*changed)(void *context); /* the terminal, the status, attention or prediction */
+	/* A live sign has made it need attention. */
+	void (*alert)(void *context, const struct attention *attention);
 	void (*notice)(void *context, enum stream_notice notice);
 	void (*wants_input)(void *context);
 	/* The rest may not. This one is as in term/terminal.h. */
@@ -39,7 +43,7 @@ NEVER_NULL struct attachment *attachment_open(struct client *client,
 /* The job runs on. */
 void attachment_destroy(struct attachment *attachment);
 
-/* These three live as long as the attachment. Type, and read the status, through the stream. */
+/* These three live as long as the attachment. Read the status through the stream. */
 const struct job_ref *attachment_job(const struct attachment *attachment);
 struct terminal *attachment_terminal(const struct attachment *attachment);
 struct stream *attachment_stream(const struct attachment *attachment);
@@ -51,3 +55,13 @@ struct stream *attachment_stream(const struct attachment *attachment);
 void attachment_resize(struct attachment *attachment, int cols, int rows);
 /* What colour queries are answered with, here or by the server. */
 void attachment_set_colors(struct attachment *attachment, const struct terminal_colors *colors);
+
+/* What the user types. As stream_send, and it feeds the local echo and the attention. */
+bool attachment_type(struct attachment *attachment, struct span bytes);
+/* What to draw over the screen, marked, for keys that are not yet echoed. False if nothing. */
+bool attachment_prediction(const struct attachment *attachment, struct prediction *prediction);
+
+/* Lives as long as the attachment, and stays current. */
+const struct attention *attachment_attention(const struct attachment *attachment);
+/* The user has seen it. That settles a bell or a notification, but not an open question. */
+void attachment_acknowledge(struct attachment *attachment);

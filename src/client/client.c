@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "client/attention/questions.h"
 #include "client/changes.h"
 #include "net/loop.h"
 
@@ -22,6 +23,7 @@ struct started_job {
 struct client {
 	struct loop *loop;
 	struct config *config;
+	struct questions *questions; /* compiled when first needed */
 	struct backend **endpoints; /* those in use, and then the retired */
 	size_t endpoint_count;
 	size_t retired_count;
@@ -48,6 +50,7 @@ void client_destroy(struct client *client)
 	for (size_t i = 0; i < client->endpoint_count + client->retired_count; i++)
 		backend_destroy(client->endpoints[i]);
 	free(client->endpoints);
+	questions_destroy(client->questions);
 	config_destroy(client->config);
 	free(client);
 }
@@ -66,6 +69,15 @@ void client_replace_config(struct client *client, struct config *config)
 {
 	config_destroy(client->config);
 	client->config = config;
+	questions_destroy(client->questions);
+	client->questions = NULL;
+}
+
+const struct questions *client_questions(struct client *client)
+{
+	if (!client->questions)
+		client->questions = questions_create(client->config);
+	return client->questions;
 }
 
 static void announce_endpoints(struct client *client)

@@ -1,5 +1,6 @@
 #include "client/inventory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -22,6 +23,7 @@ struct sandbox_watch {
 	struct inventory *inventory;
 	struct sandbox_ref sandbox;
 	struct job_list jobs;
+	struct attention *attentions; /* one for each */
 };
 
 struct inventory {
@@ -127,12 +129,35 @@ static bool keep_jobs(struct sandbox_watch *watch, const struct job *jobs, size_
 	return true;
 }
 
+/* Before keep_jobs. Returns whether any has changed; one that has not keeps its `since_ms`. */
+static bool keep_attentions(struct sandbox_watch *watch, const struct job *jobs, size_t count)
+{
+	struct attention *attentions = xcalloc(count, sizeof(*attentions));
+	size_t unchanged = 0;
+	for (size_t i = 0; i < count; i++) {
+		attentions[i] = attention_of_job(watch->inventory->client, &jobs[i]);
+		for (size_t old = 0; old < watch->jobs.count; old++) {
+			const struct attention *before = &watch->attentions[old];
+			if (before->state != attentions[i].state ||
+			    strcmp(watch->jobs.items[old].id, jobs[i].id) != 0)
+				continue;
+			attentions[i].since_ms = before->since_ms;
+			unchanged += strcmp(before->reason, attentions[i].reason) == 0;
+			break;
+		}
+	}
+	free(watch->attentions);
+	watch->attentions = attentions;
+	return unchanged < count;
+}
+
 static void jobs_listed(void *context, const struct error *error, const struct job *jobs,
                         size_t count)
 {
 	struct sandbox_watch *watch = context;
 	bool known = !error || error->kind == ERROR_NOT_FOUND;
-	bool differ = known && keep_jobs(watch, jobs, count);
+	bool differ = known && keep_attentions(watch, jobs, count);
+	differ |= known && keep_jobs(watch, jobs, count);
 	if (poller_answered(&watch->poller, error) || differ)
 		watch->inventory->changed(watch->inventory->context);
 }
@@ -157,6 +182,7 @@ static void sandbox_watch_release(void *context)
 	struct sandbox_watch *watch = context;
 	list_remove(&watch->link);
 	job_list_finish(&watch->jobs);
+	free(watch->attentions);
 }
 
 static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref *sandbox)
@@ -299,4 +325,11 @@ const struct job *inventory_find_job(const struct inventory *inventory, const st
 		if (listing.jobs[i].kind == job->kind && strcmp(listing.jobs[i].id, job->id) == 0)
 			return &listing.jobs[i];
 	return NULL;
+}
+
+struct attention inventory_attention(const struct inventory *inventory, const struct job_ref *job)
+{
+	const struct sandbox_watch *watch = find_sandbox_watch(inventory, &job->sandbox);
+	const struct job *listed = inventory_find_job(inventory, job);
+	return listed ? watch->attentions[listed - watch->jobs.items] : (struct attention){0};
 }

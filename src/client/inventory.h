@@ -8,6 +8,7 @@
 #pragma once
 
 #include "backend/sandboxes.h"
+#include "client/attention/attention.h"
 #include "client/ref.h"
 
 struct inventory;
@@ -48,3 +49,5 @@ struct job_listing inventory_jobs(const struct inventory *inventory,
 const struct sandbox *inventory_find_sandbox(const struct inventory *inventory,
                                              const struct sandbox_ref *sandbox);
 const struct job *inventory_find_job(const struct inventory *inventory, const struct job_ref *job);
+/* As of the last listing. Unknown on bridges, and for a job that is not listed. */
+struct attention inventory_attention(const struct inventory *inventory, const struct job_ref *job);

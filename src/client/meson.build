@@ -7,7 +7,12 @@ client_needs = [dependency('threads'), term_dep, store_dep, net_dep, backend_dep
 client_lib = static_library(
   'client',
   'attachment.c',
+  'attention/alerts.c',
+  'attention/attention.c',
+  'attention/lookout.c',
+  'attention/questions.c',
   'client.c',
+  'echo.c',
   'inventory.c',
   'lifetime.c',
   'loss.c',

@@ -32,6 +32,7 @@ struct stream_status {
 	unsigned attempts; /* that have failed since it was last live */
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
+	uint64_t viewers; /* who watch through share links; known on exact streams only */
 	bool read_only; /* as asked, or because a share link allows no more */
 	bool caught_up; /* it is live, and the replay is over */
 	bool sized;     /* the `size` callback has told the size, and will tell each change */

@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/units.h"
 #include "feed/internal.h"
+#include "term/waiting.h"
 
 enum {
 	BACKED_UP_ABOVE = 256 * 1024,
@@ -39,14 +40,28 @@ static void on_reply(void *context, struct span bytes)
 		buffer_append_span(&feed->input, bytes);
 }
 
+static void on_notify(void *context, const char *title, const char *body)
+{
+	job_alert_compose(((struct feed *)context)->alert, title, body);
+}
+
+static void on_bell(void *context)
+{
+	struct feed *feed = context;
+	if (!feed->alert[0] && feed->written_ms - feed->typed_ms >= WAITING_OWN_BELL_MS)
+		on_notify(feed, "", "");
+}
+
 struct feed *feed_create(const struct feed_options *options, const struct feed_callbacks *callbacks,
                          void *context)
 {
+	static const struct terminal_callbacks terminal_callbacks = {.reply = on_reply, .bell = on_bell, .notify = on_notify};
 	struct feed *feed = xmalloc(sizeof(*feed));
 	*feed = (struct feed){
 		.options = *options,
 		.callbacks = callbacks,
 		.context = context,
+		.written_ms = options->clock_ms(),
 		.backlog = backlog_create(options->backlog_size, options->cols, options->rows),
 	};
 	random_hex(feed->id, sizeof(feed->id));
@@ -56,7 +71,7 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	if (options->kind == JOB_SESSION)
 		feed->terminal =
 			terminal_create(options->cols, options->rows, options->scrollback,
-		                        &(struct terminal_callbacks){.reply = on_reply}, feed);
+		                        &terminal_callbacks, feed);
 	return feed;
 }
 
@@ -101,13 +116,23 @@ void feed_parse_pending(struct feed *feed)
 void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes)
 {
 	feed->answerer = choose_answerer(feed);
-	backlog_append(feed->backlog, kind, bytes, feed->answerer, feed->options.clock_ms());
+	feed->written_ms = feed->options.clock_ms();
+	backlog_append(feed->backlog, kind, bytes, feed->answerer, feed->written_ms);
 	/* Subscribers go first, so that they parse these bytes while we do. */
 	feed->unparsed = bytes;
 	wake_subscribers(feed);
 	feed_parse_pending(feed);
 	checkpoints_update(feed);
 	feed_notify(feed);
+}
+
+struct job_signs feed_signs(const struct feed *feed)
+{
+	struct job_signs signs = {.known = true, .quiet_ms = feed->options.clock_ms() - feed->written_ms};
+	memcpy(signs.alert, feed->alert, sizeof(signs.alert));
+	if (feed->terminal)
+		waiting_lines(feed->terminal, &signs.asking);
+	return signs;
 }
 
 void feed_resize(struct feed *feed, int cols, int rows)

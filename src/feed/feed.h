@@ -48,6 +48,8 @@ void feed_release(struct feed *feed);
 void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes);
 /* Sizes are 1 to JOB_MAX_SIZE. */
 void feed_resize(struct feed *feed, int cols, int rows);
+/* The caller finishes `asking`. */
+struct job_signs feed_signs(const struct feed *feed);
 void feed_end(struct feed *feed, struct exit_status exit);
 /* Sends every subscriber away, as no longer welcome. */
 void feed_evict(struct feed *feed);

@@ -32,6 +32,10 @@ struct feed {
 	uint32_t last_serial;
 	uint64_t last_turn;
 
+	uint64_t written_ms;
+	uint64_t typed_ms;
+	char alert[JOB_ALERT_SIZE];
+
 	uint64_t ended_ms;
 	struct exit_status exit;
 	bool ended;

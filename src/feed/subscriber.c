@@ -243,6 +243,8 @@ void subscriber_type(struct subscriber *subscriber, struct span bytes)
 		feed_resize(feed, subscriber->cols, subscriber->rows);
 	subscriber->typing_turn = ++feed->last_turn;
 	subscriber->input_count += bytes.length;
+	feed->typed_ms = now_ms(subscriber);
+	feed->alert[0] = '\0';
 	if (!feed->input_ended)
 		buffer_append_span(&feed->input, bytes);
 	subscriber_progress(subscriber, 0);

@@ -9,6 +9,9 @@
 enum {
 	JOB_ID_MAX_LENGTH = 128,
 	JOB_ID_MIN_PREFIX = 8,
+	JOB_ALERT_SIZE = 128,
+	MOST_ASKING_LINES = 16,
+	ASKING_LINE_MAX_LENGTH = 400,
 	JOB_MAX_SIZE = 1000, /* columns, and rows */
 };
 
@@ -23,6 +26,17 @@ struct exit_status {
 	bool timed_out;
 };
 
+/* What an agent has seen of a running job, from which a client judges whether it needs attention. */
+struct job_signs {
+	bool known;
+	uint64_t quiet_ms;          /* since its last output */
+	char alert[JOB_ALERT_SIZE]; /* a bell or notification since its last input; safe to print */
+	struct strv asking;         /* the lines of term/waiting.h */
+};
+
+/* The alert for a notification or, if both texts are empty, for a bell. */
+void job_alert_compose(char alert[JOB_ALERT_SIZE], const char *title, const char *body);
+
 /* `id` is safe in a URL and `name` on a screen. The other strings are as the sandbox sent them. */
 struct job {
 	enum job_kind kind;
@@ -35,6 +49,7 @@ struct job {
 	char *foreground;              /* that program's name */
 	int cols, rows;                /* 0 if unknown */
 	uint64_t started_ms, ended_ms; /* since 1970; 0 if unknown */
+	struct job_signs signs;
 	bool exited;
 	struct exit_status exit;
 };

@@ -4,8 +4,20 @@
  */
 #pragma once
 
+#include <regex.h>
+
 #include "base/buffer.h"
 #include "base/strv.h"
+
+enum {
+	CONFIG_PATTERN_FLAGS = REG_EXTENDED | REG_ICASE | REG_NOSUB
+};
+
+enum config_local_echo {
+	LOCAL_ECHO_AUTO, /* where the link is slow */
+	LOCAL_ECHO_ON,
+	LOCAL_ECHO_OFF,
+};
 
 enum config_theme {
 	THEME_AUTO, /* follow the outer terminal's background */
@@ -59,6 +71,12 @@ struct config {
 	int scrollback;            /* lines */
 	struct config_words shell; /* an argv; empty for the sandbox's own shell */
 	bool clipboard;            /* programs may write the clipboard */
+	int local_echo; /* an enum config_local_echo */
+
+	struct config_words questions; /* one pattern at most, which compiles */
+	bool usual_questions;
+	int quiet_after; /* seconds */
+	struct config_words alert_command; /* an argv; empty for the outer terminal */
 
 	int theme;   /* an enum config_theme */
 	int borders; /* an enum config_borders */

@@ -12,12 +12,18 @@
 
 static const char *const themes[] = {"auto", "dark", "light", "mono", NULL};
 static const char *const borders[] = {"auto", "unicode", "ascii", NULL};
+static const char *const local_echoes[] = {"auto", "on", "off", NULL};
 
 const struct setting settings[] = {
 	{"keys", "prefix", SETTING_WORDS, FIELD(prefix)},
 	{"terminal", "scrollback", SETTING_NUMBER, FIELD(scrollback), "50000", .maximum = 10000000},
 	{"terminal", "shell", SETTING_WORDS, FIELD(shell)},
 	{"terminal", "clipboard", SETTING_SWITCH, FIELD(clipboard), "on"},
+	{"terminal", "local-echo", SETTING_CHOICE, FIELD(local_echo), "auto", .choices = local_echoes},
+	{"attention", "questions", SETTING_PATTERN, FIELD(questions)},
+	{"attention", "usual-questions", SETTING_SWITCH, FIELD(usual_questions), "on"},
+	{"attention", "quiet-after", SETTING_NUMBER, FIELD(quiet_after), "5", .maximum = 86400},
+	{"attention", "command", SETTING_WORDS, FIELD(alert_command)},
 	{"ui", "theme", SETTING_CHOICE, FIELD(theme), "auto", .choices = themes},
 	{"ui", "borders", SETTING_CHOICE, FIELD(borders), "auto", .choices = borders},
 	{"ui", "mouse", SETTING_SWITCH, FIELD(mouse), "on"},
@@ -105,6 +111,21 @@ static bool assign_name(struct config_words *field, const struct strv *words, in
 	return true;
 }
 
+static bool assign_pattern(struct config_words *field, const char *value, int line, struct error *error)
+{
+	regex_t compiled;
+	int status = regcomp(&compiled, value, CONFIG_PATTERN_FLAGS);
+	if (status != 0) {
+		char reason[128];
+		regerror(status, &compiled, reason, sizeof(reason));
+		return error_advise(error, "use a POSIX extended regular expression (%s)", reason);
+	}
+	regfree(&compiled);
+	assign_words(field, &(struct strv){0}, line);
+	strv_push(&field->words, value);
+	return true;
+}
+
 bool setting_assign(const struct setting *setting, struct config *config, const struct strv *words,
                     int line, struct error *error)
 {
@@ -125,6 +146,9 @@ bool setting_assign(const struct setting *setting, struct config *config, const 
 	case SETTING_NAME:
 		assigned = assign_name(field, words, line, error);
 		break;
+	case SETTING_PATTERN:
+		assigned = assign_pattern(field, value, line, error);
+		break;
 	case SETTING_WORDS:
 		assign_words(field, words, line);
 		break;
@@ -136,6 +160,6 @@ bool setting_assign(const struct setting *setting, struct config *config, const 
 void setting_release(const struct setting *setting, struct config *config)
 {
 	void *field = (char *)config + setting->offset;
-	if (setting->type == SETTING_NAME || setting->type == SETTING_WORDS)
+	if (setting->type == SETTING_NAME || setting->type == SETTING_PATTERN || setting->type == SETTING_WORDS)
 		strv_finish(&((struct config_words *)field)->words);
 }

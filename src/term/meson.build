@@ -35,6 +35,7 @@ term_lib = static_library(
   'style.c',
   'terminal.c',
   'urls.c',
+  'waiting.c',
   dependencies: term_needs,
 )
 term_dep = declare_dependency(link_with: term_lib, dependencies: term_needs)

@@ -30,7 +30,10 @@ json_t *job_snapshot(const struct call *call, const struct task *task)
 			job.directory = workspace_describe(call->agent->workspace, directory);
 		free(directory);
 	}
+	if (call->extended && !job.exited)
+		job.signs = feed_signs(task->feed);
 	json_t *snapshot = job_to_json(&job, call->extended);
+	strv_finish(&job.signs.asking);
 	free(job.directory);
 	return snapshot;
 }

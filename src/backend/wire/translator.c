@@ -179,6 +179,8 @@ static bool on_stock_frame(struct translator *translator, const struct frame *fr
 
 static bool on_extended_frame(struct translator *translator, const struct frame *frame)
 {
+	if (frame->type == FRAME_VIEWERS)
+		return emit(translator, (struct link_event){.kind = LINK_VIEWERS, .viewers = frame->viewers});
 	if (frame->type == FRAME_ACK)
 		return emit(translator, (struct link_event){.kind = LINK_INPUT_TAKEN,
 		                                            .input_offset = frame->input});

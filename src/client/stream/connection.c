@@ -138,6 +138,9 @@ static void take_size(void *context, int cols, int rows)
 	if (stream->awaiting_size) {
 		stream->awaiting_size = false;
 		stream_apply_pause(stream);
+		/* The pause has spoiled the first ping, by which the end of the replay is told. */
+		if (stream->link)
+			link_ping(stream->link);
 	}
 	stream->status.sized |= cols > 0;
 	if (cols > 0 && stream->callbacks->size)
@@ -168,6 +171,7 @@ static void become_read_only(struct stream *stream)
 static void link_ready(struct stream *stream, const struct link_event *event, bool resumed)
 {
 	stream->status.exact = event->exact;
+	stream->status.viewers = 0;
 	if (link_is_read_only(stream->link))
 		become_read_only(stream);
 	if (stream->options.wants_size && !event->exact && !stream->size_watch)
@@ -265,6 +269,10 @@ static void on_link_event(void *context, const struct link_event *event)
 		break;
 	case LINK_ROUND_TRIP:
 		ping_answered(stream, event->round_trip_ms);
+		break;
+	case LINK_VIEWERS:
+		stream->status.viewers = event->viewers;
+		stream_report_status(stream);
 		break;
 	case LINK_EXIT:
 		stream->status.exit = event->exit;

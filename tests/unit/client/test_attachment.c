@@ -294,6 +294,22 @@ TEST(a_process_s_lines_start_at_the_left)
 	assert_contains(text_of(view), "one\ntwo\n");
 }
 
+TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal)
+{
+	struct world *world = *state;
+	struct prediction prediction;
+	for (unsigned round_trip_ms = 2; round_trip_ms <= 200; round_trip_ms *= 100) {
+		struct view *view = open_view(world, session_on(world->bridge), false);
+		fake_answer_ping(world->bridge, round_trip_ms);
+		print(world, view, "$ ");
+		attachment_type(view->attachment, span_of("l"));
+		print(world, view, "l");
+		attachment_type(view->attachment, span_of("s"));
+		assert_int_equal(attachment_prediction(view->attachment, &prediction), round_trip_ms == 200);
+		assert_memory_equal(text_of(view), "$ l\n", 4);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -312,6 +328,7 @@ int main(void)
 		WORLD_TEST(a_lost_sandbox_is_told_below_the_scrollback),
 		WORLD_TEST(a_synchronized_frame_that_never_ends_is_ended),
 		WORLD_TEST(a_process_s_lines_start_at_the_left),
+		WORLD_TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

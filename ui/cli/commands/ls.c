@@ -4,16 +4,23 @@
 #include "cli/lookup.h"
 #include "cli/sandbox_listing.h"
 #include "cli/table.h"
+#include "client/attention/attention.h"
 #include "client/manage.h"
 #include "proto/json.h"
+
+struct listing {
+	struct outcome outcome;
+	struct client *client;
+};
 
 static json_t *number_if(bool known, int number)
 {
 	return known ? json_integer(number) : json_null();
 }
 
-static json_t *job_as_json(const struct job *job)
+static json_t *job_as_json(struct client *client, const struct job *job)
 {
+	struct attention attention = attention_of_job(client, job);
 	json_t *object = json_object();
 	json_object_set_new(object, "kind", json_string(job_kind_name(job->kind)));
 	json_object_set_new(object, "id", json_lossy_string(job->id));
@@ -25,6 +32,8 @@ static json_t *job_as_json(const struct job *job)
 	                    number_if(job->exited && job->exit.code >= 0, job->exit.code));
 	json_object_set_new(object, "signal",
 	                    number_if(job->exited && job->exit.signal > 0, job->exit.signal));
+	json_object_set_new(object, "attention", output_json_text(attention_state_name(attention.state)));
+	json_object_set_new(object, "attention_reason", output_json_text(attention.reason));
 	return object;
 }
 
@@ -42,7 +51,7 @@ static void add_job_state(struct table *table, const struct job *job)
 		table_add(table, EMPHASIS_FAINT, "exited");
 }
 
-static void add_job(struct table *table, const struct job *job)
+static void add_job(struct table *table, struct client *client, const struct job *job)
 {
 	table_add(table, EMPHASIS_STRONG, "%s", job->name[0] ? job->name : "-");
 	table_add(table, EMPHASIS_NONE, "%s", job_kind_name(job->kind));
@@ -51,7 +60,10 @@ static void add_job(struct table *table, const struct job *job)
 		table_add(table, EMPHASIS_NONE, "%d", job->pid);
 	else
 		table_add(table, EMPHASIS_NONE, "-");
-	add_job_state(table, job);
+	if (attention_of_job(client, job).state == ATTENTION_NEEDED)
+		table_add(table, EMPHASIS_STRONG, "running(attention)");
+	else
+		add_job_state(table, job);
 	char *command = strv_join(&job->command, " ");
 	table_add(table, EMPHASIS_NONE, "%s", command);
 	free(command);
@@ -61,28 +73,30 @@ static void print_jobs(void *context, const struct error *error, const struct jo
                        size_t count)
 {
 	static const char *const headings[] = {"NAME", "KIND", "ID", "PID", "STATE", "COMMAND"};
+	struct listing *listing = context;
 	if (!error && count == 0) {
 		output_remark("that sandbox has no sessions or processes");
 	} else if (!error) {
 		struct table table = {.columns = COUNT_OF(headings)};
 		table_add_headings(&table, headings);
 		for (size_t i = 0; i < count; i++)
-			add_job(&table, &jobs[i]);
+			add_job(&table, listing->client, &jobs[i]);
 		table_print(&table);
 	}
-	outcome_set(context, error);
+	outcome_set(&listing->outcome, error);
 }
 
 static void print_jobs_as_json(void *context, const struct error *error, const struct job *jobs,
                                size_t count)
 {
+	struct listing *listing = context;
 	if (!error) {
 		json_t *array = json_array();
 		for (size_t i = 0; i < count; i++)
-			json_array_append_new(array, job_as_json(&jobs[i]));
+			json_array_append_new(array, job_as_json(listing->client, &jobs[i]));
 		output_json(array);
 	}
-	outcome_set(context, error);
+	outcome_set(&listing->outcome, error);
 }
 
 static bool list_jobs(struct invocation *invocation, const char *text, struct error *error)
@@ -90,11 +104,11 @@ static bool list_jobs(struct invocation *invocation, const char *text, struct er
 	struct sandbox_ref sandbox;
 	if (!lookup_sandbox(invocation, text, &sandbox, error))
 		return false;
-	struct outcome outcome = {0};
+	struct listing listing = {.client = invocation->client};
 	bool as_json = arguments_has(invocation->arguments, "json");
 	client_list_jobs(invocation->client, invocation->scope, &sandbox,
-	                 as_json ? print_jobs_as_json : print_jobs, &outcome);
-	return outcome_await(&outcome, invocation, error);
+	                 as_json ? print_jobs_as_json : print_jobs, &listing);
+	return outcome_await(&listing.outcome, invocation, error);
 }
 
 static bool run(struct invocation *invocation, struct error *error)

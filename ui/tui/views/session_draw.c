@@ -106,6 +106,24 @@ static int last_used_row(const struct terminal *terminal)
 	return row;
 }
 
+/* Underlined until it is echoed. Moves the cursor to where it then is. */
+static void draw_prediction(const struct view *view, struct area area, struct terminal_cursor *cursor)
+{
+	struct prediction prediction;
+	if (!attachment_prediction(view->attachment, &prediction))
+		return;
+	for (int i = 0; i < prediction.count; i++) {
+		uint32_t glyph = prediction.glyphs[i];
+		char text[UTF8_MAX_LENGTH];
+		int col = prediction.col + i - view->pan_cols;
+		if (col >= 0)
+			area_span(area, col, prediction.row - view->pan_rows,
+				  (struct style){.underline = glyph ? UNDERLINE_SINGLE : UNDERLINE_NONE},
+				  (struct span){text, utf8_write(glyph ? glyph : ' ', text)});
+	}
+	cursor->col = prediction.cursor_col;
+}
+
 static void draw_terminal(struct session *session, struct area area, bool with_cursor)
 {
 	const struct terminal *terminal = attachment_terminal(session->view.attachment);
@@ -123,6 +141,7 @@ static void draw_terminal(struct session *session, struct area area, bool with_c
 	                  session->panned ? session->view.pan_cols : cursor.col);
 	area_terminal(area, terminal, terminal_screen_line(terminal) + session->view.pan_rows,
 	              session->view.pan_cols);
+	draw_prediction(&session->view, area, &cursor);
 	if (with_cursor && cursor.visible)
 		area_set_cursor(area, cursor.col - session->view.pan_cols,
 		                cursor.row - session->view.pan_rows, cursor.shape);

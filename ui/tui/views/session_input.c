@@ -1,6 +1,8 @@
 #include <sys/param.h>
 
 #include "tui/app/app.h"
+#include "tui/app/pacer.h"
+#include "tui/app/router.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/scrollback.h"
 #include "tui/views/session_state.h"
@@ -17,10 +19,11 @@ static const struct terminal_modes *modes_of(const struct session *session)
 	return terminal_modes(attachment_terminal(session->view.attachment));
 }
 
-static void flush(struct session *session)
+static void flush(struct session *session, bool typed)
 {
-	if (session->outgoing.length > 0 && stream_send(attachment_stream(session->view.attachment),
-	                                                buffer_span(&session->outgoing)))
+	struct attachment *attachment = session->view.attachment;
+	struct span bytes = buffer_span(&session->outgoing);
+	if (bytes.length > 0 && (typed ? attachment_type(attachment, bytes) : stream_send(attachment_stream(attachment), bytes)))
 		session->echo_frames = ECHO_FRAMES;
 	buffer_truncate(&session->outgoing, 0);
 	if (session->outgoing.capacity > KEPT_CAPACITY)
@@ -31,7 +34,12 @@ static void flush_typing(struct session *session)
 {
 	session->was_typed_in = true;
 	session->panned = false;
-	flush(session);
+	flush(session, true);
+	struct prediction prediction;
+	if (attachment_prediction(session->view.attachment, &prediction)) {
+		pacer_hurry(session->view.app->pacer);
+		view_redraw(&session->view);
+	}
 }
 
 void session_view_send(struct view *view, struct span bytes)
@@ -58,7 +66,7 @@ static void point(struct session *session, const struct input_event *event)
 	                       terminal_rows(terminal) - 1));
 	if (takes_input(session) && !(mouse.modifiers & MOD_SHIFT) &&
 	    input_encode_mouse(modes_of(session), mouse, &session->outgoing))
-		flush(session);
+		flush(session, true);
 	else if (input_is_press(event, MOUSE_WHEEL_UP) || input_is_press(event, MOUSE_LEFT))
 		view_input(scrollback_open(view, COPY_START_MOUSE), event);
 }
@@ -119,7 +127,7 @@ void session_input(struct view *view, const struct input_event *event)
 	} else if (event->kind == INPUT_FOCUS) {
 		if (takes_input(session) && session_status(session)->state == STREAM_LIVE)
 			input_encode_focus(modes_of(session), event->focused, &session->outgoing);
-		flush(session);
+		flush(session, false);
 	} else if (takes_input(session)) {
 		if (typing_encode(modes_of(session), event, &session->paste, &session->outgoing))
 			flush_typing(session);

@@ -1,0 +1,201 @@
+#include "client/attention/lookout.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "client/attention/questions.h"
+#include "client/client.h"
+#include "net/loop.h"
+#include "term/waiting.h"
+
+enum {
+	EXAMINE_AFTER_MS = 500,
+	LONG_COMMAND_MS = 10000,
+};
+
+struct lookout {
+	struct client *client;
+	const struct terminal *terminal;
+	lookout_listener *listener;
+	void *context;
+	struct loop_timer *examine_timer;
+	struct loop_timer *quiet_timer; /* while it runs, the job is working */
+	struct loop_timer *judge_timer;
+	struct attention attention;
+
+	bool fresh_output; /* live, since the last examination */
+	bool heard_live;
+	int64_t screen_line;
+	uint64_t fingerprint;
+	uint64_t changed_at_ms;
+	uint64_t typed_at_ms;
+	bool at_prompt;
+	uint64_t left_prompt_at_ms; /* 0 unless a command is known to be running */
+	char question[JOB_ALERT_SIZE];
+	char alert[JOB_ALERT_SIZE];
+	bool ended, exited;
+};
+
+static uint64_t now(const struct lookout *lookout)
+{
+	return loop_now(client_loop(lookout->client));
+}
+
+static struct attention verdict(const struct lookout *lookout)
+{
+	struct attention attention = {.since_ms = now(lookout)};
+	if (lookout->ended) {
+		attention.state = lookout->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN;
+	} else if (lookout->question[0] || lookout->alert[0]) {
+		attention.state = ATTENTION_NEEDED;
+		memcpy(attention.reason, lookout->question[0] ? lookout->question : lookout->alert,
+		       sizeof(attention.reason));
+	} else if (loop_timer_running(lookout->quiet_timer)) {
+		attention.state = ATTENTION_WORKING;
+	} else {
+		attention.state = ATTENTION_QUIET;
+		if (lookout->changed_at_ms)
+			attention.since_ms = lookout->changed_at_ms;
+	}
+	return attention;
+}
+
+static void judge(void *context)
+{
+	struct lookout *lookout = context;
+	struct attention attention = verdict(lookout);
+	bool same_state = attention.state == lookout->attention.state;
+	if (same_state && strcmp(attention.reason, lookout->attention.reason) == 0)
+		return;
+	if (same_state)
+		attention.since_ms = lookout->attention.since_ms;
+	lookout->attention = attention;
+	lookout->listener(lookout->context,
+			  !same_state && attention.state == ATTENTION_NEEDED && lookout->heard_live);
+}
+
+/* FNV-1a of the text alone, so that a blinking cursor is no sign of work. */
+static uint64_t fingerprint_of(const struct terminal *terminal)
+{
+	uint64_t hash = 0xcbf29ce484222325U;
+	for (int row = 0; row < terminal_rows(terminal); row++) {
+		const struct line *line = terminal_line(terminal, terminal_screen_line(terminal) + row);
+		for (int col = 0; col < line->length; col++)
+			if (line->cells[col].glyph > ' ')
+				hash = (hash ^ line->cells[col].glyph ^ (uint64_t)col << 32) * 0x100000001b3U;
+	}
+	return hash;
+}
+
+static void look_for_question(struct lookout *lookout)
+{
+	struct strv lines = {0};
+	waiting_lines(lookout->terminal, &lines);
+	const char *question = questions_find(client_questions(lookout->client), &lines);
+	text_copy_printable(lookout->question, sizeof(lookout->question),
+			    span_of(question ? question : ""));
+	strv_finish(&lines);
+}
+
+static void follow_prompt(struct lookout *lookout)
+{
+	bool at_prompt = waiting_at_prompt(lookout->terminal);
+	uint64_t ran_ms = now(lookout) - lookout->left_prompt_at_ms;
+	bool unattended = now(lookout) - lookout->typed_at_ms >= LONG_COMMAND_MS;
+	if (at_prompt && lookout->left_prompt_at_ms && ran_ms >= LONG_COMMAND_MS && unattended)
+		snprintf(lookout->alert, sizeof(lookout->alert), "a command finished after %s",
+			 format_duration(ran_ms).text);
+	if (at_prompt) {
+		lookout->left_prompt_at_ms = 0;
+		loop_timer_stop(lookout->quiet_timer);
+	} else if (lookout->at_prompt) {
+		lookout->left_prompt_at_ms = now(lookout);
+	}
+	lookout->at_prompt = at_prompt;
+}
+
+/* A screen that scrolls is at work and asks nothing, so a flood costs no reading of cells. */
+static void examine(void *context)
+{
+	struct lookout *lookout = context;
+	int64_t screen_line = terminal_screen_line(lookout->terminal);
+	bool scrolled = screen_line != lookout->screen_line;
+	uint64_t fingerprint = scrolled ? 0 : fingerprint_of(lookout->terminal);
+	if (lookout->fresh_output && (scrolled || fingerprint != lookout->fingerprint)) {
+		lookout->changed_at_ms = now(lookout);
+		loop_timer_start(lookout->quiet_timer,
+				 1000ULL * (unsigned)client_config(lookout->client)->quiet_after);
+	}
+	lookout->fresh_output = false;
+	lookout->screen_line = screen_line;
+	lookout->fingerprint = fingerprint;
+
+	if (scrolled) {
+		lookout->question[0] = '\0';
+		loop_timer_start(lookout->examine_timer, EXAMINE_AFTER_MS);
+	} else if (!terminal_modes(lookout->terminal)->synchronized) {
+		look_for_question(lookout);
+	}
+	follow_prompt(lookout);
+	judge(lookout);
+}
+
+struct lookout *lookout_create(struct client *client, struct scope *scope,
+			       const struct terminal *terminal, lookout_listener *listener,
+			       void *context)
+{
+	struct lookout *lookout = scope_alloc(scope, sizeof(*lookout));
+	*lookout = (struct lookout){client, terminal, listener, context};
+	lookout->examine_timer = loop_timer_create(scope, examine, lookout);
+	lookout->quiet_timer = loop_timer_create(scope, judge, lookout);
+	lookout->judge_timer = loop_timer_create(scope, judge, lookout);
+	return lookout;
+}
+
+const struct attention *lookout_attention(const struct lookout *lookout)
+{
+	return &lookout->attention;
+}
+
+void lookout_note_output(struct lookout *lookout, bool replayed)
+{
+	lookout->fresh_output |= !replayed;
+	lookout->heard_live |= !replayed;
+	if (!loop_timer_running(lookout->examine_timer))
+		loop_timer_start(lookout->examine_timer, EXAMINE_AFTER_MS);
+}
+
+void lookout_note_bell(struct lookout *lookout)
+{
+	bool own = lookout->typed_at_ms && now(lookout) - lookout->typed_at_ms < WAITING_OWN_BELL_MS;
+	if (!own && !lookout->alert[0])
+		lookout_note_notification(lookout, "", "");
+}
+
+void lookout_note_notification(struct lookout *lookout, const char *title, const char *body)
+{
+	job_alert_compose(lookout->alert, title, body);
+	loop_timer_start(lookout->judge_timer, 0);
+}
+
+void lookout_note_typing(struct lookout *lookout)
+{
+	lookout->typed_at_ms = now(lookout);
+	lookout_note_seen(lookout);
+}
+
+void lookout_note_seen(struct lookout *lookout)
+{
+	if (lookout->alert[0])
+		loop_timer_start(lookout->judge_timer, 0);
+	lookout->alert[0] = '\0';
+}
+
+void lookout_note_end(struct lookout *lookout, bool exited)
+{
+	lookout->ended = true;
+	lookout->exited = exited;
+	loop_timer_stop(lookout->quiet_timer);
+	loop_timer_start(lookout->judge_timer, 0);
+}

@@ -1,0 +1,58 @@
+#include "client/attention/questions.h"
+
+#include <regex.h>
+#include <stdlib.h>
+
+/* Most end at the end of the line, so that one with its answer behind it no longer counts. */
+static const char *const usual_patterns[] = {
+	"[[(]y(es)?/n(o)?[^ ]*[])] *(\\[[a-z]*\\])? *[?:]?$",
+	"\\(y\\)es */ *\\(n\\)o.*[]:)]$",
+	"(do you want|would you like|shall i|should i|are you sure|ok to) .*\\?( \\(y\\))?$",
+	"^(allow|approve|apply|proceed|continue|overwrite|run)( .*)?\\?$",
+	"(password|passphrase)( for [^:]*)?:$",
+	"press (enter|return|any key) to ",
+	"^enter a value:$",
+	"waiting for (your |user )?(approval|confirmation|input)",
+};
+
+struct questions {
+	regex_t *patterns;
+	size_t count;
+};
+
+static void add(struct questions *questions, const char *pattern)
+{
+	if (regcomp(&questions->patterns[questions->count], pattern, CONFIG_PATTERN_FLAGS) == 0)
+		questions->count++;
+}
+
+struct questions *questions_create(const struct config *config)
+{
+	const struct strv *own = &config->questions.words;
+	struct questions *questions = xcalloc(1, sizeof(*questions));
+	questions->patterns = xcalloc(COUNT_OF(usual_patterns) + own->count, sizeof(regex_t));
+	for (size_t i = 0; config->usual_questions && i < COUNT_OF(usual_patterns); i++)
+		add(questions, usual_patterns[i]);
+	for (size_t i = 0; i < own->count; i++)
+		add(questions, own->items[i]);
+	return questions;
+}
+
+void questions_destroy(struct questions *questions)
+{
+	if (!questions)
+		return;
+	for (size_t i = 0; i < questions->count; i++)
+		regfree(&questions->patterns[i]);
+	free(questions->patterns);
+	free(questions);
+}
+
+const char *questions_find(const struct questions *questions, const struct strv *lines)
+{
+	for (size_t line = 0; line < lines->count; line++)
+		for (size_t i = 0; i < questions->count; i++)
+			if (regexec(&questions->patterns[i], lines->items[line], 0, NULL, 0) == 0)
+				return lines->items[line];
+	return NULL;
+}
