@@ -155,10 +155,8 @@ static void on_output(void *context, const struct stream_output *output)
 	if (!terminal_modes(attachment->terminal)->synchronized)
 		loop_timer_stop(attachment->frame_timer);
 	lookout_note_output(attachment->lookout, output->replayed);
-	if (attachment->echo.count > 0) {
-		echo_observe(&attachment->echo, echo_moment(attachment));
-		time_prediction(attachment);
-	}
+	echo_observe(&attachment->echo, echo_moment(attachment));
+	time_prediction(attachment);
 	tell_changed(attachment);
 }
 

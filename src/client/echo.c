@@ -84,6 +84,10 @@ void echo_type(struct echo *echo, struct echo_moment moment, struct span bytes)
 		follow_cursor(echo, moment.terminal);
 		echo->trusted = false;
 	}
+	if (bytes.length > 0 && (memchr(bytes.data, '\r', bytes.length) || memchr(bytes.data, '\n', bytes.length))) {
+		echo->entered = true;
+		echo->entered_at = cursor_of(moment.terminal);
+	}
 	if (bytes.length > LONGEST_TYPED || span_starts_with(bytes, "\033")) {
 		add_key(echo, moment, KEY_BARRIER);
 		return;
@@ -171,16 +175,23 @@ static bool asks_for_secret(const struct terminal *terminal, struct position cur
 	return asks;
 }
 
-/* A star proves nothing, since some password prompts show one for each key. */
+/*
+ * A star proves nothing, since some password prompts show one for each key. Nor does an echo on a
+ * line that was already entered: it is that line's, however late.
+ */
 static bool proves_echo(const struct echo *echo, struct echo_moment moment, size_t count)
 {
 	uint32_t glyph = echo->keys[count - 1].glyph;
-	return glyph > ' ' && glyph != '*' && !is_overdue(echo, moment) &&
+	return glyph > ' ' && glyph != '*' && !echo->entered && !is_overdue(echo, moment) &&
 	       !asks_for_secret(moment.terminal, echo->cursor);
 }
 
 void echo_observe(struct echo *echo, struct echo_moment moment)
 {
+	if (echo->entered) {
+		struct position cursor = cursor_of(moment.terminal);
+		echo->entered = cursor.line == echo->entered_at.line && cursor.col >= echo->entered_at.col;
+	}
 	if (echo->count == 0 || is_undisturbed(echo, moment.terminal))
 		return;
 
@@ -204,8 +215,10 @@ void echo_observe(struct echo *echo, struct echo_moment moment)
 uint64_t echo_predict(const struct echo *echo, struct echo_moment moment,
 		      struct prediction *prediction)
 {
+	if (!echo->trusted)
+		return 0;
 	struct terminal_cursor cursor = terminal_cursor(moment.terminal);
-	if (!echo->trusted || !cursor.visible || is_overdue(echo, moment) ||
+	if (!cursor.visible || is_overdue(echo, moment) ||
 	    play(echo, echo->count, terminal_cols(moment.terminal), prediction) == 0)
 		return 0;
 	prediction->row = cursor.row;

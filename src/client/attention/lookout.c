@@ -115,7 +115,7 @@ static void follow_prompt(struct lookout *lookout)
 	lookout->at_prompt = at_prompt;
 }
 
-/* A screen that scrolls is at work and asks nothing, so a flood costs no reading of cells. */
+/* A screen that scrolls is at work, so a flood costs no reading of cells. */
 static void examine(void *context)
 {
 	struct lookout *lookout = context;
@@ -131,12 +131,12 @@ static void examine(void *context)
 	lookout->screen_line = screen_line;
 	lookout->fingerprint = fingerprint;
 
-	if (scrolled) {
-		lookout->question[0] = '\0';
+	if (scrolled)
 		loop_timer_start(lookout->examine_timer, EXAMINE_AFTER_MS);
-	} else if (!terminal_modes(lookout->terminal)->synchronized) {
+	/* A dialog may scroll too, by clearing the screen for each repaint. */
+	bool may_ask = !scrolled || lookout->question[0] || !terminal_cursor(lookout->terminal).visible;
+	if (may_ask && !terminal_modes(lookout->terminal)->synchronized)
 		look_for_question(lookout);
-	}
 	follow_prompt(lookout);
 	judge(lookout);
 }
