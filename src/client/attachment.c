@@ -27,7 +27,7 @@ struct attachment {
 	struct lookout *lookout;
 	struct echo echo;
 	struct loop_timer *echo_timer; /* for when a prediction lapses */
-	bool replaying; /* the output being written is, or may be, old */
+	bool replaying;                /* the output being written is, or may be, old */
 	const struct attachment_callbacks *callbacks;
 	void *context;
 };
@@ -54,7 +54,7 @@ static struct echo_moment echo_moment(const struct attachment *attachment)
 {
 	uint64_t round_trip_ms = stream_status(attachment->stream)->round_trip_ms;
 	return (struct echo_moment){attachment->terminal, loop_now(client_loop(attachment->client)),
-				    2 * round_trip_ms + ECHO_PATIENCE_MS};
+	                            2 * round_trip_ms + ECHO_PATIENCE_MS};
 }
 
 static void time_prediction(struct attachment *attachment)
@@ -231,13 +231,14 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 	attachment->options = *options;
 	attachment->callbacks = callbacks;
 	attachment->context = context;
-	attachment->frame_timer =
-		loop_timer_create(scope, on_frame_overdue, attachment);
+	attachment->frame_timer = loop_timer_create(scope, on_frame_overdue, attachment);
 	attachment->echo_timer = loop_timer_create(scope, tell_changed, attachment);
 	attachment->terminal =
-		terminal_create(options->cols ? options->cols : DEFAULT_COLS, options->rows ? options->rows : DEFAULT_ROWS, client_config(client)->scrollback,
-	                        &terminal_callbacks, attachment);
-	attachment->lookout = lookout_create(client, scope, attachment->terminal, on_attention, attachment);
+		terminal_create(options->cols ? options->cols : DEFAULT_COLS,
+	                        options->rows ? options->rows : DEFAULT_ROWS,
+	                        client_config(client)->scrollback, &terminal_callbacks, attachment);
+	attachment->lookout =
+		lookout_create(client, scope, attachment->terminal, on_attention, attachment);
 
 	struct stream_options stream_options = {
 		.job = options->job,
@@ -295,7 +296,7 @@ static bool wants_local_echo(const struct attachment *attachment)
 	int setting = client_config(attachment->client)->local_echo;
 	return setting == LOCAL_ECHO_ON ||
 	       (setting == LOCAL_ECHO_AUTO &&
-		stream_status(attachment->stream)->round_trip_ms >= SLOW_ROUND_TRIP_MS);
+	        stream_status(attachment->stream)->round_trip_ms >= SLOW_ROUND_TRIP_MS);
 }
 
 bool attachment_type(struct attachment *attachment, struct span bytes)

@@ -24,7 +24,7 @@ struct client {
 	struct loop *loop;
 	struct config *config;
 	struct questions *questions; /* compiled when first needed */
-	struct backend **endpoints; /* those in use, and then the retired */
+	struct backend **endpoints;  /* those in use, and then the retired */
 	size_t endpoint_count;
 	size_t retired_count;
 	size_t endpoint_capacity;

@@ -84,7 +84,8 @@ void echo_type(struct echo *echo, struct echo_moment moment, struct span bytes)
 		follow_cursor(echo, moment.terminal);
 		echo->trusted = false;
 	}
-	if (bytes.length > 0 && (memchr(bytes.data, '\r', bytes.length) || memchr(bytes.data, '\n', bytes.length))) {
+	if (bytes.length > 0 &&
+	    (memchr(bytes.data, '\r', bytes.length) || memchr(bytes.data, '\n', bytes.length))) {
 		echo->entered = true;
 		echo->entered_at = cursor_of(moment.terminal);
 	}
@@ -170,7 +171,8 @@ static bool asks_for_secret(const struct terminal *terminal, struct position cur
 	extract_text(terminal, (struct range){{cursor.line, 0}, cursor}, 0, &text);
 	bool asks = false;
 	for (size_t i = 0; i < COUNT_OF(words); i++)
-		asks |= strcasestr(buffer_text(&text), words[i]) && text.data[text.length - 1] == ':';
+		asks |= strcasestr(buffer_text(&text), words[i]) &&
+		        text.data[text.length - 1] == ':';
 	buffer_finish(&text);
 	return asks;
 }
@@ -190,7 +192,8 @@ void echo_observe(struct echo *echo, struct echo_moment moment)
 {
 	if (echo->entered) {
 		struct position cursor = cursor_of(moment.terminal);
-		echo->entered = cursor.line == echo->entered_at.line && cursor.col >= echo->entered_at.col;
+		echo->entered =
+			cursor.line == echo->entered_at.line && cursor.col >= echo->entered_at.col;
 	}
 	if (echo->count == 0 || is_undisturbed(echo, moment.terminal))
 		return;
@@ -213,7 +216,7 @@ void echo_observe(struct echo *echo, struct echo_moment moment)
 }
 
 uint64_t echo_predict(const struct echo *echo, struct echo_moment moment,
-		      struct prediction *prediction)
+                      struct prediction *prediction)
 {
 	if (!echo->trusted)
 		return 0;

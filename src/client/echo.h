@@ -1,7 +1,8 @@
 /*
- * Local echo: shows what is typed before a slow link has echoed it. It only ever reads the terminal,
- * so a prediction cannot enter history or a recording. It shows nothing until the current line has
- * been seen to echo, which keeps passwords off the screen. No I/O, and no clock of its own.
+ * Local echo: shows what is typed before a slow link has echoed it. It only ever reads the
+ * terminal, so a prediction cannot enter history or a recording. It shows nothing until the current
+ * line has been seen to echo, which keeps passwords off the screen. No I/O, and no clock of its
+ * own.
  */
 #pragma once
 
@@ -28,11 +29,12 @@ struct echo_key {
 struct echo {
 	struct echo_key keys[ECHO_MAX_KEYS]; /* typed and not yet echoed, oldest first */
 	size_t count;
-	struct position cursor; /* where the first of them should land */
+	struct position cursor;  /* where the first of them should land */
 	uint64_t left_of_cursor; /* a hash of the text there */
-	bool trusted;           /* this line echoes */
-	int floor;              /* where its echo began: the prompt cannot be erased */
-	bool entered; /* Enter was typed with the cursor at `entered_at`, and has had no effect yet */
+	bool trusted;            /* this line echoes */
+	int floor;               /* where its echo began: the prompt cannot be erased */
+	bool entered; /* Enter was typed with the cursor at `entered_at`, and has had no effect yet
+	               */
 	struct position entered_at;
 	uint64_t deaf_until_ms; /* keys that we lost track of may still be echoed until then */
 };
@@ -51,4 +53,4 @@ void echo_skip(struct echo *echo, struct echo_moment moment);
 void echo_observe(struct echo *echo, struct echo_moment moment);
 /* Returns how long the prediction holds if nothing more happens; 0 if there is none. */
 uint64_t echo_predict(const struct echo *echo, struct echo_moment moment,
-		      struct prediction *prediction);
+                      struct prediction *prediction);

@@ -33,11 +33,11 @@ struct stream_status {
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
 	uint64_t viewers; /* who watch through share links; known on exact streams only */
-	bool read_only; /* as asked, or because a share link allows no more */
-	bool caught_up; /* it is live, and the replay is over */
-	bool sized;     /* the `size` callback has told the size, and will tell each change */
-	bool waiting;   /* while connecting: it is passive, and `error` says what is at stake */
-	bool exact;     /* the server restores the screen, reports sizes and answers queries */
+	bool read_only;   /* as asked, or because the link or key allows no more */
+	bool caught_up;   /* it is live, and the replay is over */
+	bool sized;       /* the `size` callback has told the size, and will tell each change */
+	bool waiting;     /* while connecting: it is passive, and `error` says what is at stake */
+	bool exact;       /* the server restores the screen, reports sizes and answers queries */
 };
 
 bool stream_state_is_final(enum stream_state state);

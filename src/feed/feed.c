@@ -55,7 +55,8 @@ static void on_bell(void *context)
 struct feed *feed_create(const struct feed_options *options, const struct feed_callbacks *callbacks,
                          void *context)
 {
-	static const struct terminal_callbacks terminal_callbacks = {.reply = on_reply, .bell = on_bell, .notify = on_notify};
+	static const struct terminal_callbacks terminal_callbacks = {
+		.reply = on_reply, .bell = on_bell, .notify = on_notify};
 	struct feed *feed = xmalloc(sizeof(*feed));
 	*feed = (struct feed){
 		.options = *options,
@@ -69,9 +70,8 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	list_init(&feed->absent);
 	list_init(&feed->checkpoints);
 	if (options->kind == JOB_SESSION)
-		feed->terminal =
-			terminal_create(options->cols, options->rows, options->scrollback,
-		                        &terminal_callbacks, feed);
+		feed->terminal = terminal_create(options->cols, options->rows, options->scrollback,
+		                                 &terminal_callbacks, feed);
 	return feed;
 }
 
@@ -128,7 +128,8 @@ void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes)
 
 struct job_signs feed_signs(const struct feed *feed)
 {
-	struct job_signs signs = {.known = true, .quiet_ms = feed->options.clock_ms() - feed->written_ms};
+	struct job_signs signs = {.known = true,
+	                          .quiet_ms = feed->options.clock_ms() - feed->written_ms};
 	memcpy(signs.alert, feed->alert, sizeof(signs.alert));
 	if (feed->terminal)
 		waiting_lines(feed->terminal, &signs.asking);

@@ -148,7 +148,7 @@ static void set_time(json_t *object, const char *key, uint64_t milliseconds)
 static json_t *signs_to_json(const struct job_signs *signs)
 {
 	json_t *object = json_pack("{sIso}", "quietMs", (json_int_t)signs->quiet_ms, "asking",
-				   json_string_array(strv_items(&signs->asking)));
+	                           json_string_array(strv_items(&signs->asking)));
 	set_text(object, "alert", signs->alert);
 	return object;
 }

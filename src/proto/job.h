@@ -26,7 +26,8 @@ struct exit_status {
 	bool timed_out;
 };
 
-/* What an agent has seen of a running job, from which a client judges whether it needs attention. */
+/* What an agent has seen of a running job, from which a client judges whether it needs attention.
+ */
 struct job_signs {
 	bool known;
 	uint64_t quiet_ms;          /* since its last output */

@@ -71,11 +71,11 @@ struct config {
 	int scrollback;            /* lines */
 	struct config_words shell; /* an argv; empty for the sandbox's own shell */
 	bool clipboard;            /* programs may write the clipboard */
-	int local_echo; /* an enum config_local_echo */
+	int local_echo;            /* an enum config_local_echo */
 
 	struct config_words questions; /* one pattern at most, which compiles */
 	bool usual_questions;
-	int quiet_after; /* seconds */
+	int quiet_after;                   /* seconds */
 	struct config_words alert_command; /* an argv; empty for the outer terminal */
 
 	int theme;   /* an enum config_theme */

@@ -19,7 +19,8 @@ const struct setting settings[] = {
 	{"terminal", "scrollback", SETTING_NUMBER, FIELD(scrollback), "50000", .maximum = 10000000},
 	{"terminal", "shell", SETTING_WORDS, FIELD(shell)},
 	{"terminal", "clipboard", SETTING_SWITCH, FIELD(clipboard), "on"},
-	{"terminal", "local-echo", SETTING_CHOICE, FIELD(local_echo), "auto", .choices = local_echoes},
+	{"terminal", "local-echo", SETTING_CHOICE, FIELD(local_echo), "auto",
+         .choices = local_echoes},
 	{"attention", "questions", SETTING_PATTERN, FIELD(questions)},
 	{"attention", "usual-questions", SETTING_SWITCH, FIELD(usual_questions), "on"},
 	{"attention", "quiet-after", SETTING_NUMBER, FIELD(quiet_after), "5", .maximum = 86400},
@@ -111,7 +112,8 @@ static bool assign_name(struct config_words *field, const struct strv *words, in
 	return true;
 }
 
-static bool assign_pattern(struct config_words *field, const char *value, int line, struct error *error)
+static bool assign_pattern(struct config_words *field, const char *value, int line,
+                           struct error *error)
 {
 	regex_t compiled;
 	int status = regcomp(&compiled, value, CONFIG_PATTERN_FLAGS);
@@ -160,6 +162,7 @@ bool setting_assign(const struct setting *setting, struct config *config, const 
 void setting_release(const struct setting *setting, struct config *config)
 {
 	void *field = (char *)config + setting->offset;
-	if (setting->type == SETTING_NAME || setting->type == SETTING_PATTERN || setting->type == SETTING_WORDS)
+	if (setting->type == SETTING_NAME || setting->type == SETTING_PATTERN ||
+	    setting->type == SETTING_WORDS)
 		strv_finish(&((struct config_words *)field)->words);
 }

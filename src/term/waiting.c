@@ -81,11 +81,13 @@ void waiting_lines(const struct terminal *terminal, struct strv *lines)
 	int64_t start = is_dialog ? top + terminal_rows(terminal) - 1 : cursor_line(terminal);
 	struct buffer text = {0};
 	size_t found = 0;
-	for (int64_t last = start, first; last >= top && found < MOST_ASKING_LINES; last = first - 1) {
+	for (int64_t last = start, first; last >= top && found < MOST_ASKING_LINES;
+	     last = first - 1) {
 		for (first = last; first > top && terminal_line_wraps(terminal, first - 1);)
 			first--;
 		buffer_truncate(&text, 0);
-		extract_text(terminal, (struct range){{first, 0}, {last, TERMINAL_MAX_SIZE}}, 0, &text);
+		extract_text(terminal, (struct range){{first, 0}, {last, TERMINAL_MAX_SIZE}}, 0,
+		             &text);
 		struct span line = without_borders(buffer_span(&text));
 		if (line.length == 0)
 			continue;

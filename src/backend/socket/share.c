@@ -2,7 +2,6 @@
  */
 #include "backend/socket/link.h"
 #include "backend/wire/links.h"
-#include "backend/wire/request.h"
 
 static void end_refused(struct call *call, int status)
 {
@@ -24,24 +23,10 @@ static bool explain_end(struct link *link, const struct websocket_end *end)
 	return refused;
 }
 
-static void on_grant(struct call *call, const struct reply *reply)
-{
-	static const struct socket_route route = {"/socket", explain_end};
-	if (reply->status == 401 || reply->status == 410) {
-		end_refused(call, reply->status);
-	} else if (reply->error) {
-		call_end(call, reply->error);
-	} else {
-		call->link->options.read_only |= !json_get_flag(reply->json, "write");
-		socket_link_open(call->link, &route);
-	}
-}
-
-/* The socket drops a viewer's input without a word, so we ask first whether we may type. */
 static void open_link(struct link *link)
 {
-	struct request request = {.route = "/session", .from_root = true, .may_fail = true};
-	request_send(link->call, &request, on_grant);
+	static const struct socket_route route = {"/socket", explain_end};
+	socket_link_open(link, &route);
 }
 
 const struct link_operations share_link_operations = {

@@ -57,8 +57,10 @@ static bool on_event(void *context, const struct link_event *event)
 {
 	struct connection *connection = context;
 	struct link *link = connection->conduit.link;
-	if (event->kind == LINK_READY)
+	if (event->kind == LINK_READY) {
+		link->options.read_only |= connection->translator.read_only;
 		return conduit_announce(&connection->conduit, event);
+	}
 	if (event->kind == LINK_SIZE && link->options.job.kind == JOB_PROCESS)
 		return true;
 	if (event->kind == LINK_LIVE && link->options.until_now) {

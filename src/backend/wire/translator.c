@@ -135,6 +135,7 @@ static bool on_ready(struct translator *translator, const struct frame *frame)
 {
 	translator->ready = true;
 	translator->exact = frame->stream;
+	translator->read_only = frame->read_only;
 	translator->position = frame->position;
 	struct link_event ready = {
 		.kind = LINK_READY, .exact = frame->stream, .input_offset = frame->input};
@@ -180,7 +181,8 @@ static bool on_stock_frame(struct translator *translator, const struct frame *fr
 static bool on_extended_frame(struct translator *translator, const struct frame *frame)
 {
 	if (frame->type == FRAME_VIEWERS)
-		return emit(translator, (struct link_event){.kind = LINK_VIEWERS, .viewers = frame->viewers});
+		return emit(translator,
+		            (struct link_event){.kind = LINK_VIEWERS, .viewers = frame->viewers});
 	if (frame->type == FRAME_ACK)
 		return emit(translator, (struct link_event){.kind = LINK_INPUT_TAKEN,
 		                                            .input_offset = frame->input});

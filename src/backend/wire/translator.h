@@ -21,6 +21,7 @@ struct translator {
 
 	bool ready;
 	bool exact;
+	bool read_only; /* the server says that it ignores our input */
 	bool live;
 	bool gap_pending;
 	bool from_stderr;

@@ -32,13 +32,14 @@ struct alerts {
 };
 
 static void on_command_ended(void *context, const struct error *error,
-			     const struct child_result *result)
+                             const struct child_result *result)
 {
 	struct alerts *alerts = context;
 	alerts->commands_running--;
 	if (error || result->exit_code != 0)
 		alerts->show(alerts->context, "The alert command failed",
-			     error ? error->cause : "check `command` under [attention] in the config");
+		             error ? error->cause
+		                   : "check `command` under [attention] in the config");
 }
 
 static void deliver(struct alerts *alerts, const char *title, const char *body)
@@ -53,26 +54,27 @@ static void deliver(struct alerts *alerts, const char *title, const char *body)
 	strv_pushf(&argv, "%s: %s", title, body);
 	alerts->commands_running++;
 	child_run(alerts->scope,
-		  &(struct child_request){.argv = strv_items(&argv), .streams = CHILD_SILENT},
-		  on_command_ended, alerts);
+	          &(struct child_request){.argv = strv_items(&argv), .streams = CHILD_SILENT},
+	          on_command_ended, alerts);
 	strv_finish(&argv);
 }
 
 static void on_period_over(void *context)
 {
 	struct alerts *alerts = context;
-	unsigned held = alerts->in_period > MOST_IN_A_PERIOD ? alerts->in_period - MOST_IN_A_PERIOD : 0;
+	unsigned held =
+		alerts->in_period > MOST_IN_A_PERIOD ? alerts->in_period - MOST_IN_A_PERIOD : 0;
 	char body[64];
 	alerts->in_period = 0;
 	snprintf(body, sizeof(body), "%u more %s attention", held,
-		 held == 1 ? "session needs" : "sessions need");
+	         held == 1 ? "session needs" : "sessions need");
 	if (held > 0)
 		deliver(alerts, "dunemux", body);
 }
 
 struct alerts *alerts_create(struct client *client,
-			     void (*show)(void *context, const char *title, const char *body),
-			     void *context)
+                             void (*show)(void *context, const char *title, const char *body),
+                             void *context)
 {
 	struct scope *scope = scope_create(loop_scope(client_loop(client)));
 	struct alerts *alerts = scope_alloc(scope, sizeof(*alerts));
@@ -91,7 +93,7 @@ void alerts_destroy(struct alerts *alerts)
 }
 
 void alerts_raise(struct alerts *alerts, const struct job_ref *job, const char *label,
-		  const char *text)
+                  const char *text)
 {
 	uint64_t now_ms = loop_now(client_loop(alerts->client));
 	for (size_t i = 0; i < JOBS_REMEMBERED && i < alerts->raised; i++)

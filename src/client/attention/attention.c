@@ -21,12 +21,14 @@ struct attention attention_of_job(struct client *client, const struct job *job)
 	const struct job_signs *signs = &job->signs;
 	uint64_t now_ms = loop_now(client_loop(client));
 	if (job->exited || !signs->known)
-		return (struct attention){job->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN, now_ms};
+		return (struct attention){job->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN,
+		                          now_ms};
 
-	struct attention attention = {.since_ms = now_ms > signs->quiet_ms ? now_ms - signs->quiet_ms : 1};
+	struct attention attention = {
+		.since_ms = now_ms > signs->quiet_ms ? now_ms - signs->quiet_ms : 1};
 	const char *question = questions_find(client_questions(client), &signs->asking);
 	text_copy_printable(attention.reason, sizeof(attention.reason),
-			    span_of(question ? question : signs->alert));
+	                    span_of(question ? question : signs->alert));
 	if (attention.reason[0])
 		attention.state = ATTENTION_NEEDED;
 	else if (signs->quiet_ms >= 1000ULL * (unsigned)client_config(client)->quiet_after)

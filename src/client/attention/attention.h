@@ -18,7 +18,7 @@ enum attention_state {
 
 struct attention {
 	enum attention_state state;
-	uint64_t since_ms;              /* on the loop's clock */
+	uint64_t since_ms;           /* on the loop's clock */
 	char reason[JOB_ALERT_SIZE]; /* of ATTENTION_NEEDED; safe to print */
 };
 

@@ -71,8 +71,8 @@ static void judge(void *context)
 	if (same_state)
 		attention.since_ms = lookout->attention.since_ms;
 	lookout->attention = attention;
-	lookout->listener(lookout->context,
-			  !same_state && attention.state == ATTENTION_NEEDED && lookout->heard_live);
+	lookout->listener(lookout->context, !same_state && attention.state == ATTENTION_NEEDED &&
+	                                            lookout->heard_live);
 }
 
 /* FNV-1a of the text alone, so that a blinking cursor is no sign of work. */
@@ -80,10 +80,12 @@ static uint64_t fingerprint_of(const struct terminal *terminal)
 {
 	uint64_t hash = 0xcbf29ce484222325U;
 	for (int row = 0; row < terminal_rows(terminal); row++) {
-		const struct line *line = terminal_line(terminal, terminal_screen_line(terminal) + row);
+		const struct line *line =
+			terminal_line(terminal, terminal_screen_line(terminal) + row);
 		for (int col = 0; col < line->length; col++)
 			if (line->cells[col].glyph > ' ')
-				hash = (hash ^ line->cells[col].glyph ^ (uint64_t)col << 32) * 0x100000001b3U;
+				hash = (hash ^ line->cells[col].glyph ^ (uint64_t)col << 32) *
+				       0x100000001b3U;
 	}
 	return hash;
 }
@@ -94,7 +96,7 @@ static void look_for_question(struct lookout *lookout)
 	waiting_lines(lookout->terminal, &lines);
 	const char *question = questions_find(client_questions(lookout->client), &lines);
 	text_copy_printable(lookout->question, sizeof(lookout->question),
-			    span_of(question ? question : ""));
+	                    span_of(question ? question : ""));
 	strv_finish(&lines);
 }
 
@@ -105,7 +107,7 @@ static void follow_prompt(struct lookout *lookout)
 	bool unattended = now(lookout) - lookout->typed_at_ms >= LONG_COMMAND_MS;
 	if (at_prompt && lookout->left_prompt_at_ms && ran_ms >= LONG_COMMAND_MS && unattended)
 		snprintf(lookout->alert, sizeof(lookout->alert), "a command finished after %s",
-			 format_duration(ran_ms).text);
+		         format_duration(ran_ms).text);
 	if (at_prompt) {
 		lookout->left_prompt_at_ms = 0;
 		loop_timer_stop(lookout->quiet_timer);
@@ -125,7 +127,7 @@ static void examine(void *context)
 	if (lookout->fresh_output && (scrolled || fingerprint != lookout->fingerprint)) {
 		lookout->changed_at_ms = now(lookout);
 		loop_timer_start(lookout->quiet_timer,
-				 1000ULL * (unsigned)client_config(lookout->client)->quiet_after);
+		                 1000ULL * (unsigned)client_config(lookout->client)->quiet_after);
 	}
 	lookout->fresh_output = false;
 	lookout->screen_line = screen_line;
@@ -134,7 +136,8 @@ static void examine(void *context)
 	if (scrolled)
 		loop_timer_start(lookout->examine_timer, EXAMINE_AFTER_MS);
 	/* A dialog may scroll too, by clearing the screen for each repaint. */
-	bool may_ask = !scrolled || lookout->question[0] || !terminal_cursor(lookout->terminal).visible;
+	bool may_ask =
+		!scrolled || lookout->question[0] || !terminal_cursor(lookout->terminal).visible;
 	if (may_ask && !terminal_modes(lookout->terminal)->synchronized)
 		look_for_question(lookout);
 	follow_prompt(lookout);
@@ -142,8 +145,8 @@ static void examine(void *context)
 }
 
 struct lookout *lookout_create(struct client *client, struct scope *scope,
-			       const struct terminal *terminal, lookout_listener *listener,
-			       void *context)
+                               const struct terminal *terminal, lookout_listener *listener,
+                               void *context)
 {
 	struct lookout *lookout = scope_alloc(scope, sizeof(*lookout));
 	*lookout = (struct lookout){client, terminal, listener, context};
@@ -168,7 +171,8 @@ void lookout_note_output(struct lookout *lookout, bool replayed)
 
 void lookout_note_bell(struct lookout *lookout)
 {
-	bool own = lookout->typed_at_ms && now(lookout) - lookout->typed_at_ms < WAITING_OWN_BELL_MS;
+	bool own =
+		lookout->typed_at_ms && now(lookout) - lookout->typed_at_ms < WAITING_OWN_BELL_MS;
 	if (!own && !lookout->alert[0])
 		lookout_note_notification(lookout, "", "");
 }

@@ -1,4 +1,5 @@
-/* Judges one attachment's attention as things happen. It has no timer running while all is still. */
+/* Judges one attachment's attention as things happen. It has no timer running while all is still.
+ */
 #pragma once
 
 #include "client/attention/attention.h"
@@ -7,13 +8,14 @@
 
 struct lookout;
 
-/* Runs from the loop, and may destroy the scope. `alert`: a live sign has made it ATTENTION_NEEDED. */
+/* Runs from the loop, and may destroy the scope. `alert`: a live sign has made it ATTENTION_NEEDED.
+ */
 typedef void lookout_listener(void *context, bool alert);
 
 /* It goes with `scope`. `terminal` is borrowed for as long. */
 NEVER_NULL struct lookout *lookout_create(struct client *client, struct scope *scope,
-					  const struct terminal *terminal, lookout_listener *listener,
-					  void *context);
+                                          const struct terminal *terminal,
+                                          lookout_listener *listener, void *context);
 const struct attention *lookout_attention(const struct lookout *lookout);
 
 void lookout_note_output(struct lookout *lookout, bool replayed);

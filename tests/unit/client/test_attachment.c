@@ -305,7 +305,8 @@ TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal)
 		attachment_type(view->attachment, span_of("l"));
 		print(world, view, "l");
 		attachment_type(view->attachment, span_of("s"));
-		assert_int_equal(attachment_prediction(view->attachment, &prediction), round_trip_ms == 200);
+		assert_int_equal(attachment_prediction(view->attachment, &prediction),
+		                 round_trip_ms == 200);
 		assert_memory_equal(text_of(view), "$ l\n", 4);
 	}
 }

@@ -6,7 +6,9 @@
 #include "world.h"
 
 #define PROMPT "\033]133;A\a$ "
-#define DIALOG "\033[?25l\033[H\033[2J╭────╮\r\n│ Do you want to proceed?  │\r\n│ ❯ 1. Yes │\r\n│   2. No │\r\n╰────╯\r\nesc to cancel"
+#define DIALOG \
+	"\033[?25l\033[H\033[2J╭────╮\r\n│ Do you want to proceed?  │\r\n│ ❯ 1. Yes │\r\n│   2. " \
+	"No │\r\n╰────╯\r\nesc to cancel"
 
 struct watched {
 	struct world *world;
@@ -113,7 +115,8 @@ TEST(a_dialog_that_is_repainted_alerts_once_and_stays_until_answered)
 		assert_int_equal(print(watched, DIALOG), ATTENTION_NEEDED);
 	attachment_acknowledge(watched->attachment);
 	assert_int_equal(print(watched, ""), ATTENTION_NEEDED);
-	assert_string_equal(attachment_attention(watched->attachment)->reason, "Do you want to proceed?");
+	assert_string_equal(attachment_attention(watched->attachment)->reason,
+	                    "Do you want to proceed?");
 	assert_int_equal(print(watched, "\033[2Jediting"), ATTENTION_WORKING);
 	assert_int_equal(watched->alerts, 1);
 }
@@ -129,13 +132,15 @@ TEST(a_question_at_the_end_of_a_flood_is_found)
 
 TEST(the_config_adds_questions_and_can_drop_the_usual_ones)
 {
-	world_configure(*state, "[attention]\nquestions = 'your move|tu turno'\nusual-questions = off\n");
+	world_configure(*state,
+	                "[attention]\nquestions = 'your move|tu turno'\nusual-questions = off\n");
 	assert_int_equal(state_of(watch(*state, "Your move")), ATTENTION_NEEDED);
 	assert_int_equal(state_of(watch(*state, "your file")), ATTENTION_QUIET);
 	assert_int_equal(state_of(watch(*state, "Proceed? ")), ATTENTION_QUIET);
 
 	world_configure(*state, "[attention]\nquestions = (\n");
-	assert_contains(client_config(((struct world *)*state)->client)->problems[0].text, "config:2");
+	assert_contains(client_config(((struct world *)*state)->client)->problems[0].text,
+	                "config:2");
 }
 
 TEST(a_bell_or_notification_calls_until_seen_unless_a_key_caused_it)
@@ -149,7 +154,8 @@ TEST(a_bell_or_notification_calls_until_seen_unless_a_key_caused_it)
 	assert_int_equal(print(watched, ""), ATTENTION_QUIET);
 
 	print(watched, "\033]777;notify;Agent;needs a key\a\a");
-	assert_string_equal(attachment_attention(watched->attachment)->reason, "Agent: needs a key");
+	assert_string_equal(attachment_attention(watched->attachment)->reason,
+	                    "Agent: needs a key");
 	assert_int_equal(watched->alerts, 2);
 }
 
@@ -211,8 +217,9 @@ TEST(alerts_are_limited_for_each_job_and_in_all)
 	loop_advance(world->loop, 30000);
 	struct job_ref again = job_ref_make(&web, JOB_SESSION, "a");
 	alerts_raise(alerts, &again, "a", "again");
-	assert_string_equal(buffer_text(&shown), "web/a: \\x1b?\nweb/b: \\x1b?\nweb/c: \\x1b?\n"
-						 "dunemux: 2 more sessions need attention\nweb/a: again\n");
+	assert_string_equal(buffer_text(&shown),
+	                    "web/a: \\x1b?\nweb/b: \\x1b?\nweb/c: \\x1b?\n"
+	                    "dunemux: 2 more sessions need attention\nweb/a: again\n");
 	alerts_destroy(alerts);
 	buffer_finish(&shown);
 }

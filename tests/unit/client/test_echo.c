@@ -166,9 +166,11 @@ TEST(a_password_typed_ahead_is_not_shown_whenever_the_echo_comes)
 			size_t possible = typed < 8 ? typed : keys[typed] ? 15 : strlen(output);
 			size_t length = rng_below(&seed, possible - printed + 1);
 			if (rng_below(&seed, 2) && keys[typed]) {
-				echo_type(&rig->echo, moment(rig), (struct span){&keys[typed++], 1});
+				echo_type(&rig->echo, moment(rig),
+				          (struct span){&keys[typed++], 1});
 			} else {
-				terminal_write(rig->terminal, (struct span){&output[printed], length});
+				terminal_write(rig->terminal,
+				               (struct span){&output[printed], length});
 				echo_observe(&rig->echo, moment(rig));
 				printed += length;
 			}

@@ -32,7 +32,8 @@ static json_t *job_as_json(struct client *client, const struct job *job)
 	                    number_if(job->exited && job->exit.code >= 0, job->exit.code));
 	json_object_set_new(object, "signal",
 	                    number_if(job->exited && job->exit.signal > 0, job->exit.signal));
-	json_object_set_new(object, "attention", output_json_text(attention_state_name(attention.state)));
+	json_object_set_new(object, "attention",
+	                    output_json_text(attention_state_name(attention.state)));
 	json_object_set_new(object, "attention_reason", output_json_text(attention.reason));
 	return object;
 }

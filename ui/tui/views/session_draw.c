@@ -107,7 +107,8 @@ static int last_used_row(const struct terminal *terminal)
 }
 
 /* Underlined until it is echoed. Moves the cursor to where it then is. */
-static void draw_prediction(const struct view *view, struct area area, struct terminal_cursor *cursor)
+static void draw_prediction(const struct view *view, struct area area,
+                            struct terminal_cursor *cursor)
 {
 	struct prediction prediction;
 	if (!attachment_prediction(view->attachment, &prediction))
@@ -118,8 +119,9 @@ static void draw_prediction(const struct view *view, struct area area, struct te
 		int col = prediction.col + i - view->pan_cols;
 		if (col >= 0)
 			area_span(area, col, prediction.row - view->pan_rows,
-				  (struct style){.underline = glyph ? UNDERLINE_SINGLE : UNDERLINE_NONE},
-				  (struct span){text, utf8_write(glyph ? glyph : ' ', text)});
+			          (struct style){.underline =
+			                                 glyph ? UNDERLINE_SINGLE : UNDERLINE_NONE},
+			          (struct span){text, utf8_write(glyph ? glyph : ' ', text)});
 	}
 	cursor->col = prediction.cursor_col;
 }
