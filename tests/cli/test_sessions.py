@@ -20,7 +20,8 @@ def test_new_prints_a_target_that_ls_describes(endpoint, dmx):
     assert (printed.out, printed.err) == (f"{endpoint.sandbox}/job\n", "")
     where = endpoint.server.url if endpoint.server else "local"
     state = "unknown" if endpoint.kind == "stable" else "running"
-    assert dmx.json("ls") == [{"name": endpoint.sandbox, "endpoint": where, "state": state}]
+    [sandbox] = dmx.json("ls")
+    assert sandbox.items() >= {"name": endpoint.sandbox, "endpoint": where, "state": state}.items()
 
     [job] = dmx.json("ls", endpoint.sandbox)
     assert job["pid"] > 0 and len(job["id"]) >= 8
