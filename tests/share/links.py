@@ -37,6 +37,18 @@ class RelayedLink(Link):
         assert self.process.wait(PATIENCE) == 0
 
 
+class HostedLink(Link):
+    """Served by the Worker, which is the endpoint of `dmx`."""
+
+    def __init__(self, dmx, target, *flags):
+        self._dmx = dmx
+        super().__init__(dmx.run("share", target, *flags).out.strip())
+
+    def revoke(self):
+        (token,) = self._dmx.json("token", "ls")
+        self._dmx.run("token", "rm", token["id"])
+
+
 class Page:
     """The viewer in Chromium."""
 

@@ -4,23 +4,30 @@ import os
 
 import pytest
 
-from share.links import RelayedLink
+from share.links import HostedLink, RelayedLink
 from support.relay import Relay
-from support.waiting import wait_until
+
+through_both = pytest.mark.parametrize("share", ["relay", "worker"], indirect=True)
 
 
 @pytest.fixture
-def share(dmx):
+def share(request, dmx):
     """Starts a session that runs a script and then a shell, and gives a link to it."""
+    link = RelayedLink
+    if getattr(request, "param", None) == "worker":
+        worker = request.getfixturevalue("worker")
+        dmx.use(worker.url, worker.key)
+        link = HostedLink
 
     def start(script="", *flags, size="80x24", name="demo/1"):
         shell = f"{script}\nPS1='$ ' exec bash --norc"
         dmx.run("new", name, "-d", "--size", size, "--", "bash", "-c", shell)
-        return RelayedLink(dmx, name, *flags)
+        return link(dmx, name, *flags)
 
     return start
 
 
+@through_both
 def test_it_shows_the_present_screen_in_colour_within_its_policy(share, page):
     page.open(share(r"printf 'gone\e[2J\e[H\e[38;2;1;200;3mgreen\e[m 日本語\n'").url)
     page.wait_for("green 日本語")
@@ -68,6 +75,7 @@ def test_titles_and_names_stay_text(share, page):
     assert page.evaluate("document.images.length") == 0
 
 
+@through_both
 def test_a_writable_page_types_and_never_answers_a_query(share, page):
     page.open(share("", "--write").url)
     page.wait_for("You can type", "#access")
@@ -79,22 +87,22 @@ def test_a_writable_page_types_and_never_answers_a_query(share, page):
     assert "not found" not in page.text() and ";1R" not in page.text()
 
 
+@through_both
 def test_it_reconnects_and_repeats_nothing(dmx, share, page):
-    link = share("echo one; mkfifo gate; cat gate")
+    link = share("mkfifo gate; echo one; cat gate")
     with Relay(link.port) as network:
         page.open(f"{network.url}/share/#{link.key}")
         page.wait_for("one")
         network.refuse()
         network.cut()
         page.wait_for("Reconnecting", "#state")
-        wait_until(lambda: not dmx.run("exec", "demo", "--", "test", "-p", "gate", check=False)
-                   .returncode)
         dmx.run("exec", "demo", "--", "sh", "-c", "echo two >gate")
         network.resume()
         page.wait_for("two")
         assert page.text().split()[:2] == ["one", "two"]
 
 
+@through_both
 def test_it_says_when_the_session_has_ended(dmx, share, page):
     page.open(share("echo shown").url)
     page.wait_for("shown")
@@ -103,6 +111,7 @@ def test_it_says_when_the_session_has_ended(dmx, share, page):
     assert "shown" in page.text()
 
 
+@through_both
 def test_it_says_when_the_link_is_no_good(share, page):
     link = share()
     page.open(link.url.partition("#")[0])

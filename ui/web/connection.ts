@@ -127,7 +127,8 @@ export class Connection {
     // A page cannot set a socket's headers, and a token in the URL would end up in logs.
     const socket = new WebSocket(url, ["dunemux", `token.${this.token}`]);
     socket.binaryType = "arraybuffer";
-    socket.onmessage = (event: MessageEvent<ArrayBuffer | string>): void => this.receive(event.data);
+    socket.onmessage = (event: MessageEvent<ArrayBuffer | string>): void =>
+      this.receive(event.data);
     socket.onclose = (event: CloseEvent): void =>
       event.code === CLOSE_POLICY ? this.finish(NO_LONGER_VALID) : this.retry();
     this.socket = socket;

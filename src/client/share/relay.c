@@ -282,7 +282,11 @@ static void start_passing_on(struct relay *relay, struct client *client,
 		.screen = on_screen,
 		.status = on_status,
 	};
-	const struct stream_options stream = {.job = options->job, .read_only = !options->write};
+	const struct stream_options stream = {
+		.job = options->job,
+		.read_only = !options->write,
+		.wants_size = true,
+	};
 	struct scope *scope = relay->serving;
 	relay->has_page = audience_has_page(relay->audience);
 	relay->post = board_post_create(&options->job);
