@@ -34,6 +34,7 @@ endif
 pytest_suites = [
   'e2e',
   'worker',
+  'files',
   'reconnect',
   'cli',
   'share',
