@@ -22,6 +22,7 @@ struct attachment {
 	struct attachment_options options;
 	struct stream *stream;
 	struct terminal *terminal;
+	struct journal *journal; /* every change to the terminal goes through it */
 	struct terminal_colors colors;
 	struct loop_timer *frame_timer;
 	struct lookout *lookout;
@@ -129,17 +130,17 @@ static void on_frame_overdue(void *context)
 }
 
 /* With no terminal in between, nothing has turned a process's line feeds into new lines. */
-static void write_lines(struct terminal *terminal, const struct stream_output *output)
+static void write_lines(struct attachment *attachment, const struct stream_output *output)
 {
 	static const char stderr_mark[] = "\033[31m!\033[39m ";
 	for (struct span rest = output->bytes; rest.length > 0;) {
 		const char *end = memchr(rest.data, '\n', rest.length);
 		size_t length = end ? (size_t)(end - rest.data) : rest.length;
-		if (output->is_stderr && terminal_cursor(terminal).col == 0)
-			terminal_write(terminal, span_of(stderr_mark));
-		terminal_write(terminal, span_first(rest, length));
+		if (output->is_stderr && terminal_cursor(attachment->terminal).col == 0)
+			journal_write(attachment->journal, span_of(stderr_mark));
+		journal_write(attachment->journal, span_first(rest, length));
 		if (end)
-			terminal_write(terminal, span_of("\r\n"));
+			journal_write(attachment->journal, span_of("\r\n"));
 		rest = span_after(rest, length + 1);
 	}
 }
@@ -149,9 +150,9 @@ static void on_output(void *context, const struct stream_output *output)
 	struct attachment *attachment = context;
 	attachment->replaying = output->replayed;
 	if (attachment->options.job.kind == JOB_PROCESS)
-		write_lines(attachment->terminal, output);
+		write_lines(attachment, output);
 	else
-		terminal_write(attachment->terminal, output->bytes);
+		journal_write(attachment->journal, output->bytes);
 	if (!terminal_modes(attachment->terminal)->synchronized)
 		loop_timer_stop(attachment->frame_timer);
 	lookout_note_output(attachment->lookout, output->replayed);
@@ -163,23 +164,23 @@ static void on_output(void *context, const struct stream_output *output)
 static void on_gap(void *context, enum stream_gap gap)
 {
 	struct attachment *attachment = context;
-	terminal_notice(attachment->terminal, stream_gap_text(gap));
+	journal_gap(attachment->journal, stream_gap_text(gap));
 	if (gap == STREAM_GAP_RESTART)
-		terminal_restart(attachment->terminal);
+		journal_restart(attachment->journal);
 	tell_changed(attachment);
 }
 
 static void on_size(void *context, int cols, int rows)
 {
 	struct attachment *attachment = context;
-	terminal_resize(attachment->terminal, cols, rows);
+	journal_resize(attachment->journal, cols, rows);
 	tell_changed(attachment);
 }
 
 static void on_screen(void *context, int cols, int rows)
 {
 	struct attachment *attachment = context;
-	terminal_restart(attachment->terminal);
+	journal_restart(attachment->journal);
 	on_size(attachment, cols, rows);
 }
 
@@ -187,13 +188,13 @@ static void on_status(void *context, const struct stream_status *status)
 {
 	struct attachment *attachment = context;
 	if (status->waiting || status->state >= STREAM_DENIED)
-		terminal_notice(attachment->terminal, status->error.cause);
+		journal_notice(attachment->journal, status->error.cause);
 	if (stream_state_is_final(status->state))
 		lookout_note_end(attachment->lookout, status->state <= STREAM_FINISHED);
 	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
 		lookout_note_output(attachment->lookout, true);
 	if (status->waiting)
-		terminal_notice(attachment->terminal, "press Enter to connect");
+		journal_notice(attachment->journal, "press Enter to connect");
 	tell_changed(attachment);
 }
 
@@ -237,6 +238,7 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 		terminal_create(options->cols ? options->cols : DEFAULT_COLS,
 	                        options->rows ? options->rows : DEFAULT_ROWS,
 	                        client_config(client)->scrollback, &terminal_callbacks, attachment);
+	attachment->journal = journal_create(client, &options->job, attachment->terminal);
 	attachment->lookout =
 		lookout_create(client, scope, attachment->terminal, on_attention, attachment);
 
@@ -257,6 +259,7 @@ void attachment_destroy(struct attachment *attachment)
 	if (!attachment)
 		return;
 	stream_destroy(attachment->stream);
+	journal_destroy(attachment->journal);
 	terminal_destroy(attachment->terminal);
 	scope_destroy(attachment->scope);
 }
@@ -271,6 +274,11 @@ struct terminal *attachment_terminal(const struct attachment *attachment)
 	return attachment->terminal;
 }
 
+struct journal *attachment_journal(const struct attachment *attachment)
+{
+	return attachment->journal;
+}
+
 struct stream *attachment_stream(const struct attachment *attachment)
 {
 	return attachment->stream;
@@ -281,7 +289,7 @@ void attachment_resize(struct attachment *attachment, int cols, int rows)
 	const struct stream_status *status = stream_status(attachment->stream);
 	stream_resize(attachment->stream, cols, rows);
 	if (!status->sized || stream_state_is_final(status->state))
-		terminal_resize(attachment->terminal, cols, rows);
+		journal_resize(attachment->journal, cols, rows);
 }
 
 void attachment_set_colors(struct attachment *attachment, const struct terminal_colors *colors)
@@ -304,6 +312,7 @@ bool attachment_type(struct attachment *attachment, struct span bytes)
 	if (!stream_send(attachment->stream, bytes))
 		return false;
 	lookout_note_typing(attachment->lookout);
+	journal_typed(attachment->journal, bytes);
 	if (wants_local_echo(attachment)) {
 		echo_type(&attachment->echo, echo_moment(attachment), bytes);
 		time_prediction(attachment);

@@ -7,6 +7,7 @@
 
 #include "client/attention/attention.h"
 #include "client/echo.h"
+#include "client/rewind/journal.h"
 #include "client/stream.h"
 #include "term/terminal.h"
 
@@ -43,9 +44,10 @@ NEVER_NULL struct attachment *attachment_open(struct client *client,
 /* The job runs on. */
 void attachment_destroy(struct attachment *attachment);
 
-/* These three live as long as the attachment. Read the status through the stream. */
+/* These four live as long as the attachment. Read the status through the stream. */
 const struct job_ref *attachment_job(const struct attachment *attachment);
 struct terminal *attachment_terminal(const struct attachment *attachment);
+struct journal *attachment_journal(const struct attachment *attachment);
 struct stream *attachment_stream(const struct attachment *attachment);
 
 /*

@@ -1,9 +1,10 @@
 subdir('endpoints')
+subdir('rewind')
 subdir('script')
 subdir('share')
 subdir('transfer')
 
-client_needs = [dependency('threads'), term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, share_needs]
+client_needs = [dependency('threads'), term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, zlib, share_needs]
 client_lib = static_library(
   'client',
   'attachment.c',
@@ -40,6 +41,7 @@ client_lib = static_library(
   'url.c',
   endpoints_sources,
   script_sources,
+  rewind_sources,
   share_sources,
   transfer_sources,
   dependencies: client_needs,

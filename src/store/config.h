@@ -69,6 +69,7 @@ struct config {
 	size_t binding_count;
 
 	int scrollback;            /* lines */
+	int rewind;                /* MiB a pane */
 	struct config_words shell; /* an argv; empty for the sandbox's own shell */
 	bool clipboard;            /* programs may write the clipboard */
 	int local_echo;            /* an enum config_local_echo */

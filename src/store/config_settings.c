@@ -17,6 +17,7 @@ static const char *const local_echoes[] = {"auto", "on", "off", NULL};
 const struct setting settings[] = {
 	{"keys", "prefix", SETTING_WORDS, FIELD(prefix)},
 	{"terminal", "scrollback", SETTING_NUMBER, FIELD(scrollback), "50000", .maximum = 10000000},
+	{"terminal", "rewind", SETTING_NUMBER, FIELD(rewind), "8", .maximum = 4096},
 	{"terminal", "shell", SETTING_WORDS, FIELD(shell)},
 	{"terminal", "clipboard", SETTING_SWITCH, FIELD(clipboard), "on"},
 	{"terminal", "local-echo", SETTING_CHOICE, FIELD(local_echo), "auto",

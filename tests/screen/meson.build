@@ -9,6 +9,7 @@ foreach name : [
   'managing',
   'panes',
   'restoring',
+  'rewind',
   'session',
   'teaching',
   'wall',

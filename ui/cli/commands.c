@@ -18,7 +18,9 @@ extern const struct command command_kill;
 extern const struct command command_logs;
 extern const struct command command_ls;
 extern const struct command command_new;
+extern const struct command command_play;
 extern const struct command command_ps;
+extern const struct command command_record;
 extern const struct command command_rename;
 extern const struct command command_restore;
 extern const struct command command_rm;
@@ -64,6 +66,8 @@ const struct command *const commands[] = {
 	&command_expose,
 	&command_unexpose,
 	&command_share,
+	&command_record,
+	&command_play,
 	&command_token_create,
 	&command_token_ls,
 	&command_token_rm,

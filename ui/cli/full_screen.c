@@ -38,8 +38,8 @@ bool full_screen_run(struct invocation *invocation, struct tui_options options, 
 	options.client = invocation->client;
 	options.endpoints = invocation->endpoints;
 	options.config_path = arguments_value(invocation->arguments, "config");
-	options.bare = arguments_has(invocation->arguments, "no-sidebar");
-	options.read_only = arguments_has(invocation->arguments, "read-only");
+	options.bare = options.play || arguments_has(invocation->arguments, "no-sidebar");
+	options.read_only = options.play || arguments_has(invocation->arguments, "read-only");
 
 	/* The TUI asks for the passphrase in its own way. */
 	keyring_on_need(endpoints_keyring(invocation->endpoints), NULL, NULL);

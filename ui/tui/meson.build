@@ -2,6 +2,7 @@ subdir('widgets')
 subdir('copy')
 subdir('files')
 subdir('processes')
+subdir('rewind')
 
 tui_sources = files(
   'actions/arrangement.c',
@@ -75,7 +76,7 @@ tui_sources = files(
 tui_needs = [client_dep, copy_dep, widgets_dep]
 tui_lib = static_library(
   'tui',
-  tui_sources + tui_files_sources + tui_process_sources,
+  tui_sources + tui_files_sources + tui_process_sources + tui_rewind_sources,
   include_directories: ui_inc,
   dependencies: tui_needs,
 )

@@ -5,6 +5,14 @@
 #include "client/start.h"
 
 struct endpoints;
+struct recording;
+
+struct playback {
+	const struct recording *recording;
+	const char *name;
+	double speed;
+	uint64_t idle_limit_ms; /* 0 plays pauses in full */
+};
 
 /* All of it is borrowed until `tui_run` returns. */
 struct tui_options {
@@ -12,10 +20,11 @@ struct tui_options {
 	struct endpoints *endpoints; /* the stored ones; NULL if they are not to be edited */
 	const char *config_path;     /* for reloading; NULL for the usual place */
 
-	/* At most one of these. With neither, the TUI opens as it was left. */
+	/* At most one of these. With none, the TUI opens as it was left. */
 	const struct job_ref *attach;
 	/* Started at the pane's size, with progress on screen. Its callbacks are not used. */
 	const struct start_request *start;
+	const struct playback *play;
 
 	/* With any of these three, the saved layout is neither read nor written. */
 	bool watch; /* opens on the wall */

@@ -8,7 +8,7 @@ fake_backend_dep = declare_dependency(
   dependencies: [test_dep, backend_dep],
 )
 
-foreach name : ['attachment', 'attention', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'script', 'stream']
+foreach name : ['attachment', 'attention', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream']
   test(
     'client-' + name,
     executable(

@@ -5,14 +5,15 @@
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/processes/processes.h"
+#include "tui/rewind/rewind.h"
 #include "tui/teaching/teaching.h"
 #include "tui/wall/wall.h"
 
 static const struct action_group *const groups[] = {
-	&general_actions,     &pane_actions,       &tab_actions,     &job_actions,
-	&transfer_actions,    &process_actions,    &sandbox_actions, &snapshot_actions,
-	&endpoint_actions,    &scrollback_actions, &wall_actions,    &teaching_actions,
-	&arrangement_actions,
+	&general_actions,  &pane_actions,        &tab_actions,     &job_actions,
+	&transfer_actions, &process_actions,     &sandbox_actions, &snapshot_actions,
+	&endpoint_actions, &scrollback_actions,  &rewind_actions,  &wall_actions,
+	&teaching_actions, &arrangement_actions,
 };
 
 const struct action_group *action_group_at(size_t index)

@@ -269,5 +269,7 @@ void session_describe(struct view *view, struct view_label *label)
 		return;
 	const char *title = terminal_title(attachment_terminal(view->attachment));
 	label->detail = title[0] ? title : NULL;
+	if (journal_recording(attachment_journal(view->attachment)))
+		label->mode = label->mode ? "read-only, recording" : "recording";
 	describe_state(session, label);
 }

@@ -3,6 +3,7 @@
 #include "client/endpoints/endpoints.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/rewind/rewind.h"
 #include "tui/views/session.h"
 #include "tui/views/starting.h"
 #include "tui/views/vacant.h"
@@ -85,6 +86,8 @@ void open_first(struct app *app)
 	const struct tui_options *options = &app->options;
 	if (options->watch) {
 		wall_open(app);
+	} else if (options->play) {
+		open_view(app, rewind_create_playback(app, options->play), PLACE_TAB);
 	} else if (options->attach) {
 		open_job(app, options->attach, PLACE_TAB);
 	} else if (options->start) {

@@ -1,0 +1,239 @@
+#include "client/rewind/journal.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "client/client.h"
+#include "client/rewind/recording.h"
+#include "net/loop.h"
+
+enum {
+	/* So seldom that compression costs a flood nothing, and still keeps up with any repainting.
+	 */
+	COMPRESS_EVERY_MS = 1000
+};
+
+struct journal {
+	struct client *client;
+	struct scope *scope;
+	struct job_ref job;
+	struct terminal *terminal;
+	struct timeline *timeline;
+	struct loop_timer *compress_timer;
+
+	enum journal_reach reach;
+	struct scope *fetching;
+	struct recording past;
+	int64_t past_heard_ms; /* when its header came; 0 until then */
+
+	struct recorder *recorder;
+	bool keystrokes;
+	backend_done *failed;
+	void *context;
+};
+
+static int64_t now(const struct journal *journal)
+{
+	return (int64_t)loop_now(client_loop(journal->client));
+}
+
+static size_t configured_limit(const struct client *client)
+{
+	return (size_t)client_config(client)->rewind << 20;
+}
+
+static void follow_up(struct journal *journal)
+{
+	if (timeline_can_compress(journal->timeline) &&
+	    !loop_timer_running(journal->compress_timer))
+		loop_timer_start(journal->compress_timer, COMPRESS_EVERY_MS);
+	struct error error;
+	if (journal->recorder && !recorder_check(journal->recorder, &error)) {
+		journal_stop_recording(journal);
+		journal->failed(journal->context, &error);
+	}
+}
+
+static void on_compress(void *context)
+{
+	struct journal *journal = context;
+	timeline_compress_some(journal->timeline);
+	follow_up(journal);
+}
+
+struct journal *journal_create(struct client *client, const struct job_ref *job,
+                               struct terminal *terminal)
+{
+	struct scope *scope = scope_create(loop_scope(client_loop(client)));
+	struct journal *journal = scope_alloc(scope, sizeof(*journal));
+	journal->client = client;
+	journal->scope = scope;
+	journal->job = *job;
+	journal->terminal = terminal;
+	journal->timeline = timeline_create(configured_limit(client));
+	journal->compress_timer = loop_timer_create(scope, on_compress, journal);
+	return journal;
+}
+
+void journal_destroy(struct journal *journal)
+{
+	recording_finish(&journal->past);
+	recorder_destroy(journal->recorder);
+	timeline_release(journal->timeline);
+	scope_destroy(journal->scope);
+}
+
+void journal_write(struct journal *journal, struct span bytes)
+{
+	timeline_write(journal->timeline, journal->terminal, bytes, now(journal));
+	if (journal->recorder)
+		recorder_output(journal->recorder, bytes, now(journal));
+	follow_up(journal);
+}
+
+void journal_resize(struct journal *journal, int cols, int rows)
+{
+	struct terminal *terminal = journal->terminal;
+	uint64_t generation = terminal_generation(terminal);
+	terminal_resize(terminal, cols, rows);
+	if (terminal_generation(terminal) == generation)
+		return;
+	timeline_begin_chapter(journal->timeline, terminal, CHAPTER_RESIZE, now(journal));
+	if (journal->recorder)
+		recorder_resize(journal->recorder, terminal_cols(terminal), terminal_rows(terminal),
+		                now(journal));
+	follow_up(journal);
+}
+
+static void note_break(struct journal *journal)
+{
+	timeline_begin_chapter(journal->timeline, journal->terminal, CHAPTER_BREAK, now(journal));
+	if (journal->recorder) {
+		recorder_reset(journal->recorder, now(journal));
+		recorder_paint(journal->recorder, journal->terminal, now(journal));
+	}
+	follow_up(journal);
+}
+
+void journal_notice(struct journal *journal, const char *text)
+{
+	terminal_notice(journal->terminal, text);
+	note_break(journal);
+}
+
+void journal_restart(struct journal *journal)
+{
+	terminal_restart(journal->terminal);
+	note_break(journal);
+}
+
+void journal_gap(struct journal *journal, const char *text)
+{
+	char *label = xasprintf("gap: %s", text);
+	journal_notice(journal, text);
+	journal_mark(journal, label);
+	free(label);
+}
+
+void journal_mark(struct journal *journal, const char *label)
+{
+	timeline_mark(journal->timeline, journal->terminal, label, now(journal));
+	if (journal->recorder)
+		recorder_mark(journal->recorder, span_of(label), now(journal));
+	follow_up(journal);
+}
+
+void journal_typed(struct journal *journal, struct span bytes)
+{
+	if (!journal->recorder || !journal->keystrokes)
+		return;
+	recorder_input(journal->recorder, bytes, now(journal));
+	follow_up(journal);
+}
+
+struct timeline *journal_timeline(const struct journal *journal)
+{
+	return journal->timeline;
+}
+
+static void on_past_ended(void *context, const struct error *error)
+{
+	struct journal *journal = context;
+	struct error damage;
+	if (!error && !cast_read_end(&journal->past.reader, &damage))
+		error = &damage;
+	/* Its duration runs up to when it was written, which ties the server's clock to ours. */
+	if (error)
+		log_debug("the past of %s did not come: %s", journal->job.id, error->cause);
+	else
+		timeline_prepend(journal->timeline, journal->past.timeline,
+		                 journal->past_heard_ms - (int64_t)journal->past.duration_ms);
+	journal->reach = error ? REACH_FAILED : REACH_BACKLOG;
+	recording_finish(&journal->past);
+	scope_destroy(journal->fetching);
+	follow_up(journal);
+}
+
+static void on_past_bytes(void *context, struct span bytes)
+{
+	struct journal *journal = context;
+	struct error error;
+	if (!journal->past_heard_ms)
+		journal->past_heard_ms = now(journal);
+	if (!cast_read(&journal->past.reader, bytes, &error))
+		on_past_ended(journal, &error);
+}
+
+void journal_reach_back(struct journal *journal)
+{
+	bool wanted = journal->reach == REACH_ATTACHMENT || journal->reach == REACH_FAILED;
+	if (!wanted || timeline_is_empty(journal->timeline) ||
+	    timeline_is_trimmed(journal->timeline))
+		return;
+	struct backend *backend =
+		client_endpoint(journal->client, journal->job.sandbox.endpoint, &(struct error){0});
+	if (!backend || !backend_can(backend, CAN_REPLAY_PAST)) {
+		journal->reach = REACH_UNSUPPORTED;
+		return;
+	}
+	journal->reach = REACH_FETCHING;
+	journal->fetching = scope_create(journal->scope);
+	journal->past_heard_ms = 0;
+	recording_init(&journal->past, configured_limit(journal->client));
+	struct job_address address = job_ref_address(&journal->job);
+	backend_read_past(backend, journal->fetching, &address,
+	                  now(journal) - timeline_start_ms(journal->timeline), on_past_bytes,
+	                  on_past_ended, journal);
+}
+
+enum journal_reach journal_reach(const struct journal *journal)
+{
+	return journal->reach;
+}
+
+void journal_start_recording(struct journal *journal, struct recorder *recorder, bool keystrokes,
+                             backend_done *failed, void *context)
+{
+	const struct terminal *terminal = journal->terminal;
+	journal_stop_recording(journal);
+	journal->recorder = recorder;
+	journal->keystrokes = keystrokes;
+	journal->failed = failed;
+	journal->context = context;
+	recorder_begin(recorder, terminal_cols(terminal), terminal_rows(terminal), now(journal),
+	               clock_wall_ms());
+	recorder_paint(recorder, terminal, now(journal));
+	follow_up(journal);
+}
+
+void journal_stop_recording(struct journal *journal)
+{
+	recorder_destroy(journal->recorder);
+	journal->recorder = NULL;
+}
+
+const char *journal_recording(const struct journal *journal)
+{
+	return journal->recorder ? recorder_path(journal->recorder) : NULL;
+}

@@ -1,0 +1,53 @@
+/*
+ * The way to change an attachment's terminal: all that goes through here is kept for rewind, and
+ * written to a file while a recording runs. Its times are the loop's.
+ */
+#pragma once
+
+#include "client/ref.h"
+#include "client/rewind/recorder.h"
+#include "client/rewind/timeline.h"
+
+struct journal;
+
+/* The terminal is borrowed for its life. */
+NEVER_NULL struct journal *journal_create(struct client *client, const struct job_ref *job,
+                                          struct terminal *terminal);
+void journal_destroy(struct journal *journal);
+
+/* As their namesakes in term/terminal.h. */
+void journal_write(struct journal *journal, struct span bytes);
+void journal_resize(struct journal *journal, int cols, int rows);
+void journal_notice(struct journal *journal, const char *text);
+void journal_restart(struct journal *journal);
+/* A notice that output is missing here. It is a marker too. */
+void journal_gap(struct journal *journal, const char *text);
+
+void journal_mark(struct journal *journal, const char *label);
+/* What was sent to the job. It is kept only by a recording that asked for keystrokes. */
+void journal_typed(struct journal *journal, struct span bytes);
+
+/* Empty until there is output, and for good if the config turns rewind off. */
+struct timeline *journal_timeline(const struct journal *journal);
+
+enum journal_reach {
+	REACH_ATTACHMENT, /* nothing has been asked of the server */
+	REACH_FETCHING,
+	REACH_BACKLOG,     /* as far back as the server remembered */
+	REACH_UNSUPPORTED, /* the endpoint keeps no times */
+	REACH_FAILED,
+};
+
+/* Adds to the timeline, in the background, what happened before we attached. May be repeated. */
+void journal_reach_back(struct journal *journal);
+enum journal_reach journal_reach(const struct journal *journal);
+
+/*
+ * Takes over `recorder`, which starts with the screen as it is. If a write fails the recording
+ * stops, and `failed` is called, perhaps from inside a call to the journal.
+ */
+void journal_start_recording(struct journal *journal, struct recorder *recorder, bool keystrokes,
+                             backend_done *failed, void *context);
+void journal_stop_recording(struct journal *journal);
+/* The file's path, borrowed; NULL unless it is recording. */
+const char *journal_recording(const struct journal *journal);

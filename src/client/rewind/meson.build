@@ -1,0 +1,11 @@
+rewind_sources = files(
+  'chapter.c',
+  'export.c',
+  'journal.c',
+  'past_search.c',
+  'player.c',
+  'record.c',
+  'recorder.c',
+  'recording.c',
+  'timeline.c',
+)

@@ -1,0 +1,110 @@
+#include "client/rewind/record.h"
+
+#include <signal.h>
+
+#include "cli/lookup.h"
+#include "cli/output.h"
+
+struct recording_run {
+	struct outcome outcome;
+	struct ref_text target;
+	const char *path;
+	struct job_recording *recording;
+	bool started;
+};
+
+static void on_started(void *context)
+{
+	struct recording_run *run = context;
+	run->started = true;
+	output_remark("recording %s to %s; Ctrl-C stops", run->target.text, run->path);
+}
+
+/* This is how a recording is ended, so it is no failure once there is one. */
+static void on_stop(void *context, int number)
+{
+	struct recording_run *run = context;
+	struct error error;
+	error_set(&error, ERROR_CANCELLED, "stopped before anything was recorded");
+	outcome_set(&run->outcome, run->started ? NULL : &error);
+}
+
+static void on_time_up(void *context)
+{
+	on_stop(context, SIGALRM);
+}
+
+static void on_marker(void *context, int number)
+{
+	struct recording_run *run = context;
+	if (!run->outcome.ended)
+		job_recording_mark(run->recording, "");
+}
+
+static void on_ended(void *context, const struct error *error)
+{
+	struct recording_run *run = context;
+	outcome_set(&run->outcome, error);
+}
+
+static bool record(struct invocation *invocation, const struct found_job *job,
+                   struct recorder *recorder, uint64_t duration_ms, struct error *error)
+{
+	struct recording_run run = {
+		.outcome = {.on_signal = on_stop, .signal_context = &run},
+		.target = found_job_target(job, invocation),
+		.path = recorder_path(recorder),
+	};
+	struct scope *scope = scope_create(invocation->scope);
+	run.recording = job_record(invocation->client, scope, &job->ref, recorder, on_started,
+	                           on_ended, &run);
+	loop_signal_create(scope, SIGUSR1, on_marker, &run);
+	if (duration_ms > 0)
+		loop_timer_start(loop_timer_create(scope, on_time_up, &run), duration_ms);
+	bool recorded = outcome_await(&run.outcome, invocation, error);
+	scope_destroy(scope);
+	return recorded && recorder_check(recorder, error);
+}
+
+static bool run_command(struct invocation *invocation, struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	struct found_job job = {0};
+	uint64_t duration_ms = 0;
+	if (!arguments_duration(arguments, "duration", &duration_ms, error) ||
+	    !lookup_job(invocation, arguments->operands[0], &job, error))
+		return false;
+	struct ref_text target = found_job_target(&job, invocation);
+	const char *title = arguments_value(arguments, "title");
+	struct recorder *recorder =
+		recorder_create(arguments->operands[1], arguments_has(arguments, "force"),
+	                        title ? title : target.text, error);
+	if (!recorder)
+		return error->kind == ERROR_CONFLICT &&
+		       error_advise(error, "give another name, or replace it with --force");
+	bool recorded = record(invocation, &job, recorder, duration_ms, error);
+	recorder_destroy(recorder);
+	return recorded;
+}
+
+static const struct flag flags[] = {
+	{"duration", 0, "T", "stop after this long"},
+	{"title", 0, "TEXT", "the recording's title (the target)"},
+	{"force", 0, NULL, "replace FILE if it exists"},
+	{0},
+};
+
+const struct command command_record = {
+	.name = "record",
+	.operands = "TARGET FILE",
+	.summary = "Record a session as an asciicast",
+	.details = "It starts with the screen as it is, and ends with the session or with Ctrl-C.\n"
+		   "It needs no terminal, never resizes the session, and records no keystrokes.\n"
+		   "SIGUSR1 sets a marker. FILE may be - for standard output.\n"
+		   "\n"
+		   "  dunemux record web/agent run.cast &\n",
+	.flags = flags,
+	.min_operands = 2,
+	.max_operands = 2,
+	.run = run_command,
+};
