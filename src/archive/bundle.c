@@ -126,7 +126,7 @@ bool bundle_verify(const struct entry *entry, struct span contents, struct error
 bool bundle_put_next(struct span *bundle, struct root *root, struct error *error)
 {
 	struct entry entry;
-	struct span contents;
+	struct span contents = {0};
 	int number = 0;
 	bool put = bundle_next(bundle, &entry, &contents, error);
 	if (put) {

@@ -89,6 +89,18 @@ def test_what_is_left_of_another_version_is_not_built_on(crossing):
     crossing.assert_arrived()
 
 
+@pytest.mark.parametrize("direction", [UP, DOWN])
+def test_a_link_that_never_lasts_for_a_whole_piece_gets_a_file_through(dmx, agent, direction):
+    with Relay(agent.port) as relay:
+        crossing = Crossing(Box(dmx, agent, url=relay.url), relay, direction)
+        put(crossing.source, noise(2 * MIB))
+        for _ in range(100):
+            relay.cut_after(MIB, direction, websocket=False)
+        crossing.box.cp(*crossing.operands)
+        crossing.assert_arrived()
+        assert relay.cuts > 1
+
+
 def hold(bridge, pattern):
     """Holds the next such request. Returns the events of its arrival and its release."""
     arrived, released = threading.Event(), threading.Event()

@@ -1,5 +1,6 @@
 """One file at a time: its bytes, its name, and cp's rules."""
 
+import filecmp
 import os
 
 import pytest
@@ -142,3 +143,13 @@ def test_a_missing_tool_is_named(dmx, tmp_path):
         put(box.here / "file")
         assert 'no "sha256sum"' in box.refused("file", box())
         assert names(box.files) == []
+
+
+def test_a_download_longer_than_a_bridges_segment_is_joined(dmx, bridge):
+    box = Box(dmx, bridge)
+    with (box.files / "long").open("wb") as file:
+        file.seek(64 * MIB - 3)
+        file.write(b"across the seam")
+    box.cp(box("long"), ".")
+    assert filecmp.cmp(box.files / "long", box.here / "long", shallow=False)
+    assert box.litter() == []

@@ -36,7 +36,7 @@ struct errand {
 };
 
 /* On the loop: a backend_done whose context is the errand. */
-void errand_end(void *errand, const struct error *error);
+void errand_end(void *context, const struct error *error);
 
 /* The rest are for the thread. */
 

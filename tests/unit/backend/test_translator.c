@@ -81,9 +81,9 @@ static void check(const char *resume, const char *const *messages, const char *s
 #define MESSAGES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define READY "{'type':'ready'}"
 #define EXTENDED "{'type':'ready','stream':1,'position':10,'input':0,'cols':80,'rows':24}"
-#define CHUNK(cursor, length) "{'type':'chunk','cursor':'" cursor "','byteLength':" #length "}"
+#define CHUNK(cursor, length) ("{'type':'chunk','cursor':'" cursor "','byteLength':" #length "}")
 #define SCREEN(gap) \
-	"{'type':'screen','position':99,'cols':80,'rows':24,'byteLength':4,'gap':" #gap "}"
+	("{'type':'screen','position':99,'cols':80,'rows':24,'byteLength':4,'gap':" #gap "}")
 #define TRUNCATED "{'type':'truncated'}"
 #define EXIT "{'type':'exit','cursor':'end','exit':{'code':7}}"
 

@@ -32,7 +32,7 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
 static bool find_places(struct invocation *invocation, struct place *places, struct error *error)
 {
 	struct target_text previous = {0};
-	const struct place *found = NULL;
+	struct place found = {0};
 	for (size_t i = 0; i < invocation->arguments->operand_count; i++) {
 		const char *operand = invocation->arguments->operands[i], *path;
 		struct target target;
@@ -43,12 +43,11 @@ static bool find_places(struct invocation *invocation, struct place *places, str
 		if (!remote_path_parse(operand, &target, &path, error))
 			return false;
 		struct target_text sandbox = target_format(&target);
-		if (found && text_equals(sandbox.text, previous.text))
-			places[i] = (struct place){found->backend, found->sandbox, path};
-		else if (!copying_find_sandbox(invocation, sandbox.text, path, &places[i], error))
+		if (!text_equals(sandbox.text, previous.text) &&
+		    !copying_find_sandbox(invocation, sandbox.text, path, &found, error))
 			return false;
 		previous = sandbox;
-		found = &places[i];
+		places[i] = (struct place){found.backend, found.sandbox, path};
 	}
 	return true;
 }
