@@ -3,6 +3,7 @@ rig_lib = static_library('rig', 'rig.c', dependencies: [tui_dep, fake_backend_de
 keys_manual = '-DKEYS_MANUAL="@0@"'.format(meson.project_source_root() / 'doc/keys.md')
 
 foreach name : [
+  'attention',
   'keys',
   'layout',
   'lifetimes',

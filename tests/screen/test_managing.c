@@ -11,7 +11,7 @@ TEST(side_panes_keep_themselves_current_and_wake_nothing)
 	fake_exit(fake_add_job(rig->local, "web", JOB_SESSION, "tests"), 1);
 	wait_ms(rig, 60000);
 	assert_shows(rig, "○ asleep");
-	assert_shows(rig, "tests    exit 1");
+	assert_shows(rig, "✗ tests   exit 1");
 	press(rig, "C-] s Down");
 	assert_shows(rig, "SESSIONS asleep");
 	assert_int_equal(rig->prod->starts, 0);

@@ -196,11 +196,14 @@ TEST(nothing_is_painted_while_idle_or_for_a_hidden_pane)
 	struct rig *rig = *state;
 	struct fake_job *hidden = open_session(rig, "a");
 	press(rig, "C-] c");
-	wait_ms(rig, 1000);
+	wait_ms(rig, 60000);
 	int frames = rig->app->tty->frames;
-	print(rig, hidden, "unseen");
 	wait_ms(rig, 60000);
 	assert_int_equal(rig->app->tty->frames, frames);
+	for (int i = 0; i < 100; i++)
+		print(rig, hidden, "unseen\r\n");
+	/* One, for the mark on its tab. */
+	assert_in_range(rig->app->tty->frames, frames, frames + 1);
 }
 
 TEST(flood_is_painted_once_a_frame_and_an_echo_at_once)

@@ -37,7 +37,7 @@ TEST(wall_shows_the_last_lines_of_what_matches_and_finds_newcomers)
 	wait_ms(rig, 60000);
 	assert_shows(rig, "output of agent-0");
 	assert_shows(rig, "12 passed");
-	assert_shows(rig, "▸ agent-2/run");
+	assert_shows(rig, "▸ ○ agent-2/run");
 }
 
 TEST(watching_never_types_resizes_answers_rings_or_wakes)

@@ -14,6 +14,8 @@
 #include "tui/app/router.h"
 #include "tui/app/screen.h"
 #include "tui/app/settings.h"
+#include "tui/app/watchlist.h"
+#include "tui/attention/calls.h"
 #include "tui/endpoints/passphrase.h"
 #include "tui/files/files.h"
 #include "tui/processes/processes.h"
@@ -54,7 +56,9 @@ static const struct tty_callbacks tty_callbacks = {
 
 static void on_inventory_changed(void *context)
 {
-	app_refresh(context);
+	struct app *app = context;
+	app_refresh(app);
+	calls_refresh(app->calls);
 }
 
 static void on_frame(void *context)
@@ -86,6 +90,7 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 		app->passphrase = passphrase_create(app);
 	app->files = files_create(app);
 	app->ports = ports_create(app);
+	app->calls = calls_create(app);
 	app->sharing = sharing_create(app);
 	app->opened_ms = loop_now(loop);
 	app->sidebar = sidebar_create(app);
@@ -164,49 +169,6 @@ void app_changed(struct app *app)
 	pacer_hurry(app->pacer);
 }
 
-static void add_watched(struct buffer *refs, const struct sandbox_ref *sandbox)
-{
-	if (sandbox->name[0])
-		buffer_append(refs, sandbox, sizeof(*sandbox));
-}
-
-static bool jobs_are_wanted(struct app *app, const struct sandbox_ref *sandbox)
-{
-	for (struct view *cover = app->cover; cover; cover = cover->above) {
-		if (cover->type->wants_jobs_of && cover->type->wants_jobs_of(cover, sandbox))
-			return true;
-	}
-	const struct modal *modal = modal_top(app);
-	return modal && modal->lists_every_job;
-}
-
-static void add_wanted_sandboxes(struct app *app, struct buffer *refs)
-{
-	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		for (size_t k = 0; k < listing.count; k++) {
-			struct sandbox_ref ref =
-				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
-			if (listing.sandboxes[k].state != SANDBOX_STOPPED &&
-			    jobs_are_wanted(app, &ref))
-				add_watched(refs, &ref);
-		}
-	}
-}
-
-static void watch_what_is_shown(struct app *app)
-{
-	struct buffer refs = {0};
-	for (size_t i = 0; i < app->workspace.pane_count; i++)
-		add_watched(&refs, &app->workspace.panes[i].view->subject.sandbox);
-	add_watched(&refs, &app->sidebar->subject.sandbox);
-	if (app->cover || modal_top(app))
-		add_wanted_sandboxes(app, &refs);
-	inventory_watch(app->inventory, (const struct sandbox_ref *)refs.data,
-	                refs.length / sizeof(struct sandbox_ref));
-	buffer_finish(&refs);
-}
-
 void app_settle(struct app *app)
 {
 	if (!app->unsettled)
@@ -224,7 +186,7 @@ void app_settle(struct app *app)
 	sidebar_follow(app->sidebar);
 	router_follow_focus(app->router);
 	lifetimes_follow(app);
-	watch_what_is_shown(app);
+	watchlist_update(app);
 	ports_follow_focus(app->ports);
 	if (app->saver && !router_is_dragging(app->router))
 		saver_update(app->saver);

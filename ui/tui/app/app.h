@@ -51,6 +51,7 @@ struct app {
 	struct regions regions;
 	struct buffer copied; /* the paste buffer */
 
+	struct calls *calls;
 	struct sharing *sharing;
 	struct broadcast *broadcast; /* this and the next are NULL while they are off */
 	struct keycast *keycast;

@@ -238,7 +238,8 @@ static void route(struct router *router, const struct input_event *event)
 		break;
 	case INPUT_FOCUS:
 		router->outer_unfocused = !event->focused;
-		router_follow_focus(router);
+		app_changed(router->app);
+		app_settle(router->app);
 		break;
 	case INPUT_PASTE_BEGIN:
 		set_after_prefix(router, false);
@@ -277,6 +278,11 @@ void router_input(struct router *router, const struct input_event *event)
 bool router_awaits_command(const struct router *router)
 {
 	return router->after_prefix;
+}
+
+bool router_has_outer_focus(const struct router *router)
+{
+	return !router->outer_unfocused;
 }
 
 bool router_is_dragging(const struct router *router)

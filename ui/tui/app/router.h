@@ -17,4 +17,6 @@ void router_follow_focus(struct router *router);
 
 /* The prefix was pressed, and the next key will be a command. */
 bool router_awaits_command(const struct router *router);
+/* The terminal's window has the focus, as far as it has told. */
+bool router_has_outer_focus(const struct router *router);
 bool router_is_dragging(const struct router *router);

@@ -5,6 +5,7 @@
 
 #include "base/width.h"
 #include "tui/app/app.h"
+#include "tui/attention/marks.h"
 
 enum {
 	NAME_COLS = 16,
@@ -21,14 +22,28 @@ struct strip {
 	int col;
 };
 
+/* The most urgent of its panes'. The current tab speaks for itself, and a quiet one needs none. */
+static struct mark tab_mark(struct workspace *workspace, size_t index)
+{
+	struct mark most = {0};
+	struct pane_list panes = layout_panes(workspace->tabs[index].layout);
+	for (int i = 0; i < panes.count && index != workspace->current; i++) {
+		struct mark mark = view_mark(workspace_view(workspace, panes.ids[i]));
+		if (mark.urgency > most.urgency && mark.symbol != SYMBOL_STOPPED)
+			most = mark;
+	}
+	return most;
+}
+
+/* Its last column is where its mark goes, so that tabs keep their places as marks come and go. */
 static struct tab_text tab_text(struct workspace *workspace, size_t index)
 {
 	const struct tab *tab = &workspace->tabs[index];
 	struct view_label label = view_describe(workspace_view(workspace, tab->focus));
 	struct span name = text_head(span_of(tab->name ? tab->name : label.name.text), NAME_COLS);
 	struct tab_text result;
-	snprintf(result.text, sizeof(result.text), " %zu:%.*s%s%s ", index + 1, (int)name.length,
-	         name.data, tab->zoomed ? " [zoom]" : "", tab->rang ? "!" : "");
+	snprintf(result.text, sizeof(result.text), " %zu:%.*s%s ", index + 1, (int)name.length,
+	         name.data, tab->zoomed ? " [zoom]" : "");
 	return result;
 }
 
@@ -65,9 +80,9 @@ int tab_strip_draw(struct app *app, struct area area)
 		area_text(area, 0, 0, theme->muted, "<");
 	int col = strip.col;
 	for (size_t i = strip.first; i < strip.end; i++) {
-		struct style other = workspace->tabs[i].rang ? theme->warning : theme->text;
-		col = area_text(area, col, 0, i == workspace->current ? theme->badge : other,
+		col = area_text(area, col, 0, i == workspace->current ? theme->badge : theme->text,
 		                tab_text(workspace, i).text);
+		mark_draw(area, col - 1, theme, tab_mark(workspace, i));
 	}
 	if (strip.end < workspace->tab_count)
 		col = area_text(area, col, 0, theme->muted, ">");

@@ -3,17 +3,20 @@
 #include <sys/param.h>
 
 #include "tui/app/app.h"
+#include "tui/attention/marks.h"
 
 enum {
 	TITLE_MIN_COLS = 12, /* that the tags at its right leave to a title */
 };
 
-void title_draw_line(const struct theme *theme, struct area row, enum title_emphasis emphasis)
+void title_draw_line(const struct view *view, struct area row, enum title_emphasis emphasis)
 {
+	const struct theme *theme = &view->app->theme;
+	struct style style = emphasis == TITLE_PLAIN ? theme->border : theme->border_focused;
+	if (view_attention(view).state == ATTENTION_NEEDED)
+		style = theme->warning;
 	for (int col = 0; col < row.cols; col++)
-		area_text(row, col, 0,
-		          emphasis == TITLE_PLAIN ? theme->border : theme->border_focused,
-		          theme_line(theme, LINE_LEFT | LINE_RIGHT));
+		area_text(row, col, 0, style, theme_line(theme, LINE_LEFT | LINE_RIGHT));
 }
 
 /* Draws " text " to end at `end`, if it leaves room for the title. Returns where it starts. */
@@ -43,6 +46,9 @@ void title_draw_text(struct view *view, struct area row, enum title_emphasis emp
 	int col = area_text(left, 0, 0, theme->text, " ");
 	if (emphasis == TITLE_CURRENT_OF_MANY)
 		col = area_printf(left, col, 0, style, "%s ", theme_symbol(theme, SYMBOL_POINTER));
+	if (label.marked && view_mark(view).urgency > 0)
+		col = area_text(left, mark_draw(left, col, theme, view_mark(view)), 0, theme->text,
+		                " ");
 	col = area_text_fitted(left, col, 0, style, label.title.text);
 	if (label.detail && col + TITLE_MIN_COLS < left.cols) {
 		col = area_text(left, col, 0, theme->text, "  ");

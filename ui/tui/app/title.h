@@ -9,6 +9,6 @@ enum title_emphasis {
 	TITLE_CURRENT_OF_MANY, /* marked, so that it stands out with no colour too */
 };
 
-void title_draw_line(const struct theme *theme, struct area row, enum title_emphasis emphasis);
+void title_draw_line(const struct view *view, struct area row, enum title_emphasis emphasis);
 /* Over that line. */
 void title_draw_text(struct view *view, struct area row, enum title_emphasis emphasis);

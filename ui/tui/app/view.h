@@ -32,6 +32,7 @@ struct view_label {
 	char state[48];        /* "reconnecting", "exit 1" */
 	enum tone tone;        /* of `state` */
 	bool waiting;          /* for its endpoint's first answer */
+	bool marked;           /* the title starts with the mark of its attention */
 };
 
 /* Any function but `draw` may be NULL. */

@@ -7,6 +7,7 @@
 #include "client/client.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/attention/marks.h"
 #include "tui/endpoints/passphrase.h"
 #include "tui/views/job_text.h"
 #include "tui/widgets/fuzzy.h"
@@ -35,9 +36,13 @@ static void draw_entry(struct app *app, const struct row *item, const struct lis
 		item->tone == TONE_PLAIN ? theme->muted : tone_style(theme, item->tone);
 	if (is_in_focused_pane(app, item))
 		area_text(row->area, 1, 0, theme->accent, theme_symbol(theme, SYMBOL_POINTER));
-	int col = 3;
-	if (item->kind == ROW_SANDBOX)
-		col = area_text(row->area, 2, 0, toned, theme_symbol(theme, item->symbol)) + 1;
+	int col = 4;
+	if (item->kind == ROW_JOB)
+		mark_draw(row->area, 2, theme, job_mark(app, &item->subject));
+	else if (sandbox_needs_attention(app, &item->subject.sandbox))
+		area_text(row->area, 2, 0, theme->warning, theme_symbol(theme, SYMBOL_ATTENTION));
+	else
+		area_text(row->area, 2, 0, toned, theme_symbol(theme, item->symbol));
 
 	int room = row->area.cols - 1 - col;
 	int detail_cols =

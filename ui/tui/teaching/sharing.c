@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "client/attachment.h"
 #include "client/inventory.h"
 #include "client/share/board.h"
 #include "client/share/relay.h"
@@ -60,8 +61,10 @@ bool sharing_viewers(struct sharing *sharing, const struct view *view, size_t *v
 		sharing->asked = view->subject;
 		sharing->shared = board_viewers(&view->subject, &sharing->viewers);
 	}
-	*viewers = sharing->viewers;
-	return sharing->shared;
+	size_t remote =
+		view->attachment ? stream_status(attachment_stream(view->attachment))->viewers : 0;
+	*viewers = sharing->viewers + remote;
+	return sharing->shared || remote > 0;
 }
 
 size_t sharing_link_count(const struct sharing *sharing)
@@ -120,7 +123,7 @@ static void show_link(struct shared_link *link)
 		"%s\n\nWhoever has it can %s this session, for %d hours or until you detach.%s%s",
 		relay_link(link->relay), link->write ? "type in" : "watch", LINK_HOURS,
 		relay_is_exposed(link->relay) ? " It is plain http, which anyone on the way can "
-	                                        "read: for TLS use dunemux share --cert."
+						"read: for TLS use dunemux share --cert."
 					      : "",
 		relay_has_page(link->relay)
 			? ""

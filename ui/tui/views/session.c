@@ -6,6 +6,8 @@
 #include "net/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/pacer.h"
+#include "tui/app/router.h"
+#include "tui/attention/calls.h"
 #include "tui/views/session_state.h"
 #include "tui/workspace/open.h"
 
@@ -51,6 +53,10 @@ static void on_changed(void *context)
 	session->was_live |= session_status(session)->state == STREAM_LIVE;
 	session->was_full_screen |=
 		terminal_modes(attachment_terminal(view->attachment))->alternate_screen;
+	enum attention_state attention = attachment_attention(view->attachment)->state;
+	if (attention != session->attention)
+		app_redraw(view->app);
+	session->attention = attention;
 	if (user_ended_it(session) && !view->closed)
 		close_with_job(view);
 	if (session->echo_frames > 0 && view->visible) {
@@ -74,14 +80,16 @@ static void on_synchronizing(void *context)
 
 static void on_bell(void *context)
 {
-	struct view *view = context;
-	struct workspace *workspace = &view->app->workspace;
-	struct tab *tab = workspace_tab_of(workspace, workspace_find(workspace, &view->subject));
-	if (tab && tab != workspace_tab(workspace) && !tab->rang) {
-		tab->rang = true;
-		app_redraw(view->app);
-	}
+	const struct view *view = context;
 	tty_bell(view->app->tty);
+}
+
+static void on_alert(void *context, const struct attention *attention)
+{
+	struct view *view = context;
+	struct app *app = view->app;
+	if (view != app_focused_view(app) || !router_has_outer_focus(app->router))
+		calls_announce(app->calls, &view->subject, attention->reason);
 }
 
 static void on_clipboard(void *context, struct span bytes)
@@ -92,15 +100,11 @@ static void on_clipboard(void *context, struct span bytes)
 	free(what);
 }
 
+/* Even from the focused pane: many terminals never tell that their window is in the background. */
 static void on_notify(void *context, const char *title, const char *body)
 {
-	struct view *view = context;
-	if (view->app->presenting)
-		return;
-	char *heading =
-		xasprintf("%s%s%s", view_describe(view).title.text, title[0] ? ": " : "", title);
-	tty_notify(view->app->tty, heading, body);
-	free(heading);
+	const struct view *view = context;
+	calls_announce(view->app->calls, &view->subject, body[0] ? body : title);
 }
 
 static const struct attachment_callbacks callbacks = {
@@ -110,11 +114,13 @@ static const struct attachment_callbacks callbacks = {
 	.bell = on_bell,
 	.clipboard = on_clipboard,
 	.notify = on_notify,
+	.alert = on_alert,
 };
 
 static const struct attachment_callbacks watcher_callbacks = {
 	.changed = on_changed,
 	.synchronizing = on_synchronizing,
+	.alert = on_alert,
 };
 
 static bool runs_a_shell(const struct job *job)

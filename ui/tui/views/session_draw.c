@@ -1,9 +1,11 @@
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/param.h>
 
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/app/router.h"
 #include "tui/app/subjects.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/job_text.h"
@@ -186,6 +188,8 @@ void session_draw(struct view *view, bool focused)
 	struct session *session = session_of(view);
 	struct area area = view->area;
 	session->as_tile = false;
+	if (focused && router_has_outer_focus(view->app->router))
+		attachment_acknowledge(view->attachment);
 	struct banner banner;
 	if (compose_banner(session, &banner))
 		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
@@ -253,6 +257,26 @@ static void describe_state(const struct session *session, struct view_label *lab
 	}
 }
 
+/* A pane shows only a call; a tile also whether it is working, or for how long it has not been. */
+static void describe_attention(const struct session *session, struct view_label *label)
+{
+	const struct attention *attention = attachment_attention(session->view.attachment);
+	uint64_t minutes = (app_now(session->view.app) - attention->since_ms) / 60000;
+	label->marked = session->watching || attention->state == ATTENTION_NEEDED;
+	if (attention->state == ATTENTION_NEEDED)
+		label->detail = attention->reason;
+	if (!session->as_tile || label->state[0] || !attention_state_name(attention->state))
+		return;
+	const char *word = attention->state == ATTENTION_NEEDED
+	                           ? "waiting"
+	                           : attention_state_name(attention->state);
+	if (attention->state == ATTENTION_WORKING || minutes == 0)
+		snprintf(label->state, sizeof(label->state), "%s", word);
+	else
+		snprintf(label->state, sizeof(label->state), "%s %" PRIu64 "m", word, minutes);
+	label->tone = attention->state == ATTENTION_NEEDED ? TONE_WARNING : TONE_PLAIN;
+}
+
 void session_describe(struct view *view, struct view_label *label)
 {
 	const struct session *session = session_of(view);
@@ -272,4 +296,5 @@ void session_describe(struct view *view, struct view_label *label)
 	if (journal_recording(attachment_journal(view->attachment)))
 		label->mode = label->mode ? "read-only, recording" : "recording";
 	describe_state(session, label);
+	describe_attention(session, label);
 }

@@ -10,6 +10,8 @@ struct session {
 
 	struct ref_text label; /* the job's name, as last seen */
 	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
+	enum attention_state
+		attention; /* as last seen: tabs and lists show it while it is hidden */
 	bool watching;
 	bool is_shell;
 	bool was_live, was_full_screen, was_typed_in;

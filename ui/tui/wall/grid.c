@@ -1,7 +1,9 @@
 #include <sys/param.h>
 
 #include "tui/app/app.h"
+#include "tui/app/pacer.h"
 #include "tui/app/title.h"
+#include "tui/attention/marks.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/placard.h"
 #include "tui/views/session.h"
@@ -10,7 +12,8 @@
 enum {
 	TILE_MIN_COLS = 26,
 	TILE_MIN_ROWS = 7,
-	COLS_PER_ROW = 4, /* the shape that tiles are kept nearest to */
+	AGE_REFRESH_MS = 30000, /* for how long tiles have been quiet */
+	COLS_PER_ROW = 4,       /* the shape that tiles are kept nearest to */
 };
 
 /* Below the heading. */
@@ -113,6 +116,12 @@ static void draw_heading(struct wall *wall, struct area row, bool focused)
 	int col = area_text(row, 1, 0, theme->heading, "WATCHING");
 	col = area_printf(row, col, 0, theme->muted, " read-only  %zu of %zu  ",
 	                  MIN(wall->selected + 1, wall->shown_count), wall->shown_count);
+	size_t calling = 0;
+	for (size_t i = 0; i < wall->count; i++)
+		calling += view_attention(wall->tiles[i].view).state == ATTENTION_NEEDED;
+	if (calling > 0)
+		col = area_printf(row, col, 0, theme->warning, "%s %zu waiting  ",
+		                  theme_symbol(theme, SYMBOL_ATTENTION), calling);
 	size_t pages = (wall->shown_count + page_size(wall) - 1) / page_size(wall);
 	if (pages > 1 && !wall->zoomed)
 		col = area_printf(row, col, 0, theme->text, "page %zu/%zu  ",
@@ -138,12 +147,12 @@ static void draw_tile(struct wall *wall, size_t shown_index, bool focused)
 		view_top(view)->type->draw(view_top(view), focused);
 	else
 		session_view_draw_tile(view);
-	title_draw_line(theme, area_row(area, 0), emphasis);
+	title_draw_line(view, area_row(area, 0), emphasis);
 	title_draw_text(view, area_row(area, 0), emphasis);
 	for (int row = 0; row < area.rows; row++) {
 		unsigned sides = LINE_UP | LINE_DOWN;
 		if (row == 0)
-			sides = LINE_LEFT | LINE_RIGHT |
+			sides = LINE_LEFT | (shown_index + 1 < page_end(wall) ? LINE_RIGHT : 0) |
 			        (area.y > tiles_area(wall).y ? sides : LINE_DOWN);
 		area_text(wall->view.area, area.x - wall->view.area.x + area.cols,
 		          area.y - wall->view.area.y + row, theme->border,
@@ -164,6 +173,7 @@ void grid_draw(struct view *view, bool focused)
 			});
 	for (size_t i = page_start(wall); i < page_end(wall); i++)
 		draw_tile(wall, i, focused);
+	pacer_request_in(view->app->pacer, AGE_REFRESH_MS);
 	if (wall->driver)
 		draw_takeover_banner(wall, area_row(view->area, 0));
 	else

@@ -23,13 +23,14 @@ bool tiles_want(struct view *view, const struct sandbox_ref *sandbox)
 	return options->pattern_count == 0;
 }
 
-static bool has_tile(const struct wall *wall, const struct job_ref *job)
+struct view *wall_find(struct view *view, const struct job_ref *job)
 {
+	const struct wall *wall = wall_of(view);
 	for (size_t i = 0; i < wall->count; i++) {
 		if (job_ref_equals(&wall->tiles[i].view->subject, job))
-			return true;
+			return wall->tiles[i].view;
 	}
-	return false;
+	return NULL;
 }
 
 /* Processes that were over before we looked are left out: a sandbox keeps dozens of them. */
@@ -39,7 +40,7 @@ static void add_jobs(struct wall *wall, const struct sandbox_ref *sandbox)
 	for (size_t i = 0; i < listing.count && wall->count < TILE_LIMIT; i++) {
 		const struct job *job = &listing.jobs[i];
 		struct job_ref ref = job_ref_make(sandbox, job->kind, job->id);
-		if ((job->exited && job->kind == JOB_PROCESS) || has_tile(wall, &ref))
+		if ((job->exited && job->kind == JOB_PROCESS) || wall_find(&wall->view, &ref))
 			continue;
 		wall->tiles =
 			xgrow(wall->tiles, &wall->capacity, wall->count + 1, sizeof(*wall->tiles));

@@ -3,6 +3,7 @@
 #include "client/attachment.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
+#include "tui/attention/calls.h"
 #include "tui/views/session.h"
 #include "tui/views/vacant.h"
 #include "tui/wall/state.h"
@@ -118,7 +119,7 @@ static bool command(struct wall *wall, const struct input_event *event)
 	static const struct {
 		uint32_t code;
 		const char *action;
-	} shortcuts[] = {{'T', "take-over"}, {'?', "help"}};
+	} shortcuts[] = {{'T', "take-over"}, {'a', "attend"}, {'?', "help"}};
 	for (size_t i = 0; i < COUNT_OF(shortcuts); i++) {
 		if (input_is(event, shortcuts[i].code, 0)) {
 			action_run_soon(wall->view.app, action_named(shortcuts[i].action));
@@ -159,8 +160,8 @@ static void input(struct view *view, const struct input_event *event)
 static const struct hint *hints(struct view *view, size_t *count)
 {
 	static const struct hint of_grid[] = {
-		{"Enter", "zoom"}, {"T", "take over"}, {"n p", "page"},
-		{"/", "filter"},   {"q", "leave"},
+		{"Enter", "zoom"}, {"T", "take over"}, {"a", "attend"},
+		{"n p", "page"},   {"/", "filter"},    {"q", "leave"},
 	};
 	static const struct hint of_tile[] = {
 		{"T", "take over"}, {"Esc", "back"},    {"n p", "next, previous"},
@@ -218,6 +219,23 @@ void wall_open(struct app *app)
 		app_cover(app, &wall->view);
 }
 
+bool wall_is_zoomed(struct view *view)
+{
+	return wall_of(view)->zoomed;
+}
+
+bool wall_zoom_on(struct view *view, const struct job_ref *job)
+{
+	struct wall *wall = wall_of(view);
+	if (!wall_find(view, job))
+		return false;
+	takeover_end(wall);
+	line_editor_set(&wall->filter, "");
+	view->subject = *job;
+	wall->zoomed = true;
+	return true;
+}
+
 void wall_list_sessions(struct view *view, struct buffer *refs)
 {
 	const struct wall *wall = wall_of(view);
@@ -250,8 +268,15 @@ static void toggle_takeover(struct app *app, int unused)
 		takeover_begin(wall_of(view));
 }
 
+static void attend(struct app *app, int unused)
+{
+	calls_answer(app);
+}
+
 static const struct action actions[] = {
 	{"wall", "w", "Watch every session on the wall", toggle_wall, 0, NEEDS_WORKSPACE, "wall"},
+	{"attend", "a", "Go to the session that has needed attention longest", attend, 0,
+         NEEDS_WORKSPACE},
 	{"take-over", "T", "Take over the wall's tile, or hand it back", toggle_takeover, 0,
          NEEDS_WRITING | NEEDS_TERMINAL},
 };

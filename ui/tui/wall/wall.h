@@ -13,5 +13,10 @@ extern const struct action_group wall_actions;
 void wall_open(struct app *app);
 /* The wall, if it is what the screen shows; or NULL. */
 struct view *wall_on_screen(struct app *app);
+/* The job's tile, or NULL. */
+struct view *wall_find(struct view *view, const struct job_ref *job);
+bool wall_is_zoomed(struct view *view);
+/* Hands back whatever is taken over, and drops the filter. False if the job has no tile. */
+bool wall_zoom_on(struct view *view, const struct job_ref *job);
 /* Adds a `struct job_ref` for each running session that the filter lets through. */
 void wall_list_sessions(struct view *view, struct buffer *refs);

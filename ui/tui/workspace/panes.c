@@ -84,7 +84,7 @@ static void draw_title(const struct drawing *drawing, struct rect rect, struct v
 	enum title_emphasis emphasis = TITLE_PLAIN;
 	if (view == workspace_focused(&app->workspace) && !app->sidebar_focused)
 		emphasis = drawing->root->first ? TITLE_CURRENT_OF_MANY : TITLE_CURRENT;
-	title_draw_line(&app->theme, row, emphasis);
+	title_draw_line(view, row, emphasis);
 	for (int col = 0; col < row.cols; col++) {
 		if (is_divider(drawing, rect.x + col, rect.y - 1))
 			area_text(row, col, 0, app->theme.border,

@@ -121,7 +121,6 @@ void workspace_select(struct workspace *workspace, size_t index)
 	if (index != workspace->current)
 		workspace->pane_of_last_tab = workspace_tab(workspace)->focus;
 	workspace->current = index;
-	workspace_tab(workspace)->rang = false;
 }
 
 void workspace_focus(struct workspace *workspace, int pane)
@@ -152,8 +151,6 @@ static void remove_tab(struct workspace *workspace, struct tab *tab)
 		workspace->current = (size_t)(last - workspace->tabs);
 	else if (index <= workspace->current && workspace->current > 0)
 		workspace->current--;
-	if (workspace->tab_count > 0)
-		workspace_tab(workspace)->rang = false;
 }
 
 void workspace_reap(struct workspace *workspace)

@@ -17,7 +17,6 @@ struct tab {
 	struct layout *layout;
 	int focus, previous_focus;
 	bool zoomed;
-	bool rang; /* a bell rang in it since it was last shown */
 	enum preset next_preset;
 };
 

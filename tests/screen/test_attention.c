@@ -1,0 +1,98 @@
+/* Seeing which session needs the user, and getting there. */
+#include "rig.h"
+
+static const char question[] = "\r\nDo you want to proceed? [y/N] ";
+
+TEST(hidden_tab_is_marked_as_it_works_calls_and_ends)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	press(rig, "C-] c");
+	wait_ms(rig, 60000);
+	assert_shows(rig, " 1:a  2:");
+	assert_shows(rig, "○ a ");
+	print(rig, job, "compiling\r\n");
+	wait_ms(rig, 1000);
+	assert_shows(rig, " 1:a● ");
+	print(rig, job, "\a");
+	wait_ms(rig, 60000);
+	assert_shows(rig, " 1:a◆ ");
+	assert_shows(rig, "◆ web");
+	assert_int_equal(rig->app->tty->notifications, 1);
+	press(rig, "C-] a C-] l");
+	assert_hides(rig, "◆");
+	fake_exit(job, 3);
+	wait_ms(rig, 60000);
+	assert_shows(rig, " 1:a✗ ");
+}
+
+TEST(bell_in_the_pane_being_looked_at_raises_no_alert)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	print(rig, job, "\a");
+	wait_ms(rig, 60000);
+	assert_int_equal(rig->app->tty->bells, 1);
+	assert_int_equal(rig->app->tty->notifications, 0);
+	assert_hides(rig, "◆");
+	send_event(rig, (struct input_event){INPUT_FOCUS, .focused = false});
+	print(rig, job, "\a");
+	wait_ms(rig, 60000);
+	assert_int_equal(rig->app->tty->notifications, 1);
+	assert_shows(rig, "◆ web/a");
+}
+
+TEST(one_key_goes_through_those_that_wait_longest_first)
+{
+	struct rig *rig = *state;
+	struct fake_job *jobs[] = {
+		fake_add_job(rig->prod, "one", JOB_SESSION, "run"),
+		fake_add_job(rig->prod, "three", JOB_SESSION, "run"),
+		fake_add_job(rig->prod, "two", JOB_SESSION, "run"),
+	};
+	for (size_t i = 0; i < COUNT_OF(jobs); i++)
+		fake_print(jobs[i], "thinking");
+	open_tui(rig, (struct tui_options){.watch = true});
+	fake_answer_ping(rig->prod, 20);
+	wait_ms(rig, 60000);
+	press(rig, "a");
+	assert_shows(rig, "No session needs attention");
+	print(rig, jobs[2], question);
+	wait_ms(rig, 120000);
+	print(rig, jobs[0], question);
+	wait_ms(rig, 60000);
+	assert_shows(rig, "◆ 2 waiting");
+	assert_shows(rig, " waiting 2m ");
+	assert_int_equal(rig->app->tty->notifications, 2);
+	press(rig, "a");
+	assert_shows(rig, "▸ ◆ two@prod/run");
+	press(rig, "a");
+	assert_shows(rig, "▸ ◆ one@prod/run");
+	press(rig, "a T y");
+	assert_received(jobs[2], "y");
+}
+
+TEST(session_that_no_pane_shows_can_call_too)
+{
+	struct rig *rig = *state;
+	struct fake_job *far = fake_add_job(rig->local, "other", JOB_SESSION, "agent");
+	open_session(rig, "a");
+	wait_ms(rig, 60000);
+	far->job.signs = (struct job_signs){.known = true, .alert = "needs approval"};
+	wait_ms(rig, 60000);
+	assert_shows(rig, "◆ other");
+	assert_int_equal(rig->app->tty->notifications, 1);
+	press(rig, "C-] a");
+	assert_ptr_equal(focused_job(rig), far);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCREEN_TEST(hidden_tab_is_marked_as_it_works_calls_and_ends),
+		SCREEN_TEST(bell_in_the_pane_being_looked_at_raises_no_alert),
+		SCREEN_TEST(one_key_goes_through_those_that_wait_longest_first),
+		SCREEN_TEST(session_that_no_pane_shows_can_call_too),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
