@@ -25,7 +25,9 @@ struct root *root_open(const char *path, bool create, struct error *error)
 	}
 	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0) {
-		error_set_errno(error, errno, "cannot open %s", path);
+		int number = errno;
+		error_set_errno(error, number, "cannot open %s", path);
+		errno = number;
 		return NULL;
 	}
 	struct root *root = xmalloc(sizeof(*root));

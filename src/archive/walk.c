@@ -39,8 +39,10 @@ struct walk *walk_open(const char *path, bool nested, struct error *error)
 	walk->nested = nested;
 	if (enter(walk, "."))
 		return walk;
-	error_set_errno(error, errno, "cannot list %s", path);
+	int number = errno;
+	error_set_errno(error, number, "cannot list %s", path);
 	walk_close(walk);
+	errno = number;
 	return NULL;
 }
 

@@ -12,7 +12,7 @@ enum walk_result {
 	WALK_FAILED,
 };
 
-/* Unless `nested`, it stays in the folder itself. */
+/* Unless `nested`, it stays in the folder itself. A failure also sets errno. */
 struct walk *walk_open(const char *path, bool nested, struct error *error);
 void walk_close(struct walk *walk);
 

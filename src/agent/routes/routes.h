@@ -37,4 +37,4 @@ route_function route_put_file, route_put_part, route_get_part, route_delete_part
 route_function route_persist, route_hydrate;
 
 /* browse.c */
-route_function route_stat, route_list;
+route_function route_stat;

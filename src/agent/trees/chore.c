@@ -111,23 +111,17 @@ bool chore_fail(struct chore *chore, const struct error *error, int number)
 		{ERROR_CORRUPT, 422, "checksum_mismatch"},
 	};
 	if (number == ENOSPC || number == EDQUOT)
-		return reply_error(chore->exchange, 507, "no_space", "%s", error->cause);
+		return reply_error(chore->exchange, 507, "disk_full", "%s", error->cause);
 	for (size_t i = 0; i < COUNT_OF(statuses); i++) {
 		if (statuses[i].kind == error->kind)
 			return reply_error(chore->exchange, statuses[i].status, statuses[i].code,
 			                   "%s", error->cause);
 	}
-	return reply_error(chore->exchange, 500, "file_error", "%s", error->cause);
+	return reply_error(chore->exchange, 500, "system_error", "%s", error->cause);
 }
 
 bool chore_reply_bytes(struct chore *chore, const char *type)
 {
 	exchange_reply(chore->exchange, 200, type, buffer_span(&chore->bytes));
 	return false;
-}
-
-void listing_add_line(struct buffer *lines, json_t *object)
-{
-	json_append_and_release(lines, object);
-	buffer_append_byte(lines, '\n');
 }

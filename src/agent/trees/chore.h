@@ -37,6 +37,3 @@ void chore_resume(struct chore *chore);
 /* Each replies, and returns false. */
 bool chore_fail(struct chore *chore, const struct error *error, int number);
 bool chore_reply_bytes(struct chore *chore, const char *type);
-
-/* Adds a line of a listing, and takes over the reference. */
-void listing_add_line(struct buffer *lines, json_t *object);

@@ -4,7 +4,7 @@
 #include "agent/routes/call.h"
 
 /* survey.c */
-route_function route_tree, route_checksums;
+route_function route_list, route_tree, route_checksums;
 
 /* bundles.c */
 route_function route_pack, route_unpack;

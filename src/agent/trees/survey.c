@@ -1,4 +1,5 @@
-/* What a tree holds, and the checksums of some of its files. */
+/* What a folder or a tree holds, and the checksums of some of its files. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,6 +15,12 @@ enum {
 
 static const char listing_type[] = "application/x-ndjson";
 
+static void add_line(struct buffer *lines, json_t *object)
+{
+	json_append_and_release(lines, object);
+	buffer_append_byte(lines, '\n');
+}
+
 static bool list_next(struct chore *chore)
 {
 	if (!chore->state)
@@ -22,14 +29,14 @@ static bool list_next(struct chore *chore)
 	struct error error;
 	enum walk_result result = walk_next(chore->state, &entry, &error);
 	if (result == WALK_ENTRY) {
-		listing_add_line(&chore->bytes, entry_to_json(&entry));
+		add_line(&chore->bytes, entry_to_json(&entry));
 		entry_finish(&entry);
 		if (chore->bytes.length < LINES_WRITTEN_AT_ONCE)
 			return true;
 	} else {
-		listing_add_line(&chore->bytes, result == WALK_OVER
-		                                        ? json_pack("{sb}", "end", true)
-		                                        : json_pack("{ss}", "error", error.cause));
+		add_line(&chore->bytes, result == WALK_OVER
+		                                ? json_pack("{sb}", "end", true)
+		                                : json_pack("{ss}", "error", error.cause));
 		walk_close(chore->state);
 		chore->state = NULL;
 	}
@@ -45,16 +52,26 @@ static void close_walk(struct chore *chore)
 	walk_close(chore->state);
 }
 
-void route_tree(struct call *call)
+static void start_listing(struct call *call, bool nested)
 {
 	static const struct chore_type type = {list_next, close_walk};
 	struct chore *chore = chore_start(call, &type);
 	struct error error;
-	chore->state = walk_open(call->path, true, &error);
+	chore->state = walk_open(call->path, nested, &error);
 	if (chore->state)
 		exchange_begin(call->exchange, 200, listing_type, EXCHANGE_UNKNOWN_LENGTH);
 	else
-		chore_fail(chore, &error, 0);
+		reply_errno(call->exchange, errno, "list", call->given_path);
+}
+
+void route_list(struct call *call)
+{
+	start_listing(call, false);
+}
+
+void route_tree(struct call *call)
+{
+	start_listing(call, true);
 }
 
 struct hashed_file {
@@ -81,7 +98,7 @@ static void on_hashed(void *context, int failure, const char *checksum)
 	struct hashed_file *file = chore->state;
 	if (!failure) {
 		memcpy(file->entry.checksum, checksum, CHECKSUM_SIZE);
-		listing_add_line(&chore->bytes, entry_to_json(&file->entry));
+		add_line(&chore->bytes, entry_to_json(&file->entry));
 	}
 	close_file(chore);
 	chore_resume(chore);
@@ -90,7 +107,7 @@ static void on_hashed(void *context, int failure, const char *checksum)
 static bool hash_next(struct chore *chore)
 {
 	if (chore->next == chore->names.count) {
-		listing_add_line(&chore->bytes, json_pack("{sb}", "end", true));
+		add_line(&chore->bytes, json_pack("{sb}", "end", true));
 		return chore_reply_bytes(chore, listing_type);
 	}
 	struct entry entry;
