@@ -48,6 +48,7 @@ pytest_suites = [
   'net',
   'ports',
   'project',
+  'recording',
   'restore',
 ]
 foreach suite : pytest_suites
