@@ -5,11 +5,17 @@
 #include "term/emulate/print.h"
 #include "term/emulate/switches.h"
 
+/* A target is written again for each run of cells, which a hostile program could multiply. */
+enum {
+	MAX_LINK_BYTES = 8 << 20
+};
+
 /* Writes sequences, and remembers what they have done to the terminal that will read them. */
 struct writer {
 	const struct terminal *terminal;
 	struct buffer *out;
 	struct style pen;
+	size_t link_bytes;
 	int lines;
 	bool can_wrap;       /* the last line is wrapped, and the cursor stands at its end */
 	int last_length;     /* of the last line */
@@ -21,12 +27,15 @@ struct writer {
 
 static void select_style(struct writer *writer, struct style style)
 {
+	if (writer->link_bytes > MAX_LINK_BYTES)
+		style.link = 0;
 	if (style_equals(&style, &writer->pen))
 		return;
 	if (style.link != writer->pen.link) {
 		const char *uri = terminal_link(writer->terminal, style.link);
 		buffer_printf(writer->out, "\033]8;;%s\033\\", uri ? uri : "");
 		writer->pen.link = style.link;
+		writer->link_bytes += uri ? strlen(uri) : 0;
 	}
 	if (!style_equals(&style, &writer->pen))
 		style_append_sgr(writer->out, &style);

@@ -39,6 +39,29 @@ TEST(rewind_steps_while_the_program_runs_on_and_types_nothing)
 	assert_received(job, "");
 }
 
+TEST(a_full_screen_program_is_shown_whole)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = session_with_a_past(rig);
+	print(rig, job, "\033[?1049h\033[Htop row\033[999Hbottom row");
+	wait_ms(rig, 1000);
+	print(rig, job, "\033[?1049l");
+	press(rig, "C-] r Left");
+	assert_shows(rig, "top row");
+	assert_shows(rig, "bottom row");
+	assert_shows(rig, "paused");
+}
+
+TEST(a_click_on_the_bar_seeks)
+{
+	struct rig *rig = *state;
+	session_with_a_past(rig);
+	press(rig, "C-] r");
+	struct position label = locate(rig, "ago");
+	click(rig, label.col + 6, (int)label.line);
+	assert_shows(rig, "first screen");
+}
+
 TEST(rewind_jumps_by_prompt_and_by_time)
 {
 	struct rig *rig = *state;
@@ -213,6 +236,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCREEN_TEST(rewind_steps_while_the_program_runs_on_and_types_nothing),
+		SCREEN_TEST(a_full_screen_program_is_shown_whole),
+		SCREEN_TEST(a_click_on_the_bar_seeks),
 		SCREEN_TEST(rewind_jumps_by_prompt_and_by_time),
 		SCREEN_TEST(playing_cuts_pauses_short_and_ends_live),
 		SCREEN_TEST(rewind_says_where_its_knowledge_begins_or_that_it_is_off),

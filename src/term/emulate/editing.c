@@ -54,13 +54,13 @@ void editing_tab(struct terminal *terminal, int count)
 
 void editing_fill_for_alignment(struct terminal *terminal)
 {
-	struct cell letter = {.glyph = 'E', .width = 1};
-	for (int row = 0; row < terminal->rows; row++)
-		line_clear(screen_row(terminal, row));
+	char letters[TERMINAL_MAX_SIZE];
+	struct span text = {memset(letters, 'E', terminal->cols), terminal->cols};
+	for (int row = 0; row < terminal->rows; row++) {
+		slot_clear(screen_slot(terminal, row));
+		line_put_ascii(screen_row(terminal, row), 0, text, &(struct style){0});
+	}
 	machine_set_margins(terminal, whole_screen(terminal));
-	terminal->machine.cell = &letter;
-	machine_send(terminal, "\033#8");
-	terminal->machine.cell = NULL;
 }
 
 /* Erasing and scrolling leave the cursor as it is, with any pending wrap. */

@@ -145,6 +145,23 @@ TEST(a_notice_overwrites_nothing_and_ends_a_cut_sequence)
 	terminal_destroy(terminal);
 }
 
+TEST(interleaved_links_cannot_make_a_snapshot_huge)
+{
+	struct terminal *terminal = terminal_showing(200, 50, "");
+	struct buffer bytes = {0};
+	for (int parity = 0; parity < 2; parity++) {
+		buffer_printf(&bytes, "\033]8;;http://%08000d\a", parity);
+		for (int cell = parity; cell < 200 * 50; cell += 2)
+			buffer_printf(&bytes, "\033[%d;%dHx", cell / 200 + 1, cell % 200 + 1);
+	}
+	terminal_write(terminal, buffer_span(&bytes));
+	buffer_finish(&bytes);
+	terminal_snapshot(terminal, 0, &bytes);
+	assert_in_range(bytes.length, 1, 9 << 20);
+	buffer_finish(&bytes);
+	terminal_destroy(terminal);
+}
+
 TEST(a_snapshot_after_a_gap_goes_below_the_older_history)
 {
 	struct terminal *agent = terminal_showing(6, 2, "1\r\n2\r\n3\r\n4\r\n5");
@@ -175,6 +192,7 @@ int main(void)
 		cmocka_unit_test(an_anchor_finds_its_character_after_a_resize),
 		cmocka_unit_test(a_clone_holds_still_and_outlives_its_source),
 		cmocka_unit_test(a_notice_overwrites_nothing_and_ends_a_cut_sequence),
+		cmocka_unit_test(interleaved_links_cannot_make_a_snapshot_huge),
 		cmocka_unit_test(a_snapshot_after_a_gap_goes_below_the_older_history),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

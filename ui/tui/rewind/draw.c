@@ -9,10 +9,27 @@ enum {
 	LEAST_TRACK_COLS = 8
 };
 
+static bool is_at_start(const struct rewind *rewind)
+{
+	return rewind->clock_ms <= timeline_start_ms(rewind->timeline);
+}
+
+/* A full-screen program needs every row. The bar makes way where it has nothing more to say. */
+bool rewind_has_bar(const struct rewind *rewind)
+{
+	const struct terminal *terminal = player_terminal(rewind->player);
+	bool in_the_way = terminal_modes(terminal)->alternate_screen &&
+	                  terminal_rows(terminal) >= rewind->view.area.rows;
+	bool time_shows_elsewhere = !rewind->view.app->options.bare;
+	bool wanted = rewind->dragging || rewind->remark || player_marker(rewind->player) ||
+	              is_at_start(rewind) || (!time_shows_elsewhere && !rewind->playing);
+	return rewind->view.area.rows > 1 && (wanted || !in_the_way);
+}
+
 struct area rewind_body(const struct rewind *rewind)
 {
 	struct area area = rewind->view.area;
-	return area_part(area, 0, 0, area.cols, MAX(1, area.rows - 1));
+	return area_part(area, 0, 0, area.cols, area.rows - rewind_has_bar(rewind));
 }
 
 /* Where the screen does not fit, it moves up as little as shows the cursor, or the match. */
@@ -69,12 +86,11 @@ static const char *why_it_starts_here(const struct rewind *rewind)
 static void append_remark(struct rewind *rewind, struct buffer *text)
 {
 	const char *marker = player_marker(rewind->player);
-	bool at_start = rewind->clock_ms <= timeline_start_ms(rewind->timeline);
 	if (rewind->remark)
 		buffer_append_text(text, rewind->remark);
 	else if (marker)
 		buffer_printf(text, "Marker%s%s", *marker ? ": " : "", marker);
-	else if (at_start && rewind->journal)
+	else if (is_at_start(rewind) && rewind->journal)
 		buffer_append_text(text, why_it_starts_here(rewind));
 	else if (!rewind->journal && player_next_ms(rewind->player) == INT64_MAX)
 		buffer_append_text(text, "The end: q quits");
@@ -127,6 +143,7 @@ void rewind_draw(struct view *view, bool focused)
 		copy_mode_draw(rewind->copy, rewind_body(rewind), &view->app->theme, focused);
 	else
 		draw_screen(rewind, focused);
-	if (view->area.rows > 1)
+	rewind->track = (struct area){0};
+	if (rewind_has_bar(rewind))
 		draw_bar(rewind, area_row(view->area, view->area.rows - 1));
 }

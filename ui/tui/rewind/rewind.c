@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "client/attachment.h"
@@ -102,6 +103,12 @@ static void describe(struct view *view, struct view_label *label)
 {
 	struct rewind *rewind = rewind_of(view);
 	label->mode = rewind->copy ? "copy" : "rewind";
+	if (!rewind_has_bar(rewind)) {
+		snprintf(label->state, sizeof(label->state), "%s %s",
+		         rewind->playing ? "playing" : "paused",
+		         time_scale_format(rewind_scale(rewind), rewind->clock_ms).text);
+		label->tone = TONE_WARNING;
+	}
 	if (!rewind->journal)
 		label->title = label->name = rewind->title;
 }

@@ -50,5 +50,6 @@ void rewind_leave(struct rewind *rewind);
 void rewind_input(struct view *view, const struct input_event *event);
 const struct hint *rewind_hints(struct view *view, size_t *count);
 void rewind_draw(struct view *view, bool focused);
+bool rewind_has_bar(const struct rewind *rewind);
 /* The view's area without the bar. */
 struct area rewind_body(const struct rewind *rewind);
