@@ -53,7 +53,7 @@ bool write_all(int fd, struct span bytes)
 	return true;
 }
 
-bool file_replace(const char *path, struct span contents, mode_t mode, struct error *error)
+static bool replace(const char *path, struct span contents, mode_t mode, bool syncs, struct error *error)
 {
 	/* A link into someone's dotfiles stays a link. */
 	char *resolved = realpath(path, NULL);
@@ -61,7 +61,7 @@ bool file_replace(const char *path, struct span contents, mode_t mode, struct er
 	char *temporary = xasprintf("%s.new-XXXXXX", target);
 	int fd = mkostemp(temporary, O_CLOEXEC);
 	bool replaced = fd >= 0 && fchmod(fd, mode) == 0 && write_all(fd, contents) &&
-	                fsync(fd) == 0 && rename(temporary, target) == 0;
+	                (!syncs || fsync(fd) == 0) && rename(temporary, target) == 0;
 	if (!replaced)
 		error_set_errno(error, errno, "cannot write %s", path);
 	if (fd >= 0) {
@@ -72,6 +72,16 @@ bool file_replace(const char *path, struct span contents, mode_t mode, struct er
 	free(temporary);
 	free(resolved);
 	return replaced;
+}
+
+bool file_replace(const char *path, struct span contents, mode_t mode, struct error *error)
+{
+	return replace(path, contents, mode, true, error);
+}
+
+bool file_replace_unsynced(const char *path, struct span contents, mode_t mode, struct error *error)
+{
+	return replace(path, contents, mode, false, error);
 }
 
 bool directory_create(const char *path, mode_t mode, struct error *error)

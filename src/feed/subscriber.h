@@ -46,7 +46,7 @@ enum feed_item_kind {
 struct feed_item {
 	enum feed_item_kind kind;
 	uint64_t position; /* where to resume after this item */
-	struct span bytes; /* borrowed until the next call on the feed or a subscriber */
+	struct span bytes; /* at most 64 KiB; borrowed until the next call on the feed */
 	uint64_t length;
 	size_t viewers;
 	int cols, rows;

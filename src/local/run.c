@@ -78,7 +78,10 @@ bool run_write(const struct folder *folder, const struct run *run, struct error 
 	json_object_set_new(object, "agent", encode_process(run->agent));
 	json_object_set_new(object, "launcher", encode_process(run->launcher));
 	json_object_set_new(object, "network", encode_process(run->network));
-	bool written = folder_write_json(folder->run, object, error);
+	struct buffer text = {0};
+	json_append_and_release(&text, object);
+	bool written = file_replace_unsynced(folder->run, buffer_span(&text), 0600, error);
+	buffer_finish(&text);
 	buffer_finish(&socket);
 	free(boot);
 	return written;

@@ -73,6 +73,7 @@ static bool read_fields(const json_t *object, struct frame *frame)
 	switch (frame->type) {
 	case FRAME_READY:
 		frame->stream = json_get_integer(object, "stream", 1, 1, 0) == 1;
+		frame->packed = frame->stream && json_get_flag(object, "lz4");
 		frame->read_only = json_get_flag(object, "readonly");
 		return !frame->stream || (read_count(object, "position", &frame->position) &&
 		                          read_count(object, "input", &frame->input) &&
@@ -166,6 +167,8 @@ static void write_fields(json_t *object, const struct frame *frame)
 			write_count(object, "position", frame->position);
 			write_count(object, "input", frame->input);
 		}
+		if (frame->packed)
+			json_object_set_new(object, "lz4", json_true());
 		if (frame->read_only)
 			json_object_set_new(object, "readonly", json_true());
 		break;

@@ -1,4 +1,4 @@
-proto_needs = [base_dep, jansson]
+proto_needs = [base_dep, jansson, liblz4]
 proto_lib = static_library(
   'proto',
   'asciicast_read.c',
@@ -10,6 +10,7 @@ proto_lib = static_library(
   'job.c',
   'json.c',
   'lines.c',
+  'packing.c',
   'proc_text.c',
   'target.c',
   'timestamp.c',

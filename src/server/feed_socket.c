@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "feed/subscriber.h"
+#include "proto/packing.h"
 #include "server/channel.h"
 #include "server/events.h"
 
@@ -24,6 +25,7 @@ struct feed_socket {
 	struct feed *feed;
 	struct subscriber *subscriber;
 	bool stream;
+	bool packed;
 	bool read_only;
 	bool pumping;
 
@@ -93,12 +95,14 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 		           &(struct frame){.type = FRAME_SOURCE, .from_stderr = item->from_stderr});
 	}
 	if (item->kind == FEED_OUTPUT || item->kind == FEED_SCREEN_PIECE) {
-		channel_send(socket->channel, CHANNEL_BINARY, item->bytes);
+		char room[PACKED_MAX_LENGTH];
+		channel_send(socket->channel, CHANNEL_BINARY, socket->packed ? packing_pack(item->bytes, room) : item->bytes);
 		return;
 	}
 	send_frame(socket, &(struct frame){
 				   .type = frame_types[item->kind],
 				   .stream = true,
+.packed = socket->packed,
 				   .read_only = socket->read_only,
 				   .position = item->position,
 				   .input = socket->input_acknowledged,
@@ -299,7 +303,8 @@ static struct feed_socket *accept_socket(struct exchange *exchange, struct feed 
 		.channel = channel_accept(exchange, limit, &channel_callbacks, socket),
 		.feed = feed,
 		.stream = subscription->acknowledges,
-		.read_only = subscription->read_only,
+		.packed = read_flag(exchange, "lz4"),
+.read_only = subscription->read_only,
 		.asked_cursor = xstrdup(cursor ? cursor : ""),
 		.ack_timer =
 			server_timer_create(exchange_server(exchange), acknowledge_input, socket),

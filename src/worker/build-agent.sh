@@ -6,7 +6,7 @@ set -eu
 if [ "$1" = --install-packages ]; then
 	shift
 	apt-get update
-	apt-get install -y --no-install-recommends gcc libc6-dev libcap-dev libjansson-dev \
+	apt-get install -y --no-install-recommends gcc libc6-dev libcap-dev libjansson-dev liblz4-dev \
 		libsodium-dev libssl-dev libutf8proc-dev libvterm-dev libwebsockets-dev zlib1g-dev
 fi
 
@@ -16,4 +16,4 @@ cd "$(dirname "$0")"
 # shellcheck disable=SC2046,SC2086
 "${CC:-cc}" -std=c11 ${CFLAGS:--O2} -D_GNU_SOURCE -DDUNEMUX_VERSION="\"$(cat VERSION)\"" \
 	-DDUNEMUX_DATADIR='"/usr/local/share/dunemux"' -Isrc -static -s -o "$output" $(find src -name '*.c') \
-	-lwebsockets -lssl -lcrypto -lcap -lz -lvterm -ljansson -lsodium -lutf8proc -lm
+	-lwebsockets -lssl -lcrypto -lcap -lz -lvterm -ljansson -llz4 -lsodium -lutf8proc -lm

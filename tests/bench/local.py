@@ -101,7 +101,7 @@ def open_tabs(pane, count):
 
 @with_tmux_keys
 def idle(multiplexer, seconds=20):
-    with Pane(multiplexer, "exec sh -i") as pane:
+    with Pane(multiplexer, "exec sh -i", "exec sh -i") as pane:
         open_tabs(pane, 19)
         before = pane.total(wake_ups)
         pane.drain(seconds)

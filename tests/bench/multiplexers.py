@@ -15,6 +15,7 @@ class Launch:
     measured: list  # the executables whose processes count
     env: dict = field(default_factory=dict)
     prefix: str = None  # for those that split and make tabs with tmux's keys
+    one_pane_flag: str = None  # left out of argv where several panes are wanted
 
 
 def bare(executable, home, history):
@@ -64,7 +65,7 @@ def dunemux(executable, home, history):
     argv = [executable, "--config", config, "new", "bench", "--no-sidebar"]
     argv += ["--dir", home / "work", "--", "/workspace/pane"]
     measured = [executable, AGENT, shutil.which("bwrap")]
-    return Launch(argv, measured, {"XDG_RUNTIME_DIR": str(home)}, prefix="\x1d")
+    return Launch(argv, measured, {"XDG_RUNTIME_DIR": str(home)}, "\x1d", "--no-sidebar")
 
 
 KINDS = {kind.__name__: kind for kind in (bare, tmux, zellij, screen, dunemux)}

@@ -93,22 +93,26 @@ class Pane(Terminal):
     `data` appears in their folder under that name. Use one at a time.
     """
 
-    def __init__(self, multiplexer, script, further="exec sh -i", data=None, history=HISTORY):
+    def __init__(self, multiplexer, script, further=None, data=None, history=HISTORY):
         self.home = Path(tempfile.mkdtemp(prefix="bench-"))
         work = self.home / "work"
         work.mkdir()
-        for name, text in (("pane", script), ("further", further)):
+        for name, text in (("pane", script), ("further", further or "")):
             (work / name).write_text(f"#!/bin/sh\nexport PS1='{PROMPT}'\n{text}\n")
             (work / name).chmod(0o700)
         if data:
             os.link(data, work / "data")
         self.launch = multiplexer.launch(self.home, history)
         env = {"HOME": str(self.home), "TMPDIR": str(self.home), **self.launch.env}
-        super().__init__(self.launch.argv, env, work)
+        self._has_sidebar = further and self.launch.one_pane_flag
+        argv = [word for word in self.launch.argv if word != self._has_sidebar]
+        super().__init__(argv, env, work)
 
     def __enter__(self):
         try:
             self.start_seconds = self.wait_for(PROMPT, answer=True) - self.started
+            if self._has_sidebar:
+                self.press("b")
         except BaseException:
             self.__exit__()
             raise

@@ -16,6 +16,7 @@ void canvas_destroy(struct canvas *canvas)
 		return;
 	intern_finish(&canvas->strings);
 	free(canvas->cells);
+	free(canvas->extents);
 	free(canvas);
 }
 
@@ -25,12 +26,18 @@ void canvas_resize(struct canvas *canvas, int cols, int rows)
 	canvas->rows = MAX(rows, 1);
 	canvas->cells = xreallocarray(canvas->cells, (size_t)canvas->cols * canvas->rows,
 	                              sizeof(*canvas->cells));
+	canvas->extents = xreallocarray(canvas->extents, canvas->rows, sizeof(*canvas->extents));
+	for (int row = 0; row < canvas->rows; row++)
+		canvas->extents[row] = canvas->cols;
 	canvas_clear(canvas);
 }
 
 void canvas_clear(struct canvas *canvas)
 {
-	cells_blank(canvas->cells, canvas->cols * canvas->rows, (struct style){0});
+	for (int row = 0; row < canvas->rows; row++) {
+		cells_blank(area_cells(canvas_area(canvas), row), canvas->extents[row], (struct style){0});
+		canvas->extents[row] = 0;
+	}
 	canvas_hide_cursor(canvas);
 	if (intern_is_crowded(&canvas->strings)) {
 		intern_finish(&canvas->strings);
@@ -40,12 +47,10 @@ void canvas_clear(struct canvas *canvas)
 
 void cells_blank(struct cell *cells, int count, struct style style)
 {
-	if (count <= 0)
-		return;
-	/* By doubling, since compilers store a struct with bit-fields one field at a time. */
-	cells[0] = (struct cell){.width = 1, .style = style};
-	for (int done = 1; done < count; done *= 2)
-		memcpy(cells + done, cells, MIN(done, count - done) * sizeof(*cells));
+	/* Copied as bytes, since compilers store a struct with bit-fields one field at a time. */
+	const struct cell blank = {.width = 1, .style = style};
+	for (int i = 0; i < count; i++)
+		memcpy(&cells[i], &blank, sizeof(blank));
 }
 
 struct area canvas_area(struct canvas *canvas)
@@ -83,11 +88,18 @@ static void split_wide(struct cell *second_half)
 		cells_blank(second_half - 1, 2, second_half->style);
 }
 
+static void extend_row(struct area area, int row, int end)
+{
+	int *extent = &area.canvas->extents[area.y + row];
+	*extent = MAX(*extent, area.x + end);
+}
+
 void area_make_room(struct area area, int col, int row, int count)
 {
 	if (count <= 0)
 		return;
 	struct cell *cells = area_cells(area, row);
+	extend_row(area, row, col + count);
 	split_wide(&cells[col]);
 	if (area.x + col + count < area.canvas->cols)
 		split_wide(&cells[col + count]);
@@ -121,6 +133,7 @@ void area_highlight(struct area area, struct style style)
 {
 	for (int row = 0; row < area.rows; row++) {
 		struct cell *cells = area_cells(area, row);
+		extend_row(area, row, MIN(area.cols + 1, area.canvas->cols - area.x));
 		for (int col = 0; col < area.cols; col++) {
 			if (cells[col].width == 0)
 				continue;
@@ -164,6 +177,11 @@ struct terminal_cursor canvas_cursor(const struct canvas *canvas)
 const struct cell *canvas_row(const struct canvas *canvas, int row)
 {
 	return &canvas->cells[(size_t)row * canvas->cols];
+}
+
+int canvas_row_extent(const struct canvas *canvas, int row)
+{
+	return canvas->extents[row];
 }
 
 uint64_t canvas_epoch(const struct canvas *canvas)

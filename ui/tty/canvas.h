@@ -71,6 +71,8 @@ int canvas_rows(const struct canvas *canvas);
 struct terminal_cursor canvas_cursor(const struct canvas *canvas);
 /* Borrowed. Clusters and links are numbers that mean the same while `canvas_epoch` stays. */
 const struct cell *canvas_row(const struct canvas *canvas, int row);
+/* From this column on the row is plain blanks, which a frame then need not touch at all. */
+int canvas_row_extent(const struct canvas *canvas, int row);
 uint64_t canvas_epoch(const struct canvas *canvas);
 /* Borrowed from `scratch` or the canvas. Empty for the second half of a wide grapheme. */
 struct span canvas_cell_text(const struct canvas *canvas, const struct cell *cell,

@@ -33,9 +33,19 @@ static uint32_t copy_link(struct line_copier *copier, uint32_t link)
 	return copier->our_link;
 }
 
+/* Makes room for `count` cells and over all else that the row holds. Returns how many that is. */
+static int begin_row(struct area area, int row, int count)
+{
+	int cols = MIN(MAX(canvas_row_extent(area.canvas, area.y + row) - area.x, count), area.cols);
+	area_make_room(area, 0, row, cols);
+	return cols;
+}
+
 /* Blanks what follows the `count` cells that were copied, and wide graphemes cut by an edge. */
 static void finish_row(struct cell *cells, int count, int cols)
 {
+	if (cols == 0)
+		return;
 	cells_blank(cells + count, cols - count, (struct style){0});
 	if (cells[0].width == 0)
 		cells_blank(&cells[0], 1, cells[0].style);
@@ -44,9 +54,11 @@ static void finish_row(struct cell *cells, int count, int cols)
 }
 
 static void copy_line(struct line_copier *copier, const struct line *line, int first_col,
-                      struct cell *cells, int cols)
+struct area area, int row)
 {
-	int count = MAX(MIN(line->length - first_col, cols), 0);
+	int count = MAX(MIN(line->length - first_col, area.cols), 0);
+	int cols = begin_row(area, row, count);
+	struct cell *cells = area_cells(area, row);
 	if (count > 0)
 		memcpy(cells, &line->cells[first_col], count * sizeof(*cells));
 	for (int col = 0; col < count; col++) {
@@ -72,11 +84,8 @@ void area_terminal(struct area area, const struct terminal *terminal, int64_t fi
 	if (area.cols == 0)
 		return;
 	struct line_copier copier = {.canvas = area.canvas, .terminal = terminal};
-	for (int row = 0; row < area.rows; row++) {
-		area_make_room(area, 0, row, area.cols);
-		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0),
-		          area_cells(area, row), area.cols);
-	}
+	for (int row = 0; row < area.rows; row++)
+		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0), area, row);
 	if (terminal_modes(terminal)->reverse_video)
 		area_highlight(area, (struct style){.attributes = ATTRIBUTE_REVERSE});
 }
@@ -95,11 +104,11 @@ static struct cell adopt_cell(struct canvas *canvas, const struct canvas *source
 void area_canvas(struct area area, const struct canvas *source)
 {
 	for (int row = 0; row < area.rows && area.cols > 0; row++) {
-		area_make_room(area, 0, row, area.cols);
 		struct cell *cells = area_cells(area, row);
-		int count = row < source->rows ? MIN(source->cols, area.cols) : 0;
+		int count = row < source->rows ? MIN(canvas_row_extent(source, row), area.cols) : 0;
+		int cols = begin_row(area, row, count);
 		for (int col = 0; col < count; col++)
 			cells[col] = adopt_cell(area.canvas, source, canvas_row(source, row)[col]);
-		finish_row(cells, count, area.cols);
+		finish_row(cells, count, cols);
 	}
 }

@@ -8,6 +8,7 @@
 struct canvas {
 	int cols, rows;
 	struct cell *cells;
+	int *extents; /* by row: see canvas_row_extent */
 	struct intern_table strings; /* clusters and links */
 	uint64_t epoch;
 	struct terminal_cursor cursor;
@@ -15,7 +16,7 @@ struct canvas {
 
 /* The first cell of a row that lies within the area. */
 struct cell *area_cells(struct area area, int row);
-/* Blanks any wide grapheme that would be cut by overwriting `count` cells from `col`. */
+/* Comes before overwriting `count` cells from `col`. Blanks any wide grapheme that would be cut. */
 void area_make_room(struct area area, int col, int row, int count);
 /* The glyph for one printable grapheme. */
 uint32_t canvas_glyph(struct canvas *canvas, struct span grapheme);

@@ -85,7 +85,7 @@ static void on_binary(void *context, struct span piece, bool last)
 {
 	struct connection *connection = context;
 	if (connection->translator.collecting) {
-		translator_binary(&connection->translator, piece);
+		translator_binary(&connection->translator, piece, last);
 	} else if (piece.length > 0) {
 		connection->saw_bare_output = true;
 		if (conduit_announce(&connection->conduit, NULL))

@@ -81,7 +81,7 @@ static void on_text(void *context, struct span message)
 static void on_binary(void *context, struct span piece, bool last)
 {
 	struct connection *connection = context;
-	if (translator_binary(&connection->translator, piece))
+	if (translator_binary(&connection->translator, piece, last))
 		acknowledge_output(connection);
 }
 
@@ -138,7 +138,7 @@ static const char *connect_route(const struct link *link, const char *path)
 	struct buffer query = {0};
 	buffer_append_text(&query, path);
 	if (backend_can(link->backend, CAN_RESTORE_SCREEN)) {
-		buffer_printf(&query, "?stream=1&view=%s", options->raw ? "raw" : "screen");
+		buffer_printf(&query, "?stream=1&lz4=1&view=%s", options->raw ? "raw" : "screen");
 		if (options->writer)
 			buffer_printf(&query, "&client=%s", route_escape(call, options->writer));
 		if (resume)

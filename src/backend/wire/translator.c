@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "proto/packing.h"
 
 enum {
 	CHUNK_MAX_LENGTH = 16 * 1024 * 1024,
@@ -15,6 +16,7 @@ enum {
 void translator_finish(struct translator *translator)
 {
 	buffer_finish(&translator->payload);
+	buffer_finish(&translator->message);
 }
 
 static bool emit(struct translator *translator, struct link_event event)
@@ -105,7 +107,7 @@ static bool collect(struct translator *translator, struct span piece)
 	return open;
 }
 
-bool translator_binary(struct translator *translator, struct span piece)
+static bool take_output(struct translator *translator, struct span piece)
 {
 	if (piece.length == 0)
 		return true;
@@ -118,6 +120,26 @@ bool translator_binary(struct translator *translator, struct span piece)
 	                                            .bytes = piece,
 	                                            .is_stderr = translator->from_stderr,
 	                                            .resume = resume});
+}
+
+bool translator_binary(struct translator *translator, struct span piece, bool last)
+{
+	if (!translator->packed)
+		return take_output(translator, piece);
+	struct buffer *message = &translator->message;
+	if (message->length + piece.length > PACKED_MAX_LENGTH)
+		return violation(translator, "too much output in one piece");
+	if (!last || message->length > 0) {
+		buffer_append_span(message, piece);
+		piece = buffer_span(message);
+	}
+	if (!last)
+		return true;
+	char room[PACKING_MAX_LENGTH];
+	struct span bytes;
+	bool intact = packing_unpack(piece, room, &bytes);
+	buffer_finish(message);
+	return intact ? take_output(translator, bytes) : violation(translator, "damaged output");
 }
 
 static bool expect_payload(struct translator *translator, const struct frame *header, size_t limit)
@@ -136,6 +158,7 @@ static bool on_ready(struct translator *translator, const struct frame *frame)
 	translator->ready = true;
 	translator->exact = frame->stream;
 	translator->read_only = frame->read_only;
+	translator->packed = frame->packed;
 	translator->position = frame->position;
 	struct link_event ready = {
 		.kind = LINK_READY, .exact = frame->stream, .input_offset = frame->input};

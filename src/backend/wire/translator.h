@@ -22,6 +22,7 @@ struct translator {
 	bool ready;
 	bool exact;
 	bool read_only; /* the server says that it ignores our input */
+	bool packed;
 	bool live;
 	bool gap_pending;
 	bool from_stderr;
@@ -32,10 +33,11 @@ struct translator {
 	bool collecting;
 	struct frame header;
 	struct buffer payload;
+	struct buffer message; /* the start of a packed one */
 };
 
 void translator_finish(struct translator *translator);
 
 /* Each returns false once the sink has, which it is taken to do for LINK_CLOSED. */
 bool translator_text(struct translator *translator, struct span message);
-bool translator_binary(struct translator *translator, struct span piece);
+bool translator_binary(struct translator *translator, struct span piece, bool last);

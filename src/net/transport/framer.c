@@ -15,7 +15,9 @@
 #define PROTOCOL_NAME "dunemux"
 
 enum {
-	RECEIVE_SIZE = 64 * 1024,
+	/* What one connection gets of a turn of the loop: a key waits for no more than this. */
+	RECEIVE_SIZE = 16 * 1024,
+	REQUEST_SIZE = 64 * 1024,
 	SEND_SIZE = 256 * 1024,
 	REPLY_HEADERS_SIZE = 16 * 1024,
 	TARGET_LIMIT = 1900, /* version 4.1 garbles a request line of 2048 bytes */
@@ -160,7 +162,7 @@ static struct websocket_hub *find_hub(struct loop *loop)
 		.http_proxy_address = "",
 		.retry_and_idle_policy = &no_pings,
 		.timeout_secs = NEVER_SECONDS,
-		.pt_serv_buf_size = RECEIVE_SIZE,
+		.pt_serv_buf_size = REQUEST_SIZE,
 		.max_http_header_data = REPLY_HEADERS_SIZE,
 		.fd_limit_per_thread = CONNECTION_LIMIT,
 		.uid = -1,

@@ -56,7 +56,7 @@ static void feed(struct owner *owner, const char *message)
 	if (!owner->closed && text[0] == '{')
 		translator_text(&owner->translator, span_of(text));
 	else if (!owner->closed)
-		translator_binary(&owner->translator, span_of(text));
+		translator_binary(&owner->translator, span_of(text), true);
 }
 
 static void finish(struct owner *owner)

@@ -24,6 +24,7 @@ struct painter {
 	struct pen pen;
 	bool valid;
 	struct cell *shown;
+	int *extents; /* of the rows shown, as in canvas_row_extent */
 	int cols, rows;
 	uint64_t epoch;
 	bool cursor_visible;
@@ -42,6 +43,7 @@ void painter_destroy(struct painter *painter)
 	if (!painter)
 		return;
 	free(painter->shown);
+	free(painter->extents);
 	free(painter);
 }
 
@@ -69,6 +71,8 @@ static void start_afresh(struct painter *painter, const struct canvas *canvas)
 	int count = painter->cols * painter->rows;
 	painter->shown = xreallocarray(painter->shown, count, sizeof(*painter->shown));
 	cells_blank(painter->shown, count, PLAIN);
+	free(painter->extents);
+	painter->extents = xcalloc(painter->rows, sizeof(*painter->extents));
 	/* Erasing from the top, since some terminals save the screen to history on a full clear. */
 	buffer_append_text(pen->out, "\033[?25l\033[0m\033[H\033[K\033[B\033[J");
 	if (painter->cursor_shape != CURSOR_DEFAULT)
@@ -98,6 +102,8 @@ static void apply_scroll(struct painter *painter, struct scroll scroll)
 	struct cell *lower = shown_row(painter, scroll.top + count);
 	memmove(up ? top : lower, up ? lower : top, sizeof(*top) * kept * painter->cols);
 	cells_blank(up ? shown_row(painter, scroll.top + kept) : top, count * painter->cols, PLAIN);
+	for (int row = scroll.top; row <= scroll.bottom; row++)
+		painter->extents[row] = painter->cols;
 }
 
 static void forget_cells(struct painter *painter, int row, int col, int count)
@@ -221,7 +227,8 @@ static void paint_row(struct painter *painter, const struct cell *cells, int row
 
 static bool row_changed(const struct painter *painter, const struct canvas *canvas, int row)
 {
-	return !same_cells(canvas_row(canvas, row), shown_row(painter, row), painter->cols);
+	int count = MAX(canvas_row_extent(canvas, row), painter->extents[row]);
+	return !same_cells(canvas_row(canvas, row), shown_row(painter, row), count);
 }
 
 static void show_cursor(struct painter *painter, bool visible)
@@ -302,6 +309,8 @@ void painter_paint(struct painter *painter, const struct canvas *canvas, struct 
 		if (row_changed(painter, canvas, row))
 			paint_row(painter, canvas_row(canvas, row), row);
 	}
+	for (int row = 0; row < painter->rows; row++)
+		painter->extents[row] = canvas_row_extent(canvas, row);
 	pen_set_style(pen, &PLAIN);
 	place_cursor(painter, canvas_cursor(canvas));
 	if (synchronized)
