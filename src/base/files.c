@@ -53,7 +53,8 @@ bool write_all(int fd, struct span bytes)
 	return true;
 }
 
-static bool replace(const char *path, struct span contents, mode_t mode, bool syncs, struct error *error)
+static bool replace(const char *path, struct span contents, mode_t mode, bool syncs,
+                    struct error *error)
 {
 	/* A link into someone's dotfiles stays a link. */
 	char *resolved = realpath(path, NULL);

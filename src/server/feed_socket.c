@@ -96,13 +96,14 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 	}
 	if (item->kind == FEED_OUTPUT || item->kind == FEED_SCREEN_PIECE) {
 		char room[PACKED_MAX_LENGTH];
-		channel_send(socket->channel, CHANNEL_BINARY, socket->packed ? packing_pack(item->bytes, room) : item->bytes);
+		channel_send(socket->channel, CHANNEL_BINARY,
+		             socket->packed ? packing_pack(item->bytes, room) : item->bytes);
 		return;
 	}
 	send_frame(socket, &(struct frame){
 				   .type = frame_types[item->kind],
 				   .stream = true,
-.packed = socket->packed,
+				   .packed = socket->packed,
 				   .read_only = socket->read_only,
 				   .position = item->position,
 				   .input = socket->input_acknowledged,
@@ -304,7 +305,7 @@ static struct feed_socket *accept_socket(struct exchange *exchange, struct feed 
 		.feed = feed,
 		.stream = subscription->acknowledges,
 		.packed = read_flag(exchange, "lz4"),
-.read_only = subscription->read_only,
+		.read_only = subscription->read_only,
 		.asked_cursor = xstrdup(cursor ? cursor : ""),
 		.ack_timer =
 			server_timer_create(exchange_server(exchange), acknowledge_input, socket),

@@ -305,3 +305,13 @@ def test_the_past_is_a_recording(client):
     assert "".join(text for _, _, text in events) == "\x1b[20hhi\n"
     old = client.request("GET", f"terminals/{client.terminal()}/past?before=3600000")
     assert json.loads(old.body)["width"] == 80
+
+
+def test_output_is_compressed_only_for_a_client_that_asks(client):
+    terminal = client.script(flood(100_000))
+    client.wait_for_exit(terminal)
+    plain, packed = (client.stream(terminal, view="raw", **query) for query in ({}, {"lz4": 1}))
+    for stream in (plain, packed):
+        stream.until_closed()
+    assert "lz4" not in plain.ready and len(plain.output) == 100_000
+    assert packed.ready["lz4"] is True and packed.output[0] == 1 and len(packed.output) < 1000

@@ -35,7 +35,8 @@ void canvas_resize(struct canvas *canvas, int cols, int rows)
 void canvas_clear(struct canvas *canvas)
 {
 	for (int row = 0; row < canvas->rows; row++) {
-		cells_blank(area_cells(canvas_area(canvas), row), canvas->extents[row], (struct style){0});
+		cells_blank(area_cells(canvas_area(canvas), row), canvas->extents[row],
+		            (struct style){0});
 		canvas->extents[row] = 0;
 	}
 	canvas_hide_cursor(canvas);

@@ -36,7 +36,8 @@ static uint32_t copy_link(struct line_copier *copier, uint32_t link)
 /* Makes room for `count` cells and over all else that the row holds. Returns how many that is. */
 static int begin_row(struct area area, int row, int count)
 {
-	int cols = MIN(MAX(canvas_row_extent(area.canvas, area.y + row) - area.x, count), area.cols);
+	int cols =
+		MIN(MAX(canvas_row_extent(area.canvas, area.y + row) - area.x, count), area.cols);
 	area_make_room(area, 0, row, cols);
 	return cols;
 }
@@ -54,7 +55,7 @@ static void finish_row(struct cell *cells, int count, int cols)
 }
 
 static void copy_line(struct line_copier *copier, const struct line *line, int first_col,
-struct area area, int row)
+                      struct area area, int row)
 {
 	int count = MAX(MIN(line->length - first_col, area.cols), 0);
 	int cols = begin_row(area, row, count);
@@ -85,7 +86,8 @@ void area_terminal(struct area area, const struct terminal *terminal, int64_t fi
 		return;
 	struct line_copier copier = {.canvas = area.canvas, .terminal = terminal};
 	for (int row = 0; row < area.rows; row++)
-		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0), area, row);
+		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0),
+		          area, row);
 	if (terminal_modes(terminal)->reverse_video)
 		area_highlight(area, (struct style){.attributes = ATTRIBUTE_REVERSE});
 }

@@ -8,7 +8,7 @@
 struct canvas {
 	int cols, rows;
 	struct cell *cells;
-	int *extents; /* by row: see canvas_row_extent */
+	int *extents;                /* by row: see canvas_row_extent */
 	struct intern_table strings; /* clusters and links */
 	uint64_t epoch;
 	struct terminal_cursor cursor;
