@@ -227,6 +227,9 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 		const char *cause = archive_error_string(archive);
 		indexed = error_set(error, ERROR_CORRUPT, "it is no plain tar, or is damaged (%s)",
 		                    cause ? cause : "it ends too soon");
+		if (index->members.count == 0)
+			error_advise(error, "if it is compressed, pipe it through gzip -dc or the "
+			                    "like, and give \"-\"");
 	}
 	archive_read_free(archive);
 	uselocale(previous);

@@ -1,5 +1,6 @@
 """backup and restore, beside GNU tar and Python's."""
 
+import gzip
 import io
 import shutil
 import subprocess
@@ -119,3 +120,19 @@ def test_a_backup_that_lacks_a_file_does_not_replace_the_last_one(agent_box):
     assert refused.returncode == 1 and "not copied: secret" in refused.err
     assert (box.here / "saved.tar").read_bytes() == b"the last one"
     assert box.litter() == []
+
+
+def test_files_that_are_the_same_need_no_leave_whatever_their_names(any_box):
+    make_tree(any_box.files / "tree")
+    any_box.dmx.run("backup", any_box.name, "saved.tar")
+    put(any_box.files / "tree/empty", b"edited")
+    refused = any_box.dmx.run("restore", any_box.name, "saved.tar", check=False)
+    assert "would overwrite tree/empty" in refused.err
+
+
+def test_compression_is_explained_rather_than_faked(agent_box):
+    dmx = agent_box.dmx
+    refused = dmx.run("backup", agent_box.name, "saved.tar.gz", check=False)
+    assert refused.returncode == 2 and "| gzip" in refused.err and names(agent_box.here) == []
+    compressed = gzip.compress(tar_of(("file", noise(2000))))
+    assert "gzip -dc" in dmx.run("restore", agent_box.name, "-", input=compressed, check=False).err

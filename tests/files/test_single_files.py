@@ -64,7 +64,7 @@ def test_mistakes_are_named_and_write_nothing(box):
     assert "adding -r" in box.refused("folder", box())
     assert "adding -r" in box.refused(box("folder"), "copy")
     assert "must be a directory" in box.refused("file", box("new/"))
-    assert "No such file" in box.refused("file", box("no/such/place"))
+    assert "no/such/place: No such file" in box.refused("file", box("no/such/place"))
     assert "No such file" in box.refused(box("taken"), "no/such/place")
     assert "taken is not a directory" in box.refused("file", "file", box("taken"))
     assert "folder/file is a directory" in box.refused("file", box("folder"))
@@ -153,3 +153,17 @@ def test_a_download_longer_than_a_bridges_segment_is_joined(dmx, bridge):
     box.cp(box("long"), ".")
     assert filecmp.cmp(box.files / "long", box.here / "long", shallow=False)
     assert box.litter() == []
+
+
+def test_habits_from_cp_and_scp_work_or_are_explained(agent_box):
+    box = agent_box
+    put(box.files / "src/file")
+    for flags in ("-R", "-a", "-rp"):
+        box.cp(flags, box("src"), f"copy{flags}")
+        assert names(box.here / f"copy{flags}") == ["file"]
+    assert "onto itself" in box.refused(box("src/file"), box("/workspace/src/../src"))
+    assert "into itself" in box.refused("-r", box("src/"), box("./src/inner"))
+    assert "patterns are not expanded" in box.refused(box("src/*"), ".")
+    assert "~ is not expanded" in box.refused("copy-R/file", box("~/file"))
+    assert box.refused(box("src/file"), box("src/file"), "copy-R/file").count("not a dir") == 1
+    assert names(box.files) == ["src", "src/file"]

@@ -124,8 +124,9 @@ static void remove_file(struct call *call)
 	"if [ -L \"$target\" ]; then target=$(readlink -f \"$target\" && echo x) || fail 1 \"$1: " \
 	"a broken link\"; target=${target%?x}; fi\n" \
 	"folder=${target%/*}/\n" \
-	"[ -d \"$folder\" ] || fail $NOT_FOUND 'No such file or directory'\n" \
-	"[ -w \"$folder\" ] || fail 1 'Permission denied'\n" \
+	"[ -d \"$folder\" ] || fail $NOT_FOUND \"cannot write ${1#./}: No such file or " \
+	"directory\"\n" \
+	"[ -w \"$folder\" ] || fail 1 \"cannot write ${1#./}: Permission denied\"\n" \
 	"size=0\n" \
 	"while [ -s \"$pieces/0\" ] && size=$(stat -c %s \"$pieces/0\") && [ -f " \
 	"\"$pieces/$size\" ]; do\n" \
@@ -162,16 +163,16 @@ static void upload_piece(struct call *call)
 
 static void commit_upload(struct call *call)
 {
-	static const char script[] =
-		JOIN_PIECES "need sha256sum chmod touch mv\n"
-			    "[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ "
-			    "\"${sum%% *}\" = \"$3\" ] ||\n"
-			    "  fail $CORRUPT 'the checksum of what arrived differs'\n"
-			    "[ ! -d \"$target\" ] || fail $CONFLICT 'Is a directory'\n"
-			    "litter=$folder" TEMPORARY_PREFIX "$id\n"
-			    "mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
-			    "touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
-			    "mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
+	static const char script[] = JOIN_PIECES
+		"need sha256sum chmod touch mv\n"
+		"[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ "
+		"\"${sum%% *}\" = \"$3\" ] ||\n"
+		"  fail $CORRUPT 'the checksum of what arrived differs'\n"
+		"[ ! -d \"$target\" ] || fail $CONFLICT \"cannot write ${1#./}: Is a directory\"\n"
+		"litter=$folder" TEMPORARY_PREFIX "$id\n"
+		"mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
+		"touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
+		"mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
 	const struct entry *whole = &call->contents.whole;
 	const char *arguments[] = {
 		bridge_path(call, call->path),
@@ -193,8 +194,8 @@ static void discard_upload(struct call *call)
 }
 
 #define REQUIRE_READABLE \
-	"[ -e \"$1\" ] || fail $NOT_FOUND 'No such file or directory'\n" \
-	"[ -r \"$1\" ] || fail 1 'Permission denied'\n"
+	"[ -e \"$1\" ] || fail $NOT_FOUND \"cannot read ${1#./}: No such file or directory\"\n" \
+	"[ -r \"$1\" ] || fail 1 \"cannot read ${1#./}: Permission denied\"\n"
 
 static void apply_pause(struct call *call)
 {

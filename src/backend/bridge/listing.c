@@ -122,20 +122,43 @@ bool listing_parse(struct span text, struct manifest *entries, struct error *err
 	       error_set(error, ERROR_PROTOCOL, "the sandbox sent a listing that makes no sense");
 }
 
-void listing_parse_checksums(struct span text, struct manifest *files)
+/* GNU's marks a line whose name it has escaped; BusyBox's prints even a newline as it is. */
+static bool take_printed_name(struct span *text, const char *name, bool escaped)
 {
-	enum {
-		SUM_LENGTH = CHECKSUM_SIZE - 1
-	};
-	struct span line;
-	while (take_until(&text, span_of("\n"), &line)) {
-		struct span name = span_after(line, SUM_LENGTH);
-		if (!span_starts_with(name, "  ./"))
+	struct span rest = *text;
+	for (; *name; name++) {
+		if (escaped && rest.length >= 2 && rest.data[0] == '\\') {
+			char code = rest.data[1];
+			if (*name != (code == 'n' ? '\n' : code == 'r' ? '\r' : code))
+				return false;
+			rest = span_after(rest, 2);
+		} else if (rest.length > 0 && rest.data[0] == *name) {
+			rest = span_after(rest, 1);
+		} else {
+			return false;
+		}
+	}
+	if (!span_starts_with(rest, "\n"))
+		return false;
+	*text = span_after(rest, 1);
+	return true;
+}
+
+void listing_parse_checksums(struct span text, const char *const *names, struct manifest *files)
+{
+	static const char separator[] = "  ./";
+	for (; *names; names++) {
+		bool escaped = span_starts_with(text, "\\");
+		struct span sum = span_after(text, escaped),
+			    rest = span_after(sum, CHECKSUM_SIZE - 1);
+		if (!span_starts_with(rest, separator))
+			return;
+		rest = span_after(rest, strlen(separator));
+		if (!take_printed_name(&rest, *names, escaped))
 			continue;
-		name = span_after(name, strlen("  ./"));
-		struct entry file = {.name = xstrndup(name.data, name.length), .type = ENTRY_FILE};
-		memcpy(file.checksum, line.data, SUM_LENGTH);
-		manifest_add(files, &file);
-		entry_finish(&file);
+		struct entry *file =
+			manifest_add(files, &(struct entry){(char *)*names, ENTRY_FILE});
+		memcpy(file->checksum, sum.data, CHECKSUM_SIZE - 1);
+		text = rest;
 	}
 }

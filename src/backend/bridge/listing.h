@@ -32,5 +32,6 @@
 bool listing_parse_status(struct span *text, struct entry *entry);
 /* Fills an empty manifest, sorted. After a failure it still needs finishing. */
 bool listing_parse(struct span text, struct manifest *entries, struct error *error);
-/* Adds what sha256sum printed for names that start with "./", but for those that it escapes. */
-void listing_parse_checksums(struct span text, struct manifest *files);
+/* Adds what sha256sum printed for "./NAME" of each of `names` in turn, some of which may be
+ * missing. */
+void listing_parse_checksums(struct span text, const char *const *names, struct manifest *files);

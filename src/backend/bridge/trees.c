@@ -1,6 +1,5 @@
 /* Many files at once on a bridge. A list of names goes up as a file, since it may be long. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/bridge/helper.h"
 #include "backend/bridge/listing.h"
@@ -9,13 +8,10 @@
 #include "backend/wire/request.h"
 #include "net/work.h"
 
-static void run_on_names(struct call *call, const char *script, bool one_a_line,
-                         helper_handler *next)
+static void run_on_names(struct call *call, const char *script, helper_handler *next)
 {
 	struct buffer names = {0};
 	for (const char *const *name = call->contents.names; *name; name++) {
-		if (one_a_line && strchr(*name, '\n'))
-			continue;
 		buffer_printf(&names, "./%s", *name);
 		buffer_append_byte(&names, '\0');
 	}
@@ -29,7 +25,7 @@ static void run_on_names(struct call *call, const char *script, bool one_a_line,
 static void on_checksums(struct call *call, struct span output)
 {
 	struct manifest files = {0};
-	listing_parse_checksums(output, &files);
+	listing_parse_checksums(output, call->contents.names, &files);
 	call_return_files(call, files.items, files.count);
 	manifest_finish(&files);
 }
@@ -39,7 +35,7 @@ void bridge_checksum_files(struct call *call)
 	run_on_names(call,
 	             "need xargs; cd -P \"$1\" || exit\n"
 	             "xargs -r -0 sha256sum <\"$input\" 2>/dev/null; true",
-	             true, on_checksums);
+	             on_checksums);
 }
 
 struct conversion {
@@ -108,7 +104,7 @@ void bridge_pack_files(struct call *call)
 	             "TAR_OPTIONS=--no-unquote xargs -0 tar -cf - <\"$input\" 2>\"$scratch\"\n"
 	             "while read -r line; do case $line in *'No space'*|*'rote only'*)\n"
 	             "  fail 1 'No space left on device in /tmp';; esac; done <\"$scratch\"",
-	             false, on_packed);
+	             on_packed);
 }
 
 static const char unpack_script[] =

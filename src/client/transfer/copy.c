@@ -104,6 +104,52 @@ static bool look_at_destination(struct copy *copy, const char *source_path,
 	return !landing->name || to->operations->stat(to, landing->path, &landing->existing, error);
 }
 
+/* By its text alone: absolute, and with no "." or ".." in it. A string to free. */
+static char *plain_path(const char *path)
+{
+	char *whole = path_join("/workspace", path), *rest = whole;
+	struct buffer plain = {0};
+	for (const char *part; (part = strsep(&rest, "/"));) {
+		const char *text = buffer_text(&plain), *slash = strrchr(text, '/');
+		if (name_is_contained(part))
+			buffer_printf(&plain, "/%s", part);
+		else if (slash && strcmp(part, "..") == 0)
+			buffer_truncate(&plain, (size_t)(slash - text));
+	}
+	free(whole);
+	return buffer_take(&plain);
+}
+
+/* Through a link this can still happen, and is harmless: the source is listed before any write. */
+static bool check_apart(const struct copy *copy, const struct landing *landing, struct error *error)
+{
+	if (copy->source.backend != copy->destination.backend ||
+	    !text_equals(copy->source.sandbox, copy->destination.sandbox))
+		return true;
+	char *from = plain_path(copy->source.path), *to = plain_path(landing->path);
+	bool same = strcmp(from, to) == 0, inside = name_is_below(to, from);
+	free(from);
+	free(to);
+	return !(same || inside) ||
+	       complain(copy->from, copy->source.path, ERROR_CONFLICT,
+	                same ? "cannot be copied onto itself" : "cannot be copied into itself",
+	                error);
+}
+
+/* No shell stands between the user and a sandbox's path, which surprises those who know scp. */
+static void advise_on_expansion(const struct place *place, struct error *error)
+{
+	if (error->kind != ERROR_NOT_FOUND || !place->backend)
+		return;
+	if (place->path[0] == '~')
+		error_advise(
+			error,
+			"~ is not expanded in a sandbox: give a path from /workspace, or from /");
+	else if (strpbrk(place->path, "*?"))
+		error_advise(error, "patterns are not expanded in a sandbox: copy the directory "
+		                    "with -r and --exclude");
+}
+
 static bool copy_single_file(struct copy *copy, struct entry *source, const struct landing *landing,
                              struct error *error)
 {
@@ -194,7 +240,8 @@ static bool copy_by_rules(struct copy *copy, struct error *error)
 
 	copy->to = open_volume(copy, &copy->destination);
 	struct landing landing = {0};
-	bool copied = look_at_destination(copy, path, &source, &landing, error);
+	bool copied = look_at_destination(copy, path, &source, &landing, error) &&
+	              check_apart(copy, &landing, error);
 	if (copied) {
 		copy->progress.destination = xstrdup(landing.path);
 		copied = source.type == ENTRY_DIRECTORY
@@ -209,9 +256,11 @@ static bool copy_by_rules(struct copy *copy, struct error *error)
 void copy_run(struct copy *copy, struct worker *worker)
 {
 	copy->worker = worker;
-	struct error error;
-	if (!copy_by_rules(copy, &error))
+	struct error error = {0};
+	if (!copy_by_rules(copy, &error)) {
+		advise_on_expansion(copy->to ? &copy->destination : &copy->source, &error);
 		copy->error = error;
+	}
 	if (copy->from)
 		copy->from->operations->destroy(copy->from);
 	if (copy->to)

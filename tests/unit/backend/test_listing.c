@@ -59,15 +59,22 @@ TEST(a_damaged_listing_is_read_or_refused)
 
 #define SUM "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 
-TEST(checksums_of_names_that_sha256sum_escapes_are_left_out)
+TEST(checksums_are_matched_to_names_however_they_are_printed)
 {
-	struct manifest files = {0};
-	listing_parse_checksums(span_of(SUM "  ./a b\n\\" SUM "  ./back\\\\slash\nshort\n"),
-	                        &files);
-	assert_int_equal(files.count, 1);
-	assert_string_equal(files.items[0].name, "a b");
-	assert_string_equal(files.items[0].checksum, SUM);
-	manifest_finish(&files);
+	static const char *const names[] = {"a", "a b", "back\\slash", "gone", "two\nlines", NULL};
+	static const char *const outputs[] = {
+		SUM "  ./a b\n\\" SUM "  ./back\\\\slash\n\\" SUM "  ./two\\nlines\n",
+		SUM "  ./a b\n" SUM "  ./back\\slash\n" SUM "  ./two\nlines\n",
+	};
+	for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+		struct manifest files = {0};
+		listing_parse_checksums(span_of(outputs[i]), names, &files);
+		assert_int_equal(files.count, 3);
+		assert_string_equal(manifest_find(&files, "a b")->checksum, SUM);
+		assert_string_equal(manifest_find(&files, "back\\slash")->checksum, SUM);
+		assert_string_equal(manifest_find(&files, "two\nlines")->checksum, SUM);
+		manifest_finish(&files);
+	}
 }
 
 int main(void)
@@ -76,7 +83,7 @@ int main(void)
 		cmocka_unit_test(names_and_targets_may_hold_newlines),
 		cmocka_unit_test(a_listing_without_its_end_mark_is_refused),
 		cmocka_unit_test(a_damaged_listing_is_read_or_refused),
-		cmocka_unit_test(checksums_of_names_that_sha256sum_escapes_are_left_out),
+		cmocka_unit_test(checksums_are_matched_to_names_however_they_are_printed),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

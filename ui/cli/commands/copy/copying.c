@@ -130,7 +130,9 @@ static void report_success(const struct transfer_status *status)
 static void report_end(struct copying *copying, const struct transfer_status *status)
 {
 	erase_line(copying);
-	if (status->state == TRANSFER_FAILED && copying->failed++ > 0)
+	/* What is wrong with the destination is wrong for every source, and is said once. */
+	if (status->state == TRANSFER_FAILED && copying->failed++ > 0 &&
+	    strcmp(copying->failure.cause, status->error.cause) != 0)
 		output_error(&copying->failure);
 	for (size_t i = 0; i < status->omissions->count; i++)
 		output_message("not copied: %s", status->omissions->items[i]);

@@ -3,6 +3,11 @@
 #include "base/text.h"
 #include "cli/commands/copy/copying.h"
 
+static bool is_recursive(const struct arguments *arguments)
+{
+	return arguments_has(arguments, "recursive") || arguments_has(arguments, "archive");
+}
+
 static bool check_operands(const struct arguments *arguments, struct error *error)
 {
 	size_t last = arguments->operand_count - 1;
@@ -24,7 +29,7 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
 			                 "\"-\" cannot be one of several sources");
 	}
 	bool filters = arguments_has(arguments, "exclude") || arguments_has(arguments, "gitignore");
-	return !filters || arguments_has(arguments, "recursive") ||
+	return !filters || is_recursive(arguments) ||
 	       error_set(error, ERROR_USAGE, "--exclude and --gitignore need -r");
 }
 
@@ -61,7 +66,7 @@ static bool run(struct invocation *invocation, struct error *error)
 		return false;
 
 	struct transfer_options options = copying_filter_options(invocation);
-	options.recursive = arguments_has(arguments, "recursive");
+	options.recursive = is_recursive(arguments);
 	options.into_directory = count > 1;
 	if (options.recursive && count > 1 && !places[count].path)
 		return error_set(error, ERROR_USAGE,
@@ -74,6 +79,9 @@ static bool run(struct invocation *invocation, struct error *error)
 
 static const struct flag flags[] = {
 	{"recursive", 'r', NULL, "copy directories, sending only what differs"},
+	{"recursive", 'R', NULL, "the same"},
+	{"archive", 'a', NULL, "the same"},
+	{"preserve", 'p', NULL, "changes nothing: modes and times are always kept"},
 	{"exclude", 0, "GLOB", "leave out what matches; may be repeated"},
 	{"gitignore", 0, NULL, "leave out what .gitignore files name"},
 	{0},
