@@ -65,6 +65,8 @@ static void finish(struct call *call, const struct error *error, const void *ite
 {
 	const struct call_listener *to = &dispatched(call)->listener;
 	struct scope *scope = call->scope;
+	if (error && call->only_looks && call->backend->on_presumed_failure)
+		call->backend->on_presumed_failure(call);
 	scope_detach(scope);
 	if (to->plain)
 		to->plain(to->context, error);
@@ -185,10 +187,25 @@ static void run(void *context)
 	}
 }
 
+void backend_presume(struct backend *backend, const struct driver *driver, unsigned capabilities,
+		     operation *on_failure)
+{
+	backend_become(backend, driver, capabilities);
+	backend->identified = false;
+	backend->on_presumed_failure = on_failure;
+	LIST_FOR_EACH (struct dispatched_call, self, &backend->waiting, waiting) {
+		if (self->call.only_looks) {
+			list_remove(&self->waiting);
+			loop_defer(self->call.scope, run, &self->call);
+		}
+	}
+}
+
 static void on_identified(void *context, const struct error *error)
 {
 	struct backend *backend = context;
 	backend->identifying = false;
+	backend->on_presumed_failure = NULL;
 	for (struct list *link; (link = list_pop(&backend->waiting));) {
 		struct call *call = &CONTAINER_OF(link, struct dispatched_call, waiting)->call;
 		if (error)
@@ -214,7 +231,7 @@ void call_start(struct call *call, operation *const *entry)
 {
 	struct backend *backend = call->backend;
 	dispatched(call)->entry = entry;
-	if (backend->identified) {
+	if (backend->identified || (backend->on_presumed_failure && call->only_looks)) {
 		loop_defer(call->scope, run, call);
 		return;
 	}

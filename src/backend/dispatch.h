@@ -24,6 +24,7 @@ struct backend {
 	operation *identify;
 	bool identified;
 	bool identifying;
+	operation *on_presumed_failure; /* set while the kind is presumed */
 	struct list waiting; /* calls, until it is identified */
 };
 

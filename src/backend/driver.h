@@ -56,6 +56,7 @@ struct call {
 	struct call_contents contents;
 	struct call_inspection inspection;
 
+	bool only_looks; /* it may run on a presumed kind */
 	bool wakes;              /* it may start a stopped sandbox */
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
 	uint64_t retry_after_ms; /* from a server that is busy */
@@ -183,6 +184,12 @@ NEVER_NULL struct backend *backend_create_with(struct loop *loop, const char *na
                                                const struct driver *driver, unsigned capabilities,
                                                void *state, void (*destroy_state)(void *state));
 void backend_become(struct backend *backend, const struct driver *driver, unsigned capabilities);
+/*
+ * During `identify`: lets the calls that only look go ahead on this driver. `on_failure` gets each
+ * that then fails before the kind is known, just before it ends.
+ */
+void backend_presume(struct backend *backend, const struct driver *driver, unsigned capabilities,
+		     operation *on_failure);
 /* Makes the next operation start with `identify` again. */
 void backend_doubt(struct backend *backend);
 void *backend_state(const struct backend *backend);

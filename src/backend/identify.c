@@ -4,6 +4,7 @@
 #include "backend/drivers.h"
 #include "backend/stable/stable.h"
 #include "backend/wire/endpoint.h"
+#include "backend/wire/known_kind.h"
 #include "backend/wire/request.h"
 #include "base/text.h"
 
@@ -19,10 +20,46 @@ struct probe {
 	struct error failure; /* of the description's route, unless that is simply missing */
 };
 
-static void become(struct call *call, const struct driver *driver, unsigned capabilities)
+enum kind {
+	KIND_AGENT,
+	KIND_WORKER,
+	KIND_BRIDGE,
+	KIND_LISTING_BRIDGE,
+	KIND_0_12,
+};
+
+static const struct {
+	const char *known_as; /* NULL: never presumed, since connecting starts a container there */
+	const struct driver *driver;
+	unsigned capabilities;
+} kinds[] = {
+	[KIND_AGENT] = {"agent", &agent_driver, AGENT_CAPABILITIES},
+	[KIND_WORKER] = {"worker", &worker_driver, WORKER_CAPABILITIES},
+	[KIND_BRIDGE] = {"bridge", &bridge_driver, BRIDGE_CAPABILITIES},
+	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver, BRIDGE_CAPABILITIES | CAN_LIST_SANDBOXES},
+	[KIND_0_12] = {NULL, &stable_driver, STABLE_CAPABILITIES},
+};
+
+static void become(struct call *call, enum kind kind)
 {
-	backend_become(call->backend, driver, capabilities);
+	call_endpoint(call)->helper_host = kind == KIND_0_12 ? &stable_helper_host : NULL;
+	known_kind_write(call, kinds[kind].known_as);
+	backend_become(call->backend, kinds[kind].driver, kinds[kind].capabilities);
 	call_end(call, NULL);
+}
+
+static void forget_kind(struct call *call)
+{
+	known_kind_write(call, NULL);
+}
+
+/* So that attaching does not wait a round trip for what was true the last time. */
+static void presume_known_kind(struct call *call)
+{
+	const char *known = known_kind_read(call);
+	for (size_t i = 0; known && i < COUNT_OF(kinds); i++)
+		if (text_equals(kinds[i].known_as, known))
+			backend_presume(call->backend, kinds[i].driver, kinds[i].capabilities, forget_kind);
 }
 
 static void end_no_bridge(struct call *call)
@@ -39,7 +76,7 @@ static void end_no_bridge(struct call *call)
 static void on_health(struct call *call, const struct reply *reply)
 {
 	if (json_get_flag(reply->json, "ok"))
-		become(call, &bridge_driver, BRIDGE_CAPABILITIES);
+		become(call, KIND_BRIDGE);
 	else if (reply->status == 0)
 		call_end(call, reply->error);
 	else
@@ -52,10 +89,9 @@ static void decide(struct call *call)
 	if (--probe->awaited > 0)
 		return;
 	if (probe->dialect == DIALECT_CREATE_TERMINAL) {
-		become(call, &bridge_driver, BRIDGE_CAPABILITIES);
+		become(call, KIND_BRIDGE);
 	} else if (probe->dialect == DIALECT_0_12) {
-		call_endpoint(call)->helper_host = &stable_helper_host;
-		become(call, &stable_driver, STABLE_CAPABILITIES);
+		become(call, KIND_0_12);
 	} else if (probe->failure.kind != ERROR_NONE) {
 		call_end(call, &probe->failure);
 	} else {
@@ -85,11 +121,11 @@ static bool is_agent(const json_t *answer)
 static void on_capabilities(struct call *call, const struct reply *reply)
 {
 	if (is_agent(reply->json) && offers(reply->json, "lifecycle"))
-		become(call, &worker_driver, WORKER_CAPABILITIES);
+		become(call, KIND_WORKER);
 	else if (is_agent(reply->json))
-		become(call, &agent_driver, AGENT_CAPABILITIES);
+		become(call, KIND_AGENT);
 	else if (offers(reply->json, "list"))
-		become(call, &listing_bridge_driver, BRIDGE_CAPABILITIES | CAN_LIST_SANDBOXES);
+		become(call, KIND_LISTING_BRIDGE);
 	else if (reply->error && reply->status != 404)
 		call_end(call, reply->error);
 	else
@@ -117,7 +153,7 @@ static void ask(struct call *call)
 {
 	struct probe *probe = scope_alloc(call->scope, sizeof(*probe));
 	call->state = probe;
-	call_endpoint(call)->helper_host = NULL;
+	presume_known_kind(call);
 	probe->awaited = 2;
 	request_send(call, &(struct request){.route = "/capabilities", .may_fail = true},
 	             on_capabilities);

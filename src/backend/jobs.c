@@ -14,7 +14,9 @@ void backend_list_jobs(struct backend *backend, struct scope *scope, const char 
                        jobs_done *done, void *context)
 {
 	struct call_listener listener = {.jobs = done, .context = context};
-	call_start_inside(call_create(backend, scope, sandbox, listener), &backend->jobs.list);
+	struct call *call = call_create(backend, scope, sandbox, listener);
+	call->only_looks = true;
+	call_start_inside(call, &backend->jobs.list);
 }
 
 /* These travel in JSON, where any other bytes would be changed in silence. */

@@ -123,6 +123,7 @@ struct link *link_open(struct backend *backend, const struct link_options *optio
 	link->options.writer = scope_strdup(lifetime, options->writer);
 
 	link->call = call_begin(backend, link->scope, options->job.sandbox, on_call_ended, link);
+	link->call->only_looks = true;
 	link->call->job = link->options.job;
 	link->call->link = link;
 	call_start_inside(link->call, &entry);

@@ -39,6 +39,7 @@ backend_lib = static_library(
   'wire/conduit.c',
   'trees.c',
   'wire/endpoint.c',
+  'wire/known_kind.c',
   'wire/log_link.c',
   'wire/refusal.c',
   'wire/request.c',

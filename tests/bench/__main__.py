@@ -3,12 +3,13 @@
 import argparse
 import statistics
 
-from bench import audience, local, processes
+from bench import audience, local, processes, slow
 from bench.multiplexers import KINDS, Multiplexer
 
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,
+    "slow": slow.slow,
 }
 
 

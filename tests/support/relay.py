@@ -25,7 +25,7 @@ class Relay:
         self.refused = 0
         self.websockets = 0  # upgrades asked for
         self.passed = {DOWN: 0, UP: 0}
-        self._target = port
+        self.target = port
         self._refusing = False
         self._planned = []
         self._lock = threading.Lock()
@@ -80,7 +80,7 @@ class Relay:
             return
         websocket = b"upgrade: websocket" in client.recv(8192, socket.MSG_PEEK).lower()
         self.websockets += websocket
-        with socket.create_connection(("127.0.0.1", self._target)) as server:
+        with socket.create_connection(("127.0.0.1", self.target)) as server:
             server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             upward = in_background(self._pump, client, server, UP, websocket)
             self._pump(server, client, DOWN, websocket)

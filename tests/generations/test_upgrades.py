@@ -1,0 +1,27 @@
+"""The kind of an endpoint is presumed from the last time, and checked all the same."""
+
+import threading
+
+from cli.helpers import read_until
+from support.relay import Relay
+
+
+def test_attaching_does_not_wait_for_a_known_endpoint_to_say_what_it_is(dmx, bridge):
+    dmx.use(bridge.url, bridge.key)
+    dmx.run("new", "web/a", "-d", "--", "sh", "-c", "echo here; cat")
+    attached = threading.Event()
+    bridge.intercept("capabilities|openapi", lambda exchange: attached.wait(), times=2)
+    try:
+        read_until(dmx.start("attach", "web/a", "--raw").stdout, b"here")
+    finally:
+        attached.set()
+
+
+def test_an_endpoint_that_is_deployed_anew_as_another_kind_is_followed(dmx, bridge, stable):
+    with Relay(stable.port) as relay:
+        dmx.use(relay.url, bridge.key)
+        for server in (stable, bridge, stable):
+            relay.target = server.port
+            dmx.run("new", "web", "-d")
+            assert dmx.run("exec", "web", "--", "echo", "hello").out == "hello\n"
+            assert dmx.json("ls", "web")[0]["state"] == "running"
