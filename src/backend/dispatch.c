@@ -188,7 +188,7 @@ static void run(void *context)
 }
 
 void backend_presume(struct backend *backend, const struct driver *driver, unsigned capabilities,
-		     operation *on_failure)
+                     operation *on_failure)
 {
 	backend_become(backend, driver, capabilities);
 	backend->identified = false;

@@ -25,7 +25,7 @@ struct backend {
 	bool identified;
 	bool identifying;
 	operation *on_presumed_failure; /* set while the kind is presumed */
-	struct list waiting; /* calls, until it is identified */
+	struct list waiting;            /* calls, until it is identified */
 };
 
 /* One of those before `progress` is set. */

@@ -56,7 +56,7 @@ struct call {
 	struct call_contents contents;
 	struct call_inspection inspection;
 
-	bool only_looks; /* it may run on a presumed kind */
+	bool only_looks;         /* it may run on a presumed kind */
 	bool wakes;              /* it may start a stopped sandbox */
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
 	uint64_t retry_after_ms; /* from a server that is busy */
@@ -189,7 +189,7 @@ void backend_become(struct backend *backend, const struct driver *driver, unsign
  * that then fails before the kind is known, just before it ends.
  */
 void backend_presume(struct backend *backend, const struct driver *driver, unsigned capabilities,
-		     operation *on_failure);
+                     operation *on_failure);
 /* Makes the next operation start with `identify` again. */
 void backend_doubt(struct backend *backend);
 void *backend_state(const struct backend *backend);

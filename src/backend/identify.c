@@ -36,7 +36,8 @@ static const struct {
 	[KIND_AGENT] = {"agent", &agent_driver, AGENT_CAPABILITIES},
 	[KIND_WORKER] = {"worker", &worker_driver, WORKER_CAPABILITIES},
 	[KIND_BRIDGE] = {"bridge", &bridge_driver, BRIDGE_CAPABILITIES},
-	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver, BRIDGE_CAPABILITIES | CAN_LIST_SANDBOXES},
+	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver,
+                                 BRIDGE_CAPABILITIES | CAN_LIST_SANDBOXES},
 	[KIND_0_12] = {NULL, &stable_driver, STABLE_CAPABILITIES},
 };
 
@@ -59,7 +60,8 @@ static void presume_known_kind(struct call *call)
 	const char *known = known_kind_read(call);
 	for (size_t i = 0; known && i < COUNT_OF(kinds); i++)
 		if (text_equals(kinds[i].known_as, known))
-			backend_presume(call->backend, kinds[i].driver, kinds[i].capabilities, forget_kind);
+			backend_presume(call->backend, kinds[i].driver, kinds[i].capabilities,
+			                forget_kind);
 }
 
 static void end_no_bridge(struct call *call)

@@ -62,7 +62,7 @@ static void report_unsupported(struct task *task, bool stopping)
 	error_set(&error, ERROR_UNSUPPORTED, "%s cannot %s sandbox \"%s\"", task->sandbox.endpoint,
 	          stopping ? "stop" : "remove", task->sandbox.name);
 	error_advise(&error, "end a session in it with: dunemux kill %s/NAME",
-	             task_sandbox_text(task).text);
+	             sandbox_ref_operand(task->client, &task->sandbox).text);
 	task_fail(task, &error);
 }
 

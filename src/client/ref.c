@@ -60,6 +60,18 @@ struct ref_text sandbox_ref_format(const struct client *client, const struct san
 	return result;
 }
 
+struct ref_text sandbox_ref_operand(const struct client *client, const struct sandbox_ref *sandbox)
+{
+	struct ref_text result;
+	bool is_url = strchr(sandbox->endpoint, ':') != NULL;
+	if (is_url || !sandbox->endpoint[0] || client_endpoint_count(client) == 1)
+		snprintf(result.text, sizeof(result.text), "%s", sandbox->name);
+	else
+		snprintf(result.text, sizeof(result.text), "%s@%s", sandbox->name,
+		         sandbox->endpoint);
+	return result;
+}
+
 struct ref_text job_label(const struct job *job)
 {
 	struct ref_text result;

@@ -43,5 +43,8 @@ struct ref_text {
 struct ref_text sandbox_ref_format(const struct client *client, const struct sandbox_ref *sandbox,
                                    const char *job_name);
 
+/* The sandbox in a command that we suggest, which may be typed without this run's `-e`. */
+struct ref_text sandbox_ref_operand(const struct client *client, const struct sandbox_ref *sandbox);
+
 /* Its name or, if it has none, enough of its id to be typed as one. */
 struct ref_text job_label(const struct job *job);

@@ -33,7 +33,7 @@ static void report_missing_sandbox(void *context, const struct error *ignored,
 		             sandbox_ref_format(task->client, &meant, NULL).text);
 	} else {
 		error_advise(&error, "create it with: dunemux new %s",
-		             task_sandbox_text(task).text);
+		             sandbox_ref_operand(task->client, &task->sandbox).text);
 	}
 	strv_finish(&names);
 	task_fail(task, &error);
@@ -166,7 +166,7 @@ static void explain_no_jobs(void *context, const struct error *error, const stru
 	struct job_search *search = context;
 	if (!error && sandbox->state == SANDBOX_STOPPED)
 		error_advise(&search->no_match, "it is stopped; start it with: dunemux new %s",
-		             task_sandbox_text(&search->task).text);
+		             sandbox_ref_operand(search->task.client, &search->task.sandbox).text);
 	task_fail(&search->task, error ? error : &search->no_match);
 }
 
@@ -180,7 +180,7 @@ static void match_job(void *context, const struct error *error, const struct job
 		return;
 	}
 
-	struct ref_text where = task_sandbox_text(task);
+	struct ref_text where = sandbox_ref_operand(task->client, &task->sandbox);
 	const char *name = search->target.name;
 	const struct job *job =
 		*name ? match_named_job(jobs, count, name, where.text, &search->no_match)

@@ -245,7 +245,7 @@ static void report_no_session(void *context, const struct error *error,
                               const struct sandbox_ref *ref, const struct sandbox *sandbox)
 {
 	struct task *task = context;
-	struct ref_text where = task_sandbox_text(task);
+	struct ref_text where = sandbox_ref_operand(task->client, &task->sandbox);
 	struct error none;
 	error_set(&none, ERROR_NOT_FOUND, "sandbox \"%s\" has no running session", where.text);
 	error_advise(&none, "start one with: dunemux new %s", where.text);

@@ -1,5 +1,6 @@
 """Over a delaying, rate-limiting relay on loopback: dunemux, ssh with tmux, and mosh."""
 
+import base64
 import contextlib
 import getpass
 import os
@@ -39,7 +40,8 @@ class SlowDatagrams(contextlib.AbstractContextManager):
             while True:
                 data, sender = self._socket.recvfrom(1 << 16)
                 client = client if sender == server else sender
-                threading.Timer(delay, self._send, (data, client if sender == server else server)).start()
+                receiver = client if sender == server else server
+                threading.Timer(delay, self._send, (data, receiver)).start()
 
     def _send(self, data, address):
         with contextlib.suppress(OSError):
@@ -124,9 +126,10 @@ def interrupting(start):
 
 
 def flooding(start):
-    """Only dunemux carries every byte; the others skip to the last screen."""
+    """Random text, which no compression shrinks. The link alone needs 5 s for it."""
     with attached(start, round_trip=0.1, rate=10 * MB) as terminal:
-        (terminal.home / "data").write_text(("x" * 98 + "\n") * 500_000)
+        lines = (base64.b64encode(os.urandom(75))[:99] + b"\n" for _ in range(500_000))
+        (terminal.home / "data").write_bytes(b"".join(lines))
         (terminal.home / "done").write_text(DONE)
         began = terminal.send("cat data done\r")
         return {"10 MB/s, 100 ms: 50 MB of output, s": terminal.wait_for(DONE) - began}

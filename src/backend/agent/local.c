@@ -103,7 +103,7 @@ static void on_reached(void *context, const struct error *error, const struct lo
 		error_set(&stopped, ERROR_STOPPED,
 		          "sandbox \"%s\" %s, and all that ran in it has ended", call->sandbox,
 		          error ? "was removed" : "is stopped");
-		error_advise(&stopped, "start it again with: dunemux new %s", call->sandbox);
+		error_advise(&stopped, "start it again with: dunemux new %s@local", call->sandbox);
 		call_end(call, &stopped);
 	} else {
 		call_end(call, error);

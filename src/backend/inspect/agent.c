@@ -126,7 +126,7 @@ static void refuse_exposure(struct call *call)
 	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" cannot give a port a URL",
 	          backend_name(call->backend));
 	error_advise(&error, "reach it from this machine with: dunemux forward %s PORT",
-	             call->sandbox);
+	             refusal_operand(call));
 	call_end(call, &error);
 }
 

@@ -20,7 +20,8 @@ const char *known_kind_read(struct call *call)
 	json_t *root = state_file_read(&file, &error);
 	if (!root)
 		log_debug("%s", error.cause);
-	const char *kind = scope_strdup(call->scope, json_get_string(root, call_endpoint(call)->url));
+	const char *kind =
+		scope_strdup(call->scope, json_get_string(root, call_endpoint(call)->url));
 	json_decref(root);
 	return kind;
 }
@@ -39,6 +40,7 @@ void known_kind_write(struct call *call, const char *kind)
 {
 	struct edit edit = {call_endpoint(call)->url, kind};
 	struct error error;
-	if (!text_equals(known_kind_read(call), kind) && !state_file_update(&file, apply, &edit, &error))
+	if (!text_equals(known_kind_read(call), kind) &&
+	    !state_file_update(&file, apply, &edit, &error))
 		log_debug("%s", error.cause);
 }

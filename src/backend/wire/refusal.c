@@ -1,5 +1,6 @@
 #include "backend/wire/refusal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/wire/endpoint.h"
@@ -72,6 +73,17 @@ static void explain_unhandled(const char *name, const struct http_reply *reply, 
 	}
 }
 
+const char *refusal_operand(const struct call *call)
+{
+	const char *endpoint = backend_name(call->backend);
+	struct error ignored;
+	if (!endpoint_name_check(endpoint, &ignored) && call_endpoint(call)->url)
+		return call->sandbox;
+	char *operand = xasprintf("%s@%s", call->sandbox, endpoint);
+	scope_on_destroy(call->scope, free, operand);
+	return operand;
+}
+
 void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error)
 {
 	const char *name = backend_name(call->backend);
@@ -113,7 +125,7 @@ void refusal_explain_restart(const struct call *call, struct error *error)
 		error, ERROR_STOPPED,
 		"sandbox \"%s\" was restarted and came back empty: this %s and all files are gone",
 		call->sandbox, job_kind_name(call->job.kind));
-	error_advise(error, "start afresh with: dunemux new %s", call->sandbox);
+	error_advise(error, "start afresh with: dunemux new %s", refusal_operand(call));
 }
 
 void refusal_end_senseless(struct call *call, const char *what)

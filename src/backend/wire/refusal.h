@@ -4,6 +4,8 @@
 #include "backend/driver.h"
 #include "net/http.h"
 
+/* The call's sandbox as a next step must name it: with its endpoint. Freed with the call. */
+NEVER_NULL const char *refusal_operand(const struct call *call);
 /* For a reply that is not 2xx. After a 401 the key is asked for anew, if it has a source. */
 void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error);
 /* For a request that got no whole reply: `cause`, with what could not be reached. */

@@ -50,7 +50,7 @@ void stock_end_no_sandbox(struct call *call)
 	struct error error;
 	error_set(&error, ERROR_NOT_FOUND, "there is no sandbox \"%s\" on endpoint \"%s\"",
 	          call->sandbox, backend_name(call->backend));
-	error_advise(&error, "make it with: dunemux new %s", call->sandbox);
+	error_advise(&error, "make it with: dunemux new %s", refusal_operand(call));
 	call_end(call, &error);
 }
 
@@ -199,14 +199,15 @@ static void end_job_missing(struct call *call, bool running)
 	struct error error;
 	const char *kind = job_kind_name(call->job.kind);
 	if (running) {
-		error_set(&error, ERROR_NOT_FOUND,
-		          "sandbox \"%s\" no longer has this %s (HTTP 404)", call->sandbox, kind);
-		error_advise(&error, "see what it has with: dunemux ls %s", call->sandbox);
+		error_set(&error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
+		          call->sandbox, kind);
+		error_advise(&error, "see what it has with: dunemux ls %s", refusal_operand(call));
 	} else {
 		error_set(&error, ERROR_STOPPED,
-		          "sandbox \"%s\" has stopped, and the %s is gone with it (HTTP 404)",
-		          call->sandbox, kind);
-		error_advise(&error, "start it again with: dunemux new %s", call->sandbox);
+		          "sandbox \"%s\" has stopped, and the %s is gone with it%s", call->sandbox,
+		          kind,
+		          backend_can(call->backend, CAN_KEEP_FILES) ? "; its files are kept" : "");
+		error_advise(&error, "start it again with: dunemux new %s", refusal_operand(call));
 	}
 	call_end(call, &error);
 }

@@ -30,6 +30,9 @@ static void resize(struct window *window, uint64_t position, uint64_t now_ms)
 		return;
 	double size = 2.0 * (double)(position - window->sample_position) * (double)round_trip_ms /
 	              (double)elapsed_ms;
+	/* One slow sample is more often a busy machine than a slower link. */
+	if (size < 0.875 * (double)window->size)
+		size = 0.875 * (double)window->size;
 	window->size = size < WINDOW_MIN   ? WINDOW_MIN
 	               : size > WINDOW_MAX ? WINDOW_MAX
 	                                   : (uint64_t)size;

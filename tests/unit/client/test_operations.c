@@ -177,7 +177,7 @@ TEST(a_slip_gets_a_suggestion_and_creates_nothing)
 	assert_contains(resolve_job(world, "webstie@prod/build").error.next_step, "website@prod");
 	assert_contains(resolve_job(world, "website@prdo").error.next_step, "\"prod\"");
 	assert_contains(choose(world, "webstie@prod", true).error.next_step, "website@prod");
-	assert_contains(resolve_pattern(world, "other").error.next_step, "dunemux new other");
+	assert_contains(resolve_pattern(world, "other").error.next_step, "dunemux new other@local");
 	assert_int_equal(list_count(&world->bridge->sandboxes), 1);
 	assert_int_equal(list_count(&world->local->sandboxes), 0);
 }
