@@ -124,6 +124,26 @@ TEST(search_goes_to_the_moment_of_a_match_in_any_pane)
 	assert_shows(rig, "No match");
 }
 
+TEST(search_covers_the_tiles_of_the_wall)
+{
+	struct rig *rig = *state;
+	fake_add_job(rig->local, "one", JOB_SESSION, "run");
+	struct fake_job *job = fake_add_job(rig->local, "two", JOB_SESSION, "run");
+	open_tui(rig, (struct tui_options){.watch = true});
+	print(rig, job, "rm -rf build");
+	wait_ms(rig, 1000);
+	print(rig, job, "\033[H\033[2J\033[3Jall is well");
+	press(rig, "C-] S");
+	type_line(rig, "rm -rf");
+	wait_ms(rig, 200);
+	assert_shows(rig, "two/run  rm -rf build");
+	press(rig, "Enter");
+	assert_shows(rig, "rm -rf build");
+	assert_shows(rig, "paused");
+	press(rig, "q");
+	assert_shows(rig, "all is well");
+}
+
 TEST(text_can_be_copied_from_the_past)
 {
 	struct rig *rig = *state;
@@ -242,6 +262,7 @@ int main(void)
 		SCREEN_TEST(playing_cuts_pauses_short_and_ends_live),
 		SCREEN_TEST(rewind_says_where_its_knowledge_begins_or_that_it_is_off),
 		SCREEN_TEST(search_goes_to_the_moment_of_a_match_in_any_pane),
+		SCREEN_TEST(search_covers_the_tiles_of_the_wall),
 		SCREEN_TEST(text_can_be_copied_from_the_past),
 		SCREEN_TEST(a_recording_has_markers_and_resizes_and_no_keystrokes),
 		SCREEN_TEST(keystrokes_are_recorded_when_asked_for),

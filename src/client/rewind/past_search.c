@@ -40,7 +40,6 @@ struct past_search *past_search_create(struct timeline *timeline, struct search 
 	struct past_search *past = xmalloc(sizeof(*past));
 	*past = (struct past_search){
 		.reader.timeline = timeline_hold(timeline),
-		.player = player_create(timeline),
 		.search = search,
 		.at.chapter = timeline_end(timeline).chapter,
 	};
@@ -143,6 +142,9 @@ static int search_entry(struct past_search *past, const struct timeline_entry *e
 bool past_search_step(struct past_search *past,
                       void (*found)(void *context, const struct past_hit *hit), void *context)
 {
+	/* Not sooner, so that a search of many timelines starts at once. */
+	if (!past->player)
+		past->player = player_create(past->reader.timeline);
 	past->found = found;
 	past->context = context;
 	for (int lines = 0; lines < LINES_A_STEP;) {

@@ -8,6 +8,7 @@
 #include "tui/app/app.h"
 #include "tui/rewind/state.h"
 #include "tui/rewind/view_modal.h"
+#include "tui/wall/wall.h"
 
 enum {
 	/* The newest are kept. A source stops once it has found this many and one chapter is done.
@@ -39,7 +40,7 @@ struct results {
 	struct time_scale scale;
 	struct search *search;
 	struct source *sources;
-	size_t source_count, turn;
+	size_t source_count, source_capacity, turn;
 	struct loop_timer *timer;
 
 	/* The menu's items are in the order of `shown`, which the finding leaves alone. */
@@ -87,23 +88,39 @@ static void show(struct results *results, bool finished)
 	app_redraw(results->modal->app);
 }
 
-/* NULL if its pane has been closed. */
-static struct view *pane_of(struct app *app, const struct source *source)
+/* Its tile, if the wall is on screen and has one; else its pane; NULL if that has been closed. */
+static struct view *view_of(struct app *app, const struct job_ref *job)
 {
-	struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, &source->job));
+	struct view *wall = wall_on_screen(app);
+	struct view *view = wall ? wall_find(wall, job) : NULL;
+	if (!view || !view->attachment)
+		view = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
 	return view && view->attachment ? view : NULL;
+}
+
+static void bring_forward(struct app *app, struct view *view)
+{
+	struct view *wall = wall_on_screen(app);
+	if (wall && wall_find(wall, &view->subject) == view) {
+		wall_zoom_on(wall, &view->subject);
+		return;
+	}
+	workspace_focus(&app->workspace, workspace_find(&app->workspace, &view->subject));
+	app_show_panes(app);
+}
+
+static bool is_fetching(const struct journal *journal)
+{
+	return journal && journal_reach(journal) == REACH_FETCHING;
 }
 
 static bool more_is_coming(const struct results *results)
 {
+	if (results->only)
+		return is_fetching(rewind_of(results->only)->journal);
 	for (size_t i = 0; i < results->source_count; i++) {
-		struct view *pane =
-			results->only ? NULL : pane_of(results->modal->app, &results->sources[i]);
-		struct journal *journal = results->only ? rewind_of(results->only)->journal
-		                          : pane        ? attachment_journal(pane->attachment)
-		                                        : NULL;
-		if (journal && journal_reach(journal) == REACH_FETCHING)
+		const struct view *view = view_of(results->modal->app, &results->sources[i].job);
+		if (view && is_fetching(attachment_journal(view->attachment)))
 			return true;
 	}
 	return false;
@@ -132,13 +149,12 @@ static bool on_chosen(struct modal *modal)
 	const struct result *result = &results->shown[menu_choice(modal->dialog)];
 	struct view *view = results->only;
 	if (!view) {
-		struct view *pane = pane_of(app, result->source);
+		struct view *pane = view_of(app, &result->source->job);
 		if (!pane) {
 			notice_show(app, TONE_WARNING, "That pane has been closed");
 			return true;
 		}
-		workspace_focus(&app->workspace, workspace_find(&app->workspace, &pane->subject));
-		app_show_panes(app);
+		bring_forward(app, pane);
 		view = rewind_open(pane);
 	}
 	if (view)
@@ -148,24 +164,33 @@ static bool on_chosen(struct modal *modal)
 
 static struct source *add_source(struct results *results, struct timeline *timeline)
 {
+	results->sources = xgrow(results->sources, &results->source_capacity,
+	                         results->source_count + 1, sizeof(*results->sources));
 	struct source *source = &results->sources[results->source_count++];
 	*source = (struct source){results, past_search_create(timeline, results->search)};
 	return source;
 }
 
-static void add_panes(struct results *results, const struct workspace *workspace)
+static void add_view(struct results *results, struct view *view)
 {
-	for (size_t i = 0; i < workspace->pane_count; i++) {
-		struct view *view = workspace->panes[i].view;
-		struct journal *journal =
-			view->attachment ? attachment_journal(view->attachment) : NULL;
-		if (!journal || timeline_is_empty(journal_timeline(journal)))
-			continue;
-		journal_reach_back(journal);
-		struct source *source = add_source(results, journal_timeline(journal));
-		source->job = view->subject;
-		source->name = view_describe(view).title;
-	}
+	if (!view->attachment || view_of(view->app, &view->subject) != view)
+		return;
+	struct journal *journal = attachment_journal(view->attachment);
+	if (timeline_is_empty(journal_timeline(journal)))
+		return;
+	journal_reach_back(journal);
+	struct source *source = add_source(results, journal_timeline(journal));
+	source->job = view->subject;
+	source->name = view_describe(view).title;
+}
+
+static void add_all_views(struct results *results, struct app *app)
+{
+	struct view *wall = wall_on_screen(app);
+	for (size_t i = 0; wall && wall_tile_at(wall, i); i++)
+		add_view(results, wall_tile_at(wall, i));
+	for (size_t i = 0; i < app->workspace.pane_count; i++)
+		add_view(results, app->workspace.panes[i].view);
 }
 
 static void release(void *context)
@@ -173,6 +198,7 @@ static void release(void *context)
 	struct results *results = context;
 	for (size_t i = 0; i < results->source_count; i++)
 		past_search_destroy(results->sources[i].past);
+	free(results->sources);
 	search_destroy(results->search);
 }
 
@@ -188,14 +214,12 @@ static void list_matches(struct app *app, struct view *only, struct search *sear
 	results->only = only;
 	results->search = search;
 	results->scale = only ? rewind_scale(rewind_of(only)) : time_scale_live(app_now(app));
-	results->sources =
-		scope_alloc(modal->scope, app->workspace.pane_count * sizeof(*results->sources));
 	results->timer = loop_timer_create(modal->scope, on_turn, results);
 	scope_on_destroy(modal->scope, release, results);
 	if (only)
 		add_source(results, rewind_of(only)->timeline);
 	else
-		add_panes(results, &app->workspace);
+		add_all_views(results, app);
 	on_turn(results);
 }
 

@@ -4,7 +4,7 @@
 struct app;
 struct view;
 
-/* In the past of every pane. */
+/* In the past of every pane, and of the wall's tiles. */
 void search_everywhere(struct app *app);
 /* In what one rewind view can show. */
 void search_rewound(struct view *view);

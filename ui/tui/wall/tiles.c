@@ -33,6 +33,12 @@ struct view *wall_find(struct view *view, const struct job_ref *job)
 	return NULL;
 }
 
+struct view *wall_tile_at(struct view *view, size_t index)
+{
+	const struct wall *wall = wall_of(view);
+	return index < wall->count ? wall->tiles[index].view : NULL;
+}
+
 /* Processes that were over before we looked are left out: a sandbox keeps dozens of them. */
 static void add_jobs(struct wall *wall, const struct sandbox_ref *sandbox)
 {

@@ -15,6 +15,8 @@ void wall_open(struct app *app);
 struct view *wall_on_screen(struct app *app);
 /* The job's tile, or NULL. */
 struct view *wall_find(struct view *view, const struct job_ref *job);
+/* NULL past the last one. */
+struct view *wall_tile_at(struct view *view, size_t index);
 bool wall_is_zoomed(struct view *view);
 /* Hands back whatever is taken over, and drops the filter. False if the job has no tile. */
 bool wall_zoom_on(struct view *view, const struct job_ref *job);
