@@ -47,6 +47,16 @@ def test_link_opens_in_attach_and_is_revoked(tmux):
     student.wait_for("revoked")
 
 
+def test_presenting_sets_markers_in_a_running_recording(dmx, tmux):
+    window = open_shell(tmux)
+    window.prefix("C-r", "C-u")
+    window.enter("talk.cast")
+    window.prefix("D", "C-]", "D", "C-]", "C-r")
+    recording = dmx.home / "talk.cast"
+    wait_until(lambda: recording.exists() and '"presentation ends"' in recording.read_text())
+    assert '"presentation begins"' in recording.read_text()
+
+
 def test_shown_keys_leave_out_a_password(tmux):
     window = open_shell(tmux)
     window.prefix("D", "C-]", "K")

@@ -1,6 +1,9 @@
 """What a new user does in their first minutes, on this machine and on a bridge."""
 
 import os
+import re
+
+import pytest
 
 from e2e.helpers import LIVE, await_shell, detach, open_shell, panes_of
 from support.relay import Relay
@@ -41,8 +44,8 @@ def edit_upload_signal_and_return(dmx, window, sandbox, cut):
     before = panes_of(window.wait_for(lambda screen: "$\n" in screen.split("status-143")[1]))
 
     detach(window)
-    assert "Still running" in window.screen()
-    window.enter("clear; dunemux")
+    [way_back] = re.findall("To come back: (.*)", window.screen())
+    window.enter(f"clear; {way_back}")
     window.wait_for(lambda screen: panes_of(screen)[1:] == before[1:])
 
     window.prefix("Left")
@@ -73,6 +76,7 @@ def test_on_a_bridge_with_the_link_cut_twice(dmx, tmux, bridge):
         edit_upload_signal_and_return(dmx, window, "web", cut)
 
 
+@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
 def test_download_completes_remote_names_and_asks_before_replacing(endpoint, dmx, tmux):
     target = endpoint.new("work")
     endpoint.sh("mkdir out && echo new >'out/report #1.txt'")

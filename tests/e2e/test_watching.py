@@ -23,7 +23,7 @@ def test_no_sidebar_is_the_bare_session(dmx, tmux):
     window = tmux.open("dunemux new box --no-sidebar -- sh -c 'stty size; exec cat'")
     window.wait_for(lambda screen: screen.strip() == "24 80")
     detach(window)
-    assert "dunemux attach box/1" in window.screen()
+    assert "dunemux attach box@local/1" in window.screen()
 
 
 def test_lost_container_is_reported_and_no_shell_replaces_it(dmx, tmux, bridge):

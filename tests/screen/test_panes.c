@@ -223,12 +223,12 @@ TEST(random_keys_clicks_and_sizes_leave_it_working)
 		"C-] !", "C-] {",     "C-] s",    "C-] b",    "C-] ?",  "C-] :",  "C-] k",
 		"C-] [", "C-] &",     "C-] N",    "C-] ,",    "Escape", "Escape", "Down",
 		"Tab",   "/",         "t",        "v",        "C-] Up", "C-] ]",  "C-] M-Up",
-		"C-] /", "C-] Space", "C-] Left", "C-] S-Up",
+		"C-] /", "C-] Space", "C-] Left", "C-] S-Up", "C-] w", "C-] T", "C-] a", "C-] D", "C-] K", "C-] B", "y", "C-] r",
 	};
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");
 	uint64_t seed = 7;
-	for (int step = 0; step < 1200; step++) {
+	for (int step = 0; step < 1500; step++) {
 		int col = (int)rng_below(&seed, 100);
 		int row = (int)rng_below(&seed, 30);
 		size_t kind = rng_below(&seed, 10);
@@ -240,7 +240,10 @@ TEST(random_keys_clicks_and_sizes_leave_it_working)
 			press(rig, keys[rng_below(&seed, COUNT_OF(keys))]);
 	}
 	resize(rig, 80, 24);
-	press(rig, "Escape Escape Escape Escape C-] :");
+	press(rig, "Escape Escape Escape Escape");
+	if (rig->app->broadcast)
+		press(rig, "C-] B");
+	press(rig, "C-] :");
 	type(rig, "web/a\r");
 	press(rig, "Escape Escape");
 	buffer_truncate(&job->input, 0);

@@ -345,7 +345,7 @@ TEST(bare_pane_is_the_whole_screen)
 	assert_shows(rig, "not with --no-sidebar");
 	press(rig, "C-] d");
 	assert_true(close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "dunemux attach web/a");
+	assert_contains(buffer_text(&rig->farewell), "dunemux attach web@local/a");
 }
 
 int main(void)

@@ -1,10 +1,14 @@
 #include "tui/app/farewell.h"
 
+#include <stdlib.h>
+
 #include "client/attachment.h"
 #include "client/inventory.h"
 #include "client/url.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/teaching/sharing.h"
+#include "tui/views/job_text.h"
 
 enum {
 	SESSIONS_NAMED = 6
@@ -19,6 +23,26 @@ static bool is_running(struct app *app, const struct view *view)
 	return job && !job->exited;
 }
 
+static void add_way_back(struct app *app, const struct view *named, struct buffer *out)
+{
+	if (!app->saver) {
+		const struct job *job = inventory_find_job(app->inventory, &named->subject);
+		char *command = command_text("attach", &named->subject.sandbox, job ? job_label(job).text : NULL);
+		if (!client_limitation(app->client, &named->subject.sandbox))
+			buffer_printf(out, "To come back: %s\n", command);
+		free(command);
+		return;
+	}
+	for (size_t i = 0; i < app->workspace.pane_count; i++) {
+		const char *endpoint = app->workspace.panes[i].view->subject.sandbox.endpoint;
+		if (endpoint_is_url(endpoint)) {
+			buffer_printf(out, "To come back: dunemux -e '%s'\n", endpoint);
+			return;
+		}
+	}
+	buffer_append_text(out, "To come back: dunemux\n");
+}
+
 void farewell_compose(struct app *app, struct buffer *out)
 {
 	buffer_append_span(out, buffer_span(&app->last_words));
@@ -27,7 +51,7 @@ void farewell_compose(struct app *app, struct buffer *out)
 	if (sharing_link_count(app->sharing) > 0)
 		buffer_append_text(out, "The links that were shared from here no longer work.\n");
 	size_t running = 0;
-	struct view *named = NULL;
+	const struct view *named = NULL;
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {
 		struct view *view = app->workspace.panes[i].view;
 		if (!is_running(app, view) || ++running > SESSIONS_NAMED)
@@ -40,11 +64,6 @@ void farewell_compose(struct app *app, struct buffer *out)
 		return;
 	if (running > SESSIONS_NAMED)
 		buffer_printf(out, " and %zu more", running - SESSIONS_NAMED);
-	if (app->saver)
-		buffer_append_text(out, "\nTo come back: dunemux\n");
-	else if (client_limitation(app->client, &named->subject.sandbox))
-		buffer_append_byte(out, '\n');
-	else
-		buffer_printf(out, "\nTo come back: dunemux attach %s\n",
-		              view_describe(named).title.text);
+	buffer_append_byte(out, '\n');
+	add_way_back(app, named, out);
 }

@@ -94,15 +94,17 @@ static void describe_transfers(struct app *app, struct fact *fact)
 	}
 }
 
-/* The labels that are warnings are on each pane's title instead. */
-static void describe_network(struct app *app, const struct sandbox_ref *ref, struct fact *fact)
+static void describe_network(const struct view *view, struct fact *fact)
 {
-	const struct sandbox *sandbox = inventory_find_sandbox(app->inventory, ref);
-	if (!sandbox || sandbox->options.no_isolation ||
-	    sandbox->options.network != SANDBOX_NETWORK_NONE)
+	const struct sandbox *sandbox = inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
+	const char *label = sandbox ? sandbox_label(&sandbox->options) : NULL;
+	if (!label)
 		return;
-	snprintf(fact->text, sizeof(fact->text), "%s", sandbox_label(&sandbox->options));
-	snprintf(fact->extra, sizeof(fact->extra), " (new --internet)");
+	snprintf(fact->text, sizeof(fact->text), "%s", label);
+	if (view_exposure(view))
+		fact->style = view->app->theme.warning;
+	else if (sandbox->options.network == SANDBOX_NETWORK_NONE)
+		snprintf(fact->extra, sizeof(fact->extra), " (new --internet)");
 }
 
 static void describe_trouble(struct app *app, const struct sandbox_ref *ref, struct fact *fact)
@@ -179,7 +181,7 @@ bool status_facts_draw(struct app *app, struct area row)
 	if (app->presenting) {
 		target->extra[0] = '\0';
 	} else {
-		describe_network(app, sandbox, &facts[FACT_NETWORK]);
+		describe_network(view, &facts[FACT_NETWORK]);
 		describe_trouble(app, sandbox, &facts[FACT_TROUBLE]);
 	}
 	bool has_notice = add_notice(app, facts, row.cols);

@@ -3,6 +3,7 @@
 #include "client/client.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/views/job_text.h"
 
 struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
                            const char *job_name)
@@ -25,6 +26,15 @@ struct ref_text subject_text(struct app *app, const struct job_ref *subject)
 	if (!job && view)
 		return view_describe(view).title;
 	return place_text(app, &subject->sandbox, job ? job_label(job).text : subject->id);
+}
+
+char *command_text(const char *verb, const struct sandbox_ref *sandbox, const char *job_name)
+{
+	const char *slash = job_name ? "/" : "";
+	const char *job = job_name ? job_name : "";
+	if (endpoint_is_url(sandbox->endpoint))
+		return xasprintf("dunemux -e '%s' %s %s%s%s", sandbox->endpoint, verb, sandbox->name, slash, job);
+	return xasprintf("dunemux %s %s@%s%s%s", verb, sandbox->name, sandbox->endpoint, slash, job);
 }
 
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,

@@ -1,3 +1,5 @@
+#include "client/attachment.h"
+#include "client/rewind/journal.h"
 #include "tui/app/app.h"
 #include "tui/keys/keymap.h"
 #include "tui/teaching/broadcast.h"
@@ -15,6 +17,11 @@ static void toggle_presenting(struct app *app, int unused)
 {
 	app->presenting = !app->presenting;
 	app->sidebar_focused = false;
+	for (size_t i = 0; i < app->workspace.pane_count; i++) {
+		struct attachment *attachment = app->workspace.panes[i].view->attachment;
+		if (attachment && journal_recording(attachment_journal(attachment)))
+			journal_mark(attachment_journal(attachment), app->presenting ? "presentation begins" : "presentation ends");
+	}
 	if (app->presenting)
 		notice_show(app, TONE_PLAIN, "Presenting; %s shows keys",
 		            keymap_chord(app->keymap, "show-keys").text);

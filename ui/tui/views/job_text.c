@@ -2,6 +2,11 @@
 
 #include <stdio.h>
 
+bool endpoint_is_url(const char *name)
+{
+	return endpoint_text(name) != name;
+}
+
 const char *endpoint_text(const char *name)
 {
 	const char *scheme_end = strstr(name, "://");

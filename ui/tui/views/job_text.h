@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "tui/app/view.h"
 
+/* It was given for this run only, and goes by its URL. */
+bool endpoint_is_url(const char *name);
 /* Without the scheme, if it goes by its URL. Borrowed from `name`. */
 const char *endpoint_text(const char *name);
 /* What is running in it: "vim". */

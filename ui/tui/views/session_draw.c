@@ -14,6 +14,7 @@
 enum {
 	PAN_COLS = 8,
 	PAN_ROWS = 4,
+	TITLE_TRIM_COLS = 9, /* a title row's pointer, mark and spaces */
 	/* A program may draw frames far faster than we paint them. */
 	WHOLE_FRAME_MS = 8,
 };
@@ -275,6 +276,9 @@ static void describe_attention(const struct session *session, struct view_label 
 	else
 		snprintf(label->state, sizeof(label->state), "%s %" PRIu64 "m", word, minutes);
 	label->tone = attention->state == ATTENTION_NEEDED ? TONE_WARNING : TONE_PLAIN;
+	/* The mark says much the same, and the name matters more. */
+	if (drawn_width(label->title.text) + drawn_width(label->state) + TITLE_TRIM_COLS > session->view.area.cols)
+		label->state[0] = '\0';
 }
 
 void session_describe(struct view *view, struct view_label *label)

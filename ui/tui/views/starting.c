@@ -1,6 +1,7 @@
 #include "tui/views/starting.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/units.h"
 #include "client/endpoints/endpoints.h"
@@ -207,7 +208,9 @@ static void cancel(struct starting *starting)
 		error_set(&cancelled, ERROR_CANCELLED,
 		          "cancelled, but the session may still start and keep %s awake",
 		          name.text);
-		error_advise(&cancelled, "look with: dunemux ls %s", name.text);
+		char *command = command_text("ls", &view->subject.sandbox, NULL);
+		error_advise(&cancelled, "look with: %s", command);
+		free(command);
 		notice_error(view->app, &cancelled);
 	}
 	fail(starting, &cancelled);
