@@ -84,6 +84,14 @@ def test_passphrase_is_asked_for_only_when_a_pane_needs_it(dmx, tmux, stored):
     window.wait_for("remote-42")
 
 
+def test_watching_everything_asks_for_the_passphrase(dmx, tmux, stored):
+    dmx.run("new", "web@prod/run", "-d", env={"DUNEMUX_PASSPHRASE": "open sesame"})
+    window = tmux.open("dunemux watch")
+    window.wait_for("Passphrase")
+    window.enter("open sesame")
+    window.wait_for("web@prod/run")
+
+
 def test_restored_pane_waits_for_enter_where_looking_starts_a_container(dmx, tmux, tmp_path):
     with StableBridge(tmp_path / "bridge") as bridge:
         dmx.use(bridge.url, bridge.key)

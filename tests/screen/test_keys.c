@@ -60,14 +60,19 @@ TEST(mistakes_give_file_line_and_suggestion_and_the_rest_holds)
 TEST(reload_takes_effect_at_once)
 {
 	struct rig *rig = *state;
-	open_session(rig, "a");
+	struct fake_job *job = open_session(rig, "a");
+	for (int i = 0; i < 100; i++)
+		fake_print(job, "line\r\n");
 	assert_true(rig->app->tty->reports.mouse);
-	write_config(rig, "[keys]\nprefix = F1\n[ui]\nmouse = off\nborders = ascii\n");
+	write_config(rig, "[terminal]\nscrollback = 10\n[keys]\nprefix = F1\n[ui]\nmouse = "
+	                  "off\nborders = ascii\n");
 	press(rig, "C-] R");
 	wait_ms(rig, 30000);
 	assert_shows(rig, "F1 ? help");
 	assert_hides(rig, "│");
 	assert_false(rig->app->tty->reports.mouse);
+	press(rig, "F1 [");
+	assert_shows(rig, "/10");
 }
 
 TEST(help_shows_the_keys_as_bound_filters_and_runs_them)

@@ -223,7 +223,8 @@ TEST(random_keys_clicks_and_sizes_leave_it_working)
 		"C-] !", "C-] {",     "C-] s",    "C-] b",    "C-] ?",  "C-] :",  "C-] k",
 		"C-] [", "C-] &",     "C-] N",    "C-] ,",    "Escape", "Escape", "Down",
 		"Tab",   "/",         "t",        "v",        "C-] Up", "C-] ]",  "C-] M-Up",
-		"C-] /", "C-] Space", "C-] Left", "C-] S-Up", "C-] w", "C-] T", "C-] a", "C-] D", "C-] K", "C-] B", "y", "C-] r",
+		"C-] /", "C-] Space", "C-] Left", "C-] S-Up", "C-] w",  "C-] T",  "C-] a",
+		"C-] D", "C-] K",     "C-] B",    "y",        "C-] r",
 	};
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");

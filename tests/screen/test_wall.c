@@ -117,6 +117,14 @@ TEST(closing_the_wall_hands_back_too)
 	assert_received(own, "k");
 }
 
+TEST(wall_names_an_endpoint_that_it_cannot_see)
+{
+	struct rig *rig = *state;
+	error_set(&rig->prod->failure, ERROR_NETWORK, "no route to host");
+	watch(rig);
+	assert_shows(rig, "prod cannot be listed");
+}
+
 TEST(read_only_wall_cannot_take_over)
 {
 	struct rig *rig = *state;
@@ -151,6 +159,7 @@ int main(void)
 		SCREEN_TEST(hundred_tiles_are_paged_filtered_and_painted_only_in_sight),
 		SCREEN_TEST(taking_over_is_marked_and_handing_back_restores_the_size),
 		SCREEN_TEST(closing_the_wall_hands_back_too),
+		SCREEN_TEST(wall_names_an_endpoint_that_it_cannot_see),
 		SCREEN_TEST(read_only_wall_cannot_take_over),
 		SCREEN_TEST(tile_can_be_searched_and_outlasts_its_sandbox),
 	};

@@ -27,7 +27,8 @@ static void add_way_back(struct app *app, const struct view *named, struct buffe
 {
 	if (!app->saver) {
 		const struct job *job = inventory_find_job(app->inventory, &named->subject);
-		char *command = command_text("attach", &named->subject.sandbox, job ? job_label(job).text : NULL);
+		char *command = command_text("attach", &named->subject.sandbox,
+		                             job ? job_label(job).text : NULL);
 		if (!client_limitation(app->client, &named->subject.sandbox))
 			buffer_printf(out, "To come back: %s\n", command);
 		free(command);

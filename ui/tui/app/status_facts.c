@@ -96,7 +96,8 @@ static void describe_transfers(struct app *app, struct fact *fact)
 
 static void describe_network(const struct view *view, struct fact *fact)
 {
-	const struct sandbox *sandbox = inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
+	const struct sandbox *sandbox =
+		inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
 	const char *label = sandbox ? sandbox_label(&sandbox->options) : NULL;
 	if (!label)
 		return;

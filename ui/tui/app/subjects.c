@@ -33,8 +33,10 @@ char *command_text(const char *verb, const struct sandbox_ref *sandbox, const ch
 	const char *slash = job_name ? "/" : "";
 	const char *job = job_name ? job_name : "";
 	if (endpoint_is_url(sandbox->endpoint))
-		return xasprintf("dunemux -e '%s' %s %s%s%s", sandbox->endpoint, verb, sandbox->name, slash, job);
-	return xasprintf("dunemux %s %s@%s%s%s", verb, sandbox->name, sandbox->endpoint, slash, job);
+		return xasprintf("dunemux -e '%s' %s %s%s%s", sandbox->endpoint, verb,
+		                 sandbox->name, slash, job);
+	return xasprintf("dunemux %s %s@%s%s%s", verb, sandbox->name, sandbox->endpoint, slash,
+	                 job);
 }
 
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,

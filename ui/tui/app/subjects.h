@@ -11,7 +11,8 @@ struct ref_text place_text(const struct app *app, const struct sandbox_ref *sand
 /* The same for a job, or a sandbox alone, under the name that it has now. */
 struct ref_text subject_text(struct app *app, const struct job_ref *subject);
 /* A command that means that place whatever the default endpoint is. The caller frees it. */
-NEVER_NULL char *command_text(const char *verb, const struct sandbox_ref *sandbox, const char *job_name);
+NEVER_NULL char *command_text(const char *verb, const struct sandbox_ref *sandbox,
+                              const char *job_name);
 
 /* A pattern that names no endpoint is for the default one. */
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,

@@ -20,7 +20,8 @@ static void toggle_presenting(struct app *app, int unused)
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {
 		struct attachment *attachment = app->workspace.panes[i].view->attachment;
 		if (attachment && journal_recording(attachment_journal(attachment)))
-			journal_mark(attachment_journal(attachment), app->presenting ? "presentation begins" : "presentation ends");
+			journal_mark(attachment_journal(attachment),
+			             app->presenting ? "presentation begins" : "presentation ends");
 	}
 	if (app->presenting)
 		notice_show(app, TONE_PLAIN, "Presenting; %s shows keys",

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/paths.h"
+#include "client/client.h"
 #include "client/inventory.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
@@ -152,8 +153,12 @@ static void refresh(struct view *view)
 	struct app *app = view->app;
 	struct session *session = session_of(view);
 	learn(session, inventory_find_job(app->inventory, &view->subject));
+	if (!view->attachment)
+		return;
+	terminal_set_scrollback(attachment_terminal(view->attachment),
+	                        client_config(app->client)->scrollback);
 	const struct outer_palette *palette = tty_palette(app->tty);
-	if (!view->attachment || !palette->known ||
+	if (!palette->known ||
 	    memcmp(&session->colors, &palette->colors, sizeof(session->colors)) == 0)
 		return;
 	session->colors = palette->colors;

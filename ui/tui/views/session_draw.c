@@ -277,7 +277,8 @@ static void describe_attention(const struct session *session, struct view_label 
 		snprintf(label->state, sizeof(label->state), "%s %" PRIu64 "m", word, minutes);
 	label->tone = attention->state == ATTENTION_NEEDED ? TONE_WARNING : TONE_PLAIN;
 	/* The mark says much the same, and the name matters more. */
-	if (drawn_width(label->title.text) + drawn_width(label->state) + TITLE_TRIM_COLS > session->view.area.cols)
+	if (drawn_width(label->title.text) + drawn_width(label->state) + TITLE_TRIM_COLS >
+	    session->view.area.cols)
 		label->state[0] = '\0';
 }
 

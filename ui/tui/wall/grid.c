@@ -1,10 +1,14 @@
 #include <sys/param.h>
 
+#include "client/client.h"
+#include "client/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/pacer.h"
 #include "tui/app/title.h"
 #include "tui/attention/marks.h"
+#include "tui/endpoints/passphrase.h"
 #include "tui/keys/keymap.h"
+#include "tui/views/job_text.h"
 #include "tui/views/placard.h"
 #include "tui/views/session.h"
 #include "tui/wall/state.h"
@@ -110,6 +114,21 @@ static void draw_takeover_banner(struct wall *wall, struct area row)
 	            keymap_chord(app->keymap, "take-over").text);
 }
 
+/* A wall that lacks an endpoint's tiles must not look as if all were well there. */
+static int draw_blind_spots(struct app *app, struct area row, int col)
+{
+	for (size_t i = 0; i < client_endpoint_count(app->client) && !app->presenting; i++) {
+		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
+		if (passphrase_locks(app->passphrase, listing.endpoint))
+			col = area_printf(row, col, 0, app->theme.warning, "%s is locked  ",
+			                  endpoint_text(listing.endpoint));
+		else if (listing.error)
+			col = area_printf(row, col, 0, app->theme.danger, "%s cannot be listed  ",
+			                  endpoint_text(listing.endpoint));
+	}
+	return col;
+}
+
 static void draw_heading(struct wall *wall, struct area row, bool focused)
 {
 	const struct theme *theme = &wall->view.app->theme;
@@ -126,6 +145,7 @@ static void draw_heading(struct wall *wall, struct area row, bool focused)
 	if (pages > 1 && !wall->zoomed)
 		col = area_printf(row, col, 0, theme->text, "page %zu/%zu  ",
 		                  wall->selected / page_size(wall) + 1, pages);
+	col = draw_blind_spots(wall->view.app, row, col);
 	if (wall->typing && focused)
 		line_editor_draw(
 			&wall->filter,

@@ -20,6 +20,7 @@ struct wall {
 	struct tile *tiles; /* by endpoint, sandbox and arrival */
 	size_t count, capacity;
 	unsigned arrivals;
+	bool asked_passphrase;
 
 	struct line_editor filter;
 	bool typing;

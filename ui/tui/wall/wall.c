@@ -4,9 +4,21 @@
 #include "net/scope.h"
 #include "tui/app/app.h"
 #include "tui/attention/calls.h"
+#include "tui/endpoints/passphrase.h"
 #include "tui/views/session.h"
 #include "tui/views/vacant.h"
 #include "tui/wall/state.h"
+
+/* Once, and only if every endpoint is to be watched: a pattern's was unlocked to resolve it. */
+static void unlock_endpoints(struct wall *wall)
+{
+	struct app *app = wall->view.app;
+	if (wall->asked_passphrase || !app->options.watch || app->options.pattern_count > 0 ||
+	    !passphrase_locks(app->passphrase, NULL))
+		return;
+	wall->asked_passphrase = true;
+	passphrase_ask(app->passphrase);
+}
 
 static void arrange(struct view *view)
 {
@@ -14,6 +26,7 @@ static void arrange(struct view *view)
 	if (wall->driver && wall->driver->closed)
 		takeover_end(wall);
 	view_reap(&wall->driver);
+	unlock_endpoints(wall);
 	tiles_update(wall);
 	const struct view *selected = tiles_selected(wall);
 	wall->zoomed = selected && (wall->zoomed || selected->above);
