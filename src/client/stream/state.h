@@ -13,34 +13,36 @@ struct stream {
 	struct scope *scope;
 	struct stream_options options;
 	struct stream_status status;
+	uint64_t state_since_ms;
+	const struct terminal_colors *colors;
 	struct handover handover;
+	bool paused;
 
 	struct link *link;
 	char *resume;
-	bool had_output;
-	bool advanced;              /* this link has moved `resume` on */
-	uint64_t offset_at_connect; /* the outbox's: input that is taken is progress too */
-	bool paused;
-	struct scope *size_watch;
-	bool awaiting_size; /* and holding the output back until then */
-	uint64_t state_since_ms;
 	struct loop_timer *retry_timer;
+	uint64_t offset_at_connect; /* the outbox's: input that is taken is progress too */
+	bool advanced;              /* this link has moved `resume` on */
+	bool had_output;
 
 	struct outbox outbox;
+	struct loop_timer *proof_timer;
+	bool ping_asked; /* to prove delivery, and not yet answered */
+	bool awaiting_delivery;
+
 	struct replay replay;
 	struct loop_timer *replay_timer;
-	bool awaiting_delivery;
-	bool ping_asked; /* to prove it, and not yet answered */
 	struct sizer sizer;
-	const struct terminal_colors *colors;
+	struct scope *size_watch;
+	bool awaiting_size; /* and holding the output back until then */
 
+	/* All but output waits for `report_timer`, so that no event makes two callbacks. */
+	bool status_changed;
+	bool wanted_input;
+	unsigned notices; /* a bit for each stream_notice */
+	struct loop_timer *report_timer;
 	const struct stream_callbacks *callbacks;
 	void *context;
-	/* All but output waits for this timer, so that no event makes two callbacks. */
-	struct loop_timer *report_timer;
-	bool status_changed;
-	unsigned notices; /* a bit for each stream_notice */
-	bool wanted_input;
 };
 
 /* In stream.c. */

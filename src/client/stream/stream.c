@@ -8,6 +8,7 @@
 
 enum {
 	HOLD_INPUT_MS = 2000,
+	TYPING_PAUSE_MS = 200,
 	WANTS_INPUT_BELOW = 512 << 10,
 };
 
@@ -54,16 +55,30 @@ void stream_report_notice(struct stream *stream, enum stream_notice notice)
 	loop_timer_start(stream->report_timer, 0);
 }
 
-/* Where nobody counts input, the answer to a ping that followed it is the proof. */
+static bool needs_proof(const struct stream *stream)
+{
+	return stream->status.state == STREAM_LIVE && !stream->outbox.counted &&
+	       !stream->ping_asked && !outbox_is_settled(&stream->outbox) &&
+	       stream_pending_input(stream) == 0;
+}
+
+static void ask_for_proof(void *context)
+{
+	struct stream *stream = context;
+	if (!needs_proof(stream))
+		return;
+	stream->ping_asked = true;
+	link_ping(stream->link);
+}
+
+/* Where nobody counts input, the answer to a ping that followed it proves that it has arrived. */
 static void pursue_delivery(struct stream *stream)
 {
-	if (outbox_is_settled(&stream->outbox)) {
+	if (needs_proof(stream))
+		loop_timer_start(stream->proof_timer,
+		                 stream->awaiting_delivery ? 1 : TYPING_PAUSE_MS);
+	else if (stream->awaiting_delivery && outbox_is_settled(&stream->outbox))
 		loop_timer_start(stream->report_timer, 0);
-	} else if (stream->status.state == STREAM_LIVE && !stream->outbox.counted &&
-	           !stream->ping_asked && stream_pending_input(stream) == 0) {
-		stream->ping_asked = true;
-		link_ping(stream->link);
-	}
 }
 
 void stream_flush_input(struct stream *stream)
@@ -72,8 +87,7 @@ void stream_flush_input(struct stream *stream)
 		sizer_before_input(&stream->sizer);
 		outbox_flush(&stream->outbox, stream->link, loop_now(stream->loop));
 	}
-	if (stream->awaiting_delivery)
-		pursue_delivery(stream);
+	pursue_delivery(stream);
 	if (!stream_wants_input(stream))
 		stream->wanted_input = false;
 	else if (!stream->wanted_input)
@@ -101,6 +115,7 @@ struct stream *stream_open(struct client *client, const struct stream_options *o
 	stream->handover = client_claim_started(client, &options->job);
 	stream->retry_timer = loop_timer_create(scope, stream_connect, stream);
 	stream->replay_timer = loop_timer_create(scope, stream_check_replay, stream);
+	stream->proof_timer = loop_timer_create(scope, ask_for_proof, stream);
 	stream->report_timer = loop_timer_create(scope, report, stream);
 	if (!stream->handover.writer[0])
 		random_hex(stream->handover.writer, WRITER_SIZE);

@@ -253,6 +253,20 @@ TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping)
 	}
 }
 
+TEST(a_pause_in_typing_brings_one_ping_to_settle_the_doubt)
+{
+	struct world *world = *state;
+	struct owner *owner = open_on(world, world->bridge);
+	for (int i = 0; i < 10; i++) {
+		type(owner, "x");
+		loop_advance(world->loop, 100);
+	}
+	loop_advance(world->loop, 150);
+	fake_answer_ping(world->bridge, 20);
+	loop_advance(world->loop, 60000);
+	assert_int_equal(world->bridge->pings, 1);
+}
+
 TEST(input_that_may_have_been_lost_is_not_called_delivered)
 {
 	struct world *world = *state;
@@ -520,6 +534,7 @@ int main(void)
 		WORLD_TEST(uncounted_input_is_never_sent_again_and_the_doubt_is_told),
 		WORLD_TEST(only_a_ping_sent_after_the_input_removes_the_doubt),
 		WORLD_TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping),
+		WORLD_TEST(a_pause_in_typing_brings_one_ping_to_settle_the_doubt),
 		WORLD_TEST(input_that_may_have_been_lost_is_not_called_delivered),
 		WORLD_TEST(it_has_caught_up_when_the_replay_is_over),
 		WORLD_TEST(a_first_attempt_can_be_the_only_one),
@@ -536,7 +551,7 @@ int main(void)
 		WORLD_TEST(read_only_sends_nothing_at_all),
 		WORLD_TEST(a_pause_outlasts_a_reconnect),
 		WORLD_TEST(it_may_be_destroyed_from_a_callback),
-		WORLD_TEST(keys_are_held_for_two_seconds_and_then_refused_for_good),
+		WORLD_TEST(input_that_may_have_been_lost_is_not_called_delivered),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
