@@ -60,9 +60,10 @@ def test_a_signal_reaches_the_foreground_job_and_not_the_shell(client):
     socket.until_output(b"status=138")
 
 
-def test_a_pid_can_be_signalled_but_not_a_group(client):
+def test_a_pid_can_be_signalled_but_not_a_group_or_the_agent(client):
     process = client.create("processes", argv=["sleep", "100"])
-    for pid, status in ((0, 400), (-1, 400), (None, 400), (999999, 404), (process["pid"], 204)):
+    refused = [(0, 400), (-1, 400), (None, 400), (999999, 404), (1, 409)]
+    for pid, status in [*refused, (process["pid"], 204)]:
         assert client.request("POST", "signal", {"pid": pid, "signal": 40}).status == status
     assert client.wait_for_exit(process["id"], "processes")["signal"] == 40
 

@@ -126,3 +126,11 @@ def test_a_bridge_points_to_expose(endpoint):
     endpoint.new("idle", "sleep", "1000")
     result = endpoint.dmx.run("forward", endpoint.sandbox, "8080", check=False)
     assert result.returncode == 1 and "dunemux expose web-1 8080 --public" in result.err
+
+
+@local
+def test_a_stopped_sandbox_is_refused_before_anything_listens(endpoint):
+    endpoint.new("idle", "sleep", "1000")
+    endpoint.dmx.run("stop", endpoint.sandbox, "--yes")
+    result = endpoint.dmx.run("forward", endpoint.sandbox, "0:80", check=False)
+    assert (result.returncode, result.out) == (1, "") and "is stopped" in result.err

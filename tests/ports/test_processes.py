@@ -64,14 +64,14 @@ def test_logs_print_what_there_is_and_can_follow_to_the_end(endpoint):
     so_far = wait_until(lambda: (result := dmx.run("logs", target)).stderr and result)
     assert (so_far.stdout, so_far.stderr) == (b"one\xff", b"two")
 
-    follower = dmx.start("logs", "-f", target)
+    follower = dmx.start("logs", "-f", endpoint.sandbox)
     assert follower.stdout.read(1) == b"o"
     endpoint.sh("echo >gate")
     assert follower.communicate() == (b"ne\xffthree", b"two")
     assert follower.returncode == 0
 
     refused = dmx.run("logs", f"{endpoint.sandbox}/idle", check=False)
-    assert refused.returncode == 2 and "attach" in refused.err
+    assert refused.returncode == 2 and "capture" in refused.err
 
 
 def test_logs_say_when_their_start_is_gone(endpoint):

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "agent/routes/routes.h"
 #include "agent/workspace.h"
@@ -140,6 +141,11 @@ void route_signal_pid(struct call *call)
 	snprintf(process, sizeof(process), "process %d", (int)pid);
 	if (pid == 0)
 		reply_invalid(call->exchange, "pid is missing");
+	else if (pid == getpid())
+		reply_error(call->exchange, 409, "conflict",
+		            "%s is dunemux-agent, and the whole sandbox would end with it: for "
+		            "that, use dunemux stop",
+		            process);
 	else if (kill((int)pid, (int)signal) == 0)
 		reply_done(call->exchange);
 	else

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "backend/inspect.h"
+#include "backend/sandboxes.h"
 #include "client/task.h"
 #include "net/descriptor.h"
 #include "server/listener.h"
@@ -81,7 +82,7 @@ static bool listen_on(struct forward *forward, int port, struct error *error)
 	return server_listener_open(&forward->listener, address, error);
 }
 
-static bool open_listener(struct forward *forward, struct error *error)
+static bool open_listener(struct forward *forward, enum sandbox_state state, struct error *error)
 {
 	const struct forward_request *request = &forward->request;
 	struct ref_text sandbox = task_sandbox_text(&forward->task);
@@ -92,18 +93,22 @@ static bool open_listener(struct forward *forward, struct error *error)
 		                    "give the port a URL with: dunemux expose %s %d --public",
 		                    sandbox.text, request->port);
 	}
+	if (state == SANDBOX_STOPPED) {
+		error_set(error, ERROR_STOPPED, "sandbox \"%s\" is stopped", sandbox.text);
+		return error_advise(error, "start it with: dunemux new %s", sandbox.text);
+	}
 	return listen_on(forward, request->local_port, error) ||
 	       (request->any_if_taken && listen_on(forward, 0, error)) ||
 	       error_advise(error, "choose another, or 0 for any: dunemux forward %s 0:%d",
 	                    sandbox.text, request->port);
 }
 
-static void on_probed(void *context, const struct error *failure)
+static void on_found(void *context, const struct error *failure, const struct sandbox *sandbox)
 {
 	struct forward *forward = context;
 	struct scope *scope = forward->task.scope;
 	struct error error;
-	if (failure || !open_listener(forward, &error)) {
+	if (failure || !open_listener(forward, sandbox->state, &error)) {
 		task_fail(&forward->task, failure ? failure : &error);
 		return;
 	}
@@ -123,5 +128,6 @@ void forward_start(struct client *client, struct scope *scope,
 	forward->request = *request;
 	forward->callbacks = callbacks;
 	if (task_aim(&forward->task, request->sandbox.endpoint, request->sandbox.name))
-		backend_probe(forward->task.backend, forward->task.scope, on_probed, forward);
+		backend_find_sandbox(forward->task.backend, forward->task.scope,
+		                     request->sandbox.name, on_found, forward);
 }
