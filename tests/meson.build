@@ -15,6 +15,7 @@ subdir('unit/tty')
 subdir('unit/widgets')
 subdir('unit/cli')
 subdir('screen')
+subdir('fuzz')
 
 # The system's own Python comes first: it is the one that its packages install modules for.
 python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))

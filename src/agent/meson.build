@@ -1,7 +1,8 @@
 subdir('trees')
 
-agent_exe = executable(
-  'dunemux-agent',
+agent_needs = [archive_dep, server_dep]
+agent_lib = static_library(
+  'agent',
   'agent.c',
   'files/hashing.c',
   'files/opening.c',
@@ -13,7 +14,6 @@ agent_exe = executable(
   'jobs/sockets.c',
   'jobs/spawn.c',
   'jobs/task.c',
-  'main.c',
   'routes/archives.c',
   'routes/browse.c',
   'routes/call.c',
@@ -29,6 +29,8 @@ agent_exe = executable(
   'routes/upload.c',
   'workspace.c',
   trees_sources,
-  dependencies: [archive_dep, server_dep],
-  install: true,
+  dependencies: agent_needs,
 )
+agent_dep = declare_dependency(link_with: agent_lib, dependencies: agent_needs)
+
+agent_exe = executable('dunemux-agent', 'main.c', dependencies: agent_dep, install: true)

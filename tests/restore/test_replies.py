@@ -1,60 +1,22 @@
 """On a bare PTY, where the test is the terminal and chooses when to answer."""
 
+import contextlib
 import os
-import pty
-import select
-import subprocess
 import termios
 
 import pytest
 
-from support.installation import DUNEMUX
-from support.waiting import PATIENCE, wait_until
+from support.bare_terminal import BareTerminal
+from support.waiting import PATIENCE
 
 FENCE = b"\x1b[c"
 LEAVE = b"\x1b[?1049l"
 
 
-class BareTerminal:
-    def __init__(self, dmx, *arguments, **variables):
-        self.master, self.slave = pty.openpty()
-        self.found = termios.tcgetattr(self.slave)
-        self.shown = b""
-        self.process = subprocess.Popen(
-            [DUNEMUX, *arguments],
-            stdin=self.slave, stdout=self.slave, stderr=self.slave,
-            env={**dmx.env, **variables}, start_new_session=True,
-        )
-
-    def wait_for(self, text, after=b""):
-        def seen():
-            while select.select([self.master], [], [], 0)[0]:
-                self.shown += os.read(self.master, 65536)
-            return after in self.shown and text in self.shown[self.shown.index(after):]
-
-        wait_until(seen, lambda: f"{text} in {self.shown}")
-
-    def type(self, data):
-        os.write(self.master, data)
-
-    def close(self):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.master)
-        os.close(self.slave)
-
-
 @pytest.fixture
 def start(dmx):
-    terminals = []
-
-    def opened(*arguments, **variables):
-        terminals.append(BareTerminal(dmx, *arguments, **variables))
-        return terminals[-1]
-
-    yield opened
-    for terminal in terminals:
-        terminal.close()
+    with contextlib.ExitStack() as stack:
+        yield lambda *words, **env: stack.enter_context(BareTerminal(dmx, *words, **env))
 
 
 def test_a_late_reply_does_not_reach_the_shell_but_typing_does(dmx, start):

@@ -1,0 +1,136 @@
+/*
+ * Requests to a real agent, which runs on a thread. Parts take turns: the head of a request, in
+ * which <JOB> stands for the newest job's id, and then its body or, on a socket, a text message.
+ */
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "agent/agent.h"
+#include "agent/jobs/spawn.h"
+#include "agent/workspace.h"
+#include "base/files.h"
+#include "harness.h"
+#include "server/listener.h"
+
+#define FOLDER "/tmp/workspace"
+#define SOCKET_PATH "/tmp/agent.socket"
+
+enum {
+	REPLY_PATIENCE_MS = 20,
+	HEALTH_PATIENCE_MS = 20000,
+	MOST_REQUESTS = 6,
+	LONGEST_SHORT_MESSAGE = 125,
+};
+
+static struct agent agent;
+static char job_id[UUID_SIZE] = "none";
+
+/* The linker puts these three in place of the functions that they are named after. */
+bool __real_spawn(const struct spawn_options *options, struct spawned *child, struct error *error);
+bool __wrap_spawn(const struct spawn_options *options, struct spawned *child, struct error *error);
+int __wrap_kill(pid_t pid, int number);
+char *__real_workspace_resolve(const char *workspace, const char *path);
+char *__wrap_workspace_resolve(const char *workspace, const char *path);
+
+bool __wrap_spawn(const struct spawn_options *options, struct spawned *child, struct error *error)
+{
+	struct spawn_options harmless = *options;
+	harmless.argv = (const char *const[]){"/bin/sleep", "0.05", NULL};
+	harmless.environment = (const char *const[]){NULL};
+	return __real_spawn(&harmless, child, error);
+}
+
+int __wrap_kill(pid_t pid, int number)
+{
+	return 0;
+}
+
+char *__wrap_workspace_resolve(const char *workspace, const char *path)
+{
+	return __real_workspace_resolve(workspace, workspace_contains(path) ? path : "elsewhere");
+}
+
+static void *serve(void *unused)
+{
+	agent_run(&agent);
+	return NULL;
+}
+
+static void start_agent(void)
+{
+	struct server_listener listener;
+	struct error error;
+	pthread_t thread;
+	CHECK(server_listener_open(&listener, "unix:" SOCKET_PATH, &error));
+	CHECK(agent_init(&agent, &(struct server_options){listener.fd}, FOLDER, NULL, &error));
+	CHECK(pthread_create(&thread, NULL, serve, NULL) == 0);
+}
+
+static int send_head(struct span head, size_t body_length)
+{
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address = {AF_UNIX, SOCKET_PATH};
+	CHECK(connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0);
+	struct buffer with_id = {0};
+	struct buffer request = {0};
+	append_substituted(&with_id, head, "<JOB>", job_id);
+	append_substituted(&request, buffer_span(&with_id), "\n", "\r\n");
+	buffer_printf(&request, "\r\nHost: agent\r\nContent-Length: %zu\r\n\r\n", body_length);
+	send(fd, request.data, request.length, MSG_NOSIGNAL);
+	buffer_finish(&with_id);
+	buffer_finish(&request);
+	return fd;
+}
+
+/* Returns the status, or 0 if nothing came in time. */
+static long read_reply(int fd, int patience_ms)
+{
+	static const char id_field[] = "\"id\":\"";
+	char reply[4096] = "";
+	struct pollfd readable = {fd, POLLIN};
+	if (TEMP_FAILURE_RETRY(poll(&readable, 1, patience_ms)) <= 0 ||
+	    read(fd, reply, sizeof(reply) - 1) <= 0)
+		return 0;
+	const char *id = strstr(reply, id_field);
+	if (id)
+		snprintf(job_id, sizeof(job_id), "%s", id + strlen(id_field));
+	return strtol(reply + strcspn(reply, " "), NULL, 10);
+}
+
+static void request(struct span head, struct span body)
+{
+	bool upgrades = memmem(head.data, head.length, "Upgrade:", strlen("Upgrade:")) != NULL;
+	int fd = send_head(head, upgrades ? 0 : body.length);
+	if (upgrades && read_reply(fd, REPLY_PATIENCE_MS) == 101) {
+		body = span_first(body, LONGEST_SHORT_MESSAGE);
+		/* A whole text message, masked with zeroes. */
+		const unsigned char header[6] = {0x81, 0x80 | body.length};
+		send(fd, header, sizeof(header), MSG_NOSIGNAL);
+	}
+	send(fd, body.data, body.length, MSG_NOSIGNAL | MSG_DONTWAIT);
+	read_reply(fd, REPLY_PATIENCE_MS);
+	close(fd);
+}
+
+void fuzz(struct span input)
+{
+	struct error error;
+	directory_create(FOLDER, 0700, &error);
+	if (!agent.server)
+		start_agent();
+	struct span head, body;
+	for (int count = 0; count < MOST_REQUESTS && take_part(&input, &head); count++) {
+		take_part(&input, &body);
+		request(head, body);
+	}
+	int fd = send_head(span_of("GET /health HTTP/1.1"), 0);
+	CHECK(read_reply(fd, HEALTH_PATIENCE_MS) == 200);
+	close(fd);
+}

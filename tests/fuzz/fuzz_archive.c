@@ -1,0 +1,78 @@
+/* A bundle or a tar, unpacked beside a folder that it must not touch. */
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "archive/bundle.h"
+#include "archive/tar.h"
+#include "archive/walk.h"
+#include "base/files.h"
+#include "harness.h"
+#include "local/tree.h"
+
+#define YARD "/tmp/yard"
+
+static void unpack_bundle(struct span bundle, struct root *root)
+{
+	struct entry entry;
+	struct span contents;
+	struct error error;
+	/* No fuzzer can guess a checksum, so a wrong one does not stop it here. */
+	while (bundle.length > 0 && bundle_next(&bundle, &entry, &contents, &error)) {
+		if (!bundle_verify(&entry, contents, &error))
+			check_error(&error);
+		if (!root_put(root, &entry, contents, &error))
+			check_error(&error);
+		entry_finish(&entry);
+	}
+}
+
+static void unpack_tar(struct span tar, struct root *root)
+{
+	struct tar_index index = {0};
+	struct error error;
+	bool whole = tar_index_bytes(tar, &index, &error);
+	for (size_t i = 0; whole && i < index.members.count; i++) {
+		const struct entry *entry = &index.members.items[i];
+		struct span contents = {"", 0};
+		if (entry->type == ENTRY_FILE) {
+			CHECK(index.offsets[i] <= tar.length && entry->size <= tar.length - index.offsets[i]);
+			contents = (struct span){tar.data + index.offsets[i], entry->size};
+		}
+		if (!root_put(root, entry, contents, &error))
+			check_error(&error);
+	}
+	tar_index_finish(&index);
+}
+
+static void check_yard(void)
+{
+	struct error error;
+	struct walk *walk = walk_open(YARD, true, &error);
+	CHECK(walk);
+	for (struct entry entry; walk_next(walk, &entry, &error) == WALK_ENTRY; entry_finish(&entry)) {
+		struct stat status;
+		char *path = xasprintf(YARD "/%s", entry.name);
+		CHECK(lstat(path, &status) != 0 || !(status.st_mode & (S_ISUID | S_ISGID)));
+		free(path);
+		CHECK(span_equals(span_of(entry.name), "in") || name_is_below(entry.name, "in") ||
+		      span_equals(span_of(entry.name), "out"));
+	}
+	walk_close(walk);
+	CHECK(rmdir(YARD "/out") == 0);
+}
+
+void fuzz(struct span input)
+{
+	struct error error;
+	CHECK(directory_create(YARD "/out", 0700, &error));
+	struct root *root = root_open(YARD "/in", true, &error);
+	CHECK(root);
+	if (span_starts_with(input, "{"))
+		unpack_bundle(input, root);
+	else
+		unpack_tar(input, root);
+	root_close(root);
+	check_yard();
+	CHECK(tree_remove(YARD, &error));
+}

@@ -1,0 +1,62 @@
+/* What a sandbox says of its jobs, files and processes: as JSON, or as a helper prints it. */
+#include <stdlib.h>
+
+#include "backend/bridge/listing.h"
+#include "harness.h"
+#include "proto/job.h"
+#include "proto/proc_text.h"
+
+static void read_json(const json_t *value)
+{
+	struct job_list jobs = {0};
+	struct census census = {0};
+	struct entry entry;
+	struct error error;
+	if (!job_list_from_json(value, JOB_SESSION, &jobs, &error))
+		check_error(&error);
+	for (size_t i = 0; i < jobs.count; i++)
+		CHECK(is_printable(jobs.items[i].id) && is_printable(jobs.items[i].name));
+	job_list_finish(&jobs);
+	if (census_from_json(value, &census))
+		json_decref(census_to_json(&census));
+	census_finish(&census);
+	if (entry_from_json(value, &entry)) {
+		json_decref(entry_to_json(&entry));
+		entry_finish(&entry);
+	}
+}
+
+static void read_proc_text(const char *text)
+{
+	struct process_info process = {0};
+	struct listening_sockets sockets = {0};
+	proc_text_parse_stat(text, 4096, &process);
+	proc_text_parse_uptime(text);
+	listening_sockets_add(&sockets, text);
+	CHECK(sockets.count == 0 || (sockets.items->port >= 0 && sockets.items->port <= UINT16_MAX));
+	listening_sockets_finish(&sockets);
+}
+
+static void read_files(struct span listing, struct span checksums)
+{
+	struct manifest files = {0};
+	struct error error;
+	if (listing_parse(listing, &files, &error))
+		listing_parse_checksums(checksums, &files);
+	else
+		check_error(&error);
+	manifest_finish(&files);
+}
+
+void fuzz(struct span input)
+{
+	struct span first;
+	take_part(&input, &first);
+	json_t *value = json_parse(first);
+	read_json(value);
+	json_decref(value);
+	char *text = xstrndup(first.data, first.length);
+	read_proc_text(text);
+	free(text);
+	read_files(first, input);
+}
