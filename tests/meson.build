@@ -48,6 +48,7 @@ pytest_suites = [
   'generations',
   'net',
   'ports',
+  'hostile',
   'project',
   'recording',
   'restore',

@@ -19,6 +19,7 @@ def run_plainly(dmx, *arguments):
     return result.out + result.err
 
 
+@pytest.mark.parametrize("endpoint", ["local", "bridge", "stable"], indirect=True)
 def test_names_commands_and_output_from_a_sandbox(endpoint, dmx):
     box, target = endpoint.sandbox, furnish(endpoint)
     for arguments in (["ls", box], ["ls", box, "--json"], ["ps", box], ["ps", box, "--json"]):

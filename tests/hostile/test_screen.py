@@ -1,6 +1,8 @@
 """Whatever view shows what a sandbox said, the outer terminal gets only our own sequences."""
 
-from hostile.poison import assert_only_our_sequences
+import pytest
+
+from hostile.poison import PIECES, assert_only_our_sequences
 from hostile.sandbox import furnish
 from support.bare_terminal import BareTerminal
 from support.waiting import PATIENCE, wait_until
@@ -12,6 +14,7 @@ VIEWS = [
     (PREFIX + b"P", b"./bad\\", b"q"),
     (PREFIX + b"U", b"https://example.com/bad", CANCEL),
     (PREFIX + b":host", b"Commands", CANCEL),
+    (PREFIX + b"r", b"rewind", b"q"),
     (PREFIX + b"w", b"bad output", b"q"),
     (PREFIX + b"1" + PREFIX + b"c" + PREFIX + b"f", b"link", b"p"),
     (b"G", b"bad\\", b"q"),
@@ -27,6 +30,7 @@ def wait_shown(terminal, text):
     )
 
 
+@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
 def test_every_view(endpoint, dmx):
     dmx.write_config("[ui]\nask-on-detach = off\n")
     with BareTerminal(dmx, "attach", furnish(endpoint)) as terminal:
@@ -38,3 +42,9 @@ def test_every_view(endpoint, dmx):
         terminal.wait_for(b"Detached")
         assert terminal.process.wait(PATIENCE) == 0
         assert_only_our_sequences(terminal.read())
+
+
+@pytest.mark.parametrize("piece", [piece for piece in PIECES if "7777" in piece])
+def test_the_check_knows_a_sequence_that_is_not_ours(piece):
+    with pytest.raises(AssertionError):
+        assert_only_our_sequences(piece.encode())
