@@ -36,7 +36,8 @@ static void unpack_tar(struct span tar, struct root *root)
 		const struct entry *entry = &index.members.items[i];
 		struct span contents = {"", 0};
 		if (entry->type == ENTRY_FILE) {
-			CHECK(index.offsets[i] <= tar.length && entry->size <= tar.length - index.offsets[i]);
+			CHECK(index.offsets[i] <= tar.length &&
+			      entry->size <= tar.length - index.offsets[i]);
 			contents = (struct span){tar.data + index.offsets[i], entry->size};
 		}
 		if (!root_put(root, entry, contents, &error))
@@ -50,7 +51,8 @@ static void check_yard(void)
 	struct error error;
 	struct walk *walk = walk_open(YARD, true, &error);
 	CHECK(walk);
-	for (struct entry entry; walk_next(walk, &entry, &error) == WALK_ENTRY; entry_finish(&entry)) {
+	for (struct entry entry; walk_next(walk, &entry, &error) == WALK_ENTRY;
+	     entry_finish(&entry)) {
 		struct stat status;
 		char *path = xasprintf(YARD "/%s", entry.name);
 		CHECK(lstat(path, &status) != 0 || !(status.st_mode & (S_ISUID | S_ISGID)));

@@ -18,7 +18,8 @@ static void read_stream(struct span input, size_t piece_length, struct buffer *o
 	struct event_reader reader = {0};
 	for (; input.length > 0; input = span_after(input, piece_length)) {
 		struct span piece = span_first(input, piece_length);
-		for (struct stream_event event; event_reader_next(&reader, &piece, &event) == STREAM_ITEM;)
+		for (struct stream_event event;
+		     event_reader_next(&reader, &piece, &event) == STREAM_ITEM;)
 			describe(&event, out);
 	}
 	event_reader_finish(&reader);

@@ -1,4 +1,7 @@
-/* A terminal's socket. Each part is a message: text if it starts with a brace, else binary. */
+/*
+ * A terminal's socket. Each part is a message: text if it starts with a brace, else binary. One
+ * that starts with a plus is more of the message before it.
+ */
 #include "backend/wire/translator.h"
 #include "harness.h"
 
@@ -33,10 +36,12 @@ void fuzz(struct span input)
 	bool open = true;
 	for (struct span message; open && take_part(&input, &message);) {
 		check_frame(message);
-		open = span_starts_with(message, "{") ? translator_text(&translator, message)
-		                                      : translator_binary(&translator, message);
+		open = span_starts_with(message, "{")
+		               ? translator_text(&translator, message)
+		               : translator_binary(&translator, message,
+		                                   !span_starts_with(input, "+"));
 	}
-	CHECK(output.length <= length);
+	CHECK(translator.packed || output.length <= length);
 	translator_finish(&translator);
 	buffer_finish(&output);
 }

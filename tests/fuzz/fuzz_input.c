@@ -8,8 +8,12 @@ static void pass_to_programs(const struct input_event *event)
 {
 	static const struct terminal_modes programs[] = {
 		{.mouse_tracking = MOUSE_TRACKING_MOTION},
-		{.modify_other_keys = 2, .mouse_tracking = MOUSE_TRACKING_DRAGS, .mouse_encoding = MOUSE_ENCODING_UTF8},
-		{.kitty_flags = 0x1f, .mouse_tracking = MOUSE_TRACKING_CLICKS, .mouse_encoding = MOUSE_ENCODING_SGR},
+		{.modify_other_keys = 2,
+	         .mouse_tracking = MOUSE_TRACKING_DRAGS,
+	         .mouse_encoding = MOUSE_ENCODING_UTF8},
+		{.kitty_flags = 0x1f,
+	         .mouse_tracking = MOUSE_TRACKING_CLICKS,
+	         .mouse_encoding = MOUSE_ENCODING_SGR},
 	};
 	struct buffer out = {0};
 	for (size_t i = 0; i < COUNT_OF(programs); i++) {

@@ -1,6 +1,6 @@
 /*
- * The key store. In the input, <LOCK> and <BOX> stand for the real lock and a real secret, so that the
- * passphrase, which is slow on purpose, is worked on only once.
+ * The key store. In the input, <LOCK> and <BOX> stand for the real lock and a real secret, so that
+ * the passphrase, which is slow on purpose, is worked on only once.
  */
 #include "base/text.h"
 #include "harness.h"

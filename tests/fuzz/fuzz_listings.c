@@ -32,8 +32,9 @@ static void read_proc_text(const char *text)
 	struct listening_sockets sockets = {0};
 	proc_text_parse_stat(text, 4096, &process);
 	proc_text_parse_uptime(text);
-	listening_sockets_add(&sockets, text);
-	CHECK(sockets.count == 0 || (sockets.items->port >= 0 && sockets.items->port <= UINT16_MAX));
+	listening_sockets_add_line(&sockets, text);
+	CHECK(sockets.count == 0 ||
+	      (sockets.items->port >= 0 && sockets.items->port <= UINT16_MAX));
 	listening_sockets_finish(&sockets);
 }
 
@@ -42,7 +43,7 @@ static void read_files(struct span listing, struct span checksums)
 	struct manifest files = {0};
 	struct error error;
 	if (listing_parse(listing, &files, &error))
-		listing_parse_checksums(checksums, &files);
+		listing_parse_checksums(checksums, (const char *const[]){"a", "l", NULL}, &files);
 	else
 		check_error(&error);
 	manifest_finish(&files);

@@ -5,7 +5,8 @@
 
 #define URL "https://bridge.example"
 
-static void check_outcome(bool changed, const struct error *error, const char *name, struct span file)
+static void check_outcome(bool changed, const struct error *error, const char *name,
+                          struct span file)
 {
 	if (changed)
 		return;

@@ -65,8 +65,10 @@ static void paint(const struct terminal *terminal, struct canvas *canvas, struct
 
 void fuzz(struct span input)
 {
-	static const struct terminal_callbacks callbacks = {.notify = check_notification, .title = check_title};
-	static const struct capabilities capabilities = {.unicode = true, .scroll_regions = true, .tolerant = true};
+	static const struct terminal_callbacks callbacks = {.notify = check_notification,
+	                                                    .title = check_title};
+	static const struct capabilities capabilities = {
+		.unicode = true, .scroll_regions = true, .tolerant = true};
 	struct terminal *terminal = terminal_create(20, 5, SCROLLBACK, &callbacks, NULL);
 	struct query_filter *filter = query_filter_create();
 	struct canvas *canvas = canvas_create(18, 6);
@@ -74,7 +76,8 @@ void fuzz(struct span input)
 	struct buffer filtered = {0};
 	for (struct span size, output; take_part(&input, &size) && take_part(&input, &output);) {
 		if (size.length >= 2)
-			terminal_resize(terminal, 1 + (uint8_t)size.data[0] % 48, 1 + (uint8_t)size.data[1] % 12);
+			terminal_resize(terminal, 1 + (uint8_t)size.data[0] % 48,
+			                1 + (uint8_t)size.data[1] % 12);
 		terminal_write(terminal, output);
 		query_filter_write(filter, output, CUT_QUERIES | CUT_ALERTS, &filtered);
 		struct terminal_cursor cursor = terminal_cursor(terminal);

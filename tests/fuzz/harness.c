@@ -92,7 +92,8 @@ bool state_file_holds(const char *name, struct span contents)
 	char *path = xasprintf(STATE "/%s", name);
 	struct buffer held = {0};
 	struct error error;
-	bool same = file_read(path, SIZE_MAX / 2, &held, &error) && held.length == contents.length &&
+	bool same = file_read(path, SIZE_MAX / 2, &held, &error) &&
+	            held.length == contents.length &&
 	            memcmp(buffer_text(&held), contents.data, contents.length) == 0;
 	buffer_finish(&held);
 	free(path);
