@@ -20,7 +20,7 @@ void lifecycle_release(struct local_sandbox *sandbox)
 static bool not_found(const struct folder *folder, struct error *error)
 {
 	error_set(error, ERROR_NOT_FOUND, "there is no local sandbox \"%s\"", folder->name);
-	return error_advise(error, "create it with: dunemux new %s", folder->name);
+	return error_advise(error, "create it with: dunemux new %s@local", folder->name);
 }
 
 static void describe(struct local_sandbox *sandbox, const struct folder *folder,

@@ -99,7 +99,7 @@ bool settings_check_match(const char *name, const struct local_settings *stored,
 		          "sandbox \"%s\" exists, and is not from that snapshot", name);
 	else
 		return true;
-	return error_advise(error, "choose another name, or remove it first with: dunemux rm %s",
+	return error_advise(error, "choose another name, or remove it first with: dunemux rm %s@local",
 	                    name);
 }
 
@@ -140,7 +140,7 @@ bool settings_read(const struct folder *folder, struct local_settings *settings,
 	if (error->kind == ERROR_UNSUPPORTED)
 		return false;
 	error->kind = ERROR_CORRUPT;
-	return error_advise(error, "save what you need from its folder, then: dunemux rm %s",
+	return error_advise(error, "save what you need from its folder, then: dunemux rm %s@local",
 	                    folder->name);
 }
 

@@ -28,7 +28,7 @@ static bool is_whole(const struct folder *folder)
 static bool not_found(const char *name, struct error *error)
 {
 	error_set(error, ERROR_NOT_FOUND, "there is no local snapshot \"%s\"", name);
-	return error_advise(error, "list them with: dunemux snapshot ls");
+	return error_advise(error, "list them with: dunemux -e local snapshot ls");
 }
 
 /* The folder is to be finished, also after a failure. */
@@ -93,7 +93,7 @@ bool snapshot_files_save(const char *name, const struct folder *sandbox, const c
 	bool done = lock_snapshot(&folder, name, true, work, error);
 	if (done && is_whole(&folder)) {
 		error_set(error, ERROR_CONFLICT, "there is a snapshot \"%s\" already", name);
-		done = error_advise(error, "remove it first with: dunemux snapshot rm %s", name);
+		done = error_advise(error, "remove it first with: dunemux -e local snapshot rm %s", name);
 	}
 	done = done && fill(&folder, sandbox, workspace, work, error) &&
 	       (snapshot_files_describe(name, saved) || not_found(name, error));

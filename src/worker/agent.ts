@@ -28,7 +28,7 @@ const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 500;
 
 function agentFailed(cause: string): Refusal {
-  return new Refusal(502, "agent_failed", `The sandbox's agent failed: ${cause}`);
+  return new Refusal(502, "agent_failed", `the sandbox's agent failed: ${cause}`);
 }
 
 /** A client's request as the agent is to get it, without a key. `route` includes the query. */
@@ -104,12 +104,7 @@ export class Agent {
 }
 
 export function sandboxStopped(name: string): Refusal {
-  return new Refusal(
-    409,
-    "stopped",
-    `Sandbox "${name}" is not running`,
-    `start it: dunemux new ${name}`,
-  );
+  return new Refusal(409, "stopped", `sandbox "${name}" is not running`, "`dunemux new` starts it");
 }
 
 /** What an agent would say to a request from requestForAgent, were the sandbox not stopped. */
@@ -122,7 +117,7 @@ export function answerWhileStopped(request: Request, name: string): Response {
     return Response.json([]);
   }
   if (/^\/(terminals|processes)\//.test(route)) {
-    throw new Refusal(404, "not_found", `Sandbox "${name}" has stopped, and its jobs have ended`);
+    throw new Refusal(404, "not_found", `sandbox "${name}" has stopped, and its jobs have ended`);
   }
   throw sandboxStopped(name);
 }

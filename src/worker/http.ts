@@ -2,7 +2,10 @@
 
 const BODY_LIMIT = 64 * 1024;
 
-/** Thrown anywhere below `answer`, which makes a JSON error reply of it. */
+/**
+ * Thrown anywhere below `answer`, which makes a JSON error reply of it. Advice is never a whole
+ * command: without the user's name for this endpoint, it would act on another one's sandbox.
+ */
 export class Refusal extends Error {
   constructor(
     readonly status: number,
@@ -78,7 +81,7 @@ export async function readFields(message: Request | Response, limit = BODY_LIMIT
   for await (const piece of message.body ?? []) {
     text += decoder.decode(piece as Uint8Array, { stream: true });
     if (text.length > limit) {
-      throw new Refusal(413, "payload_too_large", `A JSON body may have at most ${limit} bytes`);
+      throw new Refusal(413, "payload_too_large", `a JSON body may have at most ${limit} bytes`);
     }
   }
   const fields = text ? parseFields(text) : {};

@@ -13,7 +13,7 @@ export function isSandboxName(name: string): boolean {
 
 export function checkPlainName(name: string | undefined, what: string): string {
   if (name === undefined || !PLAIN_NAME.test(name)) {
-    throw invalid(`That is not a name for a ${what}`, "use up to 63 of a-z, 0-9 and -");
+    throw invalid(`that is not a name for a ${what}`, "use up to 63 of a-z, 0-9 and -");
   }
   return name;
 }
@@ -39,7 +39,7 @@ export function randomId(length: number): string {
 
 export function checkPattern(pattern: string | undefined): string {
   if (pattern === undefined || !/^[a-z0-9*-]{1,128}$/.test(pattern)) {
-    throw invalid("That is not a pattern of sandbox names", "use a-z, 0-9, - and *");
+    throw invalid("that is not a pattern of sandbox names", "use a-z, 0-9, - and *");
   }
   return pattern;
 }

@@ -36,7 +36,7 @@ export class Registry extends DurableObject<Env> {
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
     if ((ctx.storage.kv.get<number>("version") ?? SCHEMA_VERSION) > SCHEMA_VERSION) {
-      throw new Error("The registry was written by a newer dunemux Worker: deploy that again");
+      throw new Error("the registry was written by a newer dunemux Worker: deploy that again");
     }
     ctx.storage.kv.put("version", SCHEMA_VERSION);
     this.#sql.exec(SCHEMA);

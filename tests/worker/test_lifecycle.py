@@ -230,7 +230,7 @@ def test_an_expired_snapshot_is_reported_and_never_replaced_by_an_empty_disk(wor
     box.stop()
     worker.platform.snapshots.clear()
     refusal = box.start(410)
-    assert refusal["code"] == "snapshot_expired" and "dunemux rm box" in refusal["advice"]
+    assert refusal["code"] == "snapshot_expired" and "remove it first" in refusal["advice"]
     box.call("POST", "terminals", {"argv": ["sh"]}, expect=410)
     assert "expired" in box.listing()["box"]["notice"]
     assert worker.platform.running() == []

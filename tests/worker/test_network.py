@@ -120,7 +120,7 @@ def test_a_preview_needs_a_domain_a_sandbox_and_a_port_that_is_not_the_agents(wo
     box.call("PUT", "previews/80", {"name": "a.b"}, expect=400)
     worker.client("typo").call("PUT", "previews/80", expect=404)
     worker.deploy(PREVIEW_DOMAIN="")
-    assert "dunemux forward box 80" in box.call("PUT", "previews/80", expect=501)["advice"]
+    assert "dunemux forward" in box.call("PUT", "previews/80", expect=501)["advice"]
 
 
 def reach_out(client, url, method="GET"):

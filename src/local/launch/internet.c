@@ -10,7 +10,6 @@
 
 #include "base/files.h"
 #include "local/programs.h"
-#include "local/system/daemon.h"
 
 #define OR_HOST_NETWORK "or share this machine's network with --host-network"
 
@@ -63,20 +62,17 @@ static bool choose_helper(struct strv *argv, struct error *error)
 	return error_advise(error, "install the package slirp4netns, " OR_HOST_NETWORK);
 }
 
-static bool start_in_namespaces(const struct strv *argv, struct process agent, int log_fd,
-                                struct process *helper, struct error *error)
+/* Puts the namespaces among the request's descriptors. */
+static bool start_in_namespaces(struct daemon_request *request, struct process agent,
+                                struct error *error)
 {
 	char *path = xasprintf("/proc/%d/ns/net", agent.pid);
-	int network = open(path, O_RDONLY | O_CLOEXEC);
+	int network = request->fds[STDOUT_FILENO] = open(path, O_RDONLY | O_CLOEXEC);
 	/* Not the agent's own: bubblewrap nests a second one, which has no say over the network. */
-	int user = network < 0 ? -1 : ioctl(network, NS_GET_USERNS);
-	struct strv environment = {0};
-	strv_push(&environment, "LANG=C");
-	struct daemon_request request = {argv, &environment, "/", {user, network, log_fd, -1, -1}};
-	bool started = user >= 0 ? daemon_start(&request, helper, error)
+	int user = request->fds[STDIN_FILENO] = network < 0 ? -1 : ioctl(network, NS_GET_USERNS);
+	bool started = user >= 0 ? daemon_start(request, error)
 	                         : error_set(error, ERROR_SYSTEM, "cannot enter %s: %s", path,
 	                                     strerror(errno));
-	strv_finish(&environment);
 	if (user >= 0)
 		close(user);
 	if (network >= 0)
@@ -85,11 +81,14 @@ static bool start_in_namespaces(const struct strv *argv, struct process agent, i
 	return started;
 }
 
-bool internet_start(struct process agent, int log_fd, struct process *helper, struct error *error)
+bool internet_start(struct process agent, int log_fd, daemon_recorder record, void *context,
+                    struct error *error)
 {
-	struct strv argv = {0};
-	bool started = choose_helper(&argv, error) &&
-	               start_in_namespaces(&argv, agent, log_fd, helper, error);
+	struct strv argv = {0}, environment = {0};
+	strv_push(&environment, "LANG=C");
+	struct daemon_request request = {&argv, &environment, "/", {-1, -1, log_fd, -1, -1}, record, context};
+	bool started = choose_helper(&argv, error) && start_in_namespaces(&request, agent, error);
+	strv_finish(&environment);
 	strv_finish(&argv);
 	return started;
 }

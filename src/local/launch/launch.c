@@ -130,6 +130,20 @@ static bool prepare(struct launch *launch, struct error *error)
 	return prepared;
 }
 
+static bool record_launcher(void *context, struct process process, struct error *error)
+{
+	const struct launch *launch = context;
+	launch->run->launcher = process;
+	return run_write(launch->folder, launch->run, error);
+}
+
+static bool record_network(void *context, struct process process, struct error *error)
+{
+	const struct launch *launch = context;
+	launch->run->network = process;
+	return run_write(launch->folder, launch->run, error);
+}
+
 static bool start_launcher(struct launch *launch, const struct doorway *doorway,
                            struct error *error)
 {
@@ -140,11 +154,13 @@ static bool start_launcher(struct launch *launch, const struct doorway *doorway,
 	struct daemon_request request = {
 		.argv = &launch->argv,
 		.environment = &launch->environment,
+		.record = record_launcher,
+		.context = launch,
 		.directory = settings_workspace(launch->settings, launch->folder),
 		.fds = {doorway->handle, launch->log_fd,
 	                launch->log_fd, [LISTENER_FD] = doorway->fd, [INFO_FD] = info[1]},
 	};
-	bool started = daemon_start(&request, &launch->run->launcher, error);
+	bool started = daemon_start(&request, error);
 	if (info[1] >= 0)
 		close(info[1]);
 	return started;
@@ -194,14 +210,13 @@ static bool await_answer(const struct launch *launch, struct error *error)
 	       (read(launch->knock_fd, &byte, 1) == 1 || explain_death(launch, error));
 }
 
-static bool connect_network(const struct launch *launch, struct error *error)
+static bool connect_network(struct launch *launch, struct error *error)
 {
 	struct run *run = launch->run;
 	if (launch->settings->network != LOCAL_NETWORK_INTERNET)
 		return true;
 	off_t log_size = lseek(launch->log_fd, 0, SEEK_END);
-	if (!internet_start(run->agent, launch->log_fd, &run->network, error) ||
-	    !run_write(launch->folder, run, error))
+	if (!internet_start(run->agent, launch->log_fd, record_network, launch, error))
 		return false;
 	while (process_alive(run->network)) {
 		if (internet_ready(run->agent))
@@ -242,9 +257,8 @@ bool launch(const struct folder *folder, const struct local_settings *settings,
 		.knock_fd = -1,
 		.info_fd = -1,
 	};
-	/* The run is on record early, so that nothing is orphaned should we be killed. */
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
-	               identify_agent(&launch, error) && run_write(folder, run, error) &&
+	               identify_agent(&launch, error) &&
 	               await_answer(&launch, error) && connect_network(&launch, error) &&
 	               declare_ready(&launch, error);
 	launch_finish(&launch);

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -14,10 +15,11 @@
 #include "base/files.h"
 
 enum {
-	FALLBACK_DESCRIPTOR_LIMIT = 4096
+	REPORTS_FD = DAEMON_DESCRIPTORS,
+	FALLBACK_DESCRIPTOR_LIMIT = 4096,
 };
 
-/* What the forked side tells us: its id, and then an errno if it cannot go on. */
+/* What the forked side tells us: its id and, once we have said to go on, an errno if it cannot. */
 static void report(int fd, int number)
 {
 	write_all(fd, (struct span){(const char *)&number, sizeof(number)});
@@ -29,18 +31,22 @@ static int read_report(int fd)
 	return TEMP_FAILURE_RETRY(read(fd, &number, sizeof(number))) == sizeof(number) ? number : 0;
 }
 
-/* Through copies out of the way, since a source may sit where another is to go. */
-static void place_descriptors(const int fds[DAEMON_DESCRIPTORS])
+/*
+ * Through copies out of the way, since a source may sit where another is to go. All others are
+ * closed now, and not at exec: until then they would hold our locks.
+ */
+static void place_descriptors(const int fds[DAEMON_DESCRIPTORS], int reports)
 {
-	int copies[DAEMON_DESCRIPTORS];
-	for (int i = 0; i < DAEMON_DESCRIPTORS; i++)
-		copies[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, DAEMON_DESCRIPTORS);
-	for (int i = 0; i < DAEMON_DESCRIPTORS; i++)
+	int copies[REPORTS_FD + 1];
+	for (int i = 0; i <= REPORTS_FD; i++)
+		copies[i] = fcntl(i < REPORTS_FD ? fds[i] : reports, F_DUPFD, REPORTS_FD + 1);
+	for (int i = 0; i <= REPORTS_FD; i++)
 		if (dup2(copies[i], i) < 0)
 			close(i);
-	if (close_range(DAEMON_DESCRIPTORS, ~0U, CLOSE_RANGE_CLOEXEC) != 0)
-		for (int fd = DAEMON_DESCRIPTORS; fd < FALLBACK_DESCRIPTOR_LIMIT; fd++)
-			fcntl(fd, F_SETFD, FD_CLOEXEC);
+	fcntl(REPORTS_FD, F_SETFD, FD_CLOEXEC);
+	if (close_range(REPORTS_FD + 1, ~0U, 0) != 0)
+		for (int fd = REPORTS_FD + 1; fd < FALLBACK_DESCRIPTOR_LIMIT; fd++)
+			close(fd);
 }
 
 static void reset_signals(void)
@@ -54,18 +60,19 @@ static void reset_signals(void)
 
 static _Noreturn void become_daemon(const struct daemon_request *request, int reports)
 {
-	reports = fcntl(reports, F_DUPFD_CLOEXEC, DAEMON_DESCRIPTORS);
-	report(reports, getpid());
+	place_descriptors(request->fds, reports);
+	report(REPORTS_FD, getpid());
 	setsid();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	/* The login's keyring, with its tickets and disk keys, passes through every namespace. */
 	syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
 	umask(S_IWGRP | S_IWOTH);
-	place_descriptors(request->fds);
+	if (!read_report(REPORTS_FD))
+		_exit(0);
 	reset_signals();
 	if (chdir(request->directory) == 0)
 		execve(request->argv->items[0], request->argv->items, request->environment->items);
-	report(reports, errno);
+	report(REPORTS_FD, errno);
 	_exit(127);
 }
 
@@ -98,19 +105,34 @@ static int fork_twice(const struct daemon_request *request, int reports)
 	return failure;
 }
 
-bool daemon_start(const struct daemon_request *request, struct process *process,
-                  struct error *error)
+static bool cannot_run(const struct daemon_request *request, int failure, struct error *error)
+{
+	return error_set(error, ERROR_SYSTEM, "cannot run %s: %s", request->argv->items[0],
+	                 strerror(failure));
+}
+
+static bool record_and_release(const struct daemon_request *request, int reports,
+                               struct error *error)
+{
+	pid_t pid = read_report(reports);
+	if (pid > 0) {
+		if (!request->record(request->context, process_identify(pid), error))
+			return false;
+		report(reports, true);
+	}
+	int failure = read_report(reports);
+	return !failure || cannot_run(request, failure, error);
+}
+
+bool daemon_start(const struct daemon_request *request, struct error *error)
 {
 	int reports[2];
-	if (pipe2(reports, O_CLOEXEC) != 0)
-		return error_set_errno(error, errno, "cannot make a pipe");
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, reports) != 0)
+		return cannot_run(request, errno, error);
 	int failure = fork_twice(request, reports[1]);
 	close(reports[1]);
-	if (!failure) {
-		*process = process_identify(read_report(reports[0]));
-		failure = read_report(reports[0]);
-	}
+	bool started = failure ? cannot_run(request, failure, error)
+	                       : record_and_release(request, reports[0], error);
 	close(reports[0]);
-	return !failure || error_set(error, ERROR_SYSTEM, "cannot run %s: %s",
-	                             request->argv->items[0], strerror(failure));
+	return started;
 }

@@ -5,20 +5,22 @@
 #include "base/strv.h"
 #include "local/system/process.h"
 
-enum {
-	DAEMON_DESCRIPTORS = 5
-};
+enum { DAEMON_DESCRIPTORS = 5 };
+
+/* Told of the process before it runs the program, which it does only if this returns true. */
+typedef bool (*daemon_recorder)(void *context, struct process process, struct error *error);
 
 struct daemon_request {
 	const struct strv *argv; /* the first is a full path */
 	const struct strv *environment;
 	const char *directory;
 	int fds[DAEMON_DESCRIPTORS]; /* become its 0, 1, 2 and so on; -1 leaves one closed */
+	daemon_recorder record;
+	void *context;
 };
 
 /*
  * It has a session of its own, inherits the orphans among its descendants, and is not our child.
- * `*process` is none if it has ended already.
+ * Whenever we are killed, it is either on record or never runs.
  */
-bool daemon_start(const struct daemon_request *request, struct process *process,
-                  struct error *error);
+bool daemon_start(const struct daemon_request *request, struct error *error);

@@ -15,7 +15,7 @@ export function requireKey(configured: string | undefined): string {
     throw new Refusal(
       501,
       "not_configured",
-      `This Worker refuses everything until it has a key of ${KEY_MIN_LENGTH} characters or more`,
+      `this Worker refuses everything until it has a key of ${KEY_MIN_LENGTH} characters or more`,
       "make one with `openssl rand -hex 32`, and set it: npx wrangler secret put SANDBOX_API_KEY",
     );
   }

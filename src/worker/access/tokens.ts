@@ -62,12 +62,12 @@ export function forbidden(message: string): Refusal {
 
 export function requireReach(access: Access, sandbox: string): void {
   if (!matches(access.pattern, sandbox)) {
-    throw forbidden(`This token is only for the sandboxes "${access.pattern}"`);
+    throw forbidden(`this token is only for the sandboxes "${access.pattern}"`);
   }
 }
 
 export function requireWrite(access: Access): void {
   if (!access.write) {
-    throw forbidden("This token is read-only");
+    throw forbidden("this token is read-only");
   }
 }

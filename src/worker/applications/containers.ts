@@ -71,7 +71,7 @@ async function ensureStarted(container: Container, agent: Agent, key: string): P
     throw new Refusal(
       502,
       "agent_failed",
-      `Cannot start dunemux-agent: ${messageOf(error)}`,
+      `cannot start dunemux-agent: ${messageOf(error)}`,
       advice,
     );
   }

@@ -66,7 +66,7 @@ async function serve<Handle>(
     throw new Refusal(
       409,
       "not_removable",
-      "This sandbox belongs to an application, which ends it",
+      "this sandbox belongs to an application, which ends it",
     );
   }
   const name = nameOfId(id);

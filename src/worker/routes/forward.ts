@@ -46,7 +46,7 @@ export function forward(call: SandboxCall, route: string): Promise<Response> {
   }
   const socket = wantsSocket(request);
   if (!isReading(request, route)) {
-    throw forbidden("This token is read-only");
+    throw forbidden("this token is read-only");
   }
   const query = socket ? keepParameters(url, WATCHER_PARAMETERS, { readonly: "1" }) : url.search;
   return enter(env, requestForAgent(request, route + query), { ...passage, restriction: "watch" });

@@ -50,7 +50,7 @@ async function present({ env, access }: SandboxCall, preview: Preview): Promise<
 function parsePort(text: string): number {
   const port = /^\d{1,5}$/.test(text) ? Number(text) : 0;
   if (port < 1 || port > 65535 || port === AGENT_PORT) {
-    throw invalid(`A port is from 1 to 65535, and not the agent's own ${AGENT_PORT}`);
+    throw invalid(`a port is from 1 to 65535, and not the agent's own ${AGENT_PORT}`);
   }
   return port;
 }
@@ -61,14 +61,14 @@ export async function expose(call: SandboxCall, portText: string): Promise<Respo
     throw new Refusal(
       501,
       "unsupported",
-      "This Worker has no PREVIEW_DOMAIN, and a preview needs a wildcard domain to itself",
-      `reach the port from this machine with: dunemux forward ${call.sandbox} ${port}`,
+      "this Worker has no PREVIEW_DOMAIN, and a preview needs a wildcard domain to itself",
+      "`dunemux forward` reaches the port from this machine",
     );
   }
   const fields = await readFields(call.request);
   const [name, isPublic = false] = [field(fields, "name", TEXT), field(fields, "public", FLAG)];
   if (name !== undefined && !NAME.test(name)) {
-    throw invalid("That is not a name for a preview", "use up to 30 of a-z, 0-9 and -");
+    throw invalid("that is not a name for a preview", "use up to 30 of a-z, 0-9 and -");
   }
   const label = await makeLabel(call.env, `${name ?? port}-${randomId(RANDOM_LENGTH)}`, isPublic);
   const wanted = { port, public: isPublic, name, label, token: tokenOf(call) };

@@ -53,8 +53,8 @@ async function findLink({ request, env }: Visit): Promise<Link> {
 function explain(reply: Response): Refusal {
   void reply.body?.cancel();
   return reply.status === 404
-    ? new Refusal(410, "gone", "The session has ended")
-    : new Refusal(502, "agent_failed", "The session cannot be reached");
+    ? new Refusal(410, "gone", "the session has ended")
+    : new Refusal(502, "agent_failed", "the session cannot be reached");
 }
 
 async function serveFile({ env }: Visit, name = "index", extension = "html"): Promise<Response> {

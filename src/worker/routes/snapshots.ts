@@ -16,7 +16,7 @@ function present({ name, sandbox, image, size, takenAt }: NamedSnapshot): object
 export async function findSnapshot({ env, access }: Call, name: string): Promise<NamedSnapshot> {
   const snapshot = await registryOf(env).findSnapshot(checkPlainName(name, "snapshot"));
   if (!snapshot || !matches(access.pattern, snapshot.sandbox)) {
-    throw notFound(`There is no snapshot "${name}"`, "list them with: dunemux snapshot ls");
+    throw notFound(`there is no snapshot "${name}"`, "`dunemux snapshot ls` lists them");
   }
   const { id, size, takenAt, sandbox, image } = snapshot;
   return { id, size, takenAt, name, sandbox, image };
@@ -31,8 +31,8 @@ export async function saveSnapshot(call: SandboxCall): Promise<Response> {
   const { env, sandbox } = call;
   const name = checkPlainName(field(await readFields(call.request), "name", TEXT), "snapshot");
   const taken = conflict(
-    `There is a snapshot "${name}" already`,
-    `forget it: dunemux snapshot rm ${name}`,
+    `there is a snapshot "${name}" already`,
+    "choose another name, or remove that one first",
   );
   if (await registryOf(env).findSnapshot(name)) {
     throw taken;

@@ -52,7 +52,7 @@ async function issue(env: Env, token: Token): Promise<Response> {
 
 export async function createToken({ request, env, access }: Call): Promise<Response> {
   if (access.token) {
-    throw forbidden("Only the Worker's key can create tokens");
+    throw forbidden("only the Worker's key can create tokens");
   }
   const fields = await readFields(request);
   return issue(env, newToken(fields, checkPattern(field(fields, "pattern", TEXT)), TOKEN_LIFE_MS));
@@ -100,7 +100,7 @@ export async function listTokens(call: Call): Promise<Response> {
 export async function revokeToken(call: Call, id: string): Promise<Response> {
   const { env } = call;
   if (!(await visibleTokens(call)).some((token) => token.id === id)) {
-    throw notFound("There is no such token", "list them with: dunemux token ls");
+    throw notFound("there is no such token", "`dunemux token ls` lists them");
   }
   const uses = await registryOf(env).revokeToken(id);
   await Promise.all(uses.map(({ token, sandbox }) => env.SANDBOX.getByName(sandbox).revoke(token)));

@@ -24,7 +24,7 @@ const LONGEST_CHECK_MS = 60_000;
 const CHECKS_PER_LIMIT = 4;
 
 export function noSuchSandbox(name: string): Refusal {
-  return notFound(`There is no sandbox "${name}"`, `make it with: dunemux new ${name}`);
+  return notFound(`there is no sandbox "${name}"`, "`dunemux new` makes one");
 }
 
 function checkInterval({ settings }: SandboxRecord): number {
@@ -57,7 +57,7 @@ export class Lifecycle {
     this.machine = new Machine(ctx, () => ctx.waitUntil(this.settle()));
     this.record = ctx.storage.kv.get<SandboxRecord>("record");
     if (this.record && this.record.version > RECORD_VERSION) {
-      throw new Error("This sandbox was written by a newer dunemux Worker: deploy that again");
+      throw new Error("this sandbox was written by a newer dunemux Worker: deploy that again");
     }
   }
 
@@ -229,7 +229,7 @@ export class Lifecycle {
       throw new Refusal(
         409,
         "capacity_exceeded",
-        `This Worker may run ${cap} sandboxes at once, and does`,
+        `this Worker may run ${cap} sandboxes at once, and does`,
         "stop one, or raise MAX_RUNNING in its wrangler.jsonc",
       );
     }
@@ -261,7 +261,7 @@ export class Lifecycle {
       record.saved = await this.machine.snapshot();
       record.snapshotFailure = undefined;
     } catch (error) {
-      throw new Refusal(502, "snapshot_failed", `The snapshot failed: ${messageOf(error)}`, advice);
+      throw new Refusal(502, "snapshot_failed", `the snapshot failed: ${messageOf(error)}`, advice);
     }
   }
 

@@ -36,14 +36,14 @@ export function explainFailedStart({ name, saved }: SandboxRecord, error: unknow
     return new Refusal(
       410,
       "snapshot_expired",
-      `The files of sandbox "${name}" are gone: its snapshot of ${timestamp(saved.takenAt)} has expired`,
-      `to begin again with an empty one, remove it first: dunemux rm ${name}`,
+      `the files of sandbox "${name}" are gone: its snapshot of ${timestamp(saved.takenAt)} has expired`,
+      "to begin again with an empty one, remove it first",
     );
   }
   return new Refusal(
     502,
     "start_failed",
-    `Sandbox "${name}" did not start: ${cause}`,
+    `sandbox "${name}" did not start: ${cause}`,
     `try again; its image must have ${AGENT_PATH} and /workspace`,
   );
 }

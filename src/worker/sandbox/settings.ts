@@ -43,7 +43,7 @@ function readInstance(fields: Fields): Settings["instance"] | undefined {
   const wanted = field(fields, "instance", TEXT);
   const instance = INSTANCES.find((known) => known === wanted);
   if (wanted !== undefined && !instance) {
-    throw invalid("There is no such instance size", `choose one of: ${INSTANCES.join(", ")}`);
+    throw invalid("there is no such instance size", `choose one of: ${INSTANCES.join(", ")}`);
   }
   return instance;
 }
@@ -55,7 +55,7 @@ function readHosts(fields: Fields): string[] | undefined {
     (hosts.length > ALLOWED_HOSTS_LIMIT || !hosts.every((host) => HOST_PATTERN.test(host)))
   ) {
     throw invalid(
-      `Allowed hosts must be at most ${ALLOWED_HOSTS_LIMIT} host names`,
+      `allowed hosts must be at most ${ALLOWED_HOSTS_LIMIT} host names`,
       "write each like example.com or *.example.com, with no scheme, port or path",
     );
   }
@@ -73,10 +73,10 @@ export function readWishes(fields: Fields): Wishes {
     from: field(fields, "from", TEXT),
   };
   if (wishes.maxLife === 0) {
-    throw invalid("A sandbox's longest life cannot be 0");
+    throw invalid("a sandbox's longest life cannot be 0");
   }
   if (wishes.internet && wishes.allowHosts?.length) {
-    throw invalid("A sandbox has either the internet or a list of allowed hosts");
+    throw invalid("a sandbox has either the internet or a list of allowed hosts");
   }
   return Object.fromEntries(Object.entries(wishes).filter(([, value]) => value !== undefined));
 }
@@ -85,10 +85,10 @@ export function readWishes(fields: Fields): Wishes {
 export function newSettings(wishes: Wishes, images: string[], inherited?: string): Settings {
   const settings = { ...DEFAULTS, image: inherited ?? DEFAULTS.image, ...wishes };
   if (inherited !== undefined && settings.image !== inherited) {
-    throw conflict(`That snapshot has the image "${inherited}"`, "leave --image out");
+    throw conflict(`that snapshot has the image "${inherited}"`, "leave --image out");
   }
   if (inherited === undefined && !images.includes(settings.image)) {
-    throw invalid(`There is no image "${settings.image}"`, `choose one of: ${images.join(", ")}`);
+    throw invalid(`there is no image "${settings.image}"`, `choose one of: ${images.join(", ")}`);
   }
   return settings;
 }
@@ -104,10 +104,8 @@ export function changedSettings(
     const changeable = CHOSEN_AT_EACH_START.includes(key);
     if (current !== JSON.stringify(wish) && !(stopped && changeable)) {
       throw conflict(
-        `Sandbox "${name}" exists, with ${key} set to ${current}`,
-        changeable
-          ? `stop it first: dunemux stop ${name}`
-          : "choose another name, or remove it first",
+        `sandbox "${name}" exists, with ${key} set to ${current}`,
+        changeable ? "stop it first" : "choose another name, or remove it first",
       );
     }
   }
