@@ -12,6 +12,7 @@ import pytest
 from support.installation import sanitizer_environment
 from support.serving import serve_http
 from support.sockets import Listener
+from support.waiting import wait_until
 from support.wire import Wire
 
 JSON = {"content-type": "application/json"}
@@ -125,7 +126,7 @@ def lie_once_on_a_socket(bridge, lie):
 @pytest.fixture
 def web(dmx, bridge):
     dmx.use(bridge.url, bridge.key)
-    dmx.run("new", "web/talk", "-d", "--", "sh", "-c", "printf truth; read _; printf again")
+    dmx.run("new", "web/talk", "-d", "--", "sh", "-c", "printf truth; read _")
 
 
 def test_a_lying_reply_is_a_clear_failure_and_no_more(dmx, bridge, web):
@@ -139,33 +140,36 @@ def test_a_lying_reply_is_a_clear_failure_and_no_more(dmx, bridge, web):
 
 
 @pytest.mark.parametrize("name", SOCKETS)
-def test_a_lying_socket_costs_that_connection_and_none_of_it_is_shown(dmx, bridge, web, name):
+def test_a_lying_socket_costs_that_connection_and_none_of_it_is_shown(dmx, bridge, name):
+    dmx.use(bridge.url, bridge.key)
+    dmx.run("new", "web/talk", "-d", "--", "printf", "truth")
     lie_once_on_a_socket(bridge, SOCKETS[name])
-    client = start_measured(dmx, "attach", "--raw", "web/talk")
-    first = client.stdout.read(5)
-    assert first == b"truth", (first, client.poll() is not None and client.stderr.read())
-    client.stdin.write(b"\n")
-    status, out, err = finish_measured(client)
-    assert (status, out) == (0, b"\r\nagain"), err
+    status, out, err = finish_measured(start_measured(dmx, "attach", "--raw", "web/talk"))
     assert_printable(err)
+    # What is not even a WebSocket frame looks like a broken link, and is retried.
+    if name != "a frame that is none":
+        assert (status, out) == (125, b"") and err.startswith(b"dunemux: ")
+        out = dmx.run("attach", "--raw", "web/talk").stdout
+    assert out == b"truth"
 
 
 def test_the_tui_outlasts_every_lie(dmx, bridge, web, tmux):
-    window = tmux.open("dunemux attach web/talk")
+    window = tmux.open("dunemux attach web/talk", cols=120)
     window.wait_for("truth")
-    for lie in REPLIES.values():
-        bridge.intercept("GET .*/(terminals|processes|running)$", lie)
-    for name in ("an endless text", "a byteLength too small", "an absurd screen"):
-        lie_once_on_a_socket(bridge, SOCKETS[name])
-    told = len(bridge.requests)
-
-    def upgrades():
-        return sum("/connect" in target for _, target, _ in bridge.requests[told:])
-
+    lie_once_on_a_socket(bridge, SOCKETS["an endless chunk"])
     bridge.cut()
-    window.wait_for(lambda screen: upgrades() > 3 and " ms" in screen)
-    window.enter("")
-    assert "LIE" not in window.wait_for("again")
+    assert "LIE" not in window.wait_for("more output than it announced")
+
+    for name, lie in REPLIES.items():
+        told = []
+        bridge.intercept("POST .*/terminals$", lambda exchange: told.append(1) or lie(exchange))
+        window.prefix("c")
+        wait_until(lambda: told, lambda: f"{name}:\n{window.screen()}")
+    window.prefix("c")
+    window.wait_for(re.compile(r"workspace[#$]"))
+    window.enter("echo $((6*7))x")
+    window.wait_for("42x")
+    assert window.state("#{pane_title}") != "hostile"
 
 
 WRONG_VALUES = [None, True, -1, 1 << 62, 1e300, "", ESCAPE, "x" * 5000, [], [[]], {}, {"": {}}]

@@ -66,6 +66,19 @@ def test_clients_that_start_one_at_once_get_the_same_one(dmx):
     assert sorted(job["name"] for job in dmx.json("ls", "box")) == names
 
 
+def test_a_client_killed_while_bubblewrap_starts_strands_nothing(dmx, boxes):
+    gate = dmx.root / "gate"
+    os.mkfifo(gate)
+    slow = f'read _ < {gate}; exec {shutil.which("bwrap")} "$@"'
+    client = dmx.start("new", "box", "-d", env=path_of_only(dmx.root / "bin", bwrap=slow))
+    with open(gate, "w"):
+        client.kill()
+        client.wait()
+    wait_until(lambda: "listening" in (boxes.folder("box") / "log").read_text())
+    dmx.run("rm", "box", "--yes")
+    assert processes_with(str(boxes.folder("box") / "home")) == []
+
+
 def test_sessions_are_still_there_after_a_logout_empties_the_runtime_folder(dmx, boxes):
     dmx.run("new", "box/kept", "-d", "--", "cat")
     shutil.rmtree(dmx.root / "runtime/dunemux")

@@ -9,11 +9,11 @@ from soak.plan import SEED
 @pytest.fixture
 def link(dmx, endpoint):
     """All that `dmx` says to its endpoint passes through this. The sandbox is running."""
-    endpoint.new("keeper", "sleep", "infinity")
     if endpoint.server:
         faulty = FaultyLink(endpoint.server.port)
         dmx.use(f"http://127.0.0.1:{faulty.port}", endpoint.server.key)
-    else:
+    endpoint.new("keeper", "sleep", "infinity")
+    if not endpoint.server:
         [path] = (dmx.root / "runtime/dunemux").glob("*.sock")
         faulty = FaultyLink.in_place_of(path)
     with contextlib.closing(faulty):

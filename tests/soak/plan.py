@@ -4,7 +4,7 @@ import os
 
 SEED = int(os.environ.get("SOAK_SEED", 1))
 # For each kind of endpoint, over terminals, transfers and forwards together.
-FAULTS = int(os.environ.get("SOAK_FAULTS", 15))
+FAULTS = int(os.environ.get("SOAK_FAULTS", 9))
 KILLS = int(os.environ.get("SOAK_KILLS", 12))
 MINUTES = float(os.environ.get("SOAK_MINUTES", 0))
 

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -134,6 +135,8 @@ static bool record_launcher(void *context, struct process process, struct error 
 {
 	const struct launch *launch = context;
 	launch->run->launcher = process;
+	if (launch->settings->no_isolation)
+		launch->run->agent = process;
 	return run_write(launch->folder, launch->run, error);
 }
 
@@ -147,10 +150,10 @@ static bool record_network(void *context, struct process process, struct error *
 static bool start_launcher(struct launch *launch, const struct doorway *doorway,
                            struct error *error)
 {
-	int info[2] = {-1, -1};
-	if (!launch->settings->no_isolation && pipe2(info, O_CLOEXEC) != 0)
-		return error_set_errno(error, errno, "cannot make a pipe");
-	launch->info_fd = info[0];
+	/* Not a pipe: were we killed, bubblewrap would die writing to it, and strand its child. */
+	if (!launch->settings->no_isolation &&
+	    (launch->info_fd = memfd_create("info", MFD_CLOEXEC)) < 0)
+		return error_set_errno(error, errno, "cannot make a temporary file");
 	struct daemon_request request = {
 		.argv = &launch->argv,
 		.environment = &launch->environment,
@@ -158,12 +161,9 @@ static bool start_launcher(struct launch *launch, const struct doorway *doorway,
 		.context = launch,
 		.directory = settings_workspace(launch->settings, launch->folder),
 		.fds = {doorway->handle, launch->log_fd,
-	                launch->log_fd, [LISTENER_FD] = doorway->fd, [INFO_FD] = info[1]},
+	                launch->log_fd, [LISTENER_FD] = doorway->fd, [INFO_FD] = launch->info_fd},
 	};
-	bool started = daemon_start(&request, error);
-	if (info[1] >= 0)
-		close(info[1]);
-	return started;
+	return daemon_start(&request, error);
 }
 
 /* Our copy of the listener is closed, so that the agent's death ends the knock. */
@@ -178,29 +178,19 @@ static bool start_listening_agent(struct launch *launch, struct error *error)
 	return started;
 }
 
-/* A launcher that failed names no agent. The knock then finds out. */
+/* bubblewrap writes the agent's id before it lets the agent run. */
 static bool identify_agent(const struct launch *launch, struct error *error)
 {
-	if (launch->settings->no_isolation) {
-		launch->run->agent = launch->run->launcher;
+	struct run *run = launch->run;
+	if (launch->settings->no_isolation)
 		return true;
-	}
 	char text[INFO_LIMIT];
-	size_t length = 0;
-	json_t *info = NULL;
-	while (!info) {
-		if (!wait_readable(launch, launch->info_fd, error))
-			return false;
-		ssize_t count = read(launch->info_fd, text + length, sizeof(text) - length);
-		if (count <= 0)
-			return true;
-		length += (size_t)count;
-		info = json_parse((struct span){text, length});
-	}
-	launch->run->agent =
-		process_identify((pid_t)json_get_integer(info, "child-pid", 1, INT32_MAX, 0));
+	ssize_t length = pread(launch->info_fd, text, sizeof(text), 0);
+	json_t *info = json_parse((struct span){text, length > 0 ? (size_t)length : 0});
+	run->agent = process_identify((pid_t)json_get_integer(info, "child-pid", 1, INT32_MAX, 0));
 	json_decref(info);
-	return true;
+	return run->agent.pid ||
+	       error_set(error, ERROR_SYSTEM, "cannot find the agent that bubblewrap started");
 }
 
 static bool await_answer(const struct launch *launch, struct error *error)
@@ -258,8 +248,7 @@ bool launch(const struct folder *folder, const struct local_settings *settings,
 		.info_fd = -1,
 	};
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
-	               identify_agent(&launch, error) &&
-	               await_answer(&launch, error) && connect_network(&launch, error) &&
+	               await_answer(&launch, error) && identify_agent(&launch, error) && connect_network(&launch, error) &&
 	               declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;
