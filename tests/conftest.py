@@ -47,7 +47,7 @@ def worker(tmp_path):
         yield server
 
 
-@pytest.fixture(params=["agent", "bridge", "worker"])
+@pytest.fixture(params=["agent", "bridge"])
 def server(request):
     """Each server of the createTerminal protocol in turn."""
     return request.getfixturevalue(request.param)

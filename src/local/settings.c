@@ -99,8 +99,8 @@ bool settings_check_match(const char *name, const struct local_settings *stored,
 		          "sandbox \"%s\" exists, and is not from that snapshot", name);
 	else
 		return true;
-	return error_advise(error, "choose another name, or remove it first with: dunemux rm %s@local",
-	                    name);
+	return error_advise(
+		error, "choose another name, or remove it first with: dunemux rm %s@local", name);
 }
 
 static bool decode_directory(const json_t *value, struct local_settings *settings)

@@ -93,7 +93,8 @@ bool snapshot_files_save(const char *name, const struct folder *sandbox, const c
 	bool done = lock_snapshot(&folder, name, true, work, error);
 	if (done && is_whole(&folder)) {
 		error_set(error, ERROR_CONFLICT, "there is a snapshot \"%s\" already", name);
-		done = error_advise(error, "remove it first with: dunemux -e local snapshot rm %s", name);
+		done = error_advise(error, "remove it first with: dunemux -e local snapshot rm %s",
+		                    name);
 	}
 	done = done && fill(&folder, sandbox, workspace, work, error) &&
 	       (snapshot_files_describe(name, saved) || not_found(name, error));

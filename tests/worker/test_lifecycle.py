@@ -145,7 +145,7 @@ def test_a_deploy_in_the_middle_of_a_start_or_a_stop_leaves_neither_hanging(work
 @pytest.mark.parametrize("unseen", [False, True], ids=["watched", "during a deploy"])
 def test_a_dead_container_is_listed_as_stopped_with_what_was_lost(worker, unseen):
     box = worker.client()
-    box.start(idle=0, maxLife=8 * SHORT if unseen else 3_600_000)
+    box.start(idle=12 * SHORT if unseen else 0)  # the alarm comes four times in that
     box.sh("echo old > file")
     box.call("POST", "snapshots", {"name": "point"})
     box.sh("echo new > file")
@@ -163,7 +163,7 @@ def test_a_dead_container_is_listed_as_stopped_with_what_was_lost(worker, unseen
 
 def test_a_death_before_the_last_snapshot_is_a_loss_too(worker):
     client = worker.client()
-    client.start(idle=0, maxLife=8 * SHORT)
+    client.start(idle=12 * SHORT)
     worker.platform.may["snapshot"].clear()
     with ThreadPoolExecutor() as pool:
         pool.submit(client.stop)
@@ -215,9 +215,10 @@ def test_a_failed_snapshot_postpones_the_stop_shows_and_is_retried(worker):
 
 def test_typing_during_an_idle_stop_calls_it_off(worker):
     client, platform = worker.client(), worker.platform
-    platform.may["snapshot"].clear()
     client.start(idle=2 * SHORT)
-    socket = client.connect(client.terminal("sh", "-c", "read _; echo late > file; echo done; cat"))
+    terminal = client.terminal("sh", "-c", "read _; echo late > file; echo done; cat")
+    platform.may["snapshot"].clear()
+    socket = client.connect(terminal)
     client.listed(lambda entry: entry["state"] == "stopping")
     socket.send(b"\n")
     socket.until_output(b"done")

@@ -86,7 +86,8 @@ bool internet_start(struct process agent, int log_fd, daemon_recorder record, vo
 {
 	struct strv argv = {0}, environment = {0};
 	strv_push(&environment, "LANG=C");
-	struct daemon_request request = {&argv, &environment, "/", {-1, -1, log_fd, -1, -1}, record, context};
+	struct daemon_request request = {&argv,  &environment, "/", {-1, -1, log_fd, -1, -1},
+	                                 record, context};
 	bool started = choose_helper(&argv, error) && start_in_namespaces(&request, agent, error);
 	strv_finish(&environment);
 	strv_finish(&argv);

@@ -8,7 +8,8 @@
 #define INTERNET_RESOLVER "10.0.2.3"
 
 /* Starts the helper for the network that `agent` is in. It writes its complaints to `log_fd`. */
-bool internet_start(struct process agent, int log_fd, daemon_recorder record, void *context, struct error *error);
+bool internet_start(struct process agent, int log_fd, daemon_recorder record, void *context,
+                    struct error *error);
 /* Whether that network has its way out yet. */
 bool internet_ready(struct process agent);
 /* The error for a helper that ended, with the start of the log. */

@@ -248,8 +248,8 @@ bool launch(const struct folder *folder, const struct local_settings *settings,
 		.info_fd = -1,
 	};
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
-	               await_answer(&launch, error) && identify_agent(&launch, error) && connect_network(&launch, error) &&
-	               declare_ready(&launch, error);
+	               await_answer(&launch, error) && identify_agent(&launch, error) &&
+	               connect_network(&launch, error) && declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;
 	if (!running)

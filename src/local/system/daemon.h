@@ -5,7 +5,9 @@
 #include "base/strv.h"
 #include "local/system/process.h"
 
-enum { DAEMON_DESCRIPTORS = 5 };
+enum {
+	DAEMON_DESCRIPTORS = 5
+};
 
 /* Told of the process before it runs the program, which it does only if this returns true. */
 typedef bool (*daemon_recorder)(void *context, struct process process, struct error *error);
