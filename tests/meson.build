@@ -8,7 +8,9 @@ subdir('unit/feed')
 subdir('unit/archive')
 subdir('unit/store')
 subdir('unit/net')
-subdir('unit/local')
+if get_option('local')
+  subdir('unit/local')
+endif
 subdir('unit/backend')
 subdir('unit/client')
 subdir('unit/tty')
@@ -16,6 +18,11 @@ subdir('unit/widgets')
 subdir('unit/cli')
 subdir('screen')
 subdir('fuzz')
+
+# The rest drive the real agent.
+if not get_option('local')
+  subdir_done()
+endif
 
 # The system's own Python comes first: it is the one that its packages install modules for.
 python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))
@@ -45,6 +52,7 @@ pytest_suites = [
   'differential',
   'local',
   'browser',
+  'formats',
   'generations',
   'net',
   'ports',

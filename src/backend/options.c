@@ -75,8 +75,8 @@ bool call_refuse_options(struct call *call, unsigned supported)
 		if (!groups[i].given || supported & groups[i].group)
 			continue;
 		struct error error;
-		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) does not take %s",
-		          backend_name(call->backend), backend_kind(call->backend), groups[i].what);
+		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" does not take %s",
+		          backend_name(call->backend), groups[i].what);
 		error_advise(&error, "leave that out: it is for %s", groups[i].where);
 		call_end(call, &error);
 		return true;

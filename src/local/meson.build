@@ -1,6 +1,4 @@
-local_needs = [archive_dep, net_dep]
-local_lib = static_library(
-  'local',
+local_sources = files(
   'errand.c',
   'folder.c',
   'launch/doorway.c',
@@ -10,7 +8,6 @@ local_lib = static_library(
   'launch/launch.c',
   'lifecycle.c',
   'local.c',
-  'programs.c',
   'run.c',
   'settings.c',
   'snapshot_files.c',
@@ -18,6 +15,16 @@ local_lib = static_library(
   'system/daemon.c',
   'system/process.c',
   'system/replica.c',
+)
+if not get_option('local')
+  local_sources = files('absent.c')
+endif
+
+local_needs = [archive_dep, net_dep]
+local_lib = static_library(
+  'local',
+  local_sources,
+  'programs.c',
   'tree.c',
   c_args: '-DDUNEMUX_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   dependencies: local_needs,

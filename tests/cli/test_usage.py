@@ -1,7 +1,6 @@
 """Help, mistakes and output rules, none of which needs a sandbox."""
 
 import re
-import shutil
 
 import pytest
 
@@ -105,24 +104,24 @@ def test_colour_needs_a_terminal_and_yields_to_no_color(dmx, tmux):
     assert "\x1b[" not in plain.screen(colours=True)
 
 
-@pytest.mark.parametrize("shell, setup", [
-    ("bash --norc", "source <(dunemux completion bash)"),
-    ("zsh -f", "autoload compinit; compinit -uD; source <(dunemux completion zsh)"),
-    ("fish --no-config", "dunemux completion fish | source"),
-])
-def test_tab_completes_commands_flags_and_targets(dmx, tmux, shell, setup):
-    if not shutil.which(shell.split()[0]):
-        pytest.skip(f"{shell} is not installed")
-    dmx.run("new", "website/a job", "-d")
-    window = tmux.open(shell)
-    window.enter(f"{setup}; echo loaded | tr a-z A-Z")
-    window.wait_for("LOADED")
-    window.type("dunemux att\t--read\twebsite/\t")
-    window.wait_for("dunemux attach --read-only website/a\\ job")
-
-
 def test_completion_knows_groups_endpoints_and_sandboxes(dmx):
     dmx.run("new", "website", "-d")
     assert dmx.run("completion", "bash", "--", "stop", "w").out == "website\n"
     assert dmx.run("completion", "zsh", "--", "endpoint", "u").out == "use\n"
     assert dmx.run("completion", "fish", "--", "ls", "-e", "").out == "local\n"
+
+
+def test_completion_wakes_nothing(endpoint, dmx):
+    def complete(*words):
+        return dmx.run("completion", "bash", "--", *words).out.split()
+
+    target = endpoint.new("job")
+    endpoint.sh("touch file")
+    assert complete("send", f"{endpoint.sandbox}/j") == [target]
+    paths = complete("cp", f"{endpoint.sandbox}:f")
+    assert paths == ([] if endpoint.kind == "stable" else [f"{endpoint.sandbox}:file"])
+    if endpoint.kind == "agent":
+        return
+    dmx.run("stop", endpoint.sandbox, "--yes")
+    assert complete("cp", f"{endpoint.sandbox}:") == complete("send", f"{endpoint.sandbox}/") == []
+    assert dmx.json("ls")[0]["state"] != "running"

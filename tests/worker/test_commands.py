@@ -99,6 +99,7 @@ def test_a_link_outlives_the_command_until_it_is_revoked(cloud, worker):
     viewer = cloud.start("attach", "-", "--raw", env={"SANDBOX_API_KEY": ""})
     viewer.stdin.write(link.encode())
     read_until(viewer.stdout, b"hello")
+    read_until(viewer.stderr, b"input is not sent")
     [token] = cloud.json("token", "ls")
     assert token["session"] == "demo"
     cloud.run("token", "rm", token["id"])

@@ -90,6 +90,9 @@ static bool refuse_flag(const struct arguments *arguments, const char *word, str
 	error_set(error, ERROR_USAGE, "unknown flag %s", written);
 	if (likely)
 		error_advise(error, "did you mean --%s?", likely);
+	else if (arguments->command && arguments->command->takes_argv &&
+	         text_equals(written, "-it"))
+		error_advise(error, "for a program with a terminal: dunemux new SANDBOX -- ARGV");
 	else if (!arguments->command)
 		error_advise(error, "a command's own flags go after its name; see: dunemux --help");
 	else if (arguments->command->takes_argv)

@@ -17,6 +17,7 @@ extern const struct command command_forward;
 extern const struct command command_kill;
 extern const struct command command_logs;
 extern const struct command command_ls;
+extern const struct command command_manual;
 extern const struct command command_new;
 extern const struct command command_play;
 extern const struct command command_ps;
@@ -78,6 +79,7 @@ const struct command *const commands[] = {
 	&command_endpoint_rm,
 	&command_worker_init,
 	&command_doctor,
+	&command_manual,
 	&command_completion,
 	NULL,
 };

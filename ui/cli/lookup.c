@@ -17,8 +17,8 @@ struct backend *lookup_backend(struct invocation *invocation, const char *endpoi
 	if (backend_can(backend, needed))
 		return backend;
 	bool snapshots = needed == CAN_SNAPSHOT;
-	error_set(error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) has no %s", backend_name(backend),
-	          backend_kind(backend), snapshots ? "snapshots" : "tokens");
+	error_set(error, ERROR_UNSUPPORTED, "endpoint \"%s\" has no %s", backend_name(backend),
+	          snapshots ? "snapshots" : "tokens");
 	error_advise(error, snapshots ? "keep a copy here instead: dunemux backup SANDBOX FILE"
 	                              : "they need the dunemux Worker: choose one with -e");
 	return NULL;

@@ -32,7 +32,8 @@ dunemux_exe = executable(
   'url_target.c',
   'commands/attach.c',
   'commands/capture.c',
-  'commands/completion.c',
+  'commands/completion/candidates.c',
+  'commands/completion/completion.c',
   'commands/copy/backup.c',
   'commands/copy/copying.c',
   'commands/copy/cp.c',
@@ -52,13 +53,14 @@ dunemux_exe = executable(
   'commands/kill.c',
   'commands/logs.c',
   'commands/ls.c',
+  'commands/manual.c',
   'commands/new.c',
   'commands/open.c',
+  'commands/play.c',
   'commands/ports/expose.c',
   'commands/ports/forward.c',
   'commands/ports/port.c',
   'commands/ports/unexpose.c',
-  'commands/play.c',
   'commands/ps.c',
   'commands/record.c',
   'commands/rename.c',
@@ -75,3 +77,23 @@ dunemux_exe = executable(
   dependencies: [arguments_dep, client_dep, tty_dep, tui_dep],
   install: true,
 )
+
+# The program writes these itself, from its tables of commands and keys.
+if meson.can_run_host_binaries()
+  datadir = get_option('datadir')
+  foreach name, how : {
+    'dunemux.1': [['manual'], get_option('mandir') / 'man1'],
+    '_dunemux': [['completion', 'zsh'], datadir / 'zsh/site-functions'],
+    'dunemux.fish': [['completion', 'fish'], datadir / 'fish/vendor_completions.d'],
+    'dunemux.bash': [['completion', 'bash'], datadir / 'bash-completion/completions'],
+  }
+    custom_target(
+      name,
+      output: name,
+      command: [dunemux_exe, '--config', '/dev/null', how[0]],
+      capture: true,
+      install: true,
+      install_dir: how[1],
+    )
+  endforeach
+endif

@@ -24,6 +24,7 @@ struct passthrough {
 	struct outcome written; /* set when that output has also left */
 	bool lost_output;
 	bool told_of_drop;
+	bool told_of_read_only;
 };
 
 static size_t queued_output(const struct passthrough *passthrough)
@@ -132,6 +133,12 @@ static void on_status(void *context, const struct stream_status *status)
 	/* Input that is read while the link is down would be refused, and lost. */
 	if (passthrough->input && status->state != STREAM_LIVE)
 		stream_reader_pause(passthrough->input);
+	if (status->read_only && !passthrough->options.stream.read_only &&
+	    passthrough->options.stream.job.kind == JOB_SESSION &&
+	    !passthrough->told_of_read_only) {
+		passthrough->told_of_read_only = true;
+		output_message("this key or link may only watch: input is not sent");
+	}
 	if (!stream_state_is_final(status->state))
 		tell_of_link(passthrough, status);
 	else if (status->state == STREAM_EXITED)

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "cli/table.h"
+#include "client/endpoints/endpoints.h"
 #include "client/lifetime.h"
 #include "client/manage.h"
 
@@ -157,9 +158,7 @@ static bool print_as_table(struct listing *listing, struct error *error)
 		    !outcome_await(&row->assessed, listing->invocation, error))
 			return false;
 	struct table table = {.columns = COUNT_OF(headings)};
-	if (list_empty(&listing->rows))
-		output_remark("no sandboxes yet; start one with: dunemux new NAME");
-	else
+	if (!list_empty(&listing->rows))
 		table_add_headings(&table, headings);
 	LIST_FOR_EACH (struct row, row, &listing->rows, link) {
 		const struct sandbox *sandbox = &row->sandbox;
@@ -177,6 +176,22 @@ static bool print_as_table(struct listing *listing, struct error *error)
 	return true;
 }
 
+static void point_onward(const struct listing *listing)
+{
+	const struct invocation *invocation = listing->invocation;
+	const char *endpoint = backend_name(listing->backend);
+	bool has_more = client_endpoint_count(invocation->client) > 1 &&
+	                !arguments_has(invocation->arguments, "all") &&
+	                !endpoints_chosen_explicitly(invocation->endpoints);
+	if (has_more && list_empty(&listing->rows))
+		output_message("%s has no sandboxes; for every endpoint: dunemux ls --all",
+		               endpoint);
+	else if (has_more)
+		output_remark("those are %s's; for every endpoint: dunemux ls --all", endpoint);
+	else if (list_empty(&listing->rows))
+		output_remark("no sandboxes yet; \"new NAME\" starts one");
+}
+
 bool sandbox_listing_print(struct invocation *invocation, const struct target *pattern,
                            struct error *error)
 {
@@ -191,8 +206,11 @@ bool sandbox_listing_print(struct invocation *invocation, const struct target *p
 			: gather(&listing, pattern ? pattern->endpoint : NULL, pattern, error);
 	if (!gathered)
 		return false;
-	if (!listing.as_json)
-		return print_as_table(&listing, error);
-	print_as_json(&listing);
+	if (listing.as_json)
+		print_as_json(&listing);
+	else if (!print_as_table(&listing, error))
+		return false;
+	else if (!pattern)
+		point_onward(&listing);
 	return true;
 }

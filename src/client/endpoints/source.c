@@ -69,7 +69,7 @@ bool source_set_ca_file(struct source *source, const char *path, struct error *e
 		usable = error_advise(error, "convert one with: openssl x509 -inform der -in FILE");
 	}
 	/* Not realpath: a link that is repointed when the certificate is renewed stays a link. */
-	char *here = usable ? get_current_dir_name() : NULL;
+	char *here = usable ? getcwd(NULL, 0) : NULL;
 	if (usable) {
 		free(source->record.ca_file);
 		source->record.ca_file = path_join(here ? here : ".", expanded);

@@ -91,7 +91,7 @@ static void print_link(void *context, const struct error *error, const struct to
 		output_remark(
 			"whoever has this link can %s that session, with this machine off too",
 			links->write ? "type in" : "watch");
-		output_remark("to revoke it: dunemux token rm %s", links->id);
+		output_remark("\"token rm %s\" on this endpoint revokes it", links->id);
 	}
 	outcome_set(context, error);
 }

@@ -7,7 +7,7 @@ static void on_saved(void *context, const struct error *error, const struct snap
                      size_t count)
 {
 	if (!error)
-		output_remark("saved; start a copy with: dunemux new NAME --from %s",
+		output_remark("saved; \"new NAME --from %s\" on this endpoint starts a copy",
 		              snapshots->name);
 	outcome_set(context, error);
 }

@@ -7,7 +7,7 @@ static void print_new(void *context, const struct error *error, const struct tok
 {
 	if (!error) {
 		output_line("%s", tokens->secret);
-		output_remark("it is not shown again; to revoke it: dunemux token rm %s",
+		output_remark("it is not shown again; \"token rm %s\" on this endpoint revokes it",
 		              tokens->id);
 	}
 	outcome_set(context, error);
