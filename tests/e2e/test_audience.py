@@ -2,7 +2,7 @@
 
 import re
 
-from e2e.helpers import await_outer_shell, open_shell
+from e2e.helpers import await_outer_shell, detach, open_shell
 from support.waiting import wait_until
 
 SHELL = ("env", "PS1=$ ", "bash", "--norc", "--noprofile")
@@ -45,6 +45,30 @@ def test_link_opens_in_attach_and_is_revoked(tmux):
     teacher.prefix("L", "r")
     teacher.wait_gone("shared with")
     student.wait_for("revoked")
+
+
+def test_link_of_a_worker_is_its_own_and_outlasts_the_teacher(dmx, tmux, worker):
+    dmx.use(worker.url, worker.key)
+    teacher = open_shell(tmux, "dunemux new web", cols=160)
+    teacher.prefix("L", "w")
+    teacher.wait_for("Whoever has it can watch")
+    teacher.keys("c")
+    link = wait_until(lambda: tmux.command("show-buffer", check=False))
+    assert link.startswith(worker.url)
+    student = tmux.open(f"dunemux attach '{link}'")
+    student.wait_for("ready-42")
+    teacher.wait_for("shared with 1")
+    teacher.prefix("L", "r")
+    student.wait_for("revoked")
+
+    teacher.wait_for("The link is revoked")
+    teacher.prefix("L", "w")
+    teacher.wait_for("Whoever has it can watch")
+    teacher.keys("c")
+    kept = wait_until(lambda: (copied := tmux.command("show-buffer")) != link and copied)
+    detach(teacher)
+    assert "still works" in teacher.screen()
+    tmux.open(f"dunemux attach '{kept}'").wait_for("ready-42")
 
 
 def test_presenting_sets_markers_in_a_running_recording(dmx, tmux):

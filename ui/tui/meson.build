@@ -52,6 +52,7 @@ tui_sources = files(
   'teaching/actions.c',
   'teaching/broadcast.c',
   'teaching/keycast.c',
+  'teaching/links.c',
   'teaching/recipients.c',
   'teaching/sharing.c',
   'tui.c',

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "client/client.h"
 #include "client/inventory.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/app/subjects.h"
 #include "tui/keys/keymap.h"
 #include "tui/views/job_text.h"
 #include "tui/workspace/open.h"
@@ -54,13 +54,12 @@ static void add_action(struct app *app, struct palette *palette, const struct ac
 	                       .disabled = obstacle});
 }
 
-static void add_sandbox(struct app *app, struct palette *palette, const char *endpoint,
-                        const struct sandbox *sandbox)
+static void add_sandbox(struct app *app, struct palette *palette, const struct sandbox_walk *walk)
 {
-	struct sandbox_ref ref = sandbox_ref_make(endpoint, sandbox->name);
+	struct sandbox_ref ref = walk->ref;
 	add(palette, (struct choice){.place.sandbox = ref},
 	    (struct menu_item){sandbox_ref_format(app->client, &ref, NULL).text,
-	                       sandbox_state_name(sandbox->state)});
+	                       sandbox_state_name(walk->sandbox->state)});
 	struct job_listing listing = inventory_jobs(app->inventory, &ref);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];
@@ -82,11 +81,8 @@ static void fill(struct modal *modal)
 		if (action != action_named("palette"))
 			add_action(app, palette, action);
 	}
-	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		for (size_t k = 0; k < listing.count; k++)
-			add_sandbox(app, palette, listing.endpoint, &listing.sandboxes[k]);
-	}
+	for (struct sandbox_walk walk = {0}; sandbox_walk_next(app, &walk);)
+		add_sandbox(app, palette, &walk);
 	menu_set_items(modal->dialog, palette->items, palette->count);
 }
 

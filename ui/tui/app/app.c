@@ -82,6 +82,7 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 	app->client = options->client;
 	app->scope = scope_create(loop_scope(loop));
 	list_init(&app->modals);
+	list_init(&app->links);
 	app->pacer = pacer_create(app->scope, on_frame, app);
 	app->router = router_create(app);
 	app->inventory = inventory_create(app->client, on_inventory_changed, app);

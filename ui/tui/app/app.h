@@ -53,6 +53,7 @@ struct app {
 
 	struct calls *calls;
 	struct sharing *sharing;
+	struct list links;           /* see teaching/links.h */
 	struct broadcast *broadcast; /* this and the next are NULL while they are off */
 	struct keycast *keycast;
 	bool presenting;

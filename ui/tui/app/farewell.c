@@ -7,7 +7,7 @@
 #include "client/url.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
-#include "tui/teaching/sharing.h"
+#include "tui/teaching/links.h"
 #include "tui/views/job_text.h"
 
 enum {
@@ -49,8 +49,7 @@ void farewell_compose(struct app *app, struct buffer *out)
 	buffer_append_span(out, buffer_span(&app->last_words));
 	if (!app->options.read_only)
 		lifetimes_describe(&app->lifetimes, out);
-	if (sharing_link_count(app->sharing) > 0)
-		buffer_append_text(out, "The links that were shared from here no longer work.\n");
+	links_describe(app, out);
 	size_t running = 0;
 	const struct view *named = NULL;
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {

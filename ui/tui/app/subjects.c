@@ -47,3 +47,18 @@ bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,
 	return backend && text_equals(backend_name(backend), sandbox->endpoint) &&
 	       target_matches(pattern, sandbox->name);
 }
+
+bool sandbox_walk_next(const struct app *app, struct sandbox_walk *walk)
+{
+	for (; walk->endpoint < client_endpoint_count(app->client); walk->endpoint++) {
+		struct sandbox_listing listing =
+			inventory_sandboxes(app->inventory, walk->endpoint);
+		if (walk->passed < listing.count) {
+			walk->sandbox = &listing.sandboxes[walk->passed++];
+			walk->ref = sandbox_ref_make(listing.endpoint, walk->sandbox->name);
+			return true;
+		}
+		walk->passed = 0;
+	}
+	return false;
+}

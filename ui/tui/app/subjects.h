@@ -1,6 +1,7 @@
-/* Naming sandboxes and jobs on screen, and matching them against what the user typed. */
+/* Naming sandboxes and jobs on screen, and finding those that the user means. */
 #pragma once
 
+#include "backend/sandboxes.h"
 #include "client/ref.h"
 
 struct app;
@@ -17,3 +18,12 @@ NEVER_NULL char *command_text(const char *verb, const struct sandbox_ref *sandbo
 /* A pattern that names no endpoint is for the default one. */
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,
                      const struct target *pattern);
+
+/* Every listed sandbox of every endpoint, in turn. Zero-filled is before the first. */
+struct sandbox_walk {
+	struct sandbox_ref ref;
+	const struct sandbox *sandbox; /* borrowed from the inventory */
+	size_t endpoint, passed;
+};
+
+bool sandbox_walk_next(const struct app *app, struct sandbox_walk *walk);

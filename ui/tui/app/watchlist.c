@@ -4,6 +4,7 @@
 #include "client/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/app/subjects.h"
 
 enum {
 	/* Where listing is cheap and the sandboxes are few, any of them can ask for attention. */
@@ -26,20 +27,19 @@ static bool jobs_are_wanted(struct app *app, const struct sandbox_ref *sandbox)
 	return modal && modal->lists_every_job;
 }
 
+static bool watches_all_of(const struct app *app, size_t endpoint)
+{
+	return !app->options.bare && !app->options.watch &&
+	       backend_can(client_endpoint_at(app->client, endpoint), CAN_LIST_CHEAPLY) &&
+	       inventory_sandboxes(app->inventory, endpoint).count <= ALL_WATCHED_UP_TO;
+}
+
 static void add_wanted_sandboxes(struct app *app, struct buffer *refs)
 {
-	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		bool all = !app->options.bare && !app->options.watch &&
-		           listing.count <= ALL_WATCHED_UP_TO &&
-		           backend_can(client_endpoint_at(app->client, i), CAN_LIST_CHEAPLY);
-		for (size_t k = 0; k < listing.count; k++) {
-			struct sandbox_ref ref =
-				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
-			if (listing.sandboxes[k].state != SANDBOX_STOPPED &&
-			    (all || jobs_are_wanted(app, &ref)))
-				add_watched(refs, &ref);
-		}
+	for (struct sandbox_walk walk = {0}; sandbox_walk_next(app, &walk);) {
+		if (walk.sandbox->state != SANDBOX_STOPPED &&
+		    (watches_all_of(app, walk.endpoint) || jobs_are_wanted(app, &walk.ref)))
+			add_watched(refs, &walk.ref);
 	}
 }
 

@@ -1,10 +1,10 @@
 #include "tui/attention/calls.h"
 
 #include "client/attention/alerts.h"
-#include "client/client.h"
 #include "client/inventory.h"
 #include "net/scope.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/attention/marks.h"
 #include "tui/keys/keymap.h"
 #include "tui/wall/wall.h"
@@ -85,14 +85,8 @@ static void collect_from(struct app *app, const struct sandbox_ref *sandbox, str
 static struct buffer collect(struct app *app)
 {
 	struct buffer list = {0};
-	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		for (size_t k = 0; k < listing.count; k++) {
-			struct sandbox_ref sandbox =
-				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
-			collect_from(app, &sandbox, &list);
-		}
-	}
+	for (struct sandbox_walk walk = {0}; sandbox_walk_next(app, &walk);)
+		collect_from(app, &walk.ref, &list);
 	return list;
 }
 

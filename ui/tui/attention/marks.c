@@ -12,7 +12,8 @@ struct attention view_attention(const struct view *view)
 	return inventory_attention(view->app->inventory, &view->subject);
 }
 
-struct attention job_attention(struct app *app, const struct job_ref *job)
+/* From the job's pane if it has one, and otherwise from the listings. */
+static struct attention job_attention(struct app *app, const struct job_ref *job)
 {
 	const struct view *view =
 		workspace_view(&app->workspace, workspace_find(&app->workspace, job));

@@ -12,8 +12,6 @@ struct mark {
 
 /* From the view if it is attached, and otherwise from the listings. */
 struct attention view_attention(const struct view *view);
-/* From the job's pane if it has one, and otherwise from the listings. */
-struct attention job_attention(struct app *app, const struct job_ref *job);
 
 struct mark view_mark(const struct view *view);
 struct mark job_mark(struct app *app, const struct job_ref *job);

@@ -4,13 +4,13 @@
 #include "tui/keys/keymap.h"
 #include "tui/teaching/broadcast.h"
 #include "tui/teaching/keycast.h"
+#include "tui/teaching/links.h"
 #include "tui/teaching/recipients.h"
-#include "tui/teaching/sharing.h"
 #include "tui/teaching/teaching.h"
 
 static void share(struct app *app, int unused)
 {
-	sharing_offer(app->sharing, &app_subject_view(app)->subject);
+	links_offer(app, &app_subject_view(app)->subject);
 }
 
 static void toggle_presenting(struct app *app, int unused)

@@ -43,14 +43,9 @@ static void add_matching_sessions(struct app *app, struct proposal *proposal,
 static void match(struct app *app, struct proposal *proposal)
 {
 	buffer_truncate(&proposal->sessions, 0);
-	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		for (size_t k = 0; k < listing.count; k++) {
-			struct sandbox_ref ref =
-				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
-			if (subject_matches(app, &ref, &proposal->pattern))
-				add_matching_sessions(app, proposal, &ref);
-		}
+	for (struct sandbox_walk walk = {0}; sandbox_walk_next(app, &walk);) {
+		if (subject_matches(app, &walk.ref, &proposal->pattern))
+			add_matching_sessions(app, proposal, &walk.ref);
 	}
 }
 

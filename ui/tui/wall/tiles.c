@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "client/attachment.h"
-#include "client/client.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
@@ -58,14 +57,9 @@ static void add_jobs(struct wall *wall, const struct sandbox_ref *sandbox)
 static void add_new(struct wall *wall)
 {
 	struct app *app = wall->view.app;
-	for (size_t i = 0; i < client_endpoint_count(app->client); i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		for (size_t k = 0; k < listing.count; k++) {
-			struct sandbox_ref ref =
-				sandbox_ref_make(listing.endpoint, listing.sandboxes[k].name);
-			if (tiles_want(&wall->view, &ref))
-				add_jobs(wall, &ref);
-		}
+	for (struct sandbox_walk walk = {0}; sandbox_walk_next(app, &walk);) {
+		if (tiles_want(&wall->view, &walk.ref))
+			add_jobs(wall, &walk.ref);
 	}
 }
 
