@@ -3,7 +3,14 @@
 import os
 import select
 
+import pytest
+
 from support.waiting import PATIENCE
+
+
+def only_on(*kinds):
+    """For a test that the other kinds of endpoint would only repeat."""
+    return pytest.mark.parametrize("endpoint", kinds, indirect=True)
 
 
 def read_until(pipe, wanted):

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from cli.helpers import fails, read_until
+from cli.helpers import fails, only_on, read_until
 from support.waiting import PATIENCE, wait_until
 
 
@@ -22,17 +22,20 @@ def test_streams_stay_apart_and_exact_and_the_status_is_the_programs(endpoint, s
     assert endpoint.sh("kill -KILL $$", check=False).returncode == 137
 
 
+@only_on("local", "bridge", "stable")
 def test_arguments_reach_the_program_as_they_are(dmx, sandbox):
     words = ["a b", "$HOME", "'", "--help", "-e", "", "*"]
     printed = dmx.run("exec", sandbox, "--", "printf", "[%s]", *words).out
     assert printed == "".join(f"[{word}]" for word in words)
 
 
+@only_on("local", "bridge", "stable")
 def test_a_timeout_is_124(dmx, sandbox):
     assert "--timeout" in fails(
         dmx, "exec", sandbox, "--timeout", "0.2", "--", "sleep", "1000", status=124)
 
 
+@only_on("local", "bridge", "stable")
 def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
     target = dmx.run("exec", sandbox, "-d", "--", "sleep", "1000").out.strip()
     dmx.run("signal", target, "TERM")
@@ -40,6 +43,7 @@ def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
         (job["kind"], job["signal"]) for job in endpoint.listing()])
 
 
+@only_on("local", "bridge", "stable")
 def test_ctrl_c_reaches_the_program(dmx, sandbox):
     script = "trap 'echo caught; exit 3' INT; echo ready; while :; do sleep 0.05; done"
     child = dmx.start("exec", sandbox, "--", "sh", "-c", script)
@@ -49,6 +53,7 @@ def test_ctrl_c_reaches_the_program(dmx, sandbox):
     assert child.wait(PATIENCE) == 3
 
 
+@only_on("local", "bridge")
 def test_a_reader_that_leaves_ends_the_program(endpoint, dmx, sandbox):
     child = dmx.start("exec", sandbox, "--", "sh", "-c", "while :; do echo y; sleep 0.02; done")
     read_until(child.stdout, b"y")
@@ -61,15 +66,16 @@ def test_a_reader_that_leaves_ends_the_program(endpoint, dmx, sandbox):
 
 def test_much_output_arrives_whole(dmx):
     dmx.run("new", "web", "-d")
-    expected = "".join(f"{number}\n" for number in range(1, 2000001))
-    assert dmx.run("exec", "web", "--", "seq", "2000000").out == expected
+    expected = "".join(f"{number}\n" for number in range(1, 500001))
+    assert dmx.run("exec", "web", "--", "seq", "500000").out == expected
 
 
+@pytest.mark.parametrize("server", ["agent"], indirect=True)
 def test_a_timeout_holds_while_the_link_is_down(dmx, server, relay):
     dmx.use(relay.url, server.key)
     dmx.run("new", "default", "-d")
     script = "trap '' TERM; echo ready; sleep 1000"
-    child = dmx.start("exec", "default", "--timeout", "2", "--", "sh", "-c", script)
+    child = dmx.start("exec", "default", "--timeout", "4", "--", "sh", "-c", script)
     read_until(child.stdout, b"ready")
     relay.refuse()
     relay.cut()

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cli.helpers import fails
+from cli.helpers import fails, only_on
 from support.installation import SOURCE
 from support.waiting import PATIENCE
 
@@ -111,6 +111,7 @@ def test_completion_knows_groups_endpoints_and_sandboxes(dmx):
     assert dmx.run("completion", "fish", "--", "ls", "-e", "").out == "local\n"
 
 
+@only_on("local", "bridge", "stable", "worker")
 def test_completion_wakes_nothing(endpoint, dmx):
     def complete(*words):
         return dmx.run("completion", "bash", "--", *words).out.split()
@@ -120,8 +121,6 @@ def test_completion_wakes_nothing(endpoint, dmx):
     assert complete("send", f"{endpoint.sandbox}/j") == [target]
     paths = complete("cp", f"{endpoint.sandbox}:f")
     assert paths == ([] if endpoint.kind == "stable" else [f"{endpoint.sandbox}:file"])
-    if endpoint.kind == "agent":
-        return
     dmx.run("stop", endpoint.sandbox, "--yes")
     assert complete("cp", f"{endpoint.sandbox}:") == complete("send", f"{endpoint.sandbox}/") == []
     assert dmx.json("ls")[0]["state"] != "running"

@@ -12,8 +12,8 @@ from support.installation import AGENT, BUILD
 @pytest.fixture
 def prefix(dmx):
     staged = dmx.root / "staged"
-    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", staged],
-                   check=True)
+    options = ["--no-rebuild", "--quiet", "--destdir", staged]
+    subprocess.run(["meson", "install", "-C", BUILD, *options], check=True)
     [program] = staged.rglob("bin/dunemux")
     return program.parents[1].rename(dmx.root / "a prefix")
 
