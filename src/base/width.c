@@ -6,7 +6,8 @@
 
 enum {
 	SOFT_HYPHEN = 0xad,
-	FIRST_COMBINING_MARK = 0x300,
+	FIRST_COMBINING_MARK = 0x300, /* of the common ones */
+	LAST_COMBINING_MARK = 0x36f,
 	ZERO_WIDTH_JOINER = 0x200d,
 	EMOJI_SELECTOR = 0xfe0f,
 };
@@ -45,6 +46,8 @@ struct grapheme grapheme_start(uint32_t codepoint)
 {
 	if (codepoint < 0xa0)
 		return (struct grapheme){.last = codepoint, .width = codepoint_width(codepoint)};
+	if (codepoint >= FIRST_COMBINING_MARK && codepoint <= LAST_COMBINING_MARK)
+		return (struct grapheme){.last = codepoint};
 	const utf8proc_property_t *property = utf8proc_get_property((int32_t)codepoint);
 	return (struct grapheme){
 		.last = codepoint,

@@ -11,6 +11,8 @@ enum {
 	ECHO_PATIENCE_MS = 300, /* beyond two round trips */
 	DEFAULT_COLS = 80,
 	DEFAULT_ROWS = 24,
+	/* On a slower link, megabytes that nobody asked for would get in the way of typing. */
+	PREFETCH_ROUND_TRIP_MS = 100,
 	SYNCHRONIZED_FRAME_MS = 500,
 	/* A program that asks without reading the answers must not fill the user's input queue. */
 	MOST_PENDING_FOR_REPLY = 64 << 10,
@@ -193,6 +195,8 @@ static void on_status(void *context, const struct stream_status *status)
 		lookout_note_end(attachment->lookout, status->state <= STREAM_FINISHED);
 	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
 		lookout_note_output(attachment->lookout, true);
+	if (status->exact && status->measured && status->round_trip_ms < PREFETCH_ROUND_TRIP_MS)
+		journal_reach_back_soon(attachment->journal);
 	if (status->waiting)
 		journal_notice(attachment->journal, "press Enter to connect");
 	tell_changed(attachment);

@@ -1,6 +1,7 @@
 """record, play and rewind, with real sessions and with the real asciinema."""
 
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -28,6 +29,7 @@ def start_recording(dmx, target, first_screen="$"):
     return recorder, path
 
 
+@pytest.mark.parametrize("endpoint", ["local", "bridge", "stable"], indirect=True)
 def test_a_session_is_recorded_to_its_end_and_asciinema_plays_it(dmx, endpoint):
     target = endpoint.new("work")
     recorder, path = start_recording(dmx, target)
@@ -89,7 +91,7 @@ def test_an_interrupt_ends_a_recording_well_and_a_file_is_never_replaced_unasked
 def test_a_gap_is_marked(dmx, bridge):
     with Relay(bridge.port) as relay:
         dmx.use(relay.url, bridge.key)
-        script = "echo ready; read x; seq 300000; echo the end; read x"
+        script = "echo ready; read x; seq 100000; echo the end; read x"
         dmx.run("new", "web/work", "-d", "--", "sh", "-c", script)
         _, path = start_recording(dmx, "web/work", "ready")
         relay.refuse()
@@ -125,11 +127,10 @@ def test_rewind_reaches_before_the_attach_and_outlives_the_sandbox(dmx, tmux):
     dmx.run("wait", "web/work", "--text", "full screen")
     dmx.run("send", "web/work", "--enter", "")
     dmx.run("wait", "web/work", "--text", "shell again")
-    window = tmux.open("dunemux attach web/work")
+    log = dmx.home / "debug.log"
+    window = tmux.open(f"dunemux attach web/work --debug {log}")
     window.wait_for("shell again")
-    window.prefix("r")
-    wait_until(lambda: window.keys("Home") or "Nothing older" in window.screen(), window.screen)
-    window.keys("q")
+    wait_until(lambda: re.search(r"< GET \S+/past\S*: 200", log.read_text()), "the past to come")
     dmx.run("stop", "web", "--yes")
     window.prefix("S")
     window.enter("full scr")

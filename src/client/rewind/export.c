@@ -68,6 +68,10 @@ static void on_turn(void *context)
 static void release(void *context)
 {
 	struct export *export = context;
+	struct error error;
+	while (moment_compare(export->at, export->end) < 0 &&
+	       recorder_check(export->recorder, &error))
+		write_chapter(export);
 	chapter_reader_finish(&export->reader);
 	recorder_destroy(export->recorder);
 }

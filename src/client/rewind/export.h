@@ -7,7 +7,8 @@
 
 /*
  * Takes over `recorder`, and holds the timeline, which must not be empty. Adding `wall_offset_ms`
- * to one of its times gives the time since 1970.
+ * to one of its times gives the time since 1970. Destroying the scope writes the rest at once,
+ * so that quitting cuts no file short.
  */
 void timeline_export(struct scope *scope, struct timeline *timeline, struct recorder *recorder,
                      int64_t wall_offset_ms,

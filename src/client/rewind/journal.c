@@ -1,5 +1,6 @@
 #include "client/rewind/journal.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -11,7 +12,10 @@
 enum {
 	/* So seldom that compression costs a flood nothing, and still keeps up with any repainting.
 	 */
-	COMPRESS_EVERY_MS = 1000
+	COMPRESS_EVERY_MS = 1000,
+	/* After the first screen, and not for every tile of a wall at once. */
+	REACH_AFTER_MS = 1000,
+	REACH_SPREAD_MS = 3000,
 };
 
 struct journal {
@@ -23,6 +27,7 @@ struct journal {
 	struct loop_timer *compress_timer;
 
 	enum journal_reach reach;
+	struct loop_timer *reach_timer; /* NULL until it is first wanted */
 	struct scope *fetching;
 	struct recording past;
 	int64_t past_heard_ms; /* when its header came; 0 until then */
@@ -205,6 +210,20 @@ void journal_reach_back(struct journal *journal)
 	backend_read_past(backend, journal->fetching, &address,
 	                  now(journal) - timeline_start_ms(journal->timeline), on_past_bytes,
 	                  on_past_ended, journal);
+}
+
+static void on_reach_due(void *context)
+{
+	journal_reach_back(context);
+}
+
+void journal_reach_back_soon(struct journal *journal)
+{
+	if (journal->reach_timer || configured_limit(journal->client) == 0)
+		return;
+	journal->reach_timer = loop_timer_create(journal->scope, on_reach_due, journal);
+	loop_timer_start(journal->reach_timer,
+	                 REACH_AFTER_MS + randombytes_uniform(REACH_SPREAD_MS));
 }
 
 enum journal_reach journal_reach(const struct journal *journal)

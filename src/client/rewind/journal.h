@@ -40,6 +40,8 @@ enum journal_reach {
 
 /* Adds to the timeline, in the background, what happened before we attached. May be repeated. */
 void journal_reach_back(struct journal *journal);
+/* The same within a few seconds, once: the server's memory goes with its sandbox. */
+void journal_reach_back_soon(struct journal *journal);
 enum journal_reach journal_reach(const struct journal *journal);
 
 /*

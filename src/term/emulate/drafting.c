@@ -68,7 +68,16 @@ static size_t take_character(struct writing *writing, struct span bytes)
 	int width = codepoint_common_width(codepoint);
 	bool added = width > 0 ? add_character(writing, codepoint, width)
 	                       : add_uncommon_character(writing, codepoint);
-	return added ? length : 0;
+	if (!added)
+		return 0;
+	/* A mark has joined a cell that may have another style than the pen. */
+	if (!style_equals(&writing->draft->style, writing->pen))
+		return length;
+	struct span rest = {bytes.data + length, bytes.length - length};
+	size_t more = draft_add_common(writing->draft, rest, writing->cols);
+	if (more > 0)
+		advance(writing);
+	return length + more;
 }
 
 size_t drafting_run(struct terminal *terminal, struct span bytes)

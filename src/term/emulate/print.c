@@ -123,6 +123,8 @@ int print_previous_col(const struct terminal *terminal)
 
 static struct grapheme read_grapheme(struct span text)
 {
+	if (text.length == 1)
+		return (struct grapheme){.last = text.data[0], .width = 1};
 	uint32_t codepoint;
 	size_t length = utf8_decode(text, &codepoint);
 	struct grapheme grapheme = grapheme_start(codepoint);

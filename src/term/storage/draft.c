@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/width.h"
+#include "term/parse/scan.h"
 #include "term/storage/items.h"
 #include "term/storage/record.h"
 
@@ -65,11 +67,51 @@ void draft_add_character(struct draft *draft, uint32_t codepoint, int width,
 	item_put_character(out, codepoint, width);
 }
 
+size_t draft_add_common(struct draft *draft, struct span bytes, int cols)
+{
+	enum {
+		LONG_RUN = 16
+	};
+	int room = cols - draft->length;
+	uint8_t *out = reserve(draft, (size_t)room * CHARACTER_SIZE);
+	uint8_t *last = draft->bytes + draft->last_item;
+	size_t done = 0;
+	int widths = 0;
+	for (int run = 0; room > 0 && done < bytes.length && run < LONG_RUN;) {
+		uint8_t byte = bytes.data[done];
+		if (byte >= ' ' && byte < 0x7f) {
+			last = out;
+			*out++ = byte;
+			done++;
+			room--;
+			run++;
+			continue;
+		}
+		uint32_t codepoint;
+		size_t length = scan_character(
+			(struct span){bytes.data + done, bytes.length - done}, &codepoint);
+		int width = length > 0 ? codepoint_common_width(codepoint) : 0;
+		if (width == 0 || width > room)
+			break;
+		last = out;
+		out = item_put_character(out, codepoint, width);
+		done += length;
+		room -= width;
+		widths |= width;
+		run = 0;
+	}
+	end_items(draft, last, out, cols - room - draft->length);
+	draft->has_wide |= widths >= 2;
+	return done;
+}
+
 struct span draft_last_text(const struct draft *draft, char scratch[UTF8_MAX_LENGTH])
 {
 	const uint8_t *item = draft->bytes + draft->last_item;
 	if (item_is_cluster(*item))
 		return item_cluster(item);
+	if (*item < ITEM_CHARACTER)
+		return (struct span){(const char *)item, 1};
 	return (struct span){scratch, utf8_write(item_character(item), scratch)};
 }
 

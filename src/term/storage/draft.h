@@ -28,6 +28,11 @@ void draft_pad(struct draft *draft, int col);
 void draft_add_ascii(struct draft *draft, struct span text, const struct style *style);
 void draft_add_character(struct draft *draft, uint32_t codepoint, int width,
                          const struct style *style);
+/*
+ * Goes on in the same style with ASCII and the characters of codepoint_common_width(), as far as
+ * column `cols`. It stops at a long run of ASCII. Returns how many bytes it took.
+ */
+size_t draft_add_common(struct draft *draft, struct span bytes, int cols);
 /* The last grapheme of a draft that is not empty. Borrowed from `scratch` or from the draft. */
 struct span draft_last_text(const struct draft *draft, char scratch[UTF8_MAX_LENGTH]);
 void draft_replace_last(struct draft *draft, struct span text, int width);

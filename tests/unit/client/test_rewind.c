@@ -187,6 +187,26 @@ TEST(a_saved_timeline_shows_the_same_screens)
 	session_end(session);
 }
 
+TEST(a_save_that_is_cut_short_is_finished_first)
+{
+	char path[] = "/tmp/dunemux-cast-XXXXXX";
+	struct error error;
+	struct recording recording;
+	struct session session = session_start(ROOMY);
+	fill_chapter(session, 0);
+	print(session, 5000, "the end");
+	close(mkstemp(path));
+	struct loop *loop = loop_create();
+	timeline_export(loop_scope(loop), session.timeline,
+	                recorder_create(path, true, NULL, &error), 0, on_exported, NULL);
+	loop_destroy(loop);
+	assert_true(recording_load(&recording, path, &error));
+	assert_int_equal(timeline_end_ms(recording.timeline), 5000);
+	unlink(path);
+	recording_finish(&recording);
+	session_end(session);
+}
+
 TEST(a_step_is_a_burst_of_output_and_never_half_a_frame)
 {
 	struct session session = session_start(ROOMY);
@@ -305,6 +325,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_rewound_moment_has_the_screen_that_was_live_then),
 		cmocka_unit_test(a_saved_timeline_shows_the_same_screens),
+		cmocka_unit_test(a_save_that_is_cut_short_is_finished_first),
 		cmocka_unit_test(a_step_is_a_burst_of_output_and_never_half_a_frame),
 		cmocka_unit_test(jumps_go_to_prompts_and_markers),
 		cmocka_unit_test(storage_is_bounded_and_a_trimmed_moment_stays_on_screen),
