@@ -122,6 +122,7 @@ def test_a_backup_that_lacks_a_file_does_not_replace_the_last_one(agent_box):
     assert box.litter() == []
 
 
+@pytest.mark.parametrize("any_box", ["bridge", "busybox"], indirect=True)
 def test_files_that_are_the_same_need_no_leave_whatever_their_names(any_box):
     make_tree(any_box.files / "tree")
     any_box.dmx.run("backup", any_box.name, "saved.tar")

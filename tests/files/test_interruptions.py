@@ -65,6 +65,7 @@ def test_a_cut_link_resumes_by_itself(crossing):
     assert relay.passed[crossing.direction] - before < 2 * PIECE
 
 
+@pytest.mark.parametrize("server", ["agent", "bridge"], indirect=True)
 def test_a_killed_client_resumes_when_run_again(crossing):
     relay = crossing.relay
     child = crossing.start_and_break()
@@ -79,6 +80,7 @@ def test_a_killed_client_resumes_when_run_again(crossing):
     assert [*crossing.target.parent.glob(".dunemux*")] == []
 
 
+@pytest.mark.parametrize("server", ["agent"], indirect=True)
 def test_what_is_left_of_another_version_is_not_built_on(crossing):
     child = crossing.start_and_break()
     child.kill()

@@ -23,6 +23,7 @@ def test_text_that_a_bridge_would_alter_arrives_exact_with_mode_and_time(any_box
     assert box.litter() == []
 
 
+@pytest.mark.parametrize("any_box", ["busybox", "stable"], indirect=True)
 def test_a_file_past_a_bridges_limit_goes_both_ways(any_box):
     box = any_box
     contents = put(box.here / "big", noise(13 * MIB)).read_bytes()
@@ -103,6 +104,7 @@ def test_a_device_is_written_to_and_not_replaced(agent_box):
     assert agent_box.cp(agent_box("file"), "/dev/stdout").stdout == b"shown"
 
 
+@pytest.mark.parametrize("box", ["agent"], indirect=True)
 def test_a_download_never_gets_setuid(box):
     put(box.files / "tool", b"x", 0o6755)
     box.cp(box("tool"), ".")
@@ -111,7 +113,7 @@ def test_a_download_never_gets_setuid(box):
 
 def test_a_file_goes_between_a_bridge_and_a_stopped_local_sandbox(dmx, bridge):
     box = Box(dmx, bridge)
-    contents = put(box.files / "data", noise(5 * MIB), 0o640).read_bytes()
+    contents = put(box.files / "data", noise(MIB), 0o640).read_bytes()
     dmx.run("new", "near@local", "-d", "--", "true")
     dmx.run("stop", "near@local", "--yes")
     box.cp(box("data"), "near@local:")

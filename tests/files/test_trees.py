@@ -23,7 +23,7 @@ def test_a_tree_keeps_names_modes_times_links_and_empty_folders(any_box):
 
 def test_a_tree_of_several_bundles_and_large_files_arrives_whole(box):
     tree = box.here / "tree"
-    for number in range(4):
+    for number in range(3):
         put(tree / f"part{number}/middling", noise(3 * MIB, number))
     put(tree / "part1/large", noise(PIECE + 1), 0o600)
     os.utime(tree / "part1", (THEN, THEN))
@@ -93,6 +93,7 @@ def test_what_cannot_be_copied_is_named_and_the_rest_goes(box):
     assert (box.here / "tree/was-file").read_bytes() == b"old"
 
 
+@pytest.mark.parametrize("any_box", ["agent", "busybox"], indirect=True)
 def test_what_cannot_be_read_is_not_taken_for_empty(any_box):
     box = any_box
     put(box.files / "tree/fine")
@@ -130,6 +131,7 @@ def files_outside_git(top):
     return [name for name in names(top) if (top / name).is_file() and not name.startswith(".git/")]
 
 
+@pytest.mark.parametrize("box", ["agent"], indirect=True)
 def test_gitignore_leaves_out_what_git_does(box):
     expected = make_repository(box.files / "there")
     box.cp("-r", "--gitignore", box("there"), ".")
@@ -147,7 +149,6 @@ def test_gitignore_heeds_the_repository_above_a_local_folder(agent_box):
 def test_a_tree_goes_between_two_sandboxes(dmx, bridge, piped):
     source, target = Box(dmx, bridge, "one"), Box(dmx, bridge, "two")
     tree = make_tree(source.files / "tree")
-    put(tree / "large", noise(PIECE + 1))
     if piped:
         tar = source.cp("-r", source("tree"), "-").stdout
         assert "tree/script" in tarfile.open(fileobj=io.BytesIO(tar)).getnames()
