@@ -1,7 +1,7 @@
 #include "client/rewind/chapter.h"
 
+#include <lz4.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 enum {
 	/* Output that follows sooner is part of the same frame, but a flood is cut into frames too.
@@ -68,9 +68,10 @@ static bool has_landmark(const struct chapter *chapter)
 void chapter_compress(struct chapter *chapter)
 {
 	struct buffer packed = {0};
-	uLongf length = compressBound(chapter->size);
-	if (compress2((Bytef *)buffer_reserve(&packed, length), &length,
-	              (const Bytef *)chapter->bytes.data, chapter->size, Z_BEST_SPEED) == Z_OK) {
+	int room = LZ4_compressBound((int)chapter->size);
+	int length = LZ4_compress_default(chapter->bytes.data, buffer_reserve(&packed, room),
+	                                  (int)chapter->size, room);
+	if (length > 0) {
 		chapter->has_no_landmark = !has_landmark(chapter);
 		chapter->compressed = true;
 		buffer_finish(&chapter->bytes);
@@ -116,11 +117,12 @@ static struct span bytes_of(struct chapter_reader *reader, const struct chapter 
 	if (!chapter->compressed)
 		return buffer_span(&chapter->bytes);
 	if (reader->unpacked.length == 0 || reader->number != number) {
-		uLongf length = chapter->size;
+		int length = (int)chapter->size;
 		buffer_truncate(&reader->unpacked, 0);
-		/* We packed it ourselves, so only a lack of memory can fail this. */
-		if (uncompress((Bytef *)buffer_reserve(&reader->unpacked, length), &length,
-		               (const Bytef *)chapter->bytes.data, chapter->bytes.length) != Z_OK)
+		/* We packed it ourselves, so this cannot fail. */
+		if (LZ4_decompress_safe(chapter->bytes.data,
+		                        buffer_reserve(&reader->unpacked, length),
+		                        (int)chapter->bytes.length, length) != length)
 			abort();
 		buffer_commit(&reader->unpacked, length);
 		reader->number = number;

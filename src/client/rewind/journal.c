@@ -1,5 +1,6 @@
 #include "client/rewind/journal.h"
 
+#include <malloc.h>
 #include <sodium.h>
 #include <stdlib.h>
 
@@ -10,9 +11,9 @@
 #include "net/loop.h"
 
 enum {
-	/* So seldom that compression costs a flood nothing, and still keeps up with any repainting.
-	 */
-	COMPRESS_EVERY_MS = 1000,
+	/* While output flows: too seldom to slow a flood. Once it pauses, the rest goes at once. */
+	COMPRESS_EVERY_MS = 50,
+	WORTH_RETURNING = 1 << 20,
 	/* After the first screen, and not for every tile of a wall at once. */
 	REACH_AFTER_MS = 1000,
 	REACH_SPREAD_MS = 3000,
@@ -25,6 +26,7 @@ struct journal {
 	struct terminal *terminal;
 	struct timeline *timeline;
 	struct loop_timer *compress_timer;
+	int64_t freed; /* by compression, since memory was last returned */
 
 	enum journal_reach reach;
 	struct loop_timer *reach_timer; /* NULL until it is first wanted */
@@ -60,10 +62,28 @@ static void follow_up(struct journal *journal)
 	}
 }
 
+/* glibc keeps what is freed in the middle of its heap unless it is told. */
+static void return_memory(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+
 static void on_compress(void *context)
 {
 	struct journal *journal = context;
-	timeline_compress_some(journal->timeline);
+	struct timeline *timeline = journal->timeline;
+	bool paused = now(journal) - timeline_end_ms(timeline) >= COMPRESS_EVERY_MS;
+	size_t size_before = timeline_size(timeline);
+	timeline_compress_some(timeline);
+	journal->freed += (int64_t)size_before - (int64_t)timeline_size(timeline);
+	if (paused && timeline_can_compress(timeline)) {
+		loop_timer_start(journal->compress_timer, 1);
+	} else if (paused && journal->freed >= WORTH_RETURNING) {
+		journal->freed = 0;
+		return_memory();
+	}
 	follow_up(journal);
 }
 

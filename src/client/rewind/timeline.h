@@ -39,7 +39,7 @@ void timeline_begin_chapter(struct timeline *timeline, const struct terminal *te
 void timeline_mark(struct timeline *timeline, const struct terminal *terminal, const char *label,
                    int64_t time_ms);
 
-/* Compresses a little of what is finished, in a few milliseconds. */
+/* Compresses a little of what is finished, in about a millisecond. */
 void timeline_compress_some(struct timeline *timeline);
 bool timeline_can_compress(const struct timeline *timeline);
 
