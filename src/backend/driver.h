@@ -117,6 +117,7 @@ struct token_operations {
 
 struct job_operations {
 	operation *list, *start, *rename, *end, *signal, *signal_pid, *read_past;
+	operation *prepare_link;
 	operation *watch_size; /* NULL where links report sizes */
 };
 

@@ -104,6 +104,17 @@ static void open_with_driver(struct call *call)
 	self->operations.open(&self->link);
 }
 
+static void ignore_outcome(void *context, const struct error *error)
+{
+}
+
+void backend_prepare_link(struct backend *backend, struct scope *scope)
+{
+	struct call *call = call_begin(backend, scope, NULL, ignore_outcome, NULL);
+	call->only_looks = true;
+	call_start(call, &backend->jobs.prepare_link);
+}
+
 struct link *link_open(struct backend *backend, const struct link_options *options,
                        link_listener *listener, void *context)
 {

@@ -90,6 +90,9 @@ struct link_event {
 /* May destroy the link. */
 typedef void link_listener(void *context, const struct link_event *event);
 
+/* A hint that a link is about to be opened: the endpoint may connect now, and ask nothing yet. */
+void backend_prepare_link(struct backend *backend, struct scope *scope);
+
 /* No event comes from inside this call. A silent peer is found by pings within 20 seconds. */
 NEVER_NULL struct link *link_open(struct backend *backend, const struct link_options *options,
                                   link_listener *listener, void *context);

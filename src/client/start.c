@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backend/link.h"
 #include "base/digest.h"
 #include "client/changes.h"
 #include "client/match.h"
@@ -274,6 +275,10 @@ static void choose_among(void *context, const struct error *error, const struct 
 void client_choose_session(struct client *client, struct scope *scope, const struct target *target,
                            const struct start_request *shell, job_resolved *done, void *context)
 {
+	struct error ignored;
+	struct backend *backend = client_endpoint(client, target->endpoint, &ignored);
+	if (backend)
+		backend_prepare_link(backend, scope);
 	if (target->name[0]) {
 		client_resolve_job(client, scope, target, done, context);
 		return;

@@ -9,6 +9,7 @@ net_lib = static_library(
   'loop/timer.c',
   'loop/watch.c',
   'scope.c',
+  'spare.c',
   'stream/job.c',
   'stream/reader.c',
   'stream/writer.c',

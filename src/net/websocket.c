@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "net/loop.h"
+#include "net/spare.h"
 #include "net/transport/framer.h"
 #include "net/transport/piece_queue.h"
 #include "net/transport/tunnel.h"
@@ -326,7 +327,12 @@ static bool dial(struct websocket *websocket, const struct websocket_request *re
 		on_address(websocket, NULL, route->socket_path);
 		return true;
 	}
-	websocket->tunnel = tunnel_open(websocket->scope, route, on_address, websocket, error);
+	if (request->spare)
+		websocket->tunnel =
+			spare_take(request->spare, websocket->scope, on_address, websocket);
+	else
+		websocket->tunnel =
+			tunnel_open(websocket->scope, route, on_address, websocket, error);
 	return websocket->tunnel != NULL;
 }
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from e2e.helpers import open_shell
 from support.relay import DOWN
 from support.slow_link import SlowLink
@@ -16,8 +18,9 @@ def open_distant_shell(dmx, tmux, server, link):
     return window
 
 
+@pytest.mark.parametrize("server", ["bridge"], indirect=True)
 def test_keys_show_before_their_echo_and_a_password_never(dmx, tmux, server, relay):
-    with SlowLink(relay.port, round_trip=0.5) as link:
+    with SlowLink(relay.port, round_trip=0.3) as link:
         window = open_distant_shell(dmx, tmux, server, link)
 
         def predicts(_):

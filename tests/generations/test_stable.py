@@ -84,10 +84,11 @@ def test_a_start_says_once_that_the_sandbox_came_back_empty(dmx, stable, link):
 
 def test_exec_is_byte_exact_through_cuts(dmx, link):
     dmx.run("new", "web", "-d")
-    child = dmx.start("exec", "web", "--", "sh", "-c", r"seq 900000 | tr 0 '\377'; echo e >&2")
+    script = r"seq -f %099g 50000 | tr 0 '\377'; echo e >&2"
+    child = dmx.start("exec", "web", "--", "sh", "-c", script)
     start = child.stdout.read(1)
     link.cut_after(1_000_000, websocket=False)
-    expected = b"".join(b"%d\n" % i for i in range(1, 900001)).replace(b"0", b"\xff")
+    expected = b"".join(b"%099d\n" % i for i in range(1, 50001)).replace(b"0", b"\xff")
     assert start + child.stdout.read() == expected
     assert (child.wait(PATIENCE), link.cuts) == (0, 1)
     assert b"e\n" in child.stderr.read()

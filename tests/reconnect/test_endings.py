@@ -41,7 +41,7 @@ def test_a_lost_sandbox_is_reported_and_not_started_again(attach, server):
 @pytest.mark.parametrize("status", [200, 429, 502, 503])
 def test_a_passing_refusal_is_outlasted(attach, server, relay, status):
     session = attach("cat")
-    server.refuse("/connect", status, times=2)
+    server.refuse("/connect", status)
     session.go_offline()
     relay.resume()
     session.type(b"back")

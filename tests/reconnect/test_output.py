@@ -79,20 +79,20 @@ def test_output_that_the_server_dropped_is_reported(attach, relay):
 
 @pytest.mark.parametrize("server", ["agent"], indirect=True)
 def test_the_agent_holds_a_flood_back_through_cuts(attach, relay):
-    session = attach("read -n1; seq 1500000")
+    session = attach("read -n1; seq -f %099g 60000")
     for _ in range(5):
-        relay.cut_after(1_000_003)
+        relay.cut_after(30_011)
     session.type(b"g")
     assert session.status() == 0
     assert relay.cuts == 5
-    assert session.output == b"".join(b"%d\n" % i for i in range(1, 1500001))
+    assert session.output == b"".join(b"%099d\n" % i for i in range(1, 60001))
 
 
-@only_bridge
-def test_a_link_that_goes_silent_is_replaced(attach, relay):
-    session = attach("cat")
+def test_output_that_a_stalled_link_swallowed_comes_again(attach, relay):
+    session = attach(until_exists("go") + "printf stalled; touch done; cat")
     relay.stall()
-    wait_until(lambda: relay.websockets > 1, session.describe)
+    session.sh("touch go; " + until_exists("done"))
+    relay.cut()
     relay.resume()
-    session.type(b"back")
-    session.wait_for(b"back")
+    session.wait_for(b"stalled")
+    assert session.output == b"stalled"

@@ -23,6 +23,7 @@ class Relay:
     def __init__(self, port):
         self.cuts = 0  # planned cuts that have happened
         self.refused = 0
+        self.silent = set()  # connections that have sent nothing yet
         self.websockets = 0  # upgrades asked for
         self.passed = {DOWN: 0, UP: 0}
         self.target = port
@@ -78,7 +79,9 @@ class Relay:
         if self._refusing:
             self.refused += 1
             return
+        self.silent.add(client)
         websocket = b"upgrade: websocket" in client.recv(8192, socket.MSG_PEEK).lower()
+        self.silent.remove(client)
         self.websockets += websocket
         with socket.create_connection(("127.0.0.1", self.target)) as server:
             server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "backend/agent/operations.h"
+#include "backend/wire/links.h"
 #include "backend/wire/stock.h"
 
 static void return_list(struct call *call, struct job_list *jobs)
@@ -87,5 +88,6 @@ const struct job_operations agent_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
+	.prepare_link = socket_link_prepare,
 	.read_past = read_past,
 };

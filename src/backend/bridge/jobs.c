@@ -6,6 +6,7 @@
 #include "backend/bridge/operations.h"
 #include "backend/bridge/signals.h"
 #include "backend/bridge/size.h"
+#include "backend/wire/links.h"
 #include "backend/wire/stock.h"
 #include "base/text.h"
 
@@ -245,5 +246,6 @@ const struct job_operations bridge_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
+	.prepare_link = socket_link_prepare,
 	.watch_size = watch_size,
 };

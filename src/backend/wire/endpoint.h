@@ -19,6 +19,7 @@ struct endpoint {
 
 	struct list helpers; /* commands of ours that run in a bridge's sandboxes */
 	const struct helper_host *helper_host; /* NULL where they are stock processes */
+	struct spare *spare;                   /* for the next link; or NULL */
 };
 
 NEVER_NULL struct endpoint *endpoint_create(const struct backend_config *config);

@@ -8,6 +8,9 @@ extern const struct link_operations socket_link_operations;
 /* A process's event stream. */
 extern const struct link_operations log_link_operations;
 
+/* Does backend_prepare_link. */
+void socket_link_prepare(struct call *call);
+
 /* For a driver whose socket speaks the same, but is not at a session's usual route. */
 struct socket_route {
 	const char *path; /* below the endpoint's URL */

@@ -6,6 +6,7 @@
 #include "backend/wire/window.h"
 #include "base/text.h"
 #include "net/loop.h"
+#include "net/spare.h"
 #include "term/terminal.h"
 
 enum {
@@ -174,8 +175,17 @@ void socket_link_open(struct link *link, const struct socket_route *route)
 
 	struct origin origin = call_origin(link->call);
 	struct websocket_request request = {.origin = &origin,
+	                                    .spare = call_endpoint(link->call)->spare,
 	                                    .path = connect_route(link, route->path)};
 	conduit_open(&connection->conduit, link, &request, &callbacks);
+}
+
+void socket_link_prepare(struct call *call)
+{
+	struct origin origin = call_origin(call);
+	if (origin.url)
+		spare_open(backend_scope(call->backend), &origin, &call_endpoint(call)->spare);
+	call_end(call, NULL);
 }
 
 static void open_socket(struct link *link)

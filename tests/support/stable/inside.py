@@ -87,8 +87,12 @@ class Pty:
             control = None
         if control is None or dead:
             return {"type": "error", "message": "Invalid control message"}
-        if control.get("type") == "resize":
-            self._resize(control["cols"], control["rows"])
+        if control.get("type") != "resize":
+            return None
+        if min(control["cols"], control["rows"]) < 1:
+            text = "Invalid dimensions: cols and rows must be positive"
+            return {"type": "error", "message": text}
+        self._resize(control["cols"], control["rows"])
 
 
 class Sessions:
@@ -114,14 +118,14 @@ class Sessions:
             text = f"session delete failed: SandboxError: Session '{name}' not found"
             raise Failure(502, text, "session_error")
         self._ptys.pop(name).child.kill()
-        exchange.reply(200, {"success": True, "sessionId": name})
+        exchange.reply(200, {"success": True, "sessionId": name, "timestamp": "0"})
 
 
 def run_events(argv):
     """Output passes through text, so bytes that are not UTF-8 are replaced."""
     child = subprocess.Popen(
-        ["/bin/bash", "-c", '"$@"', "bash", *argv], cwd="/workspace", env=ENVIRONMENT, bufsize=0,
-        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+        ["/bin/bash", "-c", '"$@"', "/bin/bash", *argv], cwd="/workspace", env=ENVIRONMENT,
+        bufsize=0, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
     )
     events = queue.SimpleQueue()
 
