@@ -8,6 +8,8 @@
 enum {
 	SERVER_READABLE = 1,
 	SERVER_WRITABLE = 2,
+	/* May wait a few milliseconds, to share one turn of the loop with others that say this. */
+	SERVER_UNHURRIED = 4,
 };
 
 struct server_watch;
@@ -19,7 +21,7 @@ typedef void server_watch_callback(void *context, unsigned ready);
 NEVER_NULL struct server_watch *server_watch_create(struct server *server, int fd,
                                                     server_watch_callback *callback, void *context);
 void server_watch_destroy(struct server_watch *watch);
-/* `wanted` is any of SERVER_READABLE and SERVER_WRITABLE. Repeating it costs nothing. */
+/* `wanted` is any of the flags above. Repeating it costs nothing. */
 void server_watch_set(struct server_watch *watch, unsigned wanted);
 
 struct server_timer;

@@ -183,10 +183,14 @@ void exchange_release(struct exchange *exchange)
 static void on_unexpected_input(void *context, unsigned ready)
 {
 	struct exchange *exchange = context;
+	/* The client may have all of the reply before we hear so, and this be its next request. */
+	bool is_over = exchange->reply == REPLY_ENDED;
 	char discarded[4096];
 	ssize_t count = recv(lws_get_socket_fd(exchange->connection->wsi), discarded,
-	                     sizeof(discarded), MSG_DONTWAIT);
-	if (count > 0) {
+	                     sizeof(discarded), MSG_DONTWAIT | (is_over ? MSG_PEEK : 0));
+	if (count > 0 && is_over) {
+		server_watch_set(exchange->departure, 0);
+	} else if (count > 0) {
 		/* A pipelined request, which the client sends again once we have closed. */
 		exchange->head.last_on_connection = true;
 	} else if (count == 0 || errno != EAGAIN) {

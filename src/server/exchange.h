@@ -55,6 +55,7 @@ void exchange_reply(struct exchange *exchange, int status, const char *type, str
 void exchange_begin(struct exchange *exchange, int status, const char *type, uint64_t length);
 void exchange_write(struct exchange *exchange, struct span bytes);
 bool exchange_congested(const struct exchange *exchange);
+/* With a known length, call this along with the last write: the client need not wait for it. */
 void exchange_end(struct exchange *exchange);
 /* Cuts the connection, so that the client can tell that the reply is not whole. */
 void exchange_abort(struct exchange *exchange);

@@ -10,6 +10,7 @@ server_lib = static_library(
   'port_pipe.c',
   'request.c',
   'server.c',
+  'timers.c',
   dependencies: server_needs,
 )
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_needs)

@@ -110,7 +110,7 @@ static int on_epoll_event(struct lws *wsi, enum lws_callback_reasons reason, voi
 {
 	if (reason == LWS_CALLBACK_RAW_RX_FILE) {
 		struct server *server = lws_context_user(lws_get_context(wsi));
-		server_events_dispatch(&server->events);
+		server_events_dispatch(&server->events.prompt);
 	}
 	/* A client may name any protocol of ours as its WebSocket subprotocol. */
 	return reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION ? -1 : 0;
@@ -206,11 +206,10 @@ static bool start_library(struct server *server, const struct server_options *op
 
 static bool start_events(struct server *server, struct error *error)
 {
-	server->events.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	if (server->events.epoll_fd < 0)
+	if (!server_events_init(server))
 		return error_set_errno(error, errno, "cannot create an event queue");
 	/* From here on the descriptor is libwebsockets' to close. */
-	lws_sock_file_fd_type descriptor = {.filefd = server->events.epoll_fd};
+	lws_sock_file_fd_type descriptor = {.filefd = server->events.prompt.epoll_fd};
 	if (!lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC, descriptor,
 	                                events_protocol, NULL))
 		return error_set(error, ERROR_SYSTEM, "libwebsockets refused the event queue");
@@ -221,6 +220,7 @@ struct server *server_create(const struct server_options *options, server_handle
                              void *context, struct error *error)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
+	list_init(&server->events.waiting);
 	list_init(&server->events.due);
 	server->listener = options->listener;
 	server->handler = handler;
@@ -245,6 +245,7 @@ void server_destroy(struct server *server)
 	server_watch_destroy(server->listener_watch);
 	server_timer_destroy(server->accept_retry);
 	server_timer_destroy(server->stop_timer);
+	server_events_finish(&server->events);
 	close(server->listener);
 	if (server->context)
 		lws_context_destroy(server->context);
@@ -259,7 +260,7 @@ void server_run(struct server *server)
 		 */
 		if (lws_service(server->context, list_empty(&server->events.due) ? 0 : -1) < 0)
 			return;
-		server_events_run_due(&server->events);
+		server_timers_run_due(&server->events);
 		server->stopping |=
 			server_timer_running(server->stop_timer) && server->channel_count == 0;
 	}

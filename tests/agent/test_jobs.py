@@ -152,3 +152,11 @@ def test_activity_counts_work_and_not_watching(client):
         client.request("DELETE", f"terminals/{job}")
     wait_until(lambda: activity()["cpuMs"] >= 100)
     assert activity()["bytes"] >= 8
+
+
+def test_sessions_that_trickle_on_their_own_lose_nothing(client):
+    script = "for n in $(seq 120); do echo $n; read -t 0.02; done; head -c 300000 /dev/zero"
+    sockets = [client.connect(client.script(script)) for _ in range(2)]
+    for socket in sockets:
+        socket.until_closed()
+        assert socket.output == b"".join(b"%d\r\n" % n for n in range(1, 121)) + bytes(300000)

@@ -239,3 +239,12 @@ def test_a_follower_that_leaves_is_let_go_at_once(agent, client):
         assert connection.recv(4096).startswith(b"HTTP/1.1 200")
         connection.shutdown(socket.SHUT_WR)
         assert connection.recv(4096) == b""
+
+
+def test_a_request_sent_the_moment_a_reply_is_whole_is_not_lost(agent, workspace):
+    (workspace / "empty").touch()
+    (workspace / "large").write_bytes(bytes(3_000_000))
+    with connect(agent) as connection:
+        for name in ["empty"] * 100 + ["large"] * 20:
+            connection.sendall(head(agent, f"GET /v1/sandbox/x/file/workspace/{name}"))
+            assert read_reply(connection)[0] == 200

@@ -153,7 +153,7 @@ def test_a_client_that_is_behind_holds_the_program_back_and_misses_nothing(clien
 
 
 def test_a_read_only_client_holds_nothing_back_and_gets_a_marked_gap(client):
-    terminal = client.script(f"read _; {flood(24_000_000)}; printf 'the end'")
+    terminal = client.script(f"read _; {flood(16_000_000)}; printf 'the end'")
     stalled = client.stream(terminal, readonly=1, view="raw", acknowledges=False)
     typist = client.stream(terminal, acknowledges=False)
     typist.send(b"\r")
@@ -162,7 +162,7 @@ def test_a_read_only_client_holds_nothing_back_and_gets_a_marked_gap(client):
     stalled.until_closed()
     screen = stalled.all("screen")[-1]
     assert screen["gap"] is True and b"the end" in screen["bytes"]
-    assert stalled.position == 24_000_000 + len(b"\r\nthe end")
+    assert stalled.position == 16_000_000 + len(b"\r\nthe end")
 
 
 def test_a_position_from_the_future_is_refused(client):

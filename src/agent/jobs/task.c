@@ -14,6 +14,9 @@ enum {
 	BACKLOG_SIZE = 4 * 1024 * 1024,
 	/* A shorter read means a program that is not flooding, and whose output should not wait. */
 	FLOOD_READ_SIZE = 1024,
+	/* After this long with no input and no flood, nobody is waiting on its next line to the
+	 * millisecond. */
+	BUSY_FOR_MS = 2000,
 	/* What a PTY can hold beyond what it admits to. */
 	HIDDEN_OUTPUT = 2 * FEED_MAX_WRITE,
 	/* For the children of a process that has exited, such as a `tee`, to finish its output. */
@@ -48,6 +51,7 @@ static void write_input(struct task *task)
 	struct span input = feed_input(task->feed);
 	if (input.length > 0) {
 		ssize_t written = port->fd < 0 ? -1 : write(port->fd, input.data, input.length);
+		task->busy_ms = clock_monotonic_ms();
 		task->traffic += written > 0 ? (size_t)written : 0;
 		/* Input that nothing can read any more is dropped, so that the client can go on. */
 		if (written > 0 || port->fd < 0 || errno != EAGAIN)
@@ -68,7 +72,8 @@ static void regulate(void *context)
 		server_timer_stop(task->hold_timer);
 
 	write_input(task);
-	unsigned reading = hold_ms > 0 ? 0 : SERVER_READABLE;
+	unsigned pace = clock_monotonic_ms() - task->busy_ms > BUSY_FOR_MS ? SERVER_UNHURRIED : 0;
+	unsigned reading = hold_ms > 0 ? 0 : SERVER_READABLE | pace;
 	unsigned writing = feed_input(task->feed).length > 0 ? SERVER_WRITABLE : 0;
 	watch_port(&task->input, writing);
 	watch_port(&task->output, reading | (is_session(task) ? writing : 0));
@@ -89,6 +94,8 @@ static size_t read_output(struct task_port *port)
 	if (count == 0 || (count < 0 && errno != EAGAIN))
 		close_port(port);
 	task->traffic += length;
+	if (length >= FLOOD_READ_SIZE)
+		task->busy_ms = clock_monotonic_ms();
 	/* A daemon that outlives its process is still read, to spare it SIGPIPE. */
 	if (length > 0 && !task->job.exited)
 		feed_write(task->feed, port == &task->errors ? BACKLOG_STDERR : BACKLOG_OUTPUT,
@@ -299,6 +306,7 @@ struct task *task_start(struct server *server, const struct task_options *option
 		.settled = settled,
 		.context = context,
 		.slave = child.slave,
+		.busy_ms = clock_monotonic_ms(),
 		.family.leader = child.pid,
 		.hold_timer = server_timer_create(server, regulate, task),
 		.deadline_timer = server_timer_create(server, on_deadline, task),

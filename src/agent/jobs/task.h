@@ -41,6 +41,7 @@ struct task {
 
 	struct task_port input, output, errors;
 	int slave;
+	uint64_t busy_ms; /* when it last got input, or wrote in bulk */
 	bool reaped;
 	struct family family;
 	struct server_timer *hold_timer;

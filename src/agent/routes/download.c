@@ -60,6 +60,7 @@ static void send_range(const struct call *call, uint64_t offset, uint64_t length
 	*download = (struct download){call->exchange, call->agent, fd, offset, offset + length};
 	exchange_hold(call->exchange, &callbacks, download);
 	exchange_begin(call->exchange, 200, "application/octet-stream", length);
+	send_piece(download);
 }
 
 void route_get_file(struct call *call)

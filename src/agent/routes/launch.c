@@ -72,7 +72,7 @@ static bool read_session_fields(const struct call *call, struct task_options *op
 
 static bool read_process_fields(const struct call *call, struct launch *launch)
 {
-	/* Some 30,000 years, which a timer can still count in microseconds. */
+	/* Some 30,000 years, which a timer can still count. */
 	const int64_t max_timeout_ms = 1000000000000000;
 	int64_t timeout_ms = 0;
 	if (!call_body_number(call, "timeout", 0, max_timeout_ms, &timeout_ms))
