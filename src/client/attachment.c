@@ -14,8 +14,6 @@ enum {
 	/* On a slower link, megabytes that nobody asked for would get in the way of typing. */
 	PREFETCH_ROUND_TRIP_MS = 100,
 	SYNCHRONIZED_FRAME_MS = 500,
-	/* A program that asks without reading the answers must not fill the user's input queue. */
-	MOST_PENDING_FOR_REPLY = 64 << 10,
 };
 
 struct attachment {
@@ -74,10 +72,8 @@ static void on_reply(void *context, struct span bytes)
 {
 	struct attachment *attachment = context;
 	/* The program that asked has long moved on: a reply now would land at the shell prompt. */
-	if (attachment->replaying || stream_status(attachment->stream)->exact)
-		return;
-	if (stream_pending_input(attachment->stream) < MOST_PENDING_FOR_REPLY)
-		stream_send(attachment->stream, bytes);
+	if (!attachment->replaying && !stream_status(attachment->stream)->exact)
+		stream_reply(attachment->stream, bytes);
 }
 
 static void on_bell(void *context)
@@ -266,11 +262,6 @@ void attachment_destroy(struct attachment *attachment)
 	journal_destroy(attachment->journal);
 	terminal_destroy(attachment->terminal);
 	scope_destroy(attachment->scope);
-}
-
-const struct job_ref *attachment_job(const struct attachment *attachment)
-{
-	return &attachment->options.job;
 }
 
 struct terminal *attachment_terminal(const struct attachment *attachment)

@@ -44,8 +44,7 @@ NEVER_NULL struct attachment *attachment_open(struct client *client,
 /* The job runs on. */
 void attachment_destroy(struct attachment *attachment);
 
-/* These four live as long as the attachment. Read the status through the stream. */
-const struct job_ref *attachment_job(const struct attachment *attachment);
+/* These live as long as the attachment. Read the status through the stream. */
 struct terminal *attachment_terminal(const struct attachment *attachment);
 struct journal *attachment_journal(const struct attachment *attachment);
 struct stream *attachment_stream(const struct attachment *attachment);

@@ -1,6 +1,7 @@
 #include "client/lifetime.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "client/resolve.h"
@@ -10,14 +11,21 @@ enum {
 	MOST_NAMES = 3
 };
 
-/* Adds "build, 2, tests and 4 more", and returns how many are running. */
+/* Adds "build, session 2, tests and 4 more", and returns how many are running. */
 static size_t name_running(struct buffer *out, const struct job *jobs, size_t count)
 {
 	size_t running = 0;
-	for (size_t i = 0; i < count; i++)
-		if (!jobs[i].exited && running++ < MOST_NAMES)
-			buffer_printf(out, "%s%s", running > 1 ? ", " : "",
-			              job_label(&jobs[i]).text);
+	for (size_t i = 0; i < count; i++) {
+		const struct job *job = &jobs[i];
+		if (job->exited || running++ >= MOST_NAMES)
+			continue;
+		if (running > 1)
+			buffer_append_text(out, ", ");
+		/* A number or an id says nothing by itself. */
+		if (!job->name[strspn(job->name, "0123456789")])
+			buffer_printf(out, "%s ", job_kind_name(job->kind));
+		buffer_append_text(out, job_label(job).text);
+	}
 	if (running > MOST_NAMES)
 		buffer_printf(out, " and %zu more", running - MOST_NAMES);
 	return running;

@@ -113,6 +113,8 @@ const struct stream_status *stream_status(const struct stream *stream);
  * or over, nor (with a notice) from 2 s after a drop until it is live again, or past 64 MiB.
  */
 bool stream_send(struct stream *stream, struct span bytes);
+/* For replies and focus reports, which nobody typed: sent now or never, with no notice. */
+void stream_reply(struct stream *stream, struct span bytes);
 /* Closes, after all that was sent, the stdin of a process started with `input_from_link`. */
 void stream_end_input(struct stream *stream);
 /* Asks for `delivered`, once all input so far is known to have arrived; or else a notice comes. */

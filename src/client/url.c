@@ -19,7 +19,7 @@ static bool is_socket(const char *url)
 	return has_scheme(url, "ws://", "wss://");
 }
 
-bool url_is_terminal(const char *text)
+static bool url_is_terminal(const char *text)
 {
 	return is_socket(text) || has_scheme(text, "http://", "https://");
 }

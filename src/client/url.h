@@ -4,9 +4,6 @@
 #include "client/client.h"
 #include "client/ref.h"
 
-/* Whether the text is meant as such a URL: it starts with ws(s):// or http(s)://. */
-bool url_is_terminal(const char *text);
-
 /*
  * Adds an endpoint for `config->url`, named after its scheme and host whatever `config->name` is,
  * and gives its one session. Contacts nothing. ERROR_USAGE if the URL makes no sense, or if a key

@@ -276,10 +276,8 @@ static void signal_job(struct call *call)
 
 static void signal_pid(struct call *call)
 {
-	if (!sandbox_of(call))
-		return;
-	fake_of(call)->signalled_pid = call->pid;
-	call_end(call, NULL);
+	if (sandbox_of(call))
+		call_end(call, NULL);
 }
 
 /* Tells the size once, and never ends. */
@@ -296,7 +294,7 @@ static void watch_size(struct call *call)
 static void list_files(struct call *call)
 {
 	if (sandbox_of(call))
-		call_return_files(call, fake_of(call)->files, fake_of(call)->file_count);
+		call_return_files(call, NULL, 0);
 }
 
 static const struct sandbox_operations sandbox_operations = {

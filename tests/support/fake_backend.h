@@ -46,9 +46,6 @@ struct fake_backend {
 	unsigned requests; /* operations and links so far */
 	unsigned starts;   /* how often a sandbox was woken */
 	unsigned pings;    /* that were asked for; fake_answer_ping answers */
-	int signalled_pid;
-	const struct entry *files; /* what every folder lists */
-	size_t file_count;
 	struct list sandboxes, jobs, connections;
 	enum fake_kind kind;
 	unsigned jobs_made;

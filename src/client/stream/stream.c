@@ -9,6 +9,8 @@
 enum {
 	HOLD_INPUT_MS = 2000,
 	TYPING_PAUSE_MS = 200,
+	/* A program that asks without reading the answers must not fill the user's input queue. */
+	MOST_PENDING_FOR_REPLY = 64 << 10,
 	WANTS_INPUT_BELOW = 512 << 10,
 };
 
@@ -164,6 +166,18 @@ bool stream_send(struct stream *stream, struct span bytes)
 	}
 	stream_flush_input(stream);
 	return true;
+}
+
+void stream_reply(struct stream *stream, struct span bytes)
+{
+	if (!takes_input(stream) || stream->status.state != STREAM_LIVE ||
+	    stream_pending_input(stream) >= MOST_PENDING_FOR_REPLY)
+		return;
+	/* Past the outbox it casts no doubt at a drop, and does not claim the session's size. */
+	if (!stream->outbox.counted && !outbox_has_unsent(&stream->outbox))
+		link_send(stream->link, bytes);
+	else if (outbox_add(&stream->outbox, bytes))
+		stream_flush_input(stream);
 }
 
 void stream_end_input(struct stream *stream)

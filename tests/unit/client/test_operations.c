@@ -348,6 +348,9 @@ TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
 	assert_contains(lifetime_on(world, "old").warning, "last client leaves");
 	assert_int_equal(lifetime_on(world, "prod").fate, FATE_BILLED);
 	assert_string_equal(lifetime_on(world, "prod").reason, "kept awake by build");
+	struct fake_job *shell = fake_add_job(world->bridge, "web", JOB_SESSION, "2");
+	assert_string_equal(lifetime_on(world, "prod").reason, "kept awake by build, session 2");
+	fake_exit(shell, 0);
 	fake_exit(build, 0);
 	assert_int_equal(lifetime_on(world, "prod").fate, FATE_EMPTIED);
 	fake_stop_sandbox(world->bridge, "web");

@@ -23,8 +23,9 @@ static void flush(struct session *session, bool typed)
 {
 	struct attachment *attachment = session->view.attachment;
 	struct span bytes = buffer_span(&session->outgoing);
-	if (bytes.length > 0 && (typed ? attachment_type(attachment, bytes)
-	                               : stream_send(attachment_stream(attachment), bytes)))
+	if (bytes.length > 0 && !typed)
+		stream_reply(attachment_stream(attachment), bytes);
+	else if (bytes.length > 0 && attachment_type(attachment, bytes))
 		session->echo_frames = ECHO_FRAMES;
 	buffer_truncate(&session->outgoing, 0);
 	if (session->outgoing.capacity > KEPT_CAPACITY)
