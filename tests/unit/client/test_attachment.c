@@ -181,7 +181,7 @@ TEST(the_server_is_told_the_colours)
 	view->job->colors = NULL;
 	fake_cut(world->local);
 	loop_advance(world->loop, 1000);
-	assert_int_equal(view->job->colors->background, 0xfdf6e3);
+	assert_true(view->job->colors && view->job->colors->background == 0xfdf6e3);
 }
 
 TEST(the_config_can_keep_programs_from_the_clipboard)
