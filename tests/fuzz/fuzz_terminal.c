@@ -28,7 +28,9 @@ static void check_url(void *context, const char *url, struct range range)
 static void check_cells(const struct terminal *terminal, int64_t number)
 {
 	const struct line *line = terminal_line(terminal, number);
-	CHECK(line->length <= terminal_cols(terminal));
+	/* Reflow to a single column keeps wide graphemes, which then stick out. */
+	CHECK(line->length <= terminal_cols(terminal) ||
+	      (line->length == 2 && line->cells->width == 2));
 	for (int col = 0; col < line->length; col++) {
 		char scratch[UTF8_MAX_LENGTH];
 		for (struct span text = line_cell_text(line, col, scratch); text.length > 0;) {
