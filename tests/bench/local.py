@@ -96,7 +96,7 @@ def open_tabs(pane, count):
     for _ in range(count):
         pane.press("c")
         pane.settle(0.12)
-    pane.settle(3)
+    pane.settle(5)
 
 
 @with_tmux_keys

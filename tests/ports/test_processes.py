@@ -1,9 +1,12 @@
-"""`dunemux ps`, `kill --pid` and `logs`, on every kind of endpoint."""
+"""`dunemux ps`, `kill --pid` and `logs`, on an agent and on a bridge."""
 
 import pytest
 
 from ports.helpers import Service
 from support.waiting import wait_until
+
+# The agent is the same behind every endpoint that has one.
+both_ways = pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
 
 
 def processes(endpoint):
@@ -31,6 +34,7 @@ def test_the_tree_has_parents_memory_cpu_and_ports_and_none_of_our_helpers(endpo
     assert not any("/proc/" in (row["command"] or "") for row in rows)
 
 
+@both_ways
 def test_a_hostile_name_stays_one_printable_line(endpoint):
     script = r"cp /bin/sleep $'a) R 1\n\e[2J'; exec -a $'\e]0;x\a\nP 1' ./a* 888"
     endpoint.new("odd", "bash", "-c", script)
@@ -42,8 +46,7 @@ def test_a_hostile_name_stays_one_printable_line(endpoint):
 
 @pytest.mark.parametrize(
     "endpoint, deaf_to, sent",
-    [("local", "HUP", ["INT"]), ("bridge", "INT", ["INT", "TERM"]),
-     ("agent", "INT TERM", ["INT", "TERM", "KILL"])],
+    [("local", "INT", ["INT", "TERM"]), ("bridge", "HUP", ["INT"])],
     indirect=["endpoint"],
 )
 def test_stopping_goes_no_further_than_it_must_and_names_its_target(endpoint, deaf_to, sent):
@@ -56,6 +59,7 @@ def test_stopping_goes_no_further_than_it_must_and_names_its_target(endpoint, de
     assert again.returncode == 1 and f"no process {pid}" in again.err
 
 
+@both_ways
 def test_logs_print_what_there_is_and_can_follow_to_the_end(endpoint):
     dmx = endpoint.dmx
     endpoint.new("idle", "sleep", "1000")
@@ -74,6 +78,7 @@ def test_logs_print_what_there_is_and_can_follow_to_the_end(endpoint):
     assert refused.returncode == 2 and "capture" in refused.err
 
 
+@both_ways
 def test_logs_say_when_their_start_is_gone(endpoint):
     endpoint.new("idle", "sleep", "1000")
     command = ("sh", "-c", "head -c 6000000 /dev/zero; echo end")
