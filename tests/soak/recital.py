@@ -50,6 +50,7 @@ class Recital:
         self.client = endpoint.dmx.start("attach", "--raw", target, env=env)
         self._unchecked, self.messages = bytearray(), bytearray()
         self._number = 0
+        self.replay_length = 0  # what a new connection must carry before anything new
         in_background(self._collect, self.client.stdout, self._unchecked)
         in_background(self._collect, self.client.stderr, self.messages)
         self._expect(b"ready", b"")
@@ -63,6 +64,7 @@ class Recital:
         key = key_for(self._number)
         self.client.stdin.write(key)
         self._expect(block(self._number), b"" if self._strict else key)
+        self.replay_length += len(block(self._number)) if self._replays else 0
         self._number += 1
 
     def _expect(self, wanted, again):

@@ -26,6 +26,7 @@ def test_a_terminal_shows_every_byte_once(endpoint, link):
     recital = Recital(endpoint)
     with link.faulty(span=20_000):
         while link.count < FAULTS_EACH:
+            link.span = 20_000 + 4 * min(recital.replay_length, 256 << 10)
             recital.step()
     recital.step()
 
