@@ -174,7 +174,8 @@ static void draw_log_beside_sidebar(struct rig *rig, int first)
 	canvas_clear(rig->canvas);
 	for (int row = 0; row < rig->area.rows - 1; row++) {
 		uint64_t seed = first + row;
-		area_printf(rig->area, 0, row, PLAIN, row < 4 ? "sandbox %d" : "", row);
+		if (row < 4)
+			area_printf(rig->area, 0, row, PLAIN, "sandbox %d", row);
 		int col = area_text(rig->area, 18, row, PLAIN, "│");
 		while (col < 150)
 			col = area_printf(rig->area, col, row, PLAIN, "%zx ",
