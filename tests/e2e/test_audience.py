@@ -88,6 +88,12 @@ def test_shown_keys_leave_out_a_password(tmux):
     window.wait_for("Unlock?\n")
     window.enter("ZQZQ")
     window.wait_for("got-4\n$\n")
-    window.type("true")
-    screen = window.wait_for(lambda screen: "true" in screen.splitlines()[-1])
-    assert "Z" not in screen and "Q" not in screen
+
+    def shows_typing():
+        """A key whose echo comes late is never shown, so on a busy machine it may take several."""
+        screen = window.screen()
+        assert "Z" not in screen and "Q" not in screen
+        window.type("x")
+        return "x" in screen.splitlines()[-1]
+
+    wait_until(shows_typing)
