@@ -33,6 +33,21 @@ def test_teacher_watches_broadcasts_steps_in_and_hands_back(dmx, tmux):
     wait_until(lambda: "size 30 100" in size_of("class-1"))
 
 
+def test_handing_back_restores_the_size_on_a_bridge(dmx, tmux, bridge):
+    dmx.use(bridge.url, bridge.key)
+    report = "while sleep 0.1; do stty size >size.new; mv size.new size; done"
+    dmx.run("new", "web", "-d", "--size", "100x30", "--", "sh", "-c", report)
+    size = bridge.workspace("web") / "size"
+    window = tmux.open("dunemux watch")
+    window.wait_for("1 of 1")
+    window.keys("Enter")
+    window.wait_for("100x30")
+    window.keys("T")
+    wait_until(lambda: size.exists() and size.read_text() == "21 80\n")
+    window.prefix("T")
+    wait_until(lambda: size.read_text() == "30 100\n")
+
+
 def test_link_opens_in_attach_and_is_revoked(tmux):
     teacher = open_shell(tmux)
     teacher.prefix("L", "w", "Enter")

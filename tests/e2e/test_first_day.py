@@ -44,8 +44,9 @@ def edit_upload_signal_and_return(dmx, window, sandbox, cut):
     before = panes_of(window.wait_for(lambda screen: "$\n" in screen.split("status-143")[1]))
 
     detach(window)
-    [way_back] = re.findall("To come back: (.*)", window.screen())
-    window.enter(f"clear; {way_back}")
+    joined = ("capture-pane", "-p", "-J", "-t")
+    [way_back] = re.findall("To come back.*?: (.*)", window.tmux.command(*joined, window.name))
+    window.enter(f"clear; unset DUNEMUX_ENDPOINT; {way_back}")
     window.wait_for(lambda screen: panes_of(screen)[1:] == before[1:])
 
     window.prefix("Left")

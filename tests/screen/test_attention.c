@@ -26,6 +26,21 @@ TEST(hidden_tab_is_marked_as_it_works_calls_and_ends)
 	assert_shows(rig, " 1:a✗ ");
 }
 
+TEST(reason_for_a_call_can_be_read_on_arrival)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	press(rig, "C-] c");
+	print(rig, job, "\x1b]9;tests failed\a");
+	wait_ms(rig, 60000);
+	press(rig, "C-] a");
+	wait_ms(rig, 60000);
+	assert_shows(rig, " web/a  tests failed ");
+	press(rig, "x");
+	print(rig, job, "x");
+	assert_hides(rig, "tests failed");
+}
+
 TEST(bell_in_the_pane_being_looked_at_raises_no_alert)
 {
 	struct rig *rig = *state;
@@ -90,6 +105,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCREEN_TEST(hidden_tab_is_marked_as_it_works_calls_and_ends),
+		SCREEN_TEST(reason_for_a_call_can_be_read_on_arrival),
 		SCREEN_TEST(bell_in_the_pane_being_looked_at_raises_no_alert),
 		SCREEN_TEST(one_key_goes_through_those_that_wait_longest_first),
 		SCREEN_TEST(session_that_no_pane_shows_can_call_too),

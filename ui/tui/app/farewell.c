@@ -37,7 +37,10 @@ static void add_way_back(struct app *app, const struct view *named, struct buffe
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {
 		const char *endpoint = app->workspace.panes[i].view->subject.sandbox.endpoint;
 		if (endpoint_is_url(endpoint)) {
-			buffer_printf(out, "To come back: dunemux -e '%s'\n", endpoint);
+			buffer_printf(
+				out,
+				"To come back, with the same SANDBOX_API_KEY: dunemux -e '%s'\n",
+				endpoint);
 			return;
 		}
 	}

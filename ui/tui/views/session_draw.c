@@ -14,6 +14,7 @@
 enum {
 	PAN_COLS = 8,
 	PAN_ROWS = 4,
+	UNSEEN_MS = 1000,
 	TITLE_TRIM_COLS = 9, /* a title row's pointer, mark and spaces */
 	/* A program may draw frames far faster than we paint them. */
 	WHOLE_FRAME_MS = 8,
@@ -184,13 +185,25 @@ static void draw_frame(struct session *session, struct area area, bool with_curs
 	draw_terminal(session, area, with_cursor);
 }
 
+/* Seeing a call settles it, but whoever came for one still wants to read it. */
+static void acknowledge(struct session *session)
+{
+	const struct attention *attention = attachment_attention(session->view.attachment);
+	if (attention->state == ATTENTION_NEEDED &&
+	    app_now(session->view.app) - attention->since_ms >= UNSEEN_MS)
+		memcpy(session->answered_call, attention->reason, sizeof(session->answered_call));
+	attachment_acknowledge(session->view.attachment);
+}
+
 void session_draw(struct view *view, bool focused)
 {
 	struct session *session = session_of(view);
 	struct area area = view->area;
 	session->as_tile = false;
 	if (focused && router_has_outer_focus(view->app->router))
-		attachment_acknowledge(view->attachment);
+		acknowledge(session);
+	else
+		session->answered_call[0] = '\0';
 	struct banner banner;
 	if (compose_banner(session, &banner))
 		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
@@ -224,11 +237,11 @@ static void describe_live(const struct session *session, struct view_label *labe
 	int rows = terminal_rows(terminal);
 	if ((!session_is_read_only(session) && !session->panned) || session->as_tile)
 		return;
-	if (cols > view->area.cols || rows > view->area.rows)
+	if (!session_status(session)->sized && view->subject.kind == JOB_SESSION)
+		snprintf(label->state, sizeof(label->state), "size unknown");
+	else if (cols > view->area.cols || rows > view->area.rows)
 		snprintf(label->state, sizeof(label->state), "%dx%d%s", cols, rows,
 		         session_is_read_only(session) ? ": arrows pan" : "");
-	else if (!session_status(session)->exact && view->subject.kind == JOB_SESSION)
-		snprintf(label->state, sizeof(label->state), "size unknown");
 }
 
 static void describe_state(const struct session *session, struct view_label *label)
@@ -266,6 +279,8 @@ static void describe_attention(const struct session *session, struct view_label 
 	label->marked = session->watching || attention->state == ATTENTION_NEEDED;
 	if (attention->state == ATTENTION_NEEDED)
 		label->detail = attention->reason;
+	else if (session->answered_call[0] && !session->as_tile)
+		label->detail = session->answered_call;
 	if (!session->as_tile || label->state[0] || !attention_state_name(attention->state))
 		return;
 	const char *word = attention->state == ATTENTION_NEEDED

@@ -35,6 +35,7 @@ static void flush(struct session *session, bool typed)
 static void flush_typing(struct session *session)
 {
 	session->was_typed_in = true;
+	session->answered_call[0] = '\0';
 	session->panned = false;
 	flush(session, true);
 	struct prediction prediction;

@@ -12,6 +12,7 @@ struct session {
 	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
 	enum attention_state
 		attention; /* as last seen: tabs and lists show it while it is hidden */
+	char answered_call[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
 	bool watching;
 	bool is_shell;
 	bool was_live, was_full_screen, was_typed_in;

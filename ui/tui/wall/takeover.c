@@ -86,8 +86,8 @@ void takeover_begin(struct wall *wall)
 	}
 	const struct job *job = inventory_find_job(app->inventory, &tile->subject);
 	const struct terminal *terminal = attachment_terminal(tile->attachment);
-	wall->cols_before = status->exact ? terminal_cols(terminal) : job ? job->cols : 0;
-	wall->rows_before = status->exact ? terminal_rows(terminal) : job ? job->rows : 0;
+	wall->cols_before = status->sized ? terminal_cols(terminal) : job ? job->cols : 0;
+	wall->rows_before = status->sized ? terminal_rows(terminal) : job ? job->rows : 0;
 	if (tile->above)
 		view_close(tile->above);
 	wall->zoomed = true;
