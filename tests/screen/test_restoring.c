@@ -85,8 +85,8 @@ TEST(damaged_or_newer_layout_is_reported_and_never_overwritten)
 		"{\"version\": 99, \"tabs\": []}",
 		"{\"version\": 1, \"tabs\": 3}",
 		"{\"version\": 1, \"tabs\": [{\"layout\": {\"rows\": [{}]}}]}",
-		"{\"version\": 1, \"tabs\": [{\"layout\": {\"rows\": [{}, {\"kind\": "
-	        "\"session\"}]}}]}",
+		("{\"version\": 1, \"tabs\": [{\"layout\": {\"rows\": [{}, {\"kind\": "
+	         "\"session\"}]}}]}"),
 	};
 	struct rig *rig = *state;
 	char *path = path_join(rig->folder, layout_name);
