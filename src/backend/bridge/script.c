@@ -19,13 +19,13 @@ static const char prelude[] =
 	"CORRUPT=65 NOT_FOUND=66 MISSING_TOOL=69 CONFLICT=73\n"
 	"fail() { printf '%s\\n' \"$2\" >&2; exit \"$1\"; }\n"
 	"need() { for tool; do command -v \"$tool\" >/dev/null || fail $MISSING_TOOL \"$tool\"; "
-        "done; }\n"
+	"done; }\n"
 	"id=$1; shift\n"
 	"for word; do shift; word=$(printf '%bx' \"$word\"); set -- \"$@\" \"${word%x}\"; done\n"
 	"own=$PWD/" TEMPORARY_PREFIX "$id scratch=${TMPDIR:-/tmp}/dunemux-$id litter=\n"
 	"input=$own.in\n"
 	"trap 'rm -rf \"$own.in\" \"$own.gz\" \"$scratch\" \"$scratch.out\" "
-        "${litter:+\"$litter\"}' EXIT\n"
+	"${litter:+\"$litter\"}' EXIT\n"
 	"trap 'exit 143' TERM\n";
 
 /* A log holds about 1 MiB. The sleep bounds the file's life if we die before we fetch it. */

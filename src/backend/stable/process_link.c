@@ -18,7 +18,7 @@ static const char follow_script[] = FIND_JOB
 	"piece() {\n"
 	"  n=$(($(wc -c <\"$2\") - $3)); [ $n -le 393216 ] || n=393216; [ $n -gt 0 ] || return 0\n"
 	"  printf '%s ' \"$1\"; tail -c \"+$(($3 + 1))\" \"$2\" | head -c $n | base64 | tr -d "
-        "'\\n'; echo\n"
+	"'\\n'; echo\n"
 	"}\n"
 	"while [ $sent -lt 4194304 ] && [ $naps -lt 200 ]; do\n"
 	"  status=; [ ! -e exit ] || read -r status <exit; before=$sent\n"
