@@ -20,6 +20,7 @@ net_lib = static_library(
   'transport/route.c',
   'transport/trust.c',
   'transport/tunnel.c',
+  'warm_up.c',
   'websocket.c',
   'work.c',
   dependencies: net_needs,

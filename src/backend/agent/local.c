@@ -5,6 +5,7 @@
 #include "backend/drivers.h"
 #include "backend/inspect/operations.h"
 #include "backend/wire/links.h"
+#include "net/warm_up.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
 {
@@ -74,6 +75,7 @@ static void create(struct call *call)
 	else if (options->network == SANDBOX_NETWORK_HOST)
 		wanted.network = LOCAL_NETWORK_HOST;
 	local_start(call->scope, call->sandbox, &wanted, on_found, call);
+	net_warm_up(backend_loop(call->backend));
 }
 
 static void stop(struct call *call)

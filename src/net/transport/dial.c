@@ -205,3 +205,8 @@ void dial_start(struct dial *dial, dial_callback done, void *context)
 	dial->context = context;
 	curl_multi_add_handle(dial->dialer->multi, dial->handle);
 }
+
+void dial_warm_up(struct loop *loop)
+{
+	find_dialer(loop);
+}

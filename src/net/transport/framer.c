@@ -295,3 +295,8 @@ void framer_set_reading(struct framer *framer, bool reading)
 	                            (reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE
 	                                     : LWS_RXFLOW_REASON_APPLIES_DISABLE));
 }
+
+void framer_warm_up(struct loop *loop)
+{
+	find_hub(loop);
+}

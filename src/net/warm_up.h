@@ -1,0 +1,9 @@
+#pragma once
+
+struct loop;
+
+/*
+ * Starts the HTTP and WebSocket libraries, which takes some milliseconds. It is optional: for a
+ * caller that has something else to wait for, and will need them straight afterwards.
+ */
+void net_warm_up(struct loop *loop);
