@@ -11,7 +11,7 @@ static const char closing_sections[] =
 	".SH EXIT STATUS\n"
 	"0 is success, 1 failure, 2 wrong usage, and 124 a \\fB\\-\\-timeout\\fR that ran out.\n"
 	"\\fBexec\\fR, \\fBwait \\-\\-exit\\fR and \\fBattach \\-\\-raw\\fR exit as the remote "
-        "program did\n"
+	"program did\n"
 	"(128 + N after signal N), and with 125 if dunemux itself fails.\n"
 	".SH ENVIRONMENT\n"
 	".TP\n.B DUNEMUX_ENDPOINT\nAs \\fB\\-e\\fR.\n"

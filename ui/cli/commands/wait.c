@@ -74,7 +74,7 @@ const struct command command_wait = {
 	.operands = "TARGET",
 	.summary = "Wait for text, for silence or for an exit",
 	.details = "REGEX is POSIX extended, with \\d, \\s and \\w. Text counts however briefly it "
-                   "is\n"
+		   "is\n"
 		   "shown.\n"
 		   "\n"
 		   "  dunemux wait web/build --text 'passed|failed' --timeout 10m\n"

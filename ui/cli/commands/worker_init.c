@@ -42,7 +42,7 @@ const struct command command_worker_init = {
 	.operands = "DIR",
 	.summary = "Write a Cloudflare Worker project, ready to deploy",
 	.details = "Run it again to upgrade: DIR/dunemux is replaced, and your other files are "
-                   "kept.\n",
+		   "kept.\n",
 	.min_operands = 1,
 	.max_operands = 1,
 	.no_endpoint = true,

@@ -70,7 +70,7 @@ static void check_keys(struct findings *findings, const struct capabilities *cap
 		findings_add(
 			findings, VERDICT_NOTE,
 			"turn on \"CSI u\" or the kitty keyboard protocol in its settings, if it "
-		        "has them",
+			"has them",
 			"keys: it reports no extended keys, so Shift+Enter may arrive as Enter");
 	buffer_finish(&replies);
 }
@@ -84,7 +84,7 @@ static void check_clipboard(struct findings *findings, const struct capabilities
 		findings_add(
 			findings, VERDICT_NOTE,
 			"if copying fails, allow OSC 52 in the terminal, or install wl-clipboard "
-		        "or xclip",
+			"or xclip",
 			"clipboard: only by OSC 52, which a terminal may ignore without a word");
 	else
 		findings_add(findings, VERDICT_NOTE, NULL,
