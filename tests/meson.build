@@ -54,12 +54,14 @@ pytest_suites = [
   'browser',
   'formats',
   'generations',
+  'hostile',
+  'lies',
   'net',
   'ports',
-  'hostile',
   'project',
   'recording',
   'restore',
+  'soak',
 ]
 foreach suite : pytest_suites
   test(
