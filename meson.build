@@ -26,6 +26,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# The null checks that UBSan adds make gcc see null strings where there are none.
+if get_option('b_sanitize') != 'none'
+  add_project_arguments(cc.get_supported_arguments('-Wno-format-overflow'), language: 'c')
+endif
+
 # Headers are named by their folder: "base/error.h", "tty/painter.h".
 src_inc = include_directories('src')
 ui_inc = include_directories('ui')
