@@ -23,6 +23,7 @@ from support.websocket import Closed
 BACKLOG = 256 * 1024
 SOCKET_BUFFER = int(os.environ.get("SOCKET_BUFFER", 6_000_000))
 MAX_MESSAGE = 16 * 1024 * 1024
+END_OF_REPLAY = object()
 
 
 def failed(text):
@@ -105,6 +106,7 @@ class Attachment:
         self._outbox = queue.SimpleQueue()
         self._queued = self._sent = 0
         self._closing = threading.Event()
+        self._replayed = threading.Event()
 
     def run(self, cursor, size):
         try:
@@ -114,6 +116,8 @@ class Attachment:
         else:
             self._begin(cursor, start, size)
         in_background(self._send)
+        # The replay goes out before anything is read, so that no pong overtakes it.
+        self._replayed.wait()
         while not isinstance(message := self._websocket.receive(), Closed):
             if len(message) > MAX_MESSAGE:
                 break
@@ -128,7 +132,9 @@ class Attachment:
         if len(size) == 2:
             self._terminal.resize(**size)
         self._outbox.put({"type": "ready", **({"cursor": cursor} if cursor else {})})
-        in_background(self._follow, start)
+        position = self._pass_on(start, follow=False)
+        self._outbox.put(END_OF_REPLAY)
+        in_background(self._follow, position)
 
     def _fail(self, message):
         self._outbox.put({"type": "error", "message": message})
@@ -138,18 +144,24 @@ class Attachment:
         self._closing.set()
         self._outbox.put(Closed(code, reason))
 
-    def _follow(self, start):
-        for kind, value, cursor in self._terminal.log.read(start):
+    def _follow(self, position):
+        self._pass_on(position, follow=True)
+        self._close(1000, "Terminal output complete")
+
+    def _pass_on(self, position, follow):
+        """Returns the position that it reached."""
+        for kind, value, cursor in self._terminal.log.read(position, follow):
             if self._closing.is_set():
-                return
+                break
+            position = self._terminal.log.number(cursor) or position
             if kind == "truncated":
                 self._outbox.put({"type": "truncated"})
             elif kind == "exit":
                 self._outbox.put({"type": "exit", "cursor": cursor, "exit": value})
-                return self._close(1000, "Terminal exited")
+                self._close(1000, "Terminal exited")
             else:
                 self._queue_chunk(value, cursor)
-        self._close(1000, "Terminal output complete")
+        return position
 
     def _queue_chunk(self, data, cursor):
         full = self._queued - self._sent > SOCKET_BUFFER
@@ -165,9 +177,13 @@ class Attachment:
     def _send(self):
         with contextlib.suppress(OSError):
             while not isinstance(message := self._outbox.get(), Closed):
+                if message is END_OF_REPLAY:
+                    self._replayed.set()
+                    continue
                 self._websocket.send(message)
                 self._sent += len(message) if isinstance(message, bytes) else 0
             self._websocket.close(*message)
+        self._replayed.set()
 
     def _take(self, message):
         if isinstance(message, bytes):
