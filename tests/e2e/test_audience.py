@@ -16,6 +16,9 @@ def test_teacher_watches_broadcasts_steps_in_and_hands_back(dmx, tmux):
     for name in ("class-1", "class-2", "office"):
         dmx.run("new", name, "-d", "--size", "100x30", "--", *SHELL)
     window = tmux.open("dunemux watch 'class-*'")
+    # The selection stays on whichever tile arrived first.
+    window.wait_for(" of 2")
+    window.keys("Up")
     assert "office" not in window.wait_for("1 of 2")
 
     window.prefix("B", "t", "y")

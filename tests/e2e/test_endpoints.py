@@ -77,7 +77,7 @@ def test_passphrase_is_asked_for_only_when_a_pane_needs_it(dmx, tmux, stored):
     window.enter("dunemux")
     window.wait_for("Passphrase")
     window.keys("Escape")
-    assert "Passphrase" not in window.wait_for("no passphrase was given")
+    window.wait_for(lambda shown: "no passphrase was given" in shown and "Passphrase" not in shown)
     window.prefix("Enter")
     window.wait_for("Passphrase")
     window.enter("open sesame")

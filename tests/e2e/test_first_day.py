@@ -58,7 +58,7 @@ def edit_upload_signal_and_return(dmx, window, sandbox, cut):
 
 def test_on_this_machine(dmx, tmux):
     window = open_shell(tmux)
-    assert "no network" in window.screen()
+    window.wait_for("no network")
     edit_upload_signal_and_return(dmx, window, "default", cut=lambda: None)
 
 

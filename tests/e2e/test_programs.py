@@ -27,7 +27,7 @@ def test_less_pages_and_gives_the_screen_back(tmux):
     window.keys("G")
     window.wait_for("row 500")
     window.keys("q")
-    assert "row 500" not in window.wait_for("ready-42")
+    window.wait_for(lambda screen: "ready-42" in screen and "row 500" not in screen)
 
 
 def test_htop_redraws_at_a_new_size_and_takes_the_mouse(tmux):

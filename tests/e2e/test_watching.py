@@ -39,7 +39,7 @@ def test_lost_container_is_reported_and_no_shell_replaces_it(dmx, tmux, bridge):
 def test_mistaken_config_is_named_and_the_screen_still_opens(dmx, tmux):
     dmx.write_config(b"\xef\xbb\xbf[Keys]\r\nPrefix = \"C-a\"  # as in screen\r\ndetatch = q\r\n")
     window = tmux.open("dunemux", cols=120)
-    assert '"detach"' in window.wait_for("config:3:")
+    window.wait_for(lambda screen: "config:3:" in screen and '"detach"' in screen)
     await_shell(window)
     window.keys("C-a", "d")
     window.wait_for(lambda screen: screen.rstrip().endswith(PROMPT))

@@ -34,6 +34,8 @@ class Terminal:
         dmx.run("new", "box", "-d", "--", "sh", "-c", UNTIDY_PROGRAM)
         # Unlike bash, dash does not mend the terminal after a job that died.
         self.window = tmux.open("ulimit -c 0; exec dash -i")
+        # A line that arrives while bash still has the terminal raw would never end for dash.
+        self.window.wait_for(lambda screen: screen.count(PROMPT) == 2)
         self.found = self.modes("before")
         # A crash is to be the kernel's, with no sanitizer to report it.
         options = "ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
@@ -43,7 +45,7 @@ class Terminal:
 
     def modes(self, label):
         self.window.enter(f"stty -g >{label}; echo {label}-$((6 * 7))")
-        self.window.wait_for(f"{label}-42")
+        self.window.wait_for(re.compile(rf"(?s){label}-42.*{re.escape(PROMPT)}\s*\Z"))
         return (self._home / label).read_text(), self.window.state(MODES)
 
     def wait_attached(self):

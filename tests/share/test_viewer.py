@@ -6,6 +6,7 @@ import pytest
 
 from share.links import HostedLink, RelayedLink
 from support.relay import Relay
+from support.waiting import wait_until
 
 through_both = pytest.mark.parametrize("share", ["relay", "worker"], indirect=True)
 
@@ -45,9 +46,13 @@ def test_it_scales_the_presenters_size_to_fit(share, page, width, height, phone)
     page.open(share("stty size; ls --color -l /", size="120x30").url)
     page.wait_for("$ ")
     assert page.evaluate("document.querySelector('.xterm-rows').children.length") == 30
-    box = page.box()
-    assert 0 <= box["left"] and box["right"] <= width and box["bottom"] <= height
-    assert box["width"] > 0.85 * width or box["height"] > 0.8 * height
+
+    def fits():
+        box = page.box()
+        within = 0 <= box["left"] and box["right"] <= width and box["bottom"] <= height
+        return within and (box["width"] > 0.85 * width or box["height"] > 0.8 * height)
+
+    wait_until(fits, lambda: f"the screen to fit: {page.box()}")
     assert page.box("#copy")["right"] <= width
     if folder := os.environ.get("SCREENSHOTS"):
         page.driver.save_screenshot(f"{folder}/viewer-{width}.png")
@@ -56,8 +61,13 @@ def test_it_scales_the_presenters_size_to_fit(share, page, width, height, phone)
 def test_it_scrolls_back_and_copies_on_its_own(share, page):
     page.open(share(r"seq -f 'line %g.' 100; printf '\e[?1000;1006h'").url)
     page.wait_for("line 100.")
-    page.evaluate("document.querySelector('.xterm-viewport').scrollTop = 0")
-    page.wait_for("line 1.")
+
+    def scrolls_to_the_top():
+        """The viewport gets its height a frame after the text, and cannot scroll before."""
+        page.evaluate("document.querySelector('.xterm-viewport').scrollTop = 0")
+        return "line 1." in page.text()
+
+    wait_until(scrolls_to_the_top, page.text)
     page.evaluate(
         "DataTransfer.prototype.setData = (type, text) => { window.copied = text }"
     )
