@@ -37,7 +37,9 @@ def test_a_timeout_is_124(dmx, sandbox):
 
 @only_on("local", "bridge", "stable")
 def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
-    target = dmx.run("exec", sandbox, "-d", "--", "sleep", "1000").out.strip()
+    script = "touch up; exec sleep 1000"
+    target = dmx.run("exec", sandbox, "-d", "--", "sh", "-c", script).out.strip()
+    endpoint.sh("until [ -e up ]; do sleep 0.05; done")
     dmx.run("signal", target, "TERM")
     wait_until(lambda: ("process", 15) in [
         (job["kind"], job["signal"]) for job in endpoint.listing()])

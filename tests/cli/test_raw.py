@@ -9,6 +9,7 @@ from support.waiting import PATIENCE
 
 def test_piped_output_starts_with_the_replay_and_outlasts_stdin(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", 'echo before; read line; echo "got $line"; exit 9')
+    dmx.run("wait", target, "--text", "before")
     result = dmx.run("attach", target, "--raw", input=b"it\n", check=False)
     assert b"before\r\n" in result.stdout and result.stdout.endswith(b"got it\r\n")
     assert (result.returncode, result.err) == (9, "")

@@ -56,7 +56,9 @@ def test_a_job_is_found_by_name_or_id_and_renamed_and_killed(endpoint, dmx):
 
 @only_on("local", "bridge", "stable", "worker")
 def test_a_signal_ends_a_job_and_ls_says_which(endpoint, dmx):
-    dmx.run("signal", endpoint.new("job", "sleep", "1000"), "sigusr1")
+    target = endpoint.new("job", "sh", "-c", "echo up > up; exec sleep 1000")
+    wait_for_file(endpoint, "up")
+    dmx.run("signal", target, "sigusr1")
     job = wait_for_exit(endpoint, "job")
     assert (job["exit_code"], job["signal"]) == (138, 10)
 

@@ -1,6 +1,7 @@
 """Snapshots of local sandboxes, by command and in the full-screen client."""
 
 from cli.helpers import fails
+from support.waiting import wait_until
 
 
 def seed(dmx):
@@ -45,7 +46,7 @@ def test_the_palette_saves_forks_and_removes(dmx, tmux):
     window.wait_for("web/1")
     choose("Save a snapshot")
     answer(("A name for", "ready\r"))
-    window.wait_for("Saved the snapshot")
+    wait_until(lambda: dmx.json("snapshot", "ls"))
 
     choose("Start a sandbox from a snapshot")
     answer(("of web,", "\r"), ("Start a new sandbox", "n"), ("Its name", "fork\r"))
@@ -54,5 +55,4 @@ def test_the_palette_saves_forks_and_removes(dmx, tmux):
 
     choose("Start a sandbox from a snapshot")
     answer(("of web,", "\r"), ("Remove it", "x"), ("Remove this snapshot?", "y"))
-    window.wait_for("Removed the snapshot")
-    assert dmx.json("snapshot", "ls") == []
+    wait_until(lambda: dmx.json("snapshot", "ls") == [])

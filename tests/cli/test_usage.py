@@ -6,7 +6,7 @@ import pytest
 
 from cli.helpers import fails, only_on
 from support.installation import SOURCE
-from support.waiting import PATIENCE
+from support.waiting import PATIENCE, wait_until
 
 
 def listed_commands(dmx):
@@ -118,9 +118,10 @@ def test_completion_wakes_nothing(endpoint, dmx):
 
     target = endpoint.new("job")
     endpoint.sh("touch file")
-    assert complete("send", f"{endpoint.sandbox}/j") == [target]
-    paths = complete("cp", f"{endpoint.sandbox}:f")
-    assert paths == ([] if endpoint.kind == "stable" else [f"{endpoint.sandbox}:file"])
+    # On a busy machine, one press of Tab may give up.
+    assert wait_until(lambda: complete("send", f"{endpoint.sandbox}/j")) == [target]
+    paths = [] if endpoint.kind == "stable" else [f"{endpoint.sandbox}:file"]
+    wait_until(lambda: complete("cp", f"{endpoint.sandbox}:f") == paths)
     dmx.run("stop", endpoint.sandbox, "--yes")
     assert complete("cp", f"{endpoint.sandbox}:") == complete("send", f"{endpoint.sandbox}/") == []
     assert dmx.json("ls")[0]["state"] != "running"

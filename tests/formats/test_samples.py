@@ -42,8 +42,8 @@ def test_a_backup(old):
 
 
 def test_the_layout(old, tmux):
-    screen = tmux.open("dunemux", cols=120).wait_for("web/shell")
-    assert "web/1" in screen
+    window = tmux.open("dunemux", cols=120)
+    window.wait_for(lambda screen: "web/shell" in screen and "web/1" in screen)
 
 
 def test_a_recording(old, tmux):

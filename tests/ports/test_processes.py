@@ -38,8 +38,11 @@ def test_the_tree_has_parents_memory_cpu_and_ports_and_none_of_our_helpers(endpo
 def test_a_hostile_name_stays_one_printable_line(endpoint):
     script = r"cp /bin/sleep $'a) R 1\n\e[2J'; exec -a $'\e]0;x\a\nP 1' ./a* 888"
     endpoint.new("odd", "bash", "-c", script)
-    row = wait_until(lambda: next((r for r in processes(endpoint) if r["name"][:2] == "a)"), None))
-    assert row["state"] in "RS" and row["command"].endswith("P 1 888")
+    # Asleep: until then it may be in the middle of its exec, with no command line yet.
+    [row] = wait_until(
+        lambda: [r for r in processes(endpoint) if r["name"][:2] == "a)" and r["state"] == "S"]
+    )
+    assert row["command"].endswith("P 1 888")
     text = endpoint.dmx.run("ps", endpoint.sandbox).out
     assert "\x1b" not in text and len(text.splitlines()) == len(processes(endpoint))
 
@@ -65,7 +68,7 @@ def test_logs_print_what_there_is_and_can_follow_to_the_end(endpoint):
     endpoint.new("idle", "sleep", "1000")
     script = r"mkfifo gate; printf 'one\377'; printf two >&2; read _ <gate; printf three; exit 5"
     target = dmx.run("exec", endpoint.sandbox, "-d", "--", "sh", "-c", script).out.strip()
-    so_far = wait_until(lambda: (result := dmx.run("logs", target)).stderr and result)
+    so_far = wait_until(lambda: (got := dmx.run("logs", target)).stderr and got.stdout and got)
     assert (so_far.stdout, so_far.stderr) == (b"one\xff", b"two")
 
     follower = dmx.start("logs", "-f", endpoint.sandbox)
