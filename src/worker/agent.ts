@@ -24,6 +24,7 @@ const REQUEST_HEADERS = ["Content-Type", "Dunemux-Client", "Dunemux-Path", "Upgr
 const CONTENT_TYPES = /^(application\/(json|x-ndjson)|text\/(plain|event-stream))\b[\w ;=-]*$/;
 
 const HEALTH_TIMEOUT_MS = 5000;
+const END_NOTICE_MS = 1000;
 const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 500;
 
@@ -100,6 +101,13 @@ export class Agent {
       }
       await scheduler.wait(Math.min(pause, LONGEST_PAUSE_MS));
     }
+  }
+}
+
+/** Gives a container whose connections have just broken a moment to be reported as ended. */
+export async function awaitEnd(container: Container): Promise<void> {
+  for (let waited = 0; container.running && waited < END_NOTICE_MS; waited += FIRST_PAUSE_MS) {
+    await scheduler.wait(FIRST_PAUSE_MS);
   }
 }
 

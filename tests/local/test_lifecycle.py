@@ -49,7 +49,7 @@ def test_stop_lets_programs_save_their_work(dmx, boxes):
 def test_after_the_agent_dies_it_is_stopped_and_its_leftovers_go(dmx, boxes, flags):
     seconds = unique_seconds()
     boxes.new("box", *flags)
-    boxes.sh("box", "(setsid sleep $1 &) >/dev/null 2>&1", seconds)
+    boxes.sh("box", "trap '' HUP; (setsid sleep $1 &) >/dev/null 2>&1", seconds)
     wait_until(lambda: processes_with(seconds))
     os.kill(agent_pid(boxes, "box"), signal.SIGKILL)
     wait_until(lambda: boxes.states() == {"box": "stopped"})

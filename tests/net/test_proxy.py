@@ -40,7 +40,7 @@ def proxy(tmp_path):
 def test_https_proxy_carries_both(front, authority, proxy, converse):
     converse("--ca-file", authority.path, env={"https_proxy": proxy.url, **EVEN_LOOPBACK})
     assert set(proxy.requests()) == {f"CONNECT localhost:{front.port} HTTP/1.1"}
-    assert len(proxy.requests()) == front.connections
+    wait_until(lambda: len(proxy.requests()) == front.connections, proxy.requests)
 
 
 def test_http_proxy_carries_both(dmx, agent, proxy, converse):

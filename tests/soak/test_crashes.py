@@ -59,11 +59,12 @@ def test_a_client_killed_at_any_moment_damages_and_orphans_nothing(dmx, bridge, 
         assert run(command).returncode == 0, command
         durations[command] = time.monotonic() - started
 
+    key_file = dmx.home / "key"
+    key_file.write_text(bridge.key)
     for number in range(KILLS):
         command = commands[number % len(commands)]
-        client = dmx.start(*command.split())
-        client.stdin.write(bridge.key.encode())
-        client.stdin.close()
+        with open(key_file) as key:
+            client = dmx.start(*command.split(), stdin=key)
         time.sleep(chance.uniform(0.2, 1) * durations[command])
         client.kill()
         client.wait()

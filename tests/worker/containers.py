@@ -25,7 +25,7 @@ class Instance:
         self.folder, self.options = folder, options
         self.name = options.get("labels", {}).get("sandbox")
         self.ports, self.timeouts, self.agent = {}, [], None
-        self.ended = threading.Event()
+        self.ended, self._ending = threading.Event(), threading.Lock()
 
     def names(self):
         """Its sandbox's name, and its id on the wire."""
@@ -45,9 +45,10 @@ class Instance:
         self.ports[int(command[2].rsplit(":", 1)[1])] = real_port
 
     def end(self):
-        if self.agent:
-            self.agent.kill()
-        self.ended.set()
+        with self._ending:
+            if self.agent:
+                self.agent.kill()
+            self.ended.set()
 
 
 class Platform:

@@ -127,7 +127,7 @@ def test_sessions_survive_a_deploy(worker, box):
 def test_a_deploy_in_the_middle_of_a_start_or_a_stop_leaves_neither_hanging(worker):
     client, platform = worker.client(), worker.platform
     for action, request, state in [
-        ("start", lambda: client.start(maxLife=60_000, idle=4 * SHORT), "starting"),
+        ("start", lambda: client.start(idle=12 * SHORT), "starting"),
         ("snapshot", client.stop, "stopping"),
     ]:
         platform.may[action].clear()
@@ -182,19 +182,22 @@ def test_work_keeps_a_sandbox_awake_and_a_prompt_with_a_watcher_does_not(worker)
     }
     for name, script in scripts.items():
         client = worker.client(name)
-        client.start(idle=3 * SHORT)
+        client.start(idle=5 * SHORT)
         watcher = client.connect(client.terminal("sh", "-c", script))
-    entry = client.listed(lambda entry: client.call("GET", "terminals") == [] and is_stopped(entry))
+    wait_until(lambda: client.call("GET", "terminals") == [], "polling to let it stop")
+    entry = client.listed(is_stopped)
     assert entry["stoppedBy"] == "idle"
     watcher.until_closed()
     assert worker.platform.running() == ["computing", "printing"]
+    client.start(idle=0)
     assert client.sh("cat file") == "kept\n"
 
 
 def test_its_longest_life_ends_even_a_busy_one(worker):
     client = worker.client()
-    client.start(maxLife=2 * SHORT)
-    client.terminal("sh", "-c", "while sleep 0.1; do echo; done")
+    client.start(maxLife=3 * SHORT)
+    # On a slow machine its life may be over before the session has begun.
+    client.request("POST", "terminals", {"argv": ["sh", "-c", "while sleep 0.1; do echo; done"]})
     entry = client.listed(is_stopped)
     assert entry["stoppedBy"] == "max-life" and entry["savedAt"]
 
@@ -205,11 +208,13 @@ def test_a_failed_snapshot_postpones_the_stop_shows_and_is_retried(worker):
     client.start(idle=SHORT)
     client.sh("echo kept > file")
     assert client.stop(502)["code"] == "snapshot_failed"
-    wait_until(lambda: platform.snapshot_attempts >= 3)
+    attempts = platform.snapshot_attempts
+    wait_until(lambda: platform.snapshot_attempts >= attempts + 2)
     assert "storage is down" in client.listing()["box"]["notice"]
     assert platform.running() == ["box"]
     platform.failing.clear()
     assert "notice" not in client.listed(is_stopped)
+    client.start(idle=0)
     assert client.sh("cat file") == "kept\n"
 
 
@@ -224,6 +229,7 @@ def test_typing_during_an_idle_stop_calls_it_off(worker):
     socket.until_output(b"done")
     platform.may["snapshot"].set()
     client.listed(is_stopped)
+    client.start(idle=0)
     assert client.sh("cat file") == "late\n"
 
 

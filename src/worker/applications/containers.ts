@@ -6,6 +6,7 @@ import {
   AGENT_CAPABILITIES,
   AGENT_COMMAND,
   answerWhileStopped,
+  awaitEnd,
   requestForAgent,
 } from "../agent";
 import { answer, messageOf, readFields, Refusal } from "../http";
@@ -110,6 +111,15 @@ export function serveContainer(
     if (new URL(request.url).pathname.endsWith("/running")) {
       return Response.json({ running: true });
     }
-    return (await reachAgent(ctx, ctx.container)).send(request);
+    const { container } = ctx;
+    try {
+      return await (await reachAgent(ctx, container)).send(request);
+    } catch (error) {
+      await awaitEnd(container);
+      if (container.running) {
+        throw error;
+      }
+      return answerWhileStopped(request, name);
+    }
   });
 }

@@ -1,7 +1,7 @@
 // Starting and stopping one sandbox. Changes run one at a time, and each step is stored, since a
 // deploy can replace this object at any moment while its container goes on.
 
-import { sandboxStopped } from "../agent";
+import { awaitEnd, sandboxStopped } from "../agent";
 import { type Env, registryOf } from "../env";
 import { messageOf, notFound, Refusal, timestamp } from "../http";
 import { randomId } from "../names";
@@ -77,6 +77,13 @@ export class Lifecycle {
   /** Waits for the changes under way, and brings the record in line with the container. */
   settle(): Promise<void> {
     return this.#change(async () => undefined);
+  }
+
+  /** Whether a request to this run failed because its container was ending. */
+  async hasEnded(run: Run): Promise<boolean> {
+    await awaitEnd(this.machine.container);
+    await this.settle();
+    return this.record?.run !== run;
   }
 
   /** With `wishes` it is created if need be. A new one that does not start is not kept. */

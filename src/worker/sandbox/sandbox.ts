@@ -156,8 +156,8 @@ export class Sandbox extends DurableObject<Env> {
     }
     if (wake) {
       await life.start(sandbox, wake === "create" ? {} : undefined);
-    } else if (changes) {
-      // What is written while the last snapshot is being taken would be lost.
+    } else if (changes || life.reachable?.filesSaved) {
+      // A write during the last snapshot would be lost, and after it a reply would be cut off.
       await life.settle();
     }
   }
@@ -175,7 +175,18 @@ export class Sandbox extends DurableObject<Env> {
     }
     // Any other socket or body is left to the runtime, which holds the faster side back.
     const filtered = lease && restriction && wantsSocket(request);
-    const reply = await this.#life.machine.agent(run).send(request, filtered ? undefined : lease);
+    let reply: Response;
+    try {
+      reply = await this.#life.machine.agent(run).send(request, filtered ? undefined : lease);
+    } catch (error) {
+      if (lease?.aborted) {
+        throw unauthorized();
+      }
+      if (!(await this.#life.hasEnded(run))) {
+        throw error;
+      }
+      return answerWhileStopped(request, passage.sandbox);
+    }
     if (!filtered || !reply.webSocket) {
       return reply;
     }
