@@ -160,3 +160,12 @@ def test_sessions_that_trickle_on_their_own_lose_nothing(client):
     for socket in sockets:
         socket.until_closed()
         assert socket.output == b"".join(b"%d\r\n" % n for n in range(1, 121)) + bytes(300000)
+
+
+def test_a_flood_that_gives_way_to_typing_still_arrives_whole(client):
+    typist = client.connect(client.terminal("cat"))
+    flooded = client.connect(client.script("head -c 1000000 /dev/zero"))
+    while not flooded.closed:
+        typist.send(b"\r")
+        flooded.receive()
+    assert len(flooded.output) == 1000000

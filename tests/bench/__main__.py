@@ -3,12 +3,13 @@
 import argparse
 import statistics
 
-from bench import audience, local, processes, slow
+from bench import audience, files, local, processes, slow
 from bench.multiplexers import KINDS, Multiplexer
 
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,
+    "files": files.files,
     "slow": slow.slow,
 }
 

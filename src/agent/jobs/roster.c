@@ -129,7 +129,8 @@ struct task *roster_start(struct roster *roster, const struct task_options *opti
 		          "%d sessions and processes are running; end some first", RUNNING_LIMIT);
 		return NULL;
 	}
-	struct task *task = task_start(roster->server, options, sweep_soon, roster, error);
+	struct task *task = task_start(roster->server, options, &roster->latest_key_ms, sweep_soon,
+	                               roster, error);
 	if (!task)
 		return NULL;
 	if (name)

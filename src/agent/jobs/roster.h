@@ -7,6 +7,7 @@ struct roster {
 	struct server *server;
 	struct list tasks; /* oldest first, with those that roster_lists hides */
 	struct server_timer *sweep_timer;
+	uint64_t latest_key_ms;
 	uint64_t past_traffic; /* of the tasks that are gone */
 };
 

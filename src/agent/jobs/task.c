@@ -17,6 +17,8 @@ enum {
 	/* After this long with no input and no flood, nobody is waiting on its next line to the
 	 * millisecond. */
 	BUSY_FOR_MS = 2000,
+	TYPING_FOR_MS = 300,
+	KEY_MAX_LENGTH = 32,
 	/* What a PTY can hold beyond what it admits to. */
 	HIDDEN_OUTPUT = 2 * FEED_MAX_WRITE,
 	/* For the children of a process that has exited, such as a `tee`, to finish its output. */
@@ -51,7 +53,9 @@ static void write_input(struct task *task)
 	struct span input = feed_input(task->feed);
 	if (input.length > 0) {
 		ssize_t written = port->fd < 0 ? -1 : write(port->fd, input.data, input.length);
-		task->busy_ms = clock_monotonic_ms();
+		task->input_ms = task->busy_ms = clock_monotonic_ms();
+		if (is_session(task) && input.length <= KEY_MAX_LENGTH)
+			*task->latest_key_ms = task->input_ms;
 		task->traffic += written > 0 ? (size_t)written : 0;
 		/* Input that nothing can read any more is dropped, so that the client can go on. */
 		if (written > 0 || port->fd < 0 || errno != EAGAIN)
@@ -60,6 +64,16 @@ static void write_input(struct task *task)
 	}
 	if (feed_input_ended(task->feed) && feed_input(task->feed).length == 0)
 		close_port(&task->input);
+}
+
+/* A flood fills every core, and the echo of a key in another session would queue for one. */
+static bool can_wait(const struct task *task)
+{
+	uint64_t now = clock_monotonic_ms();
+	bool has_input_to_answer = now - task->input_ms < TYPING_FOR_MS;
+	bool gives_way = is_session(task) && !has_input_to_answer &&
+	                 now - *task->latest_key_ms < TYPING_FOR_MS;
+	return gives_way || now - task->busy_ms > BUSY_FOR_MS;
 }
 
 static void regulate(void *context)
@@ -72,7 +86,7 @@ static void regulate(void *context)
 		server_timer_stop(task->hold_timer);
 
 	write_input(task);
-	unsigned pace = clock_monotonic_ms() - task->busy_ms > BUSY_FOR_MS ? SERVER_UNHURRIED : 0;
+	unsigned pace = can_wait(task) ? SERVER_UNHURRIED : 0;
 	unsigned reading = hold_ms > 0 ? 0 : SERVER_READABLE | pace;
 	unsigned writing = feed_input(task->feed).length > 0 ? SERVER_WRITABLE : 0;
 	watch_port(&task->input, writing);
@@ -290,7 +304,8 @@ static void create_feed(struct task *task, const struct task_options *options)
 }
 
 struct task *task_start(struct server *server, const struct task_options *options,
-                        void (*settled)(void *context), void *context, struct error *error)
+                        uint64_t *latest_key_ms, void (*settled)(void *context), void *context,
+                        struct error *error)
 {
 	struct spawned child;
 	if (!spawn(&options->spawn, &child, error))
@@ -306,6 +321,7 @@ struct task *task_start(struct server *server, const struct task_options *option
 		.settled = settled,
 		.context = context,
 		.slave = child.slave,
+		.latest_key_ms = latest_key_ms,
 		.busy_ms = clock_monotonic_ms(),
 		.family.leader = child.pid,
 		.hold_timer = server_timer_create(server, regulate, task),

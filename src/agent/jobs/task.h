@@ -42,6 +42,8 @@ struct task {
 	struct task_port input, output, errors;
 	int slave;
 	uint64_t busy_ms; /* when it last got input, or wrote in bulk */
+	uint64_t input_ms;
+	uint64_t *latest_key_ms; /* in any session: all tasks share it */
 	bool reaped;
 	struct family family;
 	struct server_timer *hold_timer;
@@ -51,7 +53,8 @@ struct task {
 
 /* `settled` is called whenever task_settled may have become true. Returns NULL on failure. */
 struct task *task_start(struct server *server, const struct task_options *options,
-                        void (*settled)(void *context), void *context, struct error *error);
+                        uint64_t *latest_key_ms, void (*settled)(void *context), void *context,
+                        struct error *error);
 /* Closes the PTY or the pipes, and signals nothing. Waiters are dropped uncalled. */
 void task_destroy(struct task *task);
 /* Whether it has exited, and has nobody left to kill. */
