@@ -87,7 +87,6 @@ void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 		.log = path_join(path, "log"),
 		.workspace = path_join(path, "workspace"),
 		.home = path_join(path, "home"),
-		.etc = path_join(path, "etc"),
 		.lock = path_join(path, "lock"),
 		.lock_fd = -1,
 	};
@@ -106,8 +105,8 @@ static void unlock(struct folder *folder)
 void folder_finish(struct folder *folder)
 {
 	unlock(folder);
-	char *all[] = {folder->name,      folder->path, folder->settings, folder->run, folder->log,
-	               folder->workspace, folder->home, folder->etc,      folder->lock};
+	char *all[] = {folder->name, folder->path,      folder->settings, folder->run,
+	               folder->log,  folder->workspace, folder->home,     folder->lock};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
 		free(all[i]);
 }
@@ -157,7 +156,7 @@ bool folder_lock(struct folder *folder, bool create, const struct work *work, st
 
 bool folder_remove(const struct folder *folder, struct error *error)
 {
-	const char *in_order[] = {folder->workspace, folder->home,     folder->etc, folder->log,
+	const char *in_order[] = {folder->workspace, folder->home,     folder->log,
 	                          folder->run,       folder->settings, folder->lock};
 	for (size_t i = 0; i < COUNT_OF(in_order); i++)
 		if (!tree_remove(in_order[i], error))
@@ -186,12 +185,23 @@ json_t *folder_read_json(const char *path, int version, struct error *error)
 	return NULL;
 }
 
-bool folder_write_json(const char *path, json_t *object, struct error *error)
+bool folder_write_settings(const struct folder *folder, json_t *object, struct error *error)
 {
 	struct buffer text = {0};
 	json_append_and_release(&text, object);
 	buffer_append_byte(&text, '\n');
-	bool written = file_replace(path, buffer_span(&text), S_IRUSR | S_IWUSR, error);
+	bool written = file_replace_unsynced(folder->settings, buffer_span(&text),
+	                                     S_IRUSR | S_IWUSR, error);
 	buffer_finish(&text);
 	return written;
+}
+
+bool folder_sync_settings(const struct folder *folder, struct error *error)
+{
+	int fd = open(folder->settings, O_RDONLY | O_CLOEXEC);
+	bool synced = (fd >= 0 && fsync(fd) == 0) ||
+	              error_set_errno(error, errno, "cannot write %s", folder->settings);
+	if (fd >= 0)
+		close(fd);
+	return synced;
 }

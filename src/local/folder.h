@@ -4,7 +4,6 @@
  *	settings.json      what the sandbox was created with
  *	run.json, log      its processes and socket, and what they printed
  *	workspace/, home/  the only parts that the sandbox can write
- *	etc/               its users, host names and resolver
  */
 #pragma once
 
@@ -17,7 +16,7 @@
 struct folder {
 	char *name;
 	char *path;
-	char *settings, *run, *log, *workspace, *home, *etc, *lock; /* full paths */
+	char *settings, *run, *log, *workspace, *home, *lock; /* full paths */
 	int lock_fd;
 };
 
@@ -46,5 +45,6 @@ bool folder_remove(const struct folder *folder, struct error *error);
 
 /* Reads one of its JSON files. A newer version is ERROR_UNSUPPORTED, and nonsense ERROR_CORRUPT. */
 json_t *folder_read_json(const char *path, int version, struct error *error);
-/* Replaces one, and takes over the reference. */
-bool folder_write_json(const char *path, json_t *object, struct error *error);
+/* Takes over the reference. The wait for the disk is a second step, which can share another's. */
+bool folder_write_settings(const struct folder *folder, json_t *object, struct error *error);
+bool folder_sync_settings(const struct folder *folder, struct error *error);

@@ -1,7 +1,9 @@
 local_sources = files(
   'errand.c',
   'folder.c',
+  'launch/bubblewrap.c',
   'launch/doorway.c',
+  'launch/etc.c',
   'launch/furnish.c',
   'launch/internet.c',
   'launch/isolation.c',

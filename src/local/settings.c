@@ -152,7 +152,7 @@ bool settings_write(const struct folder *folder, const struct local_settings *se
 	                  !settings->no_isolation, "network", networks[settings->network].stored,
 	                  "directory", settings->directory ? json_path(settings->directory) : NULL,
 	                  "from", settings->from);
-	return folder_write_json(folder->settings, object, error);
+	return folder_write_settings(folder, object, error);
 }
 
 bool settings_check_directory(const struct local_settings *settings, struct error *error)

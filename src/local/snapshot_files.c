@@ -66,7 +66,7 @@ static bool write_description(const struct folder *folder, const struct local_sn
 	json_t *object = json_pack("{si ss sI sI}", "version", SNAPSHOT_VERSION, "sandbox",
 	                           snapshot->sandbox, "size", (json_int_t)snapshot->size, "created",
 	                           (json_int_t)snapshot->created_ms);
-	return folder_write_json(folder->settings, object, error);
+	return folder_write_settings(folder, object, error) && folder_sync_settings(folder, error);
 }
 
 static bool fill(const struct folder *folder, const struct folder *sandbox, const char *workspace,

@@ -8,13 +8,8 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "local/launch/internet.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
-
-enum {
-	HOST_FILE_LIMIT = 16 * 1024 * 1024
-};
 
 static const char bashrc[] =
 	"# Yours to change: it lasts until the sandbox is removed.\n"
@@ -32,12 +27,12 @@ static const char bashrc[] =
 
 static const char profile[] = "[ -n \"$BASH_VERSION\" ] && . ~/.bashrc\n";
 
-static const char *default_shell(void)
+const char *furnish_shell(void)
 {
 	return access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
 }
 
-/* Not file_replace: nothing here is worth a wait for the disk on every start. */
+/* Not file_replace: nothing here is worth a wait for the disk. */
 static bool write_file(const char *directory, const char *name, const char *text,
                        struct error *error)
 {
@@ -73,51 +68,6 @@ bool furnish_folders(const struct folder *folder, const struct local_settings *s
 	                    write_file(folder->home, ".profile", profile, error)));
 }
 
-/* A file that this machine lacks is simply empty in the sandbox. */
-static void append_host_file(struct buffer *text, const char *path)
-{
-	struct error ignored;
-	file_read(path, HOST_FILE_LIMIT, text, &ignored);
-}
-
-static bool write_network_files(const struct folder *folder, enum local_network network,
-                                struct error *error)
-{
-	struct buffer hosts = {0}, resolver = {0};
-	buffer_printf(&hosts, "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %.63s\n",
-	              folder->name);
-	if (network == LOCAL_NETWORK_HOST) {
-		append_host_file(&hosts, "/etc/hosts");
-		append_host_file(&resolver, "/etc/resolv.conf");
-	} else if (network == LOCAL_NETWORK_INTERNET) {
-		buffer_append_text(&resolver, "nameserver " INTERNET_RESOLVER "\n");
-	}
-	bool written = write_file(folder->etc, "hosts", buffer_text(&hosts), error) &&
-	               write_file(folder->etc, "resolv.conf", buffer_text(&resolver), error);
-	buffer_finish(&hosts);
-	buffer_finish(&resolver);
-	return written;
-}
-
-bool furnish_etc(const struct folder *folder, enum local_network network, struct error *error)
-{
-	/* Files of every other user show as nobody's. */
-	static const char groups[] =
-		"root:x:0:\n" SANDBOX_USER ":x:" SANDBOX_USER_ID ":\nnogroup:x:65534:\n";
-	char *users = xasprintf("root:x:0:0::/root:/bin/sh\n"
-	                        "%s:x:%s:%s::%s:%s\n"
-	                        "nobody:x:65534:65534::/nonexistent:/bin/false\n",
-	                        SANDBOX_USER, SANDBOX_USER_ID, SANDBOX_USER_ID, SANDBOX_HOME,
-	                        default_shell());
-	bool written = directory_create(folder->etc, 0755, error) &&
-	               write_file(folder->etc, "passwd", users, error) &&
-	               write_file(folder->etc, "group", groups, error) &&
-	               write_file(folder->etc, "nsswitch.conf", "hosts: files dns\n", error) &&
-	               write_network_files(folder, network, error);
-	free(users);
-	return written;
-}
-
 static void pass_on(struct strv *environment, const char *name, const char *fallback)
 {
 	const char *value = getenv(name);
@@ -129,7 +79,7 @@ void furnish_environment(const struct folder *folder, const struct local_setting
                          struct strv *environment)
 {
 	strv_push(environment, "LANG=C.UTF-8");
-	strv_pushf(environment, "SHELL=%s", default_shell());
+	strv_pushf(environment, "SHELL=%s", furnish_shell());
 	strv_pushf(environment, "DUNEMUX_SANDBOX=%s", folder->name);
 	if (settings->no_isolation) {
 		strv_pushf(environment, "HOME=%s", folder->home);

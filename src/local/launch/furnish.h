@@ -12,8 +12,7 @@
 /* Makes the home and workspace if they are missing. What a sandbox has written is left alone. */
 bool furnish_folders(const struct folder *folder, const struct local_settings *settings,
                      struct error *error);
-/* Writes the folder's etc/ anew. */
-bool furnish_etc(const struct folder *folder, enum local_network network, struct error *error);
+const char *furnish_shell(void);
 /* Adds the agent's whole environment. With isolation, none of it comes from ours. */
 void furnish_environment(const struct folder *folder, const struct local_settings *settings,
                          struct strv *environment);

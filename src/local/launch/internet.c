@@ -67,9 +67,10 @@ static bool start_in_namespaces(struct daemon_request *request, struct process a
                                 struct error *error)
 {
 	char *path = xasprintf("/proc/%d/ns/net", agent.pid);
-	int network = request->fds[STDOUT_FILENO] = open(path, O_RDONLY | O_CLOEXEC);
+	int *fds = request->descriptors.fds;
+	int network = fds[STDOUT_FILENO] = open(path, O_RDONLY | O_CLOEXEC);
 	/* Not the agent's own: bubblewrap nests a second one, which has no say over the network. */
-	int user = request->fds[STDIN_FILENO] = network < 0 ? -1 : ioctl(network, NS_GET_USERNS);
+	int user = fds[STDIN_FILENO] = network < 0 ? -1 : ioctl(network, NS_GET_USERNS);
 	bool started = user >= 0 ? daemon_start(request, error)
 	                         : error_set(error, ERROR_SYSTEM, "cannot enter %s: %s", path,
 	                                     strerror(errno));
@@ -86,7 +87,7 @@ bool internet_start(struct process agent, int log_fd, daemon_recorder record, vo
 {
 	struct strv argv = {0}, environment = {0};
 	strv_push(&environment, "LANG=C");
-	struct daemon_request request = {&argv,  &environment, "/", {-1, -1, log_fd, -1, -1},
+	struct daemon_request request = {&argv,  &environment, "/", {{-1, -1, log_fd}, 3},
 	                                 record, context};
 	bool started = choose_helper(&argv, error) && start_in_namespaces(&request, agent, error);
 	strv_finish(&environment);

@@ -1,64 +1,15 @@
 #include "local/launch/isolation.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/paths.h"
+#include "local/launch/etc.h"
 #include "local/launch/furnish.h"
 #include "local/programs.h"
 #include "local/settings.h"
 
-#define ADD(argv, ...) strv_extend(argv, (const char *[]){__VA_ARGS__, NULL})
 #define OR_NO_ISOLATION "or go without it: dunemux new NAME --no-isolation"
-
-/*
- * The system's programs, and what they need of /etc. The rest of /etc stays out: it holds tokens
- * and passwords that the user can read, and for root every key of the machine.
- */
-static const char *const shared_patterns[] = {
-	"/{bin,sbin,lib,lib32,lib64,libx32}",
-	"/etc/{alternatives,ld.so.cache,localtime,os-release,debian_version}",
-	"/etc/{protocols,services,mime.types,inputrc,terminfo,manpath.config,groff,fonts}",
-	"/etc/ssl/{certs,cert.pem,openssl.cnf}",
-	"/etc/pki/{ca-trust,tls/certs,tls/cert.pem,tls/openssl.cnf}",
-	"/etc/{ca-certificates/extracted,crypto-policies}",
-	"/etc/{vim,vimrc,nanorc,emacs,R,texmf,java*,maven/m2.conf,maven/logging}",
-};
-
-/* A link into /usr is copied as a link, which costs far less than a mount. */
-static void share(struct strv *argv, const char *path)
-{
-	char *real = realpath(path, NULL);
-	if (real && path_within(real, "/usr"))
-		ADD(argv, "--symlink", real, path);
-	else if (real)
-		ADD(argv, "--ro-bind", real, path);
-	free(real);
-}
-
-static void share_system(struct strv *argv)
-{
-	ADD(argv, "--ro-bind", "/usr", "/usr");
-	for (size_t i = 0; i < COUNT_OF(shared_patterns); i++) {
-		glob_t found = {0};
-		glob(shared_patterns[i], GLOB_BRACE, NULL, &found);
-		for (size_t n = 0; n < found.gl_pathc; n++)
-			share(argv, found.gl_pathv[n]);
-		globfree(&found);
-	}
-}
-
-static void share_own_etc(struct strv *argv, const struct folder *folder)
-{
-	static const char *const names[] = {"passwd", "group", "hosts", "resolv.conf",
-	                                    "nsswitch.conf"};
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		strv_push(argv, "--ro-bind");
-		strv_pushf(argv, "%s/%s", folder->etc, names[i]);
-		strv_pushf(argv, "/etc/%s", names[i]);
-	}
-}
 
 /* Covers each real path with an empty folder, if it would show through `source` at `target`. */
 static void hide(struct strv *argv, const struct strv *paths, const char *source,
@@ -89,23 +40,27 @@ static void hide_private(struct strv *argv, const struct local_settings *setting
 	strv_finish(&paths);
 }
 
-static void add_mounts(struct strv *argv, const struct folder *folder,
-                       const struct local_settings *settings, const char *agent)
+static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
+                       const struct local_settings *settings, const char *agent,
+                       struct error *error)
 {
-	share_system(argv);
-	share_own_etc(argv, folder);
-	ADD(argv, "--proc", "/proc", "--dev", "/dev", "--symlink", "/proc/self/mounts",
-	    "/etc/mtab");
-	ADD(argv, "--tmpfs", "/tmp", "--symlink", "/tmp", "/var/tmp");
-	ADD(argv, "--ro-bind", agent, ISOLATED_AGENT);
-	ADD(argv, "--bind", folder->home, SANDBOX_HOME);
-	ADD(argv, "--bind", settings_workspace(settings, folder), SANDBOX_WORKSPACE);
-	hide_private(argv, settings);
-	ADD(argv, "--remount-ro", "/");
+	BUBBLEWRAP_ADD(command, "--ro-bind", "/usr", "/usr");
+	bubblewrap_share(command, "/{bin,sbin,lib,lib32,lib64,libx32}");
+	if (!etc_add(command, folder->name, settings->network, error))
+		return false;
+	BUBBLEWRAP_ADD(command, "--proc", "/proc", "--dev", "/dev");
+	BUBBLEWRAP_ADD(command, "--tmpfs", "/tmp", "--symlink", "/tmp", "/var/tmp");
+	BUBBLEWRAP_ADD(command, "--ro-bind", agent, ISOLATED_AGENT);
+	BUBBLEWRAP_ADD(command, "--bind", folder->home, SANDBOX_HOME);
+	BUBBLEWRAP_ADD(command, "--bind", settings_workspace(settings, folder), SANDBOX_WORKSPACE);
+	hide_private(command->argv, settings);
+	BUBBLEWRAP_ADD(command, "--remount-ro", "/");
+	return true;
 }
 
 bool isolation_command(const struct folder *folder, const struct local_settings *settings,
-                       const char *agent, int info_fd, struct strv *argv, struct error *error)
+                       const char *agent, int info_fd, struct bubblewrap *command,
+                       struct error *error)
 {
 	char *bubblewrap = program_find("bwrap");
 	if (!bubblewrap) {
@@ -113,18 +68,20 @@ bool isolation_command(const struct folder *folder, const struct local_settings 
 		          "cannot isolate the sandbox: bubblewrap (bwrap) is not installed");
 		return error_advise(error, "install the package bubblewrap, " OR_NO_ISOLATION);
 	}
-	ADD(argv, bubblewrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL");
+	BUBBLEWRAP_ADD(command, bubblewrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL");
 	free(bubblewrap);
 	if (settings->network == LOCAL_NETWORK_HOST)
-		ADD(argv, "--share-net");
+		BUBBLEWRAP_ADD(command, "--share-net");
 	/* Never root inside: tar and its like would try what only a real root can do. */
-	ADD(argv, "--uid", SANDBOX_USER_ID, "--gid", SANDBOX_USER_ID, "--hostname");
-	strv_pushf(argv, "%.63s", folder->name);
-	add_mounts(argv, folder, settings, agent);
+	BUBBLEWRAP_ADD(command, "--uid", SANDBOX_USER_ID, "--gid", SANDBOX_USER_ID, "--hostname");
+	strv_pushf(command->argv, "%.63s", folder->name);
+	if (!add_mounts(command, folder, settings, agent, error))
+		return false;
 	/* As the first process, the agent takes every other with it when it ends. */
-	ADD(argv, "--as-pid-1", "--new-session", "--chdir", SANDBOX_WORKSPACE, "--info-fd");
-	strv_pushf(argv, "%d", info_fd);
-	ADD(argv, "--");
+	BUBBLEWRAP_ADD(command, "--as-pid-1", "--new-session", "--chdir", SANDBOX_WORKSPACE,
+	               "--info-fd");
+	strv_pushf(command->argv, "%d", info_fd);
+	BUBBLEWRAP_ADD(command, "--");
 	return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "local/folder.h"
+#include "local/launch/bubblewrap.h"
 #include "local/local.h"
 
 /* Where the agent is, seen from inside. */
@@ -9,7 +10,8 @@
 
 /* Adds bubblewrap and its options. It reports the agent's process id on `info_fd`, as JSON. */
 bool isolation_command(const struct folder *folder, const struct local_settings *settings,
-                       const char *agent, int info_fd, struct strv *argv, struct error *error);
+                       const char *agent, int info_fd, struct bubblewrap *command,
+                       struct error *error);
 
 /* Whether `complaint`, the start of the log, is bubblewrap's. If so, `error` explains it. */
 bool isolation_explain(const char *complaint, struct error *error);

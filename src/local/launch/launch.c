@@ -28,6 +28,7 @@ enum {
 	/* The launcher's descriptors, after the standard three. */
 	LISTENER_FD = 3,
 	INFO_FD = 4,
+	FIRST_COPIED_FD = 5, /* these hold files for bubblewrap to copy into the sandbox */
 };
 
 struct launch {
@@ -37,6 +38,7 @@ struct launch {
 	struct run *run;
 	uint64_t deadline;
 	struct strv argv, environment;
+	struct daemon_descriptors descriptors;
 	int log_fd, knock_fd, info_fd;
 };
 
@@ -99,9 +101,8 @@ static bool build_command(struct launch *launch, const char *agent, struct error
 		            (const char *[]){agent, "--workspace",
 		                             settings_workspace(settings, launch->folder), NULL});
 	} else {
-		if (!furnish_etc(launch->folder, settings->network, error) ||
-		    !isolation_command(launch->folder, settings, agent, INFO_FD, &launch->argv,
-		                       error))
+		struct bubblewrap command = {&launch->argv, &launch->descriptors};
+		if (!isolation_command(launch->folder, settings, agent, INFO_FD, &command, error))
 			return false;
 		strv_push(&launch->argv, ISOLATED_AGENT);
 	}
@@ -160,9 +161,13 @@ static bool start_launcher(struct launch *launch, const struct doorway *doorway,
 		.record = record_launcher,
 		.context = launch,
 		.directory = settings_workspace(launch->settings, launch->folder),
-		.fds = {doorway->handle, launch->log_fd,
-	                launch->log_fd, [LISTENER_FD] = doorway->fd, [INFO_FD] = launch->info_fd},
+		.descriptors = launch->descriptors,
 	};
+	int *fds = request.descriptors.fds;
+	fds[STDIN_FILENO] = doorway->handle;
+	fds[STDOUT_FILENO] = fds[STDERR_FILENO] = launch->log_fd;
+	fds[LISTENER_FD] = doorway->fd;
+	fds[INFO_FD] = launch->info_fd;
 	return daemon_start(&request, error);
 }
 
@@ -230,6 +235,8 @@ static void launch_finish(struct launch *launch)
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
+	for (int i = FIRST_COPIED_FD; i < launch->descriptors.count; i++)
+		close(launch->descriptors.fds[i]);
 	strv_finish(&launch->argv);
 	strv_finish(&launch->environment);
 }
@@ -243,13 +250,15 @@ bool launch(const struct folder *folder, const struct local_settings *settings,
 		.work = work,
 		.run = run,
 		.deadline = clock_monotonic_ms() + START_TIMEOUT_MS,
+		.descriptors.count = FIRST_COPIED_FD,
 		.log_fd = -1,
 		.knock_fd = -1,
 		.info_fd = -1,
 	};
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
-	               await_answer(&launch, error) && identify_agent(&launch, error) &&
-	               connect_network(&launch, error) && declare_ready(&launch, error);
+	               folder_sync_settings(folder, error) && await_answer(&launch, error) &&
+	               identify_agent(&launch, error) && connect_network(&launch, error) &&
+	               declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;
 	if (!running)

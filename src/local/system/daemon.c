@@ -15,7 +15,7 @@
 #include "base/files.h"
 
 enum {
-	REPORTS_FD = DAEMON_DESCRIPTORS,
+	REPORTS_FD = DAEMON_MAX_DESCRIPTORS,
 	FALLBACK_DESCRIPTOR_LIMIT = 4096,
 };
 
@@ -35,13 +35,14 @@ static int read_report(int fd)
  * Through copies out of the way, since a source may sit where another is to go. All others are
  * closed now, and not at exec: until then they would hold our locks.
  */
-static void place_descriptors(const int fds[DAEMON_DESCRIPTORS], int reports)
+static void place_descriptors(const struct daemon_descriptors *given, int reports)
 {
-	int copies[REPORTS_FD + 1];
-	for (int i = 0; i <= REPORTS_FD; i++)
-		copies[i] = fcntl(i < REPORTS_FD ? fds[i] : reports, F_DUPFD, REPORTS_FD + 1);
-	for (int i = 0; i <= REPORTS_FD; i++)
-		if (dup2(copies[i], i) < 0)
+	int copies[DAEMON_MAX_DESCRIPTORS];
+	for (int i = 0; i < given->count; i++)
+		copies[i] = fcntl(given->fds[i], F_DUPFD, REPORTS_FD + 1);
+	dup2(reports, REPORTS_FD);
+	for (int i = 0; i < REPORTS_FD; i++)
+		if (i >= given->count || dup2(copies[i], i) < 0)
 			close(i);
 	fcntl(REPORTS_FD, F_SETFD, FD_CLOEXEC);
 	if (close_range(REPORTS_FD + 1, ~0U, 0) != 0)
@@ -60,7 +61,7 @@ static void reset_signals(void)
 
 static _Noreturn void become_daemon(const struct daemon_request *request, int reports)
 {
-	place_descriptors(request->fds, reports);
+	place_descriptors(&request->descriptors, reports);
 	report(REPORTS_FD, getpid());
 	setsid();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);

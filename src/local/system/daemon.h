@@ -6,7 +6,12 @@
 #include "local/system/process.h"
 
 enum {
-	DAEMON_DESCRIPTORS = 5
+	DAEMON_MAX_DESCRIPTORS = 32
+};
+
+struct daemon_descriptors {
+	int fds[DAEMON_MAX_DESCRIPTORS]; /* become its 0, 1, 2 and so on; -1 leaves one closed */
+	int count;
 };
 
 /* Told of the process before it runs the program, which it does only if this returns true. */
@@ -16,7 +21,7 @@ struct daemon_request {
 	const struct strv *argv; /* the first is a full path */
 	const struct strv *environment;
 	const char *directory;
-	int fds[DAEMON_DESCRIPTORS]; /* become its 0, 1, 2 and so on; -1 leaves one closed */
+	struct daemon_descriptors descriptors;
 	daemon_recorder record;
 	void *context;
 };

@@ -1,0 +1,78 @@
+/* Every mount costs a start some 0.3 ms. Links and copies of files cost next to nothing. */
+#include "local/launch/bubblewrap.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "local/settings.h"
+
+enum {
+	COPY_LIMIT = 512 * 1024
+};
+
+/* Takes `fd` over. Sets errno on failure. */
+static bool add_copy(struct bubblewrap *command, int fd, const char *path)
+{
+	struct daemon_descriptors *descriptors = command->descriptors;
+	if (fd < 0)
+		return false;
+	if (descriptors->count == COUNT_OF(descriptors->fds)) {
+		close(fd);
+		errno = EMFILE;
+		return false;
+	}
+	BUBBLEWRAP_ADD(command, "--perms", "0644", "--file");
+	strv_pushf(command->argv, "%d", descriptors->count);
+	strv_push(command->argv, path);
+	descriptors->fds[descriptors->count++] = fd;
+	return true;
+}
+
+static bool is_small_file(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= COPY_LIMIT;
+}
+
+static void share_one(struct bubblewrap *command, const char *path)
+{
+	char *real = realpath(path, NULL);
+	if (!real)
+		return;
+	if (path_within(real, "/usr"))
+		BUBBLEWRAP_ADD(command, "--symlink", real, path);
+	else if (!is_small_file(real) || !add_copy(command, open(real, O_RDONLY | O_CLOEXEC), path))
+		BUBBLEWRAP_ADD(command, "--ro-bind", real, path);
+	free(real);
+}
+
+void bubblewrap_share(struct bubblewrap *command, const char *pattern)
+{
+	glob_t found = {0};
+	glob(pattern, GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		share_one(command, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+static int file_holding(const char *text)
+{
+	int fd = memfd_create("file", MFD_CLOEXEC);
+	if (fd < 0 || (write_all(fd, span_of(text)) && lseek(fd, 0, SEEK_SET) == 0))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+bool bubblewrap_write(struct bubblewrap *command, const char *path, const char *text,
+                      struct error *error)
+{
+	return add_copy(command, file_holding(text), path) ||
+	       error_set_errno(error, errno, "cannot make the sandbox's %s", path);
+}

@@ -1,0 +1,18 @@
+/* A bubblewrap command in the making: its words, and the descriptors that some of them name. */
+#pragma once
+
+#include "local/system/daemon.h"
+
+struct bubblewrap {
+	struct strv *argv;
+	struct daemon_descriptors *descriptors; /* whoever owns these closes what is added */
+};
+
+#define BUBBLEWRAP_ADD(command, ...) \
+	strv_extend((command)->argv, (const char *[]){__VA_ARGS__, NULL})
+
+/* Shows what `pattern` matches of this machine, read-only and at the same paths. */
+void bubblewrap_share(struct bubblewrap *command, const char *pattern);
+/* Gives the sandbox a file that holds `text`. */
+bool bubblewrap_write(struct bubblewrap *command, const char *path, const char *text,
+                      struct error *error);
