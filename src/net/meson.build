@@ -1,3 +1,13 @@
+# From here on, `libcurl` is loaded while a local sandbox starts, and not before main.
+if get_option('local')
+  curl_headers = libcurl.partial_dependency(compile_args: true)
+  curl_needs = [curl_headers, cc.find_library('dl', required: false), dependency('threads')]
+  libcurl = declare_dependency(
+    link_with: static_library('curl_on_demand', 'transport/curl_on_demand.c', dependencies: curl_needs),
+    dependencies: curl_needs,
+  )
+endif
+
 net_needs = [base_dep, libcurl, libuv, libwebsockets]
 net_lib = static_library(
   'net',
