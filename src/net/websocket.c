@@ -193,6 +193,13 @@ static void on_writable(void *context)
 		websocket->callbacks.drained(websocket->context);
 }
 
+/* All connections ping on the same beat, so that many idle ones wake us no more often than one. */
+static void await_heartbeat(struct websocket *websocket)
+{
+	uint64_t now = loop_now(scope_loop(websocket->scope));
+	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS - now % PING_INTERVAL_MS);
+}
+
 static void on_heartbeat(void *context)
 {
 	struct websocket *websocket = context;
@@ -209,7 +216,7 @@ static void on_heartbeat(void *context)
 	}
 	websocket->ping_due = true;
 	flush(websocket);
-	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS);
+	await_heartbeat(websocket);
 }
 
 static void on_pong(void *context, struct span payload)
@@ -230,10 +237,10 @@ static void on_opened(void *context)
 	struct websocket *websocket = context;
 	if (websocket->ended)
 		return;
-	websocket->open = true;
+	websocket->open = websocket->heard = true;
 	websocket->ping_due = true;
 	loop_timer_stop(websocket->deadline);
-	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS);
+	await_heartbeat(websocket);
 	if (websocket->paused)
 		loop_timer_start(websocket->dispatch, 0);
 	struct scope_guard guard;

@@ -358,7 +358,8 @@ TEST(pings_give_the_round_trip_and_find_a_dead_link_within_20_seconds)
 		send_frame(client, PONG, client->frame.data);
 		AWAIT(loop, client->pongs == pongs);
 		assert_int_equal(client->round_trip_ms, 23);
-		loop_advance(loop, 6000 - 23);
+		/* They come on the clock's beat, which all connections share. */
+		loop_advance(loop, 6000 - loop_now(loop) % 6000);
 		assert_int_equal(read_frame(client), PING);
 	}
 	send_frame(client, PONG, client->frame.data);
