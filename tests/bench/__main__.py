@@ -3,9 +3,10 @@
 import argparse
 import statistics
 
-from bench import audience, files, local, processes, slow
+from bench import audience, files, local, processes, scale, slow
 from bench.multiplexers import KINDS, Multiplexer
 
+MEASURES = {**local.MEASURES, **scale.MEASURES}
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,
@@ -32,7 +33,7 @@ def compare(names, multiplexers, runs):
     print_heading([multiplexer.kind for multiplexer in multiplexers])
     for name in names:
         # Interleaved, so that noise hits all alike.
-        rounds = [[local.MEASURES[name](mux) for mux in multiplexers] for _ in range(runs)]
+        rounds = [[MEASURES[name](mux) for mux in multiplexers] for _ in range(runs)]
         for unit in next(filter(None, rounds[0]), ()):
             medians = [
                 samples[0] and statistics.median(sample[unit] for sample in samples)
@@ -50,7 +51,7 @@ def run_suite(suite):
 
 
 def main():
-    known = [*local.MEASURES, *SUITES]
+    known = [*MEASURES, *SUITES]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(known))
     parser.add_argument(
@@ -68,7 +69,7 @@ def main():
 
     processes.adopt_orphans()
     multiplexers = list(filter(None, map(Multiplexer.named, peers)))
-    if names := [name for name in chosen if name in local.MEASURES]:
+    if names := [name for name in chosen if name in MEASURES]:
         compare(names, multiplexers, arguments.runs)
     for name in chosen:
         if name in SUITES:

@@ -18,13 +18,19 @@ TICKING = (
 )
 
 
-def with_tmux_keys(measure):
-    @functools.wraps(measure)
-    def guarded(multiplexer, *arguments):
-        if multiplexer.kind in ("tmux", "dunemux"):
-            return measure(multiplexer, *arguments)
+def only_for(*kinds):
+    def guard(measure):
+        @functools.wraps(measure)
+        def guarded(multiplexer, *arguments, **options):
+            if multiplexer.kind in kinds:
+                return measure(multiplexer, *arguments, **options)
 
-    return guarded
+        return guarded
+
+    return guard
+
+
+with_tmux_keys = only_for("tmux", "dunemux")
 
 
 def flood(kind, multiplexer, size=FLOOD_BYTES):

@@ -113,23 +113,36 @@ def typing(start):
         }
 
 
+def random_text(home, lines=500_000):
+    """No compression shrinks it much, so it fills a link."""
+    pieces = (base64.b64encode(os.urandom(75))[:99] + b"\n" for _ in range(lines))
+    (home / "data").write_bytes(b"".join(pieces))
+
+
 def interrupting(start):
     with attached(start, round_trip=0.1, rate=MB) as terminal:
-        waits = []
-        for _ in range(3):
-            terminal.send("yes\r")
+        random_text(terminal.home)
+
+        def interrupt(command):
+            terminal.send(f"{command}\r")
             terminal.drain(3)
             began = terminal.send("\x03")
-            waits.append(terminal.wait_for(PROMPT) - began)
+            wait = terminal.wait_for(PROMPT) - began
             terminal.drain(0.5)
-        return {"1 MB/s, 100 ms: Ctrl-C during yes to prompt, s": statistics.median(waits)}
+            return wait
+
+        floods = {"yes": "yes", "random text": "sh -c 'while :; do cat data; done'"}
+        return {
+            f"1 MB/s, 100 ms: Ctrl-C during {name} to prompt, s":
+                statistics.median(interrupt(command) for _ in range(3))
+            for name, command in floods.items()
+        }
 
 
 def flooding(start):
-    """Random text, which no compression shrinks. The link alone needs 5 s for it."""
+    """The link alone needs 5 s."""
     with attached(start, round_trip=0.1, rate=10 * MB) as terminal:
-        lines = (base64.b64encode(os.urandom(75))[:99] + b"\n" for _ in range(500_000))
-        (terminal.home / "data").write_bytes(b"".join(lines))
+        random_text(terminal.home)
         (terminal.home / "done").write_text(DONE)
         began = terminal.send("cat data done\r")
         return {"10 MB/s, 100 ms: 50 MB of output, s": terminal.wait_for(DONE) - began}

@@ -40,7 +40,8 @@ class Terminal:
 
     def __init__(self, argv, env, cwd):
         self.fd, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLS, 0, 0))
+        self.rate = None  # bytes a second, for a terminal that is slow
+        self.resize(COLS)
         standard = {"LANG": "C.UTF-8", "TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
@@ -53,6 +54,9 @@ class Terminal:
     def close(self):
         os.close(self.fd)
 
+    def resize(self, cols, rows=ROWS):
+        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("4H", rows, cols, 0, 0))
+
     def send(self, text):
         """Types, and returns the time just before."""
         now = time.perf_counter()
@@ -63,6 +67,8 @@ class Terminal:
         if not select.select([self.fd], [], [], max(0, deadline - time.perf_counter()))[0]:
             return b""
         data = os.read(self.fd, 1 << 16)
+        if self.rate:
+            time.sleep(len(data) / self.rate)
         if answer:
             asked = sorted((data.find(query), reply) for query, reply in REPLIES.items())
             os.write(self.fd, b"".join(reply for place, reply in asked if place >= 0))

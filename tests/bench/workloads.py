@@ -93,13 +93,30 @@ FLOODS = {
 }
 
 
+def _cached(name, pieces):
+    path = CACHE / name
+    if not path.exists():
+        CACHE.mkdir(exist_ok=True)
+        path.write_bytes(b"".join(pieces))
+    return path
+
+
+def _pieces(kind):
+    rng = random.Random(kind.__name__)
+    return (kind(rng, number).encode() for number in itertools.count(1))
+
+
 def workload_file(kind, size):
     """At least `size` bytes, generated on first use."""
-    path = CACHE / f"{kind.__name__}-{size}"
-    if not path.exists():
-        rng, data, numbers = random.Random(kind.__name__), bytearray(), itertools.count(1)
-        while len(data) < size:
-            data += kind(rng, next(numbers)).encode()
-        CACHE.mkdir(exist_ok=True)
-        path.write_bytes(data)
-    return path
+
+    def enough(left=size):
+        for piece in _pieces(kind):
+            yield piece
+            if (left := left - len(piece)) <= 0:
+                return
+
+    return _cached(f"{kind.__name__}-{size}", enough())
+
+
+def lines_file(kind, lines):
+    return _cached(f"{kind.__name__}-{lines}-lines", itertools.islice(_pieces(kind), lines))
