@@ -348,6 +348,23 @@ TEST(bare_pane_is_the_whole_screen)
 	assert_contains(buffer_text(&rig->farewell), "dunemux attach web@local/a");
 }
 
+TEST(first_output_is_painted_at_once_and_later_output_is_paced)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	app_changed(rig->app);
+	loop_settle(rig->loop);
+	fake_print(job, "first");
+	loop_settle(rig->loop);
+	int frames = rig->app->tty->frames;
+	char *painted = canvas_dump(rig->app->tty->canvas);
+	assert_contains(painted, "first");
+	free(painted);
+	fake_print(job, "second");
+	loop_settle(rig->loop);
+	assert_int_equal(rig->app->tty->frames, frames);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -373,6 +390,7 @@ int main(void)
 		SCREEN_TEST(read_only_sends_nothing_and_pans_over_a_larger_screen),
 		SCREEN_TEST(bare_pane_still_says_that_it_is_not_isolated),
 		SCREEN_TEST(bare_pane_is_the_whole_screen),
+		SCREEN_TEST(first_output_is_painted_at_once_and_later_output_is_paced),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,6 +47,18 @@ static void close_with_job(struct view *view)
 	view_close(view);
 }
 
+/* The user waits for a session's first output, as for an echo. */
+static void hurry_first_output(struct session *session)
+{
+	if (session->has_output)
+		return;
+	struct terminal_cursor cursor =
+		terminal_cursor(attachment_terminal(session->view.attachment));
+	session->has_output = cursor.row > 0 || cursor.col > 0 || session->was_full_screen;
+	if (session->has_output && session->view.visible)
+		pacer_hurry(session->view.app->pacer);
+}
+
 static void on_changed(void *context)
 {
 	struct session *session = context;
@@ -60,6 +72,7 @@ static void on_changed(void *context)
 	session->attention = attention;
 	if (user_ended_it(session) && !view->closed)
 		close_with_job(view);
+	hurry_first_output(session);
 	if (session->echo_frames > 0 && view->visible) {
 		session->echo_frames--;
 		pacer_hurry(view->app->pacer);

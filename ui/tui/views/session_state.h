@@ -15,7 +15,7 @@ struct session {
 	char answered_call[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
 	bool watching;
 	bool is_shell;
-	bool was_live, was_full_screen, was_typed_in;
+	bool has_output, was_live, was_full_screen, was_typed_in;
 	int echo_frames; /* that may still be painted at once, since a key was typed */
 	struct paste paste;
 	struct buffer outgoing;
