@@ -68,6 +68,7 @@ static bool take(struct tty *tty, struct error *error)
 	if (!taken)
 		return false;
 	tty->state = TTY_HELD;
+	job_heed_interrupts(&tty->interrupts);
 	tty->writer = stream_writer_create(tty->scope, STDOUT_FILENO, &callbacks, tty);
 	modes_enter(&tty->capabilities, out);
 	modes_change_reports(&tty->capabilities, (struct tty_reports){0}, tty->reports, out);
@@ -114,6 +115,7 @@ static void announce_size(void *context)
 
 void tty_lend(struct tty *tty)
 {
+	job_ignore_interrupts(&tty->interrupts);
 	give_back(tty, TTY_LENT);
 }
 
@@ -176,9 +178,7 @@ static void on_signal(void *context, int number)
 			tty_reclaim(tty);
 		break;
 	default:
-		/* A key pressed for the program that has the terminal is not meant for us. */
-		if (tty->state != TTY_LENT || (number != SIGINT && number != SIGQUIT))
-			tty->callbacks->ended(tty->context, number);
+		tty->callbacks->ended(tty->context, number);
 	}
 }
 
@@ -238,6 +238,7 @@ void tty_close(struct tty *tty)
 	if (!tty)
 		return;
 	give_back(tty, TTY_LENT);
+	job_heed_interrupts(&tty->interrupts);
 	scope_destroy(tty->scope);
 }
 

@@ -3,6 +3,7 @@
 
 #include "net/loop.h"
 #include "net/stream.h"
+#include "tty/device/guard.h"
 #include "tty/device/keyboard.h"
 #include "tty/device/probe.h"
 #include "tty/paint/painter.h"
@@ -20,6 +21,7 @@ struct tty {
 	void *context;
 	enum tty_state state;
 	struct loop_timer *background_timer;
+	struct job_interrupts interrupts; /* ignored from lending until it is held again */
 
 	struct capabilities capabilities;
 	struct probe probe;

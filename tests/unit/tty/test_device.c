@@ -1,6 +1,7 @@
 /* The whole of tty.h, on a PTY whose other end plays the user's terminal. */
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -283,6 +284,24 @@ TEST(capabilities_come_from_terminfo_and_the_environment)
 
 #define AT_DESK(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+TEST(an_interrupt_for_the_borrower_is_not_ours_however_late_the_loop_runs)
+{
+	struct desk *desk = *state;
+	open_terminal(desk);
+	type(desk, FENCE_REPLY "a");
+	run_until(desk, &desk->typed, "a");
+	tty_lend(desk->tty);
+	raise(SIGINT);
+	raise(SIGQUIT);
+	tty_reclaim(desk->tty);
+	type(desk, "b");
+	run_until(desk, &desk->typed, "b");
+
+	struct sigaction action;
+	sigaction(SIGINT, NULL, &action);
+	assert_true(action.sa_handler != SIG_IGN);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -297,6 +316,7 @@ int main(void)
 		AT_DESK(titles_and_notices_carry_no_controls),
 		AT_DESK(lending_restores_the_modes_and_leaves_typing_to_the_borrower),
 		AT_DESK(capabilities_come_from_terminfo_and_the_environment),
+		AT_DESK(an_interrupt_for_the_borrower_is_not_ours_however_late_the_loop_runs),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,8 +16,13 @@ enum {
 
 /* A sanitizer may be handling these, and still has its turn after us. */
 static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
-static const int ENDINGS[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,   SIGALRM,
-                              SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGVTALRM, SIGPWR};
+static const int ENDINGS[] = {
+	SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,   SIGALRM,
+	SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGVTALRM, SIGPROF,
+#ifdef SIGPWR
+	SIGPWR,
+#endif
+};
 
 static struct {
 	volatile sig_atomic_t held, farewell_due;
@@ -195,6 +200,25 @@ void job_stop(bool whole_job)
 	kill(whole_job ? 0 : getpid(), SIGTSTP);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	sigaction(SIGTSTP, &previous, NULL);
+}
+
+void job_ignore_interrupts(struct job_interrupts *saved)
+{
+	const struct sigaction ignore = {.sa_handler = SIG_IGN};
+	if (saved->ignored)
+		return;
+	sigaction(SIGINT, &ignore, &saved->interrupt);
+	sigaction(SIGQUIT, &ignore, &saved->quit);
+	saved->ignored = true;
+}
+
+void job_heed_interrupts(struct job_interrupts *saved)
+{
+	if (!saved->ignored)
+		return;
+	sigaction(SIGINT, &saved->interrupt, NULL);
+	sigaction(SIGQUIT, &saved->quit, NULL);
+	saved->ignored = false;
 }
 
 bool job_is_in_foreground(void)

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <signal.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
 
@@ -20,3 +22,16 @@ void guard_release(void);
 /* Stops as Ctrl-Z does, whoever handles SIGTSTP, and returns when continued. */
 void job_stop(bool whole_job);
 bool job_is_in_foreground(void);
+
+/* Zero-filled is heeding them. */
+struct job_interrupts {
+	bool ignored;
+	struct sigaction interrupt, quit;
+};
+
+/*
+ * Ctrl-C and Ctrl-\ signal the whole job, also when they are meant for a child. They are ignored
+ * outright, as by system(): one that was caught might reach the loop after the child's end.
+ */
+void job_ignore_interrupts(struct job_interrupts *saved);
+void job_heed_interrupts(struct job_interrupts *saved);
