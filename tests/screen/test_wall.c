@@ -151,6 +151,18 @@ TEST(tile_can_be_searched_and_outlasts_its_sandbox)
 	assert_true(rig->app->leaving);
 }
 
+TEST(tiles_are_in_the_order_of_their_numbers)
+{
+	struct rig *rig = *state;
+	add_agent(rig, 10);
+	add_agent(rig, 9);
+	add_agent(rig, 11);
+	watch(rig);
+	const char *text = screen(rig);
+	assert_true(strstr(text, "agent-9/run") < strstr(text, "agent-10/run"));
+	assert_true(strstr(text, "agent-10/run") < strstr(text, "agent-11/run"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -162,6 +174,7 @@ int main(void)
 		SCREEN_TEST(wall_names_an_endpoint_that_it_cannot_see),
 		SCREEN_TEST(read_only_wall_cannot_take_over),
 		SCREEN_TEST(tile_can_be_searched_and_outlasts_its_sandbox),
+		SCREEN_TEST(tiles_are_in_the_order_of_their_numbers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,11 +10,14 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "local/tree.h"
+#include "net/folder_watch.h"
 #include "net/loop.h"
 #include "net/work.h"
 
 enum {
-	LONGEST_NAME = 200
+	LONGEST_NAME = 200,
+	/* A save is many writes, and is taken to be over after this much silence. */
+	SETTLE_MS = 100,
 };
 
 struct snapshot_job {
@@ -56,34 +58,38 @@ void draft_take_snapshot(struct draft *draft, unsigned mode, snapshot_done *done
 	static const struct work_type type = {copy_and_digest, report_snapshot, release_snapshot};
 	struct snapshot_job *job = xmalloc(sizeof(*job));
 	*job = (struct snapshot_job){xstrdup(draft->path), xstrdup(draft->snapshot),
-	                             (mode & ACCESSPERMS) | S_IRUSR, done};
+	                             (mode & (S_IRWXU | S_IRWXG | S_IRWXO)) | S_IRUSR, done};
 	work_start(draft->scope, &type, job, context);
 }
 
-/* Editors save by writing in place or by renaming, and write swap files beside: only ours counts.
- */
-static void on_folder_event(void *context, unsigned events)
+static bool is_same_version(const struct stat *one, const struct stat *other)
+{
+	return one->st_ino == other->st_ino && one->st_size == other->st_size &&
+	       one->st_mtim.tv_sec == other->st_mtim.tv_sec &&
+	       one->st_mtim.tv_nsec == other->st_mtim.tv_nsec;
+}
+
+/* Editors also write swap files and backups in the folder, which are no save. */
+static void on_settled(void *context)
 {
 	struct draft *draft = context;
-	_Alignas(struct inotify_event) char bytes[4096];
-	const char *name = strrchr(draft->path, '/') + 1;
-	bool saved = false;
-	ssize_t length = read(draft->watch_fd, bytes, sizeof(bytes));
-	for (ssize_t at = 0; at < length;) {
-		const struct inotify_event *event = (const void *)&bytes[at];
-		saved |= event->len == 0 || text_equals(event->name, name);
-		at += (ssize_t)(sizeof(*event) + event->len);
-	}
-	if (saved)
-		draft->saved(draft->context);
+	struct stat status;
+	if (stat(draft->path, &status) != 0 || is_same_version(&status, &draft->last_seen))
+		return;
+	draft->last_seen = status;
+	draft->saved(draft->context);
+}
+
+static void on_folder_changed(void *context)
+{
+	struct draft *draft = context;
+	loop_timer_start(draft->settling, SETTLE_MS);
 }
 
 static void release(void *context)
 {
 	struct draft *draft = context;
 	struct error ignored;
-	if (draft->watch_fd >= 0)
-		close(draft->watch_fd);
 	if (draft->keep)
 		unlink(draft->snapshot);
 	else
@@ -96,17 +102,6 @@ static const char *keep_joined(struct scope *scope, const char *folder, const ch
 	const char *kept = scope_strdup(scope, path);
 	free(path);
 	return kept;
-}
-
-/* Without inotify, saves are still uploaded when the editor ends. */
-static void watch_for_saves(struct draft *draft)
-{
-	draft->watch_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-	if (draft->watch_fd >= 0 &&
-	    inotify_add_watch(draft->watch_fd, draft->folder, IN_CLOSE_WRITE | IN_MOVED_TO) >= 0)
-		loop_watch_set(
-			loop_watch_create(draft->scope, draft->watch_fd, on_folder_event, draft),
-			LOOP_READABLE);
 }
 
 struct draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
@@ -134,6 +129,8 @@ struct draft *draft_create(struct scope *scope, const char *name, scope_callback
 	draft->path = keep_joined(scope, draft->folder, printable);
 	draft->snapshot = keep_joined(scope, outbox, printable);
 	scope_on_destroy(scope, release, draft);
-	watch_for_saves(draft);
+	draft->settling = loop_timer_create(scope, on_settled, draft);
+	/* If the folder cannot be watched, the last save is still uploaded when the editor ends. */
+	folder_watch(scope, draft->folder, on_folder_changed, draft);
 	return draft;
 }

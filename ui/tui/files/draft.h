@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/digest.h"
 #include "base/error.h"
 #include "net/scope.h"
@@ -19,7 +21,8 @@ struct draft {
 
 	struct scope *scope;
 	const char *folder;
-	int watch_fd;
+	struct loop_timer *settling;
+	struct stat last_seen;
 	scope_callback saved;
 	void *context;
 };

@@ -1,6 +1,7 @@
 #include "tui/teaching/keycast.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <sys/param.h>
 
 #include "base/width.h"
@@ -51,7 +52,7 @@ static void release(void *context)
 	struct keycast *keycast = context;
 	keycast->app->keycast = NULL;
 	buffer_finish(&keycast->text);
-	explicit_bzero(keycast->held, sizeof(keycast->held));
+	sodium_memzero(keycast->held, sizeof(keycast->held));
 }
 
 void keycast_start(struct app *app)

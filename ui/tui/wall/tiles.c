@@ -90,6 +90,21 @@ static void drop_obsolete(struct wall *wall)
 	wall->count = kept;
 }
 
+/* Numbers count by their value, so that class-2 comes before class-10. */
+static int compare_names(const char *one, const char *other)
+{
+	static const char digits[] = "0123456789";
+	for (; *one && *other; one++, other++) {
+		size_t ones = strspn(one, digits);
+		size_t others = strspn(other, digits);
+		if (ones > 0 && others > 0 && ones != others)
+			return ones < others ? -1 : 1;
+		if (*one != *other)
+			break;
+	}
+	return (unsigned char)*one - (unsigned char)*other;
+}
+
 static int compare_tiles(const void *left, const void *right)
 {
 	const struct tile *one = left;
@@ -97,8 +112,8 @@ static int compare_tiles(const void *left, const void *right)
 	int order =
 		strcmp(one->view->subject.sandbox.endpoint, other->view->subject.sandbox.endpoint);
 	if (order == 0)
-		order = strverscmp(one->view->subject.sandbox.name,
-		                   other->view->subject.sandbox.name);
+		order = compare_names(one->view->subject.sandbox.name,
+		                      other->view->subject.sandbox.name);
 	return order != 0 ? order
 	                  : (one->arrival > other->arrival) - (one->arrival < other->arrival);
 }

@@ -100,11 +100,12 @@ static struct span take_row(struct span *text, int cols)
 	int width;
 	if (row.length == 0 && text->length > 0)
 		row = span_first(*text, grapheme_next(*text, &width));
-	const char *space =
-		row.length < text->length ? memrchr(row.data, ' ', row.length + 1) : NULL;
-	if (space)
-		row.length = (size_t)(space - row.data);
-	*text = span_after(*text, row.length + (space != NULL));
+	size_t after_space = row.length < text->length ? row.length + 1 : 0;
+	while (after_space > 0 && row.data[after_space - 1] != ' ')
+		after_space--;
+	if (after_space > 0)
+		row.length = after_space - 1;
+	*text = span_after(*text, MAX(row.length, after_space));
 	return row;
 }
 

@@ -1,6 +1,7 @@
 #include "tui/widgets/line_editor.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <sys/param.h>
 
 #include "base/width.h"
@@ -62,9 +63,9 @@ void line_editor_finish(struct line_editor *editor)
 {
 	/* It may have held a key or a passphrase. */
 	if (editor->text.data)
-		explicit_bzero(editor->text.data, editor->text.capacity);
+		sodium_memzero(editor->text.data, editor->text.capacity);
 	if (editor->killed.data)
-		explicit_bzero(editor->killed.data, editor->killed.capacity);
+		sodium_memzero(editor->killed.data, editor->killed.capacity);
 	buffer_finish(&editor->text);
 	buffer_finish(&editor->killed);
 	*editor = (struct line_editor){0};
