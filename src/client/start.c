@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend/link.h"
 #include "base/digest.h"
@@ -10,7 +11,9 @@
 #include "client/task.h"
 
 enum {
-	STEP_INTERVAL_MS = 1000
+	STEP_INTERVAL_MS = 1000,
+	/* An agent writes its history out in one go, which for this many takes some 50 ms. */
+	KEPT_LINES_LIMIT = 100000,
 };
 
 /* Every image has it, and without it programs take the terminal for ASCII. */
@@ -68,6 +71,7 @@ static void copy_request(struct start *start, const struct start_request *reques
 	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
 	start->request.job.argv = strv_items(&start->argv);
 	start->request.job.environment = strv_items(&start->environment);
+	start->request.job.history_lines = MIN(config->scrollback, KEPT_LINES_LIMIT);
 	start->request.job.found_restarted = &start->found_restarted;
 	random_hex(start->writer, sizeof(start->writer));
 	start->request.job.writer = request->followed ? start->writer : NULL;

@@ -1,4 +1,4 @@
-term_needs = [base_dep, proto_dep, libvterm, utf8proc]
+term_needs = [base_dep, proto_dep, liblz4, libvterm, utf8proc]
 term_lib = static_library(
   'term',
   'emulate/dispatch.c',

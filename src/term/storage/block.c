@@ -1,5 +1,6 @@
 #include "term/storage/block.h"
 
+#include <lz4.h>
 #include <stdlib.h>
 
 #include "term/storage/line_edit.h"
@@ -23,15 +24,19 @@ void block_finish(struct block *block)
 	free(block->bytes);
 }
 
-static void stop_sharing(struct block *block)
+static void replace_bytes(struct block *block, uint8_t *bytes, size_t squeezed_size)
 {
-	if (!block->owners)
-		return;
-	uint8_t *bytes = memcpy(xmalloc(block->size), block->bytes, block->size);
 	block_finish(block);
 	block->bytes = bytes;
 	block->capacity = block->size;
+	block->squeezed_size = squeezed_size;
 	block->owners = NULL;
+}
+
+static void stop_sharing(struct block *block)
+{
+	if (block->owners)
+		replace_bytes(block, memcpy(xmalloc(block->size), block->bytes, block->size), 0);
 }
 
 static void count_record(struct block *block, struct record_header header)
@@ -67,9 +72,40 @@ void block_append_record(struct block *block, const uint8_t *record)
 
 void block_seal(struct block *block)
 {
+	if (block->squeezed_size)
+		return;
 	stop_sharing(block);
 	block->bytes = xreallocarray(block->bytes, block->size, 1);
 	block->capacity = block->size;
+}
+
+void block_squeeze(struct block *block)
+{
+	int room = LZ4_compressBound((int)block->size);
+	char *scratch = xmalloc(room);
+	int size = LZ4_compress_default((char *)block->bytes, scratch, (int)block->size, room);
+	replace_bytes(block, memcpy(xmalloc(size), scratch, size), size);
+	free(scratch);
+}
+
+static uint8_t *decompress(const struct block *block, void *out)
+{
+	LZ4_decompress_safe((char *)block->bytes, out, (int)block->squeezed_size, (int)block->size);
+	return out;
+}
+
+struct block block_expand(const struct block *block, struct buffer *scratch)
+{
+	struct block copy = *block;
+	if (block->squeezed_size)
+		copy.bytes = decompress(block, buffer_reserve(scratch, block->size));
+	return copy;
+}
+
+void block_unsqueeze(struct block *block)
+{
+	if (block->squeezed_size)
+		replace_bytes(block, decompress(block, xmalloc(block->size)), 0);
 }
 
 void block_truncate(struct block *block, size_t record)

@@ -9,8 +9,9 @@
 struct block {
 	uint8_t *bytes;
 	size_t size, capacity;
-	int *owners; /* how many blocks share the bytes; NULL if they never were shared */
-	int cols;    /* the width they were written at */
+	size_t squeezed_size; /* if not 0, `bytes` holds this many, and is the LZ4 of `size` */
+	int *owners;          /* how many blocks share the bytes; NULL if they never were shared */
+	int cols;             /* the width they were written at */
 	int records;
 	int widest;
 	bool has_wraps;
@@ -45,6 +46,11 @@ void block_append(struct block *block, const struct line *line);
 void block_append_record(struct block *block, const uint8_t *record);
 /* Gives back the memory that was kept for more lines. */
 void block_seal(struct block *block);
+/* Compresses it. It then takes no more lines, and is read through block_expand(). */
+void block_squeeze(struct block *block);
+/* A copy to read, which is not finished. Its bytes are borrowed from `block` or from `scratch`. */
+struct block block_expand(const struct block *block, struct buffer *scratch);
+void block_unsqueeze(struct block *block);
 /* Drops the record at `record`, and all after it. */
 void block_truncate(struct block *block, size_t record);
 

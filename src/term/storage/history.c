@@ -11,6 +11,8 @@ enum {
 	BLOCK_MAX_SIZE = 256 * 1024,
 	/* Output with a new style in every cell gets fewer lines than the limit. */
 	SIZE_PER_LINE = 2048,
+	/* Older lines are seldom read, and are compressed. */
+	RECENT_LINES = 10000,
 };
 
 static size_t block_count(const struct history *history)
@@ -37,6 +39,7 @@ void history_init_shared(struct history *history, struct history *source)
 {
 	*history = *source;
 	history->blocks = (struct buffer){0};
+	history->expanded_bytes = (struct buffer){0};
 	history->layout = (struct block_layout){0};
 	history->layout_line = -1;
 	for (size_t i = 0; i < block_count(source); i++) {
@@ -49,6 +52,7 @@ void history_finish(struct history *history)
 {
 	history_clear(history);
 	buffer_finish(&history->blocks);
+	buffer_finish(&history->expanded_bytes);
 	free(history->layout.rows);
 }
 
@@ -67,9 +71,34 @@ void history_clear(struct history *history)
 		drop_first_block(history);
 }
 
+/* The last block that starts at or before a line, or an offset; or else the first. */
+static struct block *find_block(const struct history *history, int64_t key, bool by_offset)
+{
+	size_t low = 0;
+	for (size_t high = block_count(history); high - low > 1;) {
+		size_t middle = (low + high) / 2;
+		const struct block *block = block_at(history, middle);
+		if ((by_offset ? block->first_offset : block->first_line) <= key)
+			low = middle;
+		else
+			high = middle;
+	}
+	return block_at(history, low);
+}
+
+static void squeeze_old_blocks(struct history *history)
+{
+	struct block *recent = find_block(history, history->end_line - RECENT_LINES, false);
+	for (size_t i = recent - block_at(history, 0); i > 0; i--) {
+		if (block_at(history, i - 1)->squeezed_size)
+			return;
+		block_squeeze(block_at(history, i - 1));
+	}
+}
+
 static bool takes_more(const struct block *block, int cols)
 {
-	if (block->cols != cols)
+	if (block->cols != cols || block->squeezed_size)
 		return false;
 	if (block->ends_wrapped)
 		return block->size < BLOCK_MAX_SIZE;
@@ -82,6 +111,7 @@ static struct block *open_block(struct history *history)
 		if (takes_more(last_block(history), history->cols))
 			return last_block(history);
 		block_seal(last_block(history));
+		squeeze_old_blocks(history);
 	}
 	struct block block = {
 		.cols = history->cols,
@@ -145,25 +175,16 @@ int64_t history_first_line(const struct history *history)
 	return first->first_line + (hide_excess ? excess : 0);
 }
 
-/* The last block that starts at or before a line, or an offset; or else the first. */
-static struct block *find_block(const struct history *history, int64_t key, bool by_offset)
+static void lay_out(struct history *history, const struct block *block)
 {
-	size_t low = 0;
-	for (size_t high = block_count(history); high - low > 1;) {
-		size_t middle = (low + high) / 2;
-		const struct block *block = block_at(history, middle);
-		if ((by_offset ? block->first_offset : block->first_line) <= key)
-			low = middle;
-		else
-			high = middle;
-	}
-	return block_at(history, low);
+	history->expanded = block_expand(block, &history->expanded_bytes);
+	block_lay_out(&history->expanded, history->cols, &history->layout);
 }
 
 static const struct block_row *rows_of(struct history *history, const struct block *block)
 {
 	if (history->layout_line != block->first_line) {
-		block_lay_out(block, history->cols, &history->layout);
+		lay_out(history, block);
 		history->layout_line = block->first_line;
 	}
 	return history->layout.rows;
@@ -173,7 +194,7 @@ void history_read(struct history *history, int64_t number, struct line *line)
 {
 	const struct block *block = find_block(history, number, false);
 	const struct block_row *row = &rows_of(history, block)[number - block->first_line];
-	block_read(block, row, history->cols, line);
+	block_read(&history->expanded, row, history->cols, line);
 }
 
 unsigned history_flags(struct history *history, int64_t number)
@@ -193,7 +214,7 @@ void history_set_cols(struct history *history, int cols)
 			block->first_line = history->end_line;
 		block->rows = block->records;
 		if (!block_keeps_rows(block, cols)) {
-			block_lay_out(block, cols, &history->layout);
+			lay_out(history, block);
 			block->rows = (int)history->layout.count;
 		}
 		history->end_line = block->first_line + block->rows;
@@ -230,6 +251,7 @@ static void restore_head(struct history *history, struct block *block, int kept,
 static void restore_rows(struct history *history, struct block *block, int count)
 {
 	struct block_layout layout = {0};
+	block_unsqueeze(block);
 	block_lay_out(block, history->cols, &layout);
 	int whole = count;
 	while (whole > 0 && layout.rows[whole - 1].flags & LINE_WRAPPED)

@@ -13,7 +13,9 @@ struct history {
 	int64_t end_line;   /* the number that the next line gets */
 	int64_t end_offset; /* the anchor offset at which it starts */
 
-	/* The rows of the block that was read last, and that block's first line; -1 if none. */
+	/* The block that was read last, its rows, and its first line, which is -1 if none was. */
+	struct block expanded;
+	struct buffer expanded_bytes;
 	struct block_layout layout;
 	int64_t layout_line;
 };

@@ -179,6 +179,36 @@ TEST(a_snapshot_after_a_gap_goes_below_the_older_history)
 	terminal_destroy(client);
 }
 
+/* In a narrow window these lines take so many rows that most of them are compressed. */
+TEST(old_lines_read_reflow_and_return_to_the_screen_like_recent_ones)
+{
+	struct terminal *terminal = terminal_create(4, 2, 100000, NULL, NULL);
+	struct buffer expected = {0};
+	for (int number = 0; number < 900; number++) {
+		size_t start = expected.length;
+		buffer_printf(&expected, "%0*d日本語", 100 + number % 50, number);
+		feed(terminal, "\033[1m");
+		terminal_write(terminal, span_after(buffer_span(&expected), start));
+		feed(terminal, "\033[m\r\n");
+		buffer_append_byte(&expected, '\n');
+	}
+	feed(terminal, "$");
+	buffer_append_byte(&expected, '$');
+	struct terminal *clone = terminal_clone(terminal);
+
+	static const int sizes[][2] = {{4, 2}, {7, 3}, {200, 800}, {3, 2}, {200, 1000}};
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		terminal_resize(terminal, sizes[i][0], sizes[i][1]);
+		assert_everything(terminal, buffer_text(&expected));
+	}
+	assert_history(terminal, "");
+	assert_int_equal(cell_at(terminal, 0, 0).style.attributes, ATTRIBUTE_BOLD);
+	terminal_destroy(terminal);
+	assert_everything(clone, buffer_text(&expected));
+	terminal_destroy(clone);
+	buffer_finish(&expected);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -194,6 +224,7 @@ int main(void)
 		cmocka_unit_test(a_notice_overwrites_nothing_and_ends_a_cut_sequence),
 		cmocka_unit_test(interleaved_links_cannot_make_a_snapshot_huge),
 		cmocka_unit_test(a_snapshot_after_a_gap_goes_below_the_older_history),
+		cmocka_unit_test(old_lines_read_reflow_and_return_to_the_screen_like_recent_ones),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
