@@ -3,10 +3,10 @@
 import argparse
 import statistics
 
-from bench import audience, files, local, processes, scale, slow
+from bench import audience, files, local, processes, scale, slow, views
 from bench.multiplexers import KINDS, Multiplexer
 
-MEASURES = {**local.MEASURES, **scale.MEASURES}
+MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,

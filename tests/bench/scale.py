@@ -4,7 +4,6 @@ import functools
 import time
 
 from bench import local, workloads
-from bench.processes import cpu_seconds
 from bench.terminal import DONE, Pane
 
 FILE_LINES = 100_000
@@ -77,19 +76,6 @@ def slow_terminal(multiplexer, rate=50_000, seconds=5):
         return {"s behind": time.time() - (pane.home / "work/ended").stat().st_mtime}
 
 
-@local.only_for("dunemux")
-def wall(multiplexer, count=100, seconds=10):
-    """On a screen large enough to show every tile."""
-    with Pane(multiplexer, local.TICKING, local.TICKING) as pane:
-        local.open_tabs(pane, count - 1)
-        pane.resize(420, 130)
-        pane.press("w")
-        pane.settle(3)
-        before = pane.total(cpu_seconds)
-        pane.drain(seconds)
-        return {"CPU %": (pane.total(cpu_seconds) - before) / seconds * 100}
-
-
 MEASURES = {
     "search_1m": functools.partial(search, lines=1_000_000),
     "search_10m": functools.partial(search, lines=10_000_000),
@@ -97,5 +83,4 @@ MEASURES = {
     "reflow_100k": functools.partial(reflow, lines=100_000),
     "reflow_1m": functools.partial(reflow, lines=1_000_000),
     "slow_terminal": slow_terminal,
-    "wall": wall,
 }
