@@ -3,7 +3,7 @@
 struct loop;
 
 /*
- * Starts the HTTP and WebSocket libraries, which takes some milliseconds. It is optional: for a
+ * Soon starts the HTTP and WebSocket libraries, which takes milliseconds. It is optional: for a
  * caller that has something else to wait for, and will need them straight afterwards.
  */
 void net_warm_up(struct loop *loop);
