@@ -6,6 +6,7 @@ subdir('unit/proto')
 subdir('unit/term')
 subdir('unit/feed')
 subdir('unit/archive')
+subdir('unit/server')
 subdir('unit/store')
 subdir('unit/net')
 if get_option('local')
@@ -38,6 +39,8 @@ if not pytest_found
   subdir_done()
 endif
 
+subdir('portable')
+
 # The longest come first.
 pytest_suites = [
   'e2e',
@@ -57,6 +60,7 @@ pytest_suites = [
   'hostile',
   'lies',
   'net',
+  'portable',
   'ports',
   'project',
   'recording',

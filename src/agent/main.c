@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 
 #include "agent/agent.h"
 #include "agent/workspace.h"
+#include "base/startup.h"
 #include "server/listener.h"
 
 enum {
@@ -126,17 +126,6 @@ static bool serve(struct arguments *arguments, const char *workspace, const char
 	return true;
 }
 
-/* A pipe or PTY that took one of these numbers would be overwritten in the child. */
-static void occupy_standard_descriptors(void)
-{
-	int fd;
-	do
-		fd = open("/dev/null", O_RDWR);
-	while (fd >= 0 && fd <= STDERR_FILENO);
-	if (fd >= 0)
-		close(fd);
-}
-
 static int report(const struct error *error)
 {
 	fprintf(stderr, "dunemux-agent: %s\n", error->cause);
@@ -155,7 +144,7 @@ int main(int argc, char **argv)
 	if (arguments.information)
 		return fputs(arguments.information, stdout) < 0;
 
-	occupy_standard_descriptors();
+	prepare_descriptors();
 	char *key = take_key();
 	char *workspace = find_workspace(arguments.workspace, &error);
 	bool served = workspace && serve(&arguments, workspace, key, &error);

@@ -3,32 +3,25 @@
 #include <string.h>
 
 #include "base/buffer.h"
-
-/* What follows `folder` in `path`: empty, or starting with a slash. NULL if it is not in there. */
-static const char *below(const char *folder, const char *path)
-{
-	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-	bool inside = strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
-	return inside ? path + length : NULL;
-}
+#include "base/paths.h"
 
 char *workspace_resolve(const char *workspace, const char *path)
 {
 	if (path[0] != '/')
 		return xasprintf("%s%s%s", workspace, path[0] ? "/" : "", path);
-	const char *rest = below(WORKSPACE, path);
+	const char *rest = path_within(path, WORKSPACE);
 	return rest ? xasprintf("%s%s", workspace, rest) : xstrdup(path);
 }
 
 char *workspace_describe(const char *workspace, const char *real_path)
 {
-	const char *rest = below(workspace, real_path);
+	const char *rest = path_within(real_path, workspace);
 	return rest ? xasprintf(WORKSPACE "%s", rest) : xstrdup(real_path);
 }
 
 bool workspace_contains(const char *path)
 {
-	const char *rest = path[0] == '/' ? below(WORKSPACE, path) : path;
+	const char *rest = path[0] == '/' ? path_within(path, WORKSPACE) : path;
 	if (!rest)
 		return false;
 	for (int depth = 0; *rest; rest += strspn(rest, "/")) {

@@ -50,8 +50,14 @@ static enum walk_result begin(struct removal *removal, struct error *error)
 	}
 	if (unlink(removal->path) == 0)
 		return WALK_OVER;
-	if (errno != EISDIR)
+	/* For a folder, Linux says EISDIR and POSIX says EPERM. */
+	int number = errno;
+	struct stat status;
+	if (lstat(removal->path, &status) != 0 || !S_ISDIR(status.st_mode) ||
+	    (number != EISDIR && number != EPERM)) {
+		errno = number;
 		return fail(removal->path, error);
+	}
 	removal->root = root_open(removal->path, false, error);
 	removal->walk = removal->root ? walk_open(removal->path, true, error) : NULL;
 	return removal->walk ? WALK_ENTRY : WALK_FAILED;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/host.h"
 
 struct root {
 	int fd;
@@ -23,7 +24,7 @@ struct root *root_open(const char *path, bool create, struct error *error)
 		error_set_errno(error, errno, "cannot create %s", path);
 		return NULL;
 	}
-	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int fd = host_open_folder(AT_FDCWD, path, 0);
 	if (fd < 0) {
 		int number = errno;
 		error_set_errno(error, number, "cannot open %s", path);
@@ -57,7 +58,7 @@ static int descend(int from, struct span path)
 	char *parts = xstrndup(path.data, path.length), *rest = parts;
 	int fd = from;
 	for (const char *part; fd >= 0 && (part = strsep(&rest, "/"));) {
-		int next = openat(fd, part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+		int next = host_open_folder(fd, part, O_NOFOLLOW);
 		if (fd != from)
 			close(fd);
 		fd = next;
@@ -140,9 +141,8 @@ bool entry_apply(const struct entry *entry, int fd)
 
 bool rename_to_free_path(const char *path, const char *new_path)
 {
-	if (renameat2(AT_FDCWD, path, AT_FDCWD, new_path, RENAME_NOREPLACE) == 0)
+	if (host_rename_exclusively(path, new_path))
 		return true;
-	/* Not every file system has that flag. */
 	struct stat status;
 	if (errno != EINVAL && errno != ENOSYS)
 		return false;

@@ -1,3 +1,6 @@
+# A file called X_linux.c has an X_posix.c beside it, which the client alone is built with.
+host_flavour = get_option('local') ? 'linux' : 'posix'
+
 base_needs = [libcrypto, libsodium, utf8proc]
 base_lib = static_library(
   'base',
@@ -8,14 +11,15 @@ base_lib = static_library(
   'encoding.c',
   'error.c',
   'files.c',
+  'host_@0@.c'.format(host_flavour),
   'list.c',
   'log.c',
   'paths.c',
+  'startup.c',
   'strv.c',
   'text.c',
   'units.c',
   'width.c',
-  c_args: '-DDUNEMUX_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'dunemux'),
   include_directories: src_inc,
   dependencies: base_needs,
 )

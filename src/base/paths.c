@@ -43,6 +43,14 @@ char *path_dirname(const char *path)
 	return start == 0 ? xstrndup(".", 1) : xstrndup(path, before_slashes(path, start));
 }
 
+const char *path_within(const char *path, const char *directory)
+{
+	size_t length = strcmp(directory, "/") == 0 ? 0 : strlen(directory);
+	bool within =
+		strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
+	return within ? path + length : NULL;
+}
+
 /* The XDG specification has relative values ignored. */
 static const char *absolute_variable(const char *name)
 {
@@ -105,28 +113,4 @@ char *path_runtime_directory(struct error *error)
 	error_advise(error, "set XDG_RUNTIME_DIR to a folder of your own");
 	free(path);
 	return NULL;
-}
-
-static char *existing(char *path)
-{
-	char *resolved = realpath(path, NULL);
-	free(path);
-	return resolved;
-}
-
-char *path_shipped(const char *installed, const char *built)
-{
-	char *found = NULL;
-	char *self = realpath("/proc/self/exe", NULL);
-	if (self) {
-		char *folder = path_dirname(self);
-		char *build_file = existing(path_join(folder, "../../build.ninja"));
-		found = existing(build_file
-		                         ? xasprintf("%s/../../%s", folder, built)
-		                         : xasprintf("%s/../share/dunemux/%s", folder, installed));
-		free(build_file);
-		free(folder);
-		free(self);
-	}
-	return found ? found : existing(path_join(DUNEMUX_DATADIR, installed));
 }

@@ -1,4 +1,4 @@
-/* Path names, and where an installation keeps its files. Callers free every `char *` result. */
+/* Path names, and where a user's files are kept. Callers free every `char *` result. */
 #pragma once
 
 #include "base/error.h"
@@ -9,6 +9,8 @@ NEVER_NULL char *path_join(const char *directory, const char *name);
 NEVER_NULL char *path_basename(const char *path);
 /* All but the last part: "." or "/" if there is no more. */
 NEVER_NULL char *path_dirname(const char *path);
+/* What follows `directory` in `path`, by their text: "" or "/more". NULL unless it lies within. */
+const char *path_within(const char *path, const char *directory);
 /* With a leading "~" or "~/" as the home folder. */
 NEVER_NULL char *path_expand_home(const char *path);
 
@@ -22,9 +24,3 @@ enum user_directory {
 NEVER_NULL char *path_user_directory(enum user_directory which);
 /* The folder for sockets: created, and checked to be this user's alone. NULL on failure. */
 char *path_runtime_directory(struct error *error);
-
-/*
- * A folder that is installed with the program as share/dunemux/`installed`, or is `built` in a
- * build tree. It is found from the program's own place, so a prefix can move. NULL if absent.
- */
-char *path_shipped(const char *installed, const char *built);

@@ -27,6 +27,7 @@ client_lib = static_library(
   'processes/tree.c',
   'ref.c',
   'resolve.c',
+  'shipped.c',
   'start.c',
   'stream/backoff.c',
   'stream/connection.c',
@@ -44,6 +45,7 @@ client_lib = static_library(
   rewind_sources,
   share_sources,
   transfer_sources,
+  c_args: '-DDUNEMUX_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'dunemux'),
   dependencies: client_needs,
 )
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_needs)

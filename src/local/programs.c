@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "net/child.h"
 
 #define AGENT_NAME "dunemux-agent"
 
@@ -39,15 +40,13 @@ char *program_find(const char *name)
 
 static char *find_near_self(void)
 {
-	char *self = realpath("/proc/self/exe", NULL);
-	if (!self)
+	char *directory = own_program_folder();
+	if (!directory)
 		return NULL;
-	char *directory = path_dirname(self);
 	char *found = find_in(directory, AGENT_NAME);
 	if (!found)
 		found = find_in(directory, "../../src/agent/" AGENT_NAME);
 	free(directory);
-	free(self);
 	return found;
 }
 

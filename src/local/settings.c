@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "proto/entry.h"
 
@@ -25,14 +26,6 @@ void settings_finish(struct local_settings *settings)
 	free((char *)settings->directory);
 	free((char *)settings->from);
 	*settings = (struct local_settings){0};
-}
-
-const char *path_within(const char *path, const char *directory)
-{
-	size_t length = strcmp(directory, "/") == 0 ? 0 : strlen(directory);
-	bool within =
-		strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
-	return within ? path + length : NULL;
 }
 
 static bool belongs_to_installation(const char *directory)

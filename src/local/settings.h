@@ -23,6 +23,3 @@ bool settings_write(const struct folder *folder, const struct local_settings *se
 bool settings_check_directory(const struct local_settings *settings, struct error *error);
 /* The folder on this machine that the sandbox works in. Borrowed. */
 const char *settings_workspace(const struct local_settings *settings, const struct folder *folder);
-
-/* What follows `directory` in `path`: "" or "/more". NULL unless it lies within. Both are real. */
-const char *path_within(const char *path, const char *directory);

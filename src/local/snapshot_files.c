@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/paths.h"
 #include "local/settings.h"
 #include "local/system/replica.h"
 #include "local/tree.h"

@@ -22,12 +22,13 @@ static int remove_entry(int parent, const char *name)
 {
 	if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
 		return 0;
-	if (errno != EISDIR)
+	/* For a folder, Linux says EISDIR and POSIX says EPERM. */
+	if (errno != EISDIR && errno != EPERM)
 		return errno;
 	if (unlinkat(parent, name, AT_REMOVEDIR) == 0)
 		return 0;
 	if (errno != ENOTEMPTY && errno != EEXIST)
-		return errno;
+		return errno == ENOTDIR ? EPERM : errno;
 	return fchmodat(parent, name, S_IRWXU, 0) == 0 ? ENOTEMPTY : errno;
 }
 

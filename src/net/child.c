@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/paths.h"
 #include "net/loop/private.h"
 #include "net/stream.h"
 
@@ -164,6 +166,8 @@ static int open_input(struct child *child, struct span input)
 		child->failure = errno;
 		return -1;
 	}
+	/* Where a thread does the writing, a program that does not read must not hold it. */
+	fcntl(ends[1], F_SETFL, O_NONBLOCK);
 	/* The writer has a descriptor of its own, so its end is the end of the input. */
 	child->input = stream_writer_create(child->scope, ends[1], &callbacks, child);
 	close(ends[1]);
@@ -234,4 +238,11 @@ void child_run(struct scope *scope, const struct child_request *request, child_c
 		spawn_with_pipes(child, request);
 	if (child->failure)
 		loop_defer(own, finish, child);
+}
+
+char *own_program_folder(void)
+{
+	char path[PATH_MAX];
+	size_t size = sizeof(path);
+	return uv_exepath(path, &size) == 0 ? path_dirname(path) : NULL;
 }

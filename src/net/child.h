@@ -33,3 +33,6 @@ typedef void (*child_callback)(void *context, const struct error *error,
 /* Destroying the scope sends the program SIGTERM. */
 void child_run(struct scope *scope, const struct child_request *request, child_callback done,
                void *context);
+
+/* The folder that holds this program: a string to free, or NULL if the system does not say. */
+char *own_program_folder(void);

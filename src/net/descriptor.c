@@ -1,10 +1,11 @@
 #include "net/descriptor.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <sys/ioctl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/host.h"
 
 static void close_descriptor(void *context)
 {
@@ -24,9 +25,8 @@ int descriptor_own(struct scope *scope, int fd)
 static bool can_reopen(int fd, int access_mode)
 {
 	/* Opening a PTY's master again would make a new PTY. */
-	unsigned number;
 	if (isatty(fd))
-		return ioctl(fd, TIOCGPTN, &number) != 0;
+		return ptsname(fd) == NULL;
 	/* A new reader of a named pipe is not told that the writers had left before it came. */
 	struct stat status;
 	return access_mode == O_WRONLY && fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
@@ -36,9 +36,8 @@ int descriptor_reopen(struct scope *scope, int fd, int access_mode)
 {
 	if (!can_reopen(fd, access_mode))
 		return -1;
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return descriptor_own(scope, open(path, access_mode | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+	return descriptor_own(scope,
+	                      host_reopen(fd, access_mode | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 int descriptor_duplicate(struct scope *scope, int fd)

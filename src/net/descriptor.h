@@ -9,6 +9,6 @@ int descriptor_own(struct scope *scope, int fd);
 int descriptor_duplicate(struct scope *scope, int fd);
 /*
  * The terminal or pipe behind `fd`, opened again so that it can be non-blocking for us alone. It
- * fails for other kinds, and where that is not allowed, as after `su`.
+ * fails for other kinds, and where that is not allowed, as after `su` or by base/host.h.
  */
 int descriptor_reopen(struct scope *scope, int fd, int access_mode);

@@ -26,6 +26,7 @@ net_lib = static_library(
   'transport/dial.c',
   'transport/dial_error.c',
   'transport/framer.c',
+  'transport/hatch_@0@.c'.format(host_flavour),
   'transport/piece_queue.c',
   'transport/route.c',
   'transport/trust.c',

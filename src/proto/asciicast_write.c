@@ -30,7 +30,7 @@ static char *put_ascii(char *out, uint8_t byte)
 		*out++ = '\\';
 		*out++ = short_escapes[byte];
 	} else if (byte < ' ' || byte == 0x7f) {
-		out = mempcpy(out, "\\u00", 4);
+		out = stpcpy(out, "\\u00");
 		*out++ = (char)('0' + (byte >> 4));
 		*out++ = "0123456789abcdef"[byte & 0xf];
 	} else {

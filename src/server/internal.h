@@ -2,38 +2,15 @@
 #pragma once
 
 #include <libwebsockets.h>
-#include <sys/epoll.h>
 
 #include "base/list.h"
 #include "server/channel.h"
 #include "server/events.h"
 #include "server/exchange.h"
+#include "server/poller.h"
 
-enum {
-	EVENT_BATCH = 64,
-};
-
-struct watch_set {
-	int epoll_fd;
-	struct epoll_event batch[EVENT_BATCH];
-	int batch_count;
-};
-
-/*
- * Watches live in an epoll descriptor that libwebsockets polls. Given a PTY directly, it closes it
- * on a hang-up that comes while reading is paused, and the last output is lost.
- */
-struct server_events {
-	struct watch_set prompt;
-	struct watch_set unhurried; /* itself a watch in the first */
-	struct server_watch *unhurried_watch;
-	struct server_timer *unhurried_rest;
-	uint64_t unhurried_served_ms;
-
-	/* Not libwebsockets' timers: version 4.1 spins through the last millisecond of each. */
-	int alarm_fd;
-	struct server_watch *alarm_watch;
-	uint64_t alarm_ms;   /* for when it is set; 0 if it is not */
+struct server_timers {
+	uint64_t alarm_ms;   /* for when the poller's alarm is set; 0 if it is not */
 	struct list waiting; /* timers, the soonest first */
 	struct list due;
 };
@@ -41,7 +18,8 @@ struct server_events {
 struct server {
 	struct lws_context *context;
 	struct lws_vhost *vhost;
-	struct server_events events;
+	struct poller *poller;
+	struct server_timers timers;
 	bool stopping;
 	size_t channel_count;
 	struct server_timer *stop_timer;
@@ -66,13 +44,9 @@ struct server_connection {
 /* Closes the connection from the loop, with nothing more sent. */
 void server_connection_drop(struct server_connection *connection);
 
-/* The prompt set's descriptor is the caller's to poll and close. Sets errno on failure. */
-bool server_events_init(struct server *server);
-void server_events_finish(struct server_events *events);
-void server_events_dispatch(struct watch_set *set);
-bool server_timers_init(struct server *server);
-void server_timers_finish(struct server_events *events);
-void server_timers_run_due(struct server_events *events);
+/* The alarm has rung: timers whose time has come become due. */
+void server_timers_ring(struct server_timers *timers);
+void server_timers_run_due(struct server_timers *timers);
 
 /* These return what libwebsockets' callback should. */
 int exchange_on_request(struct server_connection *connection);

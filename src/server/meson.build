@@ -3,10 +3,10 @@ server_needs = [feed_dep, libwebsockets, libssl, libcrypto, zlib]
 server_lib = static_library(
   'server',
   'channel.c',
-  'events.c',
   'exchange.c',
   'feed_socket.c',
   'listener.c',
+  'poller_@0@.c'.format(host_flavour),
   'port_pipe.c',
   'request.c',
   'server.c',

@@ -20,8 +20,6 @@ enum {
 	ACCEPT_RETRY_MS = 100,
 };
 
-static const char events_protocol[] = "events";
-
 static const lws_retry_bo_t ping_policy = {
 	.secs_since_valid_ping = 100,
 	.secs_since_valid_hangup = 130,
@@ -42,7 +40,7 @@ static void connection_destroy(struct server_connection *connection)
 	if (connection->channel)
 		channel_release(connection->channel, false);
 	/* This may be just before libwebsockets sleeps, and the owners may have started timers. */
-	if (!connection->server->stopping && !list_empty(&connection->server->events.due))
+	if (!connection->server->stopping && !list_empty(&connection->server->timers.due))
 		lws_cancel_service(connection->server->context);
 	free(connection);
 }
@@ -105,15 +103,12 @@ static int on_connection_event(struct lws *wsi, enum lws_callback_reasons reason
 	return dispatch_http(connection, reason, in, length);
 }
 
-static int on_epoll_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
-                          size_t length)
+static int on_poller_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
+                           size_t length)
 {
-	if (reason == LWS_CALLBACK_RAW_RX_FILE) {
-		struct server *server = lws_context_user(lws_get_context(wsi));
-		server_events_dispatch(&server->events.prompt);
-	}
 	/* A client may name any protocol of ours as its WebSocket subprotocol. */
-	return reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION ? -1 : 0;
+	return reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION ? -1
+	                                                         : poller_on_event(wsi, reason);
 }
 
 static const struct lws_protocols protocols[] = {
@@ -123,7 +118,7 @@ static const struct lws_protocols protocols[] = {
 		.rx_buffer_size = READ_SIZE,
 		.tx_packet_size = WRITE_SIZE,
 	},
-	{.name = events_protocol, .callback = on_epoll_event},
+	{.name = POLLER_PROTOCOL, .callback = on_poller_event},
 	{0},
 };
 
@@ -204,35 +199,23 @@ static bool start_library(struct server *server, const struct server_options *op
 	return error_advise(error, "check that /dev/urandom can be read");
 }
 
-static bool start_events(struct server *server, struct error *error)
-{
-	if (!server_events_init(server))
-		return error_set_errno(error, errno, "cannot create an event queue");
-	/* From here on the descriptor is libwebsockets' to close. */
-	lws_sock_file_fd_type descriptor = {.filefd = server->events.prompt.epoll_fd};
-	if (!lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC, descriptor,
-	                                events_protocol, NULL))
-		return error_set(error, ERROR_SYSTEM, "libwebsockets refused the event queue");
-	return true;
-}
-
 struct server *server_create(const struct server_options *options, server_handler *handler,
                              void *context, struct error *error)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
-	list_init(&server->events.waiting);
-	list_init(&server->events.due);
+	list_init(&server->timers.waiting);
+	list_init(&server->timers.due);
 	server->listener = options->listener;
 	server->handler = handler;
 	server->handler_context = context;
-	server->listener_watch =
-		server_watch_create(server, server->listener, on_listener_ready, server);
 	server->accept_retry = server_timer_create(server, resume_accepting, server);
 	server->stop_timer = server_timer_create(server, stop_now, server);
-	if (!start_library(server, options, error) || !start_events(server, error)) {
+	if (!start_library(server, options, error) || !poller_create(server, error)) {
 		server_destroy(server);
 		return NULL;
 	}
+	server->listener_watch =
+		server_watch_create(server, server->listener, on_listener_ready, server);
 	resume_accepting(server);
 	return server;
 }
@@ -245,10 +228,10 @@ void server_destroy(struct server *server)
 	server_watch_destroy(server->listener_watch);
 	server_timer_destroy(server->accept_retry);
 	server_timer_destroy(server->stop_timer);
-	server_events_finish(&server->events);
 	close(server->listener);
 	if (server->context)
 		lws_context_destroy(server->context);
+	poller_destroy(server->poller);
 	buffer_finish(&server->outgoing);
 	free(server);
 }
@@ -256,11 +239,10 @@ void server_destroy(struct server *server)
 void server_run(struct server *server)
 {
 	while (!server->stopping) {
-		/* To libwebsockets a negative wait means none, and any other means until an event.
-		 */
-		if (lws_service(server->context, list_empty(&server->events.due) ? 0 : -1) < 0)
+		/* To libwebsockets a negative wait means none; any other, until an event. */
+		if (lws_service(server->context, list_empty(&server->timers.due) ? 0 : -1) < 0)
 			return;
-		server_timers_run_due(&server->events);
+		server_timers_run_due(&server->timers);
 		server->stopping |=
 			server_timer_running(server->stop_timer) && server->channel_count == 0;
 	}

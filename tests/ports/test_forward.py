@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import random
 import re
+import resource
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from ports.helpers import Service, connect, read_all
+from support.endpoint import Endpoint
 from support.waiting import wait_until
 
 local = pytest.mark.parametrize("endpoint", ["local"], indirect=True)
@@ -134,3 +136,16 @@ def test_a_stopped_sandbox_is_refused_before_anything_listens(endpoint):
     endpoint.dmx.run("stop", endpoint.sandbox, "--yes")
     result = endpoint.dmx.run("forward", endpoint.sandbox, "0:80", check=False)
     assert (result.returncode, result.out) == (1, "") and "is stopped" in result.err
+
+
+def test_a_low_limit_on_descriptors_is_raised_by_client_and_agent(request, dmx):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (64, limits[1]))
+    try:
+        endpoint = Endpoint("agent", dmx, request.getfixturevalue("agent"))
+        _, port = forward(endpoint, Service(endpoint).port)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    with contextlib.ExitStack() as connections:
+        for _ in range(50):
+            assert connections.enter_context(connect(port, b"ex")).recv(1) == b"x"

@@ -1,23 +1,12 @@
-#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/startup.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "cli/output.h"
-
-/* If one were closed, a socket would take its number, and get what was meant for the user. */
-static void occupy_standard_descriptors(void)
-{
-	int fd;
-	do
-		fd = open("/dev/null", O_RDWR);
-	while (fd >= 0 && fd <= STDERR_FILENO);
-	if (fd >= 0)
-		close(fd);
-}
 
 static bool run(struct invocation *invocation, struct error *error)
 {
@@ -56,7 +45,7 @@ static int die_of(int number)
 
 int main(int argc, char **argv)
 {
-	occupy_standard_descriptors();
+	prepare_descriptors();
 	setlocale(LC_CTYPE, "");
 	/* One write a line, so that the messages of commands that run at once do not mix. */
 	setvbuf(stderr, NULL, _IOLBF, 0);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/log.h"
@@ -68,8 +67,9 @@ bool source_set_ca_file(struct source *source, const char *path, struct error *e
 		error_set(error, ERROR_USAGE, "%s holds no certificate in PEM form", path);
 		usable = error_advise(error, "convert one with: openssl x509 -inform der -in FILE");
 	}
-	/* Not realpath: a link that is repointed when the certificate is renewed stays a link. */
-	char *here = usable ? getcwd(NULL, 0) : NULL;
+	/* Not the real path: a link that is repointed when the certificate is renewed stays a link.
+	 */
+	char *here = usable ? realpath(".", NULL) : NULL;
 	if (usable) {
 		free(source->record.ca_file);
 		source->record.ca_file = path_join(here ? here : ".", expanded);

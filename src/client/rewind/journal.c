@@ -1,10 +1,10 @@
 #include "client/rewind/journal.h"
 
-#include <malloc.h>
 #include <sodium.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "base/log.h"
 #include "client/client.h"
 #include "client/rewind/recording.h"
@@ -62,14 +62,6 @@ static void follow_up(struct journal *journal)
 	}
 }
 
-/* glibc keeps what is freed in the middle of its heap unless it is told. */
-static void return_memory(void)
-{
-#ifdef __GLIBC__
-	malloc_trim(0);
-#endif
-}
-
 static void on_compress(void *context)
 {
 	struct journal *journal = context;
@@ -82,7 +74,7 @@ static void on_compress(void *context)
 		loop_timer_start(journal->compress_timer, 1);
 	} else if (paused && journal->freed >= WORTH_RETURNING) {
 		journal->freed = 0;
-		return_memory();
+		host_return_memory();
 	}
 	follow_up(journal);
 }

@@ -26,7 +26,7 @@ static void describe_side(struct buffer *out, const struct place *place, struct 
 static void make_token(const struct copy *copy, struct location from, struct location to,
                        char token[UPLOAD_TOKEN_SIZE])
 {
-	char host[HOST_NAME_MAX + 1] = "", checksum[CHECKSUM_SIZE];
+	char host[_POSIX_HOST_NAME_MAX + 1] = "", checksum[CHECKSUM_SIZE];
 	gethostname(host, sizeof(host) - 1);
 	struct buffer identity = {0};
 	buffer_printf(&identity, "%s\n", host);

@@ -1,18 +1,24 @@
 #include "client/transfer/worker.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "net/loop.h"
 
 enum {
 	CLEAN_UP_LIMIT_MS = 10 * 1000
+};
+
+/* A pipe, which is readable from when it is rung until it is silenced. */
+struct bell {
+	int heard_at, rung_at;
 };
 
 struct worker {
@@ -20,8 +26,8 @@ struct worker {
 	scope_callback ended;
 	void *context;
 	pthread_t thread;
-	int bell;         /* wakes the loop */
-	int cancellation; /* readable for good once it is cancelled */
+	struct bell bell;         /* wakes the loop */
+	struct bell cancellation; /* readable for good once it is cancelled */
 	atomic_bool cancelled;
 	struct scope *scope;
 
@@ -32,6 +38,35 @@ struct worker {
 	bool abandoned;
 	bool returned;
 };
+
+static bool bell_init(struct bell *bell)
+{
+	int ends[2] = {-1, -1};
+	bool made = pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
+	*bell = (struct bell){ends[0], ends[1]};
+	return made;
+}
+
+static void bell_finish(struct bell bell)
+{
+	if (bell.heard_at < 0)
+		return;
+	close(bell.heard_at);
+	close(bell.rung_at);
+}
+
+/* A pipe that is full is ringing already. */
+static void ring(struct bell bell)
+{
+	write_all(bell.rung_at, span_of("!"));
+}
+
+static void silence(struct bell bell)
+{
+	char rings[64];
+	while (read(bell.heard_at, rings, sizeof(rings)) == sizeof(rings))
+		continue;
+}
 
 static bool set_cancelled(struct error *error)
 {
@@ -92,8 +127,7 @@ static struct errand *take_next(struct worker *worker, bool *unwanted)
 static void on_bell(void *context, unsigned events)
 {
 	struct worker *worker = context;
-	eventfd_t rings;
-	eventfd_read(worker->bell, &rings);
+	silence(worker->bell);
 
 	bool unwanted;
 	for (struct errand *errand; (errand = take_next(worker, &unwanted));) {
@@ -123,16 +157,14 @@ static void *run_thread(void *context)
 	pthread_mutex_lock(&worker->lock);
 	worker->returned = true;
 	pthread_mutex_unlock(&worker->lock);
-	eventfd_write(worker->bell, 1);
+	ring(worker->bell);
 	return NULL;
 }
 
 static void release(struct worker *worker)
 {
-	if (worker->bell >= 0)
-		close(worker->bell);
-	if (worker->cancellation >= 0)
-		close(worker->cancellation);
+	bell_finish(worker->bell);
+	bell_finish(worker->cancellation);
 	pthread_cond_destroy(&worker->errand_ended);
 	pthread_mutex_destroy(&worker->lock);
 	free(worker);
@@ -159,21 +191,20 @@ struct worker *worker_start(struct scope *parent, void (*run)(struct worker *wor
 	worker->run = run;
 	worker->ended = ended;
 	worker->context = context;
-	worker->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	worker->cancellation = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	pthread_mutex_init(&worker->lock, NULL);
 	pthread_cond_init(&worker->errand_ended, NULL);
 	list_init(&worker->sent);
 	list_init(&worker->started);
 
-	int failure = worker->bell < 0 || worker->cancellation < 0 ? errno : create_thread(worker);
+	bool has_bell = bell_init(&worker->bell);
+	int failure = bell_init(&worker->cancellation) && has_bell ? create_thread(worker) : errno;
 	if (failure) {
 		error_set_errno(error, failure, "cannot start the copy");
 		release(worker);
 		return NULL;
 	}
 	worker->scope = scope_create(parent);
-	loop_watch_set(loop_watch_create(worker->scope, worker->bell, on_bell, worker),
+	loop_watch_set(loop_watch_create(worker->scope, worker->bell.heard_at, on_bell, worker),
 	               LOOP_READABLE);
 	return worker;
 }
@@ -181,8 +212,8 @@ struct worker *worker_start(struct scope *parent, void (*run)(struct worker *wor
 void worker_cancel(struct worker *worker)
 {
 	worker->cancelled = true;
-	eventfd_write(worker->cancellation, 1);
-	eventfd_write(worker->bell, 1);
+	ring(worker->cancellation);
+	ring(worker->bell);
 }
 
 void worker_destroy(struct worker *worker)
@@ -222,7 +253,7 @@ void errand_send(struct worker *worker, struct errand *errand)
 	else
 		set_cancelled(&errand->error);
 	pthread_mutex_unlock(&worker->lock);
-	eventfd_write(worker->bell, 1);
+	ring(worker->bell);
 }
 
 bool errand_await(struct errand *errand, struct error *error)
@@ -251,7 +282,7 @@ void errand_recall(struct errand *errand)
 	pthread_mutex_lock(&worker->lock);
 	errand->recalled = true;
 	pthread_mutex_unlock(&worker->lock);
-	eventfd_write(worker->bell, 1);
+	ring(worker->bell);
 	struct error ignored;
 	errand_await(errand, &ignored);
 }
@@ -264,7 +295,7 @@ bool worker_check(struct worker *worker, struct error *error)
 static bool poll_with_cancellation(struct worker *worker, struct pollfd wanted, int milliseconds,
                                    struct error *error)
 {
-	struct pollfd watched[] = {{worker->cancellation, POLLIN}, wanted};
+	struct pollfd watched[] = {{worker->cancellation.heard_at, POLLIN}, wanted};
 	while (poll(watched, COUNT_OF(watched), milliseconds) < 0 && errno == EINTR)
 		continue;
 	return worker_check(worker, error);

@@ -53,7 +53,10 @@ static void on_readable(void *context, unsigned events)
 static void read_piece(void *data, const struct work *work)
 {
 	struct stream_job *job = data;
-	ssize_t count = TEMP_FAILURE_RETRY(read(job->fd, job->bytes, sizeof(job->bytes)));
+	ssize_t count;
+	do
+		count = read(job->fd, job->bytes, sizeof(job->bytes));
+	while (count < 0 && errno == EINTR);
 	job->length = count < 0 ? 0 : (size_t)count;
 	job->failure = count < 0 ? errno : 0;
 }

@@ -197,7 +197,8 @@ static bool check_request(const struct websocket_hub *hub, const struct route *r
 	if (strlen(route->target) > TARGET_LIMIT)
 		return error_set(error, ERROR_LIMIT, "the URL is longer than %d bytes",
 		                 TARGET_LIMIT);
-	return address[0] == '@' || check_listener(route, address, error);
+	/* A tunnel is known to listen, and takes only one connection. */
+	return !route->socket_path || check_listener(route, address, error);
 }
 
 /* The library closes the connection itself, once it finds the end that this gives it. */

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include <sys/un.h>
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "base/log.h"
 #include "base/units.h"
 #include "net/descriptor.h"
@@ -123,18 +123,20 @@ static bool parse_url(struct route *route, struct scope *scope, const char *url,
 	return done;
 }
 
-/* A socket address holds 107 bytes. A longer path is reached through a descriptor. */
+/* A socket address holds about 100 bytes. A longer path is reached through a descriptor. */
 static bool set_socket(struct route *route, struct scope *scope, const char *path,
                        struct error *error)
 {
 	route->label = route->socket_path = scope_strdup(scope, path);
 	if (strlen(path) < sizeof(((struct sockaddr_un *)NULL)->sun_path))
 		return true;
-	int fd = descriptor_own(scope, open(path, O_PATH | O_CLOEXEC));
-	if (fd < 0)
+	int fd;
+	char *alias = host_shorten_path(path, &fd);
+	if (!alias)
 		return error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", path,
 		                 strerror(errno));
-	route->socket_path = keep(scope, xasprintf("/proc/self/fd/%d", fd));
+	descriptor_own(scope, fd);
+	route->socket_path = keep(scope, alias);
 	route->socket_aliased = true;
 	return true;
 }

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "net/descriptor.h"
 #include "net/loop.h"
 #include "net/transport/dial.h"
+#include "net/transport/hatch.h"
 
 enum {
 	PIECE_SIZE = 64 * 1024
@@ -115,23 +115,12 @@ static void send_last_words(void *context)
 		continue;
 }
 
-static bool is_this_process(int fd)
-{
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
-	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == getpid();
-}
-
 static void on_caller(void *context, unsigned events)
 {
 	struct tunnel *tunnel = context;
-	int fd = accept4(tunnel->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	int fd = hatch_accept(tunnel->listener);
 	if (fd < 0)
 		return;
-	if (!is_this_process(fd)) {
-		close(fd);
-		return;
-	}
 	scope_destroy(tunnel->listening);
 	tunnel->near_fd = descriptor_own(tunnel->scope, fd);
 	tunnel->near = loop_watch_create(tunnel->scope, fd, pump, tunnel);
@@ -139,17 +128,12 @@ static void on_caller(void *context, unsigned events)
 	pump(tunnel, 0);
 }
 
-/* Binding to no name has the kernel choose a free abstract one. */
-static bool start_listening(struct tunnel *tunnel, struct sockaddr_un *address)
+static bool start_listening(struct tunnel *tunnel, const char **address)
 {
 	tunnel->listening = scope_create(tunnel->scope);
-	int fd = descriptor_own(tunnel->listening,
-	                        socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-	socklen_t size = sizeof(*address);
-	if (fd < 0 || bind(fd, (struct sockaddr *)address, sizeof(sa_family_t)) != 0 ||
-	    listen(fd, SOMAXCONN) != 0 || getsockname(fd, (struct sockaddr *)address, &size) != 0)
+	int fd = tunnel->listener = hatch_open(tunnel->listening, address);
+	if (fd < 0)
 		return false;
-	tunnel->listener = fd;
 	loop_watch_set(loop_watch_create(tunnel->listening, fd, on_caller, tunnel), LOOP_READABLE);
 	return true;
 }
@@ -174,15 +158,14 @@ static void on_connected(void *context, const struct error *error)
 	/* Until it is first used, libcurl takes the connection for idle, and may close it. */
 	read_far(tunnel);
 
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	const char *address = NULL;
 	if (!watch_far(tunnel) || !start_listening(tunnel, &address)) {
 		struct error failure;
 		error_set(&failure, ERROR_SYSTEM, "cannot open a socket: %s", strerror(errno));
 		tunnel->done(tunnel->context, &failure, NULL);
 		return;
 	}
-	address.sun_path[0] = '@';
-	tunnel->done(tunnel->context, NULL, address.sun_path);
+	tunnel->done(tunnel->context, NULL, address);
 }
 
 static void release(void *context)

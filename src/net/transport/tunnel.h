@@ -11,10 +11,7 @@
 
 struct tunnel;
 
-/*
- * `address` is an abstract socket's name, with "@" for its leading NUL. It takes one connection,
- * and only from this process. When the far side ends, so does that connection.
- */
+/* `address` is a hatch's, and takes one connection. When the far side ends, so does that. */
 typedef void (*tunnel_callback)(void *context, const struct error *error, const char *address);
 
 /* It lives as long as the scope, and `route` must too. NULL as for dial_create. */

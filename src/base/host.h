@@ -1,0 +1,23 @@
+/*
+ * What Linux does better than POSIX allows. The build takes host_linux.c along with local
+ * sandboxes, and otherwise host_posix.c. Each call that fails sets errno.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* openat(2) of a folder that is only to be passed through, and so need not be readable. */
+int host_open_folder(int parent, const char *path, int flags);
+/* Like rename(2), but a path that is taken is EEXIST. ENOSYS or EINVAL where it cannot be done. */
+bool host_rename_exclusively(const char *path, const char *new_path);
+
+/* Opens the terminal or pipe behind `fd` anew. POSIX can do so only for a terminal. */
+int host_reopen(int fd, int flags);
+/*
+ * A short path, to free, that leads to the socket at `path` while `*fd` stays open. POSIX has
+ * none, and gives NULL with ENAMETOOLONG.
+ */
+char *host_shorten_path(const char *path, int *fd);
+
+/* Gives freed memory back to the system, where the allocator would otherwise keep it. */
+void host_return_memory(void);

@@ -1,0 +1,43 @@
+#include <fcntl.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/host.h"
+
+int host_open_folder(int parent, const char *path, int flags)
+{
+	return openat(parent, path, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+}
+
+bool host_rename_exclusively(const char *path, const char *new_path)
+{
+	return renameat2(AT_FDCWD, path, AT_FDCWD, new_path, RENAME_NOREPLACE) == 0;
+}
+
+static char *path_of_descriptor(int fd)
+{
+	return xasprintf("/proc/self/fd/%d", fd);
+}
+
+int host_reopen(int fd, int flags)
+{
+	char *path = path_of_descriptor(fd);
+	int reopened = open(path, flags);
+	free(path);
+	return reopened;
+}
+
+char *host_shorten_path(const char *path, int *fd)
+{
+	*fd = open(path, O_PATH | O_CLOEXEC);
+	return *fd < 0 ? NULL : path_of_descriptor(*fd);
+}
+
+void host_return_memory(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}

@@ -1,0 +1,196 @@
+/*
+ * Watches live in an epoll descriptor, so that libwebsockets polls one for all of them. The alarm
+ * is a timerfd: version 4.1 spins through the last millisecond of each of its own timers.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "server/internal.h"
+
+enum {
+	/* Under a frame. Each turn of the loop polls every connection, which adds up. */
+	UNHURRIED_REST_MS = 12,
+	EVENT_BATCH = 64,
+};
+
+struct watch_set {
+	int epoll_fd;
+	struct epoll_event batch[EVENT_BATCH];
+	int batch_count;
+};
+
+struct poller {
+	struct server *server;
+	struct watch_set prompt;
+	struct watch_set unhurried; /* itself a watch in the first */
+	struct server_watch *unhurried_watch;
+	struct server_timer *unhurried_rest;
+	uint64_t unhurried_served_ms;
+	int alarm_fd;
+	struct server_watch *alarm_watch;
+};
+
+struct server_watch {
+	struct poller *poller;
+	int fd;
+	unsigned wanted;
+	server_watch_callback *callback;
+	void *context;
+};
+
+struct server_watch *server_watch_create(struct server *server, int fd,
+                                         server_watch_callback *callback, void *context)
+{
+	struct server_watch *watch = xmalloc(sizeof(*watch));
+	*watch = (struct server_watch){server->poller, fd, 0, callback, context};
+	return watch;
+}
+
+static void drop_from_batch(struct watch_set *set, const struct server_watch *watch)
+{
+	for (int i = 0; i < set->batch_count; i++) {
+		if (set->batch[i].data.ptr == watch)
+			set->batch[i].data.ptr = NULL;
+	}
+}
+
+void server_watch_destroy(struct server_watch *watch)
+{
+	if (!watch)
+		return;
+	server_watch_set(watch, 0);
+	drop_from_batch(&watch->poller->prompt, watch);
+	drop_from_batch(&watch->poller->unhurried, watch);
+	free(watch);
+}
+
+/* epoll reports a hang-up even when asked for nothing, so an idle watch is in no set. */
+static struct watch_set *set_for(struct poller *poller, unsigned wanted)
+{
+	if (!(wanted & (SERVER_READABLE | SERVER_WRITABLE)))
+		return NULL;
+	return wanted & SERVER_UNHURRIED ? &poller->unhurried : &poller->prompt;
+}
+
+void server_watch_set(struct server_watch *watch, unsigned wanted)
+{
+	if (wanted == watch->wanted)
+		return;
+	struct epoll_event event = {
+		.events = (wanted & SERVER_READABLE ? EPOLLIN : 0) |
+	                  (wanted & SERVER_WRITABLE ? EPOLLOUT : 0),
+		.data.ptr = watch,
+	};
+	const struct watch_set *from = set_for(watch->poller, watch->wanted);
+	const struct watch_set *to = set_for(watch->poller, wanted);
+	if (from && from != to)
+		epoll_ctl(from->epoll_fd, EPOLL_CTL_DEL, watch->fd, NULL);
+	if (to)
+		epoll_ctl(to->epoll_fd, from == to ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, watch->fd,
+		          &event);
+	watch->wanted = wanted;
+}
+
+static void dispatch(struct watch_set *set)
+{
+	set->batch_count = epoll_wait(set->epoll_fd, set->batch, EVENT_BATCH, 0);
+	for (int i = 0; i < set->batch_count; i++) {
+		struct server_watch *watch = set->batch[i].data.ptr;
+		if (!watch)
+			continue;
+		uint32_t happened = set->batch[i].events;
+		unsigned ready =
+			(happened & (EPOLLIN | EPOLLHUP | EPOLLERR) ? SERVER_READABLE : 0) |
+			(happened & (EPOLLOUT | EPOLLHUP | EPOLLERR) ? SERVER_WRITABLE : 0);
+		if (ready & watch->wanted)
+			watch->callback(watch->context, ready & watch->wanted);
+	}
+	set->batch_count = 0;
+}
+
+/* A rest costs a turn of its own, so there is none unless events come close together. */
+static void serve_unhurried(void *context, unsigned ready)
+{
+	struct poller *poller = context;
+	uint64_t now = clock_monotonic_ms();
+	if (now - poller->unhurried_served_ms <= 2 * UNHURRIED_REST_MS) {
+		server_watch_set(poller->unhurried_watch, 0);
+		server_timer_start(poller->unhurried_rest, UNHURRIED_REST_MS);
+	}
+	poller->unhurried_served_ms = now;
+	dispatch(&poller->unhurried);
+}
+
+static void end_rest(void *context)
+{
+	struct poller *poller = context;
+	server_watch_set(poller->unhurried_watch, SERVER_READABLE);
+}
+
+int poller_on_event(struct lws *wsi, enum lws_callback_reasons reason)
+{
+	if (reason == LWS_CALLBACK_RAW_RX_FILE) {
+		struct server *server = lws_context_user(lws_get_context(wsi));
+		dispatch(&server->poller->prompt);
+	}
+	return 0;
+}
+
+static void on_alarm(void *context, unsigned ready)
+{
+	struct poller *poller = context;
+	uint64_t rings;
+	if (read(poller->alarm_fd, &rings, sizeof(rings)) > 0)
+		server_timers_ring(&poller->server->timers);
+}
+
+void poller_set_alarm(struct poller *poller, uint64_t deadline_ms)
+{
+	const struct itimerspec when = {
+		.it_value = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000}};
+	timerfd_settime(poller->alarm_fd, TFD_TIMER_ABSTIME, &when, NULL);
+}
+
+bool poller_create(struct server *server, struct error *error)
+{
+	struct poller *poller = server->poller = xcalloc(1, sizeof(*poller));
+	poller->server = server;
+	poller->prompt.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	poller->unhurried.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	poller->alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (poller->prompt.epoll_fd < 0 || poller->unhurried.epoll_fd < 0 || poller->alarm_fd < 0)
+		return error_set_errno(error, errno, "cannot create an event queue");
+
+	poller->unhurried_watch =
+		server_watch_create(server, poller->unhurried.epoll_fd, serve_unhurried, poller);
+	poller->unhurried_rest = server_timer_create(server, end_rest, poller);
+	end_rest(poller);
+	poller->alarm_watch = server_watch_create(server, poller->alarm_fd, on_alarm, poller);
+	server_watch_set(poller->alarm_watch, SERVER_READABLE);
+
+	/* libwebsockets closes what it is given, and watches may outlast it. */
+	lws_sock_file_fd_type duplicate = {
+		.filefd = fcntl(poller->prompt.epoll_fd, F_DUPFD_CLOEXEC, 0)};
+	return (duplicate.filefd >= 0 &&
+	        lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC, duplicate,
+	                                   POLLER_PROTOCOL, NULL)) ||
+	       error_set(error, ERROR_SYSTEM, "libwebsockets refused the event queue");
+}
+
+void poller_destroy(struct poller *poller)
+{
+	if (!poller)
+		return;
+	server_watch_destroy(poller->unhurried_watch);
+	server_timer_destroy(poller->unhurried_rest);
+	server_watch_destroy(poller->alarm_watch);
+	close(poller->alarm_fd);
+	close(poller->unhurried.epoll_fd);
+	close(poller->prompt.epoll_fd);
+	free(poller);
+}

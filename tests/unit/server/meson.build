@@ -1,0 +1,13 @@
+# A source that is linked directly takes the place of its sibling in the library.
+foreach flavour : get_option('local') ? ['linux', 'posix'] : ['posix']
+  test(
+    'server-events-' + flavour,
+    executable(
+      'test_events_' + flavour,
+      'test_events.c',
+      '../../../src/server/poller_@0@.c'.format(flavour),
+      dependencies: [server_dep, test_dep],
+    ),
+    suite: 'unit',
+  )
+endforeach
