@@ -3,6 +3,10 @@
 #include "backend/dispatch.h"
 #include "net/loop.h"
 
+enum {
+	SETTLE_INTERVAL_MS = 10
+};
+
 struct backend *backend_create_with(struct loop *loop, const char *name,
                                     const struct driver *driver, unsigned capabilities, void *state,
                                     void (*destroy_state)(void *state))
@@ -43,6 +47,7 @@ void backend_become(struct backend *backend, const struct driver *driver, unsign
 	backend->files = driver->files ? *driver->files : (struct file_operations){0};
 	backend->inspect = driver->inspect ? *driver->inspect : (struct inspect_operations){0};
 	backend->reach = driver->reach;
+	backend->is_settled = driver->is_settled;
 	backend->identified = true;
 }
 
@@ -91,4 +96,25 @@ void backend_probe(struct backend *backend, struct scope *scope, backend_done *d
 {
 	static operation *const entry = succeed;
 	call_start(call_begin(backend, scope, NULL, done, context), &entry);
+}
+
+bool backend_is_settled(const struct backend *backend)
+{
+	return !backend->is_settled || backend->is_settled(backend);
+}
+
+static void end_once_settled(void *context)
+{
+	struct call *call = context;
+	if (backend_is_settled(call->backend))
+		call_end(call, NULL);
+	else
+		loop_timer_start(call->state, SETTLE_INTERVAL_MS);
+}
+
+void backend_settle(struct backend *backend, struct scope *scope, backend_done *done, void *context)
+{
+	struct call *call = call_begin(backend, scope, NULL, done, context);
+	call->state = loop_timer_create(call->scope, end_once_settled, call);
+	loop_defer(call->scope, end_once_settled, call);
 }

@@ -87,3 +87,11 @@ typedef void backend_done(void *context, const struct error *error);
 
 /* Finds the endpoint's kind, and starts no container. Every operation does this when it must. */
 void backend_probe(struct backend *backend, struct scope *scope, backend_done *done, void *context);
+
+/*
+ * An operation that is given up may leave a command running in a sandbox, which the backend goes on
+ * to stop and clear up after. Before exiting, wait for that: it takes a few seconds at most.
+ */
+bool backend_is_settled(const struct backend *backend);
+void backend_settle(struct backend *backend, struct scope *scope, backend_done *done,
+                    void *context);

@@ -79,17 +79,3 @@ void backend_checksum_file(struct backend *backend, struct scope *scope, const c
 	call->contents.length = length;
 	call_start_inside(call, &backend->files.checksum);
 }
-
-static void settle(struct call *call)
-{
-	if (call->backend->files.settle)
-		call->backend->files.settle(call);
-	else
-		call_end(call, NULL);
-}
-
-void backend_settle(struct backend *backend, struct scope *scope, backend_done *done, void *context)
-{
-	static operation *const entry = settle;
-	call_start_unidentified(call_begin(backend, scope, NULL, done, context), &entry);
-}

@@ -56,7 +56,3 @@ void reading_pause(struct reading *reading, bool paused);
 /* Gives, as the checksum, that of the file's first `length` bytes. */
 void backend_checksum_file(struct backend *backend, struct scope *scope, const char *sandbox,
                            const char *path, uint64_t length, file_done *done, void *context);
-
-/* Waits a few seconds at most for operations that were given up to clear away their files. */
-void backend_settle(struct backend *backend, struct scope *scope, backend_done *done,
-                    void *context);

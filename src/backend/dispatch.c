@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "net/loop.h"
 
 struct dispatched_call {
@@ -52,6 +53,13 @@ const char *const *call_copy_strings(struct call *call, const char *const *items
 	for (size_t i = 0; i < count; i++)
 		copy[i] = scope_strdup(call->scope, items[i]);
 	return copy;
+}
+
+const char *call_printable(struct call *call, const char *text)
+{
+	char *printable = text ? text_printable(text) : NULL;
+	scope_on_destroy(call->scope, free, printable);
+	return printable;
 }
 
 void job_address_copy(struct scope *scope, struct job_address *copy, const struct job_address *job)
@@ -219,12 +227,6 @@ static void identify(void *context)
 {
 	struct backend *backend = context;
 	backend->identify(call_begin(backend, backend->scope, NULL, on_identified, backend));
-}
-
-void call_start_unidentified(struct call *call, operation *const *entry)
-{
-	dispatched(call)->entry = entry;
-	loop_defer(call->scope, run, call);
 }
 
 void call_start(struct call *call, operation *const *entry)

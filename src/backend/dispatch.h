@@ -21,6 +21,7 @@ struct backend {
 	struct inspect_operations inspect;
 	void (*reach)(struct call *call, operation *proceed);
 
+	bool (*is_settled)(const struct backend *backend);
 	operation *identify;
 	bool identified;
 	bool identifying;
@@ -56,8 +57,6 @@ NEVER_NULL struct call *call_create_for_file(struct backend *backend, struct sco
 void call_start(struct call *call, operation *const *entry);
 /* The same, for an operation on what is inside the sandbox. */
 void call_start_inside(struct call *call, operation *const *entry);
-/* The same, whether the kind is known or not. */
-void call_start_unidentified(struct call *call, operation *const *entry);
 /* Instead of starting it: ends the call with `error` on a later turn. */
 void call_refuse(struct call *call, const struct error *error);
 

@@ -85,6 +85,9 @@ void call_deliver_data(struct call *call, struct span bytes);
 /* A call of the driver's own, for a step that has its own scope or sandbox. It is under way. */
 NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope,
                                    const char *sandbox, backend_done *done, void *context);
+/* A printable copy of text from a server, freed with the call. NULL gives NULL. */
+const char *call_printable(struct call *call, const char *text);
+
 /* Ends the call with an error that has no next step. */
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
@@ -126,7 +129,6 @@ struct file_operations {
 	operation *measure_upload, *upload_piece, *commit_upload, *discard_upload;
 	operation *read, *checksum;
 	operation *list_tree, *checksum_files, *pack, *unpack;
-	operation *settle; /* NULL if it leaves nothing running */
 };
 
 struct inspect_operations {
@@ -178,6 +180,8 @@ struct driver {
 	operation *identify;
 	/* If set, runs before every operation on what is inside a sandbox, links included. */
 	void (*reach)(struct call *call, operation *proceed);
+	/* Does backend_is_settled; NULL if nothing is ever left running. */
+	bool (*is_settled)(const struct backend *backend);
 };
 
 /* `state` is the driver's own, and is given to `destroy_state` (which may be NULL) at the end. */

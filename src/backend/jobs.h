@@ -4,6 +4,10 @@
 #include "backend/backend.h"
 #include "proto/job.h"
 
+enum {
+	REMOTE_HISTORY_LINES = 10000
+};
+
 /* Which job an operation is about. */
 struct job_address {
 	const char *sandbox;
@@ -18,7 +22,9 @@ struct job_options {
 	const char *directory;          /* NULL is /workspace, and a relative one starts there */
 	const char *const *environment; /* "NAME=value", NULL-terminated; may be NULL */
 	int cols, rows;                 /* of a session; 0 is 80x24 */
-	int history_lines;   /* that the server keeps of a session; 0 leaves it to the server */
+	/* That an agent keeps of a session; 0 leaves it to the agent. They travel ahead of the
+	 * screen on attaching, so one at a URL is asked for at most REMOTE_HISTORY_LINES. */
+	int history_lines;
 	uint64_t timeout_ms; /* of a process; 0 is none */
 	/* The `writer` of the link that is about to be opened, for which an agent then holds the
 	 * program back from its first byte; or NULL. */
@@ -60,7 +66,8 @@ void backend_signal_pid(struct backend *backend, struct scope *scope, const char
 
 /*
  * For a running session whose links report no size. Hands over a line "ROWS COLS", cut anywhere, at
- * first and soon after each change. It runs a helper, and ends without an error after an hour.
+ * first and soon after each change. It runs a helper, and ends with no error when that has
+ * had its time.
  */
 void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
                         void (*lines)(void *context, struct span bytes), backend_done *done,

@@ -30,6 +30,17 @@ def test_arguments_reach_the_program_as_they_are(dmx, sandbox):
 
 
 @only_on("local", "bridge", "stable")
+def test_a_whole_command_in_one_word_is_explained(dmx, sandbox):
+    assert "sh -c" in fails(dmx, "exec", sandbox, "--", "ls -l", status=125)
+
+
+@only_on("bridge")
+def test_a_process_with_input_is_listed_by_its_own_command(endpoint, dmx, sandbox):
+    assert dmx.run("exec", sandbox, "-i", "--", "cat", input=b"in").out == "in"
+    assert endpoint.listing()[-1]["command"] == ["cat"]
+
+
+@only_on("local", "bridge", "stable")
 def test_a_timeout_is_124(dmx, sandbox):
     assert "--timeout" in fails(
         dmx, "exec", sandbox, "--timeout", "0.2", "--", "sleep", "1000", status=124)

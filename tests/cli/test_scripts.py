@@ -3,7 +3,9 @@
 import pytest
 
 from cli.helpers import fails, only_on
+from support.endpoint import sandbox_id
 from support.waiting import PATIENCE, wait_until
+from support.wire import Wire
 
 
 def start_waiting(dmx, target, *condition):
@@ -123,3 +125,26 @@ def test_waiting_outlasts_a_cut_link(dmx, server, relay):
 ])
 def test_a_mistake_has_the_right_status(dmx, arguments, status):
     fails(dmx, *arguments.split(), status=status)
+
+
+@only_on("bridge")
+def test_no_helper_outlives_its_command(endpoint, dmx):
+    """It would keep the sandbox awake, and billed."""
+    target = endpoint.new("job", "sleep", "1000")
+    dmx.run("capture", target)
+    fails(dmx, "wait", target, "--text", "never", "--timeout", "0.5", status=124)
+    interrupted = start_waiting(dmx, target, "--text", "never")
+    interrupted.terminate()
+    interrupted.wait(PATIENCE)
+    helpers = Wire(endpoint.server, sandbox_id(endpoint.sandbox)).request("GET", "processes").json()
+    assert {helper["state"] for helper in helpers} == {"exited"}
+
+
+@pytest.mark.parametrize(
+    "endpoint, kept", [("local", 30000), ("agent", 10000)], indirect=["endpoint"])
+def test_history_is_kept_by_how_far_it_must_travel(endpoint, dmx, kept):
+    target = endpoint.new("job", "seq", "30000")
+    dmx.run("wait", target, "--exit")
+    lines = dmx.run("capture", target, "--history").out.split()
+    assert lines[-kept:] == [str(number) for number in range(30001 - kept, 30001)]
+    assert len(lines) < kept + 1000

@@ -1,5 +1,7 @@
 """What is particular to the 0.12 bridge. tests/cli and tests/files run against it too."""
 
+import base64
+
 import pytest
 
 from cli.helpers import read_until
@@ -109,3 +111,26 @@ def test_a_damaged_record_is_reported_and_kept(dmx, link):
     records.write_text(damaged)
     assert str(records) in dmx.run("new", "web", "-d", check=False).err
     assert records.read_text() == damaged
+
+
+def test_a_helper_that_stops_short_of_its_status_is_a_failure(dmx, stable, link):
+    def stop_short(exchange):
+        if b"echo r; cd" not in exchange.body:
+            return stable.route(exchange)
+        event = b"event: stdout\ndata: %s\n\n" % base64.b64encode(b"r\nn\n")
+        exchange.reply(200, event, {"content-type": "text/event-stream"})
+
+    dmx.run("new", "web", "-d")
+    stable.intercept("POST .*/exec", stop_short, times=100)
+    result = dmx.run("cp", "web:file", ".", check=False)
+    assert result.returncode == 1 and "a process's output" in result.err
+
+
+def test_a_watcher_that_leaves_sends_nothing_that_could_start_a_container(dmx, stable, link):
+    dmx.run("new", "web/a", "-d", "--", "sh", "-c", "echo ready; sleep 1000")
+    watcher = dmx.start("record", "web/a", "-")
+    read_until(watcher.stdout, b"ready")
+    stable.requests.clear()
+    watcher.terminate()
+    watcher.wait(PATIENCE)
+    assert not stable.requests

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/outcome.h"
 #include "cli/output.h"
 #include "cli/passphrase_prompt.h"
 #include "cli/url_target.h"
@@ -69,6 +70,27 @@ static bool run_command(struct invocation *invocation, const struct command *com
 	return command->run(invocation, error);
 }
 
+/* Else a helper that we gave up would go on running in its sandbox, and keep that awake. */
+static void settle_endpoints(const struct invocation *invocation)
+{
+	/* Afresh, so that an earlier signal or deadline does not end this wait. A new signal does.
+	 */
+	struct invocation parting = {.loop = invocation->loop,
+	                             .scope = loop_scope(invocation->loop)};
+	keyring_on_need(endpoints_keyring(invocation->endpoints), NULL, NULL);
+	for (size_t i = 0; i < client_endpoint_count(invocation->client); i++) {
+		struct backend *backend = client_endpoint_at(invocation->client, i);
+		if (backend_is_settled(backend) || parting.interruption)
+			continue;
+		struct scope *scope = scope_create(parting.scope);
+		struct outcome outcome = {0};
+		struct error ignored;
+		backend_settle(backend, scope, outcome_set, &outcome);
+		outcome_await(&outcome, &parting, &ignored);
+		scope_destroy(scope);
+	}
+}
+
 bool invocation_run(struct invocation *invocation, const struct command *command,
                     struct error *error)
 {
@@ -88,6 +110,8 @@ bool invocation_run(struct invocation *invocation, const struct command *command
 	report_config_problems(invocation);
 
 	scope_destroy(invocation->scope);
+	if (!invocation->hurried)
+		settle_endpoints(invocation);
 	client_destroy(invocation->client);
 	endpoints_destroy(invocation->endpoints);
 	loop_destroy(invocation->loop);

@@ -16,6 +16,7 @@ struct invocation {
 	struct endpoints *endpoints;
 	struct error endpoint_error; /* why the chosen one is unusable; see `no_endpoint` */
 	bool config_reported;        /* the command has shown the problems of the config itself */
+	bool hurried;                /* it exits without waiting for helpers that it has given up */
 	bool timed_out;              /* see outcome_set_deadline */
 	int status;                  /* the exit code, if the command returns true */
 	int interruption;            /* the signal that ended a wait, or 0 */

@@ -264,5 +264,4 @@ const struct file_operations bridge_file_operations = {
 	.checksum_files = bridge_checksum_files,
 	.pack = bridge_pack_files,
 	.unpack = bridge_unpack_files,
-	.settle = helper_settle,
 };

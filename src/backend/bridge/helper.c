@@ -17,7 +17,6 @@ enum {
 	HEADER_LENGTH = sizeof("inline \n") - 1 + CHECKSUM_SIZE - 1,
 	SILENCE_LIMIT_MS = 60 * 1000,
 	STOP_LIMIT_MS = 5000,
-	SETTLE_INTERVAL_MS = 20,
 };
 
 /* Lives in the caller's scope, and so tells the helper when the caller has gone. */
@@ -361,20 +360,11 @@ void helper_ends_call(struct call *call, struct span output)
 	call_end(call, NULL);
 }
 
-static void settle(void *context)
+bool helpers_are_settled(const struct backend *backend)
 {
-	struct call *call = context;
-	LIST_FOR_EACH (struct helper, helper, &call_endpoint(call)->helpers, in_endpoint) {
-		if (!helper->caller) {
-			loop_timer_start(call->state, SETTLE_INTERVAL_MS);
-			return;
-		}
-	}
-	call_end(call, NULL);
-}
-
-void helper_settle(struct call *call)
-{
-	call->state = loop_timer_create(call->scope, settle, call);
-	settle(call);
+	struct endpoint *endpoint = backend_state(backend);
+	LIST_FOR_EACH (struct helper, helper, &endpoint->helpers, in_endpoint)
+		if (!helper->caller)
+			return false;
+	return true;
 }

@@ -44,7 +44,7 @@ void helper_pause(struct helper *helper, bool paused);
 
 /* The handler of a helper whose success is all that its call waits for. */
 void helper_ends_call(struct call *call, struct span output);
-/* Ends the call once every helper that was given up has gone, or cannot be reached. */
-void helper_settle(struct call *call);
+/* Whether every helper that was given up has gone, or cannot be reached. */
+bool helpers_are_settled(const struct backend *backend);
 
 bool helper_is_ours(const struct job *job);

@@ -4,6 +4,7 @@
 #include "backend/bridge/helper.h"
 #include "backend/bridge/names.h"
 #include "backend/bridge/operations.h"
+#include "backend/bridge/script.h"
 #include "backend/bridge/signals.h"
 #include "backend/bridge/size.h"
 #include "backend/wire/links.h"
@@ -77,23 +78,15 @@ static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 		call_end(call, &error);
 }
 
-/* A bridge gives every process /dev/null, so a shell opens the file and then makes way. */
-static void wrap_for_input(struct call *call, struct strv *argv)
-{
-	strv_extend(argv, (const char *[]){"sh", "-c",
-	                                   "exec <\"$1\" && rm -f \"$1\" && shift && exec \"$@\"",
-	                                   "sh", call->job_options.input_file, NULL});
-	strv_extend(argv, call->job_options.argv);
-	call->job_options.argv = strv_items(argv);
-}
-
 static void start(struct call *call)
 {
 	struct launch *launch = scope_alloc(call->scope, sizeof(*launch));
 	scope_on_destroy(call->scope, release_launch, launch);
 	call->state = launch;
-	if (call->job_options.input_file)
-		wrap_for_input(call, &launch->argv);
+	if (call->job_options.input_file) {
+		script_wrap_for_input(&call->job_options, &launch->argv);
+		call->job_options.argv = strv_items(&launch->argv);
+	}
 	struct error error;
 	if (call->job_options.kind == JOB_PROCESS && !call->job_options.name)
 		stock_start_job(call, name_new_job);
@@ -152,8 +145,7 @@ static void signal_pid_if_running(struct call *call, bool running)
 	if (running)
 		run_signal_script(call, SIGNAL_PID_SCRIPT, call->pid, helper_ends_call);
 	else
-		call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
-		          call->sandbox);
+		stock_end_stopped(call);
 }
 
 static void signal_pid(struct call *call)
@@ -234,9 +226,18 @@ static void end(struct call *call)
 	stock_get_job(call, end_known);
 }
 
+/* It ends within the hour, so that a client that was killed does not leave it for good. */
+static void watch_running(struct call *call, struct job *session)
+{
+	const char *arguments[] = {route_format(call, "%d", session->pid), "3600", NULL};
+	struct helper_request request = {WATCH_SIZE_SCRIPT, arguments, .patient = true,
+	                                 .data = call_deliver_data};
+	helper_run(call, &request, helper_ends_call);
+}
+
 static void watch_size(struct call *call)
 {
-	stock_get_running_job(call, size_watch_by_helper);
+	stock_get_running_job(call, watch_running);
 }
 
 const struct job_operations bridge_job_operations = {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/bridge/helper.h"
+#include "backend/bridge/script.h"
 #include "backend/wire/endpoint.h"
 #include "base/text.h"
 #include "store/remembered.h"
@@ -45,6 +45,7 @@ bool names_apply(const struct call *call, struct job_list *jobs, struct error *e
 		}
 		if (name && job_name_check(name, &ignored))
 			snprintf(job->name, sizeof(job->name), "%s", name);
+		script_unwrap(&job->command);
 		jobs->items[kept++] = *job;
 	}
 	jobs->count = kept;

@@ -3,7 +3,7 @@
 
 #include "backend/driver.h"
 
-/* Names the jobs, and takes out our helpers and those that were ended from here. */
+/* Names the jobs, and takes out our helpers and wrappers, and jobs that were ended from here. */
 bool names_apply(const struct call *call, struct job_list *jobs, struct error *error);
 /* ERROR_CONFLICT if a running job other than `id` (which may be NULL) has `name`. */
 bool names_check_free(const struct job_list *jobs, const char *name, const char *id,

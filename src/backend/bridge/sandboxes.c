@@ -1,5 +1,6 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/agent/operations.h"
+#include "backend/bridge/helper.h"
 #include "backend/bridge/operations.h"
 #include "backend/drivers.h"
 #include "backend/inspect/operations.h"
@@ -88,6 +89,8 @@ static void remember_and_return(struct call *call, bool running)
 {
 	struct sandbox sandbox = {call->sandbox, running ? SANDBOX_RUNNING : SANDBOX_STOPPED};
 	struct error error;
+	if (!running)
+		tunnels_forget(call);
 	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
 		call_return_sandboxes(call, &sandbox, 1);
 	else
@@ -121,14 +124,21 @@ static void create(struct call *call)
 		stock_ask_running(call, remember_and_return);
 }
 
+static void on_stopped(struct call *call, const struct reply *reply)
+{
+	tunnels_forget(call);
+	call_end(call, NULL);
+}
+
 static void stop(struct call *call)
 {
-	request_send(call, &(struct request){.method = "DELETE", .route = ""}, reply_ends_call);
+	request_send(call, &(struct request){.method = "DELETE", .route = ""}, on_stopped);
 }
 
 static void forget(struct call *call, const struct reply *reply)
 {
 	struct error error;
+	tunnels_forget(call);
 	bool forgotten = remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
 	call_end(call, forgotten ? NULL : &error);
 }
@@ -154,6 +164,7 @@ const struct driver bridge_driver = {
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
+	.is_settled = helpers_are_settled,
 };
 
 static void find_among(void *context, const struct error *error, const struct sandbox *sandboxes,
@@ -193,4 +204,5 @@ const struct driver listing_bridge_driver = {
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
+	.is_settled = helpers_are_settled,
 };

@@ -10,6 +10,7 @@ enum {
 	STATUS_NOT_FOUND = 66,
 	STATUS_MISSING_TOOL = 69,
 	STATUS_CONFLICT = 73,
+	WRAPPER_WORDS = 5,
 };
 
 static const char helper_name[] = "dunemux-helper";
@@ -81,13 +82,33 @@ bool helper_is_ours(const struct job *job)
 	       strcmp(job->command.items[3], helper_name) == 0;
 }
 
+static const char input_wrapper[] = "exec <\"$1\" && rm -f \"$1\" && shift && exec \"$@\"";
+
+void script_wrap_for_input(const struct job_options *options, struct strv *argv)
+{
+	strv_extend(argv,
+	            (const char *[]){"sh", "-c", input_wrapper, "sh", options->input_file, NULL});
+	strv_extend(argv, options->argv);
+}
+
+void script_unwrap(struct strv *command)
+{
+	if (command->count <= WRAPPER_WORDS || strcmp(command->items[2], input_wrapper) != 0)
+		return;
+	struct strv wrapped = *command;
+	*command = (struct strv){0};
+	strv_extend(command, strv_items(&wrapped) + WRAPPER_WORDS);
+	strv_finish(&wrapped);
+}
+
 /* The shell puts "dunemux-helper: 12: " or "dunemux-helper: line 12: " before its complaints. */
 static struct span last_complaint(struct span errors)
 {
 	struct span line = span_trim(errors);
-	const char *newline = line.length > 0 ? memrchr(line.data, '\n', line.length) : NULL;
-	if (newline)
-		line = span_after(line, (size_t)(newline - line.data) + 1);
+	size_t start = line.length;
+	while (start > 0 && line.data[start - 1] != '\n')
+		start--;
+	line = span_after(line, start);
 	if (!span_starts_with(line, helper_name))
 		return line;
 	line = span_after(line, strlen(helper_name));

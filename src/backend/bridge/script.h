@@ -11,3 +11,8 @@
  */
 void script_command(const struct helper_request *request, const char *id, struct strv *argv);
 void script_explain_failure(int status, struct span errors, struct error *error);
+
+/* A bridge gives every process /dev/null, so a shell opens its `input_file` and then makes way. */
+void script_wrap_for_input(const struct job_options *options, struct strv *argv);
+/* Takes that shell off a job's command, if it is there. */
+void script_unwrap(struct strv *command);

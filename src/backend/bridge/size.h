@@ -1,6 +1,11 @@
+/* The helper script behind backend_watch_size. $1 is the session's pid, and $2 seconds to last. */
 #pragma once
 
-#include "backend/driver.h"
-
-/* Does backend_watch_size for a session that is running. */
-void size_watch_by_helper(struct call *call, struct job *session);
+#define WATCH_SIZE_SCRIPT \
+	"need stty; last= turns=0\n" \
+	"while [ $((turns += 1)) -le \"$2\" ]; do\n" \
+	"  size=$(stty size <\"/proc/$1/fd/0\" || stty size <\"/proc/$1/fd/2\") 2>/dev/null ||\n" \
+	"    fail $NOT_FOUND 'the size of the terminal cannot be read'\n" \
+	"  [ \"$size\" = \"$last\" ] || echo \"$size\"\n" \
+	"  last=$size; sleep 1\n" \
+	"done"

@@ -79,12 +79,6 @@ static void on_report(struct call *call, struct span output)
 	free(text);
 }
 
-void inspect_end_stopped(struct call *call)
-{
-	call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
-	          call->sandbox);
-}
-
 static void take_census_if_running(struct call *call, bool running)
 {
 	static const struct helper_request request = {.script = census_script,
@@ -92,7 +86,7 @@ static void take_census_if_running(struct call *call, bool running)
 	if (running)
 		helper_run(call, &request, on_report);
 	else
-		inspect_end_stopped(call);
+		stock_end_stopped(call);
 }
 
 static void take_census(struct call *call)

@@ -9,5 +9,5 @@ extern const struct inspect_operations stable_inspect_operations;
 
 /* The parts of the bridge's table that have a file of their own. */
 operation tunnels_expose, tunnels_unexpose, tunnels_list, tunnels_list_unchecked;
-/* Ends the call with ERROR_STOPPED. */
-void inspect_end_stopped(struct call *call);
+/* For a sandbox whose container is known to have gone, and its tunnels with it. */
+void tunnels_forget(const struct call *call);

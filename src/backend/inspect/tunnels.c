@@ -5,6 +5,7 @@
 #include "backend/wire/endpoint.h"
 #include "backend/wire/refusal.h"
 #include "backend/wire/stock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "net/scope.h"
 #include "store/state_file.h"
@@ -67,20 +68,11 @@ static bool remember(const struct call *call, int port, json_t *record, struct e
 	return state_file_update(&tunnels_file, replace_records, &replacement, error);
 }
 
-static const char *printable_field(struct call *call, const json_t *record, const char *key)
-{
-	const char *text = json_get_string(record, key);
-	if (!text)
-		return NULL;
-	char *printable = text_printable(text);
-	scope_on_destroy(call->scope, free, printable);
-	return printable;
-}
-
 static struct exposure exposure_of(struct call *call, const json_t *record)
 {
-	return (struct exposure){port_of(record), true, printable_field(call, record, "name"),
-	                         printable_field(call, record, "url")};
+	return (struct exposure){port_of(record), true,
+	                         call_printable(call, json_get_string(record, "name")),
+	                         call_printable(call, json_get_string(record, "url"))};
 }
 
 static const char *tunnel_route(struct call *call)
@@ -114,7 +106,7 @@ static void on_exposed(struct call *call, const struct reply *reply)
 static void expose_if_running(struct call *call, bool running)
 {
 	if (!running) {
-		inspect_end_stopped(call);
+		stock_end_stopped(call);
 		return;
 	}
 	struct request request = {
@@ -140,11 +132,23 @@ void tunnels_expose(struct call *call)
 	call_end(call, &error);
 }
 
-/* Tunnels go with their container. */
-static void forget_all(struct call *call)
+void tunnels_forget(const struct call *call)
 {
 	struct error error;
-	call_end(call, remember(call, EVERY_PORT, NULL, &error) ? NULL : &error);
+	json_t *root = state_file_read(&tunnels_file, &error);
+	const json_t *records = json_object_get(root, "tunnels");
+	bool has_any = false;
+	for (size_t i = 0; i < json_array_size(records); i++)
+		has_any |= is_about(json_array_get(records, i), call, EVERY_PORT);
+	json_decref(root);
+	if (has_any && !remember(call, EVERY_PORT, NULL, &error))
+		log_debug("%s", error.cause);
+}
+
+static void end_with_none(struct call *call)
+{
+	tunnels_forget(call);
+	call_end(call, NULL);
 }
 
 static void on_unexposed(struct call *call, const struct reply *reply)
@@ -160,7 +164,7 @@ static void unexpose_if_running(struct call *call, bool running)
 		             &(struct request){.method = "DELETE", .route = tunnel_route(call)},
 		             on_unexposed);
 	else
-		forget_all(call);
+		end_with_none(call);
 }
 
 void tunnels_unexpose(struct call *call)
@@ -200,7 +204,7 @@ void tunnels_list_unchecked(struct call *call)
 
 static void list_if_running(struct call *call, bool running)
 {
-	(running ? tunnels_list_unchecked : forget_all)(call);
+	(running ? tunnels_list_unchecked : end_with_none)(call);
 }
 
 void tunnels_list(struct call *call)

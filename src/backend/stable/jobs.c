@@ -15,7 +15,8 @@ enum {
 
 /* These take the job's id and a signal, and leave the signal and its pid as $1 and $2. */
 #define FIND_PID FIND_JOB "set -- \"$1\" \"$(cat \"$job/pid\")\"\n"
-#define FIND_RUNNING FIND_PID "[ ! -e \"$job/exit\" ] || fail $NOT_FOUND 'it has already ended'\n"
+#define FIND_RUNNING(kind) \
+	FIND_PID "[ ! -e \"$job/exit\" ] || fail $NOT_FOUND 'the " kind " has already ended'\n"
 
 static const char end_script[] =
 	FIND_PID "await() { n=0; until [ -e \"$job/exit\" ] || [ $((n += 1)) -gt 40 ]; do sleep "
@@ -40,11 +41,25 @@ static struct job *find_job(struct call *call, const struct job_list *jobs)
 	return job;
 }
 
+static bool deliver_size(struct call *call, struct span line)
+{
+	char text[32];
+	snprintf(text, sizeof(text), "%.*s\n", (int)line.length, line.data);
+	struct scope_guard guard;
+	scope_guard_begin(&guard, call->scope);
+	call_deliver_data(call, span_of(text));
+	return scope_guard_end(&guard);
+}
+
+/* Short-lived, and left to end by itself: a request to stop it could start a container. */
 static void watch_size(struct call *call)
 {
 	struct job *job = find_job(call, records_read(call));
-	if (job)
-		size_watch_by_helper(call, job);
+	if (!job)
+		return;
+	const char *arguments[] = {route_format(call, "%d", job->pid), "20", NULL};
+	exec_run(call, &(struct exec_request){WATCH_SIZE_SCRIPT, arguments, deliver_size},
+	         helper_ends_call);
 }
 
 static void rename_job(struct call *call)
@@ -69,8 +84,8 @@ static void run_on_job(struct call *call, const char *script, int signal, helper
 static void signal_job(struct call *call)
 {
 	run_on_job(call,
-	           call->job.kind == JOB_SESSION ? FIND_RUNNING SIGNAL_FOREGROUND_SCRIPT
-	                                         : FIND_RUNNING "kill \"-$1\" \"-$2\"",
+	           call->job.kind == JOB_SESSION ? FIND_RUNNING("session") SIGNAL_FOREGROUND_SCRIPT
+	                                         : FIND_RUNNING("process") "kill \"-$1\" \"-$2\"",
 	           call->signal, helper_ends_call);
 }
 

@@ -81,7 +81,7 @@ static bool on_line(struct call *call, struct span line)
 
 	if (span_starts_with(line, "x ") && runner_parse_exit(span_after(line, 2), &status))
 		stable_end_with_exit(link, status);
-	else if (span_equals(line, "n"))
+	else if (span_equals(line, "n") && link->options.until_now)
 		link_end(link, LINK_FINISHED, NULL);
 	else
 		end_senseless(link);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/inspect/operations.h"
 #include "backend/wire/endpoint.h"
 #include "net/scope.h"
 #include "store/state_file.h"
@@ -158,5 +159,6 @@ bool records_drop(const struct call *call, const char *id, struct error *error)
 
 bool records_drop_all(const struct call *call, struct error *error)
 {
+	tunnels_forget(call);
 	return update(call, NULL, NULL, error);
 }

@@ -14,4 +14,5 @@ struct job *records_find(const struct job_list *jobs, const char *id);
 /* Adds or replaces one. A session with no name is given the lowest free number. */
 bool records_put(const struct call *call, struct job *job, struct error *error);
 bool records_drop(const struct call *call, const char *id, struct error *error);
+/* For a container that has gone: its tunnels are forgotten too. */
 bool records_drop_all(const struct call *call, struct error *error);

@@ -91,4 +91,5 @@ const struct driver stable_driver = {
 	.process_links = &stable_process_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &stable_inspect_operations,
+	.is_settled = helpers_are_settled,
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backend/bridge/names.h"
+#include "backend/inspect/operations.h"
 #include "backend/stable/exec.h"
 #include "backend/stable/records.h"
 #include "backend/stable/stable.h"
@@ -121,14 +122,10 @@ static void open_pty(struct call *call, struct span output)
 static void on_launched(void *context, const struct error *cause)
 {
 	struct launch *launch = context;
-	if (!cause) {
+	if (cause)
+		refusal_end_start(launch->caller, cause);
+	else
 		launch->next(launch->caller, &launch->job);
-		return;
-	}
-	struct error error = *cause;
-	if (error.kind == ERROR_REMOTE)
-		error_wrap(&error, "cannot start the %s", job_kind_name(launch->job.kind));
-	call_end(launch->caller, &error);
 }
 
 static void describe(struct job *job, const struct job_options *options, const char *id_prefix)
@@ -224,7 +221,10 @@ static void on_census(struct call *call, struct span census)
 	static const char *const shells[][2] = {{"sh"}, {"bash"}};
 	struct job_options *options = &call->job_options;
 	struct job_list *jobs = call->state;
-	if (options->found_restarted && rest_of_line(census, "empty").data && records_exist(call))
+	bool restarted = rest_of_line(census, "empty").data && records_exist(call);
+	if (restarted)
+		tunnels_forget(call);
+	if (restarted && options->found_restarted)
 		*options->found_restarted = true;
 	if (!options->argv[0])
 		options->argv = shells[rest_of_line(census, "bash").data != NULL];

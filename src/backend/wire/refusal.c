@@ -128,6 +128,19 @@ void refusal_explain_restart(const struct call *call, struct error *error)
 	error_advise(error, "start afresh with: dunemux new %s", refusal_operand(call));
 }
 
+void refusal_end_start(struct call *call, const struct error *cause)
+{
+	const struct job_options *job = &call->job_options;
+	struct error error = *cause;
+	if (error.kind == ERROR_REMOTE) {
+		error_wrap(&error, "cannot start the %s", job_kind_name(job->kind));
+		if (job->argv[0] && strchr(job->argv[0], ' ') && strstr(error.cause, "not found"))
+			error_advise(&error, "no shell reads it: give each word apart, or put "
+			                     "sh -c before it");
+	}
+	call_end(call, &error);
+}
+
 void refusal_end_senseless(struct call *call, const char *what)
 {
 	struct error error;

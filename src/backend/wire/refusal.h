@@ -13,5 +13,8 @@ void refusal_explain_silence(const struct call *call, const struct error *cause,
                              struct error *error);
 /* ERROR_STOPPED, for a job whose sandbox runs, but is not the one that it ran in. */
 void refusal_explain_restart(const struct call *call, struct error *error);
+/* Ends a call whose job could not be started. */
+void refusal_end_start(struct call *call, const struct error *cause);
+
 /* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
 void refusal_end_senseless(struct call *call, const char *what);

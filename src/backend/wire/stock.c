@@ -54,6 +54,12 @@ void stock_end_no_sandbox(struct call *call)
 	call_end(call, &error);
 }
 
+void stock_end_stopped(struct call *call)
+{
+	call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
+	          call->sandbox);
+}
+
 static void take_list(struct call *call, const struct reply *reply, enum job_kind kind)
 {
 	struct stock_step *step = call->step;
@@ -121,8 +127,15 @@ static void set_if_positive(json_t *object, const char *key, json_int_t number)
 		json_object_set_new(object, key, json_integer(number));
 }
 
-static json_t *job_request_json(const struct job_options *options, const char *const *argv)
+static int history_lines(const struct call *call)
 {
+	int wanted = call->job_options.history_lines;
+	return call->socket_path || wanted < REMOTE_HISTORY_LINES ? wanted : REMOTE_HISTORY_LINES;
+}
+
+static json_t *job_request_json(const struct call *call, const char *const *argv)
+{
+	const struct job_options *options = &call->job_options;
 	json_t *body = json_pack("{so}", "argv", json_string_array(argv));
 	if (options->name)
 		json_object_set_new(body, "name", json_string(options->name));
@@ -140,7 +153,7 @@ static json_t *job_request_json(const struct job_options *options, const char *c
 	if (options->kind == JOB_SESSION) {
 		set_if_positive(body, "cols", options->cols);
 		set_if_positive(body, "rows", options->rows);
-		set_if_positive(body, "scrollback", options->history_lines);
+		set_if_positive(body, "scrollback", history_lines(call));
 	} else {
 		set_if_positive(body, "timeout", (json_int_t)options->timeout_ms);
 	}
@@ -168,10 +181,7 @@ static void on_started(struct call *call, const struct reply *reply)
 		call->step->shell++;
 		post_job(call);
 	} else {
-		struct error error = *reply->error;
-		if (error.kind == ERROR_REMOTE)
-			error_wrap(&error, "cannot start the %s", job_kind_name(options->kind));
-		call_end(call, &error);
+		refusal_end_start(call, reply->error);
 	}
 }
 
@@ -182,7 +192,7 @@ static void post_job(struct call *call)
 	struct request request = {
 		.method = "POST",
 		.route = options->kind == JOB_SESSION ? "/terminals" : "/processes",
-		.json = job_request_json(options, argv),
+		.json = job_request_json(call, argv),
 		.may_fail = true,
 	};
 	request_send(call, &request, on_started);

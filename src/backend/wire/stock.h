@@ -9,6 +9,8 @@
 void stock_ask_running(struct call *call, void (*next)(struct call *call, bool running));
 /* Ends the call with ERROR_NOT_FOUND for its sandbox. */
 void stock_end_no_sandbox(struct call *call);
+/* The same with ERROR_STOPPED. */
+void stock_end_stopped(struct call *call);
 
 /* Sessions, then processes. The list is freed with the call. */
 void stock_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs));

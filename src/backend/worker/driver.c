@@ -1,11 +1,8 @@
-#include <stdlib.h>
-
 #include "backend/agent/operations.h"
 #include "backend/drivers.h"
 #include "backend/wire/links.h"
 #include "backend/wire/refusal.h"
 #include "backend/worker/operations.h"
-#include "base/text.h"
 #include "net/scope.h"
 #include "proto/timestamp.h"
 
@@ -32,12 +29,7 @@ uint64_t worker_read_time(const json_t *object, const char *key)
 
 const char *worker_read_text(struct call *call, const json_t *object, const char *key)
 {
-	const char *text = json_get_string(object, key);
-	if (!text)
-		return NULL;
-	char *printable = text_printable(text);
-	scope_on_destroy(call->scope, free, printable);
-	return printable;
+	return call_printable(call, json_get_string(object, key));
 }
 
 const struct driver worker_driver = {

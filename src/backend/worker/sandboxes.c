@@ -86,7 +86,8 @@ static void on_page(struct call *call, const struct reply *reply)
 	if (!next) {
 		sandboxes_sort(pages->sandboxes, pages->count);
 		call_return_sandboxes(call, pages->sandboxes, pages->count);
-	} else if (pages->count > MAX_SANDBOXES || (call->name && strcmp(next, call->name) <= 0)) {
+	} else if (count == 0 || pages->count > MAX_SANDBOXES ||
+	           (call->name && strcmp(next, call->name) <= 0)) {
 		refusal_end_senseless(call, "a list of sandboxes that ends");
 	} else {
 		call->name = scope_strdup(call->scope, next);
