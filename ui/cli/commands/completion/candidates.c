@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/snapshots.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
@@ -105,6 +107,36 @@ static void add_jobs(struct inquiry *inquiry)
 	free(text);
 }
 
+static void on_snapshots(void *context, const struct error *error, const struct snapshot *snapshots,
+                         size_t count)
+{
+	struct inquiry *inquiry = context;
+	for (size_t i = 0; !error && i < count; i++)
+		offer(inquiry, snapshots[i].name);
+	outcome_set(&inquiry->outcome, error);
+}
+
+/* `sandbox` is an operand that may name the endpoint, or NULL. */
+static void add_snapshots(struct inquiry *inquiry, const char *sandbox)
+{
+	struct invocation *invocation = inquiry->invocation;
+	struct target target = {0};
+	struct error ignored;
+	if (sandbox && !target_parse(sandbox, TARGET_WITH_NAME, &target, &ignored))
+		return;
+	struct backend *backend = client_endpoint(invocation->client, target.endpoint, &ignored);
+	if (!backend)
+		return;
+	backend_list_snapshots(backend, invocation->scope, on_snapshots, inquiry);
+	await(inquiry);
+}
+
+static void add_signals(struct inquiry *inquiry)
+{
+	for (int number = 1; signal_name(number); number++)
+		offer(inquiry, signal_name(number));
+}
+
 static void on_paths(void *context, const struct error *error, const struct strv *paths)
 {
 	struct inquiry *inquiry = context;
@@ -161,9 +193,13 @@ static void add_operands(struct inquiry *inquiry, const struct arguments *typed)
 	const char *operands = command->operands ? command->operands : "";
 	struct span first = span_of(operands + (operands[0] == '['));
 	bool takes_job = span_starts_with(first, "TARGET");
-	if (typed->operand_count > 0 && (command->max_operands != ANY_NUMBER || takes_job))
+	if (typed->operand_count == 1 && span_equals(first, "TARGET SIGNAL"))
+		add_signals(inquiry);
+	else if (typed->operand_count > 0 && (command->max_operands != ANY_NUMBER || takes_job))
 		return;
-	if (command->manages_endpoints && span_equals(first, "NAME"))
+	else if (text_equals(command->name, "snapshot rm"))
+		add_snapshots(inquiry, NULL);
+	else if (command->manages_endpoints && span_equals(first, "NAME"))
 		add_endpoints(inquiry);
 	else if (span_starts_with(first, "SOURCE"))
 		add_places(inquiry);
@@ -173,19 +209,27 @@ static void add_operands(struct inquiry *inquiry, const struct arguments *typed)
 		add_sandboxes(inquiry, "");
 }
 
+static void add_values(struct inquiry *inquiry, const struct arguments *typed)
+{
+	if (text_equals(typed->lacks_value->name, "endpoint"))
+		add_endpoints(inquiry);
+	else if (text_equals(typed->lacks_value->value, "SNAPSHOT"))
+		add_snapshots(inquiry, typed->operands[0]);
+}
+
 static void gather(struct inquiry *inquiry, const struct arguments *typed)
 {
-	const char *endpoint = arguments_value(typed, "endpoint");
 	struct error ignored;
+	bool has_endpoint = client_choose_endpoint(inquiry->invocation->client,
+	                                           arguments_value(typed, "endpoint"), &ignored);
 	if (typed->lacks_value) {
-		if (text_equals(typed->lacks_value->name, "endpoint"))
-			add_endpoints(inquiry);
+		add_values(inquiry, typed);
 	} else if (inquiry->partial[0] == '-') {
 		add_flags(inquiry, typed->command ? typed->command->flags : NULL);
 		add_flags(inquiry, global_flags);
 	} else if (!typed->command) {
 		commands_next_words(commands, typed->group, &inquiry->candidates);
-	} else if (client_choose_endpoint(inquiry->invocation->client, endpoint, &ignored)) {
+	} else if (has_endpoint) {
 		add_operands(inquiry, typed);
 	}
 }
@@ -196,7 +240,12 @@ void candidates_print(struct invocation *invocation, const char *const *words)
 	for (; words[1]; words++)
 		strv_push(&before, *words);
 	struct inquiry inquiry = {.invocation = invocation, .partial = *words};
-	frame(&inquiry, 0, "");
+	/* "--flag=" is followed by the same values as "--flag ". */
+	const char *equals = span_starts_with(span_of(*words), "--") ? strchr(*words, '=') : NULL;
+	if (equals)
+		strv_pushf(&before, "%.*s", (int)(equals - *words), *words);
+	frame(&inquiry, equals ? (size_t)(equals - *words) + 1 : 0, "");
+	invocation->hurried = true;
 	keyring_on_need(endpoints_keyring(invocation->endpoints), NULL, NULL);
 	outcome_set_deadline(invocation, PATIENCE_MS);
 

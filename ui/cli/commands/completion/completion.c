@@ -9,15 +9,22 @@ static const struct {
 } scripts[] = {
 	{"bash",
 	 "_dunemux() {\n"
-	 "  local words word last\n"
+	 "  local line=${COMP_LINE:0:COMP_POINT} words word last=$2 format=%s\n"
 	 "  # Not COMP_WORDS, which breaks words at : and @. Without -r, read unquotes them.\n"
-	 "  read -a words <<<\"${COMP_LINE:0:COMP_POINT}_\"\n"
-	 "  read last <<<\"$2\"\n"
-	 "  words[-1]=${words[-1]%_}\n"
+	 "  if [[ $line == *\\ [\\\"\\']\"$last\" ]]; then\n"
+	 "    read -a words <<<\"${line%?\"$last\"}\"\n"
+	 "    words+=(\"$last\")\n"
+	 "  else\n"
+	 "    read -a words <<<\"${line}_\"\n"
+	 "    read last <<<\"$2\"\n"
+	 "    words[-1]=${words[-1]%_} format=%q\n"
+	 "  fi\n"
 	 "  COMPREPLY=()\n"
 	 "  while IFS= read -r word; do\n"
 	 "    [[ $word == *[:/] ]] && compopt -o nospace\n"
-	 "    COMPREPLY+=(\"$(printf %q \"${word#\"${words[-1]%\"$last\"}\"}\")\")\n"
+	 "    # Inside quotes these would end them, or be expanded.\n"
+	 "    [[ $format == %s && $word == *[\\\"\\'\\$\\`\\\\\\!]* ]] && continue\n"
+	 "    COMPREPLY+=(\"$(printf $format \"${word#\"${words[-1]%\"$last\"}\"}\")\")\n"
 	 "  done < <(dunemux completion bash -- \"${words[@]:1}\" 2>/dev/null)\n"
 	 "}\n"
 	 "complete -o default -F _dunemux dunemux\n"},
@@ -25,7 +32,8 @@ static const struct {
 	 "#compdef dunemux\n"
 	 "_dunemux() {\n"
 	 "  local -a found\n"
-	 "  found=(${(f)\"$(dunemux completion zsh -- \"${(@Q)words[2,CURRENT]}\" 2>/dev/null)\"})\n"
+	 "  found=(\"${(@Q)words[2,CURRENT-1]}\" \"${(Q)PREFIX}\")\n"
+	 "  found=(${(f)\"$(dunemux completion zsh -- \"${found[@]}\" 2>/dev/null)\"})\n"
 	 "  (($#found)) || { _files; return }\n"
 	 "  compadd -S '' -- ${(M)found:#*[:/]}\n"
 	 "  compadd -- ${found:#*[:/]}\n"
@@ -34,11 +42,10 @@ static const struct {
 	{"fish",
 	 "function __dunemux_complete\n"
 	 "  set -l last (commandline -ct | string unescape)\n"
-	 "  set -l found (dunemux completion fish -- (commandline -opc)[2..] \"$last\" 2>/dev/null)\n"
-	 "  string join \\n -- $found\n"
-	 "  set -q found[1]; or __fish_complete_path \"$last\"\n"
+	 "  set -g __dunemux_found (dunemux completion fish -- (commandline -opc)[2..] \"$last\" 2>/dev/null)\n"
+	 "  set -q __dunemux_found[1]\n"
 	 "end\n"
-	 "complete -c dunemux -f -a '(__dunemux_complete)'\n"},
+	 "complete -c dunemux -f -n __dunemux_complete -a '$__dunemux_found'\n"},
 };
 /* clang-format on */
 
