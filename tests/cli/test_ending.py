@@ -1,6 +1,10 @@
 """stop and rm."""
 
-from cli.helpers import fails
+import threading
+
+from cli.helpers import fails, only_on
+from support.endpoint import sandbox_id
+from support.waiting import PATIENCE
 
 
 def states(dmx, *pattern):
@@ -55,3 +59,27 @@ def test_a_mounted_folder_outlives_its_sandbox(dmx):
     assert "web" in fails(dmx, "new", "web", "-d", "--dir", dmx.home)
     dmx.run("rm", "web", "--yes")
     assert (project / "made").exists()
+
+
+def test_sandboxes_are_ended_side_by_side(dmx, bridge):
+    dmx.use(bridge.url, bridge.key)
+    for name in ("a", "b", "c"):
+        dmx.run("new", name, "-d")
+    all_asked = threading.Barrier(3, timeout=PATIENCE)
+    bridge.intercept("^DELETE", lambda exchange: (all_asked.wait(), bridge.route(exchange)), 3)
+    dmx.run("stop", "*", "--yes")
+    assert set(states(dmx).values()) == {"stopped"}
+
+
+@only_on("bridge", "stable")
+def test_tunnels_go_with_their_container(endpoint, dmx):
+    name = endpoint.sandbox
+    for end in ("stop", "rm", None):
+        dmx.run("new", name, "-d")
+        dmx.run("expose", name, "8080", "--public")
+        if end:
+            dmx.run(end, name, "--yes")
+        else:
+            endpoint.server.lose(sandbox_id(name))
+        dmx.run("new", name, "-d")
+        assert dmx.json("expose", name) == []

@@ -1,10 +1,12 @@
 """Stored endpoints, their keys, and doctor."""
 
 import socket
+import threading
 
 import pytest
 
 from cli.helpers import fails
+from support.waiting import PATIENCE
 
 PASSPHRASE = {"DUNEMUX_PASSPHRASE": "open sesame"}
 
@@ -230,3 +232,16 @@ def test_a_bridge_that_can_list_is_asked_to(dmx, bridge):
     assert dmx.json("ls", "theirs") == []
     assert "theirs" in fails(dmx, "ls", "thiers")
     assert bridge.starts == []
+
+
+def test_every_endpoint_is_asked_at_once_and_one_that_fails_is_named(dmx, bridge, stable):
+    for name, server in (("one", bridge), ("two", stable)):
+        dmx.run("endpoint", "add", name, server.url, "--key-command", f"echo {server.key}")
+    dmx.run("new", "web@two", "-d")
+    both_asked = threading.Barrier(2, timeout=PATIENCE)
+    bridge.intercept("/capabilities", lambda exchange: (both_asked.wait(), exchange.reply(403, "")))
+    stable.intercept("/capabilities", lambda exchange: (both_asked.wait(), stable.route(exchange)))
+    bridge.refuse("/openapi", 403)
+    result = dmx.run("ls", "--all", check=False)
+    assert (result.returncode, result.out.split()[:2]) == (1, ["web", "two"])
+    assert "one is left out" in result.err

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from cli.helpers import fails, only_on
+from cli.helpers import fails
 from support.installation import SOURCE
-from support.waiting import PATIENCE, wait_until
+from support.waiting import PATIENCE
 
 
 def listed_commands(dmx):
@@ -50,6 +50,15 @@ def test_help_is_also_a_command(dmx):
     ("new web@locl", 1, '"local"'),
     ("-e prod new web", 1, "prod"),
     ("signal web BOGUS", 2, "TERM"),
+    ("signal web -INT", 2, "dunemux signal TARGET INT"),
+    ("signal -9 web", 2, "dunemux signal web 9"),
+    ("kill -9 web", 2, "dunemux signal TARGET 9"),
+    ("send-keys -t web ls", 2, "dunemux send"),
+    ("attach -t web", 2, "dunemux attach TARGET"),
+    ("ls web:src", 2, "dunemux exec web -- ls"),
+    ("rm web:file", 2, "dunemux exec web -- rm"),
+    ("rm web/build", 2, "dunemux kill web/build"),
+    ("stop web/build", 2, "dunemux kill web/build"),
     ("signal web --pid x INT", 2, "--pid"),
     ("rename web a/b", 2, "a/b"),
     ("new web --image big", 1, "the dunemux Worker"),
@@ -69,6 +78,11 @@ def test_help_is_also_a_command(dmx):
 def test_a_mistake_is_explained_and_creates_nothing(dmx, arguments, status, advice):
     assert advice in fails(dmx, *arguments.split(), status=status)
     assert not list((dmx.root / "data").glob("*/*/*"))
+
+
+def test_a_link_in_the_wrong_place_is_not_repeated(dmx):
+    for command in ("ls", "rm", "capture"):
+        assert "secret" not in fails(dmx, command, "http://127.0.0.1/share/#secret", status=2)
 
 
 def test_words_are_never_echoed_as_escape_sequences(dmx):
@@ -102,26 +116,3 @@ def test_colour_needs_a_terminal_and_yields_to_no_color(dmx, tmux):
     plain.wait_for("unknown command")
     assert "\x1b[31m" in coloured.screen(colours=True)
     assert "\x1b[" not in plain.screen(colours=True)
-
-
-def test_completion_knows_groups_endpoints_and_sandboxes(dmx):
-    dmx.run("new", "website", "-d")
-    assert dmx.run("completion", "bash", "--", "stop", "w").out == "website\n"
-    assert dmx.run("completion", "zsh", "--", "endpoint", "u").out == "use\n"
-    assert dmx.run("completion", "fish", "--", "ls", "-e", "").out == "local\n"
-
-
-@only_on("local", "bridge", "stable", "worker")
-def test_completion_wakes_nothing(endpoint, dmx):
-    def complete(*words):
-        return dmx.run("completion", "bash", "--", *words).out.split()
-
-    target = endpoint.new("job")
-    endpoint.sh("touch file")
-    # On a busy machine, one press of Tab may give up.
-    assert wait_until(lambda: complete("send", f"{endpoint.sandbox}/j")) == [target]
-    paths = [] if endpoint.kind == "stable" else [f"{endpoint.sandbox}:file"]
-    wait_until(lambda: complete("cp", f"{endpoint.sandbox}:f") == paths)
-    dmx.run("stop", endpoint.sandbox, "--yes")
-    assert complete("cp", f"{endpoint.sandbox}:") == complete("send", f"{endpoint.sandbox}/") == []
-    assert dmx.json("ls")[0]["state"] != "running"

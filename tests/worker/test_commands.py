@@ -1,5 +1,6 @@
 """dunemux's commands, through the Worker."""
 
+import itertools
 import os
 import re
 
@@ -23,7 +24,9 @@ def test_a_sandbox_is_made_as_asked_and_keeps_its_files_over_a_stop(cloud, worke
         "internet": False, "allowHosts": ["a.example", "b.example"],
     }.items()
     assert re.search("running +default on standard-1; up .*allowed hosts", cloud.run("ls").out)
-    assert "web-1" in fails(cloud, "new", "web-1", "--internet")
+    assert "with --allow-host a.example --a" in fails(cloud, "new", "web-1", "--internet")
+    assert "with --max-life 120m" in fails(cloud, "new", "web-1", "--max-life", "1h")
+    assert '"a b" is not' in fails(cloud, "new", "other", "--allow-host", "a b")
     assert "local sandboxes" in fails(cloud, "new", "other", "--dir", ".")
     assert "web-1" in fails(cloud, "exec", "web-2", "--", "true", status=125)
 
@@ -61,6 +64,16 @@ def test_a_long_list_is_read_to_its_last_page(cloud, worker):
     assert len({sandbox["name"] for sandbox in cloud.json("ls")}) == 10_050
 
 
+def test_a_list_whose_pages_never_end_is_refused(dmx, bridge):
+    pages = itertools.count(10**9)
+    offered = ["list", "names", "signal", "stream", "exec", "fs", "lifecycle"]
+    bridge.refuse("/capabilities", 200, {"capabilities": offered})
+    bridge.intercept("/sandboxes", lambda exchange: exchange.reply(
+        200, {"sandboxes": [], "next": str(next(pages))}), times=10**9)
+    dmx.use(bridge.url, bridge.key)
+    assert "that ends" in fails(dmx, "ls")
+
+
 def test_a_snapshot_forks(cloud):
     cloud.run("new", "web")
     cloud.run("exec", "web", "--", "sh", "-c", "echo seed > file")
@@ -88,6 +101,7 @@ def test_a_token_is_limited_listed_and_revoked(cloud):
 
     [token] = cloud.json("token", "ls")
     assert token.items() >= {"pattern": "class-*", "write": False, "session": None}.items()
+    assert secret not in fails(cloud, "token", "rm", secret, status=2)
     cloud.run("token", "rm", token["id"])
     assert "401" in fails(cloud, "ls", env=holder)
 
@@ -127,7 +141,7 @@ def test_init_again_replaces_our_files_and_keeps_the_users(dmx):
     assert "Dockerfile" in dmx.run("worker", "init", project).err
     written[project / "Dockerfile"] = b"FROM mine\n"
     assert written == {path: path.read_bytes() for path in project.rglob("*") if path.is_file()}
-    assert all(os.access(script, os.X_OK) for script in project.glob("dunemux/**/build-agent.sh"))
+    assert os.access(project / "dunemux/agent/build.sh", os.X_OK)
 
 
 def test_init_leaves_a_folder_that_is_not_ours(dmx):

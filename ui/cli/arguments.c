@@ -32,14 +32,24 @@ const struct flag listing_flags[] = {
 static const struct {
 	const char *habit, *ours;
 } habits[] = {
-	{"a", "attach"},  {"attach-session", "attach"},
-	{"copy", "cp"},   {"create", "new"},
-	{"delete", "rm"}, {"kill-session", "kill"},
-	{"list", "ls"},   {"list-sessions", "ls"},
-	{"ps", "ls"},     {"new-session", "new"},
-	{"remove", "rm"}, {"rename-session", "rename"},
-	{"run", "exec"},  {"version", "--version"},
+	{"a", "attach"},
+	{"attach-session", "attach"},
+	{"capture-pane", "capture"},
+	{"copy", "cp"},
+	{"create", "new"},
+	{"delete", "rm"},
+	{"kill-session", "kill"},
+	{"list", "ls"},
+	{"list-sessions", "ls"},
+	{"new-session", "new"},
+	{"remove", "rm"},
+	{"rename-session", "rename"},
+	{"run", "exec"},
+	{"send-keys", "send"},
+	{"shell", "attach"},
+	{"ssh", "attach"},
 	{"start", "new"},
+	{"version", "--version"},
 };
 
 struct parser {
@@ -75,6 +85,35 @@ static const struct flag *find_flag(const struct arguments *arguments, struct sp
 	return NULL;
 }
 
+/* For the habit of kill(1): "-9" or "-TERM". Returns whether `word` is that. */
+static bool advise_on_signal(const struct command *command, const char *word, struct error *error)
+{
+	bool signals = text_equals(command->name, "kill") || text_equals(command->name, "signal");
+	if (!signals || word[0] != '-' || parse_signal(word + 1) == 0)
+		return false;
+	error_advise(error, "to send that signal: dunemux signal TARGET %s", word + 1);
+	return true;
+}
+
+static void advise_on_flag(const struct arguments *arguments, const char *flag, struct error *error)
+{
+	const struct command *command = arguments->command;
+	bool names_target = arguments->operand_count == 0 &&
+	                    (text_equals(flag, "-t") || text_equals(flag, "-s"));
+	if (!command)
+		error_advise(error, "a command's own flags go after its name; see: dunemux --help");
+	else if (advise_on_signal(command, flag, error))
+		return;
+	else if (command->takes_argv && text_equals(flag, "-it"))
+		error_advise(error, "for a program with a terminal: dunemux new SANDBOX -- ARGV");
+	else if (command->operands && names_target)
+		error_advise(error, "it needs no flag for a name: dunemux %s %s", command->name,
+		             command->operands);
+	else if (command->takes_argv)
+		error_advise(error, "put -- before a program and its flags; see: dunemux %s --help",
+		             command->name);
+}
+
 /* `word` is the whole argument: only its name is shown, since a value may be a secret. */
 static bool refuse_flag(const struct arguments *arguments, const char *word, struct error *error)
 {
@@ -90,14 +129,8 @@ static bool refuse_flag(const struct arguments *arguments, const char *word, str
 	error_set(error, ERROR_USAGE, "unknown flag %s", written);
 	if (likely)
 		error_advise(error, "did you mean --%s?", likely);
-	else if (arguments->command && arguments->command->takes_argv &&
-	         text_equals(written, "-it"))
-		error_advise(error, "for a program with a terminal: dunemux new SANDBOX -- ARGV");
-	else if (!arguments->command)
-		error_advise(error, "a command's own flags go after its name; see: dunemux --help");
-	else if (arguments->command->takes_argv)
-		error_advise(error, "put -- before a program and its flags; see: dunemux %s --help",
-		             arguments->command->name);
+	else
+		advise_on_flag(arguments, written, error);
 	strv_finish(&known);
 	free(written);
 	return false;
@@ -255,6 +288,8 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
 	if (command->takes_argv)
 		error_advise(error, "to run it, put -- before it: dunemux %s %s -- %s",
 		             command->name, arguments->operands[0], extra);
+	for (size_t i = 0; i < arguments->operand_count; i++)
+		advise_on_signal(command, arguments->operands[i], error);
 	return false;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/lookup.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "base/units.h"
 
@@ -36,6 +37,21 @@ static void on_sandbox(void *context, const struct error *error, const struct sa
 	if (!error)
 		*lookup->sandbox = *ref;
 	outcome_set(&lookup->outcome, error);
+}
+
+bool lookup_refuse_path(const char *text, const char *program, struct error *error)
+{
+	struct target target;
+	struct error ignored;
+	const char *path;
+	/* A URL may hold a token, and is not to be repeated. */
+	if (strstr(text, "://") || !remote_path_is_remote(text) ||
+	    !remote_path_parse(text, &target, &path, &ignored))
+		return false;
+	error_set(error, ERROR_USAGE, "\"%s\" is a path, and this takes a sandbox", text);
+	error_advise(error, "for files, use: dunemux exec %s -- %s PATH",
+	             target_format(&target).text, program);
+	return true;
 }
 
 bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,

@@ -8,6 +8,9 @@
 struct backend *lookup_backend(struct invocation *invocation, const char *endpoint,
                                enum capability needed, struct error *error);
 
+/* For a command that has the name of `program`: true, with ERROR_USAGE, if `text` is a path. */
+bool lookup_refuse_path(const char *text, const char *program, struct error *error);
+
 /* `text` is SANDBOX[@ENDPOINT]. */
 bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,
                     struct error *error);

@@ -6,6 +6,11 @@
 #include "cli/output.h"
 #include "cli/prompt.h"
 
+enum {
+	/* A stop on the Worker waits for a snapshot, and a class has thirty sandboxes. */
+	AT_ONCE = 8
+};
+
 const struct flag sandbox_ending_flags[] = {
 	{"yes", 'y', NULL, "do not ask, even if files will be lost"},
 	{0},
@@ -35,11 +40,24 @@ static struct ref_text name_at(const struct ending *ending, size_t index)
 	return sandbox_ref_format(ending->invocation->client, &ending->matched.refs[index], NULL);
 }
 
+/* The usual advice, to leave the session's name out, would here end all of the sandbox. */
+static bool parse_operand(const char *text, struct target *target, struct error *error)
+{
+	if (lookup_refuse_path(text, "rm", error) ||
+	    !target_parse(text, TARGET_WITH_PATTERN | TARGET_WITH_NAME, target, error))
+		return false;
+	if (!target->name[0])
+		return true;
+	error_set(error, ERROR_USAGE,
+	          "\"%s\" is a session or process, and this ends whole sandboxes", text);
+	return error_advise(error, "end just that with: dunemux kill %s", text);
+}
+
 static bool find_sandboxes(struct ending *ending, struct error *error)
 {
 	for (const char **operand = ending->invocation->arguments->operands; *operand; operand++) {
 		struct target target;
-		if (!target_parse(*operand, TARGET_WITH_PATTERN, &target, error) ||
+		if (!parse_operand(*operand, &target, error) ||
 		    !lookup_pattern(ending->invocation, &target, &ending->matched, error))
 			return false;
 		ending->by_pattern |= target_is_pattern(&target);
@@ -60,15 +78,18 @@ static bool assess(const struct ending *ending, struct strv *stakes, bool *loses
                    struct error *error)
 {
 	struct invocation *invocation = ending->invocation;
-	for (size_t i = 0; i < ending->matched.count; i++) {
-		struct assessment assessment = {0};
-		client_assess_loss(invocation->client, invocation->scope, &ending->matched.refs[i],
-		                   ending->action, on_loss, &assessment);
-		if (!outcome_await(&assessment.outcome, invocation, error))
+	size_t count = ending->matched.count;
+	struct assessment *all = scope_alloc(invocation->scope, count * sizeof(*all));
+	for (size_t i = 0, begun = 0; i < count; i++) {
+		for (; begun < count && begun < i + AT_ONCE; begun++)
+			client_assess_loss(invocation->client, invocation->scope,
+			                   &ending->matched.refs[begun], ending->action, on_loss,
+			                   &all[begun]);
+		if (!outcome_await(&all[i].outcome, invocation, error))
 			return false;
-		*loses_files |= assessment.loss.files;
-		if (assessment.loss.text[0])
-			strv_push(stakes, assessment.loss.text);
+		*loses_files |= all[i].loss.files;
+		if (all[i].loss.text[0])
+			strv_push(stakes, all[i].loss.text);
 		else
 			strv_pushf(stakes, "%s loses nothing", name_at(ending, i).text);
 	}
@@ -105,15 +126,18 @@ static bool confirm(const struct ending *ending, struct error *error)
 static bool end_all(const struct ending *ending, struct error *error)
 {
 	struct invocation *invocation = ending->invocation;
-	for (size_t i = 0; i < ending->matched.count; i++) {
-		struct outcome outcome = {0};
-		client_end_sandbox(invocation->client, invocation->scope, &ending->matched.refs[i],
-		                   ending->action, outcome_set, &outcome);
-		if (outcome_await(&outcome, invocation, error)) {
+	size_t count = ending->matched.count;
+	struct outcome *outcomes = scope_alloc(invocation->scope, count * sizeof(*outcomes));
+	for (size_t i = 0, begun = 0; i < count; i++) {
+		for (; begun < count && begun < i + AT_ONCE; begun++)
+			client_end_sandbox(invocation->client, invocation->scope,
+			                   &ending->matched.refs[begun], ending->action,
+			                   outcome_set, &outcomes[begun]);
+		if (outcome_await(&outcomes[i], invocation, error)) {
 			output_remark("%s %s", words[ending->action].done, name_at(ending, i).text);
 			continue;
 		}
-		if (invocation->interruption || ending->matched.count == 1)
+		if (invocation->interruption || count == 1)
 			return false;
 		error_wrap(error, "%s", name_at(ending, i).text);
 		output_error(error);

@@ -20,13 +20,21 @@ struct row {
 	struct scope *scope;
 };
 
-/* Gathers the sandboxes of one endpoint after another. All of it is in the invocation's scope. */
+/* All of it is in the invocation's scope. */
 struct listing {
 	struct invocation *invocation;
-	struct outcome outcome;
-	const struct backend *backend;
-	struct list rows;
+	struct source *sources;
+	size_t source_count;
+	struct list rows; /* of the sources that have been awaited, in their order */
 	bool as_json;
+};
+
+/* One endpoint's part. */
+struct source {
+	const struct listing *listing;
+	const struct backend *backend;
+	struct outcome outcome;
+	struct list rows;
 };
 
 static void on_assessed(void *context, const struct error *error, const struct lifetime *lifetime)
@@ -37,18 +45,19 @@ static void on_assessed(void *context, const struct error *error, const struct l
 	outcome_set(&row->assessed, NULL);
 }
 
-static void add_row(struct listing *listing, const struct sandbox *sandbox)
+static void add_row(struct source *source, const struct sandbox *sandbox)
 {
+	const struct listing *listing = source->listing;
 	struct client *client = listing->invocation->client;
 	struct scope *scope = listing->invocation->scope;
 	struct row *row = scope_alloc(scope, sizeof(*row));
-	row->ref = sandbox_ref_make(backend_name(listing->backend), sandbox->name);
+	row->ref = sandbox_ref_make(backend_name(source->backend), sandbox->name);
 	row->sandbox = sandbox_copy(scope, sandbox);
 	row->scope = scope;
-	list_append(&listing->rows, &row->link);
+	list_append(&source->rows, &row->link);
 	if (listing->as_json)
 		return;
-	if (sandbox->state == SANDBOX_RUNNING && backend_can(listing->backend, WAKEFUL_FOR_JOBS)) {
+	if (sandbox->state == SANDBOX_RUNNING && backend_can(source->backend, WAKEFUL_FOR_JOBS)) {
 		client_assess_lifetime(client, scope, &row->ref, on_assessed, row);
 	} else {
 		struct lifetime lifetime = lifetime_of(client, &row->ref, sandbox->state, NULL, 0);
@@ -59,10 +68,10 @@ static void add_row(struct listing *listing, const struct sandbox *sandbox)
 static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
                          size_t count)
 {
-	struct listing *listing = context;
+	struct source *source = context;
 	for (size_t i = 0; !error && i < count; i++)
-		add_row(listing, &sandboxes[i]);
-	outcome_set(&listing->outcome, error);
+		add_row(source, &sandboxes[i]);
+	outcome_set(&source->outcome, error);
 }
 
 static void on_matches(void *context, const struct error *error, const struct sandbox_ref *refs,
@@ -71,33 +80,52 @@ static void on_matches(void *context, const struct error *error, const struct sa
 	on_sandboxes(context, error, sandboxes, count);
 }
 
-static bool gather(struct listing *listing, const char *endpoint, const struct target *pattern,
-                   struct error *error)
+static void ask(struct listing *listing, const struct backend *backend,
+                const struct target *pattern)
 {
 	struct invocation *invocation = listing->invocation;
-	listing->backend = client_endpoint(invocation->client, endpoint, error);
-	if (!listing->backend)
-		return false;
-	listing->outcome = (struct outcome){0};
+	struct source *source = &listing->sources[listing->source_count++];
+	*source = (struct source){listing, backend};
+	list_init(&source->rows);
 	if (pattern)
 		client_resolve_pattern(invocation->client, invocation->scope, pattern, on_matches,
-		                       listing);
+		                       source);
 	else
-		client_list_sandboxes(invocation->client, invocation->scope, endpoint, on_sandboxes,
-		                      listing);
-	return outcome_await(&listing->outcome, invocation, error);
+		client_list_sandboxes(invocation->client, invocation->scope, backend_name(backend),
+		                      on_sandboxes, source);
 }
 
-/* One endpoint that fails does not hide the others. */
+static bool collect(struct listing *listing, struct source *source, struct error *error)
+{
+	if (!outcome_await(&source->outcome, listing->invocation, error))
+		return false;
+	for (struct list *link; (link = list_pop(&source->rows));)
+		list_append(&listing->rows, link);
+	return true;
+}
+
+static bool gather_one(struct listing *listing, const struct target *pattern, struct error *error)
+{
+	const struct backend *backend = client_endpoint(listing->invocation->client,
+	                                                pattern ? pattern->endpoint : NULL, error);
+	if (!backend)
+		return false;
+	ask(listing, backend, pattern);
+	return collect(listing, listing->sources, error);
+}
+
+/* All at once, so that the wait is that of the slowest. One that fails does not hide the others. */
 static bool gather_everywhere(struct listing *listing, struct error *error)
 {
 	struct invocation *invocation = listing->invocation;
-	for (size_t i = 0; i < client_endpoint_count(invocation->client); i++) {
-		if (gather(listing, backend_name(client_endpoint_at(invocation->client, i)), NULL,
-		           error))
+	for (size_t i = 0; i < client_endpoint_count(invocation->client); i++)
+		ask(listing, client_endpoint_at(invocation->client, i), NULL);
+	for (size_t i = 0; i < listing->source_count; i++) {
+		if (collect(listing, &listing->sources[i], error))
 			continue;
 		if (invocation->interruption)
 			return false;
+		error_wrap(error, "%s is left out", backend_name(listing->sources[i].backend));
 		output_error(error);
 		invocation->status = STATUS_FAILURE;
 	}
@@ -179,7 +207,7 @@ static bool print_as_table(struct listing *listing, struct error *error)
 static void point_onward(const struct listing *listing)
 {
 	const struct invocation *invocation = listing->invocation;
-	const char *endpoint = backend_name(listing->backend);
+	const char *endpoint = backend_name(listing->sources->backend);
 	bool has_more = client_endpoint_count(invocation->client) > 1 &&
 	                !arguments_has(invocation->arguments, "all") &&
 	                !endpoints_chosen_explicitly(invocation->endpoints);
@@ -197,13 +225,15 @@ bool sandbox_listing_print(struct invocation *invocation, const struct target *p
 {
 	struct listing listing = {
 		.invocation = invocation,
+		.sources =
+			scope_alloc(invocation->scope, client_endpoint_count(invocation->client) *
+	                                                       sizeof(struct source)),
 		.as_json = arguments_has(invocation->arguments, "json"),
 	};
 	list_init(&listing.rows);
-	bool gathered =
-		arguments_has(invocation->arguments, "all")
-			? gather_everywhere(&listing, error)
-			: gather(&listing, pattern ? pattern->endpoint : NULL, pattern, error);
+	bool gathered = arguments_has(invocation->arguments, "all")
+	                        ? gather_everywhere(&listing, error)
+	                        : gather_one(&listing, pattern, error);
 	if (!gathered)
 		return false;
 	if (listing.as_json)

@@ -50,13 +50,14 @@ function readInstance(fields: Fields): Settings["instance"] | undefined {
 
 function readHosts(fields: Fields): string[] | undefined {
   const hosts = field(fields, "allowHosts", TEXTS)?.map((host) => host.toLowerCase());
-  if (
-    hosts &&
-    (hosts.length > ALLOWED_HOSTS_LIMIT || !hosts.every((host) => HOST_PATTERN.test(host)))
-  ) {
+  if (hosts && hosts.length > ALLOWED_HOSTS_LIMIT) {
+    throw invalid(`at most ${ALLOWED_HOSTS_LIMIT} hosts can be allowed`, "use *.example.com");
+  }
+  const malformed = hosts?.find((host) => !HOST_PATTERN.test(host));
+  if (malformed !== undefined) {
     throw invalid(
-      `allowed hosts must be at most ${ALLOWED_HOSTS_LIMIT} host names`,
-      "write each like example.com or *.example.com, with no scheme, port or path",
+      `"${malformed}" is not a host name`,
+      "write it like example.com or *.example.com, with no scheme, port or path",
     );
   }
   return hosts && [...new Set(hosts)].sort();
@@ -93,6 +94,23 @@ export function newSettings(wishes: Wishes, images: string[], inherited?: string
   return settings;
 }
 
+/** Each setting as the user would have asked for it. */
+function describe(settings: Settings): Record<string, string> {
+  const { image, instance, internet, allowHosts, idle, maxLife, from } = settings;
+  const hosts = allowHosts.map((host) => `--allow-host ${host}`).join(" ");
+  const network = internet ? "--internet" : hosts || "no network";
+  const time = (ms: number) => (ms % MINUTE_MS ? `${ms / 1000}s` : `${ms / MINUTE_MS}m`);
+  return {
+    image: `--image ${image}`,
+    instance: `--instance ${instance}`,
+    internet: network,
+    allowHosts: network,
+    idle: `--idle ${idle ? time(idle) : "never"}`,
+    maxLife: `--max-life ${time(maxLife)}`,
+    from: from ? `--from ${from}` : "no --from",
+  };
+}
+
 export function changedSettings(
   name: string,
   old: Settings,
@@ -104,7 +122,7 @@ export function changedSettings(
     const changeable = CHOSEN_AT_EACH_START.includes(key);
     if (current !== JSON.stringify(wish) && !(stopped && changeable)) {
       throw conflict(
-        `sandbox "${name}" exists, with ${key} set to ${current}`,
+        `sandbox "${name}" exists, with ${describe(old)[key]}`,
         changeable ? "stop it first" : "choose another name, or remove it first",
       );
     }

@@ -120,7 +120,8 @@ static bool run(struct invocation *invocation, struct error *error)
 	if (arguments_has(invocation->arguments, "all"))
 		return error_set(error, ERROR_USAGE, "--all takes no SANDBOX");
 	struct target target;
-	if (!target_parse(text, TARGET_WITH_PATTERN, &target, error))
+	if (lookup_refuse_path(text, "ls", error) ||
+	    !target_parse(text, TARGET_WITH_PATTERN, &target, error))
 		return false;
 	if (target_is_pattern(&target))
 		return sandbox_listing_print(invocation, &target, error);

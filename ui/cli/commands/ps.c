@@ -83,11 +83,6 @@ static bool run(struct invocation *invocation, struct error *error)
 	return true;
 }
 
-static const struct flag flags[] = {
-	{"json", 0, NULL, "print JSON"},
-	{0},
-};
-
 const struct command command_ps = {
 	.name = "ps",
 	.operands = "SANDBOX",
@@ -96,7 +91,7 @@ const struct command command_ps = {
 		   "signal or end one, give its pid to `signal --pid` or `kill --pid`.\n"
 		   "\n"
 		   "  dunemux ps web\n",
-	.flags = flags,
+	.flags = listing_flags,
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = run,

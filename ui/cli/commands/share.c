@@ -66,19 +66,35 @@ static void describe(const struct relay *relay, const struct relay_options *opti
 		               "only in dunemux attach");
 }
 
+struct sharing {
+	struct outcome outcome;
+	const struct relay_options *options;
+	struct relay *relay;
+};
+
+static void announce(void *context)
+{
+	struct sharing *sharing = context;
+	struct error error;
+	describe(sharing->relay, sharing->options);
+	output_line("%s", relay_link(sharing->relay));
+	if (!output_flush(&error))
+		outcome_set(&sharing->outcome, &error);
+}
+
 static bool relay_job(struct invocation *invocation, const struct relay_options *options,
                       struct error *error)
 {
 	static const struct relay_callbacks callbacks = {show_viewers, on_ended};
-	struct outcome outcome = {.on_signal = on_signal, .signal_context = &outcome};
+	struct sharing sharing = {{.on_signal = on_signal, .signal_context = &sharing.outcome},
+	                          options};
 	struct scope *scope = scope_create(invocation->scope);
-	struct relay *relay =
-		relay_start(invocation->client, scope, options, &callbacks, &outcome, error);
-	if (relay) {
-		describe(relay, options);
-		output_line("%s", relay_link(relay));
-	}
-	bool ended = relay && output_flush(error) && outcome_await(&outcome, invocation, error);
+	sharing.relay = relay_start(invocation->client, scope, options, &callbacks,
+	                            &sharing.outcome, error);
+	/* From inside the wait, which is what turns Ctrl-C into a revocation. */
+	if (sharing.relay)
+		loop_defer(scope, announce, &sharing);
+	bool ended = sharing.relay && outcome_await(&sharing.outcome, invocation, error);
 	scope_destroy(scope);
 	return ended;
 }

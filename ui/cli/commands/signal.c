@@ -25,13 +25,21 @@ static bool signal_job(struct invocation *invocation, int number, struct error *
 	return outcome_await(&outcome, invocation, error);
 }
 
+/* With or without the dash of `kill -9`. */
+static int read_signal(const char *text)
+{
+	return parse_signal(text + (text[0] == '-'));
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
-	const char *text = invocation->arguments->operands[1];
-	/* As in `kill -9`. */
-	int number = parse_signal(text + (text[0] == '-'));
+	const char *const *operands = invocation->arguments->operands;
+	int number = read_signal(operands[1]);
 	if (number == 0) {
-		error_set(error, ERROR_USAGE, "unknown signal \"%s\"", text);
+		error_set(error, ERROR_USAGE, "unknown signal \"%s\"", operands[1]);
+		if (read_signal(operands[0]) != 0)
+			return error_advise(error, "the target comes first: dunemux signal %s %s",
+			                    operands[1], operands[0] + (operands[0][0] == '-'));
 		return error_advise(error, "give a name such as INT, TERM or KILL, or a number");
 	}
 	if (arguments_has(invocation->arguments, "pid"))

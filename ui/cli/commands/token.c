@@ -88,12 +88,17 @@ static bool list(struct invocation *invocation, struct error *error)
 
 static bool revoke_token(struct invocation *invocation, struct error *error)
 {
-	struct backend *backend = lookup_backend(invocation, NULL, CAN_ISSUE_TOKENS, error);
+	/* An id is spelled as a sandbox is. A token is not, and must not be repeated or sent. */
+	struct target id;
+	if (!target_parse(invocation->arguments->operands[0], TARGET_SANDBOX, &id, error)) {
+		error_set(error, ERROR_USAGE, "that is not the id of a token");
+		return error_advise(error, "give the first word of its line in: dunemux token ls");
+	}
+	struct backend *backend = lookup_backend(invocation, id.endpoint, CAN_ISSUE_TOKENS, error);
 	if (!backend)
 		return false;
 	struct outcome outcome = {0};
-	backend_revoke_token(backend, invocation->scope, invocation->arguments->operands[0],
-	                     outcome_set, &outcome);
+	backend_revoke_token(backend, invocation->scope, id.sandbox, outcome_set, &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 
@@ -127,7 +132,7 @@ const struct command command_token_ls = {
 
 const struct command command_token_rm = {
 	.name = "token rm",
-	.operands = "ID",
+	.operands = "ID[@ENDPOINT]",
 	.summary = "Revoke a token or link, and cut off who uses it",
 	.min_operands = 1,
 	.max_operands = 1,
