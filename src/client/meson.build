@@ -4,7 +4,7 @@ subdir('script')
 subdir('share')
 subdir('transfer')
 
-client_needs = [dependency('threads'), term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, liblz4, share_needs]
+client_needs = [dependency('threads'), term_dep, store_dep, net_dep, backend_dep, libcurl, libsodium, liblz4, zlib, share_needs]
 client_lib = static_library(
   'client',
   'attachment.c',
@@ -38,6 +38,7 @@ client_lib = static_library(
   'stream/stream.c',
   'stream/text.c',
   'task.c',
+  'thread.c',
   'worker_project.c',
   'url.c',
   endpoints_sources,

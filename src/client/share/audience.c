@@ -2,14 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "client/share/page.h"
 #include "client/share/parcel.h"
+#include "client/thread.h"
 #include "feed/feed.h"
 #include "server/events.h"
 
@@ -28,7 +27,6 @@ struct audience {
 	struct share_routes routes;
 	int incoming, outgoing;
 	struct server_watch *incoming_watch, *outgoing_watch;
-	struct server_timer *stop_timer;
 	struct buffer received, unsent;
 	size_t viewers, viewers_reported;
 	bool exited;
@@ -95,7 +93,7 @@ static void take_parcel(struct audience *audience, const struct parcel *parcel)
 static void say_farewell(struct audience *audience)
 {
 	server_watch_set(audience->incoming_watch, 0);
-	server_timer_start(audience->stop_timer, audience->viewers > 0 ? FAREWELL_MS : 0);
+	server_stop_after_closing(audience->server, FAREWELL_MS);
 	audience->routes.grant.expires_ms = 0;
 	if (!audience->exited)
 		feed_evict(audience->routes.feed);
@@ -117,11 +115,6 @@ static void on_readable(void *context, unsigned ready)
 	buffer_consume(&audience->received, audience->received.length - rest.length);
 }
 
-static void stop_server(void *context)
-{
-	server_stop(context);
-}
-
 static void *serve(void *context)
 {
 	struct audience *audience = context;
@@ -135,7 +128,6 @@ static void audience_destroy(struct audience *audience)
 		feed_release(audience->routes.feed);
 	server_watch_destroy(audience->incoming_watch);
 	server_watch_destroy(audience->outgoing_watch);
-	server_timer_destroy(audience->stop_timer);
 	server_destroy(audience->server);
 	page_destroy(audience->routes.page);
 	close(audience->incoming);
@@ -163,7 +155,6 @@ static void prepare(struct audience *audience, int cols, int rows)
 	struct server *server = audience->server;
 	audience->routes.feed = feed_create(&feed, &callbacks, audience);
 	audience->routes.page = page_load();
-	audience->stop_timer = server_timer_create(server, stop_server, server);
 	audience->incoming_watch =
 		server_watch_create(server, audience->incoming, on_readable, audience);
 	audience->outgoing_watch =
@@ -175,12 +166,7 @@ static void prepare(struct audience *audience, int cols, int rows)
 
 static bool start_thread(struct audience *audience, struct error *error)
 {
-	/* Signals are the client loop's business. */
-	sigset_t all, usual;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &usual);
-	int failure = pthread_create(&audience->thread, NULL, serve, audience);
-	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	int failure = thread_start(&audience->thread, serve, audience);
 	return failure == 0 || error_set_errno(error, failure, "cannot start the relay");
 }
 

@@ -235,10 +235,10 @@ static bool listen_on_tcp(struct server_listener *listener, const char *address,
 static bool open_pipe(int *reading, int *writing, struct error *error)
 {
 	int ends[2];
-	if (pipe(ends) != 0)
+	if (pipe2(ends, O_CLOEXEC) != 0)
 		return error_set_errno(error, errno, "cannot start the relay");
-	fcntl(*reading = ends[0], F_SETFD, FD_CLOEXEC);
-	fcntl(*writing = ends[1], F_SETFD, FD_CLOEXEC);
+	*reading = ends[0];
+	*writing = ends[1];
 	return true;
 }
 

@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "client/thread.h"
 #include "net/loop.h"
 
 enum {
@@ -170,20 +170,6 @@ static void release(struct worker *worker)
 	free(worker);
 }
 
-/* Signals are the loop's business, but for those that a fault raises. Returns an error number. */
-static int create_thread(struct worker *worker)
-{
-	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-	sigset_t blocked, previous;
-	sigfillset(&blocked);
-	for (size_t i = 0; i < COUNT_OF(faults); i++)
-		sigdelset(&blocked, faults[i]);
-	pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-	int failure = pthread_create(&worker->thread, NULL, run_thread, worker);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-	return failure;
-}
-
 struct worker *worker_start(struct scope *parent, void (*run)(struct worker *worker, void *context),
                             scope_callback ended, void *context, struct error *error)
 {
@@ -197,7 +183,7 @@ struct worker *worker_start(struct scope *parent, void (*run)(struct worker *wor
 	list_init(&worker->started);
 
 	bool has_bell = bell_init(&worker->bell);
-	int failure = bell_init(&worker->cancellation) && has_bell ? create_thread(worker) : errno;
+	int failure = bell_init(&worker->cancellation) && has_bell ? thread_start(&worker->thread, run_thread, worker) : errno;
 	if (failure) {
 		error_set_errno(error, failure, "cannot start the copy");
 		release(worker);
