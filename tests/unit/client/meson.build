@@ -8,13 +8,14 @@ fake_backend_dep = declare_dependency(
   dependencies: [test_dep, backend_dep],
 )
 
-foreach name : ['attachment', 'attention', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream']
+foreach name : ['attachment', 'attention', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream', 'stream_input']
   test(
     'client-' + name,
     executable(
       'test_' + name,
       'test_@0@.c'.format(name),
       'world.c',
+      name.startswith('stream') ? 'owner.c' : [],
       dependencies: [client_dep, fake_backend_dep],
     ),
     suite: 'unit',
