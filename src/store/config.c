@@ -156,6 +156,15 @@ static void note_repeat(struct reader *reader, const char *name)
 	free(place);
 }
 
+/* Which of the older encodings it was can only be guessed. */
+static bool has_undecoded_bytes(const struct strv *words)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (strstr(words->items[i], "\ufffd"))
+			return true;
+	return false;
+}
+
 static void read_setting(struct reader *reader, const struct config_line *line)
 {
 	const struct setting *setting = find_setting(reader->section, line->name);
@@ -172,6 +181,9 @@ static void read_setting(struct reader *reader, const struct config_line *line)
 		config_complain(reader->config, reader->line,
 		                "%s has no value; give it one, in quotes if it starts with # or ;",
 		                line->name);
+	} else if (has_undecoded_bytes(&line->words)) {
+		config_complain(reader->config, reader->line,
+		                "the value of %s is not UTF-8; save the file as UTF-8", line->name);
 	} else if (in_place) {
 		note_repeat(reader, line->name);
 		assign(reader, setting, line);

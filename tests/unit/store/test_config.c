@@ -210,6 +210,17 @@ TEST(any_bytes_give_a_usable_config_and_printable_problems)
 	}
 }
 
+TEST(a_value_in_an_older_encoding_is_reported_and_a_comment_is_not)
+{
+	struct config *config =
+		config_parse("rc", span_of("[attention] # caf\xe9\nquestions = f\xfcr\n"));
+	assert_int_equal(config->questions.words.count, 0);
+	assert_int_equal(config->problem_count, 1);
+	assert_string_equal(config->problems[0].text,
+	                    "rc:2: the value of questions is not UTF-8; save the file as UTF-8");
+	config_destroy(config);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -223,6 +234,7 @@ int main(void)
 		cmocka_unit_test(the_lines_around_mistakes_still_hold),
 		cmocka_unit_test(a_named_file_that_is_missing_is_a_problem),
 		cmocka_unit_test(any_bytes_give_a_usable_config_and_printable_problems),
+		cmocka_unit_test(a_value_in_an_older_encoding_is_reported_and_a_comment_is_not),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
