@@ -152,27 +152,27 @@ static void describe(struct archive_entry *header, struct entry *entry)
 	read_checksum(header, entry);
 }
 
-static void resolve_hard_link(const struct tar_index *index, const char *link, struct entry *entry,
-                              uint64_t *offset)
+/* `latest` maps each name so far to its member's number. */
+static void resolve_hard_link(const struct tar_index *index, const json_t *latest, const char *link,
+                              struct entry *entry, uint64_t *offset)
 {
 	char *wanted = bare_name(link);
-	entry->type = ENTRY_MISSING;
-	for (size_t i = index->members.count; i-- > 0;) {
-		const struct entry *original = &index->members.items[i];
-		if (strcmp(original->name, wanted) != 0)
-			continue;
-		entry->type = original->type;
-		entry->size = original->size;
-		xstrset(&entry->target, original->target);
-		memcpy(entry->checksum, original->checksum, CHECKSUM_SIZE);
-		*offset = index->offsets[i];
-		break;
-	}
+	int64_t number = json_get_integer(latest, wanted, 0, INT64_MAX, -1);
 	free(wanted);
+	if (number < 0) {
+		entry->type = ENTRY_MISSING;
+		return;
+	}
+	const struct entry *original = &index->members.items[number];
+	entry->type = original->type;
+	entry->size = original->size;
+	xstrset(&entry->target, original->target);
+	memcpy(entry->checksum, original->checksum, CHECKSUM_SIZE);
+	*offset = index->offsets[number];
 }
 
 static bool add_member(struct archive *archive, struct archive_entry *header,
-                       struct tar_index *index, struct error *error)
+                       struct tar_index *index, json_t *latest, struct error *error)
 {
 	if (!archive_entry_pathname(header))
 		return error_set(error, ERROR_CORRUPT, "the tar has a member with no name");
@@ -185,10 +185,12 @@ static bool add_member(struct archive *archive, struct archive_entry *header,
 	describe(header, &entry);
 	uint64_t offset = (uint64_t)archive_filter_bytes(archive, 0);
 	if (archive_entry_hardlink(header) && entry.size == 0)
-		resolve_hard_link(index, archive_entry_hardlink(header), &entry, &offset);
+		resolve_hard_link(index, latest, archive_entry_hardlink(header), &entry, &offset);
 	index->offsets = xgrow(index->offsets, &index->capacity, index->members.count + 1,
 	                       sizeof(*index->offsets));
 	index->offsets[index->members.count] = offset;
+	json_object_set_new_nocheck(latest, entry.name,
+	                            json_integer((json_int_t)index->members.count));
 	return manifest_take(&index->members, &entry, error);
 }
 
@@ -214,6 +216,7 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 	locale_t locale = create_locale("C"), previous = uselocale(locale);
 	bool indexed = true;
 	uint64_t end = 0;
+	json_t *latest = json_object();
 	while (indexed && (result == ARCHIVE_OK || result == ARCHIVE_WARN)) {
 		struct archive_entry *header;
 		result = archive_read_next_header(archive, &header);
@@ -221,15 +224,18 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 			break;
 		end = (uint64_t)archive_filter_bytes(archive, 0) +
 		      (uint64_t)archive_entry_size(header);
-		indexed = check_end(end, size, error) && add_member(archive, header, index, error);
+		indexed = check_end(end, size, error) &&
+		          add_member(archive, header, index, latest, error);
 	}
+	json_decref(latest);
 	if (indexed && result != ARCHIVE_EOF) {
 		const char *cause = archive_error_string(archive);
 		indexed = error_set(error, ERROR_CORRUPT, "it is no plain tar, or is damaged (%s)",
 		                    cause ? cause : "it ends too soon");
 		if (index->members.count == 0)
-			error_advise(error, "if it is compressed, pipe it through gzip -dc or the "
-			                    "like, and give \"-\"");
+			error_advise(
+				error,
+				"if it is compressed but not by gzip, unpack it into a pipe and give \"-\"");
 	}
 	archive_read_free(archive);
 	uselocale(previous);

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import shutil
 import subprocess
 import tarfile
@@ -135,5 +136,19 @@ def test_compression_is_explained_rather_than_faked(agent_box):
     dmx = agent_box.dmx
     refused = dmx.run("backup", agent_box.name, "saved.tar.gz", check=False)
     assert refused.returncode == 2 and "| gzip" in refused.err and names(agent_box.here) == []
-    compressed = gzip.compress(tar_of(("file", noise(2000))))
-    assert "gzip -dc" in dmx.run("restore", agent_box.name, "-", input=compressed, check=False).err
+    compressed = lzma.compress(tar_of(("file", noise(2000))))
+    refused = dmx.run("restore", agent_box.name, "-", input=compressed, check=False)
+    assert "not by gzip" in refused.err
+
+
+def test_restore_takes_a_whole_gzip_file_and_no_other(agent_box):
+    box = agent_box
+    tar = tar_of(("file", noise(200_000)))
+    compressed = gzip.compress(tar[:1000]) + gzip.compress(tar[1000:])
+    altered = compressed[:-8] + bytes(4) + compressed[-4:]
+    for complaint, contents in {"cut short": compressed[:-4], "damaged": altered}.items():
+        refused = box.dmx.run("restore", box.name, "-", input=contents, check=False)
+        assert refused.returncode == 1 and complaint in refused.err
+    assert names(box.files) == []
+    box.dmx.run("restore", box.name, put(box.here / "saved.tgz", compressed))
+    assert (box.files / "file").read_bytes() == noise(200_000)

@@ -1,13 +1,18 @@
-/* A plain tar, read as if it were a folder. */
+/* A tar, plain or compressed by gzip, read as if it were a folder. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "archive/tar.h"
 #include "base/clock.h"
 #include "client/transfer/volume/descriptors.h"
+
+enum {
+	INFLATED_AT_ONCE = 64 * 1024
+};
 
 struct tar_source {
 	struct volume volume;
@@ -136,6 +141,37 @@ static bool open_file(struct tar_source *self, const char *path, struct error *e
 	return true;
 }
 
+static bool inflate_into(struct tar_source *self, gzFile compressed, struct error *error)
+{
+	char bytes[INFLATED_AT_ONCE];
+	for (int count; (count = gzread(compressed, bytes, sizeof(bytes))) > 0;) {
+		if (!write_patiently(self->volume.worker, self->fd, "a temporary file",
+		                     (struct span){bytes, (size_t)count}, error))
+			return false;
+	}
+	int status;
+	gzerror(compressed, &status);
+	if (status == Z_ERRNO)
+		return error_set_errno(error, errno, "cannot read %s", self->label);
+	return status == Z_OK ||
+	       error_set(error, ERROR_CORRUPT, "%s: the gzip file is %s", self->label,
+	                 status == Z_BUF_ERROR ? "cut short" : "damaged");
+}
+
+static bool inflate_if_compressed(struct tar_source *self, struct error *error)
+{
+	char magic[3] = "";
+	if (pread(self->fd, magic, 2, 0) != 2 || strcmp(magic, "\x1f\x8b") != 0)
+		return true;
+	gzFile compressed = lseek(self->fd, 0, SEEK_SET) == 0 ? gzdopen(self->fd, "rb") : NULL;
+	if (!compressed)
+		return error_set_errno(error, errno, "cannot read %s", self->label);
+	self->fd = spool_create(NULL, error);
+	bool inflated = self->fd >= 0 && inflate_into(self, compressed, error);
+	gzclose(compressed);
+	return inflated;
+}
+
 bool tar_verify(struct worker *worker, int fd, struct tar_index *index, struct error *error)
 {
 	if (!tar_index_file(fd, index, error))
@@ -232,8 +268,9 @@ struct volume *tar_source_open(struct worker *worker, struct progress *progress,
 	                .mode = ACCESSPERMS & ~(S_IWGRP | S_IWOTH),
 	                .modified_ms = (int64_t)clock_wall_ms()},
 	};
-	if (open_file(self, path, error) && (tar_verify(worker, self->fd, &self->index, error) ||
-	                                     error_wrap(error, "%s", self->label))) {
+	if (open_file(self, path, error) && inflate_if_compressed(self, error) &&
+	    (tar_verify(worker, self->fd, &self->index, error) ||
+	     error_wrap(error, "%s", self->label))) {
 		list_names(self);
 		return &self->volume;
 	}

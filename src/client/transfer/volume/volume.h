@@ -99,8 +99,8 @@ NEVER_NULL struct volume *remote_volume_create(struct worker *worker, struct pro
                                                const struct place *place);
 
 /*
- * The tar at `path`, or on standard input, as the folder ".". Every checksum that it carries is
- * verified before this returns.
+ * The tar at `path`, or on standard input, as the folder ".". It may be compressed by gzip. Every
+ * checksum that it carries is verified before this returns.
  */
 struct volume *tar_source_open(struct worker *worker, struct progress *progress, const char *path,
                                struct error *error);
