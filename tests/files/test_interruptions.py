@@ -1,5 +1,6 @@
 """Cut links, killed clients, cancels and full disks."""
 
+import fcntl
 import signal
 import subprocess
 import threading
@@ -78,6 +79,17 @@ def test_a_killed_client_resumes_when_run_again(crossing):
     crossing.assert_arrived()
     assert relay.passed[crossing.direction] - before < 2 * PIECE
     assert [*crossing.target.parent.glob(".dunemux*")] == []
+
+
+def test_a_download_clears_away_what_others_left_a_day_ago(agent_box):
+    box = agent_box
+    abandoned, recent, held = (put(box.here / f".dunemux-tmp-{digit * 32}") for digit in "012")
+    recent.touch()
+    put(box.files / "file")
+    with held.open() as in_use:
+        fcntl.flock(in_use, fcntl.LOCK_EX)
+        box.cp(box("file"), ".")
+    assert sorted(box.litter()) == [recent, held]
 
 
 @pytest.mark.parametrize("server", ["agent"], indirect=True)

@@ -1,5 +1,6 @@
 #include "client/transfer/volume/descriptors.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,10 +10,16 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "backend/contents.h"
+
 enum {
-	READ_AT_ONCE = 256 * 1024
+	READ_AT_ONCE = 256 * 1024,
+	ABANDONED_AFTER_SECONDS = 24 * 60 * 60,
+	/* Each large file looks through its folder, which must stay cheap beside copying it. */
+	SWEPT_AT_MOST = 10000,
 };
 
 struct extent_reader {
@@ -251,6 +258,34 @@ static bool take_up_part(struct file_writer *self, const struct writing *writing
 	return self->digest != NULL;
 }
 
+static void remove_if_abandoned(int folder, const char *name)
+{
+	if (!span_starts_with(span_of(name), TEMPORARY_PREFIX) ||
+	    strlen(name) != strlen(TEMPORARY_PREFIX) + UPLOAD_TOKEN_SIZE - 1)
+		return;
+	int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	struct stat status;
+	if (fstat(fd, &status) == 0 && status.st_mtime < time(NULL) - ABANDONED_AFTER_SECONDS &&
+	    flock(fd, LOCK_EX | LOCK_NB) == 0)
+		unlinkat(folder, name, 0);
+	close(fd);
+}
+
+/* Clears away what killed copies have left, once nobody has come back to it for a day. */
+static void sweep(int folder)
+{
+	int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+	if (!entries)
+		return;
+	const struct dirent *entry;
+	for (int count = 0; count < SWEPT_AT_MOST && (entry = readdir(entries)); count++)
+		remove_if_abandoned(folder, entry->d_name);
+	closedir(entries);
+}
+
 struct writer *part_writer_open(struct worker *worker, int folder, const char *last,
                                 const char *label, const struct writing *writing,
                                 struct error *error)
@@ -262,10 +297,12 @@ struct writer *part_writer_open(struct worker *worker, int folder, const char *l
 	self->folder = folder;
 	self->last = xstrdup(last);
 	self->part = part;
-	if (take_up_part(self, writing, error))
-		return &self->writer;
-	close_file(&self->writer, true);
-	return NULL;
+	if (!take_up_part(self, writing, error)) {
+		close_file(&self->writer, true);
+		return NULL;
+	}
+	sweep(folder);
+	return &self->writer;
 }
 
 int spool_create(const char *folder, struct error *error)
