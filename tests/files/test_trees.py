@@ -2,13 +2,17 @@
 
 import io
 import os
+import re
 import subprocess
 import tarfile
 
 import pytest
 
 from files.helpers import MIB, PIECE, THEN, Box, describe, make_tree, names, noise, put
+from support import container
+from support.installation import DUNEMUX
 from support.relay import DOWN, UP, Relay
+from support.waiting import PATIENCE
 
 
 def test_a_tree_keeps_names_modes_times_links_and_empty_folders(any_box):
@@ -103,6 +107,43 @@ def test_what_cannot_be_read_is_not_taken_for_empty(any_box):
     (box.files / "tree/closed").chmod(0o700)
     assert "not copied: secret: " in said and "not copied: closed: " in said
     assert names(box.here / "tree") == ["fine"]
+
+
+def make_tree_with_barred_folder(top):
+    for name in ("a", "barred/file", "barred/new/deep/file", "z/last"):
+        put(top / name, b"new")
+    put(top / "barred/large", noise(PIECE + 1))
+
+
+def assert_only_the_barred_is_left_out(said, top):
+    refused = re.findall("not copied: (.*?): .*(?:Read-only|denied)", said)
+    assert sorted(set(refused) - {"barred"}) == ["barred/file", "barred/large", "barred/new"], said
+    assert names(top) == ["a", "barred", "z", "z/last"]
+
+
+def test_what_cannot_be_written_here_is_named_and_the_rest_goes(agent_box):
+    box = agent_box
+    make_tree_with_barred_folder(box.files / "tree")
+    barred = box.here / "tree/barred"
+    barred.mkdir(parents=True)
+    result = subprocess.run(
+        ["bwrap", "--dev-bind", "/", "/", "--ro-bind", barred, barred]
+        + [DUNEMUX, "cp", "-r", box("tree"), box.here],
+        env=box.dmx.env, capture_output=True, text=True, timeout=PATIENCE,
+    )
+    assert result.returncode == 1
+    assert_only_the_barred_is_left_out(result.stderr, box.here / "tree")
+
+
+@pytest.mark.parametrize("kind", ["agent", "bridge"])
+def test_what_cannot_be_written_there_is_named_and_the_rest_goes(request, dmx, monkeypatch, kind):
+    mounts = ["--tmpfs", "/top", "--tmpfs", "/top/barred", "--remount-ro", "/top/barred"]
+    monkeypatch.setattr(container, "_ROOT", [*container._ROOT, *mounts])
+    box = Box(dmx, request.getfixturevalue(kind))
+    make_tree_with_barred_folder(box.here / "tree")
+    said = box.refused("-r", "tree/.", box("/top"))
+    box.sh("cp -r /top .")
+    assert_only_the_barred_is_left_out(said, box.files / "top")
 
 
 def test_exclude_takes_names_at_any_depth_and_paths_from_the_top(agent_box):

@@ -183,7 +183,9 @@ struct worker *worker_start(struct scope *parent, void (*run)(struct worker *wor
 	list_init(&worker->started);
 
 	bool has_bell = bell_init(&worker->bell);
-	int failure = bell_init(&worker->cancellation) && has_bell ? thread_start(&worker->thread, run_thread, worker) : errno;
+	int failure = bell_init(&worker->cancellation) && has_bell
+	                      ? thread_start(&worker->thread, run_thread, worker)
+	                      : errno;
 	if (failure) {
 		error_set_errno(error, failure, "cannot start the copy");
 		release(worker);

@@ -172,7 +172,9 @@ static void keep_wanted(struct copy *copy, const struct filter *filter, struct m
 	size_t kept = 0;
 	for (size_t i = 0; i < tree->count;) {
 		struct entry entry = tree->items[i++];
-		if (is_wanted(copy, filter, &entry)) {
+		/* Many rules and many names take a while, and a cancel must not wait for that. */
+		if (worker_check(copy->worker, &(struct error){0}) &&
+		    is_wanted(copy, filter, &entry)) {
 			entry.mode &= COPIED_MODE_BITS;
 			tree->items[kept++] = entry;
 			continue;
@@ -203,5 +205,5 @@ bool survey_source(struct copy *copy, const char *path, struct manifest *tree, s
 	if (surveyed)
 		keep_wanted(copy, &filter, tree);
 	filter_finish(&filter);
-	return surveyed;
+	return surveyed && worker_check(copy->worker, error);
 }
