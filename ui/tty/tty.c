@@ -188,6 +188,7 @@ static void release(void *context)
 	canvas_destroy(tty->canvas);
 	painter_destroy(tty->painter);
 	buffer_finish(&tty->outgoing);
+	buffer_finish(&tty->next_copy);
 	free(tty->title);
 }
 
@@ -206,6 +207,7 @@ static struct tty *create(struct loop *loop, const struct capabilities *capabili
 	tty->painter = painter_create(&tty->capabilities);
 	tty->background_timer = loop_timer_create(scope, on_background_timer, tty);
 	tty->fence_timer = loop_timer_create(scope, tty_stop_waiting, tty);
+	tty->copy_timer = loop_timer_create(scope, tty_copy_when_due, tty);
 	tty->keyboard = keyboard_create(scope, STDIN_FILENO, &callbacks, tty);
 	for (size_t i = 0; i < COUNT_OF(signals); i++)
 		loop_signal_create(scope, signals[i], on_signal, tty);

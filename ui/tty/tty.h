@@ -53,10 +53,14 @@ const struct outer_palette *tty_palette(const struct tty *tty);
 
 /* The texts may come from a sandbox. A title is cheap to set again. */
 void tty_set_title(struct tty *tty, const char *title);
+/* Bells in quick succession sound as one. */
 void tty_bell(struct tty *tty);
 /* A desktop notification, in whichever way this terminal takes them. */
 void tty_notify(struct tty *tty, const char *title, const char *body);
-/* To the system clipboard, by every route there is. Fails if none can take the text. */
+/*
+ * To the system clipboard, by every route there is. Fails if none can take the text. Of copies in
+ * quick succession only the first and the last get there.
+ */
 bool tty_copy(struct tty *tty, struct span text, struct error *error);
 
 /* Stops this job as Ctrl-Z would, and returns once the shell has resumed it. */

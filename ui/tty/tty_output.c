@@ -14,6 +14,9 @@ enum {
 	/* A terminal that is this far behind is not sent bells, titles and the like. */
 	MOST_QUEUED = 4 << 20,
 	LONGEST_COPY = 2 << 20,
+	/* A program can ring and copy as fast as it prints, and each copy may start a tool. */
+	BELL_SPACING_MS = 100,
+	COPY_SPACING_MS = 100,
 };
 
 void tty_send(struct tty *tty)
@@ -99,8 +102,11 @@ void tty_set_title(struct tty *tty, const char *title)
 
 void tty_bell(struct tty *tty)
 {
-	if (has_room(tty))
-		stream_writer_write(tty->writer, span_of("\a"));
+	uint64_t now = loop_now(scope_loop(tty->scope));
+	if (!has_room(tty) || now < tty->next_bell_ms)
+		return;
+	tty->next_bell_ms = now + BELL_SPACING_MS;
+	stream_writer_write(tty->writer, span_of("\a"));
 }
 
 void tty_notify(struct tty *tty, const char *title, const char *body)
@@ -111,16 +117,49 @@ void tty_notify(struct tty *tty, const char *title, const char *body)
 	tty_send(tty);
 }
 
-bool tty_copy(struct tty *tty, struct span text, struct error *error)
+static bool terminal_can_copy(const struct tty *tty, struct span text)
 {
-	bool by_terminal =
-		tty->capabilities.tolerant && has_room(tty) && text.length <= LONGEST_COPY;
-	if (by_terminal) {
+	return tty->capabilities.tolerant && has_room(tty) && text.length <= LONGEST_COPY;
+}
+
+static void send_copy(struct tty *tty, struct span text)
+{
+	if (terminal_can_copy(tty, text)) {
 		desktop_encode_copy(&tty->outgoing, text);
 		tty_send(tty);
 	}
-	if (desktop_copy_by_tools(tty->scope, text) || by_terminal)
+	/* A tool that is still busy with older text must not have the last word. */
+	scope_destroy(tty->copy_tools);
+	tty->copy_tools = scope_create(tty->scope);
+	desktop_copy_by_tools(tty->copy_tools, text);
+	loop_timer_start(tty->copy_timer, COPY_SPACING_MS);
+}
+
+void tty_copy_when_due(void *context)
+{
+	struct tty *tty = context;
+	if (!tty->copy_due)
+		return;
+	if (tty->writer && stream_writer_queued(tty->writer) > 0) {
+		loop_timer_start(tty->copy_timer, COPY_SPACING_MS);
+		return;
+	}
+	tty->copy_due = false;
+	send_copy(tty, buffer_span(&tty->next_copy));
+	buffer_finish(&tty->next_copy);
+}
+
+bool tty_copy(struct tty *tty, struct span text, struct error *error)
+{
+	if (terminal_can_copy(tty, text) || desktop_may_have_tools()) {
+		tty->copy_due = loop_timer_running(tty->copy_timer);
+		buffer_truncate(&tty->next_copy, 0);
+		if (tty->copy_due)
+			buffer_append_span(&tty->next_copy, text);
+		else
+			send_copy(tty, text);
 		return true;
+	}
 	if (text.length <= LONGEST_COPY)
 		return error_set(error, ERROR_UNSUPPORTED,
 		                 "this terminal's clipboard is out of reach");

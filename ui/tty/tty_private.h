@@ -37,6 +37,12 @@ struct tty {
 	bool frame_due;
 	size_t unfenced_bytes;
 	struct loop_timer *fence_timer;
+
+	uint64_t next_bell_ms;
+	struct loop_timer *copy_timer; /* while it runs, only the newest copy is kept */
+	struct buffer next_copy;
+	bool copy_due;
+	struct scope *copy_tools;
 };
 
 /* Sends `outgoing`, or drops it if the terminal is not held. */
@@ -45,3 +51,5 @@ void tty_send(struct tty *tty);
 void tty_catch_up(void *context);
 /* For when fences go unanswered: carries on as if they had been. */
 void tty_stop_waiting(void *context);
+/* The copy timer's callback. */
+void tty_copy_when_due(void *context);

@@ -302,6 +302,21 @@ TEST(an_interrupt_for_the_borrower_is_not_ours_however_late_the_loop_runs)
 	assert_true(action.sa_handler != SIG_IGN);
 }
 
+TEST(of_a_flood_of_copies_and_bells_only_the_ends_get_out)
+{
+	struct desk *desk = *state;
+	struct error error;
+	open_terminal(desk);
+	tty_set_title(desk->tty, "start");
+	for (int i = 0; i < 1000; i++) {
+		tty_bell(desk->tty);
+		assert_true(tty_copy(desk->tty, span_of(i == 999 ? "end" : "hi!"), &error));
+	}
+	run_until(desk, &desk->shown, "aGkh");
+	loop_advance(desk->loop, 1000);
+	run_until(desk, &desk->shown, "start\033\\\a\033]52;c;aGkh\a\033]52;c;ZW5k\a");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -317,6 +332,7 @@ int main(void)
 		AT_DESK(lending_restores_the_modes_and_leaves_typing_to_the_borrower),
 		AT_DESK(capabilities_come_from_terminfo_and_the_environment),
 		AT_DESK(an_interrupt_for_the_borrower_is_not_ours_however_late_the_loop_runs),
+		AT_DESK(of_a_flood_of_copies_and_bells_only_the_ends_get_out),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,7 +75,7 @@ struct copy_attempt {
 	struct span text;
 };
 
-static bool try_next_tool(struct copy_attempt *attempt);
+static void try_next_tool(struct copy_attempt *attempt);
 
 static void on_tool_done(void *context, const struct error *error,
                          const struct child_result *result)
@@ -87,34 +87,45 @@ static void on_tool_done(void *context, const struct error *error,
 		scope_destroy(attempt->scope);
 }
 
-static bool try_next_tool(struct copy_attempt *attempt)
+/* The first of `tools` that has its variable, or the end of the list. */
+static const struct copy_tool *first_usable(const struct copy_tool *tools)
 {
-	while (attempt->next->needs && !environment_has(attempt->next->needs))
-		attempt->next++;
+	while (tools->needs && !environment_has(tools->needs))
+		tools++;
+	return tools;
+}
+
+static void try_next_tool(struct copy_attempt *attempt)
+{
+	attempt->next = first_usable(attempt->next);
 	if (!attempt->next->needs) {
 		scope_destroy(attempt->scope);
-		return false;
+		return;
 	}
 	struct child_request request = {
 		.argv = attempt->next->argv, .streams = CHILD_SILENT, .input = attempt->text};
 	attempt->next++;
 	child_run(attempt->scope, &request, on_tool_done, attempt);
-	return true;
 }
 
-static bool try_tools(struct scope *parent, const struct copy_tool *tools, struct span text)
+static void try_tools(struct scope *parent, const struct copy_tool *tools, struct span text)
 {
 	struct scope *scope = scope_create(parent);
 	struct copy_attempt *attempt = scope_alloc(scope, sizeof(*attempt));
 	const char *copy = memcpy(scope_alloc(scope, text.length + 1), text.data, text.length);
 	*attempt = (struct copy_attempt){scope, tools, {copy, text.length}};
-	return try_next_tool(attempt);
+	try_next_tool(attempt);
 }
 
-bool desktop_copy_by_tools(struct scope *scope, struct span text)
+void desktop_copy_by_tools(struct scope *scope, struct span text)
 {
-	bool tmux = try_tools(scope, TMUX_TOOLS, text);
-	return try_tools(scope, DESKTOP_TOOLS, text) || tmux;
+	try_tools(scope, TMUX_TOOLS, text);
+	try_tools(scope, DESKTOP_TOOLS, text);
+}
+
+bool desktop_may_have_tools(void)
+{
+	return first_usable(TMUX_TOOLS)->needs || first_usable(DESKTOP_TOOLS)->needs;
 }
 
 const char *desktop_copy_tool(void)
