@@ -331,3 +331,13 @@ void attachment_acknowledge(struct attachment *attachment)
 {
 	lookout_note_seen(attachment->lookout);
 }
+
+void attachment_inherit_attention(struct attachment *attachment, const struct attention *known)
+{
+	lookout_inherit(attachment->lookout, known);
+}
+
+void attachment_note_typing(struct attachment *attachment)
+{
+	lookout_note_typing(attachment->lookout);
+}

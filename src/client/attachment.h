@@ -66,3 +66,7 @@ bool attachment_prediction(const struct attachment *attachment, struct predictio
 const struct attention *attachment_attention(const struct attachment *attachment);
 /* The user has seen it. That settles a bell or a notification, but not an open question. */
 void attachment_acknowledge(struct attachment *attachment);
+/* Just after opening: what a listing, or another attachment, knew of the job. */
+void attachment_inherit_attention(struct attachment *attachment, const struct attention *known);
+/* Keys have gone to the job by another link, so a bell that follows is only their answer. */
+void attachment_note_typing(struct attachment *attachment);

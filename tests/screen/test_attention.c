@@ -1,4 +1,6 @@
 /* Seeing which session needs the user, and getting there. */
+#include <stdlib.h>
+
 #include "rig.h"
 
 static const char question[] = "\r\nDo you want to proceed? [y/N] ";
@@ -101,6 +103,52 @@ TEST(session_that_no_pane_shows_can_call_too)
 	assert_ptr_equal(focused_job(rig), far);
 }
 
+TEST(wall_knows_what_happened_before_it_was_opened)
+{
+	struct rig *rig = *state;
+	wait_ms(rig, 3600000);
+	fake_add_job(rig->local, "hung", JOB_SESSION, "run")->job.signs =
+		(struct job_signs){.known = true, .quiet_ms = 720000};
+	struct fake_job *asked = fake_add_job(rig->local, "asked", JOB_SESSION, "run");
+	fake_print(asked, "Proceed? ");
+	asked->job.signs = (struct job_signs){.known = true, .quiet_ms = 60000};
+	strv_push(&asked->job.signs.asking, "Proceed?");
+	fake_add_job(rig->local, "rang", JOB_SESSION, "run")->job.signs =
+		(struct job_signs){.known = true, .quiet_ms = 180000, .alert = "help"};
+	open_tui(rig, (struct tui_options){.watch = true});
+	wait_ms(rig, 10000);
+	assert_shows(rig, " quiet 12m ");
+	assert_shows(rig, " waiting 1m ");
+	assert_shows(rig, " waiting 3m ");
+	assert_int_equal(rig->app->tty->notifications, 0);
+	press(rig, "a");
+	assert_shows(rig, "rang/run  help");
+	press(rig, "Escape");
+	assert_shows(rig, "◆ 1 waiting");
+}
+
+TEST(session_that_only_spins_says_so_and_raises_no_alert)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = fake_add_job(rig->local, "agent", JOB_SESSION, "run");
+	open_tui(rig, (struct tui_options){.watch = true});
+	for (int seconds = 0; seconds < 150; seconds++) {
+		char *line = xasprintf("\r%s Thinking (%dm %ds, esc stops)\x1b[K",
+		                       seconds % 2 ? "⠋" : "✻", seconds / 60, seconds % 60);
+		print(rig, job, line);
+		free(line);
+		wait_ms(rig, 1000);
+		if (seconds == 30)
+			assert_shows(rig, " working ");
+	}
+	assert_shows(rig, "◌ agent/run");
+	assert_shows(rig, " spinning 2m ");
+	assert_int_equal(rig->app->tty->notifications, 0);
+	print(rig, job, "\r编辑文件\x1b[K");
+	wait_ms(rig, 1000);
+	assert_shows(rig, " working ");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -109,6 +157,8 @@ int main(void)
 		SCREEN_TEST(bell_in_the_pane_being_looked_at_raises_no_alert),
 		SCREEN_TEST(one_key_goes_through_those_that_wait_longest_first),
 		SCREEN_TEST(session_that_no_pane_shows_can_call_too),
+		SCREEN_TEST(wall_knows_what_happened_before_it_was_opened),
+		SCREEN_TEST(session_that_only_spins_says_so_and_raises_no_alert),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,16 @@
 #include "client/client.h"
 #include "net/loop.h"
 
+enum {
+	SPINNING_AFTER_MS = 60000
+};
+
+bool attention_is_spinning(const struct attention *attention, uint64_t now_ms)
+{
+	return attention->state == ATTENTION_WORKING && attention->news_ms != 0 &&
+	       now_ms - attention->news_ms >= SPINNING_AFTER_MS;
+}
+
 const char *attention_state_name(enum attention_state state)
 {
 	static const char *const names[] = {
@@ -29,6 +39,7 @@ struct attention attention_of_job(struct client *client, const struct job *job)
 	const char *question = questions_find(client_questions(client), &signs->asking);
 	text_copy_printable(attention.reason, sizeof(attention.reason),
 	                    span_of(question ? question : signs->alert));
+	attention.asks = question != NULL;
 	if (attention.reason[0])
 		attention.state = ATTENTION_NEEDED;
 	else if (signs->quiet_ms >= 1000ULL * (unsigned)client_config(client)->quiet_after)

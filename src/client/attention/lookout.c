@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "base/units.h"
 #include "client/attention/questions.h"
@@ -14,6 +15,12 @@ enum {
 	LONG_COMMAND_MS = 10000,
 };
 
+/* FNV-1a hashes of a screen. Styles are left out, so that a blinking cursor is no sign of work. */
+struct fingerprint {
+	uint64_t text;
+	uint64_t words; /* which a spinner, a clock or a counter leaves as it is */
+};
+
 struct lookout {
 	struct client *client;
 	const struct terminal *terminal;
@@ -23,11 +30,12 @@ struct lookout {
 	struct loop_timer *quiet_timer; /* while it runs, the job is working */
 	struct loop_timer *judge_timer;
 	struct attention attention;
+	bool spinning; /* as the listener last heard */
 
 	bool fresh_output; /* live, since the last examination */
 	bool heard_live;
 	int64_t screen_line;
-	uint64_t fingerprint;
+	struct fingerprint fingerprint;
 	uint64_t changed_at_ms;
 	uint64_t typed_at_ms;
 	bool at_prompt;
@@ -44,11 +52,13 @@ static uint64_t now(const struct lookout *lookout)
 
 static struct attention verdict(const struct lookout *lookout)
 {
-	struct attention attention = {.since_ms = now(lookout)};
+	struct attention attention = {.since_ms = now(lookout),
+	                              .news_ms = lookout->attention.news_ms};
 	if (lookout->ended) {
 		attention.state = lookout->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN;
 	} else if (lookout->question[0] || lookout->alert[0]) {
 		attention.state = ATTENTION_NEEDED;
+		attention.asks = lookout->question[0];
 		memcpy(attention.reason, lookout->question[0] ? lookout->question : lookout->alert,
 		       sizeof(attention.reason));
 	} else if (loop_timer_running(lookout->quiet_timer)) {
@@ -66,8 +76,11 @@ static void judge(void *context)
 	struct lookout *lookout = context;
 	struct attention attention = verdict(lookout);
 	bool same_state = attention.state == lookout->attention.state;
-	if (same_state && strcmp(attention.reason, lookout->attention.reason) == 0)
+	bool spinning = attention_is_spinning(&attention, now(lookout));
+	if (same_state && spinning == lookout->spinning &&
+	    strcmp(attention.reason, lookout->attention.reason) == 0)
 		return;
+	lookout->spinning = spinning;
 	if (same_state)
 		attention.since_ms = lookout->attention.since_ms;
 	lookout->attention = attention;
@@ -75,19 +88,55 @@ static void judge(void *context)
 	                                            lookout->heard_live);
 }
 
-/* FNV-1a of the text alone, so that a blinking cursor is no sign of work. */
-static uint64_t fingerprint_of(const struct terminal *terminal)
+static const uint64_t EMPTY_HASH = 0xcbf29ce484222325U;
+
+static uint64_t mix(uint64_t hash, uint64_t value)
 {
-	uint64_t hash = 0xcbf29ce484222325U;
-	for (int row = 0; row < terminal_rows(terminal); row++) {
-		const struct line *line =
-			terminal_line(terminal, terminal_screen_line(terminal) + row);
-		for (int col = 0; col < line->length; col++)
-			if (line->cells[col].glyph > ' ')
-				hash = (hash ^ line->cells[col].glyph ^ (uint64_t)col << 32) *
-				       0x100000001b3U;
+	return (hash ^ value) * 0x100000001b3U;
+}
+
+static bool is_letter(uint32_t glyph)
+{
+	if (glyph < 0x80)
+		return (glyph | 0x20) >= 'a' && (glyph | 0x20) <= 'z';
+	utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)glyph);
+	return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+}
+
+/* A letter that stands alone is no word: it is the unit of a counter, as in "1m 5s". */
+static void add_line(struct fingerprint *fingerprint, const struct line *line)
+{
+	uint64_t previous_letter = 0;
+	for (int col = 0; col < line->length; col++) {
+		uint32_t glyph = line->cells[col].glyph;
+		if (line->cells[col].width == 0)
+			continue;
+		if (glyph > ' ')
+			fingerprint->text = mix(fingerprint->text, glyph | (uint64_t)col << 32);
+		uint32_t letter = is_letter(glyph) ? glyph : 0;
+		if (letter && previous_letter)
+			fingerprint->words =
+				mix(fingerprint->words, letter | previous_letter << 32);
+		previous_letter = letter;
 	}
-	return hash;
+}
+
+static struct fingerprint fingerprint_of(const struct terminal *terminal)
+{
+	struct fingerprint fingerprint = {EMPTY_HASH, EMPTY_HASH};
+	for (int row = 0; row < terminal_rows(terminal); row++)
+		add_line(&fingerprint,
+		         terminal_line(terminal, terminal_screen_line(terminal) + row));
+	return fingerprint;
+}
+
+static void note_work(struct lookout *lookout, bool news)
+{
+	lookout->changed_at_ms = now(lookout);
+	if (news || !loop_timer_running(lookout->quiet_timer))
+		lookout->attention.news_ms = now(lookout);
+	loop_timer_start(lookout->quiet_timer,
+	                 1000ULL * (unsigned)client_config(lookout->client)->quiet_after);
 }
 
 static void look_for_question(struct lookout *lookout)
@@ -123,12 +172,10 @@ static void examine(void *context)
 	struct lookout *lookout = context;
 	int64_t screen_line = terminal_screen_line(lookout->terminal);
 	bool scrolled = screen_line != lookout->screen_line;
-	uint64_t fingerprint = scrolled ? 0 : fingerprint_of(lookout->terminal);
-	if (lookout->fresh_output && (scrolled || fingerprint != lookout->fingerprint)) {
-		lookout->changed_at_ms = now(lookout);
-		loop_timer_start(lookout->quiet_timer,
-		                 1000ULL * (unsigned)client_config(lookout->client)->quiet_after);
-	}
+	struct fingerprint fingerprint =
+		scrolled ? (struct fingerprint){0} : fingerprint_of(lookout->terminal);
+	if (lookout->fresh_output && (scrolled || fingerprint.text != lookout->fingerprint.text))
+		note_work(lookout, scrolled || fingerprint.words != lookout->fingerprint.words);
 	lookout->fresh_output = false;
 	lookout->screen_line = screen_line;
 	lookout->fingerprint = fingerprint;
@@ -159,6 +206,21 @@ struct lookout *lookout_create(struct client *client, struct scope *scope,
 const struct attention *lookout_attention(const struct lookout *lookout)
 {
 	return &lookout->attention;
+}
+
+void lookout_inherit(struct lookout *lookout, const struct attention *known)
+{
+	if (known->state == ATTENTION_UNKNOWN || known->state == ATTENTION_EXITED)
+		return;
+	if (known->state == ATTENTION_WORKING)
+		note_work(lookout, true);
+	else if (known->state == ATTENTION_QUIET)
+		lookout->changed_at_ms = known->since_ms;
+	else
+		memcpy(known->asks ? lookout->question : lookout->alert, known->reason,
+		       sizeof(known->reason));
+	lookout->attention = verdict(lookout);
+	lookout->attention.since_ms = known->since_ms;
 }
 
 void lookout_note_output(struct lookout *lookout, bool replayed)

@@ -1,5 +1,4 @@
-/* Judges one attachment's attention as things happen. It has no timer running while all is still.
- */
+/* Judges one attachment's attention as things happen. No timer runs while all is still. */
 #pragma once
 
 #include "client/attention/attention.h"
@@ -8,8 +7,7 @@
 
 struct lookout;
 
-/* Runs from the loop, and may destroy the scope. `alert`: a live sign has made it ATTENTION_NEEDED.
- */
+/* Runs from the loop, and may destroy the scope. `alert`: a live sign now calls for attention. */
 typedef void lookout_listener(void *context, bool alert);
 
 /* It goes with `scope`. `terminal` is borrowed for as long. */
@@ -17,6 +15,8 @@ NEVER_NULL struct lookout *lookout_create(struct client *client, struct scope *s
                                           const struct terminal *terminal,
                                           lookout_listener *listener, void *context);
 const struct attention *lookout_attention(const struct lookout *lookout);
+/* Starts from what was known before the attachment: a replay has no times, and never rings. */
+void lookout_inherit(struct lookout *lookout, const struct attention *known);
 
 void lookout_note_output(struct lookout *lookout, bool replayed);
 void lookout_note_bell(struct lookout *lookout);

@@ -4,6 +4,7 @@
 #include "client/inventory.h"
 #include "tui/app/app.h"
 #include "tui/views/job_text.h"
+#include "tui/wall/wall.h"
 
 struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
                            const char *job_name)
@@ -37,6 +38,15 @@ char *command_text(const char *verb, const struct sandbox_ref *sandbox, const ch
 		                 sandbox->name, slash, job);
 	return xasprintf("dunemux %s %s@%s%s%s", verb, sandbox->name, sandbox->endpoint, slash,
 	                 job);
+}
+
+struct view *job_view(struct app *app, const struct job_ref *job)
+{
+	struct view *wall = wall_on_screen(app);
+	struct view *view = wall ? wall_find(wall, job) : NULL;
+	if (!view || !view->attachment)
+		view = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
+	return view && view->attachment ? view : NULL;
 }
 
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,

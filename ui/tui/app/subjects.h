@@ -5,6 +5,7 @@
 #include "client/ref.h"
 
 struct app;
+struct view;
 
 /* As `sandbox_ref_format`, but with no endpoint in presenter mode. */
 struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
@@ -14,6 +15,10 @@ struct ref_text subject_text(struct app *app, const struct job_ref *subject);
 /* A command that means that place whatever the default endpoint is. The caller frees it. */
 NEVER_NULL char *command_text(const char *verb, const struct sandbox_ref *sandbox,
                               const char *job_name);
+
+/* The view that is attached to the job: its tile while the wall shows, or else its pane; or NULL.
+ */
+struct view *job_view(struct app *app, const struct job_ref *job);
 
 /* A pattern that names no endpoint is for the default one. */
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,

@@ -57,26 +57,13 @@ void calls_announce(struct calls *calls, const struct job_ref *job, const char *
 		alerts_raise(calls->alerts, job, listed ? job_label(listed).text : job->id, reason);
 }
 
-/* The wall's tile or the pane that is attached to the job, or NULL. */
-static const struct view *attached_view(struct app *app, const struct job_ref *job)
-{
-	struct view *wall = wall_on_screen(app);
-	const struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, job));
-	if (wall && wall_find(wall, job))
-		view = wall_find(wall, job);
-	return view && view->attachment ? view : NULL;
-}
-
 static void collect_from(struct app *app, const struct sandbox_ref *sandbox, struct buffer *list)
 {
 	struct job_listing listing = inventory_jobs(app->inventory, sandbox);
 	for (size_t i = 0; i < listing.count; i++) {
 		struct call call = {
 			job_ref_make(sandbox, listing.jobs[i].kind, listing.jobs[i].id)};
-		const struct view *view = attached_view(app, &call.job);
-		call.attention = view ? view_attention(view)
-		                      : inventory_attention(app->inventory, &call.job);
+		call.attention = job_attention(app, &call.job);
 		if (call.attention.state == ATTENTION_NEEDED)
 			buffer_append(list, &call, sizeof(call));
 	}
@@ -110,7 +97,7 @@ void calls_refresh(struct calls *calls)
 	for (size_t i = 0; i < count; i++) {
 		const struct call *call = &items[i];
 		if (call->attention.since_ms > app->opened_ms && !find(&calls->known, &call->job) &&
-		    !attached_view(app, &call->job))
+		    !job_view(app, &call->job))
 			calls_announce(calls, &call->job, call->attention.reason);
 	}
 	buffer_finish(&calls->known);

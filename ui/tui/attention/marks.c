@@ -3,6 +3,7 @@
 #include "client/attachment.h"
 #include "client/inventory.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/views/job_text.h"
 
 struct attention view_attention(const struct view *view)
@@ -12,15 +13,13 @@ struct attention view_attention(const struct view *view)
 	return inventory_attention(view->app->inventory, &view->subject);
 }
 
-/* From the job's pane if it has one, and otherwise from the listings. */
-static struct attention job_attention(struct app *app, const struct job_ref *job)
+struct attention job_attention(struct app *app, const struct job_ref *job)
 {
-	const struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, job));
+	const struct view *view = job_view(app, job);
 	return view ? view_attention(view) : inventory_attention(app->inventory, job);
 }
 
-static struct mark mark_of(struct app *app, const struct job_ref *ref, enum attention_state state)
+static struct mark mark_of(struct app *app, const struct job_ref *ref, struct attention attention)
 {
 	static const struct mark marks[] = {
 		[ATTENTION_QUIET] = {SYMBOL_STOPPED, TONE_PLAIN, 1},
@@ -31,17 +30,21 @@ static struct mark mark_of(struct app *app, const struct job_ref *ref, enum atte
 	const struct job *job = inventory_find_job(app->inventory, ref);
 	if (job && job->exited && exit_tone(job->exit) == TONE_DANGER)
 		return (struct mark){SYMBOL_FAILED, TONE_DANGER, 4};
-	return marks[job && job->exited ? ATTENTION_EXITED : state];
+	if (job && job->exited)
+		return marks[ATTENTION_EXITED];
+	if (attention_is_spinning(&attention, app_now(app)))
+		return (struct mark){SYMBOL_UNKNOWN, TONE_WARNING, 2};
+	return marks[attention.state];
 }
 
 struct mark view_mark(const struct view *view)
 {
-	return mark_of(view->app, &view->subject, view_attention(view).state);
+	return mark_of(view->app, &view->subject, view_attention(view));
 }
 
 struct mark job_mark(struct app *app, const struct job_ref *job)
 {
-	return mark_of(app, job, job_attention(app, job).state);
+	return mark_of(app, job, job_attention(app, job));
 }
 
 bool sandbox_needs_attention(struct app *app, const struct sandbox_ref *sandbox)

@@ -13,6 +13,7 @@ struct mark {
 /* From the view if it is attached, and otherwise from the listings. */
 struct attention view_attention(const struct view *view);
 
+struct attention job_attention(struct app *app, const struct job_ref *job);
 struct mark view_mark(const struct view *view);
 struct mark job_mark(struct app *app, const struct job_ref *job);
 /* Whether any job that is known of it needs attention. */

@@ -6,6 +6,7 @@
 #include "client/attachment.h"
 #include "net/loop.h"
 #include "tui/app/app.h"
+#include "tui/app/subjects.h"
 #include "tui/rewind/state.h"
 #include "tui/rewind/view_modal.h"
 #include "tui/wall/wall.h"
@@ -88,16 +89,6 @@ static void show(struct results *results, bool finished)
 	app_redraw(results->modal->app);
 }
 
-/* Its tile, if the wall is on screen and has one; else its pane; NULL if that has been closed. */
-static struct view *view_of(struct app *app, const struct job_ref *job)
-{
-	struct view *wall = wall_on_screen(app);
-	struct view *view = wall ? wall_find(wall, job) : NULL;
-	if (!view || !view->attachment)
-		view = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
-	return view && view->attachment ? view : NULL;
-}
-
 static void bring_forward(struct app *app, struct view *view)
 {
 	struct view *wall = wall_on_screen(app);
@@ -119,7 +110,7 @@ static bool more_is_coming(const struct results *results)
 	if (results->only)
 		return is_fetching(rewind_of(results->only)->journal);
 	for (size_t i = 0; i < results->source_count; i++) {
-		const struct view *view = view_of(results->modal->app, &results->sources[i].job);
+		const struct view *view = job_view(results->modal->app, &results->sources[i].job);
 		if (view && is_fetching(attachment_journal(view->attachment)))
 			return true;
 	}
@@ -149,7 +140,7 @@ static bool on_chosen(struct modal *modal)
 	const struct result *result = &results->shown[menu_choice(modal->dialog)];
 	struct view *view = results->only;
 	if (!view) {
-		struct view *pane = view_of(app, &result->source->job);
+		struct view *pane = job_view(app, &result->source->job);
 		if (!pane) {
 			notice_show(app, TONE_WARNING, "That pane has been closed");
 			return true;
@@ -173,7 +164,7 @@ static struct source *add_source(struct results *results, struct timeline *timel
 
 static void add_view(struct results *results, struct view *view)
 {
-	if (!view->attachment || view_of(view->app, &view->subject) != view)
+	if (!view->attachment || job_view(view->app, &view->subject) != view)
 		return;
 	struct journal *journal = attachment_journal(view->attachment);
 	if (timeline_is_empty(journal_timeline(journal)))

@@ -9,6 +9,7 @@
 #include "tui/app/pacer.h"
 #include "tui/app/router.h"
 #include "tui/attention/calls.h"
+#include "tui/attention/marks.h"
 #include "tui/views/session_state.h"
 #include "tui/workspace/open.h"
 
@@ -66,10 +67,12 @@ static void on_changed(void *context)
 	session->was_live |= session_status(session)->state == STREAM_LIVE;
 	session->was_full_screen |=
 		terminal_modes(attachment_terminal(view->attachment))->alternate_screen;
-	enum attention_state attention = attachment_attention(view->attachment)->state;
-	if (attention != session->attention)
+	const struct attention *attention = attachment_attention(view->attachment);
+	bool spinning = attention_is_spinning(attention, app_now(view->app));
+	if (attention->state != session->attention || spinning != session->spinning)
 		app_redraw(view->app);
-	session->attention = attention;
+	session->attention = attention->state;
+	session->spinning = spinning;
 	if (user_ended_it(session) && !view->closed)
 		close_with_job(view);
 	hurry_first_output(session);
@@ -195,9 +198,11 @@ static void attach(struct session *session)
 		.cols = follows_area(session) ? view->area.cols : FALLBACK_COLS,
 		.rows = follows_area(session) ? view->area.rows : FALLBACK_ROWS,
 	};
+	struct attention known = job_attention(view->app, &view->subject);
 	view->attachment =
 		attachment_open(view->app->client, &options,
 	                        session->watching ? &watcher_callbacks : &callbacks, view);
+	attachment_inherit_attention(view->attachment, &known);
 	refresh(view);
 }
 

@@ -275,7 +275,9 @@ static void describe_state(const struct session *session, struct view_label *lab
 static void describe_attention(const struct session *session, struct view_label *label)
 {
 	const struct attention *attention = attachment_attention(session->view.attachment);
-	uint64_t minutes = (app_now(session->view.app) - attention->since_ms) / 60000;
+	uint64_t now = app_now(session->view.app);
+	bool spinning = attention_is_spinning(attention, now);
+	uint64_t minutes = (now - (spinning ? attention->news_ms : attention->since_ms)) / 60000;
 	label->marked = session->watching || attention->state == ATTENTION_NEEDED;
 	if (attention->state == ATTENTION_NEEDED)
 		label->detail = attention->reason;
@@ -283,10 +285,10 @@ static void describe_attention(const struct session *session, struct view_label 
 		label->detail = session->answered_call;
 	if (!session->as_tile || label->state[0] || !attention_state_name(attention->state))
 		return;
-	const char *word = attention->state == ATTENTION_NEEDED
-	                           ? "waiting"
-	                           : attention_state_name(attention->state);
-	if (attention->state == ATTENTION_WORKING || minutes == 0)
+	const char *word = spinning ? "spinning" : attention_state_name(attention->state);
+	if (attention->state == ATTENTION_NEEDED)
+		word = "waiting";
+	if ((attention->state == ATTENTION_WORKING && !spinning) || minutes == 0)
 		snprintf(label->state, sizeof(label->state), "%s", word);
 	else
 		snprintf(label->state, sizeof(label->state), "%s %" PRIu64 "m", word, minutes);

@@ -10,8 +10,9 @@ struct session {
 
 	struct ref_text label; /* the job's name, as last seen */
 	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
-	enum attention_state
-		attention; /* as last seen: tabs and lists show it while it is hidden */
+	/* As last seen: tabs and lists show these two while it is hidden. */
+	enum attention_state attention;
+	bool spinning;
 	char answered_call[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
 	bool watching;
 	bool is_shell;
