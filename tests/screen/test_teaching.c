@@ -148,6 +148,32 @@ TEST(status_line_counts_the_viewers_of_any_relay)
 	assert_hides(rig, "shared");
 }
 
+TEST(broadcast_carries_a_pasted_path_and_its_bells_are_no_calls)
+{
+	struct rig *rig = *state;
+	struct fake_job *first = open_session(rig, "a");
+	press(rig, "C-] % C-] B t y");
+	wait_ms(rig, 10000);
+	paste(rig, span_of(rig->folder));
+	assert_received(first, rig->folder);
+	assert_received(focused_job(rig), rig->folder);
+	print(rig, first, "\a");
+	wait_ms(rig, 1000);
+	assert_hides(rig, "◆");
+}
+
+TEST(broadcast_from_the_wall_uses_the_encoding_of_each_tile)
+{
+	struct rig *rig = *state;
+	struct fake_job *plain = fake_add_job(rig->local, "class-1", JOB_SESSION, "lesson");
+	struct fake_job *editing = fake_add_job(rig->local, "class-2", JOB_SESSION, "lesson");
+	fake_print(editing, "\x1b[?1h");
+	open_tui(rig, (struct tui_options){.watch = true});
+	press(rig, "C-] B t y Up");
+	assert_received(plain, "\x1b[A");
+	assert_received(editing, "\x1bOA");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -158,6 +184,8 @@ int main(void)
 		SCREEN_TEST(broadcast_types_into_each_pane_once_in_its_own_encoding),
 		SCREEN_TEST(broadcast_to_a_pattern_lists_those_that_missed_input),
 		SCREEN_TEST(status_line_counts_the_viewers_of_any_relay),
+		SCREEN_TEST(broadcast_carries_a_pasted_path_and_its_bells_are_no_calls),
+		SCREEN_TEST(broadcast_from_the_wall_uses_the_encoding_of_each_tile),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

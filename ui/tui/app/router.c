@@ -182,7 +182,7 @@ static void end_paste(struct router *router)
 		            "Nothing was pasted: it is over %s. Upload it as a file, with %s",
 		            format_size(PASTE_LIMIT).text,
 		            keymap_chord(router->app->keymap, "upload").text);
-	else if (modal_top(router->app) ||
+	else if (modal_top(router->app) || broadcast_takes_input(router->app->broadcast) ||
 	         !files_offer_drop(app_focused_view(router->app), buffer_span(&router->paste)))
 		router_paste(router, buffer_span(&router->paste));
 	buffer_finish(&router->paste);

@@ -141,11 +141,21 @@ static struct view *source_of(const struct broadcast *broadcast)
 static const struct terminal_modes *modes_for(struct app *app, const struct job_ref *job)
 {
 	static const struct terminal_modes plain;
-	const struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, job));
-	if (!view || !view->attachment)
+	const struct view *view = job_view(app, job);
+	if (!view)
 		view = app_subject_view(app);
 	return view->attachment ? terminal_modes(attachment_terminal(view->attachment)) : &plain;
+}
+
+/* Or else a Tab that completes nothing would have every session call for attention. */
+static void note_typing(struct app *app, const struct job_ref *job)
+{
+	struct view *shown = job_view(app, job);
+	struct view *pane = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
+	if (shown)
+		attachment_note_typing(shown->attachment);
+	if (pane && pane != shown && pane->attachment)
+		attachment_note_typing(pane->attachment);
 }
 
 static void forward(struct recipient *recipient, const struct input_event *event)
@@ -156,7 +166,14 @@ static void forward(struct recipient *recipient, const struct input_event *event
 		return;
 	if (outgoing->length > 0 && !stream_send(recipient->stream, buffer_span(outgoing)))
 		note_miss(recipient);
+	else if (outgoing->length > 0)
+		note_typing(recipient->broadcast->app, &recipient->job);
 	buffer_finish(outgoing);
+}
+
+bool broadcast_takes_input(const struct broadcast *broadcast)
+{
+	return broadcast && source_of(broadcast);
 }
 
 bool broadcast_input(struct broadcast *broadcast, const struct input_event *event)
