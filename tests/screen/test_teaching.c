@@ -41,6 +41,11 @@ TEST(presenter_mode_hides_side_panes_endpoints_and_notifications)
 	assert_hides(rig, "SANDBOXES");
 	assert_hides(rig, "clipboard");
 	assert_int_equal(rig->app->tty->notifications, 0);
+	press(rig, "C-] u");
+	assert_shows(rig, "Upload to api ");
+	press(rig, "Escape C-] : a p i /");
+	assert_hides(rig, "prod");
+	press(rig, "Escape");
 	press(rig, "C-] D");
 	assert_shows(rig, "api@prod/demo");
 }

@@ -58,12 +58,12 @@ static void add_sandbox(struct app *app, struct palette *palette, const struct s
 {
 	struct sandbox_ref ref = walk->ref;
 	add(palette, (struct choice){.place.sandbox = ref},
-	    (struct menu_item){sandbox_ref_format(app->client, &ref, NULL).text,
+	    (struct menu_item){place_text(app, &ref, NULL).text,
 	                       sandbox_state_name(walk->sandbox->state)});
 	struct job_listing listing = inventory_jobs(app->inventory, &ref);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];
-		struct ref_text target = sandbox_ref_format(app->client, &ref, job_label(job).text);
+		struct ref_text target = place_text(app, &ref, job_label(job).text);
 		struct short_text state = job->exited ? exit_text(job->exit) : job_program(job);
 		add(palette, (struct choice){.place = job_ref_make(&ref, job->kind, job->id)},
 		    (struct menu_item){target.text, state.text});

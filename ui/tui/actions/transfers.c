@@ -12,6 +12,7 @@
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/app/subjects.h"
 #include "tui/files/browser.h"
 #include "tui/files/files.h"
 #include "tui/files/queue_view.h"
@@ -82,7 +83,7 @@ static void ask_path(struct app *app, const struct plan *plan, const char *messa
 	bool uploading = plan->direction == TRANSFER_UPLOAD;
 	bool remote = place_of(plan, !plan->source, "").backend;
 	char *title = xasprintf("%s %s", uploading ? "Upload to" : "Download from",
-	                        sandbox_ref_format(app->client, &plan->sandbox, NULL).text);
+	                        place_text(app, &plan->sandbox, NULL).text);
 	struct modal *modal = open_step(app, plan, accepted);
 	modal->dialog = prompt_create(&(struct prompt_spec){
 		.title = title,

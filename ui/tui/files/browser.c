@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "client/inventory.h"
 #include "tui/app/modal.h"
+#include "tui/app/subjects.h"
 #include "tui/files/arrange.h"
 #include "tui/files/batch.h"
 #include "tui/files/editor.h"
@@ -263,7 +264,7 @@ static void draw(struct view *view, bool focused)
 
 static void describe(struct view *view, struct view_label *label)
 {
-	label->title = sandbox_ref_format(view->app->client, &view->subject.sandbox, NULL);
+	label->title = place_text(view->app, &view->subject.sandbox, NULL);
 	label->mode = "files";
 }
 
@@ -303,7 +304,7 @@ static void create(struct app *app, const struct view *origin)
 	side_init(&browser->sides[LOCAL], view, &(struct place){.path = here ? here : "/"},
 	          "this machine", on_changed);
 	side_init(&browser->sides[REMOTE], view, &remote,
-	          sandbox_ref_format(app->client, &view->subject.sandbox, NULL).text, on_changed);
+	          place_text(app, &view->subject.sandbox, NULL).text, on_changed);
 	free(here);
 	preview_init(&browser->preview, view);
 	browser->active = REMOTE;

@@ -9,6 +9,7 @@
 #include "net/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
+#include "tui/app/subjects.h"
 #include "tui/keys/keymap.h"
 
 enum {
@@ -69,8 +70,7 @@ static void announce(const struct forwarding *forwarding)
 {
 	struct app *app = forwarding->app;
 	notice_show(app, TONE_GOOD, "Port %d of %s is at localhost:%d", forwarding->port,
-	            sandbox_ref_format(app->client, &forwarding->sandbox, NULL).text,
-	            forwarding->local_port);
+	            place_text(app, &forwarding->sandbox, NULL).text, forwarding->local_port);
 }
 
 static void on_listening(void *context, const struct error *error, int local_port)
