@@ -145,6 +145,21 @@ TEST(manual_lists_exactly_the_keys_that_there_are)
 	buffer_finish(&manual);
 }
 
+TEST(palette_knows_the_words_of_tmux_and_the_names_in_the_config)
+{
+	struct rig *rig = *state;
+	open_session(rig, "a");
+	press(rig, "C-] :");
+	type(rig, "new-window\r");
+	assert_int_equal(rig->app->workspace.tab_count, 2);
+	press(rig, "C-] :");
+	type(rig, "close-tab\r");
+	assert_int_equal(rig->app->workspace.tab_count, 1);
+	press(rig, "C-] :");
+	type(rig, "quit\r");
+	assert_true(rig->app->leaving);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -154,6 +169,7 @@ int main(void)
 		SCREEN_TEST(reload_takes_effect_at_once),
 		SCREEN_TEST(help_shows_the_keys_as_bound_filters_and_runs_them),
 		SCREEN_TEST(manual_lists_exactly_the_keys_that_there_are),
+		SCREEN_TEST(palette_knows_the_words_of_tmux_and_the_names_in_the_config),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

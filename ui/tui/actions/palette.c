@@ -42,6 +42,44 @@ static void add(struct palette *palette, struct choice choice, struct menu_item 
 	palette->items[palette->count++] = item;
 }
 
+/* Its name in the config, and what people who know tmux would type for it. */
+static const char *synonyms_of(struct palette *palette, const struct action *action)
+{
+	static const struct {
+		const char *action, *words;
+	} habits[] = {
+		{"help", "list-keys"},
+		{"detach", "quit exit detach-client"},
+		{"focus-sidebar", "choose-tree list-sessions"},
+		{"reload-config", "source-file"},
+		{"split-beside", "split-window -h"},
+		{"split-below", "split-window -v"},
+		{"close-pane", "kill-pane"},
+		{"new-tab", "new-window new-session"},
+		{"next-tab", "next-window"},
+		{"previous-tab", "previous-window"},
+		{"last-tab", "last-window"},
+		{"rename-tab", "rename-window"},
+		{"close-tab", "kill-window"},
+		{"signal", "kill interrupt"},
+		{"end-session", "kill-session"},
+		{"stop-sandbox", "kill-server"},
+		{"remove-sandbox", "delete"},
+		{"revive", "respawn-pane"},
+		{"paste", "paste-buffer"},
+		{"record", "pipe-pane"},
+		{"broadcast", "setw synchronize-panes"},
+		{"next-layout", "select-layout"},
+	};
+	const char *words = "";
+	for (size_t i = 0; i < COUNT_OF(habits); i++) {
+		if (text_equals(habits[i].action, action->name))
+			words = habits[i].words;
+	}
+	strv_pushf(&palette->texts, "%s %s", action->name, words);
+	return palette->texts.items[palette->texts.count - 1];
+}
+
 static void add_action(struct app *app, struct palette *palette, const struct action *action)
 {
 	const char *obstacle = action_obstacle(app, action);
@@ -51,7 +89,7 @@ static void add_action(struct app *app, struct palette *palette, const struct ac
 		chord = keymap_chord(app->keymap, action->name);
 	add(palette, (struct choice){action},
 	    (struct menu_item){action->summary, obstacle ? obstacle : chord.text,
-	                       .disabled = obstacle});
+	                       .disabled = obstacle, .synonyms = synonyms_of(palette, action)});
 }
 
 static void add_sandbox(struct app *app, struct palette *palette, const struct sandbox_walk *walk)

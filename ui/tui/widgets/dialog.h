@@ -53,9 +53,10 @@ NEVER_NULL struct dialog *confirm_create(const struct confirm_spec *spec);
 /* One of a list of choices. */
 struct menu_item {
 	const char *label;
-	const char *detail; /* muted, at the right; may be NULL */
-	char shortcut;      /* chooses it at once; may be 0 */
-	bool disabled;      /* shown, with `detail` as the reason, but cannot be chosen */
+	const char *detail;   /* muted, at the right; may be NULL */
+	char shortcut;        /* chooses it at once; may be 0 */
+	bool disabled;        /* shown, with `detail` as the reason, but cannot be chosen */
+	const char *synonyms; /* other words that a filter finds it by; may be NULL */
 };
 
 struct menu_spec {

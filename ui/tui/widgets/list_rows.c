@@ -1,6 +1,7 @@
 #include "tui/widgets/list_rows.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "tui/widgets/fuzzy.h"
@@ -27,6 +28,16 @@ static int best_first(const void *left, const void *right)
 	return a->item < b->item ? -1 : 1;
 }
 
+static int score_of(const struct list_source *source, void *context, size_t item, const char *label,
+                    const char *filter)
+{
+	int score = fuzzy_score(filter, label);
+	const char *synonyms = *filter && source->synonyms ? source->synonyms(context, item) : NULL;
+	if (synonyms && strstr(synonyms, filter))
+		score = MAX(score, fuzzy_score(filter, synonyms) * 3 / 4);
+	return score;
+}
+
 void list_rows_narrow(struct list_rows *rows, const struct list_source *source, void *context,
                       const char *filter)
 {
@@ -35,7 +46,7 @@ void list_rows_narrow(struct list_rows *rows, const struct list_source *source, 
 	for (size_t row = 0; row < rows->count; row++) {
 		size_t item = rows->rows[row].item;
 		const char *label = source->label(context, item);
-		int score = label ? fuzzy_score(filter, label) : 0;
+		int score = label ? score_of(source, context, item, label, filter) : 0;
 		if (!label && *filter) {
 			heading = source->picker ? LIST_NO_ITEM : item;
 		} else if (!label || score > 0) {

@@ -28,6 +28,8 @@ struct list_source {
 	const char *empty_text; /* shown when there are no items; may be NULL */
 	/* All typing goes to the filter, with no `/` first, and the best matches come first. */
 	bool picker;
+	/* Unseen words that find an item too, when part of them is typed as it is. May be NULL. */
+	const char *(*synonyms)(void *context, size_t item);
 };
 
 enum list_result {

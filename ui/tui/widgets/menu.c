@@ -34,6 +34,12 @@ static const char *item_label(void *context, size_t item)
 	return menu->items[item].label;
 }
 
+static const char *item_synonyms(void *context, size_t item)
+{
+	struct menu *menu = context;
+	return menu->items[item].synonyms;
+}
+
 static void draw_item(void *context, const struct list_row *row)
 {
 	struct menu *menu = context;
@@ -127,6 +133,7 @@ static void copy_items(struct menu *menu, const struct menu_item *items, size_t 
 		struct menu_item item = items[i];
 		item.label = keep_text(menu, item.label);
 		item.detail = keep_text(menu, item.detail);
+		item.synonyms = keep_text(menu, item.synonyms);
 		menu->items[i] = item;
 		if (item.shortcut)
 			menu->indent = SHORTCUT_COLS;
@@ -160,8 +167,8 @@ struct dialog *menu_create(const struct menu_spec *spec)
 	static const struct dialog_kind kind = {menu_input, menu_draw, menu_finish};
 	struct menu *menu = xcalloc(1, sizeof(*menu));
 	dialog_init(&menu->dialog, &kind, spec->title, spec->message);
-	menu->source =
-		(struct list_source){item_label, draw_item, "nothing to choose", spec->picker};
+	menu->source = (struct list_source){item_label, draw_item, "nothing to choose",
+	                                    spec->picker, item_synonyms};
 	menu->list = list_view_create(&menu->source, menu);
 	menu->wanted_cols = spec->picker || spec->message ? NARROWEST_PICKER : NARROWEST;
 	menu_set_items(&menu->dialog, spec->items, spec->count);
