@@ -30,8 +30,8 @@ def stored(dmx, bridge):
 def test_endpoint_is_tested_stored_and_used(dmx, tmux, bridge):
     window = open_shell(tmux)
     add_endpoint(window, bridge.url + "/v1/", "wrong")
-    window.wait_for("Not added")
-    window.keys("Enter", "p")
+    assert "Its URL" not in window.wait_for("Not added")
+    window.keys("p")
     window.enter(f"Bearer {bridge.key}")
     window.wait_for("Choose one")
     window.enter("open sesame")

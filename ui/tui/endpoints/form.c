@@ -29,6 +29,7 @@ static void ask(struct app *app, const struct form *form, struct prompt_spec spe
 }
 
 static void ask_url(struct app *app, const struct form *form, const struct error *failure);
+static void ask_key_source(struct app *app, const struct form *form, const struct error *failure);
 
 static void on_saved(void *context, const struct error *error, const struct endpoint_record *record)
 {
@@ -38,6 +39,8 @@ static void on_saved(void *context, const struct error *error, const struct endp
 	if (!error)
 		notice_show(app, TONE_GOOD, "Saved %s (%s)", record->name,
 		            record->kind ? record->kind : "not tested");
+	else if (form->url && error->kind == ERROR_DENIED)
+		ask_key_source(app, form, error);
 	else if (form->url)
 		ask_url(app, form, error);
 	else
@@ -102,15 +105,25 @@ static bool on_key_source(struct modal *modal)
 	return true;
 }
 
-static void ask_key_source(struct app *app, const char *name, const char *url)
+/* The caller frees it. */
+static char *failure_text(const struct error *failure)
+{
+	return xasprintf("Not added: %s\n%s", failure->cause, failure->next_step);
+}
+
+/* A refused key is asked for again here, and not at the URL's prompt, which would show it. */
+static void ask_key_source(struct app *app, const struct form *form, const struct error *failure)
 {
 	static const struct menu_item sources[] = {
 		[KEY_PASTED] = {"Paste it", "stored encrypted", 'p'},
 		[KEY_FROM_COMMAND] = {"Get it from a command", "nothing is stored", 'c'},
 		[KEY_NONE] = {"It has none", NULL, 'n'},
 	};
-	struct menu_spec menu = {"Its key", NULL, sources, url ? COUNT_OF(sources) : KEY_NONE};
-	keep_answers(modal_open(app, menu_create(&menu), on_key_source), name, url);
+	char *message = failure ? failure_text(failure) : NULL;
+	struct menu_spec menu = {"Its key", message, sources,
+	                         form->url ? COUNT_OF(sources) : KEY_NONE};
+	keep_answers(modal_open(app, menu_create(&menu), on_key_source), form->name, form->url);
+	free(message);
 }
 
 static bool on_url(struct modal *modal)
@@ -120,15 +133,15 @@ static bool on_url(struct modal *modal)
 	struct error error;
 	if (!endpoints_check_new(modal->app->options.endpoints, form->name, url, &error))
 		return modal_refuse(modal, &error);
-	ask_key_source(modal->app, form->name, url);
+	ask_key_source(modal->app, &(struct form){form->name, url}, NULL);
 	return true;
 }
 
 /* After a failed test it comes back, with the reason and with what was typed. */
 static void ask_url(struct app *app, const struct form *form, const struct error *failure)
 {
-	char *message = failure ? xasprintf("Not added: %s\n%s", failure->cause, failure->next_step)
-	                        : xstrdup("Such as sandboxes.example.workers.dev");
+	char *message =
+		failure ? failure_text(failure) : xstrdup("Such as sandboxes.example.workers.dev");
 	ask(app, form, (struct prompt_spec){"Its URL", message, form->url}, on_url);
 	free(message);
 }
@@ -153,5 +166,5 @@ void endpoint_form_add(struct app *app)
 
 void endpoint_form_change_key(struct app *app, const char *name)
 {
-	ask_key_source(app, name, NULL);
+	ask_key_source(app, &(struct form){name}, NULL);
 }
