@@ -155,12 +155,24 @@ TEST(tiles_are_in_the_order_of_their_numbers)
 {
 	struct rig *rig = *state;
 	add_agent(rig, 10);
-	add_agent(rig, 9);
 	add_agent(rig, 11);
 	watch(rig);
+	add_agent(rig, 9);
+	wait_ms(rig, 60000);
+	assert_shows(rig, "▸ ○ agent-9/run");
 	const char *text = screen(rig);
 	assert_true(strstr(text, "agent-9/run") < strstr(text, "agent-10/run"));
 	assert_true(strstr(text, "agent-10/run") < strstr(text, "agent-11/run"));
+}
+
+TEST(tile_of_an_editor_shows_the_lines_round_its_cursor)
+{
+	struct rig *rig = *state;
+	fake_print(add_agent(rig, 1), "\x1b[?1049h\x1b[24;1Hruler\x1b[2;1Hint main");
+	add_agent(rig, 2);
+	add_agent(rig, 3);
+	watch(rig);
+	assert_shows(rig, "int main");
 }
 
 int main(void)
@@ -175,6 +187,7 @@ int main(void)
 		SCREEN_TEST(read_only_wall_cannot_take_over),
 		SCREEN_TEST(tile_can_be_searched_and_outlasts_its_sandbox),
 		SCREEN_TEST(tiles_are_in_the_order_of_their_numbers),
+		SCREEN_TEST(tile_of_an_editor_shows_the_lines_round_its_cursor),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

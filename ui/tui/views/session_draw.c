@@ -130,11 +130,21 @@ static void draw_prediction(const struct view *view, struct area area,
 	cursor->col = prediction.cursor_col;
 }
 
+/* The last lines; but a full-screen program is at work round its cursor, if it shows one. */
+static int first_row_of_tile(const struct terminal *terminal, int rows)
+{
+	int top = MAX(0, last_used_row(terminal) + 1 - rows);
+	struct terminal_cursor cursor = terminal_cursor(terminal);
+	if (terminal_modes(terminal)->alternate_screen && cursor.visible && cursor.row < top)
+		return MAX(0, cursor.row - rows / 2);
+	return top;
+}
+
 static void draw_terminal(struct session *session, struct area area, bool with_cursor)
 {
 	const struct terminal *terminal = attachment_terminal(session->view.attachment);
 	if (session->as_tile) {
-		int top = MAX(0, last_used_row(terminal) + 1 - area.rows);
+		int top = first_row_of_tile(terminal, area.rows);
 		area_terminal(area, terminal, terminal_screen_line(terminal) + top, 0);
 		return;
 	}

@@ -27,6 +27,7 @@ struct wall {
 	size_t *shown; /* indexes into `tiles`, of those that the filter lets through */
 	size_t shown_count;
 	size_t selected; /* an index into `shown`; `view.subject` keeps it across changes */
+	bool chosen; /* by the user; until then it is the first, in whatever order tiles arrive */
 
 	struct grid grid;
 	bool zoomed;

@@ -126,7 +126,8 @@ static void apply_filter(struct wall *wall)
 	wall->shown_count = 0;
 	for (size_t i = 0; i < wall->count; i++) {
 		struct view *view = wall->tiles[i].view;
-		bool was_selected = job_ref_equals(&view->subject, &wall->view.subject);
+		bool was_selected = (wall->chosen || wall->zoomed) &&
+		                    job_ref_equals(&view->subject, &wall->view.subject);
 		if (filter[0] && !(was_selected && wall->zoomed) &&
 		    fuzzy_score(filter, view_describe(view).title.text) == 0)
 			continue;

@@ -157,6 +157,7 @@ static void input(struct view *view, const struct input_event *event)
 {
 	struct wall *wall = wall_of(view);
 	struct view *tile = inner(view);
+	wall->chosen = true;
 	if (wall->driver || (tile && tile->above)) {
 		view_input(view_top(tile), event);
 		return;
@@ -225,6 +226,7 @@ void wall_open(struct app *app)
 	struct wall *wall = view_create(app, &wall_type, sizeof(*wall));
 	if (from)
 		wall->view.subject = from->subject;
+	wall->chosen = wall->view.subject.id[0];
 	scope_on_destroy(wall->view.scope, release, wall);
 	if (app->cover)
 		view_replace(app->cover, &wall->view);
