@@ -49,3 +49,10 @@ def test_ctrl_c_in_the_editor_leaves_dunemux_running(desk):
     start_editing(desk)
     desk.window.keys("C-c")
     desk.window.wait_for("run.sh is unchanged")
+
+
+def test_leaving_in_the_middle_of_an_edit_says_where_it_is(desk):
+    start_editing(desk)
+    desk.window.enter("kill $PPID")
+    desk.window.wait_for("Your edit may not have been uploaded")
+    assert [draft.read_text() for draft in desk.drafts.glob("*/run.sh")] == ["first"]

@@ -365,6 +365,19 @@ TEST(first_output_is_painted_at_once_and_later_output_is_paced)
 	assert_int_equal(rig->app->tty->frames, frames);
 }
 
+TEST(pasted_path_is_offered_for_upload_only_where_it_is_out_of_sight)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	paste(rig, span_of(rig->folder));
+	assert_shows(rig, "Upload?");
+	press(rig, "Escape");
+	job->sandbox->sandbox.options.no_isolation = true;
+	wait_ms(rig, 60000);
+	paste(rig, span_of(rig->folder));
+	assert_received(job, rig->folder);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -391,6 +404,7 @@ int main(void)
 		SCREEN_TEST(bare_pane_still_says_that_it_is_not_isolated),
 		SCREEN_TEST(bare_pane_is_the_whole_screen),
 		SCREEN_TEST(first_output_is_painted_at_once_and_later_output_is_paced),
+		SCREEN_TEST(pasted_path_is_offered_for_upload_only_where_it_is_out_of_sight),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

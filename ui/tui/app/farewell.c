@@ -7,6 +7,7 @@
 #include "client/url.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
+#include "tui/files/files.h"
 #include "tui/teaching/links.h"
 #include "tui/views/job_text.h"
 
@@ -53,6 +54,7 @@ void farewell_compose(struct app *app, struct buffer *out)
 	if (!app->options.read_only)
 		lifetimes_describe(&app->lifetimes, out);
 	links_describe(app, out);
+	files_describe(app->files, out);
 	size_t running = 0;
 	const struct view *named = NULL;
 	for (size_t i = 0; i < app->workspace.pane_count; i++) {

@@ -193,7 +193,7 @@ static const struct {
 	uint32_t keys[3];
 	void (*run)(struct browser *browser);
 } COMMANDS[] = {
-	{{"q", "close"}, {'q', KEYCODE_ESCAPE}, close_browser},
+	{{"q", "close"}, {'q'}, close_browser},
 	{{"Tab", "side"}, {KEYCODE_TAB}, switch_sides},
 	{{"Enter", "open"}, {KEYCODE_RIGHT, 'l'}, go_in},
 	{{"Left", "up"}, {KEYCODE_LEFT, 'h', KEYCODE_BACKSPACE}, go_up},
@@ -231,6 +231,8 @@ static void input(struct view *view, const struct input_event *event)
 	enum list_result result = list_view_input(active_side(browser)->list, event);
 	if (result == LIST_CHOSEN)
 		open_item(browser, true);
+	else if (result == LIST_IGNORED && input_is_cancel(event))
+		close_browser(browser);
 	else if (result == LIST_IGNORED)
 		run_command(browser, input_key(event));
 	on_changed(view);

@@ -3,6 +3,7 @@
 
 #include "base/paths.h"
 #include "client/attachment.h"
+#include "client/inventory.h"
 #include "tui/app/modal.h"
 #include "tui/files/batch.h"
 #include "tui/files/dropped_paths.h"
@@ -71,13 +72,20 @@ static struct dialog *create_offer(const struct strv *paths, const struct place 
 	                           *folder->path ? folder->path : "/workspace", 'u'},
 	};
 	char *names = names_summary(paths);
-	char *message = xasprintf("%s %s on this machine, which %s cannot see.", names,
+	char *message = xasprintf("%s %s on this machine, and the session is in %s.", names,
 	                          paths->count == 1 ? "is" : "are", folder->sandbox);
 	struct dialog *dialog =
 		menu_create(&(struct menu_spec){"Upload?", message, choices, COUNT_OF(choices)});
 	free(message);
 	free(names);
 	return dialog;
+}
+
+static bool sees_this_machine(const struct view *view)
+{
+	const struct sandbox *sandbox =
+		inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
+	return sandbox && sandbox->options.no_isolation;
 }
 
 bool files_offer_drop(struct view *view, struct span text)
@@ -88,7 +96,8 @@ bool files_offer_drop(struct view *view, struct span text)
 		view->attachment && view->subject.kind == JOB_SESSION &&
 		!view->app->options.read_only &&
 		!stream_state_is_final(stream_status(attachment_stream(view->attachment))->state);
-	if (!typable || !dropped_paths_parse(text, &paths) || !place_of_view(view, &folder)) {
+	if (!typable || sees_this_machine(view) || !dropped_paths_parse(text, &paths) ||
+	    !place_of_view(view, &folder)) {
 		strv_finish(&paths);
 		return false;
 	}

@@ -230,6 +230,7 @@ static void on_base_known(void *context, const struct error *error, const char *
 	}
 	memcpy(edit->base, checksum, sizeof(edit->base));
 	edit->draft->keep = true;
+	edit->app->files->draft = edit->draft;
 	run_editor(edit, edit->draft->path);
 }
 
@@ -276,6 +277,7 @@ static void release(void *context)
 {
 	struct edit *edit = context;
 	edit->app->files->editing = false;
+	edit->app->files->draft = NULL;
 }
 
 void editor_open(struct app *app, const struct place *file)

@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "client/client.h"
 #include "tui/files/browser.h"
+#include "tui/files/draft.h"
 
 enum {
 	NAMED_IN_SUMMARY = 3
@@ -37,6 +38,13 @@ struct files *files_create(struct app *app)
 size_t files_unfinished(const struct files *files)
 {
 	return MAX(transfer_queue_unfinished(files->app->transfers), (size_t)files->editing);
+}
+
+void files_describe(const struct files *files, struct buffer *out)
+{
+	if (files->draft)
+		buffer_printf(out, "Your edit may not have been uploaded. It is in %s\n",
+		              files->draft->path);
 }
 
 static void unfollow(void *context)

@@ -12,6 +12,8 @@ NEVER_NULL struct files *files_create(struct app *app);
 void files_report(struct files *files, const struct transfer_status *status);
 /* How many transfers leaving now would cut short, counting an edit that is yet to be sent. */
 size_t files_unfinished(const struct files *files);
+/* Adds a line that says where such an edit is left. */
+void files_describe(const struct files *files, struct buffer *out);
 
 /*
  * A file dropped on a terminal arrives as a pasted path. If `text` is that, and `view` a session
