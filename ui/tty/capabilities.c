@@ -112,8 +112,7 @@ static void read_environment(struct capabilities *capabilities)
 
 bool capabilities_detect(struct capabilities *capabilities, struct error *error)
 {
-	/* A name that terminfo lacks is a new terminal, reached by ssh: all of those are like this.
-	 */
+	/* For a name that terminfo lacks: that is a new terminal, and all are like this. */
 	*capabilities = (struct capabilities){
 		.depth = DEPTH_256,
 		.italics = true,

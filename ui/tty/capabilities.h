@@ -1,5 +1,4 @@
-/* What the outer terminal can do, as terminfo and the environment tell. Its replies may add more.
- */
+/* What the outer terminal can do, by terminfo and the environment. Its replies may add more. */
 #pragma once
 
 #include "base/error.h"

@@ -1,6 +1,6 @@
 #include "tty/input.h"
 
-static bool is_modifier_alone(const struct input_event *event)
+bool input_is_modifier(const struct input_event *event)
 {
 	/* The kitty protocol's numbers: the three locks, and Left Shift up to the last key. */
 	enum {
@@ -16,7 +16,7 @@ static bool is_modifier_alone(const struct input_event *event)
 struct key input_key(const struct input_event *event)
 {
 	if (event->kind != INPUT_KEY || event->key.action == KEY_RELEASED ||
-	    is_modifier_alone(event))
+	    input_is_modifier(event))
 		return (struct key){0};
 	return key_normalize(event->key);
 }

@@ -39,6 +39,8 @@ struct outer_palette {
 
 /* The normalized key of a press or a repeat. For a modifier alone, or another event, code 0. */
 struct key input_key(const struct input_event *event);
+/* Whether it is Shift, Caps Lock or the like alone, as the kitty protocol can report. */
+bool input_is_modifier(const struct input_event *event);
 /* Whether the event presses or repeats that key. */
 bool input_is(const struct input_event *event, uint32_t code, unsigned modifiers);
 /* Whether it presses that mouse button, or turns the wheel that way. */

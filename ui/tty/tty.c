@@ -93,8 +93,7 @@ static void give_back(struct tty *tty, enum tty_state state)
 		return;
 	if (job_is_in_foreground()) {
 		guard_say_farewell();
-		/* From afar, mouse reports may still be on their way: a last fence collects them.
-		 */
+		/* A last fence collects mouse reports that are still on their way over ssh. */
 		if (tty->capabilities.remote && tty->probe.answers &&
 		    stream_writer_queued(tty->writer) == 0) {
 			probe_fence(&tty->probe, &tty->outgoing);
@@ -170,8 +169,7 @@ static void on_signal(void *context, int number)
 		suspend(tty, false);
 		break;
 	case SIGCONT:
-		/* After SIGSTOP, which cannot be caught, the shell has had its way with the modes.
-		 */
+		/* After SIGSTOP, which cannot be caught, the shell has changed the modes. */
 		if (tty->state == TTY_HELD && !guard_is_intact())
 			give_back(tty, TTY_SUSPENDED);
 		if (tty->state == TTY_SUSPENDED)

@@ -14,13 +14,11 @@ struct tty;
 
 struct tty_callbacks {
 	void (*input)(void *context, const struct input_event *event);
-	/* The canvas is blank, after a resize or a resume, and may have a new size: draw it again.
-	 */
+	/* After a resize or a resume the canvas is blank, and may have a new size. */
 	void (*resized)(void *context);
 	/* `tty_palette` has news. */
 	void (*palette_changed)(void *context);
-	/* Time to leave: SIGTERM, SIGINT or SIGHUP, which also stands for a terminal that is gone.
-	 */
+	/* Time to leave: SIGTERM, SIGINT, or SIGHUP, also for a terminal that is gone. */
 	void (*ended)(void *context, int signal_number);
 };
 

@@ -68,6 +68,10 @@ static void new_sandbox(struct app *app, int unused)
 	const struct backend *backend = client_endpoint(app->client, wanted, &unknown);
 	if (!backend)
 		backend = client_endpoint(app->client, NULL, &unknown);
+	if (!backend) {
+		notice_error(app, &unknown);
+		return;
+	}
 	char *title = xasprintf("New sandbox on %s", backend_name(backend));
 	struct prompt_spec prompt = {title, "Its name, or NAME@ENDPOINT to put it elsewhere:"};
 	modal_open(app, prompt_create(&prompt), on_named)->subject.sandbox =

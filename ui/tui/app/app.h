@@ -68,8 +68,7 @@ struct app {
 	bool responding; /* to an input event, right now */
 	bool unsettled;
 	bool leaving;
-	int unfinished; /* brief operations, with time limits of their own, that leaving waits for
-	                 */
+	int unfinished; /* operations that leaving waits for; each has a time limit */
 	struct error failure;
 	struct buffer last_words; /* printable lines that start the farewell */
 };

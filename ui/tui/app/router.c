@@ -15,10 +15,6 @@ enum {
 	PASTE_LIMIT = 48 << 20,
 	REPEAT_MS = 600,
 	HELD_KEYS = 8,
-	/* The kitty protocol's lock keys and modifiers, which it reports when pressed alone. */
-	FIRST_LOCK_KEY = 57358,
-	LAST_LOCK_KEY = 57360,
-	FIRST_MODIFIER_KEY = 57441,
 };
 
 struct router {
@@ -133,12 +129,6 @@ static void route_plain_key(struct router *router, const struct input_event *eve
 		deliver_press(router, event);
 }
 
-static bool is_modifier(uint32_t code)
-{
-	return (code >= FIRST_LOCK_KEY && code <= LAST_LOCK_KEY) ||
-	       (code >= FIRST_MODIFIER_KEY && code <= KEYCODE_LAST);
-}
-
 static void route_key(struct router *router, const struct input_event *event)
 {
 	struct app *app = router->app;
@@ -147,7 +137,7 @@ static void route_key(struct router *router, const struct input_event *event)
 	} else if (modal_top(app)) {
 		set_after_prefix(router, false);
 		deliver(router, event);
-	} else if (is_modifier(event->key.code)) {
+	} else if (input_is_modifier(event)) {
 		if (!router->after_prefix)
 			deliver_press(router, event);
 	} else if (router->after_prefix) {

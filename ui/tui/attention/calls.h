@@ -1,5 +1,4 @@
-/* Sessions that call for the user: telling of them, and going to the one that has waited longest.
- */
+/* Sessions that call for the user: announcing them, and going to the longest waiting. */
 #pragma once
 
 #include "tui/app/view.h"

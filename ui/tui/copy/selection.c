@@ -34,8 +34,7 @@ void selection_text(const struct selection *selection, const struct frozen_view 
 	size_t start = out->length;
 	extract_text(view->terminal, selected_range(selection, view),
 	             selection->unit == SELECT_BLOCK ? EXTRACT_RECTANGLE : 0, out);
-	/* The empty rows under the prompt are padding, and a last line break would run a command.
-	 */
+	/* Empty rows under the prompt are padding, and a last line break runs a command. */
 	while (out->length > start && out->data[out->length - 1] == '\n')
 		buffer_truncate(out, out->length - 1);
 }

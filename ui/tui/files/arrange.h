@@ -1,5 +1,4 @@
-/* Making, renaming and deleting in a side of the browser. Each asks first, and goes on by itself.
- */
+/* Making, renaming and deleting in the browser. Each asks first, and goes on by itself. */
 #pragma once
 
 #include "tui/files/side.h"

@@ -7,8 +7,7 @@ struct batch {
 	struct place source;      /* the side that `paths` are on; its own path is not used */
 	const struct strv *paths; /* whole paths */
 	struct place folder;
-	/* Runs once, with the paths of those that arrived, unless the user declines. May be NULL.
-	 */
+	/* Runs once, with the paths that arrived, unless the user declines. May be NULL. */
 	void (*arrived)(struct app *app, const struct job_ref *subject, const struct strv *paths);
 	struct job_ref subject;
 };

@@ -1,8 +1,8 @@
 #include "client/attachment.h"
 #include "client/rewind/journal.h"
 #include "tui/app/app.h"
-#include "tui/rewind/files.h"
 #include "tui/rewind/rewind.h"
+#include "tui/rewind/saving.h"
 #include "tui/rewind/search.h"
 #include "tui/rewind/view_modal.h"
 
@@ -18,12 +18,12 @@ static void search(struct app *app, int unused)
 
 static void record(struct app *app, int keystrokes)
 {
-	files_toggle_recording(app, keystrokes);
+	saving_toggle_recording(app, keystrokes);
 }
 
 static void save(struct app *app, int unused)
 {
-	files_save_rewind(app);
+	saving_ask_for_past(app);
 }
 
 static bool on_label(struct modal *modal)

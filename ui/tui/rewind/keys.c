@@ -3,7 +3,7 @@
 #include "net/scope.h"
 #include "tui/app/app.h"
 #include "tui/copy/copy_mode.h"
-#include "tui/rewind/files.h"
+#include "tui/rewind/saving.h"
 #include "tui/rewind/search.h"
 #include "tui/rewind/state.h"
 #include "tui/rewind/view_modal.h"
@@ -108,7 +108,7 @@ static void save(struct rewind *rewind, int unused)
 {
 	rewind_play(rewind, false);
 	if (rewind->journal)
-		files_save_rewind(rewind->view.app);
+		saving_ask_for_past(rewind->view.app);
 }
 
 static void on_copied(void *context, struct span text)

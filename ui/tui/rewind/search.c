@@ -12,8 +12,7 @@
 #include "tui/wall/wall.h"
 
 enum {
-	/* The newest are kept. A source stops once it has found this many and one chapter is done.
-	 */
+	/* The newest are kept. A source that has found this many stops at a chapter's end. */
 	MOST_HITS = 500,
 	SHOW_EVERY_MS = 100,
 	WAITING_MS = 50,

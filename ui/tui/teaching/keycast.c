@@ -36,8 +36,7 @@ struct keycast {
 	struct held_key held[HELD_LIMIT];
 	size_t held_count;
 	struct position after_echo;
-	bool in_doubt; /* a character of this line was never seen, so its other keys are secret too
-	                */
+	bool in_doubt; /* a character was never seen, so the rest of its line is secret too */
 };
 
 static void on_faded(void *context)

@@ -23,6 +23,5 @@ void list_rows_narrow(struct list_rows *rows, const struct list_source *source, 
 
 /* These return LIST_NO_ITEM if there is no such row. */
 size_t list_rows_find(const struct list_rows *rows, size_t item);
-/* The nearest row that is no heading, from `row` on in the direction given, or else in the other.
- */
+/* The nearest row that is no heading, from `row` on in that direction, or else in the other. */
 size_t list_rows_selectable(const struct list_rows *rows, size_t row, bool forward);

@@ -209,8 +209,7 @@ enum list_result list_view_input(struct list_view *list, const struct input_even
 		list_view_clear_filter(list);
 		return LIST_HANDLED;
 	}
-	/* Tab stops typing and chooses nothing, so that the caller's letters work on the matches.
-	 */
+	/* Tab stops typing and chooses nothing, so the caller's letters work on the matches. */
 	if (!picker && input_is(event, list->typing ? KEYCODE_TAB : '/', 0)) {
 		list->typing = !list->typing;
 		return LIST_HANDLED;

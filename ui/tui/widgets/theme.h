@@ -1,5 +1,4 @@
-/* The interface's colours and symbols. Text keeps the terminal's own colours, so any scheme fits.
- */
+/* The interface's colours and symbols. Text keeps the terminal's colours, so any scheme fits. */
 #pragma once
 
 #include "store/config.h"

@@ -6,5 +6,5 @@
 struct app;
 
 /* Stops a recording that is running. */
-void files_toggle_recording(struct app *app, bool keystrokes);
-void files_save_rewind(struct app *app);
+void saving_toggle_recording(struct app *app, bool keystrokes);
+void saving_ask_for_past(struct app *app);

@@ -1,4 +1,4 @@
-#include "tui/rewind/files.h"
+#include "tui/rewind/saving.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -79,7 +79,7 @@ static bool record_keys_too(struct modal *modal)
 	return start_recording(modal, true);
 }
 
-void files_toggle_recording(struct app *app, bool keystrokes)
+void saving_toggle_recording(struct app *app, bool keystrokes)
 {
 	struct journal *journal = journal_of(app_subject_view(app));
 	if (journal_recording(journal)) {
@@ -113,7 +113,7 @@ static bool save(struct modal *modal)
 	return true;
 }
 
-void files_save_rewind(struct app *app)
+void saving_ask_for_past(struct app *app)
 {
 	struct journal *journal = journal_of(app_subject_view(app));
 	if (timeline_is_empty(journal_timeline(journal))) {
