@@ -134,12 +134,19 @@ export class Connection {
     this.socket = socket;
   }
 
-  /** A page cannot ping, so after a silence it asks whether the server is still there. */
+  /**
+   * A page cannot ping. So after a silence it writes to the socket, which fails if the other side
+   * has forgotten it, and asks whether the server is still there.
+   */
   private async checkSilence(): Promise<void> {
     const socket = this.socket;
     const silent = !this.heard;
     this.heard = false;
-    if (socket && silent && !(await this.askForSession()) && socket === this.socket) {
+    if (!socket || !silent) {
+      return;
+    }
+    this.sendAcknowledgement();
+    if (!(await this.askForSession()) && socket === this.socket) {
       this.retry();
     }
   }
@@ -256,7 +263,13 @@ export class Connection {
   /** A Worker cannot see a socket back up, so it drops a viewer that acknowledges nothing. */
   private acknowledgeOutput(length: number): void {
     this.unacknowledged += length;
-    if (this.unacknowledged >= OUTPUT_WINDOW / 4 && this.position !== undefined) {
+    if (this.unacknowledged >= OUTPUT_WINDOW / 4) {
+      this.sendAcknowledgement();
+    }
+  }
+
+  private sendAcknowledgement(): void {
+    if (this.ready && this.position !== undefined) {
       this.unacknowledged = 0;
       const frame = { type: "ack", position: this.position, window: OUTPUT_WINDOW };
       this.socket?.send(JSON.stringify(frame));
