@@ -37,7 +37,7 @@ static const struct {
 	[KIND_WORKER] = {"worker", &worker_driver, WORKER_CAPABILITIES},
 	[KIND_BRIDGE] = {"bridge", &bridge_driver, BRIDGE_CAPABILITIES},
 	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver,
-                                 BRIDGE_CAPABILITIES | CAN_LIST_SANDBOXES},
+                                 APPLICATION_CAPABILITIES},
 	[KIND_0_12] = {NULL, &stable_driver, STABLE_CAPABILITIES},
 };
 

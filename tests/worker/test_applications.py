@@ -35,6 +35,7 @@ def test_listing_starts_nothing_and_needs_the_key(dmx, application, prefix):
     assert [instance.agent for instance in application.platform.instances] == [None]
     assert "401" in dmx.run("ls", env={"SANDBOX_API_KEY": "wrong"}, check=False).err
     assert dmx.run("rm", "run-1", "--yes", check=False).returncode == 1
+    assert "cannot stop" in dmx.run("stop", "run-1", check=False).err
     application.deploy(SANDBOX_API_KEY=None)
     application.client().call("GET", f"{prefix}/v1/sandboxes", expect=501)
 
