@@ -36,8 +36,8 @@ const struct command command_restore = {
 	.operands = "SANDBOX FILE",
 	.summary = "Unpack a backup into /workspace",
 	.details =
-		"FILE is any plain tar; \"-\" is standard input. It is checked before anything is\n"
-		"written. Files that it does not have are left as they are.\n"
+		"FILE is any tar, plain or gzipped; \"-\" is standard input. It is checked before\n"
+		"anything is written. Files that it does not have are left as they are.\n"
 		"\n"
 		"  dunemux restore web web.tar\n",
 	.flags = flags,
