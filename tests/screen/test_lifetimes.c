@@ -1,4 +1,5 @@
 /* Sandboxes that cost money or lose files, and what an endpoint cannot do. */
+#include "backend/dispatch.h"
 #include "rig.h"
 
 static struct fake_job *open_billed_session(struct rig *rig)
@@ -105,6 +106,16 @@ TEST(pane_of_an_unknown_endpoint_says_so_and_greys_out_its_actions)
 	assert_shows(rig, "its endpoint is not known here");
 }
 
+TEST(detach_offers_no_stop_that_the_endpoint_would_refuse)
+{
+	struct rig *rig = *state;
+	rig->prod->backend->capabilities &= ~CAN_STOP_SANDBOX;
+	open_billed_session(rig);
+	press(rig, "C-] d");
+	assert_true(rig->app->leaving && close_tui(rig));
+	assert_contains(buffer_text(&rig->farewell), "billed");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -117,6 +128,7 @@ int main(void)
 		SCREEN_TEST(local_sandbox_needs_no_question),
 		SCREEN_TEST(starting_a_stopped_sandbox_says_that_it_is_empty),
 		SCREEN_TEST(pane_of_an_unknown_endpoint_says_so_and_greys_out_its_actions),
+		SCREEN_TEST(detach_offers_no_stop_that_the_endpoint_would_refuse),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,7 @@ enum parting {
 	PARTING_STOP,
 };
 
-/* The sandboxes that the question named. Others may have come to be at stake since. */
+/* The sandboxes that the question offers to stop. Others may have come to be at stake since. */
 struct named {
 	size_t count;
 	struct sandbox_ref sandboxes[];
@@ -33,6 +33,23 @@ static bool on_parting_chosen(struct modal *modal)
 	return true;
 }
 
+static bool can_be_stopped(const struct app *app, const struct sandbox_ref *sandbox)
+{
+	struct error unknown;
+	const struct backend *backend = client_endpoint(app->client, sandbox->endpoint, &unknown);
+	return backend && backend_can(backend, CAN_STOP_SANDBOX);
+}
+
+/* With none, there is nothing to choose, and the farewell has the warning. */
+static bool any_can_be_stopped(const struct app *app)
+{
+	for (size_t i = 0; i < app->lifetimes.count; i++) {
+		if (can_be_stopped(app, &app->lifetimes.items[i].sandbox))
+			return true;
+	}
+	return false;
+}
+
 static void ask_about_sandboxes(struct app *app)
 {
 	static const struct menu_item partings[] = {
@@ -41,7 +58,7 @@ static void ask_about_sandboxes(struct app *app)
 		[PARTING_STOP] = {"Stop", "the files are lost", 'S'},
 	};
 	const struct lifetimes *lifetimes = &app->lifetimes;
-	if (lifetimes->count == 0 || app->options.read_only ||
+	if (!any_can_be_stopped(app) || app->options.read_only ||
 	    !client_config(app->client)->ask_on_detach) {
 		app_leave(app);
 		return;
@@ -54,9 +71,10 @@ static void ask_about_sandboxes(struct app *app)
 	struct modal *modal = modal_open(app, menu_create(&menu), on_parting_chosen);
 	struct named *named = modal->context = scope_alloc(
 		modal->scope, sizeof(*named) + lifetimes->count * sizeof(named->sandboxes[0]));
-	named->count = lifetimes->count;
-	for (size_t i = 0; i < lifetimes->count; i++)
-		named->sandboxes[i] = lifetimes->items[i].sandbox;
+	for (size_t i = 0; i < lifetimes->count; i++) {
+		if (can_be_stopped(app, &lifetimes->items[i].sandbox))
+			named->sandboxes[named->count++] = lifetimes->items[i].sandbox;
+	}
 	buffer_finish(&message);
 }
 
