@@ -104,3 +104,13 @@ def test_a_dropped_file_is_uploaded_only_when_asked(desk):
     window.wait_for(r"cat /workspace/my\ shot.png")
     window.keys("Enter")
     window.wait_for("picture")
+
+
+def test_going_up_from_a_typed_path_goes_up(desk):
+    desk.sh("mkdir -p one/two/three")
+    desk.browse("one/")
+    desk.window.keys("o")
+    desk.window.enter("./one/two/three/../")
+    desk.window.wait_for(": /workspace/one/two ─")
+    desk.window.keys("Left")
+    desk.window.wait_for(": /workspace/one ─")

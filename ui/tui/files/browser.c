@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/paths.h"
 #include "client/inventory.h"
 #include "tui/app/modal.h"
 #include "tui/app/subjects.h"
@@ -83,15 +82,8 @@ static void go_up(struct browser *browser)
 static bool on_path_typed(struct modal *modal)
 {
 	struct view *view = modal->app->files->browser;
-	if (!view)
-		return true;
-	struct side *side = active_side(browser_of(view));
-	const char *typed = prompt_text(modal->dialog);
-	char *expanded = side->place.backend ? xstrdup(typed) : path_expand_home(typed);
-	char *path = side_path_of(side, expanded);
-	side_go(side, path, NULL);
-	free(path);
-	free(expanded);
+	if (view)
+		side_go_typed(active_side(browser_of(view)), prompt_text(modal->dialog));
 	return true;
 }
 

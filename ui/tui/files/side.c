@@ -21,9 +21,14 @@ struct side_item *side_selected(const struct side *side)
 	return index == LIST_NO_ITEM ? NULL : &side->items[index];
 }
 
+static char *join(const char *folder, const char *name)
+{
+	return *folder ? path_join(folder, name) : xstrdup(name);
+}
+
 char *side_path_of(const struct side *side, const char *name)
 {
-	return *side->path ? path_join(side->path, name) : xstrdup(name);
+	return join(side->path, name);
 }
 
 void side_mark(struct side *side, struct side_item *item, bool marked)
@@ -163,14 +168,39 @@ void side_reload(struct side *side)
 		side_go(side, side->path, NULL);
 }
 
+/* The empty path is a sandbox's /workspace. The caller frees it. */
+static char *parent_of(const char *path)
+{
+	char *parent = path_dirname(*path ? path : "/workspace");
+	if (text_equals(parent, "."))
+		parent[0] = '\0';
+	return parent;
+}
+
 void side_go_up(struct side *side)
 {
-	const char *path = *side->path ? side->path : "/workspace";
-	char *parent = path_dirname(path);
-	char *name = path_basename(path);
-	side_go(side, text_equals(parent, ".") ? "" : parent, name);
+	char *parent = parent_of(side->path);
+	char *name = path_basename(*side->path ? side->path : "/workspace");
+	side_go(side, parent, name);
 	free(parent);
 	free(name);
+}
+
+void side_go_typed(struct side *side, const char *typed)
+{
+	char *parts = side->place.backend ? xstrdup(typed) : path_expand_home(typed);
+	char *path = xstrdup(parts[0] == '/' ? "/" : side->path);
+	char *rest = NULL;
+	for (char *part = strtok_r(parts, "/", &rest); part; part = strtok_r(NULL, "/", &rest)) {
+		if (text_equals(part, "."))
+			continue;
+		char *next = text_equals(part, "..") ? parent_of(path) : join(path, part);
+		free(path);
+		path = next;
+	}
+	side_go(side, path, NULL);
+	free(path);
+	free(parts);
 }
 
 static const char *item_name(void *context, size_t item)

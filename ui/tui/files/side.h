@@ -41,6 +41,8 @@ void side_init(struct side *side, struct view *view, const struct place *place, 
 /* Until the listing comes the old one stays, and for good if it fails. `select` may be NULL. */
 void side_go(struct side *side, const char *path, const char *select);
 void side_go_up(struct side *side);
+/* As `cd` would: ".." takes a part off the path, so that going up afterwards still goes up. */
+void side_go_typed(struct side *side, const char *typed);
 /* Keeps the selection, the marks and the filter. */
 void side_reload(struct side *side);
 void side_sort(struct side *side, enum side_order order);
