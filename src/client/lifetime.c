@@ -57,29 +57,39 @@ static struct lifetime kept_by_jobs(const char *where, const struct job *jobs, s
 	return lifetime;
 }
 
-struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *sandbox,
-                            enum sandbox_state state, const struct job *jobs, size_t count)
+static struct lifetime never_idle(const char *where)
+{
+	struct lifetime lifetime = {.fate = FATE_BILLED, .reason = "runs until stopped"};
+	snprintf(lifetime.warning, sizeof(lifetime.warning),
+	         "%s was made with --idle never, and is billed until it is stopped.", where);
+	return lifetime;
+}
+
+struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *ref,
+                            const struct sandbox *sandbox, const struct job *jobs, size_t count)
 {
 	struct error ignored;
-	const struct backend *backend = client_endpoint(client, sandbox->endpoint, &ignored);
-	if (!backend || state == SANDBOX_STOPPED)
+	const struct backend *backend = client_endpoint(client, ref->endpoint, &ignored);
+	if (!backend || sandbox->state == SANDBOX_STOPPED)
 		return (struct lifetime){0};
 
-	struct ref_text where = sandbox_ref_format(client, sandbox, NULL);
+	struct ref_text where = sandbox_ref_format(client, ref, NULL);
 	if (backend_can(backend, WAKEFUL_FOR_JOBS))
 		return kept_by_jobs(where.text, jobs, count);
 	if (backend_can(backend, WAKEFUL_FOR_CLIENTS))
 		return emptied(where.text, "awake only while attached", "the last client leaves");
+	if (sandbox->options.container.idle_ms == IDLE_NEVER)
+		return never_idle(where.text);
 	if (backend_can(backend, WAKEFUL_WHILE_BUSY))
 		return (struct lifetime){.reason = "saved and stopped when idle"};
-	if (state == SANDBOX_RUNNING && backend_can(backend, CAN_STOP_SANDBOX))
+	if (sandbox->state == SANDBOX_RUNNING && backend_can(backend, CAN_STOP_SANDBOX))
 		return (struct lifetime){.reason = "runs until stopped"};
 	return (struct lifetime){0};
 }
 
 struct assessment {
 	struct task task;
-	enum sandbox_state state;
+	struct sandbox sandbox;
 	lifetime_done *done;
 };
 
@@ -97,7 +107,7 @@ static void conclude(void *context, const struct error *error, const struct job 
 		return;
 	}
 	struct lifetime lifetime =
-		lifetime_of(task->client, &task->sandbox, assessment->state, jobs, count);
+		lifetime_of(task->client, &task->sandbox, &assessment->sandbox, jobs, count);
 	scope_detach(task->scope);
 	assessment->done(task->context, NULL, &lifetime);
 	scope_destroy(task->scope);
@@ -109,7 +119,7 @@ static void on_sandbox(void *context, const struct error *error, const struct sa
 	struct assessment *assessment = context;
 	struct task *task = &assessment->task;
 	if (!error)
-		assessment->state = sandbox->state;
+		assessment->sandbox = sandbox_copy(task->scope, sandbox);
 	if (!error && sandbox->state != SANDBOX_STOPPED &&
 	    backend_can(task->backend, WAKEFUL_FOR_JOBS))
 		backend_list_jobs(task->backend, task->scope, ref->name, conclude, assessment);

@@ -18,8 +18,8 @@ struct lifetime {
 };
 
 /* From what is known already, as by an inventory. */
-struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *sandbox,
-                            enum sandbox_state state, const struct job *jobs, size_t count);
+struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *ref,
+                            const struct sandbox *sandbox, const struct job *jobs, size_t count);
 
 typedef void lifetime_done(void *context, const struct error *error,
                            const struct lifetime *lifetime);

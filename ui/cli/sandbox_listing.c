@@ -60,7 +60,7 @@ static void add_row(struct source *source, const struct sandbox *sandbox)
 	if (sandbox->state == SANDBOX_RUNNING && backend_can(source->backend, WAKEFUL_FOR_JOBS)) {
 		client_assess_lifetime(client, scope, &row->ref, on_assessed, row);
 	} else {
-		struct lifetime lifetime = lifetime_of(client, &row->ref, sandbox->state, NULL, 0);
+		struct lifetime lifetime = lifetime_of(client, &row->ref, sandbox, NULL, 0);
 		on_assessed(row, NULL, &lifetime);
 	}
 }

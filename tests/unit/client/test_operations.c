@@ -355,6 +355,9 @@ TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
 	assert_int_equal(lifetime_on(world, "prod").fate, FATE_EMPTIED);
 	fake_stop_sandbox(world->bridge, "web");
 	assert_int_equal(lifetime_on(world, "prod").fate, FATE_HARMLESS);
+	shell = fake_add_job(world->local, "web", JOB_SESSION, "2");
+	shell->sandbox->sandbox.options.container.idle_ms = IDLE_NEVER;
+	assert_int_equal(lifetime_on(world, "local").fate, FATE_BILLED);
 }
 
 TEST(changes_reach_the_job_that_was_meant)

@@ -16,7 +16,7 @@ bool lifetime_look_up(struct app *app, const struct sandbox_ref *sandbox, struct
 	struct job_listing jobs = inventory_jobs(app->inventory, sandbox);
 	if (!listed || !jobs.loaded || (jobs.error && jobs.count == 0))
 		return false;
-	*lifetime = lifetime_of(app->client, sandbox, listed->state, jobs.jobs, jobs.count);
+	*lifetime = lifetime_of(app->client, sandbox, listed, jobs.jobs, jobs.count);
 	return true;
 }
 
