@@ -145,11 +145,12 @@ const char *text_suggest(const char *word, const char *const *candidates)
 	size_t fewest = allowed + 1;
 	const char *best = NULL;
 	for (; typed.length > 0 && *candidates; candidates++) {
-		size_t slips =
-			count_slips(typed, span_first(span_of(*candidates), SUGGEST_MAX_LENGTH));
+		struct span meant = span_first(span_of(*candidates), SUGGEST_MAX_LENGTH);
+		size_t slips = count_slips(typed, meant);
 		if (typed.length >= 2 && strncasecmp(*candidates, word, typed.length) == 0)
 			slips = least(slips, allowed);
-		if (slips < fewest) {
+		/* A word with nothing of the other in it is no slip, however short. */
+		if (slips < fewest && (slips < typed.length || slips < meant.length)) {
 			fewest = slips;
 			best = *candidates;
 		}

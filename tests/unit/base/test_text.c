@@ -42,6 +42,7 @@ TEST(slips_get_a_suggestion_and_other_words_none)
 	assert_string_equal(text_suggest("SIG", commands), "signal");
 	assert_null(text_suggest("frobnicate", commands));
 	assert_null(text_suggest("", commands));
+	assert_null(text_suggest("*", (const char *const[]){"1", NULL}));
 }
 
 TEST(an_error_is_safe_to_print_and_can_gain_context)
