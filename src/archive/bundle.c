@@ -44,7 +44,7 @@ void bundle_add(struct buffer *bundle, const struct entry *entry, struct span co
 	buffer_append_span(bundle, contents);
 }
 
-void bundle_add_failure(struct buffer *bundle, const char *name, const char *reason)
+static void add_failure(struct buffer *bundle, const char *name, const char *reason)
 {
 	struct entry failure = {
 		.name = (char *)name, .type = ENTRY_MISSING, .target = (char *)reason};
@@ -70,16 +70,16 @@ void bundle_add_from(struct buffer *bundle, struct root *root, const char *name)
 	struct entry entry;
 	int fd = root_open_file(root, name, &entry);
 	if (fd < 0) {
-		bundle_add_failure(bundle, name, strerror(errno));
+		add_failure(bundle, name, strerror(errno));
 		return;
 	}
 	struct buffer contents = {0};
 	if (bundle->length + entry.size > BUNDLE_MAX_LENGTH - BUNDLE_TARGET_LENGTH)
-		bundle_add_failure(bundle, name, "it grew while it was being copied");
+		add_failure(bundle, name, "it grew while it was being copied");
 	else if (read_contents(fd, entry.size, &contents))
 		bundle_add(bundle, &entry, buffer_span(&contents));
 	else
-		bundle_add_failure(bundle, name, strerror(errno));
+		add_failure(bundle, name, strerror(errno));
 	buffer_finish(&contents);
 	entry_finish(&entry);
 	close(fd);

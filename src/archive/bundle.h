@@ -17,13 +17,11 @@ enum {
 /* At least what the entry takes up, in a bundle or in a tar. */
 uint64_t bundle_cost(const struct entry *entry);
 
-/* How many of the entries, from the first on, cost no more than `room`; but at least one, if any.
- */
+/* How many entries, from the first on, cost no more than `room`; but at least one, if any. */
 size_t bundle_fit(const struct entry *entries, size_t count, uint64_t room);
 
 /* A file's size is taken from `contents`, and its checksum too unless the entry has one. */
 void bundle_add(struct buffer *bundle, const struct entry *entry, struct span contents);
-void bundle_add_failure(struct buffer *bundle, const char *name, const char *reason);
 /* Adds a regular file as it is now, or else why it cannot be read. It blocks. */
 void bundle_add_from(struct buffer *bundle, struct root *root, const char *name);
 

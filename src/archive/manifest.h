@@ -20,8 +20,7 @@ struct manifest {
 };
 
 void manifest_finish(struct manifest *manifest);
-/* Takes over the entry's strings, and clears it; even past MANIFEST_MAX_COUNT, which is
- * ERROR_LIMIT. */
+/* Takes over the entry's strings and clears it, also when it fails with ERROR_LIMIT. */
 bool manifest_take(struct manifest *manifest, struct entry *entry, struct error *error);
 /* Adds a copy, and returns it. The pointer holds until the manifest changes. */
 NEVER_NULL struct entry *manifest_add(struct manifest *manifest, const struct entry *entry);

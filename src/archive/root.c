@@ -193,8 +193,7 @@ static bool create(int folder, const char *temporary, const struct entry *entry,
 
 static bool replace(int folder, const char *last, const struct entry *entry, struct span contents)
 {
-	/* The same each time, so that the next copy clears away what one that was killed has left.
-	 */
+	/* The same each time, so that the next copy clears away what a killed one has left. */
 	char checksum[CHECKSUM_SIZE], temporary[sizeof(TEMPORARY_PREFIX) + 16];
 	digest_of(span_of(last), checksum);
 	snprintf(temporary, sizeof(temporary), TEMPORARY_PREFIX "%.16s", checksum);

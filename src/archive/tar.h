@@ -8,8 +8,7 @@
 
 enum tar_flavour {
 	TAR_COMPACT, /* GNU's headers, which BusyBox reads too; times in seconds */
-	TAR_CHECKED, /* POSIX pax, with each file's checksum in an attribute that other tools skip
-	              */
+	TAR_CHECKED, /* POSIX pax, with checksums in an attribute that other tools skip */
 };
 
 struct tar_writer;

@@ -1,5 +1,4 @@
-/* Going through all that is below a folder, an entry at a time, and following no link. It blocks.
- */
+/* Going through all that is below a folder, an entry at a time, following no link. It blocks. */
 #pragma once
 
 #include "archive/root.h"

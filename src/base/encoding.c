@@ -78,11 +78,6 @@ void base32_encode(struct buffer *out, struct span bytes)
 	encode(out, bytes, base32);
 }
 
-bool base32_decode(struct buffer *out, struct span text)
-{
-	return decode(out, text, base32);
-}
-
 static bool is_unreserved(char byte)
 {
 	return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
@@ -100,7 +95,7 @@ void percent_encode(struct buffer *out, struct span bytes, const char *keep)
 	}
 }
 
-int hex_value(char digit)
+static int hex_value(char digit)
 {
 	if (digit >= '0' && digit <= '9')
 		return digit - '0';

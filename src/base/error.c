@@ -71,3 +71,9 @@ bool error_wrap(struct error *error, const char *format, ...)
 	va_end(arguments);
 	return false;
 }
+
+bool error_may_pass(const struct error *error)
+{
+	return error->kind == ERROR_NETWORK || error->kind == ERROR_TIMEOUT ||
+	       error->kind == ERROR_BUSY;
+}

@@ -40,3 +40,6 @@ bool error_set_errno(struct error *error, int number, const char *format, ...) P
 bool error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Puts "CONTEXT: " before the cause. */
 bool error_wrap(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether the link is to blame, so that trying again may work. */
+bool error_may_pass(const struct error *error);

@@ -10,8 +10,7 @@
 bool parse_number(struct span text, uint64_t max, uint64_t *number);
 /* Seconds, possibly with a fraction, or with the unit s, m, h or d. */
 bool parse_duration(const char *text, uint64_t *milliseconds);
-/* "INT", "sigterm", "9", "RTMIN+1". Numbers are Linux's, as the sandbox is. Returns 0 if unknown.
- */
+/* "INT", "sigterm", "9", "RTMIN+1", or else 0. Numbers are Linux's, as the sandbox is. */
 int parse_signal(const char *text);
 /* "INT" for 2; NULL for a number with no name. */
 const char *signal_name(int number);

@@ -33,8 +33,7 @@ struct echo {
 	uint64_t left_of_cursor; /* a hash of the text there */
 	bool trusted;            /* this line echoes */
 	int floor;               /* where its echo began: the prompt cannot be erased */
-	bool entered; /* Enter was typed with the cursor at `entered_at`, and has had no effect yet
-	               */
+	bool entered;            /* Enter was typed at `entered_at`, and has had no effect yet */
 	struct position entered_at;
 	uint64_t deaf_until_ms; /* keys that we lost track of may still be echoed until then */
 };

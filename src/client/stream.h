@@ -44,18 +44,15 @@ bool stream_state_is_final(enum stream_state state);
 
 struct stream_options {
 	struct job_ref job;
-	bool read_only; /* never sends input, a size or anything else that the program could notice
-	                 */
+	bool read_only; /* sends nothing that the program could notice, not even a size */
 	bool raw;       /* wants the program's own bytes, not a painted screen */
 	bool answers;   /* the owner's own terminal will answer the program's queries */
 	bool until_now; /* of a process: finish after the output so far */
 	/* Where connecting could start the sandbox, wait for stream_retry_now or for Enter. */
 	bool passive;
-	/* Where the server reports no size, learn it from a helper in the sandbox. Output waits up
-	 * to 2 s for the first. */
+	/* If the server reports no size, ask a helper. Output waits up to 2 s for the first. */
 	bool wants_size;
-	bool must_connect; /* a first attempt that fails is final, as for a URL that may be mistyped
-	                    */
+	bool must_connect; /* a failed first attempt is final, as for a URL that may be mistyped */
 	int cols, rows;    /* to give the session; 0 leaves its size alone */
 };
 

@@ -26,8 +26,7 @@ struct exit_status {
 	bool timed_out;
 };
 
-/* What an agent has seen of a running job, from which a client judges whether it needs attention.
- */
+/* What an agent has seen of a running job, by which a client judges if it needs attention. */
 struct job_signs {
 	bool known;
 	uint64_t quiet_ms;          /* since its last output */

@@ -192,8 +192,7 @@ static void flush_queue(struct channel *channel)
 int channel_on_writable(struct channel *channel)
 {
 	if (channel->close_sent) {
-		/* Hanging up before the peer's close frame would lose it all that it has yet to
-		 * read. */
+		/* Hanging up before the peer's close frame would lose what it has yet to read. */
 		lws_set_timeout(channel->connection->wsi, PENDING_TIMEOUT_CLOSE_ACK,
 		                CLOSE_WAIT_SECONDS);
 		return 0;

@@ -23,8 +23,7 @@ struct port_pipe {
 	uint64_t sent, acknowledged;
 	bool sent_end, received_end, passed_end_on;
 	int write_failure;
-	/* ERROR_CANCELLED if the socket failed, ERROR_REMOTE if the peer's did, or ERROR_PROTOCOL.
-	 */
+	/* ERROR_CANCELLED if the socket failed, ERROR_REMOTE if the peer's did; ERROR_PROTOCOL. */
 	struct error error;
 };
 

@@ -131,7 +131,7 @@ static bool add_headers(struct buffer *headers, const char *origin, struct span 
 	return true;
 }
 
-char *credentials_parse_headers(const char *origin, struct span contents, struct error *error)
+static char *parse_headers(const char *origin, struct span contents, struct error *error)
 {
 	struct buffer text = secret_buffer();
 	struct buffer headers = secret_buffer();
@@ -148,7 +148,7 @@ char *credentials_read_headers(const char *path, struct error *error)
 {
 	struct buffer contents = secret_buffer();
 	char *headers = file_read(path, SECRET_MAX_SIZE, &contents, error)
-	                        ? credentials_parse_headers(path, buffer_span(&contents), error)
+	                        ? parse_headers(path, buffer_span(&contents), error)
 	                        : NULL;
 	secret_buffer_finish(&contents);
 	return headers;

@@ -12,9 +12,8 @@ char *credentials_clean_key(struct span pasted, struct error *error);
 
 /*
  * One "Name: value" a line, each ending in "\n". The file may also have blank lines and # comments,
- * in any encoding of store/plain_text.h. `origin` names it in errors.
+ * in any encoding of store/plain_text.h.
  */
-char *credentials_parse_headers(const char *origin, struct span contents, struct error *error);
 char *credentials_read_headers(const char *path, struct error *error);
 
 /* Headers as the network layer takes them. Zero-filled is empty. */

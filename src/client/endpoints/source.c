@@ -67,8 +67,7 @@ bool source_set_ca_file(struct source *source, const char *path, struct error *e
 		error_set(error, ERROR_USAGE, "%s holds no certificate in PEM form", path);
 		usable = error_advise(error, "convert one with: openssl x509 -inform der -in FILE");
 	}
-	/* Not the real path: a link that is repointed when the certificate is renewed stays a link.
-	 */
+	/* A link stays a link: it may be repointed when the certificate is renewed. */
 	char *here = usable ? realpath(".", NULL) : NULL;
 	if (usable) {
 		free(source->record.ca_file);

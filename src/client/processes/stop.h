@@ -1,5 +1,4 @@
-/* "Stop it": SIGINT, then SIGTERM, then SIGKILL, each only if the process outlasts the one before.
- */
+/* Stopping a process: SIGINT, SIGTERM, then SIGKILL, each only if it outlasts the one before. */
 #pragma once
 
 #include "client/ref.h"
@@ -9,8 +8,7 @@ struct stop_request {
 	int pid;
 	/* From its process_info, so that a later process with that pid is spared; 0 takes any. */
 	uint64_t started_ms;
-	/* Told before each signal, in printable words: "sending INT to sleep (214)". May be NULL.
-	 */
+	/* Printable words before each signal: "sending INT to sleep (214)". May be NULL. */
 	void (*progress)(void *context, const char *step);
 };
 

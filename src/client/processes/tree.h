@@ -1,5 +1,4 @@
-/* Every process of one sandbox as a tree, with CPU, memory and listening ports. It wakes nothing.
- */
+/* A sandbox's processes as a tree, with CPU, memory and listening ports. It wakes nothing. */
 #pragma once
 
 #include "client/ref.h"
@@ -14,8 +13,7 @@ struct process_row {
 	size_t port_count;
 };
 
-/* Borrowed until control goes back to the loop. While `error` is set, the rows are the last seen.
- */
+/* Borrowed until the loop's next turn. While `error` is set, the rows are the last seen. */
 struct process_listing {
 	bool loaded;
 	bool keeps_current; /* otherwise looking is costly, and waits for process_tree_refresh */

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 enum {
-	/* Output that follows sooner is part of the same frame, but a flood is cut into frames too.
-	 */
+	/* Output that follows sooner is the same frame, but a flood is cut into frames too. */
 	FRAME_GAP_MS = 10,
 	LONGEST_FRAME_MS = 100,
 	/* The live view shows an unfinished frame after this long. */

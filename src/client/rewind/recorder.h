@@ -9,8 +9,7 @@
 
 struct recorder;
 
-/* The file gets mode 0600. One that exists is an ERROR_CONFLICT, unless `replace`. "-" is stdout.
- */
+/* The file gets mode 0600. One that exists is ERROR_CONFLICT, unless `replace`. "-" is stdout. */
 struct recorder *recorder_create(const char *path, bool replace, const char *title,
                                  struct error *error);
 /* A file that it made, and never began, is removed. */

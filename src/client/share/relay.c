@@ -21,8 +21,7 @@
 #include "server/listener.h"
 
 enum {
-	/* Output waits this long, so that the presenter has a key's echo before the fan-out runs.
-	 */
+	/* Output waits this long, so that the presenter sees a key's echo before the fan-out. */
 	BATCH_MS = 5,
 	/* The audience parses as fast as any client, so this is only met on a starved machine. */
 	QUEUE_LIMIT = 8 * 1024 * 1024,

@@ -50,8 +50,7 @@ static void on_ended(void *context, const struct error *error)
 {
 	struct size_watch *watch = context;
 	line_reader_finish(&watch->lines);
-	if (!error || error->kind == ERROR_NETWORK || error->kind == ERROR_TIMEOUT ||
-	    error->kind == ERROR_BUSY)
+	if (!error || error_may_pass(error))
 		loop_timer_start(watch->restart, RESTART_MS);
 	if (loop_timer_running(watch->patience))
 		loop_timer_start(watch->patience, 0);

@@ -7,8 +7,7 @@
 #include "client/transfer/copy.h"
 
 enum {
-	/* A second after a resumed start that was another file's, a third if the file has changed.
-	 */
+	/* One may resume from another version's start, and one find the file changing. */
 	ATTEMPTS = 3
 };
 

@@ -29,6 +29,5 @@ struct meter {
 	size_t count;
 };
 
-/* Notes that `bytes` have moved by now. Returns bytes a second, or 0 while it is too soon to say.
- */
+/* Notes that `bytes` have moved by now. Returns bytes a second, or 0 if it is too soon to say. */
 uint64_t meter_sample(struct meter *meter, uint64_t now_ms, uint64_t bytes);

@@ -15,15 +15,13 @@ struct transfer_queue;
 /* Zero-filled is plain `cp SOURCE DESTINATION`. */
 struct transfer_options {
 	bool into_directory; /* the destination must be a directory, as with several sources */
-	/* Takes folders too, and sends only what differs. Standard input or output is then a tar.
-	 */
+	/* Takes folders, and sends only what differs. Standard input or output is then a tar. */
 	bool recursive;
 	const char *const *excludes; /* patterns as in .gitignore, NULL-terminated; may be NULL */
 	bool gitignore;
 	/* The place on this machine is a plain tar of what the folder in the sandbox holds. */
 	bool archive;
-	/* Of a folder: fail with ERROR_CONFLICT, having written nothing, rather than replace a
-	 * file. */
+	/* Of a folder: rather than replace a file, write nothing and fail with ERROR_CONFLICT. */
 	bool keep_existing;
 };
 
@@ -51,15 +49,13 @@ struct transfer_status {
 	uint64_t done_bytes;
 	uint64_t total_bytes;
 	bool total_known;
-	uint64_t bytes_per_second; /* lately; 0 until it can be told */
-	uint64_t remaining_ms;     /* 0 until it can be told */
-	bool reconnecting; /* the link is down; it goes on by itself if that mends within a minute
-	                    */
+	uint64_t bytes_per_second;      /* lately; 0 until it can be told */
+	uint64_t remaining_ms;          /* 0 until it can be told */
+	bool reconnecting;              /* the link is down, and is waited for up to a minute */
 	size_t done_files, total_files; /* files and links that have to be sent */
 	size_t unchanged_files;
 	struct error error; /* of one that failed */
-	/* Once it is over: a printable line for each of the first 100 things that were not copied.
-	 */
+	/* Once it is over: a printable line for each of the first 100 things not copied. */
 	const struct strv *omissions;
 };
 

@@ -22,8 +22,7 @@ struct scope *worker_scope(struct worker *worker);
 
 /* Something to do on the loop. Zero-fill it, and keep it until it is awaited or recalled. */
 struct errand {
-	/* On the loop. It leads to errand_end, at once or later, with `scope` for what it starts.
-	 */
+	/* On the loop. It leads to errand_end, at once or later. What it starts goes in `scope`. */
 	void (*start)(struct errand *errand);
 	bool cleans_up; /* it runs after a cancel too, and for a few seconds at most */
 	struct scope *scope;

@@ -15,7 +15,6 @@ static const struct {
 	const char *sample, *damaged;
 } codings[] = {
 	{base64_encode, base64_decode, "YSBi/w==", "YSBi/x=="},
-	{base32_encode, base32_decode, "meqgf7y", "meqgf7y1"},
 	{percent_encode_all, percent_decode, "a%20b%FF", "a%20b%F"},
 };
 
@@ -73,6 +72,14 @@ TEST(ids_are_distinct_uuids)
 	assert_string_not_equal(first, second);
 }
 
+TEST(base32_is_in_lower_case_and_unpadded)
+{
+	struct buffer out = {0};
+	base32_encode(&out, span_of("a b\xff"));
+	assert_string_equal(buffer_text(&out), "meqgf7y");
+	buffer_finish(&out);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -80,6 +87,7 @@ int main(void)
 		cmocka_unit_test(any_bytes_survive_a_round_trip),
 		cmocka_unit_test(a_checksum_can_be_read_on_the_way),
 		cmocka_unit_test(ids_are_distinct_uuids),
+		cmocka_unit_test(base32_is_in_lower_case_and_unpadded),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

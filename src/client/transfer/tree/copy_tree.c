@@ -7,8 +7,7 @@
 #include "client/transfer/tree/survey.h"
 
 enum {
-	/* Finding each takes requests of its own, and so many suggest that nothing can be written.
-	 */
+	/* Each takes requests to find, and so many suggest that nothing can be written. */
 	MOST_REFUSALS_BY_SANDBOX = 100
 };
 

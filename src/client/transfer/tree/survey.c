@@ -15,7 +15,8 @@ enum {
 static const char ignore_file[] = ".gitignore";
 static const char exclude_file[] = ".git/info/exclude";
 
-bool survey_check_shape(const struct manifest *tree, struct error *error)
+/* ERROR_PROTOCOL unless every name in a sorted tree is there once, and lies in a listed folder. */
+static bool check_shape(const struct manifest *tree, struct error *error)
 {
 	for (size_t i = 0; i < tree->count; i++) {
 		const char *name = tree->items[i].name;
@@ -189,8 +190,7 @@ static void keep_wanted(struct copy *copy, const struct filter *filter, struct m
 bool survey_source(struct copy *copy, const char *path, struct manifest *tree, struct error *error)
 {
 	struct volume *from = copy->from;
-	if (!from->operations->list_tree(from, path, tree, error) ||
-	    !survey_check_shape(tree, error))
+	if (!from->operations->list_tree(from, path, tree, error) || !check_shape(tree, error))
 		return false;
 
 	struct filter filter = {0};

@@ -8,6 +8,3 @@
  * out, with the modes that they are to get. It fails on a listing that no real folder could have.
  */
 bool survey_source(struct copy *copy, const char *path, struct manifest *tree, struct error *error);
-
-/* ERROR_PROTOCOL unless every name in a sorted tree is there once, and lies in a listed folder. */
-bool survey_check_shape(const struct manifest *tree, struct error *error);

@@ -92,12 +92,6 @@ void remote_note_success(struct remote *remote)
 	remote->volume.progress->reconnecting = false;
 }
 
-bool error_may_pass(const struct error *error)
-{
-	return error->kind == ERROR_NETWORK || error->kind == ERROR_TIMEOUT ||
-	       error->kind == ERROR_BUSY;
-}
-
 bool remote_persist(struct remote *remote, struct remote_errand *errand, struct error *error)
 {
 	errand->remote = remote;

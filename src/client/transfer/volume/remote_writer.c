@@ -17,8 +17,7 @@ struct remote_writer {
 	struct remote_errand piece;
 	struct buffer travelling; /* from `piece.number` on */
 	struct buffer filling;
-	size_t piece_length; /* less on a link that keeps breaking, so that something gets through
-	                      */
+	size_t piece_length; /* less on a link that keeps breaking, so that some get through */
 	bool awaited;        /* `piece` is under way */
 	bool has_part;       /* there may be a temporary file in the sandbox */
 };

@@ -52,8 +52,7 @@ struct volume;
 
 /* Those that a volume is never asked for are NULL. */
 struct volume_operations {
-	/* Follows links. What is missing is no error, but ENTRY_MISSING. The entry has no strings.
-	 */
+	/* Follows links. What is missing is ENTRY_MISSING, no error. The entry has no strings. */
 	bool (*stat)(struct volume *volume, const char *path, struct entry *entry,
 	             struct error *error);
 	struct reader *(*open_reader)(struct volume *volume, struct location location,
@@ -89,9 +88,6 @@ struct volume {
 	const char *sandbox; /* NULL on this machine */
 	bool write_once;     /* each folder is to be written once, before what it holds */
 };
-
-/* Whether the link is to blame, so that trying again may work. */
-bool error_may_pass(const struct error *error);
 
 NEVER_NULL struct volume *local_volume_create(struct worker *worker, struct progress *progress);
 /* It rides out a minute without a link. `place` is borrowed, and its path is not used. */
