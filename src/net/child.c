@@ -166,8 +166,6 @@ static int open_input(struct child *child, struct span input)
 		child->failure = errno;
 		return -1;
 	}
-	/* Where a thread does the writing, a program that does not read must not hold it. */
-	fcntl(ends[1], F_SETFL, O_NONBLOCK);
 	/* The writer has a descriptor of its own, so its end is the end of the input. */
 	child->input = stream_writer_create(child->scope, ends[1], &callbacks, child);
 	close(ends[1]);

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -18,6 +19,7 @@ struct stream_writer {
 	void *context;
 	int fd;
 	bool is_socket, failed;
+	bool is_shared_pipe;      /* which cannot be made non-blocking for us alone */
 	struct loop_watch *watch; /* NULL where only a thread can write without stalling us */
 	struct buffer queue;
 };
@@ -50,8 +52,25 @@ static void advance(struct stream_writer *writer, size_t written)
 		writer->callbacks.drained(writer->context);
 }
 
+/* A pipe that polls as writable takes PIPE_BUF bytes without blocking. */
+static ssize_t write_what_fits(int fd, struct span bytes)
+{
+	size_t written = 0;
+	while (written < bytes.length && written < STREAM_PIECE_SIZE &&
+	       poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, 0) > 0) {
+		struct span piece = span_first(span_after(bytes, written), PIPE_BUF);
+		ssize_t count = write(fd, piece.data, piece.length);
+		if (count < 0)
+			return written > 0 ? (ssize_t)written : -1;
+		written += (size_t)count;
+	}
+	return (ssize_t)written;
+}
+
 static ssize_t write_now(const struct stream_writer *writer, struct span bytes)
 {
+	if (writer->is_shared_pipe)
+		return write_what_fits(writer->fd, bytes);
 	return writer->is_socket ? send(writer->fd, bytes.data, bytes.length, MSG_DONTWAIT)
 	                         : write(writer->fd, bytes.data, bytes.length);
 }
@@ -115,10 +134,12 @@ struct stream_writer *stream_writer_create(struct scope *scope, int fd,
 	scope_on_destroy(own, release, writer);
 
 	struct stat status;
-	writer->is_socket = fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
+	mode_t type = fstat(fd, &status) == 0 ? status.st_mode : 0;
+	writer->is_socket = S_ISSOCK(type);
 	int reopened = descriptor_reopen(own, fd, O_WRONLY);
 	writer->fd = reopened >= 0 ? reopened : descriptor_duplicate(own, fd);
-	if (reopened >= 0 || writer->is_socket)
+	writer->is_shared_pipe = reopened < 0 && S_ISFIFO(type);
+	if (reopened >= 0 || writer->is_socket || writer->is_shared_pipe)
 		writer->watch = loop_watch_create(own, writer->fd, on_writable, writer);
 	return writer;
 }

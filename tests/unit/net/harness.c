@@ -10,6 +10,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/host.h"
+
 enum {
 	READ_SIZE = 256 * 1024,
 	BLOCKED_AFTER_TURNS = 50,
@@ -61,7 +63,14 @@ int harness_on_tcp(void **state)
 	return listen(harness->listener, SOMAXCONN);
 }
 
-/* The path is too long for a socket address, as under a deep XDG_RUNTIME_DIR. */
+static bool can_shorten_paths(void)
+{
+	int fd;
+	free(host_shorten_path("/", &fd));
+	return fd >= 0 && close(fd) == 0;
+}
+
+/* Where that works, the path is too long for a socket address, as under a deep XDG_RUNTIME_DIR. */
 int harness_on_unix(void **state)
 {
 	struct harness *harness = *state = harness_create(AF_UNIX);
@@ -69,7 +78,7 @@ int harness_on_unix(void **state)
 	snprintf(address.sun_path, sizeof(address.sun_path), "%s/socket", harness->folder);
 	assert_int_equal(bind(harness->listener, (struct sockaddr *)&address, sizeof(address)), 0);
 	char path[256];
-	snprintf(path, sizeof(path), "%s/%0150d", harness->folder, 0);
+	snprintf(path, sizeof(path), "%s/%0*d", harness->folder, can_shorten_paths() ? 150 : 1, 0);
 	assert_int_equal(rename(address.sun_path, path), 0);
 	harness->origin.socket_path = scope_strdup(loop_scope(harness->loop), path);
 	return listen(harness->listener, SOMAXCONN);
