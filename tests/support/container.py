@@ -6,6 +6,8 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+from support.installation import BWRAP
+
 # --die-with-parent follows the thread that started the process, so one that lasts starts them all.
 _launcher = ThreadPoolExecutor(max_workers=1)
 
@@ -28,7 +30,7 @@ class Container:
         info, info_writer = os.pipe()
         self.process = _launcher.submit(
             subprocess.Popen,
-            ["bwrap", *_ROOT, *mounts, *options, "--info-fd", str(info_writer), "--", *argv],
+            [BWRAP, *_ROOT, *mounts, *options, "--info-fd", str(info_writer), "--", *argv],
             env={"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/root", **(env or {})},
             stdin=subprocess.DEVNULL,
             pass_fds=(info_writer, *pass_fds),

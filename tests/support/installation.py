@@ -13,6 +13,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DUNEMUX_BUILD", SOURCE / "build")).resolve()
 DUNEMUX = BUILD / "ui/cli/dunemux"
 AGENT = BUILD / "src/agent/dunemux-agent"
+PATH = f"{DUNEMUX.parent}:/usr/local/bin:/usr/bin:/bin"
+BWRAP = shutil.which("bwrap", path=PATH)
 
 
 def sanitizer_environment(log_prefix):
@@ -33,7 +35,7 @@ class Installation:
         self.root = Path(tempfile.mkdtemp(prefix="dmx-"))
         self.home = self.root / "home"
         self.env = {
-            "PATH": f"{DUNEMUX.parent}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": PATH,
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
