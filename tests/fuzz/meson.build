@@ -1,6 +1,11 @@
 # Built with libFuzzer by `./dev fuzz`. Otherwise each target replays its seeds, as a test.
 fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 
+# The targets run confined, as local sandboxes do, and clear their folders with code of those.
+if not get_option('local')
+  subdir_done()
+endif
+
 # The agent's target must start no program of the fuzzer's choosing, signal nothing, and stay in
 # its own folder.
 agent_guards = '-Wl,--wrap=spawn,--wrap=kill,--wrap=workspace_resolve'
