@@ -3,9 +3,9 @@
 import os
 
 SEED = int(os.environ.get("SOAK_SEED", 1))
-# For each kind of endpoint, over terminals, transfers and forwards together.
-FAULTS = int(os.environ.get("SOAK_FAULTS", 9))
+# For each kind of endpoint, over terminals and transfers. Forwards, where they work, get more.
+FAULTS = int(os.environ.get("SOAK_FAULTS", 6))
 KILLS = int(os.environ.get("SOAK_KILLS", 12))
 MINUTES = float(os.environ.get("SOAK_MINUTES", 0))
 
-FAULTS_EACH = -(-FAULTS // 3)
+FAULTS_EACH = -(-FAULTS // 2)

@@ -39,7 +39,7 @@ def perform(strict):
 
 
 class Recital:
-    def __init__(self, endpoint, env=None):
+    def __init__(self, endpoint):
         # A bridge may lose a key, and says so. An agent never does.
         self._strict = endpoint.kind not in ("bridge", "stable")
         # The 0.12 bridge cannot resume: it marks the break, and replays.
@@ -47,7 +47,7 @@ class Recital:
         source = "\n".join(map(inspect.getsource, (key_for, block, perform)))
         program = f"import random\n{source}\nperform({self._strict})"
         target = endpoint.new("recital", "/usr/bin/python3", "-c", program)
-        self.client = endpoint.dmx.start("attach", "--raw", target, env=env)
+        self.client = endpoint.dmx.start("attach", "--raw", target)
         self._unchecked, self.messages = bytearray(), bytearray()
         self._number = 0
         self.replay_length = 0  # what a new connection must carry before anything new
