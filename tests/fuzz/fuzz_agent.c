@@ -23,9 +23,9 @@
 #define SOCKET_PATH "/tmp/agent.socket"
 
 enum {
-	REPLY_PATIENCE_MS = 20,
 	HEALTH_PATIENCE_MS = 20000,
 	MOST_REQUESTS = 6,
+	MOST_TURNS = 3,
 	LONGEST_SHORT_MESSAGE = 125,
 };
 
@@ -104,18 +104,36 @@ static long read_reply(int fd, int patience_ms)
 	return strtol(reply + strcspn(reply, " "), NULL, 10);
 }
 
+/* Many requests are never answered. Once a later one is, the agent has been through them too. */
+static void check_health(void)
+{
+	int fd = send_head(span_of("GET /health HTTP/1.1"), 0);
+	CHECK(read_reply(fd, HEALTH_PATIENCE_MS) == 200);
+	close(fd);
+}
+
+static long read_any_reply(int fd)
+{
+	long status = 0;
+	for (int turn = 0; turn < MOST_TURNS && status == 0; turn++) {
+		check_health();
+		status = read_reply(fd, 0);
+	}
+	return status;
+}
+
 static void request(struct span head, struct span body)
 {
 	bool upgrades = memmem(head.data, head.length, "Upgrade:", strlen("Upgrade:")) != NULL;
 	int fd = send_head(head, upgrades ? 0 : body.length);
-	if (upgrades && read_reply(fd, REPLY_PATIENCE_MS) == 101) {
+	if (upgrades && read_any_reply(fd) == 101) {
 		body = span_first(body, LONGEST_SHORT_MESSAGE);
 		/* A whole text message, masked with zeroes. */
 		const unsigned char header[6] = {0x81, 0x80 | body.length};
 		send(fd, header, sizeof(header), MSG_NOSIGNAL);
 	}
 	send(fd, body.data, body.length, MSG_NOSIGNAL | MSG_DONTWAIT);
-	read_reply(fd, REPLY_PATIENCE_MS);
+	read_any_reply(fd);
 	close(fd);
 }
 
@@ -130,7 +148,5 @@ void fuzz(struct span input)
 		take_part(&input, &body);
 		request(head, body);
 	}
-	int fd = send_head(span_of("GET /health HTTP/1.1"), 0);
-	CHECK(read_reply(fd, HEALTH_PATIENCE_MS) == 200);
-	close(fd);
+	check_health();
 }

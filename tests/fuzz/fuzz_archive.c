@@ -1,5 +1,7 @@
 /* A bundle or a tar, unpacked beside a folder that it must not touch. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +26,27 @@ static void unpack_bundle(struct span bundle, struct root *root)
 		if (!root_put(root, &entry, contents, &error))
 			check_error(&error);
 		entry_finish(&entry);
+	}
+}
+
+/* Otherwise any change to a header would end the tar there. */
+static void mend_checksums(struct buffer *tar)
+{
+	enum {
+		BLOCK_SIZE = 512,
+		CHECKSUM_AT = 148,
+		CHECKSUM_LENGTH = 8,
+		MAGIC_AT = 257
+	};
+	for (size_t at = 0; at + BLOCK_SIZE <= tar->length; at += BLOCK_SIZE) {
+		char *header = tar->data + at;
+		if (memcmp(header + MAGIC_AT, "ustar", strlen("ustar")) != 0)
+			continue;
+		memset(header + CHECKSUM_AT, ' ', CHECKSUM_LENGTH);
+		unsigned sum = 0;
+		for (size_t i = 0; i < BLOCK_SIZE; i++)
+			sum += (uint8_t)header[i];
+		snprintf(header + CHECKSUM_AT, CHECKSUM_LENGTH, "%06o", sum);
 	}
 }
 
@@ -70,10 +93,14 @@ void fuzz(struct span input)
 	CHECK(directory_create(YARD "/out", 0700, &error));
 	struct root *root = root_open(YARD "/in", true, &error);
 	CHECK(root);
+	struct buffer tar = {0};
+	buffer_append_span(&tar, input);
+	mend_checksums(&tar);
 	if (span_starts_with(input, "{"))
 		unpack_bundle(input, root);
 	else
-		unpack_tar(input, root);
+		unpack_tar(buffer_span(&tar), root);
+	buffer_finish(&tar);
 	root_close(root);
 	check_yard();
 	CHECK(tree_remove(YARD, &error));

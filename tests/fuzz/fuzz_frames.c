@@ -2,6 +2,7 @@
  * A terminal's socket. Each part is a message: text if it starts with a brace, else binary. One
  * that starts with a plus is more of the message before it.
  */
+#include "backend/stable/exit_mark.h"
 #include "backend/wire/translator.h"
 #include "harness.h"
 
@@ -28,8 +29,33 @@ static void check_frame(struct span text)
 	buffer_finish(&written);
 }
 
+static int scan_for_exit(struct span output, size_t piece_length, struct buffer *shown)
+{
+	struct exit_scanner scanner;
+	int status = -1;
+	exit_scanner_init(&scanner, "id");
+	for (; output.length > 0 && status < 0; output = span_after(output, piece_length))
+		status = exit_scanner_write(&scanner, span_first(output, piece_length), shown);
+	if (status < 0)
+		buffer_append_span(shown, buffer_span(&scanner.held));
+	exit_scanner_finish(&scanner);
+	return status;
+}
+
+/* A 0.12 bridge sends bare output. However it is cut, only the mark of an exit is taken out. */
+static void check_bare_output(struct span output)
+{
+	struct buffer whole = {0}, cut = {0};
+	int status = scan_for_exit(output, output.length, &whole);
+	CHECK(scan_for_exit(output, 1 + output.length % 7, &cut) == status);
+	CHECK(same_bytes(&whole, &cut) && (status >= 0 || whole.length == output.length));
+	buffer_finish(&whole);
+	buffer_finish(&cut);
+}
+
 void fuzz(struct span input)
 {
+	check_bare_output(input);
 	struct buffer output = {0};
 	struct translator translator = {check_event, &output, .resuming = input.length % 2};
 	size_t length = input.length;

@@ -11,7 +11,6 @@ endif
 agent_guards = '-Wl,--wrap=spawn,--wrap=kill,--wrap=workspace_resolve'
 
 fuzz_targets = {
-  'agent': {'needs': [agent_dep, dependency('threads')], 'link_args': [agent_guards]},
   'archive': {'needs': [tar_dep]},
   'asciicast': {'needs': [proto_dep]},
   'config': {'needs': [store_dep]},
@@ -26,7 +25,14 @@ fuzz_targets = {
   'listings': {'needs': [backend_dep]},
   'state': {'needs': [store_dep]},
   'terminal': {'needs': [tty_dep]},
+  'words': {'needs': [tui_dep]},
 }
+if get_option('local')
+  fuzz_targets += {
+    'agent': {'needs': [agent_dep, dependency('threads')], 'link_args': [agent_guards]},
+    'sandbox': {},
+  }
+endif
 
 confine = find_program('confine')
 foreach name, target : fuzz_targets
@@ -34,9 +40,9 @@ foreach name, target : fuzz_targets
     'fuzz_' + name,
     'fuzz_@0@.c'.format(name),
     'harness.c',
-    fuzzing ? [] : 'replay.c',
+    fuzzing ? 'mutator.c' : 'replay.c',
     target.get('sources', []),
-    dependencies: [test_dep, local_dep, target['needs']],
+    dependencies: [test_dep, local_dep, target.get('needs', [])],
     link_args: target.get('link_args', []) + (fuzzing ? ['-fsanitize=fuzzer'] : []),
   )
   if not fuzzing
