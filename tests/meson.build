@@ -18,6 +18,7 @@ subdir('unit/tty')
 subdir('unit/widgets')
 subdir('unit/cli')
 subdir('screen')
+subdir('limits')
 subdir('fuzz')
 
 # The rest drive the real agent.
@@ -59,6 +60,7 @@ pytest_suites = [
   'generations',
   'hostile',
   'lies',
+  'limits',
   'net',
   'portable',
   'ports',

@@ -9,6 +9,7 @@ import pytest
 
 from hostile.poison import assert_plain, poison, poisoned
 from hostile.sandbox import furnish
+from support.rewriting import rewriting
 from support.serving import Exchange
 
 
@@ -19,7 +20,7 @@ def run_plainly(dmx, *arguments):
     return result.out + result.err
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge", "stable"], indirect=True)
+@pytest.mark.parametrize("endpoint", ["local", "bridge", "stable", "worker"], indirect=True)
 def test_names_commands_and_output_from_a_sandbox(endpoint, dmx):
     box, target = endpoint.sandbox, furnish(endpoint)
     for arguments in (["ls", box], ["ls", box, "--json"], ["ps", box], ["ps", box, "--json"]):
@@ -56,13 +57,16 @@ def test_error_pages_and_headers_from_a_server(dmx, bridge, web, status):
         run_plainly(dmx, *arguments)
 
 
+def fields_chosen_by(seed):
+    """First only those that the client takes as they come, and then any."""
+    if seed == 0:
+        return lambda key: key in ("command", "cwd")
+    return lambda key: random.Random(f"{seed}{key}").random() < 0.3
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_field_of_a_reply(dmx, bridge, web, monkeypatch, seed):
     send, changed = Exchange.send, []
-
-    def chosen(key):
-        # First only the fields that the client takes as they come, and then any.
-        return random.Random(f"{seed}{key}").random() < 0.3 if seed else key in ("command", "cwd")
 
     def send_poisoned(exchange, event):
         if isinstance(event, h11.Response):
@@ -70,7 +74,7 @@ def test_any_field_of_a_reply(dmx, bridge, web, monkeypatch, seed):
             event = h11.Response(status_code=event.status_code, headers=fields)
         elif isinstance(event, h11.Data) and event.data[:1] in (b"{", b"["):
             honest = json.loads(event.data)
-            value = poisoned(honest, poison(seed), chosen)
+            value = poisoned(honest, poison(seed), fields_chosen_by(seed))
             changed.append(value != honest)
             event = h11.Data(data=json.dumps(value).encode())
         send(exchange, event)
@@ -79,3 +83,32 @@ def test_any_field_of_a_reply(dmx, bridge, web, monkeypatch, seed):
     for arguments in COMMANDS:
         run_plainly(dmx, *arguments)
     assert any(changed)
+
+
+WORKER_SETUP = ["new web -d -- cat", "snapshot save web base", "token create web", "expose web 80"]
+WORKER_COMMANDS = [
+    *WORKER_SETUP, "ls", "ls --json", "ls web", "ps web", "snapshot ls", "snapshot ls --json",
+    "token ls", "token ls --json", "expose web", "share web/1", "doctor",
+]
+
+
+def test_each_field_of_the_workers_replies(dmx, worker):
+    dmx.use(worker.url, worker.key)
+    for command in WORKER_SETUP:
+        dmx.run(*command.split())
+    seen, field = set(), None
+
+    def is_chosen(key):
+        seen.add(key)
+        return key == field
+
+    with rewriting(worker, lambda reply: poisoned(reply, poison(1), is_chosen)) as middle:
+        dmx.use(f"http://127.0.0.1:{middle.port}", worker.key)
+        shown = ""
+        for command in WORKER_COMMANDS:
+            field = ""
+            seen.clear()
+            run_plainly(dmx, *command.split())
+            for field in sorted(filter(None, seen)):
+                shown += run_plainly(dmx, *command.split())
+    assert "bad" in shown

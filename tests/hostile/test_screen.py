@@ -30,7 +30,7 @@ def wait_shown(terminal, text):
     )
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
+@pytest.mark.parametrize("endpoint", ["local", "bridge", "worker"], indirect=True)
 def test_every_view(endpoint, dmx):
     dmx.write_config("[ui]\nask-on-detach = off\n")
     with BareTerminal(dmx, "attach", furnish(endpoint)) as terminal:

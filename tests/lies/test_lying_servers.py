@@ -1,8 +1,6 @@
 """A server that lies costs one connection: never a crash, a hang, much memory, or the TUI."""
 
-import contextlib
 import itertools
-import json
 import os
 import random
 import re
@@ -10,10 +8,8 @@ import re
 import pytest
 
 from support.installation import sanitizer_environment
-from support.serving import serve_http
-from support.sockets import Listener
+from support.rewriting import rewriting
 from support.waiting import wait_until
-from support.wire import Wire
 
 JSON = {"content-type": "application/json"}
 ESCAPE = "\x1b]0;hostile\x07\x9b2J"
@@ -183,24 +179,12 @@ def places_in(value):
             yield from places_in(value[key])
 
 
-def garbling(server, chance):
-    """A server that passes requests on, and puts wrong values in replies other than its probe."""
-
-    def handle(exchange):
-        names = ("dunemux-client", "dunemux-path", "content-type")
-        headers = {name: exchange.headers.get(name) for name in names}
-        reply = Wire(server).request(exchange.method, exchange.target, exchange.body, headers)
-        body = reply.body
-        if re.search("/(capabilities|openapi.json|running)$", exchange.path) is None:
-            with contextlib.suppress(ValueError):
-                root = [json.loads(body)]
-                places = list(places_in(root))
-                for container, key in chance.sample(places, min(len(places), 1 + len(places) // 5)):
-                    container[key] = chance.choice(WRONG_VALUES)
-                body = json.dumps(root[0]).encode()
-        exchange.reply(reply.status, body, JSON if body else None)
-
-    return contextlib.closing(Listener(lambda connection: serve_http(connection, handle)))
+def garbled(value, chance):
+    root = [value]
+    places = list(places_in(root))
+    for container, key in chance.sample(places, 1 + len(places) // 5):
+        container[key] = chance.choice(WRONG_VALUES)
+    return root[0]
 
 
 def test_wrong_values_anywhere_in_a_reply_do_no_harm(dmx, worker):
@@ -211,7 +195,8 @@ def test_wrong_values_anywhere_in_a_reply_do_no_harm(dmx, worker):
     commands += ["ls", "ls web", "ls web --json", "snapshot ls", "token ls", "expose web"]
     commands += ["cp web:file .", "signal web/1 CONT", "share web/1"]
 
-    with garbling(worker, random.Random(1)) as liar:
+    chance = random.Random(1)
+    with rewriting(worker, lambda reply: garbled(reply, chance)) as liar:
         for command in commands * 3:
             env = {"DUNEMUX_ENDPOINT": f"http://127.0.0.1:{liar.port}"}
             result = dmx.run(*command.split(), env=env, check=False)
