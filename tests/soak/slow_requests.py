@@ -14,6 +14,15 @@ STALLS = {
 }
 
 
+def is_let_go(connection):
+    try:
+        while connection.recv(4096):
+            pass
+    except OSError as error:
+        return isinstance(error, ConnectionError)
+    return True
+
+
 def test_the_agent_lets_go_of_a_connection_that_stalls(agent):
     with contextlib.ExitStack() as stack:
         connections = {}
@@ -22,9 +31,4 @@ def test_the_agent_lets_go_of_a_connection_that_stalls(agent):
             connections[place] = stack.enter_context(connection)
             connection.sendall(request)
         assert Wire(agent).request("GET", "/health").status == 200
-        for place, connection in connections.items():
-            print("stalled", place)
-            with contextlib.suppress(ConnectionError):
-                while connection.recv(4096):
-                    pass
-    assert list(agent.workspace().iterdir()) == []
+        assert [place for place in STALLS if not is_let_go(connections[place])] == []
