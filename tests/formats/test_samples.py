@@ -62,6 +62,7 @@ def test_an_endpoint_with_its_key_and_headers(old, bridge):
 def test_what_is_remembered_of_a_bridge(old, bridge):
     point(old, "@BRIDGE@", bridge)
     assert [sandbox["name"] for sandbox in old.json("ls")] == ["api"]
+    bridge.wake("api")  # a tunnel lasts only as long as its container
     old.run("new", "api", "--debug", old.root / "log")
     assert "endpoint-kinds.json" not in (old.root / "log").read_text()  # only the log complains
     assert [tunnel["port"] for tunnel in old.json("expose", "api")] == [8080]
