@@ -2,6 +2,7 @@
  * Changing bytes mostly breaks JSON, and so stops at jansson. Every second change therefore puts a
  * whole awkward value in the place of another.
  */
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
