@@ -46,8 +46,9 @@ class Recital:
         self._replays = endpoint.kind == "stable"
         source = "\n".join(map(inspect.getsource, (key_for, block, perform)))
         program = f"import random\n{source}\nperform({self._strict})"
-        target = endpoint.new("recital", "/usr/bin/python3", "-c", program)
-        self.client = endpoint.dmx.start("attach", "--raw", target)
+        self._dmx = endpoint.dmx
+        self._target = endpoint.new("recital", "/usr/bin/python3", "-c", program)
+        self.client = endpoint.dmx.start("attach", "--raw", self._target)
         self._unchecked, self.messages = bytearray(), bytearray()
         self._number = 0
         self.replay_length = 0  # what a new connection must carry before anything new
@@ -66,6 +67,10 @@ class Recital:
         self._expect(block(self._number), b"" if self._strict else key)
         self.replay_length += len(block(self._number)) if self._replays else 0
         self._number += 1
+
+    def end(self):
+        self.client.terminate()
+        self._dmx.run("kill", self._target)
 
     def _expect(self, wanted, again):
         started = typed = time.monotonic()

@@ -19,7 +19,7 @@ GROWTH_ALLOWED_KIB = 2048
 CONFIG = "[terminal]\nscrollback = 1000\nrewind = 1\n"
 TICKER = "while :; do head -c 3000 /dev/urandom | base64; sleep 0.1; done"
 # The key that opens each view, and something that it shows.
-VIEWS = [("P", "dunemux-agent"), ("f", "cargo"), ("r", "rewind"), ("w", "recital")]
+VIEWS = [("P", "dunemux-agent"), ("f", "cargo"), ("r", "rewind"), ("w", "WATCHING")]
 
 
 class Tui:

@@ -13,12 +13,20 @@ ATTEMPTS = 30
 
 
 def test_a_terminal_shows_every_byte_once(endpoint, link):
-    recital = Recital(endpoint)
-    with link.faulty(span=20_000):
-        while link.count < FAULTS_EACH:
-            link.span = 20_000 + 4 * min(recital.replay_length, 256 << 10)
-            recital.step()
-    recital.step()
+    """Where each connection starts with a replay, faults must grow rarer as the session ages.
+
+    So only the first session there goes on until it overflows the server's backlog.
+    """
+    longest_replay = 300_000
+    while link.count < FAULTS_EACH:
+        recital = Recital(endpoint)
+        with link.faulty(span=20_000):
+            while link.count < FAULTS_EACH and recital.replay_length < longest_replay:
+                link.span = 20_000 + 4 * recital.replay_length
+                recital.step()
+        recital.step()
+        recital.end()
+        longest_replay = 20_000
 
 
 def test_a_copy_is_whole_or_leaves_the_old_file(dmx, endpoint, link):
