@@ -43,7 +43,16 @@ static json_t *sandboxes_of(json_t *root, const char *endpoint, struct error *er
 static json_t *names_of(json_t *root, const char *endpoint, const char *sandbox,
                         struct error *error)
 {
-	return child_object(sandboxes_of(root, endpoint, error), sandbox, error);
+	json_t *names = child_object(sandboxes_of(root, endpoint, error), sandbox, error);
+	const char *id;
+	json_t *name;
+	json_object_foreach (names, id, name) {
+		if (!json_is_string(name)) {
+			state_file_damaged(&file, "a name is not text", error);
+			return NULL;
+		}
+	}
+	return names;
 }
 
 bool remembered_sandboxes(const char *endpoint, struct strv *sandboxes, struct error *error)
@@ -86,27 +95,19 @@ bool remembered_forget_sandbox(const char *endpoint, const char *sandbox, struct
 	return state_file_update(&file, forget_sandbox, &(struct change){endpoint, sandbox}, error);
 }
 
-static bool copy_names(json_t *known, struct remembered_names *names, struct error *error)
-{
-	const char *id;
-	json_t *name;
-	json_object_foreach (known, id, name) {
-		if (!json_is_string(name))
-			return state_file_damaged(&file, "a name is not text", error);
-		strv_push(&names->ids, id);
-		strv_push(&names->names, json_string_value(name));
-	}
-	return true;
-}
-
 bool remembered_names_read(const char *endpoint, const char *sandbox,
                            struct remembered_names *names, struct error *error)
 {
 	json_t *root = state_file_read(&file, error);
 	json_t *known = names_of(root, endpoint, sandbox, error);
-	bool copied = known && copy_names(known, names, error);
+	const char *id;
+	json_t *name;
+	json_object_foreach (known, id, name) {
+		strv_push(&names->ids, id);
+		strv_push(&names->names, json_string_value(name));
+	}
 	json_decref(root);
-	return copied;
+	return known != NULL;
 }
 
 void remembered_names_finish(struct remembered_names *names)

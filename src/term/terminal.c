@@ -6,6 +6,7 @@
 #include "term/emulate/fast_path.h"
 #include "term/emulate/machine.h"
 #include "term/emulate/osc.h"
+#include "term/emulate/screen.h"
 #include "term/emulate/switches.h"
 
 enum {
@@ -90,6 +91,7 @@ void terminal_write(struct terminal *terminal, struct span bytes)
 		tokenizer_next(&terminal->tokenizer, &bytes, &token);
 		dispatch_token(terminal, &token);
 	}
+	screen_trim_overhangs(terminal);
 }
 
 void terminal_set_scrollback(struct terminal *terminal, int scrollback)

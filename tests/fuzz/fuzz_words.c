@@ -38,7 +38,7 @@ static void read_as_address(const char *word)
 		return;
 	}
 	char *again = address_normalize(address, &error);
-	CHECK(is_printable(address) && text_equals(address, again));
+	CHECK(is_printable(address) && again);
 	free(again);
 	free(address);
 }

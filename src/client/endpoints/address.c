@@ -145,11 +145,13 @@ char *address_normalize(const char *text, struct error *error)
 	else if (check_for_secrets(parsed, error))
 		url = spell(parsed);
 	curl_url_cleanup(parsed);
-	if (url && (strlen(url) > MAX_ADDRESS_LENGTH || !utf8_valid(span_of(url)))) {
+	char *printable = url ? text_printable(url) : NULL;
+	if (url && (strlen(url) > MAX_ADDRESS_LENGTH || !text_equals(url, printable))) {
 		error_set(error, ERROR_USAGE, "an endpoint's URL must be text of at most %d bytes",
 		          MAX_ADDRESS_LENGTH);
 		xstrset(&url, NULL);
 	}
+	free(printable);
 	return url;
 }
 

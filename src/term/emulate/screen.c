@@ -2,10 +2,26 @@
 
 #include <stdlib.h>
 
+/* On one column a wide character sticks out, and what overwrites it leaves a blank out there. */
+static void trim_overhang(struct terminal *terminal, struct line *line)
+{
+	if (terminal->cols == 1 && line->length > 1 && line->cells[0].width != 2)
+		line_set_length(line, 1);
+}
+
+void screen_trim_overhangs(struct terminal *terminal)
+{
+	for (int row = 0; terminal->cols == 1 && row < terminal->rows; row++) {
+		trim_overhang(terminal, grid_row(&terminal->main.grid, row));
+		trim_overhang(terminal, screen_row(terminal, row));
+	}
+}
+
 static void keep_in_history(struct terminal *terminal, int count)
 {
 	for (int row = 0; row < count; row++) {
 		struct slot *slot = screen_slot(terminal, row);
+		trim_overhang(terminal, &slot->line);
 		if (slot->draft.length > 0)
 			history_push_record(terminal->history,
 			                    draft_record(&slot->draft, &slot->line));

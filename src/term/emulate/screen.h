@@ -13,3 +13,5 @@ void screen_erase(struct terminal *terminal, struct margins area);
 void screen_clear(struct terminal *terminal);
 /* Shows the alternate screen, always empty, or the main one. */
 void screen_switch(struct terminal *terminal, bool alternate);
+/* To be called after output, before anyone reads the rows. */
+void screen_trim_overhangs(struct terminal *terminal);

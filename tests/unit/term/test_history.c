@@ -209,6 +209,21 @@ TEST(old_lines_read_reflow_and_return_to_the_screen_like_recent_ones)
 	buffer_finish(&expected);
 }
 
+TEST(overwriting_a_wide_character_on_one_column_adds_no_blank)
+{
+	static const char *const endings[] = {"", "\n\n\n"};
+	for (size_t i = 0; i < COUNT_OF(endings); i++) {
+		struct terminal *terminal = terminal_showing(1, 2, "日b\033[H");
+		char output[8];
+		snprintf(output, sizeof(output), "a%s", endings[i]);
+		feed(terminal, output);
+		assert_sound(terminal);
+		terminal_resize(terminal, 10, 2);
+		assert_line(terminal, 0, "ab");
+		terminal_destroy(terminal);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -225,6 +240,7 @@ int main(void)
 		cmocka_unit_test(interleaved_links_cannot_make_a_snapshot_huge),
 		cmocka_unit_test(a_snapshot_after_a_gap_goes_below_the_older_history),
 		cmocka_unit_test(old_lines_read_reflow_and_return_to_the_screen_like_recent_ones),
+		cmocka_unit_test(overwriting_a_wide_character_on_one_column_adds_no_blank),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
