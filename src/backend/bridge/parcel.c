@@ -99,8 +99,15 @@ static bool is_superseded(const struct manifest *folders, size_t index)
 	return false;
 }
 
-static bool add_folders(struct packing *packing, const char *name, unsigned extra_mode,
-                        struct error *error)
+static bool add_file(struct packing *packing, const char *name, const struct buffer *contents,
+                     struct error *error)
+{
+	struct entry file = {.type = ENTRY_FILE, .mode = S_IRUSR, .size = contents->length};
+	return add_member(packing->writer, xstrdup(name), &file, buffer_span(contents), error);
+}
+
+static bool add_folder_tar(struct packing *packing, const char *name, unsigned extra_mode,
+                           struct error *error)
 {
 	struct buffer tar = {0};
 	struct tar_writer *inner = tar_writer_create(TAR_COMPACT, append_output, &tar);
@@ -112,13 +119,36 @@ static bool add_folders(struct packing *packing, const char *name, unsigned extr
 		        add_member(inner, xasprintf("./%s", folder.name), &folder, span_of(""),
 		                   error);
 	}
-	added = added && tar_write_end(inner, error);
-	struct entry file = {.type = ENTRY_FILE, .mode = S_IRUSR, .size = tar.length};
-	added = added &&
-	        add_member(packing->writer, xstrdup(name), &file, buffer_span(&tar), error);
+	added = added && tar_write_end(inner, error) && add_file(packing, name, &tar, error);
 	tar_writer_destroy(inner);
 	buffer_finish(&tar);
 	return added;
+}
+
+static bool add_folder_list(struct packing *packing, const char *name, bool deepest_first,
+                            struct error *error)
+{
+	const struct manifest *folders = &packing->folders;
+	struct buffer list = {0};
+	for (size_t step = 0; step < folders->count; step++) {
+		size_t i = deepest_first ? folders->count - 1 - step : step;
+		if (is_superseded(folders, i))
+			continue;
+		buffer_printf(&list, "%o./%s", folders->items[i].mode, folders->items[i].name);
+		buffer_append_byte(&list, '\0');
+	}
+	bool added = add_file(packing, name, &list, error);
+	buffer_finish(&list);
+	return added;
+}
+
+static bool add_folders(struct packing *packing, struct error *error)
+{
+	manifest_sort(&packing->folders);
+	return add_folder_list(packing, "open.list", false, error) &&
+	       add_folder_tar(packing, "open.tar", S_IRWXU, error) &&
+	       add_folder_tar(packing, "close.tar", 0, error) &&
+	       add_folder_list(packing, "close.list", true, error);
 }
 
 static bool pack(struct packing *packing, struct span bundle, struct error *error)
@@ -133,9 +163,7 @@ static bool pack(struct packing *packing, struct span bundle, struct error *erro
 		if (!added)
 			return false;
 	}
-	manifest_sort(&packing->folders);
-	return (packing->folders.count == 0 || (add_folders(packing, "open.tar", S_IRWXU, error) &&
-	                                        add_folders(packing, "close.tar", 0, error))) &&
+	return (packing->folders.count == 0 || add_folders(packing, error)) &&
 	       tar_write_end(packing->writer, error);
 }
 

@@ -14,5 +14,7 @@ bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *erro
  *	N/          files and links that go into one folder, for N from 1
  *	N.to        a link to that folder
  *	close.tar   the bundle's folders, with their own modes and times
+ *	open.list   the same as "MODE./NAME" and a NUL each, for a tar that sets no modes
+ *	close.list  that list backwards
  */
 bool parcel_from_bundle(struct span bundle, struct buffer *parcel, struct error *error);

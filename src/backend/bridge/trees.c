@@ -108,7 +108,7 @@ void bridge_pack_files(struct call *call)
 }
 
 static const char unpack_script[] =
-	"need sha256sum gzip tar mv\n"
+	"need sha256sum gzip tar mv xargs\n"
 	"sum=$(sha256sum <\"$input\") && [ \"${sum%% *}\" = \"$2\" ] ||\n"
 	"  fail $CORRUPT 'the files were damaged on their way'\n"
 	"[ -d \"$1\" ] || mkdir \"$1\" || exit\n"
@@ -118,14 +118,23 @@ static const char unpack_script[] =
 	"mkdir \"$litter\" || exit\n"
 	/* tar ends with a summary, and its first complaint is the one that tells why. */
 	"untar() {\n"
-	"  tar -xopf - 2>\"$scratch\" && return\n"
+	"  (umask 0; tar -xopf -) 2>\"$scratch\" && return\n"
 	"  read -r line <\"$scratch\"\n"
 	"  case $line in ''|*'rote only'*|*'short write'*) line='No space left on device';; esac\n"
 	"  fail 1 \"$line\"\n"
 	"}\n"
+	/* BusyBox's tar changes the mode of a folder only for root. */
+	"each_folder() {\n"
+	"  case $(tar --version 2>&1) in *GNU*) return; esac\n"
+	"  xargs -0 sh -c 'for word; do mode=${word%%./*} folder=./${word#*./}\n"
+	"    [ ! -d \"$folder\" ] || [ -L \"$folder\" ] || '\"$1\"' || exit; done' sh\n"
+	"}\n"
 	"gzip -dc <\"$input\" | (cd \"$litter\" && untar) || exit\n"
 	"rm \"$input\"\n"
-	"[ ! -f \"$litter/open.tar\" ] || untar <\"$litter/open.tar\"\n"
+	"if [ -f \"$litter/open.tar\" ]; then\n"
+	"  each_folder '[ -w \"$folder/.\" ] || chmod u+rwx \"$folder\"' <\"$litter/open.list\"\n"
+	"  untar <\"$litter/open.tar\"\n"
+	"fi\n"
 	"cd \"$litter\" || exit\n"
 	"for to in *.to; do\n"
 	"  for pattern in '*' '.[!.]*' '..?*'; do\n"
@@ -136,7 +145,8 @@ static const char unpack_script[] =
 	"cd .. || exit\n"
 	/* Removing our folder changes the time of the one that holds it, so that comes first. */
 	"[ -f \"$litter/close.tar\" ] || exit 0\n"
-	"exec <\"$litter/close.tar\"; rm -rf \"$litter\"; untar";
+	"exec <\"$litter/close.tar\" 3<\"$litter/close.list\"; rm -rf \"$litter\"\n"
+	"untar; each_folder 'chmod \"$mode\" \"$folder\"' <&3";
 
 static void report_progress(struct call *call, uint64_t sent)
 {

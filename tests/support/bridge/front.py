@@ -184,7 +184,8 @@ class Bridge:
             options = ["--ro-bind", SUPPORT, "/run/tests/support"]
             env = {"PYTHONPATH": "/run/tests", **self._settings}
             if self._tools:
-                options += ["--ro-bind", self._tools, "/opt/tools"]
+                # Not as root, for whom alone BusyBox's tar restores modes.
+                options += ["--ro-bind", self._tools, "/opt/tools", "--uid", "1000"]
                 env["SANDBOX_PATH"] = "/opt/tools"
             with socket.socket(socket.AF_UNIX) as listening:
                 listening.bind(address)
