@@ -34,6 +34,12 @@ def test_a_whole_command_in_one_word_is_explained(dmx, sandbox):
     assert "sh -c" in fails(dmx, "exec", sandbox, "--", "ls -l", status=125)
 
 
+@only_on("local")
+def test_bytes_that_json_would_alter_are_refused(dmx, sandbox):
+    for words in (["--", "echo", b"\xff"], ["--env", b"A=\xff", "--", "true"]):
+        assert "UTF-8" in fails(dmx, "exec", sandbox, *words, status=125)
+
+
 @only_on("bridge")
 def test_a_process_with_input_is_listed_by_its_own_command(endpoint, dmx, sandbox):
     assert dmx.run("exec", sandbox, "-i", "--", "cat", input=b"in").out == "in"

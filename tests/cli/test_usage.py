@@ -32,6 +32,7 @@ def test_every_command_has_help_that_fits_and_is_in_the_manual(dmx):
 
 def test_help_is_also_a_command(dmx):
     assert dmx.run("help", "exec").out == dmx.run("exec", "-h").out
+    assert "snapshot save" in dmx.run("help", "snapshot").out
 
 
 @pytest.mark.parametrize("arguments, status, advice", [
