@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "server/internal.h"
+#include "server/read_guard.h"
 
 enum {
 	QUEUE_LIMIT = 8 * 1024 * 1024,
@@ -30,6 +31,7 @@ struct channel {
 
 	/* libwebsockets corrupts the framing if given a message while it holds part of another. */
 	struct buffer queue;
+	struct read_guard *guard;
 
 	int close_code; /* 0 until channel_close */
 	bool close_sent;
@@ -55,6 +57,7 @@ struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
 	channel->context = context;
 	channel->message_limit = message_limit;
 	channel->vouch = server_timer_create(channel->connection->server, vouch_for_peer, channel);
+	channel->guard = read_guard_create(channel->connection);
 	return channel;
 }
 
@@ -72,6 +75,7 @@ void channel_release(struct channel *channel, bool by_peer)
 	channel->connection->channel = NULL;
 	channel->connection->server->channel_count--;
 	server_timer_destroy(channel->vouch);
+	read_guard_destroy(channel->guard);
 	buffer_finish(&channel->incoming);
 	buffer_finish(&channel->queue);
 	free(channel);
@@ -116,6 +120,7 @@ static void write_message(struct channel *channel, enum channel_message kind, st
 	              outgoing->length - LWS_PRE,
 	              kind == CHANNEL_TEXT ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
 		server_connection_drop(channel->connection);
+	read_guard_update(channel->guard);
 }
 
 void channel_send(struct channel *channel, enum channel_message kind, struct span bytes)
@@ -137,7 +142,7 @@ void channel_pause(struct channel *channel, bool paused)
 {
 	if (paused == server_timer_running(channel->vouch) || channel->connection->dropped)
 		return;
-	lws_rx_flow_control(channel->connection->wsi, !paused);
+	read_guard_pause(channel->guard, paused);
 	if (paused)
 		vouch_for_peer(channel);
 	else
@@ -171,6 +176,7 @@ int channel_on_receive(struct channel *channel, struct span bytes)
 			channel->context, lws_frame_is_binary(wsi) ? CHANNEL_BINARY : CHANNEL_TEXT,
 			bytes);
 		buffer_finish(&channel->incoming);
+		read_guard_note_message(channel->guard);
 	}
 	return 0;
 }
@@ -191,6 +197,7 @@ static void flush_queue(struct channel *channel)
 /* libwebsockets calls again by itself whenever it has got rid of a message that did not fit. */
 int channel_on_writable(struct channel *channel)
 {
+	read_guard_update(channel->guard);
 	if (channel->close_sent) {
 		/* Hanging up before the peer's close frame would lose what it has yet to read. */
 		lws_set_timeout(channel->connection->wsi, PENDING_TIMEOUT_CLOSE_ACK,

@@ -8,6 +8,7 @@ server_lib = static_library(
   'listener.c',
   'poller_@0@.c'.format(host_flavour),
   'port_pipe.c',
+  'read_guard.c',
   'request.c',
   'server.c',
   'timers.c',
