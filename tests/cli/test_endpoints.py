@@ -1,11 +1,13 @@
 """Stored endpoints, their keys, and doctor."""
 
+import json
 import socket
 import threading
 
 import pytest
 
 from cli.helpers import fails
+from support.bare_terminal import BareTerminal
 from support.waiting import PATIENCE
 
 PASSPHRASE = {"DUNEMUX_PASSPHRASE": "open sesame"}
@@ -223,6 +225,23 @@ def test_doctor_names_the_settings_that_tmux_lacks(dmx, tmux):
     assert "set-clipboard" not in screen and "24-bit" in screen
 
 
+@pytest.mark.parametrize("reply, verdict", [
+    ("[?1u", "the kitty protocol"), ("[>4;1m", "modifyOtherKeys"), ("", "no extended keys")])
+def test_doctor_asks_the_terminal_about_keys(dmx, reply, verdict):
+    with BareTerminal(dmx, "doctor") as terminal:
+        terminal.wait_for(b"\033[c")
+        terminal.type(f"\033{reply}".encode() * bool(reply) + b"\033[?62c")
+        terminal.wait_for(verdict.encode())
+
+
+def test_doctor_fails_on_a_mistake_in_the_config_in_json_too(dmx):
+    dmx.write_config("[terminal]\nscrolback = 5\n")
+    result = dmx.run("doctor", "--json", check=False)
+    [failure] = [finding for finding in json.loads(result.out) if finding["verdict"] == "failed"]
+    assert (result.returncode, failure["section"]) == (1, "Files")
+    assert "scrolback" in failure["text"]
+
+
 def test_a_bridge_that_can_list_is_asked_to(dmx, bridge):
     bridge.refuse("/v1/capabilities", 200, {"capabilities": ["list"]}, times=9)
     listing = {"sandboxes": [{"name": "theirs", "state": "stopped"}]}
@@ -245,3 +264,12 @@ def test_every_endpoint_is_asked_at_once_and_one_that_fails_is_named(dmx, bridge
     result = dmx.run("ls", "--all", check=False)
     assert (result.returncode, result.out.split()[:2]) == (1, ["web", "two"])
     assert "one is left out" in result.err
+
+
+@pytest.mark.parametrize("config", ["", "[endpoints]\ndefault = gone\n"])
+def test_access_flags_go_to_the_endpoint_that_a_target_names(dmx, bridge, config):
+    add(dmx, bridge)
+    dmx.write_config(config)
+    (dmx.home / "headers").write_text("X-Gate: open\n")
+    dmx.run("new", "web@prod", "-d", "--header-file", "headers")
+    assert bridge.requests[-1][2]["x-gate"] == "open"

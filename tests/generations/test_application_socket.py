@@ -1,12 +1,13 @@
 """`attach URL`, to sockets that speak each of the three dialects."""
 
+import json
 import re
 
 import pytest
 
 from cli.helpers import read_until
 from support.relay import Relay
-from support.waiting import PATIENCE
+from support.waiting import PATIENCE, wait_until
 from support.websocket import Closed
 from support.wire import Wire
 
@@ -78,6 +79,22 @@ def test_bare_bytes_work_and_a_normal_close_has_the_status(dmx, bridge, greeting
     [(_, target, headers)] = bridge.requests
     assert target == "/sandboxes/web/terminal/?session=a%20b"
     assert "authorization" not in headers
+
+
+def test_a_bare_socket_gets_its_headers_and_a_size_that_it_can_take(dmx, bridge, tmux):
+    frames = []
+
+    def bare(exchange):
+        socket = exchange.upgrade()
+        socket.send(b"hello")
+        frames.append(json.loads(socket.receive()))
+
+    bridge.intercept("/terminal", bare)
+    (dmx.home / "headers").write_text("X-Gate: open\n")
+    url = f"ws://127.0.0.1:{bridge.port}/terminal"
+    window = tmux.open(f"dunemux attach {url} --raw --header-file headers", cols=600)
+    assert wait_until(lambda: frames, window.screen)[0] == {"type": "resize", "cols": 500, "rows": 24}
+    assert bridge.requests[0][2]["x-gate"] == "open"
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ static bool load(struct endpoints *endpoints, const struct endpoint_choice *choi
 		          "sandboxes");
 		return error_advise(error, "choose an endpoint with -e");
 	}
-	if (!endpoints->chosen_explicitly)
+	if (!explicit_choice(choice))
 		return choose_configured(endpoints, chosen, error) || choice->named_by_target;
 	if (address_looks_like_url(chosen))
 		return choose_url(endpoints, chosen, choice, error);

@@ -43,7 +43,8 @@ static void check_text(struct findings *findings, const struct capabilities *cap
 static void ask_about_keys(struct buffer *replies)
 {
 	struct termios modes;
-	if (tcgetpgrp(STDIN_FILENO) != getpgrp() || tcgetattr(STDIN_FILENO, &modes) != 0)
+	pid_t foreground = tcgetpgrp(STDIN_FILENO);
+	if ((foreground > 0 && foreground != getpgrp()) || tcgetattr(STDIN_FILENO, &modes) != 0)
 		return;
 	struct termios raw = modes;
 	cfmakeraw(&raw);
