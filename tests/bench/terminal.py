@@ -18,7 +18,8 @@ HISTORY = 10_000
 TIMEOUT = 120.0
 
 # No workload has these characters, so a painter that sends only changed cells sends each whole.
-PROMPT, DONE = "^~^|", "|~|^"
+# Neither starts as the echo of Ctrl-C does.
+PROMPT, DONE = "~^^|", "|~|^"
 
 # What an xterm answers, so that no multiplexer waits out a query when it starts.
 REPLIES = {
