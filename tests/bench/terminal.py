@@ -18,8 +18,8 @@ HISTORY = 10_000
 TIMEOUT = 120.0
 
 # No workload has these characters, so a painter that sends only changed cells sends each whole.
-# Neither starts as the echo of Ctrl-C does.
-PROMPT, DONE = "~^^|", "|~|^"
+# The prompt may be drawn over the echo of Ctrl-C, so it has no caret.
+PROMPT, DONE = "|~|~", "|~|^"
 
 # What an xterm answers, so that no multiplexer waits out a query when it starts.
 REPLIES = {
