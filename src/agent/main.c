@@ -144,7 +144,7 @@ int main(int argc, char **argv)
 	if (arguments.information)
 		return fputs(arguments.information, stdout) < 0;
 
-	prepare_descriptors();
+	prepare_process();
 	char *key = take_key();
 	char *workspace = find_workspace(arguments.workspace, &error);
 	bool served = workspace && serve(&arguments, workspace, key, &error);

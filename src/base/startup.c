@@ -1,6 +1,7 @@
 #include "base/startup.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -21,12 +22,26 @@ static void occupy_standard_descriptors(void)
 		close(fd);
 }
 
-void prepare_descriptors(void)
+static void raise_descriptor_limit(void)
 {
-	occupy_standard_descriptors();
 	struct rlimit limit;
 	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < DESCRIPTORS_WANTED) {
 		limit.rlim_cur = MIN(limit.rlim_max, DESCRIPTORS_WANTED);
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
+}
+
+/* The mask outlives exec, and `perf record`, for one, blocks SIGWINCH. */
+static void unblock_signals(void)
+{
+	sigset_t none;
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+void prepare_process(void)
+{
+	occupy_standard_descriptors();
+	raise_descriptor_limit();
+	unblock_signals();
 }

@@ -1,5 +1,5 @@
 /* What each program of ours does first. */
 #pragma once
 
-/* Opens any standard descriptor that is closed, and raises the limit on the others if it can. */
-void prepare_descriptors(void);
+/* Mends what a parent may leave: closed standard descriptors, a low limit, blocked signals. */
+void prepare_process(void);

@@ -17,6 +17,15 @@ def test_signal_restores_the_terminal(dmx, tmux, number):
     assert [job["state"] for job in dmx.json("ls", "default")] == ["running"]
 
 
+def test_signals_that_a_parent_blocked_still_arrive(tmux):
+    window = open_shell(tmux, "env --block-signal dunemux")
+    window.enter("while sleep 0.1; do stty size; done")
+    window.resize(300, 80)
+    window.wait_for("78 268")
+    os.kill(client_pid(window), signal.SIGTERM)
+    await_outer_shell(window)
+
+
 def test_suspend_gives_the_shell_back_until_fg(tmux):
     window = open_shell(tmux)
     window.prefix("C-z")

@@ -45,7 +45,7 @@ static int die_of(int number)
 
 int main(int argc, char **argv)
 {
-	prepare_descriptors();
+	prepare_process();
 	setlocale(LC_CTYPE, "");
 	/* One write a line, so that the messages of commands that run at once do not mix. */
 	setvbuf(stderr, NULL, _IOLBF, 0);
