@@ -64,6 +64,8 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 		.context = context,
 		.written_ms = options->clock_ms(),
 		.backlog = backlog_create(options->backlog_size, options->cols, options->rows),
+		.cols = options->cols,
+		.rows = options->rows,
 	};
 	random_hex(feed->id, sizeof(feed->id));
 	list_init(&feed->attached);
@@ -106,10 +108,13 @@ static uint32_t choose_answerer(struct feed *feed)
 	return chosen ? chosen->serial : ANSWERED_BY_FEED;
 }
 
-void feed_parse_pending(struct feed *feed)
+void feed_catch_up(struct feed *feed)
 {
-	if (feed->terminal && feed->unparsed.length > 0)
-		terminal_write(feed->terminal, feed->unparsed);
+	if (feed->terminal) {
+		if (feed->unparsed.length > 0)
+			terminal_write(feed->terminal, feed->unparsed);
+		terminal_resize(feed->terminal, feed->cols, feed->rows);
+	}
 	feed->unparsed = (struct span){0};
 }
 
@@ -121,7 +126,7 @@ void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes)
 	/* Subscribers go first, so that they parse these bytes while we do. */
 	feed->unparsed = bytes;
 	wake_subscribers(feed);
-	feed_parse_pending(feed);
+	feed_catch_up(feed);
 	checkpoints_update(feed);
 	feed_notify(feed);
 }
@@ -138,15 +143,17 @@ struct job_signs feed_signs(const struct feed *feed)
 
 void feed_resize(struct feed *feed, int cols, int rows)
 {
-	if (!feed->terminal ||
-	    (cols == terminal_cols(feed->terminal) && rows == terminal_rows(feed->terminal)))
+	if (!feed->terminal || (cols == feed->cols && rows == feed->rows))
 		return;
+	feed->cols = cols;
+	feed->rows = rows;
 	backlog_resize(feed->backlog, cols, rows, feed->options.clock_ms());
-	terminal_resize(feed->terminal, cols, rows);
-	checkpoints_update(feed);
 	if (feed->callbacks->resized)
 		feed->callbacks->resized(feed->context, cols, rows);
+	/* As with output: subscribers reflow while we do. */
 	wake_subscribers(feed);
+	feed_catch_up(feed);
+	checkpoints_update(feed);
 }
 
 void feed_end(struct feed *feed, struct exit_status exit)

@@ -18,6 +18,7 @@ struct feed {
 	struct backlog *backlog;
 	struct terminal *terminal; /* NULL for a process */
 	struct span unparsed;      /* in the backlog, and not yet on the screen */
+	int cols, rows;            /* likewise, until the screen has caught up */
 	uint32_t answerer;         /* of what is being parsed */
 
 	struct list checkpoints; /* screens to begin the past with, the oldest first */
@@ -76,7 +77,8 @@ struct subscriber {
 };
 
 void feed_notify(struct feed *feed);
-void feed_parse_pending(struct feed *feed);
+/* Brings the screen up to the backlog's head. */
+void feed_catch_up(struct feed *feed);
 void feed_free_if_unused(struct feed *feed);
 
 /* Once the screen has caught up with the backlog. */

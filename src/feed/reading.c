@@ -33,7 +33,7 @@ static void take_screen(struct subscriber *subscriber, struct feed_item *item)
 {
 	struct feed *feed = subscriber->feed;
 	struct reading *reading = &subscriber->reading;
-	feed_parse_pending(feed);
+	feed_catch_up(feed);
 	terminal_snapshot(feed->terminal, reading->subscription.history, &reading->screen);
 	*item = (struct feed_item){
 		.kind = FEED_SCREEN,

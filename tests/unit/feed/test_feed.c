@@ -41,6 +41,7 @@ struct reader {
 	struct buffer screen;
 	int counts[FEED_EXIT + 1];
 	int gaps;
+	int screen_cols;
 	size_t viewers;
 	bool dismissed, evicted;
 };
@@ -53,6 +54,8 @@ static void pull(struct reader *reader)
 		reader->position = item.position;
 		if (item.kind == FEED_VIEWERS)
 			reader->viewers = item.viewers;
+		if (item.kind == FEED_SCREEN)
+			reader->screen_cols = item.cols;
 		if (item.kind == FEED_OUTPUT)
 			buffer_append_span(&reader->output, item.bytes);
 		if (item.kind == FEED_SCREEN_PIECE)
@@ -168,6 +171,20 @@ TEST(a_client_that_was_given_up_on_gets_a_gap_with_the_latest_write)
 	assert_non_null(strstr(buffer_text(&reader.screen), "latest"));
 	assert_int_equal(reader.position, feed_head(feed));
 	assert_int_equal(feed_hold_ms(feed), 0);
+	detach(&reader);
+	feed_release(feed);
+}
+
+TEST(a_screen_taken_during_a_resize_has_the_new_size)
+{
+	struct feed *feed = create(JOB_SESSION);
+	struct reader reader;
+	attach(&reader, feed, typist);
+	flood(feed, 5);
+	reader.eager = true;
+	feed_resize(feed, 40, 10);
+	assert_int_equal(reader.screen_cols, 40);
+	assert_int_equal(reader.position, feed_head(feed));
 	detach(&reader);
 	feed_release(feed);
 }
@@ -375,6 +392,7 @@ int main(void)
 		cmocka_unit_test(no_window_lets_a_client_fall_out_of_the_backlog),
 		cmocka_unit_test(silence_counts_from_falling_behind_and_each_message_renews_it),
 		cmocka_unit_test(a_client_that_was_given_up_on_gets_a_gap_with_the_latest_write),
+		cmocka_unit_test(a_screen_taken_during_a_resize_has_the_new_size),
 		cmocka_unit_test(
 			a_dropped_client_holds_back_for_a_while_and_one_that_left_does_not),
 		cmocka_unit_test(a_held_job_goes_on_as_soon_as_its_client_returns_and_catches_up),
