@@ -19,6 +19,6 @@ cp "$root/src/worker/build-agent.sh" "$ours/agent/build.sh"
 
 (cd "$root/src/worker" && find . -path ./template -prune -o -name '*.ts' -print | tar -cf - -T -) |
 	tar -xf - -C "$ours/worker"
-# The agent and the layers below it. It has no use for tar.c, which would need libarchive.
+# The agent and the layers below it, for Linux. It has no use for tar.c, which needs libarchive.
 (cd "$root" && find src/base src/proto src/term src/feed src/archive src/server src/agent \
-	-name '*.[ch]' ! -name 'tar.[ch]' | tar -cf - -T -) | tar -xf - -C "$ours/agent"
+	-name '*.[ch]' ! -name 'tar.[ch]' ! -name '*_posix.c' | tar -cf - -T -) | tar -xf - -C "$ours/agent"
