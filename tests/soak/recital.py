@@ -58,8 +58,9 @@ class Recital:
 
     @staticmethod
     def _collect(pipe, into):
-        while data := pipe.read(1 << 16):
-            into += data
+        with pipe:
+            while data := pipe.read(1 << 16):
+                into += data
 
     def step(self):
         key = key_for(self._number)
@@ -70,6 +71,7 @@ class Recital:
 
     def end(self):
         self.client.terminate()
+        self.client.stdin.close()
         self._dmx.run("kill", self._target)
 
     def _expect(self, wanted, again):

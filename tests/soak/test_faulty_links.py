@@ -17,12 +17,12 @@ def test_a_terminal_shows_every_byte_once(endpoint, link):
 
     So only the first session there goes on until it overflows the server's backlog.
     """
-    longest_replay = 300_000
+    longest_replay, span = 300_000, 5_000 if endpoint.kind == "stable" else 20_000
     while link.count < FAULTS_EACH:
         recital = Recital(endpoint)
-        with link.faulty(span=20_000):
+        with link.faulty(span):
             while link.count < FAULTS_EACH and recital.replay_length < longest_replay:
-                link.span = 20_000 + 4 * recital.replay_length
+                link.span = span + 3 * recital.replay_length
                 recital.step()
         recital.step()
         recital.end()
