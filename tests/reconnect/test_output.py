@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from reconnect.attached import until_exists
+from reconnect.attached import SANDBOX, until_exists
 from support.waiting import wait_until
 
 only_bridge = pytest.mark.parametrize("server", ["bridge"], indirect=True)
@@ -29,11 +29,14 @@ def test_cuts_at_random_bytes_lose_and_repeat_nothing(attach, relay):
     assert session.output == COUNTED
 
 
-def test_a_cut_at_every_byte_of_a_message_loses_and_repeats_nothing(attach, relay):
-    session = attach("cat")
+def test_a_cut_at_every_byte_of_a_message_loses_and_repeats_nothing(attach, relay, server):
+    """The words are not typed: a pong may set off the cut first, and a bridge then loses keys."""
+    session = attach("mkfifo words; exec 3<>words; printf open; cat <&3")
+    session.wait_for(b"open")
+    say = (server.workspace(SANDBOX) / "words").write_bytes
     before = relay.passed["down"]
-    expected = b"first"
-    session.type(expected)
+    expected = b"openfirst"
+    say(b"first")
     session.wait_for(expected)
     wire_length = min(relay.passed["down"] - before, 150)
 
@@ -41,7 +44,7 @@ def test_a_cut_at_every_byte_of_a_message_loses_and_repeats_nothing(attach, rela
         word = b"<%03d>" % length
         expected += word
         relay.cut_after(length)
-        session.type(word)
+        say(word)
         session.wait_for(word)
         relay.resume()
     assert session.output == expected
