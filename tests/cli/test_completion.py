@@ -47,7 +47,7 @@ def test_tab_wakes_nothing(endpoint, dmx):
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_shell_completes_names_and_quotes_them(dmx, tmux, shell):
-    dmx.run("new", "web/build", "-d")
+    dmx.run("new", "web/server", "-d")  # no process's random id starts with an s
     dmx.run("exec", "web", "--", "touch", "two words", "cost$(up)")
     (dmx.home / "notes.txt").touch()
     start, load = SHELLS[shell]
@@ -55,7 +55,7 @@ def test_a_shell_completes_names_and_quotes_them(dmx, tmux, shell):
     window.enter(f"{load}; printf 'load%s\\n' ed")
     window.wait_for("loaded")
     for typed, completed in [
-        ("attach web@local/b", "attach web@local/build"),
+        ("attach web@local/s", "attach web@local/server"),
         ("cp web:tw", r"cp web:two\ words"),
         ('cp "web:two w', 'cp "web:two words"'),
         ("cp web:co", r"cp web:cost\$\(up\)"),

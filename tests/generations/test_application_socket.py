@@ -93,7 +93,8 @@ def test_a_bare_socket_gets_its_headers_and_a_size_that_it_can_take(dmx, bridge,
     (dmx.home / "headers").write_text("X-Gate: open\n")
     url = f"ws://127.0.0.1:{bridge.port}/terminal"
     window = tmux.open(f"dunemux attach {url} --raw --header-file headers", cols=600)
-    assert wait_until(lambda: frames, window.screen)[0] == {"type": "resize", "cols": 500, "rows": 24}
+    wait_until(lambda: frames, window.screen)
+    assert frames[0] == {"type": "resize", "cols": 500, "rows": 24}
     assert bridge.requests[0][2]["x-gate"] == "open"
 
 

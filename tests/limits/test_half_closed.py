@@ -14,7 +14,7 @@ from support.installation import AGENT
 from support.waiting import PATIENCE, wait_until
 
 FLOOD = "seq 200000; touch flooded; read -r name; touch $name; sleep 1000"
-LAST_WORDS = pytest.mark.parametrize("last_words", [b"", b"\xff" * 100], ids=["nothing", "nonsense"])
+LAST_WORDS = pytest.mark.parametrize("last_words", [b"", b"\xff" * 100], ids=["none", "nonsense"])
 
 
 @pytest.fixture
