@@ -113,6 +113,7 @@ def test_a_url_is_read_as_people_paste_it(dmx, pasted, stored):
 
 @pytest.mark.parametrize("name, url", [
     ("prod", "ftp://example.com"),
+    ("prod", "https://a%2541.example"),
     ("prod", "https://"),
     ("prod", "https://me:hunter2@example.com"),
     ("prod", "https://example.com/?token=hunter2"),

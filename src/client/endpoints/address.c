@@ -48,6 +48,15 @@ static bool is_on_loopback(CURLU *parsed)
 	return loopback;
 }
 
+/* libcurl decodes a host each time that it parses one, so this one would not stay the same. */
+static bool host_is_still_encoded(CURLU *parsed)
+{
+	char *host = part_of(parsed, CURLUPART_HOST);
+	bool encoded = strchr(host, '%') != NULL;
+	free(host);
+	return encoded;
+}
+
 static struct span without_wrapping(const char *text)
 {
 	struct span inside = span_trim(span_of(text));
@@ -74,6 +83,8 @@ static bool parse(CURLU *parsed, const char *text, struct error *error)
 	                           ? curl_url_set(parsed, CURLUPART_URL, url, 0)
 	                           : CURLUE_NO_HOST;
 	free(url);
+	if (result == CURLUE_OK && host_is_still_encoded(parsed))
+		result = CURLUE_BAD_HOSTNAME;
 	if (result != CURLUE_OK)
 		return error_set(error, ERROR_USAGE, "the endpoint's URL makes no sense (%s)",
 		                 curl_url_strerror(result));
