@@ -227,7 +227,8 @@ static void on_pong(void *context, struct span payload)
 	if (payload.length != 1 || (uint8_t)payload.data[0] != websocket->ping_tag)
 		return;
 	websocket->ping_sent_at = 0;
-	if (sent_at && !websocket->ended && websocket->callbacks.round_trip)
+	bool overtakes = !piece_queue_empty(&websocket->inbox);
+	if (sent_at && !overtakes && !websocket->ended && websocket->callbacks.round_trip)
 		websocket->callbacks.round_trip(websocket->context,
 		                                loop_now(scope_loop(websocket->scope)) - sent_at);
 }

@@ -49,7 +49,10 @@ struct websocket_callbacks {
 	void (*binary)(void *context, struct span piece, bool last);
 	/* The send queue held something, and is now empty. */
 	void (*drained)(void *context);
-	/* A ping was answered. The first is sent on opening. */
+	/*
+	 * A ping was answered, and all that came before the answer has been delivered. The first
+	 * is sent on opening. One that meets a pause may go unreported.
+	 */
 	void (*round_trip)(void *context, uint64_t milliseconds);
 	/* Once, and last: the websocket is gone when it returns. */
 	void (*closed)(void *context, const struct websocket_end *end);

@@ -21,7 +21,7 @@ enum {
 struct client {
 	struct harness *harness;
 	struct websocket *websocket;
-	bool opened, closed, destroys_on_text;
+	bool opened, closed, destroys_on_text, pauses_on_text;
 	struct buffer texts, bytes; /* a bar follows each text */
 	struct buffer frame;        /* the payload that the peer read last */
 	int messages, drains, pongs;
@@ -41,6 +41,8 @@ static void on_text(void *context, struct span message)
 	struct client *client = context;
 	if (client->destroys_on_text)
 		websocket_destroy(client->websocket);
+	if (client->pauses_on_text)
+		websocket_pause(client->websocket);
 	buffer_printf(&client->texts, "%s|", message.data);
 }
 
@@ -385,6 +387,24 @@ TEST(after_a_ping_only_its_own_pong_is_reported)
 	AWAIT(client->harness->loop, client->pongs == 1);
 }
 
+TEST(a_pong_is_never_reported_ahead_of_messages_that_a_pause_holds)
+{
+	struct client *client = connected(*state);
+	client->pauses_on_text = true;
+	peer_send(client->harness, span_of("\x81\x05ready\x82\x03old\x8a\x01\x01"));
+	AWAIT(client->harness->loop, client->texts.length > 0);
+	loop_settle(client->harness->loop);
+	assert_int_equal(client->messages, 0);
+	assert_int_equal(client->pongs, 0);
+
+	websocket_resume(client->websocket);
+	websocket_ping(client->websocket);
+	expect_frame(client, PING, "\x02");
+	send_frame(client, PONG, "\x02");
+	AWAIT(client->harness->loop, client->pongs == 1);
+	assert_string_equal(buffer_text(&client->bytes), "old");
+}
+
 TEST(destroying_from_a_callback_delivers_no_more_and_hangs_up)
 {
 	struct client *client = connected(*state);
@@ -422,6 +442,7 @@ int main(void)
 		ON_BOTH(a_pause_holds_the_server_back_and_loses_nothing),
 		ON_BOTH(pings_give_the_round_trip_and_find_a_dead_link_within_20_seconds),
 		ON_BOTH(after_a_ping_only_its_own_pong_is_reported),
+		ON_BOTH(a_pong_is_never_reported_ahead_of_messages_that_a_pause_holds),
 		ON_BOTH(destroying_from_a_callback_delivers_no_more_and_hangs_up),
 		ON_BOTH(the_loop_can_end_with_sockets_in_every_state),
 	};
