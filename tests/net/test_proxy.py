@@ -1,10 +1,12 @@
 """A real proxy, Debian's tinyproxy, carries HTTP and WebSockets alike."""
 
+import contextlib
 import socket
 import subprocess
 
 import pytest
 
+from support.sockets import Listener, in_background
 from support.waiting import wait_until
 
 # Without it, nothing that the tests can listen on would go through a proxy.
@@ -47,6 +49,31 @@ def test_http_proxy_carries_both(dmx, agent, proxy, converse):
     dmx.use(agent.url, agent.key)
     converse(env={"http_proxy": proxy.url, **EVEN_LOOPBACK})
     assert {"GET", "POST", "CONNECT"} <= {request.split()[0] for request in proxy.requests()}
+
+
+def test_no_request_goes_to_a_connection_that_the_proxy_has_closed(dmx, agent, proxy):
+    """tinyproxy closes after each reply, unannounced. Here that news always comes too late."""
+
+    def pass_replies(upstream, client):
+        with contextlib.suppress(OSError):
+            while data := upstream.recv(1 << 16):
+                client.sendall(data)
+
+    def carry(client):
+        with socket.create_connection(("127.0.0.1", proxy.port)) as upstream:
+            in_background(pass_replies, upstream, client)
+            sent = b""
+            while data := client.recv(1 << 16):
+                sent += data
+                if sent.count(b" HTTP/1.1\r\n") > 1:
+                    break
+                upstream.sendall(data)
+
+    dmx.use(agent.url, agent.key)
+    with contextlib.closing(Listener(carry)) as distant:
+        env = {"http_proxy": f"http://me:hunter2@127.0.0.1:{distant.port}", **EVEN_LOOPBACK}
+        dmx.run("new", "default/far", "-d", "--", "sleep", "1000", env=env)
+    assert "far" in dmx.run("ls", "default").out
 
 
 @pytest.mark.parametrize("exceptions", ["", "<-loopback>,localhost"], ids=["loopback", "no_proxy"])

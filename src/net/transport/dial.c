@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/buffer.h"
 #include "net/loop/private.h"
 #include "net/transport/dial_error.h"
 #include "net/transport/trust.h"
@@ -145,12 +146,23 @@ static bool bypasses_proxy(const struct route *route)
 	       (route->loopback && !(exceptions && strstr(exceptions, "<-loopback>")));
 }
 
+/*
+ * A proxy that forwards plain HTTP may close after each reply without saying so, as tinyproxy does.
+ * A POST that went out on that connection would fail, since it cannot safely be repeated.
+ */
+static bool may_be_forwarded(const struct route *route)
+{
+	return span_starts_with(span_of(route->url), "http://") && !bypasses_proxy(route) &&
+	       (getenv("http_proxy") || getenv("all_proxy") || getenv("ALL_PROXY"));
+}
+
 static void set_route(CURL *handle, const struct route *route)
 {
 	curl_easy_setopt(handle, CURLOPT_URL, route->url);
 	curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
 	curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, route->socket_path);
 	curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, (long)route->socket_aliased);
+	curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long)may_be_forwarded(route));
 	curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	if (bypasses_proxy(route))
 		curl_easy_setopt(handle, CURLOPT_PROXY, "");
