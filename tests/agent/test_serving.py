@@ -212,7 +212,8 @@ def test_malformed_requests_do_no_harm(agent, client):
     ]:
         with connect(agent) as connection, contextlib.suppress(ConnectionError):
             connection.sendall(request)
-            connection.shutdown(socket.SHUT_WR)
+            with contextlib.suppress(OSError):  # the agent may have reset it already
+                connection.shutdown(socket.SHUT_WR)
             while connection.recv(4096):
                 pass
         assert client.request("GET", "/health").status == 200
