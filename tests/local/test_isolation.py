@@ -23,8 +23,9 @@ def test_neither_the_environment_nor_an_open_file_gets_in(dmx, boxes, flags):
         secrets = {"SANDBOX_API_KEY": "sesame", "ANYTHING": "sesame"}
         client = dmx.start("new", "box", "-d", *flags, env=secrets, pass_fds=[file.fileno()])
         assert client.wait() == 0
-    seen = boxes.sh("box", "env; cat /proc/$PPID/environ; ls -l /proc/$PPID/fd").out
-    assert "DUNEMUX_SANDBOX=box" in seen and "sesame" not in seen
+    # A descriptor that the agent closes meanwhile makes ls fail, after listing the others.
+    seen = boxes.sh("box", "env; cat /proc/$PPID/environ; ls -l /proc/$PPID/fd", check=False).out
+    assert "DUNEMUX_SANDBOX=box" in seen and " 0 -> " in seen and "sesame" not in seen
 
 
 def test_only_its_own_processes_are_visible(boxes):
@@ -32,7 +33,7 @@ def test_only_its_own_processes_are_visible(boxes):
     with subprocess.Popen(["sleep", seconds]) as outsider:
         try:
             boxes.new("box")
-            seen = boxes.sh("box", "cat /proc/[0-9]*/cmdline").out
+            seen = boxes.sh("box", "cat /proc/[0-9]*/cmdline", check=False).out
         finally:
             outsider.kill()
     assert "dunemux-agent" in seen and seconds not in seen
