@@ -30,7 +30,7 @@ def test_lost_container_is_reported_and_no_shell_replaces_it(dmx, tmux, bridge):
     dmx.use(bridge.url, bridge.key)
     window = open_shell(tmux, "dunemux new web")
     bridge.lose("web")
-    window.wait_for(" lost ")
+    window.wait_for("─ lost ─")
     window.enter("make")
     assert "ready-42" in window.wait_for("Not sent")
     assert not bridge.running("web")
