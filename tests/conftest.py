@@ -9,7 +9,7 @@ from support.installation import Installation
 from support.relay import Relay
 from support.stable.front import StableBridge
 from support.tmux import Tmux
-from worker.runtime import Worker
+from e2e.worker.runtime import Worker
 
 
 @pytest.fixture

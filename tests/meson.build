@@ -18,7 +18,6 @@ subdir('unit/tty')
 subdir('unit/widgets')
 subdir('unit/cli')
 subdir('screen')
-subdir('limits')
 subdir('fuzz')
 
 # The rest drive the real agent.
@@ -40,11 +39,11 @@ if not pytest_found
   subdir_done()
 endif
 
-subdir('portable')
+subdir('e2e/portable')
 
 # The longest come first.
-pytest_suites = [
-  'e2e',
+e2e_suites = [
+  'tui',
   'worker',
   'files',
   'reconnect',
@@ -55,27 +54,27 @@ pytest_suites = [
   'contract',
   'differential',
   'local',
-  'browser',
+  'file_browser',
   'formats',
-  'generations',
+  'bridge_versions',
   'hostile',
-  'lies',
+  'bad_servers',
   'limits',
   'net',
   'portable',
   'ports',
   'project',
   'recording',
-  'restore',
-  'soak',
+  'outer_terminal',
 ]
-foreach suite : pytest_suites
+foreach suite : e2e_suites + ['soak']
+  folder = meson.current_source_dir() / (suite == 'soak' ? '' : 'e2e') / suite
   test(
     suite,
     python,
-    args: ['-B', '-m', 'pytest', '-q', '--tb=short', meson.current_source_dir() / suite],
+    args: ['-B', '-m', 'pytest', '-q', '--tb=short', folder],
     env: {'DUNEMUX_BUILD': meson.project_build_root()},
-    suite: suite,
+    suite: suite == 'soak' ? suite : ['e2e', suite],
     priority: 1,
     timeout: 1200,
   )

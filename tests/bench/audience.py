@@ -8,7 +8,7 @@ from bench import local, workloads
 from bench.multiplexers import Multiplexer
 from bench.processes import memory_mib
 from bench.terminal import DONE, Pane
-from share.links import Link
+from e2e.share.links import Link
 
 VIEWERS, STALLED = 200, 10
 LESSON = f"{local.CAT_ON_ENTER.removesuffix('exec cat')} {local.ECHO_KEYS}"

@@ -4,12 +4,13 @@ keys_manual = '-DKEYS_MANUAL="@0@"'.format(meson.project_source_root() / 'doc/ke
 
 foreach name : [
   'attention',
-  'chance',
   'keys',
   'layout',
   'lifetimes',
+  'limits',
   'managing',
   'panes',
+  'random',
   'restoring',
   'rewind',
   'session',
@@ -23,7 +24,7 @@ foreach name : [
       'test_@0@.c'.format(name),
       'fake_tty.c',
       c_args: keys_manual,
-      link_with: rig_lib,
+      link_with: [rig_lib, term_helpers],
       dependencies: [tui_dep, fake_backend_dep],
     ),
     suite: 'screen',

@@ -3,7 +3,7 @@
 import contextlib
 import socket
 
-from ports.helpers import Service, connect
+from e2e.ports.helpers import Service, connect
 from support.sockets import in_background
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from local.helpers import Sandboxes, processes_with
+from e2e.local.helpers import Sandboxes, processes_with
 from soak.plan import KILLS, SEED
 from support.installation import DUNEMUX
 from support.waiting import PATIENCE, wait_until

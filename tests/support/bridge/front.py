@@ -1,7 +1,7 @@
 """The stand-in for the Worker half of Cloudflare's createTerminal bridge, faults included.
 
 It checks the key, starts a container for each sandbox on demand, and forwards to the server
-inside. tests/contract holds it to recordings of the real one.
+inside. tests/e2e/contract holds it to recordings of the real one.
 """
 
 import random

@@ -1,4 +1,4 @@
-/* The interface itself, with real sandboxes. What they can and cannot do is in tests/local. */
+/* The interface itself, with real sandboxes. What they can and cannot do is in tests/e2e/local. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -23,5 +23,5 @@ foreach name : [
   )
 endforeach
 
-# For tests/differential.
+# For tests/e2e/differential.
 executable('render', 'render.c', dependencies: term_dep)

@@ -1,5 +1,5 @@
 /*
- * Our side of tests/differential. Each line of input is a case, [[COLS, ROWS, BASE64], ...]: steps
+ * Our side of tests/e2e/differential. Each line of input is a case, [[COLS, ROWS, BASE64], ...]: steps
  * that resize and then write. Each line of output has the terminal after every step.
  */
 #include <jansson.h>

@@ -1,0 +1,63 @@
+"""Our client's HTTP against code that we did not write. The frames are still the stand-in's."""
+
+import random
+
+from e2e.cli.helpers import read_until
+from support.waiting import PATIENCE
+
+AWKWARD = "it's \"a\" $b \\n\n\t#?%+é"
+
+
+def test_looking_starts_no_container(dmx, published):
+    assert dmx.json("ls") == []
+    assert "dunemux new" in dmx.run("attach", "typo", "--raw", check=False).err
+    assert "HTTP 401" in dmx.run("new", "web", "-d", env={"SANDBOX_API_KEY": "no"}, check=False).err
+    assert published.containers.starts == []
+
+    dmx.run("new", "web-1/a", "-d")
+    dmx.run("stop", "web-1", "--yes")
+    starts = len(published.containers.starts)
+    state = {"next": "stopped", "stable": "unknown"}[published.generation]
+    assert [sandbox["state"] for sandbox in dmx.json("ls")] == [state]
+    assert dmx.json("ls", "web-1") == []
+    assert len(published.containers.starts) == starts
+
+    dmx.run("rm", "web-1", "--yes")
+    assert dmx.json("ls") == []
+
+
+def test_a_session_is_started_resumed_signalled_and_ended(dmx, published):
+    script = 'trap "exit 7" USR1; echo "$A|$(stty size)"; read a; echo "<$a>"; sleep 1000'
+    dmx.run("new", "web/a", "-d", "--size", "99x33", "--env", "A=b c", "--", "sh", "-c", script)
+    child = dmx.start("attach", "web/a", "--raw")
+    read_until(child.stdout, b"b c|33 99")
+    child.stdin.write(b"typed\n")
+    read_until(child.stdout, b"<typed>")
+    published.containers.cut()
+    dmx.run("signal", "web/a", "USR1")
+    assert child.wait(PATIENCE) == 7
+
+    dmx.run("new", "web/b", "-d")
+    dmx.run("kill", "web/b")
+    assert "b" not in [job["name"] for job in dmx.json("ls", "web")]
+
+
+def test_exec_keeps_arguments_bytes_and_status(dmx, published):
+    dmx.run("new", "web", "-d")
+    script = r'printf "%s\377\0" "$1"; printf "\376" >&2; exit 3'
+    result = dmx.run("exec", "web", "--", "sh", "-c", script, "sh", AWKWARD, check=False)
+    assert (result.stdout, result.stderr) == (AWKWARD.encode() + b"\xff\0", b"\xfe")
+    assert result.returncode == 3
+    assert "nosuch" in dmx.run("exec", "web", "--", "nosuch", check=False).err
+    late = dmx.run("exec", "web", "--timeout", "0.2", "--", "sleep", "1000", check=False)
+    assert late.returncode == 124
+
+
+def test_a_file_makes_the_round_trip_under_its_own_name(dmx, published):
+    contents = b"\xef\xbb\xbfcaf\xe9" + random.Random(1).randbytes(700_000)
+    (dmx.home / "up").write_bytes(contents)
+    dmx.run("new", "web", "-d")
+    dmx.run("cp", "up", f"web:{AWKWARD}.txt")
+    assert dmx.run("exec", "web", "--", "sh", "-c", "printf %s *").out == f"{AWKWARD}.txt"
+    dmx.run("cp", f"web:{AWKWARD}.txt", "down")
+    assert (dmx.home / "down").read_bytes() == contents

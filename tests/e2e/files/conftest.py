@@ -1,0 +1,47 @@
+import shutil
+import subprocess
+
+import pytest
+
+from e2e.files.helpers import Box
+from support.bridge.front import Bridge
+from support.stable.front import StableBridge
+
+
+def busybox_tools(folder):
+    """A PATH that has BusyBox and nothing else."""
+    folder.mkdir()
+    busybox = shutil.which("busybox")
+    for tool in subprocess.check_output([busybox, "--list"], text=True).split():
+        (folder / tool).symlink_to(busybox)
+    return folder
+
+
+@pytest.fixture
+def busybox(tmp_path):
+    with Bridge(tmp_path / "bridge", tools=busybox_tools(tmp_path / "tools")) as server:
+        yield server
+
+
+@pytest.fixture
+def stable(tmp_path):
+    with StableBridge(tmp_path / "bridge") as server:
+        yield server
+
+
+@pytest.fixture(params=["agent", "bridge"])
+def box(request, dmx):
+    """A sandbox on each of the two ways to move files."""
+    return Box(dmx, request.getfixturevalue(request.param))
+
+
+@pytest.fixture(params=["agent", "bridge", "busybox", "stable"])
+def any_box(request, dmx):
+    """The same, and with the other tools and bridges that there are."""
+    return Box(dmx, request.getfixturevalue(request.param))
+
+
+@pytest.fixture
+def agent_box(dmx, agent):
+    """For what does not depend on the endpoint."""
+    return Box(dmx, agent)

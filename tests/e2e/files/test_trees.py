@@ -1,0 +1,199 @@
+"""cp -r: what it keeps, what it leaves out, and what it need not send."""
+
+import io
+import os
+import re
+import subprocess
+import tarfile
+
+import pytest
+
+from e2e.files.helpers import MIB, PIECE, THEN, Box, describe, make_tree, names, noise, put
+from support import container
+from support.installation import DUNEMUX
+from support.relay import DOWN, UP, Relay
+from support.waiting import PATIENCE
+
+
+def test_a_tree_keeps_names_modes_times_links_and_empty_folders(any_box):
+    box = any_box
+    tree = make_tree(box.here / "tree")
+    box.cp("-r", "tree", box())
+    assert describe(box.files / "tree") == describe(tree)
+    box.cp("-r", box("tree"), "back")
+    assert describe(box.here / "back") == describe(tree)
+    assert box.litter() == []
+
+
+def test_a_tree_of_several_bundles_and_large_files_arrives_whole(box):
+    tree = box.here / "tree"
+    for number in range(3):
+        put(tree / f"part{number}/middling", noise(3 * MIB, number))
+    put(tree / "part1/large", noise(PIECE + 1), 0o600)
+    os.utime(tree / "part1", (THEN, THEN))
+    box.cp("-r", "tree", box())
+    box.cp("-r", box("tree"), "back")
+    assert describe(box.files / "tree") == describe(box.here / "back") == describe(tree)
+
+
+def test_the_destination_follows_cps_rules(agent_box):
+    box = agent_box
+    put(box.here / "tree/file")
+    box.files.chmod(0o755)
+    (box.here / "tree").chmod(0o700)
+    box.cp("-r", "tree", box("new"))
+    box.cp("-r", "tree/", box("new"))
+    box.cp("-r", "tree/.", box())
+    assert names(box.files) == ["file", "new", "new/file", "new/tree", "new/tree/file"]
+    assert box.files.stat().st_mode & 0o777 == 0o755
+    assert "not a directory" in box.refused("-r", "tree", box("file"))
+    assert "No such file" in box.refused("-r", "tree", box("no/such/place"))
+
+
+def test_a_second_copy_sends_only_what_changed(dmx, server):
+    with Relay(server.port) as relay:
+        box = Box(dmx, server, url=relay.url)
+        tree = make_tree(box.here / "tree")
+        put(tree / "bulk", noise(2 * MIB))
+        box.cp("-r", "tree", box())
+        # The same size and the same time: only a checksum tells.
+        put(tree / "deep/er/still/text.txt", b"\xef\xbb\xbfCAF\xe9\n", 0o600, THEN + 5)
+        (tree / "locked/kept").chmod(0o400)
+        put(tree / "new", b"new")
+
+        before = relay.passed[UP]
+        box.cp("-r", "tree", box())
+        assert describe(box.files / "tree") == describe(tree)
+        assert relay.passed[UP] - before < MIB
+
+        put(box.files / "tree/script", b"edited there")
+        before = relay.passed[DOWN]
+        box.cp("-r", box("tree"), ".")
+        assert describe(tree) == describe(box.files / "tree")
+        assert relay.passed[DOWN] - before < MIB
+
+
+def test_many_small_files_take_few_requests(dmx, bridge):
+    box = Box(dmx, bridge)
+    for number in range(500):
+        put(box.here / f"tree/{number % 5}/{number}", b"x" * 1024)
+    before = len(bridge.requests)
+    box.cp("-r", "tree", box())
+    box.cp("-r", box("tree"), "back")
+    assert len(names(box.here / "back")) == 505
+    assert len(bridge.requests) - before < 30
+
+
+def test_what_cannot_be_copied_is_named_and_the_rest_goes(box):
+    for name in ("fine", "was-folder", "was-file/inner"):
+        put(box.files / "tree" / name, b"new")
+    os.mkfifo(box.files / "tree/pipe")
+    put(box.here / "tree/was-folder/inner")
+    put(box.here / "tree/was-file", b"old")
+    said = box.refused("-r", box("tree"), ".")
+    for name in ("was-folder", "was-file", "pipe"):
+        assert f"not copied: {name}: " in said
+    assert names(box.here / "tree") == ["fine", "was-file", "was-folder", "was-folder/inner"]
+    assert (box.here / "tree/was-file").read_bytes() == b"old"
+
+
+@pytest.mark.parametrize("any_box", ["agent", "busybox"], indirect=True)
+def test_what_cannot_be_read_is_not_taken_for_empty(any_box):
+    box = any_box
+    put(box.files / "tree/fine")
+    put(box.files / "tree/secret", b"x", 0o000)
+    put(box.files / "tree/closed/inner").parent.chmod(0o000)
+    said = box.refused("-r", box("tree"), ".")
+    (box.files / "tree/closed").chmod(0o700)
+    assert "not copied: secret: " in said and "not copied: closed: " in said
+    assert names(box.here / "tree") == ["fine"]
+
+
+def make_tree_with_barred_folder(top):
+    for name in ("a", "barred/file", "barred/new/deep/file", "z/last"):
+        put(top / name, b"new")
+    put(top / "barred/large", noise(PIECE + 1))
+
+
+def assert_only_the_barred_is_left_out(said, top):
+    refused = re.findall("not copied: (.*?): .*(?:Read-only|denied)", said)
+    assert sorted(set(refused) - {"barred"}) == ["barred/file", "barred/large", "barred/new"], said
+    assert names(top) == ["a", "barred", "z", "z/last"]
+
+
+def test_what_cannot_be_written_here_is_named_and_the_rest_goes(agent_box):
+    box = agent_box
+    make_tree_with_barred_folder(box.files / "tree")
+    barred = box.here / "tree/barred"
+    barred.mkdir(parents=True)
+    result = subprocess.run(
+        ["bwrap", "--dev-bind", "/", "/", "--ro-bind", barred, barred]
+        + [DUNEMUX, "cp", "-r", box("tree"), box.here],
+        env=box.dmx.env, capture_output=True, text=True, timeout=PATIENCE,
+    )
+    assert result.returncode == 1
+    assert_only_the_barred_is_left_out(result.stderr, box.here / "tree")
+
+
+@pytest.mark.parametrize("kind", ["agent", "bridge"])
+def test_what_cannot_be_written_there_is_named_and_the_rest_goes(request, dmx, monkeypatch, kind):
+    mounts = ["--tmpfs", "/top", "--tmpfs", "/top/barred", "--remount-ro", "/top/barred"]
+    monkeypatch.setattr(container, "_ROOT", [*container._ROOT, *mounts])
+    box = Box(dmx, request.getfixturevalue(kind))
+    make_tree_with_barred_folder(box.here / "tree")
+    said = box.refused("-r", "tree/.", box("/top"))
+    box.sh("cp -r /top .")
+    assert_only_the_barred_is_left_out(said, box.files / "top")
+
+
+def test_exclude_takes_names_at_any_depth_and_paths_from_the_top(agent_box):
+    box = agent_box
+    for name in ("a.o", "a.c", "lib/b.o", "lib/build/x", "build/y", "node_modules/m/index.js"):
+        put(box.here / "tree" / name)
+    patterns = ["--exclude", "*.o", "--exclude", "./build", "--exclude=node_modules"]
+    box.cp("-r", *patterns, "tree/.", box())
+    assert names(box.files) == ["a.c", "lib", "lib/build", "lib/build/x"]
+
+
+def make_repository(top):
+    subprocess.run(["git", "init", "-q", top], check=True)
+    put(top / ".git/info/exclude", b"private\n")
+    put(top / ".gitignore", b"# logs\r\n*.log\n!keep.log\n/out/\nsrc/**/gen\ncache/\n\\#*  \n")
+    put(top / "src/.gitignore", b"!debug.log\n/local\n")
+    for name in ("a.log", "keep.log", "out/x", "private", "#draft", "cache", "local", "src/local",
+                 "src/debug.log", "src/b.log", "src/out/x", "src/gen/x", "src/p/q/gen",
+                 "src/cache/keep.log", "src/private", "src/p/local"):
+        put(top / name)
+    git = ["git", "-C", top, "-c", "core.excludesFile=", "ls-files", "-o", "--exclude-standard"]
+    return sorted(subprocess.check_output(git, text=True).split())
+
+
+def files_outside_git(top):
+    return [name for name in names(top) if (top / name).is_file() and not name.startswith(".git/")]
+
+
+@pytest.mark.parametrize("box", ["agent"], indirect=True)
+def test_gitignore_leaves_out_what_git_does(box):
+    expected = make_repository(box.files / "there")
+    box.cp("-r", "--gitignore", box("there"), ".")
+    assert files_outside_git(box.here / "there") == expected
+
+
+def test_gitignore_heeds_the_repository_above_a_local_folder(agent_box):
+    box = agent_box
+    expected = [name for name in make_repository(box.here / "repo") if name.startswith("src/")]
+    box.cp("-r", "--gitignore", "repo/src", box())
+    assert files_outside_git(box.files) == expected
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_tree_goes_between_two_sandboxes(dmx, bridge, piped):
+    source, target = Box(dmx, bridge, "one"), Box(dmx, bridge, "two")
+    tree = make_tree(source.files / "tree")
+    if piped:
+        tar = source.cp("-r", source("tree"), "-").stdout
+        assert "tree/script" in tarfile.open(fileobj=io.BytesIO(tar)).getnames()
+        target.cp("-r", "-", target(), input=tar)
+    else:
+        source.cp("-r", source("tree"), target())
+    assert describe(target.files / "tree") == describe(tree)

@@ -1,0 +1,48 @@
+// An application with sandboxes of both generations, each put in dunemux as doc/cloudflare.md shows.
+
+import { getSandbox, type Sandbox } from "sandbox-next";
+import { DurableObject } from "cloudflare:workers";
+
+import { serveContainer, serveContainers } from "../../../../src/worker/applications/containers";
+import { serveTerminals } from "../../../../src/worker/applications/terminals";
+import { StandInContainer, type StandInEnv } from "./container";
+
+export { NextSandbox } from "./next_sandbox";
+
+interface Env extends StandInEnv {
+  SANDBOX_API_KEY: string;
+  WORKSPACE: DurableObjectNamespace<Workspace>;
+  NEXTSANDBOX: DurableObjectNamespace<Sandbox>;
+}
+
+export class Workspace extends DurableObject<Env> {
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(StandInContainer.install(ctx, env), env);
+  }
+
+  override async fetch(request: Request): Promise<Response> {
+    return serveContainer(request, this.ctx, this.env.SANDBOX_API_KEY) ?? this.#ownRoute();
+  }
+
+  async #ownRoute(): Promise<Response> {
+    const container = this.ctx.container;
+    container?.start({ image: "the application's", entrypoint: ["sleep", "infinity"] });
+    await container?.setInactivityTimeout(60_000);
+    return new Response("the application's own");
+  }
+}
+
+export default {
+  fetch(request, env) {
+    const common = { key: env.SANDBOX_API_KEY, list: () => ["run-1", "run-2", "Not_A_Name"] };
+    return (
+      serveContainers(request, { ...common, open: (name) => env.WORKSPACE.getByName(name) }) ??
+      serveTerminals(request, {
+        ...common,
+        prefix: "/next",
+        open: (name) => getSandbox(env.NEXTSANDBOX, name),
+      }) ??
+      env.WORKSPACE.getByName("run-1").fetch(request)
+    );
+  },
+} satisfies ExportedHandler<Env>;

@@ -1,0 +1,78 @@
+"""The project that `dunemux worker init` writes: its config, its types and its static agent."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from support.wire import Wire
+from e2e.worker.runtime import NODE_MODULES, tool, wrangler_config
+
+VALIDATE = """
+const [Ajv, schema] = ["ajv", "./node_modules/wrangler/config-schema.json"].map(require);
+const validate = new Ajv({ strict: false }).compile(schema);
+validate(JSON.parse(process.argv[1]));
+console.log(JSON.stringify(validate.errors));
+"""
+
+
+@pytest.fixture
+def project(dmx):
+    dmx.run("worker", "init", "project")
+    return dmx.home / "project"
+
+
+def check(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def schema_errors(config):
+    return json.loads(check("node", "-e", VALIDATE, json.dumps(config), cwd=NODE_MODULES.parent))
+
+
+def test_the_config_meets_wranglers_schema_and_names_what_is_there(project):
+    config = wrangler_config(project)
+    assert schema_errors(config) is None
+    assert schema_errors({**config, "containers": [{"scheduling_policy": "never"}]})
+    [container] = config["containers"]
+    dockerfile = container["images"]["default"]["dockerfile"]
+    for path in (config["main"], config["assets"]["directory"], dockerfile):
+        assert (project / path).exists()
+
+
+def test_the_project_compiles_strictly_and_exports_its_classes(project):
+    tsc = tool("tsc")
+    (project / "node_modules").symlink_to(NODE_MODULES)
+    check(tsc, cwd=project)
+    options = ["--bundle", "--format=esm", "--external:cloudflare:*"]
+    exports = check(tool("esbuild"), "src/index.ts", *options, cwd=project).rsplit("export {")[-1]
+    assert all(name in exports for name in [*wrangler_config(project)["exports"], "Outbound"])
+
+
+class StaticAgent:
+    key = "test-key"
+
+    def __init__(self, port):
+        self.port = port
+
+
+def test_the_agent_builds_as_one_file_that_runs_in_an_empty_root(project, tmp_path):
+    root = tmp_path / "root"
+    (root / "workspace").mkdir(parents=True)
+    build = ["sh", project / "dunemux/agent/build.sh", root / "agent"]
+    check(*build, env={**os.environ, "CFLAGS": "-O0"})
+
+    command = ["bwrap", "--die-with-parent", "--unshare-all", "--share-net", "--bind", root, "/"]
+    command += ["--dev", "/dev", "--proc", "/proc", "/agent", "--listen", "127.0.0.1:0"]
+    environment = {"PATH": os.environ["PATH"], "SANDBOX_API_KEY": StaticAgent.key}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as agent:
+        try:
+            wire = Wire(StaticAgent(int(agent.stdout.readline().rsplit(b":", 1)[1])))
+            wire.connect(wire.terminal("/agent", "--version")).until_output(b"dunemux-agent")
+            wire.request("PUT", "file/workspace/note", b"static")
+        finally:
+            agent.kill()
+    assert (root / "workspace/note").read_bytes() == b"static"

@@ -1,8 +1,0 @@
-import pytest
-
-from local.helpers import Sandboxes
-
-
-@pytest.fixture
-def boxes(dmx):
-    return Sandboxes(dmx)
