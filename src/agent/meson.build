@@ -1,6 +1,6 @@
 subdir('trees')
 
-agent_needs = [archive_dep, server_dep]
+agent_needs = [tree_dep, server_dep]
 agent_lib = static_library(
   'agent',
   'agent.c',

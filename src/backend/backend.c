@@ -1,7 +1,7 @@
 #include "backend/backend.h"
 
 #include "backend/dispatch.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 enum {
 	SETTLE_INTERVAL_MS = 10

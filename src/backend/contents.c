@@ -1,7 +1,7 @@
 #include "backend/contents.h"
 
 #include "backend/dispatch.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 static struct call *create_upload_call(struct backend *backend, struct scope *scope,
                                        const struct upload *upload, struct call_listener listener)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 struct dispatched_call {
 	struct call call;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "archive/manifest.h"
 #include "backend/dispatch.h"
-#include "net/scope.h"
+#include "loop/scope.h"
+#include "tree/manifest.h"
 
 struct call *call_create_for_file(struct backend *backend, struct scope *scope, const char *sandbox,
                                   const char *path, struct call_listener listener)

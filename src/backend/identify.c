@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "backend/drivers.h"
-#include "backend/stable/stable.h"
+#include "backend/drivers/bridge_0_12/stable.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/known_kind.h"
 #include "backend/wire/request.h"

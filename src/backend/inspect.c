@@ -1,7 +1,7 @@
 #include "backend/inspect.h"
 
 #include "backend/dispatch.h"
-#include "net/descriptor.h"
+#include "loop/descriptor.h"
 
 void backend_take_census(struct backend *backend, struct scope *scope, const char *sandbox,
                          enum census_extent extent, census_done *done, void *context)

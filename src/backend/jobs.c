@@ -4,7 +4,7 @@
 
 #include "backend/dispatch.h"
 #include "base/text.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 enum {
 	SIGNAL_MAX = 64

@@ -1,7 +1,7 @@
 #include "backend/link.h"
 
 #include "backend/dispatch.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 struct managed_link {
 	struct link link;

@@ -1,34 +1,10 @@
-subdir('socket')
-subdir('stable')
-subdir('worker')
-
-backend_needs = [tar_dep, server_dep, store_dep, net_dep, local_dep, zlib]
-backend_lib = static_library(
-  'backend',
-  'agent/files.c',
-  'agent/jobs.c',
-  'agent/local.c',
-  'agent/local_snapshots.c',
-  'agent/remote.c',
+backend_sources = files(
   'backend.c',
-  'bridge/files.c',
-  'bridge/helper.c',
-  'bridge/jobs.c',
-  'bridge/listing.c',
-  'bridge/names.c',
-  'bridge/parcel.c',
-  'bridge/sandboxes.c',
-  'bridge/script.c',
-  'bridge/staged.c',
-  'bridge/trees.c',
   'contents.c',
   'dispatch.c',
   'files.c',
   'identify.c',
   'inspect.c',
-  'inspect/agent.c',
-  'inspect/bridge.c',
-  'inspect/tunnels.c',
   'jobs.c',
   'link.c',
   'options.c',
@@ -36,19 +12,15 @@ backend_lib = static_library(
   'snapshots.c',
   'tokens.c',
   'trees.c',
-  'wire/conduit.c',
-  'wire/endpoint.c',
-  'wire/known_kind.c',
-  'wire/log_link.c',
-  'wire/refusal.c',
-  'wire/request.c',
-  'wire/socket_link.c',
-  'wire/stock.c',
-  'wire/translator.c',
-  'wire/window.c',
-  socket_sources,
-  stable_sources,
-  worker_sources,
-  dependencies: backend_needs,
 )
+subdir('wire')
+subdir('drivers/agent')
+subdir('drivers/bridge')
+subdir('drivers/bridge_0_12')
+subdir('drivers/local')
+subdir('drivers/socket')
+subdir('drivers/worker')
+
+backend_needs = [tar_dep, server_dep, store_dep, net_dep, local_dep, zlib]
+backend_lib = static_library('backend', backend_sources, dependencies: backend_needs)
 backend_dep = declare_dependency(link_with: backend_lib, dependencies: backend_needs)

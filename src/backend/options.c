@@ -1,7 +1,7 @@
 /* Copying and comparing sandboxes and their options, and refusing those that an endpoint lacks. */
 #include "backend/driver.h"
 #include "base/text.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 struct sandbox_options sandbox_options_copy(struct scope *scope,
                                             const struct sandbox_options *options)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "backend/dispatch.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 const char *sandbox_state_name(enum sandbox_state state)
 {

@@ -1,7 +1,7 @@
 #include "backend/snapshots.h"
 
 #include "backend/dispatch.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 bool snapshot_name_check(const char *name, struct error *error)
 {

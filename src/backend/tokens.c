@@ -1,7 +1,7 @@
 #include "backend/tokens.h"
 
 #include "backend/dispatch.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 static struct call *call_for_tokens(struct backend *backend, struct scope *scope,
                                     const char *sandbox, tokens_done *done, void *context)

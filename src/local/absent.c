@@ -1,6 +1,6 @@
 /* Stands in for this folder in a build without local sandboxes: there are none, nor can be. */
 #include "local/snapshots.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 /* One of the callbacks is set. */
 struct answer {

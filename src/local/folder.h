@@ -11,7 +11,7 @@
 
 #include "base/error.h"
 #include "base/strv.h"
-#include "net/work.h"
+#include "loop/work.h"
 
 struct folder {
 	char *name;

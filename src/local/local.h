@@ -9,7 +9,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 enum local_network {
 	LOCAL_NETWORK_NONE,

@@ -22,7 +22,7 @@ if not get_option('local')
   local_sources = files('absent.c')
 endif
 
-local_needs = [archive_dep, net_dep]
+local_needs = [tree_dep, loop_dep]
 local_lib = static_library(
   'local',
   local_sources,

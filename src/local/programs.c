@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
-#include "net/child.h"
+#include "loop/child.h"
 
 #define AGENT_NAME "dunemux-agent"
 

@@ -12,7 +12,7 @@
 
 #include "base/log.h"
 #include "base/units.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "net/transport/dial.h"
 
 enum {

@@ -9,8 +9,8 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "loop/scope.h"
 #include "net/origin.h"
-#include "net/scope.h"
 
 #define HTTP_NEVER UINT64_MAX
 

@@ -8,21 +8,11 @@ if get_option('local')
   )
 endif
 
-net_needs = [base_dep, libcurl, libuv, libwebsockets]
+net_needs = [loop_dep, libcurl, libwebsockets]
 net_lib = static_library(
   'net',
-  'child.c',
-  'descriptor.c',
-  'folder_watch.c',
   'http.c',
-  'loop.c',
-  'loop/timer.c',
-  'loop/watch.c',
-  'scope.c',
   'spare.c',
-  'stream/job.c',
-  'stream/reader.c',
-  'stream/writer.c',
   'transport/dial.c',
   'transport/dial_error.c',
   'transport/framer.c',
@@ -33,7 +23,6 @@ net_lib = static_library(
   'transport/tunnel.c',
   'warm_up.c',
   'websocket.c',
-  'work.c',
   dependencies: net_needs,
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: net_needs)

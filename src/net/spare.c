@@ -1,6 +1,6 @@
 #include "net/spare.h"
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "net/transport/tunnel.h"
 
 enum {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "loop/scope.h"
 #include "net/origin.h"
-#include "net/scope.h"
 
 struct spare;
 

@@ -1,6 +1,6 @@
 #include "net/warm_up.h"
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "net/transport/dial.h"
 #include "net/transport/framer.h"
 

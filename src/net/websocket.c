@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "net/spare.h"
 #include "net/transport/framer.h"
 #include "net/transport/piece_queue.h"

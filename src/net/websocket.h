@@ -8,8 +8,8 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "loop/scope.h"
 #include "net/origin.h"
-#include "net/scope.h"
 
 enum {
 	WEBSOCKET_CLOSE_NORMAL = 1000,

@@ -20,5 +20,5 @@ cp "$root/src/worker/build-agent.sh" "$ours/agent/build.sh"
 (cd "$root/src/worker" && find . -path ./template -prune -o -name '*.ts' -print | tar -cf - -T -) |
 	tar -xf - -C "$ours/worker"
 # The agent and the layers below it, for Linux. It has no use for tar.c, which needs libarchive.
-(cd "$root" && find src/base src/proto src/term src/feed src/archive src/server src/agent \
+(cd "$root" && find src/base src/proto src/term src/feed src/tree src/server src/agent \
 	-name '*.[ch]' ! -name 'tar.[ch]' ! -name '*_posix.c' | tar -cf - -T -) | tar -xf - -C "$ours/agent"

@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "archive/bundle.h"
-#include "archive/tar.h"
-#include "archive/walk.h"
 #include "base/files.h"
 #include "harness.h"
 #include "local/tree.h"
+#include "tree/bundle.h"
+#include "tree/tar.h"
+#include "tree/walk.h"
 
 #define YARD "/tmp/yard"
 

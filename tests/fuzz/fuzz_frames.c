@@ -2,7 +2,7 @@
  * A terminal's socket. Each part is a message: text if it starts with a brace, else binary. One
  * that starts with a plus is more of the message before it.
  */
-#include "backend/stable/exit_mark.h"
+#include "backend/drivers/bridge_0_12/exit_mark.h"
 #include "backend/wire/translator.h"
 #include "harness.h"
 

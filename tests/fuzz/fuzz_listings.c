@@ -1,7 +1,7 @@
 /* What a sandbox says of its jobs, files and processes: as JSON, or as a helper prints it. */
 #include <stdlib.h>
 
-#include "backend/bridge/listing.h"
+#include "backend/drivers/bridge/listing.h"
 #include "harness.h"
 #include "proto/job.h"
 #include "proto/proc_text.h"

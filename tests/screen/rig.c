@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "client/client.h"
+#include "client/core/client.h"
 
 enum {
 	FRAME_WAIT_MS = 20,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "fake_tty.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "support/fake_backend.h"
 #include "support/unit.h"
 #include "tui/app/app.h"

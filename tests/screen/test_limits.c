@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "archive/manifest.h"
 #include "screen/rig.h"
+#include "tree/manifest.h"
 #include "tui/wall/wall.h"
 #include "unit/term/helpers.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "backend/drivers.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 static const unsigned capabilities[] = {
 	[FAKE_LOCAL] = LOCAL_CAPABILITIES,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "support/fake_backend.h"
 
 /* Output, or else a new size. */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "client/client.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "loop/loop.h"
 #include "proto/job.h"
 
 struct endpoints;

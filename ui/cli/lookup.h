@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/outcome.h"
-#include "client/resolve.h"
+#include "client/core/resolve.h"
 
 /* An endpoint (NULL or "" for the default one) that has CAN_SNAPSHOT or CAN_ISSUE_TOKENS. */
 struct backend *lookup_backend(struct invocation *invocation, const char *endpoint,

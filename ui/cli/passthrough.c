@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
-#include "net/stream.h"
+#include "loop/stream.h"
 #include "term/queries.h"
 
 enum {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cli/outcome.h"
-#include "client/stream.h"
+#include "client/stream/stream.h"
 
 struct passthrough;
 struct query_filter;

@@ -5,7 +5,7 @@
 
 #include "cli/output.h"
 #include "cli/passthrough.h"
-#include "net/stream.h"
+#include "loop/stream.h"
 #include "term/queries.h"
 #include "tty/raw.h"
 #include "tui/keys/keymap.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/invocation.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 
 extern const struct flag sandbox_ending_flags[];
 

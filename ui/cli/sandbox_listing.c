@@ -8,8 +8,8 @@
 #include "cli/lookup.h"
 #include "cli/table.h"
 #include "client/endpoints/endpoints.h"
-#include "client/lifetime.h"
-#include "client/manage.h"
+#include "client/manage/lifetime.h"
+#include "client/manage/manage.h"
 
 struct row {
 	struct list link;

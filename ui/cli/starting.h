@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/lookup.h"
-#include "client/start.h"
+#include "client/start/start.h"
 
 /*
  * Fills in the job's argv, --cwd and --env, and leaves the rest of `job` alone. What it points to

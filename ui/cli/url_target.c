@@ -6,7 +6,7 @@
 
 #include "cli/prompt.h"
 #include "client/endpoints/credentials.h"
-#include "client/url.h"
+#include "client/endpoints/url.h"
 #include "store/secret.h"
 
 bool url_target_is(const char *operand)

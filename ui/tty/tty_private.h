@@ -1,8 +1,8 @@
 /* The terminal's state, shared by the file that holds it and the one that writes to it. */
 #pragma once
 
-#include "net/loop.h"
-#include "net/stream.h"
+#include "loop/loop.h"
+#include "loop/stream.h"
 #include "tty/device/guard.h"
 #include "tty/device/keyboard.h"
 #include "tty/device/probe.h"

@@ -1,7 +1,7 @@
 #include "tui/tui.h"
 
-#include "client/client.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 
 bool tui_run(const struct tui_options *options, struct buffer *farewell, struct error *error)

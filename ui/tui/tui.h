@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "client/start.h"
+#include "client/start/start.h"
 
 struct endpoints;
 struct recording;

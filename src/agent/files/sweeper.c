@@ -5,9 +5,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "archive/manifest.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "tree/manifest.h"
 
 enum {
 	ABANDONED_AFTER_SECONDS = 24 * 60 * 60,

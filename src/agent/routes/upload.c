@@ -10,10 +10,10 @@
 #include "agent/files/hashing.h"
 #include "agent/files/opening.h"
 #include "agent/routes/routes.h"
-#include "archive/manifest.h"
 #include "base/files.h"
 #include "base/paths.h"
 #include "proto/entry.h"
+#include "tree/manifest.h"
 
 enum {
 	UPLOAD_ID_LENGTH = 32,

@@ -5,7 +5,7 @@
 #include "agent/trees/chore.h"
 #include "agent/trees/routes.h"
 #include "agent/workspace.h"
-#include "archive/removal.h"
+#include "tree/removal.h"
 
 void route_make_directory(struct call *call)
 {

@@ -3,7 +3,7 @@
 
 #include "agent/trees/chore.h"
 #include "agent/trees/routes.h"
-#include "archive/bundle.h"
+#include "tree/bundle.h"
 
 static bool pack_next(struct chore *chore)
 {

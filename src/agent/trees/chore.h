@@ -2,9 +2,9 @@
 #pragma once
 
 #include "agent/routes/call.h"
-#include "archive/root.h"
 #include "base/strv.h"
 #include "server/events.h"
+#include "tree/root.h"
 
 struct chore;
 

@@ -7,7 +7,7 @@
 #include "agent/files/hashing.h"
 #include "agent/trees/chore.h"
 #include "agent/trees/routes.h"
-#include "archive/walk.h"
+#include "tree/walk.h"
 
 enum {
 	LINES_WRITTEN_AT_ONCE = 64 * 1024

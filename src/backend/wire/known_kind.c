@@ -3,7 +3,7 @@
 #include "backend/wire/endpoint.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "store/state_file.h"
 
 /* {"URL": "KIND"} */

@@ -6,7 +6,7 @@
 #include "backend/wire/endpoint.h"
 #include "backend/wire/refusal.h"
 #include "base/encoding.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 enum {
 	BUSY_RETRIES = 4,

@@ -5,7 +5,7 @@
 #include "backend/wire/translator.h"
 #include "backend/wire/window.h"
 #include "base/text.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "net/spare.h"
 #include "term/terminal.h"
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "client/client.h"
-#include "net/child.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "loop/child.h"
+#include "loop/loop.h"
 
 enum {
 	JOB_INTERVAL_MS = 30000,

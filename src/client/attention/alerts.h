@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 struct alerts;
 

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "client/attention/questions.h"
-#include "client/client.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "loop/loop.h"
 
 enum {
 	SPINNING_AFTER_MS = 60000

@@ -6,8 +6,8 @@
 
 #include "base/units.h"
 #include "client/attention/questions.h"
-#include "client/client.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "loop/loop.h"
 #include "term/waiting.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/attention/attention.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "term/terminal.h"
 
 struct lookout;

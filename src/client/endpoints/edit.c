@@ -7,7 +7,7 @@
 #include "client/endpoints/address.h"
 #include "client/endpoints/credentials.h"
 #include "client/endpoints/registry.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "proto/target.h"
 
 /* The draft is the endpoint as it will be, with its new secrets still in memory. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/client.h"
+#include "client/core/client.h"
 #include "client/endpoints/keyring.h"
 #include "store/endpoint_file.h"
 

@@ -6,8 +6,8 @@
 
 #include "base/list.h"
 #include "base/text.h"
-#include "net/loop.h"
-#include "net/work.h"
+#include "loop/loop.h"
+#include "loop/work.h"
 #include "store/secret.h"
 
 static const char passphrase_variable[] = "DUNEMUX_PASSPHRASE";

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "store/key_store.h"
 
 struct keyring;

@@ -8,8 +8,8 @@
 #include "base/paths.h"
 #include "client/endpoints/address.h"
 #include "client/endpoints/credentials.h"
-#include "net/child.h"
-#include "net/loop.h"
+#include "loop/child.h"
+#include "loop/loop.h"
 #include "store/plain_text.h"
 #include "store/secret.h"
 

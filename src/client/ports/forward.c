@@ -9,8 +9,8 @@
 
 #include "backend/inspect.h"
 #include "backend/sandboxes.h"
-#include "client/task.h"
-#include "net/descriptor.h"
+#include "client/core/task.h"
+#include "loop/descriptor.h"
 #include "server/listener.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* A sandbox's TCP port on this machine's 127.0.0.1, for as long as a scope lasts. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 struct forward_request {
 	struct sandbox_ref sandbox;

@@ -5,8 +5,8 @@
 
 #include "backend/inspect.h"
 #include "base/text.h"
-#include "client/client.h"
-#include "client/poller.h"
+#include "client/core/client.h"
+#include "client/core/poller.h"
 
 struct port_set {
 	unsigned char bits[(UINT16_MAX + 1) / CHAR_BIT];

@@ -1,7 +1,7 @@
 /* Noticing that something in a sandbox has begun to listen, so that forwarding can be offered. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 /* `program` is printable, and empty if unknown. This may destroy the scope. */
 typedef void port_appeared(void *context, int port, const char *program);

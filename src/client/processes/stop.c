@@ -6,8 +6,8 @@
 #include "backend/inspect.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "client/changes.h"
-#include "client/task.h"
+#include "client/core/changes.h"
+#include "client/core/task.h"
 
 static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
 /* Few, because on a bridge each look runs a command. */

@@ -1,7 +1,7 @@
 /* Stopping a process: SIGINT, SIGTERM, then SIGKILL, each only if it outlasts the one before. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 struct stop_request {
 	struct sandbox_ref sandbox;

@@ -1,9 +1,9 @@
 #include "client/processes/tree.h"
 
 #include "backend/inspect.h"
-#include "client/changes.h"
-#include "client/client.h"
-#include "client/poller.h"
+#include "client/core/changes.h"
+#include "client/core/client.h"
+#include "client/core/poller.h"
 #include "client/processes/arrange.h"
 
 struct process_tree {

@@ -1,7 +1,7 @@
 /* A sandbox's processes as a tree, with CPU, memory and listening ports. It wakes nothing. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 #include "proto/census.h"
 
 struct process_row {

@@ -1,7 +1,7 @@
 #include "client/rewind/export.h"
 
 #include "client/rewind/chapter.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 struct export
 {

@@ -3,7 +3,7 @@
 
 #include "client/rewind/recorder.h"
 #include "client/rewind/timeline.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 /*
  * Takes over `recorder`, and holds the timeline, which must not be empty. Adding `wall_offset_ms`

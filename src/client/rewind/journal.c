@@ -6,9 +6,9 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/log.h"
-#include "client/client.h"
+#include "client/core/client.h"
 #include "client/rewind/recording.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 enum {
 	/* While output flows: too seldom to slow a flood. Once it pauses, the rest goes at once. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 #include "client/rewind/recorder.h"
 #include "client/rewind/timeline.h"
 

@@ -1,4 +1,4 @@
-rewind_sources = files(
+client_sources += files(
   'chapter.c',
   'export.c',
   'journal.c',

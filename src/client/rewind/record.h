@@ -1,7 +1,7 @@
 /* Records a job with no screen of ours on it. It never types, resizes or answers. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 #include "client/rewind/recorder.h"
 
 struct job_recording;

@@ -1,7 +1,1 @@
-script_sources = files(
-  'capture.c',
-  'observer.c',
-  'send.c',
-  'sighting.c',
-  'wait.c',
-)
+client_sources += files('capture.c', 'observer.c', 'send.c', 'sighting.c', 'wait.c')

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "client/stream.h"
-#include "client/task.h"
+#include "client/core/task.h"
+#include "client/stream/stream.h"
 #include "term/terminal.h"
 
 struct observer;

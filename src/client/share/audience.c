@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "client/core/thread.h"
 #include "client/share/page.h"
 #include "client/share/parcel.h"
-#include "client/thread.h"
 #include "feed/feed.h"
 #include "server/events.h"
 

@@ -10,7 +10,7 @@
 #include "base/digest.h"
 #include "base/log.h"
 #include "base/paths.h"
-#include "net/folder_watch.h"
+#include "loop/folder_watch.h"
 
 /* The count is the file's length, which changes in one step. */
 struct board_post {

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "client/ref.h"
-#include "net/scope.h"
+#include "client/core/ref.h"
+#include "loop/scope.h"
 
 struct board_post;
 

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "client/shipped.h"
+#include "client/core/shipped.h"
 #include "server/exchange.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* Shares one session by link from this machine, over one connection to its endpoint. */
 #pragma once
 
-#include "client/ref.h"
-#include "net/scope.h"
+#include "client/core/ref.h"
+#include "loop/scope.h"
 
 struct relay;
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "proto/lines.h"
 
 enum {

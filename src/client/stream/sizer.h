@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backend/link.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 struct sizer {
 	struct loop *loop;

@@ -1,11 +1,11 @@
 /* What the two halves of a stream share: stream.c faces its owner, and connection.c its links. */
 #pragma once
 
-#include "client/changes.h"
-#include "client/stream.h"
+#include "client/core/changes.h"
 #include "client/stream/outbox.h"
 #include "client/stream/replay.h"
 #include "client/stream/sizer.h"
+#include "client/stream/stream.h"
 
 struct stream {
 	struct client *client;

@@ -1,9 +1,9 @@
-#include "client/stream.h"
+#include "client/stream/stream.h"
 
 #include <stdlib.h>
 
 #include "base/digest.h"
-#include "client/client.h"
+#include "client/core/client.h"
 #include "client/stream/state.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* What a stream has to tell the user. */
-#include "client/stream.h"
+#include "client/stream/stream.h"
 
 const char *stream_gap_text(enum stream_gap gap)
 {

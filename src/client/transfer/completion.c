@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 enum {
 	MATCHES_MAX = 1000

@@ -1,4 +1,4 @@
-transfer_sources = files(
+client_sources += files(
   'completion.c',
   'copy.c',
   'copy_file.c',

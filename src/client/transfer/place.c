@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "archive/removal.h"
 #include "backend/contents.h"
-#include "net/work.h"
+#include "loop/work.h"
+#include "tree/removal.h"
 
 enum {
 	READ_AT_ONCE = 64 * 1024

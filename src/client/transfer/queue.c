@@ -6,7 +6,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "client/transfer/copy.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 enum {
 	RUNNING_AT_ONCE = 4,

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "client/thread.h"
-#include "net/loop.h"
+#include "client/core/thread.h"
+#include "loop/loop.h"
 
 enum {
 	CLEAN_UP_LIMIT_MS = 10 * 1000

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 struct worker;
 

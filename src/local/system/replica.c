@@ -5,7 +5,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "archive/walk.h"
+#include "tree/walk.h"
 
 enum {
 	STEP_SIZE = 16 * 1024 * 1024

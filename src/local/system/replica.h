@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "net/work.h"
+#include "loop/work.h"
 
 /*
  * Copies files, folders and links, with their modes and times, to a new folder, and adds their size

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/buffer.h"
-#include "net/loop/private.h"
+#include "loop/private.h"
 #include "net/transport/dial_error.h"
 #include "net/transport/trust.h"
 

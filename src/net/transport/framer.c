@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "net/loop/private.h"
+#include "loop/private.h"
 #include "net/websocket.h"
 
 #define PROTOCOL_NAME "dunemux"

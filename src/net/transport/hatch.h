@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "net/scope.h"
+#include "loop/scope.h"
 
 /*
  * Returns the listener, which does not block and goes with the scope, as does `*address`: a path,

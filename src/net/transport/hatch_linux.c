@@ -2,7 +2,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "net/descriptor.h"
+#include "loop/descriptor.h"
 #include "net/transport/hatch.h"
 
 /* Binding to no name has the kernel choose a free abstract one. */

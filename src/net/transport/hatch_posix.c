@@ -4,7 +4,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "net/descriptor.h"
+#include "loop/descriptor.h"
 #include "net/transport/hatch.h"
 
 static void remove_path(void *path)

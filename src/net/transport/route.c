@@ -13,7 +13,7 @@
 #include "base/host.h"
 #include "base/log.h"
 #include "base/units.h"
-#include "net/descriptor.h"
+#include "loop/descriptor.h"
 
 /* A URL's parts, as libcurl allocates them. All but the scheme, host and path may be NULL. */
 struct url_parts {

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/strv.h"
+#include "loop/scope.h"
 #include "net/origin.h"
-#include "net/scope.h"
 
 struct route {
 	const char *url;       /* whole, with http or https for its scheme */

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "net/descriptor.h"
-#include "net/loop.h"
+#include "loop/descriptor.h"
+#include "loop/loop.h"
 #include "net/transport/dial.h"
 #include "net/transport/hatch.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/bridge/listing.h"
+#include "backend/drivers/bridge/listing.h"
 #include "support/unit.h"
 
 static const char sample[] = "E 81a4 5 1600000000 ./two\nlines//\n"

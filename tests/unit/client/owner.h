@@ -1,7 +1,7 @@
 /* What the tests of streams share. */
 #pragma once
 
-#include "client/stream.h"
+#include "client/stream/stream.h"
 #include "world.h"
 
 /* A stream, its job, and all that its owner has heard. */

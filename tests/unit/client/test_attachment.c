@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "client/attachment.h"
-#include "client/start.h"
+#include "client/attachment/attachment.h"
+#include "client/start/start.h"
 #include "term/extract.h"
 #include "world.h"
 

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "client/attachment.h"
+#include "client/attachment/attachment.h"
 #include "client/attention/alerts.h"
-#include "client/inventory.h"
+#include "client/inventory/inventory.h"
 #include "world.h"
 
 #define PROMPT "\033]133;A\a$ "

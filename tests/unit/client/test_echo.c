@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "client/echo.h"
+#include "client/attachment/echo.h"
 #include "support/unit.h"
 
 enum {

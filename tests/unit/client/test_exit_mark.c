@@ -1,4 +1,4 @@
-#include "backend/stable/exit_mark.h"
+#include "backend/drivers/bridge_0_12/exit_mark.h"
 #include "support/unit.h"
 
 /* Cuts `stream` at random. Returns the status, or -1. */

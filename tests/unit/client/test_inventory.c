@@ -1,5 +1,5 @@
-#include "client/inventory.h"
-#include "client/manage.h"
+#include "client/inventory/inventory.h"
+#include "client/manage/manage.h"
 #include "world.h"
 
 static void count_change(void *context)

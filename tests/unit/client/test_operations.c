@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "client/lifetime.h"
-#include "client/manage.h"
-#include "client/start.h"
+#include "client/manage/lifetime.h"
+#include "client/manage/manage.h"
+#include "client/start/start.h"
 #include "world.h"
 
 struct outcome {

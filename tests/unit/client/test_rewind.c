@@ -5,7 +5,7 @@
 #include "client/rewind/past_search.h"
 #include "client/rewind/player.h"
 #include "client/rewind/recording.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "support/unit.h"
 #include "term/snapshot.h"
 

@@ -1,9 +1,9 @@
 /* A client on a manual clock, with two fake endpoints: "local", the default, and "prod". */
 #pragma once
 
-#include "client/client.h"
-#include "client/ref.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "client/core/ref.h"
+#include "loop/loop.h"
 #include "support/fake_backend.h"
 #include "support/unit.h"
 

@@ -9,7 +9,7 @@
 #include "local/local.h"
 #include "local/system/process.h"
 #include "local/tree.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "support/unit.h"
 
 #define WITH(...) (&(struct local_settings){__VA_ARGS__})

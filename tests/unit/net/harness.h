@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "net/origin.h"
 #include "support/unit.h"
 

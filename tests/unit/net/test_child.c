@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "harness.h"
-#include "net/child.h"
+#include "loop/child.h"
 
 #define ARGV(...) ((const char *[]){__VA_ARGS__, NULL})
 

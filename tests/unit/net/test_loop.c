@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "harness.h"
-#include "net/work.h"
+#include "loop/work.h"
 
 /* Writes its letter in a shared diary, and then does whatever else it was told to. */
 struct actor {

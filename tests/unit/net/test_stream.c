@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "harness.h"
-#include "net/stream.h"
+#include "loop/stream.h"
 
 enum {
 	LARGE = 1024 * 1024 + 3

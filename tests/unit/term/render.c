@@ -1,6 +1,6 @@
 /*
- * Our side of tests/e2e/differential. Each line of input is a case, [[COLS, ROWS, BASE64], ...]: steps
- * that resize and then write. Each line of output has the terminal after every step.
+ * Our side of tests/e2e/differential. Each line of input is a case, [[COLS, ROWS, BASE64], ...]:
+ * steps that resize and then write. Each line of output has the terminal after every step.
  */
 #include <jansson.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "support/unit.h"
 #include "tty/capabilities.h"
 #include "tty/tty.h"

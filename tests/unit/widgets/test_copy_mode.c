@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "tui/copy/copy_keys.h"
 #include "tui/copy/copy_mode.h"
 #include "tui/copy/url_picker.h"

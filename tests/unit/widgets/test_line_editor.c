@@ -19,7 +19,7 @@ TEST(readline_keys_edit_the_line)
 	expect_typed("bc\001a\005d", "abcd");
 	expect_typed("one two\033bX\033fY", "one XtwoY");
 	expect_typed("one two\033b\013\001\031 ", "two one ");
-	expect_typed("src/net/loop.c\027\027x", "src/x");
+	expect_typed("src/loop/loop.c\027\027x", "src/x");
 	expect_typed("abc" LEFT "\025\004z", "z");
 	expect_typed("\177\004\027\031" LEFT RIGHT, "");
 }

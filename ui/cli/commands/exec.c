@@ -7,7 +7,7 @@
 #include "cli/output.h"
 #include "cli/passthrough.h"
 #include "cli/starting.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 
 enum {
 	SIGNALS_BEFORE_LEAVING = 3,

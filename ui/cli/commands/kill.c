@@ -1,6 +1,6 @@
 #include "cli/lookup.h"
 #include "cli/output.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 #include "client/processes/stop.h"
 
 static void report_step(void *context, const char *step)

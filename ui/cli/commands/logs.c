@@ -2,8 +2,8 @@
 
 #include "cli/lookup.h"
 #include "cli/passthrough.h"
-#include "client/manage.h"
-#include "client/match.h"
+#include "client/core/match.h"
+#include "client/manage/manage.h"
 
 struct choice {
 	struct found_job *found;

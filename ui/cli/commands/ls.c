@@ -5,7 +5,7 @@
 #include "cli/sandbox_listing.h"
 #include "cli/table.h"
 #include "client/attention/attention.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 #include "proto/json.h"
 
 struct listing {

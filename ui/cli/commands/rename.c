@@ -1,5 +1,5 @@
 #include "cli/lookup.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 
 static bool run(struct invocation *invocation, struct error *error)
 {

@@ -1,6 +1,6 @@
 #include "base/units.h"
 #include "cli/lookup.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 
 static bool signal_pid(struct invocation *invocation, int number, struct error *error)
 {

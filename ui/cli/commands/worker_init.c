@@ -1,7 +1,7 @@
 
 #include "cli/invocation.h"
 #include "cli/output.h"
-#include "client/worker_project.h"
+#include "client/worker_project/worker_project.h"
 
 static void print_steps(const char *directory, bool upgraded)
 {

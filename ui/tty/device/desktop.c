@@ -5,7 +5,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "local/programs.h"
-#include "net/child.h"
+#include "loop/child.h"
 #include "tty/capabilities.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 /* These add a sequence to `out`. The texts may be anything. */
 void desktop_encode_title(struct buffer *out, const char *title);

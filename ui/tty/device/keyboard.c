@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
-#include "net/loop.h"
-#include "net/stream.h"
+#include "loop/loop.h"
+#include "loop/stream.h"
 #include "tty/decode/decoder.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Reads a terminal on the loop, and decodes what it sends. It lives as long as its scope. */
 #pragma once
 
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tty/input.h"
 
 struct keyboard;

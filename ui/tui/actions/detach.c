@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "client/client.h"
-#include "net/scope.h"
+#include "client/core/client.h"
+#include "loop/scope.h"
 #include "tui/actions/shutdown.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"

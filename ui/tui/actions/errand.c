@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 
 struct errand *errand_begin(struct app *app, const struct job_ref *subject)

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "client/inventory.h"
-#include "client/manage.h"
+#include "client/inventory/inventory.h"
+#include "client/manage/manage.h"
 #include "tui/actions/errand.h"
 #include "tui/actions/groups.h"
 #include "tui/actions/signals.h"

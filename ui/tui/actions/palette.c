@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "client/inventory.h"
-#include "net/scope.h"
+#include "client/inventory/inventory.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/app/subjects.h"

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
-#include "client/client.h"
-#include "client/inventory.h"
-#include "client/manage.h"
-#include "net/scope.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
+#include "client/manage/manage.h"
+#include "loop/scope.h"
 #include "tui/actions/errand.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"

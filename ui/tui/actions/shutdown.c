@@ -6,10 +6,10 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "client/client.h"
-#include "client/manage.h"
+#include "client/core/client.h"
+#include "client/manage/manage.h"
 #include "client/transfer/queue.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 

@@ -1,7 +1,7 @@
 /* Stopping sandboxes on the way out, each perhaps after a backup. A failure keeps the TUI open. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 struct app;
 

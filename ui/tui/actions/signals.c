@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/units.h"
-#include "client/manage.h"
-#include "net/scope.h"
+#include "client/manage/manage.h"
+#include "loop/scope.h"
 #include "tui/actions/errand.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"

@@ -1,7 +1,7 @@
 /* The signal menu. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 struct app;
 

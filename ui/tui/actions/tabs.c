@@ -1,5 +1,5 @@
-#include "client/url.h"
-#include "net/scope.h"
+#include "client/endpoints/url.h"
+#include "loop/scope.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"

@@ -6,9 +6,9 @@
 
 #include "base/paths.h"
 #include "base/units.h"
-#include "client/client.h"
+#include "client/core/client.h"
 #include "client/transfer/completion.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/units.h"
-#include "client/client.h"
-#include "client/inventory.h"
-#include "client/url.h"
-#include "net/loop.h"
+#include "client/core/client.h"
+#include "client/endpoints/url.h"
+#include "client/inventory/inventory.h"
+#include "loop/loop.h"
 #include "tui/actions/transfers.h"
 #include "tui/app/farewell.h"
 #include "tui/app/modal.h"

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "client/attachment.h"
-#include "client/inventory.h"
-#include "client/url.h"
+#include "client/attachment/attachment.h"
+#include "client/endpoints/url.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
 #include "tui/files/files.h"

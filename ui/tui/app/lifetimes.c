@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client/inventory.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 
 void lifetimes_finish(struct lifetimes *lifetimes)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/lifetime.h"
+#include "client/manage/lifetime.h"
 
 struct app;
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 
 static void release(void *context)

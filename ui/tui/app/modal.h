@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "client/ref.h"
+#include "client/core/ref.h"
 #include "tui/widgets/dialog.h"
 
 struct app;

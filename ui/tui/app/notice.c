@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 
 enum {

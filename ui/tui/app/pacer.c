@@ -1,6 +1,6 @@
 #include "tui/app/pacer.h"
 
-#include "net/loop.h"
+#include "loop/loop.h"
 
 enum {
 	FRAME_MS = 16

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "net/scope.h"
+#include "loop/scope.h"
 
 struct pacer;
 

@@ -1,7 +1,7 @@
 #include "tui/app/router.h"
 
 #include "base/units.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/app/pointer.h"

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "client/attachment.h"
-#include "client/client.h"
+#include "client/attachment/attachment.h"
+#include "client/core/client.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/app/pacer.h"

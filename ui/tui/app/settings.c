@@ -1,6 +1,6 @@
 #include "tui/app/settings.h"
 
-#include "client/client.h"
+#include "client/core/client.h"
 #include "tui/app/app.h"
 #include "tui/copy/copy_keys.h"
 #include "tui/keys/keymap.h"

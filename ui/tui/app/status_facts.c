@@ -4,8 +4,8 @@
 
 #include "base/units.h"
 #include "base/width.h"
-#include "client/attachment.h"
-#include "client/inventory.h"
+#include "client/attachment/attachment.h"
+#include "client/inventory/inventory.h"
 #include "client/transfer/queue.h"
 #include "tui/app/app.h"
 #include "tui/teaching/keycast.h"

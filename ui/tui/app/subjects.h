@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/sandboxes.h"
-#include "client/ref.h"
+#include "client/core/ref.h"
 
 struct app;
 struct view;

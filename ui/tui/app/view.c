@@ -1,8 +1,8 @@
 #include "tui/app/view.h"
 
-#include "client/attachment.h"
-#include "client/inventory.h"
-#include "net/scope.h"
+#include "client/attachment/attachment.h"
+#include "client/inventory/inventory.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 
 void *view_create(struct app *app, const struct view_type *type, size_t size)

@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 #include "tui/widgets/frame.h"
 
 struct app;

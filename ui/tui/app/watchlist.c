@@ -1,7 +1,7 @@
 #include "tui/app/watchlist.h"
 
-#include "client/client.h"
-#include "client/inventory.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/app/subjects.h"

@@ -1,8 +1,8 @@
 #include "tui/attention/calls.h"
 
 #include "client/attention/alerts.h"
-#include "client/inventory.h"
-#include "net/scope.h"
+#include "client/inventory/inventory.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
 #include "tui/attention/marks.h"

@@ -1,7 +1,7 @@
 #include "tui/attention/marks.h"
 
-#include "client/attachment.h"
-#include "client/inventory.h"
+#include "client/attachment/attachment.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
 #include "tui/views/job_text.h"

@@ -1,7 +1,7 @@
 /* Searching a frozen view as the pattern is typed, a slice to each turn of the loop. */
 #pragma once
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "term/search.h"
 #include "tui/copy/view.h"
 #include "tui/widgets/line_editor.h"

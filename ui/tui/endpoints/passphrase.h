@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "net/scope.h"
+#include "loop/scope.h"
 
 struct app;
 struct passphrase;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/inventory.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/modal.h"
 #include "tui/app/subjects.h"
 #include "tui/files/arrange.h"

@@ -10,9 +10,9 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "local/tree.h"
-#include "net/folder_watch.h"
-#include "net/loop.h"
-#include "net/work.h"
+#include "loop/folder_watch.h"
+#include "loop/loop.h"
+#include "loop/work.h"
 
 enum {
 	LONGEST_NAME = 200,

@@ -8,7 +8,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 
 enum {
 	DRAFT_MAX_SIZE = 64 << 20

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/paths.h"
-#include "client/attachment.h"
-#include "client/inventory.h"
+#include "client/attachment/attachment.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/modal.h"
 #include "tui/files/batch.h"
 #include "tui/files/dropped_paths.h"

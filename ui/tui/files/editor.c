@@ -4,7 +4,7 @@
 
 #include "base/paths.h"
 #include "base/units.h"
-#include "net/child.h"
+#include "loop/child.h"
 #include "tui/app/modal.h"
 #include "tui/files/browser.h"
 #include "tui/files/draft.h"

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/paths.h"
-#include "client/client.h"
+#include "client/core/client.h"
 #include "tui/files/browser.h"
 #include "tui/files/draft.h"
 

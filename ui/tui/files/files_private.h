@@ -1,7 +1,7 @@
 /* What the browser, the editor and the drop target share. */
 #pragma once
 
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 #include "tui/files/files.h"
 

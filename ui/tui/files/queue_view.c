@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "client/transfer/queue.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/widgets/fuzzy.h"

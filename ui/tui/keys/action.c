@@ -1,7 +1,7 @@
 #include "tui/keys/action.h"
 
-#include "client/client.h"
-#include "client/url.h"
+#include "client/core/client.h"
+#include "client/endpoints/url.h"
 #include "tui/actions/groups.h"
 #include "tui/app/app.h"
 #include "tui/processes/processes.h"

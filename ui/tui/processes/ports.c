@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "client/ports/forward.h"
 #include "client/ports/watch.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"
 #include "tui/app/subjects.h"

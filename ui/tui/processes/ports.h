@@ -1,7 +1,7 @@
 /* Forwarding ports from the TUI, until it ends. Nothing is forwarded unasked. */
 #pragma once
 
-#include "client/ref.h"
+#include "client/core/ref.h"
 #include "tui/processes/processes.h"
 
 /* A menu of the sandbox's new ports to forward, and of every forwarded port to stop. */

@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "client/processes/stop.h"
 #include "client/processes/tree.h"
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/actions/errand.h"
 #include "tui/actions/signals.h"
 #include "tui/app/app.h"

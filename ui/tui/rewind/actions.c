@@ -1,4 +1,4 @@
-#include "client/attachment.h"
+#include "client/attachment/attachment.h"
 #include "client/rewind/journal.h"
 #include "tui/app/app.h"
 #include "tui/rewind/rewind.h"

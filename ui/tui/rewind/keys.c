@@ -1,6 +1,6 @@
 #include <sys/param.h>
 
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/copy/copy_mode.h"
 #include "tui/rewind/saving.h"

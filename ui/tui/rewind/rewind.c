@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "client/attachment.h"
-#include "client/client.h"
+#include "client/attachment/attachment.h"
+#include "client/core/client.h"
 #include "client/rewind/recording.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 #include "tui/rewind/state.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/paths.h"
-#include "client/attachment.h"
+#include "client/attachment/attachment.h"
 #include "client/rewind/export.h"
 #include "client/rewind/journal.h"
 #include "tui/app/app.h"

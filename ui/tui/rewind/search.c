@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client/attachment.h"
-#include "net/loop.h"
+#include "client/attachment/attachment.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
 #include "tui/rewind/state.h"

@@ -1,6 +1,6 @@
 #include "tui/rewind/view_modal.h"
 
-#include "net/scope.h"
+#include "loop/scope.h"
 
 static void destroy_scope(void *scope)
 {

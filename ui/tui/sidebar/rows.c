@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "client/client.h"
-#include "client/inventory.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/attention/marks.h"
 #include "tui/endpoints/passphrase.h"

@@ -2,9 +2,9 @@
 
 #include <sys/param.h>
 
-#include "client/client.h"
-#include "client/inventory.h"
-#include "net/scope.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/endpoints/passphrase.h"
 #include "tui/keys/keymap.h"

@@ -1,7 +1,7 @@
 #include "tui/teaching/broadcast.h"
 
-#include "client/attachment.h"
-#include "net/loop.h"
+#include "client/attachment/attachment.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
 #include "tui/keys/keymap.h"

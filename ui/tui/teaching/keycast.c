@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "base/width.h"
-#include "client/attachment.h"
-#include "net/loop.h"
+#include "client/attachment/attachment.h"
+#include "loop/loop.h"
 #include "tui/app/app.h"
 #include "tui/keys/keymap.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "backend/tokens.h"
-#include "client/client.h"
-#include "client/inventory.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
 #include "client/share/relay.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"

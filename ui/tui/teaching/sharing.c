@@ -1,6 +1,6 @@
 #include "tui/teaching/sharing.h"
 
-#include "client/attachment.h"
+#include "client/attachment/attachment.h"
 #include "client/share/board.h"
 #include "tui/app/app.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "net/scope.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/copy/copy_keys.h"
 #include "tui/keys/keymap.h"

@@ -1,6 +1,6 @@
 #include "tui/views/scrollback.h"
 
-#include "client/attachment.h"
+#include "client/attachment/attachment.h"
 #include "tui/app/app.h"
 
 struct scrollback {

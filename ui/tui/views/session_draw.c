@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "client/inventory.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/router.h"
 #include "tui/app/subjects.h"

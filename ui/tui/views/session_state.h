@@ -1,7 +1,7 @@
 /* What the files of the session view share. */
 #pragma once
 
-#include "client/attachment.h"
+#include "client/attachment/attachment.h"
 #include "term/input.h"
 #include "tui/views/session.h"
 

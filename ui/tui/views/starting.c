@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "client/core/match.h"
 #include "client/endpoints/endpoints.h"
-#include "client/manage.h"
-#include "client/match.h"
-#include "net/scope.h"
+#include "client/manage/manage.h"
+#include "loop/scope.h"
 #include "term/input.h"
 #include "tui/app/app.h"
 #include "tui/app/modal.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/start.h"
+#include "client/start/start.h"
 #include "tui/app/view.h"
 
 struct start_plan {

@@ -1,7 +1,7 @@
 #include <sys/param.h>
 
-#include "client/client.h"
-#include "client/inventory.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/pacer.h"
 #include "tui/app/title.h"

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "client/attachment.h"
-#include "client/inventory.h"
+#include "client/attachment/attachment.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/app/subjects.h"
 #include "tui/views/session.h"

@@ -1,7 +1,7 @@
 #include <sys/param.h>
 
-#include "client/attachment.h"
-#include "net/scope.h"
+#include "client/attachment/attachment.h"
+#include "loop/scope.h"
 #include "tui/app/app.h"
 #include "tui/attention/calls.h"
 #include "tui/endpoints/passphrase.h"

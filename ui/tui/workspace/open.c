@@ -1,7 +1,7 @@
 #include "tui/workspace/open.h"
 
 #include "client/endpoints/endpoints.h"
-#include "client/inventory.h"
+#include "client/inventory/inventory.h"
 #include "tui/app/app.h"
 #include "tui/rewind/rewind.h"
 #include "tui/views/session.h"

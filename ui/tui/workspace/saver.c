@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "net/loop.h"
-#include "net/work.h"
+#include "loop/loop.h"
+#include "loop/work.h"
 #include "store/state_file.h"
 #include "tui/app/app.h"
 #include "tui/workspace/saved.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "archive/manifest.h"
+#include "tree/manifest.h"
 
 enum {
 	RULES_MAX = 100000,

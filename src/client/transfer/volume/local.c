@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "archive/walk.h"
 #include "base/paths.h"
 #include "client/transfer/volume/descriptors.h"
+#include "tree/walk.h"
 
 static bool stat_file(struct volume *volume, const char *path, struct entry *entry,
                       struct error *error)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "client/transfer/volume/remote.h"
-#include "net/loop.h"
+#include "loop/loop.h"
 
 enum {
 	READ_AHEAD_LIMIT = 2 * 1024 * 1024

@@ -6,9 +6,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "archive/tar.h"
 #include "base/clock.h"
 #include "client/transfer/volume/descriptors.h"
+#include "tree/tar.h"
 
 enum {
 	INFLATED_AT_ONCE = 64 * 1024

@@ -7,9 +7,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "archive/tar.h"
 #include "base/paths.h"
 #include "client/transfer/volume/descriptors.h"
+#include "tree/tar.h"
 
 enum {
 	WRITTEN_AT_ONCE = 256 * 1024

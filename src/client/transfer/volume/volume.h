@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "archive/bundle.h"
 #include "client/transfer/place.h"
 #include "client/transfer/progress.h"
 #include "client/transfer/worker.h"
+#include "tree/bundle.h"
 
 /* The size of a pipe, or of anything else whose end is not known before it comes. */
 #define SIZE_UNKNOWN UINT64_MAX

@@ -10,7 +10,7 @@
 #include "cli/lookup.h"
 #include "cli/output.h"
 #include "client/endpoints/endpoints.h"
-#include "client/manage.h"
+#include "client/manage/manage.h"
 #include "client/transfer/completion.h"
 
 /* A press of Tab must not hang on an endpoint that is down. */

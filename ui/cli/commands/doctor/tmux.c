@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/commands/doctor/checks.h"
-#include "net/child.h"
+#include "loop/child.h"
 #include "store/plain_text.h"
 #include "tty/capabilities.h"
 

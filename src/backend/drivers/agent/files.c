@@ -1,0 +1,292 @@
+#include <inttypes.h>
+
+#include "backend/drivers/agent/operations.h"
+#include "backend/wire/refusal.h"
+#include "backend/wire/request.h"
+#include "proto/lines.h"
+#include "tree/manifest.h"
+
+enum {
+	ENTRY_LINE_MAX_LENGTH = 64 * 1024
+};
+
+static void return_entry(struct call *call, const struct reply *reply)
+{
+	struct entry entry;
+	if (!entry_from_json(reply->json, &entry)) {
+		refusal_end_senseless(call, "a file's description");
+		return;
+	}
+	call_return_files(call, &entry, 1);
+	entry_finish(&entry);
+}
+
+static void on_stat(struct call *call, const struct reply *reply)
+{
+	if (!reply->error)
+		return_entry(call, reply);
+	else if (reply->error->kind == ERROR_NOT_FOUND)
+		call_return_files(call, &(struct entry){.type = ENTRY_MISSING}, 1);
+	else
+		call_end(call, reply->error);
+}
+
+static void stat_file(struct call *call)
+{
+	request_send(call,
+	             &(struct request){.route = "/fs/stat", .file = call->path, .may_fail = true},
+	             on_stat);
+}
+
+struct listing {
+	struct line_reader lines;
+	struct manifest entries;
+	bool nested;
+	bool ended;
+};
+
+static void release_listing(void *context)
+{
+	struct listing *listing = context;
+	line_reader_finish(&listing->lines);
+	manifest_finish(&listing->entries);
+}
+
+static bool take_line(struct listing *listing, struct span line, struct error *error)
+{
+	json_t *object = json_parse(line);
+	const char *failure = json_get_string(object, "error");
+	struct entry entry;
+	bool taken = true;
+	if (json_get_flag(object, "end"))
+		listing->ended = true;
+	else if (failure)
+		taken = error_set(error, ERROR_REMOTE, "%s", failure);
+	else if (entry_from_json(object, &entry))
+		taken = manifest_take(&listing->entries, &entry, error);
+	else
+		taken = error_set(error, ERROR_PROTOCOL,
+		                  "the sandbox sent a listing that makes no sense");
+	json_decref(object);
+	return taken;
+}
+
+static void on_listing_data(struct call *call, struct span bytes)
+{
+	struct listing *listing = call->state;
+	struct span line;
+	struct error error;
+	enum stream_result result;
+	while ((result = line_reader_next(&listing->lines, &bytes, ENTRY_LINE_MAX_LENGTH, &line)) ==
+	       STREAM_ITEM) {
+		if (!take_line(listing, line, &error)) {
+			call_end(call, &error);
+			return;
+		}
+	}
+	if (result == STREAM_TOO_LONG)
+		refusal_end_senseless(call, "a listing");
+}
+
+static void on_listed(struct call *call, const struct reply *reply)
+{
+	struct listing *listing = call->state;
+	if (listing->ended)
+		call_return_listing(call, &listing->entries, listing->nested);
+	else
+		call_fail(call, ERROR_NETWORK, "the listing broke off");
+}
+
+static void request_listing(struct call *call, struct request *request, bool nested)
+{
+	struct listing *listing = scope_alloc(call->scope, sizeof(*listing));
+	scope_on_destroy(call->scope, release_listing, listing);
+	listing->nested = nested;
+	call->state = listing;
+	request->file = call->path;
+	request->data = on_listing_data;
+	request_send(call, request, on_listed);
+}
+
+static void list(struct call *call)
+{
+	request_listing(call, &(struct request){.route = "/fs/list"}, false);
+}
+
+static void make_directory(struct call *call)
+{
+	request_send(call,
+	             &(struct request){.method = "POST", .route = "/fs/mkdir", .file = call->path},
+	             reply_ends_call);
+}
+
+static void rename_file(struct call *call)
+{
+	struct request request = {
+		.method = "POST",
+		.route = "/fs/rename",
+		.file = call->path,
+		.json = json_pack("{so}", "to", json_path(call->name)),
+	};
+	request_send(call, &request, reply_ends_call);
+}
+
+static void remove_file(struct call *call)
+{
+	struct request request = {
+		.method = "POST", .route = "/fs/remove", .file = call->path, .patient = true};
+	request_send(call, &request, reply_ends_call);
+}
+
+static struct request upload_request(struct call *call, const char *method, const char *route)
+{
+	return (struct request){
+		.method = method,
+		.route = route_format(call, "%s?upload=%s", route, call->contents.token),
+		.file = call->path,
+	};
+}
+
+static bool found_nothing(const struct reply *reply)
+{
+	return reply->error && reply->error->kind == ERROR_NOT_FOUND;
+}
+
+static void on_measured(struct call *call, const struct reply *reply)
+{
+	struct entry part = {
+		.size = (uint64_t)json_get_integer(reply->json, "size", 0, INT64_MAX, 0)};
+	if (reply->error && !found_nothing(reply))
+		call_end(call, reply->error);
+	else
+		call_return_files(call, &part, 1);
+}
+
+static void measure_upload(struct call *call)
+{
+	struct request request = upload_request(call, "GET", "/fs/part");
+	request.may_fail = true;
+	request_send(call, &request, on_measured);
+}
+
+static void upload_piece(struct call *call)
+{
+	struct request request = upload_request(call, "PUT", "/fs/part");
+	request.route =
+		route_format(call, "%s&offset=%" PRIu64, request.route, call->contents.offset);
+	request.bytes = call->contents.bytes;
+	request.progress = call_report_progress;
+	request_send(call, &request, reply_ends_call);
+}
+
+static void commit_upload(struct call *call)
+{
+	const struct entry *whole = &call->contents.whole;
+	struct request request = upload_request(call, "POST", "/fs/commit");
+	request.patient = true;
+	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256",
+	                         whole->checksum, "mode", (int)whole->mode, "mtime",
+	                         (json_int_t)whole->modified_ms);
+	request_send(call, &request, reply_ends_call);
+}
+
+static void on_discarded(struct call *call, const struct reply *reply)
+{
+	call_end(call, found_nothing(reply) ? NULL : reply->error);
+}
+
+static void discard_upload(struct call *call)
+{
+	struct request request = upload_request(call, "DELETE", "/fs/part");
+	request.may_fail = true;
+	request_send(call, &request, on_discarded);
+}
+
+static void apply_pause(struct call *call)
+{
+	exchange_pause(call->state, call->contents.paused);
+}
+
+static void read_file(struct call *call)
+{
+	struct request request = {
+		.route = route_format(call, "/fs/data?offset=%" PRIu64 "&length=%" PRIu64,
+	                              call->contents.offset, call->contents.length),
+		.file = call->path,
+		.data = call_deliver_data,
+	};
+	call->state = request_send(call, &request, reply_ends_call);
+	call->contents.apply_pause = apply_pause;
+	apply_pause(call);
+}
+
+static void checksum_file(struct call *call)
+{
+	struct request request = {
+		.route = route_format(call, "/fs/stat?checksum=1&length=%" PRIu64,
+	                              call->contents.length),
+		.file = call->path,
+		.patient = true,
+	};
+	request_send(call, &request, return_entry);
+}
+
+static void list_tree(struct call *call)
+{
+	request_listing(call, &(struct request){.route = "/fs/tree"}, true);
+}
+
+static struct request selection_request(const struct call *call, const char *route)
+{
+	json_t *names = json_array();
+	for (const char *const *name = call->contents.names; *name; name++)
+		json_array_append_new(names, json_path(*name));
+	return (struct request){.method = "POST",
+	                        .route = route,
+	                        .file = call->path,
+	                        .json = json_pack("{so}", "names", names)};
+}
+
+static void checksum_files(struct call *call)
+{
+	struct request request = selection_request(call, "/fs/checksums");
+	request.patient = true;
+	request_listing(call, &request, true);
+}
+
+static void pack(struct call *call)
+{
+	struct request request = selection_request(call, "/fs/pack");
+	request.data = call_deliver_data;
+	request_send(call, &request, reply_ends_call);
+}
+
+static void unpack(struct call *call)
+{
+	struct request request = {
+		.method = "POST",
+		.route = "/fs/unpack",
+		.file = call->path,
+		.bytes = call->contents.bytes,
+		.progress = call_report_progress,
+	};
+	request_send(call, &request, reply_ends_call);
+}
+
+const struct file_operations agent_file_operations = {
+	.stat = stat_file,
+	.list = list,
+	.make_directory = make_directory,
+	.rename = rename_file,
+	.remove = remove_file,
+	.measure_upload = measure_upload,
+	.upload_piece = upload_piece,
+	.commit_upload = commit_upload,
+	.discard_upload = discard_upload,
+	.read = read_file,
+	.checksum = checksum_file,
+	.list_tree = list_tree,
+	.checksum_files = checksum_files,
+	.pack = pack,
+	.unpack = unpack,
+};

@@ -1,0 +1,139 @@
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/refusal.h"
+#include "backend/wire/request.h"
+#include "loop/loop.h"
+#include "net/websocket.h"
+#include "server/port_pipe.h"
+
+static void on_census(struct call *call, const struct reply *reply)
+{
+	struct census census = {0};
+	if (census_from_json(reply->json, &census))
+		call_return_census(call, &census);
+	else
+		refusal_end_senseless(call, "a list of processes");
+	census_finish(&census);
+}
+
+static void take_census(struct call *call)
+{
+	bool listeners = call->inspection.extent == CENSUS_LISTENERS;
+	request_send(call,
+	             &(struct request){.route = listeners ? "/census?listeners=1" : "/census"},
+	             on_census);
+}
+
+struct forwarding {
+	struct call *call;
+	struct websocket *socket; /* NULL once it has closed */
+	struct loop_watch *watch;
+	struct port_pipe pipe;
+};
+
+static void pump(struct forwarding *forwarding, bool readable)
+{
+	struct port_pipe *pipe = &forwarding->pipe;
+	enum port_pipe_state state = port_pipe_pump(pipe, readable);
+	/* What we sent last is known to have arrived only when the agent closes. */
+	if (state == PORT_PIPE_FAILED)
+		call_end(forwarding->call, &pipe->error);
+	else if (state == PORT_PIPE_ENDED && !forwarding->socket)
+		call_end(forwarding->call, NULL);
+	else
+		loop_watch_set(forwarding->watch,
+		               (port_pipe_wants_to_read(pipe) ? LOOP_READABLE : 0) |
+		                       (port_pipe_wants_to_write(pipe) ? LOOP_WRITABLE : 0));
+}
+
+static void on_ready(void *context, unsigned events)
+{
+	pump(context, events & LOOP_READABLE);
+}
+
+static void on_text(void *context, struct span message)
+{
+	struct forwarding *forwarding = context;
+	port_pipe_take_text(&forwarding->pipe, message);
+	pump(forwarding, false);
+}
+
+static void on_binary(void *context, struct span piece, bool last)
+{
+	struct forwarding *forwarding = context;
+	port_pipe_take_data(&forwarding->pipe, piece);
+	pump(forwarding, false);
+}
+
+static void on_closed(void *context, const struct websocket_end *end)
+{
+	struct forwarding *forwarding = context;
+	const struct port_pipe *pipe = &forwarding->pipe;
+	forwarding->socket = NULL;
+	struct error error;
+	if (pipe->error.kind != ERROR_NONE ||
+	    (!end->error && pipe->sent_end && pipe->received_end)) {
+		pump(forwarding, false);
+		return;
+	}
+	if (end->status != 0)
+		refusal_explain(forwarding->call, &(struct http_reply){.status = end->status},
+		                &error);
+	else if (end->error)
+		refusal_explain_silence(forwarding->call, end->error, &error);
+	else
+		error_set(&error, ERROR_NETWORK, "the server closed the connection (%d)",
+		          end->code);
+	call_end(forwarding->call, &error);
+}
+
+static void send_message(void *context, bool is_text, struct span message)
+{
+	struct forwarding *forwarding = context;
+	if (forwarding->socket)
+		(is_text ? websocket_send_text : websocket_send_binary)(forwarding->socket,
+		                                                        message);
+}
+
+static void finish_pipe(void *context)
+{
+	port_pipe_finish(context);
+}
+
+static void connect_port(struct call *call)
+{
+	static const struct websocket_callbacks callbacks = {
+		.text = on_text, .binary = on_binary, .closed = on_closed};
+	struct origin origin = call_origin(call);
+	struct websocket_request request = {
+		.origin = &origin,
+		.path = route_in_full(
+			call, route_format(call, "/ports/%d/connect", call->inspection.port)),
+	};
+	struct forwarding *forwarding = scope_alloc(call->scope, sizeof(*forwarding));
+	forwarding->call = call;
+	forwarding->pipe = (struct port_pipe){call->inspection.fd, send_message, forwarding};
+	scope_on_destroy(call->scope, finish_pipe, &forwarding->pipe);
+	forwarding->watch =
+		loop_watch_create(call->scope, call->inspection.fd, on_ready, forwarding);
+	forwarding->socket = websocket_open(call->scope, &request, &callbacks, forwarding);
+	pump(forwarding, false);
+}
+
+static void refuse_exposure(struct call *call)
+{
+	struct error error;
+	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" cannot give a port a URL",
+	          backend_name(call->backend));
+	error_advise(&error, "reach it from this machine with: dunemux forward %s PORT",
+	             refusal_operand(call));
+	call_end(call, &error);
+}
+
+const struct inspect_operations agent_inspect_operations = {
+	.take_census = take_census,
+	.connect_port = connect_port,
+	.expose = refuse_exposure,
+	.unexpose = refuse_exposure,
+	.list_exposures = refuse_exposure,
+};

@@ -1,0 +1,1 @@
+backend_sources += files('files.c', 'inspect.c', 'jobs.c', 'remote.c')

@@ -1,0 +1,89 @@
+/* An agent at a URL. It is one sandbox, which answers to any name. */
+#include "backend/drivers.h"
+#include "backend/drivers/agent/operations.h"
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/links.h"
+#include "backend/wire/refusal.h"
+#include "backend/wire/stock.h"
+#include "base/text.h"
+
+static enum sandbox_state state_named(const char *name)
+{
+	if (text_equals(name, "running"))
+		return SANDBOX_RUNNING;
+	return text_equals(name, "stopped") ? SANDBOX_STOPPED : SANDBOX_UNKNOWN;
+}
+
+static void on_listed(struct call *call, const struct reply *reply)
+{
+	const json_t *items = json_object_get(reply->json, "sandboxes");
+	if (!json_is_array(items)) {
+		refusal_end_senseless(call, "a list of sandboxes");
+		return;
+	}
+	struct sandbox *sandboxes =
+		scope_alloc(call->scope, json_array_size(items) * sizeof(*sandboxes));
+	size_t count = 0;
+	for (size_t i = 0; i < json_array_size(items); i++) {
+		const json_t *item = json_array_get(items, i);
+		const char *name = json_get_string(item, "name");
+		struct error ignored;
+		if (name && sandbox_name_check(name, &ignored))
+			sandboxes[count++] =
+				(struct sandbox){name, state_named(json_get_string(item, "state"))};
+	}
+	sandboxes_sort(sandboxes, count);
+	call_return_sandboxes(call, sandboxes, count);
+}
+
+void agent_list_sandboxes(struct call *call)
+{
+	request_send(call, &(struct request){.route = "/sandboxes"}, on_listed);
+}
+
+static void return_if_running(struct call *call, bool running)
+{
+	if (running)
+		call_return_sandboxes(call, &(struct sandbox){call->sandbox, SANDBOX_RUNNING}, 1);
+	else
+		stock_end_no_sandbox(call);
+}
+
+static void find(struct call *call)
+{
+	stock_ask_running(call, return_if_running);
+}
+
+static void create(struct call *call)
+{
+	if (!call_refuse_options(call, 0))
+		find(call);
+}
+
+static void refuse_to_end(struct call *call)
+{
+	struct error error;
+	error_set(&error, ERROR_UNSUPPORTED,
+	          "endpoint \"%s\" is a machine that runs dunemux-agent, and is not ours to stop "
+	          "or remove",
+	          backend_name(call->backend));
+	error_advise(&error, "end its sessions with: dunemux kill");
+	call_end(call, &error);
+}
+
+static const struct sandbox_operations sandbox_operations = {
+	.list = agent_list_sandboxes,
+	.find = find,
+	.create = create,
+	.stop = refuse_to_end,
+	.remove = refuse_to_end,
+};
+
+const struct driver agent_driver = {
+	.kind = "agent",
+	.sandboxes = &sandbox_operations,
+	.jobs = &agent_job_operations,
+	.links = &socket_link_operations,
+	.files = &agent_file_operations,
+	.inspect = &agent_inspect_operations,
+};

@@ -1,0 +1,267 @@
+/*
+ * A bridge's own file routes mangle names, alter text and refuse 12 MiB. So they carry only small
+ * pieces and gzip files under plain temporary names, and helpers do the rest.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/listing.h"
+#include "backend/drivers/bridge/operations.h"
+#include "backend/wire/refusal.h"
+#include "backend/wire/request.h"
+#include "base/units.h"
+
+enum {
+	LISTING_MAX_LENGTH = 256 * 1024 * 1024,
+	/* Each needs a helper, and about twice its size on the sandbox's disk. */
+	SEGMENT_LENGTH = 64 * 1024 * 1024,
+};
+
+const char *bridge_path(struct call *call, const char *path)
+{
+	return path[0] == '/' ? path : route_format(call, "./%s", path);
+}
+
+static const char *number(struct call *call, uint64_t value)
+{
+	return route_format(call, "%" PRIu64, value);
+}
+
+static void run_on_path(struct call *call, struct helper_request request, helper_handler *next)
+{
+	const char *arguments[] = {bridge_path(call, call->path), NULL};
+	request.arguments = arguments;
+	helper_run(call, &request, next);
+}
+
+static void on_stat(struct call *call, struct span output)
+{
+	struct entry entry = {.type = ENTRY_MISSING};
+	if (output.length == 0 || listing_parse_status(&output, &entry))
+		call_return_files(call, &entry, 1);
+	else
+		refusal_end_senseless(call, "a file's description");
+}
+
+static void stat_file(struct call *call)
+{
+	static const char script[] = "need stat; [ ! -e \"$1\" ] || stat -L -c '%f %s %Y ' \"$1\"";
+	run_on_path(call, (struct helper_request){.script = script}, on_stat);
+}
+
+static void return_listing(struct call *call, struct span output, bool nested)
+{
+	struct manifest entries = {0};
+	struct error error;
+	if (listing_parse(output, &entries, &error))
+		call_return_listing(call, &entries, nested);
+	else
+		call_end(call, &error);
+	manifest_finish(&entries);
+}
+
+static void on_listed(struct call *call, struct span output)
+{
+	return_listing(call, output, false);
+}
+
+static void list(struct call *call)
+{
+	static const char script[] = LISTING_FUNCTION "list -maxdepth 1; true";
+	run_on_path(call,
+	            (struct helper_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
+	            on_listed);
+}
+
+static void on_tree_listed(struct call *call, struct span output)
+{
+	return_listing(call, output, true);
+}
+
+static void list_tree(struct call *call)
+{
+	static const char script[] = LISTING_FUNCTION "list || list_unreadable";
+	struct helper_request request = {script, .patient = true, .bulk_limit = LISTING_MAX_LENGTH};
+	run_on_path(call, request, on_tree_listed);
+}
+
+static void make_directory(struct call *call)
+{
+	static const char script[] =
+		"[ ! -e \"$1\" ] && [ ! -L \"$1\" ] || fail $CONFLICT \"$1: File exists\"\n"
+		"mkdir \"$1\"";
+	run_on_path(call, (struct helper_request){.script = script}, helper_ends_call);
+}
+
+static void rename_file(struct call *call)
+{
+	static const char script[] =
+		"[ ! -e \"$2\" ] && [ ! -L \"$2\" ] || fail $CONFLICT \"$2: File exists\"\n"
+		"mv \"$1\" \"$2\"";
+	const char *arguments[] = {bridge_path(call, call->path), bridge_path(call, call->name),
+	                           NULL};
+	helper_run(call, &(struct helper_request){script, arguments, .patient = true},
+	           helper_ends_call);
+}
+
+static void remove_file(struct call *call)
+{
+	static const char script[] = "[ -e \"$1\" ] || [ -L \"$1\" ] || fail $NOT_FOUND \"$1: No "
+				     "such file or directory\"\n"
+				     "rm -rf \"$1\"";
+	run_on_path(call, (struct helper_request){.script = script, .patient = true},
+	            helper_ends_call);
+}
+
+/*
+ * Pieces are named by their offset. Each is added to the first and removed, so that a file needs
+ * room for itself only once, and an interruption leaves the first a good start of it.
+ */
+#define JOIN_PIECES \
+	"need stat cat\n" \
+	"target=$1 pieces=$PWD/" TEMPORARY_PREFIX "$2\n" \
+	"if [ -L \"$target\" ]; then target=$(readlink -f \"$target\" && echo x) || fail 1 \"$1: " \
+	"a broken link\"; target=${target%?x}; fi\n" \
+	"folder=${target%/*}/\n" \
+	"[ -d \"$folder\" ] || fail $NOT_FOUND \"cannot write ${1#./}: No such file or " \
+	"directory\"\n" \
+	"[ -w \"$folder\" ] || fail 1 \"cannot write ${1#./}: Permission denied\"\n" \
+	"size=0\n" \
+	"while [ -s \"$pieces/0\" ] && size=$(stat -c %s \"$pieces/0\") && [ -f " \
+	"\"$pieces/$size\" ]; do\n" \
+	"  cat \"$pieces/$size\" >>\"$pieces/0\" && rm \"$pieces/$size\" || exit\n" \
+	"done\n"
+
+static void on_measured(struct call *call, struct span output)
+{
+	struct entry part = {0};
+	if (parse_number(span_trim(output), INT64_MAX, &part.size))
+		call_return_files(call, &part, 1);
+	else
+		refusal_end_senseless(call, "a file's size");
+}
+
+static void measure_upload(struct call *call)
+{
+	static const char script[] = JOIN_PIECES "echo \"$size\"";
+	const char *arguments[] = {bridge_path(call, call->path), call->contents.token, NULL};
+	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, on_measured);
+}
+
+static void upload_piece(struct call *call)
+{
+	struct request request = {
+		.method = "PUT",
+		.route = route_format(call, "/file/workspace/" TEMPORARY_PREFIX "%s/%" PRIu64,
+	                              call->contents.token, call->contents.offset),
+		.bytes = call->contents.bytes,
+		.progress = call_report_progress,
+	};
+	request_send(call, &request, reply_ends_call);
+}
+
+static void commit_upload(struct call *call)
+{
+	static const char script[] = JOIN_PIECES
+		"need sha256sum chmod touch mv\n"
+		"[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ "
+		"\"${sum%% *}\" = \"$3\" ] ||\n"
+		"  fail $CORRUPT 'the checksum of what arrived differs'\n"
+		"[ ! -d \"$target\" ] || fail $CONFLICT \"cannot write ${1#./}: Is a directory\"\n"
+		"litter=$folder" TEMPORARY_PREFIX "$id\n"
+		"mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
+		"touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
+		"mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
+	const struct entry *whole = &call->contents.whole;
+	const char *arguments[] = {
+		bridge_path(call, call->path),
+		call->contents.token,
+		whole->checksum,
+		route_format(call, "%o", whole->mode),
+		route_format(call, "%" PRId64, whole->modified_ms / 1000),
+		NULL,
+	};
+	helper_run(call, &(struct helper_request){script, arguments, .patient = true},
+	           helper_ends_call);
+}
+
+static void discard_upload(struct call *call)
+{
+	static const char script[] = "rm -rf \"" TEMPORARY_PREFIX "$1\"";
+	const char *arguments[] = {call->contents.token, NULL};
+	helper_run(call, &(struct helper_request){script, arguments}, helper_ends_call);
+}
+
+#define REQUIRE_READABLE \
+	"[ -e \"$1\" ] || fail $NOT_FOUND \"cannot read ${1#./}: No such file or directory\"\n" \
+	"[ -r \"$1\" ] || fail 1 \"cannot read ${1#./}: Permission denied\"\n"
+
+static void apply_pause(struct call *call)
+{
+	helper_pause(call->state, call->contents.paused);
+}
+
+static void read_next_segment(struct call *call, struct span output)
+{
+	static const char script[] = "need tail head\n" REQUIRE_READABLE
+				     "tail -c \"+$2\" \"$1\" 2>/dev/null | head -c \"$3\"";
+	struct call_contents *range = &call->contents;
+	if (range->length == 0) {
+		call_end(call, NULL);
+		return;
+	}
+	uint64_t length = range->length < SEGMENT_LENGTH ? range->length : SEGMENT_LENGTH;
+	const char *arguments[] = {bridge_path(call, call->path), number(call, range->offset + 1),
+	                           number(call, length), NULL};
+	struct helper_request request = {script, arguments, .patient = true, .bulk_limit = length,
+	                                 .data = call_deliver_data};
+	range->offset += length;
+	range->length -= length;
+	call->state = helper_run(call, &request, read_next_segment);
+	range->apply_pause = apply_pause;
+	apply_pause(call);
+}
+
+static void read_file(struct call *call)
+{
+	read_next_segment(call, span_of(""));
+}
+
+static void on_checksum(struct call *call, struct span output)
+{
+	struct entry entry = {0};
+	if (output.length < CHECKSUM_SIZE) {
+		refusal_end_senseless(call, "a checksum");
+		return;
+	}
+	memcpy(entry.checksum, output.data, CHECKSUM_SIZE - 1);
+	call_return_files(call, &entry, 1);
+}
+
+static void checksum_file(struct call *call)
+{
+	static const char script[] =
+		"need head sha256sum\n" REQUIRE_READABLE "head -c \"$2\" \"$1\" | sha256sum";
+	const char *arguments[] = {bridge_path(call, call->path),
+	                           number(call, call->contents.length), NULL};
+	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, on_checksum);
+}
+
+const struct file_operations bridge_file_operations = {
+	.stat = stat_file,
+	.list = list,
+	.make_directory = make_directory,
+	.rename = rename_file,
+	.remove = remove_file,
+	.measure_upload = measure_upload,
+	.upload_piece = upload_piece,
+	.commit_upload = commit_upload,
+	.discard_upload = discard_upload,
+	.read = read_file,
+	.checksum = checksum_file,
+	.list_tree = list_tree,
+	.checksum_files = bridge_checksum_files,
+	.pack = bridge_pack_files,
+	.unpack = bridge_unpack_files,
+};

@@ -1,0 +1,195 @@
+#include "backend/drivers/bridge/parcel.h"
+
+#define ZLIB_CONST
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "tree/tar.h"
+
+enum {
+	WITH_GZIP_HEADER = 16,
+	ZLIB_MEMORY_LEVEL = 8,
+};
+
+bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *error)
+{
+	struct tar_index index = {0};
+	bool converted = tar.length == 0 || tar_index_bytes(tar, &index, error);
+	for (size_t i = 0; converted && i < index.members.count; i++) {
+		struct entry *member = &index.members.items[i];
+		if (member->type != ENTRY_FILE)
+			continue;
+		/* Hard links can make a small tar stand for any amount. */
+		if (bundle->length + member->size > BUNDLE_MAX_LENGTH)
+			converted = error_set(error, ERROR_LIMIT,
+			                      "the sandbox sent more than was asked for");
+		else
+			bundle_add(bundle, member,
+			           (struct span){tar.data + index.offsets[i], member->size});
+	}
+	tar_index_finish(&index);
+	return converted;
+}
+
+struct packing {
+	struct tar_writer *writer;
+	struct manifest folders; /* the size of each is its place in the bundle */
+	char *destination;       /* of the latest group */
+	unsigned group;
+};
+
+static bool append_output(void *context, struct span bytes, struct error *error)
+{
+	buffer_append_span(context, bytes);
+	return true;
+}
+
+static bool add_member(struct tar_writer *writer, char *name, const struct entry *entry,
+                       struct span contents, struct error *error)
+{
+	bool added = tar_write_header(writer, name, entry, error) &&
+	             tar_write_bytes(writer, contents, error);
+	free(name);
+	return added;
+}
+
+static bool begin_group(struct packing *packing, const char *destination, struct error *error)
+{
+	xstrset(&packing->destination, destination);
+	packing->group++;
+	struct entry link = {
+		.type = ENTRY_LINK, .mode = ACCESSPERMS, .target = xasprintf("../%s", destination)};
+	bool added = add_member(packing->writer, xasprintf("%u.to", packing->group), &link,
+	                        span_of(""), error);
+	entry_finish(&link);
+	return added;
+}
+
+static bool add_entry(struct packing *packing, const struct entry *entry, struct span contents,
+                      struct error *error)
+{
+	if (entry->type == ENTRY_DIRECTORY) {
+		size_t place = packing->folders.count;
+		manifest_add(&packing->folders, entry)->size = place;
+		return true;
+	}
+	char *folder = path_dirname(entry->name), *last = path_basename(entry->name);
+	bool added = bundle_verify(entry, contents, error) &&
+	             (text_equals(folder, packing->destination) ||
+	              begin_group(packing, folder, error)) &&
+	             add_member(packing->writer, xasprintf("%u/%s", packing->group, last), entry,
+	                        contents, error);
+	free(folder);
+	free(last);
+	return added;
+}
+
+/* A folder that a bundle names twice is to end as it is named last. */
+static bool is_superseded(const struct manifest *folders, size_t index)
+{
+	const struct entry *folder = &folders->items[index];
+	for (size_t i = index > 0 ? index - 1 : 0; i < folders->count && i <= index + 1; i++) {
+		if (folders->items[i].size > folder->size &&
+		    strcmp(folders->items[i].name, folder->name) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool add_file(struct packing *packing, const char *name, const struct buffer *contents,
+                     struct error *error)
+{
+	struct entry file = {.type = ENTRY_FILE, .mode = S_IRUSR, .size = contents->length};
+	return add_member(packing->writer, xstrdup(name), &file, buffer_span(contents), error);
+}
+
+static bool add_folder_tar(struct packing *packing, const char *name, unsigned extra_mode,
+                           struct error *error)
+{
+	struct buffer tar = {0};
+	struct tar_writer *inner = tar_writer_create(TAR_COMPACT, append_output, &tar);
+	bool added = true;
+	for (size_t i = 0; added && i < packing->folders.count; i++) {
+		struct entry folder = packing->folders.items[i];
+		folder.mode |= extra_mode;
+		added = is_superseded(&packing->folders, i) ||
+		        add_member(inner, xasprintf("./%s", folder.name), &folder, span_of(""),
+		                   error);
+	}
+	added = added && tar_write_end(inner, error) && add_file(packing, name, &tar, error);
+	tar_writer_destroy(inner);
+	buffer_finish(&tar);
+	return added;
+}
+
+static bool add_folder_list(struct packing *packing, const char *name, bool deepest_first,
+                            struct error *error)
+{
+	const struct manifest *folders = &packing->folders;
+	struct buffer list = {0};
+	for (size_t step = 0; step < folders->count; step++) {
+		size_t i = deepest_first ? folders->count - 1 - step : step;
+		if (is_superseded(folders, i))
+			continue;
+		buffer_printf(&list, "%o./%s", folders->items[i].mode, folders->items[i].name);
+		buffer_append_byte(&list, '\0');
+	}
+	bool added = add_file(packing, name, &list, error);
+	buffer_finish(&list);
+	return added;
+}
+
+static bool add_folders(struct packing *packing, struct error *error)
+{
+	manifest_sort(&packing->folders);
+	return add_folder_list(packing, "open.list", false, error) &&
+	       add_folder_tar(packing, "open.tar", S_IRWXU, error) &&
+	       add_folder_tar(packing, "close.tar", 0, error) &&
+	       add_folder_list(packing, "close.list", true, error);
+}
+
+static bool pack(struct packing *packing, struct span bundle, struct error *error)
+{
+	while (bundle.length > 0) {
+		struct entry entry;
+		struct span contents;
+		if (!bundle_next(&bundle, &entry, &contents, error))
+			return false;
+		bool added = add_entry(packing, &entry, contents, error);
+		entry_finish(&entry);
+		if (!added)
+			return false;
+	}
+	return (packing->folders.count == 0 || add_folders(packing, error)) &&
+	       tar_write_end(packing->writer, error);
+}
+
+static void gzip(struct span bytes, struct buffer *out)
+{
+	z_stream stream = {.next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.length};
+	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER,
+	                 ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+		abort();
+	stream.avail_out = (uInt)deflateBound(&stream, bytes.length);
+	stream.next_out = (Bytef *)buffer_reserve(out, stream.avail_out);
+	deflate(&stream, Z_FINISH);
+	buffer_commit(out, stream.total_out);
+	deflateEnd(&stream);
+}
+
+bool parcel_from_bundle(struct span bundle, struct buffer *parcel, struct error *error)
+{
+	struct buffer tar = {0};
+	struct packing packing = {.writer = tar_writer_create(TAR_COMPACT, append_output, &tar)};
+	bool packed = pack(&packing, bundle, error);
+	if (packed)
+		gzip(buffer_span(&tar), parcel);
+	tar_writer_destroy(packing.writer);
+	manifest_finish(&packing.folders);
+	free(packing.destination);
+	buffer_finish(&tar);
+	return packed;
+}

@@ -1,0 +1,20 @@
+/* Between bundles and the tars that a bridge's helpers make and take. No I/O, but slow. */
+#pragma once
+
+#include "tree/bundle.h"
+
+/* The regular files of a tar, which may be empty, as a bundle. */
+bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *error);
+
+/*
+ * A bundle as a gzipped tar, laid out so that a script can put every file in place by renaming it,
+ * with one command a folder. It is to be unpacked in a folder of its own inside the destination.
+ *
+ *	open.tar    the bundle's folders, writable
+ *	N/          files and links that go into one folder, for N from 1
+ *	N.to        a link to that folder
+ *	close.tar   the bundle's folders, with their own modes and times
+ *	open.list   the same as "MODE./NAME" and a NUL each, for a tar that sets no modes
+ *	close.list  that list backwards
+ */
+bool parcel_from_bundle(struct span bundle, struct buffer *parcel, struct error *error);

@@ -1,0 +1,208 @@
+/* A bridge cannot list its sandboxes, so we list those that were used from here. */
+#include "backend/drivers.h"
+#include "backend/drivers/agent/operations.h"
+#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/operations.h"
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/links.h"
+#include "backend/wire/stock.h"
+#include "base/text.h"
+#include "store/remembered.h"
+
+enum {
+	PROBES_AT_ONCE = 8
+};
+
+struct roll_call {
+	struct call *call;
+	struct strv names;
+	struct sandbox *sandboxes;
+	size_t asked;
+	size_t answered;
+};
+
+static void release_roll_call(void *context)
+{
+	struct roll_call *roll_call = context;
+	strv_finish(&roll_call->names);
+}
+
+static void note_state(struct call *probe, bool running)
+{
+	struct sandbox *sandbox = probe->state;
+	sandbox->state = running ? SANDBOX_RUNNING : SANDBOX_STOPPED;
+	call_end(probe, NULL);
+}
+
+static void continue_roll_call(struct roll_call *roll_call);
+
+static void on_probed(void *context, const struct error *error)
+{
+	struct roll_call *roll_call = context;
+	/* Trouble with one sandbox leaves its state unknown. Any other is the endpoint's. */
+	if (error && error->kind != ERROR_REMOTE && error->kind != ERROR_BUSY) {
+		call_end(roll_call->call, error);
+		return;
+	}
+	roll_call->answered++;
+	continue_roll_call(roll_call);
+}
+
+static void continue_roll_call(struct roll_call *roll_call)
+{
+	struct call *call = roll_call->call;
+	size_t count = roll_call->names.count;
+	if (roll_call->answered == count) {
+		call_return_sandboxes(call, roll_call->sandboxes, count);
+		return;
+	}
+	while (roll_call->asked < count &&
+	       roll_call->asked - roll_call->answered < PROBES_AT_ONCE) {
+		struct sandbox *sandbox = &roll_call->sandboxes[roll_call->asked++];
+		struct call *probe =
+			call_begin(call->backend, call->scope, sandbox->name, on_probed, roll_call);
+		probe->state = sandbox;
+		stock_ask_running(probe, note_state);
+	}
+}
+
+static void list(struct call *call)
+{
+	struct roll_call *roll_call = scope_alloc(call->scope, sizeof(*roll_call));
+	roll_call->call = call;
+	scope_on_destroy(call->scope, release_roll_call, roll_call);
+	struct error error;
+	if (!remembered_sandboxes(call_endpoint(call)->url, &roll_call->names, &error)) {
+		call_end(call, &error);
+		return;
+	}
+	roll_call->sandboxes =
+		scope_alloc(call->scope, roll_call->names.count * sizeof(*roll_call->sandboxes));
+	for (size_t i = 0; i < roll_call->names.count; i++)
+		roll_call->sandboxes[i].name = roll_call->names.items[i];
+	sandboxes_sort(roll_call->sandboxes, roll_call->names.count);
+	continue_roll_call(roll_call);
+}
+
+static void remember_and_return(struct call *call, bool running)
+{
+	struct sandbox sandbox = {call->sandbox, running ? SANDBOX_RUNNING : SANDBOX_STOPPED};
+	struct error error;
+	if (!running)
+		tunnels_forget(call);
+	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
+		call_return_sandboxes(call, &sandbox, 1);
+	else
+		call_end(call, &error);
+}
+
+static void return_if_known(struct call *call, bool running)
+{
+	struct strv names = {0};
+	struct error error;
+	bool readable = remembered_sandboxes(call_endpoint(call)->url, &names, &error);
+	bool known = strv_contains(&names, call->sandbox);
+	strv_finish(&names);
+	if (!readable)
+		call_end(call, &error);
+	else if (known || running)
+		remember_and_return(call, running);
+	else
+		stock_end_no_sandbox(call);
+}
+
+static void find(struct call *call)
+{
+	stock_ask_running(call, return_if_known);
+}
+
+/* An id needs no making: its container starts with its first job. */
+static void create(struct call *call)
+{
+	if (!call_refuse_options(call, 0))
+		stock_ask_running(call, remember_and_return);
+}
+
+static void on_stopped(struct call *call, const struct reply *reply)
+{
+	tunnels_forget(call);
+	call_end(call, NULL);
+}
+
+static void stop(struct call *call)
+{
+	request_send(call, &(struct request){.method = "DELETE", .route = ""}, on_stopped);
+}
+
+static void forget(struct call *call, const struct reply *reply)
+{
+	struct error error;
+	tunnels_forget(call);
+	bool forgotten = remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
+	call_end(call, forgotten ? NULL : &error);
+}
+
+static void remove_sandbox(struct call *call)
+{
+	request_send(call, &(struct request){.method = "DELETE", .route = ""}, forget);
+}
+
+static const struct sandbox_operations sandbox_operations = {
+	.list = list,
+	.find = find,
+	.create = create,
+	.stop = stop,
+	.remove = remove_sandbox,
+};
+
+const struct driver bridge_driver = {
+	.kind = "createTerminal bridge",
+	.sandboxes = &sandbox_operations,
+	.jobs = &bridge_job_operations,
+	.links = &socket_link_operations,
+	.process_links = &log_link_operations,
+	.files = &bridge_file_operations,
+	.inspect = &bridge_inspect_operations,
+	.is_settled = helpers_are_settled,
+};
+
+static void find_among(void *context, const struct error *error, const struct sandbox *sandboxes,
+                       size_t count)
+{
+	struct call *call = context;
+	for (size_t i = 0; !error && i < count; i++) {
+		if (text_equals(sandboxes[i].name, call->sandbox)) {
+			call_return_sandboxes(call, &sandboxes[i], 1);
+			return;
+		}
+	}
+	if (error)
+		call_end(call, error);
+	else
+		find(call);
+}
+
+static void find_listed(struct call *call)
+{
+	backend_list_sandboxes(call->backend, call->scope, find_among, call);
+}
+
+static const struct sandbox_operations listing_operations = {
+	.list = agent_list_sandboxes,
+	.find = find_listed,
+	.create = create,
+	.stop = stop,
+	.remove = remove_sandbox,
+};
+
+const struct driver listing_bridge_driver = {
+	.kind = "createTerminal application",
+	.sandboxes = &listing_operations,
+	.jobs = &bridge_job_operations,
+	.links = &socket_link_operations,
+	.process_links = &log_link_operations,
+	.files = &bridge_file_operations,
+	.inspect = &bridge_inspect_operations,
+	.is_settled = helpers_are_settled,
+};

@@ -1,0 +1,169 @@
+/* Many files at once on a bridge. A list of names goes up as a file, since it may be long. */
+#include <stdlib.h>
+
+#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/listing.h"
+#include "backend/drivers/bridge/operations.h"
+#include "backend/drivers/bridge/parcel.h"
+#include "backend/wire/request.h"
+#include "loop/work.h"
+
+static void run_on_names(struct call *call, const char *script, helper_handler *next)
+{
+	struct buffer names = {0};
+	for (const char *const *name = call->contents.names; *name; name++) {
+		buffer_printf(&names, "./%s", *name);
+		buffer_append_byte(&names, '\0');
+	}
+	const char *arguments[] = {bridge_path(call, call->path), NULL};
+	struct helper_request request = {script, arguments, buffer_span(&names), .patient = true,
+	                                 .bulk_limit = BUNDLE_MAX_LENGTH};
+	helper_run(call, &request, next);
+	buffer_finish(&names);
+}
+
+static void on_checksums(struct call *call, struct span output)
+{
+	struct manifest files = {0};
+	listing_parse_checksums(output, call->contents.names, &files);
+	call_return_files(call, files.items, files.count);
+	manifest_finish(&files);
+}
+
+void bridge_checksum_files(struct call *call)
+{
+	run_on_names(call,
+	             "need xargs; cd -P \"$1\" || exit\n"
+	             "xargs -r -0 sha256sum <\"$input\" 2>/dev/null; true",
+	             on_checksums);
+}
+
+struct conversion {
+	bool (*convert)(struct span input, struct buffer *output, struct error *error);
+	void (*next)(struct call *call, struct conversion *conversion);
+	struct buffer input;
+	struct buffer output;
+	char checksum[CHECKSUM_SIZE];
+	struct error error;
+};
+
+static void convert_on_thread(void *job, const struct work *work)
+{
+	struct conversion *conversion = job;
+	conversion->convert(buffer_span(&conversion->input), &conversion->output,
+	                    &conversion->error);
+	digest_of(buffer_span(&conversion->output), conversion->checksum);
+}
+
+static void on_converted(void *context, void *job)
+{
+	struct conversion *conversion = job;
+	if (conversion->error.kind == ERROR_NONE)
+		conversion->next(context, conversion);
+	else
+		call_end(context, &conversion->error);
+}
+
+static void release_conversion(void *job)
+{
+	struct conversion *conversion = job;
+	buffer_finish(&conversion->input);
+	buffer_finish(&conversion->output);
+	free(conversion);
+}
+
+static void start_conversion(struct call *call, struct span input, struct conversion settings)
+{
+	static const struct work_type type = {convert_on_thread, on_converted, release_conversion};
+	struct conversion *conversion = xmalloc(sizeof(*conversion));
+	*conversion = settings;
+	buffer_append_span(&conversion->input, input);
+	work_start(call->scope, &type, conversion, call);
+}
+
+static void return_bundle(struct call *call, struct conversion *conversion)
+{
+	struct scope_guard guard;
+	scope_guard_begin(&guard, call->scope);
+	call_deliver_data(call, buffer_span(&conversion->output));
+	if (scope_guard_end(&guard))
+		call_end(call, NULL);
+}
+
+static void on_packed(struct call *call, struct span tar)
+{
+	start_conversion(call, tar, (struct conversion){parcel_to_bundle, return_bundle});
+}
+
+void bridge_pack_files(struct call *call)
+{
+	/* GNU tar reads backslashes in names as escapes unless told not to; BusyBox has no such
+	 * flag. A file that cannot be read is left out, and the caller notices. */
+	run_on_names(call,
+	             "need xargs tar; cd -P \"$1\" || exit\n"
+	             "TAR_OPTIONS=--no-unquote xargs -0 tar -cf - <\"$input\" 2>\"$scratch\"\n"
+	             "while read -r line; do case $line in *'No space'*|*'rote only'*)\n"
+	             "  fail 1 'No space left on device in /tmp';; esac; done <\"$scratch\"",
+	             on_packed);
+}
+
+static const char unpack_script[] =
+	"need sha256sum gzip tar mv xargs\n"
+	"sum=$(sha256sum <\"$input\") && [ \"${sum%% *}\" = \"$2\" ] ||\n"
+	"  fail $CORRUPT 'the files were damaged on their way'\n"
+	"[ -d \"$1\" ] || mkdir \"$1\" || exit\n"
+	"cd -P \"$1\" || exit\n"
+	"[ -w . ] || chmod u+w . || exit\n"
+	"litter=$PWD/" TEMPORARY_PREFIX "$id\n"
+	"mkdir \"$litter\" || exit\n"
+	/* tar ends with a summary, and its first complaint is the one that tells why. */
+	"untar() {\n"
+	"  (umask 0; tar -xopf -) 2>\"$scratch\" && return\n"
+	"  read -r line <\"$scratch\"\n"
+	"  case $line in ''|*'rote only'*|*'short write'*) line='No space left on device';; esac\n"
+	"  fail 1 \"$line\"\n"
+	"}\n"
+	/* BusyBox's tar changes the mode of a folder only for root. */
+	"each_folder() {\n"
+	"  case $(tar --version 2>&1) in *GNU*) return; esac\n"
+	"  xargs -0 sh -c 'for word; do mode=${word%%./*} folder=./${word#*./}\n"
+	"    [ ! -d \"$folder\" ] || [ -L \"$folder\" ] || '\"$1\"' || exit; done' sh\n"
+	"}\n"
+	"gzip -dc <\"$input\" | (cd \"$litter\" && untar) || exit\n"
+	"rm \"$input\"\n"
+	"if [ -f \"$litter/open.tar\" ]; then\n"
+	"  each_folder '[ -w \"$folder/.\" ] || chmod u+rwx \"$folder\"' <\"$litter/open.list\"\n"
+	"  untar <\"$litter/open.tar\"\n"
+	"fi\n"
+	"cd \"$litter\" || exit\n"
+	"for to in *.to; do\n"
+	"  for pattern in '*' '.[!.]*' '..?*'; do\n"
+	"    set -- \"${to%.to}\"/$pattern\n"
+	"    if [ -e \"$1\" ] || [ -L \"$1\" ]; then mv -f \"$@\" \"$to/\" || exit; fi\n"
+	"  done\n"
+	"done\n"
+	"cd .. || exit\n"
+	/* Removing our folder changes the time of the one that holds it, so that comes first. */
+	"[ -f \"$litter/close.tar\" ] || exit 0\n"
+	"exec <\"$litter/close.tar\" 3<\"$litter/close.list\"; rm -rf \"$litter\"\n"
+	"untar; each_folder 'chmod \"$mode\" \"$folder\"' <&3";
+
+static void report_progress(struct call *call, uint64_t sent)
+{
+	call_report_progress(call, sent * call->contents.bytes.length / call->contents.length);
+}
+
+static void send_parcel(struct call *call, struct conversion *conversion)
+{
+	const char *arguments[] = {bridge_path(call, call->path), conversion->checksum, NULL};
+	call->contents.length = conversion->output.length;
+	struct helper_request request = {unpack_script, arguments, buffer_span(&conversion->output),
+	                                 .patient = true, .progress = report_progress};
+	helper_run(call, &request, helper_ends_call);
+}
+
+void bridge_unpack_files(struct call *call)
+{
+	start_conversion(call, call->contents.bytes,
+	                 (struct conversion){parcel_from_bundle, send_parcel});
+}

@@ -1,0 +1,192 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "backend/drivers/bridge/names.h"
+#include "backend/drivers/bridge/signals.h"
+#include "backend/drivers/bridge/size.h"
+#include "backend/drivers/bridge_0_12/exec.h"
+#include "backend/drivers/bridge_0_12/records.h"
+#include "backend/drivers/bridge_0_12/stable.h"
+
+enum {
+	/* Deleting a session hangs while anything still runs in it. */
+	DELETE_TIMEOUT_MS = 3000
+};
+
+/* These take the job's id and a signal, and leave the signal and its pid as $1 and $2. */
+#define FIND_PID FIND_JOB "set -- \"$1\" \"$(cat \"$job/pid\")\"\n"
+#define FIND_RUNNING(kind) \
+	FIND_PID "[ ! -e \"$job/exit\" ] || fail $NOT_FOUND 'the " kind " has already ended'\n"
+
+static const char end_script[] =
+	FIND_PID "await() { n=0; until [ -e \"$job/exit\" ] || [ $((n += 1)) -gt 40 ]; do sleep "
+		 "0.05; done; }\n"
+		 "[ ! -e \"$job/exit\" ] || exit 0\n"
+		 "kill \"-$1\" \"-$2\"; await\n" KILL_SESSION_SCRIPT "\nawait";
+
+static void list(struct call *call)
+{
+	const struct job_list *jobs = records_read(call);
+	if (jobs)
+		call_return_jobs(call, jobs->items, jobs->count);
+}
+
+/* NULL, having ended the call, if its job is not among `jobs`, or if that is NULL. */
+static struct job *find_job(struct call *call, const struct job_list *jobs)
+{
+	struct job *job = jobs ? records_find(jobs, call->job.id) : NULL;
+	if (jobs && !job)
+		call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
+		          call->sandbox, job_kind_name(call->job.kind));
+	return job;
+}
+
+static bool deliver_size(struct call *call, struct span line)
+{
+	char text[32];
+	snprintf(text, sizeof(text), "%.*s\n", (int)line.length, line.data);
+	struct scope_guard guard;
+	scope_guard_begin(&guard, call->scope);
+	call_deliver_data(call, span_of(text));
+	return scope_guard_end(&guard);
+}
+
+/* Short-lived, and left to end by itself: a request to stop it could start a container. */
+static void watch_size(struct call *call)
+{
+	struct job *job = find_job(call, records_read(call));
+	if (!job)
+		return;
+	const char *arguments[] = {route_format(call, "%d", job->pid), "20", NULL};
+	exec_run(call, &(struct exec_request){WATCH_SIZE_SCRIPT, arguments, deliver_size},
+	         helper_ends_call);
+}
+
+static void rename_job(struct call *call)
+{
+	const struct job_list *jobs = records_read(call);
+	struct job *job = find_job(call, jobs);
+	if (!job)
+		return;
+	struct error error;
+	snprintf(job->name, sizeof(job->name), "%s", call->name);
+	bool renamed = names_check_free(jobs, call->name, job->id, &error) &&
+	               records_put(call, job, &error);
+	call_end(call, renamed ? NULL : &error);
+}
+
+static void run_on_job(struct call *call, const char *script, int signal, helper_handler *next)
+{
+	const char *arguments[] = {call->job.id, route_format(call, "%d", signal), NULL};
+	exec_run(call, &(struct exec_request){script, arguments}, next);
+}
+
+static void signal_job(struct call *call)
+{
+	run_on_job(call,
+	           call->job.kind == JOB_SESSION ? FIND_RUNNING("session") SIGNAL_FOREGROUND_SCRIPT
+	                                         : FIND_RUNNING("process") "kill \"-$1\" \"-$2\"",
+	           call->signal, helper_ends_call);
+}
+
+static void signal_pid(struct call *call)
+{
+	const char *arguments[] = {route_format(call, "%d", call->signal),
+	                           route_format(call, "%d", call->pid), NULL};
+	exec_run(call, &(struct exec_request){SIGNAL_PID_SCRIPT, arguments}, helper_ends_call);
+}
+
+static void forget(struct call *call, const struct reply *reply)
+{
+	struct error error;
+	call_end(call, records_drop(call, call->job.id, &error) ? NULL : &error);
+}
+
+static void on_ended(void *context, const struct error *error)
+{
+	struct call *call = context;
+	if (error && error->kind != ERROR_NOT_FOUND && error->kind != ERROR_STOPPED) {
+		call_end(call, error);
+	} else if (error || call->job.kind == JOB_PROCESS) {
+		forget(call, NULL);
+	} else {
+		struct request request = {
+			.method = "DELETE",
+			.route =
+				route_format(call, "/session/%s", route_escape(call, call->job.id)),
+			.timeout_ms = DELETE_TIMEOUT_MS,
+			.may_fail = true,
+		};
+		request_send(call, &request, forget);
+	}
+}
+
+static void end(struct call *call)
+{
+	struct call *step = call_begin(call->backend, call->scope, call->sandbox, on_ended, call);
+	step->job = call->job;
+	run_on_job(step, end_script, call->job.kind == JOB_SESSION ? SIGHUP : SIGTERM,
+	           helper_ends_call);
+}
+
+struct helper_stop {
+	struct call *call;
+	reply_handler *next;
+};
+
+static void on_helper_signalled(void *context, const struct error *error)
+{
+	const struct helper_stop *stop = context;
+	stop->next(stop->call, &(struct reply){0});
+}
+
+static void stop_helper(struct call *call, reply_handler *next)
+{
+	struct helper_stop *stop = scope_alloc(call->scope, sizeof(*stop));
+	*stop = (struct helper_stop){call, next};
+	struct call *step =
+		call_begin(call->backend, call->scope, call->sandbox, on_helper_signalled, stop);
+	step->job = call->job;
+	step->signal = SIGTERM;
+	signal_job(step);
+}
+
+const struct helper_host stable_helper_host = {stable_start_helper, stop_helper};
+
+const struct job_operations stable_job_operations = {
+	.list = list,
+	.start = stable_start_job,
+	.rename = rename_job,
+	.end = end,
+	.signal = signal_job,
+	.signal_pid = signal_pid,
+	.watch_size = watch_size,
+};
+
+bool stable_refuse_passive(struct link *link)
+{
+	if (!link->options.passive)
+		return false;
+	struct error error;
+	error_set(&error, ERROR_STOPPED,
+	          "if sandbox \"%s\" has stopped, connecting starts it, empty",
+	          link->call->sandbox);
+	link_end(link, LINK_WOULD_WAKE, &error);
+	return true;
+}
+
+void stable_end_with_exit(struct link *link, struct exit_status status)
+{
+	const struct job_list *jobs = records_read(link->call);
+	if (!jobs)
+		return;
+	struct job *job = records_find(jobs, link->options.job.id);
+	struct error ignored;
+	if (job) {
+		job->exited = true;
+		job->exit = status;
+		records_put(link->call, job, &ignored);
+	}
+	if (link_emit(link, &(struct link_event){.kind = LINK_EXIT, .exit = status}))
+		link_end(link, LINK_FINISHED, NULL);
+}

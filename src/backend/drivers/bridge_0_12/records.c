@@ -1,0 +1,164 @@
+#include "backend/drivers/bridge_0_12/records.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/endpoint.h"
+#include "loop/scope.h"
+#include "store/state_file.h"
+
+enum {
+	EXITED_JOBS_KEPT = 64
+};
+
+/* {"URL/SANDBOX": {"session": [SNAPSHOT...], "process": [SNAPSHOT...]}} */
+static const struct state_file file = {"jobs-0.12.json", 1};
+
+struct edit {
+	char *key;
+	const char *id; /* to replace or drop; NULL drops the sandbox */
+	struct job *job;
+};
+
+static char *key_of(const struct call *call)
+{
+	return xasprintf("%s/%s", call_endpoint(call)->url, call->sandbox);
+}
+
+static bool load(const json_t *root, const char *key, struct job_list *jobs, struct error *error)
+{
+	const json_t *sandbox = json_object_get(root, key);
+	for (enum job_kind kind = JOB_SESSION; sandbox && kind <= JOB_PROCESS; kind++)
+		if (!job_list_from_json(json_object_get(sandbox, job_kind_name(kind)), kind, jobs,
+		                        error))
+			return state_file_damaged(&file, "a job in it makes no sense", error);
+	return true;
+}
+
+static void release_jobs(void *context)
+{
+	job_list_finish(context);
+}
+
+struct job_list *records_read(struct call *call)
+{
+	struct job_list *jobs = scope_alloc(call->scope, sizeof(*jobs));
+	scope_on_destroy(call->scope, release_jobs, jobs);
+	struct error error;
+	char *key = key_of(call);
+	json_t *root = state_file_read(&file, &error);
+	bool loaded = root && load(root, key, jobs, &error);
+	json_decref(root);
+	free(key);
+	if (loaded)
+		return jobs;
+	call_end(call, &error);
+	return NULL;
+}
+
+bool records_exist(const struct call *call)
+{
+	struct error ignored;
+	char *key = key_of(call);
+	json_t *root = state_file_read(&file, &ignored);
+	bool exist = json_object_get(root, key) != NULL;
+	json_decref(root);
+	free(key);
+	return exist;
+}
+
+struct job *records_find(const struct job_list *jobs, const char *id)
+{
+	for (size_t i = 0; i < jobs->count; i++)
+		if (strcmp(jobs->items[i].id, id) == 0)
+			return &jobs->items[i];
+	return NULL;
+}
+
+static void give_number(const struct job_list *jobs, struct job *job)
+{
+	bool taken = true;
+	for (unsigned number = 1; taken; number++) {
+		snprintf(job->name, sizeof(job->name), "%u", number);
+		taken = false;
+		for (size_t i = 0; i < jobs->count; i++)
+			taken |= !jobs->items[i].exited &&
+			         strcmp(jobs->items[i].name, job->name) == 0;
+	}
+}
+
+static void add_snapshot(json_t *sandbox, const struct job *job)
+{
+	json_array_append_new(json_object_get(sandbox, job_kind_name(job->kind)),
+	                      job_to_json(job, true));
+}
+
+static json_t *edited(const struct job_list *jobs, const struct edit *edit)
+{
+	json_t *sandbox =
+		json_pack("{s[]s[]}", job_kind_name(JOB_SESSION), job_kind_name(JOB_PROCESS));
+	size_t exited = 0;
+	for (size_t i = 0; i < jobs->count; i++)
+		exited += jobs->items[i].exited;
+
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct job *job = &jobs->items[i];
+		/* As on the agent, a job that has exited gives its name up. */
+		if (edit->job && !edit->job->exited && job->exited &&
+		    strcmp(job->name, edit->job->name) == 0)
+			job->name[0] = '\0';
+		if (strcmp(job->id, edit->id) == 0)
+			job = edit->job;
+		else if (job->exited && exited-- > EXITED_JOBS_KEPT)
+			job = NULL;
+		if (job)
+			add_snapshot(sandbox, job);
+	}
+	if (edit->job && !records_find(jobs, edit->id))
+		add_snapshot(sandbox, edit->job);
+	return sandbox;
+}
+
+static bool apply(void *context, json_t *root, struct error *error)
+{
+	const struct edit *edit = context;
+	if (!edit->id) {
+		json_object_del(root, edit->key);
+		return true;
+	}
+	struct job_list jobs = {0};
+	bool loaded = load(root, edit->key, &jobs, error);
+	struct job *job = edit->job;
+	if (job && job->kind == JOB_SESSION && !job->name[0] && !job->exited)
+		give_number(&jobs, job);
+	if (loaded && (job || jobs.count > 0))
+		json_object_set_new(root, edit->key, edited(&jobs, edit));
+	job_list_finish(&jobs);
+	return loaded;
+}
+
+static bool update(const struct call *call, const char *id, struct job *job, struct error *error)
+{
+	struct edit edit = {key_of(call), id, job};
+	bool updated = state_file_update(&file, apply, &edit, error);
+	free(edit.key);
+	return updated;
+}
+
+bool records_put(const struct call *call, struct job *job, struct error *error)
+{
+	return update(call, job->id, job, error);
+}
+
+bool records_drop(const struct call *call, const char *id, struct error *error)
+{
+	return update(call, id, NULL, error);
+}
+
+bool records_drop_all(const struct call *call, struct error *error)
+{
+	tunnels_forget(call);
+	return update(call, NULL, NULL, error);
+}

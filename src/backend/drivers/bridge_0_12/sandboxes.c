@@ -1,0 +1,95 @@
+/* Even asking whether a sandbox runs would start it, so nothing is asked. */
+#include "backend/drivers.h"
+#include "backend/drivers/bridge/operations.h"
+#include "backend/drivers/bridge_0_12/records.h"
+#include "backend/drivers/bridge_0_12/stable.h"
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/endpoint.h"
+#include "store/remembered.h"
+
+static void return_remembered(struct call *call, const char *only)
+{
+	struct strv names = {0};
+	struct error error;
+	bool readable = remembered_sandboxes(call_endpoint(call)->url, &names, &error);
+	struct sandbox *sandboxes = scope_alloc(call->scope, names.count * sizeof(*sandboxes));
+	for (size_t i = 0; i < names.count; i++)
+		sandboxes[i].name = names.items[i];
+	sandboxes_sort(sandboxes, names.count);
+
+	if (!readable)
+		call_end(call, &error);
+	else if (!only)
+		call_return_sandboxes(call, sandboxes, names.count);
+	else if (strv_contains(&names, only))
+		call_return_sandboxes(call, &(struct sandbox){.name = only}, 1);
+	else
+		stock_end_no_sandbox(call);
+	strv_finish(&names);
+}
+
+static void list(struct call *call)
+{
+	return_remembered(call, NULL);
+}
+
+static void find(struct call *call)
+{
+	return_remembered(call, call->sandbox);
+}
+
+static void create(struct call *call)
+{
+	struct error error;
+	if (call_refuse_options(call, 0))
+		return;
+	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
+		find(call);
+	else
+		call_end(call, &error);
+}
+
+static void on_stopped(struct call *call, const struct reply *reply)
+{
+	struct error error;
+	call_end(call, records_drop_all(call, &error) ? NULL : &error);
+}
+
+static void on_removed(struct call *call, const struct reply *reply)
+{
+	struct error error;
+	bool forgotten = records_drop_all(call, &error) &&
+	                 remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
+	call_end(call, forgotten ? NULL : &error);
+}
+
+static const struct request deletion = {.method = "DELETE", .route = ""};
+
+static void stop(struct call *call)
+{
+	request_send(call, &deletion, on_stopped);
+}
+
+static void remove_sandbox(struct call *call)
+{
+	request_send(call, &deletion, on_removed);
+}
+
+static const struct sandbox_operations sandbox_operations = {
+	.list = list,
+	.find = find,
+	.create = create,
+	.stop = stop,
+	.remove = remove_sandbox,
+};
+
+const struct driver stable_driver = {
+	.kind = "0.12 bridge",
+	.sandboxes = &sandbox_operations,
+	.jobs = &stable_job_operations,
+	.links = &stable_session_link_operations,
+	.process_links = &stable_process_link_operations,
+	.files = &bridge_file_operations,
+	.inspect = &stable_inspect_operations,
+	.is_settled = helpers_are_settled,
+};

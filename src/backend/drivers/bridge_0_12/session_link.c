@@ -1,0 +1,138 @@
+/* A PTY's socket: the whole backlog, then `ready`, then bare output. There is no way to resume. */
+#include "backend/drivers/bridge_0_12/exec.h"
+#include "backend/drivers/bridge_0_12/exit_mark.h"
+#include "backend/drivers/bridge_0_12/records.h"
+#include "backend/drivers/bridge_0_12/stable.h"
+#include "backend/wire/conduit.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/refusal.h"
+
+enum {
+	/* The bridge cuts its backlog to this, and does not say so. */
+	FULL_BACKLOG = 256 * 1024,
+	BACKLOG_MAX_LENGTH = 16 * FULL_BACKLOG,
+};
+
+struct connection {
+	struct conduit conduit;
+	struct exit_scanner scanner;
+	struct buffer backlog;
+};
+
+const char *stable_pty_route(struct call *call, const char *id)
+{
+	const char *escaped = route_escape(call, id);
+	return route_in_full(call,
+	                     route_format(call, "/pty?session=%s&shell=" JOBS_FOLDER "/%s/run",
+	                                  escaped, escaped));
+}
+
+/* Returns whether the link is still open. */
+static bool deliver(struct connection *connection, struct span bytes)
+{
+	struct buffer output = {0};
+	int status = exit_scanner_write(&connection->scanner, bytes, &output);
+	bool open = conduit_deliver(&connection->conduit, buffer_span(&output));
+	buffer_finish(&output);
+	if (open && status >= 0)
+		stable_end_with_exit(connection->conduit.link, runner_exit_status(status));
+	return open && status < 0;
+}
+
+static void on_binary(void *context, struct span piece, bool last)
+{
+	struct connection *connection = context;
+	if (connection->conduit.ready)
+		deliver(connection, piece);
+	else if (connection->backlog.length + piece.length <= BACKLOG_MAX_LENGTH)
+		buffer_append_span(&connection->backlog, piece);
+	else
+		refusal_end_senseless(connection->conduit.link->call, "a terminal's backlog");
+}
+
+static void on_ready(struct connection *connection)
+{
+	struct link *link = connection->conduit.link;
+	struct buffer backlog = connection->backlog;
+	connection->backlog = (struct buffer){0};
+	if (conduit_announce(&connection->conduit, NULL) &&
+	    (backlog.length < FULL_BACKLOG ||
+	     link_emit(link, &(struct link_event){.kind = LINK_GAP})) &&
+	    deliver(connection, buffer_span(&backlog)))
+		link_emit(link, &(struct link_event){.kind = LINK_LIVE});
+	buffer_finish(&backlog);
+}
+
+static void end_pty_gone(struct call *call, struct span output)
+{
+	struct error ignored;
+	records_drop(call, call->job.id, &ignored);
+	call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this session",
+	          call->sandbox);
+}
+
+static void on_text(void *context, struct span message)
+{
+	struct connection *connection = context;
+	struct conduit *conduit = &connection->conduit;
+	struct frame frame;
+	if (conduit->ready || !frame_parse(message, &frame))
+		return;
+	if (frame.type == FRAME_READY) {
+		on_ready(connection);
+	} else if (frame.type == FRAME_ERROR) {
+		/* The bridge had no such PTY, and found no runner to make one with. Why? */
+		websocket_destroy(conduit->socket);
+		conduit->socket = NULL;
+		const char *arguments[] = {conduit->link->options.job.id, NULL};
+		exec_run(conduit->link->call, &(struct exec_request){FIND_JOB, arguments},
+		         end_pty_gone);
+	}
+}
+
+static void on_closed(void *context, const struct websocket_end *end)
+{
+	struct conduit *conduit = context;
+	struct call *call = conduit->link->call;
+	conduit->socket = NULL;
+	if (end->code != WEBSOCKET_CLOSE_NORMAL) {
+		conduit_end(conduit, end);
+		return;
+	}
+	/* This is how a deletion looks, and to reconnect would undo it. */
+	call_fail(call, ERROR_STOPPED,
+	          "sandbox \"%s\" has stopped, and the session is gone with it", call->sandbox);
+}
+
+static void open_link(struct link *link)
+{
+	static const struct websocket_callbacks callbacks = {
+		.text = on_text, .binary = on_binary, .closed = on_closed};
+	if (stable_refuse_passive(link))
+		return;
+	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	struct origin origin = call_origin(link->call);
+	struct websocket_request request = {
+		.origin = &origin, .path = stable_pty_route(link->call, link->options.job.id)};
+	exit_scanner_init(&connection->scanner, link->options.job.id);
+	conduit_open(&connection->conduit, link, &request, &callbacks);
+}
+
+static void close_link(struct link *link)
+{
+	struct connection *connection = link->connection;
+	if (!connection)
+		return;
+	exit_scanner_finish(&connection->scanner);
+	buffer_finish(&connection->backlog);
+}
+
+const struct link_operations stable_session_link_operations = {
+	.open = open_link,
+	.close = close_link,
+	.send = conduit_send,
+	.unsent = conduit_unsent,
+	.ping = conduit_ping,
+	.resize = conduit_resize,
+	.pause = conduit_pause,
+};

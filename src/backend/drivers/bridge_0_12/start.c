@@ -1,0 +1,247 @@
+/* Starting a job: look at what the sandbox has, write the runner, and set it going. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/drivers/bridge/names.h"
+#include "backend/drivers/bridge_0_12/exec.h"
+#include "backend/drivers/bridge_0_12/records.h"
+#include "backend/drivers/bridge_0_12/stable.h"
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/refusal.h"
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/paths.h"
+#include "base/units.h"
+#include "net/websocket.h"
+#include "proto/frame.h"
+
+/* Prints "empty", "bash" and "ID [EXIT]" lines. What ended an hour ago is swept away. */
+static const char census_script[] =
+	"mkdir -p " JOBS_FOLDER " && cd " JOBS_FOLDER " || exit\n"
+	"[ -e " STARTED_MARKER " ] || { echo empty; : >" STARTED_MARKER "; }\n"
+	"command -v bash >/dev/null && echo bash\n"
+	"for old in $(find . -name exit -mmin +60); do rm -rf \"${old%/exit}\"; done\n"
+	"for job in *; do echo \"$job $(cat \"$job/exit\" 2>/dev/null)\"; done";
+
+#define PREPARE \
+	"need setsid base64 tail head\n" \
+	"job=" JOBS_FOLDER "/$1 runner=$2 directory=$3 program=$4; shift 4\n" \
+	"cd \"$directory\" 2>/dev/null || fail 1 \"there is no folder $directory\"\n" \
+	"env -- \"$@\" /bin/sh -c 'command -v -- \"$0\"' \"$program\" >/dev/null ||\n" \
+	"  fail 1 \"program not found: $program\"\n" \
+	"mkdir -p \"$job\" && printf %s \"$runner\" >\"$job/run\" && chmod +x \"$job/run\" || " \
+	"exit\n"
+
+#define PRINT_PID \
+	"tries=0\n" \
+	"until [ -s \"$job/pid\" ]; do\n" \
+	"  [ ! -e \"$job/exit\" ] || [ -s \"$job/pid\" ] || fail 1 'it could not be started'\n" \
+	"  [ $((tries += 1)) -lt 3000 ] || fail 1 'it did not start'\n" \
+	"  sleep 0.01\n" \
+	"done\n" \
+	"cat \"$job/pid\""
+
+/* The second setsid finds itself a leader, and forks. With & the job would ignore SIGINT. */
+static const char start_process_script[] = PREPARE
+	"(unset LC_ALL; setsid setsid /bin/sh \"$job/run\") </dev/null >/dev/null 2>&1\n" PRINT_PID;
+
+struct launch {
+	struct call *caller;
+	job_handler *next;
+	struct job job;
+};
+
+static void release(void *context)
+{
+	struct launch *launch = context;
+	job_finish(&launch->job);
+	free(launch);
+}
+
+static void on_pid(struct call *call, struct span output)
+{
+	struct launch *launch = call->state;
+	uint64_t pid = 0;
+	if (!parse_number(span_trim(output), INT32_MAX, &pid) || pid < 2) {
+		refusal_end_senseless(call, "a pid");
+		return;
+	}
+	launch->job.pid = (int)pid;
+	call_end(call, NULL);
+}
+
+struct first_connection {
+	struct call *call;
+	struct websocket *socket;
+};
+
+static void on_first_text(void *context, struct span message)
+{
+	struct first_connection *connection = context;
+	struct call *call = connection->call;
+	const struct launch *launch = call->state;
+	struct frame frame;
+	if (!frame_parse(message, &frame))
+		return;
+	if (frame.type == FRAME_ERROR) {
+		call_fail(call, ERROR_REMOTE, "%s", frame.message);
+	} else if (frame.type == FRAME_READY) {
+		websocket_destroy(connection->socket);
+		const char *arguments[] = {launch->job.id, NULL};
+		exec_run(call, &(struct exec_request){FIND_JOB PRINT_PID, arguments}, on_pid);
+	}
+}
+
+static void on_first_closed(void *context, const struct websocket_end *end)
+{
+	const struct first_connection *connection = context;
+	call_fail(connection->call, ERROR_NETWORK, "the bridge did not open the terminal: %s",
+	          end->error ? end->error->cause : end->reason);
+}
+
+/* Only a connection makes a PTY, and only the first one sets its size. */
+static void open_pty(struct call *call, struct span output)
+{
+	static const struct websocket_callbacks callbacks = {.text = on_first_text,
+	                                                     .closed = on_first_closed};
+	const struct launch *launch = call->state;
+	const struct job_options *options = &launch->caller->job_options;
+	struct origin origin = call_origin(call);
+	struct websocket_request request = {.origin = &origin,
+	                                    .path = stable_pty_route(call, launch->job.id)};
+	if (options->cols > 0 && options->rows > 0)
+		request.path = route_format(call, "%s&cols=%d&rows=%d", request.path, options->cols,
+		                            options->rows);
+	struct first_connection *connection = scope_alloc(call->scope, sizeof(*connection));
+	connection->call = call;
+	connection->socket = websocket_open(call->scope, &request, &callbacks, connection);
+}
+
+static void on_launched(void *context, const struct error *cause)
+{
+	struct launch *launch = context;
+	if (cause)
+		refusal_end_start(launch->caller, cause);
+	else
+		launch->next(launch->caller, &launch->job);
+}
+
+static void describe(struct job *job, const struct job_options *options, const char *id_prefix)
+{
+	char uuid[UUID_SIZE];
+	random_uuid(uuid);
+	*job = (struct job){.kind = options->kind, .started_ms = clock_wall_ms(), .exit.code = -1};
+	snprintf(job->id, sizeof(job->id), "%s%s", id_prefix, uuid);
+	snprintf(job->name, sizeof(job->name), "%s", options->name ? options->name : "");
+	strv_extend(&job->command, options->argv);
+	job->cwd = options->directory ? path_join("/workspace", options->directory)
+	                              : xstrdup("/workspace");
+}
+
+static void launch_job(struct call *caller, const char *id_prefix, job_handler *next)
+{
+	struct launch *launch = xmalloc(sizeof(*launch));
+	struct call *call =
+		call_begin(caller->backend, caller->scope, caller->sandbox, on_launched, launch);
+	struct job_options options = caller->job_options;
+	*launch = (struct launch){.caller = caller, .next = next};
+	describe(&launch->job, &options, id_prefix);
+	call->state = launch;
+	scope_on_destroy(call->scope, release, launch);
+
+	struct buffer runner = {0};
+	struct strv arguments = {0};
+	options.directory = launch->job.cwd;
+	runner_write(&runner, launch->job.id, &options);
+	strv_extend(&arguments, (const char *[]){launch->job.id, buffer_text(&runner),
+	                                         options.directory, options.argv[0], NULL});
+	strv_extend(&arguments, options.environment);
+	if (options.kind == JOB_SESSION)
+		exec_run(call, &(struct exec_request){PREPARE, strv_items(&arguments)}, open_pty);
+	else
+		exec_run(call, &(struct exec_request){start_process_script, strv_items(&arguments)},
+		         on_pid);
+	strv_finish(&arguments);
+	buffer_finish(&runner);
+}
+
+void stable_start_helper(struct call *call, job_handler *next)
+{
+	launch_job(call, HELPER_ID_PREFIX, next);
+}
+
+static void record_and_return(struct call *call, struct job *job)
+{
+	struct error error;
+	if (records_put(call, job, &error)) {
+		call_return_jobs(call, job, 1);
+		return;
+	}
+	error_wrap(&error, "pid %d has started, but cannot be remembered", job->pid);
+	call_end(call, &error);
+}
+
+/* What follows `start` on the first line that has it; with no data if none does. */
+static struct span rest_of_line(struct span text, const char *start)
+{
+	while (text.length > 0) {
+		const char *end = memchr(text.data, '\n', text.length);
+		struct span line = span_first(text, end ? (size_t)(end - text.data) : text.length);
+		if (span_starts_with(line, start))
+			return (struct span){line.data + strlen(start),
+			                     line.length - strlen(start)};
+		text = span_after(text, line.length + 1);
+	}
+	return (struct span){0};
+}
+
+/* `jobs` were read before the census, so one that it lacks has gone, and is not merely new. */
+static bool reconcile(struct call *call, struct job_list *jobs, struct span census,
+                      struct error *error)
+{
+	bool stored = true;
+	for (size_t i = 0; stored && i < jobs->count; i++) {
+		struct job *job = &jobs->items[i];
+		struct span status = rest_of_line(census, route_format(call, "%s ", job->id));
+		if (!status.data) {
+			job->exited = true;
+			stored = records_drop(call, job->id, error);
+		} else if (!job->exited && runner_parse_exit(status, &job->exit)) {
+			job->exited = true;
+			stored = records_put(call, job, error);
+		}
+	}
+	return stored;
+}
+
+static void on_census(struct call *call, struct span census)
+{
+	static const char *const shells[][2] = {{"sh"}, {"bash"}};
+	struct job_options *options = &call->job_options;
+	struct job_list *jobs = call->state;
+	bool restarted = rest_of_line(census, "empty").data && records_exist(call);
+	if (restarted)
+		tunnels_forget(call);
+	if (restarted && options->found_restarted)
+		*options->found_restarted = true;
+	if (!options->argv[0])
+		options->argv = shells[rest_of_line(census, "bash").data != NULL];
+
+	struct error error;
+	if (reconcile(call, jobs, census, &error) &&
+	    (!options->name || names_check_free(jobs, options->name, NULL, &error)))
+		launch_job(call, "", record_and_return);
+	else
+		call_end(call, &error);
+}
+
+void stable_start_job(struct call *call)
+{
+	struct job_list *jobs = records_read(call);
+	if (!jobs)
+		return;
+	call->state = jobs;
+	exec_run(call, &(struct exec_request){.script = census_script}, on_census);
+}

@@ -1,0 +1,142 @@
+/* Sandboxes on this machine: src/local runs them, and each has an agent behind a socket. */
+#include "local/local.h"
+
+#include "backend/drivers.h"
+#include "backend/drivers/agent/operations.h"
+#include "backend/drivers/agent/inspect.h"
+#include "backend/wire/links.h"
+#include "net/warm_up.h"
+
+static struct sandbox describe(const struct local_sandbox *local)
+{
+	static const enum sandbox_network networks[] = {
+		[LOCAL_NETWORK_NONE] = SANDBOX_NETWORK_NONE,
+		[LOCAL_NETWORK_INTERNET] = SANDBOX_NETWORK_INTERNET,
+		[LOCAL_NETWORK_HOST] = SANDBOX_NETWORK_HOST,
+	};
+	struct sandbox sandbox = {local->name, local->running ? SANDBOX_RUNNING : SANDBOX_STOPPED};
+	if (!local->damage) {
+		sandbox.options.network = networks[local->settings.network];
+		sandbox.options.no_isolation = local->settings.no_isolation;
+		sandbox.options.directory = local->settings.directory;
+	}
+	return sandbox;
+}
+
+static void on_listed(void *context, const struct error *error, const struct local_sandbox *locals,
+                      size_t count)
+{
+	struct call *call = context;
+	if (error) {
+		call_end(call, error);
+		return;
+	}
+	struct sandbox *sandboxes = scope_alloc(call->scope, count * sizeof(*sandboxes));
+	for (size_t i = 0; i < count; i++)
+		sandboxes[i] = describe(&locals[i]);
+	call_return_sandboxes(call, sandboxes, count);
+}
+
+static void on_found(void *context, const struct error *error, const struct local_sandbox *local)
+{
+	if (error) {
+		call_end(context, error);
+		return;
+	}
+	struct sandbox sandbox = describe(local);
+	call_return_sandboxes(context, &sandbox, 1);
+}
+
+static void on_ended(void *context, const struct error *error)
+{
+	call_end(context, error);
+}
+
+static void list(struct call *call)
+{
+	local_list(call->scope, on_listed, call);
+}
+
+static void find(struct call *call)
+{
+	local_find(call->scope, call->sandbox, on_found, call);
+}
+
+static void create(struct call *call)
+{
+	if (call_refuse_options(call, OPTIONS_HOST | OPTIONS_INTERNET | OPTIONS_SNAPSHOT))
+		return;
+	const struct sandbox_options *options = &call->sandbox_options;
+	struct local_settings wanted = {.no_isolation = options->no_isolation,
+	                                .directory = options->directory,
+	                                .from = options->from};
+	if (options->network == SANDBOX_NETWORK_INTERNET)
+		wanted.network = LOCAL_NETWORK_INTERNET;
+	else if (options->network == SANDBOX_NETWORK_HOST)
+		wanted.network = LOCAL_NETWORK_HOST;
+	local_start(call->scope, call->sandbox, &wanted, on_found, call);
+	net_warm_up(backend_loop(call->backend));
+}
+
+static void stop(struct call *call)
+{
+	local_stop(call->scope, call->sandbox, on_ended, call);
+}
+
+static void remove_sandbox(struct call *call)
+{
+	local_remove(call->scope, call->sandbox, on_ended, call);
+}
+
+struct approach {
+	struct call *call;
+	operation *proceed;
+};
+
+static void on_reached(void *context, const struct error *error, const struct local_sandbox *local)
+{
+	struct approach *approach = context;
+	struct call *call = approach->call;
+	struct error stopped;
+	if (!error && local->running) {
+		call->socket_path = scope_strdup(call->scope, local->socket_path);
+		approach->proceed(call);
+	} else if (!error || (call->link && error->kind == ERROR_NOT_FOUND)) {
+		error_set(&stopped, ERROR_STOPPED,
+		          "sandbox \"%s\" %s, and all that ran in it has ended", call->sandbox,
+		          error ? "was removed" : "is stopped");
+		error_advise(&stopped, "start it again with: dunemux new %s@local", call->sandbox);
+		call_end(call, &stopped);
+	} else {
+		call_end(call, error);
+	}
+}
+
+static void reach(struct call *call, operation *proceed)
+{
+	struct approach *approach = scope_alloc(call->scope, sizeof(*approach));
+	*approach = (struct approach){call, proceed};
+	if (call->wakes)
+		local_start(call->scope, call->sandbox, NULL, on_reached, approach);
+	else
+		local_find(call->scope, call->sandbox, on_reached, approach);
+}
+
+static const struct sandbox_operations sandbox_operations = {
+	.list = list,
+	.find = find,
+	.create = create,
+	.stop = stop,
+	.remove = remove_sandbox,
+};
+
+const struct driver local_driver = {
+	.kind = "local",
+	.sandboxes = &sandbox_operations,
+	.snapshots = &local_snapshot_operations,
+	.jobs = &agent_job_operations,
+	.links = &socket_link_operations,
+	.files = &agent_file_operations,
+	.inspect = &agent_inspect_operations,
+	.reach = reach,
+};

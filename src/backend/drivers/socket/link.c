@@ -1,0 +1,181 @@
+/*
+ * The three dialects tell themselves apart as they go. createTerminal sends `ready`, and then a
+ * header before each binary message. 0.12 sends its backlog, `ready`, and then bare output. The
+ * SDK 1.0 example sends bare output alone. So binary with no header is simply output.
+ */
+#include "backend/drivers/socket/link.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/drivers/socket/socket.h"
+#include "backend/wire/conduit.h"
+#include "backend/wire/endpoint.h"
+#include "backend/wire/request.h"
+#include "backend/wire/translator.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "loop/loop.h"
+
+enum {
+	/* 0.12 drops input that comes before `ready`, and a bare server never says it. */
+	READY_PATIENCE_MS = 2000,
+	BARE_MAX_SIZE = 500,
+};
+
+struct connection {
+	struct conduit conduit;
+	struct translator translator;
+	bool saw_bare_output;
+	int cols, rows; /* last asked for */
+};
+
+static void resize(struct link *link, int cols, int rows)
+{
+	struct connection *connection = link->connection;
+	connection->cols = cols;
+	connection->rows = rows;
+	if (!connection->translator.ready) {
+		cols = cols < BARE_MAX_SIZE ? cols : BARE_MAX_SIZE;
+		rows = rows < BARE_MAX_SIZE ? rows : BARE_MAX_SIZE;
+	}
+	conduit_resize(link, cols, rows);
+}
+
+static bool on_ready(struct connection *connection)
+{
+	struct link *link = connection->conduit.link;
+	if (!connection->conduit.ready)
+		return conduit_announce(&connection->conduit, NULL);
+	if (connection->cols > 0)
+		resize(link, connection->cols, connection->rows);
+	/* What came before it was the backlog. */
+	return link_emit(link, &(struct link_event){.kind = LINK_LIVE});
+}
+
+static bool on_decoded(void *context, const struct link_event *event)
+{
+	struct connection *connection = context;
+	if (event->kind == LINK_READY)
+		return on_ready(connection);
+	return link_emit(connection->conduit.link, event);
+}
+
+static void on_text(void *context, struct span message)
+{
+	struct connection *connection = context;
+	struct link *link = connection->conduit.link;
+	struct frame frame;
+	/* An application may have messages of its own. */
+	if (!frame_parse(message, &frame))
+		return;
+
+	const char *resume = link->options.resume;
+	if (frame.type == FRAME_READY && resume && !text_equals(frame.cursor, resume)) {
+		struct error error;
+		error_set(&error, ERROR_REMOTE, "the application does not pass the cursor on");
+		link_end(link, LINK_RESUME_REFUSED, &error);
+	} else if (connection->translator.ready || frame.type == FRAME_READY ||
+	           frame.type == FRAME_ERROR) {
+		translator_text(&connection->translator, message);
+	}
+}
+
+static void on_binary(void *context, struct span piece, bool last)
+{
+	struct connection *connection = context;
+	if (connection->translator.collecting) {
+		translator_binary(&connection->translator, piece, last);
+	} else if (piece.length > 0) {
+		connection->saw_bare_output = true;
+		if (conduit_announce(&connection->conduit, NULL))
+			conduit_deliver(&connection->conduit, piece);
+	}
+}
+
+static void on_patience_over(void *context)
+{
+	struct conduit *conduit = context;
+	/* A server that gave us a cursor will say `ready`. */
+	if (conduit->socket && !conduit->link->options.resume)
+		conduit_announce(conduit, NULL);
+}
+
+static void on_opened(void *context)
+{
+	struct conduit *conduit = context;
+	loop_timer_start(loop_timer_create(conduit->link->scope, on_patience_over, conduit),
+	                 READY_PATIENCE_MS);
+}
+
+/* The example's reason is "Terminal closed with code 3". */
+static void end_normally(struct conduit *conduit, const char *reason)
+{
+	struct link *link = conduit->link;
+	const char *space = strrchr(reason, ' ');
+	uint64_t code;
+	bool has_code = parse_number(span_of(space ? space + 1 : reason), UINT8_MAX, &code);
+	if (!conduit_announce(conduit, NULL))
+		return;
+	if (!has_code ||
+	    link_emit(link, &(struct link_event){.kind = LINK_EXIT, .exit.code = (int)code}))
+		link_end(link, LINK_FINISHED, NULL);
+}
+
+static void on_closed(void *context, const struct websocket_end *end)
+{
+	struct connection *connection = context;
+	struct conduit *conduit = &connection->conduit;
+	struct call *call = conduit->link->call;
+	bool is_0_12 = connection->translator.ready && connection->saw_bare_output;
+	conduit->socket = NULL;
+
+	if (end->status == 404 || end->code == CLOSE_POLICY)
+		call_fail(call, ERROR_NOT_FOUND, "%s has no terminal at that URL (%d)",
+		          backend_name(call->backend), end->status ? end->status : end->code);
+	else if (end->code == WEBSOCKET_CLOSE_NORMAL)
+		end_normally(conduit, end->reason);
+	else if (is_0_12 && end->code == CLOSE_SERVER_ERROR &&
+	         text_equals(end->reason, "Internal error"))
+		link_end(conduit->link, LINK_FINISHED,
+		         NULL); /* its answer to input for a dead shell */
+	else
+		conduit_end(conduit, end);
+}
+
+static void open_link(struct link *link)
+{
+	static const struct websocket_callbacks callbacks = {
+		.opened = on_opened, .text = on_text, .binary = on_binary, .closed = on_closed};
+	struct call *call = link->call;
+	const char *resume = link->options.resume;
+	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	connection->translator =
+		(struct translator){.sink = on_decoded, .context = connection, .resuming = resume};
+
+	struct origin origin = call_origin(call);
+	int origin_length = (int)socket_origin_length(origin.url);
+	const char *rest = origin.url + origin_length;
+	const char *path = route_format(call, "%s%s", *rest == '/' ? "" : "/", rest);
+	if (resume)
+		path = route_format(call, "%s%ccursor=%s", path, strchr(path, '?') ? '&' : '?',
+		                    route_escape(call, resume));
+	origin.url = route_format(call, "%.*s", origin_length, origin.url);
+	conduit_open(&connection->conduit, link,
+	             &(struct websocket_request){.origin = &origin, .path = path}, &callbacks);
+}
+
+static void close_link(struct link *link)
+{
+	translator_finish(&((struct connection *)link->connection)->translator);
+}
+
+const struct link_operations application_link_operations = {
+	.open = open_link,
+	.close = close_link,
+	.send = conduit_send,
+	.unsent = conduit_unsent,
+	.ping = conduit_ping,
+	.resize = resize,
+	.pause = conduit_pause,
+};

@@ -1,0 +1,1 @@
+backend_sources += files('link.c', 'share.c', 'socket.c')

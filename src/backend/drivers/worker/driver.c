@@ -1,0 +1,44 @@
+#include "backend/drivers.h"
+#include "backend/drivers/agent/operations.h"
+#include "backend/drivers/worker/operations.h"
+#include "backend/wire/links.h"
+#include "backend/wire/refusal.h"
+#include "loop/scope.h"
+#include "proto/timestamp.h"
+
+void *worker_read_items(struct call *call, const struct reply *reply, const char *key,
+                        item_reader *read_item, size_t size, size_t *count)
+{
+	const json_t *array = key ? json_object_get(reply->json, key) : NULL;
+	*count = key ? json_array_size(array) : 1;
+	char *items = scope_alloc(call->scope, (*count + 1) * size);
+	bool sensible = !key || json_is_array(array);
+	for (size_t i = 0; sensible && i < *count; i++)
+		sensible = read_item(call, key ? json_array_get(array, i) : reply->json,
+		                     items + i * size);
+	if (sensible)
+		return items;
+	refusal_end_senseless(call, key ? key : "what was asked for");
+	return NULL;
+}
+
+uint64_t worker_read_time(const json_t *object, const char *key)
+{
+	return timestamp_parse(json_get_string(object, key));
+}
+
+const char *worker_read_text(struct call *call, const json_t *object, const char *key)
+{
+	return call_printable(call, json_get_string(object, key));
+}
+
+const struct driver worker_driver = {
+	.kind = "dunemux Worker",
+	.sandboxes = &worker_sandbox_operations,
+	.jobs = &agent_job_operations,
+	.links = &socket_link_operations,
+	.files = &agent_file_operations,
+	.inspect = &worker_inspect_operations,
+	.snapshots = &worker_snapshot_operations,
+	.tokens = &worker_token_operations,
+};

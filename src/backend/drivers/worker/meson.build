@@ -1,0 +1,1 @@
+backend_sources += files('driver.c', 'previews.c', 'sandboxes.c', 'snapshots.c', 'tokens.c')

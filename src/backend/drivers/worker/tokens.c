@@ -1,0 +1,84 @@
+#include "backend/drivers/worker/operations.h"
+#include "backend/wire/endpoint.h"
+#include "base/log.h"
+
+static bool read_token(struct call *call, const json_t *object, void *item)
+{
+	struct token *token = item;
+	*token = (struct token){
+		.id = worker_read_text(call, object, "id"),
+		.pattern = worker_read_text(call, object, "pattern"),
+		.session = worker_read_text(call, object, "session"),
+		.write = json_get_flag(object, "write"),
+		.created_ms = worker_read_time(object, "createdAt"),
+		.expires_ms = worker_read_time(object, "expiresAt"),
+	};
+	return token->id && token->pattern;
+}
+
+static bool read_new_token(struct call *call, const json_t *object, void *item)
+{
+	struct token *token = item;
+	const char *secret = worker_read_text(call, object, "token");
+	if (!secret || !read_token(call, object, item))
+		return false;
+	log_mask(secret);
+	/* After the #, it is in no request line and no referrer. */
+	token->secret =
+		call->job.id ? route_format(call, "%s/share/#%s", call_endpoint(call)->url, secret)
+			     : secret;
+	return true;
+}
+
+static void return_tokens(struct call *call, const struct reply *reply, const char *key,
+                          item_reader *reader)
+{
+	size_t count;
+	struct token *tokens = worker_read_items(call, reply, key, reader, sizeof(*tokens), &count);
+	if (tokens)
+		call_return_tokens(call, tokens, count);
+}
+
+static void on_issued(struct call *call, const struct reply *reply)
+{
+	return_tokens(call, reply, NULL, read_new_token);
+}
+
+/* `body` is taken over. */
+static void issue(struct call *call, const char *route, json_t *body)
+{
+	json_object_set_new(body, "write", json_boolean(call->grant.write));
+	if (call->grant.lifetime_ms > 0)
+		json_object_set_new(body, "expiresIn",
+		                    json_integer((json_int_t)call->grant.lifetime_ms));
+	request_send(call, &(struct request){.method = "POST", .route = route, .json = body},
+	             on_issued);
+}
+
+static void create(struct call *call)
+{
+	issue(call, "/tokens", json_pack("{s:o}", "pattern", json_lossy_string(call->name)));
+}
+
+static void share(struct call *call)
+{
+	issue(call, route_of_job(call, "/share"), json_object());
+}
+
+static void on_listed(struct call *call, const struct reply *reply)
+{
+	return_tokens(call, reply, "tokens", read_token);
+}
+
+static void list(struct call *call)
+{
+	request_send(call, &(struct request){.route = "/tokens"}, on_listed);
+}
+
+static void revoke_token(struct call *call)
+{
+	const char *route = route_format(call, "/tokens/%s", route_escape(call, call->name));
+	request_send(call, &(struct request){.method = "DELETE", .route = route}, reply_ends_call);
+}
+
+const struct token_operations worker_token_operations = {create, share, list, revoke_token};

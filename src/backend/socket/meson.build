@@ -1,1 +1,0 @@
-socket_sources = files('link.c', 'share.c', 'socket.c')

@@ -1,7 +1,0 @@
-worker_sources = files(
-  'driver.c',
-  'previews.c',
-  'sandboxes.c',
-  'snapshots.c',
-  'tokens.c',
-)

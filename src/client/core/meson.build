@@ -1,0 +1,10 @@
+client_sources += files(
+  'client.c',
+  'match.c',
+  'poller.c',
+  'ref.c',
+  'resolve.c',
+  'shipped.c',
+  'task.c',
+  'thread.c',
+)

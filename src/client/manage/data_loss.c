@@ -1,0 +1,103 @@
+/* What stopping or removing a sandbox would take with it: client_assess_loss. */
+#include "base/text.h"
+#include "client/core/resolve.h"
+#include "client/core/task.h"
+#include "client/manage/manage.h"
+
+struct assessment {
+	struct task task;
+	enum sandbox_action action;
+	bool loses_files;
+	const char *mounted_directory;
+	loss_done *done;
+};
+
+static void assessment_failed(struct task *task, const struct error *error)
+{
+	((struct assessment *)task)->done(task->context, error, NULL);
+}
+
+static void describe(const struct assessment *assessment, struct loss *loss)
+{
+	if (!loss->files && loss->running_jobs == 0)
+		return;
+
+	struct buffer text = {0};
+	buffer_printf(&text, "%s %s", assessment->action == SANDBOX_STOP ? "Stopping" : "Removing",
+	              task_sandbox_text(&assessment->task).text);
+	if (loss->running_jobs > 0)
+		buffer_printf(&text, " ends %zu running %s%s", loss->running_jobs,
+		              loss->running_jobs == 1 ? "program" : "programs",
+		              loss->files ? " and" : "");
+	if (loss->files && assessment->mounted_directory)
+		buffer_printf(&text, " deletes its home folder; %s is kept",
+		              assessment->mounted_directory);
+	else if (loss->files)
+		buffer_append_text(&text, " deletes all its files");
+	buffer_append_byte(&text, '.');
+
+	text_copy_printable(loss->text, sizeof(loss->text), buffer_span(&text));
+	buffer_finish(&text);
+}
+
+/* A sandbox that cannot list its jobs may be the very one that needs stopping. */
+static void count_jobs(void *context, const struct error *ignored, const struct job *jobs,
+                       size_t count)
+{
+	struct assessment *assessment = context;
+	struct task *task = &assessment->task;
+	struct loss loss = {.files = assessment->loses_files};
+	for (size_t i = 0; i < count; i++)
+		loss.running_jobs += !jobs[i].exited;
+	describe(assessment, &loss);
+
+	scope_detach(task->scope);
+	assessment->done(task->context, NULL, &loss);
+	scope_destroy(task->scope);
+}
+
+static void report_unsupported(struct task *task, bool stopping)
+{
+	struct error error;
+	error_set(&error, ERROR_UNSUPPORTED, "%s cannot %s sandbox \"%s\"", task->sandbox.endpoint,
+	          stopping ? "stop" : "remove", task->sandbox.name);
+	error_advise(&error, "end a session in it with: dunemux kill %s/NAME",
+	             sandbox_ref_operand(task->client, &task->sandbox).text);
+	task_fail(task, &error);
+}
+
+static void assess(void *context, const struct error *error, const struct sandbox_ref *ref,
+                   const struct sandbox *sandbox)
+{
+	struct assessment *assessment = context;
+	struct task *task = &assessment->task;
+	bool stopping = assessment->action == SANDBOX_STOP;
+	if (error) {
+		task_fail(task, error);
+		return;
+	}
+	if (!backend_can(task->backend, stopping ? CAN_STOP_SANDBOX : CAN_REMOVE_SANDBOX)) {
+		report_unsupported(task, stopping);
+		return;
+	}
+
+	if (backend_can(task->backend, CAN_KEEP_FILES))
+		assessment->loses_files = !stopping;
+	else
+		assessment->loses_files = sandbox->state != SANDBOX_STOPPED;
+	assessment->mounted_directory = scope_strdup(task->scope, sandbox->options.directory);
+	backend_list_jobs(task->backend, task->scope, task->sandbox.name, count_jobs, assessment);
+}
+
+void client_assess_loss(struct client *client, struct scope *scope,
+                        const struct sandbox_ref *sandbox, enum sandbox_action action,
+                        loss_done *done, void *context)
+{
+	struct assessment *assessment =
+		task_create(client, scope, sizeof(*assessment), assessment_failed, context);
+	struct task *task = &assessment->task;
+	assessment->action = action;
+	assessment->done = done;
+	if (task_aim(task, sandbox->endpoint, sandbox->name))
+		client_find_sandbox(client, task->scope, &task->sandbox, assess, assessment);
+}

@@ -1,0 +1,29 @@
+/* Why a sandbox is awake, and what becomes of it once every client has left. Wakes nothing. */
+#pragma once
+
+#include "backend/sandboxes.h"
+#include "client/core/ref.h"
+
+enum fate {
+	FATE_HARMLESS, /* it costs nothing and loses nothing, or has stopped already */
+	FATE_BILLED,   /* it stays awake, and is paid for, without end */
+	FATE_EMPTIED,  /* it soon stops by itself, and its files go */
+};
+
+/* Both texts are safe to print. */
+struct lifetime {
+	enum fate fate;
+	char reason[128]; /* a few words for a listing, as in "kept awake by build"; may be empty */
+	char warning[512]; /* a sentence for whoever detaches; empty with FATE_HARMLESS */
+};
+
+/* From what is known already, as by an inventory. */
+struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *ref,
+                            const struct sandbox *sandbox, const struct job *jobs, size_t count);
+
+typedef void lifetime_done(void *context, const struct error *error,
+                           const struct lifetime *lifetime);
+
+/* The same, asking the endpoint for what is needed. */
+void client_assess_lifetime(struct client *client, struct scope *scope,
+                            const struct sandbox_ref *sandbox, lifetime_done *done, void *context);

@@ -1,0 +1,48 @@
+/*
+ * Listing, signalling, renaming and ending what has been resolved. None of these wakes a sandbox,
+ * and each that changes something makes the client's inventories look again.
+ */
+#pragma once
+
+#include "backend/sandboxes.h"
+#include "client/core/ref.h"
+
+/* `endpoint` is NULL for the default one. */
+void client_list_sandboxes(struct client *client, struct scope *scope, const char *endpoint,
+                           sandboxes_done *done, void *context);
+void client_list_jobs(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
+                      jobs_done *done, void *context);
+
+/* To a session's foreground job, or to a process. */
+void client_signal_job(struct client *client, struct scope *scope, const struct job_ref *job,
+                       int signal, backend_done *done, void *context);
+void client_signal_pid(struct client *client, struct scope *scope,
+                       const struct sandbox_ref *sandbox, int pid, int signal, backend_done *done,
+                       void *context);
+void client_end_job(struct client *client, struct scope *scope, const struct job_ref *job,
+                    backend_done *done, void *context);
+void client_rename_job(struct client *client, struct scope *scope, const struct job_ref *job,
+                       const char *name, backend_done *done, void *context);
+
+enum sandbox_action {
+	SANDBOX_STOP,
+	SANDBOX_REMOVE,
+};
+
+/* What stopping or removing a sandbox would take with it. */
+struct loss {
+	bool files;          /* ask the user before going on */
+	size_t running_jobs; /* as far as is known */
+	char text[512];      /* a sentence that says so, safe to print; empty if nothing is lost */
+};
+
+typedef void loss_done(void *context, const struct error *error, const struct loss *loss);
+
+/* ERROR_UNSUPPORTED if the endpoint cannot do that at all. */
+void client_assess_loss(struct client *client, struct scope *scope,
+                        const struct sandbox_ref *sandbox, enum sandbox_action action,
+                        loss_done *done, void *context);
+/* Asks nobody: see client_assess_loss. */
+void client_end_sandbox(struct client *client, struct scope *scope,
+                        const struct sandbox_ref *sandbox, enum sandbox_action action,
+                        backend_done *done, void *context);

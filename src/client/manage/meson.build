@@ -1,0 +1,1 @@
+client_sources += files('data_loss.c', 'lifetime.c', 'manage.c')

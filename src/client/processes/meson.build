@@ -1,0 +1,1 @@
+client_sources += files('arrange.c', 'stop.c', 'tree.c')

@@ -1,0 +1,299 @@
+#include "client/start/start.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "backend/link.h"
+#include "base/digest.h"
+#include "client/core/changes.h"
+#include "client/core/match.h"
+#include "client/core/task.h"
+
+enum {
+	STEP_INTERVAL_MS = 1000,
+	/* An agent writes its history out in one go, which for this many takes some 50 ms. */
+	KEPT_LINES_LIMIT = 100000,
+};
+
+/* Every image has it, and without it programs take the terminal for ASCII. */
+static const char default_locale[] = "LANG=C.UTF-8";
+
+struct start {
+	struct task task;
+	struct start_request request; /* with every string copied */
+	struct strv argv;
+	struct strv environment;
+	char writer[WRITER_SIZE];
+	bool found_restarted;
+	struct loop_timer *step_timer;
+	char step[128]; /* the last that the endpoint told of */
+	job_resolved *done;
+};
+
+static void start_failed(struct task *task, const struct error *error)
+{
+	((struct start *)task)->done(task->context, error, NULL, NULL);
+}
+
+static void start_release(void *context)
+{
+	struct start *start = context;
+	strv_finish(&start->argv);
+	strv_finish(&start->environment);
+}
+
+static bool sets_locale(const struct strv *environment)
+{
+	for (size_t i = 0; i < environment->count; i++)
+		if (span_starts_with(span_of(environment->items[i]), "LANG="))
+			return true;
+	return false;
+}
+
+static void copy_request(struct start *start, const struct start_request *request)
+{
+	struct scope *scope = start->task.scope;
+	const struct config *config = client_config(start->task.client);
+	scope_on_destroy(scope, start_release, start);
+
+	strv_extend(&start->argv, request->job.argv);
+	if (start->argv.count == 0 && request->job.kind == JOB_SESSION)
+		strv_extend(&start->argv, strv_items(&config->shell.words));
+	strv_extend(&start->environment, request->job.environment);
+	if (!sets_locale(&start->environment))
+		strv_push(&start->environment, default_locale);
+
+	start->request = *request;
+	start->request.options = sandbox_options_copy(scope, &request->options);
+	start->request.job.name = scope_strdup(scope, request->job.name);
+	start->request.job.directory = scope_strdup(scope, request->job.directory);
+	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
+	start->request.job.argv = strv_items(&start->argv);
+	start->request.job.environment = strv_items(&start->environment);
+	start->request.job.history_lines = MIN(config->scrollback, KEPT_LINES_LIMIT);
+	start->request.job.found_restarted = &start->found_restarted;
+	random_hex(start->writer, sizeof(start->writer));
+	start->request.job.writer = request->followed ? start->writer : NULL;
+}
+
+/* Returns false if the listener cancelled the start. */
+static bool tell(struct start *start, void (*listener)(void *context, const char *text),
+                 const char *before, const char *after)
+{
+	if (!listener)
+		return true;
+	struct buffer text = {0};
+	buffer_printf(&text, "%s%s%s", before, task_sandbox_text(&start->task).text, after);
+
+	struct scope_guard guard;
+	scope_guard_begin(&guard, start->task.scope);
+	listener(start->task.context, buffer_text(&text));
+	buffer_finish(&text);
+	return scope_guard_end(&guard);
+}
+
+static void succeed(struct start *start, const struct job *job)
+{
+	struct task *task = &start->task;
+	struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
+	scope_detach(task->scope);
+	start->done(task->context, NULL, &ref, job);
+	scope_destroy(task->scope);
+}
+
+static void job_started(void *context, const struct error *error, const struct job *job)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	client_announce_change(task->client, &task->sandbox);
+	if (error) {
+		task_fail(task, error);
+		return;
+	}
+	struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
+	client_note_started(task->client, &ref, start->request.job.writer);
+	if (!start->found_restarted ||
+	    tell(start, start->request.warn, "sandbox ", " was restarted, and came back empty"))
+		succeed(start, job);
+}
+
+static void start_job(struct start *start)
+{
+	struct task *task = &start->task;
+	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,
+	                  job_started, start);
+}
+
+static void sandbox_created(void *context, const struct error *error, const struct sandbox *sandbox)
+{
+	if (error)
+		task_fail(context, error);
+	else
+		start_job(context);
+}
+
+static void step_found(void *context, const struct error *error, const struct sandbox *sandbox)
+{
+	struct start *start = context;
+	loop_timer_start(start->step_timer, STEP_INTERVAL_MS);
+	if (error || !sandbox->progress)
+		return;
+	char step[sizeof(start->step)];
+	snprintf(step, sizeof(step), ": %s", sandbox->progress);
+	if (strcmp(step, start->step) == 0)
+		return;
+	memcpy(start->step, step, sizeof(step));
+	tell(start, start->request.progress, "starting sandbox ", step);
+}
+
+static void ask_for_step(void *context)
+{
+	struct task *task = context;
+	backend_find_sandbox(task->backend, task->scope, task->sandbox.name, step_found, task);
+}
+
+/* Returns false if the start was cancelled meanwhile. */
+static bool pass_notice_on(struct start *start, const struct sandbox *known)
+{
+	/* Not with each process that is run in a sandbox that is up. */
+	if (!known || !known->notice || (known->state == SANDBOX_RUNNING && !start->request.create))
+		return true;
+	char notice[512];
+	snprintf(notice, sizeof(notice), ": %s", known->notice);
+	return tell(start, start->request.warn, "sandbox ", notice);
+}
+
+/* Returns false if the start was cancelled meanwhile. */
+static bool announce_waking(struct start *start, const struct sandbox *known)
+{
+	if (!pass_notice_on(start, known))
+		return false;
+	if (known && known->state == SANDBOX_RUNNING && !known->progress)
+		return true;
+	if (start->request.progress && backend_can(start->task.backend, WAKEFUL_WHILE_BUSY)) {
+		start->step_timer = loop_timer_create(start->task.scope, ask_for_step, start);
+		loop_timer_start(start->step_timer, STEP_INTERVAL_MS);
+	}
+	if (known && known->state == SANDBOX_STOPPED &&
+	    !backend_can(start->task.backend, CAN_KEEP_FILES) &&
+	    !tell(start, start->request.warn, "sandbox ",
+	          " had stopped, and this endpoint keeps no files: it starts empty"))
+		return false;
+	return tell(start, start->request.progress, "starting sandbox ", "");
+}
+
+static void sandbox_looked_up(void *context, const struct error *error,
+                              const struct sandbox *sandbox)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	if (error && !(start->request.create && error->kind == ERROR_NOT_FOUND)) {
+		task_fail(task, error);
+		return;
+	}
+	if (!announce_waking(start, error ? NULL : sandbox))
+		return;
+	/* Also for one that exists, which the options may contradict. */
+	if (start->request.create)
+		backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
+		                       &start->request.options, sandbox_created, start);
+	else
+		start_job(start);
+}
+
+static void sandbox_resolved_for_start(void *context, const struct error *error,
+                                       const struct sandbox_ref *ref, const struct sandbox *sandbox)
+{
+	sandbox_looked_up(context, error, sandbox);
+}
+
+static void look_up_sandbox(struct start *start)
+{
+	struct task *task = &start->task;
+	if (start->request.create)
+		backend_find_sandbox(task->backend, task->scope, task->sandbox.name,
+		                     sandbox_looked_up, start);
+	else
+		client_find_sandbox(task->client, task->scope, &task->sandbox,
+		                    sandbox_resolved_for_start, start);
+}
+
+/* Before anything is made, so that a bad request leaves nothing behind. */
+static bool check_request(const struct start *start, struct error *error)
+{
+	const struct start_request *request = &start->request;
+	if (request->create && !sandbox_name_check(request->sandbox.name, error))
+		return false;
+	if (request->job.name && !job_name_check(request->job.name, error))
+		return false;
+	if (request->job.kind == JOB_PROCESS && start->argv.count == 0)
+		return error_set(error, ERROR_USAGE, "a process needs a command to run");
+	return true;
+}
+
+void client_start(struct client *client, struct scope *scope, const struct start_request *request,
+                  job_resolved *done, void *context)
+{
+	struct start *start = task_create(client, scope, sizeof(*start), start_failed, context);
+	start->done = done;
+	copy_request(start, request);
+
+	struct error error;
+	if (!check_request(start, &error))
+		task_fail_soon(&start->task, &error);
+	else if (task_aim(&start->task, request->sandbox.endpoint, request->sandbox.name))
+		look_up_sandbox(start);
+}
+
+static void report_no_session(void *context, const struct error *error,
+                              const struct sandbox_ref *ref, const struct sandbox *sandbox)
+{
+	struct task *task = context;
+	struct ref_text where = sandbox_ref_operand(task->client, &task->sandbox);
+	struct error none;
+	error_set(&none, ERROR_NOT_FOUND, "sandbox \"%s\" has no running session", where.text);
+	error_advise(&none, "start one with: dunemux new %s", where.text);
+	task_fail(task, error ? error : &none);
+}
+
+static void choose_among(void *context, const struct error *error, const struct job *jobs,
+                         size_t count)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	const struct job *newest = match_newest_session(jobs, count);
+	bool may_start_shell = start->request.job.argv != NULL;
+
+	if (error && error->kind != ERROR_NOT_FOUND)
+		task_fail(task, error);
+	else if (newest)
+		succeed(start, newest);
+	else if (may_start_shell)
+		look_up_sandbox(start);
+	else
+		client_find_sandbox(task->client, task->scope, &task->sandbox, report_no_session,
+		                    task);
+}
+
+void client_choose_session(struct client *client, struct scope *scope, const struct target *target,
+                           const struct start_request *shell, job_resolved *done, void *context)
+{
+	struct error ignored;
+	struct backend *backend = client_endpoint(client, target->endpoint, &ignored);
+	if (backend)
+		backend_prepare_link(backend, scope);
+	if (target->name[0]) {
+		client_resolve_job(client, scope, target, done, context);
+		return;
+	}
+
+	struct start *start = task_create(client, scope, sizeof(*start), start_failed, context);
+	struct task *task = &start->task;
+	start->done = done;
+	if (shell)
+		copy_request(start, shell);
+	start->request.create = false;
+	if (task_aim(task, target->endpoint, target->sandbox))
+		backend_list_jobs(task->backend, task->scope, target->sandbox, choose_among, start);
+}

@@ -1,0 +1,10 @@
+client_sources += files(
+  'backoff.c',
+  'connection.c',
+  'outbox.c',
+  'replay.c',
+  'size_watch.c',
+  'sizer.c',
+  'stream.c',
+  'text.c',
+)

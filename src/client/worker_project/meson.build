@@ -1,0 +1,1 @@
+client_sources += files('worker_project.c')

@@ -1,0 +1,47 @@
+/*
+ * Reading and writing a descriptor of any kind (terminal, pipe, socket, file) without blocking the
+ * loop. The descriptor stays the caller's and keeps its flags, so a shell that shares it never
+ * finds it non-blocking. Readers and writers go with their scope, or sooner by `destroy`, which
+ * accepts NULL and may be called from their callbacks.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "loop/scope.h"
+
+struct stream_reader;
+
+struct stream_reader_callbacks {
+	/* At most 64 KiB, borrowed. */
+	void (*data)(void *context, struct span bytes);
+	/* Once, and last. `error` is NULL at the end of the input. */
+	void (*ended)(void *context, const struct error *error);
+};
+
+NEVER_NULL struct stream_reader *
+stream_reader_create(struct scope *scope, int fd, const struct stream_reader_callbacks *callbacks,
+                     void *context);
+void stream_reader_destroy(struct stream_reader *reader);
+/* No callback runs while it is paused, and nothing is taken from a terminal, pipe or socket. */
+void stream_reader_pause(struct stream_reader *reader);
+void stream_reader_resume(struct stream_reader *reader);
+
+struct stream_writer;
+
+struct stream_writer_callbacks {
+	/* The queue held something, and is now empty. May be NULL. */
+	void (*drained)(void *context);
+	/* Once; later writes are dropped. A reader that went away (EPIPE) is ERROR_CANCELLED. */
+	void (*failed)(void *context, const struct error *error);
+};
+
+NEVER_NULL struct stream_writer *
+stream_writer_create(struct scope *scope, int fd, const struct stream_writer_callbacks *callbacks,
+                     void *context);
+/* Drops what is queued: wait for stream_writer_queued to be 0 first. */
+void stream_writer_destroy(struct stream_writer *writer);
+/* Writes what it can at once and queues the rest. The caller bounds the queue. */
+void stream_writer_write(struct stream_writer *writer, struct span bytes);
+/* While this is not 0, `drained` or `failed` is still to come. */
+size_t stream_writer_queued(const struct stream_writer *writer);

@@ -1,0 +1,268 @@
+#include "tree/tar.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+	READ_BLOCK_SIZE = 16 * 1024,
+	RECORD_SIZE = 512,
+};
+
+static const char checksum_attribute[] = "user.dunemux.sha256";
+
+/* libarchive converts names by the thread's locale, so each use sets the one that alters none. */
+static locale_t create_locale(const char *name)
+{
+	locale_t locale = newlocale(LC_CTYPE_MASK, name, (locale_t)0);
+	return locale ? locale : newlocale(LC_CTYPE_MASK, "C", (locale_t)0);
+}
+
+struct tar_writer {
+	struct archive *archive;
+	enum tar_flavour flavour;
+	locale_t locale;
+	tar_output *output;
+	void *context;
+	struct error failure;
+};
+
+static la_ssize_t on_output(struct archive *archive, void *context, const void *bytes,
+                            size_t length)
+{
+	struct tar_writer *writer = context;
+	if (writer->failure.kind == ERROR_NONE &&
+	    !writer->output(writer->context, (struct span){bytes, length}, &writer->failure))
+		return -1;
+	return (la_ssize_t)length;
+}
+
+struct tar_writer *tar_writer_create(enum tar_flavour flavour, tar_output *output, void *context)
+{
+	struct tar_writer *writer = xmalloc(sizeof(*writer));
+	*writer = (struct tar_writer){archive_write_new(), flavour, create_locale("C.UTF-8"),
+	                              output, context};
+	if (flavour == TAR_CHECKED) {
+		archive_write_set_format_pax(writer->archive);
+		archive_write_set_format_option(writer->archive, "pax", "xattrheader", "SCHILY");
+	} else {
+		archive_write_set_format_gnutar(writer->archive);
+	}
+	archive_write_set_bytes_per_block(writer->archive, 0);
+	archive_write_open(writer->archive, writer, NULL, on_output, NULL);
+	return writer;
+}
+
+void tar_writer_destroy(struct tar_writer *writer)
+{
+	if (!writer)
+		return;
+	/* Freeing writes the end marker, which would make a tar that was cut short look whole. */
+	writer->failure.kind = ERROR_CANCELLED;
+	archive_write_free(writer->archive);
+	freelocale(writer->locale);
+	free(writer);
+}
+
+static bool check_written(const struct tar_writer *writer, bool written, struct error *error)
+{
+	if (writer->failure.kind != ERROR_NONE) {
+		*error = writer->failure;
+		return false;
+	}
+	const char *cause = archive_error_string(writer->archive);
+	return written || error_set(error, ERROR_SYSTEM, "cannot write the tar: %s",
+	                            cause ? cause : "no reason given");
+}
+
+bool tar_write_header(struct tar_writer *writer, const char *name, const struct entry *entry,
+                      struct error *error)
+{
+	locale_t previous = uselocale(writer->locale);
+	struct archive_entry *header = archive_entry_new();
+	struct timespec modified = entry_time(entry->modified_ms);
+	archive_entry_copy_pathname(header, name);
+	archive_entry_set_perm(header, entry->mode & ACCESSPERMS);
+	archive_entry_set_mtime(header, modified.tv_sec, modified.tv_nsec);
+	archive_entry_set_size(header, entry->type == ENTRY_FILE ? (la_int64_t)entry->size : 0);
+	archive_entry_set_filetype(header, entry->type == ENTRY_FILE   ? AE_IFREG
+	                                   : entry->type == ENTRY_LINK ? AE_IFLNK
+	                                                               : AE_IFDIR);
+	if (entry->type == ENTRY_LINK)
+		archive_entry_copy_symlink(header, entry->target);
+	if (writer->flavour == TAR_CHECKED && entry->checksum[0])
+		archive_entry_xattr_add_entry(header, checksum_attribute, entry->checksum,
+		                              CHECKSUM_SIZE - 1);
+	/* A name that is not UTF-8 draws a warning, and is written as it is. */
+	int result = archive_write_header(writer->archive, header);
+	archive_entry_free(header);
+	uselocale(previous);
+	return check_written(writer, result >= ARCHIVE_WARN, error);
+}
+
+bool tar_write_bytes(struct tar_writer *writer, struct span bytes, struct error *error)
+{
+	return bytes.length == 0 ||
+	       check_written(writer,
+	                     archive_write_data(writer->archive, bytes.data, bytes.length) ==
+	                             (la_ssize_t)bytes.length,
+	                     error);
+}
+
+bool tar_write_end(struct tar_writer *writer, struct error *error)
+{
+	return check_written(writer, archive_write_close(writer->archive) == ARCHIVE_OK, error);
+}
+
+static char *bare_name(const char *name)
+{
+	while (name[0] == '.' && name[1] == '/')
+		name += 1 + strspn(name + 1, "/");
+	size_t length = strlen(name);
+	while (length > 1 && name[length - 1] == '/')
+		length--;
+	return length > 0 ? xstrndup(name, length) : xstrdup(".");
+}
+
+static void read_checksum(struct archive_entry *header, struct entry *entry)
+{
+	const char *name;
+	const void *value;
+	size_t length;
+	archive_entry_xattr_reset(header);
+	while (archive_entry_xattr_next(header, &name, &value, &length) == ARCHIVE_OK) {
+		if (text_equals(name, checksum_attribute) && length == CHECKSUM_SIZE - 1)
+			memcpy(entry->checksum, value, length);
+	}
+}
+
+static void describe(struct archive_entry *header, struct entry *entry)
+{
+	struct stat status = *archive_entry_stat(header);
+	entry_from_status(entry, "", &status);
+	free(entry->name);
+	entry->name = bare_name(archive_entry_pathname(header));
+	if (entry->type == ENTRY_LINK)
+		entry->target = xstrdup(archive_entry_symlink(header));
+	read_checksum(header, entry);
+}
+
+/* `latest` maps each name so far to its member's number. */
+static void resolve_hard_link(const struct tar_index *index, const json_t *latest, const char *link,
+                              struct entry *entry, uint64_t *offset)
+{
+	char *wanted = bare_name(link);
+	int64_t number = json_get_integer(latest, wanted, 0, INT64_MAX, -1);
+	free(wanted);
+	if (number < 0) {
+		entry->type = ENTRY_MISSING;
+		return;
+	}
+	const struct entry *original = &index->members.items[number];
+	entry->type = original->type;
+	entry->size = original->size;
+	xstrset(&entry->target, original->target);
+	memcpy(entry->checksum, original->checksum, CHECKSUM_SIZE);
+	*offset = index->offsets[number];
+}
+
+static bool add_member(struct archive *archive, struct archive_entry *header,
+                       struct tar_index *index, json_t *latest, struct error *error)
+{
+	if (!archive_entry_pathname(header))
+		return error_set(error, ERROR_CORRUPT, "the tar has a member with no name");
+	if (archive_entry_sparse_count(header) > 0) {
+		error_set(error, ERROR_UNSUPPORTED, "the tar has a sparse member, %s",
+		          archive_entry_pathname(header));
+		return error_advise(error, "make it again without --sparse");
+	}
+	struct entry entry;
+	describe(header, &entry);
+	uint64_t offset = (uint64_t)archive_filter_bytes(archive, 0);
+	if (archive_entry_hardlink(header) && entry.size == 0)
+		resolve_hard_link(index, latest, archive_entry_hardlink(header), &entry, &offset);
+	index->offsets = xgrow(index->offsets, &index->capacity, index->members.count + 1,
+	                       sizeof(*index->offsets));
+	index->offsets[index->members.count] = offset;
+	json_object_set_new_nocheck(latest, entry.name,
+	                            json_integer((json_int_t)index->members.count));
+	return manifest_take(&index->members, &entry, error);
+}
+
+static struct archive *create_reader(void)
+{
+	struct archive *archive = archive_read_new();
+	archive_read_support_format_tar(archive);
+	archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
+	return archive;
+}
+
+/* libarchive takes a tar that was cut between two members for a whole one. */
+static bool check_end(uint64_t last_member_end, uint64_t size, struct error *error)
+{
+	return (last_member_end <= size && size - last_member_end >= RECORD_SIZE) ||
+	       error_set(error, ERROR_CORRUPT, "the tar is cut short");
+}
+
+static bool index_members(struct archive *archive, int result, uint64_t size,
+                          struct tar_index *index, struct error *error)
+{
+	/* Under UTF-8, libarchive would normalise names. Here it warns, and keeps their bytes. */
+	locale_t locale = create_locale("C"), previous = uselocale(locale);
+	bool indexed = true;
+	uint64_t end = 0;
+	json_t *latest = json_object();
+	while (indexed && (result == ARCHIVE_OK || result == ARCHIVE_WARN)) {
+		struct archive_entry *header;
+		result = archive_read_next_header(archive, &header);
+		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
+			break;
+		end = (uint64_t)archive_filter_bytes(archive, 0) +
+		      (uint64_t)archive_entry_size(header);
+		indexed = check_end(end, size, error) &&
+		          add_member(archive, header, index, latest, error);
+	}
+	json_decref(latest);
+	if (indexed && result != ARCHIVE_EOF) {
+		const char *cause = archive_error_string(archive);
+		indexed = error_set(error, ERROR_CORRUPT, "it is no plain tar, or is damaged (%s)",
+		                    cause ? cause : "it ends too soon");
+		if (index->members.count == 0)
+			error_advise(
+				error,
+				"if it is compressed but not by gzip, unpack it into a pipe and give \"-\"");
+	}
+	archive_read_free(archive);
+	uselocale(previous);
+	freelocale(locale);
+	return indexed && check_end(end, size, error);
+}
+
+bool tar_index_bytes(struct span tar, struct tar_index *index, struct error *error)
+{
+	struct archive *archive = create_reader();
+	return index_members(archive, archive_read_open_memory(archive, tar.data, tar.length),
+	                     tar.length, index, error);
+}
+
+bool tar_index_file(int fd, struct tar_index *index, struct error *error)
+{
+	struct stat status;
+	if (fstat(fd, &status) != 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return error_set_errno(error, errno, "cannot read the tar");
+	struct archive *archive = create_reader();
+	return index_members(archive, archive_read_open_fd(archive, fd, READ_BLOCK_SIZE),
+	                     (uint64_t)status.st_size, index, error);
+}
+
+void tar_index_finish(struct tar_index *index)
+{
+	manifest_finish(&index->members);
+	free(index->offsets);
+	*index = (struct tar_index){0};
+}

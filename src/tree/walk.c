@@ -1,0 +1,107 @@
+#include "tree/walk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/strv.h"
+
+struct walk {
+	struct root *root;
+	bool nested;
+	DIR *folder; /* only one is open, however deep the tree is */
+	const char *folder_name;
+	struct strv pending;
+	size_t next_pending;
+};
+
+static bool enter(struct walk *walk, const char *name)
+{
+	const char *last;
+	int parent = root_parent(walk->root, name, &last);
+	int fd = parent < 0 ? -1
+	                    : openat(parent, last, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	walk->folder = fd < 0 ? NULL : fdopendir(fd);
+	walk->folder_name = name;
+	return walk->folder != NULL;
+}
+
+struct walk *walk_open(const char *path, bool nested, struct error *error)
+{
+	struct root *root = root_open(path, false, error);
+	if (!root)
+		return NULL;
+	struct walk *walk = xcalloc(1, sizeof(*walk));
+	walk->root = root;
+	walk->nested = nested;
+	if (enter(walk, "."))
+		return walk;
+	int number = errno;
+	error_set_errno(error, number, "cannot list %s", path);
+	walk_close(walk);
+	errno = number;
+	return NULL;
+}
+
+void walk_close(struct walk *walk)
+{
+	if (!walk)
+		return;
+	if (walk->folder)
+		closedir(walk->folder);
+	root_close(walk->root);
+	strv_finish(&walk->pending);
+	free(walk);
+}
+
+/* Returns false if it has gone since it was listed. */
+static bool describe(struct walk *walk, const char *last, struct entry *entry)
+{
+	int folder = dirfd(walk->folder);
+	char *name = strcmp(walk->folder_name, ".") == 0
+	                     ? xstrdup(last)
+	                     : xasprintf("%s/%s", walk->folder_name, last);
+	bool described = entry_read_at(folder, last, name, entry);
+	if (!described && errno != ENOENT) {
+		*entry = (struct entry){.name = name, .type = ENTRY_MISSING};
+		return true;
+	}
+	if (described && walk->nested && entry->type == ENTRY_DIRECTORY) {
+		if (faccessat(folder, last, R_OK | X_OK, 0) == 0)
+			strv_push(&walk->pending, name);
+		else
+			entry->type = ENTRY_MISSING;
+	}
+	free(name);
+	return described;
+}
+
+enum walk_result walk_next(struct walk *walk, struct entry *entry, struct error *error)
+{
+	for (;;) {
+		if (!walk->folder) {
+			if (walk->next_pending == walk->pending.count)
+				return WALK_OVER;
+			if (enter(walk, walk->pending.items[walk->next_pending++]) ||
+			    errno == ENOENT)
+				continue;
+			break;
+		}
+		errno = 0;
+		const struct dirent *found = readdir(walk->folder);
+		if (!found && errno != 0)
+			break;
+		if (!found) {
+			closedir(walk->folder);
+			walk->folder = NULL;
+		} else if (name_is_contained(found->d_name) &&
+		           describe(walk, found->d_name, entry)) {
+			return WALK_ENTRY;
+		}
+	}
+	error_set_errno(error, errno, "cannot list %s", walk->folder_name);
+	return WALK_FAILED;
+}
