@@ -1,7 +1,7 @@
 /* An agent at a URL. It is one sandbox, which answers to any name. */
 #include "backend/drivers.h"
-#include "backend/drivers/agent/operations.h"
 #include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/agent/operations.h"
 #include "backend/wire/links.h"
 #include "backend/wire/refusal.h"
 #include "backend/wire/stock.h"

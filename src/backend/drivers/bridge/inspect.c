@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/bridge/helper.h"
 #include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/bridge/helper.h"
 #include "backend/wire/stock.h"
 #include "base/units.h"
 #include "proto/proc_text.h"

@@ -1,9 +1,9 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/drivers.h"
+#include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/agent/operations.h"
 #include "backend/drivers/bridge/helper.h"
 #include "backend/drivers/bridge/operations.h"
-#include "backend/drivers/agent/inspect.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
 #include "backend/wire/stock.h"

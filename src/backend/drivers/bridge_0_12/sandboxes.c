@@ -1,9 +1,9 @@
 /* Even asking whether a sandbox runs would start it, so nothing is asked. */
 #include "backend/drivers.h"
+#include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/bridge/operations.h"
 #include "backend/drivers/bridge_0_12/records.h"
 #include "backend/drivers/bridge_0_12/stable.h"
-#include "backend/drivers/agent/inspect.h"
 #include "backend/wire/endpoint.h"
 #include "store/remembered.h"
 

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge_0_12/exec.h"
 #include "backend/drivers/bridge_0_12/records.h"
 #include "backend/drivers/bridge_0_12/stable.h"
-#include "backend/drivers/agent/inspect.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/refusal.h"
 #include "base/clock.h"

@@ -1,5 +1,5 @@
-#include "backend/drivers/worker/operations.h"
 #include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/worker/operations.h"
 
 static bool read_preview(struct call *call, const json_t *object, void *item)
 {
