@@ -28,6 +28,7 @@ struct exchange {
 	struct request_head head;
 	bool wants_channel;
 	bool body_ended;
+	bool paused;
 	const struct exchange_callbacks *callbacks;
 	void *context;
 
@@ -87,6 +88,18 @@ void exchange_hold(struct exchange *exchange, const struct exchange_callbacks *c
 	exchange->context = context;
 }
 
+void exchange_pause_body(struct exchange *exchange, bool paused)
+{
+	if (paused == exchange->paused || exchange->connection->dropped ||
+	    (paused && (exchange->body_ended || exchange->reply != REPLY_NOT_BEGUN)))
+		return;
+	exchange->paused = paused;
+	struct lws *wsi = exchange->connection->wsi;
+	lws_rx_flow_control(wsi, LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+	                                 (paused ? LWS_RXFLOW_REASON_APPLIES_DISABLE
+	                                         : LWS_RXFLOW_REASON_APPLIES_ENABLE));
+}
+
 void exchange_add_header(struct exchange *exchange, const char *name, const char *format, ...)
 {
 	va_list arguments;
@@ -110,6 +123,7 @@ static bool reply_has_body(const struct exchange *exchange)
 
 void exchange_begin(struct exchange *exchange, int status, const char *type, uint64_t length)
 {
+	exchange_pause_body(exchange, false);
 	exchange->reply = REPLY_BEGUN;
 	exchange->chunked = length == EXCHANGE_UNKNOWN_LENGTH;
 	/* A client that is answered early may never send the rest of its body. */
@@ -279,6 +293,7 @@ int exchange_on_body_end(struct exchange *exchange)
 	if (exchange->body_ended)
 		return 0;
 	exchange->body_ended = true;
+	exchange_pause_body(exchange, false);
 	/* Otherwise libwebsockets cuts off any reply that takes more than a few seconds. */
 	lws_set_timeout(exchange->connection->wsi, NO_PENDING_TIMEOUT, 0);
 	if (exchange->reply == REPLY_NOT_BEGUN && exchange->callbacks->body_ended)

@@ -43,6 +43,9 @@ struct exchange_callbacks {
 void exchange_hold(struct exchange *exchange, const struct exchange_callbacks *callbacks,
                    void *context);
 
+/* Stops reading the request's body, so that the client waits. A piece or two may still arrive. */
+void exchange_pause_body(struct exchange *exchange, bool paused);
+
 /* For the reply that follows. The value must be one line of ASCII. */
 void exchange_add_header(struct exchange *exchange, const char *name, const char *format, ...)
 	PRINTF_LIKE(3, 4);

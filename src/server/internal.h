@@ -19,6 +19,7 @@ struct server {
 	struct lws_context *context;
 	struct lws_vhost *vhost;
 	struct poller *poller;
+	struct thread_pool *pool;
 	struct server_timers timers;
 	bool stopping;
 	size_t channel_count;
@@ -47,6 +48,10 @@ void server_connection_drop(struct server_connection *connection);
 /* The alarm has rung: timers whose time has come become due. */
 void server_timers_ring(struct server_timers *timers);
 void server_timers_run_due(struct server_timers *timers);
+
+/* The threads behind server/work.h. Sets `server->pool`, and needs the poller. */
+bool thread_pool_create(struct server *server, struct error *error);
+void thread_pool_destroy(struct thread_pool *pool);
 
 /* These return what libwebsockets' callback should. */
 int exchange_on_request(struct server_connection *connection);

@@ -1,5 +1,5 @@
 # libwebsockets does not declare the last three, which a static link needs.
-server_needs = [feed_dep, libwebsockets, libssl, libcrypto, zlib]
+server_needs = [dependency('threads'), feed_dep, libwebsockets, libssl, libcrypto, zlib]
 server_lib = static_library(
   'server',
   'channel.c',
@@ -12,6 +12,7 @@ server_lib = static_library(
   'request.c',
   'server.c',
   'timers.c',
+  'work.c',
   dependencies: server_needs,
 )
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_needs)

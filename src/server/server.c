@@ -210,7 +210,8 @@ struct server *server_create(const struct server_options *options, server_handle
 	server->handler_context = context;
 	server->accept_retry = server_timer_create(server, resume_accepting, server);
 	server->stop_timer = server_timer_create(server, stop_now, server);
-	if (!start_library(server, options, error) || !poller_create(server, error)) {
+	if (!start_library(server, options, error) || !poller_create(server, error) ||
+	    !thread_pool_create(server, error)) {
 		server_destroy(server);
 		return NULL;
 	}
@@ -231,6 +232,7 @@ void server_destroy(struct server *server)
 	close(server->listener);
 	if (server->context)
 		lws_context_destroy(server->context);
+	thread_pool_destroy(server->pool);
 	poller_destroy(server->poller);
 	buffer_finish(&server->outgoing);
 	free(server);

@@ -24,7 +24,7 @@ struct server_options {
 /* Returns NULL on failure. */
 struct server *server_create(const struct server_options *options, server_handler *handler,
                              void *context, struct error *error);
-/* Ends what is still open, with the usual callbacks. No watch or timer may outlive those. */
+/* Ends what is still open, with the usual callbacks. No watch, timer or work outlives them. */
 void server_destroy(struct server *server);
 
 /* Serves until server_stop. */

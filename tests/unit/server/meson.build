@@ -11,3 +11,9 @@ foreach flavour : get_option('local') ? ['linux', 'posix'] : ['posix']
     suite: 'unit',
   )
 endforeach
+
+test(
+  'server-work',
+  executable('test_server_work', 'test_work.c', dependencies: [server_dep, test_dep]),
+  suite: 'unit',
+)
