@@ -1,5 +1,6 @@
 #include "client/inventory/inventory.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,13 +18,21 @@ struct endpoint_watch {
 	size_t count;
 };
 
+struct indexed_job {
+	enum job_kind kind;
+	const char *id; /* borrowed from the job */
+	size_t position;
+	struct attention attention;
+};
+
 struct sandbox_watch {
 	struct poller poller;
 	struct list link;
 	struct inventory *inventory;
 	struct sandbox_ref sandbox;
 	struct job_list jobs;
-	struct attention *attentions; /* one for each */
+	struct indexed_job *index; /* one for each, sorted by kind and id */
+	bool wanted;               /* only during inventory_watch */
 };
 
 struct inventory {
@@ -31,6 +40,7 @@ struct inventory {
 	struct scope *scope;
 	struct list endpoint_watches;
 	struct list sandbox_watches;
+	void *watched; /* a tsearch tree of their `sandbox` fields */
 	struct change_listener listener;
 	void (*changed)(void *context);
 	void *context;
@@ -114,41 +124,48 @@ static bool same_job(const struct job *left, const struct job *right)
 	       text_equals(left->directory, right->directory);
 }
 
+static int compare_jobs(const void *first, const void *second)
+{
+	const struct indexed_job *left = first, *right = second;
+	return left->kind != right->kind ? (int)left->kind - (int)right->kind
+	                                 : strcmp(left->id, right->id);
+}
+
+static const struct indexed_job *look_up_job(const struct sandbox_watch *watch, enum job_kind kind,
+                                             const char *id)
+{
+	if (!watch || watch->jobs.count == 0)
+		return NULL;
+	return bsearch(&(struct indexed_job){kind, id}, watch->index, watch->jobs.count,
+	               sizeof(*watch->index), compare_jobs);
+}
+
 /* Returns whether they differ from those held before. */
 static bool keep_jobs(struct sandbox_watch *watch, const struct job *jobs, size_t count)
 {
-	bool same = count == watch->jobs.count;
-	for (size_t i = 0; same && i < count; i++)
-		same = same_job(&jobs[i], &watch->jobs.items[i]);
-	if (same)
-		return false;
-
-	job_list_finish(&watch->jobs);
-	for (size_t i = 0; i < count; i++)
-		job_list_add(&watch->jobs, &jobs[i]);
-	return true;
-}
-
-/* Before keep_jobs. Returns whether any has changed; one that has not keeps its `since_ms`. */
-static bool keep_attentions(struct sandbox_watch *watch, const struct job *jobs, size_t count)
-{
-	struct attention *attentions = xcalloc(count, sizeof(*attentions));
-	size_t unchanged = 0;
+	bool same_jobs = count == watch->jobs.count, same_attention = true;
+	struct indexed_job *index = xcalloc(count, sizeof(*index));
 	for (size_t i = 0; i < count; i++) {
-		attentions[i] = attention_of_job(watch->inventory->client, &jobs[i]);
-		for (size_t old = 0; old < watch->jobs.count; old++) {
-			const struct attention *before = &watch->attentions[old];
-			if (before->state != attentions[i].state ||
-			    strcmp(watch->jobs.items[old].id, jobs[i].id) != 0)
-				continue;
-			attentions[i].since_ms = before->since_ms;
-			unchanged += strcmp(before->reason, attentions[i].reason) == 0;
-			break;
-		}
+		struct attention attention = attention_of_job(watch->inventory->client, &jobs[i]);
+		const struct indexed_job *before = look_up_job(watch, jobs[i].kind, jobs[i].id);
+		bool same_state = before && before->attention.state == attention.state;
+		if (same_state)
+			attention.since_ms = before->attention.since_ms;
+		same_attention &=
+			same_state && strcmp(before->attention.reason, attention.reason) == 0;
+		same_jobs = same_jobs && same_job(&jobs[i], &watch->jobs.items[i]);
+		index[i] = (struct indexed_job){jobs[i].kind, NULL, i, attention};
 	}
-	free(watch->attentions);
-	watch->attentions = attentions;
-	return unchanged < count;
+	if (!same_jobs)
+		job_list_finish(&watch->jobs);
+	for (size_t i = 0; !same_jobs && i < count; i++)
+		job_list_add(&watch->jobs, &jobs[i]);
+	for (size_t i = 0; i < count; i++)
+		index[i].id = watch->jobs.items[i].id;
+	qsort(index, count, sizeof(*index), compare_jobs);
+	free(watch->index);
+	watch->index = index;
+	return !same_jobs || !same_attention;
 }
 
 static void jobs_listed(void *context, const struct error *error, const struct job *jobs,
@@ -156,8 +173,7 @@ static void jobs_listed(void *context, const struct error *error, const struct j
 {
 	struct sandbox_watch *watch = context;
 	bool known = !error || error->kind == ERROR_NOT_FOUND;
-	bool differ = known && keep_attentions(watch, jobs, count);
-	differ |= known && keep_jobs(watch, jobs, count);
+	bool differ = known && keep_jobs(watch, jobs, count);
 	if (poller_answered(&watch->poller, error) || differ)
 		watch->inventory->changed(watch->inventory->context);
 }
@@ -168,13 +184,18 @@ static void ask_for_jobs(struct poller *poller)
 	backend_list_jobs(poller->backend, poller->scope, watch->sandbox.name, jobs_listed, watch);
 }
 
+static int compare_refs(const void *first, const void *second)
+{
+	const struct sandbox_ref *left = first, *right = second;
+	int order = strcmp(left->name, right->name);
+	return order != 0 ? order : strcmp(left->endpoint, right->endpoint);
+}
+
 static struct sandbox_watch *find_sandbox_watch(const struct inventory *inventory,
                                                 const struct sandbox_ref *sandbox)
 {
-	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
-		if (sandbox_ref_equals(&watch->sandbox, sandbox))
-			return watch;
-	return NULL;
+	void *const *found = tfind(sandbox, &inventory->watched, compare_refs);
+	return found ? CONTAINER_OF(*found, struct sandbox_watch, sandbox) : NULL;
 }
 
 static void sandbox_watch_release(void *context)
@@ -182,7 +203,8 @@ static void sandbox_watch_release(void *context)
 	struct sandbox_watch *watch = context;
 	list_remove(&watch->link);
 	job_list_finish(&watch->jobs);
-	free(watch->attentions);
+	free(watch->index);
+	tdelete(&watch->sandbox, &watch->inventory->watched, compare_refs);
 }
 
 static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref *sandbox)
@@ -197,6 +219,7 @@ static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref 
 	watch->inventory = inventory;
 	watch->sandbox = *sandbox;
 	list_append(&inventory->sandbox_watches, &watch->link);
+	tsearch(&watch->sandbox, &inventory->watched, compare_refs);
 	scope_on_destroy(scope, sandbox_watch_release, watch);
 	poller_init(&watch->poller, scope, backend, ask_for_jobs);
 }
@@ -270,11 +293,15 @@ void inventory_refresh(struct inventory *inventory)
 
 void inventory_watch(struct inventory *inventory, const struct sandbox_ref *sandboxes, size_t count)
 {
+	for (size_t i = 0; i < count; i++) {
+		struct sandbox_watch *watch = find_sandbox_watch(inventory, &sandboxes[i]);
+		if (watch)
+			watch->wanted = true;
+	}
 	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link) {
-		bool wanted = false;
-		for (size_t i = 0; !wanted && i < count; i++)
-			wanted = sandbox_ref_equals(&watch->sandbox, &sandboxes[i]);
-		if (!wanted)
+		if (watch->wanted)
+			watch->wanted = false;
+		else
 			scope_destroy(watch->poller.scope);
 	}
 	for (size_t i = 0; i < count; i++)
@@ -308,28 +335,31 @@ struct job_listing inventory_jobs(const struct inventory *inventory,
 	};
 }
 
+static int compare_name(const void *name, const void *sandbox)
+{
+	return strcmp(name, ((const struct sandbox *)sandbox)->name);
+}
+
 const struct sandbox *inventory_find_sandbox(const struct inventory *inventory,
                                              const struct sandbox_ref *sandbox)
 {
 	const struct endpoint_watch *watch = endpoint_watch_of(inventory, sandbox);
-	for (size_t i = 0; watch && i < watch->count; i++)
-		if (strcmp(watch->sandboxes[i].name, sandbox->name) == 0)
-			return &watch->sandboxes[i];
-	return NULL;
+	if (!watch || watch->count == 0)
+		return NULL;
+	return bsearch(sandbox->name, watch->sandboxes, watch->count, sizeof(*watch->sandboxes),
+	               compare_name);
 }
 
 const struct job *inventory_find_job(const struct inventory *inventory, const struct job_ref *job)
 {
-	struct job_listing listing = inventory_jobs(inventory, &job->sandbox);
-	for (size_t i = 0; i < listing.count; i++)
-		if (listing.jobs[i].kind == job->kind && strcmp(listing.jobs[i].id, job->id) == 0)
-			return &listing.jobs[i];
-	return NULL;
+	const struct sandbox_watch *watch = find_sandbox_watch(inventory, &job->sandbox);
+	const struct indexed_job *found = look_up_job(watch, job->kind, job->id);
+	return found ? &watch->jobs.items[found->position] : NULL;
 }
 
 struct attention inventory_attention(const struct inventory *inventory, const struct job_ref *job)
 {
 	const struct sandbox_watch *watch = find_sandbox_watch(inventory, &job->sandbox);
-	const struct job *listed = inventory_find_job(inventory, job);
-	return listed ? watch->attentions[listed - watch->jobs.items] : (struct attention){0};
+	const struct indexed_job *found = look_up_job(watch, job->kind, job->id);
+	return found ? found->attention : (struct attention){0};
 }
