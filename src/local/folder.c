@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -88,6 +89,7 @@ void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 		.workspace = path_join(path, "workspace"),
 		.home = path_join(path, "home"),
 		.lock = path_join(path, "lock"),
+		.unfinished = path_join(path, "unfinished"),
 		.lock_fd = -1,
 	};
 }
@@ -105,23 +107,29 @@ static void unlock(struct folder *folder)
 void folder_finish(struct folder *folder)
 {
 	unlock(folder);
-	char *all[] = {folder->name, folder->path,      folder->settings, folder->run,
-	               folder->log,  folder->workspace, folder->home,     folder->lock};
+	char *all[] = {folder->name, folder->path, folder->settings,
+	               folder->run,  folder->log,  folder->workspace,
+	               folder->home, folder->lock, folder->unfinished};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
 		free(all[i]);
+}
+
+static bool exists(const char *path)
+{
+	return access(path, F_OK) == 0;
 }
 
 /* Files without settings are a damaged sandbox, and not a free name. */
 bool folder_holds_sandbox(const struct folder *folder)
 {
-	return access(folder->settings, F_OK) == 0 || access(folder->home, F_OK) == 0 ||
-	       access(folder->workspace, F_OK) == 0;
+	return exists(folder->settings) ||
+	       ((exists(folder->home) || exists(folder->workspace)) && !exists(folder->unfinished));
 }
 
 static bool wait_for_lock(const struct folder *folder, const struct work *work, struct error *error)
 {
 	while (flock(folder->lock_fd, LOCK_EX | LOCK_NB) != 0) {
-		if (errno != EWOULDBLOCK)
+		if (errno != EWOULDBLOCK || !work)
 			return error_set_errno(error, errno, "cannot lock %s", folder->lock);
 		if (work_cancelled(work))
 			return error_set(error, ERROR_CANCELLED, "cancelled");
@@ -140,7 +148,7 @@ static bool lock_is_current(const struct folder *folder)
 /* It goes round again when another client removed the folder under us. */
 bool folder_lock(struct folder *folder, bool create, const struct work *work, struct error *error)
 {
-	do {
+	while (!lock_is_current(folder)) {
 		unlock(folder);
 		if (create && !directory_create(folder->path, S_IRWXU, error))
 			return false;
@@ -148,22 +156,93 @@ bool folder_lock(struct folder *folder, bool create, const struct work *work, st
 			open(folder->lock, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
 		if (folder->lock_fd < 0 && (errno != ENOENT || !create))
 			return error_set_errno(error, errno, "cannot open %s", folder->lock);
-		if (folder->lock_fd >= 0 && !wait_for_lock(folder, work, error))
+		if (folder->lock_fd >= 0 && !wait_for_lock(folder, work, error)) {
+			unlock(folder);
 			return false;
-	} while (!lock_is_current(folder));
+		}
+	}
 	return true;
+}
+
+/* A client that is killed inside file_replace leaves one of these. */
+static void remove_temporary_files(const struct folder *folder)
+{
+	DIR *listing = opendir(folder->path);
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (fnmatch("*.json.new-*", entry->d_name, 0) == 0)
+			unlinkat(dirfd(listing), entry->d_name, 0);
+	closedir(listing);
+}
+
+bool folder_empty(const struct folder *folder, struct error *error)
+{
+	remove_temporary_files(folder);
+	return tree_remove(folder->workspace, error) && tree_remove(folder->home, error);
 }
 
 bool folder_remove(const struct folder *folder, struct error *error)
 {
-	const char *in_order[] = {folder->workspace, folder->home,     folder->log,
-	                          folder->run,       folder->settings, folder->lock};
+	const char *in_order[] = {folder->log, folder->run, folder->unfinished, folder->settings,
+	                          folder->lock};
+	if (!folder_empty(folder, error))
+		return false;
 	for (size_t i = 0; i < COUNT_OF(in_order); i++)
 		if (!tree_remove(in_order[i], error))
 			return false;
 	/* With the lock gone, another client may have begun a new sandbox here. Then it stays. */
 	rmdir(folder->path);
 	return true;
+}
+
+void folder_sweep(void)
+{
+	for (enum folder_kind kind = FOLDER_OF_SANDBOX; kind <= FOLDER_OF_SNAPSHOT; kind++) {
+		struct strv names = {0};
+		struct error ignored;
+		folder_list(kind, &names, &ignored);
+		for (size_t i = 0; i < names.count; i++) {
+			struct folder folder;
+			folder_init(&folder, kind, names.items[i]);
+			/* Asked again under the lock, since its client may just have finished. */
+			if (!folder_holds_sandbox(&folder) &&
+			    folder_lock(&folder, false, NULL, &ignored) &&
+			    !folder_holds_sandbox(&folder))
+				folder_remove(&folder, &ignored);
+			folder_finish(&folder);
+		}
+		strv_finish(&names);
+	}
+}
+
+static bool sync_path(const char *path, struct error *error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool synced = (fd >= 0 && fsync(fd) == 0) ||
+	              error_set_errno(error, errno, "cannot write %s", path);
+	if (fd >= 0)
+		close(fd);
+	return synced;
+}
+
+bool folder_begin_copy(const struct folder *folder, struct error *error)
+{
+	if (mkdir(folder->unfinished, S_IRWXU) != 0 && errno != EEXIST)
+		return error_set_errno(error, errno, "cannot create %s", folder->unfinished);
+	return sync_path(folder->path, error) && folder_empty(folder, error);
+}
+
+/*
+ * The settings say that the copy is whole, so its files reach the disk first, all in one call. That
+ * reports any write that has failed since the lock was opened.
+ */
+static bool finish_copy(const struct folder *folder, struct span settings, struct error *error)
+{
+	if (syncfs(folder->lock_fd) != 0)
+		return error_set_errno(error, errno, "cannot write %s", folder->path);
+	return file_replace(folder->settings, settings, S_IRUSR | S_IWUSR, error) &&
+	       tree_remove(folder->unfinished, error) && sync_path(folder->path, error);
 }
 
 json_t *folder_read_json(const char *path, int version, struct error *error)
@@ -190,18 +269,15 @@ bool folder_write_settings(const struct folder *folder, json_t *object, struct e
 	struct buffer text = {0};
 	json_append_and_release(&text, object);
 	buffer_append_byte(&text, '\n');
-	bool written = file_replace_unsynced(folder->settings, buffer_span(&text),
-	                                     S_IRUSR | S_IWUSR, error);
+	bool written = exists(folder->unfinished)
+	                       ? finish_copy(folder, buffer_span(&text), error)
+	                       : file_replace_unsynced(folder->settings, buffer_span(&text),
+	                                               S_IRUSR | S_IWUSR, error);
 	buffer_finish(&text);
 	return written;
 }
 
 bool folder_sync_settings(const struct folder *folder, struct error *error)
 {
-	int fd = open(folder->settings, O_RDONLY | O_CLOEXEC);
-	bool synced = (fd >= 0 && fsync(fd) == 0) ||
-	              error_set_errno(error, errno, "cannot write %s", folder->settings);
-	if (fd >= 0)
-		close(fd);
-	return synced;
+	return sync_path(folder->settings, error);
 }

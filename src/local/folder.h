@@ -4,6 +4,7 @@
  *	settings.json      what the sandbox was created with
  *	run.json, log      its processes and socket, and what they printed
  *	workspace/, home/  the only parts that the sandbox can write
+ *	unfinished         is there while those two are only part of a copy
  */
 #pragma once
 
@@ -16,7 +17,7 @@
 struct folder {
 	char *name;
 	char *path;
-	char *settings, *run, *log, *workspace, *home, *lock; /* full paths */
+	char *settings, *run, *log, *workspace, *home, *lock, *unfinished; /* full paths */
 	int lock_fd;
 };
 
@@ -37,14 +38,25 @@ void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 /* Also unlocks it. */
 void folder_finish(struct folder *folder);
 
+/* False for a copy that was never finished. */
 bool folder_holds_sandbox(const struct folder *folder);
-/* Waits for the lock. Without `create`, a missing folder is ERROR_NOT_FOUND. */
+/* Waits for the lock, unless `work` is NULL. Without `create`, no folder is ERROR_NOT_FOUND. */
 bool folder_lock(struct folder *folder, bool create, const struct work *work, struct error *error);
+/* Deletes its workspace and home. */
+bool folder_empty(const struct folder *folder, struct error *error);
 /* The settings go last, so that what is only half deleted can be deleted again. */
 bool folder_remove(const struct folder *folder, struct error *error);
+/* Deletes the unfinished copies, of sandboxes and of snapshots, that killed clients have left. */
+void folder_sweep(void);
+
+/* Empties a locked folder that has no settings, and marks it as unfinished until it gets them. */
+bool folder_begin_copy(const struct folder *folder, struct error *error);
 
 /* Reads one of its JSON files. A newer version is ERROR_UNSUPPORTED, and nonsense ERROR_CORRUPT. */
 json_t *folder_read_json(const char *path, int version, struct error *error);
-/* Takes over the reference. The wait for the disk is a second step, which can share another's. */
+/*
+ * Takes over the reference. If that finishes a copy, all of the folder is on disk afterwards.
+ * Otherwise the wait for the disk is a second step, so that it can overlap the sandbox's start.
+ */
 bool folder_write_settings(const struct folder *folder, json_t *object, struct error *error);
 bool folder_sync_settings(const struct folder *folder, struct error *error);

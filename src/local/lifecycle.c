@@ -59,6 +59,24 @@ bool lifecycle_lock(struct folder *folder, const struct work *work, struct error
 	return folder_holds_sandbox(folder) || not_found(folder, error);
 }
 
+bool lifecycle_check_directory(const struct folder *folder, const struct local_settings *settings,
+                               struct error *error)
+{
+	struct run run;
+	if (!settings->directory || !run_read(folder, &run, error))
+		return !settings->directory;
+	bool same = process_works_in(run.agent, settings->directory) || !process_alive(run.agent);
+	run_finish(&run);
+	if (same)
+		return settings_check_directory(settings, error);
+	error_set(error, ERROR_CONFLICT,
+	          "%s was moved or replaced, and sandbox \"%s\" still has the old folder",
+	          settings->directory, folder->name);
+	return error_advise(
+		error, "move it back; or, to use what is there now, first: dunemux stop %s@local",
+		folder->name);
+}
+
 static bool ensure_running(const struct folder *folder, const struct work *work,
                            struct local_sandbox *sandbox, struct error *error)
 {
@@ -84,7 +102,8 @@ static bool create(const struct folder *folder, struct local_settings *settings,
 	*settings = (struct local_settings){0};
 	/* Before the settings, so that half a copy never passes for a sandbox. */
 	const char *from = sandbox->settings.from;
-	if ((!from || snapshot_files_restore(from, folder, work, error)) &&
+	if ((from ? snapshot_files_restore(from, folder, work, error)
+	          : folder_empty(folder, error)) &&
 	    settings_write(folder, &sandbox->settings, error) &&
 	    ensure_running(folder, work, sandbox, error))
 		return true;
@@ -119,7 +138,10 @@ bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
 	if (wanted && !settings_resolve(wanted, &resolved, error))
 		started = false;
 	else if (find_running(folder, sandbox))
-		started = settings_check_match(folder->name, &sandbox->settings, &resolved, error);
+		started =
+			settings_check_match(folder->name, &sandbox->settings, &resolved, error) &&
+			(!resolved.directory ||
+		         lifecycle_check_directory(folder, &resolved, error));
 	else
 		started = (wanted ? folder_lock(folder, true, work, error)
 		                  : lifecycle_lock(folder, work, error)) &&

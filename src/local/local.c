@@ -2,9 +2,6 @@
  */
 #include "local/local.h"
 
-#include <string.h>
-
-#include "base/digest.h"
 #include "local/errand.h"
 #include "local/lifecycle.h"
 
@@ -54,12 +51,12 @@ static bool discard(struct errand *errand, struct folder *folder, const struct w
 
 static bool try_out(struct errand *errand, struct folder *unused, const struct work *work)
 {
-	char name[] = "check-00000000";
-	char *digits = strchr(name, '0');
-	random_hex(digits, strlen(digits) + 1);
 	struct folder folder;
-	folder_init(&folder, FOLDER_OF_CHECK, name);
-	bool works = start(errand, &folder, work) && discard(errand, &folder, work);
+	folder_init(&folder, FOLDER_OF_CHECK, "check");
+	/* One that a killed client left goes first. The lock then lasts until this one has gone. */
+	discard(errand, &folder, work);
+	bool works = folder_lock(&folder, true, work, &errand->error) &&
+	             start(errand, &folder, work) && discard(errand, &folder, work);
 	folder_finish(&folder);
 	return works;
 }

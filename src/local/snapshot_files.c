@@ -1,5 +1,7 @@
 #include "local/snapshot_files.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -67,15 +69,14 @@ static bool write_description(const struct folder *folder, const struct local_sn
 	json_t *object = json_pack("{si ss sI sI}", "version", SNAPSHOT_VERSION, "sandbox",
 	                           snapshot->sandbox, "size", (json_int_t)snapshot->size, "created",
 	                           (json_int_t)snapshot->created_ms);
-	return folder_write_settings(folder, object, error) && folder_sync_settings(folder, error);
+	return folder_write_settings(folder, object, error);
 }
 
 static bool fill(const struct folder *folder, const struct folder *sandbox, const char *workspace,
                  const struct work *work, struct error *error)
 {
 	struct local_snapshot snapshot = {.sandbox = sandbox->name, .created_ms = clock_wall_ms()};
-	/* What is there already is left from a client that was killed. */
-	bool filled = tree_remove(folder->workspace, error) && tree_remove(folder->home, error) &&
+	bool filled = folder_begin_copy(folder, error) &&
 	              replica_make(workspace, folder->workspace, work, &snapshot.size, error) &&
 	              replica_make(sandbox->home, folder->home, work, &snapshot.size, error) &&
 	              write_description(folder, &snapshot, error);
@@ -90,6 +91,7 @@ bool snapshot_files_save(const char *name, const struct folder *sandbox, const c
 {
 	if (!check_workspace(workspace, error))
 		return false;
+	folder_sweep();
 	struct folder folder;
 	bool done = lock_snapshot(&folder, name, true, work, error);
 	if (done && is_whole(&folder)) {
@@ -130,9 +132,11 @@ bool snapshot_files_restore(const char *name, const struct folder *sandbox, cons
 	struct folder folder;
 	json_t *object = NULL;
 	uint64_t size = 0;
+	folder_sweep();
 	bool restored = lock_snapshot(&folder, name, false, work, error) &&
 	                (is_whole(&folder) || not_found(name, error)) &&
 	                (object = folder_read_json(folder.settings, SNAPSHOT_VERSION, error)) &&
+	                folder_begin_copy(sandbox, error) &&
 	                replica_make(folder.workspace, sandbox->workspace, work, &size, error) &&
 	                replica_make(folder.home, sandbox->home, work, &size, error);
 	json_decref(object);
@@ -140,12 +144,21 @@ bool snapshot_files_restore(const char *name, const struct folder *sandbox, cons
 	return restored;
 }
 
+/* In one step, so that half a snapshot never passes for a whole one. It needs no free space. */
+static bool withdraw(const struct folder *folder, struct error *error)
+{
+	return !is_whole(folder) ||
+	       (tree_remove(folder->unfinished, error) &&
+	        (rename(folder->settings, folder->unfinished) == 0 ||
+	         error_set_errno(error, errno, "cannot delete %s", folder->settings)));
+}
+
 bool snapshot_files_remove(const char *name, const struct work *work, struct error *error)
 {
 	struct folder folder;
-	/* The description goes first, so that half a snapshot never passes for a whole one. */
 	bool removed = lock_snapshot(&folder, name, false, work, error) &&
-	               tree_remove(folder.settings, error) && folder_remove(&folder, error);
+	               withdraw(&folder, error) && folder_remove(&folder, error);
 	folder_finish(&folder);
+	folder_sweep();
 	return removed;
 }

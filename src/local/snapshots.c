@@ -13,7 +13,7 @@ static bool save(struct errand *errand, struct folder *sandbox, const struct wor
 	errand->snapshots = xcalloc(1, sizeof(*errand->snapshots));
 	bool saved = lifecycle_lock(sandbox, work, error) &&
 	             settings_read(sandbox, &settings, error) &&
-	             settings_check_directory(&settings, error) &&
+	             lifecycle_check_directory(sandbox, &settings, error) &&
 	             snapshot_files_save(errand->snapshot, sandbox,
 	                                 settings_workspace(&settings, sandbox), work,
 	                                 errand->snapshots, error);

@@ -1,10 +1,12 @@
 #include "local/system/process.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -81,6 +83,15 @@ bool process_alive(struct process process)
 	return now.pid == process.pid && now.started == process.started;
 }
 
+bool process_works_in(struct process process, const char *path)
+{
+	char link[64];
+	snprintf(link, sizeof(link), "/proc/%d/cwd", process.pid);
+	struct stat current, named;
+	return stat(link, &current) == 0 && stat(path, &named) == 0 &&
+	       current.st_dev == named.st_dev && current.st_ino == named.st_ino;
+}
+
 static void send_signal(struct process process, int number)
 {
 	if (process_alive(process))
@@ -96,6 +107,51 @@ static bool is_marked(pid_t pid, const char *mark)
 	return marked;
 }
 
+static void add_member(struct family *family, struct member member)
+{
+	if (!member.process.pid)
+		return;
+	family->members =
+		xgrow(family->members, &family->capacity, family->count + 1, sizeof(member));
+	family->members[family->count++] = member;
+}
+
+/* Returns how many are listed, zombies included; or -1 if the kernel keeps no such lists. */
+static int add_children(struct family *family, pid_t parent)
+{
+	char pattern[64];
+	snprintf(pattern, sizeof(pattern), "/proc/%d/task/*/children", parent);
+	glob_t threads = {0};
+	int listed = glob(pattern, GLOB_NOSORT, NULL, &threads) == 0 ? 0 : -1;
+	struct buffer ids = {0};
+	struct error ignored;
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		file_read(threads.gl_pathv[i], PROC_FILE_LIMIT, &ids, &ignored);
+	char *rest = (char *)buffer_text(&ids);
+	for (pid_t pid; (pid = (pid_t)strtol(rest, &rest, 10)) > 0; listed++) {
+		struct member child = look_up(pid);
+		if (child.parent == parent)
+			add_member(family, child);
+	}
+	buffer_finish(&ids);
+	globfree(&threads);
+	return listed;
+}
+
+/*
+ * Costs nothing for the machine's other processes. A child that ends during the search hands its
+ * own to the leader, so finding none counts only if the leader's list has stayed the same.
+ */
+static bool find_descendants(struct process leader, struct family *family)
+{
+	int listed = process_alive(leader) ? add_children(family, leader.pid) : -1;
+	if (listed < 0 || (family->count == 0 && add_children(family, leader.pid) != listed))
+		return false;
+	for (size_t i = 0; i < family->count; i++)
+		add_children(family, family->members[i].process.pid);
+	return true;
+}
+
 static struct family list_younger_than(struct process leader)
 {
 	struct family all = {0};
@@ -105,10 +161,8 @@ static struct family list_younger_than(struct process leader)
 		if (!parse_number(span_of(entry->d_name), INT32_MAX, &pid))
 			continue;
 		struct member member = look_up((pid_t)pid);
-		if (!member.process.pid || member.process.started < leader.started)
-			continue;
-		all.members = xgrow(all.members, &all.capacity, all.count + 1, sizeof(member));
-		all.members[all.count++] = member;
+		if (member.process.started >= leader.started)
+			add_member(&all, member);
 	}
 	if (proc)
 		closedir(proc);
@@ -125,7 +179,11 @@ static void move_to(struct family *all, size_t from, size_t to)
 /* Those found move to the front of the list, where their own children are then looked for. */
 static struct family find_family(struct process leader, const char *mark)
 {
-	struct family all = list_younger_than(leader);
+	struct family all = {0};
+	if (find_descendants(leader, &all) || (!mark && !process_alive(leader)))
+		return all;
+	free(all.members);
+	all = list_younger_than(leader);
 	size_t found = 0;
 	for (size_t i = 0; i < all.count; i++) {
 		struct process process = all.members[i].process;

@@ -14,11 +14,13 @@ struct process {
 /* None if it has ended. */
 struct process process_identify(pid_t pid);
 bool process_alive(struct process process);
+/* Whether `path` leads to its current folder. */
+bool process_works_in(struct process process, const char *path);
 
 /*
- * Ends `leader`, its descendants, and whatever has `mark` ("NAME=value", or NULL) in its
- * environment. All but the leader get a hang-up first, and two seconds to save their work. It
- * blocks until they are gone, and returns false if some would not go.
+ * Ends `leader` and its descendants, whose orphans it must inherit. If it has died, they are known
+ * by `mark` ("NAME=value", or NULL) in their environment. All but the leader get a hang-up first,
+ * and two seconds to save their work. It blocks until they are gone; false if some would not go.
  */
 bool process_end_family(struct process leader, const char *mark);
 

@@ -1,6 +1,15 @@
 """Snapshots of local sandboxes, and forks of them."""
 
+import fcntl
 import json
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from support.waiting import PATIENCE
 
 FURNISH = """
     mkdir -p locked/inner empty; echo text > locked/inner/file; chmod 555 locked/inner locked
@@ -69,3 +78,133 @@ def test_a_half_written_or_newer_snapshot_is_never_forked(dmx, boxes):
     assert names(dmx) == []
     dmx.run("snapshot", "save", "box", "base")
     boxes.new("fork", "--from", "base")
+
+
+def kill_when(client, happened):
+    """Lets the client run for moments at a time, so that it dies soon after that has happened."""
+    while not happened():
+        client.send_signal(signal.SIGCONT)
+        client.send_signal(signal.SIGSTOP)
+        assert os.WIFSTOPPED(os.waitpid(client.pid, os.WUNTRACED)[1]), "it ended first"
+    client.kill()
+    client.wait(PATIENCE)
+
+
+def stored(dmx):
+    """What is in the folder of each sandbox and snapshot."""
+    data = dmx.root / "data/dunemux"
+    return {str(path.relative_to(data)): set(os.listdir(path)) for path in data.glob("*/*")}
+
+
+STOPPED = {"settings.json", "lock", "log", "workspace", "home"}
+SNAPSHOT = STOPPED - {"log"}
+
+
+@pytest.fixture
+def base(dmx, boxes):
+    """The stopped sandbox "box" and its snapshot "base", which take a while to copy."""
+    boxes.new("box")
+    boxes.sh("box", "seq 3000 | xargs touch")
+    dmx.run("stop", "box")
+    dmx.run("snapshot", "save", "box", "base")
+    return dmx.root / "data/dunemux/snapshots/base"
+
+
+@pytest.mark.parametrize("flags, files", [(("--from", "base"), 3000), ((), 0)])
+def test_a_fork_that_was_killed_leaves_its_name_free(dmx, boxes, base, flags, files):
+    client = dmx.start("new", "fork", "-d", "--from", "base")
+    kill_when(client, lambda: any(boxes.folder("fork").glob("workspace/*")))
+    assert list(boxes.states()) == ["box"]
+    boxes.new("fork", *flags)
+    assert int(boxes.sh("fork", "ls | wc -l").out) == files
+    assert stored(dmx)["sandboxes/fork"] == STOPPED | {"run.json"}
+
+
+def test_what_killed_clients_left_goes_with_the_next_snapshot(dmx, boxes, base):
+    client = dmx.start("new", "fork", "-d", "--from", "base")
+    kill_when(client, (boxes.folder("fork") / "workspace").exists)
+    for name in ("abandoned", "again"):
+        client = dmx.start("snapshot", "save", "box", name)
+        kill_when(client, (base.parent / name / "workspace").exists)
+    kill_when(dmx.start("snapshot", "rm", "base"), (base / "unfinished").exists)
+    assert names(dmx) == []
+    dmx.run("snapshot", "save", "box", "again")
+    assert stored(dmx) == {"sandboxes/box": STOPPED, "snapshots/again": SNAPSHOT}
+
+
+def test_a_removal_that_was_killed_can_be_repeated(dmx, boxes, base):
+    workspace = boxes.folder("box") / "workspace"
+    (boxes.folder("box") / "run.json.new-AbCdEf").touch()
+    kill_when(dmx.start("rm", "box", "-y"), lambda: len(os.listdir(workspace)) < 3000)
+    kill_when(dmx.start("snapshot", "rm", "base"), (base / "unfinished").exists)
+    dmx.run("rm", "box", "-y")
+    dmx.run("snapshot", "rm", "base")
+    assert stored(dmx) == {}
+
+
+def test_a_copy_that_is_under_way_is_not_swept_up(dmx, boxes):
+    boxes.new("box")
+    (boxes.folder("fork") / "unfinished").mkdir(parents=True)
+    with open(boxes.folder("fork") / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        dmx.run("snapshot", "save", "box", "base")
+    assert stored(dmx)["sandboxes/fork"] == {"lock", "unfinished"}
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-isolation",)], ids=["isolated", "bare"])
+def test_a_replaced_folder_is_not_taken_for_the_one_in_use(dmx, boxes, flags):
+    project = dmx.home / "project"
+    project.mkdir()
+    boxes.new("box", "--dir", project, *flags)
+    boxes.new("box", "--dir", project)
+    project.rename(dmx.home / "moved")
+    project.mkdir()
+    (project / "new").touch()
+    for command in (["snapshot", "save", "box", "base"], ["new", "box", "-d", "--dir", project]):
+        assert "was moved or replaced" in dmx.run(*command, check=False).err
+    dmx.run("stop", "box")
+    dmx.run("snapshot", "save", "box", "base")
+    boxes.new("fork", "--from", "base")
+    assert boxes.sh("fork", "ls").out == boxes.sh("box", "ls").out == "new\n"
+
+
+def test_a_backup_has_the_folder_that_the_sandbox_sees(dmx, boxes):
+    project = dmx.home / "project"
+    project.mkdir()
+    (project / "old").touch()
+    boxes.new("box", "--dir", project)
+    project.rename(dmx.home / "moved")
+    project.mkdir()
+    dmx.run("backup", "box", dmx.home / "box.tar")
+    assert b"old" in subprocess.check_output(["tar", "tf", dmx.home / "box.tar"])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root mounts a disk image")
+@pytest.mark.parametrize(
+    "command, copy",
+    [("snapshot save box next", "snapshots/next"), ("new fork -d --from base", "sandboxes/fork")],
+)
+def test_a_reported_copy_survives_a_power_cut(dmx, boxes, command, copy):
+    """The cut is a copy of the disk's image, which lacks all that the kernel has yet to write."""
+    disk, cut, data = dmx.root / "disk", dmx.root / "cut", dmx.root / "data"
+    data.mkdir(exist_ok=True)
+    subprocess.run(["mkfs.ext4", "-q", disk, "32M"], check=True)
+    subprocess.run(["mount", "-o", "loop", disk, data], check=True)
+    try:
+        boxes.new("box")
+        boxes.sh("box", "seq 100000 | tee file > ~/file")
+        dmx.run("snapshot", "save", "box", "base")
+        dmx.run(*command.split())
+        shutil.copy(disk, cut)
+    finally:
+        dmx.run("stop", "*", check=False)
+        subprocess.run(["umount", "--lazy", data], check=True)
+    subprocess.run(["mount", "-o", "loop", cut, data], check=True)
+    try:
+        folder = data / "dunemux" / copy
+        assert json.loads((folder / "settings.json").read_text())["version"]
+        for name in ("workspace/file", "home/file"):
+            assert (folder / name).read_text().split() == [str(n + 1) for n in range(100000)]
+    finally:
+        subprocess.run(["umount", data], check=True)
