@@ -61,7 +61,7 @@ struct call {
 	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
 	uint64_t retry_after_ms; /* from a server that is busy */
 	struct link *link;       /* of which this is the call, or NULL */
-	struct stock_step *step; /* see backend/wire/stock.h */
+	struct api_step *step;   /* see backend/wire/stock.h */
 	void *state;             /* the driver's own */
 };
 

@@ -22,4 +22,4 @@ extern const struct driver agent_driver;
 extern const struct driver worker_driver;
 extern const struct driver bridge_driver;
 extern const struct driver listing_bridge_driver; /* an application that tells its sandboxes */
-extern const struct driver stable_driver;
+extern const struct driver bridge_0_12_driver;

@@ -3,7 +3,6 @@ backend_sources = files(
   'contents.c',
   'dispatch.c',
   'files.c',
-  'identify.c',
   'inspect.c',
   'jobs.c',
   'link.c',
@@ -14,12 +13,7 @@ backend_sources = files(
   'trees.c',
 )
 subdir('wire')
-subdir('drivers/agent')
-subdir('drivers/bridge')
-subdir('drivers/bridge_0_12')
-subdir('drivers/local')
-subdir('drivers/socket')
-subdir('drivers/worker')
+subdir('drivers')
 
 backend_needs = [tar_dep, server_dep, store_dep, net_dep, local_dep, zlib]
 backend_lib = static_library('backend', backend_sources, dependencies: backend_needs)

@@ -1,6 +1,6 @@
 #include "backend/wire/conduit.h"
 
-#include "backend/wire/refusal.h"
+#include "backend/wire/api_error.h"
 
 enum {
 	/* Far below the 16 MiB at which a bridge drops the connection. */
@@ -77,9 +77,9 @@ void conduit_end(struct conduit *conduit, const struct websocket_end *end)
 		struct http_reply reply = {.status = end->status,
 		                           .body = span_of(""),
 		                           .retry_after_ms = end->retry_after_ms};
-		refusal_explain(call, &reply, &error);
+		api_error_from_reply(call, &reply, &error);
 	} else if (end->error) {
-		refusal_explain_silence(call, end->error, &error);
+		api_error_from_transport(call, end->error, &error);
 	} else {
 		error_set(&error, ERROR_NETWORK, "the server closed the connection (%d%s%s)",
 		          end->code, *end->reason ? ": " : "", end->reason);

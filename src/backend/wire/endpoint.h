@@ -18,7 +18,7 @@ struct endpoint {
 	char **headers;
 
 	struct list helpers; /* commands of ours that run in a bridge's sandboxes */
-	const struct helper_host *helper_host; /* NULL where they are stock processes */
+	const struct script_host *script_host; /* NULL where they are stock processes */
 	struct spare *spare;                   /* for the next link; or NULL */
 };
 

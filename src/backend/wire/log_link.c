@@ -1,9 +1,9 @@
 #include "backend/wire/links.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 #include "proto/events.h"
 
 struct log_stream {
-	struct exchange *exchange; /* NULL once the reply is over */
+	struct pending_request *exchange; /* NULL once the reply is over */
 	struct event_reader reader;
 	struct buffer storage;
 	bool gap_pending;
@@ -47,7 +47,7 @@ static bool deliver(struct link *link, const struct log_event *event)
 	}
 }
 
-static void end_senseless(struct link *link)
+static void fail_bad_reply(struct link *link)
 {
 	struct error error;
 	error_set(&error, ERROR_PROTOCOL, "the server sent process output that makes no sense");
@@ -72,7 +72,7 @@ static void on_data(struct call *call, struct span bytes)
 		if (open)
 			open = deliver(link, &event);
 		else
-			end_senseless(link);
+			fail_bad_reply(link);
 		if (!open) {
 			buffer_finish(&storage);
 			return;
@@ -92,7 +92,7 @@ static void on_reply_over(struct call *call, const struct reply *reply)
 	struct log_stream *stream = link->connection;
 	stream->exchange = NULL;
 	if (reply->status == 404)
-		stock_end_job_missing(call);
+		api_end_job_missing(call);
 	else if (reply->error)
 		call_end(call, reply->error);
 	else if (!link->options.until_now)
@@ -112,7 +112,7 @@ static void open_stream(struct link *link)
 	struct request request = {
 		.route = route_of_job(call, query),
 		.may_fail = true,
-		.patient = !options->until_now,
+		.may_be_silent = !options->until_now,
 		.head = on_head,
 		.data = on_data,
 	};
@@ -132,7 +132,7 @@ static void pause_stream(struct link *link, bool paused)
 {
 	struct log_stream *stream = link->connection;
 	if (stream->exchange)
-		exchange_pause(stream->exchange, paused);
+		request_pause(stream->exchange, paused);
 }
 
 const struct link_operations log_link_operations = {

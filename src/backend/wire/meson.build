@@ -1,12 +1,11 @@
 backend_sources += files(
+  'api_error.c',
   'conduit.c',
   'endpoint.c',
-  'known_kind.c',
   'log_link.c',
-  'refusal.c',
   'request.c',
+  'sandbox_api.c',
   'socket_link.c',
-  'stock.c',
   'translator.c',
   'window.c',
 )

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
-#include "backend/wire/refusal.h"
 #include "base/encoding.h"
 #include "loop/loop.h"
 
@@ -16,7 +16,7 @@ enum {
 	WAKING_STALL_MS = 5 * 60 * 1000,
 };
 
-struct exchange {
+struct pending_request {
 	struct scope *scope;
 	struct call *call;
 	struct request request;
@@ -68,128 +68,128 @@ void reply_ends_call(struct call *call, const struct reply *reply)
 
 static void send_now(void *context);
 
-static bool retry_if_busy(struct exchange *exchange, const struct http_reply *reply)
+static bool retry_if_busy(struct pending_request *pending, const struct http_reply *reply)
 {
 	/* A bare 503 may be a gateway's, sent after the server has acted. */
 	bool not_acted_on = reply->status == 429 || reply->retry_after_ms > 0 ||
 	                    span_starts_with(reply->body, "{");
-	bool repeatable = strcmp(exchange->request.method, "POST") != 0;
+	bool repeatable = strcmp(pending->request.method, "POST") != 0;
 	if ((reply->status != 429 && reply->status != 503) || !(not_acted_on || repeatable) ||
-	    exchange->retries == BUSY_RETRIES || reply->retry_after_ms > BUSY_LONGEST_WAIT_MS)
+	    pending->retries == BUSY_RETRIES || reply->retry_after_ms > BUSY_LONGEST_WAIT_MS)
 		return false;
 
-	uint64_t wait_ms = (uint64_t)BUSY_FIRST_WAIT_MS << exchange->retries++;
-	loop_timer_start(loop_timer_create(exchange->scope, send_now, exchange),
+	uint64_t wait_ms = (uint64_t)BUSY_FIRST_WAIT_MS << pending->retries++;
+	loop_timer_start(loop_timer_create(pending->scope, send_now, pending),
 	                 reply->retry_after_ms > wait_ms ? reply->retry_after_ms : wait_ms);
 	return true;
 }
 
 static void on_done(void *context, const struct error *silence, const struct http_reply *answer)
 {
-	struct exchange *exchange = context;
-	struct call *call = exchange->call;
-	exchange->stream = NULL;
-	if (!silence && retry_if_busy(exchange, answer))
+	struct pending_request *pending = context;
+	struct call *call = pending->call;
+	pending->stream = NULL;
+	if (!silence && retry_if_busy(pending, answer))
 		return;
 
 	struct error error;
 	struct reply reply = {.error = &error};
 	if (silence) {
-		refusal_explain_silence(call, silence, &error);
+		api_error_from_transport(call, silence, &error);
 	} else {
 		reply.status = answer->status;
 		reply.body = answer->body;
 		if (answer->status / 100 == 2)
 			reply.error = NULL;
 		else
-			refusal_explain(call, answer, &error);
+			api_error_from_reply(call, answer, &error);
 	}
 
 	json_t *json = reply.error ? NULL : json_parse(reply.body);
 	reply.json = json;
-	scope_detach(exchange->scope);
-	if (reply.error && !exchange->request.may_fail)
+	scope_detach(pending->scope);
+	if (reply.error && !pending->request.may_fail)
 		call_end(call, reply.error);
 	else
-		exchange->handler(call, &reply);
-	scope_destroy(exchange->scope);
+		pending->handler(call, &reply);
+	scope_destroy(pending->scope);
 	json_decref(json);
 }
 
 static void on_head(void *context, const struct http_reply *reply)
 {
-	struct exchange *exchange = context;
-	if (exchange->request.head)
-		exchange->request.head(exchange->call);
+	struct pending_request *pending = context;
+	if (pending->request.head)
+		pending->request.head(pending->call);
 }
 
 static void on_data(void *context, struct span bytes)
 {
-	struct exchange *exchange = context;
-	if (exchange->request.data)
-		exchange->request.data(exchange->call, bytes);
+	struct pending_request *pending = context;
+	if (pending->request.data)
+		pending->request.data(pending->call, bytes);
 }
 
 static void on_progress(void *context, uint64_t sent)
 {
-	struct exchange *exchange = context;
-	exchange->request.progress(exchange->call, sent);
+	struct pending_request *pending = context;
+	pending->request.progress(pending->call, sent);
 }
 
-static uint64_t stall_limit(const struct exchange *exchange)
+static uint64_t stall_limit(const struct pending_request *pending)
 {
-	if (exchange->request.patient)
+	if (pending->request.may_be_silent)
 		return HTTP_NEVER;
-	bool starts_job = exchange->call->wakes && exchange->json.length > 0;
+	bool starts_job = pending->call->wakes && pending->json.length > 0;
 	return starts_job ? WAKING_STALL_MS : 0;
 }
 
 static void send_now(void *context)
 {
 	static const struct http_stream_callbacks callbacks = {on_head, on_data, on_done};
-	struct exchange *exchange = context;
-	const struct request *request = &exchange->request;
-	struct origin origin = call_origin(exchange->call);
+	struct pending_request *pending = context;
+	const struct request *request = &pending->request;
+	struct origin origin = call_origin(pending->call);
 	struct http_request http = {
 		.origin = &origin,
 		.method = request->method,
-		.path = exchange->path,
-		.headers = strv_items(&exchange->headers),
+		.path = pending->path,
+		.headers = strv_items(&pending->headers),
 		.body = request->bytes,
 		.reply_limit = request->reply_limit,
 		.timeout_ms = request->timeout_ms,
-		.stall_ms = stall_limit(exchange),
+		.stall_ms = stall_limit(pending),
 		.progress = request->progress ? on_progress : NULL,
 	};
-	if (exchange->json.length > 0) {
+	if (pending->json.length > 0) {
 		http.content_type = "application/json";
-		http.body = buffer_span(&exchange->json);
+		http.body = buffer_span(&pending->json);
 	} else if (request->bytes.data) {
 		http.content_type = "application/octet-stream";
 	}
 
 	if (!request->head && !request->data) {
-		http_fetch(exchange->scope, &http, on_done, exchange);
+		http_fetch(pending->scope, &http, on_done, pending);
 		return;
 	}
-	exchange->stream = http_stream_open(exchange->scope, &http, &callbacks, exchange);
-	if (exchange->paused)
-		http_stream_pause(exchange->stream);
+	pending->stream = http_stream_open(pending->scope, &http, &callbacks, pending);
+	if (pending->paused)
+		http_stream_pause(pending->stream);
 }
 
 static void release(void *context)
 {
-	struct exchange *exchange = context;
-	strv_finish(&exchange->headers);
-	buffer_finish(&exchange->json);
+	struct pending_request *pending = context;
+	strv_finish(&pending->headers);
+	buffer_finish(&pending->json);
 }
 
-struct exchange *request_send(struct call *call, const struct request *request,
-                              reply_handler *handler)
+struct pending_request *request_send(struct call *call, const struct request *request,
+                                     reply_handler *handler)
 {
 	struct scope *scope = scope_create(call->scope);
-	struct exchange *exchange = scope_alloc(scope, sizeof(*exchange));
-	*exchange = (struct exchange){
+	struct pending_request *pending = scope_alloc(scope, sizeof(*pending));
+	*pending = (struct pending_request){
 		.scope = scope,
 		.call = call,
 		.request = *request,
@@ -197,32 +197,32 @@ struct exchange *request_send(struct call *call, const struct request *request,
 		.path = request->from_root ? scope_strdup(scope, request->route)
 	                                   : route_in_full(call, request->route),
 	};
-	scope_on_destroy(scope, release, exchange);
+	scope_on_destroy(scope, release, pending);
 	if (!request->method)
-		exchange->request.method = "GET";
+		pending->request.method = "GET";
 	if (request->json)
-		json_append_and_release(&exchange->json, request->json);
+		json_append_and_release(&pending->json, request->json);
 
-	strv_push(&exchange->headers, "Dunemux-Client: 1");
+	strv_push(&pending->headers, "Dunemux-Client: 1");
 	if (call->wakes)
-		strv_push(&exchange->headers, "Dunemux-Wake: 1");
+		strv_push(&pending->headers, "Dunemux-Wake: 1");
 	if (request->file) {
 		struct buffer path = {0};
 		percent_encode(&path, span_of(*request->file ? request->file : "."), "/");
-		strv_pushf(&exchange->headers, "Dunemux-Path: %s", buffer_text(&path));
+		strv_pushf(&pending->headers, "Dunemux-Path: %s", buffer_text(&path));
 		buffer_finish(&path);
 	}
-	send_now(exchange);
-	return exchange;
+	send_now(pending);
+	return pending;
 }
 
-void exchange_pause(struct exchange *exchange, bool paused)
+void request_pause(struct pending_request *pending, bool paused)
 {
-	if (exchange->paused == paused)
+	if (pending->paused == paused)
 		return;
-	exchange->paused = paused;
-	if (exchange->stream && paused)
-		http_stream_pause(exchange->stream);
-	else if (exchange->stream)
-		http_stream_resume(exchange->stream);
+	pending->paused = paused;
+	if (pending->stream && paused)
+		http_stream_pause(pending->stream);
+	else if (pending->stream)
+		http_stream_resume(pending->stream);
 }

@@ -24,7 +24,7 @@ struct request {
 	struct span bytes;  /* or this, which is borrowed until the handler runs */
 	const char *file;   /* a path for one of the agent's file routes */
 	bool may_fail;
-	bool patient;        /* the server may be silent for as long as it likes */
+	bool may_be_silent;  /* the server may be silent for as long as it likes */
 	uint64_t timeout_ms; /* 0 means none */
 	size_t reply_limit;  /* 0 means 16 MiB */
 	void (*progress)(struct call *call, uint64_t sent);
@@ -35,12 +35,12 @@ struct request {
 };
 
 /* Good until the handler runs. */
-struct exchange;
+struct pending_request;
 
-struct exchange *request_send(struct call *call, const struct request *request,
-                              reply_handler *handler);
+struct pending_request *request_send(struct call *call, const struct request *request,
+                                     reply_handler *handler);
 /* Holds back a reply that is handed over as it comes. */
-void exchange_pause(struct exchange *exchange, bool paused);
+void request_pause(struct pending_request *pending, bool paused);
 
 /* The handler of a request whose success is all that its call waits for. */
 void reply_ends_call(struct call *call, const struct reply *reply);

@@ -1,7 +1,7 @@
 #include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 #include "backend/wire/translator.h"
 #include "backend/wire/window.h"
 #include "base/text.h"
@@ -106,7 +106,7 @@ static bool explain_missing(struct link *link, const struct websocket_end *end)
 {
 	bool missing = end->status == 404 || end->code == CLOSE_POLICY;
 	if (missing)
-		stock_end_job_missing(link->call);
+		api_end_job_missing(link->call);
 	return missing;
 }
 
@@ -121,7 +121,7 @@ static void on_closed(void *context, const struct websocket_end *end)
 	struct error error;
 	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
 	    !connection->translator.exact && !connection->translator.collecting) {
-		stock_get_job(link->call, end_by_snapshot);
+		api_get_job(link->call, end_by_snapshot);
 	} else if (end->code == CLOSE_SERVER_ERROR && text_equals(end->reason, "Terminal error")) {
 		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
 		link_end(link, LINK_FAILED, &error);

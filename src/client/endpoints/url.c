@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/socket/socket.h"
+#include "backend/drivers/socket/driver.h"
 #include "client/endpoints/address.h"
 
 static const char share_mark[] = "/share/#";

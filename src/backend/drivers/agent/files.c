@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "backend/drivers/agent/operations.h"
-#include "backend/wire/refusal.h"
+#include "backend/drivers/agent/driver.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/request.h"
 #include "proto/lines.h"
 #include "tree/manifest.h"
@@ -14,7 +14,7 @@ static void return_entry(struct call *call, const struct reply *reply)
 {
 	struct entry entry;
 	if (!entry_from_json(reply->json, &entry)) {
-		refusal_end_senseless(call, "a file's description");
+		call_fail_bad_reply(call, "a file's description");
 		return;
 	}
 	call_return_files(call, &entry, 1);
@@ -38,7 +38,7 @@ static void stat_file(struct call *call)
 	             on_stat);
 }
 
-struct listing {
+struct listing_reader {
 	struct line_reader lines;
 	struct manifest entries;
 	bool nested;
@@ -47,12 +47,12 @@ struct listing {
 
 static void release_listing(void *context)
 {
-	struct listing *listing = context;
+	struct listing_reader *listing = context;
 	line_reader_finish(&listing->lines);
 	manifest_finish(&listing->entries);
 }
 
-static bool take_line(struct listing *listing, struct span line, struct error *error)
+static bool take_line(struct listing_reader *listing, struct span line, struct error *error)
 {
 	json_t *object = json_parse(line);
 	const char *failure = json_get_string(object, "error");
@@ -73,7 +73,7 @@ static bool take_line(struct listing *listing, struct span line, struct error *e
 
 static void on_listing_data(struct call *call, struct span bytes)
 {
-	struct listing *listing = call->state;
+	struct listing_reader *listing = call->state;
 	struct span line;
 	struct error error;
 	enum stream_result result;
@@ -85,12 +85,12 @@ static void on_listing_data(struct call *call, struct span bytes)
 		}
 	}
 	if (result == STREAM_TOO_LONG)
-		refusal_end_senseless(call, "a listing");
+		call_fail_bad_reply(call, "a listing");
 }
 
 static void on_listed(struct call *call, const struct reply *reply)
 {
-	struct listing *listing = call->state;
+	struct listing_reader *listing = call->state;
 	if (listing->ended)
 		call_return_listing(call, &listing->entries, listing->nested);
 	else
@@ -99,7 +99,7 @@ static void on_listed(struct call *call, const struct reply *reply)
 
 static void request_listing(struct call *call, struct request *request, bool nested)
 {
-	struct listing *listing = scope_alloc(call->scope, sizeof(*listing));
+	struct listing_reader *listing = scope_alloc(call->scope, sizeof(*listing));
 	scope_on_destroy(call->scope, release_listing, listing);
 	listing->nested = nested;
 	call->state = listing;
@@ -134,7 +134,7 @@ static void rename_file(struct call *call)
 static void remove_file(struct call *call)
 {
 	struct request request = {
-		.method = "POST", .route = "/fs/remove", .file = call->path, .patient = true};
+		.method = "POST", .route = "/fs/remove", .file = call->path, .may_be_silent = true};
 	request_send(call, &request, reply_ends_call);
 }
 
@@ -183,7 +183,7 @@ static void commit_upload(struct call *call)
 {
 	const struct entry *whole = &call->contents.whole;
 	struct request request = upload_request(call, "POST", "/fs/commit");
-	request.patient = true;
+	request.may_be_silent = true;
 	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256",
 	                         whole->checksum, "mode", (int)whole->mode, "mtime",
 	                         (json_int_t)whole->modified_ms);
@@ -204,7 +204,7 @@ static void discard_upload(struct call *call)
 
 static void apply_pause(struct call *call)
 {
-	exchange_pause(call->state, call->contents.paused);
+	request_pause(call->state, call->contents.paused);
 }
 
 static void read_file(struct call *call)
@@ -226,7 +226,7 @@ static void checksum_file(struct call *call)
 		.route = route_format(call, "/fs/stat?checksum=1&length=%" PRIu64,
 	                              call->contents.length),
 		.file = call->path,
-		.patient = true,
+		.may_be_silent = true,
 	};
 	request_send(call, &request, return_entry);
 }
@@ -250,7 +250,7 @@ static struct request selection_request(const struct call *call, const char *rou
 static void checksum_files(struct call *call)
 {
 	struct request request = selection_request(call, "/fs/checksums");
-	request.patient = true;
+	request.may_be_silent = true;
 	request_listing(call, &request, true);
 }
 

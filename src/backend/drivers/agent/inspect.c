@@ -1,6 +1,6 @@
 #include "backend/drivers/agent/inspect.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
-#include "backend/wire/refusal.h"
 #include "backend/wire/request.h"
 #include "loop/loop.h"
 #include "net/websocket.h"
@@ -12,7 +12,7 @@ static void on_census(struct call *call, const struct reply *reply)
 	if (census_from_json(reply->json, &census))
 		call_return_census(call, &census);
 	else
-		refusal_end_senseless(call, "a list of processes");
+		call_fail_bad_reply(call, "a list of processes");
 	census_finish(&census);
 }
 
@@ -24,24 +24,24 @@ static void take_census(struct call *call)
 	             on_census);
 }
 
-struct forwarding {
+struct port_connection {
 	struct call *call;
 	struct websocket *socket; /* NULL once it has closed */
 	struct loop_watch *watch;
 	struct port_pipe pipe;
 };
 
-static void pump(struct forwarding *forwarding, bool readable)
+static void pump(struct port_connection *connection, bool readable)
 {
-	struct port_pipe *pipe = &forwarding->pipe;
+	struct port_pipe *pipe = &connection->pipe;
 	enum port_pipe_state state = port_pipe_pump(pipe, readable);
 	/* What we sent last is known to have arrived only when the agent closes. */
 	if (state == PORT_PIPE_FAILED)
-		call_end(forwarding->call, &pipe->error);
-	else if (state == PORT_PIPE_ENDED && !forwarding->socket)
-		call_end(forwarding->call, NULL);
+		call_end(connection->call, &pipe->error);
+	else if (state == PORT_PIPE_ENDED && !connection->socket)
+		call_end(connection->call, NULL);
 	else
-		loop_watch_set(forwarding->watch,
+		loop_watch_set(connection->watch,
 		               (port_pipe_wants_to_read(pipe) ? LOOP_READABLE : 0) |
 		                       (port_pipe_wants_to_write(pipe) ? LOOP_WRITABLE : 0));
 }
@@ -53,45 +53,45 @@ static void on_ready(void *context, unsigned events)
 
 static void on_text(void *context, struct span message)
 {
-	struct forwarding *forwarding = context;
-	port_pipe_take_text(&forwarding->pipe, message);
-	pump(forwarding, false);
+	struct port_connection *connection = context;
+	port_pipe_take_text(&connection->pipe, message);
+	pump(connection, false);
 }
 
 static void on_binary(void *context, struct span piece, bool last)
 {
-	struct forwarding *forwarding = context;
-	port_pipe_take_data(&forwarding->pipe, piece);
-	pump(forwarding, false);
+	struct port_connection *connection = context;
+	port_pipe_take_data(&connection->pipe, piece);
+	pump(connection, false);
 }
 
 static void on_closed(void *context, const struct websocket_end *end)
 {
-	struct forwarding *forwarding = context;
-	const struct port_pipe *pipe = &forwarding->pipe;
-	forwarding->socket = NULL;
+	struct port_connection *connection = context;
+	const struct port_pipe *pipe = &connection->pipe;
+	connection->socket = NULL;
 	struct error error;
 	if (pipe->error.kind != ERROR_NONE ||
 	    (!end->error && pipe->sent_end && pipe->received_end)) {
-		pump(forwarding, false);
+		pump(connection, false);
 		return;
 	}
 	if (end->status != 0)
-		refusal_explain(forwarding->call, &(struct http_reply){.status = end->status},
-		                &error);
+		api_error_from_reply(connection->call, &(struct http_reply){.status = end->status},
+		                     &error);
 	else if (end->error)
-		refusal_explain_silence(forwarding->call, end->error, &error);
+		api_error_from_transport(connection->call, end->error, &error);
 	else
 		error_set(&error, ERROR_NETWORK, "the server closed the connection (%d)",
 		          end->code);
-	call_end(forwarding->call, &error);
+	call_end(connection->call, &error);
 }
 
 static void send_message(void *context, bool is_text, struct span message)
 {
-	struct forwarding *forwarding = context;
-	if (forwarding->socket)
-		(is_text ? websocket_send_text : websocket_send_binary)(forwarding->socket,
+	struct port_connection *connection = context;
+	if (connection->socket)
+		(is_text ? websocket_send_text : websocket_send_binary)(connection->socket,
 		                                                        message);
 }
 
@@ -110,14 +110,14 @@ static void connect_port(struct call *call)
 		.path = route_in_full(
 			call, route_format(call, "/ports/%d/connect", call->inspection.port)),
 	};
-	struct forwarding *forwarding = scope_alloc(call->scope, sizeof(*forwarding));
-	forwarding->call = call;
-	forwarding->pipe = (struct port_pipe){call->inspection.fd, send_message, forwarding};
-	scope_on_destroy(call->scope, finish_pipe, &forwarding->pipe);
-	forwarding->watch =
-		loop_watch_create(call->scope, call->inspection.fd, on_ready, forwarding);
-	forwarding->socket = websocket_open(call->scope, &request, &callbacks, forwarding);
-	pump(forwarding, false);
+	struct port_connection *connection = scope_alloc(call->scope, sizeof(*connection));
+	connection->call = call;
+	connection->pipe = (struct port_pipe){call->inspection.fd, send_message, connection};
+	scope_on_destroy(call->scope, finish_pipe, &connection->pipe);
+	connection->watch =
+		loop_watch_create(call->scope, call->inspection.fd, on_ready, connection);
+	connection->socket = websocket_open(call->scope, &request, &callbacks, connection);
+	pump(connection, false);
 }
 
 static void refuse_exposure(struct call *call)
@@ -126,7 +126,7 @@ static void refuse_exposure(struct call *call)
 	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" cannot give a port a URL",
 	          backend_name(call->backend));
 	error_advise(&error, "reach it from this machine with: dunemux forward %s PORT",
-	             refusal_operand(call));
+	             call_operand(call));
 	call_end(call, &error);
 }
 

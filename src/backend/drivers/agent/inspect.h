@@ -5,7 +5,7 @@
 
 extern const struct inspect_operations agent_inspect_operations;
 extern const struct inspect_operations bridge_inspect_operations;
-extern const struct inspect_operations stable_inspect_operations;
+extern const struct inspect_operations bridge_0_12_inspect_operations;
 
 /* The parts of the bridge's table that have a file of their own. */
 operation tunnels_expose, tunnels_unexpose, tunnels_list, tunnels_list_unchecked;

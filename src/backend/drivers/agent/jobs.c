@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "backend/drivers/agent/operations.h"
+#include "backend/drivers/agent/driver.h"
 #include "backend/wire/links.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 
 static void return_list(struct call *call, struct job_list *jobs)
 {
@@ -11,7 +11,7 @@ static void return_list(struct call *call, struct job_list *jobs)
 
 static void list(struct call *call)
 {
-	stock_list_jobs(call, return_list);
+	api_list_jobs(call, return_list);
 }
 
 static void return_job(struct call *call, struct job *job)
@@ -21,13 +21,13 @@ static void return_job(struct call *call, struct job *job)
 
 static void start(struct call *call)
 {
-	stock_start_job(call, return_job);
+	api_start_job(call, return_job);
 }
 
 static void on_job_changed(struct call *call, const struct reply *reply)
 {
 	if (reply->status == 404)
-		stock_end_job_missing(call);
+		api_end_job_missing(call);
 	else
 		call_end(call, reply->error);
 }
@@ -52,13 +52,13 @@ static void end(struct call *call)
 
 static void signal_running(struct call *call, struct job *job)
 {
-	stock_send_signal(call, job->kind == JOB_SESSION ? "/signal" : "/kill", call->signal,
-	                  reply_ends_call);
+	api_send_signal(call, job->kind == JOB_SESSION ? "/signal" : "/kill", call->signal,
+	                reply_ends_call);
 }
 
 static void signal_job(struct call *call)
 {
-	stock_get_running_job(call, signal_running);
+	api_get_running_job(call, signal_running);
 }
 
 static void signal_pid(struct call *call)

@@ -1,1 +1,1 @@
-backend_sources += files('files.c', 'inspect.c', 'jobs.c', 'remote.c')
+backend_sources += files('driver.c', 'files.c', 'inspect.c', 'jobs.c')

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/listing.h"
-#include "backend/drivers/bridge/operations.h"
-#include "backend/wire/refusal.h"
+#include "backend/drivers/bridge/script.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/request.h"
 #include "base/units.h"
 
@@ -28,11 +28,11 @@ static const char *number(struct call *call, uint64_t value)
 	return route_format(call, "%" PRIu64, value);
 }
 
-static void run_on_path(struct call *call, struct helper_request request, helper_handler *next)
+static void run_on_path(struct call *call, struct script_request request, script_handler *next)
 {
 	const char *arguments[] = {bridge_path(call, call->path), NULL};
 	request.arguments = arguments;
-	helper_run(call, &request, next);
+	script_run(call, &request, next);
 }
 
 static void on_stat(struct call *call, struct span output)
@@ -41,13 +41,13 @@ static void on_stat(struct call *call, struct span output)
 	if (output.length == 0 || listing_parse_status(&output, &entry))
 		call_return_files(call, &entry, 1);
 	else
-		refusal_end_senseless(call, "a file's description");
+		call_fail_bad_reply(call, "a file's description");
 }
 
 static void stat_file(struct call *call)
 {
 	static const char script[] = "need stat; [ ! -e \"$1\" ] || stat -L -c '%f %s %Y ' \"$1\"";
-	run_on_path(call, (struct helper_request){.script = script}, on_stat);
+	run_on_path(call, (struct script_request){.script = script}, on_stat);
 }
 
 static void return_listing(struct call *call, struct span output, bool nested)
@@ -70,7 +70,7 @@ static void list(struct call *call)
 {
 	static const char script[] = LISTING_FUNCTION "list -maxdepth 1; true";
 	run_on_path(call,
-	            (struct helper_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
+	            (struct script_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
 	            on_listed);
 }
 
@@ -82,7 +82,8 @@ static void on_tree_listed(struct call *call, struct span output)
 static void list_tree(struct call *call)
 {
 	static const char script[] = LISTING_FUNCTION "list || list_unreadable";
-	struct helper_request request = {script, .patient = true, .bulk_limit = LISTING_MAX_LENGTH};
+	struct script_request request = {script, .may_be_silent = true,
+	                                 .bulk_limit = LISTING_MAX_LENGTH};
 	run_on_path(call, request, on_tree_listed);
 }
 
@@ -91,7 +92,7 @@ static void make_directory(struct call *call)
 	static const char script[] =
 		"[ ! -e \"$1\" ] && [ ! -L \"$1\" ] || fail $CONFLICT \"$1: File exists\"\n"
 		"mkdir \"$1\"";
-	run_on_path(call, (struct helper_request){.script = script}, helper_ends_call);
+	run_on_path(call, (struct script_request){.script = script}, script_ends_call);
 }
 
 static void rename_file(struct call *call)
@@ -101,8 +102,8 @@ static void rename_file(struct call *call)
 		"mv \"$1\" \"$2\"";
 	const char *arguments[] = {bridge_path(call, call->path), bridge_path(call, call->name),
 	                           NULL};
-	helper_run(call, &(struct helper_request){script, arguments, .patient = true},
-	           helper_ends_call);
+	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
+	           script_ends_call);
 }
 
 static void remove_file(struct call *call)
@@ -110,8 +111,8 @@ static void remove_file(struct call *call)
 	static const char script[] = "[ -e \"$1\" ] || [ -L \"$1\" ] || fail $NOT_FOUND \"$1: No "
 				     "such file or directory\"\n"
 				     "rm -rf \"$1\"";
-	run_on_path(call, (struct helper_request){.script = script, .patient = true},
-	            helper_ends_call);
+	run_on_path(call, (struct script_request){.script = script, .may_be_silent = true},
+	            script_ends_call);
 }
 
 /*
@@ -139,14 +140,15 @@ static void on_measured(struct call *call, struct span output)
 	if (parse_number(span_trim(output), INT64_MAX, &part.size))
 		call_return_files(call, &part, 1);
 	else
-		refusal_end_senseless(call, "a file's size");
+		call_fail_bad_reply(call, "a file's size");
 }
 
 static void measure_upload(struct call *call)
 {
 	static const char script[] = JOIN_PIECES "echo \"$size\"";
 	const char *arguments[] = {bridge_path(call, call->path), call->contents.token, NULL};
-	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, on_measured);
+	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
+	           on_measured);
 }
 
 static void upload_piece(struct call *call)
@@ -182,15 +184,15 @@ static void commit_upload(struct call *call)
 		route_format(call, "%" PRId64, whole->modified_ms / 1000),
 		NULL,
 	};
-	helper_run(call, &(struct helper_request){script, arguments, .patient = true},
-	           helper_ends_call);
+	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
+	           script_ends_call);
 }
 
 static void discard_upload(struct call *call)
 {
 	static const char script[] = "rm -rf \"" TEMPORARY_PREFIX "$1\"";
 	const char *arguments[] = {call->contents.token, NULL};
-	helper_run(call, &(struct helper_request){script, arguments}, helper_ends_call);
+	script_run(call, &(struct script_request){script, arguments}, script_ends_call);
 }
 
 #define REQUIRE_READABLE \
@@ -199,7 +201,7 @@ static void discard_upload(struct call *call)
 
 static void apply_pause(struct call *call)
 {
-	helper_pause(call->state, call->contents.paused);
+	script_pause(call->state, call->contents.paused);
 }
 
 static void read_next_segment(struct call *call, struct span output)
@@ -214,11 +216,11 @@ static void read_next_segment(struct call *call, struct span output)
 	uint64_t length = range->length < SEGMENT_LENGTH ? range->length : SEGMENT_LENGTH;
 	const char *arguments[] = {bridge_path(call, call->path), number(call, range->offset + 1),
 	                           number(call, length), NULL};
-	struct helper_request request = {script, arguments, .patient = true, .bulk_limit = length,
-	                                 .data = call_deliver_data};
+	struct script_request request = {script, arguments, .may_be_silent = true,
+	                                 .bulk_limit = length, .data = call_deliver_data};
 	range->offset += length;
 	range->length -= length;
-	call->state = helper_run(call, &request, read_next_segment);
+	call->state = script_run(call, &request, read_next_segment);
 	range->apply_pause = apply_pause;
 	apply_pause(call);
 }
@@ -232,7 +234,7 @@ static void on_checksum(struct call *call, struct span output)
 {
 	struct entry entry = {0};
 	if (output.length < CHECKSUM_SIZE) {
-		refusal_end_senseless(call, "a checksum");
+		call_fail_bad_reply(call, "a checksum");
 		return;
 	}
 	memcpy(entry.checksum, output.data, CHECKSUM_SIZE - 1);
@@ -245,7 +247,8 @@ static void checksum_file(struct call *call)
 		"need head sha256sum\n" REQUIRE_READABLE "head -c \"$2\" \"$1\" | sha256sum";
 	const char *arguments[] = {bridge_path(call, call->path),
 	                           number(call, call->contents.length), NULL};
-	helper_run(call, &(struct helper_request){script, arguments, .patient = true}, on_checksum);
+	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
+	           on_checksum);
 }
 
 const struct file_operations bridge_file_operations = {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "backend/drivers/agent/inspect.h"
-#include "backend/drivers/bridge/helper.h"
-#include "backend/wire/stock.h"
+#include "backend/drivers/bridge/script.h"
+#include "backend/wire/sandbox_api.h"
 #include "base/units.h"
 #include "proto/proc_text.h"
 
@@ -81,17 +81,17 @@ static void on_report(struct call *call, struct span output)
 
 static void take_census_if_running(struct call *call, bool running)
 {
-	static const struct helper_request request = {.script = census_script,
+	static const struct script_request request = {.script = census_script,
 	                                              .bulk_limit = REPORT_LIMIT};
 	if (running)
-		helper_run(call, &request, on_report);
+		script_run(call, &request, on_report);
 	else
-		stock_end_stopped(call);
+		api_end_stopped(call);
 }
 
 static void take_census(struct call *call)
 {
-	stock_ask_running(call, take_census_if_running);
+	api_ask_running(call, take_census_if_running);
 }
 
 const struct inspect_operations bridge_inspect_operations = {
@@ -102,7 +102,7 @@ const struct inspect_operations bridge_inspect_operations = {
 };
 
 /* On 0.12 even asking whether a sandbox runs starts it, which a mere list must not do. */
-const struct inspect_operations stable_inspect_operations = {
+const struct inspect_operations bridge_0_12_inspect_operations = {
 	.take_census = take_census,
 	.expose = tunnels_expose,
 	.unexpose = tunnels_unexpose,

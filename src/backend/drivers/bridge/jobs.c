@@ -1,14 +1,14 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/names.h"
-#include "backend/drivers/bridge/operations.h"
 #include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge/signals.h"
 #include "backend/drivers/bridge/size.h"
 #include "backend/wire/links.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 #include "base/text.h"
 
 enum {
@@ -28,10 +28,10 @@ static void return_list(struct call *call, struct job_list *jobs)
 
 static void list(struct call *call)
 {
-	stock_list_jobs(call, return_list);
+	api_list_jobs(call, return_list);
 }
 
-struct launch {
+struct bridge_launch {
 	struct strv older_ids;
 	const struct job_list *jobs;
 	struct strv argv;
@@ -39,14 +39,14 @@ struct launch {
 
 static void release_launch(void *context)
 {
-	struct launch *launch = context;
+	struct bridge_launch *launch = context;
 	strv_finish(&launch->older_ids);
 	strv_finish(&launch->argv);
 }
 
 static void name_new_job(struct call *call, struct job *job)
 {
-	const struct launch *launch = call->state;
+	const struct bridge_launch *launch = call->state;
 	const char *name = call->job_options.name;
 	struct error error;
 	bool named = true;
@@ -67,20 +67,20 @@ static void name_new_job(struct call *call, struct job *job)
 
 static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 {
-	struct launch *launch = call->state;
+	struct bridge_launch *launch = call->state;
 	const char *name = call->job_options.name;
 	launch->jobs = jobs;
 	struct error error;
 	if (names_apply(call, jobs, &error) &&
 	    (!name || names_check_free(jobs, name, NULL, &error)))
-		stock_start_job(call, name_new_job);
+		api_start_job(call, name_new_job);
 	else
 		call_end(call, &error);
 }
 
 static void start(struct call *call)
 {
-	struct launch *launch = scope_alloc(call->scope, sizeof(*launch));
+	struct bridge_launch *launch = scope_alloc(call->scope, sizeof(*launch));
 	scope_on_destroy(call->scope, release_launch, launch);
 	call->state = launch;
 	if (call->job_options.input_file) {
@@ -89,9 +89,9 @@ static void start(struct call *call)
 	}
 	struct error error;
 	if (call->job_options.kind == JOB_PROCESS && !call->job_options.name)
-		stock_start_job(call, name_new_job);
+		api_start_job(call, name_new_job);
 	else if (names_list_ids(call, &launch->older_ids, &error))
-		stock_list_jobs(call, start_if_name_is_free);
+		api_list_jobs(call, start_if_name_is_free);
 	else
 		call_end(call, &error);
 }
@@ -102,7 +102,7 @@ static void rename_if_free(struct call *call, struct job_list *jobs)
 	for (size_t i = 0; i < jobs->count; i++)
 		listed = listed || text_equals(jobs->items[i].id, call->job.id);
 	if (!listed) {
-		stock_end_job_missing(call);
+		api_end_job_missing(call);
 		return;
 	}
 	struct error error;
@@ -114,43 +114,43 @@ static void rename_if_free(struct call *call, struct job_list *jobs)
 
 static void rename_job(struct call *call)
 {
-	stock_list_jobs(call, rename_if_free);
+	api_list_jobs(call, rename_if_free);
 }
 
-static void run_signal_script(struct call *call, const char *script, int pid, helper_handler *next)
+static void run_signal_script(struct call *call, const char *script, int pid, script_handler *next)
 {
 	const char *arguments[] = {route_format(call, "%d", call->signal),
 	                           route_format(call, "%d", pid), NULL};
-	helper_run(call, &(struct helper_request){.script = script, .arguments = arguments}, next);
+	script_run(call, &(struct script_request){.script = script, .arguments = arguments}, next);
 }
 
 /* The bridge's own `interrupt` goes to the shell, and not to what runs under it. */
 static void signal_running(struct call *call, struct job *job)
 {
 	if (job->kind == JOB_PROCESS)
-		stock_send_signal(call, "/kill", call->signal, reply_ends_call);
+		api_send_signal(call, "/kill", call->signal, reply_ends_call);
 	else if (job->pid > 0)
-		run_signal_script(call, SIGNAL_FOREGROUND_SCRIPT, job->pid, helper_ends_call);
+		run_signal_script(call, SIGNAL_FOREGROUND_SCRIPT, job->pid, script_ends_call);
 	else
 		call_fail(call, ERROR_PROTOCOL, "the bridge did not tell the session's pid");
 }
 
 static void signal_job(struct call *call)
 {
-	stock_get_running_job(call, signal_running);
+	api_get_running_job(call, signal_running);
 }
 
 static void signal_pid_if_running(struct call *call, bool running)
 {
 	if (running)
-		run_signal_script(call, SIGNAL_PID_SCRIPT, call->pid, helper_ends_call);
+		run_signal_script(call, SIGNAL_PID_SCRIPT, call->pid, script_ends_call);
 	else
-		stock_end_stopped(call);
+		api_end_stopped(call);
 }
 
 static void signal_pid(struct call *call)
 {
-	stock_ask_running(call, signal_pid_if_running);
+	api_ask_running(call, signal_pid_if_running);
 }
 
 static void hide(struct call *call)
@@ -200,7 +200,7 @@ static void on_awaited(struct call *call, const struct reply *reply)
 		return;
 	}
 	call->signal = SIGKILL;
-	stock_send_signal(call, "/kill", SIGKILL, await_process);
+	api_send_signal(call, "/kill", SIGKILL, await_process);
 }
 
 static void end_known(struct call *call, struct job *job)
@@ -209,7 +209,7 @@ static void end_known(struct call *call, struct job *job)
 	if (job->exited) {
 		hide(call);
 	} else if (job->kind == JOB_PROCESS) {
-		stock_send_signal(call, "/kill", SIGTERM, await_process);
+		api_send_signal(call, "/kill", SIGTERM, await_process);
 	} else {
 		struct request request = {
 			.method = "POST",
@@ -223,21 +223,21 @@ static void end_known(struct call *call, struct job *job)
 
 static void end(struct call *call)
 {
-	stock_get_job(call, end_known);
+	api_get_job(call, end_known);
 }
 
 /* It ends within the hour, so that a client that was killed does not leave it for good. */
 static void watch_running(struct call *call, struct job *session)
 {
 	const char *arguments[] = {route_format(call, "%d", session->pid), "3600", NULL};
-	struct helper_request request = {WATCH_SIZE_SCRIPT, arguments, .patient = true,
+	struct script_request request = {WATCH_SIZE_SCRIPT, arguments, .may_be_silent = true,
 	                                 .data = call_deliver_data};
-	helper_run(call, &request, helper_ends_call);
+	script_run(call, &request, script_ends_call);
 }
 
 static void watch_size(struct call *call)
 {
-	stock_get_running_job(call, watch_running);
+	api_get_running_job(call, watch_running);
 }
 
 const struct job_operations bridge_job_operations = {

@@ -1,14 +1,14 @@
 backend_sources += files(
   'files.c',
-  'helper.c',
+  'gzip_download.c',
   'inspect.c',
   'jobs.c',
   'listing.c',
   'names.c',
-  'parcel.c',
   'sandboxes.c',
   'script.c',
-  'staged.c',
+  'script_text.c',
+  'tar_layout.c',
   'trees.c',
   'tunnels.c',
 )

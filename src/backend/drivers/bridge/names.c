@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/script_text.h"
 #include "backend/wire/endpoint.h"
 #include "base/text.h"
 #include "store/remembered.h"
@@ -39,7 +39,7 @@ bool names_apply(const struct call *call, struct job_list *jobs, struct error *e
 		struct job *job = &jobs->items[i];
 		const char *name = remembered_name_of(&names, job->id);
 		struct error ignored;
-		if (helper_is_ours(job) || (name && name[0] == hidden_mark && job->exited)) {
+		if (script_is_ours(job) || (name && name[0] == hidden_mark && job->exited)) {
 			job_finish(job);
 			continue;
 		}

@@ -1,12 +1,12 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/drivers.h"
+#include "backend/drivers/agent/driver.h"
 #include "backend/drivers/agent/inspect.h"
-#include "backend/drivers/agent/operations.h"
-#include "backend/drivers/bridge/helper.h"
-#include "backend/drivers/bridge/operations.h"
+#include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/script.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 #include "base/text.h"
 #include "store/remembered.h"
 
@@ -14,7 +14,7 @@ enum {
 	PROBES_AT_ONCE = 8
 };
 
-struct roll_call {
+struct state_survey {
 	struct call *call;
 	struct strv names;
 	struct sandbox *sandboxes;
@@ -22,10 +22,10 @@ struct roll_call {
 	size_t answered;
 };
 
-static void release_roll_call(void *context)
+static void release_state_survey(void *context)
 {
-	struct roll_call *roll_call = context;
-	strv_finish(&roll_call->names);
+	struct state_survey *survey = context;
+	strv_finish(&survey->names);
 }
 
 static void note_state(struct call *probe, bool running)
@@ -35,54 +35,53 @@ static void note_state(struct call *probe, bool running)
 	call_end(probe, NULL);
 }
 
-static void continue_roll_call(struct roll_call *roll_call);
+static void continue_state_survey(struct state_survey *survey);
 
 static void on_probed(void *context, const struct error *error)
 {
-	struct roll_call *roll_call = context;
+	struct state_survey *survey = context;
 	/* Trouble with one sandbox leaves its state unknown. Any other is the endpoint's. */
 	if (error && error->kind != ERROR_REMOTE && error->kind != ERROR_BUSY) {
-		call_end(roll_call->call, error);
+		call_end(survey->call, error);
 		return;
 	}
-	roll_call->answered++;
-	continue_roll_call(roll_call);
+	survey->answered++;
+	continue_state_survey(survey);
 }
 
-static void continue_roll_call(struct roll_call *roll_call)
+static void continue_state_survey(struct state_survey *survey)
 {
-	struct call *call = roll_call->call;
-	size_t count = roll_call->names.count;
-	if (roll_call->answered == count) {
-		call_return_sandboxes(call, roll_call->sandboxes, count);
+	struct call *call = survey->call;
+	size_t count = survey->names.count;
+	if (survey->answered == count) {
+		call_return_sandboxes(call, survey->sandboxes, count);
 		return;
 	}
-	while (roll_call->asked < count &&
-	       roll_call->asked - roll_call->answered < PROBES_AT_ONCE) {
-		struct sandbox *sandbox = &roll_call->sandboxes[roll_call->asked++];
+	while (survey->asked < count && survey->asked - survey->answered < PROBES_AT_ONCE) {
+		struct sandbox *sandbox = &survey->sandboxes[survey->asked++];
 		struct call *probe =
-			call_begin(call->backend, call->scope, sandbox->name, on_probed, roll_call);
+			call_begin(call->backend, call->scope, sandbox->name, on_probed, survey);
 		probe->state = sandbox;
-		stock_ask_running(probe, note_state);
+		api_ask_running(probe, note_state);
 	}
 }
 
 static void list(struct call *call)
 {
-	struct roll_call *roll_call = scope_alloc(call->scope, sizeof(*roll_call));
-	roll_call->call = call;
-	scope_on_destroy(call->scope, release_roll_call, roll_call);
+	struct state_survey *survey = scope_alloc(call->scope, sizeof(*survey));
+	survey->call = call;
+	scope_on_destroy(call->scope, release_state_survey, survey);
 	struct error error;
-	if (!remembered_sandboxes(call_endpoint(call)->url, &roll_call->names, &error)) {
+	if (!remembered_sandboxes(call_endpoint(call)->url, &survey->names, &error)) {
 		call_end(call, &error);
 		return;
 	}
-	roll_call->sandboxes =
-		scope_alloc(call->scope, roll_call->names.count * sizeof(*roll_call->sandboxes));
-	for (size_t i = 0; i < roll_call->names.count; i++)
-		roll_call->sandboxes[i].name = roll_call->names.items[i];
-	sandboxes_sort(roll_call->sandboxes, roll_call->names.count);
-	continue_roll_call(roll_call);
+	survey->sandboxes =
+		scope_alloc(call->scope, survey->names.count * sizeof(*survey->sandboxes));
+	for (size_t i = 0; i < survey->names.count; i++)
+		survey->sandboxes[i].name = survey->names.items[i];
+	sandboxes_sort(survey->sandboxes, survey->names.count);
+	continue_state_survey(survey);
 }
 
 static void remember_and_return(struct call *call, bool running)
@@ -109,19 +108,19 @@ static void return_if_known(struct call *call, bool running)
 	else if (known || running)
 		remember_and_return(call, running);
 	else
-		stock_end_no_sandbox(call);
+		api_end_no_sandbox(call);
 }
 
 static void find(struct call *call)
 {
-	stock_ask_running(call, return_if_known);
+	api_ask_running(call, return_if_known);
 }
 
 /* An id needs no making: its container starts with its first job. */
 static void create(struct call *call)
 {
 	if (!call_refuse_options(call, 0))
-		stock_ask_running(call, remember_and_return);
+		api_ask_running(call, remember_and_return);
 }
 
 static void on_stopped(struct call *call, const struct reply *reply)
@@ -164,7 +163,7 @@ const struct driver bridge_driver = {
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
-	.is_settled = helpers_are_settled,
+	.is_settled = scripts_are_settled,
 };
 
 static void find_among(void *context, const struct error *error, const struct sandbox *sandboxes,
@@ -204,5 +203,5 @@ const struct driver listing_bridge_driver = {
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
-	.is_settled = helpers_are_settled,
+	.is_settled = scripts_are_settled,
 };

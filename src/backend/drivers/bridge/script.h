@@ -1,18 +1,50 @@
-/* The text that a helper runs, and what its exit means. No I/O. */
+/*
+ * Helpers: shell scripts of ours, run as processes in a bridge's sandbox to do what it has no
+ * route for. They use only POSIX sh and what GNU and BusyBox both have.
+ *
+ * A script starts in /workspace. It has `need TOOL...`, and `fail STATUS TEXT` with the statuses
+ * $NOT_FOUND, $CONFLICT, $CORRUPT or 1. The paths `$scratch` (in /tmp) and `$litter` (its own to
+ * set) are removed when it ends. If it fails, the call ends with its last line of stderr.
+ *
+ * A helper whose call is given up is stopped behind the caller's back, and cleans up as it goes.
+ */
 #pragma once
 
-#include "backend/drivers/bridge/helper.h"
-#include "tree/manifest.h"
+#include "backend/wire/sandbox_api.h"
 
-/*
- * The command line for `request`. With `id`, its input is TEMPORARY_PREFIX + ID + ".in". Its bulk
- * output follows a line "inline CHECKSUM", or is in TEMPORARY_PREFIX + ID + ".gz" from the line
- * "staged CHECKSUM" until the helper is stopped.
- */
-void script_command(const struct helper_request *request, const char *id, struct strv *argv);
-void script_explain_failure(int status, struct span errors, struct error *error);
+struct running_script;
 
-/* A bridge gives every process /dev/null, so a shell opens its `input_file` and then makes way. */
-void script_wrap_for_input(const struct job_options *options, struct strv *argv);
-/* Takes that shell off a job's command, if it is there. */
-void script_unwrap(struct strv *command);
+/* How a bridge starts the process of `call->job_options`, and asks that of `call->job` to end. */
+struct script_host {
+	void (*start)(struct call *call, job_handler *next);
+	void (*stop)(struct call *call, reply_handler *next);
+};
+
+struct script_request {
+	const char *script;
+	const char *const *arguments; /* $1 and on, byte for byte; NULL-terminated; may be NULL */
+	struct span input;  /* if its data is not NULL: uploaded first, as the file $input */
+	bool may_be_silent; /* it may be silent for as long as it likes */
+	/*
+	 * Not 0 for output that may be large, up to this many bytes. A process's log drops output,
+	 * so this travels as a file where it must, and is verified by checksum.
+	 */
+	uint64_t bulk_limit;
+	/* If set, output is handed over as it comes. Bulk output is verified only at its end. */
+	void (*data)(struct call *call, struct span bytes);
+	void (*progress)(struct call *call, uint64_t input_sent);
+};
+
+typedef void script_handler(struct call *call, struct span output);
+
+/* The result is good until the handler runs. */
+struct running_script *script_run(struct call *call, const struct script_request *request,
+                                  script_handler *handler);
+void script_pause(struct running_script *script, bool paused);
+
+/* The handler of a helper whose success is all that its call waits for. */
+void script_ends_call(struct call *call, struct span output);
+/* Whether every helper that was given up has gone, or cannot be reached. */
+bool scripts_are_settled(const struct backend *backend);
+
+bool script_is_ours(const struct job *job);

@@ -1,14 +1,14 @@
 /* Many files at once on a bridge. A list of names goes up as a file, since it may be long. */
 #include <stdlib.h>
 
-#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/listing.h"
-#include "backend/drivers/bridge/operations.h"
-#include "backend/drivers/bridge/parcel.h"
+#include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/tar_layout.h"
 #include "backend/wire/request.h"
 #include "loop/work.h"
 
-static void run_on_names(struct call *call, const char *script, helper_handler *next)
+static void run_on_names(struct call *call, const char *script, script_handler *next)
 {
 	struct buffer names = {0};
 	for (const char *const *name = call->contents.names; *name; name++) {
@@ -16,9 +16,9 @@ static void run_on_names(struct call *call, const char *script, helper_handler *
 		buffer_append_byte(&names, '\0');
 	}
 	const char *arguments[] = {bridge_path(call, call->path), NULL};
-	struct helper_request request = {script, arguments, buffer_span(&names), .patient = true,
-	                                 .bulk_limit = BUNDLE_MAX_LENGTH};
-	helper_run(call, &request, next);
+	struct script_request request = {script, arguments, buffer_span(&names),
+	                                 .may_be_silent = true, .bulk_limit = BUNDLE_MAX_LENGTH};
+	script_run(call, &request, next);
 	buffer_finish(&names);
 }
 
@@ -92,7 +92,7 @@ static void return_bundle(struct call *call, struct conversion *conversion)
 
 static void on_packed(struct call *call, struct span tar)
 {
-	start_conversion(call, tar, (struct conversion){parcel_to_bundle, return_bundle});
+	start_conversion(call, tar, (struct conversion){tar_layout_to_bundle, return_bundle});
 }
 
 void bridge_pack_files(struct call *call)
@@ -116,7 +116,7 @@ static const char unpack_script[] =
 	"[ -w . ] || chmod u+w . || exit\n"
 	"litter=$PWD/" TEMPORARY_PREFIX "$id\n"
 	"mkdir \"$litter\" || exit\n"
-	/* tar ends with a summary, and its first complaint is the one that tells why. */
+	/* tar ends with a summary, and its first message is the one that tells why. */
 	"untar() {\n"
 	"  (umask 0; tar -xopf -) 2>\"$scratch\" && return\n"
 	"  read -r line <\"$scratch\"\n"
@@ -153,17 +153,17 @@ static void report_progress(struct call *call, uint64_t sent)
 	call_report_progress(call, sent * call->contents.bytes.length / call->contents.length);
 }
 
-static void send_parcel(struct call *call, struct conversion *conversion)
+static void send_archive(struct call *call, struct conversion *conversion)
 {
 	const char *arguments[] = {bridge_path(call, call->path), conversion->checksum, NULL};
 	call->contents.length = conversion->output.length;
-	struct helper_request request = {unpack_script, arguments, buffer_span(&conversion->output),
-	                                 .patient = true, .progress = report_progress};
-	helper_run(call, &request, helper_ends_call);
+	struct script_request request = {unpack_script, arguments, buffer_span(&conversion->output),
+	                                 .may_be_silent = true, .progress = report_progress};
+	script_run(call, &request, script_ends_call);
 }
 
 void bridge_unpack_files(struct call *call)
 {
 	start_conversion(call, call->contents.bytes,
-	                 (struct conversion){parcel_from_bundle, send_parcel});
+	                 (struct conversion){tar_layout_from_bundle, send_archive});
 }

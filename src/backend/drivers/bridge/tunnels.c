@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "backend/drivers/agent/inspect.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
-#include "backend/wire/refusal.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "loop/scope.h"
@@ -84,7 +84,7 @@ static void on_exposed(struct call *call, const struct reply *reply)
 {
 	const char *url = json_get_string(reply->json, "url");
 	if (!url) {
-		refusal_end_senseless(call, "a tunnel's URL");
+		call_fail_bad_reply(call, "a tunnel's URL");
 		return;
 	}
 	json_t *record = json_pack("{so ss si ss ss*}", "endpoint",
@@ -106,7 +106,7 @@ static void on_exposed(struct call *call, const struct reply *reply)
 static void expose_if_running(struct call *call, bool running)
 {
 	if (!running) {
-		stock_end_stopped(call);
+		api_end_stopped(call);
 		return;
 	}
 	struct request request = {
@@ -121,7 +121,7 @@ static void expose_if_running(struct call *call, bool running)
 void tunnels_expose(struct call *call)
 {
 	if (call->inspection.is_public) {
-		stock_ask_running(call, expose_if_running);
+		api_ask_running(call, expose_if_running);
 		return;
 	}
 	struct error error;
@@ -169,7 +169,7 @@ static void unexpose_if_running(struct call *call, bool running)
 
 void tunnels_unexpose(struct call *call)
 {
-	stock_ask_running(call, unexpose_if_running);
+	api_ask_running(call, unexpose_if_running);
 }
 
 static int compare_ports(const void *left, const void *right)
@@ -209,5 +209,5 @@ static void list_if_running(struct call *call, bool running)
 
 void tunnels_list(struct call *call)
 {
-	stock_ask_running(call, list_if_running);
+	api_ask_running(call, list_if_running);
 }

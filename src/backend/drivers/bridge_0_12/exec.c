@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge_0_12/records.h"
-#include "backend/wire/refusal.h"
+#include "backend/wire/api_error.h"
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "proto/events.h"
@@ -22,7 +22,7 @@ enum {
 struct exec {
 	struct call *caller;
 	bool (*line)(struct call *call, struct span line);
-	helper_handler *handler;
+	script_handler *handler;
 	struct event_reader events;
 	struct line_reader lines;
 	struct buffer output;
@@ -40,9 +40,9 @@ static void release(void *context)
 	free(exec);
 }
 
-static bool end_senseless(struct call *call)
+static bool fail_bad_reply(struct call *call)
 {
-	refusal_end_senseless(call, "a command's output");
+	call_fail_bad_reply(call, "a command's output");
 	return false;
 }
 
@@ -51,7 +51,7 @@ static bool take_output(struct call *call, struct span encoded)
 {
 	struct exec *exec = call->state;
 	if (exec->output.length > OUTPUT_MAX_LENGTH || !base64_decode(&exec->output, encoded))
-		return end_senseless(call);
+		return fail_bad_reply(call);
 	if (!exec->line)
 		return true;
 
@@ -63,7 +63,7 @@ static bool take_output(struct call *call, struct span encoded)
 		if (!exec->line(exec->caller, line))
 			return false;
 	buffer_truncate(&exec->output, 0);
-	return result == STREAM_NEEDS_MORE || end_senseless(call);
+	return result == STREAM_NEEDS_MORE || fail_bad_reply(call);
 }
 
 static bool take_event(struct call *call, const struct stream_event *event)
@@ -73,7 +73,7 @@ static bool take_event(struct call *call, const struct stream_event *event)
 		return take_output(call, event->data);
 	if (strcmp(event->name, "stderr") == 0)
 		return exec->errors.length > ERRORS_MAX_LENGTH ||
-		       base64_decode(&exec->errors, event->data) || end_senseless(call);
+		       base64_decode(&exec->errors, event->data) || fail_bad_reply(call);
 
 	json_t *data = json_parse(event->data);
 	const char *failure = strcmp(event->name, "error") ? NULL : json_get_string(data, "error");
@@ -94,7 +94,7 @@ static void on_data(struct call *call, struct span bytes)
 		if (!take_event(call, &event))
 			return;
 	if (result == STREAM_TOO_LONG)
-		end_senseless(call);
+		fail_bad_reply(call);
 }
 
 static void explain_status(const struct exec *exec, struct error *error)
@@ -109,7 +109,7 @@ static void explain_status(const struct exec *exec, struct error *error)
 		          caller->sandbox, job_kind_name(caller->job.kind));
 	} else if (exec->status == STATUS_RESTARTED) {
 		records_drop_all(caller, &ignored);
-		refusal_explain_restart(caller, error);
+		api_error_restarted(caller, error);
 	} else {
 		script_explain_failure(exec->status, buffer_span(&exec->errors), error);
 	}
@@ -133,8 +133,8 @@ static void on_ended(void *context, const struct error *error)
 		exec->handler(exec->caller, buffer_span(&exec->output));
 }
 
-struct exchange *exec_run(struct call *call, const struct exec_request *request,
-                          helper_handler *handler)
+struct pending_request *exec_run(struct call *call, const struct exec_request *request,
+                                 script_handler *handler)
 {
 	struct exec *exec = xmalloc(sizeof(*exec));
 	struct call *own = call_begin(call->backend, call->scope, call->sandbox, on_ended, exec);
@@ -147,7 +147,7 @@ struct exchange *exec_run(struct call *call, const struct exec_request *request,
 	char id[17];
 	struct strv argv = {0};
 	random_hex(id, sizeof(id));
-	script_command(&(struct helper_request){.script = request->script,
+	script_command(&(struct script_request){.script = request->script,
 	                                        .arguments = request->arguments},
 	               id, &argv);
 	json_t *body = json_pack("{so}", "argv", json_string_array(strv_items(&argv)));

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "backend/drivers/bridge/helper.h"
+#include "backend/drivers/bridge/script.h"
 #include "backend/drivers/bridge_0_12/runner.h"
 #include "backend/wire/request.h"
 
@@ -23,5 +23,5 @@ struct exec_request {
 };
 
 /* The result is good until the handler runs. */
-struct exchange *exec_run(struct call *call, const struct exec_request *request,
-                          helper_handler *handler);
+struct pending_request *exec_run(struct call *call, const struct exec_request *request,
+                                 script_handler *handler);

@@ -4,9 +4,9 @@
 #include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge/signals.h"
 #include "backend/drivers/bridge/size.h"
+#include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/exec.h"
 #include "backend/drivers/bridge_0_12/records.h"
-#include "backend/drivers/bridge_0_12/stable.h"
 
 enum {
 	/* Deleting a session hangs while anything still runs in it. */
@@ -59,7 +59,7 @@ static void watch_size(struct call *call)
 		return;
 	const char *arguments[] = {route_format(call, "%d", job->pid), "20", NULL};
 	exec_run(call, &(struct exec_request){WATCH_SIZE_SCRIPT, arguments, deliver_size},
-	         helper_ends_call);
+	         script_ends_call);
 }
 
 static void rename_job(struct call *call)
@@ -75,7 +75,7 @@ static void rename_job(struct call *call)
 	call_end(call, renamed ? NULL : &error);
 }
 
-static void run_on_job(struct call *call, const char *script, int signal, helper_handler *next)
+static void run_on_job(struct call *call, const char *script, int signal, script_handler *next)
 {
 	const char *arguments[] = {call->job.id, route_format(call, "%d", signal), NULL};
 	exec_run(call, &(struct exec_request){script, arguments}, next);
@@ -86,14 +86,14 @@ static void signal_job(struct call *call)
 	run_on_job(call,
 	           call->job.kind == JOB_SESSION ? FIND_RUNNING("session") SIGNAL_FOREGROUND_SCRIPT
 	                                         : FIND_RUNNING("process") "kill \"-$1\" \"-$2\"",
-	           call->signal, helper_ends_call);
+	           call->signal, script_ends_call);
 }
 
 static void signal_pid(struct call *call)
 {
 	const char *arguments[] = {route_format(call, "%d", call->signal),
 	                           route_format(call, "%d", call->pid), NULL};
-	exec_run(call, &(struct exec_request){SIGNAL_PID_SCRIPT, arguments}, helper_ends_call);
+	exec_run(call, &(struct exec_request){SIGNAL_PID_SCRIPT, arguments}, script_ends_call);
 }
 
 static void forget(struct call *call, const struct reply *reply)
@@ -126,7 +126,7 @@ static void end(struct call *call)
 	struct call *step = call_begin(call->backend, call->scope, call->sandbox, on_ended, call);
 	step->job = call->job;
 	run_on_job(step, end_script, call->job.kind == JOB_SESSION ? SIGHUP : SIGTERM,
-	           helper_ends_call);
+	           script_ends_call);
 }
 
 struct helper_stop {
@@ -151,11 +151,11 @@ static void stop_helper(struct call *call, reply_handler *next)
 	signal_job(step);
 }
 
-const struct helper_host stable_helper_host = {stable_start_helper, stop_helper};
+const struct script_host bridge_0_12_script_host = {bridge_0_12_start_script, stop_helper};
 
-const struct job_operations stable_job_operations = {
+const struct job_operations bridge_0_12_job_operations = {
 	.list = list,
-	.start = stable_start_job,
+	.start = bridge_0_12_start_job,
 	.rename = rename_job,
 	.end = end,
 	.signal = signal_job,
@@ -163,7 +163,7 @@ const struct job_operations stable_job_operations = {
 	.watch_size = watch_size,
 };
 
-bool stable_refuse_passive(struct link *link)
+bool bridge_0_12_refuse_passive(struct link *link)
 {
 	if (!link->options.passive)
 		return false;
@@ -175,7 +175,7 @@ bool stable_refuse_passive(struct link *link)
 	return true;
 }
 
-void stable_end_with_exit(struct link *link, struct exit_status status)
+void bridge_0_12_end_with_exit(struct link *link, struct exit_status status)
 {
 	const struct job_list *jobs = records_read(link->call);
 	if (!jobs)

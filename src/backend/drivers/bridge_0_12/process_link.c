@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/exec.h"
-#include "backend/drivers/bridge_0_12/stable.h"
-#include "backend/wire/refusal.h"
+#include "backend/wire/api_error.h"
 #include "base/encoding.h"
 
 /*
@@ -33,22 +33,22 @@ static const char follow_script[] = FIND_JOB
 	"  [ $((naps += 1)) -gt 10 ] && sleep 0.1 || sleep 0.01\n"
 	"done";
 
-struct follower {
-	struct exchange *exchange; /* NULL between runs of the script */
-	uint64_t offsets[2];       /* into stdout and stderr */
+struct output_follower {
+	struct pending_request *request; /* NULL between runs of the script */
+	uint64_t offsets[2];             /* into stdout and stderr */
 	bool ready;
 	bool paused;
 };
 
-static bool end_senseless(struct link *link)
+static bool fail_bad_reply(struct link *link)
 {
-	refusal_end_senseless(link->call, "a process's output");
+	call_fail_bad_reply(link->call, "a process's output");
 	return false;
 }
 
 static bool deliver(struct link *link, struct span encoded, bool is_stderr)
 {
-	struct follower *follower = link->connection;
+	struct output_follower *follower = link->connection;
 	struct buffer bytes = {0};
 	bool decoded = base64_decode(&bytes, encoded);
 	char resume[48];
@@ -59,7 +59,7 @@ static bool deliver(struct link *link, struct span encoded, bool is_stderr)
 	                           .resume = resume,
 	                           .bytes = buffer_span(&bytes),
 	                           .is_stderr = is_stderr};
-	bool open = decoded ? link_emit(link, &event) : end_senseless(link);
+	bool open = decoded ? link_emit(link, &event) : fail_bad_reply(link);
 	buffer_finish(&bytes);
 	return open;
 }
@@ -67,7 +67,7 @@ static bool deliver(struct link *link, struct span encoded, bool is_stderr)
 static bool on_line(struct call *call, struct span line)
 {
 	struct link *link = call->link;
-	struct follower *follower = link->connection;
+	struct output_follower *follower = link->connection;
 	struct exit_status status;
 	if (span_equals(line, "r")) {
 		bool announced = follower->ready;
@@ -75,16 +75,16 @@ static bool on_line(struct call *call, struct span line)
 		return announced || link_emit(link, &(struct link_event){.kind = LINK_READY});
 	}
 	if (!follower->ready)
-		return end_senseless(link);
+		return fail_bad_reply(link);
 	if (span_starts_with(line, "o ") || span_starts_with(line, "e "))
 		return deliver(link, span_after(line, 2), *line.data == 'e');
 
 	if (span_starts_with(line, "x ") && runner_parse_exit(span_after(line, 2), &status))
-		stable_end_with_exit(link, status);
+		bridge_0_12_end_with_exit(link, status);
 	else if (span_equals(line, "n") && link->options.until_now)
 		link_end(link, LINK_FINISHED, NULL);
 	else
-		end_senseless(link);
+		fail_bad_reply(link);
 	return false;
 }
 
@@ -92,32 +92,32 @@ static void follow(struct link *link);
 
 static void on_script_over(struct call *call, struct span output)
 {
-	struct follower *follower = call->link->connection;
-	follower->exchange = NULL;
+	struct output_follower *follower = call->link->connection;
+	follower->request = NULL;
 	if (!follower->ready)
-		end_senseless(call->link);
+		fail_bad_reply(call->link);
 	else if (!follower->paused)
 		follow(call->link);
 }
 
 static void follow(struct link *link)
 {
-	struct follower *follower = link->connection;
+	struct output_follower *follower = link->connection;
 	char offsets[2][24];
 	for (size_t i = 0; i < COUNT_OF(offsets); i++)
 		snprintf(offsets[i], sizeof(offsets[i]), "%" PRIu64, follower->offsets[i]);
 	const char *arguments[] = {link->options.job.id, offsets[0], offsets[1],
 	                           link->options.until_now ? "until now" : "", NULL};
-	follower->exchange =
+	follower->request =
 		exec_run(link->call, &(struct exec_request){follow_script, arguments, on_line},
 	                 on_script_over);
 }
 
 static void open_link(struct link *link)
 {
-	if (stable_refuse_passive(link))
+	if (bridge_0_12_refuse_passive(link))
 		return;
-	struct follower *follower = scope_alloc(link->scope, sizeof(*follower));
+	struct output_follower *follower = scope_alloc(link->scope, sizeof(*follower));
 	link->connection = follower;
 	if (link->options.resume) {
 		char *rest;
@@ -129,13 +129,13 @@ static void open_link(struct link *link)
 
 static void pause_link(struct link *link, bool paused)
 {
-	struct follower *follower = link->connection;
+	struct output_follower *follower = link->connection;
 	follower->paused = paused;
-	if (follower->exchange)
-		exchange_pause(follower->exchange, paused);
+	if (follower->request)
+		request_pause(follower->request, paused);
 	else if (!paused)
 		follow(link);
 }
 
-const struct link_operations stable_process_link_operations = {.open = open_link,
-                                                               .pause = pause_link};
+const struct link_operations bridge_0_12_process_link_operations = {.open = open_link,
+                                                                    .pause = pause_link};

@@ -16,7 +16,7 @@ enum {
 /* {"URL/SANDBOX": {"session": [SNAPSHOT...], "process": [SNAPSHOT...]}} */
 static const struct state_file file = {"jobs-0.12.json", 1};
 
-struct edit {
+struct record_edit {
 	char *key;
 	const char *id; /* to replace or drop; NULL drops the sandbox */
 	struct job *job;
@@ -95,7 +95,7 @@ static void add_snapshot(json_t *sandbox, const struct job *job)
 	                      job_to_json(job, true));
 }
 
-static json_t *edited(const struct job_list *jobs, const struct edit *edit)
+static json_t *edited(const struct job_list *jobs, const struct record_edit *edit)
 {
 	json_t *sandbox =
 		json_pack("{s[]s[]}", job_kind_name(JOB_SESSION), job_kind_name(JOB_PROCESS));
@@ -123,7 +123,7 @@ static json_t *edited(const struct job_list *jobs, const struct edit *edit)
 
 static bool apply(void *context, json_t *root, struct error *error)
 {
-	const struct edit *edit = context;
+	const struct record_edit *edit = context;
 	if (!edit->id) {
 		json_object_del(root, edit->key);
 		return true;
@@ -141,7 +141,7 @@ static bool apply(void *context, json_t *root, struct error *error)
 
 static bool update(const struct call *call, const char *id, struct job *job, struct error *error)
 {
-	struct edit edit = {key_of(call), id, job};
+	struct record_edit edit = {key_of(call), id, job};
 	bool updated = state_file_update(&file, apply, &edit, error);
 	free(edit.key);
 	return updated;

@@ -1,9 +1,9 @@
 /* Even asking whether a sandbox runs would start it, so nothing is asked. */
 #include "backend/drivers.h"
 #include "backend/drivers/agent/inspect.h"
-#include "backend/drivers/bridge/operations.h"
+#include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/records.h"
-#include "backend/drivers/bridge_0_12/stable.h"
 #include "backend/wire/endpoint.h"
 #include "store/remembered.h"
 
@@ -24,7 +24,7 @@ static void return_remembered(struct call *call, const char *only)
 	else if (strv_contains(&names, only))
 		call_return_sandboxes(call, &(struct sandbox){.name = only}, 1);
 	else
-		stock_end_no_sandbox(call);
+		api_end_no_sandbox(call);
 	strv_finish(&names);
 }
 
@@ -83,13 +83,13 @@ static const struct sandbox_operations sandbox_operations = {
 	.remove = remove_sandbox,
 };
 
-const struct driver stable_driver = {
+const struct driver bridge_0_12_driver = {
 	.kind = "0.12 bridge",
 	.sandboxes = &sandbox_operations,
-	.jobs = &stable_job_operations,
-	.links = &stable_session_link_operations,
-	.process_links = &stable_process_link_operations,
+	.jobs = &bridge_0_12_job_operations,
+	.links = &bridge_0_12_session_link_operations,
+	.process_links = &bridge_0_12_process_link_operations,
 	.files = &bridge_file_operations,
-	.inspect = &stable_inspect_operations,
-	.is_settled = helpers_are_settled,
+	.inspect = &bridge_0_12_inspect_operations,
+	.is_settled = scripts_are_settled,
 };

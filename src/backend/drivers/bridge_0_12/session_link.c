@@ -1,11 +1,11 @@
 /* A PTY's socket: the whole backlog, then `ready`, then bare output. There is no way to resume. */
+#include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/exec.h"
 #include "backend/drivers/bridge_0_12/exit_mark.h"
 #include "backend/drivers/bridge_0_12/records.h"
-#include "backend/drivers/bridge_0_12/stable.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
-#include "backend/wire/refusal.h"
 
 enum {
 	/* The bridge cuts its backlog to this, and does not say so. */
@@ -13,13 +13,13 @@ enum {
 	BACKLOG_MAX_LENGTH = 16 * FULL_BACKLOG,
 };
 
-struct connection {
+struct pty_connection {
 	struct conduit conduit;
 	struct exit_scanner scanner;
 	struct buffer backlog;
 };
 
-const char *stable_pty_route(struct call *call, const char *id)
+const char *bridge_0_12_pty_route(struct call *call, const char *id)
 {
 	const char *escaped = route_escape(call, id);
 	return route_in_full(call,
@@ -28,29 +28,29 @@ const char *stable_pty_route(struct call *call, const char *id)
 }
 
 /* Returns whether the link is still open. */
-static bool deliver(struct connection *connection, struct span bytes)
+static bool deliver(struct pty_connection *connection, struct span bytes)
 {
 	struct buffer output = {0};
 	int status = exit_scanner_write(&connection->scanner, bytes, &output);
 	bool open = conduit_deliver(&connection->conduit, buffer_span(&output));
 	buffer_finish(&output);
 	if (open && status >= 0)
-		stable_end_with_exit(connection->conduit.link, runner_exit_status(status));
+		bridge_0_12_end_with_exit(connection->conduit.link, runner_exit_status(status));
 	return open && status < 0;
 }
 
 static void on_binary(void *context, struct span piece, bool last)
 {
-	struct connection *connection = context;
+	struct pty_connection *connection = context;
 	if (connection->conduit.ready)
 		deliver(connection, piece);
 	else if (connection->backlog.length + piece.length <= BACKLOG_MAX_LENGTH)
 		buffer_append_span(&connection->backlog, piece);
 	else
-		refusal_end_senseless(connection->conduit.link->call, "a terminal's backlog");
+		call_fail_bad_reply(connection->conduit.link->call, "a terminal's backlog");
 }
 
-static void on_ready(struct connection *connection)
+static void on_ready(struct pty_connection *connection)
 {
 	struct link *link = connection->conduit.link;
 	struct buffer backlog = connection->backlog;
@@ -73,7 +73,7 @@ static void end_pty_gone(struct call *call, struct span output)
 
 static void on_text(void *context, struct span message)
 {
-	struct connection *connection = context;
+	struct pty_connection *connection = context;
 	struct conduit *conduit = &connection->conduit;
 	struct frame frame;
 	if (conduit->ready || !frame_parse(message, &frame))
@@ -108,26 +108,26 @@ static void open_link(struct link *link)
 {
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text, .binary = on_binary, .closed = on_closed};
-	if (stable_refuse_passive(link))
+	if (bridge_0_12_refuse_passive(link))
 		return;
-	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	struct pty_connection *connection = scope_alloc(link->scope, sizeof(*connection));
 	struct origin origin = call_origin(link->call);
 	struct websocket_request request = {
-		.origin = &origin, .path = stable_pty_route(link->call, link->options.job.id)};
+		.origin = &origin, .path = bridge_0_12_pty_route(link->call, link->options.job.id)};
 	exit_scanner_init(&connection->scanner, link->options.job.id);
 	conduit_open(&connection->conduit, link, &request, &callbacks);
 }
 
 static void close_link(struct link *link)
 {
-	struct connection *connection = link->connection;
+	struct pty_connection *connection = link->connection;
 	if (!connection)
 		return;
 	exit_scanner_finish(&connection->scanner);
 	buffer_finish(&connection->backlog);
 }
 
-const struct link_operations stable_session_link_operations = {
+const struct link_operations bridge_0_12_session_link_operations = {
 	.open = open_link,
 	.close = close_link,
 	.send = conduit_send,

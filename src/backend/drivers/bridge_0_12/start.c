@@ -5,11 +5,11 @@
 
 #include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/bridge/names.h"
+#include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/exec.h"
 #include "backend/drivers/bridge_0_12/records.h"
-#include "backend/drivers/bridge_0_12/stable.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
-#include "backend/wire/refusal.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/paths.h"
@@ -18,7 +18,7 @@
 #include "proto/frame.h"
 
 /* Prints "empty", "bash" and "ID [EXIT]" lines. What ended an hour ago is swept away. */
-static const char census_script[] =
+static const char status_script[] =
 	"mkdir -p " JOBS_FOLDER " && cd " JOBS_FOLDER " || exit\n"
 	"[ -e " STARTED_MARKER " ] || { echo empty; : >" STARTED_MARKER "; }\n"
 	"command -v bash >/dev/null && echo bash\n"
@@ -47,7 +47,7 @@ static const char census_script[] =
 static const char start_process_script[] = PREPARE
 	"(unset LC_ALL; setsid setsid /bin/sh \"$job/run\") </dev/null >/dev/null 2>&1\n" PRINT_PID;
 
-struct launch {
+struct runner_launch {
 	struct call *caller;
 	job_handler *next;
 	struct job job;
@@ -55,17 +55,17 @@ struct launch {
 
 static void release(void *context)
 {
-	struct launch *launch = context;
+	struct runner_launch *launch = context;
 	job_finish(&launch->job);
 	free(launch);
 }
 
 static void on_pid(struct call *call, struct span output)
 {
-	struct launch *launch = call->state;
+	struct runner_launch *launch = call->state;
 	uint64_t pid = 0;
 	if (!parse_number(span_trim(output), INT32_MAX, &pid) || pid < 2) {
-		refusal_end_senseless(call, "a pid");
+		call_fail_bad_reply(call, "a pid");
 		return;
 	}
 	launch->job.pid = (int)pid;
@@ -81,7 +81,7 @@ static void on_first_text(void *context, struct span message)
 {
 	struct first_connection *connection = context;
 	struct call *call = connection->call;
-	const struct launch *launch = call->state;
+	const struct runner_launch *launch = call->state;
 	struct frame frame;
 	if (!frame_parse(message, &frame))
 		return;
@@ -106,11 +106,11 @@ static void open_pty(struct call *call, struct span output)
 {
 	static const struct websocket_callbacks callbacks = {.text = on_first_text,
 	                                                     .closed = on_first_closed};
-	const struct launch *launch = call->state;
+	const struct runner_launch *launch = call->state;
 	const struct job_options *options = &launch->caller->job_options;
 	struct origin origin = call_origin(call);
 	struct websocket_request request = {.origin = &origin,
-	                                    .path = stable_pty_route(call, launch->job.id)};
+	                                    .path = bridge_0_12_pty_route(call, launch->job.id)};
 	if (options->cols > 0 && options->rows > 0)
 		request.path = route_format(call, "%s&cols=%d&rows=%d", request.path, options->cols,
 		                            options->rows);
@@ -121,9 +121,9 @@ static void open_pty(struct call *call, struct span output)
 
 static void on_launched(void *context, const struct error *cause)
 {
-	struct launch *launch = context;
+	struct runner_launch *launch = context;
 	if (cause)
-		refusal_end_start(launch->caller, cause);
+		call_fail_to_start(launch->caller, cause);
 	else
 		launch->next(launch->caller, &launch->job);
 }
@@ -142,11 +142,11 @@ static void describe(struct job *job, const struct job_options *options, const c
 
 static void launch_job(struct call *caller, const char *id_prefix, job_handler *next)
 {
-	struct launch *launch = xmalloc(sizeof(*launch));
+	struct runner_launch *launch = xmalloc(sizeof(*launch));
 	struct call *call =
 		call_begin(caller->backend, caller->scope, caller->sandbox, on_launched, launch);
 	struct job_options options = caller->job_options;
-	*launch = (struct launch){.caller = caller, .next = next};
+	*launch = (struct runner_launch){.caller = caller, .next = next};
 	describe(&launch->job, &options, id_prefix);
 	call->state = launch;
 	scope_on_destroy(call->scope, release, launch);
@@ -167,7 +167,7 @@ static void launch_job(struct call *caller, const char *id_prefix, job_handler *
 	buffer_finish(&runner);
 }
 
-void stable_start_helper(struct call *call, job_handler *next)
+void bridge_0_12_start_script(struct call *call, job_handler *next)
 {
 	launch_job(call, HELPER_ID_PREFIX, next);
 }
@@ -197,14 +197,14 @@ static struct span rest_of_line(struct span text, const char *start)
 	return (struct span){0};
 }
 
-/* `jobs` were read before the census, so one that it lacks has gone, and is not merely new. */
-static bool reconcile(struct call *call, struct job_list *jobs, struct span census,
+/* `jobs` were read before the statuses, so one that it lacks has gone, and is not merely new. */
+static bool reconcile(struct call *call, struct job_list *jobs, struct span statuses,
                       struct error *error)
 {
 	bool stored = true;
 	for (size_t i = 0; stored && i < jobs->count; i++) {
 		struct job *job = &jobs->items[i];
-		struct span status = rest_of_line(census, route_format(call, "%s ", job->id));
+		struct span status = rest_of_line(statuses, route_format(call, "%s ", job->id));
 		if (!status.data) {
 			job->exited = true;
 			stored = records_drop(call, job->id, error);
@@ -216,32 +216,32 @@ static bool reconcile(struct call *call, struct job_list *jobs, struct span cens
 	return stored;
 }
 
-static void on_census(struct call *call, struct span census)
+static void on_statuses(struct call *call, struct span statuses)
 {
 	static const char *const shells[][2] = {{"sh"}, {"bash"}};
 	struct job_options *options = &call->job_options;
 	struct job_list *jobs = call->state;
-	bool restarted = rest_of_line(census, "empty").data && records_exist(call);
+	bool restarted = rest_of_line(statuses, "empty").data && records_exist(call);
 	if (restarted)
 		tunnels_forget(call);
 	if (restarted && options->found_restarted)
 		*options->found_restarted = true;
 	if (!options->argv[0])
-		options->argv = shells[rest_of_line(census, "bash").data != NULL];
+		options->argv = shells[rest_of_line(statuses, "bash").data != NULL];
 
 	struct error error;
-	if (reconcile(call, jobs, census, &error) &&
+	if (reconcile(call, jobs, statuses, &error) &&
 	    (!options->name || names_check_free(jobs, options->name, NULL, &error)))
 		launch_job(call, "", record_and_return);
 	else
 		call_end(call, &error);
 }
 
-void stable_start_job(struct call *call)
+void bridge_0_12_start_job(struct call *call)
 {
 	struct job_list *jobs = records_read(call);
 	if (!jobs)
 		return;
 	call->state = jobs;
-	exec_run(call, &(struct exec_request){.script = census_script}, on_census);
+	exec_run(call, &(struct exec_request){.script = status_script}, on_statuses);
 }

@@ -2,8 +2,8 @@
 #include "local/local.h"
 
 #include "backend/drivers.h"
+#include "backend/drivers/agent/driver.h"
 #include "backend/drivers/agent/inspect.h"
-#include "backend/drivers/agent/operations.h"
 #include "backend/wire/links.h"
 #include "net/warm_up.h"
 

@@ -1,5 +1,5 @@
 #include "local/snapshots.h"
-#include "backend/drivers/agent/operations.h"
+#include "backend/drivers/agent/driver.h"
 
 static void on_snapshots(void *context, const struct error *error,
                          const struct local_snapshot *locals, size_t count)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/socket/socket.h"
+#include "backend/drivers/socket/driver.h"
 #include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/request.h"
@@ -19,11 +19,11 @@
 
 enum {
 	/* 0.12 drops input that comes before `ready`, and a bare server never says it. */
-	READY_PATIENCE_MS = 2000,
+	READY_TIMEOUT_MS = 2000,
 	BARE_MAX_SIZE = 500,
 };
 
-struct connection {
+struct application_connection {
 	struct conduit conduit;
 	struct translator translator;
 	bool saw_bare_output;
@@ -32,7 +32,7 @@ struct connection {
 
 static void resize(struct link *link, int cols, int rows)
 {
-	struct connection *connection = link->connection;
+	struct application_connection *connection = link->connection;
 	connection->cols = cols;
 	connection->rows = rows;
 	if (!connection->translator.ready) {
@@ -42,7 +42,7 @@ static void resize(struct link *link, int cols, int rows)
 	conduit_resize(link, cols, rows);
 }
 
-static bool on_ready(struct connection *connection)
+static bool on_ready(struct application_connection *connection)
 {
 	struct link *link = connection->conduit.link;
 	if (!connection->conduit.ready)
@@ -55,7 +55,7 @@ static bool on_ready(struct connection *connection)
 
 static bool on_decoded(void *context, const struct link_event *event)
 {
-	struct connection *connection = context;
+	struct application_connection *connection = context;
 	if (event->kind == LINK_READY)
 		return on_ready(connection);
 	return link_emit(connection->conduit.link, event);
@@ -63,7 +63,7 @@ static bool on_decoded(void *context, const struct link_event *event)
 
 static void on_text(void *context, struct span message)
 {
-	struct connection *connection = context;
+	struct application_connection *connection = context;
 	struct link *link = connection->conduit.link;
 	struct frame frame;
 	/* An application may have messages of its own. */
@@ -83,7 +83,7 @@ static void on_text(void *context, struct span message)
 
 static void on_binary(void *context, struct span piece, bool last)
 {
-	struct connection *connection = context;
+	struct application_connection *connection = context;
 	if (connection->translator.collecting) {
 		translator_binary(&connection->translator, piece, last);
 	} else if (piece.length > 0) {
@@ -93,7 +93,7 @@ static void on_binary(void *context, struct span piece, bool last)
 	}
 }
 
-static void on_patience_over(void *context)
+static void on_ready_timeout(void *context)
 {
 	struct conduit *conduit = context;
 	/* A server that gave us a cursor will say `ready`. */
@@ -104,8 +104,8 @@ static void on_patience_over(void *context)
 static void on_opened(void *context)
 {
 	struct conduit *conduit = context;
-	loop_timer_start(loop_timer_create(conduit->link->scope, on_patience_over, conduit),
-	                 READY_PATIENCE_MS);
+	loop_timer_start(loop_timer_create(conduit->link->scope, on_ready_timeout, conduit),
+	                 READY_TIMEOUT_MS);
 }
 
 /* The example's reason is "Terminal closed with code 3". */
@@ -124,7 +124,7 @@ static void end_normally(struct conduit *conduit, const char *reason)
 
 static void on_closed(void *context, const struct websocket_end *end)
 {
-	struct connection *connection = context;
+	struct application_connection *connection = context;
 	struct conduit *conduit = &connection->conduit;
 	struct call *call = conduit->link->call;
 	bool is_0_12 = connection->translator.ready && connection->saw_bare_output;
@@ -149,7 +149,7 @@ static void open_link(struct link *link)
 		.opened = on_opened, .text = on_text, .binary = on_binary, .closed = on_closed};
 	struct call *call = link->call;
 	const char *resume = link->options.resume;
-	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	struct application_connection *connection = scope_alloc(link->scope, sizeof(*connection));
 	connection->translator =
 		(struct translator){.sink = on_decoded, .context = connection, .resuming = resume};
 
@@ -167,7 +167,7 @@ static void open_link(struct link *link)
 
 static void close_link(struct link *link)
 {
-	translator_finish(&((struct connection *)link->connection)->translator);
+	translator_finish(&((struct application_connection *)link->connection)->translator);
 }
 
 const struct link_operations application_link_operations = {

@@ -1,1 +1,1 @@
-backend_sources += files('link.c', 'share.c', 'socket.c')
+backend_sources += files('driver.c', 'link.c', 'share.c')

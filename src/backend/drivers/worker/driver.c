@@ -1,8 +1,8 @@
+#include "backend/drivers/agent/driver.h"
 #include "backend/drivers.h"
-#include "backend/drivers/agent/operations.h"
 #include "backend/drivers/worker/operations.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/links.h"
-#include "backend/wire/refusal.h"
 #include "loop/scope.h"
 #include "proto/timestamp.h"
 
@@ -18,7 +18,7 @@ void *worker_read_items(struct call *call, const struct reply *reply, const char
 		                     items + i * size);
 	if (sensible)
 		return items;
-	refusal_end_senseless(call, key ? key : "what was asked for");
+	call_fail_bad_reply(call, key ? key : "what was asked for");
 	return NULL;
 }
 

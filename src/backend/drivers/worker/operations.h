@@ -5,7 +5,7 @@
 
 /* Starting a container, or saving its disk, can take minutes of silence. */
 enum {
-	WORKER_PATIENCE_MS = 10 * 60 * 1000
+	WORKER_TIMEOUT_MS = 10 * 60 * 1000
 };
 
 extern const struct sandbox_operations worker_sandbox_operations;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "backend/drivers/worker/operations.h"
-#include "backend/wire/refusal.h"
+#include "backend/wire/api_error.h"
 #include "base/text.h"
 #include "loop/scope.h"
 
@@ -88,7 +88,7 @@ static void on_page(struct call *call, const struct reply *reply)
 		call_return_sandboxes(call, pages->sandboxes, pages->count);
 	} else if (count == 0 || pages->count > MAX_SANDBOXES ||
 	           (call->name && strcmp(next, call->name) <= 0)) {
-		refusal_end_senseless(call, "a list of sandboxes that ends");
+		call_fail_bad_reply(call, "a list of sandboxes that ends");
 	} else {
 		call->name = scope_strdup(call->scope, next);
 		const char *route =
@@ -172,8 +172,8 @@ static void create(struct call *call)
 		.method = "PUT",
 		.route = "",
 		.json = options_as_json(&call->sandbox_options),
-		.patient = true,
-		.timeout_ms = WORKER_PATIENCE_MS,
+		.may_be_silent = true,
+		.timeout_ms = WORKER_TIMEOUT_MS,
 	};
 	request_send(call, &request, on_sandbox);
 }
@@ -183,8 +183,8 @@ static void end_by(struct call *call, const char *method, const char *route)
 	struct request request = {
 		.method = method,
 		.route = route,
-		.patient = true,
-		.timeout_ms = WORKER_PATIENCE_MS,
+		.may_be_silent = true,
+		.timeout_ms = WORKER_TIMEOUT_MS,
 	};
 	request_send(call, &request, reply_ends_call);
 }

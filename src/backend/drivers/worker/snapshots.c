@@ -29,8 +29,8 @@ static void save(struct call *call)
 		.method = "POST",
 		.route = "/snapshots",
 		.json = json_pack("{s:s}", "name", call->name),
-		.patient = true,
-		.timeout_ms = WORKER_PATIENCE_MS,
+		.may_be_silent = true,
+		.timeout_ms = WORKER_TIMEOUT_MS,
 	};
 	request_send(call, &request, on_snapshots);
 }

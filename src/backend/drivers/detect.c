@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "backend/drivers.h"
-#include "backend/drivers/bridge_0_12/stable.h"
+#include "backend/drivers/bridge_0_12/driver.h"
+#include "backend/drivers/known_kind.h"
 #include "backend/wire/endpoint.h"
-#include "backend/wire/known_kind.h"
 #include "backend/wire/request.h"
 #include "base/text.h"
 
@@ -14,7 +14,7 @@ enum dialect {
 	DIALECT_0_12,
 };
 
-struct probe {
+struct detection {
 	int awaited;
 	enum dialect dialect;
 	struct error failure; /* of the description's route, unless that is simply missing */
@@ -38,12 +38,12 @@ static const struct {
 	[KIND_BRIDGE] = {"bridge", &bridge_driver, BRIDGE_CAPABILITIES},
 	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver,
                                  APPLICATION_CAPABILITIES},
-	[KIND_0_12] = {NULL, &stable_driver, STABLE_CAPABILITIES},
+	[KIND_0_12] = {NULL, &bridge_0_12_driver, STABLE_CAPABILITIES},
 };
 
 static void become(struct call *call, enum kind kind)
 {
-	call_endpoint(call)->helper_host = kind == KIND_0_12 ? &stable_helper_host : NULL;
+	call_endpoint(call)->script_host = kind == KIND_0_12 ? &bridge_0_12_script_host : NULL;
 	known_kind_write(call, kinds[kind].known_as);
 	backend_become(call->backend, kinds[kind].driver, kinds[kind].capabilities);
 	call_end(call, NULL);
@@ -87,15 +87,15 @@ static void on_health(struct call *call, const struct reply *reply)
 
 static void decide(struct call *call)
 {
-	struct probe *probe = call->state;
-	if (--probe->awaited > 0)
+	struct detection *detection = call->state;
+	if (--detection->awaited > 0)
 		return;
-	if (probe->dialect == DIALECT_CREATE_TERMINAL) {
+	if (detection->dialect == DIALECT_CREATE_TERMINAL) {
 		become(call, KIND_BRIDGE);
-	} else if (probe->dialect == DIALECT_0_12) {
+	} else if (detection->dialect == DIALECT_0_12) {
 		become(call, KIND_0_12);
-	} else if (probe->failure.kind != ERROR_NONE) {
-		call_end(call, &probe->failure);
+	} else if (detection->failure.kind != ERROR_NONE) {
+		call_end(call, &detection->failure);
 	} else {
 		struct request request = {.route = "/health", .from_root = true, .may_fail = true};
 		request_send(call, &request, on_health);
@@ -136,27 +136,27 @@ static void on_capabilities(struct call *call, const struct reply *reply)
 
 static void on_description(struct call *call, const struct reply *reply)
 {
-	struct probe *probe = call->state;
+	struct detection *detection = call->state;
 	const char *path;
 	json_t *unused;
 	json_object_foreach (json_object_get(reply->json, "paths"), path, unused) {
 		const char *last = strrchr(path, '/');
 		if (text_equals(last, "/terminals"))
-			probe->dialect = DIALECT_CREATE_TERMINAL;
-		else if (text_equals(last, "/pty") && probe->dialect == DIALECT_NONE)
-			probe->dialect = DIALECT_0_12;
+			detection->dialect = DIALECT_CREATE_TERMINAL;
+		else if (text_equals(last, "/pty") && detection->dialect == DIALECT_NONE)
+			detection->dialect = DIALECT_0_12;
 	}
 	if (reply->error && reply->status != 404)
-		probe->failure = *reply->error;
+		detection->failure = *reply->error;
 	decide(call);
 }
 
 static void ask(struct call *call)
 {
-	struct probe *probe = scope_alloc(call->scope, sizeof(*probe));
-	call->state = probe;
+	struct detection *detection = scope_alloc(call->scope, sizeof(*detection));
+	call->state = detection;
 	presume_known_kind(call);
-	probe->awaited = 2;
+	detection->awaited = 2;
 	request_send(call, &(struct request){.route = "/capabilities", .may_fail = true},
 	             on_capabilities);
 	request_send(call, &(struct request){.route = "/openapi.json", .may_fail = true},

@@ -1,4 +1,4 @@
-#include "backend/wire/known_kind.h"
+#include "backend/drivers/known_kind.h"
 
 #include "backend/wire/endpoint.h"
 #include "base/log.h"
@@ -9,7 +9,7 @@
 /* {"URL": "KIND"} */
 static const struct state_file file = {"endpoint-kinds.json", 1};
 
-struct edit {
+struct kind_edit {
 	const char *url;
 	const char *kind;
 };
@@ -28,7 +28,7 @@ const char *known_kind_read(struct call *call)
 
 static bool apply(void *context, json_t *root, struct error *error)
 {
-	const struct edit *edit = context;
+	const struct kind_edit *edit = context;
 	if (edit->kind)
 		json_object_set_new(root, edit->url, json_string(edit->kind));
 	else
@@ -38,7 +38,7 @@ static bool apply(void *context, json_t *root, struct error *error)
 
 void known_kind_write(struct call *call, const char *kind)
 {
-	struct edit edit = {call_endpoint(call)->url, kind};
+	struct kind_edit edit = {call_endpoint(call)->url, kind};
 	struct error error;
 	if (!text_equals(known_kind_read(call), kind) &&
 	    !state_file_update(&file, apply, &edit, &error))

@@ -1,13 +1,13 @@
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/wire/refusal.h"
+#include "backend/wire/api_error.h"
 #include "base/paths.h"
 
 /* A call takes one step at a time, so one of these serves all of them. */
-struct stock_step {
+struct api_step {
 	void (*after_running)(struct call *call, bool running);
 	void (*after_list)(struct call *call, struct job_list *jobs);
 	job_handler *after_job;
@@ -19,12 +19,12 @@ struct stock_step {
 
 static void release_step(void *context)
 {
-	struct stock_step *step = context;
+	struct api_step *step = context;
 	job_list_finish(&step->lists[JOB_SESSION]);
 	job_list_finish(&step->lists[JOB_PROCESS]);
 }
 
-static struct stock_step *begin_step(struct call *call)
+static struct api_step *begin_step(struct call *call)
 {
 	call->step = scope_alloc(call->scope, sizeof(*call->step));
 	scope_on_destroy(call->scope, release_step, call->step);
@@ -36,25 +36,25 @@ static void on_running(struct call *call, const struct reply *reply)
 	if (json_is_boolean(json_object_get(reply->json, "running")))
 		call->step->after_running(call, json_get_flag(reply->json, "running"));
 	else
-		refusal_end_senseless(call, "the sandbox's state");
+		call_fail_bad_reply(call, "the sandbox's state");
 }
 
-void stock_ask_running(struct call *call, void (*next)(struct call *call, bool running))
+void api_ask_running(struct call *call, void (*next)(struct call *call, bool running))
 {
 	begin_step(call)->after_running = next;
 	request_send(call, &(struct request){.route = "/running"}, on_running);
 }
 
-void stock_end_no_sandbox(struct call *call)
+void api_end_no_sandbox(struct call *call)
 {
 	struct error error;
 	error_set(&error, ERROR_NOT_FOUND, "there is no sandbox \"%s\" on endpoint \"%s\"",
 	          call->sandbox, backend_name(call->backend));
-	error_advise(&error, "make it with: dunemux new %s", refusal_operand(call));
+	error_advise(&error, "make it with: dunemux new %s", call_operand(call));
 	call_end(call, &error);
 }
 
-void stock_end_stopped(struct call *call)
+void api_end_stopped(struct call *call)
 {
 	call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
 	          call->sandbox);
@@ -62,7 +62,7 @@ void stock_end_stopped(struct call *call)
 
 static void take_list(struct call *call, const struct reply *reply, enum job_kind kind)
 {
-	struct stock_step *step = call->step;
+	struct api_step *step = call->step;
 	struct error error;
 	if (!job_list_from_json(reply->json, kind, &step->lists[kind], &error)) {
 		call_end(call, &error);
@@ -85,9 +85,9 @@ static void on_processes(struct call *call, const struct reply *reply)
 	take_list(call, reply, JOB_PROCESS);
 }
 
-void stock_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs))
+void api_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs))
 {
-	struct stock_step *step = begin_step(call);
+	struct api_step *step = begin_step(call);
 	step->after_list = next;
 	step->lists_awaited = 2;
 	request_send(call, &(struct request){.route = "/terminals"}, on_sessions);
@@ -181,7 +181,7 @@ static void on_started(struct call *call, const struct reply *reply)
 		call->step->shell++;
 		post_job(call);
 	} else {
-		refusal_end_start(call, reply->error);
+		call_fail_to_start(call, reply->error);
 	}
 }
 
@@ -198,7 +198,7 @@ static void post_job(struct call *call)
 	request_send(call, &request, on_started);
 }
 
-void stock_start_job(struct call *call, job_handler *next)
+void api_start_job(struct call *call, job_handler *next)
 {
 	begin_step(call)->after_job = next;
 	post_job(call);
@@ -211,13 +211,13 @@ static void end_job_missing(struct call *call, bool running)
 	if (running) {
 		error_set(&error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
 		          call->sandbox, kind);
-		error_advise(&error, "see what it has with: dunemux ls %s", refusal_operand(call));
+		error_advise(&error, "see what it has with: dunemux ls %s", call_operand(call));
 	} else {
 		error_set(&error, ERROR_STOPPED,
 		          "sandbox \"%s\" has stopped, and the %s is gone with it%s", call->sandbox,
 		          kind,
 		          backend_can(call->backend, CAN_KEEP_FILES) ? "; its files are kept" : "");
-		error_advise(&error, "start it again with: dunemux new %s", refusal_operand(call));
+		error_advise(&error, "start it again with: dunemux new %s", call_operand(call));
 	}
 	call_end(call, &error);
 }
@@ -230,47 +230,47 @@ static void end_restarted_if_empty(struct call *call, struct job_list *jobs)
 		return;
 	}
 	struct error error;
-	refusal_explain_restart(call, &error);
+	api_error_restarted(call, &error);
 	call_end(call, &error);
 }
 
 static void look_for_restart(struct call *call, bool running)
 {
 	if (running && backend_can(call->backend, WAKEFUL_FOR_JOBS))
-		stock_list_jobs(call, end_restarted_if_empty);
+		api_list_jobs(call, end_restarted_if_empty);
 	else
 		end_job_missing(call, running);
 }
 
-void stock_end_job_missing(struct call *call)
+void api_end_job_missing(struct call *call)
 {
-	stock_ask_running(call, look_for_restart);
+	api_ask_running(call, look_for_restart);
 }
 
 static void on_snapshot(struct call *call, const struct reply *reply)
 {
 	if (reply->status == 404)
-		stock_end_job_missing(call);
+		api_end_job_missing(call);
 	else if (reply->error)
 		call_end(call, reply->error);
 	else
 		take_job(call, reply, call->job.kind);
 }
 
-void stock_get_job(struct call *call, job_handler *next)
+void api_get_job(struct call *call, job_handler *next)
 {
 	begin_step(call)->after_job = next;
 	request_send(call, &(struct request){.route = route_of_job(call, ""), .may_fail = true},
 	             on_snapshot);
 }
 
-void stock_get_running_job(struct call *call, job_handler *next)
+void api_get_running_job(struct call *call, job_handler *next)
 {
-	stock_get_job(call, next);
+	api_get_job(call, next);
 	call->step->must_run = true;
 }
 
-void stock_send_signal(struct call *call, const char *suffix, int signal, reply_handler *next)
+void api_send_signal(struct call *call, const char *suffix, int signal, reply_handler *next)
 {
 	struct request request = {
 		.method = "POST",

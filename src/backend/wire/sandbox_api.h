@@ -6,25 +6,25 @@
 
 #include "backend/wire/request.h"
 
-void stock_ask_running(struct call *call, void (*next)(struct call *call, bool running));
+void api_ask_running(struct call *call, void (*next)(struct call *call, bool running));
 /* Ends the call with ERROR_NOT_FOUND for its sandbox. */
-void stock_end_no_sandbox(struct call *call);
+void api_end_no_sandbox(struct call *call);
 /* The same with ERROR_STOPPED. */
-void stock_end_stopped(struct call *call);
+void api_end_stopped(struct call *call);
 
 /* Sessions, then processes. The list is freed with the call. */
-void stock_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs));
+void api_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs));
 
 typedef void job_handler(struct call *call, struct job *job);
 
 /* Starts the job of `call->job_options`. */
-void stock_start_job(struct call *call, job_handler *next);
+void api_start_job(struct call *call, job_handler *next);
 /* Gets the snapshot of `call->job`. */
-void stock_get_job(struct call *call, job_handler *next);
+void api_get_job(struct call *call, job_handler *next);
 /* The same, but one that is over is ERROR_NOT_FOUND. */
-void stock_get_running_job(struct call *call, job_handler *next);
+void api_get_running_job(struct call *call, job_handler *next);
 /* Ends the call for a job that the server does not know: it is gone, or all its sandbox is. */
-void stock_end_job_missing(struct call *call);
+void api_end_job_missing(struct call *call);
 
 /* POSTs `signal` to the route of `call->job` that ends in `suffix`. */
-void stock_send_signal(struct call *call, const char *suffix, int signal, reply_handler *next);
+void api_send_signal(struct call *call, const char *suffix, int signal, reply_handler *next);

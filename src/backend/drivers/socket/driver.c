@@ -1,4 +1,4 @@
-#include "backend/drivers/socket/socket.h"
+#include "backend/drivers/socket/driver.h"
 
 #include <string.h>
 

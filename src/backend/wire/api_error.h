@@ -5,16 +5,16 @@
 #include "net/http.h"
 
 /* The call's sandbox as a next step must name it: with its endpoint. Freed with the call. */
-NEVER_NULL const char *refusal_operand(const struct call *call);
+NEVER_NULL const char *call_operand(const struct call *call);
 /* For a reply that is not 2xx. After a 401 the key is asked for anew, if it has a source. */
-void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error);
+void api_error_from_reply(struct call *call, const struct http_reply *reply, struct error *error);
 /* For a request that got no whole reply: `cause`, with what could not be reached. */
-void refusal_explain_silence(const struct call *call, const struct error *cause,
-                             struct error *error);
+void api_error_from_transport(const struct call *call, const struct error *cause,
+                              struct error *error);
 /* ERROR_STOPPED, for a job whose sandbox runs, but is not the one that it ran in. */
-void refusal_explain_restart(const struct call *call, struct error *error);
+void api_error_restarted(const struct call *call, struct error *error);
 /* Ends a call whose job could not be started. */
-void refusal_end_start(struct call *call, const struct error *cause);
+void call_fail_to_start(struct call *call, const struct error *cause);
 
 /* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
-void refusal_end_senseless(struct call *call, const char *what);
+void call_fail_bad_reply(struct call *call, const char *what);

@@ -1,4 +1,4 @@
-#include "backend/wire/refusal.h"
+#include "backend/wire/api_error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +73,7 @@ static void explain_unhandled(const char *name, const struct http_reply *reply, 
 	}
 }
 
-const char *refusal_operand(const struct call *call)
+const char *call_operand(const struct call *call)
 {
 	const char *endpoint = backend_name(call->backend);
 	struct error ignored;
@@ -84,7 +84,7 @@ const char *refusal_operand(const struct call *call)
 	return operand;
 }
 
-void refusal_explain(struct call *call, const struct http_reply *reply, struct error *error)
+void api_error_from_reply(struct call *call, const struct http_reply *reply, struct error *error)
 {
 	const char *name = backend_name(call->backend);
 	json_t *body = json_parse(reply->body);
@@ -109,8 +109,8 @@ void refusal_explain(struct call *call, const struct http_reply *reply, struct e
 	json_decref(body);
 }
 
-void refusal_explain_silence(const struct call *call, const struct error *cause,
-                             struct error *error)
+void api_error_from_transport(const struct call *call, const struct error *cause,
+                              struct error *error)
 {
 	*error = *cause;
 	if (call->socket_path)
@@ -119,16 +119,16 @@ void refusal_explain_silence(const struct call *call, const struct error *cause,
 		error_wrap(error, "endpoint \"%s\"", backend_name(call->backend));
 }
 
-void refusal_explain_restart(const struct call *call, struct error *error)
+void api_error_restarted(const struct call *call, struct error *error)
 {
 	error_set(
 		error, ERROR_STOPPED,
 		"sandbox \"%s\" was restarted and came back empty: this %s and all files are gone",
 		call->sandbox, job_kind_name(call->job.kind));
-	error_advise(error, "start afresh with: dunemux new %s", refusal_operand(call));
+	error_advise(error, "start afresh with: dunemux new %s", call_operand(call));
 }
 
-void refusal_end_start(struct call *call, const struct error *cause)
+void call_fail_to_start(struct call *call, const struct error *cause)
 {
 	const struct job_options *job = &call->job_options;
 	struct error error = *cause;
@@ -141,7 +141,7 @@ void refusal_end_start(struct call *call, const struct error *cause)
 	call_end(call, &error);
 }
 
-void refusal_end_senseless(struct call *call, const char *what)
+void call_fail_bad_reply(struct call *call, const char *what)
 {
 	struct error error;
 	error_set(&error, ERROR_PROTOCOL, "endpoint \"%s\" did not answer with %s",

@@ -4,7 +4,7 @@
 #include "tree/bundle.h"
 
 /* The regular files of a tar, which may be empty, as a bundle. */
-bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *error);
+bool tar_layout_to_bundle(struct span tar, struct buffer *bundle, struct error *error);
 
 /*
  * A bundle as a gzipped tar, laid out so that a script can put every file in place by renaming it,
@@ -17,4 +17,4 @@ bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *erro
  *	open.list   the same as "MODE./NAME" and a NUL each, for a tar that sets no modes
  *	close.list  that list backwards
  */
-bool parcel_from_bundle(struct span bundle, struct buffer *parcel, struct error *error);
+bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct error *error);

@@ -1,10 +1,10 @@
 /* An agent at a URL. It is one sandbox, which answers to any name. */
+#include "backend/drivers/agent/driver.h"
 #include "backend/drivers.h"
 #include "backend/drivers/agent/inspect.h"
-#include "backend/drivers/agent/operations.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/links.h"
-#include "backend/wire/refusal.h"
-#include "backend/wire/stock.h"
+#include "backend/wire/sandbox_api.h"
 #include "base/text.h"
 
 static enum sandbox_state state_named(const char *name)
@@ -18,7 +18,7 @@ static void on_listed(struct call *call, const struct reply *reply)
 {
 	const json_t *items = json_object_get(reply->json, "sandboxes");
 	if (!json_is_array(items)) {
-		refusal_end_senseless(call, "a list of sandboxes");
+		call_fail_bad_reply(call, "a list of sandboxes");
 		return;
 	}
 	struct sandbox *sandboxes =
@@ -46,12 +46,12 @@ static void return_if_running(struct call *call, bool running)
 	if (running)
 		call_return_sandboxes(call, &(struct sandbox){call->sandbox, SANDBOX_RUNNING}, 1);
 	else
-		stock_end_no_sandbox(call);
+		api_end_no_sandbox(call);
 }
 
 static void find(struct call *call)
 {
-	stock_ask_running(call, return_if_running);
+	api_ask_running(call, return_if_running);
 }
 
 static void create(struct call *call)

@@ -1,4 +1,4 @@
-#include "backend/drivers/bridge/parcel.h"
+#include "backend/drivers/bridge/tar_layout.h"
 
 #define ZLIB_CONST
 #include <stdlib.h>
@@ -14,7 +14,7 @@ enum {
 	ZLIB_MEMORY_LEVEL = 8,
 };
 
-bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *error)
+bool tar_layout_to_bundle(struct span tar, struct buffer *bundle, struct error *error)
 {
 	struct tar_index index = {0};
 	bool converted = tar.length == 0 || tar_index_bytes(tar, &index, error);
@@ -34,7 +34,7 @@ bool parcel_to_bundle(struct span tar, struct buffer *bundle, struct error *erro
 	return converted;
 }
 
-struct packing {
+struct tar_layout {
 	struct tar_writer *writer;
 	struct manifest folders; /* the size of each is its place in the bundle */
 	char *destination;       /* of the latest group */
@@ -56,32 +56,32 @@ static bool add_member(struct tar_writer *writer, char *name, const struct entry
 	return added;
 }
 
-static bool begin_group(struct packing *packing, const char *destination, struct error *error)
+static bool begin_group(struct tar_layout *layout, const char *destination, struct error *error)
 {
-	xstrset(&packing->destination, destination);
-	packing->group++;
+	xstrset(&layout->destination, destination);
+	layout->group++;
 	struct entry link = {
 		.type = ENTRY_LINK, .mode = ACCESSPERMS, .target = xasprintf("../%s", destination)};
-	bool added = add_member(packing->writer, xasprintf("%u.to", packing->group), &link,
+	bool added = add_member(layout->writer, xasprintf("%u.to", layout->group), &link,
 	                        span_of(""), error);
 	entry_finish(&link);
 	return added;
 }
 
-static bool add_entry(struct packing *packing, const struct entry *entry, struct span contents,
+static bool add_entry(struct tar_layout *layout, const struct entry *entry, struct span contents,
                       struct error *error)
 {
 	if (entry->type == ENTRY_DIRECTORY) {
-		size_t place = packing->folders.count;
-		manifest_add(&packing->folders, entry)->size = place;
+		size_t place = layout->folders.count;
+		manifest_add(&layout->folders, entry)->size = place;
 		return true;
 	}
 	char *folder = path_dirname(entry->name), *last = path_basename(entry->name);
-	bool added = bundle_verify(entry, contents, error) &&
-	             (text_equals(folder, packing->destination) ||
-	              begin_group(packing, folder, error)) &&
-	             add_member(packing->writer, xasprintf("%u/%s", packing->group, last), entry,
-	                        contents, error);
+	bool added =
+		bundle_verify(entry, contents, error) &&
+		(text_equals(folder, layout->destination) || begin_group(layout, folder, error)) &&
+		add_member(layout->writer, xasprintf("%u/%s", layout->group, last), entry, contents,
+	                   error);
 	free(folder);
 	free(last);
 	return added;
@@ -99,36 +99,36 @@ static bool is_superseded(const struct manifest *folders, size_t index)
 	return false;
 }
 
-static bool add_file(struct packing *packing, const char *name, const struct buffer *contents,
+static bool add_file(struct tar_layout *layout, const char *name, const struct buffer *contents,
                      struct error *error)
 {
 	struct entry file = {.type = ENTRY_FILE, .mode = S_IRUSR, .size = contents->length};
-	return add_member(packing->writer, xstrdup(name), &file, buffer_span(contents), error);
+	return add_member(layout->writer, xstrdup(name), &file, buffer_span(contents), error);
 }
 
-static bool add_folder_tar(struct packing *packing, const char *name, unsigned extra_mode,
+static bool add_folder_tar(struct tar_layout *layout, const char *name, unsigned extra_mode,
                            struct error *error)
 {
 	struct buffer tar = {0};
 	struct tar_writer *inner = tar_writer_create(TAR_COMPACT, append_output, &tar);
 	bool added = true;
-	for (size_t i = 0; added && i < packing->folders.count; i++) {
-		struct entry folder = packing->folders.items[i];
+	for (size_t i = 0; added && i < layout->folders.count; i++) {
+		struct entry folder = layout->folders.items[i];
 		folder.mode |= extra_mode;
-		added = is_superseded(&packing->folders, i) ||
+		added = is_superseded(&layout->folders, i) ||
 		        add_member(inner, xasprintf("./%s", folder.name), &folder, span_of(""),
 		                   error);
 	}
-	added = added && tar_write_end(inner, error) && add_file(packing, name, &tar, error);
+	added = added && tar_write_end(inner, error) && add_file(layout, name, &tar, error);
 	tar_writer_destroy(inner);
 	buffer_finish(&tar);
 	return added;
 }
 
-static bool add_folder_list(struct packing *packing, const char *name, bool deepest_first,
+static bool add_folder_list(struct tar_layout *layout, const char *name, bool deepest_first,
                             struct error *error)
 {
-	const struct manifest *folders = &packing->folders;
+	const struct manifest *folders = &layout->folders;
 	struct buffer list = {0};
 	for (size_t step = 0; step < folders->count; step++) {
 		size_t i = deepest_first ? folders->count - 1 - step : step;
@@ -137,34 +137,34 @@ static bool add_folder_list(struct packing *packing, const char *name, bool deep
 		buffer_printf(&list, "%o./%s", folders->items[i].mode, folders->items[i].name);
 		buffer_append_byte(&list, '\0');
 	}
-	bool added = add_file(packing, name, &list, error);
+	bool added = add_file(layout, name, &list, error);
 	buffer_finish(&list);
 	return added;
 }
 
-static bool add_folders(struct packing *packing, struct error *error)
+static bool add_folders(struct tar_layout *layout, struct error *error)
 {
-	manifest_sort(&packing->folders);
-	return add_folder_list(packing, "open.list", false, error) &&
-	       add_folder_tar(packing, "open.tar", S_IRWXU, error) &&
-	       add_folder_tar(packing, "close.tar", 0, error) &&
-	       add_folder_list(packing, "close.list", true, error);
+	manifest_sort(&layout->folders);
+	return add_folder_list(layout, "open.list", false, error) &&
+	       add_folder_tar(layout, "open.tar", S_IRWXU, error) &&
+	       add_folder_tar(layout, "close.tar", 0, error) &&
+	       add_folder_list(layout, "close.list", true, error);
 }
 
-static bool pack(struct packing *packing, struct span bundle, struct error *error)
+static bool pack(struct tar_layout *layout, struct span bundle, struct error *error)
 {
 	while (bundle.length > 0) {
 		struct entry entry;
 		struct span contents;
 		if (!bundle_next(&bundle, &entry, &contents, error))
 			return false;
-		bool added = add_entry(packing, &entry, contents, error);
+		bool added = add_entry(layout, &entry, contents, error);
 		entry_finish(&entry);
 		if (!added)
 			return false;
 	}
-	return (packing->folders.count == 0 || add_folders(packing, error)) &&
-	       tar_write_end(packing->writer, error);
+	return (layout->folders.count == 0 || add_folders(layout, error)) &&
+	       tar_write_end(layout->writer, error);
 }
 
 static void gzip(struct span bytes, struct buffer *out)
@@ -180,16 +180,16 @@ static void gzip(struct span bytes, struct buffer *out)
 	deflateEnd(&stream);
 }
 
-bool parcel_from_bundle(struct span bundle, struct buffer *parcel, struct error *error)
+bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct error *error)
 {
 	struct buffer tar = {0};
-	struct packing packing = {.writer = tar_writer_create(TAR_COMPACT, append_output, &tar)};
-	bool packed = pack(&packing, bundle, error);
+	struct tar_layout layout = {.writer = tar_writer_create(TAR_COMPACT, append_output, &tar)};
+	bool packed = pack(&layout, bundle, error);
 	if (packed)
-		gzip(buffer_span(&tar), parcel);
-	tar_writer_destroy(packing.writer);
-	manifest_finish(&packing.folders);
-	free(packing.destination);
+		gzip(buffer_span(&tar), archive);
+	tar_writer_destroy(layout.writer);
+	manifest_finish(&layout.folders);
+	free(layout.destination);
 	buffer_finish(&tar);
 	return packed;
 }

@@ -1,0 +1,18 @@
+/* The text that a helper runs, and what its exit means. No I/O. */
+#pragma once
+
+#include "backend/drivers/bridge/script.h"
+#include "tree/manifest.h"
+
+/*
+ * The command line for `request`. With `id`, its input is TEMPORARY_PREFIX + ID + ".in". Its bulk
+ * output follows a line "inline CHECKSUM", or is in TEMPORARY_PREFIX + ID + ".gz" from the line
+ * "staged CHECKSUM" until the helper is stopped.
+ */
+void script_command(const struct script_request *request, const char *id, struct strv *argv);
+void script_explain_failure(int status, struct span errors, struct error *error);
+
+/* A bridge gives every process /dev/null, so a shell opens its `input_file` and then makes way. */
+void script_wrap_for_input(const struct job_options *options, struct strv *argv);
+/* Takes that shell off a job's command, if it is there. */
+void script_unwrap(struct strv *command);

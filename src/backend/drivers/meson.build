@@ -1,0 +1,7 @@
+backend_sources += files('detect.c', 'known_kind.c')
+subdir('agent')
+subdir('bridge')
+subdir('bridge_0_12')
+subdir('local')
+subdir('socket')
+subdir('worker')
