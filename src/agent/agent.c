@@ -12,12 +12,16 @@
 #include "base/clock.h"
 
 /* Returns whether one of them asks the agent to stop. */
-static bool read_signals(const struct agent *agent)
+static bool read_signals(struct agent *agent)
 {
 	bool stop = false;
 	struct signalfd_siginfo signal;
-	while (read(agent->signal_fd, &signal, sizeof(signal)) == sizeof(signal))
-		stop |= signal.ssi_signo != SIGCHLD;
+	while (read(agent->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
+		if (signal.ssi_signo == SIGTERM && agent->stays_on_sigterm)
+			agent->had_sigterm = true;
+		else
+			stop |= signal.ssi_signo != SIGCHLD;
+	}
 	return stop;
 }
 
@@ -77,7 +81,7 @@ void agent_run(struct agent *agent)
 }
 
 /* Returns whether all are gone. */
-static bool wait_for_children(const struct agent *agent)
+static bool wait_for_children(struct agent *agent)
 {
 	uint64_t deadline = clock_monotonic_ms() + TASK_GRACE_MS;
 	for (uint64_t now; (now = clock_monotonic_ms()) < deadline;) {
@@ -92,7 +96,7 @@ static bool wait_for_children(const struct agent *agent)
 	return false;
 }
 
-static void end_descendants(const struct agent *agent)
+static void end_descendants(struct agent *agent)
 {
 	struct family family = {.ancestor = getpid()};
 	family_gather(&family);

@@ -12,8 +12,10 @@ struct agent {
 	struct roster roster;
 	struct uploads uploads;
 	struct sweeper sweeper;
-	int recitals;     /* replies of the `past` routes that are under way */
-	uint64_t traffic; /* bytes of files and forwarded ports, either way */
+	int recitals;          /* replies of the `past` routes that are under way */
+	uint64_t traffic;      /* bytes of files and forwarded ports, either way */
+	bool stays_on_sigterm; /* the owner may set this before agent_run */
+	bool had_sigterm;
 	int signal_fd;
 	struct server_watch *signal_watch;
 };
@@ -21,7 +23,7 @@ struct agent {
 /* Takes the listener. The strings are borrowed. After a failure there is nothing to finish. */
 bool agent_init(struct agent *agent, const struct server_options *options, const char *workspace,
                 const char *key, struct error *error);
-/* Serves until SIGTERM, SIGINT or SIGHUP. */
+/* Serves until SIGINT, SIGHUP or, unless it stays on that, SIGTERM. */
 void agent_run(struct agent *agent);
 /* Drops the clients, then ends every process that the agent started, and waits for that. */
 void agent_finish(struct agent *agent);

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <getopt.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,8 @@ enum {
 };
 
 static const char key_variable[] = "SANDBOX_API_KEY";
+/* Not a flag, which an older agent would refuse: the Worker starts those too. */
+static const char stay_variable[] = "DUNEMUX_STAY_ON_SIGTERM";
 
 static const char usage[] =
 	"Usage: dunemux-agent --listen ADDRESS [--workspace DIR]\n"
@@ -91,6 +94,19 @@ static char *take_key(void)
 	return key;
 }
 
+/* A container may start us with PATH alone. getpwuid would load libraries into a static agent. */
+static void default_home(void)
+{
+	FILE *users = getenv("HOME") ? NULL : fopen("/etc/passwd", "re");
+	if (!users)
+		return;
+	for (const struct passwd *user; (user = fgetpwent(users));) {
+		if (user->pw_uid == getuid())
+			setenv("HOME", user->pw_dir, false);
+	}
+	fclose(users);
+}
+
 static char *find_workspace(const char *given, struct error *error)
 {
 	const char *path = given ? given : access(WORKSPACE, F_OK) == 0 ? WORKSPACE : ".";
@@ -119,6 +135,8 @@ static bool serve(struct arguments *arguments, const char *workspace, const char
 	arguments->server.listener = listener.fd;
 	if (!agent_init(&agent, &arguments->server, workspace, listener.is_tcp ? key : NULL, error))
 		return false;
+	agent.stays_on_sigterm = getenv(stay_variable) != NULL;
+	unsetenv(stay_variable);
 	printf("listening on %s\n", listener.address);
 	fflush(stdout);
 	agent_run(&agent);
@@ -145,6 +163,7 @@ int main(int argc, char **argv)
 		return fputs(arguments.information, stdout) < 0;
 
 	prepare_process();
+	default_home();
 	char *key = take_key();
 	char *workspace = find_workspace(arguments.workspace, &error);
 	bool served = workspace && serve(&arguments, workspace, key, &error);

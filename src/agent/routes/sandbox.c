@@ -1,8 +1,15 @@
 /* The routes about the sandbox as a whole. There is one, and it answers to every id. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "agent/routes/routes.h"
 #include "base/encoding.h"
+
+enum {
+	IO_TEXT_LIMIT = 128,
+};
 
 void route_health(struct call *call)
 {
@@ -47,15 +54,41 @@ void route_running(struct call *call)
 	reply_json(call->exchange, json_pack("{sb}", "running", true));
 }
 
-/* The time of a process that has ended is counted by whoever waited for it. */
-static uint64_t descendants_cpu_ms(void)
+/* The bytes that a process, and those that it has waited for, passed to write() and the like. */
+static uint64_t read_written(int pid)
 {
+	static const char label[] = "wchar:";
+	struct buffer text = {0};
+	procfs_read_text(pid, "io", IO_TEXT_LIMIT, &text);
+	const char *line = strstr(buffer_text(&text), label);
+	uint64_t written = line ? strtoull(line + strlen(label), NULL, 10) : 0;
+	buffer_finish(&text);
+	return written;
+}
+
+struct descendants_usage {
+	uint64_t cpu_ms;
+	uint64_t changes;
+};
+
+/* What a process has used is added, once it has ended, to the figures of whoever waited for it. */
+static struct descendants_usage measure_descendants(void)
+{
+	/* Our own children's writes cannot be told from ours, but each that ends adds page faults.
+	 */
+	struct rusage ended = {0};
+	getrusage(RUSAGE_CHILDREN, &ended);
 	struct process_info self;
-	uint64_t total = procfs_read(getpid(), &self) ? self.children_cpu_ms : 0;
+	struct descendants_usage total = {
+		.cpu_ms = procfs_read(getpid(), &self) ? self.children_cpu_ms : 0,
+		.changes = (uint64_t)ended.ru_minflt,
+	};
 	struct family family = {.ancestor = getpid()};
-	for (size_t i = family_gather(&family); i-- > 0;)
-		total += family.members.processes[i].cpu_ms +
-		         family.members.processes[i].children_cpu_ms;
+	for (size_t i = family_gather(&family); i-- > 0;) {
+		const struct process_info *process = &family.members.processes[i];
+		total.cpu_ms += process->cpu_ms + process->children_cpu_ms;
+		total.changes += read_written(process->pid);
+	}
 	family_finish(&family);
 	return total;
 }
@@ -63,8 +96,11 @@ static uint64_t descendants_cpu_ms(void)
 void route_activity(struct call *call)
 {
 	uint64_t bytes = call->agent->traffic + roster_traffic(&call->agent->roster);
-	reply_json(call->exchange, json_pack("{sI sI}", "bytes", (json_int_t)bytes, "cpuMs",
-	                                     (json_int_t)descendants_cpu_ms()));
+	struct descendants_usage usage = measure_descendants();
+	reply_json(call->exchange,
+	           json_pack("{sI sI sI sb}", "bytes", (json_int_t)bytes, "cpuMs",
+	                     (json_int_t)usage.cpu_ms, "changes", (json_int_t)usage.changes,
+	                     "terminating", call->agent->had_sigterm));
 }
 
 void route_tunnel(struct call *call)
