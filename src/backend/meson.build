@@ -8,6 +8,7 @@ backend_sources = files(
   'link.c',
   'options.c',
   'sandboxes.c',
+  'size_watch.c',
   'snapshots.c',
   'tokens.c',
   'trees.c',

@@ -3,7 +3,7 @@
  * that starts with a plus is more of the message before it.
  */
 #include "backend/drivers/bridge_0_12/exit_mark.h"
-#include "backend/wire/translator.h"
+#include "backend/wire/frame_decoder.h"
 #include "harness.h"
 
 static bool check_event(void *context, const struct link_event *event)
@@ -57,17 +57,17 @@ void fuzz(struct span input)
 {
 	check_bare_output(input);
 	struct buffer output = {0};
-	struct translator translator = {check_event, &output, .resuming = input.length % 2};
+	struct frame_decoder decoder = {check_event, &output, .resuming = input.length % 2};
 	size_t length = input.length;
 	bool open = true;
 	for (struct span message; open && take_part(&input, &message);) {
 		check_frame(message);
 		open = span_starts_with(message, "{")
-		               ? translator_text(&translator, message)
-		               : translator_binary(&translator, message,
-		                                   !span_starts_with(input, "+"));
+		               ? frame_decoder_text(&decoder, message)
+		               : frame_decoder_binary(&decoder, message,
+		                                      !span_starts_with(input, "+"));
 	}
-	CHECK(translator.packed || output.length <= length);
-	translator_finish(&translator);
+	CHECK(decoder.packed || output.length <= length);
+	frame_decoder_finish(&decoder);
 	buffer_finish(&output);
 }

@@ -1,7 +1,7 @@
 /* Presenter mode, showing keys, broadcasting, and knowing that a session is shared. */
 #include <stdlib.h>
 
-#include "client/share/board.h"
+#include "client/share/viewer_counts.h"
 #include "rig.h"
 
 /* Types one key at a time, with the program printing `echo`, or else the key, for each. */
@@ -144,11 +144,11 @@ TEST(status_line_counts_the_viewers_of_any_relay)
 	struct rig *rig = *state;
 	struct job_ref job = ref_of(open_session(rig, "demo"));
 	assert_hides(rig, "shared");
-	struct board_post *post = board_post_create(&job);
-	board_post_set(post, 30);
+	struct viewer_count *post = viewer_count_create(&job);
+	viewer_count_set(post, 30);
 	wait_ms(rig, 100);
 	assert_shows(rig, "shared with 30");
-	board_post_destroy(post);
+	viewer_count_destroy(post);
 	wait_ms(rig, 100);
 	assert_hides(rig, "shared");
 }

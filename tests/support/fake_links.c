@@ -19,7 +19,7 @@ struct fake_writer {
 	uint64_t taken;
 };
 
-struct connection {
+struct fake_link {
 	struct list in_fake;
 	struct link *link;
 	struct fake_backend *fake;
@@ -35,7 +35,7 @@ struct connection {
 	struct exit_status exit;
 };
 
-static void wake(struct connection *connection)
+static void wake(struct fake_link *connection)
 {
 	loop_timer_start(connection->timer, 0);
 }
@@ -44,7 +44,7 @@ static void add_event(struct fake_job *job, struct fake_event event)
 {
 	job->events = xgrow(job->events, &job->event_capacity, job->event_count + 1, sizeof(event));
 	job->events[job->event_count++] = event;
-	LIST_FOR_EACH (struct connection, connection, &job->fake->connections, in_fake)
+	LIST_FOR_EACH (struct fake_link, connection, &job->fake->connections, in_fake)
 		wake(connection);
 }
 
@@ -66,7 +66,7 @@ void fake_exit(struct fake_job *job, int code)
 {
 	job->job.exited = true;
 	job->job.exit.code = code;
-	LIST_FOR_EACH (struct connection, connection, &job->fake->connections, in_fake) {
+	LIST_FOR_EACH (struct fake_link, connection, &job->fake->connections, in_fake) {
 		if (connection->job == job) {
 			connection->exited = true;
 			connection->exit = job->job.exit;
@@ -80,7 +80,7 @@ void fake_forget_output(struct fake_job *job)
 	job->first_held = job->event_count;
 }
 
-static void cut(struct connection *connection)
+static void cut(struct fake_link *connection)
 {
 	connection->job = NULL;
 	wake(connection);
@@ -88,7 +88,7 @@ static void cut(struct connection *connection)
 
 void fake_cut(struct fake_backend *fake)
 {
-	LIST_FOR_EACH (struct connection, connection, &fake->connections, in_fake) {
+	LIST_FOR_EACH (struct fake_link, connection, &fake->connections, in_fake) {
 		connection->exited = false;
 		cut(connection);
 	}
@@ -96,7 +96,7 @@ void fake_cut(struct fake_backend *fake)
 
 void fake_answer_ping(struct fake_backend *fake, unsigned round_trip_ms)
 {
-	LIST_FOR_EACH (struct connection, connection, &fake->connections, in_fake) {
+	LIST_FOR_EACH (struct fake_link, connection, &fake->connections, in_fake) {
 		connection->round_trip_ms = round_trip_ms;
 		wake(connection);
 	}
@@ -104,7 +104,7 @@ void fake_answer_ping(struct fake_backend *fake, unsigned round_trip_ms)
 
 void fake_release_links(struct fake_job *job)
 {
-	LIST_FOR_EACH (struct connection, connection, &job->fake->connections, in_fake)
+	LIST_FOR_EACH (struct fake_link, connection, &job->fake->connections, in_fake)
 		if (connection->job == job)
 			cut(connection);
 	for (size_t i = 0; i < job->event_count; i++)
@@ -130,12 +130,12 @@ static struct fake_writer *writer_named(struct fake_job *job, const char *name)
 	return writer;
 }
 
-static bool emit(struct connection *connection, struct link_event event)
+static bool emit(struct fake_link *connection, struct link_event event)
 {
 	return link_emit(connection->link, &event);
 }
 
-static bool emit_screen(struct connection *connection)
+static bool emit_screen(struct fake_link *connection)
 {
 	const struct job *job = &connection->job->job;
 	return !connection->exact || job->kind == JOB_PROCESS || connection->link->options.raw ||
@@ -143,7 +143,7 @@ static bool emit_screen(struct connection *connection)
 	            (struct link_event){.kind = LINK_SCREEN, .cols = job->cols, .rows = job->rows});
 }
 
-static bool emit_next_event(struct connection *connection)
+static bool emit_next_event(struct fake_link *connection)
 {
 	const struct fake_job *job = connection->job;
 	if (connection->position < job->first_held) {
@@ -163,7 +163,7 @@ static bool emit_next_event(struct connection *connection)
 }
 
 /* Fills in what the owner has yet to hear of, apart from output. */
-static bool next_news(struct connection *connection, struct link_event *event)
+static bool next_news(struct fake_link *connection, struct link_event *event)
 {
 	*event = (struct link_event){0};
 	if (connection->exact && !connection->live) {
@@ -188,7 +188,7 @@ static bool next_news(struct connection *connection, struct link_event *event)
 
 static void deliver(void *context)
 {
-	struct connection *connection = context;
+	struct fake_link *connection = context;
 	struct link_event news;
 	while (connection->job && !connection->paused) {
 		if (connection->position < connection->job->event_count) {
@@ -212,9 +212,9 @@ static void deliver(void *context)
 	}
 }
 
-static struct connection *connection_create(struct link *link, struct fake_job *job)
+static struct fake_link *connection_create(struct link *link, struct fake_job *job)
 {
-	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	struct fake_link *connection = scope_alloc(link->scope, sizeof(*connection));
 	connection->link = link;
 	connection->fake = job->fake;
 	connection->job = job;
@@ -246,7 +246,7 @@ static void open_link(struct link *link)
 		return;
 	}
 
-	struct connection *connection = connection_create(link, job);
+	struct fake_link *connection = connection_create(link, job);
 	struct link_event ready = {.kind = LINK_READY, .exact = connection->exact};
 	ready.input_offset = connection->exact ? connection->writer->taken : 0;
 	link->connection = connection;
@@ -257,14 +257,14 @@ static void open_link(struct link *link)
 
 static void close_link(struct link *link)
 {
-	struct connection *connection = link->connection;
+	struct fake_link *connection = link->connection;
 	if (connection)
 		list_remove(&connection->in_fake);
 }
 
 static void send_input(struct link *link, struct span bytes)
 {
-	struct connection *connection = link->connection;
+	struct fake_link *connection = link->connection;
 	connection->unsent += bytes.length;
 	wake(connection);
 	if (!connection->job || connection->fake->loses_input)
@@ -275,24 +275,24 @@ static void send_input(struct link *link, struct span bytes)
 
 static void end_input(struct link *link)
 {
-	struct connection *connection = link->connection;
+	struct fake_link *connection = link->connection;
 	if (connection->job && !connection->fake->loses_input)
 		connection->job->input_ends++;
 }
 
 static size_t count_unsent(const struct link *link)
 {
-	return ((const struct connection *)link->connection)->unsent;
+	return ((const struct fake_link *)link->connection)->unsent;
 }
 
 static void ping(struct link *link)
 {
-	((struct connection *)link->connection)->fake->pings++;
+	((struct fake_link *)link->connection)->fake->pings++;
 }
 
 static void resize(struct link *link, int cols, int rows)
 {
-	struct fake_job *job = ((struct connection *)link->connection)->job;
+	struct fake_job *job = ((struct fake_link *)link->connection)->job;
 	if (!job)
 		return;
 	job->resizes++;
@@ -301,14 +301,14 @@ static void resize(struct link *link, int cols, int rows)
 
 static void set_colors(struct link *link, const struct terminal_colors *colors)
 {
-	struct fake_job *job = ((struct connection *)link->connection)->job;
+	struct fake_job *job = ((struct fake_link *)link->connection)->job;
 	if (job)
 		job->colors = colors;
 }
 
 static void pause_link(struct link *link, bool paused)
 {
-	struct connection *connection = link->connection;
+	struct fake_link *connection = link->connection;
 	connection->paused = paused;
 	wake(connection);
 }

@@ -2,7 +2,7 @@
 #include "backend/wire/sandbox_api.h"
 #include "proto/events.h"
 
-struct log_stream {
+struct log_link {
 	struct pending_request *exchange; /* NULL once the reply is over */
 	struct event_reader reader;
 	struct buffer storage;
@@ -12,7 +12,7 @@ struct log_stream {
 /* `truncated` has no cursor: told before what follows it, a cut would tell it twice. */
 static bool flush_gap(struct link *link)
 {
-	struct log_stream *stream = link->connection;
+	struct log_link *stream = link->connection;
 	if (!stream->gap_pending)
 		return true;
 	stream->gap_pending = false;
@@ -22,7 +22,7 @@ static bool flush_gap(struct link *link)
 /* Returns whether the link is still open. */
 static bool deliver(struct link *link, const struct log_event *event)
 {
-	struct log_stream *stream = link->connection;
+	struct log_link *stream = link->connection;
 	struct link_event output = {
 		.kind = LINK_OUTPUT,
 		.resume = event->cursor[0] ? event->cursor : NULL,
@@ -57,7 +57,7 @@ static void fail_bad_reply(struct link *link)
 static void on_data(struct call *call, struct span bytes)
 {
 	struct link *link = call->link;
-	struct log_stream *stream = link->connection;
+	struct log_link *stream = link->connection;
 	for (;;) {
 		struct stream_event raw;
 		enum stream_result result = event_reader_next(&stream->reader, &bytes, &raw);
@@ -89,7 +89,7 @@ static void on_head(struct call *call)
 static void on_reply_over(struct call *call, const struct reply *reply)
 {
 	struct link *link = call->link;
-	struct log_stream *stream = link->connection;
+	struct log_link *stream = link->connection;
 	stream->exchange = NULL;
 	if (reply->status == 404)
 		api_end_job_missing(call);
@@ -116,21 +116,21 @@ static void open_stream(struct link *link)
 		.head = on_head,
 		.data = on_data,
 	};
-	struct log_stream *stream = scope_alloc(link->scope, sizeof(*stream));
+	struct log_link *stream = scope_alloc(link->scope, sizeof(*stream));
 	link->connection = stream;
 	stream->exchange = request_send(call, &request, on_reply_over);
 }
 
 static void close_stream(struct link *link)
 {
-	struct log_stream *stream = link->connection;
+	struct log_link *stream = link->connection;
 	event_reader_finish(&stream->reader);
 	buffer_finish(&stream->storage);
 }
 
 static void pause_stream(struct link *link, bool paused)
 {
-	struct log_stream *stream = link->connection;
+	struct log_link *stream = link->connection;
 	if (stream->exchange)
 		request_pause(stream->exchange, paused);
 }

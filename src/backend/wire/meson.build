@@ -1,11 +1,11 @@
 backend_sources += files(
   'api_error.c',
-  'conduit.c',
   'endpoint.c',
+  'flow_window.c',
+  'frame_decoder.c',
+  'link_socket.c',
   'log_link.c',
   'request.c',
   'sandbox_api.c',
-  'socket_link.c',
-  'translator.c',
-  'window.c',
+  'terminal_link.c',
 )

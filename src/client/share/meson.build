@@ -1,1 +1,8 @@
-client_sources += files('audience.c', 'board.c', 'page.c', 'parcel.c', 'relay.c', 'routes.c')
+client_sources += files(
+  'page.c',
+  'relay.c',
+  'relay_message.c',
+  'relay_server.c',
+  'routes.c',
+  'viewer_counts.c',
+)

@@ -11,9 +11,9 @@
 #include "base/digest.h"
 #include "base/log.h"
 #include "client/core/client.h"
-#include "client/share/audience.h"
-#include "client/share/board.h"
-#include "client/share/parcel.h"
+#include "client/share/relay_message.h"
+#include "client/share/relay_server.h"
+#include "client/share/viewer_counts.h"
 #include "client/stream/stream.h"
 #include "loop/loop.h"
 #include "loop/stream.h"
@@ -23,7 +23,7 @@
 enum {
 	/* Output waits this long, so that the presenter sees a key's echo before the fan-out. */
 	BATCH_MS = 5,
-	/* The audience parses as fast as any client, so this is only met on a starved machine. */
+	/* The server parses as fast as any client, so this is only met on a starved machine. */
 	QUEUE_LIMIT = 8 * 1024 * 1024,
 	/* The loop's clock stands still while a laptop sleeps. */
 	EXPIRY_CHECK_MS = 30 * 1000,
@@ -44,9 +44,9 @@ struct relay {
 	uint64_t expires_ms;
 
 	struct stream *upstream;
-	struct audience *audience;
-	struct board_post *post;
-	int to_audience, from_audience;
+	struct relay_server *server;
+	struct viewer_count *viewer_count;
+	int to_server, from_server;
 	struct stream_writer *writer;
 	struct stream_reader *reader;
 	struct buffer batch, received;
@@ -82,21 +82,21 @@ static void flush_batch(void *context)
 		stream_pause(relay->upstream, true);
 }
 
-static void pass_on(struct relay *relay, const struct parcel *parcel)
+static void pass_on(struct relay *relay, const struct relay_message *message)
 {
-	parcel_append(&relay->batch, parcel);
+	relay_message_append(&relay->batch, message);
 	if (!loop_timer_running(relay->batch_timer))
 		loop_timer_start(relay->batch_timer, BATCH_MS);
 }
 
 static void pass_on_text(struct relay *relay, const char *text)
 {
-	pass_on(relay, &(struct parcel){PARCEL_OUTPUT, .bytes = span_of(text)});
+	pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = span_of(text)});
 }
 
 static void on_output(void *context, const struct stream_output *output)
 {
-	pass_on(context, &(struct parcel){PARCEL_OUTPUT, .bytes = output->bytes});
+	pass_on(context, &(struct relay_message){RELAY_OUTPUT, .bytes = output->bytes});
 }
 
 static void on_gap(void *context, enum stream_gap gap)
@@ -108,7 +108,7 @@ static void on_gap(void *context, enum stream_gap gap)
 
 static void on_size(void *context, int cols, int rows)
 {
-	pass_on(context, &(struct parcel){PARCEL_SIZE, .cols = cols, .rows = rows});
+	pass_on(context, &(struct relay_message){RELAY_SIZE, .cols = cols, .rows = rows});
 }
 
 static void on_screen(void *context, int cols, int rows)
@@ -122,28 +122,28 @@ static void on_status(void *context, const struct stream_status *status)
 	struct relay *relay = context;
 	if (status->state == STREAM_EXITED || status->state == STREAM_FINISHED) {
 		relay->exited = true;
-		pass_on(relay, &(struct parcel){PARCEL_EXIT, .exit = status->exit});
+		pass_on(relay, &(struct relay_message){RELAY_EXIT, .exit = status->exit});
 	} else if (stream_state_is_final(status->state)) {
 		end(relay, &status->error);
 	}
 }
 
-static void on_news(void *context, struct span bytes)
+static void on_messages(void *context, struct span bytes)
 {
 	struct relay *relay = context;
 	buffer_append_span(&relay->received, bytes);
 	struct span rest = buffer_span(&relay->received);
-	struct parcel last_count = {0};
-	for (struct parcel parcel; parcel_next(&rest, &parcel);) {
-		if (parcel.kind == PARCEL_INPUT)
-			stream_send(relay->upstream, parcel.bytes);
+	struct relay_message last_count = {0};
+	for (struct relay_message message; relay_message_next(&rest, &message);) {
+		if (message.kind == RELAY_INPUT)
+			stream_send(relay->upstream, message.bytes);
 		else
-			last_count = parcel;
+			last_count = message;
 	}
 	buffer_consume(&relay->received, relay->received.length - rest.length);
-	if (last_count.kind != PARCEL_VIEWERS)
+	if (last_count.kind != RELAY_VIEWERS)
 		return;
-	board_post_set(relay->post, last_count.viewers);
+	viewer_count_set(relay->viewer_count, last_count.viewers);
 	if (relay->callbacks->viewers)
 		relay->callbacks->viewers(relay->context, last_count.viewers);
 }
@@ -172,37 +172,37 @@ static void check_expiry(void *context)
 	end(relay, &error);
 }
 
-static void join_audience(void *job, const struct work *work)
+static void join_server(void *job, const struct work *work)
 {
-	struct audience **audience = job;
-	audience_join(*audience);
-	*audience = NULL;
+	struct relay_server **server = job;
+	relay_server_join(*server);
+	*server = NULL;
 }
 
 static void ignore_result(void *context, void *job)
 {
 }
 
-static void release_audience(void *job)
+static void release_server(void *job)
 {
-	if (*(struct audience **)job)
-		join_audience(job, NULL);
+	if (*(struct relay_server **)job)
+		join_server(job, NULL);
 	free(job);
 }
 
 static void stop_serving(void *context)
 {
-	static const struct work_type joining = {join_audience, ignore_result, release_audience};
+	static const struct work_type joining = {join_server, ignore_result, release_server};
 	struct relay *relay = context;
 	stream_destroy(relay->upstream);
-	board_post_destroy(relay->post);
+	viewer_count_destroy(relay->viewer_count);
 	buffer_finish(&relay->batch);
 	buffer_finish(&relay->received);
-	close(relay->to_audience);
-	close(relay->from_audience);
-	if (relay->audience) {
-		struct audience **job = xmalloc(sizeof(*job));
-		*job = relay->audience;
+	close(relay->to_server);
+	close(relay->from_server);
+	if (relay->server) {
+		struct relay_server **job = xmalloc(sizeof(*job));
+		*job = relay->server;
 		work_start(loop_scope(scope_loop(relay->scope)), &joining, job, NULL);
 	}
 }
@@ -241,10 +241,10 @@ static bool open_pipe(int *reading, int *writing, struct error *error)
 	return true;
 }
 
-static bool start_audience(struct relay *relay, const struct relay_options *options,
-                           struct error *error)
+static bool start_server(struct relay *relay, const struct relay_options *options,
+                         struct error *error)
 {
-	struct audience_options audience = {
+	struct relay_server_options server = {
 		.grant = {.expires_ms = relay->expires_ms, .write = options->write},
 		.cols = DEFAULT_COLS,
 		.rows = DEFAULT_ROWS,
@@ -252,28 +252,28 @@ static bool start_audience(struct relay *relay, const struct relay_options *opti
 		.outgoing = -1,
 	};
 	struct server_listener listener = {.fd = -1};
-	if (!open_pipe(&audience.incoming, &relay->to_audience, error) ||
-	    !open_pipe(&relay->from_audience, &audience.outgoing, error) ||
+	if (!open_pipe(&server.incoming, &relay->to_server, error) ||
+	    !open_pipe(&relay->from_server, &server.outgoing, error) ||
 	    !listen_on_tcp(&listener, options->address, error)) {
-		close(audience.incoming);
-		close(audience.outgoing);
+		close(server.incoming);
+		close(server.outgoing);
 		return false;
 	}
-	audience.server =
+	server.server =
 		(struct server_options){listener.fd, options->certificate, options->private_key};
-	snprintf(audience.grant.name, sizeof(audience.grant.name), "%s", options->name);
-	random_hex(audience.grant.token, sizeof(audience.grant.token));
-	log_mask(audience.grant.token);
-	make_link(relay, listener.address, options->certificate != NULL, audience.grant.token);
-	relay->audience = audience_start(&audience, error);
-	return relay->audience != NULL;
+	snprintf(server.grant.name, sizeof(server.grant.name), "%s", options->name);
+	random_hex(server.grant.token, sizeof(server.grant.token));
+	log_mask(server.grant.token);
+	make_link(relay, listener.address, options->certificate != NULL, server.grant.token);
+	relay->server = relay_server_start(&server, error);
+	return relay->server != NULL;
 }
 
 static void start_passing_on(struct relay *relay, struct client *client,
                              const struct relay_options *options)
 {
 	static const struct stream_writer_callbacks writer = {on_drained, on_pipe_broken};
-	static const struct stream_reader_callbacks reader = {on_news, on_pipe_broken};
+	static const struct stream_reader_callbacks reader = {on_messages, on_pipe_broken};
 	static const struct stream_callbacks upstream = {
 		.output = on_output,
 		.gap = on_gap,
@@ -287,10 +287,10 @@ static void start_passing_on(struct relay *relay, struct client *client,
 		.wants_size = true,
 	};
 	struct scope *scope = relay->serving;
-	relay->has_page = audience_has_page(relay->audience);
-	relay->post = board_post_create(&options->job);
-	relay->writer = stream_writer_create(scope, relay->to_audience, &writer, relay);
-	relay->reader = stream_reader_create(scope, relay->from_audience, &reader, relay);
+	relay->has_page = relay_server_has_page(relay->server);
+	relay->viewer_count = viewer_count_create(&options->job);
+	relay->writer = stream_writer_create(scope, relay->to_server, &writer, relay);
+	relay->reader = stream_reader_create(scope, relay->from_server, &reader, relay);
 	relay->batch_timer = loop_timer_create(scope, flush_batch, relay);
 	relay->expiry_timer = loop_timer_create(scope, check_expiry, relay);
 	loop_timer_start(relay->expiry_timer, 0);
@@ -310,11 +310,11 @@ struct relay *relay_start(struct client *client, struct scope *scope,
 		.callbacks = callbacks,
 		.context = context,
 		.expires_ms = clock_wall_ms() + options->lifetime_ms,
-		.to_audience = -1,
-		.from_audience = -1,
+		.to_server = -1,
+		.from_server = -1,
 	};
 	scope_on_destroy(relay->serving, stop_serving, relay);
-	if (!start_audience(relay, options, error)) {
+	if (!start_server(relay, options, error)) {
 		scope_destroy(own);
 		return NULL;
 	}

@@ -1,9 +1,9 @@
 /* A stream's links: opening one, what each of its events means, and when to open the next. */
+#include "backend/size_watch.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "client/core/client.h"
 #include "client/stream/backoff.h"
-#include "client/stream/size_watch.h"
 #include "client/stream/state.h"
 
 enum {

@@ -3,7 +3,6 @@ client_sources += files(
   'connection.c',
   'outbox.c',
   'replay.c',
-  'size_watch.c',
   'sizer.c',
   'stream.c',
   'text.c',

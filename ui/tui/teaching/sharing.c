@@ -1,7 +1,7 @@
 #include "tui/teaching/sharing.h"
 
 #include "client/attachment/attachment.h"
-#include "client/share/board.h"
+#include "client/share/viewer_counts.h"
 #include "tui/app/app.h"
 
 struct sharing {
@@ -24,7 +24,7 @@ struct sharing *sharing_create(struct app *app)
 {
 	struct sharing *sharing = scope_alloc(app->scope, sizeof(*sharing));
 	sharing->app = app;
-	board_watch(app->scope, on_board_changed, sharing);
+	viewer_counts_watch(app->scope, on_board_changed, sharing);
 	return sharing;
 }
 
@@ -39,7 +39,7 @@ bool sharing_viewers(struct sharing *sharing, const struct view *view, size_t *v
 		return false;
 	if (!job_ref_equals(&sharing->asked, &view->subject)) {
 		sharing->asked = view->subject;
-		sharing->shared = board_viewers(&view->subject, &sharing->viewers);
+		sharing->shared = viewer_counts_read(&view->subject, &sharing->viewers);
 	}
 	size_t remote =
 		view->attachment ? stream_status(attachment_stream(view->attachment))->viewers : 0;

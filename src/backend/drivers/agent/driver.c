@@ -83,7 +83,7 @@ const struct driver agent_driver = {
 	.kind = "agent",
 	.sandboxes = &sandbox_operations,
 	.jobs = &agent_job_operations,
-	.links = &socket_link_operations,
+	.links = &terminal_link_operations,
 	.files = &agent_file_operations,
 	.inspect = &agent_inspect_operations,
 };

@@ -88,6 +88,6 @@ const struct job_operations agent_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
-	.prepare_link = socket_link_prepare,
+	.prepare_link = terminal_link_prepare,
 	.read_past = read_past,
 };

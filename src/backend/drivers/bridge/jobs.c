@@ -247,6 +247,6 @@ const struct job_operations bridge_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
-	.prepare_link = socket_link_prepare,
+	.prepare_link = terminal_link_prepare,
 	.watch_size = watch_size,
 };

@@ -4,8 +4,8 @@
 #include "backend/drivers/bridge_0_12/exit_mark.h"
 #include "backend/drivers/bridge_0_12/records.h"
 #include "backend/wire/api_error.h"
-#include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
+#include "backend/wire/link_socket.h"
 
 enum {
 	/* The bridge cuts its backlog to this, and does not say so. */
@@ -14,7 +14,7 @@ enum {
 };
 
 struct pty_connection {
-	struct conduit conduit;
+	struct link_socket socket;
 	struct exit_scanner scanner;
 	struct buffer backlog;
 };
@@ -32,30 +32,30 @@ static bool deliver(struct pty_connection *connection, struct span bytes)
 {
 	struct buffer output = {0};
 	int status = exit_scanner_write(&connection->scanner, bytes, &output);
-	bool open = conduit_deliver(&connection->conduit, buffer_span(&output));
+	bool open = link_socket_deliver(&connection->socket, buffer_span(&output));
 	buffer_finish(&output);
 	if (open && status >= 0)
-		bridge_0_12_end_with_exit(connection->conduit.link, runner_exit_status(status));
+		bridge_0_12_end_with_exit(connection->socket.link, runner_exit_status(status));
 	return open && status < 0;
 }
 
 static void on_binary(void *context, struct span piece, bool last)
 {
 	struct pty_connection *connection = context;
-	if (connection->conduit.ready)
+	if (connection->socket.ready)
 		deliver(connection, piece);
 	else if (connection->backlog.length + piece.length <= BACKLOG_MAX_LENGTH)
 		buffer_append_span(&connection->backlog, piece);
 	else
-		call_fail_bad_reply(connection->conduit.link->call, "a terminal's backlog");
+		call_fail_bad_reply(connection->socket.link->call, "a terminal's backlog");
 }
 
 static void on_ready(struct pty_connection *connection)
 {
-	struct link *link = connection->conduit.link;
+	struct link *link = connection->socket.link;
 	struct buffer backlog = connection->backlog;
 	connection->backlog = (struct buffer){0};
-	if (conduit_announce(&connection->conduit, NULL) &&
+	if (link_socket_announce(&connection->socket, NULL) &&
 	    (backlog.length < FULL_BACKLOG ||
 	     link_emit(link, &(struct link_event){.kind = LINK_GAP})) &&
 	    deliver(connection, buffer_span(&backlog)))
@@ -74,29 +74,29 @@ static void end_pty_gone(struct call *call, struct span output)
 static void on_text(void *context, struct span message)
 {
 	struct pty_connection *connection = context;
-	struct conduit *conduit = &connection->conduit;
+	struct link_socket *socket = &connection->socket;
 	struct frame frame;
-	if (conduit->ready || !frame_parse(message, &frame))
+	if (socket->ready || !frame_parse(message, &frame))
 		return;
 	if (frame.type == FRAME_READY) {
 		on_ready(connection);
 	} else if (frame.type == FRAME_ERROR) {
 		/* The bridge had no such PTY, and found no runner to make one with. Why? */
-		websocket_destroy(conduit->socket);
-		conduit->socket = NULL;
-		const char *arguments[] = {conduit->link->options.job.id, NULL};
-		exec_run(conduit->link->call, &(struct exec_request){FIND_JOB, arguments},
+		websocket_destroy(socket->websocket);
+		socket->websocket = NULL;
+		const char *arguments[] = {socket->link->options.job.id, NULL};
+		exec_run(socket->link->call, &(struct exec_request){FIND_JOB, arguments},
 		         end_pty_gone);
 	}
 }
 
 static void on_closed(void *context, const struct websocket_end *end)
 {
-	struct conduit *conduit = context;
-	struct call *call = conduit->link->call;
-	conduit->socket = NULL;
+	struct link_socket *socket = context;
+	struct call *call = socket->link->call;
+	socket->websocket = NULL;
 	if (end->code != WEBSOCKET_CLOSE_NORMAL) {
-		conduit_end(conduit, end);
+		link_socket_end(socket, end);
 		return;
 	}
 	/* This is how a deletion looks, and to reconnect would undo it. */
@@ -115,7 +115,7 @@ static void open_link(struct link *link)
 	struct websocket_request request = {
 		.origin = &origin, .path = bridge_0_12_pty_route(link->call, link->options.job.id)};
 	exit_scanner_init(&connection->scanner, link->options.job.id);
-	conduit_open(&connection->conduit, link, &request, &callbacks);
+	link_socket_open(&connection->socket, link, &request, &callbacks);
 }
 
 static void close_link(struct link *link)
@@ -130,9 +130,9 @@ static void close_link(struct link *link)
 const struct link_operations bridge_0_12_session_link_operations = {
 	.open = open_link,
 	.close = close_link,
-	.send = conduit_send,
-	.unsent = conduit_unsent,
-	.ping = conduit_ping,
-	.resize = conduit_resize,
-	.pause = conduit_pause,
+	.send = link_socket_send,
+	.unsent = link_socket_unsent,
+	.ping = link_socket_ping,
+	.resize = link_socket_resize,
+	.pause = link_socket_pause,
 };

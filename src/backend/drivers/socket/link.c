@@ -9,10 +9,10 @@
 #include <string.h>
 
 #include "backend/drivers/socket/driver.h"
-#include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
+#include "backend/wire/frame_decoder.h"
+#include "backend/wire/link_socket.h"
 #include "backend/wire/request.h"
-#include "backend/wire/translator.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "loop/loop.h"
@@ -24,8 +24,8 @@ enum {
 };
 
 struct application_connection {
-	struct conduit conduit;
-	struct translator translator;
+	struct link_socket socket;
+	struct frame_decoder decoder;
 	bool saw_bare_output;
 	int cols, rows; /* last asked for */
 };
@@ -35,18 +35,18 @@ static void resize(struct link *link, int cols, int rows)
 	struct application_connection *connection = link->connection;
 	connection->cols = cols;
 	connection->rows = rows;
-	if (!connection->translator.ready) {
+	if (!connection->decoder.ready) {
 		cols = cols < BARE_MAX_SIZE ? cols : BARE_MAX_SIZE;
 		rows = rows < BARE_MAX_SIZE ? rows : BARE_MAX_SIZE;
 	}
-	conduit_resize(link, cols, rows);
+	link_socket_resize(link, cols, rows);
 }
 
 static bool on_ready(struct application_connection *connection)
 {
-	struct link *link = connection->conduit.link;
-	if (!connection->conduit.ready)
-		return conduit_announce(&connection->conduit, NULL);
+	struct link *link = connection->socket.link;
+	if (!connection->socket.ready)
+		return link_socket_announce(&connection->socket, NULL);
 	if (connection->cols > 0)
 		resize(link, connection->cols, connection->rows);
 	/* What came before it was the backlog. */
@@ -58,13 +58,13 @@ static bool on_decoded(void *context, const struct link_event *event)
 	struct application_connection *connection = context;
 	if (event->kind == LINK_READY)
 		return on_ready(connection);
-	return link_emit(connection->conduit.link, event);
+	return link_emit(connection->socket.link, event);
 }
 
 static void on_text(void *context, struct span message)
 {
 	struct application_connection *connection = context;
-	struct link *link = connection->conduit.link;
+	struct link *link = connection->socket.link;
 	struct frame frame;
 	/* An application may have messages of its own. */
 	if (!frame_parse(message, &frame))
@@ -75,47 +75,47 @@ static void on_text(void *context, struct span message)
 		struct error error;
 		error_set(&error, ERROR_REMOTE, "the application does not pass the cursor on");
 		link_end(link, LINK_RESUME_REFUSED, &error);
-	} else if (connection->translator.ready || frame.type == FRAME_READY ||
+	} else if (connection->decoder.ready || frame.type == FRAME_READY ||
 	           frame.type == FRAME_ERROR) {
-		translator_text(&connection->translator, message);
+		frame_decoder_text(&connection->decoder, message);
 	}
 }
 
 static void on_binary(void *context, struct span piece, bool last)
 {
 	struct application_connection *connection = context;
-	if (connection->translator.collecting) {
-		translator_binary(&connection->translator, piece, last);
+	if (connection->decoder.collecting) {
+		frame_decoder_binary(&connection->decoder, piece, last);
 	} else if (piece.length > 0) {
 		connection->saw_bare_output = true;
-		if (conduit_announce(&connection->conduit, NULL))
-			conduit_deliver(&connection->conduit, piece);
+		if (link_socket_announce(&connection->socket, NULL))
+			link_socket_deliver(&connection->socket, piece);
 	}
 }
 
 static void on_ready_timeout(void *context)
 {
-	struct conduit *conduit = context;
+	struct link_socket *socket = context;
 	/* A server that gave us a cursor will say `ready`. */
-	if (conduit->socket && !conduit->link->options.resume)
-		conduit_announce(conduit, NULL);
+	if (socket->websocket && !socket->link->options.resume)
+		link_socket_announce(socket, NULL);
 }
 
 static void on_opened(void *context)
 {
-	struct conduit *conduit = context;
-	loop_timer_start(loop_timer_create(conduit->link->scope, on_ready_timeout, conduit),
+	struct link_socket *socket = context;
+	loop_timer_start(loop_timer_create(socket->link->scope, on_ready_timeout, socket),
 	                 READY_TIMEOUT_MS);
 }
 
 /* The example's reason is "Terminal closed with code 3". */
-static void end_normally(struct conduit *conduit, const char *reason)
+static void end_normally(struct link_socket *socket, const char *reason)
 {
-	struct link *link = conduit->link;
+	struct link *link = socket->link;
 	const char *space = strrchr(reason, ' ');
 	uint64_t code;
 	bool has_code = parse_number(span_of(space ? space + 1 : reason), UINT8_MAX, &code);
-	if (!conduit_announce(conduit, NULL))
+	if (!link_socket_announce(socket, NULL))
 		return;
 	if (!has_code ||
 	    link_emit(link, &(struct link_event){.kind = LINK_EXIT, .exit.code = (int)code}))
@@ -125,22 +125,22 @@ static void end_normally(struct conduit *conduit, const char *reason)
 static void on_closed(void *context, const struct websocket_end *end)
 {
 	struct application_connection *connection = context;
-	struct conduit *conduit = &connection->conduit;
-	struct call *call = conduit->link->call;
-	bool is_0_12 = connection->translator.ready && connection->saw_bare_output;
-	conduit->socket = NULL;
+	struct link_socket *socket = &connection->socket;
+	struct call *call = socket->link->call;
+	bool is_0_12 = connection->decoder.ready && connection->saw_bare_output;
+	socket->websocket = NULL;
 
 	if (end->status == 404 || end->code == CLOSE_POLICY)
 		call_fail(call, ERROR_NOT_FOUND, "%s has no terminal at that URL (%d)",
 		          backend_name(call->backend), end->status ? end->status : end->code);
 	else if (end->code == WEBSOCKET_CLOSE_NORMAL)
-		end_normally(conduit, end->reason);
+		end_normally(socket, end->reason);
 	else if (is_0_12 && end->code == CLOSE_SERVER_ERROR &&
 	         text_equals(end->reason, "Internal error"))
-		link_end(conduit->link, LINK_FINISHED,
+		link_end(socket->link, LINK_FINISHED,
 		         NULL); /* its answer to input for a dead shell */
 	else
-		conduit_end(conduit, end);
+		link_socket_end(socket, end);
 }
 
 static void open_link(struct link *link)
@@ -150,8 +150,8 @@ static void open_link(struct link *link)
 	struct call *call = link->call;
 	const char *resume = link->options.resume;
 	struct application_connection *connection = scope_alloc(link->scope, sizeof(*connection));
-	connection->translator =
-		(struct translator){.sink = on_decoded, .context = connection, .resuming = resume};
+	connection->decoder = (struct frame_decoder){
+		.sink = on_decoded, .context = connection, .resuming = resume};
 
 	struct origin origin = call_origin(call);
 	int origin_length = (int)socket_origin_length(origin.url);
@@ -161,21 +161,21 @@ static void open_link(struct link *link)
 		path = route_format(call, "%s%ccursor=%s", path, strchr(path, '?') ? '&' : '?',
 		                    route_escape(call, resume));
 	origin.url = route_format(call, "%.*s", origin_length, origin.url);
-	conduit_open(&connection->conduit, link,
-	             &(struct websocket_request){.origin = &origin, .path = path}, &callbacks);
+	link_socket_open(&connection->socket, link,
+	                 &(struct websocket_request){.origin = &origin, .path = path}, &callbacks);
 }
 
 static void close_link(struct link *link)
 {
-	translator_finish(&((struct application_connection *)link->connection)->translator);
+	frame_decoder_finish(&((struct application_connection *)link->connection)->decoder);
 }
 
 const struct link_operations application_link_operations = {
 	.open = open_link,
 	.close = close_link,
-	.send = conduit_send,
-	.unsent = conduit_unsent,
-	.ping = conduit_ping,
+	.send = link_socket_send,
+	.unsent = link_socket_unsent,
+	.ping = link_socket_ping,
 	.resize = resize,
-	.pause = conduit_pause,
+	.pause = link_socket_pause,
 };

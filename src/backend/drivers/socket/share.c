@@ -25,14 +25,14 @@ static bool explain_end(struct link *link, const struct websocket_end *end)
 
 static void open_link(struct link *link)
 {
-	static const struct socket_route route = {"/socket", explain_end};
-	socket_link_open(link, &route);
+	static const struct terminal_route route = {"/socket", explain_end};
+	terminal_link_open(link, &route);
 }
 
 const struct link_operations share_link_operations = {
 	.open = open_link,
-	.close = socket_link_close,
-	.send = conduit_send,
-	.unsent = conduit_unsent,
-	.pause = conduit_pause,
+	.close = terminal_link_close,
+	.send = link_socket_send,
+	.unsent = link_socket_unsent,
+	.pause = link_socket_pause,
 };

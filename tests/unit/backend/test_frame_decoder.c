@@ -1,12 +1,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "backend/wire/translator.h"
+#include "backend/wire/frame_decoder.h"
 #include "support/unit.h"
 
 /* What a link's owner would keep: the events as text, and the latest resume point. */
-struct owner {
-	struct translator translator;
+struct decoded {
+	struct frame_decoder decoder;
 	struct buffer seen;
 	char resume[CURSOR_MAX_LENGTH + 1];
 	bool closed;
@@ -23,7 +23,7 @@ static bool note(void *context, const struct link_event *event)
 		[LINK_RESUME_REFUSED] = "refused",
 		[LINK_FAILED] = "failed",
 	};
-	struct owner *owner = context;
+	struct decoded *owner = context;
 	assert_false(owner->closed);
 	if (event->resume)
 		snprintf(owner->resume, sizeof(owner->resume), "%s", event->resume);
@@ -38,37 +38,37 @@ static bool note(void *context, const struct link_event *event)
 	return !owner->closed;
 }
 
-static void reconnect(struct owner *owner)
+static void reconnect(struct decoded *owner)
 {
-	translator_finish(&owner->translator);
-	owner->translator =
-		(struct translator){.sink = note, .context = owner, .resuming = owner->resume[0]};
+	frame_decoder_finish(&owner->decoder);
+	owner->decoder = (struct frame_decoder){
+		.sink = note, .context = owner, .resuming = owner->resume[0]};
 	owner->closed = false;
 }
 
 /* One that starts with a brace is text, with ' for ". Any other is a piece of binary. */
-static void feed(struct owner *owner, const char *message)
+static void feed(struct decoded *owner, const char *message)
 {
 	char text[256];
 	snprintf(text, sizeof(text), "%s", message);
 	for (char *quote = text; (quote = strchr(quote, '\''));)
 		*quote = '"';
 	if (!owner->closed && text[0] == '{')
-		translator_text(&owner->translator, span_of(text));
+		frame_decoder_text(&owner->decoder, span_of(text));
 	else if (!owner->closed)
-		translator_binary(&owner->translator, span_of(text), true);
+		frame_decoder_binary(&owner->decoder, span_of(text), true);
 }
 
-static void finish(struct owner *owner)
+static void finish(struct decoded *owner)
 {
-	translator_finish(&owner->translator);
+	frame_decoder_finish(&owner->decoder);
 	buffer_finish(&owner->seen);
 }
 
 static void check(const char *resume, const char *const *messages, const char *seen,
                   const char *resume_after)
 {
-	struct owner owner = {0};
+	struct decoded owner = {0};
 	snprintf(owner.resume, sizeof(owner.resume), "%s", resume);
 	reconnect(&owner);
 	for (; *messages; messages++)
@@ -158,7 +158,7 @@ TEST(no_sequence_of_messages_gets_an_event_past_the_end)
 	uint64_t seed = 1;
 	size_t closed = 0;
 	for (int round = 0; round < 3000; round++) {
-		struct owner owner = {0};
+		struct decoded owner = {0};
 		reconnect(&owner);
 		feed(&owner, messages[round % 2]);
 		for (int step = 0; step < 6; step++)

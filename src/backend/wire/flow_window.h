@@ -13,7 +13,7 @@ enum {
 };
 
 /* Zero-filled is ready. */
-struct window {
+struct flow_window {
 	uint64_t size;
 	uint64_t round_trip_ms; /* the shortest seen, which has no queueing in it */
 	uint64_t acknowledged;
@@ -21,6 +21,6 @@ struct window {
 	uint64_t sample_start_ms;
 };
 
-void window_note_round_trip(struct window *window, uint64_t milliseconds);
+void flow_window_note_round_trip(struct flow_window *window, uint64_t milliseconds);
 /* Whether to acknowledge `position`, with `window->size`, now. True the first time. */
-bool window_advance(struct window *window, uint64_t position, uint64_t now_ms);
+bool flow_window_advance(struct flow_window *window, uint64_t position, uint64_t now_ms);

@@ -1,4 +1,4 @@
-#include "backend/wire/window.h"
+#include "backend/wire/flow_window.h"
 
 enum {
 	/* On loopback, the time that either side waits for a processor counts for more. */
@@ -7,7 +7,7 @@ enum {
 	ACKNOWLEDGE_AT_LEAST_EVERY = 128 * 1024,
 };
 
-void window_note_round_trip(struct window *window, uint64_t milliseconds)
+void flow_window_note_round_trip(struct flow_window *window, uint64_t milliseconds)
 {
 	if (milliseconds < ROUND_TRIP_FLOOR_MS)
 		milliseconds = ROUND_TRIP_FLOOR_MS;
@@ -15,13 +15,13 @@ void window_note_round_trip(struct window *window, uint64_t milliseconds)
 		window->round_trip_ms = milliseconds;
 }
 
-static void begin_sample(struct window *window, uint64_t position, uint64_t now_ms)
+static void begin_sample(struct flow_window *window, uint64_t position, uint64_t now_ms)
 {
 	window->sample_position = position;
 	window->sample_start_ms = now_ms;
 }
 
-static void resize(struct window *window, uint64_t position, uint64_t now_ms)
+static void resize(struct flow_window *window, uint64_t position, uint64_t now_ms)
 {
 	uint64_t round_trip_ms =
 		window->round_trip_ms ? window->round_trip_ms : ROUND_TRIP_FLOOR_MS;
@@ -39,7 +39,7 @@ static void resize(struct window *window, uint64_t position, uint64_t now_ms)
 	begin_sample(window, position, now_ms);
 }
 
-bool window_advance(struct window *window, uint64_t position, uint64_t now_ms)
+bool flow_window_advance(struct flow_window *window, uint64_t position, uint64_t now_ms)
 {
 	if (window->size == 0 || position < window->acknowledged) {
 		window->size = WINDOW_MIN;

@@ -10,12 +10,12 @@
 #include "backend/link.h"
 #include "proto/frame.h"
 
-/* Returns false if the translator must not be touched again. */
-typedef bool translator_sink(void *context, const struct link_event *event);
+/* Returns false if the decoder must not be touched again. */
+typedef bool frame_decoder_sink(void *context, const struct link_event *event);
 
 /* Zero-filled, with `sink`, `context` and `resuming` set, is ready. */
-struct translator {
-	translator_sink *sink;
+struct frame_decoder {
+	frame_decoder_sink *sink;
 	void *context;
 	bool resuming; /* a resume point was asked for */
 
@@ -36,8 +36,8 @@ struct translator {
 	struct buffer message; /* the start of a packed one */
 };
 
-void translator_finish(struct translator *translator);
+void frame_decoder_finish(struct frame_decoder *decoder);
 
 /* Each returns false once the sink has, which it is taken to do for LINK_CLOSED. */
-bool translator_text(struct translator *translator, struct span message);
-bool translator_binary(struct translator *translator, struct span piece, bool last);
+bool frame_decoder_text(struct frame_decoder *decoder, struct span message);
+bool frame_decoder_binary(struct frame_decoder *decoder, struct span piece, bool last);

@@ -1,9 +1,9 @@
-#include "backend/wire/conduit.h"
 #include "backend/wire/endpoint.h"
+#include "backend/wire/flow_window.h"
+#include "backend/wire/frame_decoder.h"
+#include "backend/wire/link_socket.h"
 #include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
-#include "backend/wire/translator.h"
-#include "backend/wire/window.h"
 #include "base/text.h"
 #include "loop/loop.h"
 #include "net/spare.h"
@@ -13,42 +13,43 @@ enum {
 	REMINDER_INTERVAL_MS = 3000
 };
 
-struct connection {
-	struct conduit conduit;
-	const struct socket_route *route;
-	struct translator translator;
-	struct window window;
+struct terminal_link {
+	struct link_socket socket;
+	const struct terminal_route *route;
+	struct frame_decoder decoder;
+	struct flow_window window;
 	struct loop_timer *reminder;
 	bool ended;
 };
 
-static bool holds_program_back(const struct connection *connection)
+static bool holds_program_back(const struct terminal_link *connection)
 {
-	return connection->translator.exact && !connection->conduit.link->options.read_only;
+	return connection->decoder.exact && !connection->socket.link->options.read_only;
 }
 
-static void send_acknowledgement(struct connection *connection)
+static void send_acknowledgement(struct terminal_link *connection)
 {
-	const struct window *window = &connection->window;
-	conduit_send_frame(&connection->conduit, &(struct frame){.type = FRAME_ACK,
-	                                                         .position = window->acknowledged,
-	                                                         .window = window->size});
+	const struct flow_window *window = &connection->window;
+	link_socket_send_frame(&connection->socket,
+	                       &(struct frame){.type = FRAME_ACK,
+	                                       .position = window->acknowledged,
+	                                       .window = window->size});
 }
 
 /* Called once the owner has dealt with the output, so that a slow owner slows the program. A
  * read-only one does not, but the Worker bounds what it may leave unacknowledged. */
-static void acknowledge_output(struct connection *connection)
+static void acknowledge_output(struct terminal_link *connection)
 {
-	uint64_t now_ms = loop_now(backend_loop(connection->conduit.link->backend));
-	if (connection->translator.exact &&
-	    window_advance(&connection->window, connection->translator.position, now_ms))
+	uint64_t now_ms = loop_now(backend_loop(connection->socket.link->backend));
+	if (connection->decoder.exact &&
+	    flow_window_advance(&connection->window, connection->decoder.position, now_ms))
 		send_acknowledgement(connection);
 }
 
 /* The agent stops waiting for a client that has been silent for 10 s. */
 static void remind(void *context)
 {
-	struct connection *connection = context;
+	struct terminal_link *connection = context;
 	if (connection->window.size > 0)
 		send_acknowledgement(connection);
 	loop_timer_start(connection->reminder, REMINDER_INTERVAL_MS);
@@ -56,11 +57,11 @@ static void remind(void *context)
 
 static bool on_event(void *context, const struct link_event *event)
 {
-	struct connection *connection = context;
-	struct link *link = connection->conduit.link;
+	struct terminal_link *connection = context;
+	struct link *link = connection->socket.link;
 	if (event->kind == LINK_READY) {
-		link->options.read_only |= connection->translator.read_only;
-		return conduit_announce(&connection->conduit, event);
+		link->options.read_only |= connection->decoder.read_only;
+		return link_socket_announce(&connection->socket, event);
 	}
 	if (event->kind == LINK_SIZE && link->options.job.kind == JOB_PROCESS)
 		return true;
@@ -74,22 +75,22 @@ static bool on_event(void *context, const struct link_event *event)
 
 static void on_text(void *context, struct span message)
 {
-	struct connection *connection = context;
-	if (translator_text(&connection->translator, message))
+	struct terminal_link *connection = context;
+	if (frame_decoder_text(&connection->decoder, message))
 		acknowledge_output(connection);
 }
 
 static void on_binary(void *context, struct span piece, bool last)
 {
-	struct connection *connection = context;
-	if (translator_binary(&connection->translator, piece, last))
+	struct terminal_link *connection = context;
+	if (frame_decoder_binary(&connection->decoder, piece, last))
 		acknowledge_output(connection);
 }
 
 static void on_round_trip(void *context, uint64_t milliseconds)
 {
-	struct connection *connection = context;
-	window_note_round_trip(&connection->window, milliseconds);
+	struct terminal_link *connection = context;
+	flow_window_note_round_trip(&connection->window, milliseconds);
 }
 
 /* A normal close with no `exit` means that we were past it; the snapshot has the status. */
@@ -112,21 +113,21 @@ static bool explain_missing(struct link *link, const struct websocket_end *end)
 
 static void on_closed(void *context, const struct websocket_end *end)
 {
-	struct connection *connection = context;
-	struct link *link = connection->conduit.link;
-	connection->conduit.socket = NULL;
+	struct terminal_link *connection = context;
+	struct link *link = connection->socket.link;
+	connection->socket.websocket = NULL;
 
 	if (connection->route->explain_end(link, end))
 		return;
 	struct error error;
-	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->translator.ready &&
-	    !connection->translator.exact && !connection->translator.collecting) {
+	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->decoder.ready &&
+	    !connection->decoder.exact && !connection->decoder.collecting) {
 		api_get_job(link->call, end_by_snapshot);
 	} else if (end->code == CLOSE_SERVER_ERROR && text_equals(end->reason, "Terminal error")) {
 		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
 		link_end(link, LINK_FAILED, &error);
 	} else {
-		conduit_end(&connection->conduit, end);
+		link_socket_end(&connection->socket, end);
 	}
 }
 
@@ -158,7 +159,7 @@ static const char *connect_route(const struct link *link, const char *path)
 	return route;
 }
 
-void socket_link_open(struct link *link, const struct socket_route *route)
+void terminal_link_open(struct link *link, const struct terminal_route *route)
 {
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text,
@@ -166,21 +167,21 @@ void socket_link_open(struct link *link, const struct socket_route *route)
 		.round_trip = on_round_trip,
 		.closed = on_closed,
 	};
-	struct connection *connection = scope_alloc(link->scope, sizeof(*connection));
+	struct terminal_link *connection = scope_alloc(link->scope, sizeof(*connection));
 	connection->route = route;
 	connection->reminder = loop_timer_create(link->scope, remind, connection);
-	connection->translator.sink = on_event;
-	connection->translator.context = connection;
-	connection->translator.resuming = link->options.resume != NULL;
+	connection->decoder.sink = on_event;
+	connection->decoder.context = connection;
+	connection->decoder.resuming = link->options.resume != NULL;
 
 	struct origin origin = call_origin(link->call);
 	struct websocket_request request = {.origin = &origin,
 	                                    .spare = call_endpoint(link->call)->spare,
 	                                    .path = connect_route(link, route->path)};
-	conduit_open(&connection->conduit, link, &request, &callbacks);
+	link_socket_open(&connection->socket, link, &request, &callbacks);
 }
 
-void socket_link_prepare(struct call *call)
+void terminal_link_prepare(struct call *call)
 {
 	struct origin origin = call_origin(call);
 	if (origin.url)
@@ -190,32 +191,32 @@ void socket_link_prepare(struct call *call)
 
 static void open_socket(struct link *link)
 {
-	struct socket_route *route = scope_alloc(link->scope, sizeof(*route));
+	struct terminal_route *route = scope_alloc(link->scope, sizeof(*route));
 	route->path = route_in_full(link->call, route_of_job(link->call, "/connect"));
 	route->explain_end = explain_missing;
-	socket_link_open(link, route);
+	terminal_link_open(link, route);
 }
 
-void socket_link_close(struct link *link)
+void terminal_link_close(struct link *link)
 {
-	struct connection *connection = link->connection;
+	struct terminal_link *connection = link->connection;
 	if (!connection)
 		return;
 	/* Otherwise the agent would hold the program back for a while, in case we return. */
-	if (connection->translator.exact && !connection->ended)
-		conduit_send_frame(&connection->conduit, &(struct frame){.type = FRAME_LEAVE});
-	translator_finish(&connection->translator);
+	if (connection->decoder.exact && !connection->ended)
+		link_socket_send_frame(&connection->socket, &(struct frame){.type = FRAME_LEAVE});
+	frame_decoder_finish(&connection->decoder);
 }
 
 static void end_input(struct link *link)
 {
-	conduit_send_frame(link->connection, &(struct frame){.type = FRAME_EOF});
+	link_socket_send_frame(link->connection, &(struct frame){.type = FRAME_EOF});
 }
 
 static void set_colors(struct link *link, const struct terminal_colors *colors)
 {
-	struct connection *connection = link->connection;
-	if (!connection->translator.exact)
+	struct terminal_link *connection = link->connection;
+	if (!connection->decoder.exact)
 		return;
 	struct frame frame = {.type = FRAME_COLORS};
 	frame.colors.foreground = (int32_t)colors->foreground;
@@ -224,27 +225,27 @@ static void set_colors(struct link *link, const struct terminal_colors *colors)
 	frame.colors.palette_count = COUNT_OF(colors->palette);
 	for (size_t i = 0; i < COUNT_OF(colors->palette); i++)
 		frame.colors.palette[i] = (int32_t)colors->palette[i];
-	conduit_send_frame(&connection->conduit, &frame);
+	link_socket_send_frame(&connection->socket, &frame);
 }
 
 static void pause_socket(struct link *link, bool paused)
 {
-	struct connection *connection = link->connection;
-	conduit_pause(link, paused);
+	struct terminal_link *connection = link->connection;
+	link_socket_pause(link, paused);
 	if (!paused)
 		loop_timer_stop(connection->reminder);
 	else if (holds_program_back(connection) && !loop_timer_running(connection->reminder))
 		loop_timer_start(connection->reminder, REMINDER_INTERVAL_MS);
 }
 
-const struct link_operations socket_link_operations = {
+const struct link_operations terminal_link_operations = {
 	.open = open_socket,
-	.close = socket_link_close,
-	.send = conduit_send,
+	.close = terminal_link_close,
+	.send = link_socket_send,
 	.end_input = end_input,
-	.unsent = conduit_unsent,
-	.ping = conduit_ping,
-	.resize = conduit_resize,
+	.unsent = link_socket_unsent,
+	.ping = link_socket_ping,
+	.resize = link_socket_resize,
 	.set_colors = set_colors,
 	.pause = pause_socket,
 };

@@ -1,4 +1,4 @@
-#include "client/share/board.h"
+#include "client/share/viewer_counts.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include "loop/folder_watch.h"
 
 /* The count is the file's length, which changes in one step. */
-struct board_post {
+struct viewer_count {
 	char *path;
 	int fd;
 };
@@ -28,43 +28,43 @@ static char *name_prefix(const struct job_ref *job)
 	return xasprintf("share-1-%.32s-", checksum);
 }
 
-struct board_post *board_post_create(const struct job_ref *job)
+struct viewer_count *viewer_count_create(const struct job_ref *job)
 {
 	struct error error;
 	char *folder = path_runtime_directory(&error);
 	if (!folder)
 		return NULL;
 	char *prefix = name_prefix(job);
-	struct board_post *post = xmalloc(sizeof(*post));
-	post->path = xasprintf("%s/%sXXXXXX", folder, prefix);
-	post->fd = mkostemp(post->path, O_CLOEXEC);
+	struct viewer_count *count = xmalloc(sizeof(*count));
+	count->path = xasprintf("%s/%sXXXXXX", folder, prefix);
+	count->fd = mkostemp(count->path, O_CLOEXEC);
 	free(prefix);
 	free(folder);
-	if (post->fd >= 0 && flock(post->fd, LOCK_EX) == 0)
-		return post;
-	board_post_destroy(post);
+	if (count->fd >= 0 && flock(count->fd, LOCK_EX) == 0)
+		return count;
+	viewer_count_destroy(count);
 	return NULL;
 }
 
-void board_post_destroy(struct board_post *post)
+void viewer_count_destroy(struct viewer_count *count)
 {
-	if (!post)
+	if (!count)
 		return;
-	if (post->fd >= 0) {
-		unlink(post->path);
-		close(post->fd);
+	if (count->fd >= 0) {
+		unlink(count->path);
+		close(count->fd);
 	}
-	free(post->path);
-	free(post);
+	free(count->path);
+	free(count);
 }
 
-void board_post_set(struct board_post *post, size_t viewers)
+void viewer_count_set(struct viewer_count *count, size_t viewers)
 {
-	if (post && ftruncate(post->fd, (off_t)viewers) != 0)
-		log_debug("cannot post the number of viewers in %s", post->path);
+	if (count && ftruncate(count->fd, (off_t)viewers) != 0)
+		log_debug("cannot count the number of viewers in %s", count->path);
 }
 
-static bool add_post(DIR *folder, const char *name, size_t *viewers)
+static bool add_count(DIR *folder, const char *name, size_t *viewers)
 {
 	int fd = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
@@ -77,7 +77,7 @@ static bool add_post(DIR *folder, const char *name, size_t *viewers)
 	return live;
 }
 
-bool board_viewers(const struct job_ref *job, size_t *viewers)
+bool viewer_counts_read(const struct job_ref *job, size_t *viewers)
 {
 	*viewers = 0;
 	struct error error;
@@ -90,14 +90,14 @@ bool board_viewers(const struct job_ref *job, size_t *viewers)
 	bool shared = false;
 	for (const struct dirent *entry; (entry = readdir(folder));) {
 		if (span_starts_with(span_of(entry->d_name), prefix))
-			shared |= add_post(folder, entry->d_name, viewers);
+			shared |= add_count(folder, entry->d_name, viewers);
 	}
 	free(prefix);
 	closedir(folder);
 	return shared;
 }
 
-void board_watch(struct scope *scope, scope_callback changed, void *context)
+void viewer_counts_watch(struct scope *scope, scope_callback changed, void *context)
 {
 	struct error error;
 	char *path = path_runtime_directory(&error);

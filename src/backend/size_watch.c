@@ -1,4 +1,4 @@
-#include "client/stream/size_watch.h"
+#include "backend/size_watch.h"
 
 #include <string.h>
 
