@@ -1,5 +1,7 @@
 """Editing a sandbox's file in this machine's editor."""
 
+import os
+
 from support.waiting import wait_until
 
 
@@ -56,3 +58,27 @@ def test_leaving_in_the_middle_of_an_edit_says_where_it_is(desk):
     desk.window.enter("kill $PPID")
     desk.window.wait_for("Your edit may not have been uploaded")
     assert [draft.read_text() for draft in desk.drafts.glob("*/run.sh")] == ["first"]
+
+
+def test_a_draft_outlives_an_editor_that_returns_early_and_is_still_uploaded(desk):
+    start_editing(desk)
+    desk.window.enter("quit")
+    desk.window.wait_for("run.sh is unchanged")
+    (draft,) = desk.drafts.glob("*/run.sh")
+    for text in ("from the window", "once more"):
+        draft.write_text(text)
+        desk.wait_remote("cat run.sh", text)
+    desk.window.keys("C-]", "d")
+    desk.window.wait_for("It is in")
+    assert draft.read_text() == "once more"
+
+
+def test_a_draft_outlives_a_save_if_the_editor_left_a_process_behind(desk):
+    start_editing(desk)
+    gate = desk.drafts / "gate"
+    os.mkfifo(gate)
+    desk.window.enter(f'printf early >"$1"; cat {gate} >"$1.new" && mv "$1.new" "$1" &')
+    desk.window.enter("quit")
+    desk.window.wait_for("Saved run.sh")
+    gate.write_text("late")
+    desk.wait_remote("cat run.sh", "late")

@@ -1,6 +1,9 @@
 #include "tui/files/editor.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/paths.h"
 #include "base/units.h"
@@ -10,12 +13,12 @@
 #include "tui/files/draft.h"
 
 enum {
-	/* An editor that is done sooner has most likely opened a window and returned. */
-	SHORTEST_EDIT_MS = 1000,
+	MOST_EDITS = 16,
 	STATUS_NOT_FOUND = 127,
 };
 
 struct edit {
+	struct list link;
 	struct app *app;
 	struct scope *scope;
 	struct place file;
@@ -28,7 +31,9 @@ struct edit {
 	bool editing, syncing, saved_again;
 	bool uploaded;
 	bool overrides; /* the user has said to replace whatever is there */
-	uint64_t started_ms;
+	int lifeline;   /* a pipe that the editor and all that it starts hold open; or -1 */
+	bool forked;    /* its command has returned, but the draft may still be open somewhere */
+	bool idle;      /* and nothing is left to do until the next save */
 };
 
 enum conflict_choice {
@@ -38,6 +43,43 @@ enum conflict_choice {
 
 static void sync_draft(struct edit *edit);
 
+static const char *editor_command(void)
+{
+	static const char *const variables[] = {"VISUAL", "EDITOR"};
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		const char *command = getenv(variables[i]);
+		if (command && *command)
+			return command;
+	}
+	return "vi";
+}
+
+/*
+ * Many editors hand the file to a window that was open already, and nothing shows when that closes
+ * it. So the draft counts as closed only if the command left no process behind, and either is
+ * known to run in the terminal or stayed until the user had saved.
+ */
+static bool may_still_be_open(const struct edit *edit)
+{
+	static const char *const in_terminal[] = {"vi", "vim", "nvim", "nano", "micro", "hx"};
+	char *program = path_basename(editor_command());
+	bool waits = edit->pending[0];
+	for (size_t i = 0; i < COUNT_OF(in_terminal); i++)
+		waits |= text_equals(program, in_terminal[i]);
+	free(program);
+	return !waits || poll(&(struct pollfd){edit->lifeline, POLLIN}, 1, 0) != 1;
+}
+
+static void finish(struct edit *edit)
+{
+	if (!edit->forked) {
+		scope_destroy(edit->scope);
+		return;
+	}
+	edit->idle = true;
+	edit->uploaded = edit->overrides = false;
+}
+
 static void abandon(struct edit *edit, const struct error *error)
 {
 	if (edit->draft && edit->draft->keep)
@@ -46,22 +88,18 @@ static void abandon(struct edit *edit, const struct error *error)
 		            error->cause, edit->draft->path);
 	else
 		notice_error(edit->app, error);
-	scope_destroy(edit->scope);
+	finish(edit);
 }
 
 static void conclude(struct edit *edit)
 {
 	if (edit->uploaded)
 		notice_show(edit->app, TONE_GOOD, "Saved %s in %s", edit->name, edit->file.sandbox);
-	else if (app_now(edit->app) - edit->started_ms < SHORTEST_EDIT_MS)
-		notice_show(edit->app, TONE_WARNING,
-		            "%s is unchanged. If your editor opens a window, make it wait: "
-		            "EDITOR='code --wait'",
-		            edit->name);
 	else
-		notice_show(edit->app, TONE_PLAIN, "%s is unchanged", edit->name);
-	edit->draft->keep = false;
-	scope_destroy(edit->scope);
+		notice_show(edit->app, TONE_PLAIN, "%s is unchanged%s", edit->name,
+		            edit->forked ? "; a later save is still uploaded" : "");
+	edit->draft->keep = edit->forked;
+	finish(edit);
 }
 
 static bool on_conflict_answered(struct modal *modal)
@@ -108,6 +146,8 @@ static void ask_about_conflict(struct edit *edit)
 static void end_round(struct edit *edit, const struct error *error, bool conflict)
 {
 	edit->syncing = false;
+	if (!edit->saved_again && !edit->editing)
+		edit->forked |= may_still_be_open(edit);
 	if (edit->saved_again)
 		sync_draft(edit);
 	else if (edit->editing)
@@ -159,6 +199,7 @@ static void on_snapshot(void *context, const struct error *error, const char *ch
 
 static void sync_draft(struct edit *edit)
 {
+	edit->idle = false;
 	edit->saved_again = edit->syncing;
 	if (edit->syncing)
 		return;
@@ -169,19 +210,8 @@ static void sync_draft(struct edit *edit)
 static void on_saved(void *context)
 {
 	struct edit *edit = context;
-	if (edit->editing)
+	if (edit->editing || edit->syncing || edit->idle)
 		sync_draft(edit);
-}
-
-static const char *editor_command(void)
-{
-	static const char *const variables[] = {"VISUAL", "EDITOR"};
-	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		const char *command = getenv(variables[i]);
-		if (command && *command)
-			return command;
-	}
-	return "vi";
 }
 
 static void on_editor_ended(void *context, const struct error *error,
@@ -209,10 +239,14 @@ static void run_editor(struct edit *edit, const char *path)
 	char *script = xasprintf("exec %s \"$1\"", editor_command());
 	const char *const argv[] = {"sh", "-c", script, "sh", path, NULL};
 	edit->editing = true;
-	edit->started_ms = app_now(edit->app);
+	int ends[2] = {-1, -1};
+	if (pipe(ends) == 0)
+		fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+	edit->lifeline = ends[0];
 	tty_lend(edit->app->tty);
 	child_run(edit->scope, &(struct child_request){argv, .streams = CHILD_INHERITED},
 	          on_editor_ended, edit);
+	close(ends[1]);
 	free(script);
 }
 
@@ -230,7 +264,6 @@ static void on_base_known(void *context, const struct error *error, const char *
 	}
 	memcpy(edit->base, checksum, sizeof(edit->base));
 	edit->draft->keep = true;
-	edit->app->files->draft = edit->draft;
 	run_editor(edit, edit->draft->path);
 }
 
@@ -276,23 +309,52 @@ static void on_file_seen(void *context, const struct error *error, const struct 
 static void release(void *context)
 {
 	struct edit *edit = context;
-	edit->app->files->editing = false;
-	edit->app->files->draft = NULL;
+	list_remove(&edit->link);
+	close(edit->lifeline);
+}
+
+bool editor_is_busy(const struct files *files)
+{
+	LIST_FOR_EACH (struct edit, edit, &files->edits, link) {
+		if (!edit->idle)
+			return true;
+	}
+	return false;
+}
+
+void files_describe(const struct files *files, struct buffer *out)
+{
+	LIST_FOR_EACH (struct edit, edit, &files->edits, link) {
+		if (edit->draft && edit->draft->keep)
+			buffer_printf(
+				out, "%s. It is in %s\n",
+				edit->idle ? "A file that may still be open is no longer uploaded"
+					   : "Your edit may not have been uploaded",
+				edit->draft->path);
+	}
 }
 
 void editor_open(struct app *app, const struct place *file)
 {
-	if (app->files->editing) {
+	if (editor_is_busy(app->files)) {
 		notice_show(app, TONE_WARNING,
 		            "Another file is still on its way: try again in a moment");
 		return;
 	}
+	if (list_count(&app->files->edits) == MOST_EDITS) {
+		struct edit *oldest = CONTAINER_OF(app->files->edits.next, struct edit, link);
+		notice_show(app, TONE_WARNING, "Saves to %s are no longer uploaded",
+		            oldest->draft->path);
+		scope_destroy(oldest->scope);
+	}
 	struct scope *scope = scope_create(app->scope);
 	struct edit *edit = scope_alloc(scope, sizeof(*edit));
 	char *name = path_basename(file->path);
-	*edit = (struct edit){app, scope, place_keep(scope, file), scope_strdup(scope, name)};
+	*edit = (struct edit){
+		{0},           app, scope, place_keep(scope, file), scope_strdup(scope, name),
+		.lifeline = -1};
 	free(name);
-	app->files->editing = true;
+	list_append(&app->files->edits, &edit->link);
 	scope_on_destroy(scope, release, edit);
 	place_stat(scope, &edit->file, on_file_seen, edit);
 }

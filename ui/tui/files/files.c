@@ -6,7 +6,7 @@
 #include "base/paths.h"
 #include "client/core/client.h"
 #include "tui/files/browser.h"
-#include "tui/files/draft.h"
+#include "tui/files/editor.h"
 
 enum {
 	NAMED_IN_SUMMARY = 3
@@ -31,20 +31,14 @@ struct files *files_create(struct app *app)
 	struct files *files = scope_alloc(app->scope, sizeof(*files));
 	files->app = app;
 	list_init(&files->followers);
+	list_init(&files->edits);
 	scope_on_destroy(app->scope, release, files);
 	return files;
 }
 
 size_t files_unfinished(const struct files *files)
 {
-	return MAX(transfer_queue_unfinished(files->app->transfers), (size_t)files->editing);
-}
-
-void files_describe(const struct files *files, struct buffer *out)
-{
-	if (files->draft)
-		buffer_printf(out, "Your edit may not have been uploaded. It is in %s\n",
-		              files->draft->path);
+	return MAX(transfer_queue_unfinished(files->app->transfers), (size_t)editor_is_busy(files));
 }
 
 static void unfollow(void *context)

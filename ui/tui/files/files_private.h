@@ -8,10 +8,9 @@
 struct files {
 	struct app *app;
 	struct list followers;
-	struct view *browser;      /* NULL unless it is open */
-	char *local_folder;        /* where the browser last was on this machine; or NULL */
-	bool editing;              /* from the download of a file to the upload of its last save */
-	const struct draft *draft; /* of that file, once it is in the editor; or NULL */
+	struct view *browser; /* NULL unless it is open */
+	char *local_folder;   /* where the browser last was on this machine; or NULL */
+	struct list edits;    /* the files in an editor, oldest first */
 };
 
 /* `error` is NULL if it arrived. It may destroy the scope. */
