@@ -15,7 +15,7 @@ endif
 subdir('unit/backend')
 subdir('unit/client')
 subdir('unit/tty')
-subdir('unit/widgets')
+subdir('unit/tui')
 subdir('unit/cli')
 subdir('screen')
 subdir('fuzz')

@@ -9,7 +9,7 @@
 #include "harness.h"
 #include "proto/target.h"
 #include "term/key.h"
-#include "tui/files/dropped_paths.h"
+#include "tui/features/files/dropped_paths.h"
 
 static void read_as_target(const char *word)
 {

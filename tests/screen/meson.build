@@ -5,7 +5,6 @@ keys_manual = '-DKEYS_MANUAL="@0@"'.format(meson.project_source_root() / 'doc/ke
 foreach name : [
   'attention',
   'keys',
-  'layout',
   'lifetimes',
   'limits',
   'managing',

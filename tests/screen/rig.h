@@ -8,7 +8,7 @@
 #include "loop/loop.h"
 #include "support/fake_backend.h"
 #include "support/unit.h"
-#include "tui/app/app.h"
+#include "tui/core/app.h"
 
 struct rig {
 	struct loop *loop;

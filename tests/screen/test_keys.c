@@ -4,9 +4,9 @@
 
 #include "base/files.h"
 #include "rig.h"
-#include "tui/copy/copy_keys.h"
+#include "tui/features/copy/copy_keys.h"
+#include "tui/features/sidebar/sidebar_keys.h"
 #include "tui/keys/keymap.h"
-#include "tui/sidebar/sidebar_keys.h"
 
 TEST(every_usual_key_is_bound_to_its_own_action)
 {

@@ -4,7 +4,7 @@
 
 #include "screen/rig.h"
 #include "tree/manifest.h"
-#include "tui/wall/wall.h"
+#include "tui/features/wall/wall.h"
 #include "unit/term/helpers.h"
 
 /* The caller frees it. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/invocation.h"
-#include "tui/tui.h"
+#include "tui/shell/tui.h"
 
 /* Whether stdin and stdout are a terminal. */
 bool full_screen_possible(void);

@@ -5,7 +5,7 @@
 #include "cli/invocation.h"
 #include "cli/output.h"
 #include "store/plain_text.h"
-#include "tui/keys/action.h"
+#include "tui/core/run.h"
 
 static const char closing_sections[] =
 	".SH EXIT STATUS\n"

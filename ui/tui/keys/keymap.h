@@ -3,7 +3,7 @@
 
 #include "store/config.h"
 #include "term/key.h"
-#include "tui/keys/action.h"
+#include "tui/core/run.h"
 
 struct keymap;
 

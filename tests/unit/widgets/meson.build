@@ -1,7 +1,0 @@
-foreach name : ['copy_mode', 'dialogs', 'dropped_paths', 'line_editor', 'list_view', 'theme']
-  test(
-    'widgets-' + name,
-    executable('test_' + name, 'test_@0@.c'.format(name), 'typist.c', dependencies: [tui_dep, test_dep]),
-    suite: 'unit',
-  )
-endforeach

@@ -1,0 +1,88 @@
+#include "tui/features/copy/overlay.h"
+
+#include "client/attachment/attachment.h"
+#include "tui/core/app.h"
+
+struct scrollback {
+	struct view view;
+	struct view *below;
+	struct copy_mode *copy;
+};
+
+static struct scrollback *scrollback_of(struct view *view)
+{
+	return CONTAINER_OF(view, struct scrollback, view);
+}
+
+static void draw(struct view *view, bool focused)
+{
+	copy_mode_draw(scrollback_of(view)->copy, view->area, &view->app->theme, focused);
+}
+
+static void input(struct view *view, const struct input_event *event)
+{
+	struct scrollback *scrollback = scrollback_of(view);
+	enum copy_result result = copy_mode_input(scrollback->copy, event);
+	app_redraw(view->app);
+	if (result != COPY_STAY)
+		view_close(view);
+	if (result == COPY_PASS_ON)
+		view_input(scrollback->below, event);
+}
+
+static void describe(struct view *view, struct view_label *label)
+{
+	if (!copy_mode_is_passing(scrollback_of(view)->copy))
+		label->mode = "copy";
+}
+
+static const struct hint *hints(struct view *view, size_t *count)
+{
+	struct copy_mode *copy = scrollback_of(view)->copy;
+	return copy_mode_is_passing(copy) ? NULL : copy_mode_hints(copy, count);
+}
+
+static void on_copied(void *context, struct span text)
+{
+	const struct view *view = context;
+	app_copy(view->app, "Copied", text);
+}
+
+static void on_changed(void *context)
+{
+	view_redraw(context);
+}
+
+struct view *scrollback_open(struct view *below, enum copy_start start)
+{
+	static const struct view_type type = {
+		.draw = draw,
+		.input = input,
+		.describe = describe,
+		.hints = hints,
+	};
+	static const struct copy_callbacks callbacks = {.copied = on_copied, .changed = on_changed};
+	if (below->above && below->above->type == &type && !below->above->closed) {
+		copy_mode_switch(scrollback_of(below->above)->copy, start);
+		return below->above;
+	}
+	struct scrollback *scrollback = view_create(below->app, &type, sizeof(*scrollback));
+	struct view *view = &scrollback->view;
+	scrollback->below = below;
+	scrollback->copy = copy_mode_create(&(struct copy_options){
+		.scope = view->scope,
+		.terminal = attachment_terminal(below->attachment),
+		.keys = below->app->copy_keys,
+		.callbacks = &callbacks,
+		.context = view,
+		.body = below->area,
+		.pan_rows = below->pan_rows,
+		.pan_cols = below->pan_cols,
+		.start = start,
+	});
+	if (below->above)
+		view_replace(below->above, view);
+	else
+		view_push(below, view);
+	return view;
+}

@@ -1,0 +1,152 @@
+#include "tui/features/endpoints/passphrase.h"
+
+#include "client/endpoints/endpoints.h"
+#include "store/secret.h"
+#include "tui/core/app.h"
+#include "tui/core/modal.h"
+
+struct passphrase {
+	struct app *app;
+	struct keyring *keyring;
+	const char *expected; /* an endpoint, or NULL */
+
+	struct modal *modal; /* while the question is on screen */
+	char *first_answer;  /* for a new store, until it has been typed again */
+	bool unlocking;
+	bool refused; /* and those who waited have yet to hear of it */
+};
+
+static void on_needed(void *context)
+{
+	struct passphrase *passphrase = context;
+	passphrase->refused = false;
+	app_refresh(passphrase->app);
+}
+
+static void release(void *context)
+{
+	const struct passphrase *passphrase = context;
+	keyring_on_need(passphrase->keyring, NULL, NULL);
+}
+
+struct passphrase *passphrase_create(struct app *app)
+{
+	struct passphrase *passphrase = scope_alloc(app->scope, sizeof(*passphrase));
+	passphrase->app = app;
+	passphrase->keyring = endpoints_keyring(app->options.endpoints);
+	keyring_on_need(passphrase->keyring, on_needed, passphrase);
+	scope_on_destroy(app->scope, release, passphrase);
+	return passphrase;
+}
+
+bool passphrase_locks(const struct passphrase *passphrase, const char *endpoint)
+{
+	return passphrase && keyring_is_awaited(passphrase->keyring, endpoint);
+}
+
+/* Starts the prompt afresh. `complaint` may be NULL. */
+static void prompt(struct passphrase *passphrase, const struct error *complaint)
+{
+	struct modal *modal = passphrase->modal;
+	struct prompt_spec spec = {"Passphrase", "It unlocks the keys of your endpoints.",
+	                           .secret = true};
+	if (passphrase->first_answer)
+		spec.message = "Type it once more.";
+	else if (keyring_is_new(passphrase->keyring))
+		spec.message = "Choose one. Keys are stored encrypted under it.";
+	if (modal->dialog)
+		dialog_destroy(modal->dialog);
+	modal->dialog = prompt_create(&spec);
+	if (complaint)
+		modal_refuse(modal, complaint);
+	app_redraw(passphrase->app);
+}
+
+static void on_unlocked(void *context, const struct error *error)
+{
+	struct passphrase *passphrase = context;
+	passphrase->unlocking = false;
+	if (error) {
+		prompt(passphrase, error);
+		return;
+	}
+	modal_close(passphrase->modal);
+	app_refresh(passphrase->app);
+}
+
+static bool on_typed(struct modal *modal)
+{
+	struct passphrase *passphrase = modal->context;
+	const char *text = prompt_text(modal->dialog);
+	if (passphrase->unlocking || !text[0])
+		return false;
+	if (keyring_is_new(passphrase->keyring) && !passphrase->first_answer) {
+		secret_set(&passphrase->first_answer, text);
+		prompt(passphrase, NULL);
+		return false;
+	}
+	bool differs = passphrase->first_answer && !text_equals(passphrase->first_answer, text);
+	secret_set(&passphrase->first_answer, NULL);
+	if (differs) {
+		prompt(passphrase, &(struct error){ERROR_USAGE, "the two differ"});
+		return false;
+	}
+	passphrase->unlocking = true;
+	keyring_unlock(passphrase->keyring, modal->scope, text, on_unlocked, passphrase);
+	return false;
+}
+
+static void on_cancelled(struct modal *modal)
+{
+	struct passphrase *passphrase = modal->context;
+	struct error error;
+	error_set(&error, ERROR_DENIED, "its key is locked, and no passphrase was given");
+	passphrase->refused = true;
+	keyring_refuse(passphrase->keyring, &error);
+}
+
+static void on_closed(void *context)
+{
+	struct passphrase *passphrase = context;
+	passphrase->modal = NULL;
+	passphrase->unlocking = false;
+	secret_set(&passphrase->first_answer, NULL);
+}
+
+void passphrase_ask(struct passphrase *passphrase)
+{
+	if (passphrase->modal)
+		return;
+	struct modal *modal = passphrase->modal = modal_open(passphrase->app, NULL, on_typed);
+	modal->context = passphrase;
+	modal->cancelled = on_cancelled;
+	scope_on_destroy(modal->scope, on_closed, passphrase);
+	prompt(passphrase, NULL);
+}
+
+static void stop_expecting(void *context)
+{
+	struct passphrase *passphrase = context;
+	passphrase->expected = NULL;
+}
+
+void passphrase_expect(struct passphrase *passphrase, struct scope *scope, const char *endpoint)
+{
+	passphrase->expected = scope_strdup(scope, endpoint);
+	scope_on_destroy(scope, stop_expecting, passphrase);
+}
+
+void passphrase_follow(struct passphrase *passphrase)
+{
+	if (passphrase->refused || !passphrase_locks(passphrase, NULL))
+		return;
+	bool wanted = passphrase->expected && passphrase_locks(passphrase, passphrase->expected);
+	const struct workspace *workspace = &passphrase->app->workspace;
+	for (size_t i = 0; i < workspace->pane_count && !wanted; i++) {
+		struct view *view = workspace->panes[i].view;
+		wanted = view->visible && view_describe(view).waiting &&
+		         passphrase_locks(passphrase, view->subject.sandbox.endpoint);
+	}
+	if (wanted)
+		passphrase_ask(passphrase);
+}

@@ -1,0 +1,113 @@
+/* A file dropped on a pane. */
+#include <stdlib.h>
+
+#include "base/paths.h"
+#include "client/attachment/attachment.h"
+#include "client/inventory/inventory.h"
+#include "tui/core/modal.h"
+#include "tui/features/files/batch.h"
+#include "tui/features/files/dropped_paths.h"
+
+enum drop_choice {
+	CHOICE_PASTE,
+	CHOICE_UPLOAD,
+};
+
+struct drop {
+	const char *text;
+	struct strv paths;
+	struct place folder;
+};
+
+/* To the session itself, wherever the focus has gone meanwhile. */
+static void paste_into(struct app *app, const struct job_ref *session, struct span text)
+{
+	struct view *view =
+		workspace_view(&app->workspace, workspace_find(&app->workspace, session));
+	if (text.length == 0)
+		return;
+	view_input(view, &(struct input_event){INPUT_PASTE_BEGIN});
+	view_input(view, &(struct input_event){INPUT_PASTE_TEXT, text});
+	view_input(view, &(struct input_event){INPUT_PASTE_END});
+}
+
+static void type_paths(struct app *app, const struct job_ref *session, const struct strv *paths)
+{
+	struct buffer words = {0};
+	for (size_t i = 0; i < paths->count; i++) {
+		char *path = path_join("/workspace", paths->items[i]);
+		shell_word_append(&words, path);
+		buffer_append_byte(&words, ' ');
+		free(path);
+	}
+	paste_into(app, session, buffer_span(&words));
+	buffer_finish(&words);
+}
+
+static bool on_chosen(struct modal *modal)
+{
+	const struct drop *drop = modal->context;
+	if (menu_choice(modal->dialog) == CHOICE_PASTE)
+		paste_into(modal->app, &modal->subject, span_of(drop->text));
+	else
+		batch_start(modal->app, &(struct batch){.paths = &drop->paths,
+		                                        .folder = drop->folder,
+		                                        .arrived = type_paths,
+		                                        .subject = modal->subject});
+	return true;
+}
+
+static void release(void *context)
+{
+	struct drop *drop = context;
+	strv_finish(&drop->paths);
+}
+
+static struct dialog *create_offer(const struct strv *paths, const struct place *folder)
+{
+	/* Pasting comes first, so that an Enter typed straight after a paste uploads nothing. */
+	const struct menu_item choices[] = {
+		[CHOICE_PASTE] = {"Paste the text", NULL, 'p'},
+		[CHOICE_UPLOAD] = {"Upload, and type the new path",
+	                           *folder->path ? folder->path : "/workspace", 'u'},
+	};
+	char *names = names_summary(paths);
+	char *message = xasprintf("%s %s on this machine, and the session is in %s.", names,
+	                          paths->count == 1 ? "is" : "are", folder->sandbox);
+	struct dialog *dialog =
+		menu_create(&(struct menu_spec){"Upload?", message, choices, COUNT_OF(choices)});
+	free(message);
+	free(names);
+	return dialog;
+}
+
+static bool sees_this_machine(const struct view *view)
+{
+	const struct sandbox *sandbox =
+		inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
+	return sandbox && sandbox->options.no_isolation;
+}
+
+bool files_offer_drop(struct view *view, struct span text)
+{
+	struct strv paths = {0};
+	struct place folder;
+	bool typable =
+		view->attachment && view->subject.kind == JOB_SESSION &&
+		!view->app->options.read_only &&
+		!stream_state_is_final(stream_status(attachment_stream(view->attachment))->state);
+	if (!typable || sees_this_machine(view) || !dropped_paths_parse(text, &paths) ||
+	    !place_of_view(view, &folder)) {
+		strv_finish(&paths);
+		return false;
+	}
+	struct modal *modal = modal_open(view->app, create_offer(&paths, &folder), on_chosen);
+	struct drop *drop = scope_alloc(modal->scope, sizeof(*drop));
+	drop->text = memcpy(scope_alloc(modal->scope, text.length + 1), text.data, text.length);
+	drop->paths = paths;
+	drop->folder = place_keep(modal->scope, &folder);
+	scope_on_destroy(modal->scope, release, drop);
+	modal->subject = view->subject;
+	modal->context = drop;
+	return true;
+}

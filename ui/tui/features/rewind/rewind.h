@@ -1,0 +1,19 @@
+/* A pane's past, or a recording: a view that steps, plays and jumps through a timeline. */
+#pragma once
+
+#include "client/rewind/past_search.h"
+#include "tui/core/run.h"
+#include "tui/core/view.h"
+#include "tui/shell/tui.h"
+
+extern const struct action_group rewind_actions;
+
+/*
+ * Lays it over a view that has an attachment, or finds it there. The program runs on beneath.
+ * Returns NULL, having said why, if there is nothing to rewind.
+ */
+struct view *rewind_open(struct view *below);
+/* Shows a recording, playing. Leaving it leaves the TUI. */
+NEVER_NULL struct view *rewind_create_playback(struct app *app, const struct playback *playback);
+/* Pauses on a match. */
+void rewind_show_hit(struct view *view, const struct past_hit *hit);

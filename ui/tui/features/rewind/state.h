@@ -1,0 +1,55 @@
+/* What the files of the rewind view share. */
+#pragma once
+
+#include "client/rewind/journal.h"
+#include "client/rewind/player.h"
+#include "tui/features/rewind/clock_text.h"
+#include "tui/features/rewind/rewind.h"
+
+struct rewind {
+	struct view view;
+	struct journal *journal; /* the pane's; NULL for a recording */
+	struct timeline *timeline;
+	struct player *player;
+	struct ref_text title; /* of a recording */
+
+	int64_t clock_ms; /* the time shown, which may lie between two frames */
+	bool playing;
+	double speed;
+	bool skips_idle;
+	int64_t idle_limit_ms;
+	struct loop_timer *timer;
+	uint64_t ticked_ms;
+
+	/* How far the user has moved from where the screen would be shown. */
+	int scrolled_rows, scrolled_cols;
+	int64_t marked_line; /* of a match; -1 if none */
+	const char *remark;  /* on the last move; not owned */
+	struct area track;   /* where the bar's scale was last drawn */
+	bool dragging;
+	struct copy_mode *copy; /* NULL unless copying */
+	struct scope *copy_scope;
+};
+
+static inline struct rewind *rewind_of(struct view *view)
+{
+	return CONTAINER_OF(view, struct rewind, view);
+}
+
+/* A pane's time runs until now, and a recording's until its last frame. */
+int64_t rewind_end_ms(const struct rewind *rewind);
+struct time_scale rewind_scale(const struct rewind *rewind);
+
+/* Call after moving the player. It pauses. */
+void rewind_moved(struct rewind *rewind);
+/* Goes on playing, if it was. */
+void rewind_seek(struct rewind *rewind, int64_t time_ms);
+void rewind_play(struct rewind *rewind, bool playing);
+void rewind_leave(struct rewind *rewind);
+
+void rewind_input(struct view *view, const struct input_event *event);
+const struct hint *rewind_hints(struct view *view, size_t *count);
+void rewind_draw(struct view *view, bool focused);
+bool rewind_has_bar(const struct rewind *rewind);
+/* The view's area without the bar. */
+struct area rewind_body(const struct rewind *rewind);

@@ -1,0 +1,7 @@
+/* What is left when the last pane has been closed. */
+#pragma once
+
+#include "tui/core/view.h"
+
+NEVER_NULL struct view *vacant_view_create(struct app *app);
+bool view_is_vacant(const struct view *view);

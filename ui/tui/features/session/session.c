@@ -1,0 +1,310 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/paths.h"
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
+#include "loop/scope.h"
+#include "tui/core/app.h"
+#include "tui/core/marks.h"
+#include "tui/core/pacer.h"
+#include "tui/features/attention/attention.h"
+#include "tui/features/session/open.h"
+#include "tui/features/session/session_state.h"
+#include "tui/shell/router.h"
+
+enum {
+	FALLBACK_COLS = 80,
+	FALLBACK_ROWS = 24,
+};
+
+const struct stream_status *session_status(const struct session *session)
+{
+	return stream_status(attachment_stream(session->view.attachment));
+}
+
+bool session_is_read_only(const struct session *session)
+{
+	return session->view.app->options.read_only || session->watching ||
+	       session->view.subject.kind == JOB_PROCESS;
+}
+
+/* As in tmux, leaving a shell or an editor closes its pane. Any other output may be wanted. */
+static bool user_ended_it(const struct session *session)
+{
+	const struct stream_status *status = session_status(session);
+	return status->state == STREAM_EXITED && session->was_typed_in && !status->exit.signal &&
+	       (session->is_shell || (session->was_full_screen && status->exit.code == 0));
+}
+
+static void close_with_job(struct view *view)
+{
+	struct app *app = view->app;
+	if (app->workspace.pane_count == 1 && view == workspace_focused(&app->workspace) &&
+	    !app->cover && !app_is_busy(app)) {
+		buffer_printf(&app->last_words, "%s has ended.\n", view_describe(view).title.text);
+		app_leave(app);
+	}
+	view_close(view);
+}
+
+/* The user waits for a session's first output, as for an echo. */
+static void hurry_first_output(struct session *session)
+{
+	if (session->has_output)
+		return;
+	struct terminal_cursor cursor =
+		terminal_cursor(attachment_terminal(session->view.attachment));
+	session->has_output = cursor.row > 0 || cursor.col > 0 || session->was_full_screen;
+	if (session->has_output && session->view.visible)
+		pacer_hurry(session->view.app->pacer);
+}
+
+static void on_changed(void *context)
+{
+	struct session *session = context;
+	struct view *view = &session->view;
+	session->was_live |= session_status(session)->state == STREAM_LIVE;
+	session->was_full_screen |=
+		terminal_modes(attachment_terminal(view->attachment))->alternate_screen;
+	const struct attention *attention = attachment_attention(view->attachment);
+	bool spinning = attention_is_spinning(attention, app_now(view->app));
+	if (attention->state != session->attention || spinning != session->spinning)
+		app_redraw(view->app);
+	session->attention = attention->state;
+	session->spinning = spinning;
+	if (user_ended_it(session) && !view->closed)
+		close_with_job(view);
+	hurry_first_output(session);
+	if (session->echo_frames > 0 && view->visible) {
+		session->echo_frames--;
+		pacer_hurry(view->app->pacer);
+	}
+	view_redraw(view);
+}
+
+static void on_notice(void *context, enum stream_notice notice)
+{
+	struct view *view = context;
+	notice_show(view->app, TONE_DANGER, "%s: %s", view_describe(view).title.text,
+	            stream_notice_text(notice));
+}
+
+static void on_synchronizing(void *context)
+{
+	session_keep_whole_frame(context);
+}
+
+static void on_bell(void *context)
+{
+	const struct view *view = context;
+	tty_bell(view->app->tty);
+}
+
+static void on_alert(void *context, const struct attention *attention)
+{
+	struct view *view = context;
+	struct app *app = view->app;
+	if (view != app_focused_view(app) || !router_has_outer_focus(app->router))
+		calls_announce(app->calls, &view->subject, attention->reason);
+}
+
+static void on_clipboard(void *context, struct span bytes)
+{
+	struct view *view = context;
+	char *what = xasprintf("%s wrote to the clipboard", view_describe(view).title.text);
+	app_copy(view->app, what, bytes);
+	free(what);
+}
+
+/* Even from the focused pane: many terminals never tell that their window is in the background. */
+static void on_notify(void *context, const char *title, const char *body)
+{
+	const struct view *view = context;
+	calls_announce(view->app->calls, &view->subject, body[0] ? body : title);
+}
+
+static const struct attachment_callbacks callbacks = {
+	.changed = on_changed,
+	.notice = on_notice,
+	.synchronizing = on_synchronizing,
+	.bell = on_bell,
+	.clipboard = on_clipboard,
+	.notify = on_notify,
+	.alert = on_alert,
+};
+
+static const struct attachment_callbacks watcher_callbacks = {
+	.changed = on_changed,
+	.synchronizing = on_synchronizing,
+	.alert = on_alert,
+};
+
+static bool runs_a_shell(const struct job *job)
+{
+	static const char *const shells[] = {"sh",  "ash", "bash", "dash", "fish",
+	                                     "ksh", "nu",  "tcsh", "zsh"};
+	for (size_t i = 1; i < job->command.count; i++) {
+		if (job->command.items[i][0] != '-')
+			return false;
+	}
+	char *program = path_basename(strv_items(&job->command)[0] ? job->command.items[0] : "sh");
+	bool found = false;
+	for (size_t i = 0; i < COUNT_OF(shells); i++)
+		found |= text_equals(program, shells[i]);
+	free(program);
+	return found;
+}
+
+static void learn(struct session *session, const struct job *job)
+{
+	if (!job)
+		return;
+	session->label = job_label(job);
+	session->is_shell = runs_a_shell(job);
+}
+
+static void refresh(struct view *view)
+{
+	struct app *app = view->app;
+	struct session *session = session_of(view);
+	learn(session, inventory_find_job(app->inventory, &view->subject));
+	if (!view->attachment)
+		return;
+	terminal_set_scrollback(attachment_terminal(view->attachment),
+	                        client_config(app->client)->scrollback);
+	const struct outer_palette *palette = tty_palette(app->tty);
+	if (!palette->known ||
+	    memcmp(&session->colors, &palette->colors, sizeof(session->colors)) == 0)
+		return;
+	session->colors = palette->colors;
+	attachment_set_colors(view->attachment, &palette->colors);
+}
+
+static bool follows_area(const struct session *session)
+{
+	const struct view *view = &session->view;
+	return view->area.cols > 0 && view->area.rows > 0 &&
+	       !(session->watching && view->subject.kind == JOB_SESSION);
+}
+
+static void attach(struct session *session)
+{
+	struct view *view = &session->view;
+	struct attachment_options options = {
+		.job = view->subject,
+		.read_only = session_is_read_only(session),
+		.passive = session->restored || session->watching,
+		.cols = follows_area(session) ? view->area.cols : FALLBACK_COLS,
+		.rows = follows_area(session) ? view->area.rows : FALLBACK_ROWS,
+	};
+	struct attention known = job_attention(view->app, &view->subject);
+	view->attachment =
+		attachment_open(view->app->client, &options,
+	                        session->watching ? &watcher_callbacks : &callbacks, view);
+	attachment_inherit_attention(view->attachment, &known);
+	refresh(view);
+}
+
+static void resized(struct view *view)
+{
+	if (!view->attachment)
+		attach(session_of(view));
+	else if (follows_area(session_of(view)))
+		attachment_resize(view->attachment, view->area.cols, view->area.rows);
+}
+
+static void release(void *context)
+{
+	struct session *session = context;
+	if (session->view.attachment)
+		attachment_destroy(session->view.attachment);
+	if (session->whole_frame)
+		canvas_destroy(session->whole_frame);
+	buffer_finish(&session->outgoing);
+}
+
+struct view *session_view_create(struct app *app, const struct job_ref *job,
+                                 const struct job *known)
+{
+	struct session *session = view_create(app, &session_view_type, sizeof(*session));
+	session->view.subject = *job;
+	text_copy_printable(session->label.text, sizeof(session->label.text),
+	                    span_first(span_of(job->id), JOB_ID_MIN_PREFIX));
+	learn(session, known);
+	scope_on_destroy(session->view.scope, release, session);
+	return &session->view;
+}
+
+struct view *session_view_create_watcher(struct app *app, const struct job_ref *job,
+                                         const struct job *known)
+{
+	struct view *view = session_view_create(app, job, known);
+	session_of(view)->watching = true;
+	return view;
+}
+
+void session_view_revive(struct view *view)
+{
+	struct session *session = session_of(view);
+	switch (session_status(session)->state) {
+	case STREAM_LIVE:
+		notice_show(view->app, TONE_PLAIN, "This session is still running");
+		break;
+	case STREAM_CONNECTING:
+	case STREAM_RETRYING:
+		stream_retry_now(attachment_stream(view->attachment));
+		break;
+	case STREAM_DENIED:
+	case STREAM_FAILED: {
+		struct view *again = session_view_create(view->app, &view->subject, NULL);
+		session_of(again)->label = session->label;
+		session_of(again)->watching = session->watching;
+		view_replace(view, again);
+		break;
+	}
+	default:
+		if (view->app->options.read_only || app_opaque_cover(view->app))
+			notice_show(view->app, TONE_WARNING, "This view is read-only");
+		else
+			open_shell(view->app, PLACE_HERE);
+	}
+}
+
+static void save(struct view *view, json_t *object)
+{
+	const struct job_ref *job = &view->subject;
+	json_object_set_new(object, "endpoint", json_lossy_string(job->sandbox.endpoint));
+	json_object_set_new(object, "sandbox", json_lossy_string(job->sandbox.name));
+	json_object_set_new(object, "id", json_lossy_string(job->id));
+	json_object_set_new(object, "process", json_boolean(job->kind == JOB_PROCESS));
+	json_object_set_new(object, "name", json_lossy_string(session_of(view)->label.text));
+}
+
+static struct view *restore(struct app *app, const json_t *object)
+{
+	const char *endpoint = json_get_string(object, "endpoint");
+	const char *sandbox = json_get_string(object, "sandbox");
+	const char *id = json_get_string(object, "id");
+	const char *name = json_get_string(object, "name");
+	if (!endpoint || !sandbox || !sandbox[0] || !id || !id[0] || !name)
+		return NULL;
+	struct sandbox_ref where = sandbox_ref_make(endpoint, sandbox);
+	enum job_kind kind = json_get_flag(object, "process") ? JOB_PROCESS : JOB_SESSION;
+	struct job_ref job = job_ref_make(&where, kind, id);
+	struct session *session = session_of(session_view_create(app, &job, NULL));
+	session->restored = true;
+	text_copy_printable(session->label.text, NAME_MAX_LENGTH + 1, span_of(name));
+	return &session->view;
+}
+
+const struct view_type session_view_type = {
+	.draw = session_draw,
+	.input = session_input,
+	.resized = resized,
+	.refresh = refresh,
+	.describe = session_describe,
+	.kind = "session",
+	.save = save,
+	.restore = restore,
+};

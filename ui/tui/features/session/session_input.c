@@ -1,0 +1,140 @@
+#include <sys/param.h>
+
+#include "tui/core/app.h"
+#include "tui/core/pacer.h"
+#include "tui/core/typing.h"
+#include "tui/features/copy/overlay.h"
+#include "tui/features/session/session_state.h"
+#include "tui/keys/keymap.h"
+#include "tui/shell/router.h"
+
+enum {
+	/* An echo may come in pieces. More than this is output, and is paced as output is. */
+	ECHO_FRAMES = 2,
+	KEPT_CAPACITY = 4096,
+};
+
+static const struct terminal_modes *modes_of(const struct session *session)
+{
+	return terminal_modes(attachment_terminal(session->view.attachment));
+}
+
+static void flush(struct session *session, bool typed)
+{
+	struct attachment *attachment = session->view.attachment;
+	struct span bytes = buffer_span(&session->outgoing);
+	if (bytes.length > 0 && !typed)
+		stream_reply(attachment_stream(attachment), bytes);
+	else if (bytes.length > 0 && attachment_type(attachment, bytes))
+		session->echo_frames = ECHO_FRAMES;
+	buffer_truncate(&session->outgoing, 0);
+	if (session->outgoing.capacity > KEPT_CAPACITY)
+		buffer_finish(&session->outgoing);
+}
+
+static void flush_typing(struct session *session)
+{
+	session->was_typed_in = true;
+	session->answered_call[0] = '\0';
+	session->panned = false;
+	flush(session, true);
+	struct prediction prediction;
+	if (attachment_prediction(session->view.attachment, &prediction)) {
+		pacer_hurry(session->view.app->pacer);
+		view_redraw(&session->view);
+	}
+}
+
+void session_view_send(struct view *view, struct span bytes)
+{
+	buffer_append_span(&session_of(view)->outgoing, bytes);
+	if (bytes.length > 0)
+		flush_typing(session_of(view));
+}
+
+static bool takes_input(const struct session *session)
+{
+	return !session_is_read_only(session) &&
+	       !stream_state_is_final(session_status(session)->state);
+}
+
+static void point(struct session *session, const struct input_event *event)
+{
+	struct view *view = &session->view;
+	const struct terminal *terminal = attachment_terminal(view->attachment);
+	struct mouse mouse = event->mouse;
+	mouse.col = MAX(0, MIN(mouse.col - view->area.x + session->view.pan_cols,
+	                       terminal_cols(terminal) - 1));
+	mouse.row = MAX(0, MIN(mouse.row - view->area.y + session->view.pan_rows,
+	                       terminal_rows(terminal) - 1));
+	if (takes_input(session) && !(mouse.modifiers & MOD_SHIFT) &&
+	    input_encode_mouse(modes_of(session), mouse, &session->outgoing))
+		flush(session, true);
+	else if (input_is_press(event, MOUSE_WHEEL_UP) || input_is_press(event, MOUSE_LEFT))
+		view_input(scrollback_open(view, COPY_START_MOUSE), event);
+}
+
+static bool pan_by_key(struct view *view, const struct input_event *event)
+{
+	static const uint32_t arrows[] = {
+		[DIRECTION_LEFT] = KEYCODE_LEFT,
+		[DIRECTION_RIGHT] = KEYCODE_RIGHT,
+		[DIRECTION_UP] = KEYCODE_UP,
+		[DIRECTION_DOWN] = KEYCODE_DOWN,
+	};
+	for (size_t direction = 0; direction < COUNT_OF(arrows); direction++) {
+		if (input_is(event, arrows[direction], 0)) {
+			session_view_pan(view, (enum direction)direction);
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Someone who was typing when the session ended must not lose its scrollback to their next Enter,
+ * so a bare Enter replaces only a session that this pane never showed.
+ */
+static void input_without_program(struct session *session, const struct input_event *event)
+{
+	struct view *view = &session->view;
+	struct app *app = view->app;
+	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) ||
+	    pan_by_key(view, event))
+		return;
+	bool may_run_on = session_status(session)->state == STREAM_DENIED ||
+	                  session_status(session)->state == STREAM_FAILED;
+	bool revives = session_status(session)->waiting ||
+	               (!session->was_live && !session_is_read_only(session));
+	if (input_is(event, KEYCODE_PAGE_UP, 0))
+		view_input(scrollback_open(view, COPY_START_KEYS), event);
+	else if (input_is_enter(event) && revives)
+		session_view_revive(view);
+	else if (session->watching)
+		notice_show(app, TONE_WARNING, "Only watching: T takes the session over");
+	else if (session_is_read_only(session))
+		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
+		            keymap_chord(app->keymap, "detach").text);
+	else
+		notice_show(app, TONE_WARNING, "Not sent: %s",
+		            may_run_on ? "there is no link" : "this session is over");
+}
+
+void session_input(struct view *view, const struct input_event *event)
+{
+	struct session *session = session_of(view);
+	if (!view->attachment)
+		return;
+	if (event->kind == INPUT_MOUSE) {
+		point(session, event);
+	} else if (event->kind == INPUT_FOCUS) {
+		if (takes_input(session) && session_status(session)->state == STREAM_LIVE)
+			input_encode_focus(modes_of(session), event->focused, &session->outgoing);
+		flush(session, false);
+	} else if (takes_input(session)) {
+		if (typing_encode(modes_of(session), event, &session->paste, &session->outgoing))
+			flush_typing(session);
+	} else {
+		input_without_program(session, event);
+	}
+}

@@ -1,0 +1,45 @@
+/* What the files of the session view share. */
+#pragma once
+
+#include "client/attachment/attachment.h"
+#include "term/input.h"
+#include "tui/features/session/session.h"
+
+struct session {
+	struct view view;
+
+	struct ref_text label; /* the job's name, as last seen */
+	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
+	/* As last seen: tabs and lists show these two while it is hidden. */
+	enum attention_state attention;
+	bool spinning;
+	char answered_call[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
+	bool watching;
+	bool is_shell;
+	bool has_output, was_live, was_full_screen, was_typed_in;
+	int echo_frames; /* that may still be painted at once, since a key was typed */
+	struct paste paste;
+	struct buffer outgoing;
+	struct terminal_colors colors; /* as last passed on */
+
+	bool as_tile; /* as it was last drawn */
+	bool panned;  /* by the user; otherwise the cursor is kept in sight */
+
+	/* The last whole frame, shown while the program draws the next one (mode 2026). */
+	struct canvas *whole_frame;
+	uint64_t whole_frame_ms; /* 0 if a newer frame has been shown since */
+};
+
+static inline struct session *session_of(struct view *view)
+{
+	return CONTAINER_OF(view, struct session, view);
+}
+
+const struct stream_status *session_status(const struct session *session);
+bool session_is_read_only(const struct session *session);
+
+void session_input(struct view *view, const struct input_event *event);
+
+void session_draw(struct view *view, bool focused);
+void session_describe(struct view *view, struct view_label *label);
+void session_keep_whole_frame(struct session *session);

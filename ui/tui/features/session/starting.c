@@ -1,0 +1,313 @@
+#include "tui/features/session/starting.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "client/core/match.h"
+#include "client/endpoints/endpoints.h"
+#include "client/manage/manage.h"
+#include "loop/scope.h"
+#include "term/input.h"
+#include "tui/core/app.h"
+#include "tui/core/message_view.h"
+#include "tui/core/modal.h"
+#include "tui/core/pacer.h"
+#include "tui/core/subjects.h"
+#include "tui/features/session/open.h"
+#include "tui/features/session/session.h"
+#include "tui/widgets/progress.h"
+
+enum {
+	/* Most starts take less than this, and progress would only flicker. */
+	QUIET_MS = 150,
+	TYPEAHEAD_LIMIT = 64 << 10,
+};
+
+struct starting {
+	struct view view;
+	struct start_plan plan;
+	uint64_t started_ms; /* 0 until it is on screen */
+	char step[256];
+	struct error error; /* ERROR_NONE while it is under way */
+	struct buffer typeahead;
+};
+
+static struct starting *starting_of(struct view *view)
+{
+	return CONTAINER_OF(view, struct starting, view);
+}
+
+static void become_session(struct starting *starting, const struct job_ref *ref,
+                           const struct job *job)
+{
+	struct view *view = &starting->view;
+	struct view *session = session_view_create(view->app, ref, job);
+	view_replace(view, session);
+	view_place(session, view->area);
+	session_view_send(session, buffer_span(&starting->typeahead));
+}
+
+static void fail(struct starting *starting, const struct error *error)
+{
+	starting->error = *error;
+	buffer_finish(&starting->typeahead);
+	view_redraw(&starting->view);
+	if (starting->plan.essential) {
+		view_close(&starting->view);
+		app_fail(starting->view.app, error);
+	}
+}
+
+static void start_job(struct starting *starting);
+
+static void on_started(void *context, const struct error *error, const struct job_ref *ref,
+                       const struct job *job)
+{
+	struct starting *starting = context;
+	struct start_plan *plan = &starting->plan;
+	if (starting->view.closed)
+		return;
+	if (!error) {
+		become_session(starting, ref, job);
+		return;
+	}
+	/* The other pane's directory may be gone, or be on a machine that it had logged in to. */
+	bool refused = error->kind == ERROR_USAGE || error->kind == ERROR_NOT_FOUND ||
+	               error->kind == ERROR_REMOTE;
+	if (plan->sibling && plan->request.job.directory && refused) {
+		plan->request.job.directory = NULL;
+		start_job(starting);
+	} else {
+		fail(starting, error);
+	}
+}
+
+static void on_progress(void *context, const char *step)
+{
+	struct starting *starting = context;
+	text_copy_printable(starting->step, sizeof(starting->step), span_of(step));
+}
+
+static void on_warning(void *context, const char *text)
+{
+	const struct view *view = context;
+	notice_show(view->app, TONE_DANGER, "%s", text);
+}
+
+static void start_job(struct starting *starting)
+{
+	struct view *view = &starting->view;
+	struct start_request request = starting->plan.request;
+	request.progress = on_progress;
+	request.warn = on_warning;
+	if (request.job.cols == 0 && view->area.cols > 0 && view->area.rows > 0) {
+		request.job.cols = view->area.cols;
+		request.job.rows = view->area.rows;
+	}
+	struct error error;
+	if (!view->app->options.read_only) {
+		client_start(view->app->client, view->scope, &request, on_started, starting);
+		return;
+	}
+	error_set(&error, ERROR_NOT_FOUND, "%s has no running session, and this view is read-only",
+	          request.sandbox.name);
+	fail(starting, &error);
+}
+
+/* A failure here is left for the start itself to report. */
+static void on_listed(void *context, const struct error *error, const struct job *jobs,
+                      size_t count)
+{
+	struct starting *starting = context;
+	struct start_plan *plan = &starting->plan;
+	if (starting->view.closed)
+		return;
+	const struct job *newest = !error && plan->reuse ? match_newest_session(jobs, count) : NULL;
+	if (newest) {
+		struct job_ref ref = job_ref_make(&plan->request.sandbox, newest->kind, newest->id);
+		become_session(starting, &ref, newest);
+		return;
+	}
+	for (size_t i = 0; !error && i < count; i++) {
+		if (text_equals(jobs[i].id, plan->sibling) && jobs[i].directory)
+			plan->request.job.directory =
+				scope_strdup(starting->view.scope, jobs[i].directory);
+	}
+	start_job(starting);
+}
+
+static void begin(struct starting *starting)
+{
+	struct view *view = &starting->view;
+	starting->started_ms = app_now(view->app);
+	starting->error.kind = ERROR_NONE;
+	snprintf(starting->step, sizeof(starting->step), "opening %s", view->subject.sandbox.name);
+	view_redraw(view);
+	if (starting->plan.reuse || starting->plan.sibling)
+		client_list_jobs(view->app->client, view->scope, &view->subject.sandbox, on_listed,
+		                 starting);
+	else
+		start_job(starting);
+}
+
+static void resized(struct view *view)
+{
+	if (starting_of(view)->started_ms == 0)
+		begin(starting_of(view));
+}
+
+static bool could_do_without_isolation(const struct starting *starting)
+{
+	const struct start_request *request = &starting->plan.request;
+	return starting->error.kind == ERROR_UNSUPPORTED && request->create &&
+	       !request->options.no_isolation &&
+	       text_equals(request->sandbox.endpoint, LOCAL_ENDPOINT);
+}
+
+static bool start_without_isolation(struct modal *modal)
+{
+	struct start_plan plan = {.request = {.sandbox = modal->subject.sandbox, .create = true}};
+	plan.request.options.no_isolation = true;
+	open_view(modal->app, starting_view_create(modal->app, &plan), PLACE_HERE);
+	return true;
+}
+
+static void offer_no_isolation(struct app *app)
+{
+	modal_open(app,
+	           confirm_create(&(struct confirm_spec){
+			   .title = "Start without isolation?",
+			   .message = "Whatever runs in it can then read and change all of your "
+				      "files, and use "
+				      "your network. It will be labelled \"not isolated\".",
+			   .accept_label = "Start",
+			   .dangerous = true,
+		   }),
+	           start_without_isolation);
+}
+
+static void hold(struct starting *starting, const struct input_event *event)
+{
+	if (event->kind == INPUT_KEY && starting->typeahead.length < TYPEAHEAD_LIMIT)
+		input_encode_key(&(struct terminal_modes){0}, event->key, &starting->typeahead);
+	else if (event->kind == INPUT_KEY || event->kind == INPUT_PASTE_END)
+		notice_show(starting->view.app, TONE_WARNING,
+		            "Not sent: the session has not started yet");
+}
+
+/* Giving up on the answer does not call back a request that has left this machine. */
+static void cancel(struct starting *starting)
+{
+	struct view *view = &starting->view;
+	struct error cancelled;
+	error_set(&cancelled, ERROR_CANCELLED, "cancelled");
+	if (starting->error.kind == ERROR_NONE &&
+	    !text_equals(view->subject.sandbox.endpoint, LOCAL_ENDPOINT)) {
+		struct ref_text name = place_text(view->app, &view->subject.sandbox, NULL);
+		error_set(&cancelled, ERROR_CANCELLED,
+		          "cancelled, but the session may still start and keep %s awake",
+		          name.text);
+		char *command = command_text("ls", &view->subject.sandbox, NULL);
+		error_advise(&cancelled, "look with: %s", command);
+		free(command);
+		notice_error(view->app, &cancelled);
+	}
+	fail(starting, &cancelled);
+	view_close(view);
+}
+
+static void input(struct view *view, const struct input_event *event)
+{
+	struct starting *starting = starting_of(view);
+	/* After other keys, Esc is more likely meant for the program. */
+	bool cancels = input_is(event, 'c', MOD_CTRL) ||
+	               (input_is_cancel(event) && starting->typeahead.length == 0);
+	if (cancels) {
+		cancel(starting);
+	} else if (starting->error.kind == ERROR_NONE) {
+		hold(starting, event);
+	} else if (input_is_enter(event)) {
+		begin(starting);
+	} else if (input_is(event, 'n', 0) && could_do_without_isolation(starting)) {
+		offer_no_isolation(view->app);
+	}
+}
+
+static void draw_failure(const struct starting *starting)
+{
+	static const struct hint hints[] = {
+		{"Enter", "try again"},
+		{"Esc", "close"},
+		{"n", "start with --no-isolation"},
+	};
+	placard_draw(
+		&starting->view,
+		&(struct placard){
+			.tone = TONE_DANGER,
+			.heading = starting->error.cause,
+			.text = starting->error.next_step[0] ? starting->error.next_step : NULL,
+			.hints = hints,
+			.hint_count = COUNT_OF(hints) - !could_do_without_isolation(starting),
+		});
+}
+
+static void draw(struct view *view, bool focused)
+{
+	const struct starting *starting = starting_of(view);
+	struct app *app = view->app;
+	if (starting->error.kind != ERROR_NONE) {
+		draw_failure(starting);
+		return;
+	}
+	uint64_t waited_ms = app_now(app) - starting->started_ms;
+	pacer_request_in(app->pacer, SPINNER_FRAME_MS);
+	if (waited_ms < QUIET_MS)
+		return;
+	char heading[sizeof(starting->step) + 64];
+	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(&app->theme, waited_ms),
+	         starting->step, format_duration(waited_ms).text);
+	struct hint key = {"^C", "cancel"};
+	placard_draw(view, &(struct placard){.heading = heading, .hints = &key, .hint_count = 1});
+}
+
+static void describe(struct view *view, struct view_label *label)
+{
+	bool failed = starting_of(view)->error.kind != ERROR_NONE;
+	label->title = place_text(view->app, &view->subject.sandbox, NULL);
+	snprintf(label->name.text, sizeof(label->name.text), "%s", view->subject.sandbox.name);
+	snprintf(label->state, sizeof(label->state), "%s", failed ? "failed" : "starting");
+	label->waiting = !failed;
+	label->tone = failed ? TONE_DANGER : TONE_PLAIN;
+}
+
+static void release(void *context)
+{
+	buffer_finish(&starting_of(context)->typeahead);
+}
+
+struct view *starting_view_create(struct app *app, const struct start_plan *plan)
+{
+	static const struct view_type type = {
+		.draw = draw,
+		.input = input,
+		.resized = resized,
+		.describe = describe,
+	};
+	struct starting *starting = view_create(app, &type, sizeof(*starting));
+	struct view *view = &starting->view;
+	scope_on_destroy(view->scope, release, view);
+	starting->plan = *plan;
+	starting->plan.sibling = scope_strdup(view->scope, plan->sibling);
+	starting->plan.request.options = sandbox_options_copy(view->scope, &plan->request.options);
+	starting->plan.request.job.directory =
+		scope_strdup(view->scope, plan->request.job.directory);
+
+	struct error unknown;
+	const struct sandbox_ref *sandbox = &plan->request.sandbox;
+	const struct backend *backend = client_endpoint(app->client, sandbox->endpoint, &unknown);
+	view->subject.sandbox =
+		backend ? sandbox_ref_make(backend_name(backend), sandbox->name) : *sandbox;
+	starting->plan.request.sandbox = view->subject.sandbox;
+	return view;
+}

@@ -1,0 +1,201 @@
+#include <sys/param.h>
+
+#include "client/core/client.h"
+#include "client/inventory/inventory.h"
+#include "tui/core/app.h"
+#include "tui/core/job_text.h"
+#include "tui/core/marks.h"
+#include "tui/core/message_view.h"
+#include "tui/core/pacer.h"
+#include "tui/core/title.h"
+#include "tui/features/endpoints/passphrase.h"
+#include "tui/features/session/session.h"
+#include "tui/features/wall/state.h"
+#include "tui/keys/keymap.h"
+
+enum {
+	TILE_MIN_COLS = 26,
+	TILE_MIN_ROWS = 7,
+	AGE_REFRESH_MS = 30000, /* for how long tiles have been quiet */
+	COLS_PER_ROW = 4,       /* the shape that tiles are kept nearest to */
+};
+
+/* Below the heading. */
+static struct area tiles_area(const struct wall *wall)
+{
+	struct area area = wall->view.area;
+	return area_part(area, 0, 1, area.cols, area.rows);
+}
+
+/* The grid with the largest tiles that holds them all; failing that, the fullest one. */
+static struct grid choose_grid(struct area area, int count)
+{
+	struct grid fullest = {MAX(1, (area.cols + 1) / (TILE_MIN_COLS + 1)),
+	                       MAX(1, area.rows / TILE_MIN_ROWS)};
+	struct grid best = fullest;
+	int best_size = 0;
+	for (int columns = 1; columns <= fullest.columns; columns++) {
+		int rows = MAX(1, (count + columns - 1) / columns);
+		int size = MIN(area.cols / columns, area.rows / rows * COLS_PER_ROW);
+		if (rows <= fullest.rows && size > best_size) {
+			best = (struct grid){columns, rows};
+			best_size = size;
+		}
+	}
+	return best;
+}
+
+static size_t page_size(const struct wall *wall)
+{
+	return (size_t)wall->grid.columns * (size_t)wall->grid.rows;
+}
+
+static size_t page_start(const struct wall *wall)
+{
+	return wall->zoomed ? wall->selected : wall->selected - wall->selected % page_size(wall);
+}
+
+static size_t page_end(const struct wall *wall)
+{
+	return MIN(wall->shown_count, page_start(wall) + (wall->zoomed ? 1 : page_size(wall)));
+}
+
+/* With its title, and without the divider at its right. */
+static struct area tile_area(const struct wall *wall, size_t shown_index)
+{
+	struct area area = tiles_area(wall);
+	if (wall->zoomed)
+		return area;
+	struct grid grid = wall->grid;
+	int place = (int)(shown_index % page_size(wall));
+	int column = place % grid.columns;
+	int row = place / grid.columns;
+	int left = (area.cols + 1) * column / grid.columns;
+	int right = (area.cols + 1) * (column + 1) / grid.columns - 1;
+	int top = area.rows * row / grid.rows;
+	return area_part(area, left, top, right - left, area.rows * (row + 1) / grid.rows - top);
+}
+
+static struct area body_of(struct area tile)
+{
+	return area_part(tile, 0, 1, tile.cols, tile.rows);
+}
+
+void grid_arrange(struct wall *wall)
+{
+	wall->grid = choose_grid(tiles_area(wall), (int)wall->shown_count);
+	/* Those on other pages attach too, so that they can ask for attention. */
+	for (size_t i = 0; i < wall->count; i++) {
+		struct view *view = wall->tiles[i].view;
+		if (!view->attachment)
+			view_place(view, body_of(tile_area(wall, 0)));
+		view_hide(view);
+	}
+	for (size_t i = page_start(wall); i < page_end(wall); i++)
+		view_place(wall->driver ? wall->driver : wall->tiles[wall->shown[i]].view,
+		           body_of(tile_area(wall, i)));
+}
+
+bool grid_tile_at(const struct wall *wall, int x, int y, size_t *shown_index)
+{
+	for (*shown_index = page_start(wall); *shown_index < page_end(wall); ++*shown_index) {
+		if (area_contains(tile_area(wall, *shown_index), x, y))
+			return true;
+	}
+	return false;
+}
+
+static void draw_takeover_banner(struct wall *wall, struct area row)
+{
+	const struct app *app = wall->view.app;
+	area_fill(row, app->theme.badge_warning);
+	area_printf(row, 1, 0, app->theme.badge_warning,
+	            "TAKEN OVER: your keys go to this session. %s hands it back.",
+	            keymap_chord(app->keymap, "take-over").text);
+}
+
+/* A wall that lacks an endpoint's tiles must not look as if all were well there. */
+static int draw_blind_spots(struct app *app, struct area row, int col)
+{
+	for (size_t i = 0; i < client_endpoint_count(app->client) && !app->presenting; i++) {
+		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
+		if (passphrase_locks(app->passphrase, listing.endpoint))
+			col = area_printf(row, col, 0, app->theme.warning, "%s is locked  ",
+			                  endpoint_text(listing.endpoint));
+		else if (listing.error)
+			col = area_printf(row, col, 0, app->theme.danger, "%s cannot be listed  ",
+			                  endpoint_text(listing.endpoint));
+	}
+	return col;
+}
+
+static void draw_heading(struct wall *wall, struct area row, bool focused)
+{
+	const struct theme *theme = &wall->view.app->theme;
+	int col = area_text(row, 1, 0, theme->heading, "WATCHING");
+	col = area_printf(row, col, 0, theme->muted, " read-only  %zu of %zu  ",
+	                  MIN(wall->selected + 1, wall->shown_count), wall->shown_count);
+	size_t calling = 0;
+	for (size_t i = 0; i < wall->count; i++)
+		calling += view_attention(wall->tiles[i].view).state == ATTENTION_NEEDED;
+	if (calling > 0)
+		col = area_printf(row, col, 0, theme->warning, "%s %zu waiting  ",
+		                  theme_symbol(theme, SYMBOL_ATTENTION), calling);
+	size_t pages = (wall->shown_count + page_size(wall) - 1) / page_size(wall);
+	if (pages > 1 && !wall->zoomed)
+		col = area_printf(row, col, 0, theme->text, "page %zu/%zu  ",
+		                  wall->selected / page_size(wall) + 1, pages);
+	col = draw_blind_spots(wall->view.app, row, col);
+	if (wall->typing && focused)
+		line_editor_draw(
+			&wall->filter,
+			area_part(row, area_text(row, col, 0, theme->key, "/"), 0, row.cols, 1),
+			theme->text, false);
+	else if (wall->filter.text.length > 0)
+		area_printf(row, col, 0, theme->accent, "/%s", line_editor_text(&wall->filter));
+}
+
+static void draw_tile(struct wall *wall, size_t shown_index, bool focused)
+{
+	const struct theme *theme = &wall->view.app->theme;
+	struct view *view =
+		wall->driver ? wall->driver : wall->tiles[wall->shown[shown_index]].view;
+	struct area area = tile_area(wall, shown_index);
+	enum title_emphasis emphasis =
+		shown_index == wall->selected ? TITLE_CURRENT_OF_MANY : TITLE_PLAIN;
+	if (wall->zoomed)
+		view_top(view)->type->draw(view_top(view), focused);
+	else
+		session_view_draw_tile(view);
+	title_draw_line(view, area_row(area, 0), emphasis);
+	title_draw_text(view, area_row(area, 0), emphasis);
+	for (int row = 0; row < area.rows; row++) {
+		unsigned sides = LINE_UP | LINE_DOWN;
+		if (row == 0)
+			sides = LINE_LEFT | (shown_index + 1 < page_end(wall) ? LINE_RIGHT : 0) |
+			        (area.y > tiles_area(wall).y ? sides : LINE_DOWN);
+		area_text(wall->view.area, area.x - wall->view.area.x + area.cols,
+		          area.y - wall->view.area.y + row, theme->border,
+		          theme_line(theme, sides));
+	}
+}
+
+void grid_draw(struct view *view, bool focused)
+{
+	struct wall *wall = wall_of(view);
+	if (wall->shown_count == 0)
+		placard_draw(
+			view,
+			&(struct placard){
+				.heading = wall->count > 0 ? "No tile matches."
+		                                           : "Nothing is running yet.",
+				.text = "New sessions and processes appear here by themselves.",
+			});
+	for (size_t i = page_start(wall); i < page_end(wall); i++)
+		draw_tile(wall, i, focused);
+	pacer_request_in(view->app->pacer, AGE_REFRESH_MS);
+	if (wall->driver)
+		draw_takeover_banner(wall, area_row(view->area, 0));
+	else
+		draw_heading(wall, area_row(view->area, 0), focused);
+}
