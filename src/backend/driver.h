@@ -91,15 +91,8 @@ const char *call_printable(struct call *call, const char *text);
 /* Ends the call with an error that has no next step. */
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
-enum option_group {
-	OPTIONS_HOST = 1 << 0, /* this machine's folders, network and lack of isolation */
-	OPTIONS_INTERNET = 1 << 1,
-	OPTIONS_SNAPSHOT = 1 << 2,
-	OPTIONS_CONTAINER = 1 << 3,
-};
-
-/* Ends the call, and returns true, if it has sandbox options outside the `supported` groups. */
-bool call_refuse_options(struct call *call, unsigned supported);
+/* Ends the call, and returns true, if it has a setting that is not one of `honoured`. */
+bool call_refuse_options(struct call *call, enum setting_endpoints honoured);
 
 /* Into the order that backend_list_sandboxes promises. */
 void sandboxes_sort(struct sandbox *sandboxes, size_t count);

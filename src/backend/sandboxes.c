@@ -22,7 +22,7 @@ const char *sandbox_label(const struct sandbox_options *options)
 		return "not isolated";
 	if (options->network == SANDBOX_NETWORK_HOST)
 		return "host network";
-	if (options->network == SANDBOX_NETWORK_NONE && options->container.allowed_hosts)
+	if (options->network == SANDBOX_NETWORK_NONE && options->allowed_hosts.count > 0)
 		return "allowed hosts only";
 	return options->network == SANDBOX_NETWORK_NONE ? "no network" : NULL;
 }

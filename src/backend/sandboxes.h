@@ -4,38 +4,12 @@
 #include <stdint.h>
 
 #include "backend/backend.h"
+#include "proto/settings.h"
 
 enum sandbox_state {
 	SANDBOX_UNKNOWN,
 	SANDBOX_STOPPED,
 	SANDBOX_RUNNING,
-};
-
-enum sandbox_network {
-	SANDBOX_NETWORK_UNSPECIFIED, /* not known, or not asked for */
-	SANDBOX_NETWORK_NONE,
-	SANDBOX_NETWORK_INTERNET,
-	SANDBOX_NETWORK_HOST,
-};
-
-#define IDLE_NEVER UINT64_MAX
-
-/* For the dunemux Worker. NULL and 0 leave a choice to it. */
-struct container_options {
-	const char *image;
-	const char *instance;      /* its size */
-	const char *allowed_hosts; /* with commas between */
-	uint64_t idle_ms;          /* before it stops; may be IDLE_NEVER */
-	uint64_t max_life_ms;
-};
-
-/* Zero-filled means the defaults for a new sandbox, and whatever an existing one has. */
-struct sandbox_options {
-	enum sandbox_network network;
-	bool no_isolation;
-	const char *directory; /* of this machine, mounted as /workspace; or NULL */
-	const char *from;      /* the snapshot that its files start from; or NULL */
-	struct container_options container;
 };
 
 struct sandbox {

@@ -3,14 +3,6 @@
 #include "backend/dispatch.h"
 #include "loop/scope.h"
 
-bool snapshot_name_check(const char *name, struct error *error)
-{
-	if (sandbox_name_check(name, error))
-		return true;
-	error_set(error, ERROR_USAGE, "\"%s\" cannot name a snapshot", name);
-	return error_advise(error, "use up to %d of a-z, 0-9 and -", NAME_MAX_LENGTH);
-}
-
 static void start_with_name(struct call *call, const char *name, operation *const *entry)
 {
 	struct error error;

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "backend/backend.h"
+#include "proto/target.h"
 
 struct snapshot {
 	const char *name;
@@ -26,6 +27,3 @@ void backend_list_snapshots(struct backend *backend, struct scope *scope, snapsh
                             void *context);
 void backend_remove_snapshot(struct backend *backend, struct scope *scope, const char *name,
                              backend_done *done, void *context);
-
-/* Fails with ERROR_USAGE, and says what is allowed. */
-bool snapshot_name_check(const char *name, struct error *error);

@@ -50,13 +50,13 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
 	answer_soon(scope, (struct answer){.refused = true, .sandbox = done}, context);
 }
 
-void local_start(struct scope *scope, const char *name, const struct local_settings *wanted,
+void local_start(struct scope *scope, const char *name, const struct sandbox_options *wanted,
                  local_sandbox_callback done, void *context)
 {
 	local_find(scope, name, done, context);
 }
 
-void local_check(struct scope *scope, const struct local_settings *settings, local_callback done,
+void local_check(struct scope *scope, const struct sandbox_options *settings, local_callback done,
                  void *context)
 {
 	answer_soon(scope, (struct answer){.refused = true, .plain = done}, context);

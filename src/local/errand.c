@@ -4,13 +4,12 @@
 
 #include "base/log.h"
 #include "local/lifecycle.h"
-#include "local/settings.h"
 #include "local/snapshot_files.h"
 #include "proto/target.h"
 
 struct errand_job {
 	struct errand errand;
-	struct local_settings wanted;
+	struct sandbox_options wanted;
 	bool succeeded;
 };
 
@@ -58,7 +57,7 @@ static void release(void *data)
 	free(errand->snapshots);
 	free((char *)errand->name);
 	free((char *)errand->snapshot);
-	settings_finish(&job->wanted);
+	sandbox_settings_finish(&job->wanted);
 	free(job);
 }
 
@@ -70,9 +69,7 @@ void errand_start(struct scope *scope, const struct errand *errand, void *contex
 	job->errand.name = xstrdup(errand->name);
 	job->errand.snapshot = xstrdup(errand->snapshot);
 	if (errand->wanted) {
-		job->wanted = *errand->wanted;
-		job->wanted.directory = xstrdup(errand->wanted->directory);
-		job->wanted.from = xstrdup(errand->wanted->from);
+		job->wanted = sandbox_settings_clone(errand->wanted);
 		job->errand.wanted = &job->wanted;
 	}
 	work_start(scope, &type, job, context);

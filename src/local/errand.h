@@ -20,7 +20,7 @@ struct errand {
 
 	const char *name;
 	const char *snapshot;
-	const struct local_settings *wanted;
+	const struct sandbox_options *wanted;
 
 	/* The operation's results. All that they point to is freed with the errand. */
 	struct error error;

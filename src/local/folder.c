@@ -252,7 +252,7 @@ json_t *folder_read_json(const char *path, int version, struct error *error)
 	json_t *object = found ? json_parse(buffer_span(&text)) : NULL;
 	buffer_finish(&text);
 	int64_t stored = json_get_integer(object, "version", 1, INT32_MAX, 0);
-	if (stored == version)
+	if (stored > 0 && stored <= version)
 		return object;
 	json_decref(object);
 	if (stored > version) {

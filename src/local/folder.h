@@ -52,7 +52,8 @@ void folder_sweep(void);
 /* Empties a locked folder that has no settings, and marks it as unfinished until it gets them. */
 bool folder_begin_copy(const struct folder *folder, struct error *error);
 
-/* Reads one of its JSON files. A newer version is ERROR_UNSUPPORTED, and nonsense ERROR_CORRUPT. */
+/* Reads a JSON file of up to `version`. A newer one is ERROR_UNSUPPORTED, nonsense ERROR_CORRUPT.
+ */
 json_t *folder_read_json(const char *path, int version, struct error *error);
 /*
  * Takes over the reference. If that finishes a copy, all of the folder is on disk afterwards.

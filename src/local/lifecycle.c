@@ -10,10 +10,9 @@
 void lifecycle_release(struct local_sandbox *sandbox)
 {
 	free((char *)sandbox->name);
-	free((char *)sandbox->workspace);
 	free((char *)sandbox->socket_path);
 	free((struct error *)sandbox->damage);
-	settings_finish(&sandbox->settings);
+	sandbox_settings_finish(&sandbox->settings);
 	*sandbox = (struct local_sandbox){0};
 }
 
@@ -27,7 +26,6 @@ static void describe(struct local_sandbox *sandbox, const struct folder *folder,
                      const struct run *run)
 {
 	sandbox->name = xstrdup(folder->name);
-	sandbox->workspace = xstrdup(settings_workspace(&sandbox->settings, folder));
 	sandbox->socket_path = run_address(run);
 	sandbox->running = sandbox->socket_path != NULL;
 }
@@ -59,7 +57,7 @@ bool lifecycle_lock(struct folder *folder, const struct work *work, struct error
 	return folder_holds_sandbox(folder) || not_found(folder, error);
 }
 
-bool lifecycle_check_directory(const struct folder *folder, const struct local_settings *settings,
+bool lifecycle_check_directory(const struct folder *folder, const struct sandbox_options *settings,
                                struct error *error)
 {
 	struct run run;
@@ -95,11 +93,12 @@ static bool ensure_running(const struct folder *folder, const struct work *work,
 }
 
 /* It takes the settings over. */
-static bool create(const struct folder *folder, struct local_settings *settings,
+static bool create(const struct folder *folder, struct sandbox_options *settings,
                    const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
 	sandbox->settings = *settings;
-	*settings = (struct local_settings){0};
+	*settings = (struct sandbox_options){0};
+	settings_choose_network(&sandbox->settings);
 	/* Before the settings, so that half a copy never passes for a sandbox. */
 	const char *from = sandbox->settings.from;
 	if ((from ? snapshot_files_restore(from, folder, work, error)
@@ -112,7 +111,7 @@ static bool create(const struct folder *folder, struct local_settings *settings,
 	return false;
 }
 
-static bool resume(const struct folder *folder, const struct local_settings *wanted,
+static bool resume(const struct folder *folder, const struct sandbox_options *wanted,
                    const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
 	return settings_read(folder, &sandbox->settings, error) &&
@@ -130,10 +129,10 @@ static bool find_running(const struct folder *folder, struct local_sandbox *sand
 	return false;
 }
 
-bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
+bool lifecycle_start(struct folder *folder, const struct sandbox_options *wanted,
                      const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
-	struct local_settings resolved = {0};
+	struct sandbox_options resolved = {0};
 	bool started;
 	if (wanted && !settings_resolve(wanted, &resolved, error))
 		started = false;
@@ -148,7 +147,7 @@ bool lifecycle_start(struct folder *folder, const struct local_settings *wanted,
 		          (folder_holds_sandbox(folder)
 		                   ? resume(folder, &resolved, work, sandbox, error)
 		                   : create(folder, &resolved, work, sandbox, error));
-	settings_finish(&resolved);
+	sandbox_settings_finish(&resolved);
 	return started;
 }
 

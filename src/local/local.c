@@ -71,7 +71,7 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
 	errand_start(scope, &(struct errand){find, .sandbox_done = done, .name = name}, context);
 }
 
-void local_start(struct scope *scope, const char *name, const struct local_settings *wanted,
+void local_start(struct scope *scope, const char *name, const struct sandbox_options *wanted,
                  local_sandbox_callback done, void *context)
 {
 	struct errand errand = {start, .sandbox_done = done, .name = name, .wanted = wanted};
@@ -88,7 +88,7 @@ void local_remove(struct scope *scope, const char *name, local_callback done, vo
 	errand_start(scope, &(struct errand){discard, done, .name = name}, context);
 }
 
-void local_check(struct scope *scope, const struct local_settings *settings, local_callback done,
+void local_check(struct scope *scope, const struct sandbox_options *settings, local_callback done,
                  void *context)
 {
 	errand_start(scope, &(struct errand){try_out, done, .wanted = settings}, context);

@@ -10,25 +10,11 @@
 
 #include "base/error.h"
 #include "loop/scope.h"
-
-enum local_network {
-	LOCAL_NETWORK_NONE,
-	LOCAL_NETWORK_INTERNET, /* its own network, with a way out but none to our loopback */
-	LOCAL_NETWORK_HOST,     /* this machine's; always so without isolation */
-};
-
-/* Chosen when a sandbox is created, and kept for its life. Zero-filled is the default. */
-struct local_settings {
-	enum local_network network;
-	bool no_isolation;
-	const char *directory; /* a folder of the user's to serve as the workspace, or NULL */
-	const char *from;      /* the snapshot that its files start from, or NULL */
-};
+#include "proto/settings.h"
 
 struct local_sandbox {
 	const char *name;
-	struct local_settings settings;
-	const char *workspace; /* where its files are on this machine */
+	struct sandbox_options settings;
 	bool running;
 	const char *socket_path; /* NULL unless it is running */
 	/* In a listing: why its settings cannot be read, or NULL. Stop and remove still work. */
@@ -53,7 +39,7 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
  * ERROR_CONFLICT. Where bubblewrap cannot run the error is ERROR_UNSUPPORTED and says why. A new
  * sandbox that fails to start, or is cancelled first, is not kept.
  */
-void local_start(struct scope *scope, const char *name, const struct local_settings *wanted,
+void local_start(struct scope *scope, const char *name, const struct sandbox_options *wanted,
                  local_sandbox_callback done, void *context);
 /* Ends every process in it, and keeps its workspace and home. A stopped one is no error. */
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context);
@@ -61,5 +47,5 @@ void local_stop(struct scope *scope, const char *name, local_callback done, void
 void local_remove(struct scope *scope, const char *name, local_callback done, void *context);
 
 /* Whether a sandbox with these settings could start here; if not, why. It leaves nothing behind. */
-void local_check(struct scope *scope, const struct local_settings *settings, local_callback done,
+void local_check(struct scope *scope, const struct sandbox_options *settings, local_callback done,
                  void *context);

@@ -7,26 +7,11 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "proto/entry.h"
+#include "proto/json.h"
 
 enum {
-	SETTINGS_VERSION = 1
+	SETTINGS_VERSION = 2
 };
-
-static const struct {
-	const char *stored, *described;
-} networks[] = {
-	[LOCAL_NETWORK_NONE] = {"none", "no network"},
-	[LOCAL_NETWORK_INTERNET] = {"internet", "--internet"},
-	[LOCAL_NETWORK_HOST] = {"host", "--host-network"},
-};
-
-void settings_finish(struct local_settings *settings)
-{
-	free((char *)settings->directory);
-	free((char *)settings->from);
-	*settings = (struct local_settings){0};
-}
 
 static bool belongs_to_installation(const char *directory)
 {
@@ -39,10 +24,11 @@ static bool belongs_to_installation(const char *directory)
 	return belongs;
 }
 
-static bool resolve_directory(const char *wanted, struct local_settings *resolved,
+static bool resolve_directory(const char *wanted, struct sandbox_options *resolved,
                               struct error *error)
 {
 	struct stat status;
+	free((char *)resolved->directory);
 	resolved->directory = realpath(wanted, NULL);
 	if (!resolved->directory || stat(resolved->directory, &status) != 0)
 		return error_set(error, ERROR_SYSTEM, "cannot use %s as the workspace: %s", wanted,
@@ -56,80 +42,91 @@ static bool resolve_directory(const char *wanted, struct local_settings *resolve
 	return error_advise(error, "copy it elsewhere first");
 }
 
-bool settings_resolve(const struct local_settings *wanted, struct local_settings *resolved,
+bool settings_resolve(const struct sandbox_options *wanted, struct sandbox_options *resolved,
                       struct error *error)
 {
-	*resolved = (struct local_settings){
-		.no_isolation = wanted->no_isolation,
-		.from = xstrdup(wanted->from),
-		.network = wanted->no_isolation ? LOCAL_NETWORK_HOST : wanted->network,
-	};
-	if (wanted->no_isolation && wanted->network == LOCAL_NETWORK_INTERNET) {
-		error_set(error, ERROR_USAGE,
-		          "--internet is a private network, and needs isolation");
-		return error_advise(error, "--no-isolation alone has this machine's network");
-	}
-	if (wanted->from && wanted->directory)
-		return error_set(error, ERROR_USAGE,
-		                 "--from and --dir both say what the workspace holds");
-	return !wanted->directory || resolve_directory(wanted->directory, resolved, error);
+	*resolved = sandbox_settings_clone(wanted);
+	return sandbox_settings_check(wanted, error) &&
+	       (!wanted->directory || resolve_directory(wanted->directory, resolved, error));
 }
 
-bool settings_check_match(const char *name, const struct local_settings *stored,
-                          const struct local_settings *wanted, struct error *error)
+void settings_choose_network(struct sandbox_options *settings)
 {
-	if (wanted->no_isolation && !stored->no_isolation)
-		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, and is isolated", name);
-	else if (wanted->network != LOCAL_NETWORK_NONE && wanted->network != stored->network)
-		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, with %s", name,
-		          stored->no_isolation ? "--no-isolation"
-		                               : networks[stored->network].described);
-	else if (wanted->directory && !text_equals(wanted->directory, stored->directory))
-		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, with %s as its workspace",
-		          name, stored->directory ? stored->directory : "a folder of its own");
-	else if (wanted->from && !text_equals(wanted->from, stored->from))
-		error_set(error, ERROR_CONFLICT,
-		          "sandbox \"%s\" exists, and is not from that snapshot", name);
+	if (settings->no_isolation)
+		settings->network = SANDBOX_NETWORK_HOST;
+	else if (settings->network == SANDBOX_NETWORK_UNSPECIFIED)
+		settings->network = SANDBOX_NETWORK_NONE;
+}
+
+static bool refuse_mismatch(const char *name, const struct setting *setting, const json_t *stored,
+                            struct error *error)
+{
+	if (!stored || json_is_boolean(stored))
+		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, %s --%s", name,
+		          json_is_true(stored) ? "with" : "without", setting->name);
 	else
-		return true;
+		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, with another --%s", name,
+		          setting->name);
 	return error_advise(
 		error, "choose another name, or remove it first with: dunemux rm %s@local", name);
 }
 
-static bool decode_directory(const json_t *value, struct local_settings *settings)
+bool settings_check_match(const char *name, const struct sandbox_options *stored,
+                          const struct sandbox_options *wanted, struct error *error)
 {
-	settings->directory = json_path_value(value);
-	return settings->directory && settings->directory[0] == '/';
+	bool match = true;
+	for (const struct setting *setting = setting_table; match && setting->name; setting++) {
+		json_t *asked = setting_to_json(setting, wanted);
+		json_t *has = setting_to_json(setting, stored);
+		match = !asked || json_equal(asked, has) ||
+		        refuse_mismatch(name, setting, has, error);
+		json_decref(asked);
+		json_decref(has);
+	}
+	return match;
 }
 
-static bool decode(const json_t *object, struct local_settings *settings)
+/* Version 1 had "isolated", and the network as a word. Nonsense there leaves them unreadable. */
+static void upgrade_version_1(json_t *object)
 {
 	const json_t *isolated = json_object_get(object, "isolated");
-	const json_t *directory = json_object_get(object, "directory");
-	settings->no_isolation = json_is_false(isolated);
-	settings->from = xstrdup(json_get_string(object, "from"));
-	if (!json_is_boolean(isolated) || (directory && !decode_directory(directory, settings)))
-		return false;
-	for (size_t i = 0; i < COUNT_OF(networks); i++) {
-		if (text_equals(json_get_string(object, "network"), networks[i].stored)) {
-			settings->network = (enum local_network)i;
-			return !settings->no_isolation || settings->network == LOCAL_NETWORK_HOST;
-		}
-	}
-	return false;
+	const char *network = json_get_string(object, "network");
+	bool internet = text_equals(network, "internet"), host = text_equals(network, "host");
+	if (!json_is_boolean(isolated) || !(internet || host || text_equals(network, "none")))
+		return;
+	json_object_update_new(object, json_pack("{sb sb sb}", "internet", internet, "hostNetwork",
+	                                         host, "noIsolation", json_is_false(isolated)));
+	json_object_del(object, "isolated");
+	json_object_del(object, "network");
 }
 
-bool settings_read(const struct folder *folder, struct local_settings *settings,
+/* A key that we do not know may be a later release's restriction, which must not be passed over. */
+static bool decode(json_t *object, const char *path, struct sandbox_options *settings,
                    struct error *error)
 {
-	*settings = (struct local_settings){0};
+	if (json_integer_value(json_object_get(object, "version")) == 1)
+		upgrade_version_1(object);
+	json_object_del(object, "version");
+	size_t understood = sandbox_settings_from_json(object, SETTINGS_OF_LOCAL, settings);
+	if (!settings->network || (settings->directory && settings->directory[0] != '/') ||
+	    (settings->no_isolation && settings->network != SANDBOX_NETWORK_HOST))
+		return error_set(error, ERROR_CORRUPT, "%s is damaged", path);
+	if (understood == json_object_size(object))
+		return true;
+	error_set(error, ERROR_UNSUPPORTED, "%s has a setting that this dunemux cannot read", path);
+	return error_advise(error, "upgrade dunemux to use this sandbox, or correct that file");
+}
+
+bool settings_read(const struct folder *folder, struct sandbox_options *settings,
+                   struct error *error)
+{
+	*settings = (struct sandbox_options){0};
 	json_t *object = folder_read_json(folder->settings, SETTINGS_VERSION, error);
-	bool valid = object && (decode(object, settings) ||
-	                        error_set(error, ERROR_CORRUPT, "%s is damaged", folder->settings));
+	bool valid = object && decode(object, folder->settings, settings, error);
 	json_decref(object);
 	if (valid)
 		return true;
-	settings_finish(settings);
+	sandbox_settings_finish(settings);
 	if (error->kind == ERROR_UNSUPPORTED)
 		return false;
 	error->kind = ERROR_CORRUPT;
@@ -137,18 +134,15 @@ bool settings_read(const struct folder *folder, struct local_settings *settings,
 	                    folder->name);
 }
 
-bool settings_write(const struct folder *folder, const struct local_settings *settings,
+bool settings_write(const struct folder *folder, const struct sandbox_options *settings,
                     struct error *error)
 {
-	json_t *object =
-		json_pack("{si sb ss so* ss*}", "version", SETTINGS_VERSION, "isolated",
-	                  !settings->no_isolation, "network", networks[settings->network].stored,
-	                  "directory", settings->directory ? json_path(settings->directory) : NULL,
-	                  "from", settings->from);
+	json_t *object = sandbox_settings_to_json(settings, SETTINGS_OF_LOCAL);
+	json_object_set_new(object, "version", json_integer(SETTINGS_VERSION));
 	return folder_write_settings(folder, object, error);
 }
 
-bool settings_check_directory(const struct local_settings *settings, struct error *error)
+bool settings_check_directory(const struct sandbox_options *settings, struct error *error)
 {
 	const char *directory = settings->directory;
 	char *real = directory ? realpath(directory, NULL) : NULL;
@@ -162,7 +156,7 @@ bool settings_check_directory(const struct local_settings *settings, struct erro
 	return same;
 }
 
-const char *settings_workspace(const struct local_settings *settings, const struct folder *folder)
+const char *settings_workspace(const struct sandbox_options *settings, const struct folder *folder)
 {
 	return settings->directory ? settings->directory : folder->workspace;
 }

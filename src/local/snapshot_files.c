@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/paths.h"
-#include "local/settings.h"
 #include "local/system/replica.h"
 #include "local/tree.h"
 #include "proto/json.h"
@@ -39,10 +38,8 @@ static bool lock_snapshot(struct folder *folder, const char *name, bool create,
                           const struct work *work, struct error *error)
 {
 	folder_init(folder, FOLDER_OF_SNAPSHOT, name);
-	if (!sandbox_name_check(name, error)) {
-		error_set(error, ERROR_USAGE, "\"%s\" is not a name for a snapshot", name);
-		return error_advise(error, "use up to 63 of a-z, 0-9 and -");
-	}
+	if (!snapshot_name_check(name, error))
+		return false;
 	if (folder_lock(folder, create, work, error))
 		return true;
 	return error->kind == ERROR_NOT_FOUND ? not_found(name, error) : false;

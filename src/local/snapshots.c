@@ -9,7 +9,7 @@
 static bool save(struct errand *errand, struct folder *sandbox, const struct work *work)
 {
 	struct error *error = &errand->error;
-	struct local_settings settings = {0};
+	struct sandbox_options settings = {0};
 	errand->snapshots = xcalloc(1, sizeof(*errand->snapshots));
 	bool saved = lifecycle_lock(sandbox, work, error) &&
 	             settings_read(sandbox, &settings, error) &&
@@ -18,7 +18,7 @@ static bool save(struct errand *errand, struct folder *sandbox, const struct wor
 	                                 settings_workspace(&settings, sandbox), work,
 	                                 errand->snapshots, error);
 	errand->snapshot_count = saved;
-	settings_finish(&settings);
+	sandbox_settings_finish(&settings);
 	return saved;
 }
 

@@ -12,6 +12,7 @@ proto_lib = static_library(
   'lines.c',
   'packing.c',
   'proc_text.c',
+  'settings.c',
   'target.c',
   'timestamp.c',
   dependencies: proto_needs,

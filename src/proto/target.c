@@ -189,3 +189,11 @@ bool remote_path_parse(const char *text, struct target *target, const char **pat
 	*path = text + colon + 1;
 	return valid || error_advise(error, "for a file on this machine, write ./%s", text);
 }
+
+bool snapshot_name_check(const char *name, struct error *error)
+{
+	if (sandbox_name_check(name, error))
+		return true;
+	error_set(error, ERROR_USAGE, "\"%s\" cannot name a snapshot", name);
+	return error_advise(error, "use up to %d of a-z, 0-9 and -", NAME_MAX_LENGTH);
+}

@@ -43,6 +43,7 @@ bool remote_path_parse(const char *text, struct target *target, const char **pat
 
 /* Failures are ERROR_USAGE, and say what is allowed. */
 bool sandbox_name_check(const char *name, struct error *error);
+bool snapshot_name_check(const char *name, struct error *error);
 bool endpoint_name_check(const char *name, struct error *error);
 bool job_name_check(const char *name, struct error *error);
 

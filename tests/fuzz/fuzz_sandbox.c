@@ -17,7 +17,7 @@ void fuzz(struct span input)
 
 	char *path = xasprintf("%s/dunemux/sandbox.json", scratch_folder());
 	const struct folder folder = {.name = "box", .settings = path, .run = path};
-	struct local_settings settings;
+	struct sandbox_options settings;
 	struct run run;
 	if (settings_read(&folder, &settings, &error))
 		CHECK(!settings.directory || settings.directory[0] == '/');
@@ -28,7 +28,7 @@ void fuzz(struct span input)
 	/* To kill(), anything less means whole groups of processes. */
 	CHECK(run.agent.pid >= 0 && run.launcher.pid >= 0 && run.network.pid >= 0);
 	run_finish(&run);
-	settings_finish(&settings);
+	sandbox_settings_finish(&settings);
 	free(path);
 	buffer_finish(&file);
 	buffer_finish(&boot);

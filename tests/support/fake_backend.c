@@ -160,9 +160,8 @@ static void create_sandbox(struct call *call)
 	struct fake_sandbox *sandbox = fake_find_sandbox(fake, call->sandbox);
 	if (!sandbox) {
 		sandbox = fake_add_sandbox(fake, call->sandbox, SANDBOX_STOPPED);
-		sandbox->sandbox.options = call->sandbox_options;
-		sandbox->sandbox.options.directory =
-			scope_strdup(backend_scope(fake->backend), call->sandbox_options.directory);
+		sandbox->sandbox.options =
+			sandbox_options_copy(backend_scope(fake->backend), &call->sandbox_options);
 	}
 	call_return_sandboxes(call, &sandbox->sandbox, 1);
 }

@@ -135,15 +135,15 @@ static bool gather_everywhere(struct listing *listing, struct error *error)
 static json_t *row_as_json(const struct row *row)
 {
 	const struct sandbox *sandbox = &row->sandbox;
-	const struct container_options *container = &sandbox->options.container;
+	const struct sandbox_options *settings = &sandbox->options;
 	json_t *object = json_pack("{s:o, s:o, s:s}", "name", output_json_text(sandbox->name),
 	                           "endpoint", output_json_text(row->ref.endpoint), "state",
 	                           sandbox_state_name(sandbox->state));
-	if (container->image)
+	if (settings->image)
 		json_object_update_new(object,
 		                       json_pack("{s:o, s:o, s:o, s:o}", "image",
-		                                 output_json_text(container->image), "instance",
-		                                 output_json_text(container->instance), "started",
+		                                 output_json_text(settings->image), "instance",
+		                                 output_json_text(settings->instance), "started",
 		                                 output_json_time(sandbox->started_ms), "notice",
 		                                 output_json_text(sandbox->notice)));
 	return object;
@@ -160,11 +160,11 @@ static void print_as_json(struct listing *listing)
 static char *describe(const struct row *row)
 {
 	const struct sandbox *sandbox = &row->sandbox;
-	const struct container_options *container = &sandbox->options.container;
+	const struct sandbox_options *settings = &sandbox->options;
 	struct strv notes = {0};
-	if (container->image)
-		strv_pushf(&notes, "%s on %s", container->image,
-		           container->instance ? container->instance : "the default size");
+	if (settings->image)
+		strv_pushf(&notes, "%s on %s", settings->image,
+		           settings->instance ? settings->instance : "the default size");
 	uint64_t now_ms = clock_wall_ms();
 	if (sandbox->started_ms > 0 && sandbox->started_ms <= now_ms)
 		strv_pushf(&notes, "up %s", format_duration(now_ms - sandbox->started_ms).text);

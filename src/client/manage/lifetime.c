@@ -78,7 +78,7 @@ struct lifetime lifetime_of(const struct client *client, const struct sandbox_re
 		return kept_by_jobs(where.text, jobs, count);
 	if (backend_can(backend, WAKEFUL_FOR_CLIENTS))
 		return emptied(where.text, "awake only while attached", "the last client leaves");
-	if (sandbox->options.container.idle_ms == IDLE_NEVER)
+	if (sandbox->options.idle_ms == SETTING_NO_LIMIT)
 		return never_idle(where.text);
 	if (backend_can(backend, WAKEFUL_WHILE_BUSY))
 		return (struct lifetime){.reason = "saved and stopped when idle"};

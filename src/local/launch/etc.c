@@ -46,15 +46,15 @@ static void append_host_file(struct buffer *text, const char *path)
 	file_read(path, HOST_FILE_LIMIT, text, &ignored);
 }
 
-static bool add_names(struct bubblewrap *command, const char *sandbox, enum local_network network,
+static bool add_names(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
                       struct error *error)
 {
 	struct buffer hosts = {0}, resolver = {0};
 	buffer_printf(&hosts, "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %.63s\n", sandbox);
-	if (network == LOCAL_NETWORK_HOST) {
+	if (network == SANDBOX_NETWORK_HOST) {
 		append_host_file(&hosts, "/etc/hosts");
 		append_host_file(&resolver, "/etc/resolv.conf");
-	} else if (network == LOCAL_NETWORK_INTERNET) {
+	} else if (network == SANDBOX_NETWORK_INTERNET) {
 		buffer_append_text(&resolver, "nameserver " INTERNET_RESOLVER "\n");
 	}
 	bool added = bubblewrap_write(command, "/etc/nsswitch.conf", "hosts: files dns\n", error) &&
@@ -65,7 +65,7 @@ static bool add_names(struct bubblewrap *command, const char *sandbox, enum loca
 	return added;
 }
 
-bool etc_add(struct bubblewrap *command, const char *sandbox, enum local_network network,
+bool etc_add(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
              struct error *error)
 {
 	if (!add_users(command, error) || !add_names(command, sandbox, network, error))

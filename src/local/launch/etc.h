@@ -2,7 +2,7 @@
 #pragma once
 
 #include "local/launch/bubblewrap.h"
-#include "local/local.h"
+#include "proto/settings.h"
 
-bool etc_add(struct bubblewrap *command, const char *sandbox, enum local_network network,
+bool etc_add(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
              struct error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "local/folder.h"
-#include "local/local.h"
+#include "proto/settings.h"
 
 #define SANDBOX_USER "sandbox"
 #define SANDBOX_USER_ID "1000"
@@ -10,9 +10,9 @@
 #define SANDBOX_WORKSPACE "/workspace"
 
 /* Makes the home and workspace if they are missing. What a sandbox has written is left alone. */
-bool furnish_folders(const struct folder *folder, const struct local_settings *settings,
+bool furnish_folders(const struct folder *folder, const struct sandbox_options *settings,
                      struct error *error);
 const char *furnish_shell(void);
 /* Adds the agent's whole environment. With isolation, none of it comes from ours. */
-void furnish_environment(const struct folder *folder, const struct local_settings *settings,
+void furnish_environment(const struct folder *folder, const struct sandbox_options *settings,
                          struct strv *environment);

@@ -25,7 +25,7 @@ static void hide(struct strv *argv, const struct strv *paths, const char *source
 }
 
 /* Our own folders hold the user's keys, and other sandboxes. A home, too, may lie under /usr. */
-static void hide_private(struct strv *argv, const struct local_settings *settings)
+static void hide_private(struct strv *argv, const struct sandbox_options *settings)
 {
 	struct strv paths = {0};
 	folder_list_installation(&paths);
@@ -41,7 +41,7 @@ static void hide_private(struct strv *argv, const struct local_settings *setting
 }
 
 static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
-                       const struct local_settings *settings, const char *agent,
+                       const struct sandbox_options *settings, const char *agent,
                        struct error *error)
 {
 	BUBBLEWRAP_ADD(command, "--ro-bind", "/usr", "/usr");
@@ -58,7 +58,7 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
 	return true;
 }
 
-bool isolation_command(const struct folder *folder, const struct local_settings *settings,
+bool isolation_command(const struct folder *folder, const struct sandbox_options *settings,
                        const char *agent, int info_fd, struct bubblewrap *command,
                        struct error *error)
 {
@@ -70,7 +70,7 @@ bool isolation_command(const struct folder *folder, const struct local_settings 
 	}
 	BUBBLEWRAP_ADD(command, bubblewrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL");
 	free(bubblewrap);
-	if (settings->network == LOCAL_NETWORK_HOST)
+	if (settings->network == SANDBOX_NETWORK_HOST)
 		BUBBLEWRAP_ADD(command, "--share-net");
 	/* Never root inside: tar and its like would try what only a real root can do. */
 	BUBBLEWRAP_ADD(command, "--uid", SANDBOX_USER_ID, "--gid", SANDBOX_USER_ID, "--hostname");

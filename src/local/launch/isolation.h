@@ -3,13 +3,13 @@
 
 #include "local/folder.h"
 #include "local/launch/bubblewrap.h"
-#include "local/local.h"
+#include "proto/settings.h"
 
 /* Where the agent is, seen from inside. */
 #define ISOLATED_AGENT "/run/dunemux/dunemux-agent"
 
 /* Adds bubblewrap and its options. It reports the agent's process id on `info_fd`, as JSON. */
-bool isolation_command(const struct folder *folder, const struct local_settings *settings,
+bool isolation_command(const struct folder *folder, const struct sandbox_options *settings,
                        const char *agent, int info_fd, struct bubblewrap *command,
                        struct error *error);
 

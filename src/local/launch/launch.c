@@ -33,7 +33,7 @@ enum {
 
 struct launch {
 	const struct folder *folder;
-	const struct local_settings *settings;
+	const struct sandbox_options *settings;
 	const struct work *work;
 	struct run *run;
 	uint64_t deadline;
@@ -90,7 +90,7 @@ static bool explain_death(const struct launch *launch, struct error *error)
 
 static bool build_command(struct launch *launch, const char *agent, struct error *error)
 {
-	const struct local_settings *settings = launch->settings;
+	const struct sandbox_options *settings = launch->settings;
 	furnish_environment(launch->folder, settings, &launch->environment);
 	if (settings->no_isolation) {
 		char id[33];
@@ -208,7 +208,7 @@ static bool await_answer(const struct launch *launch, struct error *error)
 static bool connect_network(struct launch *launch, struct error *error)
 {
 	struct run *run = launch->run;
-	if (launch->settings->network != LOCAL_NETWORK_INTERNET)
+	if (launch->settings->network != SANDBOX_NETWORK_INTERNET)
 		return true;
 	off_t log_size = lseek(launch->log_fd, 0, SEEK_END);
 	if (!internet_start(run->agent, launch->log_fd, record_network, launch, error))
@@ -241,7 +241,7 @@ static void launch_finish(struct launch *launch)
 	strv_finish(&launch->environment);
 }
 
-bool launch(const struct folder *folder, const struct local_settings *settings,
+bool launch(const struct folder *folder, const struct sandbox_options *settings,
             const struct work *work, struct run *run, struct error *error)
 {
 	struct launch launch = {

@@ -1,13 +1,13 @@
 /* Bringing a sandbox up: its socket, its agent and its network. */
 #pragma once
 
-#include "local/local.h"
 #include "local/run.h"
+#include "proto/settings.h"
 
 /*
  * Blocks until the agent answers, and records the run. The folder must be locked, and `run` empty.
  * The settings reach the disk during that wait.
  * On failure, or when the work is cancelled, nothing is left running.
  */
-bool launch(const struct folder *folder, const struct local_settings *settings,
+bool launch(const struct folder *folder, const struct sandbox_options *settings,
             const struct work *work, struct run *run, struct error *error);

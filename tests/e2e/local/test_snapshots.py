@@ -60,7 +60,7 @@ def test_mistakes_are_named_and_change_nothing(dmx, boxes):
         ("snapshot rm other", "no local snapshot"),
         ("new fork -d --from other", "no local snapshot"),
         ("new fork -d --from base --dir .", "--dir"),
-        ("new box -d --from base", "not from that snapshot"),
+        ("new box -d --from base", "exists, without --from"),
     ]:
         result = dmx.run(*command.split(), check=False)
         assert result.returncode != 0 and cause in result.err, command

@@ -356,7 +356,7 @@ TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
 	fake_stop_sandbox(world->bridge, "web");
 	assert_int_equal(lifetime_on(world, "prod").fate, FATE_HARMLESS);
 	shell = fake_add_job(world->local, "web", JOB_SESSION, "2");
-	shell->sandbox->sandbox.options.container.idle_ms = IDLE_NEVER;
+	shell->sandbox->sandbox.options.idle_ms = SETTING_NO_LIMIT;
 	assert_int_equal(lifetime_on(world, "local").fate, FATE_BILLED);
 }
 

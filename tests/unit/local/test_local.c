@@ -7,12 +7,13 @@
 
 #include "base/files.h"
 #include "local/local.h"
+#include "local/settings.h"
 #include "local/system/process.h"
 #include "local/tree.h"
 #include "loop/loop.h"
 #include "support/unit.h"
 
-#define WITH(...) (&(struct local_settings){__VA_ARGS__})
+#define WITH(...) (&(struct sandbox_options){__VA_ARGS__})
 
 struct fixture {
 	struct loop *loop;
@@ -54,14 +55,14 @@ static enum error_kind outcome(struct fixture *fixture)
 }
 
 static enum error_kind start(struct fixture *fixture, const char *name,
-                             const struct local_settings *wanted)
+                             const struct sandbox_options *wanted)
 {
 	local_start(fixture->scope, name, wanted, on_sandbox, fixture);
 	return outcome(fixture);
 }
 
 static void assert_starts(struct fixture *fixture, const char *name,
-                          const struct local_settings *wanted)
+                          const struct sandbox_options *wanted)
 {
 	if (start(fixture, name, wanted) != ERROR_NONE)
 		fail_msg("%s", fixture->error.cause);
@@ -159,13 +160,14 @@ TEST(settings_may_be_repeated_or_left_out_but_not_contradicted)
 	struct fixture *fixture = *state;
 	const char *odd = "not utf-8: \xff%41\n";
 	assert_int_equal(mkdir(odd, 0700) | symlink(odd, "link") | mkdir("other", 0700), 0);
-	assert_starts(fixture, "a", WITH(.network = LOCAL_NETWORK_HOST, .directory = odd));
+	assert_starts(fixture, "a", WITH(.network = SANDBOX_NETWORK_HOST, .directory = odd));
 	assert_starts(fixture, "a", WITH(0));
-	assert_starts(fixture, "a", WITH(.network = LOCAL_NETWORK_HOST, .directory = "link/"));
+	assert_starts(fixture, "a", WITH(.network = SANDBOX_NETWORK_HOST, .directory = "link/"));
 	assert_int_equal(start(fixture, "a", WITH(.directory = "other")), ERROR_CONFLICT);
 	assert_int_equal(start(fixture, "a", WITH(.no_isolation = true)), ERROR_CONFLICT);
-	assert_int_equal(start(fixture, "a", WITH(LOCAL_NETWORK_INTERNET)), ERROR_CONFLICT);
-	assert_int_equal(start(fixture, "b", WITH(LOCAL_NETWORK_INTERNET, true)), ERROR_USAGE);
+	assert_int_equal(start(fixture, "a", WITH(SANDBOX_NETWORK_INTERNET)), ERROR_CONFLICT);
+	assert_int_equal(start(fixture, "b", WITH(SANDBOX_NETWORK_INTERNET, .no_isolation = true)),
+	                 ERROR_USAGE);
 	assert_int_equal(start(fixture, "b", WITH(.directory = "dunemux/sandboxes/a/home")),
 	                 ERROR_CONFLICT);
 }
@@ -175,6 +177,8 @@ TEST(damaged_or_newer_settings_are_reported_and_kept)
 	struct fixture *fixture = *state;
 	const char *path = "dunemux/sandboxes/a/settings.json";
 	const char *const texts[] = {
+		"{\"version\":3}",
+		"{\"version\":2,\"internet\":false,\"laterRestriction\":true}",
 		"{\"version\":2}",
 		"",
 		"[1]",
@@ -187,7 +191,7 @@ TEST(damaged_or_newer_settings_are_reported_and_kept)
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
 		put(path, texts[i], 0600);
 		assert_int_equal(start(fixture, "a", WITH(0)),
-		                 i == 0 ? ERROR_UNSUPPORTED : ERROR_CORRUPT);
+		                 i < 2 ? ERROR_UNSUPPORTED : ERROR_CORRUPT);
 		assert_string_equal(listing(fixture), "a:running,damaged ");
 		struct buffer kept = {0};
 		assert_true(file_read(path, 1024, &kept, &fixture->error));
@@ -198,6 +202,33 @@ TEST(damaged_or_newer_settings_are_reported_and_kept)
 	assert_int_equal(start(fixture, "a", WITH(0)), ERROR_CORRUPT);
 	assert_int_equal(discard(fixture, "a"), ERROR_NONE);
 	assert_string_equal(listing(fixture), "");
+}
+
+TEST(settings_of_version_1_still_open)
+{
+	struct fixture *fixture = *state;
+	const struct {
+		const char *stored;
+		struct sandbox_options meant;
+	} cases[] = {
+		{"\"isolated\":true,\"network\":\"none\"", {SANDBOX_NETWORK_NONE}},
+		{"\"isolated\":true,\"network\":\"internet\",\"from\":\"base\"",
+	         {SANDBOX_NETWORK_INTERNET, .from = "base"}},
+		{"\"isolated\":true,\"network\":\"host\",\"directory\":\"/a%20%FF\"",
+	         {SANDBOX_NETWORK_HOST, .directory = "/a \xff"}},
+		{"\"isolated\":false,\"network\":\"host\"",
+	         {SANDBOX_NETWORK_HOST, .no_isolation = true}},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char *text = xasprintf("{\"version\":1,%s}", cases[i].stored);
+		put("settings.json", text, 0600);
+		struct sandbox_options read;
+		assert_true(settings_read(&(struct folder){.settings = "settings.json"}, &read,
+		                          &fixture->error));
+		assert_true(sandbox_settings_equal(&read, &cases[i].meant));
+		sandbox_settings_finish(&read);
+		free(text);
+	}
 }
 
 TEST(a_failed_start_says_why_and_keeps_only_a_sandbox_that_was_there)
@@ -273,6 +304,7 @@ int main(void)
 		INSTALLED(only_a_start_with_settings_creates_and_no_name_leaves_the_folder),
 		INSTALLED(settings_may_be_repeated_or_left_out_but_not_contradicted),
 		INSTALLED(damaged_or_newer_settings_are_reported_and_kept),
+		INSTALLED(settings_of_version_1_still_open),
 		INSTALLED(a_failed_start_says_why_and_keeps_only_a_sandbox_that_was_there),
 		INSTALLED(a_cancelled_start_leaves_no_process_and_no_sandbox),
 		INSTALLED(a_record_never_reaches_a_process_that_took_over_the_id),

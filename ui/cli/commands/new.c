@@ -1,9 +1,5 @@
-#include <stdlib.h>
 #include <string.h>
 
-#include "backend/snapshots.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/full_screen.h"
 #include "cli/output.h"
@@ -33,62 +29,20 @@ static bool read_size(const struct arguments *arguments, struct job_options *job
 	                    JOB_MAX_SIZE);
 }
 
-static bool read_allowed_hosts(struct invocation *invocation, const char **allowed,
-                               struct error *error)
-{
-	struct strv hosts = {0};
-	arguments_values(invocation->arguments, "allow-host", &hosts);
-	char *joined = strv_join(&hosts, ",");
-	*allowed = hosts.count > 0 ? scope_strdup(invocation->scope, joined) : NULL;
-	free(joined);
-	strv_finish(&hosts);
-	if (!*allowed || !strchr(*allowed, '/'))
-		return true;
-	error_set(error, ERROR_USAGE, "--allow-host takes a host's name, and not a URL");
-	return error_advise(error, "write it like api.example.com");
-}
-
-static bool read_container_options(struct invocation *invocation,
-                                   struct container_options *container, struct error *error)
+static bool read_settings(struct invocation *invocation, struct sandbox_options *settings,
+                          struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
-	const char *idle = arguments_value(arguments, "idle");
-	container->image = arguments_value(arguments, "image");
-	container->instance = arguments_value(arguments, "instance");
-	if (text_equals(idle, "never") || text_equals(idle, "0"))
-		container->idle_ms = IDLE_NEVER;
-	else if (!arguments_duration(arguments, "idle", &container->idle_ms, error))
-		return false;
-	return arguments_duration(arguments, "max-life", &container->max_life_ms, error) &&
-	       read_allowed_hosts(invocation, &container->allowed_hosts, error);
-}
-
-static bool read_sandbox_options(struct invocation *invocation, struct sandbox_options *options,
-                                 struct error *error)
-{
-	const struct arguments *arguments = invocation->arguments;
-	if (!arguments_exclusive(arguments, "internet", "host-network", error) ||
-	    !arguments_exclusive(arguments, "internet", "no-isolation", error) ||
-	    !arguments_exclusive(arguments, "from", "dir", error) ||
-	    !read_container_options(invocation, &options->container, error))
-		return false;
-	options->from = arguments_value(arguments, "from");
-	if (options->from && !snapshot_name_check(options->from, error))
-		return false;
-	if (arguments_has(arguments, "internet"))
-		options->network = SANDBOX_NETWORK_INTERNET;
-	if (arguments_has(arguments, "host-network"))
-		options->network = SANDBOX_NETWORK_HOST;
-	options->no_isolation = arguments_has(arguments, "no-isolation");
-
-	const char *directory = arguments_value(arguments, "dir");
-	if (directory) {
-		/* A shell leaves the ~ of --dir=~/project as it is. */
-		char *expanded = path_expand_home(directory);
-		scope_on_destroy(invocation->scope, free, expanded);
-		options->directory = expanded;
+	struct sandbox_options given = {0};
+	bool valid = true;
+	for (size_t i = 0; valid && i < arguments->flag_count; i++) {
+		const struct setting *setting = setting_named(arguments->flags[i].flag->name);
+		valid = !setting ||
+		        setting_parse(setting, arguments->flags[i].value, &given, error);
 	}
-	return true;
+	*settings = sandbox_options_copy(invocation->scope, &given);
+	sandbox_settings_finish(&given);
+	return valid && sandbox_settings_check(settings, error);
 }
 
 static bool run(struct invocation *invocation, struct error *error)
@@ -100,7 +54,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	    (target.name[0] && !job_name_check(target.name, error)) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
 	    !read_size(arguments, &request.job, error) ||
-	    !read_sandbox_options(invocation, &request.options, error))
+	    !read_settings(invocation, &request.options, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)
@@ -117,23 +71,19 @@ static bool run(struct invocation *invocation, struct error *error)
 	return true;
 }
 
+#define HELP_FOR_BOTH "new sandbox: "
+#define HELP_FOR_LOCAL "new local sandbox: "
+#define HELP_FOR_WORKER "on the Worker: "
+#define SETTING_FLAG(type, field, endpoints, name, value, help, ...) \
+	{name, 0, value, HELP_FOR_##endpoints help},
+
 static const struct flag flags[] = {
 	{"detach", 'd', NULL, "do not attach: print the session's target"},
 	{"no-sidebar", 0, NULL, "attach as one bare pane"},
 	{"cwd", 0, "DIR", "start in this folder of the sandbox"},
 	{"env", 0, "NAME=VALUE", "set a variable; may be repeated"},
 	{"size", 0, "COLSxROWS", "the size until a client attaches (80x24)"},
-	{"internet", 0, NULL, "new sandbox: give it a network of its own"},
-	{"from", 0, "SNAPSHOT", "new sandbox: start with this snapshot's files"},
-	{"host-network", 0, NULL, "new local sandbox: share this machine's network"},
-	{"dir", 0, "PATH", "new local sandbox: use this folder as /workspace"},
-	{"no-isolation", 0, NULL, "new local sandbox: run it without bubblewrap"},
-	{"image", 0, "NAME", "on the Worker: one of its images"},
-	{"instance", 0, "SIZE", "on the Worker: lite, basic, standard-1 and so on"},
-	{"allow-host", 0, "HOST", "on the Worker: let it reach this host; may be repeated"},
-	{"idle", 0, "TIME|never", "on the Worker: save and stop it when idle this long"},
-	{"max-life", 0, "TIME", "on the Worker: save and stop it after this long (24h)"},
-	{0},
+	SANDBOX_SETTINGS(SETTING_FLAG){0},
 };
 
 const struct command command_new = {

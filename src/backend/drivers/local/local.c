@@ -9,18 +9,8 @@
 
 static struct sandbox describe(const struct local_sandbox *local)
 {
-	static const enum sandbox_network networks[] = {
-		[LOCAL_NETWORK_NONE] = SANDBOX_NETWORK_NONE,
-		[LOCAL_NETWORK_INTERNET] = SANDBOX_NETWORK_INTERNET,
-		[LOCAL_NETWORK_HOST] = SANDBOX_NETWORK_HOST,
-	};
-	struct sandbox sandbox = {local->name, local->running ? SANDBOX_RUNNING : SANDBOX_STOPPED};
-	if (!local->damage) {
-		sandbox.options.network = networks[local->settings.network];
-		sandbox.options.no_isolation = local->settings.no_isolation;
-		sandbox.options.directory = local->settings.directory;
-	}
-	return sandbox;
+	return (struct sandbox){local->name, local->running ? SANDBOX_RUNNING : SANDBOX_STOPPED,
+	                        local->settings};
 }
 
 static void on_listed(void *context, const struct error *error, const struct local_sandbox *locals,
@@ -64,17 +54,9 @@ static void find(struct call *call)
 
 static void create(struct call *call)
 {
-	if (call_refuse_options(call, OPTIONS_HOST | OPTIONS_INTERNET | OPTIONS_SNAPSHOT))
+	if (call_refuse_options(call, SETTINGS_OF_LOCAL))
 		return;
-	const struct sandbox_options *options = &call->sandbox_options;
-	struct local_settings wanted = {.no_isolation = options->no_isolation,
-	                                .directory = options->directory,
-	                                .from = options->from};
-	if (options->network == SANDBOX_NETWORK_INTERNET)
-		wanted.network = LOCAL_NETWORK_INTERNET;
-	else if (options->network == SANDBOX_NETWORK_HOST)
-		wanted.network = LOCAL_NETWORK_HOST;
-	local_start(call->scope, call->sandbox, &wanted, on_found, call);
+	local_start(call->scope, call->sandbox, &call->sandbox_options, on_found, call);
 	net_warm_up(backend_loop(call->backend));
 }
 

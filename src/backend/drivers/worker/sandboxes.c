@@ -16,34 +16,13 @@ struct pages {
 	size_t capacity;
 };
 
-static const char *read_hosts(struct call *call, const json_t *object)
-{
-	struct strv hosts = {0};
-	json_get_strings(object, "allowHosts", &hosts);
-	char *joined = strv_join(&hosts, ",");
-	const char *kept = hosts.count > 0 ? scope_strdup(call->scope, joined) : NULL;
-	free(joined);
-	strv_finish(&hosts);
-	return kept;
-}
-
 static struct sandbox_options read_options(struct call *call, const json_t *object)
 {
-	struct container_options container = {
-		.image = worker_read_text(call, object, "image"),
-		.instance = worker_read_text(call, object, "instance"),
-		.allowed_hosts = read_hosts(call, object),
-		.max_life_ms = (uint64_t)json_get_integer(object, "maxLife", 0, INT64_MAX, 0),
-	};
-	int64_t idle_ms = json_get_integer(object, "idle", 0, INT64_MAX, -1);
-	if (idle_ms >= 0)
-		container.idle_ms = idle_ms > 0 ? (uint64_t)idle_ms : IDLE_NEVER;
-	return (struct sandbox_options){
-		.network = json_get_flag(object, "internet") ? SANDBOX_NETWORK_INTERNET
-	                                                     : SANDBOX_NETWORK_NONE,
-		.from = worker_read_text(call, object, "from"),
-		.container = container,
-	};
+	struct sandbox_options read = {.network = SANDBOX_NETWORK_NONE};
+	sandbox_settings_from_json(object, SETTINGS_OF_WORKER, &read);
+	struct sandbox_options kept = sandbox_options_copy(call->scope, &read);
+	sandbox_settings_finish(&read);
+	return kept;
 }
 
 static bool read_sandbox(struct call *call, const json_t *object, void *item)
@@ -124,54 +103,14 @@ static void find(struct call *call)
 	request_send(call, &(struct request){.route = ""}, on_sandbox);
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
-{
-	if (text)
-		json_object_set_new(object, key, json_lossy_string(text));
-}
-
-static json_t *hosts_as_json(const char *hosts)
-{
-	json_t *array = json_array();
-	char *copy = xstrdup(hosts);
-	char *rest = copy;
-	for (const char *host; (host = strsep(&rest, ","));)
-		json_array_append_new(array, json_lossy_string(host));
-	free(copy);
-	return array;
-}
-
-static json_t *options_as_json(const struct sandbox_options *options)
-{
-	const struct container_options *container = &options->container;
-	json_t *object = json_object();
-	set_text(object, "from", options->from);
-	set_text(object, "image", container->image);
-	set_text(object, "instance", container->instance);
-	if (options->network != SANDBOX_NETWORK_UNSPECIFIED)
-		json_object_set_new(object, "internet",
-		                    json_boolean(options->network == SANDBOX_NETWORK_INTERNET));
-	if (container->allowed_hosts)
-		json_object_set_new(object, "allowHosts", hosts_as_json(container->allowed_hosts));
-	if (container->idle_ms > 0)
-		json_object_set_new(object, "idle",
-		                    json_integer(container->idle_ms == IDLE_NEVER
-		                                         ? 0
-		                                         : (json_int_t)container->idle_ms));
-	if (container->max_life_ms > 0)
-		json_object_set_new(object, "maxLife",
-		                    json_integer((json_int_t)container->max_life_ms));
-	return object;
-}
-
 static void create(struct call *call)
 {
-	if (call_refuse_options(call, OPTIONS_INTERNET | OPTIONS_SNAPSHOT | OPTIONS_CONTAINER))
+	if (call_refuse_options(call, SETTINGS_OF_WORKER))
 		return;
 	struct request request = {
 		.method = "PUT",
 		.route = "",
-		.json = options_as_json(&call->sandbox_options),
+		.json = sandbox_settings_to_json(&call->sandbox_options, SETTINGS_OF_WORKER),
 		.may_be_silent = true,
 		.timeout_ms = WORKER_TIMEOUT_MS,
 	};

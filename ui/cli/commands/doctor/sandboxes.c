@@ -2,11 +2,11 @@
 #include "client/endpoints/endpoints.h"
 #include "local/local.h"
 
-static bool can_start(struct invocation *invocation, enum local_network network,
+static bool can_start(struct invocation *invocation, enum sandbox_network network,
                       struct error *error)
 {
 	struct outcome outcome = {0};
-	local_check(invocation->scope, &(struct local_settings){.network = network}, outcome_set,
+	local_check(invocation->scope, &(struct sandbox_options){.network = network}, outcome_set,
 	            &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
@@ -15,12 +15,12 @@ void check_local_sandboxes(struct findings *findings, struct invocation *invocat
 {
 	findings->section = "Local sandboxes";
 	struct error error;
-	if (!can_start(invocation, LOCAL_NETWORK_NONE, &error)) {
+	if (!can_start(invocation, SANDBOX_NETWORK_NONE, &error)) {
 		findings_add_error(findings, VERDICT_FAILED, &error);
 		return;
 	}
 	findings_add(findings, VERDICT_OK, NULL, "bubblewrap isolates them");
-	if (can_start(invocation, LOCAL_NETWORK_INTERNET, &error))
+	if (can_start(invocation, SANDBOX_NETWORK_INTERNET, &error))
 		findings_add(findings, VERDICT_OK, NULL, "--internet can give them a network");
 	else
 		findings_add_error(findings, VERDICT_NOTE, &error);

@@ -1,0 +1,135 @@
+/*
+ * What a user chooses about a sandbox. One table gives the struct's fields, the flags and their
+ * help, the checks, and the JSON that is stored here and sent to the Worker.
+ */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/strv.h"
+
+/*
+ * A row is: type, field, who honours it, name, what help calls its value, help, key in JSON, and
+ * any of the optional members of `struct setting`. The name is the flag without its dashes, and the
+ * key in a config file.
+ */
+/* clang-format off */
+#define SANDBOX_SETTINGS(ROW) \
+	ROW(NETWORK, network, BOTH, "internet", NULL, "give it a network of its own", \
+	    "internet", .network = SANDBOX_NETWORK_INTERNET, .excludes = "no-isolation") \
+	ROW(TEXT, from, BOTH, "from", "SNAPSHOT", "start with this snapshot's files", \
+	    "from", .check = snapshot_name_check, .excludes = "dir", .change = SETTING_IS_FIXED) \
+	ROW(NETWORK, network, LOCAL, "host-network", NULL, "share this machine's network", \
+	    "hostNetwork", .network = SANDBOX_NETWORK_HOST) \
+	ROW(TEXT, directory, LOCAL, "dir", "PATH", "use this folder as /workspace", \
+	    "directory", .is_path = true) \
+	ROW(SWITCH, no_isolation, LOCAL, "no-isolation", NULL, "run it without bubblewrap", \
+	    "noIsolation") \
+	ROW(TEXT, image, WORKER, "image", "NAME", "one of its images", \
+	    "image", .change = SETTING_IS_FIXED) \
+	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, basic, standard-1 and so on", \
+	    "instance") \
+	ROW(LIST, allowed_hosts, WORKER, "allow-host", "HOST", \
+	    "let it reach this host; may be repeated", \
+	    "allowHosts", .check = check_host, .change = SETTING_IS_FIXED) \
+	ROW(NUMBER, idle_ms, WORKER, "idle", "TIME|never", "save and stop it when idle this long", \
+	    "idle", .unit = &time_or_never) \
+	ROW(NUMBER, max_life_ms, WORKER, "max-life", "TIME", "save and stop it after this long (24h)", \
+	    "maxLife", .unit = &time_above_zero)
+/* clang-format on */
+
+enum sandbox_network {
+	SANDBOX_NETWORK_UNSPECIFIED, /* not known, or not asked for */
+	SANDBOX_NETWORK_NONE,
+	SANDBOX_NETWORK_INTERNET, /* its own network, with a way out but none to our loopback */
+	SANDBOX_NETWORK_HOST,     /* this machine's; always so without isolation */
+};
+
+/* A number that was lifted, as by "never". It is 0 in JSON. */
+#define SETTING_NO_LIMIT UINT64_MAX
+
+enum setting_type {
+	SETTING_SWITCH,
+	SETTING_NETWORK, /* these rows share one field, and so exclude each other */
+	SETTING_NUMBER,
+	SETTING_TEXT,
+	SETTING_LIST,
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot have them */
+#define SETTING_FIELD_SWITCH(field) bool field;
+#define SETTING_FIELD_NETWORK(field)
+#define SETTING_FIELD_NUMBER(field) uint64_t field;
+#define SETTING_FIELD_TEXT(field) const char *field;
+#define SETTING_FIELD_LIST(field) struct strv field;
+#define SETTING_FIELD(type, field, ...) SETTING_FIELD_##type(field)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A zero-filled field is unset: the default for a new sandbox, and whatever an existing one has. */
+struct sandbox_options {
+	enum sandbox_network network;
+	SANDBOX_SETTINGS(SETTING_FIELD)
+};
+
+enum setting_endpoints {
+	SETTINGS_OF_LOCAL = 1 << 0,
+	SETTINGS_OF_WORKER = 1 << 1,
+	SETTINGS_OF_BOTH = SETTINGS_OF_LOCAL | SETTINGS_OF_WORKER,
+};
+
+enum setting_change {
+	SETTING_CHANGES_AT_START, /* a new value can hold from the sandbox's next start */
+	SETTING_IS_FIXED,         /* for the sandbox's life */
+};
+
+/* How people write a number. */
+struct setting_unit {
+	bool (*parse)(const char *text, uint64_t *number);
+	const char *advice; /* for text that it refuses */
+};
+
+struct setting {
+	enum setting_type type;
+	size_t offset; /* of its field */
+	enum setting_endpoints endpoints;
+	const char *name;
+	const char *key;
+
+	enum setting_change change;
+	const char *excludes;            /* the name of a setting that it cannot go with */
+	enum sandbox_network network;    /* of a NETWORK: the one that it chooses */
+	const struct setting_unit *unit; /* of a NUMBER */
+	/* Of a TEXT, and of each item of a LIST. A path may start with ~, and hold any bytes. */
+	bool is_path;
+	bool (*check)(const char *text, struct error *error);
+};
+
+/* In the order of the rows. A NULL name ends it. */
+extern const struct setting setting_table[];
+
+/* NULL if there is none of that name. */
+const struct setting *setting_named(const char *name);
+bool setting_is_set(const struct setting *setting, const struct sandbox_options *settings);
+/* Sets it to what a user wrote (NULL for a flag with no value), or adds to its list. ERROR_USAGE.
+ */
+bool setting_parse(const struct setting *setting, const char *text,
+                   struct sandbox_options *settings, struct error *error);
+/* A new reference, or NULL if nothing is said of it. A network that was not chosen is false. */
+json_t *setting_to_json(const struct setting *setting, const struct sandbox_options *settings);
+
+/* For settings that this module filled in, which own their strings. */
+void sandbox_settings_finish(struct sandbox_options *settings);
+struct sandbox_options sandbox_settings_clone(const struct sandbox_options *settings);
+bool sandbox_settings_equal(const struct sandbox_options *left,
+                            const struct sandbox_options *right);
+/* ERROR_USAGE if two of them cannot go together. */
+bool sandbox_settings_check(const struct sandbox_options *settings, struct error *error);
+
+/* A new object, of the settings that those endpoints honour. */
+json_t *sandbox_settings_to_json(const struct sandbox_options *settings,
+                                 enum setting_endpoints endpoints);
+/* Fills in empty `settings`. Returns how many of the keys it knew and could read. */
+size_t sandbox_settings_from_json(const json_t *object, enum setting_endpoints endpoints,
+                                  struct sandbox_options *settings);
