@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "local/launch/launch.h"
-#include "local/run.h"
-#include "local/settings.h"
 #include "local/snapshot_files.h"
+#include "local/storage/run.h"
+#include "local/storage/settings.h"
 
 void lifecycle_release(struct local_sandbox *sandbox)
 {
@@ -23,7 +23,7 @@ static bool not_found(const struct folder *folder, struct error *error)
 }
 
 static void describe(struct local_sandbox *sandbox, const struct folder *folder,
-                     const struct run *run)
+                     const struct sandbox_run *run)
 {
 	sandbox->name = xstrdup(folder->name);
 	sandbox->socket_path = run_address(run);
@@ -33,7 +33,7 @@ static void describe(struct local_sandbox *sandbox, const struct folder *folder,
 bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbox,
                        struct error *error)
 {
-	struct run run;
+	struct sandbox_run run;
 	bool sound =
 		run_read(folder, &run, error) && settings_read(folder, &sandbox->settings, error);
 	/* Asked last, so that a sandbox that was removed meanwhile is not taken for a damaged one.
@@ -60,7 +60,7 @@ bool lifecycle_lock(struct folder *folder, const struct work *work, struct error
 bool lifecycle_check_directory(const struct folder *folder, const struct sandbox_options *settings,
                                struct error *error)
 {
-	struct run run;
+	struct sandbox_run run;
 	if (!settings->directory || !run_read(folder, &run, error))
 		return !settings->directory;
 	bool same = process_works_in(run.agent, settings->directory) || !process_alive(run.agent);
@@ -78,7 +78,7 @@ bool lifecycle_check_directory(const struct folder *folder, const struct sandbox
 static bool ensure_running(const struct folder *folder, const struct work *work,
                            struct local_sandbox *sandbox, struct error *error)
 {
-	struct run run;
+	struct sandbox_run run;
 	if (!run_read(folder, &run, error))
 		return false;
 	bool running = (run.ready && process_alive(run.agent)) ||
@@ -153,7 +153,7 @@ bool lifecycle_start(struct folder *folder, const struct sandbox_options *wanted
 
 bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error)
 {
-	struct run run = {0};
+	struct sandbox_run run = {0};
 	bool stopped = lifecycle_lock(folder, work, error) && run_read(folder, &run, error) &&
 	               run_end(folder, &run, error);
 	run_finish(&run);

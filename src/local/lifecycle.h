@@ -1,8 +1,8 @@
 /* The operations of local/local.h in their blocking form, for a thread. */
 #pragma once
 
-#include "local/folder.h"
 #include "local/local.h"
+#include "local/storage/folder.h"
 
 /* Each `sandbox` that these fill in owns its strings, also after a failure. */
 void lifecycle_release(struct local_sandbox *sandbox);

@@ -1,22 +1,22 @@
 local_sources = files(
-  'errand.c',
-  'folder.c',
+  'launch/agent_socket.c',
   'launch/bubblewrap.c',
-  'launch/doorway.c',
   'launch/etc.c',
-  'launch/furnish.c',
   'launch/internet.c',
   'launch/isolation.c',
   'launch/launch.c',
+  'launch/populate.c',
   'lifecycle.c',
   'local.c',
-  'run.c',
-  'settings.c',
+  'operation.c',
   'snapshot_files.c',
   'snapshots.c',
+  'storage/folder.c',
+  'storage/run.c',
+  'storage/settings.c',
+  'system/clone_tree.c',
   'system/daemon.c',
   'system/process.c',
-  'system/replica.c',
 )
 if not get_option('local')
   local_sources = files('absent.c')
@@ -26,8 +26,8 @@ local_needs = [tree_dep, loop_dep]
 local_lib = static_library(
   'local',
   local_sources,
-  'programs.c',
-  'tree.c',
+  'system/programs.c',
+  'system/remove_tree.c',
   c_args: '-DDUNEMUX_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   dependencies: local_needs,
 )

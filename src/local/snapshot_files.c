@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "base/paths.h"
-#include "local/system/replica.h"
-#include "local/tree.h"
+#include "local/system/clone_tree.h"
+#include "local/system/remove_tree.h"
 #include "proto/json.h"
 #include "proto/target.h"
 
@@ -49,7 +49,7 @@ static bool lock_snapshot(struct folder *folder, const char *name, bool create,
 static bool check_workspace(const char *workspace, struct error *error)
 {
 	struct strv own = {0};
-	folder_list_installation(&own);
+	folder_list_own(&own);
 	const char *inside = NULL;
 	for (size_t i = 0; i < own.count && !inside; i++)
 		inside = path_within(own.items[i], workspace) ? own.items[i] : NULL;
@@ -74,8 +74,8 @@ static bool fill(const struct folder *folder, const struct folder *sandbox, cons
 {
 	struct local_snapshot snapshot = {.sandbox = sandbox->name, .created_ms = clock_wall_ms()};
 	bool filled = folder_begin_copy(folder, error) &&
-	              replica_make(workspace, folder->workspace, work, &snapshot.size, error) &&
-	              replica_make(sandbox->home, folder->home, work, &snapshot.size, error) &&
+	              clone_tree(workspace, folder->workspace, work, &snapshot.size, error) &&
+	              clone_tree(sandbox->home, folder->home, work, &snapshot.size, error) &&
 	              write_description(folder, &snapshot, error);
 	struct error ignored;
 	if (!filled)
@@ -134,15 +134,15 @@ bool snapshot_files_restore(const char *name, const struct folder *sandbox, cons
 	                (is_whole(&folder) || not_found(name, error)) &&
 	                (object = folder_read_json(folder.settings, SNAPSHOT_VERSION, error)) &&
 	                folder_begin_copy(sandbox, error) &&
-	                replica_make(folder.workspace, sandbox->workspace, work, &size, error) &&
-	                replica_make(folder.home, sandbox->home, work, &size, error);
+	                clone_tree(folder.workspace, sandbox->workspace, work, &size, error) &&
+	                clone_tree(folder.home, sandbox->home, work, &size, error);
 	json_decref(object);
 	folder_finish(&folder);
 	return restored;
 }
 
 /* In one step, so that half a snapshot never passes for a whole one. It needs no free space. */
-static bool withdraw(const struct folder *folder, struct error *error)
+static bool mark_unfinished(const struct folder *folder, struct error *error)
 {
 	return !is_whole(folder) ||
 	       (tree_remove(folder->unfinished, error) &&
@@ -154,7 +154,7 @@ bool snapshot_files_remove(const char *name, const struct work *work, struct err
 {
 	struct folder folder;
 	bool removed = lock_snapshot(&folder, name, false, work, error) &&
-	               withdraw(&folder, error) && folder_remove(&folder, error);
+	               mark_unfinished(&folder, error) && folder_remove(&folder, error);
 	folder_finish(&folder);
 	folder_sweep();
 	return removed;

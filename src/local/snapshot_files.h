@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "local/folder.h"
 #include "local/snapshots.h"
+#include "local/storage/folder.h"
 
 /* For a snapshot that one of these filled in. */
 void snapshot_files_release(struct local_snapshot *snapshot);

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "harness.h"
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 #include "tree/bundle.h"
 #include "tree/tar.h"
 #include "tree/walk.h"

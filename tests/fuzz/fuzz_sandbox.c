@@ -3,8 +3,8 @@
 
 #include "base/files.h"
 #include "harness.h"
-#include "local/run.h"
-#include "local/settings.h"
+#include "local/storage/run.h"
+#include "local/storage/settings.h"
 
 void fuzz(struct span input)
 {
@@ -18,7 +18,7 @@ void fuzz(struct span input)
 	char *path = xasprintf("%s/dunemux/sandbox.json", scratch_folder());
 	const struct folder folder = {.name = "box", .settings = path, .run = path};
 	struct sandbox_options settings;
-	struct run run;
+	struct sandbox_run run;
 	if (settings_read(&folder, &settings, &error))
 		CHECK(!settings.directory || settings.directory[0] == '/');
 	else

@@ -11,7 +11,7 @@
 #include "client/manage/lifetime.h"
 #include "client/manage/manage.h"
 
-struct row {
+struct sandbox_row {
 	struct list link;
 	struct sandbox_ref ref;
 	struct sandbox sandbox;
@@ -21,17 +21,17 @@ struct row {
 };
 
 /* All of it is in the invocation's scope. */
-struct listing {
+struct sandbox_table {
 	struct invocation *invocation;
-	struct source *sources;
+	struct endpoint_rows *sources;
 	size_t source_count;
 	struct list rows; /* of the sources that have been awaited, in their order */
 	bool as_json;
 };
 
 /* One endpoint's part. */
-struct source {
-	const struct listing *listing;
+struct endpoint_rows {
+	const struct sandbox_table *listing;
 	const struct backend *backend;
 	struct outcome outcome;
 	struct list rows;
@@ -39,18 +39,18 @@ struct source {
 
 static void on_assessed(void *context, const struct error *error, const struct lifetime *lifetime)
 {
-	struct row *row = context;
+	struct sandbox_row *row = context;
 	if (!error && lifetime->reason[0])
 		row->reason = scope_strdup(row->scope, lifetime->reason);
 	outcome_set(&row->assessed, NULL);
 }
 
-static void add_row(struct source *source, const struct sandbox *sandbox)
+static void add_row(struct endpoint_rows *source, const struct sandbox *sandbox)
 {
-	const struct listing *listing = source->listing;
+	const struct sandbox_table *listing = source->listing;
 	struct client *client = listing->invocation->client;
 	struct scope *scope = listing->invocation->scope;
-	struct row *row = scope_alloc(scope, sizeof(*row));
+	struct sandbox_row *row = scope_alloc(scope, sizeof(*row));
 	row->ref = sandbox_ref_make(backend_name(source->backend), sandbox->name);
 	row->sandbox = sandbox_copy(scope, sandbox);
 	row->scope = scope;
@@ -68,7 +68,7 @@ static void add_row(struct source *source, const struct sandbox *sandbox)
 static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
                          size_t count)
 {
-	struct source *source = context;
+	struct endpoint_rows *source = context;
 	for (size_t i = 0; !error && i < count; i++)
 		add_row(source, &sandboxes[i]);
 	outcome_set(&source->outcome, error);
@@ -80,12 +80,12 @@ static void on_matches(void *context, const struct error *error, const struct sa
 	on_sandboxes(context, error, sandboxes, count);
 }
 
-static void ask(struct listing *listing, const struct backend *backend,
+static void ask(struct sandbox_table *listing, const struct backend *backend,
                 const struct target *pattern)
 {
 	struct invocation *invocation = listing->invocation;
-	struct source *source = &listing->sources[listing->source_count++];
-	*source = (struct source){listing, backend};
+	struct endpoint_rows *source = &listing->sources[listing->source_count++];
+	*source = (struct endpoint_rows){listing, backend};
 	list_init(&source->rows);
 	if (pattern)
 		client_resolve_pattern(invocation->client, invocation->scope, pattern, on_matches,
@@ -95,7 +95,8 @@ static void ask(struct listing *listing, const struct backend *backend,
 		                      on_sandboxes, source);
 }
 
-static bool collect(struct listing *listing, struct source *source, struct error *error)
+static bool collect(struct sandbox_table *listing, struct endpoint_rows *source,
+                    struct error *error)
 {
 	if (!outcome_await(&source->outcome, listing->invocation, error))
 		return false;
@@ -104,7 +105,8 @@ static bool collect(struct listing *listing, struct source *source, struct error
 	return true;
 }
 
-static bool gather_one(struct listing *listing, const struct target *pattern, struct error *error)
+static bool gather_one(struct sandbox_table *listing, const struct target *pattern,
+                       struct error *error)
 {
 	const struct backend *backend = client_endpoint(listing->invocation->client,
 	                                                pattern ? pattern->endpoint : NULL, error);
@@ -115,7 +117,7 @@ static bool gather_one(struct listing *listing, const struct target *pattern, st
 }
 
 /* All at once, so that the wait is that of the slowest. One that fails does not hide the others. */
-static bool gather_everywhere(struct listing *listing, struct error *error)
+static bool gather_everywhere(struct sandbox_table *listing, struct error *error)
 {
 	struct invocation *invocation = listing->invocation;
 	for (size_t i = 0; i < client_endpoint_count(invocation->client); i++)
@@ -132,7 +134,7 @@ static bool gather_everywhere(struct listing *listing, struct error *error)
 	return true;
 }
 
-static json_t *row_as_json(const struct row *row)
+static json_t *row_as_json(const struct sandbox_row *row)
 {
 	const struct sandbox *sandbox = &row->sandbox;
 	const struct sandbox_options *settings = &sandbox->options;
@@ -149,15 +151,15 @@ static json_t *row_as_json(const struct row *row)
 	return object;
 }
 
-static void print_as_json(struct listing *listing)
+static void print_as_json(struct sandbox_table *listing)
 {
 	json_t *array = json_array();
-	LIST_FOR_EACH (struct row, row, &listing->rows, link)
+	LIST_FOR_EACH (struct sandbox_row, row, &listing->rows, link)
 		json_array_append_new(array, row_as_json(row));
 	output_json(array);
 }
 
-static char *describe(const struct row *row)
+static char *describe(const struct sandbox_row *row)
 {
 	const struct sandbox *sandbox = &row->sandbox;
 	const struct sandbox_options *settings = &sandbox->options;
@@ -178,17 +180,17 @@ static char *describe(const struct row *row)
 	return description;
 }
 
-static bool print_as_table(struct listing *listing, struct error *error)
+static bool print_as_table(struct sandbox_table *listing, struct error *error)
 {
 	static const char *const headings[] = {"SANDBOX", "ENDPOINT", "STATE", "NOTES"};
-	LIST_FOR_EACH (struct row, row, &listing->rows, link)
+	LIST_FOR_EACH (struct sandbox_row, row, &listing->rows, link)
 		if (!row->assessed.ended &&
 		    !outcome_await(&row->assessed, listing->invocation, error))
 			return false;
 	struct table table = {.columns = COUNT_OF(headings)};
 	if (!list_empty(&listing->rows))
 		table_add_headings(&table, headings);
-	LIST_FOR_EACH (struct row, row, &listing->rows, link) {
+	LIST_FOR_EACH (struct sandbox_row, row, &listing->rows, link) {
 		const struct sandbox *sandbox = &row->sandbox;
 		char *description = describe(row);
 		table_add(&table, EMPHASIS_STRONG, "%s", sandbox->name);
@@ -204,7 +206,7 @@ static bool print_as_table(struct listing *listing, struct error *error)
 	return true;
 }
 
-static void point_onward(const struct listing *listing)
+static void point_onward(const struct sandbox_table *listing)
 {
 	const struct invocation *invocation = listing->invocation;
 	const char *endpoint = backend_name(listing->sources->backend);
@@ -223,11 +225,11 @@ static void point_onward(const struct listing *listing)
 bool sandbox_listing_print(struct invocation *invocation, const struct target *pattern,
                            struct error *error)
 {
-	struct listing listing = {
+	struct sandbox_table listing = {
 		.invocation = invocation,
 		.sources =
 			scope_alloc(invocation->scope, client_endpoint_count(invocation->client) *
-	                                                       sizeof(struct source)),
+	                                                       sizeof(struct endpoint_rows)),
 		.as_json = arguments_has(invocation->arguments, "json"),
 	};
 	list_init(&listing.rows);

@@ -4,7 +4,7 @@
 #include "client/core/task.h"
 #include "client/manage/manage.h"
 
-struct assessment {
+struct loss_assessment {
 	struct task task;
 	enum sandbox_action action;
 	bool loses_files;
@@ -14,10 +14,10 @@ struct assessment {
 
 static void assessment_failed(struct task *task, const struct error *error)
 {
-	((struct assessment *)task)->done(task->context, error, NULL);
+	((struct loss_assessment *)task)->done(task->context, error, NULL);
 }
 
-static void describe(const struct assessment *assessment, struct loss *loss)
+static void describe(const struct loss_assessment *assessment, struct loss *loss)
 {
 	if (!loss->files && loss->running_jobs == 0)
 		return;
@@ -44,7 +44,7 @@ static void describe(const struct assessment *assessment, struct loss *loss)
 static void count_jobs(void *context, const struct error *ignored, const struct job *jobs,
                        size_t count)
 {
-	struct assessment *assessment = context;
+	struct loss_assessment *assessment = context;
 	struct task *task = &assessment->task;
 	struct loss loss = {.files = assessment->loses_files};
 	for (size_t i = 0; i < count; i++)
@@ -69,7 +69,7 @@ static void report_unsupported(struct task *task, bool stopping)
 static void assess(void *context, const struct error *error, const struct sandbox_ref *ref,
                    const struct sandbox *sandbox)
 {
-	struct assessment *assessment = context;
+	struct loss_assessment *assessment = context;
 	struct task *task = &assessment->task;
 	bool stopping = assessment->action == SANDBOX_STOP;
 	if (error) {
@@ -93,7 +93,7 @@ void client_assess_loss(struct client *client, struct scope *scope,
                         const struct sandbox_ref *sandbox, enum sandbox_action action,
                         loss_done *done, void *context)
 {
-	struct assessment *assessment =
+	struct loss_assessment *assessment =
 		task_create(client, scope, sizeof(*assessment), assessment_failed, context);
 	struct task *task = &assessment->task;
 	assessment->action = action;

@@ -11,7 +11,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "client/core/shipped.h"
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 
 enum {
 	MAX_FILE_SIZE = 16 << 20,

@@ -11,7 +11,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "local/settings.h"
+#include "local/storage/settings.h"
 
 enum {
 	COPY_LIMIT = 512 * 1024

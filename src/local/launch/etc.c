@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/files.h"
-#include "local/launch/furnish.h"
 #include "local/launch/internet.h"
+#include "local/launch/populate.h"
 
 enum {
 	HOST_FILE_LIMIT = 16 * 1024 * 1024
@@ -32,7 +32,7 @@ static bool add_users(struct bubblewrap *command, struct error *error)
 	                        "%s:x:%s:%s::%s:%s\n"
 	                        "nobody:x:65534:65534::/nonexistent:/bin/false\n",
 	                        SANDBOX_USER, SANDBOX_USER_ID, SANDBOX_USER_ID, SANDBOX_HOME,
-	                        furnish_shell());
+	                        default_shell());
 	bool added = bubblewrap_write(command, "/etc/passwd", users, error) &&
 	             bubblewrap_write(command, "/etc/group", groups, error);
 	free(users);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "local/programs.h"
+#include "local/system/programs.h"
 
 #define OR_HOST_NETWORK "or share this machine's network with --host-network"
 
@@ -108,9 +108,9 @@ bool internet_ready(struct process agent)
 	return ready;
 }
 
-bool internet_explain(const char *complaint, struct error *error)
+bool internet_explain(const char *printed, struct error *error)
 {
-	error_set(error, ERROR_UNSUPPORTED, "cannot give the sandbox a network: %s", complaint);
+	error_set(error, ERROR_UNSUPPORTED, "cannot give the sandbox a network: %s", printed);
 	bool no_tunnel = access("/dev/net/tun", R_OK | W_OK) != 0;
 	return error_advise(error, "%s, " OR_HOST_NETWORK,
 	                    no_tunnel ? "get access to /dev/net/tun" : "mend that");

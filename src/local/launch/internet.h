@@ -7,10 +7,10 @@
 /* The address, inside, that passes DNS questions on to this machine's resolver. */
 #define INTERNET_RESOLVER "10.0.2.3"
 
-/* Starts the helper for the network that `agent` is in. It writes its complaints to `log_fd`. */
+/* Starts the helper for the network that `agent` is in. It writes its printeds to `log_fd`. */
 bool internet_start(struct process agent, int log_fd, daemon_recorder record, void *context,
                     struct error *error);
 /* Whether that network has its way out yet. */
 bool internet_ready(struct process agent);
 /* The error for a helper that ended, with the start of the log. */
-bool internet_explain(const char *complaint, struct error *error);
+bool internet_explain(const char *printed, struct error *error);

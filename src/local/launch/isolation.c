@@ -5,9 +5,9 @@
 
 #include "base/paths.h"
 #include "local/launch/etc.h"
-#include "local/launch/furnish.h"
-#include "local/programs.h"
-#include "local/settings.h"
+#include "local/launch/populate.h"
+#include "local/storage/settings.h"
+#include "local/system/programs.h"
 
 #define OR_NO_ISOLATION "or go without it: dunemux new NAME --no-isolation"
 
@@ -28,7 +28,7 @@ static void hide(struct strv *argv, const struct strv *paths, const char *source
 static void hide_private(struct strv *argv, const struct sandbox_options *settings)
 {
 	struct strv paths = {0};
-	folder_list_installation(&paths);
+	folder_list_own(&paths);
 	if (settings->directory)
 		hide(argv, &paths, settings->directory, SANDBOX_WORKSPACE);
 	char *home = path_expand_home("~"), *real = realpath(home, NULL);
@@ -85,7 +85,7 @@ bool isolation_command(const struct folder *folder, const struct sandbox_options
 	return true;
 }
 
-bool isolation_explain(const char *complaint, struct error *error)
+bool isolation_explain(const char *printed, struct error *error)
 {
 	static const char apparmor_cause[] = "user namespaces are restricted, probably by AppArmor";
 	static const char apparmor_step[] = "give bwrap an AppArmor profile that allows \"userns\"";
@@ -106,13 +106,13 @@ bool isolation_explain(const char *complaint, struct error *error)
 	         "run the container with an unmasked /proc"},
 		{"", "bubblewrap failed", "mend that"},
 	};
-	if (!strstr(complaint, "bwrap: ") || strstr(complaint, "execvp"))
+	if (!strstr(printed, "bwrap: ") || strstr(printed, "execvp"))
 		return false;
 	size_t found = 0;
-	while (!strstr(complaint, faults[found].sign))
+	while (!strstr(printed, faults[found].sign))
 		found++;
 	error_set(error, ERROR_UNSUPPORTED, "cannot isolate the sandbox: %s (%s)",
-	          faults[found].cause, complaint);
+	          faults[found].cause, printed);
 	error_advise(error, "%s, " OR_NO_ISOLATION, faults[found].step);
 	return true;
 }

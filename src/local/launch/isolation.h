@@ -1,8 +1,8 @@
 /* What a sandbox sees of this machine, as a bubblewrap command; and why that command may fail. */
 #pragma once
 
-#include "local/folder.h"
 #include "local/launch/bubblewrap.h"
+#include "local/storage/folder.h"
 #include "proto/settings.h"
 
 /* Where the agent is, seen from inside. */
@@ -13,5 +13,5 @@ bool isolation_command(const struct folder *folder, const struct sandbox_options
                        const char *agent, int info_fd, struct bubblewrap *command,
                        struct error *error);
 
-/* Whether `complaint`, the start of the log, is bubblewrap's. If so, `error` explains it. */
-bool isolation_explain(const char *complaint, struct error *error);
+/* Whether `printed`, the start of the log, is bubblewrap's. If so, `error` explains it. */
+bool isolation_explain(const char *printed, struct error *error);

@@ -11,19 +11,19 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
-#include "local/launch/doorway.h"
-#include "local/launch/furnish.h"
+#include "local/launch/agent_socket.h"
 #include "local/launch/internet.h"
 #include "local/launch/isolation.h"
-#include "local/programs.h"
-#include "local/settings.h"
+#include "local/launch/populate.h"
+#include "local/storage/settings.h"
 #include "local/system/daemon.h"
+#include "local/system/programs.h"
 #include "proto/json.h"
 
 enum {
 	START_TIMEOUT_MS = 60 * 1000,
 	CANCEL_CHECK_MS = 20,
-	COMPLAINT_SIZE = 320,
+	STDERR_TEXT_SIZE = 320,
 	INFO_LIMIT = 4096,
 	/* The launcher's descriptors, after the standard three. */
 	LISTENER_FD = 3,
@@ -31,34 +31,34 @@ enum {
 	FIRST_COPIED_FD = 5, /* these hold files for bubblewrap to copy into the sandbox */
 };
 
-struct launch {
+struct local_launch {
 	const struct folder *folder;
 	const struct sandbox_options *settings;
 	const struct work *work;
-	struct run *run;
+	struct sandbox_run *run;
 	uint64_t deadline;
 	struct strv argv, environment;
 	struct daemon_descriptors descriptors;
-	int log_fd, knock_fd, info_fd;
+	int log_fd, probe_fd, info_fd;
 };
 
-struct complaint {
-	char text[COMPLAINT_SIZE];
+struct stderr_text {
+	char text[STDERR_TEXT_SIZE];
 };
 
 /* What the log holds from `offset` on, as one line. */
-static struct complaint read_complaint(const struct launch *launch, off_t offset)
+static struct stderr_text read_stderr(const struct local_launch *launch, off_t offset)
 {
-	struct complaint complaint = {""};
-	ssize_t count = pread(launch->log_fd, complaint.text, sizeof(complaint.text) - 1, offset);
-	while (count > 0 && complaint.text[count - 1] == '\n')
-		complaint.text[--count] = '\0';
-	for (char *at = complaint.text; (at = strchr(at, '\n'));)
+	struct stderr_text printed = {""};
+	ssize_t count = pread(launch->log_fd, printed.text, sizeof(printed.text) - 1, offset);
+	while (count > 0 && printed.text[count - 1] == '\n')
+		printed.text[--count] = '\0';
+	for (char *at = printed.text; (at = strchr(at, '\n'));)
 		*at = ' ';
-	return complaint;
+	return printed;
 }
 
-static bool may_wait(const struct launch *launch, struct error *error)
+static bool may_wait(const struct local_launch *launch, struct error *error)
 {
 	if (work_cancelled(launch->work))
 		return error_set(error, ERROR_CANCELLED, "cancelled");
@@ -67,7 +67,7 @@ static bool may_wait(const struct launch *launch, struct error *error)
 	                 launch->folder->name);
 }
 
-static bool wait_readable(const struct launch *launch, int fd, struct error *error)
+static bool wait_readable(const struct local_launch *launch, int fd, struct error *error)
 {
 	while (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, CANCEL_CHECK_MS) <= 0)
 		if (!may_wait(launch, error))
@@ -76,22 +76,21 @@ static bool wait_readable(const struct launch *launch, int fd, struct error *err
 }
 
 /* Its descriptors can close before it has said why. */
-static bool explain_death(const struct launch *launch, struct error *error)
+static bool explain_death(const struct local_launch *launch, struct error *error)
 {
 	while (process_alive(launch->run->launcher) && may_wait(launch, error))
-		process_nap();
-	struct complaint complaint = read_complaint(launch, 0);
-	if (!launch->settings->no_isolation && isolation_explain(complaint.text, error))
+		poll_pause();
+	struct stderr_text printed = read_stderr(launch, 0);
+	if (!launch->settings->no_isolation && isolation_explain(printed.text, error))
 		return false;
 	return error_set(error, ERROR_SYSTEM, "the agent of sandbox \"%s\" ended at once: %s",
-	                 launch->folder->name,
-	                 complaint.text[0] ? complaint.text : "it said nothing");
+	                 launch->folder->name, printed.text[0] ? printed.text : "it said nothing");
 }
 
-static bool build_command(struct launch *launch, const char *agent, struct error *error)
+static bool build_command(struct local_launch *launch, const char *agent, struct error *error)
 {
 	const struct sandbox_options *settings = launch->settings;
-	furnish_environment(launch->folder, settings, &launch->environment);
+	populate_environment(launch->folder, settings, &launch->environment);
 	if (settings->no_isolation) {
 		char id[33];
 		random_hex(id, sizeof(id));
@@ -111,7 +110,7 @@ static bool build_command(struct launch *launch, const char *agent, struct error
 	return true;
 }
 
-static bool open_log(struct launch *launch, struct error *error)
+static bool open_log(struct local_launch *launch, struct error *error)
 {
 	/* A new file: the last run held the old one, and could change its mode. */
 	unlink(launch->folder->log);
@@ -121,12 +120,12 @@ static bool open_log(struct launch *launch, struct error *error)
 	       error_set_errno(error, errno, "cannot write %s", launch->folder->log);
 }
 
-static bool prepare(struct launch *launch, struct error *error)
+static bool prepare(struct local_launch *launch, struct error *error)
 {
 	char *agent = program_find_agent(error);
 	bool prepared = agent && settings_check_directory(launch->settings, error) &&
-	                (launch->run->socket = doorway_path(launch->folder, error)) &&
-	                furnish_folders(launch->folder, launch->settings, error) &&
+	                (launch->run->socket = agent_socket_path(launch->folder, error)) &&
+	                populate_folders(launch->folder, launch->settings, error) &&
 	                build_command(launch, agent, error) && open_log(launch, error);
 	free(agent);
 	return prepared;
@@ -134,7 +133,7 @@ static bool prepare(struct launch *launch, struct error *error)
 
 static bool record_launcher(void *context, struct process process, struct error *error)
 {
-	const struct launch *launch = context;
+	const struct local_launch *launch = context;
 	launch->run->launcher = process;
 	if (launch->settings->no_isolation)
 		launch->run->agent = process;
@@ -143,12 +142,12 @@ static bool record_launcher(void *context, struct process process, struct error 
 
 static bool record_network(void *context, struct process process, struct error *error)
 {
-	const struct launch *launch = context;
+	const struct local_launch *launch = context;
 	launch->run->network = process;
 	return run_write(launch->folder, launch->run, error);
 }
 
-static bool start_launcher(struct launch *launch, const struct doorway *doorway,
+static bool start_launcher(struct local_launch *launch, const struct agent_socket *listener,
                            struct error *error)
 {
 	/* Not a pipe: were we killed, bubblewrap would die writing to it, and strand its child. */
@@ -164,29 +163,29 @@ static bool start_launcher(struct launch *launch, const struct doorway *doorway,
 		.descriptors = launch->descriptors,
 	};
 	int *fds = request.descriptors.fds;
-	fds[STDIN_FILENO] = doorway->handle;
+	fds[STDIN_FILENO] = listener->handle;
 	fds[STDOUT_FILENO] = fds[STDERR_FILENO] = launch->log_fd;
-	fds[LISTENER_FD] = doorway->fd;
+	fds[LISTENER_FD] = listener->fd;
 	fds[INFO_FD] = launch->info_fd;
 	return daemon_start(&request, error);
 }
 
-/* Our copy of the listener is closed, so that the agent's death ends the knock. */
-static bool start_listening_agent(struct launch *launch, struct error *error)
+/* Our copy of the listener is closed, so that the agent's death ends the probe. */
+static bool start_listening_agent(struct local_launch *launch, struct error *error)
 {
-	struct doorway doorway;
-	if (!doorway_open(&doorway, launch->run->socket, error))
+	struct agent_socket listener;
+	if (!agent_socket_open(&listener, launch->run->socket, error))
 		return false;
-	launch->knock_fd = doorway_knock(&doorway, error);
-	bool started = launch->knock_fd >= 0 && start_launcher(launch, &doorway, error);
-	doorway_close(&doorway);
+	launch->probe_fd = agent_socket_probe(&listener, error);
+	bool started = launch->probe_fd >= 0 && start_launcher(launch, &listener, error);
+	agent_socket_close(&listener);
 	return started;
 }
 
 /* bubblewrap writes the agent's id before it lets the agent run. */
-static bool identify_agent(const struct launch *launch, struct error *error)
+static bool identify_agent(const struct local_launch *launch, struct error *error)
 {
-	struct run *run = launch->run;
+	struct sandbox_run *run = launch->run;
 	if (launch->settings->no_isolation)
 		return true;
 	char text[INFO_LIMIT];
@@ -198,16 +197,16 @@ static bool identify_agent(const struct launch *launch, struct error *error)
 	       error_set(error, ERROR_SYSTEM, "cannot find the agent that bubblewrap started");
 }
 
-static bool await_answer(const struct launch *launch, struct error *error)
+static bool await_answer(const struct local_launch *launch, struct error *error)
 {
 	char byte;
-	return wait_readable(launch, launch->knock_fd, error) &&
-	       (read(launch->knock_fd, &byte, 1) == 1 || explain_death(launch, error));
+	return wait_readable(launch, launch->probe_fd, error) &&
+	       (read(launch->probe_fd, &byte, 1) == 1 || explain_death(launch, error));
 }
 
-static bool connect_network(struct launch *launch, struct error *error)
+static bool connect_network(struct local_launch *launch, struct error *error)
 {
-	struct run *run = launch->run;
+	struct sandbox_run *run = launch->run;
 	if (launch->settings->network != SANDBOX_NETWORK_INTERNET)
 		return true;
 	off_t log_size = lseek(launch->log_fd, 0, SEEK_END);
@@ -218,20 +217,20 @@ static bool connect_network(struct launch *launch, struct error *error)
 			return true;
 		if (!may_wait(launch, error))
 			return false;
-		process_nap();
+		poll_pause();
 	}
-	return internet_explain(read_complaint(launch, log_size).text, error);
+	return internet_explain(read_stderr(launch, log_size).text, error);
 }
 
-static bool declare_ready(const struct launch *launch, struct error *error)
+static bool declare_ready(const struct local_launch *launch, struct error *error)
 {
 	launch->run->ready = true;
 	return may_wait(launch, error) && run_write(launch->folder, launch->run, error);
 }
 
-static void launch_finish(struct launch *launch)
+static void launch_finish(struct local_launch *launch)
 {
-	int fds[] = {launch->log_fd, launch->knock_fd, launch->info_fd};
+	int fds[] = {launch->log_fd, launch->probe_fd, launch->info_fd};
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
@@ -242,9 +241,9 @@ static void launch_finish(struct launch *launch)
 }
 
 bool launch(const struct folder *folder, const struct sandbox_options *settings,
-            const struct work *work, struct run *run, struct error *error)
+            const struct work *work, struct sandbox_run *run, struct error *error)
 {
-	struct launch launch = {
+	struct local_launch launch = {
 		.folder = folder,
 		.settings = settings,
 		.work = work,
@@ -252,7 +251,7 @@ bool launch(const struct folder *folder, const struct sandbox_options *settings,
 		.deadline = clock_monotonic_ms() + START_TIMEOUT_MS,
 		.descriptors.count = FIRST_COPIED_FD,
 		.log_fd = -1,
-		.knock_fd = -1,
+		.probe_fd = -1,
 		.info_fd = -1,
 	};
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&

@@ -1,7 +1,7 @@
 /* Bringing a sandbox up: its socket, its agent and its network. */
 #pragma once
 
-#include "local/run.h"
+#include "local/storage/run.h"
 #include "proto/settings.h"
 
 /*
@@ -10,4 +10,4 @@
  * On failure, or when the work is cancelled, nothing is left running.
  */
 bool launch(const struct folder *folder, const struct sandbox_options *settings,
-            const struct work *work, struct run *run, struct error *error);
+            const struct work *work, struct sandbox_run *run, struct error *error);

@@ -25,13 +25,13 @@ enum {
 	FIELD_STARTED = 19,
 };
 
-struct member {
+struct process_node {
 	struct process process;
 	pid_t parent;
 };
 
-struct family {
-	struct member *members;
+struct process_set {
+	struct process_node *members;
 	size_t count, capacity;
 };
 
@@ -50,9 +50,9 @@ static uint64_t field_of(const char *fields, int index)
 	return fields ? strtoull(fields, NULL, 10) : 0;
 }
 
-static struct member look_up(pid_t pid)
+static struct process_node look_up(pid_t pid)
 {
-	struct member member = {0};
+	struct process_node member = {0};
 	struct buffer status = {0};
 	/* The name may hold anything, brackets included. */
 	const char *name_end =
@@ -63,8 +63,8 @@ static struct member look_up(pid_t pid)
 		bool ended =
 			(*fields == 'Z' || *fields == 'X') && field_of(fields, FIELD_THREADS) <= 1;
 		if (!ended)
-			member = (struct member){{pid, field_of(fields, FIELD_STARTED)},
-			                         (pid_t)field_of(fields, FIELD_PARENT)};
+			member = (struct process_node){{pid, field_of(fields, FIELD_STARTED)},
+			                               (pid_t)field_of(fields, FIELD_PARENT)};
 	}
 	buffer_finish(&status);
 	return member;
@@ -107,17 +107,16 @@ static bool is_marked(pid_t pid, const char *mark)
 	return marked;
 }
 
-static void add_member(struct family *family, struct member member)
+static void add_member(struct process_set *set, struct process_node member)
 {
 	if (!member.process.pid)
 		return;
-	family->members =
-		xgrow(family->members, &family->capacity, family->count + 1, sizeof(member));
-	family->members[family->count++] = member;
+	set->members = xgrow(set->members, &set->capacity, set->count + 1, sizeof(member));
+	set->members[set->count++] = member;
 }
 
 /* Returns how many are listed, zombies included; or -1 if the kernel keeps no such lists. */
-static int add_children(struct family *family, pid_t parent)
+static int add_children(struct process_set *set, pid_t parent)
 {
 	char pattern[64];
 	snprintf(pattern, sizeof(pattern), "/proc/%d/task/*/children", parent);
@@ -129,9 +128,9 @@ static int add_children(struct family *family, pid_t parent)
 		file_read(threads.gl_pathv[i], PROC_FILE_LIMIT, &ids, &ignored);
 	char *rest = (char *)buffer_text(&ids);
 	for (pid_t pid; (pid = (pid_t)strtol(rest, &rest, 10)) > 0; listed++) {
-		struct member child = look_up(pid);
+		struct process_node child = look_up(pid);
 		if (child.parent == parent)
-			add_member(family, child);
+			add_member(set, child);
 	}
 	buffer_finish(&ids);
 	globfree(&threads);
@@ -142,25 +141,25 @@ static int add_children(struct family *family, pid_t parent)
  * Costs nothing for the machine's other processes. A child that ends during the search hands its
  * own to the leader, so finding none counts only if the leader's list has stayed the same.
  */
-static bool find_descendants(struct process leader, struct family *family)
+static bool find_descendants(struct process leader, struct process_set *set)
 {
-	int listed = process_alive(leader) ? add_children(family, leader.pid) : -1;
-	if (listed < 0 || (family->count == 0 && add_children(family, leader.pid) != listed))
+	int listed = process_alive(leader) ? add_children(set, leader.pid) : -1;
+	if (listed < 0 || (set->count == 0 && add_children(set, leader.pid) != listed))
 		return false;
-	for (size_t i = 0; i < family->count; i++)
-		add_children(family, family->members[i].process.pid);
+	for (size_t i = 0; i < set->count; i++)
+		add_children(set, set->members[i].process.pid);
 	return true;
 }
 
-static struct family list_younger_than(struct process leader)
+static struct process_set list_younger_than(struct process leader)
 {
-	struct family all = {0};
+	struct process_set all = {0};
 	DIR *proc = opendir("/proc");
 	for (const struct dirent *entry; proc && (entry = readdir(proc));) {
 		uint64_t pid;
 		if (!parse_number(span_of(entry->d_name), INT32_MAX, &pid))
 			continue;
-		struct member member = look_up((pid_t)pid);
+		struct process_node member = look_up((pid_t)pid);
 		if (member.process.started >= leader.started)
 			add_member(&all, member);
 	}
@@ -169,17 +168,17 @@ static struct family list_younger_than(struct process leader)
 	return all;
 }
 
-static void move_to(struct family *all, size_t from, size_t to)
+static void move_to(struct process_set *all, size_t from, size_t to)
 {
-	struct member moved = all->members[from];
+	struct process_node moved = all->members[from];
 	all->members[from] = all->members[to];
 	all->members[to] = moved;
 }
 
 /* Those found move to the front of the list, where their own children are then looked for. */
-static struct family find_family(struct process leader, const char *mark)
+static struct process_set find_tree(struct process leader, const char *mark)
 {
-	struct family all = {0};
+	struct process_set all = {0};
 	if (find_descendants(leader, &all) || (!mark && !process_alive(leader)))
 		return all;
 	free(all.members);
@@ -200,55 +199,55 @@ static struct family find_family(struct process leader, const char *mark)
 }
 
 /* Returns how many there were, apart from the leader and ourselves. The signals end with 0. */
-static size_t signal_followers(struct process leader, const char *mark, const int *signals)
+static size_t signal_descendants(struct process leader, const char *mark, const int *signals)
 {
-	struct family family = find_family(leader, mark);
+	struct process_set set = find_tree(leader, mark);
 	size_t count = 0;
 	/* We were run from inside, and must outlast our own terminal to finish. */
-	for (size_t i = 0; i < family.count; i++)
-		if (family.members[i].process.pid == getpid())
+	for (size_t i = 0; i < set.count; i++)
+		if (set.members[i].process.pid == getpid())
 			signal(SIGHUP, SIG_IGN);
-	for (size_t i = 0; i < family.count; i++) {
-		struct process process = family.members[i].process;
+	for (size_t i = 0; i < set.count; i++) {
+		struct process process = set.members[i].process;
 		if (process.pid == leader.pid || process.pid == getpid())
 			continue;
 		count++;
 		for (const int *number = signals; *number; number++)
 			send_signal(process, *number);
 	}
-	free(family.members);
+	free(set.members);
 	return count;
 }
 
-static bool outlast_followers(struct process leader, const char *mark, int number, uint64_t wait_ms)
+static bool await_descendants(struct process leader, const char *mark, int number, uint64_t wait_ms)
 {
 	uint64_t deadline = clock_monotonic_ms() + wait_ms;
-	while (signal_followers(leader, mark, (int[]){number, 0}) > 0) {
+	while (signal_descendants(leader, mark, (int[]){number, 0}) > 0) {
 		if (clock_monotonic_ms() > deadline)
 			return false;
-		process_nap();
+		poll_pause();
 	}
 	return true;
 }
 
-bool process_end_family(struct process leader, const char *mark)
+bool process_end_tree(struct process leader, const char *mark)
 {
 	if (!process_alive(leader) && !mark)
 		return true;
 	/* Frozen, it starts nothing new, but still inherits orphans, so that none gets away. */
 	send_signal(leader, SIGSTOP);
-	signal_followers(leader, mark, (int[]){SIGHUP, SIGTERM, SIGCONT, 0});
-	bool ended = outlast_followers(leader, mark, 0, GRACE_MS) ||
-	             outlast_followers(leader, mark, SIGKILL, KILL_TIMEOUT_MS);
+	signal_descendants(leader, mark, (int[]){SIGHUP, SIGTERM, SIGCONT, 0});
+	bool ended = await_descendants(leader, mark, 0, GRACE_MS) ||
+	             await_descendants(leader, mark, SIGKILL, KILL_TIMEOUT_MS);
 
 	send_signal(leader, SIGKILL);
 	uint64_t deadline = clock_monotonic_ms() + KILL_TIMEOUT_MS;
 	while (process_alive(leader) && clock_monotonic_ms() < deadline)
-		process_nap();
+		poll_pause();
 	return ended && !process_alive(leader);
 }
 
-void process_nap(void)
+void poll_pause(void)
 {
 	nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
 }

@@ -22,7 +22,7 @@ bool process_works_in(struct process process, const char *path);
  * by `mark` ("NAME=value", or NULL) in their environment. All but the leader get a hang-up first,
  * and two seconds to save their work. It blocks until they are gone; false if some would not go.
  */
-bool process_end_family(struct process leader, const char *mark);
+bool process_end_tree(struct process leader, const char *mark);
 
 /* A short sleep between two looks at something that gives no notice. */
-void process_nap(void);
+void poll_pause(void);

@@ -11,7 +11,7 @@ import pytest
 
 from support.waiting import PATIENCE
 
-FURNISH = """
+POPULATE = """
     mkdir -p locked/inner empty; echo text > locked/inner/file; chmod 555 locked/inner locked
     printf x > "$(printf 'odd \\377\\nname')"; chmod 751 odd*; touch -d 2001-02-03 odd* locked
     truncate -s 1T sparse; echo end >> sparse; ln -s "$1" link; mkfifo pipe; echo home > ~/note
@@ -29,7 +29,7 @@ def names(dmx):
 def test_a_fork_has_the_files_as_they_were_and_follows_no_link(dmx, boxes):
     (dmx.home / "private").write_text("mine")
     boxes.new("box")
-    boxes.sh("box", FURNISH, dmx.home)
+    boxes.sh("box", POPULATE, dmx.home)
     before = boxes.sh("box", DESCRIBE).stdout
     dmx.run("snapshot", "save", "box", "base")
     boxes.sh("box", "echo later > later")

@@ -1,4 +1,4 @@
-foreach name : ['local', 'tree']
+foreach name : ['local', 'remove_tree']
   test(
     'local-' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [local_dep, test_dep]),

@@ -7,9 +7,9 @@
 
 #include "base/files.h"
 #include "local/local.h"
-#include "local/settings.h"
+#include "local/storage/settings.h"
 #include "local/system/process.h"
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 #include "loop/loop.h"
 #include "support/unit.h"
 
@@ -253,7 +253,7 @@ TEST(a_cancelled_start_leaves_no_process_and_no_sandbox)
 	local_start(scope, "a", WITH(.no_isolation = true, .directory = "."), on_sandbox, fixture);
 	struct buffer pid = {0};
 	while (!file_read("pid", 32, &pid, &fixture->error))
-		process_nap();
+		poll_pause();
 	struct process agent = process_identify(atoi(buffer_text(&pid)));
 	assert_true(process_alive(agent));
 	scope_destroy(scope);

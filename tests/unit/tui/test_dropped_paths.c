@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 #include "support/unit.h"
 #include "tui/features/files/dropped_paths.h"
 

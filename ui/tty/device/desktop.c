@@ -4,7 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "local/programs.h"
+#include "local/system/programs.h"
 #include "loop/child.h"
 #include "tty/capabilities.h"
 

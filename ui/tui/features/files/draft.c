@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 #include "loop/folder_watch.h"
 #include "loop/loop.h"
 #include "loop/work.h"

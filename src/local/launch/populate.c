@@ -1,4 +1,4 @@
-#include "local/launch/furnish.h"
+#include "local/launch/populate.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +27,7 @@ static const char bashrc[] =
 
 static const char profile[] = "[ -n \"$BASH_VERSION\" ] && . ~/.bashrc\n";
 
-const char *furnish_shell(void)
+const char *default_shell(void)
 {
 	return access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
 }
@@ -58,8 +58,8 @@ static bool make_enterable(const char *path, struct error *error)
 	return true;
 }
 
-bool furnish_folders(const struct folder *folder, const struct sandbox_options *settings,
-                     struct error *error)
+bool populate_folders(const struct folder *folder, const struct sandbox_options *settings,
+                      struct error *error)
 {
 	bool is_new = access(folder->home, F_OK) != 0;
 	return (settings->directory || make_enterable(folder->workspace, error)) &&
@@ -75,11 +75,11 @@ static void pass_on(struct strv *environment, const char *name, const char *fall
 		strv_pushf(environment, "%s=%s", name, value ? value : fallback);
 }
 
-void furnish_environment(const struct folder *folder, const struct sandbox_options *settings,
-                         struct strv *environment)
+void populate_environment(const struct folder *folder, const struct sandbox_options *settings,
+                          struct strv *environment)
 {
 	strv_push(environment, "LANG=C.UTF-8");
-	strv_pushf(environment, "SHELL=%s", furnish_shell());
+	strv_pushf(environment, "SHELL=%s", default_shell());
 	strv_pushf(environment, "DUNEMUX_SANDBOX=%s", folder->name);
 	if (settings->no_isolation) {
 		strv_pushf(environment, "HOME=%s", folder->home);

@@ -1,4 +1,4 @@
-#include "local/settings.h"
+#include "local/storage/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,10 +13,10 @@ enum {
 	SETTINGS_VERSION = 2
 };
 
-static bool belongs_to_installation(const char *directory)
+static bool is_among_own_folders(const char *directory)
 {
 	struct strv own = {0};
-	folder_list_installation(&own);
+	folder_list_own(&own);
 	bool belongs = false;
 	for (size_t i = 0; i < own.count; i++)
 		belongs = belongs || path_within(directory, own.items[i]);
@@ -36,7 +36,7 @@ static bool resolve_directory(const char *wanted, struct sandbox_options *resolv
 	if (!S_ISDIR(status.st_mode))
 		return error_set(error, ERROR_SYSTEM,
 		                 "cannot use %s as the workspace: it is not a folder", wanted);
-	if (!belongs_to_installation(resolved->directory))
+	if (!is_among_own_folders(resolved->directory))
 		return true;
 	error_set(error, ERROR_CONFLICT, "%s is among dunemux's own files", wanted);
 	return error_advise(error, "copy it elsewhere first");

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 #include "support/unit.h"
 
 enum {

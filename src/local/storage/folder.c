@@ -1,4 +1,4 @@
-#include "local/folder.h"
+#include "local/storage/folder.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,7 +13,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "local/system/process.h"
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 #include "proto/json.h"
 #include "proto/target.h"
 
@@ -61,7 +61,7 @@ bool folder_list(enum folder_kind kind, struct strv *names, struct error *error)
 	return listed;
 }
 
-void folder_list_installation(struct strv *paths)
+void folder_list_own(struct strv *paths)
 {
 	struct error ignored;
 	char *all[] = {path_runtime_directory(&ignored), path_user_directory(USER_CONFIG),
@@ -133,7 +133,7 @@ static bool wait_for_lock(const struct folder *folder, const struct work *work, 
 			return error_set_errno(error, errno, "cannot lock %s", folder->lock);
 		if (work_cancelled(work))
 			return error_set(error, ERROR_CANCELLED, "cancelled");
-		process_nap();
+		poll_pause();
 	}
 	return true;
 }

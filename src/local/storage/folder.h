@@ -31,7 +31,7 @@ enum folder_kind {
 bool folder_list(enum folder_kind kind, struct strv *names, struct error *error);
 /* Adds the real paths of those of dunemux's own folders that exist: config, state, data, sockets.
  */
-void folder_list_installation(struct strv *paths);
+void folder_list_own(struct strv *paths);
 
 /* Touches nothing on disk. */
 void folder_init(struct folder *folder, enum folder_kind kind, const char *name);

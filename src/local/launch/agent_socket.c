@@ -1,4 +1,4 @@
-#include "local/launch/doorway.h"
+#include "local/launch/agent_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include "base/paths.h"
 
 /* The checksum keeps apart long names, and installations that share a runtime folder. */
-char *doorway_path(const struct folder *folder, struct error *error)
+char *agent_socket_path(const struct folder *folder, struct error *error)
 {
 	char *directory = path_runtime_directory(error);
 	if (!directory)
@@ -41,33 +41,34 @@ static bool bind_to(int fd, const char *path)
 	return bound;
 }
 
-bool doorway_open(struct doorway *doorway, const char *path, struct error *error)
+bool agent_socket_open(struct agent_socket *listener, const char *path, struct error *error)
 {
 	unlink(path);
-	doorway->handle = -1;
-	doorway->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (doorway->fd >= 0 && bind_to(doorway->fd, path) && listen(doorway->fd, SOMAXCONN) == 0)
-		doorway->handle = open(path, O_PATH | O_CLOEXEC);
-	if (doorway->handle >= 0)
+	listener->handle = -1;
+	listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	if (listener->fd >= 0 && bind_to(listener->fd, path) &&
+	    listen(listener->fd, SOMAXCONN) == 0)
+		listener->handle = open(path, O_PATH | O_CLOEXEC);
+	if (listener->handle >= 0)
 		return true;
 	error_set(error, ERROR_SYSTEM, "cannot listen on %s: %s", path, strerror(errno));
-	doorway_close(doorway);
+	agent_socket_close(listener);
 	return false;
 }
 
-void doorway_close(struct doorway *doorway)
+void agent_socket_close(struct agent_socket *listener)
 {
-	if (doorway->fd >= 0)
-		close(doorway->fd);
-	if (doorway->handle >= 0)
-		close(doorway->handle);
-	doorway->fd = doorway->handle = -1;
+	if (listener->fd >= 0)
+		close(listener->fd);
+	if (listener->handle >= 0)
+		close(listener->handle);
+	listener->fd = listener->handle = -1;
 }
 
-int doorway_knock(const struct doorway *doorway, struct error *error)
+int agent_socket_probe(const struct agent_socket *listener, struct error *error)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", doorway->handle);
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", listener->handle);
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 &&
 	    write_all(fd, span_of("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")))

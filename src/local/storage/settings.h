@@ -1,7 +1,7 @@
 /* A sandbox's settings: checking what was asked for, storing it, and comparing. */
 #pragma once
 
-#include "local/folder.h"
+#include "local/storage/folder.h"
 #include "proto/settings.h"
 
 /* A checked copy of `wanted`, with the directory's real path. Finish it, also after a failure. */

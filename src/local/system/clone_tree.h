@@ -10,5 +10,5 @@
  * Copies files, folders and links, with their modes and times, to a new folder, and adds their size
  * to `*size`. It follows no link, keeps holes, and shares blocks where the filesystem can.
  */
-bool replica_make(const char *source, const char *destination, const struct work *work,
-                  uint64_t *size, struct error *error);
+bool clone_tree(const char *source, const char *destination, const struct work *work,
+                uint64_t *size, struct error *error);

@@ -2,7 +2,7 @@
  * There is no descent. Each folder in the top one is emptied by moving its own folders up beside
  * it, so that any depth takes two descriptors, no stack and no long path.
  */
-#include "local/tree.h"
+#include "local/system/remove_tree.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "local/system/replica.h"
+#include "local/system/clone_tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@ enum {
 	STEP_SIZE = 16 * 1024 * 1024
 };
 
-struct replica {
+struct tree_clone {
 	const struct work *work;
 	struct root *from, *to;
 	struct manifest folders;
@@ -29,7 +29,7 @@ static ssize_t copy_step(int from, int to, off_t offset, off_t end)
 }
 
 /* No more than `size`, however the file grows. Sets errno on failure. */
-static bool copy_contents(const struct replica *replica, int from, int to, off_t size)
+static bool copy_contents(const struct tree_clone *clone, int from, int to, off_t size)
 {
 	for (off_t offset = 0; (offset = lseek(from, offset, SEEK_DATA)) >= 0 && offset < size;) {
 		off_t hole = lseek(from, offset, SEEK_HOLE);
@@ -37,34 +37,33 @@ static bool copy_contents(const struct replica *replica, int from, int to, off_t
 			copy_step(from, to, offset, hole > offset && hole < size ? hole : size);
 		if (count < 0)
 			return false;
-		if (count == 0 || work_cancelled(replica->work))
+		if (count == 0 || work_cancelled(clone->work))
 			break;
 		offset += count;
 	}
 	return ftruncate(to, size) == 0;
 }
 
-static bool write_file(struct replica *replica, int from, const struct entry *entry)
+static bool write_file(struct tree_clone *clone, int from, const struct entry *entry)
 {
 	const char *last;
-	int parent = root_parent(replica->to, entry->name, &last);
+	int parent = root_parent(clone->to, entry->name, &last);
 	int to = parent < 0 ? -1
 	                    : openat(parent, last,
 	                             O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 	if (to < 0)
 		return false;
-	bool written =
-		copy_contents(replica, from, to, (off_t)entry->size) && entry_apply(entry, to);
-	replica->size += entry->size;
+	bool written = copy_contents(clone, from, to, (off_t)entry->size) && entry_apply(entry, to);
+	clone->size += entry->size;
 	return close(to) == 0 && written;
 }
 
 /* A file that went away since it was listed is simply not part of the copy. */
-static bool copy_file(struct replica *replica, const char *name, struct error *error)
+static bool copy_file(struct tree_clone *clone, const char *name, struct error *error)
 {
 	struct entry entry = {0};
-	int from = root_open_file(replica->from, name, &entry);
-	bool copied = from < 0 ? errno == ENOENT : write_file(replica, from, &entry);
+	int from = root_open_file(clone->from, name, &entry);
+	bool copied = from < 0 ? errno == ENOENT : write_file(clone, from, &entry);
 	if (!copied)
 		error_set_errno(error, errno, "cannot copy %s", name);
 	if (from >= 0)
@@ -74,23 +73,23 @@ static bool copy_file(struct replica *replica, const char *name, struct error *e
 }
 
 /* It stays open to us until all that it holds is there. */
-static bool begin_folder(struct replica *replica, struct entry *entry, struct error *error)
+static bool begin_folder(struct tree_clone *clone, struct entry *entry, struct error *error)
 {
 	struct entry open = *entry;
 	open.mode = S_IRWXU;
-	return root_put(replica->to, &open, span_of(""), error) &&
-	       manifest_take(&replica->folders, entry, error);
+	return root_put(clone->to, &open, span_of(""), error) &&
+	       manifest_take(&clone->folders, entry, error);
 }
 
-static bool copy_entry(struct replica *replica, struct entry *entry, struct error *error)
+static bool copy_entry(struct tree_clone *clone, struct entry *entry, struct error *error)
 {
 	switch (entry->type) {
 	case ENTRY_FILE:
-		return copy_file(replica, entry->name, error);
+		return copy_file(clone, entry->name, error);
 	case ENTRY_DIRECTORY:
-		return begin_folder(replica, entry, error);
+		return begin_folder(clone, entry, error);
 	case ENTRY_LINK:
-		return root_put(replica->to, entry, span_of(""), error);
+		return root_put(clone->to, entry, span_of(""), error);
 	case ENTRY_MISSING:
 		return error_set_errno(error, EACCES, "cannot copy %s", entry->name);
 	case ENTRY_OTHER: /* a socket or a pipe means nothing without its process */
@@ -99,42 +98,42 @@ static bool copy_entry(struct replica *replica, struct entry *entry, struct erro
 	return true;
 }
 
-static bool copy_all(struct replica *replica, struct walk *walk, struct error *error)
+static bool copy_all(struct tree_clone *clone, struct walk *walk, struct error *error)
 {
 	for (bool copied = true; copied;) {
 		struct entry entry = {0};
 		enum walk_result result = walk_next(walk, &entry, error);
 		if (result != WALK_ENTRY)
 			return result == WALK_OVER;
-		copied = copy_entry(replica, &entry, error) &&
-		         (!work_cancelled(replica->work) ||
+		copied = copy_entry(clone, &entry, error) &&
+		         (!work_cancelled(clone->work) ||
 		          error_set(error, ERROR_CANCELLED, "cancelled"));
 		entry_finish(&entry);
 	}
 	return false;
 }
 
-static bool finish_folders(struct replica *replica, struct error *error)
+static bool finish_folders(struct tree_clone *clone, struct error *error)
 {
-	for (size_t i = replica->folders.count; i-- > 0;)
-		if (!root_put(replica->to, &replica->folders.items[i], span_of(""), error))
+	for (size_t i = clone->folders.count; i-- > 0;)
+		if (!root_put(clone->to, &clone->folders.items[i], span_of(""), error))
 			return false;
 	return true;
 }
 
-bool replica_make(const char *source, const char *destination, const struct work *work,
-                  uint64_t *size, struct error *error)
+bool clone_tree(const char *source, const char *destination, const struct work *work,
+                uint64_t *size, struct error *error)
 {
-	struct replica replica = {.work = work};
+	struct tree_clone clone = {.work = work};
 	struct walk *walk = NULL;
-	bool made = (replica.from = root_open(source, false, error)) &&
-	            (replica.to = root_open(destination, true, error)) &&
-	            (walk = walk_open(source, true, error)) && copy_all(&replica, walk, error) &&
-	            finish_folders(&replica, error);
-	*size += replica.size;
+	bool made = (clone.from = root_open(source, false, error)) &&
+	            (clone.to = root_open(destination, true, error)) &&
+	            (walk = walk_open(source, true, error)) && copy_all(&clone, walk, error) &&
+	            finish_folders(&clone, error);
+	*size += clone.size;
 	walk_close(walk);
-	root_close(replica.to);
-	root_close(replica.from);
-	manifest_finish(&replica.folders);
+	root_close(clone.to);
+	root_close(clone.from);
+	manifest_finish(&clone.folders);
 	return made;
 }

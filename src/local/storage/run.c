@@ -1,4 +1,4 @@
-#include "local/run.h"
+#include "local/storage/run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,11 +13,11 @@ enum {
 	BOOT_ID_LIMIT = 64,
 };
 
-void run_finish(struct run *run)
+void run_finish(struct sandbox_run *run)
 {
 	free(run->socket);
 	free(run->mark);
-	*run = (struct run){0};
+	*run = (struct sandbox_run){0};
 }
 
 /* Process ids and start times mean nothing after a reboot. The caller frees it. */
@@ -42,9 +42,9 @@ static json_t *encode_process(struct process process)
 	return json_pack("{si sI}", "pid", process.pid, "started", (json_int_t)process.started);
 }
 
-bool run_read(const struct folder *folder, struct run *run, struct error *error)
+bool run_read(const struct folder *folder, struct sandbox_run *run, struct error *error)
 {
-	*run = (struct run){0};
+	*run = (struct sandbox_run){0};
 	json_t *object = folder_read_json(folder->run, RUN_VERSION, error);
 	if (!object)
 		return error->kind != ERROR_UNSUPPORTED;
@@ -53,7 +53,7 @@ bool run_read(const struct folder *folder, struct run *run, struct error *error)
 	struct buffer path = {0};
 	if (text_equals(json_get_string(object, "boot"), boot) && socket &&
 	    percent_decode(&path, span_of(socket)))
-		*run = (struct run){
+		*run = (struct sandbox_run){
 			.agent = decode_process(object, "agent"),
 			.launcher = decode_process(object, "launcher"),
 			.network = decode_process(object, "network"),
@@ -67,7 +67,7 @@ bool run_read(const struct folder *folder, struct run *run, struct error *error)
 	return true;
 }
 
-bool run_write(const struct folder *folder, const struct run *run, struct error *error)
+bool run_write(const struct folder *folder, const struct sandbox_run *run, struct error *error)
 {
 	char *boot = read_boot_id();
 	struct buffer socket = {0};
@@ -87,7 +87,7 @@ bool run_write(const struct folder *folder, const struct run *run, struct error 
 	return written;
 }
 
-char *run_address(const struct run *run)
+char *run_address(const struct sandbox_run *run)
 {
 	if (!run->ready || !process_alive(run->agent))
 		return NULL;
@@ -97,7 +97,7 @@ char *run_address(const struct run *run)
 	return xasprintf("/proc/%d/fd/%d", run->launcher.pid, STDIN_FILENO);
 }
 
-bool run_end(const struct folder *folder, struct run *run, struct error *error)
+bool run_end(const struct folder *folder, struct sandbox_run *run, struct error *error)
 {
 	if (!run->socket)
 		return true;
@@ -110,8 +110,8 @@ bool run_end(const struct folder *folder, struct run *run, struct error *error)
 	}
 	unlink(run->socket);
 
-	if (!process_end_family(run->agent, run->mark) ||
-	    !process_end_family(run->launcher, NULL) || !process_end_family(run->network, NULL)) {
+	if (!process_end_tree(run->agent, run->mark) || !process_end_tree(run->launcher, NULL) ||
+	    !process_end_tree(run->network, NULL)) {
 		error_set(error, ERROR_SYSTEM, "some processes of sandbox \"%s\" would not end",
 		          folder->name);
 		return error_advise(error, "they may run as another user, or wait for a disk");

@@ -1,4 +1,4 @@
-#include "local/programs.h"
+#include "local/system/programs.h"
 
 #include <stdlib.h>
 #include <string.h>

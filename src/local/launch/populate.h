@@ -1,7 +1,7 @@
 /* What makes a bare sandbox a place to work: a user with a name, a home, a shell and a prompt. */
 #pragma once
 
-#include "local/folder.h"
+#include "local/storage/folder.h"
 #include "proto/settings.h"
 
 #define SANDBOX_USER "sandbox"
@@ -10,9 +10,9 @@
 #define SANDBOX_WORKSPACE "/workspace"
 
 /* Makes the home and workspace if they are missing. What a sandbox has written is left alone. */
-bool furnish_folders(const struct folder *folder, const struct sandbox_options *settings,
-                     struct error *error);
-const char *furnish_shell(void);
+bool populate_folders(const struct folder *folder, const struct sandbox_options *settings,
+                      struct error *error);
+const char *default_shell(void);
 /* Adds the agent's whole environment. With isolation, none of it comes from ours. */
-void furnish_environment(const struct folder *folder, const struct sandbox_options *settings,
-                         struct strv *environment);
+void populate_environment(const struct folder *folder, const struct sandbox_options *settings,
+                          struct strv *environment);
