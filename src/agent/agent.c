@@ -68,7 +68,6 @@ bool agent_init(struct agent *agent, const struct server_options *options, const
 	/* Orphans then stay our descendants, as they do under pid 1, and end when we do. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	roster_init(&agent->roster, agent->server);
-	sweeper_init(&agent->sweeper, agent->server);
 	agent->signal_watch =
 		server_watch_create(agent->server, agent->signal_fd, on_signal, agent);
 	server_watch_set(agent->signal_watch, SERVER_READABLE);
@@ -114,10 +113,8 @@ static void end_descendants(struct agent *agent)
 void agent_finish(struct agent *agent)
 {
 	server_watch_destroy(agent->signal_watch);
-	sweeper_finish(&agent->sweeper);
 	roster_finish(&agent->roster);
 	server_destroy(agent->server);
-	uploads_finish(&agent->uploads);
 	end_descendants(agent);
 	close(agent->signal_fd);
 }

@@ -1,8 +1,6 @@
 /* dunemux-agent: this machine as one sandbox, behind the createTerminal protocol. */
 #pragma once
 
-#include "agent/files/sweeper.h"
-#include "agent/files/uploads.h"
 #include "agent/jobs/roster.h"
 
 struct agent {
@@ -10,8 +8,6 @@ struct agent {
 	const char *key;       /* NULL if requests need none */
 	struct server *server;
 	struct roster roster;
-	struct uploads uploads;
-	struct sweeper sweeper;
 	int recitals;          /* replies of the `past` routes that are under way */
 	uint64_t traffic;      /* bytes of files and forwarded ports, either way */
 	bool stays_on_sigterm; /* the owner may set this before agent_run */

@@ -10,6 +10,8 @@
 int host_open_folder(int parent, const char *path, int flags);
 /* Like rename(2), but a path that is taken is EEXIST. ENOSYS or EINVAL where it cannot be done. */
 bool host_rename_exclusively(const char *path, const char *new_path);
+/* Waits until the file system that holds `fd` is on its disk. POSIX can only sync them all. */
+bool host_sync_file_system(int fd);
 
 /* Opens the terminal or pipe behind `fd` anew. POSIX can do so only for a terminal. */
 int host_reopen(int fd, int flags);

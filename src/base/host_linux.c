@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/host.h"
@@ -9,6 +10,11 @@
 int host_open_folder(int parent, const char *path, int flags)
 {
 	return openat(parent, path, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+}
+
+bool host_sync_file_system(int fd)
+{
+	return syncfs(fd) == 0;
 }
 
 bool host_rename_exclusively(const char *path, const char *new_path)

@@ -14,6 +14,12 @@ int host_open_folder(int parent, const char *path, int flags)
 	return openat(parent, path, O_SEARCH | O_DIRECTORY | O_CLOEXEC | flags);
 }
 
+bool host_sync_file_system(int fd)
+{
+	sync();
+	return true;
+}
+
 bool host_rename_exclusively(const char *path, const char *new_path)
 {
 	errno = ENOSYS;

@@ -8,6 +8,7 @@
 
 enum {
 	PERMISSION_BITS = 07777,
+	COARSEST_TIME_SECONDS = 2,
 };
 
 static const char *const type_names[] = {
@@ -53,6 +54,16 @@ void entry_from_status(struct entry *entry, const char *name, const struct stat 
 			status->st_mtim.tv_sec * 1000 + status->st_mtim.tv_nsec / 1000000;
 }
 
+void entry_set_stamp(struct entry *entry, uint64_t inode, struct timespec changed, time_t now)
+{
+	/* File times are coarse: a write that follows soon after the last may leave them alone. */
+	if (entry->type != ENTRY_FILE || changed.tv_sec >= now - COARSEST_TIME_SECONDS)
+		return;
+	uint64_t mixed = inode * UINT64_C(0x9e3779b97f4a7c15) +
+	                 (uint64_t)changed.tv_sec * 1000000000 + (uint64_t)changed.tv_nsec;
+	entry->stamp = mixed % (UINT64_C(1) << 53); /* exact in any reader of JSON */
+}
+
 char *path_decode(const char *encoded)
 {
 	struct buffer path = {0};
@@ -95,6 +106,7 @@ bool entry_from_json(const json_t *object, struct entry *entry)
 	entry->size = (uint64_t)json_get_integer(object, "size", 0, INT64_MAX, 0);
 	entry->mode = (unsigned)json_get_integer(object, "mode", 0, PERMISSION_BITS, 0);
 	entry->modified_ms = json_get_integer(object, "mtime", INT64_MIN, INT64_MAX, 0);
+	entry->stamp = (uint64_t)json_get_integer(object, "stamp", 0, INT64_MAX, 0);
 	entry->target = json_path_value(json_object_get(object, "target"));
 	entry->target_type = read_type(object, "targetType", ENTRY_MISSING);
 
@@ -115,6 +127,8 @@ json_t *entry_to_json(const struct entry *entry)
 		json_object_set_new(object, "targetType",
 		                    json_string(type_names[entry->target_type]));
 	}
+	if (entry->stamp)
+		json_object_set_new(object, "stamp", json_integer((json_int_t)entry->stamp));
 	if (entry->checksum[0])
 		json_object_set_new(object, "sha256", json_string(entry->checksum));
 	return object;

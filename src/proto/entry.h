@@ -24,11 +24,15 @@ struct entry {
 	char *target; /* of a link; else NULL */
 	enum entry_type target_type;
 	char checksum[CHECKSUM_SIZE]; /* empty unless asked for */
+	uint64_t stamp; /* of a listed file: differs after any write to it. 0 if that cannot be
+	                   told. */
 };
 
 void entry_finish(struct entry *entry);
 /* Fills in all but the target and the checksum. */
 void entry_from_status(struct entry *entry, const char *name, const struct stat *status);
+/* From its inode and its time of change (ctime), and the time on the same machine. */
+void entry_set_stamp(struct entry *entry, uint64_t inode, struct timespec changed, time_t now);
 enum entry_type entry_type_of(mode_t mode);
 struct timespec entry_time(int64_t milliseconds);
 

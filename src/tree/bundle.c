@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -37,6 +38,7 @@ void bundle_add(struct buffer *bundle, const struct entry *entry, struct span co
 {
 	struct entry header = *entry;
 	header.size = contents.length;
+	header.stamp = 0;
 	if (header.type == ENTRY_FILE && !header.checksum[0])
 		digest_of(contents, header.checksum);
 	json_append_and_release(bundle, entry_to_json(&header));
@@ -51,20 +53,6 @@ static void add_failure(struct buffer *bundle, const char *name, const char *rea
 	bundle_add(bundle, &failure, span_of(""));
 }
 
-/* Up to `limit` bytes. Sets errno on failure. */
-static bool read_contents(int fd, size_t limit, struct buffer *contents)
-{
-	while (contents->length < limit) {
-		size_t wanted = limit - contents->length;
-		ssize_t count = read(fd, buffer_reserve(contents, wanted), wanted);
-		if (count == 0 || (count < 0 && errno != EINTR))
-			return count == 0;
-		if (count > 0)
-			buffer_commit(contents, (size_t)count);
-	}
-	return true;
-}
-
 void bundle_add_from(struct buffer *bundle, struct root *root, const char *name)
 {
 	struct entry entry;
@@ -74,12 +62,15 @@ void bundle_add_from(struct buffer *bundle, struct root *root, const char *name)
 		return;
 	}
 	struct buffer contents = {0};
-	if (bundle->length + entry.size > BUNDLE_MAX_LENGTH - BUNDLE_TARGET_LENGTH)
-		add_failure(bundle, name, "it grew while it was being copied");
-	else if (read_contents(fd, entry.size, &contents))
-		bundle_add(bundle, &entry, buffer_span(&contents));
-	else
+	size_t most = BUNDLE_MAX_LENGTH - BUNDLE_TARGET_LENGTH,
+	       room = most - MIN(most, bundle->length);
+	if (!read_range(fd, 0, entry.size <= UNSURE_SIZE_MAX ? room + 1 : MIN(entry.size, room + 1),
+	                &contents))
 		add_failure(bundle, name, strerror(errno));
+	else if (contents.length > room)
+		add_failure(bundle, name, "it holds more than it did when it was listed");
+	else
+		bundle_add(bundle, &entry, buffer_span(&contents));
 	buffer_finish(&contents);
 	entry_finish(&entry);
 	close(fd);

@@ -21,9 +21,13 @@ static struct entry *append(struct manifest *manifest, const struct entry *entry
 
 bool manifest_take(struct manifest *manifest, struct entry *entry, struct error *error)
 {
-	if (manifest->count == MANIFEST_MAX_COUNT) {
+	manifest->text_length += (entry->name ? strlen(entry->name) : 0) +
+	                         (entry->target ? strlen(entry->target) : 0);
+	if (manifest->count == MANIFEST_MAX_COUNT ||
+	    manifest->text_length > MANIFEST_MAX_TEXT_LENGTH) {
 		entry_finish(entry);
-		error_set(error, ERROR_LIMIT, "there are more than %d files", MANIFEST_MAX_COUNT);
+		error_set(error, ERROR_LIMIT, "there are more than %d files, or %d MiB of names",
+		          MANIFEST_MAX_COUNT, MANIFEST_MAX_TEXT_LENGTH >> 20);
 		return error_advise(error, "take the folders in it one at a time");
 	}
 	append(manifest, entry);

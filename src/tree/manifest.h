@@ -7,6 +7,7 @@
 enum {
 	MANIFEST_MAX_COUNT = 2000000,
 	MANIFEST_MAX_NAME_LENGTH = 4095,
+	MANIFEST_MAX_TEXT_LENGTH = 256 * 1024 * 1024, /* all names and link targets together */
 };
 
 /* The start of the name of every temporary file of ours. No copy takes such a file along. */
@@ -17,6 +18,7 @@ struct manifest {
 	struct entry *items;
 	size_t count;
 	size_t capacity;
+	size_t text_length; /* of what manifest_take was given */
 };
 
 void manifest_finish(struct manifest *manifest);

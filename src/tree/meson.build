@@ -2,6 +2,7 @@ tree_lib = static_library(
   'tree',
   'bundle.c',
   'manifest.c',
+  'part.c',
   'removal.c',
   'root.c',
   'walk.c',

@@ -6,10 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/host.h"
+#include "tree/part.h"
 
 struct root {
 	int fd;
@@ -107,6 +109,20 @@ int root_open_file(struct root *root, const char *name, struct entry *entry)
 	return fd;
 }
 
+bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out)
+{
+	for (size_t done = 0; done < limit;) {
+		size_t wanted = MIN(limit - done, MAX(done, (size_t)UNSURE_SIZE_MAX));
+		ssize_t count =
+			pread(fd, buffer_reserve(out, wanted), wanted, (off_t)(offset + done));
+		if (count == 0 || (count < 0 && errno != EINTR))
+			return count == 0;
+		buffer_commit(out, (size_t)MAX(count, 0));
+		done += (size_t)MAX(count, 0);
+	}
+	return true;
+}
+
 bool entry_read_at(int folder, const char *last, const char *name, struct entry *entry)
 {
 	struct stat status;
@@ -118,6 +134,7 @@ bool entry_read_at(int folder, const char *last, const char *name, struct entry 
 	if (length < 0)
 		return false;
 	entry_from_status(entry, name, &status);
+	entry_set_stamp(entry, status.st_ino, status.st_ctim, time(NULL));
 	if (entry->type == ENTRY_LINK) {
 		entry->target = xstrndup(target, (size_t)length);
 		if (fstatat(folder, last, &status, 0) == 0)
@@ -169,44 +186,54 @@ static bool put_directory(int folder, const char *last, const struct entry *entr
 	return fd >= 0 && close_after(fd, entry_apply(entry, fd));
 }
 
-static bool create_link(int folder, const char *temporary, const struct entry *entry)
+enum {
+	PART_NAME_SIZE = sizeof(TEMPORARY_PREFIX) + 16
+};
+
+static void name_at_random(char part[PART_NAME_SIZE])
 {
-	const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, entry_time(entry->modified_ms)};
-	return symlinkat(entry->target ? entry->target : "", folder, temporary) == 0 &&
-	       is_applied(utimensat(folder, temporary, times, AT_SYMLINK_NOFOLLOW));
+	random_hex(part + strlen(TEMPORARY_PREFIX), PART_NAME_SIZE - strlen(TEMPORARY_PREFIX));
 }
 
-static bool create_file(int folder, const char *temporary, const struct entry *entry,
-                        struct span contents)
+static bool remove_and_fail(int folder, const char *part)
 {
-	int fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-	                S_IRUSR | S_IWUSR);
-	return fd >= 0 && close_after(fd, write_all(fd, contents) && entry_apply(entry, fd));
-}
-
-static bool create(int folder, const char *temporary, const struct entry *entry,
-                   struct span contents)
-{
-	return entry->type == ENTRY_LINK ? create_link(folder, temporary, entry)
-	                                 : create_file(folder, temporary, entry, contents);
-}
-
-static bool replace(int folder, const char *last, const struct entry *entry, struct span contents)
-{
-	/* The same each time, so that the next copy clears away what a killed one has left. */
-	char checksum[CHECKSUM_SIZE], temporary[sizeof(TEMPORARY_PREFIX) + 16];
-	digest_of(span_of(last), checksum);
-	snprintf(temporary, sizeof(temporary), TEMPORARY_PREFIX "%.16s", checksum);
-
-	bool created = create(folder, temporary, entry, contents);
-	if (!created && errno == EEXIST && unlinkat(folder, temporary, 0) == 0)
-		created = create(folder, temporary, entry, contents);
-	if (created && renameat(folder, temporary, folder, last) == 0)
-		return true;
 	int number = errno;
-	unlinkat(folder, temporary, 0);
+	unlinkat(folder, part, 0);
 	errno = number;
 	return false;
+}
+
+static bool put_link(int folder, const char *last, const struct entry *entry)
+{
+	const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, entry_time(entry->modified_ms)};
+	char part[PART_NAME_SIZE] = TEMPORARY_PREFIX;
+	name_at_random(part);
+	return (symlinkat(entry->target ? entry->target : "", folder, part) == 0 &&
+	        is_applied(utimensat(folder, part, times, AT_SYMLINK_NOFOLLOW)) &&
+	        renameat(folder, part, folder, last) == 0) ||
+	       remove_and_fail(folder, part);
+}
+
+static bool put_file(int folder, const char *last, const struct entry *entry, struct span contents)
+{
+	/* The same each time, so that the next copy clears away what a killed one has left. */
+	char checksum[CHECKSUM_SIZE], part[PART_NAME_SIZE];
+	digest_of(span_of(last), checksum);
+	snprintf(part, sizeof(part), TEMPORARY_PREFIX "%.16s", checksum);
+	uint64_t size;
+	int fd = part_open(folder, part, O_CREAT | O_NONBLOCK, &size);
+	if (fd >= 0 && size > 0) {
+		unlinkat(folder, part, 0);
+		close(fd);
+		fd = -1;
+	}
+	if (fd < 0) {
+		name_at_random(part);
+		fd = part_open(folder, part, O_CREAT | O_EXCL, &size);
+	}
+	return fd >= 0 && close_after(fd, (part_append(fd, 0, contents) && entry_apply(entry, fd) &&
+	                                   part_commit(folder, fd, part, last, false)) ||
+	                                          remove_and_fail(folder, part));
 }
 
 bool root_put(struct root *root, const struct entry *entry, struct span contents,
@@ -217,12 +244,21 @@ bool root_put(struct root *root, const struct entry *entry, struct span contents
 		                 entry->name);
 	const char *last;
 	int folder = root_parent(root, entry->name, &last);
-	if (folder >= 0 &&
-	    (entry->type == ENTRY_DIRECTORY ? put_directory(folder, last, entry)
-	                                    : replace(folder, last, entry, contents)))
+	if (folder >= 0 && (entry->type == ENTRY_DIRECTORY ? put_directory(folder, last, entry)
+	                    : entry->type == ENTRY_LINK    ? put_link(folder, last, entry)
+	                                                : put_file(folder, last, entry, contents)))
 		return true;
 	int number = errno;
 	error_set_errno(error, number, "cannot write %s", entry->name);
 	errno = number;
 	return false;
+}
+
+bool root_sync(struct root *root, struct error *error)
+{
+	int fd = openat(root->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		sync();
+	return fd < 0 || close_after(fd, host_sync_file_system(fd)) ||
+	       error_set_errno(error, errno, "cannot write the files to the disk");
 }

@@ -8,7 +8,14 @@
 
 enum {
 	/* What a copy keeps of a mode: never setuid, setgid or sticky. */
-	COPIED_MODE_BITS = 0777
+	COPIED_MODE_BITS = 0777,
+	/*
+	 * Files in /proc and /sys give 0 or a page as their size, whatever they hold. So a file
+	 * that is said to be this small is read to its end, in one go, since each read may differ.
+	 */
+	UNSURE_SIZE_MAX = 64 * 1024,
+	/* The most that such a file may turn out to hold. */
+	UNSURE_CONTENTS_MAX = 32 * 1024 * 1024,
 };
 
 struct root;
@@ -31,7 +38,11 @@ int root_open_file(struct root *root, const char *name, struct entry *entry);
  */
 bool root_put(struct root *root, const struct entry *entry, struct span contents,
               struct error *error);
+/* Waits until all that was written to the root's file system is on the disk. */
+bool root_sync(struct root *root, struct error *error);
 
+/* Adds `limit` bytes to `out`, or fewer where the file ends. Sets errno on failure. */
+bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out);
 /* Describes `last` in `folder`, and where it leads if it is a link. Sets errno on failure. */
 bool entry_read_at(int folder, const char *last, const char *name, struct entry *entry);
 /* Gives an open file the entry's mode and time. Sets errno on failure. */

@@ -12,7 +12,8 @@
 struct walk {
 	struct root *root;
 	bool nested;
-	DIR *folder; /* only one is open, however deep the tree is */
+	bool limited; /* to the folders that were pending at the start */
+	DIR *folder;  /* only one is open, however deep the tree is */
 	const char *folder_name;
 	struct strv pending;
 	size_t next_pending;
@@ -46,6 +47,14 @@ struct walk *walk_open(const char *path, bool nested, struct error *error)
 	return NULL;
 }
 
+void walk_limit(struct walk *walk, const char *const *folders)
+{
+	closedir(walk->folder);
+	walk->folder = NULL;
+	walk->limited = true;
+	strv_extend(&walk->pending, folders);
+}
+
 void walk_close(struct walk *walk)
 {
 	if (!walk)
@@ -70,10 +79,10 @@ static bool describe(struct walk *walk, const char *last, struct entry *entry)
 		return true;
 	}
 	if (described && walk->nested && entry->type == ENTRY_DIRECTORY) {
-		if (faccessat(folder, last, R_OK | X_OK, 0) == 0)
-			strv_push(&walk->pending, name);
-		else
+		if (faccessat(folder, last, R_OK | X_OK, 0) != 0)
 			entry->type = ENTRY_MISSING;
+		else if (!walk->limited)
+			strv_push(&walk->pending, name);
 	}
 	free(name);
 	return described;
@@ -86,7 +95,9 @@ enum walk_result walk_next(struct walk *walk, struct entry *entry, struct error 
 			if (walk->next_pending == walk->pending.count)
 				return WALK_OVER;
 			if (enter(walk, walk->pending.items[walk->next_pending++]) ||
-			    errno == ENOENT)
+			    errno == ENOENT ||
+			    (walk->limited &&
+			     (errno == ENOTDIR || errno == ELOOP || errno == EACCES)))
 				continue;
 			break;
 		}

@@ -13,6 +13,11 @@ enum walk_result {
 
 /* Unless `nested`, it stays in the folder itself. A failure also sets errno. */
 struct walk *walk_open(const char *path, bool nested, struct error *error);
+/*
+ * Before the first entry of a nested walk: it is to give only what lies directly in these folders,
+ * of which "." is the top. It passes over those that are not there, or cannot be read.
+ */
+void walk_limit(struct walk *walk, const char *const *folders);
 void walk_close(struct walk *walk);
 
 /*

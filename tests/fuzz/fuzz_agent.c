@@ -15,6 +15,7 @@
 #include "agent/agent.h"
 #include "agent/jobs/spawn.h"
 #include "agent/workspace.h"
+#include "base/digest.h"
 #include "base/files.h"
 #include "harness.h"
 #include "server/listener.h"

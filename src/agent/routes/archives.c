@@ -8,7 +8,7 @@
 enum {
 	/* What tar has not read yet waits in memory. */
 	HYDRATE_LIMIT = 32 * 1024 * 1024,
-	COMPLAINT_LIMIT = 400,
+	STDERR_LIMIT = 400,
 };
 
 struct archiving {
@@ -17,7 +17,7 @@ struct archiving {
 	bool packs;
 	bool has_begun;
 	bool pumping;
-	struct buffer complaint;
+	struct buffer stderr_text;
 };
 
 static const char *failure_code(bool packs)
@@ -29,8 +29,8 @@ static void take_output(struct archiving *archiving, const struct feed_item *ite
 {
 	if (item->from_stderr) {
 		buffer_append_span(
-			&archiving->complaint,
-			span_first(item->bytes, COMPLAINT_LIMIT - archiving->complaint.length));
+			&archiving->stderr_text,
+			span_first(item->bytes, STDERR_LIMIT - archiving->stderr_text.length));
 		return;
 	}
 	if (!archiving->packs)
@@ -52,7 +52,7 @@ static void conclude(struct archiving *archiving, int code)
 		reply_json(archiving->exchange, json_pack("{sb}", "ok", true));
 	else
 		reply_error(archiving->exchange, 502, failure_code(archiving->packs),
-		            "tar failed: %s", buffer_text(&archiving->complaint));
+		            "tar failed: %s", buffer_text(&archiving->stderr_text));
 }
 
 static void pump(void *context)
@@ -92,7 +92,7 @@ static void archiving_free(void *context)
 		subscriber_terminate(archiving->subscriber);
 		subscriber_detach(archiving->subscriber);
 	}
-	buffer_finish(&archiving->complaint);
+	buffer_finish(&archiving->stderr_text);
 	free(archiving);
 }
 

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "agent/routes/routes.h"
-#include "agent/trees/routes.h"
 #include "agent/workspace.h"
 #include "base/text.h"
 #include "proto/entry.h"
@@ -89,9 +88,12 @@ static const struct route routes[] = {
 	{"POST", SANDBOX "/fs/rename", route_rename_file, TAKES_PATH | TAKES_JSON},
 	{"POST", SANDBOX "/fs/remove", route_remove_file, TAKES_PATH},
 	{"GET", SANDBOX "/fs/tree", route_tree, TAKES_PATH},
+	{"POST", SANDBOX "/fs/tree", route_tree, TAKES_PATH | TAKES_JSON},
 	{"POST", SANDBOX "/fs/checksums", route_checksums, TAKES_PATH | TAKES_JSON},
 	{"POST", SANDBOX "/fs/pack", route_pack, TAKES_PATH | TAKES_JSON},
 	{"POST", SANDBOX "/fs/unpack", route_unpack, TAKES_PATH},
+	{"POST", SANDBOX "/fs/sync", route_sync, TAKES_PATH},
+	{"GET", SANDBOX "/fs/home", route_home},
 };
 
 /* What a pattern's placeholders stand for, as parts of the exchange's path. */

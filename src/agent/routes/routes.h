@@ -27,14 +27,18 @@ route_function route_census;
 /* ports.c */
 route_function route_connect_port;
 
-/* download.c */
-route_function route_get_file, route_get_data;
+/* files/arrange.c */
+route_function route_make_directory, route_rename_file, route_remove_file, route_sync;
 
-/* upload.c */
-route_function route_put_file, route_put_part, route_get_part, route_delete_part, route_commit;
+/* files/download.c */
+route_function route_get_file, route_get_data, route_pack;
+
+/* files/inspect.c */
+route_function route_stat, route_home, route_list, route_tree, route_checksums;
+
+/* files/upload.c */
+route_function route_put_file, route_unpack, route_put_part, route_get_part, route_delete_part,
+	route_commit;
 
 /* archives.c */
 route_function route_persist, route_hydrate;
-
-/* browse.c */
-route_function route_stat;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/routes/routes.h"
+#include "base/digest.h"
 #include "base/encoding.h"
 
 enum {

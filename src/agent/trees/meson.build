@@ -1,1 +1,0 @@
-trees_sources = files('arrange.c', 'bundles.c', 'chore.c', 'survey.c')
