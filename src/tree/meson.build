@@ -1,6 +1,7 @@
 tree_lib = static_library(
   'tree',
   'bundle.c',
+  'filter.c',
   'manifest.c',
   'part.c',
   'removal.c',

@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "client/endpoints/address.h"
-#include "client/transfer/tree/filter.h"
 #include "harness.h"
 #include "proto/target.h"
 #include "term/key.h"
+#include "tree/filter.h"
 #include "tui/features/files/dropped_paths.h"
 
 static void read_as_target(const char *word)

@@ -10,7 +10,7 @@ enum {
 	MATCHES_MAX = 1000
 };
 
-struct completion {
+struct path_completion {
 	struct scope *scope;
 	const char *folder; /* as it was typed, with its slash */
 	const char *start;  /* of the name */
@@ -21,7 +21,7 @@ struct completion {
 static void on_listed(void *context, const struct error *error, const struct entry *files,
                       size_t count)
 {
-	struct completion *completion = context;
+	struct path_completion *completion = context;
 	struct strv paths = {0};
 	for (size_t i = 0; i < count && paths.count < MATCHES_MAX; i++) {
 		const struct entry *file = &files[i];
@@ -48,10 +48,10 @@ void complete_path(struct scope *scope, const struct place *begun, completion_do
 	char *expanded = begun->backend ? xstrdup(folder) : path_expand_home(folder);
 
 	struct scope *own = scope_create(scope);
-	struct completion *completion = scope_alloc(own, sizeof(*completion));
-	*completion =
-		(struct completion){own, scope_strdup(own, folder),
-	                            scope_strdup(own, begun->path + folder_length), done, context};
+	struct path_completion *completion = scope_alloc(own, sizeof(*completion));
+	*completion = (struct path_completion){own, scope_strdup(own, folder),
+	                                       scope_strdup(own, begun->path + folder_length), done,
+	                                       context};
 	place_list(own, &(struct place){begun->backend, begun->sandbox, expanded}, on_listed,
 	           completion);
 	free(expanded);

@@ -23,12 +23,12 @@ void copy_omit(struct copy *copy, const char *name, const char *reason, bool fai
 	free(line);
 }
 
-/* Sets `error` to "SANDBOX:PATH" and the complaint. */
-static bool complain(const struct volume *volume, const char *path, enum error_kind kind,
-                     const char *complaint, struct error *error)
+/* Sets `error` to "SANDBOX:PATH" and the problem. */
+static bool fail_on_path(const struct volume *volume, const char *path, enum error_kind kind,
+                         const char *problem, struct error *error)
 {
 	return error_set(error, kind, "%s%s%s %s", volume->sandbox ? volume->sandbox : "",
-	                 volume->sandbox ? ":" : "", path ? path : "-", complaint);
+	                 volume->sandbox ? ":" : "", path ? path : "-", problem);
 }
 
 static bool ends_in_slash(const char *path)
@@ -52,15 +52,15 @@ static bool look_at_source(struct copy *copy, const char *path, struct entry *so
 	if (!from->operations->stat(from, path, source, error))
 		return false;
 	if (source->type == ENTRY_MISSING)
-		return complain(from, path, ERROR_NOT_FOUND, "does not exist", error);
+		return fail_on_path(from, path, ERROR_NOT_FOUND, "does not exist", error);
 	if (source->type == ENTRY_DIRECTORY && !copy->options.recursive && !copy->options.archive) {
-		complain(from, path, ERROR_CONFLICT, "is a directory", error);
+		fail_on_path(from, path, ERROR_CONFLICT, "is a directory", error);
 		return error_advise(error, "copy it with all that it holds by adding -r");
 	}
 	if (source->type != ENTRY_OTHER)
 		return true;
 	if (from->sandbox) {
-		complain(from, path, ERROR_UNSUPPORTED, "is not a regular file", error);
+		fail_on_path(from, path, ERROR_UNSUPPORTED, "is not a regular file", error);
 		return error_advise(error, "read it with: dunemux exec %s -- cat PATH",
 		                    from->sandbox);
 	}
@@ -72,7 +72,7 @@ static bool look_at_source(struct copy *copy, const char *path, struct entry *so
 }
 
 /* Where the source goes, and what is there now. */
-struct landing {
+struct copy_target {
 	struct location location;
 	char *name;
 	char *path;
@@ -80,28 +80,29 @@ struct landing {
 };
 
 static bool look_at_destination(struct copy *copy, const char *source_path,
-                                const struct entry *source, struct landing *landing,
+                                const struct entry *source, struct copy_target *target,
                                 struct error *error)
 {
 	struct volume *to = copy->to;
 	const char *path = copy->destination.path;
-	if (!to->operations->stat(to, path, &landing->existing, error))
+	if (!to->operations->stat(to, path, &target->existing, error))
 		return false;
 
-	enum entry_type type = landing->existing.type;
+	enum entry_type type = target->existing.type;
 	bool must_be_directory =
 		copy->options.into_directory ||
 		(ends_in_slash(path) && (source->type != ENTRY_DIRECTORY || type != ENTRY_MISSING));
 	if (type != ENTRY_DIRECTORY && must_be_directory && path)
-		return complain(to, path, type == ENTRY_MISSING ? ERROR_NOT_FOUND : ERROR_CONFLICT,
-		                type == ENTRY_MISSING ? "does not exist, and must be a directory"
-		                                      : "is not a directory",
-		                error);
+		return fail_on_path(
+			to, path, type == ENTRY_MISSING ? ERROR_NOT_FOUND : ERROR_CONFLICT,
+			type == ENTRY_MISSING ? "does not exist, and must be a directory"
+					      : "is not a directory",
+			error);
 
-	landing->name = type == ENTRY_DIRECTORY ? name_of(source_path) : NULL;
-	landing->location = (struct location){path, landing->name};
-	landing->path = location_join(landing->location);
-	return !landing->name || to->operations->stat(to, landing->path, &landing->existing, error);
+	target->name = type == ENTRY_DIRECTORY ? name_of(source_path) : NULL;
+	target->location = (struct location){path, target->name};
+	target->path = location_join(target->location);
+	return !target->name || to->operations->stat(to, target->path, &target->existing, error);
 }
 
 /* By its text alone: absolute, and with no "." or ".." in it. A string to free. */
@@ -121,19 +122,20 @@ static char *plain_path(const char *path)
 }
 
 /* Through a link this can still happen, and is harmless: the source is listed before any write. */
-static bool check_apart(const struct copy *copy, const struct landing *landing, struct error *error)
+static bool check_apart(const struct copy *copy, const struct copy_target *target,
+                        struct error *error)
 {
 	if (copy->source.backend != copy->destination.backend ||
 	    !text_equals(copy->source.sandbox, copy->destination.sandbox))
 		return true;
-	char *from = plain_path(copy->source.path), *to = plain_path(landing->path);
+	char *from = plain_path(copy->source.path), *to = plain_path(target->path);
 	bool same = strcmp(from, to) == 0, inside = name_is_below(to, from);
 	free(from);
 	free(to);
 	return !(same || inside) ||
-	       complain(copy->from, copy->source.path, ERROR_CONFLICT,
-	                same ? "cannot be copied onto itself" : "cannot be copied into itself",
-	                error);
+	       fail_on_path(copy->from, copy->source.path, ERROR_CONFLICT,
+	                    same ? "cannot be copied onto itself" : "cannot be copied into itself",
+	                    error);
 }
 
 /* No shell stands between the user and a sandbox's path, which surprises those who know scp. */
@@ -150,17 +152,17 @@ static void advise_on_expansion(const struct place *place, struct error *error)
 		                    "with -r and --exclude");
 }
 
-static bool copy_single_file(struct copy *copy, struct entry *source, const struct landing *landing,
-                             struct error *error)
+static bool copy_single_file(struct copy *copy, struct entry *source,
+                             const struct copy_target *target, struct error *error)
 {
-	const struct entry *existing = &landing->existing;
+	const struct entry *existing = &target->existing;
 	if (existing->type == ENTRY_DIRECTORY) {
-		complain(copy->to, landing->path, ERROR_CONFLICT, "is a directory", error);
+		fail_on_path(copy->to, target->path, ERROR_CONFLICT, "is a directory", error);
 		return error_advise(error, "name the file that is to be written");
 	}
 	if (existing->type == ENTRY_OTHER && copy->to->sandbox)
-		return complain(copy->to, landing->path, ERROR_UNSUPPORTED, "is not a regular file",
-		                error);
+		return fail_on_path(copy->to, target->path, ERROR_UNSUPPORTED,
+		                    "is not a regular file", error);
 	if (source->size == SIZE_UNKNOWN && existing->type == ENTRY_FILE)
 		source->mode = existing->mode;
 
@@ -169,28 +171,28 @@ static bool copy_single_file(struct copy *copy, struct entry *source, const stru
 		copy->progress.total_bytes = source->size;
 		copy->progress.total_known = true;
 	}
-	return copy_file(copy, (struct location){copy->source.path}, landing->location, source,
+	return copy_file(copy, (struct location){copy->source.path}, target->location, source,
 	                 error);
 }
 
 /* An earlier copy from a sandbox may have left it there, pointing anywhere. */
-static bool lands_on_local_link(const struct copy *copy, const struct landing *landing)
+static bool lands_on_local_link(const struct copy *copy, const struct copy_target *target)
 {
 	struct stat status;
-	return !copy->to->sandbox && landing->name && lstat(landing->path, &status) == 0 &&
+	return !copy->to->sandbox && target->name && lstat(target->path, &status) == 0 &&
 	       S_ISLNK(status.st_mode);
 }
 
 static bool copy_folder(struct copy *copy, const char *path, const struct entry *source,
-                        const struct landing *landing, struct error *error)
+                        const struct copy_target *target, struct error *error)
 {
-	bool exists = landing->existing.type != ENTRY_MISSING;
-	if ((exists && landing->existing.type != ENTRY_DIRECTORY) ||
-	    lands_on_local_link(copy, landing))
-		return complain(copy->to, landing->path, ERROR_CONFLICT,
-		                "is not a directory, and a directory cannot replace it", error);
+	bool exists = target->existing.type != ENTRY_MISSING;
+	if ((exists && target->existing.type != ENTRY_DIRECTORY) ||
+	    lands_on_local_link(copy, target))
+		return fail_on_path(copy->to, target->path, ERROR_CONFLICT,
+		                    "is not a directory, and a directory cannot replace it", error);
 	/* A folder that only receives what another holds keeps its own mode. */
-	struct tree_copy tree = {path, landing->path, !exists || landing->name ? source : NULL,
+	struct tree_copy tree = {path, target->path, !exists || target->name ? source : NULL,
 	                         exists};
 	return copy_tree(copy, &tree, error);
 }
@@ -199,8 +201,8 @@ static bool copy_into_tar(struct copy *copy, const struct entry *source, struct 
 {
 	const char *path = copy->source.path;
 	if (source->type != ENTRY_DIRECTORY)
-		return complain(copy->from, path, ERROR_CONFLICT, "is not a directory", error);
-	copy->to = tar_target_open(copy->worker, &copy->progress, copy->destination.path, error);
+		return fail_on_path(copy->from, path, ERROR_CONFLICT, "is not a directory", error);
+	copy->to = tar_target_open(copy->thread, &copy->progress, copy->destination.path, error);
 	if (!copy->to)
 		return false;
 	copy->progress.destination = location_join((struct location){copy->destination.path});
@@ -214,8 +216,9 @@ static bool copy_into_tar(struct copy *copy, const struct entry *source, struct 
 
 static struct volume *open_volume(struct copy *copy, const struct place *place)
 {
-	return place->backend ? remote_volume_create(copy->worker, &copy->progress, place)
-	                      : local_volume_create(copy->worker, &copy->progress);
+	return place->backend ? remote_volume_create(copy->thread, &copy->progress, place->backend,
+	                                             place->sandbox)
+	                      : local_volume_create(copy->thread, &copy->progress);
 }
 
 static bool is_tar(const struct copy *copy, const struct place *place)
@@ -229,7 +232,7 @@ static bool copy_by_rules(struct copy *copy, struct error *error)
 	bool from_tar = is_tar(copy, &copy->source);
 	const char *path = from_tar ? "." : copy->source.path;
 	copy->from =
-		from_tar ? tar_source_open(copy->worker, &copy->progress, copy->source.path, error)
+		from_tar ? tar_source_open(copy->thread, &copy->progress, copy->source.path, error)
 			 : open_volume(copy, &copy->source);
 	struct entry source;
 	if (!copy->from || !look_at_source(copy, path, &source, error))
@@ -239,23 +242,23 @@ static bool copy_by_rules(struct copy *copy, struct error *error)
 		return copy_into_tar(copy, &source, error);
 
 	copy->to = open_volume(copy, &copy->destination);
-	struct landing landing = {0};
-	bool copied = look_at_destination(copy, path, &source, &landing, error) &&
-	              check_apart(copy, &landing, error);
+	struct copy_target target = {0};
+	bool copied = look_at_destination(copy, path, &source, &target, error) &&
+	              check_apart(copy, &target, error);
 	if (copied) {
-		copy->progress.destination = xstrdup(landing.path);
+		copy->progress.destination = xstrdup(target.path);
 		copied = source.type == ENTRY_DIRECTORY
-		                 ? copy_folder(copy, path, &source, &landing, error)
-		                 : copy_single_file(copy, &source, &landing, error);
+		                 ? copy_folder(copy, path, &source, &target, error)
+		                 : copy_single_file(copy, &source, &target, error);
 	}
-	free(landing.name);
-	free(landing.path);
+	free(target.name);
+	free(target.path);
 	return copied;
 }
 
-void copy_run(struct copy *copy, struct worker *worker)
+void copy_run(struct copy *copy, struct copy_thread *thread)
 {
-	copy->worker = worker;
+	copy->thread = thread;
 	struct error error = {0};
 	if (!copy_by_rules(copy, &error)) {
 		advise_on_expansion(copy->to ? &copy->destination : &copy->source, &error);

@@ -10,18 +10,18 @@ struct copy {
 	struct place destination;
 	struct transfer_options options;
 
-	struct progress progress;
+	struct transfer_progress progress;
 	struct strv omissions;
 	size_t failures; /* omissions that make the copy fail */
 	struct error error;
 
-	struct worker *worker;
+	struct copy_thread *thread;
 	struct volume *from;
 	struct volume *to;
 };
 
 /* Applies cp's rules, and copies. Afterwards `error` is ERROR_NONE if all went well. */
-void copy_run(struct copy *copy, struct worker *worker);
+void copy_run(struct copy *copy, struct copy_thread *thread);
 
 /* Notes that `name` is left out. With `fails`, the copy goes on but ends in failure. */
 void copy_omit(struct copy *copy, const char *name, const char *reason, bool fails);

@@ -36,10 +36,10 @@ static void make_token(const struct copy *copy, struct location from, struct loc
 	buffer_finish(&identity);
 }
 
-static bool pour(struct copy *copy, struct reader *reader, struct writer *writer,
-                 struct entry *whole, struct error *error)
+static bool copy_bytes(struct copy *copy, struct volume_reader *reader,
+                       struct volume_writer *writer, struct entry *whole, struct error *error)
 {
-	struct progress *progress = &copy->progress;
+	struct transfer_progress *progress = &copy->progress;
 	progress->resumed_bytes += writer->held;
 	progress->partial_bytes = whole->size = writer->held;
 	for (;;) {
@@ -58,20 +58,20 @@ static bool pour(struct copy *copy, struct reader *reader, struct writer *writer
 }
 
 /* Sets `*repeatable` unless bytes have been taken from a pipe or given to one. */
-static bool attempt(struct copy *copy, struct location from, const struct writing *writing,
+static bool attempt(struct copy *copy, struct location from, const struct write_options *options,
                     const struct entry *file, bool *repeatable, struct error *error)
 {
 	*repeatable = false;
-	struct writer *writer = copy->to->operations->open_writer(copy->to, writing, error);
+	struct volume_writer *writer = copy->to->operations->open_writer(copy->to, options, error);
 	if (!writer)
 		return false;
 	*repeatable = file->size != SIZE_UNKNOWN && !writer->irrevocable;
 
 	struct entry whole = *file;
 	whole.mode &= COPIED_MODE_BITS;
-	struct reader *reader = copy->from->operations->open_reader(copy->from, from, writer->held,
-	                                                            file->size, error);
-	bool copied = reader && pour(copy, reader, writer, &whole, error);
+	struct volume_reader *reader = copy->from->operations->open_reader(
+		copy->from, from, writer->held, file->size, error);
+	bool copied = reader && copy_bytes(copy, reader, writer, &whole, error);
 	if (reader)
 		reader->close(reader);
 	bool resumable =
@@ -113,10 +113,11 @@ bool copy_file(struct copy *copy, struct location from, struct location to,
 
 	struct entry current = *file;
 	for (int number = 1;; number++) {
-		struct writing writing = {to, token, current.size,
-		                          .resume = number == 1 && file->size != SIZE_UNKNOWN};
+		struct write_options options = {to, token, current.size,
+		                                .resume =
+		                                        number == 1 && file->size != SIZE_UNKNOWN};
 		bool repeatable;
-		if (attempt(copy, from, &writing, &current, &repeatable, error))
+		if (attempt(copy, from, &options, &current, &repeatable, error))
 			return true;
 		if (error->kind != ERROR_CORRUPT || !repeatable || number == ATTEMPTS ||
 		    !look_again(copy, from, &current))

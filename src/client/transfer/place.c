@@ -14,7 +14,7 @@ enum {
 };
 
 /* One of the callbacks is set. */
-struct listener {
+struct place_listener {
 	backend_done *plain;
 	file_done *file;
 	files_done *files;
@@ -26,7 +26,7 @@ struct listener {
 /* Something to do on this machine, off the loop: a folder may be large, or on a slow mount. */
 struct local_task {
 	bool (*run)(struct local_task *task, const struct work *work);
-	struct listener listener;
+	struct place_listener listener;
 	char *path;
 	char *new_path;
 	size_t limit;
@@ -47,7 +47,7 @@ static void run_task(void *job, const struct work *work)
 static void deliver_task(void *context, void *job)
 {
 	const struct local_task *task = job;
-	const struct listener *to = &task->listener;
+	const struct place_listener *to = &task->listener;
 	const struct error *error = task->error.kind == ERROR_NONE ? NULL : &task->error;
 	if (to->plain)
 		to->plain(to->context, error);
@@ -217,36 +217,37 @@ static bool read_local(struct local_task *task, const struct work *work)
 	return succeeded;
 }
 
-struct remote_look {
+struct remote_read {
 	struct scope *scope;
-	struct listener listener;
+	struct place_listener listener;
 	size_t limit;
 	struct buffer bytes;
 };
 
 static void release_look(void *context)
 {
-	buffer_finish(&((struct remote_look *)context)->bytes);
+	buffer_finish(&((struct remote_read *)context)->bytes);
 }
 
-static struct remote_look *begin_look(struct scope *parent, struct listener listener, size_t limit)
+static struct remote_read *begin_look(struct scope *parent, struct place_listener listener,
+                                      size_t limit)
 {
 	struct scope *scope = scope_create(parent);
-	struct remote_look *look = scope_alloc(scope, sizeof(*look));
-	*look = (struct remote_look){scope, listener, limit};
+	struct remote_read *look = scope_alloc(scope, sizeof(*look));
+	*look = (struct remote_read){scope, listener, limit};
 	scope_on_destroy(scope, release_look, look);
 	return look;
 }
 
 static void on_preview_bytes(void *context, struct span bytes)
 {
-	struct remote_look *look = context;
+	struct remote_read *look = context;
 	buffer_append_span(&look->bytes, span_first(bytes, look->limit - look->bytes.length));
 }
 
 static void on_previewed(void *context, const struct error *error)
 {
-	struct remote_look *look = context;
+	struct remote_read *look = context;
 	scope_detach(look->scope);
 	look->listener.preview(look->listener.context, error, buffer_span(&look->bytes));
 	scope_destroy(look->scope);
@@ -255,12 +256,12 @@ static void on_previewed(void *context, const struct error *error)
 void place_preview(struct scope *scope, const struct place *place, size_t limit, preview_done *done,
                    void *context)
 {
-	struct listener listener = {.preview = done, .context = context};
+	struct place_listener listener = {.preview = done, .context = context};
 	if (!place->backend) {
 		start_task(scope, place, (struct local_task){read_local, listener, .limit = limit});
 		return;
 	}
-	struct remote_look *look = begin_look(scope, listener, limit);
+	struct remote_read *look = begin_look(scope, listener, limit);
 	struct file_range range = {place->sandbox, place->path, 0, limit};
 	backend_read_file(place->backend, look->scope, &range, on_preview_bytes, on_previewed,
 	                  look);
@@ -268,7 +269,7 @@ void place_preview(struct scope *scope, const struct place *place, size_t limit,
 
 static void on_checksum(void *context, const struct error *error, const struct entry *file)
 {
-	struct remote_look *look = context;
+	struct remote_read *look = context;
 	scope_detach(look->scope);
 	look->listener.checksum(look->listener.context, error, error ? NULL : file->checksum);
 	scope_destroy(look->scope);
@@ -278,12 +279,12 @@ void place_checksum(struct scope *scope, const struct place *place, checksum_don
                     void *context)
 {
 	static const uint64_t any_length = (uint64_t)1 << 50;
-	struct listener listener = {.checksum = done, .context = context};
+	struct place_listener listener = {.checksum = done, .context = context};
 	if (!place->backend) {
 		start_task(scope, place, (struct local_task){read_local, listener});
 		return;
 	}
-	struct remote_look *look = begin_look(scope, listener, 0);
+	struct remote_read *look = begin_look(scope, listener, 0);
 	backend_checksum_file(place->backend, look->scope, place->sandbox, place->path, any_length,
 	                      on_checksum, look);
 }

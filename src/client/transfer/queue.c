@@ -20,7 +20,7 @@ struct transfer {
 	struct transfer_status status;
 	struct copy copy;
 	struct strv excludes;
-	struct worker *worker; /* while it is running */
+	struct copy_thread *thread; /* while it is running */
 	struct meter meter;
 	bool unannounced; /* its state has changed since the listener last heard */
 };
@@ -54,7 +54,7 @@ static void set_state(struct transfer *transfer, enum transfer_state state)
 
 static void read_progress(struct transfer *transfer)
 {
-	const struct progress *progress = &transfer->copy.progress;
+	const struct transfer_progress *progress = &transfer->copy.progress;
 	struct transfer_status *status = &transfer->status;
 	status->destination = progress->destination;
 	status->total_known = progress->total_known;
@@ -65,7 +65,7 @@ static void read_progress(struct transfer *transfer)
 	status->done_files = progress->done_files;
 	status->total_files = progress->total_files;
 	status->unchanged_files = progress->unchanged_files;
-	status->reconnecting = transfer->worker && progress->reconnecting;
+	status->reconnecting = transfer->thread && progress->reconnecting;
 }
 
 static void measure(struct transfer *transfer, uint64_t now_ms)
@@ -94,16 +94,16 @@ static void reset(struct transfer *transfer)
 	                                   status->name, .omissions = &none};
 }
 
-static void run_copy(struct worker *worker, void *context)
+static void run_copy(struct copy_thread *thread, void *context)
 {
-	copy_run(&((struct transfer *)context)->copy, worker);
+	copy_run(&((struct transfer *)context)->copy, thread);
 }
 
 static void on_copy_ended(void *context)
 {
 	struct transfer *transfer = context;
-	worker_destroy(transfer->worker);
-	transfer->worker = NULL;
+	copy_thread_destroy(transfer->thread);
+	transfer->thread = NULL;
 	read_progress(transfer);
 	transfer->status.remaining_ms = 0;
 	transfer->status.error = transfer->copy.error;
@@ -117,9 +117,9 @@ static void on_copy_ended(void *context)
 static void start(struct transfer *transfer)
 {
 	struct transfer_queue *queue = transfer->queue;
-	transfer->worker = worker_start(queue->scope, run_copy, on_copy_ended, transfer,
-	                                &transfer->status.error);
-	set_state(transfer, transfer->worker ? TRANSFER_RUNNING : TRANSFER_FAILED);
+	transfer->thread = copy_thread_start(queue->scope, run_copy, on_copy_ended, transfer,
+	                                     &transfer->status.error);
+	set_state(transfer, transfer->thread ? TRANSFER_RUNNING : TRANSFER_FAILED);
 	if (!loop_timer_running(queue->next_sample))
 		loop_timer_start(queue->next_sample, PROGRESS_INTERVAL_MS);
 }
@@ -140,7 +140,7 @@ static void start_waiting(struct transfer_queue *queue)
 	struct transfer *running[RUNNING_AT_ONCE];
 	size_t count = 0;
 	for (size_t i = 0; i < queue->count; i++) {
-		if (queue->transfers[i]->worker)
+		if (queue->transfers[i]->thread)
 			running[count++] = queue->transfers[i];
 	}
 	for (size_t i = 0; i < queue->count && count < RUNNING_AT_ONCE; i++) {
@@ -157,7 +157,7 @@ static void start_waiting(struct transfer_queue *queue)
 
 static void destroy_transfer(struct transfer *transfer)
 {
-	worker_destroy(transfer->worker);
+	copy_thread_destroy(transfer->thread);
 	reset(transfer);
 	strv_finish(&transfer->excludes);
 	scope_destroy(transfer->scope);
@@ -206,7 +206,7 @@ static void on_next_sample(void *context)
 	struct transfer_queue *queue = context;
 	for (size_t i = 0; i < queue->count; i++) {
 		struct transfer *transfer = queue->transfers[i];
-		if (!transfer->worker)
+		if (!transfer->thread)
 			continue;
 		read_progress(transfer);
 		measure(transfer, loop_now(scope_loop(queue->scope)));
@@ -297,8 +297,8 @@ static struct transfer *find(const struct transfer_queue *queue, unsigned id)
 void transfer_queue_cancel(struct transfer_queue *queue, unsigned id)
 {
 	struct transfer *transfer = find(queue, id);
-	if (transfer && transfer->worker) {
-		worker_cancel(transfer->worker);
+	if (transfer && transfer->thread) {
+		copy_thread_cancel(transfer->thread);
 	} else if (transfer && !is_over(transfer)) {
 		error_set(&transfer->status.error, ERROR_CANCELLED, "the copy was cancelled");
 		set_state(transfer, TRANSFER_CANCELLED);

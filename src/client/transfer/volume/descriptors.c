@@ -23,8 +23,8 @@ enum {
 };
 
 struct extent_reader {
-	struct reader reader;
-	struct worker *worker;
+	struct volume_reader reader;
+	struct copy_thread *thread;
 	struct extent extent;
 	char *label;
 	uint64_t position;
@@ -46,7 +46,7 @@ static bool read_towards(struct extent_reader *self, uint64_t end, struct span *
 {
 	ssize_t count;
 	do {
-		if (!worker_wait_for(self->worker, self->extent.fd, POLLIN, error))
+		if (!copy_thread_wait_for(self->thread, self->extent.fd, POLLIN, error))
 			return false;
 		count = read_some(self, end);
 	} while (count < 0 && (errno == EINTR || errno == EAGAIN));
@@ -71,13 +71,13 @@ static bool pass_over(struct extent_reader *self, uint64_t end, struct error *er
 	return true;
 }
 
-static bool read_extent(struct reader *reader, struct span *bytes, struct error *error)
+static bool read_extent(struct volume_reader *reader, struct span *bytes, struct error *error)
 {
 	struct extent_reader *self = CONTAINER_OF(reader, struct extent_reader, reader);
 	return read_towards(self, self->extent.size, bytes, error);
 }
 
-static bool checksum_extent(struct reader *reader, char checksum[CHECKSUM_SIZE],
+static bool checksum_extent(struct volume_reader *reader, char checksum[CHECKSUM_SIZE],
                             struct error *error)
 {
 	digest_read(CONTAINER_OF(reader, struct extent_reader, reader)->digest, checksum);
@@ -91,18 +91,18 @@ static void free_reader(struct extent_reader *self)
 	free(self);
 }
 
-static void close_extent(struct reader *reader)
+static void close_extent(struct volume_reader *reader)
 {
 	struct extent_reader *self = CONTAINER_OF(reader, struct extent_reader, reader);
 	close(self->extent.fd);
 	free_reader(self);
 }
 
-static struct extent_reader *create_reader(struct worker *worker, struct extent extent)
+static struct extent_reader *create_reader(struct copy_thread *thread, struct extent extent)
 {
 	struct extent_reader *self = xmalloc(sizeof(*self));
-	self->reader = (struct reader){read_extent, checksum_extent, close_extent};
-	self->worker = worker;
+	self->reader = (struct volume_reader){read_extent, checksum_extent, close_extent};
+	self->thread = thread;
 	self->extent = extent;
 	self->label = xstrdup(extent.label);
 	self->position = 0;
@@ -110,10 +110,10 @@ static struct extent_reader *create_reader(struct worker *worker, struct extent 
 	return self;
 }
 
-struct reader *extent_reader_open(struct worker *worker, struct extent extent, uint64_t offset,
-                                  struct error *error)
+struct volume_reader *extent_reader_open(struct copy_thread *thread, struct extent extent,
+                                         uint64_t offset, struct error *error)
 {
-	struct extent_reader *self = create_reader(worker, extent);
+	struct extent_reader *self = create_reader(thread, extent);
 	if (pass_over(self, offset, error))
 		return &self->reader;
 	close_extent(&self->reader);
@@ -121,10 +121,10 @@ struct reader *extent_reader_open(struct worker *worker, struct extent extent, u
 }
 
 /* A digest of the whole extent, to go on with; or NULL. */
-static struct digest *digest_extent(struct worker *worker, struct extent extent,
+static struct digest *digest_extent(struct copy_thread *thread, struct extent extent,
                                     struct error *error)
 {
-	struct extent_reader *self = create_reader(worker, extent);
+	struct extent_reader *self = create_reader(thread, extent);
 	struct digest *digest = NULL;
 	if (pass_over(self, extent.size, error)) {
 		digest = self->digest;
@@ -134,10 +134,10 @@ static struct digest *digest_extent(struct worker *worker, struct extent extent,
 	return digest;
 }
 
-bool extent_checksum(struct worker *worker, struct extent extent, char checksum[CHECKSUM_SIZE],
+bool extent_checksum(struct copy_thread *thread, struct extent extent, char checksum[CHECKSUM_SIZE],
                      struct error *error)
 {
-	struct digest *digest = digest_extent(worker, extent, error);
+	struct digest *digest = digest_extent(thread, extent, error);
 	if (!digest)
 		return false;
 	digest_read(digest, checksum);
@@ -145,14 +145,14 @@ bool extent_checksum(struct worker *worker, struct extent extent, char checksum[
 	return true;
 }
 
-bool write_patiently(struct worker *worker, int fd, const char *label, struct span bytes,
-                     struct error *error)
+bool write_cancellably(struct copy_thread *thread, int fd, const char *label, struct span bytes,
+                       struct error *error)
 {
 	/* A pipe that polls as writable takes this much without blocking, so a cancel is heard. */
 	struct stat status;
 	size_t step = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? bytes.length : PIPE_BUF;
 	while (bytes.length > 0) {
-		if (!worker_wait_for(worker, fd, POLLOUT, error))
+		if (!copy_thread_wait_for(thread, fd, POLLOUT, error))
 			return false;
 		ssize_t count = write(fd, bytes.data, MIN(step, bytes.length));
 		if (count < 0 && errno == EPIPE)
@@ -166,8 +166,8 @@ bool write_patiently(struct worker *worker, int fd, const char *label, struct sp
 }
 
 struct file_writer {
-	struct writer writer;
-	struct worker *worker;
+	struct volume_writer writer;
+	struct copy_thread *thread;
 	int fd;
 	char *label;
 	struct digest *digest;
@@ -178,14 +178,15 @@ struct file_writer {
 	char *part; /* NULL once it is no longer ours to remove */
 };
 
-static bool write_file(struct writer *writer, struct span bytes, struct error *error)
+static bool write_file(struct volume_writer *writer, struct span bytes, struct error *error)
 {
 	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
 	digest_add(self->digest, bytes);
-	return write_patiently(self->worker, self->fd, self->label, bytes, error);
+	return write_cancellably(self->thread, self->fd, self->label, bytes, error);
 }
 
-static bool commit_file(struct writer *writer, const struct entry *whole, struct error *error)
+static bool commit_file(struct volume_writer *writer, const struct entry *whole,
+                        struct error *error)
 {
 	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
 	char checksum[CHECKSUM_SIZE];
@@ -202,7 +203,7 @@ static bool commit_file(struct writer *writer, const struct entry *whole, struct
 	return true;
 }
 
-static void close_file(struct writer *writer, bool keep)
+static void close_file(struct volume_writer *writer, bool keep)
 {
 	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
 	if (self->part && !keep)
@@ -218,12 +219,12 @@ static void close_file(struct writer *writer, bool keep)
 	free(self);
 }
 
-static struct file_writer *create_writer(struct worker *worker, int fd, const char *label)
+static struct file_writer *create_writer(struct copy_thread *thread, int fd, const char *label)
 {
 	struct file_writer *self = xmalloc(sizeof(*self));
 	*self = (struct file_writer){
 		.writer = {.write = write_file, .commit = commit_file, .close = close_file},
-		.worker = worker,
+		.thread = thread,
 		.fd = fd,
 		.label = xstrdup(label),
 		.folder = -1,
@@ -231,15 +232,15 @@ static struct file_writer *create_writer(struct worker *worker, int fd, const ch
 	return self;
 }
 
-struct writer *direct_writer_open(struct worker *worker, int fd, const char *label)
+struct volume_writer *direct_writer_open(struct copy_thread *thread, int fd, const char *label)
 {
-	struct file_writer *self = create_writer(worker, fd, label);
+	struct file_writer *self = create_writer(thread, fd, label);
 	self->writer.irrevocable = true;
 	self->digest = digest_create();
 	return &self->writer;
 }
 
-static bool take_up_part(struct file_writer *self, const struct writing *writing,
+static bool take_up_part(struct file_writer *self, const struct write_options *options,
                          struct error *error)
 {
 	struct stat status;
@@ -249,12 +250,12 @@ static bool take_up_part(struct file_writer *self, const struct writing *writing
 		error_set(error, ERROR_CONFLICT, "another copy is writing %s", self->label);
 		return error_advise(error, "wait for it to end");
 	}
-	if (writing->resume && (uint64_t)status.st_size <= writing->size)
+	if (options->resume && (uint64_t)status.st_size <= options->size)
 		self->writer.held = (uint64_t)status.st_size;
 	else if (ftruncate(self->fd, 0) != 0)
 		return error_set_errno(error, errno, "cannot write %s", self->label);
 	self->digest = digest_extent(
-		self->worker, (struct extent){self->fd, self->label, 0, self->writer.held}, error);
+		self->thread, (struct extent){self->fd, self->label, 0, self->writer.held}, error);
 	return self->digest != NULL;
 }
 
@@ -286,18 +287,18 @@ static void sweep(int folder)
 	closedir(entries);
 }
 
-struct writer *part_writer_open(struct worker *worker, int folder, const char *last,
-                                const char *label, const struct writing *writing,
-                                struct error *error)
+struct volume_writer *part_writer_open(struct copy_thread *thread, int folder, const char *last,
+                                       const char *label, const struct write_options *options,
+                                       struct error *error)
 {
-	char *part = xasprintf(TEMPORARY_PREFIX "%s", writing->token);
+	char *part = xasprintf(TEMPORARY_PREFIX "%s", options->token);
 	int fd = openat(folder, part, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC,
 	                S_IRUSR | S_IWUSR);
-	struct file_writer *self = create_writer(worker, fd, label);
+	struct file_writer *self = create_writer(thread, fd, label);
 	self->folder = folder;
 	self->last = xstrdup(last);
 	self->part = part;
-	if (!take_up_part(self, writing, error)) {
+	if (!take_up_part(self, options, error)) {
 		close_file(&self->writer, true);
 		return NULL;
 	}

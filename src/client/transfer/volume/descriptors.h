@@ -11,26 +11,27 @@ struct extent {
 };
 
 /* Takes over the descriptor, also when it fails. */
-struct reader *extent_reader_open(struct worker *worker, struct extent extent, uint64_t offset,
-                                  struct error *error);
+struct volume_reader *extent_reader_open(struct copy_thread *thread, struct extent extent,
+                                         uint64_t offset, struct error *error);
 /* Leaves the descriptor open. */
-bool extent_checksum(struct worker *worker, struct extent extent, char checksum[CHECKSUM_SIZE],
+bool extent_checksum(struct copy_thread *thread, struct extent extent, char checksum[CHECKSUM_SIZE],
                      struct error *error);
 
 /* Gathers `last` in `folder`, a descriptor that it takes over. `label` is for messages. */
-struct writer *part_writer_open(struct worker *worker, int folder, const char *last,
-                                const char *label, const struct writing *writing,
-                                struct error *error);
+struct volume_writer *part_writer_open(struct copy_thread *thread, int folder, const char *last,
+                                       const char *label, const struct write_options *options,
+                                       struct error *error);
 /* Writes straight into a descriptor, which it takes over. */
-NEVER_NULL struct writer *direct_writer_open(struct worker *worker, int fd, const char *label);
+NEVER_NULL struct volume_writer *direct_writer_open(struct copy_thread *thread, int fd,
+                                                    const char *label);
 
 /* To a descriptor of any kind. A reader that has gone away is ERROR_CANCELLED. */
-bool write_patiently(struct worker *worker, int fd, const char *label, struct span bytes,
-                     struct error *error);
+bool write_cancellably(struct copy_thread *thread, int fd, const char *label, struct span bytes,
+                       struct error *error);
 /* A file with no name in `folder`, or in the folder for temporary files if that is NULL; or -1. */
 int spool_create(const char *folder, struct error *error);
 
 struct tar_index;
 
 /* Indexes the tar in `fd`, checks its names and the checksums that it has, and adds the others. */
-bool tar_verify(struct worker *worker, int fd, struct tar_index *index, struct error *error);
+bool tar_verify(struct copy_thread *thread, int fd, struct tar_index *index, struct error *error);

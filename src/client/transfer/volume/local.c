@@ -57,25 +57,26 @@ static int open_for_reading(struct location location, struct error *error)
 	return fd;
 }
 
-static struct reader *open_reader(struct volume *volume, struct location location, uint64_t offset,
-                                  uint64_t size, struct error *error)
+static struct volume_reader *open_reader(struct volume *volume, struct location location,
+                                         uint64_t offset, uint64_t size, struct error *error)
 {
 	struct extent extent = {open_for_reading(location, error), source_label(location), 0, size};
-	return extent.fd < 0 ? NULL : extent_reader_open(volume->worker, extent, offset, error);
+	return extent.fd < 0 ? NULL : extent_reader_open(volume->thread, extent, offset, error);
 }
 
-static struct writer *open_writer_below(struct volume *volume, const char *folder, const char *name,
-                                        const char *label, const struct writing *writing,
-                                        struct error *error)
+static struct volume_writer *open_writer_below(struct volume *volume, const char *folder,
+                                               const char *name, const char *label,
+                                               const struct write_options *options,
+                                               struct error *error)
 {
 	struct root *root = root_open(folder, false, error);
 	if (!root)
 		return NULL;
 	const char *last;
 	int parent = duplicate(root_parent(root, name, &last));
-	struct writer *writer = NULL;
+	struct volume_writer *writer = NULL;
 	if (parent >= 0)
-		writer = part_writer_open(volume->worker, parent, last, label, writing, error);
+		writer = part_writer_open(volume->thread, parent, last, label, options, error);
 	else
 		error_set_errno(error, errno, "cannot write %s", label);
 	root_close(root);
@@ -83,7 +84,8 @@ static struct writer *open_writer_below(struct volume *volume, const char *folde
 }
 
 /* A FIFO that has no reader yet refuses to open rather than block, so that a cancel is heard. */
-static struct writer *open_device(struct volume *volume, const char *path, struct error *error)
+static struct volume_writer *open_device(struct volume *volume, const char *path,
+                                         struct error *error)
 {
 	enum {
 		RETRY_MS = 50
@@ -95,23 +97,23 @@ static struct writer *open_device(struct volume *volume, const char *path, struc
 		int fd = path ? open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 		              : duplicate(STDOUT_FILENO);
 		if (fd >= 0)
-			return direct_writer_open(volume->worker, fd, label);
+			return direct_writer_open(volume->thread, fd, label);
 		if (errno != ENXIO || !is_fifo) {
 			error_set_errno(error, errno, "cannot write %s", label);
 			return NULL;
 		}
-		if (!worker_sleep(volume->worker, RETRY_MS, error))
+		if (!copy_thread_sleep(volume->thread, RETRY_MS, error))
 			return NULL;
 	}
 }
 
-static struct writer *open_writer(struct volume *volume, const struct writing *writing,
-                                  struct error *error)
+static struct volume_writer *open_writer(struct volume *volume, const struct write_options *options,
+                                         struct error *error)
 {
-	const struct location *location = &writing->location;
+	const struct location *location = &options->location;
 	if (location->name)
 		return open_writer_below(volume, location->path, location->name, location->name,
-		                         writing, error);
+		                         options, error);
 	struct entry existing;
 	if (!stat_file(volume, location->path, &existing, error))
 		return NULL;
@@ -122,8 +124,8 @@ static struct writer *open_writer(struct volume *volume, const struct writing *w
 	char *real = realpath(location->path, NULL);
 	char *folder = path_dirname(real ? real : location->path);
 	char *last = path_basename(real ? real : location->path);
-	struct writer *writer =
-		open_writer_below(volume, folder, last, location->path, writing, error);
+	struct volume_writer *writer =
+		open_writer_below(volume, folder, last, location->path, options, error);
 	free(last);
 	free(folder);
 	free(real);
@@ -137,7 +139,7 @@ static bool list_tree(struct volume *volume, const char *path, struct manifest *
 	enum walk_result result = WALK_FAILED;
 	struct entry entry;
 	while (walk && (result = walk_next(walk, &entry, error)) == WALK_ENTRY &&
-	       manifest_take(tree, &entry, error) && worker_check(volume->worker, error))
+	       manifest_take(tree, &entry, error) && copy_thread_check(volume->thread, error))
 		continue;
 	walk_close(walk);
 	manifest_sort(tree);
@@ -155,7 +157,7 @@ static bool look_up(struct volume *volume, const char *path, const struct manife
 		struct entry entry;
 		if (folder >= 0 && entry_read_at(folder, last, name, &entry))
 			going = manifest_take(present, &entry, error) &&
-			        worker_check(volume->worker, error);
+			        copy_thread_check(volume->thread, error);
 	}
 	root_close(root);
 	return going;
@@ -167,19 +169,19 @@ static bool checksum_files(struct volume *volume, const char *path, struct manif
 	struct root *root = root_open(path, false, error);
 	if (!root)
 		return false;
-	for (size_t i = 0; i < files->count && worker_check(volume->worker, error); i++) {
+	for (size_t i = 0; i < files->count && copy_thread_check(volume->thread, error); i++) {
 		struct entry *file = &files->items[i], now;
 		int fd = root_open_file(root, file->name, &now);
 		if (fd < 0)
 			continue;
 		struct error ignored;
-		extent_checksum(volume->worker, (struct extent){fd, file->name, 0, now.size},
+		extent_checksum(volume->thread, (struct extent){fd, file->name, 0, now.size},
 		                file->checksum, &ignored);
 		entry_finish(&now);
 		close(fd);
 	}
 	root_close(root);
-	return worker_check(volume->worker, error);
+	return copy_thread_check(volume->thread, error);
 }
 
 static bool pack(struct volume *volume, const char *path, const struct manifest *files,
@@ -188,10 +190,10 @@ static bool pack(struct volume *volume, const char *path, const struct manifest 
 	struct root *root = root_open(path, false, error);
 	if (!root)
 		return false;
-	for (size_t i = 0; i < files->count && worker_check(volume->worker, error); i++)
+	for (size_t i = 0; i < files->count && copy_thread_check(volume->thread, error); i++)
 		bundle_add_from(bundle, root, files->items[i].name);
 	root_close(root);
-	return worker_check(volume->worker, error);
+	return copy_thread_check(volume->thread, error);
 }
 
 static bool unpack(struct volume *volume, const char *path, struct span bundle, struct error *error)
@@ -199,7 +201,7 @@ static bool unpack(struct volume *volume, const char *path, struct span bundle, 
 	struct root *root = root_open(path, true, error);
 	bool unpacked = root != NULL;
 	while (unpacked && bundle.length > 0)
-		unpacked = worker_check(volume->worker, error) &&
+		unpacked = copy_thread_check(volume->thread, error) &&
 		           bundle_put_next(&bundle, root, error);
 	root_close(root);
 	return unpacked;
@@ -210,7 +212,7 @@ static void destroy(struct volume *volume)
 	free(volume);
 }
 
-struct volume *local_volume_create(struct worker *worker, struct progress *progress)
+struct volume *local_volume_create(struct copy_thread *thread, struct transfer_progress *progress)
 {
 	static const struct volume_operations operations = {
 		.stat = stat_file,
@@ -224,6 +226,6 @@ struct volume *local_volume_create(struct worker *worker, struct progress *progr
 		.destroy = destroy,
 	};
 	struct volume *volume = xmalloc(sizeof(*volume));
-	*volume = (struct volume){&operations, worker, progress};
+	*volume = (struct volume){&operations, thread, progress};
 	return volume;
 }

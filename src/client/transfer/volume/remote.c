@@ -13,33 +13,33 @@ enum {
 	MOST_FAILURES = 20,
 };
 
-struct remote *remote_of(struct volume *volume)
+struct remote_volume *remote_of(struct volume *volume)
 {
-	return CONTAINER_OF(volume, struct remote, volume);
+	return CONTAINER_OF(volume, struct remote_volume, volume);
 }
 
-struct remote_errand *remote_errand_of(struct errand *errand)
+struct remote_call *remote_call_of(struct loop_call *call)
 {
-	return CONTAINER_OF(errand, struct remote_errand, errand);
+	return CONTAINER_OF(call, struct remote_call, call);
 }
 
-void remote_errand_keep_entry(void *errand, const struct error *error, const struct entry *entry)
+void remote_call_keep_entry(void *call, const struct error *error, const struct entry *entry)
 {
-	struct entry *kept = &remote_errand_of(errand)->entry;
+	struct entry *kept = &remote_call_of(call)->entry;
 	if (!error) {
 		*kept = *entry;
 		kept->name = kept->target = NULL;
 	}
-	errand_end(errand, error);
+	loop_call_end(call, error);
 }
 
-void remote_errand_note_progress(void *errand, uint64_t sent)
+void remote_call_note_progress(void *call, uint64_t sent)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
+	const struct remote_call *self = remote_call_of(call);
 	self->remote->volume.progress->partial_bytes = self->number + sent;
 }
 
-static void on_sandbox(void *errand, const struct error *error, const struct sandbox *sandbox)
+static void on_sandbox(void *call, const struct error *error, const struct sandbox *sandbox)
 {
 	struct error stopped;
 	if (!error && sandbox->state == SANDBOX_STOPPED) {
@@ -47,14 +47,14 @@ static void on_sandbox(void *errand, const struct error *error, const struct san
 		          sandbox->name);
 		error = &stopped;
 	}
-	errand_end(errand, error);
+	loop_call_end(call, error);
 }
 
-static void start_finding_sandbox(struct errand *errand)
+static void start_finding_sandbox(struct loop_call *call)
 {
-	const struct remote *remote = remote_errand_of(errand)->remote;
-	backend_find_sandbox(remote->backend, errand->scope, remote->volume.sandbox, on_sandbox,
-	                     errand);
+	const struct remote_volume *remote = remote_call_of(call)->remote;
+	backend_find_sandbox(remote->backend, call->scope, remote->volume.sandbox, on_sandbox,
+	                     call);
 }
 
 static int wait_after(unsigned failures)
@@ -65,37 +65,38 @@ static int wait_after(unsigned failures)
 	return wait_ms;
 }
 
-bool remote_check_running(struct remote *remote, bool cleans_up, struct error *error)
+bool remote_check_running(struct remote_volume *remote, bool cleans_up, struct error *error)
 {
-	struct remote_errand errand = {{start_finding_sandbox, cleans_up}, remote};
-	return errand_run(remote->volume.worker, &errand.errand, error);
+	struct remote_call call = {{start_finding_sandbox, cleans_up}, remote};
+	return loop_call_run(remote->volume.thread, &call.call, error);
 }
 
-bool remote_recover(struct remote *remote, struct error *error)
+bool remote_recover(struct remote_volume *remote, struct error *error)
 {
-	struct worker *worker = remote->volume.worker;
+	struct copy_thread *thread = remote->volume.thread;
 	while (error_may_pass(error)) {
 		if (remote->failures == MOST_FAILURES)
 			return error_advise(
 				error, "run the same copy again: it goes on from where it got to");
 		remote->volume.progress->reconnecting = true;
-		if (worker_sleep(worker, wait_after(remote->failures++), error) &&
+		if (copy_thread_sleep(thread, wait_after(remote->failures++), error) &&
 		    remote_check_running(remote, false, error))
 			return true;
 	}
 	return false;
 }
 
-void remote_note_success(struct remote *remote)
+void remote_note_success(struct remote_volume *remote)
 {
 	remote->failures = 0;
 	remote->volume.progress->reconnecting = false;
 }
 
-bool remote_persist(struct remote *remote, struct remote_errand *errand, struct error *error)
+bool remote_run_with_retries(struct remote_volume *remote, struct remote_call *call,
+                             struct error *error)
 {
-	errand->remote = remote;
-	while (!errand_run(remote->volume.worker, &errand->errand, error)) {
+	call->remote = remote;
+	while (!loop_call_run(remote->volume.thread, &call->call, error)) {
 		if (!remote_recover(remote, error))
 			return false;
 	}
@@ -103,68 +104,65 @@ bool remote_persist(struct remote *remote, struct remote_errand *errand, struct 
 	return true;
 }
 
-static void start_stat(struct errand *errand)
+static void start_stat(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_stat_file(self->remote->backend, errand->scope, self->remote->volume.sandbox,
-	                  self->path, remote_errand_keep_entry, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_stat_file(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                  self->path, remote_call_keep_entry, call);
 }
 
 static bool stat_file(struct volume *volume, const char *path, struct entry *entry,
                       struct error *error)
 {
-	struct remote_errand errand = {.errand.start = start_stat, .path = path};
-	bool found = remote_persist(remote_of(volume), &errand, error);
-	*entry = errand.entry;
+	struct remote_call call = {.call.start = start_stat, .path = path};
+	bool found = remote_run_with_retries(remote_of(volume), &call, error);
+	*entry = call.entry;
 	return found;
 }
 
-static void keep_tree(void *errand, const struct error *error, const struct entry *files,
+static void keep_tree(void *call, const struct error *error, const struct entry *files,
                       size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		manifest_add(remote_errand_of(errand)->entries, &files[i])->checksum[0] = '\0';
-	errand_end(errand, error);
+		manifest_add(remote_call_of(call)->entries, &files[i])->checksum[0] = '\0';
+	loop_call_end(call, error);
 }
 
-static void start_listing(struct errand *errand)
+static void start_listing(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_list_tree(self->remote->backend, errand->scope, self->remote->volume.sandbox,
-	                  self->path, keep_tree, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_list_tree(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                  self->path, keep_tree, call);
 }
 
 static bool list_tree(struct volume *volume, const char *path, struct manifest *tree,
                       struct error *error)
 {
-	struct remote_errand errand = {
-		.errand.start = start_listing, .path = path, .entries = tree};
-	return remote_persist(remote_of(volume), &errand, error);
+	struct remote_call call = {.call.start = start_listing, .path = path, .entries = tree};
+	return remote_run_with_retries(remote_of(volume), &call, error);
 }
 
-static struct selection selection_of(const struct remote_errand *errand)
+static struct selection selection_of(const struct remote_call *call)
 {
-	return (struct selection){errand->remote->volume.sandbox, errand->path, errand->names};
+	return (struct selection){call->remote->volume.sandbox, call->path, call->names};
 }
 
-static void keep_checksums(void *errand, const struct error *error, const struct entry *files,
+static void keep_checksums(void *call, const struct error *error, const struct entry *files,
                            size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct entry *asked =
-			manifest_find(remote_errand_of(errand)->entries, files[i].name);
+		struct entry *asked = manifest_find(remote_call_of(call)->entries, files[i].name);
 		if (asked)
 			memcpy(asked->checksum, files[i].checksum, CHECKSUM_SIZE);
 	}
-	errand_end(errand, error);
+	loop_call_end(call, error);
 }
 
-static void start_checksums(struct errand *errand)
+static void start_checksums(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
+	const struct remote_call *self = remote_call_of(call);
 	struct selection files = selection_of(self);
-	backend_checksum_files(self->remote->backend, errand->scope, &files, keep_checksums,
-	                       errand);
+	backend_checksum_files(self->remote->backend, call->scope, &files, keep_checksums, call);
 }
 
 static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
@@ -178,35 +176,35 @@ static bool checksum_files(struct volume *volume, const char *path, struct manif
 			cost += selection_cost(files->items[next].name);
 			strv_push(&names, files->items[next].name);
 		}
-		struct remote_errand errand = {.errand.start = start_checksums,
-		                               .path = path,
-		                               .names = strv_items(&names),
-		                               .entries = files};
-		succeeded = remote_persist(remote_of(volume), &errand, error);
+		struct remote_call call = {.call.start = start_checksums,
+		                           .path = path,
+		                           .names = strv_items(&names),
+		                           .entries = files};
+		succeeded = remote_run_with_retries(remote_of(volume), &call, error);
 		strv_finish(&names);
 	}
 	return succeeded;
 }
 
-static void keep_bundle_bytes(void *errand, struct span bytes)
+static void keep_bundle_bytes(void *call, struct span bytes)
 {
-	struct buffer *bundle = remote_errand_of(errand)->output;
+	struct buffer *bundle = remote_call_of(call)->output;
 	if (bundle->length + bytes.length <= BUNDLE_MAX_LENGTH) {
 		buffer_append_span(bundle, bytes);
 		return;
 	}
 	struct error error;
 	error_set(&error, ERROR_LIMIT, "the sandbox sent more than was asked for");
-	errand_end(errand, &error);
+	loop_call_end(call, &error);
 }
 
-static void start_packing(struct errand *errand)
+static void start_packing(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
+	const struct remote_call *self = remote_call_of(call);
 	struct selection files = selection_of(self);
 	buffer_truncate(self->output, 0);
-	backend_pack_files(self->remote->backend, errand->scope, &files, keep_bundle_bytes,
-	                   errand_end, errand);
+	backend_pack_files(self->remote->backend, call->scope, &files, keep_bundle_bytes,
+	                   loop_call_end, call);
 }
 
 static bool pack(struct volume *volume, const char *path, const struct manifest *files,
@@ -215,63 +213,61 @@ static bool pack(struct volume *volume, const char *path, const struct manifest 
 	struct strv names = {0};
 	for (size_t i = 0; i < files->count; i++)
 		strv_push(&names, files->items[i].name);
-	struct remote_errand errand = {.errand.start = start_packing,
-	                               .path = path,
-	                               .names = strv_items(&names),
-	                               .output = bundle};
-	bool packed = remote_persist(remote_of(volume), &errand, error);
+	struct remote_call call = {.call.start = start_packing,
+	                           .path = path,
+	                           .names = strv_items(&names),
+	                           .output = bundle};
+	bool packed = remote_run_with_retries(remote_of(volume), &call, error);
 	strv_finish(&names);
 	return packed;
 }
 
-static void start_unpacking(struct errand *errand)
+static void start_unpacking(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_unpack_files(self->remote->backend, errand->scope, self->remote->volume.sandbox,
-	                     self->path, self->bytes, remote_errand_note_progress, errand_end,
-	                     errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_unpack_files(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                     self->path, self->bytes, remote_call_note_progress, loop_call_end,
+	                     call);
 }
 
 static bool unpack(struct volume *volume, const char *path, struct span bundle, struct error *error)
 {
-	struct remote_errand errand = {
-		.errand.start = start_unpacking, .path = path, .bytes = bundle};
-	return remote_persist(remote_of(volume), &errand, error);
+	struct remote_call call = {.call.start = start_unpacking, .path = path, .bytes = bundle};
+	return remote_run_with_retries(remote_of(volume), &call, error);
 }
 
-static void start_removing(struct errand *errand)
+static void start_removing(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_remove_file(self->remote->backend, errand->scope, self->remote->volume.sandbox,
-	                    self->path, errand_end, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_remove_file(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                    self->path, loop_call_end, call);
 }
 
 static bool remove_link(struct volume *volume, struct location location, struct error *error)
 {
 	char *path = location_join(location);
-	struct remote_errand errand = {.errand.start = start_removing, .path = path};
-	bool removed =
-		remote_persist(remote_of(volume), &errand, error) || error->kind == ERROR_NOT_FOUND;
+	struct remote_call call = {.call.start = start_removing, .path = path};
+	bool removed = remote_run_with_retries(remote_of(volume), &call, error) ||
+	               error->kind == ERROR_NOT_FOUND;
 	free(path);
 	return removed;
 }
 
-static void start_settling(struct errand *errand)
+static void start_settling(struct loop_call *call)
 {
-	backend_settle(remote_errand_of(errand)->remote->backend, errand->scope, errand_end,
-	               errand);
+	backend_settle(remote_call_of(call)->remote->backend, call->scope, loop_call_end, call);
 }
 
 static void destroy(struct volume *volume)
 {
-	struct remote_errand errand = {{start_settling, .cleans_up = true}, remote_of(volume)};
+	struct remote_call call = {{start_settling, .cleans_up = true}, remote_of(volume)};
 	struct error ignored;
-	errand_run(volume->worker, &errand.errand, &ignored);
+	loop_call_run(volume->thread, &call.call, &ignored);
 	free(remote_of(volume));
 }
 
-struct volume *remote_volume_create(struct worker *worker, struct progress *progress,
-                                    const struct place *place)
+struct volume *remote_volume_create(struct copy_thread *thread, struct transfer_progress *progress,
+                                    struct backend *backend, const char *sandbox)
 {
 	static const struct volume_operations operations = {
 		.stat = stat_file,
@@ -284,7 +280,7 @@ struct volume *remote_volume_create(struct worker *worker, struct progress *prog
 		.remove_link = remove_link,
 		.destroy = destroy,
 	};
-	struct remote *remote = xmalloc(sizeof(*remote));
-	*remote = (struct remote){{&operations, worker, progress, place->sandbox}, place->backend};
+	struct remote_volume *remote = xmalloc(sizeof(*remote));
+	*remote = (struct remote_volume){{&operations, thread, progress, sandbox}, backend};
 	return &remote->volume;
 }

@@ -10,12 +10,12 @@ enum {
 };
 
 struct remote_reader {
-	struct reader reader;
-	struct remote *remote;
+	struct volume_reader reader;
+	struct remote_volume *remote;
 	char *path;
 	uint64_t size;
-	struct remote_errand checksum; /* worked out in the sandbox while the bytes travel */
-	struct errand take;
+	struct remote_call checksum; /* worked out in the sandbox while the bytes travel */
+	struct loop_call take;
 	struct buffer taken;
 
 	/* The loop's. */
@@ -39,7 +39,7 @@ static void hand_over(void *context)
 		reading_pause(self->reading, false);
 	if (self->taken.length == 0)
 		self->failure.kind = ERROR_NONE;
-	errand_end(&self->take, self->taken.length == 0 ? &failure : NULL);
+	loop_call_end(&self->take, self->taken.length == 0 ? &failure : NULL);
 }
 
 /* Not at once, so that all that comes in this turn of the loop goes over together. */
@@ -90,14 +90,14 @@ static void stop_wanting(void *context)
 	((struct remote_reader *)context)->wanted = false;
 }
 
-static void start_taking(struct errand *errand)
+static void start_taking(struct loop_call *call)
 {
-	struct remote_reader *self = CONTAINER_OF(errand, struct remote_reader, take);
+	struct remote_reader *self = CONTAINER_OF(call, struct remote_reader, take);
 	bool idle = !self->reading && self->failure.kind == ERROR_NONE;
 	if (idle && self->position < self->size) {
 		struct file_range rest = {self->remote->volume.sandbox, self->path, self->position,
 		                          self->size - self->position};
-		self->scope = scope_create(worker_scope(errand->worker));
+		self->scope = scope_create(copy_thread_scope(call->thread));
 		self->reading = backend_read_file(self->remote->backend, self->scope, &rest,
 		                                  on_data, on_ended, self);
 	}
@@ -106,13 +106,13 @@ static void start_taking(struct errand *errand)
 		return;
 	}
 	self->wanted = true;
-	scope_on_destroy(errand->scope, stop_wanting, self);
+	scope_on_destroy(call->scope, stop_wanting, self);
 }
 
-static bool read_remote(struct reader *reader, struct span *bytes, struct error *error)
+static bool read_remote(struct volume_reader *reader, struct span *bytes, struct error *error)
 {
 	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
-	while (!errand_run(self->remote->volume.worker, &self->take, error)) {
+	while (!loop_call_run(self->remote->volume.thread, &self->take, error)) {
 		if (!remote_recover(self->remote, error))
 			return false;
 	}
@@ -121,47 +121,47 @@ static bool read_remote(struct reader *reader, struct span *bytes, struct error 
 	return true;
 }
 
-void remote_start_checksum(struct errand *errand)
+void remote_start_checksum(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_checksum_file(self->remote->backend, errand->scope, self->remote->volume.sandbox,
-	                      self->path, self->number, remote_errand_keep_entry, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_checksum_file(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                      self->path, self->number, remote_call_keep_entry, call);
 }
 
-static bool checksum_remote(struct reader *reader, char checksum[CHECKSUM_SIZE],
+static bool checksum_remote(struct volume_reader *reader, char checksum[CHECKSUM_SIZE],
                             struct error *error)
 {
 	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
-	if (!errand_await(&self->checksum.errand, error) &&
+	if (!loop_call_await(&self->checksum.call, error) &&
 	    !(remote_recover(self->remote, error) &&
-	      remote_persist(self->remote, &self->checksum, error)))
+	      remote_run_with_retries(self->remote, &self->checksum, error)))
 		return false;
 	memcpy(checksum, self->checksum.entry.checksum, CHECKSUM_SIZE);
 	return true;
 }
 
-static void start_closing(struct errand *errand)
+static void start_closing(struct loop_call *call)
 {
-	stop_reading(CONTAINER_OF(errand, struct remote_reader, take));
-	errand_end(errand, NULL);
+	stop_reading(CONTAINER_OF(call, struct remote_reader, take));
+	loop_call_end(call, NULL);
 }
 
-static void close_remote(struct reader *reader)
+static void close_remote(struct volume_reader *reader)
 {
 	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
-	errand_recall(&self->checksum.errand);
+	loop_call_recall(&self->checksum.call);
 	self->take.start = start_closing;
 	self->take.cleans_up = true;
 	struct error ignored;
-	errand_run(self->remote->volume.worker, &self->take, &ignored);
+	loop_call_run(self->remote->volume.thread, &self->take, &ignored);
 	buffer_finish(&self->taken);
 	buffer_finish(&self->arrived);
 	free(self->path);
 	free(self);
 }
 
-struct reader *remote_open_reader(struct volume *volume, struct location location, uint64_t offset,
-                                  uint64_t size, struct error *error)
+struct volume_reader *remote_open_reader(struct volume *volume, struct location location,
+                                         uint64_t offset, uint64_t size, struct error *error)
 {
 	struct remote_reader *self = xmalloc(sizeof(*self));
 	*self = (struct remote_reader){
@@ -172,8 +172,8 @@ struct reader *remote_open_reader(struct volume *volume, struct location locatio
 		.take.start = start_taking,
 		.position = offset,
 	};
-	self->checksum = (struct remote_errand){
+	self->checksum = (struct remote_call){
 		{remote_start_checksum}, self->remote, self->path, .number = size};
-	errand_send(volume->worker, &self->checksum.errand);
+	loop_call_send(volume->thread, &self->checksum.call);
 	return &self->reader;
 }

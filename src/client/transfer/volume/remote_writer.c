@@ -10,11 +10,11 @@ enum {
 };
 
 struct remote_writer {
-	struct writer writer;
-	struct remote *remote;
+	struct volume_writer writer;
+	struct remote_volume *remote;
 	char *path;
 	struct upload upload;
-	struct remote_errand piece;
+	struct remote_call piece;
 	struct buffer travelling; /* from `piece.number` on */
 	struct buffer filling;
 	size_t piece_length; /* less on a link that keeps breaking, so that some get through */
@@ -22,18 +22,18 @@ struct remote_writer {
 	bool has_part;       /* there may be a temporary file in the sandbox */
 };
 
-static void start_piece(struct errand *errand)
+static void start_piece(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_upload_piece(self->remote->backend, errand->scope, self->upload, self->number,
-	                     self->bytes, remote_errand_note_progress, errand_end, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_upload_piece(self->remote->backend, call->scope, self->upload, self->number,
+	                     self->bytes, remote_call_note_progress, loop_call_end, call);
 }
 
 static void send_piece(struct remote_writer *self)
 {
 	self->piece.bytes = span_first(buffer_span(&self->travelling), self->piece_length);
 	self->awaited = self->has_part = true;
-	errand_send(self->remote->volume.worker, &self->piece.errand);
+	loop_call_send(self->remote->volume.thread, &self->piece.call);
 }
 
 /* Until all of `travelling` has arrived. */
@@ -41,7 +41,7 @@ static bool await_pieces(struct remote_writer *self, struct error *error)
 {
 	while (self->awaited) {
 		self->awaited = false;
-		if (errand_await(&self->piece.errand, error)) {
+		if (loop_call_await(&self->piece.call, error)) {
 			remote_note_success(self->remote);
 			self->piece.number += self->piece.bytes.length;
 			buffer_consume(&self->travelling, self->piece.bytes.length);
@@ -69,7 +69,7 @@ static bool send_filled(struct remote_writer *self, struct error *error)
 	return true;
 }
 
-static bool write_remote(struct writer *writer, struct span bytes, struct error *error)
+static bool write_remote(struct volume_writer *writer, struct span bytes, struct error *error)
 {
 	struct remote_writer *self = CONTAINER_OF(writer, struct remote_writer, writer);
 	while (bytes.length > 0) {
@@ -82,82 +82,83 @@ static bool write_remote(struct writer *writer, struct span bytes, struct error 
 	return true;
 }
 
-static void start_commit(struct errand *errand)
+static void start_commit(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_commit_upload(self->remote->backend, errand->scope, self->upload, &self->entry,
-	                      errand_end, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_commit_upload(self->remote->backend, call->scope, self->upload, &self->entry,
+	                      loop_call_end, call);
 }
 
 /* When only the answer was lost, a second commit finds nothing to do. */
 static bool is_in_place(struct remote_writer *self, const struct entry *whole)
 {
-	struct remote_errand errand = {
+	struct remote_call call = {
 		{remote_start_checksum}, .path = self->path, .number = whole->size + 1};
 	struct error ignored;
-	return remote_persist(self->remote, &errand, &ignored) &&
-	       strcmp(errand.entry.checksum, whole->checksum) == 0;
+	return remote_run_with_retries(self->remote, &call, &ignored) &&
+	       strcmp(call.entry.checksum, whole->checksum) == 0;
 }
 
-static bool commit_remote(struct writer *writer, const struct entry *whole, struct error *error)
+static bool commit_remote(struct volume_writer *writer, const struct entry *whole,
+                          struct error *error)
 {
 	struct remote_writer *self = CONTAINER_OF(writer, struct remote_writer, writer);
 	bool more = self->filling.length > 0 || whole->size == 0;
 	if ((more && !send_filled(self, error)) || !await_pieces(self, error))
 		return false;
 
-	struct remote_errand errand = {
+	struct remote_call call = {
 		{start_commit}, self->remote, .upload = &self->upload, .entry = *whole};
-	bool committed = errand_run(self->remote->volume.worker, &errand.errand, error);
+	bool committed = loop_call_run(self->remote->volume.thread, &call.call, error);
 	if (!committed && remote_recover(self->remote, error))
-		committed = remote_persist(self->remote, &errand, error) ||
+		committed = remote_run_with_retries(self->remote, &call, error) ||
 		            (!error_may_pass(error) && is_in_place(self, whole));
 	self->has_part = !committed;
 	return committed;
 }
 
-static void start_discarding(struct errand *errand)
+static void start_discarding(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_discard_upload(self->remote->backend, errand->scope, self->upload, errand_end,
-	                       errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_discard_upload(self->remote->backend, call->scope, self->upload, loop_call_end,
+	                       call);
 }
 
-static void close_remote(struct writer *writer, bool keep)
+static void close_remote(struct volume_writer *writer, bool keep)
 {
 	struct remote_writer *self = CONTAINER_OF(writer, struct remote_writer, writer);
-	errand_recall(&self->piece.errand);
-	struct remote_errand errand = {
+	loop_call_recall(&self->piece.call);
+	struct remote_call call = {
 		{start_discarding, .cleans_up = true}, self->remote, .upload = &self->upload};
 	struct error ignored;
 	if (self->has_part && !keep && remote_check_running(self->remote, true, &ignored))
-		errand_run(self->remote->volume.worker, &errand.errand, &ignored);
+		loop_call_run(self->remote->volume.thread, &call.call, &ignored);
 	buffer_finish(&self->travelling);
 	buffer_finish(&self->filling);
 	free(self->path);
 	free(self);
 }
 
-static void start_measuring(struct errand *errand)
+static void start_measuring(struct loop_call *call)
 {
-	const struct remote_errand *self = remote_errand_of(errand);
-	backend_measure_upload(self->remote->backend, errand->scope, self->upload,
-	                       remote_errand_keep_entry, errand);
+	const struct remote_call *self = remote_call_of(call);
+	backend_measure_upload(self->remote->backend, call->scope, self->upload,
+	                       remote_call_keep_entry, call);
 }
 
 static bool find_earlier_part(struct remote_writer *self, uint64_t size, struct error *error)
 {
-	struct remote_errand errand = {{start_measuring}, .upload = &self->upload};
-	if (!remote_persist(self->remote, &errand, error))
+	struct remote_call call = {{start_measuring}, .upload = &self->upload};
+	if (!remote_run_with_retries(self->remote, &call, error))
 		return false;
-	self->has_part = errand.entry.size > 0;
-	if (errand.entry.size <= size)
-		self->writer.held = self->piece.number = errand.entry.size;
+	self->has_part = call.entry.size > 0;
+	if (call.entry.size <= size)
+		self->writer.held = self->piece.number = call.entry.size;
 	return true;
 }
 
-struct writer *remote_open_writer(struct volume *volume, const struct writing *writing,
-                                  struct error *error)
+struct volume_writer *remote_open_writer(struct volume *volume, const struct write_options *options,
+                                         struct error *error)
 {
 	struct remote_writer *self = xmalloc(sizeof(*self));
 	*self = (struct remote_writer){
@@ -166,16 +167,16 @@ struct writer *remote_open_writer(struct volume *volume, const struct writing *w
 	                   .commit = commit_remote,
 	                   .close = close_remote},
 		.remote = remote_of(volume),
-		.path = location_join(writing->location),
+		.path = location_join(options->location),
 		.piece_length = PIECE_MAX_LENGTH,
 	};
 	self->upload = (struct upload){volume->sandbox, self->path};
-	memcpy(self->upload.token, writing->token, UPLOAD_TOKEN_SIZE);
-	self->piece = (struct remote_errand){{start_piece}, self->remote, .upload = &self->upload};
+	memcpy(self->upload.token, options->token, UPLOAD_TOKEN_SIZE);
+	self->piece = (struct remote_call){{start_piece}, self->remote, .upload = &self->upload};
 
 	/* Asking takes longer than sending one piece again. */
-	if (writing->resume && writing->size > PIECE_MAX_LENGTH &&
-	    !find_earlier_part(self, writing->size, error)) {
+	if (options->resume && options->size > PIECE_MAX_LENGTH &&
+	    !find_earlier_part(self, options->size, error)) {
 		close_remote(&self->writer, true);
 		return NULL;
 	}

@@ -91,14 +91,14 @@ static bool pack(struct volume *volume, const char *path, const struct manifest 
 	return packed;
 }
 
-static struct reader *open_reader(struct volume *volume, struct location location, uint64_t offset,
-                                  uint64_t size, struct error *error)
+static struct volume_reader *open_reader(struct volume *volume, struct location location,
+                                         uint64_t offset, uint64_t size, struct error *error)
 {
 	const struct tar_source *self = source_of(volume);
 	struct extent extent = extent_of(self, manifest_find(&self->names, location.name)->size);
 	extent.fd = fcntl(self->fd, F_DUPFD_CLOEXEC, 0);
 	if (extent.fd >= 0)
-		return extent_reader_open(volume->worker, extent, offset, error);
+		return extent_reader_open(volume->thread, extent, offset, error);
 	error_set_errno(error, errno, "cannot read %s", self->label);
 	return NULL;
 }
@@ -116,14 +116,14 @@ static void destroy(struct volume *volume)
 /* The index needs a file that it can move about in. Takes over `input`. */
 static bool spool(struct tar_source *self, int input, struct error *error)
 {
-	struct worker *worker = self->volume.worker;
-	struct reader *reader = extent_reader_open(
-		worker, (struct extent){input, self->label, 0, SIZE_UNKNOWN}, 0, error);
+	struct copy_thread *thread = self->volume.thread;
+	struct volume_reader *reader = extent_reader_open(
+		thread, (struct extent){input, self->label, 0, SIZE_UNKNOWN}, 0, error);
 	self->fd = spool_create(NULL, error);
 	bool spooled = self->fd >= 0;
 	for (struct span bytes = {"", 1}; spooled && bytes.length > 0;)
 		spooled = reader->read(reader, &bytes, error) &&
-		          write_patiently(worker, self->fd, "a temporary file", bytes, error);
+		          write_cancellably(thread, self->fd, "a temporary file", bytes, error);
 	reader->close(reader);
 	return spooled;
 }
@@ -145,8 +145,8 @@ static bool inflate_into(struct tar_source *self, gzFile compressed, struct erro
 {
 	char bytes[INFLATED_AT_ONCE];
 	for (int count; (count = gzread(compressed, bytes, sizeof(bytes))) > 0;) {
-		if (!write_patiently(self->volume.worker, self->fd, "a temporary file",
-		                     (struct span){bytes, (size_t)count}, error))
+		if (!write_cancellably(self->volume.thread, self->fd, "a temporary file",
+		                       (struct span){bytes, (size_t)count}, error))
 			return false;
 	}
 	int status;
@@ -172,7 +172,7 @@ static bool inflate_if_compressed(struct tar_source *self, struct error *error)
 	return inflated;
 }
 
-bool tar_verify(struct worker *worker, int fd, struct tar_index *index, struct error *error)
+bool tar_verify(struct copy_thread *thread, int fd, struct tar_index *index, struct error *error)
 {
 	if (!tar_index_file(fd, index, error))
 		return false;
@@ -185,7 +185,7 @@ bool tar_verify(struct worker *worker, int fd, struct tar_index *index, struct e
 			continue;
 		char checksum[CHECKSUM_SIZE];
 		if (!extent_checksum(
-			    worker,
+			    thread,
 			    (struct extent){fd, member->name, index->offsets[i], member->size},
 			    checksum, error))
 			return false;
@@ -248,8 +248,8 @@ static void list_names(struct tar_source *self)
 	manifest_finish(&latest);
 }
 
-struct volume *tar_source_open(struct worker *worker, struct progress *progress, const char *path,
-                               struct error *error)
+struct volume *tar_source_open(struct copy_thread *thread, struct transfer_progress *progress,
+                               const char *path, struct error *error)
 {
 	static const struct volume_operations operations = {
 		.stat = stat_top,
@@ -261,7 +261,7 @@ struct volume *tar_source_open(struct worker *worker, struct progress *progress,
 	};
 	struct tar_source *self = xmalloc(sizeof(*self));
 	*self = (struct tar_source){
-		.volume = {&operations, worker, progress},
+		.volume = {&operations, thread, progress},
 		.fd = -1,
 		.label = path ? path : "standard input",
 		.top = {.type = ENTRY_DIRECTORY,
@@ -269,7 +269,7 @@ struct volume *tar_source_open(struct worker *worker, struct progress *progress,
 	                .modified_ms = (int64_t)clock_wall_ms()},
 	};
 	if (open_file(self, path, error) && inflate_if_compressed(self, error) &&
-	    (tar_verify(worker, self->fd, &self->index, error) ||
+	    (tar_verify(thread, self->fd, &self->index, error) ||
 	     error_wrap(error, "%s", self->label))) {
 		list_names(self);
 		return &self->volume;

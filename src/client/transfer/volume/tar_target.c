@@ -34,8 +34,8 @@ static struct tar_target *target_of(struct volume *volume)
 
 static bool flush(struct tar_target *self, struct error *error)
 {
-	bool written = write_patiently(self->volume.worker, self->fd, self->label,
-	                               buffer_span(&self->unwritten), error);
+	bool written = write_cancellably(self->volume.thread, self->fd, self->label,
+	                                 buffer_span(&self->unwritten), error);
 	buffer_truncate(&self->unwritten, 0);
 	return written;
 }
@@ -80,20 +80,21 @@ static bool unpack(struct volume *volume, const char *path, struct span bundle, 
 
 /* A member cannot be taken back, and its checksum goes before it: a large one is spooled first. */
 struct member_writer {
-	struct writer writer;
+	struct volume_writer writer;
 	struct tar_target *target;
 	struct location location;
-	struct writer *spool;
+	struct volume_writer *spool;
 	int fd; /* the spool's */
 };
 
-static bool write_member(struct writer *writer, struct span bytes, struct error *error)
+static bool write_member(struct volume_writer *writer, struct span bytes, struct error *error)
 {
-	struct writer *spool = CONTAINER_OF(writer, struct member_writer, writer)->spool;
+	struct volume_writer *spool = CONTAINER_OF(writer, struct member_writer, writer)->spool;
 	return spool->write(spool, bytes, error);
 }
 
-static bool commit_member(struct writer *writer, const struct entry *whole, struct error *error)
+static bool commit_member(struct volume_writer *writer, const struct entry *whole,
+                          struct error *error)
 {
 	struct member_writer *self = CONTAINER_OF(writer, struct member_writer, writer);
 	struct tar_target *target = self->target;
@@ -104,7 +105,7 @@ static bool commit_member(struct writer *writer, const struct entry *whole, stru
 	                        whole->size};
 	if (extent.fd < 0)
 		return error_set_errno(error, errno, "cannot read a temporary file");
-	struct reader *reader = extent_reader_open(target->volume.worker, extent, 0, error);
+	struct volume_reader *reader = extent_reader_open(target->volume.thread, extent, 0, error);
 	bool copied = true;
 	for (struct span bytes = {"", 1}; copied && bytes.length > 0;)
 		copied = reader->read(reader, &bytes, error) &&
@@ -113,15 +114,15 @@ static bool commit_member(struct writer *writer, const struct entry *whole, stru
 	return copied;
 }
 
-static void close_member(struct writer *writer, bool keep)
+static void close_member(struct volume_writer *writer, bool keep)
 {
 	struct member_writer *self = CONTAINER_OF(writer, struct member_writer, writer);
 	self->spool->close(self->spool, false);
 	free(self);
 }
 
-static struct writer *open_writer(struct volume *volume, const struct writing *writing,
-                                  struct error *error)
+static struct volume_writer *open_writer(struct volume *volume, const struct write_options *options,
+                                         struct error *error)
 {
 	struct tar_target *target = target_of(volume);
 	int fd = spool_create(target->folder, error);
@@ -131,8 +132,8 @@ static struct writer *open_writer(struct volume *volume, const struct writing *w
 	*self = (struct member_writer){
 		.writer = {.write = write_member, .commit = commit_member, .close = close_member},
 		.target = target,
-		.location = writing->location,
-		.spool = direct_writer_open(volume->worker, fd, "a temporary file"),
+		.location = options->location,
+		.spool = direct_writer_open(volume->thread, fd, "a temporary file"),
 		.fd = fd,
 	};
 	return &self->writer;
@@ -141,7 +142,7 @@ static struct writer *open_writer(struct volume *volume, const struct writing *w
 static bool read_back(struct tar_target *self, struct error *error)
 {
 	struct tar_index index = {0};
-	bool sound = tar_verify(self->volume.worker, self->fd, &index, error) &&
+	bool sound = tar_verify(self->volume.thread, self->fd, &index, error) &&
 	             (index.members.count == self->members ||
 	              error_set(error, ERROR_CORRUPT, "some of its members are missing"));
 	tar_index_finish(&index);
@@ -211,8 +212,8 @@ static bool open_file(struct tar_target *self, const char *path, struct error *e
 	return self->fd >= 0 || error_set_errno(error, errno, "cannot write %s", self->label);
 }
 
-struct volume *tar_target_open(struct worker *worker, struct progress *progress, const char *path,
-                               struct error *error)
+struct volume *tar_target_open(struct copy_thread *thread, struct transfer_progress *progress,
+                               const char *path, struct error *error)
 {
 	static const struct volume_operations operations = {
 		.open_writer = open_writer,
@@ -222,7 +223,7 @@ struct volume *tar_target_open(struct worker *worker, struct progress *progress,
 	};
 	struct tar_target *self = xmalloc(sizeof(*self));
 	*self = (struct tar_target){
-		.volume = {&operations, worker, progress, .write_once = true},
+		.volume = {&operations, thread, progress, .write_once = true},
 		.fd = -1,
 		.label = path ? path : "standard output",
 	};

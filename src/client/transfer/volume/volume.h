@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "client/transfer/place.h"
-#include "client/transfer/progress.h"
-#include "client/transfer/worker.h"
+#include "backend/backend.h"
+#include "client/transfer/volume/progress.h"
+#include "client/transfer/volume/thread.h"
 #include "tree/bundle.h"
 
 /* The size of a pipe, or of anything else whose end is not known before it comes. */
@@ -21,27 +21,29 @@ struct location {
 NEVER_NULL char *location_join(struct location location);
 
 /* A file's bytes, from some offset up to the size that it had when it was looked at. */
-struct reader {
+struct volume_reader {
 	/* The bytes are borrowed until the next call. There are none only at the end. */
-	bool (*read)(struct reader *reader, struct span *bytes, struct error *error);
+	bool (*read)(struct volume_reader *reader, struct span *bytes, struct error *error);
 	/* At the end: of the whole file, from its first byte. */
-	bool (*checksum)(struct reader *reader, char checksum[CHECKSUM_SIZE], struct error *error);
-	void (*close)(struct reader *reader);
+	bool (*checksum)(struct volume_reader *reader, char checksum[CHECKSUM_SIZE],
+	                 struct error *error);
+	void (*close)(struct volume_reader *reader);
 };
 
 /* Gathers a file under a temporary name. */
-struct writer {
+struct volume_writer {
 	uint64_t held;        /* bytes that an earlier attempt left, which writing goes on from */
 	bool irrevocable;     /* it is a pipe or a device: what is written is out */
 	bool counts_progress; /* it buffers, and so sets `partial_bytes` itself */
-	bool (*write)(struct writer *writer, struct span bytes, struct error *error);
+	bool (*write)(struct volume_writer *writer, struct span bytes, struct error *error);
 	/* Puts the file in place if it is `whole` by size and checksum; or else ERROR_CORRUPT. */
-	bool (*commit)(struct writer *writer, const struct entry *whole, struct error *error);
+	bool (*commit)(struct volume_writer *writer, const struct entry *whole,
+	               struct error *error);
 	/* With `keep`, what is not committed stays for the next attempt. */
-	void (*close)(struct writer *writer, bool keep);
+	void (*close)(struct volume_writer *writer, bool keep);
 };
 
-struct writing {
+struct write_options {
 	struct location location;
 	const char *token; /* finds the temporary file again: see backend/contents.h */
 	uint64_t size;
@@ -55,10 +57,11 @@ struct volume_operations {
 	/* Follows links. What is missing is ENTRY_MISSING, no error. The entry has no strings. */
 	bool (*stat)(struct volume *volume, const char *path, struct entry *entry,
 	             struct error *error);
-	struct reader *(*open_reader)(struct volume *volume, struct location location,
-	                              uint64_t offset, uint64_t size, struct error *error);
-	struct writer *(*open_writer)(struct volume *volume, const struct writing *writing,
-	                              struct error *error);
+	struct volume_reader *(*open_reader)(struct volume *volume, struct location location,
+	                                     uint64_t offset, uint64_t size, struct error *error);
+	struct volume_writer *(*open_writer)(struct volume *volume,
+	                                     const struct write_options *options,
+	                                     struct error *error);
 
 	/* As in backend/trees.h. */
 	bool (*list_tree)(struct volume *volume, const char *path, struct manifest *tree,
@@ -83,26 +86,28 @@ struct volume_operations {
 
 struct volume {
 	const struct volume_operations *operations;
-	struct worker *worker;
-	struct progress *progress;
+	struct copy_thread *thread;
+	struct transfer_progress *progress;
 	const char *sandbox; /* NULL on this machine */
 	bool write_once;     /* each folder is to be written once, before what it holds */
 };
 
-NEVER_NULL struct volume *local_volume_create(struct worker *worker, struct progress *progress);
-/* It rides out a minute without a link. `place` is borrowed, and its path is not used. */
-NEVER_NULL struct volume *remote_volume_create(struct worker *worker, struct progress *progress,
-                                               const struct place *place);
+NEVER_NULL struct volume *local_volume_create(struct copy_thread *thread,
+                                              struct transfer_progress *progress);
+/* It rides out a minute without a link. `sandbox` is borrowed. */
+NEVER_NULL struct volume *remote_volume_create(struct copy_thread *thread,
+                                               struct transfer_progress *progress,
+                                               struct backend *backend, const char *sandbox);
 
 /*
  * The tar at `path`, or on standard input, as the folder ".". It may be compressed by gzip. Every
  * checksum that it carries is verified before this returns.
  */
-struct volume *tar_source_open(struct worker *worker, struct progress *progress, const char *path,
-                               struct error *error);
+struct volume *tar_source_open(struct copy_thread *thread, struct transfer_progress *progress,
+                               const char *path, struct error *error);
 /*
  * A new tar, whose members are named by the paths that are written to. At `path` it appears once it
  * is finished and has been read back; with NULL it goes to standard output.
  */
-struct volume *tar_target_open(struct worker *worker, struct progress *progress, const char *path,
-                               struct error *error);
+struct volume *tar_target_open(struct copy_thread *thread, struct transfer_progress *progress,
+                               const char *path, struct error *error);

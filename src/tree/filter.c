@@ -1,4 +1,4 @@
-#include "client/transfer/tree/filter.h"
+#include "tree/filter.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -3,18 +3,18 @@
 
 #include "backend/contents.h"
 #include "base/paths.h"
-#include "client/transfer/tree/plan.h"
-#include "client/transfer/tree/survey.h"
+#include "client/transfer/plan.h"
+#include "client/transfer/source_tree.h"
 
 enum {
 	/* Each takes requests to find, and so many suggest that nothing can be written. */
 	MOST_REFUSALS_BY_SANDBOX = 100
 };
 
-struct run {
+struct tree_run {
 	struct copy *copy;
 	const struct tree_copy *tree;
-	struct plan plan;
+	struct copy_plan plan;
 	size_t next_step;
 	size_t next_closing;
 	size_t refusals;
@@ -22,9 +22,9 @@ struct run {
 };
 
 /* A bundle on its way to the destination, and where each of the plan's entries lies in it. */
-struct shipment {
+struct outgoing_bundle {
 	struct buffer bundle;
-	struct item {
+	struct bundle_item {
 		const struct entry *entry;
 		size_t start, end;
 	} * items;
@@ -32,7 +32,7 @@ struct shipment {
 };
 
 /* What the source sent for a batch of files, by name. Each size is the place in `contents`. */
-struct delivery {
+struct incoming_bundle {
 	struct buffer bundle;
 	struct manifest files;
 	struct span *contents;
@@ -44,8 +44,8 @@ static bool is_large(const struct entry *entry)
 	return entry->type == ENTRY_FILE && entry->size > PIECE_MAX_LENGTH;
 }
 
-static bool fetch(struct run *run, const struct entry *steps, size_t count,
-                  struct delivery *delivery, struct error *error)
+static bool fetch(struct tree_run *run, const struct entry *steps, size_t count,
+                  struct incoming_bundle *incoming, struct error *error)
 {
 	struct volume *from = run->copy->from;
 	struct manifest wanted = {0};
@@ -54,37 +54,38 @@ static bool fetch(struct run *run, const struct entry *steps, size_t count,
 			manifest_add(&wanted, &steps[i]);
 	}
 	bool fetched = wanted.count == 0 || from->operations->pack(from, run->tree->from, &wanted,
-	                                                           &delivery->bundle, error);
+	                                                           &incoming->bundle, error);
 	manifest_finish(&wanted);
 
-	for (struct span rest = buffer_span(&delivery->bundle); fetched && rest.length > 0;) {
-		size_t place = delivery->files.count;
-		delivery->contents = xgrow(delivery->contents, &delivery->capacity, place + 1,
+	for (struct span rest = buffer_span(&incoming->bundle); fetched && rest.length > 0;) {
+		size_t place = incoming->files.count;
+		incoming->contents = xgrow(incoming->contents, &incoming->capacity, place + 1,
 		                           sizeof(struct span));
 		struct entry file;
-		fetched = bundle_next(&rest, &file, &delivery->contents[place], error);
+		fetched = bundle_next(&rest, &file, &incoming->contents[place], error);
 		file.size = place;
-		fetched = fetched && manifest_take(&delivery->files, &file, error);
+		fetched = fetched && manifest_take(&incoming->files, &file, error);
 	}
-	manifest_sort(&delivery->files);
+	manifest_sort(&incoming->files);
 	return fetched;
 }
 
-static void add_item(struct shipment *shipment, const struct entry *planned,
+static void add_item(struct outgoing_bundle *outgoing, const struct entry *planned,
                      const struct entry *entry, struct span contents)
 {
-	size_t start = shipment->bundle.length;
-	bundle_add(&shipment->bundle, entry, contents);
-	shipment->items = xgrow(shipment->items, &shipment->capacity, shipment->count + 1,
-	                        sizeof(*shipment->items));
-	shipment->items[shipment->count++] = (struct item){planned, start, shipment->bundle.length};
+	size_t start = outgoing->bundle.length;
+	bundle_add(&outgoing->bundle, entry, contents);
+	outgoing->items = xgrow(outgoing->items, &outgoing->capacity, outgoing->count + 1,
+	                        sizeof(*outgoing->items));
+	outgoing->items[outgoing->count++] =
+		(struct bundle_item){planned, start, outgoing->bundle.length};
 }
 
 /* The plan says what is written. Whatever else the source has sent is never looked at. */
-static void add_file(struct copy *copy, struct shipment *shipment, const struct entry *planned,
-                     const struct delivery *delivery)
+static void add_file(struct copy *copy, struct outgoing_bundle *outgoing,
+                     const struct entry *planned, const struct incoming_bundle *incoming)
 {
-	const struct entry *sent = manifest_find(&delivery->files, planned->name);
+	const struct entry *sent = manifest_find(&incoming->files, planned->name);
 	if (!sent || sent->type != ENTRY_FILE) {
 		copy_omit(copy, planned->name,
 		          sent && sent->type == ENTRY_MISSING && sent->target ? sent->target
@@ -96,22 +97,22 @@ static void add_file(struct copy *copy, struct shipment *shipment, const struct 
 	struct entry file = *sent;
 	file.mode &= COPIED_MODE_BITS;
 	file.target = NULL;
-	add_item(shipment, planned, &file, delivery->contents[sent->size]);
+	add_item(outgoing, planned, &file, incoming->contents[sent->size]);
 }
 
-static void add_closing(struct run *run, struct shipment *shipment, uint64_t room)
+static void add_closing(struct tree_run *run, struct outgoing_bundle *outgoing, uint64_t room)
 {
 	const struct manifest *closing = &run->plan.closing;
 	size_t end = run->next_closing + bundle_fit(closing->items + run->next_closing,
 	                                            closing->count - run->next_closing, room);
 	for (; run->next_closing < end; run->next_closing++) {
 		const struct entry *folder = &closing->items[run->next_closing];
-		add_item(shipment, folder, folder, span_of(""));
+		add_item(outgoing, folder, folder, span_of(""));
 	}
 }
 
 /* Whether a failure to write may be one name's alone, and need not hold up the others. */
-static bool may_go_on(const struct run *run, const struct error *error)
+static bool may_go_on(const struct tree_run *run, const struct error *error)
 {
 	const struct volume *to = run->copy->to;
 	if (to->write_once || (to->sandbox && run->refusals >= MOST_REFUSALS_BY_SANDBOX))
@@ -122,7 +123,7 @@ static bool may_go_on(const struct run *run, const struct error *error)
 }
 
 /* Returns false if the destination as a whole is to blame, as when its key was revoked. */
-static bool note_refusal(struct run *run, const struct entry *entry, const struct error *error)
+static bool note_refusal(struct tree_run *run, const struct entry *entry, const struct error *error)
 {
 	struct volume *to = run->copy->to;
 	struct entry top;
@@ -136,7 +137,7 @@ static bool note_refusal(struct run *run, const struct entry *entry, const struc
 	return true;
 }
 
-static bool is_in_refused_folder(const struct run *run, const struct entry *entry)
+static bool is_in_refused_folder(const struct tree_run *run, const struct entry *entry)
 {
 	for (size_t i = 0; i < run->refused_folders.count; i++) {
 		if (path_within(entry->name, run->refused_folders.items[i]))
@@ -146,17 +147,17 @@ static bool is_in_refused_folder(const struct run *run, const struct entry *entr
 }
 
 /* A volume stops at the first entry that it cannot write. Halving finds which one that is. */
-static bool ship(struct run *run, const struct shipment *shipment, size_t first, size_t end,
-                 struct error *error)
+static bool write_items(struct tree_run *run, const struct outgoing_bundle *outgoing, size_t first,
+                        size_t end, struct error *error)
 {
 	struct copy *copy = run->copy;
-	const struct item *items = shipment->items;
+	const struct bundle_item *items = outgoing->items;
 	while (first < end && is_in_refused_folder(run, items[first].entry))
 		first++;
 	if (first == end)
 		return true;
 
-	struct span part = {shipment->bundle.data + items[first].start,
+	struct span part = {outgoing->bundle.data + items[first].start,
 	                    items[end - 1].end - items[first].start};
 	bool written = copy->to->operations->unpack(copy->to, run->tree->to, part, error);
 	copy->progress.partial_bytes = 0;
@@ -172,39 +173,39 @@ static bool ship(struct run *run, const struct shipment *shipment, size_t first,
 		return false;
 	size_t middle = first + (end - first) / 2;
 	return middle == first ? note_refusal(run, items[first].entry, error)
-	                       : ship(run, shipment, first, middle, error) &&
-	                                 ship(run, shipment, middle, end, error);
+	                       : write_items(run, outgoing, first, middle, error) &&
+	                                 write_items(run, outgoing, middle, end, error);
 }
 
-static bool send_bundle(struct run *run, size_t count, struct error *error)
+static bool send_bundle(struct tree_run *run, size_t count, struct error *error)
 {
 	const struct entry *steps = run->plan.steps.items + run->next_step;
-	struct delivery delivery = {0};
-	struct shipment shipment = {0};
+	struct incoming_bundle incoming = {0};
+	struct outgoing_bundle outgoing = {0};
 	uint64_t cost = 0;
-	bool sent = fetch(run, steps, count, &delivery, error);
+	bool sent = fetch(run, steps, count, &incoming, error);
 	for (size_t i = 0; sent && i < count; i++) {
 		cost += bundle_cost(&steps[i]);
 		if (steps[i].type == ENTRY_FILE)
-			add_file(run->copy, &shipment, &steps[i], &delivery);
+			add_file(run->copy, &outgoing, &steps[i], &incoming);
 		else
-			add_item(&shipment, &steps[i], &steps[i], span_of(""));
+			add_item(&outgoing, &steps[i], &steps[i], span_of(""));
 	}
-	buffer_finish(&delivery.bundle);
-	manifest_finish(&delivery.files);
-	free(delivery.contents);
+	buffer_finish(&incoming.bundle);
+	manifest_finish(&incoming.files);
+	free(incoming.contents);
 
 	if (run->next_step + count == run->plan.steps.count && cost < BUNDLE_TARGET_LENGTH)
-		add_closing(run, &shipment, BUNDLE_TARGET_LENGTH - cost);
-	sent = sent && ship(run, &shipment, 0, shipment.count, error);
-	buffer_finish(&shipment.bundle);
-	free(shipment.items);
+		add_closing(run, &outgoing, BUNDLE_TARGET_LENGTH - cost);
+	sent = sent && write_items(run, &outgoing, 0, outgoing.count, error);
+	buffer_finish(&outgoing.bundle);
+	free(outgoing.items);
 	if (sent)
 		run->next_step += count;
 	return sent;
 }
 
-static bool copy_large_file(struct run *run, const struct entry *file, struct error *error)
+static bool copy_large_file(struct tree_run *run, const struct entry *file, struct error *error)
 {
 	struct copy *copy = run->copy;
 	struct location from = {run->tree->from, file->name}, to = {run->tree->to, file->name};
@@ -215,7 +216,7 @@ static bool copy_large_file(struct run *run, const struct entry *file, struct er
 	return copy_file(copy, from, to, file, error);
 }
 
-static bool send_large_file(struct run *run, struct error *error)
+static bool send_large_file(struct tree_run *run, struct error *error)
 {
 	const struct entry *file = &run->plan.steps.items[run->next_step];
 	if (!is_in_refused_folder(run, file) && !copy_large_file(run, file, error)) {
@@ -230,7 +231,7 @@ static bool send_large_file(struct run *run, struct error *error)
 	return true;
 }
 
-static bool take_next_steps(struct run *run, struct error *error)
+static bool take_next_steps(struct tree_run *run, struct error *error)
 {
 	const struct entry *steps = run->plan.steps.items + run->next_step;
 	size_t fitting = bundle_fit(steps, run->plan.steps.count - run->next_step,
@@ -242,7 +243,7 @@ static bool take_next_steps(struct run *run, struct error *error)
 	                                 : send_bundle(run, count, error);
 }
 
-static void note_what_is_left(struct run *run)
+static void note_what_is_left(struct tree_run *run)
 {
 	struct copy *copy = run->copy;
 	for (size_t i = run->next_step; i < run->plan.steps.count; i++) {
@@ -254,9 +255,9 @@ static void note_what_is_left(struct run *run)
 
 bool copy_tree(struct copy *copy, const struct tree_copy *tree, struct error *error)
 {
-	struct run run = {copy, tree};
+	struct tree_run run = {copy, tree};
 	struct manifest source = {0};
-	bool planned = survey_source(copy, tree->from, &source, error) &&
+	bool planned = source_tree_list(copy, tree->from, &source, error) &&
 	               plan_make(copy, tree, &source, &run.plan, error);
 	manifest_finish(&source);
 

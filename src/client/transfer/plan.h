@@ -4,7 +4,7 @@
 #include "client/transfer/copy.h"
 
 /* Zero-filled is empty. */
-struct plan {
+struct copy_plan {
 	struct manifest steps;   /* in order; a folder is writable while its files go in */
 	struct manifest closing; /* then folders get their own modes and times, deepest first */
 	struct manifest present; /* what the destination had */
@@ -12,5 +12,5 @@ struct plan {
 
 /* A file is left alone only if its checksum is the same. */
 bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
-               struct plan *plan, struct error *error);
-void plan_finish(struct plan *plan);
+               struct copy_plan *plan, struct error *error);
+void plan_finish(struct copy_plan *plan);

@@ -7,4 +7,5 @@
  * Lists the source, and keeps the files, links and folders that the copy's options do not leave
  * out, with the modes that they are to get. It fails on a listing that no real folder could have.
  */
-bool survey_source(struct copy *copy, const char *path, struct manifest *tree, struct error *error);
+bool source_tree_list(struct copy *copy, const char *path, struct manifest *tree,
+                      struct error *error);

@@ -1,10 +1,10 @@
-#include "client/transfer/tree/plan.h"
+#include "client/transfer/plan.h"
 
 #include <string.h>
 
 #include "base/text.h"
 
-void plan_finish(struct plan *plan)
+void plan_finish(struct copy_plan *plan)
 {
 	manifest_finish(&plan->steps);
 	manifest_finish(&plan->closing);
@@ -34,7 +34,7 @@ static bool find_present(struct volume *volume, const char *path, const struct m
 
 /* Size and time alone would miss an edit that was made within the second. */
 static bool find_unchanged(struct copy *copy, const struct tree_copy *tree,
-                           const struct manifest *source, const struct plan *plan,
+                           const struct manifest *source, const struct copy_plan *plan,
                            struct manifest *unchanged, struct error *error)
 {
 	struct manifest ours = {0}, theirs = {0};
@@ -75,7 +75,7 @@ static const char *obstacle(const struct entry *wanted, const struct entry *pres
 
 struct planner {
 	struct copy *copy;
-	struct plan *plan;
+	struct copy_plan *plan;
 	struct manifest unchanged;
 	struct manifest folders;
 	const char *first_replaced;
@@ -97,7 +97,7 @@ static void plan_folder(struct planner *planner, const struct entry *wanted,
 static void plan_file(struct planner *planner, const struct entry *wanted,
                       const struct entry *present)
 {
-	struct progress *progress = &planner->copy->progress;
+	struct transfer_progress *progress = &planner->copy->progress;
 	bool same_link = present && wanted->type == ENTRY_LINK && present->type == ENTRY_LINK &&
 	                 text_equals(wanted->target, present->target);
 	if (same_link || manifest_find(&planner->unchanged, wanted->name)) {
@@ -133,7 +133,7 @@ static void plan_steps(struct planner *planner, const struct manifest *source)
 /* Writing in a folder changes its time, so one is set again if anything in it was written. */
 static void plan_closing(struct planner *planner, size_t first_sorted_step)
 {
-	struct plan *plan = planner->plan;
+	struct copy_plan *plan = planner->plan;
 	size_t step = plan->steps.count;
 	for (size_t i = planner->folders.count; i-- > 0;) {
 		const struct entry *folder = &planner->folders.items[i];
@@ -158,7 +158,7 @@ static void add_top(struct manifest *list, const struct entry *top, unsigned ext
 }
 
 bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
-               struct plan *plan, struct error *error)
+               struct copy_plan *plan, struct error *error)
 {
 	struct planner planner = {copy, plan};
 	if ((tree->exists && !find_present(copy->to, tree->to, source, &plan->present, error)) ||

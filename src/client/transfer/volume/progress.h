@@ -1,4 +1,4 @@
-/* How far a transfer has got: written by its thread and its errands, and read by the queue. */
+/* How far a transfer has got: written by its thread and its calls, and read by the queue. */
 #pragma once
 
 #include <stdatomic.h>
@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct progress {
+struct transfer_progress {
 	_Atomic uint64_t done_bytes;
 	_Atomic uint64_t partial_bytes; /* of the file or bundle under way */
 	_Atomic uint64_t resumed_bytes; /* of both, those that an earlier attempt had sent */

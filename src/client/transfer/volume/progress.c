@@ -1,4 +1,4 @@
-#include "client/transfer/progress.h"
+#include "client/transfer/volume/progress.h"
 
 enum {
 	SHORTEST_MEASURE_MS = 300

@@ -1,4 +1,4 @@
-#include "client/transfer/tree/survey.h"
+#include "client/transfer/source_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "client/transfer/tree/filter.h"
+#include "tree/filter.h"
 
 enum {
 	RULE_FILE_MAX_LENGTH = 1024 * 1024
@@ -174,7 +174,7 @@ static void keep_wanted(struct copy *copy, const struct filter *filter, struct m
 	for (size_t i = 0; i < tree->count;) {
 		struct entry entry = tree->items[i++];
 		/* Many rules and many names take a while, and a cancel must not wait for that. */
-		if (worker_check(copy->worker, &(struct error){0}) &&
+		if (copy_thread_check(copy->thread, &(struct error){0}) &&
 		    is_wanted(copy, filter, &entry)) {
 			entry.mode &= COPIED_MODE_BITS;
 			tree->items[kept++] = entry;
@@ -187,7 +187,8 @@ static void keep_wanted(struct copy *copy, const struct filter *filter, struct m
 	tree->count = kept;
 }
 
-bool survey_source(struct copy *copy, const char *path, struct manifest *tree, struct error *error)
+bool source_tree_list(struct copy *copy, const char *path, struct manifest *tree,
+                      struct error *error)
 {
 	struct volume *from = copy->from;
 	if (!from->operations->list_tree(from, path, tree, error) || !check_shape(tree, error))
@@ -205,5 +206,5 @@ bool survey_source(struct copy *copy, const char *path, struct manifest *tree, s
 	if (surveyed)
 		keep_wanted(copy, &filter, tree);
 	filter_finish(&filter);
-	return surveyed && worker_check(copy->worker, error);
+	return surveyed && copy_thread_check(copy->thread, error);
 }
