@@ -2,27 +2,41 @@
 
 #include "backend/dispatch.h"
 #include "loop/loop.h"
+#include <stdlib.h>
+#include <string.h>
 
 enum {
 	SETTLE_INTERVAL_MS = 10
 };
 
+struct state_block {
+	struct state_block *next;
+	const void *owner;
+	max_align_t state[];
+};
+
+static void free_states(void *context)
+{
+	for (struct state_block *block = context, *next; block; block = next) {
+		next = block->next;
+		free(block);
+	}
+}
+
 struct backend *backend_create_with(struct loop *loop, const char *name,
-                                    const struct driver *driver, unsigned capabilities, void *state,
-                                    void (*destroy_state)(void *state))
+                                    const struct driver *driver)
 {
 	struct scope *scope = scope_create(loop_scope(loop));
 	struct backend *backend = scope_alloc(scope, sizeof(*backend));
 	backend->scope = scope;
 	backend->name = scope_strdup(scope, name);
-	backend->state = state;
+	backend->states = xcalloc(1, sizeof(*backend->states));
+	scope_on_destroy(scope, free_states, backend->states);
 	list_init(&backend->waiting);
-	if (destroy_state)
-		scope_on_destroy(scope, destroy_state, state);
 
 	backend->identify = driver->identify;
 	if (!driver->identify)
-		backend_become(backend, driver, capabilities);
+		backend_become(backend, driver);
 	return backend;
 }
 
@@ -32,23 +46,12 @@ void backend_destroy(struct backend *backend)
 		scope_destroy(backend->scope);
 }
 
-void backend_become(struct backend *backend, const struct driver *driver, unsigned capabilities)
+void backend_become(struct backend *backend, const struct driver *driver)
 {
-	backend->kind = driver->kind;
-	backend->capabilities = capabilities;
-	backend->sandboxes =
-		driver->sandboxes ? *driver->sandboxes : (struct sandbox_operations){0};
-	backend->snapshots =
-		driver->snapshots ? *driver->snapshots : (struct snapshot_operations){0};
-	backend->tokens = driver->tokens ? *driver->tokens : (struct token_operations){0};
-	backend->jobs = driver->jobs ? *driver->jobs : (struct job_operations){0};
-	backend->links[JOB_SESSION] = driver->links;
-	backend->links[JOB_PROCESS] = driver->process_links ? driver->process_links : driver->links;
-	backend->files = driver->files ? *driver->files : (struct file_operations){0};
-	backend->inspect = driver->inspect ? *driver->inspect : (struct inspect_operations){0};
-	backend->reach = driver->reach;
-	backend->is_settled = driver->is_settled;
+	backend->driver = driver;
 	backend->identified = true;
+	if (driver->adopt)
+		driver->adopt(backend);
 }
 
 void backend_doubt(struct backend *backend)
@@ -64,17 +67,39 @@ const char *backend_name(const struct backend *backend)
 
 const char *backend_kind(const struct backend *backend)
 {
-	return backend->kind;
+	return backend->driver ? backend->driver->kind : NULL;
+}
+
+size_t url_origin_length(const char *url)
+{
+	const char *host = strstr(url, "://");
+	size_t scheme_length = host ? (size_t)(host - url) + strlen("://") : 0;
+	return scheme_length + strcspn(url + scheme_length, "/?#");
+}
+
+unsigned driver_capabilities(const struct driver *driver)
+{
+	return driver->capabilities | (driver->snapshots ? CAN_SNAPSHOT : 0) |
+	       (driver->tokens ? CAN_ISSUE_TOKENS : 0) |
+	       (driver->jobs && driver->jobs->read_past ? CAN_REPLAY_PAST : 0) |
+	       (driver->inspect && driver->inspect->connect_port ? CAN_FORWARD_PORTS : 0);
 }
 
 bool backend_can(const struct backend *backend, enum capability capability)
 {
-	return (backend->capabilities & capability) == capability;
+	return backend->driver && (driver_capabilities(backend->driver) & capability) == capability;
 }
 
-void *backend_state(const struct backend *backend)
+void *backend_state(const struct backend *backend, const void *owner, size_t size)
 {
-	return backend->state;
+	struct state_block *block = backend->states;
+	while (block->owner != owner && block->next)
+		block = block->next;
+	if (block->owner != owner) {
+		block = block->next = xcalloc(1, sizeof(*block) + size);
+		block->owner = owner;
+	}
+	return block->state;
 }
 
 struct loop *backend_loop(const struct backend *backend)
@@ -87,20 +112,21 @@ struct scope *backend_scope(const struct backend *backend)
 	return backend->scope;
 }
 
-static void succeed(struct call *call)
+static void succeed(struct call *call, const void *arguments)
 {
 	call_end(call, NULL);
 }
 
 void backend_probe(struct backend *backend, struct scope *scope, backend_done *done, void *context)
 {
-	static operation *const entry = succeed;
-	call_start(call_begin(backend, scope, NULL, done, context), &entry);
+
+	call_start(call_begin(backend, scope, NULL, done, context), succeed, NULL);
 }
 
 bool backend_is_settled(const struct backend *backend)
 {
-	return !backend->is_settled || backend->is_settled(backend);
+	const struct driver *driver = backend->driver;
+	return !driver || !driver->is_settled || driver->is_settled(backend);
 }
 
 static void end_once_settled(void *context)

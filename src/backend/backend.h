@@ -20,10 +20,17 @@ struct scope;
 typedef void credentials_done(void *context, const struct error *error, const char *key,
                               const char *const *headers);
 
+/* The URL of this machine's sandboxes. */
+#define LOCAL_URL "local:"
+/* What the one sandbox and the one session of an endpoint with IS_ONE_TERMINAL are called. */
+#define ONE_TERMINAL_SANDBOX "app"
+#define ONE_TERMINAL_SESSION "terminal"
+
 struct backend_config {
-	const char *name;           /* for messages */
-	const char *url;            /* NULL for this machine's sandboxes */
-	const char *key;            /* may be NULL */
+	const char *name;  /* for messages */
+	const char *url;   /* its scheme chooses the driver */
+	bool one_terminal; /* the URL is a terminal's socket or a share link, not a server's root */
+	const char *key;   /* may be NULL */
 	const char *key_advice;     /* the next step when the key is refused; may be NULL */
 	const char *const *headers; /* "Name: value", NULL-terminated; may be NULL */
 	const char *ca_file;        /* may be NULL */
@@ -41,6 +48,8 @@ struct backend *backend_create(struct loop *loop, const struct backend_config *c
 void backend_destroy(struct backend *backend);
 
 const char *backend_name(const struct backend *backend);
+/* How much of a URL is its scheme and host. The rest may hold a secret. */
+size_t url_origin_length(const char *url);
 
 enum capability {
 	/* The list of sandboxes is complete. Without this it holds those that were used from here.
@@ -76,6 +85,8 @@ enum capability {
 	CAN_CHOOSE_INTERNET = 1 << 15,
 	/* backend_read_past works. */
 	CAN_REPLAY_PAST = 1 << 16,
+	/* Its sandboxes are on this machine: their data travels for free, and none is billed. */
+	IS_NEARBY = 1 << 20,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

@@ -3,21 +3,27 @@
 #include "backend/dispatch.h"
 #include "loop/scope.h"
 
-static struct call *create_upload_call(struct backend *backend, struct scope *scope,
-                                       const struct upload *upload, struct call_listener listener)
+DEFINE_START_1(files, measure_upload, const struct upload *)
+DEFINE_START_2(files, upload_piece, const struct upload *, struct upload_piece)
+DEFINE_START_2(files, commit_upload, const struct upload *, const struct entry *)
+DEFINE_START_1(files, discard_upload, const struct upload *)
+DEFINE_START_1(files, read, struct reading *)
+DEFINE_START_2(files, checksum, const char *, uint64_t)
+
+static const struct upload *copy_upload(struct call *call, const struct upload *upload)
 {
-	struct call *call =
-		call_create_for_file(backend, scope, upload->sandbox, upload->path, listener);
-	call->contents.token = scope_strdup(call->scope, upload->token);
-	return call;
+	struct upload *copy = call_keep(call, upload, sizeof(*upload));
+	copy->sandbox = call->sandbox;
+	copy->path = scope_strdup(call->scope, upload->path);
+	return copy;
 }
 
 void backend_measure_upload(struct backend *backend, struct scope *scope,
                             const struct upload *upload, file_done *done, void *context)
 {
 	struct call_listener listener = {.file = done, .context = context};
-	call_start_inside(create_upload_call(backend, scope, upload, listener),
-	                  &backend->files.measure_upload);
+	struct call *call = call_create_for_file(backend, scope, upload->sandbox, listener);
+	start_measure_upload(call, copy_upload(call, upload));
 }
 
 void backend_upload_piece(struct backend *backend, struct scope *scope, const struct upload *upload,
@@ -25,10 +31,8 @@ void backend_upload_piece(struct backend *backend, struct scope *scope, const st
                           backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .progress = progress, .context = context};
-	struct call *call = create_upload_call(backend, scope, upload, listener);
-	call->contents.offset = offset;
-	call->contents.bytes = bytes;
-	call_start_inside(call, &backend->files.upload_piece);
+	struct call *call = call_create_for_file(backend, scope, upload->sandbox, listener);
+	start_upload_piece(call, copy_upload(call, upload), (struct upload_piece){offset, bytes});
 }
 
 void backend_commit_upload(struct backend *backend, struct scope *scope,
@@ -36,18 +40,18 @@ void backend_commit_upload(struct backend *backend, struct scope *scope,
                            backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .context = context};
-	struct call *call = create_upload_call(backend, scope, upload, listener);
-	call->contents.whole = *whole;
-	call->contents.whole.name = call->contents.whole.target = NULL;
-	call_start_inside(call, &backend->files.commit_upload);
+	struct call *call = call_create_for_file(backend, scope, upload->sandbox, listener);
+	struct entry *copy = call_keep(call, whole, sizeof(*whole));
+	copy->name = copy->target = NULL;
+	start_commit_upload(call, copy_upload(call, upload), copy);
 }
 
 void backend_discard_upload(struct backend *backend, struct scope *scope,
                             const struct upload *upload, backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .context = context};
-	call_start_inside(create_upload_call(backend, scope, upload, listener),
-	                  &backend->files.discard_upload);
+	struct call *call = call_create_for_file(backend, scope, upload->sandbox, listener);
+	start_discard_upload(call, copy_upload(call, upload));
 }
 
 struct reading *backend_read_file(struct backend *backend, struct scope *scope,
@@ -55,27 +59,26 @@ struct reading *backend_read_file(struct backend *backend, struct scope *scope,
                                   backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .data = data, .context = context};
-	struct call *call =
-		call_create_for_file(backend, scope, range->sandbox, range->path, listener);
-	call->contents.offset = range->offset;
-	call->contents.length = range->length;
-	call_start_inside(call, &backend->files.read);
-	return (struct reading *)call;
+	struct call *call = call_create_for_file(backend, scope, range->sandbox, listener);
+	struct reading *reading = scope_alloc(call->scope, sizeof(*reading));
+	reading->range = (struct file_range){call->sandbox, scope_strdup(call->scope, range->path),
+	                                     range->offset, range->length};
+	start_read(call, reading);
+	return reading;
 }
 
 void reading_pause(struct reading *reading, bool paused)
 {
-	struct call *call = (struct call *)reading;
-	call->contents.paused = paused;
-	if (call->contents.apply_pause)
-		call->contents.apply_pause(call);
+
+	reading->paused = paused;
+	if (reading->apply_pause)
+		reading->apply_pause(reading);
 }
 
 void backend_checksum_file(struct backend *backend, struct scope *scope, const char *sandbox,
                            const char *path, uint64_t length, file_done *done, void *context)
 {
 	struct call_listener listener = {.file = done, .context = context};
-	struct call *call = call_create_for_file(backend, scope, sandbox, path, listener);
-	call->contents.length = length;
-	call_start_inside(call, &backend->files.checksum);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_checksum(call, scope_strdup(call->scope, path), length);
 }

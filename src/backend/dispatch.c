@@ -4,12 +4,13 @@
 
 #include "base/text.h"
 #include "loop/loop.h"
+#include <string.h>
 
 struct dispatched_call {
 	struct call call;
 	struct call_listener listener;
-	operation *const *entry;
-	bool inside;
+	call_runner *runner;
+	const void *arguments;
 	struct error *refusal;
 	struct list waiting;
 };
@@ -55,6 +56,11 @@ const char *const *call_copy_strings(struct call *call, const char *const *items
 	return copy;
 }
 
+void *call_keep(struct call *call, const void *value, size_t size)
+{
+	return memcpy(scope_alloc(call->scope, size), value, size);
+}
+
 const char *call_printable(struct call *call, const char *text)
 {
 	char *printable = text ? text_printable(text) : NULL;
@@ -69,42 +75,45 @@ void job_address_copy(struct scope *scope, struct job_address *copy, const struc
 	copy->id = scope_strdup(scope, job->id);
 }
 
-static void finish(struct call *call, const struct error *error, const void *items, size_t count)
-{
-	const struct call_listener *to = &dispatched(call)->listener;
-	struct scope *scope = call->scope;
-	if (error && call->only_looks && call->backend->on_presumed_failure)
-		call->backend->on_presumed_failure(call);
-	scope_detach(scope);
-	if (to->plain)
-		to->plain(to->context, error);
-	else if (to->sandbox)
-		to->sandbox(to->context, error, items);
-	else if (to->sandboxes)
-		to->sandboxes(to->context, error, items, count);
-	else if (to->snapshots)
-		to->snapshots(to->context, error, items, count);
-	else if (to->tokens)
-		to->tokens(to->context, error, items, count);
-	else if (to->job)
-		to->job(to->context, error, items);
-	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
-		to->jobs(to->context, error && error->kind == ERROR_STOPPED ? NULL : error, items,
-		         count);
-	else if (to->census)
-		to->census(to->context, error, items);
-	else if (to->exposures)
-		to->exposures(to->context, error, items, count);
-	else if (to->file)
-		to->file(to->context, error, items);
-	else
-		to->files(to->context, error, items, count);
-	scope_destroy(scope);
-}
+/* The callback may destroy the caller's scope, so the call leaves it first. */
+#define CALL_BACK(call, callback, ...) \
+	do { \
+		const struct call_listener *listener = &dispatched(call)->listener; \
+		scope_detach((call)->scope); \
+		listener->callback(listener->context, __VA_ARGS__); \
+		scope_destroy((call)->scope); \
+	} while (0)
 
 void call_end(struct call *call, const struct error *error)
 {
-	finish(call, error, NULL, 0);
+	const struct call_listener *to = &dispatched(call)->listener;
+	if (error && call->only_looks && call->backend->on_presumed_failure)
+		call->backend->on_presumed_failure(call);
+	scope_detach(call->scope);
+	if (to->plain)
+		to->plain(to->context, error);
+	else if (to->sandbox)
+		to->sandbox(to->context, error, NULL);
+	else if (to->sandboxes)
+		to->sandboxes(to->context, error, NULL, 0);
+	else if (to->snapshots)
+		to->snapshots(to->context, error, NULL, 0);
+	else if (to->tokens)
+		to->tokens(to->context, error, NULL, 0);
+	else if (to->job)
+		to->job(to->context, error, NULL);
+	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
+		to->jobs(to->context, error && error->kind == ERROR_STOPPED ? NULL : error, NULL,
+		         0);
+	else if (to->census)
+		to->census(to->context, error, NULL);
+	else if (to->exposures)
+		to->exposures(to->context, error, NULL, 0);
+	else if (to->file)
+		to->file(to->context, error, NULL);
+	else
+		to->files(to->context, error, NULL, 0);
+	scope_destroy(call->scope);
 }
 
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...)
@@ -119,39 +128,54 @@ void call_fail(struct call *call, enum error_kind kind, const char *format, ...)
 	call_end(call, &error);
 }
 
+void call_return_sandbox(struct call *call, const struct sandbox *sandbox)
+{
+	CALL_BACK(call, sandbox, NULL, sandbox);
+}
+
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count)
 {
-	finish(call, NULL, sandboxes, count);
+	CALL_BACK(call, sandboxes, NULL, sandboxes, count);
 }
 
 void call_return_snapshots(struct call *call, const struct snapshot *snapshots, size_t count)
 {
-	finish(call, NULL, snapshots, count);
+	CALL_BACK(call, snapshots, NULL, snapshots, count);
 }
 
 void call_return_tokens(struct call *call, const struct token *tokens, size_t count)
 {
-	finish(call, NULL, tokens, count);
+	CALL_BACK(call, tokens, NULL, tokens, count);
+}
+
+void call_return_job(struct call *call, const struct job *job)
+{
+	CALL_BACK(call, job, NULL, job);
 }
 
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
 {
-	finish(call, NULL, jobs, count);
+	CALL_BACK(call, jobs, NULL, jobs, count);
 }
 
 void call_return_census(struct call *call, const struct census *census)
 {
-	finish(call, NULL, census, 1);
+	CALL_BACK(call, census, NULL, census);
 }
 
 void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count)
 {
-	finish(call, NULL, exposures, count);
+	CALL_BACK(call, exposures, NULL, exposures, count);
+}
+
+void call_return_file(struct call *call, const struct entry *file)
+{
+	CALL_BACK(call, file, NULL, file);
 }
 
 void call_return_files(struct call *call, const struct entry *files, size_t count)
 {
-	finish(call, NULL, files, count);
+	CALL_BACK(call, files, NULL, files, count);
 }
 
 void call_report_progress(struct call *call, uint64_t sent)
@@ -180,25 +204,29 @@ void call_refuse(struct call *call, const struct error *error)
 	loop_defer(call->scope, deliver_refusal, call);
 }
 
+void call_fail_unsupported(struct call *call)
+{
+	call_fail(call, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
+	          call->backend->name, call->backend->driver->kind);
+}
+
+static void proceed(struct call *call)
+{
+	dispatched(call)->runner(call, dispatched(call)->arguments);
+}
+
 static void run(void *context)
 {
 	struct call *call = context;
-	const struct dispatched_call *self = dispatched(call);
-	operation *proceed = *self->entry;
-	if (!proceed) {
-		call_fail(call, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
-		          call->backend->name, call->backend->kind);
-	} else if (self->inside && call->backend->reach) {
-		call->backend->reach(call, proceed);
-	} else {
+	if (call->inside && call->backend->driver->reach)
+		call->backend->driver->reach(call, proceed);
+	else
 		proceed(call);
-	}
 }
 
-void backend_presume(struct backend *backend, const struct driver *driver, unsigned capabilities,
-                     operation *on_failure)
+void backend_presume(struct backend *backend, const struct driver *driver, operation *on_failure)
 {
-	backend_become(backend, driver, capabilities);
+	backend_become(backend, driver);
 	backend->identified = false;
 	backend->on_presumed_failure = on_failure;
 	LIST_FOR_EACH (struct dispatched_call, self, &backend->waiting, waiting) {
@@ -229,10 +257,11 @@ static void identify(void *context)
 	backend->identify(call_begin(backend, backend->scope, NULL, on_identified, backend));
 }
 
-void call_start(struct call *call, operation *const *entry)
+void call_start(struct call *call, call_runner *runner, const void *arguments)
 {
 	struct backend *backend = call->backend;
-	dispatched(call)->entry = entry;
+	dispatched(call)->runner = runner;
+	dispatched(call)->arguments = arguments;
 	if (backend->identified || (backend->on_presumed_failure && call->only_looks)) {
 		loop_defer(call->scope, run, call);
 		return;
@@ -242,10 +271,4 @@ void call_start(struct call *call, operation *const *entry)
 		backend->identifying = true;
 		loop_defer(backend->scope, identify, backend);
 	}
-}
-
-void call_start_inside(struct call *call, operation *const *entry)
-{
-	dispatched(call)->inside = true;
-	call_start(call, entry);
 }

@@ -7,21 +7,9 @@
 struct backend {
 	struct scope *scope;
 	const char *name;
-	const char *kind;
-	unsigned capabilities;
-	void *state;
+	const struct driver *driver; /* NULL until the kind is known */
+	struct state_block *states;
 
-	/* Copies of the driver's tables, so that a call can name its entry before there is one. */
-	struct sandbox_operations sandboxes;
-	struct snapshot_operations snapshots;
-	struct token_operations tokens;
-	struct job_operations jobs;
-	const struct link_operations *links[2]; /* by the kind of job */
-	struct file_operations files;
-	struct inspect_operations inspect;
-	void (*reach)(struct call *call, operation *proceed);
-
-	bool (*is_settled)(const struct backend *backend);
 	operation *identify;
 	bool identified;
 	bool identifying;
@@ -49,14 +37,66 @@ struct call_listener {
 
 NEVER_NULL struct call *call_create(struct backend *backend, struct scope *scope,
                                     const char *sandbox, struct call_listener listener);
+/* For an operation on a sandbox's files, which wakes it. */
 NEVER_NULL struct call *call_create_for_file(struct backend *backend, struct scope *scope,
-                                             const char *sandbox, const char *path,
-                                             struct call_listener listener);
+                                             const char *sandbox, struct call_listener listener);
 
-/* Runs `*entry` on a later turn, once the endpoint's kind is known. */
-void call_start(struct call *call, operation *const *entry);
-/* The same, for an operation on what is inside the sandbox. */
-void call_start_inside(struct call *call, operation *const *entry);
+typedef void call_runner(struct call *call, const void *arguments);
+
+/* Runs `runner` on a later turn, once the endpoint's kind is known. */
+void call_start(struct call *call, call_runner *runner, const void *arguments);
+void call_fail_unsupported(struct call *call);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and names */
+#define RUN_ENTRY(table, entry, ...) \
+	const struct driver *driver = call->backend->driver; \
+	if (driver->table && driver->table->entry) \
+		driver->table->entry(__VA_ARGS__); \
+	else \
+		call_fail_unsupported(call);
+
+/*
+ * Each defines `start_ENTRY(call, ...)`, which starts the call on that entry of the driver's table,
+ * with no, one or two arguments of the given types. What they point to must last as long as the
+ * call.
+ */
+#define DEFINE_START_0(table, entry) \
+	static void run_##entry(struct call *call, const void *unused) \
+	{ \
+		RUN_ENTRY(table, entry, call) \
+	} \
+	static void start_##entry(struct call *call) \
+	{ \
+		call_start(call, run_##entry, NULL); \
+	}
+
+#define DEFINE_START_1(table, entry, A) \
+	static void run_##entry(struct call *call, const void *kept) \
+	{ \
+		RUN_ENTRY(table, entry, call, *(A const *)kept) \
+	} \
+	static void start_##entry(struct call *call, A a) \
+	{ \
+		call_start(call, run_##entry, call_keep(call, &a, sizeof(A))); \
+	}
+
+#define DEFINE_START_2(table, entry, A, B) \
+	struct table##_##entry##_arguments { \
+		A a; \
+		B b; \
+	}; \
+	static void run_##entry(struct call *call, const void *kept) \
+	{ \
+		const struct table##_##entry##_arguments *both = kept; \
+		RUN_ENTRY(table, entry, call, both->a, both->b) \
+	} \
+	static void start_##entry(struct call *call, A a, B b) \
+	{ \
+		struct table##_##entry##_arguments both = {a, b}; \
+		call_start(call, run_##entry, call_keep(call, &both, sizeof(both))); \
+	}
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Instead of starting it: ends the call with `error` on a later turn. */
 void call_refuse(struct call *call, const struct error *error);
 

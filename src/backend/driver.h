@@ -1,7 +1,7 @@
 /*
  * What one kind of endpoint implements: tables of operations, by subject. The public functions
- * copy their arguments into a `struct call`, wait for the loop's next turn and for the endpoint's
- * kind, and then hand it to the driver. A table or entry left NULL answers ERROR_UNSUPPORTED.
+ * check and copy their arguments, wait for the loop's next turn and for the endpoint's kind, and
+ * then hand them to the driver. A table or entry left NULL answers ERROR_UNSUPPORTED.
  */
 #pragma once
 
@@ -12,68 +12,44 @@
 #include "backend/tokens.h"
 #include "backend/trees.h"
 
-struct call;
 struct manifest;
-
-/* The arguments of backend/contents.h and backend/trees.h. */
-struct call_contents {
-	const char *token;
-	uint64_t offset;
-	uint64_t length;
-	struct span bytes;
-	struct entry whole;
-	const char *const *names;
-	bool paused;
-	void (*apply_pause)(struct call *call); /* the driver's to set, once it is reading */
-};
-
-/* The arguments of backend/inspect.h. */
-struct call_inspection {
-	enum census_extent extent;
-	int port;
-	int fd;
-	bool is_public;
-};
+struct origin;
 
 /*
- * One operation under way, with those arguments set that its public function takes. The driver
- * ends it, at once or later, with exactly one of the call_* functions below, which free it. If the
- * caller gives up first, `scope` is destroyed and the call freed with no word to the driver.
+ * One operation under way. The driver ends it, at once or later, with exactly one of the call_*
+ * functions below, which free it and its arguments. If the caller gives up first, `scope` is
+ * destroyed and the call freed with no word to the driver.
  */
 struct call {
 	struct backend *backend;
-	struct scope *scope; /* for whatever the driver starts on its behalf */
-	const char *sandbox;
-	struct sandbox_options sandbox_options;
-	struct job_address job;
-	struct job_options job_options;
-	const char *name;
-	struct grant grant;
-	int pid;
-	int signal;
-	uint64_t before_ms;
-	const char *path;
-	struct call_contents contents;
-	struct call_inspection inspection;
+	struct scope *scope;    /* for whatever the driver starts on its behalf */
+	const char *sandbox;    /* that it is about, or NULL */
+	struct job_address job; /* that it is about, or zero-filled */
 
-	bool only_looks;         /* it may run on a presumed kind */
-	bool wakes;              /* it may start a stopped sandbox */
-	const char *socket_path; /* where the driver's `reach` found the sandbox, if on a socket */
+	bool inside;     /* it is about the sandbox's contents: the driver's `reach` goes first */
+	bool only_looks; /* it may run on a presumed kind */
+	bool wakes;      /* it may start a stopped sandbox */
+	/* Set by `reach` for a sandbox that has a server of its own; else the endpoint's URL
+	 * serves. */
+	const struct origin *origin;
 	uint64_t retry_after_ms; /* from a server that is busy */
 	struct link *link;       /* of which this is the call, or NULL */
-	struct api_step *step;   /* see backend/wire/stock.h */
+	struct api_step *step;   /* see backend/wire/sandbox_api.h */
 	void *state;             /* the driver's own */
 };
 
 /* Ends any call with `error`; or, with NULL, one whose callback takes no result. */
 void call_end(struct call *call, const struct error *error);
-/* An operation that gives one result passes a count of 1. */
+/* Each of these ends a call whose public function has a callback of that type. */
+void call_return_sandbox(struct call *call, const struct sandbox *sandbox);
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
 void call_return_snapshots(struct call *call, const struct snapshot *snapshots, size_t count);
 void call_return_tokens(struct call *call, const struct token *tokens, size_t count);
+void call_return_job(struct call *call, const struct job *job);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
 void call_return_census(struct call *call, const struct census *census);
 void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count);
+void call_return_file(struct call *call, const struct entry *file);
 void call_return_files(struct call *call, const struct entry *files, size_t count);
 /* Sorts it first, and fails if a name leads out of the folder or, unless `nested`, further in. */
 void call_return_listing(struct call *call, struct manifest *listing, bool nested);
@@ -85,14 +61,17 @@ void call_deliver_data(struct call *call, struct span bytes);
 /* A call of the driver's own, for a step that has its own scope or sandbox. It is under way. */
 NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope,
                                    const char *sandbox, backend_done *done, void *context);
+/* A copy of `size` bytes, freed with the call. */
+NEVER_NULL void *call_keep(struct call *call, const void *value, size_t size);
 /* A printable copy of text from a server, freed with the call. NULL gives NULL. */
 const char *call_printable(struct call *call, const char *text);
 
 /* Ends the call with an error that has no next step. */
 void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Ends the call, and returns true, if it has a setting that is not one of `honoured`. */
-bool call_refuse_options(struct call *call, enum setting_endpoints honoured);
+/* Ends the call, and returns true, if `options` have a setting that is not one of `honoured`. */
+bool call_refuse_options(struct call *call, const struct sandbox_options *options,
+                         enum setting_endpoints honoured);
 
 /* Into the order that backend_list_sandboxes promises. */
 void sandboxes_sort(struct sandbox *sandboxes, size_t count);
@@ -100,32 +79,74 @@ void sandboxes_sort(struct sandbox *sandboxes, size_t count);
 typedef void operation(struct call *call);
 
 struct sandbox_operations {
-	operation *list, *find, *create, *stop, *remove;
+	operation *list, *find, *stop, *remove;
+	void (*create)(struct call *call, const struct sandbox_options *options);
 };
 
 struct snapshot_operations {
-	operation *save, *list, *remove;
+	void (*save)(struct call *call, const char *name);
+	operation *list;
+	void (*remove)(struct call *call, const char *name);
 };
 
 struct token_operations {
-	operation *create, *share, *list, *revoke;
+	void (*create)(struct call *call, const char *pattern, struct grant grant);
+	void (*share)(struct call *call, struct grant grant);
+	operation *list;
+	void (*revoke)(struct call *call, const char *id);
 };
 
 struct job_operations {
-	operation *list, *start, *rename, *end, *signal, *signal_pid, *read_past;
-	operation *prepare_link;
+	operation *list, *end;
+	void (*start)(struct call *call, const struct job_options *options);
+	void (*rename)(struct call *call, const char *name);
+	void (*signal)(struct call *call, int signal);
+	void (*signal_pid)(struct call *call, int pid, int signal);
+	void (*read_past)(struct call *call, uint64_t before_ms);
 	operation *watch_size; /* NULL where links report sizes */
 };
 
+struct upload_piece {
+	uint64_t offset;
+	struct span bytes;
+};
+
+struct reading {
+	struct file_range range;
+	bool paused;
+	/* The driver's to set, once it is reading. It runs whenever `paused` is set. */
+	void (*apply_pause)(struct reading *reading);
+	void *source;
+};
+
 struct file_operations {
-	operation *stat, *list, *make_directory, *rename, *remove;
-	operation *measure_upload, *upload_piece, *commit_upload, *discard_upload;
-	operation *read, *checksum;
-	operation *list_tree, *checksum_files, *pack, *unpack;
+	void (*stat)(struct call *call, const char *path);
+	void (*list)(struct call *call, const char *path);
+	void (*make_directory)(struct call *call, const char *path);
+	void (*rename)(struct call *call, const char *path, const char *new_path);
+	void (*remove)(struct call *call, const char *path);
+
+	void (*measure_upload)(struct call *call, const struct upload *upload);
+	void (*upload_piece)(struct call *call, const struct upload *upload,
+	                     struct upload_piece piece);
+	void (*commit_upload)(struct call *call, const struct upload *upload,
+	                      const struct entry *whole);
+	void (*discard_upload)(struct call *call, const struct upload *upload);
+	void (*read)(struct call *call, struct reading *reading);
+	void (*checksum)(struct call *call, const char *path, uint64_t length);
+
+	void (*list_tree)(struct call *call, const char *path);
+	void (*checksum_files)(struct call *call, const struct selection *files);
+	void (*pack)(struct call *call, const struct selection *files);
+	void (*unpack)(struct call *call, const char *path, struct span bundle);
 };
 
 struct inspect_operations {
-	operation *take_census, *connect_port, *expose, *unexpose, *list_exposures;
+	void (*take_census)(struct call *call, enum census_extent extent);
+	void (*connect_port)(struct call *call, int port, int fd);
+	void (*expose)(struct call *call, const struct exposure *wanted);
+	void (*unexpose)(struct call *call, int port);
+	operation *list_exposures;
 };
 
 /* The part of a link that its driver sees. */
@@ -159,7 +180,14 @@ struct link_operations {
 };
 
 struct driver {
-	const char *kind;
+	const char *kind;      /* for showing */
+	unsigned capabilities; /* beside those that driver_capabilities reads off the tables */
+	/* Takes what it needs from `config`, and contacts nothing. May be NULL. */
+	bool (*init)(struct backend *backend, const struct backend_config *config,
+	             struct error *error);
+	/* Runs when a backend's kind is found to be this one. May be NULL. */
+	void (*adopt)(struct backend *backend);
+
 	const struct sandbox_operations *sandboxes;
 	const struct snapshot_operations *snapshots;
 	const struct token_operations *tokens;
@@ -168,6 +196,7 @@ struct driver {
 	const struct link_operations *process_links; /* NULL if `links` serves those too */
 	const struct file_operations *files;
 	const struct inspect_operations *inspect;
+	operation *prepare_link; /* may be NULL */
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
 	 */
 	operation *identify;
@@ -177,20 +206,23 @@ struct driver {
 	bool (*is_settled)(const struct backend *backend);
 };
 
-/* `state` is the driver's own, and is given to `destroy_state` (which may be NULL) at the end. */
+unsigned driver_capabilities(const struct driver *driver);
+
 NEVER_NULL struct backend *backend_create_with(struct loop *loop, const char *name,
-                                               const struct driver *driver, unsigned capabilities,
-                                               void *state, void (*destroy_state)(void *state));
-void backend_become(struct backend *backend, const struct driver *driver, unsigned capabilities);
+                                               const struct driver *driver);
+void backend_become(struct backend *backend, const struct driver *driver);
 /*
  * During `identify`: lets the calls that only look go ahead on this driver. `on_failure` gets each
  * that then fails before the kind is known, just before it ends.
  */
-void backend_presume(struct backend *backend, const struct driver *driver, unsigned capabilities,
-                     operation *on_failure);
+void backend_presume(struct backend *backend, const struct driver *driver, operation *on_failure);
 /* Makes the next operation start with `identify` again. */
 void backend_doubt(struct backend *backend);
-void *backend_state(const struct backend *backend);
+/*
+ * A module's own state in this backend: `size` bytes, zero-filled at first, that last as long as
+ * the backend does. `owner` is the address of any static object of that module.
+ */
+NEVER_NULL void *backend_state(const struct backend *backend, const void *owner, size_t size);
 struct loop *backend_loop(const struct backend *backend);
 /* For work that must outlast the call that began it. */
 struct scope *backend_scope(const struct backend *backend);

@@ -7,12 +7,18 @@
 #include "loop/scope.h"
 #include "tree/manifest.h"
 
+DEFINE_START_1(files, stat, const char *)
+DEFINE_START_1(files, list, const char *)
+DEFINE_START_1(files, make_directory, const char *)
+DEFINE_START_2(files, rename, const char *, const char *)
+DEFINE_START_1(files, remove, const char *)
+
 struct call *call_create_for_file(struct backend *backend, struct scope *scope, const char *sandbox,
-                                  const char *path, struct call_listener listener)
+                                  struct call_listener listener)
 {
 	struct call *call = call_create(backend, scope, sandbox, listener);
 	call->wakes = true;
-	call->path = scope_strdup(call->scope, path);
+	call->inside = true;
 	return call;
 }
 
@@ -20,16 +26,16 @@ void backend_stat_file(struct backend *backend, struct scope *scope, const char 
                        const char *path, file_done *done, void *context)
 {
 	struct call_listener listener = {.file = done, .context = context};
-	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-	                  &backend->files.stat);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_stat(call, scope_strdup(call->scope, path));
 }
 
 void backend_list_directory(struct backend *backend, struct scope *scope, const char *sandbox,
                             const char *path, files_done *done, void *context)
 {
 	struct call_listener listener = {.files = done, .context = context};
-	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-	                  &backend->files.list);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_list(call, scope_strdup(call->scope, path));
 }
 
 void call_return_listing(struct call *call, struct manifest *listing, bool nested)
@@ -51,17 +57,16 @@ void backend_make_directory(struct backend *backend, struct scope *scope, const 
                             const char *path, backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .context = context};
-	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-	                  &backend->files.make_directory);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_make_directory(call, scope_strdup(call->scope, path));
 }
 
 void backend_rename_file(struct backend *backend, struct scope *scope, const char *sandbox,
                          const char *path, const char *new_path, backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .context = context};
-	struct call *call = call_create_for_file(backend, scope, sandbox, path, listener);
-	call->name = scope_strdup(call->scope, new_path);
-	call_start_inside(call, &backend->files.rename);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_rename(call, scope_strdup(call->scope, path), scope_strdup(call->scope, new_path));
 }
 
 void backend_remove_file(struct backend *backend, struct scope *scope, const char *sandbox,
@@ -74,9 +79,9 @@ void backend_remove_file(struct backend *backend, struct scope *scope, const cha
 	char *bare = xstrndup(path, length);
 	const char *slash = strrchr(bare, '/');
 	struct call_listener listener = {.plain = done, .context = context};
-	struct call *call = call_create_for_file(backend, scope, sandbox, bare, listener);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
 	if (name_is_contained(slash ? slash + 1 : bare)) {
-		call_start_inside(call, &backend->files.remove);
+		start_remove(call, scope_strdup(call->scope, bare));
 	} else {
 		struct error error;
 		error_set(&error, ERROR_USAGE, "\"%s\" does not end in the name of what to delete",

@@ -3,22 +3,27 @@
 #include "backend/dispatch.h"
 #include "loop/descriptor.h"
 
+DEFINE_START_1(inspect, take_census, enum census_extent)
+DEFINE_START_2(inspect, connect_port, int, int)
+DEFINE_START_1(inspect, expose, const struct exposure *)
+DEFINE_START_1(inspect, unexpose, int)
+DEFINE_START_0(inspect, list_exposures)
+
 void backend_take_census(struct backend *backend, struct scope *scope, const char *sandbox,
                          enum census_extent extent, census_done *done, void *context)
 {
 	struct call_listener listener = {.census = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
-	call->inspection.extent = extent;
-	call_start_inside(call, &backend->inspect.take_census);
+	call->inside = true;
+	start_take_census(call, extent);
 }
 
 void backend_connect_port(struct backend *backend, struct scope *scope, const char *sandbox,
                           int port, int fd, backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, sandbox, done, context);
-	call->inspection.port = port;
-	call->inspection.fd = descriptor_own(call->scope, fd);
-	call_start_inside(call, &backend->inspect.connect_port);
+	call->inside = true;
+	start_connect_port(call, port, descriptor_own(call->scope, fd));
 }
 
 void backend_expose_port(struct backend *backend, struct scope *scope, const char *sandbox,
@@ -26,24 +31,20 @@ void backend_expose_port(struct backend *backend, struct scope *scope, const cha
 {
 	struct call_listener listener = {.exposures = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
-	call->inspection.port = wanted->port;
-	call->inspection.is_public = wanted->is_public;
-	call->name = scope_strdup(call->scope, wanted->name);
-	call_start(call, &backend->inspect.expose);
+	struct exposure *copy = call_keep(call, wanted, sizeof(*wanted));
+	copy->name = scope_strdup(call->scope, wanted->name);
+	start_expose(call, copy);
 }
 
 void backend_unexpose_port(struct backend *backend, struct scope *scope, const char *sandbox,
                            int port, backend_done *done, void *context)
 {
-	struct call *call = call_begin(backend, scope, sandbox, done, context);
-	call->inspection.port = port;
-	call_start(call, &backend->inspect.unexpose);
+	start_unexpose(call_begin(backend, scope, sandbox, done, context), port);
 }
 
 void backend_list_exposures(struct backend *backend, struct scope *scope, const char *sandbox,
                             exposures_done *done, void *context)
 {
 	struct call_listener listener = {.exposures = done, .context = context};
-	call_start(call_create(backend, scope, sandbox, listener),
-	           &backend->inspect.list_exposures);
+	start_list_exposures(call_create(backend, scope, sandbox, listener));
 }

@@ -6,6 +6,15 @@
 #include "base/text.h"
 #include "loop/scope.h"
 
+DEFINE_START_0(jobs, list)
+DEFINE_START_1(jobs, start, const struct job_options *)
+DEFINE_START_1(jobs, rename, const char *)
+DEFINE_START_0(jobs, end)
+DEFINE_START_1(jobs, signal, int)
+DEFINE_START_2(jobs, signal_pid, int, int)
+DEFINE_START_0(jobs, watch_size)
+DEFINE_START_1(jobs, read_past, uint64_t)
+
 enum {
 	SIGNAL_MAX = 64
 };
@@ -15,8 +24,8 @@ void backend_list_jobs(struct backend *backend, struct scope *scope, const char 
 {
 	struct call_listener listener = {.jobs = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
-	call->only_looks = true;
-	call_start_inside(call, &backend->jobs.list);
+	call->inside = call->only_looks = true;
+	start_list(call);
 }
 
 /* These travel in JSON, where any other bytes would be changed in silence. */
@@ -53,27 +62,29 @@ void backend_start_job(struct backend *backend, struct scope *scope, const char 
 {
 	struct call_listener listener = {.job = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
-	call->wakes = true;
-	call->job_options = *options;
-	call->job_options.name = scope_strdup(call->scope, options->name);
-	call->job_options.writer = scope_strdup(call->scope, options->writer);
-	call->job_options.input_file = scope_strdup(call->scope, options->input_file);
-	call->job_options.argv = call_copy_strings(call, options->argv);
-	call->job_options.directory = scope_strdup(call->scope, options->directory);
-	call->job_options.environment = call_copy_strings(call, options->environment);
+	call->inside = call->wakes = true;
+	struct job_options *copy = call_keep(call, options, sizeof(*options));
+	copy->name = scope_strdup(call->scope, options->name);
+	copy->writer = scope_strdup(call->scope, options->writer);
+	copy->input_file = scope_strdup(call->scope, options->input_file);
+	copy->argv = call_copy_strings(call, options->argv);
+	copy->directory = scope_strdup(call->scope, options->directory);
+	copy->environment = call_copy_strings(call, options->environment);
 
 	struct error error;
-	if (check_options(&call->job_options, &error))
-		call_start_inside(call, &backend->jobs.start);
+	if (check_options(copy, &error))
+		start_start(call, copy);
 	else
 		call_refuse(call, &error);
 }
 
 static struct call *create_job_call(struct backend *backend, struct scope *scope,
-                                    const struct job_address *job, backend_done *done,
-                                    void *context)
+                                    const struct job_address *job, data_listener *data,
+                                    backend_done *done, void *context)
 {
-	struct call *call = call_begin(backend, scope, job->sandbox, done, context);
+	struct call_listener listener = {.plain = done, .data = data, .context = context};
+	struct call *call = call_create(backend, scope, job->sandbox, listener);
+	call->inside = true;
 	job_address_copy(call->scope, &call->job, job);
 	return call;
 }
@@ -81,11 +92,10 @@ static struct call *create_job_call(struct backend *backend, struct scope *scope
 void backend_rename_job(struct backend *backend, struct scope *scope, const struct job_address *job,
                         const char *name, backend_done *done, void *context)
 {
-	struct call *call = create_job_call(backend, scope, job, done, context);
-	call->name = scope_strdup(call->scope, name);
+	struct call *call = create_job_call(backend, scope, job, NULL, done, context);
 	struct error error;
 	if (job_name_check(name, &error))
-		call_start_inside(call, &backend->jobs.rename);
+		start_rename(call, scope_strdup(call->scope, name));
 	else
 		call_refuse(call, &error);
 }
@@ -93,61 +103,52 @@ void backend_rename_job(struct backend *backend, struct scope *scope, const stru
 void backend_end_job(struct backend *backend, struct scope *scope, const struct job_address *job,
                      backend_done *done, void *context)
 {
-	call_start_inside(create_job_call(backend, scope, job, done, context), &backend->jobs.end);
+	start_end(create_job_call(backend, scope, job, NULL, done, context));
 }
 
-static void start_signal(struct call *call, int signal, operation *const *entry)
+static bool check_signal(int signal, struct error *error)
 {
-	call->signal = signal;
-	if (signal >= 1 && signal <= SIGNAL_MAX) {
-		call_start_inside(call, entry);
-		return;
-	}
-	struct error error;
-	error_set(&error, ERROR_USAGE, "%d is not a signal: they run from 1 to %d", signal,
-	          SIGNAL_MAX);
-	call_refuse(call, &error);
+	return (signal >= 1 && signal <= SIGNAL_MAX) ||
+	       error_set(error, ERROR_USAGE, "%d is not a signal: they run from 1 to %d", signal,
+	                 SIGNAL_MAX);
 }
 
 void backend_signal_job(struct backend *backend, struct scope *scope, const struct job_address *job,
                         int signal, backend_done *done, void *context)
 {
-	start_signal(create_job_call(backend, scope, job, done, context), signal,
-	             &backend->jobs.signal);
+	struct call *call = create_job_call(backend, scope, job, NULL, done, context);
+	struct error error;
+	if (check_signal(signal, &error))
+		start_signal(call, signal);
+	else
+		call_refuse(call, &error);
 }
 
 void backend_signal_pid(struct backend *backend, struct scope *scope, const char *sandbox, int pid,
                         int signal, backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, sandbox, done, context);
-	call->pid = pid;
-	if (pid > 0) {
-		start_signal(call, signal, &backend->jobs.signal_pid);
-		return;
-	}
-	/* To kill(2) these mean whole groups, or everything. */
+	call->inside = true;
 	struct error error;
-	error_set(&error, ERROR_USAGE, "%d is not a pid: they start at 1", pid);
-	call_refuse(call, &error);
+	/* To kill(2) the others mean whole groups, or everything. */
+	bool is_pid =
+		pid > 0 || error_set(&error, ERROR_USAGE, "%d is not a pid: they start at 1", pid);
+	if (is_pid && check_signal(signal, &error))
+		start_signal_pid(call, pid, signal);
+	else
+		call_refuse(call, &error);
 }
 
 void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,
                         void (*lines)(void *context, struct span bytes), backend_done *done,
                         void *context)
 {
-	struct call_listener listener = {.plain = done, .data = lines, .context = context};
-	struct call *call = call_create(backend, scope, job->sandbox, listener);
-	job_address_copy(call->scope, &call->job, job);
-	call_start_inside(call, &backend->jobs.watch_size);
+	start_watch_size(create_job_call(backend, scope, job, lines, done, context));
 }
 
 void backend_read_past(struct backend *backend, struct scope *scope, const struct job_address *job,
                        uint64_t before_ms, void (*data)(void *context, struct span bytes),
                        backend_done *done, void *context)
 {
-	struct call_listener listener = {.plain = done, .data = data, .context = context};
-	struct call *call = call_create(backend, scope, job->sandbox, listener);
-	job_address_copy(call->scope, &call->job, job);
-	call->before_ms = before_ms;
-	call_start_inside(call, &backend->jobs.read_past);
+	start_read_past(create_job_call(backend, scope, job, data, done, context), before_ms);
 }

@@ -91,13 +91,15 @@ static void on_call_ended(void *context, const struct error *error)
 			});
 }
 
-static void open_with_driver(struct call *call)
+static void open_with_driver(struct call *call, const void *arguments)
 {
 	struct managed_link *self = managed(call->link);
-	const struct link_operations *operations = call->backend->links[call->job.kind];
+	const struct driver *driver = call->backend->driver;
+	const struct link_operations *operations =
+		call->job.kind == JOB_PROCESS && driver->process_links ? driver->process_links
+								       : driver->links;
 	if (!operations) {
-		call_fail(call, ERROR_UNSUPPORTED, "endpoint \"%s\" has no terminals",
-		          call->backend->name);
+		call_fail_unsupported(call);
 		return;
 	}
 	self->operations = *operations;
@@ -108,17 +110,22 @@ static void ignore_outcome(void *context, const struct error *error)
 {
 }
 
+static void prepare_with_driver(struct call *call, const void *arguments)
+{
+	operation *prepare = call->backend->driver->prepare_link;
+	(prepare ? prepare : call_fail_unsupported)(call);
+}
+
 void backend_prepare_link(struct backend *backend, struct scope *scope)
 {
 	struct call *call = call_begin(backend, scope, NULL, ignore_outcome, NULL);
 	call->only_looks = true;
-	call_start(call, &backend->jobs.prepare_link);
+	call_start(call, prepare_with_driver, NULL);
 }
 
 struct link *link_open(struct backend *backend, const struct link_options *options,
                        link_listener *listener, void *context)
 {
-	static operation *const entry = open_with_driver;
 	struct scope *lifetime = scope_create(backend->scope);
 	struct managed_link *self = scope_alloc(lifetime, sizeof(*self));
 	self->lifetime = lifetime;
@@ -134,10 +141,10 @@ struct link *link_open(struct backend *backend, const struct link_options *optio
 	link->options.writer = scope_strdup(lifetime, options->writer);
 
 	link->call = call_begin(backend, link->scope, options->job.sandbox, on_call_ended, link);
-	link->call->only_looks = true;
+	link->call->inside = link->call->only_looks = true;
 	link->call->job = link->options.job;
 	link->call->link = link;
-	call_start_inside(link->call, &entry);
+	call_start(link->call, open_with_driver, NULL);
 	return link;
 }
 

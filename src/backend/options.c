@@ -36,7 +36,8 @@ bool sandbox_equals(const struct sandbox *left, const struct sandbox *right)
 	       text_equals(left->notice, right->notice);
 }
 
-bool call_refuse_options(struct call *call, enum setting_endpoints honoured)
+bool call_refuse_options(struct call *call, const struct sandbox_options *options,
+                         enum setting_endpoints honoured)
 {
 	static const char *const places[] = {
 		[SETTINGS_OF_LOCAL] = "local sandboxes",
@@ -44,8 +45,7 @@ bool call_refuse_options(struct call *call, enum setting_endpoints honoured)
 		[SETTINGS_OF_BOTH] = "local sandboxes and the dunemux Worker",
 	};
 	for (const struct setting *setting = setting_table; setting->name; setting++) {
-		if (setting->endpoints & honoured ||
-		    !setting_is_set(setting, &call->sandbox_options))
+		if (setting->endpoints & honoured || !setting_is_set(setting, options))
 			continue;
 		struct error error;
 		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" does not take --%s",

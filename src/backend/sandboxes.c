@@ -6,6 +6,12 @@
 #include "backend/dispatch.h"
 #include "loop/scope.h"
 
+DEFINE_START_0(sandboxes, list)
+DEFINE_START_0(sandboxes, find)
+DEFINE_START_1(sandboxes, create, const struct sandbox_options *)
+DEFINE_START_0(sandboxes, stop)
+DEFINE_START_0(sandboxes, remove)
+
 const char *sandbox_state_name(enum sandbox_state state)
 {
 	static const char *const names[] = {
@@ -38,27 +44,30 @@ void sandboxes_sort(struct sandbox *sandboxes, size_t count)
 		qsort(sandboxes, count, sizeof(*sandboxes), compare_names);
 }
 
-static void start_if_named_well(struct call *call, operation *const *entry)
+/* If not, the call is refused. */
+static bool is_named_well(struct call *call)
 {
 	struct error error;
-	if (sandbox_name_check(call->sandbox, &error))
-		call_start(call, entry);
-	else
+	bool valid = sandbox_name_check(call->sandbox, &error);
+	if (!valid)
 		call_refuse(call, &error);
+	return valid;
 }
 
 void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
                             void *context)
 {
 	struct call_listener listener = {.sandboxes = done, .context = context};
-	call_start(call_create(backend, scope, NULL, listener), &backend->sandboxes.list);
+	start_list(call_create(backend, scope, NULL, listener));
 }
 
 void backend_find_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           sandbox_done *done, void *context)
 {
 	struct call_listener listener = {.sandbox = done, .context = context};
-	start_if_named_well(call_create(backend, scope, name, listener), &backend->sandboxes.find);
+	struct call *call = call_create(backend, scope, name, listener);
+	if (is_named_well(call))
+		start_find(call);
 }
 
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
@@ -67,21 +76,25 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 {
 	struct call_listener listener = {.sandbox = done, .context = context};
 	struct call *call = call_create(backend, scope, name, listener);
+	struct sandbox_options *copy = scope_alloc(call->scope, sizeof(*copy));
 	if (options)
-		call->sandbox_options = sandbox_options_copy(call->scope, options);
-	start_if_named_well(call, &backend->sandboxes.create);
+		*copy = sandbox_options_copy(call->scope, options);
+	if (is_named_well(call))
+		start_create(call, copy);
 }
 
 void backend_stop_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           backend_done *done, void *context)
 {
-	start_if_named_well(call_begin(backend, scope, name, done, context),
-	                    &backend->sandboxes.stop);
+	struct call *call = call_begin(backend, scope, name, done, context);
+	if (is_named_well(call))
+		start_stop(call);
 }
 
 void backend_remove_sandbox(struct backend *backend, struct scope *scope, const char *name,
                             backend_done *done, void *context)
 {
-	start_if_named_well(call_begin(backend, scope, name, done, context),
-	                    &backend->sandboxes.remove);
+	struct call *call = call_begin(backend, scope, name, done, context);
+	if (is_named_well(call))
+		start_remove(call);
 }

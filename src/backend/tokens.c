@@ -3,6 +3,11 @@
 #include "backend/dispatch.h"
 #include "loop/scope.h"
 
+DEFINE_START_2(tokens, create, const char *, struct grant)
+DEFINE_START_1(tokens, share, struct grant)
+DEFINE_START_0(tokens, list)
+DEFINE_START_1(tokens, revoke, const char *)
+
 static struct call *call_for_tokens(struct backend *backend, struct scope *scope,
                                     const char *sandbox, tokens_done *done, void *context)
 {
@@ -14,9 +19,7 @@ void backend_create_token(struct backend *backend, struct scope *scope, const ch
                           struct grant grant, tokens_done *done, void *context)
 {
 	struct call *call = call_for_tokens(backend, scope, NULL, done, context);
-	call->name = scope_strdup(call->scope, pattern);
-	call->grant = grant;
-	call_start(call, &backend->tokens.create);
+	start_create(call, scope_strdup(call->scope, pattern), grant);
 }
 
 void backend_share_session(struct backend *backend, struct scope *scope,
@@ -25,20 +28,18 @@ void backend_share_session(struct backend *backend, struct scope *scope,
 {
 	struct call *call = call_for_tokens(backend, scope, session->sandbox, done, context);
 	job_address_copy(call->scope, &call->job, session);
-	call->grant = grant;
-	call_start(call, &backend->tokens.share);
+	start_share(call, grant);
 }
 
 void backend_list_tokens(struct backend *backend, struct scope *scope, tokens_done *done,
                          void *context)
 {
-	call_start(call_for_tokens(backend, scope, NULL, done, context), &backend->tokens.list);
+	start_list(call_for_tokens(backend, scope, NULL, done, context));
 }
 
 void backend_revoke_token(struct backend *backend, struct scope *scope, const char *id,
                           backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, NULL, done, context);
-	call->name = scope_strdup(call->scope, id);
-	call_start(call, &backend->tokens.revoke);
+	start_revoke(call, scope_strdup(call->scope, id));
 }

@@ -3,6 +3,12 @@
 #include <string.h>
 
 #include "backend/dispatch.h"
+#include "loop/scope.h"
+
+DEFINE_START_1(files, list_tree, const char *)
+DEFINE_START_1(files, checksum_files, const struct selection *)
+DEFINE_START_1(files, pack, const struct selection *)
+DEFINE_START_2(files, unpack, const char *, struct span)
 
 size_t selection_cost(const char *name)
 {
@@ -14,32 +20,31 @@ void backend_list_tree(struct backend *backend, struct scope *scope, const char 
                        const char *path, files_done *done, void *context)
 {
 	struct call_listener listener = {.files = done, .context = context};
-	call_start_inside(call_create_for_file(backend, scope, sandbox, path, listener),
-	                  &backend->files.list_tree);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_list_tree(call, scope_strdup(call->scope, path));
 }
 
-static void start_on_selection(struct backend *backend, struct scope *scope,
-                               const struct selection *files, struct call_listener listener,
-                               operation *const *entry)
+static const struct selection *copy_selection(struct call *call, const struct selection *files)
 {
-	struct call *call =
-		call_create_for_file(backend, scope, files->sandbox, files->path, listener);
-	call->contents.names = call_copy_strings(call, files->names);
-	call_start_inside(call, entry);
+	struct selection copy = {call->sandbox, scope_strdup(call->scope, files->path),
+	                         call_copy_strings(call, files->names)};
+	return call_keep(call, &copy, sizeof(copy));
 }
 
 void backend_checksum_files(struct backend *backend, struct scope *scope,
                             const struct selection *files, files_done *done, void *context)
 {
 	struct call_listener listener = {.files = done, .context = context};
-	start_on_selection(backend, scope, files, listener, &backend->files.checksum_files);
+	struct call *call = call_create_for_file(backend, scope, files->sandbox, listener);
+	start_checksum_files(call, copy_selection(call, files));
 }
 
 void backend_pack_files(struct backend *backend, struct scope *scope, const struct selection *files,
                         data_listener *data, backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .data = data, .context = context};
-	start_on_selection(backend, scope, files, listener, &backend->files.pack);
+	struct call *call = call_create_for_file(backend, scope, files->sandbox, listener);
+	start_pack(call, copy_selection(call, files));
 }
 
 void backend_unpack_files(struct backend *backend, struct scope *scope, const char *sandbox,
@@ -47,7 +52,6 @@ void backend_unpack_files(struct backend *backend, struct scope *scope, const ch
                           backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .progress = progress, .context = context};
-	struct call *call = call_create_for_file(backend, scope, sandbox, path, listener);
-	call->contents.bytes = bundle;
-	call_start_inside(call, &backend->files.unpack);
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_unpack(call, scope_strdup(call->scope, path), bundle);
 }

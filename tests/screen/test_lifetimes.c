@@ -1,5 +1,4 @@
 /* Sandboxes that cost money or lose files, and what an endpoint cannot do. */
-#include "backend/dispatch.h"
 #include "rig.h"
 
 static struct fake_job *open_billed_session(struct rig *rig)
@@ -109,7 +108,7 @@ TEST(pane_of_an_unknown_endpoint_says_so_and_greys_out_its_actions)
 TEST(detach_offers_no_stop_that_the_endpoint_would_refuse)
 {
 	struct rig *rig = *state;
-	rig->prod->backend->capabilities &= ~CAN_STOP_SANDBOX;
+	rig->prod->driver.capabilities &= ~CAN_STOP_SANDBOX;
 	open_billed_session(rig);
 	press(rig, "C-] d");
 	assert_true(rig->app->leaving && close_tui(rig));

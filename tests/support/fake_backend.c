@@ -4,14 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers.h"
+#include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge_0_12/driver.h"
+#include "backend/drivers/local/driver.h"
 #include "loop/scope.h"
 
-static const unsigned capabilities[] = {
-	[FAKE_LOCAL] = LOCAL_CAPABILITIES,
-	[FAKE_BRIDGE] = BRIDGE_CAPABILITIES,
-	[FAKE_0_12] = STABLE_CAPABILITIES,
-};
+static const char state_owner;
 
 struct fake_sandbox *fake_find_sandbox(const struct fake_backend *fake, const char *name)
 {
@@ -81,7 +79,7 @@ void fake_stop_sandbox(struct fake_backend *fake, const char *name)
 
 static struct fake_backend *fake_of(const struct call *call)
 {
-	return backend_state(call->backend);
+	return backend_state(call->backend, &state_owner, sizeof(struct fake_backend));
 }
 
 static void fail(struct call *call, enum error_kind kind, const char *cause)
@@ -149,10 +147,10 @@ static void find_sandbox(struct call *call)
 {
 	struct fake_sandbox *sandbox = sandbox_of(call);
 	if (sandbox)
-		call_return_sandboxes(call, &sandbox->sandbox, 1);
+		call_return_sandbox(call, &sandbox->sandbox);
 }
 
-static void create_sandbox(struct call *call)
+static void create_sandbox(struct call *call, const struct sandbox_options *options)
 {
 	struct fake_backend *fake = fake_of(call);
 	if (!accepts(call))
@@ -161,9 +159,9 @@ static void create_sandbox(struct call *call)
 	if (!sandbox) {
 		sandbox = fake_add_sandbox(fake, call->sandbox, SANDBOX_STOPPED);
 		sandbox->sandbox.options =
-			sandbox_options_copy(backend_scope(fake->backend), &call->sandbox_options);
+			sandbox_options_copy(backend_scope(fake->backend), options);
 	}
-	call_return_sandboxes(call, &sandbox->sandbox, 1);
+	call_return_sandbox(call, &sandbox->sandbox);
 }
 
 static void stop_sandbox(struct call *call)
@@ -219,9 +217,8 @@ static void apply_options(struct fake_job *job, const struct job_options *option
 	}
 }
 
-static void start_job(struct call *call)
+static void start_job(struct call *call, const struct job_options *options)
 {
-	const struct job_options *options = &call->job_options;
 	struct fake_sandbox *sandbox = sandbox_of(call);
 	if (!sandbox)
 		return;
@@ -237,19 +234,19 @@ static void start_job(struct call *call)
 	struct fake_job *job = fake_add_job(fake_of(call), call->sandbox, options->kind,
 	                                    options->name ? options->name : number);
 	apply_options(job, options);
-	call_return_jobs(call, &job->job, 1);
+	call_return_job(call, &job->job);
 }
 
-static void rename_job(struct call *call)
+static void rename_job(struct call *call, const char *name)
 {
 	struct fake_job *job = fake_job_of(call);
 	if (!job)
 		return;
-	if (!name_is_free(call, call->name)) {
+	if (!name_is_free(call, name)) {
 		fail(call, ERROR_CONFLICT, "that name is taken");
 		return;
 	}
-	snprintf(job->job.name, sizeof(job->job.name), "%s", call->name);
+	snprintf(job->job.name, sizeof(job->job.name), "%s", name);
 	call_end(call, NULL);
 }
 
@@ -264,16 +261,16 @@ static void end_job(struct call *call)
 	call_end(call, NULL);
 }
 
-static void signal_job(struct call *call)
+static void signal_job(struct call *call, int signal)
 {
 	struct fake_job *job = fake_job_of(call);
 	if (!job)
 		return;
-	job->signal = call->signal;
+	job->signal = signal;
 	call_end(call, NULL);
 }
 
-static void signal_pid(struct call *call)
+static void signal_pid(struct call *call, int pid, int signal)
 {
 	if (sandbox_of(call))
 		call_end(call, NULL);
@@ -290,7 +287,7 @@ static void watch_size(struct call *call)
 	call_deliver_data(call, span_of(line));
 }
 
-static void list_files(struct call *call)
+static void list_files(struct call *call, const char *path)
 {
 	if (sandbox_of(call))
 		call_return_files(call, NULL, 0);
@@ -331,16 +328,25 @@ static void destroy(void *state)
 		fake_remove_job(CONTAINER_OF(link, struct fake_job, link));
 	for (struct list *link; (link = list_pop(&fake->sandboxes));)
 		free(CONTAINER_OF(link, struct fake_sandbox, link));
-	free(fake);
 }
 
 struct fake_backend *fake_backend_create(struct loop *loop, const char *name, enum fake_kind kind)
 {
-	struct fake_backend *fake = xcalloc(1, sizeof(*fake));
+	static const struct driver *const models[] = {
+		[FAKE_LOCAL] = &local_driver,
+		[FAKE_BRIDGE] = &bridge_driver,
+		[FAKE_0_12] = &bridge_0_12_driver,
+	};
+	struct backend *backend = backend_create_with(loop, name, &driver);
+	struct fake_backend *fake = backend_state(backend, &state_owner, sizeof(*fake));
+	scope_on_destroy(backend_scope(backend), destroy, fake);
 	fake->kind = kind;
 	list_init(&fake->sandboxes);
 	list_init(&fake->jobs);
 	list_init(&fake->connections);
-	fake->backend = backend_create_with(loop, name, &driver, capabilities[kind], fake, destroy);
+	fake->backend = backend;
+	fake->driver = driver;
+	fake->driver.capabilities = driver_capabilities(models[kind]);
+	backend_become(backend, &fake->driver);
 	return fake;
 }

@@ -36,7 +36,8 @@ struct fake_job {
 };
 
 struct fake_backend {
-	struct backend *backend; /* owns the fake */
+	struct backend *backend;
+	struct driver driver; /* a test may change its capabilities */ /* owns the fake */
 	/* While its kind is not ERROR_NONE, every operation and every new link fails with it. */
 	struct error failure;
 	bool stalled;        /* new operations and links get no answer, ever */

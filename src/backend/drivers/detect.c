@@ -1,9 +1,12 @@
-/* Making a backend, and finding what is at a URL by two routes that name no sandbox. */
+#include "backend/drivers/detect.h"
+
 #include <string.h>
 
-#include "backend/drivers.h"
+#include "backend/drivers/agent/driver.h"
+#include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/known_kind.h"
+#include "backend/drivers/worker/driver.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/request.h"
 #include "base/text.h"
@@ -31,21 +34,18 @@ enum kind {
 static const struct {
 	const char *known_as; /* NULL: never presumed, since connecting starts a container there */
 	const struct driver *driver;
-	unsigned capabilities;
 } kinds[] = {
-	[KIND_AGENT] = {"agent", &agent_driver, AGENT_CAPABILITIES},
-	[KIND_WORKER] = {"worker", &worker_driver, WORKER_CAPABILITIES},
-	[KIND_BRIDGE] = {"bridge", &bridge_driver, BRIDGE_CAPABILITIES},
-	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver,
-                                 APPLICATION_CAPABILITIES},
-	[KIND_0_12] = {NULL, &bridge_0_12_driver, STABLE_CAPABILITIES},
+	[KIND_AGENT] = {"agent", &agent_driver},
+	[KIND_WORKER] = {"worker", &worker_driver},
+	[KIND_BRIDGE] = {"bridge", &bridge_driver},
+	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver},
+	[KIND_0_12] = {NULL, &bridge_0_12_driver},
 };
 
 static void become(struct call *call, enum kind kind)
 {
-	call_endpoint(call)->script_host = kind == KIND_0_12 ? &bridge_0_12_script_host : NULL;
 	known_kind_write(call, kinds[kind].known_as);
-	backend_become(call->backend, kinds[kind].driver, kinds[kind].capabilities);
+	backend_become(call->backend, kinds[kind].driver);
 	call_end(call, NULL);
 }
 
@@ -60,8 +60,7 @@ static void presume_known_kind(struct call *call)
 	const char *known = known_kind_read(call);
 	for (size_t i = 0; known && i < COUNT_OF(kinds); i++)
 		if (text_equals(kinds[i].known_as, known))
-			backend_presume(call->backend, kinds[i].driver, kinds[i].capabilities,
-			                forget_kind);
+			backend_presume(call->backend, kinds[i].driver, forget_kind);
 }
 
 static void end_no_bridge(struct call *call)
@@ -185,18 +184,12 @@ static void identify(struct call *call)
 		ask(call);
 }
 
-struct backend *backend_create(struct loop *loop, const struct backend_config *config,
-                               struct error *error)
+static bool init(struct backend *backend, const struct backend_config *config, struct error *error)
 {
-	static const struct driver unidentified = {.identify = identify};
-	const char *url = config->url;
-	if (url && strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0) {
-		error_set(error, ERROR_USAGE, "the URL of endpoint \"%s\" is not http or https",
-		          config->name);
-		error_advise(error, "write it like https://bridge.example.com");
-		return NULL;
-	}
-	return backend_create_with(loop, config->name, url ? &unidentified : &local_driver,
-	                           url ? 0 : LOCAL_CAPABILITIES, endpoint_create(config),
-	                           endpoint_destroy);
+	char *url = endpoint_init(backend, config)->url;
+	for (size_t end = strlen(url); url[end - 1] == '/'; end--)
+		url[end - 1] = '\0';
+	return true;
 }
+
+const struct driver detecting_driver = {.init = init, .identify = identify};

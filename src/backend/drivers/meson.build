@@ -1,4 +1,4 @@
-backend_sources += files('detect.c', 'known_kind.c')
+backend_sources += files('detect.c', 'known_kind.c', 'table.c')
 subdir('agent')
 subdir('bridge')
 subdir('bridge_0_12')

@@ -77,7 +77,7 @@ const char *call_operand(const struct call *call)
 {
 	const char *endpoint = backend_name(call->backend);
 	struct error ignored;
-	if (!endpoint_name_check(endpoint, &ignored) && call_endpoint(call)->url)
+	if (!endpoint_name_check(endpoint, &ignored))
 		return call->sandbox;
 	char *operand = xasprintf("%s@%s", call->sandbox, endpoint);
 	scope_on_destroy(call->scope, free, operand);
@@ -113,7 +113,7 @@ void api_error_from_transport(const struct call *call, const struct error *cause
                               struct error *error)
 {
 	*error = *cause;
-	if (call->socket_path)
+	if (call->origin)
 		error_wrap(error, "sandbox \"%s\"", call->sandbox);
 	else
 		error_wrap(error, "endpoint \"%s\"", backend_name(call->backend));
@@ -128,9 +128,8 @@ void api_error_restarted(const struct call *call, struct error *error)
 	error_advise(error, "start afresh with: dunemux new %s", call_operand(call));
 }
 
-void call_fail_to_start(struct call *call, const struct error *cause)
+void call_fail_to_start(struct call *call, const struct job_options *job, const struct error *cause)
 {
-	const struct job_options *job = &call->job_options;
 	struct error error = *cause;
 	if (error.kind == ERROR_REMOTE) {
 		error_wrap(&error, "cannot start the %s", job_kind_name(job->kind));

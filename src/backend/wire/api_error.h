@@ -14,7 +14,8 @@ void api_error_from_transport(const struct call *call, const struct error *cause
 /* ERROR_STOPPED, for a job whose sandbox runs, but is not the one that it ran in. */
 void api_error_restarted(const struct call *call, struct error *error);
 /* Ends a call whose job could not be started. */
-void call_fail_to_start(struct call *call, const struct error *cause);
+void call_fail_to_start(struct call *call, const struct job_options *job,
+                        const struct error *cause);
 
 /* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
 void call_fail_bad_reply(struct call *call, const char *what);

@@ -1,13 +1,14 @@
 #include "backend/wire/endpoint.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/log.h"
+#include "loop/scope.h"
 #include "store/secret.h"
 
-static void wipe_credentials(struct endpoint *endpoint)
+static void wipe_credentials(void *context)
 {
+	struct endpoint *endpoint = context;
 	for (char **header = endpoint->headers; header && *header; header++)
 		secret_free(*header);
 	free(endpoint->headers);
@@ -30,44 +31,38 @@ void endpoint_set_credentials(struct endpoint *endpoint, const char *key,
 		endpoint->headers[i] = secret_copy(span_of(headers[i]));
 }
 
-struct endpoint *endpoint_create(const struct backend_config *config)
+static struct endpoint *endpoint_of(const struct backend *backend)
 {
-	struct endpoint *endpoint = xcalloc(1, sizeof(*endpoint));
-	endpoint->url = xstrdup(config->url);
-	endpoint->ca_file = xstrdup(config->ca_file);
-	endpoint->key_advice = xstrdup(config->key_advice);
-	endpoint->fetch_credentials = config->fetch_credentials;
-	endpoint->credentials_source = config->credentials_source;
-	list_init(&endpoint->helpers);
-	endpoint_set_credentials(endpoint, config->key, config->headers);
-
-	for (size_t end = config->url ? strlen(config->url) : 0;
-	     end > 0 && endpoint->url[end - 1] == '/'; end--)
-		endpoint->url[end - 1] = '\0';
-	return endpoint;
+	static const char owner;
+	return backend_state(backend, &owner, sizeof(struct endpoint));
 }
 
-void endpoint_destroy(void *state)
+struct endpoint *endpoint_init(struct backend *backend, const struct backend_config *config)
 {
-	struct endpoint *endpoint = state;
-	wipe_credentials(endpoint);
-	free(endpoint->url);
-	free(endpoint->ca_file);
-	free(endpoint->key_advice);
-	free(endpoint);
+	struct scope *scope = backend_scope(backend);
+	struct endpoint *endpoint = endpoint_of(backend);
+	endpoint->url = scope_strdup(scope, config->url);
+	endpoint->ca_file = scope_strdup(scope, config->ca_file);
+	endpoint->key_advice = scope_strdup(scope, config->key_advice);
+	endpoint->fetch_credentials = config->fetch_credentials;
+	endpoint->credentials_source = config->credentials_source;
+	endpoint_set_credentials(endpoint, config->key, config->headers);
+	scope_on_destroy(scope, wipe_credentials, endpoint);
+	return endpoint;
 }
 
 struct endpoint *call_endpoint(const struct call *call)
 {
-	return backend_state(call->backend);
+	return endpoint_of(call->backend);
 }
 
 struct origin call_origin(const struct call *call)
 {
 	const struct endpoint *endpoint = call_endpoint(call);
+	if (call->origin)
+		return *call->origin;
 	return (struct origin){
 		.url = endpoint->url,
-		.socket_path = call->socket_path,
 		.key = endpoint->key,
 		.headers = (const char *const *)endpoint->headers,
 		.ca_file = endpoint->ca_file,

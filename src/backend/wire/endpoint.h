@@ -2,11 +2,10 @@
 #pragma once
 
 #include "backend/driver.h"
-#include "base/list.h"
 #include "net/origin.h"
 
 struct endpoint {
-	char *url; /* NULL for this machine's sandboxes */
+	char *url;
 	char *ca_file;
 	char *key_advice;
 	void (*fetch_credentials)(void *source, struct scope *scope, credentials_done *done,
@@ -17,16 +16,15 @@ struct endpoint {
 	char *key;
 	char **headers;
 
-	struct list helpers; /* commands of ours that run in a bridge's sandboxes */
-	const struct script_host *script_host; /* NULL where they are stock processes */
-	struct spare *spare;                   /* for the next link; or NULL */
+	struct spare *spare; /* for the next link; or NULL */
 };
 
-NEVER_NULL struct endpoint *endpoint_create(const struct backend_config *config);
-void endpoint_destroy(void *state);
+/* For a driver's `init`. Without it, the endpoint is zero-filled. */
+NEVER_NULL struct endpoint *endpoint_init(struct backend *backend,
+                                          const struct backend_config *config);
 void endpoint_set_credentials(struct endpoint *endpoint, const char *key,
                               const char *const *headers);
 
 struct endpoint *call_endpoint(const struct call *call);
-/* Borrowed until the loop's next turn. */
+/* Where its requests go. Borrowed until the loop's next turn. */
 struct origin call_origin(const struct call *call);

@@ -11,6 +11,7 @@ struct api_step {
 	void (*after_running)(struct call *call, bool running);
 	void (*after_list)(struct call *call, struct job_list *jobs);
 	job_handler *after_job;
+	const struct job_options *options;
 	bool must_run;
 	size_t shell;
 	struct job_list lists[2]; /* by kind */
@@ -129,13 +130,15 @@ static void set_if_positive(json_t *object, const char *key, json_int_t number)
 
 static int history_lines(const struct call *call)
 {
-	int wanted = call->job_options.history_lines;
-	return call->socket_path || wanted < REMOTE_HISTORY_LINES ? wanted : REMOTE_HISTORY_LINES;
+	int wanted = call->step->options->history_lines;
+	return backend_can(call->backend, IS_NEARBY) || wanted < REMOTE_HISTORY_LINES
+	               ? wanted
+	               : REMOTE_HISTORY_LINES;
 }
 
 static json_t *job_request_json(const struct call *call, const char *const *argv)
 {
-	const struct job_options *options = &call->job_options;
+	const struct job_options *options = call->step->options;
 	json_t *body = json_pack("{so}", "argv", json_string_array(argv));
 	if (options->name)
 		json_object_set_new(body, "name", json_string(options->name));
@@ -167,27 +170,27 @@ static void post_job(struct call *call);
 /* The one failure after which another create is safe: nothing was started. */
 static bool lacks_shell(const struct call *call, const struct reply *reply)
 {
-	return !call->job_options.argv[0] && reply->status != 0 &&
+	return !call->step->options->argv[0] && reply->status != 0 &&
 	       strstr(reply->error->cause, "not found") &&
 	       strstr(reply->error->cause, shells[call->step->shell][0]);
 }
 
 static void on_started(struct call *call, const struct reply *reply)
 {
-	const struct job_options *options = &call->job_options;
+	const struct job_options *options = call->step->options;
 	if (!reply->error) {
 		take_job(call, reply, options->kind);
 	} else if (lacks_shell(call, reply) && call->step->shell + 1 < COUNT_OF(shells)) {
 		call->step->shell++;
 		post_job(call);
 	} else {
-		call_fail_to_start(call, reply->error);
+		call_fail_to_start(call, options, reply->error);
 	}
 }
 
 static void post_job(struct call *call)
 {
-	const struct job_options *options = &call->job_options;
+	const struct job_options *options = call->step->options;
 	const char *const *argv = options->argv[0] ? options->argv : shells[call->step->shell];
 	struct request request = {
 		.method = "POST",
@@ -198,9 +201,10 @@ static void post_job(struct call *call)
 	request_send(call, &request, on_started);
 }
 
-void api_start_job(struct call *call, job_handler *next)
+void api_start_job(struct call *call, const struct job_options *options, job_handler *next)
 {
 	begin_step(call)->after_job = next;
+	call->step->options = options;
 	post_job(call);
 }
 

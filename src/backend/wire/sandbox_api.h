@@ -1,5 +1,5 @@
 /*
- * The steps of the stock protocol, which agents and bridges share. Each is part of a call, ends it
+ * Requests of the createTerminal API, which our agent serves too. Each is part of a call, ends it
  * on failure, and otherwise goes on with `next`, whose results are borrowed.
  */
 #pragma once
@@ -17,8 +17,8 @@ void api_list_jobs(struct call *call, void (*next)(struct call *call, struct job
 
 typedef void job_handler(struct call *call, struct job *job);
 
-/* Starts the job of `call->job_options`. */
-void api_start_job(struct call *call, job_handler *next);
+/* `options` must last as long as the call. */
+void api_start_job(struct call *call, const struct job_options *options, job_handler *next);
 /* Gets the snapshot of `call->job`. */
 void api_get_job(struct call *call, job_handler *next);
 /* The same, but one that is over is ERROR_NOT_FOUND. */

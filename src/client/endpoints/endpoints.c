@@ -14,7 +14,7 @@ struct endpoints *endpoints_create(struct client *client)
 	endpoints->keyring = keyring_create(client_loop(client));
 	list_init(&endpoints->sources);
 	struct error unused;
-	struct backend_config local = {.name = LOCAL_ENDPOINT};
+	struct backend_config local = {.name = LOCAL_ENDPOINT, .url = LOCAL_URL};
 	client_add_endpoint(client, backend_create(client_loop(client), &local, &unused));
 	return endpoints;
 }

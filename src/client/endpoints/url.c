@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/socket/driver.h"
 #include "client/endpoints/address.h"
-
-static const char share_mark[] = "/share/#";
 
 static bool has_scheme(const char *text, const char *plain, const char *secure)
 {
@@ -53,25 +50,6 @@ static bool check_origin(const char *origin, bool needs_privacy, struct error *e
 	return valid;
 }
 
-static struct backend *create_for_share(struct loop *loop, struct backend_config config,
-                                        struct error *error)
-{
-	const char *mark = strstr(config.url, share_mark);
-	if (!mark || !mark[strlen(share_mark)]) {
-		error_set(error, ERROR_USAGE, "that URL is no share link, which ends in %sTOKEN",
-		          share_mark);
-		error_advise(error, "quote the whole link; for an endpoint, use: dunemux -e URL "
-		                    "attach SANDBOX");
-		return NULL;
-	}
-	char *url = xstrndup(config.url, (size_t)(mark - config.url) + strlen("/share"));
-	config.url = url;
-	config.key = mark + strlen(share_mark);
-	struct backend *backend = backend_create_share(loop, &config);
-	free(url);
-	return backend;
-}
-
 static struct backend *create_for_url(struct loop *loop, struct backend_config config,
                                       bool allow_plain, struct error *error)
 {
@@ -80,8 +58,8 @@ static struct backend *create_for_url(struct loop *loop, struct backend_config c
 	if (!check_characters(config.url, error) ||
 	    !check_origin(config.name, has_secrets && !allow_plain, error))
 		return NULL;
-	return is_socket(config.url) ? backend_create_socket(loop, &config)
-	                             : create_for_share(loop, config, error);
+	config.one_terminal = true;
+	return backend_create(loop, &config, error);
 }
 
 bool client_add_terminal_url(struct client *client, const struct backend_config *config,
@@ -91,13 +69,13 @@ bool client_add_terminal_url(struct client *client, const struct backend_config 
 		return error_set(error, ERROR_USAGE,
 		                 "that is neither a ws(s):// URL nor a share link");
 
-	char *origin = xstrndup(config->url, socket_origin_length(config->url));
+	char *origin = xstrndup(config->url, url_origin_length(config->url));
 	struct backend_config named = *config;
 	named.name = origin;
 	struct backend *backend = create_for_url(client_loop(client), named, allow_plain, error);
 	if (backend) {
-		struct sandbox_ref sandbox = sandbox_ref_make(origin, SOCKET_SANDBOX);
-		*session = job_ref_make(&sandbox, JOB_SESSION, SOCKET_SESSION);
+		struct sandbox_ref sandbox = sandbox_ref_make(origin, ONE_TERMINAL_SANDBOX);
+		*session = job_ref_make(&sandbox, JOB_SESSION, ONE_TERMINAL_SESSION);
 		client_retire_endpoint(client, origin);
 		client_add_endpoint(client, backend);
 	}

@@ -12,16 +12,16 @@ static struct {
 	struct buffer log;
 } box;
 
-static void take_census(struct call *call)
+static void take_census(struct call *call, enum census_extent extent)
 {
 	box.looks++;
 	census_sort(&box.census);
 	call_return_census(call, &box.census);
 }
 
-static void signal_pid(struct call *call)
+static void signal_pid(struct call *call, int pid, int signal)
 {
-	buffer_printf(&box.log, "%d>%d ", call->signal, call->pid);
+	buffer_printf(&box.log, "%d>%d ", signal, pid);
 	call_end(call, NULL);
 }
 
@@ -36,9 +36,11 @@ static struct sandbox_ref add_box(struct world *world, unsigned capabilities)
 {
 	static const struct inspect_operations inspect = {.take_census = take_census};
 	static const struct job_operations jobs = {.signal_pid = signal_pid};
-	static const struct driver driver = {.kind = "box", .jobs = &jobs, .inspect = &inspect};
-	client_add_endpoint(world->client, backend_create_with(world->loop, "box", &driver,
-	                                                       capabilities, &box, forget_box));
+	static struct driver driver = {.kind = "box", .jobs = &jobs, .inspect = &inspect};
+	driver.capabilities = capabilities;
+	struct backend *backend = backend_create_with(world->loop, "box", &driver);
+	scope_on_destroy(backend_scope(backend), forget_box, NULL);
+	client_add_endpoint(world->client, backend);
 	return sandbox_ref_make("box", "web");
 }
 

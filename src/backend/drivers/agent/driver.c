@@ -1,7 +1,5 @@
 /* An agent at a URL. It is one sandbox, which answers to any name. */
 #include "backend/drivers/agent/driver.h"
-#include "backend/drivers.h"
-#include "backend/drivers/agent/inspect.h"
 #include "backend/wire/api_error.h"
 #include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
@@ -44,7 +42,7 @@ void agent_list_sandboxes(struct call *call)
 static void return_if_running(struct call *call, bool running)
 {
 	if (running)
-		call_return_sandboxes(call, &(struct sandbox){call->sandbox, SANDBOX_RUNNING}, 1);
+		call_return_sandbox(call, &(struct sandbox){call->sandbox, SANDBOX_RUNNING});
 	else
 		api_end_no_sandbox(call);
 }
@@ -54,9 +52,9 @@ static void find(struct call *call)
 	api_ask_running(call, return_if_running);
 }
 
-static void create(struct call *call)
+static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (!call_refuse_options(call, 0))
+	if (!call_refuse_options(call, options, 0))
 		find(call);
 }
 
@@ -81,6 +79,8 @@ static const struct sandbox_operations sandbox_operations = {
 
 const struct driver agent_driver = {
 	.kind = "agent",
+	.capabilities = AGENT_CAPABILITIES,
+	.prepare_link = terminal_link_prepare,
 	.sandboxes = &sandbox_operations,
 	.jobs = &agent_job_operations,
 	.links = &terminal_link_operations,

@@ -17,7 +17,7 @@ static void return_entry(struct call *call, const struct reply *reply)
 		call_fail_bad_reply(call, "a file's description");
 		return;
 	}
-	call_return_files(call, &entry, 1);
+	call_return_file(call, &entry);
 	entry_finish(&entry);
 }
 
@@ -26,15 +26,14 @@ static void on_stat(struct call *call, const struct reply *reply)
 	if (!reply->error)
 		return_entry(call, reply);
 	else if (reply->error->kind == ERROR_NOT_FOUND)
-		call_return_files(call, &(struct entry){.type = ENTRY_MISSING}, 1);
+		call_return_file(call, &(struct entry){.type = ENTRY_MISSING});
 	else
 		call_end(call, reply->error);
 }
 
-static void stat_file(struct call *call)
+static void stat_file(struct call *call, const char *path)
 {
-	request_send(call,
-	             &(struct request){.route = "/fs/stat", .file = call->path, .may_fail = true},
+	request_send(call, &(struct request){.route = "/fs/stat", .file = path, .may_fail = true},
 	             on_stat);
 }
 
@@ -103,47 +102,46 @@ static void request_listing(struct call *call, struct request *request, bool nes
 	scope_on_destroy(call->scope, release_listing, listing);
 	listing->nested = nested;
 	call->state = listing;
-	request->file = call->path;
 	request->data = on_listing_data;
 	request_send(call, request, on_listed);
 }
 
-static void list(struct call *call)
+static void list(struct call *call, const char *path)
 {
-	request_listing(call, &(struct request){.route = "/fs/list"}, false);
+	request_listing(call, &(struct request){.route = "/fs/list", .file = path}, false);
 }
 
-static void make_directory(struct call *call)
+static void make_directory(struct call *call, const char *path)
 {
-	request_send(call,
-	             &(struct request){.method = "POST", .route = "/fs/mkdir", .file = call->path},
+	request_send(call, &(struct request){.method = "POST", .route = "/fs/mkdir", .file = path},
 	             reply_ends_call);
 }
 
-static void rename_file(struct call *call)
+static void rename_file(struct call *call, const char *path, const char *new_path)
 {
 	struct request request = {
 		.method = "POST",
 		.route = "/fs/rename",
-		.file = call->path,
-		.json = json_pack("{so}", "to", json_path(call->name)),
+		.file = path,
+		.json = json_pack("{so}", "to", json_path(new_path)),
 	};
 	request_send(call, &request, reply_ends_call);
 }
 
-static void remove_file(struct call *call)
+static void remove_file(struct call *call, const char *path)
 {
 	struct request request = {
-		.method = "POST", .route = "/fs/remove", .file = call->path, .may_be_silent = true};
+		.method = "POST", .route = "/fs/remove", .file = path, .may_be_silent = true};
 	request_send(call, &request, reply_ends_call);
 }
 
-static struct request upload_request(struct call *call, const char *method, const char *route)
+static struct request upload_request(struct call *call, const struct upload *upload,
+                                     const char *method, const char *route)
 {
 	return (struct request){
 		.method = method,
-		.route = route_format(call, "%s?upload=%s", route, call->contents.token),
-		.file = call->path,
+		.route = route_format(call, "%s?upload=%s", route, upload->token),
+		.file = upload->path,
 	};
 }
 
@@ -159,30 +157,28 @@ static void on_measured(struct call *call, const struct reply *reply)
 	if (reply->error && !found_nothing(reply))
 		call_end(call, reply->error);
 	else
-		call_return_files(call, &part, 1);
+		call_return_file(call, &part);
 }
 
-static void measure_upload(struct call *call)
+static void measure_upload(struct call *call, const struct upload *upload)
 {
-	struct request request = upload_request(call, "GET", "/fs/part");
+	struct request request = upload_request(call, upload, "GET", "/fs/part");
 	request.may_fail = true;
 	request_send(call, &request, on_measured);
 }
 
-static void upload_piece(struct call *call)
+static void upload_piece(struct call *call, const struct upload *upload, struct upload_piece piece)
 {
-	struct request request = upload_request(call, "PUT", "/fs/part");
-	request.route =
-		route_format(call, "%s&offset=%" PRIu64, request.route, call->contents.offset);
-	request.bytes = call->contents.bytes;
+	struct request request = upload_request(call, upload, "PUT", "/fs/part");
+	request.route = route_format(call, "%s&offset=%" PRIu64, request.route, piece.offset);
+	request.bytes = piece.bytes;
 	request.progress = call_report_progress;
 	request_send(call, &request, reply_ends_call);
 }
 
-static void commit_upload(struct call *call)
+static void commit_upload(struct call *call, const struct upload *upload, const struct entry *whole)
 {
-	const struct entry *whole = &call->contents.whole;
-	struct request request = upload_request(call, "POST", "/fs/commit");
+	struct request request = upload_request(call, upload, "POST", "/fs/commit");
 	request.may_be_silent = true;
 	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256",
 	                         whole->checksum, "mode", (int)whole->mode, "mtime",
@@ -195,79 +191,78 @@ static void on_discarded(struct call *call, const struct reply *reply)
 	call_end(call, found_nothing(reply) ? NULL : reply->error);
 }
 
-static void discard_upload(struct call *call)
+static void discard_upload(struct call *call, const struct upload *upload)
 {
-	struct request request = upload_request(call, "DELETE", "/fs/part");
+	struct request request = upload_request(call, upload, "DELETE", "/fs/part");
 	request.may_fail = true;
 	request_send(call, &request, on_discarded);
 }
 
-static void apply_pause(struct call *call)
+static void apply_pause(struct reading *reading)
 {
-	request_pause(call->state, call->contents.paused);
+	request_pause(reading->source, reading->paused);
 }
 
-static void read_file(struct call *call)
+static void read_file(struct call *call, struct reading *reading)
 {
 	struct request request = {
 		.route = route_format(call, "/fs/data?offset=%" PRIu64 "&length=%" PRIu64,
-	                              call->contents.offset, call->contents.length),
-		.file = call->path,
+	                              reading->range.offset, reading->range.length),
+		.file = reading->range.path,
 		.data = call_deliver_data,
 	};
-	call->state = request_send(call, &request, reply_ends_call);
-	call->contents.apply_pause = apply_pause;
-	apply_pause(call);
+	reading->source = request_send(call, &request, reply_ends_call);
+	reading->apply_pause = apply_pause;
+	apply_pause(reading);
 }
 
-static void checksum_file(struct call *call)
+static void checksum_file(struct call *call, const char *path, uint64_t length)
 {
 	struct request request = {
-		.route = route_format(call, "/fs/stat?checksum=1&length=%" PRIu64,
-	                              call->contents.length),
-		.file = call->path,
+		.route = route_format(call, "/fs/stat?checksum=1&length=%" PRIu64, length),
+		.file = path,
 		.may_be_silent = true,
 	};
 	request_send(call, &request, return_entry);
 }
 
-static void list_tree(struct call *call)
+static void list_tree(struct call *call, const char *path)
 {
-	request_listing(call, &(struct request){.route = "/fs/tree"}, true);
+	request_listing(call, &(struct request){.route = "/fs/tree", .file = path}, true);
 }
 
-static struct request selection_request(const struct call *call, const char *route)
+static struct request selection_request(const struct selection *files, const char *route)
 {
 	json_t *names = json_array();
-	for (const char *const *name = call->contents.names; *name; name++)
+	for (const char *const *name = files->names; *name; name++)
 		json_array_append_new(names, json_path(*name));
 	return (struct request){.method = "POST",
 	                        .route = route,
-	                        .file = call->path,
+	                        .file = files->path,
 	                        .json = json_pack("{so}", "names", names)};
 }
 
-static void checksum_files(struct call *call)
+static void checksum_files(struct call *call, const struct selection *files)
 {
-	struct request request = selection_request(call, "/fs/checksums");
+	struct request request = selection_request(files, "/fs/checksums");
 	request.may_be_silent = true;
 	request_listing(call, &request, true);
 }
 
-static void pack(struct call *call)
+static void pack(struct call *call, const struct selection *files)
 {
-	struct request request = selection_request(call, "/fs/pack");
+	struct request request = selection_request(files, "/fs/pack");
 	request.data = call_deliver_data;
 	request_send(call, &request, reply_ends_call);
 }
 
-static void unpack(struct call *call)
+static void unpack(struct call *call, const char *path, struct span bundle)
 {
 	struct request request = {
 		.method = "POST",
 		.route = "/fs/unpack",
-		.file = call->path,
-		.bytes = call->contents.bytes,
+		.file = path,
+		.bytes = bundle,
 		.progress = call_report_progress,
 	};
 	request_send(call, &request, reply_ends_call);

@@ -1,4 +1,4 @@
-#include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/agent/driver.h"
 #include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/request.h"
@@ -16,9 +16,9 @@ static void on_census(struct call *call, const struct reply *reply)
 	census_finish(&census);
 }
 
-static void take_census(struct call *call)
+void agent_take_census(struct call *call, enum census_extent extent)
 {
-	bool listeners = call->inspection.extent == CENSUS_LISTENERS;
+	bool listeners = extent == CENSUS_LISTENERS;
 	request_send(call,
 	             &(struct request){.route = listeners ? "/census?listeners=1" : "/census"},
 	             on_census);
@@ -100,27 +100,25 @@ static void finish_pipe(void *context)
 	port_pipe_finish(context);
 }
 
-static void connect_port(struct call *call)
+void agent_connect_port(struct call *call, int port, int fd)
 {
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text, .binary = on_binary, .closed = on_closed};
 	struct origin origin = call_origin(call);
 	struct websocket_request request = {
 		.origin = &origin,
-		.path = route_in_full(
-			call, route_format(call, "/ports/%d/connect", call->inspection.port)),
+		.path = route_in_full(call, route_format(call, "/ports/%d/connect", port)),
 	};
 	struct port_connection *connection = scope_alloc(call->scope, sizeof(*connection));
 	connection->call = call;
-	connection->pipe = (struct port_pipe){call->inspection.fd, send_message, connection};
+	connection->pipe = (struct port_pipe){fd, send_message, connection};
 	scope_on_destroy(call->scope, finish_pipe, &connection->pipe);
-	connection->watch =
-		loop_watch_create(call->scope, call->inspection.fd, on_ready, connection);
+	connection->watch = loop_watch_create(call->scope, fd, on_ready, connection);
 	connection->socket = websocket_open(call->scope, &request, &callbacks, connection);
 	pump(connection, false);
 }
 
-static void refuse_exposure(struct call *call)
+static void refuse_exposures(struct call *call)
 {
 	struct error error;
 	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" cannot give a port a URL",
@@ -130,10 +128,20 @@ static void refuse_exposure(struct call *call)
 	call_end(call, &error);
 }
 
+static void expose(struct call *call, const struct exposure *wanted)
+{
+	refuse_exposures(call);
+}
+
+static void unexpose(struct call *call, int port)
+{
+	refuse_exposures(call);
+}
+
 const struct inspect_operations agent_inspect_operations = {
-	.take_census = take_census,
-	.connect_port = connect_port,
-	.expose = refuse_exposure,
-	.unexpose = refuse_exposure,
-	.list_exposures = refuse_exposure,
+	.take_census = agent_take_census,
+	.connect_port = agent_connect_port,
+	.expose = expose,
+	.unexpose = unexpose,
+	.list_exposures = refuse_exposures,
 };

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "backend/drivers/agent/driver.h"
-#include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
 
 static void return_list(struct call *call, struct job_list *jobs)
@@ -16,12 +15,12 @@ static void list(struct call *call)
 
 static void return_job(struct call *call, struct job *job)
 {
-	call_return_jobs(call, job, 1);
+	call_return_job(call, job);
 }
 
-static void start(struct call *call)
+static void start(struct call *call, const struct job_options *options)
 {
-	api_start_job(call, return_job);
+	api_start_job(call, options, return_job);
 }
 
 static void on_job_changed(struct call *call, const struct reply *reply)
@@ -32,12 +31,12 @@ static void on_job_changed(struct call *call, const struct reply *reply)
 		call_end(call, reply->error);
 }
 
-static void rename_job(struct call *call)
+static void rename_job(struct call *call, const char *name)
 {
 	struct request request = {
 		.method = "POST",
 		.route = route_of_job(call, "/rename"),
-		.json = json_pack("{ss}", "name", call->name),
+		.json = json_pack("{ss}", "name", name),
 		.may_fail = true,
 	};
 	request_send(call, &request, on_job_changed);
@@ -52,30 +51,30 @@ static void end(struct call *call)
 
 static void signal_running(struct call *call, struct job *job)
 {
-	api_send_signal(call, job->kind == JOB_SESSION ? "/signal" : "/kill", call->signal,
+	api_send_signal(call, job->kind == JOB_SESSION ? "/signal" : "/kill", *(int *)call->state,
 	                reply_ends_call);
 }
 
-static void signal_job(struct call *call)
+static void signal_job(struct call *call, int signal)
 {
+	call->state = call_keep(call, &signal, sizeof(signal));
 	api_get_running_job(call, signal_running);
 }
 
-static void signal_pid(struct call *call)
+static void signal_pid(struct call *call, int pid, int signal)
 {
 	struct request request = {
 		.method = "POST",
 		.route = "/signal",
-		.json = json_pack("{sisi}", "pid", call->pid, "signal", call->signal),
+		.json = json_pack("{sisi}", "pid", pid, "signal", signal),
 	};
 	request_send(call, &request, reply_ends_call);
 }
 
-static void read_past(struct call *call)
+static void read_past(struct call *call, uint64_t before_ms)
 {
 	struct request request = {
-		.route = route_of_job(call,
-	                              route_format(call, "/past?before=%" PRIu64, call->before_ms)),
+		.route = route_of_job(call, route_format(call, "/past?before=%" PRIu64, before_ms)),
 		.data = call_deliver_data,
 	};
 	request_send(call, &request, reply_ends_call);
@@ -88,6 +87,5 @@ const struct job_operations agent_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
-	.prepare_link = terminal_link_prepare,
 	.read_past = read_past,
 };

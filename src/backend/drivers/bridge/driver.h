@@ -1,13 +1,21 @@
-/* The createTerminal bridge. What it has no route for is remembered here, or done by a helper. */
+/* The createTerminal bridge. What it has no route for is remembered here, or done by a script. */
 #pragma once
 
 #include "backend/driver.h"
 
+extern const struct driver bridge_driver;
+/* An application that serves the same routes, and one more that lists its sandboxes. */
+extern const struct driver listing_bridge_driver;
+
+extern const struct inspect_operations bridge_inspect_operations;
 extern const struct job_operations bridge_job_operations;
 extern const struct file_operations bridge_file_operations;
 
-/* `path` as a helper's argument, which no command can take for an option. Freed with the call. */
+/* `path` as a script's argument, which no command can take for an option. Freed with the call. */
 const char *bridge_path(struct call *call, const char *path);
 
-/* Entries of that table, from trees.c. */
-operation bridge_checksum_files, bridge_pack_files, bridge_unpack_files;
+/* Entries of those tables. */
+void bridge_take_census(struct call *call, enum census_extent extent);
+void bridge_checksum_files(struct call *call, const struct selection *files);
+void bridge_pack_files(struct call *call, const struct selection *files);
+void bridge_unpack_files(struct call *call, const char *path, struct span bundle);

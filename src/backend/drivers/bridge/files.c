@@ -1,6 +1,6 @@
 /*
  * A bridge's own file routes mangle names, alter text and refuse 12 MiB. So they carry only small
- * pieces and gzip files under plain temporary names, and helpers do the rest.
+ * pieces and gzip files under plain temporary names, and scripts do the rest.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +14,7 @@
 
 enum {
 	LISTING_MAX_LENGTH = 256 * 1024 * 1024,
-	/* Each needs a helper, and about twice its size on the sandbox's disk. */
+	/* Each needs a script, and about twice its size on the sandbox's disk. */
 	SEGMENT_LENGTH = 64 * 1024 * 1024,
 };
 
@@ -28,9 +28,10 @@ static const char *number(struct call *call, uint64_t value)
 	return route_format(call, "%" PRIu64, value);
 }
 
-static void run_on_path(struct call *call, struct script_request request, script_handler *next)
+static void run_on_path(struct call *call, const char *path, struct script_request request,
+                        script_handler *next)
 {
-	const char *arguments[] = {bridge_path(call, call->path), NULL};
+	const char *arguments[] = {bridge_path(call, path), NULL};
 	request.arguments = arguments;
 	script_run(call, &request, next);
 }
@@ -39,15 +40,15 @@ static void on_stat(struct call *call, struct span output)
 {
 	struct entry entry = {.type = ENTRY_MISSING};
 	if (output.length == 0 || listing_parse_status(&output, &entry))
-		call_return_files(call, &entry, 1);
+		call_return_file(call, &entry);
 	else
 		call_fail_bad_reply(call, "a file's description");
 }
 
-static void stat_file(struct call *call)
+static void stat_file(struct call *call, const char *path)
 {
 	static const char script[] = "need stat; [ ! -e \"$1\" ] || stat -L -c '%f %s %Y ' \"$1\"";
-	run_on_path(call, (struct script_request){.script = script}, on_stat);
+	run_on_path(call, path, (struct script_request){.script = script}, on_stat);
 }
 
 static void return_listing(struct call *call, struct span output, bool nested)
@@ -66,10 +67,10 @@ static void on_listed(struct call *call, struct span output)
 	return_listing(call, output, false);
 }
 
-static void list(struct call *call)
+static void list(struct call *call, const char *path)
 {
 	static const char script[] = LISTING_FUNCTION "list -maxdepth 1; true";
-	run_on_path(call,
+	run_on_path(call, path,
 	            (struct script_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
 	            on_listed);
 }
@@ -79,39 +80,38 @@ static void on_tree_listed(struct call *call, struct span output)
 	return_listing(call, output, true);
 }
 
-static void list_tree(struct call *call)
+static void list_tree(struct call *call, const char *path)
 {
 	static const char script[] = LISTING_FUNCTION "list || list_unreadable";
 	struct script_request request = {script, .may_be_silent = true,
 	                                 .bulk_limit = LISTING_MAX_LENGTH};
-	run_on_path(call, request, on_tree_listed);
+	run_on_path(call, path, request, on_tree_listed);
 }
 
-static void make_directory(struct call *call)
+static void make_directory(struct call *call, const char *path)
 {
 	static const char script[] =
 		"[ ! -e \"$1\" ] && [ ! -L \"$1\" ] || fail $CONFLICT \"$1: File exists\"\n"
 		"mkdir \"$1\"";
-	run_on_path(call, (struct script_request){.script = script}, script_ends_call);
+	run_on_path(call, path, (struct script_request){.script = script}, script_ends_call);
 }
 
-static void rename_file(struct call *call)
+static void rename_file(struct call *call, const char *path, const char *new_path)
 {
 	static const char script[] =
 		"[ ! -e \"$2\" ] && [ ! -L \"$2\" ] || fail $CONFLICT \"$2: File exists\"\n"
 		"mv \"$1\" \"$2\"";
-	const char *arguments[] = {bridge_path(call, call->path), bridge_path(call, call->name),
-	                           NULL};
+	const char *arguments[] = {bridge_path(call, path), bridge_path(call, new_path), NULL};
 	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
 	           script_ends_call);
 }
 
-static void remove_file(struct call *call)
+static void remove_file(struct call *call, const char *path)
 {
 	static const char script[] = "[ -e \"$1\" ] || [ -L \"$1\" ] || fail $NOT_FOUND \"$1: No "
 				     "such file or directory\"\n"
 				     "rm -rf \"$1\"";
-	run_on_path(call, (struct script_request){.script = script, .may_be_silent = true},
+	run_on_path(call, path, (struct script_request){.script = script, .may_be_silent = true},
 	            script_ends_call);
 }
 
@@ -138,32 +138,32 @@ static void on_measured(struct call *call, struct span output)
 {
 	struct entry part = {0};
 	if (parse_number(span_trim(output), INT64_MAX, &part.size))
-		call_return_files(call, &part, 1);
+		call_return_file(call, &part);
 	else
 		call_fail_bad_reply(call, "a file's size");
 }
 
-static void measure_upload(struct call *call)
+static void measure_upload(struct call *call, const struct upload *upload)
 {
 	static const char script[] = JOIN_PIECES "echo \"$size\"";
-	const char *arguments[] = {bridge_path(call, call->path), call->contents.token, NULL};
+	const char *arguments[] = {bridge_path(call, upload->path), upload->token, NULL};
 	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
 	           on_measured);
 }
 
-static void upload_piece(struct call *call)
+static void upload_piece(struct call *call, const struct upload *upload, struct upload_piece piece)
 {
 	struct request request = {
 		.method = "PUT",
 		.route = route_format(call, "/file/workspace/" TEMPORARY_PREFIX "%s/%" PRIu64,
-	                              call->contents.token, call->contents.offset),
-		.bytes = call->contents.bytes,
+	                              upload->token, piece.offset),
+		.bytes = piece.bytes,
 		.progress = call_report_progress,
 	};
 	request_send(call, &request, reply_ends_call);
 }
 
-static void commit_upload(struct call *call)
+static void commit_upload(struct call *call, const struct upload *upload, const struct entry *whole)
 {
 	static const char script[] = JOIN_PIECES
 		"need sha256sum chmod touch mv\n"
@@ -175,10 +175,9 @@ static void commit_upload(struct call *call)
 		"mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
 		"touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
 		"mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
-	const struct entry *whole = &call->contents.whole;
 	const char *arguments[] = {
-		bridge_path(call, call->path),
-		call->contents.token,
+		bridge_path(call, upload->path),
+		upload->token,
 		whole->checksum,
 		route_format(call, "%o", whole->mode),
 		route_format(call, "%" PRId64, whole->modified_ms / 1000),
@@ -188,10 +187,10 @@ static void commit_upload(struct call *call)
 	           script_ends_call);
 }
 
-static void discard_upload(struct call *call)
+static void discard_upload(struct call *call, const struct upload *upload)
 {
 	static const char script[] = "rm -rf \"" TEMPORARY_PREFIX "$1\"";
-	const char *arguments[] = {call->contents.token, NULL};
+	const char *arguments[] = {upload->token, NULL};
 	script_run(call, &(struct script_request){script, arguments}, script_ends_call);
 }
 
@@ -199,34 +198,36 @@ static void discard_upload(struct call *call)
 	"[ -e \"$1\" ] || fail $NOT_FOUND \"cannot read ${1#./}: No such file or directory\"\n" \
 	"[ -r \"$1\" ] || fail 1 \"cannot read ${1#./}: Permission denied\"\n"
 
-static void apply_pause(struct call *call)
+static void apply_pause(struct reading *reading)
 {
-	script_pause(call->state, call->contents.paused);
+	script_pause(reading->source, reading->paused);
 }
 
 static void read_next_segment(struct call *call, struct span output)
 {
 	static const char script[] = "need tail head\n" REQUIRE_READABLE
 				     "tail -c \"+$2\" \"$1\" 2>/dev/null | head -c \"$3\"";
-	struct call_contents *range = &call->contents;
+	struct reading *reading = call->state;
+	struct file_range *range = &reading->range;
 	if (range->length == 0) {
 		call_end(call, NULL);
 		return;
 	}
 	uint64_t length = range->length < SEGMENT_LENGTH ? range->length : SEGMENT_LENGTH;
-	const char *arguments[] = {bridge_path(call, call->path), number(call, range->offset + 1),
+	const char *arguments[] = {bridge_path(call, range->path), number(call, range->offset + 1),
 	                           number(call, length), NULL};
 	struct script_request request = {script, arguments, .may_be_silent = true,
 	                                 .bulk_limit = length, .data = call_deliver_data};
 	range->offset += length;
 	range->length -= length;
-	call->state = script_run(call, &request, read_next_segment);
-	range->apply_pause = apply_pause;
-	apply_pause(call);
+	reading->source = script_run(call, &request, read_next_segment);
+	reading->apply_pause = apply_pause;
+	apply_pause(reading);
 }
 
-static void read_file(struct call *call)
+static void read_file(struct call *call, struct reading *reading)
 {
+	call->state = reading;
 	read_next_segment(call, span_of(""));
 }
 
@@ -238,15 +239,14 @@ static void on_checksum(struct call *call, struct span output)
 		return;
 	}
 	memcpy(entry.checksum, output.data, CHECKSUM_SIZE - 1);
-	call_return_files(call, &entry, 1);
+	call_return_file(call, &entry);
 }
 
-static void checksum_file(struct call *call)
+static void checksum_file(struct call *call, const char *path, uint64_t length)
 {
 	static const char script[] =
 		"need head sha256sum\n" REQUIRE_READABLE "head -c \"$2\" \"$1\" | sha256sum";
-	const char *arguments[] = {bridge_path(call, call->path),
-	                           number(call, call->contents.length), NULL};
+	const char *arguments[] = {bridge_path(call, path), number(call, length), NULL};
 	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
 	           on_checksum);
 }

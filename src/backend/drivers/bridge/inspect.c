@@ -2,8 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/units.h"
 #include "proto/proc_text.h"
@@ -89,22 +90,14 @@ static void take_census_if_running(struct call *call, bool running)
 		api_end_stopped(call);
 }
 
-static void take_census(struct call *call)
+void bridge_take_census(struct call *call, enum census_extent extent)
 {
 	api_ask_running(call, take_census_if_running);
 }
 
 const struct inspect_operations bridge_inspect_operations = {
-	.take_census = take_census,
+	.take_census = bridge_take_census,
 	.expose = tunnels_expose,
 	.unexpose = tunnels_unexpose,
 	.list_exposures = tunnels_list,
-};
-
-/* On 0.12 even asking whether a sandbox runs starts it, which a mere list must not do. */
-const struct inspect_operations bridge_0_12_inspect_operations = {
-	.take_census = take_census,
-	.expose = tunnels_expose,
-	.unexpose = tunnels_unexpose,
-	.list_exposures = tunnels_list_unchecked,
 };

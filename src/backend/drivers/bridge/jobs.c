@@ -7,9 +7,9 @@
 #include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge/signals.h"
 #include "backend/drivers/bridge/size.h"
-#include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/text.h"
+#include "loop/scope.h"
 
 enum {
 	/* The bridge itself sends SIGKILL after half a second. */
@@ -32,6 +32,7 @@ static void list(struct call *call)
 }
 
 struct bridge_launch {
+	struct job_options options;
 	struct strv older_ids;
 	const struct job_list *jobs;
 	struct strv argv;
@@ -47,7 +48,7 @@ static void release_launch(void *context)
 static void name_new_job(struct call *call, struct job *job)
 {
 	const struct bridge_launch *launch = call->state;
-	const char *name = call->job_options.name;
+	const char *name = launch->options.name;
 	struct error error;
 	bool named = true;
 	if (name) {
@@ -57,7 +58,7 @@ static void name_new_job(struct call *call, struct job *job)
 		named = names_give_number(call, &launch->older_ids, launch->jobs, job, &error);
 	}
 	if (named) {
-		call_return_jobs(call, job, 1);
+		call_return_job(call, job);
 		return;
 	}
 	error_wrap(&error, "%s %s has started, but its name cannot be kept",
@@ -68,28 +69,29 @@ static void name_new_job(struct call *call, struct job *job)
 static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 {
 	struct bridge_launch *launch = call->state;
-	const char *name = call->job_options.name;
+	const char *name = launch->options.name;
 	launch->jobs = jobs;
 	struct error error;
 	if (names_apply(call, jobs, &error) &&
 	    (!name || names_check_free(jobs, name, NULL, &error)))
-		api_start_job(call, name_new_job);
+		api_start_job(call, &launch->options, name_new_job);
 	else
 		call_end(call, &error);
 }
 
-static void start(struct call *call)
+static void start(struct call *call, const struct job_options *options)
 {
 	struct bridge_launch *launch = scope_alloc(call->scope, sizeof(*launch));
 	scope_on_destroy(call->scope, release_launch, launch);
 	call->state = launch;
-	if (call->job_options.input_file) {
-		script_wrap_for_input(&call->job_options, &launch->argv);
-		call->job_options.argv = strv_items(&launch->argv);
+	launch->options = *options;
+	if (launch->options.input_file) {
+		script_wrap_for_input(options, &launch->argv);
+		launch->options.argv = strv_items(&launch->argv);
 	}
 	struct error error;
-	if (call->job_options.kind == JOB_PROCESS && !call->job_options.name)
-		api_start_job(call, name_new_job);
+	if (launch->options.kind == JOB_PROCESS && !launch->options.name)
+		api_start_job(call, &launch->options, name_new_job);
 	else if (names_list_ids(call, &launch->older_ids, &error))
 		api_list_jobs(call, start_if_name_is_free);
 	else
@@ -98,6 +100,7 @@ static void start(struct call *call)
 
 static void rename_if_free(struct call *call, struct job_list *jobs)
 {
+	const char *name = call->state;
 	bool listed = false;
 	for (size_t i = 0; i < jobs->count; i++)
 		listed = listed || text_equals(jobs->items[i].id, call->job.id);
@@ -107,19 +110,36 @@ static void rename_if_free(struct call *call, struct job_list *jobs)
 	}
 	struct error error;
 	bool renamed = names_apply(call, jobs, &error) &&
-	               names_check_free(jobs, call->name, call->job.id, &error) &&
-	               names_set(call, call->job.id, call->name, &error);
+	               names_check_free(jobs, name, call->job.id, &error) &&
+	               names_set(call, call->job.id, name, &error);
 	call_end(call, renamed ? NULL : &error);
 }
 
-static void rename_job(struct call *call)
+static void rename_job(struct call *call, const char *name)
 {
+	call->state = scope_strdup(call->scope, name);
 	api_list_jobs(call, rename_if_free);
+}
+
+struct signal_order {
+	int pid;
+	int signal;
+};
+
+static void keep_order(struct call *call, int pid, int signal)
+{
+	call->state =
+		call_keep(call, &(struct signal_order){pid, signal}, sizeof(struct signal_order));
+}
+
+static struct signal_order *order_of(const struct call *call)
+{
+	return call->state;
 }
 
 static void run_signal_script(struct call *call, const char *script, int pid, script_handler *next)
 {
-	const char *arguments[] = {route_format(call, "%d", call->signal),
+	const char *arguments[] = {route_format(call, "%d", order_of(call)->signal),
 	                           route_format(call, "%d", pid), NULL};
 	script_run(call, &(struct script_request){.script = script, .arguments = arguments}, next);
 }
@@ -128,28 +148,30 @@ static void run_signal_script(struct call *call, const char *script, int pid, sc
 static void signal_running(struct call *call, struct job *job)
 {
 	if (job->kind == JOB_PROCESS)
-		api_send_signal(call, "/kill", call->signal, reply_ends_call);
+		api_send_signal(call, "/kill", order_of(call)->signal, reply_ends_call);
 	else if (job->pid > 0)
 		run_signal_script(call, SIGNAL_FOREGROUND_SCRIPT, job->pid, script_ends_call);
 	else
 		call_fail(call, ERROR_PROTOCOL, "the bridge did not tell the session's pid");
 }
 
-static void signal_job(struct call *call)
+static void signal_job(struct call *call, int signal)
 {
+	keep_order(call, 0, signal);
 	api_get_running_job(call, signal_running);
 }
 
 static void signal_pid_if_running(struct call *call, bool running)
 {
 	if (running)
-		run_signal_script(call, SIGNAL_PID_SCRIPT, call->pid, script_ends_call);
+		run_signal_script(call, SIGNAL_PID_SCRIPT, order_of(call)->pid, script_ends_call);
 	else
 		api_end_stopped(call);
 }
 
-static void signal_pid(struct call *call)
+static void signal_pid(struct call *call, int pid, int signal)
 {
+	keep_order(call, pid, signal);
 	api_ask_running(call, signal_pid_if_running);
 }
 
@@ -159,7 +181,7 @@ static void hide(struct call *call)
 	call_end(call, names_hide(call, &error) ? NULL : &error);
 }
 
-static void hide_after_helper(struct call *call, struct span output)
+static void hide_after_script(struct call *call, struct span output)
 {
 	hide(call);
 }
@@ -169,8 +191,9 @@ static void on_terminated(struct call *call, const struct reply *reply)
 {
 	if (!reply->error)
 		hide(call);
-	else if (reply->error->kind == ERROR_TIMEOUT && call->pid > 1)
-		run_signal_script(call, KILL_SESSION_SCRIPT, call->pid, hide_after_helper);
+	else if (reply->error->kind == ERROR_TIMEOUT && order_of(call)->pid > 1)
+		run_signal_script(call, KILL_SESSION_SCRIPT, order_of(call)->pid,
+		                  hide_after_script);
 	else
 		call_end(call, reply->error);
 }
@@ -195,17 +218,17 @@ static void await_process(struct call *call, const struct reply *reply)
 
 static void on_awaited(struct call *call, const struct reply *reply)
 {
-	if (!reply->error || call->signal == SIGKILL) {
+	if (!reply->error || order_of(call)->signal == SIGKILL) {
 		hide(call);
 		return;
 	}
-	call->signal = SIGKILL;
+	order_of(call)->signal = SIGKILL;
 	api_send_signal(call, "/kill", SIGKILL, await_process);
 }
 
 static void end_known(struct call *call, struct job *job)
 {
-	call->pid = job->pid;
+	keep_order(call, job->pid, SIGTERM);
 	if (job->exited) {
 		hide(call);
 	} else if (job->kind == JOB_PROCESS) {
@@ -247,6 +270,5 @@ const struct job_operations bridge_job_operations = {
 	.end = end,
 	.signal = signal_job,
 	.signal_pid = signal_pid,
-	.prepare_link = terminal_link_prepare,
 	.watch_size = watch_size,
 };

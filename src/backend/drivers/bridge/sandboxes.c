@@ -1,14 +1,14 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
-#include "backend/drivers.h"
 #include "backend/drivers/agent/driver.h"
-#include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/text.h"
 #include "store/remembered.h"
+#include <signal.h>
 
 enum {
 	PROBES_AT_ONCE = 8
@@ -91,7 +91,7 @@ static void remember_and_return(struct call *call, bool running)
 	if (!running)
 		tunnels_forget(call);
 	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
-		call_return_sandboxes(call, &sandbox, 1);
+		call_return_sandbox(call, &sandbox);
 	else
 		call_end(call, &error);
 }
@@ -117,9 +117,9 @@ static void find(struct call *call)
 }
 
 /* An id needs no making: its container starts with its first job. */
-static void create(struct call *call)
+static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (!call_refuse_options(call, 0))
+	if (!call_refuse_options(call, options, 0))
 		api_ask_running(call, remember_and_return);
 }
 
@@ -155,14 +155,27 @@ static const struct sandbox_operations sandbox_operations = {
 	.remove = remove_sandbox,
 };
 
+static void stop_process(struct call *call, reply_handler *next)
+{
+	api_send_signal(call, "/kill", SIGTERM, next);
+}
+
+static void adopt(struct backend *backend)
+{
+	scripts_set_host(backend, (struct script_host){api_start_job, stop_process});
+}
+
 const struct driver bridge_driver = {
 	.kind = "createTerminal bridge",
+	.capabilities = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | WAKEFUL_FOR_JOBS,
+	.adopt = adopt,
 	.sandboxes = &sandbox_operations,
 	.jobs = &bridge_job_operations,
 	.links = &terminal_link_operations,
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
+	.prepare_link = terminal_link_prepare,
 	.is_settled = scripts_are_settled,
 };
 
@@ -172,7 +185,7 @@ static void find_among(void *context, const struct error *error, const struct sa
 	struct call *call = context;
 	for (size_t i = 0; !error && i < count; i++) {
 		if (text_equals(sandboxes[i].name, call->sandbox)) {
-			call_return_sandboxes(call, &sandboxes[i], 1);
+			call_return_sandbox(call, &sandboxes[i]);
 			return;
 		}
 	}
@@ -197,11 +210,14 @@ static const struct sandbox_operations listing_operations = {
 
 const struct driver listing_bridge_driver = {
 	.kind = "createTerminal application",
+	.capabilities = CAN_LIST_SANDBOXES | WAKEFUL_FOR_JOBS,
+	.adopt = adopt,
 	.sandboxes = &listing_operations,
 	.jobs = &bridge_job_operations,
 	.links = &terminal_link_operations,
 	.process_links = &log_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
+	.prepare_link = terminal_link_prepare,
 	.is_settled = scripts_are_settled,
 };

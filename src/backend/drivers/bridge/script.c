@@ -1,14 +1,13 @@
 #include "backend/drivers/bridge/script.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/drivers/bridge/gzip_download.h"
 #include "backend/drivers/bridge/script_text.h"
-#include "backend/wire/endpoint.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/digest.h"
+#include "base/list.h"
 #include "loop/loop.h"
 
 enum {
@@ -28,11 +27,12 @@ struct running_script {
 	struct call *own;    /* outlasts the caller's, if need be */
 	struct call *caller; /* NULL once it has its answer, or has gone */
 	struct caller_link *caller_link;
-	struct list in_endpoint;
+	struct list in_backend;
 	struct script_request request;
 	script_handler *handler;
 	char id[17];
 	struct strv argv;
+	struct job_options options;
 
 	struct link *link; /* to its log, while the process may be running */
 	struct loop_timer *deadline;
@@ -49,16 +49,24 @@ struct running_script {
 	struct buffer output;
 };
 
-static void stop_process(struct call *call, reply_handler *next)
+/* One for each backend. */
+struct scripts {
+	struct script_host host;
+	struct list running;
+};
+
+static struct scripts *scripts_of(const struct backend *backend)
 {
-	api_send_signal(call, "/kill", SIGTERM, next);
+	static const char owner;
+	struct scripts *scripts = backend_state(backend, &owner, sizeof(*scripts));
+	if (!scripts->running.next)
+		list_init(&scripts->running);
+	return scripts;
 }
 
-static const struct script_host *host_of(const struct call *call)
+void scripts_set_host(struct backend *backend, struct script_host host)
 {
-	static const struct script_host standard = {api_start_job, stop_process};
-	const struct script_host *host = call_endpoint(call)->script_host;
-	return host ? host : &standard;
+	scripts_of(backend)->host = host;
 }
 
 static void release(void *context)
@@ -66,7 +74,7 @@ static void release(void *context)
 	struct running_script *script = context;
 	if (script->caller_link)
 		script->caller_link->script = NULL;
-	list_remove(&script->in_endpoint);
+	list_remove(&script->in_backend);
 	link_destroy(script->link);
 	strv_finish(&script->argv);
 	buffer_finish(&script->log);
@@ -95,7 +103,7 @@ static void on_own_call_ended(void *context, const struct error *error)
 	/* The caller may destroy the backend, which no link must outlive. */
 	link_destroy(script->link);
 	script->link = NULL;
-	list_remove(&script->in_endpoint);
+	list_remove(&script->in_backend);
 
 	struct call *caller = part_from_caller(script);
 	if (caller && error && !script->downloaded)
@@ -118,7 +126,7 @@ static void stop(struct running_script *script)
 	script->stopping = true;
 	loop_timer_start(script->deadline, STOP_LIMIT_MS);
 	if (script->own->job.id)
-		host_of(script->own)->stop(script->own, on_stop_sent);
+		scripts_of(script->own->backend)->host.stop(script->own, on_stop_sent);
 }
 
 static void fail(struct running_script *script, const struct error *error)
@@ -275,7 +283,7 @@ static void on_started(struct call *own, struct job *job)
 	script->link = link_open(own->backend, &(struct link_options){.job = own->job},
 	                         on_log_event, script);
 	if (script->stopping)
-		host_of(own)->stop(own, on_stop_sent);
+		scripts_of(own->backend)->host.stop(own, on_stop_sent);
 	else if (!script->request.may_be_silent)
 		loop_timer_start(script->deadline, SILENCE_LIMIT_MS);
 }
@@ -288,9 +296,9 @@ static void start_process(struct call *own, const struct reply *reply)
 		strv_finish(&script->argv);
 		script_command(&(struct script_request){.script = ""}, script->id, &script->argv);
 	}
-	own->job_options =
+	script->options =
 		(struct job_options){.kind = JOB_PROCESS, .argv = strv_items(&script->argv)};
-	host_of(own)->start(own, on_started);
+	scripts_of(own->backend)->host.start(own, &script->options, on_started);
 }
 
 static void on_input_progress(struct call *own, uint64_t sent)
@@ -337,7 +345,7 @@ struct running_script *script_run(struct call *call, const struct script_request
 	scope_on_destroy(own->scope, release, script);
 	script->caller_link->script = script;
 	scope_on_destroy(call->scope, on_caller_gone, script->caller_link);
-	list_append(&call_endpoint(call)->helpers, &script->in_endpoint);
+	list_append(&scripts_of(call->backend)->running, &script->in_backend);
 
 	random_hex(script->id, sizeof(script->id));
 	script_command(request, script->id, &script->argv);
@@ -362,8 +370,8 @@ void script_ends_call(struct call *call, struct span output)
 
 bool scripts_are_settled(const struct backend *backend)
 {
-	struct endpoint *endpoint = backend_state(backend);
-	LIST_FOR_EACH (struct running_script, script, &endpoint->helpers, in_endpoint)
+	struct scripts *scripts = scripts_of(backend);
+	LIST_FOR_EACH (struct running_script, script, &scripts->running, in_backend)
 		if (!script->caller)
 			return false;
 	return true;

@@ -1,12 +1,12 @@
 /*
- * Helpers: shell scripts of ours, run as processes in a bridge's sandbox to do what it has no
+ * Shell scripts of ours, run as processes in a bridge's sandbox to do what it has no
  * route for. They use only POSIX sh and what GNU and BusyBox both have.
  *
  * A script starts in /workspace. It has `need TOOL...`, and `fail STATUS TEXT` with the statuses
  * $NOT_FOUND, $CONFLICT, $CORRUPT or 1. The paths `$scratch` (in /tmp) and `$litter` (its own to
  * set) are removed when it ends. If it fails, the call ends with its last line of stderr.
  *
- * A helper whose call is given up is stopped behind the caller's back, and cleans up as it goes.
+ * A script whose call is given up is stopped behind the caller's back, and cleans up as it goes.
  */
 #pragma once
 
@@ -14,11 +14,14 @@
 
 struct running_script;
 
-/* How a bridge starts the process of `call->job_options`, and asks that of `call->job` to end. */
+/* How a bridge starts a process, and asks that of `call->job` to end. */
 struct script_host {
-	void (*start)(struct call *call, job_handler *next);
+	void (*start)(struct call *call, const struct job_options *options, job_handler *next);
 	void (*stop)(struct call *call, reply_handler *next);
 };
+
+/* For a driver's `adopt`. */
+void scripts_set_host(struct backend *backend, struct script_host host);
 
 struct script_request {
 	const char *script;
@@ -42,9 +45,9 @@ struct running_script *script_run(struct call *call, const struct script_request
                                   script_handler *handler);
 void script_pause(struct running_script *script, bool paused);
 
-/* The handler of a helper whose success is all that its call waits for. */
+/* The handler of a script whose success is all that its call waits for. */
 void script_ends_call(struct call *call, struct span output);
-/* Whether every helper that was given up has gone, or cannot be reached. */
+/* Whether every script that was given up has gone, or cannot be reached. */
 bool scripts_are_settled(const struct backend *backend);
 
 bool script_is_ours(const struct job *job);

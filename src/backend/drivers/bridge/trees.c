@@ -8,14 +8,15 @@
 #include "backend/wire/request.h"
 #include "loop/work.h"
 
-static void run_on_names(struct call *call, const char *script, script_handler *next)
+static void run_on_names(struct call *call, const struct selection *files, const char *script,
+                         script_handler *next)
 {
 	struct buffer names = {0};
-	for (const char *const *name = call->contents.names; *name; name++) {
+	for (const char *const *name = files->names; *name; name++) {
 		buffer_printf(&names, "./%s", *name);
 		buffer_append_byte(&names, '\0');
 	}
-	const char *arguments[] = {bridge_path(call, call->path), NULL};
+	const char *arguments[] = {bridge_path(call, files->path), NULL};
 	struct script_request request = {script, arguments, buffer_span(&names),
 	                                 .may_be_silent = true, .bulk_limit = BUNDLE_MAX_LENGTH};
 	script_run(call, &request, next);
@@ -24,15 +25,17 @@ static void run_on_names(struct call *call, const char *script, script_handler *
 
 static void on_checksums(struct call *call, struct span output)
 {
+	const struct selection *asked = call->state;
 	struct manifest files = {0};
-	listing_parse_checksums(output, call->contents.names, &files);
+	listing_parse_checksums(output, asked->names, &files);
 	call_return_files(call, files.items, files.count);
 	manifest_finish(&files);
 }
 
-void bridge_checksum_files(struct call *call)
+void bridge_checksum_files(struct call *call, const struct selection *files)
 {
-	run_on_names(call,
+	call->state = call_keep(call, files, sizeof(*files));
+	run_on_names(call, files,
 	             "need xargs; cd -P \"$1\" || exit\n"
 	             "xargs -r -0 sha256sum <\"$input\" 2>/dev/null; true",
 	             on_checksums);
@@ -95,11 +98,11 @@ static void on_packed(struct call *call, struct span tar)
 	start_conversion(call, tar, (struct conversion){tar_layout_to_bundle, return_bundle});
 }
 
-void bridge_pack_files(struct call *call)
+void bridge_pack_files(struct call *call, const struct selection *files)
 {
 	/* GNU tar reads backslashes in names as escapes unless told not to; BusyBox has no such
 	 * flag. A file that cannot be read is left out, and the caller notices. */
-	run_on_names(call,
+	run_on_names(call, files,
 	             "need xargs tar; cd -P \"$1\" || exit\n"
 	             "TAR_OPTIONS=--no-unquote xargs -0 tar -cf - <\"$input\" 2>\"$scratch\"\n"
 	             "while read -r line; do case $line in *'No space'*|*'rote only'*)\n"
@@ -148,22 +151,31 @@ static const char unpack_script[] =
 	"exec <\"$litter/close.tar\" 3<\"$litter/close.list\"; rm -rf \"$litter\"\n"
 	"untar; each_folder 'chmod \"$mode\" \"$folder\"' <&3";
 
+struct bundle_upload {
+	const char *path;
+	size_t bundle_length;
+	size_t archive_length;
+};
+
 static void report_progress(struct call *call, uint64_t sent)
 {
-	call_report_progress(call, sent * call->contents.bytes.length / call->contents.length);
+	const struct bundle_upload *upload = call->state;
+	call_report_progress(call, sent * upload->bundle_length / upload->archive_length);
 }
 
 static void send_archive(struct call *call, struct conversion *conversion)
 {
-	const char *arguments[] = {bridge_path(call, call->path), conversion->checksum, NULL};
-	call->contents.length = conversion->output.length;
+	struct bundle_upload *upload = call->state;
+	const char *arguments[] = {bridge_path(call, upload->path), conversion->checksum, NULL};
+	upload->archive_length = conversion->output.length;
 	struct script_request request = {unpack_script, arguments, buffer_span(&conversion->output),
 	                                 .may_be_silent = true, .progress = report_progress};
 	script_run(call, &request, script_ends_call);
 }
 
-void bridge_unpack_files(struct call *call)
+void bridge_unpack_files(struct call *call, const char *path, struct span bundle)
 {
-	start_conversion(call, call->contents.bytes,
-	                 (struct conversion){tar_layout_from_bundle, send_archive});
+	struct bundle_upload upload = {path, bundle.length};
+	call->state = call_keep(call, &upload, sizeof(upload));
+	start_conversion(call, bundle, (struct conversion){tar_layout_from_bundle, send_archive});
 }

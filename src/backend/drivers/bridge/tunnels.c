@@ -1,7 +1,6 @@
-/* A bridge's public tunnels. It has no route that lists them, so they are remembered here. */
 #include <stdlib.h>
 
-#include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/sandbox_api.h"
@@ -75,9 +74,14 @@ static struct exposure exposure_of(struct call *call, const json_t *record)
 	                         call_printable(call, json_get_string(record, "url"))};
 }
 
+static const struct exposure *wanted_by(const struct call *call)
+{
+	return call->state;
+}
+
 static const char *tunnel_route(struct call *call)
 {
-	return route_format(call, "/tunnel/%d", call->inspection.port);
+	return route_format(call, "/tunnel/%d", wanted_by(call)->port);
 }
 
 static void on_exposed(struct call *call, const struct reply *reply)
@@ -89,7 +93,7 @@ static void on_exposed(struct call *call, const struct reply *reply)
 	}
 	json_t *record = json_pack("{so ss si ss ss*}", "endpoint",
 	                           json_lossy_string(call_endpoint(call)->url), "sandbox",
-	                           call->sandbox, "port", call->inspection.port, "url", url, "name",
+	                           call->sandbox, "port", wanted_by(call)->port, "url", url, "name",
 	                           json_get_string(reply->json, "name"));
 	struct exposure exposure = exposure_of(call, record);
 	struct error error;
@@ -112,15 +116,17 @@ static void expose_if_running(struct call *call, bool running)
 	struct request request = {
 		.method = "POST",
 		.route = tunnel_route(call),
-		.json = call->name ? json_pack("{so}", "name", json_lossy_string(call->name))
-	                           : NULL,
+		.json = wanted_by(call)->name ? json_pack("{so}", "name",
+	                                                  json_lossy_string(wanted_by(call)->name))
+	                                      : NULL,
 	};
 	request_send(call, &request, on_exposed);
 }
 
-void tunnels_expose(struct call *call)
+void tunnels_expose(struct call *call, const struct exposure *wanted)
 {
-	if (call->inspection.is_public) {
+	if (wanted->is_public) {
+		call->state = call_keep(call, wanted, sizeof(*wanted));
 		api_ask_running(call, expose_if_running);
 		return;
 	}
@@ -154,7 +160,7 @@ static void end_with_none(struct call *call)
 static void on_unexposed(struct call *call, const struct reply *reply)
 {
 	struct error error;
-	call_end(call, remember(call, call->inspection.port, NULL, &error) ? NULL : &error);
+	call_end(call, remember(call, wanted_by(call)->port, NULL, &error) ? NULL : &error);
 }
 
 static void unexpose_if_running(struct call *call, bool running)
@@ -167,8 +173,9 @@ static void unexpose_if_running(struct call *call, bool running)
 		end_with_none(call);
 }
 
-void tunnels_unexpose(struct call *call)
+void tunnels_unexpose(struct call *call, int port)
 {
+	call->state = call_keep(call, &(struct exposure){.port = port}, sizeof(struct exposure));
 	api_ask_running(call, unexpose_if_running);
 }
 

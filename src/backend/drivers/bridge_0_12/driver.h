@@ -1,19 +1,22 @@
 /*
  * The bridge of @cloudflare/sandbox 0.12. It has bare PTYs and a text-only exec, and any request
  * starts a container. So each job is a folder in the sandbox (runner.h), and listings come from
- * what this machine last saw (records.h). Files go through the helpers of the later bridge.
+ * what this machine last saw (records.h). Files go through the scripts of the later bridge.
  */
 #pragma once
 
 #include "backend/drivers/bridge/script.h"
 
+extern const struct driver bridge_0_12_driver;
+
 extern const struct job_operations bridge_0_12_job_operations;
 extern const struct link_operations bridge_0_12_session_link_operations;
 extern const struct link_operations bridge_0_12_process_link_operations;
-extern const struct script_host bridge_0_12_script_host;
 
-void bridge_0_12_start_job(struct call *call);
-void bridge_0_12_start_script(struct call *call, job_handler *next);
+void bridge_0_12_start_job(struct call *call, const struct job_options *options);
+void bridge_0_12_start_script(struct call *call, const struct job_options *options,
+                              job_handler *next);
+void bridge_0_12_stop_script(struct call *call, reply_handler *next);
 
 /* The route of a session's socket. Connecting to it starts the session, if that has not been done.
  */

@@ -1,6 +1,6 @@
 /*
  * Runs a script of ours through the bridge's exec, which starts a container if there is none and
- * alters output that is not text. A script has what backend/bridge/helper.h lists, and its failure
+ * alters output that is not text. A script has what bridge/script.h lists, and its failure
  * ends the call.
  */
 #pragma once

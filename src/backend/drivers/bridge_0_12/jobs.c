@@ -62,16 +62,16 @@ static void watch_size(struct call *call)
 	         script_ends_call);
 }
 
-static void rename_job(struct call *call)
+static void rename_job(struct call *call, const char *name)
 {
 	const struct job_list *jobs = records_read(call);
 	struct job *job = find_job(call, jobs);
 	if (!job)
 		return;
 	struct error error;
-	snprintf(job->name, sizeof(job->name), "%s", call->name);
-	bool renamed = names_check_free(jobs, call->name, job->id, &error) &&
-	               records_put(call, job, &error);
+	snprintf(job->name, sizeof(job->name), "%s", name);
+	bool renamed =
+		names_check_free(jobs, name, job->id, &error) && records_put(call, job, &error);
 	call_end(call, renamed ? NULL : &error);
 }
 
@@ -81,18 +81,18 @@ static void run_on_job(struct call *call, const char *script, int signal, script
 	exec_run(call, &(struct exec_request){script, arguments}, next);
 }
 
-static void signal_job(struct call *call)
+static void signal_job(struct call *call, int signal)
 {
 	run_on_job(call,
 	           call->job.kind == JOB_SESSION ? FIND_RUNNING("session") SIGNAL_FOREGROUND_SCRIPT
 	                                         : FIND_RUNNING("process") "kill \"-$1\" \"-$2\"",
-	           call->signal, script_ends_call);
+	           signal, script_ends_call);
 }
 
-static void signal_pid(struct call *call)
+static void signal_pid(struct call *call, int pid, int signal)
 {
-	const char *arguments[] = {route_format(call, "%d", call->signal),
-	                           route_format(call, "%d", call->pid), NULL};
+	const char *arguments[] = {route_format(call, "%d", signal), route_format(call, "%d", pid),
+	                           NULL};
 	exec_run(call, &(struct exec_request){SIGNAL_PID_SCRIPT, arguments}, script_ends_call);
 }
 
@@ -129,29 +129,26 @@ static void end(struct call *call)
 	           script_ends_call);
 }
 
-struct helper_stop {
+struct script_stop {
 	struct call *call;
 	reply_handler *next;
 };
 
-static void on_helper_signalled(void *context, const struct error *error)
+static void on_script_signalled(void *context, const struct error *error)
 {
-	const struct helper_stop *stop = context;
+	const struct script_stop *stop = context;
 	stop->next(stop->call, &(struct reply){0});
 }
 
-static void stop_helper(struct call *call, reply_handler *next)
+void bridge_0_12_stop_script(struct call *call, reply_handler *next)
 {
-	struct helper_stop *stop = scope_alloc(call->scope, sizeof(*stop));
-	*stop = (struct helper_stop){call, next};
+	struct script_stop *stop = scope_alloc(call->scope, sizeof(*stop));
+	*stop = (struct script_stop){call, next};
 	struct call *step =
-		call_begin(call->backend, call->scope, call->sandbox, on_helper_signalled, stop);
+		call_begin(call->backend, call->scope, call->sandbox, on_script_signalled, stop);
 	step->job = call->job;
-	step->signal = SIGTERM;
-	signal_job(step);
+	signal_job(step, SIGTERM);
 }
-
-const struct script_host bridge_0_12_script_host = {bridge_0_12_start_script, stop_helper};
 
 const struct job_operations bridge_0_12_job_operations = {
 	.list = list,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/endpoint.h"
 #include "loop/scope.h"
 #include "store/state_file.h"

@@ -1,7 +1,6 @@
 /* Even asking whether a sandbox runs would start it, so nothing is asked. */
-#include "backend/drivers.h"
-#include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/tunnels.h"
 #include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/records.h"
 #include "backend/wire/endpoint.h"
@@ -22,7 +21,7 @@ static void return_remembered(struct call *call, const char *only)
 	else if (!only)
 		call_return_sandboxes(call, sandboxes, names.count);
 	else if (strv_contains(&names, only))
-		call_return_sandboxes(call, &(struct sandbox){.name = only}, 1);
+		call_return_sandbox(call, &(struct sandbox){.name = only});
 	else
 		api_end_no_sandbox(call);
 	strv_finish(&names);
@@ -38,10 +37,10 @@ static void find(struct call *call)
 	return_remembered(call, call->sandbox);
 }
 
-static void create(struct call *call)
+static void create(struct call *call, const struct sandbox_options *options)
 {
 	struct error error;
-	if (call_refuse_options(call, 0))
+	if (call_refuse_options(call, options, 0))
 		return;
 	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
 		find(call);
@@ -83,13 +82,28 @@ static const struct sandbox_operations sandbox_operations = {
 	.remove = remove_sandbox,
 };
 
+static const struct inspect_operations inspect_operations = {
+	.take_census = bridge_take_census,
+	.expose = tunnels_expose,
+	.unexpose = tunnels_unexpose,
+	.list_exposures = tunnels_list_unchecked,
+};
+
+static void adopt(struct backend *backend)
+{
+	scripts_set_host(backend,
+	                 (struct script_host){bridge_0_12_start_script, bridge_0_12_stop_script});
+}
+
 const struct driver bridge_0_12_driver = {
 	.kind = "0.12 bridge",
+	.capabilities = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | WAKEFUL_FOR_CLIENTS,
+	.adopt = adopt,
 	.sandboxes = &sandbox_operations,
 	.jobs = &bridge_0_12_job_operations,
 	.links = &bridge_0_12_session_link_operations,
 	.process_links = &bridge_0_12_process_link_operations,
 	.files = &bridge_file_operations,
-	.inspect = &bridge_0_12_inspect_operations,
+	.inspect = &inspect_operations,
 	.is_settled = scripts_are_settled,
 };

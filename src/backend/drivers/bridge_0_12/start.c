@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/agent/inspect.h"
 #include "backend/drivers/bridge/names.h"
+#include "backend/drivers/bridge/tunnels.h"
 #include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/exec.h"
 #include "backend/drivers/bridge_0_12/records.h"
@@ -49,6 +49,7 @@ static const char start_process_script[] = PREPARE
 
 struct runner_launch {
 	struct call *caller;
+	const struct job_options *options;
 	job_handler *next;
 	struct job job;
 };
@@ -107,7 +108,7 @@ static void open_pty(struct call *call, struct span output)
 	static const struct websocket_callbacks callbacks = {.text = on_first_text,
 	                                                     .closed = on_first_closed};
 	const struct runner_launch *launch = call->state;
-	const struct job_options *options = &launch->caller->job_options;
+	const struct job_options *options = launch->options;
 	struct origin origin = call_origin(call);
 	struct websocket_request request = {.origin = &origin,
 	                                    .path = bridge_0_12_pty_route(call, launch->job.id)};
@@ -123,7 +124,7 @@ static void on_launched(void *context, const struct error *cause)
 {
 	struct runner_launch *launch = context;
 	if (cause)
-		call_fail_to_start(launch->caller, cause);
+		call_fail_to_start(launch->caller, launch->options, cause);
 	else
 		launch->next(launch->caller, &launch->job);
 }
@@ -140,13 +141,14 @@ static void describe(struct job *job, const struct job_options *options, const c
 	                              : xstrdup("/workspace");
 }
 
-static void launch_job(struct call *caller, const char *id_prefix, job_handler *next)
+static void launch_job(struct call *caller, const struct job_options *asked, const char *id_prefix,
+                       job_handler *next)
 {
 	struct runner_launch *launch = xmalloc(sizeof(*launch));
 	struct call *call =
 		call_begin(caller->backend, caller->scope, caller->sandbox, on_launched, launch);
-	struct job_options options = caller->job_options;
-	*launch = (struct runner_launch){.caller = caller, .next = next};
+	struct job_options options = *asked;
+	*launch = (struct runner_launch){.caller = caller, .options = asked, .next = next};
 	describe(&launch->job, &options, id_prefix);
 	call->state = launch;
 	scope_on_destroy(call->scope, release, launch);
@@ -167,16 +169,17 @@ static void launch_job(struct call *caller, const char *id_prefix, job_handler *
 	buffer_finish(&runner);
 }
 
-void bridge_0_12_start_script(struct call *call, job_handler *next)
+void bridge_0_12_start_script(struct call *call, const struct job_options *options,
+                              job_handler *next)
 {
-	launch_job(call, HELPER_ID_PREFIX, next);
+	launch_job(call, options, HELPER_ID_PREFIX, next);
 }
 
 static void record_and_return(struct call *call, struct job *job)
 {
 	struct error error;
 	if (records_put(call, job, &error)) {
-		call_return_jobs(call, job, 1);
+		call_return_job(call, job);
 		return;
 	}
 	error_wrap(&error, "pid %d has started, but cannot be remembered", job->pid);
@@ -216,11 +219,17 @@ static bool reconcile(struct call *call, struct job_list *jobs, struct span stat
 	return stored;
 }
 
+struct job_start {
+	struct job_options options;
+	struct job_list *jobs; /* as recorded before the statuses were asked for */
+};
+
 static void on_statuses(struct call *call, struct span statuses)
 {
 	static const char *const shells[][2] = {{"sh"}, {"bash"}};
-	struct job_options *options = &call->job_options;
-	struct job_list *jobs = call->state;
+	struct job_start *start = call->state;
+	struct job_options *options = &start->options;
+	struct job_list *jobs = start->jobs;
 	bool restarted = rest_of_line(statuses, "empty").data && records_exist(call);
 	if (restarted)
 		tunnels_forget(call);
@@ -232,16 +241,17 @@ static void on_statuses(struct call *call, struct span statuses)
 	struct error error;
 	if (reconcile(call, jobs, statuses, &error) &&
 	    (!options->name || names_check_free(jobs, options->name, NULL, &error)))
-		launch_job(call, "", record_and_return);
+		launch_job(call, options, "", record_and_return);
 	else
 		call_end(call, &error);
 }
 
-void bridge_0_12_start_job(struct call *call)
+void bridge_0_12_start_job(struct call *call, const struct job_options *options)
 {
 	struct job_list *jobs = records_read(call);
 	if (!jobs)
 		return;
-	call->state = jobs;
+	call->state =
+		call_keep(call, &(struct job_start){*options, jobs}, sizeof(struct job_start));
 	exec_run(call, &(struct exec_request){.script = status_script}, on_statuses);
 }

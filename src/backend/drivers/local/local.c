@@ -1,10 +1,9 @@
-/* Sandboxes on this machine: src/local runs them, and each has an agent behind a socket. */
 #include "local/local.h"
 
-#include "backend/drivers.h"
 #include "backend/drivers/agent/driver.h"
-#include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/local/driver.h"
 #include "backend/wire/links.h"
+#include "net/origin.h"
 #include "net/warm_up.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
@@ -34,7 +33,7 @@ static void on_found(void *context, const struct error *error, const struct loca
 		return;
 	}
 	struct sandbox sandbox = describe(local);
-	call_return_sandboxes(context, &sandbox, 1);
+	call_return_sandbox(context, &sandbox);
 }
 
 static void on_ended(void *context, const struct error *error)
@@ -52,11 +51,11 @@ static void find(struct call *call)
 	local_find(call->scope, call->sandbox, on_found, call);
 }
 
-static void create(struct call *call)
+static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (call_refuse_options(call, SETTINGS_OF_LOCAL))
+	if (call_refuse_options(call, options, SETTINGS_OF_LOCAL))
 		return;
-	local_start(call->scope, call->sandbox, &call->sandbox_options, on_found, call);
+	local_start(call->scope, call->sandbox, options, on_found, call);
 	net_warm_up(backend_loop(call->backend));
 }
 
@@ -73,6 +72,7 @@ static void remove_sandbox(struct call *call)
 struct approach {
 	struct call *call;
 	operation *proceed;
+	struct origin origin;
 };
 
 static void on_reached(void *context, const struct error *error, const struct local_sandbox *local)
@@ -81,7 +81,8 @@ static void on_reached(void *context, const struct error *error, const struct lo
 	struct call *call = approach->call;
 	struct error stopped;
 	if (!error && local->running) {
-		call->socket_path = scope_strdup(call->scope, local->socket_path);
+		call->origin = &approach->origin;
+		approach->origin.socket_path = scope_strdup(call->scope, local->socket_path);
 		approach->proceed(call);
 	} else if (!error || (call->link && error->kind == ERROR_NOT_FOUND)) {
 		error_set(&stopped, ERROR_STOPPED,
@@ -114,6 +115,8 @@ static const struct sandbox_operations sandbox_operations = {
 
 const struct driver local_driver = {
 	.kind = "local",
+	.capabilities = AGENT_CAPABILITIES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX |
+                        CAN_KEEP_FILES | CAN_CONFIGURE_SANDBOX | CAN_CHOOSE_INTERNET | IS_NEARBY,
 	.sandboxes = &sandbox_operations,
 	.snapshots = &local_snapshot_operations,
 	.jobs = &agent_job_operations,

@@ -1,5 +1,5 @@
 #include "local/snapshots.h"
-#include "backend/drivers/agent/driver.h"
+#include "backend/drivers/local/driver.h"
 
 static void on_snapshots(void *context, const struct error *error,
                          const struct local_snapshot *locals, size_t count)
@@ -21,9 +21,9 @@ static void on_removed(void *context, const struct error *error)
 	call_end(context, error);
 }
 
-static void save(struct call *call)
+static void save(struct call *call, const char *name)
 {
-	local_save_snapshot(call->scope, call->sandbox, call->name, on_snapshots, call);
+	local_save_snapshot(call->scope, call->sandbox, name, on_snapshots, call);
 }
 
 static void list(struct call *call)
@@ -31,9 +31,9 @@ static void list(struct call *call)
 	local_list_snapshots(call->scope, on_snapshots, call);
 }
 
-static void remove_snapshot(struct call *call)
+static void remove_snapshot(struct call *call, const char *name)
 {
-	local_remove_snapshot(call->scope, call->name, on_removed, call);
+	local_remove_snapshot(call->scope, name, on_removed, call);
 }
 
 const struct snapshot_operations local_snapshot_operations = {save, list, remove_snapshot};

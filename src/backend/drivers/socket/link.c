@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/socket/driver.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/frame_decoder.h"
 #include "backend/wire/link_socket.h"
@@ -154,7 +153,7 @@ static void open_link(struct link *link)
 		.sink = on_decoded, .context = connection, .resuming = resume};
 
 	struct origin origin = call_origin(call);
-	int origin_length = (int)socket_origin_length(origin.url);
+	int origin_length = (int)url_origin_length(origin.url);
 	const char *rest = origin.url + origin_length;
 	const char *path = route_format(call, "%s%s", *rest == '/' ? "" : "/", rest);
 	if (resume)

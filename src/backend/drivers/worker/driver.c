@@ -1,5 +1,5 @@
 #include "backend/drivers/agent/driver.h"
-#include "backend/drivers.h"
+#include "backend/drivers/worker/driver.h"
 #include "backend/drivers/worker/operations.h"
 #include "backend/wire/api_error.h"
 #include "backend/wire/links.h"
@@ -34,6 +34,9 @@ const char *worker_read_text(struct call *call, const json_t *object, const char
 
 const struct driver worker_driver = {
 	.kind = "dunemux Worker",
+	.capabilities = AGENT_CAPABILITIES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX |
+                        CAN_KEEP_FILES | CAN_CHOOSE_INTERNET | WAKEFUL_WHILE_BUSY,
+	.prepare_link = terminal_link_prepare,
 	.sandboxes = &worker_sandbox_operations,
 	.jobs = &agent_job_operations,
 	.links = &terminal_link_operations,

@@ -1,4 +1,4 @@
-#include "backend/drivers/agent/inspect.h"
+#include "backend/drivers/agent/driver.h"
 #include "backend/drivers/worker/operations.h"
 
 static bool read_preview(struct call *call, const json_t *object, void *item)
@@ -13,57 +13,52 @@ static bool read_preview(struct call *call, const json_t *object, void *item)
 	return exposure->port > 0 && exposure->url;
 }
 
-/* A call that names a port is answered with its preview. */
-static void on_previews(struct call *call, const struct reply *reply)
+static void return_previews(struct call *call, const struct reply *reply, const char *key)
 {
 	size_t count;
-	const char *key = call->inspection.port > 0 ? NULL : "previews";
 	struct exposure *exposures =
 		worker_read_items(call, reply, key, read_preview, sizeof(*exposures), &count);
 	if (exposures)
 		call_return_exposures(call, exposures, count);
 }
 
-static const char *preview_route(struct call *call)
+static void on_exposed(struct call *call, const struct reply *reply)
 {
-	return route_format(call, "/previews/%d", call->inspection.port);
+	return_previews(call, reply, NULL);
 }
 
-static void expose(struct call *call)
+static void on_listed(struct call *call, const struct reply *reply)
+{
+	return_previews(call, reply, "previews");
+}
+
+static void expose(struct call *call, const struct exposure *wanted)
 {
 	struct request request = {
 		.method = "PUT",
-		.route = preview_route(call),
-		.json = json_pack("{s:b, s:o*}", "public", call->inspection.is_public, "name",
-	                          call->name ? json_lossy_string(call->name) : NULL),
+		.route = route_format(call, "/previews/%d", wanted->port),
+		.json = json_pack("{s:b, s:o*}", "public", wanted->is_public, "name",
+	                          wanted->name ? json_lossy_string(wanted->name) : NULL),
 	};
-	request_send(call, &request, on_previews);
+	request_send(call, &request, on_exposed);
 }
 
-static void unexpose(struct call *call)
+static void unexpose(struct call *call, int port)
 {
-	request_send(call, &(struct request){.method = "DELETE", .route = preview_route(call)},
+	request_send(call,
+	             &(struct request){.method = "DELETE",
+	                               .route = route_format(call, "/previews/%d", port)},
 	             reply_ends_call);
 }
 
 static void list(struct call *call)
 {
-	request_send(call, &(struct request){.route = "/previews"}, on_previews);
-}
-
-static void take_census(struct call *call)
-{
-	agent_inspect_operations.take_census(call);
-}
-
-static void connect_port(struct call *call)
-{
-	agent_inspect_operations.connect_port(call);
+	request_send(call, &(struct request){.route = "/previews"}, on_listed);
 }
 
 const struct inspect_operations worker_inspect_operations = {
-	.take_census = take_census,
-	.connect_port = connect_port,
+	.take_census = agent_take_census,
+	.connect_port = agent_connect_port,
 	.expose = expose,
 	.unexpose = unexpose,
 	.list_exposures = list,

@@ -14,6 +14,7 @@ struct pages {
 	struct sandbox *sandboxes;
 	size_t count;
 	size_t capacity;
+	const char *after; /* what the last request asked to go on from */
 };
 
 static struct sandbox_options read_options(struct call *call, const json_t *object)
@@ -66,10 +67,10 @@ static void on_page(struct call *call, const struct reply *reply)
 		sandboxes_sort(pages->sandboxes, pages->count);
 		call_return_sandboxes(call, pages->sandboxes, pages->count);
 	} else if (count == 0 || pages->count > MAX_SANDBOXES ||
-	           (call->name && strcmp(next, call->name) <= 0)) {
+	           (pages->after && strcmp(next, pages->after) <= 0)) {
 		call_fail_bad_reply(call, "a list of sandboxes that ends");
 	} else {
-		call->name = scope_strdup(call->scope, next);
+		pages->after = scope_strdup(call->scope, next);
 		const char *route =
 			route_format(call, "/sandboxes?after=%s", route_escape(call, next));
 		request_send(call, &(struct request){.route = route}, on_page);
@@ -95,7 +96,7 @@ static void on_sandbox(struct call *call, const struct reply *reply)
 	struct sandbox *sandbox =
 		worker_read_items(call, reply, NULL, read_sandbox, sizeof(*sandbox), &count);
 	if (sandbox)
-		call_return_sandboxes(call, sandbox, count);
+		call_return_sandbox(call, sandbox);
 }
 
 static void find(struct call *call)
@@ -103,14 +104,14 @@ static void find(struct call *call)
 	request_send(call, &(struct request){.route = ""}, on_sandbox);
 }
 
-static void create(struct call *call)
+static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (call_refuse_options(call, SETTINGS_OF_WORKER))
+	if (call_refuse_options(call, options, SETTINGS_OF_WORKER))
 		return;
 	struct request request = {
 		.method = "PUT",
 		.route = "",
-		.json = sandbox_settings_to_json(&call->sandbox_options, SETTINGS_OF_WORKER),
+		.json = sandbox_settings_to_json(options, SETTINGS_OF_WORKER),
 		.may_be_silent = true,
 		.timeout_ms = WORKER_TIMEOUT_MS,
 	};

@@ -13,36 +13,45 @@ static bool read_snapshot(struct call *call, const json_t *object, void *item)
 	return snapshot->name && snapshot->sandbox;
 }
 
-/* A call that names a snapshot is answered with that one. */
-static void on_snapshots(struct call *call, const struct reply *reply)
+static void return_snapshots(struct call *call, const struct reply *reply, const char *key)
 {
 	size_t count;
-	struct snapshot *snapshots = worker_read_items(call, reply, call->name ? NULL : "snapshots",
-	                                               read_snapshot, sizeof(*snapshots), &count);
+	struct snapshot *snapshots =
+		worker_read_items(call, reply, key, read_snapshot, sizeof(*snapshots), &count);
 	if (snapshots)
 		call_return_snapshots(call, snapshots, count);
 }
 
-static void save(struct call *call)
+static void on_saved(struct call *call, const struct reply *reply)
+{
+	return_snapshots(call, reply, NULL);
+}
+
+static void on_listed(struct call *call, const struct reply *reply)
+{
+	return_snapshots(call, reply, "snapshots");
+}
+
+static void save(struct call *call, const char *name)
 {
 	struct request request = {
 		.method = "POST",
 		.route = "/snapshots",
-		.json = json_pack("{s:s}", "name", call->name),
+		.json = json_pack("{s:s}", "name", name),
 		.may_be_silent = true,
 		.timeout_ms = WORKER_TIMEOUT_MS,
 	};
-	request_send(call, &request, on_snapshots);
+	request_send(call, &request, on_saved);
 }
 
 static void list(struct call *call)
 {
-	request_send(call, &(struct request){.route = "/snapshots"}, on_snapshots);
+	request_send(call, &(struct request){.route = "/snapshots"}, on_listed);
 }
 
-static void forget(struct call *call)
+static void forget(struct call *call, const char *name)
 {
-	const char *route = route_format(call, "/snapshots/%s", route_escape(call, call->name));
+	const char *route = route_format(call, "/snapshots/%s", route_escape(call, name));
 	request_send(call, &(struct request){.method = "DELETE", .route = route}, reply_ends_call);
 }
 

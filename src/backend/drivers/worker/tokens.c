@@ -45,24 +45,23 @@ static void on_issued(struct call *call, const struct reply *reply)
 }
 
 /* `body` is taken over. */
-static void issue(struct call *call, const char *route, json_t *body)
+static void issue(struct call *call, const char *route, struct grant grant, json_t *body)
 {
-	json_object_set_new(body, "write", json_boolean(call->grant.write));
-	if (call->grant.lifetime_ms > 0)
-		json_object_set_new(body, "expiresIn",
-		                    json_integer((json_int_t)call->grant.lifetime_ms));
+	json_object_set_new(body, "write", json_boolean(grant.write));
+	if (grant.lifetime_ms > 0)
+		json_object_set_new(body, "expiresIn", json_integer((json_int_t)grant.lifetime_ms));
 	request_send(call, &(struct request){.method = "POST", .route = route, .json = body},
 	             on_issued);
 }
 
-static void create(struct call *call)
+static void create(struct call *call, const char *pattern, struct grant grant)
 {
-	issue(call, "/tokens", json_pack("{s:o}", "pattern", json_lossy_string(call->name)));
+	issue(call, "/tokens", grant, json_pack("{s:o}", "pattern", json_lossy_string(pattern)));
 }
 
-static void share(struct call *call)
+static void share(struct call *call, struct grant grant)
 {
-	issue(call, route_of_job(call, "/share"), json_object());
+	issue(call, route_of_job(call, "/share"), grant, json_object());
 }
 
 static void on_listed(struct call *call, const struct reply *reply)
@@ -75,9 +74,9 @@ static void list(struct call *call)
 	request_send(call, &(struct request){.route = "/tokens"}, on_listed);
 }
 
-static void revoke_token(struct call *call)
+static void revoke_token(struct call *call, const char *id)
 {
-	const char *route = route_format(call, "/tokens/%s", route_escape(call, call->name));
+	const char *route = route_format(call, "/tokens/%s", route_escape(call, id));
 	request_send(call, &(struct request){.method = "DELETE", .route = route}, reply_ends_call);
 }
 
