@@ -4,10 +4,17 @@
 #include <strings.h>
 #include <sys/param.h>
 
+/* A frame's cost grows with its links' targets, so past this many bytes they become plain text. */
+enum {
+	LINK_BYTES_PER_AREA = 32 << 10,
+	LINK_BYTES_PER_CELL = 32,
+};
+
 struct line_copier {
 	struct canvas *canvas;
 	const struct terminal *terminal;
-	uint32_t their_link, our_link; /* the last one looked up */
+	uint32_t their_link, our_link; /* of the last cell that was copied */
+	int64_t link_bytes_left;
 };
 
 /* Any other scheme would have a click open a file, or start a program, on the user's machine. */
@@ -24,11 +31,14 @@ static bool is_web_link(const char *uri)
 static uint32_t copy_link(struct line_copier *copier, uint32_t link)
 {
 	if (link != copier->their_link) {
-		const char *uri = terminal_link(copier->terminal, link);
+		const char *uri =
+			copier->link_bytes_left > 0 ? terminal_link(copier->terminal, link) : NULL;
 		copier->their_link = link;
-		copier->our_link = uri && is_web_link(uri)
-		                           ? intern(&copier->canvas->strings, span_of(uri))
-		                           : 0;
+		copier->our_link = 0;
+		if (uri && is_web_link(uri)) {
+			copier->link_bytes_left -= (int64_t)strlen(uri);
+			copier->our_link = intern(&copier->canvas->strings, span_of(uri));
+		}
 	}
 	return copier->our_link;
 }
@@ -73,7 +83,7 @@ static void copy_line(struct line_copier *copier, const struct line *line, int f
 		}
 		if (cell->width == 0 && col > 0)
 			cell->style = cell[-1].style;
-		else if (cell->style.link != 0)
+		else if (cell->style.link != 0 || copier->their_link != 0)
 			cell->style.link = copy_link(copier, cell->style.link);
 	}
 	finish_row(cells, count, cols);
@@ -84,7 +94,12 @@ void area_terminal(struct area area, const struct terminal *terminal, int64_t fi
 {
 	if (area.cols == 0)
 		return;
-	struct line_copier copier = {.canvas = area.canvas, .terminal = terminal};
+	struct line_copier copier = {
+		.canvas = area.canvas,
+		.terminal = terminal,
+		.link_bytes_left =
+			LINK_BYTES_PER_AREA + (int64_t)area.cols * area.rows * LINK_BYTES_PER_CELL,
+	};
 	for (int row = 0; row < area.rows; row++)
 		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0),
 		          area, row);
@@ -92,25 +107,30 @@ void area_terminal(struct area area, const struct terminal *terminal, int64_t fi
 		area_highlight(area, (struct style){.attributes = ATTRIBUTE_REVERSE});
 }
 
-static struct cell adopt_cell(struct canvas *canvas, const struct canvas *source, struct cell cell)
+static struct cell adopt_cell(struct line_copier *copier, const struct canvas *source,
+                              struct cell cell)
 {
 	char scratch[UTF8_MAX_LENGTH];
 	if (cell.glyph >= GLYPH_CLUSTER)
-		cell.glyph = canvas_glyph(canvas, canvas_cell_text(source, &cell, scratch));
-	if (cell.style.link != 0)
-		cell.style.link =
-			intern(&canvas->strings, span_of(canvas_link(source, cell.style.link)));
+		cell.glyph = canvas_glyph(copier->canvas, canvas_cell_text(source, &cell, scratch));
+	if (cell.style.link != copier->their_link) {
+		const char *uri = canvas_link(source, cell.style.link);
+		copier->their_link = cell.style.link;
+		copier->our_link = uri ? intern(&copier->canvas->strings, span_of(uri)) : 0;
+	}
+	cell.style.link = copier->our_link;
 	return cell;
 }
 
 void area_canvas(struct area area, const struct canvas *source)
 {
+	struct line_copier copier = {.canvas = area.canvas};
 	for (int row = 0; row < area.rows && area.cols > 0; row++) {
 		struct cell *cells = area_cells(area, row);
 		int count = row < source->rows ? MIN(canvas_row_extent(source, row), area.cols) : 0;
 		int cols = begin_row(area, row, count);
 		for (int col = 0; col < count; col++)
-			cells[col] = adopt_cell(area.canvas, source, canvas_row(source, row)[col]);
+			cells[col] = adopt_cell(&copier, source, canvas_row(source, row)[col]);
 		finish_row(cells, count, cols);
 	}
 }

@@ -4,7 +4,8 @@
 
 enum {
 	MAX_BYTES = 8 << 20,
-	CROWDED_BYTES = 1 << 20,
+	/* Far more than one frame uses, or every frame would start afresh and be painted whole. */
+	CROWDED_BYTES = MAX_BYTES / 2,
 	ENTRY_OVERHEAD = 32,
 	FIRST_SLOT_COUNT = 64,
 };

@@ -92,10 +92,31 @@ TEST(only_web_links_are_passed_on)
 	expect_and_destroy(canvas, "ab\n");
 }
 
+TEST(a_screen_of_long_links_keeps_the_first_and_is_not_painted_afresh_each_frame)
+{
+	struct terminal *terminal = terminal_create(80, 24, 0, NULL, NULL);
+	struct buffer output = {0};
+	for (int i = 0; i < 400; i++)
+		buffer_printf(&output, "\033]8;;http://x/%08000d\ax", i);
+	terminal_write(terminal, buffer_span(&output));
+	struct canvas *canvas = canvas_create(80, 24);
+	for (int frame = 0; frame < 3; frame++) {
+		canvas_clear(canvas);
+		area_terminal(canvas_area(canvas), terminal, terminal_screen_line(terminal), 0);
+	}
+	assert_int_equal(canvas_epoch(canvas), 0);
+	assert_int_not_equal(canvas_row(canvas, 0)[10].style.link, 0);
+	assert_int_equal(canvas_row(canvas, 0)[20].style.link, 0);
+	assert_int_equal(canvas_row(canvas, 4)[79].glyph, 'x');
+	canvas_destroy(canvas);
+	buffer_finish(&output);
+	terminal_destroy(terminal);
+}
+
 TEST(endless_new_graphemes_start_a_new_epoch)
 {
 	struct canvas *canvas = canvas_create(2, 1);
-	for (uint32_t i = 0; i < 40000; i++) {
+	for (uint32_t i = 0; i < 160000; i++) {
 		char text[3 * UTF8_MAX_LENGTH];
 		size_t length = utf8_write(0x4e00 + i / 16, text);
 		length += utf8_write(0x300 + i % 16, text + length);
@@ -103,7 +124,7 @@ TEST(endless_new_graphemes_start_a_new_epoch)
 		area_span(canvas_area(canvas), 0, 0, PLAIN, (struct span){text, length});
 	}
 	assert_true(canvas_epoch(canvas) > 0);
-	expect_and_destroy(canvas, "\u57c3\u030f\n");
+	expect_and_destroy(canvas, "\u750f\u030f\n");
 }
 
 int main(void)
@@ -116,6 +137,8 @@ int main(void)
 		cmocka_unit_test(text_keeps_the_background_beneath_it),
 		cmocka_unit_test(a_panned_terminal_loses_only_the_graphemes_at_its_edges),
 		cmocka_unit_test(only_web_links_are_passed_on),
+		cmocka_unit_test(
+			a_screen_of_long_links_keeps_the_first_and_is_not_painted_afresh_each_frame),
 		cmocka_unit_test(endless_new_graphemes_start_a_new_epoch),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
