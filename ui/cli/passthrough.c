@@ -64,6 +64,12 @@ static void write_output(struct passthrough *passthrough, struct span bytes, boo
 /* No more output will come, but what has come is still written. */
 static void conclude(struct passthrough *passthrough, const struct error *error)
 {
+	struct query_filter *filter = passthrough->options.replay_filter;
+	if (filter && !passthrough->result.ended) {
+		buffer_truncate(&passthrough->filtered, 0);
+		query_filter_flush(filter, &passthrough->filtered);
+		write_output(passthrough, buffer_span(&passthrough->filtered), false);
+	}
 	outcome_set(&passthrough->result, error);
 	if (passthrough->input)
 		stream_reader_pause(passthrough->input);

@@ -4,6 +4,7 @@ import hashlib
 import signal
 
 from e2e.cli.helpers import fails, only_on, read_until
+from support.bare_terminal import BareTerminal
 from support.waiting import PATIENCE
 
 
@@ -62,6 +63,15 @@ def test_on_a_terminal_it_follows_the_size_and_detaches_cleanly(endpoint, dmx, t
     window.enter('stty -g | cmp - before; echo "same $?"')
     window.wait_for("same 0")
     assert endpoint.jobs()["job"]["state"] == "running"
+
+
+def test_a_sequence_that_the_end_cuts_short_is_still_passed_on(dmx):
+    script = r"echo ready; read line; printf 'shown\033]0;unfinished'"
+    dmx.run("new", "web/job", "-d", "--", "sh", "-c", script)
+    with BareTerminal(dmx, "attach", "web/job", "--raw", "--read-only") as terminal:
+        terminal.wait_for(b"ready")
+        dmx.run("send", "web/job", "--enter", "go")
+        terminal.wait_for(b"shown\033]0;unfinished")
 
 
 def test_the_configured_prefix_detaches(dmx, tmux):
