@@ -1,9 +1,9 @@
 project(
-  'dunemux', 'c',
+  'dunemux', 'c', 'cpp',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')
@@ -47,6 +47,7 @@ libssl = dependency('libssl')
 libuv = dependency('libuv')
 libvterm = dependency('vterm')
 libwebsockets = dependency('libwebsockets')
+re2 = dependency('re2')
 terminfo = dependency('tinfo', 'ncursesw', 'ncurses')
 utf8proc = dependency('libutf8proc')
 zlib = dependency('zlib')
@@ -61,6 +62,7 @@ subdir('src/server')
 if get_option('local')
   subdir('src/agent')
 endif
+subdir('src/search')
 subdir('src/store')
 subdir('src/loop')
 subdir('src/net')

@@ -18,6 +18,7 @@ base_lib = static_library(
   'startup.c',
   'strv.c',
   'text.c',
+  'thread.c',
   'units.c',
   'width.c',
   include_directories: src_inc,

@@ -4,14 +4,8 @@
  */
 #pragma once
 
-#include <regex.h>
-
 #include "base/buffer.h"
 #include "base/strv.h"
-
-enum {
-	CONFIG_PATTERN_FLAGS = REG_EXTENDED | REG_ICASE | REG_NOSUB
-};
 
 enum config_local_echo {
 	LOCAL_ECHO_AUTO, /* where the link is slow */

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "search/pattern.h"
 
 #define FIELD(name) offsetof(struct config, name)
 
@@ -116,14 +117,12 @@ static bool assign_name(struct config_words *field, const struct strv *words, in
 static bool assign_pattern(struct config_words *field, const char *value, int line,
                            struct error *error)
 {
-	regex_t compiled;
-	int status = regcomp(&compiled, value, CONFIG_PATTERN_FLAGS);
-	if (status != 0) {
-		char reason[128];
-		regerror(status, &compiled, reason, sizeof(reason));
-		return error_advise(error, "use a POSIX extended regular expression (%s)", reason);
-	}
-	regfree(&compiled);
+	struct error wrong;
+	struct pattern *pattern = pattern_create(value, true, &wrong);
+	if (!pattern)
+		return error_advise(error, "use a POSIX extended regular expression (%s)",
+		                    wrong.cause);
+	pattern_release(pattern);
 	assign_words(field, &(struct strv){0}, line);
 	strv_push(&field->words, value);
 	return true;

@@ -23,7 +23,6 @@ term_lib = static_library(
   'passage.c',
   'queries.c',
   'resize.c',
-  'search.c',
   'snapshot.c',
   'storage/block.c',
   'storage/draft.c',

@@ -5,11 +5,6 @@
 
 #include "term/storage/line_edit.h"
 
-/* The longest match or URL that is sure to be found whole, in cells. */
-enum {
-	REACH = 4096
-};
-
 void passage_finish(struct passage *passage)
 {
 	buffer_finish(&passage->text);
@@ -61,7 +56,7 @@ static bool goes_on(const struct passage *passage, const struct terminal *termin
 
 void passage_read(struct passage *passage, const struct terminal *terminal, int64_t line)
 {
-	int reach = REACH / terminal_cols(terminal) + 1;
+	int reach = PASSAGE_REACH / terminal_cols(terminal) + 1;
 	int64_t first = line;
 	while (first > line - 2 * reach && goes_on(passage, terminal, first - 1))
 		first--;
@@ -76,6 +71,13 @@ void passage_read(struct passage *passage, const struct terminal *terminal, int6
 		passage->cut_at_end = goes_on(passage, terminal, next++);
 	} while (passage->cut_at_end && next <= line + 2 * reach);
 	passage->whole_to = passage->cut_at_end ? next - reach : next;
+}
+
+void passage_read_row(struct passage *passage, const struct terminal *terminal, int64_t line)
+{
+	passage->first_line = line;
+	buffer_truncate(&passage->text, 0);
+	add_line(passage, terminal_line(terminal, line), 0);
 }
 
 struct range passage_range(const struct passage *passage, size_t start, size_t end)

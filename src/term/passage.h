@@ -6,6 +6,11 @@
 
 #include "term/extract.h"
 
+/* The longest match or URL that is sure to lie whole in a window, in cells. */
+enum {
+	PASSAGE_REACH = 4096
+};
+
 struct passage_byte {
 	uint16_t row; /* from the first that was read */
 	uint16_t col : 14;
@@ -31,6 +36,8 @@ struct passage {
 void passage_finish(struct passage *passage);
 /* Reads the text around `line`, which will be among those that are whole. */
 void passage_read(struct passage *passage, const struct terminal *terminal, int64_t line);
+/* Reads that one row alone. */
+void passage_read_row(struct passage *passage, const struct terminal *terminal, int64_t line);
 /* The cells of the bytes from `start` up to `end`, of which there must be some. */
 struct range passage_range(const struct passage *passage, size_t start, size_t end);
 

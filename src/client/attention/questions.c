@@ -1,7 +1,8 @@
 #include "client/attention/questions.h"
 
-#include <regex.h>
 #include <stdlib.h>
+
+#include "search/pattern.h"
 
 /* Most end at the end of the line, so that one with its answer behind it no longer counts. */
 static const char *const usual_patterns[] = {
@@ -16,21 +17,23 @@ static const char *const usual_patterns[] = {
 };
 
 struct questions {
-	regex_t *patterns;
+	struct pattern **patterns;
 	size_t count;
 };
 
 static void add(struct questions *questions, const char *pattern)
 {
-	if (regcomp(&questions->patterns[questions->count], pattern, CONFIG_PATTERN_FLAGS) == 0)
-		questions->count++;
+	struct pattern *compiled = pattern_create(pattern, true, &(struct error){0});
+	if (compiled)
+		questions->patterns[questions->count++] = compiled;
 }
 
 struct questions *questions_create(const struct config *config)
 {
 	const struct strv *own = &config->questions.words;
 	struct questions *questions = xcalloc(1, sizeof(*questions));
-	questions->patterns = xcalloc(COUNT_OF(usual_patterns) + own->count, sizeof(regex_t));
+	questions->patterns =
+		xcalloc(COUNT_OF(usual_patterns) + own->count, sizeof(struct pattern *));
 	for (size_t i = 0; config->usual_questions && i < COUNT_OF(usual_patterns); i++)
 		add(questions, usual_patterns[i]);
 	for (size_t i = 0; i < own->count; i++)
@@ -43,7 +46,7 @@ void questions_destroy(struct questions *questions)
 	if (!questions)
 		return;
 	for (size_t i = 0; i < questions->count; i++)
-		regfree(&questions->patterns[i]);
+		pattern_release(questions->patterns[i]);
 	free(questions->patterns);
 	free(questions);
 }
@@ -52,7 +55,7 @@ const char *questions_find(const struct questions *questions, const struct strv 
 {
 	for (size_t line = 0; line < lines->count; line++)
 		for (size_t i = 0; i < questions->count; i++)
-			if (regexec(&questions->patterns[i], lines->items[line], 0, NULL, 0) == 0)
+			if (pattern_matches(questions->patterns[i], lines->items[line]))
 				return lines->items[line];
 	return NULL;
 }

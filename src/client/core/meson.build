@@ -6,5 +6,4 @@ client_sources += files(
   'resolve.c',
   'shipped.c',
   'task.c',
-  'thread.c',
 )

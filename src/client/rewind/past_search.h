@@ -5,7 +5,7 @@
 #pragma once
 
 #include "client/rewind/timeline.h"
-#include "term/search.h"
+#include "search/search.h"
 
 struct past_search;
 

@@ -1,1 +1,1 @@
-client_sources += files('capture.c', 'observer.c', 'send.c', 'sighting.c', 'wait.c')
+client_sources += files('capture.c', 'observer.c', 'send.c', 'text_watch.c', 'wait.c')

@@ -1,13 +1,19 @@
 #include "base/log.h"
 #include "client/script/observer.h"
 #include "client/script/script.h"
-#include "client/script/sighting.h"
+#include "client/script/text_watch.h"
+
+enum {
+	/* How long a match in a very long line, which is still growing, may go unnoticed. */
+	SETTLE_MS = 200
+};
 
 struct waiting {
 	struct observer observer;
 	struct condition condition;
 	bool looking; /* the replay is over, and the screen that it left has been searched */
-	struct loop_timer *idle_timer;
+	struct text_watch watch;
+	struct loop_timer *step_timer, *settle_timer, *idle_timer;
 	wait_done *done;
 };
 
@@ -35,25 +41,64 @@ static bool replay_is_behind(const struct stream_status *status)
 	       stream_state_is_final(status->state);
 }
 
-static bool start_looking(struct waiting *waiting)
+/* Does a slice of the search. While there is more to do, the program is held back. */
+static void search_on(void *context)
+{
+	struct waiting *waiting = context;
+	struct observer *observer = &waiting->observer;
+	bool ended = stream_state_is_final(stream_status(observer->stream)->state);
+	enum search_result result = text_watch_step(&waiting->watch);
+	if (result == SEARCH_FOUND) {
+		succeed(waiting);
+	} else if (result == SEARCH_UNFINISHED) {
+		stream_pause(observer->stream, true);
+		loop_timer_start(waiting->step_timer, 0);
+	} else if (ended && !waiting->watch.scan_owed) {
+		struct error error;
+		error_set(&error, ERROR_NOT_FOUND, "the %s ended, and never showed that text",
+		          job_kind_name(observer->job.kind));
+		task_fail(&observer->task, &error);
+	} else {
+		if (waiting->watch.scan_owed && !loop_timer_running(waiting->settle_timer))
+			loop_timer_start(waiting->settle_timer, SETTLE_MS);
+		stream_pause(observer->stream, false);
+	}
+}
+
+static void settle(void *context)
+{
+	struct waiting *waiting = context;
+	text_watch_settle(&waiting->watch);
+	search_on(waiting);
+}
+
+static void release_watch(void *context)
+{
+	text_watch_finish(context);
+}
+
+static void start_looking(struct waiting *waiting)
 {
 	if (waiting->looking)
-		return false;
+		return;
 	waiting->looking = true;
 	log_debug("the replay is over: watching for the text");
-	return sighting_look(waiting->condition.text, waiting->observer.terminal,
-	                     waiting->condition.in_history);
+	waiting->watch = (struct text_watch){waiting->condition.text, waiting->observer.terminal};
+	scope_on_destroy(waiting->observer.task.scope, release_watch, &waiting->watch);
+	text_watch_scan(&waiting->watch, waiting->condition.in_history);
 }
 
 static void write_and_look(struct observer *observer, const struct stream_output *output)
 {
 	struct waiting *waiting = (struct waiting *)observer;
 	if (!waiting->looking && observer->job.kind == JOB_SESSION &&
-	    !replay_is_behind(stream_status(observer->stream)))
+	    !replay_is_behind(stream_status(observer->stream))) {
 		terminal_write(observer->terminal, output->bytes);
-	else if (start_looking(waiting) ||
-	         sighting_write(waiting->condition.text, observer->terminal, output->bytes))
-		succeed(waiting);
+		return;
+	}
+	start_looking(waiting);
+	text_watch_write(&waiting->watch, output->bytes);
+	search_on(waiting);
 }
 
 static void on_text_gap(struct observer *observer, enum stream_gap gap)
@@ -69,13 +114,9 @@ static void on_text_gap(struct observer *observer, enum stream_gap gap)
 static void on_text_status(struct observer *observer, const struct stream_status *status)
 {
 	struct waiting *waiting = (struct waiting *)observer;
-	if (replay_is_behind(status) && start_looking(waiting)) {
-		succeed(waiting);
-	} else if (stream_state_is_final(status->state)) {
-		struct error error;
-		error_set(&error, ERROR_NOT_FOUND, "the %s ended, and never showed that text",
-		          job_kind_name(observer->job.kind));
-		task_fail(&observer->task, &error);
+	if (replay_is_behind(status)) {
+		start_looking(waiting);
+		search_on(waiting);
 	}
 }
 
@@ -133,6 +174,8 @@ void script_wait(struct client *client, struct scope *scope, const struct job_re
 		task_create(client, scope, sizeof(*waiting), report_failure, context);
 	waiting->condition = *condition;
 	waiting->done = done;
+	waiting->step_timer = loop_timer_create(waiting->observer.task.scope, search_on, waiting);
+	waiting->settle_timer = loop_timer_create(waiting->observer.task.scope, settle, waiting);
 	waiting->idle_timer = loop_timer_create(waiting->observer.task.scope, succeed, waiting);
 	const struct observer_type *type = &exit_observer;
 	if (condition->text)

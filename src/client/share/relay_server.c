@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "client/core/thread.h"
+#include "base/thread.h"
 #include "client/share/page.h"
 #include "client/share/relay_message.h"
 #include "feed/feed.h"

@@ -67,6 +67,16 @@ def test_text_is_seen_however_briefly_it_shows(endpoint, dmx, flash):
     assert waiter.wait(PATIENCE) == 0
 
 
+def test_a_match_may_span_a_line_of_megabytes_and_a_hard_pattern_still_times_out(dmx):
+    line = "printf START; head -c 2000000 /dev/urandom | base64 -w0 | tr -c a-m b; echo END"
+    dmx.run("new", "web/job", "-d", "--", "sh", "-c", f"read go; {line}; read end")
+    waiter = start_waiting(dmx, "web/job", "--text", "^START.*END$")
+    dmx.run("send", "web/job", "--enter", "go")
+    assert waiter.wait(PATIENCE) == 0
+    hard = ("--text", "(.*b){50}.{900}Z", "--history", "--timeout", "1")
+    assert dmx.run("wait", "web/job", *hard, check=False).returncode == 124
+
+
 def test_text_is_seen_in_a_flood_larger_than_the_backlog(dmx):
     flood = "head -c 5000000 /dev/zero | tr '\\0' '\\r'"
     script = f"read go; {flood}; printf 'needle\\r\\033[K'; {flood}; sleep 1000"

@@ -1,5 +1,5 @@
 #include "client/script/script.h"
-#include "client/script/sighting.h"
+#include "client/script/text_watch.h"
 #include "world.h"
 
 struct result {
@@ -79,6 +79,64 @@ static void append_noise(struct buffer *output, uint64_t *seed)
 		buffer_append_text(output, noise[rng_below(seed, COUNT_OF(noise))]);
 }
 
+static bool run_watch(struct text_watch *watch)
+{
+	enum search_result result;
+	while ((result = text_watch_step(watch)) == SEARCH_UNFINISHED)
+		continue;
+	return result == SEARCH_FOUND;
+}
+
+/* Watches START, `count` times `filler`, and `ending`. Returns whether it saw a match.
+ */
+static bool watch_long_line(const char *filler, int count, const char *ending)
+{
+	struct text_watch watch = {search_create("START.*END", SEARCH_REGEX, &(struct error){0}),
+	                           terminal_create(80, 24, 50000, NULL, NULL)};
+	text_watch_write(&watch, span_of("START"));
+	for (int i = 0; i < count; i++)
+		text_watch_write(&watch, span_of(filler));
+	text_watch_write(&watch, span_of(ending));
+	bool seen = run_watch(&watch);
+	if (!seen) {
+		text_watch_settle(&watch);
+		seen = run_watch(&watch);
+	}
+	search_destroy(watch.search);
+	terminal_destroy(watch.terminal);
+	text_watch_finish(&watch);
+	return seen;
+}
+
+TEST(a_match_of_any_length_is_seen_in_one_line)
+{
+	for (int count = 3000; count < 1000000; count *= 3) {
+		assert_true(watch_long_line("x", count, "END"));
+		assert_true(watch_long_line("é", count, "END\r\n\033[2J\033[3J"));
+		assert_false(watch_long_line("x", count, "\r\nEND"));
+	}
+	assert_true(watch_long_line("x", 9000, "END\033[2K\033[2J\033[3J"));
+}
+
+TEST(a_growing_line_is_scanned_only_as_often_as_it_grows_by_half)
+{
+	struct text_watch watch = {search_create("x.*END", SEARCH_REGEX, &(struct error){0}),
+	                           terminal_create(80, 24, 50000, NULL, NULL)};
+	char piece[1024];
+	snprintf(piece, sizeof(piece), "%1000s\033[K", "x");
+	size_t scanned = 0;
+	for (int i = 0; i < 1000; i++) {
+		size_t before = watch.cells_in_last_scan;
+		text_watch_write(&watch, span_of(piece));
+		assert_false(run_watch(&watch));
+		scanned += watch.cells_in_last_scan != before ? watch.cells_in_last_scan : 0;
+	}
+	assert_in_range(scanned, 1000 * 1000, 4 * 1000 * 1000);
+	search_destroy(watch.search);
+	terminal_destroy(watch.terminal);
+	text_watch_finish(&watch);
+}
+
 TEST(text_is_seen_whatever_surrounds_it_and_however_it_is_split)
 {
 	struct error error;
@@ -91,13 +149,16 @@ TEST(text_is_seen_whatever_surrounds_it_and_however_it_is_split)
 		buffer_append_text(&output, shown ? "\033[r\r\033[Jnee\033[1mdle" : "");
 		append_noise(&output, &seed);
 		struct terminal *terminal = terminal_create(4 + round % 20, 5, 10, NULL, NULL);
+		struct text_watch watch = {search, terminal};
 		bool seen = false;
 		for (struct span rest = buffer_span(&output); rest.length > 0 && !seen;) {
 			struct span piece = span_first(rest, 1 + rng_below(&seed, 60));
-			seen = sighting_write(search, terminal, piece);
+			text_watch_write(&watch, piece);
+			seen = run_watch(&watch);
 			rest = span_after(rest, piece.length);
 		}
 		assert_int_equal(seen, shown);
+		text_watch_finish(&watch);
 		terminal_destroy(terminal);
 		buffer_finish(&output);
 	}
@@ -110,6 +171,8 @@ int main(void)
 		WORLD_TEST(idleness_counts_from_the_last_output_and_only_on_a_live_link),
 		WORLD_TEST(sending_succeeds_only_once_the_input_has_arrived),
 		WORLD_TEST(sending_gives_up_on_a_link_that_stays_down),
+		WORLD_TEST(a_match_of_any_length_is_seen_in_one_line),
+		WORLD_TEST(a_growing_line_is_scanned_only_as_often_as_it_grows_by_half),
 		WORLD_TEST(text_is_seen_whatever_surrounds_it_and_however_it_is_split),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,7 +16,7 @@ foreach name : [
       'test_' + name,
       'test_@0@.c'.format(name),
       link_with: term_helpers,
-      dependencies: [term_dep, test_dep],
+      dependencies: [search_dep, test_dep],
     ),
     suite: 'unit',
     timeout: 300,

@@ -1,5 +1,8 @@
 /* Selections, marks, search and URLs. */
-#include "term/search.h"
+#include <regex.h>
+
+#include "search/pattern.h"
+#include "search/search.h"
 #include "term/urls.h"
 #include "unit/term/helpers.h"
 
@@ -67,6 +70,16 @@ static void log_match(void *log, struct range match)
 	              (int)match.end.line, match.end.col);
 }
 
+static bool find(struct search *search, const struct terminal *terminal, struct position from,
+                 bool backward, struct range *match)
+{
+	enum search_result result;
+	do
+		result = search_next(search, terminal, &from, backward, 7, match);
+	while (result == SEARCH_UNFINISHED);
+	return result == SEARCH_FOUND;
+}
+
 /* Going forward, going backward and highlighting must all find the same matches. */
 static void assert_matches(const struct terminal *terminal, const char *pattern, unsigned flags,
                            const char *expected)
@@ -79,7 +92,7 @@ static void assert_matches(const struct terminal *terminal, const char *pattern,
 	assert_buffer(&log, expected);
 
 	struct position from = {0, 0};
-	while (search_next(search, terminal, &from, false, 5000, &matches[count]) == SEARCH_FOUND) {
+	while (find(search, terminal, from, false, &matches[count])) {
 		log_match(&log, matches[count]);
 		from = matches[count++].end;
 	}
@@ -87,12 +100,10 @@ static void assert_matches(const struct terminal *terminal, const char *pattern,
 
 	struct range match;
 	for (from = (struct position){INT64_MAX}; count > 0; from = match.start) {
-		assert_int_equal(search_next(search, terminal, &from, true, 5000, &match),
-		                 SEARCH_FOUND);
+		assert_true(find(search, terminal, from, true, &match));
 		assert_int_equal(position_compare(match.start, matches[--count].start), 0);
 	}
-	assert_int_equal(search_next(search, terminal, &from, true, 5000, &match),
-	                 SEARCH_NOT_FOUND);
+	assert_false(find(search, terminal, from, true, &match));
 	search_destroy(search);
 }
 
@@ -118,8 +129,80 @@ TEST(search_finds_each_match_once_in_a_very_long_line)
 		feed(terminal, "needle.\033[999b.\033[999b.\033[999b.\033[999b.\033[999b.\033[92b");
 	assert_matches(terminal, "needle", 0,
 	               "0:0-0:6 50:99-51:5 101:98-102:4 152:97-153:3 203:96-204:2 ");
+	assert_matches(terminal, "(ne+dle)*", SEARCH_REGEX,
+	               "0:0-0:6 50:99-51:5 101:98-102:4 152:97-153:3 203:96-204:2 ");
+	assert_matches(terminal, "\\b[nd]", SEARCH_REGEX,
+	               "0:0-0:1 50:99-50:100 101:98-101:99 152:97-152:98 203:96-203:97 ");
 	assert_matches(terminal, "^.", SEARCH_REGEX, "0:0-0:1 ");
 	terminal_destroy(terminal);
+}
+
+TEST(a_match_may_be_as_long_as_its_line_and_is_found_in_slices)
+{
+	struct terminal *terminal = terminal_showing(100, 2, "before\r\n.START");
+	for (int i = 0; i < 50; i++)
+		feed(terminal, "é\033[999b");
+	feed(terminal, "END.\r\nEND");
+	struct search *search = search_create("START.*END", SEARCH_REGEX, &(struct error){0});
+	for (int backward = 0; backward < 2; backward++) {
+		struct position from = {backward ? INT64_MAX : 0};
+		struct range match;
+		assert_int_equal(search_next(search, terminal, &from, backward, 400, &match),
+		                 SEARCH_UNFINISHED);
+		assert_true(find(search, terminal, from, backward, &match));
+		struct buffer log = {0};
+		log_match(&log, match);
+		assert_buffer(&log, "1:1-501:9 ");
+	}
+	/* One that is left unfinished may outlive its terminal. */
+	struct position from = {1, 0};
+	assert_int_equal(search_next(search, terminal, &from, false, 50, &(struct range){0}),
+	                 SEARCH_UNFINISHED);
+	terminal_destroy(terminal);
+	search_destroy(search);
+}
+
+static void append_random_pattern(struct buffer *out, uint64_t *seed, int depth)
+{
+	static const char *const atoms[] = {"a",     "b",     "c",    ".",   "[ab]",
+	                                    "[^a]",  "[]a]",  "\\w",  "\\W", "[^[:alpha:]]",
+	                                    "[\\a]", "(^|a)", "(b|$)"};
+	static const char *const repeats[] = {"", "", "", "*", "+", "?", "{2}", "{1,2}", "{2,}"};
+	for (size_t count = 1 + rng_below(seed, 3); count > 0; count--) {
+		if (depth > 0 && rng_below(seed, 4) == 0) {
+			buffer_append_text(out, "(");
+			append_random_pattern(out, seed, depth - 1);
+			buffer_append_text(out, "|");
+			append_random_pattern(out, seed, depth - 1);
+			buffer_append_text(out, ")");
+		} else {
+			buffer_append_text(out, atoms[rng_below(seed, COUNT_OF(atoms))]);
+		}
+		buffer_append_text(out, repeats[rng_below(seed, COUNT_OF(repeats))]);
+	}
+}
+
+TEST(patterns_match_the_lines_that_the_c_library_matches)
+{
+	uint64_t seed = 1;
+	for (int round = 0; round < 3000; round++) {
+		struct buffer source = {0};
+		buffer_append_text(&source, round % 3 ? "" : "^");
+		append_random_pattern(&source, &seed, 1);
+		buffer_append_text(&source, round % 5 ? "" : "$");
+		char line[10] = "";
+		for (size_t i = 1 + rng_below(&seed, 8); i-- > 0;)
+			line[i] = "abc]\\"[rng_below(&seed, 5)];
+		regex_t expected;
+		assert_int_equal(regcomp(&expected, source.data, REG_EXTENDED), 0);
+		struct pattern *pattern = pattern_create(source.data, false, &(struct error){0});
+		if (!pattern ||
+		    pattern_matches(pattern, line) == regexec(&expected, line, 0, NULL, 0))
+			fail_msg("%s on %s", source.data, line);
+		pattern_release(pattern);
+		regfree(&expected);
+		buffer_finish(&source);
+	}
 }
 
 TEST(a_search_goes_on_where_its_slice_ended)
@@ -146,6 +229,7 @@ TEST(a_wrong_pattern_is_a_usage_error)
 	assert_null(search_create("a(", SEARCH_REGEX, &error));
 	assert_int_equal(error.kind, ERROR_USAGE);
 	assert_null(search_create("", 0, &error));
+	assert_null(search_create("(a*)*\\1", SEARCH_REGEX, &error));
 }
 
 static void log_url(void *log, const char *url, struct range range)
@@ -187,6 +271,8 @@ int main(void)
 		cmocka_unit_test(marks_give_prompts_and_output_also_after_a_resize),
 		cmocka_unit_test(search_finds_text_across_wraps_but_not_across_line_ends),
 		cmocka_unit_test(search_finds_each_match_once_in_a_very_long_line),
+		cmocka_unit_test(a_match_may_be_as_long_as_its_line_and_is_found_in_slices),
+		cmocka_unit_test(patterns_match_the_lines_that_the_c_library_matches),
 		cmocka_unit_test(a_search_goes_on_where_its_slice_ended),
 		cmocka_unit_test(a_wrong_pattern_is_a_usage_error),
 		cmocka_unit_test(urls_come_whole_and_without_the_sentence_around_them),

@@ -1,7 +1,7 @@
 #include "cli/lookup.h"
 #include "cli/output.h"
 #include "client/script/script.h"
-#include "term/search.h"
+#include "search/search.h"
 
 struct ending {
 	struct outcome outcome;

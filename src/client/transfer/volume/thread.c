@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "client/core/thread.h"
+#include "base/thread.h"
 #include "loop/loop.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loop/loop.h"
-#include "term/search.h"
+#include "search/search.h"
 #include "tui/features/copy/frozen_view.h"
 #include "tui/widgets/line_editor.h"
 #include "tui/widgets/theme.h"

@@ -1,18 +1,22 @@
-#include "term/search.h"
+#include "search/search.h"
 
-#include <locale.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <utf8proc.h>
 
+#include "base/text.h"
+#include "search/long_search.h"
 #include "term/passage.h"
 
 struct search {
-	bool is_regex;
-	regex_t regex;
-	locale_t locale; /* UTF-8, whatever the user's is; NULL if the machine has none */
-	struct buffer pattern;
+	struct pattern *regex; /* or NULL, for plain text */
+	struct buffer text;
 	struct passage passage;
+
+	/* The search of a very long line that the last slice left unfinished, and its arguments. */
+	struct long_search *unfinished;
+	const struct terminal *terminal;
+	struct position from;
+	bool backward;
 
 	void (*visit)(void *context, struct range match);
 	void *context;
@@ -30,52 +34,6 @@ static bool has_capital(struct span pattern, bool is_regex)
 	return false;
 }
 
-/* What a class such as \d stands for, or NULL where the C library knows it already. */
-static const char *expand_class(char letter, bool in_brackets)
-{
-	if (letter == 'd')
-		return in_brackets ? "0-9" : "[0-9]";
-	if (!in_brackets)
-		return letter == 'D' ? "[^0-9]" : NULL;
-	return letter == 'w' ? "[:alnum:]_" : letter == 's' ? " " : NULL;
-}
-
-static void translate_regex(const char *pattern, struct buffer *out)
-{
-	for (int depth = 0; *pattern; pattern++) {
-		bool escape = pattern[0] == '\\' && pattern[1];
-		const char *class = escape ? expand_class(pattern[1], depth > 0) : NULL;
-		if (class) {
-			buffer_append_text(out, class);
-			pattern++;
-			continue;
-		}
-		if (escape && depth == 0)
-			buffer_append_byte(out, *pattern++);
-		else if (*pattern == '[' && (depth == 0 || pattern[1] == ':'))
-			depth++;
-		else if (*pattern == ']' && depth > 0)
-			depth--;
-		buffer_append_byte(out, *pattern);
-	}
-}
-
-static bool compile(struct search *search, bool ignore_case, struct error *error)
-{
-	search->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	locale_t before = uselocale(search->locale);
-	int status = regcomp(&search->regex, buffer_text(&search->pattern),
-	                     REG_EXTENDED | (ignore_case ? REG_ICASE : 0));
-	uselocale(before);
-	search->is_regex = status == 0;
-	if (status == 0)
-		return true;
-	char reason[128];
-	regerror(status, &search->regex, reason, sizeof(reason));
-	error_set(error, ERROR_USAGE, "not a regular expression: %s", reason);
-	return error_advise(error, "put a backslash before a character that is meant as itself");
-}
-
 struct search *search_create(const char *pattern, unsigned flags, struct error *error)
 {
 	if (!*pattern) {
@@ -86,12 +44,12 @@ struct search *search_create(const char *pattern, unsigned flags, struct error *
 	bool ignore_case = flags & SEARCH_SMART_CASE && !has_capital(span_of(pattern), is_regex);
 	struct search *search = xcalloc(1, sizeof(*search));
 	if (!is_regex) {
-		buffer_append_text(&search->pattern, pattern);
+		buffer_append_text(&search->text, pattern);
 		search->passage.lower_case = ignore_case;
 		return search;
 	}
-	translate_regex(pattern, &search->pattern);
-	if (compile(search, ignore_case, error))
+	search->regex = pattern_create(pattern, ignore_case, error);
+	if (search->regex)
 		return search;
 	search_destroy(search);
 	return NULL;
@@ -101,47 +59,36 @@ void search_destroy(struct search *search)
 {
 	if (!search)
 		return;
-	if (search->is_regex)
-		regfree(&search->regex);
-	if (search->locale)
-		freelocale(search->locale);
-	buffer_finish(&search->pattern);
+	long_search_destroy(search->unfinished);
+	pattern_release(search->regex);
+	buffer_finish(&search->text);
 	passage_finish(&search->passage);
 	free(search);
 }
 
+/* Where a window is cut, ^ and $ must not match: so no match may touch the cut. */
 static bool find_regex(const struct search *search, const struct passage *passage, size_t *start,
                        size_t *end)
 {
 	struct span text = buffer_span(&passage->text);
-	int flags = REG_STARTEND | (passage->cut_at_start ? REG_NOTBOL : 0) |
-	            (passage->cut_at_end ? REG_NOTEOL : 0);
-	bool found = false;
-	locale_t before = uselocale(search->locale);
-	for (size_t from = *start; !found && from < text.length; from = *end + 1) {
-		regmatch_t match = {(regoff_t)from, (regoff_t)text.length};
-		if (regexec(&search->regex, text.data, 1, &match, flags) != 0)
-			break;
-		*start = match.rm_so;
-		*end = match.rm_eo;
-		found = *end > *start;
-	}
-	uselocale(before);
-	return found;
+	if (*start == 0 && passage->cut_at_start && text.length > 0)
+		*start = utf8_decode(text, &(uint32_t){0});
+	return pattern_find(search->regex, text, start, end) &&
+	       !(passage->cut_at_end && *end == text.length);
 }
 
 static bool find_match(void *context, const struct passage *passage, size_t *start, size_t *end)
 {
 	const struct search *search = context;
-	if (search->is_regex)
+	if (search->regex)
 		return find_regex(search, passage, start, end);
 	struct span text = buffer_span(&passage->text);
-	const char *found = memmem(text.data + *start, text.length - *start, search->pattern.data,
-	                           search->pattern.length);
+	const char *found = memmem(text.data + *start, text.length - *start, search->text.data,
+	                           search->text.length);
 	if (!found)
 		return false;
 	*start = found - text.data;
-	*end = *start + search->pattern.length;
+	*end = *start + search->text.length;
 	return true;
 }
 
@@ -165,10 +112,39 @@ static bool nearest_in_passage(struct search *search, struct position from, bool
 	return found;
 }
 
+static void drop_unfinished(struct search *search)
+{
+	long_search_destroy(search->unfinished);
+	search->unfinished = NULL;
+}
+
+/* Goes on in a very long line. If that has no match, the slice ends with `*from` past the line. */
+static enum search_result search_long_line(struct search *search, struct position *from,
+                                           int max_lines, struct range *match)
+{
+	struct range range;
+	*from = search->from;
+	if (!long_search_step(search->unfinished, search->terminal, max_lines))
+		return SEARCH_UNFINISHED;
+	bool found = long_search_result(search->unfinished, search->terminal, &range);
+	drop_unfinished(search);
+	if (found) {
+		*match = range;
+		return SEARCH_FOUND;
+	}
+	*from = search->backward ? range.start : range.end;
+	return SEARCH_UNFINISHED;
+}
+
 enum search_result search_next(struct search *search, const struct terminal *terminal,
                                struct position *from, bool backward, int max_lines,
                                struct range *match)
 {
+	if (search->unfinished && search->terminal == terminal && search->backward == backward &&
+	    position_compare(search->from, *from) == 0)
+		return search_long_line(search, from, max_lines, match);
+	drop_unfinished(search);
+
 	int64_t first = terminal_first_line(terminal);
 	int64_t end = terminal_screen_line(terminal) + terminal_rows(terminal);
 	struct position at = *from;
@@ -183,6 +159,15 @@ enum search_result search_next(struct search *search, const struct terminal *ter
 			return SEARCH_UNFINISHED;
 		}
 		passage_read(&search->passage, terminal, line);
+		/* Plain text is never longer than a window, but a regular expression's match may
+		 * be. */
+		if (search->regex && (search->passage.cut_at_start || search->passage.cut_at_end)) {
+			search->unfinished = long_search_create(search->regex, line, at, backward);
+			search->terminal = terminal;
+			search->from = at;
+			search->backward = backward;
+			return search_long_line(search, from, max_lines, match);
+		}
 		if (nearest_in_passage(search, at, backward, match))
 			return SEARCH_FOUND;
 		at = (struct position){backward ? search->passage.whole_from

@@ -5,7 +5,7 @@
 #include "term/extract.h"
 
 enum search_flag {
-	SEARCH_REGEX = 1 << 0,      /* POSIX extended, with \d, \s, \w and \b */
+	SEARCH_REGEX = 1 << 0,      /* see search/pattern.h */
 	SEARCH_SMART_CASE = 1 << 1, /* ignore case unless the pattern has a capital */
 };
 
@@ -30,6 +30,9 @@ enum search_result search_next(struct search *search, const struct terminal *ter
                                struct position *from, bool backward, int max_lines,
                                struct range *match);
 
-/* Visits, in order, each match that touches the `count` lines from `first`: for highlighting. */
+/*
+ * Visits, in order, each match that touches the `count` lines from `first`: for highlighting. So
+ * that this is always quick, it may miss a match that is longer than PASSAGE_REACH cells.
+ */
 void search_each(struct search *search, const struct terminal *terminal, int64_t first, int count,
                  void (*visit)(void *context, struct range match), void *context);

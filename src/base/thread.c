@@ -1,4 +1,4 @@
-#include "client/core/thread.h"
+#include "base/thread.h"
 
 #include <signal.h>
 
