@@ -1,7 +1,7 @@
 # A file called X_linux.c has an X_posix.c beside it, which the client alone is built with.
 host_flavour = get_option('local') ? 'linux' : 'posix'
 
-base_needs = [libcrypto, libsodium, utf8proc]
+base_needs = [dependency('threads'), cc.find_library('dl', required: false), libcrypto, libsodium, utf8proc]
 base_lib = static_library(
   'base',
   'alloc.c',
@@ -12,6 +12,7 @@ base_lib = static_library(
   'error.c',
   'files.c',
   'host_@0@.c'.format(host_flavour),
+  'library.c',
   'list.c',
   'log.c',
   'paths.c',

@@ -17,7 +17,7 @@ subdir('worker_project')
 
 client_needs = [
   dependency('threads'), term_dep, feed_dep, server_dep, store_dep, net_dep, backend_dep,
-  libcurl, libsodium, liblz4, zlib,
+  libsodium, liblz4, zlib,
 ]
 client_lib = static_library(
   'client',

@@ -148,7 +148,7 @@ static void on_dispatch(void *context)
 		report_end(stream);
 	} else if (stream->held_back) {
 		stream->held_back = false;
-		curl_easy_pause(stream->handle, CURLPAUSE_CONT);
+		libcurl.easy_pause(stream->handle, CURLPAUSE_CONT);
 	}
 }
 
@@ -215,7 +215,7 @@ static size_t on_header(char *bytes, size_t size, size_t length, void *context)
 		strv_pushf(&stream->headers, "%.*s", (int)line.length, line.data);
 	} else {
 		long status = 0;
-		curl_easy_getinfo(stream->handle, CURLINFO_RESPONSE_CODE, &status);
+		libcurl.easy_getinfo(stream->handle, CURLINFO_RESPONSE_CODE, &status);
 		stream->status = status >= 200 ? (int)status : 0;
 	}
 	note_activity(stream);
@@ -260,7 +260,7 @@ static int on_attempt(void *context, char *peer, char *local, int peer_port, int
 
 static void add_header(struct http_stream *stream, const char *line)
 {
-	stream->request_headers = curl_slist_append(stream->request_headers, line);
+	stream->request_headers = libcurl.slist_append(stream->request_headers, line);
 }
 
 static void set_request(struct http_stream *stream, const struct http_request *request)
@@ -273,34 +273,34 @@ static void set_request(struct http_stream *stream, const struct http_request *r
 	add_header(stream, type);
 	free(type);
 	add_header(stream, "Expect:");
-	curl_easy_setopt(stream->handle, CURLOPT_HTTPHEADER, stream->request_headers);
+	libcurl.easy_setopt(stream->handle, CURLOPT_HTTPHEADER, stream->request_headers);
 
 	const char *method = stream->method;
 	if (request->body.length > 0 || strcmp(method, "POST") == 0 || strcmp(method, "PUT") == 0) {
-		curl_easy_setopt(stream->handle, CURLOPT_POSTFIELDSIZE_LARGE,
-		                 (curl_off_t)request->body.length);
-		curl_easy_setopt(stream->handle, CURLOPT_COPYPOSTFIELDS,
-		                 request->body.length > 0 ? request->body.data : "");
+		libcurl.easy_setopt(stream->handle, CURLOPT_POSTFIELDSIZE_LARGE,
+		                    (curl_off_t)request->body.length);
+		libcurl.easy_setopt(stream->handle, CURLOPT_COPYPOSTFIELDS,
+		                    request->body.length > 0 ? request->body.data : "");
 	}
 	if (strcmp(method, "HEAD") == 0)
-		curl_easy_setopt(stream->handle, CURLOPT_NOBODY, 1L);
-	curl_easy_setopt(stream->handle, CURLOPT_CUSTOMREQUEST, method);
+		libcurl.easy_setopt(stream->handle, CURLOPT_NOBODY, 1L);
+	libcurl.easy_setopt(stream->handle, CURLOPT_CUSTOMREQUEST, method);
 }
 
 static void set_callbacks(struct http_stream *stream)
 {
 	CURL *handle = stream->handle;
-	curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
-	curl_easy_setopt(handle, CURLOPT_HEADERDATA, stream);
-	curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
-	curl_easy_setopt(handle, CURLOPT_WRITEDATA, stream);
-	curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
-	curl_easy_setopt(handle, CURLOPT_XFERINFODATA, stream);
-	curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
-	curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_attempt);
-	curl_easy_setopt(handle, CURLOPT_PREREQDATA, stream);
-	curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)TRANSFER_BUFFER_SIZE);
-	curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)TRANSFER_BUFFER_SIZE);
+	libcurl.easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+	libcurl.easy_setopt(handle, CURLOPT_HEADERDATA, stream);
+	libcurl.easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+	libcurl.easy_setopt(handle, CURLOPT_WRITEDATA, stream);
+	libcurl.easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
+	libcurl.easy_setopt(handle, CURLOPT_XFERINFODATA, stream);
+	libcurl.easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+	libcurl.easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_attempt);
+	libcurl.easy_setopt(handle, CURLOPT_PREREQDATA, stream);
+	libcurl.easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)TRANSFER_BUFFER_SIZE);
+	libcurl.easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)TRANSFER_BUFFER_SIZE);
 }
 
 static void start(struct http_stream *stream, const struct http_request *request)
@@ -331,7 +331,7 @@ static void release(void *context)
 	struct http_stream *stream = context;
 	for (struct curl_slist *line = stream->request_headers; line; line = line->next)
 		sodium_memzero(line->data, strlen(line->data));
-	curl_slist_free_all(stream->request_headers);
+	libcurl.slist_free_all(stream->request_headers);
 	strv_finish(&stream->headers);
 	buffer_finish(&stream->body);
 }

@@ -1,14 +1,5 @@
-# From here on, `libcurl` is loaded while a local sandbox starts, and not before main.
-if get_option('local')
-  curl_headers = libcurl.partial_dependency(compile_args: true)
-  curl_needs = [curl_headers, cc.find_library('dl', required: false), dependency('threads')]
-  libcurl = declare_dependency(
-    link_with: static_library('curl_on_demand', 'transport/curl_on_demand.c', dependencies: curl_needs),
-    dependencies: curl_needs,
-  )
-endif
-
-net_needs = [loop_dep, libcurl, libwebsockets]
+# libcurl is not linked: transport/libcurl.c loads it when it is first needed.
+net_needs = [loop_dep, libcurl.partial_dependency(compile_args: true), libwebsockets]
 net_lib = static_library(
   'net',
   'http.c',
@@ -17,12 +8,14 @@ net_lib = static_library(
   'transport/dial_error.c',
   'transport/framer.c',
   'transport/hatch_@0@.c'.format(host_flavour),
+  'transport/libcurl.c',
   'transport/piece_queue.c',
   'transport/route.c',
   'transport/trust.c',
   'transport/tunnel.c',
   'warm_up.c',
   'websocket.c',
+  c_args: '-DLIBCURL_FILE="@0@"'.format(host_machine.system() == 'darwin' ? 'libcurl.4.dylib' : 'libcurl.so.4'),
   dependencies: net_needs,
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: net_needs)

@@ -2,13 +2,13 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "net/transport/libcurl.h"
 
 enum {
 	MAX_ADDRESS_LENGTH = 255
@@ -23,9 +23,9 @@ bool address_looks_like_url(const char *text)
 static char *part_of(CURLU *parsed, CURLUPart which)
 {
 	char *part = NULL;
-	curl_url_get(parsed, which, &part, CURLU_NO_DEFAULT_PORT);
+	libcurl.url_get(parsed, which, &part, CURLU_NO_DEFAULT_PORT);
 	char *copy = xstrdup(part ? part : "");
-	curl_free(part);
+	libcurl.free(part);
 	return copy;
 }
 
@@ -80,16 +80,16 @@ static bool parse(CURLU *parsed, const char *text, struct error *error)
 	struct span rest = span_after(written, scheme_length);
 	char *url = xasprintf("%s://%.*s", plain ? "http" : "https", (int)rest.length, rest.data);
 	CURLUcode result = rest.length > 0 && rest.data[0] != '/'
-	                           ? curl_url_set(parsed, CURLUPART_URL, url, 0)
+	                           ? libcurl.url_set(parsed, CURLUPART_URL, url, 0)
 	                           : CURLUE_NO_HOST;
 	free(url);
 	if (result == CURLUE_OK && host_is_still_encoded(parsed))
 		result = CURLUE_BAD_HOSTNAME;
 	if (result != CURLUE_OK)
 		return error_set(error, ERROR_USAGE, "the endpoint's URL makes no sense (%s)",
-		                 curl_url_strerror(result));
+		                 libcurl.url_strerror(result));
 	if (!scheme_end && is_on_loopback(parsed))
-		curl_url_set(parsed, CURLUPART_SCHEME, "http", 0);
+		libcurl.url_set(parsed, CURLUPART_SCHEME, "http", 0);
 	return true;
 }
 
@@ -149,13 +149,15 @@ static bool check_for_secrets(CURLU *parsed, struct error *error)
 
 char *address_normalize(const char *text, struct error *error)
 {
-	CURLU *parsed = curl_url();
+	if (!libcurl_load(error))
+		return NULL;
+	CURLU *parsed = libcurl.url();
 	char *url = NULL;
 	if (!parse(parsed, text, error))
 		error_advise(error, "write it like https://sandboxes.example.workers.dev");
 	else if (check_for_secrets(parsed, error))
 		url = spell(parsed);
-	curl_url_cleanup(parsed);
+	libcurl.url_cleanup(parsed);
 	char *printable = url ? text_printable(url) : NULL;
 	if (url && (strlen(url) > MAX_ADDRESS_LENGTH || !text_equals(url, printable))) {
 		error_set(error, ERROR_USAGE, "an endpoint's URL must be text of at most %d bytes",
@@ -168,9 +170,12 @@ char *address_normalize(const char *text, struct error *error)
 
 bool address_is_private(const char *url)
 {
-	CURLU *parsed = curl_url();
-	bool is_private = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+	struct error ignored;
+	if (!libcurl_load(&ignored))
+		return false;
+	CURLU *parsed = libcurl.url();
+	bool is_private = libcurl.url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
 	                  (span_starts_with(span_of(url), "https://") || is_on_loopback(parsed));
-	curl_url_cleanup(parsed);
+	libcurl.url_cleanup(parsed);
 	return is_private;
 }

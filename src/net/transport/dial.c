@@ -42,7 +42,7 @@ struct dial {
 static void finish(CURL *handle, CURLcode result)
 {
 	char *owner;
-	curl_easy_getinfo(handle, CURLINFO_PRIVATE, &owner);
+	libcurl.easy_getinfo(handle, CURLINFO_PRIVATE, &owner);
 	struct dial *dial = (struct dial *)owner;
 	struct error error;
 	if (result != CURLE_OK)
@@ -53,8 +53,8 @@ static void finish(CURL *handle, CURLcode result)
 static void drive(struct dialer *dialer, curl_socket_t fd, int events)
 {
 	int count;
-	curl_multi_socket_action(dialer->multi, fd, events, &count);
-	for (CURLMsg *message; (message = curl_multi_info_read(dialer->multi, &count));)
+	libcurl.multi_socket_action(dialer->multi, fd, events, &count);
+	for (CURLMsg *message; (message = libcurl.multi_info_read(dialer->multi, &count));)
 		if (message->msg == CURLMSG_DONE)
 			finish(message->easy_handle, message->data.result);
 }
@@ -78,7 +78,7 @@ static struct dialer_socket *add_socket(struct dialer *dialer, curl_socket_t fd)
 	struct dialer_socket *socket = scope_alloc(scope, sizeof(*socket));
 	*socket = (struct dialer_socket){.scope = scope, .dialer = dialer, .fd = fd};
 	socket->watch = loop_watch_create(scope, fd, on_ready, socket);
-	curl_multi_assign(dialer->multi, fd, socket);
+	libcurl.multi_assign(dialer->multi, fd, socket);
 	return socket;
 }
 
@@ -110,25 +110,25 @@ static int on_timer_change(CURLM *multi, long delay_ms, void *context)
 static void release_dialer(void *context)
 {
 	struct dialer *dialer = context;
-	curl_multi_cleanup(dialer->multi);
-	curl_global_cleanup();
+	libcurl.multi_cleanup(dialer->multi);
+	libcurl.global_cleanup();
 }
 
 static struct dialer *find_dialer(struct loop *loop)
 {
 	if (loop->dialer)
 		return loop->dialer;
-	curl_global_init(CURL_GLOBAL_DEFAULT);
+	libcurl.global_init(CURL_GLOBAL_DEFAULT);
 	struct dialer *dialer = loop->dialer = scope_alloc(loop->services, sizeof(*dialer));
 	dialer->scope = scope_create(loop->services);
 	dialer->timer = loop_timer_create(dialer->scope, on_timer, dialer);
-	dialer->multi = curl_multi_init();
+	dialer->multi = libcurl.multi_init();
 	scope_on_destroy(loop->services, release_dialer, dialer);
-	curl_multi_setopt(dialer->multi, CURLMOPT_SOCKETFUNCTION, on_socket_change);
-	curl_multi_setopt(dialer->multi, CURLMOPT_SOCKETDATA, dialer);
-	curl_multi_setopt(dialer->multi, CURLMOPT_TIMERFUNCTION, on_timer_change);
-	curl_multi_setopt(dialer->multi, CURLMOPT_TIMERDATA, dialer);
-	curl_multi_setopt(dialer->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS);
+	libcurl.multi_setopt(dialer->multi, CURLMOPT_SOCKETFUNCTION, on_socket_change);
+	libcurl.multi_setopt(dialer->multi, CURLMOPT_SOCKETDATA, dialer);
+	libcurl.multi_setopt(dialer->multi, CURLMOPT_TIMERFUNCTION, on_timer_change);
+	libcurl.multi_setopt(dialer->multi, CURLMOPT_TIMERDATA, dialer);
+	libcurl.multi_setopt(dialer->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS);
 	return dialer;
 }
 
@@ -158,38 +158,38 @@ static bool may_be_forwarded(const struct route *route)
 
 static void set_route(CURL *handle, const struct route *route)
 {
-	curl_easy_setopt(handle, CURLOPT_URL, route->url);
-	curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-	curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, route->socket_path);
-	curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, (long)route->socket_aliased);
-	curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long)may_be_forwarded(route));
-	curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+	libcurl.easy_setopt(handle, CURLOPT_URL, route->url);
+	libcurl.easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+	libcurl.easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, route->socket_path);
+	libcurl.easy_setopt(handle, CURLOPT_FORBID_REUSE, (long)route->socket_aliased);
+	libcurl.easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long)may_be_forwarded(route));
+	libcurl.easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	if (bypasses_proxy(route))
-		curl_easy_setopt(handle, CURLOPT_PROXY, "");
+		libcurl.easy_setopt(handle, CURLOPT_PROXY, "");
 }
 
 static void set_transport(CURL *handle)
 {
 	/* Under HTTP/2 a paused reply piles up in memory, and an upload takes three times as long.
 	 */
-	curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-	curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
-	curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_SECONDS);
-	curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-	curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_SECONDS);
-	curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL_SECONDS);
+	libcurl.easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+	libcurl.easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+	libcurl.easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+	libcurl.easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_SECONDS);
+	libcurl.easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+	libcurl.easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_SECONDS);
+	libcurl.easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL_SECONDS);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
 	/* Otherwise cancelling waits for a name lookup that is under way. */
-	curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+	libcurl.easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
 #endif
 }
 
 static void release(void *context)
 {
 	struct dial *dial = context;
-	curl_multi_remove_handle(dial->dialer->multi, dial->handle);
-	curl_easy_cleanup(dial->handle);
+	libcurl.multi_remove_handle(dial->dialer->multi, dial->handle);
+	libcurl.easy_cleanup(dial->handle);
 }
 
 struct dial *dial_create(struct scope *scope, const struct route *route, struct error *error)
@@ -197,10 +197,10 @@ struct dial *dial_create(struct scope *scope, const struct route *route, struct 
 	struct dial *dial = scope_alloc(scope, sizeof(*dial));
 	dial->dialer = find_dialer(scope_loop(scope));
 	dial->route = route;
-	dial->handle = curl_easy_init();
+	dial->handle = libcurl.easy_init();
 	scope_on_destroy(scope, release, dial);
-	curl_easy_setopt(dial->handle, CURLOPT_PRIVATE, dial);
-	curl_easy_setopt(dial->handle, CURLOPT_ERRORBUFFER, dial->detail);
+	libcurl.easy_setopt(dial->handle, CURLOPT_PRIVATE, dial);
+	libcurl.easy_setopt(dial->handle, CURLOPT_ERRORBUFFER, dial->detail);
 	set_route(dial->handle, route);
 	set_transport(dial->handle);
 	return trust_configure(dial->handle, route->ca_file, error) ? dial : NULL;
@@ -215,10 +215,12 @@ void dial_start(struct dial *dial, dial_callback done, void *context)
 {
 	dial->done = done;
 	dial->context = context;
-	curl_multi_add_handle(dial->dialer->multi, dial->handle);
+	libcurl.multi_add_handle(dial->dialer->multi, dial->handle);
 }
 
 void dial_warm_up(struct loop *loop)
 {
-	find_dialer(loop);
+	struct error ignored;
+	if (libcurl_load(&ignored))
+		find_dialer(loop);
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <curl/curl.h>
-
+#include "net/transport/libcurl.h"
 #include "net/transport/route.h"
 
 struct dial;

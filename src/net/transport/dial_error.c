@@ -10,7 +10,7 @@
 static long number_of(CURL *handle, CURLINFO what)
 {
 	long number = 0;
-	curl_easy_getinfo(handle, what, &number);
+	libcurl.easy_getinfo(handle, what, &number);
 	return number;
 }
 
@@ -98,7 +98,7 @@ void dial_explain(CURL *handle, CURLcode result, const char *detail, const char 
 		return;
 	}
 	if (!detail[0])
-		detail = curl_easy_strerror(result);
+		detail = libcurl.easy_strerror(result);
 
 	switch (result) {
 	case CURLE_COULDNT_RESOLVE_HOST:

@@ -1,7 +1,6 @@
 #include "net/transport/route.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <errno.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -14,6 +13,7 @@
 #include "base/log.h"
 #include "base/units.h"
 #include "loop/descriptor.h"
+#include "net/transport/libcurl.h"
 
 /* A URL's parts, as libcurl allocates them. All but the scheme, host and path may be NULL. */
 struct url_parts {
@@ -25,23 +25,24 @@ static void url_parts_finish(struct url_parts *parts)
 	char *all[] = {parts->scheme, parts->user, parts->host,
 	               parts->port,   parts->path, parts->query};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
-		curl_free(all[i]);
+		libcurl.free(all[i]);
 }
 
 static bool url_split(const char *text, struct url_parts *parts)
 {
-	CURLU *url = curl_url();
-	bool valid = curl_url_set(url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
+	CURLU *url = libcurl.url();
+	bool valid =
+		libcurl.url_set(url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
 	*parts = (struct url_parts){0};
 	if (valid) {
-		curl_url_get(url, CURLUPART_SCHEME, &parts->scheme, 0);
-		curl_url_get(url, CURLUPART_USER, &parts->user, 0);
-		curl_url_get(url, CURLUPART_HOST, &parts->host, 0);
-		curl_url_get(url, CURLUPART_PORT, &parts->port, 0);
-		curl_url_get(url, CURLUPART_PATH, &parts->path, 0);
-		curl_url_get(url, CURLUPART_QUERY, &parts->query, 0);
+		libcurl.url_get(url, CURLUPART_SCHEME, &parts->scheme, 0);
+		libcurl.url_get(url, CURLUPART_USER, &parts->user, 0);
+		libcurl.url_get(url, CURLUPART_HOST, &parts->host, 0);
+		libcurl.url_get(url, CURLUPART_PORT, &parts->port, 0);
+		libcurl.url_get(url, CURLUPART_PATH, &parts->path, 0);
+		libcurl.url_get(url, CURLUPART_QUERY, &parts->query, 0);
 	}
-	curl_url_cleanup(url);
+	libcurl.url_cleanup(url);
 	return parts->scheme && parts->host && parts->path;
 }
 
@@ -116,6 +117,8 @@ static bool set_url(struct route *route, struct scope *scope, const struct url_p
 static bool parse_url(struct route *route, struct scope *scope, const char *url, const char *path,
                       struct error *error)
 {
+	if (!libcurl_load(error))
+		return false;
 	struct url_parts parts;
 	bool done = url_split(url, &parts) ? set_url(route, scope, &parts, path, error)
 	                                   : error_set(error, ERROR_USAGE, "the URL is not valid");
@@ -201,7 +204,7 @@ uint64_t retry_after_parse(const char *value)
 	uint64_t seconds;
 	if (parse_number(span_trim(span_of(value)), UINT32_MAX, &seconds))
 		return seconds * 1000;
-	time_t date = curl_getdate(value, NULL);
+	time_t date = libcurl.getdate(value, NULL);
 	uint64_t now = clock_wall_ms();
 	return date > 0 && (uint64_t)date * 1000 > now ? (uint64_t)date * 1000 - now : 0;
 }

@@ -25,7 +25,7 @@ static bool trust_both(CURL *handle, const char *bundle, const char *ca_file, st
 	found = found && file_read(ca_file, BUNDLE_LIMIT, &joined, error);
 	struct curl_blob blob = {joined.data, joined.length, CURL_BLOB_COPY};
 	if (found)
-		curl_easy_setopt(handle, CURLOPT_CAINFO_BLOB, &blob);
+		libcurl.easy_setopt(handle, CURLOPT_CAINFO_BLOB, &blob);
 	else
 		error->kind = ERROR_TLS;
 	buffer_finish(&joined);
@@ -44,12 +44,12 @@ bool trust_configure(CURL *handle, const char *ca_file, struct error *error)
 	 * A folder is read one certificate at a time, as needed. A bundle stalls the loop for some
 	 * 50 ms, so the system's is used only where there is no folder.
 	 */
-	const curl_version_info_data *built = curl_version_info(CURLVERSION_NOW);
+	const curl_version_info_data *built = libcurl.version_info(CURLVERSION_NOW);
 	const char *folder = variable_or("SSL_CERT_DIR", built->capath);
 	const char *bundle = variable_or("CURL_CA_BUNDLE", folder ? NULL : built->cainfo);
 	bundle = variable_or("SSL_CERT_FILE", bundle);
 
-	curl_easy_setopt(handle, CURLOPT_CAPATH, folder);
-	curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file ? ca_file : bundle);
+	libcurl.easy_setopt(handle, CURLOPT_CAPATH, folder);
+	libcurl.easy_setopt(handle, CURLOPT_CAINFO, ca_file ? ca_file : bundle);
 	return !(ca_file && bundle) || trust_both(handle, bundle, ca_file, error);
 }

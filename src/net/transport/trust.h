@@ -1,9 +1,8 @@
 /* Which authorities may vouch for a server. */
 #pragma once
 
-#include <curl/curl.h>
-
 #include "base/error.h"
+#include "net/transport/libcurl.h"
 
 /*
  * Trusts the system's (or those of SSL_CERT_FILE, CURL_CA_BUNDLE and SSL_CERT_DIR), and those in

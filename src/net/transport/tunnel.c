@@ -51,7 +51,7 @@ static bool write_far(struct tunnel *tunnel)
 	size_t count = 0;
 	if (!tunnel->far_deaf) {
 		CURLcode result =
-			curl_easy_send(tunnel->handle, outgoing->data, outgoing->length, &count);
+			libcurl.easy_send(tunnel->handle, outgoing->data, outgoing->length, &count);
 		if (result == CURLE_AGAIN)
 			return false;
 		tunnel->far_deaf = result != CURLE_OK;
@@ -66,7 +66,7 @@ static bool read_far(struct tunnel *tunnel)
 		return false;
 	char piece[PIECE_SIZE];
 	size_t count = 0;
-	if (curl_easy_recv(tunnel->handle, piece, sizeof(piece), &count) == CURLE_AGAIN)
+	if (libcurl.easy_recv(tunnel->handle, piece, sizeof(piece), &count) == CURLE_AGAIN)
 		return false;
 	buffer_append(&tunnel->incoming, piece, count);
 	tunnel->received += count;
@@ -142,7 +142,7 @@ static bool start_listening(struct tunnel *tunnel, const char **address)
 static bool watch_far(struct tunnel *tunnel)
 {
 	curl_socket_t fd = CURL_SOCKET_BAD;
-	curl_easy_getinfo(tunnel->handle, CURLINFO_ACTIVESOCKET, &fd);
+	libcurl.easy_getinfo(tunnel->handle, CURLINFO_ACTIVESOCKET, &fd);
 	tunnel->far = loop_watch_create(tunnel->scope, descriptor_duplicate(tunnel->scope, fd),
 	                                pump, tunnel);
 	return tunnel->far != NULL;
@@ -185,8 +185,8 @@ struct tunnel *tunnel_open(struct scope *scope, const struct route *route, tunne
 	*tunnel = (struct tunnel){
 		.scope = scope, .done = done, .context = context, .handle = dial_handle(dial)};
 	scope_on_destroy(scope, release, tunnel);
-	curl_easy_setopt(tunnel->handle, CURLOPT_CONNECT_ONLY, 1L);
-	curl_easy_setopt(tunnel->handle, CURLOPT_HTTPPROXYTUNNEL, 1L);
+	libcurl.easy_setopt(tunnel->handle, CURLOPT_CONNECT_ONLY, 1L);
+	libcurl.easy_setopt(tunnel->handle, CURLOPT_HTTPPROXYTUNNEL, 1L);
 	dial_start(dial, on_connected, tunnel);
 	return tunnel;
 }
