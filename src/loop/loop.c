@@ -60,10 +60,12 @@ struct loop *loop_create(void)
 		abort();
 	signal(SIGPIPE, SIG_IGN);
 	uv_timer_init(&loop->uv, &loop->alarm);
+	uv_timer_init(&loop->uv, &loop->work_retry);
 	uv_prepare_init(&loop->uv, &loop->before_sleep);
 	uv_prepare_start(&loop->before_sleep, on_before_sleep);
 	list_init(&loop->timers);
 	list_init(&loop->hooks);
+	list_init(&loop->queued_work);
 	loop->scope = scope_create_root(loop);
 	loop->services = scope_create_root(loop);
 	return loop;
@@ -92,6 +94,8 @@ void loop_destroy(struct loop *loop)
 	uv_close((uv_handle_t *)&loop->before_sleep, NULL);
 	uv_close((uv_handle_t *)&loop->alarm, NULL);
 	scope_destroy(loop->services);
+	uv_run(&loop->uv, UV_RUN_DEFAULT);
+	uv_close((uv_handle_t *)&loop->work_retry, NULL);
 	uv_run(&loop->uv, UV_RUN_DEFAULT);
 	uv_loop_close(&loop->uv);
 	free(loop);

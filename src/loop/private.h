@@ -16,9 +16,11 @@ struct loop {
 	struct scope *scope;
 	struct list timers; /* running ones, soonest first */
 	struct list hooks;
-	uint64_t manual_now; /* 0 with a real clock */
-	uint64_t events;     /* counts callbacks, so that loop_settle knows when all is quiet */
-	size_t jobs;         /* started on the thread pool, and not yet back */
+	uint64_t manual_now;     /* 0 with a real clock */
+	uint64_t events;         /* counts callbacks, so that loop_settle knows when all is quiet */
+	struct list queued_work; /* waiting for a thread */
+	uv_timer_t work_retry;
+	size_t jobs; /* on a thread now, those that have `interrupt` apart */
 	bool stopping;
 
 	/* Set up on first use, to keep the start quick. They outlive every scope of a caller. */

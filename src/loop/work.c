@@ -1,17 +1,26 @@
 #include "loop/work.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "loop/private.h"
 
+enum {
+	RETRY_MS = 100
+};
+
 struct work {
-	uv_work_t request;
+	uv_async_t returned; /* first, for loop_release_handle */
+	struct list link;    /* in the loop's queue, until it has a thread */
+	pthread_t thread;
 	struct loop *loop;
 	struct scope *scope;
 	const struct work_type *type;
 	void *job;
 	void *context;
+	bool threaded, finished;
 	atomic_bool cancelled;
 };
 
@@ -19,40 +28,90 @@ static void cancel(void *context)
 {
 	struct work *work = context;
 	work->cancelled = true;
+	if (work->type->interrupt && !work->finished)
+		work->type->interrupt(work->job);
 }
 
-static void on_thread(uv_work_t *request)
+static void *run_thread(void *context)
 {
-	struct work *work = CONTAINER_OF(request, struct work, request);
-	if (!work->cancelled)
-		work->type->run(work->job, work);
+	struct work *work = context;
+	work->type->run(work->job, work);
+	uv_async_send(&work->returned);
+	return NULL;
 }
 
-static void on_return(uv_work_t *request, int status)
+/* Signals are the loop's, but for those of a fault: the crash handler restores the terminal. */
+static bool start_thread(struct work *work)
 {
-	struct work *work = CONTAINER_OF(request, struct work, request);
-	work->loop->jobs--;
+	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+	sigset_t blocked, previous;
+	sigfillset(&blocked);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+	work->threaded = pthread_create(&work->thread, NULL, run_thread, work) == 0;
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	return work->threaded;
+}
+
+static void start_queued(struct loop *loop);
+
+static void on_retry(uv_timer_t *timer)
+{
+	start_queued(CONTAINER_OF(timer, struct loop, work_retry));
+}
+
+static void start_queued(struct loop *loop)
+{
+	LIST_FOR_EACH (struct work, work, &loop->queued_work, link) {
+		bool counted = !work->type->interrupt;
+		if (counted && loop->jobs == WORK_THREAD_LIMIT)
+			return;
+		if (work->cancelled) {
+			uv_async_send(&work->returned);
+		} else if (!start_thread(work)) {
+			/* The system has no thread to spare just now. */
+			uv_timer_start(&loop->work_retry, on_retry, RETRY_MS, 0);
+			return;
+		}
+		list_remove(&work->link);
+		loop->jobs += counted;
+	}
+}
+
+static void on_return(uv_async_t *handle)
+{
+	struct work *work = CONTAINER_OF(handle, struct work, returned);
+	if (work->threaded)
+		pthread_join(work->thread, NULL);
+	work->finished = true;
+	work->loop->jobs -= !work->type->interrupt;
 	work->loop->events++;
+	start_queued(work->loop);
 	if (!work->cancelled) {
 		scope_destroy(work->scope);
-		work->type->done(work->context, work->job);
+		if (work->type->done)
+			work->type->done(work->context, work->job);
 	}
 	if (work->type->release)
 		work->type->release(work->job);
-	free(work);
+	loop_release_handle(handle);
 }
 
 void work_start(struct scope *scope, const struct work_type *type, void *job, void *context)
 {
-	struct work *work = xcalloc(1, sizeof(*work));
-	work->loop = scope_loop(scope);
-	work->scope = scope_create(scope);
-	work->type = type;
-	work->job = job;
-	work->context = context;
+	struct loop *loop = scope_loop(scope);
+	struct work *work = xmalloc(sizeof(*work));
+	*work = (struct work){.loop = loop,
+	                      .scope = scope_create(scope),
+	                      .type = type,
+	                      .job = job,
+	                      .context = context};
+	uv_async_init(&loop->uv, &work->returned, on_return);
 	scope_on_destroy(work->scope, cancel, work);
-	work->loop->jobs++;
-	uv_queue_work(&work->loop->uv, &work->request, on_thread, on_return);
+	/* Appending to the first link puts it at the front. */
+	list_append(type->interrupt ? loop->queued_work.next : &loop->queued_work, &work->link);
+	start_queued(loop);
 }
 
 bool work_cancelled(const struct work *work)

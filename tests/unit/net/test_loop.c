@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -227,6 +228,59 @@ TEST(cancelled_work_is_told_and_released_but_not_reported)
 	assert_true(errand.released && !errand.done);
 }
 
+TEST(jobs_that_hang_hold_up_no_other)
+{
+	struct harness *harness = *state;
+	struct scope *hung = scope_create(harness->scope);
+	struct errand long_jobs[16] = {0}, quick = {0};
+	for (size_t i = 0; i < COUNT_OF(long_jobs); i++) {
+		long_jobs[i].waits_for_cancel = true;
+		work_start(hung, &errand_type, &long_jobs[i], NULL);
+	}
+	work_start(harness->scope, &errand_type, &quick, NULL);
+	while (!quick.done)
+		loop_run_once(harness->loop);
+	scope_destroy(hung);
+	loop_settle(harness->loop);
+}
+
+TEST(jobs_past_the_limit_wait_their_turn_and_are_skipped_if_cancelled)
+{
+	struct harness *harness = *state;
+	struct scope *dropped = scope_create(harness->scope);
+	static struct errand jobs[WORK_THREAD_LIMIT + 10], unwanted;
+	for (size_t i = 0; i < COUNT_OF(jobs); i++)
+		work_start(harness->scope, &errand_type, &jobs[i], NULL);
+	work_start(dropped, &errand_type, &unwanted, NULL);
+	scope_destroy(dropped);
+	assert_false(jobs[WORK_THREAD_LIMIT].started);
+	loop_settle(harness->loop);
+	for (size_t i = 0; i < COUNT_OF(jobs); i++)
+		assert_true(jobs[i].done);
+	assert_true(unwanted.released && !unwanted.started);
+}
+
+static void wait_for_post(void *job, const struct work *work)
+{
+	sem_wait(job);
+}
+
+static void post(void *job)
+{
+	sem_post(job);
+}
+
+TEST(a_lasting_job_is_interrupted_when_its_scope_goes)
+{
+	struct harness *harness = *state;
+	static const struct work_type type = {wait_for_post, .interrupt = post};
+	static sem_t semaphore;
+	sem_init(&semaphore, 0, 0);
+	work_start(harness->scope, &type, &semaphore, NULL);
+	/* This does not wait for it. The teardown does, and would hang without the interrupt. */
+	loop_settle(harness->loop);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -239,6 +293,9 @@ int main(void)
 		ON_TCP(a_real_timer_wakes_the_loop_and_never_early),
 		ON_TCP(a_watch_reports_a_hang_up_and_leaves_the_descriptor_blocking),
 		ON_TCP(a_signal_arrives_on_the_loop),
+		ON_TCP(jobs_that_hang_hold_up_no_other),
+		ON_TCP(jobs_past_the_limit_wait_their_turn_and_are_skipped_if_cancelled),
+		ON_TCP(a_lasting_job_is_interrupted_when_its_scope_goes),
 		ON_TCP(work_is_reported_and_then_released),
 		ON_TCP(cancelled_work_is_told_and_released_but_not_reported),
 	};
