@@ -1,101 +1,120 @@
-/* Each call is an operation on a thread, since locks, disks and dying processes all take their
- * time.
- */
+/* Each call runs on a thread, since locks, disks and dying processes all take their time. */
 #include "local/local.h"
 
-#include "local/lifecycle.h"
+#include <stdlib.h>
+
+#include "base/log.h"
 #include "local/operation.h"
 
-static bool list(struct local_operation *operation, struct folder *unused, const struct work *work)
+struct local_job {
+	struct local_operation operation;
+	/* One is set. */
+	local_callback done;
+	local_sandbox_callback sandbox_done;
+	local_list_callback list_done;
+	local_snapshots_callback snapshots_done;
+	struct sandbox_options wanted;
+	bool succeeded;
+};
+
+static void run(void *data, const struct work *work)
 {
-	struct strv names = {0};
-	bool listed = folder_list(FOLDER_OF_SANDBOX, &names, &operation->error);
-	operation->sandboxes = xcalloc(names.count + 1, sizeof(*operation->sandboxes));
-	for (size_t i = 0; i < names.count; i++) {
-		struct folder folder;
-		struct error ignored;
-		folder_init(&folder, FOLDER_OF_SANDBOX, names.items[i]);
-		if (lifecycle_inspect(&folder, &operation->sandboxes[operation->sandbox_count],
-		                      &ignored))
-			operation->sandbox_count++;
-		folder_finish(&folder);
+	struct local_job *job = data;
+	job->succeeded = operation_perform(&job->operation, work);
+}
+
+static void report(void *context, void *data)
+{
+	const struct local_job *job = data;
+	const struct local_operation *operation = &job->operation;
+	const struct error *error = job->succeeded ? NULL : &operation->error;
+	size_t count = error ? 0 : operation->count;
+	if (error)
+		log_debug("local: %s", error->cause);
+
+	if (job->done)
+		job->done(context, error);
+	else if (job->sandbox_done)
+		job->sandbox_done(context, error, error ? NULL : operation->sandboxes);
+	else if (job->list_done)
+		job->list_done(context, error, operation->sandboxes, count);
+	else
+		job->snapshots_done(context, error, operation->snapshots, count);
+}
+
+static void release(void *data)
+{
+	struct local_job *job = data;
+	operation_free_results(&job->operation);
+	free((char *)job->operation.name);
+	free((char *)job->operation.snapshot);
+	sandbox_settings_finish(&job->wanted);
+	free(job);
+}
+
+/* Copies the job, with its arguments. */
+static void submit(struct scope *scope, struct local_job given, void *context)
+{
+	static const struct work_type type = {run, report, release};
+	struct local_job *job = xmalloc(sizeof(*job));
+	*job = given;
+	job->operation.name = xstrdup(given.operation.name);
+	job->operation.snapshot = xstrdup(given.operation.snapshot);
+	if (given.operation.wanted) {
+		job->wanted = sandbox_settings_clone(given.operation.wanted);
+		job->operation.wanted = &job->wanted;
 	}
-	strv_finish(&names);
-	return listed;
-}
-
-static struct local_sandbox *only_result(struct local_operation *operation)
-{
-	operation->sandbox_count = 1;
-	return operation->sandboxes = xcalloc(1, sizeof(*operation->sandboxes));
-}
-
-static bool find(struct local_operation *operation, struct folder *folder, const struct work *work)
-{
-	struct local_sandbox *sandbox = only_result(operation);
-	return lifecycle_inspect(folder, sandbox, &operation->error) && !sandbox->damage;
-}
-
-static bool start(struct local_operation *operation, struct folder *folder, const struct work *work)
-{
-	return lifecycle_start(folder, operation->wanted, work, only_result(operation),
-	                       &operation->error);
-}
-
-static bool stop(struct local_operation *operation, struct folder *folder, const struct work *work)
-{
-	return lifecycle_stop(folder, work, &operation->error);
-}
-
-static bool discard(struct local_operation *operation, struct folder *folder,
-                    const struct work *work)
-{
-	return lifecycle_remove(folder, work, &operation->error);
-}
-
-static bool check(struct local_operation *operation, struct folder *unused, const struct work *work)
-{
-	struct folder folder;
-	folder_init(&folder, FOLDER_OF_CHECK, "check");
-	/* One that a killed client left goes first. The lock then lasts until this one has gone. */
-	discard(operation, &folder, work);
-	bool works = folder_lock(&folder, true, work, &operation->error) &&
-	             start(operation, &folder, work) && discard(operation, &folder, work);
-	folder_finish(&folder);
-	return works;
+	work_start(scope, &type, job, context);
 }
 
 void local_list(struct scope *scope, local_list_callback done, void *context)
 {
-	operation_start(scope, &(struct local_operation){list, .list_done = done}, context);
+	submit(scope, (struct local_job){{LOCAL_LIST}, .list_done = done}, context);
 }
 
 void local_find(struct scope *scope, const char *name, local_sandbox_callback done, void *context)
 {
-	operation_start(scope, &(struct local_operation){find, .sandbox_done = done, .name = name},
-	                context);
+	submit(scope, (struct local_job){{LOCAL_FIND, name}, .sandbox_done = done}, context);
 }
 
 void local_start(struct scope *scope, const char *name, const struct sandbox_options *wanted,
                  local_sandbox_callback done, void *context)
 {
-	struct local_operation operation = {start, .sandbox_done = done, .name = name,
-	                                    .wanted = wanted};
-	operation_start(scope, &operation, context);
+	struct local_job job = {{LOCAL_START, name, .wanted = wanted}, .sandbox_done = done};
+	submit(scope, job, context);
 }
 
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context)
 {
-	operation_start(scope, &(struct local_operation){stop, done, .name = name}, context);
+	submit(scope, (struct local_job){{LOCAL_STOP, name}, done}, context);
 }
 
 void local_remove(struct scope *scope, const char *name, local_callback done, void *context)
 {
-	operation_start(scope, &(struct local_operation){discard, done, .name = name}, context);
+	submit(scope, (struct local_job){{LOCAL_REMOVE, name}, done}, context);
 }
 
 void local_check(struct scope *scope, const struct sandbox_options *settings, local_callback done,
                  void *context)
 {
-	operation_start(scope, &(struct local_operation){check, done, .wanted = settings}, context);
+	submit(scope, (struct local_job){{LOCAL_CHECK, "check", .wanted = settings}, done},
+	       context);
+}
+
+void local_save_snapshot(struct scope *scope, const char *sandbox, const char *name,
+                         local_snapshots_callback done, void *context)
+{
+	struct local_job job = {{LOCAL_SAVE_SNAPSHOT, sandbox, name}, .snapshots_done = done};
+	submit(scope, job, context);
+}
+
+void local_list_snapshots(struct scope *scope, local_snapshots_callback done, void *context)
+{
+	submit(scope, (struct local_job){{LOCAL_LIST_SNAPSHOTS}, .snapshots_done = done}, context);
+}
+
+void local_remove_snapshot(struct scope *scope, const char *name, local_callback done,
+                           void *context)
+{
+	submit(scope, (struct local_job){{LOCAL_REMOVE_SNAPSHOT, .snapshot = name}, done}, context);
 }

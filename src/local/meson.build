@@ -7,10 +7,8 @@ local_sources = files(
   'launch/launch.c',
   'launch/populate.c',
   'lifecycle.c',
-  'local.c',
   'operation.c',
   'snapshot_files.c',
-  'snapshots.c',
   'storage/folder.c',
   'storage/run.c',
   'storage/settings.c',
@@ -26,6 +24,7 @@ local_needs = [tree_dep, loop_dep]
 local_lib = static_library(
   'local',
   local_sources,
+  'local.c',
   'system/programs.c',
   'system/remove_tree.c',
   c_args: '-DDUNEMUX_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),

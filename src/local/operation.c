@@ -2,77 +2,108 @@
 
 #include <stdlib.h>
 
-#include "base/log.h"
 #include "local/lifecycle.h"
 #include "local/snapshot_files.h"
+#include "local/storage/settings.h"
 #include "proto/target.h"
 
-struct operation_job {
-	struct local_operation operation;
-	struct sandbox_options wanted;
-	bool succeeded;
-};
-
-static void run(void *data, const struct work *work)
+static bool list_sandboxes(struct local_operation *operation)
 {
-	struct operation_job *job = data;
-	struct local_operation *operation = &job->operation;
-	if (!operation->name) {
-		job->succeeded = operation->perform(operation, NULL, work);
-	} else if (sandbox_name_check(operation->name, &operation->error)) {
+	struct strv names = {0};
+	bool listed = folder_list(FOLDER_OF_SANDBOX, &names, &operation->error);
+	operation->sandboxes = xcalloc(names.count, sizeof(*operation->sandboxes));
+	for (size_t i = 0; i < names.count; i++) {
 		struct folder folder;
-		folder_init(&folder, FOLDER_OF_SANDBOX, operation->name);
-		job->succeeded = operation->perform(operation, &folder, work);
+		struct error ignored;
+		folder_init(&folder, FOLDER_OF_SANDBOX, names.items[i]);
+		if (lifecycle_inspect(&folder, &operation->sandboxes[operation->count], &ignored))
+			operation->count++;
 		folder_finish(&folder);
 	}
+	strv_finish(&names);
+	return listed;
 }
 
-static void report(void *context, void *data)
+static bool list_snapshots(struct local_operation *operation)
 {
-	const struct operation_job *job = data;
-	const struct local_operation *operation = &job->operation;
-	const struct error *error = job->succeeded ? NULL : &operation->error;
-	if (error)
-		log_debug("local: %s", error->cause);
-
-	if (operation->done)
-		operation->done(context, error);
-	else if (operation->sandbox_done)
-		operation->sandbox_done(context, error, error ? NULL : operation->sandboxes);
-	else if (operation->list_done)
-		operation->list_done(context, error, operation->sandboxes,
-		                     operation->sandbox_count);
-	else
-		operation->snapshots_done(context, error, operation->snapshots,
-		                          operation->snapshot_count);
+	struct strv names = {0};
+	bool listed = folder_list(FOLDER_OF_SNAPSHOT, &names, &operation->error);
+	operation->snapshots = xcalloc(names.count, sizeof(*operation->snapshots));
+	for (size_t i = 0; i < names.count; i++)
+		if (snapshot_files_describe(names.items[i],
+		                            &operation->snapshots[operation->count]))
+			operation->count++;
+	strv_finish(&names);
+	return listed;
 }
 
-static void release(void *data)
+/* The lock keeps the sandbox from being removed half way through. */
+static bool save_snapshot(struct local_operation *operation, struct folder *folder,
+                          const struct work *work)
 {
-	struct operation_job *job = data;
-	struct local_operation *operation = &job->operation;
-	for (size_t i = 0; i < operation->sandbox_count; i++)
+	struct error *error = &operation->error;
+	struct sandbox_options *settings = &operation->sandboxes->settings;
+	operation->snapshots = xcalloc(1, sizeof(*operation->snapshots));
+	return lifecycle_lock(folder, work, error) && settings_read(folder, settings, error) &&
+	       lifecycle_check_directory(folder, settings, error) &&
+	       snapshot_files_save(operation->snapshot, folder,
+	                           settings_workspace(settings, folder), work, operation->snapshots,
+	                           error);
+}
+
+static bool perform_on(struct folder *folder, struct local_operation *operation,
+                       const struct work *work)
+{
+	struct error *error = &operation->error;
+	struct local_sandbox *sandbox = operation->sandboxes = xcalloc(1, sizeof(*sandbox));
+	operation->count = 1;
+	switch (operation->action) {
+	case LOCAL_START:
+		return lifecycle_start(folder, operation->wanted, work, sandbox, error);
+	case LOCAL_STOP:
+		return lifecycle_stop(folder, work, error);
+	case LOCAL_REMOVE:
+		return lifecycle_remove(folder, work, error);
+	case LOCAL_CHECK:
+		/* One that a killed client left goes first. Then one lock covers start and removal.
+		 */
+		lifecycle_remove(folder, work, error);
+		return folder_lock(folder, true, work, error) &&
+		       lifecycle_start(folder, operation->wanted, work, sandbox, error) &&
+		       lifecycle_remove(folder, work, error);
+	case LOCAL_SAVE_SNAPSHOT:
+		return save_snapshot(operation, folder, work);
+	default:
+		return lifecycle_inspect(folder, sandbox, error) && !sandbox->damage;
+	}
+}
+
+bool operation_perform(struct local_operation *operation, const struct work *work)
+{
+	if (operation->action == LOCAL_LIST)
+		return list_sandboxes(operation);
+	if (operation->action == LOCAL_LIST_SNAPSHOTS)
+		return list_snapshots(operation);
+	if (operation->action == LOCAL_REMOVE_SNAPSHOT)
+		return snapshot_files_remove(operation->snapshot, work, &operation->error);
+	if (!sandbox_name_check(operation->name, &operation->error))
+		return false;
+	struct folder folder;
+	folder_init(&folder, operation->action == LOCAL_CHECK ? FOLDER_OF_CHECK : FOLDER_OF_SANDBOX,
+	            operation->name);
+	bool performed = perform_on(&folder, operation, work);
+	folder_finish(&folder);
+	return performed;
+}
+
+void operation_free_results(struct local_operation *operation)
+{
+	for (size_t i = 0; operation->sandboxes && i < operation->count; i++)
 		lifecycle_release(&operation->sandboxes[i]);
-	for (size_t i = 0; i < operation->snapshot_count; i++)
-		snapshot_files_release(&operation->snapshots[i]);
+	for (size_t i = 0; operation->snapshots && i < operation->count; i++) {
+		free((char *)operation->snapshots[i].name);
+		free((char *)operation->snapshots[i].sandbox);
+	}
 	free(operation->sandboxes);
 	free(operation->snapshots);
-	free((char *)operation->name);
-	free((char *)operation->snapshot);
-	sandbox_settings_finish(&job->wanted);
-	free(job);
-}
-
-void operation_start(struct scope *scope, const struct local_operation *operation, void *context)
-{
-	static const struct work_type type = {run, report, release};
-	struct operation_job *job = xcalloc(1, sizeof(*job));
-	job->operation = *operation;
-	job->operation.name = xstrdup(operation->name);
-	job->operation.snapshot = xstrdup(operation->snapshot);
-	if (operation->wanted) {
-		job->wanted = sandbox_settings_clone(operation->wanted);
-		job->operation.wanted = &job->wanted;
-	}
-	work_start(scope, &type, job, context);
 }

@@ -1,34 +1,34 @@
-/* One call of this folder's interface, on its way to a thread and back. */
+/* One call of local/local.h or local/snapshots.h, as its thread sees it. */
 #pragma once
 
 #include "local/snapshots.h"
-#include "local/storage/folder.h"
+#include "loop/work.h"
 
-struct local_operation;
-
-/* Runs on a thread. `folder` is the named sandbox's, or NULL if the operation names none. */
-typedef bool (*operation_fn)(struct local_operation *operation, struct folder *folder,
-                             const struct work *work);
+enum local_action {
+	LOCAL_LIST,
+	LOCAL_FIND,
+	LOCAL_START,
+	LOCAL_STOP,
+	LOCAL_REMOVE,
+	LOCAL_CHECK,
+	LOCAL_SAVE_SNAPSHOT,
+	LOCAL_LIST_SNAPSHOTS,
+	LOCAL_REMOVE_SNAPSHOT,
+};
 
 struct local_operation {
-	operation_fn perform;
-	/* One is set. */
-	local_callback done;
-	local_sandbox_callback sandbox_done;
-	local_list_callback list_done;
-	local_snapshots_callback snapshots_done;
-
-	const char *name;
+	enum local_action action;
+	const char *name; /* of the sandbox, if the action is on one */
 	const char *snapshot;
 	const struct sandbox_options *wanted;
 
-	/* The operation's results. All that they point to is freed with the operation. */
+	/* The results. */
 	struct error error;
 	struct local_sandbox *sandboxes;
-	size_t sandbox_count;
 	struct local_snapshot *snapshots;
-	size_t snapshot_count;
+	size_t count;
 };
 
-/* Copies the operation, with its arguments. */
-void operation_start(struct scope *scope, const struct local_operation *operation, void *context);
+/* It blocks. In a build without local sandboxes, these two come from absent.c. */
+bool operation_perform(struct local_operation *operation, const struct work *work);
+void operation_free_results(struct local_operation *operation);

@@ -16,12 +16,6 @@ enum {
 	SNAPSHOT_VERSION = 1
 };
 
-void snapshot_files_release(struct local_snapshot *snapshot)
-{
-	free((char *)snapshot->name);
-	free((char *)snapshot->sandbox);
-}
-
 static bool is_whole(const struct folder *folder)
 {
 	return access(folder->settings, F_OK) == 0;

@@ -1,14 +1,12 @@
 /*
  * Snapshots on disk. Each is a folder like a sandbox's, whose settings.json is written last and so
- * marks it whole. These calls block. Whoever also locks a sandbox does that first.
+ * marks it whole. These calls block. Whoever also locks a sandbox does that first. The caller
+ * frees the strings of a `struct local_snapshot` that is filled in.
  */
 #pragma once
 
 #include "local/snapshots.h"
 #include "local/storage/folder.h"
-
-/* For a snapshot that one of these filled in. */
-void snapshot_files_release(struct local_snapshot *snapshot);
 
 bool snapshot_files_save(const char *name, const struct folder *sandbox, const char *workspace,
                          const struct work *work, struct local_snapshot *saved,
