@@ -210,6 +210,21 @@ void call_fail_unsupported(struct call *call)
 	          call->backend->name, call->backend->driver->kind);
 }
 
+void call_fail_lacking(struct call *call, const char *table)
+{
+	bool snapshots = text_equals(table, "snapshots");
+	if (!snapshots && !text_equals(table, "tokens")) {
+		call_fail_unsupported(call);
+		return;
+	}
+	struct error error;
+	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" has no %s", call->backend->name,
+	          table);
+	error_advise(&error, snapshots ? "keep a copy here instead: dunemux backup SANDBOX FILE"
+	                               : "they need the dunemux Worker: choose one with -e");
+	call_end(call, &error);
+}
+
 static void proceed(struct call *call)
 {
 	dispatched(call)->runner(call, dispatched(call)->arguments);

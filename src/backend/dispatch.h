@@ -46,6 +46,8 @@ typedef void call_runner(struct call *call, const void *arguments);
 /* Runs `runner` on a later turn, once the endpoint's kind is known. */
 void call_start(struct call *call, call_runner *runner, const void *arguments);
 void call_fail_unsupported(struct call *call);
+/* The same, with advice where the name of the driver's `table` allows some. */
+void call_fail_lacking(struct call *call, const char *table);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and names */
 #define RUN_ENTRY(table, entry, ...) \
@@ -53,7 +55,7 @@ void call_fail_unsupported(struct call *call);
 	if (driver->table && driver->table->entry) \
 		driver->table->entry(__VA_ARGS__); \
 	else \
-		call_fail_unsupported(call);
+		call_fail_lacking(call, #table);
 
 /*
  * Each defines `start_ENTRY(call, ...)`, which starts the call on that entry of the driver's table,

@@ -5,26 +5,6 @@
 
 #include "base/units.h"
 
-struct backend *lookup_backend(struct invocation *invocation, const char *endpoint,
-                               enum capability needed, struct error *error)
-{
-	struct backend *backend = client_endpoint(invocation->client, endpoint, error);
-	if (!backend)
-		return NULL;
-	struct outcome outcome = {0};
-	backend_probe(backend, invocation->scope, outcome_set, &outcome);
-	if (!outcome_await(&outcome, invocation, error))
-		return NULL;
-	if (backend_can(backend, needed))
-		return backend;
-	bool snapshots = needed == CAN_SNAPSHOT;
-	error_set(error, ERROR_UNSUPPORTED, "endpoint \"%s\" has no %s", backend_name(backend),
-	          snapshots ? "snapshots" : "tokens");
-	error_advise(error, snapshots ? "keep a copy here instead: dunemux backup SANDBOX FILE"
-	                              : "they need the dunemux Worker: choose one with -e");
-	return NULL;
-}
-
 struct sandbox_lookup {
 	struct outcome outcome;
 	struct sandbox_ref *sandbox;

@@ -4,10 +4,6 @@
 #include "cli/outcome.h"
 #include "client/core/resolve.h"
 
-/* An endpoint (NULL or "" for the default one) that has CAN_SNAPSHOT or CAN_ISSUE_TOKENS. */
-struct backend *lookup_backend(struct invocation *invocation, const char *endpoint,
-                               enum capability needed, struct error *error);
-
 /* For a command that has the name of `program`: true, with ERROR_USAGE, if `text` is a path. */
 bool lookup_refuse_path(const char *text, const char *program, struct error *error);
 

@@ -5,11 +5,7 @@
 #include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
-
-enum {
-	/* A stop on the Worker waits for a snapshot, and a class has thirty sandboxes. */
-	AT_ONCE = 8
-};
+#include "client/manage/ending.h"
 
 const struct flag sandbox_ending_flags[] = {
 	{"yes", 'y', NULL, "do not ask, even if files will be lost"},
@@ -23,19 +19,20 @@ static const struct {
 	[SANDBOX_REMOVE] = {"Remove", "removed"},
 };
 
-struct ending {
+struct ending_command {
 	struct invocation *invocation;
 	enum sandbox_action action;
 	struct matched_sandboxes matched;
 	bool by_pattern;
+	struct outcome outcome;
 };
 
-struct assessment {
+struct awaited_loss {
 	struct outcome outcome;
 	struct loss loss;
 };
 
-static struct ref_text name_at(const struct ending *ending, size_t index)
+static struct ref_text name_at(const struct ending_command *ending, size_t index)
 {
 	return sandbox_ref_format(ending->invocation->client, &ending->matched.refs[index], NULL);
 }
@@ -53,7 +50,7 @@ static bool parse_operand(const char *text, struct target *target, struct error 
 	return error_advise(error, "end just that with: dunemux kill %s", text);
 }
 
-static bool find_sandboxes(struct ending *ending, struct error *error)
+static bool find_sandboxes(struct ending_command *ending, struct error *error)
 {
 	for (const char **operand = ending->invocation->arguments->operands; *operand; operand++) {
 		struct target target;
@@ -67,21 +64,21 @@ static bool find_sandboxes(struct ending *ending, struct error *error)
 
 static void on_loss(void *context, const struct error *error, const struct loss *loss)
 {
-	struct assessment *assessment = context;
+	struct awaited_loss *assessment = context;
 	if (!error)
 		assessment->loss = *loss;
 	outcome_set(&assessment->outcome, error);
 }
 
 /* Adds a line for each sandbox to `stakes`. */
-static bool assess(const struct ending *ending, struct strv *stakes, bool *loses_files,
+static bool assess(const struct ending_command *ending, struct strv *stakes, bool *loses_files,
                    struct error *error)
 {
 	struct invocation *invocation = ending->invocation;
 	size_t count = ending->matched.count;
-	struct assessment *all = scope_alloc(invocation->scope, count * sizeof(*all));
+	struct awaited_loss *all = scope_alloc(invocation->scope, count * sizeof(*all));
 	for (size_t i = 0, begun = 0; i < count; i++) {
-		for (; begun < count && begun < i + AT_ONCE; begun++)
+		for (; begun < count && begun < i + SANDBOXES_AT_ONCE; begun++)
 			client_assess_loss(invocation->client, invocation->scope,
 			                   &ending->matched.refs[begun], ending->action, on_loss,
 			                   &all[begun]);
@@ -96,7 +93,7 @@ static bool assess(const struct ending *ending, struct strv *stakes, bool *loses
 	return true;
 }
 
-static bool ask(const struct ending *ending, const struct strv *stakes, struct error *error)
+static bool ask(const struct ending_command *ending, const struct strv *stakes, struct error *error)
 {
 	for (size_t i = 0; i < stakes->count; i++)
 		output_message("%s", stakes->items[i]);
@@ -110,7 +107,7 @@ static bool ask(const struct ending *ending, const struct strv *stakes, struct e
 	return agreed;
 }
 
-static bool confirm(const struct ending *ending, struct error *error)
+static bool confirm(const struct ending_command *ending, struct error *error)
 {
 	if (arguments_has(ending->invocation->arguments, "yes"))
 		return true;
@@ -123,33 +120,41 @@ static bool confirm(const struct ending *ending, struct error *error)
 	return confirmed;
 }
 
-static bool end_all(const struct ending *ending, struct error *error)
+static void on_ended(void *context, const struct error *error, const struct sandbox_ref *sandbox,
+                     const char *backup)
+{
+	struct ending_command *ending = context;
+	struct ref_text name = sandbox_ref_format(ending->invocation->client, sandbox, NULL);
+	if (!error) {
+		output_remark("%s %s", words[ending->action].done, name.text);
+	} else if (ending->matched.count == 1) {
+		outcome_set(&ending->outcome, error);
+	} else {
+		struct error named = *error;
+		error_wrap(&named, "%s", name.text);
+		output_error(&named);
+		ending->invocation->status = STATUS_FAILURE;
+	}
+}
+
+static void on_all_ended(void *context, const struct error *error)
+{
+	outcome_set(&((struct ending_command *)context)->outcome, error);
+}
+
+static bool end_all(struct ending_command *ending, struct error *error)
 {
 	struct invocation *invocation = ending->invocation;
-	size_t count = ending->matched.count;
-	struct outcome *outcomes = scope_alloc(invocation->scope, count * sizeof(*outcomes));
-	for (size_t i = 0, begun = 0; i < count; i++) {
-		for (; begun < count && begun < i + AT_ONCE; begun++)
-			client_end_sandbox(invocation->client, invocation->scope,
-			                   &ending->matched.refs[begun], ending->action,
-			                   outcome_set, &outcomes[begun]);
-		if (outcome_await(&outcomes[i], invocation, error)) {
-			output_remark("%s %s", words[ending->action].done, name_at(ending, i).text);
-			continue;
-		}
-		if (invocation->interruption || count == 1)
-			return false;
-		error_wrap(error, "%s", name_at(ending, i).text);
-		output_error(error);
-		invocation->status = STATUS_FAILURE;
-	}
-	return true;
+	struct ending_request request = {ending->action, ending->matched.refs,
+	                                 ending->matched.count, .ended = on_ended};
+	client_end_sandboxes(invocation->client, invocation->scope, &request, on_all_ended, ending);
+	return outcome_await(&ending->outcome, invocation, error);
 }
 
 bool sandbox_ending_run(struct invocation *invocation, enum sandbox_action action,
                         struct error *error)
 {
-	struct ending ending = {.invocation = invocation, .action = action};
+	struct ending_command ending = {.invocation = invocation, .action = action};
 	bool ended = find_sandboxes(&ending, error) && confirm(&ending, error) &&
 	             end_all(&ending, error);
 	free(ending.matched.refs);

@@ -17,7 +17,7 @@ struct sandbox_row {
 	struct sandbox sandbox;
 	struct outcome assessed;
 	const char *reason; /* why it is awake, or NULL */
-	struct scope *scope;
+	const struct invocation *invocation;
 };
 
 /* All of it is in the invocation's scope. */
@@ -37,11 +37,13 @@ struct endpoint_rows {
 	struct list rows;
 };
 
-static void on_assessed(void *context, const struct error *error, const struct lifetime *lifetime)
+static void on_jobs(void *context, const struct error *error, const struct job *jobs, size_t count)
 {
 	struct sandbox_row *row = context;
-	if (!error && lifetime->reason[0])
-		row->reason = scope_strdup(row->scope, lifetime->reason);
+	struct lifetime lifetime =
+		lifetime_of(row->invocation->client, &row->ref, &row->sandbox, jobs, count);
+	if (!error && lifetime.reason[0])
+		row->reason = scope_strdup(row->invocation->scope, lifetime.reason);
 	outcome_set(&row->assessed, NULL);
 }
 
@@ -53,16 +55,14 @@ static void add_row(struct endpoint_rows *source, const struct sandbox *sandbox)
 	struct sandbox_row *row = scope_alloc(scope, sizeof(*row));
 	row->ref = sandbox_ref_make(backend_name(source->backend), sandbox->name);
 	row->sandbox = sandbox_copy(scope, sandbox);
-	row->scope = scope;
+	row->invocation = listing->invocation;
 	list_append(&source->rows, &row->link);
 	if (listing->as_json)
 		return;
-	if (sandbox->state == SANDBOX_RUNNING && backend_can(source->backend, WAKEFUL_FOR_JOBS)) {
-		client_assess_lifetime(client, scope, &row->ref, on_assessed, row);
-	} else {
-		struct lifetime lifetime = lifetime_of(client, &row->ref, sandbox, NULL, 0);
-		on_assessed(row, NULL, &lifetime);
-	}
+	if (sandbox->state == SANDBOX_RUNNING && backend_can(source->backend, WAKEFUL_FOR_JOBS))
+		client_list_jobs(client, scope, &row->ref, on_jobs, row);
+	else
+		on_jobs(row, NULL, NULL, 0);
 }
 
 static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,

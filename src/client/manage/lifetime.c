@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "client/core/resolve.h"
-#include "client/core/task.h"
+#include "client/core/client.h"
 
 enum {
 	MOST_NAMES = 3
@@ -85,55 +84,4 @@ struct lifetime lifetime_of(const struct client *client, const struct sandbox_re
 	if (sandbox->state == SANDBOX_RUNNING && backend_can(backend, CAN_STOP_SANDBOX))
 		return (struct lifetime){.reason = "runs until stopped"};
 	return (struct lifetime){0};
-}
-
-struct assessment {
-	struct task task;
-	struct sandbox sandbox;
-	lifetime_done *done;
-};
-
-static void assessment_failed(struct task *task, const struct error *error)
-{
-	((struct assessment *)task)->done(task->context, error, NULL);
-}
-
-static void conclude(void *context, const struct error *error, const struct job *jobs, size_t count)
-{
-	struct assessment *assessment = context;
-	struct task *task = &assessment->task;
-	if (error) {
-		task_fail(task, error);
-		return;
-	}
-	struct lifetime lifetime =
-		lifetime_of(task->client, &task->sandbox, &assessment->sandbox, jobs, count);
-	scope_detach(task->scope);
-	assessment->done(task->context, NULL, &lifetime);
-	scope_destroy(task->scope);
-}
-
-static void on_sandbox(void *context, const struct error *error, const struct sandbox_ref *ref,
-                       const struct sandbox *sandbox)
-{
-	struct assessment *assessment = context;
-	struct task *task = &assessment->task;
-	if (!error)
-		assessment->sandbox = sandbox_copy(task->scope, sandbox);
-	if (!error && sandbox->state != SANDBOX_STOPPED &&
-	    backend_can(task->backend, WAKEFUL_FOR_JOBS))
-		backend_list_jobs(task->backend, task->scope, ref->name, conclude, assessment);
-	else
-		conclude(assessment, error, NULL, 0);
-}
-
-void client_assess_lifetime(struct client *client, struct scope *scope,
-                            const struct sandbox_ref *sandbox, lifetime_done *done, void *context)
-{
-	struct assessment *assessment =
-		task_create(client, scope, sizeof(*assessment), assessment_failed, context);
-	struct task *task = &assessment->task;
-	assessment->done = done;
-	if (task_aim(task, sandbox->endpoint, sandbox->name))
-		client_find_sandbox(client, task->scope, &task->sandbox, on_sandbox, assessment);
 }

@@ -17,13 +17,6 @@ struct lifetime {
 	char warning[512]; /* a sentence for whoever detaches; empty with FATE_HARMLESS */
 };
 
-/* From what is known already, as by an inventory. */
+/* The jobs matter only on an endpoint that is WAKEFUL_FOR_JOBS. */
 struct lifetime lifetime_of(const struct client *client, const struct sandbox_ref *ref,
                             const struct sandbox *sandbox, const struct job *jobs, size_t count);
-
-typedef void lifetime_done(void *context, const struct error *error,
-                           const struct lifetime *lifetime);
-
-/* The same, asking the endpoint for what is needed. */
-void client_assess_lifetime(struct client *client, struct scope *scope,
-                            const struct sandbox_ref *sandbox, lifetime_done *done, void *context);

@@ -3,43 +3,53 @@
 #include "client/core/changes.h"
 #include "client/core/task.h"
 
-struct listing {
+/* One of the callbacks is set. */
+struct managed_call {
 	struct task task;
-	sandboxes_done *sandboxes_done; /* one of these is set */
+	backend_done *done;
+	sandboxes_done *sandboxes_done;
 	jobs_done *jobs_done;
+	snapshots_done *snapshots_done;
 };
 
-static void listing_failed(struct task *task, const struct error *error)
+static void call_failed(struct task *task, const struct error *error)
 {
-	struct listing *listing = (struct listing *)task;
-	if (listing->sandboxes_done)
-		listing->sandboxes_done(task->context, error, NULL, 0);
+	struct managed_call *call = (struct managed_call *)task;
+	if (call->done)
+		call->done(task->context, error);
+	else if (call->sandboxes_done)
+		call->sandboxes_done(task->context, error, NULL, 0);
+	else if (call->jobs_done)
+		call->jobs_done(task->context, error, NULL, 0);
 	else
-		listing->jobs_done(task->context, error, NULL, 0);
+		call->snapshots_done(task->context, error, NULL, 0);
 }
 
-/* A listing is the backend's own call: the task is needed only to report an unknown endpoint. */
-static struct backend *listing_backend(struct client *client, struct scope *scope,
-                                       const char *endpoint, sandboxes_done *on_sandboxes,
-                                       jobs_done *on_jobs, void *context)
+static struct task *call_create(struct client *client, struct scope *scope,
+                                struct managed_call callbacks, void *context)
+{
+	struct managed_call *call = task_create(client, scope, sizeof(*call), call_failed, context);
+	callbacks.task = call->task;
+	*call = callbacks;
+	return &call->task;
+}
+
+/* For a call that goes straight to the backend. If there is none, the callback will hear why. */
+static struct backend *backend_for(struct client *client, struct scope *scope, const char *endpoint,
+                                   struct managed_call callbacks, void *context)
 {
 	struct error error;
 	struct backend *backend = client_endpoint(client, endpoint, &error);
-	if (backend)
-		return backend;
-
-	struct listing *listing =
-		task_create(client, scope, sizeof(*listing), listing_failed, context);
-	listing->sandboxes_done = on_sandboxes;
-	listing->jobs_done = on_jobs;
-	task_fail_soon(&listing->task, &error);
-	return NULL;
+	if (!backend)
+		task_fail_soon(call_create(client, scope, callbacks, context), &error);
+	return backend;
 }
 
 void client_list_sandboxes(struct client *client, struct scope *scope, const char *endpoint,
                            sandboxes_done *done, void *context)
 {
-	struct backend *backend = listing_backend(client, scope, endpoint, done, NULL, context);
+	struct managed_call callbacks = {.sandboxes_done = done};
+	struct backend *backend = backend_for(client, scope, endpoint, callbacks, context);
 	if (backend)
 		backend_list_sandboxes(backend, scope, done, context);
 }
@@ -47,20 +57,28 @@ void client_list_sandboxes(struct client *client, struct scope *scope, const cha
 void client_list_jobs(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
                       jobs_done *done, void *context)
 {
-	struct backend *backend =
-		listing_backend(client, scope, sandbox->endpoint, NULL, done, context);
+	struct managed_call callbacks = {.jobs_done = done};
+	struct backend *backend = backend_for(client, scope, sandbox->endpoint, callbacks, context);
 	if (backend)
 		backend_list_jobs(backend, scope, sandbox->name, done, context);
 }
 
-struct change {
-	struct task task;
-	backend_done *done;
-};
-
-static void change_failed(struct task *task, const struct error *error)
+void client_list_snapshots(struct client *client, struct scope *scope, const char *endpoint,
+                           snapshots_done *done, void *context)
 {
-	((struct change *)task)->done(task->context, error);
+	struct managed_call callbacks = {.snapshots_done = done};
+	struct backend *backend = backend_for(client, scope, endpoint, callbacks, context);
+	if (backend)
+		backend_list_snapshots(backend, scope, done, context);
+}
+
+void client_remove_snapshot(struct client *client, struct scope *scope, const char *endpoint,
+                            const char *name, backend_done *done, void *context)
+{
+	struct managed_call callbacks = {.done = done};
+	struct backend *backend = backend_for(client, scope, endpoint, callbacks, context);
+	if (backend)
+		backend_remove_snapshot(backend, scope, name, done, context);
 }
 
 /* NULL if there is no such endpoint, which `done` will hear of. */
@@ -68,19 +86,19 @@ static struct task *change_begin(struct client *client, struct scope *scope,
                                  const struct sandbox_ref *sandbox, backend_done *done,
                                  void *context)
 {
-	struct change *change = task_create(client, scope, sizeof(*change), change_failed, context);
-	change->done = done;
-	return task_aim(&change->task, sandbox->endpoint, sandbox->name) ? &change->task : NULL;
+	struct task *task =
+		call_create(client, scope, (struct managed_call){.done = done}, context);
+	return task_aim(task, sandbox->endpoint, sandbox->name) ? task : NULL;
 }
 
 static void change_end(void *context, const struct error *error)
 {
-	struct change *change = context;
-	struct task *task = &change->task;
+	struct managed_call *call = context;
+	struct task *task = &call->task;
 	/* A failure too says that what is shown may be out of date. */
 	client_announce_change(task->client, &task->sandbox);
 	scope_detach(task->scope);
-	change->done(task->context, error);
+	call->done(task->context, error);
 	scope_destroy(task->scope);
 }
 
@@ -138,4 +156,20 @@ void client_end_sandbox(struct client *client, struct scope *scope,
 		backend_stop_sandbox(task->backend, task->scope, sandbox->name, change_end, task);
 	else
 		backend_remove_sandbox(task->backend, task->scope, sandbox->name, change_end, task);
+}
+
+static void snapshot_saved(void *context, const struct error *error,
+                           const struct snapshot *snapshots, size_t count)
+{
+	change_end(context, error);
+}
+
+void client_save_snapshot(struct client *client, struct scope *scope,
+                          const struct sandbox_ref *sandbox, const char *name, backend_done *done,
+                          void *context)
+{
+	struct task *task = change_begin(client, scope, sandbox, done, context);
+	if (task)
+		backend_save_snapshot(task->backend, task->scope, sandbox->name, name,
+		                      snapshot_saved, task);
 }

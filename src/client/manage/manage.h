@@ -1,10 +1,11 @@
 /*
- * Listing, signalling, renaming and ending what has been resolved. None of these wakes a sandbox,
- * and each that changes something makes the client's inventories look again.
+ * Listing, signalling, renaming, saving and ending what has been resolved. None of these wakes a
+ * sandbox, and each that changes one makes the client's inventories look again.
  */
 #pragma once
 
 #include "backend/sandboxes.h"
+#include "backend/snapshots.h"
 #include "client/core/ref.h"
 
 /* `endpoint` is NULL for the default one. */
@@ -23,6 +24,15 @@ void client_end_job(struct client *client, struct scope *scope, const struct job
                     backend_done *done, void *context);
 void client_rename_job(struct client *client, struct scope *scope, const struct job_ref *job,
                        const char *name, backend_done *done, void *context);
+
+/* As in backend/snapshots.h. A bad name is ERROR_USAGE. */
+void client_save_snapshot(struct client *client, struct scope *scope,
+                          const struct sandbox_ref *sandbox, const char *name, backend_done *done,
+                          void *context);
+void client_list_snapshots(struct client *client, struct scope *scope, const char *endpoint,
+                           snapshots_done *done, void *context);
+void client_remove_snapshot(struct client *client, struct scope *scope, const char *endpoint,
+                            const char *name, backend_done *done, void *context);
 
 enum sandbox_action {
 	SANDBOX_STOP,

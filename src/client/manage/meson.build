@@ -1,1 +1,1 @@
-client_sources += files('data_loss.c', 'lifetime.c', 'manage.c')
+client_sources += files('data_loss.c', 'ending.c', 'lifetime.c', 'manage.c')

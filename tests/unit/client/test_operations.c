@@ -1,6 +1,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/inventory/inventory.h"
+#include "client/manage/ending.h"
 #include "client/manage/lifetime.h"
 #include "client/manage/manage.h"
 #include "client/start/start.h"
@@ -13,7 +15,6 @@ struct outcome {
 	char text[512]; /* the names that matched, or the loss */
 	char progress[128], warning[128];
 	struct loss loss;
-	struct lifetime lifetime;
 };
 
 static bool record(struct outcome *outcome, const struct error *error)
@@ -321,18 +322,22 @@ TEST(the_loss_says_whether_files_go)
 	assert_contains(assess(world, "local", SANDBOX_REMOVE).loss.text, "/src/web is kept");
 }
 
-static void on_lifetime(void *context, const struct error *error, const struct lifetime *lifetime)
+static void ignore_change(void *context)
 {
-	if (record(context, error))
-		((struct outcome *)context)->lifetime = *lifetime;
 }
 
 static struct lifetime lifetime_on(struct world *world, const char *endpoint)
 {
-	struct outcome outcome = {0};
 	struct sandbox_ref web = sandbox_ref_make(endpoint, "web");
-	client_assess_lifetime(world->client, world->scope, &web, on_lifetime, &outcome);
-	return settle(world, &outcome).lifetime;
+	struct inventory *inventory = inventory_create(world->client, ignore_change, NULL);
+	inventory_watch(inventory, &web, 1);
+	loop_settle(world->loop);
+	struct job_listing jobs = inventory_jobs(inventory, &web);
+	struct lifetime lifetime =
+		lifetime_of(world->client, &web, inventory_find_sandbox(inventory, &web), jobs.jobs,
+	                    jobs.count);
+	inventory_destroy(inventory);
+	return lifetime;
 }
 
 TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
@@ -384,6 +389,40 @@ TEST(changes_reach_the_job_that_was_meant)
 	assert_int_equal(other->signal, 0);
 }
 
+static void note_ending(void *context, const struct error *error, const struct sandbox_ref *sandbox,
+                        const char *backup)
+{
+	char *text = ((struct outcome *)context)->text;
+	snprintf(text + strlen(text), 8, "%.4s%s ", sandbox->name, error ? "!" : "");
+}
+
+TEST(many_sandboxes_end_in_order_and_one_failure_spares_none)
+{
+	struct world *world = *state;
+	struct sandbox_ref refs[SANDBOXES_AT_ONCE + 2];
+	for (size_t i = 0; i < COUNT_OF(refs); i++) {
+		char name[] = {(char)('a' + i), '\0'};
+		fake_add_sandbox(world->local, name, SANDBOX_RUNNING);
+		refs[i] = sandbox_ref_make(i == 1 ? "nowhere" : "local", name);
+	}
+	struct outcome outcome = {0};
+	struct ending_request request = {SANDBOX_REMOVE, refs, COUNT_OF(refs),
+	                                 .ended = note_ending};
+	client_end_sandboxes(world->client, world->scope, &request, on_done, &outcome);
+	assert_string_equal(settle(world, &outcome).text, "a b! c d e f g h i j ");
+	assert_non_null(fake_find_sandbox(world->local, "b"));
+	assert_null(fake_find_sandbox(world->local, "j"));
+}
+
+TEST(an_endpoint_without_snapshots_points_to_backup)
+{
+	struct world *world = *state;
+	struct outcome outcome = {0};
+	struct sandbox_ref web = sandbox_ref_make("prod", "web");
+	client_save_snapshot(world->client, world->scope, &web, "base", on_done, &outcome);
+	assert_contains(settle(world, &outcome).error.next_step, "dunemux backup");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -404,8 +443,12 @@ int main(void)
 		WORLD_TEST(the_loss_says_whether_files_go),
 		WORLD_TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost),
 		WORLD_TEST(changes_reach_the_job_that_was_meant),
+		WORLD_TEST(many_sandboxes_end_in_order_and_one_failure_spares_none),
+		WORLD_TEST(an_endpoint_without_snapshots_points_to_backup),
 		WORLD_TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost),
 		WORLD_TEST(changes_reach_the_job_that_was_meant),
+		WORLD_TEST(many_sandboxes_end_in_order_and_one_failure_spares_none),
+		WORLD_TEST(an_endpoint_without_snapshots_points_to_backup),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

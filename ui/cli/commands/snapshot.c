@@ -1,16 +1,7 @@
-#include "backend/snapshots.h"
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "cli/table.h"
-
-static void on_saved(void *context, const struct error *error, const struct snapshot *snapshots,
-                     size_t count)
-{
-	if (!error)
-		output_remark("saved; \"new NAME --from %s\" on this endpoint starts a copy",
-		              snapshots->name);
-	outcome_set(context, error);
-}
+#include "client/manage/manage.h"
 
 static bool save(struct invocation *invocation, struct error *error)
 {
@@ -19,12 +10,13 @@ static bool save(struct invocation *invocation, struct error *error)
 	if (!snapshot_name_check(name, error) ||
 	    !lookup_sandbox(invocation, invocation->arguments->operands[0], &sandbox, error))
 		return false;
-	struct backend *backend = lookup_backend(invocation, sandbox.endpoint, CAN_SNAPSHOT, error);
-	if (!backend)
-		return false;
 	struct outcome outcome = {0};
-	backend_save_snapshot(backend, invocation->scope, sandbox.name, name, on_saved, &outcome);
-	return outcome_await(&outcome, invocation, error);
+	client_save_snapshot(invocation->client, invocation->scope, &sandbox, name, outcome_set,
+	                     &outcome);
+	if (!outcome_await(&outcome, invocation, error))
+		return false;
+	output_remark("saved; \"new NAME --from %s\" on this endpoint starts a copy", name);
+	return true;
 }
 
 static void print_as_json(void *context, const struct error *error,
@@ -68,13 +60,10 @@ static void print_as_table(void *context, const struct error *error,
 
 static bool list(struct invocation *invocation, struct error *error)
 {
-	struct backend *backend = lookup_backend(invocation, NULL, CAN_SNAPSHOT, error);
-	if (!backend)
-		return false;
 	struct outcome outcome = {0};
 	bool as_json = arguments_has(invocation->arguments, "json");
-	backend_list_snapshots(backend, invocation->scope, as_json ? print_as_json : print_as_table,
-	                       &outcome);
+	client_list_snapshots(invocation->client, invocation->scope, NULL,
+	                      as_json ? print_as_json : print_as_table, &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 
@@ -83,11 +72,9 @@ static bool forget(struct invocation *invocation, struct error *error)
 	struct target target;
 	if (!target_parse(invocation->arguments->operands[0], TARGET_SANDBOX, &target, error))
 		return false;
-	struct backend *backend = lookup_backend(invocation, target.endpoint, CAN_SNAPSHOT, error);
-	if (!backend)
-		return false;
 	struct outcome outcome = {0};
-	backend_remove_snapshot(backend, invocation->scope, target.sandbox, outcome_set, &outcome);
+	client_remove_snapshot(invocation->client, invocation->scope, target.endpoint,
+	                       target.sandbox, outcome_set, &outcome);
 	return outcome_await(&outcome, invocation, error);
 }
 

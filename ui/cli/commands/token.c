@@ -21,8 +21,7 @@ static bool create(struct invocation *invocation, struct error *error)
 	if (!target_parse(arguments->operands[0], TARGET_WITH_PATTERN, &target, error) ||
 	    !arguments_duration(arguments, "expires", &grant.lifetime_ms, error))
 		return false;
-	struct backend *backend =
-		lookup_backend(invocation, target.endpoint, CAN_ISSUE_TOKENS, error);
+	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)
 		return false;
 	struct outcome outcome = {0};
@@ -76,7 +75,7 @@ static void print_as_table(void *context, const struct error *error, const struc
 
 static bool list(struct invocation *invocation, struct error *error)
 {
-	struct backend *backend = lookup_backend(invocation, NULL, CAN_ISSUE_TOKENS, error);
+	struct backend *backend = client_endpoint(invocation->client, NULL, error);
 	if (!backend)
 		return false;
 	struct outcome outcome = {0};
@@ -94,7 +93,7 @@ static bool revoke_token(struct invocation *invocation, struct error *error)
 		error_set(error, ERROR_USAGE, "that is not the id of a token");
 		return error_advise(error, "give the first word of its line in: dunemux token ls");
 	}
-	struct backend *backend = lookup_backend(invocation, id.endpoint, CAN_ISSUE_TOKENS, error);
+	struct backend *backend = client_endpoint(invocation->client, id.endpoint, error);
 	if (!backend)
 		return false;
 	struct outcome outcome = {0};
