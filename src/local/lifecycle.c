@@ -11,7 +11,6 @@ void lifecycle_release(struct local_sandbox *sandbox)
 {
 	free((char *)sandbox->name);
 	free((char *)sandbox->socket_path);
-	free((struct error *)sandbox->damage);
 	sandbox_settings_finish(&sandbox->settings);
 	*sandbox = (struct local_sandbox){0};
 }
@@ -36,16 +35,11 @@ bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbo
 	struct sandbox_run run;
 	bool sound =
 		run_read(folder, &run, error) && settings_read(folder, &sandbox->settings, error);
-	/* Asked last, so that a sandbox that was removed meanwhile is not taken for a damaged one.
-	 */
+	/* Asked last, so that one that was removed meanwhile is not taken for damaged. */
 	bool exists = sound || folder_holds_sandbox(folder);
 	if (exists)
 		describe(sandbox, folder, &run);
-	if (exists && !sound) {
-		struct error *damage = xmalloc(sizeof(*damage));
-		*damage = *error;
-		sandbox->damage = damage;
-	}
+	sandbox->damaged = exists && !sound;
 	run_finish(&run);
 	return exists || not_found(folder, error);
 }
@@ -123,7 +117,7 @@ static bool resume(const struct folder *folder, const struct sandbox_options *wa
 static bool find_running(const struct folder *folder, struct local_sandbox *sandbox)
 {
 	struct error ignored;
-	if (lifecycle_inspect(folder, sandbox, &ignored) && sandbox->running && !sandbox->damage)
+	if (lifecycle_inspect(folder, sandbox, &ignored) && sandbox->running && !sandbox->damaged)
 		return true;
 	lifecycle_release(sandbox);
 	return false;

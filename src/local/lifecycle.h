@@ -7,7 +7,7 @@
 /* Each `sandbox` that these fill in owns its strings, also after a failure. */
 void lifecycle_release(struct local_sandbox *sandbox);
 
-/* Takes no lock. Settings that cannot be read are `damage`, and no failure. */
+/* Takes no lock. Unreadable settings are no failure: they set `damaged`, and `error` says why. */
 bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbox,
                        struct error *error);
 /* Fails unless the sandbox's `directory`, if it has one, still names the folder that it sees. */

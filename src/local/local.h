@@ -17,8 +17,8 @@ struct local_sandbox {
 	struct sandbox_options settings;
 	bool running;
 	const char *socket_path; /* NULL unless it is running */
-	/* In a listing: why its settings cannot be read, or NULL. Stop and remove still work. */
-	const struct error *damage;
+	/* Only in a listing: its settings cannot be read. Stop and remove still work. */
+	bool damaged;
 };
 
 typedef void (*local_callback)(void *context, const struct error *error);

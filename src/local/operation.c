@@ -74,7 +74,7 @@ static bool perform_on(struct folder *folder, struct local_operation *operation,
 	case LOCAL_SAVE_SNAPSHOT:
 		return save_snapshot(operation, folder, work);
 	default:
-		return lifecycle_inspect(folder, sandbox, error) && !sandbox->damage;
+		return lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged;
 	}
 }
 

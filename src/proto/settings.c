@@ -36,7 +36,7 @@ static bool check_host(const char *host, struct error *error)
 }
 
 #define TABLE_ROW(type, field, endpoints, name, value, help, ...) \
-	{SETTING_##type, offsetof(struct sandbox_options, field), SETTINGS_OF_##endpoints, name, \
+	{offsetof(struct sandbox_options, field), SETTING_##type, SETTINGS_OF_##endpoints, name, \
 	 __VA_ARGS__},
 
 const struct setting setting_table[] = {SANDBOX_SETTINGS(TABLE_ROW){0}};

@@ -91,15 +91,14 @@ struct setting_unit {
 };
 
 struct setting {
-	enum setting_type type;
 	size_t offset; /* of its field */
+	enum setting_type type;
 	enum setting_endpoints endpoints;
-	const char *name;
-	const char *key;
+	const char *name, *key;
 
 	enum setting_change change;
-	const char *excludes;            /* the name of a setting that it cannot go with */
 	enum sandbox_network network;    /* of a NETWORK: the one that it chooses */
+	const char *excludes;            /* the name of a setting that it cannot go with */
 	const struct setting_unit *unit; /* of a NUMBER */
 	/* Of a TEXT, and of each item of a LIST. A path may start with ~, and hold any bytes. */
 	bool is_path;

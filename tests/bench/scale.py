@@ -1,6 +1,9 @@
 """Typing beside work that grows with the scrollback, at two sizes, and a terminal that is slow."""
 
 import functools
+import resource
+import subprocess
+import tempfile
 import time
 
 from bench import local, workloads
@@ -76,6 +79,25 @@ def slow_terminal(multiplexer, rate=50_000, seconds=5):
         return {"s behind": time.time() - (pane.home / "work/ended").stat().st_mtime}
 
 
+@local.only_for("dunemux")
+def stop_many(multiplexer, count):
+    """The client's CPU time for one `stop` of that many running sandboxes."""
+    with tempfile.TemporaryDirectory(prefix="bench-") as home:
+
+        def cpu_ms(*words):
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            subprocess.run([multiplexer.executable, *words], check=True, capture_output=True,
+                           env={"HOME": home, "PATH": "/usr/bin:/bin"})
+            return 1e3 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
+
+        try:
+            for number in range(count):
+                cpu_ms("new", f"s-{number}", "-d", "--", "cat")
+            return {"CPU ms": cpu_ms("stop", "s-*")}
+        finally:
+            cpu_ms("rm", "--yes", "s-*")
+
+
 MEASURES = {
     "search_1m": functools.partial(search, lines=1_000_000),
     "search_10m": functools.partial(search, lines=10_000_000),
@@ -83,4 +105,6 @@ MEASURES = {
     "reflow_100k": functools.partial(reflow, lines=100_000),
     "reflow_1m": functools.partial(reflow, lines=1_000_000),
     "slow_terminal": slow_terminal,
+    "stop_25": functools.partial(stop_many, count=25),
+    "stop_100": functools.partial(stop_many, count=100),
 }

@@ -13,5 +13,5 @@ bool isolation_command(const struct folder *folder, const struct sandbox_options
                        const char *agent, int info_fd, struct bubblewrap *command,
                        struct error *error);
 
-/* Whether `printed`, the start of the log, is bubblewrap's. If so, `error` explains it. */
+/* Whether `printed`, the start of the log, came from bubblewrap. If so, `error` explains it. */
 bool isolation_explain(const char *printed, struct error *error);

@@ -75,7 +75,7 @@ static bool wait_readable(const struct local_launch *launch, int fd, struct erro
 	return true;
 }
 
-/* Its descriptors can close before it has said why. */
+/* The launcher's descriptors can close before it has logged why, so wait for it to end. */
 static bool explain_death(const struct local_launch *launch, struct error *error)
 {
 	while (process_alive(launch->run->launcher) && may_wait(launch, error))

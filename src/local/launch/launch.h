@@ -6,7 +6,7 @@
 
 /*
  * Blocks until the agent answers, and records the run. The folder must be locked, and `run` empty.
- * The settings reach the disk during that wait.
+ * settings.json is synced to disk during that wait.
  * On failure, or when the work is cancelled, nothing is left running.
  */
 bool launch(const struct folder *folder, const struct sandbox_options *settings,

@@ -1,4 +1,4 @@
-/* What makes a bare sandbox a place to work: a user with a name, a home, a shell and a prompt. */
+/* A sandbox's user, home, shell, prompt and environment. */
 #pragma once
 
 #include "local/storage/folder.h"

@@ -29,8 +29,7 @@ enum folder_kind {
 
 /* Sorted. Some may be folders in the making, with nothing in them yet. */
 bool folder_list(enum folder_kind kind, struct strv *names, struct error *error);
-/* Adds the real paths of those of dunemux's own folders that exist: config, state, data, sockets.
- */
+/* Adds the real paths of dunemux's own folders (config, state, data, sockets) that exist. */
 void folder_list_own(struct strv *paths);
 
 /* Touches nothing on disk. */

@@ -93,7 +93,7 @@ char *run_address(const struct sandbox_run *run)
 		return NULL;
 	if (access(run->socket, F_OK) == 0)
 		return xstrdup(run->socket);
-	/* Logging out empties XDG_RUNTIME_DIR. A socket with no name still answers by a handle. */
+	/* Logging out empties XDG_RUNTIME_DIR. The launcher's stdin still leads to the socket. */
 	return xasprintf("/proc/%d/fd/%d", run->launcher.pid, STDIN_FILENO);
 }
 
@@ -101,8 +101,7 @@ bool run_end(const struct folder *folder, struct sandbox_run *run, struct error 
 {
 	if (!run->socket)
 		return true;
-	/* Should we die half way, the next client finishes the job. A full disk must not stop it.
-	 */
+	/* If we die half way, the next client finishes. A full disk must not stop us. */
 	struct error ignored;
 	if (run->ready) {
 		run->ready = false;

@@ -234,7 +234,7 @@ bool process_end_tree(struct process leader, const char *mark)
 {
 	if (!process_alive(leader) && !mark)
 		return true;
-	/* Frozen, it starts nothing new, but still inherits orphans, so that none gets away. */
+	/* A stopped leader starts nothing new, but still inherits orphans: none gets away. */
 	send_signal(leader, SIGSTOP);
 	signal_descendants(leader, mark, (int[]){SIGHUP, SIGTERM, SIGCONT, 0});
 	bool ended = await_descendants(leader, mark, 0, GRACE_MS) ||

@@ -32,8 +32,7 @@ static int remove_entry(int parent, const char *name)
 	return fchmodat(parent, name, S_IRWXU, 0) == 0 ? ENOTEMPTY : errno;
 }
 
-/* Removes a folder, handing `handle` each folder in it that is not empty. `top` is -1 for the top.
- */
+/* Removes a folder, handing `handle` each non-empty folder in it. `top` is -1 for the top. */
 static int drain(int parent, const char *name, int top, folder_handler handle)
 {
 	int failure;

@@ -39,7 +39,7 @@ static void on_list(void *context, const struct error *error, const struct local
 	for (const struct local_sandbox *each = sandboxes; count-- > 0; each++)
 		buffer_printf(&fixture->seen, "%s:%s%s ", each->name,
 		              each->running ? "running" : "stopped",
-		              each->damage ? ",damaged" : "");
+		              each->damaged ? ",damaged" : "");
 }
 
 static void on_sandbox(void *context, const struct error *error,
