@@ -26,9 +26,10 @@ struct call {
 	const char *sandbox;    /* that it is about, or NULL */
 	struct job_address job; /* that it is about, or zero-filled */
 
-	bool inside;     /* it is about the sandbox's contents: the driver's `reach` goes first */
-	bool only_looks; /* it may run on a presumed kind */
-	bool wakes;      /* it may start a stopped sandbox */
+	bool inside;      /* it is about the sandbox's contents: the driver's `reach` goes first */
+	bool only_looks;  /* it may run on a presumed kind */
+	bool wakes;       /* it may start a stopped sandbox */
+	bool bookkeeping; /* it reads or changes only the list of jobs */
 	/* Set by `reach` for a sandbox that has a server of its own; else the endpoint's URL
 	 * serves. */
 	const struct origin *origin;
@@ -80,6 +81,8 @@ typedef void operation(struct call *call);
 
 struct sandbox_operations {
 	operation *list, *find, *stop, *remove;
+	operation
+		*report_waking; /* backend_wake_sandbox, after `reach`; NULL if no files get lost */
 	void (*create)(struct call *call, const struct sandbox_options *options);
 };
 

@@ -24,7 +24,7 @@ void backend_list_jobs(struct backend *backend, struct scope *scope, const char 
 {
 	struct call_listener listener = {.jobs = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
-	call->inside = call->only_looks = true;
+	call->inside = call->only_looks = call->bookkeeping = true;
 	start_list(call);
 }
 
@@ -93,6 +93,7 @@ void backend_rename_job(struct backend *backend, struct scope *scope, const stru
                         const char *name, backend_done *done, void *context)
 {
 	struct call *call = create_job_call(backend, scope, job, NULL, done, context);
+	call->bookkeeping = true;
 	struct error error;
 	if (job_name_check(name, &error))
 		start_rename(call, scope_strdup(call->scope, name));

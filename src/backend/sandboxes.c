@@ -83,6 +83,24 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 		start_create(call, copy);
 }
 
+static void run_wake(struct call *call, const void *unused)
+{
+	const struct sandbox_operations *operations = call->backend->driver->sandboxes;
+	if (operations && operations->report_waking)
+		operations->report_waking(call);
+	else
+		call_return_sandbox(call, &(struct sandbox){call->sandbox});
+}
+
+void backend_wake_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                          sandbox_done *done, void *context)
+{
+	struct call_listener listener = {.sandbox = done, .context = context};
+	struct call *call = call_create(backend, scope, name, listener);
+	call->inside = call->wakes = true;
+	call_start(call, run_wake, NULL);
+}
+
 void backend_stop_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           backend_done *done, void *context)
 {

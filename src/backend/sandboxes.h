@@ -53,6 +53,12 @@ void backend_find_sandbox(struct backend *backend, struct scope *scope, const ch
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
                             const struct sandbox_options *options, sandbox_done *done,
                             void *context);
+/*
+ * Operations on its files wake a sandbox in silence. Before them, this tells whether it has lost
+ * its files: the result then has a `notice`, which is to follow the sandbox's name.
+ */
+void backend_wake_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                          sandbox_done *done, void *context);
 /* Ends all that runs in it. Without CAN_KEEP_FILES its files go too. It stays listed. */
 void backend_stop_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           backend_done *done, void *context);

@@ -105,8 +105,9 @@ static void on_done(void *context, const struct error *silence, const struct htt
 			api_error_from_reply(call, answer, &error);
 	}
 
-	json_t *json = reply.error ? NULL : json_parse(reply.body);
-	reply.json = json;
+	json_t *json = silence ? NULL : json_parse(reply.body);
+	reply.json = reply.error ? NULL : json;
+	reply.code = reply.error ? json_get_string(json, "code") : NULL;
 	scope_detach(pending->scope);
 	if (reply.error && !pending->request.may_fail)
 		call_end(call, reply.error);

@@ -10,6 +10,7 @@
 struct reply {
 	const struct error *error; /* only of a request that may fail */
 	int status;                /* 0 if no reply came */
+	const char *code;          /* the "code" of a JSON error; or NULL */
 	struct span body;
 	const json_t *json; /* NULL unless the body is JSON */
 };

@@ -134,3 +134,13 @@ def test_a_watcher_that_leaves_sends_nothing_that_could_start_a_container(dmx, s
     watcher.terminate()
     watcher.wait(PATIENCE)
     assert not stable.requests
+
+
+def test_copying_leaves_no_zombies(dmx, stable, link):
+    dmx.run("new", "web", "-d")
+    (dmx.home / "large").write_bytes(bytes(600_000))
+    dmx.run("cp", "large", "web:")
+    dmx.run("cp", "web:large", "back")
+    dmx.run("ps", "web")
+    states = dmx.run("exec", "web", "--", "sh", "-c", "cat /proc/[0-9]*/stat; true").out
+    assert [line for line in states.splitlines() if ") Z 1 " in line] == []

@@ -3,7 +3,7 @@
 import random
 
 from e2e.cli.helpers import read_until
-from support.waiting import PATIENCE
+from support.waiting import PATIENCE, wait_until
 
 AWKWARD = "it's \"a\" $b \\n\n\t#?%+é"
 
@@ -61,3 +61,22 @@ def test_a_file_makes_the_round_trip_under_its_own_name(dmx, published):
     assert dmx.run("exec", "web", "--", "sh", "-c", "printf %s *").out == f"{AWKWARD}.txt"
     dmx.run("cp", f"web:{AWKWARD}.txt", "down")
     assert (dmx.home / "down").read_bytes() == contents
+
+
+def test_commands_that_find_a_sandbox_stopped_start_one_container(dmx, published):
+    for name in "ab":
+        (dmx.home / name).write_text(name)
+    dmx.run("new", "web", "-d")
+    dmx.run("stop", "web", "--yes")
+    containers = published.containers
+    containers.starts.clear()
+    containers.may_start.clear()
+    commands = [("cp", "a", "b", "web:"), ("new", "web/x", "-d"), ("new", "web/y", "-d")]
+    children = [dmx.start(*command) for command in commands]
+    wait_until(lambda: containers.starting)
+    dmx.run("ls")  # by now the others have had as long as a command takes
+    containers.may_start.set()
+    assert [child.wait(PATIENCE) for child in children] == [0, 0, 0]
+    assert len(containers.starts) == 1
+    assert dmx.run("exec", "web", "--", "cat", "a", "b").out == "ab"
+    assert {"x", "y"} <= {job["name"] for job in dmx.json("ls", "web")}

@@ -4,6 +4,7 @@ It checks the key, starts a container for each sandbox on demand, and forwards t
 inside. tests/e2e/contract holds it to recordings of the real one.
 """
 
+import itertools
 import random
 import re
 import shutil
@@ -27,6 +28,7 @@ class Bridge:
     kind = "bridge"
     key = "test-key"
     server_module = "support.bridge.inside"
+    leaves_zombies = False
     documented_routes = ["/v1/sandbox/{id}/terminals", "/v1/sandbox/{id}/processes"]
 
     def __init__(self, folder, tools=None, prefix="", settings=None):
@@ -38,11 +40,14 @@ class Bridge:
         self.starts = []  # the id of each container that was started
         self.may_start = threading.Event()  # clear it for a cold start that lasts
         self.may_start.set()
+        self.starting = []  # the id of each request that is waiting for `may_start`
         self.tunnels = {}
         self._folder, self._tools, self._prefix = folder, tools, prefix
         self._settings = settings or {}
         self._containers = {}
+        self._spares = []  # containers whose id a later one has taken
         self._interceptions = []
+        self._numbers = itertools.count()
         self._lock = threading.RLock()
         self._sockets = Path(tempfile.mkdtemp(prefix="bridge-"))
         self._listener = Listener(lambda connection: serve_http(connection, self._handle))
@@ -57,6 +62,8 @@ class Bridge:
         with self._lock:
             for sandbox in list(self._containers):
                 self.lose(sandbox)
+            for container, _ in self._spares:
+                container.kill()
             shutil.rmtree(self._sockets)
         self.may_start.set()
 
@@ -171,17 +178,26 @@ class Bridge:
         self.forward(exchange, sandbox)
 
     def wake_and_forward(self, exchange, sandbox):
-        self.wake(sandbox)
-        self.forward(exchange, sandbox)
+        self.forward(exchange, sandbox, self.wake(sandbox))
 
     def wake(self, sandbox):
-        if not self.running(sandbox):
-            self.may_start.wait()
+        """Returns the address of the container that is to serve the request.
+
+        As in the real pool, each request that finds none starts one, and the last keeps the id.
+        """
+        if running := self._containers.get(sandbox):
+            return running[1]
+        self.starting.append(sandbox)
+        self.may_start.wait()
         with self._lock:
+            self.starting.remove(sandbox)
             if self.running(sandbox):
-                return
-            address = str(self._sockets / str(len(self.starts)))
-            options = ["--ro-bind", SUPPORT, "/run/tests/support"]
+                self._spares.append(self._containers[sandbox])
+                (self._folder / sandbox).rename(self._folder / f"spare-{len(self._spares)}")
+            address = str(self._sockets / str(next(self._numbers)))
+            # As the first process, the server inherits orphans, and never reaps them.
+            options = ["--as-pid-1"] if self.leaves_zombies else []
+            options += ["--ro-bind", SUPPORT, "/run/tests/support"]
             env = {"PYTHONPATH": "/run/tests", **self._settings}
             if self._tools:
                 # Not as root, for whom alone BusyBox's tar restores modes.
@@ -196,15 +212,16 @@ class Bridge:
                 )
             self._containers[sandbox] = (container, address)
             self.starts.append(sandbox)
+            return address
 
-    def forward(self, exchange, sandbox):
+    def forward(self, exchange, sandbox, address=None):
         target = re.sub(f"^{re.escape(self._prefix)}{SANDBOX}", "", exchange.target)
         framing = ("transfer-encoding", "content-length", "expect")
         headers = [field for field in exchange.headers.items() if field[0] not in framing]
         headers.append(("content-length", str(len(exchange.body))))
         protocol = h11.Connection(h11.CLIENT)
         with socket.socket(socket.AF_UNIX) as inside:
-            inside.connect(self._containers.get(sandbox, (None, ""))[1])
+            inside.connect(address or self._containers.get(sandbox, (None, ""))[1])
             for event in (
                 h11.Request(method=exchange.method, target=target, headers=headers),
                 h11.Data(data=exchange.body),

@@ -6,6 +6,7 @@ from support.bridge.front import SANDBOX, Bridge
 class StableBridge(Bridge):
     kind = "stable"
     server_module = "support.stable.inside"
+    leaves_zombies = True
     documented_routes = ["/v1/sandbox/{id}/pty", "/v1/sandbox/{id}/exec"]
 
     def sandbox_routes(self):

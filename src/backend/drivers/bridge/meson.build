@@ -3,6 +3,7 @@ backend_sources += files(
   'gzip_download.c',
   'inspect.c',
   'jobs.c',
+  'lease.c',
   'listing.c',
   'names.c',
   'sandboxes.c',
@@ -11,4 +12,5 @@ backend_sources += files(
   'tar_layout.c',
   'trees.c',
   'tunnels.c',
+  'wake.c',
 )

@@ -2,7 +2,9 @@
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/script.h"
+#include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge/tunnels.h"
+#include "backend/drivers/bridge/wake.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
@@ -88,6 +90,7 @@ static void remember_and_return(struct call *call, bool running)
 {
 	struct sandbox sandbox = {call->sandbox, running ? SANDBOX_RUNNING : SANDBOX_STOPPED};
 	struct error error;
+	wake_note_state(call, running);
 	if (!running)
 		tunnels_forget(call);
 	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
@@ -125,6 +128,7 @@ static void create(struct call *call, const struct sandbox_options *options)
 
 static void on_stopped(struct call *call, const struct reply *reply)
 {
+	wake_note_state(call, false);
 	tunnels_forget(call);
 	call_end(call, NULL);
 }
@@ -137,6 +141,7 @@ static void stop(struct call *call)
 static void forget(struct call *call, const struct reply *reply)
 {
 	struct error error;
+	wake_note_state(call, false);
 	tunnels_forget(call);
 	bool forgotten = remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
 	call_end(call, forgotten ? NULL : &error);
@@ -147,12 +152,58 @@ static void remove_sandbox(struct call *call)
 	request_send(call, &(struct request){.method = "DELETE", .route = ""}, forget);
 }
 
+/* The bridge starts the container before the process, so the latter's failure does not matter. */
+static void on_wake_answered(struct call *call, const struct reply *reply)
+{
+	call_end(call, text_equals(reply->code, "process_error") ? NULL : reply->error);
+}
+
+static void wake_unless_running(struct call *call, bool running)
+{
+	wake_note_state(call, running);
+	if (running) {
+		call_end(call, NULL);
+		return;
+	}
+	tunnels_forget(call);
+	call->wakes = true;
+	struct request request = {
+		.method = "POST",
+		.route = "/processes",
+		.json = json_pack("{s[ssss]}", "argv", "sh", "-c", ":", SCRIPT_NAME),
+		.may_fail = true,
+	};
+	request_send(call, &request, on_wake_answered);
+}
+
+static void wake(struct call *call)
+{
+	api_ask_running(call, wake_unless_running);
+}
+
+static void reach(struct call *call, operation *proceed)
+{
+	if (call->wakes)
+		wake_then(call, wake, proceed);
+	else
+		proceed(call);
+}
+
+static void report_waking(struct call *call)
+{
+	struct sandbox sandbox = {call->sandbox, SANDBOX_RUNNING};
+	if (wake_found_stopped(call))
+		sandbox.notice = "had stopped, and this endpoint keeps no files: it starts empty";
+	call_return_sandbox(call, &sandbox);
+}
+
 static const struct sandbox_operations sandbox_operations = {
 	.list = list,
 	.find = find,
 	.create = create,
 	.stop = stop,
 	.remove = remove_sandbox,
+	.report_waking = report_waking,
 };
 
 static void stop_process(struct call *call, reply_handler *next)
@@ -176,6 +227,7 @@ const struct driver bridge_driver = {
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
 	.prepare_link = terminal_link_prepare,
+	.reach = reach,
 	.is_settled = scripts_are_settled,
 };
 
@@ -206,6 +258,7 @@ static const struct sandbox_operations listing_operations = {
 	.create = create,
 	.stop = stop,
 	.remove = remove_sandbox,
+	.report_waking = report_waking,
 };
 
 const struct driver listing_bridge_driver = {
@@ -219,5 +272,6 @@ const struct driver listing_bridge_driver = {
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
 	.prepare_link = terminal_link_prepare,
+	.reach = reach,
 	.is_settled = scripts_are_settled,
 };

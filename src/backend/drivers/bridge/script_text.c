@@ -13,8 +13,6 @@ enum {
 	WRAPPER_WORDS = 5,
 };
 
-static const char helper_name[] = "dunemux-helper";
-
 static const char prelude[] =
 	"export LC_ALL=C\n"
 	"CORRUPT=65 NOT_FOUND=66 MISSING_TOOL=69 CONFLICT=73\n"
@@ -27,11 +25,12 @@ static const char prelude[] =
 	"input=$own.in\n"
 	"trap 'rm -rf \"$own.in\" \"$own.gz\" \"$scratch\" \"$scratch.out\" "
 	"${litter:+\"$litter\"}' EXIT\n"
-	"trap 'exit 143' TERM\n";
+	/* A bridge's container never reaps an orphan, so a script waits for its children. */
+	"trap 'kill $! 2>/dev/null; wait; exit 143' TERM\n";
 
 /* A log holds about 1 MiB. The sleep bounds the file's life if we die before we fetch it. */
 static const char bulk_format[] = "need sha256sum wc\n"
-				  "( %s\n) >\"$scratch.out\" || exit\n"
+				  "(trap 'exit 143' TERM; %s\n) >\"$scratch.out\" || exit\n"
 				  "sum=$(sha256sum <\"$scratch.out\")\n"
 				  "if [ \"$(wc -c <\"$scratch.out\")\" -le 500000 ]; then\n"
 				  "  printf 'inline %%.64s\\n' \"$sum\"; cat \"$scratch.out\"\n"
@@ -70,7 +69,7 @@ void script_command(const struct script_request *request, const char *id, struct
 	else
 		buffer_append_text(&text, request->script);
 
-	strv_extend(argv, (const char *[]){"sh", "-c", buffer_text(&text), helper_name, id, NULL});
+	strv_extend(argv, (const char *[]){"sh", "-c", buffer_text(&text), SCRIPT_NAME, id, NULL});
 	for (const char *const *word = request->arguments; word && *word; word++)
 		push_escaped(argv, *word);
 	buffer_finish(&text);
@@ -79,7 +78,7 @@ void script_command(const struct script_request *request, const char *id, struct
 bool script_is_ours(const struct job *job)
 {
 	return job->kind == JOB_PROCESS && job->command.count > 3 &&
-	       strcmp(job->command.items[3], helper_name) == 0;
+	       strcmp(job->command.items[3], SCRIPT_NAME) == 0;
 }
 
 static const char input_wrapper[] = "exec <\"$1\" && rm -f \"$1\" && shift && exec \"$@\"";
@@ -109,9 +108,9 @@ static struct span last_message(struct span errors)
 	while (start > 0 && line.data[start - 1] != '\n')
 		start--;
 	line = span_after(line, start);
-	if (!span_starts_with(line, helper_name))
+	if (!span_starts_with(line, SCRIPT_NAME))
 		return line;
-	line = span_after(line, strlen(helper_name));
+	line = span_after(line, strlen(SCRIPT_NAME));
 	if (span_starts_with(line, ": line"))
 		line = span_after(line, strlen(": line"));
 	while (line.length > 0 && (isdigit((unsigned char)*line.data) || strchr(": ", *line.data)))

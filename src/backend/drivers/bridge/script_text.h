@@ -4,6 +4,9 @@
 #include "backend/drivers/bridge/script.h"
 #include "tree/manifest.h"
 
+/* The $0 of our scripts, by which they are told from the user's processes. */
+#define SCRIPT_NAME "dunemux-helper"
+
 /*
  * The command line for `request`. With `id`, its input is TEMPORARY_PREFIX + ID + ".in". Its bulk
  * output follows a line "inline CHECKSUM", or is in TEMPORARY_PREFIX + ID + ".gz" from the line

@@ -152,9 +152,11 @@ struct pending_request *exec_run(struct call *call, const struct exec_request *r
 	               id, &argv);
 	json_t *body = json_pack("{so}", "argv", json_string_array(strv_items(&argv)));
 	strv_finish(&argv);
-	return request_send(
-		own,
-		&(struct request){
-			.method = "POST", .route = "/exec", .json = body, .data = on_data},
-		on_reply_over);
+	return request_send(own,
+	                    &(struct request){.method = "POST",
+	                                      .route = "/exec",
+	                                      .json = body,
+	                                      .may_be_silent = request->may_be_silent,
+	                                      .data = on_data},
+	                    on_reply_over);
 }

@@ -20,6 +20,7 @@ struct exec_request {
 	/* If set, gets each line as it comes, and the handler no output. Returns false once it has
 	 * ended the call. */
 	bool (*line)(struct call *call, struct span line);
+	bool may_be_silent;
 };
 
 /* The result is good until the handler runs. */

@@ -1,10 +1,17 @@
-/* Even asking whether a sandbox runs would start it, so nothing is asked. */
+/* Even asking whether a sandbox runs would start it, so that is asked only to wake it. */
 #include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/tunnels.h"
+#include "backend/drivers/bridge/wake.h"
 #include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/records.h"
 #include "backend/wire/endpoint.h"
 #include "store/remembered.h"
+
+enum {
+	WAKE_TIMEOUT_MS = 5 * 60 * 1000,
+	/* As long as a socket may take to open: the link's owner tries again. */
+	LINK_WAKE_TIMEOUT_MS = 30 * 1000,
+};
 
 static void return_remembered(struct call *call, const char *only)
 {
@@ -51,12 +58,14 @@ static void create(struct call *call, const struct sandbox_options *options)
 static void on_stopped(struct call *call, const struct reply *reply)
 {
 	struct error error;
+	wake_note_state(call, false);
 	call_end(call, records_drop_all(call, &error) ? NULL : &error);
 }
 
 static void on_removed(struct call *call, const struct reply *reply)
 {
 	struct error error;
+	wake_note_state(call, false);
 	bool forgotten = records_drop_all(call, &error) &&
 	                 remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
 	call_end(call, forgotten ? NULL : &error);
@@ -80,12 +89,63 @@ static const struct sandbox_operations sandbox_operations = {
 	.create = create,
 	.stop = stop,
 	.remove = remove_sandbox,
+	.report_waking = bridge_0_12_report_waking,
 };
+
+static void ask_running(struct call *call, uint64_t timeout_ms)
+{
+	struct request request = {
+		.route = "/running", .may_be_silent = true, .timeout_ms = timeout_ms};
+	request_send(call, &request, reply_ends_call);
+}
+
+static void wake(struct call *call)
+{
+	ask_running(call, WAKE_TIMEOUT_MS);
+}
+
+static void wake_for_link(struct call *call)
+{
+	ask_running(call, LINK_WAKE_TIMEOUT_MS);
+}
+
+static void reach(struct call *call, operation *proceed)
+{
+	if (call->bookkeeping || (call->link && call->link->options.passive))
+		proceed(call);
+	else
+		wake_then(call, call->link ? wake_for_link : wake, proceed);
+}
+
+static void expose_awake(struct call *call)
+{
+	tunnels_expose(call, call->state);
+}
+
+static void expose(struct call *call, const struct exposure *wanted)
+{
+	call->state = call_keep(call, wanted, sizeof(*wanted));
+	if (wanted->is_public)
+		reach(call, expose_awake);
+	else
+		tunnels_expose(call, wanted); /* which refuses, with no request */
+}
+
+static void unexpose_awake(struct call *call)
+{
+	tunnels_unexpose(call, *(const int *)call->state);
+}
+
+static void unexpose(struct call *call, int port)
+{
+	call->state = call_keep(call, &port, sizeof(port));
+	reach(call, unexpose_awake);
+}
 
 static const struct inspect_operations inspect_operations = {
 	.take_census = bridge_take_census,
-	.expose = tunnels_expose,
-	.unexpose = tunnels_unexpose,
+	.expose = expose,
+	.unexpose = unexpose,
 	.list_exposures = tunnels_list_unchecked,
 };
 
@@ -105,5 +165,6 @@ const struct driver bridge_0_12_driver = {
 	.process_links = &bridge_0_12_process_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &inspect_operations,
+	.reach = reach,
 	.is_settled = scripts_are_settled,
 };

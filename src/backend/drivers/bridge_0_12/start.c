@@ -14,6 +14,7 @@
 #include "base/digest.h"
 #include "base/paths.h"
 #include "base/units.h"
+#include "loop/scope.h"
 #include "net/websocket.h"
 #include "proto/frame.h"
 
@@ -47,11 +48,19 @@ static const char status_script[] =
 static const char start_process_script[] = PREPARE
 	"(unset LC_ALL; setsid setsid /bin/sh \"$job/run\") </dev/null >/dev/null 2>&1\n" PRINT_PID;
 
+/*
+ * The container never reaps an orphan, and one copy runs many scripts. So for those the exec stays,
+ * as the parent that waits.
+ */
+static const char start_awaited_script[] =
+	PREPARE "setsid /bin/sh \"$job/run\" </dev/null >/dev/null 2>&1 &\n" PRINT_PID "; wait";
+
 struct runner_launch {
 	struct call *caller;
 	const struct job_options *options;
 	job_handler *next;
 	struct job job;
+	bool announced; /* `next` has run */
 };
 
 static void release(void *context)
@@ -61,16 +70,42 @@ static void release(void *context)
 	free(launch);
 }
 
-static void on_pid(struct call *call, struct span output)
+/* Returns false, having ended the call, if `text` is none. */
+static bool take_pid(struct call *call, struct span text)
 {
 	struct runner_launch *launch = call->state;
 	uint64_t pid = 0;
-	if (!parse_number(span_trim(output), INT32_MAX, &pid) || pid < 2) {
+	if (!parse_number(span_trim(text), INT32_MAX, &pid) || pid < 2) {
 		call_fail_bad_reply(call, "a pid");
-		return;
+		return false;
 	}
 	launch->job.pid = (int)pid;
-	call_end(call, NULL);
+	return true;
+}
+
+static void on_pid(struct call *call, struct span output)
+{
+	if (take_pid(call, output))
+		call_end(call, NULL);
+}
+
+static bool on_pid_line(struct call *call, struct span line)
+{
+	struct runner_launch *launch = call->state;
+	if (launch->announced)
+		return true;
+	if (!take_pid(call, line))
+		return false;
+	launch->announced = true;
+	struct scope_guard guard;
+	scope_guard_begin(&guard, call->scope);
+	launch->next(launch->caller, &launch->job);
+	return scope_guard_end(&guard);
+}
+
+static void on_parent_ended(struct call *call, struct span output)
+{
+	call_fail_bad_reply(call, "a pid"); /* which nobody hears of, if one came */
 }
 
 struct first_connection {
@@ -123,6 +158,8 @@ static void open_pty(struct call *call, struct span output)
 static void on_launched(void *context, const struct error *cause)
 {
 	struct runner_launch *launch = context;
+	if (launch->announced)
+		return;
 	if (cause)
 		call_fail_to_start(launch->caller, launch->options, cause);
 	else
@@ -162,6 +199,11 @@ static void launch_job(struct call *caller, const struct job_options *asked, con
 	strv_extend(&arguments, options.environment);
 	if (options.kind == JOB_SESSION)
 		exec_run(call, &(struct exec_request){PREPARE, strv_items(&arguments)}, open_pty);
+	else if (*id_prefix)
+		exec_run(call,
+		         &(struct exec_request){start_awaited_script, strv_items(&arguments),
+		                                on_pid_line, .may_be_silent = true},
+		         on_parent_ended);
 	else
 		exec_run(call, &(struct exec_request){start_process_script, strv_items(&arguments)},
 		         on_pid);
@@ -219,6 +261,36 @@ static bool reconcile(struct call *call, struct job_list *jobs, struct span stat
 	return stored;
 }
 
+/* To be asked before `reconcile`. The old container's tunnels are then forgotten. */
+static bool shows_restart(struct call *call, struct span statuses)
+{
+	bool restarted = rest_of_line(statuses, "empty").data && records_exist(call);
+	if (restarted)
+		tunnels_forget(call);
+	return restarted;
+}
+
+static void report_restart(struct call *call, struct span statuses)
+{
+	struct sandbox sandbox = {call->sandbox, SANDBOX_RUNNING};
+	if (shows_restart(call, statuses))
+		sandbox.notice = "was restarted, and came back empty";
+	struct error error;
+	if (reconcile(call, call->state, statuses, &error))
+		call_return_sandbox(call, &sandbox);
+	else
+		call_end(call, &error);
+}
+
+void bridge_0_12_report_waking(struct call *call)
+{
+	struct job_list *jobs = records_read(call);
+	if (!jobs)
+		return;
+	call->state = jobs;
+	exec_run(call, &(struct exec_request){.script = status_script}, report_restart);
+}
+
 struct job_start {
 	struct job_options options;
 	struct job_list *jobs; /* as recorded before the statuses were asked for */
@@ -230,10 +302,7 @@ static void on_statuses(struct call *call, struct span statuses)
 	struct job_start *start = call->state;
 	struct job_options *options = &start->options;
 	struct job_list *jobs = start->jobs;
-	bool restarted = rest_of_line(statuses, "empty").data && records_exist(call);
-	if (restarted)
-		tunnels_forget(call);
-	if (restarted && options->found_restarted)
+	if (shows_restart(call, statuses) && options->found_restarted)
 		*options->found_restarted = true;
 	if (!options->argv[0])
 		options->argv = shells[rest_of_line(statuses, "bash").data != NULL];

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "backend/sandboxes.h"
 #include "base/units.h"
 #include "base/width.h"
 #include "cli/output.h"
@@ -21,6 +22,23 @@ struct copying {
 	bool line_open;
 };
 
+static void on_awake(void *context, const struct error *error, const struct sandbox *sandbox)
+{
+	if (!error && sandbox->notice)
+		output_message("sandbox %s %s", sandbox->name, sandbox->notice);
+	outcome_set(context, error);
+}
+
+/* So that the user hears of a sandbox that starts without its files. */
+static bool wake(struct invocation *invocation, const struct place *place, struct error *error)
+{
+	if (backend_can(place->backend, CAN_KEEP_FILES))
+		return true;
+	struct outcome outcome = {0};
+	backend_wake_sandbox(place->backend, invocation->scope, place->sandbox, on_awake, &outcome);
+	return outcome_await(&outcome, invocation, error);
+}
+
 bool copying_find_sandbox(struct invocation *invocation, const char *text, const char *path,
                           struct place *place, struct error *error)
 {
@@ -30,7 +48,7 @@ bool copying_find_sandbox(struct invocation *invocation, const char *text, const
 	place->backend = client_endpoint(invocation->client, sandbox.endpoint, error);
 	place->sandbox = scope_strdup(invocation->scope, sandbox.name);
 	place->path = path;
-	return place->backend != NULL;
+	return place->backend && wake(invocation, place, error);
 }
 
 struct place copying_local_place(const char *path)
