@@ -87,6 +87,8 @@ enum capability {
 	CAN_REPLAY_PAST = 1 << 16,
 	/* Its sandboxes are on this machine: their data travels for free, and none is billed. */
 	IS_NEARBY = 1 << 20,
+	/* It has one sandbox, and cannot make another. */
+	IS_ONE_SANDBOX = 1 << 21,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

@@ -94,13 +94,30 @@ void listening_sockets_finish(struct listening_sockets *sockets)
 	*sockets = (struct listening_sockets){0};
 }
 
+/* They are kept in the order of their inodes. */
+static size_t position_of(const struct listening_sockets *sockets, uint64_t inode)
+{
+	size_t low = 0, high = sockets->count;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		if (sockets->items[middle].inode < inode)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 void listening_sockets_add(struct listening_sockets *sockets, uint64_t inode, int port)
 {
 	if (sockets->count == CENSUS_MAX_PORTS)
 		return;
 	sockets->items = xgrow(sockets->items, &sockets->capacity, sockets->count + 1,
 	                       sizeof(*sockets->items));
-	sockets->items[sockets->count++] = (struct listening_socket){inode, port};
+	size_t at = position_of(sockets, inode);
+	memmove(&sockets->items[at + 1], &sockets->items[at],
+	        (sockets->count++ - at) * sizeof(*sockets->items));
+	sockets->items[at] = (struct listening_socket){inode, port};
 }
 
 void listening_sockets_add_line(struct listening_sockets *sockets, const char *line)
@@ -123,13 +140,11 @@ int listening_sockets_claim(struct listening_sockets *sockets, const char *targe
 		return 0;
 	const char *digits = target + strlen(prefix);
 	uint64_t inode = number_or_zero((struct span){digits, strcspn(digits, "]")}, UINT64_MAX);
-	for (size_t i = 0; i < sockets->count; i++) {
-		if (sockets->items[i].inode == inode) {
-			sockets->items[i].claimed = true;
-			return sockets->items[i].port;
-		}
-	}
-	return 0;
+	size_t at = position_of(sockets, inode);
+	if (at == sockets->count || sockets->items[at].inode != inode)
+		return 0;
+	sockets->items[at].claimed = true;
+	return sockets->items[at].port;
 }
 
 void listening_sockets_add_unclaimed(const struct listening_sockets *sockets, struct census *census)

@@ -24,6 +24,7 @@ struct detection {
 };
 
 enum kind {
+	KIND_BARE_AGENT,
 	KIND_AGENT,
 	KIND_WORKER,
 	KIND_BRIDGE,
@@ -35,6 +36,7 @@ static const struct {
 	const char *known_as; /* NULL: never presumed, since connecting starts a container there */
 	const struct driver *driver;
 } kinds[] = {
+	[KIND_BARE_AGENT] = {"bare agent", &bare_agent_driver},
 	[KIND_AGENT] = {"agent", &agent_driver},
 	[KIND_WORKER] = {"worker", &worker_driver},
 	[KIND_BRIDGE] = {"bridge", &bridge_driver},
@@ -123,6 +125,9 @@ static void on_capabilities(struct call *call, const struct reply *reply)
 {
 	if (is_agent(reply->json) && offers(reply->json, "lifecycle"))
 		become(call, KIND_WORKER);
+	else if (is_agent(reply->json) &&
+	         text_equals(json_get_string(reply->json, "server"), "dunemux-agent"))
+		become(call, KIND_BARE_AGENT);
 	else if (is_agent(reply->json))
 		become(call, KIND_AGENT);
 	else if (offers(reply->json, "list"))

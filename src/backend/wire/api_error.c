@@ -148,3 +148,13 @@ void call_fail_bad_reply(struct call *call, const char *what)
 	error_advise(&error, check_url);
 	call_end(call, &error);
 }
+
+bool call_refuse_long_list(struct call *call, size_t count, size_t limit, const char *what)
+{
+	if (count > limit)
+		call_fail(
+			call, ERROR_LIMIT,
+			"endpoint \"%s\" lists more than %zu %s, which is the most that dunemux takes",
+			backend_name(call->backend), limit, what);
+	return count > limit;
+}

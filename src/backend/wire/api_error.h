@@ -19,3 +19,13 @@ void call_fail_to_start(struct call *call, const struct job_options *job,
 
 /* Ends the call: a reply of 2xx lacked `what`, as in "a list of sandboxes". */
 void call_fail_bad_reply(struct call *call, const char *what);
+
+enum {
+	/* In each of a sandbox's two lists: sessions, and processes. */
+	LISTED_JOBS_MAX = 2000,
+	/* In any other list: sandboxes, snapshots, tokens, previews. */
+	LISTED_ITEMS_MAX = 100000,
+};
+
+/* Ends the call, and returns true, if the server has listed more than `limit` of `what`. */
+bool call_refuse_long_list(struct call *call, size_t count, size_t limit, const char *what);

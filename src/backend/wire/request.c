@@ -68,11 +68,11 @@ void reply_ends_call(struct call *call, const struct reply *reply)
 
 static void send_now(void *context);
 
-static bool retry_if_busy(struct pending_request *pending, const struct http_reply *reply)
+static bool retry_if_busy(struct pending_request *pending, const struct http_reply *reply,
+                          bool has_code)
 {
-	/* A bare 503 may be a gateway's, sent after the server has acted. */
-	bool not_acted_on = reply->status == 429 || reply->retry_after_ms > 0 ||
-	                    span_starts_with(reply->body, "{");
+	/* A 503 with no code may be a gateway's, sent after the server has acted. */
+	bool not_acted_on = reply->status == 429 || reply->retry_after_ms > 0 || has_code;
 	bool repeatable = strcmp(pending->request.method, "POST") != 0;
 	if ((reply->status != 429 && reply->status != 503) || !(not_acted_on || repeatable) ||
 	    pending->retries == BUSY_RETRIES || reply->retry_after_ms > BUSY_LONGEST_WAIT_MS)
@@ -89,8 +89,12 @@ static void on_done(void *context, const struct error *silence, const struct htt
 	struct pending_request *pending = context;
 	struct call *call = pending->call;
 	pending->stream = NULL;
-	if (!silence && retry_if_busy(pending, answer))
+	json_t *json = silence ? NULL : json_parse(answer->body);
+	const char *code = json_get_string(json, "code");
+	if (!silence && retry_if_busy(pending, answer, code != NULL)) {
+		json_decref(json);
 		return;
+	}
 
 	struct error error;
 	struct reply reply = {.error = &error};
@@ -105,9 +109,8 @@ static void on_done(void *context, const struct error *silence, const struct htt
 			api_error_from_reply(call, answer, &error);
 	}
 
-	json_t *json = silence ? NULL : json_parse(reply.body);
 	reply.json = reply.error ? NULL : json;
-	reply.code = reply.error ? json_get_string(json, "code") : NULL;
+	reply.code = code;
 	scope_detach(pending->scope);
 	if (reply.error && !pending->request.may_fail)
 		call_end(call, reply.error);

@@ -5,6 +5,7 @@
 
 #include "backend/wire/api_error.h"
 #include "base/paths.h"
+#include "base/text.h"
 
 /* A call takes one step at a time, so one of these serves all of them. */
 struct api_step {
@@ -65,6 +66,10 @@ static void take_list(struct call *call, const struct reply *reply, enum job_kin
 {
 	struct api_step *step = call->step;
 	struct error error;
+	if (call_refuse_long_list(call, json_array_size(reply->json), LISTED_JOBS_MAX,
+	                          kind == JOB_SESSION ? "sessions in one sandbox"
+	                                              : "processes in one sandbox"))
+		return;
 	if (!job_list_from_json(reply->json, kind, &step->lists[kind], &error)) {
 		call_end(call, &error);
 		return;
@@ -167,10 +172,13 @@ static const char *const shells[][2] = {{"bash"}, {"sh"}};
 
 static void post_job(struct call *call);
 
-/* The one failure after which another create is safe: nothing was started. */
+/*
+ * The one failure after which another create is safe: nothing was started. A bridge gives every
+ * failure to start a terminal the same code, so only the text tells this one apart.
+ */
 static bool lacks_shell(const struct call *call, const struct reply *reply)
 {
-	return !call->step->options->argv[0] && reply->status != 0 &&
+	return !call->step->options->argv[0] && text_equals(reply->code, "exec_transport_error") &&
 	       strstr(reply->error->cause, "not found") &&
 	       strstr(reply->error->cause, shells[call->step->shell][0]);
 }

@@ -130,6 +130,13 @@ bool client_choose_endpoint(struct client *client, const char *name, struct erro
 static void report_unknown_endpoint(const struct client *client, const char *name,
                                     struct error *error)
 {
+	/* Only a restored pane names such a URL. The key in SANDBOX_API_KEY is not meant for it. */
+	if (strstr(name, "://")) {
+		error_set(error, ERROR_NOT_FOUND,
+		          "this was opened with another URL, which this run does not use");
+		error_advise(error, "it comes back with: dunemux -e %s", name);
+		return;
+	}
 	struct strv names = {0};
 	for (size_t i = 0; i < client->endpoint_count; i++)
 		strv_push(&names, backend_name(client->endpoints[i]));

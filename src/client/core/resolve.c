@@ -43,7 +43,8 @@ static void sandbox_found(void *context, const struct error *error, const struct
 {
 	struct sandbox_search *search = context;
 	struct task *task = &search->task;
-	if (error && error->kind == ERROR_NOT_FOUND) {
+	if (error && error->kind == ERROR_NOT_FOUND &&
+	    !backend_can(task->backend, IS_ONE_SANDBOX)) {
 		backend_list_sandboxes(task->backend, task->scope, report_missing_sandbox, task);
 	} else if (error) {
 		task_fail(task, error);

@@ -31,7 +31,8 @@ NAMES = [
 class Box:
     """`files` is its /workspace, and `here` the folder that commands run in."""
 
-    def __init__(self, dmx, server, name="web-1", url=None):
+    def __init__(self, dmx, server, name=None, url=None):
+        name = name or ("default" if server.kind == "agent" else "web-1")
         self.dmx, self.server, self.name, self.here = dmx, server, name, dmx.home
         dmx.use(url or server.url, server.key)
         dmx.run("new", name, "-d", "--", "true")

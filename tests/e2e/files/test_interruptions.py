@@ -211,7 +211,7 @@ def test_a_full_disk_here_leaves_the_old_file(agent_box):
     put(box.files / "tree/file", noise(2 * MIB))
     small = box.here / "small"
     script = """cd "$1" && printf old >file
-        "$0" cp "$2/file" .; "$0" cp -r "$2/." .; "$0" backup web-1 file; ls -A; cat file"""
+        "$0" cp "$2/file" .; "$0" cp -r "$2/." .; "$0" backup "${2%%:*}" file; ls -A; cat file"""
     result = subprocess.run(
         ["bwrap", "--dev-bind", "/", "/", *SMALL_DISK, small]
         + ["sh", "-c", script, DUNEMUX, small, box("tree")],

@@ -61,7 +61,7 @@ def test_mistakes_are_named_and_write_nothing(box):
     before = describe(box.files / "folder"), names(box.files), names(box.here)
 
     assert "missing does not exist" in box.refused("missing", box())
-    assert "web-1:missing does not exist" in box.refused(box("missing"), ".")
+    assert f"{box.name}:missing does not exist" in box.refused(box("missing"), ".")
     assert "adding -r" in box.refused("folder", box())
     assert "adding -r" in box.refused(box("folder"), "copy")
     assert "must be a directory" in box.refused("file", box("new/"))

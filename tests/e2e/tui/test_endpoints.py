@@ -106,3 +106,17 @@ def test_restored_pane_waits_for_enter_where_looking_starts_a_container(dmx, tmu
         assert not [request for request in bridge.requests[asked:] if "/web" in str(request)]
         window.keys("Enter")
         window.wait_for("ready-42")
+
+
+def test_a_pane_of_another_url_says_so_and_comes_back_with_its_own(dmx, tmux, agent, bridge):
+    dmx.use(agent.url, agent.key)
+    window = open_shell(tmux, "dunemux new default")
+    window.prefix("d")
+    await_outer_shell(window)
+    window.enter(f"clear; dunemux -e {bridge.url}")
+    window.wait_for("opened with another URL")
+    window.wait_for(agent.url)
+    window.prefix("d")
+    await_outer_shell(window)
+    window.enter("clear; dunemux")
+    window.wait_for("ready-42")

@@ -1,4 +1,3 @@
-/* An agent at a URL. It is one sandbox, which answers to any name. */
 #include "backend/drivers/agent/driver.h"
 #include "backend/wire/api_error.h"
 #include "backend/wire/links.h"
@@ -19,6 +18,8 @@ static void on_listed(struct call *call, const struct reply *reply)
 		call_fail_bad_reply(call, "a list of sandboxes");
 		return;
 	}
+	if (call_refuse_long_list(call, json_array_size(items), LISTED_ITEMS_MAX, "sandboxes"))
+		return;
 	struct sandbox *sandboxes =
 		scope_alloc(call->scope, json_array_size(items) * sizeof(*sandboxes));
 	size_t count = 0;
@@ -86,4 +87,52 @@ const struct driver agent_driver = {
 	.links = &terminal_link_operations,
 	.files = &agent_file_operations,
 	.inspect = &agent_inspect_operations,
+};
+
+/* The agent answers to any id, since Cloudflare's clients make theirs up. Users may not. */
+static void reach_only_sandbox(struct call *call, operation *proceed)
+{
+	if (text_equals(call->sandbox, "default")) {
+		proceed(call);
+		return;
+	}
+	struct error error;
+	error_set(
+		&error, ERROR_NOT_FOUND,
+		"there is no sandbox \"%s\" on endpoint \"%s\", which is one machine and cannot make any",
+		call->sandbox, backend_name(call->backend));
+	call->sandbox = "default";
+	error_advise(&error, "use the one that it has: %s", call_operand(call));
+	call_end(call, &error);
+}
+
+static void find_only_sandbox(struct call *call)
+{
+	reach_only_sandbox(call, find);
+}
+
+static void create_only_sandbox(struct call *call, const struct sandbox_options *options)
+{
+	if (!call_refuse_options(call, options, 0))
+		find_only_sandbox(call);
+}
+
+static const struct sandbox_operations bare_sandbox_operations = {
+	.list = agent_list_sandboxes,
+	.find = find_only_sandbox,
+	.create = create_only_sandbox,
+	.stop = refuse_to_end,
+	.remove = refuse_to_end,
+};
+
+const struct driver bare_agent_driver = {
+	.kind = "agent",
+	.capabilities = AGENT_CAPABILITIES | IS_ONE_SANDBOX,
+	.prepare_link = terminal_link_prepare,
+	.sandboxes = &bare_sandbox_operations,
+	.jobs = &agent_job_operations,
+	.links = &terminal_link_operations,
+	.files = &agent_file_operations,
+	.inspect = &agent_inspect_operations,
+	.reach = reach_only_sandbox,
 };

@@ -9,6 +9,9 @@ enum {
 		CAN_LIST_SANDBOXES | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN | CAN_STREAM_PROCESS
 };
 
+/* A machine that runs the agent, and is one sandbox. */
+extern const struct driver bare_agent_driver;
+/* An application that passes requests on to the agents in its containers. */
 extern const struct driver agent_driver;
 
 extern const struct job_operations agent_job_operations;

@@ -118,17 +118,21 @@ static struct span last_message(struct span errors)
 	return line;
 }
 
+/* Tools exit with 1 whatever went wrong, and end their message with the C library's words for it.
+ */
 static enum error_kind kind_of(int status, const char *message)
 {
+	const char *colon = strrchr(message, ':');
+	const char *reason = colon ? colon : message;
 	if (status == STATUS_CORRUPT)
 		return ERROR_CORRUPT;
 	if (status == STATUS_CONFLICT)
 		return ERROR_CONFLICT;
-	if (status == STATUS_NOT_FOUND || strstr(message, "No such"))
+	if (status == STATUS_NOT_FOUND || strstr(reason, "No such"))
 		return ERROR_NOT_FOUND;
-	if (strstr(message, "No space left") || strstr(message, "quota exceeded"))
+	if (strstr(reason, "No space left") || strstr(reason, "quota exceeded"))
 		return ERROR_LIMIT;
-	if (strstr(message, "Permission denied") || strstr(message, "not permitted"))
+	if (strstr(reason, "Permission denied") || strstr(reason, "not permitted"))
 		return ERROR_DENIED;
 	return ERROR_REMOTE;
 }

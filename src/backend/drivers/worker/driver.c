@@ -11,6 +11,8 @@ void *worker_read_items(struct call *call, const struct reply *reply, const char
 {
 	const json_t *array = key ? json_object_get(reply->json, key) : NULL;
 	*count = key ? json_array_size(array) : 1;
+	if (call_refuse_long_list(call, *count, LISTED_ITEMS_MAX, key))
+		return NULL;
 	char *items = scope_alloc(call->scope, (*count + 1) * size);
 	bool sensible = !key || json_is_array(array);
 	for (size_t i = 0; sensible && i < *count; i++)

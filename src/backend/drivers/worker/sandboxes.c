@@ -6,10 +6,6 @@
 #include "base/text.h"
 #include "loop/scope.h"
 
-enum {
-	MAX_SANDBOXES = 1000 * 1000
-};
-
 struct pages {
 	struct sandbox *sandboxes;
 	size_t count;
@@ -55,7 +51,8 @@ static void on_page(struct call *call, const struct reply *reply)
 	size_t count;
 	struct sandbox *page =
 		worker_read_items(call, reply, "sandboxes", read_sandbox, sizeof(*page), &count);
-	if (!page)
+	if (!page ||
+	    call_refuse_long_list(call, pages->count + count, LISTED_ITEMS_MAX, "sandboxes"))
 		return;
 	pages->sandboxes =
 		xgrow(pages->sandboxes, &pages->capacity, pages->count + count + 1, sizeof(*page));
@@ -66,8 +63,7 @@ static void on_page(struct call *call, const struct reply *reply)
 	if (!next) {
 		sandboxes_sort(pages->sandboxes, pages->count);
 		call_return_sandboxes(call, pages->sandboxes, pages->count);
-	} else if (count == 0 || pages->count > MAX_SANDBOXES ||
-	           (pages->after && strcmp(next, pages->after) <= 0)) {
+	} else if (count == 0 || (pages->after && strcmp(next, pages->after) <= 0)) {
 		call_fail_bad_reply(call, "a list of sandboxes that ends");
 	} else {
 		pages->after = scope_strdup(call->scope, next);
