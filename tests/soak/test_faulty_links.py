@@ -8,6 +8,7 @@ import pytest
 from soak.echo import ForwardedEcho
 from soak.plan import FAULTS_EACH, SEED
 from soak.recital import Recital
+from support.endpoint import not_on
 
 ATTEMPTS = 30
 
@@ -59,7 +60,7 @@ def test_a_copy_is_whole_or_leaves_the_old_file(dmx, endpoint, link):
         copy(remote, back, lambda: checksum_of(back), old, new)
 
 
-@pytest.mark.parametrize("endpoint", ["local", "agent", "worker"], indirect=True)
+@not_on("bridge", "stable")
 def test_a_forwarded_connection_is_whole_or_is_reset(endpoint, link):
     chance, echo = random.Random(SEED), ForwardedEcho(endpoint)
     with link.faulty(span=400_000):

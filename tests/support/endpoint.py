@@ -3,7 +3,16 @@
 import base64
 import re
 
+import pytest
+
 KINDS = ["local", "agent", "bridge", "stable", "worker"]
+
+
+def not_on(*skipped):
+    """Runs a test on every other kind of endpoint, and so on a new kind too."""
+    assert set(skipped) <= set(KINDS)
+    kinds = [kind for kind in KINDS if kind not in skipped]
+    return pytest.mark.parametrize("endpoint", kinds, indirect=True)
 
 
 def sandbox_id(name):

@@ -9,7 +9,7 @@ from support.waiting import PATIENCE
 
 
 def only_on(*kinds):
-    """For a test that the other kinds of endpoint would only repeat."""
+    """For a test of what is particular to these kinds of endpoint. Any other uses `not_on`."""
     return pytest.mark.parametrize("endpoint", kinds, indirect=True)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.cli.helpers import only_on
+from support.endpoint import not_on
 from support.waiting import wait_until
 
 # What starts each shell, and what then loads the script.
@@ -30,7 +30,7 @@ def test_each_kind_of_word_is_known(dmx):
     assert complete(dmx, "signal", "website", "US") == ["USR1", "USR2"]
 
 
-@only_on("local", "bridge", "stable", "worker")
+@not_on("agent")
 def test_tab_wakes_nothing(endpoint, dmx):
     def offered(*words):
         return dmx.run("completion", "bash", "--", *words).out.split()

@@ -3,8 +3,9 @@
 import hashlib
 import signal
 
-from e2e.cli.helpers import fails, only_on, read_until
+from e2e.cli.helpers import fails, read_until
 from support.bare_terminal import BareTerminal
+from support.endpoint import not_on
 from support.waiting import PATIENCE
 
 
@@ -16,7 +17,7 @@ def test_piped_output_starts_with_the_replay_and_outlasts_stdin(endpoint, dmx):
     assert (result.returncode, result.err) == (9, "")
 
 
-@only_on("local", "bridge", "stable", "worker")
+@not_on("agent")
 def test_piped_input_is_exact_and_has_no_prefix(endpoint, dmx):
     data = (bytes(range(256)) + b"\x1dd") * 1000
     script = f"stty raw -echo; echo ready; head -c {len(data)} | sha256sum"
@@ -27,7 +28,7 @@ def test_piped_input_is_exact_and_has_no_prefix(endpoint, dmx):
     assert child.returncode == 0
 
 
-@only_on("local", "bridge")
+@not_on("agent", "stable", "worker")
 def test_read_only_types_nothing_and_a_signal_leaves_the_session(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", 'echo ready; read line; echo "got $line"')
     watcher = dmx.start("attach", target, "--raw", "--read-only")
@@ -46,7 +47,7 @@ def test_with_no_running_session_a_shell_starts_unless_read_only(dmx):
     assert dmx.run("attach", "web", "--raw", input=b"exit 4\n", check=False).returncode == 4
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_on_a_terminal_it_follows_the_size_and_detaches_cleanly(endpoint, dmx, tmux):
     target = endpoint.new("job")
     window = tmux.open(f'stty -g > before; dunemux attach {target} --raw; echo "status $?"', 90, 30)

@@ -3,7 +3,7 @@
 import pytest
 
 from e2e.cli.helpers import fails, only_on
-from support.endpoint import sandbox_id
+from support.endpoint import not_on, sandbox_id
 from support.waiting import PATIENCE, wait_until
 from support.wire import Wire
 
@@ -30,7 +30,7 @@ def test_a_script_types_waits_and_reads_and_never_resizes(endpoint, dmx):
     assert f"{7:055}\n" in dmx.run("capture", target, "--join").out
 
 
-@only_on("local", "bridge")
+@not_on("agent", "stable", "worker")
 def test_keys_arrive_as_the_program_asked(endpoint, dmx):
     script = r"stty raw -echo; printf '\033[?1hready\r\n'; head -c 8 | od -An -c; sleep 1000"
     target = endpoint.new("job", "sh", "-c", script)
@@ -40,7 +40,7 @@ def test_keys_arrive_as_the_program_asked(endpoint, dmx):
     dmx.run("wait", target, "--text", r"^ *033 +O +A +003 +033 +x +- +\\r")
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_capture_has_history_and_colours_only_if_asked(endpoint, dmx):
     script = r"seq 100; printf '\033]0;title\007\033[31mred\033[m\n'"
     target = endpoint.new("job", "sh", "-c", script)
@@ -58,7 +58,7 @@ def test_capture_has_history_and_colours_only_if_asked(endpoint, dmx):
     r"printf 'nee\033[1mdle\r\033[K'",
     r"printf '\033[?1049h%077dneedle\033[2J\033[?1049l' 0",
 ])
-@only_on("local", "bridge")
+@not_on("agent", "stable", "worker")
 def test_text_is_seen_however_briefly_it_shows(endpoint, dmx, flash):
     target = endpoint.new("job", "sh", "-c", f"read go; {flash}; sleep 1000")
     waiter = start_waiting(dmx, target, "--text", "needle")
@@ -86,7 +86,7 @@ def test_text_is_seen_in_a_flood_larger_than_the_backlog(dmx):
     assert waiter.wait(PATIENCE) == 0
 
 
-@only_on("local", "bridge")
+@not_on("agent", "stable", "worker")
 def test_text_that_had_scrolled_off_counts_only_with_history(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", "echo old; seq 100; sleep 1000")
     dmx.run("wait", target, "--text", "^100$")
@@ -94,7 +94,7 @@ def test_text_that_had_scrolled_off_counts_only_with_history(endpoint, dmx):
     dmx.run("wait", target, "--text", "old", "--history")
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_wait_gives_the_status_or_says_that_the_text_never_came(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", "read go; exit 42")
     waiter = dmx.start("wait", target, "--exit")
@@ -104,7 +104,7 @@ def test_wait_gives_the_status_or_says_that_the_text_never_came(endpoint, dmx):
     assert "never" in fails(dmx, "wait", target, "--text", "needle")
 
 
-@only_on("local", "bridge")
+@not_on("agent", "stable", "worker")
 def test_a_process_can_be_waited_for_but_not_typed_into(endpoint, dmx):
     endpoint.new("keep")
     script = "echo early; seq 100; sleep 1000"

@@ -1,6 +1,7 @@
 """new, ls, signal, rename and kill, on every kind of endpoint."""
 
 from e2e.cli.helpers import fails, only_on
+from support.endpoint import not_on
 from support.waiting import wait_until
 
 
@@ -31,7 +32,7 @@ def test_new_prints_a_target_that_ls_describes(endpoint, dmx):
     assert "job" in fails(dmx, "new", f"{endpoint.sandbox}/job", "-d")
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_new_passes_folder_variables_and_size(endpoint, dmx):
     endpoint.new("first")
     endpoint.sh("mkdir 'a b'")
@@ -41,7 +42,7 @@ def test_new_passes_folder_variables_and_size(endpoint, dmx):
     assert wait_for_file(endpoint, "seen") == "/workspace/a b|x=$y||43 132\n"
 
 
-@only_on("local", "bridge", "stable", "worker")
+@not_on("agent")
 def test_a_job_is_found_by_name_or_id_and_renamed_and_killed(endpoint, dmx):
     endpoint.new("one", "sleep", "1000")
     endpoint.new("two", "sleep", "1000")
@@ -54,7 +55,7 @@ def test_a_job_is_found_by_name_or_id_and_renamed_and_killed(endpoint, dmx):
         name for name, job in endpoint.jobs().items() if job["state"] == "running"])
 
 
-@only_on("local", "bridge", "stable", "worker")
+@not_on("agent")
 def test_a_signal_ends_a_job_and_ls_says_which(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", "echo up > up; exec sleep 1000")
     wait_for_file(endpoint, "up")
@@ -63,7 +64,7 @@ def test_a_signal_ends_a_job_and_ls_says_which(endpoint, dmx):
     assert (job["exit_code"], job["signal"]) == (138, 10)
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_any_process_is_signalled_by_pid(endpoint, dmx):
     endpoint.new("job", "sh", "-c", "sleep 1000 & echo $! > pid; wait $!; exit $(($? - 100))")
     dmx.run("signal", endpoint.sandbox, "--pid", wait_for_file(endpoint, "pid").strip(), "-9")
@@ -81,7 +82,7 @@ def test_a_command_line_is_never_listed_as_escape_sequences(endpoint, dmx):
 
 
 # An agent on its own answers for any name.
-@only_on("local", "bridge")
+@not_on("agent", "stable", "worker")
 def test_a_mistyped_sandbox_gets_a_suggestion_and_is_not_created(endpoint, dmx):
     endpoint.new("job")
     typo = endpoint.sandbox[1] + endpoint.sandbox[0] + endpoint.sandbox[2:]

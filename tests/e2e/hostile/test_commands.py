@@ -9,6 +9,7 @@ import pytest
 
 from e2e.hostile.poison import assert_plain, poison, poisoned
 from e2e.hostile.sandbox import furnish
+from support.endpoint import not_on
 from support.rewriting import rewriting
 from support.serving import Exchange
 
@@ -20,7 +21,7 @@ def run_plainly(dmx, *arguments):
     return result.out + result.err
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge", "stable", "worker"], indirect=True)
+@not_on("agent")
 def test_names_commands_and_output_from_a_sandbox(endpoint, dmx):
     box, target = endpoint.sandbox, furnish(endpoint)
     for arguments in (["ls", box], ["ls", box, "--json"], ["ps", box], ["ps", box, "--json"]):

@@ -5,6 +5,7 @@ import pytest
 from e2e.hostile.poison import PIECES, assert_only_our_sequences
 from e2e.hostile.sandbox import furnish
 from support.bare_terminal import BareTerminal
+from support.endpoint import not_on
 from support.waiting import PATIENCE, wait_until
 
 PREFIX, CANCEL, REDRAW = b"\x1d", b"\x03", b"\x1d\x0c"
@@ -30,7 +31,7 @@ def wait_shown(terminal, text):
     )
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge", "worker"], indirect=True)
+@not_on("agent", "stable")
 def test_every_view(endpoint, dmx):
     dmx.write_config("[ui]\nask-on-detach = off\n")
     with BareTerminal(dmx, "attach", furnish(endpoint)) as terminal:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from e2e.ports.helpers import Service, connect, read_all
-from support.endpoint import Endpoint
+from support.endpoint import Endpoint, not_on
 from support.waiting import wait_until
 
 local = pytest.mark.parametrize("endpoint", ["local"], indirect=True)
@@ -36,7 +36,7 @@ def port(endpoint, service):
     return forward(endpoint, service.port)[1]
 
 
-@pytest.mark.parametrize("endpoint", ["local", "agent"], indirect=True)
+@not_on("bridge", "stable", "worker")
 def test_many_connections_carry_their_own_bytes_both_ways(port):
     connections = [connect(port, b"e") for _ in range(40)]
     payloads = [random.Random(n).randbytes(6_000_000 if n == 0 else 50_000) for n in range(40)]

@@ -3,10 +3,11 @@
 import pytest
 
 from e2e.ports.helpers import Service
+from support.endpoint import not_on
 from support.waiting import wait_until
 
 # The agent is the same behind every endpoint that has one.
-both_ways = pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
+both_ways = not_on("agent", "stable", "worker")
 
 
 def processes(endpoint):

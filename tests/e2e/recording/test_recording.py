@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from support.endpoint import not_on
 from support.relay import Relay
 from support.waiting import PATIENCE, wait_until
 
@@ -29,7 +30,7 @@ def start_recording(dmx, target, first_screen="$"):
     return recorder, path
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge", "stable"], indirect=True)
+@not_on("agent", "worker")
 def test_a_session_is_recorded_to_its_end_and_asciinema_plays_it(dmx, endpoint):
     target = endpoint.new("work")
     recorder, path = start_recording(dmx, target)

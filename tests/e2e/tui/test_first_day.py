@@ -3,9 +3,8 @@
 import os
 import re
 
-import pytest
-
 from e2e.tui.helpers import LIVE, await_shell, detach, open_shell, panes_of
+from support.endpoint import not_on
 from support.relay import Relay
 
 
@@ -77,7 +76,7 @@ def test_on_a_bridge_with_the_link_cut_twice(dmx, tmux, bridge):
         edit_upload_signal_and_return(dmx, window, "web", cut)
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
+@not_on("agent", "stable", "worker")
 def test_download_completes_remote_names_and_asks_before_replacing(endpoint, dmx, tmux):
     target = endpoint.new("work")
     endpoint.sh("mkdir out && echo new >'out/report #1.txt'")

@@ -1,12 +1,11 @@
 """Other ways to attach, and links that fail."""
 
-import pytest
-
 from e2e.tui.helpers import await_shell, detach, open_shell
+from support.endpoint import not_on
 from support.tmux import PROMPT
 
 
-@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
+@not_on("agent", "stable", "worker")
 def test_read_only_viewer_neither_types_nor_resizes(endpoint, tmux):
     target = endpoint.new("work")
     owner = open_shell(tmux, f"dunemux attach {target}", cols=120, rows=30)
