@@ -175,8 +175,6 @@ struct link_operations {
 	void (*close)(struct link *link); /* once, if `open` was called */
 	void (*send)(struct link *link, struct span bytes);
 	void (*end_input)(struct link *link);
-	size_t (*unsent)(const struct link *link);
-	void (*ping)(struct link *link);
 	void (*resize)(struct link *link, int cols, int rows);
 	void (*set_colors)(struct link *link, const struct terminal_colors *colors);
 	void (*pause)(struct link *link, bool paused);

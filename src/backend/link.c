@@ -3,6 +3,13 @@
 #include "backend/dispatch.h"
 #include "loop/loop.h"
 
+enum {
+	/* A bridge does not say when another client resizes, and ignores a size that it has. */
+	REPEAT_SIZE_AFTER_MS = 1000,
+	/* Long enough for the program to see the other size, or it would see no change. */
+	REPAINT_MS = 200,
+};
+
 struct managed_link {
 	struct link link;
 	struct link_operations operations; /* zero-filled until the driver has opened it */
@@ -10,6 +17,12 @@ struct managed_link {
 	void *context;
 	struct scope *lifetime; /* ends with link_destroy */
 	bool ready;
+	struct link_abilities can;
+
+	int cols, rows;         /* to return to, while `repainting` */
+	uint64_t resized_at_ms; /* 0 for never */
+	bool repainting;
+	struct loop_timer *repaint_timer;
 };
 
 static struct managed_link *managed(const struct link *link)
@@ -49,8 +62,10 @@ bool link_emit(struct link *link, const struct link_event *event)
 		emit_closed(self, event);
 		return false;
 	}
-	if (event->kind == LINK_READY)
+	if (event->kind == LINK_READY) {
 		self->ready = true;
+		self->can = event->can;
+	}
 	struct scope_guard guard;
 	scope_guard_begin(&guard, link->scope);
 	self->listener(self->context, event);
@@ -123,6 +138,12 @@ void backend_prepare_link(struct backend *backend, struct scope *scope)
 	call_start(call, prepare_with_driver, NULL);
 }
 
+static void end_repaint(void *context)
+{
+	struct managed_link *self = context;
+	link_resize(&self->link, self->cols, self->rows);
+}
+
 struct link *link_open(struct backend *backend, const struct link_options *options,
                        link_listener *listener, void *context)
 {
@@ -131,6 +152,7 @@ struct link *link_open(struct backend *backend, const struct link_options *optio
 	self->lifetime = lifetime;
 	self->listener = listener;
 	self->context = context;
+	self->repaint_timer = loop_timer_create(lifetime, end_repaint, self);
 
 	struct link *link = &self->link;
 	link->backend = backend;
@@ -183,22 +205,46 @@ void link_end_input(struct link *link)
 		managed(link)->operations.end_input(link);
 }
 
-size_t link_unsent(const struct link *link)
+static bool can_resize(const struct link *link, int cols, int rows)
 {
-	const struct link_operations *operations = &managed(link)->operations;
-	return takes_input(link) && operations->unsent ? operations->unsent(link) : 0;
-}
-
-void link_ping(struct link *link)
-{
-	if (managed(link)->ready && managed(link)->operations.ping)
-		managed(link)->operations.ping(link);
+	return has_terminal(link) && cols > 0 && rows > 0 && managed(link)->operations.resize;
 }
 
 void link_resize(struct link *link, int cols, int rows)
 {
-	if (has_terminal(link) && cols > 0 && rows > 0 && managed(link)->operations.resize)
-		managed(link)->operations.resize(link, cols, rows);
+	struct managed_link *self = managed(link);
+	if (!can_resize(link, cols, rows))
+		return;
+	self->repainting = false;
+	self->resized_at_ms = loop_now(backend_loop(link->backend));
+	loop_timer_stop(self->repaint_timer);
+	self->operations.resize(link, cols, rows);
+}
+
+void link_claim_size(struct link *link, int cols, int rows)
+{
+	const struct managed_link *self = managed(link);
+	uint64_t age_ms = loop_now(backend_loop(link->backend)) - self->resized_at_ms;
+	if (self->resized_at_ms == 0 || (!self->can.keep_size && age_ms >= REPEAT_SIZE_AFTER_MS))
+		link_resize(link, cols, rows);
+}
+
+/* Changes the size and changes it back. */
+void link_repaint(struct link *link, int cols, int rows)
+{
+	struct managed_link *self = managed(link);
+	if (self->can.restore_screen || self->repainting || !can_resize(link, cols, rows))
+		return;
+	link_resize(link, cols, rows > 1 ? rows - 1 : 2);
+	self->cols = cols;
+	self->rows = rows;
+	self->repainting = true;
+	loop_timer_start(self->repaint_timer, REPAINT_MS);
+}
+
+bool link_is_repainting(const struct link *link)
+{
+	return managed(link)->repainting;
 }
 
 void link_set_colors(struct link *link, const struct terminal_colors *colors)

@@ -20,7 +20,7 @@ struct link_options {
 	const char *resume; /* from an earlier link's events; NULL starts with all that is held */
 	bool read_only;     /* sends no input or size, and never holds the program back */
 	bool raw;     /* wants the program's own bytes, and no painted screen, where it can be */
-	bool answers; /* its owner answers terminal queries, so an exact server need not */
+	bool answers; /* its owner answers terminal queries, so the server need not */
 	int history_lines; /* the most wanted in a LINK_SCREEN; 0 leaves it to the server */
 	bool until_now;    /* of a process: close after the output so far, and do not follow it */
 	bool passive; /* do not connect where that could start the sandbox: see LINK_WOULD_WAKE */
@@ -28,27 +28,36 @@ struct link_options {
 	const char *writer;
 };
 
+/* What the server of one link does for us. */
+struct link_abilities {
+	bool restore_screen; /* with LINK_SCREEN, on a first connection and after a gap */
+	bool report_size;    /* with LINK_SIZE; otherwise see backend/size_watch.h */
+	bool keep_size;      /* it applies our size again whenever we type */
+	bool count_input;    /* over all links of a writer; otherwise each link counts from 0 */
+	bool answer_queries; /* of the program, unless the link `answers` */
+};
+
 enum link_event_kind {
-	/* The first event, unless the link fails. Sets `exact` and `input_offset`. */
+	/* The first event, unless the link fails. Sets `can` and `input_offset`. */
 	LINK_READY,
 	/* `bytes`, split anywhere and possibly empty, and `is_stderr`. */
 	LINK_OUTPUT,
 	/* Output was lost here; what follows may start in the middle of a sequence. */
 	LINK_GAP,
-	/* Exact links only. The terminal is `cols` by `rows` from here on. */
+	/* The terminal is `cols` by `rows` from here on. */
 	LINK_SIZE,
-	/* Exact links only. Reset the screen, at `cols` by `rows`: the output up to the next
-	 * LINK_LIVE paints it as it is now. */
+	/* Reset the screen, at `cols` by `rows`: the output up to the next LINK_LIVE paints it as
+	 * it is now. */
 	LINK_SCREEN,
-	/* Exact links only. What came before was replayed; what follows is new. */
+	/* What came before was replayed; what follows is new. A process's link may never say so. */
 	LINK_LIVE,
-	/* Exact links only. The server has taken this writer's input up to `input_offset`. */
+	/* The server itself has taken this writer's input up to `input_offset`. */
 	LINK_INPUT_TAKEN,
-	/* All that was given to link_send has left this machine. */
-	LINK_DRAINED,
-	/* `round_trip_ms`, from a ping. */
+	/* Input has been sent up to `input_offset`, to a server that may never say what it took. */
+	LINK_INPUT_SENT,
+	/* `round_trip_ms`, to the server itself and back. Not every server lets us measure it. */
 	LINK_ROUND_TRIP,
-	/* Exact links only. `viewers` are watching through share links. */
+	/* `viewers` are watching through share links. */
 	LINK_VIEWERS,
 	/* The job is over: `exit`. LINK_CLOSED follows. */
 	LINK_EXIT,
@@ -75,10 +84,8 @@ struct link_event {
 	bool is_stderr;
 	uint64_t time_ms; /* when the output was written, since 1970; 0 if unknown */
 	int cols, rows;
-	/* The server marks the replay, reports sizes, acknowledges input and, unless the link
-	 * `answers`, answers terminal queries itself. */
-	bool exact;
-	uint64_t input_offset; /* how many of this writer's bytes the server has, over all links */
+	struct link_abilities can;
+	uint64_t input_offset;
 	unsigned round_trip_ms;
 	uint64_t viewers;
 	struct exit_status exit;
@@ -93,7 +100,7 @@ typedef void link_listener(void *context, const struct link_event *event);
 /* A hint that a link is about to be opened: the endpoint may connect now, and ask nothing yet. */
 void backend_prepare_link(struct backend *backend, struct scope *scope);
 
-/* No event comes from inside this call. A silent peer is found by pings within 20 seconds. */
+/* No event comes from inside this call. A silent server is found within 20 seconds. */
 NEVER_NULL struct link *link_open(struct backend *backend, const struct link_options *options,
                                   link_listener *listener, void *context);
 /* From LINK_READY on, this may be true although it was not asked for. */
@@ -108,18 +115,20 @@ void link_destroy(struct link *link);
  */
 
 /*
- * Queues all of `bytes`: pace a large paste by link_unsent and LINK_DRAINED. On an exact link the
- * first byte sent is the one at LINK_READY's `input_offset`, and no more than LINK_INPUT_WINDOW
- * bytes may be sent that are not yet taken.
+ * The first byte sent is the one at LINK_READY's `input_offset`. No more than LINK_INPUT_WINDOW
+ * bytes may be sent that have not been reported as taken or sent.
  */
 void link_send(struct link *link, struct span bytes);
 /* Closes a process's stdin after all that was sent. Repeat it on each new link. */
 void link_end_input(struct link *link);
-size_t link_unsent(const struct link *link);
-/* Asks for a LINK_ROUND_TRIP now, behind all that was sent. */
-void link_ping(struct link *link);
 void link_resize(struct link *link, int cols, int rows);
-/* The colours with which an exact link's server answers queries. */
+/* Call this before typed input. It resizes if another client might have changed the size. */
+void link_claim_size(struct link *link, int cols, int rows);
+/* After a gap: makes a full-screen program repaint, unless the server restores the screen. */
+void link_repaint(struct link *link, int cols, int rows);
+/* Whether link_repaint has left the session at another size for now. Also after LINK_CLOSED. */
+bool link_is_repainting(const struct link *link);
+/* The colours with which the server answers queries. */
 void link_set_colors(struct link *link, const struct terminal_colors *colors);
 /* Stops reading, for an owner that cannot keep up. A few events may still come. */
 void link_pause(struct link *link, bool paused);

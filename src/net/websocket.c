@@ -41,8 +41,7 @@ struct websocket {
 	bool paused;
 
 	bool ping_due;
-	uint64_t ping_sent_at; /* 0 with no ping under way */
-	uint8_t ping_tag;      /* tells its pong from those of earlier ones */
+	void (*instead_of_ping)(void *context);
 	bool heard;
 	uint64_t tunnel_received;
 	unsigned silent_intervals;
@@ -168,10 +167,7 @@ static void flush(struct websocket *websocket)
 	}
 	if (websocket->ping_due && can_send(websocket)) {
 		websocket->ping_due = false;
-		websocket->ping_sent_at = loop_now(scope_loop(websocket->scope));
-		websocket->ping_tag++;
-		framer_send(websocket->framer, FRAME_KIND_PING,
-		            (struct span){(const char *)&websocket->ping_tag, 1});
+		framer_send(websocket->framer, FRAME_KIND_PING, span_of(""));
 	}
 	if (websocket->close_code && can_send(websocket)) {
 		framer_send_close(websocket->framer, websocket->close_code);
@@ -214,23 +210,18 @@ static void on_heartbeat(void *context)
 		fail(websocket, ERROR_NETWORK, "stopped answering");
 		return;
 	}
-	websocket->ping_due = true;
-	flush(websocket);
 	await_heartbeat(websocket);
+	/* During a pause no answer is read, and a ping only keeps the connection open. */
+	websocket->ping_due = !websocket->instead_of_ping || websocket->paused;
+	if (websocket->ping_due)
+		flush(websocket);
+	else
+		websocket->instead_of_ping(websocket->context);
 }
 
 static void on_pong(void *context, struct span payload)
 {
-	struct websocket *websocket = context;
-	uint64_t sent_at = websocket->ping_sent_at;
-	websocket->heard = true;
-	if (payload.length != 1 || (uint8_t)payload.data[0] != websocket->ping_tag)
-		return;
-	websocket->ping_sent_at = 0;
-	bool overtakes = !piece_queue_empty(&websocket->inbox);
-	if (sent_at && !overtakes && !websocket->ended && websocket->callbacks.round_trip)
-		websocket->callbacks.round_trip(websocket->context,
-		                                loop_now(scope_loop(websocket->scope)) - sent_at);
+	((struct websocket *)context)->heard = true;
 }
 
 static void on_opened(void *context)
@@ -239,7 +230,6 @@ static void on_opened(void *context)
 	if (websocket->ended)
 		return;
 	websocket->open = websocket->heard = true;
-	websocket->ping_due = true;
 	loop_timer_stop(websocket->deadline);
 	await_heartbeat(websocket);
 	if (websocket->paused)
@@ -410,11 +400,9 @@ void websocket_send_binary(struct websocket *websocket, struct span message)
 	send_message(websocket, FRAME_KIND_BINARY, message);
 }
 
-void websocket_ping(struct websocket *websocket)
+void websocket_replace_pings(struct websocket *websocket, void (*heartbeat)(void *context))
 {
-	websocket->ping_due = true;
-	websocket->ping_sent_at = 0;
-	flush(websocket);
+	websocket->instead_of_ping = heartbeat;
 }
 
 size_t websocket_queued(const struct websocket *websocket)
@@ -434,6 +422,5 @@ void websocket_resume(struct websocket *websocket)
 		return;
 	websocket->paused = false;
 	websocket->heard = true;
-	websocket->ping_sent_at = 0; /* its answer may have waited out the pause */
 	loop_timer_start(websocket->dispatch, 0);
 }

@@ -49,11 +49,6 @@ struct websocket_callbacks {
 	void (*binary)(void *context, struct span piece, bool last);
 	/* The send queue held something, and is now empty. */
 	void (*drained)(void *context);
-	/*
-	 * A ping was answered, and all that came before the answer has been delivered. The first
-	 * is sent on opening. One that meets a pause may go unreported.
-	 */
-	void (*round_trip)(void *context, uint64_t milliseconds);
 	/* Once, and last: the websocket is gone when it returns. */
 	void (*closed)(void *context, const struct websocket_end *end);
 };
@@ -70,10 +65,15 @@ void websocket_close(struct websocket *websocket, int code);
 /* Each sends one message, or queues it, also before `opened`. The caller bounds the queue. */
 void websocket_send_text(struct websocket *websocket, struct span message);
 void websocket_send_binary(struct websocket *websocket, struct span message);
-/* Pings now, behind the queue: the next `round_trip` shows that the server has read all of it. */
-void websocket_ping(struct websocket *websocket);
 /* Bytes that the kernel has not taken yet. While this is not 0, `drained` is still to come. */
 size_t websocket_queued(const struct websocket *websocket);
+
+/*
+ * A proxy may answer pings for a server that is gone. This calls `heartbeat`, with the callbacks'
+ * context, in place of each ping: it should send a message that the server itself answers.
+ * NULL goes back to pings.
+ */
+void websocket_replace_pings(struct websocket *websocket, void (*heartbeat)(void *context));
 
 /* While it is paused nothing is received, the server is held back, and silence is not a fault. */
 void websocket_pause(struct websocket *websocket);

@@ -10,6 +10,7 @@ MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,
+    "edge": slow.edge,
     "files": files.files,
     "slow": slow.slow,
 }

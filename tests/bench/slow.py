@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import getpass
 import os
 import re
@@ -14,6 +15,7 @@ import threading
 from bench import processes
 from bench.files import Sshd
 from bench.terminal import DONE, PROMPT, Terminal
+from support.edge import Edge
 from support.installation import AGENT, DUNEMUX, Installation
 from support.slow_link import SlowLink
 from support.sockets import in_background
@@ -51,12 +53,12 @@ class SlowDatagrams(contextlib.AbstractContextManager):
 # Each starts a shell far away, and gives the command and environment that attach to it.
 
 
-def with_dunemux(stack, dmx, round_trip, rate):
+def with_dunemux(stack, dmx, round_trip, rate, hop=SlowLink):
     dmx.env["SANDBOX_API_KEY"] = os.urandom(16).hex()
     argv = [AGENT, "--listen", "127.0.0.1:0", "--workspace", dmx.home]
     agent = subprocess.Popen(argv, env=dmx.env, stdout=subprocess.PIPE, text=True)
     port = int(agent.stdout.readline().rsplit(":", 1)[1])
-    dmx.env["DUNEMUX_ENDPOINT"] = stack.enter_context(SlowLink(port, round_trip, rate)).url
+    dmx.env["DUNEMUX_ENDPOINT"] = stack.enter_context(hop(port, round_trip, rate)).url
     dmx.run("new", "default/shell", "-d", "--", *SHELL)
     return [DUNEMUX, "attach", "default/shell", "--no-sidebar"], dmx.env
 
@@ -156,4 +158,13 @@ def slow():
         for measure in (typing, interrupting, flooding):
             for row, figure in measure(start).items():
                 table.setdefault(row, {})[peer] = figure
+    return table
+
+
+def edge():
+    """The same flood with and without a hop that answers pings, as Cloudflare's edge does."""
+    table = {}
+    for column, hop in {"direct": SlowLink, "through the hop": Edge}.items():
+        for row, figure in flooding(functools.partial(with_dunemux, hop=hop)).items():
+            table.setdefault(row, {})[column] = figure
     return table

@@ -16,6 +16,11 @@ static bool check_event(void *context, const struct link_event *event)
 	return event->kind != LINK_CLOSED;
 }
 
+static bool ignore_answer(void *context)
+{
+	return true;
+}
+
 /* What was understood is written in a form that reads the same. */
 static void check_frame(struct span text)
 {
@@ -57,7 +62,8 @@ void fuzz(struct span input)
 {
 	check_bare_output(input);
 	struct buffer output = {0};
-	struct frame_decoder decoder = {check_event, &output, .resuming = input.length % 2};
+	struct frame_decoder decoder = {check_event, ignore_answer, &output,
+	                                .resuming = input.length % 2};
 	size_t length = input.length;
 	bool open = true;
 	for (struct span message; open && take_part(&input, &message);) {

@@ -70,7 +70,7 @@ TEST(one_key_goes_through_those_that_wait_longest_first)
 	for (size_t i = 0; i < COUNT_OF(jobs); i++)
 		fake_print(jobs[i], "thinking");
 	open_tui(rig, (struct tui_options){.watch = true});
-	fake_answer_ping(rig->prod, 20);
+	fake_answer_probe(rig->prod, 20);
 	wait_ms(rig, 60000);
 	press(rig, "a");
 	assert_shows(rig, "No session needs attention");

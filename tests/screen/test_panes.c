@@ -18,7 +18,7 @@ TEST(screen_has_side_panes_titles_borders_and_a_status_line)
 	resize(rig, 80, 14);
 	press(rig, "C-] % C-] \"");
 	wait_ms(rig, 60000);
-	fake_answer_ping(rig->local, 23);
+	fake_answer_probe(rig->local, 23);
 	wait_ms(rig, 100);
 	assert_string_equal(
 		screen(rig),

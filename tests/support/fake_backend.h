@@ -8,8 +8,8 @@
 #include "base/list.h"
 
 enum fake_kind {
-	FAKE_LOCAL,  /* can do everything, and its links are exact */
-	FAKE_BRIDGE, /* keeps no files, and its links are not exact */
+	FAKE_LOCAL,  /* can do everything, and its links have every ability */
+	FAKE_BRIDGE, /* keeps no files, and its links have none */
 	FAKE_0_12,   /* the same, and a passive link does not connect */
 };
 
@@ -42,11 +42,11 @@ struct fake_backend {
 	struct error failure;
 	bool stalled;        /* new operations and links get no answer, ever */
 	bool loses_input;    /* what is sent does not arrive */
-	bool withholds_acks; /* it arrives, and an exact link does not say so */
+	bool withholds_acks; /* it arrives, and the link does not say so */
+	bool never_confirms; /* the link says only that it was sent */
 	bool refuses_resume;
 	unsigned requests; /* operations and links so far */
 	unsigned starts;   /* how often a sandbox was woken */
-	unsigned pings;    /* that were asked for; fake_answer_ping answers */
 	struct list sandboxes, jobs, connections;
 	enum fake_kind kind;
 	unsigned jobs_made;
@@ -76,8 +76,8 @@ void fake_forget_output(struct fake_job *job);
 
 /* Drops every link. */
 void fake_cut(struct fake_backend *fake);
-/* Gives every link the answer to a ping. */
-void fake_answer_ping(struct fake_backend *fake, unsigned round_trip_ms);
+/* Gives every link the answer to a probe, which also ends a bridge's replay. */
+void fake_answer_probe(struct fake_backend *fake, unsigned round_trip_ms);
 
 /* Between fake_backend.c and fake_links.c. */
 extern const struct link_operations fake_link_operations;

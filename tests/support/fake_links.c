@@ -27,10 +27,10 @@ struct fake_link {
 	struct fake_writer *writer;
 	struct loop_timer *timer;
 	size_t position;
-	size_t unsent;
 	uint64_t acknowledged;
-	unsigned round_trip_ms; /* of a ping's answer that is on its way */
-	bool exact, live, paused;
+	uint64_t taken_before;  /* on earlier links, if this one counts from 0 */
+	unsigned round_trip_ms; /* of a probe's answer that is on its way */
+	bool extended, live, paused;
 	bool exited;
 	struct exit_status exit;
 };
@@ -94,7 +94,7 @@ void fake_cut(struct fake_backend *fake)
 	}
 }
 
-void fake_answer_ping(struct fake_backend *fake, unsigned round_trip_ms)
+void fake_answer_probe(struct fake_backend *fake, unsigned round_trip_ms)
 {
 	LIST_FOR_EACH (struct fake_link, connection, &fake->connections, in_fake) {
 		connection->round_trip_ms = round_trip_ms;
@@ -138,7 +138,7 @@ static bool emit(struct fake_link *connection, struct link_event event)
 static bool emit_screen(struct fake_link *connection)
 {
 	const struct job *job = &connection->job->job;
-	return !connection->exact || job->kind == JOB_PROCESS || connection->link->options.raw ||
+	return !connection->extended || job->kind == JOB_PROCESS || connection->link->options.raw ||
 	       emit(connection,
 	            (struct link_event){.kind = LINK_SCREEN, .cols = job->cols, .rows = job->rows});
 }
@@ -159,23 +159,21 @@ static bool emit_next_event(struct fake_link *connection)
 	event.kind = next->text ? LINK_OUTPUT : LINK_SIZE;
 	if (next->text)
 		event.bytes = span_of(next->text);
-	return (!next->text && !connection->exact) || emit(connection, event);
+	return (!next->text && !connection->extended) || emit(connection, event);
 }
 
 /* Fills in what the owner has yet to hear of, apart from output. */
 static bool next_news(struct fake_link *connection, struct link_event *event)
 {
 	*event = (struct link_event){0};
-	if (connection->exact && !connection->live) {
+	if (!connection->live && (connection->extended || connection->round_trip_ms)) {
 		connection->live = true;
 		event->kind = LINK_LIVE;
-	} else if (connection->unsent > 0) {
-		connection->unsent = 0;
-		event->kind = LINK_DRAINED;
-	} else if (connection->exact && !connection->fake->withholds_acks &&
+	} else if (!connection->fake->withholds_acks &&
 	           connection->acknowledged < connection->writer->taken) {
-		event->kind = LINK_INPUT_TAKEN;
-		event->input_offset = connection->acknowledged = connection->writer->taken;
+		connection->acknowledged = connection->writer->taken;
+		event->kind = connection->fake->never_confirms ? LINK_INPUT_SENT : LINK_INPUT_TAKEN;
+		event->input_offset = connection->acknowledged - connection->taken_before;
 	} else if (connection->round_trip_ms) {
 		event->kind = LINK_ROUND_TRIP;
 		event->round_trip_ms = connection->round_trip_ms;
@@ -222,7 +220,7 @@ static struct fake_link *connection_create(struct link *link, struct fake_job *j
 	connection->acknowledged = connection->writer->taken;
 	connection->timer = loop_timer_create(link->scope, deliver, connection);
 	connection->position = link->options.resume ? strtoul(link->options.resume, NULL, 10) : 0;
-	connection->exact = job->fake->kind == FAKE_LOCAL;
+	connection->extended = job->fake->kind == FAKE_LOCAL;
 	connection->exited = job->job.exited;
 	connection->exit = job->job.exit;
 	list_append(&job->fake->connections, &connection->in_fake);
@@ -247,8 +245,13 @@ static void open_link(struct link *link)
 	}
 
 	struct fake_link *connection = connection_create(link, job);
-	struct link_event ready = {.kind = LINK_READY, .exact = connection->exact};
-	ready.input_offset = connection->exact ? connection->writer->taken : 0;
+	bool extended = connection->extended;
+	connection->taken_before = extended ? 0 : connection->writer->taken;
+	struct link_event ready = {
+		.kind = LINK_READY,
+		.can = {extended, extended, extended, extended, extended},
+		.input_offset = connection->writer->taken - connection->taken_before,
+	};
 	link->connection = connection;
 	wake(connection);
 	if (emit(connection, ready) && !link->options.resume)
@@ -265,7 +268,6 @@ static void close_link(struct link *link)
 static void send_input(struct link *link, struct span bytes)
 {
 	struct fake_link *connection = link->connection;
-	connection->unsent += bytes.length;
 	wake(connection);
 	if (!connection->job || connection->fake->loses_input)
 		return;
@@ -278,16 +280,6 @@ static void end_input(struct link *link)
 	struct fake_link *connection = link->connection;
 	if (connection->job && !connection->fake->loses_input)
 		connection->job->input_ends++;
-}
-
-static size_t count_unsent(const struct link *link)
-{
-	return ((const struct fake_link *)link->connection)->unsent;
-}
-
-static void ping(struct link *link)
-{
-	((struct fake_link *)link->connection)->fake->pings++;
 }
 
 static void resize(struct link *link, int cols, int rows)
@@ -318,8 +310,6 @@ const struct link_operations fake_link_operations = {
 	.close = close_link,
 	.send = send_input,
 	.end_input = end_input,
-	.unsent = count_unsent,
-	.ping = ping,
 	.resize = resize,
 	.set_colors = set_colors,
 	.pause = pause_link,

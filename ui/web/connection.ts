@@ -35,8 +35,13 @@ const INPUT_WINDOW = 256 << 10;
 const OUTPUT_WINDOW = 1 << 20;
 const CLOSE_POLICY = 1008;
 const RETRY_LIMIT_MS = 5000;
-const CHECK_INTERVAL_MS = 10_000;
+const REQUEST_TIMEOUT_MS = 10_000;
+const PROBE_INTERVAL_MS = 6000;
+const SILENT_INTERVALS_LIMIT = 2;
+/** The session's server answers this with an `error`, and does nothing else. */
+const PROBE = JSON.stringify({ type: "resize", cols: 0, rows: 0 });
 const NO_LONGER_VALID = "This link has expired, was revoked, or is not whole. Ask for a new one.";
+const UNDELIVERED = "What you last typed may not have arrived.";
 
 function count(value: unknown, max: number = Number.MAX_SAFE_INTEGER): number {
   if (typeof value !== "number" || !Number.isInteger(value) || value < 0 || value > max) {
@@ -66,7 +71,8 @@ export class Connection {
   private screen: { frame: Frame; pieces: Uint8Array[]; missing: number } | undefined;
   private unpainted = 0;
   private unacknowledged = 0;
-  private heard = false;
+  private silentIntervals = 0;
+  private probing = false;
   /** Typed, and not yet acknowledged. It starts at the offset `inputTaken`. */
   private input: number[] = [];
   private inputTaken = 0;
@@ -77,7 +83,7 @@ export class Connection {
     private readonly listener: Listener,
   ) {
     void this.open();
-    setInterval(() => void this.checkSilence(), CHECK_INTERVAL_MS);
+    setInterval(() => this.checkSilence(), PROBE_INTERVAL_MS);
   }
 
   type(bytes: Uint8Array): void {
@@ -95,7 +101,7 @@ export class Connection {
       const reply = await fetch("session", {
         headers: { Authorization: `Bearer ${this.token}` },
         cache: "no-store",
-        signal: AbortSignal.timeout(CHECK_INTERVAL_MS),
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
       });
       if (reply.ok) {
         const session = (await reply.json()) as Partial<Session>;
@@ -134,20 +140,16 @@ export class Connection {
     this.socket = socket;
   }
 
-  /**
-   * A page cannot ping. So after a silence it writes to the socket, which fails if the other side
-   * has forgotten it, and asks whether the server is still there.
-   */
-  private async checkSilence(): Promise<void> {
-    const socket = this.socket;
-    const silent = !this.heard;
-    this.heard = false;
-    if (!socket || !silent) {
+  /** Only an answer on this very socket shows that it still leads to the session. */
+  private checkSilence(): void {
+    if (!this.socket) {
       return;
     }
-    this.sendAcknowledgement();
-    if (!(await this.askForSession()) && socket === this.socket) {
+    if (this.silentIntervals++ >= SILENT_INTERVALS_LIMIT) {
       this.retry();
+    } else if (this.ready && !this.probing) {
+      this.probing = true;
+      this.socket.send(PROBE);
     }
   }
 
@@ -157,7 +159,8 @@ export class Connection {
       this.socket.close();
     }
     this.socket = this.screen = undefined;
-    this.ready = false;
+    this.ready = this.probing = false;
+    this.silentIntervals = 0;
   }
 
   private retry(): void {
@@ -174,12 +177,12 @@ export class Connection {
     this.drop();
     if (!this.finished) {
       this.finished = true;
-      this.listener.over(why);
+      this.listener.over(this.input.length > 0 ? `${why} ${UNDELIVERED}` : why);
     }
   }
 
   private receive(message: ArrayBuffer | string): void {
-    this.heard = true;
+    this.silentIntervals = 0;
     try {
       if (typeof message === "string") {
         this.receiveFrame(JSON.parse(message) as Frame);
@@ -225,7 +228,11 @@ export class Connection {
         this.finish(exitText(frame));
         break;
       case "error":
-        this.startOver();
+        if (this.probing && !frame.code) {
+          this.probing = false;
+        } else {
+          this.startOver();
+        }
         break;
     }
   }

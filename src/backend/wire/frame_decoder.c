@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "proto/packing.h"
 
 enum {
@@ -94,7 +93,8 @@ static bool collect(struct frame_decoder *decoder, struct span piece)
 	/* The sink may finish the decoder, and then goes on reading the bytes. */
 	struct buffer held = *payload;
 	*payload = (struct buffer){0};
-	bool open = decoder->exact ? deliver_screen(decoder, piece) : deliver_chunk(decoder, piece);
+	bool open =
+		decoder->extended ? deliver_screen(decoder, piece) : deliver_chunk(decoder, piece);
 	if (open && held.capacity <= PAYLOAD_KEPT_CAPACITY) {
 		buffer_truncate(&held, 0);
 		*payload = held;
@@ -110,7 +110,7 @@ static bool take_output(struct frame_decoder *decoder, struct span piece)
 		return true;
 	if (decoder->collecting)
 		return collect(decoder, piece);
-	if (!decoder->exact)
+	if (!decoder->extended)
 		return violation(decoder, "output without a header");
 	const char *resume = advance(decoder, piece.length);
 	return emit(decoder, (struct link_event){.kind = LINK_OUTPUT,
@@ -153,24 +153,38 @@ static bool expect_payload(struct frame_decoder *decoder, const struct frame *he
 static bool on_ready(struct frame_decoder *decoder, const struct frame *frame)
 {
 	decoder->ready = true;
-	decoder->exact = frame->stream;
+	decoder->extended = frame->stream;
 	decoder->read_only = frame->read_only;
 	decoder->packed = frame->packed;
 	decoder->position = frame->position;
-	struct link_event ready = {
-		.kind = LINK_READY, .exact = frame->stream, .input_offset = frame->input};
+	struct link_event ready = {.kind = LINK_READY, .input_offset = frame->input};
+	if (frame->stream)
+		ready.can = (struct link_abilities){.restore_screen = true,
+		                                    .report_size = true,
+		                                    .keep_size = true,
+		                                    .count_input = true,
+		                                    .answer_queries = true};
 	struct link_event size = {.kind = LINK_SIZE, .cols = frame->cols, .rows = frame->rows};
 	return emit(decoder, ready) && (!frame->stream || emit(decoder, size));
 }
 
+/* A bridge queues its whole replay before it reads a message, so the first answer is behind it. */
+static bool on_answer(struct frame_decoder *decoder)
+{
+	if (!decoder->answered(decoder->context))
+		return false;
+	if (decoder->extended || decoder->live)
+		return true;
+	decoder->live = true;
+	return emit(decoder, (struct link_event){.kind = LINK_LIVE});
+}
+
 static bool on_error(struct frame_decoder *decoder, const struct frame *frame)
 {
-	/* After `ready`, one without a code only answers a control frame, such as a resize that
-	 * crossed with the exit. */
-	if (decoder->ready && !frame->code[0]) {
-		log_debug("terminal: %s", frame->message);
-		return true;
-	}
+	/* After `ready`, one without a code only refuses a control frame. That is a probe, or else
+	 * a resize that crossed with the exit, after which nothing depends on probes. */
+	if (decoder->ready && !frame->code[0])
+		return on_answer(decoder);
 	struct error error;
 	error_set(&error, ERROR_REMOTE, "the terminal failed: %s", frame->message);
 	bool blames_resume =
@@ -256,6 +270,6 @@ bool frame_decoder_text(struct frame_decoder *decoder, struct span message)
 		return on_ready(decoder, &frame);
 	if (frame.type == FRAME_EXIT)
 		return on_exit_frame(decoder, &frame);
-	return decoder->exact ? on_extended_frame(decoder, &frame)
-	                      : on_stock_frame(decoder, &frame);
+	return decoder->extended ? on_extended_frame(decoder, &frame)
+	                         : on_stock_frame(decoder, &frame);
 }

@@ -13,14 +13,16 @@
 /* Returns false if the decoder must not be touched again. */
 typedef bool frame_decoder_sink(void *context, const struct link_event *event);
 
-/* Zero-filled, with `sink`, `context` and `resuming` set, is ready. */
+/* Zero-filled, with `sink`, `answered`, `context` and `resuming` set, is ready. */
 struct frame_decoder {
 	frame_decoder_sink *sink;
+	/* Told of each answer to a probe (backend/wire/link_socket.h). Returns as `sink` does. */
+	bool (*answered)(void *context);
 	void *context;
 	bool resuming; /* a resume point was asked for */
 
 	bool ready;
-	bool exact;
+	bool extended;  /* the server speaks the extended stream */
 	bool read_only; /* the server says that it ignores our input */
 	bool packed;
 	bool live;

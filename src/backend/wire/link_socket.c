@@ -1,47 +1,110 @@
 #include "backend/wire/link_socket.h"
 
+#include <string.h>
+
 #include "backend/wire/api_error.h"
+#include "loop/loop.h"
 
 enum {
 	/* Far below the 16 MiB at which a bridge drops the connection. */
 	INPUT_MESSAGE_MAX_LENGTH = 64 * 1024
 };
 
-static void on_drained(void *context)
+/*
+ * No terminal can have this size, so every release of the agent and of both bridges refuses it and
+ * does nothing else. A frame of an unknown type would be ignored by all but one of them, and text
+ * that is not JSON would fill a bridge's log.
+ */
+static const char probe_text[] = "{\"type\":\"resize\",\"cols\":0,\"rows\":0}";
+
+static uint64_t now_ms(const struct link_socket *socket)
+{
+	return loop_now(backend_loop(socket->link->backend));
+}
+
+static void send_probe(struct link_socket *socket, bool timed)
+{
+	if (!socket->websocket || socket->probe_count == PROBE_LIMIT)
+		return;
+	socket->probes[socket->probe_count++] = (struct link_probe){
+		.sent_at_ms = timed && !socket->paused ? now_ms(socket) : 0,
+		.input_sent = socket->input_sent,
+	};
+	socket->input_probed = socket->input_sent;
+	websocket_send_text(socket->websocket, span_of(probe_text));
+}
+
+static void on_heartbeat(void *context)
 {
 	struct link_socket *socket = context;
 	if (socket->ready)
-		link_emit(socket->link, &(struct link_event){.kind = LINK_DRAINED});
+		send_probe(socket, true);
 }
 
-static bool tell_round_trip(struct link_socket *socket)
+static void rely_on_probes(struct link_socket *socket, bool rely)
 {
-	struct link_event event = {.kind = LINK_ROUND_TRIP, .round_trip_ms = socket->round_trip_ms};
-	return !socket->ready || !socket->measured || link_emit(socket->link, &event);
+	socket->answers_probes = rely;
+	websocket_replace_pings(socket->websocket, rely ? on_heartbeat : NULL);
 }
 
-static void on_round_trip(void *context, uint64_t milliseconds)
+static void confirm_input(struct link_socket *socket)
+{
+	if (socket->counts_input || socket->input_probed == socket->input_sent)
+		return;
+	if (socket->answers_probes)
+		send_probe(socket, false);
+	else
+		loop_timer_start(socket->sent_timer, 0);
+}
+
+static void report_input_sent(void *context)
 {
 	struct link_socket *socket = context;
-	if (socket->note_round_trip)
-		socket->note_round_trip(socket, milliseconds);
+	if (!socket->answers_probes && socket->input_sent > 0 && socket->websocket &&
+	    websocket_queued(socket->websocket) == 0)
+		link_emit(socket->link, &(struct link_event){.kind = LINK_INPUT_SENT,
+		                                             .input_offset = socket->input_sent});
+}
+
+void link_socket_start_probing(struct link_socket *socket, bool sure_to_answer)
+{
+	rely_on_probes(socket, sure_to_answer);
+	send_probe(socket, true);
+}
+
+bool link_socket_take_answer(struct link_socket *socket)
+{
+	if (socket->probe_count == 0)
+		return true;
+	struct link_probe probe = socket->probes[0];
+	memmove(socket->probes, socket->probes + 1, --socket->probe_count * sizeof(probe));
+	rely_on_probes(socket, true);
+	confirm_input(socket);
+
+	struct link_event taken = {.kind = LINK_INPUT_TAKEN, .input_offset = probe.input_sent};
+	if (!socket->counts_input && !link_emit(socket->link, &taken))
+		return false;
+	if (probe.sent_at_ms == 0)
+		return true;
 	socket->measured = true;
-	socket->round_trip_ms = (unsigned)milliseconds;
-	tell_round_trip(socket);
+	struct link_event round_trip = {.kind = LINK_ROUND_TRIP};
+	round_trip.round_trip_ms = (unsigned)(now_ms(socket) - probe.sent_at_ms);
+	if (socket->flow_window)
+		flow_window_note_round_trip(socket->flow_window, round_trip.round_trip_ms);
+	return link_emit(socket->link, &round_trip);
 }
 
 void link_socket_open(struct link_socket *socket, struct link *link,
                       const struct websocket_request *request,
-                      const struct websocket_callbacks *callbacks)
+                      const struct websocket_callbacks *callbacks, bool says_ready)
 {
-	struct websocket_callbacks *all = scope_alloc(link->scope, sizeof(*all));
-	*all = *callbacks;
-	all->drained = on_drained;
-	all->round_trip = on_round_trip;
+	struct websocket_callbacks all = *callbacks;
+	all.drained = report_input_sent;
 	link->connection = socket;
 	socket->link = link;
-	socket->note_round_trip = callbacks->round_trip;
-	socket->websocket = websocket_open(link->scope, request, all, socket);
+	socket->sent_timer = loop_timer_create(link->scope, report_input_sent, socket);
+	socket->websocket = websocket_open(link->scope, request, &all, socket);
+	rely_on_probes(socket, says_ready);
 }
 
 bool link_socket_announce(struct link_socket *socket, const struct link_event *ready)
@@ -49,8 +112,8 @@ bool link_socket_announce(struct link_socket *socket, const struct link_event *r
 	if (socket->ready)
 		return true;
 	socket->ready = true;
-	return link_emit(socket->link, ready ? ready : &(struct link_event){.kind = LINK_READY}) &&
-	       tell_round_trip(socket);
+	socket->counts_input = ready && ready->can.count_input;
+	return link_emit(socket->link, ready ? ready : &(struct link_event){.kind = LINK_READY});
 }
 
 bool link_socket_deliver(struct link_socket *socket, struct span output)
@@ -89,24 +152,12 @@ void link_socket_end(struct link_socket *socket, const struct websocket_end *end
 void link_socket_send(struct link *link, struct span bytes)
 {
 	struct link_socket *socket = link->connection;
-	while (socket->websocket && bytes.length > 0) {
+	socket->input_sent += bytes.length;
+	for (; socket->websocket && bytes.length > 0;
+	     bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH))
 		websocket_send_binary(socket->websocket,
 		                      span_first(bytes, INPUT_MESSAGE_MAX_LENGTH));
-		bytes = span_after(bytes, INPUT_MESSAGE_MAX_LENGTH);
-	}
-}
-
-size_t link_socket_unsent(const struct link *link)
-{
-	const struct link_socket *socket = link->connection;
-	return socket->websocket ? websocket_queued(socket->websocket) : 0;
-}
-
-void link_socket_ping(struct link *link)
-{
-	struct link_socket *socket = link->connection;
-	if (socket->websocket)
-		websocket_ping(socket->websocket);
+	confirm_input(socket);
 }
 
 void link_socket_resize(struct link *link, int cols, int rows)
@@ -118,8 +169,16 @@ void link_socket_resize(struct link *link, int cols, int rows)
 void link_socket_pause(struct link *link, bool paused)
 {
 	struct link_socket *socket = link->connection;
-	if (socket->websocket && paused)
+	if (!socket->websocket || paused == socket->paused)
+		return;
+	socket->paused = paused;
+	if (paused) {
+		for (size_t i = 0; i < socket->probe_count; i++)
+			socket->probes[i].sent_at_ms = 0;
 		websocket_pause(socket->websocket);
-	else if (socket->websocket)
-		websocket_resume(socket->websocket);
+		return;
+	}
+	websocket_resume(socket->websocket);
+	if (socket->answers_probes && !socket->measured)
+		send_probe(socket, true);
 }

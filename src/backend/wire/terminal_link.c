@@ -24,7 +24,7 @@ struct terminal_link {
 
 static bool holds_program_back(const struct terminal_link *connection)
 {
-	return connection->decoder.exact && !connection->socket.link->options.read_only;
+	return connection->decoder.extended && !connection->socket.link->options.read_only;
 }
 
 static void send_acknowledgement(struct terminal_link *connection)
@@ -41,7 +41,7 @@ static void send_acknowledgement(struct terminal_link *connection)
 static void acknowledge_output(struct terminal_link *connection)
 {
 	uint64_t now_ms = loop_now(backend_loop(connection->socket.link->backend));
-	if (connection->decoder.exact &&
+	if (connection->decoder.extended &&
 	    flow_window_advance(&connection->window, connection->decoder.position, now_ms))
 		send_acknowledgement(connection);
 }
@@ -61,6 +61,11 @@ static bool on_event(void *context, const struct link_event *event)
 	struct link *link = connection->socket.link;
 	if (event->kind == LINK_READY) {
 		link->options.read_only |= connection->decoder.read_only;
+		/* A Worker of release 0.1 passes on no probe from a share link or a read-only
+		 * token. */
+		bool filtered =
+			link->options.read_only || backend_can(link->backend, IS_ONE_TERMINAL);
+		link_socket_start_probing(&connection->socket, !filtered);
 		return link_socket_announce(&connection->socket, event);
 	}
 	if (event->kind == LINK_SIZE && link->options.job.kind == JOB_PROCESS)
@@ -87,10 +92,9 @@ static void on_binary(void *context, struct span piece, bool last)
 		acknowledge_output(connection);
 }
 
-static void on_round_trip(void *context, uint64_t milliseconds)
+static bool on_answer(void *context)
 {
-	struct terminal_link *connection = context;
-	flow_window_note_round_trip(&connection->window, milliseconds);
+	return link_socket_take_answer(context);
 }
 
 /* A normal close with no `exit` means that we were past it; the snapshot has the status. */
@@ -121,7 +125,7 @@ static void on_closed(void *context, const struct websocket_end *end)
 		return;
 	struct error error;
 	if (end->code == WEBSOCKET_CLOSE_NORMAL && connection->decoder.ready &&
-	    !connection->decoder.exact && !connection->decoder.collecting) {
+	    !connection->decoder.extended && !connection->decoder.collecting) {
 		api_get_job(link->call, end_by_snapshot);
 	} else if (end->code == CLOSE_SERVER_ERROR && text_equals(end->reason, "Terminal error")) {
 		error_set(&error, ERROR_REMOTE, "the terminal failed in the sandbox");
@@ -164,13 +168,14 @@ void terminal_link_open(struct link *link, const struct terminal_route *route)
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text,
 		.binary = on_binary,
-		.round_trip = on_round_trip,
 		.closed = on_closed,
 	};
 	struct terminal_link *connection = scope_alloc(link->scope, sizeof(*connection));
 	connection->route = route;
 	connection->reminder = loop_timer_create(link->scope, remind, connection);
 	connection->decoder.sink = on_event;
+	connection->socket.flow_window = &connection->window;
+	connection->decoder.answered = on_answer;
 	connection->decoder.context = connection;
 	connection->decoder.resuming = link->options.resume != NULL;
 
@@ -178,7 +183,7 @@ void terminal_link_open(struct link *link, const struct terminal_route *route)
 	struct websocket_request request = {.origin = &origin,
 	                                    .spare = call_endpoint(link->call)->spare,
 	                                    .path = connect_route(link, route->path)};
-	link_socket_open(&connection->socket, link, &request, &callbacks);
+	link_socket_open(&connection->socket, link, &request, &callbacks, true);
 }
 
 void terminal_link_prepare(struct call *call)
@@ -203,7 +208,7 @@ void terminal_link_close(struct link *link)
 	if (!connection)
 		return;
 	/* Otherwise the agent would hold the program back for a while, in case we return. */
-	if (connection->decoder.exact && !connection->ended)
+	if (connection->decoder.extended && !connection->ended)
 		link_socket_send_frame(&connection->socket, &(struct frame){.type = FRAME_LEAVE});
 	frame_decoder_finish(&connection->decoder);
 }
@@ -216,7 +221,7 @@ static void end_input(struct link *link)
 static void set_colors(struct link *link, const struct terminal_colors *colors)
 {
 	struct terminal_link *connection = link->connection;
-	if (!connection->decoder.exact)
+	if (!connection->decoder.extended)
 		return;
 	struct frame frame = {.type = FRAME_COLORS};
 	frame.colors.foreground = (int32_t)colors->foreground;
@@ -243,8 +248,6 @@ const struct link_operations terminal_link_operations = {
 	.close = terminal_link_close,
 	.send = link_socket_send,
 	.end_input = end_input,
-	.unsent = link_socket_unsent,
-	.ping = link_socket_ping,
 	.resize = link_socket_resize,
 	.set_colors = set_colors,
 	.pause = pause_socket,

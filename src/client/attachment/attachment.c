@@ -72,7 +72,7 @@ static void on_reply(void *context, struct span bytes)
 {
 	struct attachment *attachment = context;
 	/* The program that asked has long moved on: a reply now would land at the shell prompt. */
-	if (!attachment->replaying && !stream_status(attachment->stream)->exact)
+	if (!attachment->replaying && !stream_status(attachment->stream)->can.answer_queries)
 		stream_reply(attachment->stream, bytes);
 }
 
@@ -191,7 +191,8 @@ static void on_status(void *context, const struct stream_status *status)
 		lookout_note_end(attachment->lookout, status->state <= STREAM_FINISHED);
 	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
 		lookout_note_output(attachment->lookout, true);
-	if (status->exact && status->measured && status->round_trip_ms < PREFETCH_ROUND_TRIP_MS)
+	if (status->can.restore_screen && status->measured &&
+	    status->round_trip_ms < PREFETCH_ROUND_TRIP_MS)
 		journal_reach_back_soon(attachment->journal);
 	if (status->waiting)
 		journal_notice(attachment->journal, "press Enter to connect");

@@ -76,8 +76,8 @@ static void on_gap(struct observer *observer, enum stream_gap gap)
 	job_recording_mark(recording, label);
 	free(label);
 	/* In both cases the whole screen is about to be painted again. */
-	if (gap == STREAM_GAP_RESTART ||
-	    (stream_status(observer->stream)->exact && observer->job.kind == JOB_SESSION))
+	if (gap == STREAM_GAP_RESTART || (stream_status(observer->stream)->can.restore_screen &&
+	                                  observer->job.kind == JOB_SESSION))
 		recorder_reset(recording->recorder, now(recording));
 	else
 		recorder_output(recording->recorder, span_of("\030"), now(recording));

@@ -39,7 +39,7 @@ static void read_text(const struct terminal *terminal, unsigned flags, struct bu
 static const char *caveat_of(const struct capturing *capturing, const struct stream_status *status)
 {
 	const struct terminal *terminal = capturing->observer.terminal;
-	if (status->exact)
+	if (status->can.restore_screen)
 		return NULL;
 	if (!status->sized && !stream_state_is_final(status->state))
 		return "the session's size is unknown, so it is drawn at 80x24";

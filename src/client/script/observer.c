@@ -5,6 +5,8 @@ enum {
 	USUAL_ROWS = 24,
 	/* With the stream's backoff, a few seconds. */
 	ATTEMPTS_BEFORE_GIVING_UP = 5,
+	/* For attempts that get no answer at all. */
+	GIVE_UP_MS = 8000,
 	/* For a terminal whose history nobody reads: enough to hold one long line. */
 	LEAST_SCROLLBACK = 1000,
 };
@@ -97,6 +99,7 @@ static void open_stream(struct observer *observer)
 		terminal_write(observer->terminal, span_of("\033[20h"));
 	struct stream_options options = {
 		.job = observer->job,
+		.give_up_ms = observer->type->patient ? 0 : GIVE_UP_MS,
 		.read_only = !observer->type->keeps_up,
 		.wants_size = observer->type->needs_size && observer->job.kind == JOB_SESSION,
 	};

@@ -31,14 +31,9 @@ static void succeed(void *context)
 	scope_destroy(task->scope);
 }
 
-/*
- * A bridge's replay comes before the answer to our first ping. That is sooner than `caught_up`,
- * which errs the other way and would let new text scroll by unseen.
- */
 static bool replay_is_behind(const struct stream_status *status)
 {
-	return status->caught_up || (!status->exact && status->measured) ||
-	       stream_state_is_final(status->state);
+	return status->caught_up || stream_state_is_final(status->state);
 }
 
 /* Does a slice of the search. While there is more to do, the program is held back. */

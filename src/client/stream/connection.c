@@ -18,13 +18,14 @@ static void set_state(struct stream *stream, enum stream_state state)
 	stream->status.state = state;
 	stream->status.caught_up = false;
 	stream->wanted_input = false;
-	stream->ping_asked = false;
+	if (state != STREAM_RETRYING)
+		loop_timer_stop(stream->give_up_timer);
 	stream_report_status(stream);
 }
 
 void stream_close_link(struct stream *stream)
 {
-	sizer_link_closed(&stream->sizer);
+	stream->size_owed |= stream->link && link_is_repainting(stream->link);
 	link_destroy(stream->link);
 	stream->link = NULL;
 }
@@ -54,14 +55,25 @@ static void fail(struct stream *stream, const struct error *error)
 		finish(stream, error->kind == ERROR_STOPPED ? STREAM_LOST : STREAM_FAILED);
 }
 
+void stream_give_up(void *context)
+{
+	struct stream *stream = context;
+	struct error error = stream->status.error;
+	if (error.kind == ERROR_NONE) {
+		error_set(&error, ERROR_TIMEOUT, "endpoint \"%s\" did not answer in time",
+		          stream->options.job.sandbox.endpoint);
+		error_advise(&error, "check the network, and try again");
+	}
+	loop_timer_stop(stream->retry_timer);
+	fail(stream, &error);
+}
+
 static void retry(struct stream *stream, const struct link_event *closed)
 {
 	struct stream_status *status = &stream->status;
-	bool advanced = stream->advanced ||
-	                (status->exact && stream->outbox.offset > stream->offset_at_connect);
-	bool worked =
-		status->state == STREAM_LIVE &&
-		(advanced || loop_now(stream->loop) - stream->state_since_ms >= STEADY_LINK_MS);
+	bool worked = status->state == STREAM_LIVE &&
+	              (stream->advanced ||
+	               loop_now(stream->loop) - stream->state_since_ms >= STEADY_LINK_MS);
 	status->attempts = worked ? 0 : status->attempts + 1;
 	status->error = *closed->error;
 	status->measured = false;
@@ -102,34 +114,24 @@ static void link_closed(struct stream *stream, const struct link_event *event)
 
 static void mark_gap(struct stream *stream, enum stream_gap gap)
 {
-	if (!stream->status.exact)
-		sizer_nudge(&stream->sizer);
+	link_repaint(stream->link, stream->options.cols, stream->options.rows);
 	if (stream->callbacks->gap)
 		stream->callbacks->gap(stream->context, gap);
 }
 
-void stream_check_replay(void *context)
+static void check_caught_up(struct stream *stream)
 {
-	struct stream *stream = context;
-	if (stream->status.state != STREAM_LIVE || stream->status.caught_up || stream->paused ||
+	if (stream->status.state != STREAM_LIVE || stream->status.caught_up || stream->replaying ||
 	    stream->awaiting_size)
 		return;
-	uint64_t wait_ms = replay_time_left_ms(&stream->replay, loop_now(stream->loop));
-	if (wait_ms == 0) {
-		stream->status.caught_up = true;
-		stream_report_status(stream);
-	} else if (wait_ms != UINT64_MAX) {
-		loop_timer_start(stream->replay_timer, wait_ms);
-	}
+	stream->status.caught_up = true;
+	stream_report_status(stream);
 }
 
 void stream_apply_pause(struct stream *stream)
 {
-	if (stream->status.state != STREAM_LIVE)
-		return;
-	replay_note_busy(&stream->replay, loop_now(stream->loop));
-	link_pause(stream->link, stream->paused || stream->awaiting_size);
-	loop_timer_start(stream->replay_timer, 0);
+	if (stream->status.state == STREAM_LIVE)
+		link_pause(stream->link, stream->paused || stream->awaiting_size);
 }
 
 static void take_size(void *context, int cols, int rows)
@@ -138,9 +140,7 @@ static void take_size(void *context, int cols, int rows)
 	if (stream->awaiting_size) {
 		stream->awaiting_size = false;
 		stream_apply_pause(stream);
-		/* The pause has spoiled the first ping, by which the end of the replay is told. */
-		if (stream->link)
-			link_ping(stream->link);
+		check_caught_up(stream);
 	}
 	stream->status.sized |= cols > 0;
 	if (cols > 0 && stream->callbacks->size)
@@ -170,23 +170,27 @@ static void become_read_only(struct stream *stream)
 
 static void link_ready(struct stream *stream, const struct link_event *event, bool resumed)
 {
-	stream->status.exact = event->exact;
+	stream->status.can = event->can;
 	stream->status.viewers = 0;
 	if (link_is_read_only(stream->link))
 		become_read_only(stream);
-	if (stream->options.wants_size && !event->exact && !stream->size_watch)
+	if (stream->options.wants_size && !event->can.report_size && !stream->size_watch)
 		watch_size(stream);
 	stream->status.error = (struct error){0};
 	set_state(stream, STREAM_LIVE);
-	replay_begin(&stream->replay, event->exact, stream->handover.unseen,
-	             loop_now(stream->loop));
+	stream->replaying = !stream->handover.unseen;
+	check_caught_up(stream);
+	stream->advanced |= event->can.count_input && event->input_offset > stream->outbox.taken;
 	if (!outbox_link_ready(&stream->outbox, event))
 		stream_report_notice(stream, STREAM_INPUT_MAYBE_LOST);
 	stream_apply_pause(stream);
 	if (!stream->options.read_only) {
 		if (stream->colors)
 			link_set_colors(stream->link, stream->colors);
-		sizer_link_ready(&stream->sizer, stream->link, event->exact);
+		/* Merely reconnecting does not take the size from another client. */
+		if (stream->size_owed)
+			link_resize(stream->link, stream->options.cols, stream->options.rows);
+		stream->size_owed = false;
 		stream_flush_input(stream);
 	}
 	if (stream->had_output && !resumed) {
@@ -200,8 +204,7 @@ static void link_output(struct stream *stream, const struct link_event *event)
 	struct stream_output output = {
 		.bytes = event->bytes,
 		.is_stderr = event->is_stderr,
-		.replayed =
-			replay_covers(&stream->replay, event->bytes.length, loop_now(stream->loop)),
+		.replayed = stream->replaying,
 	};
 	if (event->bytes.length == 0)
 		return;
@@ -210,15 +213,8 @@ static void link_output(struct stream *stream, const struct link_event *event)
 		stream->callbacks->output(stream->context, &output);
 }
 
-static void ping_answered(struct stream *stream, unsigned round_trip_ms)
+static void take_round_trip(struct stream *stream, unsigned round_trip_ms)
 {
-	uint64_t moment = loop_now(stream->loop);
-	replay_ping_answered(&stream->replay, moment);
-	if (round_trip_ms < moment)
-		outbox_ping_answered(&stream->outbox, stream->link, moment - round_trip_ms);
-	stream->ping_asked = false;
-	stream_flush_input(stream);
-	stream_check_replay(stream);
 	if (stream->status.measured && stream->status.round_trip_ms == round_trip_ms)
 		return;
 	stream->status.measured = true;
@@ -251,24 +247,22 @@ static void on_link_event(void *context, const struct link_event *event)
 		break;
 	case LINK_SCREEN:
 		stream->status.sized = true;
-		replay_begin(&stream->replay, true, false, loop_now(stream->loop));
+		stream->replaying = true;
 		if (callbacks->screen)
 			callbacks->screen(stream->context, event->cols, event->rows);
 		break;
 	case LINK_LIVE:
-		replay_end(&stream->replay);
-		stream_check_replay(stream);
+		stream->replaying = false;
+		check_caught_up(stream);
 		break;
 	case LINK_INPUT_TAKEN:
-		outbox_taken(&stream->outbox, event->input_offset);
-		stream_flush_input(stream);
-		break;
-	case LINK_DRAINED:
-		outbox_drained(&stream->outbox, loop_now(stream->loop));
+	case LINK_INPUT_SENT:
+		stream->advanced |= event->input_offset > stream->outbox.offset;
+		outbox_advance(&stream->outbox, event);
 		stream_flush_input(stream);
 		break;
 	case LINK_ROUND_TRIP:
-		ping_answered(stream, event->round_trip_ms);
+		take_round_trip(stream, event->round_trip_ms);
 		break;
 	case LINK_VIEWERS:
 		stream->status.viewers = event->viewers;
@@ -314,6 +308,7 @@ void stream_connect(void *context)
 		.writer = stream->handover.writer,
 	};
 	stream->advanced = false;
-	stream->offset_at_connect = stream->outbox.offset;
+	if (options->give_up_ms > 0 && !loop_timer_running(stream->give_up_timer))
+		loop_timer_start(stream->give_up_timer, options->give_up_ms);
 	stream->link = link_open(backend, &link_options, on_link_event, stream);
 }

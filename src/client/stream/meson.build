@@ -2,8 +2,6 @@ client_sources += files(
   'backoff.c',
   'connection.c',
   'outbox.c',
-  'replay.c',
-  'sizer.c',
   'stream.c',
   'text.c',
 )

@@ -2,7 +2,6 @@
 
 enum {
 	OUTBOX_LIMIT = 64 << 20,
-	/* Small, since an uncounted link takes all that it holds down with it. */
 	MESSAGE_LIMIT = 32 << 10,
 };
 
@@ -12,11 +11,13 @@ void outbox_finish(struct outbox *outbox)
 	*outbox = (struct outbox){0};
 }
 
-bool outbox_add(struct outbox *outbox, struct span bytes)
+bool outbox_add(struct outbox *outbox, struct span bytes, bool is_reply)
 {
 	if (bytes.length > OUTBOX_LIMIT - outbox->bytes.length)
 		return false;
 	buffer_append_span(&outbox->bytes, bytes);
+	if (!is_reply)
+		outbox->typed_end = outbox->offset + outbox->bytes.length;
 	return true;
 }
 
@@ -28,12 +29,12 @@ void outbox_end(struct outbox *outbox)
 
 bool outbox_is_settled(const struct outbox *outbox)
 {
-	return outbox->bytes.length == 0 && outbox->unconfirmed_at_ms == 0;
+	return outbox->typed_end <= outbox->taken;
 }
 
-bool outbox_has_unsent(const struct outbox *outbox)
+bool outbox_has_unsent_typing(const struct outbox *outbox)
 {
-	return outbox->in_flight < outbox->bytes.length || outbox->end_owed;
+	return outbox->offset + outbox->in_flight < outbox->typed_end;
 }
 
 static void forget(struct outbox *outbox, size_t length)
@@ -47,25 +48,14 @@ static void forget(struct outbox *outbox, size_t length)
 		buffer_finish(&outbox->bytes);
 }
 
-static size_t room_on(const struct outbox *outbox, const struct link *link)
+void outbox_flush(struct outbox *outbox, struct link *link)
 {
-	if (outbox->counted)
-		return LINK_INPUT_WINDOW - outbox->in_flight;
-	return link_unsent(link) < MESSAGE_LIMIT ? MESSAGE_LIMIT : 0;
-}
-
-void outbox_flush(struct outbox *outbox, struct link *link, uint64_t now_ms)
-{
-	while (outbox->in_flight < outbox->bytes.length && room_on(outbox, link) > 0) {
-		struct span unsent = span_after(buffer_span(&outbox->bytes), outbox->in_flight);
+	struct span window = span_first(buffer_span(&outbox->bytes), LINK_INPUT_WINDOW);
+	while (outbox->in_flight < window.length) {
 		struct span message =
-			span_first(span_first(unsent, MESSAGE_LIMIT), room_on(outbox, link));
+			span_first(span_after(window, outbox->in_flight), MESSAGE_LIMIT);
 		link_send(link, message);
 		outbox->in_flight += message.length;
-		if (!outbox->counted) {
-			forget(outbox, message.length);
-			outbox->unconfirmed_at_ms = now_ms;
-		}
 	}
 	if (outbox->end_owed && outbox->in_flight == outbox->bytes.length) {
 		outbox->end_owed = false;
@@ -78,43 +68,41 @@ static bool was_sent(const struct outbox *outbox, uint64_t offset)
 	return offset >= outbox->offset && offset - outbox->offset <= outbox->in_flight;
 }
 
+/* A command that ran twice is worse than one that did not. Returns whether it held no typing. */
+static bool give_up_in_flight(struct outbox *outbox)
+{
+	forget(outbox, outbox->in_flight);
+	bool certain = outbox_is_settled(outbox) || outbox->taken == outbox->offset;
+	outbox->taken = outbox->offset;
+	return certain;
+}
+
 bool outbox_link_ready(struct outbox *outbox, const struct link_event *ready)
 {
-	outbox->counted = ready->exact;
+	outbox->counted = ready->can.count_input;
 	outbox->end_owed = outbox->ended;
-	if (ready->exact && was_sent(outbox, ready->input_offset)) {
-		outbox_taken(outbox, ready->input_offset);
+	if (outbox->counted && was_sent(outbox, ready->input_offset)) {
+		outbox_advance(outbox, ready);
 		outbox->in_flight = 0;
 		return true;
 	}
-	/* The server has lost count. A command that ran twice is worse than one that did not. */
-	bool certain = outbox->in_flight == 0;
-	forget(outbox, outbox->in_flight);
-	outbox->offset = ready->input_offset;
+	/* The server has lost count, or keeps none. */
+	bool certain = give_up_in_flight(outbox);
+	outbox->offset = outbox->taken = ready->input_offset;
+	outbox->typed_end = outbox->offset + outbox->bytes.length;
 	return certain;
 }
 
 bool outbox_link_closed(struct outbox *outbox)
 {
-	bool certain = outbox->unconfirmed_at_ms == 0;
-	outbox->unconfirmed_at_ms = 0;
-	return certain;
+	return outbox->counted || give_up_in_flight(outbox);
 }
 
-void outbox_taken(struct outbox *outbox, uint64_t offset)
+void outbox_advance(struct outbox *outbox, const struct link_event *event)
 {
+	uint64_t offset = event->input_offset;
 	if (was_sent(outbox, offset))
 		forget(outbox, offset - outbox->offset);
-}
-
-void outbox_drained(struct outbox *outbox, uint64_t now_ms)
-{
-	if (outbox->unconfirmed_at_ms)
-		outbox->unconfirmed_at_ms = now_ms;
-}
-
-void outbox_ping_answered(struct outbox *outbox, const struct link *link, uint64_t sent_at_ms)
-{
-	if (outbox->unconfirmed_at_ms < sent_at_ms && link_unsent(link) == 0)
-		outbox->unconfirmed_at_ms = 0;
+	if (event->kind != LINK_INPUT_SENT && offset > outbox->taken && offset <= outbox->offset)
+		outbox->taken = offset;
 }

@@ -3,9 +3,8 @@
 
 #include "client/core/changes.h"
 #include "client/stream/outbox.h"
-#include "client/stream/replay.h"
-#include "client/stream/sizer.h"
 #include "client/stream/stream.h"
+#include "loop/loop.h"
 
 struct stream {
 	struct client *client;
@@ -20,19 +19,15 @@ struct stream {
 
 	struct link *link;
 	char *resume;
-	struct loop_timer *retry_timer;
-	uint64_t offset_at_connect; /* the outbox's: input that is taken is progress too */
-	bool advanced;              /* this link has moved `resume` on */
+	struct loop_timer *retry_timer, *give_up_timer;
+	bool advanced; /* this link has moved `resume` on, or has delivered input */
 	bool had_output;
 
 	struct outbox outbox;
-	struct loop_timer *proof_timer;
-	bool ping_asked; /* to prove delivery, and not yet answered */
 	bool awaiting_delivery;
 
-	struct replay replay;
-	struct loop_timer *replay_timer;
-	struct sizer sizer;
+	bool replaying;
+	bool size_owed; /* the session has not been given the size in `options` */
 	struct scope *size_watch;
 	bool awaiting_size; /* and holding the output back until then */
 
@@ -53,5 +48,5 @@ void stream_flush_input(struct stream *stream);
 /* In connection.c. `context` is the stream. */
 void stream_connect(void *context);
 void stream_close_link(struct stream *stream);
-void stream_check_replay(void *context);
+void stream_give_up(void *context);
 void stream_apply_pause(struct stream *stream);

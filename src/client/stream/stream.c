@@ -1,6 +1,7 @@
 #include "client/stream/stream.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/digest.h"
 #include "client/core/client.h"
@@ -8,7 +9,6 @@
 
 enum {
 	HOLD_INPUT_MS = 2000,
-	TYPING_PAUSE_MS = 200,
 	/* A program that asks without reading the answers must not fill the user's input queue. */
 	MOST_PENDING_FOR_REPLY = 64 << 10,
 	WANTS_INPUT_BELOW = 512 << 10,
@@ -57,39 +57,16 @@ void stream_report_notice(struct stream *stream, enum stream_notice notice)
 	loop_timer_start(stream->report_timer, 0);
 }
 
-static bool needs_proof(const struct stream *stream)
-{
-	return stream->status.state == STREAM_LIVE && !stream->outbox.counted &&
-	       !stream->ping_asked && !outbox_is_settled(&stream->outbox) &&
-	       stream_pending_input(stream) == 0;
-}
-
-static void ask_for_proof(void *context)
-{
-	struct stream *stream = context;
-	if (!needs_proof(stream))
-		return;
-	stream->ping_asked = true;
-	link_ping(stream->link);
-}
-
-/* Where nobody counts input, the answer to a ping that followed it proves that it has arrived. */
-static void pursue_delivery(struct stream *stream)
-{
-	if (needs_proof(stream))
-		loop_timer_start(stream->proof_timer,
-		                 stream->awaiting_delivery ? 1 : TYPING_PAUSE_MS);
-	else if (stream->awaiting_delivery && outbox_is_settled(&stream->outbox))
-		loop_timer_start(stream->report_timer, 0);
-}
-
 void stream_flush_input(struct stream *stream)
 {
-	if (stream->status.state == STREAM_LIVE && outbox_has_unsent(&stream->outbox)) {
-		sizer_before_input(&stream->sizer);
-		outbox_flush(&stream->outbox, stream->link, loop_now(stream->loop));
+	if (stream->status.state == STREAM_LIVE) {
+		/* Clients share one terminal, and the last to type has its way. */
+		if (outbox_has_unsent_typing(&stream->outbox))
+			link_claim_size(stream->link, stream->options.cols, stream->options.rows);
+		outbox_flush(&stream->outbox, stream->link);
 	}
-	pursue_delivery(stream);
+	if (stream->awaiting_delivery && outbox_is_settled(&stream->outbox))
+		loop_timer_start(stream->report_timer, 0);
 	if (!stream_wants_input(stream))
 		stream->wanted_input = false;
 	else if (!stream->wanted_input)
@@ -116,13 +93,12 @@ struct stream *stream_open(struct client *client, const struct stream_options *o
 	stream->status.read_only = options->read_only;
 	stream->handover = client_claim_started(client, &options->job);
 	stream->retry_timer = loop_timer_create(scope, stream_connect, stream);
-	stream->replay_timer = loop_timer_create(scope, stream_check_replay, stream);
-	stream->proof_timer = loop_timer_create(scope, ask_for_proof, stream);
+	stream->give_up_timer = loop_timer_create(scope, stream_give_up, stream);
 	stream->report_timer = loop_timer_create(scope, report, stream);
 	if (!stream->handover.writer[0])
 		random_hex(stream->handover.writer, WRITER_SIZE);
-	sizer_init(&stream->sizer, scope);
-	sizer_set(&stream->sizer, options->cols, options->rows);
+	stream->options.cols = stream->options.rows = 0;
+	stream_resize(stream, options->cols, options->rows);
 	stream_connect(stream);
 	return stream;
 }
@@ -160,7 +136,7 @@ bool stream_send(struct stream *stream, struct span bytes)
 		stream_report_notice(stream, STREAM_INPUT_REFUSED);
 		return false;
 	}
-	if (!outbox_add(&stream->outbox, bytes)) {
+	if (!outbox_add(&stream->outbox, bytes, false)) {
 		stream_report_notice(stream, STREAM_INPUT_OVERFLOW);
 		return false;
 	}
@@ -170,13 +146,9 @@ bool stream_send(struct stream *stream, struct span bytes)
 
 void stream_reply(struct stream *stream, struct span bytes)
 {
-	if (!takes_input(stream) || stream->status.state != STREAM_LIVE ||
-	    stream_pending_input(stream) >= MOST_PENDING_FOR_REPLY)
-		return;
-	/* Past the outbox it casts no doubt at a drop, and does not claim the session's size. */
-	if (!stream->outbox.counted && !outbox_has_unsent(&stream->outbox))
-		link_send(stream->link, bytes);
-	else if (outbox_add(&stream->outbox, bytes))
+	if (takes_input(stream) && stream->status.state == STREAM_LIVE &&
+	    stream_pending_input(stream) < MOST_PENDING_FOR_REPLY &&
+	    outbox_add(&stream->outbox, bytes, true))
 		stream_flush_input(stream);
 }
 
@@ -189,13 +161,12 @@ void stream_end_input(struct stream *stream)
 void stream_await_delivery(struct stream *stream)
 {
 	stream->awaiting_delivery = true;
-	pursue_delivery(stream);
+	stream_flush_input(stream);
 }
 
 size_t stream_pending_input(const struct stream *stream)
 {
-	size_t on_link = stream->link && !stream->outbox.counted ? link_unsent(stream->link) : 0;
-	return stream->outbox.bytes.length + on_link;
+	return stream->outbox.bytes.length;
 }
 
 bool stream_wants_input(const struct stream *stream)
@@ -206,7 +177,16 @@ bool stream_wants_input(const struct stream *stream)
 
 void stream_resize(struct stream *stream, int cols, int rows)
 {
-	sizer_set(&stream->sizer, cols, rows);
+	struct stream_options *options = &stream->options;
+	cols = MIN(cols, JOB_MAX_SIZE);
+	rows = MIN(rows, JOB_MAX_SIZE);
+	if (cols < 1 || rows < 1 || (cols == options->cols && rows == options->rows))
+		return;
+	options->cols = cols;
+	options->rows = rows;
+	stream->size_owed = stream->status.state != STREAM_LIVE;
+	if (!stream->size_owed)
+		link_resize(stream->link, cols, rows);
 }
 
 void stream_set_colors(struct stream *stream, const struct terminal_colors *colors)

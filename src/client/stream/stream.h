@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "backend/link.h"
 #include "base/buffer.h"
 #include "client/core/ref.h"
 
@@ -32,12 +33,12 @@ struct stream_status {
 	unsigned attempts; /* that have failed since it was last live */
 	bool measured;     /* `round_trip_ms` is known */
 	unsigned round_trip_ms;
-	uint64_t viewers; /* who watch through share links; known on exact streams only */
+	uint64_t viewers; /* who watch through share links, if the server says */
 	bool read_only;   /* as asked, or because the link or key allows no more */
 	bool caught_up;   /* it is live, and the replay is over */
 	bool sized;       /* the `size` callback has told the size, and will tell each change */
 	bool waiting;     /* while connecting: it is passive, and `error` says what is at stake */
-	bool exact;       /* the server restores the screen, reports sizes and answers queries */
+	struct link_abilities can; /* those of the latest link */
 };
 
 bool stream_state_is_final(enum stream_state state);
@@ -53,7 +54,8 @@ struct stream_options {
 	/* If the server reports no size, ask a helper. Output waits up to 2 s for the first. */
 	bool wants_size;
 	bool must_connect; /* a failed first attempt is final, as for a URL that may be mistyped */
-	int cols, rows;    /* to give the session; 0 leaves its size alone */
+	uint64_t give_up_ms; /* it fails after this long without a working link; 0 for never */
+	int cols, rows;      /* to give the session; 0 leaves its size alone */
 };
 
 struct stream_output {
@@ -85,9 +87,10 @@ struct stream_callbacks {
 	void (*output)(void *context, const struct stream_output *output);
 	/* What follows may start in the middle of a sequence. */
 	void (*gap)(void *context, enum stream_gap gap);
-	/* On exact streams, and with `wants_size`. The terminal has this size from here on. */
+	/* With `can.report_size` or `wants_size`. The terminal has this size from here on. */
 	void (*size)(void *context, int cols, int rows);
-	/* Exact streams only. The output that follows paints the screen afresh, at this size. */
+	/* With `can.restore_screen`. The output that follows paints the screen afresh, at this
+	 * size. */
 	void (*screen)(void *context, int cols, int rows);
 	void (*status)(void *context, const struct stream_status *status);
 	void (*notice)(void *context, enum stream_notice notice);
@@ -123,7 +126,7 @@ bool stream_wants_input(const struct stream *stream);
 
 /* Sent now, and again before any input if another client has changed the size since. */
 void stream_resize(struct stream *stream, int cols, int rows);
-/* What an exact stream's server answers colour queries with. Borrowed from now on. */
+/* What the server answers colour queries with. Borrowed from now on. */
 void stream_set_colors(struct stream *stream, const struct terminal_colors *colors);
 /* Stops reading, for an owner that cannot keep up. A little output may still come. */
 void stream_pause(struct stream *stream, bool paused);

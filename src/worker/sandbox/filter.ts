@@ -14,6 +14,10 @@ const INPUT_LIMIT = 1 << 20;
 const FIRST_SCREEN_LIMIT = 16 << 20;
 const FRAME_LIMIT = 4096;
 
+/** The agent answers this with an `error`, and does nothing else: see doc/protocol.md. */
+const PROBE = JSON.stringify({ type: "resize", cols: 0, rows: 0 });
+const UNANSWERED_PROBE_LIMIT = 4;
+
 const CLOSE_NORMAL = 1000;
 const CLOSE_POLICY = 1008;
 const CLOSE_ERROR = 1011;
@@ -64,6 +68,7 @@ class Filter {
   readonly #input = new Backlog(INPUT_LIMIT);
   readonly #revoked = (): void => this.#close(CLOSE_POLICY, "Access has ended");
   #hadScreen = false;
+  #unansweredProbes = 0;
   #closed = false;
 
   constructor(
@@ -90,8 +95,18 @@ class Filter {
     if (typeof message === "string") {
       const frame = frameOf(message);
       this.#output.acknowledge(frame.type === "ack" && frame.position);
+      if (message === PROBE) {
+        this.#probe();
+      }
     } else if (this.restriction === "type") {
       this.#pass(message, this.agent, this.#input);
+    }
+  }
+
+  #probe(): void {
+    if (this.#unansweredProbes < UNANSWERED_PROBE_LIMIT && !this.#closed) {
+      this.#unansweredProbes++;
+      this.agent.send(PROBE);
     }
   }
 
@@ -102,6 +117,8 @@ class Filter {
       this.#output.startAt(frame.position);
     } else if (frame.type === "ack") {
       this.#input.acknowledge(frame.input);
+    } else if (frame.type === "error") {
+      this.#unansweredProbes = Math.max(0, this.#unansweredProbes - 1);
     } else if (frame.type === "screen" && !this.#hadScreen) {
       // A screen cannot be resumed half way, so one must always fit.
       this.#hadScreen = true;

@@ -3,6 +3,8 @@
 import random
 
 from e2e.cli.helpers import read_until
+from e2e.reconnect.test_edge import check_send_succeeds_only_for_what_arrived
+from support.edge import Edge
 from support.waiting import PATIENCE, wait_until
 
 AWKWARD = "it's \"a\" $b \\n\n\t#?%+é"
@@ -40,6 +42,12 @@ def test_a_session_is_started_resumed_signalled_and_ended(dmx, published):
     dmx.run("new", "web/b", "-d")
     dmx.run("kill", "web/b")
     assert "b" not in [job["name"] for job in dmx.json("ls", "web")]
+
+
+def test_behind_the_edge_send_succeeds_only_for_what_arrived(dmx, published):
+    with Edge(published.port, round_trip=0.1) as edge:
+        dmx.use(edge.url, published.containers.key)
+        check_send_succeeds_only_for_what_arrived(dmx, edge)
 
 
 def test_exec_keeps_arguments_bytes_and_status(dmx, published):

@@ -2,11 +2,12 @@
 
 import pytest
 
-from e2e.share.links import RelayedLink
-from support.relay import UP, Relay
+from e2e.share.links import HostedLink, RelayedLink
+from support.edge import Edge
+from support.relay import Relay
 from support.waiting import wait_until
 
-HURRY = "{ const set = setInterval; setInterval = (run, ms) => set(run, ms / 100); }"
+HURRY = "{ const set = setInterval; setInterval = (run, ms) => set(run, ms / 20); }"
 
 
 @pytest.fixture
@@ -17,12 +18,23 @@ def hurried(page):
     command("Page.removeScriptToEvaluateOnNewDocument", script)
 
 
-def test_a_socket_that_the_network_has_forgotten_is_replaced(dmx, hurried):
+@pytest.mark.parametrize("kind", [RelayedLink, HostedLink])
+def test_a_socket_is_replaced_only_when_its_far_end_stops_answering(request, dmx, hurried, kind):
+    if kind is HostedLink:
+        worker = request.getfixturevalue("worker")
+        dmx.use(worker.url, worker.key)
     dmx.run("new", "demo/1", "-d", "--", "sh", "-c", "echo one; sleep 1000")
-    link = RelayedLink(dmx, "demo/1")
-    with Relay(link.port) as network:
-        hurried.open(f"{network.url}/share/#{link.key}")
+    link = kind(dmx, "demo/1")
+    with Relay(link.port) as network, Edge(network.port, round_trip=0) as edge:
+        hurried.open(f"{edge.url}/share/#{link.key}")
         hurried.wait_for("one")
-        # As a router does, it resets the connection only when a text frame is sent on it.
-        network.cut_at(rb"\A\x81", UP)
-        wait_until(lambda: network.websockets > 1)
+        hurried.wait_for("Live", "#state")
+        # More probes than the Worker lets go unanswered.
+        for _ in range(6):
+            before = network.passed["down"]
+            wait_until(lambda: network.passed["down"] > before)
+        assert "Live" in hurried.text("#state")
+        network.stall()
+        hurried.wait_for("Reconnecting", "#state")
+        network.resume()
+        hurried.wait_for("Live", "#state")

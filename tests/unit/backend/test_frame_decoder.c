@@ -38,11 +38,19 @@ static bool note(void *context, const struct link_event *event)
 	return !owner->closed;
 }
 
+static bool note_answer(void *context)
+{
+	buffer_append_text(&((struct decoded *)context)->seen, "<answer>");
+	return true;
+}
+
 static void reconnect(struct decoded *owner)
 {
 	frame_decoder_finish(&owner->decoder);
-	owner->decoder = (struct frame_decoder){
-		.sink = note, .context = owner, .resuming = owner->resume[0]};
+	owner->decoder = (struct frame_decoder){.sink = note,
+	                                        .answered = note_answer,
+	                                        .context = owner,
+	                                        .resuming = owner->resume[0]};
 	owner->closed = false;
 }
 
@@ -110,8 +118,9 @@ TEST(an_error_ends_the_link_unless_it_answers_a_control_frame)
 	const char *cursor_error = "{'type':'error','message':'Invalid terminal cursor'}";
 	check("old", MESSAGES(cursor_error), "<refused>", "old");
 	check("", MESSAGES(cursor_error), "<failed>", "");
-	check("", MESSAGES(READY, "{'type':'error','message':'PTY is closed'}", EXIT),
-	      "<exit><finished>", "");
+	const char *answer = "{'type':'error','message':'Invalid control message'}";
+	check("", MESSAGES(READY, answer, answer, EXIT), "<answer><live><answer><exit><finished>",
+	      "");
 	check("", MESSAGES(READY, "{'type':'error','code':'X','message':'broke'}"), "<failed>", "");
 }
 

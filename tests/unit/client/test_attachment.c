@@ -85,7 +85,7 @@ static void print(struct world *world, struct view *view, const char *text)
 
 static void let_the_replay_pass(struct world *world)
 {
-	fake_answer_ping(world->bridge, 20);
+	fake_answer_probe(world->bridge, 20);
 	loop_advance(world->loop, 200);
 }
 
@@ -127,20 +127,6 @@ TEST(a_stall_inside_a_replay_does_not_pass_for_its_end)
 	loop_advance(world->loop, 10000);
 	print(world, view, cursor_query);
 	assert_int_equal(view->job->input.length, 0);
-}
-
-TEST(a_program_that_is_never_quiet_is_answered_in_the_end)
-{
-	struct world *world = *state;
-	struct view *view = open_view(world, session_on(world->bridge), false);
-	fake_answer_ping(world->bridge, 20);
-	for (int i = 0; i < 20; i++) {
-		print(world, view, cursor_query);
-		loop_advance(world->loop, 100);
-	}
-	assert_int_equal(view->job->input.length, 0);
-	print(world, view, cursor_query);
-	assert_string_equal(buffer_text(&view->job->input), "\033[1;1R");
 }
 
 TEST(a_query_asked_during_an_outage_is_not_answered_late)
@@ -300,7 +286,7 @@ TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal)
 	struct prediction prediction;
 	for (unsigned round_trip_ms = 2; round_trip_ms <= 200; round_trip_ms *= 100) {
 		struct view *view = open_view(world, session_on(world->bridge), false);
-		fake_answer_ping(world->bridge, round_trip_ms);
+		fake_answer_probe(world->bridge, round_trip_ms);
 		print(world, view, "$ ");
 		attachment_type(view->attachment, span_of("l"));
 		print(world, view, "l");
@@ -317,7 +303,6 @@ int main(void)
 		WORLD_TEST(a_replay_is_not_answered_and_never_rings_copies_or_notifies),
 		WORLD_TEST(a_live_query_is_answered_here_only_where_the_server_does_not),
 		WORLD_TEST(a_stall_inside_a_replay_does_not_pass_for_its_end),
-		WORLD_TEST(a_program_that_is_never_quiet_is_answered_in_the_end),
 		WORLD_TEST(a_query_asked_during_an_outage_is_not_answered_late),
 		WORLD_TEST(a_session_just_started_here_gets_its_first_query_answered_once),
 		WORLD_TEST(the_server_is_told_the_colours),

@@ -47,6 +47,7 @@ TEST(sending_succeeds_only_once_the_input_has_arrived)
 	struct fake_job *job = fake_add_job(world->bridge, "web", JOB_SESSION, "job");
 	struct job_ref ref = ref_of(job);
 	struct result result = {0};
+	world->bridge->withholds_acks = true;
 	fake_print(job, "\033[6n");
 	script_send(world->client, world->scope, &ref, &(struct typing){"text"}, on_sent, &result);
 	loop_advance(world->loop, 100);

@@ -74,10 +74,10 @@ TEST(it_has_caught_up_when_the_replay_is_over)
 
 	struct owner *owner = open_on(world, world->bridge);
 	fake_print(owner->job, "old");
-	fake_answer_ping(world->bridge, 20);
-	loop_advance(world->loop, 149);
+	loop_advance(world->loop, 60000);
 	assert_false(stream_status(owner->stream)->caught_up);
-	loop_advance(world->loop, 1);
+	fake_answer_probe(world->bridge, 20);
+	loop_settle(world->loop);
 	assert_true(stream_status(owner->stream)->caught_up);
 }
 
@@ -88,6 +88,24 @@ TEST(a_first_attempt_can_be_the_only_one)
 	struct owner *owner =
 		open_with(world, world->bridge, (struct stream_options){.must_connect = true});
 	assert_int_equal(state_of(owner), STREAM_FAILED);
+}
+
+TEST(it_gives_up_on_an_endpoint_that_never_answers_only_if_asked_to)
+{
+	struct world *world = *state;
+	struct stream_options options = {.give_up_ms = 5000};
+	struct owner *hasty = open_with(world, world->bridge, options);
+	struct owner *patient = open_with(world, world->bridge, (struct stream_options){0});
+	loop_advance(world->loop, 60000);
+	assert_int_equal(state_of(hasty), STREAM_LIVE);
+
+	world->bridge->stalled = true;
+	fake_cut(world->bridge);
+	struct owner *late = open_with(world, world->bridge, options);
+	loop_advance(world->loop, 5000);
+	assert_int_equal(state_of(hasty), STREAM_FAILED);
+	assert_int_equal(stream_status(late->stream)->error.kind, ERROR_TIMEOUT);
+	assert_int_equal(state_of(patient), STREAM_RETRYING);
 }
 
 TEST(a_gap_is_marked_and_the_program_nudged_to_repaint)
@@ -234,6 +252,7 @@ TEST(it_may_be_destroyed_from_a_callback)
 		.job = ref_of(fake_add_job(world->bridge, "web", JOB_SESSION, "1"))};
 	struct owner owner = {0};
 	owner.stream = stream_open(world->client, &options, &destroying, &owner);
+	world->bridge->withholds_acks = true;
 	type(&owner, "x");
 	loop_settle(world->loop);
 	fake_cut(world->bridge);
@@ -251,6 +270,7 @@ int main(void)
 		WORLD_TEST(a_short_link_that_carried_input_is_retried_at_once),
 		WORLD_TEST(it_has_caught_up_when_the_replay_is_over),
 		WORLD_TEST(a_first_attempt_can_be_the_only_one),
+		WORLD_TEST(it_gives_up_on_an_endpoint_that_never_answers_only_if_asked_to),
 		WORLD_TEST(a_gap_is_marked_and_the_program_nudged_to_repaint),
 		WORLD_TEST(a_refused_cursor_starts_over_and_says_so),
 		WORLD_TEST(each_final_refusal_ends_the_retries_in_its_own_state),

@@ -74,23 +74,24 @@ TEST(a_reply_casts_no_doubt_and_is_not_held)
 	assert_int_equal(owner->notices, 0);
 }
 
-TEST(only_a_ping_sent_after_the_input_removes_the_doubt)
+TEST(only_the_server_s_own_word_removes_the_doubt)
 {
 	struct world *world = *state;
 	struct owner *owner = open_on(world, world->bridge);
-	for (unsigned round_trip_ms = 20; round_trip_ms <= 2000; round_trip_ms *= 100) {
+	for (int never_confirms = 0; never_confirms <= 1; never_confirms++) {
+		world->bridge->never_confirms = never_confirms;
 		type(owner, "ls\r");
+		stream_await_delivery(owner->stream);
 		loop_advance(world->loop, 1000);
-		fake_answer_ping(world->bridge, round_trip_ms);
-		loop_settle(world->loop);
-		assert_int_equal(stream_status(owner->stream)->round_trip_ms, round_trip_ms);
+		assert_int_equal(stream_pending_input(owner->stream), 0);
 		fake_cut(world->bridge);
 		loop_settle(world->loop);
-		assert_int_equal(owner->notices != 0, round_trip_ms > 1000);
+		assert_int_equal(owner->notices != 0, never_confirms);
+		assert_int_equal(owner->delivered, 1);
 	}
 }
 
-TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping)
+TEST(delivery_is_proved_by_an_acknowledgement)
 {
 	struct world *world = *state;
 	struct fake_backend *fakes[] = {world->local, world->bridge};
@@ -101,27 +102,12 @@ TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping)
 		stream_await_delivery(owner->stream);
 		loop_advance(world->loop, 100);
 		assert_int_equal(owner->delivered, 0);
-		assert_int_equal(fakes[i]->pings, fakes[i] == world->bridge);
 
 		fakes[i]->withholds_acks = false;
-		fake_answer_ping(fakes[i], 20);
+		fake_answer_probe(fakes[i], 20);
 		loop_settle(world->loop);
 		assert_int_equal(owner->delivered, 1);
 	}
-}
-
-TEST(a_pause_in_typing_brings_one_ping_to_settle_the_doubt)
-{
-	struct world *world = *state;
-	struct owner *owner = open_on(world, world->bridge);
-	for (int i = 0; i < 10; i++) {
-		type(owner, "x");
-		loop_advance(world->loop, 100);
-	}
-	loop_advance(world->loop, 150);
-	fake_answer_ping(world->bridge, 20);
-	loop_advance(world->loop, 60000);
-	assert_int_equal(world->bridge->pings, 1);
 }
 
 TEST(input_that_may_have_been_lost_is_not_called_delivered)
@@ -207,9 +193,8 @@ int main(void)
 		WORLD_TEST(counted_input_arrives_once_whatever_is_lost),
 		WORLD_TEST(uncounted_input_is_never_sent_again_and_the_doubt_is_told),
 		WORLD_TEST(a_reply_casts_no_doubt_and_is_not_held),
-		WORLD_TEST(only_a_ping_sent_after_the_input_removes_the_doubt),
-		WORLD_TEST(delivery_is_proved_by_an_acknowledgement_or_a_ping),
-		WORLD_TEST(a_pause_in_typing_brings_one_ping_to_settle_the_doubt),
+		WORLD_TEST(only_the_server_s_own_word_removes_the_doubt),
+		WORLD_TEST(delivery_is_proved_by_an_acknowledgement),
 		WORLD_TEST(input_that_may_have_been_lost_is_not_called_delivered),
 		WORLD_TEST(a_large_paste_is_paced_and_arrives_whole),
 		WORLD_TEST(the_end_of_a_process_s_input_follows_the_input_over_a_drop),

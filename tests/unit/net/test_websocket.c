@@ -24,8 +24,7 @@ struct client {
 	bool opened, closed, destroys_on_text, pauses_on_text;
 	struct buffer texts, bytes; /* a bar follows each text */
 	struct buffer frame;        /* the payload that the peer read last */
-	int messages, drains, pongs;
-	uint64_t round_trip_ms;
+	int messages, drains, heartbeats;
 	struct websocket_end end;
 	struct error error;
 	char reason[64];
@@ -58,11 +57,9 @@ static void on_drained(void *context)
 	((struct client *)context)->drains++;
 }
 
-static void on_round_trip(void *context, uint64_t milliseconds)
+static void on_heartbeat(void *context)
 {
-	struct client *client = context;
-	client->pongs++;
-	client->round_trip_ms = milliseconds;
+	((struct client *)context)->heartbeats++;
 }
 
 static void on_closed(void *context, const struct websocket_end *end)
@@ -86,8 +83,8 @@ static void release_client(void *context)
 
 static struct client *dial(struct harness *harness)
 {
-	static const struct websocket_callbacks callbacks = {on_opened,  on_text,       on_binary,
-	                                                     on_drained, on_round_trip, on_closed};
+	static const struct websocket_callbacks callbacks = {on_opened, on_text, on_binary,
+	                                                     on_drained, on_closed};
 	struct client *client = scope_alloc(loop_scope(harness->loop), sizeof(*client));
 	scope_on_destroy(loop_scope(harness->loop), release_client, client);
 	struct websocket_request request = {&harness->origin, "/t?a=%2F", .text_limit = 16};
@@ -171,7 +168,6 @@ static struct client *connected(struct harness *harness)
 {
 	struct client *client = dial(harness);
 	upgrade(client, "");
-	expect_frame(client, PING, "\x01");
 	return client;
 }
 
@@ -351,58 +347,47 @@ TEST(a_pause_holds_the_server_back_and_loses_nothing)
 	buffer_finish(&wire);
 }
 
-TEST(pings_give_the_round_trip_and_find_a_dead_link_within_20_seconds)
+/* Pings come on the clock's beat, which all connections share. */
+static void await_beat(struct loop *loop)
 {
-	struct client *client = connected(*state);
-	struct loop *loop = client->harness->loop;
-	for (int pongs = 1; pongs <= 5; pongs++) {
-		loop_advance(loop, 23);
-		send_frame(client, PONG, client->frame.data);
-		AWAIT(loop, client->pongs == pongs);
-		assert_int_equal(client->round_trip_ms, 23);
-		/* They come on the clock's beat, which all connections share. */
-		loop_advance(loop, 6000 - loop_now(loop) % 6000);
-		assert_int_equal(read_frame(client), PING);
-	}
-	send_frame(client, PONG, client->frame.data);
-	AWAIT(loop, client->pongs == 6);
-	loop_advance(loop, 10 * 1000);
+	loop_advance(loop, 6000 - loop_now(loop) % 6000);
+}
+
+static void expect_death_within_20_seconds(struct client *client)
+{
+	loop_advance(client->harness->loop, 10 * 1000);
 	assert_false(client->closed);
-	loop_advance(loop, 10 * 1000);
+	loop_advance(client->harness->loop, 10 * 1000);
 	assert_int_equal(client->error.kind, ERROR_NETWORK);
 }
 
-TEST(after_a_ping_only_its_own_pong_is_reported)
+TEST(pings_find_a_dead_link_within_20_seconds)
 {
 	struct client *client = connected(*state);
-	websocket_send_binary(client->websocket, span_of("keys"));
-	websocket_ping(client->websocket);
-	send_frame(client, PONG, "\x01");
-	send_frame(client, FINAL | TEXT, "");
-	AWAIT(client->harness->loop, client->texts.length > 0);
-	assert_int_equal(client->pongs, 0);
-	expect_frame(client, FINAL | BINARY, "keys");
-	expect_frame(client, PING, "\x02");
-	send_frame(client, PONG, "\x02");
-	AWAIT(client->harness->loop, client->pongs == 1);
+	for (int i = 0; i < 5; i++) {
+		await_beat(client->harness->loop);
+		assert_int_equal(read_frame(client), PING);
+		/* Our own ping's answer shows that the pong before it has been read. */
+		send_frame(client, PONG, "");
+		send_frame(client, PING, "");
+		assert_int_equal(read_frame(client), PONG);
+	}
+	expect_death_within_20_seconds(client);
 }
 
-TEST(a_pong_is_never_reported_ahead_of_messages_that_a_pause_holds)
+TEST(a_heartbeat_takes_the_place_of_pings)
 {
 	struct client *client = connected(*state);
-	client->pauses_on_text = true;
-	peer_send(client->harness, span_of("\x81\x05ready\x82\x03old\x8a\x01\x01"));
-	AWAIT(client->harness->loop, client->texts.length > 0);
-	loop_settle(client->harness->loop);
-	assert_int_equal(client->messages, 0);
-	assert_int_equal(client->pongs, 0);
-
-	websocket_resume(client->websocket);
-	websocket_ping(client->websocket);
-	expect_frame(client, PING, "\x02");
-	send_frame(client, PONG, "\x02");
-	AWAIT(client->harness->loop, client->pongs == 1);
-	assert_string_equal(buffer_text(&client->bytes), "old");
+	websocket_replace_pings(client->websocket, on_heartbeat);
+	for (int beats = 1; beats <= 5; beats++) {
+		await_beat(client->harness->loop);
+		assert_int_equal(client->heartbeats, beats);
+		send_frame(client, FINAL | BINARY, "answer");
+		AWAIT(client->harness->loop, client->messages == beats);
+	}
+	websocket_send_text(client->websocket, span_of("no ping came first"));
+	assert_int_equal(read_frame(client), FINAL | TEXT);
+	expect_death_within_20_seconds(client);
 }
 
 TEST(destroying_from_a_callback_delivers_no_more_and_hangs_up)
@@ -440,9 +425,8 @@ int main(void)
 		ON_BOTH(a_cut_inside_a_message_is_an_error_and_never_its_end),
 		ON_BOTH(closing_sends_the_whole_queue_first),
 		ON_BOTH(a_pause_holds_the_server_back_and_loses_nothing),
-		ON_BOTH(pings_give_the_round_trip_and_find_a_dead_link_within_20_seconds),
-		ON_BOTH(after_a_ping_only_its_own_pong_is_reported),
-		ON_BOTH(a_pong_is_never_reported_ahead_of_messages_that_a_pause_holds),
+		ON_BOTH(pings_find_a_dead_link_within_20_seconds),
+		ON_BOTH(a_heartbeat_takes_the_place_of_pings),
 		ON_BOTH(destroying_from_a_callback_delivers_no_more_and_hangs_up),
 		ON_BOTH(the_loop_can_end_with_sockets_in_every_state),
 	};

@@ -55,6 +55,7 @@ static void on_ready(struct pty_connection *connection)
 	struct link *link = connection->socket.link;
 	struct buffer backlog = connection->backlog;
 	connection->backlog = (struct buffer){0};
+	link_socket_start_probing(&connection->socket, true);
 	if (link_socket_announce(&connection->socket, NULL) &&
 	    (backlog.length < FULL_BACKLOG ||
 	     link_emit(link, &(struct link_event){.kind = LINK_GAP})) &&
@@ -76,9 +77,12 @@ static void on_text(void *context, struct span message)
 	struct pty_connection *connection = context;
 	struct link_socket *socket = &connection->socket;
 	struct frame frame;
-	if (socket->ready || !frame_parse(message, &frame))
+	if (!frame_parse(message, &frame))
 		return;
-	if (frame.type == FRAME_READY) {
+	if (socket->ready) {
+		if (frame.type == FRAME_ERROR)
+			link_socket_take_answer(socket);
+	} else if (frame.type == FRAME_READY) {
 		on_ready(connection);
 	} else if (frame.type == FRAME_ERROR) {
 		/* The bridge had no such PTY, and found no runner to make one with. Why? */
@@ -115,7 +119,7 @@ static void open_link(struct link *link)
 	struct websocket_request request = {
 		.origin = &origin, .path = bridge_0_12_pty_route(link->call, link->options.job.id)};
 	exit_scanner_init(&connection->scanner, link->options.job.id);
-	link_socket_open(&connection->socket, link, &request, &callbacks);
+	link_socket_open(&connection->socket, link, &request, &callbacks, true);
 }
 
 static void close_link(struct link *link)
@@ -131,8 +135,6 @@ const struct link_operations bridge_0_12_session_link_operations = {
 	.open = open_link,
 	.close = close_link,
 	.send = link_socket_send,
-	.unsent = link_socket_unsent,
-	.ping = link_socket_ping,
 	.resize = link_socket_resize,
 	.pause = link_socket_pause,
 };

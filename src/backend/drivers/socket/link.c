@@ -2,6 +2,9 @@
  * The three dialects tell themselves apart as they go. createTerminal sends `ready`, and then a
  * header before each binary message. 0.12 sends its backlog, `ready`, and then bare output. The
  * SDK 1.0 example sends bare output alone. So binary with no header is simply output.
+ *
+ * Only a server that says `ready` is probed: any other might take the probe for a size, or for
+ * keys.
  */
 #include "backend/drivers/socket/link.h"
 
@@ -19,12 +22,17 @@
 enum {
 	/* 0.12 drops input that comes before `ready`, and a bare server never says it. */
 	READY_TIMEOUT_MS = 2000,
+	/* A bare server does not mark the end of its first painting of the screen. */
+	BARE_REPLAY_MS = 300,
+	/* For a server that says `ready`, and then neither answers a probe nor sends anything. */
+	ANSWER_TIMEOUT_MS = 2000,
 	BARE_MAX_SIZE = 500,
 };
 
 struct application_connection {
 	struct link_socket socket;
 	struct frame_decoder decoder;
+	struct loop_timer *replay_timer; /* ends the replay where the server does not */
 	bool saw_bare_output;
 	int cols, rows; /* last asked for */
 };
@@ -41,15 +49,39 @@ static void resize(struct link *link, int cols, int rows)
 	link_socket_resize(link, cols, rows);
 }
 
+static bool end_replay(struct application_connection *connection)
+{
+	bool was_live = connection->decoder.live;
+	connection->decoder.live = true;
+	return was_live ||
+	       link_emit(connection->socket.link, &(struct link_event){.kind = LINK_LIVE});
+}
+
+static void on_replay_timer(void *context)
+{
+	struct application_connection *connection = context;
+	if (connection->socket.paused)
+		loop_timer_start(connection->replay_timer, BARE_REPLAY_MS);
+	else
+		end_replay(connection);
+}
+
 static bool on_ready(struct application_connection *connection)
 {
-	struct link *link = connection->socket.link;
-	if (!connection->socket.ready)
+	link_socket_start_probing(&connection->socket, false);
+	if (!connection->socket.ready) {
+		loop_timer_start(connection->replay_timer, ANSWER_TIMEOUT_MS);
 		return link_socket_announce(&connection->socket, NULL);
+	}
 	if (connection->cols > 0)
-		resize(link, connection->cols, connection->rows);
+		resize(connection->socket.link, connection->cols, connection->rows);
 	/* What came before it was the backlog. */
-	return link_emit(link, &(struct link_event){.kind = LINK_LIVE});
+	return end_replay(connection);
+}
+
+static bool on_answer(void *context)
+{
+	return link_socket_take_answer(context);
 }
 
 static bool on_decoded(void *context, const struct link_event *event)
@@ -84,20 +116,28 @@ static void on_binary(void *context, struct span piece, bool last)
 {
 	struct application_connection *connection = context;
 	if (connection->decoder.collecting) {
+		loop_timer_start(connection->replay_timer, ANSWER_TIMEOUT_MS);
 		frame_decoder_binary(&connection->decoder, piece, last);
-	} else if (piece.length > 0) {
-		connection->saw_bare_output = true;
-		if (link_socket_announce(&connection->socket, NULL))
-			link_socket_deliver(&connection->socket, piece);
+		return;
 	}
+	connection->saw_bare_output = true;
+	/* The first message may be a backlog, however long it takes. After `ready` none is. */
+	if (last && !loop_timer_running(connection->replay_timer))
+		loop_timer_start(connection->replay_timer, BARE_REPLAY_MS);
+	if (link_socket_announce(&connection->socket, NULL) &&
+	    (!connection->decoder.ready || end_replay(connection)))
+		link_socket_deliver(&connection->socket, piece);
 }
 
 static void on_ready_timeout(void *context)
 {
-	struct link_socket *socket = context;
+	struct application_connection *connection = context;
+	struct link_socket *socket = &connection->socket;
 	/* A server that gave us a cursor will say `ready`. */
-	if (socket->websocket && !socket->link->options.resume)
-		link_socket_announce(socket, NULL);
+	if (!socket->websocket || socket->ready || socket->link->options.resume)
+		return;
+	loop_timer_start(connection->replay_timer, BARE_REPLAY_MS);
+	link_socket_announce(socket, NULL);
 }
 
 static void on_opened(void *context)
@@ -149,8 +189,11 @@ static void open_link(struct link *link)
 	struct call *call = link->call;
 	const char *resume = link->options.resume;
 	struct application_connection *connection = scope_alloc(link->scope, sizeof(*connection));
-	connection->decoder = (struct frame_decoder){
-		.sink = on_decoded, .context = connection, .resuming = resume};
+	connection->replay_timer = loop_timer_create(link->scope, on_replay_timer, connection);
+	connection->decoder = (struct frame_decoder){.sink = on_decoded,
+	                                             .answered = on_answer,
+	                                             .context = connection,
+	                                             .resuming = resume};
 
 	struct origin origin = call_origin(call);
 	int origin_length = (int)url_origin_length(origin.url);
@@ -161,7 +204,8 @@ static void open_link(struct link *link)
 		                    route_escape(call, resume));
 	origin.url = route_format(call, "%.*s", origin_length, origin.url);
 	link_socket_open(&connection->socket, link,
-	                 &(struct websocket_request){.origin = &origin, .path = path}, &callbacks);
+	                 &(struct websocket_request){.origin = &origin, .path = path}, &callbacks,
+	                 false);
 }
 
 static void close_link(struct link *link)
@@ -173,8 +217,6 @@ const struct link_operations application_link_operations = {
 	.open = open_link,
 	.close = close_link,
 	.send = link_socket_send,
-	.unsent = link_socket_unsent,
-	.ping = link_socket_ping,
 	.resize = resize,
 	.pause = link_socket_pause,
 };

@@ -33,6 +33,5 @@ const struct link_operations share_link_operations = {
 	.open = open_link,
 	.close = terminal_link_close,
 	.send = link_socket_send,
-	.unsent = link_socket_unsent,
 	.pause = link_socket_pause,
 };

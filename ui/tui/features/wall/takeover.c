@@ -29,7 +29,7 @@ static bool has_arrived(const struct handback *handback)
 		return true;
 	if (status->state != STREAM_LIVE || stream_pending_input(stream) > 0)
 		return false;
-	if (!status->exact || handback->cols == 0)
+	if (!status->can.report_size || handback->cols == 0)
 		return handback->waited_ms >= UNCONFIRMED_MS;
 	return terminal_cols(terminal) == handback->cols &&
 	       terminal_rows(terminal) == handback->rows;
