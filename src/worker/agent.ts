@@ -1,7 +1,7 @@
 // Talking to a dunemux-agent. Whatever runs in the sandbox can control it, so only known headers
 // pass, either way.
 
-import { messageOf, Refusal } from "./http";
+import { messageOf, HttpError } from "./http";
 
 export const AGENT_PATH = "/usr/local/bin/dunemux-agent";
 export const AGENT_PORT = 47823;
@@ -18,7 +18,7 @@ export const AGENT_CAPABILITIES = [
   "fs",
 ];
 
-/** An agent is one sandbox under every id. */
+/** An agent serves one sandbox, and ignores the id in the path. */
 const SANDBOX_URL = "http://agent/v1/sandbox/default";
 const REQUEST_HEADERS = ["Content-Type", "Dunemux-Client", "Dunemux-Path", "Upgrade"];
 const CONTENT_TYPES = /^(application\/(json|x-ndjson)|text\/(plain|event-stream))\b[\w ;=-]*$/;
@@ -28,8 +28,8 @@ const END_NOTICE_MS = 1000;
 const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 500;
 
-function agentFailed(cause: string): Refusal {
-  return new Refusal(502, "agent_failed", `the sandbox's agent failed: ${cause}`);
+function agentFailed(cause: string): HttpError {
+  return new HttpError(502, "agent_failed", `the sandbox's agent failed: ${cause}`);
 }
 
 /** A client's request as the agent is to get it, without a key. `route` includes the query. */
@@ -45,7 +45,7 @@ export function requestForAgent(request: Request, route: string): Request {
   return new Request(SANDBOX_URL + route, { method, headers, body, redirect: "manual" });
 }
 
-/** Nothing that the agent says may run as a page on our origin, or pass for our own refusal. */
+/** Nothing that the agent says may run as a page on our origin, or pass for the Worker's own 401. */
 function replyForClient(reply: Response): Response {
   if (reply.webSocket) {
     return new Response(null, { status: 101, webSocket: reply.webSocket });
@@ -77,7 +77,7 @@ export class Agent {
     try {
       return replyForClient(await this.container.getTcpPort(AGENT_PORT).fetch(keyed));
     } catch (error) {
-      throw error instanceof Refusal ? error : agentFailed(messageOf(error));
+      throw error instanceof HttpError ? error : agentFailed(messageOf(error));
     }
   }
 
@@ -111,8 +111,13 @@ export async function awaitEnd(container: Container): Promise<void> {
   }
 }
 
-export function sandboxStopped(name: string): Refusal {
-  return new Refusal(409, "stopped", `sandbox "${name}" is not running`, "`dunemux new` starts it");
+export function sandboxStopped(name: string): HttpError {
+  return new HttpError(
+    409,
+    "stopped",
+    `sandbox "${name}" is not running`,
+    "`dunemux new` starts it",
+  );
 }
 
 /** What an agent would say to a request from requestForAgent, were the sandbox not stopped. */
@@ -125,7 +130,7 @@ export function answerWhileStopped(request: Request, name: string): Response {
     return Response.json([]);
   }
   if (/^\/(terminals|processes)\//.test(route)) {
-    throw new Refusal(404, "not_found", `sandbox "${name}" has stopped, and its jobs have ended`);
+    throw new HttpError(404, "not_found", `sandbox "${name}" has stopped, and its jobs have ended`);
   }
   throw sandboxStopped(name);
 }

@@ -1,12 +1,12 @@
-// Refusals, JSON bodies and tables of routes.
+// Error replies, JSON bodies and tables of routes.
 
 const BODY_LIMIT = 64 * 1024;
 
 /**
- * Thrown anywhere below `answer`, which makes a JSON error reply of it. Advice is never a whole
+ * Thrown anywhere below `respond`, which makes a JSON error reply of it. Advice is never a whole
  * command: without the user's name for this endpoint, it would act on another one's sandbox.
  */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     readonly code: string,
@@ -17,16 +17,16 @@ export class Refusal extends Error {
   }
 }
 
-export function invalid(message: string, advice?: string): Refusal {
-  return new Refusal(400, "invalid_request", message, advice);
+export function invalid(message: string, advice?: string): HttpError {
+  return new HttpError(400, "invalid_request", message, advice);
 }
 
-export function notFound(message: string, advice?: string): Refusal {
-  return new Refusal(404, "not_found", message, advice);
+export function notFound(message: string, advice?: string): HttpError {
+  return new HttpError(404, "not_found", message, advice);
 }
 
-export function conflict(message: string, advice?: string): Refusal {
-  return new Refusal(409, "conflict", message, advice);
+export function conflict(message: string, advice?: string): HttpError {
+  return new HttpError(409, "conflict", message, advice);
 }
 
 export function messageOf(error: unknown): string {
@@ -45,12 +45,12 @@ export function noRoute(): Response {
   return new Response("404 Not Found", { status: 404 });
 }
 
-/** A thrown Refusal would lose its class in RPC, so Durable Objects answer through this too. */
-export async function answer(work: () => Response | Promise<Response>): Promise<Response> {
+/** A thrown HttpError would lose its class in RPC, so Durable Objects answer through this too. */
+export async function respond(work: () => Response | Promise<Response>): Promise<Response> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof Refusal)) {
+    if (!(error instanceof HttpError)) {
       throw error;
     }
     return json({ error: error.message, code: error.code, advice: error.advice }, error.status);
@@ -81,7 +81,7 @@ export async function readFields(message: Request | Response, limit = BODY_LIMIT
   for await (const piece of message.body ?? []) {
     text += decoder.decode(piece as Uint8Array, { stream: true });
     if (text.length > limit) {
-      throw new Refusal(413, "payload_too_large", `a JSON body may have at most ${limit} bytes`);
+      throw new HttpError(413, "payload_too_large", `a JSON body may have at most ${limit} bytes`);
     }
   }
   const fields = text ? parseFields(text) : {};
@@ -91,7 +91,7 @@ export async function readFields(message: Request | Response, limit = BODY_LIMIT
   return fields;
 }
 
-/** A field that is absent gives undefined, and one of the wrong kind a refusal. */
+/** A field that is absent gives undefined, and one of the wrong kind throws. */
 export function field<T>(
   fields: Fields,
   name: string,
@@ -129,21 +129,21 @@ export function timestamp(milliseconds: number): string {
 }
 
 /** A pattern is a regular expression over "METHOD path". Its groups become arguments. */
-export type Routes<Call> = readonly (readonly [
+export type Routes<Context> = readonly (readonly [
   pattern: string,
-  handler: (call: Call, ...groups: string[]) => Response | Promise<Response>,
+  handler: (context: Context, ...groups: string[]) => Response | Promise<Response>,
 ])[];
 
-export async function dispatch<Call>(
-  routes: Routes<Call>,
-  call: Call,
+export async function dispatch<Context>(
+  routes: Routes<Context>,
+  context: Context,
   method: string,
   path: string,
 ): Promise<Response> {
   for (const [pattern, handler] of routes) {
     const match = new RegExp(`^${pattern}$`).exec(`${method} ${path}`);
     if (match) {
-      return handler(call, ...match.slice(1));
+      return handler(context, ...match.slice(1));
     }
   }
   return noRoute();

@@ -2,7 +2,7 @@
 
 import { requireKey } from "./access/keys";
 import type { Env } from "./env";
-import { answer } from "./http";
+import { respond } from "./http";
 import { serveApi } from "./routes/api";
 import { previewLabel, servePreview } from "./routes/previews";
 import { serveShare } from "./routes/share";
@@ -23,5 +23,5 @@ function route(request: Request, env: Env): Promise<Response> {
 }
 
 export default {
-  fetch: (request, env) => answer(() => route(request, env)),
+  fetch: (request, env) => respond(() => route(request, env)),
 } satisfies ExportedHandler<Env>;

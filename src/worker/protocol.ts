@@ -1,6 +1,6 @@
 // What every server of the protocol has in common: the Worker, and the handlers for applications.
 
-/** Stock clients tell the bridge's dialects apart by this. */
+/** Clients tell the versions of Cloudflare's bridge apart by the paths that this lists. */
 export const DESCRIPTION = {
   openapi: "3.1.0",
   info: { title: "dunemux", version: "1" },

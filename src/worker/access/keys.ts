@@ -1,7 +1,7 @@
 // The deployment's key, and signatures made with it. A signature can be checked with no storage,
 // so a stranger's request is turned away before any Durable Object exists.
 
-import { Refusal } from "../http";
+import { HttpError } from "../http";
 
 /** Tokens and preview names are signed with the key, so a short one could be guessed offline. */
 const KEY_MIN_LENGTH = 24;
@@ -12,7 +12,7 @@ const encoder = new TextEncoder();
 export function requireKey(configured: string | undefined): string {
   const key = configured?.trim() ?? "";
   if (key.length < KEY_MIN_LENGTH) {
-    throw new Refusal(
+    throw new HttpError(
       501,
       "not_configured",
       `this Worker refuses everything until it has a key of ${KEY_MIN_LENGTH} characters or more`,
@@ -22,8 +22,8 @@ export function requireKey(configured: string | undefined): string {
   return key;
 }
 
-export function unauthorized(): Refusal {
-  return new Refusal(401, "unauthorized", "Unauthorized");
+export function unauthorized(): HttpError {
+  return new HttpError(401, "unauthorized", "Unauthorized");
 }
 
 export function bearerOf(request: Request): string {

@@ -1,7 +1,7 @@
 // Who is asking, and what they may do.
 
 import { type Env, registryOf } from "../env";
-import { Refusal } from "../http";
+import { HttpError } from "../http";
 import { matches } from "../names";
 import { isSameSecret, requireKey, sign, unauthorized } from "./keys";
 
@@ -19,7 +19,7 @@ export interface Token {
   parent?: string;
 }
 
-/** The key has no `token`. */
+/** What a request may do. `token` is absent if it came with the Worker's key. */
 export interface Access {
   pattern: string;
   write: boolean;
@@ -44,7 +44,7 @@ export async function findToken(env: Env, secret: string, sandbox?: string): Pro
   return token;
 }
 
-/** `sandbox` is the one that the request names, if any. A link's token is no access at all. */
+/** `sandbox` is the one that the request names, if any. A share link's token is refused. */
 export async function authenticate(env: Env, secret: string, sandbox?: string): Promise<Access> {
   if (await isSameSecret(secret, requireKey(env.SANDBOX_API_KEY))) {
     return { pattern: "*", write: true };
@@ -56,8 +56,8 @@ export async function authenticate(env: Env, secret: string, sandbox?: string): 
   return { pattern: token.pattern, write: token.write, token };
 }
 
-export function forbidden(message: string): Refusal {
-  return new Refusal(403, "forbidden", message, "ask whoever holds the Worker's key for another");
+export function forbidden(message: string): HttpError {
+  return new HttpError(403, "forbidden", message, "ask whoever holds the Worker's key for another");
 }
 
 export function requireReach(access: Access, sandbox: string): void {

@@ -9,9 +9,9 @@ import {
   awaitEnd,
   requestForAgent,
 } from "../agent";
-import { answer, messageOf, readFields, Refusal } from "../http";
+import { respond, messageOf, readFields, HttpError } from "../http";
 import { randomId } from "../names";
-import { type ApplicationOptions, requireBearer, serveApplication } from "./gate";
+import { type ApplicationOptions, requireBearer, serveApplication } from "./api";
 
 const NAME_HEADER = "Dunemux-Sandbox";
 const KEY_IN_STORAGE = "dunemux:agent-key";
@@ -69,7 +69,7 @@ async function ensureStarted(container: Container, agent: Agent, key: string): P
     });
   } catch (error) {
     const advice = `the container's image must have ${AGENT_COMMAND[0]}`;
-    throw new Refusal(
+    throw new HttpError(
       502,
       "agent_failed",
       `cannot start dunemux-agent: ${messageOf(error)}`,
@@ -102,7 +102,7 @@ export function serveContainer(
   if (name === null) {
     return undefined;
   }
-  return answer(async () => {
+  return respond(async () => {
     await requireBearer(request, key);
     if (!ctx.container?.running) {
       return answerWhileStopped(request, name);

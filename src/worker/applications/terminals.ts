@@ -11,13 +11,13 @@ import {
   noContent,
   notFound,
   readFields,
-  Refusal,
+  HttpError,
   type Routes,
   TEXT,
   TEXTS,
   wantsSocket,
 } from "../http";
-import { type ApplicationOptions, serveApplication } from "./gate";
+import { type ApplicationOptions, serveApplication } from "./api";
 
 type Command = readonly [string, ...string[]];
 
@@ -47,7 +47,7 @@ export interface TerminalSandbox {
   writeFile(path: string, content: string | ReadableStream<Uint8Array>): Promise<unknown>;
 }
 
-interface Call {
+interface TerminalContext {
   request: Request;
   query: URLSearchParams;
   sandbox: TerminalSandbox;
@@ -89,44 +89,46 @@ function found<Job>(job: Job | null, kind: string): Job {
   return job;
 }
 
-const terminalOf = async ({ sandbox }: Call, id: string) =>
+const terminalOf = async ({ sandbox }: TerminalContext, id: string) =>
   found(await sandbox.getTerminal(id), "Terminal");
-const processOf = async ({ sandbox }: Call, id: string) =>
+const processOf = async ({ sandbox }: TerminalContext, id: string) =>
   found(await sandbox.getProcess(id), "Process");
 
-async function createTerminal({ request, sandbox }: Call): Promise<Response> {
+async function createTerminal({ request, sandbox }: TerminalContext): Promise<Response> {
   const fields = await readFields(request, BODY_LIMIT);
   const options = { command: commandOf(fields), ...placeOf(fields), ...sizeOf(fields) };
   return json(await (await sandbox.createTerminal(options)).getSnapshot());
 }
 
-async function listTerminals({ sandbox }: Call): Promise<Response> {
+async function listTerminals({ sandbox }: TerminalContext): Promise<Response> {
   const terminals = await sandbox.listTerminals();
   return json(await Promise.all(terminals.map((terminal) => terminal.getSnapshot())));
 }
 
-async function connect(call: Call, id: string): Promise<Response> {
-  if (!wantsSocket(call.request)) {
+async function connect(context: TerminalContext, id: string): Promise<Response> {
+  if (!wantsSocket(context.request)) {
     throw invalid("WebSocket upgrade required");
   }
-  const numbers = Object.fromEntries([...call.query].map(([name, text]) => [name, Number(text)]));
-  const options = { cursor: call.query.get("cursor") ?? undefined, ...sizeOf(numbers) };
+  const numbers = Object.fromEntries(
+    [...context.query].map(([name, text]) => [name, Number(text)]),
+  );
+  const options = { cursor: context.query.get("cursor") ?? undefined, ...sizeOf(numbers) };
   // A request of our own: the SDK passes its headers on to the container, and ours hold the key.
   const upgrade = new Request("http://sandbox", {
     headers: { Upgrade: "websocket", Connection: "Upgrade" },
   });
-  return (await terminalOf(call, id)).connect(upgrade, options);
+  return (await terminalOf(context, id)).connect(upgrade, options);
 }
 
-async function startProcess({ request, sandbox }: Call): Promise<Response> {
+async function startProcess({ request, sandbox }: TerminalContext): Promise<Response> {
   const fields = await readFields(request, BODY_LIMIT);
   const options = { ...placeOf(fields), timeout: field(fields, "timeout", DURATION) };
   return json(await (await sandbox.exec(commandOf(fields), options)).status());
 }
 
-async function kill(call: Call, id: string): Promise<Response> {
-  const signal = field(await readFields(call.request), "signal", COUNT) ?? SIGTERM;
-  await (await processOf(call, id)).kill(signal);
+async function kill(context: TerminalContext, id: string): Promise<Response> {
+  const signal = field(await readFields(context.request), "signal", COUNT) ?? SIGTERM;
+  await (await processOf(context, id)).kill(signal);
   return noContent();
 }
 
@@ -134,10 +136,10 @@ function base64(bytes: Uint8Array): string {
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
 
-async function streamLogs(call: Call, id: string): Promise<Response> {
-  const { query } = call;
+async function streamLogs(context: TerminalContext, id: string): Promise<Response> {
+  const { query } = context;
   const events = await (
-    await processOf(call, id)
+    await processOf(context, id)
   ).logs({
     since: query.get("since") ?? undefined,
     replay: query.get("replay") !== "false",
@@ -160,12 +162,16 @@ async function streamLogs(call: Call, id: string): Promise<Response> {
 function workspacePath(encoded: string): string {
   const path = decodeURIComponent(encoded);
   if (!path.startsWith("/workspace/") || path.split("/").includes("..")) {
-    throw new Refusal(403, "invalid_request", "path must resolve to a location within /workspace");
+    throw new HttpError(
+      403,
+      "invalid_request",
+      "path must resolve to a location within /workspace",
+    );
   }
   return path;
 }
 
-async function download({ sandbox }: Call, path: string): Promise<Response> {
+async function download({ sandbox }: TerminalContext, path: string): Promise<Response> {
   const { content } = await sandbox.readFile(workspacePath(path), { encoding: "none" });
   const headers = {
     "Content-Type": "application/octet-stream",
@@ -174,31 +180,34 @@ async function download({ sandbox }: Call, path: string): Promise<Response> {
   return new Response(content, { headers });
 }
 
-async function upload({ request, sandbox }: Call, path: string): Promise<Response> {
+async function upload({ request, sandbox }: TerminalContext, path: string): Promise<Response> {
   await sandbox.writeFile(workspacePath(path), request.body ?? "");
   return json({ ok: true });
 }
 
-const ROUTES: Routes<Call> = [
+const ROUTES: Routes<TerminalContext> = [
   ["GET /running", async ({ sandbox }) => json({ running: await sandbox.isRuntimeActive() })],
   ["POST /terminals", createTerminal],
   ["GET /terminals", listTerminals],
   [
     "GET /terminals/([^/]+)",
-    async (call, id) => json(await (await terminalOf(call, id)).getSnapshot()),
+    async (context, id) => json(await (await terminalOf(context, id)).getSnapshot()),
   ],
   ["GET /terminals/([^/]+)/connect", connect],
   [
     "POST /terminals/([^/]+)/interrupt",
-    async (call, id) => (await terminalOf(call, id)).interrupt().then(noContent),
+    async (context, id) => (await terminalOf(context, id)).interrupt().then(noContent),
   ],
   [
     "POST /terminals/([^/]+)/terminate",
-    async (call, id) => (await terminalOf(call, id)).terminate().then(noContent),
+    async (context, id) => (await terminalOf(context, id)).terminate().then(noContent),
   ],
   ["POST /processes", startProcess],
   ["GET /processes", async ({ sandbox }) => json(await sandbox.listProcesses())],
-  ["GET /processes/([^/]+)", async (call, id) => json(await (await processOf(call, id)).status())],
+  [
+    "GET /processes/([^/]+)",
+    async (context, id) => json(await (await processOf(context, id)).status()),
+  ],
   ["GET /processes/([^/]+)/logs", streamLogs],
   ["POST /processes/([^/]+)/kill", kill],
   ["GET /file(/.+)", download],

@@ -7,7 +7,7 @@ import type { Env } from "../env";
 import { dispatch, json, noRoute, type Routes } from "../http";
 import { nameOfId, randomId } from "../names";
 import { DESCRIPTION, splitPath } from "../protocol";
-import type { Call, SandboxCall } from "./call";
+import type { RouteContext, SandboxContext } from "./context";
 import { forward, isReading } from "./forward";
 import { expose, listPreviews, unexpose } from "./previews";
 import { describe, listSandboxes, remove, start, stop } from "./sandboxes";
@@ -17,7 +17,7 @@ import { createLink, createToken, listTokens, revokeToken } from "./tokens";
 const CAPABILITIES = [...AGENT_CAPABILITIES, "lifecycle", "snapshots", "tokens", "previews"];
 const MADE_ID_LENGTH = 24;
 
-const ROUTES: Routes<Call> = [
+const ROUTES: Routes<RouteContext> = [
   ["GET /v1/capabilities", () => json({ server: "dunemux-worker", capabilities: CAPABILITIES })],
   ["GET /v1/openapi\\.json", () => json(DESCRIPTION)],
   ["GET /v1/sandboxes", listSandboxes],
@@ -29,7 +29,7 @@ const ROUTES: Routes<Call> = [
   ["DELETE /v1/tokens/([^/]+)", revokeToken],
 ];
 
-const SANDBOX_ROUTES: Routes<SandboxCall> = [
+const SANDBOX_ROUTES: Routes<SandboxContext> = [
   ["GET ", describe],
   ["PUT ", start],
   ["DELETE ", remove],

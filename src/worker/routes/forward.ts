@@ -3,8 +3,8 @@
 import { forbidden } from "../access/tokens";
 import { requestForAgent } from "../agent";
 import { wantsSocket } from "../http";
-import { enter, type Passage } from "../sandbox/passage";
-import { type SandboxCall, tokenOf } from "./call";
+import { sendToSandbox, type Routing } from "../sandbox/routing";
+import { type SandboxContext, tokenOf } from "./context";
 
 /** All that a read-only token may ask. A route that the agent gains is closed until it is here. */
 const READING = [
@@ -28,8 +28,8 @@ export function isReading(request: Request, route: string): boolean {
   return READING.some((pattern) => pattern.test(`${method} ${route}`));
 }
 
-/** A bridge has no other way to create a sandbox, so for its clients waking does that too. */
-function wakeOf(request: Request, route: string): Passage["wake"] {
+/** Clients written for Cloudflare's bridge never create a sandbox: they expect first use to. */
+function wakeOf(request: Request, route: string): Routing["wake"] {
   const startsJob = request.method === "POST" && /^\/(terminals|processes)$/.test(route);
   if (request.headers.get("Dunemux-Client") !== "1") {
     return startsJob || route.startsWith("/file/") ? "create" : undefined;
@@ -37,17 +37,20 @@ function wakeOf(request: Request, route: string): Passage["wake"] {
   return startsJob || request.headers.get("Dunemux-Wake") === "1" ? "start" : undefined;
 }
 
-export function forward(call: SandboxCall, route: string): Promise<Response> {
-  const { request, url, env, sandbox } = call;
-  const passage = { sandbox, token: tokenOf(call) };
-  if (call.access.write) {
+export function forward(context: SandboxContext, route: string): Promise<Response> {
+  const { request, url, env, sandbox } = context;
+  const routing = { sandbox, token: tokenOf(context) };
+  if (context.access.write) {
     const wake = wakeOf(request, route);
-    return enter(env, requestForAgent(request, route + url.search), { ...passage, wake });
+    return sendToSandbox(env, requestForAgent(request, route + url.search), { ...routing, wake });
   }
   const socket = wantsSocket(request);
   if (!isReading(request, route)) {
     throw forbidden("this token is read-only");
   }
   const query = socket ? keepParameters(url, WATCHER_PARAMETERS, { readonly: "1" }) : url.search;
-  return enter(env, requestForAgent(request, route + query), { ...passage, restriction: "watch" });
+  return sendToSandbox(env, requestForAgent(request, route + query), {
+    ...routing,
+    restriction: "watch",
+  });
 }

@@ -5,12 +5,22 @@ import { isSameSecret, requireKey, sign } from "../access/keys";
 import { TOKEN_PREFIX } from "../access/tokens";
 import { AGENT_PORT } from "../agent";
 import { type Env, registryOf } from "../env";
-import { field, FLAG, invalid, json, noContent, noRoute, readFields, Refusal, TEXT } from "../http";
+import {
+  field,
+  FLAG,
+  invalid,
+  json,
+  noContent,
+  noRoute,
+  readFields,
+  HttpError,
+  TEXT,
+} from "../http";
 import { randomId } from "../names";
 import { noSuchSandbox } from "../sandbox/lifecycle";
-import { enter } from "../sandbox/passage";
+import { sendToSandbox } from "../sandbox/routing";
 import type { Preview } from "../sandbox/sandbox";
-import { objectOf, type SandboxCall, tokenOf } from "./call";
+import { sandboxStub, type SandboxContext, tokenOf } from "./context";
 
 /** A label is NAME-RANDOM and a signature, which also says whether it is public. */
 const NAME = /^[a-z0-9]([a-z0-9-]{0,28}[a-z0-9])?$/;
@@ -24,7 +34,7 @@ const KEY_COOKIE = "__Host-dunemux";
 /** Ours, and that of Cloudflare Access if it guards the whole Worker. */
 const WITHHELD_COOKIES = [KEY_COOKIE, "CF_Authorization"];
 
-/** A label never changes hands, so this spares the registry most visits. */
+/** A cache of the registry's answers. It cannot go stale: no label is given to two sandboxes. */
 const sandboxOfLabel = new Map<string, string>();
 const CACHE_LIMIT = 1000;
 
@@ -41,7 +51,7 @@ function keyOf(env: Env, label: string): Promise<string> {
   return sign(env.SANDBOX_API_KEY, "preview key", label);
 }
 
-async function present({ env, access }: SandboxCall, preview: Preview): Promise<object> {
+async function toJson({ env, access }: SandboxContext, preview: Preview): Promise<object> {
   const { port, name, label } = preview;
   const key = preview.public || !access.write ? "" : `?${KEY_PARAMETER}=${await keyOf(env, label)}`;
   return { port, public: preview.public, name, url: `https://${label}.${domainOf(env)}/${key}` };
@@ -55,40 +65,44 @@ function parsePort(text: string): number {
   return port;
 }
 
-export async function expose(call: SandboxCall, portText: string): Promise<Response> {
+export async function expose(context: SandboxContext, portText: string): Promise<Response> {
   const port = parsePort(portText);
-  if (!domainOf(call.env)) {
-    throw new Refusal(
+  if (!domainOf(context.env)) {
+    throw new HttpError(
       501,
       "unsupported",
       "this Worker has no PREVIEW_DOMAIN, and a preview needs a wildcard domain to itself",
       "`dunemux forward` reaches the port from this machine",
     );
   }
-  const fields = await readFields(call.request);
+  const fields = await readFields(context.request);
   const [name, isPublic = false] = [field(fields, "name", TEXT), field(fields, "public", FLAG)];
   if (name !== undefined && !NAME.test(name)) {
     throw invalid("that is not a name for a preview", "use up to 30 of a-z, 0-9 and -");
   }
-  const label = await makeLabel(call.env, `${name ?? port}-${randomId(RANDOM_LENGTH)}`, isPublic);
-  const wanted = { port, public: isPublic, name, label, token: tokenOf(call) };
-  const preview = await objectOf(call).expose(wanted);
+  const label = await makeLabel(
+    context.env,
+    `${name ?? port}-${randomId(RANDOM_LENGTH)}`,
+    isPublic,
+  );
+  const wanted = { port, public: isPublic, name, label, token: tokenOf(context) };
+  const preview = await sandboxStub(context).expose(wanted);
   if (!preview) {
-    throw noSuchSandbox(call.sandbox);
+    throw noSuchSandbox(context.sandbox);
   }
-  return json(await present(call, preview));
+  return json(await toJson(context, preview));
 }
 
-export async function listPreviews(call: SandboxCall): Promise<Response> {
-  const previews = await objectOf(call).previews();
+export async function listPreviews(context: SandboxContext): Promise<Response> {
+  const previews = await sandboxStub(context).previews();
   if (!previews) {
-    throw noSuchSandbox(call.sandbox);
+    throw noSuchSandbox(context.sandbox);
   }
-  return json({ previews: await Promise.all(previews.map((each) => present(call, each))) });
+  return json({ previews: await Promise.all(previews.map((each) => toJson(context, each))) });
 }
 
-export async function unexpose(call: SandboxCall, port: string): Promise<Response> {
-  await objectOf(call).unexpose(parsePort(port));
+export async function unexpose(context: SandboxContext, port: string): Promise<Response> {
+  await sandboxStub(context).unexpose(parsePort(port));
   return noContent();
 }
 
@@ -104,7 +118,7 @@ function cookiesOf(request: Request): string[] {
   return (request.headers.get("Cookie") ?? "").split(/\s*;\s*/).filter(Boolean);
 }
 
-/** Previews are of one site, so SameSite does not stop one's page from using another's cookie. */
+/** All previews share a site, so SameSite lets one preview's page send another's cookie. */
 function isFromAnotherPage(request: Request, url: URL): boolean {
   const header = (name: string) => request.headers.get(name);
   const opensTab = request.method === "GET" && header("Sec-Fetch-Dest") === "document";
@@ -113,7 +127,7 @@ function isFromAnotherPage(request: Request, url: URL): boolean {
   return (foreignSite && !opensTab) || (origin !== null && URL.parse(origin)?.host !== url.host);
 }
 
-/** Undefined if the visitor may go on. The key in the link moves to a cookie, out of the page's sight. */
+/** Undefined if the visitor may go on. A key in the URL is traded for an HttpOnly cookie. */
 async function guard(request: Request, key: string): Promise<Response | undefined> {
   const url = new URL(request.url);
   if (await isSameSecret(url.searchParams.get(KEY_PARAMETER) ?? "", key)) {
@@ -179,11 +193,11 @@ export async function servePreview(request: Request, env: Env, label: string): P
   const isSignedAs = async (isPublic: boolean) =>
     isSameSecret(label, await makeLabel(env, stem, isPublic));
   if (!(await isSignedAs(true))) {
-    const refusal = (await isSignedAs(false))
+    const failure = (await isSignedAs(false))
       ? await guard(request, await keyOf(env, label))
       : noRoute();
-    if (refusal) {
-      return refusal;
+    if (failure) {
+      return failure;
     }
   }
   const sandbox = await findSandbox(env, label);
@@ -191,6 +205,6 @@ export async function servePreview(request: Request, env: Env, label: string): P
     return noRoute();
   }
   return withOwnCookiesOnly(
-    await enter(env, withoutSecrets(request, env), { sandbox, preview: label }),
+    await sendToSandbox(env, withoutSecrets(request, env), { sandbox, preview: label }),
   );
 }

@@ -2,14 +2,14 @@
 
 import { registryOf } from "../env";
 import { invalid, json, readFields } from "../http";
-import { present } from "../sandbox/record";
-import { readWishes } from "../sandbox/settings";
-import { type Call, objectOf, type SandboxCall } from "./call";
+import { toJson } from "../sandbox/record";
+import { readRequestedSettings } from "../sandbox/settings";
+import { type RouteContext, sandboxStub, type SandboxContext } from "./context";
 import { findSnapshot } from "./snapshots";
 
 const PAGE_LIMIT = 10_000;
 
-export async function listSandboxes({ url, env, access }: Call): Promise<Response> {
+export async function listSandboxes({ url, env, access }: RouteContext): Promise<Response> {
   const limit = Number(url.searchParams.get("limit") ?? PAGE_LIMIT);
   if (!Number.isInteger(limit) || limit < 1 || limit > PAGE_LIMIT) {
     throw invalid(`"limit" must be from 1 to ${PAGE_LIMIT}`);
@@ -18,23 +18,24 @@ export async function listSandboxes({ url, env, access }: Call): Promise<Respons
   const found = await registryOf(env).listSandboxes(access.pattern, after, limit + 1);
   const page = found.slice(0, limit);
   const next = found.length > limit ? page.at(-1)?.name : undefined;
-  return json({ sandboxes: page.map(present), next });
+  return json({ sandboxes: page.map(toJson), next });
 }
 
-export function describe(call: SandboxCall): Promise<Response> {
-  return objectOf(call).describe(call.sandbox);
+export function describe(context: SandboxContext): Promise<Response> {
+  return sandboxStub(context).describe(context.sandbox);
 }
 
-export async function start(call: SandboxCall): Promise<Response> {
-  const wishes = readWishes(await readFields(call.request));
-  const origin = wishes.from === undefined ? undefined : await findSnapshot(call, wishes.from);
-  return objectOf(call).start(call.sandbox, wishes, origin);
+export async function start(context: SandboxContext): Promise<Response> {
+  const requested = readRequestedSettings(await readFields(context.request));
+  const origin =
+    requested.from === undefined ? undefined : await findSnapshot(context, requested.from);
+  return sandboxStub(context).start(context.sandbox, requested, origin);
 }
 
-export function stop(call: SandboxCall): Promise<Response> {
-  return objectOf(call).stop(call.sandbox);
+export function stop(context: SandboxContext): Promise<Response> {
+  return sandboxStub(context).stop(context.sandbox);
 }
 
-export function remove(call: SandboxCall): Promise<Response> {
-  return objectOf(call).remove(call.sandbox);
+export function remove(context: SandboxContext): Promise<Response> {
+  return sandboxStub(context).remove(context.sandbox);
 }

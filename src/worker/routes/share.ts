@@ -4,8 +4,8 @@ import { bearerOf, unauthorized } from "../access/keys";
 import { findToken, type Token } from "../access/tokens";
 import { requestForAgent } from "../agent";
 import type { Env } from "../env";
-import { dispatch, invalid, json, Refusal, type Routes, wantsSocket } from "../http";
-import { enter } from "../sandbox/passage";
+import { dispatch, invalid, json, HttpError, type Routes, wantsSocket } from "../http";
+import { sendToSandbox } from "../sandbox/routing";
 import { keepParameters } from "./forward";
 import { findSession } from "./tokens";
 
@@ -28,7 +28,7 @@ const PAGE_HEADERS = {
   "Cache-Control": "no-cache",
 };
 
-interface Visit {
+interface ShareContext {
   request: Request;
   env: Env;
 }
@@ -40,7 +40,7 @@ function subprotocolsOf(request: Request): string[] {
   return (request.headers.get("Sec-WebSocket-Protocol") ?? "").split(/\s*,\s*/);
 }
 
-async function findLink({ request, env }: Visit): Promise<Link> {
+async function findLink({ request, env }: ShareContext): Promise<Link> {
   const offered = subprotocolsOf(request).find((protocol) => protocol.startsWith("token."));
   const token = await findToken(env, offered?.slice("token.".length) ?? bearerOf(request));
   if (!token.session) {
@@ -50,14 +50,18 @@ async function findLink({ request, env }: Visit): Promise<Link> {
 }
 
 /** A viewer is told nothing of the sandbox, not even its name. */
-function explain(reply: Response): Refusal {
+function explain(reply: Response): HttpError {
   void reply.body?.cancel();
   return reply.status === 404
-    ? new Refusal(410, "gone", "the session has ended")
-    : new Refusal(502, "agent_failed", "the session cannot be reached");
+    ? new HttpError(410, "gone", "the session has ended")
+    : new HttpError(502, "agent_failed", "the session cannot be reached");
 }
 
-async function serveFile({ env }: Visit, name = "index", extension = "html"): Promise<Response> {
+async function serveFile(
+  { env }: ShareContext,
+  name = "index",
+  extension = "html",
+): Promise<Response> {
   const file = await env.ASSETS.fetch(`http://assets/${name}.${extension}`);
   if (!file.ok) {
     const text =
@@ -68,18 +72,18 @@ async function serveFile({ env }: Visit, name = "index", extension = "html"): Pr
   return new Response(file.body, { headers });
 }
 
-async function describeSession(visit: Visit): Promise<Response> {
-  const { pattern, session, write } = await findLink(visit);
-  const name = await findSession(visit.env, pattern, session.id);
+async function describeSession(context: ShareContext): Promise<Response> {
+  const { pattern, session, write } = await findLink(context);
+  const name = await findSession(context.env, pattern, session.id);
   if (name instanceof Response) {
     throw explain(name);
   }
   return json({ name, write });
 }
 
-async function openSocket(visit: Visit): Promise<Response> {
-  const { request, env } = visit;
-  const { id, expiresAt, pattern, session, write } = await findLink(visit);
+async function openSocket(context: ShareContext): Promise<Response> {
+  const { request, env } = context;
+  const { id, expiresAt, pattern, session, write } = await findLink(context);
   if (!wantsSocket(request)) {
     throw invalid("WebSocket upgrade required");
   }
@@ -93,7 +97,7 @@ async function openSocket(visit: Visit): Promise<Response> {
   });
   const onward = requestForAgent(request, `/terminals/${session.id}/connect${query}`);
   const restriction = write ? "type" : "watch";
-  const reply = await enter(env, onward, {
+  const reply = await sendToSandbox(env, onward, {
     sandbox: pattern,
     token: { id, expiresAt },
     restriction,
@@ -106,7 +110,7 @@ async function openSocket(visit: Visit): Promise<Response> {
   return new Response(null, { status: 101, webSocket: reply.webSocket, headers });
 }
 
-const ROUTES: Routes<Visit> = [
+const ROUTES: Routes<ShareContext> = [
   ["GET /share/session", describeSession],
   ["GET /share/socket", openSocket],
   ["GET /share/", serveFile],

@@ -5,15 +5,18 @@ import { conflict, field, json, noContent, notFound, readFields, TEXT, timestamp
 import { checkPlainName, matches } from "../names";
 import type { NamedSnapshot } from "../registry";
 import { SNAPSHOT_LIFE_MS } from "../sandbox/record";
-import { type Call, objectOf, type SandboxCall } from "./call";
+import { type RouteContext, sandboxStub, type SandboxContext } from "./context";
 
-function present({ name, sandbox, image, size, takenAt }: NamedSnapshot): object {
+function toJson({ name, sandbox, image, size, takenAt }: NamedSnapshot): object {
   const times = { createdAt: timestamp(takenAt), expiresAt: timestamp(takenAt + SNAPSHOT_LIFE_MS) };
   return { name, sandbox, image, size, ...times };
 }
 
 /** One that is out of a token's reach looks like one that does not exist. */
-export async function findSnapshot({ env, access }: Call, name: string): Promise<NamedSnapshot> {
+export async function findSnapshot(
+  { env, access }: RouteContext,
+  name: string,
+): Promise<NamedSnapshot> {
   const snapshot = await registryOf(env).findSnapshot(checkPlainName(name, "snapshot"));
   if (!snapshot || !matches(access.pattern, snapshot.sandbox)) {
     throw notFound(`there is no snapshot "${name}"`, "`dunemux snapshot ls` lists them");
@@ -22,14 +25,14 @@ export async function findSnapshot({ env, access }: Call, name: string): Promise
   return { id, size, takenAt, name, sandbox, image };
 }
 
-export async function listSnapshots({ env, access }: Call): Promise<Response> {
+export async function listSnapshots({ env, access }: RouteContext): Promise<Response> {
   const snapshots = await registryOf(env).listSnapshots(access.pattern);
-  return json({ snapshots: snapshots.map(present) });
+  return json({ snapshots: snapshots.map(toJson) });
 }
 
-export async function saveSnapshot(call: SandboxCall): Promise<Response> {
-  const { env, sandbox } = call;
-  const name = checkPlainName(field(await readFields(call.request), "name", TEXT), "snapshot");
+export async function saveSnapshot(context: SandboxContext): Promise<Response> {
+  const { env, sandbox } = context;
+  const name = checkPlainName(field(await readFields(context.request), "name", TEXT), "snapshot");
   const taken = conflict(
     `there is a snapshot "${name}" already`,
     "choose another name, or remove that one first",
@@ -37,7 +40,7 @@ export async function saveSnapshot(call: SandboxCall): Promise<Response> {
   if (await registryOf(env).findSnapshot(name)) {
     throw taken;
   }
-  const reply = await objectOf(call).snapshot(sandbox);
+  const reply = await sandboxStub(context).snapshot(sandbox);
   if (!reply.ok) {
     return reply;
   }
@@ -45,11 +48,11 @@ export async function saveSnapshot(call: SandboxCall): Promise<Response> {
   if (!(await registryOf(env).addSnapshot(snapshot))) {
     throw taken;
   }
-  return json(present(snapshot));
+  return json(toJson(snapshot));
 }
 
-export async function forgetSnapshot(call: Call, name: string): Promise<Response> {
-  await findSnapshot(call, name);
-  await registryOf(call.env).forgetSnapshot(name);
+export async function forgetSnapshot(context: RouteContext, name: string): Promise<Response> {
+  await findSnapshot(context, name);
+  await registryOf(context.env).forgetSnapshot(name);
   return noContent();
 }

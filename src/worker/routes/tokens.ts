@@ -17,8 +17,8 @@ import {
   timestamp,
 } from "../http";
 import { checkPattern, randomId } from "../names";
-import { enter } from "../sandbox/passage";
-import type { Call, SandboxCall } from "./call";
+import { sendToSandbox } from "../sandbox/routing";
+import type { RouteContext, SandboxContext } from "./context";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const TOKEN_LIFE_MS = 30 * DAY_MS;
@@ -28,7 +28,7 @@ const SESSION_NAME_LIMIT = 63;
 /** A session's description holds its command, which may be long. */
 const SESSION_LIMIT = 4 << 20;
 
-function present({ id, pattern, session, write, createdAt, expiresAt }: Token): object {
+function toJson({ id, pattern, session, write, createdAt, expiresAt }: Token): object {
   const times = { createdAt: timestamp(createdAt), expiresAt: timestamp(expiresAt) };
   return { id, pattern, session: session?.name, write, ...times };
 }
@@ -47,10 +47,10 @@ async function issue(env: Env, token: Token): Promise<Response> {
   if (!(await registryOf(env).addToken(token))) {
     throw unauthorized();
   }
-  return json({ ...present(token), token: await secretOf(env, token.id, token.expiresAt) });
+  return json({ ...toJson(token), token: await secretOf(env, token.id, token.expiresAt) });
 }
 
-export async function createToken({ request, env, access }: Call): Promise<Response> {
+export async function createToken({ request, env, access }: RouteContext): Promise<Response> {
   if (access.token) {
     throw forbidden("only the Worker's key can create tokens");
   }
@@ -58,14 +58,14 @@ export async function createToken({ request, env, access }: Call): Promise<Respo
   return issue(env, newToken(fields, checkPattern(field(fields, "pattern", TEXT)), TOKEN_LIFE_MS));
 }
 
-/** The session's name, or else the refusal that says why there is none. Wakes nothing. */
+/** The session's name, or else the error reply that says why there is none. Wakes nothing. */
 export async function findSession(
   env: Env,
   sandbox: string,
   id: string,
 ): Promise<string | Response> {
   const asking = new Request("http://worker", { headers: { "Dunemux-Client": "1" } });
-  const reply = await enter(env, requestForAgent(asking, `/terminals/${id}`), { sandbox });
+  const reply = await sendToSandbox(env, requestForAgent(asking, `/terminals/${id}`), { sandbox });
   if (!reply.ok) {
     return reply;
   }
@@ -73,9 +73,9 @@ export async function findSession(
   return typeof name === "string" ? name.slice(0, SESSION_NAME_LIMIT) : "";
 }
 
-export async function createLink(call: SandboxCall, id: string): Promise<Response> {
-  const { env, sandbox, access } = call;
-  const token = newToken(await readFields(call.request), sandbox, LINK_LIFE_MS);
+export async function createLink(context: SandboxContext, id: string): Promise<Response> {
+  const { env, sandbox, access } = context;
+  const token = newToken(await readFields(context.request), sandbox, LINK_LIFE_MS);
   const name = await findSession(env, sandbox, id);
   if (name instanceof Response) {
     return name;
@@ -88,18 +88,18 @@ export async function createLink(call: SandboxCall, id: string): Promise<Respons
   return issue(env, token);
 }
 
-async function visibleTokens({ env, access }: Call): Promise<Token[]> {
+async function visibleTokens({ env, access }: RouteContext): Promise<Token[]> {
   const tokens: Token[] = await registryOf(env).listTokens();
   return tokens.filter((token) => !access.token || token.parent === access.token.id);
 }
 
-export async function listTokens(call: Call): Promise<Response> {
-  return json({ tokens: (await visibleTokens(call)).map(present) });
+export async function listTokens(context: RouteContext): Promise<Response> {
+  return json({ tokens: (await visibleTokens(context)).map(toJson) });
 }
 
-export async function revokeToken(call: Call, id: string): Promise<Response> {
-  const { env } = call;
-  if (!(await visibleTokens(call)).some((token) => token.id === id)) {
+export async function revokeToken(context: RouteContext, id: string): Promise<Response> {
+  const { env } = context;
+  if (!(await visibleTokens(context)).some((token) => token.id === id)) {
     throw notFound("there is no such token", "`dunemux token ls` lists them");
   }
   const uses = await registryOf(env).revokeToken(id);

@@ -33,7 +33,7 @@ export class Leases {
     lease?.controller.abort();
   }
 
-  /** For when the container has gone, and its connections with it. A timer would keep us billed. */
+  /** Call once the container has ended: a pending timer keeps the Durable Object billed. */
   clear(): void {
     this.#open.forEach((lease) => clearTimeout(lease.timer));
     this.#open.clear();

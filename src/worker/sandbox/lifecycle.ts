@@ -3,11 +3,11 @@
 
 import { awaitEnd, sandboxStopped } from "../agent";
 import { type Env, registryOf } from "../env";
-import { messageOf, notFound, Refusal, timestamp } from "../http";
+import { messageOf, notFound, HttpError, timestamp } from "../http";
 import { randomId } from "../names";
 import type { NamedSnapshot } from "../registry";
 import { freshActivity, measure } from "./activity";
-import { explainFailedStart, Machine } from "./machine";
+import { explainFailedStart, SandboxContainer } from "./container";
 import {
   RECORD_VERSION,
   type Run,
@@ -16,14 +16,14 @@ import {
   type StopReason,
   summarize,
 } from "./record";
-import { changedSettings, newSettings, type Wishes } from "./settings";
+import { changedSettings, newSettings, type RequestedSettings } from "./settings";
 
 const AGENT_KEY_LENGTH = 52;
 const SHORTEST_CHECK_MS = 250;
 const LONGEST_CHECK_MS = 60_000;
 const CHECKS_PER_LIMIT = 4;
 
-export function noSuchSandbox(name: string): Refusal {
+export function noSuchSandbox(name: string): HttpError {
   return notFound(`there is no sandbox "${name}"`, "`dunemux new` makes one");
 }
 
@@ -43,7 +43,7 @@ function reasonToStop({ settings }: SandboxRecord, run: Run): StopReason | undef
 }
 
 export class Lifecycle {
-  readonly machine: Machine;
+  readonly container: SandboxContainer;
   record: SandboxRecord | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #published = false;
@@ -54,7 +54,7 @@ export class Lifecycle {
     private readonly env: Env,
     private readonly onStopped: () => void,
   ) {
-    this.machine = new Machine(ctx, () => ctx.waitUntil(this.settle()));
+    this.container = new SandboxContainer(ctx, () => ctx.waitUntil(this.settle()));
     this.record = ctx.storage.kv.get<SandboxRecord>("record");
     if (this.record && this.record.version > RECORD_VERSION) {
       throw new Error("this sandbox was written by a newer dunemux Worker: deploy that again");
@@ -64,7 +64,7 @@ export class Lifecycle {
   /** Its run, if its agent can be reached now. */
   get reachable(): Run | undefined {
     const run = this.record?.run;
-    return run && run.state !== "starting" && this.machine.container.running ? run : undefined;
+    return run && run.state !== "starting" && this.container.platform.running ? run : undefined;
   }
 
   /** Counts as use, without waiting for the agent to be asked. */
@@ -81,23 +81,27 @@ export class Lifecycle {
 
   /** Whether a request to this run failed because its container was ending. */
   async hasEnded(run: Run): Promise<boolean> {
-    await awaitEnd(this.machine.container);
+    await awaitEnd(this.container.platform);
     await this.settle();
     return this.record?.run !== run;
   }
 
-  /** With `wishes` it is created if need be. A new one that does not start is not kept. */
-  start(name: string, wishes?: Wishes, origin?: NamedSnapshot): Promise<SandboxRecord> {
+  /** With `requested` it is created if need be. A new one that does not start is not kept. */
+  start(
+    name: string,
+    requested?: RequestedSettings,
+    origin?: NamedSnapshot,
+  ): Promise<SandboxRecord> {
     this.touch();
     return this.#change(async () => {
       const old = this.record;
-      if (!old && !wishes) {
+      if (!old && !requested) {
         throw noSuchSandbox(name);
       }
-      const images = Object.keys(this.machine.container.images);
+      const images = Object.keys(this.container.platform.images);
       const settings = old
-        ? changedSettings(name, old.settings, wishes ?? {}, !old.run)
-        : newSettings(wishes ?? {}, images, origin?.image);
+        ? changedSettings(name, old.settings, requested ?? {}, !old.run)
+        : newSettings(requested ?? {}, images, origin?.image);
       const record = old ?? { version: RECORD_VERSION, name, settings, saved: origin };
       this.record = Object.assign(record, { settings });
       try {
@@ -154,7 +158,7 @@ export class Lifecycle {
     // Outside the queue: an agent that is slow to answer must not hold up a stop.
     const measured = this.reachable;
     if (measured) {
-      await measure(this.machine.agent(measured), measured.activity);
+      await measure(this.container.agent(measured), measured.activity);
     }
     await this.#change(async () => {
       const record = this.record;
@@ -185,7 +189,7 @@ export class Lifecycle {
     if (!record || !run) {
       return;
     }
-    if (!this.machine.container.running) {
+    if (!this.container.platform.running) {
       await this.#markLost(record, run);
     } else if (run.state === "starting") {
       await this.#boot(record, run).catch(() => this.#save(record));
@@ -233,7 +237,7 @@ export class Lifecycle {
     const cap = await registryOf(this.env).reserve(summarize(record));
     if (cap !== undefined) {
       record.run = undefined;
-      throw new Refusal(
+      throw new HttpError(
         409,
         "capacity_exceeded",
         `this Worker may run ${cap} sandboxes at once, and does`,
@@ -245,17 +249,17 @@ export class Lifecycle {
 
   async #boot(record: SandboxRecord, run: Run): Promise<void> {
     try {
-      if (!this.machine.container.running) {
-        await this.machine.launch(record, run);
+      if (!this.container.platform.running) {
+        await this.container.launch(record, run);
       }
-      await this.machine.complete(record, run, () => this.#removing);
+      await this.container.complete(record, run, () => this.#removing);
     } catch (error) {
-      await this.machine.destroy();
-      const refusal = explainFailedStart(record, error);
+      await this.container.destroy();
+      const failure = explainFailedStart(record, error);
       Object.assign(record, { run: undefined, stoppedBy: "failure" });
       record.snapshotFailure =
-        refusal.code === "snapshot_expired" ? "its snapshot has expired" : undefined;
-      throw refusal;
+        failure.code === "snapshot_expired" ? "its snapshot has expired" : undefined;
+      throw failure;
     }
     const started = { startedAt: Date.now(), activity: freshActivity() };
     Object.assign(run, { state: "running", progress: undefined, ...started });
@@ -265,10 +269,15 @@ export class Lifecycle {
 
   async #takeSnapshot(record: SandboxRecord, advice: string): Promise<void> {
     try {
-      record.saved = await this.machine.snapshot();
+      record.saved = await this.container.snapshot();
       record.snapshotFailure = undefined;
     } catch (error) {
-      throw new Refusal(502, "snapshot_failed", `the snapshot failed: ${messageOf(error)}`, advice);
+      throw new HttpError(
+        502,
+        "snapshot_failed",
+        `the snapshot failed: ${messageOf(error)}`,
+        advice,
+      );
     }
   }
 
@@ -281,10 +290,10 @@ export class Lifecycle {
       await this.#save(record, false);
       // Someone may have come back while the snapshot was being taken.
       if (reason === "idle") {
-        await measure(this.machine.agent(run), run.activity);
+        await measure(this.container.agent(run), run.activity);
       }
       if (reasonToStop(record, run)) {
-        await this.machine.destroy();
+        await this.container.destroy();
         record.loss = undefined;
         await this.#markStopped(record, reason);
       }
@@ -300,7 +309,7 @@ export class Lifecycle {
   }
 
   async #erase(name: string): Promise<void> {
-    await this.machine.destroy();
+    await this.container.destroy();
     this.onStopped();
     if (this.record) {
       this.record.run = undefined;

@@ -71,7 +71,7 @@ export function hasExpired(takenAt: number): boolean {
 }
 
 /** As clients get it, with what depends on the present time. */
-export function present(summary: Summary): object {
+export function toJson(summary: Summary): object {
   const { startedAt, savedAt } = summary;
   const expired = summary.state === "stopped" && savedAt !== undefined && hasExpired(savedAt);
   return {

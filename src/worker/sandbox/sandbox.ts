@@ -5,14 +5,14 @@ import { DurableObject } from "cloudflare:workers";
 import { unauthorized } from "../access/keys";
 import { answerWhileStopped } from "../agent";
 import { type Env, registryOf } from "../env";
-import { answer, json, noContent, noRoute, wantsSocket } from "../http";
+import { respond, json, noContent, noRoute, wantsSocket } from "../http";
 import type { NamedSnapshot } from "../registry";
 import { restrict } from "./filter";
 import { Leases } from "./leases";
 import { Lifecycle, noSuchSandbox } from "./lifecycle";
-import { arrive, type Passage } from "./passage";
-import { present, summarize } from "./record";
-import type { Wishes } from "./settings";
+import { takeRouting, type Routing } from "./routing";
+import { toJson, summarize } from "./record";
+import type { RequestedSettings } from "./settings";
 
 const PREVIEW_PREFIX = "preview:";
 
@@ -22,7 +22,7 @@ export interface Preview {
   name: string | undefined;
   label: string;
   /** The token that made it, with which it ends. */
-  token: Passage["token"];
+  token: Routing["token"];
 }
 
 function unavailable(reason: string): Response {
@@ -31,57 +31,57 @@ function unavailable(reason: string): Response {
 
 export class Sandbox extends DurableObject<Env> {
   readonly #leases = new Leases();
-  readonly #life = new Lifecycle(this.ctx, this.env, () => this.#leases.clear());
+  readonly #lifecycle = new Lifecycle(this.ctx, this.env, () => this.#leases.clear());
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
     void ctx.blockConcurrencyWhile(async () => {
-      if (this.#life.machine.container.running) {
-        await this.#life.machine.adopt();
+      if (this.#lifecycle.container.platform.running) {
+        await this.#lifecycle.container.adopt();
       }
     });
   }
 
   override alarm(): Promise<void> {
-    return this.#life.check();
+    return this.#lifecycle.check();
   }
 
-  override fetch(marked: Request): Promise<Response> {
-    const [request, passage] = arrive(marked);
-    return answer(() =>
-      passage.preview ? this.#toPreview(request, passage.preview) : this.#toAgent(request, passage),
+  override fetch(routed: Request): Promise<Response> {
+    const [request, routing] = takeRouting(routed);
+    return respond(() =>
+      routing.preview ? this.#toPreview(request, routing.preview) : this.#toAgent(request, routing),
     );
   }
 
   describe(name: string): Promise<Response> {
-    return answer(async () => {
+    return respond(async () => {
       // Not while it starts: that is when its progress is asked for.
-      if (this.#life.record?.run?.state === "running" && !this.#life.reachable) {
-        await this.#life.settle();
+      if (this.#lifecycle.record?.run?.state === "running" && !this.#lifecycle.reachable) {
+        await this.#lifecycle.settle();
       }
-      if (!this.#life.record) {
+      if (!this.#lifecycle.record) {
         throw noSuchSandbox(name);
       }
-      return json(present(summarize(this.#life.record)));
+      return json(toJson(summarize(this.#lifecycle.record)));
     });
   }
 
-  start(name: string, wishes: Wishes, origin?: NamedSnapshot): Promise<Response> {
-    return answer(async () =>
-      json(present(summarize(await this.#life.start(name, wishes, origin)))),
+  start(name: string, requested: RequestedSettings, origin?: NamedSnapshot): Promise<Response> {
+    return respond(async () =>
+      json(toJson(summarize(await this.#lifecycle.start(name, requested, origin)))),
     );
   }
 
   stop(name: string): Promise<Response> {
-    return answer(() => this.#life.stop(name).then(noContent));
+    return respond(() => this.#lifecycle.stop(name).then(noContent));
   }
 
   remove(name: string): Promise<Response> {
-    return answer(() => this.#life.remove(name).then(noContent));
+    return respond(() => this.#lifecycle.remove(name).then(noContent));
   }
 
   snapshot(name: string): Promise<Response> {
-    return answer(async () => json(await this.#life.snapshot(name)));
+    return respond(async () => json(await this.#lifecycle.snapshot(name)));
   }
 
   async revoke(token: string): Promise<void> {
@@ -93,16 +93,16 @@ export class Sandbox extends DurableObject<Env> {
 
   /** Undefined if there is no such sandbox, as from `expose`. */
   previews(): Preview[] | undefined {
-    return this.#life.record && this.#previews();
+    return this.#lifecycle.record && this.#previews();
   }
 
   /** Keeps the port's preview if it is alike, and with it its label. */
   async expose(wanted: Preview): Promise<Preview | undefined> {
     const old = this.#previews().find((preview) => preview.port === wanted.port);
-    if (!this.#life.record || (old?.public === wanted.public && old.name === wanted.name)) {
+    if (!this.#lifecycle.record || (old?.public === wanted.public && old.name === wanted.name)) {
       return old;
     }
-    await registryOf(this.env).addPreview(wanted.label, this.#life.record.name);
+    await registryOf(this.env).addPreview(wanted.label, this.#lifecycle.record.name);
     const replaced = this.unexpose(wanted.port);
     this.ctx.storage.kv.put(PREVIEW_PREFIX + wanted.port, wanted);
     await replaced;
@@ -131,13 +131,13 @@ export class Sandbox extends DurableObject<Env> {
     if (!preview) {
       return noRoute();
     }
-    if (!this.#life.reachable) {
+    if (!this.#lifecycle.reachable) {
       return unavailable("this sandbox is not running");
     }
     // The platform's own link to the container is secure, and takes no TLS on top.
     const url = request.url.replace(/^https:/, "http:");
     const signal = this.#leases.signalFor(label, preview.token?.expiresAt);
-    return this.#life.machine.container
+    return this.#lifecycle.container.platform
       .getTcpPort(preview.port)
       .fetch(new Request(url, request), { signal })
       .catch(() =>
@@ -145,30 +145,30 @@ export class Sandbox extends DurableObject<Env> {
       );
   }
 
-  async #prepare(request: Request, { sandbox, wake, restriction }: Passage): Promise<void> {
-    const life = this.#life;
+  async #prepare(request: Request, { sandbox, wake, restriction }: Routing): Promise<void> {
+    const lifecycle = this.#lifecycle;
     const changes = request.method !== "GET" && !restriction;
     if (changes) {
-      life.touch();
+      lifecycle.touch();
     }
-    if (life.reachable?.state === "running") {
+    if (lifecycle.reachable?.state === "running") {
       return;
     }
     if (wake) {
-      await life.start(sandbox, wake === "create" ? {} : undefined);
-    } else if (changes || life.reachable?.filesSaved) {
+      await lifecycle.start(sandbox, wake === "create" ? {} : undefined);
+    } else if (changes || lifecycle.reachable?.filesSaved) {
       // A write during the last snapshot would be lost, and after it a reply would be cut off.
-      await life.settle();
+      await lifecycle.settle();
     }
   }
 
-  async #toAgent(request: Request, passage: Passage): Promise<Response> {
-    await this.#prepare(request, passage);
-    const run = this.#life.reachable;
+  async #toAgent(request: Request, routing: Routing): Promise<Response> {
+    await this.#prepare(request, routing);
+    const run = this.#lifecycle.reachable;
     if (!run) {
-      return answerWhileStopped(request, passage.sandbox);
+      return answerWhileStopped(request, routing.sandbox);
     }
-    const { token, restriction } = passage;
+    const { token, restriction } = routing;
     const lease = token && this.#leases.signalFor(token.id, token.expiresAt);
     if (lease?.aborted) {
       throw unauthorized();
@@ -177,15 +177,17 @@ export class Sandbox extends DurableObject<Env> {
     const filtered = lease && restriction && wantsSocket(request);
     let reply: Response;
     try {
-      reply = await this.#life.machine.agent(run).send(request, filtered ? undefined : lease);
+      reply = await this.#lifecycle.container
+        .agent(run)
+        .send(request, filtered ? undefined : lease);
     } catch (error) {
       if (lease?.aborted) {
         throw unauthorized();
       }
-      if (!(await this.#life.hasEnded(run))) {
+      if (!(await this.#lifecycle.hasEnded(run))) {
         throw error;
       }
-      return answerWhileStopped(request, passage.sandbox);
+      return answerWhileStopped(request, routing.sandbox);
     }
     if (!filtered || !reply.webSocket) {
       return reply;

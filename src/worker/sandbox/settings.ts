@@ -25,7 +25,7 @@ export interface Settings {
   from?: string;
 }
 
-export type Wishes = Partial<Settings>;
+export type RequestedSettings = Partial<Settings>;
 
 const DEFAULTS: Settings = {
   image: "default",
@@ -63,8 +63,8 @@ function readHosts(fields: Fields): string[] | undefined {
   return hosts && [...new Set(hosts)].sort();
 }
 
-export function readWishes(fields: Fields): Wishes {
-  const wishes = {
+export function readRequestedSettings(fields: Fields): RequestedSettings {
+  const requested = {
     image: field(fields, "image", TEXT),
     instance: readInstance(fields),
     internet: field(fields, "internet", FLAG),
@@ -73,18 +73,22 @@ export function readWishes(fields: Fields): Wishes {
     maxLife: field(fields, "maxLife", DURATION),
     from: field(fields, "from", TEXT),
   };
-  if (wishes.maxLife === 0) {
+  if (requested.maxLife === 0) {
     throw invalid("a sandbox's longest life cannot be 0");
   }
-  if (wishes.internet && wishes.allowHosts?.length) {
+  if (requested.internet && requested.allowHosts?.length) {
     throw invalid("a sandbox has either the internet or a list of allowed hosts");
   }
-  return Object.fromEntries(Object.entries(wishes).filter(([, value]) => value !== undefined));
+  return Object.fromEntries(Object.entries(requested).filter(([, value]) => value !== undefined));
 }
 
 /** `inherited` is the image of the snapshot that it starts from, which need not be offered still. */
-export function newSettings(wishes: Wishes, images: string[], inherited?: string): Settings {
-  const settings = { ...DEFAULTS, image: inherited ?? DEFAULTS.image, ...wishes };
+export function newSettings(
+  requested: RequestedSettings,
+  images: string[],
+  inherited?: string,
+): Settings {
+  const settings = { ...DEFAULTS, image: inherited ?? DEFAULTS.image, ...requested };
   if (inherited !== undefined && settings.image !== inherited) {
     throw conflict(`that snapshot has the image "${inherited}"`, "leave --image out");
   }
@@ -114,18 +118,18 @@ function describe(settings: Settings): Record<string, string> {
 export function changedSettings(
   name: string,
   old: Settings,
-  wishes: Wishes,
+  requested: RequestedSettings,
   stopped: boolean,
 ): Settings {
-  for (const [key, wish] of Object.entries(wishes)) {
+  for (const [key, value] of Object.entries(requested)) {
     const current = JSON.stringify(old[key as keyof Settings] ?? null);
     const changeable = CHOSEN_AT_EACH_START.includes(key);
-    if (current !== JSON.stringify(wish) && !(stopped && changeable)) {
+    if (current !== JSON.stringify(value) && !(stopped && changeable)) {
       throw conflict(
         `sandbox "${name}" exists, with ${describe(old)[key]}`,
         changeable ? "stop it first" : "choose another name, or remove it first",
       );
     }
   }
-  return { ...old, ...wishes };
+  return { ...old, ...requested };
 }

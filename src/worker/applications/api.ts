@@ -1,7 +1,7 @@
-// What the two handlers for applications share: the key, the routes that name no sandbox, the list.
+// What containers.ts and terminals.ts share: checking the key, and the routes about no one sandbox.
 
 import { bearerOf, isSameSecret, requireKey, unauthorized } from "../access/keys";
-import { answer, dispatch, json, messageOf, Refusal, type Routes } from "../http";
+import { respond, dispatch, json, messageOf, HttpError, type Routes } from "../http";
 import { isSandboxName, nameOfId } from "../names";
 import { DESCRIPTION, splitPath } from "../protocol";
 
@@ -19,7 +19,7 @@ export interface ApplicationOptions<Handle> {
   open(name: string): Handle;
 }
 
-export interface Dialect<Handle> {
+export interface Adapter<Handle> {
   capabilities: string[];
   isRunning(handle: Handle, name: string): Promise<boolean>;
   serve(handle: Handle, name: string, route: string): Promise<Response>;
@@ -33,11 +33,11 @@ export async function requireBearer(request: Request, key: string | undefined): 
 
 async function listSandboxes<Handle>(
   options: ApplicationOptions<Handle>,
-  dialect: Dialect<Handle>,
+  adapter: Adapter<Handle>,
 ) {
   const names = (await options.list()).filter(isSandboxName);
   const stateOf = (name: string) =>
-    dialect.isRunning(options.open(name), name).then(
+    adapter.isRunning(options.open(name), name).then(
       (running) => (running ? "running" : "stopped"),
       () => "unknown",
     );
@@ -49,29 +49,31 @@ async function serve<Handle>(
   request: Request,
   path: string,
   options: ApplicationOptions<Handle>,
-  dialect: Dialect<Handle>,
+  adapter: Adapter<Handle>,
 ): Promise<Response> {
   await requireBearer(request, options.key);
   const [id, route = ""] = splitPath(path) ?? [];
   if (id === undefined) {
-    const { capabilities } = dialect;
+    const { capabilities } = adapter;
     const routes: Routes<undefined> = [
       ["GET /v1/capabilities", () => json({ server: "dunemux-application", capabilities })],
       ["GET /v1/openapi\\.json", () => json(DESCRIPTION)],
-      ["GET /v1/sandboxes", () => listSandboxes(options, dialect)],
+      ["GET /v1/sandboxes", () => listSandboxes(options, adapter)],
     ];
     return dispatch(routes, undefined, request.method, path);
   }
   if (route === "") {
-    throw new Refusal(
+    throw new HttpError(
       409,
       "not_removable",
       "this sandbox belongs to an application, which ends it",
     );
   }
   const name = nameOfId(id);
-  return dialect.serve(options.open(name), name, route).catch((error: unknown) => {
-    throw error instanceof Refusal ? error : new Refusal(502, "sandbox_failed", messageOf(error));
+  return adapter.serve(options.open(name), name, route).catch((error: unknown) => {
+    throw error instanceof HttpError
+      ? error
+      : new HttpError(502, "sandbox_failed", messageOf(error));
   });
 }
 
@@ -79,11 +81,11 @@ async function serve<Handle>(
 export function serveApplication<Handle>(
   request: Request,
   options: ApplicationOptions<Handle>,
-  dialect: Dialect<Handle>,
+  adapter: Adapter<Handle>,
 ): Promise<Response> | undefined {
   const prefix = options.prefix ?? "/dunemux";
   const { pathname } = new URL(request.url);
   return pathname.startsWith(`${prefix}/v1/`)
-    ? answer(() => serve(request, pathname.slice(prefix.length), options, dialect))
+    ? respond(() => serve(request, pathname.slice(prefix.length), options, adapter))
     : undefined;
 }

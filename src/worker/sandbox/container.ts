@@ -1,7 +1,7 @@
 // The container of one sandbox: every call to the platform that changes it.
 
 import { Agent, AGENT_COMMAND, AGENT_PATH } from "../agent";
-import { messageOf, Refusal, timestamp } from "../http";
+import { messageOf, HttpError, timestamp } from "../http";
 import type { OutboundProps } from "../outbound";
 import { hasExpired, type Run, type SandboxRecord, type Snapshot } from "./record";
 
@@ -30,17 +30,17 @@ function environment({ name, settings }: SandboxRecord, run: Run): Record<string
 }
 
 /** The platform has no code for an expired snapshot, so its age and the message have to tell. */
-export function explainFailedStart({ name, saved }: SandboxRecord, error: unknown): Refusal {
+export function explainFailedStart({ name, saved }: SandboxRecord, error: unknown): HttpError {
   const cause = messageOf(error);
   if (saved && (hasExpired(saved.takenAt) || /snapshot.*(expired|not found)/i.test(cause))) {
-    return new Refusal(
+    return new HttpError(
       410,
       "snapshot_expired",
       `the files of sandbox "${name}" are gone: its snapshot of ${timestamp(saved.takenAt)} has expired`,
       "to begin again with an empty one, remove it first",
     );
   }
-  return new Refusal(
+  return new HttpError(
     502,
     "start_failed",
     `sandbox "${name}" did not start: ${cause}`,
@@ -48,8 +48,8 @@ export function explainFailedStart({ name, saved }: SandboxRecord, error: unknow
   );
 }
 
-export class Machine {
-  readonly container: Container;
+export class SandboxContainer {
+  readonly platform: Container;
   #ending: string | undefined;
   #lives = 0;
 
@@ -60,11 +60,11 @@ export class Machine {
     if (!ctx.container) {
       throw new Error('wrangler.jsonc has no container for the class "Sandbox"');
     }
-    this.container = ctx.container;
+    this.platform = ctx.container;
   }
 
   agent(run: Run): Agent {
-    return new Agent(this.container, run.agentKey);
+    return new Agent(this.platform, run.agentKey);
   }
 
   /** Every new instance of the Durable Object has to do this again for a running container. */
@@ -77,11 +77,11 @@ export class Machine {
       }
     };
     this.#ending = undefined;
-    this.container.monitor().then(
+    this.platform.monitor().then(
       () => end("its container ended"),
       (error: unknown) => end(messageOf(error)),
     );
-    await this.container.setInactivityTimeout(INACTIVITY_TIMEOUT_MS);
+    await this.platform.setInactivityTimeout(INACTIVITY_TIMEOUT_MS);
   }
 
   async launch(record: SandboxRecord, run: Run): Promise<void> {
@@ -93,11 +93,11 @@ export class Machine {
       enableInternet: settings.internet,
       labels: { sandbox: record.name },
     };
-    const image = this.container.images[settings.image];
+    const image = this.platform.images[settings.image];
     if (saved) {
-      this.container.start({ ...options, containerSnapshot: { id: saved.id } });
+      this.platform.start({ ...options, containerSnapshot: { id: saved.id } });
     } else if (image) {
-      this.container.start({ ...options, image });
+      this.platform.start({ ...options, image });
     } else {
       throw new Error(`the Worker no longer has the image "${settings.image}"`);
     }
@@ -115,21 +115,21 @@ export class Machine {
     if (allowHosts.length > 0) {
       const exported = this.ctx.exports as { Outbound(options: { props: OutboundProps }): Fetcher };
       const gate = exported.Outbound({ props: { allowHosts } });
-      await this.container.interceptAllOutboundHttp(gate);
-      await this.container.interceptOutboundHttps("*", gate);
+      await this.platform.interceptAllOutboundHttp(gate);
+      await this.platform.interceptOutboundHttps("*", gate);
     }
   }
 
   async snapshot(): Promise<Snapshot> {
     const takenAt = Date.now();
-    const { id, size } = await this.container.snapshotContainer();
+    const { id, size } = await this.platform.snapshotContainer();
     return { id, size, takenAt };
   }
 
   async destroy(): Promise<void> {
     this.#lives++;
-    if (this.container.running) {
-      await this.container.destroy();
+    if (this.platform.running) {
+      await this.platform.destroy();
     }
   }
 }

@@ -3,24 +3,24 @@
 import type { Access } from "../access/tokens";
 import type { Env } from "../env";
 
-export interface Call {
+export interface RouteContext {
   request: Request;
   url: URL;
   env: Env;
   access: Access;
 }
 
-/** A call on a sandbox that its access reaches. */
-export interface SandboxCall extends Call {
+/** For a request about one sandbox, which the caller is allowed to reach. */
+export interface SandboxContext extends RouteContext {
   sandbox: string;
 }
 
-export function objectOf({ env, sandbox }: SandboxCall) {
+export function sandboxStub({ env, sandbox }: SandboxContext) {
   return env.SANDBOX.getByName(sandbox);
 }
 
 export function tokenOf({
   access: { token },
-}: Call): { id: string; expiresAt: number } | undefined {
+}: RouteContext): { id: string; expiresAt: number } | undefined {
   return token && { id: token.id, expiresAt: token.expiresAt };
 }
