@@ -42,7 +42,7 @@ def agent(tmp_path):
 
 @pytest.fixture
 def worker(tmp_path):
-    """dunemux's own Worker under workerd, over stand-in containers."""
+    """dunemux's own Worker under workerd, with bubblewrap sandboxes as containers."""
     with Worker(tmp_path / "worker", PREVIEW_DOMAIN="previews.test") as server:
         yield server
 

@@ -29,7 +29,7 @@
 	    "noIsolation") \
 	ROW(TEXT, image, WORKER, "image", "NAME", "one of its images", \
 	    "image", .change = SETTING_IS_FIXED) \
-	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, basic, standard-1 and so on", \
+	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, or standard-1 (the default) to -4", \
 	    "instance") \
 	ROW(LIST, allowed_hosts, WORKER, "allow-host", "HOST", \
 	    "let it reach this host; may be repeated", \

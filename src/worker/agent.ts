@@ -23,6 +23,7 @@ const SANDBOX_URL = "http://agent/v1/sandbox/default";
 const REQUEST_HEADERS = ["Content-Type", "Dunemux-Client", "Dunemux-Path", "Upgrade"];
 const CONTENT_TYPES = /^(application\/(json|x-ndjson)|text\/(plain|event-stream))\b[\w ;=-]*$/;
 
+const UNUSED_PORTS = [1, 2, 3, 4];
 const HEALTH_TIMEOUT_MS = 5000;
 const END_NOTICE_MS = 1000;
 const FIRST_PAUSE_MS = 25;
@@ -64,6 +65,16 @@ function replyForClient(reply: Response): Response {
   return new Response(reply.body, { status: reply.status, headers });
 }
 
+/**
+ * A port that gives each request a connection of its own. workerd reuses connections to the first
+ * four ports that it is asked for, and has no setting for it. If the first reply on such a connection
+ * has no body, the next request is delivered and then fails: "connection closed unexpectedly".
+ */
+export function portOf(container: Container, port: number): Fetcher {
+  UNUSED_PORTS.forEach((unused) => container.getTcpPort(unused));
+  return container.getTcpPort(port);
+}
+
 export class Agent {
   constructor(
     private readonly container: Container,
@@ -75,7 +86,7 @@ export class Agent {
     const keyed = new Request(request, { signal: signal ?? null, redirect: "manual" });
     keyed.headers.set("Authorization", `Bearer ${this.key}`);
     try {
-      return replyForClient(await this.container.getTcpPort(AGENT_PORT).fetch(keyed));
+      return replyForClient(await portOf(this.container, AGENT_PORT).fetch(keyed));
     } catch (error) {
       throw error instanceof HttpError ? error : agentFailed(messageOf(error));
     }
@@ -91,24 +102,43 @@ export class Agent {
     return reply?.ok ?? false;
   }
 
+  /** One of the agent's `fs` routes. */
+  getFile(route: "stat" | "data", path: string, timeoutMs: number): Promise<Response> {
+    const headers = { "Dunemux-Client": "1", "Dunemux-Path": encodeURI(path) };
+    const request = new Request(`${SANDBOX_URL}/fs/${route}`, { headers });
+    return this.send(request, AbortSignal.timeout(timeoutMs));
+  }
+
   /** Waits until it answers. `check` throws when there is no more point in that. */
   async awaitAnswer(timeoutMs: number, check: () => void): Promise<void> {
-    const deadline = Date.now() + timeoutMs;
-    for (let pause = FIRST_PAUSE_MS; !(await this.answers()); pause *= 1.5) {
+    const answers = () => {
       check();
-      if (Date.now() > deadline) {
-        throw new Error("its agent did not answer in time");
-      }
-      await scheduler.wait(Math.min(pause, LONGEST_PAUSE_MS));
+      return this.answers();
+    };
+    if (!(await pollUntil(answers, timeoutMs))) {
+      throw new Error("its agent did not answer in time");
     }
   }
 }
 
+/** False if `condition` did not come true in time. */
+export async function pollUntil(
+  condition: () => boolean | Promise<boolean>,
+  timeoutMs: number,
+): Promise<boolean> {
+  const deadline = Date.now() + timeoutMs;
+  for (let pause = FIRST_PAUSE_MS; !(await condition()); pause *= 1.5) {
+    if (Date.now() > deadline) {
+      return false;
+    }
+    await scheduler.wait(Math.min(pause, LONGEST_PAUSE_MS));
+  }
+  return true;
+}
+
 /** Gives a container whose connections have just broken a moment to be reported as ended. */
 export async function awaitEnd(container: Container): Promise<void> {
-  for (let waited = 0; container.running && waited < END_NOTICE_MS; waited += FIRST_PAUSE_MS) {
-    await scheduler.wait(FIRST_PAUSE_MS);
-  }
+  await pollUntil(() => !container.running, END_NOTICE_MS);
 }
 
 export function sandboxStopped(name: string): HttpError {

@@ -10,6 +10,7 @@ export interface Env {
   SANDBOX_API_KEY?: string;
   OUTBOUND_HEADERS?: string;
   MAX_RUNNING?: number | string;
+  SNAPSHOT_MINUTES?: number | string;
   PREVIEW_DOMAIN?: string;
 }
 

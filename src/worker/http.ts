@@ -74,16 +74,22 @@ export function parseFields(text: string): Fields | undefined {
   }
 }
 
-/** The JSON object in a body, which is never read past `limit`. An empty body has no fields. */
-export async function readFields(message: Request | Response, limit = BODY_LIMIT): Promise<Fields> {
+/** A body, which is never read past `limit`. */
+export async function readText(body: ReadableStream | null, limit: number): Promise<string> {
   const decoder = new TextDecoder();
   let text = "";
-  for await (const piece of message.body ?? []) {
+  for await (const piece of body ?? []) {
     text += decoder.decode(piece as Uint8Array, { stream: true });
     if (text.length > limit) {
-      throw new HttpError(413, "payload_too_large", `a JSON body may have at most ${limit} bytes`);
+      throw new HttpError(413, "payload_too_large", `a body may have at most ${limit} bytes`);
     }
   }
+  return text;
+}
+
+/** The JSON object in a body. An empty body has no fields. */
+export async function readFields(message: Request | Response, limit = BODY_LIMIT): Promise<Fields> {
+  const text = await readText(message.body, limit);
   const fields = text ? parseFields(text) : {};
   if (!fields) {
     throw invalid("Invalid JSON body");

@@ -3,12 +3,13 @@
 
 import { DurableObject } from "cloudflare:workers";
 
+import { FULL_GRANT } from "./access/grants";
 import type { Token } from "./access/tokens";
 import type { Env } from "./env";
 import { matches } from "./names";
 import type { Snapshot, Summary } from "./sandbox/record";
 
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 const DEFAULT_MAX_RUNNING = 50;
 
 const SCHEMA = `
@@ -35,11 +36,20 @@ export class Registry extends DurableObject<Env> {
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    if ((ctx.storage.kv.get<number>("version") ?? SCHEMA_VERSION) > SCHEMA_VERSION) {
+    const version = ctx.storage.kv.get<number>("version") ?? SCHEMA_VERSION;
+    if (version > SCHEMA_VERSION) {
       throw new Error("the registry was written by a newer dunemux Worker: deploy that again");
     }
     ctx.storage.kv.put("version", SCHEMA_VERSION);
     this.#sql.exec(SCHEMA);
+    // In version 1 a token that wrote could choose anything, and its holder may depend on that.
+    if (version === 1) {
+      this.#sql.exec(
+        `UPDATE tokens SET value = json_set(value, '$.grant', json(?))
+         WHERE value ->> 'write' AND value ->> 'session' IS NULL`,
+        JSON.stringify(FULL_GRANT),
+      );
+    }
   }
 
   *#values<T>(query: string, ...bindings: SqlStorageValue[]): Generator<T, undefined> {
@@ -100,6 +110,15 @@ export class Registry extends DurableObject<Env> {
   listSnapshots(pattern: string): NamedSnapshot[] {
     const all = [...this.#values<NamedSnapshot>("SELECT value FROM snapshots ORDER BY name")];
     return all.filter((snapshot) => matches(pattern, snapshot.sandbox));
+  }
+
+  /** Each restore renews a snapshot's 30 days. */
+  noteRestore(id: string): void {
+    this.#sql.exec(
+      "UPDATE snapshots SET value = json_set(value, '$.restoredAt', ?) WHERE value ->> 'id' = ?",
+      Date.now(),
+      id,
+    );
   }
 
   forgetSnapshot(name: string): void {

@@ -11,6 +11,10 @@
 bool starting_read_flags(struct invocation *invocation, struct job_options *job,
                          struct error *error);
 
+/* The flags that are sandbox settings. Their strings last as long as the invocation's scope. */
+bool starting_read_settings(struct invocation *invocation, struct sandbox_options *settings,
+                            struct error *error);
+
 /* Has the request's progress and warnings printed. */
 void starting_report(struct start_request *request);
 

@@ -3,6 +3,7 @@
 import { type Env, registryOf } from "../env";
 import { HttpError } from "../http";
 import { matches } from "../names";
+import type { Grant } from "./grants";
 import { isSameSecret, requireKey, sign, unauthorized } from "./keys";
 
 export const TOKEN_PREFIX = "dmx_";
@@ -11,6 +12,8 @@ export interface Token {
   id: string;
   pattern: string;
   write: boolean;
+  /** Of a token that can create sandboxes: one that writes, and is not a link. */
+  grant?: Grant | undefined;
   createdAt: number;
   expiresAt: number;
   /** A link opens this session of the sandbox `pattern`, and nothing else. */

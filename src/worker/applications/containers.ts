@@ -9,7 +9,7 @@ import {
   awaitEnd,
   requestForAgent,
 } from "../agent";
-import { respond, messageOf, readFields, HttpError } from "../http";
+import { respond, messageOf, readFields, readText, HttpError } from "../http";
 import { randomId } from "../names";
 import { type ApplicationOptions, requireBearer, serveApplication } from "./api";
 
@@ -17,6 +17,14 @@ const NAME_HEADER = "Dunemux-Sandbox";
 const KEY_IN_STORAGE = "dunemux:agent-key";
 const AGENT_KEY_LENGTH = 52;
 const START_TIMEOUT_MS = 30_000;
+const ENVIRONMENT_LIMIT = 1 << 20;
+
+type Variables = Record<string, string>;
+
+export interface ContainerOptions {
+  /** For every shell and process, beside those of the container's main process. */
+  env?: Variables;
+}
 
 interface Stub {
   fetch(request: Request): Promise<Response>;
@@ -46,12 +54,24 @@ export function serveContainers(
 /** So that requests that come together start one agent. */
 const starting = new WeakMap<DurableObjectState, Promise<void>>();
 
-async function ensureStarted(container: Container, agent: Agent, key: string): Promise<void> {
+/** Those of the image and of `start()`, which `exec()` does not inherit. */
+async function mainProcessVariables(container: Container): Promise<Variables> {
+  const process = await container.exec(["cat", "/proc/1/environ"], { stderr: "ignore" });
+  const text = await readText(process.stdout, ENVIRONMENT_LIMIT);
+  const assignments = [...text.matchAll(/(?<=^|\0)([^=\0]+)=([^\0]*)/g)];
+  return Object.fromEntries(assignments.map(([, name, value]) => [name, value]));
+}
+
+async function ensureStarted(
+  container: Container,
+  agent: Agent,
+  variables: Variables,
+): Promise<void> {
   if (await agent.answers()) {
     return;
   }
   try {
-    const env = { SANDBOX_API_KEY: key };
+    const env = { ...(await mainProcessVariables(container).catch(() => ({}))), ...variables };
     const process = await container.exec(AGENT_COMMAND, {
       env,
       stdout: "ignore",
@@ -78,12 +98,19 @@ async function ensureStarted(container: Container, agent: Agent, key: string): P
   }
 }
 
-async function reachAgent(ctx: DurableObjectState, container: Container): Promise<Agent> {
+async function reachAgent(
+  ctx: DurableObjectState,
+  container: Container,
+  { env }: ContainerOptions,
+): Promise<Agent> {
   const key = ctx.storage.kv.get<string>(KEY_IN_STORAGE) ?? randomId(AGENT_KEY_LENGTH);
   ctx.storage.kv.put(KEY_IN_STORAGE, key);
   const agent = new Agent(container, key);
   const start =
-    starting.get(ctx) ?? ensureStarted(container, agent, key).finally(() => starting.delete(ctx));
+    starting.get(ctx) ??
+    ensureStarted(container, agent, { ...env, SANDBOX_API_KEY: key }).finally(() =>
+      starting.delete(ctx),
+    );
   starting.set(ctx, start);
   await start;
   return agent;
@@ -97,6 +124,7 @@ export function serveContainer(
   request: Request,
   ctx: DurableObjectState,
   key: string | undefined,
+  options: ContainerOptions = {},
 ): Promise<Response> | undefined {
   const name = request.headers.get(NAME_HEADER);
   if (name === null) {
@@ -113,7 +141,7 @@ export function serveContainer(
     }
     const { container } = ctx;
     try {
-      return await (await reachAgent(ctx, container)).send(request);
+      return await (await reachAgent(ctx, container, options)).send(request);
     } catch (error) {
       await awaitEnd(container);
       if (container.running) {

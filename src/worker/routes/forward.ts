@@ -41,8 +41,11 @@ export function forward(context: SandboxContext, route: string): Promise<Respons
   const { request, url, env, sandbox } = context;
   const routing = { sandbox, token: tokenOf(context) };
   if (context.access.write) {
-    const wake = wakeOf(request, route);
-    return sendToSandbox(env, requestForAgent(request, route + url.search), { ...routing, wake });
+    const waking = { wake: wakeOf(request, route), grant: context.access.token?.grant };
+    return sendToSandbox(env, requestForAgent(request, route + url.search), {
+      ...routing,
+      ...waking,
+    });
   }
   const socket = wantsSocket(request);
   if (!isReading(request, route)) {

@@ -26,10 +26,11 @@ export function describe(context: SandboxContext): Promise<Response> {
 }
 
 export async function start(context: SandboxContext): Promise<Response> {
-  const requested = readRequestedSettings(await readFields(context.request));
+  const settings = readRequestedSettings(await readFields(context.request));
   const origin =
-    requested.from === undefined ? undefined : await findSnapshot(context, requested.from);
-  return sandboxStub(context).start(context.sandbox, requested, origin);
+    settings.from === undefined ? undefined : await findSnapshot(context, settings.from);
+  const grant = context.access.token?.grant;
+  return sandboxStub(context).start(context.sandbox, { settings, origin, grant });
 }
 
 export function stop(context: SandboxContext): Promise<Response> {

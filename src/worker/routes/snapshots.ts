@@ -4,11 +4,12 @@ import { registryOf } from "../env";
 import { conflict, field, json, noContent, notFound, readFields, TEXT, timestamp } from "../http";
 import { checkPlainName, matches } from "../names";
 import type { NamedSnapshot } from "../registry";
-import { SNAPSHOT_LIFE_MS } from "../sandbox/record";
+import { expiryOf } from "../sandbox/record";
 import { type RouteContext, sandboxStub, type SandboxContext } from "./context";
 
-function toJson({ name, sandbox, image, size, takenAt }: NamedSnapshot): object {
-  const times = { createdAt: timestamp(takenAt), expiresAt: timestamp(takenAt + SNAPSHOT_LIFE_MS) };
+function toJson(snapshot: NamedSnapshot): object {
+  const { name, sandbox, image, size, takenAt } = snapshot;
+  const times = { createdAt: timestamp(takenAt), expiresAt: timestamp(expiryOf(snapshot)) };
   return { name, sandbox, image, size, ...times };
 }
 
@@ -21,8 +22,9 @@ export async function findSnapshot(
   if (!snapshot || !matches(access.pattern, snapshot.sandbox)) {
     throw notFound(`there is no snapshot "${name}"`, "`dunemux snapshot ls` lists them");
   }
-  const { id, size, takenAt, sandbox, image } = snapshot;
-  return { id, size, takenAt, name, sandbox, image };
+  // A copy, since the result of an RPC also holds a function, which cannot be stored.
+  const { id, size, takenAt, restoredAt, agentImage, sandbox, image } = snapshot;
+  return { id, size, takenAt, restoredAt, agentImage, name, sandbox, image };
 }
 
 export async function listSnapshots({ env, access }: RouteContext): Promise<Response> {

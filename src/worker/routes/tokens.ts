@@ -1,5 +1,6 @@
 // Issuing, listing and revoking tokens, and the links that are tokens for one session.
 
+import { readGrant } from "../access/grants";
 import { unauthorized } from "../access/keys";
 import { forbidden, secretOf, type Token } from "../access/tokens";
 import { requestForAgent } from "../agent";
@@ -28,9 +29,9 @@ const SESSION_NAME_LIMIT = 63;
 /** A session's description holds its command, which may be long. */
 const SESSION_LIMIT = 4 << 20;
 
-function toJson({ id, pattern, session, write, createdAt, expiresAt }: Token): object {
+function toJson({ id, pattern, session, write, grant, createdAt, expiresAt }: Token): object {
   const times = { createdAt: timestamp(createdAt), expiresAt: timestamp(expiresAt) };
-  return { id, pattern, session: session?.name, write, ...times };
+  return { id, pattern, session: session?.name, write, ...grant, ...times };
 }
 
 function newToken(fields: Fields, pattern: string, defaultLife: number): Token {
@@ -55,7 +56,8 @@ export async function createToken({ request, env, access }: RouteContext): Promi
     throw forbidden("only the Worker's key can create tokens");
   }
   const fields = await readFields(request);
-  return issue(env, newToken(fields, checkPattern(field(fields, "pattern", TEXT)), TOKEN_LIFE_MS));
+  const token = newToken(fields, checkPattern(field(fields, "pattern", TEXT)), TOKEN_LIFE_MS);
+  return issue(env, { ...token, grant: readGrant(fields, token.write) });
 }
 
 /** The session's name, or else the error reply that says why there is none. Wakes nothing. */

@@ -1,13 +1,21 @@
 // The container of one sandbox: every call to the platform that changes it.
 
-import { Agent, AGENT_COMMAND, AGENT_PATH } from "../agent";
-import { messageOf, HttpError, timestamp } from "../http";
+import { Agent, AGENT_COMMAND, AGENT_PATH, pollUntil } from "../agent";
+import { HttpError, messageOf, readFields, timestamp } from "../http";
 import type { OutboundProps } from "../outbound";
-import { hasExpired, type Run, type SandboxRecord, type Snapshot } from "./record";
+import type { Run, SandboxRecord, Snapshot } from "./record";
+import { AWAIT_AGENT, INSTALL_AGENT, PREPARE } from "./scripts";
+import { StoredFile } from "./stored_file";
 
 /** The platform's longest. Our alarm stops a sandbox long before, and saves its files first. */
 const INACTIVITY_TIMEOUT_MS = 6 * 60 * 60 * 1000;
 const START_TIMEOUT_MS = 4 * 60 * 1000;
+const PREPARE_TIMEOUT_MS = 20_000;
+const CERTIFICATE_TIMEOUT_MS = 10_000;
+/** That of a host name. The platform's labels may have one more. */
+const SHORT_NAME_LIMIT = 63;
+const NO_OUTPUT = { stdout: "ignore", stderr: "ignore" } as const;
+const ENTRYPOINT = [...AGENT_COMMAND, "--workspace", "/workspace"];
 
 /** Intercepted HTTPS is signed by this authority. With allowed hosts, all HTTPS is intercepted. */
 const PLATFORM_AUTHORITY = "/etc/cloudflare/certs/cloudflare-containers-ca.crt";
@@ -20,19 +28,38 @@ const AUTHORITY_VARIABLES = [
   "PIP_CERT",
 ];
 
+/** What a start needs of the one who asked for it. */
+interface Start {
+  record: SandboxRecord;
+  run: Run;
+  /** Whether the sandbox is being removed, so that waiting has no point. */
+  abandoned(): boolean;
+}
+
+type Files = { image: string } | { containerSnapshot: { id: string } };
+
+function shortName({ name }: SandboxRecord): string {
+  return name.slice(0, SHORT_NAME_LIMIT).replace(/-+$/, "");
+}
+
 function environment({ name, settings }: SandboxRecord, run: Run): Record<string, string> {
   const trusting = settings.allowHosts.length > 0 ? AUTHORITY_VARIABLES : [];
   return {
     SANDBOX_API_KEY: run.agentKey,
     DUNEMUX_SANDBOX: name,
+    DUNEMUX_STAY_ON_SIGTERM: "1",
     ...Object.fromEntries(trusting.map((variable) => [variable, PLATFORM_AUTHORITY])),
   };
 }
 
-/** The platform has no code for an expired snapshot, so its age and the message have to tell. */
-export function explainFailedStart({ name, saved }: SandboxRecord, error: unknown): HttpError {
+/** The platform has no code for this. It says: Snapshot "ID" was not found. */
+function isMissing(snapshot: { id: string }, error: unknown): boolean {
   const cause = messageOf(error);
-  if (saved && (hasExpired(saved.takenAt) || /snapshot.*(expired|not found)/i.test(cause))) {
+  return cause.includes(snapshot.id) && /not found|expired/i.test(cause);
+}
+
+export function explainFailedStart({ name, saved }: SandboxRecord, error: unknown): HttpError {
+  if (saved && isMissing(saved, error)) {
     return new HttpError(
       410,
       "snapshot_expired",
@@ -43,15 +70,19 @@ export function explainFailedStart({ name, saved }: SandboxRecord, error: unknow
   return new HttpError(
     502,
     "start_failed",
-    `sandbox "${name}" did not start: ${cause}`,
-    `try again; its image must have ${AGENT_PATH} and /workspace`,
+    `sandbox "${name}" did not start: ${messageOf(error)}`,
+    saved
+      ? "try again: its snapshot is kept"
+      : `try again; its image must have ${AGENT_PATH} and /workspace`,
   );
 }
 
 export class SandboxContainer {
   readonly platform: Container;
+  /** Why the container that is being watched has ended, once it has. */
   #ending: string | undefined;
-  #lives = 0;
+  /** Counts containers, so that the end of an earlier one is not taken for the present one's. */
+  #generation = 0;
 
   constructor(
     private readonly ctx: DurableObjectState,
@@ -67,11 +98,124 @@ export class SandboxContainer {
     return new Agent(this.platform, run.agentKey);
   }
 
-  /** Every new instance of the Durable Object has to do this again for a running container. */
-  async adopt(): Promise<void> {
-    const life = ++this.#lives;
+  /** For a new instance of the Durable Object, which has found its container running. */
+  async adopt(record: SandboxRecord | undefined): Promise<void> {
+    await this.#watch();
+    await this.#intercept(record?.settings.allowHosts ?? []);
+  }
+
+  /** Replaces any container that an interrupted start has left. Returns once jobs can start. */
+  async start(start: Start): Promise<void> {
+    const { record, run } = start;
+    const { settings, saved } = record;
+    const image = this.platform.images[settings.image];
+    record.agentFailure = undefined;
+    if (saved) {
+      await this.#restore(start, saved, image ?? Object.values(this.platform.images)[0]);
+    } else if (image) {
+      await this.#startAgent(start, { image });
+      run.agentImage = image;
+    } else {
+      throw new Error(`the Worker no longer has the image "${settings.image}"`);
+    }
+    const network = settings.internet || settings.allowHosts.length > 0 ? "online" : "offline";
+    // An image that has no shell, or keeps these files read-only, is still of use.
+    await this.#runScript(PREPARE, [shortName(record), network], PREPARE_TIMEOUT_MS).catch(
+      () => undefined,
+    );
+    if (settings.allowHosts.length > 0) {
+      await this.#intercept(settings.allowHosts);
+      await this.#awaitCertificate(start);
+    }
+  }
+
+  async snapshot({ agentImage }: Run): Promise<Snapshot> {
+    const takenAt = Date.now();
+    const { id, size } = await this.platform.snapshotContainer({});
+    return { id, size, takenAt, agentImage };
+  }
+
+  async destroy(): Promise<void> {
+    this.#generation++;
+    if (this.platform.running) {
+      await this.platform.destroy();
+    }
+  }
+
+  /** With the agent of `image` if that works, and otherwise with the one in the snapshot. */
+  async #restore(start: Start, saved: Snapshot, image: string | undefined): Promise<void> {
+    const files = { containerSnapshot: { id: saved.id } };
+    if (image && image !== saved.agentImage) {
+      try {
+        await this.#startWithAgentOf(image, start, files);
+        start.run.agentImage = image;
+        return;
+      } catch (error) {
+        if (start.abandoned() || isMissing(saved, error)) {
+          throw error;
+        }
+        start.record.agentFailure = `its dunemux-agent could not be updated: ${messageOf(error)}`;
+      }
+    }
+    await this.#startAgent(start, files);
+    start.run.agentImage = saved.agentImage;
+  }
+
+  /**
+   * A snapshot holds a whole image, and cannot be moved to another. So the agent is copied out of a
+   * new container of `image`, in which no job has run, and into the restored one before it starts.
+   */
+  async #startWithAgentOf(image: string, start: Start, files: Files): Promise<void> {
+    const copy = new StoredFile(this.ctx.storage.kv);
+    try {
+      await this.#startAgent(start, { image });
+      const agent = this.agent(start.run);
+      const reply = await agent.getFile("data", AGENT_PATH, START_TIMEOUT_MS);
+      if (!reply.ok || !reply.body) {
+        throw new Error(`reading it from the image gave HTTP ${reply.status}`);
+      }
+      await copy.write(reply.body);
+
+      const marker = `/run/dunemux-agent-${Date.now()}`;
+      await this.#launch(start, files, ["sh", "-c", AWAIT_AGENT, "sh", marker, ...ENTRYPOINT]);
+      const words = [AGENT_PATH, String(copy.size), marker];
+      await this.#runScript(INSTALL_AGENT, words, START_TIMEOUT_MS, copy.read());
+      await agent.awaitAnswer(START_TIMEOUT_MS, () => this.#requireAlive(start));
+    } finally {
+      copy.remove();
+    }
+  }
+
+  async #startAgent(start: Start, files: Files): Promise<void> {
+    await this.#launch(start, files, ENTRYPOINT);
+    await this.agent(start.run).awaitAnswer(START_TIMEOUT_MS, () => this.#requireAlive(start));
+  }
+
+  async #launch({ record, run }: Start, files: Files, entrypoint: string[]): Promise<void> {
+    await this.destroy();
+    this.platform.start({
+      ...files,
+      entrypoint,
+      env: environment(record, run),
+      instance: record.settings.instance,
+      enableInternet: record.settings.internet,
+      labels: { sandbox: shortName(record) },
+    });
+    await this.#watch();
+    if ("containerSnapshot" in files) {
+      // Cloudflare documents a missing snapshot as the error of a first exec(), not of monitor().
+      await this.platform.exec(["true"], NO_OUTPUT).catch((error: unknown) => {
+        if (isMissing(files.containerSnapshot, error)) {
+          throw error;
+        }
+      });
+    }
+  }
+
+  async #watch(): Promise<void> {
+    const generation = ++this.#generation;
     const end = (cause: string): void => {
-      if (life === this.#lives) {
+      if (generation === this.#generation) {
         this.#ending = cause;
         this.onEnded();
       }
@@ -84,52 +228,47 @@ export class SandboxContainer {
     await this.platform.setInactivityTimeout(INACTIVITY_TIMEOUT_MS);
   }
 
-  async launch(record: SandboxRecord, run: Run): Promise<void> {
-    const { settings, saved } = record;
-    const options = {
-      entrypoint: [...AGENT_COMMAND, "--workspace", "/workspace"],
-      env: environment(record, run),
-      instance: settings.instance,
-      enableInternet: settings.internet,
-      labels: { sandbox: record.name },
-    };
-    const image = this.platform.images[settings.image];
-    if (saved) {
-      this.platform.start({ ...options, containerSnapshot: { id: saved.id } });
-    } else if (image) {
-      this.platform.start({ ...options, image });
-    } else {
-      throw new Error(`the Worker no longer has the image "${settings.image}"`);
+  #requireAlive(start: Start): void {
+    if (this.#ending !== undefined || start.abandoned()) {
+      throw new Error(this.#ending ?? "it was removed");
     }
-    await this.adopt();
   }
 
-  /** Ends the start that `launch` began, here or in an earlier instance. */
-  async complete(record: SandboxRecord, run: Run, abandoned: () => boolean): Promise<void> {
-    await this.agent(run).awaitAnswer(START_TIMEOUT_MS, () => {
-      if (this.#ending !== undefined || abandoned()) {
-        throw new Error(this.#ending ?? "it was removed");
-      }
-    });
-    const { allowHosts } = record.settings;
+  /** As root. The sandbox may have replaced its shell, so no output is read, and time is limited. */
+  async #runScript(
+    script: string,
+    words: string[],
+    timeoutMs: number,
+    stdin?: ReadableStream,
+  ): Promise<void> {
+    const options = { ...NO_OUTPUT, user: "0:0", ...(stdin && { stdin }) };
+    const process = await this.platform.exec(["sh", "-c", script, "sh", ...words], options);
+    const timer = new AbortController();
+    const late = scheduler.wait(timeoutMs, { signal: timer.signal }).then(() => undefined);
+    const status = await Promise.race([process.exitCode, late]).finally(() => timer.abort());
+    if (status !== 0) {
+      throw new Error(`a script in its container ${status ? `ended with ${status}` : "hung"}`);
+    }
+  }
+
+  async #intercept(allowHosts: string[]): Promise<void> {
     if (allowHosts.length > 0) {
       const exported = this.ctx.exports as { Outbound(options: { props: OutboundProps }): Fetcher };
-      const gate = exported.Outbound({ props: { allowHosts } });
-      await this.platform.interceptAllOutboundHttp(gate);
-      await this.platform.interceptOutboundHttps("*", gate);
+      const outbound = exported.Outbound({ props: { allowHosts } });
+      await this.platform.interceptAllOutboundHttp(outbound);
+      await this.platform.interceptOutboundHttps("*", outbound);
     }
   }
 
-  async snapshot(): Promise<Snapshot> {
-    const takenAt = Date.now();
-    const { id, size } = await this.platform.snapshotContainer();
-    return { id, size, takenAt };
-  }
-
-  async destroy(): Promise<void> {
-    this.#lives++;
-    if (this.platform.running) {
-      await this.platform.destroy();
+  /** It appears some time after the intercept, and Node reads it only once, when it starts. */
+  async #awaitCertificate(start: Start): Promise<void> {
+    const agent = this.agent(start.run);
+    const isThere = async () => {
+      const reply = await agent.getFile("stat", PLATFORM_AUTHORITY, CERTIFICATE_TIMEOUT_MS);
+      return Number((await readFields(reply)).size) > 0;
+    };
+    if (!(await pollUntil(isThere, CERTIFICATE_TIMEOUT_MS))) {
+      throw new Error("Cloudflare's certificate for the allowed hosts did not appear in time");
     }
   }
 }

@@ -1,45 +1,56 @@
 // Starting and stopping one sandbox. Changes run one at a time, and each step is stored, since a
 // deploy can replace this object at any moment while its container goes on.
 
+import { applyGrant, type Grant } from "../access/grants";
 import { awaitEnd, sandboxStopped } from "../agent";
 import { type Env, registryOf } from "../env";
 import { messageOf, notFound, HttpError, timestamp } from "../http";
 import { randomId } from "../names";
 import type { NamedSnapshot } from "../registry";
-import { freshActivity, measure } from "./activity";
+import { freshActivity, measure, noteChange, noteSnapshot } from "./activity";
 import { explainFailedStart, SandboxContainer } from "./container";
 import {
+  loadRecord,
   RECORD_VERSION,
   type Run,
   type SandboxRecord,
   type Snapshot,
   type StopReason,
+  storeRecord,
   summarize,
 } from "./record";
+import { nextCheckAt, nextSnapshotAt, reasonToStop, requireSnapshotInterval } from "./schedule";
 import { changedSettings, newSettings, type RequestedSettings } from "./settings";
 
 const AGENT_KEY_LENGTH = 52;
-const SHORTEST_CHECK_MS = 250;
-const LONGEST_CHECK_MS = 60_000;
-const CHECKS_PER_LIMIT = 4;
+
+export interface StartRequest {
+  settings: RequestedSettings;
+  /** The snapshot that `settings.from` names. */
+  origin?: NamedSnapshot | undefined;
+  /** Absent for the Worker's key, which may choose anything. */
+  grant?: Grant | undefined;
+}
 
 export function noSuchSandbox(name: string): HttpError {
   return notFound(`there is no sandbox "${name}"`, "`dunemux new` makes one");
 }
 
-function checkInterval({ settings }: SandboxRecord): number {
-  const limit = Math.min(settings.idle || Infinity, settings.maxLife);
-  return Math.max(SHORTEST_CHECK_MS, Math.min(LONGEST_CHECK_MS, limit / CHECKS_PER_LIMIT));
+function describeAge(milliseconds: number): string {
+  const minutes = Math.round(milliseconds / 60_000);
+  if (minutes < 2) {
+    return `${Math.round(milliseconds / 1000)} s`;
+  }
+  return minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
 }
 
-function reasonToStop({ settings }: SandboxRecord, run: Run): StopReason | undefined {
-  if (run.stopWanted) {
-    return "request";
+function describeDeath({ saved }: SandboxRecord): string {
+  const found = `its container was found dead at ${timestamp(Date.now())}`;
+  if (!saved) {
+    return `${found}, and lost all its files`;
   }
-  if (Date.now() - run.startedAt >= settings.maxLife) {
-    return "max-life";
-  }
-  return settings.idle && Date.now() - run.activity.activeAt >= settings.idle ? "idle" : undefined;
+  const age = describeAge(Date.now() - saved.takenAt);
+  return `${found}, and lost what changed after ${timestamp(saved.takenAt)}: its newest snapshot was ${age} old`;
 }
 
 export class Lifecycle {
@@ -55,10 +66,7 @@ export class Lifecycle {
     private readonly onStopped: () => void,
   ) {
     this.container = new SandboxContainer(ctx, () => ctx.waitUntil(this.settle()));
-    this.record = ctx.storage.kv.get<SandboxRecord>("record");
-    if (this.record && this.record.version > RECORD_VERSION) {
-      throw new Error("this sandbox was written by a newer dunemux Worker: deploy that again");
-    }
+    this.record = loadRecord(ctx.storage.kv);
   }
 
   /** Its run, if its agent can be reached now. */
@@ -67,10 +75,17 @@ export class Lifecycle {
     return run && run.state !== "starting" && this.container.platform.running ? run : undefined;
   }
 
-  /** Counts as use, without waiting for the agent to be asked. */
+  /** For a request that may change files: the agent's counters miss some, such as a rename. */
   touch(): void {
-    if (this.record?.run) {
-      this.record.run.activity.activeAt = Date.now();
+    const record = this.record;
+    if (record?.run) {
+      const { activity } = record.run;
+      const wasSaved = activity.unsavedSince === undefined;
+      activity.activeAt = Date.now();
+      noteChange(activity, Date.now());
+      if (wasSaved) {
+        storeRecord(this.ctx.storage.kv, record);
+      }
     }
   }
 
@@ -86,22 +101,22 @@ export class Lifecycle {
     return this.record?.run !== run;
   }
 
-  /** With `requested` it is created if need be. A new one that does not start is not kept. */
-  start(
-    name: string,
-    requested?: RequestedSettings,
-    origin?: NamedSnapshot,
-  ): Promise<SandboxRecord> {
-    this.touch();
+  /** With a `request` it is created if need be. A new one that does not start is not kept. */
+  start(name: string, request?: StartRequest): Promise<SandboxRecord> {
+    if (this.record?.run) {
+      this.record.run.activity.activeAt = Date.now();
+    }
     return this.#change(async () => {
       const old = this.record;
-      if (!old && !requested) {
+      if (!old && !request) {
         throw noSuchSandbox(name);
       }
+      const { settings: asked = {}, origin, grant } = request ?? {};
+      const requested = grant ? applyGrant(grant, asked, old?.settings) : asked;
       const images = Object.keys(this.container.platform.images);
       const settings = old
-        ? changedSettings(name, old.settings, requested ?? {}, !old.run)
-        : newSettings(requested ?? {}, images, origin?.image);
+        ? changedSettings(name, old.settings, requested, !old.run)
+        : newSettings(requested, images, origin?.image);
       const record = old ?? { version: RECORD_VERSION, name, settings, saved: origin };
       this.record = Object.assign(record, { settings });
       try {
@@ -132,7 +147,7 @@ export class Lifecycle {
     return this.#change(() => this.#erase(name)).finally(() => (this.#removing = false));
   }
 
-  /** A new one while it runs, and otherwise the last. */
+  /** Takes a snapshot if the sandbox is running, and otherwise gives its last. */
   snapshot(name: string): Promise<Snapshot & { image: string }> {
     return this.#change(async () => {
       const record = this.record;
@@ -140,7 +155,7 @@ export class Lifecycle {
         throw noSuchSandbox(name);
       }
       if (record.run) {
-        await this.#takeSnapshot(record, "try again");
+        await this.#takeSnapshot(record, record.run, "try again");
         await this.#save(record);
       }
       if (!record.saved) {
@@ -166,6 +181,11 @@ export class Lifecycle {
       if (record?.run && reason) {
         // A failed snapshot is in the record, and the next alarm tries again.
         await this.#stop(record, record.run, reason).catch(() => undefined);
+      } else if (record?.run && Date.now() >= nextSnapshotAt(record, this.env)) {
+        await this.#takeSnapshot(record, record.run).catch((error: unknown) => {
+          record.snapshotFailure = `its recent changes are not saved yet. ${messageOf(error)}`;
+        });
+        await this.#save(record);
       } else if (record?.run && record.snapshotFailure) {
         // It is in use again, so no stop is pending any more.
         record.snapshotFailure = undefined;
@@ -201,10 +221,7 @@ export class Lifecycle {
 
   async #markLost(record: SandboxRecord, run: Run): Promise<void> {
     if (run.state === "running" || (run.state === "stopping" && !run.filesSaved)) {
-      const lost = record.saved
-        ? `what changed after ${timestamp(record.saved.takenAt)}`
-        : "all its files";
-      record.loss = `its container was found dead at ${timestamp(Date.now())}, and lost ${lost}`;
+      record.loss = describeDeath(record);
     }
     await this.#markStopped(record, "failure");
   }
@@ -223,6 +240,7 @@ export class Lifecycle {
   }
 
   async #launch(record: SandboxRecord): Promise<void> {
+    requireSnapshotInterval(this.env);
     const run: Run = {
       state: "starting",
       agentKey: randomId(AGENT_KEY_LENGTH),
@@ -230,7 +248,7 @@ export class Lifecycle {
       activity: freshActivity(),
       progress: record.saved ? "restoring its files" : "starting its container",
     };
-    // Stored first, with an alarm: should we vanish now, the place that we reserve is given back.
+    // Stored first, with an alarm: if a deploy interrupts us, the alarm frees the reserved place.
     record.run = run;
     await this.#save(record, false);
     await this.#setAlarm(record);
@@ -249,10 +267,7 @@ export class Lifecycle {
 
   async #boot(record: SandboxRecord, run: Run): Promise<void> {
     try {
-      if (!this.container.platform.running) {
-        await this.container.launch(record, run);
-      }
-      await this.container.complete(record, run, () => this.#removing);
+      await this.container.start({ record, run, abandoned: () => this.#removing });
     } catch (error) {
       await this.container.destroy();
       const failure = explainFailedStart(record, error);
@@ -264,13 +279,24 @@ export class Lifecycle {
     const started = { startedAt: Date.now(), activity: freshActivity() };
     Object.assign(run, { state: "running", progress: undefined, ...started });
     Object.assign(record, { stoppedBy: undefined, snapshotFailure: undefined });
+    const { saved } = record;
+    if (saved) {
+      saved.restoredAt = Date.now();
+    }
     await this.#save(record);
+    if (saved) {
+      // Only the date that `snapshot ls` shows depends on this.
+      await registryOf(this.env)
+        .noteRestore(saved.id)
+        .catch(() => undefined);
+    }
   }
 
-  async #takeSnapshot(record: SandboxRecord, advice: string): Promise<void> {
+  async #takeSnapshot(record: SandboxRecord, run: Run, advice?: string): Promise<void> {
     try {
-      record.saved = await this.container.snapshot();
+      record.saved = await this.container.snapshot(run);
       record.snapshotFailure = undefined;
+      noteSnapshot(run.activity, record.saved.takenAt);
     } catch (error) {
       throw new HttpError(
         502,
@@ -285,7 +311,7 @@ export class Lifecycle {
     Object.assign(run, { state: "stopping", filesSaved: false });
     await this.#save(record);
     try {
-      await this.#takeSnapshot(record, "it keeps running, and stops once a snapshot succeeds");
+      await this.#takeSnapshot(record, run, "it keeps running, and stops once a snapshot succeeds");
       run.filesSaved = true;
       await this.#save(record, false);
       // Someone may have come back while the snapshot was being taken.
@@ -294,7 +320,10 @@ export class Lifecycle {
       }
       if (reasonToStop(record, run)) {
         await this.container.destroy();
-        record.loss = undefined;
+        record.loss =
+          reason === "host-restart"
+            ? `Cloudflare ended its container at ${timestamp(Date.now())}; its files were saved first`
+            : undefined;
         await this.#markStopped(record, reason);
       }
     } catch (error) {
@@ -322,7 +351,7 @@ export class Lifecycle {
 
   /** A registry that cannot be reached stops nothing: the alarm tells it later. */
   async #save(record: SandboxRecord, publish = true): Promise<void> {
-    this.ctx.storage.kv.put("record", record);
+    storeRecord(this.ctx.storage.kv, record);
     if (!publish) {
       return;
     }
@@ -336,8 +365,6 @@ export class Lifecycle {
   }
 
   #setAlarm(record: SandboxRecord): Promise<void> {
-    const endOfLife = (record.run?.startedAt ?? 0) + record.settings.maxLife;
-    const next = Date.now() + checkInterval(record);
-    return this.ctx.storage.setAlarm(endOfLife > Date.now() ? Math.min(next, endOfLife) : next);
+    return this.ctx.storage.setAlarm(nextCheckAt(record, this.env));
   }
 }

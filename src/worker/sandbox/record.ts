@@ -1,24 +1,29 @@
 // What a sandbox's Durable Object stores, and how that is shown.
 
 import { timestamp } from "../http";
-import type { Activity } from "./activity";
+import { type Activity, noteChange } from "./activity";
 import type { Settings } from "./settings";
 
-export const RECORD_VERSION = 1;
-export const SNAPSHOT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
+export const RECORD_VERSION = 2;
+const SNAPSHOT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
-export type StopReason = "request" | "idle" | "max-life" | "failure";
+export type StopReason = "request" | "idle" | "max-life" | "host-restart" | "failure";
 
 export interface Snapshot {
   id: string;
   size: number;
   takenAt: number;
+  restoredAt?: number | undefined;
+  /** As in the Run that it was taken of. */
+  agentImage?: string | undefined;
 }
 
-/** One life of a container. */
+/** From a start to the next stop. */
 export interface Run {
   state: "starting" | "running" | "stopping";
   agentKey: string;
+  /** The platform's reference to the image that its agent came from, if that is known. */
+  agentImage?: string | undefined;
   startedAt: number;
   activity: Activity;
   progress?: string | undefined;
@@ -37,9 +42,27 @@ export interface SandboxRecord {
   /** What the next start resumes from. */
   saved?: Snapshot | undefined;
   stoppedBy?: StopReason | undefined;
-  /** Files were lost, or it will not start. */
+  /** These three are for the user. `loss` says how its last run ended, if not as planned. */
   loss?: string | undefined;
   snapshotFailure?: string | undefined;
+  agentFailure?: string | undefined;
+}
+
+/** Reads a record of any version so far, and gives it as the present one. */
+export function loadRecord(kv: SyncKvStorage): SandboxRecord | undefined {
+  const record = kv.get<SandboxRecord>("record");
+  if (record && record.version > RECORD_VERSION) {
+    throw new Error("this sandbox was written by a newer dunemux Worker: deploy that again");
+  }
+  // Version 1 did not track changes.
+  if (record?.version === 1 && record.run) {
+    noteChange(record.run.activity, record.run.startedAt);
+  }
+  return record && { ...record, version: RECORD_VERSION };
+}
+
+export function storeRecord(kv: SyncKvStorage, record: SandboxRecord): void {
+  kv.put("record", record);
 }
 
 /** The part that the registry keeps. It holds no secret. */
@@ -54,6 +77,7 @@ export interface Summary extends Settings {
 }
 
 export function summarize(record: SandboxRecord): Summary {
+  const notices = [record.snapshotFailure, record.loss, record.agentFailure];
   return {
     name: record.name,
     state: record.run?.state ?? "stopped",
@@ -62,23 +86,22 @@ export function summarize(record: SandboxRecord): Summary {
     progress: record.run?.progress,
     savedAt: record.saved?.takenAt,
     stoppedBy: record.stoppedBy,
-    notice: record.snapshotFailure ?? record.loss,
+    notice: notices.filter(Boolean).join("; ") || undefined,
   };
 }
 
-export function hasExpired(takenAt: number): boolean {
-  return Date.now() - takenAt > SNAPSHOT_LIFE_MS;
+/** By the platform's documented rule. Only a failed restore shows that a snapshot is really gone. */
+export function expiryOf({ takenAt, restoredAt }: Snapshot): number {
+  return (restoredAt ?? takenAt) + SNAPSHOT_LIFE_MS;
 }
 
 /** As clients get it, with what depends on the present time. */
 export function toJson(summary: Summary): object {
   const { startedAt, savedAt } = summary;
-  const expired = summary.state === "stopped" && savedAt !== undefined && hasExpired(savedAt);
   return {
     ...summary,
     startedAt: startedAt && timestamp(startedAt),
     uptime: startedAt && Date.now() - startedAt,
     savedAt: savedAt && timestamp(savedAt),
-    notice: expired ? "its snapshot is over 30 days old, and has expired" : summary.notice,
   };
 }

@@ -1,6 +1,7 @@
 // A request on its way into a sandbox. A socket cannot travel by RPC, so it goes through `fetch`,
 // with what the Worker has decided about it in a header.
 
+import type { Grant } from "../access/grants";
 import type { Env } from "../env";
 import type { Restriction } from "./filter";
 
@@ -10,7 +11,9 @@ export interface Routing {
   sandbox: string;
   /** It goes to this preview's port, and not to the agent. */
   preview?: string;
+  /** What to do if the sandbox is stopped, or with "create" also if it does not exist. */
   wake?: "start" | "create" | undefined;
+  grant?: Grant | undefined;
   token?: { id: string; expiresAt: number } | undefined;
   restriction?: Restriction | undefined;
 }

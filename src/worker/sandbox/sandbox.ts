@@ -3,16 +3,14 @@
 import { DurableObject } from "cloudflare:workers";
 
 import { unauthorized } from "../access/keys";
-import { answerWhileStopped } from "../agent";
+import { answerWhileStopped, portOf } from "../agent";
 import { type Env, registryOf } from "../env";
 import { respond, json, noContent, noRoute, wantsSocket } from "../http";
-import type { NamedSnapshot } from "../registry";
 import { restrict } from "./filter";
 import { Leases } from "./leases";
-import { Lifecycle, noSuchSandbox } from "./lifecycle";
+import { Lifecycle, noSuchSandbox, type StartRequest } from "./lifecycle";
 import { takeRouting, type Routing } from "./routing";
 import { toJson, summarize } from "./record";
-import type { RequestedSettings } from "./settings";
 
 const PREVIEW_PREFIX = "preview:";
 
@@ -37,7 +35,7 @@ export class Sandbox extends DurableObject<Env> {
     super(ctx, env);
     void ctx.blockConcurrencyWhile(async () => {
       if (this.#lifecycle.container.platform.running) {
-        await this.#lifecycle.container.adopt();
+        await this.#lifecycle.container.adopt(this.#lifecycle.record);
       }
     });
   }
@@ -66,10 +64,8 @@ export class Sandbox extends DurableObject<Env> {
     });
   }
 
-  start(name: string, requested: RequestedSettings, origin?: NamedSnapshot): Promise<Response> {
-    return respond(async () =>
-      json(toJson(summarize(await this.#lifecycle.start(name, requested, origin)))),
-    );
+  start(name: string, request: StartRequest): Promise<Response> {
+    return respond(async () => json(toJson(summarize(await this.#lifecycle.start(name, request)))));
   }
 
   stop(name: string): Promise<Response> {
@@ -137,15 +133,14 @@ export class Sandbox extends DurableObject<Env> {
     // The platform's own link to the container is secure, and takes no TLS on top.
     const url = request.url.replace(/^https:/, "http:");
     const signal = this.#leases.signalFor(label, preview.token?.expiresAt);
-    return this.#lifecycle.container.platform
-      .getTcpPort(preview.port)
+    return portOf(this.#lifecycle.container.platform, preview.port)
       .fetch(new Request(url, request), { signal })
       .catch(() =>
         unavailable(`nothing answers on port ${preview.port}; it must listen on 0.0.0.0`),
       );
   }
 
-  async #prepare(request: Request, { sandbox, wake, restriction }: Routing): Promise<void> {
+  async #prepare(request: Request, { sandbox, wake, restriction, grant }: Routing): Promise<void> {
     const lifecycle = this.#lifecycle;
     const changes = request.method !== "GET" && !restriction;
     if (changes) {
@@ -155,7 +150,7 @@ export class Sandbox extends DurableObject<Env> {
       return;
     }
     if (wake) {
-      await lifecycle.start(sandbox, wake === "create" ? {} : undefined);
+      await lifecycle.start(sandbox, wake === "create" ? { settings: {}, grant } : undefined);
     } else if (changes || lifecycle.reachable?.filesSaved) {
       // A write during the last snapshot would be lost, and after it a reply would be cut off.
       await lifecycle.settle();

@@ -2,7 +2,8 @@
 
 import { conflict, DURATION, field, type Fields, FLAG, invalid, TEXT, TEXTS } from "../http";
 
-const INSTANCES = [
+/** From the smallest. Cloudflare's types have "basic", but its documentation says it is refused. */
+export const INSTANCES = [
   "lite",
   "basic",
   "standard-1",
@@ -10,6 +11,7 @@ const INSTANCES = [
   "standard-3",
   "standard-4",
 ] as const;
+export const DEFAULT_INSTANCE = "standard-1";
 const HOST_PATTERN = /^(\*|(\*\.)?[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){0,8})$/;
 const ALLOWED_HOSTS_LIMIT = 100;
 const MINUTE_MS = 60 * 1000;
@@ -29,17 +31,17 @@ export type RequestedSettings = Partial<Settings>;
 
 const DEFAULTS: Settings = {
   image: "default",
-  instance: "basic",
+  instance: DEFAULT_INSTANCE,
   internet: false,
   allowHosts: [],
   idle: 15 * MINUTE_MS,
   maxLife: 24 * 60 * MINUTE_MS,
 };
 
-/** The image is part of the sandbox's files, and its network is a promise to its user. */
+/** Not the image, which is part of its snapshot; nor the network, which its user relies on. */
 const CHOSEN_AT_EACH_START: readonly string[] = ["instance", "idle", "maxLife"];
 
-function readInstance(fields: Fields): Settings["instance"] | undefined {
+export function readInstance(fields: Fields): Settings["instance"] | undefined {
   const wanted = field(fields, "instance", TEXT);
   const instance = INSTANCES.find((known) => known === wanted);
   if (wanted !== undefined && !instance) {
@@ -48,7 +50,7 @@ function readInstance(fields: Fields): Settings["instance"] | undefined {
   return instance;
 }
 
-function readHosts(fields: Fields): string[] | undefined {
+export function readHosts(fields: Fields): string[] | undefined {
   const hosts = field(fields, "allowHosts", TEXTS)?.map((host) => host.toLowerCase());
   if (hosts && hosts.length > ALLOWED_HOSTS_LIMIT) {
     throw invalid(`at most ${ALLOWED_HOSTS_LIMIT} hosts can be allowed`, "use *.example.com");

@@ -1,4 +1,4 @@
-"""The Worker under the real workerd, with its Durable Objects' storage on disk."""
+"""The Worker under the real workerd, with its real `ctx.container` and its storage on disk."""
 
 import functools
 import json
@@ -12,7 +12,7 @@ from support.serving import serve_http
 from support.sockets import Listener
 from support.waiting import wait_until
 from support.wire import Wire
-from e2e.worker.containers import Platform
+from e2e.worker.engine import PROXY_IMAGE, Engine
 
 HERE = Path(__file__).resolve().parent
 NODE_MODULES = SOURCE / "tests/node_modules"
@@ -28,6 +28,10 @@ const config :Workerd.Config = (
       compatibilityDate = "{date}",
       durableObjectNamespaces = [{namespaces}],
       durableObjectStorage = (localDisk = "storage"),
+      containerEngine = (localDocker = (
+        socketPath = "unix:{engine}",
+        containerEgressInterceptorImage = "{proxy}",
+      )),
       bindings = [
         (name = "LOOPBACK", service = "loopback"),
         (name = "ASSETS", service = "assets"),
@@ -71,17 +75,17 @@ class Worker:
 
     kind = "worker"
     key = "test-key-that-is-long-enough"
-    entry, classes = "worker.ts", ["Sandbox", "Registry"]
+    entry, classes = "worker.ts", ["Sandbox", "Registry"]  # the first has containers
 
     def __init__(self, folder, **variables):
         (folder / "storage").mkdir(parents=True)
-        self.folder, self.platform = folder, Platform(folder)
+        self.folder, self.platform = folder, Engine(folder)
         self.sent_out = []
         self._internet = Listener(lambda connection: serve_http(connection, self._on_outbound))
         self._socket = socket.create_server(("127.0.0.1", 0), backlog=256)
         self.port = self._socket.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self._variables = {"SANDBOX_API_KEY": self.key, "PLATFORM_URL": self.platform.url}
+        self._variables = {"SANDBOX_API_KEY": self.key}
         self._process = None
         self.deploy(**{**wrangler_config()["vars"], **variables})
 
@@ -118,7 +122,11 @@ class Worker:
             )
 
     def _config(self):
-        namespace = '(className = "{0}", uniqueKey = "{0}", enableSql = true)'
+        namespace = '(className = "{0}", uniqueKey = "{0}", enableSql = true, {1})'
+        newest = {reference.split("@")[0]: reference for reference in self.platform.images}
+        images = ", ".join(f'(name = "{name}", image = "{newest[name]}")' for name in newest)
+        namespaces = [namespace.format(self.classes[0], f"container = (images = [{images}])")]
+        namespaces += [namespace.format(name, "") for name in self.classes[1:]]
         viewer = BUILD / "ui/web"
         bindings = [f'(name = "{c.upper()}", durableObjectNamespace = "{c}")' for c in self.classes]
         bindings += [
@@ -128,7 +136,9 @@ class Worker:
         ]
         return CONFIG.format(
             date=wrangler_config()["compatibility_date"],
-            namespaces=", ".join(map(namespace.format, self.classes)),
+            namespaces=", ".join(namespaces),
+            engine=self.platform.socket_path,
+            proxy=PROXY_IMAGE,
             bindings=", ".join(bindings),
             assets=json.dumps(str(viewer if viewer.exists() else TEMPLATE)),
             internet=self._internet.port,
@@ -137,6 +147,11 @@ class Worker:
     def _on_outbound(self, exchange):
         self.sent_out.append(exchange)
         exchange.reply(302, "moved", {"location": "https://elsewhere.example/"})
+
+    def calls(self, method):
+        """The argument of each call of a method of `ctx.container` that worker.ts logs."""
+        log = (self.folder / "workerd.log").read_text()
+        return [json.loads(text) for text in re.findall(rf"(?m)^called {method} (.*)", log)]
 
     def peak_memory(self):
         status = Path(f"/proc/{self._process.pid}/status").read_text()
@@ -162,7 +177,7 @@ class Client(Wire):
 
     def __init__(self, worker, sandbox, key):
         super().__init__(worker, sandbox)
-        self.key = key or worker.key
+        self.worker, self.key = worker, key or worker.key
 
     def _headers(self, headers):
         return super()._headers({"Dunemux-Client": "1", **(headers or {})})

@@ -59,7 +59,7 @@ def rogue(worker, box):
 
     def replace(handle):
         listeners.append(Listener(lambda connection: serve_http(connection, handle)))
-        worker.platform.latest("box").ports[AGENT_PORT] = listeners[-1].port
+        worker.platform.ports[AGENT_PORT] = listeners[-1].port
 
     yield replace
     for listener in listeners:
@@ -87,7 +87,7 @@ def test_a_stranger_creates_no_object_and_starts_no_container(worker):
         assert refusal_of(lambda: stranger.upgrade("/share/socket")) == 401
     host = {"Host": f"80-{'a' * 24}.previews.test"}
     assert stranger.request("GET", "/", headers=host).status == 404
-    assert (worker.stored_objects(), worker.platform.objects) == ([], [])
+    assert (worker.stored_objects(), worker.platform.objects) == ([], set())
 
 
 def test_a_token_reaches_its_pattern_and_nothing_else(worker, box):
@@ -106,6 +106,53 @@ def test_a_token_reaches_its_pattern_and_nothing_else(worker, box):
     for name in ("box", "class-a", "class-1-ab", "xclass-1-a"):
         worker.client(sandbox_id(name), token["token"]).call("GET", "terminals", expect=403)
     assert student.request("GET", "../box/terminals").status == 403
+
+
+def test_a_new_token_allows_the_default_size_and_no_network(worker):
+    owner = worker.client()
+    token = issue(owner, write=True)
+    assert (token["instance"], token["internet"], token["allowHosts"]) == ("standard-1", False, [])
+    student = worker.client(key=token["token"])
+    for settings, flag in [
+        ({"instance": "standard-2"}, "--instance standard-2"),
+        ({"internet": True}, "--internet"),
+        ({"allowHosts": ["api.example.com"]}, "--allow-host api.example.com"),
+    ]:
+        assert flag in student.start(403, **settings)["advice"]
+    assert (owner.listing(), worker.platform.instances) == ({}, [])
+    student.start(instance="lite", internet=False)
+    student.stop()
+    student.start(403, instance="standard-4")
+    assert student.start(instance="standard-1")["instance"] == "standard-1"
+
+
+def test_a_token_allows_what_it_was_created_with_and_what_the_key_chose(worker):
+    owner = worker.client()
+    token = issue(owner, "*", write=True, instance="standard-2", allowHosts=["*.pkg.example"])
+    student = worker.client("mine", token["token"])
+    for hosts in (["*"], ["pkg.example"], ["*.example"], ["a.pkg.example", "b.example"]):
+        student.start(403, allowHosts=hosts)
+    student.start(403, internet=True)
+    student.start(403, instance="standard-3")
+    student.start(instance="standard-2", allowHosts=["a.pkg.example", "*.b.pkg.example"])
+
+    chosen = {"instance": "standard-4", "allowHosts": ["api.example.com"]}
+    owner.start(**chosen)
+    owner.stop()
+    assert worker.client(key=token["token"]).start(**chosen).items() >= chosen.items()
+
+    online = worker.client("online", issue(owner, "*", write=True, internet=True)["token"])
+    online.start(403, allowHosts=["api.example.com"])  # which would bring secret headers
+    online.start(internet=True)
+    owner.call("POST", "/v1/tokens", {"pattern": "*", "internet": True}, expect=400)
+
+
+def test_a_token_for_a_small_size_creates_no_larger_one_by_default(worker):
+    token = issue(worker.client(), "*", write=True, instance="lite")["token"]
+    assert worker.client(key=token).start()["instance"] == "lite"
+    as_a_bridge = {"Dunemux-Client": None}
+    worker.client("woken", token).call("POST", "processes", STARTS_JOB, headers=as_a_bridge)
+    assert [options["instance"] for options in worker.calls("start")] == ["lite", "lite"]
 
 
 def test_a_token_is_listed_without_its_secret_and_outlasts_a_deploy(worker, box):

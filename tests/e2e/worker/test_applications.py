@@ -32,7 +32,7 @@ def prefix(request, dmx, application):
 def test_listing_starts_nothing_and_needs_the_key(dmx, application, prefix):
     states = {entry["name"]: entry["state"] for entry in dmx.json("ls")}
     assert states == {"run-1": "running", "run-2": "stopped"}
-    assert [instance.agent for instance in application.platform.instances] == [None]
+    assert [instance.commands for instance in application.platform.instances] == [[]]
     assert "401" in dmx.run("ls", env={"SANDBOX_API_KEY": "wrong"}, check=False).err
     assert dmx.run("rm", "run-1", "--yes", check=False).returncode == 1
     assert "cannot stop" in dmx.run("stop", "run-1", check=False).err
@@ -67,3 +67,10 @@ def test_a_durable_object_checks_the_key_itself_and_keeps_its_agent_over_a_deplo
     assert [job["name"] for job in dmx.json("ls", "run-1")] == ["kept"]
     assert dmx.run("new", "run-2", "-d", check=False).returncode == 1
     assert len(application.platform.instances) == 1
+
+
+def test_a_shell_has_a_home_and_the_applications_variables_but_no_key(dmx, application):
+    dmx.use(application.url + "/dunemux", application.key)
+    variables = dmx.run("exec", "run-1", "--", "env").out.splitlines()
+    assert {"HOME=/root", "STARTED_WITH=a=b c", "GIVEN=to dunemux"} <= set(variables)
+    assert not any(each.startswith("SANDBOX_API_KEY") for each in variables)

@@ -106,6 +106,24 @@ def test_a_token_is_limited_listed_and_revoked(cloud):
     assert "401" in fails(cloud, "ls", env=holder)
 
 
+def test_a_token_allows_a_size_and_a_network_only_if_it_was_created_with_them(cloud):
+    def holder(*flags):
+        return {"SANDBOX_API_KEY": cloud.run("token", "create", "*", "--write", *flags).out.strip()}
+
+    more = ["--instance", "standard-2", "--allow-host", "a.example", "--allow-host", "b.example"]
+    assert "created with --internet" in fails(cloud, "new", "web", "--internet", env=holder())
+    cloud.run("new", "web", *more, env=holder(*more))
+    cloud.run("new", "online", "--internet", env=holder("--internet"))
+    allowed = [(t["instance"], t["internet"], t["allow_hosts"]) for t in cloud.json("token", "ls")]
+    assert allowed == [
+        ("standard-1", False, []),
+        ("standard-2", False, ["a.example", "b.example"]),
+        ("standard-1", True, []),
+    ]
+    assert "standard-2, hosts a.example b.example" in cloud.run("token", "ls").out
+    assert "add --write" in fails(cloud, "token", "create", "*", "--internet")
+
+
 def test_a_link_outlives_the_command_until_it_is_revoked(cloud, worker):
     cloud.run("new", "web/demo", "--", "sh", "-c", "echo hello; sleep 1000")
     link = cloud.run("share", "web/demo").out

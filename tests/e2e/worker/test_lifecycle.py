@@ -1,5 +1,6 @@
 """Starting, listing, stopping and resuming."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -19,8 +20,8 @@ def test_a_new_sandbox_has_no_network_a_key_of_its_own_and_a_day_to_live(worker,
     other = worker.client(sandbox_id("web-1"))
     entry = other.start(image="python", instance="standard-2", internet=True)
     assert (entry["name"], entry["state"], entry["maxLife"]) == ("web-1", "running", 86_400_000)
-    first, second = (instance.options for instance in worker.platform.instances)
-    assert (first["enableInternet"], first["instance"]) == (False, "basic")
+    first, second = worker.calls("start")
+    assert (first["enableInternet"], first["instance"]) == (False, "standard-1")
     assert (second["enableInternet"], second["instance"]) == (True, "standard-2")
     assert "python" in second["image"] and "default" in first["image"]
     assert first["env"]["SANDBOX_API_KEY"] != second["env"]["SANDBOX_API_KEY"]
@@ -50,12 +51,12 @@ def test_bad_settings_start_nothing_and_say_what_there_is(worker):
 
 def test_size_and_limits_may_change_between_runs_and_nothing_else_may(worker, box):
     assert "stop it first" in box.start(409, instance="lite")["advice"]
-    box.start(instance="basic", internet=False)
+    box.start(instance="standard-1", internet=False)
     box.stop()
     box.start(409, image="python")
     box.start(409, internet=True)
     assert box.start(instance="lite", idle=0)["idle"] == 0
-    assert worker.platform.latest("box").options["instance"] == "lite"
+    assert worker.calls("start")[-1]["instance"] == "lite"
 
 
 def test_looking_wakes_nothing_and_a_typo_creates_nothing(worker, box):
@@ -80,6 +81,12 @@ def test_files_survive_a_stop_and_not_a_removal(worker, box):
     assert (box.listing(), worker.platform.running()) == ({}, [])
     box.start()
     assert box.sh("ls") == ""
+
+
+def test_a_request_after_a_reply_with_no_body_is_answered(box):
+    for number in range(5):
+        box.call("POST", "fs/mkdir", expect=204, headers={"Dunemux-Path": str(number)})
+        box.call("GET", "terminals")
 
 
 def test_a_cold_start_shows_progress_and_two_at_once_start_one_container(worker):
@@ -120,8 +127,8 @@ def test_sessions_survive_a_deploy(worker, box):
     second.send(b"\n")
     second.until_output(b"after")
     assert b"before" not in second.output
-    [instance] = worker.platform.instances
-    assert instance.timeouts[-1] == 6 * 60 * 60 * 1000
+    assert len(worker.platform.instances) == 1
+    assert worker.calls("setInactivityTimeout") == [6 * 60 * 60 * 1000] * 2
 
 
 def test_a_deploy_in_the_middle_of_a_start_or_a_stop_leaves_neither_hanging(worker):
@@ -139,7 +146,7 @@ def test_a_deploy_in_the_middle_of_a_start_or_a_stop_leaves_neither_hanging(work
         platform.may[action].set()
         client.listed(lambda entry: entry["state"] != state)
     assert client.listed(is_stopped)["savedAt"]
-    assert (len(platform.instances), platform.running()) == (1, [])
+    assert platform.running() == []
 
 
 @pytest.mark.parametrize("unseen", [False, True], ids=["watched", "during a deploy"])
@@ -157,6 +164,7 @@ def test_a_dead_container_is_listed_as_stopped_with_what_was_lost(worker, unseen
     entry = box.listed(is_stopped)
     assert entry["stoppedBy"] == "failure"
     assert f"lost what changed after {entry['savedAt']}" in entry["notice"]
+    assert re.search(r"newest snapshot was \d+ s old", entry["notice"])
     assert box.start()["notice"] == entry["notice"]
     assert box.sh("cat file") == "old\n"
 
@@ -271,7 +279,7 @@ def test_ten_thousand_list_in_one_request_or_in_pages_and_none_wakes(worker):
         paged += [entry["name"] for entry in page["sandboxes"]]
         after = page.get("next")
     assert paged == names == sorted(names)
-    assert worker.platform.objects == []
+    assert not worker.platform.objects
 
 
 def test_fifty_run_at_once_and_the_cap_holds_against_a_crowd(worker):

@@ -1,8 +1,9 @@
 """The ways in to a sandbox's ports, and out to allowed hosts."""
 
 import contextlib
+import http.client
 import json
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -15,10 +16,11 @@ from e2e.worker.runtime import AGENT_PORT
 class Site:
     """A web server that stands for one in the sandbox. Its sockets echo."""
 
-    def __init__(self):
+    def __init__(self, platform):
         self.visits = []
         self.listener = Listener(lambda connection: serve_http(connection, self._handle))
-        self.route = f"previews/{self.listener.port}"
+        self.route = "previews/8000"
+        platform.ports[8000] = self.listener.port
 
     def _handle(self, exchange):
         self.visits.append(exchange)
@@ -26,6 +28,8 @@ class Site:
             socket = exchange.upgrade()
             while isinstance(message := socket.receive(), bytes):
                 socket.send(message)
+        elif exchange.path == "/empty":
+            exchange.reply(204)
         elif exchange.path == "/old":
             exchange.reply(302, headers={"location": "/new"})
         else:
@@ -33,8 +37,8 @@ class Site:
 
 
 @pytest.fixture
-def site():
-    running = Site()
+def site(worker):
+    running = Site(worker.platform)
     with contextlib.closing(running.listener):
         yield running
 
@@ -73,6 +77,7 @@ def test_a_site_gets_none_of_our_keys_and_none_of_our_origin(worker, box, site):
     assert given == [None, None, "Bearer its-own"]
     assert not any(name.startswith(("cf-access", "dunemux")) for name in site.visits[0].headers)
     assert visit(box, url, "/old").headers["location"] == "/new"
+    assert [visit(box, url, "/empty").status for _ in range(5)] == [204] * 5
 
     other = worker.client("other")
     other.start()
@@ -124,8 +129,17 @@ def test_a_preview_needs_a_domain_a_sandbox_and_a_port_that_is_not_the_agents(wo
 
 
 def reach_out(client, url, method="GET"):
-    query = urlencode({"sandbox": client.sandbox, "url": url, "method": method})
-    return client.request("GET", f"/test/reach-out?{query}").status
+    """Hands a request to workerd as a container's proxy does, once it has undone any TLS."""
+    parts = urlsplit(url)
+    port, header = (443, "X-Tls-Sni") if parts.scheme == "https" else (80, "X-Hostname")
+    egress = client.worker.platform.latest(client.sandbox).egress
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", egress["port"])) as connection:
+        connection.set_tunnel("127.0.0.1", port, {header: parts.hostname})
+        try:
+            connection.request(method, parts.path or "/", headers={"Host": parts.hostname})
+        except OSError:
+            return "no route"
+        return connection.getresponse().status
 
 
 def test_only_allowed_hosts_are_reached_and_a_secret_is_added_outside_the_sandbox(worker):
@@ -135,6 +149,8 @@ def test_only_allowed_hosts_are_reached_and_a_secret_is_added_outside_the_sandbo
     closed.start()
     client.stop()
     client.start()
+    worker.deploy()
+    assert client.call("GET")["state"] == closed.call("GET")["state"] == "running"
 
     assert reach_out(client, "https://api.example.com/v1") == 302
     assert reach_out(client, "http://files.pkg.example/x") == 302
@@ -143,12 +159,12 @@ def test_only_allowed_hosts_are_reached_and_a_secret_is_added_outside_the_sandbo
         assert reach_out(client, url) == 403
     assert reach_out(client, "http://api.example.com/v1") == 403
     assert reach_out(client, "https://api.example.com/v1", "TRACE") == 403
-    assert reach_out(closed, "https://api.example.com/v1") == 520
+    assert reach_out(closed, "https://api.example.com/v1") == "no route"
     assert len(worker.sent_out) == 2
 
-    options = worker.platform.latest("box").options
-    assert not options["enableInternet"] and "sesame" not in str(options)
-    assert "cloudflare" in options["env"]["NODE_EXTRA_CA_CERTS"]
+    instance = worker.platform.latest("box")
+    assert not instance.egress["internet"]["enabled"]
+    assert "sesame" not in str([instance.config, instance.commands])
 
 
 def test_malformed_secret_headers_stop_requests_without_showing_themselves(worker):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -50,6 +51,41 @@ def test_the_project_compiles_strictly_and_exports_its_classes(project):
     options = ["--bundle", "--format=esm", "--external:cloudflare:*"]
     exports = check(tool("esbuild"), "src/index.ts", *options, cwd=project).rsplit("export {")[-1]
     assert all(name in exports for name in [*wrangler_config(project)["exports"], "Outbound"])
+
+
+@pytest.fixture
+def node_22(tmp_path):
+    """The folder of a Node that wrangler runs on: this machine's, or else conda-forge's."""
+    if int(check("node", "-p", "parseInt(process.versions.node)")) >= 22:
+        return os.path.dirname(shutil.which("node"))
+    assert shutil.which("micromamba"), "this needs Node 22, or micromamba to install it"
+    check("micromamba", "create", "-qy", "-p", tmp_path / "node", "-c", "conda-forge", "nodejs=22")
+    return tmp_path / "node/bin"
+
+
+@pytest.mark.slow
+def test_wrangler_builds_the_project_and_the_worker_starts(project, node_22, tmp_path):
+    """With no network, and a Docker that builds nothing."""
+    (project / "node_modules").symlink_to(NODE_MODULES)
+    docker = tmp_path / "docker"
+    docker.write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/docker.log\n')
+    docker.chmod(0o755)
+    env = {
+        "PATH": f"{node_22}:/usr/bin:/bin",
+        "HOME": str(tmp_path),
+        "WRANGLER_DOCKER_BIN": str(docker),
+        "WRANGLER_SEND_METRICS": "false",
+    }
+    offline = ["bwrap", "--die-with-parent", "--unshare-net", "--dev-bind", "/", "/"]
+
+    def wrangler(*words):
+        return check(*offline, tool("wrangler"), *words, cwd=project, env=env)
+
+    report = wrangler("deploy", "--dry-run", "--outfile", "bundle")
+    assert all(f"env.{name}" in report for name in ("SANDBOX", "REGISTRY", "SNAPSHOT_MINUTES"))
+    assert "build" in (tmp_path / "docker.log").read_text()
+    wrangler("check", "startup", "--worker", "bundle", "--outfile", "profile")
+    assert json.loads((project / "profile").read_text())["nodes"]
 
 
 class StaticAgent:

@@ -29,22 +29,6 @@ static bool read_size(const struct arguments *arguments, struct job_options *job
 	                    JOB_MAX_SIZE);
 }
 
-static bool read_settings(struct invocation *invocation, struct sandbox_options *settings,
-                          struct error *error)
-{
-	const struct arguments *arguments = invocation->arguments;
-	struct sandbox_options given = {0};
-	bool valid = true;
-	for (size_t i = 0; valid && i < arguments->flag_count; i++) {
-		const struct setting *setting = setting_named(arguments->flags[i].flag->name);
-		valid = !setting ||
-		        setting_parse(setting, arguments->flags[i].value, &given, error);
-	}
-	*settings = sandbox_options_copy(invocation->scope, &given);
-	sandbox_settings_finish(&given);
-	return valid && sandbox_settings_check(settings, error);
-}
-
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
@@ -54,7 +38,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	    (target.name[0] && !job_name_check(target.name, error)) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
 	    !read_size(arguments, &request.job, error) ||
-	    !read_settings(invocation, &request.options, error))
+	    !starting_read_settings(invocation, &request.options, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)

@@ -1,5 +1,7 @@
+#include <stdlib.h>
+
 #include "backend/tokens.h"
-#include "cli/lookup.h"
+#include "cli/starting.h"
 #include "cli/table.h"
 
 static void print_new(void *context, const struct error *error, const struct token *tokens,
@@ -9,6 +11,9 @@ static void print_new(void *context, const struct error *error, const struct tok
 		output_line("%s", tokens->secret);
 		output_remark("it is not shown again; \"token rm %s\" on this endpoint revokes it",
 		              tokens->id);
+		if (tokens->write && !tokens->allowed.instance)
+			output_message("this Worker is too old to limit a token, which can choose any "
+			               "size and network; upgrade it with: dunemux worker init");
 	}
 	outcome_set(context, error);
 }
@@ -19,7 +24,8 @@ static bool create(struct invocation *invocation, struct error *error)
 	struct grant grant = {.write = arguments_has(arguments, "write")};
 	struct target target;
 	if (!target_parse(arguments->operands[0], TARGET_WITH_PATTERN, &target, error) ||
-	    !arguments_duration(arguments, "expires", &grant.lifetime_ms, error))
+	    !arguments_duration(arguments, "expires", &grant.lifetime_ms, error) ||
+	    !starting_read_settings(invocation, &grant.allowed, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)
@@ -30,11 +36,21 @@ static bool create(struct invocation *invocation, struct error *error)
 	return outcome_await(&outcome, invocation, error);
 }
 
+static json_t *hosts_as_json(const struct strv *hosts)
+{
+	json_t *array = json_array();
+	for (size_t i = 0; i < hosts->count; i++)
+		json_array_append_new(array, output_json_text(hosts->items[i]));
+	return array;
+}
+
 static json_t *token_as_json(const struct token *token)
 {
-	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o}", "id", output_json_text(token->id),
+	const struct sandbox_options *allowed = &token->allowed;
+	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:b, s:o, s:o, s:o}", "id", output_json_text(token->id),
 	                 "pattern", output_json_text(token->pattern), "session",
-	                 output_json_text(token->session), "write", token->write, "created",
+	                 output_json_text(token->session), "write", token->write, "instance", output_json_text(allowed->instance),
+	"internet", allowed->network == SANDBOX_NETWORK_INTERNET, "allow_hosts", hosts_as_json(&allowed->allowed_hosts), "created",
 	                 output_json_time(token->created_ms), "expires",
 	                 output_json_time(token->expires_ms));
 }
@@ -51,10 +67,23 @@ static void print_as_json(void *context, const struct error *error, const struct
 	outcome_set(context, error);
 }
 
+static void add_allowed(struct table *table, const struct sandbox_options *allowed)
+{
+	bool internet = allowed->network == SANDBOX_NETWORK_INTERNET;
+	char *hosts = strv_join(&allowed->allowed_hosts, " ");
+	if (!allowed->instance)
+		table_add(table, EMPHASIS_NONE, "-");
+	else
+		table_add(table, EMPHASIS_NONE, "%s%s%s%s", allowed->instance,
+		          internet ? ", internet" : hosts[0] ? "" : ", no network",
+		          hosts[0] ? ", hosts " : "", hosts);
+	free(hosts);
+}
+
 static void print_as_table(void *context, const struct error *error, const struct token *tokens,
                            size_t count)
 {
-	static const char *const headings[] = {"ID", "KIND", "OPENS", "MAY", "EXPIRES"};
+	static const char *const headings[] = {"ID", "KIND", "OPENS", "MAY", "EXPIRES", "ALLOWS"};
 	struct table table = {.columns = COUNT_OF(headings)};
 	if (!error && count == 0)
 		output_remark("no tokens yet; make one with: dunemux token create PATTERN");
@@ -68,6 +97,7 @@ static void print_as_table(void *context, const struct error *error, const struc
 		          session ? session : "");
 		table_add(&table, EMPHASIS_NONE, tokens[i].write ? "write" : "read");
 		table_add_time(&table, tokens[i].expires_ms);
+		add_allowed(&table, &tokens[i].allowed);
 	}
 	table_print(&table);
 	outcome_set(context, error);
@@ -104,6 +134,9 @@ static bool revoke_token(struct invocation *invocation, struct error *error)
 static const struct flag create_flags[] = {
 	{"write", 0, NULL, "let it type, write and start things, too"},
 	{"expires", 0, "TIME", "end it after this long (30d)"},
+	{"instance", 0, "SIZE", "let it choose sizes up to this (standard-1)"},
+	{"internet", 0, NULL, "let it give a sandbox the internet"},
+	{"allow-host", 0, "HOST", "let it allow a sandbox this host; may be repeated"},
 	{0},
 };
 
@@ -112,10 +145,11 @@ const struct command command_token_create = {
 	.operands = "PATTERN",
 	.summary = "Print a key for some of the Worker's sandboxes",
 	.details = "It is used wherever the endpoint's own key would be, and only reads unless\n"
-		   "--write.\n"
+		   "--write. A sandbox that it creates has no network, unless the token allows one.\n"
 		   "\n"
 		   "  dunemux token create 'class-*@cloud'\n"
-		   "  dunemux token create class-ada@cloud --write --expires 90d\n",
+		   "  dunemux token create class-ada@cloud --write --expires 90d\n"
+"  dunemux token create class-ada@cloud --write --allow-host pypi.org\n",
 	.flags = create_flags,
 	.min_operands = 1,
 	.max_operands = 1,

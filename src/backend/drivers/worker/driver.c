@@ -24,6 +24,15 @@ void *worker_read_items(struct call *call, const struct reply *reply, const char
 	return NULL;
 }
 
+struct sandbox_options worker_read_settings(struct call *call, const json_t *object)
+{
+	struct sandbox_options read = {.network = SANDBOX_NETWORK_NONE};
+	sandbox_settings_from_json(object, SETTINGS_OF_WORKER, &read);
+	struct sandbox_options kept = sandbox_options_copy(call->scope, &read);
+	sandbox_settings_finish(&read);
+	return kept;
+}
+
 uint64_t worker_read_time(const json_t *object, const char *key)
 {
 	return timestamp_parse(json_get_string(object, key));

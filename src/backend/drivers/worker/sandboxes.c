@@ -13,15 +13,6 @@ struct pages {
 	const char *after; /* what the last request asked to go on from */
 };
 
-static struct sandbox_options read_options(struct call *call, const json_t *object)
-{
-	struct sandbox_options read = {.network = SANDBOX_NETWORK_NONE};
-	sandbox_settings_from_json(object, SETTINGS_OF_WORKER, &read);
-	struct sandbox_options kept = sandbox_options_copy(call->scope, &read);
-	sandbox_settings_finish(&read);
-	return kept;
-}
-
 static bool read_sandbox(struct call *call, const json_t *object, void *item)
 {
 	const char *name = json_get_string(object, "name");
@@ -35,7 +26,7 @@ static bool read_sandbox(struct call *call, const json_t *object, void *item)
 	*sandbox = (struct sandbox){
 		.name = scope_strdup(call->scope, name),
 		.state = stopped ? SANDBOX_STOPPED : SANDBOX_RUNNING,
-		.options = read_options(call, object),
+		.options = worker_read_settings(call, object),
 		.started_ms = stopped ? 0 : worker_read_time(object, "startedAt"),
 		.progress = worker_read_text(call, object, "progress"),
 		.notice = worker_read_text(call, object, "notice"),

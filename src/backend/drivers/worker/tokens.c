@@ -10,6 +10,7 @@ static bool read_token(struct call *call, const json_t *object, void *item)
 		.pattern = worker_read_text(call, object, "pattern"),
 		.session = worker_read_text(call, object, "session"),
 		.write = json_get_flag(object, "write"),
+		.allowed = worker_read_settings(call, object),
 		.created_ms = worker_read_time(object, "createdAt"),
 		.expires_ms = worker_read_time(object, "expiresAt"),
 	};
@@ -56,7 +57,9 @@ static void issue(struct call *call, const char *route, struct grant grant, json
 
 static void create(struct call *call, const char *pattern, struct grant grant)
 {
-	issue(call, "/tokens", grant, json_pack("{s:o}", "pattern", json_lossy_string(pattern)));
+	json_t *body = sandbox_settings_to_json(&grant.allowed, SETTINGS_OF_WORKER);
+	json_object_set_new(body, "pattern", json_lossy_string(pattern));
+	issue(call, "/tokens", grant, body);
 }
 
 static void share(struct call *call, struct grant grant)

@@ -5,28 +5,29 @@ import { DurableObject } from "cloudflare:workers";
 
 import { serveContainer, serveContainers } from "../../../../src/worker/applications/containers";
 import { serveTerminals } from "../../../../src/worker/applications/terminals";
-import { StandInContainer, type StandInEnv } from "./container";
 
 export { NextSandbox } from "./next_sandbox";
 
-interface Env extends StandInEnv {
+interface Env {
   SANDBOX_API_KEY: string;
   WORKSPACE: DurableObjectNamespace<Workspace>;
   NEXTSANDBOX: DurableObjectNamespace<Sandbox>;
 }
 
 export class Workspace extends DurableObject<Env> {
-  constructor(ctx: DurableObjectState, env: Env) {
-    super(StandInContainer.install(ctx, env), env);
-  }
-
   override async fetch(request: Request): Promise<Response> {
-    return serveContainer(request, this.ctx, this.env.SANDBOX_API_KEY) ?? this.#ownRoute();
+    const options = { env: { GIVEN: "to dunemux" } };
+    return serveContainer(request, this.ctx, this.env.SANDBOX_API_KEY, options) ?? this.#ownRoute();
   }
 
   async #ownRoute(): Promise<Response> {
     const container = this.ctx.container;
-    container?.start({ image: "the application's", entrypoint: ["sleep", "infinity"] });
+    container?.start({
+      image: container.images.default ?? "",
+      entrypoint: ["sleep", "infinity"],
+      env: { GIVEN: "at the start", STARTED_WITH: "a=b c" },
+      enableInternet: false,
+    });
     await container?.setInactivityTimeout(60_000);
     return new Response("the application's own");
   }

@@ -3,9 +3,9 @@
 
 import { DurableObject, RpcTarget } from "cloudflare:workers";
 
-import type { StandInEnv } from "./container";
-
-interface Env extends StandInEnv {
+interface Env {
+  /** Reaches loopback, and nothing else. */
+  LOOPBACK: Fetcher;
   AGENT_URL: string;
   AGENT_KEY: string;
 }

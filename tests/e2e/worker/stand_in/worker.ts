@@ -1,28 +1,35 @@
-// The real Worker over stand-in containers, with a few routes for tests under /test.
+// The real Worker, with a route that fills its list, and a log of the calls that never reach an
+// engine, since workerd has no sizes, and keeps the inactivity timeout itself.
+
+import { env as variables } from "cloudflare:workers";
 
 import { type Env, registryOf } from "../../../../src/worker/env";
 import worker, {
-  Outbound,
   Registry as RealRegistry,
   Sandbox as RealSandbox,
 } from "../../../../src/worker/index";
 import { type SandboxRecord, summarize } from "../../../../src/worker/sandbox/record";
 import { newSettings } from "../../../../src/worker/sandbox/settings";
-import { StandInContainer, type StandInEnv } from "./container";
 
-export { Outbound };
+export { Outbound } from "../../../../src/worker/index";
+
+// A test can move the Worker's clock on. Alarms go by workerd's, so they then never come.
+const realNow = Date.now;
+const { DAYS_LATER = 0 } = variables as { DAYS_LATER?: number };
+Date.now = () => realNow() + DAYS_LATER * 24 * 60 * 60 * 1000;
 
 export class Sandbox extends RealSandbox {
-  constructor(ctx: DurableObjectState, env: Env & StandInEnv) {
-    super(StandInContainer.install(ctx, env), env);
-  }
-
-  /** Makes a request as a program in the container would. */
-  async reachOut(request: Request): Promise<Response> {
-    const gate = (this.ctx.container as StandInContainer).gates.get(new URL(request.url).protocol);
-    return (
-      gate?.fetch(request, { redirect: "manual" }) ?? new Response("no route", { status: 520 })
-    );
+  constructor(ctx: DurableObjectState, env: Env) {
+    const container = ctx.container as Container;
+    for (const method of ["start", "setInactivityTimeout"] as const) {
+      const real = container[method].bind(container);
+      const value = (argument: never) => {
+        console.log(`called ${method} ${JSON.stringify(argument)}`);
+        return real(argument);
+      };
+      Object.defineProperty(container, method, { value });
+    }
+    super(ctx, env);
   }
 }
 
@@ -39,14 +46,9 @@ export class Registry extends RealRegistry {
 export default {
   async fetch(request, env): Promise<Response> {
     const { pathname, searchParams } = new URL(request.url);
-    const parameter = (name: string) => searchParams.get(name) ?? "";
     if (pathname === "/test/fill") {
-      await (registryOf(env) as unknown as Registry).fill(Number(parameter("count")));
+      await (registryOf(env) as unknown as Registry).fill(Number(searchParams.get("count")));
       return new Response();
-    }
-    if (pathname === "/test/reach-out") {
-      const sandbox = env.SANDBOX.getByName(parameter("sandbox")) as unknown as Sandbox;
-      return sandbox.reachOut(new Request(parameter("url"), { method: parameter("method") }));
     }
     return worker.fetch(request, env);
   },

@@ -1,0 +1,63 @@
+"""The storage that each released Worker wrote, under the present one. Add samples; never edit them.
+
+A sample has each Durable Object's database as SQL, and in issued.json what its users were given.
+"""
+
+import contextlib
+import json
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from support.installation import AGENT
+from e2e.worker.instance import make_image
+
+RELEASES = sorted((Path(__file__).parent / "samples").iterdir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
+def issued(request, worker):
+    """"web" was stopped. "busy" was running, and its container has ended since."""
+    worker.halt()
+    for dump in request.param.glob("*/*.sql"):
+        folder = worker.folder / "storage" / dump.parent.name
+        folder.mkdir(exist_ok=True)
+        with contextlib.closing(sqlite3.connect(folder / f"{dump.stem}.sqlite")) as database:
+            database.executescript(dump.read_text())
+    sample = json.loads((request.param / "issued.json").read_text())
+    for snapshot, note in sample["snapshots"].items():
+        folder = worker.platform.snapshots[snapshot] = worker.folder / snapshot
+        make_image(folder, AGENT)
+        (folder / "bin/dunemux-agent").write_text("an agent that must be replaced")
+        (folder / "workspace/note").write_text(note)
+    worker.deploy()
+    return sample
+
+
+def test_its_sandboxes_resume_as_they_were_made(worker, issued):
+    web, busy = worker.client("web"), worker.client("busy")
+    made = {"instance": "basic", "allowHosts": ["api.example.com"], "idle": 0, "state": "stopped"}
+    assert web.listing()["web"].items() >= made.items()
+    assert web.sh("cat note") == "web\n"
+    assert [each["url"] for each in web.call("GET", "previews")["previews"]] == [issued["preview"]]
+    assert "found dead" in busy.start()["notice"]
+    assert busy.sh("cat note") == "busy\n"
+
+
+def test_its_snapshots_fork(worker, issued):
+    fork = worker.client("fork")
+    listed = fork.call("GET", "/v1/snapshots")["snapshots"]
+    assert [each["name"] for each in listed] == ["base", "point"]
+    fork.start(**{"from": "base"})
+    assert fork.sh("cat note") == "web\n"
+
+
+def test_its_tokens_allow_what_they_did(worker, issued):
+    holders = {kind: worker.client("new", token) for kind, token in issued["tokens"].items()}
+    assert list(holders["reader"].listing()) == ["busy", "web"]
+    holders["reader"].start(403)
+    holders["link"].start(401)
+    assert holders["link"].call("GET", "/share/session", expect=410)["code"] == "gone"
+    holders["writer"].start(instance="standard-4", allowHosts=["api.example.com"])
+    worker.client("other", issued["tokens"]["writer"]).start(internet=True)
