@@ -10,7 +10,7 @@ static void release_environment(void *context)
 }
 
 bool starting_read_settings(struct invocation *invocation, struct sandbox_options *settings,
-                          struct error *error)
+                            struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
 	struct sandbox_options given = {0};

@@ -12,8 +12,9 @@ static void print_new(void *context, const struct error *error, const struct tok
 		output_remark("it is not shown again; \"token rm %s\" on this endpoint revokes it",
 		              tokens->id);
 		if (tokens->write && !tokens->allowed.instance)
-			output_message("this Worker is too old to limit a token, which can choose any "
-			               "size and network; upgrade it with: dunemux worker init");
+			output_message(
+				"this Worker is too old to limit a token, which can choose any "
+				"size and network; upgrade it with: dunemux worker init");
 	}
 	outcome_set(context, error);
 }
@@ -47,10 +48,12 @@ static json_t *hosts_as_json(const struct strv *hosts)
 static json_t *token_as_json(const struct token *token)
 {
 	const struct sandbox_options *allowed = &token->allowed;
-	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:b, s:o, s:o, s:o}", "id", output_json_text(token->id),
-	                 "pattern", output_json_text(token->pattern), "session",
-	                 output_json_text(token->session), "write", token->write, "instance", output_json_text(allowed->instance),
-	"internet", allowed->network == SANDBOX_NETWORK_INTERNET, "allow_hosts", hosts_as_json(&allowed->allowed_hosts), "created",
+	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:b, s:o, s:o, s:o}", "id",
+	                 output_json_text(token->id), "pattern", output_json_text(token->pattern),
+	                 "session", output_json_text(token->session), "write", token->write,
+	                 "instance", output_json_text(allowed->instance), "internet",
+	                 allowed->network == SANDBOX_NETWORK_INTERNET, "allow_hosts",
+	                 hosts_as_json(&allowed->allowed_hosts), "created",
 	                 output_json_time(token->created_ms), "expires",
 	                 output_json_time(token->expires_ms));
 }
@@ -75,7 +78,9 @@ static void add_allowed(struct table *table, const struct sandbox_options *allow
 		table_add(table, EMPHASIS_NONE, "-");
 	else
 		table_add(table, EMPHASIS_NONE, "%s%s%s%s", allowed->instance,
-		          internet ? ", internet" : hosts[0] ? "" : ", no network",
+		          internet   ? ", internet"
+		          : hosts[0] ? ""
+		                     : ", no network",
 		          hosts[0] ? ", hosts " : "", hosts);
 	free(hosts);
 }
@@ -144,12 +149,13 @@ const struct command command_token_create = {
 	.name = "token create",
 	.operands = "PATTERN",
 	.summary = "Print a key for some of the Worker's sandboxes",
-	.details = "It is used wherever the endpoint's own key would be, and only reads unless\n"
-		   "--write. A sandbox that it creates has no network, unless the token allows one.\n"
-		   "\n"
-		   "  dunemux token create 'class-*@cloud'\n"
-		   "  dunemux token create class-ada@cloud --write --expires 90d\n"
-"  dunemux token create class-ada@cloud --write --allow-host pypi.org\n",
+	.details =
+		"It is used wherever the endpoint's own key would be, and only reads unless\n"
+		"--write. A sandbox that it creates has no network, unless the token allows one.\n"
+		"\n"
+		"  dunemux token create 'class-*@cloud'\n"
+		"  dunemux token create class-ada@cloud --write --expires 90d\n"
+		"  dunemux token create class-ada@cloud --write --allow-host pypi.org\n",
 	.flags = create_flags,
 	.min_operands = 1,
 	.max_operands = 1,
