@@ -7,6 +7,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "proto/entry.h"
 #include "proto/json.h"
 
 enum {
@@ -61,12 +62,14 @@ void settings_choose_network(struct sandbox_options *settings)
 static bool refuse_mismatch(const char *name, const struct setting *setting, const json_t *stored,
                             struct error *error)
 {
-	if (!stored || json_is_boolean(stored))
-		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, %s --%s", name,
-		          json_is_true(stored) ? "with" : "without", setting->name);
-	else
-		error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, with another --%s", name,
-		          setting->name);
+	char *path = setting->is_path ? json_path_value(stored) : NULL;
+	const char *value = path ? path : json_string_value(stored);
+	error_set(error, ERROR_CONFLICT, "sandbox \"%s\" exists, %s --%s%s%s", name,
+	          !stored || json_is_false(stored) ? "without"
+	          : value || json_is_true(stored)  ? "with"
+	                                           : "with another",
+	          setting->name, value ? " " : "", value ? value : "");
+	free(path);
 	return error_advise(
 		error, "choose another name, or remove it first with: dunemux rm %s@local", name);
 }

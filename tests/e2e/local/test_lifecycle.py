@@ -114,6 +114,7 @@ def test_a_project_folder_is_the_workspace_and_outlives_rm(dmx, boxes, flags):
     (project / "in").write_text("from outside")
     boxes.new("box", "--dir", "my project", *flags)
     boxes.sh("box", "cp in out")
+    assert f"exists, with --dir {project}" in boxes.new("box", "--dir", ".", check=False).err
     dmx.run("rm", "box", "--yes")
     assert (project / "out").read_text() == "from outside"
     assert (project / "out").stat().st_uid == os.geteuid()
