@@ -17,7 +17,6 @@
 #include "client/stream/stream.h"
 #include "loop/loop.h"
 #include "loop/stream.h"
-#include "loop/work.h"
 #include "server/listener.h"
 
 enum {
@@ -27,8 +26,6 @@ enum {
 	QUEUE_LIMIT = 8 * 1024 * 1024,
 	/* The loop's clock stands still while a laptop sleeps. */
 	EXPIRY_CHECK_MS = 30 * 1000,
-	DEFAULT_COLS = 80,
-	DEFAULT_ROWS = 24,
 };
 
 /* CAN ends a half-sent sequence. The rest resets the screen and clears the history. */
@@ -44,7 +41,6 @@ struct relay {
 	uint64_t expires_ms;
 
 	struct stream *upstream;
-	struct relay_server *server;
 	struct viewer_count *viewer_count;
 	int to_server, from_server;
 	struct stream_writer *writer;
@@ -172,27 +168,8 @@ static void check_expiry(void *context)
 	end(relay, &error);
 }
 
-static void join_server(void *job, const struct work *work)
-{
-	struct relay_server **server = job;
-	relay_server_join(*server);
-	*server = NULL;
-}
-
-static void ignore_result(void *context, void *job)
-{
-}
-
-static void release_server(void *job)
-{
-	if (*(struct relay_server **)job)
-		join_server(job, NULL);
-	free(job);
-}
-
 static void stop_serving(void *context)
 {
-	static const struct work_type joining = {join_server, ignore_result, release_server};
 	struct relay *relay = context;
 	stream_destroy(relay->upstream);
 	viewer_count_destroy(relay->viewer_count);
@@ -200,11 +177,6 @@ static void stop_serving(void *context)
 	buffer_finish(&relay->received);
 	close(relay->to_server);
 	close(relay->from_server);
-	if (relay->server) {
-		struct relay_server **job = xmalloc(sizeof(*job));
-		*job = relay->server;
-		work_start(loop_scope(scope_loop(relay->scope)), &joining, job, NULL);
-	}
 }
 
 static void make_link(struct relay *relay, const char *bound, bool secure, const char *token)
@@ -246,8 +218,6 @@ static bool start_server(struct relay *relay, const struct relay_options *option
 {
 	struct relay_server_options server = {
 		.grant = {.expires_ms = relay->expires_ms, .write = options->write},
-		.cols = DEFAULT_COLS,
-		.rows = DEFAULT_ROWS,
 		.incoming = -1,
 		.outgoing = -1,
 	};
@@ -265,8 +235,7 @@ static bool start_server(struct relay *relay, const struct relay_options *option
 	random_hex(server.grant.token, sizeof(server.grant.token));
 	log_mask(server.grant.token);
 	make_link(relay, listener.address, options->certificate != NULL, server.grant.token);
-	relay->server = relay_server_start(&server, error);
-	return relay->server != NULL;
+	return relay_server_start(relay->serving, &server, &relay->has_page, error);
 }
 
 static void start_passing_on(struct relay *relay, struct client *client,
@@ -287,7 +256,6 @@ static void start_passing_on(struct relay *relay, struct client *client,
 		.wants_size = true,
 	};
 	struct scope *scope = relay->serving;
-	relay->has_page = relay_server_has_page(relay->server);
 	relay->viewer_count = viewer_count_create(&options->job);
 	relay->writer = stream_writer_create(scope, relay->to_server, &writer, relay);
 	relay->reader = stream_reader_create(scope, relay->from_server, &reader, relay);

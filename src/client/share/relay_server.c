@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/thread.h"
 #include "client/share/page.h"
 #include "client/share/relay_message.h"
 #include "feed/feed.h"
+#include "loop/work.h"
 #include "server/events.h"
 
 enum {
@@ -19,10 +19,12 @@ enum {
 	READ_SIZE = 64 * 1024,
 	/* How long a viewer that has stopped reading can delay the end. */
 	CLOSING_MS = 500,
+	/* Until the session's own size is known. */
+	DEFAULT_COLS = 80,
+	DEFAULT_ROWS = 24,
 };
 
 struct relay_server {
-	pthread_t thread;
 	struct server *server;
 	struct share_routes routes;
 	int incoming, outgoing;
@@ -117,15 +119,18 @@ static void on_readable(void *context, unsigned ready)
 	buffer_consume(&self->received, self->received.length - rest.length);
 }
 
-static void *serve(void *context)
+static void serve(void *job, const struct work *work)
 {
-	struct relay_server *self = context;
-	server_run(self->server);
-	return NULL;
+	server_run(((struct relay_server *)job)->server);
 }
 
-static void relay_server_destroy(struct relay_server *self)
+static void await_closed_pipe(void *job)
 {
+}
+
+static void release(void *job)
+{
+	struct relay_server *self = job;
 	if (self->routes.feed)
 		feed_release(self->routes.feed);
 	server_watch_destroy(self->incoming_watch);
@@ -139,7 +144,7 @@ static void relay_server_destroy(struct relay_server *self)
 	free(self);
 }
 
-static void prepare(struct relay_server *self, int cols, int rows)
+static void prepare(struct relay_server *self)
 {
 	static const struct feed_callbacks callbacks = {
 		.changed = on_feed_changed,
@@ -147,8 +152,8 @@ static void prepare(struct relay_server *self, int cols, int rows)
 	};
 	const struct feed_options feed = {
 		.kind = JOB_SESSION,
-		.cols = cols,
-		.rows = rows,
+		.cols = DEFAULT_COLS,
+		.rows = DEFAULT_ROWS,
 		.scrollback = SCROLLBACK_LINES,
 		.backlog_size = BACKLOG_SIZE,
 		.silent = true,
@@ -164,15 +169,11 @@ static void prepare(struct relay_server *self, int cols, int rows)
 	server_watch_set(self->incoming_watch, SERVER_READABLE);
 }
 
-static bool start_thread(struct relay_server *self, struct error *error)
+bool relay_server_start(struct scope *scope, const struct relay_server_options *options,
+                        bool *has_page, struct error *error)
 {
-	int failure = thread_start(&self->thread, serve, self);
-	return failure == 0 || error_set_errno(error, failure, "cannot start the relay");
-}
-
-struct relay_server *relay_server_start(const struct relay_server_options *options,
-                                        struct error *error)
-{
+	static const struct work_type serving = {
+		.run = serve, .release = release, .interrupt = await_closed_pipe};
 	struct relay_server *self = xmalloc(sizeof(*self));
 	*self = (struct relay_server){
 		.routes.grant = options->grant,
@@ -180,22 +181,12 @@ struct relay_server *relay_server_start(const struct relay_server_options *optio
 		.outgoing = options->outgoing,
 	};
 	self->server = server_create(&options->server, share_routes_handle, &self->routes, error);
-	if (self->server) {
-		prepare(self, options->cols, options->rows);
-		if (start_thread(self, error))
-			return self;
+	if (!self->server) {
+		release(self);
+		return false;
 	}
-	relay_server_destroy(self);
-	return NULL;
-}
-
-bool relay_server_has_page(const struct relay_server *self)
-{
-	return self->routes.page != NULL;
-}
-
-void relay_server_join(struct relay_server *self)
-{
-	pthread_join(self->thread, NULL);
-	relay_server_destroy(self);
+	prepare(self);
+	*has_page = self->routes.page != NULL;
+	work_start(scope, &serving, self, NULL);
+	return true;
 }

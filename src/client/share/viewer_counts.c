@@ -61,7 +61,7 @@ void viewer_count_destroy(struct viewer_count *count)
 void viewer_count_set(struct viewer_count *count, size_t viewers)
 {
 	if (count && ftruncate(count->fd, (off_t)viewers) != 0)
-		log_debug("cannot count the number of viewers in %s", count->path);
+		log_debug("cannot write the number of viewers in %s", count->path);
 }
 
 static bool add_count(DIR *folder, const char *name, size_t *viewers)

@@ -1,6 +1,6 @@
 /*
- * Where relays count how many viewers they have, so that every dunemux of this user can show it.
- * A count is a file among the sockets, which counts only while its relay holds a lock on it.
+ * How many viewers each relay has, for every dunemux of this user to show. A count is a file in the
+ * runtime folder, and is valid only while its relay holds a lock on it.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 struct viewer_count;
 
-/* NULL if it cannot be posted, which the other two accept: sharing works without it. */
+/* NULL if the file cannot be made, which the other two accept: sharing works without it. */
 struct viewer_count *viewer_count_create(const struct job_ref *job);
 void viewer_count_destroy(struct viewer_count *count);
 void viewer_count_set(struct viewer_count *count, size_t viewers);
