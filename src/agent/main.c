@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +108,14 @@ static void default_home(void)
 	fclose(users);
 }
 
+/* Left alone, glibc gives each thread a heap of its own, and keeps the backlogs that are freed. */
+static void keep_heap_small(void)
+{
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_MMAP_THRESHOLD, 2 * 1024 * 1024);
+	mallopt(M_TRIM_THRESHOLD, 4 * 1024 * 1024);
+}
+
 static char *find_workspace(const char *given, struct error *error)
 {
 	const char *path = given ? given : access(WORKSPACE, F_OK) == 0 ? WORKSPACE : ".";
@@ -163,6 +172,7 @@ int main(int argc, char **argv)
 		return fputs(arguments.information, stdout) < 0;
 
 	prepare_process();
+	keep_heap_small();
 	default_home();
 	char *key = take_key();
 	char *workspace = find_workspace(arguments.workspace, &error);

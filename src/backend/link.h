@@ -59,6 +59,8 @@ enum link_event_kind {
 	LINK_ROUND_TRIP,
 	/* `viewers` are watching through share links. */
 	LINK_VIEWERS,
+	/* The program has ended, and `bytes` names what keeps its output open. */
+	LINK_WRITER,
 	/* The job is over: `exit`. LINK_CLOSED follows. */
 	LINK_EXIT,
 	/* The last event: `ending` and, unless that is LINK_FINISHED, `error`. */

@@ -101,6 +101,19 @@ static bool continues_last_stretch(const struct backlog *backlog, struct backlog
 	       label.time_ms - last.time_ms < TIME_GRAIN_MS;
 }
 
+static void drop_oldest(struct backlog *backlog)
+{
+	if (backlog->head - backlog->tail > backlog->capacity)
+		backlog->tail = backlog->head - backlog->capacity;
+	size_t most_stretches = backlog->capacity / BYTES_PER_STRETCH;
+	if (stretch_count(backlog) > most_stretches)
+		backlog->tail =
+			MAX(backlog->tail,
+		            stretch_at(backlog, stretch_count(backlog) - most_stretches)->start);
+	while (stretch_count(backlog) > 1 && stretch_at(backlog, 1)->start <= backlog->tail)
+		buffer_consume(&backlog->stretches, sizeof(struct stretch));
+}
+
 static void advance(struct backlog *backlog, struct backlog_label label, size_t length)
 {
 	if (!continues_last_stretch(backlog, label)) {
@@ -108,12 +121,31 @@ static void advance(struct backlog *backlog, struct backlog_label label, size_t 
 		buffer_append(&backlog->stretches, &stretch, sizeof(stretch));
 	}
 	backlog->head += length;
-	if (backlog->head - backlog->tail > backlog->capacity)
-		backlog->tail = backlog->head - backlog->capacity;
-	if (stretch_count(backlog) > backlog->capacity / BYTES_PER_STRETCH)
-		backlog->tail = MAX(backlog->tail, stretch_at(backlog, 1)->start);
-	while (stretch_count(backlog) > 1 && stretch_at(backlog, 1)->start <= backlog->tail)
-		buffer_consume(&backlog->stretches, sizeof(struct stretch));
+	drop_oldest(backlog);
+}
+
+void backlog_shrink(struct backlog *backlog, size_t capacity)
+{
+	if (capacity >= MIN(backlog->capacity, backlog->head))
+		return;
+	char *bytes = xmalloc(capacity + BACKLOG_LOOKAHEAD);
+	for (uint64_t position = backlog->head - capacity; position < backlog->head; position++)
+		bytes[position % capacity] = backlog->bytes[position % backlog->capacity];
+	memcpy(bytes + capacity, bytes, BACKLOG_LOOKAHEAD);
+	free(backlog->bytes);
+	backlog->bytes = bytes;
+	backlog->capacity = capacity;
+	drop_oldest(backlog);
+
+	struct buffer stretches = {0};
+	buffer_append_span(&stretches, buffer_span(&backlog->stretches));
+	buffer_finish(&backlog->stretches);
+	backlog->stretches = stretches;
+}
+
+size_t backlog_memory(const struct backlog *backlog)
+{
+	return MIN(backlog->head, backlog->capacity) + backlog->stretches.capacity;
 }
 
 void backlog_append(struct backlog *backlog, enum backlog_kind kind, struct span bytes,

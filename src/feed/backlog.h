@@ -38,6 +38,11 @@ void backlog_append(struct backlog *backlog, enum backlog_kind kind, struct span
                     uint32_t answerer, uint64_t time_ms);
 void backlog_resize(struct backlog *backlog, int cols, int rows, uint64_t time_ms);
 
+/* Lowers its capacity, which drops the oldest bytes. Positions stay as they are. */
+void backlog_shrink(struct backlog *backlog, size_t capacity);
+/* The bytes of memory that it has touched. */
+size_t backlog_memory(const struct backlog *backlog);
+
 /* Positions from the tail up to the head are held. The next byte will be at the head. */
 uint64_t backlog_tail(const struct backlog *backlog);
 uint64_t backlog_head(const struct backlog *backlog);

@@ -16,6 +16,7 @@ enum {
 	/* Past this, the program is asking without ever reading the answers. */
 	REPLY_LIMIT = 1024 * 1024,
 	FULL_ABOVE = 16 * 1024 * 1024,
+	SHRUNK_HISTORY_LINES = 200,
 };
 
 static const char cursor_prefix[] = "v1-";
@@ -163,6 +164,30 @@ void feed_end(struct feed *feed, struct exit_status exit)
 	feed->exit = exit;
 	buffer_finish(&feed->input);
 	wake_subscribers(feed);
+}
+
+void feed_name_writer(struct feed *feed, const char *writer)
+{
+	snprintf(feed->writer, sizeof(feed->writer), "%s", writer);
+	wake_subscribers(feed);
+}
+
+bool feed_was_delivered(const struct feed *feed)
+{
+	return feed->delivered;
+}
+
+size_t feed_memory(const struct feed *feed)
+{
+	return backlog_memory(feed->backlog) +
+	       (feed->terminal ? terminal_history_size(feed->terminal) : 0);
+}
+
+void feed_shrink(struct feed *feed, size_t size)
+{
+	backlog_shrink(feed->backlog, size);
+	if (feed->terminal)
+		terminal_set_scrollback(feed->terminal, SHRUNK_HISTORY_LINES);
 }
 
 uint64_t feed_hold_ms(struct feed *feed)

@@ -12,7 +12,7 @@ struct feed;
 
 /* All but `changed` may be NULL. They may call feed_hold_ms and the feed_input functions only. */
 struct feed_callbacks {
-	/* What feed_hold_ms or feed_input say may have changed. */
+	/* What feed_hold_ms, feed_input or feed_is_owed say may have changed. */
 	void (*changed)(void *context);
 	/* The session has a new size. */
 	void (*resized)(void *context, int cols, int rows);
@@ -51,8 +51,21 @@ void feed_resize(struct feed *feed, int cols, int rows);
 /* The caller finishes `asking`. */
 struct job_signs feed_signs(const struct feed *feed);
 void feed_end(struct feed *feed, struct exit_status exit);
+/* The first process has ended, and the job goes on because `writer` still has its output open. */
+void feed_name_writer(struct feed *feed, const char *writer);
 /* Sends every subscriber away, as no longer welcome. */
 void feed_evict(struct feed *feed);
+
+/* These four are for a feed that has ended. */
+/* Whether a client is still reading it, or lost its link before the end and may yet return. */
+bool feed_is_owed(struct feed *feed);
+/* Whether it is a process's, and the client that feed_expect named has confirmed all of it. */
+bool feed_was_delivered(const struct feed *feed);
+/* In bytes, roughly. */
+size_t feed_memory(const struct feed *feed);
+/* Keeps only the last `size` bytes of output, and a session's screen with a few lines of history.
+ */
+void feed_shrink(struct feed *feed, size_t size);
 
 /* 0 if the job may write. Otherwise it waits for a subscriber, for at most this long. */
 uint64_t feed_hold_ms(struct feed *feed);

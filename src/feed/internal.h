@@ -37,6 +37,8 @@ struct feed {
 	uint64_t typed_ms;
 	char alert[JOB_ALERT_SIZE];
 
+	char writer[WRITER_TEXT_SIZE]; /* see feed_name_writer; empty until then */
+	bool delivered;
 	uint64_t ended_ms;
 	struct exit_status exit;
 	bool ended;
@@ -48,7 +50,7 @@ struct reading {
 	struct subscription subscription; /* without its client */
 	uint64_t position;
 	uint64_t live_from;
-	bool sent_ready, sent_live, sent_exit;
+	bool sent_ready, sent_live, sent_writer, sent_exit;
 	size_t viewers_told;
 	size_t viewers_behind; /* on a relay that this subscriber feeds */
 	bool needs_screen;
@@ -69,6 +71,7 @@ struct subscriber {
 	uint64_t typing_turn; /* higher for whoever typed later; 0 if it never did */
 	int cols, rows;       /* 0 until it has said */
 
+	bool expected; /* it started the job */
 	bool left;
 	uint64_t acknowledged;
 	uint64_t window;

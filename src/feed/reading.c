@@ -132,6 +132,9 @@ static bool take_next(struct subscriber *subscriber, struct feed_item *item)
 	} else if (!reading->sent_live) {
 		*item = (struct feed_item){.kind = FEED_LIVE};
 		reading->sent_live = true;
+	} else if (feed->writer[0] && !feed->ended && !reading->sent_writer) {
+		*item = (struct feed_item){.kind = FEED_WRITER, .bytes = span_of(feed->writer)};
+		reading->sent_writer = true;
 	} else if (feed->ended && !reading->sent_exit) {
 		*item = (struct feed_item){
 			.kind = FEED_EXIT, .exit = feed->exit, .time_ms = feed->ended_ms};

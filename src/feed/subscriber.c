@@ -14,6 +14,8 @@ enum {
 	PATIENCE_MS = 10 * 1000,
 	/* A gap in a process's output cannot be mended with a fresh screen. */
 	PROCESS_PATIENCE_MS = 60 * 1000,
+	/* How long an ended job is kept for a client that lost its link. */
+	OWED_FOR_MS = 10 * 60 * 1000,
 };
 
 static uint64_t now_ms(const struct subscriber *subscriber)
@@ -132,6 +134,7 @@ void feed_expect(struct feed *feed, const char *client)
 {
 	struct subscriber *subscriber = subscriber_create(feed, client);
 	subscriber->reading.subscription.acknowledges = true;
+	subscriber->expected = true;
 	remember_absent(subscriber);
 }
 
@@ -170,6 +173,8 @@ void subscriber_report_viewers(struct subscriber *subscriber, uint64_t count)
 void subscriber_leave(struct subscriber *subscriber)
 {
 	subscriber->left = true;
+	subscriber->feed->delivered |= subscriber->expected && subscriber->reading.sent_exit &&
+	                               !subscriber->feed->terminal;
 	feed_notify(subscriber->feed);
 }
 
@@ -177,6 +182,21 @@ static bool has_a_say(const struct subscriber *subscriber)
 {
 	const struct subscription *subscription = &subscriber->reading.subscription;
 	return !subscription->read_only && !subscription->viewer && !subscriber->left;
+}
+
+bool subscriber_may_return(const struct subscriber *subscriber)
+{
+	return subscriber->client[0] && has_a_say(subscriber);
+}
+
+bool feed_is_owed(struct feed *feed)
+{
+	LIST_FOR_EACH (struct subscriber, subscriber, &feed->absent, link) {
+		if (subscriber_may_return(subscriber) &&
+		    now_ms(subscriber) - subscriber->waited_since_ms < OWED_FOR_MS)
+			return true;
+	}
+	return !list_empty(&feed->attached);
 }
 
 uint64_t subscriber_hold_ms(struct subscriber *subscriber)

@@ -40,6 +40,7 @@ enum feed_item_kind {
 	FEED_TRUNCATED,    /* a gap, for FEED_VIEW_BYTES */
 	FEED_LIVE,         /* the replay is over */
 	FEED_VIEWERS,      /* `viewers`, whenever that changes; not for viewers themselves */
+	FEED_WRITER,       /* `bytes` is the text of feed_name_writer; once a connection */
 	FEED_EXIT,         /* always last: `exit`, `time_ms` */
 };
 
@@ -74,8 +75,10 @@ NEVER_NULL struct subscriber *subscriber_attach(struct feed *feed,
                                                 void *context);
 /* One that has a client id holds the job back a while longer, unless it has left. */
 void subscriber_detach(struct subscriber *subscriber);
-/* From now on it holds nothing back and answers nothing. */
+/* From now on it holds nothing back, answers nothing and is owed nothing. */
 void subscriber_leave(struct subscriber *subscriber);
+/* Whether the job is kept for it, should it detach without leaving. */
+bool subscriber_may_return(const struct subscriber *subscriber);
 
 /* False if there is nothing until the next `wake`. */
 bool subscriber_next(struct subscriber *subscriber, struct feed_item *item);

@@ -22,7 +22,7 @@ static const char *const type_names[] = {
 	[FRAME_LIVE] = "live",           [FRAME_ACK] = "ack",
 	[FRAME_COLORS] = "colors",       [FRAME_LEAVE] = "leave",
 	[FRAME_SOURCE] = "source",       [FRAME_EOF] = "eof",
-	[FRAME_VIEWERS] = "viewers",
+	[FRAME_VIEWERS] = "viewers",     [FRAME_WRITER] = "writer",
 };
 
 static enum frame_type type_named(const char *name)
@@ -83,6 +83,7 @@ static bool read_fields(const json_t *object, struct frame *frame)
 	case FRAME_EXIT:
 		frame->exit = exit_status_from_json(json_object_get(object, "exit"));
 		return true;
+	case FRAME_WRITER:
 	case FRAME_ERROR:
 		read_text(object, "message", frame->message, sizeof(frame->message));
 		read_text(object, "code", frame->code, sizeof(frame->code));
@@ -179,6 +180,7 @@ static void write_fields(json_t *object, const struct frame *frame)
 	case FRAME_EXIT:
 		json_object_set_new(object, "exit", exit_status_to_json(frame->exit));
 		break;
+	case FRAME_WRITER:
 	case FRAME_ERROR:
 		if (frame->code[0])
 			json_object_set_new(object, "code", json_lossy_string(frame->code));

@@ -29,6 +29,7 @@ enum frame_type {
 	FRAME_SOURCE,
 	FRAME_EOF,
 	FRAME_VIEWERS,
+	FRAME_WRITER,
 };
 
 /* Each is 0xRRGGBB, or -1 if unknown. */

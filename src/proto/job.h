@@ -12,7 +12,8 @@ enum {
 	JOB_ALERT_SIZE = 128,
 	MOST_ASKING_LINES = 16,
 	ASKING_LINE_MAX_LENGTH = 400,
-	JOB_MAX_SIZE = 1000, /* columns, and rows */
+	WRITER_TEXT_SIZE = 64, /* names a process that keeps a job's output open */
+	JOB_MAX_SIZE = 1000,   /* columns, and rows */
 };
 
 enum job_kind {

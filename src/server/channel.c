@@ -1,8 +1,11 @@
 #include "server/channel.h"
 
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "server/internal.h"
 #include "server/read_guard.h"
@@ -11,6 +14,8 @@ enum {
 	QUEUE_LIMIT = 8 * 1024 * 1024,
 	CLOSE_REASON_SIZE = 124,
 	CLOSE_WAIT_SECONDS = 60,
+	/* Room for all the input that a client may have on its way, and its last message. */
+	LAST_READ_SIZE = 512 * 1024,
 	PAUSED_VOUCH_MS = 60 * 1000,
 };
 
@@ -24,6 +29,8 @@ struct channel {
 	const struct channel_callbacks *callbacks; /* NULL once the owner has let go */
 	void *context;
 	bool established;
+	const char *goodbye; /* or NULL */
+	bool said_goodbye;
 
 	size_t message_limit;
 	struct buffer incoming;
@@ -61,6 +68,46 @@ struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
 	return channel;
 }
 
+void channel_set_goodbye(struct channel *channel, const char *text)
+{
+	channel->goodbye = text;
+}
+
+/* A short text frame from a client: two bytes of header, four of mask, and the masked text. */
+static bool starts_with_frame(struct span bytes, struct span text)
+{
+	const unsigned char *frame = (const unsigned char *)bytes.data;
+	bool matches = bytes.length >= 6 + text.length && frame[0] == 0x81 &&
+	               frame[1] == (0x80 | text.length);
+	for (size_t i = 0; matches && i < text.length; i++)
+		matches = (frame[6 + i] ^ frame[2 + i % 4]) == (unsigned char)text.data[i];
+	return matches;
+}
+
+/* Once a write has failed, libwebsockets parses no more, though the peer's last words are there. */
+static void look_for_goodbye(struct channel *channel)
+{
+	if (!channel->goodbye || !channel->callbacks || channel->said_goodbye)
+		return;
+	struct lws *wsi = channel->connection->wsi;
+	SSL *tls = lws_get_ssl(wsi);
+	char *unread = xmalloc(LAST_READ_SIZE);
+	size_t length = 0;
+	for (ssize_t count = 1; count > 0 && length < LAST_READ_SIZE;) {
+		size_t room = LAST_READ_SIZE - length;
+		count = tls ? SSL_read(tls, unread + length, (int)room)
+		            : read(lws_get_socket_fd(wsi), unread + length, room);
+		length += count > 0 ? (size_t)count : 0;
+	}
+	if (tls)
+		ERR_clear_error();
+	struct span goodbye = span_of(channel->goodbye);
+	for (size_t at = 0; at < length; at++)
+		channel->said_goodbye |=
+			starts_with_frame((struct span){unread + at, length - at}, goodbye);
+	free(unread);
+}
+
 static void notify_closed(struct channel *channel, bool by_peer)
 {
 	const struct channel_callbacks *callbacks = channel->callbacks;
@@ -71,7 +118,9 @@ static void notify_closed(struct channel *channel, bool by_peer)
 
 void channel_release(struct channel *channel, bool by_peer)
 {
-	notify_closed(channel, by_peer);
+	if (!by_peer)
+		look_for_goodbye(channel);
+	notify_closed(channel, by_peer || channel->said_goodbye);
 	channel->connection->channel = NULL;
 	channel->connection->server->channel_count--;
 	server_timer_destroy(channel->vouch);
@@ -118,8 +167,10 @@ static void write_message(struct channel *channel, enum channel_message kind, st
 	buffer_append_span(outgoing, bytes);
 	if (lws_write(channel->connection->wsi, (unsigned char *)outgoing->data + LWS_PRE,
 	              outgoing->length - LWS_PRE,
-	              kind == CHANNEL_TEXT ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
+	              kind == CHANNEL_TEXT ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0) {
+		look_for_goodbye(channel);
 		server_connection_drop(channel->connection);
+	}
 	read_guard_update(channel->guard);
 }
 

@@ -31,6 +31,11 @@ struct channel_callbacks {
 /* Only inside the handler, if exchange_wants_channel. A longer message closes the channel. */
 NEVER_NULL struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
                                           const struct channel_callbacks *callbacks, void *context);
+/*
+ * Makes this text message, of under 126 bytes, count as a close frame if it is found unread when
+ * the connection breaks. A peer that sends it and hangs up is then never taken for a lost one.
+ */
+void channel_set_goodbye(struct channel *channel, const char *text);
 /* Sends what is queued, then a close frame. No callback follows. */
 void channel_close(struct channel *channel, int code, const char *reason);
 

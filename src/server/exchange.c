@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -235,10 +236,43 @@ static struct exchange *exchange_create(struct server_connection *connection)
 	return exchange;
 }
 
+/* Walls and viewers are refused first and other sockets next, so that commands still get in. */
+static size_t channel_limit(const struct exchange *exchange)
+{
+	bool only_watches =
+		exchange_query(exchange, "watcher") || exchange_query(exchange, "viewer");
+	return exchange->connection->server->connection_limit / 8 * (only_watches ? 6 : 7);
+}
+
+/* In a close frame, since a WebSocket client does not get the body of a refused upgrade. */
+static void refuse_channel(struct exchange *exchange, size_t limit, const char *what)
+{
+	char reason[80];
+	snprintf(reason, sizeof(reason), "its limit of %zu %s is reached", limit, what);
+	channel_close(channel_accept(exchange, 0, NULL, NULL), CHANNEL_CLOSE_FAILED, reason);
+}
+
+static void refuse_request(struct exchange *exchange, size_t limit)
+{
+	char body[128];
+	snprintf(body, sizeof(body),
+	         "{\"error\":\"its limit of %zu connections is reached\",\"code\":\"busy\"}",
+	         limit);
+	exchange->head.last_on_connection = true;
+	exchange_reply(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE, "application/json",
+	               span_of(body));
+}
+
 static void hand_over(struct exchange *exchange)
 {
 	struct server *server = exchange->connection->server;
-	if (exchange->head.refusal)
+	if (exchange->wants_channel && server->channel_count >= channel_limit(exchange))
+		refuse_channel(exchange, channel_limit(exchange), "WebSockets");
+	else if (exchange->wants_channel && exchange->connection->over_limit)
+		refuse_channel(exchange, server->connection_limit, "connections");
+	else if (exchange->connection->over_limit)
+		refuse_request(exchange, server->connection_limit);
+	else if (exchange->head.refusal)
 		exchange_reply(exchange, exchange->head.refusal_status, "text/plain",
 		               span_of(exchange->head.refusal));
 	else

@@ -18,6 +18,8 @@ enum {
 	VIEWER_MESSAGE_LIMIT = 512 * 1024,
 	ACK_DELAY_MS = 100,
 	ACK_EVERY = 32 * 1024,
+	/* After `exit`, for the `leave` which confirms that all of the output has arrived. */
+	LEAVE_WAIT_MS = 1000,
 };
 
 struct feed_socket {
@@ -36,6 +38,7 @@ struct feed_socket {
 	bool has_acknowledged;
 	uint64_t input_acknowledged;
 	struct server_timer *ack_timer;
+	struct server_timer *close_timer;
 };
 
 static void socket_free(struct feed_socket *socket)
@@ -43,6 +46,7 @@ static void socket_free(struct feed_socket *socket)
 	if (socket->subscriber)
 		subscriber_detach(socket->subscriber);
 	server_timer_destroy(socket->ack_timer);
+	server_timer_destroy(socket->close_timer);
 	free(socket->asked_cursor);
 	free(socket);
 }
@@ -55,9 +59,9 @@ static void send_frame(struct feed_socket *socket, const struct frame *frame)
 	buffer_finish(&text);
 }
 
-static void send_error(struct feed_socket *socket, const char *message)
+static void send_text(struct feed_socket *socket, enum frame_type type, const char *message)
 {
-	struct frame frame = {.type = FRAME_ERROR};
+	struct frame frame = {.type = type};
 	snprintf(frame.message, sizeof(frame.message), "%s", message);
 	send_frame(socket, &frame);
 }
@@ -89,6 +93,10 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 		[FEED_LIVE] = FRAME_LIVE,   [FEED_TRUNCATED] = FRAME_TRUNCATED,
 		[FEED_EXIT] = FRAME_EXIT,   [FEED_VIEWERS] = FRAME_VIEWERS,
 	};
+	if (item->kind == FEED_WRITER) {
+		send_text(socket, FRAME_WRITER, item->bytes.data);
+		return;
+	}
 	if (item->kind == FEED_OUTPUT && item->from_stderr != socket->on_stderr) {
 		socket->on_stderr = item->from_stderr;
 		send_frame(socket,
@@ -146,7 +154,15 @@ static void regulate_input(struct feed_socket *socket)
 		server_timer_start(socket->ack_timer, ACK_DELAY_MS);
 }
 
-/* Frees the socket once the exit is sent. */
+static void close_after_exit(void *context)
+{
+	struct feed_socket *socket = context;
+	channel_close(socket->channel, CHANNEL_CLOSE_NORMAL,
+	              socket->past_exit ? "Terminal output complete" : "Terminal exited");
+	socket_free(socket);
+}
+
+/* May free the socket once the exit is sent. */
 static void pump(void *context)
 {
 	struct feed_socket *socket = context;
@@ -159,11 +175,10 @@ static void pump(void *context)
 		if (item.kind == FEED_EXIT)
 			acknowledge_input(socket);
 		(socket->stream ? send_stream_item : send_stock_item)(socket, &item);
-		if (item.kind == FEED_EXIT) {
-			channel_close(socket->channel, CHANNEL_CLOSE_NORMAL,
-			              socket->past_exit ? "Terminal output complete"
-			                                : "Terminal exited");
-			socket_free(socket);
+		if (item.kind == FEED_EXIT && subscriber_may_return(socket->subscriber)) {
+			server_timer_start(socket->close_timer, LEAVE_WAIT_MS);
+		} else if (item.kind == FEED_EXIT) {
+			close_after_exit(socket);
 			return;
 		}
 	}
@@ -209,7 +224,7 @@ static void on_message(void *context, enum channel_message kind, struct span byt
 		subscriber_type(socket->subscriber, bytes);
 		regulate_input(socket);
 	} else if (!frame_parse(bytes, &frame) || !obey_frame(socket, &frame)) {
-		send_error(socket, "Invalid control message");
+		send_text(socket, FRAME_ERROR, "Invalid control message");
 	}
 }
 
@@ -309,10 +324,13 @@ static struct feed_socket *accept_socket(struct exchange *exchange, struct feed 
 		.asked_cursor = xstrdup(cursor ? cursor : ""),
 		.ack_timer =
 			server_timer_create(exchange_server(exchange), acknowledge_input, socket),
+		.close_timer =
+			server_timer_create(exchange_server(exchange), close_after_exit, socket),
 	};
+	channel_set_goodbye(socket->channel, "{\"type\":\"leave\"}");
 	struct error refusal;
 	if (!find_start(socket, subscription, &refusal)) {
-		send_error(socket, refusal.cause);
+		send_text(socket, FRAME_ERROR, refusal.cause);
 		channel_close(socket->channel, CHANNEL_CLOSE_FAILED, refusal.cause);
 		socket_free(socket);
 		return NULL;

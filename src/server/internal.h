@@ -22,6 +22,7 @@ struct server {
 	struct thread_pool *pool;
 	struct server_timers timers;
 	bool stopping;
+	size_t connection_count, connection_limit;
 	size_t channel_count;
 	struct server_timer *stop_timer;
 
@@ -40,6 +41,7 @@ struct server_connection {
 	struct exchange *exchange;
 	struct channel *channel;
 	bool dropped;
+	bool over_limit; /* accepted only to be told so */
 };
 
 /* Closes the connection from the loop, with nothing more sent. */

@@ -4,13 +4,16 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "server/internal.h"
 
 enum {
-	MAX_CONNECTIONS = 1024,
+	MAX_CONNECTIONS = 4096,
+	/* Past the limit, so many at a time are accepted to be told of it. The rest wait. */
+	REFUSALS_AT_ONCE = 32,
 	READ_SIZE = 64 * 1024,
 	WRITE_SIZE = 256 * 1024,
 	/* Room for two paths of PATH_MAX bytes, each percent-encoded throughout. */
@@ -34,6 +37,7 @@ void server_connection_drop(struct server_connection *connection)
 static void connection_destroy(struct server_connection *connection)
 {
 	connection->dropped = true;
+	connection->server->connection_count--;
 	lws_set_opaque_user_data(connection->wsi, NULL);
 	if (connection->exchange)
 		exchange_release(connection->exchange);
@@ -133,18 +137,23 @@ static void adopt_connection(struct server *server, int fd)
 	if (!wsi)
 		return;
 	struct server_connection *connection = xmalloc(sizeof(*connection));
-	*connection = (struct server_connection){.server = server, .wsi = wsi};
+	*connection = (struct server_connection){
+		.server = server,
+		.wsi = wsi,
+		.over_limit = ++server->connection_count > server->connection_limit,
+	};
 	lws_set_opaque_user_data(wsi, connection);
 }
 
 static void on_listener_ready(void *context, unsigned ready)
 {
 	struct server *server = context;
-	int fd = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	bool is_full = server->connection_count >= server->connection_limit + REFUSALS_AT_ONCE;
+	int fd = is_full ? -1 : accept4(server->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 	if (fd >= 0) {
 		adopt_connection(server, fd);
-	} else if (errno != EAGAIN && errno != ECONNABORTED && errno != EINTR) {
-		/* Out of descriptors, most likely. The listener stays readable, and would spin. */
+	} else if (is_full || (errno != EAGAIN && errno != ECONNABORTED && errno != EINTR)) {
+		/* Full, or out of descriptors. The listener stays readable, and would spin. */
 		server_watch_set(server->listener_watch, 0);
 		server_timer_start(server->accept_retry, ACCEPT_RETRY_MS);
 	}
@@ -177,7 +186,8 @@ static bool start_library(struct server *server, const struct server_options *op
 		.uid = -1,
 		.gid = -1,
 		.user = server,
-		.fd_limit_per_thread = MAX_CONNECTIONS,
+		/* With poller_posix.c, each watch takes a place too. */
+		.fd_limit_per_thread = (unsigned)(2 * server->connection_limit),
 		.pt_serv_buf_size = READ_SIZE,
 		.max_http_header_data = HEADER_LIMIT,
 		.timeout_secs = STALLED_REQUEST_SECONDS,
@@ -205,6 +215,8 @@ struct server *server_create(const struct server_options *options, server_handle
 	struct server *server = xcalloc(1, sizeof(*server));
 	list_init(&server->timers.waiting);
 	list_init(&server->timers.due);
+	/* Half of the descriptors are left for jobs and files. */
+	server->connection_limit = (size_t)MIN(MAX_CONNECTIONS, sysconf(_SC_OPEN_MAX) / 2);
 	server->listener = options->listener;
 	server->handler = handler;
 	server->handler_context = context;

@@ -198,6 +198,11 @@ int terminal_rows(const struct terminal *terminal)
 	return terminal->rows;
 }
 
+size_t terminal_history_size(const struct terminal *terminal)
+{
+	return terminal->history->size;
+}
+
 int64_t terminal_first_line(const struct terminal *terminal)
 {
 	return history_first_line(terminal->history);

@@ -76,6 +76,9 @@ void terminal_set_colors(struct terminal *terminal, const struct terminal_colors
 int terminal_cols(const struct terminal *terminal);
 int terminal_rows(const struct terminal *terminal);
 
+/* The bytes that its history takes before compression. */
+size_t terminal_history_size(const struct terminal *terminal);
+
 /* The oldest line that is still held, and the top row of the screen: history lies between. */
 int64_t terminal_first_line(const struct terminal *terminal);
 int64_t terminal_screen_line(const struct terminal *terminal);

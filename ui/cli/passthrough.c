@@ -24,6 +24,7 @@ struct passthrough {
 	struct outcome written; /* set when that output has also left */
 	bool lost_output;
 	bool told_of_drop;
+	bool told_of_writer;
 	bool told_of_read_only;
 };
 
@@ -144,6 +145,12 @@ static void on_status(void *context, const struct stream_status *status)
 	    !passthrough->told_of_read_only) {
 		passthrough->told_of_read_only = true;
 		output_message("this key or link may only watch: input is not sent");
+	}
+	if (status->writer[0] && !status->read_only && !passthrough->told_of_writer) {
+		passthrough->told_of_writer = true;
+		output_message("the program has ended; waiting for %s, which has its output open",
+		               status->writer);
+		output_message("to start a daemon, use exec -d, or redirect its output");
 	}
 	if (!stream_state_is_final(status->state))
 		tell_of_link(passthrough, status);

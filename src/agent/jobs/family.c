@@ -1,6 +1,12 @@
 #include "agent/jobs/family.h"
 
 #include <signal.h>
+#include <unistd.h>
+
+enum {
+	/* /proc rounds start times down to this. */
+	CLOCK_TICK_MS = 10,
+};
 
 void family_finish(struct family *family)
 {
@@ -38,10 +44,29 @@ static void read_all(struct census *all)
 	census_sort(all);
 }
 
+/* One that is older than the leader was only handed the pipe, as a shared ssh connection is. */
+static void add_writers(struct family *family, const struct census *all)
+{
+	family->writer = (struct process_info){0};
+	for (size_t i = 0; family->pipes[0] && i < all->process_count; i++) {
+		const struct process_info *process = &all->processes[i];
+		if (process->started_ms + CLOCK_TICK_MS < family->started_ms ||
+		    process->pid == getpid() || !procfs_writes_to(process->pid, family->pipes))
+			continue;
+		census_add_process(&family->members, process, span_of(""));
+		if (!family->writer.pid) {
+			family->writer = *process;
+			family->writer.command = NULL;
+		}
+	}
+	census_sort(&family->members);
+}
+
 size_t family_gather(struct family *family)
 {
 	struct census all = {0}, members = {0};
 	read_all(&all);
+	add_writers(family, &all);
 	for (size_t i = 0; i < all.process_count; i++) {
 		if (belongs(family, &all, &all.processes[i]))
 			census_add_process(&members, &all.processes[i], span_of(""));

@@ -1,20 +1,24 @@
 /*
- * A process and all that it started: its descendants, and whatever else is in the session that it
- * leads. Members once seen are remembered, since a parent's death cuts the line to them.
+ * A process and all that it started: its descendants, whatever else is in the session that it
+ * leads, and daemons that still have its output open. Members once seen are remembered, since a
+ * parent's death cuts the line to them.
  */
 #pragma once
 
 #include "agent/jobs/procfs.h"
 
-/* Zero-fill it, and set one of the two. */
+/* Zero-fill it, and set `leader` or `ancestor`. */
 struct family {
-	int leader;   /* itself a member */
-	int ancestor; /* not a member */
+	int leader;          /* itself a member */
+	int ancestor;        /* not a member */
+	uint64_t pipes[2];   /* the inodes of the leader's stdout and stderr, or 0 */
+	uint64_t started_ms; /* when the leader started, since the machine booted */
 	struct census members;
+	struct process_info writer; /* a member that has one of the pipes open; else its pid is 0 */
 };
 
 void family_finish(struct family *family);
-/* Looks for members afresh, and returns how many there are. */
+/* Looks for members afresh, and returns how many there are. It may block. */
 size_t family_gather(struct family *family);
 /* To the members that were last gathered. */
 void family_signal(const struct family *family, int signal);

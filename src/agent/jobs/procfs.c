@@ -1,11 +1,15 @@
 #include "agent/jobs/procfs.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/files/opening.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "proto/proc_text.h"
 
@@ -46,6 +50,29 @@ bool procfs_next(DIR *proc, struct process_info *process)
 			return true;
 	}
 	return false;
+}
+
+bool procfs_writes_to(int pid, const uint64_t pipe_inodes[2])
+{
+	char path[32], pipes[2][32];
+	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+	for (size_t i = 0; i < COUNT_OF(pipes); i++)
+		snprintf(pipes[i], sizeof(pipes[i]), "pipe:[%" PRIu64 "]", pipe_inodes[i]);
+	DIR *descriptors = opendir(path);
+	if (!descriptors)
+		return false;
+	bool writes = false;
+	for (const struct dirent *entry; !writes && (entry = readdir(descriptors));) {
+		char *target = read_link_at(dirfd(descriptors), entry->d_name);
+		struct stat link; /* its mode is that in which the descriptor was opened */
+		writes = (text_equals(target, pipes[0]) || text_equals(target, pipes[1])) &&
+		         fstatat(dirfd(descriptors), entry->d_name, &link, AT_SYMLINK_NOFOLLOW) ==
+		                 0 &&
+		         (link.st_mode & S_IWUSR);
+		free(target);
+	}
+	closedir(descriptors);
+	return writes;
 }
 
 char *procfs_directory(int pid)

@@ -11,5 +11,7 @@ bool procfs_read(int pid, struct process_info *process);
 bool procfs_next(DIR *proc, struct process_info *process);
 /* Adds the start of /proc/PID/NAME, or of /proc/NAME if `pid` is 0. */
 void procfs_read_text(int pid, const char *name, size_t limit, struct buffer *out);
+/* Whether it has one of these two pipes open for writing. */
+bool procfs_writes_to(int pid, const uint64_t pipe_inodes[2]);
 /* Its working directory, to be freed; or NULL. */
 char *procfs_directory(int pid);

@@ -4,10 +4,9 @@
 #include "agent/jobs/task.h"
 
 struct roster {
-	struct server *server;
+	struct task_host host;
 	struct list tasks; /* oldest first, with those that roster_lists hides */
 	struct server_timer *sweep_timer;
-	uint64_t latest_key_ms;
 	uint64_t past_traffic; /* of the tasks that are gone */
 };
 
@@ -16,7 +15,8 @@ void roster_finish(struct roster *roster);
 
 /*
  * The task is the roster's, and may be freed on any later turn of the loop. `name` may be NULL.
- * Returns NULL on failure, which is ERROR_CONFLICT if a running job has the name.
+ * It is listed once its program has started. Returns NULL if it is refused, with ERROR_CONFLICT
+ * if a running job has the name.
  */
 struct task *roster_start(struct roster *roster, const struct task_options *options,
                           const char *name, struct error *error);

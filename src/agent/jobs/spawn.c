@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <termios.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/paths.h"
@@ -112,6 +113,12 @@ static bool plan_pipe(struct plan *plan, int stream, int *our_end)
 	return true;
 }
 
+static uint64_t inode_of(int fd)
+{
+	struct stat status;
+	return fstat(fd, &status) == 0 ? status.st_ino : 0;
+}
+
 static bool plan_streams(struct plan *plan, const struct spawn_options *options,
                          struct spawned *child)
 {
@@ -129,8 +136,9 @@ static bool plan_streams(struct plan *plan, const struct spawn_options *options,
 static int launch(struct plan *plan, const char *program, const struct spawn_options *options,
                   const struct strv *environment, int *pid)
 {
-	posix_spawn_file_actions_addchdir_np(&plan->actions, options->directory);
+	/* In this order, or a child that hangs on its folder would hold our descriptors open. */
 	posix_spawn_file_actions_addclosefrom_np(&plan->actions, STDERR_FILENO + 1);
+	posix_spawn_file_actions_addchdir_np(&plan->actions, options->directory);
 
 	/* Blocked and ignored signals pass through exec, and we have both. */
 	sigset_t none, all;
@@ -156,22 +164,37 @@ static void close_all(const int *fds, size_t count)
 	}
 }
 
-static bool start_program(const char *program, const struct spawn_options *options,
-                          const struct strv *environment, struct spawned *child,
-                          struct error *error)
+void spawned_close(const struct spawned *child)
 {
+	const int fds[] = {child->input, child->output, child->errors, child->slave};
+	close_all(fds, COUNT_OF(fds));
+}
+
+bool spawn(const char *program, const struct spawn_options *options, struct spawned *child,
+           struct error *error)
+{
+	struct strv environment = {0};
+	build_environment(&environment, options);
 	struct plan plan = {.pipe_ends = {-1, -1, -1}};
 	posix_spawn_file_actions_init(&plan.actions);
-	*child = (struct spawned){0, -1, -1, -1, -1};
+	struct timespec now;
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	*child = (struct spawned){
+		0,  -1, -1,
+		-1, -1, .started_ms = (uint64_t)(now.tv_sec * 1000 + now.tv_nsec / 1000000)};
 	int failure = plan_streams(&plan, options, child)
-	                      ? launch(&plan, program, options, environment, &child->pid)
+	                      ? launch(&plan, program, options, &environment, &child->pid)
 	                      : errno;
 	posix_spawn_file_actions_destroy(&plan.actions);
 	close_all(plan.pipe_ends, COUNT_OF(plan.pipe_ends));
+	strv_finish(&environment);
+	if (child->errors >= 0) {
+		child->pipe_inodes[0] = inode_of(child->output);
+		child->pipe_inodes[1] = inode_of(child->errors);
+	}
 	if (!failure)
 		return true;
-	const int ours[] = {child->input, child->output, child->errors, child->slave};
-	close_all(ours, COUNT_OF(ours));
+	spawned_close(child);
 	if (failure == ENOENT)
 		return error_set(error, ERROR_NOT_FOUND, "program not found: \"%s\"%s",
 		                 options->argv[0],
@@ -188,18 +211,17 @@ static bool check_directory(const char *directory, struct error *error)
 	return !failure || error_set_errno(error, failure, "cannot start in %s", directory);
 }
 
-bool spawn(const struct spawn_options *options, struct spawned *child, struct error *error)
+char *spawn_find_program(const struct spawn_options *options, struct error *error)
 {
 	if (!check_directory(options->directory, error))
-		return false;
+		return NULL;
 	struct strv environment = {0};
 	build_environment(&environment, options);
 	char *program = find_program(options->argv[0], find_variable(&environment, "PATH="),
 	                             options->directory);
-	bool started = program ? start_program(program, options, &environment, child, error)
-	                       : error_set(error, ERROR_NOT_FOUND,
-	                                   "program not found in $PATH: \"%s\"", options->argv[0]);
-	free(program);
 	strv_finish(&environment);
-	return started;
+	if (!program)
+		error_set(error, ERROR_NOT_FOUND, "program not found in $PATH: \"%s\"",
+		          options->argv[0]);
+	return program;
 }

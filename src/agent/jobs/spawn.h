@@ -1,6 +1,8 @@
 /* Starts a program as the leader of a new session, with nothing of the agent's leaking into it. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 struct spawn_options {
@@ -19,8 +21,14 @@ struct spawned {
 	int errors;
 	/* Held open, or the master would report a hang-up while the program has the PTY closed. */
 	int slave;
+	uint64_t pipe_inodes[2]; /* of `output` and `errors`; 0 with a PTY */
+	uint64_t started_ms;     /* since the machine booted */
 };
 
-/* A missing program or folder is ERROR_NOT_FOUND. */
-bool spawn(const struct spawn_options *options, struct spawned *child, struct error *error);
+/* These two may block. A missing program or folder is ERROR_NOT_FOUND. The caller frees the path.
+ */
+char *spawn_find_program(const struct spawn_options *options, struct error *error);
+bool spawn(const char *program, const struct spawn_options *options, struct spawned *child,
+           struct error *error);
+void spawned_close(const struct spawned *child);
 void spawn_set_size(int master, int cols, int rows);

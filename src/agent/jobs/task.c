@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
@@ -21,8 +22,9 @@ enum {
 	KEY_MAX_LENGTH = 32,
 	/* What a PTY can hold beyond what it admits to. */
 	HIDDEN_OUTPUT = 2 * FEED_MAX_WRITE,
-	/* For the children of a process that has exited, such as a `tee`, to finish its output. */
-	STRAGGLER_MS = 250,
+	/* A `tee` is done by then, so what still holds the output is worth naming. */
+	NAME_WRITER_AFTER_MS = 1000,
+	STATUS_NOT_STARTED = 127,
 	NOMINAL_COLS = 80,
 	NOMINAL_ROWS = 24,
 };
@@ -55,7 +57,7 @@ static void write_input(struct task *task)
 		ssize_t written = port->fd < 0 ? -1 : write(port->fd, input.data, input.length);
 		task->input_ms = task->busy_ms = clock_monotonic_ms();
 		if (is_session(task) && input.length <= KEY_MAX_LENGTH)
-			*task->latest_key_ms = task->input_ms;
+			task->host->latest_key_ms = task->input_ms;
 		task->traffic += written > 0 ? (size_t)written : 0;
 		/* Input that nothing can read any more is dropped, so that the client can go on. */
 		if (written > 0 || port->fd < 0 || errno != EAGAIN)
@@ -72,13 +74,17 @@ static bool can_wait(const struct task *task)
 	uint64_t now = clock_monotonic_ms();
 	bool has_input_to_answer = now - task->input_ms < TYPING_FOR_MS;
 	bool gives_way = is_session(task) && !has_input_to_answer &&
-	                 now - *task->latest_key_ms < TYPING_FOR_MS;
+	                 now - task->host->latest_key_ms < TYPING_FOR_MS;
 	return gives_way || now - task->busy_ms > BUSY_FOR_MS;
 }
 
 static void regulate(void *context)
 {
 	struct task *task = context;
+	if (task->spawner)
+		return;
+	if (task->job.exited)
+		task->host->changed(task->host->context, task);
 	uint64_t hold_ms = task->job.exited ? 0 : feed_hold_ms(task->feed);
 	if (hold_ms > 0)
 		server_timer_start(task->hold_timer, hold_ms);
@@ -110,7 +116,7 @@ static size_t read_output(struct task_port *port)
 	task->traffic += length;
 	if (length >= FLOOD_READ_SIZE)
 		task->busy_ms = clock_monotonic_ms();
-	/* A daemon that outlives its process is still read, to spare it SIGPIPE. */
+	/* A writer that we could not kill is still read, to spare it SIGPIPE. */
 	if (length > 0 && !task->job.exited)
 		feed_write(task->feed, port == &task->errors ? BACKLOG_STDERR : BACKLOG_OUTPUT,
 		           (struct span){bytes, length});
@@ -140,18 +146,20 @@ static void close_terminal(struct task *task)
 
 static void conclude(struct task *task)
 {
-	server_timer_stop(task->deadline_timer);
+	server_timer_stop(task->timeout_timer);
+	server_timer_stop(task->writer_timer);
+	task->end_order = ++task->host->ended_count;
 	task->job.exited = true;
 	task->job.ended_ms = clock_wall_ms();
 	close_terminal(task);
 	close_port(&task->input);
 	feed_end(task->feed, task->job.exit);
 	regulate(task);
-	for (struct list *link; (link = list_pop(&task->waiters));) {
-		struct task_waiter *waiter = CONTAINER_OF(link, struct task_waiter, link);
-		waiter->exited(waiter);
+	LIST_FOR_EACH (struct task_waiter, waiter, &task->waiters, link) {
+		list_remove(&waiter->link);
+		if (waiter->exited)
+			waiter->exited(waiter);
 	}
-	task->settled(task->context);
 }
 
 static bool output_has_ended(const struct task *task)
@@ -179,28 +187,63 @@ void task_reap(struct task *task, int wait_status)
 	task->reaped = true;
 	drain(&task->output);
 	drain(&task->errors);
-	if (is_session(task) || output_has_ended(task))
+	if (is_session(task) || output_has_ended(task) || task->killed)
 		conclude(task);
 	else
-		server_timer_start(task->deadline_timer, STRAGGLER_MS);
+		server_timer_start(task->writer_timer, NAME_WRITER_AFTER_MS);
 }
 
-static void on_deadline(void *context)
+static void look_for_writer(void *context)
 {
 	struct task *task = context;
-	if (task->reaped) {
+	signaller_send(task->signaller, 0, task->reaped);
+}
+
+static void name_writer(struct task *task, const struct process_info *writer)
+{
+	/* The pipes may be open only because a slow client keeps us from reading to their end. */
+	if (!writer->pid && server_timer_running(task->hold_timer)) {
+		server_timer_start(task->writer_timer, NAME_WRITER_AFTER_MS);
+		return;
+	}
+	char text[WRITER_TEXT_SIZE] = "another process";
+	if (writer->pid)
+		snprintf(text, sizeof(text), "%s (pid %d)", writer->name, writer->pid);
+	feed_name_writer(task->feed, text);
+}
+
+static void on_signalled(void *context, const struct family *found)
+{
+	struct task *task = context;
+	if (task->job.exited) {
+		if (found->members.process_count == 0)
+			server_timer_stop(task->kill_timer);
+		task->host->changed(task->host->context, task);
+	} else if (task->reaped && task->killed) {
+		/* Whatever still holds the output is out of our reach. */
 		drain(&task->output);
 		drain(&task->errors);
 		conclude(task);
-	} else {
-		task->job.exit.timed_out = true;
-		task_terminate(task, false);
+	} else if (task->reaped && !server_timer_running(task->writer_timer) &&
+	           !server_timer_running(task->kill_timer)) {
+		name_writer(task, &found->writer);
 	}
+}
+
+static void on_timeout(void *context)
+{
+	struct task *task = context;
+	task->job.exit.timed_out = true;
+	task_terminate(task, false);
 }
 
 void task_signal(struct task *task, int signal)
 {
-	if (!task->reaped)
+	if (task->spawner || task->job.exited)
+		return;
+	if (task->reaped)
+		signaller_send(task->signaller, SIGNAL_BIT(signal), true);
+	else
 		kill(-task->job.pid, signal);
 }
 
@@ -223,37 +266,56 @@ int task_foreground(const struct task *task)
 	return kill(group, 0) == 0 || errno != ESRCH ? group : task->job.pid;
 }
 
-static size_t gather_family(struct task *task)
-{
-	/* A pid is not reused while its session has members, so what has it now is a stranger. */
-	if (task->reaped && (kill(task->job.pid, 0) == 0 || errno != ESRCH))
-		task->family.leader = 0;
-	return family_gather(&task->family);
-}
-
 static void kill_survivors(void *context)
 {
 	struct task *task = context;
-	gather_family(task);
-	family_signal(&task->family, SIGKILL);
-	task->settled(task->context);
+	task->killed = true;
+	signaller_send(task->signaller, SIGNAL_BIT(SIGKILL), task->reaped);
+}
+
+static void tell_of_start(struct task *task, const struct error *failure)
+{
+	LIST_FOR_EACH (struct task_waiter, waiter, &task->waiters, link) {
+		if (waiter->started) {
+			list_remove(&waiter->link);
+			waiter->started(waiter, failure);
+		}
+	}
+}
+
+static void fail_to_start(struct task *task, const struct error *error)
+{
+	task->spawner = NULL;
+	task->reaped = true;
+	task->job.exit.code = STATUS_NOT_STARTED;
+	tell_of_start(task, error);
+	feed_write(task->feed, is_session(task) ? BACKLOG_OUTPUT : BACKLOG_STDERR,
+	           span_of(error->cause));
+	conclude(task);
 }
 
 void task_terminate(struct task *task, bool hang_up)
 {
-	if (gather_family(task) == 0 && task->reaped)
+	if (task->spawner) {
+		struct error error;
+		error_set(&error, ERROR_CANCELLED, "it was ended before it had started");
+		spawner_cancel(task->spawner);
+		fail_to_start(task, &error);
+	}
+	if (!task->signaller)
 		return;
-	if (hang_up)
-		family_signal(&task->family, SIGHUP);
-	family_signal(&task->family, SIGTERM);
-	family_signal(&task->family, SIGCONT);
+	signaller_send(task->signaller,
+	               (hang_up ? SIGNAL_BIT(SIGHUP) : 0) | SIGNAL_BIT(SIGTERM) |
+	                       SIGNAL_BIT(SIGCONT),
+	               task->reaped);
 	if (!server_timer_running(task->kill_timer))
 		server_timer_start(task->kill_timer, TASK_GRACE_MS);
 }
 
 bool task_settled(const struct task *task)
 {
-	return task->job.exited && !server_timer_running(task->kill_timer);
+	return task->job.exited && !server_timer_running(task->kill_timer) &&
+	       !signaller_busy(task->signaller);
 }
 
 void task_wait(struct task *task, struct task_waiter *waiter)
@@ -279,11 +341,11 @@ static void on_terminate(void *context)
 	task_terminate(context, false);
 }
 
-static void open_port(struct task *task, struct task_port *port, struct server *server, int fd)
+static void open_port(struct task *task, struct task_port *port, int fd)
 {
 	*port = (struct task_port){task, fd};
 	if (fd >= 0)
-		port->watch = server_watch_create(server, fd, on_port_ready, port);
+		port->watch = server_watch_create(task->host->server, fd, on_port_ready, port);
 }
 
 static void create_feed(struct task *task, const struct task_options *options)
@@ -303,41 +365,68 @@ static void create_feed(struct task *task, const struct task_options *options)
 		feed_expect(task->feed, options->expected_client);
 }
 
-struct task *task_start(struct server *server, const struct task_options *options,
-                        uint64_t *latest_key_ms, void (*settled)(void *context), void *context,
-                        struct error *error)
+static void claim_early_exit(struct task *task)
 {
-	struct spawned child;
-	if (!spawn(&options->spawn, &child, error))
-		return NULL;
+	const struct task_host *host = task->host;
+	siginfo_t ignored;
+	if (waitid(P_PID, (id_t)task->job.pid, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0)
+		return;
+	int status = W_EXITCODE(UINT8_MAX, 0);
+	for (size_t i = 0; i < UNCLAIMED_EXITS; i++) {
+		size_t oldest_first = (host->unclaimed_count + i) % UNCLAIMED_EXITS;
+		if (host->unclaimed[oldest_first].pid == task->job.pid)
+			status = host->unclaimed[oldest_first].status;
+	}
+	task_reap(task, status);
+}
 
+static void on_spawned(void *context, const struct spawned *child, const struct error *error)
+{
+	struct task *task = context;
+	if (error) {
+		fail_to_start(task, error);
+		return;
+	}
+	task->spawner = NULL;
+	task->signaller = signaller_create(task->host->server, child, on_signalled, task);
+	task->job.pid = child->pid;
+	task->slave = child->slave;
+	open_port(task, &task->input, child->input);
+	open_port(task, &task->output, child->output);
+	open_port(task, &task->errors, child->errors);
+	if (task->timeout_ms > 0)
+		server_timer_start(task->timeout_timer, task->timeout_ms);
+	regulate(task);
+	task->host->changed(task->host->context, task);
+	tell_of_start(task, NULL);
+	claim_early_exit(task);
+}
+
+struct task *task_start(struct task_host *host, const struct task_options *options)
+{
 	struct task *task = xmalloc(sizeof(*task));
 	*task = (struct task){
 		.job.kind = options->spawn.cols > 0 ? JOB_SESSION : JOB_PROCESS,
-		.job.pid = child.pid,
 		.job.cols = options->spawn.cols,
 		.job.rows = options->spawn.rows,
 		.job.started_ms = clock_wall_ms(),
-		.settled = settled,
-		.context = context,
-		.slave = child.slave,
-		.latest_key_ms = latest_key_ms,
+		.host = host,
+		.spawner = spawner_start(host->server, &options->spawn, on_spawned, task),
+		.input.fd = -1,
+		.output.fd = -1,
+		.errors.fd = -1,
+		.slave = -1,
+		.timeout_ms = options->timeout_ms,
 		.busy_ms = clock_monotonic_ms(),
-		.family.leader = child.pid,
-		.hold_timer = server_timer_create(server, regulate, task),
-		.deadline_timer = server_timer_create(server, on_deadline, task),
-		.kill_timer = server_timer_create(server, kill_survivors, task),
+		.hold_timer = server_timer_create(host->server, regulate, task),
+		.timeout_timer = server_timer_create(host->server, on_timeout, task),
+		.kill_timer = server_timer_create(host->server, kill_survivors, task),
+		.writer_timer = server_timer_create(host->server, look_for_writer, task),
 	};
 	random_uuid(task->job.id);
 	strv_extend(&task->job.command, options->spawn.argv);
 	list_init(&task->waiters);
-	open_port(task, &task->input, server, child.input);
-	open_port(task, &task->output, server, child.output);
-	open_port(task, &task->errors, server, child.errors);
 	create_feed(task, options);
-	if (options->timeout_ms > 0)
-		server_timer_start(task->deadline_timer, options->timeout_ms);
-	regulate(task);
 	return task;
 }
 
@@ -351,9 +440,11 @@ void task_destroy(struct task *task)
 	close_port(&task->output);
 	close_port(&task->errors);
 	server_timer_destroy(task->hold_timer);
-	server_timer_destroy(task->deadline_timer);
+	server_timer_destroy(task->timeout_timer);
+	server_timer_destroy(task->writer_timer);
 	server_timer_destroy(task->kill_timer);
-	family_finish(&task->family);
+	spawner_cancel(task->spawner);
+	signaller_destroy(task->signaller);
 	job_finish(&task->job);
 	free(task);
 }

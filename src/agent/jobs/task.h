@@ -1,8 +1,8 @@
 /* A job that this agent runs: its process, its PTY or pipes, and the feed between them and us. */
 #pragma once
 
-#include "agent/jobs/family.h"
-#include "agent/jobs/spawn.h"
+#include "agent/jobs/signaller.h"
+#include "agent/jobs/spawner.h"
 #include "base/list.h"
 #include "feed/feed.h"
 #include "server/events.h"
@@ -25,44 +25,64 @@ struct task_port {
 	struct server_watch *watch;
 };
 
-/* Others may read `job` and `traffic`, and use `feed`. The owner also sets the job's name and cwd.
- */
+enum {
+	UNCLAIMED_EXITS = 4096,
+};
+
+/* What all tasks of an agent share. Zero-fill it, and set the first three. */
+struct task_host {
+	struct server *server;
+	/* The task has started, or may have settled, or a client of an ended one has left. */
+	void (*changed)(void *context, struct task *task);
+	void *context;
+
+	uint64_t latest_key_ms; /* in any session */
+	uint64_t ended_count;
+	/* A ring. A program may end, and be reaped, before its thread has told us its pid. */
+	struct {
+		int pid, status;
+	} unclaimed[UNCLAIMED_EXITS];
+	size_t unclaimed_count;
+};
+
+/* Others may read the first group, and use `feed`. The owner also sets the job's name and cwd. */
 struct task {
-	struct job job;
+	struct job job; /* its pid is 0 until the program has started */
 	struct feed *feed;
-	uint64_t traffic; /* bytes of input and output */
+	uint64_t traffic;   /* bytes of input and output */
+	uint64_t end_order; /* higher for one that ended later */
+
 	struct list link; /* the owner's */
 	bool forgotten;   /* the owner's */
 	bool unlisted;    /* the owner's: it runs for the agent itself */
 
-	void (*settled)(void *context);
-	void *context;
+	struct task_host *host;
 	struct list waiters;
-
+	struct spawner *spawner;     /* while it starts */
+	struct signaller *signaller; /* from then on */
 	struct task_port input, output, errors;
 	int slave;
+	uint64_t timeout_ms;
 	uint64_t busy_ms; /* when it last got input, or wrote in bulk */
 	uint64_t input_ms;
-	uint64_t *latest_key_ms; /* in any session: all tasks share it */
-	bool reaped;
-	struct family family;
-	struct server_timer *hold_timer;
-	struct server_timer *deadline_timer; /* the timeout; once reaped, the wait for the pipes */
-	struct server_timer *kill_timer;
+	bool reaped; /* its first process has ended */
+	bool killed; /* all of its processes were sent SIGKILL */
+	struct server_timer *hold_timer, *timeout_timer, *kill_timer, *writer_timer;
 };
 
-/* `settled` is called whenever task_settled may have become true. Returns NULL on failure. */
-struct task *task_start(struct server *server, const struct task_options *options,
-                        uint64_t *latest_key_ms, void (*settled)(void *context), void *context,
-                        struct error *error);
+/*
+ * The program starts a moment later. If it cannot, the task ends with status 127 and the reason on
+ * its stderr. A session ends with its first process; a process, once its output has closed too.
+ */
+NEVER_NULL struct task *task_start(struct task_host *host, const struct task_options *options);
 /* Closes the PTY or the pipes, and signals nothing. Waiters are dropped uncalled. */
 void task_destroy(struct task *task);
 /* Whether it has exited, and has nobody left to kill. */
 bool task_settled(const struct task *task);
-/* Its process has ended, with this status from waitpid. */
+/* Its first process has ended, with this status from waitpid. */
 void task_reap(struct task *task, int wait_status);
 
-/* To the first process's group. Like the next, this does nothing once that process has ended. */
+/* To the first process's group or, once that process has ended, to all that it left running. */
 void task_signal(struct task *task, int signal);
 /* To a session's foreground process group. */
 void task_signal_foreground(struct task *task, int signal);
@@ -73,8 +93,10 @@ int task_foreground(const struct task *task);
 
 struct task_waiter {
 	struct list link; /* list_remove ends the wait */
+	/* Either may be NULL. The wait ends with the first that is called. */
+	void (*started)(struct task_waiter *waiter, const struct error *failure);
 	void (*exited)(struct task_waiter *waiter);
 };
 
-/* For a task that has not exited. */
+/* For a task that has not yet done what is waited for. */
 void task_wait(struct task *task, struct task_waiter *waiter);

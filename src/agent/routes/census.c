@@ -1,4 +1,4 @@
-/* Every process and listening port, gathered a few processes to each turn of the loop. */
+/* Every process and listening port, read from /proc on a thread. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,16 +8,16 @@
 #include "agent/jobs/sockets.h"
 #include "agent/routes/routes.h"
 #include "proto/proc_text.h"
+#include "server/work.h"
 
 enum {
-	PROCESSES_PER_SLICE = 8,
 	UPTIME_LIMIT = 64,
 };
 
 struct survey {
 	struct exchange *exchange;
-	struct server_timer *timer;
-	DIR *proc;
+	struct server_work *work;
+	int failure; /* an error number, or 0 */
 	bool listeners_only;
 	bool met_closed_process; /* one whose descriptors we may not see */
 	struct listening_sockets sockets;
@@ -57,8 +57,21 @@ static void add_process(struct survey *survey, const struct process_info *proces
 	buffer_finish(&command);
 }
 
-static void reply(struct survey *survey)
+static void read_proc(void *state)
 {
+	struct survey *survey = state;
+	DIR *proc = opendir("/proc");
+	if (!proc) {
+		survey->failure = errno;
+		return;
+	}
+	sockets_find_listening(&survey->sockets);
+	bool is_futile = survey->listeners_only && survey->sockets.count == 0;
+	for (struct process_info process;
+	     !is_futile && !server_work_cancelled(survey->work) && procfs_next(proc, &process);)
+		add_process(survey, &process);
+	closedir(proc);
+
 	/* Otherwise they belong to the machine around a sandbox that shares its network. */
 	if (survey->met_closed_process)
 		listening_sockets_add_unclaimed(&survey->sockets, &survey->census);
@@ -67,50 +80,40 @@ static void reply(struct survey *survey)
 	survey->census.clock_ms = proc_text_parse_uptime(buffer_text(&uptime));
 	buffer_finish(&uptime);
 	census_sort(&survey->census);
-	reply_json(survey->exchange, census_to_json(&survey->census));
 }
 
-static void survey_slice(void *context)
+static void reply(void *state)
 {
-	struct survey *survey = context;
-	bool is_futile = survey->listeners_only && survey->sockets.count == 0;
-	for (int i = 0; i < PROCESSES_PER_SLICE; i++) {
-		struct process_info process;
-		if (is_futile || !procfs_next(survey->proc, &process)) {
-			reply(survey);
-			return;
-		}
-		add_process(survey, &process);
-	}
-	server_timer_start(survey->timer, 0);
+	struct survey *survey = state;
+	if (survey->failure)
+		reply_errno(survey->exchange, survey->failure, "read", "/proc");
+	else
+		reply_json(survey->exchange, census_to_json(&survey->census));
 }
 
-static void survey_free(void *context)
+static void survey_free(void *state)
 {
-	struct survey *survey = context;
-	server_timer_destroy(survey->timer);
-	closedir(survey->proc);
+	struct survey *survey = state;
 	listening_sockets_finish(&survey->sockets);
 	census_finish(&survey->census);
 	free(survey);
 }
 
+static void on_released(void *context)
+{
+	server_work_destroy(((struct survey *)context)->work);
+}
+
 void route_census(struct call *call)
 {
-	static const struct exchange_callbacks callbacks = {.released = survey_free};
-	DIR *proc = opendir("/proc");
-	if (!proc) {
-		reply_errno(call->exchange, errno, "read", "/proc");
-		return;
-	}
+	static const struct exchange_callbacks callbacks = {.released = on_released};
 	struct survey *survey = xmalloc(sizeof(*survey));
 	*survey = (struct survey){
 		.exchange = call->exchange,
-		.timer = server_timer_create(call->agent->server, survey_slice, survey),
-		.proc = proc,
+		.work = server_work_create(call->agent->server, "/proc", survey_free, survey),
 		.listeners_only = call_query_flag(call, "listeners", false),
 	};
 	exchange_hold(call->exchange, &callbacks, survey);
-	sockets_find_listening(&survey->sockets);
-	server_timer_start(survey->timer, 0);
+	server_work_use_reserve(survey->work);
+	server_work_start(survey->work, read_proc, reply);
 }

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "agent/routes/routes.h"
-#include "agent/workspace.h"
 #include "server/feed_socket.h"
 
 enum {
@@ -18,41 +17,6 @@ struct exit_wait {
 	struct task_waiter waiter;
 	struct exchange *exchange;
 };
-
-json_t *job_snapshot(const struct call *call, const struct task *task)
-{
-	struct job job = task->job;
-	struct process_info foreground;
-	if (call->extended && job.kind == JOB_SESSION && !job.exited &&
-	    procfs_read(task_foreground(task), &foreground)) {
-		job.foreground = foreground.name;
-		char *directory = procfs_directory(foreground.pid);
-		if (directory)
-			job.directory = workspace_describe(call->agent->workspace, directory);
-		free(directory);
-	}
-	if (call->extended && !job.exited)
-		job.signs = feed_signs(task->feed);
-	json_t *snapshot = job_to_json(&job, call->extended);
-	strv_finish(&job.signs.asking);
-	free(job.directory);
-	return snapshot;
-}
-
-void route_list_jobs(struct call *call)
-{
-	json_t *snapshots = json_array();
-	LIST_FOR_EACH (struct task, task, &call->agent->roster.tasks, link) {
-		if (roster_lists(task, call->kind))
-			json_array_append_new(snapshots, job_snapshot(call, task));
-	}
-	reply_json(call->exchange, snapshots);
-}
-
-void route_get_job(struct call *call)
-{
-	reply_json(call->exchange, job_snapshot(call, call->task));
-}
 
 void route_rename_job(struct call *call)
 {

@@ -110,6 +110,35 @@ static void refuse(const struct call *call, const struct error *error)
 		            "%s", error->cause);
 }
 
+struct pending_start {
+	struct task_waiter waiter;
+	struct call call; /* with no more than a reply needs */
+};
+
+static void on_started(struct task_waiter *waiter, const struct error *failure)
+{
+	static const struct exchange_callbacks no_callbacks;
+	struct pending_start *pending = CONTAINER_OF(waiter, struct pending_start, waiter);
+	exchange_hold(pending->call.exchange, &no_callbacks, NULL);
+	if (failure)
+		refuse(&pending->call, failure);
+	else
+		route_get_job(&pending->call);
+	free(pending);
+}
+
+/* Whoever gave up on a start that hung does not want the program to run later. */
+static void on_abandoned(void *context)
+{
+	struct pending_start *pending = context;
+	/* An agent that stops has destroyed its tasks by now, which unlinks their waiters. */
+	if (pending->waiter.link.next) {
+		list_remove(&pending->waiter.link);
+		roster_forget(&pending->call.agent->roster, pending->call.task);
+	}
+	free(pending);
+}
+
 static void start(const struct call *call, struct launch *launch)
 {
 	char *directory = workspace_resolve(call->agent->workspace, launch->cwd);
@@ -123,7 +152,14 @@ static void start(const struct call *call, struct launch *launch)
 		return;
 	}
 	task->job.cwd = workspace_resolve(WORKSPACE, launch->cwd);
-	reply_json(call->exchange, job_snapshot(call, task));
+	static const struct exchange_callbacks callbacks = {.released = on_abandoned};
+	struct pending_start *pending = xmalloc(sizeof(*pending));
+	*pending = (struct pending_start){
+		.waiter.started = on_started,
+		.call = {call->agent, call->exchange, call->extended, call->kind, task},
+	};
+	task_wait(task, &pending->waiter);
+	exchange_hold(call->exchange, &callbacks, pending);
 }
 
 void route_start_job(struct call *call)

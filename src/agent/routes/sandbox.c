@@ -7,6 +7,7 @@
 #include "agent/routes/routes.h"
 #include "base/digest.h"
 #include "base/encoding.h"
+#include "server/work.h"
 
 enum {
 	IO_TEXT_LIMIT = 128,
@@ -94,14 +95,44 @@ static struct descendants_usage measure_descendants(void)
 	return total;
 }
 
-void route_activity(struct call *call)
+struct activity_reply {
+	struct agent *agent;
+	struct exchange *exchange;
+	struct server_work *work;
+	struct descendants_usage usage;
+};
+
+static void measure(void *state)
 {
-	uint64_t bytes = call->agent->traffic + roster_traffic(&call->agent->roster);
-	struct descendants_usage usage = measure_descendants();
-	reply_json(call->exchange,
+	((struct activity_reply *)state)->usage = measure_descendants();
+}
+
+static void send_activity(void *state)
+{
+	struct activity_reply *reply = state;
+	uint64_t bytes = reply->agent->traffic + roster_traffic(&reply->agent->roster);
+	struct descendants_usage usage = reply->usage;
+	reply_json(reply->exchange,
 	           json_pack("{sI sI sI sb}", "bytes", (json_int_t)bytes, "cpuMs",
 	                     (json_int_t)usage.cpu_ms, "changes", (json_int_t)usage.changes,
-	                     "terminating", call->agent->had_sigterm));
+	                     "terminating", reply->agent->had_sigterm));
+}
+
+static void on_released(void *context)
+{
+	server_work_destroy(((struct activity_reply *)context)->work);
+}
+
+void route_activity(struct call *call)
+{
+	static const struct exchange_callbacks callbacks = {.released = on_released};
+	struct activity_reply *reply = xmalloc(sizeof(*reply));
+	*reply = (struct activity_reply){
+		call->agent, call->exchange,
+		server_work_create(call->agent->server, "activity", free, reply)};
+	exchange_hold(call->exchange, &callbacks, reply);
+	server_work_use_reserve(reply->work);
+	server_work_start(reply->work, measure, send_activity);
 }
 
 void route_tunnel(struct call *call)

@@ -217,6 +217,9 @@ static bool on_extended_frame(struct frame_decoder *decoder, const struct frame 
 	if (frame->type == FRAME_VIEWERS)
 		return emit(decoder,
 		            (struct link_event){.kind = LINK_VIEWERS, .viewers = frame->viewers});
+	if (frame->type == FRAME_WRITER)
+		return emit(decoder, (struct link_event){.kind = LINK_WRITER,
+		                                         .bytes = span_of(frame->message)});
 	if (frame->type == FRAME_ACK)
 		return emit(decoder, (struct link_event){.kind = LINK_INPUT_TAKEN,
 		                                         .input_offset = frame->input});

@@ -151,6 +151,8 @@ static const char *connect_route(const struct link *link, const char *path)
 			buffer_printf(&query, "&position=%s", resume);
 		if (options->history_lines > 0)
 			buffer_printf(&query, "&history=%d", options->history_lines);
+		if (options->read_only && options->passive)
+			buffer_append_text(&query, "&watcher=1");
 		if (options->read_only)
 			buffer_append_text(&query, "&readonly=1");
 		else if (options->answers)

@@ -268,6 +268,11 @@ static void on_link_event(void *context, const struct link_event *event)
 		stream->status.viewers = event->viewers;
 		stream_report_status(stream);
 		break;
+	case LINK_WRITER:
+		text_copy_printable(stream->status.writer, sizeof(stream->status.writer),
+		                    event->bytes);
+		stream_report_status(stream);
+		break;
 	case LINK_EXIT:
 		stream->status.exit = event->exit;
 		finish(stream, STREAM_EXITED);

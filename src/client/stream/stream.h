@@ -39,6 +39,8 @@ struct stream_status {
 	bool sized;       /* the `size` callback has told the size, and will tell each change */
 	bool waiting;     /* while connecting: it is passive, and `error` says what is at stake */
 	struct link_abilities can; /* those of the latest link */
+	/* If not empty, the program has ended, and this child keeps its output open. Printable. */
+	char writer[WRITER_TEXT_SIZE];
 };
 
 bool stream_state_is_final(enum stream_state state);

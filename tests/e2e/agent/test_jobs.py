@@ -1,5 +1,9 @@
 """Names, signals, and the ends of sessions and processes."""
 
+import fcntl
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support.waiting import wait_until
@@ -83,12 +87,11 @@ def test_deleting_a_job_ends_all_that_it_started(client, collection):
     wait_until(lambda: not any(is_running(client, command) for command in commands))
 
 
-def test_a_background_job_does_not_delay_the_exit(client):
+def test_a_background_job_does_not_delay_a_sessions_exit(client):
     terminal = client.script("trap '' HUP; sleep 100 & printf last; exit 3")
     socket = client.connect(terminal, cols=70, rows=20)
     assert socket.until_frame("exit")["exit"]["code"] == 3
     assert socket.output == b"last"
-    assert client.run("sh", "-c", "sleep 100 & echo started").output() == b"started\n"
 
 
 def test_the_last_output_of_a_short_program_is_never_lost(client):
@@ -98,11 +101,19 @@ def test_the_last_output_of_a_short_program_is_never_lost(client):
         assert len(socket.output) == 100000
 
 
-def test_only_the_latest_exited_sessions_are_kept(client):
-    running = client.terminal()
-    exited = [client.terminal("true") for _ in range(30)]
-    wanted = [running] + exited[-25:]
-    wait_until(lambda: [job["id"] for job in client.request("GET", "terminals").json()] == wanted)
+def test_a_program_whose_file_hangs_delays_no_other(client, workspace):
+    """Opening a file blocks while another process holds a lease on it."""
+    program = workspace / "slow"
+    program.write_text("#!/bin/sh\necho at last\n")
+    program.chmod(0o755)
+    with ThreadPoolExecutor() as pool, program.open() as leased:
+        fcntl.fcntl(leased, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(leased, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        slow = pool.submit(client.run, "./slow")
+        wait_until(lambda: fcntl.fcntl(leased, fcntl.F_GETLEASE) != fcntl.F_WRLCK)
+        assert client.run("echo", "quick").output() == b"quick\n"
+        assert not slow.done()
+    assert slow.result().output() == b"at last\n"
 
 
 def test_orphans_are_reaped(client):

@@ -99,3 +99,24 @@ def test_a_timeout_holds_while_the_link_is_down(dmx, server, relay):
     relay.refuse()
     relay.cut()
     assert child.wait(PATIENCE) == 124
+
+
+def test_output_that_a_child_writes_after_the_program_has_ended_arrives(endpoint, sandbox):
+    script = "(sleep 0.5; echo late; echo later >&2) & echo early; exit 3"
+    result = endpoint.sh(script, check=False)
+    assert (result.stdout, result.returncode) == (b"early\nlate\n", 3)
+    assert result.stderr.startswith(b"later\n") or result.stderr.endswith(b"later\n")
+
+
+@only_on("local", "stable")
+def test_it_names_the_child_that_it_waits_for_and_ctrl_c_leaves(dmx, sandbox):
+    child = dmx.start("exec", sandbox, "--", "sh", "-c", "sleep 1000 &")
+    assert b"waiting for sleep (pid " in read_until(child.stderr, b"exec -d")
+    child.send_signal(signal.SIGINT)
+    assert child.wait(PATIENCE) == -signal.SIGINT
+
+
+@only_on("local", "stable")
+def test_a_timeout_holds_while_a_daemon_has_the_output_open(dmx, sandbox):
+    fails(dmx, "exec", sandbox, "--timeout", "0.3", "--", "sh", "-c", "setsid sleep 1000 &",
+          status=124)

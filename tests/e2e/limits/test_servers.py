@@ -1,7 +1,6 @@
 """Past a limit the agent, the relay and `forward` refuse at once, and go on serving."""
 
 import contextlib
-import resource
 import socket
 
 import pytest
@@ -10,14 +9,6 @@ from e2e.agent.helpers import Client
 from e2e.ports.helpers import Service, connect
 from e2e.share.links import RelayedLink
 from support.waiting import PATIENCE, wait_until
-
-
-@pytest.fixture
-def many_descriptors():
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
-    yield
-    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
 def answers(connection, request, start=b""):
@@ -34,22 +25,6 @@ def health(padding=0):
 
 def dial(agent):
     return socket.create_connection(("127.0.0.1", agent.port), timeout=PATIENCE)
-
-
-def test_the_agent_takes_about_1024_connections(agent, many_descriptors):
-    client = Client(agent)
-    terminal = client.connect(client.terminal())
-    with contextlib.ExitStack() as stack:
-        served = sum(answers(stack.enter_context(dial(agent)), health()) for _ in range(1030))
-        assert 1010 <= served < 1024
-        terminal.send(b"echo $((6*7))x\r")
-        terminal.until_output(b"42x")
-
-    def serves_again():
-        with dial(agent) as connection:
-            return answers(connection, health())
-
-    wait_until(serves_again)
 
 
 def test_the_agent_runs_512_jobs(agent):

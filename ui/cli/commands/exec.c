@@ -24,6 +24,7 @@ struct execution {
 	struct place uploaded_input; /* with a path only where stdin cannot be streamed */
 	int signals;                 /* received so far */
 	int last_signal;
+	bool waited_for_child; /* when that signal came, only a child kept the output open */
 };
 
 static void leave_running(struct execution *execution)
@@ -37,7 +38,9 @@ static void on_signal_passed(void *context, const struct error *error)
 {
 	struct execution *execution = context;
 	/* A process that has just ended is not found, and its status is on the way. */
-	if (error && error->kind != ERROR_NOT_FOUND)
+	bool failed = error && error->kind != ERROR_NOT_FOUND;
+	/* A shell makes its background jobs ignore SIGINT, so waiting on would be in vain. */
+	if (failed || (execution->last_signal == SIGINT && execution->waited_for_child))
 		leave_running(execution);
 }
 
@@ -46,7 +49,10 @@ static void pass_signal_on(void *context, int number)
 	struct execution *execution = context;
 	struct invocation *invocation = execution->invocation;
 	execution->last_signal = number;
-	if (stream_state_is_final(stream_status(passthrough_stream(execution->passthrough))->state))
+	const struct stream_status *status =
+		stream_status(passthrough_stream(execution->passthrough));
+	execution->waited_for_child = status->writer[0] != '\0';
+	if (stream_state_is_final(status->state))
 		invocation->interruption = number;
 	else if (++execution->signals == SIGNALS_BEFORE_LEAVING)
 		leave_running(execution);
@@ -195,13 +201,15 @@ const struct command command_exec = {
 	.name = "exec",
 	.operands = "SANDBOX -- ARGV...",
 	.summary = "Run a program without a terminal",
-	.details = "Its stdout and stderr come back apart and unaltered, and its status is ours;\n"
-		   "125 means that dunemux failed. No shell is involved. Ctrl-C is passed on, and\n"
-		   "the third one leaves the program running.\n"
-		   "\n"
-		   "  dunemux exec web -- make test\n"
-		   "  dunemux exec db -i -- psql <dump.sql\n"
-		   "  dunemux exec web --timeout 5m -- sh -c 'make 2>&1 | tail'\n",
+	.details =
+		"Its stdout and stderr come back apart and unaltered, and its status is ours;\n"
+		"125 means that dunemux failed. No shell is involved. Ctrl-C is passed on, and\n"
+		"the third one leaves the program running. As with ssh, it ends when the output\n"
+		"closes, which a child may delay: start a daemon with -d.\n"
+		"\n"
+		"  dunemux exec web -- make test\n"
+		"  dunemux exec db -i -- psql <dump.sql\n"
+		"  dunemux exec web --timeout 5m -- sh -c 'make 2>&1 | tail'\n",
 	.flags = flags,
 	.min_operands = 1,
 	.max_operands = 1,

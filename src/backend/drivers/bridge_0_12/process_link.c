@@ -9,12 +9,13 @@
 #include "base/encoding.h"
 
 /*
- * Prints "r", then "o DATA" and "e DATA", and at last "x STATUS" or, with $3, "n". It gives up
+ * Prints "r", then "o DATA" and "e DATA", and at last "x STATUS" or, with $3, "n". "w NAME"
+ * names a child that keeps the output open after the program has ended. It gives up
  * after 4 MiB or 20 s, to be run again: the Worker holds all of an exec's output in memory, and
  * nothing would stop one whose reader has gone.
  */
 static const char follow_script[] = FIND_JOB
-	"echo r; cd \"$job\" || exit; out=$1 err=$2 sent=0 naps=0\n"
+	"echo r; cd \"$job\" || exit; out=$1 err=$2 sent=0 naps=0 late=0\n"
 	"piece() {\n"
 	"  n=$(($(wc -c <\"$2\") - $3)); [ $n -le 393216 ] || n=393216; [ $n -gt 0 ] || return 0\n"
 	"  printf '%s ' \"$1\"; tail -c \"+$(($3 + 1))\" \"$2\" | head -c $n | base64 | tr -d "
@@ -30,6 +31,8 @@ static const char follow_script[] = FIND_JOB
 	"    echo \"x $status\"; break\n"
 	"  fi\n"
 	"  [ -z \"$3\" ] || { echo n; break; }\n"
+	"  [ ! -e code ] || [ $((late += 1)) -ne 20 ] || echo \"w $(cat /proc/[0-9]*/stat 2>/dev/null |\n"
+	"    sed -n \"s/^\\([0-9]*\\) (\\(.*\\)) [^Z] [0-9]* [0-9]* $(cat pid) .*/\\2 (pid \\1)/p\" | head -n 1)\"\n"
 	"  [ $((naps += 1)) -gt 10 ] && sleep 0.1 || sleep 0.01\n"
 	"done";
 
@@ -78,6 +81,11 @@ static bool on_line(struct call *call, struct span line)
 		return fail_bad_reply(link);
 	if (span_starts_with(line, "o ") || span_starts_with(line, "e "))
 		return deliver(link, span_after(line, 2), *line.data == 'e');
+	if (span_starts_with(line, "w")) {
+		struct span name =
+			line.length > 2 ? span_after(line, 2) : span_of("another process");
+		return link_emit(link, &(struct link_event){.kind = LINK_WRITER, .bytes = name});
+	}
 
 	if (span_starts_with(line, "x ") && runner_parse_exit(span_after(line, 2), &status))
 		bridge_0_12_end_with_exit(link, status);

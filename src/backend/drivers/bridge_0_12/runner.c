@@ -48,7 +48,10 @@ static void append_watchdog(struct buffer *out, uint64_t timeout_ms)
 	buffer_printf(out,
 	              "(sleep %" PRIu64 ".%03" PRIu64 "; [ ! -e \"$job/exit\" ] || exit\n"
 	              "  : >\"$job/timeout\"; group=-$(cat \"$job/pid\")\n"
-	              "  kill -15 \"$group\"; sleep 2; kill -9 \"$group\") >/dev/null 3>&- &\n",
+	              "  kill -15 \"$group\"; sleep 2; kill -9 \"$group\"; sleep 1\n"
+	              /* A daemon outside the group may still hold the output open. */
+	              "  [ -e \"$job/exit\" ] || { echo '137 timeout' >\"$job/late\"; "
+	              "mv \"$job/late\" \"$job/exit\"; }) >/dev/null 3>&- &\n",
 	              timeout_ms / 1000, timeout_ms % 1000);
 }
 
@@ -64,13 +67,18 @@ void runner_write(struct buffer *out, const char *id, const struct job_options *
 
 	/* A subshell leads no group, so setsid does not fork and needs no -w, which BusyBox lacks.
 	 */
-	buffer_append_text(out, "(cd");
+	buffer_append_text(out, is_session ? "(cd" : "{ { (cd");
 	append_quoted(out, options->directory);
 	buffer_printf(out, " && exec setsid%s env --", is_session ? " -c" : "");
 	append_all_quoted(out, options->environment);
 	buffer_append_text(out, " /bin/sh -c 'echo $$ >\"$0/pid\"; exec \"$@\"' \"$job\"");
 	append_all_quoted(out, options->argv);
-	buffer_append_text(out, " 2>&3 3>&-)\nstatus=$?\n");
+	/* A process writes through two `cat`s, which end once its last child has closed the pipes.
+	 */
+	buffer_append_text(out, is_session ? " 2>&3 3>&-)\nstatus=$?\n"
+	                                   : " 2>&3 3>&- 4>&-) 3>&1 >&4; echo $? >\"$job/code\"; } "
+	                                     "| cat >&3; } 4>&1 | cat\n"
+	                                     "read -r status <\"$job/code\"\n");
 
 	if (is_session)
 		buffer_printf(out, "printf '" EXIT_MARK_FORMAT "%%s\\a' \"$status\"\n", id);

@@ -1,0 +1,72 @@
+#include "agent/jobs/retention.h"
+
+#include <stdlib.h>
+
+enum {
+	MEMORY_BUDGET = 32 * 1024 * 1024,
+	/* What stays of a job's output when the budget is spent. */
+	KEPT_TAIL = 64 * 1024,
+	/* As many as may run, so it is reached only where clients keep dying unannounced. */
+	OWED_LIMIT = 512,
+	RECHECK_MS = 1000,
+};
+
+/* As many as a bridge keeps. */
+static const size_t count_limits[] = {[JOB_SESSION] = 25, [JOB_PROCESS] = 64};
+
+/* The first is the first to go. */
+static int compare_worth(const void *left_item, const void *right_item)
+{
+	const struct task *left = *(struct task *const *)left_item;
+	const struct task *right = *(struct task *const *)right_item;
+	if (feed_was_delivered(left->feed) != feed_was_delivered(right->feed))
+		return feed_was_delivered(left->feed) ? -1 : 1;
+	return (left->end_order > right->end_order) - (left->end_order < right->end_order);
+}
+
+/* Moves those that may be dropped to the front, and returns how many they are. */
+static size_t leave_out_owed(struct task **ended, size_t count)
+{
+	size_t owed = 0, others = 0;
+	for (size_t i = 0; i < count; i++)
+		owed += feed_is_owed(ended[i]->feed);
+	for (size_t i = 0; i < count; i++) {
+		if (!feed_is_owed(ended[i]->feed) || owed-- > OWED_LIMIT)
+			ended[others++] = ended[i];
+	}
+	return others;
+}
+
+static void keep_to_counts(struct task **ended, size_t count)
+{
+	size_t kept[COUNT_OF(count_limits)] = {0};
+	for (size_t i = count; i-- > 0;) {
+		enum job_kind kind = ended[i]->job.kind;
+		ended[i]->forgotten = ++kept[kind] > count_limits[kind];
+	}
+}
+
+static void keep_to_budget(struct task **ended, size_t count)
+{
+	size_t used = 0;
+	for (size_t i = 0; i < count; i++)
+		used += ended[i]->forgotten ? 0 : feed_memory(ended[i]->feed);
+	for (size_t i = 0; i < count && used > MEMORY_BUDGET; i++) {
+		if (ended[i]->forgotten)
+			continue;
+		used -= feed_memory(ended[i]->feed);
+		feed_shrink(ended[i]->feed, KEPT_TAIL);
+		used += feed_memory(ended[i]->feed);
+	}
+}
+
+uint64_t retention_apply(struct task **ended, size_t count)
+{
+	if (count == 0)
+		return 0;
+	qsort((void *)ended, count, sizeof(struct task *), compare_worth);
+	size_t droppable = leave_out_owed(ended, count);
+	keep_to_counts(ended, droppable);
+	keep_to_budget(ended, droppable);
+	return droppable < count ? RECHECK_MS : 0;
+}

@@ -1,0 +1,100 @@
+/* Jobs as JSON. What a session runs, and where, is read from /proc on a thread. */
+#include <stdlib.h>
+
+#include "agent/routes/routes.h"
+#include "agent/workspace.h"
+#include "server/work.h"
+
+struct snapshot_reply {
+	struct exchange *exchange;
+	struct server_work *work;
+	const char *workspace;
+	bool extended, is_list;
+	struct job_list jobs;
+	int *foreground_pids; /* one for each job; 0 where there is nothing to look up */
+};
+
+static void read_foregrounds(void *state)
+{
+	struct snapshot_reply *reply = state;
+	for (size_t i = 0; i < reply->jobs.count; i++) {
+		struct job *job = &reply->jobs.items[i];
+		struct process_info foreground;
+		if (!reply->foreground_pids[i] ||
+		    !procfs_read(reply->foreground_pids[i], &foreground))
+			continue;
+		job->foreground = xstrdup(foreground.name);
+		char *directory = procfs_directory(foreground.pid);
+		if (directory)
+			job->directory = workspace_describe(reply->workspace, directory);
+		free(directory);
+	}
+}
+
+static void send_jobs(void *state)
+{
+	struct snapshot_reply *reply = state;
+	json_t *array = json_array();
+	for (size_t i = 0; i < reply->jobs.count; i++)
+		json_array_append_new(array, job_to_json(&reply->jobs.items[i], reply->extended));
+	reply_json(reply->exchange, json_incref(reply->is_list ? array : json_array_get(array, 0)));
+	json_decref(array);
+}
+
+static void release(void *state)
+{
+	struct snapshot_reply *reply = state;
+	job_list_finish(&reply->jobs);
+	free(reply->foreground_pids);
+	free(reply);
+}
+
+static void on_released(void *context)
+{
+	server_work_destroy(((struct snapshot_reply *)context)->work);
+}
+
+/* Returns whether there is something to look up. */
+static bool add_job(struct snapshot_reply *reply, const struct task *task)
+{
+	struct job *job = job_list_add(&reply->jobs, &task->job);
+	if (!reply->extended || job->exited)
+		return false;
+	job->signs = feed_signs(task->feed);
+	if (job->kind == JOB_SESSION)
+		reply->foreground_pids[reply->jobs.count - 1] = task_foreground(task);
+	return job->kind == JOB_SESSION;
+}
+
+void route_get_job(struct call *call)
+{
+	static const struct exchange_callbacks callbacks = {.released = on_released};
+	struct list *tasks = &call->agent->roster.tasks;
+	struct snapshot_reply *reply = xmalloc(sizeof(*reply));
+	*reply = (struct snapshot_reply){
+		.exchange = call->exchange,
+		.workspace = call->agent->workspace,
+		.extended = call->extended,
+		.is_list = !call->task,
+		.foreground_pids = xcalloc(list_count(tasks) + 1, sizeof(int)),
+	};
+	bool reads_proc = false;
+	LIST_FOR_EACH (struct task, task, tasks, link) {
+		if (call->task ? task == call->task : roster_lists(task, call->kind))
+			reads_proc |= add_job(reply, task);
+	}
+	if (!reads_proc) {
+		send_jobs(reply);
+		release(reply);
+		return;
+	}
+	reply->work = server_work_create(call->agent->server, NULL, release, reply);
+	server_work_use_reserve(reply->work);
+	exchange_hold(call->exchange, &callbacks, reply);
+	server_work_start(reply->work, read_foregrounds, send_jobs);
+}
+
+void route_list_jobs(struct call *call)
+{
+	route_get_job(call);
+}
