@@ -1,6 +1,8 @@
 tree_lib = static_library(
   'tree',
   'bundle.c',
+  'checksum_cache.c',
+  'diff.c',
   'filter.c',
   'manifest.c',
   'part.c',
