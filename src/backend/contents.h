@@ -5,20 +5,29 @@
 
 enum {
 	UPLOAD_TOKEN_SIZE = 33, /* lower-case hex and a NUL */
+	UPLOAD_TOKEN_SHARED_LENGTH = 16,
 	PIECE_MAX_LENGTH = 4 * 1024 * 1024,
 };
 
-/* An upload gathers in a temporary file, which its token finds again. */
+/*
+ * An upload gathers in a temporary file, which its token names. No two attempts have the same
+ * token, so none can write to what another commits. Those at the same copy share its first
+ * characters.
+ */
 struct upload {
 	const char *sandbox;
 	const char *path;
 	char token[UPLOAD_TOKEN_SIZE];
+	bool durable; /* its commit waits for the disk */
 };
 
 typedef void progress_listener(void *context, uint64_t sent);
 typedef void data_listener(void *context, struct span bytes);
 
-/* Gives, as the size, how much an earlier attempt left there: 0 if nothing. */
+/*
+ * Takes over the temporary file of another attempt at the same copy, and gives its size: 0 if there
+ * is none. If that attempt is still running, it fails with ERROR_CORRUPT.
+ */
 void backend_measure_upload(struct backend *backend, struct scope *scope,
                             const struct upload *upload, file_done *done, void *context);
 /* Pieces go in order, one at a time. `bytes` is borrowed until the callback. */

@@ -52,7 +52,10 @@ void call_return_census(struct call *call, const struct census *census);
 void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count);
 void call_return_file(struct call *call, const struct entry *file);
 void call_return_files(struct call *call, const struct entry *files, size_t count);
-/* Sorts it first, and fails if a name leads out of the folder or, unless `nested`, further in. */
+/* Fails unless `path`, which may be NULL, is absolute. */
+void call_return_home(struct call *call, const char *path);
+/* Fails if a name leads out of the folder. Unless `nested`, none may lead further in, and it sorts.
+ */
 void call_return_listing(struct call *call, struct manifest *listing, bool nested);
 
 /* These leave the call under way, unless its caller gives up on hearing them. */
@@ -125,6 +128,7 @@ struct reading {
 struct file_operations {
 	void (*stat)(struct call *call, const char *path);
 	void (*list)(struct call *call, const char *path);
+	operation *find_home;
 	void (*make_directory)(struct call *call, const char *path);
 	void (*rename)(struct call *call, const char *path, const char *new_path);
 	void (*remove)(struct call *call, const char *path);
@@ -138,10 +142,11 @@ struct file_operations {
 	void (*read)(struct call *call, struct reading *reading);
 	void (*checksum)(struct call *call, const char *path, uint64_t length);
 
-	void (*list_tree)(struct call *call, const char *path);
+	void (*list_tree)(struct call *call, const struct selection *folders);
 	void (*checksum_files)(struct call *call, const struct selection *files);
 	void (*pack)(struct call *call, const struct selection *files);
 	void (*unpack)(struct call *call, const char *path, struct span bundle);
+	void (*sync_folder)(struct call *call, const char *path);
 };
 
 struct inspect_operations {

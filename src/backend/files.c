@@ -8,6 +8,7 @@
 #include "tree/manifest.h"
 
 DEFINE_START_1(files, stat, const char *)
+DEFINE_START_0(files, find_home)
 DEFINE_START_1(files, list, const char *)
 DEFINE_START_1(files, make_directory, const char *)
 DEFINE_START_2(files, rename, const char *, const char *)
@@ -40,7 +41,8 @@ void backend_list_directory(struct backend *backend, struct scope *scope, const 
 
 void call_return_listing(struct call *call, struct manifest *listing, bool nested)
 {
-	manifest_sort(listing);
+	if (!nested)
+		manifest_sort(listing);
 	for (size_t i = 0; i < listing->count; i++) {
 		const char *name = listing->items[i].name;
 		if (!name_is_contained(name) || (!nested && strchr(name, '/'))) {
@@ -51,6 +53,25 @@ void call_return_listing(struct call *call, struct manifest *listing, bool neste
 		}
 	}
 	call_return_files(call, listing->items, listing->count);
+}
+
+void backend_find_home(struct backend *backend, struct scope *scope, const char *sandbox,
+                       file_done *done, void *context)
+{
+	struct call_listener listener = {.file = done, .context = context};
+	start_find_home(call_create_for_file(backend, scope, sandbox, listener));
+}
+
+void call_return_home(struct call *call, const char *path)
+{
+	if (path && path[0] == '/') {
+		call_return_file(call, &(struct entry){(char *)path, ENTRY_DIRECTORY});
+		return;
+	}
+	struct error error;
+	error_set(&error, ERROR_NOT_FOUND, "the sandbox does not say where its home folder is");
+	error_advise(&error, "give a path from /workspace, or from /");
+	call_end(call, &error);
 }
 
 void backend_make_directory(struct backend *backend, struct scope *scope, const char *sandbox,

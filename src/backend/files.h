@@ -19,6 +19,10 @@ void backend_stat_file(struct backend *backend, struct scope *scope, const char 
 void backend_list_directory(struct backend *backend, struct scope *scope, const char *sandbox,
                             const char *path, files_done *done, void *context);
 
+/* Gives, as the name, the absolute path of the home folder. */
+void backend_find_home(struct backend *backend, struct scope *scope, const char *sandbox,
+                       file_done *done, void *context);
+
 /* In these two, a path that is taken is ERROR_CONFLICT. */
 void backend_make_directory(struct backend *backend, struct scope *scope, const char *sandbox,
                             const char *path, backend_done *done, void *context);

@@ -5,7 +5,8 @@
 #include "backend/dispatch.h"
 #include "loop/scope.h"
 
-DEFINE_START_1(files, list_tree, const char *)
+DEFINE_START_1(files, list_tree, const struct selection *)
+DEFINE_START_1(files, sync_folder, const char *)
 DEFINE_START_1(files, checksum_files, const struct selection *)
 DEFINE_START_1(files, pack, const struct selection *)
 DEFINE_START_2(files, unpack, const char *, struct span)
@@ -16,19 +17,19 @@ size_t selection_cost(const char *name)
 	return 3 * strlen(name) + CHECKSUM_SIZE;
 }
 
-void backend_list_tree(struct backend *backend, struct scope *scope, const char *sandbox,
-                       const char *path, files_done *done, void *context)
-{
-	struct call_listener listener = {.files = done, .context = context};
-	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
-	start_list_tree(call, scope_strdup(call->scope, path));
-}
-
 static const struct selection *copy_selection(struct call *call, const struct selection *files)
 {
 	struct selection copy = {call->sandbox, scope_strdup(call->scope, files->path),
 	                         call_copy_strings(call, files->names)};
 	return call_keep(call, &copy, sizeof(copy));
+}
+
+void backend_list_tree(struct backend *backend, struct scope *scope,
+                       const struct selection *folders, files_done *done, void *context)
+{
+	struct call_listener listener = {.files = done, .context = context};
+	struct call *call = call_create_for_file(backend, scope, folders->sandbox, listener);
+	start_list_tree(call, copy_selection(call, folders));
 }
 
 void backend_checksum_files(struct backend *backend, struct scope *scope,
@@ -54,4 +55,12 @@ void backend_unpack_files(struct backend *backend, struct scope *scope, const ch
 	struct call_listener listener = {.plain = done, .progress = progress, .context = context};
 	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
 	start_unpack(call, scope_strdup(call->scope, path), bundle);
+}
+
+void backend_sync_folder(struct backend *backend, struct scope *scope, const char *sandbox,
+                         const char *path, backend_done *done, void *context)
+{
+	struct call_listener listener = {.plain = done, .context = context};
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_sync_folder(call, scope_strdup(call->scope, path));
 }

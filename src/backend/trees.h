@@ -6,13 +6,6 @@
 
 #include "backend/contents.h"
 
-/*
- * All that is below the folder, in the order of manifest_sort, with no name that leads out of it.
- * A folder that cannot be read is ENTRY_MISSING.
- */
-void backend_list_tree(struct backend *backend, struct scope *scope, const char *sandbox,
-                       const char *path, files_done *done, void *context);
-
 enum {
 	SELECTION_TARGET_LENGTH = 3 * 1024 * 1024
 };
@@ -27,11 +20,19 @@ struct selection {
 	const char *const *names;
 };
 
+/*
+ * What lies directly in the named folders, of which "." is the top; with no names, all that is
+ * below `path`. It is in no order, and has no name that leads out of the folder. A folder that
+ * cannot be read is ENTRY_MISSING.
+ */
+void backend_list_tree(struct backend *backend, struct scope *scope,
+                       const struct selection *folders, files_done *done, void *context);
+
 /* Gives entries that have a name and a checksum, and leaves out those that it cannot tell. */
 void backend_checksum_files(struct backend *backend, struct scope *scope,
                             const struct selection *files, files_done *done, void *context);
 
-/* The bundle (archive/bundle.h) is as the sandbox sent it: it may lack files, or have others. */
+/* The bundle (tree/bundle.h) is as the sandbox sent it: it may lack files, or have others. */
 void backend_pack_files(struct backend *backend, struct scope *scope, const struct selection *files,
                         data_listener *data, backend_done *done, void *context);
 /*
@@ -41,3 +42,6 @@ void backend_pack_files(struct backend *backend, struct scope *scope, const stru
 void backend_unpack_files(struct backend *backend, struct scope *scope, const char *sandbox,
                           const char *path, struct span bundle, progress_listener *progress,
                           backend_done *done, void *context);
+/* Ends once all that was written to the folder's file system is on its disk. */
+void backend_sync_folder(struct backend *backend, struct scope *scope, const char *sandbox,
+                         const char *path, backend_done *done, void *context);

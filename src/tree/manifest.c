@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/paths.h"
+
 void manifest_finish(struct manifest *manifest)
 {
 	for (size_t i = 0; i < manifest->count; i++)
@@ -76,6 +78,14 @@ struct entry *manifest_find(const struct manifest *manifest, const char *name)
 		return NULL;
 	struct entry key = {.name = (char *)name};
 	return bsearch(&key, manifest->items, manifest->count, sizeof(key), compare_names);
+}
+
+struct entry *manifest_find_parent(const struct manifest *manifest, const char *name)
+{
+	char *parent = path_dirname(name);
+	struct entry *found = manifest_find(manifest, parent);
+	free(parent);
+	return found;
 }
 
 bool name_is_contained(const char *name)

@@ -33,6 +33,8 @@ void manifest_sort(struct manifest *manifest);
 int manifest_compare(const char *left, const char *right);
 /* In a sorted manifest; NULL if there is none. */
 struct entry *manifest_find(const struct manifest *manifest, const char *name);
+/* The same for the folder that holds `name`, which is "." if it has no slash. */
+struct entry *manifest_find_parent(const struct manifest *manifest, const char *name);
 
 /* Whether `name` stays below a folder: not absolute, and no part of it empty, "." or "..". */
 bool name_is_contained(const char *name);

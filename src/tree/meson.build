@@ -4,6 +4,7 @@ tree_lib = static_library(
   'checksum_cache.c',
   'diff.c',
   'filter.c',
+  'git_index.c',
   'manifest.c',
   'part.c',
   'removal.c',

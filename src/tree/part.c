@@ -49,17 +49,18 @@ int part_open(int folder, const char *name, int flags, uint64_t *size)
 	}
 }
 
-static bool starts_with_hole(struct span bytes)
+static bool is_zeros(struct span bytes)
 {
 	static const char zeros[HOLE_SIZE];
-	return bytes.length >= HOLE_SIZE && memcmp(bytes.data, zeros, HOLE_SIZE) == 0;
+	return memcmp(bytes.data, zeros, bytes.length) == 0;
 }
 
-size_t hole_run(struct span bytes, bool *is_hole)
+size_t hole_run(uint64_t offset, struct span bytes, bool *is_hole)
 {
-	*is_hole = starts_with_hole(bytes);
-	size_t length = HOLE_SIZE;
-	while (length < bytes.length && starts_with_hole(span_after(bytes, length)) == *is_hole)
+	size_t length = HOLE_SIZE - offset % HOLE_SIZE;
+	*is_hole = is_zeros(span_first(bytes, length));
+	while (length < bytes.length &&
+	       is_zeros(span_first(span_after(bytes, length), HOLE_SIZE)) == *is_hole)
 		length += HOLE_SIZE;
 	return span_first(bytes, length).length;
 }
@@ -68,9 +69,7 @@ bool part_append(int fd, uint64_t offset, struct span bytes)
 {
 	bool is_hole = false;
 	while (bytes.length > 0) {
-		size_t past_block = offset % HOLE_SIZE;
-		struct span run = span_first(bytes, past_block ? HOLE_SIZE - past_block
-		                                               : hole_run(bytes, &is_hole));
+		struct span run = span_first(bytes, hole_run(offset, bytes, &is_hole));
 		if (!is_hole && (lseek(fd, (off_t)offset, SEEK_SET) < 0 || !write_all(fd, run)))
 			return false;
 		offset += run.length;

@@ -27,5 +27,5 @@ void part_take_over(int folder, const char *name, size_t length);
 /* Removes the parts that nobody has written to for a day. */
 void part_sweep(int folder);
 
-/* How many bytes from the start are all in holes, or all not, which `*is_hole` tells. */
-size_t hole_run(struct span bytes, bool *is_hole);
+/* How many of `bytes`, which lie at `offset` in a file, are all blocks of zeros or all not. */
+size_t hole_run(uint64_t offset, struct span bytes, bool *is_hole);

@@ -254,11 +254,13 @@ bool root_put(struct root *root, const struct entry *entry, struct span contents
 	return false;
 }
 
-bool root_sync(struct root *root, struct error *error)
+bool folder_sync(const char *path, struct error *error)
 {
-	int fd = openat(root->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 && errno == EACCES) {
 		sync();
-	return fd < 0 || close_after(fd, host_sync_file_system(fd)) ||
-	       error_set_errno(error, errno, "cannot write the files to the disk");
+		return true;
+	}
+	return (fd >= 0 && close_after(fd, host_sync_file_system(fd))) ||
+	       error_set_errno(error, errno, "cannot write %s to the disk", path);
 }

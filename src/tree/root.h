@@ -38,8 +38,8 @@ int root_open_file(struct root *root, const char *name, struct entry *entry);
  */
 bool root_put(struct root *root, const struct entry *entry, struct span contents,
               struct error *error);
-/* Waits until all that was written to the root's file system is on the disk. */
-bool root_sync(struct root *root, struct error *error);
+/* Waits until all that was written to the folder's file system is on the disk. */
+bool folder_sync(const char *path, struct error *error);
 
 /* Adds `limit` bytes to `out`, or fewer where the file ends. Sets errno on failure. */
 bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out);

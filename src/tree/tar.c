@@ -6,12 +6,17 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
+#include "tree/part.h"
 
 enum {
 	READ_BLOCK_SIZE = 16 * 1024,
 	RECORD_SIZE = 512,
+	/* Not every tar program reads sparse members, so a few blocks of zeros do not make one. */
+	SPARSE_FROM = 256 * 1024,
+	RUNS_OF_FILE_MAX = 1000000, /* the last takes in all that follows */
 };
 
 static const char checksum_attribute[] = "user.dunemux.sha256";
@@ -21,6 +26,31 @@ static locale_t create_locale(const char *name)
 {
 	locale_t locale = newlocale(LC_CTYPE_MASK, name, (locale_t)0);
 	return locale ? locale : newlocale(LC_CTYPE_MASK, "C", (locale_t)0);
+}
+
+static void add_run(struct data_runs *runs, uint64_t offset, uint64_t length)
+{
+	runs->items = xgrow(runs->items, &runs->capacity, runs->count + 1, sizeof(*runs->items));
+	runs->items[runs->count++] = (struct data_run){offset, length};
+}
+
+void data_runs_find(struct data_runs *runs, uint64_t offset, struct span bytes)
+{
+	while (bytes.length > 0) {
+		bool is_hole;
+		size_t length = hole_run(offset, bytes, &is_hole);
+		/* GNU tar expects runs to be whole blocks. */
+		uint64_t start = offset / HOLE_SIZE * HOLE_SIZE,
+			 end = roundup(offset + length, HOLE_SIZE);
+		struct data_run *last = runs->count > 0 ? &runs->items[runs->count - 1] : NULL;
+		if (!is_hole && last &&
+		    (start <= last->offset + last->length || runs->count == RUNS_OF_FILE_MAX))
+			last->length = end - last->offset;
+		else if (!is_hole)
+			add_run(runs, start, end - start);
+		offset += length;
+		bytes = span_after(bytes, length);
+	}
 }
 
 struct tar_writer {
@@ -80,8 +110,29 @@ static bool check_written(const struct tar_writer *writer, bool written, struct 
 	                            cause ? cause : "no reason given");
 }
 
+static void mark_runs(struct archive_entry *header, uint64_t size, const struct data_runs *runs)
+{
+	uint64_t stored = 0;
+	for (size_t i = 0; i < runs->count; i++)
+		stored += runs->items[i].length;
+	if (stored + SPARSE_FROM > size)
+		return;
+	for (const struct data_run *run = runs->items; run && run < runs->items + runs->count;
+	     run++)
+		archive_entry_sparse_add_entry(header, (la_int64_t)run->offset,
+		                               (la_int64_t)MIN(run->length, size - run->offset));
+	if (runs->count == 0)
+		archive_entry_sparse_add_entry(header, (la_int64_t)size, 0);
+}
+
 bool tar_write_header(struct tar_writer *writer, const char *name, const struct entry *entry,
                       struct error *error)
+{
+	return tar_write_sparse_header(writer, name, entry, NULL, error);
+}
+
+bool tar_write_sparse_header(struct tar_writer *writer, const char *name, const struct entry *entry,
+                             const struct data_runs *runs, struct error *error)
 {
 	locale_t previous = uselocale(writer->locale);
 	struct archive_entry *header = archive_entry_new();
@@ -98,6 +149,8 @@ bool tar_write_header(struct tar_writer *writer, const char *name, const struct 
 	if (writer->flavour == TAR_CHECKED && entry->checksum[0])
 		archive_entry_xattr_add_entry(header, checksum_attribute, entry->checksum,
 		                              CHECKSUM_SIZE - 1);
+	if (runs && entry->type == ENTRY_FILE)
+		mark_runs(header, entry->size, runs);
 	/* A name that is not UTF-8 draws a warning, and is written as it is. */
 	int result = archive_write_header(writer->archive, header);
 	archive_entry_free(header);
@@ -154,7 +207,7 @@ static void describe(struct archive_entry *header, struct entry *entry)
 
 /* `latest` maps each name so far to its member's number. */
 static void resolve_hard_link(const struct tar_index *index, const json_t *latest, const char *link,
-                              struct entry *entry, uint64_t *offset)
+                              struct entry *entry, struct tar_contents *contents)
 {
 	char *wanted = bare_name(link);
 	int64_t number = json_get_integer(latest, wanted, 0, INT64_MAX, -1);
@@ -168,27 +221,35 @@ static void resolve_hard_link(const struct tar_index *index, const json_t *lates
 	entry->size = original->size;
 	xstrset(&entry->target, original->target);
 	memcpy(entry->checksum, original->checksum, CHECKSUM_SIZE);
-	*offset = index->offsets[number];
+	*contents = index->contents[number];
 }
 
-static bool add_member(struct archive *archive, struct archive_entry *header,
+/* Returns where the member's bytes end in the tar. */
+static uint64_t locate(struct archive *archive, struct archive_entry *header,
+                       struct data_runs *runs, struct tar_contents *contents)
+{
+	*contents = (struct tar_contents){(uint64_t)archive_filter_bytes(archive, 0), runs->count,
+	                                  (size_t)archive_entry_sparse_reset(header)};
+	uint64_t stored = contents->run_count > 0 ? 0 : (uint64_t)archive_entry_size(header);
+	for (la_int64_t offset, length;
+	     archive_entry_sparse_next(header, &offset, &length) == ARCHIVE_OK;
+	     stored += (uint64_t)length)
+		add_run(runs, (uint64_t)offset, (uint64_t)length);
+	return contents->offset + stored;
+}
+
+static bool add_member(struct archive_entry *header, struct tar_contents contents,
                        struct tar_index *index, json_t *latest, struct error *error)
 {
 	if (!archive_entry_pathname(header))
 		return error_set(error, ERROR_CORRUPT, "the tar has a member with no name");
-	if (archive_entry_sparse_count(header) > 0) {
-		error_set(error, ERROR_UNSUPPORTED, "the tar has a sparse member, %s",
-		          archive_entry_pathname(header));
-		return error_advise(error, "make it again without --sparse");
-	}
 	struct entry entry;
 	describe(header, &entry);
-	uint64_t offset = (uint64_t)archive_filter_bytes(archive, 0);
 	if (archive_entry_hardlink(header) && entry.size == 0)
-		resolve_hard_link(index, latest, archive_entry_hardlink(header), &entry, &offset);
-	index->offsets = xgrow(index->offsets, &index->capacity, index->members.count + 1,
-	                       sizeof(*index->offsets));
-	index->offsets[index->members.count] = offset;
+		resolve_hard_link(index, latest, archive_entry_hardlink(header), &entry, &contents);
+	index->contents = xgrow(index->contents, &index->capacity, index->members.count + 1,
+	                        sizeof(*index->contents));
+	index->contents[index->members.count] = contents;
 	json_object_set_new_nocheck(latest, entry.name,
 	                            json_integer((json_int_t)index->members.count));
 	return manifest_take(&index->members, &entry, error);
@@ -222,10 +283,10 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 		result = archive_read_next_header(archive, &header);
 		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
 			break;
-		end = (uint64_t)archive_filter_bytes(archive, 0) +
-		      (uint64_t)archive_entry_size(header);
+		struct tar_contents contents;
+		end = locate(archive, header, &index->runs, &contents);
 		indexed = check_end(end, size, error) &&
-		          add_member(archive, header, index, latest, error);
+		          add_member(header, contents, index, latest, error);
 	}
 	json_decref(latest);
 	if (indexed && result != ARCHIVE_EOF) {
@@ -246,8 +307,13 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 bool tar_index_bytes(struct span tar, struct tar_index *index, struct error *error)
 {
 	struct archive *archive = create_reader();
-	return index_members(archive, archive_read_open_memory(archive, tar.data, tar.length),
-	                     tar.length, index, error);
+	bool indexed =
+		index_members(archive, archive_read_open_memory(archive, tar.data, tar.length),
+	                      tar.length, index, error);
+	if (index->runs.count == 0)
+		return indexed;
+	tar_index_finish(index);
+	return error_set(error, ERROR_UNSUPPORTED, "the tar has a sparse member");
 }
 
 bool tar_index_file(int fd, struct tar_index *index, struct error *error)
@@ -263,6 +329,7 @@ bool tar_index_file(int fd, struct tar_index *index, struct error *error)
 void tar_index_finish(struct tar_index *index)
 {
 	manifest_finish(&index->members);
-	free(index->offsets);
+	free(index->contents);
+	free(index->runs.items);
 	*index = (struct tar_index){0};
 }

@@ -59,9 +59,9 @@ static void unpack_tar(struct span tar, struct root *root)
 		const struct entry *entry = &index.members.items[i];
 		struct span contents = {"", 0};
 		if (entry->type == ENTRY_FILE) {
-			CHECK(index.offsets[i] <= tar.length &&
-			      entry->size <= tar.length - index.offsets[i]);
-			contents = (struct span){tar.data + index.offsets[i], entry->size};
+			CHECK(index.contents[i].offset <= tar.length &&
+			      entry->size <= tar.length - index.contents[i].offset);
+			contents = (struct span){tar.data + index.contents[i].offset, entry->size};
 		}
 		if (!root_put(root, entry, contents, &error))
 			check_error(&error);

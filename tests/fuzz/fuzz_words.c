@@ -64,13 +64,11 @@ static void read_as_drop(const char *word)
 static void match_rules(const char *name, struct span rules)
 {
 	struct filter filter = {0};
-	CHECK(!filter_excludes(&filter, name, false));
-	filter_add_file(&filter, (struct filter_origin){0}, rules);
-	filter_excludes(&filter, name, false);
-	filter_add_file(&filter, (struct filter_origin){.inside = "a"}, rules);
-	filter_add_file(&filter, (struct filter_origin){.above = "b/c"}, rules);
+	CHECK(filter_match(&filter, name, false) == FILTER_NO_RULE);
+	filter_add_file(&filter, rules);
+	filter_match(&filter, name, false);
 	filter_add_pattern(&filter, name);
-	filter_excludes(&filter, name, true);
+	filter_match(&filter, name, true);
 	filter_finish(&filter);
 }
 

@@ -16,6 +16,8 @@ struct path_completion {
 	const char *start;  /* of the name */
 	completion_done *done;
 	void *context;
+	struct backend *backend;
+	const char *sandbox;
 };
 
 static void on_listed(void *context, const struct error *error, const struct entry *files,
@@ -39,6 +41,19 @@ static void on_listed(void *context, const struct error *error, const struct ent
 	strv_finish(&paths);
 }
 
+static void on_home(void *context, const struct error *error, const struct entry *home)
+{
+	struct path_completion *completion = context;
+	if (error) {
+		on_listed(completion, error, NULL, 0);
+		return;
+	}
+	char *folder = xasprintf("%s%s", home->name, completion->folder + strlen("~"));
+	backend_list_directory(completion->backend, completion->scope, completion->sandbox, folder,
+	                       on_listed, completion);
+	free(folder);
+}
+
 void complete_path(struct scope *scope, const struct place *begun, completion_done *done,
                    void *context)
 {
@@ -49,11 +64,18 @@ void complete_path(struct scope *scope, const struct place *begun, completion_do
 
 	struct scope *own = scope_create(scope);
 	struct path_completion *completion = scope_alloc(own, sizeof(*completion));
-	*completion = (struct path_completion){own, scope_strdup(own, folder),
-	                                       scope_strdup(own, begun->path + folder_length), done,
-	                                       context};
-	place_list(own, &(struct place){begun->backend, begun->sandbox, expanded}, on_listed,
-	           completion);
+	*completion = (struct path_completion){own,
+	                                       scope_strdup(own, folder),
+	                                       scope_strdup(own, begun->path + folder_length),
+	                                       done,
+	                                       context,
+	                                       begun->backend,
+	                                       scope_strdup(own, begun->sandbox)};
+	if (begun->backend && path_within(folder, "~"))
+		backend_find_home(begun->backend, own, begun->sandbox, on_home, completion);
+	else
+		place_list(own, &(struct place){begun->backend, begun->sandbox, expanded},
+		           on_listed, completion);
 	free(expanded);
 	free(folder);
 }

@@ -9,7 +9,7 @@ typedef void completion_done(void *context, const struct error *error, const str
 
 /*
  * The paths that start with `begun->path`, at most 1,000. Hidden files are offered only after a
- * dot, and a directory that does not exist has no matches. On this machine "~/" is the home folder.
+ * dot, and a directory that does not exist has no matches. "~/" is the home folder, on either side.
  */
 void complete_path(struct scope *scope, const struct place *begun, completion_done *done,
                    void *context);

@@ -12,6 +12,11 @@ enum {
 	NEW_FILE_MODE = 0644,
 };
 
+bool copy_has_rules(const struct copy *copy)
+{
+	return copy->options.gitignore || (copy->options.excludes && *copy->options.excludes);
+}
+
 void copy_omit(struct copy *copy, const char *name, const char *reason, bool fails)
 {
 	copy->failures += fails;
@@ -84,7 +89,7 @@ static bool look_at_destination(struct copy *copy, const char *source_path,
                                 struct error *error)
 {
 	struct volume *to = copy->to;
-	const char *path = copy->destination.path;
+	const char *path = target->location.path;
 	if (!to->operations->stat(to, path, &target->existing, error))
 		return false;
 
@@ -105,30 +110,15 @@ static bool look_at_destination(struct copy *copy, const char *source_path,
 	return !target->name || to->operations->stat(to, target->path, &target->existing, error);
 }
 
-/* By its text alone: absolute, and with no "." or ".." in it. A string to free. */
-static char *plain_path(const char *path)
-{
-	char *whole = path_join("/workspace", path), *rest = whole;
-	struct buffer plain = {0};
-	for (const char *part; (part = strsep(&rest, "/"));) {
-		const char *text = buffer_text(&plain), *slash = strrchr(text, '/');
-		if (name_is_contained(part))
-			buffer_printf(&plain, "/%s", part);
-		else if (slash && strcmp(part, "..") == 0)
-			buffer_truncate(&plain, (size_t)(slash - text));
-	}
-	free(whole);
-	return buffer_take(&plain);
-}
-
 /* Through a link this can still happen, and is harmless: the source is listed before any write. */
-static bool check_apart(const struct copy *copy, const struct copy_target *target,
+static bool check_apart(const struct copy *copy, const char *path, const struct copy_target *target,
                         struct error *error)
 {
 	if (copy->source.backend != copy->destination.backend ||
 	    !text_equals(copy->source.sandbox, copy->destination.sandbox))
 		return true;
-	char *from = plain_path(copy->source.path), *to = plain_path(target->path);
+	char *from = copy->from->operations->resolve(path),
+	     *to = copy->to->operations->resolve(target->path);
 	bool same = strcmp(from, to) == 0, inside = name_is_below(to, from);
 	free(from);
 	free(to);
@@ -141,18 +131,12 @@ static bool check_apart(const struct copy *copy, const struct copy_target *targe
 /* No shell stands between the user and a sandbox's path, which surprises those who know scp. */
 static void advise_on_expansion(const struct place *place, struct error *error)
 {
-	if (error->kind != ERROR_NOT_FOUND || !place->backend)
-		return;
-	if (place->path[0] == '~')
-		error_advise(
-			error,
-			"~ is not expanded in a sandbox: give a path from /workspace, or from /");
-	else if (strpbrk(place->path, "*?"))
+	if (error->kind == ERROR_NOT_FOUND && place->backend && strpbrk(place->path, "*?"))
 		error_advise(error, "patterns are not expanded in a sandbox: copy the directory "
 		                    "with -r and --exclude");
 }
 
-static bool copy_single_file(struct copy *copy, struct entry *source,
+static bool copy_single_file(struct copy *copy, const char *path, struct entry *source,
                              const struct copy_target *target, struct error *error)
 {
 	const struct entry *existing = &target->existing;
@@ -171,8 +155,7 @@ static bool copy_single_file(struct copy *copy, struct entry *source,
 		copy->progress.total_bytes = source->size;
 		copy->progress.total_known = true;
 	}
-	return copy_file(copy, (struct location){copy->source.path}, target->location, source,
-	                 error);
+	return copy_file(copy, (struct location){path}, target->location, source, true, error);
 }
 
 /* An earlier copy from a sandbox may have left it there, pointing anywhere. */
@@ -197,28 +180,45 @@ static bool copy_folder(struct copy *copy, const char *path, const struct entry 
 	return copy_tree(copy, &tree, error);
 }
 
-static bool copy_into_tar(struct copy *copy, const struct entry *source, struct error *error)
+static bool copy_into_tar(struct copy *copy, const char *path, const struct entry *source,
+                          struct error *error)
 {
-	const char *path = copy->source.path;
 	if (source->type != ENTRY_DIRECTORY)
 		return fail_on_path(copy->from, path, ERROR_CONFLICT, "is not a directory", error);
-	copy->to = tar_target_open(copy->thread, &copy->progress, copy->destination.path, error);
+	copy->to = tar_target_open(copy->thread, &copy->progress, copy->destination.path,
+	                           copy->options.archive, error);
 	if (!copy->to)
 		return false;
 	copy->progress.destination = location_join((struct location){copy->destination.path});
 	char *name = copy->options.archive ? NULL : name_of(path);
-	bool copied =
-		copy_tree(copy, &(struct tree_copy){path, name ? name : ".", source}, error) &&
-		copy->to->operations->finish(copy->to, error);
+	bool copied = copy_tree(copy, &(struct tree_copy){path, name ? name : ".", source}, error);
 	free(name);
 	return copied;
 }
 
-static struct volume *open_volume(struct copy *copy, const struct place *place)
+static struct volume *open_volume(struct copy *copy, const struct place *place,
+                                  const char *endpoint)
 {
 	return place->backend ? remote_volume_create(copy->thread, &copy->progress, place->backend,
-	                                             place->sandbox)
-	                      : local_volume_create(copy->thread, &copy->progress);
+	                                             endpoint, place->sandbox)
+	                      : local_volume_create(copy->thread, &copy->progress, copy->umask);
+}
+
+/* Replaces `*path`, a string to free, if it starts at the home folder of a sandbox. */
+static bool expand_home(const struct copy *copy, struct volume *volume, char **path,
+                        struct error *error)
+{
+	const char *rest =
+		copy->options.expands_home && volume->sandbox ? path_within(*path, "~") : NULL;
+	char *home = rest ? volume->operations->find_home(volume, error) : NULL;
+	if (!home)
+		return !rest;
+	/* The slash at its end also keeps a file from taking the name of a home that is missing. */
+	char *expanded = xasprintf("%s%s", home, *rest ? rest : "/");
+	free(*path);
+	free(home);
+	*path = expanded;
+	return true;
 }
 
 static bool is_tar(const struct copy *copy, const struct place *place)
@@ -227,29 +227,32 @@ static bool is_tar(const struct copy *copy, const struct place *place)
 	       (copy->options.archive || (copy->options.recursive && !place->path));
 }
 
-static bool copy_by_rules(struct copy *copy, struct error *error)
+static bool copy_by_rules(struct copy *copy, char **from_path, char **to_path, struct error *error)
 {
 	bool from_tar = is_tar(copy, &copy->source);
-	const char *path = from_tar ? "." : copy->source.path;
-	copy->from =
-		from_tar ? tar_source_open(copy->thread, &copy->progress, copy->source.path, error)
-			 : open_volume(copy, &copy->source);
+	copy->from = from_tar ? tar_source_open(copy->thread, &copy->progress, *from_path, error)
+	                      : open_volume(copy, &copy->source, copy->source_endpoint);
+	if (!copy->from || !expand_home(copy, copy->from, from_path, error))
+		return false;
+	const char *path = from_tar ? "." : *from_path;
 	struct entry source;
-	if (!copy->from || !look_at_source(copy, path, &source, error))
+	if (!look_at_source(copy, path, &source, error))
 		return false;
 	if (is_tar(copy, &copy->destination) &&
 	    (source.type == ENTRY_DIRECTORY || copy->options.archive))
-		return copy_into_tar(copy, &source, error);
+		return copy_into_tar(copy, path, &source, error);
 
-	copy->to = open_volume(copy, &copy->destination);
-	struct copy_target target = {0};
+	copy->to = open_volume(copy, &copy->destination, copy->destination_endpoint);
+	if (!expand_home(copy, copy->to, to_path, error))
+		return false;
+	struct copy_target target = {{*to_path}};
 	bool copied = look_at_destination(copy, path, &source, &target, error) &&
-	              check_apart(copy, &target, error);
+	              check_apart(copy, path, &target, error);
 	if (copied) {
 		copy->progress.destination = xstrdup(target.path);
 		copied = source.type == ENTRY_DIRECTORY
 		                 ? copy_folder(copy, path, &source, &target, error)
-		                 : copy_single_file(copy, &source, &target, error);
+		                 : copy_single_file(copy, path, &source, &target, error);
 	}
 	free(target.name);
 	free(target.path);
@@ -260,10 +263,13 @@ void copy_run(struct copy *copy, struct copy_thread *thread)
 {
 	copy->thread = thread;
 	struct error error = {0};
-	if (!copy_by_rules(copy, &error)) {
+	char *from_path = xstrdup(copy->source.path), *to_path = xstrdup(copy->destination.path);
+	if (!copy_by_rules(copy, &from_path, &to_path, &error)) {
 		advise_on_expansion(copy->to ? &copy->destination : &copy->source, &error);
 		copy->error = error;
 	}
+	free(from_path);
+	free(to_path);
 	if (copy->from)
 		copy->from->operations->destroy(copy->from);
 	if (copy->to)

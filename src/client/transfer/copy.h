@@ -9,6 +9,8 @@ struct copy {
 	struct place source;
 	struct place destination;
 	struct transfer_options options;
+	const char *source_endpoint, *destination_endpoint; /* names, of those that are sandboxes */
+	mode_t umask;
 
 	struct transfer_progress progress;
 	struct strv omissions;
@@ -23,12 +25,14 @@ struct copy {
 /* Applies cp's rules, and copies. Afterwards `error` is ERROR_NONE if all went well. */
 void copy_run(struct copy *copy, struct copy_thread *thread);
 
+/* Whether its options leave any files out. */
+bool copy_has_rules(const struct copy *copy);
 /* Notes that `name` is left out. With `fails`, the copy goes on but ends in failure. */
 void copy_omit(struct copy *copy, const char *name, const char *reason, bool fails);
 
-/* Copies one file, as `file` describes it, through a reader and a writer. */
+/* Copies one file, as `file` describes it, through a reader and a writer. `durable` syncs it. */
 bool copy_file(struct copy *copy, struct location from, struct location to,
-               const struct entry *file, struct error *error);
+               const struct entry *file, bool durable, struct error *error);
 
 struct tree_copy {
 	const char *from;

@@ -7,7 +7,10 @@
 #include "client/transfer/copy.h"
 
 enum {
-	/* One may resume from another version's start, and one find the file changing. */
+	/*
+	 * One may resume from another version's start, one find the file changing, and one have its
+	 * temporary file taken over by the same copy running twice.
+	 */
 	ATTEMPTS = 3
 };
 
@@ -68,7 +71,7 @@ static bool attempt(struct copy *copy, struct location from, const struct write_
 	*repeatable = file->size != SIZE_UNKNOWN && !writer->irrevocable;
 
 	struct entry whole = *file;
-	whole.mode &= COPIED_MODE_BITS;
+	whole.mode &= copy->to->mode_bits;
 	struct volume_reader *reader = copy->from->operations->open_reader(
 		copy->from, from, writer->held, file->size, error);
 	bool copied = reader && copy_bytes(copy, reader, writer, &whole, error);
@@ -103,19 +106,18 @@ static bool look_again(struct copy *copy, struct location from, struct entry *fi
 }
 
 bool copy_file(struct copy *copy, struct location from, struct location to,
-               const struct entry *file, struct error *error)
+               const struct entry *file, bool durable, struct error *error)
 {
 	char token[UPLOAD_TOKEN_SIZE];
-	if (file->size == SIZE_UNKNOWN)
-		random_hex(token, sizeof(token));
-	else
-		make_token(copy, from, to, token);
-
+	make_token(copy, from, to, token);
 	struct entry current = *file;
 	for (int number = 1;; number++) {
-		struct write_options options = {to, token, current.size,
-		                                .resume =
-		                                        number == 1 && file->size != SIZE_UNKNOWN};
+		/* No other copy can find, and so take over, what has a random token. */
+		if (file->size == SIZE_UNKNOWN || number == ATTEMPTS)
+			random_hex(token, sizeof(token));
+		bool resume =
+			number == 1 && file->size != SIZE_UNKNOWN && file->size > UNSURE_SIZE_MAX;
+		struct write_options options = {to, token, current.size, resume, durable};
 		bool repeatable;
 		if (attempt(copy, from, &options, &current, &repeatable, error))
 			return true;

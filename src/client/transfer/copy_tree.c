@@ -1,8 +1,8 @@
 /* Carries out a plan: small things in bundles, and large files one by one, which can resume. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/contents.h"
-#include "base/paths.h"
 #include "client/transfer/plan.h"
 #include "client/transfer/source_tree.h"
 
@@ -18,7 +18,7 @@ struct tree_run {
 	size_t next_step;
 	size_t next_closing;
 	size_t refusals;
-	struct strv refused_folders;
+	json_t *refused_folders; /* its keys */
 };
 
 /* A bundle on its way to the destination, and where each of the plan's entries lies in it. */
@@ -95,7 +95,7 @@ static void add_file(struct copy *copy, struct outgoing_bundle *outgoing,
 		return;
 	}
 	struct entry file = *sent;
-	file.mode &= COPIED_MODE_BITS;
+	file.mode &= copy->to->mode_bits;
 	file.target = NULL;
 	add_item(outgoing, planned, &file, incoming->contents[sent->size]);
 }
@@ -132,18 +132,19 @@ static bool note_refusal(struct tree_run *run, const struct entry *entry, const 
 		return false;
 	run->refusals++;
 	if (entry->type == ENTRY_DIRECTORY)
-		strv_push(&run->refused_folders, entry->name);
+		json_object_set_new_nocheck(run->refused_folders, entry->name, json_null());
 	copy_omit(run->copy, entry->name, error->cause, true);
 	return true;
 }
 
 static bool is_in_refused_folder(const struct tree_run *run, const struct entry *entry)
 {
-	for (size_t i = 0; i < run->refused_folders.count; i++) {
-		if (path_within(entry->name, run->refused_folders.items[i]))
-			return true;
-	}
-	return false;
+	char *name = xstrdup(entry->name), *slash;
+	while (!json_object_get(run->refused_folders, name) && (slash = strrchr(name, '/')))
+		*slash = '\0';
+	bool refused = json_object_get(run->refused_folders, name);
+	free(name);
+	return refused;
 }
 
 /* A volume stops at the first entry that it cannot write. Halving finds which one that is. */
@@ -210,10 +211,10 @@ static bool copy_large_file(struct tree_run *run, const struct entry *file, stru
 	struct copy *copy = run->copy;
 	struct location from = {run->tree->from, file->name}, to = {run->tree->to, file->name};
 	const struct entry *present = manifest_find(&run->plan.present, file->name);
-	if (present && present->type == ENTRY_LINK && copy->to->operations->remove_link &&
-	    !copy->to->operations->remove_link(copy->to, to, error))
+	if (present && present->type == ENTRY_LINK &&
+	    !copy->to->operations->remove(copy->to, to, error))
 		return false;
-	return copy_file(copy, from, to, file, error);
+	return copy_file(copy, from, to, file, false, error);
 }
 
 static bool send_large_file(struct tree_run *run, struct error *error)
@@ -255,7 +256,7 @@ static void note_what_is_left(struct tree_run *run)
 
 bool copy_tree(struct copy *copy, const struct tree_copy *tree, struct error *error)
 {
-	struct tree_run run = {copy, tree};
+	struct tree_run run = {copy, tree, .refused_folders = json_object()};
 	struct manifest source = {0};
 	bool planned = source_tree_list(copy, tree->from, &source, error) &&
 	               plan_make(copy, tree, &source, &run.plan, error);
@@ -268,8 +269,11 @@ bool copy_tree(struct copy *copy, const struct tree_copy *tree, struct error *er
 	if (planned && !copied && error->kind != ERROR_CANCELLED)
 		note_what_is_left(&run);
 	plan_finish(&run.plan);
-	strv_finish(&run.refused_folders);
+	json_decref(run.refused_folders);
 
+	/* A tar that lacks files is never finished, so that it cannot pass for a whole one. */
+	if (copied && (copy->failures == 0 || !copy->to->write_once))
+		copied = copy->to->operations->finish(copy->to, tree->to, error);
 	if (copied && copy->failures > 0)
 		return error_set(error, ERROR_SYSTEM, "%zu %s not copied", copy->failures,
 		                 copy->failures == 1 ? "item was" : "items were");

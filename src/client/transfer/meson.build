@@ -3,6 +3,8 @@ client_sources += files(
   'copy.c',
   'copy_file.c',
   'copy_tree.c',
+  'git_config.c',
+  'git_rules.c',
   'place.c',
   'plan.c',
   'queue.c',
@@ -16,4 +18,5 @@ client_sources += files(
   'volume/tar_source.c',
   'volume/tar_target.c',
   'volume/thread.c',
+  'volume/volume.c',
 )

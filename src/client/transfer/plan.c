@@ -1,8 +1,9 @@
 #include "client/transfer/plan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "tree/diff.h"
 
 void plan_finish(struct copy_plan *plan)
 {
@@ -11,52 +12,48 @@ void plan_finish(struct copy_plan *plan)
 	manifest_finish(&plan->present);
 }
 
-/* To the second, which is all that a bridge keeps. */
-static bool same_attributes(const struct entry *left, const struct entry *right)
-{
-	return (left->mode & COPIED_MODE_BITS) == (right->mode & COPIED_MODE_BITS) &&
-	       entry_time(left->modified_ms).tv_sec == entry_time(right->modified_ms).tv_sec;
-}
-
-static bool looks_the_same(const struct entry *wanted, const struct entry *present)
-{
-	return present && wanted->type == ENTRY_FILE && present->type == ENTRY_FILE &&
-	       wanted->size == present->size && same_attributes(wanted, present);
-}
-
-static bool find_present(struct volume *volume, const char *path, const struct manifest *wanted,
+/* Only the folders that the source has are looked into, so what rules leave out is never walked. */
+static bool find_present(struct copy *copy, const char *path, const struct manifest *source,
                          struct manifest *present, struct error *error)
 {
-	if (volume->operations->look_up)
-		return volume->operations->look_up(volume, path, wanted, present, error);
-	return volume->operations->list_tree(volume, path, present, error);
+	/* One request lists a whole tree, and spares sending the names of its folders. */
+	if (copy->to->sandbox && !copy_has_rules(copy))
+		return volume_list(copy->to, path, NULL, present, error);
+	struct manifest folders = {0};
+	manifest_add(&folders, &(struct entry){"."});
+	for (size_t i = 0; i < source->count; i++) {
+		if (source->items[i].type == ENTRY_DIRECTORY)
+			manifest_add(&folders, &source->items[i]);
+	}
+	manifest_sort(&folders);
+	bool listed = volume_list(copy->to, path, &folders, present, error);
+	manifest_finish(&folders);
+	return listed;
 }
 
-/* Size and time alone would miss an edit that was made within the second. */
-static bool find_unchanged(struct copy *copy, const struct tree_copy *tree,
-                           const struct manifest *source, const struct copy_plan *plan,
-                           struct manifest *unchanged, struct error *error)
+static bool same_attributes(const struct change *change)
 {
-	struct manifest ours = {0}, theirs = {0};
-	for (size_t i = 0; i < source->count; i++) {
-		const struct entry *wanted = &source->items[i];
-		if (!looks_the_same(wanted, manifest_find(&plan->present, wanted->name)))
-			continue;
-		manifest_add(&ours, &(struct entry){.name = wanted->name});
-		manifest_add(&theirs, &(struct entry){.name = wanted->name});
+	return change->before && !change->mode_differs && !change->time_differs;
+}
+
+/* Of files that look the same: size and time alone would miss an edit made within the second. */
+static bool find_checksums(struct copy *copy, const struct tree_copy *tree,
+                           struct manifest_diff diff, struct error *error)
+{
+	struct entry **ours = xcalloc(2 * diff.after->count + 1, sizeof(*ours)),
+		     **theirs = ours + diff.after->count;
+	size_t count = 0;
+	for (struct change change; manifest_diff_next(&diff, &change);) {
+		if (change.kind == CHANGE_UNKNOWN && change.before->type == ENTRY_FILE &&
+		    same_attributes(&change)) {
+			ours[count] = change.after;
+			theirs[count++] = change.before;
+		}
 	}
-	bool compared =
-		ours.count == 0 ||
-		(copy->from->operations->checksum_files(copy->from, tree->from, &ours, error) &&
-	         copy->to->operations->checksum_files(copy->to, tree->to, &theirs, error));
-	for (size_t i = 0; compared && i < ours.count; i++) {
-		if (ours.items[i].checksum[0] &&
-		    strcmp(ours.items[i].checksum, theirs.items[i].checksum) == 0)
-			manifest_add(unchanged, &ours.items[i]);
-	}
-	manifest_finish(&ours);
-	manifest_finish(&theirs);
-	return compared;
+	bool found = volume_checksum(copy->from, tree->from, ours, count, error) &&
+	             volume_checksum(copy->to, tree->to, theirs, count, error);
+	free(ours);
+	return found;
 }
 
 /* Why `wanted` cannot go where `present` is; or NULL. */
@@ -76,56 +73,51 @@ static const char *obstacle(const struct entry *wanted, const struct entry *pres
 struct planner {
 	struct copy *copy;
 	struct copy_plan *plan;
-	struct manifest unchanged;
-	struct manifest folders;
+	struct manifest folders; /* the size of each is 1 if it has its mode and time already */
 	const char *first_replaced;
 	size_t replaced;
 };
 
-static void plan_folder(struct planner *planner, const struct entry *wanted,
-                        const struct entry *present)
+static void plan_folder(struct planner *planner, const struct change *change)
 {
 	if (planner->copy->to->write_once) {
-		manifest_add(&planner->plan->steps, wanted);
+		manifest_add(&planner->plan->steps, change->after);
 		return;
 	}
-	manifest_add(&planner->folders, wanted);
-	if (!present || (present->mode & S_IRWXU) != S_IRWXU)
-		manifest_add(&planner->plan->steps, wanted)->mode |= S_IRWXU;
+	manifest_add(&planner->folders, change->after)->size = same_attributes(change);
+	if (!change->before || (change->before->mode & S_IRWXU) != S_IRWXU)
+		manifest_add(&planner->plan->steps, change->after)->mode |= S_IRWXU;
 }
 
-static void plan_file(struct planner *planner, const struct entry *wanted,
-                      const struct entry *present)
+static void plan_file(struct planner *planner, const struct change *change)
 {
 	struct transfer_progress *progress = &planner->copy->progress;
-	bool same_link = present && wanted->type == ENTRY_LINK && present->type == ENTRY_LINK &&
-	                 text_equals(wanted->target, present->target);
-	if (same_link || manifest_find(&planner->unchanged, wanted->name)) {
+	const struct entry *wanted = change->after;
+	if (change->kind == CHANGE_NONE &&
+	    (wanted->type == ENTRY_LINK || same_attributes(change))) {
 		progress->unchanged_files++;
 		return;
 	}
 	manifest_add(&planner->plan->steps, wanted);
 	progress->total_files++;
 	progress->total_bytes += wanted->type == ENTRY_FILE ? wanted->size : 0;
-	if (present && planner->replaced++ == 0)
+	if (change->before && planner->replaced++ == 0)
 		planner->first_replaced = wanted->name;
 }
 
-static void plan_steps(struct planner *planner, const struct manifest *source)
+static void plan_steps(struct planner *planner, struct manifest_diff diff)
 {
-	for (size_t i = 0; i < source->count;) {
-		const struct entry *wanted = &source->items[i++];
-		const struct entry *present = manifest_find(&planner->plan->present, wanted->name);
-		const char *reason = obstacle(wanted, present);
+	for (struct change change; manifest_diff_next(&diff, &change);) {
+		if (change.kind == CHANGE_REMOVED)
+			continue;
+		const char *reason = obstacle(change.after, change.before);
 		if (reason) {
-			copy_omit(planner->copy, wanted->name, reason, true);
-			while (i < source->count &&
-			       name_is_below(source->items[i].name, wanted->name))
-				i++;
-		} else if (wanted->type == ENTRY_DIRECTORY) {
-			plan_folder(planner, wanted, present);
+			copy_omit(planner->copy, change.after->name, reason, true);
+			manifest_diff_skip(&diff, change.after->name);
+		} else if (change.after->type == ENTRY_DIRECTORY) {
+			plan_folder(planner, &change);
 		} else {
-			plan_file(planner, wanted, present);
+			plan_file(planner, &change);
 		}
 	}
 }
@@ -141,39 +133,36 @@ static void plan_closing(struct planner *planner, size_t first_sorted_step)
 		       manifest_compare(plan->steps.items[step - 1].name, folder->name) >= 0)
 			step--;
 		const char *next = step < plan->steps.count ? plan->steps.items[step].name : "";
-		const struct entry *present = manifest_find(&plan->present, folder->name);
-		if (!present || !same_attributes(folder, present) ||
-		    strcmp(next, folder->name) == 0 || name_is_below(next, folder->name))
+		if (folder->size == 0 || strcmp(next, folder->name) == 0 ||
+		    name_is_below(next, folder->name))
 			manifest_add(&plan->closing, folder);
 	}
 }
 
-static void add_top(struct manifest *list, const struct entry *top, unsigned extra_mode)
+static void add_top(struct manifest *list, const struct entry *top, unsigned mode)
 {
-	struct entry folder = {.name = ".",
-	                       .type = ENTRY_DIRECTORY,
-	                       .mode = (top->mode & COPIED_MODE_BITS) | extra_mode,
-	                       .modified_ms = top->modified_ms};
-	manifest_add(list, &folder);
+	manifest_add(list, &(struct entry){".", ENTRY_DIRECTORY, .mode = mode,
+	                                   .modified_ms = top->modified_ms});
 }
 
 bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
                struct copy_plan *plan, struct error *error)
 {
 	struct planner planner = {copy, plan};
-	if ((tree->exists && !find_present(copy->to, tree->to, source, &plan->present, error)) ||
-	    !find_unchanged(copy, tree, source, plan, &planner.unchanged, error))
+	struct manifest_diff diff = {&plan->present, source};
+	if ((tree->exists && !find_present(copy, tree->to, source, &plan->present, error)) ||
+	    !find_checksums(copy, tree, diff, error))
 		return false;
 
 	bool closes = !copy->to->write_once;
+	unsigned top_mode = tree->top ? tree->top->mode & copy->to->mode_bits : 0;
 	if (tree->top)
-		add_top(&plan->steps, tree->top, closes ? S_IRWXU : 0);
-	plan_steps(&planner, source);
+		add_top(&plan->steps, tree->top, closes ? top_mode | S_IRWXU : top_mode);
+	plan_steps(&planner, diff);
 	plan_closing(&planner, tree->top ? 1 : 0);
 	if (tree->top && closes)
-		add_top(&plan->closing, tree->top, 0);
+		add_top(&plan->closing, tree->top, top_mode);
 	copy->progress.total_known = true;
-	manifest_finish(&planner.unchanged);
 	manifest_finish(&planner.folders);
 
 	if (!copy->options.keep_existing || planner.replaced == 0)

@@ -10,7 +10,7 @@ struct copy_plan {
 	struct manifest present; /* what the destination had */
 };
 
-/* A file is left alone only if its checksum is the same. */
+/* A file is left alone only if its checksum is the same. `source` gets the checksums it needs. */
 bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
                struct copy_plan *plan, struct error *error);
 void plan_finish(struct copy_plan *plan);

@@ -16,7 +16,8 @@ enum {
 
 struct transfer {
 	struct transfer_queue *queue;
-	struct scope *scope; /* holds the transfer and its arguments */
+	struct strv texts; /* those of its arguments. It may outlive the queue, until its thread
+	                      ends. */
 	struct transfer_status status;
 	struct copy copy;
 	struct strv excludes;
@@ -87,7 +88,8 @@ static void reset(struct transfer *transfer)
 	struct copy *copy = &transfer->copy;
 	free(copy->progress.destination);
 	strv_finish(&copy->omissions);
-	*copy = (struct copy){copy->source, copy->destination, copy->options};
+	*copy = (struct copy){copy->source,          copy->destination,          copy->options,
+	                      copy->source_endpoint, copy->destination_endpoint, copy->umask};
 	transfer->meter = (struct meter){0};
 	struct transfer_status *status = &transfer->status;
 	*status = (struct transfer_status){status->id, status->state, status->direction,
@@ -102,7 +104,6 @@ static void run_copy(struct copy_thread *thread, void *context)
 static void on_copy_ended(void *context)
 {
 	struct transfer *transfer = context;
-	copy_thread_destroy(transfer->thread);
 	transfer->thread = NULL;
 	read_progress(transfer);
 	transfer->status.remaining_ms = 0;
@@ -114,11 +115,22 @@ static void on_copy_ended(void *context)
 	                                              : TRANSFER_FAILED);
 }
 
+static void destroy_transfer(void *context)
+{
+	struct transfer *transfer = context;
+	reset(transfer);
+	strv_finish(&transfer->excludes);
+	strv_finish(&transfer->texts);
+	free(transfer);
+}
+
 static void start(struct transfer *transfer)
 {
 	struct transfer_queue *queue = transfer->queue;
-	transfer->thread = copy_thread_start(queue->scope, run_copy, on_copy_ended, transfer,
-	                                     &transfer->status.error);
+	static const struct copy_thread_callbacks callbacks = {run_copy, on_copy_ended,
+	                                                       destroy_transfer};
+	transfer->thread =
+		copy_thread_start(queue->scope, &callbacks, transfer, &transfer->status.error);
 	set_state(transfer, transfer->thread ? TRANSFER_RUNNING : TRANSFER_FAILED);
 	if (!loop_timer_running(queue->next_sample))
 		loop_timer_start(queue->next_sample, PROGRESS_INTERVAL_MS);
@@ -153,14 +165,6 @@ static void start_waiting(struct transfer_queue *queue)
 			running[count++] = transfer;
 		}
 	}
-}
-
-static void destroy_transfer(struct transfer *transfer)
-{
-	copy_thread_destroy(transfer->thread);
-	reset(transfer);
-	strv_finish(&transfer->excludes);
-	scope_destroy(transfer->scope);
 }
 
 static void drop_finished(struct transfer_queue *queue, size_t kept_at_most)
@@ -233,25 +237,40 @@ void transfer_queue_destroy(struct transfer_queue *queue)
 {
 	if (!queue)
 		return;
-	for (size_t i = 0; i < queue->count; i++)
-		destroy_transfer(queue->transfers[i]);
+	for (size_t i = 0; i < queue->count; i++) {
+		if (!queue->transfers[i]->thread)
+			destroy_transfer(queue->transfers[i]);
+	}
 	free(queue->transfers);
 	scope_destroy(queue->scope);
 }
 
-static struct place copy_place(struct scope *scope, const struct place *place)
+static const char *keep_text(struct transfer *transfer, const char *text)
 {
-	const char *path = place->backend && !(place->path && *place->path) ? "." : place->path;
-	return (struct place){place->backend, scope_strdup(scope, place->sandbox),
-	                      scope_strdup(scope, path)};
+	if (!text)
+		return NULL;
+	strv_push(&transfer->texts, text);
+	return transfer->texts.items[transfer->texts.count - 1];
 }
 
-static const char *name_transfer(struct scope *scope, const struct place *source)
+static struct place copy_place(struct transfer *transfer, const struct place *place)
+{
+	const char *path = place->backend && !(place->path && *place->path) ? "." : place->path;
+	return (struct place){place->backend, keep_text(transfer, place->sandbox),
+	                      keep_text(transfer, path)};
+}
+
+static const char *name_endpoint(struct transfer *transfer, const struct place *place)
+{
+	return place->backend ? keep_text(transfer, backend_name(place->backend)) : NULL;
+}
+
+static const char *name_transfer(struct transfer *transfer, const struct place *source)
 {
 	char *last = path_basename(source->path ? source->path : "-");
 	char *printable =
 		text_printable(source->backend && strcmp(last, ".") == 0 ? source->sandbox : last);
-	const char *name = scope_strdup(scope, printable);
+	const char *name = keep_text(transfer, printable);
 	free(printable);
 	free(last);
 	return name;
@@ -260,12 +279,15 @@ static const char *name_transfer(struct scope *scope, const struct place *source
 unsigned transfer_queue_add(struct transfer_queue *queue, const struct place *source,
                             const struct place *destination, const struct transfer_options *options)
 {
-	struct scope *scope = scope_create(queue->scope);
-	struct transfer *transfer = scope_alloc(scope, sizeof(*transfer));
+	struct transfer *transfer = xcalloc(1, sizeof(*transfer));
 	transfer->queue = queue;
-	transfer->scope = scope;
-	transfer->copy.source = copy_place(scope, source);
-	transfer->copy.destination = copy_place(scope, destination);
+	transfer->copy.source = copy_place(transfer, source);
+	transfer->copy.destination = copy_place(transfer, destination);
+	transfer->copy.source_endpoint = name_endpoint(transfer, source);
+	transfer->copy.destination_endpoint = name_endpoint(transfer, destination);
+	/* It can be read only by setting it. Other threads meet a stricter one meanwhile. */
+	transfer->copy.umask = umask(S_IRWXG | S_IRWXO);
+	umask(transfer->copy.umask);
 	if (options) {
 		transfer->copy.options = *options;
 		strv_extend(&transfer->excludes, options->excludes);
@@ -273,7 +295,7 @@ unsigned transfer_queue_add(struct transfer_queue *queue, const struct place *so
 	}
 	transfer->status.omissions = &none;
 	transfer->status.id = ++queue->last_id;
-	transfer->status.name = name_transfer(scope, &transfer->copy.source);
+	transfer->status.name = name_transfer(transfer, &transfer->copy.source);
 	transfer->status.direction = !source->backend       ? TRANSFER_UPLOAD
 	                             : destination->backend ? TRANSFER_BETWEEN
 	                                                    : TRANSFER_DOWNLOAD;

@@ -19,6 +19,7 @@ struct transfer_options {
 	bool recursive;
 	const char *const *excludes; /* patterns as in .gitignore, NULL-terminated; may be NULL */
 	bool gitignore;
+	bool expands_home; /* the user typed the paths, so in a sandbox "~" is its home folder */
 	/* The place on this machine is a plain tar of what the folder in the sandbox holds. */
 	bool archive;
 	/* Of a folder: rather than replace a file, write nothing and fail with ERROR_CONFLICT. */

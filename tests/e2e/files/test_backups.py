@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 
-from e2e.files.helpers import PIECE, describe, make_tree, names, noise, put
+from e2e.files.helpers import MIB, PIECE, Box, describe, make_tree, names, noise, put
 
 
 def tar_of(*members):
@@ -152,3 +152,32 @@ def test_restore_takes_a_whole_gzip_file_and_no_other(agent_box):
     assert names(box.files) == []
     box.dmx.run("restore", box.name, put(box.here / "saved.tgz", compressed))
     assert (box.files / "file").read_bytes() == noise(200_000)
+
+
+@pytest.mark.parametrize("kind", ["agent", "bridge"])
+def test_sparse_files_stay_sparse(request, dmx, kind):
+    box = Box(dmx, request.getfixturevalue(kind))
+    layouts = {"disk": (24 * MIB + 7, [5, 9 * MIB + 4000, 24 * MIB]), "void": (9 * MIB, []),
+               "small": (2 * MIB, [MIB])}
+    for name, (size, offsets) in layouts.items():
+        with (box.files / name).open("wb") as file:
+            for offset in offsets:
+                file.seek(offset)
+                file.write(noise(200, offset))
+            file.truncate(size)
+    saved = {name: (box.files / name).read_bytes() for name in layouts}
+    dmx.run("backup", box.name, "saved.tar")
+    assert (box.here / "saved.tar").stat().st_size < MIB
+
+    # GNU's tar reads ours, and we read both of its formats.
+    (box.here / "out").mkdir()
+    subprocess.run(["tar", "-xf", "saved.tar", "-C", "out"], cwd=box.here, check=True)
+    for format in ("gnu", "posix"):
+        subprocess.run(["tar", "-cSf", f"{format}.tar", f"--format={format}", "-C", "out", "."],
+                       cwd=box.here, check=True)
+    for tar in ("saved.tar", "gnu.tar", "posix.tar") if kind == "agent" else ("saved.tar",):
+        box.sh("rm disk void small")
+        dmx.run("restore", box.name, tar)
+        for name in layouts:
+            assert (box.files / name).read_bytes() == saved[name]
+            assert (box.files / name).stat().st_blocks * 512 < MIB

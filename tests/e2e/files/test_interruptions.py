@@ -231,3 +231,45 @@ def test_progress_shows_on_a_terminal_and_nowhere_else(dmx, bridge, tmux):
     released.set()
     window.wait_for("status 0")
     assert box.cp("data.bin", box()).err == ""
+
+
+class StallingRelay(Relay):
+    """A planned cut holds that one connection instead, until `released`."""
+
+    def __init__(self, port):
+        super().__init__(port)
+        self.stalled, self.released = threading.Event(), threading.Event()
+
+    def _find_cut(self, data, direction, websocket):
+        if super()._find_cut(data, direction, websocket) is not None:
+            self.stalled.set()
+            self.released.wait(PATIENCE)
+
+
+@pytest.mark.parametrize("size, stalls_after", [(3 * MIB, 2 * MIB), (SIZE, PIECE + 2 * MIB)])
+def test_of_overlapping_uploads_one_whole_version_wins(dmx, server, size, stalls_after):
+    with StallingRelay(server.port) as relay:
+        box = Box(dmx, server, url=relay.url)
+        old, new = noise(size, 1), noise(size, 2)
+        put(box.here / "app", old)
+        relay.cut_after(stalls_after, UP, websocket=False)
+        first = dmx.start("cp", "app", box())
+        assert relay.stalled.wait(PATIENCE)
+        put(box.here / "rebuilt", new).replace(box.here / "app")
+        box.cp("app", box())
+        with (box.files / "app").open("rb") as committed:
+            relay.released.set()
+            assert first.wait(PATIENCE) == 0, first.stderr.read()
+            assert committed.read() == new
+        assert (box.files / "app").read_bytes() in (old, new)
+        assert box.litter() == []
+
+
+def test_the_same_upload_several_times_at_once_succeeds_every_time(box):
+    put(box.here / "tree/large", noise(SIZE))
+    for number in range(50):
+        put(box.here / f"tree/{number}", noise(50_000, number))
+    copies = [box.dmx.start("cp", "-r", "tree/.", box()) for _ in range(3)]
+    assert [(copy.wait(PATIENCE), copy.stderr.read()) for copy in copies] == [(0, b"")] * 3
+    for source in (box.here / "tree").iterdir():
+        assert (box.files / source.name).read_bytes() == source.read_bytes()

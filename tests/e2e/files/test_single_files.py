@@ -2,12 +2,14 @@
 
 import filecmp
 import os
+from pathlib import Path
 
 import pytest
 
 from e2e.files.conftest import busybox_tools
-from e2e.files.helpers import MIB, NAMES, THEN, Box, describe, names, noise, put
+from e2e.files.helpers import MIB, NAMES, PIECE, THEN, Box, describe, names, noise, put
 from support.bridge.front import Bridge
+from support.waiting import PATIENCE
 
 
 def test_text_that_a_bridge_would_alter_arrives_exact_with_mode_and_time(any_box):
@@ -166,6 +168,57 @@ def test_habits_from_cp_and_scp_work_or_are_explained(agent_box):
     assert "onto itself" in box.refused(box("src/file"), box("/workspace/src/../src"))
     assert "into itself" in box.refused("-r", box("src/"), box("./src/inner"))
     assert "patterns are not expanded" in box.refused(box("src/*"), ".")
-    assert "~ is not expanded" in box.refused("copy-R/file", box("~/file"))
     assert box.refused(box("src/file"), box("src/file"), "copy-R/file").count("not a dir") == 1
     assert names(box.files) == ["src", "src/file"]
+
+
+def test_a_tilde_is_the_sandboxs_home(endpoint, dmx):
+    name = "default" if endpoint.kind == "agent" else "web"
+    dmx.run("new", name, "-d", "--", "true")
+    put(dmx.home / "tree/.rc", b"settings")
+    dmx.run("cp", "tree/.rc", f"{name}:~")
+    dmx.run("cp", "-r", "--gitignore", "tree", f"{name}:~/copy")
+    dmx.run("cp", "tree/.rc", f"{name}:./~")
+    shown = dmx.run("exec", name, "--", "sh", "-c", "cat ~/.rc ~/copy/.rc; ls -A").stdout
+    assert shown == b"settingssettings~\n"
+    dmx.run("cp", "-r", "--gitignore", f"{name}:~/copy", "back")
+    assert (dmx.home / "back/.rc").read_bytes() == b"settings"
+
+
+def test_files_that_misstate_their_size_arrive_whole(any_box):
+    box = any_box
+    # The first two have size 0, and the second differs at every read.
+    for name in ("/proc/version", "/proc/sys/kernel/random/uuid"):
+        size = len(Path(name).read_bytes())
+        box.cp(name, box("up"))
+        box.cp(box(name), "down")
+        assert (box.files / "up").stat().st_size == (box.here / "down").stat().st_size == size > 0
+    box.cp("-r", box("/proc/sys/kernel/random"), "tree")
+    box.cp("-r", "/proc/sys/kernel/random", box("tree"))
+    pool_size = Path("/proc/sys/kernel/random/poolsize").read_bytes()
+    for top in (box.here, box.files):
+        assert (top / "tree/poolsize").read_bytes() == pool_size
+        assert (top / "tree/uuid").stat().st_size == 37
+
+
+def test_a_file_that_is_shorter_than_its_size_says_is_uploaded(agent_box):
+    online = Path("/sys/devices/system/cpu/online")
+    assert online.stat().st_size > len(online.read_bytes())
+    agent_box.cp(online, agent_box())
+    assert (agent_box.files / "online").read_bytes() == online.read_bytes()
+
+
+@pytest.mark.parametrize("umask, file, folder", [(0o022, 0o644, 0o755), (0o077, 0o644, 0o755),
+                                                 (0o002, 0o664, 0o775), (0, 0o666, 0o777)])
+def test_the_umask_holds_for_what_others_may_write(agent_box, umask, file, folder):
+    box = agent_box
+    put(box.files / "tree/sub/small", mode=0o666)
+    put(box.files / "tree/large", bytes(PIECE + 1), 0o666)
+    for name in ("tree", "tree/sub"):
+        (box.files / name).chmod(0o777)
+    put(box.here / "secret", mode=0o600)
+    for operands in ([box("tree/sub/small"), "secret"], ["-r", box("tree"), "."]):
+        assert box.dmx.start("cp", *operands, umask=umask).wait(PATIENCE) == 0
+    modes = [(box.here / name).stat().st_mode & 0o777
+             for name in ("secret", "tree/sub/small", "tree/large", "tree", "tree/sub")]
+    assert modes == [file] * 3 + [folder] * 2

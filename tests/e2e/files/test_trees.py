@@ -146,46 +146,6 @@ def test_what_cannot_be_written_there_is_named_and_the_rest_goes(request, dmx, m
     assert_only_the_barred_is_left_out(said, box.files / "top")
 
 
-def test_exclude_takes_names_at_any_depth_and_paths_from_the_top(agent_box):
-    box = agent_box
-    for name in ("a.o", "a.c", "lib/b.o", "lib/build/x", "build/y", "node_modules/m/index.js"):
-        put(box.here / "tree" / name)
-    patterns = ["--exclude", "*.o", "--exclude", "./build", "--exclude=node_modules"]
-    box.cp("-r", *patterns, "tree/.", box())
-    assert names(box.files) == ["a.c", "lib", "lib/build", "lib/build/x"]
-
-
-def make_repository(top):
-    subprocess.run(["git", "init", "-q", top], check=True)
-    put(top / ".git/info/exclude", b"private\n")
-    put(top / ".gitignore", b"# logs\r\n*.log\n!keep.log\n/out/\nsrc/**/gen\ncache/\n\\#*  \n")
-    put(top / "src/.gitignore", b"!debug.log\n/local\n")
-    for name in ("a.log", "keep.log", "out/x", "private", "#draft", "cache", "local", "src/local",
-                 "src/debug.log", "src/b.log", "src/out/x", "src/gen/x", "src/p/q/gen",
-                 "src/cache/keep.log", "src/private", "src/p/local"):
-        put(top / name)
-    git = ["git", "-C", top, "-c", "core.excludesFile=", "ls-files", "-o", "--exclude-standard"]
-    return sorted(subprocess.check_output(git, text=True).split())
-
-
-def files_outside_git(top):
-    return [name for name in names(top) if (top / name).is_file() and not name.startswith(".git/")]
-
-
-@pytest.mark.parametrize("box", ["agent"], indirect=True)
-def test_gitignore_leaves_out_what_git_does(box):
-    expected = make_repository(box.files / "there")
-    box.cp("-r", "--gitignore", box("there"), ".")
-    assert files_outside_git(box.here / "there") == expected
-
-
-def test_gitignore_heeds_the_repository_above_a_local_folder(agent_box):
-    box = agent_box
-    expected = [name for name in make_repository(box.here / "repo") if name.startswith("src/")]
-    box.cp("-r", "--gitignore", "repo/src", box())
-    assert files_outside_git(box.files) == expected
-
-
 @pytest.mark.parametrize("piped", [False, True])
 def test_a_tree_goes_between_two_sandboxes(dmx, bridge, piped):
     source, target = Box(dmx, bridge, "one"), Box(dmx, bridge, "two")

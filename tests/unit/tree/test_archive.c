@@ -205,7 +205,7 @@ TEST(a_tar_keeps_the_bytes_of_any_name)
 		assert_int_equal(index.members.count, 2);
 		assert_string_equal(index.members.items[0].name, name);
 		assert_string_equal(index.members.items[1].target, name);
-		assert_memory_equal(tar.data + index.offsets[0], "bytes", 5);
+		assert_memory_equal(tar.data + index.contents[0].offset, "bytes", 5);
 		tar_index_finish(&index);
 		buffer_finish(&tar);
 	}

@@ -62,10 +62,8 @@ void route_remove_file(struct call *call)
 static void sync_folder(struct file_request *request)
 {
 	struct error error;
-	struct root *root = root_open(request->path, false, &error);
-	if (!root || !root_sync(root, &error))
-		file_request_fail_with(request, &error, 0);
-	root_close(root);
+	if (!folder_sync(request->path, &error))
+		file_request_fail_with(request, &error, errno);
 }
 
 void route_sync(struct call *call)

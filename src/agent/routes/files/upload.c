@@ -195,13 +195,13 @@ static int measure_part(struct file_request *request, const struct part_request 
 	return fd;
 }
 
-void route_get_part(struct call *call)
+void route_measure_part(struct call *call)
 {
 	struct file_request *request =
 		create_for_part(call, &without_body, (struct part_request){measure_part});
 	if (!request)
 		return;
-	request->flag = call_query_flag(call, "resume", false);
+	request->flag = strcmp(exchange_method(call->exchange), "POST") == 0;
 	file_request_start(request);
 }
 

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "backend/drivers/agent/driver.h"
 #include "backend/wire/api_error.h"
@@ -111,6 +112,21 @@ static void list(struct call *call, const char *path)
 	request_listing(call, &(struct request){.route = "/fs/list", .file = path}, false);
 }
 
+static void on_home(struct call *call, const struct reply *reply)
+{
+	char *path = json_path_value(json_object_get(reply->json, "path"));
+	if (reply->error && reply->error->kind != ERROR_NOT_FOUND)
+		call_end(call, reply->error);
+	else
+		call_return_home(call, path);
+	free(path);
+}
+
+static void find_home(struct call *call)
+{
+	request_send(call, &(struct request){.route = "/fs/home", .may_fail = true}, on_home);
+}
+
 static void make_directory(struct call *call, const char *path)
 {
 	request_send(call, &(struct request){.method = "POST", .route = "/fs/mkdir", .file = path},
@@ -162,9 +178,22 @@ static void on_measured(struct call *call, const struct reply *reply)
 
 static void measure_upload(struct call *call, const struct upload *upload)
 {
-	struct request request = upload_request(call, upload, "GET", "/fs/part");
+	struct request request = upload_request(call, upload, "POST", "/fs/part");
 	request.may_fail = true;
 	request_send(call, &request, on_measured);
+}
+
+static void fail_as_taken_over(struct call *call)
+{
+	call_fail(call, ERROR_CORRUPT, "its temporary file was removed, or taken by another copy");
+}
+
+static void on_piece_sent(struct call *call, const struct reply *reply)
+{
+	if (reply->error && reply->error->kind == ERROR_CONFLICT)
+		fail_as_taken_over(call);
+	else
+		call_end(call, reply->error);
 }
 
 static void upload_piece(struct call *call, const struct upload *upload, struct upload_piece piece)
@@ -173,20 +202,30 @@ static void upload_piece(struct call *call, const struct upload *upload, struct 
 	request.route = route_format(call, "%s&offset=%" PRIu64, request.route, piece.offset);
 	request.bytes = piece.bytes;
 	request.progress = call_report_progress;
-	request_send(call, &request, reply_ends_call);
+	request.may_fail = true;
+	request_send(call, &request, on_piece_sent);
+}
+
+static void on_committed(struct call *call, const struct reply *reply)
+{
+	if (found_nothing(reply))
+		fail_as_taken_over(call);
+	else
+		call_end(call, reply->error);
 }
 
 static void commit_upload(struct call *call, const struct upload *upload, const struct entry *whole)
 {
 	struct request request = upload_request(call, upload, "POST", "/fs/commit");
-	request.may_be_silent = true;
+	request.route = route_format(call, "%s&sync=%d", request.route, upload->durable);
+	request.may_be_silent = request.may_fail = true;
 	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256",
 	                         whole->checksum, "mode", (int)whole->mode, "mtime",
 	                         (json_int_t)whole->modified_ms);
-	request_send(call, &request, reply_ends_call);
+	request_send(call, &request, on_committed);
 }
 
-static void on_discarded(struct call *call, const struct reply *reply)
+static void end_even_if_missing(struct call *call, const struct reply *reply)
 {
 	call_end(call, found_nothing(reply) ? NULL : reply->error);
 }
@@ -195,7 +234,7 @@ static void discard_upload(struct call *call, const struct upload *upload)
 {
 	struct request request = upload_request(call, upload, "DELETE", "/fs/part");
 	request.may_fail = true;
-	request_send(call, &request, on_discarded);
+	request_send(call, &request, end_even_if_missing);
 }
 
 static void apply_pause(struct reading *reading)
@@ -226,11 +265,6 @@ static void checksum_file(struct call *call, const char *path, uint64_t length)
 	request_send(call, &request, return_entry);
 }
 
-static void list_tree(struct call *call, const char *path)
-{
-	request_listing(call, &(struct request){.route = "/fs/tree", .file = path}, true);
-}
-
 static struct request selection_request(const struct selection *files, const char *route)
 {
 	json_t *names = json_array();
@@ -240,6 +274,14 @@ static struct request selection_request(const struct selection *files, const cha
 	                        .route = route,
 	                        .file = files->path,
 	                        .json = json_pack("{so}", "names", names)};
+}
+
+static void list_tree(struct call *call, const struct selection *folders)
+{
+	struct request request =
+		*folders->names ? selection_request(folders, "/fs/tree")
+				: (struct request){.route = "/fs/tree", .file = folders->path};
+	request_listing(call, &request, true);
 }
 
 static void checksum_files(struct call *call, const struct selection *files)
@@ -268,9 +310,20 @@ static void unpack(struct call *call, const char *path, struct span bundle)
 	request_send(call, &request, reply_ends_call);
 }
 
+static void sync_folder(struct call *call, const char *path)
+{
+	struct request request = {.method = "POST",
+	                          .route = "/fs/sync",
+	                          .file = path,
+	                          .may_be_silent = true,
+	                          .may_fail = true};
+	request_send(call, &request, end_even_if_missing);
+}
+
 const struct file_operations agent_file_operations = {
 	.stat = stat_file,
 	.list = list,
+	.find_home = find_home,
 	.make_directory = make_directory,
 	.rename = rename_file,
 	.remove = remove_file,
@@ -284,4 +337,5 @@ const struct file_operations agent_file_operations = {
 	.checksum_files = checksum_files,
 	.pack = pack,
 	.unpack = unpack,
+	.sync_folder = sync_folder,
 };

@@ -13,9 +13,12 @@ extern const struct file_operations bridge_file_operations;
 
 /* `path` as a script's argument, which no command can take for an option. Freed with the call. */
 const char *bridge_path(struct call *call, const char *path);
+/* Ends the call with what a LISTING_FUNCTION printed. */
+void bridge_return_listing(struct call *call, struct span output, bool nested);
 
 /* Entries of those tables. */
 void bridge_take_census(struct call *call, enum census_extent extent);
+void bridge_list_tree(struct call *call, const struct selection *folders);
 void bridge_checksum_files(struct call *call, const struct selection *files);
 void bridge_pack_files(struct call *call, const struct selection *files);
 void bridge_unpack_files(struct call *call, const char *path, struct span bundle);

@@ -13,7 +13,6 @@
 #include "base/units.h"
 
 enum {
-	LISTING_MAX_LENGTH = 256 * 1024 * 1024,
 	/* Each needs a script, and about twice its size on the sandbox's disk. */
 	SEGMENT_LENGTH = 64 * 1024 * 1024,
 };
@@ -51,7 +50,7 @@ static void stat_file(struct call *call, const char *path)
 	run_on_path(call, path, (struct script_request){.script = script}, on_stat);
 }
 
-static void return_listing(struct call *call, struct span output, bool nested)
+void bridge_return_listing(struct call *call, struct span output, bool nested)
 {
 	struct manifest entries = {0};
 	struct error error;
@@ -64,28 +63,25 @@ static void return_listing(struct call *call, struct span output, bool nested)
 
 static void on_listed(struct call *call, struct span output)
 {
-	return_listing(call, output, false);
+	bridge_return_listing(call, output, false);
 }
 
 static void list(struct call *call, const char *path)
 {
-	static const char script[] = LISTING_FUNCTION "list -maxdepth 1; true";
+	static const char script[] = LISTING_FUNCTION "depth='-maxdepth 1'; list; true";
 	run_on_path(call, path,
 	            (struct script_request){.script = script, .bulk_limit = LISTING_MAX_LENGTH},
 	            on_listed);
 }
 
-static void on_tree_listed(struct call *call, struct span output)
+static void on_home(struct call *call, struct span output)
 {
-	return_listing(call, output, true);
+	call_return_home(call, route_format(call, "%.*s", (int)output.length, output.data));
 }
 
-static void list_tree(struct call *call, const char *path)
+static void find_home(struct call *call)
 {
-	static const char script[] = LISTING_FUNCTION "list || list_unreadable";
-	struct script_request request = {script, .may_be_silent = true,
-	                                 .bulk_limit = LISTING_MAX_LENGTH};
-	run_on_path(call, path, request, on_tree_listed);
+	script_run(call, &(struct script_request){.script = "printf %s \"$HOME\""}, on_home);
 }
 
 static void make_directory(struct call *call, const char *path)
@@ -116,22 +112,29 @@ static void remove_file(struct call *call, const char *path)
 }
 
 /*
- * Pieces are named by their offset. Each is added to the first and removed, so that a file needs
- * room for itself only once, and an interruption leaves the first a good start of it.
+ * Pieces are named by their offset. Each is added to the file "joined" and removed, so that a file
+ * needs room for itself only once. The bridge never writes to "joined", so a request that stalled
+ * cannot change what was committed. Only GNU's dd can leave holes.
  */
 #define JOIN_PIECES \
 	"need stat cat\n" \
 	"target=$1 pieces=$PWD/" TEMPORARY_PREFIX "$2\n" \
-	"if [ -L \"$target\" ]; then target=$(readlink -f \"$target\" && echo x) || fail 1 \"$1: " \
-	"a broken link\"; target=${target%?x}; fi\n" \
+	"joined=$pieces/joined size=0\n" \
+	"lost() { [ -d \"$pieces\" ] || fail $CORRUPT 'another copy took its pieces'; exit 1; }\n" \
+	"if [ -L \"$target\" ]; then\n" \
+	"  target=$(readlink -f \"$target\" && echo x) || fail 1 \"$1: a broken link\"\n" \
+	"  target=${target%?x}\n" \
+	"fi\n" \
 	"folder=${target%/*}/\n" \
-	"[ -d \"$folder\" ] || fail $NOT_FOUND \"cannot write ${1#./}: No such file or " \
-	"directory\"\n" \
+	"[ -d \"$folder\" ] || fail $NOT_FOUND \"cannot write ${1#./}: No such file or directory\"\n" \
 	"[ -w \"$folder\" ] || fail 1 \"cannot write ${1#./}: Permission denied\"\n" \
-	"size=0\n" \
-	"while [ -s \"$pieces/0\" ] && size=$(stat -c %s \"$pieces/0\") && [ -f " \
-	"\"$pieces/$size\" ]; do\n" \
-	"  cat \"$pieces/$size\" >>\"$pieces/0\" && rm \"$pieces/$size\" || exit\n" \
+	"sparse='dd bs=64k conv=sparse,notrunc oflag=seek_bytes status=none'\n" \
+	"$sparse </dev/null >/dev/null 2>&1 || sparse=\n" \
+	"append() {\n" \
+	"  if [ \"$sparse\" ]; then $sparse of=\"$joined\" seek=\"$size\"; else cat >>\"$joined\"; fi\n" \
+	"}\n" \
+	"while [ ! -f \"$joined\" ] || size=$(stat -c %s \"$joined\"); [ -f \"$pieces/$size\" ]; do\n" \
+	"  append <\"$pieces/$size\" && rm \"$pieces/$size\" || lost\n" \
 	"done\n"
 
 static void on_measured(struct call *call, struct span output)
@@ -145,8 +148,16 @@ static void on_measured(struct call *call, struct span output)
 
 static void measure_upload(struct call *call, const struct upload *upload)
 {
-	static const char script[] = JOIN_PIECES "echo \"$size\"";
-	const char *arguments[] = {bridge_path(call, upload->path), upload->token, NULL};
+	/* What the other attempt had joined is copied, since it may still have that file open. */
+	static const char script[] =
+		"for other in \"" TEMPORARY_PREFIX "$3\"*; do\n"
+		"  [ -d \"" TEMPORARY_PREFIX "$2\" ] || ! mv \"$other\" \"" TEMPORARY_PREFIX
+		"$2\" ||\n"
+		"    mv \"" TEMPORARY_PREFIX "$2/joined\" \"" TEMPORARY_PREFIX "$2/0\"\n"
+		"done 2>/dev/null\n" JOIN_PIECES "echo \"$size\"";
+	const char *arguments[] = {
+		bridge_path(call, upload->path), upload->token,
+		route_format(call, "%.*s", UPLOAD_TOKEN_SHARED_LENGTH, upload->token), NULL};
 	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
 	           on_measured);
 }
@@ -166,21 +177,22 @@ static void upload_piece(struct call *call, const struct upload *upload, struct 
 static void commit_upload(struct call *call, const struct upload *upload, const struct entry *whole)
 {
 	static const char script[] = JOIN_PIECES
-		"need sha256sum chmod touch mv\n"
-		"[ -f \"$pieces/0\" ] && sum=$(sha256sum <\"$pieces/0\") && [ "
-		"\"${sum%% *}\" = \"$3\" ] ||\n"
+		"need sha256sum chmod touch mv $6\n"
+		"[ -f \"$joined\" ] && sum=$(sha256sum <\"$joined\") && [ \"${sum%% *}\" = \"$3\" ] ||\n"
 		"  fail $CORRUPT 'the checksum of what arrived differs'\n"
 		"[ ! -d \"$target\" ] || fail $CONFLICT \"cannot write ${1#./}: Is a directory\"\n"
 		"litter=$folder" TEMPORARY_PREFIX "$id\n"
-		"mv \"$pieces/0\" \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
+		"mv \"$joined\" \"$litter\" || lost\n"
 		"touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
-		"mv -f \"$litter\" \"$target\" && rm -rf \"$pieces\"";
+		"$6 \"$litter\" && chmod \"$4\" \"$litter\" && mv -f \"$litter\" \"$target\" || exit\n"
+		"rm -rf \"$pieces\"; [ ! -r \"$folder\" ] || $6 \"$folder\"\n";
 	const char *arguments[] = {
 		bridge_path(call, upload->path),
 		upload->token,
 		whole->checksum,
 		route_format(call, "%o", whole->mode),
 		route_format(call, "%" PRId64, whole->modified_ms / 1000),
+		upload->durable ? "sync" : "true",
 		NULL,
 	};
 	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
@@ -251,9 +263,18 @@ static void checksum_file(struct call *call, const char *path, uint64_t length)
 	           on_checksum);
 }
 
+static void sync_folder(struct call *call, const char *path)
+{
+	static const char script[] =
+		"need sync; if [ -r \"$1\" ]; then sync -f \"$1\"; else sync; fi";
+	run_on_path(call, path, (struct script_request){.script = script, .may_be_silent = true},
+	            script_ends_call);
+}
+
 const struct file_operations bridge_file_operations = {
 	.stat = stat_file,
 	.list = list,
+	.find_home = find_home,
 	.make_directory = make_directory,
 	.rename = rename_file,
 	.remove = remove_file,
@@ -263,8 +284,9 @@ const struct file_operations bridge_file_operations = {
 	.discard_upload = discard_upload,
 	.read = read_file,
 	.checksum = checksum_file,
-	.list_tree = list_tree,
+	.list_tree = bridge_list_tree,
 	.checksum_files = bridge_checksum_files,
 	.pack = bridge_pack_files,
 	.unpack = bridge_unpack_files,
+	.sync_folder = sync_folder,
 };

@@ -56,11 +56,21 @@ static char *take_name(struct span *text, struct span end)
 	return xstrndup(name.data + 2, name.length - 2);
 }
 
-static bool take_record(struct span *text, struct entry *entry)
+/* `now` is the sandbox's time when it began the listing. */
+static bool take_record(struct span *text, int64_t now, struct entry *entry)
 {
 	*text = span_after(*text, strlen("E "));
-	return listing_parse_status(text, entry) &&
-	       (entry->name = take_name(text, span_of("//\n")));
+	if (!listing_parse_status(text, entry))
+		return false;
+	/* A file whose inode or time of change is absent or out of range just has no stamp. */
+	int64_t inode, changed;
+	if (!span_starts_with(*text, "./")) {
+		bool has_inode = take_number(text, 10, INT64_MAX, &inode);
+		if (take_number(text, 10, INT64_MAX, &changed) && has_inode)
+			entry_set_stamp(entry, (uint64_t)inode, (struct timespec){changed}, now);
+	}
+	entry->name = take_name(text, span_of("//\n"));
+	return entry->name != NULL;
 }
 
 /* What it leads to, or its text. A link that is newer than the listing is passed over. */
@@ -70,7 +80,7 @@ static bool take_link_detail(struct span *text, struct manifest *entries)
 	struct span target = {0};
 	bool is_type = span_starts_with(*text, "L "), valid = false;
 	if (is_type) {
-		valid = take_record(text, &detail);
+		valid = take_record(text, 0, &detail);
 	} else if (span_starts_with(*text, "T ")) {
 		*text = span_after(*text, strlen("T "));
 		valid = (detail.name = take_name(text, nul)) && take_until(text, nul, &target);
@@ -106,9 +116,14 @@ static bool take_unreadable(struct span *text, struct manifest *entries)
 bool listing_parse(struct span text, struct manifest *entries, struct error *error)
 {
 	bool valid = true;
+	int64_t now = 0;
+	if (span_starts_with(text, "N ")) {
+		text = span_after(text, strlen("N "));
+		valid = take_number(&text, 10, INT64_MAX / 1000, &now);
+	}
 	while (valid && span_starts_with(text, "E ")) {
 		struct entry entry;
-		valid = take_record(&text, &entry);
+		valid = take_record(&text, now, &entry);
 		if (valid && !manifest_take(entries, &entry, error))
 			return false;
 	}

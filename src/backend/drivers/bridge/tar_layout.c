@@ -27,8 +27,9 @@ bool tar_layout_to_bundle(struct span tar, struct buffer *bundle, struct error *
 			converted = error_set(error, ERROR_LIMIT,
 			                      "the sandbox sent more than was asked for");
 		else
-			bundle_add(bundle, member,
-			           (struct span){tar.data + index.offsets[i], member->size});
+			bundle_add(
+				bundle, member,
+				(struct span){tar.data + index.contents[i].offset, member->size});
 	}
 	tar_index_finish(&index);
 	return converted;

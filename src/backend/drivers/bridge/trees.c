@@ -1,5 +1,6 @@
 /* Many files at once on a bridge. A list of names goes up as a file, since it may be long. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/listing.h"
@@ -9,18 +10,34 @@
 #include "loop/work.h"
 
 static void run_on_names(struct call *call, const struct selection *files, const char *script,
-                         script_handler *next)
+                         uint64_t limit, script_handler *next)
 {
 	struct buffer names = {0};
 	for (const char *const *name = files->names; *name; name++) {
-		buffer_printf(&names, "./%s", *name);
+		buffer_printf(&names, "%s%s", strcmp(*name, ".") == 0 ? "" : "./", *name);
 		buffer_append_byte(&names, '\0');
 	}
 	const char *arguments[] = {bridge_path(call, files->path), NULL};
-	struct script_request request = {script, arguments, buffer_span(&names),
-	                                 .may_be_silent = true, .bulk_limit = BUNDLE_MAX_LENGTH};
+	struct script_request request = {script,
+	                                 arguments,
+	                                 {names.data, names.length},
+	                                 .may_be_silent = true,
+	                                 .bulk_limit = limit};
 	script_run(call, &request, next);
 	buffer_finish(&names);
+}
+
+static void on_listed(struct call *call, struct span output)
+{
+	bridge_return_listing(call, output, true);
+}
+
+void bridge_list_tree(struct call *call, const struct selection *folders)
+{
+	static const char whole[] = LISTING_FUNCTION "depth=; list || list_unreadable";
+	static const char some[] =
+		LISTING_FUNCTION "need xargs; depth='-maxdepth 1'; list; list_unreadable";
+	run_on_names(call, folders, *folders->names ? some : whole, LISTING_MAX_LENGTH, on_listed);
 }
 
 static void on_checksums(struct call *call, struct span output)
@@ -38,7 +55,7 @@ void bridge_checksum_files(struct call *call, const struct selection *files)
 	run_on_names(call, files,
 	             "need xargs; cd -P \"$1\" || exit\n"
 	             "xargs -r -0 sha256sum <\"$input\" 2>/dev/null; true",
-	             on_checksums);
+	             BUNDLE_MAX_LENGTH, on_checksums);
 }
 
 struct conversion {
@@ -102,12 +119,21 @@ void bridge_pack_files(struct call *call, const struct selection *files)
 {
 	/* GNU tar reads backslashes in names as escapes unless told not to; BusyBox has no such
 	 * flag. A file that cannot be read is left out, and the caller notices. */
-	run_on_names(call, files,
-	             "need xargs tar; cd -P \"$1\" || exit\n"
-	             "TAR_OPTIONS=--no-unquote xargs -0 tar -cf - <\"$input\" 2>\"$scratch\"\n"
-	             "while read -r line; do case $line in *'No space'*|*'rote only'*)\n"
-	             "  fail 1 'No space left on device in /tmp';; esac; done <\"$scratch\"",
-	             on_packed);
+	run_on_names(
+		call, files,
+		"need xargs tar; cd -P \"$1\" || exit\n"
+		/* tar believes a file's size, which /proc and /sys misstate. They have no blocks.
+	         */
+		"if [ \"$(stat -f -c %b . 2>/dev/null)\" = 0 ]; then\n"
+		"  litter=$scratch.copies; mkdir \"$litter\" || exit\n"
+		"  xargs -0 sh -c 'for file; do mkdir -p \"$0/${file%/*}\" &&\n"
+		"    cp -pP \"$file\" \"$0/$file\" || rm -f \"$0/$file\"; done' \"$litter\" <\"$input\" 2>/dev/null\n"
+		"  trap 'rm -rf \"$litter\"' EXIT; cd \"$litter\" || exit\n"
+		"fi\n"
+		"TAR_OPTIONS=--no-unquote xargs -0 tar -cf - <\"$input\" 2>\"$scratch\"\n"
+		"while read -r line; do case $line in *'No space'*|*'rote only'*)\n"
+		"  fail 1 'No space left on device in /tmp';; esac; done <\"$scratch\"",
+		BUNDLE_MAX_LENGTH, on_packed);
 }
 
 static const char unpack_script[] =
@@ -139,6 +165,10 @@ static const char unpack_script[] =
 	"  untar <\"$litter/open.tar\"\n"
 	"fi\n"
 	"cd \"$litter\" || exit\n"
+	/* Only GNU's cp can make holes. With another, the file stays as it is. */
+	"find . -mindepth 2 -type f -size +255k -exec sh -c 'for file; do\n"
+	"  cp -fp --sparse=always \"$file\" copy || exit; mv -f copy \"$file\"\n"
+	"done' sh {} + 2>/dev/null\n"
 	"for to in *.to; do\n"
 	"  for pattern in '*' '.[!.]*' '..?*'; do\n"
 	"    set -- \"${to%.to}\"/$pattern\n"

@@ -1,25 +1,18 @@
 #include "client/transfer/volume/descriptors.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "backend/contents.h"
+#include "tree/part.h"
 
 enum {
 	READ_AT_ONCE = 256 * 1024,
-	ABANDONED_AFTER_SECONDS = 24 * 60 * 60,
-	/* Each large file looks through its folder, which must stay cheap beside copying it. */
-	SWEPT_AT_MOST = 10000,
 };
 
 struct extent_reader {
@@ -34,11 +27,28 @@ struct extent_reader {
 
 static ssize_t read_some(struct extent_reader *self, uint64_t end)
 {
-	const struct extent *extent = &self->extent;
+	struct extent *extent = &self->extent;
 	if (extent->size == SIZE_UNKNOWN)
 		return read(extent->fd, self->bytes, sizeof(self->bytes));
-	return pread(extent->fd, self->bytes, MIN(sizeof(self->bytes), end - self->position),
-	             (off_t)(extent->start + self->position));
+	size_t wanted = MIN(sizeof(self->bytes), end - self->position);
+	if (!extent->runs)
+		return pread(extent->fd, self->bytes, wanted,
+		             (off_t)(extent->start + self->position));
+
+	while (extent->run_count > 0 &&
+	       self->position >= extent->runs->offset + extent->runs->length) {
+		extent->start += extent->runs++->length;
+		extent->run_count--;
+	}
+	uint64_t next = extent->run_count > 0 ? extent->runs->offset : extent->size;
+	if (self->position < next || extent->run_count == 0) {
+		wanted = MIN(wanted, next - self->position);
+		memset(self->bytes, 0, wanted);
+		return (ssize_t)wanted;
+	}
+	uint64_t into_run = self->position - next;
+	return pread(extent->fd, self->bytes, MIN(wanted, extent->runs->length - into_run),
+	             (off_t)(extent->start + into_run));
 }
 
 static bool read_towards(struct extent_reader *self, uint64_t end, struct span *bytes,
@@ -63,9 +73,9 @@ static bool read_towards(struct extent_reader *self, uint64_t end, struct span *
 
 static bool pass_over(struct extent_reader *self, uint64_t end, struct error *error)
 {
-	struct span ignored;
-	while (self->position < end) {
-		if (!read_towards(self, end, &ignored, error))
+	struct span bytes = {"", 1};
+	while (self->position < end && bytes.length > 0) {
+		if (!read_towards(self, end, &bytes, error))
 			return false;
 	}
 	return true;
@@ -171,6 +181,8 @@ struct file_writer {
 	int fd;
 	char *label;
 	struct digest *digest;
+	uint64_t size; /* so far, of a file that gets holes; else SIZE_UNKNOWN */
+	bool durable;
 
 	/* Unless it is irrevocable. */
 	int folder;
@@ -182,7 +194,11 @@ static bool write_file(struct volume_writer *writer, struct span bytes, struct e
 {
 	struct file_writer *self = CONTAINER_OF(writer, struct file_writer, writer);
 	digest_add(self->digest, bytes);
-	return write_cancellably(self->thread, self->fd, self->label, bytes, error);
+	if (self->size == SIZE_UNKNOWN)
+		return write_cancellably(self->thread, self->fd, self->label, bytes, error);
+	self->size += bytes.length;
+	return part_append(self->fd, self->size - bytes.length, bytes) ||
+	       error_set_errno(error, errno, "cannot write %s", self->label);
 }
 
 static bool commit_file(struct volume_writer *writer, const struct entry *whole,
@@ -195,9 +211,8 @@ static bool commit_file(struct volume_writer *writer, const struct entry *whole,
 		return error_set(error, ERROR_CORRUPT, "the checksum of what arrived differs");
 	if (writer->irrevocable)
 		return true;
-	/* Network file systems report a full disk only when a descriptor is closed. */
-	if (!entry_apply(whole, self->fd) || close(dup(self->fd)) != 0 ||
-	    renameat(self->folder, self->part, self->folder, self->last) != 0)
+	if (!entry_apply(whole, self->fd) ||
+	    !part_commit(self->folder, self->fd, self->part, self->last, self->durable))
 		return error_set_errno(error, errno, "cannot write %s", self->label);
 	xstrset(&self->part, NULL);
 	return true;
@@ -232,59 +247,26 @@ static struct file_writer *create_writer(struct copy_thread *thread, int fd, con
 	return self;
 }
 
-struct volume_writer *direct_writer_open(struct copy_thread *thread, int fd, const char *label)
+struct volume_writer *direct_writer_open(struct copy_thread *thread, int fd, const char *label,
+                                         bool is_spool)
 {
 	struct file_writer *self = create_writer(thread, fd, label);
 	self->writer.irrevocable = true;
+	self->size = is_spool ? 0 : SIZE_UNKNOWN;
 	self->digest = digest_create();
 	return &self->writer;
 }
 
-static bool take_up_part(struct file_writer *self, const struct write_options *options,
-                         struct error *error)
+int part_claim(int folder, const char *part, const char *label, uint64_t *size, struct error *error)
 {
-	struct stat status;
-	if (self->fd < 0 || fstat(self->fd, &status) != 0)
-		return error_set_errno(error, errno, "cannot write %s", self->label);
-	if (flock(self->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-		error_set(error, ERROR_CONFLICT, "another copy is writing %s", self->label);
-		return error_advise(error, "wait for it to end");
+	int fd = part_open(folder, part, O_CREAT | O_NONBLOCK, size);
+	if (fd < 0 && errno == EWOULDBLOCK) {
+		error_set(error, ERROR_CONFLICT, "another copy is writing %s", label);
+		error_advise(error, "wait for it to end");
+	} else if (fd < 0) {
+		error_set_errno(error, errno, "cannot write %s", label);
 	}
-	if (options->resume && (uint64_t)status.st_size <= options->size)
-		self->writer.held = (uint64_t)status.st_size;
-	else if (ftruncate(self->fd, 0) != 0)
-		return error_set_errno(error, errno, "cannot write %s", self->label);
-	self->digest = digest_extent(
-		self->thread, (struct extent){self->fd, self->label, 0, self->writer.held}, error);
-	return self->digest != NULL;
-}
-
-static void remove_if_abandoned(int folder, const char *name)
-{
-	if (!span_starts_with(span_of(name), TEMPORARY_PREFIX) ||
-	    strlen(name) != strlen(TEMPORARY_PREFIX) + UPLOAD_TOKEN_SIZE - 1)
-		return;
-	int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	struct stat status;
-	if (fstat(fd, &status) == 0 && status.st_mtime < time(NULL) - ABANDONED_AFTER_SECONDS &&
-	    flock(fd, LOCK_EX | LOCK_NB) == 0)
-		unlinkat(folder, name, 0);
-	close(fd);
-}
-
-/* Clears away what killed copies have left, once nobody has come back to it for a day. */
-static void sweep(int folder)
-{
-	int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	DIR *entries = fd < 0 ? NULL : fdopendir(fd);
-	if (!entries)
-		return;
-	const struct dirent *entry;
-	for (int count = 0; count < SWEPT_AT_MOST && (entry = readdir(entries)); count++)
-		remove_if_abandoned(folder, entry->d_name);
-	closedir(entries);
+	return fd;
 }
 
 struct volume_writer *part_writer_open(struct copy_thread *thread, int folder, const char *last,
@@ -292,17 +274,23 @@ struct volume_writer *part_writer_open(struct copy_thread *thread, int folder, c
                                        struct error *error)
 {
 	char *part = xasprintf(TEMPORARY_PREFIX "%s", options->token);
-	int fd = openat(folder, part, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC,
-	                S_IRUSR | S_IWUSR);
-	struct file_writer *self = create_writer(thread, fd, label);
+	uint64_t held = 0;
+	struct file_writer *self =
+		create_writer(thread, part_claim(folder, part, label, &held, error), label);
 	self->folder = folder;
 	self->last = xstrdup(last);
 	self->part = part;
-	if (!take_up_part(self, options, error)) {
+	self->durable = options->durable;
+	self->size = self->writer.held = options->resume && held <= options->size ? held : 0;
+	if (self->fd >= 0 && (ftruncate(self->fd, (off_t)self->size) == 0 ||
+	                      error_set_errno(error, errno, "cannot write %s", label)))
+		self->digest = digest_extent(
+			thread, (struct extent){self->fd, label, 0, self->size}, error);
+	if (!self->digest) {
 		close_file(&self->writer, true);
 		return NULL;
 	}
-	sweep(folder);
+	part_sweep(folder);
 	return &self->writer;
 }
 

@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/strv.h"
 #include "client/transfer/volume/descriptors.h"
-#include "tree/walk.h"
+#include "tree/removal.h"
 
 static bool stat_file(struct volume *volume, const char *path, struct entry *entry,
                       struct error *error)
@@ -23,12 +23,15 @@ static bool stat_file(struct volume *volume, const char *path, struct entry *ent
 	return true;
 }
 
-char *location_join(struct location location)
+static char *resolve(const char *path)
 {
-	if (!location.name)
-		return xstrdup(location.path ? location.path : "-");
-	return strcmp(location.path, ".") == 0 ? xstrdup(location.name)
-	                                       : path_join(location.path, location.name);
+	char *real = realpath(path, NULL);
+	return real ? real : xstrdup(path);
+}
+
+static char *find_home(struct volume *volume, struct error *error)
+{
+	return path_expand_home("~");
 }
 
 static const char *source_label(struct location location)
@@ -60,7 +63,8 @@ static int open_for_reading(struct location location, struct error *error)
 static struct volume_reader *open_reader(struct volume *volume, struct location location,
                                          uint64_t offset, uint64_t size, struct error *error)
 {
-	struct extent extent = {open_for_reading(location, error), source_label(location), 0, size};
+	struct extent extent = {open_for_reading(location, error), source_label(location), 0,
+	                        size <= UNSURE_SIZE_MAX ? SIZE_UNKNOWN : size};
 	return extent.fd < 0 ? NULL : extent_reader_open(volume->thread, extent, offset, error);
 }
 
@@ -97,7 +101,7 @@ static struct volume_writer *open_device(struct volume *volume, const char *path
 		int fd = path ? open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 		              : duplicate(STDOUT_FILENO);
 		if (fd >= 0)
-			return direct_writer_open(volume->thread, fd, label);
+			return direct_writer_open(volume->thread, fd, label, false);
 		if (errno != ENXIO || !is_fifo) {
 			error_set_errno(error, errno, "cannot write %s", label);
 			return NULL;
@@ -121,9 +125,8 @@ static struct volume_writer *open_writer(struct volume *volume, const struct wri
 		return open_device(volume, location->path, error);
 
 	/* As with cp, a link that the user names is written through. */
-	char *real = realpath(location->path, NULL);
-	char *folder = path_dirname(real ? real : location->path);
-	char *last = path_basename(real ? real : location->path);
+	char *real = resolve(location->path), *folder = path_dirname(real),
+	     *last = path_basename(real);
 	struct volume_writer *writer =
 		open_writer_below(volume, folder, last, location->path, options, error);
 	free(last);
@@ -132,35 +135,26 @@ static struct volume_writer *open_writer(struct volume *volume, const struct wri
 	return writer;
 }
 
-static bool list_tree(struct volume *volume, const char *path, struct manifest *tree,
-                      struct error *error)
+static bool list(struct volume *volume, const char *path, const struct manifest *folders,
+                 struct manifest *listing, struct error *error)
 {
 	struct walk *walk = walk_open(path, true, error);
-	enum walk_result result = WALK_FAILED;
+	if (!walk)
+		return false;
+	struct strv names = {0};
+	for (size_t i = 0; folders && i < folders->count; i++)
+		strv_push(&names, folders->items[i].name);
+	if (folders)
+		walk_limit(walk, strv_items(&names));
+	strv_finish(&names);
+
+	enum walk_result result;
 	struct entry entry;
-	while (walk && (result = walk_next(walk, &entry, error)) == WALK_ENTRY &&
-	       manifest_take(tree, &entry, error) && copy_thread_check(volume->thread, error))
+	while ((result = walk_next(walk, &entry, error)) == WALK_ENTRY &&
+	       manifest_take(listing, &entry, error) && copy_thread_check(volume->thread, error))
 		continue;
 	walk_close(walk);
-	manifest_sort(tree);
 	return result == WALK_OVER;
-}
-
-static bool look_up(struct volume *volume, const char *path, const struct manifest *wanted,
-                    struct manifest *present, struct error *error)
-{
-	struct root *root = root_open(path, false, error);
-	bool going = root != NULL;
-	for (size_t i = 0; going && i < wanted->count; i++) {
-		const char *name = wanted->items[i].name, *last;
-		int folder = root_parent(root, name, &last);
-		struct entry entry;
-		if (folder >= 0 && entry_read_at(folder, last, name, &entry))
-			going = manifest_take(present, &entry, error) &&
-			        copy_thread_check(volume->thread, error);
-	}
-	root_close(root);
-	return going;
 }
 
 static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
@@ -175,7 +169,7 @@ static bool checksum_files(struct volume *volume, const char *path, struct manif
 		if (fd < 0)
 			continue;
 		struct error ignored;
-		extent_checksum(volume->thread, (struct extent){fd, file->name, 0, now.size},
+		extent_checksum(volume->thread, (struct extent){fd, file->name, 0, SIZE_UNKNOWN},
 		                file->checksum, &ignored);
 		entry_finish(&now);
 		close(fd);
@@ -207,25 +201,58 @@ static bool unpack(struct volume *volume, const char *path, struct span bundle, 
 	return unpacked;
 }
 
+static bool remove_file(struct volume *volume, struct location location, struct error *error)
+{
+	/* A link on the way to it is not followed. */
+	struct root *root = root_open(location.path, false, error);
+	const char *last;
+	if (!root)
+		return false;
+	bool is_there = root_parent(root, location.name, &last) >= 0;
+	root_close(root);
+	if (!is_there)
+		return true;
+	char *path = location_join(location);
+	struct removal *removal = removal_create(path);
+	enum walk_result result;
+	while ((result = removal_step(removal, error)) == WALK_ENTRY &&
+	       copy_thread_check(volume->thread, error))
+		continue;
+	removal_destroy(removal);
+	free(path);
+	return result == WALK_OVER || error->kind == ERROR_NOT_FOUND;
+}
+
+static bool finish(struct volume *volume, const char *path, struct error *error)
+{
+	return folder_sync(path, error);
+}
+
 static void destroy(struct volume *volume)
 {
 	free(volume);
 }
 
-struct volume *local_volume_create(struct copy_thread *thread, struct transfer_progress *progress)
+struct volume *local_volume_create(struct copy_thread *thread, struct transfer_progress *progress,
+                                   mode_t umask)
 {
 	static const struct volume_operations operations = {
 		.stat = stat_file,
 		.open_reader = open_reader,
 		.open_writer = open_writer,
-		.list_tree = list_tree,
-		.look_up = look_up,
+		.resolve = resolve,
+		.find_home = find_home,
+		.list = list,
 		.checksum_files = checksum_files,
 		.pack = pack,
 		.unpack = unpack,
+		.remove = remove_file,
+		.finish = finish,
 		.destroy = destroy,
 	};
 	struct volume *volume = xmalloc(sizeof(*volume));
-	*volume = (struct volume){&operations, thread, progress};
+	*volume = (struct volume){&operations, thread, progress,
+	                          COPIED_MODE_BITS & ~(umask & (S_IWGRP | S_IWOTH)),
+	                          .is_local = true};
 	return volume;
 }

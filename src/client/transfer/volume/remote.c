@@ -120,31 +120,94 @@ static bool stat_file(struct volume *volume, const char *path, struct entry *ent
 	return found;
 }
 
-static void keep_tree(void *call, const struct error *error, const struct entry *files,
-                      size_t count)
+static char *resolve(const char *path)
 {
-	for (size_t i = 0; i < count; i++)
-		manifest_add(remote_call_of(call)->entries, &files[i])->checksum[0] = '\0';
+	return path_normalize("/workspace", path);
+}
+
+static void keep_home(void *call, const struct error *error, const struct entry *home)
+{
+	if (!error)
+		buffer_append_text(remote_call_of(call)->output, home->name);
+	loop_call_end(call, error);
+}
+
+static void start_finding_home(struct loop_call *call)
+{
+	const struct remote_volume *remote = remote_call_of(call)->remote;
+	backend_find_home(remote->backend, call->scope, remote->volume.sandbox, keep_home, call);
+}
+
+static char *find_home(struct volume *volume, struct error *error)
+{
+	struct buffer home = {0};
+	struct remote_call call = {.call.start = start_finding_home, .output = &home};
+	return remote_run_with_retries(remote_of(volume), &call, error) ? buffer_take(&home) : NULL;
+}
+
+static struct selection selection_of(const struct remote_call *call)
+{
+	return (struct selection){call->remote->volume.sandbox, call->path, call->names};
+}
+
+/* Runs the call on the names of `files`, in as many requests as they need. */
+static bool run_on_names(struct volume *volume, struct remote_call call,
+                         const struct manifest *files, struct error *error)
+{
+	bool succeeded = true;
+	for (size_t next = 0; succeeded && next < files->count;) {
+		struct strv names = {0};
+		for (uint64_t cost = 0; next < files->count && cost < SELECTION_TARGET_LENGTH;
+		     next++) {
+			cost += selection_cost(files->items[next].name);
+			strv_push(&names, files->items[next].name);
+		}
+		call.names = strv_items(&names);
+		succeeded = remote_run_with_retries(remote_of(volume), &call, error);
+		strv_finish(&names);
+	}
+	return succeeded;
+}
+
+static void keep_listing(void *call, const struct error *error, const struct entry *files,
+                         size_t count)
+{
+	struct error too_many;
+	for (size_t i = 0; !error && i < count; i++) {
+		struct entry copy = files[i];
+		copy.name = xstrdup(copy.name);
+		copy.target = xstrdup(copy.target);
+		copy.checksum[0] = '\0';
+		if (!manifest_take(remote_call_of(call)->entries, &copy, &too_many))
+			error = &too_many;
+	}
 	loop_call_end(call, error);
 }
 
 static void start_listing(struct loop_call *call)
 {
 	const struct remote_call *self = remote_call_of(call);
-	backend_list_tree(self->remote->backend, call->scope, self->remote->volume.sandbox,
-	                  self->path, keep_tree, call);
+	struct selection folders = selection_of(self);
+	backend_list_tree(self->remote->backend, call->scope, &folders, keep_listing, call);
 }
 
-static bool list_tree(struct volume *volume, const char *path, struct manifest *tree,
-                      struct error *error)
+static bool list(struct volume *volume, const char *path, const struct manifest *folders,
+                 struct manifest *listing, struct error *error)
 {
-	struct remote_call call = {.call.start = start_listing, .path = path, .entries = tree};
-	return remote_run_with_retries(remote_of(volume), &call, error);
-}
-
-static struct selection selection_of(const struct remote_call *call)
-{
-	return (struct selection){call->remote->volume.sandbox, call->path, call->names};
+	struct remote_call call = {.call.start = start_listing, .path = path, .entries = listing};
+	if (!folders)
+		return remote_run_with_retries(remote_of(volume), &call, error);
+	if (run_on_names(volume, call, folders, error))
+		return true;
+	/* An agent that an older release started can list only a whole tree. */
+	struct manifest tree = {0};
+	bool listed = error->kind == ERROR_NOT_FOUND && list(volume, path, NULL, &tree, error);
+	for (size_t i = 0; listed && i < tree.count; i++) {
+		if (manifest_find_parent(folders, tree.items[i].name))
+			manifest_add(listing, &tree.items[i]);
+	}
+	manifest_finish(&tree);
+	return listed;
 }
 
 static void keep_checksums(void *call, const struct error *error, const struct entry *files,
@@ -168,29 +231,15 @@ static void start_checksums(struct loop_call *call)
 static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
                            struct error *error)
 {
-	bool succeeded = true;
-	for (size_t next = 0; succeeded && next < files->count;) {
-		struct strv names = {0};
-		for (uint64_t cost = 0; next < files->count && cost < SELECTION_TARGET_LENGTH;
-		     next++) {
-			cost += selection_cost(files->items[next].name);
-			strv_push(&names, files->items[next].name);
-		}
-		struct remote_call call = {.call.start = start_checksums,
-		                           .path = path,
-		                           .names = strv_items(&names),
-		                           .entries = files};
-		succeeded = remote_run_with_retries(remote_of(volume), &call, error);
-		strv_finish(&names);
-	}
-	return succeeded;
+	struct remote_call call = {.call.start = start_checksums, .path = path, .entries = files};
+	return run_on_names(volume, call, files, error);
 }
 
-static void keep_bundle_bytes(void *call, struct span bytes)
+void remote_call_keep_bytes(void *call, struct span bytes)
 {
-	struct buffer *bundle = remote_call_of(call)->output;
-	if (bundle->length + bytes.length <= BUNDLE_MAX_LENGTH) {
-		buffer_append_span(bundle, bytes);
+	const struct remote_call *self = remote_call_of(call);
+	if (self->output->length + bytes.length <= self->number) {
+		buffer_append_span(self->output, bytes);
 		return;
 	}
 	struct error error;
@@ -203,7 +252,7 @@ static void start_packing(struct loop_call *call)
 	const struct remote_call *self = remote_call_of(call);
 	struct selection files = selection_of(self);
 	buffer_truncate(self->output, 0);
-	backend_pack_files(self->remote->backend, call->scope, &files, keep_bundle_bytes,
+	backend_pack_files(self->remote->backend, call->scope, &files, remote_call_keep_bytes,
 	                   loop_call_end, call);
 }
 
@@ -216,6 +265,7 @@ static bool pack(struct volume *volume, const char *path, const struct manifest 
 	struct remote_call call = {.call.start = start_packing,
 	                           .path = path,
 	                           .names = strv_items(&names),
+	                           .number = BUNDLE_MAX_LENGTH,
 	                           .output = bundle};
 	bool packed = remote_run_with_retries(remote_of(volume), &call, error);
 	strv_finish(&names);
@@ -243,7 +293,7 @@ static void start_removing(struct loop_call *call)
 	                    self->path, loop_call_end, call);
 }
 
-static bool remove_link(struct volume *volume, struct location location, struct error *error)
+static bool remove_file(struct volume *volume, struct location location, struct error *error)
 {
 	char *path = location_join(location);
 	struct remote_call call = {.call.start = start_removing, .path = path};
@@ -251,6 +301,19 @@ static bool remove_link(struct volume *volume, struct location location, struct 
 	               error->kind == ERROR_NOT_FOUND;
 	free(path);
 	return removed;
+}
+
+static void start_syncing(struct loop_call *call)
+{
+	const struct remote_call *self = remote_call_of(call);
+	backend_sync_folder(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                    self->path, loop_call_end, call);
+}
+
+static bool finish(struct volume *volume, const char *path, struct error *error)
+{
+	struct remote_call call = {.call.start = start_syncing, .path = path};
+	return remote_run_with_retries(remote_of(volume), &call, error);
 }
 
 static void start_settling(struct loop_call *call)
@@ -267,20 +330,25 @@ static void destroy(struct volume *volume)
 }
 
 struct volume *remote_volume_create(struct copy_thread *thread, struct transfer_progress *progress,
-                                    struct backend *backend, const char *sandbox)
+                                    struct backend *backend, const char *endpoint,
+                                    const char *sandbox)
 {
 	static const struct volume_operations operations = {
 		.stat = stat_file,
 		.open_reader = remote_open_reader,
 		.open_writer = remote_open_writer,
-		.list_tree = list_tree,
+		.resolve = resolve,
+		.find_home = find_home,
+		.list = list,
 		.checksum_files = checksum_files,
 		.pack = pack,
 		.unpack = unpack,
-		.remove_link = remove_link,
+		.remove = remove_file,
+		.finish = finish,
 		.destroy = destroy,
 	};
 	struct remote_volume *remote = xmalloc(sizeof(*remote));
-	*remote = (struct remote_volume){{&operations, thread, progress, sandbox}, backend};
+	*remote = (struct remote_volume){
+		{&operations, thread, progress, COPIED_MODE_BITS, sandbox, endpoint}, backend};
 	return &remote->volume;
 }

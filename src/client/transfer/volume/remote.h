@@ -29,6 +29,8 @@ struct remote_volume *remote_of(struct volume *volume);
 struct remote_call *remote_call_of(struct loop_call *call);
 /* A file_done that keeps the entry and ends the call. */
 void remote_call_keep_entry(void *call, const struct error *error, const struct entry *entry);
+/* A data_listener that adds to `output`, and ends the call past `number` bytes. */
+void remote_call_keep_bytes(void *call, struct span bytes);
 /* A progress_listener for `bytes`, which start at the offset `number`. */
 void remote_call_note_progress(void *call, uint64_t sent);
 

@@ -6,7 +6,8 @@
 #include "loop/loop.h"
 
 enum {
-	READ_AHEAD_LIMIT = 2 * 1024 * 1024
+	READ_AHEAD_LIMIT = 2 * 1024 * 1024,
+	SYSFS_SIZE = 4096,
 };
 
 struct remote_reader {
@@ -140,6 +141,53 @@ static bool checksum_remote(struct volume_reader *reader, char checksum[CHECKSUM
 	return true;
 }
 
+static void start_reading_whole(struct loop_call *call)
+{
+	const struct remote_call *self = remote_call_of(call);
+	struct file_range all = {self->remote->volume.sandbox, self->path, 0, self->number};
+	buffer_truncate(self->output, 0);
+	backend_read_file(self->remote->backend, call->scope, &all, remote_call_keep_bytes,
+	                  loop_call_end, call);
+}
+
+/* For a file whose size is unsure. After a cut it starts again, since it may differ by then. */
+static bool read_whole(struct volume_reader *reader, struct span *bytes, struct error *error)
+{
+	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
+	*bytes = span_of("");
+	if (self->taken.length > 0)
+		return true;
+	struct remote_call call = {{start_reading_whole},
+	                           .path = self->path,
+	                           .number = UNSURE_CONTENTS_MAX + 1,
+	                           .output = &self->taken};
+	if (!remote_run_with_retries(self->remote, &call, error))
+		return false;
+	*bytes = buffer_span(&self->taken);
+	return bytes->length <= UNSURE_CONTENTS_MAX ||
+	       error_set(error, ERROR_LIMIT, "it gives no size, and holds more than %d MiB",
+	                 UNSURE_CONTENTS_MAX >> 20);
+}
+
+static bool checksum_whole(struct volume_reader *reader, char checksum[CHECKSUM_SIZE],
+                           struct error *error)
+{
+	struct remote_reader *self = CONTAINER_OF(reader, struct remote_reader, reader);
+	uint64_t length = self->taken.length;
+	/* The kernel makes up such a file for each reader, so there is nothing to compare it with.
+	 */
+	if (length != self->size && (self->size == 0 || self->size == SYSFS_SIZE)) {
+		digest_of(buffer_span(&self->taken), checksum);
+		return true;
+	}
+	if (length > self->size) {
+		loop_call_recall(&self->checksum.call);
+		self->checksum.number = length;
+		loop_call_send(self->remote->volume.thread, &self->checksum.call);
+	}
+	return checksum_remote(reader, checksum, error);
+}
+
 static void start_closing(struct loop_call *call)
 {
 	stop_reading(CONTAINER_OF(call, struct remote_reader, take));
@@ -172,6 +220,8 @@ struct volume_reader *remote_open_reader(struct volume *volume, struct location 
 		.take.start = start_taking,
 		.position = offset,
 	};
+	if (size <= UNSURE_SIZE_MAX)
+		self->reader = (struct volume_reader){read_whole, checksum_whole, close_remote};
 	self->checksum = (struct remote_call){
 		{remote_start_checksum}, self->remote, self->path, .number = size};
 	loop_call_send(volume->thread, &self->checksum.call);

@@ -8,7 +8,6 @@
 
 #include "base/clock.h"
 #include "client/transfer/volume/descriptors.h"
-#include "tree/tar.h"
 
 enum {
 	INFLATED_AT_ONCE = 64 * 1024
@@ -31,76 +30,100 @@ static struct tar_source *source_of(struct volume *volume)
 	return CONTAINER_OF(volume, struct tar_source, volume);
 }
 
-static struct extent extent_of(const struct tar_source *self, size_t member)
+static struct extent extent_of(const struct tar_index *index, int fd, size_t member)
 {
-	const struct entry *entry = &self->index.members.items[member];
-	return (struct extent){self->fd, entry->name, self->index.offsets[member], entry->size};
+	const struct entry *entry = &index->members.items[member];
+	struct tar_contents contents = index->contents[member];
+	return (struct extent){fd,
+	                       entry->name,
+	                       contents.offset,
+	                       entry->size,
+	                       contents.run_count ? index->runs.items + contents.first_run : NULL,
+	                       contents.run_count};
 }
 
-static bool stat_top(struct volume *volume, const char *path, struct entry *entry,
-                     struct error *error)
+/* The tar's top is "/" as well as ".". */
+static char *resolve(const char *path)
 {
-	*entry = source_of(volume)->top;
+	return path_normalize("/", path);
+}
+
+static char *find_home(struct volume *volume, struct error *error)
+{
+	error_set(error, ERROR_NOT_FOUND, "a tar has no home folder");
+	return NULL;
+}
+
+/* Of `names`; or NULL. */
+static const struct entry *find_name(const struct tar_source *self, struct location location)
+{
+	char *path = resolve(location.name ? location.name : location.path);
+	const struct entry *name = manifest_find(&self->names, path + 1);
+	free(path);
+	return name;
+}
+
+static const struct entry *member_of(const struct tar_source *self, const struct entry *name)
+{
+	return name->size == implied_folder ? name : &self->index.members.items[name->size];
+}
+
+static bool stat_member(struct volume *volume, const char *path, struct entry *entry,
+                        struct error *error)
+{
+	const struct tar_source *self = source_of(volume);
+	const struct entry *name = find_name(self, (struct location){path});
+	*entry = strcmp(path, ".") == 0 ? self->top
+	         : name                 ? *member_of(self, name)
+	                                : (struct entry){0};
+	entry->name = entry->target = NULL;
 	return true;
 }
 
-static bool list_tree(struct volume *volume, const char *path, struct manifest *tree,
-                      struct error *error)
+/* Its files come with their checksums. */
+static bool list(struct volume *volume, const char *path, const struct manifest *folders,
+                 struct manifest *listing, struct error *error)
 {
 	const struct tar_source *self = source_of(volume);
 	for (size_t i = 0; i < self->names.count; i++) {
 		const struct entry *name = &self->names.items[i];
-		manifest_add(tree, name->size == implied_folder
-		                           ? name
-		                           : &self->index.members.items[name->size]);
+		if (!folders || manifest_find_parent(folders, name->name))
+			manifest_add(listing, member_of(self, name));
 	}
 	return true;
-}
-
-static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
-                           struct error *error)
-{
-	const struct tar_source *self = source_of(volume);
-	for (size_t i = 0; i < files->count; i++) {
-		size_t member = manifest_find(&self->names, files->items[i].name)->size;
-		memcpy(files->items[i].checksum, self->index.members.items[member].checksum,
-		       CHECKSUM_SIZE);
-	}
-	return true;
-}
-
-static bool pack(struct volume *volume, const char *path, const struct manifest *files,
-                 struct buffer *bundle, struct error *error)
-{
-	const struct tar_source *self = source_of(volume);
-	struct buffer contents = {0};
-	bool packed = true;
-	for (size_t i = 0; packed && i < files->count; i++) {
-		size_t member = manifest_find(&self->names, files->items[i].name)->size;
-		struct extent extent = extent_of(self, member);
-		char *room = buffer_reserve(&contents, extent.size);
-		packed = pread(self->fd, room, extent.size, (off_t)extent.start) ==
-		                 (ssize_t)extent.size ||
-		         error_set(error, ERROR_SYSTEM, "cannot read %s from %s", extent.label,
-		                   self->label);
-		if (packed)
-			bundle_add(bundle, &self->index.members.items[member],
-			           (struct span){room, extent.size});
-	}
-	buffer_finish(&contents);
-	return packed;
 }
 
 static struct volume_reader *open_reader(struct volume *volume, struct location location,
                                          uint64_t offset, uint64_t size, struct error *error)
 {
 	const struct tar_source *self = source_of(volume);
-	struct extent extent = extent_of(self, manifest_find(&self->names, location.name)->size);
-	extent.fd = fcntl(self->fd, F_DUPFD_CLOEXEC, 0);
-	if (extent.fd >= 0)
-		return extent_reader_open(volume->thread, extent, offset, error);
+	int fd = fcntl(self->fd, F_DUPFD_CLOEXEC, 0);
+	if (fd >= 0)
+		return extent_reader_open(
+			volume->thread,
+			extent_of(&self->index, fd, find_name(self, location)->size), offset,
+			error);
 	error_set_errno(error, errno, "cannot read %s", self->label);
 	return NULL;
+}
+
+static bool pack(struct volume *volume, const char *path, const struct manifest *files,
+                 struct buffer *bundle, struct error *error)
+{
+	struct buffer contents = {0};
+	bool packed = true;
+	for (size_t i = 0; packed && i < files->count; i++) {
+		const struct entry *file = &files->items[i];
+		buffer_truncate(&contents, 0);
+		packed =
+			volume_reader_drain(open_reader(volume, (struct location){path, file->name},
+		                                        0, file->size, error),
+		                            file->size, &contents, error);
+		if (packed)
+			bundle_add(bundle, file, buffer_span(&contents));
+	}
+	buffer_finish(&contents);
+	return packed;
 }
 
 static void destroy(struct volume *volume)
@@ -184,10 +207,7 @@ bool tar_verify(struct copy_thread *thread, int fd, struct tar_index *index, str
 		if (member->type != ENTRY_FILE)
 			continue;
 		char checksum[CHECKSUM_SIZE];
-		if (!extent_checksum(
-			    thread,
-			    (struct extent){fd, member->name, index->offsets[i], member->size},
-			    checksum, error))
+		if (!extent_checksum(thread, extent_of(index, fd, i), checksum, error))
 			return false;
 		if (member->checksum[0] && strcmp(member->checksum, checksum) != 0)
 			return error_set(error, ERROR_CORRUPT,
@@ -252,10 +272,11 @@ struct volume *tar_source_open(struct copy_thread *thread, struct transfer_progr
                                const char *path, struct error *error)
 {
 	static const struct volume_operations operations = {
-		.stat = stat_top,
+		.stat = stat_member,
 		.open_reader = open_reader,
-		.list_tree = list_tree,
-		.checksum_files = checksum_files,
+		.resolve = resolve,
+		.find_home = find_home,
+		.list = list,
 		.pack = pack,
 		.destroy = destroy,
 	};

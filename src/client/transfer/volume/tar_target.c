@@ -1,15 +1,14 @@
 /* A new tar, written to as if it were an empty folder. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "base/paths.h"
 #include "client/transfer/volume/descriptors.h"
-#include "tree/tar.h"
+#include "tree/part.h"
 
 enum {
 	WRITTEN_AT_ONCE = 256 * 1024
@@ -19,9 +18,9 @@ struct tar_target {
 	struct volume volume;
 	int fd;
 	const char *label;
-	char *path; /* these three are NULL unless it is a regular file */
-	char *folder;
-	char *part;
+	char *folder, *name, *part; /* NULL unless it is a regular file */
+	int folder_fd;
+	bool keeps_holes;
 	struct tar_writer *writer;
 	struct buffer unwritten;
 	size_t members;
@@ -48,12 +47,14 @@ static bool on_output(void *context, struct span bytes, struct error *error)
 }
 
 static bool begin_member(struct tar_target *self, struct location location,
-                         const struct entry *entry, struct error *error)
+                         const struct entry *entry, const struct data_runs *runs,
+                         struct error *error)
 {
 	bool is_top = strcmp(location.name, ".") == 0;
 	char *name =
 		is_top ? xstrdup(location.path) : xasprintf("%s/%s", location.path, location.name);
-	bool begun = tar_write_header(self->writer, name, entry, error);
+	bool begun = tar_write_sparse_header(self->writer, name, entry,
+	                                     self->keeps_holes ? runs : NULL, error);
 	free(name);
 	self->members++;
 	return begun;
@@ -67,10 +68,13 @@ static bool unpack(struct volume *volume, const char *path, struct span bundle, 
 		struct span contents;
 		if (!bundle_next(&bundle, &entry, &contents, error))
 			return false;
-		bool written =
-			bundle_verify(&entry, contents, error) &&
-			begin_member(self, (struct location){path, entry.name}, &entry, error) &&
-			tar_write_bytes(self->writer, contents, error);
+		struct data_runs runs = {0};
+		data_runs_find(&runs, 0, contents);
+		bool written = bundle_verify(&entry, contents, error) &&
+		               begin_member(self, (struct location){path, entry.name}, &entry,
+		                            &runs, error) &&
+		               tar_write_bytes(self->writer, contents, error);
+		free(runs.items);
 		entry_finish(&entry);
 		if (!written)
 			return false;
@@ -85,12 +89,16 @@ struct member_writer {
 	struct location location;
 	struct volume_writer *spool;
 	int fd; /* the spool's */
+	uint64_t size;
+	struct data_runs runs;
 };
 
 static bool write_member(struct volume_writer *writer, struct span bytes, struct error *error)
 {
-	struct volume_writer *spool = CONTAINER_OF(writer, struct member_writer, writer)->spool;
-	return spool->write(spool, bytes, error);
+	struct member_writer *self = CONTAINER_OF(writer, struct member_writer, writer);
+	data_runs_find(&self->runs, self->size, bytes);
+	self->size += bytes.length;
+	return self->spool->write(self->spool, bytes, error);
 }
 
 static bool commit_member(struct volume_writer *writer, const struct entry *whole,
@@ -99,7 +107,7 @@ static bool commit_member(struct volume_writer *writer, const struct entry *whol
 	struct member_writer *self = CONTAINER_OF(writer, struct member_writer, writer);
 	struct tar_target *target = self->target;
 	if (!self->spool->commit(self->spool, whole, error) ||
-	    !begin_member(target, self->location, whole, error))
+	    !begin_member(target, self->location, whole, &self->runs, error))
 		return false;
 	struct extent extent = {fcntl(self->fd, F_DUPFD_CLOEXEC, 0), "a temporary file", 0,
 	                        whole->size};
@@ -118,6 +126,7 @@ static void close_member(struct volume_writer *writer, bool keep)
 {
 	struct member_writer *self = CONTAINER_OF(writer, struct member_writer, writer);
 	self->spool->close(self->spool, false);
+	free(self->runs.items);
 	free(self);
 }
 
@@ -133,7 +142,7 @@ static struct volume_writer *open_writer(struct volume *volume, const struct wri
 		.writer = {.write = write_member, .commit = commit_member, .close = close_member},
 		.target = target,
 		.location = options->location,
-		.spool = direct_writer_open(volume->thread, fd, "a temporary file"),
+		.spool = direct_writer_open(volume->thread, fd, "a temporary file", true),
 		.fd = fd,
 	};
 	return &self->writer;
@@ -149,18 +158,16 @@ static bool read_back(struct tar_target *self, struct error *error)
 	return sound || error_wrap(error, "reading back %s", self->label);
 }
 
-static bool finish(struct volume *volume, struct error *error)
+static bool finish(struct volume *volume, const char *path, struct error *error)
 {
 	struct tar_target *self = target_of(volume);
 	if (!tar_write_end(self->writer, error) || !flush(self, error))
 		return false;
 	if (!self->part)
 		return true;
-	if (fsync(self->fd) != 0)
-		return error_set_errno(error, errno, "cannot write %s", self->label);
 	if (!read_back(self, error))
 		return false;
-	if (rename(self->part, self->path) != 0)
+	if (!part_commit(self->folder_fd, self->fd, self->part, self->name, true))
 		return error_set_errno(error, errno, "cannot write %s", self->label);
 	xstrset(&self->part, NULL);
 	return true;
@@ -171,11 +178,13 @@ static void destroy(struct volume *volume)
 	struct tar_target *self = target_of(volume);
 	tar_writer_destroy(self->writer);
 	if (self->part)
-		unlink(self->part);
+		unlinkat(self->folder_fd, self->part, 0);
+	if (self->folder_fd >= 0)
+		close(self->folder_fd);
 	if (self->fd >= 0)
 		close(self->fd);
 	buffer_finish(&self->unwritten);
-	free(self->path);
+	free(self->name);
 	free(self->folder);
 	free(self->part);
 	free(self);
@@ -185,20 +194,23 @@ static void destroy(struct volume *volume)
 static bool create_part(struct tar_target *self, const char *path, struct error *error)
 {
 	char *real = realpath(path, NULL);
-	self->path = real ? real : xstrdup(path);
-	self->folder = path_dirname(self->path);
-	char *last = path_basename(self->path), checksum[CHECKSUM_SIZE];
-	digest_of(span_of(last), checksum);
-	free(last);
+	self->folder = path_dirname(real ? real : path);
+	self->name = path_basename(real ? real : path);
+	free(real);
+	self->folder_fd = host_open_folder(AT_FDCWD, self->folder, 0);
+	if (self->folder_fd < 0)
+		return error_set_errno(error, errno, "cannot write %s", path);
 
-	char *part = xasprintf("%s/" TEMPORARY_PREFIX "%.32s", self->folder, checksum);
-	self->fd = open(part, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-	if (self->fd >= 0 && flock(self->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-		free(part);
-		return error_set(error, ERROR_CONFLICT, "another copy is writing %s", path);
+	char checksum[CHECKSUM_SIZE];
+	digest_of(span_of(self->name), checksum);
+	self->part = xasprintf(TEMPORARY_PREFIX "%.32s", checksum);
+	uint64_t held;
+	self->fd = part_claim(self->folder_fd, self->part, path, &held, error);
+	if (self->fd < 0) {
+		xstrset(&self->part, NULL);
+		return false;
 	}
-	self->part = part;
-	return (self->fd >= 0 && ftruncate(self->fd, 0) == 0) ||
+	return ftruncate(self->fd, 0) == 0 ||
 	       error_set_errno(error, errno, "cannot write %s", path);
 }
 
@@ -213,7 +225,7 @@ static bool open_file(struct tar_target *self, const char *path, struct error *e
 }
 
 struct volume *tar_target_open(struct copy_thread *thread, struct transfer_progress *progress,
-                               const char *path, struct error *error)
+                               const char *path, bool keeps_holes, struct error *error)
 {
 	static const struct volume_operations operations = {
 		.open_writer = open_writer,
@@ -223,7 +235,9 @@ struct volume *tar_target_open(struct copy_thread *thread, struct transfer_progr
 	};
 	struct tar_target *self = xmalloc(sizeof(*self));
 	*self = (struct tar_target){
-		.volume = {&operations, thread, progress, .write_once = true},
+		.volume = {&operations, thread, progress, COPIED_MODE_BITS, .write_once = true},
+		.folder_fd = -1,
+		.keeps_holes = keeps_holes,
 		.fd = -1,
 		.label = path ? path : "standard output",
 	};

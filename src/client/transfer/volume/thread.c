@@ -11,60 +11,58 @@
 #include "base/files.h"
 #include "base/thread.h"
 #include "loop/loop.h"
+#include "loop/work.h"
 
 enum {
 	CLEAN_UP_LIMIT_MS = 10 * 1000
 };
 
-/* A pipe, which is readable from when it is rung until it is silenced. */
-struct bell {
-	int heard_at, rung_at;
+/* A pipe, which is readable from when it is set until it is cleared. */
+struct wakeup {
+	int read_end, write_end;
 };
 
 struct copy_thread {
-	void (*run)(struct copy_thread *thread, void *context);
-	scope_callback ended;
+	const struct copy_thread_callbacks *callbacks;
 	void *context;
-	pthread_t id;
-	struct bell bell;         /* wakes the loop */
-	struct bell cancellation; /* readable for good once it is cancelled */
+	struct wakeup wakeup;       /* wakes the loop */
+	struct wakeup cancellation; /* readable for good once it is cancelled */
 	atomic_bool cancelled;
-	struct scope *scope;
+	struct scope *scope; /* of the calls; NULL once it is destroyed */
 
 	pthread_mutex_t lock; /* for what follows, and for each call's own state */
 	pthread_cond_t call_ended;
 	struct list sent;
 	struct list started;
 	bool abandoned;
-	bool returned;
 };
 
-static bool bell_init(struct bell *bell)
+static bool wakeup_init(struct wakeup *wakeup)
 {
 	int ends[2] = {-1, -1};
 	bool made = pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
-	*bell = (struct bell){ends[0], ends[1]};
+	*wakeup = (struct wakeup){ends[0], ends[1]};
 	return made;
 }
 
-static void bell_finish(struct bell bell)
+static void wakeup_finish(struct wakeup wakeup)
 {
-	if (bell.heard_at < 0)
+	if (wakeup.read_end < 0)
 		return;
-	close(bell.heard_at);
-	close(bell.rung_at);
+	close(wakeup.read_end);
+	close(wakeup.write_end);
 }
 
-/* A pipe that is full is ringing already. */
-static void ring(struct bell bell)
+/* A pipe that is full is readable already. */
+static void wakeup_set(struct wakeup wakeup)
 {
-	write_all(bell.rung_at, span_of("!"));
+	write_all(wakeup.write_end, span_of("!"));
 }
 
-static void silence(struct bell bell)
+static void wakeup_clear(struct wakeup wakeup)
 {
-	char rings[64];
-	while (read(bell.heard_at, rings, sizeof(rings)) == sizeof(rings))
+	char bytes[64];
+	while (read(wakeup.read_end, bytes, sizeof(bytes)) == sizeof(bytes))
 		continue;
 }
 
@@ -74,7 +72,7 @@ static bool set_cancelled(struct error *error)
 }
 
 /* With the lock held. The thread may free the call as soon as that is released. */
-static void settle(struct loop_call *call, const struct error *error)
+static void mark_ended(struct loop_call *call, const struct error *error)
 {
 	list_remove(&call->link);
 	call->error = error ? *error : (struct error){0};
@@ -90,7 +88,7 @@ void loop_call_end(void *context, const struct error *error)
 	scope_destroy(call->scope);
 	call->scope = NULL;
 	pthread_mutex_lock(&thread->lock);
-	settle(call, &outcome);
+	mark_ended(call, &outcome);
 	pthread_mutex_unlock(&thread->lock);
 }
 
@@ -124,10 +122,10 @@ static struct loop_call *take_next(struct copy_thread *thread, bool *unwanted)
 	return next;
 }
 
-static void on_bell(void *context, unsigned events)
+static void on_wakeup(void *context, unsigned events)
 {
 	struct copy_thread *thread = context;
-	silence(thread->bell);
+	wakeup_clear(thread->wakeup);
 
 	bool unwanted;
 	for (struct loop_call *call; (call = take_next(thread, &unwanted));) {
@@ -141,74 +139,23 @@ static void on_bell(void *context, unsigned events)
 			                 CLEAN_UP_LIMIT_MS);
 		call->start(call);
 	}
-
-	pthread_mutex_lock(&thread->lock);
-	bool returned = thread->returned;
-	thread->returned = false;
-	pthread_mutex_unlock(&thread->lock);
-	if (returned)
-		thread->ended(thread->context);
 }
 
-static void *run_thread(void *context)
+static void run(void *job, const struct work *work)
 {
-	struct copy_thread *thread = context;
-	thread->run(thread, thread->context);
-	pthread_mutex_lock(&thread->lock);
-	thread->returned = true;
-	pthread_mutex_unlock(&thread->lock);
-	ring(thread->bell);
-	return NULL;
+	struct copy_thread *thread = job;
+	thread->callbacks->run(thread, thread->context);
 }
 
-static void release(struct copy_thread *thread)
+static void forget_scope(void *context)
 {
-	bell_finish(thread->bell);
-	bell_finish(thread->cancellation);
-	pthread_cond_destroy(&thread->call_ended);
-	pthread_mutex_destroy(&thread->lock);
-	free(thread);
+	((struct copy_thread *)context)->scope = NULL;
 }
 
-struct copy_thread *copy_thread_start(struct scope *parent,
-                                      void (*run)(struct copy_thread *thread, void *context),
-                                      scope_callback ended, void *context, struct error *error)
+/* Calls point into the thread's memory, so they are stopped before it is told that they failed. */
+static void interrupt(void *job)
 {
-	struct copy_thread *thread = xcalloc(1, sizeof(*thread));
-	thread->run = run;
-	thread->ended = ended;
-	thread->context = context;
-	pthread_mutex_init(&thread->lock, NULL);
-	pthread_cond_init(&thread->call_ended, NULL);
-	list_init(&thread->sent);
-	list_init(&thread->started);
-
-	bool has_bell = bell_init(&thread->bell);
-	int failure = bell_init(&thread->cancellation) && has_bell
-	                      ? thread_start(&thread->id, run_thread, thread)
-	                      : errno;
-	if (failure) {
-		error_set_errno(error, failure, "cannot start the copy");
-		release(thread);
-		return NULL;
-	}
-	thread->scope = scope_create(parent);
-	loop_watch_set(loop_watch_create(thread->scope, thread->bell.heard_at, on_bell, thread),
-	               LOOP_READABLE);
-	return thread;
-}
-
-void copy_thread_cancel(struct copy_thread *thread)
-{
-	thread->cancelled = true;
-	ring(thread->cancellation);
-	ring(thread->bell);
-}
-
-void copy_thread_destroy(struct copy_thread *thread)
-{
-	if (!thread)
-		return;
+	struct copy_thread *thread = job;
 	scope_destroy(thread->scope);
 	copy_thread_cancel(thread);
 
@@ -218,11 +165,61 @@ void copy_thread_destroy(struct copy_thread *thread)
 	thread->abandoned = true;
 	for (struct list *link;
 	     (link = list_pop(&thread->sent)) || (link = list_pop(&thread->started));)
-		settle(CONTAINER_OF(link, struct loop_call, link), &error);
+		mark_ended(CONTAINER_OF(link, struct loop_call, link), &error);
 	pthread_mutex_unlock(&thread->lock);
+}
 
-	pthread_join(thread->id, NULL);
-	release(thread);
+static void on_ended(void *context, void *job)
+{
+	struct copy_thread *thread = job;
+	scope_destroy(thread->scope);
+	thread->callbacks->ended(thread->context);
+}
+
+static void release(void *job)
+{
+	struct copy_thread *thread = job;
+	if (thread->abandoned)
+		thread->callbacks->abandoned(thread->context);
+	wakeup_finish(thread->wakeup);
+	wakeup_finish(thread->cancellation);
+	pthread_cond_destroy(&thread->call_ended);
+	pthread_mutex_destroy(&thread->lock);
+	free(thread);
+}
+
+struct copy_thread *copy_thread_start(struct scope *parent,
+                                      const struct copy_thread_callbacks *callbacks, void *context,
+                                      struct error *error)
+{
+	static const struct work_type type = {run, on_ended, release, interrupt};
+	struct copy_thread *thread = xcalloc(1, sizeof(*thread));
+	thread->callbacks = callbacks;
+	thread->context = context;
+	pthread_mutex_init(&thread->lock, NULL);
+	pthread_cond_init(&thread->call_ended, NULL);
+	list_init(&thread->sent);
+	list_init(&thread->started);
+
+	bool has_wakeup = wakeup_init(&thread->wakeup);
+	if (!wakeup_init(&thread->cancellation) || !has_wakeup) {
+		error_set_errno(error, errno, "cannot start the copy");
+		release(thread);
+		return NULL;
+	}
+	thread->scope = scope_create(parent);
+	scope_on_destroy(thread->scope, forget_scope, thread);
+	loop_watch_set(loop_watch_create(thread->scope, thread->wakeup.read_end, on_wakeup, thread),
+	               LOOP_READABLE);
+	work_start(parent, &type, thread, NULL);
+	return thread;
+}
+
+void copy_thread_cancel(struct copy_thread *thread)
+{
+	thread->cancelled = true;
+	wakeup_set(thread->cancellation);
+	wakeup_set(thread->wakeup);
 }
 
 struct scope *copy_thread_scope(struct copy_thread *thread)
@@ -242,7 +239,7 @@ void loop_call_send(struct copy_thread *thread, struct loop_call *call)
 	else
 		set_cancelled(&call->error);
 	pthread_mutex_unlock(&thread->lock);
-	ring(thread->bell);
+	wakeup_set(thread->wakeup);
 }
 
 bool loop_call_await(struct loop_call *call, struct error *error)
@@ -271,7 +268,7 @@ void loop_call_recall(struct loop_call *call)
 	pthread_mutex_lock(&thread->lock);
 	call->recalled = true;
 	pthread_mutex_unlock(&thread->lock);
-	ring(thread->bell);
+	wakeup_set(thread->wakeup);
 	struct error ignored;
 	loop_call_await(call, &ignored);
 }
@@ -284,7 +281,7 @@ bool copy_thread_check(struct copy_thread *thread, struct error *error)
 static bool poll_with_cancellation(struct copy_thread *thread, struct pollfd wanted,
                                    int milliseconds, struct error *error)
 {
-	struct pollfd watched[] = {{thread->cancellation.heard_at, POLLIN}, wanted};
+	struct pollfd watched[] = {{thread->cancellation.read_end, POLLIN}, wanted};
 	while (poll(watched, COUNT_OF(watched), milliseconds) < 0 && errno == EINTR)
 		continue;
 	return copy_thread_check(thread, error);

@@ -10,14 +10,18 @@
 
 struct copy_thread;
 
-/* On the loop. `run` is the thread's; `ended` follows on the loop, and may destroy the thread. */
+struct copy_thread_callbacks {
+	void (*run)(struct copy_thread *thread, void *context); /* on the thread */
+	/* One of these follows on the loop, and the copy_thread is then gone. */
+	scope_callback ended, abandoned;
+};
+
+/* These are for the loop. The thread goes with `parent`, and `context` must last until it has. */
 struct copy_thread *copy_thread_start(struct scope *parent,
-                                      void (*run)(struct copy_thread *thread, void *context),
-                                      scope_callback ended, void *context, struct error *error);
+                                      const struct copy_thread_callbacks *callbacks, void *context,
+                                      struct error *error);
 /* From now on calls fail with ERROR_CANCELLED, but for those that clean up. */
 void copy_thread_cancel(struct copy_thread *thread);
-/* Fails every call, and waits for the thread. `ended` does not run. */
-void copy_thread_destroy(struct copy_thread *thread);
 /* For what lasts from one call to the next. It goes before the last calls are failed. */
 struct scope *copy_thread_scope(struct copy_thread *thread);
 

@@ -19,8 +19,14 @@ struct location {
 
 /* As one path, to free. */
 NEVER_NULL char *location_join(struct location location);
+/* `path` as seen from the absolute `folder`, with no "." or ".." in it, by its text alone. To free.
+ */
+NEVER_NULL char *path_normalize(const char *folder, const char *path);
 
-/* A file's bytes, from some offset up to the size that it had when it was looked at. */
+/*
+ * A file's bytes, from some offset up to the size that it had when it was looked at. If that was at
+ * most UNSURE_SIZE_MAX, the offset is 0, and they go on to the file's end.
+ */
 struct volume_reader {
 	/* The bytes are borrowed until the next call. There are none only at the end. */
 	bool (*read)(struct volume_reader *reader, struct span *bytes, struct error *error);
@@ -29,6 +35,10 @@ struct volume_reader {
 	                 struct error *error);
 	void (*close)(struct volume_reader *reader);
 };
+
+/* Adds all that is left to `out`, which may hold `limit` bytes, and closes it. Fails on NULL. */
+bool volume_reader_drain(struct volume_reader *reader, size_t limit, struct buffer *out,
+                         struct error *error);
 
 /* Gathers a file under a temporary name. */
 struct volume_writer {
@@ -48,6 +58,7 @@ struct write_options {
 	const char *token; /* finds the temporary file again: see backend/contents.h */
 	uint64_t size;
 	bool resume;
+	bool durable; /* it is on disk once it is committed; a tree is synced by `finish` instead */
 };
 
 struct volume;
@@ -63,12 +74,13 @@ struct volume_operations {
 	                                     const struct write_options *options,
 	                                     struct error *error);
 
-	/* As in backend/trees.h. */
-	bool (*list_tree)(struct volume *volume, const char *path, struct manifest *tree,
-	                  struct error *error);
-	/* The part of that which has the names of `wanted`. NULL where listing all is quicker. */
-	bool (*look_up)(struct volume *volume, const char *path, const struct manifest *wanted,
-	                struct manifest *present, struct error *error);
+	/* Strings to free: `path` made absolute, and the home folder (NULL on failure). */
+	char *(*resolve)(const char *path);
+	char *(*find_home)(struct volume *volume, struct error *error);
+
+	/* See volume_list, which also sorts. */
+	bool (*list)(struct volume *volume, const char *path, const struct manifest *folders,
+	             struct manifest *listing, struct error *error);
 	/* Sets the checksum of each of the sorted `files` that it can. */
 	bool (*checksum_files)(struct volume *volume, const char *path, struct manifest *files,
 	                       struct error *error);
@@ -77,10 +89,10 @@ struct volume_operations {
 	bool (*unpack)(struct volume *volume, const char *path, struct span bundle,
 	               struct error *error);
 
-	/* Where a writer would follow a link that has the file's name: removes that link. */
-	bool (*remove_link)(struct volume *volume, struct location location, struct error *error);
-	/* Where there is something to do once all is written. */
-	bool (*finish)(struct volume *volume, struct error *error);
+	/* Deletes a file, a link, or a folder with all that it holds. It need not be there. */
+	bool (*remove)(struct volume *volume, struct location location, struct error *error);
+	/* After a tree was written to the folder at `path`: returns once all of it is on disk. */
+	bool (*finish)(struct volume *volume, const char *path, struct error *error);
 	void (*destroy)(struct volume *volume);
 };
 
@@ -88,16 +100,33 @@ struct volume {
 	const struct volume_operations *operations;
 	struct copy_thread *thread;
 	struct transfer_progress *progress;
-	const char *sandbox; /* NULL on this machine */
-	bool write_once;     /* each folder is to be written once, before what it holds */
+	unsigned mode_bits;             /* those that what is written here keeps */
+	const char *sandbox, *endpoint; /* NULL on this machine */
+	bool is_local;                  /* this machine's own files, and not a tar */
+	bool write_once; /* each folder is to be written once, before what it holds */
 };
 
+/*
+ * Fills an empty manifest, sorted, with what lies directly in `folders`: sorted names below `path`,
+ * or "." for itself. With NULL it lists all that is below `path`. No link is followed.
+ */
+bool volume_list(struct volume *volume, const char *path, const struct manifest *folders,
+                 struct manifest *listing, struct error *error);
+/*
+ * Gives a checksum to each of `files` that can be read. They are entries of a listing of `path`, in
+ * its order. Only those that were written since their checksum was last worked out are read.
+ */
+bool volume_checksum(struct volume *volume, const char *path, struct entry *const *files,
+                     size_t count, struct error *error);
+
+/* Of `umask`, only the write bits of group and others are heeded. */
 NEVER_NULL struct volume *local_volume_create(struct copy_thread *thread,
-                                              struct transfer_progress *progress);
-/* It rides out a minute without a link. `sandbox` is borrowed. */
+                                              struct transfer_progress *progress, mode_t umask);
+/* It rides out a minute without a link. The names are borrowed. */
 NEVER_NULL struct volume *remote_volume_create(struct copy_thread *thread,
                                                struct transfer_progress *progress,
-                                               struct backend *backend, const char *sandbox);
+                                               struct backend *backend, const char *endpoint,
+                                               const char *sandbox);
 
 /*
  * The tar at `path`, or on standard input, as the folder ".". It may be compressed by gzip. Every
@@ -107,7 +136,8 @@ struct volume *tar_source_open(struct copy_thread *thread, struct transfer_progr
                                const char *path, struct error *error);
 /*
  * A new tar, whose members are named by the paths that are written to. At `path` it appears once it
- * is finished and has been read back; with NULL it goes to standard output.
+ * is finished and has been read back; with NULL it goes to standard output. With `keeps_holes`, a
+ * sparse file becomes a sparse member.
  */
 struct volume *tar_target_open(struct copy_thread *thread, struct transfer_progress *progress,
-                               const char *path, struct error *error);
+                               const char *path, bool keeps_holes, struct error *error);

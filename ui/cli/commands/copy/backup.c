@@ -33,7 +33,7 @@ static bool run(struct invocation *invocation, struct error *error)
 
 static const struct flag flags[] = {
 	{"exclude", 0, "GLOB", "leave out what matches; may be repeated"},
-	{"gitignore", 0, NULL, "leave out what .gitignore files name"},
+	{"gitignore", 0, NULL, "leave out what git ignores"},
 	{0},
 };
 

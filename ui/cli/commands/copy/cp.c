@@ -67,6 +67,7 @@ static bool run(struct invocation *invocation, struct error *error)
 
 	struct transfer_options options = copying_filter_options(invocation);
 	options.recursive = is_recursive(arguments);
+	options.expands_home = true;
 	options.into_directory = count > 1;
 	if (options.recursive && count > 1 && !places[count].path)
 		return error_set(error, ERROR_USAGE,
@@ -83,7 +84,7 @@ static const struct flag flags[] = {
 	{"archive", 'a', NULL, "the same"},
 	{"preserve", 'p', NULL, "changes nothing: modes and times are always kept"},
 	{"exclude", 0, "GLOB", "leave out what matches; may be repeated"},
-	{"gitignore", 0, NULL, "leave out what .gitignore files name"},
+	{"gitignore", 0, NULL, "leave out what git ignores"},
 	{0},
 };
 
