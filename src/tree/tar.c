@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/library.h"
 #include "base/text.h"
 #include "tree/part.h"
 
@@ -18,6 +19,34 @@ enum {
 	SPARSE_FROM = 256 * 1024,
 	RUNS_OF_FILE_MAX = 1000000, /* the last takes in all that follows */
 };
+
+/* clang-format off */
+#define LIBARCHIVE_FUNCTIONS(X) \
+	X(archive_, entry_copy_pathname) X(archive_, entry_copy_symlink) X(archive_, entry_free) \
+	X(archive_, entry_hardlink) X(archive_, entry_new) X(archive_, entry_pathname) \
+	X(archive_, entry_set_filetype) X(archive_, entry_set_mtime) X(archive_, entry_set_perm) \
+	X(archive_, entry_set_size) X(archive_, entry_size) X(archive_, entry_sparse_add_entry) \
+	X(archive_, entry_sparse_next) X(archive_, entry_sparse_reset) X(archive_, entry_stat) \
+	X(archive_, entry_symlink) X(archive_, entry_xattr_add_entry) \
+	X(archive_, entry_xattr_next) X(archive_, entry_xattr_reset) X(archive_, error_string) \
+	X(archive_, filter_bytes) X(archive_, read_free) X(archive_, read_new) \
+	X(archive_, read_next_header) X(archive_, read_open_fd) X(archive_, read_open_memory) \
+	X(archive_, read_set_format_option) X(archive_, read_support_format_tar) \
+	X(archive_, write_close) X(archive_, write_data) X(archive_, write_free) \
+	X(archive_, write_header) X(archive_, write_new) X(archive_, write_open) \
+	X(archive_, write_set_bytes_per_block) X(archive_, write_set_format_gnutar) \
+	X(archive_, write_set_format_option) X(archive_, write_set_format_pax)
+/* clang-format on */
+
+static struct {
+	LIBARCHIVE_FUNCTIONS(LIBRARY_POINTER)
+} libarchive;
+
+static bool libarchive_load(struct error *error)
+{
+	static const char *const names[] = {LIBARCHIVE_FUNCTIONS(LIBRARY_NAME) NULL};
+	return library_load(LIBARCHIVE_FILE, names, &libarchive, error);
+}
 
 static const char checksum_attribute[] = "user.dunemux.sha256";
 
@@ -72,19 +101,22 @@ static la_ssize_t on_output(struct archive *archive, void *context, const void *
 	return (la_ssize_t)length;
 }
 
-struct tar_writer *tar_writer_create(enum tar_flavour flavour, tar_output *output, void *context)
+struct tar_writer *tar_writer_create(enum tar_flavour flavour, tar_output *output, void *context,
+                                     struct error *error)
 {
+	if (!libarchive_load(error))
+		return NULL;
 	struct tar_writer *writer = xmalloc(sizeof(*writer));
-	*writer = (struct tar_writer){archive_write_new(), flavour, create_locale("C.UTF-8"),
+	*writer = (struct tar_writer){libarchive.write_new(), flavour, create_locale("C.UTF-8"),
 	                              output, context};
 	if (flavour == TAR_CHECKED) {
-		archive_write_set_format_pax(writer->archive);
-		archive_write_set_format_option(writer->archive, "pax", "xattrheader", "SCHILY");
+		libarchive.write_set_format_pax(writer->archive);
+		libarchive.write_set_format_option(writer->archive, "pax", "xattrheader", "SCHILY");
 	} else {
-		archive_write_set_format_gnutar(writer->archive);
+		libarchive.write_set_format_gnutar(writer->archive);
 	}
-	archive_write_set_bytes_per_block(writer->archive, 0);
-	archive_write_open(writer->archive, writer, NULL, on_output, NULL);
+	libarchive.write_set_bytes_per_block(writer->archive, 0);
+	libarchive.write_open(writer->archive, writer, NULL, on_output, NULL);
 	return writer;
 }
 
@@ -94,7 +126,7 @@ void tar_writer_destroy(struct tar_writer *writer)
 		return;
 	/* Freeing writes the end marker, which would make a tar that was cut short look whole. */
 	writer->failure.kind = ERROR_CANCELLED;
-	archive_write_free(writer->archive);
+	libarchive.write_free(writer->archive);
 	freelocale(writer->locale);
 	free(writer);
 }
@@ -105,7 +137,7 @@ static bool check_written(const struct tar_writer *writer, bool written, struct 
 		*error = writer->failure;
 		return false;
 	}
-	const char *cause = archive_error_string(writer->archive);
+	const char *cause = libarchive.error_string(writer->archive);
 	return written || error_set(error, ERROR_SYSTEM, "cannot write the tar: %s",
 	                            cause ? cause : "no reason given");
 }
@@ -119,10 +151,10 @@ static void mark_runs(struct archive_entry *header, uint64_t size, const struct 
 		return;
 	for (const struct data_run *run = runs->items; run && run < runs->items + runs->count;
 	     run++)
-		archive_entry_sparse_add_entry(header, (la_int64_t)run->offset,
-		                               (la_int64_t)MIN(run->length, size - run->offset));
+		libarchive.entry_sparse_add_entry(header, (la_int64_t)run->offset,
+		                                  (la_int64_t)MIN(run->length, size - run->offset));
 	if (runs->count == 0)
-		archive_entry_sparse_add_entry(header, (la_int64_t)size, 0);
+		libarchive.entry_sparse_add_entry(header, (la_int64_t)size, 0);
 }
 
 bool tar_write_header(struct tar_writer *writer, const char *name, const struct entry *entry,
@@ -135,25 +167,25 @@ bool tar_write_sparse_header(struct tar_writer *writer, const char *name, const 
                              const struct data_runs *runs, struct error *error)
 {
 	locale_t previous = uselocale(writer->locale);
-	struct archive_entry *header = archive_entry_new();
+	struct archive_entry *header = libarchive.entry_new();
 	struct timespec modified = entry_time(entry->modified_ms);
-	archive_entry_copy_pathname(header, name);
-	archive_entry_set_perm(header, entry->mode & ACCESSPERMS);
-	archive_entry_set_mtime(header, modified.tv_sec, modified.tv_nsec);
-	archive_entry_set_size(header, entry->type == ENTRY_FILE ? (la_int64_t)entry->size : 0);
-	archive_entry_set_filetype(header, entry->type == ENTRY_FILE   ? AE_IFREG
-	                                   : entry->type == ENTRY_LINK ? AE_IFLNK
-	                                                               : AE_IFDIR);
+	libarchive.entry_copy_pathname(header, name);
+	libarchive.entry_set_perm(header, entry->mode & ACCESSPERMS);
+	libarchive.entry_set_mtime(header, modified.tv_sec, modified.tv_nsec);
+	libarchive.entry_set_size(header, entry->type == ENTRY_FILE ? (la_int64_t)entry->size : 0);
+	libarchive.entry_set_filetype(header, entry->type == ENTRY_FILE   ? AE_IFREG
+	                                      : entry->type == ENTRY_LINK ? AE_IFLNK
+	                                                                  : AE_IFDIR);
 	if (entry->type == ENTRY_LINK)
-		archive_entry_copy_symlink(header, entry->target);
+		libarchive.entry_copy_symlink(header, entry->target);
 	if (writer->flavour == TAR_CHECKED && entry->checksum[0])
-		archive_entry_xattr_add_entry(header, checksum_attribute, entry->checksum,
-		                              CHECKSUM_SIZE - 1);
+		libarchive.entry_xattr_add_entry(header, checksum_attribute, entry->checksum,
+		                                 CHECKSUM_SIZE - 1);
 	if (runs && entry->type == ENTRY_FILE)
 		mark_runs(header, entry->size, runs);
 	/* A name that is not UTF-8 draws a warning, and is written as it is. */
-	int result = archive_write_header(writer->archive, header);
-	archive_entry_free(header);
+	int result = libarchive.write_header(writer->archive, header);
+	libarchive.entry_free(header);
 	uselocale(previous);
 	return check_written(writer, result >= ARCHIVE_WARN, error);
 }
@@ -162,14 +194,14 @@ bool tar_write_bytes(struct tar_writer *writer, struct span bytes, struct error 
 {
 	return bytes.length == 0 ||
 	       check_written(writer,
-	                     archive_write_data(writer->archive, bytes.data, bytes.length) ==
+	                     libarchive.write_data(writer->archive, bytes.data, bytes.length) ==
 	                             (la_ssize_t)bytes.length,
 	                     error);
 }
 
 bool tar_write_end(struct tar_writer *writer, struct error *error)
 {
-	return check_written(writer, archive_write_close(writer->archive) == ARCHIVE_OK, error);
+	return check_written(writer, libarchive.write_close(writer->archive) == ARCHIVE_OK, error);
 }
 
 static char *bare_name(const char *name)
@@ -187,8 +219,8 @@ static void read_checksum(struct archive_entry *header, struct entry *entry)
 	const char *name;
 	const void *value;
 	size_t length;
-	archive_entry_xattr_reset(header);
-	while (archive_entry_xattr_next(header, &name, &value, &length) == ARCHIVE_OK) {
+	libarchive.entry_xattr_reset(header);
+	while (libarchive.entry_xattr_next(header, &name, &value, &length) == ARCHIVE_OK) {
 		if (text_equals(name, checksum_attribute) && length == CHECKSUM_SIZE - 1)
 			memcpy(entry->checksum, value, length);
 	}
@@ -196,12 +228,12 @@ static void read_checksum(struct archive_entry *header, struct entry *entry)
 
 static void describe(struct archive_entry *header, struct entry *entry)
 {
-	struct stat status = *archive_entry_stat(header);
+	struct stat status = *libarchive.entry_stat(header);
 	entry_from_status(entry, "", &status);
 	free(entry->name);
-	entry->name = bare_name(archive_entry_pathname(header));
+	entry->name = bare_name(libarchive.entry_pathname(header));
 	if (entry->type == ENTRY_LINK)
-		entry->target = xstrdup(archive_entry_symlink(header));
+		entry->target = xstrdup(libarchive.entry_symlink(header));
 	read_checksum(header, entry);
 }
 
@@ -228,11 +260,12 @@ static void resolve_hard_link(const struct tar_index *index, const json_t *lates
 static uint64_t locate(struct archive *archive, struct archive_entry *header,
                        struct data_runs *runs, struct tar_contents *contents)
 {
-	*contents = (struct tar_contents){(uint64_t)archive_filter_bytes(archive, 0), runs->count,
-	                                  (size_t)archive_entry_sparse_reset(header)};
-	uint64_t stored = contents->run_count > 0 ? 0 : (uint64_t)archive_entry_size(header);
+	*contents =
+		(struct tar_contents){(uint64_t)libarchive.filter_bytes(archive, 0), runs->count,
+	                              (size_t)libarchive.entry_sparse_reset(header)};
+	uint64_t stored = contents->run_count > 0 ? 0 : (uint64_t)libarchive.entry_size(header);
 	for (la_int64_t offset, length;
-	     archive_entry_sparse_next(header, &offset, &length) == ARCHIVE_OK;
+	     libarchive.entry_sparse_next(header, &offset, &length) == ARCHIVE_OK;
 	     stored += (uint64_t)length)
 		add_run(runs, (uint64_t)offset, (uint64_t)length);
 	return contents->offset + stored;
@@ -241,12 +274,13 @@ static uint64_t locate(struct archive *archive, struct archive_entry *header,
 static bool add_member(struct archive_entry *header, struct tar_contents contents,
                        struct tar_index *index, json_t *latest, struct error *error)
 {
-	if (!archive_entry_pathname(header))
+	if (!libarchive.entry_pathname(header))
 		return error_set(error, ERROR_CORRUPT, "the tar has a member with no name");
 	struct entry entry;
 	describe(header, &entry);
-	if (archive_entry_hardlink(header) && entry.size == 0)
-		resolve_hard_link(index, latest, archive_entry_hardlink(header), &entry, &contents);
+	if (libarchive.entry_hardlink(header) && entry.size == 0)
+		resolve_hard_link(index, latest, libarchive.entry_hardlink(header), &entry,
+		                  &contents);
 	index->contents = xgrow(index->contents, &index->capacity, index->members.count + 1,
 	                        sizeof(*index->contents));
 	index->contents[index->members.count] = contents;
@@ -255,11 +289,13 @@ static bool add_member(struct archive_entry *header, struct tar_contents content
 	return manifest_take(&index->members, &entry, error);
 }
 
-static struct archive *create_reader(void)
+static struct archive *create_reader(struct error *error)
 {
-	struct archive *archive = archive_read_new();
-	archive_read_support_format_tar(archive);
-	archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
+	if (!libarchive_load(error))
+		return NULL;
+	struct archive *archive = libarchive.read_new();
+	libarchive.read_support_format_tar(archive);
+	libarchive.read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
 	return archive;
 }
 
@@ -280,7 +316,7 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 	json_t *latest = json_object();
 	while (indexed && (result == ARCHIVE_OK || result == ARCHIVE_WARN)) {
 		struct archive_entry *header;
-		result = archive_read_next_header(archive, &header);
+		result = libarchive.read_next_header(archive, &header);
 		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
 			break;
 		struct tar_contents contents;
@@ -290,7 +326,7 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 	}
 	json_decref(latest);
 	if (indexed && result != ARCHIVE_EOF) {
-		const char *cause = archive_error_string(archive);
+		const char *cause = libarchive.error_string(archive);
 		indexed = error_set(error, ERROR_CORRUPT, "it is no plain tar, or is damaged (%s)",
 		                    cause ? cause : "it ends too soon");
 		if (index->members.count == 0)
@@ -298,7 +334,7 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 				error,
 				"if it is compressed but not by gzip, unpack it into a pipe and give \"-\"");
 	}
-	archive_read_free(archive);
+	libarchive.read_free(archive);
 	uselocale(previous);
 	freelocale(locale);
 	return indexed && check_end(end, size, error);
@@ -306,9 +342,10 @@ static bool index_members(struct archive *archive, int result, uint64_t size,
 
 bool tar_index_bytes(struct span tar, struct tar_index *index, struct error *error)
 {
-	struct archive *archive = create_reader();
+	struct archive *archive = create_reader(error);
 	bool indexed =
-		index_members(archive, archive_read_open_memory(archive, tar.data, tar.length),
+		archive &&
+		index_members(archive, libarchive.read_open_memory(archive, tar.data, tar.length),
 	                      tar.length, index, error);
 	if (index->runs.count == 0)
 		return indexed;
@@ -321,8 +358,9 @@ bool tar_index_file(int fd, struct tar_index *index, struct error *error)
 	struct stat status;
 	if (fstat(fd, &status) != 0 || lseek(fd, 0, SEEK_SET) < 0)
 		return error_set_errno(error, errno, "cannot read the tar");
-	struct archive *archive = create_reader();
-	return index_members(archive, archive_read_open_fd(archive, fd, READ_BLOCK_SIZE),
+	struct archive *archive = create_reader(error);
+	return archive &&
+	       index_members(archive, libarchive.read_open_fd(archive, fd, READ_BLOCK_SIZE),
 	                     (uint64_t)status.st_size, index, error);
 }
 

@@ -29,8 +29,9 @@ struct tar_writer;
 
 typedef bool tar_output(void *context, struct span bytes, struct error *error);
 
-NEVER_NULL struct tar_writer *tar_writer_create(enum tar_flavour flavour, tar_output *output,
-                                                void *context);
+/* NULL if libarchive, which is loaded only now, is not installed. */
+struct tar_writer *tar_writer_create(enum tar_flavour flavour, tar_output *output, void *context,
+                                     struct error *error);
 void tar_writer_destroy(struct tar_writer *writer);
 /* Begins a member, called `name`. For a file, exactly its size in bytes must follow. */
 bool tar_write_header(struct tar_writer *writer, const char *name, const struct entry *entry,

@@ -176,7 +176,7 @@ static bool collect(void *context, struct span bytes, struct error *error)
 
 static void write_tar(enum tar_flavour flavour, const char *name, struct buffer *tar)
 {
-	struct tar_writer *writer = tar_writer_create(flavour, collect, tar);
+	struct tar_writer *writer = tar_writer_create(flavour, collect, tar, &(struct error){0});
 	struct entry file = {.type = ENTRY_FILE, .size = 5, .mode = 0640};
 	struct error error;
 	assert_true(tar_write_header(writer, name, &file, &error) &&

@@ -111,8 +111,8 @@ static bool add_folder_tar(struct tar_layout *layout, const char *name, unsigned
                            struct error *error)
 {
 	struct buffer tar = {0};
-	struct tar_writer *inner = tar_writer_create(TAR_COMPACT, append_output, &tar);
-	bool added = true;
+	struct tar_writer *inner = tar_writer_create(TAR_COMPACT, append_output, &tar, error);
+	bool added = inner != NULL;
 	for (size_t i = 0; added && i < layout->folders.count; i++) {
 		struct entry folder = layout->folders.items[i];
 		folder.mode |= extra_mode;
@@ -184,8 +184,9 @@ static void gzip(struct span bytes, struct buffer *out)
 bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct error *error)
 {
 	struct buffer tar = {0};
-	struct tar_layout layout = {.writer = tar_writer_create(TAR_COMPACT, append_output, &tar)};
-	bool packed = pack(&layout, bundle, error);
+	struct tar_layout layout = {
+		.writer = tar_writer_create(TAR_COMPACT, append_output, &tar, error)};
+	bool packed = layout.writer && pack(&layout, bundle, error);
 	if (packed)
 		gzip(buffer_span(&tar), archive);
 	tar_writer_destroy(layout.writer);

@@ -241,10 +241,9 @@ struct volume *tar_target_open(struct copy_thread *thread, struct transfer_progr
 		.fd = -1,
 		.label = path ? path : "standard output",
 	};
-	if (!open_file(self, path, error)) {
-		destroy(&self->volume);
-		return NULL;
-	}
-	self->writer = tar_writer_create(TAR_CHECKED, on_output, self);
-	return &self->volume;
+	self->writer = tar_writer_create(TAR_CHECKED, on_output, self, error);
+	if (self->writer && open_file(self, path, error))
+		return &self->volume;
+	destroy(&self->volume);
+	return NULL;
 }
