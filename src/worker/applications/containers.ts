@@ -11,6 +11,7 @@ import {
 } from "../agent";
 import { respond, messageOf, readFields, readText, HttpError } from "../http";
 import { randomId } from "../names";
+import { restrict } from "../sandbox/filter";
 import { type ApplicationOptions, requireBearer, serveApplication } from "./api";
 
 const NAME_HEADER = "Dunemux-Sandbox";
@@ -117,6 +118,21 @@ async function reachAgent(
 }
 
 /**
+ * A socket that only passes through a Durable Object is no activity to the platform, which would
+ * stop the container under a user who is typing. One that the object has accepted is. Only a
+ * `stream` has the acknowledgements by which the relay bounds its memory.
+ */
+function keepAwake(request: Request, reply: Response): Response {
+  const { pathname, searchParams: query } = new URL(request.url);
+  const types = pathname.includes("/terminals/") && query.get("readonly") !== "1";
+  if (!reply.webSocket || !types || query.get("stream") !== "1") {
+    return reply;
+  }
+  const webSocket = restrict(reply.webSocket, "none", new AbortController().signal);
+  return new Response(null, { status: 101, webSocket });
+}
+
+/**
  * For the Durable Object's `fetch`. Undefined for a request that is not from serveContainers. It
  * checks the key again, since the application may pass anyone's requests to the same `fetch`.
  */
@@ -141,7 +157,7 @@ export function serveContainer(
     }
     const { container } = ctx;
     try {
-      return await (await reachAgent(ctx, container, options)).send(request);
+      return keepAwake(request, await (await reachAgent(ctx, container, options)).send(request));
     } catch (error) {
       await awaitEnd(container);
       if (container.running) {

@@ -11,7 +11,7 @@ const READING = [
   /^GET \/(running|census)$/,
   /^GET \/(terminals|processes)(\/[\w-]+(\/(logs|past))?)?$/,
   /^GET \/(file\/.+|fs\/(stat|list|tree|data))$/,
-  /^POST \/fs\/(checksums|pack)$/,
+  /^POST \/fs\/(checksums|pack|tree)$/,
   /^SOCKET \/(terminals|processes)\/[\w-]+\/connect$/,
 ];
 

@@ -3,7 +3,8 @@
 
 import { parseFields } from "../http";
 
-export type Restriction = "watch" | "type";
+/** "none" passes everything on, for a Durable Object that only needs to hold both ends. */
+export type Restriction = "watch" | "type" | "none";
 
 /**
  * A Worker can neither pause a socket nor see its queue. So it counts what the other side has not
@@ -95,10 +96,12 @@ class Filter {
     if (typeof message === "string") {
       const frame = frameOf(message);
       this.#output.acknowledge(frame.type === "ack" && frame.position);
-      if (message === PROBE) {
+      if (this.restriction === "none" && !this.#closed) {
+        this.agent.send(message);
+      } else if (message === PROBE) {
         this.#probe();
       }
-    } else if (this.restriction === "type") {
+    } else if (this.restriction !== "watch") {
       this.#pass(message, this.agent, this.#input);
     }
   }

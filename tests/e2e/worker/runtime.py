@@ -149,7 +149,7 @@ class Worker:
         exchange.reply(302, "moved", {"location": "https://elsewhere.example/"})
 
     def calls(self, method):
-        """The argument of each call of a method of `ctx.container` that worker.ts logs."""
+        """The argument of each call of a method that the Worker in stand_in/ logs."""
         log = (self.folder / "workerd.log").read_text()
         return [json.loads(text) for text in re.findall(rf"(?m)^called {method} (.*)", log)]
 

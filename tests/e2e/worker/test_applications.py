@@ -4,7 +4,9 @@ import random
 
 import pytest
 
+from support.endpoint import sandbox_id
 from support.waiting import PATIENCE, wait_until
+from support.wire import TerminalSocket
 from e2e.worker.runtime import Worker
 
 PREFIXES = {"SDK 1.0": "/dunemux", "0.13-next": "/next"}
@@ -74,3 +76,21 @@ def test_a_shell_has_a_home_and_the_applications_variables_but_no_key(dmx, appli
     variables = dmx.run("exec", "run-1", "--", "env").out.splitlines()
     assert {"HOME=/root", "STARTED_WITH=a=b c", "GIVEN=to dunemux"} <= set(variables)
     assert not any(each.startswith("SANDBOX_API_KEY") for each in variables)
+
+
+def test_a_session_is_resized_and_floods_through_the_object_that_holds_it(dmx, application, tmux):
+    dmx.use(application.url + "/dunemux", application.key)
+    script = "read _; yes | head -c 5000000; stty size; cat"
+    dmx.run("new", "run-1/job", "-d", "--", "sh", "-c", script)
+    window = tmux.open("dunemux attach --raw run-1/job", cols=99, rows=33)
+    window.type("\r")
+    window.wait_for("33 99")
+
+
+def test_the_object_holds_a_socket_that_can_type_and_not_one_that_watches(application):
+    client, route = application.client(), f"/dunemux/v1/sandbox/{sandbox_id('run-1')}/terminals"
+    terminal = client.call("POST", route, {"argv": ["sh"]})["id"]
+    for query, accepted in [("readonly=1", 0), ("client=me", 2)]:
+        socket = TerminalSocket(client.upgrade(f"{route}/{terminal}/connect?stream=1&{query}"))
+        socket.until_frame("live")
+        assert len(application.calls("accept")) == accepted

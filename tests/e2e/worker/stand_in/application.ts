@@ -14,6 +14,13 @@ interface Env {
   NEXTSANDBOX: DurableObjectNamespace<Sandbox>;
 }
 
+// Cloudflare counts an accepted socket as activity. workerd counts any, so a test reads this log.
+const accept = WebSocket.prototype.accept;
+WebSocket.prototype.accept = function (this: WebSocket) {
+  console.log("called accept null");
+  accept.call(this);
+};
+
 export class Workspace extends DurableObject<Env> {
   override async fetch(request: Request): Promise<Response> {
     const options = { env: { GIVEN: "to dunemux" } };
