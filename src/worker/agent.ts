@@ -103,7 +103,7 @@ export class Agent {
   }
 
   /** One of the agent's `fs` routes. */
-  getFile(route: "stat" | "data", path: string, timeoutMs: number): Promise<Response> {
+  getFile(route: string, path: string, timeoutMs: number): Promise<Response> {
     const headers = { "Dunemux-Client": "1", "Dunemux-Path": encodeURI(path) };
     const request = new Request(`${SANDBOX_URL}/fs/${route}`, { headers });
     return this.send(request, AbortSignal.timeout(timeoutMs));

@@ -19,7 +19,8 @@ export interface ApplicationOptions<Handle> {
   open(name: string): Handle;
 }
 
-export interface Adapter<Handle> {
+/** How one generation of the Sandbox SDK serves a sandbox. */
+interface Adapter<Handle> {
   capabilities: string[];
   isRunning(handle: Handle, name: string): Promise<boolean>;
   serve(handle: Handle, name: string, route: string): Promise<Response>;

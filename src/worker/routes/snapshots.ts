@@ -22,9 +22,8 @@ export async function findSnapshot(
   if (!snapshot || !matches(access.pattern, snapshot.sandbox)) {
     throw notFound(`there is no snapshot "${name}"`, "`dunemux snapshot ls` lists them");
   }
-  // A copy, since the result of an RPC also holds a function, which cannot be stored.
-  const { id, size, takenAt, restoredAt, agentImage, sandbox, image } = snapshot;
-  return { id, size, takenAt, restoredAt, agentImage, name, sandbox, image };
+  // Without the disposer that the result of an RPC has, which cannot be sent on or stored.
+  return Object.fromEntries(Object.entries(snapshot)) as unknown as NamedSnapshot;
 }
 
 export async function listSnapshots({ env, access }: RouteContext): Promise<Response> {

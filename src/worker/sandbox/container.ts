@@ -28,7 +28,7 @@ const AUTHORITY_VARIABLES = [
   "PIP_CERT",
 ];
 
-/** What a start needs of the one who asked for it. */
+/** One attempt to start a sandbox. It fills in the run's `agentImage` and `certificate`. */
 interface Start {
   record: SandboxRecord;
   run: Run;
@@ -101,7 +101,8 @@ export class SandboxContainer {
   /** For a new instance of the Durable Object, which has found its container running. */
   async adopt(record: SandboxRecord | undefined): Promise<void> {
     await this.#watch();
-    await this.#intercept(record?.settings.allowHosts ?? []);
+    // Cloudflare keeps intercepts over a deploy, and workerd does not. A throw would reset the object.
+    await this.#intercept(record?.settings.allowHosts ?? []).catch(() => undefined);
   }
 
   /** Replaces any container that an interrupted start has left. Returns once jobs can start. */
@@ -110,6 +111,7 @@ export class SandboxContainer {
     const { settings, saved } = record;
     const image = this.platform.images[settings.image];
     record.agentFailure = undefined;
+    run.certificate = saved?.certificate;
     if (saved) {
       await this.#restore(start, saved, image ?? Object.values(this.platform.images)[0]);
     } else if (image) {
@@ -129,10 +131,10 @@ export class SandboxContainer {
     }
   }
 
-  async snapshot({ agentImage }: Run): Promise<Snapshot> {
+  async snapshot({ agentImage, certificate }: Run): Promise<Snapshot> {
     const takenAt = Date.now();
     const { id, size } = await this.platform.snapshotContainer({});
-    return { id, size, takenAt, agentImage };
+    return { id, size, takenAt, agentImage, certificate };
   }
 
   async destroy(): Promise<void> {
@@ -260,14 +262,24 @@ export class SandboxContainer {
     }
   }
 
-  /** It appears some time after the intercept, and Node reads it only once, when it starts. */
-  async #awaitCertificate(start: Start): Promise<void> {
-    const agent = this.agent(start.run);
-    const isThere = async () => {
-      const reply = await agent.getFile("stat", PLATFORM_AUTHORITY, CERTIFICATE_TIMEOUT_MS);
-      return Number((await readFields(reply)).size) > 0;
+  /**
+   * It appears some time after the intercept, and Node reads it only once, when it starts. Each
+   * container gets a new one, so the one that a snapshot may hold is taken only when time is up.
+   */
+  async #awaitCertificate({ run }: Start): Promise<void> {
+    const agent = this.agent(run);
+    const old = run.certificate;
+    const isNew = async () => {
+      const reply = await agent.getFile(
+        "stat?checksum=1",
+        PLATFORM_AUTHORITY,
+        CERTIFICATE_TIMEOUT_MS,
+      );
+      const { size, sha256 } = await readFields(reply);
+      run.certificate = size && typeof sha256 === "string" ? sha256 : undefined;
+      return run.certificate !== undefined && run.certificate !== old;
     };
-    if (!(await pollUntil(isThere, CERTIFICATE_TIMEOUT_MS))) {
+    if (!(await pollUntil(isNew, CERTIFICATE_TIMEOUT_MS)) && !run.certificate) {
       throw new Error("Cloudflare's certificate for the allowed hosts did not appear in time");
     }
   }

@@ -14,8 +14,9 @@ export interface Snapshot {
   size: number;
   takenAt: number;
   restoredAt?: number | undefined;
-  /** As in the Run that it was taken of. */
+  /** These two are those of the Run that it was taken of. */
   agentImage?: string | undefined;
+  certificate?: string | undefined;
 }
 
 /** From a start to the next stop. */
@@ -24,6 +25,8 @@ export interface Run {
   agentKey: string;
   /** The platform's reference to the image that its agent came from, if that is known. */
   agentImage?: string | undefined;
+  /** The checksum of the intercepting certificate on its disk. */
+  certificate?: string | undefined;
   startedAt: number;
   activity: Activity;
   progress?: string | undefined;

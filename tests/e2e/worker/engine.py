@@ -52,7 +52,7 @@ class Proxy:
         if exchange.method == "CONNECT":
             self._connect(exchange)
         elif exchange.path == "/ca":
-            exchange.reply(200, "the platform's certificate\n")
+            exchange.reply(200, "unused: see _add_certificate")
         else:
             self.egress.update(exchange.json())
             exchange.reply(204)
@@ -206,16 +206,15 @@ class Engine:
         exchange.reply(204)
 
     def _add_certificate(self, exchange, name):
-        """On Cloudflare it appears some time after the call that asked for it has returned."""
-        etc = self._find(name).folder / "etc"
+        """On Cloudflare each container gets its own, some time after the call has returned."""
+        instance = self._find(name)
         with tarfile.open(fileobj=BytesIO(exchange.body)) as archive:
-            member = archive.next()
-            path, text = etc / member.name, archive.extractfile(member).read()
+            path = instance.folder / "etc" / archive.next().name
 
         def appear():
             self.may["certificate"].wait()
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text)
+            path.write_text(instance.certificate)
 
         in_background(appear)
         exchange.reply(200)

@@ -50,6 +50,7 @@ class Instance:
         self.env = dict(each.split("=", 1) for each in config["Env"])
         self.name = self.env.get("DUNEMUX_SANDBOX", "")
         self.commands = []  # of each exec
+        self.certificate = f"the certificate of {folder.name}"
         self.failure = None  # why it is not to start
         self.ended, self.status = threading.Event(), 137
         self._sandbox, self._maker, self._lock = None, None, threading.Lock()

@@ -2,7 +2,7 @@
 
 import contextlib
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -49,14 +49,18 @@ def test_with_no_network_a_look_up_asks_no_server_but_in_a_fork_with_one_it_does
 
 def test_the_first_job_finds_the_certificate_for_its_allowed_hosts(worker):
     client, platform = worker.client(), worker.platform
-    platform.may["certificate"].clear()
-    with ThreadPoolExecutor() as pool:
-        start = pool.submit(client.start, allowHosts=["example.com"])
-        wait_until(lambda: platform.instances and "*" in str(platform.latest("box").egress))
-        job = pool.submit(client.sh, 'cat "$NODE_EXTRA_CA_CERTS"')
-        assert client.call("GET")["state"] == "starting" and not start.done()
-        platform.may["certificate"].set()
-        assert job.result() == "the platform's certificate\n"
+    for starts in (1, 2):  # the second has the first one's certificate in its snapshot
+        platform.may["certificate"].clear()
+        with ThreadPoolExecutor() as pool:
+            start = pool.submit(client.start, allowHosts=["example.com"])
+            wait_until(lambda: len(platform.instances) == starts)
+            instance = platform.latest("box")
+            wait_until(lambda: "hostname" in str(instance.commands) and "*" in str(instance.egress))
+            job = pool.submit(client.sh, 'cat "$NODE_EXTRA_CA_CERTS"')
+            assert not wait([start, job], timeout=0.5).done
+            platform.may["certificate"].set()
+            assert job.result() == instance.certificate
+        client.stop()
 
 
 def deploy_agent(worker, script):
