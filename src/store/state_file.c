@@ -13,7 +13,7 @@
 
 enum {
 	MAX_FILE_SIZE = 16 << 20,
-	LOCK_PATIENCE_MS = 10000,
+	LOCK_TIMEOUT_MS = 10000,
 	LOCK_RETRY_NS = 2000000,
 };
 
@@ -79,13 +79,13 @@ json_t *state_file_read(const struct state_file *file, struct error *error)
 }
 
 /* A client that was suspended while it held the lock must not hang the others for good. */
-static bool wait_for_lock(int fd, const char *path, struct error *error)
+static bool wait_for_lock(int fd, const char *path, const atomic_bool *give_up, struct error *error)
 {
-	uint64_t deadline = clock_monotonic_ms() + LOCK_PATIENCE_MS;
+	uint64_t deadline = clock_monotonic_ms() + LOCK_TIMEOUT_MS;
 	while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
 		if (errno != EWOULDBLOCK && errno != EINTR)
 			return error_set_errno(error, errno, "cannot lock %s", path);
-		if (clock_monotonic_ms() > deadline) {
+		if (clock_monotonic_ms() > deadline || (give_up && *give_up)) {
 			error_set(error, ERROR_BUSY, "another dunemux keeps %s locked", path);
 			return error_advise(error, "resume or end it, then try again");
 		}
@@ -95,18 +95,13 @@ static bool wait_for_lock(int fd, const char *path, struct error *error)
 }
 
 /* The lock is a file of its own, since the state file is replaced. It dies with its holder. */
-static int take_lock(const char *path, struct error *error)
+static int take_lock(const char *path, const atomic_bool *give_up, struct error *error)
 {
-	char *directory = path_dirname(path);
-	bool exists = directory_create(directory, 0700, error);
-	free(directory);
-	if (!exists)
-		return -1;
 	char *lock_path = xasprintf("%s.lock", path);
 	int fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (fd < 0) {
 		error_set_errno(error, errno, "cannot open %s", lock_path);
-	} else if (!wait_for_lock(fd, path, error)) {
+	} else if (!wait_for_lock(fd, path, give_up, error)) {
 		close(fd);
 		fd = -1;
 	}
@@ -114,18 +109,32 @@ static int take_lock(const char *path, struct error *error)
 	return fd;
 }
 
-static bool save(const struct state_file *file, const char *path, json_t *root, struct error *error)
+bool state_file_lock(const struct state_file *file, const atomic_bool *give_up, int *lock,
+                     struct error *error)
+{
+	char *path = path_of(file);
+	char *directory = path_dirname(path);
+	bool exists = directory_create(directory, 0700, error);
+	*lock = exists && !file->unlocked ? take_lock(path, give_up, error) : -1;
+	free(directory);
+	free(path);
+	return exists && (file->unlocked || *lock >= 0);
+}
+
+bool state_file_save(const struct state_file *file, json_t *root, struct error *error)
 {
 	json_object_set_new(root, "version", json_integer(file->version));
 	char *json = json_dumps(root, JSON_INDENT(1));
 	if (!json)
-		return error_set(error, ERROR_SYSTEM, "cannot encode %s", path);
+		return error_set(error, ERROR_SYSTEM, "cannot encode %s", file->name);
+	char *path = path_of(file);
 	char *text = xasprintf("%s\n", json);
 	struct span contents = span_of(text);
 	bool saved = contents.length <= MAX_FILE_SIZE
 	                     ? file_replace(path, contents, 0600, error)
 	                     : error_set(error, ERROR_LIMIT, "%s would grow too large", path);
 	free(text);
+	free(path);
 	free(json);
 	return saved;
 }
@@ -133,16 +142,15 @@ static bool save(const struct state_file *file, const char *path, json_t *root, 
 bool state_file_update(const struct state_file *file, state_edit_fn *edit, void *context,
                        struct error *error)
 {
-	char *path = path_of(file);
-	int lock = take_lock(path, error);
-	json_t *before = lock >= 0 ? state_file_read(file, error) : NULL;
+	int lock;
+	json_t *before =
+		state_file_lock(file, NULL, &lock, error) ? state_file_read(file, error) : NULL;
 	json_t *root = json_deep_copy(before);
 	bool updated = root && edit(context, root, error) &&
-	               (json_equal(root, before) || save(file, path, root, error));
+	               (json_equal(root, before) || state_file_save(file, root, error));
 	json_decref(root);
 	json_decref(before);
 	if (lock >= 0)
 		close(lock);
-	free(path);
 	return updated;
 }

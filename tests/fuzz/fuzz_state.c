@@ -26,18 +26,25 @@ static void use_endpoints(struct span contents)
 	CHECK(readable || !added);
 }
 
+static bool name_job(void *context, json_t *root, struct error *error)
+{
+	return remembered_set_name(root, URL, "web", "id", "build", error);
+}
+
 static void use_remembered(struct span contents)
 {
 	struct remembered_names names = {0};
 	struct strv sandboxes = {0};
 	struct error error;
 	write_state_file("remembered.json", contents);
-	bool readable = remembered_sandboxes(URL, &sandboxes, &error) &&
-	                remembered_names_read(URL, "web", &names, &error);
+	json_t *root = state_file_read(&remembered_file, &error);
+	bool readable = root && remembered_sandboxes(root, URL, &sandboxes, &error) &&
+	                remembered_names_read(root, URL, "web", &names, &error);
+	json_decref(root);
 	CHECK(names.ids.count == names.names.count);
 	remembered_names_finish(&names);
 	strv_finish(&sandboxes);
-	bool named = remembered_set_name(URL, "web", "id", "build", &error);
+	bool named = state_file_update(&remembered_file, name_job, NULL, &error);
 	check_outcome(named, &error, "remembered.json", contents);
 	CHECK(readable || !named);
 }

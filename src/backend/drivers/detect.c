@@ -57,9 +57,9 @@ static void forget_kind(struct call *call)
 }
 
 /* So that attaching does not wait a round trip for what was true the last time. */
-static void presume_known_kind(struct call *call)
+static void presume_known_kind(struct call *call, const struct error *error, json_t *kinds_by_url)
 {
-	const char *known = known_kind_read(call);
+	const char *known = json_get_string(kinds_by_url, call_endpoint(call)->url);
 	for (size_t i = 0; known && i < COUNT_OF(kinds); i++)
 		if (text_equals(kinds[i].known_as, known))
 			backend_presume(call->backend, kinds[i].driver, forget_kind);
@@ -159,7 +159,7 @@ static void ask(struct call *call)
 {
 	struct detection *detection = scope_alloc(call->scope, sizeof(*detection));
 	call->state = detection;
-	presume_known_kind(call);
+	stored_state_load(call, &known_kind_file, presume_known_kind);
 	detection->awaited = 2;
 	request_send(call, &(struct request){.route = "/capabilities", .may_fail = true},
 	             on_capabilities);

@@ -1,9 +1,10 @@
 /* What kind of endpoint the call's URL was when last asked. Only a hint, so nothing here fails. */
 #pragma once
 
-#include "backend/driver.h"
+#include "backend/wire/stored_state.h"
 
-/* Freed with the call; NULL if it is not known. */
-const char *known_kind_read(struct call *call);
+/* {"URL": "KIND"} */
+extern const struct state_file known_kind_file;
+
 /* NULL forgets it. */
 void known_kind_write(struct call *call, const char *kind);

@@ -7,5 +7,6 @@ backend_sources += files(
   'log_link.c',
   'request.c',
   'sandbox_api.c',
+  'stored_state.c',
   'terminal_link.c',
 )

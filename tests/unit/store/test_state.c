@@ -107,11 +107,11 @@ TEST(a_damaged_or_newer_file_is_reported_and_kept)
 	}
 }
 
-static void assert_sandboxes(const char *endpoint, const char *expected)
+static void assert_sandboxes(json_t *root, const char *endpoint, const char *expected)
 {
 	struct strv sandboxes = {0};
 	struct error error;
-	assert_true(remembered_sandboxes(endpoint, &sandboxes, &error));
+	assert_true(remembered_sandboxes(root, endpoint, &sandboxes, &error));
 	char *joined = strv_join(&sandboxes, " ");
 	assert_string_equal(joined, expected);
 	free(joined);
@@ -120,41 +120,46 @@ static void assert_sandboxes(const char *endpoint, const char *expected)
 
 TEST(each_endpoint_remembers_its_own_sandboxes)
 {
+	json_t *root = json_object();
 	struct error error;
-	assert_true(remembered_add_sandbox("https://a", "web", &error));
-	assert_true(remembered_set_name("https://a", "db", "1", "psql", &error));
-	assert_true(remembered_add_sandbox("https://a", "web", &error));
-	assert_true(remembered_add_sandbox("https://b", "web", &error));
-	assert_sandboxes("https://a", "web db");
-	assert_true(remembered_forget_sandbox("https://a", "web", &error));
-	assert_sandboxes("https://a", "db");
-	assert_sandboxes("https://b", "web");
-	assert_sandboxes("https://c", "");
+	assert_true(remembered_add_sandbox(root, "https://a", "web", &error));
+	assert_true(remembered_set_name(root, "https://a", "db", "1", "psql", &error));
+	assert_true(remembered_add_sandbox(root, "https://a", "web", &error));
+	assert_true(remembered_add_sandbox(root, "https://b", "web", &error));
+	assert_sandboxes(root, "https://a", "web db");
+	assert_true(remembered_forget_sandbox(root, "https://a", "web", &error));
+	assert_sandboxes(root, "https://a", "db");
+	assert_sandboxes(root, "https://b", "web");
+	assert_sandboxes(root, "https://c", "");
+	json_decref(root);
 }
 
 TEST(a_name_belongs_to_one_id)
 {
+	json_t *root = json_object();
 	struct error error;
-	assert_true(remembered_set_name("e", "web", "1", "build", &error));
-	assert_true(remembered_set_name("e", "web", "2", "build", &error));
-	assert_true(remembered_set_name("e", "web", "3", "gone", &error));
-	assert_true(remembered_set_name("e", "web", "3", NULL, &error));
-	assert_false(remembered_set_name("e", "web", "4", "\xff", &error));
+	assert_true(remembered_set_name(root, "e", "web", "1", "build", &error));
+	assert_true(remembered_set_name(root, "e", "web", "2", "build", &error));
+	assert_true(remembered_set_name(root, "e", "web", "3", "gone", &error));
+	assert_true(remembered_set_name(root, "e", "web", "3", NULL, &error));
+	assert_false(remembered_set_name(root, "e", "web", "4", "\xff", &error));
 
 	struct remembered_names names = {0};
-	assert_true(remembered_names_read("e", "web", &names, &error));
+	assert_true(remembered_names_read(root, "e", "web", &names, &error));
 	assert_int_equal(names.ids.count, 1);
 	assert_string_equal(remembered_name_of(&names, "2"), "build");
 	assert_null(remembered_name_of(&names, "1"));
 	remembered_names_finish(&names);
+	json_decref(root);
 }
 
 TEST(remembered_state_of_the_wrong_shape_is_not_overwritten)
 {
-	state_folder_write("remembered.json", "{\"version\": 1, \"endpoints\": {\"e\": []}}");
+	json_t *root = json_pack("{s{s[]}}", "endpoints", "e");
 	struct error error;
-	assert_false(remembered_add_sandbox("e", "web", &error));
+	assert_false(remembered_add_sandbox(root, "e", "web", &error));
 	assert_int_equal(error.kind, ERROR_CORRUPT);
+	json_decref(root);
 }
 
 int main(void)

@@ -17,108 +17,139 @@ enum {
 	PROCESS_GRACE_MS = 2000,
 };
 
-static void return_list(struct call *call, struct job_list *jobs)
+/* The state of a call that lists, starts or renames jobs. */
+struct named_call {
+	void (*listed)(struct call *call, struct job_list *jobs);
+	json_t *stored;
+	const struct job_list *jobs;
+	bool has_own_job; /* `call->job` was listed, if only as one that is hidden */
+	struct job_options options;
+	struct strv argv;
+	struct job started;
+};
+
+static void release_named_call(void *context)
 {
+	struct named_call *state = context;
+	strv_finish(&state->argv);
+	job_finish(&state->started);
+}
+
+static struct named_call *named_call_create(struct call *call)
+{
+	call->state = scope_alloc(call->scope, sizeof(struct named_call));
+	scope_on_destroy(call->scope, release_named_call, call->state);
+	return call->state;
+}
+
+static void on_listed(struct call *call, struct job_list *jobs)
+{
+	struct named_call *state = call->state;
+	state->jobs = jobs;
+	for (size_t i = 0; i < jobs->count; i++)
+		state->has_own_job |= text_equals(jobs->items[i].id, call->job.id);
 	struct error error;
-	if (names_apply(call, jobs, &error))
-		call_return_jobs(call, jobs->items, jobs->count);
+	if (names_apply(call, state->stored, jobs, &error))
+		state->listed(call, jobs);
 	else
 		call_end(call, &error);
 }
 
+static void on_names_loaded(struct call *call, const struct error *error, json_t *stored)
+{
+	((struct named_call *)call->state)->stored = stored;
+	if (error)
+		call_end(call, error);
+	else
+		api_list_jobs(call, on_listed);
+}
+
+static void list_with_names(struct call *call,
+                            void (*next)(struct call *call, struct job_list *jobs))
+{
+	((struct named_call *)call->state)->listed = next;
+	stored_state_load(call, &remembered_file, on_names_loaded);
+}
+
+static void return_list(struct call *call, struct job_list *jobs)
+{
+	call_return_jobs(call, jobs->items, jobs->count);
+}
+
 static void list(struct call *call)
 {
-	api_list_jobs(call, return_list);
+	named_call_create(call);
+	list_with_names(call, return_list);
 }
 
-struct bridge_launch {
-	struct job_options options;
-	struct strv older_ids;
-	const struct job_list *jobs;
-	struct strv argv;
-};
-
-static void release_launch(void *context)
+static void return_started(struct call *call, const struct error *failure)
 {
-	struct bridge_launch *launch = context;
-	strv_finish(&launch->older_ids);
-	strv_finish(&launch->argv);
-}
-
-static void name_new_job(struct call *call, struct job *job)
-{
-	const struct bridge_launch *launch = call->state;
-	const char *name = launch->options.name;
-	struct error error;
-	bool named = true;
-	if (name) {
-		snprintf(job->name, sizeof(job->name), "%s", name);
-		named = names_set(call, job->id, name, &error);
-	} else if (job->kind == JOB_SESSION) {
-		named = names_give_number(call, &launch->older_ids, launch->jobs, job, &error);
-	}
-	if (named) {
+	const struct job *job = &((struct named_call *)call->state)->started;
+	if (!failure) {
 		call_return_job(call, job);
 		return;
 	}
+	struct error error = *failure;
 	error_wrap(&error, "%s %s has started, but its name cannot be kept",
 	           job_kind_name(job->kind), job->id);
 	call_end(call, &error);
 }
 
+static void name_new_job(struct call *call, struct job *started)
+{
+	struct named_call *state = call->state;
+	struct job *job = &state->started;
+	job_copy(job, started);
+	if (state->options.name) {
+		snprintf(job->name, sizeof(job->name), "%s", state->options.name);
+		names_set(call, job->id, job->name, return_started);
+	} else if (job->kind == JOB_SESSION) {
+		names_give_number(call, state->stored, state->jobs, job, return_started);
+	} else {
+		return_started(call, NULL);
+	}
+}
+
 static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 {
-	struct bridge_launch *launch = call->state;
-	const char *name = launch->options.name;
-	launch->jobs = jobs;
+	const struct job_options *options = &((struct named_call *)call->state)->options;
 	struct error error;
-	if (names_apply(call, jobs, &error) &&
-	    (!name || names_check_free(jobs, name, NULL, &error)))
-		api_start_job(call, &launch->options, name_new_job);
+	if (!options->name || names_check_free(jobs, options->name, NULL, &error))
+		api_start_job(call, options, name_new_job);
 	else
 		call_end(call, &error);
 }
 
 static void start(struct call *call, const struct job_options *options)
 {
-	struct bridge_launch *launch = scope_alloc(call->scope, sizeof(*launch));
-	scope_on_destroy(call->scope, release_launch, launch);
-	call->state = launch;
-	launch->options = *options;
-	if (launch->options.input_file) {
-		script_wrap_for_input(options, &launch->argv);
-		launch->options.argv = strv_items(&launch->argv);
+	struct named_call *state = named_call_create(call);
+	state->options = *options;
+	if (options->input_file) {
+		script_wrap_for_input(options, &state->argv);
+		state->options.argv = strv_items(&state->argv);
 	}
-	struct error error;
-	if (launch->options.kind == JOB_PROCESS && !launch->options.name)
-		api_start_job(call, &launch->options, name_new_job);
-	else if (names_list_ids(call, &launch->older_ids, &error))
-		api_list_jobs(call, start_if_name_is_free);
+	if (options->kind == JOB_PROCESS && !options->name)
+		api_start_job(call, &state->options, name_new_job);
 	else
-		call_end(call, &error);
+		list_with_names(call, start_if_name_is_free);
 }
 
 static void rename_if_free(struct call *call, struct job_list *jobs)
 {
-	const char *name = call->state;
-	bool listed = false;
-	for (size_t i = 0; i < jobs->count; i++)
-		listed = listed || text_equals(jobs->items[i].id, call->job.id);
-	if (!listed) {
-		api_end_job_missing(call);
-		return;
-	}
+	const struct named_call *state = call->state;
 	struct error error;
-	bool renamed = names_apply(call, jobs, &error) &&
-	               names_check_free(jobs, name, call->job.id, &error) &&
-	               names_set(call, call->job.id, name, &error);
-	call_end(call, renamed ? NULL : &error);
+	if (!state->has_own_job)
+		api_end_job_missing(call);
+	else if (names_check_free(jobs, state->options.name, call->job.id, &error))
+		names_set(call, call->job.id, state->options.name, call_end);
+	else
+		call_end(call, &error);
 }
 
 static void rename_job(struct call *call, const char *name)
 {
-	call->state = scope_strdup(call->scope, name);
-	api_list_jobs(call, rename_if_free);
+	named_call_create(call)->options.name = name;
+	list_with_names(call, rename_if_free);
 }
 
 struct signal_order {
@@ -175,22 +206,16 @@ static void signal_pid(struct call *call, int pid, int signal)
 	api_ask_running(call, signal_pid_if_running);
 }
 
-static void hide(struct call *call)
-{
-	struct error error;
-	call_end(call, names_hide(call, &error) ? NULL : &error);
-}
-
 static void hide_after_script(struct call *call, struct span output)
 {
-	hide(call);
+	names_hide(call);
 }
 
 /* While a background job holds the terminal, `terminate` neither ends that job nor returns. */
 static void on_terminated(struct call *call, const struct reply *reply)
 {
 	if (!reply->error)
-		hide(call);
+		names_hide(call);
 	else if (reply->error->kind == ERROR_TIMEOUT && order_of(call)->pid > 1)
 		run_signal_script(call, KILL_SESSION_SCRIPT, order_of(call)->pid,
 		                  hide_after_script);
@@ -219,7 +244,7 @@ static void await_process(struct call *call, const struct reply *reply)
 static void on_awaited(struct call *call, const struct reply *reply)
 {
 	if (!reply->error || order_of(call)->signal == SIGKILL) {
-		hide(call);
+		names_hide(call);
 		return;
 	}
 	order_of(call)->signal = SIGKILL;
@@ -230,7 +255,7 @@ static void end_known(struct call *call, struct job *job)
 {
 	keep_order(call, job->pid, SIGTERM);
 	if (job->exited) {
-		hide(call);
+		names_hide(call);
 	} else if (job->kind == JOB_PROCESS) {
 		api_send_signal(call, "/kill", SIGTERM, await_process);
 	} else {

@@ -1,39 +1,56 @@
 #include "backend/drivers/bridge/names.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "backend/drivers/bridge/script_text.h"
 #include "backend/wire/endpoint.h"
+#include "backend/wire/request.h"
 #include "base/text.h"
-#include "store/remembered.h"
 
 /* No real name has a slash. */
 static const char hidden_mark = '/';
 
-static bool read_names(const struct call *call, struct remembered_names *names, struct error *error)
+struct name_change {
+	const struct call *call;
+	const char *id, *name;
+	/* For a number. */
+	json_t *older;
+	const struct job_list *jobs;
+	struct job *job;
+};
+
+static bool read_names(const struct call *call, json_t *stored, struct remembered_names *names,
+                       struct error *error)
 {
-	return remembered_names_read(call_endpoint(call)->url, call->sandbox, names, error);
+	return remembered_names_read(stored, call_endpoint(call)->url, call->sandbox, names, error);
 }
 
-bool names_set(const struct call *call, const char *id, const char *name, struct error *error)
+static bool set_name(void *context, json_t *stored, struct error *error)
 {
-	return remembered_set_name(call_endpoint(call)->url, call->sandbox, id, name, error);
+	const struct name_change *change = context;
+	return remembered_set_name(stored, call_endpoint(change->call)->url, change->call->sandbox,
+	                           change->id, change->name, error);
 }
 
-bool names_hide(const struct call *call, struct error *error)
+void names_set(struct call *call, const char *id, const char *name, state_changed *next)
 {
-	char *name = xasprintf("%c%s", hidden_mark, call->job.id);
-	bool stored = names_set(call, call->job.id, name, error);
-	free(name);
-	return stored;
+	struct name_change change = {call, id, name};
+	stored_state_change(call, &remembered_file, set_name,
+	                    call_keep(call, &change, sizeof(change)), next);
 }
 
-bool names_apply(const struct call *call, struct job_list *jobs, struct error *error)
+void names_hide(struct call *call)
+{
+	names_set(call, call->job.id, route_format(call, "%c%s", hidden_mark, call->job.id),
+	          call_end);
+}
+
+bool names_apply(const struct call *call, json_t *stored, struct job_list *jobs,
+                 struct error *error)
 {
 	struct remembered_names names = {0};
-	bool readable = read_names(call, &names, error);
+	bool readable = read_names(call, stored, &names, error);
 	size_t kept = 0;
 	for (size_t i = 0; i < jobs->count; i++) {
 		struct job *job = &jobs->items[i];
@@ -76,15 +93,6 @@ static bool is_running(const struct job_list *jobs, const char *id)
 	return false;
 }
 
-bool names_list_ids(const struct call *call, struct strv *ids, struct error *error)
-{
-	struct remembered_names names = {0};
-	bool readable = read_names(call, &names, error);
-	strv_extend(ids, strv_items(&names.ids));
-	remembered_names_finish(&names);
-	return readable;
-}
-
 static const char *holder_of(const struct remembered_names *names, const char *name)
 {
 	for (size_t i = 0; i < names->ids.count; i++) {
@@ -94,17 +102,51 @@ static const char *holder_of(const struct remembered_names *names, const char *n
 	return NULL;
 }
 
-bool names_give_number(const struct call *call, const struct strv *older_ids,
-                       const struct job_list *jobs, struct job *job, struct error *error)
+static bool set_free_number(void *context, json_t *stored, struct error *error)
 {
-	struct remembered_names names = {0};
-	bool readable = read_names(call, &names, error);
+	struct name_change *change = context;
+	struct job *job = change->job;
+	struct remembered_names names = {0}, older = {0};
+	bool readable = read_names(change->call, stored, &names, error) &&
+	                read_names(change->call, change->older, &older, error);
 	for (unsigned number = 1;; number++) {
 		snprintf(job->name, sizeof(job->name), "%u", number);
 		const char *holder = holder_of(&names, job->name);
-		if (!holder || (strv_contains(older_ids, holder) && !is_running(jobs, holder)))
+		if (!holder ||
+		    (strv_contains(&older.ids, holder) && !is_running(change->jobs, holder)))
 			break;
 	}
+	remembered_names_finish(&older);
 	remembered_names_finish(&names);
-	return readable && names_set(call, job->id, job->name, error);
+	return readable && set_name(change, stored, error);
+}
+
+void names_give_number(struct call *call, json_t *stored, const struct job_list *jobs,
+                       struct job *job, state_changed *next)
+{
+	struct name_change change = {call, job->id, job->name, stored, jobs, job};
+	stored_state_change(call, &remembered_file, set_free_number,
+	                    call_keep(call, &change, sizeof(change)), next);
+}
+
+static bool add_sandbox(void *context, json_t *stored, struct error *error)
+{
+	const struct call *call = context;
+	return remembered_add_sandbox(stored, call_endpoint(call)->url, call->sandbox, error);
+}
+
+void names_add_sandbox(struct call *call, state_changed *next)
+{
+	stored_state_change(call, &remembered_file, add_sandbox, call, next);
+}
+
+static bool forget_sandbox(void *context, json_t *stored, struct error *error)
+{
+	const struct call *call = context;
+	return remembered_forget_sandbox(stored, call_endpoint(call)->url, call->sandbox, error);
+}
+
+void names_forget_sandbox(struct call *call)
+{
+	stored_state_change(call, &remembered_file, forget_sandbox, call, call_end);
 }

@@ -1,23 +1,32 @@
-/* The names of a bridge's jobs, which only this machine remembers, under the agent's rules. */
+/*
+ * The names of a bridge's sandboxes and jobs, which only this machine remembers, under the agent's
+ * rules. `stored` is the contents of remembered_file (store/remembered.h).
+ */
 #pragma once
 
-#include "backend/driver.h"
+#include "backend/wire/stored_state.h"
+#include "store/remembered.h"
 
 /* Names the jobs, and takes out our helpers and wrappers, and jobs that were ended from here. */
-bool names_apply(const struct call *call, struct job_list *jobs, struct error *error);
+bool names_apply(const struct call *call, json_t *stored, struct job_list *jobs,
+                 struct error *error);
 /* ERROR_CONFLICT if a running job other than `id` (which may be NULL) has `name`. */
 bool names_check_free(const struct job_list *jobs, const char *name, const char *id,
                       struct error *error);
 
-/* Adds every id that has a name. */
-bool names_list_ids(const struct call *call, struct strv *ids, struct error *error);
+/* The arguments of the rest must last as long as the call. */
+
 /*
- * Gives a new session the lowest free number. `older_ids` were listed before `jobs` were, which
+ * Gives a new session the lowest free number. `stored` was read before `jobs` were listed, which
  * tells a job that has gone from one that another client has just started.
  */
-bool names_give_number(const struct call *call, const struct strv *older_ids,
-                       const struct job_list *jobs, struct job *job, struct error *error);
+void names_give_number(struct call *call, json_t *stored, const struct job_list *jobs,
+                       struct job *job, state_changed *next);
+void names_set(struct call *call, const char *id, const char *name, state_changed *next);
+/* A bridge cannot forget a job, so `call->job` is kept out of listings from now on. Ends the call.
+ */
+operation names_hide;
 
-bool names_set(const struct call *call, const char *id, const char *name, struct error *error);
-/* A bridge cannot forget a job, so `call->job` is kept out of listings from now on. */
-bool names_hide(const struct call *call, struct error *error);
+void names_add_sandbox(struct call *call, state_changed *next);
+/* Ends the call. */
+operation names_forget_sandbox;

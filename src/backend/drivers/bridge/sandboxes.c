@@ -1,6 +1,7 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge/script.h"
 #include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge/tunnels.h"
@@ -9,7 +10,6 @@
 #include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/text.h"
-#include "store/remembered.h"
 #include <signal.h>
 
 enum {
@@ -68,14 +68,15 @@ static void continue_state_survey(struct state_survey *survey)
 	}
 }
 
-static void list(struct call *call)
+static void survey_remembered(struct call *call, const struct error *failure, json_t *stored)
 {
 	struct state_survey *survey = scope_alloc(call->scope, sizeof(*survey));
 	survey->call = call;
 	scope_on_destroy(call->scope, release_state_survey, survey);
 	struct error error;
-	if (!remembered_sandboxes(call_endpoint(call)->url, &survey->names, &error)) {
-		call_end(call, &error);
+	if (failure ||
+	    !remembered_sandboxes(stored, call_endpoint(call)->url, &survey->names, &error)) {
+		call_end(call, failure ? failure : &error);
 		return;
 	}
 	survey->sandboxes =
@@ -86,32 +87,48 @@ static void list(struct call *call)
 	continue_state_survey(survey);
 }
 
+static void list(struct call *call)
+{
+	stored_state_load(call, &remembered_file, survey_remembered);
+}
+
+static void return_sandbox(struct call *call, const struct error *error)
+{
+	if (error)
+		call_end(call, error);
+	else
+		call_return_sandbox(call, call->state);
+}
+
 static void remember_and_return(struct call *call, bool running)
 {
 	struct sandbox sandbox = {call->sandbox, running ? SANDBOX_RUNNING : SANDBOX_STOPPED};
-	struct error error;
 	wake_note_state(call, running);
+	call->state = call_keep(call, &sandbox, sizeof(sandbox));
 	if (!running)
 		tunnels_forget(call);
-	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
-		call_return_sandbox(call, &sandbox);
+	names_add_sandbox(call, return_sandbox);
+}
+
+static void return_if_remembered(struct call *call, const struct error *failure, json_t *stored)
+{
+	struct strv names = {0};
+	struct error error;
+	if (failure || !remembered_sandboxes(stored, call_endpoint(call)->url, &names, &error))
+		call_end(call, failure ? failure : &error);
+	else if (strv_contains(&names, call->sandbox))
+		remember_and_return(call, false);
 	else
-		call_end(call, &error);
+		api_end_no_sandbox(call);
+	strv_finish(&names);
 }
 
 static void return_if_known(struct call *call, bool running)
 {
-	struct strv names = {0};
-	struct error error;
-	bool readable = remembered_sandboxes(call_endpoint(call)->url, &names, &error);
-	bool known = strv_contains(&names, call->sandbox);
-	strv_finish(&names);
-	if (!readable)
-		call_end(call, &error);
-	else if (known || running)
-		remember_and_return(call, running);
+	if (running)
+		remember_and_return(call, true);
 	else
-		api_end_no_sandbox(call);
+		stored_state_load(call, &remembered_file, return_if_remembered);
 }
 
 static void find(struct call *call)
@@ -140,11 +157,9 @@ static void stop(struct call *call)
 
 static void forget(struct call *call, const struct reply *reply)
 {
-	struct error error;
 	wake_note_state(call, false);
 	tunnels_forget(call);
-	bool forgotten = remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
-	call_end(call, forgotten ? NULL : &error);
+	names_forget_sandbox(call);
 }
 
 static void remove_sandbox(struct call *call)

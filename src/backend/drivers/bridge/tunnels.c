@@ -4,10 +4,9 @@
 #include "backend/wire/api_error.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/sandbox_api.h"
-#include "base/log.h"
+#include "backend/wire/stored_state.h"
 #include "base/text.h"
 #include "loop/scope.h"
-#include "store/state_file.h"
 
 /* {"tunnels": [{"endpoint": URL, "sandbox", "port", "url", "name"?}]}, the oldest first. */
 static const struct state_file tunnels_file = {"tunnels.json", 1};
@@ -17,10 +16,11 @@ enum {
 	EVERY_PORT = 0,
 };
 
-struct replacement {
-	const struct call *call;
+/* Which records are meant, and what takes their place. */
+struct tunnel_change {
+	const char *endpoint, *sandbox;
 	int port;
-	json_t *record; /* NULL only forgets */
+	const char *url, *name; /* a NULL `url` only forgets */
 };
 
 static int port_of(const json_t *record)
@@ -28,11 +28,11 @@ static int port_of(const json_t *record)
 	return (int)json_get_integer(record, "port", 1, UINT16_MAX, 0);
 }
 
-static bool is_about(const json_t *record, const struct call *call, int port)
+static bool is_about(const json_t *record, const struct tunnel_change *change)
 {
-	return text_equals(json_get_string(record, "endpoint"), call_endpoint(call)->url) &&
-	       text_equals(json_get_string(record, "sandbox"), call->sandbox) &&
-	       (port == EVERY_PORT || port == port_of(record));
+	return text_equals(json_get_string(record, "endpoint"), change->endpoint) &&
+	       text_equals(json_get_string(record, "sandbox"), change->sandbox) &&
+	       (change->port == EVERY_PORT || change->port == port_of(record));
 }
 
 static bool check_shape(const json_t *root, struct error *error)
@@ -44,27 +44,33 @@ static bool check_shape(const json_t *root, struct error *error)
 
 static bool replace_records(void *context, json_t *root, struct error *error)
 {
-	const struct replacement *replacement = context;
+	const struct tunnel_change *change = context;
 	if (!check_shape(root, error))
 		return false;
-	if (replacement->record && !json_object_get(root, "tunnels"))
+	if (change->url && !json_object_get(root, "tunnels"))
 		json_object_set_new(root, "tunnels", json_array());
 	json_t *records = json_object_get(root, "tunnels");
 	for (size_t i = json_array_size(records); i-- > 0;) {
-		if (is_about(json_array_get(records, i), replacement->call, replacement->port))
+		if (is_about(json_array_get(records, i), change))
 			json_array_remove(records, i);
 	}
-	if (replacement->record)
-		json_array_append(records, replacement->record);
+	if (change->url)
+		json_array_append_new(records,
+		                      json_pack("{so ss si ss ss*}", "endpoint",
+		                                json_lossy_string(change->endpoint), "sandbox",
+		                                change->sandbox, "port", change->port, "url",
+		                                change->url, "name", change->name));
 	if (json_array_size(records) > REMEMBERED_LIMIT)
 		json_array_remove(records, 0);
 	return true;
 }
 
-static bool remember(const struct call *call, int port, json_t *record, struct error *error)
+static struct tunnel_change *change_create(struct scope *scope, const struct call *call, int port)
 {
-	struct replacement replacement = {call, port, record};
-	return state_file_update(&tunnels_file, replace_records, &replacement, error);
+	struct tunnel_change *change = scope_alloc(scope, sizeof(*change));
+	*change = (struct tunnel_change){scope_strdup(scope, call_endpoint(call)->url),
+	                                 scope_strdup(scope, call->sandbox), port};
+	return change;
 }
 
 static struct exposure exposure_of(struct call *call, const json_t *record)
@@ -84,6 +90,18 @@ static const char *tunnel_route(struct call *call)
 	return route_format(call, "/tunnel/%d", wanted_by(call)->port);
 }
 
+static void return_exposure(struct call *call, const struct error *failure)
+{
+	if (!failure) {
+		call_return_exposures(call, wanted_by(call), 1);
+		return;
+	}
+	struct error error = *failure;
+	error_wrap(&error, "the port is public at %s, but that could not be noted",
+	           wanted_by(call)->url);
+	call_end(call, &error);
+}
+
 static void on_exposed(struct call *call, const struct reply *reply)
 {
 	const char *url = json_get_string(reply->json, "url");
@@ -91,20 +109,12 @@ static void on_exposed(struct call *call, const struct reply *reply)
 		call_fail_bad_reply(call, "a tunnel's URL");
 		return;
 	}
-	json_t *record = json_pack("{so ss si ss ss*}", "endpoint",
-	                           json_lossy_string(call_endpoint(call)->url), "sandbox",
-	                           call->sandbox, "port", wanted_by(call)->port, "url", url, "name",
-	                           json_get_string(reply->json, "name"));
-	struct exposure exposure = exposure_of(call, record);
-	struct error error;
-	bool remembered = remember(call, exposure.port, record, &error);
-	json_decref(record);
-	if (remembered) {
-		call_return_exposures(call, &exposure, 1);
-		return;
-	}
-	error_wrap(&error, "the port is public at %s, but that could not be noted", exposure.url);
-	call_end(call, &error);
+	struct tunnel_change *change = change_create(call->scope, call, wanted_by(call)->port);
+	change->url = scope_strdup(call->scope, url);
+	change->name = scope_strdup(call->scope, json_get_string(reply->json, "name"));
+	*(struct exposure *)call->state = (struct exposure){
+		change->port, true, call_printable(call, change->name), call_printable(call, url)};
+	stored_state_change(call, &tunnels_file, replace_records, change, return_exposure);
 }
 
 static void expose_if_running(struct call *call, bool running)
@@ -140,15 +150,9 @@ void tunnels_expose(struct call *call, const struct exposure *wanted)
 
 void tunnels_forget(const struct call *call)
 {
-	struct error error;
-	json_t *root = state_file_read(&tunnels_file, &error);
-	const json_t *records = json_object_get(root, "tunnels");
-	bool has_any = false;
-	for (size_t i = 0; i < json_array_size(records); i++)
-		has_any |= is_about(json_array_get(records, i), call, EVERY_PORT);
-	json_decref(root);
-	if (has_any && !remember(call, EVERY_PORT, NULL, &error))
-		log_debug("%s", error.cause);
+	struct scope *scope = scope_create(call->scope);
+	stored_state_change_later(scope, &tunnels_file, replace_records,
+	                          change_create(scope, call, EVERY_PORT));
 }
 
 static void end_with_none(struct call *call)
@@ -159,8 +163,8 @@ static void end_with_none(struct call *call)
 
 static void on_unexposed(struct call *call, const struct reply *reply)
 {
-	struct error error;
-	call_end(call, remember(call, wanted_by(call)->port, NULL, &error) ? NULL : &error);
+	stored_state_change(call, &tunnels_file, replace_records,
+	                    change_create(call->scope, call, wanted_by(call)->port), call_end);
 }
 
 static void unexpose_if_running(struct call *call, bool running)
@@ -184,14 +188,21 @@ static int compare_ports(const void *left, const void *right)
 	return ((const struct exposure *)left)->port - ((const struct exposure *)right)->port;
 }
 
-static void return_remembered(struct call *call, const json_t *records)
+static void return_remembered(struct call *call, const struct error *failure, json_t *root)
 {
+	struct error error;
+	if (failure || !check_shape(root, &error)) {
+		call_end(call, failure ? failure : &error);
+		return;
+	}
+	const json_t *records = json_object_get(root, "tunnels");
+	const struct tunnel_change *ours = change_create(call->scope, call, EVERY_PORT);
 	struct exposure *exposures =
 		scope_alloc(call->scope, (json_array_size(records) + 1) * sizeof(*exposures));
 	size_t count = 0;
 	for (size_t i = 0; i < json_array_size(records); i++) {
 		const json_t *record = json_array_get(records, i);
-		if (is_about(record, call, EVERY_PORT) && json_get_string(record, "url"))
+		if (is_about(record, ours) && json_get_string(record, "url"))
 			exposures[count++] = exposure_of(call, record);
 	}
 	qsort(exposures, count, sizeof(*exposures), compare_ports);
@@ -200,13 +211,7 @@ static void return_remembered(struct call *call, const json_t *records)
 
 void tunnels_list_unchecked(struct call *call)
 {
-	struct error error;
-	json_t *root = state_file_read(&tunnels_file, &error);
-	if (root && check_shape(root, &error))
-		return_remembered(call, json_object_get(root, "tunnels"));
-	else
-		call_end(call, &error);
-	json_decref(root);
+	stored_state_load(call, &tunnels_file, return_remembered);
 }
 
 static void list_if_running(struct call *call, bool running)

@@ -100,15 +100,14 @@ static void on_data(struct call *call, struct span bytes)
 static void explain_status(const struct exec *exec, struct error *error)
 {
 	const struct call *caller = exec->caller;
-	struct error ignored;
 	if (exec->status < 0) {
 		error_set(error, ERROR_NETWORK, "a command's output broke off");
 	} else if (exec->status == STATUS_JOB_GONE) {
-		records_drop(caller, caller->job.id ? caller->job.id : "", &ignored);
+		records_note_gone(caller, caller->job.id ? caller->job.id : "");
 		error_set(error, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this %s",
 		          caller->sandbox, job_kind_name(caller->job.kind));
 	} else if (exec->status == STATUS_RESTARTED) {
-		records_drop_all(caller, &ignored);
+		records_note_gone(caller, NULL);
 		api_error_restarted(caller, error);
 	} else {
 		script_explain_failure(exec->status, buffer_span(&exec->errors), error);

@@ -24,11 +24,16 @@ static const char end_script[] =
 		 "[ ! -e \"$job/exit\" ] || exit 0\n"
 		 "kill \"-$1\" \"-$2\"; await\n" KILL_SESSION_SCRIPT "\nawait";
 
-static void list(struct call *call)
+static void return_records(struct call *call, const struct error *failure, json_t *root)
 {
-	const struct job_list *jobs = records_read(call);
+	const struct job_list *jobs = records_parse(call, failure, root);
 	if (jobs)
 		call_return_jobs(call, jobs->items, jobs->count);
+}
+
+static void list(struct call *call)
+{
+	stored_state_load(call, &records_file, return_records);
 }
 
 /* NULL, having ended the call, if its job is not among `jobs`, or if that is NULL. */
@@ -52,9 +57,9 @@ static bool deliver_size(struct call *call, struct span line)
 }
 
 /* Short-lived, and left to end by itself: a request to stop it could start a container. */
-static void watch_size(struct call *call)
+static void watch_recorded_pid(struct call *call, const struct error *failure, json_t *root)
 {
-	struct job *job = find_job(call, records_read(call));
+	struct job *job = find_job(call, records_parse(call, failure, root));
 	if (!job)
 		return;
 	const char *arguments[] = {route_format(call, "%d", job->pid), "20", NULL};
@@ -62,17 +67,30 @@ static void watch_size(struct call *call)
 	         script_ends_call);
 }
 
-static void rename_job(struct call *call, const char *name)
+static void watch_size(struct call *call)
 {
-	const struct job_list *jobs = records_read(call);
+	stored_state_load(call, &records_file, watch_recorded_pid);
+}
+
+static void rename_recorded(struct call *call, const struct error *failure, json_t *root)
+{
+	const struct job_list *jobs = records_parse(call, failure, root);
 	struct job *job = find_job(call, jobs);
 	if (!job)
 		return;
+	const char *name = call->state;
 	struct error error;
 	snprintf(job->name, sizeof(job->name), "%s", name);
-	bool renamed =
-		names_check_free(jobs, name, job->id, &error) && records_put(call, job, &error);
-	call_end(call, renamed ? NULL : &error);
+	if (names_check_free(jobs, name, job->id, &error))
+		records_put(call, job, call_end);
+	else
+		call_end(call, &error);
+}
+
+static void rename_job(struct call *call, const char *name)
+{
+	call->state = scope_strdup(call->scope, name);
+	stored_state_load(call, &records_file, rename_recorded);
 }
 
 static void run_on_job(struct call *call, const char *script, int signal, script_handler *next)
@@ -98,8 +116,7 @@ static void signal_pid(struct call *call, int pid, int signal)
 
 static void forget(struct call *call, const struct reply *reply)
 {
-	struct error error;
-	call_end(call, records_drop(call, call->job.id, &error) ? NULL : &error);
+	records_drop(call, call->job.id, call_end);
 }
 
 static void on_ended(void *context, const struct error *error)
@@ -174,16 +191,7 @@ bool bridge_0_12_refuse_passive(struct link *link)
 
 void bridge_0_12_end_with_exit(struct link *link, struct exit_status status)
 {
-	const struct job_list *jobs = records_read(link->call);
-	if (!jobs)
-		return;
-	struct job *job = records_find(jobs, link->options.job.id);
-	struct error ignored;
-	if (job) {
-		job->exited = true;
-		job->exit = status;
-		records_put(link->call, job, &ignored);
-	}
+	records_note_exit(link->call, link->options.job.id, status);
 	if (link_emit(link, &(struct link_event){.kind = LINK_EXIT, .exit = status}))
 		link_end(link, LINK_FINISHED, NULL);
 }

@@ -7,19 +7,21 @@
 #include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/endpoint.h"
 #include "loop/scope.h"
-#include "store/state_file.h"
 
 enum {
 	EXITED_JOBS_KEPT = 64
 };
 
 /* {"URL/SANDBOX": {"session": [SNAPSHOT...], "process": [SNAPSHOT...]}} */
-static const struct state_file file = {"jobs-0.12.json", 1};
+const struct state_file records_file = {"jobs-0.12.json", 1};
 
 struct record_edit {
 	char *key;
 	const char *id; /* to replace or drop; NULL drops the sandbox */
 	struct job *job;
+	bool wants_number;
+	bool notes_exit; /* in place of `job`: the recorded one, with `exit` */
+	struct exit_status exit;
 };
 
 static char *key_of(const struct call *call)
@@ -33,7 +35,8 @@ static bool load(const json_t *root, const char *key, struct job_list *jobs, str
 	for (enum job_kind kind = JOB_SESSION; sandbox && kind <= JOB_PROCESS; kind++)
 		if (!job_list_from_json(json_object_get(sandbox, job_kind_name(kind)), kind, jobs,
 		                        error))
-			return state_file_damaged(&file, "a job in it makes no sense", error);
+			return state_file_damaged(&records_file, "a job in it makes no sense",
+			                          error);
 	return true;
 }
 
@@ -42,29 +45,24 @@ static void release_jobs(void *context)
 	job_list_finish(context);
 }
 
-struct job_list *records_read(struct call *call)
+struct job_list *records_parse(struct call *call, const struct error *failure, const json_t *root)
 {
 	struct job_list *jobs = scope_alloc(call->scope, sizeof(*jobs));
 	scope_on_destroy(call->scope, release_jobs, jobs);
 	struct error error;
 	char *key = key_of(call);
-	json_t *root = state_file_read(&file, &error);
-	bool loaded = root && load(root, key, jobs, &error);
-	json_decref(root);
+	bool loaded = !failure && load(root, key, jobs, &error);
 	free(key);
 	if (loaded)
 		return jobs;
-	call_end(call, &error);
+	call_end(call, failure ? failure : &error);
 	return NULL;
 }
 
-bool records_exist(const struct call *call)
+bool records_exist(const struct call *call, const json_t *root)
 {
-	struct error ignored;
 	char *key = key_of(call);
-	json_t *root = state_file_read(&file, &ignored);
 	bool exist = json_object_get(root, key) != NULL;
-	json_decref(root);
 	free(key);
 	return exist;
 }
@@ -123,42 +121,63 @@ static json_t *edited(const struct job_list *jobs, const struct record_edit *edi
 
 static bool apply(void *context, json_t *root, struct error *error)
 {
-	const struct record_edit *edit = context;
-	if (!edit->id) {
-		json_object_del(root, edit->key);
+	struct record_edit edit = *(struct record_edit *)context;
+	if (!edit.id) {
+		json_object_del(root, edit.key);
 		return true;
 	}
 	struct job_list jobs = {0};
-	bool loaded = load(root, edit->key, &jobs, error);
-	struct job *job = edit->job;
-	if (job && job->kind == JOB_SESSION && !job->name[0] && !job->exited)
-		give_number(&jobs, job);
-	if (loaded && (job || jobs.count > 0))
-		json_object_set_new(root, edit->key, edited(&jobs, edit));
+	bool loaded = load(root, edit.key, &jobs, error);
+	if (edit.wants_number)
+		give_number(&jobs, edit.job);
+	const struct job *recorded = records_find(&jobs, edit.id);
+	struct job exited;
+	if (edit.notes_exit && recorded) {
+		exited = *recorded;
+		exited.exited = true;
+		exited.exit = edit.exit;
+		edit.job = &exited;
+	}
+	if (loaded && (edit.job || recorded))
+		json_object_set_new(root, edit.key, edited(&jobs, &edit));
 	job_list_finish(&jobs);
 	return loaded;
 }
 
-static bool update(const struct call *call, const char *id, struct job *job, struct error *error)
+static struct record_edit *edit_create(struct scope *scope, const struct call *call, const char *id)
 {
-	struct record_edit edit = {key_of(call), id, job};
-	bool updated = state_file_update(&file, apply, &edit, error);
-	free(edit.key);
-	return updated;
+	if (!id)
+		tunnels_forget(call);
+	struct record_edit *edit = scope_alloc(scope, sizeof(*edit));
+	*edit = (struct record_edit){key_of(call), scope_strdup(scope, id)};
+	scope_on_destroy(scope, free, edit->key);
+	return edit;
 }
 
-bool records_put(const struct call *call, struct job *job, struct error *error)
+void records_put(struct call *call, struct job *job, state_changed *next)
 {
-	return update(call, job->id, job, error);
+	struct record_edit *edit = edit_create(call->scope, call, job->id);
+	edit->job = job;
+	edit->wants_number = job->kind == JOB_SESSION && !job->name[0] && !job->exited;
+	stored_state_change(call, &records_file, apply, edit, next);
 }
 
-bool records_drop(const struct call *call, const char *id, struct error *error)
+void records_drop(struct call *call, const char *id, state_changed *next)
 {
-	return update(call, id, NULL, error);
+	stored_state_change(call, &records_file, apply, edit_create(call->scope, call, id), next);
 }
 
-bool records_drop_all(const struct call *call, struct error *error)
+void records_note_gone(const struct call *call, const char *id)
 {
-	tunnels_forget(call);
-	return update(call, NULL, NULL, error);
+	struct scope *scope = scope_create(call->scope);
+	stored_state_change_later(scope, &records_file, apply, edit_create(scope, call, id));
+}
+
+void records_note_exit(const struct call *call, const char *id, struct exit_status status)
+{
+	struct scope *scope = scope_create(call->scope);
+	struct record_edit *edit = edit_create(scope, call, id);
+	edit->notes_exit = true;
+	edit->exit = status;
+	stored_state_change_later(scope, &records_file, apply, edit);
 }

@@ -1,11 +1,11 @@
 /* Even asking whether a sandbox runs would start it, so that is asked only to wake it. */
 #include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge/tunnels.h"
 #include "backend/drivers/bridge/wake.h"
 #include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/records.h"
 #include "backend/wire/endpoint.h"
-#include "store/remembered.h"
 
 enum {
 	WAKE_TIMEOUT_MS = 5 * 60 * 1000,
@@ -13,18 +13,20 @@ enum {
 	LINK_WAKE_TIMEOUT_MS = 30 * 1000,
 };
 
-static void return_remembered(struct call *call, const char *only)
+static void return_remembered(struct call *call, const struct error *failure, json_t *stored)
 {
+	const char *only = call->sandbox;
 	struct strv names = {0};
 	struct error error;
-	bool readable = remembered_sandboxes(call_endpoint(call)->url, &names, &error);
+	bool readable =
+		!failure && remembered_sandboxes(stored, call_endpoint(call)->url, &names, &error);
 	struct sandbox *sandboxes = scope_alloc(call->scope, names.count * sizeof(*sandboxes));
 	for (size_t i = 0; i < names.count; i++)
 		sandboxes[i].name = names.items[i];
 	sandboxes_sort(sandboxes, names.count);
 
 	if (!readable)
-		call_end(call, &error);
+		call_end(call, failure ? failure : &error);
 	else if (!only)
 		call_return_sandboxes(call, sandboxes, names.count);
 	else if (strv_contains(&names, only))
@@ -34,41 +36,44 @@ static void return_remembered(struct call *call, const char *only)
 	strv_finish(&names);
 }
 
-static void list(struct call *call)
+/* A call to list them names no sandbox. */
+static void list_or_find(struct call *call)
 {
-	return_remembered(call, NULL);
+	stored_state_load(call, &remembered_file, return_remembered);
 }
 
-static void find(struct call *call)
+static void return_created(struct call *call, const struct error *error)
 {
-	return_remembered(call, call->sandbox);
+	if (error)
+		call_end(call, error);
+	else
+		call_return_sandbox(call, &(struct sandbox){.name = call->sandbox});
 }
 
 static void create(struct call *call, const struct sandbox_options *options)
 {
-	struct error error;
-	if (call_refuse_options(call, options, 0))
-		return;
-	if (remembered_add_sandbox(call_endpoint(call)->url, call->sandbox, &error))
-		find(call);
-	else
-		call_end(call, &error);
+	if (!call_refuse_options(call, options, 0))
+		names_add_sandbox(call, return_created);
 }
 
 static void on_stopped(struct call *call, const struct reply *reply)
 {
-	struct error error;
 	wake_note_state(call, false);
-	call_end(call, records_drop_all(call, &error) ? NULL : &error);
+	records_drop(call, NULL, call_end);
+}
+
+static void on_records_dropped(struct call *call, const struct error *error)
+{
+	if (error)
+		call_end(call, error);
+	else
+		names_forget_sandbox(call);
 }
 
 static void on_removed(struct call *call, const struct reply *reply)
 {
-	struct error error;
 	wake_note_state(call, false);
-	bool forgotten = records_drop_all(call, &error) &&
-	                 remembered_forget_sandbox(call_endpoint(call)->url, call->sandbox, &error);
-	call_end(call, forgotten ? NULL : &error);
+	records_drop(call, NULL, on_records_dropped);
 }
 
 static const struct request deletion = {.method = "DELETE", .route = ""};
@@ -84,8 +89,8 @@ static void remove_sandbox(struct call *call)
 }
 
 static const struct sandbox_operations sandbox_operations = {
-	.list = list,
-	.find = find,
+	.list = list_or_find,
+	.find = list_or_find,
 	.create = create,
 	.stop = stop,
 	.remove = remove_sandbox,

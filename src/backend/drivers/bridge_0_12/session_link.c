@@ -66,8 +66,7 @@ static void on_ready(struct pty_connection *connection)
 
 static void end_pty_gone(struct call *call, struct span output)
 {
-	struct error ignored;
-	records_drop(call, call->job.id, &ignored);
+	records_note_gone(call, call->job.id);
 	call_fail(call, ERROR_NOT_FOUND, "sandbox \"%s\" no longer has this session",
 	          call->sandbox);
 }

@@ -181,14 +181,15 @@ static void describe(struct job *job, const struct job_options *options, const c
 static void launch_job(struct call *caller, const struct job_options *asked, const char *id_prefix,
                        job_handler *next)
 {
-	struct runner_launch *launch = xmalloc(sizeof(*launch));
+	struct runner_launch *launch = xcalloc(1, sizeof(*launch));
+	/* The job that `next` is given lasts as long as the caller. */
+	scope_on_destroy(caller->scope, release, launch);
 	struct call *call =
 		call_begin(caller->backend, caller->scope, caller->sandbox, on_launched, launch);
 	struct job_options options = *asked;
 	*launch = (struct runner_launch){.caller = caller, .options = asked, .next = next};
 	describe(&launch->job, &options, id_prefix);
 	call->state = launch;
-	scope_on_destroy(call->scope, release, launch);
 
 	struct buffer runner = {0};
 	struct strv arguments = {0};
@@ -217,15 +218,22 @@ void bridge_0_12_start_script(struct call *call, const struct job_options *optio
 	launch_job(call, options, HELPER_ID_PREFIX, next);
 }
 
-static void record_and_return(struct call *call, struct job *job)
+static void return_recorded(struct call *call, const struct error *failure)
 {
-	struct error error;
-	if (records_put(call, job, &error)) {
+	const struct job *job = call->state;
+	if (!failure) {
 		call_return_job(call, job);
 		return;
 	}
+	struct error error = *failure;
 	error_wrap(&error, "pid %d has started, but cannot be remembered", job->pid);
 	call_end(call, &error);
+}
+
+static void record_and_return(struct call *call, struct job *job)
+{
+	call->state = job;
+	records_put(call, job, return_recorded);
 }
 
 /* What follows `start` on the first line that has it; with no data if none does. */
@@ -243,28 +251,33 @@ static struct span rest_of_line(struct span text, const char *start)
 }
 
 /* `jobs` were read before the statuses, so one that it lacks has gone, and is not merely new. */
-static bool reconcile(struct call *call, struct job_list *jobs, struct span statuses,
-                      struct error *error)
+static void reconcile(struct call *call, struct job_list *jobs, struct span statuses)
 {
-	bool stored = true;
-	for (size_t i = 0; stored && i < jobs->count; i++) {
+	for (size_t i = 0; i < jobs->count; i++) {
 		struct job *job = &jobs->items[i];
 		struct span status = rest_of_line(statuses, route_format(call, "%s ", job->id));
 		if (!status.data) {
 			job->exited = true;
-			stored = records_drop(call, job->id, error);
+			records_note_gone(call, job->id);
 		} else if (!job->exited && runner_parse_exit(status, &job->exit)) {
 			job->exited = true;
-			stored = records_put(call, job, error);
+			records_note_exit(call, job->id, job->exit);
 		}
 	}
-	return stored;
 }
 
-/* To be asked before `reconcile`. The old container's tunnels are then forgotten. */
+struct job_start {
+	struct job_options options;
+	struct job_list *jobs; /* as recorded before the statuses were asked for */
+	bool was_in_use;
+	script_handler *next;
+};
+
+/* If so, the old container's tunnels are forgotten. */
 static bool shows_restart(struct call *call, struct span statuses)
 {
-	bool restarted = rest_of_line(statuses, "empty").data && records_exist(call);
+	bool restarted = rest_of_line(statuses, "empty").data &&
+	                 ((struct job_start *)call->state)->was_in_use;
 	if (restarted)
 		tunnels_forget(call);
 	return restarted;
@@ -275,26 +288,9 @@ static void report_restart(struct call *call, struct span statuses)
 	struct sandbox sandbox = {call->sandbox, SANDBOX_RUNNING};
 	if (shows_restart(call, statuses))
 		sandbox.notice = "was restarted, and came back empty";
-	struct error error;
-	if (reconcile(call, call->state, statuses, &error))
-		call_return_sandbox(call, &sandbox);
-	else
-		call_end(call, &error);
+	reconcile(call, ((struct job_start *)call->state)->jobs, statuses);
+	call_return_sandbox(call, &sandbox);
 }
-
-void bridge_0_12_report_waking(struct call *call)
-{
-	struct job_list *jobs = records_read(call);
-	if (!jobs)
-		return;
-	call->state = jobs;
-	exec_run(call, &(struct exec_request){.script = status_script}, report_restart);
-}
-
-struct job_start {
-	struct job_options options;
-	struct job_list *jobs; /* as recorded before the statuses were asked for */
-};
 
 static void on_statuses(struct call *call, struct span statuses)
 {
@@ -308,19 +304,34 @@ static void on_statuses(struct call *call, struct span statuses)
 		options->argv = shells[rest_of_line(statuses, "bash").data != NULL];
 
 	struct error error;
-	if (reconcile(call, jobs, statuses, &error) &&
-	    (!options->name || names_check_free(jobs, options->name, NULL, &error)))
+	reconcile(call, jobs, statuses);
+	if (!options->name || names_check_free(jobs, options->name, NULL, &error))
 		launch_job(call, options, "", record_and_return);
 	else
 		call_end(call, &error);
 }
 
-void bridge_0_12_start_job(struct call *call, const struct job_options *options)
+static void ask_for_statuses(struct call *call, const struct error *failure, json_t *root)
 {
-	struct job_list *jobs = records_read(call);
+	struct job_start *start = call->state;
+	struct job_list *jobs = records_parse(call, failure, root);
 	if (!jobs)
 		return;
-	call->state =
-		call_keep(call, &(struct job_start){*options, jobs}, sizeof(struct job_start));
-	exec_run(call, &(struct exec_request){.script = status_script}, on_statuses);
+	start->jobs = jobs;
+	start->was_in_use = records_exist(call, root);
+	exec_run(call, &(struct exec_request){.script = status_script}, start->next);
+}
+
+void bridge_0_12_start_job(struct call *call, const struct job_options *options)
+{
+	call->state = call_keep(call, &(struct job_start){*options, .next = on_statuses},
+	                        sizeof(struct job_start));
+	stored_state_load(call, &records_file, ask_for_statuses);
+}
+
+void bridge_0_12_report_waking(struct call *call)
+{
+	call->state = call_keep(call, &(struct job_start){.next = report_restart},
+	                        sizeof(struct job_start));
+	stored_state_load(call, &records_file, ask_for_statuses);
 }

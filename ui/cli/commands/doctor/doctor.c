@@ -20,8 +20,10 @@ static void check_files(struct findings *findings, struct invocation *invocation
 	if (!key_store_is_empty(&empty, &error))
 		findings_add_error(findings, VERDICT_FAILED, &error);
 	struct strv sandboxes = {0};
-	if (!remembered_sandboxes("", &sandboxes, &error))
+	json_t *stored = state_file_read(&remembered_file, &error);
+	if (!stored || !remembered_sandboxes(stored, "", &sandboxes, &error))
 		findings_add_error(findings, VERDICT_FAILED, &error);
+	json_decref(stored);
 	strv_finish(&sandboxes);
 }
 
