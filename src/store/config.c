@@ -160,7 +160,7 @@ static void note_repeat(struct reader *reader, const char *name)
 static bool has_undecoded_bytes(const struct strv *words)
 {
 	for (size_t i = 0; i < words->count; i++)
-		if (strstr(words->items[i], "\ufffd"))
+		if (!utf8_valid(span_of(words->items[i])))
 			return true;
 	return false;
 }
@@ -235,7 +235,10 @@ struct config *config_parse(const char *path, struct span contents)
 	assign_defaults(config);
 
 	struct buffer text = {0};
-	plain_text_decode(&text, contents);
+	struct error error;
+	if (!plain_text_decode(&text, contents, &error))
+		config_complain(config, 0, "%s is not read: %s; %s", path, error.cause,
+		                error.next_step);
 	struct reader reader = {.config = config};
 	for (struct span rest = buffer_span(&text), line; plain_text_next_line(&rest, &line);) {
 		reader.line++;

@@ -1,14 +1,9 @@
 #include "store/config_syntax.h"
 
 #include <ctype.h>
-#include <ini.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Word processors and web pages turn the first two pairs into the others. */
-static const struct {
-	const char *open, *close;
-} quotes[] = {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+#include "store/plain_text.h"
 
 static bool starts_comment(struct span text)
 {
@@ -23,26 +18,15 @@ static bool ends_word(struct span rest)
 /* A quote with no partner is an ordinary character, since `"` is also the name of a key. */
 static bool take_quoted_word(struct span *text, struct span *word)
 {
-	for (size_t i = 0; i < COUNT_OF(quotes); i++) {
-		if (!span_starts_with(*text, quotes[i].open))
-			continue;
-		struct span inside = span_after(*text, strlen(quotes[i].open));
-		size_t close_length = strlen(quotes[i].close);
-		const char *close =
-			memmem(inside.data, inside.length, quotes[i].close, close_length);
-		if (!close)
-			return false;
-		size_t length = (size_t)(close - inside.data);
-		struct span rest = span_after(inside, length + close_length);
-		if (span_starts_with(rest, ","))
-			rest = span_after(rest, 1);
-		if (!ends_word(rest) && !starts_comment(rest))
-			return false;
-		*word = span_first(inside, length);
-		*text = rest;
-		return true;
-	}
-	return false;
+	struct span rest;
+	if (!plain_text_split_quoted(*text, word, &rest))
+		return false;
+	if (span_starts_with(rest, ","))
+		rest = span_after(rest, 1);
+	if (!ends_word(rest) && !starts_comment(rest))
+		return false;
+	*text = rest;
+	return true;
 }
 
 static void take_bare_word(struct span *text, struct span *word)
@@ -80,21 +64,18 @@ static void split_value(struct strv *words, struct span value)
 	strv_finish(&outer);
 }
 
-static int on_name(void *context, const char *section, const char *name, const char *value)
+static void set_name(struct config_line *line, struct span written)
 {
-	struct config_line *line = context;
-	struct span written = span_trim(span_of(line->kind == LINE_SECTION ? section : name));
-	written = span_first(written, sizeof(line->name) - 1);
+	written = span_first(span_trim(written), sizeof(line->name) - 1);
 	for (size_t i = 0; i < written.length; i++) {
 		char letter = written.data[i];
 		line->name[i] = strchr("_ ", letter) ? '-' : (char)tolower((unsigned char)letter);
 	}
-	return written.length > 0;
 }
 
 /*
- * inih is given one line at a time, and no values: it reports only a file's first mistake, cuts
- * lines at 200 bytes, knows no quotes, and joins an indented line to the one before.
+ * Not an INI library: those report only a file's first mistake, know no quotes, and join an
+ * indented line to the one before.
  */
 void config_line_parse(struct config_line *line, struct span text)
 {
@@ -103,21 +84,18 @@ void config_line_parse(struct config_line *line, struct span text)
 	if (text.length == 0 || starts_comment(text))
 		return;
 
-	char *whole = xstrndup(text.data, text.length);
-	bool is_section = whole[0] == '[';
-	size_t head_length = strcspn(whole, is_section ? "]" : "=:") + 1;
-	struct span rest = span_trim(span_after(text, head_length));
-	/* inih tells of a section only with a setting in it. */
-	char *head = xasprintf("%.*s%s", (int)head_length, whole, is_section ? "\nany=" : "");
-
+	bool is_section = text.data[0] == '[';
+	size_t end = 0;
+	while (end < text.length && !strchr(is_section ? "]" : "=:", text.data[end]))
+		end++;
+	struct span rest = span_trim(span_after(text, end + 1));
+	set_name(line, span_after(span_first(text, end), is_section));
 	line->kind = is_section ? LINE_SECTION : LINE_SETTING;
-	if (head_length >= INI_MAX_LINE / 2 || ini_parse_string(head, on_name, line) != 0 ||
+	if (end == text.length || !line->name[0] ||
 	    (is_section && rest.length > 0 && !starts_comment(rest)))
 		line->kind = LINE_MALFORMED;
 	else if (!is_section)
 		split_value(&line->words, rest);
-	free(head);
-	free(whole);
 }
 
 void config_drop_commas(struct strv *keys)

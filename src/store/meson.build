@@ -1,4 +1,4 @@
-store_needs = [base_dep, proto_dep, search_dep, inih, jansson, libsodium]
+store_needs = [base_dep, proto_dep, search_dep, jansson, libsodium]
 store_lib = static_library(
   'store',
   'config.c',

@@ -1,89 +1,66 @@
 #include "store/plain_text.h"
 
+#include <iconv.h>
 #include <string.h>
 
-#include "base/text.h"
-
-enum {
-	NO_BREAK_SPACE = 0xa0,
-	BYTE_ORDER_MARK = 0xfeff,
-	HIGH_SURROGATE = 0xd800,
-	LOW_SURROGATE = 0xdc00,
-	SURROGATE_MASK = 0xfc00,
-};
-
-enum text_encoding {
-	ENCODING_UTF8,
-	ENCODING_UTF16_LITTLE,
-	ENCODING_UTF16_BIG,
-};
-
-/* Without a mark, UTF-16 shows in the zero half of its first character, which is ASCII. */
-static enum text_encoding detect_encoding(struct span contents)
+/* iconv takes the byte order from the mark itself. */
+static const char *encoding_named_by_mark(struct span text)
 {
-	if (contents.length < 2)
-		return ENCODING_UTF8;
-	if (span_starts_with(contents, "\xff\xfe") || (contents.data[0] && !contents.data[1]))
-		return ENCODING_UTF16_LITTLE;
-	if (span_starts_with(contents, "\xfe\xff") || (!contents.data[0] && contents.data[1]))
-		return ENCODING_UTF16_BIG;
-	return ENCODING_UTF8;
+	if (text.length >= 4 &&
+	    (!memcmp(text.data, "\xff\xfe\0\0", 4) || !memcmp(text.data, "\0\0\xfe\xff", 4)))
+		return "UTF-32";
+	return span_starts_with(text, "\xff\xfe") || span_starts_with(text, "\xfe\xff") ? "UTF-16"
+	                                                                                : NULL;
 }
 
-static uint32_t utf16_unit(const char *data, enum text_encoding encoding)
+static bool convert(struct buffer *out, struct span text, const char *encoding)
 {
-	uint32_t first = (unsigned char)data[0];
-	uint32_t second = (unsigned char)data[1];
-	return encoding == ENCODING_UTF16_BIG ? first << 8 | second : second << 8 | first;
+	size_t size = 2 * text.length, room = size;
+	char *to = buffer_reserve(out, size), *from = (char *)text.data;
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	bool opened = converter != (iconv_t)-1; /* NOLINT(performance-no-int-to-ptr) */
+	bool converted = opened && iconv(converter, &from, &text.length, &to, &room) == 0;
+	buffer_commit(out, size - room);
+	if (opened)
+		iconv_close(converter);
+	return converted;
 }
 
-static size_t utf16_decode(struct span text, enum text_encoding encoding, uint32_t *codepoint)
+/* In place, since the text may be a secret. */
+static void normalize(struct buffer *text, size_t length)
 {
-	*codepoint = REPLACEMENT_CHARACTER;
-	if (text.length < 2)
-		return text.length;
-	uint32_t unit = utf16_unit(text.data, encoding);
-	uint32_t next = text.length >= 4 ? utf16_unit(text.data + 2, encoding) : 0;
-	uint32_t kind = unit & SURROGATE_MASK;
-	if (kind == HIGH_SURROGATE && (next & SURROGATE_MASK) == LOW_SURROGATE) {
-		*codepoint = 0x10000 + ((unit - HIGH_SURROGATE) << 10) + (next - LOW_SURROGATE);
-		return 4;
+	static const char *const pairs[][2] = {
+		{"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}, {"\ufeff", ""}};
+	for (struct span rest = span_after(buffer_span(text), length); rest.length > 0;) {
+		size_t i = 0;
+		while (i < COUNT_OF(pairs) && !span_starts_with(rest, pairs[i][0]))
+			i++;
+		const char *plain = i < COUNT_OF(pairs) ? pairs[i][1] : rest.data;
+		if (*plain)
+			text->data[length++] = *plain;
+		rest = span_after(rest, i < COUNT_OF(pairs) ? strlen(pairs[i][0]) : 1);
 	}
-	if (kind != HIGH_SURROGATE && kind != LOW_SURROGATE)
-		*codepoint = unit;
-	return 2;
+	buffer_truncate(text, length);
 }
 
-static uint32_t plain_form(uint32_t codepoint)
+bool plain_text_decode(struct buffer *out, struct span contents, struct error *error)
 {
-	switch (codepoint) {
-	case '\r':
-		return '\n';
-	case '\0':
-		return REPLACEMENT_CHARACTER;
-	case NO_BREAK_SPACE:
-		return ' ';
-	default:
-		return codepoint;
+	size_t start = out->length;
+	const char *encoding = encoding_named_by_mark(contents);
+	if (!encoding)
+		buffer_append_span(out, contents);
+	if (encoding && !convert(out, contents, encoding)) {
+		error_set(error, ERROR_USAGE, "it starts as %s, but does not go on as that",
+		          encoding);
+	} else if (memchr(buffer_text(out) + start, '\0', out->length - start)) {
+		error_set(error, ERROR_USAGE,
+		          "it holds NUL bytes, as UTF-16 with no byte-order mark does");
+	} else {
+		normalize(out, start);
+		return true;
 	}
-}
-
-void plain_text_decode(struct buffer *out, struct span contents)
-{
-	enum text_encoding encoding = detect_encoding(contents);
-	uint32_t previous = 0;
-	while (contents.length > 0) {
-		uint32_t codepoint;
-		size_t length = encoding == ENCODING_UTF8
-		                        ? utf8_decode(contents, &codepoint)
-		                        : utf16_decode(contents, encoding, &codepoint);
-		contents = span_after(contents, length);
-		if (codepoint != BYTE_ORDER_MARK && !(codepoint == '\n' && previous == '\r')) {
-			char bytes[UTF8_MAX_LENGTH];
-			buffer_append(out, bytes, utf8_write(plain_form(codepoint), bytes));
-		}
-		previous = codepoint;
-	}
+	buffer_truncate(out, start);
+	return error_advise(error, "save it as UTF-8");
 }
 
 bool plain_text_next_line(struct span *text, struct span *line)
@@ -94,4 +71,24 @@ bool plain_text_next_line(struct span *text, struct span *line)
 	*line = span_first(*text, end ? (size_t)(end - text->data) : text->length);
 	*text = span_after(*text, line->length + 1);
 	return true;
+}
+
+bool plain_text_split_quoted(struct span text, struct span *inside, struct span *rest)
+{
+	/* Word processors and web pages turn the first two pairs into the others. */
+	static const char *const quotes[][2] = {
+		{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+	for (size_t i = 0; i < COUNT_OF(quotes); i++) {
+		struct span after = span_after(text, strlen(quotes[i][0]));
+		const char *close = span_starts_with(text, quotes[i][0])
+		                            ? memmem(after.data, after.length, quotes[i][1],
+		                                     strlen(quotes[i][1]))
+		                            : NULL;
+		if (close) {
+			*inside = span_first(after, (size_t)(close - after.data));
+			*rest = span_after(after, inside->length + strlen(quotes[i][1]));
+			return true;
+		}
+	}
+	return false;
 }

@@ -52,10 +52,12 @@ static bool is_printable_ascii(struct span text)
 char *credentials_clean_key(struct span pasted, struct error *error)
 {
 	struct buffer text = secret_buffer();
-	plain_text_decode(&text, span_first(pasted, SECRET_MAX_SIZE));
+	bool decoded = plain_text_decode(&text, span_first(pasted, SECRET_MAX_SIZE), error);
 	struct span key = bare_key(buffer_span(&text));
 	char *secret = NULL;
-	if (key.length == 0)
+	if (!decoded)
+		error_wrap(error, "the key is not text");
+	else if (key.length == 0)
 		error_set(error, ERROR_USAGE, "the key is empty");
 	else if (key.length > MAX_KEY_LENGTH || pasted.length > SECRET_MAX_SIZE)
 		error_set(error, ERROR_USAGE, "the key is longer than %d bytes", MAX_KEY_LENGTH);
@@ -135,8 +137,8 @@ static char *parse_headers(const char *origin, struct span contents, struct erro
 {
 	struct buffer text = secret_buffer();
 	struct buffer headers = secret_buffer();
-	plain_text_decode(&text, contents);
-	char *secret = add_headers(&headers, origin, buffer_span(&text), error)
+	bool decoded = plain_text_decode(&text, contents, error) || error_wrap(error, "%s", origin);
+	char *secret = decoded && add_headers(&headers, origin, buffer_span(&text), error)
 	                       ? secret_copy(buffer_span(&headers))
 	                       : NULL;
 	secret_buffer_finish(&headers);
