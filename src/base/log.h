@@ -1,4 +1,7 @@
-/* The file behind `--debug`. Without one, logging costs a test and does nothing. */
+/*
+ * The file behind `--debug`. Without one, logging costs a test and does nothing. Any thread may
+ * log, and none waits for the disk: a thread of the log's own does, and log_close waits for that.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +9,6 @@
 /* Appends to `path`, which is created with mode 0600. */
 bool log_open(const char *path, struct error *error);
 void log_close(void);
-bool log_enabled(void);
 /* From now on, `secret` is masked wherever a line holds it. */
 void log_mask(const char *secret);
 /* One line, with a time. Control characters are escaped. */

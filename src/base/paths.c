@@ -58,19 +58,24 @@ static const char *absolute_variable(const char *name)
 	return value && value[0] == '/' ? value : NULL;
 }
 
-static const char *home_directory(void)
-{
-	const char *home = absolute_variable("HOME");
-	return home ? home : "/";
-}
-
 char *path_expand_home(const char *path)
 {
-	if (strcmp(path, "~") == 0)
-		return xasprintf("%s", home_directory());
-	if (strncmp(path, "~/", 2) == 0)
-		return path_join(home_directory(), path + 1 + strspn(path + 1, "/"));
+	const char *home = absolute_variable("HOME");
+	if (home && strcmp(path, "~") == 0)
+		return xasprintf("%s", home);
+	if (home && strncmp(path, "~/", 2) == 0)
+		return path_join(home, path + 1 + strspn(path + 1, "/"));
 	return xstrndup(path, strlen(path));
+}
+
+bool path_check_home(struct error *error)
+{
+	if (absolute_variable("HOME") ||
+	    (absolute_variable("XDG_STATE_HOME") && absolute_variable("XDG_DATA_HOME")))
+		return true;
+	error_set(error, ERROR_SYSTEM,
+	          "HOME is not set to a full path, so there is no place for dunemux's files");
+	return error_advise(error, "set HOME, or both XDG_STATE_HOME and XDG_DATA_HOME");
 }
 
 char *path_user_directory(enum user_directory which)
@@ -83,8 +88,9 @@ char *path_user_directory(enum user_directory which)
 		[USER_DATA] = {"XDG_DATA_HOME", ".local/share/dunemux"},
 	};
 	const char *chosen = absolute_variable(places[which].variable);
+	const char *home = absolute_variable("HOME");
 	return chosen ? path_join(chosen, "dunemux")
-	              : path_join(home_directory(), places[which].under_home);
+	              : path_join(home ? home : "/", places[which].under_home);
 }
 
 static bool check_private(const char *path, struct error *error)
@@ -103,6 +109,8 @@ char *path_runtime_directory(struct error *error)
 	const char *runtime = absolute_variable("XDG_RUNTIME_DIR");
 	struct stat status;
 	bool usable = runtime && stat(runtime, &status) == 0 && status.st_uid == geteuid();
+	if (!usable && !path_check_home(error))
+		return NULL;
 
 	/* Not /tmp: its cleaners would cut running sandboxes off, and others can take the name. */
 	char *state = path_user_directory(USER_STATE);

@@ -11,7 +11,7 @@ NEVER_NULL char *path_basename(const char *path);
 NEVER_NULL char *path_dirname(const char *path);
 /* What follows `directory` in `path`, by their text: "" or "/more". NULL unless it lies within. */
 const char *path_within(const char *path, const char *directory);
-/* With a leading "~" or "~/" as the home folder. */
+/* With a leading "~" or "~/" as the home folder, if HOME is set. */
 NEVER_NULL char *path_expand_home(const char *path);
 
 enum user_directory {
@@ -20,6 +20,8 @@ enum user_directory {
 	USER_DATA,
 };
 
+/* Fails if the environment gives no place for state and data. Call it before writing either. */
+bool path_check_home(struct error *error);
 /* dunemux's folder under the XDG variable or its default. It is not created. */
 NEVER_NULL char *path_user_directory(enum user_directory which);
 /* The folder for sockets: created, and checked to be this user's alone. NULL on failure. */

@@ -1,10 +1,9 @@
 #include "loop/work.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/thread.h"
 #include "loop/private.h"
 
 enum {
@@ -40,20 +39,6 @@ static void *run_thread(void *context)
 	return NULL;
 }
 
-/* Signals are the loop's, but for those of a fault: the crash handler restores the terminal. */
-static bool start_thread(struct work *work)
-{
-	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-	sigset_t blocked, previous;
-	sigfillset(&blocked);
-	for (size_t i = 0; i < COUNT_OF(faults); i++)
-		sigdelset(&blocked, faults[i]);
-	pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-	work->threaded = pthread_create(&work->thread, NULL, run_thread, work) == 0;
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-	return work->threaded;
-}
-
 static void start_queued(struct loop *loop);
 
 static void on_retry(uv_timer_t *timer)
@@ -69,11 +54,12 @@ static void start_queued(struct loop *loop)
 			return;
 		if (work->cancelled) {
 			uv_async_send(&work->returned);
-		} else if (!start_thread(work)) {
+		} else if (thread_start(&work->thread, run_thread, work) != 0) {
 			/* The system has no thread to spare just now. */
 			uv_timer_start(&loop->work_retry, on_retry, RETRY_MS, 0);
 			return;
 		}
+		work->threaded = !work->cancelled;
 		list_remove(&work->link);
 		loop->jobs += counted;
 	}

@@ -114,7 +114,7 @@ bool state_file_lock(const struct state_file *file, const atomic_bool *give_up, 
 {
 	char *path = path_of(file);
 	char *directory = path_dirname(path);
-	bool exists = directory_create(directory, 0700, error);
+	bool exists = path_check_home(error) && directory_create(directory, 0700, error);
 	*lock = exists && !file->unlocked ? take_lock(path, give_up, error) : -1;
 	free(directory);
 	free(path);

@@ -21,24 +21,72 @@ static bool starts_with_any_case(struct span text, const char *prefix)
 	return text.length >= strlen(prefix) && strncasecmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
+static bool equals_any_case(struct span text, const char *word)
+{
+	return text.length == strlen(word) && starts_with_any_case(text, word);
+}
+
+/* What may follow a closing quote in a script, a .env file or JSON. */
+static bool is_end_of_value(struct span rest)
+{
+	rest = span_trim(rest);
+	if (rest.length > 0 && strchr(",;\\", rest.data[0]))
+		rest = span_trim(span_after(rest, 1));
+	return rest.length == 0 || (rest.data[0] == '#' && !memchr(rest.data, '\n', rest.length));
+}
+
 static struct span unquoted(struct span text)
 {
+	struct span inside, rest;
 	text = span_trim(text);
-	if (text.length >= 2 && strchr("\"'", text.data[0]) &&
-	    text.data[text.length - 1] == text.data[0])
-		return span_trim((struct span){text.data + 1, text.length - 2});
-	return text;
+	bool quoted = plain_text_split_quoted(text, &inside, &rest) && is_end_of_value(rest);
+	return quoted ? span_trim(inside) : text;
+}
+
+/* What follows a name: in quotes, or else up to a # that follows a space. */
+static struct span value_of(struct span text)
+{
+	struct span value = unquoted(text);
+	if (value.length < span_trim(text).length)
+		return value;
+	for (size_t i = 1; i < value.length; i++)
+		if (isblank((unsigned char)value.data[i - 1]) && value.data[i] == '#' &&
+		    is_end_of_value(span_after(value, i)))
+			return span_trim(span_first(value, i));
+	return value;
+}
+
+/* Splits NAME: VALUE at the first of `separators`. Without one, the name is empty. */
+static struct span split_name(struct span line, const char *separators, struct span *value)
+{
+	size_t end = 0;
+	while (end < line.length && !strchr(separators, line.data[end]))
+		end++;
+	*value = value_of(span_after(line, end + 1));
+	return unquoted(span_first(line, end < line.length ? end : 0));
+}
+
+static struct span without_prefix(struct span text, const char *prefix)
+{
+	return starts_with_any_case(text, prefix) ? unquoted(span_after(text, strlen(prefix)))
+	                                          : text;
 }
 
 static struct span bare_key(struct span text)
 {
-	static const char *const wrappings[] = {"export ",
-	                                        "SANDBOX_API_KEY=", "Authorization:", "Bearer "};
-	text = unquoted(text);
-	for (size_t i = 0; i < COUNT_OF(wrappings); i++)
-		if (starts_with_any_case(text, wrappings[i]))
-			text = unquoted(span_after(text, strlen(wrappings[i])));
-	return text;
+	text = without_prefix(without_prefix(unquoted(text), "export "), "$env:");
+	struct span value, name = split_name(text, "=:", &value);
+	bool named =
+		equals_any_case(name, "SANDBOX_API_KEY") || equals_any_case(name, "Authorization");
+	return without_prefix(named ? value : text, "Bearer ");
+}
+
+/* NAME = VALUE or NAME="VALUE". A key in base64 has its = only at the end. */
+static bool is_assignment(struct span text)
+{
+	const char *sign = memchr(text.data, '=', text.length);
+	return sign && sign > text.data && sign < text.data + text.length - 1 &&
+	       strchr(" \"'", sign[1]);
 }
 
 static bool is_printable_ascii(struct span text)
@@ -63,6 +111,8 @@ char *credentials_clean_key(struct span pasted, struct error *error)
 		error_set(error, ERROR_USAGE, "the key is longer than %d bytes", MAX_KEY_LENGTH);
 	else if (!is_printable_ascii(key))
 		error_set(error, ERROR_USAGE, "the key is not one line of plain ASCII");
+	else if (is_assignment(key))
+		error_set(error, ERROR_USAGE, "that sets a variable other than SANDBOX_API_KEY");
 	else
 		secret = secret_copy(key);
 	if (!secret)
@@ -86,20 +136,38 @@ static bool is_ours_to_send(struct span name)
 	static const char *const names[] = {"Authorization", "Connection", "Content-Length",
 	                                    "Host",          "Upgrade",    "Transfer-Encoding"};
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (name.length == strlen(names[i]) && starts_with_any_case(name, names[i]))
+		if (equals_any_case(name, names[i]))
 			return true;
 	return false;
 }
 
+/* The value that one of the parsed `headers` has for `name`; with no data if none has. */
+static struct span find_value(struct span headers, struct span name)
+{
+	for (struct span line; plain_text_next_line(&headers, &line);)
+		if (line.length > name.length && line.data[name.length] == ':' &&
+		    strncasecmp(line.data, name.data, name.length) == 0)
+			return span_after(line, name.length + strlen(": "));
+	return (struct span){0};
+}
+
 static bool add_header(struct buffer *headers, struct span line, struct error *error)
 {
-	const char *colon = memchr(line.data, ':', line.length);
-	size_t split = colon ? (size_t)(colon - line.data) : 0;
-	struct span name = span_trim(span_first(line, split));
-	struct span value = span_trim(span_after(line, split + 1));
+	struct span value, name = split_name(line, ":", &value), inside, rest;
 	if (!is_header_name(name) || value.length == 0 || !is_printable_ascii(value)) {
 		error_set(error, ERROR_USAGE, "this is not a header");
 		return error_advise(error, "write one \"Name: value\" a line, in plain ASCII");
+	}
+	if (strchr("\"'", value.data[0]) && !plain_text_split_quoted(value, &inside, &rest))
+		return error_set(error, ERROR_USAGE, "the value's quote is not closed");
+	struct span earlier = find_value(buffer_span(headers), name);
+	if (earlier.length == value.length && memcmp(earlier.data, value.data, value.length) == 0)
+		return true;
+	if (earlier.data) {
+		error_set(error, ERROR_USAGE, "%.*s is set again, to another value",
+		          (int)name.length, name.data);
+		return error_advise(error,
+		                    "remove one of the two, or join the values with a comma");
 	}
 	if (is_ours_to_send(name)) {
 		error_set(error, ERROR_USAGE, "dunemux sends %.*s itself", (int)name.length,

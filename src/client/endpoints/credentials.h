@@ -7,12 +7,12 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Takes off white space, quotes, "Bearer ", "Authorization:" and "SANDBOX_API_KEY=". */
+/* Takes the key out of quotes, an Authorization header, or a line that sets SANDBOX_API_KEY. */
 char *credentials_clean_key(struct span pasted, struct error *error);
 
 /*
- * One "Name: value" a line, each ending in "\n". The file may also have blank lines and # comments,
- * in any encoding of store/plain_text.h.
+ * One "Name: value" a line, each ending in "\n". The file may also have blank lines, quotes and #
+ * comments, in any encoding of store/plain_text.h. A name with two values is an error.
  */
 char *credentials_read_headers(const char *path, struct error *error);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "client/endpoints/address.h"
 #include "client/endpoints/credentials.h"
@@ -175,6 +176,8 @@ bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *c
 	const char *chosen = explicit_choice(choice);
 	const char *in_use = choice->named_by_target ? choice->named_by_target : chosen;
 	endpoints->chosen_explicitly = chosen || has_access_flags(choice);
+	if (!(in_use && address_looks_like_url(in_use)) && !path_check_home(error))
+		return false;
 	struct endpoint_file file = {0};
 	bool readable = endpoint_file_read(&file, error);
 	if (!readable) {
@@ -191,8 +194,8 @@ bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *c
 bool endpoints_load_stored(struct endpoints *endpoints, struct error *error)
 {
 	struct endpoint_file file = {0};
-	bool loaded =
-		endpoint_file_read(&file, error) && add_stored(endpoints, &file, NULL, NULL, error);
+	bool loaded = path_check_home(error) && endpoint_file_read(&file, error) &&
+	              add_stored(endpoints, &file, NULL, NULL, error);
 	/* A default that does not exist may be just what is about to be added. */
 	struct error ignored;
 	if (loaded)
