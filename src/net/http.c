@@ -308,14 +308,13 @@ static void start(struct http_stream *stream, const struct http_request *request
 	struct error error;
 	stream->route = route_create(stream->scope, request->origin, request->path,
 	                             request->headers, &error);
-	struct dial *dial =
-		stream->route ? dial_create(stream->scope, stream->route, &error) : NULL;
-	if (!dial) {
+	if (!stream->route) {
 		end(stream, &error);
 		return;
 	}
 	log_debug("http > %s %s, %zu bytes", stream->method, stream->route->url,
 	          request->body.length);
+	struct dial *dial = dial_create(stream->scope, stream->route);
 	stream->handle = dial_handle(dial);
 	set_request(stream, request);
 	set_callbacks(stream);

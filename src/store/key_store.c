@@ -157,6 +157,11 @@ struct master_key *key_store_unlock(const char *passphrase, struct error *error)
 	return NULL;
 }
 
+struct master_key *master_key_copy(const struct master_key *master)
+{
+	return memcpy(secret_allocate(sizeof(*master)), master, sizeof(*master));
+}
+
 void master_key_destroy(struct master_key *master)
 {
 	secret_free(master);

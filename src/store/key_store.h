@@ -19,6 +19,7 @@ bool key_store_is_empty(bool *empty, struct error *error);
 
 /* Slow on purpose: call it on a thread. NULL, with ERROR_DENIED, for the wrong passphrase. */
 struct master_key *key_store_unlock(const char *passphrase, struct error *error);
+NEVER_NULL struct master_key *master_key_copy(const struct master_key *master);
 void master_key_destroy(struct master_key *master);
 
 /*

@@ -8,7 +8,9 @@
 #include "client/endpoints/credentials.h"
 #include "client/endpoints/registry.h"
 #include "loop/loop.h"
+#include "loop/work.h"
 #include "proto/target.h"
+#include "store/secret.h"
 
 /* The draft is the endpoint as it will be, with its new secrets still in memory. */
 struct saving {
@@ -16,11 +18,41 @@ struct saving {
 	struct endpoints *endpoints;
 	struct source *draft;
 	struct backend *tested;
-	bool is_new;
+	bool is_new, untested;
 	struct error error;
 	endpoint_saved *done;
 	void *context;
 };
+
+/* A step that reads or writes files, on a thread. It has copies of all that it needs. */
+struct file_step {
+	struct source *draft;
+	char *header_file, *ca_file;
+	struct master_key *master;
+	struct endpoint_record old; /* zero-filled for a new endpoint */
+	bool succeeded;
+	struct error error;
+};
+
+static struct file_step *file_step_create(const struct source *draft)
+{
+	struct file_step *step = xcalloc(1, sizeof(*step));
+	step->draft = source_create(draft->keyring, &draft->record);
+	secret_set(&step->draft->key, draft->key);
+	secret_set(&step->draft->headers, draft->headers);
+	return step;
+}
+
+static void file_step_destroy(void *job)
+{
+	struct file_step *step = job;
+	source_destroy(step->draft);
+	free(step->header_file);
+	free(step->ca_file);
+	master_key_destroy(step->master);
+	endpoint_record_finish(&step->old);
+	free(step);
+}
 
 static bool refuse_local(struct error *error)
 {
@@ -70,15 +102,22 @@ static bool apply_access(struct source *draft, const struct endpoint_access *acc
 		if (!draft->key)
 			return false;
 	}
-	if (access->header_file) {
-		record->headers_id[0] = '\0';
-		draft->headers = credentials_read_headers(access->header_file, error);
-		if (!draft->headers)
-			return false;
-	}
 	record->allow_http |= access->allow_http;
-	return (!access->ca_file || source_set_ca_file(draft, access->ca_file, error)) &&
-	       source_check_privacy(draft, error);
+	return true;
+}
+
+static void read_access_files(void *job, const struct work *work)
+{
+	struct file_step *step = job;
+	struct source *draft = step->draft;
+	if (step->header_file) {
+		draft->record.headers_id[0] = '\0';
+		draft->headers = credentials_read_headers(step->header_file, &step->error);
+	}
+	step->succeeded =
+		(!step->header_file || draft->headers) &&
+		(!step->ca_file || source_set_ca_file(draft, step->ca_file, &step->error)) &&
+		source_check_privacy(draft, &step->error);
 }
 
 static void finish(void *context)
@@ -122,42 +161,60 @@ static bool write_draft(struct source *draft, const struct master_key *master,
 	return written;
 }
 
-static bool commit(struct saving *saving, const struct master_key *master, struct error *error)
+static void run_write(void *job, const struct work *work)
 {
+	struct file_step *step = job;
+	step->succeeded = write_draft(step->draft, step->master, step->old.name ? &step->old : NULL,
+	                              &step->error);
+}
+
+static void on_written(void *context, void *job)
+{
+	struct saving *saving = context;
 	struct endpoints *endpoints = saving->endpoints;
-	const struct endpoint_record *record = &saving->draft->record;
-	struct source *old = saving->is_new ? NULL : registry_find(endpoints, record->name);
-	if (!saving->is_new && !old)
-		return error_set(error, ERROR_NOT_FOUND, "endpoint \"%s\" is gone", record->name);
-	if (!write_draft(saving->draft, master, old ? &old->record : NULL, error))
-		return false;
-	if (old) {
+	const struct file_step *step = job;
+	const struct endpoint_record *record = &step->draft->record;
+	struct source *old = registry_find(endpoints, record->name);
+	struct error error;
+	if (!step->succeeded) {
+		saving->error = step->error;
+		keyring_lock_if_stale(endpoints->keyring, &step->error);
+	} else if (old) {
 		endpoint_record_finish(&old->record);
 		endpoint_record_copy(&old->record, record);
-		return true;
+	} else {
+		struct source *source = source_create(endpoints->keyring, record);
+		source->stored = true;
+		if (!registry_add(endpoints, source, &error))
+			saving->error = error;
 	}
-	struct source *source = source_create(endpoints->keyring, record);
-	source->stored = true;
-	return registry_add(endpoints, source, error);
+	finish(saving);
 }
 
 static void on_keyring_opened(void *context, const struct error *error,
                               const struct master_key *master)
 {
+	static const struct work_type type = {run_write, on_written, file_step_destroy};
 	struct saving *saving = context;
-	struct error failure;
-	if (error) {
+	const char *name = saving->draft->record.name;
+	const struct source *old = saving->is_new ? NULL : registry_find(saving->endpoints, name);
+	if (error)
 		saving->error = *error;
-	} else if (!commit(saving, master, &failure)) {
-		saving->error = failure;
-		keyring_lock_if_stale(saving->endpoints->keyring, &failure);
+	else if (!saving->is_new && !old)
+		error_set(&saving->error, ERROR_NOT_FOUND, "endpoint \"%s\" is gone", name);
+	if (saving->error.kind != ERROR_NONE) {
+		finish(saving);
+		return;
 	}
-	finish(saving);
+	struct file_step *step = file_step_create(saving->draft);
+	step->master = master ? master_key_copy(master) : NULL;
+	if (old)
+		endpoint_record_copy(&step->old, &old->record);
+	work_start(saving->scope, &type, step, saving);
 }
 
-static void store(void *context)
+static void store(struct saving *saving)
 {
-	struct saving *saving = context;
 	struct source *draft = saving->draft;
 	if (draft->key || draft->headers)
 		keyring_await(draft->keyring, saving->scope, draft->record.name, on_keyring_opened,
@@ -201,24 +258,48 @@ static struct saving *saving_create(struct endpoints *endpoints, struct scope *s
 	return saving;
 }
 
-static bool begin(struct saving *saving, const struct endpoint_record *record,
-                  const struct endpoint_access *access, struct error *error)
+static void test_draft(struct saving *saving)
 {
-	struct source *draft = source_create(saving->endpoints->keyring, record);
-	saving->draft = draft;
-	if (!apply_access(draft, access, error))
-		return false;
-	if (access->untested) {
-		loop_defer(saving->scope, store, saving);
-		return true;
-	}
+	struct source *draft = saving->draft;
 	bool has_key = draft->key || draft->record.key_command || draft->record.key_id[0];
 	const char *advice = has_key ? "give the SANDBOX_API_KEY that it was deployed with"
 	                             : "it needs a key: give one with --key-stdin or --key-command";
-	saving->tested = source_create_backend(draft, scope_loop(saving->scope), advice, error);
+	struct error error;
+	saving->tested = source_create_backend(draft, scope_loop(saving->scope), advice, &error);
 	if (saving->tested)
 		backend_probe(saving->tested, saving->scope, on_tested, saving);
-	return saving->tested != NULL;
+	else
+		on_tested(saving, &error);
+}
+
+static void on_access_read(void *context, void *job)
+{
+	struct saving *saving = context;
+	struct file_step *step = job;
+	source_destroy(saving->draft);
+	saving->draft = step->draft;
+	step->draft = NULL;
+	if (!step->succeeded)
+		on_tested(saving, &step->error);
+	else if (saving->untested)
+		store(saving);
+	else
+		test_draft(saving);
+}
+
+static bool begin(struct saving *saving, const struct endpoint_record *record,
+                  const struct endpoint_access *access, struct error *error)
+{
+	static const struct work_type type = {read_access_files, on_access_read, file_step_destroy};
+	saving->draft = source_create(saving->endpoints->keyring, record);
+	saving->untested = access->untested;
+	if (!apply_access(saving->draft, access, error))
+		return false;
+	struct file_step *step = file_step_create(saving->draft);
+	step->header_file = xstrdup(access->header_file);
+	step->ca_file = xstrdup(access->ca_file);
+	work_start(saving->scope, &type, step, saving);
+	return true;
 }
 
 static void fail_soon(struct saving *saving, const struct error *error)

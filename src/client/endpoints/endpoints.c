@@ -176,7 +176,8 @@ bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *c
 	const char *chosen = explicit_choice(choice);
 	const char *in_use = choice->named_by_target ? choice->named_by_target : chosen;
 	endpoints->chosen_explicitly = chosen || has_access_flags(choice);
-	if (!(in_use && address_looks_like_url(in_use)) && !path_check_home(error))
+	bool is_url = in_use && (address_looks_like_url(in_use) || text_equals(in_use, "-"));
+	if (!is_url && !path_check_home(error))
 		return false;
 	struct endpoint_file file = {0};
 	bool readable = endpoint_file_read(&file, error);
@@ -184,8 +185,7 @@ bool endpoints_load(struct endpoints *endpoints, const struct endpoint_choice *c
 		endpoint_file_finish(&file);
 		config_complain(client_config(endpoints->client), 0, "%s", error->cause);
 	}
-	bool needs_file =
-		!in_use || !(address_looks_like_url(in_use) || text_equals(in_use, LOCAL_ENDPOINT));
+	bool needs_file = !is_url && !text_equals(in_use, LOCAL_ENDPOINT);
 	bool loaded = (readable || !needs_file) && load(endpoints, choice, &file, error);
 	endpoint_file_finish(&file);
 	return loaded;

@@ -21,7 +21,7 @@ void endpoints_destroy(struct endpoints *endpoints);
 struct endpoint_choice {
 	const char
 		*endpoint; /* a name or URL; before DUNEMUX_ENDPOINT and the configured default */
-	const char *named_by_target;
+	const char *named_by_target; /* "-" for a target that is itself a URL */
 	/* For the endpoint that the target names, or else for the default one. */
 	const char *header_file;
 	const char *ca_file;

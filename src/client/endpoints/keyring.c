@@ -167,11 +167,31 @@ static void on_preset_tried(void *context, const struct error *error)
 	secret_set(&keyring->preset, NULL);
 }
 
-static void seek_passphrase(struct keyring *keyring)
-{
+struct store_check {
+	bool readable, is_empty;
 	struct error error;
-	if (!key_store_is_empty(&keyring->is_new, &error)) {
-		keyring_refuse(keyring, &error);
+};
+
+static void check_store(void *job, const struct work *work)
+{
+	struct store_check *check = job;
+	check->readable = key_store_is_empty(&check->is_empty, &check->error);
+}
+
+static void seek_passphrase(void *context, void *job)
+{
+	struct waiter *waiter = context;
+	struct keyring *keyring = waiter->keyring;
+	const struct store_check *check = job;
+	struct error error;
+	if (keyring->master) {
+		serve(waiter);
+		return;
+	}
+	list_append(&keyring->waiters, &waiter->link);
+	keyring->is_new = check->is_empty;
+	if (!check->readable) {
+		keyring_refuse(keyring, &check->error);
 	} else if (keyring->preset) {
 		if (!keyring->trying_preset)
 			keyring_unlock(keyring, keyring->scope, keyring->preset, on_preset_tried,
@@ -195,8 +215,8 @@ static void serve(void *context)
 	struct keyring *keyring = waiter->keyring;
 	bool refused = waiter->refusal.kind != ERROR_NONE;
 	if (!refused && !keyring->master) {
-		list_append(&keyring->waiters, &waiter->link);
-		seek_passphrase(keyring);
+		static const struct work_type type = {check_store, seek_passphrase, free};
+		work_start(waiter->scope, &type, xcalloc(1, sizeof(struct store_check)), waiter);
 		return;
 	}
 	scope_detach(waiter->scope);

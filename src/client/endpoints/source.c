@@ -10,6 +10,7 @@
 #include "client/endpoints/credentials.h"
 #include "loop/child.h"
 #include "loop/loop.h"
+#include "loop/work.h"
 #include "store/plain_text.h"
 #include "store/secret.h"
 
@@ -134,33 +135,50 @@ static void run_key_command(struct fetch *fetch)
 	child_run(fetch->scope, &request, on_command_ended, fetch);
 }
 
-static bool read_stored_secrets(struct fetch *fetch, const struct master_key *master,
-                                struct error *error)
+/* What a fetch reads from the disk, on a thread. */
+struct stored_secrets {
+	struct endpoint_record record;
+	struct master_key *master;
+	char *key, *headers;
+	struct error error;
+};
+
+static void release_stored(void *job)
 {
-	const struct endpoint_record *record = &fetch->source->record;
-	if (!fetch->key && record->key_id[0]) {
-		fetch->key = key_store_read(master, record->url, record->key_id, error);
-		if (!fetch->key)
-			return false;
-	}
-	if (!record->headers_id[0])
-		return true;
-	char *headers = key_store_read(master, record->url, record->headers_id, error);
-	bool found = headers != NULL;
-	header_list_merge(&fetch->headers, headers);
-	secret_free(headers);
-	return found;
+	struct stored_secrets *stored = job;
+	endpoint_record_finish(&stored->record);
+	master_key_destroy(stored->master);
+	secret_free(stored->key);
+	secret_free(stored->headers);
+	free(stored);
 }
 
-static void on_keyring_opened(void *context, const struct error *error,
-                              const struct master_key *master)
+static struct stored_secrets *stored_create(const struct fetch *fetch)
 {
-	struct fetch *fetch = context;
-	struct error failure = error ? *error : (struct error){0};
-	if (!error && read_stored_secrets(fetch, master, &failure)) {
-		run_key_command(fetch);
-		return;
-	}
+	struct stored_secrets *stored = xcalloc(1, sizeof(*stored));
+	endpoint_record_copy(&stored->record, &fetch->source->record);
+	secret_set(&stored->key, fetch->key);
+	return stored;
+}
+
+static void read_secrets(void *job, const struct work *work)
+{
+	struct stored_secrets *stored = job;
+	const struct endpoint_record *record = &stored->record;
+	struct error error;
+	bool read = true;
+	if (!stored->key && record->key_id[0])
+		read = (stored->key = key_store_read(stored->master, record->url, record->key_id,
+		                                     &error));
+	if (read && record->headers_id[0])
+		read = (stored->headers = key_store_read(stored->master, record->url,
+		                                         record->headers_id, &error));
+	if (!read)
+		stored->error = error;
+}
+
+static void fail_to_read(struct fetch *fetch, struct error failure)
+{
 	keyring_lock_if_stale(fetch->source->keyring, &failure);
 	if (failure.kind == ERROR_CORRUPT && !failure.next_step[0])
 		error_advise(&failure, "store it again with: dunemux endpoint key %s",
@@ -168,29 +186,36 @@ static void on_keyring_opened(void *context, const struct error *error,
 	finish(fetch, &failure);
 }
 
-/* Another client may have given the endpoint a new key since this one started. */
-static void refresh_key_places(struct source *source)
+static void on_secrets_read(void *context, void *job)
 {
-	struct endpoint_record *ours = &source->record;
-	struct endpoint_file file = {0};
-	struct error ignored;
-	size_t count = endpoint_file_read(&file, &ignored) ? file.count : 0;
-	for (const struct endpoint_record *now = file.records; count > 0; now++, count--) {
-		if (strcmp(now->name, ours->name) != 0 || strcmp(now->url, ours->url) != 0)
-			continue;
-		xstrset(&ours->key_command, now->key_command);
-		memcpy(ours->key_id, now->key_id, SECRET_ID_SIZE);
-		memcpy(ours->headers_id, now->headers_id, SECRET_ID_SIZE);
+	struct fetch *fetch = context;
+	const struct stored_secrets *stored = job;
+	secret_set(&fetch->key, stored->key);
+	header_list_merge(&fetch->headers, stored->headers);
+	if (stored->error.kind == ERROR_NONE)
+		run_key_command(fetch);
+	else
+		fail_to_read(fetch, stored->error);
+}
+
+static void on_keyring_opened(void *context, const struct error *error,
+                              const struct master_key *master)
+{
+	static const struct work_type type = {read_secrets, on_secrets_read, release_stored};
+	struct fetch *fetch = context;
+	if (error) {
+		fail_to_read(fetch, *error);
+		return;
 	}
-	endpoint_file_finish(&file);
+	struct stored_secrets *stored = stored_create(fetch);
+	stored->master = master_key_copy(master);
+	work_start(fetch->scope, &type, stored, fetch);
 }
 
 static void begin_fetch(void *context)
 {
 	struct fetch *fetch = context;
 	struct source *source = fetch->source;
-	if (source->stored)
-		refresh_key_places(source);
 	struct error error;
 	if (!source_check_privacy(source, &error)) {
 		finish(fetch, &error);
@@ -203,6 +228,33 @@ static void begin_fetch(void *context)
 		              fetch);
 	else
 		run_key_command(fetch);
+}
+
+static void copy_key_places(struct endpoint_record *to, const struct endpoint_record *from)
+{
+	xstrset(&to->key_command, from->key_command);
+	memcpy(to->key_id, from->key_id, SECRET_ID_SIZE);
+	memcpy(to->headers_id, from->headers_id, SECRET_ID_SIZE);
+}
+
+/* Another client may have given the endpoint a new key since this one started. */
+static void read_key_places(void *job, const struct work *work)
+{
+	struct endpoint_record *ours = &((struct stored_secrets *)job)->record;
+	struct endpoint_file file = {0};
+	struct error ignored;
+	size_t count = endpoint_file_read(&file, &ignored) ? file.count : 0;
+	for (const struct endpoint_record *now = file.records; count > 0; now++, count--)
+		if (strcmp(now->name, ours->name) == 0 && strcmp(now->url, ours->url) == 0)
+			copy_key_places(ours, now);
+	endpoint_file_finish(&file);
+}
+
+static void on_key_places_read(void *context, void *job)
+{
+	struct fetch *fetch = context;
+	copy_key_places(&fetch->source->record, &((struct stored_secrets *)job)->record);
+	begin_fetch(fetch);
 }
 
 static void release_fetch(void *context)
@@ -219,7 +271,11 @@ static void fetch_credentials(void *source, struct scope *scope, credentials_don
 	struct fetch *fetch = scope_alloc(own, sizeof(*fetch));
 	*fetch = (struct fetch){.scope = own, .source = source, .done = done, .context = context};
 	scope_on_destroy(own, release_fetch, fetch);
-	loop_defer(own, begin_fetch, fetch);
+	static const struct work_type type = {read_key_places, on_key_places_read, release_stored};
+	if (fetch->source->stored)
+		work_start(own, &type, stored_create(fetch), fetch);
+	else
+		loop_defer(own, begin_fetch, fetch);
 }
 
 struct backend *source_create_backend(struct source *source, struct loop *loop,

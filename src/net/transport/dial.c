@@ -31,6 +31,7 @@ struct dialer_socket {
 };
 
 struct dial {
+	struct scope *scope;
 	struct dialer *dialer;
 	const struct route *route;
 	CURL *handle;
@@ -192,10 +193,11 @@ static void release(void *context)
 	libcurl.easy_cleanup(dial->handle);
 }
 
-struct dial *dial_create(struct scope *scope, const struct route *route, struct error *error)
+struct dial *dial_create(struct scope *scope, const struct route *route)
 {
 	struct dial *dial = scope_alloc(scope, sizeof(*dial));
 	dial->dialer = find_dialer(scope_loop(scope));
+	dial->scope = scope;
 	dial->route = route;
 	dial->handle = libcurl.easy_init();
 	scope_on_destroy(scope, release, dial);
@@ -203,7 +205,7 @@ struct dial *dial_create(struct scope *scope, const struct route *route, struct 
 	libcurl.easy_setopt(dial->handle, CURLOPT_ERRORBUFFER, dial->detail);
 	set_route(dial->handle, route);
 	set_transport(dial->handle);
-	return trust_configure(dial->handle, route->ca_file, error) ? dial : NULL;
+	return dial;
 }
 
 CURL *dial_handle(const struct dial *dial)
@@ -211,11 +213,20 @@ CURL *dial_handle(const struct dial *dial)
 	return dial->handle;
 }
 
+static void on_trust_configured(void *context, const struct error *error)
+{
+	struct dial *dial = context;
+	if (error)
+		dial->done(dial->context, error);
+	else
+		libcurl.multi_add_handle(dial->dialer->multi, dial->handle);
+}
+
 void dial_start(struct dial *dial, dial_callback done, void *context)
 {
 	dial->done = done;
 	dial->context = context;
-	libcurl.multi_add_handle(dial->dialer->multi, dial->handle);
+	trust_configure(dial->scope, dial->handle, dial->route->ca_file, on_trust_configured, dial);
 }
 
 void dial_warm_up(struct loop *loop)

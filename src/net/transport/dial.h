@@ -12,8 +12,8 @@ struct dial;
 /* Runs outside libcurl, so it may destroy the scope. `error` is NULL on success. */
 typedef void (*dial_callback)(void *context, const struct error *error);
 
-/* It lives as long as the scope, and `route` must too. NULL if the CA file cannot be used. */
-struct dial *dial_create(struct scope *scope, const struct route *route, struct error *error);
+/* It lives as long as the scope, and `route` must too. */
+NEVER_NULL struct dial *dial_create(struct scope *scope, const struct route *route);
 /* For further options, and for what libcurl can tell. */
 CURL *dial_handle(const struct dial *dial);
 void dial_start(struct dial *dial, dial_callback done, void *context);

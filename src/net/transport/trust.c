@@ -1,10 +1,9 @@
 #include "net/transport/trust.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/files.h"
+#include "loop/work.h"
 
 enum {
 	BUNDLE_LIMIT = 4 * 1024 * 1024
@@ -16,30 +15,49 @@ static const char *variable_or(const char *name, const char *fallback)
 	return value && value[0] ? value : fallback;
 }
 
+struct bundle_reading {
+	char *ca_file, *system_bundle; /* the latter may be NULL */
+	struct buffer joined;
+	bool found;
+	struct error error;
+	CURL *handle;
+	void (*done)(void *context, const struct error *error);
+};
+
 /* libcurl takes one file, so two have to be joined. */
-static bool trust_both(CURL *handle, const char *bundle, const char *ca_file, struct error *error)
+static void read_bundles(void *job, const struct work *work)
 {
-	struct buffer joined = {0};
-	bool found = file_read(bundle, BUNDLE_LIMIT, &joined, error);
-	buffer_append_byte(&joined, '\n');
-	found = found && file_read(ca_file, BUNDLE_LIMIT, &joined, error);
-	struct curl_blob blob = {joined.data, joined.length, CURL_BLOB_COPY};
-	if (found)
-		libcurl.easy_setopt(handle, CURLOPT_CAINFO_BLOB, &blob);
-	else
-		error->kind = ERROR_TLS;
-	buffer_finish(&joined);
-	return found;
+	struct bundle_reading *reading = job;
+	struct buffer *joined = &reading->joined;
+	struct error *error = &reading->error;
+	reading->found = file_read(reading->ca_file, BUNDLE_LIMIT, joined, error) ||
+	                 error_wrap(error, "cannot read the CA file");
+	buffer_append_byte(joined, '\n');
+	if (reading->found && reading->system_bundle)
+		reading->found = file_read(reading->system_bundle, BUNDLE_LIMIT, joined, error);
+	error->kind = ERROR_TLS;
 }
 
-bool trust_configure(CURL *handle, const char *ca_file, struct error *error)
+static void on_bundles_read(void *context, void *job)
 {
-	if (ca_file && access(ca_file, R_OK) != 0) {
-		error_set_errno(error, errno, "cannot read the CA file %s", ca_file);
-		error->kind = ERROR_TLS;
-		return false;
-	}
+	const struct bundle_reading *reading = job;
+	struct curl_blob blob = {reading->joined.data, reading->joined.length, CURL_BLOB_COPY};
+	libcurl.easy_setopt(reading->handle, CURLOPT_CAINFO_BLOB, &blob);
+	reading->done(context, reading->found ? NULL : &reading->error);
+}
 
+static void release_reading(void *job)
+{
+	struct bundle_reading *reading = job;
+	free(reading->ca_file);
+	free(reading->system_bundle);
+	buffer_finish(&reading->joined);
+	free(reading);
+}
+
+void trust_configure(struct scope *scope, CURL *handle, const char *ca_file,
+                     void (*done)(void *context, const struct error *error), void *context)
+{
 	/*
 	 * A folder is read one certificate at a time, as needed. A bundle stalls the loop for some
 	 * 50 ms, so the system's is used only where there is no folder.
@@ -50,6 +68,14 @@ bool trust_configure(CURL *handle, const char *ca_file, struct error *error)
 	bundle = variable_or("SSL_CERT_FILE", bundle);
 
 	libcurl.easy_setopt(handle, CURLOPT_CAPATH, folder);
-	libcurl.easy_setopt(handle, CURLOPT_CAINFO, ca_file ? ca_file : bundle);
-	return !(ca_file && bundle) || trust_both(handle, bundle, ca_file, error);
+	libcurl.easy_setopt(handle, CURLOPT_CAINFO, bundle);
+	if (!ca_file) {
+		done(context, NULL);
+		return;
+	}
+	static const struct work_type type = {read_bundles, on_bundles_read, release_reading};
+	struct bundle_reading *reading = xmalloc(sizeof(*reading));
+	*reading = (struct bundle_reading){xstrdup(ca_file), xstrdup(bundle), .handle = handle,
+	                                   .done = done};
+	work_start(scope, &type, reading, context);
 }

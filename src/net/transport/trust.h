@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "loop/scope.h"
 #include "net/transport/libcurl.h"
 
 /*
- * Trusts the system's (or those of SSL_CERT_FILE, CURL_CA_BUNDLE and SSL_CERT_DIR), and those in
- * `ca_file` unless it is NULL. Fails if that file cannot be read.
+ * Makes `handle` trust the system's (or those of SSL_CERT_FILE, CURL_CA_BUNDLE and SSL_CERT_DIR),
+ * and those in `ca_file` unless it is NULL. `done` has an error if that file cannot be read. With
+ * no such file, it runs from inside this call.
  */
-bool trust_configure(CURL *handle, const char *ca_file, struct error *error);
+void trust_configure(struct scope *scope, CURL *handle, const char *ca_file,
+                     void (*done)(void *context, const struct error *error), void *context);

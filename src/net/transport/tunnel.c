@@ -178,9 +178,7 @@ static void release(void *context)
 struct tunnel *tunnel_open(struct scope *scope, const struct route *route, tunnel_callback done,
                            void *context, struct error *error)
 {
-	struct dial *dial = dial_create(scope, route, error);
-	if (!dial)
-		return NULL;
+	struct dial *dial = dial_create(scope, route);
 	struct tunnel *tunnel = scope_alloc(scope, sizeof(*tunnel));
 	*tunnel = (struct tunnel){
 		.scope = scope, .done = done, .context = context, .handle = dial_handle(dial)};

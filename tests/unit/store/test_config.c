@@ -74,7 +74,6 @@ TEST(every_line_end_and_encoding_reads_alike)
 		{"", "\n", 1, 0},           {"", "\r\n", 1, 0},
 		{"", "\r", 1, 0},           {"\xef\xbb\xbf", "\r\n", 1, 0},
 		{"\xff\xfe", "\r\n", 2, 0}, {"\xfe\xff", "\n", 2, 1},
-		{"", "\r\n", 2, 0},         {"", "\n", 2, 1},
 	};
 	for (size_t i = 0; i < COUNT_OF(forms); i++) {
 		struct buffer contents = {0};
@@ -90,6 +89,24 @@ TEST(every_line_end_and_encoding_reads_alike)
 		}
 		assert_reads_like_clean(buffer_span(&contents));
 		buffer_finish(&contents);
+	}
+}
+
+TEST(text_that_no_mark_explains_is_named_and_not_guessed)
+{
+	static const struct {
+		struct span contents;
+		const char *cause;
+	} cases[] = {
+		{{"[\0u\0i\0]\0", 8}, "UTF-16 with no byte-order mark"},
+		{{"\xff\xfe[\0u", 5}, "starts as UTF-16, but"},
+		{{"\xff\xfe\x00\xd8[\0", 6}, "starts as UTF-16, but"},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct config *config = config_parse("rc", cases[i].contents);
+		assert_int_equal(config->problem_count, 1);
+		assert_non_null(strstr(config->problems[0].text, cases[i].cause));
+		config_destroy(config);
 	}
 }
 
@@ -226,6 +243,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_empty_file_gives_the_defaults),
 		cmocka_unit_test(every_line_end_and_encoding_reads_alike),
+		cmocka_unit_test(text_that_no_mark_explains_is_named_and_not_guessed),
 		cmocka_unit_test(quotes_case_comments_and_indentation_change_nothing),
 		cmocka_unit_test(a_long_line_is_read_whole),
 		cmocka_unit_test(punctuation_can_be_bound),
