@@ -1,0 +1,89 @@
+"""No event loop waits for a disk or a lock: tests/support/slow_disk.c sees every file call."""
+
+import contextlib
+import os
+import subprocess
+
+import pytest
+
+from support.installation import AGENT, SOURCE
+from support.waiting import PATIENCE, wait_until
+
+
+class SlowDisk:
+    def __init__(self, library, root, control):
+        self._watch, self._hang = control / "watch", control / "hang"
+        self.env = {
+            "LD_PRELOAD": str(library),
+            "SLOW_DISK_ROOT": str(root),
+            "SLOW_DISK_CONTROL": str(control),
+            "ASAN_OPTIONS": f"verify_asan_link_order=0:log_path={root}/sanitizer",
+        }
+
+    @contextlib.contextmanager
+    def watching(self):
+        """Fails if the loop makes any file call meanwhile."""
+        self._watch.touch()
+        yield
+        calls = set(self._watch.read_text().splitlines())
+        self._watch.unlink()
+        assert not calls, "\n".join(sorted(calls))
+
+    @contextlib.contextmanager
+    def hung(self):
+        self._hang.touch()
+        try:
+            yield
+        finally:
+            self._hang.unlink()
+
+    def await_stuck(self, name):
+        wait_until(lambda: name in self._hang.read_text(), f"a file call on {name}")
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    built = tmp_path_factory.mktemp("preload") / "slow_disk.so"
+    source = SOURCE / "tests/support/slow_disk.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", source, "-o", built, "-ldl"],
+                   check=True)
+    return built
+
+
+@pytest.fixture
+def disk(library, dmx, tmp_path):
+    return SlowDisk(library, dmx.root, tmp_path)
+
+
+def test_the_library_sees_a_file_call_on_a_main_thread(dmx, disk):
+    with pytest.raises(AssertionError, match="config"), disk.watching():
+        dmx.run("ls", env=disk.env)
+
+
+def test_the_agent_serves_on_while_its_disk_hangs(dmx, disk):
+    workspace = dmx.root / "workspace"
+    workspace.mkdir()
+    (dmx.home / "tree/inner").mkdir(parents=True)
+    (dmx.home / "tree/inner/file").write_bytes(os.urandom(300_000))
+    key = "0123456789abcdef0123456789abcdef"
+    with subprocess.Popen([AGENT, "--workspace", workspace, "--listen", "127.0.0.1:0"],
+                          env={**dmx.env, **disk.env, "SANDBOX_API_KEY": key},
+                          stdout=subprocess.PIPE, text=True) as agent:
+        try:
+            dmx.use(agent.stdout.readline().split()[-1], key)
+            name = dmx.json("ls")[0]["name"]
+            dmx.run("new", f"{name}/shell", "-d", "--", "env", "-u", "LD_PRELOAD", "cat")
+            with disk.watching():
+                dmx.run("cp", "-r", "tree", f"{name}:tree")
+                dmx.run("cp", "-r", f"{name}:tree", "back")
+                dmx.run("backup", name, "all.tar")
+                with disk.hung():
+                    copy = dmx.start("cp", f"{name}:tree/inner/file", "copy")
+                    disk.await_stuck("workspace")
+                    dmx.run("send", f"{name}/shell", "still here")
+                    dmx.run("wait", f"{name}/shell", "--text", "still here")
+                    assert copy.poll() is None
+                assert copy.wait(PATIENCE) == 0
+        finally:
+            agent.terminate()
+    assert (dmx.home / "copy").read_bytes() == (dmx.home / "tree/inner/file").read_bytes()
