@@ -1,6 +1,7 @@
 /*
- * libcurl's callbacks only collect. The caller hears of what they collected from a timer, outside
- * libcurl, where it is free to pause, cancel or start anything.
+ * A request goes through libcurl, or over a unix socket through transport/unix_http.h. Their
+ * callbacks only collect. The caller hears of what they collected from a timer, where it is free to
+ * pause, cancel or start anything.
  */
 #include "net/http.h"
 
@@ -14,6 +15,7 @@
 #include "base/units.h"
 #include "loop/loop.h"
 #include "net/transport/dial.h"
+#include "net/transport/unix_http.h"
 
 enum {
 	DEFAULT_REPLY_LIMIT = 16 * 1024 * 1024,
@@ -29,8 +31,9 @@ struct http_stream {
 	struct http_stream_callbacks callbacks;
 	void (*progress)(void *context, uint64_t sent);
 	void *context;
-	const struct route *route;
+	struct route *route;
 	const char *method;
+	struct unix_http *over_socket; /* or else: */
 	CURL *handle;
 	struct curl_slist *request_headers;
 	struct loop_timer *dispatch, *stall;
@@ -45,7 +48,7 @@ struct http_stream {
 	struct buffer body;
 	bool head_reported;
 	bool paused;    /* by the caller */
-	bool held_back; /* libcurl was told to wait until `body` is handed over */
+	bool held_back; /* nothing is read until `body` is handed over */
 	bool ended;
 	struct error error;
 };
@@ -148,7 +151,10 @@ static void on_dispatch(void *context)
 		report_end(stream);
 	} else if (stream->held_back) {
 		stream->held_back = false;
-		libcurl.easy_pause(stream->handle, CURLPAUSE_CONT);
+		if (stream->over_socket)
+			unix_http_set_reading(stream->over_socket, true);
+		else
+			libcurl.easy_pause(stream->handle, CURLPAUSE_CONT);
 	}
 }
 
@@ -191,62 +197,83 @@ static void on_timeout(void *context)
 	end(stream, &error);
 }
 
-/* Returns what makes libcurl give up. */
-static size_t exceed(struct http_stream *stream, size_t limit)
+static bool exceed(struct http_stream *stream, size_t limit)
 {
 	struct error error;
 	error_set(&error, ERROR_LIMIT, "the reply from %s is larger than %s", stream->route->label,
 	          format_size(limit).text);
 	end(stream, &error);
-	return 0;
+	return false;
+}
+
+static bool take_header(void *context, int status, struct span line)
+{
+	struct http_stream *stream = context;
+	stream->header_bytes += line.length + 2;
+	if (stream->header_bytes > HEADERS_LIMIT)
+		return exceed(stream, HEADERS_LIMIT);
+	if (span_starts_with(line, "HTTP/"))
+		strv_finish(&stream->headers);
+	else if (line.length > 0)
+		strv_pushf(&stream->headers, "%.*s", (int)line.length, line.data);
+	else
+		stream->status = status >= 200 ? status : 0;
+	note_activity(stream);
+	return true;
+}
+
+static bool is_full(const struct http_stream *stream)
+{
+	return is_streamed(stream) && stream->body.length >= STREAM_WINDOW;
+}
+
+static bool take_body(void *context, struct span bytes)
+{
+	struct http_stream *stream = context;
+	if (stream->ended)
+		return false;
+	if (!is_streamed(stream) && bytes.length > stream->reply_limit - stream->body.length)
+		return exceed(stream, stream->reply_limit);
+	buffer_append_span(&stream->body, bytes);
+	stream->received += bytes.length;
+	if (stream->over_socket && is_full(stream)) {
+		stream->held_back = true;
+		unix_http_set_reading(stream->over_socket, false);
+	}
+	note_activity(stream);
+	return true;
+}
+
+static void take_progress(void *context, uint64_t sent)
+{
+	struct http_stream *stream = context;
+	if (sent != stream->sent)
+		note_activity(stream);
+	stream->sent = sent;
 }
 
 static size_t on_header(char *bytes, size_t size, size_t length, void *context)
 {
-	struct http_stream *stream = context;
-	stream->header_bytes += length;
-	if (stream->header_bytes > HEADERS_LIMIT)
-		return exceed(stream, HEADERS_LIMIT);
-
-	struct span line = span_trim((struct span){bytes, length});
-	if (span_starts_with(line, "HTTP/")) {
-		strv_finish(&stream->headers);
-	} else if (line.length > 0) {
-		strv_pushf(&stream->headers, "%.*s", (int)line.length, line.data);
-	} else {
-		long status = 0;
-		libcurl.easy_getinfo(stream->handle, CURLINFO_RESPONSE_CODE, &status);
-		stream->status = status >= 200 ? (int)status : 0;
-	}
-	note_activity(stream);
-	return length;
+	long status = 0;
+	libcurl.easy_getinfo(((struct http_stream *)context)->handle, CURLINFO_RESPONSE_CODE,
+	                     &status);
+	return take_header(context, (int)status, span_trim((struct span){bytes, length})) ? length
+	                                                                                  : 0;
 }
 
 static size_t on_body(char *bytes, size_t size, size_t length, void *context)
 {
 	struct http_stream *stream = context;
-	if (stream->ended)
-		return 0;
-	if (is_streamed(stream) && stream->body.length >= STREAM_WINDOW) {
-		stream->held_back = true;
-		return CURL_WRITEFUNC_PAUSE;
-	}
-	if (!is_streamed(stream) && length > stream->reply_limit - stream->body.length)
-		return exceed(stream, stream->reply_limit);
-	buffer_append(&stream->body, bytes, length);
-	stream->received += length;
-	note_activity(stream);
-	return length;
+	if (!is_full(stream))
+		return take_body(stream, (struct span){bytes, length}) ? length : 0;
+	stream->held_back = true;
+	return CURL_WRITEFUNC_PAUSE;
 }
 
 static int on_progress(void *context, curl_off_t to_receive, curl_off_t received,
                        curl_off_t to_send, curl_off_t sent)
 {
-	struct http_stream *stream = context;
-	if ((uint64_t)sent != stream->sent) {
-		stream->sent = (uint64_t)sent;
-		note_activity(stream);
-	}
+	take_progress(context, (uint64_t)sent);
 	return 0;
 }
 
@@ -268,22 +295,18 @@ static void set_request(struct http_stream *stream, const struct http_request *r
 	for (const char *const *line = strv_items(&stream->route->headers); *line; line++)
 		add_header(stream, *line);
 	/* An empty value takes away a header that libcurl would add. */
-	char *type =
-		xasprintf("Content-Type: %s", request->content_type ? request->content_type : "");
-	add_header(stream, type);
-	free(type);
+	if (!request->content_type)
+		add_header(stream, "Content-Type:");
 	add_header(stream, "Expect:");
 	libcurl.easy_setopt(stream->handle, CURLOPT_HTTPHEADER, stream->request_headers);
 
 	const char *method = stream->method;
-	if (request->body.length > 0 || strcmp(method, "POST") == 0 || strcmp(method, "PUT") == 0) {
+	if (http_method_has_body(method, request->body)) {
 		libcurl.easy_setopt(stream->handle, CURLOPT_POSTFIELDSIZE_LARGE,
 		                    (curl_off_t)request->body.length);
 		libcurl.easy_setopt(stream->handle, CURLOPT_COPYPOSTFIELDS,
 		                    request->body.length > 0 ? request->body.data : "");
 	}
-	if (strcmp(method, "HEAD") == 0)
-		libcurl.easy_setopt(stream->handle, CURLOPT_NOBODY, 1L);
 	libcurl.easy_setopt(stream->handle, CURLOPT_CUSTOMREQUEST, method);
 }
 
@@ -314,14 +337,25 @@ static void start(struct http_stream *stream, const struct http_request *request
 	}
 	log_debug("http > %s %s, %zu bytes", stream->method, stream->route->url,
 	          request->body.length);
-	struct dial *dial = dial_create(stream->scope, stream->route);
-	stream->handle = dial_handle(dial);
-	set_request(stream, request);
-	set_callbacks(stream);
+	if (request->content_type)
+		strv_pushf(&stream->route->headers, "Content-Type: %s", request->content_type);
 	loop_timer_start(stream->stall, stream->stall_ms);
 	if (request->timeout_ms)
 		loop_timer_start(loop_timer_create(stream->scope, on_timeout, stream),
 		                 request->timeout_ms);
+	if (stream->route->socket_path) {
+		static const struct unix_http_callbacks callbacks = {take_header, take_body,
+		                                                     take_progress, end};
+		stream->over_socket = unix_http_start(stream->scope, stream->route, stream->method,
+		                                      request->body, &callbacks, stream, &error);
+		if (!stream->over_socket)
+			end(stream, &error);
+		return;
+	}
+	struct dial *dial = dial_create(stream->scope, stream->route);
+	stream->handle = dial_handle(dial);
+	set_request(stream, request);
+	set_callbacks(stream);
 	dial_start(dial, on_transfer_done, stream);
 }
 
@@ -330,7 +364,8 @@ static void release(void *context)
 	struct http_stream *stream = context;
 	for (struct curl_slist *line = stream->request_headers; line; line = line->next)
 		sodium_memzero(line->data, strlen(line->data));
-	libcurl.slist_free_all(stream->request_headers);
+	if (stream->request_headers)
+		libcurl.slist_free_all(stream->request_headers);
 	strv_finish(&stream->headers);
 	buffer_finish(&stream->body);
 }

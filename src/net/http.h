@@ -16,7 +16,7 @@
 
 struct http_request {
 	const struct origin *origin;
-	const char *method;         /* NULL means GET */
+	const char *method;         /* NULL means GET. Not HEAD. */
 	const char *path;           /* with its query, already encoded; added to the origin's URL */
 	const char *const *headers; /* "Name: value", ending with NULL; may be NULL */
 	const char *content_type;   /* of the body; may be NULL */

@@ -13,7 +13,7 @@ net_lib = static_library(
   'transport/route.c',
   'transport/trust.c',
   'transport/tunnel.c',
-  'warm_up.c',
+  'transport/unix_http.c',
   'websocket.c',
   c_args: '-DLIBCURL_FILE="@0@"'.format(host_machine.system() == 'darwin' ? 'libcurl.4.dylib' : 'libcurl.so.4'),
   dependencies: net_needs,

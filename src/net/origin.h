@@ -7,9 +7,9 @@
 
 /* Every string is borrowed. Calls copy what they need, and wipe their copies of secrets. */
 struct origin {
-	/* http, https, ws or wss, with any path prefix. May be NULL beside `socket_path`. */
+	/* http, https, ws or wss, with any path prefix. Ignored beside `socket_path`. */
 	const char *url;
-	const char *socket_path;    /* a unix socket, of any length, to dial in place of the host */
+	const char *socket_path;    /* of any length, with our own agent behind it */
 	const char *key;            /* sent as a bearer token; may be NULL */
 	const char *const *headers; /* "Name: value", ending with NULL; may be NULL */
 	const char *ca_file;        /* trusted beside the system's authorities; may be NULL */

@@ -143,8 +143,7 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
 static bool bypasses_proxy(const struct route *route)
 {
 	const char *exceptions = getenv("no_proxy");
-	return route->socket_path ||
-	       (route->loopback && !(exceptions && strstr(exceptions, "<-loopback>")));
+	return route->loopback && !(exceptions && strstr(exceptions, "<-loopback>"));
 }
 
 /*
@@ -161,8 +160,6 @@ static void set_route(CURL *handle, const struct route *route)
 {
 	libcurl.easy_setopt(handle, CURLOPT_URL, route->url);
 	libcurl.easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-	libcurl.easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, route->socket_path);
-	libcurl.easy_setopt(handle, CURLOPT_FORBID_REUSE, (long)route->socket_aliased);
 	libcurl.easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long)may_be_forwarded(route));
 	libcurl.easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	if (bypasses_proxy(route))
@@ -227,11 +224,4 @@ void dial_start(struct dial *dial, dial_callback done, void *context)
 	dial->done = done;
 	dial->context = context;
 	trust_configure(dial->scope, dial->handle, dial->route->ca_file, on_trust_configured, dial);
-}
-
-void dial_warm_up(struct loop *loop)
-{
-	struct error ignored;
-	if (libcurl_load(&ignored))
-		find_dialer(loop);
 }

@@ -17,6 +17,3 @@ NEVER_NULL struct dial *dial_create(struct scope *scope, const struct route *rou
 /* For further options, and for what libcurl can tell. */
 CURL *dial_handle(const struct dial *dial);
 void dial_start(struct dial *dial, dial_callback done, void *context);
-
-/* Starts libcurl now, and not at the first request. */
-void dial_warm_up(struct loop *loop);

@@ -1,12 +1,10 @@
 #include "net/transport/framer.h"
 
-#include <errno.h>
 #include <libwebsockets.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "loop/private.h"
@@ -173,21 +171,14 @@ static struct websocket_hub *find_hub(struct loop *loop)
 }
 
 /* The library does not say why a dial failed, and leaks a handle when one does. */
-static bool check_listener(const struct route *route, const char *path, struct error *error)
+static bool check_listener(const struct route *route, struct error *error)
 {
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	strncpy(address.sun_path, path, sizeof(address.sun_path) - 1);
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	bool listening = connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0;
-	if (!listening)
-		error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", route->label,
-		          strerror(errno));
-	close(fd);
-	return listening;
+	int fd = route_connect(route, error);
+	return fd >= 0 && close(fd) == 0;
 }
 
 static bool check_request(const struct websocket_hub *hub, const struct route *route,
-                          const char *address, struct error *error)
+                          struct error *error)
 {
 	if (!hub->context) {
 		error_set(error, ERROR_SYSTEM, "libwebsockets cannot run on libuv");
@@ -198,7 +189,7 @@ static bool check_request(const struct websocket_hub *hub, const struct route *r
 		return error_set(error, ERROR_LIMIT, "the URL is longer than %d bytes",
 		                 TARGET_LIMIT);
 	/* A tunnel is known to listen, and takes only one connection. */
-	return !route->socket_path || check_listener(route, address, error);
+	return !route->socket_path || check_listener(route, error);
 }
 
 /* The library closes the connection itself, once it finds the end that this gives it. */
@@ -217,7 +208,7 @@ struct framer *framer_open(struct scope *scope, const struct route *route, const
                            struct error *error)
 {
 	struct websocket_hub *hub = find_hub(scope_loop(scope));
-	if (!check_request(hub, route, address, error))
+	if (!check_request(hub, route, error))
 		return NULL;
 	struct framer *framer = scope_alloc(scope, sizeof(*framer));
 	*framer = (struct framer){.loop = scope_loop(scope),
@@ -295,9 +286,4 @@ void framer_set_reading(struct framer *framer, bool reading)
 	                    LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
 	                            (reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE
 	                                     : LWS_RXFLOW_REASON_APPLIES_DISABLE));
-}
-
-void framer_warm_up(struct loop *loop)
-{
-	find_hub(loop);
 }

@@ -40,6 +40,3 @@ void framer_send(struct framer *framer, enum frame_kind kind, struct span payloa
 void framer_send_close(struct framer *framer, int code);
 /* Not from inside a callback. */
 void framer_set_reading(struct framer *framer, bool reading);
-
-/* Starts libwebsockets now, and not at the first connection. */
-void framer_warm_up(struct loop *loop);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/host.h"
@@ -101,8 +102,6 @@ static bool set_url(struct route *route, struct scope *scope, const struct url_p
 		                 "the URL must be http, https, ws or wss, not %s", parts->scheme);
 	if (parts->user)
 		return error_set(error, ERROR_USAGE, "the URL must not hold a user or a password");
-	if (has_control(path) || strpbrk(path, " \t#"))
-		return error_set(error, ERROR_USAGE, "the path of the request is not encoded");
 
 	log_mask(parts->query);
 	route->authority = keep(scope, xasprintf("%s%s%s", parts->host, parts->port ? ":" : "",
@@ -128,8 +127,10 @@ static bool parse_url(struct route *route, struct scope *scope, const char *url,
 
 /* A socket address holds about 100 bytes. A longer path is reached through a descriptor. */
 static bool set_socket(struct route *route, struct scope *scope, const char *path,
-                       struct error *error)
+                       const char *target, struct error *error)
 {
+	route->authority = "localhost";
+	route->url = route->target = scope_strdup(scope, target[0] ? target : "/");
 	route->label = route->socket_path = scope_strdup(scope, path);
 	if (strlen(path) < sizeof(((struct sockaddr_un *)NULL)->sun_path))
 		return true;
@@ -140,7 +141,6 @@ static bool set_socket(struct route *route, struct scope *scope, const char *pat
 		                 strerror(errno));
 	descriptor_own(scope, fd);
 	route->socket_path = keep(scope, alias);
-	route->socket_aliased = true;
 	return true;
 }
 
@@ -187,14 +187,36 @@ struct route *route_create(struct scope *scope, const struct origin *origin, con
 	route->ca_file = scope_strdup(scope, origin->ca_file);
 	strv_push(&route->headers, "User-Agent: dunemux/" DUNEMUX_VERSION);
 
-	const char *url = origin->url ? origin->url : "http://localhost";
+	path = path ? path : "";
+	if (has_control(path) || strpbrk(path, " \t#")) {
+		error_set(error, ERROR_USAGE, "the path of the request is not encoded");
+		return NULL;
+	}
 	bool valid =
-		parse_url(route, scope, url, path ? path : "", error) &&
-		(!origin->socket_path || set_socket(route, scope, origin->socket_path, error)) &&
+		(origin->socket_path ? set_socket(route, scope, origin->socket_path, path, error)
+	                             : parse_url(route, scope, origin->url, path, error)) &&
 		add_key(route, origin->key, error) &&
 		add_headers(route, origin->headers, true, error) &&
 		add_headers(route, headers, false, error);
 	return valid ? route : NULL;
+}
+
+int route_connect(const struct route *route, struct error *error)
+{
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	strncpy(address.sun_path, route->socket_path, sizeof(address.sun_path) - 1);
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0)
+		return fd;
+	error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", route->label, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+bool http_method_has_body(const char *method, struct span body)
+{
+	return body.length > 0 || strcmp(method, "POST") == 0 || strcmp(method, "PUT") == 0;
 }
 
 uint64_t retry_after_parse(const char *value)
@@ -204,7 +226,7 @@ uint64_t retry_after_parse(const char *value)
 	uint64_t seconds;
 	if (parse_number(span_trim(span_of(value)), UINT32_MAX, &seconds))
 		return seconds * 1000;
-	time_t date = libcurl.getdate(value, NULL);
+	time_t date = libcurl_load(&(struct error){0}) ? libcurl.getdate(value, NULL) : 0;
 	uint64_t now = clock_wall_ms();
 	return date > 0 && (uint64_t)date * 1000 > now ? (uint64_t)date * 1000 - now : 0;
 }

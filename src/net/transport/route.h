@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/strv.h"
 #include "loop/scope.h"
@@ -15,7 +16,6 @@ struct route {
 	const char *label;     /* what messages call the server */
 	const char *ca_file;
 	const char *socket_path; /* short enough to dial; NULL for TCP */
-	bool socket_aliased;     /* the same `socket_path` may later name another socket */
 	bool loopback;
 	struct strv headers; /* the key's too */
 };
@@ -24,5 +24,10 @@ struct route {
 struct route *route_create(struct scope *scope, const struct origin *origin, const char *path,
                            const char *const *headers, struct error *error);
 
+/* A non-blocking connection to `socket_path`, or -1. */
+int route_connect(const struct route *route, struct error *error);
+
+/* Whether the request states a length, if only 0. */
+bool http_method_has_body(const char *method, struct span body);
 /* The wait that a Retry-After value asks for. 0 for NULL, nonsense or a date in the past. */
 uint64_t retry_after_parse(const char *value);

@@ -175,6 +175,52 @@ TEST(a_reply_cut_at_any_byte_is_an_error)
 	}
 }
 
+TEST(a_reply_with_a_length_is_whole_only_at_its_last_byte)
+{
+	struct harness *harness = *state;
+	struct span reply = span_of(OK "surplus");
+	for (size_t length = 0; length <= reply.length; length++) {
+		struct call *call = FETCH(harness, "/");
+		peer_read_head(harness);
+		for (size_t i = 0; i < length && !call->done; i++) {
+			peer_send(harness, (struct span){reply.data + i, 1});
+			loop_settle(harness->loop);
+		}
+		peer_hang_up(harness);
+		bool whole = length >= strlen(OK);
+		assert_int_equal(finished(call)->error.kind, whole ? ERROR_NONE : ERROR_NETWORK);
+		assert_string_equal(buffer_text(&call->body), whole ? "ok" : "");
+	}
+}
+
+TEST(a_reply_with_no_length_ends_with_the_connection)
+{
+	struct harness *harness = *state;
+	struct call *call = STREAM(harness, "/");
+	peer_read_head(harness);
+	peer_send(harness, span_of("HTTP/1.0 200 OK\r\n\r\nall of it"));
+	peer_hang_up(harness);
+	assert_int_equal(finished(call)->status, 200);
+	assert_string_equal(buffer_text(&call->body), "all of it");
+}
+
+TEST(a_damaged_reply_ends_the_request_and_yields_no_more_than_was_sent)
+{
+	struct harness *harness = *state;
+	uint64_t seed = 1;
+	for (int round = 0; round < 200; round++) {
+		char reply[] = OK;
+		for (int i = 0; i < 2; i++)
+			reply[rng_next(&seed) % strlen(OK)] = "\0\n\r: -9\xff"[rng_next(&seed) % 8];
+		struct call *call = FETCH(harness, "/");
+		peer_read_head(harness);
+		peer_send(harness, (struct span){reply, strlen(OK)});
+		peer_hang_up(harness);
+		assert_true(finished(call)->error.kind != ERROR_NONE || call->status >= 200);
+		assert_true(call->body.length < strlen(OK));
+	}
+}
+
 TEST(a_post_is_not_sent_again_when_a_kept_connection_dies)
 {
 	struct harness *harness = *state;
@@ -352,6 +398,13 @@ int main(void)
 		ON_TCP(a_proxy_is_not_used_for_this_machine),
 		ON_TCP(the_log_has_the_traffic_and_no_secret),
 		ON_UNIX(a_request_has_the_key_the_headers_and_the_path_as_given),
+		ON_UNIX(an_upload_is_whole_and_reports_its_progress),
+		ON_UNIX(a_refused_stream_comes_whole_with_its_retry_after),
+		ON_UNIX(a_reply_over_its_limit_is_refused),
+		ON_UNIX(a_paused_stream_holds_the_server_back_and_loses_nothing),
+		ON_UNIX(a_reply_with_a_length_is_whole_only_at_its_last_byte),
+		ON_UNIX(a_reply_with_no_length_ends_with_the_connection),
+		ON_UNIX(a_damaged_reply_ends_the_request_and_yields_no_more_than_was_sent),
 		ON_UNIX(a_server_that_is_not_there_or_not_http_is_named),
 		ON_UNIX(a_proxy_is_not_used_for_this_machine),
 	};

@@ -4,7 +4,6 @@
 #include "backend/drivers/local/driver.h"
 #include "backend/wire/links.h"
 #include "net/origin.h"
-#include "net/warm_up.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
 {
@@ -56,7 +55,6 @@ static void create(struct call *call, const struct sandbox_options *options)
 	if (call_refuse_options(call, options, SETTINGS_OF_LOCAL))
 		return;
 	local_start(call->scope, call->sandbox, options, on_found, call);
-	net_warm_up(backend_loop(call->backend));
 }
 
 static void stop(struct call *call)
