@@ -1,58 +1,23 @@
-/* The command line, read against a table of commands. Every string is borrowed from argv. */
+/* What is particular to the command line: its own flags, its advice, and its exit codes. */
 #pragma once
 
-#include <stdint.h>
+#include "command/parser.h"
 
-#include "base/strv.h"
-#include "cli/command.h"
+enum exit_code {
+	STATUS_SUCCESS = 0,
+	STATUS_FAILURE = 1,
+	STATUS_USAGE = 2,
+	STATUS_TIMED_OUT = 124,
+	STATUS_OWN_FAILURE = 125, /* where the other codes belong to a remote program */
+	STATUS_SIGNALLED = 128,   /* plus the signal's number */
+};
 
 /* Taken by every command, before its name or after. */
 extern const struct flag global_flags[];
 /* For a command whose only flag is --json. */
 extern const struct flag listing_flags[];
 
-struct given_flag {
-	const struct flag *flag;
-	const char *value;
-};
-
-struct arguments {
-	const struct command *command; /* NULL if none was named */
-	const char *group;             /* "endpoint" in "endpoint add", also on its own; or NULL */
-	bool help;
-	const char **operands; /* ending with NULL */
-	size_t operand_count;
-	const char *const *argv; /* for a command that takes one; NULL if there is none */
-	struct given_flag *flags;
-	size_t flag_count;
-	const struct flag *lacks_value; /* one that came with no value, or NULL */
-};
-
-/*
- * `words` ends with NULL, and leaves out the program's name. Failures are ERROR_USAGE. As much as
- * can be read is read all the same, since the exit code depends on the command. Always finish it.
- */
-bool arguments_parse(struct arguments *arguments, const struct command *const *table,
-                     const char *const *words, struct error *error);
-void arguments_finish(struct arguments *arguments);
-
-/* Flags are asked for by their long names, without dashes. */
-bool arguments_has(const struct arguments *arguments, const char *name);
-/* The last value given, or NULL. */
-const char *arguments_value(const struct arguments *arguments, const char *name);
-/* Adds every value given, for a flag that may be repeated. */
-void arguments_values(const struct arguments *arguments, const char *name, struct strv *values);
-/* Leaves `*milliseconds` alone if the flag is absent. Zero is refused. */
-bool arguments_duration(const struct arguments *arguments, const char *name, uint64_t *milliseconds,
-                        struct error *error);
-/* Fails if both flags were given. */
-bool arguments_exclusive(const struct arguments *arguments, const char *first, const char *second,
-                         struct error *error);
-
+/* For `arguments_parse`. */
+struct grammar cli_grammar(const struct command *const *table);
 /* Whether the exit code is a remote program's. */
 bool arguments_want_remote_status(const struct arguments *arguments);
-
-/* What follows "GROUP " in the command's name; NULL if it is not of that group. */
-const char *command_name_in_group(const struct command *command, const char *group);
-/* Adds the names of the commands in `group`; with NULL, of the other commands and the groups. */
-void commands_next_words(const struct command *const *table, const char *group, struct strv *words);

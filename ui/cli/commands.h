@@ -1,7 +1,7 @@
 /* The one table of commands. */
 #pragma once
 
-#include "cli/command.h"
+#include "command/command.h"
 
 /* In the order of --help, and ending with NULL. */
 extern const struct command *const commands[];

@@ -54,8 +54,8 @@ int main(int argc, char **argv)
 	struct invocation invocation = {.arguments = &arguments};
 	struct error error;
 	const char *const *words = (const char *const *)argv + (argc > 0);
-	bool succeeded =
-		arguments_parse(&arguments, commands, words, &error) && run(&invocation, &error);
+	bool succeeded = arguments_parse(&arguments, cli_grammar(commands), words, &error) &&
+	                 run(&invocation, &error);
 	int status = invocation.status;
 	if (invocation.interruption)
 		status = die_of(invocation.interruption);

@@ -3,12 +3,12 @@ arguments_lib = static_library(
   'arguments',
   'arguments.c',
   include_directories: ui_inc,
-  dependencies: base_dep,
+  dependencies: command_dep,
 )
 arguments_dep = declare_dependency(
   include_directories: ui_inc,
   link_with: arguments_lib,
-  dependencies: base_dep,
+  dependencies: command_dep,
 )
 
 dunemux_exe = executable(

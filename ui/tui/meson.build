@@ -116,6 +116,6 @@ tui_sources = files(
   'shell/tui.c',
 )
 
-tui_needs = [client_dep, tty_dep]
+tui_needs = [client_dep, command_dep, tty_dep]
 tui_lib = static_library('tui', tui_sources, include_directories: ui_inc, dependencies: tui_needs)
 tui_dep = declare_dependency(include_directories: ui_inc, link_with: tui_lib, dependencies: tui_needs)

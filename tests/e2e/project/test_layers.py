@@ -7,7 +7,7 @@ from support.installation import SOURCE
 LAYERS = [
     "src/base", "src/proto", "src/term", "src/feed", "src/tree", "src/server", "src/agent",
     "src/search", "src/store", "src/loop", "src/net", "src/local", "src/backend", "src/client",
-    "ui/tty", "ui/tui", "ui/cli",
+    "ui/command", "ui/tty", "ui/tui", "ui/cli",
 ]
 RANK = {layer.split("/")[1]: rank for rank, layer in enumerate(LAYERS)}
 

@@ -30,7 +30,7 @@ static struct arguments parse(const char *const *words)
 {
 	struct arguments arguments;
 	struct error error = {0};
-	arguments_parse(&arguments, table, words, &error);
+	arguments_parse(&arguments, cli_grammar(table), words, &error);
 	assert_string_equal(error.cause, "");
 	return arguments;
 }
@@ -39,7 +39,7 @@ static void assert_refused(const char *const *words, const char *cause, const ch
 {
 	struct arguments arguments;
 	struct error error;
-	assert_false(arguments_parse(&arguments, table, words, &error));
+	assert_false(arguments_parse(&arguments, cli_grammar(table), words, &error));
 	assert_int_equal(error.kind, ERROR_USAGE);
 	assert_string_equal(error.cause, cause);
 	assert_non_null(strstr(error.next_step, next_step));
@@ -125,7 +125,8 @@ TEST(a_mistake_does_not_hide_whose_status_is_wanted)
 {
 	struct arguments arguments;
 	struct error error;
-	assert_false(arguments_parse(&arguments, table, WORDS("--oops", "exec", "--raw"), &error));
+	assert_false(arguments_parse(&arguments, cli_grammar(table),
+	                             WORDS("--oops", "exec", "--raw"), &error));
 	assert_string_equal(error.cause, "unknown flag --oops");
 	assert_true(arguments_want_remote_status(&arguments));
 	arguments_finish(&arguments);
@@ -142,7 +143,7 @@ TEST(any_words_are_read_or_refused)
 			words[i] = pool[rng_below(&seed, COUNT_OF(pool))];
 		struct arguments arguments;
 		struct error error = {0};
-		bool parsed = arguments_parse(&arguments, table, words, &error);
+		bool parsed = arguments_parse(&arguments, cli_grammar(table), words, &error);
 		assert_int_equal(error.kind, parsed ? ERROR_NONE : ERROR_USAGE);
 		if (parsed && arguments.command == &run && !arguments.help)
 			assert_int_equal(arguments.operand_count, 1);

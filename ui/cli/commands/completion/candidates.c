@@ -251,7 +251,7 @@ void candidates_print(struct invocation *invocation, const char *const *words)
 
 	struct arguments typed;
 	struct error ignored;
-	arguments_parse(&typed, commands, strv_items(&before), &ignored);
+	arguments_parse(&typed, cli_grammar(commands), strv_items(&before), &ignored);
 	if (!strv_contains(&before, "--"))
 		gather(&inquiry, &typed);
 	for (size_t i = 0; i < inquiry.candidates.count; i++)

@@ -6,6 +6,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "command/words.h"
 
 enum {
 	LONGEST_DROP = 32 * 1024,
@@ -34,26 +35,6 @@ static bool add_if_it_exists(struct strv *paths, struct span word)
 	return valid;
 }
 
-/* Takes one word from `text`, as a shell reads it. False if a quote is left open. */
-static bool take_word(struct span *text, struct buffer *word)
-{
-	char quote = 0;
-	size_t i = 0;
-	for (; i < text->length && (quote || !isspace((unsigned char)text->data[i])); i++) {
-		char byte = text->data[i];
-		if (byte == '\\' && quote != '\'' && i + 1 < text->length)
-			buffer_append_byte(word, text->data[++i]);
-		else if (quote && byte == quote)
-			quote = 0;
-		else if (!quote && (byte == '\'' || byte == '"'))
-			quote = byte;
-		else
-			buffer_append_byte(word, byte);
-	}
-	*text = span_trim(span_after(*text, i));
-	return quote == 0;
-}
-
 bool dropped_paths_parse(struct span text, struct strv *paths)
 {
 	text = span_trim(text);
@@ -62,13 +43,11 @@ bool dropped_paths_parse(struct span text, struct strv *paths)
 	/* Some terminals quote nothing, not even spaces. */
 	if (add_if_it_exists(paths, text))
 		return true;
-	bool valid = true;
-	while (valid && text.length > 0) {
-		struct buffer word = {0};
-		valid = paths->count < MOST_PATHS && take_word(&text, &word) &&
-		        add_if_it_exists(paths, buffer_span(&word));
-		buffer_finish(&word);
-	}
+	struct strv words = {0};
+	bool valid = words_split(text, &words) && words.count <= MOST_PATHS;
+	for (size_t i = 0; valid && i < words.count; i++)
+		valid = add_if_it_exists(paths, span_of(words.items[i]));
+	strv_finish(&words);
 	if (!valid)
 		strv_finish(paths);
 	return valid;
