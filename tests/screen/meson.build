@@ -4,6 +4,7 @@ keys_manual = '-DKEYS_MANUAL="@0@"'.format(meson.project_source_root() / 'doc/ke
 
 foreach name : [
   'attention',
+  'commands',
   'keys',
   'lifetimes',
   'limits',

@@ -44,7 +44,7 @@ int rig_destroy(void **state)
 	client_destroy(rig->client);
 	loop_destroy(rig->loop);
 	nftw(rig->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-	buffer_finish(&rig->farewell);
+	buffer_finish(&rig->summary);
 	free(rig->folder);
 	free(rig->screen);
 	free(rig);
@@ -54,7 +54,7 @@ int rig_destroy(void **state)
 void open_tui(struct rig *rig, struct tui_options options)
 {
 	options.client = rig->client;
-	rig->app = app_create(&options, &rig->error);
+	rig->app = tui_open(&options, &rig->error);
 	wait_ms(rig, FRAME_WAIT_MS);
 }
 
@@ -75,8 +75,8 @@ struct fake_job *open_session(struct rig *rig, const char *name)
 
 bool close_tui(struct rig *rig)
 {
-	buffer_truncate(&rig->farewell, 0);
-	bool succeeded = app_conclude(rig->app, &rig->farewell, &rig->error);
+	buffer_truncate(&rig->summary, 0);
+	bool succeeded = tui_conclude(rig->app, &rig->summary, &rig->error);
 	kill_tui(rig);
 	return succeeded;
 }
@@ -112,7 +112,7 @@ void wait_ms(struct rig *rig, uint64_t milliseconds)
 
 void send_event(struct rig *rig, struct input_event event)
 {
-	rig->app->tty->callbacks->input(rig->app->tty->context, &event);
+	app_tty(rig->app)->callbacks->input(app_tty(rig->app)->context, &event);
 }
 
 void press(struct rig *rig, const char *keys)
@@ -167,7 +167,7 @@ void drag(struct rig *rig, int col, int row, int to_col, int to_row)
 
 void resize(struct rig *rig, int cols, int rows)
 {
-	struct tty *tty = rig->app->tty;
+	struct tty *tty = app_tty(rig->app);
 	canvas_resize(tty->canvas, cols, rows);
 	tty->callbacks->resized(tty->context);
 	wait_ms(rig, FRAME_WAIT_MS);
@@ -182,7 +182,7 @@ void print(struct rig *rig, struct fake_job *job, const char *text)
 const char *screen(struct rig *rig)
 {
 	free(rig->screen);
-	rig->screen = canvas_dump(rig->app->tty->canvas);
+	rig->screen = canvas_dump(app_tty(rig->app)->canvas);
 	return rig->screen;
 }
 
@@ -206,7 +206,7 @@ void click_on(struct rig *rig, const char *text)
 
 struct fake_job *focused_job(struct rig *rig)
 {
-	const struct job_ref *subject = &workspace_focused(&rig->app->workspace)->subject;
+	const struct job_ref *subject = &workspace_focused(app_workspace(rig->app))->subject;
 	struct fake_backend *fake =
 		text_equals(subject->sandbox.endpoint, "local") ? rig->local : rig->prod;
 	LIST_FOR_EACH (struct fake_job, job, &fake->jobs, link) {

@@ -8,7 +8,7 @@
 #include "loop/loop.h"
 #include "support/fake_backend.h"
 #include "support/unit.h"
-#include "tui/core/app.h"
+#include "tui/shell/tui.h"
 
 struct rig {
 	struct loop *loop;
@@ -17,7 +17,7 @@ struct rig {
 	struct app *app; /* NULL while the TUI is closed */
 	char *folder;    /* for the state, the config and the sockets */
 	char *screen;
-	struct buffer farewell;
+	struct buffer summary;
 	struct error error;
 };
 

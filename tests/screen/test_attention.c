@@ -20,7 +20,7 @@ TEST(hidden_tab_is_marked_as_it_works_calls_and_ends)
 	wait_ms(rig, 60000);
 	assert_shows(rig, " 1:a◆ ");
 	assert_shows(rig, "◆ web");
-	assert_int_equal(rig->app->tty->notifications, 1);
+	assert_int_equal(app_tty(rig->app)->notifications, 1);
 	press(rig, "C-] a C-] l");
 	assert_hides(rig, "◆");
 	fake_exit(job, 3);
@@ -49,13 +49,13 @@ TEST(bell_in_the_pane_being_looked_at_raises_no_alert)
 	struct fake_job *job = open_session(rig, "a");
 	print(rig, job, "\a");
 	wait_ms(rig, 60000);
-	assert_int_equal(rig->app->tty->bells, 1);
-	assert_int_equal(rig->app->tty->notifications, 0);
+	assert_int_equal(app_tty(rig->app)->bells, 1);
+	assert_int_equal(app_tty(rig->app)->notifications, 0);
 	assert_hides(rig, "◆");
 	send_event(rig, (struct input_event){INPUT_FOCUS, .focused = false});
 	print(rig, job, "\a");
 	wait_ms(rig, 60000);
-	assert_int_equal(rig->app->tty->notifications, 1);
+	assert_int_equal(app_tty(rig->app)->notifications, 1);
 	assert_shows(rig, "◆ web/a");
 }
 
@@ -80,7 +80,7 @@ TEST(one_key_goes_through_those_that_wait_longest_first)
 	wait_ms(rig, 60000);
 	assert_shows(rig, "◆ 2 waiting");
 	assert_shows(rig, " waiting 2m ");
-	assert_int_equal(rig->app->tty->notifications, 2);
+	assert_int_equal(app_tty(rig->app)->notifications, 2);
 	press(rig, "a");
 	assert_shows(rig, "▸ ◆ two@prod/run");
 	press(rig, "a");
@@ -98,7 +98,7 @@ TEST(session_that_no_pane_shows_can_call_too)
 	far->job.signs = (struct job_signs){.known = true, .alert = "needs approval"};
 	wait_ms(rig, 60000);
 	assert_shows(rig, "◆ other");
-	assert_int_equal(rig->app->tty->notifications, 1);
+	assert_int_equal(app_tty(rig->app)->notifications, 1);
 	press(rig, "C-] a");
 	assert_ptr_equal(focused_job(rig), far);
 }
@@ -120,7 +120,7 @@ TEST(wall_knows_what_happened_before_it_was_opened)
 	assert_shows(rig, " quiet 12m ");
 	assert_shows(rig, " waiting 1m ");
 	assert_shows(rig, " waiting 3m ");
-	assert_int_equal(rig->app->tty->notifications, 0);
+	assert_int_equal(app_tty(rig->app)->notifications, 0);
 	press(rig, "a");
 	assert_shows(rig, "rang/run  help");
 	press(rig, "Escape");
@@ -143,7 +143,7 @@ TEST(session_that_only_spins_says_so_and_raises_no_alert)
 	}
 	assert_shows(rig, "◌ agent/run");
 	assert_shows(rig, " spinning 2m ");
-	assert_int_equal(rig->app->tty->notifications, 0);
+	assert_int_equal(app_tty(rig->app)->notifications, 0);
 	print(rig, job, "\r编辑文件\x1b[K");
 	wait_ms(rig, 1000);
 	assert_shows(rig, " working ");

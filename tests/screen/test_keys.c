@@ -1,30 +1,36 @@
-/* The table of actions, the config's bindings, the help screen and the manual. */
+/* The tables of commands, the config's bindings, the help screen and the manual. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/files.h"
 #include "rig.h"
-#include "tui/features/copy/copy_keys.h"
-#include "tui/features/sidebar/sidebar_keys.h"
-#include "tui/keys/keymap.h"
 
-TEST(every_usual_key_is_bound_to_its_own_action)
+static void check_usual_keys(const struct keymap *keymap, const struct command_table *table,
+                             const struct command *command)
+{
+	assert_ptr_equal(table->name ? table_command(table, command->name)
+	                             : keymap_command(keymap, command->name),
+	                 command);
+	assert_true(command->keys || !table->name);
+	char *names = xstrdup(command->keys);
+	for (char *rest = names, *name; (name = strsep(&rest, " "));) {
+		struct key key;
+		assert_true(key_parse(name, &key));
+		if (keymap_find(keymap, table->name ? table : &keys_after_prefix, key) != command)
+			fail_msg("%s has lost the key %s", command->name, name);
+	}
+	free(names);
+}
+
+TEST(every_usual_key_is_bound_to_its_own_command)
 {
 	struct rig *rig = *state;
 	open_session(rig, "a");
-	const struct action *action;
-	for (size_t i = 0; (action = action_at(i)); i++) {
-		assert_ptr_equal(action_named(action->name), action);
-		char *names = xstrdup(action->keys);
-		char *rest = NULL;
-		for (char *name = strtok_r(names, " ", &rest); name;
-		     name = strtok_r(NULL, " ", &rest)) {
-			struct key key;
-			assert_true(key_parse(name, &key));
-			if (keymap_find(rig->app->keymap, KEYS_AFTER_PREFIX, key) != action)
-				fail_msg("%s has lost the key %s", action->name, name);
-		}
-		free(names);
+	const struct keymap *keymap = app_keymap(rig->app);
+	const struct command_table *table;
+	for (size_t i = 0; (table = keymap_table_at(keymap, i)); i++) {
+		for (size_t k = 0; k < table->count; k++)
+			check_usual_keys(keymap, table, &table->commands[k]);
 	}
 }
 
@@ -36,8 +42,8 @@ TEST(config_changes_the_prefix_and_any_binding)
 	struct fake_job *job = open_session(rig, "a");
 	assert_shows(rig, "^A ? help");
 	press(rig, "C-] C-a % C-a d C-a v M-o C-a C-a");
-	assert_false(rig->app->leaving);
-	assert_int_equal(rig->app->workspace.pane_count, 2);
+	assert_false(app_is_leaving(rig->app));
+	assert_int_equal(app_workspace(rig->app)->pane_count, 2);
 	assert_received(job, "\x1d\x01");
 }
 
@@ -53,8 +59,8 @@ TEST(mistakes_give_file_line_and_suggestion_and_the_rest_holds)
 	assert_shows(rig, "config:3:");
 	assert_shows(rig, "config:6:");
 	press(rig, "d C-] t");
-	assert_false(rig->app->leaving);
-	assert_int_equal(rig->app->workspace.tab_count, 2);
+	assert_false(app_is_leaving(rig->app));
+	assert_int_equal(app_workspace(rig->app)->tab_count, 2);
 }
 
 TEST(reload_takes_effect_at_once)
@@ -63,14 +69,14 @@ TEST(reload_takes_effect_at_once)
 	struct fake_job *job = open_session(rig, "a");
 	for (int i = 0; i < 100; i++)
 		fake_print(job, "line\r\n");
-	assert_true(rig->app->tty->reports.mouse);
+	assert_true(app_tty(rig->app)->reports.mouse);
 	write_config(rig, "[terminal]\nscrollback = 10\n[keys]\nprefix = F1\n[ui]\nmouse = "
 	                  "off\nborders = ascii\n");
 	press(rig, "C-] R");
 	wait_ms(rig, 30000);
 	assert_shows(rig, "F1 ? help");
 	assert_hides(rig, "│");
-	assert_false(rig->app->tty->reports.mouse);
+	assert_false(app_tty(rig->app)->reports.mouse);
 	press(rig, "F1 [");
 	assert_shows(rig, "/10");
 }
@@ -86,43 +92,45 @@ TEST(help_shows_the_keys_as_bound_filters_and_runs_them)
 	assert_shows(rig, "F5");
 	assert_hides(rig, "Detach");
 	press(rig, "Enter");
-	assert_int_equal(rig->app->workspace.pane_count, 2);
+	assert_int_equal(app_workspace(rig->app)->pane_count, 2);
 	assert_received(job, "");
 }
 
-static void add_row(struct buffer *out, const char *keys, const char *summary, const char *name)
+static void add_row(struct buffer *out, const struct command *command)
 {
 	buffer_append_text(out, "|");
-	char *names = xstrdup(keys);
-	char *rest = NULL;
-	for (char *key = strtok_r(names, " ", &rest); key; key = strtok_r(NULL, " ", &rest))
+	char *names = xstrdup(command->keys);
+	for (char *rest = names, *key; (key = strsep(&rest, " "));)
 		buffer_printf(out, " `%s%s`", text_equals(key, "|") ? "\\" : "", key);
 	free(names);
-	buffer_printf(out, " | %s |", summary);
-	if (name)
-		buffer_printf(out, " `%s` |", name);
-	buffer_append_text(out, "\n");
+	buffer_printf(out, " | %s | `%s` |\n", command->summary, command->name);
 }
 
-static void write_tables(struct buffer *out, const struct copy_keys *copy_keys)
+static void write_section(struct buffer *out, const struct keymap *keymap, bool of_views)
 {
-	static const char header[] = "| Keys | Does | Action |\n|---|---|---|\n";
-	buffer_append_text(out, "## After the prefix\n");
-	const struct action_group *group;
-	for (size_t i = 0; (group = action_group_at(i)); i++) {
-		buffer_printf(out, "\n### %s\n\n%s", group->title, header);
-		for (size_t k = 0; k < group->count; k++)
-			add_row(out, group->actions[k].keys, group->actions[k].summary,
-			        group->actions[k].name);
+	const struct command_table *table;
+	const char *title = NULL;
+	for (size_t i = 0; (table = keymap_table_at(keymap, i)); i++) {
+		if ((table->name != NULL) != of_views)
+			continue;
+		if (!text_equals(title, table->title)) {
+			buffer_printf(out, "\n### %s\n\n", table->title);
+			if (of_views)
+				buffer_printf(out, "`[keys.%s]`\n\n", table->name);
+			buffer_append_text(out, "| Keys | Does | Action |\n|---|---|---|\n");
+		}
+		title = table->title;
+		for (size_t k = 0; k < table->count; k++)
+			add_row(out, &table->commands[k]);
 	}
-	buffer_append_text(out, "\n## In the side panes\n\n| Keys | Does |\n|---|---|\n");
-	const struct sidebar_key *key;
-	for (size_t i = 0; (key = sidebar_key_at(i)); i++)
-		add_row(out, key->key, key->summary, NULL);
-	buffer_printf(out, "\n## In copy mode\n\n%s", header);
-	struct copy_key_help help;
-	for (size_t i = 0; copy_keys_help(copy_keys, i, &help); i++)
-		add_row(out, help.keys, help.summary, help.action);
+}
+
+static void write_tables(struct buffer *out, const struct keymap *keymap)
+{
+	buffer_append_text(out, "## After the prefix\n");
+	write_section(out, keymap, false);
+	buffer_append_text(out, "\n## With no prefix\n");
+	write_section(out, keymap, true);
 }
 
 /* The tables end the page. With DUNEMUX_UPDATE_DOCS set, this writes them anew. */
@@ -136,7 +144,7 @@ TEST(manual_lists_exactly_the_keys_that_there_are)
 	assert_non_null(tables);
 	struct buffer wanted = {0};
 	buffer_append(&wanted, manual.data, (size_t)(tables - manual.data));
-	write_tables(&wanted, rig->app->copy_keys);
+	write_tables(&wanted, app_keymap(rig->app));
 	if (getenv("DUNEMUX_UPDATE_DOCS"))
 		assert_true(file_replace(KEYS_MANUAL, buffer_span(&wanted), 0644, &rig->error));
 	else if (!text_equals(manual.data, wanted.data))
@@ -151,19 +159,19 @@ TEST(palette_knows_the_words_of_tmux_and_the_names_in_the_config)
 	open_session(rig, "a");
 	press(rig, "C-] :");
 	type(rig, "new-window\r");
-	assert_int_equal(rig->app->workspace.tab_count, 2);
+	assert_int_equal(app_workspace(rig->app)->tab_count, 2);
 	press(rig, "C-] :");
 	type(rig, "close-tab\r");
-	assert_int_equal(rig->app->workspace.tab_count, 1);
+	assert_int_equal(app_workspace(rig->app)->tab_count, 1);
 	press(rig, "C-] :");
 	type(rig, "quit\r");
-	assert_true(rig->app->leaving);
+	assert_true(app_is_leaving(rig->app));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		SCREEN_TEST(every_usual_key_is_bound_to_its_own_action),
+		SCREEN_TEST(every_usual_key_is_bound_to_its_own_command),
 		SCREEN_TEST(config_changes_the_prefix_and_any_binding),
 		SCREEN_TEST(mistakes_give_file_line_and_suggestion_and_the_rest_holds),
 		SCREEN_TEST(reload_takes_effect_at_once),

@@ -23,10 +23,10 @@ TEST(detach_names_what_stays_billed_and_ends_nothing_by_itself)
 	press(rig, "C-] d");
 	assert_shows(rig, "api@prod is kept awake by build");
 	press(rig, "Escape");
-	assert_false(rig->app->leaving);
+	assert_false(app_is_leaving(rig->app));
 	press(rig, "C-] d Enter");
-	assert_true(rig->app->leaving && close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "billed");
+	assert_true(app_is_leaving(rig->app) && close_tui(rig));
+	assert_contains(buffer_text(&rig->summary), "billed");
 	assert_non_null(fake_find_job(rig->prod, "api", "build"));
 }
 
@@ -38,8 +38,8 @@ TEST(shell_whose_pane_was_closed_is_not_forgotten_and_can_be_stopped)
 	press(rig, "C-] x");
 	wait_ms(rig, 60000);
 	press(rig, "C-] s Home Enter C-] d S");
-	assert_true(rig->app->leaving && close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "Stopped api@prod.");
+	assert_true(app_is_leaving(rig->app) && close_tui(rig));
+	assert_contains(buffer_text(&rig->summary), "Stopped api@prod.");
 	assert_int_equal(fake_find_sandbox(rig->prod, "api")->sandbox.state, SANDBOX_STOPPED);
 	assert_int_equal(fake_find_sandbox(rig->local, "web")->sandbox.state, SANDBOX_RUNNING);
 }
@@ -51,7 +51,7 @@ TEST(stop_that_fails_keeps_the_tui_open)
 	press(rig, "C-] d");
 	error_set(&rig->prod->failure, ERROR_REMOTE, "the bridge said no");
 	press(rig, "S");
-	assert_false(rig->app->leaving);
+	assert_false(app_is_leaving(rig->app));
 	assert_shows(rig, "the bridge said no");
 }
 
@@ -61,8 +61,8 @@ TEST(question_can_be_turned_off_and_the_warning_stays)
 	write_config(rig, "[ui]\nask-on-detach = off\n");
 	open_billed_session(rig);
 	press(rig, "C-] d");
-	assert_true(rig->app->leaving && close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "billed");
+	assert_true(app_is_leaving(rig->app) && close_tui(rig));
+	assert_contains(buffer_text(&rig->summary), "billed");
 }
 
 TEST(cancelling_a_remote_start_says_that_it_may_still_happen)
@@ -81,7 +81,7 @@ TEST(local_sandbox_needs_no_question)
 	struct rig *rig = *state;
 	open_session(rig, "a");
 	press(rig, "C-] d");
-	assert_true(rig->app->leaving);
+	assert_true(app_is_leaving(rig->app));
 }
 
 TEST(starting_a_stopped_sandbox_says_that_it_is_empty)
@@ -111,8 +111,8 @@ TEST(detach_offers_no_stop_that_the_endpoint_would_refuse)
 	rig->prod->driver.capabilities &= ~CAN_STOP_SANDBOX;
 	open_billed_session(rig);
 	press(rig, "C-] d");
-	assert_true(rig->app->leaving && close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "billed");
+	assert_true(app_is_leaving(rig->app) && close_tui(rig));
+	assert_contains(buffer_text(&rig->summary), "billed");
 }
 
 int main(void)

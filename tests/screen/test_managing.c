@@ -132,7 +132,7 @@ TEST(slow_start_shows_progress_leaves_other_panes_working_and_cancels)
 	press(rig, "C-] o k C-] o C-c");
 	assert_received(first, "k");
 	assert_ptr_equal(focused_job(rig), first);
-	assert_int_equal(rig->app->workspace.pane_count, 1);
+	assert_int_equal(app_workspace(rig->app)->pane_count, 1);
 }
 
 TEST(failed_new_fails_the_command_with_its_error)
@@ -141,7 +141,7 @@ TEST(failed_new_fails_the_command_with_its_error)
 	struct start_request request = {sandbox_ref_make("prod", "api"), .create = true};
 	error_set(&rig->prod->failure, ERROR_DENIED, "wrong key");
 	open_tui(rig, (struct tui_options){.start = &request});
-	assert_true(rig->app->leaving);
+	assert_true(app_is_leaving(rig->app));
 	assert_false(close_tui(rig));
 	assert_contains(rig->error.cause, "wrong key");
 }
@@ -173,7 +173,7 @@ TEST(palette_runs_actions_and_jumps_to_any_session)
 	type(rig, "splbes");
 	assert_shows(rig, "^] %");
 	press(rig, "Enter");
-	assert_int_equal(rig->app->workspace.pane_count, 2);
+	assert_int_equal(app_workspace(rig->app)->pane_count, 2);
 	press(rig, "C-] :");
 	type(rig, "apiserver\r");
 	assert_ptr_equal(focused_job(rig), far);

@@ -114,7 +114,7 @@ TEST(closing_a_pane_leaves_its_session_running)
 	press(rig, "C-] x");
 	assert_shows(rig, "No session is open");
 	assert_int_equal(list_count(&rig->local->jobs), 2);
-	assert_false(rig->app->leaving);
+	assert_false(app_is_leaving(rig->app));
 }
 
 TEST(zoom_fills_the_tab_until_the_focus_moves)
@@ -242,7 +242,7 @@ TEST(random_keys_clicks_and_sizes_leave_it_working)
 	}
 	resize(rig, 80, 24);
 	press(rig, "Escape Escape Escape Escape");
-	if (rig->app->broadcast)
+	if (strstr(screen(rig), "BROADCASTING"))
 		press(rig, "C-] B");
 	press(rig, "C-] :");
 	type(rig, "web/a\r");

@@ -94,7 +94,7 @@ static void disturb(struct rig *rig, uint64_t *seed)
 
 static void take_step(struct rig *rig, uint64_t *seed)
 {
-	struct area main = rig->app->regions.main;
+	struct area main = app_screen(rig->app)->regions.main;
 	size_t kind = rng_below(seed, 20);
 	int col = (int)rng_below(seed, (size_t)main.cols);
 	int row = (int)rng_below(seed, (size_t)main.rows);
@@ -116,7 +116,7 @@ static void run_with(struct rig *rig, uint64_t seed)
 	open_session(rig, "a");
 	for (int step = 0; step < STEPS; step++) {
 		take_step(rig, &seed);
-		if (rig->app->leaving) {
+		if (app_is_leaving(rig->app)) {
 			kill_tui(rig);
 			open_tui(rig, (struct tui_options){0});
 		}

@@ -47,7 +47,7 @@ TEST(attaching_keeps_the_other_tabs_and_leaves_their_sizes_alone)
 	assert_shows(rig, " 1:a  2:b ");
 	assert_size(first, 123, 45);
 	assert_true(close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "Still running: web/a, web/b");
+	assert_contains(buffer_text(&rig->summary), "Still running: web/a, web/b");
 }
 
 TEST(bare_and_read_only_runs_leave_the_layout_alone)
@@ -62,7 +62,7 @@ TEST(bare_and_read_only_runs_leave_the_layout_alone)
 	close_tui(rig);
 	open_tui(rig, (struct tui_options){0});
 	assert_ptr_equal(focused_job(rig), kept);
-	assert_int_equal(rig->app->workspace.pane_count, 1);
+	assert_int_equal(app_workspace(rig->app)->pane_count, 1);
 }
 
 TEST(pane_that_never_started_is_left_out)
@@ -75,7 +75,7 @@ TEST(pane_that_never_started_is_left_out)
 	rig->local->stalled = false;
 	open_tui(rig, (struct tui_options){0});
 	assert_ptr_equal(focused_job(rig), job);
-	assert_int_equal(rig->app->workspace.pane_count, 1);
+	assert_int_equal(app_workspace(rig->app)->pane_count, 1);
 }
 
 TEST(damaged_or_newer_layout_is_reported_and_never_overwritten)

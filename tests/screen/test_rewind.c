@@ -149,7 +149,7 @@ TEST(text_can_be_copied_from_the_past)
 	struct rig *rig = *state;
 	session_with_a_past(rig);
 	press(rig, "C-] r Left v V y");
-	assert_contains(buffer_text(&rig->app->copied), "second screen");
+	assert_contains(buffer_text(&app_tty(rig->app)->clipboard), "second screen");
 	assert_shows(rig, "paused");
 }
 
@@ -233,7 +233,7 @@ TEST(the_past_can_be_saved_and_played)
 	type_line(rig, "0:30");
 	assert_shows(rig, "first screen");
 	press(rig, "q");
-	assert_true(rig->app->leaving);
+	assert_true(app_is_leaving(rig->app));
 	close_tui(rig);
 	recording_finish(&recording);
 	free(path);
@@ -247,7 +247,7 @@ TEST(a_dialog_goes_with_the_pane_that_it_is_about)
 	print(rig, focused_job(rig), "text");
 	press(rig, "C-] r t");
 	assert_shows(rig, "Go to");
-	view_close(workspace_focused(&rig->app->workspace));
+	view_close(workspace_focused(app_workspace(rig->app)));
 	wait_ms(rig, 100);
 	assert_hides(rig, "Go to");
 }

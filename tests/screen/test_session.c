@@ -24,9 +24,9 @@ TEST(quick_escape_before_a_key_is_not_turned_into_alt)
 	send_event(rig, (struct input_event){
 				INPUT_KEY, span_of("\x1b\x1b[24~"), {KEYCODE_F12, MOD_ALT}});
 	press(rig, "d");
-	assert_false(rig->app->sidebar_focused);
+	assert_false(app_screen(rig->app)->panel_focused);
 	assert_received(job, "\x1b:\x1b[27;3;120~\x1b");
-	assert_true(rig->app->leaving);
+	assert_true(app_is_leaving(rig->app));
 }
 
 TEST(prefix_shows_what_comes_next)
@@ -46,7 +46,7 @@ TEST(releases_and_modifiers_of_a_command_do_not_reach_the_program)
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");
 	print(rig, job, "\x1b[>11u");
-	assert_int_equal(rig->app->tty->reports.kitty_flags, 11);
+	assert_int_equal(app_tty(rig->app)->reports.kitty_flags, 11);
 	const struct key keys[] = {
 		{']', MOD_CTRL},
 		{']', MOD_CTRL, KEY_RELEASED},
@@ -79,7 +79,7 @@ TEST(large_paste_arrives_whole_between_one_pair_of_markers)
 	press(rig, "C-]");
 	paste(rig, (struct span){text, SIZE});
 	wait_ms(rig, 1000);
-	assert_false(rig->app->leaving);
+	assert_false(app_is_leaving(rig->app));
 	assert_int_equal(job->input.length, SIZE + 12);
 	assert_memory_equal(job->input.data, "\x1b[200~", 6);
 	assert_true(memcmp(job->input.data + 6, text, SIZE) == 0);
@@ -141,7 +141,7 @@ TEST(mouse_scrolls_and_selects_for_a_program_that_does_not_ask)
 	mouse(rig, MOUSE_PRESSED, MOUSE_WHEEL_UP, 40, 10);
 	struct position at = locate(rig, "oldest");
 	drag(rig, at.col, (int)at.line, at.col + 5, (int)at.line);
-	assert_string_equal(buffer_text(&rig->app->tty->clipboard), "oldest");
+	assert_string_equal(buffer_text(&app_tty(rig->app)->clipboard), "oldest");
 	press(rig, "C-] ] x");
 	assert_received(job, "oldestx");
 	assert_hides(rig, "oldest");
@@ -171,14 +171,14 @@ TEST(clipboard_write_is_announced_and_can_be_turned_off)
 	write_config(rig, "[terminal]\nclipboard = off\n");
 	press(rig, "C-] R");
 	print(rig, job, "\x1b]52;c;bm8=\a");
-	assert_string_equal(buffer_text(&rig->app->tty->clipboard), "hi");
+	assert_string_equal(buffer_text(&app_tty(rig->app)->clipboard), "hi");
 }
 
 TEST(title_cursor_shape_and_colours_pass_through)
 {
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");
-	struct tty *tty = rig->app->tty;
+	struct tty *tty = app_tty(rig->app);
 	tty->palette.known = true;
 	tty->palette.colors.background = 0xfdf6e3;
 	tty->callbacks->palette_changed(tty->context);
@@ -197,13 +197,13 @@ TEST(nothing_is_painted_while_idle_or_for_a_hidden_pane)
 	struct fake_job *hidden = open_session(rig, "a");
 	press(rig, "C-] c");
 	wait_ms(rig, 60000);
-	int frames = rig->app->tty->frames;
+	int frames = app_tty(rig->app)->frames;
 	wait_ms(rig, 60000);
-	assert_int_equal(rig->app->tty->frames, frames);
+	assert_int_equal(app_tty(rig->app)->frames, frames);
 	for (int i = 0; i < 100; i++)
 		print(rig, hidden, "unseen\r\n");
 	/* One, for the mark on its tab. */
-	assert_in_range(rig->app->tty->frames, frames, frames + 1);
+	assert_in_range(app_tty(rig->app)->frames, frames, frames + 1);
 }
 
 TEST(flood_is_painted_once_a_frame_and_an_echo_at_once)
@@ -211,12 +211,12 @@ TEST(flood_is_painted_once_a_frame_and_an_echo_at_once)
 	struct rig *rig = *state;
 	struct fake_job *job = open_session(rig, "a");
 	wait_ms(rig, 1000);
-	int frames = rig->app->tty->frames;
+	int frames = app_tty(rig->app)->frames;
 	for (int i = 0; i < 10; i++) {
 		fake_print(job, "flood ");
 		wait_ms(rig, 1);
 	}
-	assert_int_equal(rig->app->tty->frames, frames + 1);
+	assert_int_equal(app_tty(rig->app)->frames, frames + 1);
 	send_event(rig, (struct input_event){INPUT_KEY, .key.code = 'e'});
 	fake_print(job, "echo");
 	loop_settle(rig->loop);
@@ -280,8 +280,8 @@ TEST(leaving_a_shell_closes_its_pane_and_the_last_one_the_tui)
 	press(rig, "C-d");
 	fake_exit(first, 0);
 	wait_ms(rig, 100);
-	assert_true(rig->app->leaving && close_tui(rig));
-	assert_string_equal(buffer_text(&rig->farewell), "web/a has ended.\n");
+	assert_true(app_is_leaving(rig->app) && close_tui(rig));
+	assert_string_equal(buffer_text(&rig->summary), "web/a has ended.\n");
 }
 
 TEST(command_that_ends_leaves_its_last_line_and_status_in_sight)
@@ -327,7 +327,7 @@ TEST(bare_pane_still_says_that_it_is_not_isolated)
 	assert_shows(rig, "not isolated");
 	wait_ms(rig, 6000);
 	assert_hides(rig, "not isolated");
-	assert_contains(rig->app->tty->title, "not isolated");
+	assert_contains(app_tty(rig->app)->title, "not isolated");
 }
 
 TEST(bare_pane_is_the_whole_screen)
@@ -345,7 +345,7 @@ TEST(bare_pane_is_the_whole_screen)
 	assert_shows(rig, "not with --no-sidebar");
 	press(rig, "C-] d");
 	assert_true(close_tui(rig));
-	assert_contains(buffer_text(&rig->farewell), "dunemux attach web@local/a");
+	assert_contains(buffer_text(&rig->summary), "dunemux attach web@local/a");
 }
 
 TEST(first_output_is_painted_at_once_and_later_output_is_paced)
@@ -356,13 +356,13 @@ TEST(first_output_is_painted_at_once_and_later_output_is_paced)
 	loop_settle(rig->loop);
 	fake_print(job, "first");
 	loop_settle(rig->loop);
-	int frames = rig->app->tty->frames;
-	char *painted = canvas_dump(rig->app->tty->canvas);
+	int frames = app_tty(rig->app)->frames;
+	char *painted = canvas_dump(app_tty(rig->app)->canvas);
 	assert_contains(painted, "first");
 	free(painted);
 	fake_print(job, "second");
 	loop_settle(rig->loop);
-	assert_int_equal(rig->app->tty->frames, frames);
+	assert_int_equal(app_tty(rig->app)->frames, frames);
 }
 
 TEST(pasted_path_is_offered_for_upload_only_where_it_is_out_of_sight)

@@ -40,7 +40,7 @@ TEST(presenter_mode_hides_side_panes_endpoints_and_notifications)
 	assert_hides(rig, "prod");
 	assert_hides(rig, "SANDBOXES");
 	assert_hides(rig, "clipboard");
-	assert_int_equal(rig->app->tty->notifications, 0);
+	assert_int_equal(app_tty(rig->app)->notifications, 0);
 	press(rig, "C-] u");
 	assert_shows(rig, "Upload to api ");
 	press(rig, "Escape C-] : a p i /");

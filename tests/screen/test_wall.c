@@ -61,7 +61,7 @@ TEST(watching_never_types_resizes_answers_rings_or_wakes)
 		assert_received(jobs[i], "");
 		assert_int_equal(jobs[i]->resizes, 0);
 	}
-	assert_int_equal(rig->prod->starts + rig->app->tty->clipboard.length, 0);
+	assert_int_equal(rig->prod->starts + app_tty(rig->app)->clipboard.length, 0);
 }
 
 TEST(hundred_tiles_are_paged_filtered_and_painted_only_in_sight)
@@ -73,9 +73,9 @@ TEST(hundred_tiles_are_paged_filtered_and_painted_only_in_sight)
 	watch(rig);
 	assert_shows(rig, "page 1/12");
 	wait_ms(rig, 60000);
-	int frames = rig->app->tty->frames;
+	int frames = app_tty(rig->app)->frames;
 	print(rig, last, "!");
-	assert_in_range(rig->app->tty->frames, frames, frames + 1);
+	assert_in_range(app_tty(rig->app)->frames, frames, frames + 1);
 	press(rig, "n");
 	assert_shows(rig, "output of agent-18");
 	type(rig, "/t-100\r");
@@ -146,9 +146,9 @@ TEST(tile_can_be_searched_and_outlasts_its_sandbox)
 	assert_shows(rig, " lost ");
 	press(rig, "C-] /");
 	type(rig, "output\rVy");
-	assert_contains(buffer_text(&rig->app->tty->clipboard), "output of agent-1");
+	assert_contains(buffer_text(&app_tty(rig->app)->clipboard), "output of agent-1");
 	press(rig, "Escape q");
-	assert_true(rig->app->leaving);
+	assert_true(app_is_leaving(rig->app));
 }
 
 TEST(tiles_are_in_the_order_of_their_numbers)

@@ -22,9 +22,9 @@ void full_screen_reopen_input(void)
 	close(terminal);
 }
 
-static void print_farewell(struct span farewell)
+static void print_summary(struct span summary)
 {
-	for (struct span line; plain_text_next_line(&farewell, &line);) {
+	for (struct span line; plain_text_next_line(&summary, &line);) {
 		char *text = xstrndup(line.data, line.length);
 		output_text(stderr, EMPHASIS_NONE, text);
 		fputc('\n', stderr);
@@ -44,9 +44,9 @@ bool full_screen_run(struct invocation *invocation, struct tui_options options, 
 	/* The TUI asks for the passphrase in its own way. */
 	keyring_on_need(endpoints_keyring(invocation->endpoints), NULL, NULL);
 
-	struct buffer farewell = {0};
-	bool succeeded = tui_run(&options, &farewell, error);
-	print_farewell(buffer_span(&farewell));
-	buffer_finish(&farewell);
+	struct buffer summary = {0};
+	bool succeeded = tui_run(&options, &summary, error);
+	print_summary(buffer_span(&summary));
+	buffer_finish(&summary);
 	return succeeded;
 }

@@ -8,7 +8,7 @@
 #include "loop/stream.h"
 #include "term/queries.h"
 #include "tty/raw.h"
-#include "tui/keys/keymap.h"
+#include "tui/shell/tui.h"
 
 enum {
 	MAX_PREFIXES = 8
@@ -71,7 +71,8 @@ static void on_resized(void *context, int number)
 
 static size_t read_prefixes(struct config *config, struct key prefixes[MAX_PREFIXES])
 {
-	struct keymap *keymap = keymap_create(config);
+	struct keymap *keymap = tui_keymap_create();
+	keymap_load(keymap, config);
 	size_t count = keymap_prefix_keys(keymap, prefixes, MAX_PREFIXES);
 	keymap_destroy(keymap);
 	return count;

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "loop/loop.h"
-#include "tui/features/copy/copy_keys.h"
 #include "tui/features/copy/copy_mode.h"
 #include "tui/features/copy/url_picker.h"
 #include "typist.h"
@@ -17,7 +16,7 @@ struct pane {
 	struct loop *loop;
 	struct terminal *terminal;
 	struct canvas *canvas;
-	struct copy_keys *keys;
+	const struct keymap *keys;
 	struct scope *scope;
 	struct copy_mode *copy;
 	char *copied;
@@ -42,7 +41,7 @@ static int set_up(void **state)
 	pane->loop = loop_create_manual();
 	pane->terminal = terminal_create(20, 4, 6000, NULL, NULL);
 	pane->canvas = canvas_create(20, 5);
-	pane->keys = copy_keys_create(NULL);
+	pane->keys = usual_keymap();
 	return 0;
 }
 
@@ -52,7 +51,6 @@ static int tear_down(void **state)
 	loop_destroy(pane->loop);
 	terminal_destroy(pane->terminal);
 	canvas_destroy(pane->canvas);
-	copy_keys_destroy(pane->keys);
 	free(pane->copied);
 	free(pane);
 	return 0;
@@ -269,23 +267,13 @@ TEST(keys_can_be_rebound_and_mistakes_are_named)
 	struct pane *pane = *state;
 	struct config *config = config_parse(
 		"config", span_of("[keys.copy]\ncopy-line = q\nselct = x\nleave = Nope\n"));
-	copy_keys_reload(pane->keys, config);
+	keymap_with(config);
 	print(pane, "text");
 	expect_copied(pane, "Yq", "text");
 	assert_int_equal(config->problem_count, 2);
 	assert_non_null(strstr(config->problems[0].text, "did you mean \"select\""));
 	assert_non_null(strstr(config->problems[1].text, "config:4"));
 	config_destroy(config);
-}
-
-TEST(every_action_has_a_key_of_its_own)
-{
-	struct pane *pane = *state;
-	struct copy_key_help help;
-	size_t count = 0;
-	for (; copy_keys_help(pane->keys, count, &help); count++)
-		assert_string_not_equal(help.keys, "");
-	assert_true(count > 40);
 }
 
 TEST(the_cursor_stays_in_the_pane_whatever_is_pressed)
@@ -335,7 +323,6 @@ int main(void)
 		IN_PANE(drags_and_repeated_clicks_copy_on_release),
 		IN_PANE(a_drag_above_the_pane_keeps_scrolling),
 		IN_PANE(keys_can_be_rebound_and_mistakes_are_named),
-		IN_PANE(every_action_has_a_key_of_its_own),
 		IN_PANE(the_cursor_stays_in_the_pane_whatever_is_pressed),
 		IN_PANE(the_url_picker_has_wrapped_urls_whole_and_newest_first),
 	};

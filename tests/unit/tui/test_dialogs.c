@@ -11,6 +11,7 @@ static const struct menu_item SIGNALS[] = {
 
 static int take(void *dialog, const struct input_event *event)
 {
+	dialog_set_keymap(dialog, usual_keymap());
 	return dialog_input(dialog, event);
 }
 
@@ -22,6 +23,7 @@ static enum dialog_state press(struct dialog *dialog, const char *keys)
 static struct canvas *draw(struct dialog *dialog, int cols, int rows)
 {
 	struct canvas *canvas = canvas_create(cols, rows);
+	dialog_set_keymap(dialog, usual_keymap());
 	dialog_draw(dialog, canvas_area(canvas), plain_theme());
 	return canvas;
 }

@@ -13,7 +13,7 @@ static const char *name_of(void *context, size_t item)
 
 static int take(void *list, const struct input_event *event)
 {
-	return list_view_input(list, event);
+	return list_view_input(list, usual_keymap(), event);
 }
 
 static enum list_result press(struct list_view *list, const char *keys)

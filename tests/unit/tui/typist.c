@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "tty/decode/decoder.h"
+#include "tui/features/copy/copy_mode.h"
+#include "tui/widgets/list_view.h"
 
 int type_into(int (*take)(void *widget, const struct input_event *event), void *widget,
               const char *bytes, int clicks)
@@ -17,6 +19,23 @@ int type_into(int (*take)(void *widget, const struct input_event *event), void *
 	}
 	decoder_finish(&decoder);
 	return result;
+}
+
+const struct keymap *keymap_with(struct config *config)
+{
+	static struct keymap *keymap;
+	if (!keymap) {
+		keymap = keymap_create();
+		keymap_add_table(keymap, &list_keys);
+		keymap_add_table(keymap, &copy_keys);
+	}
+	keymap_load(keymap, config);
+	return keymap;
+}
+
+const struct keymap *usual_keymap(void)
+{
+	return keymap_with(&(struct config){0});
 }
 
 const struct theme *plain_theme(void)

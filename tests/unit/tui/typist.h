@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/unit.h"
-#include "tui/widgets/theme.h"
+#include "tui/widgets/frame.h"
 
 #define UP "\033[A"
 #define DOWN "\033[B"
@@ -17,5 +17,8 @@ int type_into(int (*take)(void *widget, const struct input_event *event), void *
               const char *bytes, int clicks);
 
 const struct theme *plain_theme(void);
+/* The keys of lists and of copy mode, as that config binds them. */
+const struct keymap *keymap_with(struct config *config);
+const struct keymap *usual_keymap(void);
 void expect_screen(const struct canvas *canvas, const char *expected);
 bool screen_has(const struct canvas *canvas, const char *text);

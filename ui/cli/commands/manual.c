@@ -5,7 +5,7 @@
 #include "cli/invocation.h"
 #include "cli/output.h"
 #include "store/plain_text.h"
-#include "tui/core/run.h"
+#include "tui/shell/tui.h"
 
 static const char closing_sections[] =
 	".SH EXIT STATUS\n"
@@ -111,13 +111,14 @@ static void print_keys(void)
 {
 	puts(".SH KEYS\n"
 	     "These follow the prefix, which is Ctrl\\-] or F12. The command palette has more.");
-	const struct action *action;
-	for (size_t i = 0; (action = action_at(i)); i++) {
-		if (!action->keys[0])
+	struct keymap *keymap = tui_keymap_create();
+	for (const struct command *const *each = keymap_commands(keymap); *each; each++) {
+		if (!(*each)->keys)
 			continue;
-		print_line(".TP\n.B ", "%s", action->keys);
-		print_line("", "%s", action->summary);
+		print_line(".TP\n.B ", "%s", (*each)->keys);
+		print_line("", "%s", (*each)->summary);
 	}
+	keymap_destroy(keymap);
 }
 
 static bool run(struct invocation *invocation, struct error *error)

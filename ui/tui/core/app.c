@@ -1,35 +1,38 @@
-#include "tui/core/app.h"
+#include "tui/core/app_private.h"
 
 #include <stdlib.h>
 
-#include "base/units.h"
 #include "client/core/client.h"
-#include "client/endpoints/url.h"
 #include "client/inventory/inventory.h"
 #include "loop/loop.h"
-#include "tui/core/modal.h"
 #include "tui/core/pacer.h"
-#include "tui/core/settings.h"
+#include "tui/core/run.h"
 #include "tui/core/watchlist.h"
-#include "tui/features/attention/attention.h"
-#include "tui/features/broadcast/broadcast.h"
-#include "tui/features/endpoints/passphrase.h"
-#include "tui/features/files/files.h"
-#include "tui/features/files/transfers.h"
-#include "tui/features/processes/processes.h"
-#include "tui/features/session/open.h"
-#include "tui/features/sharing/viewers.h"
-#include "tui/features/sidebar/sidebar.h"
-#include "tui/shell/compose.h"
-#include "tui/shell/exit_summary.h"
-#include "tui/shell/router.h"
-#include "tui/shell/saver.h"
+
+enum {
+	PROBLEMS_SHOWN = 4
+};
+
+/* Runs a hook that takes only the app, in each feature that has it. */
+#define TELL_FEATURES(app, hook) \
+	for (const struct feature *const *each = (app)->shell->features; *each; each++) \
+		if ((*each)->hook) \
+	(*each)->hook(app)
 
 static void on_input(void *context, const struct input_event *event)
 {
 	struct app *app = context;
-	if (!app->leaving)
-		router_input(app->router, event);
+	if (app->leaving)
+		return;
+	app_settle(app);
+	app->responding = true;
+	app->shell->input(app, event);
+	for (const char *line; (line = app->pending_line);) {
+		app->pending_line = NULL;
+		app_settle(app);
+		run_now(app, line);
+	}
+	app->responding = false;
 }
 
 static void on_resized(void *context)
@@ -37,9 +40,14 @@ static void on_resized(void *context)
 	app_changed(context);
 }
 
-static void on_palette_changed(void *context)
+static void apply_theme(void *context)
 {
-	app_settings_apply_theme(context);
+	struct app *app = context;
+	const struct config *config = client_config(app_client(app));
+	bool ascii = config->borders == BORDERS_ASCII ||
+	             (config->borders == BORDERS_AUTO && !tty_has_unicode(app->tty));
+	app->theme = theme_make(config->theme, tty_palette(app->tty), ascii);
+	app_refresh(app);
 }
 
 static void on_ended(void *context, int signal_number)
@@ -50,15 +58,13 @@ static void on_ended(void *context, int signal_number)
 static const struct tty_callbacks tty_callbacks = {
 	.input = on_input,
 	.resized = on_resized,
-	.palette_changed = on_palette_changed,
+	.palette_changed = apply_theme,
 	.ended = on_ended,
 };
 
 static void on_inventory_changed(void *context)
 {
-	struct app *app = context;
-	app_refresh(app);
-	calls_refresh(app->calls);
+	app_refresh(context);
 }
 
 static void on_frame(void *context)
@@ -66,10 +72,32 @@ static void on_frame(void *context)
 	struct app *app = context;
 	app_settle(app);
 	if (!app->leaving)
-		screen_paint(app);
+		app->shell->paint(app);
 }
 
-struct app *app_create(const struct tui_options *options, struct error *error)
+static void show_problems(struct app *app, const struct config *config)
+{
+	struct buffer text = {0};
+	for (size_t i = 0; i < config->problem_count && i < PROBLEMS_SHOWN; i++)
+		buffer_printf(&text, "%s%s", i ? "\n" : "", config->problems[i].text);
+	if (config->problem_count > PROBLEMS_SHOWN)
+		buffer_printf(&text, "\nand %zu more", config->problem_count - PROBLEMS_SHOWN);
+	notice_show(app, TONE_DANGER, "%s", buffer_text(&text));
+	buffer_finish(&text);
+}
+
+void app_apply_config(struct app *app)
+{
+	struct config *config = client_config(app_client(app));
+	keymap_load(app->keymap, config);
+	app->screen.mouse = config->mouse;
+	apply_theme(app);
+	if (config->problem_count > 0)
+		show_problems(app, config);
+}
+
+struct app *app_create(const struct tui_options *options, const struct app_shell *shell,
+                       struct error *error)
 {
 	struct loop *loop = client_loop(options->client);
 	struct app *app = xcalloc(1, sizeof(*app));
@@ -79,78 +107,139 @@ struct app *app_create(const struct tui_options *options, struct error *error)
 		return NULL;
 	}
 	app->options = *options;
-	app->client = options->client;
+	app->shell = shell;
 	app->scope = scope_create(loop_scope(loop));
 	list_init(&app->modals);
-	list_init(&app->links);
 	app->pacer = pacer_create(app->scope, on_frame, app);
-	app->router = router_create(app);
-	app->inventory = inventory_create(app->client, on_inventory_changed, app);
-	app->transfers = transfer_queue_create(loop, transfers_report, app);
-	if (options->endpoints)
-		app->passphrase = passphrase_create(app);
-	app->files = files_create(app);
-	app->ports = ports_create(app);
-	app->calls = calls_create(app);
-	app->sharing = sharing_create(app);
-	app->opened_ms = loop_now(loop);
-	app->sidebar = sidebar_create(app);
-	app_settings_apply(app);
-	/* A URL may hold a secret, and is of no use to a later run. */
-	bool by_url = options->attach && client_limitation(app->client, &options->attach->sandbox);
-	if (!options->bare && !options->read_only && !options->watch && !by_url)
-		app->saver = saver_restore(app);
-	if (by_url)
-		app->sidebar_choice = SIDEBAR_HIDDEN;
-	open_first(app);
-	app_settle(app);
+	app->inventory = inventory_create(options->client, on_inventory_changed, app);
+	app->keymap = shell->create_keymap();
+	app->screen.opened_ms = loop_now(loop);
+	for (size_t i = 0; shell->features[i]; i++) {
+		app->states = xreallocarray(app->states, i + 1, sizeof(void *));
+		app->states[i] = scope_alloc(app->scope, shell->features[i]->state_size);
+	}
+	TELL_FEATURES(app, start);
+	app_apply_config(app);
 	return app;
 }
 
-bool app_conclude(struct app *app, struct buffer *farewell, struct error *error)
+bool app_conclude(struct app *app, struct error *error)
 {
-	if (app->broadcast)
-		broadcast_stop(app->broadcast);
 	app_show_panes(app);
 	app_settle(app);
-	while (app->unfinished > 0)
-		loop_run_once(client_loop(app->client));
-	struct error unsaved;
-	if (app->saver && !saver_flush(app->saver, &unsaved))
-		buffer_printf(&app->last_words, "The layout was not saved: %s\n", unsaved.cause);
-	if (app->failure.kind != ERROR_NONE) {
+	TELL_FEATURES(app, leaving);
+	while (app->exit_delays > 0)
+		loop_run_once(scope_loop(app->scope));
+	if (app->failure.kind != ERROR_NONE)
 		*error = app->failure;
-		return false;
-	}
-	farewell_compose(app, farewell);
-	return true;
+	return app->failure.kind == ERROR_NONE;
 }
 
 void app_destroy(struct app *app)
 {
-	view_destroy(app->cover);
+	view_destroy(app->screen.overlay);
 	workspace_finish(&app->workspace);
 	scope_destroy(app->scope);
-	transfer_queue_destroy(app->transfers);
 	inventory_destroy(app->inventory);
-	app_settings_finish(app);
+	keymap_destroy(app->keymap);
 	tty_close(app->tty);
-	lifetimes_finish(&app->lifetimes);
+	free(app->states);
 	free(app->notice.text);
-	buffer_finish(&app->copied);
-	buffer_finish(&app->last_words);
+	buffer_finish(&app->exit_summary);
 	free(app);
 }
 
-bool app_is_busy(const struct app *app)
+const struct tui_options *app_options(const struct app *app)
 {
-	return modal_top(app) || files_unfinished(app->files) > 0;
+	return &app->options;
+}
+
+struct client *app_client(const struct app *app)
+{
+	return app->options.client;
+}
+
+struct scope *app_scope(const struct app *app)
+{
+	return app->scope;
+}
+
+struct tty *app_tty(const struct app *app)
+{
+	return app->tty;
+}
+
+struct inventory *app_inventory(const struct app *app)
+{
+	return app->inventory;
+}
+
+const struct keymap *app_keymap(const struct app *app)
+{
+	return app->keymap;
+}
+
+const struct theme *app_theme(const struct app *app)
+{
+	return &app->theme;
+}
+
+struct pacer *app_pacer(const struct app *app)
+{
+	return app->pacer;
+}
+
+struct workspace *app_workspace(struct app *app)
+{
+	return &app->workspace;
+}
+
+struct tui_screen *app_screen(struct app *app)
+{
+	return &app->screen;
+}
+
+struct buffer *app_exit_summary(struct app *app)
+{
+	return &app->exit_summary;
+}
+
+bool app_is_leaving(const struct app *app)
+{
+	return app->leaving;
+}
+
+void *app_state(const struct app *app, const struct feature *feature)
+{
+	size_t i = 0;
+	while (app->shell->features[i] != feature)
+		i++;
+	return app->states[i];
+}
+
+bool app_is_busy(struct app *app)
+{
+	bool busy = modal_top(app);
+	for (const struct feature *const *each = app->shell->features; *each && !busy; each++)
+		busy = (*each)->is_busy && (*each)->is_busy(app);
+	return busy;
+}
+
+static void end_delay(void *app)
+{
+	((struct app *)app)->exit_delays--;
+}
+
+void app_delay_exit(struct app *app, struct scope *scope)
+{
+	app->exit_delays++;
+	scope_on_destroy(scope, end_delay, app);
 }
 
 void app_leave(struct app *app)
 {
 	app->leaving = true;
-	loop_stop(client_loop(app->client));
+	loop_stop(client_loop(app->options.client));
 }
 
 void app_fail(struct app *app, const struct error *error)
@@ -170,96 +259,61 @@ void app_changed(struct app *app)
 	pacer_hurry(app->pacer);
 }
 
+uint64_t app_now(const struct app *app)
+{
+	return loop_now(client_loop(app->options.client));
+}
+
 void app_settle(struct app *app)
 {
 	if (!app->unsettled)
 		return;
 	while (app->unsettled) {
 		app->unsettled = false;
-		view_reap(&app->cover);
+		view_reap(&app->screen.overlay);
 		workspace_reap(&app->workspace);
-		if (app->workspace.pane_count == 0)
-			open_vacancy(app);
-		screen_arrange(app);
+		app->shell->arrange(app);
 	}
-	if (app->passphrase)
-		passphrase_follow(app->passphrase);
-	sidebar_follow(app->sidebar);
-	router_follow_focus(app->router);
-	lifetimes_follow(app);
+	TELL_FEATURES(app, settled);
 	watchlist_update(app);
-	ports_follow_focus(app->ports);
-	if (app->saver && !router_is_dragging(app->router))
-		saver_update(app->saver);
 }
 
 void app_refresh(struct app *app)
 {
 	for (size_t i = 0; i < app->workspace.pane_count; i++)
 		view_refresh(app->workspace.panes[i].view);
-	sharing_refresh(app->sharing);
-	view_refresh(app->sidebar);
-	view_refresh(app->cover);
+	view_refresh(app->screen.panel);
+	view_refresh(app->screen.overlay);
 	LIST_FOR_EACH (struct modal, modal, &app->modals, link) {
 		if (modal->refresh)
 			modal->refresh(modal);
 	}
+	TELL_FEATURES(app, refresh);
 	app_changed(app);
 }
 
-uint64_t app_now(const struct app *app)
+void app_deliver(struct app *app, const struct input_event *event)
 {
-	return loop_now(client_loop(app->client));
-}
-
-void app_cover(struct app *app, struct view *view)
-{
-	if (app->cover)
-		view_push(app->cover, view);
-	else
-		app->cover = view;
-	app_changed(app);
-}
-
-void app_show_panes(struct app *app)
-{
-	app->sidebar_focused = false;
-	if (app->cover)
-		view_close(app->cover);
-	app_changed(app);
-}
-
-struct view *app_focused_view(struct app *app)
-{
-	return view_top(app->cover ? app->cover : app_subject_view(app));
-}
-
-struct view *app_opaque_cover(struct app *app)
-{
-	struct view *opaque = NULL;
-	for (struct view *cover = app->cover; cover; cover = cover->above) {
-		if (!cover->type->floats)
-			opaque = cover;
+	if (modal_top(app)) {
+		modal_input(modal_top(app), event);
+		return;
 	}
-	return opaque;
+	for (const struct feature *const *each = app->shell->features; *each; each++) {
+		if ((*each)->take_input && (*each)->take_input(app, event))
+			return;
+	}
+	view_input(app_focused_view(app), event);
 }
 
-struct view *app_subject_view(struct app *app)
+void app_paste(struct app *app, struct span text)
 {
-	struct view *cover = app_opaque_cover(app);
-	if (!cover)
-		return app->sidebar_focused ? app->sidebar : workspace_focused(&app->workspace);
-	struct view *inner = cover->type->inner ? cover->type->inner(cover) : NULL;
-	return inner ? inner : cover;
-}
-
-void app_copy(struct app *app, const char *what, struct span text)
-{
-	buffer_truncate(&app->copied, 0);
-	buffer_append_span(&app->copied, text);
-	struct error error;
-	if (tty_copy(app->tty, text, &error))
-		notice_show(app, TONE_GOOD, "%s (%s)", what, format_size(text.length).text);
-	else
-		notice_error(app, &error);
+	const struct input_event events[] = {
+		{.kind = INPUT_PASTE_BEGIN},
+		{.kind = INPUT_PASTE_TEXT, .bytes = text},
+		{.kind = INPUT_PASTE_END},
+	};
+	for (size_t i = 0; i < COUNT_OF(events); i++) {
+		app_settle(app);
+		app_deliver(app, &events[i]);
+	}
 }

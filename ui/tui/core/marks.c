@@ -10,13 +10,13 @@ struct attention view_attention(const struct view *view)
 {
 	if (view->attachment)
 		return *attachment_attention(view->attachment);
-	return inventory_attention(view->app->inventory, &view->subject);
+	return inventory_attention(app_inventory(view->app), &view->subject);
 }
 
 struct attention job_attention(struct app *app, const struct job_ref *job)
 {
 	const struct view *view = job_view(app, job);
-	return view ? view_attention(view) : inventory_attention(app->inventory, job);
+	return view ? view_attention(view) : inventory_attention(app_inventory(app), job);
 }
 
 static struct mark mark_of(struct app *app, const struct job_ref *ref, struct attention attention)
@@ -27,7 +27,7 @@ static struct mark mark_of(struct app *app, const struct job_ref *ref, struct at
 		[ATTENTION_EXITED] = {SYMBOL_DONE, TONE_PLAIN, 3},
 		[ATTENTION_NEEDED] = {SYMBOL_ATTENTION, TONE_WARNING, 5},
 	};
-	const struct job *job = inventory_find_job(app->inventory, ref);
+	const struct job *job = inventory_find_job(app_inventory(app), ref);
 	if (job && job->exited && exit_tone(job->exit) == TONE_DANGER)
 		return (struct mark){SYMBOL_FAILED, TONE_DANGER, 4};
 	if (job && job->exited)
@@ -49,7 +49,7 @@ struct mark job_mark(struct app *app, const struct job_ref *job)
 
 bool sandbox_needs_attention(struct app *app, const struct sandbox_ref *sandbox)
 {
-	struct job_listing listing = inventory_jobs(app->inventory, sandbox);
+	struct job_listing listing = inventory_jobs(app_inventory(app), sandbox);
 	for (size_t i = 0; i < listing.count; i++) {
 		struct job_ref job =
 			job_ref_make(sandbox, listing.jobs[i].kind, listing.jobs[i].id);

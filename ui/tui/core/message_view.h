@@ -3,12 +3,11 @@
 
 #include "tui/core/view.h"
 
-struct placard {
+struct message_view {
 	enum tone tone; /* of the heading */
 	const char *heading;
 	const char *text; /* may be NULL */
-	const struct hint *hints;
-	size_t hint_count;
+	struct hint_list hints;
 };
 
-void placard_draw(const struct view *view, const struct placard *placard);
+void message_view_draw(const struct view *view, const struct message_view *message);

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "loop/scope.h"
-#include "tui/core/app.h"
+#include "tui/core/app_private.h"
 
 static void release(void *context)
 {
@@ -12,24 +11,25 @@ static void release(void *context)
 	dialog_destroy(modal->dialog);
 }
 
-struct modal *modal_open(struct app *app, struct dialog *dialog, modal_accepted *accepted)
+struct modal *modal_open(struct app *app, struct scope *parent, struct dialog *dialog,
+                         modal_accepted *accepted)
 {
-	struct scope *scope = scope_create(app->scope);
+	struct scope *scope = scope_create(parent);
 	struct modal *modal = scope_alloc(scope, sizeof(*modal));
-	*modal = (struct modal){.app = app, .scope = scope, .dialog = dialog, .accepted = accepted};
-	const struct view *view = app_subject_view(app);
-	if (view)
-		modal->subject = view->subject;
+	*modal = (struct modal){.app = app, .scope = scope, .accepted = accepted};
+	modal_set_dialog(modal, dialog);
 	list_append(&app->modals, &modal->link);
 	scope_on_destroy(scope, release, modal);
 	app_changed(app);
 	return modal;
 }
 
-struct modal *modal_open_waiting(struct app *app, const char *title, const char *message)
+void modal_set_dialog(struct modal *modal, struct dialog *dialog)
 {
-	struct menu_item cancel = {.label = "Cancel"};
-	return modal_open(app, menu_create(&(struct menu_spec){title, message, &cancel, 1}), NULL);
+	dialog_destroy(modal->dialog);
+	modal->dialog = dialog;
+	if (dialog)
+		dialog_set_keymap(dialog, modal->app->keymap);
 }
 
 void modal_show_progress(struct modal *waiting, const char *format, ...)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/list.h"
-#include "client/core/ref.h"
 #include "tui/widgets/dialog.h"
 
 struct app;
@@ -18,20 +17,24 @@ struct modal {
 	struct dialog *dialog;
 	modal_accepted *accepted;
 
+	struct command_run *run; /* that opened it, or NULL */
+
 	/* The opener's to set. */
-	struct job_ref subject; /* starts as the subject of the focused view */
 	void *context;
 	void (*cancelled)(struct modal *modal);
 	void (*refresh)(struct modal *modal); /* as for a view */
 	bool lists_every_job;                 /* the inventory is to watch every running sandbox */
 };
 
-/* Takes over `dialog`, which may be NULL if the caller sets it at once. `accepted` may be NULL. */
-NEVER_NULL struct modal *modal_open(struct app *app, struct dialog *dialog,
+/*
+ * Takes over `dialog`, which may be NULL if the caller sets it at once. It also closes when
+ * `parent` is destroyed. `accepted` may be NULL. A command uses `run_open` and its like instead.
+ */
+NEVER_NULL struct modal *modal_open(struct app *app, struct scope *parent, struct dialog *dialog,
                                     modal_accepted *accepted);
-/* A box that says what is being waited for. Dismissing it cancels what runs in its scope. */
-NEVER_NULL struct modal *modal_open_waiting(struct app *app, const char *title,
-                                            const char *message);
+/* Takes over `dialog`, and destroys the one before it. */
+void modal_set_dialog(struct modal *modal, struct dialog *dialog);
+/* In a box that `run_open_waiting` opened. */
 void modal_show_progress(struct modal *waiting, const char *format, ...) PRINTF_LIKE(2, 3);
 void modal_close(struct modal *modal);
 /* NULL if none is open. */

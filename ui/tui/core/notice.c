@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "loop/loop.h"
-#include "tui/core/app.h"
+#include "tui/core/app_private.h"
 
 enum {
 	GLANCE_MS = 2000,
@@ -21,7 +21,7 @@ static void on_faded(void *context)
 
 void notice_show(struct app *app, enum tone tone, const char *format, ...)
 {
-	if (app->presenting && !app->responding && tone != TONE_DANGER)
+	if (app->screen.discreet && !app->responding && tone != TONE_DANGER)
 		return;
 	struct notice *notice = &app->notice;
 	va_list arguments;
@@ -58,6 +58,11 @@ void notice_dismiss(struct app *app)
 	xstrset(&app->notice.text, NULL);
 	loop_timer_stop(app->notice.timer);
 	app_redraw(app);
+}
+
+const struct notice *notice_current(const struct app *app)
+{
+	return &app->notice;
 }
 
 bool notice_fits(const struct notice *notice, int cols)

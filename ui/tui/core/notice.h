@@ -10,8 +10,8 @@ struct notice {
 };
 
 /*
- * Replaces the one on screen. The text may come from a sandbox, and have several lines. Presenter
- * mode shows only failures, and answers to the user's own keys.
+ * Replaces the one on screen. The text may come from a sandbox, and have several lines. A discreet
+ * screen shows only failures, and answers to the user's own keys.
  */
 void notice_show(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 void notice_error(struct app *app, const struct error *error);
@@ -19,6 +19,7 @@ void notice_error(struct app *app, const struct error *error);
 void notice_if_failed(void *app, const struct error *error);
 void notice_dismiss(struct app *app);
 
+const struct notice *notice_current(const struct app *app);
 /* Whether there is one, and one row of `cols` holds it. */
 bool notice_fits(const struct notice *notice, int cols);
 void notice_draw_row(struct app *app, struct area row);

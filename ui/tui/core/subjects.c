@@ -4,26 +4,24 @@
 #include "client/inventory/inventory.h"
 #include "tui/core/app.h"
 #include "tui/core/job_text.h"
-#include "tui/features/wall/wall.h"
 
-struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
-                           const char *job_name)
+struct ref_text place_text(struct app *app, const struct sandbox_ref *sandbox, const char *job_name)
 {
 	struct error error;
 	const struct backend *usual =
-		app->presenting ? client_endpoint(app->client, NULL, &error) : NULL;
+		app_screen(app)->discreet ? client_endpoint(app_client(app), NULL, &error) : NULL;
 	struct sandbox_ref shown =
 		usual ? sandbox_ref_make(backend_name(usual), sandbox->name) : *sandbox;
-	return sandbox_ref_format(app->client, &shown, job_name);
+	return sandbox_ref_format(app_client(app), &shown, job_name);
 }
 
 struct ref_text subject_text(struct app *app, const struct job_ref *subject)
 {
 	if (!subject->id[0])
 		return place_text(app, &subject->sandbox, NULL);
-	const struct job *job = inventory_find_job(app->inventory, subject);
+	const struct job *job = inventory_find_job(app_inventory(app), subject);
 	struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, subject));
+		workspace_view(app_workspace(app), workspace_find(app_workspace(app), subject));
 	if (!job && view)
 		return view_describe(view).title;
 	return place_text(app, &subject->sandbox, job ? job_label(job).text : subject->id);
@@ -42,10 +40,11 @@ char *command_text(const char *verb, const struct sandbox_ref *sandbox, const ch
 
 struct view *job_view(struct app *app, const struct job_ref *job)
 {
-	struct view *wall = wall_on_screen(app);
-	struct view *view = wall ? wall_find(wall, job) : NULL;
+	struct view *overlay = app_opaque_overlay(app);
+	struct view *view =
+		overlay && overlay->type->find ? overlay->type->find(overlay, job) : NULL;
 	if (!view || !view->attachment)
-		view = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
+		view = workspace_view(app_workspace(app), workspace_find(app_workspace(app), job));
 	return view && view->attachment ? view : NULL;
 }
 
@@ -53,16 +52,17 @@ bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,
                      const struct target *pattern)
 {
 	struct error unknown;
-	const struct backend *backend = client_endpoint(app->client, pattern->endpoint, &unknown);
+	const struct backend *backend =
+		client_endpoint(app_client(app), pattern->endpoint, &unknown);
 	return backend && text_equals(backend_name(backend), sandbox->endpoint) &&
 	       target_matches(pattern, sandbox->name);
 }
 
 bool sandbox_walk_next(const struct app *app, struct sandbox_walk *walk)
 {
-	for (; walk->endpoint < client_endpoint_count(app->client); walk->endpoint++) {
+	for (; walk->endpoint < client_endpoint_count(app_client(app)); walk->endpoint++) {
 		struct sandbox_listing listing =
-			inventory_sandboxes(app->inventory, walk->endpoint);
+			inventory_sandboxes(app_inventory(app), walk->endpoint);
 		if (walk->passed < listing.count) {
 			walk->sandbox = &listing.sandboxes[walk->passed++];
 			walk->ref = sandbox_ref_make(listing.endpoint, walk->sandbox->name);
@@ -71,4 +71,22 @@ bool sandbox_walk_next(const struct app *app, struct sandbox_walk *walk)
 		walk->passed = 0;
 	}
 	return false;
+}
+
+bool lifetime_look_up(struct app *app, const struct sandbox_ref *sandbox, struct lifetime *lifetime)
+{
+	const struct sandbox *listed = inventory_find_sandbox(app_inventory(app), sandbox);
+	struct job_listing jobs = inventory_jobs(app_inventory(app), sandbox);
+	if (!listed || !jobs.loaded || (jobs.error && jobs.count == 0))
+		return false;
+	*lifetime = lifetime_of(app_client(app), sandbox, listed, jobs.jobs, jobs.count);
+	return true;
+}
+
+bool endpoint_can(const struct app *app, const struct sandbox_ref *sandbox, unsigned capability)
+{
+	struct error unknown;
+	const struct backend *backend =
+		client_endpoint(app_client(app), sandbox->endpoint, &unknown);
+	return backend && backend_can(backend, capability);
 }

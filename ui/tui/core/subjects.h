@@ -1,14 +1,13 @@
 /* Naming sandboxes and jobs on screen, and finding those that the user means. */
 #pragma once
 
-#include "backend/sandboxes.h"
-#include "client/core/ref.h"
+#include "client/manage/lifetime.h"
 
 struct app;
 struct view;
 
-/* As `sandbox_ref_format`, but with no endpoint in presenter mode. */
-struct ref_text place_text(const struct app *app, const struct sandbox_ref *sandbox,
+/* As `sandbox_ref_format`, but with no endpoint on a discreet screen. */
+struct ref_text place_text(struct app *app, const struct sandbox_ref *sandbox,
                            const char *job_name);
 /* The same for a job, or a sandbox alone, under the name that it has now. */
 struct ref_text subject_text(struct app *app, const struct job_ref *subject);
@@ -16,9 +15,14 @@ struct ref_text subject_text(struct app *app, const struct job_ref *subject);
 NEVER_NULL char *command_text(const char *verb, const struct sandbox_ref *sandbox,
                               const char *job_name);
 
-/* The view that is attached to the job: its tile while the wall shows, or else its pane; or NULL.
- */
+/* The view that is attached to the job: one of the overlay's, or else its pane; or NULL. */
 struct view *job_view(struct app *app, const struct job_ref *job);
+
+/* Whether the sandbox's endpoint is known, and has that capability. */
+bool endpoint_can(const struct app *app, const struct sandbox_ref *sandbox, unsigned capability);
+/* False if the inventory cannot tell yet. */
+bool lifetime_look_up(struct app *app, const struct sandbox_ref *sandbox,
+                      struct lifetime *lifetime);
 
 /* A pattern that names no endpoint is for the default one. */
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,

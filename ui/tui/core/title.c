@@ -11,7 +11,7 @@ enum {
 
 void title_draw_line(const struct view *view, struct area row, enum title_emphasis emphasis)
 {
-	const struct theme *theme = &view->app->theme;
+	const struct theme *theme = app_theme(view->app);
 	struct style style = emphasis == TITLE_PLAIN ? theme->border : theme->border_focused;
 	if (view_attention(view).state == ATTENTION_NEEDED)
 		style = theme->warning;
@@ -33,7 +33,7 @@ static int draw_tag(struct area row, int end, struct style style, const char *te
 
 void title_draw_text(struct view *view, struct area row, enum title_emphasis emphasis)
 {
-	const struct theme *theme = &view->app->theme;
+	const struct theme *theme = app_theme(view->app);
 	bool current = emphasis != TITLE_PLAIN;
 	struct view_label label = view_describe(view);
 	int end = draw_tag(row, row.cols - 1, theme->badge_warning, view_exposure(view));

@@ -2,12 +2,11 @@
 
 #include "client/attachment/attachment.h"
 #include "client/inventory/inventory.h"
-#include "loop/scope.h"
 #include "tui/core/app.h"
 
 void *view_create(struct app *app, const struct view_type *type, size_t size)
 {
-	struct scope *scope = scope_create(app->scope);
+	struct scope *scope = scope_create(app_scope(app));
 	struct view *view = scope_alloc(scope, size);
 	*view = (struct view){.type = type, .app = app, .scope = scope};
 	return view;
@@ -46,7 +45,7 @@ void view_redraw(struct view *view)
 const char *view_exposure(const struct view *view)
 {
 	const struct sandbox *sandbox =
-		inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
+		inventory_find_sandbox(app_inventory(view->app), &view->subject.sandbox);
 	bool exposed = sandbox && (sandbox->options.no_isolation ||
 	                           sandbox->options.network == SANDBOX_NETWORK_HOST);
 	return exposed ? sandbox_label(&sandbox->options) : NULL;
@@ -54,7 +53,9 @@ const char *view_exposure(const struct view *view)
 
 const char *view_directory(const struct view *view)
 {
-	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);
+	if (!view)
+		return NULL;
+	const struct job *job = inventory_find_job(app_inventory(view->app), &view->subject);
 	const char *told =
 		view->attachment ? terminal_directory(attachment_terminal(view->attachment)) : NULL;
 	return told || !job ? told : job->directory;

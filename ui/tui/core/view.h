@@ -1,6 +1,7 @@
 /*
  * A view is whatever fills an area and takes input: a pane's content, something laid over that
- * content, the side panes, or a screen that covers them all. Each kind is one `view_type`.
+ * content, the panel beside the panes, or an overlay that hides them all. Each kind is one
+ * `view_type`.
  *
  * A view's struct starts with a `struct view`, and goes with the view's scope. Closing only marks
  * it, so a view may close itself from any callback: it is destroyed when the app next settles.
@@ -45,21 +46,23 @@ struct view_type {
 	/* The inventory, the config or the outer terminal's colours have changed. */
 	void (*refresh)(struct view *view);
 	void (*describe)(struct view *view, struct view_label *label);
-	/* The keys for the status line; borrowed until the next call. */
-	const struct hint *(*hints)(struct view *view, size_t *count);
+	/* Adds the keys to show on the status line. */
+	void (*hints)(struct view *view, struct hint_list *hints);
 
-	/* A pane's content with these three, listed in workspace/saved.c, outlasts the client. */
+	/* A pane's content with these three, as a feature's `saved_view`, outlasts the client. */
 	const char *kind;
 	void (*save)(struct view *view, json_t *object);
 	struct view *(*restore)(struct app *app, const json_t *object); /* NULL if damaged */
 
-	/* For a cover with views of its own. It reaps and places them whenever the app settles. */
+	/* For an overlay with views of its own. It reaps and places them whenever the app settles.
+	 */
 	void (*arrange)(struct view *view);
-	struct view *(*inner)(struct view *view); /* the one that actions apply to, or NULL */
-	/* For a cover that needs the inventory to list the jobs of more than its subject. */
+	struct view *(*inner)(struct view *view); /* the one that commands apply to, or NULL */
+	struct view *(*find)(struct view *view, const struct job_ref *job); /* the job's, or NULL */
+	/* For an overlay that needs the inventory to list the jobs of more than its subject. */
 	bool (*wants_jobs_of)(struct view *view, const struct sandbox_ref *sandbox);
 
-	bool floats; /* as a cover, it leaves some of the screen beneath it showing */
+	bool floats; /* as an overlay, it leaves some of the screen beneath it showing */
 };
 
 struct view {
@@ -67,7 +70,7 @@ struct view {
 	struct app *app;
 	struct scope *scope;
 
-	/* What actions apply to while it has the focus. The id, or all of it, may be empty. */
+	/* What commands apply to while it has the focus. The id, or all of it, may be empty. */
 	struct job_ref subject;
 	struct attachment *attachment; /* the one that it shows, if any */
 	int pan_rows, pan_cols;        /* how much of that screen is above it, and to its left */
@@ -91,7 +94,7 @@ void view_push(struct view *view, struct view *above);
 void view_redraw(struct view *view);
 /* "not isolated" or "host network", if its sandbox reaches that much of this machine; or NULL. */
 const char *view_exposure(const struct view *view);
-/* Where its job is working, as far as is known, or NULL. Borrowed, and any bytes. */
+/* Where its job is working, or NULL if that is unknown or `view` is NULL. Borrowed; any bytes. */
 const char *view_directory(const struct view *view);
 
 /* The rest is for whoever holds a stack of views, by its bottom one. That may be NULL. */

@@ -19,8 +19,8 @@ static void add_watched(struct buffer *refs, const struct sandbox_ref *sandbox)
 
 static bool jobs_are_wanted(struct app *app, const struct sandbox_ref *sandbox)
 {
-	for (struct view *cover = app->cover; cover; cover = cover->above) {
-		if (cover->type->wants_jobs_of && cover->type->wants_jobs_of(cover, sandbox))
+	for (struct view *overlay = app_screen(app)->overlay; overlay; overlay = overlay->above) {
+		if (overlay->type->wants_jobs_of && overlay->type->wants_jobs_of(overlay, sandbox))
 			return true;
 	}
 	const struct modal *modal = modal_top(app);
@@ -29,9 +29,9 @@ static bool jobs_are_wanted(struct app *app, const struct sandbox_ref *sandbox)
 
 static bool watches_all_of(const struct app *app, size_t endpoint)
 {
-	return !app->options.bare && !app->options.watch &&
-	       backend_can(client_endpoint_at(app->client, endpoint), CAN_LIST_CHEAPLY) &&
-	       inventory_sandboxes(app->inventory, endpoint).count <= ALL_WATCHED_UP_TO;
+	return !app_options(app)->bare && !app_options(app)->watch &&
+	       backend_can(client_endpoint_at(app_client(app), endpoint), CAN_LIST_CHEAPLY) &&
+	       inventory_sandboxes(app_inventory(app), endpoint).count <= ALL_WATCHED_UP_TO;
 }
 
 static void add_wanted_sandboxes(struct app *app, struct buffer *refs)
@@ -46,11 +46,11 @@ static void add_wanted_sandboxes(struct app *app, struct buffer *refs)
 void watchlist_update(struct app *app)
 {
 	struct buffer refs = {0};
-	for (size_t i = 0; i < app->workspace.pane_count; i++)
-		add_watched(&refs, &app->workspace.panes[i].view->subject.sandbox);
-	add_watched(&refs, &app->sidebar->subject.sandbox);
+	for (size_t i = 0; i < app_workspace(app)->pane_count; i++)
+		add_watched(&refs, &app_workspace(app)->panes[i].view->subject.sandbox);
+	add_watched(&refs, &app_screen(app)->panel->subject.sandbox);
 	add_wanted_sandboxes(app, &refs);
-	inventory_watch(app->inventory, (const struct sandbox_ref *)refs.data,
+	inventory_watch(app_inventory(app), (const struct sandbox_ref *)refs.data,
 	                refs.length / sizeof(struct sandbox_ref));
 	buffer_finish(&refs);
 }

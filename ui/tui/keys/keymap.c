@@ -7,19 +7,32 @@
 
 #include "base/text.h"
 
-/* A prefix is a direct binding with no action. */
+const struct command_table keys_after_prefix, keys_direct;
+
+/* A prefix is a direct binding with no command. */
 struct binding {
-	enum config_key_table table;
+	const struct command_table *table;
 	struct key key;
-	const struct action *action;
+	const struct command *command;
 };
 
 struct keymap {
+	const struct command_table **tables;
+	const struct command **commands;
 	struct binding *bindings;
-	size_t count, capacity;
+	size_t table_count, command_count, count, capacity;
 };
 
-static const struct binding *find(const struct keymap *keymap, enum config_key_table table,
+const struct command *table_command(const struct command_table *table, const char *name)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		if (text_equals(table->commands[i].name, name))
+			return &table->commands[i];
+	}
+	return table->parent ? table_command(table->parent, name) : NULL;
+}
+
+static const struct binding *find(const struct keymap *keymap, const struct command_table *table,
                                   struct key key)
 {
 	for (size_t i = 0; i < keymap->count; i++) {
@@ -48,20 +61,18 @@ static void add(struct keymap *keymap, struct binding binding)
 	keymap->bindings[keymap->count++] = binding;
 }
 
-static void unbind(struct keymap *keymap, enum config_key_table table, const struct action *action)
+/* A view does get the prefix, when it is pressed twice. */
+static bool is_taken_by_prefix(const struct keymap *keymap, struct binding binding)
 {
-	for (size_t i = keymap->count; i-- > 0;) {
-		if (keymap->bindings[i].table == table && keymap->bindings[i].action == action)
-			drop(keymap, &keymap->bindings[i]);
-	}
+	return binding.command && !binding.table->name && keymap_is_prefix(keymap, binding.key);
 }
 
 static void bind_usual(struct keymap *keymap, struct binding binding, const char *keys)
 {
 	char *names = xstrdup(keys);
-	char *rest = NULL;
-	for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
-		if (key_parse(name, &binding.key) && !keymap_is_prefix(keymap, binding.key))
+	for (char *rest = names; rest;) {
+		if (key_parse(strsep(&rest, " "), &binding.key) &&
+		    !is_taken_by_prefix(keymap, binding))
 			add(keymap, binding);
 	}
 	free(names);
@@ -76,9 +87,9 @@ static bool check_key(const struct keymap *keymap, struct config *config, int li
 		                "there is no key \"%s\"; write keys as tmux does: "
 		                "x, C-a, M-Left, F5, Space",
 		                name);
-	else if (binding.action && keymap_is_prefix(keymap, binding.key))
+	else if (is_taken_by_prefix(keymap, binding))
 		config_complain(config, line, "\"%s\" is the prefix; choose another key", name);
-	else if (binding.action && binding.table == KEYS_DIRECT && key_character(binding.key))
+	else if (binding.command && binding.table == &keys_direct && key_character(binding.key))
 		config_complain(config, line, "\"%s\" could no longer be typed; try C-%s or M-%s",
 		                name, name, name);
 	else
@@ -93,88 +104,161 @@ static void bind_configured(struct keymap *keymap, struct config *config, int li
 		if (!check_key(keymap, config, line, binding, names->items[i]))
 			return;
 	}
-	unbind(keymap, binding.table, binding.action);
+	for (size_t i = keymap->count; i-- > 0;) {
+		const struct binding *old = &keymap->bindings[i];
+		if (old->table == binding.table && old->command == binding.command)
+			drop(keymap, old);
+	}
 	for (size_t i = 0; i < names->count; i++) {
 		key_parse(names->items[i], &binding.key);
 		add(keymap, binding);
 	}
 }
 
-static void complain_of_action(struct config *config, const struct config_binding *line)
+static void complain_of_name(struct config *config, int line, const char *what, const char *name,
+                             const struct strv *known)
 {
-	struct strv names = {0};
-	const struct action *action;
-	for (size_t i = 0; (action = action_at(i)); i++)
-		strv_push(&names, action->name);
-	strv_push(&names, "prefix");
-	const char *meant = text_suggest(line->action, strv_items(&names));
+	const char *meant = text_suggest(name, strv_items(known));
 	if (meant)
-		config_complain(config, line->line,
-		                "there is no action \"%s\"; did you mean \"%s\"?", line->action,
-		                meant);
+		config_complain(config, line, "there is no %s \"%s\"; did you mean \"%s\"?", what,
+		                name, meant);
 	else
-		config_complain(
-			config, line->line,
-			"there is no action \"%s\"; a line reads ACTION = KEY, and the help "
-			"screen names the actions",
-			line->action);
-	strv_finish(&names);
+		config_complain(config, line,
+		                "there is no %s \"%s\"; a line reads ACTION = KEY, and the help "
+		                "screen names the actions",
+		                what, name);
 }
 
-struct keymap *keymap_create(struct config *config)
+static void apply_line(struct keymap *keymap, struct config *config,
+                       const struct config_binding *line)
 {
-	struct keymap *keymap = xcalloc(1, sizeof(*keymap));
-	struct binding prefix = {.table = KEYS_DIRECT};
+	static const char *const names[] = {[KEYS_DIRECT] = "direct", [KEYS_COPY_MODE] = "copy"};
+	const char *wanted = names[line->table];
+	bool direct = text_equals(wanted, "direct");
+	struct binding binding = {direct ? &keys_direct : &keys_after_prefix};
+	struct strv tables = {0}, actions = {0};
+	strv_push(&tables, "direct");
+	for (size_t i = 0; i < keymap->table_count; i++) {
+		const struct command_table *table = keymap->tables[i];
+		if (table->name)
+			strv_push(&tables, table->name);
+		if (!text_equals(table->name, direct ? NULL : wanted))
+			continue;
+		if (table->name)
+			binding.table = table;
+		for (size_t k = 0; k < table->count; k++) {
+			strv_push(&actions, table->commands[k].name);
+			if (text_equals(table->commands[k].name, line->action))
+				binding.command = &table->commands[k];
+		}
+	}
+	if (!wanted)
+		strv_push(&actions, "prefix");
+	if (binding.command)
+		bind_configured(keymap, config, line->line, binding, &line->keys);
+	else if (actions.count > 0)
+		complain_of_name(config, line->line, "action", line->action, &actions);
+	else
+		complain_of_name(config, line->line, "table of keys", wanted, &tables);
+	strv_finish(&tables);
+	strv_finish(&actions);
+}
+
+void keymap_load(struct keymap *keymap, struct config *config)
+{
+	struct binding prefix = {&keys_direct};
+	keymap->count = 0;
 	bind_usual(keymap, prefix, "C-] F12");
 	if (config->prefix.words.count > 0)
 		bind_configured(keymap, config, config->prefix.line, prefix, &config->prefix.words);
-
-	const struct action *action;
-	for (size_t i = 0; (action = action_at(i)); i++)
-		bind_usual(keymap, (struct binding){KEYS_AFTER_PREFIX, .action = action},
-		           action->keys);
-
-	for (size_t i = 0; i < config->binding_count; i++) {
-		const struct config_binding *line = &config->bindings[i];
-		struct binding binding = {line->table, .action = action_named(line->action)};
-		if (line->table == KEYS_COPY_MODE)
-			continue;
-		if (binding.action)
-			bind_configured(keymap, config, line->line, binding, &line->keys);
-		else
-			complain_of_action(config, line);
+	for (size_t i = 0; i < keymap->table_count; i++) {
+		const struct command_table *table = keymap->tables[i];
+		struct binding binding = {table->name ? table : &keys_after_prefix};
+		for (size_t k = 0; k < table->count; k++) {
+			binding.command = &table->commands[k];
+			bind_usual(keymap, binding, binding.command->keys);
+		}
 	}
-	return keymap;
+	for (size_t i = 0; i < config->binding_count; i++)
+		apply_line(keymap, config, &config->bindings[i]);
+}
+
+struct keymap *keymap_create(void)
+{
+	return xcalloc(1, sizeof(struct keymap));
 }
 
 void keymap_destroy(struct keymap *keymap)
 {
-	if (keymap)
-		free(keymap->bindings);
+	free(keymap->tables);
+	free(keymap->commands);
+	free(keymap->bindings);
 	free(keymap);
+}
+
+void keymap_add_table(struct keymap *keymap, const struct command_table *table)
+{
+	keymap->tables = xreallocarray(keymap->tables, keymap->table_count + 1, sizeof(void *));
+	keymap->tables[keymap->table_count++] = table;
+	keymap->commands = xreallocarray(keymap->commands, keymap->command_count + table->count + 1,
+	                                 sizeof(void *));
+	for (size_t i = 0; !table->name && i < table->count; i++)
+		keymap->commands[keymap->command_count++] = &table->commands[i];
+	keymap->commands[keymap->command_count] = NULL;
+}
+
+const struct command_table *keymap_table_at(const struct keymap *keymap, size_t index)
+{
+	return index < keymap->table_count ? keymap->tables[index] : NULL;
+}
+
+const struct command *const *keymap_commands(const struct keymap *keymap)
+{
+	return keymap->commands;
+}
+
+const struct command *keymap_command(const struct keymap *keymap, const char *name)
+{
+	const struct command *const *command = keymap->commands;
+	while (*command && !text_equals((*command)->name, name))
+		command++;
+	return *command;
 }
 
 bool keymap_is_prefix(const struct keymap *keymap, struct key key)
 {
-	const struct binding *binding = find(keymap, KEYS_DIRECT, key);
-	return binding && !binding->action;
+	const struct binding *binding = find(keymap, &keys_direct, key);
+	return binding && !binding->command;
 }
 
 size_t keymap_prefix_keys(const struct keymap *keymap, struct key *keys, size_t capacity)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < keymap->count && count < capacity; i++) {
-		if (!keymap->bindings[i].action)
+		if (!keymap->bindings[i].command)
 			keys[count++] = keymap->bindings[i].key;
 	}
 	return count;
 }
 
-const struct action *keymap_find(const struct keymap *keymap, enum config_key_table table,
-                                 struct key key)
+const struct command *keymap_find(const struct keymap *keymap, const struct command_table *table,
+                                  struct key key)
 {
 	const struct binding *binding = find(keymap, table, key);
-	return binding ? binding->action : NULL;
+	if (binding)
+		return binding->command;
+	return table->parent ? keymap_find(keymap, table->parent, key) : NULL;
+}
+
+const struct command *keymap_find_input(const struct keymap *keymap,
+                                        const struct command_table *table,
+                                        const struct input_event *event)
+{
+	const struct command *command = keymap_find(keymap, table, input_key(event));
+	if (command || !(input_is_cancel(event) || input_is_enter(event)))
+		return command;
+	return keymap_find(keymap, table,
+	                   (struct key){input_is_enter(event) ? KEYCODE_ENTER : KEYCODE_ESCAPE});
 }
 
 struct key_name key_label(struct key key)
@@ -186,64 +270,55 @@ struct key_name key_label(struct key key)
 	return label;
 }
 
-static const struct binding *first_binding(const struct keymap *keymap, enum config_key_table table,
-                                           const struct action *action)
+static struct key_name binding_label(const struct binding *binding)
 {
-	for (size_t i = 0; i < keymap->count; i++) {
-		if (keymap->bindings[i].table == table && keymap->bindings[i].action == action)
-			return &keymap->bindings[i];
-	}
-	return NULL;
+	if (!binding->table->name)
+		return key_label(binding->key);
+	bool is_escape = key_equals(binding->key, (struct key){KEYCODE_ESCAPE});
+	return is_escape ? (struct key_name){"Esc"} : key_name(binding->key);
 }
 
-static struct chord join_keys(const struct keymap *keymap, enum config_key_table table,
-                              const struct action *action, const char *separator)
+/* With no separator, only the first. */
+static struct chord join_keys(const struct keymap *keymap, const struct command *command,
+                              bool direct, const char *separator)
 {
 	struct chord chord = {""};
-	for (size_t i = 0; i < keymap->count; i++) {
+	for (size_t i = 0; i < keymap->count && (separator || !chord.text[0]); i++) {
 		const struct binding *binding = &keymap->bindings[i];
-		if (binding->table != table || binding->action != action)
+		if (binding->command != command || (binding->table == &keys_direct) != direct)
 			continue;
 		size_t used = strlen(chord.text);
 		snprintf(chord.text + used, sizeof(chord.text) - used, "%s%s",
-		         used ? separator : "", key_label(binding->key).text);
+		         used ? separator : "", binding_label(binding).text);
 	}
 	return chord;
 }
 
 struct chord keymap_prefixes(const struct keymap *keymap)
 {
-	return join_keys(keymap, KEYS_DIRECT, NULL, " or ");
+	return join_keys(keymap, NULL, true, " or ");
 }
 
-struct chord keymap_keys(const struct keymap *keymap, enum config_key_table table,
-                         const struct action *action)
+struct chord keymap_keys(const struct keymap *keymap, const struct command *command, bool direct)
 {
-	return join_keys(keymap, table, action, " ");
+	return join_keys(keymap, command, direct, " ");
 }
 
-bool keymap_first_key(const struct keymap *keymap, const struct action *action,
-                      struct key_name *label)
+struct chord keymap_first_key(const struct keymap *keymap, const struct command *command)
 {
-	const struct binding *binding = first_binding(keymap, KEYS_AFTER_PREFIX, action);
-	if (binding)
-		*label = key_label(binding->key);
-	return binding;
+	return join_keys(keymap, command, false, NULL);
 }
 
 struct chord keymap_chord(const struct keymap *keymap, const char *name)
 {
-	const struct action *action = action_named(name);
-	const struct binding *direct = first_binding(keymap, KEYS_DIRECT, action);
-	struct key_name key = {""};
-	struct chord chord;
-	if (direct) {
-		snprintf(chord.text, sizeof(chord.text), "%s", key_label(direct->key).text);
+	const struct command *command = keymap_command(keymap, name);
+	struct chord chord = join_keys(keymap, command, true, NULL);
+	if (chord.text[0])
 		return chord;
-	}
-	if (!keymap_first_key(keymap, action, &key))
-		keymap_first_key(keymap, action_named("palette"), &key);
-	snprintf(chord.text, sizeof(chord.text), "%s %s",
-	         key_label(first_binding(keymap, KEYS_DIRECT, NULL)->key).text, key.text);
+	struct chord key = keymap_first_key(keymap, command);
+	if (!key.text[0])
+		key = keymap_first_key(keymap, keymap_command(keymap, "palette"));
+	snprintf(chord.text, sizeof(chord.text), "%s %s", join_keys(keymap, NULL, true, NULL).text,
+	         key.text);
 	return chord;
 }

@@ -1,23 +1,53 @@
-/* Which keys run which actions: the table's own, as changed by the config. */
+/* Which keys run which commands, in every view: the tables' own keys, as changed by the config. */
 #pragma once
 
+#include "command/command.h"
 #include "store/config.h"
-#include "term/key.h"
-#include "tui/core/run.h"
+#include "tty/input.h"
+
+/*
+ * With no name, its commands apply anywhere: their keys follow the prefix, and the palette lists
+ * them. With one, they are a view's own, their keys need no prefix, and [keys.NAME] changes them.
+ */
+struct command_table {
+	const char *title; /* its heading in help; tables in a row may share one */
+	const struct command *commands;
+	size_t count;
+	const char *name;
+	const struct command_table *parent; /* where a key or a name is looked for next; or NULL */
+};
+
+/* These two have no rows. They stand for the keys of all the tables that have no name. */
+extern const struct command_table keys_after_prefix, keys_direct;
+
+/* The row of that name in the table or its parents, or NULL. */
+const struct command *table_command(const struct command_table *table, const char *name);
 
 struct keymap;
 
-/* Adds the mistakes that it finds to the config's problems, and leaves those lines out. */
-NEVER_NULL struct keymap *keymap_create(struct config *config);
-/* Accepts NULL. */
+/* It has no tables, and binds nothing until it is loaded. */
+NEVER_NULL struct keymap *keymap_create(void);
 void keymap_destroy(struct keymap *keymap);
+void keymap_add_table(struct keymap *keymap, const struct command_table *table);
+/* Binds every key anew. Adds the mistakes in the config to its problems, and skips those lines. */
+void keymap_load(struct keymap *keymap, struct config *config);
+
+/* In the order in which they were added. NULL past the last one. */
+const struct command_table *keymap_table_at(const struct keymap *keymap, size_t index);
+/* The rows of the tables that have no name, ending with NULL; and one of them, or NULL. */
+const struct command *const *keymap_commands(const struct keymap *keymap);
+const struct command *keymap_command(const struct keymap *keymap, const char *name);
 
 bool keymap_is_prefix(const struct keymap *keymap, struct key key);
 /* Returns how many of the `capacity` it filled in. */
 size_t keymap_prefix_keys(const struct keymap *keymap, struct key *keys, size_t capacity);
-/* NULL if the key is not bound in that table. */
-const struct action *keymap_find(const struct keymap *keymap, enum config_key_table table,
-                                 struct key key);
+/* NULL if the key is bound neither in that table nor in its parents. */
+const struct command *keymap_find(const struct keymap *keymap, const struct command_table *table,
+                                  struct key key);
+/* The same for a view's input. Unless they are bound, C-c and C-g are Escape, and C-j is Enter. */
+const struct command *keymap_find_input(const struct keymap *keymap,
+                                        const struct command_table *table,
+                                        const struct input_event *event);
 
 /* The rest is for showing keys. */
 struct chord {
@@ -28,11 +58,9 @@ struct chord {
 struct key_name key_label(struct key key);
 /* "^] or F12". */
 struct chord keymap_prefixes(const struct keymap *keymap);
-/* The first of the action's keys after the prefix. False if it has none. */
-bool keymap_first_key(const struct keymap *keymap, const struct action *action,
-                      struct key_name *label);
-/* All of its keys in a table, with spaces between. */
-struct chord keymap_keys(const struct keymap *keymap, enum config_key_table table,
-                         const struct action *action);
-/* What to press for the action of that name: "^] ?". With no key, the way to the palette. */
+/* The command's keys with spaces between: those of `keys_direct`, or else all others. */
+struct chord keymap_keys(const struct keymap *keymap, const struct command *command, bool direct);
+/* The first of those others; empty if it has none. */
+struct chord keymap_first_key(const struct keymap *keymap, const struct command *command);
+/* What to press for the command of that name: "^] ?". With no key, the way to the palette. */
 struct chord keymap_chord(const struct keymap *keymap, const char *name);

@@ -3,6 +3,5 @@
 
 struct app;
 
-/* Sets the app's regions, and places or hides every view. */
-void screen_arrange(struct app *app);
-void screen_paint(struct app *app);
+void compose_arrange(struct app *app);
+void compose_paint(struct app *app);

@@ -8,8 +8,7 @@
 #include "tui/core/app.h"
 #include "tui/core/job_text.h"
 #include "tui/core/subjects.h"
-#include "tui/features/files/files.h"
-#include "tui/features/sharing/links.h"
+#include "tui/shell/saver.h"
 
 enum {
 	SESSIONS_NAMED = 6
@@ -20,23 +19,23 @@ static bool is_running(struct app *app, const struct view *view)
 	if (view->attachment)
 		return !stream_state_is_final(
 			stream_status(attachment_stream(view->attachment))->state);
-	const struct job *job = inventory_find_job(app->inventory, &view->subject);
+	const struct job *job = inventory_find_job(app_inventory(app), &view->subject);
 	return job && !job->exited;
 }
 
 static void add_way_back(struct app *app, const struct view *named, struct buffer *out)
 {
-	if (!app->saver) {
-		const struct job *job = inventory_find_job(app->inventory, &named->subject);
+	if (!saver_is_on(app)) {
+		const struct job *job = inventory_find_job(app_inventory(app), &named->subject);
 		char *command = command_text("attach", &named->subject.sandbox,
 		                             job ? job_label(job).text : NULL);
-		if (!client_limitation(app->client, &named->subject.sandbox))
+		if (!client_limitation(app_client(app), &named->subject.sandbox))
 			buffer_printf(out, "To come back: %s\n", command);
 		free(command);
 		return;
 	}
-	for (size_t i = 0; i < app->workspace.pane_count; i++) {
-		const char *endpoint = app->workspace.panes[i].view->subject.sandbox.endpoint;
+	for (size_t i = 0; i < app_workspace(app)->pane_count; i++) {
+		const char *endpoint = app_workspace(app)->panes[i].view->subject.sandbox.endpoint;
 		if (endpoint_is_url(endpoint)) {
 			buffer_printf(
 				out,
@@ -48,17 +47,13 @@ static void add_way_back(struct app *app, const struct view *named, struct buffe
 	buffer_append_text(out, "To come back: dunemux\n");
 }
 
-void farewell_compose(struct app *app, struct buffer *out)
+void exit_summary_compose(struct app *app, struct buffer *out)
 {
-	buffer_append_span(out, buffer_span(&app->last_words));
-	if (!app->options.read_only)
-		lifetimes_describe(&app->lifetimes, out);
-	links_describe(app, out);
-	files_describe(app->files, out);
+	buffer_append_span(out, buffer_span(app_exit_summary(app)));
 	size_t running = 0;
 	const struct view *named = NULL;
-	for (size_t i = 0; i < app->workspace.pane_count; i++) {
-		struct view *view = app->workspace.panes[i].view;
+	for (size_t i = 0; i < app_workspace(app)->pane_count; i++) {
+		struct view *view = app_workspace(app)->panes[i].view;
 		if (!is_running(app, view) || ++running > SESSIONS_NAMED)
 			continue;
 		named = view;

@@ -6,4 +6,4 @@
 struct app;
 
 /* Adds whole lines, safe to print. */
-void farewell_compose(struct app *app, struct buffer *out);
+void exit_summary_compose(struct app *app, struct buffer *out);

@@ -11,19 +11,20 @@ static struct rect rect_of(struct area area)
 
 static struct area area_of(struct app *app, struct rect rect)
 {
-	return area_part(app->regions.main, rect.x, rect.y, rect.cols, rect.rows);
+	return area_part(app_screen(app)->regions.main, rect.x, rect.y, rect.cols, rect.rows);
 }
 
-static int title_rows(const struct app *app, struct rect rect)
+static int title_rows(struct app *app, struct rect rect)
 {
-	return !app->options.bare && rect.rows > 1;
+	return !app_options(app)->bare && rect.rows > 1;
 }
 
 /* The layout as it is shown. While a pane is zoomed that is `zoom`, which this fills in. */
 static struct layout *shown_layout(struct app *app, struct layout *zoom)
 {
-	const struct tab *tab = workspace_tab(&app->workspace);
-	*zoom = (struct layout){.pane = tab->focus, .rect = rect_of(app->regions.panes)};
+	const struct tab *tab = workspace_tab(app_workspace(app));
+	*zoom = (struct layout){.pane = tab->focus,
+	                        .rect = rect_of(app_screen(app)->regions.panes)};
 	return tab->zoomed ? zoom : tab->layout;
 }
 
@@ -32,14 +33,15 @@ static void place(struct app *app, const struct layout *node)
 	for (const struct layout *child = node->first; child; child = child->next)
 		place(app, child);
 	struct area area = area_of(app, node->rect);
-	view_place(workspace_view(&app->workspace, node->pane),
+	view_place(workspace_view(app_workspace(app), node->pane),
 	           area_part(area, 0, title_rows(app, node->rect), area.cols, area.rows));
 }
 
 void panes_arrange(struct app *app)
 {
 	struct layout zoom;
-	layout_arrange(workspace_tab(&app->workspace)->layout, rect_of(app->regions.panes));
+	layout_arrange(workspace_tab(app_workspace(app))->layout,
+	               rect_of(app_screen(app)->regions.panes));
 	place(app, shown_layout(app, &zoom));
 }
 
@@ -51,7 +53,7 @@ struct drawing {
 
 static bool is_divider(const struct drawing *drawing, int x, int y)
 {
-	return area_contains(drawing->app->regions.panes, x, y) &&
+	return area_contains(app_screen(drawing->app)->regions.panes, x, y) &&
 	       layout_pane_at(drawing->root, x, y) == NO_PANE;
 }
 
@@ -72,8 +74,8 @@ static void draw_divider(const struct drawing *drawing, int x, struct rect besid
 			sides |= LINE_LEFT;
 		if (is_title(drawing, x + 1, y))
 			sides |= LINE_RIGHT;
-		area_text(app->regions.main, x, y, app->theme.border,
-		          theme_line(&app->theme, sides));
+		area_text(app_screen(app)->regions.main, x, y, app_theme(app)->border,
+		          theme_line(app_theme(app), sides));
 	}
 }
 
@@ -82,13 +84,13 @@ static void draw_title(const struct drawing *drawing, struct rect rect, struct v
 	struct app *app = drawing->app;
 	struct area row = area_row(area_of(app, rect), 0);
 	enum title_emphasis emphasis = TITLE_PLAIN;
-	if (view == workspace_focused(&app->workspace) && !app->sidebar_focused)
+	if (view == workspace_focused(app_workspace(app)) && !app_screen(app)->panel_focused)
 		emphasis = drawing->root->first ? TITLE_CURRENT_OF_MANY : TITLE_CURRENT;
 	title_draw_line(view, row, emphasis);
 	for (int col = 0; col < row.cols; col++) {
 		if (is_divider(drawing, rect.x + col, rect.y - 1))
-			area_text(row, col, 0, app->theme.border,
-			          theme_line(&app->theme, LINE_LEFT | LINE_RIGHT | LINE_UP));
+			area_text(row, col, 0, app_theme(app)->border,
+			          theme_line(app_theme(app), LINE_LEFT | LINE_RIGHT | LINE_UP));
 	}
 	title_draw_text(view, row, emphasis);
 }
@@ -100,7 +102,7 @@ static void draw_node(const struct drawing *drawing, const struct layout *node)
 		if (child->next && node->split == SPLIT_BESIDE)
 			draw_divider(drawing, child->rect.x + child->rect.cols, node->rect);
 	}
-	struct view *view = workspace_view(&drawing->app->workspace, node->pane);
+	struct view *view = workspace_view(app_workspace(drawing->app), node->pane);
 	if (!view || node->rect.cols == 0 || node->rect.rows == 0)
 		return;
 	if (title_rows(drawing->app, node->rect))

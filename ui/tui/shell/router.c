@@ -1,14 +1,9 @@
 #include "tui/shell/router.h"
 
 #include "base/units.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/core/modal.h"
+#include "tui/core/run.h"
 #include "tui/core/typing.h"
-#include "tui/features/broadcast/broadcast.h"
-#include "tui/features/files/files.h"
-#include "tui/features/presenting/keycast.h"
-#include "tui/keys/keymap.h"
+#include "tui/shell/features.h"
 #include "tui/shell/pointer.h"
 
 enum {
@@ -32,42 +27,25 @@ struct router {
 	struct buffer paste;
 	bool paste_too_large;
 
-	bool outer_unfocused;
 	int focused_pane; /* the last that was told so */
 };
 
-static void release(void *context)
+static void note_key(struct app *app, struct key key, bool is_command)
 {
-	struct router *router = context;
-	buffer_finish(&router->paste);
-}
-
-struct router *router_create(struct app *app)
-{
-	struct router *router = scope_alloc(app->scope, sizeof(*router));
-	router->app = app;
-	scope_on_destroy(app->scope, release, router);
-	return router;
-}
-
-static void deliver(struct router *router, const struct input_event *event)
-{
-	struct modal *modal = modal_top(router->app);
-	struct broadcast *broadcast = router->app->broadcast;
-	if (modal)
-		modal_input(modal, event);
-	else if (!broadcast || !broadcast_input(broadcast, event))
-		view_input(app_focused_view(router->app), event);
+	for (const struct feature *const *each = features; *each; each++) {
+		if ((*each)->key_pressed)
+			(*each)->key_pressed(app, key, is_command);
+	}
 }
 
 static void deliver_press(struct router *router, const struct input_event *event)
 {
 	struct app *app = router->app;
-	if (app->keycast && input_key(event).code != 0)
-		keycast_typed(app->keycast, app_focused_view(app), event->key);
+	if (input_key(event).code != 0)
+		note_key(app, event->key, false);
 	if (event->key.action == KEY_PRESSED)
 		router->held[router->held_next++ % HELD_KEYS] = event->key.code;
-	deliver(router, event);
+	app_deliver(router->app, event);
 }
 
 static void deliver_release(struct router *router, const struct input_event *event)
@@ -80,7 +58,7 @@ static void deliver_release(struct router *router, const struct input_event *eve
 		}
 	}
 	if (held)
-		deliver(router, event);
+		app_deliver(router->app, event);
 }
 
 static void set_after_prefix(struct router *router, bool after_prefix)
@@ -90,41 +68,42 @@ static void set_after_prefix(struct router *router, bool after_prefix)
 	router->after_prefix = after_prefix;
 }
 
-static void run(struct router *router, const struct action *action)
+static void run(struct router *router, const struct command *command)
 {
-	router->repeat_until_ms = action->repeats ? app_now(router->app) + REPEAT_MS : 0;
-	action_run(router->app, action);
+	router->repeat_until_ms = command->repeats ? app_now(router->app) + REPEAT_MS : 0;
+	run_now(router->app, command->name);
 }
 
 static void route_command(struct router *router, const struct input_event *event)
 {
 	struct app *app = router->app;
-	const struct action *action = keymap_find(app->keymap, KEYS_AFTER_PREFIX, event->key);
+	const struct command *command =
+		keymap_find(app_keymap(app), &keys_after_prefix, event->key);
 	set_after_prefix(router, false);
-	if (app->keycast && action) {
-		keycast_command(app->keycast, router->prefix);
-		keycast_command(app->keycast, event->key);
+	if (command) {
+		note_key(app, router->prefix, true);
+		note_key(app, event->key, true);
 	}
-	if (keymap_is_prefix(app->keymap, event->key))
+	if (keymap_is_prefix(app_keymap(app), event->key))
 		deliver_press(router, event);
-	else if (action)
-		run(router, action);
+	else if (command)
+		run(router, command);
 	else if (!input_is(event, KEYCODE_ESCAPE, 0))
 		notice_show(app, TONE_WARNING, "%s is not bound; %s lists the keys",
-		            key_label(event->key).text, keymap_chord(app->keymap, "help").text);
+		            key_label(event->key).text, keymap_chord(app_keymap(app), "help").text);
 }
 
 static void route_plain_key(struct router *router, const struct input_event *event)
 {
-	const struct keymap *keymap = router->app->keymap;
-	const struct action *action = NULL;
+	const struct keymap *keymap = app_keymap(router->app);
+	const struct command *command = NULL;
 	if (app_now(router->app) < router->repeat_until_ms)
-		action = keymap_find(keymap, KEYS_AFTER_PREFIX, event->key);
+		command = keymap_find(keymap, &keys_after_prefix, event->key);
 	router->repeat_until_ms = 0;
-	if (!action || !action->repeats)
-		action = keymap_find(keymap, KEYS_DIRECT, event->key);
-	if (action)
-		run(router, action);
+	if (!command || !command->repeats)
+		command = keymap_find(keymap, &keys_direct, event->key);
+	if (command)
+		run(router, command);
 	else
 		deliver_press(router, event);
 }
@@ -136,13 +115,13 @@ static void route_key(struct router *router, const struct input_event *event)
 		deliver_release(router, event);
 	} else if (modal_top(app)) {
 		set_after_prefix(router, false);
-		deliver(router, event);
+		app_deliver(router->app, event);
 	} else if (input_is_modifier(event)) {
 		if (!router->after_prefix)
 			deliver_press(router, event);
 	} else if (router->after_prefix) {
 		route_command(router, event);
-	} else if (keymap_is_prefix(app->keymap, event->key)) {
+	} else if (keymap_is_prefix(app_keymap(app), event->key)) {
 		notice_dismiss(app);
 		router->prefix = event->key;
 		set_after_prefix(router, true);
@@ -151,17 +130,13 @@ static void route_key(struct router *router, const struct input_event *event)
 	}
 }
 
-void router_paste(struct router *router, struct span text)
+static void offer_paste(struct app *app, struct span text)
 {
-	const struct input_event events[] = {
-		{.kind = INPUT_PASTE_BEGIN},
-		{.kind = INPUT_PASTE_TEXT, .bytes = text},
-		{.kind = INPUT_PASTE_END},
-	};
-	for (size_t i = 0; i < COUNT_OF(events); i++) {
-		app_settle(router->app);
-		deliver(router, &events[i]);
+	for (const struct feature *const *each = features; *each && !modal_top(app); each++) {
+		if ((*each)->take_paste && (*each)->take_paste(app, text))
+			return;
 	}
+	app_paste(app, text);
 }
 
 static void end_paste(struct router *router)
@@ -171,25 +146,26 @@ static void end_paste(struct router *router)
 		notice_show(router->app, TONE_DANGER,
 		            "Nothing was pasted: it is over %s. Upload it as a file, with %s",
 		            format_size(PASTE_LIMIT).text,
-		            keymap_chord(router->app->keymap, "upload").text);
-	else if (modal_top(router->app) || broadcast_takes_input(router->app->broadcast) ||
-	         !files_offer_drop(app_focused_view(router->app), buffer_span(&router->paste)))
-		router_paste(router, buffer_span(&router->paste));
+		            keymap_chord(app_keymap(router->app), "upload").text);
+	else
+		offer_paste(router->app, buffer_span(&router->paste));
 	buffer_finish(&router->paste);
 	router->paste_too_large = false;
 }
 
 static void tell_focus(struct router *router, int pane, bool focused)
 {
-	struct view *view = workspace_view(&router->app->workspace, pane);
+	struct view *view = workspace_view(app_workspace(router->app), pane);
 	view_input(view, &(struct input_event){.kind = INPUT_FOCUS, .focused = focused});
 }
 
-void router_follow_focus(struct router *router)
+/* Tells the panes that lost and gained the focus, if it has moved. */
+static void follow_focus(struct app *app)
 {
-	struct app *app = router->app;
-	bool elsewhere = router->outer_unfocused || app->cover || app->sidebar_focused;
-	int pane = elsewhere ? NO_PANE : workspace_tab(&app->workspace)->focus;
+	struct router *router = app_state(app, &router_feature);
+	bool elsewhere = app_screen(app)->unfocused || app_screen(app)->overlay ||
+	                 app_screen(app)->panel_focused;
+	int pane = elsewhere ? NO_PANE : workspace_tab(app_workspace(app))->focus;
 	if (pane == router->focused_pane)
 		return;
 	tell_focus(router, router->focused_pane, false);
@@ -200,7 +176,7 @@ void router_follow_focus(struct router *router)
 /* Nobody means Alt with the prefix, while Esc and then the prefix is common in vim. */
 static void route_key_or_two(struct router *router, const struct input_event *event)
 {
-	const struct keymap *keymap = router->app->keymap;
+	const struct keymap *keymap = app_keymap(router->app);
 	struct input_event second = *event;
 	second.key.modifiers &= ~MOD_ALT;
 	second.bytes = span_after(event->bytes, 1);
@@ -215,8 +191,9 @@ static void route_key_or_two(struct router *router, const struct input_event *ev
 	route_key(router, &second);
 }
 
-static void route(struct router *router, const struct input_event *event)
+void router_input(struct app *app, const struct input_event *event)
 {
+	struct router *router = app_state(app, &router_feature);
 	switch (event->kind) {
 	case INPUT_KEY:
 		route_key_or_two(router, event);
@@ -227,7 +204,7 @@ static void route(struct router *router, const struct input_event *event)
 		pointer_input(&router->pointer, router->app, event);
 		break;
 	case INPUT_FOCUS:
-		router->outer_unfocused = !event->focused;
+		app_screen(router->app)->unfocused = !event->focused;
 		app_changed(router->app);
 		app_settle(router->app);
 		break;
@@ -244,38 +221,36 @@ static void route(struct router *router, const struct input_event *event)
 		break;
 	case INPUT_UNKNOWN:
 		if (!router->after_prefix)
-			deliver(router, event);
+			app_deliver(router->app, event);
 		set_after_prefix(router, false);
 		break;
 	}
 }
 
-void router_input(struct router *router, const struct input_event *event)
+bool router_awaits_command(const struct app *app)
 {
-	struct app *app = router->app;
-	app_settle(app);
-	app->responding = true;
-	route(router, event);
-	const struct action *chosen = app->chosen_action;
-	app->chosen_action = NULL;
-	if (chosen) {
-		app_settle(app);
-		action_run(app, chosen);
-	}
-	app->responding = false;
-}
-
-bool router_awaits_command(const struct router *router)
-{
+	const struct router *router = app_state(app, &router_feature);
 	return router->after_prefix;
 }
 
-bool router_has_outer_focus(const struct router *router)
+bool router_is_dragging(const struct app *app)
 {
-	return !router->outer_unfocused;
-}
-
-bool router_is_dragging(const struct router *router)
-{
+	const struct router *router = app_state(app, &router_feature);
 	return router->pointer.border.pane != NO_PANE;
 }
+
+static void release(void *context)
+{
+	struct router *router = context;
+	buffer_finish(&router->paste);
+}
+
+static void start(struct app *app)
+{
+	struct router *router = app_state(app, &router_feature);
+	router->app = app;
+	scope_on_destroy(app_scope(app), release, router);
+}
+
+const struct feature router_feature = {
+	.state_size = sizeof(struct router), .start = start, .settled = follow_focus};

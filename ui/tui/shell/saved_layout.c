@@ -2,14 +2,10 @@
 
 #include "tui/core/app.h"
 #include "tui/features/session/empty_view.h"
-#include "tui/features/session/session.h"
+#include "tui/shell/features.h"
 
 enum {
 	WEIGHT_LIMIT = 1 << 20
-};
-
-static const struct view_type *const restorable[] = {
-	&session_view_type,
 };
 
 static json_t *write_node(struct workspace *workspace, const struct tab *tab,
@@ -36,7 +32,7 @@ static json_t *write_node(struct workspace *workspace, const struct tab *tab,
 
 json_t *saved_layout_write(struct app *app)
 {
-	struct workspace *workspace = &app->workspace;
+	struct workspace *workspace = app_workspace(app);
 	json_t *tabs = json_array();
 	for (size_t i = 0; i < workspace->tab_count; i++) {
 		const struct tab *tab = &workspace->tabs[i];
@@ -45,14 +41,14 @@ json_t *saved_layout_write(struct app *app)
 		                      json_pack("{sosbso}", "name", name, "zoomed", tab->zoomed,
 		                                "layout", write_node(workspace, tab, tab->layout)));
 	}
-	json_t *sidebar = app->sidebar_choice == SIDEBAR_AS_CONFIGURED
+	json_t *sidebar = app_screen(app)->panel_choice == PANEL_AS_CONFIGURED
 	                          ? json_null()
-	                          : json_boolean(app->sidebar_choice == SIDEBAR_SHOWN);
+	                          : json_boolean(app_screen(app)->panel_choice == PANEL_SHOWN);
 	return json_pack("{sosIso}", "tabs", tabs, "current", (json_int_t)workspace->current,
 	                 "sidebar", sidebar);
 }
 
-struct reading {
+struct layout_reader {
 	struct app *app;
 	int panes; /* of this tab, so far */
 	int focus;
@@ -61,41 +57,42 @@ struct reading {
 static struct view *read_view(struct app *app, const json_t *object)
 {
 	const char *kind = json_get_string(object, "kind");
-	for (size_t i = 0; i < COUNT_OF(restorable); i++) {
-		if (text_equals(kind, restorable[i]->kind))
-			return restorable[i]->restore(app, object);
+	for (const struct feature *const *each = features; *each; each++) {
+		const struct view_type *type = (*each)->saved_view;
+		if (type && text_equals(kind, type->kind))
+			return type->restore(app, object);
 	}
-	struct view *nothing = vacant_view_create(app);
+	struct view *nothing = empty_view_create(app);
 	view_close(nothing);
 	return nothing;
 }
 
-static struct layout *read_leaf(struct reading *reading, const json_t *object)
+static struct layout *read_leaf(struct layout_reader *reader, const json_t *object)
 {
-	if (!json_is_object(object) || ++reading->panes > LAYOUT_MAX_PANES)
+	if (!json_is_object(object) || ++reader->panes > LAYOUT_MAX_PANES)
 		return NULL;
-	struct view *view = read_view(reading->app, object);
+	struct view *view = read_view(reader->app, object);
 	if (!view)
 		return NULL;
-	int pane = workspace_add_pane(&reading->app->workspace, view);
+	int pane = workspace_add_pane(app_workspace(reader->app), view);
 	if (json_get_flag(object, "focused"))
-		reading->focus = pane;
+		reader->focus = pane;
 	return layout_create(pane);
 }
 
-static struct layout *read_node(struct reading *reading, const json_t *object)
+static struct layout *read_node(struct layout_reader *reader, const json_t *object)
 {
 	const json_t *columns = json_object_get(object, "columns");
 	const json_t *children = columns ? columns : json_object_get(object, "rows");
 	if (!children)
-		return read_leaf(reading, object);
+		return read_leaf(reader, object);
 	if (json_array_size(children) < 2)
 		return NULL;
 	struct layout *node = layout_create(NO_PANE);
 	node->split = columns ? SPLIT_BESIDE : SPLIT_BELOW;
 	for (size_t i = 0; i < json_array_size(children); i++) {
 		const json_t *item = json_array_get(children, i);
-		struct layout *child = read_node(reading, item);
+		struct layout *child = read_node(reader, item);
 		if (!child) {
 			layout_destroy(node);
 			return NULL;
@@ -108,21 +105,21 @@ static struct layout *read_node(struct reading *reading, const json_t *object)
 
 static bool read_tab(struct app *app, const json_t *object)
 {
-	struct reading reading = {app};
-	struct layout *layout = read_node(&reading, json_object_get(object, "layout"));
+	struct layout_reader reader = {app};
+	struct layout *layout = read_node(&reader, json_object_get(object, "layout"));
 	if (!layout)
 		return false;
-	struct tab *tab = workspace_add_tab(&app->workspace, layout);
+	struct tab *tab = workspace_add_tab(app_workspace(app), layout);
 	tab->name = xstrdup(json_get_string(object, "name"));
 	tab->zoomed = layout->first && json_get_flag(object, "zoomed");
-	if (reading.focus != NO_PANE)
-		tab->focus = reading.focus;
+	if (reader.focus != NO_PANE)
+		tab->focus = reader.focus;
 	return true;
 }
 
 bool saved_layout_read(struct app *app, const json_t *root)
 {
-	struct workspace *workspace = &app->workspace;
+	struct workspace *workspace = app_workspace(app);
 	const json_t *tabs = json_object_get(root, "tabs");
 	if (tabs && !json_is_array(tabs))
 		return false;
@@ -138,6 +135,6 @@ bool saved_layout_read(struct app *app, const json_t *root)
 	workspace_reap(workspace);
 	const json_t *sidebar = json_object_get(root, "sidebar");
 	if (json_is_boolean(sidebar))
-		app->sidebar_choice = json_is_true(sidebar) ? SIDEBAR_SHOWN : SIDEBAR_HIDDEN;
+		app_screen(app)->panel_choice = json_is_true(sidebar) ? PANEL_SHOWN : PANEL_HIDDEN;
 	return true;
 }

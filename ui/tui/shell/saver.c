@@ -6,13 +6,14 @@
 #include "loop/work.h"
 #include "store/state_file.h"
 #include "tui/core/app.h"
+#include "tui/shell/router.h"
 #include "tui/shell/saved_layout.h"
 
 static const struct state_file layout_file = {.name = "layout.json", .version = 1};
 
 struct saver {
 	struct app *app;
-	json_t *latest;
+	json_t *latest; /* NULL while nothing is to be saved */
 	bool writing;
 	bool behind;        /* `latest` is newer than what is being written */
 	struct error error; /* of the last write */
@@ -65,7 +66,7 @@ static void start_write(struct saver *saver)
 	job->layout = json_deep_copy(saver->latest);
 	saver->writing = true;
 	saver->behind = false;
-	work_start(saver->app->scope, &type, job, saver);
+	work_start(app_scope(saver->app), &type, job, saver);
 }
 
 static void release(void *context)
@@ -74,7 +75,7 @@ static void release(void *context)
 	json_decref(saver->latest);
 }
 
-struct saver *saver_restore(struct app *app)
+void saver_restore(struct app *app)
 {
 	struct error error;
 	json_t *root = state_file_read(&layout_file, &error);
@@ -84,18 +85,27 @@ struct saver *saver_restore(struct app *app)
 	json_decref(root);
 	if (!restored) {
 		notice_error(app, &error);
-		return NULL;
+		return;
 	}
-	struct saver *saver = scope_alloc(app->scope, sizeof(*saver));
+	struct saver *saver = app_state(app, &saver_feature);
 	saver->app = app;
 	saver->latest = saved_layout_write(app);
-	scope_on_destroy(app->scope, release, saver);
-	return saver;
+	scope_on_destroy(app_scope(app), release, saver);
 }
 
-void saver_update(struct saver *saver)
+bool saver_is_on(const struct app *app)
 {
-	json_t *layout = saved_layout_write(saver->app);
+	const struct saver *saver = app_state(app, &saver_feature);
+	return saver->latest;
+}
+
+/* Starts writing the layout, if it differs from what was last written. */
+static void update(struct app *app)
+{
+	struct saver *saver = app_state(app, &saver_feature);
+	if (!saver->latest || (router_is_dragging(app) && !app_is_leaving(app)))
+		return;
+	json_t *layout = saved_layout_write(app);
 	saver->behind |= !json_equal(layout, saver->latest);
 	json_decref(saver->latest);
 	saver->latest = layout;
@@ -103,11 +113,15 @@ void saver_update(struct saver *saver)
 		start_write(saver);
 }
 
-bool saver_flush(struct saver *saver, struct error *error)
+static void flush(struct app *app)
 {
-	saver_update(saver);
+	const struct saver *saver = app_state(app, &saver_feature);
 	while (saver->writing)
-		loop_run_once(scope_loop(saver->app->scope));
-	*error = saver->error;
-	return error->kind == ERROR_NONE;
+		loop_run_once(scope_loop(app_scope(app)));
+	if (saver->error.kind != ERROR_NONE)
+		buffer_printf(app_exit_summary(app), "The layout was not saved: %s\n",
+		              saver->error.cause);
 }
+
+const struct feature saver_feature = {
+	.state_size = sizeof(struct saver), .settled = update, .leaving = flush};

@@ -4,17 +4,13 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "tui/core/feature.h"
 
-struct app;
-struct saver;
+extern const struct feature saver_feature;
 
 /*
- * Fills the app's empty workspace from the file. The saver goes with the app's scope. NULL, after
- * a notice, if the file is damaged or too new: it is then left alone.
+ * Fills the app's empty workspace from the file, and turns saving on. A file that is damaged or too
+ * new gets a notice instead, and is left alone.
  */
-struct saver *saver_restore(struct app *app);
-/* Starts writing the layout, if it differs from what was last written. */
-void saver_update(struct saver *saver);
-/* After the loop has stopped: waits until the layout as it is now has been written. */
-bool saver_flush(struct saver *saver, struct error *error);
+void saver_restore(struct app *app);
+bool saver_is_on(const struct app *app);

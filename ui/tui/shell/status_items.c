@@ -1,199 +1,89 @@
 #include "tui/shell/status_items.h"
 
+#include <limits.h>
 #include <stdio.h>
 
-#include "base/units.h"
-#include "base/width.h"
-#include "client/attachment/attachment.h"
-#include "client/inventory/inventory.h"
-#include "client/transfer/queue.h"
 #include "tui/core/app.h"
-#include "tui/core/job_text.h"
-#include "tui/features/presenting/keycast.h"
-#include "tui/features/sharing/viewers.h"
+#include "tui/shell/features.h"
 
 enum {
 	GAP_COLS = 2,
-	SLOW_ROUND_TRIP_MS = 300,
-	FILE_NAME_COLS = 20,
+	MOST_ITEMS = 16,
+	TOP_PRIORITY = 9,
 };
 
-/* In the order in which they are drawn. */
-enum fact_kind {
-	FACT_TARGET,
-	FACT_LINK,
-	FACT_SHARED,
-	FACT_TRANSFER,
-	FACT_NETWORK,
-	FACT_TROUBLE,
-	FACT_KEYS,
-	FACT_NOTICE,
-	FACT_COUNT,
+/* Those that have something to say, from left to right. */
+struct status_row {
+	size_t count;
+	struct shown_status {
+		const struct status_item *item;
+		struct status_text said;
+	} items[MOST_ITEMS + 1];
 };
 
-struct fact {
-	struct style style;
-	char text[REF_ENDPOINT_SIZE];
-	char extra[REF_ENDPOINT_SIZE]; /* follows it, muted, if there is room */
-};
-
-static void describe_link(const struct theme *theme, const struct stream_status *status,
-                          struct fact *fact)
+static void add_item(struct status_row *row, const struct status_item *item,
+                     const struct status_text *said)
 {
-	const char *on = theme_symbol(theme, SYMBOL_RUNNING);
-	const char *off = theme_symbol(theme, SYMBOL_STOPPED);
-	if (status->state == STREAM_LIVE && status->measured) {
-		fact->style =
-			status->round_trip_ms < SLOW_ROUND_TRIP_MS ? theme->good : theme->warning;
-		snprintf(fact->text, sizeof(fact->text), "%s %s%u ms", on,
-		         status->round_trip_ms ? "" : "<",
-		         status->round_trip_ms ? status->round_trip_ms : 1);
-	} else if (status->state == STREAM_LIVE) {
-		fact->style = theme->good;
-		snprintf(fact->text, sizeof(fact->text), "%s live", on);
-	} else if (stream_state_is_final(status->state) || status->waiting) {
-		fact->style = theme->muted;
-		snprintf(fact->text, sizeof(fact->text), "%s not connected", off);
-	} else {
-		fact->style = theme->warning;
-		snprintf(fact->text, sizeof(fact->text), "%s %sconnecting", off,
-		         status->state == STREAM_RETRYING ? "re" : "");
+	size_t at = row->count++;
+	for (; at > 0 && row->items[at - 1].item->position > item->position; at--)
+		row->items[at] = row->items[at - 1];
+	row->items[at] = (struct shown_status){item, *said};
+}
+
+static void gather(struct status_row *row, const struct feature *feature, const struct view *view)
+{
+	for (size_t i = 0; i < COUNT_OF(feature->status) && feature->status[i].describe; i++) {
+		struct status_text said = {0};
+		feature->status[i].describe(view, &said);
+		if (said.text[0] && row->count < MOST_ITEMS)
+			add_item(row, &feature->status[i], &said);
 	}
 }
 
-static void describe_transfer(const struct theme *theme, const struct transfer_status *status,
-                              size_t others, struct fact *fact)
+/* A `cut` leaves out the parts with a priority from 1 up to it. */
+static bool stays(int priority, int cut)
 {
-	struct short_text progress = format_size(status->done_bytes);
-	if (status->total_known && status->total_bytes > 0)
-		snprintf(progress.text, sizeof(progress.text), "%d%%",
-		         (int)(100.0 * (double)status->done_bytes / (double)status->total_bytes));
-	struct short_text more = {""};
-	if (others > 0)
-		snprintf(more.text, sizeof(more.text), " +%zu", others);
-	struct span name = text_head(span_of(status->name), FILE_NAME_COLS);
-	enum symbol arrow = status->direction == TRANSFER_DOWNLOAD ? SYMBOL_DOWN : SYMBOL_UP;
-	fact->style = theme->accent;
-	snprintf(fact->text, sizeof(fact->text), "%s %.*s %s%s", theme_symbol(theme, arrow),
-	         (int)name.length, name.data, progress.text, more.text);
-	if (status->bytes_per_second > 0 && status->remaining_ms > 0)
-		snprintf(fact->extra, sizeof(fact->extra), " %s/s, %s left",
-		         format_size(status->bytes_per_second).text,
-		         format_duration(status->remaining_ms).text);
+	return priority == 0 || priority > cut;
 }
 
-static void describe_transfers(struct app *app, struct fact *fact)
+/* Returns the columns that they take. It only measures if the area has no canvas. */
+static int lay_out(const struct status_row *row, int cut, struct area area,
+                   const struct theme *theme)
 {
-	for (size_t i = 0; i < transfer_queue_count(app->transfers); i++) {
-		const struct transfer_status *status = transfer_queue_at(app->transfers, i);
-		if (status->state == TRANSFER_WAITING || status->state == TRANSFER_RUNNING) {
-			describe_transfer(&app->theme, status,
-			                  transfer_queue_unfinished(app->transfers) - 1, fact);
-			return;
-		}
-	}
-}
-
-static void describe_network(const struct view *view, struct fact *fact)
-{
-	const struct sandbox *sandbox =
-		inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
-	const char *label = sandbox ? sandbox_label(&sandbox->options) : NULL;
-	if (!label)
-		return;
-	snprintf(fact->text, sizeof(fact->text), "%s", label);
-	if (view_exposure(view))
-		fact->style = view->app->theme.warning;
-	else if (sandbox->options.network == SANDBOX_NETWORK_NONE)
-		snprintf(fact->extra, sizeof(fact->extra), " (new --internet)");
-}
-
-static void describe_trouble(struct app *app, const struct sandbox_ref *ref, struct fact *fact)
-{
-	const struct sandbox *sandbox = inventory_find_sandbox(app->inventory, ref);
-	if (!sandbox || (!sandbox->notice && !sandbox->progress))
-		return;
-	fact->style = sandbox->notice ? app->theme.danger : app->theme.warning;
-	text_copy_printable(fact->text, sizeof(fact->text),
-	                    span_of(sandbox->notice ? sandbox->notice : sandbox->progress));
-}
-
-static void describe_audience(struct app *app, const struct view *view, struct fact *facts)
-{
-	size_t viewers;
-	facts[FACT_SHARED].style = app->theme.badge_warning;
-	if (sharing_viewers(app->sharing, view, &viewers))
-		snprintf(facts[FACT_SHARED].text, sizeof(facts->text), " shared with %zu ",
-		         viewers);
-	const char *keys = app->keycast ? keycast_text(app->keycast) : "";
-	facts[FACT_KEYS].style = app->theme.badge;
-	if (keys[0])
-		snprintf(facts[FACT_KEYS].text, sizeof(facts->text), " %s ", keys);
-}
-
-static int facts_width(const struct fact *facts)
-{
-	int cols = -GAP_COLS;
-	for (int i = 0; i < FACT_COUNT; i++) {
-		if (facts[i].text[0])
-			cols += GAP_COLS + drawn_width(facts[i].text) + drawn_width(facts[i].extra);
-	}
-	return cols;
-}
-
-static void shorten(struct fact *facts, int cols)
-{
-	char *const expendable[] = {
-		facts[FACT_NETWORK].extra, facts[FACT_TRANSFER].extra, facts[FACT_TARGET].extra,
-		facts[FACT_TARGET].text,   facts[FACT_NETWORK].text,
-	};
-	for (size_t i = 0; i < COUNT_OF(expendable) && facts_width(facts) > cols; i++)
-		expendable[i][0] = '\0';
-}
-
-static bool add_notice(struct app *app, struct fact *facts, int cols)
-{
-	const struct notice *notice = &app->notice;
-	struct fact essential[FACT_COUNT];
-	memcpy(essential, facts, sizeof(essential));
-	shorten(essential, 0);
-	if (!notice_fits(notice, cols - facts_width(essential)) ||
-	    strlen(notice->text) >= sizeof(facts->text))
-		return false;
-	facts[FACT_NOTICE].style = tone_style(&app->theme, notice->tone);
-	snprintf(facts[FACT_NOTICE].text, sizeof(facts->text), "%s", notice->text);
-	return true;
-}
-
-bool status_facts_draw(struct app *app, struct area row)
-{
-	struct fact facts[FACT_COUNT] = {0};
-	const struct view *view =
-		app->cover ? app_subject_view(app) : workspace_focused(&app->workspace);
-	const struct sandbox_ref *sandbox = &view->subject.sandbox;
-	struct fact *target = &facts[FACT_TARGET];
-	snprintf(target->text, sizeof(target->text), "%s", sandbox->name);
-	snprintf(target->extra, sizeof(target->extra), "@%s", endpoint_text(sandbox->endpoint));
-	if (view->attachment)
-		describe_link(&app->theme, stream_status(attachment_stream(view->attachment)),
-		              &facts[FACT_LINK]);
-	describe_transfers(app, &facts[FACT_TRANSFER]);
-	describe_audience(app, view, facts);
-	if (app->presenting) {
-		target->extra[0] = '\0';
-	} else {
-		describe_network(view, &facts[FACT_NETWORK]);
-		describe_trouble(app, sandbox, &facts[FACT_TROUBLE]);
-	}
-	bool has_notice = add_notice(app, facts, row.cols);
-	shorten(facts, row.cols);
-
 	int col = 0;
-	for (int i = 0; i < FACT_COUNT; i++) {
-		if (!facts[i].text[0])
+	for (const struct shown_status *each = row->items; each < row->items + row->count; each++) {
+		const char *extra = stays(each->item->extra_priority, cut) ? each->said.extra : "";
+		if (!stays(each->item->text_priority, cut))
 			continue;
-		col = area_text_fitted(row, col, 0, facts[i].style, facts[i].text);
-		col = area_text(row, col, 0, app->theme.muted, facts[i].extra) + GAP_COLS;
+		if (area.canvas)
+			area_text(area,
+			          area_text_fitted(area, col, 0, each->said.style, each->said.text),
+			          0, theme->muted, extra);
+		col += drawn_width(each->said.text) + drawn_width(extra) + GAP_COLS;
 	}
+	return col - GAP_COLS;
+}
+
+bool status_items_draw(struct app *app, struct area area)
+{
+	static const struct status_item last = {INT_MAX};
+	const struct view *view = app_screen(app)->overlay ? app_subject_view(app)
+	                                                   : workspace_focused(app_workspace(app));
+	struct status_row row;
+	row.count = 0;
+	for (const struct feature *const *each = features; *each; each++)
+		gather(&row, *each, view);
+
+	const struct notice *notice = notice_current(app);
+	struct status_text said = {tone_style(app_theme(app), notice->tone)};
+	bool has_notice =
+		notice_fits(notice, area.cols - lay_out(&row, INT_MAX, (struct area){0}, NULL)) &&
+		snprintf(said.text, sizeof(said.text), "%s", notice->text) < (int)sizeof(said.text);
+	if (has_notice)
+		add_item(&row, &last, &said);
+	int cut = 0;
+	while (cut < TOP_PRIORITY && lay_out(&row, cut, (struct area){0}, NULL) > area.cols)
+		cut++;
+	lay_out(&row, cut, area, app_theme(app));
 	return has_notice;
 }

@@ -1,12 +1,10 @@
-/* The middle of the status line: the focused pane's target, link and network, and transfers. */
+/* The middle of the status line: the features' items, and the notice if that fits. */
 #pragma once
 
-#include "tty/canvas.h"
-
-struct app;
+#include "tui/core/feature.h"
 
 /*
- * What does not fit is shortened, and then left out, the least important first. The app's notice
- * goes there too if it leaves room for the link and transfers: returns whether it did.
+ * What does not fit is left out, the least important first. The notice goes there too if it leaves
+ * room for the items that must stay: returns whether it did.
  */
-bool status_facts_draw(struct app *app, struct area row);
+bool status_items_draw(struct app *app, struct area row);

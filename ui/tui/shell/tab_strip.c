@@ -73,8 +73,8 @@ static struct strip fit(struct workspace *workspace, int cols)
 
 int tab_strip_draw(struct app *app, struct area area)
 {
-	struct workspace *workspace = &app->workspace;
-	const struct theme *theme = &app->theme;
+	struct workspace *workspace = app_workspace(app);
+	const struct theme *theme = app_theme(app);
 	struct strip strip = fit(workspace, area.cols);
 	if (strip.first > 0)
 		area_text(area, 0, 0, theme->muted, "<");
@@ -91,10 +91,10 @@ int tab_strip_draw(struct app *app, struct area area)
 
 bool tab_strip_find(struct app *app, struct area area, int col, size_t *tab)
 {
-	struct strip strip = fit(&app->workspace, area.cols);
+	struct strip strip = fit(app_workspace(app), area.cols);
 	col -= strip.col;
 	for (*tab = strip.first; *tab < strip.end && col >= 0; ++*tab) {
-		col -= tab_cols(&app->workspace, *tab);
+		col -= tab_cols(app_workspace(app), *tab);
 		if (col < 0)
 			return true;
 	}

@@ -1,44 +1,18 @@
 /* The full-screen client, as the commands see it: one call that returns when the user leaves. */
 #pragma once
 
-#include "base/buffer.h"
-#include "client/start/start.h"
-
-struct endpoints;
-struct recording;
-
-struct playback {
-	const struct recording *recording;
-	const char *name;
-	double speed;
-	uint64_t idle_limit_ms; /* 0 plays pauses in full */
-};
-
-/* All of it is borrowed until `tui_run` returns. */
-struct tui_options {
-	struct client *client;
-	struct endpoints *endpoints; /* the stored ones; NULL if they are not to be edited */
-	const char *config_path;     /* for reloading; NULL for the usual place */
-
-	/* At most one of these. With none, the TUI opens as it was left. */
-	const struct job_ref *attach;
-	/* Started at the pane's size, with progress on screen. Its callbacks are not used. */
-	const struct start_request *start;
-	const struct playback *play;
-
-	/* With any of these three, the saved layout is neither read nor written. */
-	bool watch; /* opens on the wall */
-	bool read_only;
-	bool bare; /* one pane and nothing else */
-
-	/* The sandboxes that the wall shows; with none, those of every endpoint. */
-	const struct target *patterns;
-	size_t pattern_count;
-};
+#include "tui/core/app.h"
 
 /*
- * Takes over the terminal, runs the client's loop, and gives the terminal back. Adds to `farewell`
+ * Takes over the terminal, runs the client's loop, and gives the terminal back. Adds to `summary`
  * the lines to print afterwards, such as what is still running. Fails when there is no usable
  * terminal, and when `start` fails or is cancelled.
  */
-bool tui_run(const struct tui_options *options, struct buffer *farewell, struct error *error);
+bool tui_run(const struct tui_options *options, struct buffer *summary, struct error *error);
+
+/* The same in steps, for a caller that runs the loop itself, and then calls `app_destroy`. */
+struct app *tui_open(const struct tui_options *options, struct error *error);
+bool tui_conclude(struct app *app, struct buffer *summary, struct error *error);
+
+/* With every feature's tables, and not yet loaded. */
+NEVER_NULL struct keymap *tui_keymap_create(void);

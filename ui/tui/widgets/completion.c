@@ -7,11 +7,11 @@ enum {
 	COLUMN_GAP = 2
 };
 
-void completion_finish(struct completion *completion)
+void completion_finish(struct tab_completion *completion)
 {
 	free(completion->directory);
 	strv_finish(&completion->names);
-	*completion = (struct completion){0};
+	*completion = (struct tab_completion){0};
 }
 
 char *completion_directory(const char *typed)
@@ -36,7 +36,7 @@ static int shared_length(const char *left, const char *right)
 	return length;
 }
 
-static void gather(struct completion *completion, const struct strv *names, const char *start,
+static void gather(struct tab_completion *completion, const struct strv *names, const char *start,
                    bool hidden_too)
 {
 	for (size_t i = 0; i < names->count; i++) {
@@ -46,7 +46,8 @@ static void gather(struct completion *completion, const struct strv *names, cons
 	}
 }
 
-char *completion_start(struct completion *completion, const char *typed, const struct strv *names)
+char *completion_start(struct tab_completion *completion, const char *typed,
+                       const struct strv *names)
 {
 	completion_finish(completion);
 	completion->directory = completion_directory(typed);
@@ -66,7 +67,7 @@ char *completion_start(struct completion *completion, const char *typed, const s
 	return text;
 }
 
-char *completion_turn(struct completion *completion, bool forward)
+char *completion_turn(struct tab_completion *completion, bool forward)
 {
 	size_t count = completion->names.count;
 	if (forward)
@@ -77,7 +78,7 @@ char *completion_turn(struct completion *completion, bool forward)
 	                 completion->names.items[completion->current - 1]);
 }
 
-void completion_draw(const struct completion *completion, struct area area,
+void completion_draw(const struct tab_completion *completion, struct area area,
                      const struct theme *theme)
 {
 	enum {

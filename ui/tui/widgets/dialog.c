@@ -25,6 +25,11 @@ void dialog_destroy(struct dialog *dialog)
 	free(dialog);
 }
 
+void dialog_set_keymap(struct dialog *dialog, const struct keymap *keymap)
+{
+	dialog->keymap = keymap;
+}
+
 enum dialog_state dialog_input(struct dialog *dialog, const struct input_event *event)
 {
 	return dialog->kind->input(dialog, event);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/strv.h"
-#include "tui/widgets/theme.h"
+#include "tui/widgets/frame.h"
 
 struct dialog;
 
@@ -17,6 +17,8 @@ enum dialog_state {
 };
 
 void dialog_destroy(struct dialog *dialog);
+/* Call before the next two. The keymap must have `list_keys`, and is borrowed. */
+void dialog_set_keymap(struct dialog *dialog, const struct keymap *keymap);
 enum dialog_state dialog_input(struct dialog *dialog, const struct input_event *event);
 void dialog_draw(struct dialog *dialog, struct area screen, const struct theme *theme);
 
@@ -57,6 +59,7 @@ struct menu_item {
 	char shortcut;        /* chooses it at once; may be 0 */
 	bool disabled;        /* shown, with `detail` as the reason, but cannot be chosen */
 	const char *synonyms; /* other words that a filter finds it by; may be NULL */
+	const char *word;     /* for the owner: the operand that chooses it; NULL for the label */
 };
 
 struct menu_spec {
@@ -70,7 +73,8 @@ struct menu_spec {
 NEVER_NULL struct dialog *menu_create(const struct menu_spec *spec);
 /* An index into the spec's items, once accepted. */
 size_t menu_choice(const struct dialog *dialog);
-/* That item's label, borrowed from the dialog. */
+/* That item's label and its word, borrowed from the dialog. */
 const char *menu_label(const struct dialog *dialog);
+const char *menu_word(const struct dialog *dialog);
 /* Replaces the items, keeping the filter, and the selection if its label is still there. */
 void menu_set_items(struct dialog *dialog, const struct menu_item *items, size_t count);

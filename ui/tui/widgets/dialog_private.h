@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tui/widgets/dialog.h"
-#include "tui/widgets/frame.h"
 
 struct dialog_kind {
 	enum dialog_state (*input)(struct dialog *dialog, const struct input_event *event);
@@ -14,6 +13,7 @@ struct dialog {
 	const struct dialog_kind *kind;
 	char *title;
 	char *message;
+	const struct keymap *keymap;
 };
 
 void dialog_init(struct dialog *dialog, const struct dialog_kind *kind, const char *title,

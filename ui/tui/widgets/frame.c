@@ -1,5 +1,6 @@
 #include "tui/widgets/frame.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "base/width.h"
@@ -130,4 +131,30 @@ int paragraph_draw(struct area area, struct style style, const char *text)
 int paragraph_rows(int cols, const char *text)
 {
 	return paragraph_draw((struct area){.cols = cols}, (struct style){0}, text);
+}
+
+void hint_list_add(struct hint_list *list, const char *key, const char *label)
+{
+	if (!key[0] || list->count == MOST_HINTS)
+		return;
+	char *kept = list->keys[list->count].text;
+	snprintf(kept, sizeof(list->keys->text), "%s", key);
+	list->items[list->count++] = (struct hint){kept, label};
+}
+
+void hint_list_add_bound(struct hint_list *list, const struct keymap *keymap,
+                         const struct command_table *table, const struct hint *hints, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct chord names;
+		struct buffer keys = {0};
+		snprintf(names.text, sizeof(names.text), "%s", hints[i].key);
+		for (char *rest = names.text, *name; (name = strsep(&rest, " "));) {
+			const struct command *command = table_command(table, name);
+			buffer_printf(&keys, "%s%s", keys.length > 0 ? " " : "",
+			              command ? keymap_first_key(keymap, command).text : name);
+		}
+		hint_list_add(list, buffer_text(&keys), hints[i].label);
+		buffer_finish(&keys);
+	}
 }

@@ -1,6 +1,7 @@
 /* Boxes, and the lines of key hints that go in them and on the status line. */
 #pragma once
 
+#include "tui/keys/keymap.h"
 #include "tui/widgets/theme.h"
 
 /* Blanks `area`, draws a border round its edge, and returns the inside. `title` may be NULL. */
@@ -14,6 +15,26 @@ struct hint {
 	const char *key;
 	const char *label;
 };
+
+enum {
+	MOST_HINTS = 32
+};
+
+/* Hints that own the text of their keys, so it cannot be copied. Set `count` to 0 to start. */
+struct hint_list {
+	size_t count;
+	struct hint items[MOST_HINTS];
+	struct chord keys[MOST_HINTS];
+};
+
+/* Does nothing if the key is empty. The label is borrowed. */
+void hint_list_add(struct hint_list *list, const char *key, const char *label);
+/*
+ * Adds hints that name commands of `table` in place of keys, as in {"previous next", "page"}, each
+ * with the key that is bound to it now. A word that names no command stays as it is.
+ */
+void hint_list_add_bound(struct hint_list *list, const struct keymap *keymap,
+                         const struct command_table *table, const struct hint *hints, size_t count);
 
 /* Flows as many whole hints as fit over the rows of `area`. Returns how many rows it used. */
 int hints_draw(struct area area, const struct theme *theme, const struct hint *hints, size_t count);

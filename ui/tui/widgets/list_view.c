@@ -13,6 +13,30 @@ enum {
 	WHEEL_ROWS = 3
 };
 
+enum list_command {
+	GO_UP,
+	GO_DOWN,
+	PAGE_UP,
+	PAGE_DOWN,
+	GO_TOP,
+	GO_BOTTOM,
+	CHOOSE,
+	FILTER,
+};
+
+static const struct command commands[] = {
+	[GO_UP] = {"up", "Up k C-p", "Move up"},
+	[GO_DOWN] = {"down", "Down j C-n", "Move down"},
+	[PAGE_UP] = {"page-up", "PageUp C-b", "A page up"},
+	[PAGE_DOWN] = {"page-down", "PageDown C-f", "A page down"},
+	[GO_TOP] = {"top", "Home g", "To the first"},
+	[GO_BOTTOM] = {"bottom", "End G", "To the last"},
+	[CHOOSE] = {"choose", "Enter", "Choose it"},
+	[FILTER] = {"filter", "/", "Filter the list"},
+};
+
+const struct command_table list_keys = {"In every list", commands, COUNT_OF(commands), "list"};
+
 struct list_view {
 	const struct list_source *source;
 	void *context;
@@ -123,37 +147,9 @@ static enum list_result move_by(struct list_view *list, long rows)
 	return off_the_end && !list->typing ? LIST_IGNORED : LIST_HANDLED;
 }
 
-/* How far a key moves the selection, or 0. */
-static long key_distance(const struct list_view *list, const struct input_event *event)
+void list_view_select_next(struct list_view *list)
 {
-	long page = MAX(list->body.rows - 1, 2);
-	const struct {
-		uint32_t code;
-		unsigned modifiers;
-		long rows;
-		bool also_edits;
-	} moves[] = {
-		{KEYCODE_UP, 0, -1},
-		{KEYCODE_DOWN, 0, 1},
-		{'p', MOD_CTRL, -1},
-		{'n', MOD_CTRL, 1},
-		{KEYCODE_PAGE_UP, 0, -page},
-		{KEYCODE_PAGE_DOWN, 0, page},
-		{'k', 0, -1, true},
-		{'j', 0, 1, true},
-		{'b', MOD_CTRL, -page, true},
-		{'f', MOD_CTRL, page, true},
-		{KEYCODE_HOME, 0, -INT_MAX, true},
-		{KEYCODE_END, 0, INT_MAX, true},
-		{'g', 0, -INT_MAX, true},
-		{'G', 0, INT_MAX, true},
-	};
-	for (size_t i = 0; i < COUNT_OF(moves); i++) {
-		if (!(list->typing && moves[i].also_edits) &&
-		    input_is(event, moves[i].code, moves[i].modifiers))
-			return moves[i].rows;
-	}
-	return 0;
+	move_by(list, 1);
 }
 
 static enum list_result take_mouse(struct list_view *list, const struct input_event *event)
@@ -193,28 +189,34 @@ static bool has_filter_line(const struct list_view *list)
 	return list->typing || list->filter.text.length > 0;
 }
 
-enum list_result list_view_input(struct list_view *list, const struct input_event *event)
+enum list_result list_view_input(struct list_view *list, const struct keymap *keymap,
+                                 const struct input_event *event)
 {
 	bool picker = list->source->picker;
 	if (event->kind == INPUT_MOUSE)
 		return take_mouse(list, event);
-	long distance = key_distance(list, event);
-	if (distance != 0)
-		return move_by(list, distance);
-	if (input_is_enter(event)) {
-		list->typing = picker;
-		return list->selected == LIST_NO_ITEM ? LIST_HANDLED : LIST_CHOSEN;
-	}
+	if (list->typing && take_typing(list, event) == LIST_HANDLED)
+		return LIST_HANDLED;
 	if (!picker && has_filter_line(list) && input_is_cancel(event)) {
 		list_view_clear_filter(list);
 		return LIST_HANDLED;
 	}
+	const struct command *command = keymap_find_input(keymap, &list_keys, event);
+	if (command == &commands[CHOOSE]) {
+		list->typing = picker;
+		return list->selected == LIST_NO_ITEM ? LIST_HANDLED : LIST_CHOSEN;
+	}
 	/* Tab stops typing and chooses nothing, so the caller's letters work on the matches. */
-	if (!picker && input_is(event, list->typing ? KEYCODE_TAB : '/', 0)) {
+	if (!picker &&
+	    (list->typing ? input_is(event, KEYCODE_TAB, 0) : command == &commands[FILTER])) {
 		list->typing = !list->typing;
 		return LIST_HANDLED;
 	}
-	return list->typing ? take_typing(list, event) : LIST_IGNORED;
+	long page = MAX(list->body.rows - 1, 2);
+	const long rows[] = {
+		[GO_UP] = -1, 1, [PAGE_UP] = -page, page, [GO_TOP] = -INT_MAX, INT_MAX};
+	return command && command < &commands[CHOOSE] ? move_by(list, rows[command - commands])
+	                                              : LIST_IGNORED;
 }
 
 static void scroll_into_view(struct list_view *list)

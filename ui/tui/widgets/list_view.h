@@ -4,11 +4,14 @@
  */
 #pragma once
 
-#include "tui/widgets/theme.h"
+#include "tui/widgets/frame.h"
 
 #define LIST_NO_ITEM ((size_t)-1)
 
 struct list_view;
+
+/* The parent of the table of each view that is a list. */
+extern const struct command_table list_keys;
 
 /* One row to draw. Its background is there already. */
 struct list_row {
@@ -52,15 +55,19 @@ size_t list_view_item_at(const struct list_view *list, size_t row);
 /* Does nothing for an item that the filter hides. */
 void list_view_select(struct list_view *list, size_t item);
 
+/* Moves the selection down a row. */
+void list_view_select_next(struct list_view *list);
+
 /* Whether letters now go to the filter, and are not the caller's commands. */
 bool list_view_is_typing(const struct list_view *list);
 void list_view_clear_filter(struct list_view *list);
 
 /*
- * Takes arrows, j and k, Ctrl-N and Ctrl-P, paging keys, Home and End, g and G, `/`, Esc while
- * there is a filter, Enter, and the mouse where the list was last drawn. Up on the first item and
- * Down on the last are ignored, so that the caller can move on to a neighbouring list.
+ * Takes the keys of `list_keys`, typing and Esc while there is a filter, and the mouse where the
+ * list was last drawn. Up on the first item and Down on the last are ignored, so that the caller
+ * can move on to a neighbouring list.
  */
-enum list_result list_view_input(struct list_view *list, const struct input_event *event);
+enum list_result list_view_input(struct list_view *list, const struct keymap *keymap,
+                                 const struct input_event *event);
 void list_view_draw(struct list_view *list, struct area area, const struct theme *theme,
                     bool focused);

@@ -79,7 +79,7 @@ static enum dialog_state menu_input(struct dialog *dialog, const struct input_ev
 	struct menu *menu = (struct menu *)dialog;
 	if (take_shortcut(menu, event))
 		return choose_selected(menu);
-	enum list_result result = list_view_input(menu->list, event);
+	enum list_result result = list_view_input(menu->list, dialog->keymap, event);
 	if (result == LIST_CLICKED || result == LIST_CHOSEN)
 		return choose_selected(menu);
 	bool clicked_away = input_is_press(event, MOUSE_LEFT) &&
@@ -93,7 +93,7 @@ static enum dialog_state menu_input(struct dialog *dialog, const struct input_ev
 static void menu_draw(struct dialog *dialog, struct area screen, const struct theme *theme)
 {
 	static const struct hint hints[] = {
-		{"Enter", "choose"}, {"Esc", "cancel"}, {"/", "filter"}};
+		{"choose", "choose"}, {"Esc", "cancel"}, {"filter", "filter"}};
 	struct menu *menu = (struct menu *)dialog;
 	bool picker = menu->source.picker;
 	int cols = dialog_cols(dialog, screen, menu->wanted_cols);
@@ -103,9 +103,11 @@ static void menu_draw(struct dialog *dialog, struct area screen, const struct th
 	int footer = body.rows > FOOTER_ROWS + picker ? FOOTER_ROWS : 0;
 	menu->box = body;
 	list_view_draw(menu->list, area_part(body, 0, 0, cols, body.rows - footer), theme, true);
+	struct hint_list keys = {0};
+	hint_list_add_bound(&keys, dialog->keymap, &list_keys, hints, COUNT_OF(hints) - picker);
 	if (footer > 0)
-		hints_draw(area_part(body, 1, body.rows - 1, cols, 1), theme, hints,
-		           COUNT_OF(hints) - picker);
+		hints_draw(area_part(body, 1, body.rows - 1, cols, 1), theme, keys.items,
+		           keys.count);
 }
 
 static void menu_finish(struct dialog *dialog)
@@ -134,6 +136,7 @@ static void copy_items(struct menu *menu, const struct menu_item *items, size_t 
 		item.label = keep_text(menu, item.label);
 		item.detail = keep_text(menu, item.detail);
 		item.synonyms = keep_text(menu, item.synonyms);
+		item.word = keep_text(menu, item.word);
 		menu->items[i] = item;
 		if (item.shortcut)
 			menu->indent = SHORTCUT_COLS;
@@ -183,4 +186,10 @@ size_t menu_choice(const struct dialog *dialog)
 const char *menu_label(const struct dialog *dialog)
 {
 	return ((const struct menu *)dialog)->items[menu_choice(dialog)].label;
+}
+
+const char *menu_word(const struct dialog *dialog)
+{
+	const char *word = ((const struct menu *)dialog)->items[menu_choice(dialog)].word;
+	return word ? word : menu_label(dialog);
 }

@@ -20,7 +20,7 @@ struct prompt {
 	void (*list_directory)(void *context, const char *directory);
 	void *context;
 	bool awaiting_names;
-	struct completion completion;
+	struct tab_completion completion;
 };
 
 static void replace_text(struct prompt *prompt, char *text)

@@ -2,14 +2,16 @@
 #include "cli/output.h"
 #include "store/key_store.h"
 #include "store/remembered.h"
-#include "tui/keys/keymap.h"
+#include "tui/shell/tui.h"
 
 static void check_files(struct findings *findings, struct invocation *invocation)
 {
 	findings->section = "Files";
 	struct config *config = client_config(invocation->client);
 	/* Making one is what checks the bindings. */
-	keymap_destroy(keymap_create(config));
+	struct keymap *keymap = tui_keymap_create();
+	keymap_load(keymap, config);
+	keymap_destroy(keymap);
 	for (size_t i = 0; i < config->problem_count; i++)
 		findings_add(findings, VERDICT_FAILED, NULL, "%s", config->problems[i].text);
 	if (config->problem_count == 0)

@@ -1,47 +1,45 @@
-#include "tui/core/app.h"
-#include "tui/core/groups.h"
+/* Commands that resize and rearrange the panes of a tab. */
+#include "base/units.h"
+#include "tui/core/run.h"
 #include "tui/layout/geometry.h"
-
-enum {
-	STRIDE_CELLS = 5
-};
 
 static struct tab *unzoomed_tab(struct app *app)
 {
-	struct tab *tab = workspace_tab(&app->workspace);
+	struct tab *tab = workspace_tab(app_workspace(app));
 	tab->zoomed = false;
 	return tab;
 }
 
-static void nudge(struct app *app, int direction)
+static void resize(struct command_run *run)
 {
-	struct tab *tab = unzoomed_tab(app);
-	layout_resize(tab->layout, tab->focus, direction, 1);
+	const char *given = run_operand(run);
+	uint64_t cells = 1;
+	if (given && !parse_number(span_of(given), TERMINAL_MAX_SIZE, &cells)) {
+		run_refuse(run, "\"%s\" is not a number of cells", given);
+		return;
+	}
+	struct tab *tab = unzoomed_tab(run->app);
+	layout_resize(tab->layout, tab->focus, run->variant, (int)cells);
 }
 
-static void stride(struct app *app, int direction)
+static void swap(struct command_run *run)
 {
-	struct tab *tab = unzoomed_tab(app);
-	layout_resize(tab->layout, tab->focus, direction, STRIDE_CELLS);
+	struct tab *tab = unzoomed_tab(run->app);
+	layout_swap(tab->layout, tab->focus,
+	            layout_pane_after(tab->layout, tab->focus, run->variant));
 }
 
-static void swap(struct app *app, int step)
+static void break_out(struct command_run *run)
 {
-	struct tab *tab = unzoomed_tab(app);
-	layout_swap(tab->layout, tab->focus, layout_pane_after(tab->layout, tab->focus, step));
+	workspace_break_out(app_workspace(run->app));
 }
 
-static void break_out(struct app *app, int unused)
+static void even_out(struct command_run *run)
 {
-	workspace_break_out(&app->workspace);
+	layout_even_out(unzoomed_tab(run->app)->layout);
 }
 
-static void even_out(struct app *app, int unused)
-{
-	layout_even_out(unzoomed_tab(app)->layout);
-}
-
-static void use_preset(struct app *app, int preset)
+static void apply_preset(struct app *app, enum preset preset)
 {
 	struct tab *tab = unzoomed_tab(app);
 	struct pane_list panes = layout_panes(tab->layout);
@@ -51,30 +49,42 @@ static void use_preset(struct app *app, int preset)
 	notice_show(app, TONE_PLAIN, "Layout: %s", preset_name(preset));
 }
 
-static void next_preset(struct app *app, int unused)
+static void use_preset(struct command_run *run)
 {
-	use_preset(app, workspace_tab(&app->workspace)->next_preset);
+	apply_preset(run->app, run->variant);
 }
 
-#define RESIZE(name, keys, summary, run, direction) \
+static void next_preset(struct command_run *run)
+{
+	apply_preset(run->app, workspace_tab(app_workspace(run->app))->next_preset);
+}
+
+#define RESIZE(way, key, direction) \
 	{ \
-		name, keys, summary, run, direction, NEEDS_PANES, .repeats = true \
+		"resize-" way, "C-" key, "Move the border " way, resize, direction, NEEDS_PANES, \
+			.repeats = true, .operands = "[CELLS]", .max_operands = 1 \
+	}
+#define RESIZE_BY_5(way, key) \
+	{ \
+		"resize-" way "-5", "M-" key, "Move the border " way " by 5", \
+			.line = "resize-" way " 5", .repeats = true \
 	}
 
-static const struct action actions[] = {
-	RESIZE("resize-left", "C-Left", "Move the border left", nudge, DIRECTION_LEFT),
-	RESIZE("resize-right", "C-Right", "Move the border right", nudge, DIRECTION_RIGHT),
-	RESIZE("resize-up", "C-Up", "Move the border up", nudge, DIRECTION_UP),
-	RESIZE("resize-down", "C-Down", "Move the border down", nudge, DIRECTION_DOWN),
-	RESIZE("resize-left-5", "M-Left", "Move the border left by 5", stride, DIRECTION_LEFT),
-	RESIZE("resize-right-5", "M-Right", "Move the border right by 5", stride, DIRECTION_RIGHT),
-	RESIZE("resize-up-5", "M-Up", "Move the border up by 5", stride, DIRECTION_UP),
-	RESIZE("resize-down-5", "M-Down", "Move the border down by 5", stride, DIRECTION_DOWN),
+static const struct command commands[] = {
+	RESIZE("left", "Left", DIRECTION_LEFT),
+	RESIZE("right", "Right", DIRECTION_RIGHT),
+	RESIZE("up", "Up", DIRECTION_UP),
+	RESIZE("down", "Down", DIRECTION_DOWN),
+	RESIZE_BY_5("left", "Left"),
+	RESIZE_BY_5("right", "Right"),
+	RESIZE_BY_5("up", "Up"),
+	RESIZE_BY_5("down", "Down"),
 	{"swap-previous", "{", "Swap with the previous pane", swap, -1, NEEDS_PANES},
 	{"swap-next", "}", "Swap with the next pane", swap, 1, NEEDS_PANES},
 	{"break-pane", "!", "Move the pane to a new tab", break_out, 0, NEEDS_PANES},
 	{"even-out", "E", "Even out the panes' sizes", even_out, 0, NEEDS_PANES},
-	{"next-layout", "Space", "Use the next layout", next_preset, 0, NEEDS_PANES},
+	{"next-layout", "Space", "Use the next layout", next_preset, 0, NEEDS_PANES,
+         .synonyms = "select-layout"},
 	{"layout-columns", "M-1", "Layout: even columns", use_preset, PRESET_COLUMNS, NEEDS_PANES},
 	{"layout-rows", "M-2", "Layout: even rows", use_preset, PRESET_ROWS, NEEDS_PANES},
 	{"layout-main-top", "M-3", "Layout: main pane on top", use_preset, PRESET_MAIN_TOP,
@@ -84,4 +94,6 @@ static const struct action actions[] = {
 	{"layout-tiled", "M-5", "Layout: tiled", use_preset, PRESET_TILED, NEEDS_PANES},
 };
 
-const struct action_group arrangement_actions = {"Arranging panes", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Arranging panes", commands, COUNT_OF(commands)};
+
+const struct feature arrange_feature = {.tables = {&table}};

@@ -2,70 +2,68 @@
 
 #include "client/attention/alerts.h"
 #include "client/inventory/inventory.h"
-#include "loop/scope.h"
 #include "tui/core/app.h"
 #include "tui/core/marks.h"
 #include "tui/core/subjects.h"
-#include "tui/features/session/open.h"
-#include "tui/features/wall/wall.h"
-#include "tui/keys/keymap.h"
 
-struct call {
+extern const struct feature attention_feature;
+
+struct waiting_job {
 	struct job_ref job;
 	struct attention attention;
 };
 
-struct calls {
-	struct app *app;
+struct announcer {
 	struct alerts *alerts;
-	struct buffer known; /* of `struct call`: as of the last refresh */
+	struct buffer known; /* of `struct waiting_job`: as of the last refresh */
 };
 
-static const struct call *calls_in(const struct buffer *list, size_t *count)
+static const struct waiting_job *jobs_in(const struct buffer *list, size_t *count)
 {
-	*count = list->length / sizeof(struct call);
-	return (const struct call *)list->data;
+	*count = list->length / sizeof(struct waiting_job);
+	return (const struct waiting_job *)list->data;
 }
 
 static void show_alert(void *context, const char *title, const char *body)
 {
 	struct app *app = context;
-	tty_notify(app->tty, title, body);
+	tty_notify(app_tty(app), title, body);
 	notice_show(app, TONE_WARNING, "%s: %s (%s)", title, body,
-	            keymap_chord(app->keymap, "attend").text);
+	            keymap_chord(app_keymap(app), "attend").text);
 }
 
 static void release(void *context)
 {
-	struct calls *calls = context;
-	alerts_destroy(calls->alerts);
-	buffer_finish(&calls->known);
+	struct announcer *announcer = context;
+	alerts_destroy(announcer->alerts);
+	buffer_finish(&announcer->known);
 }
 
-struct calls *calls_create(struct app *app)
+static void start(struct app *app)
 {
-	struct calls *calls = scope_alloc(app->scope, sizeof(*calls));
-	*calls = (struct calls){app, alerts_create(app->client, show_alert, app)};
-	scope_on_destroy(app->scope, release, calls);
-	return calls;
+	struct announcer *announcer = app_state(app, &attention_feature);
+	announcer->alerts = alerts_create(app_client(app), show_alert, app);
+	scope_on_destroy(app_scope(app), release, announcer);
 }
 
-void calls_announce(struct calls *calls, const struct job_ref *job, const char *reason)
+void attention_announce(struct app *app, const struct job_ref *job, const char *reason)
 {
-	const struct job *listed = inventory_find_job(calls->app->inventory, job);
-	if (!calls->app->presenting)
-		alerts_raise(calls->alerts, job, listed ? job_label(listed).text : job->id, reason);
+	struct announcer *announcer = app_state(app, &attention_feature);
+	const struct job *listed = inventory_find_job(app_inventory(app), job);
+	if (!app_screen(app)->discreet)
+		alerts_raise(announcer->alerts, job, listed ? job_label(listed).text : job->id,
+		             reason);
 }
 
 static void collect_from(struct app *app, const struct sandbox_ref *sandbox, struct buffer *list)
 {
-	struct job_listing listing = inventory_jobs(app->inventory, sandbox);
+	struct job_listing listing = inventory_jobs(app_inventory(app), sandbox);
 	for (size_t i = 0; i < listing.count; i++) {
-		struct call call = {
+		struct waiting_job waiting = {
 			job_ref_make(sandbox, listing.jobs[i].kind, listing.jobs[i].id)};
-		call.attention = job_attention(app, &call.job);
-		if (call.attention.state == ATTENTION_NEEDED)
-			buffer_append(list, &call, sizeof(call));
+		waiting.attention = job_attention(app, &waiting.job);
+		if (waiting.attention.state == ATTENTION_NEEDED)
+			buffer_append(list, &waiting, sizeof(waiting));
 	}
 }
 
@@ -77,35 +75,36 @@ static struct buffer collect(struct app *app)
 	return list;
 }
 
-static const struct call *find(const struct buffer *list, const struct job_ref *job)
+static const struct waiting_job *find(const struct buffer *list, const struct job_ref *job)
 {
 	size_t count;
-	const struct call *calls = calls_in(list, &count);
+	const struct waiting_job *jobs = jobs_in(list, &count);
 	for (size_t i = 0; i < count; i++) {
-		if (job_ref_equals(&calls[i].job, job))
-			return &calls[i];
+		if (job_ref_equals(&jobs[i].job, job))
+			return &jobs[i];
 	}
 	return NULL;
 }
 
-void calls_refresh(struct calls *calls)
+/* Announces those that only the listings tell of. */
+static void refresh(struct app *app)
 {
-	struct app *app = calls->app;
+	struct announcer *announcer = app_state(app, &attention_feature);
 	struct buffer list = collect(app);
 	size_t count;
-	const struct call *items = calls_in(&list, &count);
+	const struct waiting_job *items = jobs_in(&list, &count);
 	for (size_t i = 0; i < count; i++) {
-		const struct call *call = &items[i];
-		if (call->attention.since_ms > app->opened_ms && !find(&calls->known, &call->job) &&
-		    !job_view(app, &call->job))
-			calls_announce(calls, &call->job, call->attention.reason);
+		const struct waiting_job *waiting = &items[i];
+		if (waiting->attention.since_ms > app_screen(app)->opened_ms &&
+		    !find(&announcer->known, &waiting->job) && !job_view(app, &waiting->job))
+			attention_announce(app, &waiting->job, waiting->attention.reason);
 	}
-	buffer_finish(&calls->known);
-	calls->known = list;
+	buffer_finish(&announcer->known);
+	announcer->known = list;
 }
 
 /* Within one list, so that those who began to wait in the same millisecond have an order too. */
-static bool waited_longer(const struct call *one, const struct call *other)
+static bool waited_longer(const struct waiting_job *one, const struct waiting_job *other)
 {
 	uint64_t since = one->attention.since_ms;
 	return since < other->attention.since_ms ||
@@ -113,30 +112,30 @@ static bool waited_longer(const struct call *one, const struct call *other)
 }
 
 /* The one that has waited longest, of those that come after `after`, which may be NULL. */
-static const struct call *longest(const struct buffer *list, const struct call *after)
+static const struct waiting_job *longest(const struct buffer *list, const struct waiting_job *after)
 {
 	size_t count;
-	const struct call *calls = calls_in(list, &count);
-	const struct call *best = NULL;
+	const struct waiting_job *jobs = jobs_in(list, &count);
+	const struct waiting_job *best = NULL;
 	for (size_t i = 0; i < count; i++) {
-		if ((!after || waited_longer(after, &calls[i])) &&
-		    (!best || waited_longer(&calls[i], best)))
-			best = &calls[i];
+		if ((!after || waited_longer(after, &jobs[i])) &&
+		    (!best || waited_longer(&jobs[i], best)))
+			best = &jobs[i];
 	}
 	return best;
 }
 
-void calls_answer(struct app *app)
+bool attention_longest_waiting(struct app *app, const struct job_ref *here, struct job_ref *job)
 {
-	struct view *wall = wall_on_screen(app);
-	const struct view *here = wall && !wall_is_zoomed(wall) ? NULL : app_subject_view(app);
 	struct buffer list = collect(app);
-	const struct call *next = longest(&list, here ? find(&list, &here->subject) : NULL);
+	const struct waiting_job *next = longest(&list, here ? find(&list, here) : NULL);
 	if (!next)
 		next = longest(&list, NULL);
-	if (!next)
-		notice_show(app, TONE_PLAIN, "No session needs attention");
-	else if (!wall || !wall_zoom_on(wall, &next->job))
-		open_job(app, &next->job, PLACE_TAB);
+	if (next)
+		*job = next->job;
 	buffer_finish(&list);
+	return next != NULL;
 }
+
+const struct feature attention_feature = {
+	.state_size = sizeof(struct announcer), .start = start, .refresh = refresh};

@@ -2,15 +2,16 @@
 
 #include "client/attachment/attachment.h"
 #include "loop/loop.h"
-#include "tui/core/app.h"
 #include "tui/core/subjects.h"
 #include "tui/core/typing.h"
+#include "tui/features/broadcast/recipients.h"
 #include "tui/features/wall/wall.h"
-#include "tui/keys/keymap.h"
+
+extern const struct feature broadcast_feature;
 
 enum {
 	CHECK_MS = 50,
-	PATIENCE_MS = 5000,
+	TIMEOUT_MS = 5000,
 };
 
 struct recipient {
@@ -32,6 +33,12 @@ struct broadcast {
 	uint64_t drained_ms;
 };
 
+/* It points to NULL while there is no broadcast. */
+static struct broadcast **current(const struct app *app)
+{
+	return app_state(app, &broadcast_feature);
+}
+
 static void note_miss(struct recipient *recipient)
 {
 	recipient->missed = true;
@@ -50,15 +57,13 @@ static void release(void *context)
 		stream_destroy(broadcast->recipients[i].stream);
 		buffer_finish(&broadcast->recipients[i].outgoing);
 	}
-	if (broadcast->draining)
-		broadcast->app->unfinished--;
 }
 
-void broadcast_start(struct app *app, const struct job_ref *sessions, size_t count)
+static void start(struct app *app, const struct job_ref *sessions, size_t count)
 {
 	static const struct stream_callbacks callbacks = {.notice = on_notice};
-	struct scope *scope = scope_create(app->scope);
-	struct broadcast *broadcast = app->broadcast = scope_alloc(scope, sizeof(*broadcast));
+	struct scope *scope = scope_create(app_scope(app));
+	struct broadcast *broadcast = *current(app) = scope_alloc(scope, sizeof(*broadcast));
 	*broadcast = (struct broadcast){
 		app, scope, scope_alloc(scope, count * sizeof(struct recipient)), count};
 	for (size_t i = 0; i < count; i++) {
@@ -66,7 +71,7 @@ void broadcast_start(struct app *app, const struct job_ref *sessions, size_t cou
 		*recipient =
 			(struct recipient){broadcast, sessions[i], subject_text(app, &sessions[i])};
 		recipient->stream =
-			stream_open(app->client, &(struct stream_options){.job = sessions[i]},
+			stream_open(app_client(app), &(struct stream_options){.job = sessions[i]},
 		                    &callbacks, recipient);
 	}
 	scope_on_destroy(scope, release, broadcast);
@@ -91,8 +96,9 @@ static void report(struct broadcast *broadcast)
 	struct buffer names = {0};
 	if (name_those_who_missed(broadcast, &names) == 0)
 		notice_show(app, TONE_GOOD, "Broadcast over: none missed input");
-	else if (app->leaving)
-		buffer_printf(&app->last_words, "These missed broadcast input: %s\n", names.data);
+	else if (app_is_leaving(app))
+		buffer_printf(app_exit_summary(app), "These missed broadcast input: %s\n",
+		              names.data);
 	else
 		notice_show(app, TONE_DANGER, "Broadcast over. These missed input: %s", names.data);
 	buffer_finish(&names);
@@ -105,7 +111,7 @@ static void drain(void *context)
 		struct recipient *recipient = &broadcast->recipients[i];
 		if (stream_pending_input(recipient->stream) == 0 || recipient->missed)
 			continue;
-		if (broadcast->drained_ms < PATIENCE_MS) {
+		if (broadcast->drained_ms < TIMEOUT_MS) {
 			broadcast->drained_ms += CHECK_MS;
 			loop_timer_start(broadcast->draining, CHECK_MS);
 			return;
@@ -116,10 +122,14 @@ static void drain(void *context)
 	scope_destroy(broadcast->scope);
 }
 
-void broadcast_stop(struct broadcast *broadcast)
+/* Waits a little for what is on its way, and then names those that missed any. */
+static void stop(struct app *app)
 {
-	broadcast->app->broadcast = NULL;
-	broadcast->app->unfinished++;
+	struct broadcast *broadcast = *current(app);
+	if (!broadcast)
+		return;
+	*current(app) = NULL;
+	app_delay_exit(app, broadcast->scope);
 	broadcast->draining = loop_timer_create(broadcast->scope, drain, broadcast);
 	drain(broadcast);
 }
@@ -147,11 +157,12 @@ static const struct terminal_modes *modes_for(struct app *app, const struct job_
 	return view->attachment ? terminal_modes(attachment_terminal(view->attachment)) : &plain;
 }
 
-/* Or else a Tab that completes nothing would have every session call for attention. */
+/* A bell soon after typing is no alert, as when Tab completes nothing. So tell each view of it. */
 static void note_typing(struct app *app, const struct job_ref *job)
 {
 	struct view *shown = job_view(app, job);
-	struct view *pane = workspace_view(&app->workspace, workspace_find(&app->workspace, job));
+	struct view *pane =
+		workspace_view(app_workspace(app), workspace_find(app_workspace(app), job));
 	if (shown)
 		attachment_note_typing(shown->attachment);
 	if (pane && pane != shown && pane->attachment)
@@ -171,29 +182,33 @@ static void forward(struct recipient *recipient, const struct input_event *event
 	buffer_finish(outgoing);
 }
 
-bool broadcast_takes_input(const struct broadcast *broadcast)
+bool broadcast_takes_input(struct app *app)
 {
-	return broadcast && source_of(broadcast);
+	return *current(app) && source_of(*current(app));
 }
 
-bool broadcast_input(struct broadcast *broadcast, const struct input_event *event)
+static bool take_input(struct app *app, const struct input_event *event)
 {
-	const struct view *source = source_of(broadcast);
+	struct broadcast *broadcast = *current(app);
+	const struct view *source = broadcast ? source_of(broadcast) : NULL;
 	for (size_t i = 0; source && i < broadcast->count; i++)
 		forward(&broadcast->recipients[i], event);
 	return source;
 }
 
-void broadcast_draw(struct broadcast *broadcast, struct area screen)
+/* Over the screen's first and last rows. */
+static void draw(struct app *app, struct area screen)
 {
-	struct app *app = broadcast->app;
-	struct style style = app->theme.badge_warning;
+	const struct broadcast *broadcast = *current(app);
+	if (!broadcast)
+		return;
+	struct style style = app_theme(app)->badge_warning;
 	struct area top = area_row(screen, 0);
 	area_fill(top, style);
 	area_printf(top, 1, 0, style, "BROADCASTING to %zu session%s%s. %s stops.",
 	            broadcast->count, broadcast->count == 1 ? "" : "s",
 	            source_of(broadcast) ? "" : ", but not from here",
-	            keymap_chord(app->keymap, "broadcast").text);
+	            keymap_chord(app_keymap(app), "broadcast").text);
 
 	struct buffer names = {0};
 	size_t missed = name_those_who_missed(broadcast, &names);
@@ -206,3 +221,27 @@ void broadcast_draw(struct broadcast *broadcast, struct area screen)
 	}
 	buffer_finish(&names);
 }
+
+static void toggle(struct command_run *run)
+{
+	if (*current(run->app))
+		stop(run->app);
+	else
+		recipients_choose(run, start);
+}
+
+static const struct command commands[] = {
+	{"broadcast", "B", "Type into several sessions, or stop that", toggle, 0, NEEDS_WRITING,
+         .synonyms = "setw synchronize-panes", .operands = "[shown | matching [PATTERN]]",
+         .max_operands = 2},
+};
+
+static const struct command_table table = {"Teaching", commands, COUNT_OF(commands)};
+
+const struct feature broadcast_feature = {
+	.tables = {&table},
+	.state_size = sizeof(struct broadcast *),
+	.draw = draw,
+	.take_input = take_input,
+	.leaving = stop,
+};

@@ -4,11 +4,7 @@
 
 #include "client/core/client.h"
 #include "client/inventory/inventory.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/core/modal.h"
 #include "tui/core/subjects.h"
-#include "tui/features/broadcast/broadcast.h"
 #include "tui/features/wall/wall.h"
 
 enum {
@@ -17,6 +13,7 @@ enum {
 
 /* What the question on screen names: a buffer of `struct job_ref`. */
 struct proposal {
+	recipients_chosen *chosen;
 	struct buffer sessions;
 	struct target pattern; /* its sandbox is empty if the set is fixed */
 };
@@ -30,7 +27,7 @@ static const struct job_ref *sessions_of(const struct proposal *proposal, size_t
 static void add_matching_sessions(struct app *app, struct proposal *proposal,
                                   const struct sandbox_ref *sandbox)
 {
-	struct job_listing listing = inventory_jobs(app->inventory, sandbox);
+	struct job_listing listing = inventory_jobs(app_inventory(app), sandbox);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];
 		struct job_ref ref = job_ref_make(sandbox, job->kind, job->id);
@@ -76,20 +73,18 @@ static void ask(struct modal *modal)
 	struct confirm_spec question = {title, buffer_text(&names), "Broadcast", .dangerous = true};
 	if (count == 0)
 		question = (struct confirm_spec){"Broadcast", "No running session has been found."};
-	if (modal->dialog)
-		dialog_destroy(modal->dialog);
-	modal->dialog = confirm_create(&question);
+	modal_set_dialog(modal, confirm_create(&question));
 	free(title);
 	buffer_finish(&names);
 }
 
 static bool on_confirmed(struct modal *modal)
 {
-	struct app *app = modal->app;
+	const struct proposal *proposal = modal->context;
 	size_t count;
-	const struct job_ref *sessions = sessions_of(modal->context, &count);
+	const struct job_ref *sessions = sessions_of(proposal, &count);
 	if (count > 0)
-		broadcast_start(app, sessions, count);
+		proposal->chosen(modal->app, sessions, count);
 	return true;
 }
 
@@ -99,64 +94,54 @@ static void release(void *context)
 	buffer_finish(&proposal->sessions);
 }
 
-static void propose(struct app *app, struct proposal proposal)
-{
-	struct modal *modal = modal_open(app, NULL, on_confirmed);
-	modal->context =
-		memcpy(scope_alloc(modal->scope, sizeof(proposal)), &proposal, sizeof(proposal));
-	scope_on_destroy(modal->scope, release, modal->context);
-	modal->refresh = ask;
-	modal->lists_every_job = proposal.pattern.sandbox[0];
-	ask(modal);
-}
-
-static bool on_pattern(struct modal *modal)
-{
-	struct proposal proposal = {0};
-	struct error error;
-	if (!target_parse(prompt_text(modal->dialog), TARGET_WITH_NAME | TARGET_WITH_PATTERN,
-	                  &proposal.pattern, &error) ||
-	    !client_endpoint(modal->app->client, proposal.pattern.endpoint, &error))
-		return modal_refuse(modal, &error);
-	propose(modal->app, proposal);
-	return true;
-}
-
 static void list_panes(struct app *app, struct buffer *sessions)
 {
-	struct pane_list panes = layout_panes(workspace_tab(&app->workspace)->layout);
+	struct pane_list panes = layout_panes(workspace_tab(app_workspace(app))->layout);
 	for (int i = 0; i < panes.count; i++) {
-		const struct job_ref *job = &workspace_view(&app->workspace, panes.ids[i])->subject;
+		const struct job_ref *job =
+			&workspace_view(app_workspace(app), panes.ids[i])->subject;
 		if (job->id[0] && job->kind == JOB_SESSION)
 			buffer_append(sessions, job, sizeof(*job));
 	}
 }
 
-static bool on_source_chosen(struct modal *modal)
+/* Returns false if it has asked, or failed. */
+static bool ask_pattern(struct command_run *run, struct target *pattern)
 {
-	struct app *app = modal->app;
-	if (menu_choice(modal->dialog) == 1) {
-		struct prompt_spec prompt = {
-			"Broadcast", "To which sessions? Such as class-* or class-*@prod/lesson"};
-		modal_open(app, prompt_create(&prompt), on_pattern);
-		return true;
+	const char *typed = run_ask(
+		run,
+		&(struct prompt_spec){"Broadcast",
+	                              "To which sessions? Such as class-* or class-*@prod/lesson"});
+	struct error error;
+	if (typed &&
+	    !target_parse(typed, TARGET_WITH_NAME | TARGET_WITH_PATTERN, pattern, &error)) {
+		run_fail(run, &error);
+		return false;
 	}
-	struct proposal proposal = {0};
-	if (wall_on_screen(app))
-		wall_list_sessions(wall_on_screen(app), &proposal.sessions);
-	else
-		list_panes(app, &proposal.sessions);
-	propose(app, proposal);
-	return true;
+	return typed && run_endpoint(run, pattern->endpoint);
 }
 
-void recipients_choose(struct app *app)
+void recipients_choose(struct command_run *run, recipients_chosen *chosen)
 {
+	struct view *wall = wall_on_screen(run->app);
 	const struct menu_item sources[] = {
-		{wall_on_screen(app) ? "The wall's sessions, as filtered" : "The panes of this tab",
-	         NULL, 't'},
-		{"Those that match a pattern...", NULL, 'p'},
+		{wall ? "The wall's sessions, as filtered" : "The panes of this tab", NULL, 't',
+	         .word = "shown"},
+		{"Those that match a pattern...", NULL, 'p', .word = "matching"},
 	};
-	struct menu_spec menu = {"Broadcast", "Type into:", sources, COUNT_OF(sources)};
-	modal_open(app, menu_create(&menu), on_source_chosen);
+	int source = run_choose(
+		run, &(struct menu_spec){"Broadcast", "Type into:", sources, COUNT_OF(sources)});
+	struct proposal proposal = {chosen};
+	if (source < 0 || (source == 1 && !ask_pattern(run, &proposal.pattern)))
+		return;
+	if (source == 0 && wall)
+		wall_list_sessions(wall, &proposal.sessions);
+	else if (source == 0)
+		list_panes(run->app, &proposal.sessions);
+	struct modal *modal = run_open(run, NULL, on_confirmed);
+	modal->context = run_keep(run, &proposal, sizeof(proposal));
+	scope_on_destroy(modal->scope, release, modal->context);
+	modal->refresh = ask;
+	modal->lists_every_job = source == 1;
+	ask(modal);
 }

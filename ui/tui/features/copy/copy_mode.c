@@ -25,7 +25,7 @@ static void fit(struct copy_mode *copy, struct area body)
 	view->cols = MAX(body.cols, 1);
 	view->rows = MAX(body.rows, 1);
 	if (cols != terminal_cols(view->terminal) || rows != terminal_rows(view->terminal)) {
-		struct finder *finder = &copy->finder;
+		struct copy_search *finder = &copy->finder;
 		struct position *const kept[] = {&copy->selection.origin, &finder->start,
 		                                 &finder->start_top, &finder->next,
 		                                 &finder->match.start};
@@ -39,7 +39,7 @@ struct copy_mode *copy_mode_create(const struct copy_options *options)
 	struct scope *scope = options->scope;
 	struct copy_mode *copy = scope_alloc(scope, sizeof(*copy));
 	*copy = (struct copy_mode){.live = options->terminal,
-	                           .keys = options->keys,
+	                           .keymap = options->keymap,
 	                           .callbacks = options->callbacks,
 	                           .context = options->context};
 	scope_on_destroy(scope, release, copy);
@@ -61,11 +61,18 @@ struct copy_mode *copy_mode_create(const struct copy_options *options)
 	return copy;
 }
 
+static void run_once(struct copy_mode *copy, const struct command *command)
+{
+	command->act(&(struct command_run){.variant = command->variant, .state = copy});
+}
+
 void copy_mode_switch(struct copy_mode *copy, enum copy_start start)
 {
-	copy->passing = start == COPY_START_MOUSE;
+	copy->mouse_only = start == COPY_START_MOUSE;
 	if (start == COPY_START_SEARCH)
 		finder_prompt(&copy->finder, true);
+	else if (start == COPY_START_PAGE_UP)
+		run_once(copy, table_command(&copy_keys, "page-up"));
 }
 
 void copy_selection(struct copy_mode *copy)
@@ -80,12 +87,12 @@ void copy_selection(struct copy_mode *copy)
 	buffer_finish(&text);
 }
 
-static void run_action(struct copy_mode *copy, const struct copy_action *action, int count)
+static void run_counted(struct copy_mode *copy, const struct command *command, int count)
 {
-	for (int i = 0; i < (action->repeats ? count : 1); i++) {
+	for (int i = 0; i < (command->repeats ? count : 1); i++) {
 		struct position before = copy->view.cursor;
 		int64_t top = copy->view.top;
-		action->run(copy, action->argument);
+		run_once(copy, command);
 		if (top == copy->view.top && position_compare(before, copy->view.cursor) == 0)
 			break;
 	}
@@ -95,7 +102,7 @@ static void take_key(struct copy_mode *copy, const struct input_event *event)
 {
 	uint32_t character = input_character(event);
 	int count = MAX(copy->count, 1);
-	const struct copy_action *action = copy_keys_find(copy->keys, input_key(event));
+	const struct command *command = keymap_find(copy->keymap, &copy_keys, input_key(event));
 	finder_stop(&copy->finder);
 	copy->remark = NULL;
 	if (copy->awaiting_character) {
@@ -103,18 +110,18 @@ static void take_key(struct copy_mode *copy, const struct input_event *event)
 		copy->jump.character = character;
 		for (int i = 0; character != 0 && i < count; i++)
 			view_move(&copy->view, motion_to_character(&copy->view, copy->jump));
-	} else if (character >= '0' && character <= '9' && (!action || copy->count > 0)) {
+	} else if (character >= '0' && character <= '9' && (!command || copy->count > 0)) {
 		copy->count = MIN(copy->count * 10 + (int)(character - '0'), LARGEST_COUNT);
 		return;
-	} else if (action) {
-		run_action(copy, action, count);
+	} else if (command) {
+		run_counted(copy, command, count);
 	}
 	if (!copy->awaiting_character)
 		copy->count = 0;
 }
 
 /* After the mouse alone the user has asked for no mode, and expects typing to be typing. */
-static enum copy_result take_in_passing(struct copy_mode *copy, const struct input_event *event)
+static enum copy_result take_as_mouse_only(struct copy_mode *copy, const struct input_event *event)
 {
 	uint32_t code = input_key(event).code;
 	if (event->kind == INPUT_MOUSE)
@@ -133,8 +140,8 @@ static enum copy_result take_in_passing(struct copy_mode *copy, const struct inp
 enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_event *event)
 {
 	fit(copy, copy->body);
-	if (copy->passing)
-		return take_in_passing(copy, event);
+	if (copy->mouse_only)
+		return take_as_mouse_only(copy, event);
 	if (event->kind == INPUT_MOUSE)
 		copy_take_mouse(copy, event);
 	else if (copy->finder.prompting)
@@ -154,9 +161,9 @@ static void draw_position(const struct copy_mode *copy, const struct theme *them
 	char text[128];
 	snprintf(text, sizeof(text), " %s%s%" PRId64 "/%" PRId64 " ", remark, *remark ? "  " : "",
 	         distance, distance + view->top - view_first_line(view));
-	bool hides_cursor = !copy->passing && view->cursor.line == view->top &&
+	bool hides_cursor = !copy->mouse_only && view->cursor.line == view->top &&
 	                    view->cursor.col - view->left >= view->cols - drawn_width(text);
-	if (!hides_cursor && !(copy->passing && distance == 0))
+	if (!hides_cursor && !(copy->mouse_only && distance == 0))
 		area_text_right(copy->body, 0, theme->badge_warning, text);
 }
 
@@ -166,7 +173,7 @@ void copy_mode_draw(struct copy_mode *copy, struct area body, const struct theme
 	struct frozen_view *view = &copy->view;
 	fit(copy, body);
 	area_terminal(body, view->terminal, view->top, view->left);
-	if (focused && copy->passing)
+	if (focused && copy->mouse_only)
 		canvas_hide_cursor(body.canvas);
 	else if (focused)
 		area_set_cursor(body, view->cursor.col - view->left,
@@ -178,22 +185,7 @@ void copy_mode_draw(struct copy_mode *copy, struct area body, const struct theme
 		finder_draw_prompt(&copy->finder, body, theme, focused);
 }
 
-/* The `key` of each of `wanted` is an action's name. */
-static size_t name_keys(struct copy_mode *copy, const struct hint *wanted, size_t count)
-{
-	size_t named = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct key key;
-		if (!copy_keys_first(copy->keys, wanted[i].key, &key))
-			continue;
-		copy->hint_keys[named] = key_name(key);
-		copy->hints[named] = (struct hint){copy->hint_keys[named].text, wanted[i].label};
-		named++;
-	}
-	return named;
-}
-
-const struct hint *copy_mode_hints(struct copy_mode *copy, size_t *count)
+void copy_mode_hints(struct copy_mode *copy, struct hint_list *list)
 {
 	static const struct hint searching[] = {
 		{"Enter", "accept"}, {"C-r", "regex"}, {"Up/Down", "match"}, {"Esc", "cancel"}};
@@ -213,24 +205,22 @@ const struct hint *copy_mode_hints(struct copy_mode *copy, size_t *count)
 	                                     {"previous-prompt", "prompt"},
 	                                     {"select-output", "output"},
 	                                     {"refresh", "refresh"}};
-	if (copy->finder.prompting) {
-		*count = COUNT_OF(searching);
-		return searching;
-	}
-	if (copy->passing)
-		*count = 0;
+	const struct keymap *keymap = copy->keymap;
+	if (copy->finder.prompting)
+		hint_list_add_bound(list, keymap, &copy_keys, searching, COUNT_OF(searching));
+	else if (copy->mouse_only)
+		return;
 	else if (copy->selection.unit != SELECT_NOTHING)
-		*count = name_keys(copy, selecting, COUNT_OF(selecting));
+		hint_list_add_bound(list, keymap, &copy_keys, selecting, COUNT_OF(selecting));
 	else if (copy->finder.search)
-		*count = name_keys(copy, finding, COUNT_OF(finding));
+		hint_list_add_bound(list, keymap, &copy_keys, finding, COUNT_OF(finding));
 	else
-		*count = name_keys(copy, moving, COUNT_OF(moving));
-	return copy->hints;
+		hint_list_add_bound(list, keymap, &copy_keys, moving, COUNT_OF(moving));
 }
 
-bool copy_mode_is_passing(const struct copy_mode *copy)
+bool copy_mode_is_mouse_only(const struct copy_mode *copy)
 {
-	return copy->passing;
+	return copy->mouse_only;
 }
 
 bool copy_last_output(const struct terminal *terminal, struct buffer *out)

@@ -9,8 +9,7 @@
 struct copy_mode;
 struct scope;
 
-/* What each key does. The owner may rebind them; see `copy_keys`. */
-struct copy_keys;
+extern const struct command_table copy_keys;
 
 enum copy_result {
 	COPY_STAY,
@@ -26,8 +25,9 @@ struct copy_callbacks {
 };
 
 enum copy_start {
-	COPY_START_KEYS,   /* at the terminal's cursor */
-	COPY_START_SEARCH, /* the same, asking what to search backwards for */
+	COPY_START_KEYS,    /* at the terminal's cursor */
+	COPY_START_SEARCH,  /* the same, asking what to search backwards for */
+	COPY_START_PAGE_UP, /* the same, a page further up */
 	/* Then pass in the wheel or the press that started it. It ends by itself, once the view is
 	 * at the bottom with no button down, and typing goes on to the program. */
 	COPY_START_MOUSE,
@@ -37,7 +37,7 @@ enum copy_start {
 struct copy_options {
 	struct scope *scope;
 	const struct terminal *terminal;
-	const struct copy_keys *keys;
+	const struct keymap *keymap;
 	const struct copy_callbacks *callbacks;
 	void *context;
 	struct area body;
@@ -54,10 +54,10 @@ void copy_mode_switch(struct copy_mode *copy, enum copy_start start);
 enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_event *event);
 void copy_mode_draw(struct copy_mode *copy, struct area body, const struct theme *theme,
                     bool focused);
-/* The keys that matter now, for the status line. Borrowed until the next call. */
-const struct hint *copy_mode_hints(struct copy_mode *copy, size_t *count);
+/* Adds the keys that matter now, for the status line. */
+void copy_mode_hints(struct copy_mode *copy, struct hint_list *list);
 /* Whether only the mouse has been used, so that it need not be announced as a mode. */
-bool copy_mode_is_passing(const struct copy_mode *copy);
+bool copy_mode_is_mouse_only(const struct copy_mode *copy);
 
 /* Adds the last command's output. False if the shell marks no commands, or it had none. */
 bool copy_last_output(const struct terminal *terminal, struct buffer *out);

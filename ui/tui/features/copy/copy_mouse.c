@@ -22,7 +22,7 @@ static void press(struct copy_mode *copy, const struct input_event *event)
 	                                            SELECT_LINES};
 	view_move(&copy->view, pointed_at(copy));
 	copy->selection =
-		(struct selection){units[event->clicks % COUNT_OF(units)], copy->view.cursor};
+		(struct text_selection){units[event->clicks % COUNT_OF(units)], copy->view.cursor};
 	copy->dragging = true;
 }
 
@@ -48,7 +48,7 @@ void copy_continue_drag(void *context)
 
 static void drag(struct copy_mode *copy)
 {
-	struct selection *selection = &copy->selection;
+	struct text_selection *selection = &copy->selection;
 	if (loop_timer_running(copy->drag_timer))
 		view_move(&copy->view, pointed_at(copy));
 	else

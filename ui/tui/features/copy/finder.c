@@ -8,13 +8,13 @@ enum {
 	SLICE_LINES = 1000
 };
 
-static enum search_result search_on(struct finder *finder)
+static enum search_result search_on(struct copy_search *finder)
 {
 	return search_next(finder->search, finder->view->terminal, &finder->next,
 	                   finder->heading_back, SLICE_LINES, &finder->match);
 }
 
-static void search_slice(struct finder *finder)
+static void search_slice(struct copy_search *finder)
 {
 	struct frozen_view *view = finder->view;
 	enum search_result result = search_on(finder);
@@ -37,40 +37,40 @@ static void search_slice(struct finder *finder)
 
 static void on_timer(void *context)
 {
-	struct finder *finder = context;
+	struct copy_search *finder = context;
 	search_slice(finder);
 	if (finder->status != FINDER_SEARCHING)
 		finder->changed(finder->context);
 }
 
-void finder_init(struct finder *finder, struct frozen_view *view, struct scope *scope,
+void finder_init(struct copy_search *finder, struct frozen_view *view, struct scope *scope,
                  scope_callback changed, void *context)
 {
-	*finder = (struct finder){.view = view, .changed = changed, .context = context};
+	*finder = (struct copy_search){.view = view, .changed = changed, .context = context};
 	finder->timer = loop_timer_create(scope, on_timer, finder);
 }
 
-static void drop_search(struct finder *finder)
+static void drop_search(struct copy_search *finder)
 {
 	if (finder->search)
 		search_destroy(finder->search);
 	finder->search = NULL;
 }
 
-void finder_finish(struct finder *finder)
+void finder_finish(struct copy_search *finder)
 {
 	drop_search(finder);
 	line_editor_finish(&finder->pattern);
 	free(finder->last_pattern);
 }
 
-void finder_stop(struct finder *finder)
+void finder_stop(struct copy_search *finder)
 {
 	loop_timer_stop(finder->timer);
 	finder->status = FINDER_IDLE;
 }
 
-void finder_repeat(struct finder *finder, bool reverse)
+void finder_repeat(struct copy_search *finder, bool reverse)
 {
 	if (!finder->search)
 		return;
@@ -83,7 +83,7 @@ void finder_repeat(struct finder *finder, bool reverse)
 	search_slice(finder);
 }
 
-static void search_for(struct finder *finder, const char *pattern)
+static void search_for(struct copy_search *finder, const char *pattern)
 {
 	finder_stop(finder);
 	drop_search(finder);
@@ -97,7 +97,7 @@ static void search_for(struct finder *finder, const char *pattern)
 		finder->status = FINDER_BAD_PATTERN;
 }
 
-void finder_find(struct finder *finder, const char *text, bool backward)
+void finder_find(struct copy_search *finder, const char *text, bool backward)
 {
 	finder->regex = false;
 	finder->backward = backward;
@@ -105,7 +105,7 @@ void finder_find(struct finder *finder, const char *text, bool backward)
 	search_for(finder, text);
 }
 
-void finder_prompt(struct finder *finder, bool backward)
+void finder_prompt(struct copy_search *finder, bool backward)
 {
 	search_for(finder, NULL);
 	line_editor_set(&finder->pattern, "");
@@ -115,14 +115,14 @@ void finder_prompt(struct finder *finder, bool backward)
 	finder->start_top = (struct position){finder->view->top, 0};
 }
 
-static void search_from_start(struct finder *finder, const char *pattern)
+static void search_from_start(struct copy_search *finder, const char *pattern)
 {
 	finder->view->top = finder->start_top.line;
 	view_move(finder->view, finder->start);
 	search_for(finder, pattern);
 }
 
-static void accept_pattern(struct finder *finder)
+static void accept_pattern(struct copy_search *finder)
 {
 	if (finder->status == FINDER_BAD_PATTERN)
 		return;
@@ -133,7 +133,7 @@ static void accept_pattern(struct finder *finder)
 		search_from_start(finder, finder->last_pattern);
 }
 
-void finder_input(struct finder *finder, const struct input_event *event)
+void finder_input(struct copy_search *finder, const struct input_event *event)
 {
 	bool up = input_is(event, KEYCODE_UP, 0) || input_is(event, 'p', MOD_CTRL);
 	bool down = input_is(event, KEYCODE_DOWN, 0) || input_is(event, 'n', MOD_CTRL);
@@ -151,7 +151,7 @@ void finder_input(struct finder *finder, const struct input_event *event)
 	}
 }
 
-const char *finder_remark(const struct finder *finder)
+const char *finder_remark(const struct copy_search *finder)
 {
 	switch (finder->status) {
 	case FINDER_SEARCHING:
@@ -168,7 +168,7 @@ const char *finder_remark(const struct finder *finder)
 }
 
 struct match_marker {
-	const struct finder *finder;
+	const struct copy_search *finder;
 	struct area body;
 	const struct theme *theme;
 };
@@ -176,15 +176,15 @@ struct match_marker {
 static void draw_match(void *context, struct range match)
 {
 	const struct match_marker *marker = context;
-	const struct finder *finder = marker->finder;
+	const struct copy_search *finder = marker->finder;
 	bool current = finder->status == FINDER_FOUND &&
 	               position_compare(match.start, finder->match.start) == 0;
 	range_draw(match, finder->view, marker->body,
 	           current ? marker->theme->current_match : marker->theme->match);
 }
 
-void finder_draw_prompt(const struct finder *finder, struct area body, const struct theme *theme,
-                        bool focused)
+void finder_draw_prompt(const struct copy_search *finder, struct area body,
+                        const struct theme *theme, bool focused)
 {
 	const struct frozen_view *view = finder->view;
 	bool would_hide =
@@ -204,7 +204,7 @@ void finder_draw_prompt(const struct finder *finder, struct area body, const str
 		area_text(line, start, 0, theme->text, line_editor_text(&finder->pattern));
 }
 
-void finder_draw_matches(struct finder *finder, struct area body, const struct theme *theme)
+void finder_draw_matches(struct copy_search *finder, struct area body, const struct theme *theme)
 {
 	struct match_marker marker = {finder, body, theme};
 	if (finder->search)

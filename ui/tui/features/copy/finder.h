@@ -15,7 +15,7 @@ enum finder_status {
 	FINDER_BAD_PATTERN,
 };
 
-struct finder {
+struct copy_search {
 	struct frozen_view *view;
 	struct loop_timer *timer;
 	scope_callback changed;
@@ -37,22 +37,22 @@ struct finder {
 };
 
 /* `changed` runs when a search ends on a later turn of the loop. */
-void finder_init(struct finder *finder, struct frozen_view *view, struct scope *scope,
+void finder_init(struct copy_search *finder, struct frozen_view *view, struct scope *scope,
                  scope_callback changed, void *context);
-void finder_finish(struct finder *finder);
+void finder_finish(struct copy_search *finder);
 
-void finder_prompt(struct finder *finder, bool backward);
+void finder_prompt(struct copy_search *finder, bool backward);
 /* Only while `prompting`. */
-void finder_input(struct finder *finder, const struct input_event *event);
+void finder_input(struct copy_search *finder, const struct input_event *event);
 /* Searches for plain text, with no prompt. */
-void finder_find(struct finder *finder, const char *text, bool backward);
+void finder_find(struct copy_search *finder, const char *text, bool backward);
 /* Goes to the next match, or with `reverse` the one before. */
-void finder_repeat(struct finder *finder, bool reverse);
+void finder_repeat(struct copy_search *finder, bool reverse);
 /* Ends any search under way and forgets the current match: the view is going elsewhere. */
-void finder_stop(struct finder *finder);
+void finder_stop(struct copy_search *finder);
 
-void finder_draw_matches(struct finder *finder, struct area body, const struct theme *theme);
-void finder_draw_prompt(const struct finder *finder, struct area body, const struct theme *theme,
-                        bool focused);
+void finder_draw_matches(struct copy_search *finder, struct area body, const struct theme *theme);
+void finder_draw_prompt(const struct copy_search *finder, struct area body,
+                        const struct theme *theme, bool focused);
 /* A few words on how the last search went; "" if there is nothing to say. */
-const char *finder_remark(const struct finder *finder);
+const char *finder_remark(const struct copy_search *finder);

@@ -13,7 +13,7 @@ static struct range unit_at(const struct frozen_view *view, enum selection_unit 
 	return (struct range){at, {at.line, at.col + MAX(width, 1)}};
 }
 
-static struct range selected_range(const struct selection *selection,
+static struct range selected_range(const struct text_selection *selection,
                                    const struct frozen_view *view)
 {
 	struct range one = unit_at(view, selection->unit, selection->origin);
@@ -28,7 +28,7 @@ static struct range selected_range(const struct selection *selection,
 	return range;
 }
 
-void selection_text(const struct selection *selection, const struct frozen_view *view,
+void selection_text(const struct text_selection *selection, const struct frozen_view *view,
                     struct buffer *out)
 {
 	size_t start = out->length;
@@ -56,7 +56,7 @@ void range_draw(struct range range, const struct frozen_view *view, struct area 
 		             style);
 }
 
-void selection_draw(const struct selection *selection, const struct frozen_view *view,
+void selection_draw(const struct text_selection *selection, const struct frozen_view *view,
                     struct area body, struct style style)
 {
 	if (selection->unit == SELECT_NOTHING)

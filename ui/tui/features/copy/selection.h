@@ -12,15 +12,15 @@ enum selection_unit {
 	SELECT_BLOCK,
 };
 
-struct selection {
+struct text_selection {
 	enum selection_unit unit;
 	struct position origin;
 };
 
 /* Adds the text, with no padding and no break where a line only wrapped. */
-void selection_text(const struct selection *selection, const struct frozen_view *view,
+void selection_text(const struct text_selection *selection, const struct frozen_view *view,
                     struct buffer *out);
-void selection_draw(const struct selection *selection, const struct frozen_view *view,
+void selection_draw(const struct text_selection *selection, const struct frozen_view *view,
                     struct area body, struct style style);
 /* Highlights as much of a range as the view shows. */
 void range_draw(struct range range, const struct frozen_view *view, struct area body,

@@ -1,10 +1,6 @@
-#include <stdlib.h>
-
+/* Commands that list, add and change the stored endpoints. */
 #include "client/endpoints/edit.h"
-#include "tui/core/app.h"
-#include "tui/core/groups.h"
-#include "tui/core/modal.h"
-#include "tui/features/endpoints/form.h"
+#include "tui/features/endpoints/state.h"
 
 enum change {
 	CHANGE_USE,
@@ -12,109 +8,87 @@ enum change {
 	CHANGE_REMOVE,
 };
 
-static const char *endpoint_of(const struct modal *modal)
+static void forget(struct command_run *run, const char *name)
 {
-	return modal->subject.sandbox.endpoint;
-}
-
-static void open_about(struct app *app, const char *endpoint, struct dialog *dialog,
-                       modal_accepted *accepted)
-{
-	modal_open(app, dialog, accepted)->subject.sandbox = sandbox_ref_make(endpoint, "");
-}
-
-static bool on_removal_confirmed(struct modal *modal)
-{
-	struct app *app = modal->app;
-	struct error error;
-	if (!endpoints_remove(app->options.endpoints, endpoint_of(modal), &error)) {
-		notice_error(app, &error);
-		return true;
-	}
-	for (size_t i = 0; i < app->workspace.pane_count; i++) {
-		struct view *view = app->workspace.panes[i].view;
-		if (text_equals(view->subject.sandbox.endpoint, endpoint_of(modal)))
-			view_close(view);
-	}
-	notice_show(app, TONE_GOOD, "Forgot %s", endpoint_of(modal));
-	return true;
-}
-
-static bool on_change_chosen(struct modal *modal)
-{
-	struct app *app = modal->app;
-	const char *name = endpoint_of(modal);
-	struct confirm_spec question = {
+	static const struct confirm_spec question = {
 		"Forget this endpoint?",
 		"Its key is deleted here. Its sandboxes are not touched, and may still be billed.",
-		"Forget",
-		.dangerous = true,
-	};
+		"Forget", .dangerous = true};
+	struct workspace *workspace = app_workspace(run->app);
 	struct error error;
-	size_t change = menu_choice(modal->dialog);
-	if (change == CHANGE_KEY)
-		endpoint_form_change_key(app, name);
-	else if (change == CHANGE_REMOVE)
-		open_about(app, name, confirm_create(&question), on_removal_confirmed);
-	else if (endpoints_use(app->options.endpoints, name, &error))
-		notice_show(app, TONE_GOOD, "%s is now the default endpoint", name);
-	else
-		notice_error(app, &error);
-	return true;
+	if (!run_confirm(run, &question))
+		return;
+	if (!endpoints_remove(app_options(run->app)->endpoints, name, &error)) {
+		run_fail(run, &error);
+		return;
+	}
+	for (size_t i = 0; i < workspace->pane_count; i++) {
+		if (text_equals(workspace->panes[i].view->subject.sandbox.endpoint, name))
+			view_close(workspace->panes[i].view);
+	}
+	notice_show(run->app, TONE_GOOD, "Forgot %s", name);
 }
 
-static bool on_endpoint_chosen(struct modal *modal)
+static void change_endpoint(struct command_run *run, const char *name)
 {
-	struct app *app = modal->app;
-	if (menu_choice(modal->dialog) == 0) {
-		endpoint_form_add(app);
-		return true;
-	}
-	const char *name = menu_label(modal->dialog);
+	struct endpoints *endpoints = app_options(run->app)->endpoints;
 	struct error error;
-	const struct endpoint_record *stored =
-		endpoints_find_stored(app->options.endpoints, name, &error);
+	const struct endpoint_record *stored = endpoints_find_stored(endpoints, name, &error);
 	const char *obstacle = stored ? NULL : "it is not a stored one";
 	const struct menu_item changes[] = {
-		[CHANGE_USE] = {"Make it the default", NULL, 'd'},
-		[CHANGE_KEY] = {"Change its key", obstacle, 'c', !stored},
-		[CHANGE_REMOVE] = {"Forget it", obstacle, 'x', !stored},
+		[CHANGE_USE] = {"Make it the default", NULL, 'd', .word = "use"},
+		[CHANGE_KEY] = {"Change its key", obstacle, 'c', !stored, .word = "key"},
+		[CHANGE_REMOVE] = {"Forget it", obstacle, 'x', !stored, .word = "forget"},
 	};
-	struct menu_spec menu = {name, stored ? stored->url : NULL, changes, COUNT_OF(changes)};
-	open_about(app, name, menu_create(&menu), on_change_chosen);
-	return true;
+	int change = run_choose(run, &(struct menu_spec){name, stored ? stored->url : NULL, changes,
+	                                                 COUNT_OF(changes)});
+	if (change == CHANGE_KEY)
+		endpoint_form_change_key(run, name);
+	else if (change == CHANGE_REMOVE)
+		forget(run, name);
+	else if (change == CHANGE_USE && endpoints_use(endpoints, name, &error))
+		notice_show(run->app, TONE_GOOD, "%s is now the default endpoint", name);
+	else if (change == CHANGE_USE)
+		run_fail(run, &error);
 }
 
-static void list_endpoints(struct app *app, int unused)
+static void list_endpoints(struct command_run *run)
 {
+	struct client *client = app_client(run->app);
 	struct error error;
-	const struct backend *chosen = client_endpoint(app->client, NULL, &error);
-	size_t count = client_endpoint_count(app->client);
-	struct menu_item *items = xcalloc(count + 1, sizeof(*items));
-	items[0] = (struct menu_item){"Add an endpoint...", NULL, 'a'};
+	const struct backend *chosen = client_endpoint(client, NULL, &error);
+	size_t count = client_endpoint_count(client);
+	struct menu_item *items = scope_alloc(run->scope, (count + 1) * sizeof(*items));
+	items[0] = (struct menu_item){"Add an endpoint...", NULL, 'a', .word = "+"};
 	for (size_t i = 0; i < count; i++) {
-		const struct backend *backend = client_endpoint_at(app->client, i);
+		const struct backend *backend = client_endpoint_at(client, i);
 		items[i + 1] =
 			(struct menu_item){backend_name(backend),
 		                           backend == chosen ? "default" : backend_kind(backend)};
 	}
-	struct menu_spec menu = {"Endpoints", NULL, items, count + 1};
-	modal_open(app, menu_create(&menu), on_endpoint_chosen);
-	free(items);
-}
-
-static void add_endpoint(struct app *app, int unused)
-{
-	endpoint_form_add(app);
+	int choice = run_choose(run, &(struct menu_spec){"Endpoints", NULL, items, count + 1});
+	if (choice == 0)
+		endpoint_form_add(run);
+	else if (choice > 0)
+		change_endpoint(run, scope_strdup(run->scope, items[choice].label));
 }
 
 enum {
 	CHANGES_ENDPOINTS = NEEDS_WRITING | NEEDS_ENDPOINTS
 };
 
-static const struct action actions[] = {
-	{"endpoints", "e", "List and change the endpoints", list_endpoints, 0, CHANGES_ENDPOINTS},
-	{"add-endpoint", "", "Add an endpoint", add_endpoint, 0, CHANGES_ENDPOINTS},
+static const struct command commands[] = {
+	{"endpoints", "e", "List and change the endpoints", list_endpoints, 0, CHANGES_ENDPOINTS,
+         .operands = "[NAME [use|key|forget]]", .max_operands = 2},
+	{"add-endpoint", NULL, "Add an endpoint", endpoint_form_add, 0, CHANGES_ENDPOINTS,
+         .operands = "[NAME [URL]]", .max_operands = 2},
 };
 
-const struct action_group endpoint_actions = {"Endpoints", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Endpoints", commands, COUNT_OF(commands)};
+
+const struct feature endpoints_feature = {
+	.tables = {&table},
+	.state_size = sizeof(struct passphrase),
+	.start = passphrase_start,
+	.settled = passphrase_follow,
+};

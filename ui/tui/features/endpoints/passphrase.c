@@ -1,20 +1,7 @@
-#include "tui/features/endpoints/passphrase.h"
+#include "tui/features/endpoints/state.h"
 
 #include "client/endpoints/endpoints.h"
 #include "store/secret.h"
-#include "tui/core/app.h"
-#include "tui/core/modal.h"
-
-struct passphrase {
-	struct app *app;
-	struct keyring *keyring;
-	const char *expected; /* an endpoint, or NULL */
-
-	struct modal *modal; /* while the question is on screen */
-	char *first_answer;  /* for a new store, until it has been typed again */
-	bool unlocking;
-	bool refused; /* and those who waited have yet to hear of it */
-};
 
 static void on_needed(void *context)
 {
@@ -29,19 +16,21 @@ static void release(void *context)
 	keyring_on_need(passphrase->keyring, NULL, NULL);
 }
 
-struct passphrase *passphrase_create(struct app *app)
+void passphrase_start(struct app *app)
 {
-	struct passphrase *passphrase = scope_alloc(app->scope, sizeof(*passphrase));
+	struct passphrase *passphrase = app_state(app, &endpoints_feature);
 	passphrase->app = app;
-	passphrase->keyring = endpoints_keyring(app->options.endpoints);
+	if (!app_options(app)->endpoints)
+		return;
+	passphrase->keyring = endpoints_keyring(app_options(app)->endpoints);
 	keyring_on_need(passphrase->keyring, on_needed, passphrase);
-	scope_on_destroy(app->scope, release, passphrase);
-	return passphrase;
+	scope_on_destroy(app_scope(app), release, passphrase);
 }
 
-bool passphrase_locks(const struct passphrase *passphrase, const char *endpoint)
+bool passphrase_locks(const struct app *app, const char *endpoint)
 {
-	return passphrase && keyring_is_awaited(passphrase->keyring, endpoint);
+	struct passphrase *passphrase = app_state(app, &endpoints_feature);
+	return passphrase->keyring && keyring_is_awaited(passphrase->keyring, endpoint);
 }
 
 /* Starts the prompt afresh. `complaint` may be NULL. */
@@ -54,9 +43,7 @@ static void prompt(struct passphrase *passphrase, const struct error *complaint)
 		spec.message = "Type it once more.";
 	else if (keyring_is_new(passphrase->keyring))
 		spec.message = "Choose one. Keys are stored encrypted under it.";
-	if (modal->dialog)
-		dialog_destroy(modal->dialog);
-	modal->dialog = prompt_create(&spec);
+	modal_set_dialog(modal, prompt_create(&spec));
 	if (complaint)
 		modal_refuse(modal, complaint);
 	app_redraw(passphrase->app);
@@ -113,11 +100,12 @@ static void on_closed(void *context)
 	secret_set(&passphrase->first_answer, NULL);
 }
 
-void passphrase_ask(struct passphrase *passphrase)
+void passphrase_ask(struct app *app)
 {
+	struct passphrase *passphrase = app_state(app, &endpoints_feature);
 	if (passphrase->modal)
 		return;
-	struct modal *modal = passphrase->modal = modal_open(passphrase->app, NULL, on_typed);
+	struct modal *modal = passphrase->modal = modal_open(app, app_scope(app), NULL, on_typed);
 	modal->context = passphrase;
 	modal->cancelled = on_cancelled;
 	scope_on_destroy(modal->scope, on_closed, passphrase);
@@ -130,23 +118,25 @@ static void stop_expecting(void *context)
 	passphrase->expected = NULL;
 }
 
-void passphrase_expect(struct passphrase *passphrase, struct scope *scope, const char *endpoint)
+void passphrase_expect(struct app *app, struct scope *scope, const char *endpoint)
 {
+	struct passphrase *passphrase = app_state(app, &endpoints_feature);
 	passphrase->expected = scope_strdup(scope, endpoint);
 	scope_on_destroy(scope, stop_expecting, passphrase);
 }
 
-void passphrase_follow(struct passphrase *passphrase)
+void passphrase_follow(struct app *app)
 {
-	if (passphrase->refused || !passphrase_locks(passphrase, NULL))
+	struct passphrase *passphrase = app_state(app, &endpoints_feature);
+	if (passphrase->refused || !passphrase_locks(app, NULL))
 		return;
-	bool wanted = passphrase->expected && passphrase_locks(passphrase, passphrase->expected);
-	const struct workspace *workspace = &passphrase->app->workspace;
+	bool wanted = passphrase->expected && passphrase_locks(app, passphrase->expected);
+	const struct workspace *workspace = app_workspace(app);
 	for (size_t i = 0; i < workspace->pane_count && !wanted; i++) {
 		struct view *view = workspace->panes[i].view;
 		wanted = view->visible && view_describe(view).waiting &&
-		         passphrase_locks(passphrase, view->subject.sandbox.endpoint);
+		         passphrase_locks(app, view->subject.sandbox.endpoint);
 	}
 	if (wanted)
-		passphrase_ask(passphrase);
+		passphrase_ask(app);
 }

@@ -4,19 +4,9 @@
  */
 #pragma once
 
-#include "loop/scope.h"
+#include "tui/core/app.h"
 
-struct app;
-struct passphrase;
-
-/* It goes with the app's scope. */
-NEVER_NULL struct passphrase *passphrase_create(struct app *app);
-
-/* Whether the endpoint is waiting for it. `passphrase` may be NULL. */
-bool passphrase_locks(const struct passphrase *passphrase, const char *endpoint);
+/* Whether the endpoint, or with NULL any, is waiting for it. */
+bool passphrase_locks(const struct app *app, const char *endpoint);
 /* Does nothing if the question is on screen already. */
-void passphrase_ask(struct passphrase *passphrase);
-/* For as long as `scope` lasts, the question also comes when that endpoint waits. */
-void passphrase_expect(struct passphrase *passphrase, struct scope *scope, const char *endpoint);
-/* Call when what is on screen may have changed. */
-void passphrase_follow(struct passphrase *passphrase);
+void passphrase_ask(struct app *app);

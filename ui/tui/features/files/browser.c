@@ -1,16 +1,11 @@
-#include "tui/features/files/browser.h"
-
+/* The file browser: this machine and a sandbox, side by side. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "client/inventory/inventory.h"
-#include "tui/core/modal.h"
 #include "tui/core/subjects.h"
-#include "tui/features/files/arrange.h"
 #include "tui/features/files/batch.h"
-#include "tui/features/files/editor.h"
 #include "tui/features/files/preview.h"
-#include "tui/features/files/queue_view.h"
 
 enum {
 	LOCAL,
@@ -36,27 +31,28 @@ static struct browser *browser_of(struct view *view)
 	return CONTAINER_OF(view, struct browser, view);
 }
 
-static struct side *active_side(struct browser *browser)
+struct side *browser_active_side(struct view *view)
 {
-	return &browser->sides[browser->active];
+	return &browser_of(view)->sides[browser_of(view)->active];
 }
 
 static void on_changed(struct view *view)
 {
 	struct browser *browser = browser_of(view);
 	if (browser->previewing)
-		preview_follow(&browser->preview, active_side(browser));
+		preview_follow(&browser->preview, browser_active_side(view));
 	view_redraw(view);
 }
 
-static void switch_sides(struct browser *browser)
+static void switch_sides(struct command_run *run)
 {
+	struct browser *browser = browser_of(run->view);
 	browser->active = !browser->active;
 }
 
 static void open_item(struct browser *browser, bool files_too)
 {
-	struct side *side = active_side(browser);
+	struct side *side = browser_active_side(&browser->view);
 	const struct side_item *item = side_selected(side);
 	if (!item)
 		return;
@@ -69,38 +65,31 @@ static void open_item(struct browser *browser, bool files_too)
 	free(path);
 }
 
-static void go_in(struct browser *browser)
+static void go_in(struct command_run *run)
 {
-	open_item(browser, false);
+	open_item(browser_of(run->view), false);
 }
 
-static void go_up(struct browser *browser)
+static void go_up(struct command_run *run)
 {
-	side_go_up(active_side(browser));
+	side_go_up(browser_active_side(run->view));
 }
 
-static bool on_path_typed(struct modal *modal)
+static void ask_path(struct command_run *run)
 {
-	struct view *view = modal->app->files->browser;
-	if (view)
-		side_go_typed(active_side(browser_of(view)), prompt_text(modal->dialog));
-	return true;
+	const char *path = run_ask(run, &(struct prompt_spec){"Go to a folder"});
+	if (path)
+		side_go_typed(browser_active_side(run->view), path);
 }
 
-static void ask_path(struct browser *browser)
+static void toggle_mark(struct command_run *run)
 {
-	modal_open(browser->view.app, prompt_create(&(struct prompt_spec){"Go to a folder"}),
-	           on_path_typed);
-}
-
-static void toggle_mark(struct browser *browser)
-{
-	struct side *side = active_side(browser);
+	struct side *side = browser_active_side(run->view);
 	struct side_item *item = side_selected(side);
 	if (!item)
 		return;
 	side_mark(side, item, !item->marked);
-	list_view_input(side->list, &(struct input_event){INPUT_KEY, .key = {KEYCODE_DOWN}});
+	list_view_select_next(side->list);
 }
 
 static void unmark_all(struct side *side)
@@ -109,9 +98,9 @@ static void unmark_all(struct side *side)
 		side_mark(side, &side->items[i], false);
 }
 
-static void toggle_all_marks(struct browser *browser)
+static void toggle_all_marks(struct command_run *run)
 {
-	struct side *side = active_side(browser);
+	struct side *side = browser_active_side(run->view);
 	if (side->marked_count > 0) {
 		unmark_all(side);
 		return;
@@ -121,9 +110,10 @@ static void toggle_all_marks(struct browser *browser)
 		side_mark(side, &side->items[item], true);
 }
 
-static void copy_across(struct browser *browser)
+static void copy_across(struct command_run *run)
 {
-	struct side *from = active_side(browser);
+	struct browser *browser = browser_of(run->view);
+	struct side *from = browser_active_side(run->view);
 	struct strv paths = {0};
 	side_chosen_names(from, &paths);
 	for (size_t i = 0; i < paths.count; i++) {
@@ -131,87 +121,59 @@ static void copy_across(struct browser *browser)
 		paths.items[i] = side_path_of(from, name);
 		free(name);
 	}
-	batch_start(browser->view.app,
+	batch_start(run->app,
 	            &(struct batch){from->place, &paths, browser->sides[!browser->active].place});
 	strv_finish(&paths);
 	unmark_all(from);
 	browser->previewing = false;
 }
 
-static void rename_item(struct browser *browser)
+static void toggle_preview(struct command_run *run)
 {
-	arrange_rename(active_side(browser));
-}
-
-static void make_folder(struct browser *browser)
-{
-	arrange_make_folder(active_side(browser));
-}
-
-static void delete_items(struct browser *browser)
-{
-	arrange_delete(active_side(browser));
-}
-
-static void toggle_preview(struct browser *browser)
-{
+	struct browser *browser = browser_of(run->view);
 	browser->previewing = !browser->previewing;
 }
 
-static void change_order(struct browser *browser)
+static void change_order(struct command_run *run)
 {
-	side_sort(active_side(browser), (active_side(browser)->order + 1) % ORDER_COUNT);
+	side_sort(browser_active_side(run->view),
+	          (browser_active_side(run->view)->order + 1) % ORDER_COUNT);
 }
 
-static void reload(struct browser *browser)
+static void reload(struct command_run *run)
 {
-	for (int which = 0; which < SIDE_COUNT; which++)
-		side_reload(&browser->sides[which]);
+	browser_reload(run->app);
 }
 
-static void show_queue(struct browser *browser)
-{
-	queue_view_open(browser->view.app);
-}
-
-static void close_browser(struct browser *browser)
-{
-	view_close(&browser->view);
-}
-
-/* In the order of the hints. Enter and `/` are the list's. */
-static const struct {
-	struct hint hint;
-	uint32_t keys[3];
-	void (*run)(struct browser *browser);
-} COMMANDS[] = {
-	{{"q", "close"}, {'q'}, close_browser},
-	{{"Tab", "side"}, {KEYCODE_TAB}, switch_sides},
-	{{"Enter", "open"}, {KEYCODE_RIGHT, 'l'}, go_in},
-	{{"Left", "up"}, {KEYCODE_LEFT, 'h', KEYCODE_BACKSPACE}, go_up},
-	{{"Space", "mark"}, {' ', KEYCODE_INSERT}, toggle_mark},
-	{{"c", "copy"}, {'c', KEYCODE_F1 + 4}, copy_across},
-	{{"p", "preview"}, {'p', KEYCODE_F1 + 2}, toggle_preview},
-	{{"/", "filter"}},
-	{{"r", "rename"}, {'r', KEYCODE_F1 + 1}, rename_item},
-	{{"m", "mkdir"}, {'m', KEYCODE_F1 + 6}, make_folder},
-	{{"d", "delete"}, {'d', KEYCODE_DELETE, KEYCODE_F1 + 7}, delete_items},
-	{{"a", "all"}, {'a'}, toggle_all_marks},
-	{{"s", "sort"}, {'s'}, change_order},
-	{{"o", "go to"}, {'o'}, ask_path},
-	{{"t", "queue"}, {'t'}, show_queue},
-	{{"R", "reload"}, {'R'}, reload},
+static const struct command commands[] = {
+	{"other-side", "Tab", "Go to the other side", switch_sides},
+	{"go-in", "Right l", "Go into the folder", go_in},
+	{"go-up", "Left h BSpace", "Go up a folder", go_up},
+	{"go-to", "o", "Go to a folder by its path", ask_path},
+	{"mark", "Space Insert", "Mark it, or unmark it", toggle_mark},
+	{"mark-all", "a", "Mark all, or none", toggle_all_marks},
+	{"copy", "c F5", "Copy to the other side", copy_across},
+	{"preview", "p F3", "Show or hide the preview", toggle_preview},
+	{"rename", "r F2", "Rename it", arrange_rename},
+	{"make-folder", "m F7", "Make a folder", arrange_make_folder},
+	{"delete", "d Delete F8", "Delete it", arrange_delete},
+	{"sort", "s", "Sort by name, size or time", change_order},
+	{"transfers", "t", "Show the transfers", queue_view_open},
+	{"reload", "R", "List both sides again", reload},
+	{"close", "q Escape", "Close the browser", run_close_view},
 };
 
-static void run_command(struct browser *browser, struct key key)
-{
-	for (size_t i = 0; key.code != 0 && key.modifiers == 0 && i < COUNT_OF(COMMANDS); i++) {
-		for (size_t k = 0; k < COUNT_OF(COMMANDS[i].keys); k++) {
-			if (COMMANDS[i].keys[k] == key.code)
-				COMMANDS[i].run(browser);
-		}
-	}
-}
+const struct command_table browser_keys = {"In the file browser", commands, COUNT_OF(commands),
+                                           "files", &list_keys};
+
+static const struct hint hints[] = {
+	{"close", "close"},       {"other-side", "side"}, {"choose", "open"},
+	{"go-up", "up"},          {"mark", "mark"},       {"copy", "copy"},
+	{"preview", "preview"},   {"filter", "filter"},   {"rename", "rename"},
+	{"make-folder", "mkdir"}, {"delete", "delete"},   {"mark-all", "all"},
+	{"sort", "sort"},         {"go-to", "go to"},     {"transfers", "queue"},
+	{"reload", "reload"},
+};
 
 static void input(struct view *view, const struct input_event *event)
 {
@@ -219,14 +181,13 @@ static void input(struct view *view, const struct input_event *event)
 	if (event->kind == INPUT_MOUSE && event->mouse.action == MOUSE_PRESSED &&
 	    area_contains(browser->sides[!browser->active].area, event->mouse.col,
 	                  event->mouse.row))
-		switch_sides(browser);
-	enum list_result result = list_view_input(active_side(browser)->list, event);
+		browser->active = !browser->active;
+	enum list_result result =
+		list_view_input(browser_active_side(view)->list, app_keymap(view->app), event);
 	if (result == LIST_CHOSEN)
 		open_item(browser, true);
-	else if (result == LIST_IGNORED && input_is_cancel(event))
-		close_browser(browser);
 	else if (result == LIST_IGNORED)
-		run_command(browser, input_key(event));
+		run_key(view, &browser_keys, event);
 	on_changed(view);
 }
 
@@ -234,11 +195,11 @@ static void draw(struct view *view, bool focused)
 {
 	struct browser *browser = browser_of(view);
 	struct area area = view->area;
-	struct hint hints[COUNT_OF(COMMANDS)];
-	for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-		hints[i] = COMMANDS[i].hint;
-	area_fill(area, view->app->theme.text);
-	area = hints_draw_footer(area, &view->app->theme, hints, COUNT_OF(hints), MOST_HINT_ROWS);
+	struct hint_list keys = {0};
+	hint_list_add_bound(&keys, app_keymap(view->app), &browser_keys, hints, COUNT_OF(hints));
+	area_fill(area, app_theme(view->app)->text);
+	area = hints_draw_footer(area, app_theme(view->app), keys.items, keys.count,
+	                         MOST_HINT_ROWS);
 
 	int divide = area.cols / 2;
 	if (area.cols < BOTH_SIDES_FROM_COLS && !browser->previewing)
@@ -262,14 +223,16 @@ static void describe(struct view *view, struct view_label *label)
 	label->mode = "files";
 }
 
-void browser_reload(struct view *browser)
+void browser_reload(struct app *app)
 {
-	if (browser)
-		reload(browser_of(browser));
+	struct view *view = files_of(app)->browser;
+	for (int which = 0; view && which < SIDE_COUNT; which++)
+		side_reload(&browser_of(view)->sides[which]);
 }
 
-void browser_reveal(struct view *browser, const struct place *folder, const char *name)
+void browser_reveal(struct app *app, const struct place *folder, const char *name)
 {
+	struct view *browser = files_of(app)->browser;
 	struct side *side =
 		browser ? &browser_of(browser)->sides[folder->backend ? REMOTE : LOCAL] : NULL;
 	if (side && text_equals(side->path, folder->path))
@@ -279,58 +242,48 @@ void browser_reveal(struct view *browser, const struct place *folder, const char
 static void release(void *context)
 {
 	struct browser *browser = context;
-	struct files *files = browser->view.app->files;
+	struct files *files = files_of(browser->view.app);
 	xstrset(&files->local_folder, browser->sides[LOCAL].path);
 	if (files->browser == &browser->view)
 		files->browser = NULL;
 }
 
-static void create(struct app *app, const struct view *origin)
+static void create(struct app *app, const struct sandbox_ref *sandbox, const struct place *remote)
 {
 	static const struct view_type type = {.draw = draw, .input = input, .describe = describe};
-	struct place remote;
-	if (!place_of_view(origin, &remote))
-		return;
 	struct browser *browser = view_create(app, &type, sizeof(*browser));
 	struct view *view = &browser->view;
-	char *here = app->files->local_folder ? xstrdup(app->files->local_folder) : getcwd(NULL, 0);
-	view->subject.sandbox = origin->subject.sandbox;
+	char *here = files_of(app)->local_folder ? xstrdup(files_of(app)->local_folder)
+	                                         : getcwd(NULL, 0);
+	view->subject.sandbox = *sandbox;
 	side_init(&browser->sides[LOCAL], view, &(struct place){.path = here ? here : "/"},
 	          "this machine", on_changed);
-	side_init(&browser->sides[REMOTE], view, &remote,
+	side_init(&browser->sides[REMOTE], view, remote,
 	          place_text(app, &view->subject.sandbox, NULL).text, on_changed);
 	free(here);
 	preview_init(&browser->preview, view);
 	browser->active = REMOTE;
 	scope_on_destroy(view->scope, release, browser);
-	app->files->browser = view;
-	app_cover(app, view);
+	files_of(app)->browser = view;
+	app_add_overlay(app, view);
 }
 
-static bool on_start_confirmed(struct modal *modal)
+void browser_toggle(struct command_run *run)
 {
-	create(modal->app,
-	       &(struct view){.app = modal->app, .subject.sandbox = modal->subject.sandbox});
-	return true;
-}
-
-void browser_open(struct app *app)
-{
-	const struct view *origin = app_subject_view(app);
-	const struct sandbox *sandbox =
-		inventory_find_sandbox(app->inventory, &origin->subject.sandbox);
+	struct app *app = run->app;
+	const struct sandbox_ref *ref = &run->subject.sandbox;
+	const struct sandbox *sandbox = inventory_find_sandbox(app_inventory(app), ref);
 	struct place place;
-	if (app->files->browser) {
-		view_close(app->files->browser);
-	} else if (!sandbox || sandbox->state == SANDBOX_RUNNING) {
-		create(app, origin);
-	} else if (place_of_view(origin, &place)) {
+	if (files_of(app)->browser) {
+		view_close(files_of(app)->browser);
+	} else if (place_of_view(app, ref, run->view, &place)) {
 		struct confirm_spec question = {"Start the sandbox?",
 		                                backend_can(place.backend, CAN_KEEP_FILES)
 		                                        ? "It has to run for its files to be seen."
 		                                        : "It has to run for its files to be seen. "
 		                                          "If it had stopped, it will be empty.",
 		                                "Start"};
-		modal_open(app, confirm_create(&question), on_start_confirmed);
+		if (!sandbox || sandbox->state == SANDBOX_RUNNING || run_confirm(run, &question))
+			create(app, ref, &place);
 	}
 }

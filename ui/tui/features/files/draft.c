@@ -53,7 +53,8 @@ static void release_snapshot(void *context)
 	free(job);
 }
 
-void draft_take_snapshot(struct draft *draft, unsigned mode, snapshot_done *done, void *context)
+void draft_take_snapshot(struct editor_draft *draft, unsigned mode, snapshot_done *done,
+                         void *context)
 {
 	static const struct work_type type = {copy_and_digest, report_snapshot, release_snapshot};
 	struct snapshot_job *job = xmalloc(sizeof(*job));
@@ -72,7 +73,7 @@ static bool is_same_version(const struct stat *one, const struct stat *other)
 /* Editors also write swap files and backups in the folder, which are no save. */
 static void on_settled(void *context)
 {
-	struct draft *draft = context;
+	struct editor_draft *draft = context;
 	struct stat status;
 	if (stat(draft->path, &status) != 0 || is_same_version(&status, &draft->last_seen))
 		return;
@@ -82,13 +83,13 @@ static void on_settled(void *context)
 
 static void on_folder_changed(void *context)
 {
-	struct draft *draft = context;
+	struct editor_draft *draft = context;
 	loop_timer_start(draft->settling, SETTLE_MS);
 }
 
 static void release(void *context)
 {
-	struct draft *draft = context;
+	struct editor_draft *draft = context;
 	struct error ignored;
 	if (draft->keep)
 		unlink(draft->snapshot);
@@ -104,8 +105,8 @@ static const char *keep_joined(struct scope *scope, const char *folder, const ch
 	return kept;
 }
 
-struct draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
-                           void *context, struct error *error)
+struct editor_draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
+                                  void *context, struct error *error)
 {
 	const char *temporary = getenv("TMPDIR");
 	temporary = temporary && *temporary == '/' ? temporary : "/tmp";
@@ -115,8 +116,8 @@ struct draft *draft_create(struct scope *scope, const char *name, scope_callback
 		free(folder);
 		return NULL;
 	}
-	struct draft *draft = scope_alloc(scope, sizeof(*draft));
-	*draft = (struct draft){.scope = scope, .saved = saved, .context = context};
+	struct editor_draft *draft = scope_alloc(scope, sizeof(*draft));
+	*draft = (struct editor_draft){.scope = scope, .saved = saved, .context = context};
 	draft->folder = scope_strdup(scope, folder);
 	free(folder);
 

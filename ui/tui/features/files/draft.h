@@ -14,7 +14,7 @@ enum {
 	DRAFT_MAX_SIZE = 64 << 20
 };
 
-struct draft {
+struct editor_draft {
 	const char *path;     /* for the editor; it has the remote file's name, made printable */
 	const char *snapshot; /* for the upload */
 	bool keep;            /* the folder is to outlive the scope, since it holds the only copy */
@@ -28,9 +28,10 @@ struct draft {
 };
 
 /* `saved` runs after the file may have been written. NULL on failure. */
-struct draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
-                           void *context, struct error *error);
+struct editor_draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
+                                  void *context, struct error *error);
 
 typedef void snapshot_done(void *context, const struct error *error, const char *checksum);
 
-void draft_take_snapshot(struct draft *draft, unsigned mode, snapshot_done *done, void *context);
+void draft_take_snapshot(struct editor_draft *draft, unsigned mode, snapshot_done *done,
+                         void *context);

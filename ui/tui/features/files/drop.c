@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "client/attachment/attachment.h"
 #include "client/inventory/inventory.h"
-#include "tui/core/modal.h"
+#include "tui/features/broadcast/broadcast.h"
 #include "tui/features/files/batch.h"
 #include "tui/features/files/dropped_paths.h"
 
@@ -14,6 +14,7 @@ enum drop_choice {
 };
 
 struct drop {
+	struct job_ref session;
 	const char *text;
 	struct strv paths;
 	struct place folder;
@@ -23,7 +24,7 @@ struct drop {
 static void paste_into(struct app *app, const struct job_ref *session, struct span text)
 {
 	struct view *view =
-		workspace_view(&app->workspace, workspace_find(&app->workspace, session));
+		workspace_view(app_workspace(app), workspace_find(app_workspace(app), session));
 	if (text.length == 0)
 		return;
 	view_input(view, &(struct input_event){INPUT_PASTE_BEGIN});
@@ -48,12 +49,12 @@ static bool on_chosen(struct modal *modal)
 {
 	const struct drop *drop = modal->context;
 	if (menu_choice(modal->dialog) == CHOICE_PASTE)
-		paste_into(modal->app, &modal->subject, span_of(drop->text));
+		paste_into(modal->app, &drop->session, span_of(drop->text));
 	else
 		batch_start(modal->app, &(struct batch){.paths = &drop->paths,
 		                                        .folder = drop->folder,
 		                                        .arrived = type_paths,
-		                                        .subject = modal->subject});
+		                                        .subject = drop->session});
 	return true;
 }
 
@@ -84,30 +85,32 @@ static struct dialog *create_offer(const struct strv *paths, const struct place 
 static bool sees_this_machine(const struct view *view)
 {
 	const struct sandbox *sandbox =
-		inventory_find_sandbox(view->app->inventory, &view->subject.sandbox);
+		inventory_find_sandbox(app_inventory(view->app), &view->subject.sandbox);
 	return sandbox && sandbox->options.no_isolation;
 }
 
-bool files_offer_drop(struct view *view, struct span text)
+bool files_offer_drop(struct app *app, struct span text)
 {
+	const struct view *view = app_focused_view(app);
 	struct strv paths = {0};
 	struct place folder;
 	bool typable =
 		view->attachment && view->subject.kind == JOB_SESSION &&
-		!view->app->options.read_only &&
+		!app_options(app)->read_only && !broadcast_takes_input(app) &&
 		!stream_state_is_final(stream_status(attachment_stream(view->attachment))->state);
 	if (!typable || sees_this_machine(view) || !dropped_paths_parse(text, &paths) ||
-	    !place_of_view(view, &folder)) {
+	    !place_of_view(app, &view->subject.sandbox, view, &folder)) {
 		strv_finish(&paths);
 		return false;
 	}
-	struct modal *modal = modal_open(view->app, create_offer(&paths, &folder), on_chosen);
+	struct modal *modal =
+		modal_open(app, app_scope(app), create_offer(&paths, &folder), on_chosen);
 	struct drop *drop = scope_alloc(modal->scope, sizeof(*drop));
 	drop->text = memcpy(scope_alloc(modal->scope, text.length + 1), text.data, text.length);
 	drop->paths = paths;
 	drop->folder = place_keep(modal->scope, &folder);
 	scope_on_destroy(modal->scope, release, drop);
-	modal->subject = view->subject;
+	drop->session = view->subject;
 	modal->context = drop;
 	return true;
 }

@@ -1,4 +1,5 @@
-#include "tui/features/files/editor.h"
+/* Editing a file in the user's own editor: see `editor_open`. */
+#include "tui/features/files/files_private.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -8,8 +9,6 @@
 #include "base/paths.h"
 #include "base/units.h"
 #include "loop/child.h"
-#include "tui/core/modal.h"
-#include "tui/features/files/browser.h"
 #include "tui/features/files/draft.h"
 
 enum {
@@ -17,14 +16,14 @@ enum {
 	STATUS_NOT_FOUND = 127,
 };
 
-struct edit {
+struct file_edit {
 	struct list link;
 	struct app *app;
 	struct scope *scope;
 	struct place file;
 	const char *name;
 	unsigned mode;
-	struct draft *draft; /* NULL for a file of this machine */
+	struct editor_draft *draft; /* NULL for a file of this machine */
 
 	char base[CHECKSUM_SIZE];    /* what the sandbox has, as far as we know */
 	char pending[CHECKSUM_SIZE]; /* of the snapshot */
@@ -41,7 +40,7 @@ enum conflict_choice {
 	CHOICE_REPLACE,
 };
 
-static void sync_draft(struct edit *edit);
+static void sync_draft(struct file_edit *edit);
 
 static const char *editor_command(void)
 {
@@ -59,7 +58,7 @@ static const char *editor_command(void)
  * it. So the draft counts as closed only if the command left no process behind, and either is
  * known to run in the terminal or stayed until the user had saved.
  */
-static bool may_still_be_open(const struct edit *edit)
+static bool may_still_be_open(const struct file_edit *edit)
 {
 	static const char *const in_terminal[] = {"vi", "vim", "nvim", "nano", "micro", "hx"};
 	char *program = path_basename(editor_command());
@@ -70,7 +69,7 @@ static bool may_still_be_open(const struct edit *edit)
 	return !waits || poll(&(struct pollfd){edit->lifeline, POLLIN}, 1, 0) != 1;
 }
 
-static void finish(struct edit *edit)
+static void finish(struct file_edit *edit)
 {
 	if (!edit->forked) {
 		scope_destroy(edit->scope);
@@ -80,7 +79,7 @@ static void finish(struct edit *edit)
 	edit->uploaded = edit->overrides = false;
 }
 
-static void abandon(struct edit *edit, const struct error *error)
+static void abandon(struct file_edit *edit, const struct error *error)
 {
 	if (edit->draft && edit->draft->keep)
 		notice_show(edit->app, TONE_DANGER,
@@ -91,7 +90,7 @@ static void abandon(struct edit *edit, const struct error *error)
 	finish(edit);
 }
 
-static void conclude(struct edit *edit)
+static void conclude(struct file_edit *edit)
 {
 	if (edit->uploaded)
 		notice_show(edit->app, TONE_GOOD, "Saved %s in %s", edit->name, edit->file.sandbox);
@@ -104,14 +103,14 @@ static void conclude(struct edit *edit)
 
 static bool on_conflict_answered(struct modal *modal)
 {
-	struct edit *edit = modal->context;
+	struct file_edit *edit = modal->context;
 	edit->overrides = menu_choice(modal->dialog) == CHOICE_REPLACE;
 	return true;
 }
 
 static void settle_conflict(void *context)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	struct error error;
 	error_set(&error, ERROR_CONFLICT, "it changed in the sandbox meanwhile");
 	if (edit->overrides)
@@ -123,11 +122,11 @@ static void settle_conflict(void *context)
 /* However the question ends. Deferred, so that nothing follows if the app is ending too. */
 static void on_question_closed(void *context)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	loop_defer(edit->scope, settle_conflict, edit);
 }
 
-static void ask_about_conflict(struct edit *edit)
+static void ask_about_conflict(struct file_edit *edit)
 {
 	static const struct menu_item choices[] = {
 		[CHOICE_KEEP] = {"Leave the sandbox's", "yours stays on this machine", 'l'},
@@ -136,14 +135,15 @@ static void ask_about_conflict(struct edit *edit)
 	char *message = xasprintf("%s changed in %s while you were editing it.", edit->name,
 	                          edit->file.sandbox);
 	struct menu_spec menu = {"Changed meanwhile", message, choices, COUNT_OF(choices)};
-	struct modal *modal = modal_open(edit->app, menu_create(&menu), on_conflict_answered);
+	struct modal *modal = modal_open(edit->app, app_scope(edit->app), menu_create(&menu),
+	                                 on_conflict_answered);
 	modal->context = edit;
 	scope_on_destroy(modal->scope, on_question_closed, edit);
 	free(message);
 }
 
 /* While the editor has the screen nothing can be said or asked: the last round, after it, does. */
-static void end_round(struct edit *edit, const struct error *error, bool conflict)
+static void end_round(struct file_edit *edit, const struct error *error, bool conflict)
 {
 	edit->syncing = false;
 	if (!edit->saved_again && !edit->editing)
@@ -162,7 +162,7 @@ static void end_round(struct edit *edit, const struct error *error, bool conflic
 
 static void on_uploaded(void *context, const struct error *error)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	if (!error) {
 		memcpy(edit->base, edit->pending, sizeof(edit->base));
 		edit->uploaded = true;
@@ -172,7 +172,7 @@ static void on_uploaded(void *context, const struct error *error)
 
 static void on_remote_checked(void *context, const struct error *error, const char *checksum)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	const char *found = error ? "" : checksum;
 	if (error && error->kind != ERROR_NOT_FOUND)
 		end_round(edit, error, false);
@@ -188,7 +188,7 @@ static void on_remote_checked(void *context, const struct error *error, const ch
 
 static void on_snapshot(void *context, const struct error *error, const char *checksum)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	if (error || text_equals(checksum, edit->base)) {
 		end_round(edit, error, false);
 		return;
@@ -197,7 +197,7 @@ static void on_snapshot(void *context, const struct error *error, const char *ch
 	place_checksum(edit->scope, &edit->file, on_remote_checked, edit);
 }
 
-static void sync_draft(struct edit *edit)
+static void sync_draft(struct file_edit *edit)
 {
 	edit->idle = false;
 	edit->saved_again = edit->syncing;
@@ -209,7 +209,7 @@ static void sync_draft(struct edit *edit)
 
 static void on_saved(void *context)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	if (edit->editing || edit->syncing || edit->idle)
 		sync_draft(edit);
 }
@@ -217,9 +217,9 @@ static void on_saved(void *context)
 static void on_editor_ended(void *context, const struct error *error,
                             const struct child_result *result)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	edit->editing = false;
-	tty_reclaim(edit->app->tty);
+	tty_reclaim(app_tty(edit->app));
 	if (error || (result->exit_code == STATUS_NOT_FOUND && !edit->pending[0])) {
 		notice_show(edit->app, TONE_DANGER, "Cannot run \"%s\": set EDITOR to your editor",
 		            editor_command());
@@ -229,11 +229,11 @@ static void on_editor_ended(void *context, const struct error *error,
 		sync_draft(edit);
 		return;
 	}
-	browser_reload(edit->app->files->browser);
+	browser_reload(edit->app);
 	scope_destroy(edit->scope);
 }
 
-static void run_editor(struct edit *edit, const char *path)
+static void run_editor(struct file_edit *edit, const char *path)
 {
 	/* The variable is the user's own shell text, as it is for git. The path is an argument. */
 	char *script = xasprintf("exec %s \"$1\"", editor_command());
@@ -243,7 +243,7 @@ static void run_editor(struct edit *edit, const char *path)
 	if (pipe(ends) == 0)
 		fcntl(ends[0], F_SETFD, FD_CLOEXEC);
 	edit->lifeline = ends[0];
-	tty_lend(edit->app->tty);
+	tty_lend(app_tty(edit->app));
 	child_run(edit->scope, &(struct child_request){argv, .streams = CHILD_INHERITED},
 	          on_editor_ended, edit);
 	close(ends[1]);
@@ -252,13 +252,13 @@ static void run_editor(struct edit *edit, const char *path)
 
 static void on_base_known(void *context, const struct error *error, const char *checksum)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	if (error) {
 		abandon(edit, error);
 		return;
 	}
 	/* The terminal is not taken from someone who has gone on to other work. */
-	if (!edit->app->files->browser) {
+	if (!files_of(edit->app)->browser) {
 		scope_destroy(edit->scope);
 		return;
 	}
@@ -269,14 +269,15 @@ static void on_base_known(void *context, const struct error *error, const char *
 
 static void on_downloaded(void *context, const struct error *error)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	if (error)
 		abandon(edit, error);
 	else
 		draft_take_snapshot(edit->draft, edit->mode, on_base_known, edit);
 }
 
-static bool check_editable(const struct edit *edit, const struct entry *file, struct error *error)
+static bool check_editable(const struct file_edit *edit, const struct entry *file,
+                           struct error *error)
 {
 	if (file->type != ENTRY_FILE)
 		return error_set(error, ERROR_USAGE, "%s is not a regular file", edit->name);
@@ -289,7 +290,7 @@ static bool check_editable(const struct edit *edit, const struct entry *file, st
 
 static void on_file_seen(void *context, const struct error *error, const struct entry *file)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	struct error problem;
 	if (error || !check_editable(edit, file, &problem)) {
 		abandon(edit, error ? error : &problem);
@@ -308,26 +309,26 @@ static void on_file_seen(void *context, const struct error *error, const struct 
 
 static void release(void *context)
 {
-	struct edit *edit = context;
+	struct file_edit *edit = context;
 	list_remove(&edit->link);
 	close(edit->lifeline);
 }
 
-bool editor_is_busy(const struct files *files)
+bool editor_is_busy(const struct app *app)
 {
-	LIST_FOR_EACH (struct edit, edit, &files->edits, link) {
+	LIST_FOR_EACH (struct file_edit, edit, &files_of(app)->edits, link) {
 		if (!edit->idle)
 			return true;
 	}
 	return false;
 }
 
-void files_describe(const struct files *files, struct buffer *out)
+void editor_list_drafts(struct app *app)
 {
-	LIST_FOR_EACH (struct edit, edit, &files->edits, link) {
+	LIST_FOR_EACH (struct file_edit, edit, &files_of(app)->edits, link) {
 		if (edit->draft && edit->draft->keep)
 			buffer_printf(
-				out, "%s. It is in %s\n",
+				app_exit_summary(app), "%s. It is in %s\n",
 				edit->idle ? "A file that may still be open is no longer uploaded"
 					   : "Your edit may not have been uploaded",
 				edit->draft->path);
@@ -336,25 +337,26 @@ void files_describe(const struct files *files, struct buffer *out)
 
 void editor_open(struct app *app, const struct place *file)
 {
-	if (editor_is_busy(app->files)) {
+	if (editor_is_busy(app)) {
 		notice_show(app, TONE_WARNING,
 		            "Another file is still on its way: try again in a moment");
 		return;
 	}
-	if (list_count(&app->files->edits) == MOST_EDITS) {
-		struct edit *oldest = CONTAINER_OF(app->files->edits.next, struct edit, link);
+	if (list_count(&files_of(app)->edits) == MOST_EDITS) {
+		struct file_edit *oldest =
+			CONTAINER_OF(files_of(app)->edits.next, struct file_edit, link);
 		notice_show(app, TONE_WARNING, "Saves to %s are no longer uploaded",
 		            oldest->draft->path);
 		scope_destroy(oldest->scope);
 	}
-	struct scope *scope = scope_create(app->scope);
-	struct edit *edit = scope_alloc(scope, sizeof(*edit));
+	struct scope *scope = scope_create(app_scope(app));
+	struct file_edit *edit = scope_alloc(scope, sizeof(*edit));
 	char *name = path_basename(file->path);
-	*edit = (struct edit){
+	*edit = (struct file_edit){
 		{0},           app, scope, place_keep(scope, file), scope_strdup(scope, name),
 		.lifeline = -1};
 	free(name);
-	list_append(&app->files->edits, &edit->link);
+	list_append(&files_of(app)->edits, &edit->link);
 	scope_on_destroy(scope, release, edit);
 	place_stat(scope, &edit->file, on_file_seen, edit);
 }

@@ -131,7 +131,7 @@ void preview_follow(struct preview *preview, const struct side *side)
 
 void preview_draw(const struct preview *preview, struct area area)
 {
-	const struct theme *theme = &preview->view->app->theme;
+	const struct theme *theme = app_theme(preview->view->app);
 	struct area inside = frame_draw(area, theme, preview->name, false);
 	inside = area_part(inside, 1, 0, inside.cols - 1, inside.rows);
 	if (preview->is_remark) {

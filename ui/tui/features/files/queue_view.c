@@ -1,13 +1,10 @@
-#include "tui/features/files/queue_view.h"
+/* The transfers, with their progress, to cancel, retry or look into. */
+#include "tui/features/files/files_private.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/units.h"
 #include "client/transfer/queue.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/core/modal.h"
 #include "tui/widgets/fuzzy.h"
 #include "tui/widgets/list_view.h"
 #include "tui/widgets/progress.h"
@@ -33,12 +30,12 @@ static struct queue_view *queue_of(struct view *view)
 
 static const struct transfer_status *status_at(const struct queue_view *queue, size_t item)
 {
-	return transfer_queue_at(queue->view.app->transfers, item);
+	return transfer_queue_at(files_of(queue->view.app)->queue, item);
 }
 
 static void catch_up(struct queue_view *queue)
 {
-	size_t count = transfer_queue_count(queue->view.app->transfers);
+	size_t count = transfer_queue_count(files_of(queue->view.app)->queue);
 	unsigned first_id = count > 0 ? status_at(queue, 0)->id : 0;
 	if (count != queue->count || first_id != queue->first_id)
 		list_view_reload(queue->list, count);
@@ -112,18 +109,45 @@ static void draw_row(void *context, const struct list_row *row)
 	buffer_finish(&text);
 }
 
+static void clear(struct command_run *run)
+{
+	transfer_queue_clear(files_of(run->app)->queue);
+}
+
+/* The variant says whether to retry it. */
+static void cancel_or_retry(struct command_run *run)
+{
+	const struct queue_view *queue = queue_of(run->view);
+	size_t item = list_view_selected(queue->list);
+	if (item != LIST_NO_ITEM)
+		(run->variant ? transfer_queue_retry : transfer_queue_cancel)(
+			files_of(run->app)->queue, status_at(queue, item)->id);
+}
+
+static const struct command commands[] = {
+	{"cancel", "x", "Cancel the transfer", cancel_or_retry, false},
+	{"retry", "r", "Try it again", cancel_or_retry, true},
+	{"clear", "c", "Clear those that are over", clear},
+	{"close", "Escape q", "Close the list", run_close_view},
+};
+
+const struct command_table queue_keys = {"In the list of transfers", commands, COUNT_OF(commands),
+                                         "transfers", &list_keys};
+
 static void draw(struct view *view, bool focused)
 {
-	static const struct hint hints[] = {{"Esc", "close"},        {"x", "cancel"},
-	                                    {"r", "retry"},          {"Enter", "details"},
-	                                    {"c", "clear finished"}, {"/", "filter"}};
+	static const struct hint hints[] = {{"close", "close"},          {"cancel", "cancel"},
+	                                    {"retry", "retry"},          {"choose", "details"},
+	                                    {"clear", "clear finished"}, {"filter", "filter"}};
 	struct queue_view *queue = queue_of(view);
-	const struct theme *theme = &view->app->theme;
+	const struct theme *theme = app_theme(view->app);
 	catch_up(queue);
 	canvas_hide_cursor(view->area.canvas);
 	struct area inside = frame_draw_centered(view->area, theme, "Transfers", WIDEST,
 	                                         (int)MAX(queue->count + 3, FEWEST_ROWS));
-	list_view_draw(queue->list, hints_draw_footer(inside, theme, hints, COUNT_OF(hints), 1),
+	struct hint_list keys = {0};
+	hint_list_add_bound(&keys, app_keymap(view->app), &queue_keys, hints, COUNT_OF(hints));
+	list_view_draw(queue->list, hints_draw_footer(inside, theme, keys.items, keys.count, 1),
 	               theme, focused);
 }
 
@@ -140,34 +164,20 @@ static void show_details(struct app *app, const struct transfer_status *status)
 	for (size_t i = 0; status->omissions && i < status->omissions->count; i++)
 		buffer_printf(&text, "%s\n%s", i == 0 ? "\n\nNot copied:" : "",
 		              status->omissions->items[i]);
-	modal_open(app, confirm_create(&(struct confirm_spec){status->name, buffer_text(&text)}),
-	           NULL);
+	modal_open(app, app_scope(app),
+	           confirm_create(&(struct confirm_spec){status->name, buffer_text(&text)}), NULL);
 	buffer_finish(&text);
-}
-
-static void run_command(struct queue_view *queue, const struct input_event *event)
-{
-	struct transfer_queue *transfers = queue->view.app->transfers;
-	size_t item = list_view_selected(queue->list);
-	if (input_is_cancel(event) || input_is(event, 'q', 0))
-		view_close(&queue->view);
-	else if (input_is(event, 'c', 0))
-		transfer_queue_clear(transfers);
-	else if (item != LIST_NO_ITEM && input_is(event, 'x', 0))
-		transfer_queue_cancel(transfers, status_at(queue, item)->id);
-	else if (item != LIST_NO_ITEM && input_is(event, 'r', 0))
-		transfer_queue_retry(transfers, status_at(queue, item)->id);
 }
 
 static void input(struct view *view, const struct input_event *event)
 {
 	struct queue_view *queue = queue_of(view);
 	catch_up(queue);
-	enum list_result result = list_view_input(queue->list, event);
+	enum list_result result = list_view_input(queue->list, app_keymap(view->app), event);
 	if (result == LIST_CHOSEN)
 		show_details(view->app, status_at(queue, list_view_selected(queue->list)));
 	else if (result == LIST_IGNORED)
-		run_command(queue, event);
+		run_key(view, &queue_keys, event);
 	app_redraw(view->app);
 }
 
@@ -176,8 +186,9 @@ static void release(void *context)
 	list_view_destroy(queue_of(context)->list);
 }
 
-void queue_view_open(struct app *app)
+void queue_view_open(struct command_run *run)
 {
+	struct app *app = run->app;
 	static const struct view_type type = {.draw = draw, .input = input, .floats = true};
 	static const struct list_source source = {item_name, draw_row,
 	                                          "nothing has been copied yet"};
@@ -188,5 +199,5 @@ void queue_view_open(struct app *app)
 	scope_on_destroy(queue->view.scope, release, queue);
 	catch_up(queue);
 	list_view_select(queue->list, queue->count - 1);
-	app_cover(app, &queue->view);
+	app_add_overlay(app, &queue->view);
 }

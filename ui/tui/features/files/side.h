@@ -59,3 +59,10 @@ void side_chosen_names(const struct side *side, struct strv *names);
 void side_draw(struct side *side, struct area area, bool focused);
 /* The list's callback for one row. */
 void side_draw_row(void *context, const struct list_row *row);
+
+/* The side that has the focus in the browser's view. */
+struct side *browser_active_side(struct view *view);
+/* The browser's commands that change that side's files. */
+void arrange_make_folder(struct command_run *run);
+void arrange_rename(struct command_run *run);
+void arrange_delete(struct command_run *run);

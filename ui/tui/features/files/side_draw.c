@@ -112,7 +112,7 @@ static void draw_tally(const struct side *side, struct area area, const struct t
 
 void side_draw(struct side *side, struct area area, bool focused)
 {
-	const struct theme *theme = &side->view->app->theme;
+	const struct theme *theme = app_theme(side->view->app);
 	char *title = title_of(side, area.cols - 4);
 	struct area inside = frame_draw(area, theme, title, focused);
 	free(title);

@@ -1,13 +1,8 @@
-#include "tui/features/help/help.h"
-
+/* The help screen: every key as it is bound now, in a list that filters. */
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/features/copy/copy_keys.h"
-#include "tui/features/sidebar/sidebar_keys.h"
-#include "tui/keys/keymap.h"
+#include "tui/core/run.h"
 #include "tui/widgets/fuzzy.h"
 #include "tui/widgets/list_view.h"
 
@@ -20,9 +15,9 @@ enum {
 struct help_row {
 	const char *keys; /* NULL for a heading */
 	const char *text;
-	const char *name;     /* in the config; may be NULL */
-	const char *searched; /* all of the above */
-	const struct action *action;
+	const char *name;              /* in the config; may be NULL */
+	const char *searched;          /* all of the above */
+	const struct command *command; /* NULL for a view's own */
 };
 
 struct help {
@@ -30,6 +25,7 @@ struct help {
 	struct list_view *list;
 	struct help_row *rows;
 	size_t count, capacity;
+	const char *heading; /* the last one */
 };
 
 static struct help *help_of(struct view *view)
@@ -53,52 +49,51 @@ static void add(struct help *help, struct help_row row)
 
 static void add_heading(struct help *help, const char *text)
 {
+	if (text_equals(text, help->heading))
+		return;
+	help->heading = text;
 	if (help->count > 0)
 		add(help, (struct help_row){.text = ""});
 	add(help, (struct help_row){.text = text});
 }
 
+static void add_tables(struct help *help, bool of_views)
+{
+	const struct keymap *keymap = app_keymap(help->view.app);
+	const struct command_table *table;
+	for (size_t i = 0; (table = keymap_table_at(keymap, i)); i++) {
+		if ((table->name != NULL) != of_views)
+			continue;
+		char *heading = xasprintf("%s%s", table->title, of_views ? ", with no prefix" : "");
+		add_heading(help, scope_strdup(help->view.scope, heading));
+		free(heading);
+		for (const struct command *row = table->commands;
+		     row < table->commands + table->count; row++)
+			add(help,
+			    (struct help_row){keymap_keys(keymap, row, false).text, row->summary,
+			                      row->name, .command = of_views ? NULL : row});
+	}
+}
+
 static void add_direct_keys(struct help *help)
 {
-	bool any = false;
-	const struct action *action;
-	for (size_t i = 0; (action = action_at(i)); i++) {
-		struct chord keys = keymap_keys(help->view.app->keymap, KEYS_DIRECT, action);
+	const struct keymap *keymap = app_keymap(help->view.app);
+	for (const struct command *const *row = keymap_commands(keymap); *row; row++) {
+		struct chord keys = keymap_keys(keymap, *row, true);
 		if (!keys.text[0])
 			continue;
-		if (!any)
-			add_heading(help, "With no prefix");
-		any = true;
+		add_heading(help, "With no prefix");
 		add(help,
-		    (struct help_row){keys.text, action->summary, action->name, .action = action});
+		    (struct help_row){keys.text, (*row)->summary, (*row)->name, .command = *row});
 	}
 }
 
-static void add_everything(struct help *help)
-{
-	const struct app *app = help->view.app;
-	const struct action_group *group;
-	for (size_t i = 0; (group = action_group_at(i)); i++) {
-		add_heading(help, group->title);
-		for (const struct action *action = group->actions;
-		     action < group->actions + group->count; action++) {
-			struct chord keys = keymap_keys(app->keymap, KEYS_AFTER_PREFIX, action);
-			add(help, (struct help_row){keys.text, action->summary, action->name,
-			                            .action = action});
-		}
-	}
-	add_direct_keys(help);
+static const struct command key_commands[] = {
+	{"close", "Escape q ?", "Close it", run_close_view},
+};
 
-	add_heading(help, "In the side panes, with no prefix");
-	const struct sidebar_key *key;
-	for (size_t i = 0; (key = sidebar_key_at(i)); i++)
-		add(help, (struct help_row){key->key, key->summary});
-
-	add_heading(help, "In copy mode, with no prefix");
-	struct copy_key_help copy;
-	for (size_t i = 0; copy_keys_help(app->copy_keys, i, &copy); i++)
-		add(help, (struct help_row){copy.keys, copy.summary, copy.action});
-}
+static const struct command_table keys = {"On the help screen", key_commands,
+                                          COUNT_OF(key_commands), "help", &list_keys};
 
 static const char *row_label(void *context, size_t item)
 {
@@ -126,34 +121,36 @@ static void draw_row(void *context, const struct list_row *row)
 
 static void draw(struct view *view, bool focused)
 {
-	static const struct hint keys[] = {{"/", "filter"}, {"Enter", "run"}, {"Esc", "close"}};
-	const struct theme *theme = &view->app->theme;
+	static const struct hint hints[] = {
+		{"filter", "filter"}, {"choose", "run"}, {"close", "close"}};
+	const struct theme *theme = app_theme(view->app);
 	struct help *help = help_of(view);
 	canvas_hide_cursor(view->area.canvas);
 	struct area inside =
 		frame_draw_centered(view->area, theme, "Keys", HELP_COLS, (int)help->count + 4);
 	int col = area_text(inside, 0, 0, theme->text, "Press ");
-	col = area_text(inside, col, 0, theme->key, keymap_prefixes(view->app->keymap).text);
+	col = area_text(inside, col, 0, theme->key, keymap_prefixes(app_keymap(view->app)).text);
 	area_text_fitted(inside, col, 0, theme->text,
 	                 ", then a key. Twice sends it to the program.");
 	list_view_draw(help->list, area_part(inside, 0, 2, inside.cols, inside.rows - 3), theme,
 	               focused);
-	hints_draw(area_row(inside, MAX(1, inside.rows - 1)), theme, keys, COUNT_OF(keys));
+	struct hint_list bound = {0};
+	hint_list_add_bound(&bound, app_keymap(view->app), &keys, hints, COUNT_OF(hints));
+	hints_draw(area_row(inside, MAX(1, inside.rows - 1)), theme, bound.items, bound.count);
 }
 
 static void input(struct view *view, const struct input_event *event)
 {
 	struct help *help = help_of(view);
-	enum list_result result = list_view_input(help->list, event);
+	enum list_result result = list_view_input(help->list, app_keymap(view->app), event);
 	app_redraw(view->app);
 	if (result == LIST_CHOSEN) {
-		const struct action *action = help->rows[list_view_selected(help->list)].action;
+		const struct command *command = help->rows[list_view_selected(help->list)].command;
 		view_close(view);
-		if (action != action_named("help"))
-			action_run_soon(view->app, action);
-	} else if (result == LIST_IGNORED &&
-	           (input_is_cancel(event) || input_is(event, 'q', 0) || input_is(event, '?', 0))) {
-		view_close(view);
+		if (command && !text_equals(command->name, "help"))
+			run_soon(view->app, command->name);
+	} else if (result == LIST_IGNORED) {
+		run_key(view, &keys, event);
 	}
 }
 
@@ -164,8 +161,9 @@ static void release(void *context)
 	free(help->rows);
 }
 
-void help_open(struct app *app)
+static void open_help(struct command_run *run)
 {
+	struct app *app = run->app;
 	static const struct view_type type = {.draw = draw, .input = input, .floats = true};
 	static const struct list_source source = {.label = row_label, .draw = draw_row};
 	if (app_focused_view(app)->type == &type)
@@ -173,7 +171,17 @@ void help_open(struct app *app)
 	struct help *help = view_create(app, &type, sizeof(*help));
 	help->list = list_view_create(&source, help);
 	scope_on_destroy(help->view.scope, release, help);
-	add_everything(help);
+	add_tables(help, false);
+	add_direct_keys(help);
+	add_tables(help, true);
 	list_view_reload(help->list, help->count);
-	app_cover(app, &help->view);
+	app_add_overlay(app, &help->view);
 }
+
+static const struct command commands[] = {
+	{"help", "?", "Show the keys", open_help, .hint = "help", .synonyms = "list-keys"},
+};
+
+static const struct command_table table = {"General", commands, COUNT_OF(commands)};
+
+const struct feature help_feature = {.tables = {&table, &keys}};

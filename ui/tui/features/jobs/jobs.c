@@ -1,68 +1,96 @@
-#include <stdlib.h>
+#include "tui/features/jobs/jobs.h"
 
+#include "base/units.h"
 #include "client/inventory/inventory.h"
 #include "client/manage/manage.h"
-#include "tui/core/app.h"
-#include "tui/core/errand.h"
-#include "tui/core/groups.h"
-#include "tui/core/modal.h"
-#include "tui/features/jobs/signals.h"
+#include "tui/core/subjects.h"
 
-static void choose_signal(struct app *app, int unused)
+static const struct menu_item signal_items[] = {
+	{"INT", "interrupt, as Ctrl-C does", 'i'},
+	{"TERM", "ask it to end", 't'},
+	{"KILL", "end it at once", '9'},
+	{"HUP", "hang up, or reload", 'h'},
+	{"QUIT", "quit, with a core dump", 'Q'},
+	{"STOP", "pause it", 's'},
+	{"CONT", "let it go on", 'c'},
+	{"USR1", "as the program defines", '1'},
+	{"USR2", "as the program defines", '2'},
+	{"Another...", "by name or number", 'a', .word = "other"},
+};
+
+void signal_send(struct command_run *run, int pid, const char *whom)
 {
-	signal_choose_for_job(app, &app_subject_view(app)->subject);
+	const char *word = run_operand(run);
+	if (!word) {
+		bool foreground = pid == 0 && run->subject.kind == JOB_SESSION;
+		const char *message = run_format(
+			run, "To %s%s:", foreground ? "the foreground job of " : "", whom);
+		run_choose(run, &(struct menu_spec){"Send a signal", message, signal_items,
+		                                    COUNT_OF(signal_items)});
+	} else if (text_equals(word, "other")) {
+		word = run_ask(run, &(struct prompt_spec){"Send a signal", "Its name or number:"});
+	}
+	int number = word ? parse_signal(word) : 0;
+	if (word && number == 0)
+		run_refuse(run, "There is no such signal. Try WINCH, sigalrm or 14.");
+	if (number == 0)
+		return;
+	const char *name = signal_name(number);
+	run_wait(run, name ? run_format(run, "Sent SIG%s to %s", name, whom)
+	                   : run_format(run, "Sent signal %d to %s", number, whom));
+	if (pid)
+		client_signal_pid(app_client(run->app), run->scope, &run->subject.sandbox, pid,
+		                  number, run_done, run);
+	else
+		client_signal_job(app_client(run->app), run->scope, &run->subject, number, run_done,
+		                  run);
 }
 
-static bool on_renamed(struct modal *modal)
+static void signal_job(struct command_run *run)
 {
-	struct app *app = modal->app;
-	const char *name = prompt_text(modal->dialog);
+	signal_send(run, 0, subject_text(run->app, &run->subject).text);
+}
+
+static void rename_job(struct command_run *run)
+{
+	const char *title =
+		run_format(run, "Rename %s", subject_text(run->app, &run->subject).text);
+	const struct job *job = inventory_find_job(app_inventory(run->app), &run->subject);
+	const char *name =
+		run_ask(run, &(struct prompt_spec){title, .initial = job ? job->name : NULL});
 	struct error error;
-	if (!job_name_check(name, &error))
-		return modal_refuse(modal, &error);
-	client_rename_job(app->client, app->scope, &modal->subject, name, notice_if_failed, app);
-	return true;
+	if (name && !job_name_check(name, &error))
+		run_fail(run, &error);
+	else if (name)
+		client_rename_job(app_client(run->app), run->scope, &run->subject, name, run_done,
+		                  run_wait(run, NULL));
 }
 
-static void rename_job(struct app *app, int unused)
+static void end_job(struct command_run *run)
 {
-	const struct job_ref *ref = &app_subject_view(app)->subject;
-	char *title = xasprintf("Rename %s", subject_text(app, ref).text);
-	const struct job *job = inventory_find_job(app->inventory, ref);
-	struct prompt_spec prompt = {title, .initial = job ? job->name : NULL};
-	modal_open(app, prompt_create(&prompt), on_renamed);
-	free(title);
-}
-
-static bool on_end_confirmed(struct modal *modal)
-{
-	struct app *app = modal->app;
-	struct errand *errand = errand_begin(app, &modal->subject);
-	errand->closes_panes = true;
-	errand_on_success(errand, "Ended %s", subject_text(app, &modal->subject).text);
-	client_end_job(app->client, errand->scope, &modal->subject, errand_done, errand);
-	return true;
-}
-
-static void end_job(struct app *app, int unused)
-{
-	const struct job_ref *job = &app_subject_view(app)->subject;
-	char *title = xasprintf("End %s?", subject_text(app, job).text);
-	struct confirm_spec question = {title, "Everything that runs in it ends too.", "End",
+	struct ref_text name = subject_text(run->app, &run->subject);
+	struct confirm_spec question = {run_format(run, "End %s?", name.text),
+	                                "Everything that runs in it ends too.", "End",
 	                                .dangerous = true};
-	modal_open(app, confirm_create(&question), on_end_confirmed);
-	free(title);
+	run->closes_panes = true;
+	if (run_confirm(run, &question))
+		client_end_job(app_client(run->app), run->scope, &run->subject, run_done,
+		               run_wait(run, run_format(run, "Ended %s", name.text)));
 }
 
 enum {
 	CHANGES_JOB = NEEDS_WRITING | NEEDS_JOB
 };
 
-static const struct action actions[] = {
-	{"signal", "k", "Send a signal to the foreground job", choose_signal, 0, CHANGES_JOB,
-         "signal"},
-	{"rename-session", "$", "Rename the session", rename_job, 0, CHANGES_JOB},
-	{"end-session", "X", "End the session", end_job, 0, CHANGES_JOB},
+static const struct command commands[] = {
+	{"signal", "k", "Send a signal to the foreground job", signal_job, 0, CHANGES_JOB, "signal",
+         .synonyms = "kill interrupt", .operands = "[SIGNAL]", .max_operands = 1},
+	{"rename-session", "$", "Rename the session", rename_job, 0, CHANGES_JOB,
+         .operands = "[NAME]", .max_operands = 1},
+	{"end-session", "X", "End the session", end_job, 0, CHANGES_JOB,
+         .synonyms = "kill-session"},
 };
 
-const struct action_group job_actions = {"Sessions", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Sessions", commands, COUNT_OF(commands)};
+
+const struct feature jobs_feature = {.tables = {&table}};

@@ -1,81 +1,79 @@
-#include "tui/core/app.h"
-#include "tui/core/groups.h"
+/* Commands that split, close and go to panes. */
+#include "tui/core/run.h"
 #include "tui/features/session/open.h"
 #include "tui/features/session/session.h"
 #include "tui/layout/geometry.h"
 
-static void split(struct app *app, int placement)
+static void split(struct command_run *run)
 {
-	open_shell(app, placement);
+	open_shell(run->app, &run->subject, run->view, run->variant);
 }
 
 static void go_to(struct app *app, int pane)
 {
-	workspace_focus(&app->workspace, pane);
+	workspace_focus(app_workspace(app), pane);
 	app_show_panes(app);
 }
 
-static void focus_toward(struct app *app, int direction)
+static void focus_toward(struct command_run *run)
 {
-	const struct tab *tab = workspace_tab(&app->workspace);
-	if (app->sidebar_focused)
+	struct app *app = run->app;
+	const struct tab *tab = workspace_tab(app_workspace(app));
+	if (app_screen(app)->panel_focused)
 		go_to(app, tab->focus);
 	else
-		go_to(app, layout_neighbour(tab->layout, tab->focus, direction));
+		go_to(app, layout_neighbour(tab->layout, tab->focus, run->variant));
 }
 
-static void focus_next(struct app *app, int step)
+static void focus_next(struct command_run *run)
 {
-	const struct tab *tab = workspace_tab(&app->workspace);
-	go_to(app, layout_pane_after(tab->layout, tab->focus, step));
+	const struct tab *tab = workspace_tab(app_workspace(run->app));
+	go_to(run->app, layout_pane_after(tab->layout, tab->focus, run->variant));
 }
 
-static void focus_last(struct app *app, int unused)
+static void focus_last(struct command_run *run)
 {
-	const struct tab *tab = workspace_tab(&app->workspace);
+	const struct tab *tab = workspace_tab(app_workspace(run->app));
 	if (tab->previous_focus != NO_PANE)
-		go_to(app, tab->previous_focus);
+		go_to(run->app, tab->previous_focus);
 }
 
-static void zoom(struct app *app, int unused)
+static void zoom(struct command_run *run)
 {
-	struct tab *tab = workspace_tab(&app->workspace);
+	struct tab *tab = workspace_tab(app_workspace(run->app));
 	tab->zoomed = !tab->zoomed;
 }
 
-static void close_pane(struct app *app, int unused)
+static void close_pane(struct command_run *run)
 {
-	view_close(app->cover ? view_top(app->cover) : workspace_focused(&app->workspace));
+	struct app *app = run->app;
+	view_close(app_screen(app)->overlay ? view_top(app_screen(app)->overlay)
+	                                    : workspace_focused(app_workspace(app)));
 }
 
-static struct view *focused_session(struct app *app)
+static void revive(struct command_run *run)
 {
-	struct view *view = app_subject_view(app);
-	return view->type == &session_view_type ? view : NULL;
+	if (run->view->type == &session_view_type)
+		session_view_revive(run->view);
 }
 
-static void revive(struct app *app, int unused)
+static void pan(struct command_run *run)
 {
-	if (focused_session(app))
-		session_view_revive(focused_session(app));
-}
-
-static void pan(struct app *app, int direction)
-{
-	if (focused_session(app))
-		session_view_pan(focused_session(app), direction);
+	if (run->view->type == &session_view_type)
+		session_view_pan(run->view, run->variant);
 }
 
 enum {
 	NEW_PANE = NEEDS_WRITING | NEEDS_WORKSPACE | NEEDS_SANDBOX
 };
 
-static const struct action actions[] = {
+static const struct command commands[] = {
 	{"split-beside", "% |", "Split beside, with a new shell", split, PLACE_BESIDE, NEW_PANE,
-         "split"},
+         "split", .synonyms = "split-window -h"},
 	{"split-below", "\" -", "Split below, with a new shell", split, PLACE_BELOW, NEW_PANE,
-         "split below"},
-	{"close-pane", "x", "Close the pane; its session runs on", close_pane, .hint = "close"},
+         "split below", .synonyms = "split-window -v"},
+	{"close-pane", "x", "Close the pane; its session runs on", close_pane, .hint = "close",
+         .synonyms = "kill-pane"},
 	{"zoom", "z", "Zoom the pane, or end the zoom", zoom, 0, NEEDS_PANES, "zoom"},
 	{"next-pane", "o", "Go to the next pane", focus_next, 1, NEEDS_PANES, "next pane"},
 	{"last-pane", ";", "Go back to the last pane", focus_last, 0, NEEDS_PANES},
@@ -83,8 +81,8 @@ static const struct action actions[] = {
 	{"focus-right", "Right", "Go to the pane on the right", focus_toward, DIRECTION_RIGHT},
 	{"focus-up", "Up", "Go to the pane above", focus_toward, DIRECTION_UP},
 	{"focus-down", "Down", "Go to the pane below", focus_toward, DIRECTION_DOWN},
-	{"revive", "Enter", "Reconnect now, or replace an ended session", revive, 0,
-         NEEDS_TERMINAL},
+	{"revive", "Enter", "Reconnect now, or replace an ended session", revive, 0, NEEDS_TERMINAL,
+         .synonyms = "respawn-pane"},
 	{"pan-left", "S-Left", "Pan left over a larger screen", pan, DIRECTION_LEFT, NEEDS_TERMINAL,
          .repeats = true},
 	{"pan-right", "S-Right", "Pan right", pan, DIRECTION_RIGHT, NEEDS_TERMINAL,
@@ -93,4 +91,6 @@ static const struct action actions[] = {
 	{"pan-down", "S-Down", "Pan down", pan, DIRECTION_DOWN, NEEDS_TERMINAL, .repeats = true},
 };
 
-const struct action_group pane_actions = {"Panes", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Panes", commands, COUNT_OF(commands)};
+
+const struct feature panes_feature = {.tables = {&table}};

@@ -8,7 +8,6 @@
 #include "client/attachment/attachment.h"
 #include "loop/loop.h"
 #include "tui/core/app.h"
-#include "tui/keys/keymap.h"
 
 enum {
 	HELD_LIMIT = 64,
@@ -49,17 +48,17 @@ static void on_faded(void *context)
 static void release(void *context)
 {
 	struct keycast *keycast = context;
-	keycast->app->keycast = NULL;
 	buffer_finish(&keycast->text);
 	sodium_memzero(keycast->held, sizeof(keycast->held));
 }
 
-void keycast_start(struct app *app)
+struct keycast *keycast_create(struct app *app)
 {
-	struct scope *scope = scope_create(app->scope);
-	struct keycast *keycast = app->keycast = scope_alloc(scope, sizeof(*keycast));
+	struct scope *scope = scope_create(app_scope(app));
+	struct keycast *keycast = scope_alloc(scope, sizeof(*keycast));
 	*keycast = (struct keycast){app, scope, loop_timer_create(scope, on_faded, keycast)};
 	scope_on_destroy(scope, release, keycast);
+	return keycast;
 }
 
 void keycast_destroy(struct keycast *keycast)

@@ -9,8 +9,8 @@
 
 struct keycast;
 
-/* It is `app->keycast` until it is destroyed. */
-void keycast_start(struct app *app);
+/* It goes with the app's scope, unless it is destroyed before. */
+NEVER_NULL struct keycast *keycast_create(struct app *app);
 /* Accepts NULL. */
 void keycast_destroy(struct keycast *keycast);
 

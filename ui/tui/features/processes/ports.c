@@ -1,16 +1,14 @@
-#include "tui/features/processes/ports.h"
+/* Forwarding ports from the TUI, until it ends. Nothing is forwarded unasked. */
+#include "tui/features/processes/processes.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/units.h"
 #include "client/ports/forward.h"
 #include "client/ports/watch.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/core/modal.h"
 #include "tui/core/subjects.h"
-#include "tui/keys/keymap.h"
+
+extern const struct feature processes_feature;
 
 enum {
 	MOST_OFFERS = 8,
@@ -23,7 +21,7 @@ struct offer {
 	char program[32];
 };
 
-struct forwarding {
+struct forwarded_port {
 	struct list link;
 	struct app *app;
 	struct scope *scope;
@@ -34,39 +32,37 @@ struct forwarding {
 
 struct ports {
 	struct app *app;
-	struct scope *scope;
 	struct list forwardings;
 	struct sandbox_ref watched;
 	struct scope *watching;
 	struct offer offers[MOST_OFFERS]; /* newest first */
 };
 
-struct ports *ports_create(struct app *app)
+static void start(struct app *app)
 {
-	struct ports *ports = scope_alloc(app->scope, sizeof(*ports));
+	struct ports *ports = app_state(app, &processes_feature);
 	ports->app = app;
-	ports->scope = scope_create(app->scope);
 	list_init(&ports->forwardings);
-	return ports;
 }
 
-static struct forwarding *find(const struct ports *ports, const struct sandbox_ref *sandbox,
-                               int port)
+static struct forwarded_port *find(const struct ports *ports, const struct sandbox_ref *sandbox,
+                                   int port)
 {
-	LIST_FOR_EACH (struct forwarding, forwarding, &ports->forwardings, link) {
+	LIST_FOR_EACH (struct forwarded_port, forwarding, &ports->forwardings, link) {
 		if (forwarding->port == port && sandbox_ref_equals(&forwarding->sandbox, sandbox))
 			return forwarding;
 	}
 	return NULL;
 }
 
-int ports_local_port(const struct ports *ports, const struct sandbox_ref *sandbox, int port)
+int ports_local_port(const struct app *app, const struct sandbox_ref *sandbox, int port)
 {
-	const struct forwarding *forwarding = find(ports, sandbox, port);
+	const struct forwarded_port *forwarding =
+		find(app_state(app, &processes_feature), sandbox, port);
 	return forwarding ? forwarding->local_port : 0;
 }
 
-static void announce(const struct forwarding *forwarding)
+static void announce(const struct forwarded_port *forwarding)
 {
 	struct app *app = forwarding->app;
 	notice_show(app, TONE_GOOD, "Port %d of %s is at localhost:%d", forwarding->port,
@@ -75,7 +71,7 @@ static void announce(const struct forwarding *forwarding)
 
 static void on_listening(void *context, const struct error *error, int local_port)
 {
-	struct forwarding *forwarding = context;
+	struct forwarded_port *forwarding = context;
 	if (error) {
 		notice_error(forwarding->app, error);
 		scope_destroy(forwarding->scope);
@@ -87,34 +83,35 @@ static void on_listening(void *context, const struct error *error, int local_por
 
 static void on_connection_failed(void *context, const struct error *error)
 {
-	const struct forwarding *forwarding = context;
+	const struct forwarded_port *forwarding = context;
 	notice_show(forwarding->app, TONE_WARNING, "localhost:%d: %s", forwarding->local_port,
 	            error->cause);
 }
 
 static void unlink_forwarding(void *context)
 {
-	struct forwarding *forwarding = context;
+	struct forwarded_port *forwarding = context;
 	list_remove(&forwarding->link);
 }
 
-void ports_forward(struct ports *ports, const struct sandbox_ref *sandbox, int port)
+void ports_forward(struct app *app, const struct sandbox_ref *sandbox, int port)
 {
+	struct ports *ports = app_state(app, &processes_feature);
 	static const struct forward_callbacks callbacks = {on_listening, on_connection_failed};
-	struct forwarding *forwarding = find(ports, sandbox, port);
+	struct forwarded_port *forwarding = find(ports, sandbox, port);
 	if (forwarding) {
 		if (forwarding->local_port != 0)
 			announce(forwarding);
 		return;
 	}
-	struct scope *scope = scope_create(ports->scope);
+	struct scope *scope = scope_create(app_scope(app));
 	forwarding = scope_alloc(scope, sizeof(*forwarding));
-	*forwarding = (struct forwarding){
-		.app = ports->app, .scope = scope, .sandbox = *sandbox, .port = port};
+	*forwarding = (struct forwarded_port){
+		.app = app, .scope = scope, .sandbox = *sandbox, .port = port};
 	list_append(&ports->forwardings, &forwarding->link);
 	scope_on_destroy(scope, unlink_forwarding, forwarding);
 	struct forward_request request = {*sandbox, port, .local_port = port, .any_if_taken = true};
-	forward_start(ports->app->client, scope, &request, &callbacks, forwarding);
+	forward_start(app_client(app), scope, &request, &callbacks, forwarding);
 }
 
 static void on_port_appeared(void *context, int port, const char *program)
@@ -135,32 +132,22 @@ static void on_port_appeared(void *context, int port, const char *program)
 	if (!known)
 		notice_show(app, TONE_PLAIN, "%s listens on port %d: %s forwards it",
 		            *program ? program : ports->watched.name, port,
-		            keymap_chord(app->keymap, "ports").text);
+		            keymap_chord(app_keymap(app), "ports").text);
 }
 
-void ports_follow_focus(struct ports *ports)
+/* New ports are noticed in the sandbox that has the focus. */
+static void follow_focus(struct app *app)
 {
-	struct app *app = ports->app;
-	const struct view *view = workspace_focused(&app->workspace);
-	if (app->options.read_only || !view->subject.sandbox.name[0] ||
+	struct ports *ports = app_state(app, &processes_feature);
+	const struct view *view = workspace_focused(app_workspace(app));
+	if (app_options(app)->read_only || !view->subject.sandbox.name[0] ||
 	    sandbox_ref_equals(&view->subject.sandbox, &ports->watched))
 		return;
 	scope_destroy(ports->watching);
-	ports->watching = scope_create(ports->scope);
+	ports->watching = scope_create(app_scope(app));
 	ports->watched = view->subject.sandbox;
-	port_watch_start(app->client, ports->watching, &ports->watched, on_port_appeared, ports);
-}
-
-static bool on_port_typed(struct modal *modal)
-{
-	uint64_t port = 0;
-	if (!parse_number(span_trim(span_of(prompt_text(modal->dialog))), LAST_PORT, &port) ||
-	    port == 0) {
-		prompt_complain(modal->dialog, "A port is a number from 1 to 65535.");
-		return false;
-	}
-	ports_forward(modal->app->ports, &modal->subject.sandbox, (int)port);
-	return true;
+	port_watch_start(app_client(app), ports->watching, &ports->watched, on_port_appeared,
+	                 ports);
 }
 
 struct port_choice {
@@ -175,13 +162,13 @@ static bool on_port_chosen(struct modal *modal)
 	struct app *app = modal->app;
 	const struct port_choice *choice =
 		(struct port_choice *)modal->context + menu_choice(modal->dialog);
-	struct forwarding *forwarding = find(app->ports, &choice->sandbox, choice->port);
+	struct forwarded_port *forwarding =
+		find(app_state(app, &processes_feature), &choice->sandbox, choice->port);
 	if (choice->port == 0) {
-		struct prompt_spec prompt = {"Forward a port", "Which port of the sandbox?"};
-		modal_open(app, prompt_create(&prompt), on_port_typed)->subject.sandbox =
-			choice->sandbox;
+		run_ask(modal->run,
+		        &(struct prompt_spec){"Forward a port", "Which port of the sandbox?"});
 	} else if (!choice->stops) {
-		ports_forward(app->ports, &choice->sandbox, choice->port);
+		ports_forward(app, &choice->sandbox, choice->port);
 	} else if (forwarding) {
 		notice_show(app, TONE_PLAIN, "Stopped forwarding localhost:%d",
 		            forwarding->local_port);
@@ -190,9 +177,11 @@ static bool on_port_chosen(struct modal *modal)
 	return true;
 }
 
-void ports_choose(struct ports *ports, const struct sandbox_ref *sandbox)
+/* The sandbox's new ports to forward, and every forwarded port to stop. */
+static void show_menu(struct command_run *run, const struct sandbox_ref *sandbox)
 {
-	struct modal *modal = modal_open(ports->app, NULL, on_port_chosen);
+	struct ports *ports = app_state(run->app, &processes_feature);
+	struct modal *modal = run_open(run, NULL, on_port_chosen);
 	size_t most = MOST_OFFERS + 1 + list_count(&ports->forwardings);
 	struct port_choice *choices = modal->context =
 		scope_alloc(modal->scope, most * sizeof(*choices));
@@ -209,7 +198,7 @@ void ports_choose(struct ports *ports, const struct sandbox_ref *sandbox)
 		items[count++].detail = offer->program;
 	}
 	choices[count++] = (struct port_choice){*sandbox, .label = "Forward a port by number…"};
-	LIST_FOR_EACH (struct forwarding, forwarding, &ports->forwardings, link) {
+	LIST_FOR_EACH (struct forwarded_port, forwarding, &ports->forwardings, link) {
 		choices[count] = (struct port_choice){forwarding->sandbox, forwarding->port, true};
 		snprintf(choices[count].label, sizeof(choices->label),
 		         "Stop localhost:%d, for port %d", forwarding->local_port,
@@ -218,5 +207,33 @@ void ports_choose(struct ports *ports, const struct sandbox_ref *sandbox)
 	}
 	for (size_t i = 0; i < count; i++)
 		items[i].label = choices[i].label;
-	modal->dialog = menu_create(&(struct menu_spec){"Ports", .items = items, .count = count});
+	modal_set_dialog(modal, menu_create(&(struct menu_spec){"Ports", NULL, items, count}));
 }
+
+static void choose_port(struct command_run *run)
+{
+	const char *typed = run_operand(run);
+	uint64_t port = 0;
+	if (!typed)
+		show_menu(run, &run->subject.sandbox);
+	else if (parse_number(span_trim(span_of(typed)), LAST_PORT, &port) && port > 0)
+		ports_forward(run->app, &run->subject.sandbox, (int)port);
+	else
+		run_refuse(run, "A port is a number from 1 to 65535.");
+}
+
+static const struct command commands[] = {
+	{"processes", "P", "Show every process of the sandbox", tree_view_toggle, 0, NEEDS_SANDBOX,
+         "processes"},
+	{"ports", "F", "Start or stop forwarding a port", choose_port, 0,
+         NEEDS_WRITING | NEEDS_SANDBOX, .operands = "[PORT]", .max_operands = 1},
+};
+
+static const struct command_table table = {"Processes and ports", commands, COUNT_OF(commands)};
+
+const struct feature processes_feature = {
+	.tables = {&table, &tree_view_keys},
+	.state_size = sizeof(struct ports),
+	.start = start,
+	.settled = follow_focus,
+};

@@ -1,13 +1,14 @@
-/* A sandbox's processes and ports in the TUI: what the rest of it needs to know. */
+/* What the list of a sandbox's processes and the forwarding of its ports share. */
 #pragma once
 
 #include "tui/core/run.h"
 
-struct ports;
+extern const struct command_table tree_view_keys;
 
-extern const struct action_group process_actions;
+/* A command: shows every process of the subject's sandbox, or closes that view. */
+void tree_view_toggle(struct command_run *run);
 
-/* The forwarded ports, and those on offer. It goes with the app's scope. */
-struct ports *ports_create(struct app *app);
-/* Call when the focus may have moved: new ports are noticed in the sandbox that has it. */
-void ports_follow_focus(struct ports *ports);
+/* On the same port of this machine's loopback if that is free. A notice says how it went. */
+void ports_forward(struct app *app, const struct sandbox_ref *sandbox, int port);
+/* The port of this machine that leads to it, or 0. */
+int ports_local_port(const struct app *app, const struct sandbox_ref *sandbox, int port);

@@ -1,4 +1,5 @@
-#include "tui/features/processes/tree_view.h"
+/* Every process of a sandbox, to signal, to stop, or to forward the port of. */
+#include "tui/features/processes/processes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,12 +8,8 @@
 #include "base/units.h"
 #include "client/processes/stop.h"
 #include "client/processes/tree.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/core/errand.h"
-#include "tui/core/modal.h"
-#include "tui/features/jobs/signals.h"
-#include "tui/features/processes/ports.h"
+#include "tui/core/subjects.h"
+#include "tui/features/jobs/jobs.h"
 #include "tui/widgets/fuzzy.h"
 #include "tui/widgets/list_view.h"
 
@@ -114,7 +111,7 @@ static int draw_ports(const struct tree_view *tree, const struct list_row *row,
 	     i++) {
 		int port = process->ports[i];
 		int local_port =
-			ports_local_port(tree->view.app->ports, &tree->view.subject.sandbox, port);
+			ports_local_port(tree->view.app, &tree->view.subject.sandbox, port);
 		buffer_printf(&text, " :%d", port);
 		if (local_port != 0)
 			buffer_printf(&text, "%slocalhost:%d",
@@ -148,17 +145,97 @@ static void draw_row(void *context, const struct list_row *row)
 	           command_of(process));
 }
 
+/* NULL if there is none, or the TUI is read-only. */
+static const struct process_row *selected_row(struct command_run *run)
+{
+	const struct tree_view *tree = tree_of(run->view);
+	if (!app_options(run->app)->read_only)
+		return row_at(tree, list_view_selected(tree->list));
+	run_refuse(run, "Read-only: nothing is sent");
+	return NULL;
+}
+
+/* The one that was selected when the command began: the list may change under its dialog. */
+static const struct process_info *chosen_process(struct command_run *run)
+{
+	const struct process_row *row = run->state ? NULL : selected_row(run);
+	if (row) {
+		struct process_info *kept = run_keep(run, row->process, sizeof(*kept));
+		kept->command = scope_strdup(run->scope, kept->command);
+	}
+	return run->state;
+}
+
+static void signal_process(struct command_run *run)
+{
+	const struct process_info *process = chosen_process(run);
+	if (process)
+		signal_send(run, process->pid, name_process(process).text);
+}
+
+static void on_stop_progress(void *context, const char *step)
+{
+	const struct command_run *run = context;
+	notice_show(run->app, TONE_PLAIN, "Stopping: %s", step);
+}
+
+static void stop_process(struct command_run *run)
+{
+	const struct process_info *process = chosen_process(run);
+	if (!process)
+		return;
+	struct process_text name = name_process(process);
+	const char *message =
+		run_format(run, "%.200s\nIt is sent INT, then TERM, then KILL, until it has ended.",
+	                   command_of(process));
+	struct confirm_spec question = {run_format(run, "Stop %s?", name.text), message, "Stop",
+	                                .dangerous = true};
+	struct stop_request request = {run->subject.sandbox, process->pid, process->started_ms,
+	                               on_stop_progress};
+	if (run_confirm(run, &question))
+		client_stop_process(app_client(run->app), run->scope, &request, run_done,
+		                    run_wait(run, run_format(run, "Stopped %s", name.text)));
+}
+
+static void forward_ports(struct command_run *run)
+{
+	const struct process_row *row = selected_row(run);
+	if (row && row->port_count == 0)
+		notice_show(run->app, TONE_PLAIN, "%s listens on no port",
+		            name_process(row->process).text);
+	for (size_t i = 0; row && i < MIN(row->port_count, MOST_PORTS_AT_ONCE); i++)
+		ports_forward(run->app, &run->subject.sandbox, row->ports[i]);
+}
+
+static void reload(struct command_run *run)
+{
+	process_tree_refresh(tree_of(run->view)->tree);
+}
+
+static const struct command commands[] = {
+	{"signal", "s", "Send it a signal, as Enter does", signal_process},
+	{"stop", "x", "Stop it, by ever harder signals", stop_process},
+	{"forward", "f", "Forward its ports", forward_ports},
+	{"reload", "R", "Look again", reload},
+	{"close", "q Escape", "Close the list", run_close_view},
+};
+
+const struct command_table tree_view_keys = {"In the list of processes", commands,
+                                             COUNT_OF(commands), "processes", &list_keys};
+
 static void draw(struct view *view, bool focused)
 {
-	static const struct hint hints[] = {{"q", "close"},   {"/", "filter"},
-	                                    {"R", "reload"},  {"Enter", "signal"},
-	                                    {"x", "stop it"}, {"f", "forward its port"}};
+	static const struct hint hints[] = {{"close", "close"},   {"filter", "filter"},
+	                                    {"reload", "reload"}, {"choose", "signal"},
+	                                    {"stop", "stop it"},  {"forward", "forward its port"}};
 	struct tree_view *tree = tree_of(view);
-	const struct theme *theme = &view->app->theme;
+	const struct theme *theme = app_theme(view->app);
 	struct process_listing listing = process_tree_read(tree->tree);
 	area_fill(view->area, theme->text);
-	struct area area = hints_draw_footer(view->area, theme, hints,
-	                                     view->app->options.read_only ? 3 : COUNT_OF(hints), 1);
+	struct hint_list keys = {0};
+	hint_list_add_bound(&keys, app_keymap(view->app), &tree_view_keys, hints,
+	                    app_options(view->app)->read_only ? 3 : COUNT_OF(hints));
+	struct area area = hints_draw_footer(view->area, theme, keys.items, keys.count, 1);
 	char *title = xasprintf("Processes of %s", subject_text(view->app, &view->subject).text);
 	struct area inside = frame_draw(area, theme, title, focused);
 	free(title);
@@ -179,76 +256,15 @@ static void draw(struct view *view, bool focused)
 		                theme->muted, " not live: R looks again ");
 }
 
-static void on_stop_progress(void *context, const char *step)
-{
-	struct errand *errand = context;
-	notice_show(errand->app, TONE_PLAIN, "Stopping: %s", step);
-}
-
-static bool on_stop_confirmed(struct modal *modal)
-{
-	const struct process_info *process = modal->context;
-	struct errand *errand = errand_begin(modal->app, &modal->subject);
-	struct stop_request request = {modal->subject.sandbox, process->pid, process->started_ms,
-	                               on_stop_progress};
-	errand_on_success(errand, "Stopped %s", name_process(process).text);
-	client_stop_process(modal->app->client, errand->scope, &request, errand_done, errand);
-	return true;
-}
-
-static void ask_to_stop(struct app *app, const struct process_info *process)
-{
-	char *title = xasprintf("Stop %s?", name_process(process).text);
-	char *message =
-		xasprintf("%.200s\nIt is sent INT, then TERM, then KILL, until it has ended.",
-	                  command_of(process));
-	struct confirm_spec question = {title, message, "Stop", .dangerous = true};
-	struct modal *modal = modal_open(app, confirm_create(&question), on_stop_confirmed);
-	struct process_info *kept = modal->context = scope_alloc(modal->scope, sizeof(*kept));
-	*kept = *process;
-	kept->command = NULL;
-	free(message);
-	free(title);
-}
-
-static void forward_ports(struct view *view, const struct process_row *row)
-{
-	if (row->port_count == 0)
-		notice_show(view->app, TONE_PLAIN, "%s listens on no port",
-		            name_process(row->process).text);
-	for (size_t i = 0; i < MIN(row->port_count, MOST_PORTS_AT_ONCE); i++)
-		ports_forward(view->app->ports, &view->subject.sandbox, row->ports[i]);
-}
-
-static void act_on_selection(struct tree_view *tree, uint32_t key)
-{
-	struct view *view = &tree->view;
-	const struct process_row *row = row_at(tree, list_view_selected(tree->list));
-	if (!row)
-		return;
-	if (view->app->options.read_only)
-		notice_show(view->app, TONE_WARNING, "Read-only: nothing is sent");
-	else if (key == 'x')
-		ask_to_stop(view->app, row->process);
-	else if (key == 'f')
-		forward_ports(view, row);
-	else
-		signal_choose_for_pid(view->app, &view->subject.sandbox, row->process->pid,
-		                      name_process(row->process).text);
-}
-
 static void input(struct view *view, const struct input_event *event)
 {
 	struct tree_view *tree = tree_of(view);
-	enum list_result result = list_view_input(tree->list, event);
-	uint32_t key = result == LIST_IGNORED ? input_character(event) : 0;
+	enum list_result result = list_view_input(tree->list, app_keymap(view->app), event);
 	remember_selection(tree);
-	if (result == LIST_CHOSEN || key == 's' || key == 'x' || key == 'f')
-		act_on_selection(tree, key);
-	else if (key == 'R')
-		process_tree_refresh(tree->tree);
-	else if (key == 'q' || (result == LIST_IGNORED && input_is_cancel(event)))
-		view_close(view);
+	if (result == LIST_CHOSEN)
+		run_in_view(view, table_command(&tree_view_keys, "signal"));
+	else if (result == LIST_IGNORED)
+		run_key(view, &tree_view_keys, event);
 	view_redraw(view);
 }
 
@@ -265,10 +281,11 @@ static void release(void *context)
 	free(tree->trunks);
 }
 
-void tree_view_open(struct app *app)
+void tree_view_toggle(struct command_run *run)
 {
 	static const struct view_type type = {.draw = draw, .input = input, .describe = describe};
 	static const struct list_source source = {row_label, draw_row};
+	struct app *app = run->app;
 	struct view *origin = app_subject_view(app);
 	if (origin->type == &type) {
 		view_close(origin);
@@ -276,10 +293,10 @@ void tree_view_open(struct app *app)
 	}
 	struct tree_view *tree = view_create(app, &type, sizeof(*tree));
 	struct view *view = &tree->view;
-	view->subject.sandbox = origin->subject.sandbox;
+	view->subject.sandbox = run->subject.sandbox;
 	tree->list = list_view_create(&source, tree);
 	scope_on_destroy(view->scope, release, tree);
-	tree->tree = process_tree_create(app->client, view->scope, &view->subject.sandbox,
+	tree->tree = process_tree_create(app_client(app), view->scope, &view->subject.sandbox,
 	                                 on_tree_changed, tree);
-	app_cover(app, view);
+	app_add_overlay(app, view);
 }

@@ -1,53 +1,119 @@
+/* The commands that rewind a pane, record it, and save its past. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/paths.h"
 #include "client/attachment/attachment.h"
-#include "client/rewind/journal.h"
-#include "tui/core/app.h"
-#include "tui/features/rewind/rewind.h"
-#include "tui/features/rewind/saving.h"
-#include "tui/features/rewind/search.h"
-#include "tui/features/rewind/view_modal.h"
+#include "client/rewind/export.h"
+#include "tui/features/rewind/state.h"
 
-static void rewind_pane(struct app *app, int unused)
+static void rewind_pane(struct command_run *run)
 {
-	rewind_open(app_subject_view(app));
+	rewind_open(run->view);
 }
 
-static void search(struct app *app, int unused)
+static char *suggest_name(struct view *view)
 {
-	search_everywhere(app);
+	char stamp[32];
+	time_t now = (time_t)(clock_wall_ms() / 1000);
+	strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
+	char *name = xasprintf("%s-%s.cast", view_describe(view).title.text, stamp);
+	for (char *slash; (slash = strchr(name, '/'));)
+		*slash = '-';
+	return name;
 }
 
-static void record(struct app *app, int keystrokes)
+/* The file that the next operand names. NULL if that is being asked for, or cannot be created. */
+static struct recorder *create_file(struct command_run *run, const char *title, const char *message)
 {
-	saving_toggle_recording(app, keystrokes);
+	char *name = suggest_name(run->view);
+	const char *typed = run_ask(run, &(struct prompt_spec){title, message, name});
+	free(name);
+	if (!typed)
+		return NULL;
+	if (!*typed || text_equals(typed, "-")) {
+		run_refuse(run, "Give the name of a new file");
+		return NULL;
+	}
+	struct error error;
+	char *path = path_expand_home(typed);
+	struct recorder *recorder =
+		recorder_create(path, false, view_describe(run->view).title.text, &error);
+	free(path);
+	if (!recorder)
+		run_fail(run, &error);
+	return recorder;
 }
 
-static void save(struct app *app, int unused)
+/* The variant says whether keystrokes are recorded too. */
+static void record(struct command_run *run)
 {
-	saving_ask_for_past(app);
+	struct app *app = run->app;
+	struct journal *journal = attachment_journal(run->view->attachment);
+	if (journal_recording(journal)) {
+		notice_show(app, TONE_GOOD, "Recorded %s", journal_recording(journal));
+		journal_stop_recording(journal);
+		return;
+	}
+	struct recorder *recorder =
+		run->variant ? create_file(run, "Record with keystrokes",
+	                                   "All that you type goes in the file, passwords too")
+			     : create_file(run, "Record", "To a new file on this machine");
+	if (!recorder)
+		return;
+	notice_show(app, TONE_GOOD, "Recording; %s stops",
+	            keymap_chord(app_keymap(app), "record").text);
+	journal_start_recording(journal, recorder, run->variant, notice_if_failed, app);
 }
 
-static bool on_label(struct modal *modal)
+static void on_saved(void *context, const struct error *error, const char *path)
 {
-	const struct view *view = modal->context;
-	journal_mark(attachment_journal(view->attachment), prompt_text(modal->dialog));
-	notice_show(modal->app, TONE_GOOD, "Marker set");
-	return true;
+	run_done(context, error);
 }
 
-static void mark(struct app *app, int unused)
+static void save(struct command_run *run)
 {
-	struct view *view = app_subject_view(app);
-	struct prompt_spec spec = {"Set a marker", "Its label, if any"};
-	view_modal_open(view, prompt_create(&spec), on_label);
+	struct journal *journal = attachment_journal(run->view->attachment);
+	if (timeline_is_empty(journal_timeline(journal))) {
+		run_refuse(run, "Rewind holds nothing of this pane");
+		return;
+	}
+	journal_reach_back(journal);
+	struct recorder *recorder =
+		create_file(run, "Save as a recording", "All that rewind holds of this pane");
+	if (!recorder)
+		return;
+	notice_show(run->app, TONE_PLAIN, "Saving %s", recorder_path(recorder));
+	run_wait(run, run_format(run, "Saved %s", recorder_path(recorder)));
+	timeline_export(run->scope, journal_timeline(journal), recorder,
+	                (int64_t)clock_wall_ms() - (int64_t)app_now(run->app), on_saved, run);
 }
 
-static const struct action actions[] = {
+static void mark(struct command_run *run)
+{
+	const char *label =
+		run_ask(run, &(struct prompt_spec){"Set a marker", "Its label, if any"});
+	if (!label)
+		return;
+	journal_mark(attachment_journal(run->view->attachment), label);
+	notice_show(run->app, TONE_GOOD, "Marker set");
+}
+
+static const struct command commands[] = {
 	{"rewind", "r", "Rewind this pane", rewind_pane, 0, NEEDS_TERMINAL, "rewind"},
-	{"search-everywhere", "S", "Search the past of every pane", search},
-	{"record", "C-r", "Start or stop recording", record, false, NEEDS_TERMINAL},
-	{"record-keys", "", "Record with keystrokes", record, true, NEEDS_TERMINAL},
-	{"marker", "M", "Set a marker, for rewind and a recording", mark, 0, NEEDS_TERMINAL},
-	{"save-rewind", "", "Save this pane's past as a recording", save, 0, NEEDS_TERMINAL},
+	{"search-everywhere", "S", "Search the past of every pane", search_everywhere,
+         .operands = "[TEXT]", .max_operands = 1},
+	{"record", "C-r", "Start or stop recording", record, false, NEEDS_TERMINAL,
+         .synonyms = "pipe-pane", .operands = "[FILE]", .max_operands = 1},
+	{"record-keys", NULL, "Record with keystrokes", record, true, NEEDS_TERMINAL,
+         .operands = "[FILE]", .max_operands = 1},
+	{"marker", "M", "Set a marker, for rewind and a recording", mark, 0, NEEDS_TERMINAL,
+         .operands = "[LABEL]", .max_operands = 1},
+	{"save-rewind", NULL, "Save this pane's past as a recording", save, 0, NEEDS_TERMINAL,
+         .operands = "[FILE]", .max_operands = 1},
 };
 
-const struct action_group rewind_actions = {"Rewind and recording", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Rewind and recording", commands, COUNT_OF(commands)};
+
+const struct feature rewind_feature = {.tables = {&table, &rewind_keys}};

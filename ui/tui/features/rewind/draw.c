@@ -1,6 +1,5 @@
 #include <sys/param.h>
 
-#include "tui/core/app.h"
 #include "tui/features/copy/copy_mode.h"
 #include "tui/features/rewind/state.h"
 #include "tui/widgets/progress.h"
@@ -20,7 +19,7 @@ bool rewind_has_bar(const struct rewind *rewind)
 	const struct terminal *terminal = player_terminal(rewind->player);
 	bool in_the_way = terminal_modes(terminal)->alternate_screen &&
 	                  terminal_rows(terminal) >= rewind->view.area.rows;
-	bool time_shows_elsewhere = !rewind->view.app->options.bare;
+	bool time_shows_elsewhere = !app_options(rewind->view.app)->bare;
 	bool wanted = rewind->dragging || rewind->remark || player_marker(rewind->player) ||
 	              is_at_start(rewind) || (!time_shows_elsewhere && !rewind->playing);
 	return rewind->view.area.rows > 1 && (wanted || !in_the_way);
@@ -61,7 +60,7 @@ static void draw_screen(struct rewind *rewind, bool focused)
 	area_terminal(body, terminal, top, rewind->scrolled_cols);
 	if (rewind->marked_line >= top)
 		area_highlight(area_row(body, (int)(rewind->marked_line - top)),
-		               rewind->view.app->theme.match);
+		               app_theme(rewind->view.app)->match);
 	if (focused && cursor.visible)
 		area_set_cursor(body, cursor.col - rewind->scrolled_cols,
 		                (int)(screen - top) + cursor.row, cursor.shape);
@@ -98,7 +97,7 @@ static void append_remark(struct rewind *rewind, struct buffer *text)
 
 static int draw_times(const struct rewind *rewind, struct area bar)
 {
-	const struct theme *theme = &rewind->view.app->theme;
+	const struct theme *theme = app_theme(rewind->view.app);
 	struct time_scale scale = rewind_scale(rewind);
 	int col = area_text(bar, 0, 0, theme->badge_warning,
 	                    rewind->playing ? " playing " : " paused ");
@@ -117,21 +116,21 @@ static int draw_times(const struct rewind *rewind, struct area bar)
 
 static void draw_bar(struct rewind *rewind, struct area bar)
 {
-	const struct app *app = rewind->view.app;
-	area_fill(bar, app->theme.bar);
+	struct app *app = rewind->view.app;
+	area_fill(bar, app_theme(app)->bar);
 	int left = draw_times(rewind, bar);
 	struct buffer remark = {0};
 	append_remark(rewind, &remark);
-	if (remark.length == 0 && app->regions.status.rows == 0)
+	if (remark.length == 0 && app_screen(app)->regions.status.rows == 0)
 		buffer_append_text(&remark, "? keys");
 
 	int right = MAX(left, bar.cols - drawn_width(buffer_text(&remark)) - 1);
-	area_text_fitted(bar, right, 0, app->theme.text, buffer_text(&remark));
+	area_text_fitted(bar, right, 0, app_theme(app)->text, buffer_text(&remark));
 	buffer_finish(&remark);
 	int cols = right - left - 1;
 	int64_t start_ms = timeline_start_ms(rewind->timeline);
 	rewind->track = area_part(bar, left, 0, cols >= LEAST_TRACK_COLS ? cols : 0, 1);
-	progress_draw(rewind->track, &app->theme, MAX(0, rewind->clock_ms - start_ms),
+	progress_draw(rewind->track, app_theme(app), MAX(0, rewind->clock_ms - start_ms),
 	              MAX(1, rewind_end_ms(rewind) - start_ms));
 }
 
@@ -140,7 +139,7 @@ void rewind_draw(struct view *view, bool focused)
 	struct rewind *rewind = rewind_of(view);
 	area_fill(view->area, (struct style){0});
 	if (rewind->copy)
-		copy_mode_draw(rewind->copy, rewind_body(rewind), &view->app->theme, focused);
+		copy_mode_draw(rewind->copy, rewind_body(rewind), app_theme(view->app), focused);
 	else
 		draw_screen(rewind, focused);
 	rewind->track = (struct area){0};

@@ -1,12 +1,7 @@
 #include <sys/param.h>
 
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/features/copy/copy_mode.h"
-#include "tui/features/rewind/saving.h"
-#include "tui/features/rewind/search.h"
+#include "tui/features/copy/scrollback.h"
 #include "tui/features/rewind/state.h"
-#include "tui/features/rewind/view_modal.h"
 
 enum {
 	WHEEL_ROWS = 3,
@@ -14,106 +9,102 @@ enum {
 	MOST_SPEED = 64,
 };
 
-static void step(struct rewind *rewind, int direction)
+static void step(struct command_run *run)
 {
-	if (player_step(rewind->player, direction < 0) || direction < 0)
+	struct rewind *rewind = rewind_of(run->view);
+	if (player_step(rewind->player, run->variant < 0) || run->variant < 0)
 		rewind_moved(rewind);
 	else if (rewind->journal)
 		rewind->remark = "This is the newest: q returns to live";
 }
 
-static void jump(struct rewind *rewind, int direction)
+static void jump(struct command_run *run)
 {
-	if (player_jump(rewind->player, direction < 0))
+	struct rewind *rewind = rewind_of(run->view);
+	if (player_jump(rewind->player, run->variant < 0))
 		rewind_moved(rewind);
 	else
-		rewind->remark =
-			direction < 0 ? "No earlier prompt or marker" : "No later prompt or marker";
+		rewind->remark = run->variant < 0 ? "No earlier prompt or marker"
+		                                  : "No later prompt or marker";
 }
 
-static void skip(struct rewind *rewind, int seconds)
+static void skip(struct command_run *run)
 {
-	rewind_seek(rewind, rewind->clock_ms + (int64_t)seconds * 1000);
+	struct rewind *rewind = rewind_of(run->view);
+	rewind_seek(rewind, rewind->clock_ms + (int64_t)run->variant * 1000);
 }
 
-static void go_to_edge(struct rewind *rewind, int direction)
+static void go_to_edge(struct command_run *run)
 {
+	struct rewind *rewind = rewind_of(run->view);
 	struct timeline *timeline = rewind->timeline;
 	player_go(rewind->player,
-	          direction < 0 ? timeline_start(timeline) : timeline_end(timeline));
+	          run->variant < 0 ? timeline_start(timeline) : timeline_end(timeline));
 	rewind_moved(rewind);
 }
 
-static void toggle_play(struct rewind *rewind, int unused)
+static void toggle_play(struct command_run *run)
 {
+	struct rewind *rewind = rewind_of(run->view);
 	if (!rewind->journal && !rewind->playing && player_next_ms(rewind->player) == INT64_MAX)
 		rewind_seek(rewind, 0);
 	rewind_play(rewind, !rewind->playing);
 }
 
-static void change_speed(struct rewind *rewind, int direction)
+static void change_speed(struct command_run *run)
 {
-	double speed = direction > 0 ? rewind->speed * 2 : rewind->speed / 2;
+	struct rewind *rewind = rewind_of(run->view);
+	double speed = run->variant > 0 ? rewind->speed * 2 : rewind->speed / 2;
 	rewind->speed = MAX(1.0 / 8, MIN(speed, MOST_SPEED));
 	rewind_play(rewind, rewind->playing);
 }
 
-static void toggle_idle(struct rewind *rewind, int unused)
+static void toggle_idle(struct command_run *run)
 {
+	struct rewind *rewind = rewind_of(run->view);
 	rewind->skips_idle = !rewind->skips_idle;
-	notice_show(rewind->view.app, TONE_PLAIN, "Pauses are %s",
+	notice_show(run->app, TONE_PLAIN, "Pauses are %s",
 	            rewind->skips_idle ? "cut short" : "played in full");
 }
 
-static void scroll(struct rewind *rewind, int rows)
+static void scroll(struct command_run *run)
 {
-	rewind->scrolled_rows += rows;
+	rewind_of(run->view)->scrolled_rows += run->variant;
 }
 
-static void pan(struct rewind *rewind, int cols)
+static void pan(struct command_run *run)
 {
-	rewind->scrolled_cols += cols;
+	rewind_of(run->view)->scrolled_cols += run->variant;
 }
 
-static bool on_time_typed(struct modal *modal)
+static void ask_time(struct command_run *run)
 {
-	struct rewind *rewind = rewind_of(modal->context);
-	int64_t time_ms;
-	if (!time_scale_parse(rewind_scale(rewind), prompt_text(modal->dialog), &time_ms)) {
-		prompt_complain(modal->dialog, "That is not a time");
-		return false;
-	}
-	rewind_seek(rewind, time_ms);
-	return true;
-}
-
-static void ask_time(struct rewind *rewind, int unused)
-{
+	struct rewind *rewind = rewind_of(run->view);
 	struct prompt_spec spec = {
 		.title = "Go to",
 		.message = rewind->journal ? "A time such as 14:30, or how long ago: 90s, 10m"
 	                                   : "A time from the start, such as 3:27 or 90s",
 	};
 	rewind_play(rewind, false);
-	view_modal_open(&rewind->view, prompt_create(&spec), on_time_typed);
+	const char *typed = run_ask(run, &spec);
+	int64_t time_ms;
+	if (typed && time_scale_parse(rewind_scale(rewind), typed, &time_ms))
+		rewind_seek(rewind, time_ms);
+	else if (typed)
+		run_refuse(run, "That is not a time");
 }
 
-static void search(struct rewind *rewind, int unused)
+static void save(struct command_run *run)
 {
-	rewind_play(rewind, false);
-	search_rewound(&rewind->view);
-}
-
-static void save(struct rewind *rewind, int unused)
-{
+	struct rewind *rewind = rewind_of(run->view);
 	rewind_play(rewind, false);
 	if (rewind->journal)
-		saving_ask_for_past(rewind->view.app);
+		run_soon(run->app, "save-rewind");
 }
 
 static void on_copied(void *context, struct span text)
 {
-	app_copy(((struct view *)context)->app, "Copied", text);
+	clipboard_write(((struct view *)context)->app, "Copied", text);
 }
 
 static void on_copy_changed(void *context)
@@ -121,7 +112,7 @@ static void on_copy_changed(void *context)
 	view_redraw(context);
 }
 
-static void start_copying(struct rewind *rewind, int start)
+static void start_copying(struct rewind *rewind, enum copy_start start)
 {
 	static const struct copy_callbacks callbacks = {on_copied, on_copy_changed};
 	struct area body = rewind_body(rewind);
@@ -131,7 +122,7 @@ static void start_copying(struct rewind *rewind, int start)
 	rewind->copy = copy_mode_create(&(struct copy_options){
 		.scope = rewind->copy_scope,
 		.terminal = terminal,
-		.keys = rewind->view.app->copy_keys,
+		.keymap = app_keymap(rewind->view.app),
 		.callbacks = &callbacks,
 		.context = &rewind->view,
 		.body = body,
@@ -141,73 +132,60 @@ static void start_copying(struct rewind *rewind, int start)
 	});
 }
 
-static void leave(struct rewind *rewind, int unused)
+static void copy_from_screen(struct command_run *run)
 {
-	rewind_leave(rewind);
+	start_copying(rewind_of(run->view), COPY_START_KEYS);
 }
 
-static void show_keys(struct rewind *rewind, int unused);
+static void leave(struct command_run *run)
+{
+	rewind_leave(rewind_of(run->view));
+}
 
-static const struct binding {
-	const char *keys[3];
-	void (*run)(struct rewind *rewind, int argument);
-	int argument;
-	const char *summary;
-} bindings[] = {
-	{{"Left", "h", ","}, step, -1, "Step back"},
-	{{"Right", "l", "."}, step, 1, "Step on"},
-	{{"Space"}, toggle_play, 0, "Play, or pause"},
-	{{"["}, jump, -1, "To the prompt or marker before"},
-	{{"]"}, jump, 1, "To the next one"},
-	{{"S-Left", "H"}, skip, -10, "10 seconds back"},
-	{{"S-Right", "L"}, skip, 10, "10 seconds on"},
-	{{"PageUp"}, skip, -60, "A minute back"},
-	{{"PageDown"}, skip, 60, "A minute on"},
-	{{"Home", "g"}, go_to_edge, -1, "To the start"},
-	{{"End", "G"}, go_to_edge, 1, "To the end"},
-	{{"t"}, ask_time, 0, "Go to a time"},
-	{{"/"}, search, 0, "Search through time"},
-	{{"+", "="}, change_speed, 1, "Faster"},
-	{{"-"}, change_speed, -1, "Slower"},
-	{{"i"}, toggle_idle, 0, "Cut pauses short, or not"},
-	{{"Up", "k"}, scroll, -1, "Scroll up"},
-	{{"Down", "j"}, scroll, 1, "Scroll down"},
-	{{"<"}, pan, -PAN_COLS, "Scroll left"},
-	{{">"}, pan, PAN_COLS, "Scroll right"},
-	{{"v"}, start_copying, COPY_START_KEYS, "Copy from this screen"},
-	{{"s"}, save, 0, "Save the pane's past as a recording"},
-	{{"?"}, show_keys, 0, "These keys"},
-	{{"q", "Escape", "C-c"}, leave, 0, "Leave"},
+static void show_keys(struct command_run *run);
+
+static const struct command commands[] = {
+	{"step-back", "Left h ,", "Step back", step, -1},
+	{"step-on", "Right l .", "Step on", step, 1},
+	{"play", "Space", "Play, or pause", toggle_play},
+	{"previous-mark", "[", "To the prompt or marker before", jump, -1},
+	{"next-mark", "]", "To the next one", jump, 1},
+	{"back-10s", "S-Left H", "10 seconds back", skip, -10},
+	{"on-10s", "S-Right L", "10 seconds on", skip, 10},
+	{"back-minute", "PageUp", "A minute back", skip, -60},
+	{"on-minute", "PageDown", "A minute on", skip, 60},
+	{"start", "Home g", "To the start", go_to_edge, -1},
+	{"end", "End G", "To the end", go_to_edge, 1},
+	{"go-to-time", "t", "Go to a time", ask_time},
+	{"search", "/", "Search through time", search_rewound},
+	{"faster", "+ =", "Faster", change_speed, 1},
+	{"slower", "-", "Slower", change_speed, -1},
+	{"skip-pauses", "i", "Cut pauses short, or not", toggle_idle},
+	{"scroll-up", "Up k", "Scroll up", scroll, -1},
+	{"scroll-down", "Down j", "Scroll down", scroll, 1},
+	{"scroll-left", "<", "Scroll left", pan, -PAN_COLS},
+	{"scroll-right", ">", "Scroll right", pan, PAN_COLS},
+	{"copy", "v", "Copy from this screen", copy_from_screen},
+	{"save", "s", "Save the pane's past as a recording", save},
+	{"keys", "?", "These keys", show_keys},
+	{"leave", "q Escape C-c", "Leave", leave},
 };
 
-static bool on_key_chosen(struct modal *modal)
-{
-	const struct binding *binding = &bindings[menu_choice(modal->dialog)];
-	binding->run(rewind_of(modal->context), binding->argument);
-	return true;
-}
+const struct command_table rewind_keys = {"In rewind", commands, COUNT_OF(commands), "rewind"};
 
-static void show_keys(struct rewind *rewind, int unused)
+static void show_keys(struct command_run *run)
 {
-	struct menu_item items[COUNT_OF(bindings)];
-	for (size_t i = 0; i < COUNT_OF(bindings); i++)
-		items[i] = (struct menu_item){bindings[i].summary, bindings[i].keys[0]};
-	struct menu_spec spec = {"Rewind", .items = items, .count = COUNT_OF(items),
-	                         .picker = true};
-	rewind_play(rewind, false);
-	view_modal_open(&rewind->view, menu_create(&spec), on_key_chosen);
-}
-
-static const struct binding *find_binding(struct key pressed)
-{
-	for (size_t i = 0; i < COUNT_OF(bindings); i++) {
-		for (size_t k = 0; k < COUNT_OF(bindings[i].keys) && bindings[i].keys[k]; k++) {
-			struct key key;
-			if (key_parse(bindings[i].keys[k], &key) && key_equals(key, pressed))
-				return &bindings[i];
-		}
-	}
-	return NULL;
+	struct menu_item items[COUNT_OF(commands)];
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		items[i] = (struct menu_item){
+			commands[i].summary,
+			run_format(run, "%s",
+		                   keymap_first_key(app_keymap(run->app), &commands[i]).text)};
+	rewind_play(rewind_of(run->view), false);
+	int choice = run_choose(
+		run, &(struct menu_spec){"Rewind", NULL, items, COUNT_OF(items), .picker = true});
+	if (choice >= 0)
+		run_in_view(run->view, &commands[choice]);
 }
 
 static void handle_mouse(struct rewind *rewind, const struct input_event *event)
@@ -228,7 +206,7 @@ static void handle_mouse(struct rewind *rewind, const struct input_event *event)
 		copy_mode_input(rewind->copy, event);
 	} else if (input_is_press(event, MOUSE_WHEEL_UP) ||
 	           input_is_press(event, MOUSE_WHEEL_DOWN)) {
-		scroll(rewind, mouse.button == MOUSE_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+		rewind->scrolled_rows += mouse.button == MOUSE_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS;
 	}
 }
 
@@ -245,22 +223,27 @@ void rewind_input(struct view *view, const struct input_event *event)
 		if (result != COPY_PASS_ON)
 			return;
 	}
-	const struct binding *binding = find_binding(input_key(event));
-	if (binding)
-		binding->run(rewind, binding->argument);
-	else if (event->kind == INPUT_MOUSE)
+	if (event->kind == INPUT_MOUSE)
 		handle_mouse(rewind, event);
+	else
+		run_key(view, &rewind_keys, event);
 }
 
-const struct hint *rewind_hints(struct view *view, size_t *count)
+void rewind_hints(struct view *view, struct hint_list *list)
 {
 	static const struct hint hints[] = {
-		{"q", "live"},     {"Left Right", "step"}, {"Space", "play"}, {"?", "keys"},
-		{"[ ]", "prompt"}, {"/", "search"},        {"t", "time"},     {"s", "save"},
+		{"leave", "live"},
+		{"step-back step-on", "step"},
+		{"play", "play"},
+		{"keys", "keys"},
+		{"previous-mark next-mark", "prompt"},
+		{"search", "search"},
+		{"go-to-time", "time"},
+		{"save", "save"},
 	};
-	struct rewind *rewind = rewind_of(view);
-	if (rewind->copy)
-		return copy_mode_hints(rewind->copy, count);
-	*count = COUNT_OF(hints);
-	return hints;
+	if (rewind_of(view)->copy)
+		copy_mode_hints(rewind_of(view)->copy, list);
+	else
+		hint_list_add_bound(list, app_keymap(view->app), &rewind_keys, hints,
+		                    COUNT_OF(hints));
 }

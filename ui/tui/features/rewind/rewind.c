@@ -5,7 +5,6 @@
 #include "client/core/client.h"
 #include "client/rewind/recording.h"
 #include "loop/loop.h"
-#include "tui/core/app.h"
 #include "tui/features/rewind/state.h"
 
 enum {
@@ -148,7 +147,7 @@ struct view *rewind_open(struct view *below)
 		return below->above;
 	if (timeline_is_empty(journal_timeline(journal))) {
 		notice_show(app, TONE_WARNING, "%s",
-		            client_config(app->client)->rewind == 0
+		            client_config(app_client(app))->rewind == 0
 		                    ? "Rewind is off: set rewind under [terminal] in the config"
 		                    : "There has been no output to rewind");
 		return NULL;

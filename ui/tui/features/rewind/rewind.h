@@ -2,11 +2,9 @@
 #pragma once
 
 #include "client/rewind/past_search.h"
+#include "tui/core/options.h"
 #include "tui/core/run.h"
 #include "tui/core/view.h"
-#include "tui/shell/tui.h"
-
-extern const struct action_group rewind_actions;
 
 /*
  * Lays it over a view that has an attachment, or finds it there. The program runs on beneath.

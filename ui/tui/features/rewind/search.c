@@ -1,14 +1,11 @@
-#include "tui/features/rewind/search.h"
-
+/* Searching through time, in one rewind view or in the past of every pane. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "client/attachment/attachment.h"
 #include "loop/loop.h"
-#include "tui/core/app.h"
 #include "tui/core/subjects.h"
 #include "tui/features/rewind/state.h"
-#include "tui/features/rewind/view_modal.h"
 #include "tui/features/wall/wall.h"
 
 enum {
@@ -18,7 +15,7 @@ enum {
 	WAITING_MS = 50,
 };
 
-struct source {
+struct search_source {
 	struct results *results;
 	struct past_search *past;
 	struct job_ref job; /* of its pane; empty for the one rewind view */
@@ -30,7 +27,7 @@ struct source {
 
 struct result {
 	struct past_hit hit;
-	const struct source *source;
+	const struct search_source *source;
 	char label[sizeof(struct past_hit) + 96];
 };
 
@@ -39,7 +36,7 @@ struct results {
 	struct view *only; /* the rewind view that was searched; NULL for every pane */
 	struct time_scale scale;
 	struct search *search;
-	struct source *sources;
+	struct search_source *sources;
 	size_t source_count, source_capacity, turn;
 	struct loop_timer *timer;
 
@@ -51,7 +48,7 @@ struct results {
 
 static void on_hit(void *context, const struct past_hit *hit)
 {
-	struct source *source = context;
+	struct search_source *source = context;
 	struct results *results = source->results;
 	source->enough |= source->hits++ >= MOST_HITS && hit->moment.chapter != source->chapter;
 	source->chapter = hit->moment.chapter;
@@ -95,7 +92,7 @@ static void bring_forward(struct app *app, struct view *view)
 		wall_zoom_on(wall, &view->subject);
 		return;
 	}
-	workspace_focus(&app->workspace, workspace_find(&app->workspace, &view->subject));
+	workspace_focus(app_workspace(app), workspace_find(app_workspace(app), &view->subject));
 	app_show_panes(app);
 }
 
@@ -122,7 +119,8 @@ static void on_turn(void *context)
 	struct results *results = context;
 	bool worked = false;
 	for (size_t tried = 0; tried < results->source_count && !worked; tried++) {
-		struct source *source = &results->sources[results->turn++ % results->source_count];
+		struct search_source *source =
+			&results->sources[results->turn++ % results->source_count];
 		worked = !source->enough && past_search_step(source->past, on_hit, source);
 	}
 	bool finished = !worked && !more_is_coming(results);
@@ -152,12 +150,12 @@ static bool on_chosen(struct modal *modal)
 	return true;
 }
 
-static struct source *add_source(struct results *results, struct timeline *timeline)
+static struct search_source *add_source(struct results *results, struct timeline *timeline)
 {
 	results->sources = xgrow(results->sources, &results->source_capacity,
 	                         results->source_count + 1, sizeof(*results->sources));
-	struct source *source = &results->sources[results->source_count++];
-	*source = (struct source){results, past_search_create(timeline, results->search)};
+	struct search_source *source = &results->sources[results->source_count++];
+	*source = (struct search_source){results, past_search_create(timeline, results->search)};
 	return source;
 }
 
@@ -169,7 +167,7 @@ static void add_view(struct results *results, struct view *view)
 	if (timeline_is_empty(journal_timeline(journal)))
 		return;
 	journal_reach_back(journal);
-	struct source *source = add_source(results, journal_timeline(journal));
+	struct search_source *source = add_source(results, journal_timeline(journal));
 	source->job = view->subject;
 	source->name = view_describe(view).title;
 }
@@ -179,8 +177,8 @@ static void add_all_views(struct results *results, struct app *app)
 	struct view *wall = wall_on_screen(app);
 	for (size_t i = 0; wall && wall_tile_at(wall, i); i++)
 		add_view(results, wall_tile_at(wall, i));
-	for (size_t i = 0; i < app->workspace.pane_count; i++)
-		add_view(results, app->workspace.panes[i].view);
+	for (size_t i = 0; i < app_workspace(app)->pane_count; i++)
+		add_view(results, app_workspace(app)->panes[i].view);
 }
 
 static void release(void *context)
@@ -192,12 +190,12 @@ static void release(void *context)
 	search_destroy(results->search);
 }
 
-static void list_matches(struct app *app, struct view *only, struct search *search,
+static void list_matches(struct command_run *run, struct view *only, struct search *search,
                          const char *query)
 {
+	struct app *app = run->app;
 	struct dialog *menu = menu_create(&(struct menu_spec){.title = query, .picker = true});
-	struct modal *modal =
-		only ? view_modal_open(only, menu, on_chosen) : modal_open(app, menu, on_chosen);
+	struct modal *modal = run_open(run, menu, on_chosen);
 	struct results *results = scope_alloc(modal->scope, sizeof(*results));
 	modal->context = results;
 	results->modal = modal;
@@ -213,9 +211,12 @@ static void list_matches(struct app *app, struct view *only, struct search *sear
 	on_turn(results);
 }
 
-static bool on_query(struct modal *modal)
+static void search_in(struct command_run *run, struct view *only, const char *title)
 {
-	const char *query = prompt_text(modal->dialog);
+	const char *query =
+		run_ask(run, &(struct prompt_spec){title, "Text, or a /regular expression/"});
+	if (!query)
+		return;
 	size_t length = strlen(query);
 	bool is_regex = length > 2 && query[0] == '/' && query[length - 1] == '/';
 	char *pattern = xstrndup(query + is_regex, is_regex ? length - 2 : length);
@@ -223,23 +224,19 @@ static bool on_query(struct modal *modal)
 	struct search *search =
 		search_create(pattern, SEARCH_SMART_CASE | (is_regex ? SEARCH_REGEX : 0), &error);
 	free(pattern);
-	if (!search)
-		return modal_refuse(modal, &error);
-	list_matches(modal->app, modal->context, search, query);
-	return true;
+	if (search)
+		list_matches(run, only, search, query);
+	else
+		run_fail(run, &error);
 }
 
-static struct dialog *ask(const char *title)
+void search_everywhere(struct command_run *run)
 {
-	return prompt_create(&(struct prompt_spec){title, "Text, or a /regular expression/"});
+	search_in(run, NULL, "Search the past of every pane");
 }
 
-void search_everywhere(struct app *app)
+void search_rewound(struct command_run *run)
 {
-	modal_open(app, ask("Search the past of every pane"), on_query);
-}
-
-void search_rewound(struct view *view)
-{
-	view_modal_open(view, ask("Search through time"), on_query);
+	rewind_play(rewind_of(run->view), false);
+	search_in(run, run->view, "Search through time");
 }

@@ -3,6 +3,7 @@
 
 #include "client/rewind/journal.h"
 #include "client/rewind/player.h"
+#include "tui/core/run.h"
 #include "tui/features/rewind/clock_text.h"
 #include "tui/features/rewind/rewind.h"
 
@@ -48,8 +49,14 @@ void rewind_play(struct rewind *rewind, bool playing);
 void rewind_leave(struct rewind *rewind);
 
 void rewind_input(struct view *view, const struct input_event *event);
-const struct hint *rewind_hints(struct view *view, size_t *count);
+void rewind_hints(struct view *view, struct hint_list *list);
 void rewind_draw(struct view *view, bool focused);
 bool rewind_has_bar(const struct rewind *rewind);
 /* The view's area without the bar. */
 struct area rewind_body(const struct rewind *rewind);
+
+extern const struct command_table rewind_keys;
+
+/* Commands. Each asks what for, lists the matches as they are found, and goes to the chosen one. */
+void search_everywhere(struct command_run *run);
+void search_rewound(struct command_run *run);

@@ -3,5 +3,5 @@
 
 #include "tui/core/view.h"
 
-NEVER_NULL struct view *vacant_view_create(struct app *app);
-bool view_is_vacant(const struct view *view);
+NEVER_NULL struct view *empty_view_create(struct app *app);
+bool view_is_empty(const struct view *view);

@@ -4,14 +4,13 @@
 #include "base/paths.h"
 #include "client/core/client.h"
 #include "client/inventory/inventory.h"
-#include "loop/scope.h"
 #include "tui/core/app.h"
 #include "tui/core/marks.h"
 #include "tui/core/pacer.h"
 #include "tui/features/attention/attention.h"
+#include "tui/features/copy/scrollback.h"
 #include "tui/features/session/open.h"
 #include "tui/features/session/session_state.h"
-#include "tui/shell/router.h"
 
 enum {
 	FALLBACK_COLS = 80,
@@ -25,7 +24,7 @@ const struct stream_status *session_status(const struct session *session)
 
 bool session_is_read_only(const struct session *session)
 {
-	return session->view.app->options.read_only || session->watching ||
+	return app_options(session->view.app)->read_only || session->watching ||
 	       session->view.subject.kind == JOB_PROCESS;
 }
 
@@ -40,9 +39,10 @@ static bool user_ended_it(const struct session *session)
 static void close_with_job(struct view *view)
 {
 	struct app *app = view->app;
-	if (app->workspace.pane_count == 1 && view == workspace_focused(&app->workspace) &&
-	    !app->cover && !app_is_busy(app)) {
-		buffer_printf(&app->last_words, "%s has ended.\n", view_describe(view).title.text);
+	if (app_workspace(app)->pane_count == 1 && view == workspace_focused(app_workspace(app)) &&
+	    !app_screen(app)->overlay && !app_is_busy(app)) {
+		buffer_printf(app_exit_summary(app), "%s has ended.\n",
+		              view_describe(view).title.text);
 		app_leave(app);
 	}
 	view_close(view);
@@ -57,7 +57,7 @@ static void hurry_first_output(struct session *session)
 		terminal_cursor(attachment_terminal(session->view.attachment));
 	session->has_output = cursor.row > 0 || cursor.col > 0 || session->was_full_screen;
 	if (session->has_output && session->view.visible)
-		pacer_hurry(session->view.app->pacer);
+		pacer_hurry(app_pacer(session->view.app));
 }
 
 static void on_changed(void *context)
@@ -78,7 +78,7 @@ static void on_changed(void *context)
 	hurry_first_output(session);
 	if (session->echo_frames > 0 && view->visible) {
 		session->echo_frames--;
-		pacer_hurry(view->app->pacer);
+		pacer_hurry(app_pacer(view->app));
 	}
 	view_redraw(view);
 }
@@ -98,22 +98,22 @@ static void on_synchronizing(void *context)
 static void on_bell(void *context)
 {
 	const struct view *view = context;
-	tty_bell(view->app->tty);
+	tty_bell(app_tty(view->app));
 }
 
 static void on_alert(void *context, const struct attention *attention)
 {
 	struct view *view = context;
 	struct app *app = view->app;
-	if (view != app_focused_view(app) || !router_has_outer_focus(app->router))
-		calls_announce(app->calls, &view->subject, attention->reason);
+	if (view != app_focused_view(app) || app_screen(app)->unfocused)
+		attention_announce(app, &view->subject, attention->reason);
 }
 
 static void on_clipboard(void *context, struct span bytes)
 {
 	struct view *view = context;
 	char *what = xasprintf("%s wrote to the clipboard", view_describe(view).title.text);
-	app_copy(view->app, what, bytes);
+	clipboard_write(view->app, what, bytes);
 	free(what);
 }
 
@@ -121,7 +121,7 @@ static void on_clipboard(void *context, struct span bytes)
 static void on_notify(void *context, const char *title, const char *body)
 {
 	const struct view *view = context;
-	calls_announce(view->app->calls, &view->subject, body[0] ? body : title);
+	attention_announce(view->app, &view->subject, body[0] ? body : title);
 }
 
 static const struct attachment_callbacks callbacks = {
@@ -168,12 +168,12 @@ static void refresh(struct view *view)
 {
 	struct app *app = view->app;
 	struct session *session = session_of(view);
-	learn(session, inventory_find_job(app->inventory, &view->subject));
+	learn(session, inventory_find_job(app_inventory(app), &view->subject));
 	if (!view->attachment)
 		return;
 	terminal_set_scrollback(attachment_terminal(view->attachment),
-	                        client_config(app->client)->scrollback);
-	const struct outer_palette *palette = tty_palette(app->tty);
+	                        client_config(app_client(app))->scrollback);
+	const struct outer_palette *palette = tty_palette(app_tty(app));
 	if (!palette->known ||
 	    memcmp(&session->colors, &palette->colors, sizeof(session->colors)) == 0)
 		return;
@@ -200,7 +200,7 @@ static void attach(struct session *session)
 	};
 	struct attention known = job_attention(view->app, &view->subject);
 	view->attachment =
-		attachment_open(view->app->client, &options,
+		attachment_open(app_client(view->app), &options,
 	                        session->watching ? &watcher_callbacks : &callbacks, view);
 	attachment_inherit_attention(view->attachment, &known);
 	refresh(view);
@@ -264,10 +264,10 @@ void session_view_revive(struct view *view)
 		break;
 	}
 	default:
-		if (view->app->options.read_only || app_opaque_cover(view->app))
+		if (app_options(view->app)->read_only || app_opaque_overlay(view->app))
 			notice_show(view->app, TONE_WARNING, "This view is read-only");
 		else
-			open_shell(view->app, PLACE_HERE);
+			open_shell(view->app, &view->subject, view, PLACE_HERE);
 	}
 }
 
@@ -307,4 +307,13 @@ const struct view_type session_view_type = {
 	.kind = "session",
 	.save = save,
 	.restore = restore,
+};
+
+const struct feature session_feature = {
+	.tables = {&inactive_keys, &starting_keys, &empty_keys},
+	.status = {{10, status_target, 3, 4},
+                   {20, status_link},
+                   {50, status_network, 1, 5},
+                   {60, status_trouble}},
+	.saved_view = &session_view_type,
 };

@@ -8,8 +8,6 @@
 #include "tui/core/job_text.h"
 #include "tui/core/subjects.h"
 #include "tui/features/session/session_state.h"
-#include "tui/keys/keymap.h"
-#include "tui/shell/router.h"
 
 enum {
 	PAN_COLS = 8,
@@ -41,7 +39,8 @@ static bool compose_banner(const struct session *session, struct banner *banner)
 		*banner = (struct banner){TONE_WARNING, .remedy = "try now"};
 		snprintf(banner->text, sizeof(banner->text), "Reconnecting, attempt %u: %s",
 		         status->attempts + 1,
-		         session->view.app->presenting ? "the link is down" : error->cause);
+		         app_screen(session->view.app)->discreet ? "the link is down"
+		                                                 : error->cause);
 		return true;
 	case STREAM_EXITED:
 	case STREAM_FINISHED:
@@ -67,9 +66,9 @@ static int draw_banner(struct session *session, const struct banner *banner)
 	struct app *app = session->view.app;
 	struct area area = session->view.area;
 	bool over = stream_state_is_final(session_status(session)->state);
-	struct chord revive = keymap_chord(app->keymap, "revive");
-	struct chord close = keymap_chord(app->keymap, "close-pane");
-	struct chord scroll = keymap_chord(app->keymap, "copy-mode");
+	struct chord revive = keymap_chord(app_keymap(app), "revive");
+	struct chord close = keymap_chord(app_keymap(app), "close-pane");
+	struct chord scroll = keymap_chord(app_keymap(app), "copy-mode");
 	const struct hint hints[] = {
 		{close.text, "close"},
 		{over && !session->was_live ? "Enter" : revive.text, banner->remedy},
@@ -82,10 +81,11 @@ static int draw_banner(struct session *session, const struct banner *banner)
 	int rows = MIN(paragraph_rows(cols, banner->text) + key_rows, MAX(1, area.rows * 2 / 3));
 	key_rows = MIN(key_rows, rows - 1);
 	struct area box = area_part(area, 0, area.rows - rows, area.cols, rows);
-	area_fill(box, app->theme.bar);
+	area_fill(box, app_theme(app)->bar);
 	paragraph_draw(area_part(box, 1, 0, cols, rows - key_rows),
-	               tone_style(&app->theme, banner->tone), banner->text);
-	hints_draw(area_part(box, 1, rows - key_rows, cols, key_rows), &app->theme, hints, count);
+	               tone_style(app_theme(app), banner->tone), banner->text);
+	hints_draw(area_part(box, 1, rows - key_rows, cols, key_rows), app_theme(app), hints,
+	           count);
 	return rows;
 }
 
@@ -195,13 +195,13 @@ static void draw_frame(struct session *session, struct area area, bool with_curs
 	draw_terminal(session, area, with_cursor);
 }
 
-/* Seeing a call settles it, but whoever came for one still wants to read it. */
+/* Looking at the pane ends its alert. Whoever came for the alert still wants to read its reason. */
 static void acknowledge(struct session *session)
 {
 	const struct attention *attention = attachment_attention(session->view.attachment);
 	if (attention->state == ATTENTION_NEEDED &&
 	    app_now(session->view.app) - attention->since_ms >= UNSEEN_MS)
-		memcpy(session->answered_call, attention->reason, sizeof(session->answered_call));
+		memcpy(session->seen_alert, attention->reason, sizeof(session->seen_alert));
 	attachment_acknowledge(session->view.attachment);
 }
 
@@ -210,10 +210,10 @@ void session_draw(struct view *view, bool focused)
 	struct session *session = session_of(view);
 	struct area area = view->area;
 	session->as_tile = false;
-	if (focused && router_has_outer_focus(view->app->router))
+	if (focused && !app_screen(view->app)->unfocused)
 		acknowledge(session);
 	else
-		session->answered_call[0] = '\0';
+		session->seen_alert[0] = '\0';
 	struct banner banner;
 	if (compose_banner(session, &banner))
 		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
@@ -281,7 +281,8 @@ static void describe_state(const struct session *session, struct view_label *lab
 	}
 }
 
-/* A pane shows only a call; a tile also whether it is working, or for how long it has not been. */
+/* A pane shows only an alert; a tile also whether it is working, or for how long it has not been.
+ */
 static void describe_attention(const struct session *session, struct view_label *label)
 {
 	const struct attention *attention = attachment_attention(session->view.attachment);
@@ -291,8 +292,8 @@ static void describe_attention(const struct session *session, struct view_label 
 	label->marked = session->watching || attention->state == ATTENTION_NEEDED;
 	if (attention->state == ATTENTION_NEEDED)
 		label->detail = attention->reason;
-	else if (session->answered_call[0] && !session->as_tile)
-		label->detail = session->answered_call;
+	else if (session->seen_alert[0] && !session->as_tile)
+		label->detail = session->seen_alert;
 	if (!session->as_tile || label->state[0] || !attention_state_name(attention->state))
 		return;
 	const char *word = spinning ? "spinning" : attention_state_name(attention->state);
@@ -315,11 +316,11 @@ void session_describe(struct view *view, struct view_label *label)
 	label->title = place_text(view->app, &view->subject.sandbox, session->label.text);
 	label->name = session->label;
 	/* A session that was given no name has a number, which says nothing beside a tab's own. */
-	const struct job *job = inventory_find_job(view->app->inventory, &view->subject);
+	const struct job *job = inventory_find_job(app_inventory(view->app), &view->subject);
 	if (isdigit((unsigned char)session->label.text[0]))
 		snprintf(label->name.text, sizeof(label->name.text), "%s",
 		         job ? job_program(job).text : view->subject.sandbox.name);
-	if (view->app->options.read_only)
+	if (app_options(view->app)->read_only)
 		label->mode = "read-only";
 	if (!view->attachment)
 		return;

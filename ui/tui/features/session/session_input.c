@@ -1,12 +1,10 @@
 #include <sys/param.h>
 
-#include "tui/core/app.h"
 #include "tui/core/pacer.h"
+#include "tui/core/run.h"
 #include "tui/core/typing.h"
-#include "tui/features/copy/overlay.h"
+#include "tui/features/copy/scrollback.h"
 #include "tui/features/session/session_state.h"
-#include "tui/keys/keymap.h"
-#include "tui/shell/router.h"
 
 enum {
 	/* An echo may come in pieces. More than this is output, and is paced as output is. */
@@ -35,12 +33,12 @@ static void flush(struct session *session, bool typed)
 static void flush_typing(struct session *session)
 {
 	session->was_typed_in = true;
-	session->answered_call[0] = '\0';
+	session->seen_alert[0] = '\0';
 	session->panned = false;
 	flush(session, true);
 	struct prediction prediction;
 	if (attachment_prediction(session->view.attachment, &prediction)) {
-		pacer_hurry(session->view.app->pacer);
+		pacer_hurry(app_pacer(session->view.app));
 		view_redraw(&session->view);
 	}
 }
@@ -74,22 +72,17 @@ static void point(struct session *session, const struct input_event *event)
 		view_input(scrollback_open(view, COPY_START_MOUSE), event);
 }
 
-static bool pan_by_key(struct view *view, const struct input_event *event)
-{
-	static const uint32_t arrows[] = {
-		[DIRECTION_LEFT] = KEYCODE_LEFT,
-		[DIRECTION_RIGHT] = KEYCODE_RIGHT,
-		[DIRECTION_UP] = KEYCODE_UP,
-		[DIRECTION_DOWN] = KEYCODE_DOWN,
-	};
-	for (size_t direction = 0; direction < COUNT_OF(arrows); direction++) {
-		if (input_is(event, arrows[direction], 0)) {
-			session_view_pan(view, (enum direction)direction);
-			return true;
-		}
-	}
-	return false;
-}
+static const struct command commands[] = {
+	{"pan-left", "Left", "Pan left", .line = "pan-left"},
+	{"pan-right", "Right", "Pan right", .line = "pan-right"},
+	{"pan-up", "Up", "Pan up", .line = "pan-up"},
+	{"pan-down", "Down", "Pan down", .line = "pan-down"},
+	{"page-up", "PageUp", "Scroll up a page", .line = "page-up"},
+	{"revive", "Enter", "Connect, or replace a session never shown here", .line = "revive"},
+};
+
+const struct command_table inactive_keys = {"In a pane that takes no input", commands,
+                                            COUNT_OF(commands), "inactive"};
 
 /*
  * Someone who was typing when the session ended must not lose its scrollback to their next Enter,
@@ -99,22 +92,20 @@ static void input_without_program(struct session *session, const struct input_ev
 {
 	struct view *view = &session->view;
 	struct app *app = view->app;
-	if ((input_key(event).code == 0 && event->kind != INPUT_PASTE_END) ||
-	    pan_by_key(view, event))
+	if (input_key(event).code == 0 && event->kind != INPUT_PASTE_END)
 		return;
 	bool may_run_on = session_status(session)->state == STREAM_DENIED ||
 	                  session_status(session)->state == STREAM_FAILED;
 	bool revives = session_status(session)->waiting ||
 	               (!session->was_live && !session_is_read_only(session));
-	if (input_is(event, KEYCODE_PAGE_UP, 0))
-		view_input(scrollback_open(view, COPY_START_KEYS), event);
-	else if (input_is_enter(event) && revives)
-		session_view_revive(view);
+	const struct command *command = keymap_find_input(app_keymap(app), &inactive_keys, event);
+	if (command && (revives || !text_equals(command->name, "revive")))
+		run_in_view(view, command);
 	else if (session->watching)
 		notice_show(app, TONE_WARNING, "Only watching: T takes the session over");
 	else if (session_is_read_only(session))
 		notice_show(app, TONE_WARNING, "Read-only: nothing is sent. %s leaves",
-		            keymap_chord(app->keymap, "detach").text);
+		            keymap_chord(app_keymap(app), "detach").text);
 	else
 		notice_show(app, TONE_WARNING, "Not sent: %s",
 		            may_run_on ? "there is no link" : "this session is over");

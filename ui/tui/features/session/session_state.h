@@ -3,6 +3,7 @@
 
 #include "client/attachment/attachment.h"
 #include "term/input.h"
+#include "tui/core/feature.h"
 #include "tui/features/session/session.h"
 
 struct session {
@@ -13,7 +14,7 @@ struct session {
 	/* As last seen: tabs and lists show these two while it is hidden. */
 	enum attention_state attention;
 	bool spinning;
-	char answered_call[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
+	char seen_alert[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
 	bool watching;
 	bool is_shell;
 	bool has_output, was_live, was_full_screen, was_typed_in;
@@ -43,3 +44,11 @@ void session_input(struct view *view, const struct input_event *event);
 void session_draw(struct view *view, bool focused);
 void session_describe(struct view *view, struct view_label *label);
 void session_keep_whole_frame(struct session *session);
+
+extern const struct command_table inactive_keys, starting_keys, empty_keys;
+
+/* Items of the status line. */
+void status_target(const struct view *view, struct status_text *out);
+void status_link(const struct view *view, struct status_text *out);
+void status_network(const struct view *view, struct status_text *out);
+void status_trouble(const struct view *view, struct status_text *out);

@@ -4,18 +4,16 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "client/core/client.h"
 #include "client/core/match.h"
-#include "client/endpoints/endpoints.h"
 #include "client/manage/manage.h"
-#include "loop/scope.h"
 #include "term/input.h"
-#include "tui/core/app.h"
 #include "tui/core/message_view.h"
-#include "tui/core/modal.h"
 #include "tui/core/pacer.h"
+#include "tui/core/run.h"
 #include "tui/core/subjects.h"
 #include "tui/features/session/open.h"
-#include "tui/features/session/session.h"
+#include "tui/features/session/session_state.h"
 #include "tui/widgets/progress.h"
 
 enum {
@@ -106,8 +104,8 @@ static void start_job(struct starting *starting)
 		request.job.rows = view->area.rows;
 	}
 	struct error error;
-	if (!view->app->options.read_only) {
-		client_start(view->app->client, view->scope, &request, on_started, starting);
+	if (!app_options(view->app)->read_only) {
+		client_start(app_client(view->app), view->scope, &request, on_started, starting);
 		return;
 	}
 	error_set(&error, ERROR_NOT_FOUND, "%s has no running session, and this view is read-only",
@@ -145,8 +143,8 @@ static void begin(struct starting *starting)
 	snprintf(starting->step, sizeof(starting->step), "opening %s", view->subject.sandbox.name);
 	view_redraw(view);
 	if (starting->plan.reuse || starting->plan.sibling)
-		client_list_jobs(view->app->client, view->scope, &view->subject.sandbox, on_listed,
-		                 starting);
+		client_list_jobs(app_client(view->app), view->scope, &view->subject.sandbox,
+		                 on_listed, starting);
 	else
 		start_job(starting);
 }
@@ -162,29 +160,27 @@ static bool could_do_without_isolation(const struct starting *starting)
 	const struct start_request *request = &starting->plan.request;
 	return starting->error.kind == ERROR_UNSUPPORTED && request->create &&
 	       !request->options.no_isolation &&
-	       text_equals(request->sandbox.endpoint, LOCAL_ENDPOINT);
+	       endpoint_can(starting->view.app, &request->sandbox, CAN_CONFIGURE_SANDBOX);
 }
 
-static bool start_without_isolation(struct modal *modal)
+static void start_without_isolation(struct command_run *run)
 {
-	struct start_plan plan = {.request = {.sandbox = modal->subject.sandbox, .create = true}};
-	plan.request.options.no_isolation = true;
-	open_view(modal->app, starting_view_create(modal->app, &plan), PLACE_HERE);
-	return true;
+	static const struct confirm_spec question = {
+		"Start without isolation?",
+		"Whatever runs in it can then read and change all of your files, and use your "
+		"network. It will be labelled \"not isolated\".",
+		"Start",
+		.dangerous = true,
+	};
+	struct start_plan plan = {
+		.request = {run->subject.sandbox, .create = true, .options.no_isolation = true}};
+	if (could_do_without_isolation(starting_of(run->view)) && run_confirm(run, &question))
+		open_view(run->app, starting_view_create(run->app, &plan), PLACE_HERE);
 }
 
-static void offer_no_isolation(struct app *app)
+static void try_again(struct command_run *run)
 {
-	modal_open(app,
-	           confirm_create(&(struct confirm_spec){
-			   .title = "Start without isolation?",
-			   .message = "Whatever runs in it can then read and change all of your "
-				      "files, and use "
-				      "your network. It will be labelled \"not isolated\".",
-			   .accept_label = "Start",
-			   .dangerous = true,
-		   }),
-	           start_without_isolation);
+	begin(starting_of(run->view));
 }
 
 static void hold(struct starting *starting, const struct input_event *event)
@@ -197,13 +193,14 @@ static void hold(struct starting *starting, const struct input_event *event)
 }
 
 /* Giving up on the answer does not call back a request that has left this machine. */
-static void cancel(struct starting *starting)
+static void cancel(struct command_run *run)
 {
-	struct view *view = &starting->view;
+	struct view *view = run->view;
+	struct starting *starting = starting_of(view);
 	struct error cancelled;
 	error_set(&cancelled, ERROR_CANCELLED, "cancelled");
 	if (starting->error.kind == ERROR_NONE &&
-	    !text_equals(view->subject.sandbox.endpoint, LOCAL_ENDPOINT)) {
+	    !endpoint_can(view->app, &view->subject.sandbox, IS_NEARBY)) {
 		struct ref_text name = place_text(view->app, &view->subject.sandbox, NULL);
 		error_set(&cancelled, ERROR_CANCELLED,
 		          "cancelled, but the session may still start and keep %s awake",
@@ -217,39 +214,41 @@ static void cancel(struct starting *starting)
 	view_close(view);
 }
 
+static const struct command commands[] = {
+	{"cancel", "C-c", "Give up", cancel},
+	{"close", "Escape", "The same, unless keys were typed ahead", cancel},
+	{"retry", "Enter", "After a failure, try again", try_again},
+	{"no-isolation", "n", "Where isolation fails, start without it", start_without_isolation},
+};
+
+const struct command_table starting_keys = {"In a pane that is starting", commands,
+                                            COUNT_OF(commands), "starting"};
+
 static void input(struct view *view, const struct input_event *event)
 {
 	struct starting *starting = starting_of(view);
+	const struct command *command =
+		keymap_find_input(app_keymap(view->app), &starting_keys, event);
 	/* After other keys, Esc is more likely meant for the program. */
-	bool cancels = input_is(event, 'c', MOD_CTRL) ||
-	               (input_is_cancel(event) && starting->typeahead.length == 0);
-	if (cancels) {
-		cancel(starting);
-	} else if (starting->error.kind == ERROR_NONE) {
+	bool cancels = command == &commands[0] ||
+	               (command == &commands[1] && starting->typeahead.length == 0);
+	if (cancels || starting->error.kind != ERROR_NONE)
+		run_in_view(view, command);
+	else
 		hold(starting, event);
-	} else if (input_is_enter(event)) {
-		begin(starting);
-	} else if (input_is(event, 'n', 0) && could_do_without_isolation(starting)) {
-		offer_no_isolation(view->app);
-	}
 }
 
 static void draw_failure(const struct starting *starting)
 {
-	static const struct hint hints[] = {
-		{"Enter", "try again"},
-		{"Esc", "close"},
-		{"n", "start with --no-isolation"},
-	};
-	placard_draw(
-		&starting->view,
-		&(struct placard){
-			.tone = TONE_DANGER,
-			.heading = starting->error.cause,
-			.text = starting->error.next_step[0] ? starting->error.next_step : NULL,
-			.hints = hints,
-			.hint_count = COUNT_OF(hints) - !could_do_without_isolation(starting),
-		});
+	static const struct hint hints[] = {{"retry", "try again"},
+	                                    {"close", "close"},
+	                                    {"no-isolation", "start with --no-isolation"}};
+	const struct error *error = &starting->error;
+	struct message_view message = {TONE_DANGER, error->cause,
+	                               error->next_step[0] ? error->next_step : NULL};
+	hint_list_add_bound(&message.hints, app_keymap(starting->view.app), &starting_keys, hints,
+	                    COUNT_OF(hints) - !could_do_without_isolation(starting));
+	message_view_draw(&starting->view, &message);
 }
 
 static void draw(struct view *view, bool focused)
@@ -261,14 +260,17 @@ static void draw(struct view *view, bool focused)
 		return;
 	}
 	uint64_t waited_ms = app_now(app) - starting->started_ms;
-	pacer_request_in(app->pacer, SPINNER_FRAME_MS);
+	pacer_request_in(app_pacer(app), SPINNER_FRAME_MS);
 	if (waited_ms < QUIET_MS)
 		return;
 	char heading[sizeof(starting->step) + 64];
-	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(&app->theme, waited_ms),
+	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(app_theme(app), waited_ms),
 	         starting->step, format_duration(waited_ms).text);
-	struct hint key = {"^C", "cancel"};
-	placard_draw(view, &(struct placard){.heading = heading, .hints = &key, .hint_count = 1});
+	struct message_view message = {.heading = heading};
+	struct key key = {0};
+	if (key_parse(keymap_first_key(app_keymap(app), &commands[0]).text, &key))
+		hint_list_add(&message.hints, key_label(key).text, "cancel");
+	message_view_draw(view, &message);
 }
 
 static void describe(struct view *view, struct view_label *label)
@@ -305,7 +307,8 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 
 	struct error unknown;
 	const struct sandbox_ref *sandbox = &plan->request.sandbox;
-	const struct backend *backend = client_endpoint(app->client, sandbox->endpoint, &unknown);
+	const struct backend *backend =
+		client_endpoint(app_client(app), sandbox->endpoint, &unknown);
 	view->subject.sandbox =
 		backend ? sandbox_ref_make(backend_name(backend), sandbox->name) : *sandbox;
 	starting->plan.request.sandbox = view->subject.sandbox;

@@ -6,7 +6,6 @@
 
 #include "client/core/client.h"
 #include "client/inventory/inventory.h"
-#include "tui/core/app.h"
 #include "tui/core/job_text.h"
 #include "tui/core/marks.h"
 #include "tui/features/endpoints/passphrase.h"
@@ -18,18 +17,18 @@ enum {
 
 static const char *row_label(void *context, size_t item)
 {
-	const struct rows *rows = context;
+	const struct sidebar_rows *rows = context;
 	return rows->items[item].kind == ROW_HEADING ? NULL : rows->items[item].label;
 }
 
-static bool is_in_focused_pane(struct app *app, const struct row *row)
+static bool is_in_focused_pane(struct app *app, const struct sidebar_row *row)
 {
-	const struct job_ref *shown = &workspace_focused(&app->workspace)->subject;
+	const struct job_ref *shown = &workspace_focused(app_workspace(app))->subject;
 	return row->kind == ROW_JOB ? job_ref_equals(shown, &row->subject)
 	                            : sandbox_ref_equals(&shown->sandbox, &row->subject.sandbox);
 }
 
-static void draw_entry(struct app *app, const struct row *item, const struct list_row *row)
+static void draw_entry(struct app *app, const struct sidebar_row *item, const struct list_row *row)
 {
 	const struct theme *theme = row->theme;
 	struct style toned =
@@ -59,8 +58,8 @@ static void draw_entry(struct app *app, const struct row *item, const struct lis
 
 static void draw_row(void *context, const struct list_row *row)
 {
-	const struct rows *rows = context;
-	const struct row *item = &rows->items[row->item];
+	const struct sidebar_rows *rows = context;
+	const struct sidebar_row *item = &rows->items[row->item];
 	const struct theme *theme = row->theme;
 	if (item->kind == ROW_HEADING)
 		area_text_fitted(row->area, 1, 0, theme->muted, item->label);
@@ -72,24 +71,24 @@ static void draw_row(void *context, const struct list_row *row)
 		draw_entry(rows->app, item, row);
 }
 
-void rows_init(struct rows *rows, struct app *app)
+void rows_init(struct sidebar_rows *rows, struct app *app)
 {
 	static const struct list_source source = {.label = row_label, .draw = draw_row};
-	*rows = (struct rows){app, list_view_create(&source, rows)};
+	*rows = (struct sidebar_rows){app, list_view_create(&source, rows)};
 }
 
-void rows_finish(struct rows *rows)
+void rows_finish(struct sidebar_rows *rows)
 {
 	list_view_destroy(rows->list);
 	free(rows->items);
 }
 
-static struct row *add(struct rows *rows, enum row_kind kind, const struct sandbox_ref *sandbox,
-                       const char *label)
+static struct sidebar_row *add(struct sidebar_rows *rows, enum row_kind kind,
+                               const struct sandbox_ref *sandbox, const char *label)
 {
 	rows->items = xgrow(rows->items, &rows->capacity, rows->count + 1, sizeof(*rows->items));
-	struct row *row = &rows->items[rows->count++];
-	*row = (struct row){kind, {.sandbox = *sandbox}};
+	struct sidebar_row *row = &rows->items[rows->count++];
+	*row = (struct sidebar_row){kind, {.sandbox = *sandbox}};
 	text_copy_printable(row->label, sizeof(row->label), span_of(label));
 	return row;
 }
@@ -109,7 +108,7 @@ static const char *trouble(const struct error *error)
 	}
 }
 
-static void add_remark(struct rows *rows, const struct sandbox_ref *sandbox, bool loaded,
+static void add_remark(struct sidebar_rows *rows, const struct sandbox_ref *sandbox, bool loaded,
                        const struct error *error, size_t count)
 {
 	if (error)
@@ -118,7 +117,7 @@ static void add_remark(struct rows *rows, const struct sandbox_ref *sandbox, boo
 		add(rows, ROW_REMARK, sandbox, loaded ? "none" : "looking...");
 }
 
-static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
+static void add_endpoint(struct sidebar_rows *rows, struct sandbox_listing listing)
 {
 	static const enum symbol symbols[] = {
 		[SANDBOX_UNKNOWN] = SYMBOL_UNKNOWN,
@@ -127,14 +126,14 @@ static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
 	};
 	struct sandbox_ref endpoint = sandbox_ref_make(listing.endpoint, "");
 	add(rows, ROW_HEADING, &endpoint, endpoint_text(listing.endpoint));
-	if (passphrase_locks(rows->app->passphrase, listing.endpoint))
+	if (passphrase_locks(rows->app, listing.endpoint))
 		add(rows, ROW_REMARK, &endpoint, "locked: Enter");
 	else
 		add_remark(rows, &endpoint, listing.loaded, listing.error, listing.count);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct sandbox *sandbox = &listing.sandboxes[i];
 		struct sandbox_ref ref = sandbox_ref_make(listing.endpoint, sandbox->name);
-		struct row *row = add(rows, ROW_SANDBOX, &ref, sandbox->name);
+		struct sidebar_row *row = add(rows, ROW_SANDBOX, &ref, sandbox->name);
 		enum sandbox_state state = listing.error ? SANDBOX_UNKNOWN : sandbox->state;
 		row->symbol = symbols[state];
 		row->tone = state == SANDBOX_RUNNING ? TONE_GOOD : TONE_PLAIN;
@@ -147,33 +146,33 @@ static void add_endpoint(struct rows *rows, struct sandbox_listing listing)
 }
 
 /* Empties the rows, and returns what was selected. */
-static struct job_ref begin_load(struct rows *rows)
+static struct job_ref begin_load(struct sidebar_rows *rows)
 {
-	const struct row *selected = rows_selected(rows);
+	const struct sidebar_row *selected = rows_selected(rows);
 	rows->count = 0;
 	return selected ? selected->subject : (struct job_ref){0};
 }
 
-void rows_load_sandboxes(struct rows *rows)
+void rows_load_sandboxes(struct sidebar_rows *rows)
 {
 	struct job_ref selected = begin_load(rows);
-	for (size_t i = 0; i < client_endpoint_count(rows->app->client); i++)
-		add_endpoint(rows, inventory_sandboxes(rows->app->inventory, i));
+	for (size_t i = 0; i < client_endpoint_count(app_client(rows->app)); i++)
+		add_endpoint(rows, inventory_sandboxes(app_inventory(rows->app), i));
 	list_view_reload(rows->list, rows->count);
 	rows_select(rows, &selected);
 }
 
-void rows_load_jobs(struct rows *rows, const struct sandbox_ref *sandbox)
+void rows_load_jobs(struct sidebar_rows *rows, const struct sandbox_ref *sandbox)
 {
 	struct job_ref selected = begin_load(rows);
-	struct job_listing listing = inventory_jobs(rows->app->inventory, sandbox);
+	struct job_listing listing = inventory_jobs(app_inventory(rows->app), sandbox);
 	add_remark(rows, sandbox, listing.loaded || !sandbox->name[0], listing.error,
 	           listing.count);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];
 		if (job->kind == JOB_PROCESS && (i == 0 || job[-1].kind != JOB_PROCESS))
 			add(rows, ROW_HEADING, sandbox, "processes");
-		struct row *row = add(rows, ROW_JOB, sandbox, job_label(job).text);
+		struct sidebar_row *row = add(rows, ROW_JOB, sandbox, job_label(job).text);
 		row->subject = job_ref_make(sandbox, job->kind, job->id);
 		row->detail = job->exited ? exit_text(job->exit) : job_program(job);
 		row->tone = job->exited ? exit_tone(job->exit) : TONE_PLAIN;
@@ -182,13 +181,13 @@ void rows_load_jobs(struct rows *rows, const struct sandbox_ref *sandbox)
 	rows_select(rows, &selected);
 }
 
-const struct row *rows_selected(const struct rows *rows)
+const struct sidebar_row *rows_selected(const struct sidebar_rows *rows)
 {
 	size_t item = list_view_selected(rows->list);
 	return item < rows->count ? &rows->items[item] : NULL;
 }
 
-void rows_select(struct rows *rows, const struct job_ref *subject)
+void rows_select(struct sidebar_rows *rows, const struct job_ref *subject)
 {
 	for (size_t i = 0; i < rows->count; i++) {
 		if (rows->items[i].kind != ROW_HEADING &&

@@ -12,7 +12,7 @@ enum row_kind {
 	ROW_JOB,
 };
 
-struct row {
+struct sidebar_row {
 	enum row_kind kind;
 	struct job_ref subject;
 	char label[REF_NAME_SIZE];
@@ -21,20 +21,20 @@ struct row {
 	enum symbol symbol;
 };
 
-struct rows {
+struct sidebar_rows {
 	struct app *app;
 	struct list_view *list;
-	struct row *items;
+	struct sidebar_row *items;
 	size_t count, capacity;
 };
 
-void rows_init(struct rows *rows, struct app *app);
-void rows_finish(struct rows *rows);
+void rows_init(struct sidebar_rows *rows, struct app *app);
+void rows_finish(struct sidebar_rows *rows);
 
 /* Both keep the selection on the same thing, if that is still there. */
-void rows_load_sandboxes(struct rows *rows);
-void rows_load_jobs(struct rows *rows, const struct sandbox_ref *sandbox);
+void rows_load_sandboxes(struct sidebar_rows *rows);
+void rows_load_jobs(struct sidebar_rows *rows, const struct sandbox_ref *sandbox);
 
 /* NULL if there is none. Borrowed until the next load. */
-const struct row *rows_selected(const struct rows *rows);
-void rows_select(struct rows *rows, const struct job_ref *subject);
+const struct sidebar_row *rows_selected(const struct sidebar_rows *rows);
+void rows_select(struct sidebar_rows *rows, const struct job_ref *subject);

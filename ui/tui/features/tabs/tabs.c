@@ -1,96 +1,104 @@
+/* Commands that open, name, close and go to tabs. */
+#include "base/units.h"
 #include "client/endpoints/url.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
-#include "tui/core/groups.h"
-#include "tui/core/modal.h"
+#include "tui/core/run.h"
 #include "tui/features/session/open.h"
 
-static void new_tab(struct app *app, int unused)
+static void new_tab(struct command_run *run)
 {
-	const struct sandbox_ref *sandbox = &app_subject_view(app)->subject.sandbox;
-	if (sandbox->name[0] && !client_limitation(app->client, sandbox))
-		open_shell(app, PLACE_TAB);
+	struct app *app = run->app;
+	const struct sandbox_ref *sandbox = &run->subject.sandbox;
+	if (sandbox->name[0] && !client_limitation(app_client(app), sandbox))
+		open_shell(app, &run->subject, run->view, PLACE_TAB);
 	else
 		open_default(app);
 }
 
-static void select_tab(struct app *app, int index)
+static void go_to(struct app *app, size_t index)
 {
-	if ((size_t)index >= app->workspace.tab_count) {
-		notice_show(app, TONE_WARNING, "There is no tab %d", index + 1);
-		return;
-	}
-	workspace_select(&app->workspace, (size_t)index);
+	workspace_select(app_workspace(app), index);
 	app_show_panes(app);
 }
 
-static int index_after(const struct workspace *workspace, int step)
+static void select_tab(struct command_run *run)
 {
-	int count = (int)workspace->tab_count;
-	return ((int)workspace->current + step + count) % count;
+	const char *typed = run_ask(run, &(struct prompt_spec){"Go to a tab", "Its number:"});
+	uint64_t number = 0;
+	if (typed &&
+	    parse_number(span_trim(span_of(typed)), app_workspace(run->app)->tab_count, &number) &&
+	    number > 0)
+		go_to(run->app, number - 1);
+	else if (typed)
+		run_refuse(run, "There is no tab %s", typed);
 }
 
-static void step_tab(struct app *app, int step)
+static size_t index_after(const struct workspace *workspace, int step)
 {
-	select_tab(app, index_after(&app->workspace, step));
+	return (workspace->current + workspace->tab_count + (size_t)step) % workspace->tab_count;
 }
 
-static void last_tab(struct app *app, int unused)
+static void step_tab(struct command_run *run)
 {
-	struct workspace *workspace = &app->workspace;
+	go_to(run->app, index_after(app_workspace(run->app), run->variant));
+}
+
+static void last_tab(struct command_run *run)
+{
+	struct workspace *workspace = app_workspace(run->app);
 	const struct tab *tab = workspace_tab_of(workspace, workspace->pane_of_last_tab);
-	select_tab(app, tab ? (int)(tab - workspace->tabs) : index_after(workspace, -1));
+	go_to(run->app, tab ? (size_t)(tab - workspace->tabs) : index_after(workspace, -1));
 }
 
-static void move_tab(struct app *app, int step)
+static void move_tab(struct command_run *run)
 {
-	workspace_move_tab(&app->workspace, (size_t)index_after(&app->workspace, step));
+	workspace_move_tab(app_workspace(run->app),
+	                   index_after(app_workspace(run->app), run->variant));
 }
 
-static bool on_named(struct modal *modal)
+/* It keeps a pane of the tab, since tabs may close while the question is open. */
+static void rename_tab(struct command_run *run)
 {
-	const int *pane = modal->context;
-	struct tab *tab = workspace_tab_of(&modal->app->workspace, *pane);
-	const char *name = prompt_text(modal->dialog);
-	if (tab)
+	struct workspace *workspace = app_workspace(run->app);
+	const int *pane = run_keep(run, &workspace_tab(workspace)->focus, sizeof(*pane));
+	struct tab *tab = workspace_tab_of(workspace, *pane);
+	const char *name =
+		tab ? run_ask(run, &(struct prompt_spec){"Rename the tab",
+	                                                 "With no name, it goes by its session's.",
+	                                                 tab->name})
+		    : NULL;
+	if (name)
 		xstrset(&tab->name, name[0] ? name : NULL);
-	return true;
 }
 
-static void rename_tab(struct app *app, int unused)
+static void close_tab(struct command_run *run)
 {
-	const struct tab *tab = workspace_tab(&app->workspace);
-	struct prompt_spec prompt = {"Rename the tab", "With no name, it goes by its session's.",
-	                             tab->name};
-	struct modal *modal = modal_open(app, prompt_create(&prompt), on_named);
-	int *pane = scope_alloc(modal->scope, sizeof(*pane));
-	*pane = tab->focus;
-	modal->context = pane;
-}
-
-static void close_tab(struct app *app, int unused)
-{
-	struct pane_list panes = layout_panes(workspace_tab(&app->workspace)->layout);
+	struct pane_list panes = layout_panes(workspace_tab(app_workspace(run->app))->layout);
 	for (int i = 0; i < panes.count; i++)
-		view_close(workspace_view(&app->workspace, panes.ids[i]));
+		view_close(workspace_view(app_workspace(run->app), panes.ids[i]));
 }
 
-#define GO_TO_TAB(number) \
+#define GO_TO_TAB(n) \
 	{ \
-		"tab-" #number, #number, "Go to tab " #number, select_tab, (number)-1, \
-			NEEDS_WORKSPACE \
+		"tab-" #n, #n, "Go to tab " #n, .line = "select-tab " #n \
 	}
 
-static const struct action actions[] = {
+static const struct command commands[] = {
 	{"new-tab", "c", "New tab, with a new shell", new_tab, 0, NEEDS_WRITING | NEEDS_WORKSPACE,
-         "new tab"},
-	{"next-tab", "n", "Go to the next tab", step_tab, 1, NEEDS_TABS, "next tab"},
-	{"previous-tab", "p", "Go to the previous tab", step_tab, -1, NEEDS_TABS},
-	{"last-tab", "l", "Go back to the last tab", last_tab, 0, NEEDS_TABS},
-	{"rename-tab", ",", "Rename the tab", rename_tab, 0, NEEDS_WORKSPACE},
-	{"close-tab", "&", "Close the tab; its sessions run on", close_tab, 0, NEEDS_WORKSPACE},
+         "new tab", .synonyms = "new-window new-session"},
+	{"next-tab", "n", "Go to the next tab", step_tab, 1, NEEDS_TABS, "next tab",
+         .synonyms = "next-window"},
+	{"previous-tab", "p", "Go to the previous tab", step_tab, -1, NEEDS_TABS,
+         .synonyms = "previous-window"},
+	{"last-tab", "l", "Go back to the last tab", last_tab, 0, NEEDS_TABS,
+         .synonyms = "last-window"},
+	{"rename-tab", ",", "Rename the tab", rename_tab, 0, NEEDS_WORKSPACE,
+         .synonyms = "rename-window", .operands = "[NAME]", .max_operands = 1},
+	{"close-tab", "&", "Close the tab; its sessions run on", close_tab, 0, NEEDS_WORKSPACE,
+         .synonyms = "kill-window"},
 	{"move-tab-left", "<", "Move the tab left", move_tab, -1, NEEDS_TABS},
 	{"move-tab-right", ">", "Move the tab right", move_tab, 1, NEEDS_TABS},
+	{"select-tab", NULL, "Go to a tab by its number", select_tab, 0, NEEDS_WORKSPACE,
+         .operands = "[N]", .max_operands = 1},
 	GO_TO_TAB(1),
 	GO_TO_TAB(2),
 	GO_TO_TAB(3),
@@ -102,4 +110,6 @@ static const struct action actions[] = {
 	GO_TO_TAB(9),
 };
 
-const struct action_group tab_actions = {"Tabs", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Tabs", commands, COUNT_OF(commands)};
+
+const struct feature tabs_feature = {.tables = {&table}};

@@ -2,7 +2,6 @@
 
 #include "client/core/client.h"
 #include "client/inventory/inventory.h"
-#include "tui/core/app.h"
 #include "tui/core/job_text.h"
 #include "tui/core/marks.h"
 #include "tui/core/message_view.h"
@@ -11,7 +10,6 @@
 #include "tui/features/endpoints/passphrase.h"
 #include "tui/features/session/session.h"
 #include "tui/features/wall/state.h"
-#include "tui/keys/keymap.h"
 
 enum {
 	TILE_MIN_COLS = 26,
@@ -28,17 +26,17 @@ static struct area tiles_area(const struct wall *wall)
 }
 
 /* The grid with the largest tiles that holds them all; failing that, the fullest one. */
-static struct grid choose_grid(struct area area, int count)
+static struct tile_grid choose_grid(struct area area, int count)
 {
-	struct grid fullest = {MAX(1, (area.cols + 1) / (TILE_MIN_COLS + 1)),
-	                       MAX(1, area.rows / TILE_MIN_ROWS)};
-	struct grid best = fullest;
+	struct tile_grid fullest = {MAX(1, (area.cols + 1) / (TILE_MIN_COLS + 1)),
+	                            MAX(1, area.rows / TILE_MIN_ROWS)};
+	struct tile_grid best = fullest;
 	int best_size = 0;
 	for (int columns = 1; columns <= fullest.columns; columns++) {
 		int rows = MAX(1, (count + columns - 1) / columns);
 		int size = MIN(area.cols / columns, area.rows / rows * COLS_PER_ROW);
 		if (rows <= fullest.rows && size > best_size) {
-			best = (struct grid){columns, rows};
+			best = (struct tile_grid){columns, rows};
 			best_size = size;
 		}
 	}
@@ -66,7 +64,7 @@ static struct area tile_area(const struct wall *wall, size_t shown_index)
 	struct area area = tiles_area(wall);
 	if (wall->zoomed)
 		return area;
-	struct grid grid = wall->grid;
+	struct tile_grid grid = wall->grid;
 	int place = (int)(shown_index % page_size(wall));
 	int column = place % grid.columns;
 	int row = place / grid.columns;
@@ -92,7 +90,7 @@ void grid_arrange(struct wall *wall)
 		view_hide(view);
 	}
 	for (size_t i = page_start(wall); i < page_end(wall); i++)
-		view_place(wall->driver ? wall->driver : wall->tiles[wall->shown[i]].view,
+		view_place(wall->writable ? wall->writable : wall->tiles[wall->shown[i]].view,
 		           body_of(tile_area(wall, i)));
 }
 
@@ -108,44 +106,45 @@ bool grid_tile_at(const struct wall *wall, int x, int y, size_t *shown_index)
 static void draw_takeover_banner(struct wall *wall, struct area row)
 {
 	const struct app *app = wall->view.app;
-	area_fill(row, app->theme.badge_warning);
-	area_printf(row, 1, 0, app->theme.badge_warning,
+	area_fill(row, app_theme(app)->badge_warning);
+	area_printf(row, 1, 0, app_theme(app)->badge_warning,
 	            "TAKEN OVER: your keys go to this session. %s hands it back.",
-	            keymap_chord(app->keymap, "take-over").text);
+	            keymap_chord(app_keymap(app), "take-over").text);
 }
 
 /* A wall that lacks an endpoint's tiles must not look as if all were well there. */
-static int draw_blind_spots(struct app *app, struct area row, int col)
+static int draw_unlisted_endpoints(struct app *app, struct area row, int col)
 {
-	for (size_t i = 0; i < client_endpoint_count(app->client) && !app->presenting; i++) {
-		struct sandbox_listing listing = inventory_sandboxes(app->inventory, i);
-		if (passphrase_locks(app->passphrase, listing.endpoint))
-			col = area_printf(row, col, 0, app->theme.warning, "%s is locked  ",
+	for (size_t i = 0; i < client_endpoint_count(app_client(app)) && !app_screen(app)->discreet;
+	     i++) {
+		struct sandbox_listing listing = inventory_sandboxes(app_inventory(app), i);
+		if (passphrase_locks(app, listing.endpoint))
+			col = area_printf(row, col, 0, app_theme(app)->warning, "%s is locked  ",
 			                  endpoint_text(listing.endpoint));
 		else if (listing.error)
-			col = area_printf(row, col, 0, app->theme.danger, "%s cannot be listed  ",
-			                  endpoint_text(listing.endpoint));
+			col = area_printf(row, col, 0, app_theme(app)->danger,
+			                  "%s cannot be listed  ", endpoint_text(listing.endpoint));
 	}
 	return col;
 }
 
 static void draw_heading(struct wall *wall, struct area row, bool focused)
 {
-	const struct theme *theme = &wall->view.app->theme;
+	const struct theme *theme = app_theme(wall->view.app);
 	int col = area_text(row, 1, 0, theme->heading, "WATCHING");
 	col = area_printf(row, col, 0, theme->muted, " read-only  %zu of %zu  ",
 	                  MIN(wall->selected + 1, wall->shown_count), wall->shown_count);
-	size_t calling = 0;
+	size_t waiting = 0;
 	for (size_t i = 0; i < wall->count; i++)
-		calling += view_attention(wall->tiles[i].view).state == ATTENTION_NEEDED;
-	if (calling > 0)
+		waiting += view_attention(wall->tiles[i].view).state == ATTENTION_NEEDED;
+	if (waiting > 0)
 		col = area_printf(row, col, 0, theme->warning, "%s %zu waiting  ",
-		                  theme_symbol(theme, SYMBOL_ATTENTION), calling);
+		                  theme_symbol(theme, SYMBOL_ATTENTION), waiting);
 	size_t pages = (wall->shown_count + page_size(wall) - 1) / page_size(wall);
 	if (pages > 1 && !wall->zoomed)
 		col = area_printf(row, col, 0, theme->text, "page %zu/%zu  ",
 		                  wall->selected / page_size(wall) + 1, pages);
-	col = draw_blind_spots(wall->view.app, row, col);
+	col = draw_unlisted_endpoints(wall->view.app, row, col);
 	if (wall->typing && focused)
 		line_editor_draw(
 			&wall->filter,
@@ -157,9 +156,9 @@ static void draw_heading(struct wall *wall, struct area row, bool focused)
 
 static void draw_tile(struct wall *wall, size_t shown_index, bool focused)
 {
-	const struct theme *theme = &wall->view.app->theme;
+	const struct theme *theme = app_theme(wall->view.app);
 	struct view *view =
-		wall->driver ? wall->driver : wall->tiles[wall->shown[shown_index]].view;
+		wall->writable ? wall->writable : wall->tiles[wall->shown[shown_index]].view;
 	struct area area = tile_area(wall, shown_index);
 	enum title_emphasis emphasis =
 		shown_index == wall->selected ? TITLE_CURRENT_OF_MANY : TITLE_PLAIN;
@@ -184,17 +183,17 @@ void grid_draw(struct view *view, bool focused)
 {
 	struct wall *wall = wall_of(view);
 	if (wall->shown_count == 0)
-		placard_draw(
+		message_view_draw(
 			view,
-			&(struct placard){
+			&(struct message_view){
 				.heading = wall->count > 0 ? "No tile matches."
 		                                           : "Nothing is running yet.",
 				.text = "New sessions and processes appear here by themselves.",
 			});
 	for (size_t i = page_start(wall); i < page_end(wall); i++)
 		draw_tile(wall, i, focused);
-	pacer_request_in(view->app->pacer, AGE_REFRESH_MS);
-	if (wall->driver)
+	pacer_request_in(app_pacer(view->app), AGE_REFRESH_MS);
+	if (wall->writable)
 		draw_takeover_banner(wall, area_row(view->area, 0));
 	else
 		draw_heading(wall, area_row(view->area, 0), focused);

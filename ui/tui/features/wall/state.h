@@ -10,7 +10,7 @@ struct tile {
 };
 
 /* Tiles in columns and rows. A page has `columns * rows` of them. */
-struct grid {
+struct tile_grid {
 	int columns, rows;
 };
 
@@ -29,9 +29,10 @@ struct wall {
 	size_t selected; /* an index into `shown`; `view.subject` keeps it across changes */
 	bool chosen; /* by the user; until then it is the first, in whatever order tiles arrive */
 
-	struct grid grid;
+	struct tile_grid grid;
 	bool zoomed;
-	struct view *driver; /* the selected session once more, writable, while it is taken over */
+	struct view
+		*writable; /* the selected session once more, writable, while it is taken over */
 	int cols_before, rows_before; /* its size until then; 0 if unknown */
 };
 

@@ -2,7 +2,6 @@
 
 #include "client/attachment/attachment.h"
 #include "client/inventory/inventory.h"
-#include "tui/core/app.h"
 #include "tui/core/subjects.h"
 #include "tui/features/session/session.h"
 #include "tui/features/wall/state.h"
@@ -14,7 +13,7 @@ enum {
 
 bool tiles_want(struct view *view, const struct sandbox_ref *sandbox)
 {
-	const struct tui_options *options = &view->app->options;
+	const struct tui_options *options = app_options(view->app);
 	for (size_t i = 0; i < options->pattern_count; i++) {
 		if (subject_matches(view->app, sandbox, &options->patterns[i]))
 			return true;
@@ -41,7 +40,7 @@ struct view *wall_tile_at(struct view *view, size_t index)
 /* Processes that were over before we looked are left out: a sandbox keeps dozens of them. */
 static void add_jobs(struct wall *wall, const struct sandbox_ref *sandbox)
 {
-	struct job_listing listing = inventory_jobs(wall->view.app->inventory, sandbox);
+	struct job_listing listing = inventory_jobs(app_inventory(wall->view.app), sandbox);
 	for (size_t i = 0; i < listing.count && wall->count < TILE_LIMIT; i++) {
 		const struct job *job = &listing.jobs[i];
 		struct job_ref ref = job_ref_make(sandbox, job->kind, job->id);
@@ -66,7 +65,7 @@ static void add_new(struct wall *wall)
 /* A tile whose sandbox died stays for as long as the sandbox is listed: it may say why. */
 static bool is_obsolete(const struct wall *wall, const struct view *view)
 {
-	const struct inventory *inventory = view->app->inventory;
+	const struct inventory *inventory = app_inventory(view->app);
 	if (!view->attachment ||
 	    (wall->zoomed && job_ref_equals(&view->subject, &wall->view.subject)))
 		return false;

@@ -1,11 +1,10 @@
 #include <sys/param.h>
 
 #include "client/attachment/attachment.h"
-#include "loop/scope.h"
-#include "tui/core/app.h"
 #include "tui/features/attention/attention.h"
 #include "tui/features/endpoints/passphrase.h"
 #include "tui/features/session/empty_view.h"
+#include "tui/features/session/open.h"
 #include "tui/features/session/session.h"
 #include "tui/features/wall/state.h"
 
@@ -13,31 +12,31 @@
 static void unlock_endpoints(struct wall *wall)
 {
 	struct app *app = wall->view.app;
-	if (wall->asked_passphrase || !app->options.watch || app->options.pattern_count > 0 ||
-	    !passphrase_locks(app->passphrase, NULL))
+	if (wall->asked_passphrase || !app_options(app)->watch ||
+	    app_options(app)->pattern_count > 0 || !passphrase_locks(app, NULL))
 		return;
 	wall->asked_passphrase = true;
-	passphrase_ask(app->passphrase);
+	passphrase_ask(app);
 }
 
 static void arrange(struct view *view)
 {
 	struct wall *wall = wall_of(view);
-	if (wall->driver && wall->driver->closed)
+	if (wall->writable && wall->writable->closed)
 		takeover_end(wall);
-	view_reap(&wall->driver);
+	view_reap(&wall->writable);
 	unlock_endpoints(wall);
 	tiles_update(wall);
 	const struct view *selected = tiles_selected(wall);
 	wall->zoomed = selected && (wall->zoomed || selected->above);
 	grid_arrange(wall);
-	view->attachment = wall->driver ? wall->driver->attachment : NULL;
+	view->attachment = wall->writable ? wall->writable->attachment : NULL;
 }
 
 static struct view *inner(struct view *view)
 {
 	struct wall *wall = wall_of(view);
-	return wall->driver ? wall->driver : tiles_selected(wall);
+	return wall->writable ? wall->writable : tiles_selected(wall);
 }
 
 static void refresh(struct view *view)
@@ -45,20 +44,21 @@ static void refresh(struct view *view)
 	struct wall *wall = wall_of(view);
 	for (size_t i = 0; i < wall->count; i++)
 		view_refresh(wall->tiles[i].view);
-	view_refresh(wall->driver);
+	view_refresh(wall->writable);
 }
 
 static void leave(struct wall *wall)
 {
 	struct app *app = wall->view.app;
-	if (app->options.watch && view_is_vacant(workspace_focused(&app->workspace)))
-		action_run_soon(app, action_named("detach"));
+	if (app_options(app)->watch && view_is_empty(workspace_focused(app_workspace(app))))
+		run_soon(app, "detach");
 	else
 		view_close(&wall->view);
 }
 
-static void zoom(struct wall *wall)
+static void zoom(struct command_run *run)
 {
+	struct wall *wall = wall_of(run->view);
 	struct view *tile = tiles_selected(wall);
 	if (tile && stream_status(attachment_stream(tile->attachment))->waiting)
 		session_view_revive(tile);
@@ -66,31 +66,30 @@ static void zoom(struct wall *wall)
 		wall->zoomed = tile;
 }
 
-/* How far a key moves the selection; 0 if it is not one that does. */
-static long stride_of(const struct wall *wall, struct key key)
-{
-	long columns = wall->grid.columns;
-	long page = wall->zoomed ? 1 : columns * wall->grid.rows;
-	const struct {
-		uint32_t codes[2];
-		long stride;
-	} moves[] = {
-		{{'n', KEYCODE_PAGE_DOWN}, page}, {{'p', KEYCODE_PAGE_UP}, -page},
-		{{'l', KEYCODE_RIGHT}, 1},        {{'h', KEYCODE_LEFT}, -1},
-		{{'j', KEYCODE_DOWN}, columns},   {{'k', KEYCODE_UP}, -columns},
-	};
-	/* Zoomed, the arrows and the paging keys are the tile's own. */
-	size_t spellings = wall->zoomed ? 1 : 2;
-	for (size_t i = 0; i < COUNT_OF(moves) && key.modifiers == 0; i++) {
-		if (key.code == moves[i].codes[0] || key.code == moves[i].codes[spellings - 1])
-			return moves[i].stride;
-	}
-	return 0;
-}
-
 static void move(struct wall *wall, long stride)
 {
 	tiles_select(wall, (size_t)MAX(0, (long)wall->selected + stride));
+}
+
+static void move_by_tile(struct command_run *run)
+{
+	move(wall_of(run->view), run->variant);
+}
+
+static void move_by_row(struct command_run *run)
+{
+	move(wall_of(run->view), (long)run->variant * wall_of(run->view)->grid.columns);
+}
+
+static void move_by_page(struct command_run *run)
+{
+	struct wall *wall = wall_of(run->view);
+	move(wall, (long)run->variant * (wall->zoomed ? 1 : wall->grid.columns * wall->grid.rows));
+}
+
+static void start_filter(struct command_run *run)
+{
+	wall_of(run->view)->typing = true;
 }
 
 static void point(struct wall *wall, const struct input_event *event)
@@ -116,8 +115,9 @@ static void edit_filter(struct wall *wall, const struct input_event *event)
 		line_editor_input(&wall->filter, event);
 }
 
-static void step_out(struct wall *wall)
+static void step_out(struct command_run *run)
 {
+	struct wall *wall = wall_of(run->view);
 	if (wall->zoomed)
 		wall->zoomed = false;
 	else if (wall->filter.text.length > 0)
@@ -126,31 +126,33 @@ static void step_out(struct wall *wall)
 		leave(wall);
 }
 
-/* Returns whether the event was one of the wall's own. */
-static bool command(struct wall *wall, const struct input_event *event)
+static const struct command key_commands[] = {
+	{"left", "h Left", "Choose the tile on the left", move_by_tile, -1},
+	{"down", "j Down", "Choose the tile below", move_by_row, 1},
+	{"up", "k Up", "Choose the tile above", move_by_row, -1},
+	{"right", "l Right", "Choose the tile on the right", move_by_tile, 1},
+	{"next-page", "n PageDown", "Turn the page; zoomed, go to the next tile", move_by_page, 1},
+	{"previous-page", "p PageUp", "The same, backwards", move_by_page, -1},
+	{"zoom", "Enter", "Zoom the tile", zoom},
+	{"take-over", "T", "Take the session over", .line = "take-over"},
+	{"attend", "a", "Zoom the tile that has needed attention longest", .line = "attend"},
+	{"filter", "/", "Filter by name", start_filter},
+	{"help", "?", "Show the keys", .line = "help"},
+	{"back", "q Escape", "Go back", step_out},
+};
+
+static const struct command_table keys = {"On the wall", key_commands, COUNT_OF(key_commands),
+                                          "wall"};
+
+/* Returns whether the event was the wall's. A zoomed tile gets the arrows and the paging keys. */
+static bool take_key(struct wall *wall, const struct input_event *event)
 {
-	static const struct {
-		uint32_t code;
-		const char *action;
-	} shortcuts[] = {{'T', "take-over"}, {'a', "attend"}, {'?', "help"}};
-	for (size_t i = 0; i < COUNT_OF(shortcuts); i++) {
-		if (input_is(event, shortcuts[i].code, 0)) {
-			action_run_soon(wall->view.app, action_named(shortcuts[i].action));
-			return true;
-		}
-	}
-	long stride = stride_of(wall, input_key(event));
-	if (stride != 0)
-		move(wall, stride);
-	else if (input_is_enter(event))
-		zoom(wall);
-	else if (input_is_cancel(event) || input_is(event, 'q', 0))
-		step_out(wall);
-	else if (input_is(event, '/', 0) && !wall->zoomed)
-		wall->typing = true;
-	else
+	const struct command *command = keymap_find_input(app_keymap(wall->view.app), &keys, event);
+	bool moves = command && command->variant != 0;
+	if (command && wall->zoomed &&
+	    (command->act == start_filter || (moves && !input_character(event))))
 		return false;
-	return true;
+	return run_in_view(&wall->view, command);
 }
 
 static void input(struct view *view, const struct input_event *event)
@@ -158,7 +160,7 @@ static void input(struct view *view, const struct input_event *event)
 	struct wall *wall = wall_of(view);
 	struct view *tile = inner(view);
 	wall->chosen = true;
-	if (wall->driver || (tile && tile->above)) {
+	if (wall->writable || (tile && tile->above)) {
 		view_input(view_top(tile), event);
 		return;
 	}
@@ -167,27 +169,32 @@ static void input(struct view *view, const struct input_event *event)
 		point(wall, event);
 	else if (wall->typing)
 		edit_filter(wall, event);
-	else if (!command(wall, event) && wall->zoomed)
+	else if (!take_key(wall, event) && wall->zoomed)
 		view_input(tile, event);
 }
 
-static const struct hint *hints(struct view *view, size_t *count)
+static void hints(struct view *view, struct hint_list *list)
 {
 	static const struct hint of_grid[] = {
-		{"Enter", "zoom"}, {"T", "take over"}, {"a", "attend"},
-		{"n p", "page"},   {"/", "filter"},    {"q", "leave"},
+		{"zoom", "zoom"},     {"take-over", "take over"},
+		{"attend", "attend"}, {"next-page previous-page", "page"},
+		{"filter", "filter"}, {"back", "leave"},
 	};
 	static const struct hint of_tile[] = {
-		{"T", "take over"}, {"Esc", "back"},    {"n p", "next, previous"},
-		{"arrows", "pan"},  {"PgUp", "scroll"},
+		{"take-over", "take over"},
+		{"Esc", "back"},
+		{"next-page previous-page", "next, previous"},
+		{"arrows", "pan"},
+		{"PgUp", "scroll"},
 	};
 	struct wall *wall = wall_of(view);
 	struct view *top = view_top(inner(view));
 	if (top && top->type->hints)
-		return top->type->hints(top, count);
-	if (!wall->driver)
-		*count = wall->zoomed ? COUNT_OF(of_tile) : COUNT_OF(of_grid);
-	return wall->zoomed ? of_tile : of_grid;
+		top->type->hints(top, list);
+	else if (!wall->writable)
+		hint_list_add_bound(list, app_keymap(view->app), &keys,
+		                    wall->zoomed ? of_tile : of_grid,
+		                    wall->zoomed ? COUNT_OF(of_tile) : COUNT_OF(of_grid));
 }
 
 static void describe(struct view *view, struct view_label *label)
@@ -211,13 +218,14 @@ static const struct view_type wall_type = {
 	.hints = hints,
 	.arrange = arrange,
 	.inner = inner,
+	.find = wall_find,
 	.wants_jobs_of = tiles_want,
 };
 
 struct view *wall_on_screen(struct app *app)
 {
-	struct view *cover = app_opaque_cover(app);
-	return cover && cover->type == &wall_type ? cover : NULL;
+	struct view *overlay = app_opaque_overlay(app);
+	return overlay && overlay->type == &wall_type ? overlay : NULL;
 }
 
 void wall_open(struct app *app)
@@ -228,15 +236,10 @@ void wall_open(struct app *app)
 		wall->view.subject = from->subject;
 	wall->chosen = wall->view.subject.id[0];
 	scope_on_destroy(wall->view.scope, release, wall);
-	if (app->cover)
-		view_replace(app->cover, &wall->view);
+	if (app_screen(app)->overlay)
+		view_replace(app_screen(app)->overlay, &wall->view);
 	else
-		app_cover(app, &wall->view);
-}
-
-bool wall_is_zoomed(struct view *view)
-{
-	return wall_of(view)->zoomed;
+		app_add_overlay(app, &wall->view);
 }
 
 bool wall_zoom_on(struct view *view, const struct job_ref *job)
@@ -263,32 +266,39 @@ void wall_list_sessions(struct view *view, struct buffer *refs)
 	}
 }
 
-static void toggle_wall(struct app *app, int unused)
+static void toggle_wall(struct command_run *run)
 {
-	struct view *wall = wall_on_screen(app);
+	struct view *wall = wall_on_screen(run->app);
 	if (wall)
 		view_close(wall);
 	else
-		wall_open(app);
+		wall_open(run->app);
 }
 
-static void toggle_takeover(struct app *app, int unused)
+static void toggle_takeover(struct command_run *run)
 {
-	struct view *view = wall_on_screen(app);
+	struct view *view = wall_on_screen(run->app);
 	if (!view)
-		notice_show(app, TONE_WARNING, "Only a tile of the wall can be taken over");
-	else if (wall_of(view)->driver)
+		run_refuse(run, "Only a tile of the wall can be taken over");
+	else if (wall_of(view)->writable)
 		takeover_end(wall_of(view));
 	else
 		takeover_begin(wall_of(view));
 }
 
-static void attend(struct app *app, int unused)
+static void attend(struct command_run *run)
 {
-	calls_answer(app);
+	struct app *app = run->app;
+	struct view *wall = wall_on_screen(app);
+	struct job_ref next;
+	if (!attention_longest_waiting(app, wall && !wall_of(wall)->zoomed ? NULL : &run->subject,
+	                               &next))
+		notice_show(app, TONE_PLAIN, "No session needs attention");
+	else if (!wall || !wall_zoom_on(wall, &next))
+		open_job(app, &next, PLACE_TAB);
 }
 
-static const struct action actions[] = {
+static const struct command commands[] = {
 	{"wall", "w", "Watch every session on the wall", toggle_wall, 0, NEEDS_WORKSPACE, "wall"},
 	{"attend", "a", "Go to the session that has needed attention longest", attend, 0,
          NEEDS_WORKSPACE},
@@ -296,4 +306,6 @@ static const struct action actions[] = {
          NEEDS_WRITING | NEEDS_TERMINAL},
 };
 
-const struct action_group wall_actions = {"Watching", actions, COUNT_OF(actions)};
+static const struct command_table table = {"Watching", commands, COUNT_OF(commands)};
+
+const struct feature wall_feature = {.tables = {&table, &keys}};

@@ -7,8 +7,6 @@
 #include "tui/core/run.h"
 #include "tui/core/view.h"
 
-extern const struct action_group wall_actions;
-
 /* It shows the sandboxes that the app's patterns match, or all of them. */
 void wall_open(struct app *app);
 /* The wall, if it is what the screen shows; or NULL. */
@@ -17,7 +15,6 @@ struct view *wall_on_screen(struct app *app);
 struct view *wall_find(struct view *view, const struct job_ref *job);
 /* NULL past the last one. */
 struct view *wall_tile_at(struct view *view, size_t index);
-bool wall_is_zoomed(struct view *view);
 /* Hands back whatever is taken over, and drops the filter. False if the job has no tile. */
 bool wall_zoom_on(struct view *view, const struct job_ref *job);
 /* Adds a `struct job_ref` for each running session that the filter lets through. */

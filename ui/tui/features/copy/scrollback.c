@@ -1,4 +1,4 @@
-#include "tui/features/copy/overlay.h"
+#include "tui/features/copy/scrollback.h"
 
 #include "client/attachment/attachment.h"
 #include "tui/core/app.h"
@@ -16,7 +16,7 @@ static struct scrollback *scrollback_of(struct view *view)
 
 static void draw(struct view *view, bool focused)
 {
-	copy_mode_draw(scrollback_of(view)->copy, view->area, &view->app->theme, focused);
+	copy_mode_draw(scrollback_of(view)->copy, view->area, app_theme(view->app), focused);
 }
 
 static void input(struct view *view, const struct input_event *event)
@@ -32,20 +32,19 @@ static void input(struct view *view, const struct input_event *event)
 
 static void describe(struct view *view, struct view_label *label)
 {
-	if (!copy_mode_is_passing(scrollback_of(view)->copy))
+	if (!copy_mode_is_mouse_only(scrollback_of(view)->copy))
 		label->mode = "copy";
 }
 
-static const struct hint *hints(struct view *view, size_t *count)
+static void hints(struct view *view, struct hint_list *list)
 {
-	struct copy_mode *copy = scrollback_of(view)->copy;
-	return copy_mode_is_passing(copy) ? NULL : copy_mode_hints(copy, count);
+	copy_mode_hints(scrollback_of(view)->copy, list);
 }
 
 static void on_copied(void *context, struct span text)
 {
 	const struct view *view = context;
-	app_copy(view->app, "Copied", text);
+	clipboard_write(view->app, "Copied", text);
 }
 
 static void on_changed(void *context)
@@ -72,7 +71,7 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 	scrollback->copy = copy_mode_create(&(struct copy_options){
 		.scope = view->scope,
 		.terminal = attachment_terminal(below->attachment),
-		.keys = below->app->copy_keys,
+		.keymap = app_keymap(below->app),
 		.callbacks = &callbacks,
 		.context = view,
 		.body = below->area,

@@ -1,0 +1,80 @@
+/* Giving a command its operands, and asking for those that are missing. */
+#include "tui/core/run_private.h"
+
+struct modal *run_open_waiting(struct command_run *run, const char *title, const char *message)
+{
+	struct menu_item item = {.label = "Cancel"};
+	return run_open(run, menu_create(&(struct menu_spec){title, message, &item, 1}), NULL);
+}
+
+const char *run_operand(struct command_run *run)
+{
+	struct run_state *state = state_of(run);
+	return state->taken < state->operands.count ? state->operands.items[state->taken++] : NULL;
+}
+
+static bool on_typed(struct modal *modal)
+{
+	struct run_state *state = state_of(modal->run);
+	strv_push(&state->operands, prompt_text(modal->dialog));
+	state->prompt = modal;
+	run_call_command(state);
+	bool accepted = state->prompt;
+	state->prompt = NULL;
+	if (!accepted)
+		xstrset(&state->operands.items[--state->operands.count], NULL);
+	return accepted;
+}
+
+const char *run_ask(struct command_run *run, const struct prompt_spec *prompt)
+{
+	const char *operand = run_operand(run);
+	if (!operand)
+		run_open(run, prompt_create(prompt), on_typed);
+	return operand;
+}
+
+static bool on_chosen(struct modal *modal)
+{
+	strv_push(&state_of(modal->run)->operands, menu_word(modal->dialog));
+	run_call_command(state_of(modal->run));
+	return true;
+}
+
+int run_choose(struct command_run *run, const struct menu_spec *menu)
+{
+	const char *operand = run_operand(run);
+	if (!operand) {
+		run_open(run, menu_create(menu), on_chosen);
+		return -1;
+	}
+	struct buffer words = {0};
+	for (size_t i = 0; i < menu->count; i++) {
+		const struct menu_item *item = &menu->items[i];
+		const char *word = item->word ? item->word : item->label;
+		if (item->disabled)
+			continue;
+		if (text_equals(word, operand)) {
+			buffer_finish(&words);
+			return (int)i;
+		}
+		buffer_printf(&words, "%s%s", words.length > 0 ? ", " : "", word);
+	}
+	run_refuse(run, "\"%s\" is none of: %s", operand, buffer_text(&words));
+	buffer_finish(&words);
+	return -1;
+}
+
+static bool on_confirmed(struct modal *modal)
+{
+	modal->run->confirmed = true;
+	run_call_command(state_of(modal->run));
+	return true;
+}
+
+bool run_confirm(struct command_run *run, const struct confirm_spec *question)
+{
+	if (!run->confirmed)
+		run_open(run, confirm_create(question), on_confirmed);
+	return run->confirmed;
+}

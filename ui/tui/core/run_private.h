@@ -1,0 +1,31 @@
+/* What a run is besides its public part, for run.c and run_dialogs.c. */
+#pragma once
+
+#include "tui/core/run.h"
+
+struct run_state {
+	struct command_run run;
+	struct scope
+		*outer; /* holds this, and outlasts the run's scope until `done` has been called */
+	const struct command *command;
+	const char *summary;
+	struct strv words;    /* what the arguments borrow from */
+	struct strv operands; /* as given, and then as answered */
+	size_t taken;         /* of those, in this call of the command */
+	struct modal *prompt; /* during the call that its answer caused, until that is refused */
+	struct scope *tie;    /* a child of the view's scope, while the run keeps its view */
+	int holds;            /* calls, dialogs and waits that are under way */
+
+	const char *success;
+	struct error error;
+	run_completion *done;
+	void *context;
+};
+
+static inline struct run_state *state_of(struct command_run *run)
+{
+	return CONTAINER_OF(run, struct run_state, run);
+}
+
+/* From the top, with the operands that there are by now. */
+void run_call_command(struct run_state *state);
