@@ -3,18 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "server/internal.h"
 
 enum {
-	STACK_SIZE = 2 * 1024 * 1024,
 	THREAD_RETRY_MS = 100,
 	/* How long a server that stops waits for releases, which may remove temporary files. */
 	LAST_RELEASES_MS = 2000,
@@ -84,17 +82,7 @@ static void *run_thread(void *context)
 
 static bool add_thread(struct thread_pool *pool)
 {
-	/* Signals are for the loop, and a thread inherits its maker's mask. */
-	sigset_t all, usual;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &usual);
-	pthread_attr_t attributes;
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	bool added =
-		!pthread_create(&pool->threads[pool->thread_count], &attributes, run_thread, pool);
-	pthread_attr_destroy(&attributes);
-	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	bool added = thread_start(&pool->threads[pool->thread_count], run_thread, pool) == 0;
 	pool->thread_count += added;
 	return added;
 }

@@ -1,7 +1,7 @@
 /* A request that has found its route, and the replies that all routes share. */
 #pragma once
 
-#include "agent/agent.h"
+#include "agent/routes/state.h"
 #include "server/exchange.h"
 
 /* Lasts only as long as the route's function runs. Which fields are set depends on the route. */
