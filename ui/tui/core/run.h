@@ -81,6 +81,12 @@ const char *run_ask(struct command_run *run, const struct prompt_spec *prompt);
 int run_choose(struct command_run *run, const struct menu_spec *menu);
 bool run_confirm(struct command_run *run, const struct confirm_spec *question);
 
+/*
+ * For a check that takes time, made while `next` asks for the next operand: closes that, and asks
+ * again for the one before, with the error. If that one was given and not typed, the run fails.
+ */
+void run_ask_again(struct modal *next, const struct error *error);
+
 /* A whole command, for a view's table. */
 void run_close_view(struct command_run *run);
 

@@ -29,9 +29,28 @@ static bool on_typed(struct modal *modal)
 const char *run_ask(struct command_run *run, const struct prompt_spec *prompt)
 {
 	const char *operand = run_operand(run);
-	if (!operand)
-		run_open(run, prompt_create(prompt), on_typed);
-	return operand;
+	if (operand)
+		return operand;
+	struct prompt_spec spec = *prompt;
+	if (state_of(run)->refused)
+		spec.initial = state_of(run)->refused;
+	state_of(run)->refused = NULL;
+	run_open(run, prompt_create(&spec), on_typed);
+	return NULL;
+}
+
+void run_ask_again(struct modal *next, const struct error *error)
+{
+	struct run_state *state = state_of(next->run);
+	if (state->operands.count > state->run.arguments.operand_count) {
+		char **last = &state->operands.items[--state->operands.count];
+		state->refused = scope_strdup(state->outer, *last);
+		xstrset(last, NULL);
+		run_call_command(state);
+		state->prompt = modal_top(next->app);
+	}
+	run_fail(next->run, error);
+	modal_close(next);
 }
 
 static bool on_chosen(struct modal *modal)

@@ -13,6 +13,7 @@ struct run_state {
 	struct strv operands; /* as given, and then as answered */
 	size_t taken;         /* of those, in this call of the command */
 	struct modal *prompt; /* during the call that its answer caused, until that is refused */
+	const char *refused;  /* what the next prompt starts with, after `run_ask_again` */
 	struct scope *tie;    /* a child of the view's scope, while the run keeps its view */
 	int holds;            /* calls, dialogs and waits that are under way */
 

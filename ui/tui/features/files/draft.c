@@ -2,9 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/paths.h"
@@ -63,22 +61,22 @@ void draft_take_snapshot(struct editor_draft *draft, unsigned mode, snapshot_don
 	work_start(draft->scope, &type, job, context);
 }
 
-static bool is_same_version(const struct stat *one, const struct stat *other)
+/* Editors also write swap files and backups in the folder, which are no save. */
+static void on_seen(void *context, const struct error *error, const struct entry *file)
 {
-	return one->st_ino == other->st_ino && one->st_size == other->st_size &&
-	       one->st_mtim.tv_sec == other->st_mtim.tv_sec &&
-	       one->st_mtim.tv_nsec == other->st_mtim.tv_nsec;
+	struct editor_draft *draft = context;
+	if (error || file->type == ENTRY_MISSING ||
+	    (file->size == draft->size && file->modified_ms == draft->modified_ms))
+		return;
+	draft->size = file->size;
+	draft->modified_ms = file->modified_ms;
+	draft->saved(draft->context);
 }
 
-/* Editors also write swap files and backups in the folder, which are no save. */
 static void on_settled(void *context)
 {
 	struct editor_draft *draft = context;
-	struct stat status;
-	if (stat(draft->path, &status) != 0 || is_same_version(&status, &draft->last_seen))
-		return;
-	draft->last_seen = status;
-	draft->saved(draft->context);
+	place_stat(draft->scope, &(struct place){.path = draft->path}, on_seen, draft);
 }
 
 static void on_folder_changed(void *context)
@@ -87,51 +85,77 @@ static void on_folder_changed(void *context)
 	loop_timer_start(draft->settling, SETTLE_MS);
 }
 
+static void remove_folder(void *path, const struct work *work)
+{
+	struct error ignored;
+	tree_remove(path, &ignored);
+}
+
 static void release(void *context)
 {
+	static const struct work_type type = {remove_folder, .release = free};
 	struct editor_draft *draft = context;
-	struct error ignored;
-	if (draft->keep)
-		unlink(draft->snapshot);
-	else
-		tree_remove(draft->folder, &ignored);
+	char *folder = path_dirname(draft->keep ? draft->snapshot : draft->path);
+	work_start(loop_scope(scope_loop(draft->scope)), &type, folder, NULL);
 }
 
-static const char *keep_joined(struct scope *scope, const char *folder, const char *name)
+struct folder_job {
+	char name[LONGEST_NAME];
+	char *folder, *outbox; /* a template for mkdtemp at first; and NULL until it is made */
+	int failure;
+};
+
+/* The draft and its snapshot have the same name, which the queue shows, and so a folder each. */
+static void make_folders(void *context, const struct work *work)
 {
-	char *path = path_join(folder, name);
-	const char *kept = scope_strdup(scope, path);
-	free(path);
-	return kept;
+	struct folder_job *job = context;
+	if (mkdtemp(job->folder))
+		job->outbox = path_join(job->folder, job->name[0] == '.' ? "outbox" : ".outbox");
+	if (!job->outbox || mkdir(job->outbox, S_IRWXU) != 0)
+		job->failure = errno;
 }
 
-struct editor_draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
-                                  void *context, struct error *error)
+static void on_folders_made(void *context, void *finished)
 {
-	const char *temporary = getenv("TMPDIR");
-	temporary = temporary && *temporary == '/' ? temporary : "/tmp";
-	char *folder = path_join(temporary, "dunemux-edit-XXXXXX");
-	if (!mkdtemp(folder)) {
-		error_set_errno(error, errno, "cannot make a folder in %s", temporary);
-		free(folder);
-		return NULL;
+	struct editor_draft *draft = context;
+	const struct folder_job *job = finished;
+	struct error error;
+	if (job->failure) {
+		error_set_errno(&error, job->failure, "cannot make the folder %s", job->folder);
+		draft->ready(draft->context, &error);
+		return;
 	}
-	struct editor_draft *draft = scope_alloc(scope, sizeof(*draft));
-	*draft = (struct editor_draft){.scope = scope, .saved = saved, .context = context};
-	draft->folder = scope_strdup(scope, folder);
-	free(folder);
-
-	/* The two have the same name, which the queue shows, and so need a folder each. */
-	char printable[LONGEST_NAME];
-	text_copy_printable(printable, sizeof(printable), span_of(name));
-	const char *outbox =
-		keep_joined(scope, draft->folder, printable[0] == '.' ? "outbox" : ".outbox");
-	mkdir(outbox, S_IRWXU);
-	draft->path = keep_joined(scope, draft->folder, printable);
-	draft->snapshot = keep_joined(scope, outbox, printable);
-	scope_on_destroy(scope, release, draft);
-	draft->settling = loop_timer_create(scope, on_settled, draft);
+	draft->path = path_join(job->folder, job->name);
+	draft->snapshot = path_join(job->outbox, job->name);
+	scope_on_destroy(draft->scope, free, draft->path);
+	scope_on_destroy(draft->scope, free, draft->snapshot);
+	scope_on_destroy(draft->scope, release, draft);
+	draft->settling = loop_timer_create(draft->scope, on_settled, draft);
 	/* If the folder cannot be watched, the last save is still uploaded when the editor ends. */
-	folder_watch(scope, draft->folder, on_folder_changed, draft);
+	folder_watch(draft->scope, job->folder, on_folder_changed, draft);
+	draft->ready(draft->context, NULL);
+}
+
+static void release_folder_job(void *context)
+{
+	struct folder_job *job = context;
+	free(job->folder);
+	free(job->outbox);
+	free(job);
+}
+
+struct editor_draft *draft_create(struct scope *scope, const char *name, backend_done *ready,
+                                  scope_callback saved, void *context)
+{
+	static const struct work_type type = {make_folders, on_folders_made, release_folder_job};
+	struct editor_draft *draft = scope_alloc(scope, sizeof(*draft));
+	*draft = (struct editor_draft){
+		.scope = scope, .ready = ready, .saved = saved, .context = context};
+	const char *temporary = getenv("TMPDIR");
+	struct folder_job *job = xcalloc(1, sizeof(*job));
+	job->folder = path_join(temporary && *temporary == '/' ? temporary : "/tmp",
+	                        "dunemux-edit-XXXXXX");
+	text_copy_printable(job->name, sizeof(job->name), span_of(name));
+	work_start(scope, &type, job, draft);
 	return draft;
 }

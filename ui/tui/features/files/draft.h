@@ -4,10 +4,8 @@
  */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/digest.h"
-#include "base/error.h"
+#include "client/transfer/place.h"
 #include "loop/scope.h"
 
 enum {
@@ -15,21 +13,23 @@ enum {
 };
 
 struct editor_draft {
-	const char *path;     /* for the editor; it has the remote file's name, made printable */
-	const char *snapshot; /* for the upload */
-	bool keep;            /* the folder is to outlive the scope, since it holds the only copy */
+	char *path;     /* for the editor; it has the remote file's name, made printable */
+	char *snapshot; /* for the upload */
+	bool keep;      /* the folder is to outlive the scope, since it holds the only copy */
 
 	struct scope *scope;
-	const char *folder;
 	struct loop_timer *settling;
-	struct stat last_seen;
+	uint64_t size; /* and the next: as last seen */
+	int64_t modified_ms;
+	backend_done *ready;
 	scope_callback saved;
 	void *context;
 };
 
-/* `saved` runs after the file may have been written. NULL on failure. */
-struct editor_draft *draft_create(struct scope *scope, const char *name, scope_callback saved,
-                                  void *context, struct error *error);
+/* It has its paths once `ready` has run. `saved` runs after the file may have been written. */
+NEVER_NULL struct editor_draft *draft_create(struct scope *scope, const char *name,
+                                             backend_done *ready, scope_callback saved,
+                                             void *context);
 
 typedef void snapshot_done(void *context, const struct error *error, const char *checksum);
 

@@ -276,6 +276,17 @@ static void on_downloaded(void *context, const struct error *error)
 		draft_take_snapshot(edit->draft, edit->mode, on_base_known, edit);
 }
 
+static void on_draft_ready(void *context, const struct error *error)
+{
+	struct file_edit *edit = context;
+	if (error)
+		abandon(edit, error);
+	else
+		files_transfer(edit->app, edit->scope, &edit->file,
+		               &(struct place){.path = edit->draft->path}, NULL, on_downloaded,
+		               edit);
+}
+
 static bool check_editable(const struct file_edit *edit, const struct entry *file,
                            struct error *error)
 {
@@ -296,14 +307,9 @@ static void on_file_seen(void *context, const struct error *error, const struct 
 		abandon(edit, error ? error : &problem);
 	} else if (!edit->file.backend) {
 		run_editor(edit, edit->file.path);
-	} else if ((edit->draft =
-	                    draft_create(edit->scope, edit->name, on_saved, edit, &problem))) {
-		edit->mode = file->mode;
-		files_transfer(edit->app, edit->scope, &edit->file,
-		               &(struct place){.path = edit->draft->path}, NULL, on_downloaded,
-		               edit);
 	} else {
-		abandon(edit, &problem);
+		edit->mode = file->mode;
+		edit->draft = draft_create(edit->scope, edit->name, on_draft_ready, on_saved, edit);
 	}
 }
 

@@ -1,9 +1,7 @@
 /* Uploading and downloading, with a prompt for each path that was not given. */
-#include "tui/features/files/files_private.h"
+#include "tui/features/files/side.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/paths.h"
 #include "client/transfer/completion.h"
@@ -14,6 +12,9 @@ struct path_prompts {
 	bool asks_remote;         /* in the prompt that is open */
 	struct scope *completing; /* and the next: that prompt's look-up, if one is under way */
 	const char *completed_directory;
+
+	struct place source, destination; /* once both are known */
+	const char *replaced;             /* the path of this machine that a download may replace */
 };
 
 static void on_completions(void *context, const struct error *error, const struct strv *paths)
@@ -68,22 +69,6 @@ static struct place ask_place(struct command_run *run, bool remote, const char *
 	return place;
 }
 
-/* The file of this machine that a download would replace, or NULL. The caller frees it. */
-static char *replaced_file(const char *source, const char *destination)
-{
-	struct stat status;
-	if (stat(destination, &status) != 0)
-		return NULL;
-	if (!S_ISDIR(status.st_mode))
-		return xstrdup(destination);
-	char *name = path_basename(source);
-	char *path = path_join(destination, name);
-	free(name);
-	if (lstat(path, &status) != 0)
-		xstrset(&path, NULL);
-	return path;
-}
-
 /* Where the session is working, as "" or ending in "/", and relative to /workspace if it is in
  * there. */
 static char *working_directory(const struct view *view)
@@ -96,14 +81,39 @@ static char *working_directory(const struct view *view)
 	return path_join(path, "");
 }
 
-static bool check_source(const struct place *source, struct error *error)
+static void on_source_seen(void *context, const struct error *error, const struct entry *file)
 {
-	struct stat status;
-	if (!source->path[0])
-		return error_set(error, ERROR_USAGE, "type a path; Tab completes it");
-	if (!source->backend && stat(source->path, &status) != 0)
-		return error_set_errno(error, errno, "cannot read %s", source->path);
-	return true;
+	struct modal *modal = context;
+	struct error missing = {ERROR_NOT_FOUND, "No such file or folder on this machine"};
+	if ((error || file->type == ENTRY_MISSING) && modal == modal_top(modal->app))
+		run_ask_again(modal, error ? error : &missing);
+}
+
+static void enqueue(struct command_run *run)
+{
+	const struct path_prompts *prompts = run->state;
+	transfer_queue_add(files_of(run->app)->queue, &prompts->source, &prompts->destination,
+	                   &(struct transfer_options){.recursive = true});
+}
+
+/* If the destination is a folder, what matters is the source's name in there. */
+static void on_destination_seen(void *context, const struct error *error, const struct entry *file)
+{
+	struct command_run *run = context;
+	struct path_prompts *prompts = run->state;
+	if (!error && entry_is_folder(file) && prompts->replaced == prompts->destination.path) {
+		char *name = path_basename(prompts->source.path);
+		struct place inside = place_within(run->scope, &prompts->destination, name);
+		free(name);
+		prompts->replaced = inside.path;
+		place_stat(run->scope, &inside, on_destination_seen, run);
+		return;
+	}
+	if (error || file->type == ENTRY_MISSING ||
+	    run_confirm(run, &(struct confirm_spec){"Replace what is there?", prompts->replaced,
+	                                            "Replace", .dangerous = true}))
+		enqueue(run);
+	run_done(run, NULL);
 }
 
 void transfer_by_prompts(struct command_run *run)
@@ -120,26 +130,26 @@ void transfer_by_prompts(struct command_run *run)
 	struct place source = ask_place(run, !uploading,
 	                                uploading ? "Which file or folder of this machine?"
 	                                          : "Which file or folder, from /workspace?");
-	struct error error;
-	if (!source.path)
+	if (source.path && !source.path[0])
+		run_refuse(run, "type a path; Tab completes it");
+	if (!source.path || !source.path[0])
 		return;
-	if (!check_source(&source, &error)) {
-		run_fail(run, &error);
-		return;
-	}
 	struct place destination = ask_place(
 		run, uploading,
 		uploading
 			? "Where in the sandbox? Empty is /workspace. A file of that name is replaced."
 			: "Where on this machine? Empty is the current directory.");
+	if (!destination.path && uploading)
+		place_stat(modal_top(run->app)->scope, &source, on_source_seen,
+		           modal_top(run->app));
 	if (!destination.path)
 		return;
-	if (!destination.path[0])
-		destination.path = ".";
-	char *replaced = uploading ? NULL : replaced_file(source.path, destination.path);
-	if (!replaced || run_confirm(run, &(struct confirm_spec){"Replace what is there?", replaced,
-	                                                         "Replace", .dangerous = true}))
-		transfer_queue_add(files_of(run->app)->queue, &source, &destination,
-		                   &(struct transfer_options){.recursive = true});
-	free(replaced);
+	struct path_prompts *prompts = run->state;
+	prompts->replaced = destination.path = destination.path[0] ? destination.path : ".";
+	prompts->source = source;
+	prompts->destination = destination;
+	if (uploading || run->confirmed)
+		enqueue(run);
+	else
+		place_stat(run->scope, &destination, on_destination_seen, run_wait(run, NULL));
 }

@@ -1,5 +1,8 @@
 /* Commands about dunemux itself: the mouse, the config, and the outer terminal. */
+#include <stdlib.h>
+
 #include "client/core/client.h"
+#include "loop/work.h"
 #include "tui/core/run.h"
 
 static void toggle_mouse(struct command_run *run)
@@ -10,13 +13,42 @@ static void toggle_mouse(struct command_run *run)
 	            app_screen(app)->mouse ? "dunemux" : "your terminal");
 }
 
+struct config_job {
+	char *path;
+	struct config *config;
+};
+
+static void load_config(void *context, const struct work *work)
+{
+	struct config_job *job = context;
+	job->config = config_load(job->path);
+}
+
+static void on_loaded(void *context, void *finished)
+{
+	struct command_run *run = context;
+	struct config_job *job = finished;
+	client_replace_config(app_client(run->app), job->config);
+	notice_show(run->app, TONE_GOOD, "Reloaded %s", job->config->path);
+	job->config = NULL;
+	app_apply_config(run->app);
+	run_done(run, NULL);
+}
+
+static void release(void *context)
+{
+	struct config_job *job = context;
+	config_destroy(job->config);
+	free(job->path);
+	free(job);
+}
+
 static void reload(struct command_run *run)
 {
-	struct app *app = run->app;
-	struct config *config = config_load(app_options(app)->config_path);
-	client_replace_config(app_client(app), config);
-	notice_show(app, TONE_GOOD, "Reloaded %s", config->path);
-	app_apply_config(app);
+	static const struct work_type type = {load_config, on_loaded, release};
+	struct config_job *job = xcalloc(1, sizeof(*job));
+	job->path = xstrdup(app_options(run->app)->config_path);
+	work_start(run->scope, &type, job, run_wait(run, NULL));
 }
 
 static void redraw(struct command_run *run)
