@@ -93,7 +93,7 @@ static void enqueue(struct command_run *run)
 {
 	const struct path_prompts *prompts = run->state;
 	transfer_queue_add(files_of(run->app)->queue, &prompts->source, &prompts->destination,
-	                   &(struct transfer_options){.recursive = true});
+	                   &(struct transfer_options){.recursive = true, .expands_home = true});
 }
 
 /* If the destination is a folder, what matters is the source's name in there. */
