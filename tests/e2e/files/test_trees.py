@@ -157,3 +157,31 @@ def test_a_tree_goes_between_two_sandboxes(dmx, bridge, piped):
     else:
         source.cp("-r", source("tree"), target())
     assert describe(target.files / "tree") == describe(tree)
+
+
+class OlderAgent(Relay):
+    """Misspells the routes that release 0.1.0 lacks, so that the agent answers as that did."""
+
+    def _pump(self, source, sink, direction, websocket):
+        class Misspelling:
+            def __getattr__(self, name):
+                return getattr(source, name)
+
+            def recv(self, size):
+                newer = rb"^(POST \S*/fs/(?:tree|part|sync)|GET \S*/fs/home)"
+                return re.sub(newer, rb"\1-unknown", source.recv(size))
+
+        super()._pump(Misspelling(), sink, direction, websocket)
+
+
+def test_an_agent_of_an_older_release_stays_usable(dmx, agent):
+    with OlderAgent(agent.port) as relay:
+        box = Box(dmx, agent, url=relay.url)
+        put(box.here / "tree/deep/large", noise(PIECE + 1))
+        put(box.here / "tree/.gitignore", b"*.log")
+        for _ in range(2):
+            box.cp("-r", "--exclude", "none", "tree", box())
+        put(box.files / "tree/deep/a.log")
+        box.cp("-r", "--gitignore", box("tree"), "back")
+        assert names(box.here / "back") == names(box.here / "tree")
+        assert "home folder" in box.refused("tree/.gitignore", box("~"))

@@ -11,6 +11,12 @@ enum {
 	ENTRY_LINE_MAX_LENGTH = 64 * 1024
 };
 
+/* The agent's own errors have a code. This one is from an agent that an older release started. */
+static bool lacks_route(const struct reply *reply)
+{
+	return reply->status == 404 && !reply->code;
+}
+
 static void return_entry(struct call *call, const struct reply *reply)
 {
 	struct entry entry;
@@ -91,7 +97,11 @@ static void on_listing_data(struct call *call, struct span bytes)
 static void on_listed(struct call *call, const struct reply *reply)
 {
 	struct listing_reader *listing = call->state;
-	if (listing->ended)
+	if (lacks_route(reply))
+		call_fail(call, ERROR_UNSUPPORTED, "the sandbox cannot give such a listing");
+	else if (reply->error)
+		call_end(call, reply->error);
+	else if (listing->ended)
 		call_return_listing(call, &listing->entries, listing->nested);
 	else
 		call_fail(call, ERROR_NETWORK, "the listing broke off");
@@ -104,6 +114,7 @@ static void request_listing(struct call *call, struct request *request, bool nes
 	listing->nested = nested;
 	call->state = listing;
 	request->data = on_listing_data;
+	request->may_fail = true;
 	request_send(call, request, on_listed);
 }
 
@@ -115,7 +126,7 @@ static void list(struct call *call, const char *path)
 static void on_home(struct call *call, const struct reply *reply)
 {
 	char *path = json_path_value(json_object_get(reply->json, "path"));
-	if (reply->error && reply->error->kind != ERROR_NOT_FOUND)
+	if (reply->error && !lacks_route(reply))
 		call_end(call, reply->error);
 	else
 		call_return_home(call, path);
@@ -170,7 +181,7 @@ static void on_measured(struct call *call, const struct reply *reply)
 {
 	struct entry part = {
 		.size = (uint64_t)json_get_integer(reply->json, "size", 0, INT64_MAX, 0)};
-	if (reply->error && !found_nothing(reply))
+	if (reply->error && !found_nothing(reply) && !lacks_route(reply))
 		call_end(call, reply->error);
 	else
 		call_return_file(call, &part);
@@ -225,7 +236,7 @@ static void commit_upload(struct call *call, const struct upload *upload, const 
 	request_send(call, &request, on_committed);
 }
 
-static void end_even_if_missing(struct call *call, const struct reply *reply)
+static void on_discarded(struct call *call, const struct reply *reply)
 {
 	call_end(call, found_nothing(reply) ? NULL : reply->error);
 }
@@ -234,7 +245,7 @@ static void discard_upload(struct call *call, const struct upload *upload)
 {
 	struct request request = upload_request(call, upload, "DELETE", "/fs/part");
 	request.may_fail = true;
-	request_send(call, &request, end_even_if_missing);
+	request_send(call, &request, on_discarded);
 }
 
 static void apply_pause(struct reading *reading)
@@ -310,6 +321,11 @@ static void unpack(struct call *call, const char *path, struct span bundle)
 	request_send(call, &request, reply_ends_call);
 }
 
+static void on_synced(struct call *call, const struct reply *reply)
+{
+	call_end(call, lacks_route(reply) ? NULL : reply->error);
+}
+
 static void sync_folder(struct call *call, const char *path)
 {
 	struct request request = {.method = "POST",
@@ -317,7 +333,7 @@ static void sync_folder(struct call *call, const char *path)
 	                          .file = path,
 	                          .may_be_silent = true,
 	                          .may_fail = true};
-	request_send(call, &request, end_even_if_missing);
+	request_send(call, &request, on_synced);
 }
 
 const struct file_operations agent_file_operations = {

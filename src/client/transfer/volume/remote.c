@@ -201,7 +201,7 @@ static bool list(struct volume *volume, const char *path, const struct manifest 
 		return true;
 	/* An agent that an older release started can list only a whole tree. */
 	struct manifest tree = {0};
-	bool listed = error->kind == ERROR_NOT_FOUND && list(volume, path, NULL, &tree, error);
+	bool listed = error->kind == ERROR_UNSUPPORTED && list(volume, path, NULL, &tree, error);
 	for (size_t i = 0; listed && i < tree.count; i++) {
 		if (manifest_find_parent(folders, tree.items[i].name))
 			manifest_add(listing, &tree.items[i]);
