@@ -29,7 +29,7 @@ struct ending_command {
 
 struct awaited_loss {
 	struct outcome outcome;
-	struct loss loss;
+	struct data_loss loss;
 };
 
 static struct ref_text name_at(const struct ending_command *ending, size_t index)
@@ -62,7 +62,7 @@ static bool find_sandboxes(struct ending_command *ending, struct error *error)
 	return true;
 }
 
-static void on_loss(void *context, const struct error *error, const struct loss *loss)
+static void on_loss(void *context, const struct error *error, const struct data_loss *loss)
 {
 	struct awaited_loss *assessment = context;
 	if (!error)
@@ -79,9 +79,9 @@ static bool assess(const struct ending_command *ending, struct strv *stakes, boo
 	struct awaited_loss *all = scope_alloc(invocation->scope, count * sizeof(*all));
 	for (size_t i = 0, begun = 0; i < count; i++) {
 		for (; begun < count && begun < i + SANDBOXES_AT_ONCE; begun++)
-			client_assess_loss(invocation->client, invocation->scope,
-			                   &ending->matched.refs[begun], ending->action, on_loss,
-			                   &all[begun]);
+			client_assess_data_loss(invocation->client, invocation->scope,
+			                        &ending->matched.refs[begun], ending->action,
+			                        on_loss, &all[begun]);
 		if (!outcome_await(&all[i].outcome, invocation, error))
 			return false;
 		*loses_files |= all[i].loss.files;

@@ -1,4 +1,4 @@
-/* What stopping or removing a sandbox would take with it: client_assess_loss. */
+/* What stopping or removing a sandbox would take with it: client_assess_data_loss. */
 #include "base/text.h"
 #include "client/core/resolve.h"
 #include "client/core/task.h"
@@ -9,7 +9,7 @@ struct loss_assessment {
 	enum sandbox_action action;
 	bool loses_files;
 	const char *mounted_directory;
-	loss_done *done;
+	data_loss_done *done;
 };
 
 static void assessment_failed(struct task *task, const struct error *error)
@@ -17,7 +17,7 @@ static void assessment_failed(struct task *task, const struct error *error)
 	((struct loss_assessment *)task)->done(task->context, error, NULL);
 }
 
-static void describe(const struct loss_assessment *assessment, struct loss *loss)
+static void describe(const struct loss_assessment *assessment, struct data_loss *loss)
 {
 	if (!loss->files && loss->running_jobs == 0)
 		return;
@@ -46,7 +46,7 @@ static void count_jobs(void *context, const struct error *ignored, const struct 
 {
 	struct loss_assessment *assessment = context;
 	struct task *task = &assessment->task;
-	struct loss loss = {.files = assessment->loses_files};
+	struct data_loss loss = {.files = assessment->loses_files};
 	for (size_t i = 0; i < count; i++)
 		loss.running_jobs += !jobs[i].exited;
 	describe(assessment, &loss);
@@ -89,9 +89,9 @@ static void assess(void *context, const struct error *error, const struct sandbo
 	backend_list_jobs(task->backend, task->scope, task->sandbox.name, count_jobs, assessment);
 }
 
-void client_assess_loss(struct client *client, struct scope *scope,
-                        const struct sandbox_ref *sandbox, enum sandbox_action action,
-                        loss_done *done, void *context)
+void client_assess_data_loss(struct client *client, struct scope *scope,
+                             const struct sandbox_ref *sandbox, enum sandbox_action action,
+                             data_loss_done *done, void *context)
 {
 	struct loss_assessment *assessment =
 		task_create(client, scope, sizeof(*assessment), assessment_failed, context);

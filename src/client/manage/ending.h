@@ -1,4 +1,5 @@
-/* Stopping or removing several sandboxes, a few at a time. Asks nobody: see client_assess_loss. */
+/* Stopping or removing several sandboxes, a few at a time. Asks nobody: see
+ * client_assess_data_loss. */
 #pragma once
 
 #include "client/manage/manage.h"

@@ -30,9 +30,9 @@ static size_t name_running(struct buffer *out, const struct job *jobs, size_t co
 	return running;
 }
 
-static struct lifetime emptied(const char *where, const char *reason, const char *when)
+static struct lifetime loses_files(const char *where, const char *reason, const char *when)
 {
-	struct lifetime lifetime = {.fate = FATE_EMPTIED};
+	struct lifetime lifetime = {.outcome = IDLE_LOSES_FILES};
 	snprintf(lifetime.reason, sizeof(lifetime.reason), "%s", reason);
 	snprintf(lifetime.warning, sizeof(lifetime.warning),
 	         "%s stops about 10 minutes after %s, and all its files are lost.", where, when);
@@ -43,9 +43,9 @@ static struct lifetime kept_by_jobs(const char *where, const struct job *jobs, s
 {
 	struct buffer reason = {0};
 	buffer_append_text(&reason, "kept awake by ");
-	struct lifetime lifetime = {.fate = FATE_BILLED};
+	struct lifetime lifetime = {.outcome = IDLE_BILLED};
 	if (name_running(&reason, jobs, count) == 0) {
-		lifetime = emptied(where, "idle: stops within 10 minutes", "its last use");
+		lifetime = loses_files(where, "idle: stops within 10 minutes", "its last use");
 	} else {
 		text_copy_printable(lifetime.reason, sizeof(lifetime.reason), buffer_span(&reason));
 		snprintf(lifetime.warning, sizeof(lifetime.warning),
@@ -58,7 +58,7 @@ static struct lifetime kept_by_jobs(const char *where, const struct job *jobs, s
 
 static struct lifetime never_idle(const char *where)
 {
-	struct lifetime lifetime = {.fate = FATE_BILLED, .reason = "runs until stopped"};
+	struct lifetime lifetime = {.outcome = IDLE_BILLED, .reason = "runs until stopped"};
 	snprintf(lifetime.warning, sizeof(lifetime.warning),
 	         "%s was made with --idle never, and is billed until it is stopped.", where);
 	return lifetime;
@@ -76,7 +76,8 @@ struct lifetime lifetime_of(const struct client *client, const struct sandbox_re
 	if (backend_can(backend, WAKEFUL_FOR_JOBS))
 		return kept_by_jobs(where.text, jobs, count);
 	if (backend_can(backend, WAKEFUL_FOR_CLIENTS))
-		return emptied(where.text, "awake only while attached", "the last client leaves");
+		return loses_files(where.text, "awake only while attached",
+		                   "the last client leaves");
 	if (sandbox->options.idle_ms == SETTING_NO_LIMIT)
 		return never_idle(where.text);
 	if (backend_can(backend, WAKEFUL_WHILE_BUSY))

@@ -4,17 +4,17 @@
 #include "backend/sandboxes.h"
 #include "client/core/ref.h"
 
-enum fate {
-	FATE_HARMLESS, /* it costs nothing and loses nothing, or has stopped already */
-	FATE_BILLED,   /* it stays awake, and is paid for, without end */
-	FATE_EMPTIED,  /* it soon stops by itself, and its files go */
+enum idle_outcome {
+	IDLE_HARMLESS,    /* it costs nothing and loses nothing, or has stopped already */
+	IDLE_BILLED,      /* it stays awake, and is paid for, without end */
+	IDLE_LOSES_FILES, /* it soon stops by itself, and its files go */
 };
 
 /* Both texts are safe to print. */
 struct lifetime {
-	enum fate fate;
+	enum idle_outcome outcome;
 	char reason[128]; /* a few words for a listing, as in "kept awake by build"; may be empty */
-	char warning[512]; /* a sentence for whoever detaches; empty with FATE_HARMLESS */
+	char warning[512]; /* a sentence for whoever detaches; empty with IDLE_HARMLESS */
 };
 
 /* The jobs matter only on an endpoint that is WAKEFUL_FOR_JOBS. */

@@ -40,19 +40,19 @@ enum sandbox_action {
 };
 
 /* What stopping or removing a sandbox would take with it. */
-struct loss {
+struct data_loss {
 	bool files;          /* ask the user before going on */
 	size_t running_jobs; /* as far as is known */
 	char text[512];      /* a sentence that says so, safe to print; empty if nothing is lost */
 };
 
-typedef void loss_done(void *context, const struct error *error, const struct loss *loss);
+typedef void data_loss_done(void *context, const struct error *error, const struct data_loss *loss);
 
 /* ERROR_UNSUPPORTED if the endpoint cannot do that at all. */
-void client_assess_loss(struct client *client, struct scope *scope,
-                        const struct sandbox_ref *sandbox, enum sandbox_action action,
-                        loss_done *done, void *context);
-/* Asks nobody: see client_assess_loss. */
+void client_assess_data_loss(struct client *client, struct scope *scope,
+                             const struct sandbox_ref *sandbox, enum sandbox_action action,
+                             data_loss_done *done, void *context);
+/* Asks nobody: see client_assess_data_loss. */
 void client_end_sandbox(struct client *client, struct scope *scope,
                         const struct sandbox_ref *sandbox, enum sandbox_action action,
                         backend_done *done, void *context);

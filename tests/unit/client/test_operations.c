@@ -14,7 +14,7 @@ struct outcome {
 	struct job_ref job;
 	char text[512]; /* the names that matched, or the loss */
 	char progress[128], warning[128];
-	struct loss loss;
+	struct data_loss loss;
 };
 
 static bool record(struct outcome *outcome, const struct error *error)
@@ -47,7 +47,7 @@ static void on_pattern(void *context, const struct error *error, const struct sa
 		                         "%s@%s ", sandboxes[i].name, refs[i].endpoint);
 }
 
-static void on_loss(void *context, const struct error *error, const struct loss *loss)
+static void on_loss(void *context, const struct error *error, const struct data_loss *loss)
 {
 	if (record(context, error))
 		((struct outcome *)context)->loss = *loss;
@@ -120,7 +120,7 @@ static struct outcome assess(struct world *world, const char *endpoint, enum san
 {
 	struct outcome outcome = {0};
 	struct sandbox_ref web = sandbox_ref_make(endpoint, "web");
-	client_assess_loss(world->client, world->scope, &web, action, on_loss, &outcome);
+	client_assess_data_loss(world->client, world->scope, &web, action, on_loss, &outcome);
 	return settle(world, &outcome);
 }
 
@@ -309,7 +309,7 @@ TEST(the_loss_says_whether_files_go)
 	fake_add_job(world->local, "web", JOB_SESSION, "1");
 	fake_add_sandbox(world->bridge, "web", SANDBOX_RUNNING);
 
-	struct loss loss = assess(world, "local", SANDBOX_STOP).loss;
+	struct data_loss loss = assess(world, "local", SANDBOX_STOP).loss;
 	assert_false(loss.files);
 	assert_string_equal(loss.text, "Stopping web ends 1 running program.");
 	assert_true(assess(world, "local", SANDBOX_REMOVE).loss.files);
@@ -349,20 +349,20 @@ TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
 	fake_add_job(world->local, "web", JOB_SESSION, "1");
 	struct fake_job *build = fake_add_job(world->bridge, "web", JOB_SESSION, "build");
 
-	assert_int_equal(lifetime_on(world, "local").fate, FATE_HARMLESS);
+	assert_int_equal(lifetime_on(world, "local").outcome, IDLE_HARMLESS);
 	assert_contains(lifetime_on(world, "old").warning, "last client leaves");
-	assert_int_equal(lifetime_on(world, "prod").fate, FATE_BILLED);
+	assert_int_equal(lifetime_on(world, "prod").outcome, IDLE_BILLED);
 	assert_string_equal(lifetime_on(world, "prod").reason, "kept awake by build");
 	struct fake_job *shell = fake_add_job(world->bridge, "web", JOB_SESSION, "2");
 	assert_string_equal(lifetime_on(world, "prod").reason, "kept awake by build, session 2");
 	fake_exit(shell, 0);
 	fake_exit(build, 0);
-	assert_int_equal(lifetime_on(world, "prod").fate, FATE_EMPTIED);
+	assert_int_equal(lifetime_on(world, "prod").outcome, IDLE_LOSES_FILES);
 	fake_stop_sandbox(world->bridge, "web");
-	assert_int_equal(lifetime_on(world, "prod").fate, FATE_HARMLESS);
+	assert_int_equal(lifetime_on(world, "prod").outcome, IDLE_HARMLESS);
 	shell = fake_add_job(world->local, "web", JOB_SESSION, "2");
 	shell->sandbox->sandbox.options.idle_ms = SETTING_NO_LIMIT;
-	assert_int_equal(lifetime_on(world, "local").fate, FATE_BILLED);
+	assert_int_equal(lifetime_on(world, "local").outcome, IDLE_BILLED);
 }
 
 TEST(changes_reach_the_job_that_was_meant)

@@ -12,7 +12,7 @@ extern const struct feature detach_feature;
 
 struct sandbox_at_risk {
 	struct sandbox_ref sandbox;
-	struct lifetime lifetime; /* never FATE_HARMLESS */
+	struct lifetime lifetime; /* never IDLE_HARMLESS */
 };
 
 /*
@@ -45,7 +45,8 @@ static void consider(struct app *app, const struct sandbox_ref *sandbox)
 			return;
 	}
 	struct sandbox_at_risk item = {*sandbox};
-	if (!lifetime_look_up(app, sandbox, &item.lifetime) || item.lifetime.fate == FATE_HARMLESS)
+	if (!lifetime_look_up(app, sandbox, &item.lifetime) ||
+	    item.lifetime.outcome == IDLE_HARMLESS)
 		return;
 	lifetimes->items =
 		xgrow(lifetimes->items, &lifetimes->capacity, lifetimes->count + 1, sizeof(item));
@@ -63,7 +64,7 @@ static void follow(struct app *app)
 			inventory_find_sandbox(app_inventory(app), &item->sandbox);
 		lifetime_look_up(app, &item->sandbox, &item->lifetime);
 		if (listed && listed->state != SANDBOX_STOPPED &&
-		    item->lifetime.fate != FATE_HARMLESS)
+		    item->lifetime.outcome != IDLE_HARMLESS)
 			lifetimes->items[kept++] = *item;
 	}
 	lifetimes->count = kept;

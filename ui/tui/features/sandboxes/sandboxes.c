@@ -60,7 +60,7 @@ static const struct {
 	[SANDBOX_REMOVE] = {"Remove", "Removing", "Removed"},
 };
 
-static void on_assessed(void *context, const struct error *error, const struct loss *loss)
+static void on_assessed(void *context, const struct error *error, const struct data_loss *loss)
 {
 	struct command_run *run = context;
 	const char *verb = endings[run->variant].verb;
@@ -94,8 +94,8 @@ static void end_sandbox(struct command_run *run)
 			run_wait(run,
 		                 run_format(run, "%s %s", endings[run->variant].done, name.text)));
 	else
-		client_assess_loss(app_client(app), run->scope, &run->subject.sandbox, run->variant,
-		                   on_assessed, run_wait(run, NULL));
+		client_assess_data_loss(app_client(app), run->scope, &run->subject.sandbox,
+		                        run->variant, on_assessed, run_wait(run, NULL));
 }
 
 static void refresh(struct command_run *run)

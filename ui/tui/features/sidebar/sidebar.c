@@ -261,7 +261,7 @@ static int draw_sandbox_note(struct view *view, struct area area)
 	struct lifetime lifetime;
 	if (!lifetime_look_up(app, &view->subject.sandbox, &lifetime) || !lifetime.reason[0])
 		return 0;
-	if (lifetime.fate != FATE_HARMLESS)
+	if (lifetime.outcome != IDLE_HARMLESS)
 		return draw_footnote(area, app_theme(app)->warning, lifetime.reason);
 	return app_screen(app)->panel_focused
 	               ? draw_footnote(area, app_theme(app)->muted, lifetime.reason)
