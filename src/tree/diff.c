@@ -26,7 +26,7 @@ static struct entry *entry_at(const struct manifest *manifest, size_t index)
 	return index < manifest->count ? &manifest->items[index] : NULL;
 }
 
-bool manifest_diff_next(struct manifest_diff *diff, struct change *change)
+bool manifest_diff_next(struct manifest_diff *diff, struct entry_change *change)
 {
 	struct entry *before = entry_at(diff->before, diff->next_before),
 		     *after = entry_at(diff->after, diff->next_after);
@@ -36,15 +36,15 @@ bool manifest_diff_next(struct manifest_diff *diff, struct change *change)
 	diff->next_before += order <= 0;
 	diff->next_after += order >= 0;
 	if (order < 0)
-		*change = (struct change){CHANGE_REMOVED, .before = before};
+		*change = (struct entry_change){CHANGE_REMOVED, .before = before};
 	else if (order > 0)
-		*change = (struct change){CHANGE_ADDED, .after = after};
+		*change = (struct entry_change){CHANGE_ADDED, .after = after};
 	else
-		*change = (struct change){compare_contents(before, after), before, after,
-		                          .mode_differs =
-		                                  ((before->mode ^ after->mode) & ACCESSPERMS) != 0,
-		                          .time_differs = entry_time(before->modified_ms).tv_sec !=
-		                                          entry_time(after->modified_ms).tv_sec};
+		*change = (struct entry_change){
+			compare_contents(before, after), before, after,
+			.mode_differs = ((before->mode ^ after->mode) & ACCESSPERMS) != 0,
+			.time_differs = entry_time(before->modified_ms).tv_sec !=
+		                        entry_time(after->modified_ms).tv_sec};
 	return true;
 }
 

@@ -13,7 +13,7 @@ enum change_kind {
 	CHANGE_UNKNOWN,
 };
 
-struct change {
+struct entry_change {
 	enum change_kind kind;
 	struct entry *before, *after; /* in the manifests; NULL in the one that lacks the name */
 	/* Of a name that both have. Times count to the second, which is all that a bridge keeps. */
@@ -27,6 +27,6 @@ struct manifest_diff {
 };
 
 /* Gives each name of either manifest once, in their order, and then false. */
-bool manifest_diff_next(struct manifest_diff *diff, struct change *change);
+bool manifest_diff_next(struct manifest_diff *diff, struct entry_change *change);
 /* Passes over what lies below `folder`, the name that was given last. */
 void manifest_diff_skip(struct manifest_diff *diff, const char *folder);

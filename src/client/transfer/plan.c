@@ -31,7 +31,7 @@ static bool find_present(struct copy *copy, const char *path, const struct manif
 	return listed;
 }
 
-static bool same_attributes(const struct change *change)
+static bool same_attributes(const struct entry_change *change)
 {
 	return change->before && !change->mode_differs && !change->time_differs;
 }
@@ -43,7 +43,7 @@ static bool find_checksums(struct copy *copy, const struct tree_copy *tree,
 	struct entry **ours = xcalloc(2 * diff.after->count + 1, sizeof(*ours)),
 		     **theirs = ours + diff.after->count;
 	size_t count = 0;
-	for (struct change change; manifest_diff_next(&diff, &change);) {
+	for (struct entry_change change; manifest_diff_next(&diff, &change);) {
 		if (change.kind == CHANGE_UNKNOWN && change.before->type == ENTRY_FILE &&
 		    same_attributes(&change)) {
 			ours[count] = change.after;
@@ -78,7 +78,7 @@ struct planner {
 	size_t replaced;
 };
 
-static void plan_folder(struct planner *planner, const struct change *change)
+static void plan_folder(struct planner *planner, const struct entry_change *change)
 {
 	if (planner->copy->to->write_once) {
 		manifest_add(&planner->plan->steps, change->after);
@@ -89,7 +89,7 @@ static void plan_folder(struct planner *planner, const struct change *change)
 		manifest_add(&planner->plan->steps, change->after)->mode |= S_IRWXU;
 }
 
-static void plan_file(struct planner *planner, const struct change *change)
+static void plan_file(struct planner *planner, const struct entry_change *change)
 {
 	struct transfer_progress *progress = &planner->copy->progress;
 	const struct entry *wanted = change->after;
@@ -107,7 +107,7 @@ static void plan_file(struct planner *planner, const struct change *change)
 
 static void plan_steps(struct planner *planner, struct manifest_diff diff)
 {
-	for (struct change change; manifest_diff_next(&diff, &change);) {
+	for (struct entry_change change; manifest_diff_next(&diff, &change);) {
 		if (change.kind == CHANGE_REMOVED)
 			continue;
 		const char *reason = obstacle(change.after, change.before);

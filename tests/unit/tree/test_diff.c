@@ -7,11 +7,11 @@
 #include "tree/diff.h"
 #include "tree/git_index.h"
 
-static struct change compare(struct entry before, struct entry after)
+static struct entry_change compare(struct entry before, struct entry after)
 {
 	before.name = after.name = "name";
 	struct manifest_diff diff = {&(struct manifest){&before, 1}, &(struct manifest){&after, 1}};
-	struct change change;
+	struct entry_change change;
 	assert_true(manifest_diff_next(&diff, &change));
 	return change;
 }
@@ -20,7 +20,7 @@ TEST(files_are_the_same_only_by_checksum)
 {
 	struct entry file = {.type = ENTRY_FILE, .size = 1, .checksum = "a"}, other = file;
 	other.modified_ms = 999;
-	struct change change = compare(file, other);
+	struct entry_change change = compare(file, other);
 	assert_true(change.kind == CHANGE_NONE && !change.mode_differs && !change.time_differs);
 	other.modified_ms = 1000;
 	other.mode = 0100;
@@ -55,7 +55,7 @@ TEST(a_diff_gives_every_name_once_and_in_order)
 				             &(struct entry){names[i / 2], ENTRY_DIRECTORY});
 		}
 		struct manifest_diff diff = {&sides[0], &sides[1]};
-		struct change change;
+		struct entry_change change;
 		for (size_t i = 0; i < COUNT_OF(names); i++) {
 			bool before = has[0] >> i & 1, after = has[1] >> i & 1;
 			if (!before && !after)

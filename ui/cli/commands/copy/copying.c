@@ -9,7 +9,7 @@
 #include "base/width.h"
 #include "cli/output.h"
 
-struct copying {
+struct copy_command {
 	struct invocation *invocation;
 	struct transfer_queue *queue;
 	struct outcome outcome;
@@ -81,7 +81,7 @@ struct transfer_options copying_filter_options(struct invocation *invocation)
 	};
 }
 
-static void erase_line(struct copying *copying)
+static void erase_line(struct copy_command *copying)
 {
 	if (copying->line_open) {
 		fputs("\r\033[K", stderr);
@@ -109,7 +109,7 @@ static void describe_progress(const struct transfer_status *status, struct buffe
 }
 
 /* A line that wrapped could not be erased, so it is cut to fit; the name gives way first. */
-static void show_progress(struct copying *copying, const struct transfer_status *status)
+static void show_progress(struct copy_command *copying, const struct transfer_status *status)
 {
 	enum {
 		USUAL_COLS = 80,
@@ -145,7 +145,7 @@ static void report_success(const struct transfer_status *status)
 		output_remark("%s: %s", status->name, size.text);
 }
 
-static void report_end(struct copying *copying, const struct transfer_status *status)
+static void report_end(struct copy_command *copying, const struct transfer_status *status)
 {
 	erase_line(copying);
 	/* What is wrong with the destination is wrong for every source, and is said once. */
@@ -173,7 +173,7 @@ static const struct transfer_status *oldest_running(const struct transfer_queue 
 
 static void on_transfer(void *context, const struct transfer_status *status)
 {
-	struct copying *copying = context;
+	struct copy_command *copying = context;
 	if (status->state != TRANSFER_WAITING && status->state != TRANSFER_RUNNING)
 		report_end(copying, status);
 	else if (copying->shows_progress && status == oldest_running(copying->queue))
@@ -183,7 +183,7 @@ static void on_transfer(void *context, const struct transfer_status *status)
 /* The first signal waits for temporary files to go. The second does not. */
 static void on_signal(void *context, int number)
 {
-	struct copying *copying = context;
+	struct copy_command *copying = context;
 	if (copying->signal)
 		copying->invocation->interruption = number;
 	copying->signal = number;
@@ -198,7 +198,7 @@ bool copying_run(struct invocation *invocation, const struct place *sources, siz
 	bool writes_to_terminal =
 		!destination->backend && !destination->path && isatty(STDOUT_FILENO);
 	bool reads_from_terminal = !sources->backend && !sources->path && isatty(STDIN_FILENO);
-	struct copying copying = {
+	struct copy_command copying = {
 		.invocation = invocation,
 		.outcome = {.on_signal = on_signal, .signal_context = &copying},
 		.count = count,
