@@ -36,7 +36,7 @@ static void wake_subscribers(struct feed *feed)
 static void on_reply(void *context, struct span bytes)
 {
 	struct feed *feed = context;
-	if (feed->answerer == ANSWERED_BY_FEED && !feed->options.silent &&
+	if (feed->answerer == ANSWERED_BY_FEED && !feed->options.relayed &&
 	    feed->input.length < REPLY_LIMIT)
 		buffer_append_span(&feed->input, bytes);
 }
@@ -212,7 +212,8 @@ enum input_pressure feed_input_pressure(const struct feed *feed)
 {
 	if (feed->input.length > FULL_ABOVE)
 		return INPUT_FULL;
-	return feed->input.length > BACKED_UP_ABOVE ? INPUT_BACKED_UP : INPUT_FLOWING;
+	size_t limit = feed->options.relayed ? 0 : BACKED_UP_ABOVE;
+	return feed->input.length > limit ? INPUT_BACKED_UP : INPUT_FLOWING;
 }
 
 void feed_input_consume(struct feed *feed, size_t length)
@@ -223,6 +224,16 @@ void feed_input_consume(struct feed *feed, size_t length)
 		buffer_finish(&feed->input);
 	if (feed_input_pressure(feed) != before)
 		wake_subscribers(feed);
+}
+
+void feed_set_relay_ms(struct feed *feed, unsigned round_trip_ms)
+{
+	feed->relay_ms = round_trip_ms;
+}
+
+unsigned feed_relay_ms(const struct feed *feed)
+{
+	return feed->relay_ms;
 }
 
 bool feed_input_ended(const struct feed *feed)

@@ -29,7 +29,9 @@ struct feed_options {
 	int scrollback;
 	size_t backlog_size; /* at least FEED_MIN_BACKLOG */
 	uint64_t (*clock_ms)(void);
-	bool silent; /* answers no query: it mirrors a session whose own feed does that */
+	/* It mirrors a session elsewhere. So it answers no query, and input is acknowledged only
+	 * once it has been consumed. */
+	bool relayed;
 };
 
 enum {
@@ -55,6 +57,11 @@ void feed_end(struct feed *feed, struct exit_status exit);
 void feed_name_writer(struct feed *feed, const char *writer);
 /* Sends every subscriber away, as no longer welcome. */
 void feed_evict(struct feed *feed);
+/* Sends every subscriber away, to come back and resume. */
+void feed_disconnect(struct feed *feed);
+/* Of a relayed feed: the round trip to the session itself, which subscribers add to their own. */
+void feed_set_relay_ms(struct feed *feed, unsigned round_trip_ms);
+unsigned feed_relay_ms(const struct feed *feed);
 
 /* These four are for a feed that has ended. */
 /* Whether a client is still reading it, or lost its link before the end and may yet return. */

@@ -26,6 +26,7 @@ struct feed {
 
 	struct buffer input;
 	bool input_ended;
+	unsigned relay_ms;
 
 	struct list attached;
 	struct list absent; /* clients that may return, the longest gone first */

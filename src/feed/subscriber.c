@@ -162,6 +162,14 @@ void feed_evict(struct feed *feed)
 	feed_notify(feed);
 }
 
+void feed_disconnect(struct feed *feed)
+{
+	LIST_FOR_EACH (struct subscriber, subscriber, &feed->attached, link) {
+		subscriber->callbacks->dismissed(subscriber->context, false);
+		subscriber_detach(subscriber);
+	}
+}
+
 void subscriber_report_viewers(struct subscriber *subscriber, uint64_t count)
 {
 	if (subscriber->reading.subscription.viewer)

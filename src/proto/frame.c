@@ -87,6 +87,7 @@ static bool read_fields(const json_t *object, struct frame *frame)
 	case FRAME_ERROR:
 		read_text(object, "message", frame->message, sizeof(frame->message));
 		read_text(object, "code", frame->code, sizeof(frame->code));
+		frame->relay_ms = (unsigned)json_get_integer(object, "relayMs", 0, UINT16_MAX, 0);
 		return true;
 	case FRAME_RESIZE:
 		return read_size(object, UINT16_MAX, frame);
@@ -185,6 +186,8 @@ static void write_fields(json_t *object, const struct frame *frame)
 		if (frame->code[0])
 			json_object_set_new(object, "code", json_lossy_string(frame->code));
 		json_object_set_new(object, "message", json_lossy_string(frame->message));
+		if (frame->relay_ms > 0)
+			write_count(object, "relayMs", frame->relay_ms);
 		break;
 	case FRAME_SCREEN:
 		write_count(object, "position", frame->position);

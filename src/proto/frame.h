@@ -57,6 +57,7 @@ struct frame {
 	uint64_t position;
 	uint64_t input;
 	uint64_t viewers;
+	unsigned relay_ms;
 	uint64_t window; /* not 0 in an `ack` of output, which is how the two kinds differ */
 	struct frame_colors colors;
 };

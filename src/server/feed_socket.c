@@ -224,7 +224,10 @@ static void on_message(void *context, enum channel_message kind, struct span byt
 		subscriber_type(socket->subscriber, bytes);
 		regulate_input(socket);
 	} else if (!frame_parse(bytes, &frame) || !obey_frame(socket, &frame)) {
-		send_text(socket, FRAME_ERROR, "Invalid control message");
+		/* This also answers a probe: see doc/protocol.md. */
+		send_frame(socket, &(struct frame){.type = FRAME_ERROR,
+		                                   .message = "Invalid control message",
+		                                   .relay_ms = feed_relay_ms(socket->feed)});
 	}
 }
 
@@ -242,8 +245,7 @@ static void on_dismissed(void *context, bool evicted)
 	if (evicted)
 		channel_close(socket->channel, CHANNEL_CLOSE_POLICY, "Access has ended");
 	else
-		channel_close(socket->channel, CHANNEL_CLOSE_GOING_AWAY,
-		              "Replaced by a newer connection");
+		channel_close(socket->channel, CHANNEL_CLOSE_GOING_AWAY, "Replaced or interrupted");
 	socket->subscriber = NULL;
 	socket_free(socket);
 }

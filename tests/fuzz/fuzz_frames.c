@@ -16,7 +16,7 @@ static bool check_event(void *context, const struct link_event *event)
 	return event->kind != LINK_CLOSED;
 }
 
-static bool ignore_answer(void *context)
+static bool ignore_answer(void *context, const struct frame *answer)
 {
 	return true;
 }

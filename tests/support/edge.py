@@ -33,6 +33,7 @@ class Edge:
     def __init__(self, port, round_trip, bytes_per_second=float("inf")):
         self.loses_input = False  # the next input is lost, and its connection soon breaks
         self.delays_replay = 0  # seconds between `ready` and what follows it
+        self.clients = set()  # whose WebSockets are open
         self._round_trip = round_trip
         self._behind = SlowLink(port, round_trip, bytes_per_second)
         self._listener = Listener(self._carry)
@@ -57,6 +58,7 @@ class Edge:
                 with lock:
                     client.sendall(data)
 
+            self.clients.add(client)
             upward = in_background(self._pass_on, client, server, server.sendall, to_client)
             self._pass_on(server, client, to_client, None)
             upward.join()
@@ -81,6 +83,7 @@ class Edge:
                     send(header + rest)
                     if rest.startswith(b'{"type":"ready"'):
                         time.sleep(self.delays_replay)
+        self.clients.discard(source)
         hang_up(source)
         hang_up(sink)
 

@@ -23,6 +23,7 @@ class Relay:
     def __init__(self, port):
         self.cuts = 0  # planned cuts that have happened
         self.refused = 0
+        self.stalled = b""  # all that has met a stall
         self.silent = set()  # connections that have sent nothing yet
         self.websockets = 0  # upgrades asked for
         self.passed = {DOWN: 0, UP: 0}
@@ -92,6 +93,8 @@ class Relay:
     def _pump(self, source, sink, direction, websocket):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
+                if not self._flowing[direction].is_set():
+                    self.stalled += data
                 self._flowing[direction].wait()
                 # Fails if the connection was cut during a stall.
                 source.send(b"")

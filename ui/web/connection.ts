@@ -20,6 +20,7 @@ export interface Listener {
   live(): void;
   retrying(): void;
   inputRefused(): void;
+  inputLost(): void;
   over(why: string): void;
 }
 
@@ -284,7 +285,12 @@ export class Connection {
   }
 
   private acknowledgeInput(taken: number, resend: boolean): void {
-    this.input.splice(0, Math.max(0, taken - this.inputTaken));
+    // If the server has lost count: a command that ran twice is worse than one that did not.
+    const lostCount = taken < this.inputTaken;
+    const gone = this.input.splice(0, (lostCount ? this.inputSent : taken) - this.inputTaken);
+    if (lostCount && gone.length > 0) {
+      this.listener.inputLost();
+    }
     this.inputTaken = taken;
     if (resend) {
       this.inputSent = taken;

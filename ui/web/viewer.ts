@@ -93,6 +93,7 @@ function listenerFor(screen: Screen): Listener {
     live: (): void => showState("live", "Live"),
     retrying: (): void => showState("connecting", "Reconnecting…"),
     inputRefused: (): void => showNotice("Not connected: what you typed was not sent."),
+    inputLost: (): void => showNotice("The link dropped: what you last typed may be lost."),
     over: (why): void => {
       screen.writable = false;
       element("access").textContent = "";

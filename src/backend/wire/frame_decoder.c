@@ -169,9 +169,9 @@ static bool on_ready(struct frame_decoder *decoder, const struct frame *frame)
 }
 
 /* A bridge queues its whole replay before it reads a message, so the first answer is behind it. */
-static bool on_answer(struct frame_decoder *decoder)
+static bool on_answer(struct frame_decoder *decoder, const struct frame *frame)
 {
-	if (!decoder->answered(decoder->context))
+	if (!decoder->answered(decoder->context, frame))
 		return false;
 	if (decoder->extended || decoder->live)
 		return true;
@@ -184,7 +184,7 @@ static bool on_error(struct frame_decoder *decoder, const struct frame *frame)
 	/* After `ready`, one without a code only refuses a control frame. That is a probe, or else
 	 * a resize that crossed with the exit, after which nothing depends on probes. */
 	if (decoder->ready && !frame->code[0])
-		return on_answer(decoder);
+		return on_answer(decoder, frame);
 	struct error error;
 	error_set(&error, ERROR_REMOTE, "the terminal failed: %s", frame->message);
 	bool blames_resume =

@@ -17,7 +17,7 @@ typedef bool frame_decoder_sink(void *context, const struct link_event *event);
 struct frame_decoder {
 	frame_decoder_sink *sink;
 	/* Told of each answer to a probe (backend/wire/link_socket.h). Returns as `sink` does. */
-	bool (*answered)(void *context);
+	bool (*answered)(void *context, const struct frame *answer);
 	void *context;
 	bool resuming; /* a resume point was asked for */
 

@@ -72,8 +72,9 @@ void link_socket_start_probing(struct link_socket *socket, bool sure_to_answer)
 	send_probe(socket, true);
 }
 
-bool link_socket_take_answer(struct link_socket *socket)
+bool link_socket_take_answer(void *context, const struct frame *answer)
 {
+	struct link_socket *socket = context;
 	if (socket->probe_count == 0)
 		return true;
 	struct link_probe probe = socket->probes[0];
@@ -91,6 +92,7 @@ bool link_socket_take_answer(struct link_socket *socket)
 	round_trip.round_trip_ms = (unsigned)(now_ms(socket) - probe.sent_at_ms);
 	if (socket->flow_window)
 		flow_window_note_round_trip(socket->flow_window, round_trip.round_trip_ms);
+	round_trip.round_trip_ms += answer->relay_ms;
 	return link_emit(socket->link, &round_trip);
 }
 

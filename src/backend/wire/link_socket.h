@@ -60,8 +60,8 @@ void link_socket_end(struct link_socket *socket, const struct websocket_end *end
  * A server that is not `sure_to_answer` gets no other, and is pinged, until it has answered.
  */
 void link_socket_start_probing(struct link_socket *socket, bool sure_to_answer);
-/* The server has sent an `error` that is not fatal. Returns as link_emit does. */
-bool link_socket_take_answer(struct link_socket *socket);
+/* For an `error` that is not fatal. `context` is the socket. Returns as link_emit does. */
+bool link_socket_take_answer(void *context, const struct frame *answer);
 
 /* For `struct link_operations`. */
 void link_socket_send(struct link *link, struct span bytes);

@@ -92,11 +92,6 @@ static void on_binary(void *context, struct span piece, bool last)
 		acknowledge_output(connection);
 }
 
-static bool on_answer(void *context)
-{
-	return link_socket_take_answer(context);
-}
-
 /* A normal close with no `exit` means that we were past it; the snapshot has the status. */
 static void end_by_snapshot(struct call *call, struct job *job)
 {
@@ -177,7 +172,7 @@ void terminal_link_open(struct link *link, const struct terminal_route *route)
 	connection->reminder = loop_timer_create(link->scope, remind, connection);
 	connection->decoder.sink = on_event;
 	connection->socket.flow_window = &connection->window;
-	connection->decoder.answered = on_answer;
+	connection->decoder.answered = link_socket_take_answer;
 	connection->decoder.context = connection;
 	connection->decoder.resuming = link->options.resume != NULL;
 

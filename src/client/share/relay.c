@@ -26,6 +26,9 @@ enum {
 	QUEUE_LIMIT = 8 * 1024 * 1024,
 	/* The loop's clock stands still while a laptop sleeps. */
 	EXPIRY_CHECK_MS = 30 * 1000,
+	/* A link to the session that is back sooner than this is not worth disturbing viewers for.
+	 */
+	OUTAGE_MS = 500,
 };
 
 /* CAN ends a half-sent sequence. The rest resets the screen and clears the history. */
@@ -46,8 +49,12 @@ struct relay {
 	struct stream_writer *writer;
 	struct stream_reader *reader;
 	struct buffer batch, received;
-	struct loop_timer *batch_timer, *expiry_timer;
-	bool exited;
+	struct loop_timer *batch_timer, *expiry_timer, *outage_timer;
+	bool write, exited;
+
+	/* The server bounds these two: it acknowledges nothing that has not reached the session. */
+	struct buffer held_input;
+	size_t input_on_its_way;
 };
 
 static void end(struct relay *relay, const struct error *error)
@@ -95,11 +102,47 @@ static void on_output(void *context, const struct stream_output *output)
 	pass_on(context, &(struct relay_message){RELAY_OUTPUT, .bytes = output->bytes});
 }
 
+static void pass_on_marked_line(struct relay *relay, const char *text)
+{
+	pass_on_text(relay, "\x18\r\n\033[0;7m");
+	pass_on_text(relay, text);
+	pass_on_text(relay, "\033[m\r\n");
+}
+
 static void on_gap(void *context, enum stream_gap gap)
 {
-	pass_on_text(context, "\x18\r\n\033[0;7m");
-	pass_on_text(context, stream_gap_text(gap));
-	pass_on_text(context, "\033[m\r\n");
+	pass_on_marked_line(context, stream_gap_text(gap));
+}
+
+static void send_held_input(void *context)
+{
+	struct relay *relay = context;
+	if (relay->held_input.length == 0 || !stream_wants_input(relay->upstream) ||
+	    !stream_send(relay->upstream, buffer_span(&relay->held_input)))
+		return;
+	relay->input_on_its_way += relay->held_input.length;
+	buffer_finish(&relay->held_input);
+	stream_await_delivery(relay->upstream);
+}
+
+static void on_delivered(void *context)
+{
+	struct relay *relay = context;
+	pass_on(relay, &(struct relay_message){RELAY_INPUT_DONE, .count = relay->input_on_its_way});
+	relay->input_on_its_way = 0;
+}
+
+static void on_notice(void *context, enum stream_notice notice)
+{
+	struct relay *relay = context;
+	pass_on_marked_line(relay, stream_notice_text(notice));
+	stream_await_delivery(relay->upstream);
+}
+
+/* Each viewer then reconnects, and meanwhile holds or refuses keys as on a link of its own. */
+static void on_outage(void *context)
+{
+	pass_on(context, &(struct relay_message){RELAY_LINK_DOWN});
 }
 
 static void on_size(void *context, int cols, int rows)
@@ -121,6 +164,18 @@ static void on_status(void *context, const struct stream_status *status)
 		pass_on(relay, &(struct relay_message){RELAY_EXIT, .exit = status->exit});
 	} else if (stream_state_is_final(status->state)) {
 		end(relay, &status->error);
+	} else if (relay->write && status->read_only) {
+		struct error error;
+		error_set(&error, ERROR_DENIED, "this key may only watch, so its link cannot type");
+		error_advise(&error,
+		             "share it read-only, or use a token that was made with --write");
+		end(relay, &error);
+	} else if (status->state == STREAM_LIVE) {
+		loop_timer_stop(relay->outage_timer);
+		pass_on(relay,
+		        &(struct relay_message){RELAY_LINK_UP, .count = status->round_trip_ms});
+	} else if (!loop_timer_running(relay->outage_timer)) {
+		loop_timer_start(relay->outage_timer, OUTAGE_MS);
 	}
 }
 
@@ -132,16 +187,17 @@ static void on_messages(void *context, struct span bytes)
 	struct relay_message last_count = {0};
 	for (struct relay_message message; relay_message_next(&rest, &message);) {
 		if (message.kind == RELAY_INPUT)
-			stream_send(relay->upstream, message.bytes);
+			buffer_append_span(&relay->held_input, message.bytes);
 		else
 			last_count = message;
 	}
 	buffer_consume(&relay->received, relay->received.length - rest.length);
+	send_held_input(relay);
 	if (last_count.kind != RELAY_VIEWERS)
 		return;
-	viewer_count_set(relay->viewer_count, last_count.viewers);
+	viewer_count_set(relay->viewer_count, last_count.count);
 	if (relay->callbacks->viewers)
-		relay->callbacks->viewers(relay->context, last_count.viewers);
+		relay->callbacks->viewers(relay->context, last_count.count);
 }
 
 static void on_pipe_broken(void *context, const struct error *cause)
@@ -175,6 +231,7 @@ static void stop_serving(void *context)
 	viewer_count_destroy(relay->viewer_count);
 	buffer_finish(&relay->batch);
 	buffer_finish(&relay->received);
+	buffer_finish(&relay->held_input);
 	close(relay->to_server);
 	close(relay->from_server);
 }
@@ -249,6 +306,9 @@ static void start_passing_on(struct relay *relay, struct client *client,
 		.size = on_size,
 		.screen = on_screen,
 		.status = on_status,
+		.notice = on_notice,
+		.wants_input = send_held_input,
+		.delivered = on_delivered,
 	};
 	const struct stream_options stream = {
 		.job = options->job,
@@ -261,6 +321,7 @@ static void start_passing_on(struct relay *relay, struct client *client,
 	relay->reader = stream_reader_create(scope, relay->from_server, &reader, relay);
 	relay->batch_timer = loop_timer_create(scope, flush_batch, relay);
 	relay->expiry_timer = loop_timer_create(scope, check_expiry, relay);
+	relay->outage_timer = loop_timer_create(scope, on_outage, relay);
 	loop_timer_start(relay->expiry_timer, 0);
 	relay->upstream = stream_open(client, &stream, &upstream, relay);
 }
@@ -278,6 +339,7 @@ struct relay *relay_start(struct client *client, struct scope *scope,
 		.callbacks = callbacks,
 		.context = context,
 		.expires_ms = clock_wall_ms() + options->lifetime_ms,
+		.write = options->write,
 		.to_server = -1,
 		.from_server = -1,
 	};

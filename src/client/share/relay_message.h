@@ -11,15 +11,18 @@ enum relay_message_kind {
 	RELAY_OUTPUT,
 	RELAY_SIZE,
 	RELAY_EXIT,
+	RELAY_INPUT_DONE, /* `count` more bytes of input have reached the session */
+	RELAY_LINK_UP,    /* the link to the session works, with a round trip of `count` ms */
+	RELAY_LINK_DOWN,
 	/* From it. */
 	RELAY_INPUT,
-	RELAY_VIEWERS,
+	RELAY_VIEWERS, /* there are `count` */
 };
 
 struct relay_message {
 	enum relay_message_kind kind;
 	int cols, rows;
-	size_t viewers;
+	size_t count;
 	struct exit_status exit;
 	struct span bytes;
 };

@@ -30,14 +30,20 @@ struct relay_server {
 	int incoming, outgoing;
 	struct server_watch *incoming_watch, *outgoing_watch;
 	struct buffer received, unsent;
+	size_t input_passed_on; /* of the feed's input, which stays there until it has arrived */
 	size_t viewers, viewers_reported;
 	bool exited;
 };
 
+static struct span new_input(const struct relay_server *self)
+{
+	return span_after(feed_input(self->routes.feed), self->input_passed_on);
+}
+
 static void on_feed_changed(void *context)
 {
 	struct relay_server *self = context;
-	if (feed_input(self->routes.feed).length > 0)
+	if (new_input(self).length > 0)
 		server_watch_set(self->outgoing_watch, SERVER_WRITABLE);
 }
 
@@ -50,17 +56,16 @@ static void on_viewers(void *context, size_t count)
 
 static void queue_messages(struct relay_server *self)
 {
-	struct span input = span_first(feed_input(self->routes.feed), READ_SIZE);
+	struct span input = span_first(new_input(self), READ_SIZE);
 	if (input.length > 0) {
 		relay_message_append(&self->unsent,
 		                     &(struct relay_message){RELAY_INPUT, .bytes = input});
-		feed_input_consume(self->routes.feed, input.length);
+		self->input_passed_on += input.length;
 	}
 	if (self->viewers != self->viewers_reported) {
 		self->viewers_reported = self->viewers;
-		relay_message_append(
-			&self->unsent,
-			&(struct relay_message){RELAY_VIEWERS, .viewers = self->viewers});
+		relay_message_append(&self->unsent, &(struct relay_message){
+							    RELAY_VIEWERS, .count = self->viewers});
 	}
 }
 
@@ -88,6 +93,15 @@ static void take_message(struct relay_server *self, const struct relay_message *
 	} else if (message->kind == RELAY_EXIT) {
 		self->exited = true;
 		feed_end(feed, message->exit);
+	} else if (message->kind == RELAY_INPUT_DONE && !self->exited) {
+		self->input_passed_on -= message->count;
+		feed_input_consume(feed, message->count);
+	} else if (message->kind == RELAY_LINK_UP) {
+		self->routes.link_down = false;
+		feed_set_relay_ms(feed, (unsigned)message->count);
+	} else if (message->kind == RELAY_LINK_DOWN) {
+		self->routes.link_down = true;
+		feed_disconnect(feed);
 	}
 	for (struct span rest = message->bytes; rest.length > 0;
 	     rest = span_after(rest, FEED_MAX_WRITE))
@@ -156,7 +170,7 @@ static void prepare(struct relay_server *self)
 		.rows = DEFAULT_ROWS,
 		.scrollback = SCROLLBACK_LINES,
 		.backlog_size = BACKLOG_SIZE,
-		.silent = true,
+		.relayed = true,
 		.clock_ms = clock_wall_ms,
 	};
 	struct server *server = self->server;

@@ -63,6 +63,8 @@ void share_routes_handle(void *context, struct exchange *exchange)
 		page_serve(routes->page, exchange, path + strlen(ROOT));
 	else if (!is_admitted(&routes->grant, exchange))
 		refuse(exchange, 401, "unauthorized", "This link has expired, or is not whole");
+	else if (routes->link_down)
+		refuse(exchange, 503, "unavailable", "The relay cannot reach the session");
 	else if (wants_socket)
 		open_socket(routes, exchange);
 	else

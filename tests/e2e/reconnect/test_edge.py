@@ -75,9 +75,10 @@ def test_a_link_that_is_dead_behind_the_edge_is_replaced(dmx, edge, relay):
     start_cat(dmx)
     child = dmx.start("attach", TARGET, "--raw")
     read_until(child.stdout, b"ready")
+    before = set(edge.clients)
+    assert before
     relay.stall()
-    before = relay.websockets
-    wait_until(lambda: relay.websockets > before)
+    wait_until(lambda: not before & edge.clients)
     relay.resume()
     child.stdin.write(b"back")
     read_until(child.stdout, b"back")

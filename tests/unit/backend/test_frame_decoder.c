@@ -38,7 +38,7 @@ static bool note(void *context, const struct link_event *event)
 	return !owner->closed;
 }
 
-static bool note_answer(void *context)
+static bool note_answer(void *context, const struct frame *answer)
 {
 	buffer_append_text(&((struct decoded *)context)->seen, "<answer>");
 	return true;

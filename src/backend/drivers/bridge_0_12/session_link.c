@@ -80,7 +80,7 @@ static void on_text(void *context, struct span message)
 		return;
 	if (socket->ready) {
 		if (frame.type == FRAME_ERROR)
-			link_socket_take_answer(socket);
+			link_socket_take_answer(socket, &frame);
 	} else if (frame.type == FRAME_READY) {
 		on_ready(connection);
 	} else if (frame.type == FRAME_ERROR) {

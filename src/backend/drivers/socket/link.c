@@ -79,11 +79,6 @@ static bool on_ready(struct application_connection *connection)
 	return end_replay(connection);
 }
 
-static bool on_answer(void *context)
-{
-	return link_socket_take_answer(context);
-}
-
 static bool on_decoded(void *context, const struct link_event *event)
 {
 	struct application_connection *connection = context;
@@ -191,7 +186,7 @@ static void open_link(struct link *link)
 	struct application_connection *connection = scope_alloc(link->scope, sizeof(*connection));
 	connection->replay_timer = loop_timer_create(link->scope, on_replay_timer, connection);
 	connection->decoder = (struct frame_decoder){.sink = on_decoded,
-	                                             .answered = on_answer,
+	                                             .answered = link_socket_take_answer,
 	                                             .context = connection,
 	                                             .resuming = resume};
 
