@@ -123,7 +123,7 @@ static void on_started(struct task_waiter *waiter, const struct error *failure)
 	if (failure)
 		refuse(&pending->call, failure);
 	else
-		route_get_job(&pending->call);
+		route_get_jobs(&pending->call);
 	free(pending);
 }
 

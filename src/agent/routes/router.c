@@ -50,8 +50,8 @@ static const struct route routes[] = {
 	{"DELETE", SANDBOX "/tunnel/{port}", route_tunnel},
 
 	{"POST", TERMINALS, route_start_job, TAKES_JSON},
-	{"GET", TERMINALS, route_list_jobs},
-	{"GET", TERMINAL, route_get_job},
+	{"GET", TERMINALS, route_get_jobs},
+	{"GET", TERMINAL, route_get_jobs},
 	{"DELETE", TERMINAL, route_forget_job},
 	{"GET", TERMINAL "/connect", route_connect, IS_SOCKET},
 	{"GET", TERMINAL "/past", route_past},
@@ -61,8 +61,8 @@ static const struct route routes[] = {
 	{"POST", TERMINAL "/rename", route_rename_job, TAKES_JSON},
 
 	{"POST", PROCESSES, route_start_job, TAKES_JSON},
-	{"GET", PROCESSES, route_list_jobs},
-	{"GET", PROCESS, route_get_job},
+	{"GET", PROCESSES, route_get_jobs},
+	{"GET", PROCESS, route_get_jobs},
 	{"DELETE", PROCESS, route_forget_job},
 	{"GET", PROCESS "/connect", route_connect, IS_SOCKET},
 	{"GET", PROCESS "/logs", route_logs},

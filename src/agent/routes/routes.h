@@ -11,9 +11,11 @@ route_function route_health, route_capabilities, route_list_sandboxes, route_cre
 route_function route_start_job;
 
 /* jobs.c */
-route_function route_list_jobs, route_get_job, route_rename_job, route_forget_job, route_connect,
-	route_interrupt, route_terminate, route_signal_job, route_signal_pid;
-json_t *job_snapshot(const struct call *call, const struct task *task);
+route_function route_rename_job, route_forget_job, route_connect, route_interrupt, route_terminate,
+	route_signal_job, route_signal_pid;
+
+/* snapshots.c: the job that the call names, or else a list of all of its kind */
+route_function route_get_jobs;
 
 /* logs.c */
 route_function route_logs;

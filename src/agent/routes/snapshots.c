@@ -66,7 +66,7 @@ static bool add_job(struct snapshot_reply *reply, const struct task *task)
 	return job->kind == JOB_SESSION;
 }
 
-void route_get_job(struct call *call)
+void route_get_jobs(struct call *call)
 {
 	static const struct exchange_callbacks callbacks = {.released = on_released};
 	struct list *tasks = &call->agent->roster.tasks;
@@ -92,9 +92,4 @@ void route_get_job(struct call *call)
 	server_work_use_reserve(reply->work);
 	exchange_hold(call->exchange, &callbacks, reply);
 	server_work_start(reply->work, read_foregrounds, send_jobs);
-}
-
-void route_list_jobs(struct call *call)
-{
-	route_get_job(call);
 }
