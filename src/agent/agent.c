@@ -30,7 +30,7 @@ static void on_signal(void *context, unsigned ready)
 	struct agent *agent = context;
 	if (read_signals(agent))
 		server_stop(agent->server);
-	roster_reap(&agent->roster);
+	job_table_reap(&agent->jobs);
 }
 
 /* Blocked signals reach a signalfd even in pid 1, which is deaf to those with no handler. */
@@ -67,7 +67,7 @@ bool agent_init(struct agent *agent, const struct server_options *options, const
 	}
 	/* Orphans then stay our descendants, as they do under pid 1, and end when we do. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	roster_init(&agent->roster, agent->server);
+	job_table_init(&agent->jobs, agent->server);
 	agent->signal_watch =
 		server_watch_create(agent->server, agent->signal_fd, on_signal, agent);
 	server_watch_set(agent->signal_watch, SERVER_READABLE);
@@ -82,7 +82,7 @@ void agent_run(struct agent *agent)
 /* Returns whether all are gone. */
 static bool wait_for_children(struct agent *agent)
 {
-	uint64_t deadline = clock_monotonic_ms() + TASK_GRACE_MS;
+	uint64_t deadline = clock_monotonic_ms() + JOB_GRACE_MS;
 	for (uint64_t now; (now = clock_monotonic_ms()) < deadline;) {
 		int pid = waitpid(-1, NULL, WNOHANG);
 		if (pid < 0)
@@ -97,23 +97,23 @@ static bool wait_for_children(struct agent *agent)
 
 static void end_descendants(struct agent *agent)
 {
-	struct family family = {.ancestor = getpid()};
-	family_gather(&family);
-	family_signal(&family, SIGHUP);
-	family_signal(&family, SIGTERM);
-	family_signal(&family, SIGCONT);
+	struct process_set processes = {.ancestor = getpid()};
+	process_set_gather(&processes);
+	process_set_signal(&processes, SIGHUP);
+	process_set_signal(&processes, SIGTERM);
+	process_set_signal(&processes, SIGCONT);
 	if (!wait_for_children(agent)) {
-		family_gather(&family);
-		family_signal(&family, SIGKILL);
+		process_set_gather(&processes);
+		process_set_signal(&processes, SIGKILL);
 		wait_for_children(agent);
 	}
-	family_finish(&family);
+	process_set_finish(&processes);
 }
 
 void agent_finish(struct agent *agent)
 {
 	server_watch_destroy(agent->signal_watch);
-	roster_finish(&agent->roster);
+	job_table_finish(&agent->jobs);
 	server_destroy(agent->server);
 	end_descendants(agent);
 	close(agent->signal_fd);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
-#include "agent/workspace.h"
+#include "agent/files/workspace.h"
 #include "base/startup.h"
 #include "server/listener.h"
 
@@ -37,14 +37,15 @@ static const char usage[] =
 	"  --cert-key FILE      Its private key, unless that is in the same file.\n"
 	"  --help, --version\n";
 
-struct arguments {
+struct agent_arguments {
 	const char *listen;
 	const char *workspace;
 	struct server_options server;
 	const char *information; /* to print, in place of serving */
 };
 
-static bool parse_arguments(int argc, char **argv, struct arguments *arguments, struct error *error)
+static bool parse_arguments(int argc, char **argv, struct agent_arguments *arguments,
+                            struct error *error)
 {
 	static const struct option options[] = {
 		{"listen", required_argument, NULL, 'l'},
@@ -129,7 +130,7 @@ static char *find_workspace(const char *given, struct error *error)
 	return NULL;
 }
 
-static bool serve(struct arguments *arguments, const char *workspace, const char *key,
+static bool serve(struct agent_arguments *arguments, const char *workspace, const char *key,
                   struct error *error)
 {
 	struct server_listener listener;
@@ -164,7 +165,7 @@ static int report(const struct error *error)
 
 int main(int argc, char **argv)
 {
-	struct arguments arguments = {0};
+	struct agent_arguments arguments = {0};
 	struct error error = {0};
 	if (!parse_arguments(argc, argv, &arguments, &error))
 		return report(&error);

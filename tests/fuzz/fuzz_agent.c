@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
+#include "agent/files/workspace.h"
 #include "agent/jobs/spawn.h"
-#include "agent/workspace.h"
 #include "base/digest.h"
 #include "base/files.h"
 #include "harness.h"

@@ -17,15 +17,15 @@ static const size_t count_limits[] = {[JOB_SESSION] = 25, [JOB_PROCESS] = 64};
 /* The first is the first to go. */
 static int compare_worth(const void *left_item, const void *right_item)
 {
-	const struct task *left = *(struct task *const *)left_item;
-	const struct task *right = *(struct task *const *)right_item;
+	const struct hosted_job *left = *(struct hosted_job *const *)left_item;
+	const struct hosted_job *right = *(struct hosted_job *const *)right_item;
 	if (feed_was_delivered(left->feed) != feed_was_delivered(right->feed))
 		return feed_was_delivered(left->feed) ? -1 : 1;
 	return (left->end_order > right->end_order) - (left->end_order < right->end_order);
 }
 
 /* Moves those that may be dropped to the front, and returns how many they are. */
-static size_t leave_out_owed(struct task **ended, size_t count)
+static size_t leave_out_owed(struct hosted_job **ended, size_t count)
 {
 	size_t owed = 0, others = 0;
 	for (size_t i = 0; i < count; i++)
@@ -37,7 +37,7 @@ static size_t leave_out_owed(struct task **ended, size_t count)
 	return others;
 }
 
-static void keep_to_counts(struct task **ended, size_t count)
+static void keep_to_counts(struct hosted_job **ended, size_t count)
 {
 	size_t kept[COUNT_OF(count_limits)] = {0};
 	for (size_t i = count; i-- > 0;) {
@@ -46,7 +46,7 @@ static void keep_to_counts(struct task **ended, size_t count)
 	}
 }
 
-static void keep_to_budget(struct task **ended, size_t count)
+static void keep_to_budget(struct hosted_job **ended, size_t count)
 {
 	size_t used = 0;
 	for (size_t i = 0; i < count; i++)
@@ -60,11 +60,11 @@ static void keep_to_budget(struct task **ended, size_t count)
 	}
 }
 
-uint64_t retention_apply(struct task **ended, size_t count)
+uint64_t retention_apply(struct hosted_job **ended, size_t count)
 {
 	if (count == 0)
 		return 0;
-	qsort((void *)ended, count, sizeof(struct task *), compare_worth);
+	qsort((void *)ended, count, sizeof(struct hosted_job *), compare_worth);
 	size_t droppable = leave_out_owed(ended, count);
 	keep_to_counts(ended, droppable);
 	keep_to_budget(ended, droppable);

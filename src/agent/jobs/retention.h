@@ -2,10 +2,10 @@
  */
 #pragma once
 
-#include "agent/jobs/task.h"
+#include "agent/jobs/hosted_job.h"
 
 /*
- * `ended` holds settled tasks, and is reordered. Cuts output down where memory is short, and sets
- * `forgotten` on the tasks to drop. Returns in how many ms to ask again, or 0 for no need.
+ * `ended` holds settled jobs, and is reordered. Cuts output down where memory is short, and sets
+ * `forgotten` on the jobs to drop. Returns in how many ms to ask again, or 0 for no need.
  */
-uint64_t retention_apply(struct task **ended, size_t count);
+uint64_t retention_apply(struct hosted_job **ended, size_t count);

@@ -20,21 +20,21 @@ struct signaller {
 
 	/* The thread's, while the work is busy. */
 	struct signal_request current;
-	struct family family;
+	struct process_set processes;
 };
 
 static void find_and_signal(void *state)
 {
 	struct signaller *signaller = state;
-	struct family *family = &signaller->family;
+	struct process_set *processes = &signaller->processes;
 	/* A pid is not reused while its session has members, so what has it now is a stranger. */
-	if (signaller->current.leader_has_ended && family->leader > 0 &&
-	    (kill(family->leader, 0) == 0 || errno != ESRCH))
-		family->leader = 0;
-	family_gather(family);
+	if (signaller->current.leader_has_ended && processes->leader > 0 &&
+	    (kill(processes->leader, 0) == 0 || errno != ESRCH))
+		processes->leader = 0;
+	process_set_gather(processes);
 	for (int number = 1; number <= 64; number++) {
 		if (signaller->current.signals & SIGNAL_BIT(number))
-			family_signal(family, number);
+			process_set_signal(processes, number);
 	}
 }
 
@@ -42,7 +42,7 @@ static void start_next(void *state)
 {
 	struct signaller *signaller = state;
 	if (!signaller->next.asked) {
-		signaller->done(signaller->context, &signaller->family);
+		signaller->done(signaller->context, &signaller->processes);
 		return;
 	}
 	signaller->current = signaller->next;
@@ -53,7 +53,7 @@ static void start_next(void *state)
 static void release(void *state)
 {
 	struct signaller *signaller = state;
-	family_finish(&signaller->family);
+	process_set_finish(&signaller->processes);
 	free(signaller);
 }
 
@@ -65,9 +65,9 @@ struct signaller *signaller_create(struct server *server, const struct spawned *
 		.work = server_work_create(server, NULL, release, signaller),
 		.done = done,
 		.context = context,
-		.family = {.leader = child->pid,
-	                   .pipes = {child->pipe_inodes[0], child->pipe_inodes[1]},
-	                   .started_ms = child->started_ms},
+		.processes = {.leader = child->pid,
+	                      .pipes = {child->pipe_inodes[0], child->pipe_inodes[1]},
+	                      .started_ms = child->started_ms},
 	};
 	server_work_use_reserve(signaller->work);
 	return signaller;

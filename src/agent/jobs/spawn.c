@@ -17,7 +17,7 @@
 
 static const char default_path[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
-struct plan {
+struct spawn_plan {
 	posix_spawn_file_actions_t actions;
 	int pipe_ends[3]; /* the child's */
 };
@@ -78,7 +78,7 @@ void spawn_set_size(int master, int cols, int rows)
 	ioctl(master, TIOCSWINSZ, &size);
 }
 
-static bool plan_terminal(struct plan *plan, const struct spawn_options *options,
+static bool plan_terminal(struct spawn_plan *plan, const struct spawn_options *options,
                           struct spawned *child)
 {
 	char name[64];
@@ -101,7 +101,7 @@ static bool plan_terminal(struct plan *plan, const struct spawn_options *options
 	return true;
 }
 
-static bool plan_pipe(struct plan *plan, int stream, int *our_end)
+static bool plan_pipe(struct spawn_plan *plan, int stream, int *our_end)
 {
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC) != 0)
@@ -119,7 +119,7 @@ static uint64_t inode_of(int fd)
 	return fstat(fd, &status) == 0 ? status.st_ino : 0;
 }
 
-static bool plan_streams(struct plan *plan, const struct spawn_options *options,
+static bool plan_streams(struct spawn_plan *plan, const struct spawn_options *options,
                          struct spawned *child)
 {
 	if (options->cols > 0)
@@ -133,7 +133,7 @@ static bool plan_streams(struct plan *plan, const struct spawn_options *options,
 }
 
 /* Returns an error number. */
-static int launch(struct plan *plan, const char *program, const struct spawn_options *options,
+static int launch(struct spawn_plan *plan, const char *program, const struct spawn_options *options,
                   const struct strv *environment, int *pid)
 {
 	/* In this order, or a child that hangs on its folder would hold our descriptors open. */
@@ -175,7 +175,7 @@ bool spawn(const char *program, const struct spawn_options *options, struct spaw
 {
 	struct strv environment = {0};
 	build_environment(&environment, options);
-	struct plan plan = {.pipe_ends = {-1, -1, -1}};
+	struct spawn_plan plan = {.pipe_ends = {-1, -1, -1}};
 	posix_spawn_file_actions_init(&plan.actions);
 	struct timespec now;
 	clock_gettime(CLOCK_BOOTTIME, &now);

@@ -96,7 +96,7 @@ static void archiving_free(void *context)
 	free(archiving);
 }
 
-static void run_tar(const struct call *call, const char *const *argv, bool packs)
+static void run_tar(const struct route_call *call, const char *const *argv, bool packs)
 {
 	static const struct exchange_callbacks exchange_callbacks = {on_body, on_body_ended, pump,
 	                                                             archiving_free};
@@ -104,23 +104,23 @@ static void run_tar(const struct call *call, const char *const *argv, bool packs
 	static const struct subscription subscription = {.acknowledges = true};
 	static const char *const environment[] = {NULL};
 
-	const struct task_options options = {
+	const struct hosted_job_options options = {
 		.spawn = {argv, environment, call->agent->workspace, .wants_stdin = !packs}};
 	struct error error;
-	struct task *task = roster_start(&call->agent->roster, &options, NULL, &error);
-	if (!task) {
+	struct hosted_job *hosted = job_table_start(&call->agent->jobs, &options, NULL, &error);
+	if (!hosted) {
 		reply_error(call->exchange, 502, failure_code(packs), "%s", error.cause);
 		return;
 	}
-	task->unlisted = true;
+	hosted->unlisted = true;
 	struct archiving *archiving = xmalloc(sizeof(*archiving));
 	*archiving = (struct archiving){.exchange = call->exchange, .packs = packs};
 	archiving->subscriber =
-		subscriber_attach(task->feed, &subscription, &subscriber_callbacks, archiving);
+		subscriber_attach(hosted->feed, &subscription, &subscriber_callbacks, archiving);
 	exchange_hold(call->exchange, &exchange_callbacks, archiving);
 }
 
-void route_persist(struct call *call)
+void route_persist(struct route_call *call)
 {
 	struct strv argv = {0};
 	strv_extend(&argv, (const char *const[]){"tar", "-cf", "-", NULL});
@@ -136,7 +136,7 @@ void route_persist(struct call *call)
 	strv_finish(&argv);
 }
 
-void route_hydrate(struct call *call)
+void route_hydrate(struct route_call *call)
 {
 	uint64_t length = exchange_body_length(call->exchange);
 	if (length == 0)

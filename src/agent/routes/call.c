@@ -72,7 +72,7 @@ bool reply_errno(struct exchange *exchange, int number, const char *action, cons
 	                   strerror(number));
 }
 
-bool call_query_number(const struct call *call, const char *name, uint64_t *number)
+bool call_query_number(const struct route_call *call, const char *name, uint64_t *number)
 {
 	const char *text = exchange_query(call->exchange, name);
 	return !text || parse_number(span_of(text), INT64_MAX, number) ||
@@ -80,7 +80,7 @@ bool call_query_number(const struct call *call, const char *name, uint64_t *numb
 	                   "%s must be a non-negative integer", name);
 }
 
-bool call_body_number(const struct call *call, const char *name, int64_t min, int64_t max,
+bool call_body_number(const struct route_call *call, const char *name, int64_t min, int64_t max,
                       int64_t *number)
 {
 	const json_t *value = json_object_get(call->body, name);
@@ -93,7 +93,7 @@ bool call_body_number(const struct call *call, const char *name, int64_t min, in
 	                   max);
 }
 
-bool call_query_flag(const struct call *call, const char *name, bool fallback)
+bool call_query_flag(const struct route_call *call, const char *name, bool fallback)
 {
 	const char *text = exchange_query(call->exchange, name);
 	return text ? text_equals(text, "1") || text_equals(text, "true") : fallback;

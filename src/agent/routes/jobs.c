@@ -14,17 +14,17 @@ enum {
 };
 
 struct exit_wait {
-	struct task_waiter waiter;
+	struct job_waiter waiter;
 	struct exchange *exchange;
 };
 
-void route_rename_job(struct call *call)
+void route_rename_job(struct route_call *call)
 {
 	const char *name = json_get_string(call->body, "name");
 	struct error error;
 	if (!name)
 		reply_invalid(call->exchange, "name must be a string");
-	else if (roster_rename(&call->agent->roster, call->task, name, &error))
+	else if (job_table_rename(&call->agent->jobs, call->hosted, name, &error))
 		reply_done(call->exchange);
 	else if (error.kind == ERROR_CONFLICT)
 		reply_error(call->exchange, 409, "conflict", "%s", error.cause);
@@ -32,14 +32,14 @@ void route_rename_job(struct call *call)
 		reply_invalid(call->exchange, error.cause);
 }
 
-void route_connect(struct call *call)
+void route_connect(struct route_call *call)
 {
 	struct error error;
-	if (!feed_socket_open(call->exchange, call->task->feed, &error))
+	if (!feed_socket_open(call->exchange, call->hosted->feed, &error))
 		reply_invalid(call->exchange, error.cause);
 }
 
-static void on_exited(struct task_waiter *waiter)
+static void on_exited(struct job_waiter *waiter)
 {
 	reply_done(CONTAINER_OF(waiter, struct exit_wait, waiter)->exchange);
 }
@@ -51,51 +51,52 @@ static void end_wait(void *context)
 	free(wait);
 }
 
-static void reply_once_exited(struct call *call)
+static void reply_once_exited(struct route_call *call)
 {
 	static const struct exchange_callbacks callbacks = {.released = end_wait};
-	if (call->task->job.exited) {
+	if (call->hosted->job.exited) {
 		reply_done(call->exchange);
 		return;
 	}
 	struct exit_wait *wait = xmalloc(sizeof(*wait));
 	*wait = (struct exit_wait){.waiter.exited = on_exited, .exchange = call->exchange};
-	task_wait(call->task, &wait->waiter);
+	hosted_job_wait(call->hosted, &wait->waiter);
 	exchange_hold(call->exchange, &callbacks, wait);
 }
 
-void route_terminate(struct call *call)
+void route_terminate(struct route_call *call)
 {
-	task_terminate(call->task, false);
+	hosted_job_terminate(call->hosted, false);
 	reply_once_exited(call);
 }
 
-void route_forget_job(struct call *call)
+void route_forget_job(struct route_call *call)
 {
-	roster_forget(&call->agent->roster, call->task);
+	job_table_forget(&call->agent->jobs, call->hosted);
 	reply_once_exited(call);
 }
 
-void route_interrupt(struct call *call)
+void route_interrupt(struct route_call *call)
 {
-	task_signal(call->task, SIGINT);
+	hosted_job_signal(call->hosted, SIGINT);
 	reply_done(call->exchange);
 }
 
-void route_signal_job(struct call *call)
+void route_signal_job(struct route_call *call)
 {
 	int64_t signal = SIGTERM;
 	if (!call_body_number(call, "signal", 1, HIGHEST_SIGNAL, &signal))
 		return;
-	if (call->kind == JOB_SESSION && call->task->job.exited) {
+	if (call->kind == JOB_SESSION && call->hosted->job.exited) {
 		reply_error(call->exchange, 404, "not_found", "The session has exited");
 		return;
 	}
-	(call->kind == JOB_SESSION ? task_signal_foreground : task_signal)(call->task, (int)signal);
+	(call->kind == JOB_SESSION ? hosted_job_signal_foreground : hosted_job_signal)(call->hosted,
+	                                                                               (int)signal);
 	reply_done(call->exchange);
 }
 
-void route_signal_pid(struct call *call)
+void route_signal_pid(struct route_call *call)
 {
 	int64_t pid = 0, signal = SIGTERM;
 	if (!call_body_number(call, "pid", 1, INT_MAX, &pid) ||

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "agent/files/workspace.h"
 #include "agent/routes/routes.h"
-#include "agent/workspace.h"
 #include "feed/subscriber.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
 };
 
 struct launch {
-	struct task_options options;
+	struct hosted_job_options options;
 	struct strv argv;
 	struct strv environment;
 	const char *cwd;
@@ -24,7 +24,7 @@ struct launch {
 };
 
 /* Leaves `text` as it is if the field is absent. */
-static bool read_string(const struct call *call, const char *name, const char **text)
+static bool read_string(const struct route_call *call, const char *name, const char **text)
 {
 	const json_t *value = json_object_get(call->body, name);
 	if (!value || json_is_null(value))
@@ -34,7 +34,7 @@ static bool read_string(const struct call *call, const char *name, const char **
 	       reply_error(call->exchange, 400, "invalid_request", "%s must be a string", name);
 }
 
-static bool read_command(const struct call *call, struct launch *launch)
+static bool read_command(const struct route_call *call, struct launch *launch)
 {
 	if (!json_get_strings(call->body, "argv", &launch->argv) || launch->argv.count == 0)
 		return reply_invalid(call->exchange, "argv must be a non-empty string array");
@@ -42,7 +42,7 @@ static bool read_command(const struct call *call, struct launch *launch)
 	return true;
 }
 
-static bool read_environment(const struct call *call, struct launch *launch)
+static bool read_environment(const struct route_call *call, struct launch *launch)
 {
 	json_t *variables = json_object_get(call->body, "env");
 	bool valid = !variables || json_is_null(variables) || json_is_object(variables);
@@ -57,7 +57,7 @@ static bool read_environment(const struct call *call, struct launch *launch)
 	return valid || reply_invalid(call->exchange, "env must map variable names to strings");
 }
 
-static bool read_session_fields(const struct call *call, struct task_options *options)
+static bool read_session_fields(const struct route_call *call, struct hosted_job_options *options)
 {
 	int64_t cols = DEFAULT_COLS, rows = DEFAULT_ROWS, scrollback = DEFAULT_SCROLLBACK;
 	if (!call_body_number(call, "cols", 1, UINT16_MAX, &cols) ||
@@ -70,7 +70,7 @@ static bool read_session_fields(const struct call *call, struct task_options *op
 	return true;
 }
 
-static bool read_process_fields(const struct call *call, struct launch *launch)
+static bool read_process_fields(const struct route_call *call, struct launch *launch)
 {
 	/* Some 30,000 years, which a timer can still count. */
 	const int64_t max_timeout_ms = 1000000000000000;
@@ -84,7 +84,7 @@ static bool read_process_fields(const struct call *call, struct launch *launch)
 	                   "cwd must resolve to a location within " WORKSPACE);
 }
 
-static bool read_launch(const struct call *call, struct launch *launch)
+static bool read_launch(const struct route_call *call, struct launch *launch)
 {
 	if (!read_command(call, launch) || !read_environment(call, launch) ||
 	    !read_string(call, "cwd", &launch->cwd) || !read_string(call, "name", &launch->name) ||
@@ -98,7 +98,7 @@ static bool read_launch(const struct call *call, struct launch *launch)
 	                                 : read_process_fields(call, launch);
 }
 
-static void refuse(const struct call *call, const struct error *error)
+static void refuse(const struct route_call *call, const struct error *error)
 {
 	if (error->kind == ERROR_USAGE)
 		reply_invalid(call->exchange, error->cause);
@@ -111,11 +111,11 @@ static void refuse(const struct call *call, const struct error *error)
 }
 
 struct pending_start {
-	struct task_waiter waiter;
-	struct call call; /* with no more than a reply needs */
+	struct job_waiter waiter;
+	struct route_call call; /* with no more than a reply needs */
 };
 
-static void on_started(struct task_waiter *waiter, const struct error *failure)
+static void on_started(struct job_waiter *waiter, const struct error *failure)
 {
 	static const struct exchange_callbacks no_callbacks;
 	struct pending_start *pending = CONTAINER_OF(waiter, struct pending_start, waiter);
@@ -131,38 +131,38 @@ static void on_started(struct task_waiter *waiter, const struct error *failure)
 static void on_abandoned(void *context)
 {
 	struct pending_start *pending = context;
-	/* An agent that stops has destroyed its tasks by now, which unlinks their waiters. */
+	/* An agent that stops has destroyed its jobs by now, which unlinks their waiters. */
 	if (pending->waiter.link.next) {
 		list_remove(&pending->waiter.link);
-		roster_forget(&pending->call.agent->roster, pending->call.task);
+		job_table_forget(&pending->call.agent->jobs, pending->call.hosted);
 	}
 	free(pending);
 }
 
-static void start(const struct call *call, struct launch *launch)
+static void start(const struct route_call *call, struct launch *launch)
 {
 	char *directory = workspace_resolve(call->agent->workspace, launch->cwd);
 	launch->options.spawn.directory = directory;
 	struct error error;
-	struct task *task =
-		roster_start(&call->agent->roster, &launch->options, launch->name, &error);
+	struct hosted_job *hosted =
+		job_table_start(&call->agent->jobs, &launch->options, launch->name, &error);
 	free(directory);
-	if (!task) {
+	if (!hosted) {
 		refuse(call, &error);
 		return;
 	}
-	task->job.cwd = workspace_resolve(WORKSPACE, launch->cwd);
+	hosted->job.cwd = workspace_resolve(WORKSPACE, launch->cwd);
 	static const struct exchange_callbacks callbacks = {.released = on_abandoned};
 	struct pending_start *pending = xmalloc(sizeof(*pending));
 	*pending = (struct pending_start){
 		.waiter.started = on_started,
-		.call = {call->agent, call->exchange, call->extended, call->kind, task},
+		.call = {call->agent, call->exchange, call->extended, call->kind, hosted},
 	};
-	task_wait(task, &pending->waiter);
+	hosted_job_wait(hosted, &pending->waiter);
 	exchange_hold(call->exchange, &callbacks, pending);
 }
 
-void route_start_job(struct call *call)
+void route_start_job(struct route_call *call)
 {
 	struct launch launch = {.cwd = WORKSPACE};
 	if (read_launch(call, &launch))

@@ -69,14 +69,14 @@ static void stream_free(void *context)
 	free(stream);
 }
 
-void route_logs(struct call *call)
+void route_logs(struct route_call *call)
 {
 	static const struct exchange_callbacks exchange_callbacks = {.drained = pump,
 	                                                             .released = stream_free};
 	static const struct subscriber_callbacks subscriber_callbacks = {.wake = pump};
 
-	struct feed *feed = call->task->feed;
-	bool exited = call->task->job.exited;
+	struct feed *feed = call->hosted->feed;
+	bool exited = call->hosted->job.exited;
 	const char *since = exchange_query(call->exchange, "since");
 	struct subscription subscription = {.view = FEED_VIEW_BYTES, .resumes = true};
 	struct error error;

@@ -16,7 +16,7 @@ enum {
 	MESSAGE_LIMIT = 1024 * 1024,
 };
 
-struct forwarding {
+struct forwarded_socket {
 	struct agent *agent;
 	struct channel *channel;
 	struct server_watch *watch;
@@ -27,7 +27,7 @@ struct forwarding {
 	bool connected;
 };
 
-static void close_socket(struct forwarding *forwarding)
+static void close_socket(struct forwarded_socket *forwarding)
 {
 	server_watch_destroy(forwarding->watch);
 	forwarding->watch = NULL;
@@ -38,19 +38,19 @@ static void close_socket(struct forwarding *forwarding)
 
 static void forwarding_free(void *context, bool by_peer)
 {
-	struct forwarding *forwarding = context;
+	struct forwarded_socket *forwarding = context;
 	port_pipe_finish(&forwarding->pipe);
 	close_socket(forwarding);
 	free(forwarding);
 }
 
-static void end(struct forwarding *forwarding)
+static void end(struct forwarded_socket *forwarding)
 {
 	channel_close(forwarding->channel, CHANNEL_CLOSE_NORMAL, "");
 	forwarding_free(forwarding, false);
 }
 
-static void pump(struct forwarding *forwarding, bool readable)
+static void pump(struct forwarded_socket *forwarding, bool readable)
 {
 	struct port_pipe *pipe = &forwarding->pipe;
 	if (port_pipe_pump(pipe, readable) != PORT_PIPE_OPEN)
@@ -64,7 +64,7 @@ static void pump(struct forwarding *forwarding, bool readable)
 static server_watch_callback on_socket_ready;
 
 /* Returns an error number. */
-static int dial(struct forwarding *forwarding)
+static int dial(struct forwarded_socket *forwarding)
 {
 	struct sockaddr_in v4 = {AF_INET, htons(forwarding->port), {htonl(INADDR_LOOPBACK)}};
 	struct sockaddr_in6 v6 = {AF_INET6, htons(forwarding->port), .sin6_addr = in6addr_loopback};
@@ -83,7 +83,7 @@ static int dial(struct forwarding *forwarding)
 	return result == 0 || errno == EINPROGRESS ? 0 : errno;
 }
 
-static void give_up(struct forwarding *forwarding)
+static void give_up(struct forwarded_socket *forwarding)
 {
 	struct error error;
 	if (forwarding->first_failure == ECONNREFUSED)
@@ -97,7 +97,7 @@ static void give_up(struct forwarding *forwarding)
 }
 
 /* A service that listens on "localhost" may have taken either address. */
-static void try_next_address(struct forwarding *forwarding, int failure)
+static void try_next_address(struct forwarded_socket *forwarding, int failure)
 {
 	do {
 		close_socket(forwarding);
@@ -113,7 +113,7 @@ static void try_next_address(struct forwarding *forwarding, int failure)
 
 static void on_socket_ready(void *context, unsigned ready)
 {
-	struct forwarding *forwarding = context;
+	struct forwarded_socket *forwarding = context;
 	int failure = 0;
 	socklen_t size = sizeof(failure);
 	if (!forwarding->connected)
@@ -128,7 +128,7 @@ static void on_socket_ready(void *context, unsigned ready)
 
 static void on_message(void *context, enum channel_message kind, struct span bytes)
 {
-	struct forwarding *forwarding = context;
+	struct forwarded_socket *forwarding = context;
 	(kind == CHANNEL_TEXT ? port_pipe_take_text : port_pipe_take_data)(&forwarding->pipe,
 	                                                                   bytes);
 	forwarding->agent->traffic += bytes.length;
@@ -138,12 +138,12 @@ static void on_message(void *context, enum channel_message kind, struct span byt
 
 static void send_message(void *context, bool is_text, struct span message)
 {
-	struct forwarding *forwarding = context;
+	struct forwarded_socket *forwarding = context;
 	forwarding->agent->traffic += message.length;
 	channel_send(forwarding->channel, is_text ? CHANNEL_TEXT : CHANNEL_BINARY, message);
 }
 
-void route_connect_port(struct call *call)
+void route_connect_port(struct route_call *call)
 {
 	static const struct channel_callbacks callbacks = {on_message, NULL, forwarding_free};
 	uint64_t port;
@@ -152,8 +152,8 @@ void route_connect_port(struct call *call)
 		reply_invalid(call->exchange, "A port is a number from 1 to 65535");
 		return;
 	}
-	struct forwarding *forwarding = xmalloc(sizeof(*forwarding));
-	*forwarding = (struct forwarding){
+	struct forwarded_socket *forwarding = xmalloc(sizeof(*forwarding));
+	*forwarding = (struct forwarded_socket){
 		.agent = call->agent,
 		.channel = channel_accept(call->exchange, MESSAGE_LIMIT, &callbacks, forwarding),
 		.pipe = {-1, send_message, forwarding},

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/files/workspace.h"
 #include "agent/routes/routes.h"
-#include "agent/workspace.h"
 #include "base/text.h"
 #include "proto/entry.h"
 
@@ -28,7 +28,7 @@ enum route_flag {
 	IS_SOCKET = 1 << 4,
 };
 
-struct route {
+struct route_entry {
 	const char *method;
 	const char *pattern; /* `{path}` takes all that is left */
 	route_function *function;
@@ -37,7 +37,7 @@ struct route {
 
 static route_function route_description;
 
-static const struct route routes[] = {
+static const struct route_entry routes[] = {
 	{"GET", "/health", route_health, NEEDS_NO_KEY},
 	{"GET", "/v1/openapi.json", route_description},
 	{"GET", "/v1/capabilities", route_capabilities},
@@ -99,19 +99,19 @@ static const struct route routes[] = {
 
 /* What a pattern's placeholders stand for, as parts of the exchange's path. */
 struct match {
-	const struct route *route;
+	const struct route_entry *route;
 	struct span sandbox, job;
 	const char *rest;
 };
 
 struct pending_call {
-	struct call call;
+	struct route_call call;
 	struct match match;
 	struct buffer body;
 };
 
 /* Clients tell the bridge's dialects apart by the paths that this lists. */
-static void route_description(struct call *call)
+static void route_description(struct route_call *call)
 {
 	json_t *paths = json_object();
 	for (size_t i = 0; i < COUNT_OF(routes); i++) {
@@ -187,13 +187,13 @@ static bool check_sandbox(struct exchange *exchange, struct span sandbox)
 	return valid || reply_invalid(exchange, "Invalid sandbox ID format");
 }
 
-static void set_path(struct call *call, const char *path)
+static void set_path(struct route_call *call, const char *path)
 {
 	call->given_path = workspace_resolve(WORKSPACE, path);
 	call->path = workspace_resolve(call->agent->workspace, path);
 }
 
-static bool read_path_header(struct call *call)
+static bool read_path_header(struct route_call *call)
 {
 	/* HTTP libraries leave out a header that is empty, which is how /workspace is named. */
 	const char *header = exchange_header(call->exchange, "dunemux-path");
@@ -205,7 +205,7 @@ static bool read_path_header(struct call *call)
 	return true;
 }
 
-static bool read_path_in_url(struct call *call)
+static bool read_path_in_url(struct route_call *call)
 {
 	const char *path_with_its_slash = call->rest - 1;
 	set_path(call, path_with_its_slash);
@@ -214,18 +214,18 @@ static bool read_path_in_url(struct call *call)
 	                   "path must resolve to a location within " WORKSPACE);
 }
 
-static bool find_task(struct call *call, struct span job)
+static bool find_job(struct route_call *call, struct span job)
 {
 	if (job.length == 0)
 		return true;
 	char *id = xstrndup(job.data, job.length);
-	call->task = roster_find(&call->agent->roster, call->kind, id);
+	call->hosted = job_table_find(&call->agent->jobs, call->kind, id);
 	free(id);
-	return call->task || reply_error(call->exchange, 404, "not_found", "%s not found",
-	                                 call->kind == JOB_SESSION ? "Terminal" : "Process");
+	return call->hosted || reply_error(call->exchange, 404, "not_found", "%s not found",
+	                                   call->kind == JOB_SESSION ? "Terminal" : "Process");
 }
 
-static bool check_upgrade(struct exchange *exchange, const struct route *route)
+static bool check_upgrade(struct exchange *exchange, const struct route_entry *route)
 {
 	bool is_socket = route->flags & IS_SOCKET;
 	return exchange_wants_channel(exchange) == is_socket ||
@@ -256,9 +256,9 @@ static void run(void *context)
 {
 	static const struct exchange_callbacks no_callbacks;
 	struct pending_call *pending = context;
-	struct call *call = &pending->call;
+	struct route_call *call = &pending->call;
 	exchange_hold(call->exchange, &no_callbacks, NULL);
-	if (parse_body(pending) && find_task(call, pending->match.job) &&
+	if (parse_body(pending) && find_job(call, pending->match.job) &&
 	    check_upgrade(call->exchange, pending->match.route))
 		pending->match.route->function(call);
 	pending_call_free(pending);
@@ -283,7 +283,7 @@ static void begin_call(struct agent *agent, struct exchange *exchange, struct ma
 		.body = collect_body, .body_ended = run, .released = pending_call_free};
 	struct pending_call *pending = xcalloc(1, sizeof(*pending));
 	pending->match = match;
-	pending->call = (struct call){
+	pending->call = (struct route_call){
 		.agent = agent,
 		.exchange = exchange,
 		.extended = text_equals(exchange_header(exchange, "dunemux-client"), "1"),

@@ -23,7 +23,7 @@ route_function route_logs;
 /* past.c */
 route_function route_past;
 
-/* census.c */
+/* process_list.c */
 route_function route_census;
 
 /* ports.c */

@@ -13,12 +13,12 @@ enum {
 	IO_TEXT_LIMIT = 128,
 };
 
-void route_health(struct call *call)
+void route_health(struct route_call *call)
 {
 	reply_json(call->exchange, json_pack("{sb}", "ok", true));
 }
 
-void route_capabilities(struct call *call)
+void route_capabilities(struct route_call *call)
 {
 	static const char *const capabilities[] = {"list",  "names", "signal", "stream",
 	                                           "exec",  "past",  "census", "activity",
@@ -28,13 +28,13 @@ void route_capabilities(struct call *call)
 	                     "capabilities", json_string_array(capabilities)));
 }
 
-void route_list_sandboxes(struct call *call)
+void route_list_sandboxes(struct route_call *call)
 {
 	reply_json(call->exchange,
 	           json_pack("{s[{ss ss}]}", "sandboxes", "name", "default", "state", "running"));
 }
 
-void route_create_sandbox(struct call *call)
+void route_create_sandbox(struct route_call *call)
 {
 	char random[16];
 	random_hex(random, sizeof(random));
@@ -44,14 +44,14 @@ void route_create_sandbox(struct call *call)
 	buffer_finish(&id);
 }
 
-void route_remove_sandbox(struct call *call)
+void route_remove_sandbox(struct route_call *call)
 {
 	reply_error(
 		call->exchange, 409, "not_removable",
 		"This sandbox is the machine that dunemux-agent runs on, and cannot be removed");
 }
 
-void route_running(struct call *call)
+void route_running(struct route_call *call)
 {
 	reply_json(call->exchange, json_pack("{sb}", "running", true));
 }
@@ -85,13 +85,13 @@ static struct descendants_usage measure_descendants(void)
 		.cpu_ms = procfs_read(getpid(), &self) ? self.children_cpu_ms : 0,
 		.changes = (uint64_t)ended.ru_minflt,
 	};
-	struct family family = {.ancestor = getpid()};
-	for (size_t i = family_gather(&family); i-- > 0;) {
-		const struct process_info *process = &family.members.processes[i];
+	struct process_set processes = {.ancestor = getpid()};
+	for (size_t i = process_set_gather(&processes); i-- > 0;) {
+		const struct process_info *process = &processes.members.processes[i];
 		total.cpu_ms += process->cpu_ms + process->children_cpu_ms;
 		total.changes += read_written(process->pid);
 	}
-	family_finish(&family);
+	process_set_finish(&processes);
 	return total;
 }
 
@@ -110,7 +110,7 @@ static void measure(void *state)
 static void send_activity(void *state)
 {
 	struct activity_reply *reply = state;
-	uint64_t bytes = reply->agent->traffic + roster_traffic(&reply->agent->roster);
+	uint64_t bytes = reply->agent->traffic + job_table_traffic(&reply->agent->jobs);
 	struct descendants_usage usage = reply->usage;
 	reply_json(reply->exchange,
 	           json_pack("{sI sI sI sb}", "bytes", (json_int_t)bytes, "cpuMs",
@@ -123,7 +123,7 @@ static void on_released(void *context)
 	server_work_destroy(((struct activity_reply *)context)->work);
 }
 
-void route_activity(struct call *call)
+void route_activity(struct route_call *call)
 {
 	static const struct exchange_callbacks callbacks = {.released = on_released};
 	struct activity_reply *reply = xmalloc(sizeof(*reply));
@@ -135,7 +135,7 @@ void route_activity(struct call *call)
 	server_work_start(reply->work, measure, send_activity);
 }
 
-void route_tunnel(struct call *call)
+void route_tunnel(struct route_call *call)
 {
 	reply_error(call->exchange, 501, "unsupported", "dunemux-agent makes no public tunnels");
 }

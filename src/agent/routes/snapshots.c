@@ -1,8 +1,8 @@
 /* Jobs as JSON. What a session runs, and where, is read from /proc on a thread. */
 #include <stdlib.h>
 
+#include "agent/files/workspace.h"
 #include "agent/routes/routes.h"
-#include "agent/workspace.h"
 #include "server/work.h"
 
 struct snapshot_reply {
@@ -55,33 +55,33 @@ static void on_released(void *context)
 }
 
 /* Returns whether there is something to look up. */
-static bool add_job(struct snapshot_reply *reply, const struct task *task)
+static bool add_job(struct snapshot_reply *reply, const struct hosted_job *hosted)
 {
-	struct job *job = job_list_add(&reply->jobs, &task->job);
+	struct job *job = job_list_add(&reply->jobs, &hosted->job);
 	if (!reply->extended || job->exited)
 		return false;
-	job->signs = feed_signs(task->feed);
+	job->signs = feed_signs(hosted->feed);
 	if (job->kind == JOB_SESSION)
-		reply->foreground_pids[reply->jobs.count - 1] = task_foreground(task);
+		reply->foreground_pids[reply->jobs.count - 1] = hosted_job_foreground(hosted);
 	return job->kind == JOB_SESSION;
 }
 
-void route_get_jobs(struct call *call)
+void route_get_jobs(struct route_call *call)
 {
 	static const struct exchange_callbacks callbacks = {.released = on_released};
-	struct list *tasks = &call->agent->roster.tasks;
+	struct list *jobs = &call->agent->jobs.jobs;
 	struct snapshot_reply *reply = xmalloc(sizeof(*reply));
 	*reply = (struct snapshot_reply){
 		.exchange = call->exchange,
 		.workspace = call->agent->workspace,
 		.extended = call->extended,
-		.is_list = !call->task,
-		.foreground_pids = xcalloc(list_count(tasks) + 1, sizeof(int)),
+		.is_list = !call->hosted,
+		.foreground_pids = xcalloc(list_count(jobs) + 1, sizeof(int)),
 	};
 	bool reads_proc = false;
-	LIST_FOR_EACH (struct task, task, tasks, link) {
-		if (call->task ? task == call->task : roster_lists(task, call->kind))
-			reads_proc |= add_job(reply, task);
+	LIST_FOR_EACH (struct hosted_job, hosted, jobs, link) {
+		if (call->hosted ? hosted == call->hosted : job_table_lists(hosted, call->kind))
+			reads_proc |= add_job(reply, hosted);
 	}
 	if (!reads_proc) {
 		send_jobs(reply);

@@ -1,8 +1,8 @@
 /* Making folders, renaming, deleting, and waiting for the disk. */
 #include <errno.h>
 
+#include "agent/files/workspace.h"
 #include "agent/routes/files/request.h"
-#include "agent/workspace.h"
 #include "tree/removal.h"
 
 static void make_directory(struct file_request *request)
@@ -11,7 +11,7 @@ static void make_directory(struct file_request *request)
 		file_request_fail_errno(request, errno, "create");
 }
 
-void route_make_directory(struct call *call)
+void route_make_directory(struct route_call *call)
 {
 	static const struct file_request_type type = {make_directory};
 	file_request_start(file_request_create(call, &type));
@@ -26,7 +26,7 @@ static void rename_file(struct file_request *request)
 	file_request_fail_errno(request, errno, errno == EEXIST ? "rename it to" : "rename");
 }
 
-void route_rename_file(struct call *call)
+void route_rename_file(struct route_call *call)
 {
 	static const struct file_request_type type = {rename_file};
 	char *given = json_path_value(json_object_get(call->body, "to"));
@@ -53,7 +53,7 @@ static void remove_file(struct file_request *request)
 	removal_destroy(removal);
 }
 
-void route_remove_file(struct call *call)
+void route_remove_file(struct route_call *call)
 {
 	static const struct file_request_type type = {remove_file};
 	file_request_start(file_request_create(call, &type));
@@ -66,7 +66,7 @@ static void sync_folder(struct file_request *request)
 		file_request_fail_with(request, &error, errno);
 }
 
-void route_sync(struct call *call)
+void route_sync(struct route_call *call)
 {
 	static const struct file_request_type type = {sync_folder};
 	file_request_start(file_request_create(call, &type));

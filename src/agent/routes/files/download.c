@@ -55,12 +55,12 @@ static void read_next(struct file_request *request)
 
 static const struct file_request_type reading = {read_next, bytes_type, .is_traffic = true};
 
-void route_get_file(struct call *call)
+void route_get_file(struct route_call *call)
 {
 	file_request_start(file_request_create(call, &reading));
 }
 
-void route_get_data(struct call *call)
+void route_get_data(struct route_call *call)
 {
 	struct file_request *request = file_request_create(call, &reading);
 	if (call_query_number(call, "offset", &request->offset) &&
@@ -80,7 +80,7 @@ static void pack(struct file_request *request)
 	root_close(root);
 }
 
-void route_pack(struct call *call)
+void route_pack(struct route_call *call)
 {
 	static const struct file_request_type type = {pack, bytes_type, .is_traffic = true};
 	file_request_start_on_names(call, &type);

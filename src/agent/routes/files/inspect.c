@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "agent/files/opening.h"
+#include "agent/files/workspace.h"
 #include "agent/routes/files/request.h"
-#include "agent/workspace.h"
 #include "base/paths.h"
 
 enum {
@@ -33,7 +33,7 @@ static void stat_file(struct file_request *request)
 	entry_finish(&entry);
 }
 
-void route_stat(struct call *call)
+void route_stat(struct route_call *call)
 {
 	/* Two types, so that a mere look does not wait for a checksum of the same file. */
 	static const struct file_request_type looking = {stat_file}, hashing = {stat_file};
@@ -44,7 +44,7 @@ void route_stat(struct call *call)
 		file_request_start(request);
 }
 
-void route_home(struct call *call)
+void route_home(struct route_call *call)
 {
 	const char *home = getenv("HOME");
 	char *path = workspace_describe(call->agent->workspace, home ? home : "");
@@ -88,7 +88,7 @@ static void list_folder(struct file_request *request)
 		list_some(request);
 }
 
-void route_list(struct call *call)
+void route_list(struct route_call *call)
 {
 	static const struct file_request_type type = {list_folder, listing_type};
 	file_request_start(file_request_create(call, &type));
@@ -103,7 +103,7 @@ static void list_tree(struct file_request *request)
 	list_some(request);
 }
 
-void route_tree(struct call *call)
+void route_tree(struct route_call *call)
 {
 	static const struct file_request_type type = {list_tree, listing_type};
 	if (json_object_get(call->body, "names"))
@@ -132,7 +132,7 @@ static void list_checksums(struct file_request *request)
 	root_close(root);
 }
 
-void route_checksums(struct call *call)
+void route_checksums(struct route_call *call)
 {
 	static const struct file_request_type type = {list_checksums, listing_type};
 	file_request_start_on_names(call, &type);

@@ -126,7 +126,7 @@ static void on_released(void *context)
 	server_work_destroy(((struct file_request *)context)->work);
 }
 
-struct file_request *file_request_create(const struct call *call,
+struct file_request *file_request_create(const struct route_call *call,
                                          const struct file_request_type *type)
 {
 	static const struct exchange_callbacks callbacks = {on_body, on_body_ended, advance,
@@ -158,7 +158,8 @@ void file_request_start(struct file_request *request)
 	advance(request);
 }
 
-void file_request_start_on_names(const struct call *call, const struct file_request_type *type)
+void file_request_start_on_names(const struct route_call *call,
+                                 const struct file_request_type *type)
 {
 	struct file_request *request = file_request_create(call, type);
 	const json_t *names = json_object_get(call->body, "names");

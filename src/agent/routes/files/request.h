@@ -23,7 +23,7 @@ struct file_request_type {
 /* Whatever its fields hold goes with it. */
 struct file_request {
 	/* For the step to read. */
-	char *path, *given_path; /* as in struct call */
+	char *path, *given_path; /* as in struct route_call */
 	char *new_path, *given_new_path;
 	struct strv names;
 	uint64_t offset, length;
@@ -55,11 +55,12 @@ struct file_request {
 };
 
 /* On the loop. The exchange owns the result. Set its arguments, and then start it or reply. */
-NEVER_NULL struct file_request *file_request_create(const struct call *call,
+NEVER_NULL struct file_request *file_request_create(const struct route_call *call,
                                                     const struct file_request_type *type);
 void file_request_start(struct file_request *request);
 /* Creates it with the paths that the body lists under "names", and starts it, or else replies. */
-void file_request_start_on_names(const struct call *call, const struct file_request_type *type);
+void file_request_start_on_names(const struct route_call *call,
+                                 const struct file_request_type *type);
 
 /* For the step: the answer is an error, as from reply_error or reply_errno. Each returns false. */
 bool file_request_fail(struct file_request *request, int status, const char *code,

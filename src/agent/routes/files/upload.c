@@ -56,7 +56,7 @@ static void write_in_place(struct file_request *request)
 	answer(request, json_pack("{sb}", "ok", true));
 }
 
-void route_put_file(struct call *call)
+void route_put_file(struct route_call *call)
 {
 	static const struct file_request_type type = {write_in_place, NULL, WRITTEN_AT_ONCE, true};
 	file_request_start(file_request_create(call, &type));
@@ -75,7 +75,7 @@ static void unpack(struct file_request *request)
 	root_close(root);
 }
 
-void route_unpack(struct call *call)
+void route_unpack(struct route_call *call)
 {
 	static const struct file_request_type type = {unpack, NULL, SIZE_MAX, true};
 	if (exchange_body_length(call->exchange) > BUNDLE_MAX_LENGTH)
@@ -128,7 +128,7 @@ static const struct file_request_type with_body = {act_on_part, NULL, WRITTEN_AT
 static const struct file_request_type without_body = {act_on_part};
 
 /* Returns NULL if it has replied. */
-static struct file_request *create_for_part(const struct call *call,
+static struct file_request *create_for_part(const struct route_call *call,
                                             const struct file_request_type *type,
                                             struct part_request part)
 {
@@ -173,7 +173,7 @@ static int write_part(struct file_request *request, const struct part_request *p
 	return fd;
 }
 
-void route_put_part(struct call *call)
+void route_put_part(struct route_call *call)
 {
 	struct file_request *request =
 		create_for_part(call, &with_body, (struct part_request){write_part});
@@ -195,7 +195,7 @@ static int measure_part(struct file_request *request, const struct part_request 
 	return fd;
 }
 
-void route_measure_part(struct call *call)
+void route_measure_part(struct route_call *call)
 {
 	struct file_request *request =
 		create_for_part(call, &without_body, (struct part_request){measure_part});
@@ -212,7 +212,7 @@ static int delete_part(struct file_request *request, const struct part_request *
 	return -1;
 }
 
-void route_delete_part(struct call *call)
+void route_delete_part(struct route_call *call)
 {
 	struct file_request *request =
 		create_for_part(call, &without_body, (struct part_request){delete_part});
@@ -252,7 +252,7 @@ static int commit_part(struct file_request *request, const struct part_request *
 	return fd;
 }
 
-void route_commit(struct call *call)
+void route_commit(struct route_call *call)
 {
 	struct part_request part = {commit_part, .size = -1, .mode = -1, .modified_ms = no_time};
 	if (!call_body_number(call, "size", 0, INT64_MAX, &part.size) ||

@@ -8,7 +8,7 @@
 #include "agent/jobs/procfs.h"
 
 /* Zero-fill it, and set `leader` or `ancestor`. */
-struct family {
+struct process_set {
 	int leader;          /* itself a member */
 	int ancestor;        /* not a member */
 	uint64_t pipes[2];   /* the inodes of the leader's stdout and stderr, or 0 */
@@ -17,8 +17,8 @@ struct family {
 	struct process_info writer; /* a member that has one of the pipes open; else its pid is 0 */
 };
 
-void family_finish(struct family *family);
+void process_set_finish(struct process_set *processes);
 /* Looks for members afresh, and returns how many there are. It may block. */
-size_t family_gather(struct family *family);
+size_t process_set_gather(struct process_set *processes);
 /* To the members that were last gathered. */
-void family_signal(const struct family *family, int signal);
+void process_set_signal(const struct process_set *processes, int signal);

@@ -1,4 +1,4 @@
-#include "agent/workspace.h"
+#include "agent/files/workspace.h"
 
 #include <string.h>
 

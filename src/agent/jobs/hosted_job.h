@@ -9,18 +9,18 @@
 
 enum {
 	/* Between asking a job to end and killing it. */
-	TASK_GRACE_MS = 500,
+	JOB_GRACE_MS = 500,
 };
 
-struct task_options {
+struct hosted_job_options {
 	struct spawn_options spawn; /* with a size for a session, and none for a process */
 	int scrollback;
 	uint64_t timeout_ms;         /* 0 is none */
 	const char *expected_client; /* may be NULL */
 };
 
-struct task_port {
-	struct task *task;
+struct job_fd {
+	struct hosted_job *hosted;
 	int fd; /* -1 once closed */
 	struct server_watch *watch;
 };
@@ -29,11 +29,11 @@ enum {
 	UNCLAIMED_EXITS = 4096,
 };
 
-/* What all tasks of an agent share. Zero-fill it, and set the first three. */
-struct task_host {
+/* What all jobs of an agent share. Zero-fill it, and set the first three. */
+struct job_host {
 	struct server *server;
-	/* The task has started, or may have settled, or a client of an ended one has left. */
-	void (*changed)(void *context, struct task *task);
+	/* The job has started, or may have settled, or a client of an ended one has left. */
+	void (*changed)(void *context, struct hosted_job *hosted);
 	void *context;
 
 	uint64_t latest_key_ms; /* in any session */
@@ -46,7 +46,7 @@ struct task_host {
 };
 
 /* Others may read the first group, and use `feed`. The owner also sets the job's name and cwd. */
-struct task {
+struct hosted_job {
 	struct job job; /* its pid is 0 until the program has started */
 	struct feed *feed;
 	uint64_t traffic;   /* bytes of input and output */
@@ -56,11 +56,11 @@ struct task {
 	bool forgotten;   /* the owner's */
 	bool unlisted;    /* the owner's: it runs for the agent itself */
 
-	struct task_host *host;
+	struct job_host *host;
 	struct list waiters;
 	struct spawner *spawner;     /* while it starts */
 	struct signaller *signaller; /* from then on */
-	struct task_port input, output, errors;
+	struct job_fd input, output, errors;
 	int slave;
 	uint64_t timeout_ms;
 	uint64_t busy_ms; /* when it last got input, or wrote in bulk */
@@ -71,32 +71,33 @@ struct task {
 };
 
 /*
- * The program starts a moment later. If it cannot, the task ends with status 127 and the reason on
+ * The program starts a moment later. If it cannot, the job ends with status 127 and the reason on
  * its stderr. A session ends with its first process; a process, once its output has closed too.
  */
-NEVER_NULL struct task *task_start(struct task_host *host, const struct task_options *options);
+NEVER_NULL struct hosted_job *hosted_job_start(struct job_host *host,
+                                               const struct hosted_job_options *options);
 /* Closes the PTY or the pipes, and signals nothing. Waiters are dropped uncalled. */
-void task_destroy(struct task *task);
+void hosted_job_destroy(struct hosted_job *hosted);
 /* Whether it has exited, and has nobody left to kill. */
-bool task_settled(const struct task *task);
+bool hosted_job_settled(const struct hosted_job *hosted);
 /* Its first process has ended, with this status from waitpid. */
-void task_reap(struct task *task, int wait_status);
+void hosted_job_reap(struct hosted_job *hosted, int wait_status);
 
 /* To the first process's group or, once that process has ended, to all that it left running. */
-void task_signal(struct task *task, int signal);
+void hosted_job_signal(struct hosted_job *hosted, int signal);
 /* To a session's foreground process group. */
-void task_signal_foreground(struct task *task, int signal);
+void hosted_job_signal_foreground(struct hosted_job *hosted, int signal);
 /* SIGTERM to all that it started, and SIGKILL after a grace. `hang_up` adds SIGHUP, for shells. */
-void task_terminate(struct task *task, bool hang_up);
+void hosted_job_terminate(struct hosted_job *hosted, bool hang_up);
 /* The pid whose name and directory best say what a session is doing. */
-int task_foreground(const struct task *task);
+int hosted_job_foreground(const struct hosted_job *hosted);
 
-struct task_waiter {
+struct job_waiter {
 	struct list link; /* list_remove ends the wait */
 	/* Either may be NULL. The wait ends with the first that is called. */
-	void (*started)(struct task_waiter *waiter, const struct error *failure);
-	void (*exited)(struct task_waiter *waiter);
+	void (*started)(struct job_waiter *waiter, const struct error *failure);
+	void (*exited)(struct job_waiter *waiter);
 };
 
-/* For a task that has not yet done what is waited for. */
-void task_wait(struct task *task, struct task_waiter *waiter);
+/* For a job that has not yet done what is waited for. */
+void hosted_job_wait(struct hosted_job *hosted, struct job_waiter *waiter);

@@ -1,0 +1,87 @@
+#include "agent/jobs/process_set.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+	/* /proc rounds start times down to this. */
+	CLOCK_TICK_MS = 10,
+};
+
+void process_set_finish(struct process_set *processes)
+{
+	census_finish(&processes->members);
+}
+
+static bool is_known_member(const struct process_set *processes, const struct process_info *process)
+{
+	const struct process_info *known = census_find(&processes->members, process->pid);
+	return (known && known->started_ms == process->started_ms) ||
+	       (processes->leader > 0 && process->session == processes->leader) ||
+	       (processes->ancestor > 0 && process->parent == processes->ancestor);
+}
+
+static bool belongs(const struct process_set *processes, const struct census *all,
+                    const struct process_info *process)
+{
+	/* /proc is not read at one instant, so reused pids could make the parents a loop. */
+	for (size_t steps = 0; process && steps < all->process_count; steps++) {
+		if (is_known_member(processes, process))
+			return true;
+		process = census_find(all, process->parent);
+	}
+	return false;
+}
+
+static void read_all(struct census *all)
+{
+	DIR *proc = opendir("/proc");
+	if (!proc)
+		return;
+	for (struct process_info process; procfs_next(proc, &process);)
+		census_add_process(all, &process, span_of(""));
+	closedir(proc);
+	census_sort(all);
+}
+
+/* One that is older than the leader was only handed the pipe, as a shared ssh connection is. */
+static void add_writers(struct process_set *processes, const struct census *all)
+{
+	processes->writer = (struct process_info){0};
+	for (size_t i = 0; processes->pipes[0] && i < all->process_count; i++) {
+		const struct process_info *process = &all->processes[i];
+		if (process->started_ms + CLOCK_TICK_MS < processes->started_ms ||
+		    process->pid == getpid() || !procfs_writes_to(process->pid, processes->pipes))
+			continue;
+		census_add_process(&processes->members, process, span_of(""));
+		if (!processes->writer.pid) {
+			processes->writer = *process;
+			processes->writer.command = NULL;
+		}
+	}
+	census_sort(&processes->members);
+}
+
+size_t process_set_gather(struct process_set *processes)
+{
+	struct census all = {0}, members = {0};
+	read_all(&all);
+	add_writers(processes, &all);
+	for (size_t i = 0; i < all.process_count; i++) {
+		if (belongs(processes, &all, &all.processes[i]))
+			census_add_process(&members, &all.processes[i], span_of(""));
+	}
+	census_finish(&all);
+	census_finish(&processes->members);
+	processes->members = members;
+	return members.process_count;
+}
+
+void process_set_signal(const struct process_set *processes, int signal)
+{
+	for (size_t i = 0; i < processes->members.process_count; i++)
+		kill(processes->members.processes[i].pid, signal);
+	/* Without /proc, the leader's process group is all that can be reached. */
+	if (processes->members.process_count == 0 && processes->leader > 0)
+		kill(-processes->leader, signal);
+}
