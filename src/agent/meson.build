@@ -2,7 +2,6 @@ agent_needs = [tree_dep, server_dep]
 agent_lib = static_library(
   'agent',
   'agent.c',
-  'files/opening.c',
   'files/workspace.c',
   'jobs/hosted_job.c',
   'jobs/job_table.c',

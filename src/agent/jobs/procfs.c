@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/files/opening.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "proto/proc_text.h"
+#include "tree/file.h"
 
 enum {
 	STAT_LIMIT = 1024,

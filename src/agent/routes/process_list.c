@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/files/opening.h"
 #include "agent/jobs/sockets.h"
 #include "agent/routes/routes.h"
 #include "proto/proc_text.h"
 #include "server/work.h"
+#include "tree/file.h"
 
 enum {
 	UPTIME_LIMIT = 64,

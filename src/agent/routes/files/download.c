@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <sys/param.h>
 
-#include "agent/files/opening.h"
 #include "agent/routes/files/request.h"
 #include "tree/bundle.h"
+#include "tree/file.h"
 
 enum {
 	PIECE_SIZE = 512 * 1024,

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/files/opening.h"
 #include "agent/files/workspace.h"
 #include "agent/routes/files/request.h"
 #include "base/paths.h"
+#include "tree/file.h"
 
 enum {
 	LINES_WRITTEN_AT_ONCE = 256 * 1024

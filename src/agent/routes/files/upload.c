@@ -10,12 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/files/opening.h"
 #include "agent/routes/files/request.h"
 #include "base/files.h"
 #include "base/host.h"
 #include "base/paths.h"
 #include "tree/bundle.h"
+#include "tree/file.h"
 #include "tree/part.h"
 
 enum {

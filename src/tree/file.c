@@ -1,4 +1,4 @@
-#include "agent/files/opening.h"
+#include "tree/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
