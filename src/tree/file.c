@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/paths.h"
 
 enum {
 	MAX_LINKS = 40,
+	READ_AT_ONCE = 64 * 1024,
 };
 
 int open_regular(const char *path, int flags, mode_t mode, struct stat *status)
@@ -51,4 +53,37 @@ char *follow_links(const char *path)
 	free(current);
 	errno = ELOOP;
 	return NULL;
+}
+
+bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out)
+{
+	for (size_t done = 0; done < limit;) {
+		size_t wanted = MIN(limit - done, MAX(done, (size_t)READ_AT_ONCE));
+		ssize_t count =
+			pread(fd, buffer_reserve(out, wanted), wanted, (off_t)(offset + done));
+		if (count == 0 || (count < 0 && errno != EINTR))
+			return count == 0;
+		buffer_commit(out, (size_t)MAX(count, 0));
+		done += (size_t)MAX(count, 0);
+	}
+	return true;
+}
+
+bool checksum_range(int fd, uint64_t length, bool (*is_cancelled)(const void *context),
+                    const void *context, char checksum[CHECKSUM_SIZE])
+{
+	struct digest *digest = digest_create();
+	char bytes[READ_AT_ONCE];
+	ssize_t count = 1;
+	for (uint64_t done = 0;
+	     !is_cancelled(context) &&
+	     (count = pread(fd, bytes, MIN(sizeof(bytes), length - done), (off_t)done)) > 0;
+	     done += (uint64_t)count)
+		digest_add(digest, (struct span){bytes, (size_t)count});
+	if (count == 0)
+		digest_read(digest, checksum);
+	else if (count > 0)
+		errno = ECANCELED;
+	digest_destroy(digest);
+	return count == 0;
 }

@@ -1,11 +1,8 @@
-/* Deleting a file, or a folder with all that it holds, a step at a time. It follows no link. */
+/* Deleting a file, or a folder with all that it holds. It follows no link, and it blocks. */
 #pragma once
 
-#include "tree/walk.h"
+#include "base/error.h"
 
-struct removal;
-
-NEVER_NULL struct removal *removal_create(const char *path);
-void removal_destroy(struct removal *removal);
-/* WALK_ENTRY while there is more to do. A step blocks for a system call or two. */
-enum walk_result removal_step(struct removal *removal, struct error *error);
+/* Asks `is_cancelled` before each file, and stops there with ERROR_CANCELLED. */
+bool tree_remove(const char *path, bool (*is_cancelled)(const void *context), const void *context,
+                 struct error *error);

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -107,20 +106,6 @@ int root_open_file(struct root *root, const char *name, struct entry *entry)
 	}
 	entry_from_status(entry, name, &status);
 	return fd;
-}
-
-bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out)
-{
-	for (size_t done = 0; done < limit;) {
-		size_t wanted = MIN(limit - done, MAX(done, (size_t)UNSURE_SIZE_MAX));
-		ssize_t count =
-			pread(fd, buffer_reserve(out, wanted), wanted, (off_t)(offset + done));
-		if (count == 0 || (count < 0 && errno != EINTR))
-			return count == 0;
-		buffer_commit(out, (size_t)MAX(count, 0));
-		done += (size_t)MAX(count, 0);
-	}
-	return true;
 }
 
 bool entry_read_at(int folder, const char *last, const char *name, struct entry *entry)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "tree/file.h"
 #include "tree/manifest.h"
 
 enum {
@@ -41,8 +42,6 @@ bool root_put(struct root *root, const struct entry *entry, struct span contents
 /* Waits until all that was written to the folder's file system is on the disk. */
 bool folder_sync(const char *path, struct error *error);
 
-/* Adds `limit` bytes to `out`, or fewer where the file ends. Sets errno on failure. */
-bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out);
 /* Describes `last` in `folder`, and where it leads if it is a link. Sets errno on failure. */
 bool entry_read_at(int folder, const char *last, const char *name, struct entry *entry);
 /* Gives an open file the entry's mode and time. Sets errno on failure. */

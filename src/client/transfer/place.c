@@ -7,11 +7,9 @@
 
 #include "backend/contents.h"
 #include "loop/work.h"
+#include "tree/file.h"
 #include "tree/removal.h"
-
-enum {
-	READ_AT_ONCE = 64 * 1024
-};
+#include "tree/walk.h"
 
 /* One of the callbacks is set. */
 struct place_listener {
@@ -161,15 +159,14 @@ void place_rename(struct scope *scope, const struct place *place, const char *ne
 		                               .new_path = xstrdup(new_path)});
 }
 
+static bool is_cancelled(const void *context)
+{
+	return work_cancelled(context);
+}
+
 static bool remove_local(struct local_task *task, const struct work *work)
 {
-	struct removal *removal = removal_create(task->path);
-	enum walk_result result;
-	while ((result = removal_step(removal, &task->error)) == WALK_ENTRY &&
-	       !work_cancelled(work))
-		continue;
-	removal_destroy(removal);
-	return result == WALK_OVER;
+	return tree_remove(task->path, is_cancelled, work, &task->error);
 }
 
 void place_remove(struct scope *scope, const struct place *place, backend_done *done, void *context)
@@ -182,39 +179,21 @@ void place_remove(struct scope *scope, const struct place *place, backend_done *
 		           (struct local_task){remove_local, {done, .context = context}});
 }
 
-/* Keeps the first `limit` bytes. For a checksum it reads them all. */
-static bool read_open_file(struct local_task *task, int fd, const struct work *work)
-{
-	struct digest *digest = digest_create();
-	char bytes[READ_AT_ONCE];
-	ssize_t count = 0;
-	while (!work_cancelled(work) &&
-	       (task->listener.checksum || task->bytes.length < task->limit) &&
-	       (count = read(fd, bytes, sizeof(bytes))) > 0) {
-		struct span piece = {bytes, (size_t)count};
-		digest_add(digest, piece);
-		buffer_append_span(&task->bytes,
-		                   span_first(piece, task->limit - task->bytes.length));
-	}
-	bool whole =
-		count >= 0 || error_set_errno(&task->error, errno, "cannot read %s", task->path);
-	digest_read(digest, task->entry.checksum);
-	digest_destroy(digest);
-	return whole;
-}
-
 static bool read_local(struct local_task *task, const struct work *work)
 {
-	int fd = open(task->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	if (fd < 0)
-		return error_set_errno(&task->error, errno, "cannot read %s", task->path);
 	struct stat status;
-	bool succeeded = fstat(fd, &status) == 0 && S_ISREG(status.st_mode)
-	                         ? read_open_file(task, fd, work)
-	                         : error_set(&task->error, ERROR_UNSUPPORTED,
-	                                     "%s is not a regular file", task->path);
-	close(fd);
-	return succeeded;
+	int fd = open_regular(task->path, O_RDONLY, 0, &status);
+	if (fd < 0 && (errno == EINVAL || errno == EISDIR))
+		return error_set(&task->error, ERROR_UNSUPPORTED, "%s is not a regular file",
+		                 task->path);
+	bool read = (fd >= 0 &&
+	             (task->listener.checksum ? checksum_range(fd, UINT64_MAX, is_cancelled, work,
+	                                                       task->entry.checksum)
+	                                      : read_range(fd, 0, task->limit, &task->bytes))) ||
+	            error_set_errno(&task->error, errno, "cannot read %s", task->path);
+	if (fd >= 0)
+		close(fd);
+	return read;
 }
 
 struct remote_read {

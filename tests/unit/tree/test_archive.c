@@ -6,6 +6,7 @@
 #include "tree/bundle.h"
 #include "tree/removal.h"
 #include "tree/tar.h"
+#include "tree/walk.h"
 
 /* A folder of its own, holding the folders "in" and "outside", and "in" open as the root. */
 struct ground {
@@ -13,15 +14,14 @@ struct ground {
 	struct root *root;
 };
 
+static bool is_cancelled(const void *context)
+{
+	return false;
+}
+
 static bool remove_all(const char *path)
 {
-	struct removal *removal = removal_create(path);
-	struct error error;
-	enum walk_result result;
-	while ((result = removal_step(removal, &error)) == WALK_ENTRY)
-		continue;
-	removal_destroy(removal);
-	return result == WALK_OVER;
+	return tree_remove(path, is_cancelled, NULL, &(struct error){0});
 }
 
 static int set_up(void **state)

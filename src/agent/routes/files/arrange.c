@@ -42,15 +42,9 @@ void route_rename_file(struct route_call *call)
 
 static void remove_file(struct file_request *request)
 {
-	struct removal *removal = removal_create(request->path);
 	struct error error;
-	enum walk_result result;
-	while ((result = removal_step(removal, &error)) == WALK_ENTRY &&
-	       !server_work_cancelled(request->work))
-		continue;
-	if (result == WALK_FAILED)
+	if (!tree_remove(request->path, file_request_cancelled, request, &error))
 		file_request_fail_with(request, &error, 0);
-	removal_destroy(removal);
 }
 
 void route_remove_file(struct route_call *call)

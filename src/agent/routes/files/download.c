@@ -74,8 +74,8 @@ static void pack(struct file_request *request)
 	struct root *root = root_open(request->path, false, &error);
 	if (!root)
 		file_request_fail_with(request, &error, 0);
-	for (size_t i = 0;
-	     root && i < request->names.count && !server_work_cancelled(request->work); i++)
+	for (size_t i = 0; root && i < request->names.count && !file_request_cancelled(request);
+	     i++)
 		bundle_add_from(&request->output, root, request->names.items[i]);
 	root_close(root);
 }

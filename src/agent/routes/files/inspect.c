@@ -27,7 +27,8 @@ static void stat_file(struct file_request *request)
 	entry.name = path_basename(request->given_path);
 	if (request->flag && entry.type == ENTRY_FILE &&
 	    ((request->fd = open_regular(request->path, O_RDONLY, 0, &status)) < 0 ||
-	     !file_request_checksum(request, request->fd, request->length, entry.checksum)))
+	     !checksum_range(request->fd, request->length, file_request_cancelled, request,
+	                     entry.checksum)))
 		file_request_fail_errno(request, errno, "read");
 	request->json = entry_to_json(&entry);
 	entry_finish(&entry);
@@ -123,7 +124,7 @@ static void list_checksums(struct file_request *request)
 		int fd = root_open_file(root, request->names.items[i], &entry);
 		if (fd < 0)
 			continue;
-		if (file_request_checksum(request, fd, UINT64_MAX, entry.checksum))
+		if (checksum_range(fd, UINT64_MAX, file_request_cancelled, request, entry.checksum))
 			add_line(request, entry_to_json(&entry));
 		entry_finish(&entry);
 		close(fd);

@@ -3,12 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
-
-enum {
-	HASHED_AT_ONCE = 128 * 1024
-};
 
 static void release(void *state)
 {
@@ -220,20 +215,7 @@ bool file_request_fail_with(struct file_request *request, const struct error *er
 	return file_request_fail(request, 500, "system_error", "%s", error->cause);
 }
 
-bool file_request_checksum(const struct file_request *request, int fd, uint64_t length,
-                           char checksum[CHECKSUM_SIZE])
+bool file_request_cancelled(const void *request)
 {
-	struct digest *digest = digest_create();
-	char bytes[HASHED_AT_ONCE];
-	ssize_t count = 0;
-	for (uint64_t done = 0;
-	     !server_work_cancelled(request->work) &&
-	     (count = pread(fd, bytes, MIN(sizeof(bytes), length - done), (off_t)done)) > 0;
-	     done += (uint64_t)count)
-		digest_add(digest, (struct span){bytes, (size_t)count});
-	int number = count < 0 ? errno : ECANCELED;
-	digest_read(digest, checksum);
-	digest_destroy(digest);
-	errno = number;
-	return count == 0 && !server_work_cancelled(request->work);
+	return server_work_cancelled(((const struct file_request *)request)->work);
 }

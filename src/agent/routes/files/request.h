@@ -69,6 +69,5 @@ bool file_request_fail_errno(struct file_request *request, int number, const cha
 /* The same for a failure in src/tree. `number` is the errno that it left, or 0. */
 bool file_request_fail_with(struct file_request *request, const struct error *error, int number);
 
-/* For the step: that of the first `length` bytes, or of all if there are fewer. Sets errno. */
-bool file_request_checksum(const struct file_request *request, int fd, uint64_t length,
-                           char checksum[CHECKSUM_SIZE]);
+/* For a long step: whether the client has gone. */
+bool file_request_cancelled(const void *request);

@@ -68,7 +68,7 @@ static void unpack(struct file_request *request)
 	struct root *root = root_open(request->path, true, &error);
 	struct span rest = buffer_span(&request->input);
 	bool put = root != NULL;
-	while (put && rest.length > 0 && !server_work_cancelled(request->work))
+	while (put && rest.length > 0 && !file_request_cancelled(request))
 		put = bundle_put_next(&rest, root, &error);
 	if (!put)
 		file_request_fail_with(request, &error, root ? errno : 0);
@@ -236,7 +236,7 @@ static int commit_part(struct file_request *request, const struct part_request *
 	uint64_t size;
 	char checksum[CHECKSUM_SIZE];
 	int fd = part_open(part->folder, part->name, 0, &size);
-	if (fd < 0 || !file_request_checksum(request, fd, size, checksum)) {
+	if (fd < 0 || !checksum_range(fd, size, file_request_cancelled, request, checksum)) {
 		fail(request, errno);
 		return fd;
 	}

@@ -73,8 +73,8 @@ static bool read_towards(struct extent_reader *self, uint64_t end, struct span *
 
 static bool pass_over(struct extent_reader *self, uint64_t end, struct error *error)
 {
-	struct span bytes = {"", 1};
-	while (self->position < end && bytes.length > 0) {
+	struct span bytes;
+	while (self->position < end) {
 		if (!read_towards(self, end, &bytes, error))
 			return false;
 	}

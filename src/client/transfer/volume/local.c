@@ -8,6 +8,7 @@
 #include "base/strv.h"
 #include "client/transfer/volume/descriptors.h"
 #include "tree/removal.h"
+#include "tree/walk.h"
 
 static bool stat_file(struct volume *volume, const char *path, struct entry *entry,
                       struct error *error)
@@ -157,6 +158,11 @@ static bool list(struct volume *volume, const char *path, const struct manifest 
 	return result == WALK_OVER;
 }
 
+static bool is_cancelled(const void *context)
+{
+	return !copy_thread_check(((const struct volume *)context)->thread, &(struct error){0});
+}
+
 static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
                            struct error *error)
 {
@@ -168,9 +174,7 @@ static bool checksum_files(struct volume *volume, const char *path, struct manif
 		int fd = root_open_file(root, file->name, &now);
 		if (fd < 0)
 			continue;
-		struct error ignored;
-		extent_checksum(volume->thread, (struct extent){fd, file->name, 0, SIZE_UNKNOWN},
-		                file->checksum, &ignored);
+		checksum_range(fd, UINT64_MAX, is_cancelled, volume, file->checksum);
 		entry_finish(&now);
 		close(fd);
 	}
@@ -203,24 +207,18 @@ static bool unpack(struct volume *volume, const char *path, struct span bundle, 
 
 static bool remove_file(struct volume *volume, struct location location, struct error *error)
 {
-	/* A link on the way to it is not followed. */
 	struct root *root = root_open(location.path, false, error);
-	const char *last;
 	if (!root)
 		return false;
-	bool is_there = root_parent(root, location.name, &last) >= 0;
-	root_close(root);
-	if (!is_there)
-		return true;
 	char *path = location_join(location);
-	struct removal *removal = removal_create(path);
-	enum walk_result result;
-	while ((result = removal_step(removal, error)) == WALK_ENTRY &&
-	       copy_thread_check(volume->thread, error))
-		continue;
-	removal_destroy(removal);
+	const char *last;
+	/* What could be reached only through a link is not there. */
+	bool gone = root_parent(root, location.name, &last) < 0 ||
+	            tree_remove(path, is_cancelled, volume, error) ||
+	            error->kind == ERROR_NOT_FOUND;
+	root_close(root);
 	free(path);
-	return result == WALK_OVER || error->kind == ERROR_NOT_FOUND;
+	return gone;
 }
 
 static bool finish(struct volume *volume, const char *path, struct error *error)
