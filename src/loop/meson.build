@@ -3,7 +3,7 @@ loop_lib = static_library(
   'loop',
   'child.c',
   'descriptor.c',
-  'file_io.c',
+  'file_piece.c',
   'folder_watch.c',
   'loop.c',
   'reader.c',

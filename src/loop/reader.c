@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "loop/descriptor.h"
-#include "loop/file_io.h"
+#include "loop/file_piece.h"
 #include "loop/loop.h"
 #include "loop/stream.h"
 #include "loop/work.h"
@@ -19,7 +19,7 @@ struct stream_reader {
 
 	/* A file is read on a thread, and a piece that returns during a pause has to wait. */
 	struct loop_timer *step;
-	struct stream_job *held;
+	struct file_piece *held;
 	bool reading;
 };
 
@@ -42,7 +42,7 @@ static void deliver(struct stream_reader *reader, struct span bytes, int failure
 static void on_readable(void *context, unsigned events)
 {
 	struct stream_reader *reader = context;
-	char bytes[STREAM_PIECE_SIZE];
+	char bytes[FILE_PIECE_SIZE];
 	ssize_t count = read(reader->fd, bytes, sizeof(bytes));
 	if (count >= 0)
 		deliver(reader, (struct span){bytes, (size_t)count}, 0);
@@ -52,7 +52,7 @@ static void on_readable(void *context, unsigned events)
 
 static void read_piece(void *data, const struct work *work)
 {
-	struct stream_job *job = data;
+	struct file_piece *job = data;
 	ssize_t count;
 	do
 		count = read(job->fd, job->bytes, sizeof(job->bytes));
@@ -74,15 +74,15 @@ static void on_piece(void *context, void *job)
 
 static void start_reading(struct stream_reader *reader)
 {
-	static const struct work_type type = {read_piece, on_piece, stream_job_destroy};
+	static const struct work_type type = {read_piece, on_piece, file_piece_destroy};
 	reader->reading = true;
-	work_start(reader->scope, &type, stream_job_create(reader->fd), reader);
+	work_start(reader->scope, &type, file_piece_create(reader->fd), reader);
 }
 
 static void on_step(void *context)
 {
 	struct stream_reader *reader = context;
-	const struct stream_job *held = reader->held;
+	const struct file_piece *held = reader->held;
 	struct scope_guard guard;
 	scope_guard_begin(&guard, reader->scope);
 	if (held)

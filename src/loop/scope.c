@@ -6,19 +6,19 @@
 #include "loop/private.h"
 
 /* Something that a scope owns: a cleanup to run, or a child scope. */
-struct entry {
+struct scope_entry {
 	struct list link;
 	scope_callback cleanup; /* NULL for a child */
 	void *context;
 };
 
-struct block {
+struct scope_block {
 	struct list link;
 	max_align_t data[];
 };
 
 struct scope {
-	struct entry in_parent;
+	struct scope_entry in_parent;
 	struct loop *loop;
 	struct list entries;
 	struct list blocks; /* the scope itself is the first */
@@ -28,7 +28,7 @@ struct scope {
 
 struct scope *scope_create_root(struct loop *loop)
 {
-	struct block *block = xcalloc(1, sizeof(*block) + sizeof(struct scope));
+	struct scope_block *block = xcalloc(1, sizeof(*block) + sizeof(struct scope));
 	struct scope *scope = (struct scope *)block->data;
 	scope->in_parent.context = scope;
 	scope->loop = loop;
@@ -59,7 +59,8 @@ static void release(struct scope *scope, struct list *garbage)
 		guard->scope = NULL;
 
 	while (!list_empty(&scope->entries)) {
-		struct entry *newest = CONTAINER_OF(scope->entries.previous, struct entry, link);
+		struct scope_entry *newest =
+			CONTAINER_OF(scope->entries.previous, struct scope_entry, link);
 		list_remove(&newest->link);
 		if (newest->cleanup)
 			newest->cleanup(newest->context);
@@ -78,7 +79,7 @@ void scope_destroy(struct scope *scope)
 	list_init(&garbage);
 	release(scope, &garbage);
 	for (struct list *link; (link = list_pop(&garbage));)
-		free(CONTAINER_OF(link, struct block, link));
+		free(CONTAINER_OF(link, struct scope_block, link));
 }
 
 struct loop *scope_loop(const struct scope *scope)
@@ -88,7 +89,7 @@ struct loop *scope_loop(const struct scope *scope)
 
 void scope_on_destroy(struct scope *scope, scope_callback cleanup, void *context)
 {
-	struct entry *entry = scope_alloc(scope, sizeof(*entry));
+	struct scope_entry *entry = scope_alloc(scope, sizeof(*entry));
 	entry->cleanup = cleanup;
 	entry->context = context;
 	list_append(&scope->entries, &entry->link);
@@ -96,7 +97,7 @@ void scope_on_destroy(struct scope *scope, scope_callback cleanup, void *context
 
 void *scope_alloc(struct scope *scope, size_t size)
 {
-	struct block *block = xcalloc(1, sizeof(*block) + size);
+	struct scope_block *block = xcalloc(1, sizeof(*block) + size);
 	list_append(&scope->blocks, &block->link);
 	return block->data;
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "loop/descriptor.h"
-#include "loop/file_io.h"
+#include "loop/file_piece.h"
 #include "loop/loop.h"
 #include "loop/stream.h"
 #include "loop/work.h"
@@ -56,7 +56,7 @@ static void advance(struct stream_writer *writer, size_t written)
 static ssize_t write_what_fits(int fd, struct span bytes)
 {
 	size_t written = 0;
-	while (written < bytes.length && written < STREAM_PIECE_SIZE &&
+	while (written < bytes.length && written < FILE_PIECE_SIZE &&
 	       poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, 0) > 0) {
 		struct span piece = span_first(span_after(bytes, written), PIPE_BUF);
 		ssize_t count = write(fd, piece.data, piece.length);
@@ -87,7 +87,7 @@ static void on_writable(void *context, unsigned events)
 
 static void write_piece(void *data, const struct work *work)
 {
-	struct stream_job *job = data;
+	struct file_piece *job = data;
 	ssize_t count = write(job->fd, job->bytes, job->length);
 	job->length = count < 0 ? 0 : (size_t)count;
 	if (count < 0 && errno == EAGAIN)
@@ -98,7 +98,7 @@ static void write_piece(void *data, const struct work *work)
 
 static void on_piece(void *context, void *data)
 {
-	const struct stream_job *job = data;
+	const struct file_piece *job = data;
 	if (job->failure)
 		fail(context, job->failure);
 	else
@@ -111,8 +111,8 @@ static void start_writing(struct stream_writer *writer)
 		loop_watch_set(writer->watch, LOOP_WRITABLE);
 		return;
 	}
-	static const struct work_type type = {write_piece, on_piece, stream_job_destroy};
-	struct stream_job *job = stream_job_create(writer->fd);
+	static const struct work_type type = {write_piece, on_piece, file_piece_destroy};
+	struct file_piece *job = file_piece_create(writer->fd);
 	job->length = span_first(buffer_span(&writer->queue), sizeof(job->bytes)).length;
 	memcpy(job->bytes, writer->queue.data, job->length);
 	work_start(writer->scope, &type, job, writer);

@@ -31,7 +31,7 @@ struct http_stream {
 	struct http_stream_callbacks callbacks;
 	void (*progress)(void *context, uint64_t sent);
 	void *context;
-	struct route *route;
+	struct destination *destination;
 	const char *method;
 	struct unix_http *over_socket; /* or else: */
 	CURL *handle;
@@ -81,7 +81,7 @@ static struct http_reply reply_of(const struct http_stream *stream)
 /* Only a refusal's body is logged: any other may hold a file or a new token. */
 static void log_end(const struct http_stream *stream)
 {
-	const char *url = stream->route ? stream->route->url : "";
+	const char *url = stream->destination ? stream->destination->url : "";
 	if (stream->error.kind != ERROR_NONE) {
 		log_debug("http < %s %s: %s", stream->method, url, stream->error.cause);
 		return;
@@ -182,7 +182,7 @@ static void on_transfer_done(void *context, const struct error *error)
 	struct error cut;
 	if (!error && stream->status == 0) {
 		error_set(&cut, ERROR_NETWORK, "the reply from %s was cut short",
-		          stream->route->label);
+		          stream->destination->label);
 		error = &cut;
 	}
 	end(stream, error);
@@ -192,7 +192,7 @@ static void on_timeout(void *context)
 {
 	struct http_stream *stream = context;
 	struct error error;
-	error_set(&error, ERROR_TIMEOUT, "%s %s", stream->route->label,
+	error_set(&error, ERROR_TIMEOUT, "%s %s", stream->destination->label,
 	          stream->status ? "did not finish its reply in time" : "did not answer in time");
 	end(stream, &error);
 }
@@ -200,8 +200,8 @@ static void on_timeout(void *context)
 static bool exceed(struct http_stream *stream, size_t limit)
 {
 	struct error error;
-	error_set(&error, ERROR_LIMIT, "the reply from %s is larger than %s", stream->route->label,
-	          format_size(limit).text);
+	error_set(&error, ERROR_LIMIT, "the reply from %s is larger than %s",
+	          stream->destination->label, format_size(limit).text);
 	end(stream, &error);
 	return false;
 }
@@ -292,7 +292,7 @@ static void add_header(struct http_stream *stream, const char *line)
 
 static void set_request(struct http_stream *stream, const struct http_request *request)
 {
-	for (const char *const *line = strv_items(&stream->route->headers); *line; line++)
+	for (const char *const *line = strv_items(&stream->destination->headers); *line; line++)
 		add_header(stream, *line);
 	/* An empty value takes away a header that libcurl would add. */
 	if (!request->content_type)
@@ -329,30 +329,32 @@ static void set_callbacks(struct http_stream *stream)
 static void start(struct http_stream *stream, const struct http_request *request)
 {
 	struct error error;
-	stream->route = route_create(stream->scope, request->origin, request->path,
-	                             request->headers, &error);
-	if (!stream->route) {
+	stream->destination = destination_create(stream->scope, request->origin, request->path,
+	                                         request->headers, &error);
+	if (!stream->destination) {
 		end(stream, &error);
 		return;
 	}
-	log_debug("http > %s %s, %zu bytes", stream->method, stream->route->url,
+	log_debug("http > %s %s, %zu bytes", stream->method, stream->destination->url,
 	          request->body.length);
 	if (request->content_type)
-		strv_pushf(&stream->route->headers, "Content-Type: %s", request->content_type);
+		strv_pushf(&stream->destination->headers, "Content-Type: %s",
+		           request->content_type);
 	loop_timer_start(stream->stall, stream->stall_ms);
 	if (request->timeout_ms)
 		loop_timer_start(loop_timer_create(stream->scope, on_timeout, stream),
 		                 request->timeout_ms);
-	if (stream->route->socket_path) {
+	if (stream->destination->socket_path) {
 		static const struct unix_http_callbacks callbacks = {take_header, take_body,
 		                                                     take_progress, end};
-		stream->over_socket = unix_http_start(stream->scope, stream->route, stream->method,
-		                                      request->body, &callbacks, stream, &error);
+		stream->over_socket =
+			unix_http_start(stream->scope, stream->destination, stream->method,
+		                        request->body, &callbacks, stream, &error);
 		if (!stream->over_socket)
 			end(stream, &error);
 		return;
 	}
-	struct dial *dial = dial_create(stream->scope, stream->route);
+	struct dial *dial = dial_create(stream->scope, stream->destination);
 	stream->handle = dial_handle(dial);
 	set_request(stream, request);
 	set_callbacks(stream);

@@ -1,7 +1,7 @@
 #include "net/spare.h"
 
 #include "loop/loop.h"
-#include "net/transport/tunnel.h"
+#include "net/transport/curl_pipe.h"
 
 enum {
 	IDLE_LIMIT_MS = 3000
@@ -10,10 +10,10 @@ enum {
 struct spare {
 	struct scope *scope;
 	struct spare **slot; /* NULL once it is taken */
-	struct tunnel *tunnel;
+	struct curl_pipe *pipe;
 	struct loop_timer *expiry;
 	const char *address; /* once it is connected */
-	tunnel_callback ready;
+	curl_pipe_callback ready;
 	void *context;
 };
 
@@ -53,10 +53,11 @@ void spare_open(struct scope *scope, const struct origin *origin, struct spare *
 	scope_on_destroy(own, leave_slot, spare);
 
 	struct error ignored;
-	const struct route *route = route_create(own, origin, "/", NULL, &ignored);
-	if (route)
-		spare->tunnel = tunnel_open(own, route, on_connected, spare, &ignored);
-	if (!spare->tunnel)
+	const struct destination *destination =
+		destination_create(own, origin, "/", NULL, &ignored);
+	if (destination)
+		spare->pipe = curl_pipe_open(own, destination, on_connected, spare, &ignored);
+	if (!spare->pipe)
 		destroy(spare);
 }
 
@@ -66,8 +67,8 @@ static void report_connected(void *context)
 	spare->ready(spare->context, NULL, spare->address);
 }
 
-struct tunnel *spare_take(struct spare *spare, struct scope *owner, tunnel_callback ready,
-                          void *context)
+struct curl_pipe *spare_take(struct spare *spare, struct scope *owner, curl_pipe_callback ready,
+                             void *context)
 {
 	leave_slot(spare);
 	loop_timer_stop(spare->expiry);
@@ -77,5 +78,5 @@ struct tunnel *spare_take(struct spare *spare, struct scope *owner, tunnel_callb
 	spare->context = context;
 	if (spare->address)
 		loop_defer(spare->scope, report_connected, spare);
-	return spare->tunnel;
+	return spare->pipe;
 }

@@ -15,8 +15,8 @@ struct spare;
  */
 void spare_open(struct scope *scope, const struct origin *origin, struct spare **slot);
 
-/* For websocket.c. From now on it goes with `owner`, and `ready` is as for tunnel_open. */
-struct tunnel *spare_take(struct spare *spare, struct scope *owner,
-                          void (*ready)(void *context, const struct error *error,
-                                        const char *address),
-                          void *context);
+/* For websocket.c. From now on it goes with `owner`, and `ready` is as for curl_pipe_open. */
+struct curl_pipe *spare_take(struct spare *spare, struct scope *owner,
+                             void (*ready)(void *context, const struct error *error,
+                                           const char *address),
+                             void *context);

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "loop/loop.h"
 #include "net/spare.h"
-#include "net/transport/framer.h"
+#include "net/transport/curl_pipe.h"
 #include "net/transport/piece_queue.h"
-#include "net/transport/tunnel.h"
+#include "net/transport/ws_codec.h"
 
 enum {
 	DEFAULT_TEXT_LIMIT = 1024 * 1024,
@@ -22,9 +22,9 @@ struct websocket {
 	struct scope *scope;
 	struct websocket_callbacks callbacks;
 	void *context;
-	const struct route *route;
-	struct tunnel *tunnel;       /* NULL for a unix socket */
-	struct framer *framer;       /* NULL until there is a connection */
+	const struct destination *destination;
+	struct curl_pipe *pipe;      /* NULL for a unix socket */
+	struct ws_codec *codec;      /* NULL until there is a connection */
 	struct loop_timer *deadline; /* for opening, and later for closing */
 	struct loop_timer *heartbeat;
 	struct loop_timer *dispatch;
@@ -43,7 +43,7 @@ struct websocket {
 	bool ping_due;
 	void (*instead_of_ping)(void *context);
 	bool heard;
-	uint64_t tunnel_received;
+	uint64_t pipe_received;
 	unsigned silent_intervals;
 
 	bool ended;
@@ -70,7 +70,7 @@ static void end(struct websocket *websocket, const struct error *error)
 static void fail(struct websocket *websocket, enum error_kind kind, const char *what)
 {
 	struct error error;
-	error_set(&error, kind, "%s %s", websocket->route->label, what);
+	error_set(&error, kind, "%s %s", websocket->destination->label, what);
 	end(websocket, &error);
 }
 
@@ -142,20 +142,20 @@ static void on_dispatch(void *context)
 		return;
 	if (websocket->ended && !(websocket->paused && websocket->open))
 		report_end(websocket);
-	else if (websocket->framer)
-		framer_set_reading(websocket->framer, !websocket->paused);
+	else if (websocket->codec)
+		ws_codec_set_reading(websocket->codec, !websocket->paused);
 }
 
 static bool can_send(const struct websocket *websocket)
 {
-	return websocket->open && !websocket->ended && !framer_busy(websocket->framer);
+	return websocket->open && !websocket->ended && !ws_codec_busy(websocket->codec);
 }
 
 static void transmit(struct websocket *websocket, enum frame_kind kind, struct span message)
 {
 	log_message('>', kind, message);
-	framer_send(websocket->framer, kind, message);
-	websocket->unsent = framer_busy(websocket->framer) ? message.length : 0;
+	ws_codec_send(websocket->codec, kind, message);
+	websocket->unsent = ws_codec_busy(websocket->codec) ? message.length : 0;
 }
 
 static void flush(struct websocket *websocket)
@@ -167,10 +167,10 @@ static void flush(struct websocket *websocket)
 	}
 	if (websocket->ping_due && can_send(websocket)) {
 		websocket->ping_due = false;
-		framer_send(websocket->framer, FRAME_KIND_PING, span_of(""));
+		ws_codec_send(websocket->codec, FRAME_KIND_PING, span_of(""));
 	}
 	if (websocket->close_code && can_send(websocket)) {
-		framer_send_close(websocket->framer, websocket->close_code);
+		ws_codec_send_close(websocket->codec, websocket->close_code);
 		loop_timer_start(websocket->deadline, CLOSE_TIMEOUT_MS);
 	}
 }
@@ -200,10 +200,9 @@ static void on_heartbeat(void *context)
 {
 	struct websocket *websocket = context;
 	/* On a slow link, one large frame can take longer than we wait. */
-	uint64_t received = websocket->tunnel ? tunnel_received(websocket->tunnel) : 0;
-	bool alive =
-		websocket->heard || websocket->paused || received != websocket->tunnel_received;
-	websocket->tunnel_received = received;
+	uint64_t received = websocket->pipe ? curl_pipe_received(websocket->pipe) : 0;
+	bool alive = websocket->heard || websocket->paused || received != websocket->pipe_received;
+	websocket->pipe_received = received;
 	websocket->heard = false;
 	websocket->silent_intervals = alive ? 0 : websocket->silent_intervals + 1;
 	if (websocket->silent_intervals >= SILENT_INTERVALS_LIMIT) {
@@ -265,7 +264,7 @@ static void on_refused(void *context, int status, uint64_t retry_after_ms)
 	}
 	struct error error;
 	error_set(&error, ERROR_REMOTE, "%s refused the WebSocket (HTTP %d)",
-	          websocket->route->label, status);
+	          websocket->destination->label, status);
 	websocket->end.status = status;
 	websocket->end.retry_after_ms = retry_after_ms;
 	end(websocket, &error);
@@ -295,7 +294,7 @@ static void on_deadline(void *context)
 
 static void on_address(void *context, const struct error *error, const char *address)
 {
-	static const struct framer_callbacks callbacks = {
+	static const struct ws_codec_callbacks callbacks = {
 		.opened = on_opened,
 		.piece = on_piece,
 		.pong = on_pong,
@@ -307,31 +306,31 @@ static void on_address(void *context, const struct error *error, const char *add
 	struct websocket *websocket = context;
 	struct error failure;
 	if (!error)
-		websocket->framer = framer_open(websocket->scope, websocket->route, address,
-		                                &callbacks, websocket, &failure);
-	if (!websocket->framer)
+		websocket->codec = ws_codec_open(websocket->scope, websocket->destination, address,
+		                                 &callbacks, websocket, &failure);
+	if (!websocket->codec)
 		end(websocket, error ? error : &failure);
 }
 
 static bool dial(struct websocket *websocket, const struct websocket_request *request,
                  struct error *error)
 {
-	const struct route *route = websocket->route = route_create(
+	const struct destination *destination = websocket->destination = destination_create(
 		websocket->scope, request->origin, request->path, request->headers, error);
-	if (!route)
+	if (!destination)
 		return false;
-	log_debug("ws > open %s", route->url);
-	if (route->socket_path) {
-		on_address(websocket, NULL, route->socket_path);
+	log_debug("ws > open %s", destination->url);
+	if (destination->socket_path) {
+		on_address(websocket, NULL, destination->socket_path);
 		return true;
 	}
 	if (request->spare)
-		websocket->tunnel =
+		websocket->pipe =
 			spare_take(request->spare, websocket->scope, on_address, websocket);
 	else
-		websocket->tunnel =
-			tunnel_open(websocket->scope, route, on_address, websocket, error);
-	return websocket->tunnel != NULL;
+		websocket->pipe =
+			curl_pipe_open(websocket->scope, destination, on_address, websocket, error);
+	return websocket->pipe != NULL;
 }
 
 static void release(void *context)

@@ -10,11 +10,7 @@
 #include "base/error.h"
 #include "loop/scope.h"
 #include "net/origin.h"
-
-enum {
-	WEBSOCKET_CLOSE_NORMAL = 1000,
-	WEBSOCKET_CLOSE_NO_CODE = 1005,
-};
+#include "net/transport/close_code.h"
 
 struct websocket;
 

@@ -24,7 +24,7 @@ static const char *const key_sections[] = {
 	NULL,
 };
 
-struct reader {
+struct config_reader {
 	struct config *config;
 	int line;
 	char *section;    /* NULL before the first */
@@ -55,7 +55,7 @@ void config_complain(struct config *config, int line, const char *format, ...)
 	free(message);
 }
 
-static void complain_of_unknown(struct reader *reader, const char *what, const char *name,
+static void complain_of_unknown(struct config_reader *reader, const char *what, const char *name,
                                 const struct strv *known)
 {
 	const char *likely = text_suggest(name, strv_items(known));
@@ -69,11 +69,11 @@ static void complain_of_unknown(struct reader *reader, const char *what, const c
 	free(all);
 }
 
-static void enter_section(struct reader *reader, const char *name)
+static void enter_section(struct config_reader *reader, const char *name)
 {
 	struct strv known = {0};
 	strv_extend(&known, key_sections);
-	for (const struct setting *setting = settings; setting->name; setting++)
+	for (const struct config_setting *setting = settings; setting->name; setting++)
 		if (!strv_contains(&known, setting->section))
 			strv_push(&known, setting->section);
 	xstrset(&reader->section, name);
@@ -84,10 +84,10 @@ static void enter_section(struct reader *reader, const char *name)
 }
 
 /* One in `section` if there is one, and else one of that name anywhere. */
-static const struct setting *find_setting(const char *section, const char *name)
+static const struct config_setting *find_setting(const char *section, const char *name)
 {
-	const struct setting *found = NULL;
-	for (const struct setting *setting = settings; setting->name; setting++)
+	const struct config_setting *found = NULL;
+	for (const struct config_setting *setting = settings; setting->name; setting++)
 		if (text_equals(setting->name, name) &&
 		    (!found || text_equals(setting->section, section)))
 			found = setting;
@@ -116,7 +116,7 @@ static struct config_binding *binding_for(struct config *config, enum config_key
 	return binding;
 }
 
-static void bind_keys(struct reader *reader, enum config_key_table table,
+static void bind_keys(struct config_reader *reader, enum config_key_table table,
                       const struct config_line *line)
 {
 	struct config_binding *binding = binding_for(reader->config, table, line->name);
@@ -126,7 +126,7 @@ static void bind_keys(struct reader *reader, enum config_key_table table,
 		strv_extend(&binding->keys, strv_items(&line->words));
 }
 
-static void assign(struct reader *reader, const struct setting *setting,
+static void assign(struct config_reader *reader, const struct config_setting *setting,
                    const struct config_line *line)
 {
 	struct error error;
@@ -135,17 +135,17 @@ static void assign(struct reader *reader, const struct setting *setting,
 		                error.next_step);
 }
 
-static void complain_of_unknown_setting(struct reader *reader, const char *name)
+static void complain_of_unknown_setting(struct config_reader *reader, const char *name)
 {
 	struct strv known = {0};
-	for (const struct setting *setting = settings; setting->name; setting++)
+	for (const struct config_setting *setting = settings; setting->name; setting++)
 		if (!reader->section || text_equals(setting->section, reader->section))
 			strv_push(&known, setting->name);
 	complain_of_unknown(reader, "setting", name, &known);
 	strv_finish(&known);
 }
 
-static void note_repeat(struct reader *reader, const char *name)
+static void note_repeat(struct config_reader *reader, const char *name)
 {
 	char *place = xasprintf("%s %s", reader->section, name);
 	if (strv_contains(&reader->seen, place))
@@ -165,9 +165,9 @@ static bool has_undecoded_bytes(const struct strv *words)
 	return false;
 }
 
-static void read_setting(struct reader *reader, const struct config_line *line)
+static void read_setting(struct config_reader *reader, const struct config_line *line)
 {
-	const struct setting *setting = find_setting(reader->section, line->name);
+	const struct config_setting *setting = find_setting(reader->section, line->name);
 	bool in_place = setting && text_equals(setting->section, reader->section);
 	int table = find_key_table(reader->section);
 	if (!in_place && table < 0) {
@@ -196,7 +196,7 @@ static void read_setting(struct reader *reader, const struct config_line *line)
 	}
 }
 
-static void read_line(struct reader *reader, struct span text)
+static void read_line(struct config_reader *reader, struct span text)
 {
 	struct config_line line;
 	config_line_parse(&line, text);
@@ -217,7 +217,7 @@ static void read_line(struct reader *reader, struct span text)
 
 static void assign_defaults(struct config *config)
 {
-	for (const struct setting *setting = settings; setting->name; setting++) {
+	for (const struct config_setting *setting = settings; setting->name; setting++) {
 		if (!setting->initial)
 			continue;
 		struct strv words = {0};
@@ -239,7 +239,7 @@ struct config *config_parse(const char *path, struct span contents)
 	if (!plain_text_decode(&text, contents, &error))
 		config_complain(config, 0, "%s is not read: %s; %s", path, error.cause,
 		                error.next_step);
-	struct reader reader = {.config = config};
+	struct config_reader reader = {.config = config};
 	for (struct span rest = buffer_span(&text), line; plain_text_next_line(&rest, &line);) {
 		reader.line++;
 		read_line(&reader, line);
@@ -277,7 +277,7 @@ void config_destroy(struct config *config)
 {
 	if (!config)
 		return;
-	for (const struct setting *setting = settings; setting->name; setting++)
+	for (const struct config_setting *setting = settings; setting->name; setting++)
 		setting_release(setting, config);
 	for (size_t i = 0; i < config->binding_count; i++) {
 		free(config->bindings[i].action);

@@ -15,7 +15,7 @@ static const char *const themes[] = {"auto", "dark", "light", "mono", NULL};
 static const char *const borders[] = {"auto", "unicode", "ascii", NULL};
 static const char *const local_echoes[] = {"auto", "on", "off", NULL};
 
-const struct setting settings[] = {
+const struct config_setting settings[] = {
 	{"keys", "prefix", SETTING_WORDS, FIELD(prefix)},
 	{"terminal", "scrollback", SETTING_NUMBER, FIELD(scrollback), "50000", .maximum = 10000000},
 	{"terminal", "rewind", SETTING_NUMBER, FIELD(rewind), "8", .maximum = 4096},
@@ -128,8 +128,8 @@ static bool assign_pattern(struct config_words *field, const char *value, int li
 	return true;
 }
 
-bool setting_assign(const struct setting *setting, struct config *config, const struct strv *words,
-                    int line, struct error *error)
+bool setting_assign(const struct config_setting *setting, struct config *config,
+                    const struct strv *words, int line, struct error *error)
 {
 	void *field = (char *)config + setting->offset;
 	char *value = strv_join(words, " ");
@@ -159,7 +159,7 @@ bool setting_assign(const struct setting *setting, struct config *config, const 
 	return assigned;
 }
 
-void setting_release(const struct setting *setting, struct config *config)
+void setting_release(const struct config_setting *setting, struct config *config)
 {
 	void *field = (char *)config + setting->offset;
 	if (setting->type == SETTING_NAME || setting->type == SETTING_PATTERN ||

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "store/config.h"
 
-enum setting_type {
+enum config_setting_type {
 	SETTING_SWITCH,  /* bool */
 	SETTING_NUMBER,  /* int */
 	SETTING_CHOICE,  /* int: an index into `choices` */
@@ -13,10 +13,10 @@ enum setting_type {
 	SETTING_WORDS,   /* struct config_words */
 };
 
-struct setting {
+struct config_setting {
 	const char *section;
 	const char *name;
-	enum setting_type type;
+	enum config_setting_type type;
 	size_t offset;       /* of its field in struct config */
 	const char *initial; /* as the file would say it; NULL leaves the field zero */
 	size_t maximum;
@@ -24,10 +24,10 @@ struct setting {
 };
 
 /* Ends with an entry that has no name. */
-extern const struct setting settings[];
+extern const struct config_setting settings[];
 
 /* `words` is not empty. A value that is refused leaves the field as it was. */
-bool setting_assign(const struct setting *setting, struct config *config, const struct strv *words,
-                    int line, struct error *error);
+bool setting_assign(const struct config_setting *setting, struct config *config,
+                    const struct strv *words, int line, struct error *error);
 /* Frees what the field holds. */
-void setting_release(const struct setting *setting, struct config *config);
+void setting_release(const struct config_setting *setting, struct config *config);

@@ -90,7 +90,7 @@ void endpoint_file_finish(struct endpoint_file *file)
 	*file = (struct endpoint_file){0};
 }
 
-struct change {
+struct endpoint_change {
 	enum {
 		CHANGE_ADD,
 		CHANGE_REPLACE,
@@ -118,7 +118,7 @@ static bool write_record(json_t *records, const struct endpoint_record *record, 
 	return true;
 }
 
-static bool check_change(const struct change *change, json_t *root, struct error *error)
+static bool check_change(const struct endpoint_change *change, json_t *root, struct error *error)
 {
 	struct endpoint_file file = {0};
 	bool intact = read_all(&file, root, error);
@@ -136,7 +136,7 @@ static bool check_change(const struct change *change, json_t *root, struct error
 
 static bool apply(void *context, json_t *root, struct error *error)
 {
-	const struct change *change = context;
+	const struct endpoint_change *change = context;
 	if (!check_change(change, root, error))
 		return false;
 	if (!json_object_get(root, "endpoints"))
@@ -156,22 +156,24 @@ static bool apply(void *context, json_t *root, struct error *error)
 
 bool endpoint_file_add(const struct endpoint_record *record, struct error *error)
 {
-	struct change change = {CHANGE_ADD, record->name, record};
+	struct endpoint_change change = {CHANGE_ADD, record->name, record};
 	return state_file_update(&stored, apply, &change, error);
 }
 
 bool endpoint_file_replace(const struct endpoint_record *record, struct error *error)
 {
-	struct change change = {CHANGE_REPLACE, record->name, record};
+	struct endpoint_change change = {CHANGE_REPLACE, record->name, record};
 	return state_file_update(&stored, apply, &change, error);
 }
 
 bool endpoint_file_remove(const char *name, struct error *error)
 {
-	return state_file_update(&stored, apply, &(struct change){CHANGE_REMOVE, name}, error);
+	return state_file_update(&stored, apply, &(struct endpoint_change){CHANGE_REMOVE, name},
+	                         error);
 }
 
 bool endpoint_file_set_default(const char *name, struct error *error)
 {
-	return state_file_update(&stored, apply, &(struct change){CHANGE_DEFAULT, name}, error);
+	return state_file_update(&stored, apply, &(struct endpoint_change){CHANGE_DEFAULT, name},
+	                         error);
 }

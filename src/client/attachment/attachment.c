@@ -8,7 +8,7 @@
 
 enum {
 	SLOW_ROUND_TRIP_MS = 30,
-	ECHO_PATIENCE_MS = 300, /* beyond two round trips */
+	ECHO_TIMEOUT_MS = 300, /* beyond two round trips */
 	DEFAULT_COLS = 80,
 	DEFAULT_ROWS = 24,
 	/* On a slower link, megabytes that nobody asked for would get in the way of typing. */
@@ -55,7 +55,7 @@ static struct echo_moment echo_moment(const struct attachment *attachment)
 {
 	uint64_t round_trip_ms = stream_status(attachment->stream)->round_trip_ms;
 	return (struct echo_moment){attachment->terminal, loop_now(client_loop(attachment->client)),
-	                            2 * round_trip_ms + ECHO_PATIENCE_MS};
+	                            2 * round_trip_ms + ECHO_TIMEOUT_MS};
 }
 
 static void time_prediction(struct attachment *attachment)

@@ -1,8 +1,8 @@
 #include "client/attention/attention.h"
 
 #include "base/text.h"
-#include "client/attention/questions.h"
 #include "client/core/client.h"
+#include "client/core/questions.h"
 #include "loop/loop.h"
 
 enum {

@@ -5,8 +5,8 @@
 #include <utf8proc.h>
 
 #include "base/units.h"
-#include "client/attention/questions.h"
 #include "client/core/client.h"
+#include "client/core/questions.h"
 #include "loop/loop.h"
 #include "term/waiting.h"
 

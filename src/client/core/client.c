@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "client/attention/questions.h"
 #include "client/core/changes.h"
+#include "client/core/questions.h"
 #include "loop/loop.h"
 
 enum {

@@ -1,7 +1,6 @@
 /*
- * What every operation starts from: the loop, the config and the endpoints. The operations are
- * split by subject: client/resolve.h, client/start.h, client/manage.h, client/inventory.h,
- * client/stream.h and client/attachment.h.
+ * What every operation starts from: the loop, the config and the endpoints. The operations are in
+ * the other folders of src/client, one a feature, and nothing in this folder includes those.
  */
 #pragma once
 

@@ -1,9 +1,10 @@
 client_sources += files(
   'client.c',
+  'data_dir.c',
   'match.c',
-  'poller.c',
+  'questions.c',
   'ref.c',
+  'refresher.c',
   'resolve.c',
-  'shipped.c',
   'task.c',
 )

@@ -1,6 +1,6 @@
 #include "client/core/task.h"
 
-struct failure {
+struct task_failure {
 	struct task *task;
 	struct error error;
 };
@@ -39,14 +39,14 @@ void task_fail(struct task *task, const struct error *error)
 
 static void report_deferred(void *context)
 {
-	struct failure *failure = context;
+	struct task_failure *failure = context;
 	task_fail(failure->task, &failure->error);
 }
 
 void task_fail_soon(struct task *task, const struct error *error)
 {
-	struct failure *failure = scope_alloc(task->scope, sizeof(*failure));
-	*failure = (struct failure){task, *error};
+	struct task_failure *failure = scope_alloc(task->scope, sizeof(*failure));
+	*failure = (struct task_failure){task, *error};
 	loop_defer(task->scope, report_deferred, failure);
 }
 

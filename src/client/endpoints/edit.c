@@ -13,10 +13,10 @@
 #include "store/secret.h"
 
 /* The draft is the endpoint as it will be, with its new secrets still in memory. */
-struct saving {
+struct endpoint_saving {
 	struct scope *scope;
 	struct endpoints *endpoints;
-	struct source *draft;
+	struct credential_source *draft;
 	struct backend *tested;
 	bool is_new, untested;
 	struct error error;
@@ -26,7 +26,7 @@ struct saving {
 
 /* A step that reads or writes files, on a thread. It has copies of all that it needs. */
 struct file_step {
-	struct source *draft;
+	struct credential_source *draft;
 	char *header_file, *ca_file;
 	struct master_key *master;
 	struct endpoint_record old; /* zero-filled for a new endpoint */
@@ -34,10 +34,10 @@ struct file_step {
 	struct error error;
 };
 
-static struct file_step *file_step_create(const struct source *draft)
+static struct file_step *file_step_create(const struct credential_source *draft)
 {
 	struct file_step *step = xcalloc(1, sizeof(*step));
-	step->draft = source_create(draft->keyring, &draft->record);
+	step->draft = credential_source_create(draft->keyring, &draft->record);
 	secret_set(&step->draft->key, draft->key);
 	secret_set(&step->draft->headers, draft->headers);
 	return step;
@@ -46,7 +46,7 @@ static struct file_step *file_step_create(const struct source *draft)
 static void file_step_destroy(void *job)
 {
 	struct file_step *step = job;
-	source_destroy(step->draft);
+	credential_source_destroy(step->draft);
 	free(step->header_file);
 	free(step->ca_file);
 	master_key_destroy(step->master);
@@ -89,7 +89,7 @@ const struct endpoint_record *endpoints_find_stored(const struct endpoints *endp
 	return record;
 }
 
-static bool apply_access(struct source *draft, const struct endpoint_access *access,
+static bool apply_access(struct credential_source *draft, const struct endpoint_access *access,
                          struct error *error)
 {
 	struct endpoint_record *record = &draft->record;
@@ -109,20 +109,20 @@ static bool apply_access(struct source *draft, const struct endpoint_access *acc
 static void read_access_files(void *job, const struct work *work)
 {
 	struct file_step *step = job;
-	struct source *draft = step->draft;
+	struct credential_source *draft = step->draft;
 	if (step->header_file) {
 		draft->record.headers_id[0] = '\0';
 		draft->headers = credentials_read_headers(step->header_file, &step->error);
 	}
-	step->succeeded =
-		(!step->header_file || draft->headers) &&
-		(!step->ca_file || source_set_ca_file(draft, step->ca_file, &step->error)) &&
-		source_check_privacy(draft, &step->error);
+	step->succeeded = (!step->header_file || draft->headers) &&
+	                  (!step->ca_file ||
+	                   credential_source_set_ca_file(draft, step->ca_file, &step->error)) &&
+	                  credential_source_check_privacy(draft, &step->error);
 }
 
 static void finish(void *context)
 {
-	struct saving *saving = context;
+	struct endpoint_saving *saving = context;
 	bool failed = saving->error.kind != ERROR_NONE;
 	scope_detach(saving->scope);
 	saving->done(saving->context, failed ? &saving->error : NULL,
@@ -142,7 +142,7 @@ static bool drop_secrets(const struct endpoint_record *record, const struct endp
 }
 
 /* New secrets get new ids, so the old record stays good until the new one is in place. */
-static bool write_draft(struct source *draft, const struct master_key *master,
+static bool write_draft(struct credential_source *draft, const struct master_key *master,
                         const struct endpoint_record *old, struct error *error)
 {
 	struct endpoint_record *record = &draft->record;
@@ -170,11 +170,11 @@ static void run_write(void *job, const struct work *work)
 
 static void on_written(void *context, void *job)
 {
-	struct saving *saving = context;
+	struct endpoint_saving *saving = context;
 	struct endpoints *endpoints = saving->endpoints;
 	const struct file_step *step = job;
 	const struct endpoint_record *record = &step->draft->record;
-	struct source *old = registry_find(endpoints, record->name);
+	struct credential_source *old = registry_find(endpoints, record->name);
 	struct error error;
 	if (!step->succeeded) {
 		saving->error = step->error;
@@ -183,7 +183,8 @@ static void on_written(void *context, void *job)
 		endpoint_record_finish(&old->record);
 		endpoint_record_copy(&old->record, record);
 	} else {
-		struct source *source = source_create(endpoints->keyring, record);
+		struct credential_source *source =
+			credential_source_create(endpoints->keyring, record);
 		source->stored = true;
 		if (!registry_add(endpoints, source, &error))
 			saving->error = error;
@@ -195,9 +196,10 @@ static void on_keyring_opened(void *context, const struct error *error,
                               const struct master_key *master)
 {
 	static const struct work_type type = {run_write, on_written, file_step_destroy};
-	struct saving *saving = context;
+	struct endpoint_saving *saving = context;
 	const char *name = saving->draft->record.name;
-	const struct source *old = saving->is_new ? NULL : registry_find(saving->endpoints, name);
+	const struct credential_source *old =
+		saving->is_new ? NULL : registry_find(saving->endpoints, name);
 	if (error)
 		saving->error = *error;
 	else if (!saving->is_new && !old)
@@ -213,9 +215,9 @@ static void on_keyring_opened(void *context, const struct error *error,
 	work_start(saving->scope, &type, step, saving);
 }
 
-static void store(struct saving *saving)
+static void store(struct endpoint_saving *saving)
 {
-	struct source *draft = saving->draft;
+	struct credential_source *draft = saving->draft;
 	if (draft->key || draft->headers)
 		keyring_await(draft->keyring, saving->scope, draft->record.name, on_keyring_opened,
 		              saving);
@@ -225,7 +227,7 @@ static void store(struct saving *saving)
 
 static void on_tested(void *context, const struct error *error)
 {
-	struct saving *saving = context;
+	struct endpoint_saving *saving = context;
 	if (error) {
 		saving->error = *error;
 		finish(saving);
@@ -237,18 +239,18 @@ static void on_tested(void *context, const struct error *error)
 
 static void release(void *context)
 {
-	struct saving *saving = context;
+	struct endpoint_saving *saving = context;
 	if (saving->tested)
 		backend_destroy(saving->tested);
-	source_destroy(saving->draft);
+	credential_source_destroy(saving->draft);
 }
 
-static struct saving *saving_create(struct endpoints *endpoints, struct scope *scope,
-                                    endpoint_saved *done, void *context)
+static struct endpoint_saving *saving_create(struct endpoints *endpoints, struct scope *scope,
+                                             endpoint_saved *done, void *context)
 {
 	struct scope *own = scope_create(scope);
-	struct saving *saving = scope_alloc(own, sizeof(*saving));
-	*saving = (struct saving){
+	struct endpoint_saving *saving = scope_alloc(own, sizeof(*saving));
+	*saving = (struct endpoint_saving){
 		.scope = own,
 		.endpoints = endpoints,
 		.done = done,
@@ -258,14 +260,15 @@ static struct saving *saving_create(struct endpoints *endpoints, struct scope *s
 	return saving;
 }
 
-static void test_draft(struct saving *saving)
+static void test_draft(struct endpoint_saving *saving)
 {
-	struct source *draft = saving->draft;
+	struct credential_source *draft = saving->draft;
 	bool has_key = draft->key || draft->record.key_command || draft->record.key_id[0];
 	const char *advice = has_key ? "give the SANDBOX_API_KEY that it was deployed with"
 	                             : "it needs a key: give one with --key-stdin or --key-command";
 	struct error error;
-	saving->tested = source_create_backend(draft, scope_loop(saving->scope), advice, &error);
+	saving->tested =
+		credential_source_create_backend(draft, scope_loop(saving->scope), advice, &error);
 	if (saving->tested)
 		backend_probe(saving->tested, saving->scope, on_tested, saving);
 	else
@@ -274,9 +277,9 @@ static void test_draft(struct saving *saving)
 
 static void on_access_read(void *context, void *job)
 {
-	struct saving *saving = context;
+	struct endpoint_saving *saving = context;
 	struct file_step *step = job;
-	source_destroy(saving->draft);
+	credential_source_destroy(saving->draft);
 	saving->draft = step->draft;
 	step->draft = NULL;
 	if (!step->succeeded)
@@ -287,11 +290,11 @@ static void on_access_read(void *context, void *job)
 		test_draft(saving);
 }
 
-static bool begin(struct saving *saving, const struct endpoint_record *record,
+static bool begin(struct endpoint_saving *saving, const struct endpoint_record *record,
                   const struct endpoint_access *access, struct error *error)
 {
 	static const struct work_type type = {read_access_files, on_access_read, file_step_destroy};
-	saving->draft = source_create(saving->endpoints->keyring, record);
+	saving->draft = credential_source_create(saving->endpoints->keyring, record);
 	saving->untested = access->untested;
 	if (!apply_access(saving->draft, access, error))
 		return false;
@@ -302,7 +305,7 @@ static bool begin(struct saving *saving, const struct endpoint_record *record,
 	return true;
 }
 
-static void fail_soon(struct saving *saving, const struct error *error)
+static void fail_soon(struct endpoint_saving *saving, const struct error *error)
 {
 	saving->error = *error;
 	loop_defer(saving->scope, finish, saving);
@@ -312,7 +315,7 @@ void endpoints_add(struct endpoints *endpoints, struct scope *scope, const char 
                    const char *url, const struct endpoint_access *access, endpoint_saved *done,
                    void *context)
 {
-	struct saving *saving = saving_create(endpoints, scope, done, context);
+	struct endpoint_saving *saving = saving_create(endpoints, scope, done, context);
 	saving->is_new = true;
 	struct error error;
 	struct endpoint_record record = {.name = xstrdup(name)};
@@ -327,7 +330,7 @@ void endpoints_change_access(struct endpoints *endpoints, struct scope *scope, c
                              const struct endpoint_access *access, endpoint_saved *done,
                              void *context)
 {
-	struct saving *saving = saving_create(endpoints, scope, done, context);
+	struct endpoint_saving *saving = saving_create(endpoints, scope, done, context);
 	struct error error;
 	const struct endpoint_record *record = endpoints_find_stored(endpoints, name, &error);
 	if (!record || !begin(saving, record, access, &error))
@@ -354,7 +357,7 @@ bool endpoints_remove(struct endpoints *endpoints, const char *name, struct erro
 {
 	if (!endpoints_find_stored(endpoints, name, error) || !endpoint_file_remove(name, error))
 		return false;
-	struct source *source = registry_find(endpoints, name);
+	struct credential_source *source = registry_find(endpoints, name);
 	source->retired = true;
 	client_retire_endpoint(endpoints->client, name);
 	return drop_secrets(&source->record, NULL, error) ||

@@ -22,32 +22,33 @@ struct endpoints *endpoints_create(struct client *client)
 
 void endpoints_destroy(struct endpoints *endpoints)
 {
-	LIST_FOR_EACH (struct source, source, &endpoints->sources, link)
-		source_destroy(source);
+	LIST_FOR_EACH (struct credential_source, source, &endpoints->sources, link)
+		credential_source_destroy(source);
 	keyring_destroy(endpoints->keyring);
 	free(endpoints);
 }
 
-struct source *registry_find(const struct endpoints *endpoints, const char *name)
+struct credential_source *registry_find(const struct endpoints *endpoints, const char *name)
 {
-	LIST_FOR_EACH (struct source, source, &endpoints->sources, link)
+	LIST_FOR_EACH (struct credential_source, source, &endpoints->sources, link)
 		if (!source->retired && text_equals(source->record.name, name))
 			return source;
 	return NULL;
 }
 
-bool registry_add(struct endpoints *endpoints, struct source *source, struct error *error)
+bool registry_add(struct endpoints *endpoints, struct credential_source *source,
+                  struct error *error)
 {
 	char *advice =
 		source->stored
 			? xasprintf("set a new one with: dunemux endpoint key %s",
 	                            source->record.name)
 			: xstrdup("set SANDBOX_API_KEY to the key that it was deployed with");
-	struct backend *backend =
-		source_create_backend(source, client_loop(endpoints->client), advice, error);
+	struct backend *backend = credential_source_create_backend(
+		source, client_loop(endpoints->client), advice, error);
 	free(advice);
 	if (!backend) {
-		source_destroy(source);
+		credential_source_destroy(source);
 		return false;
 	}
 	list_append(&endpoints->sources, &source->link);
@@ -60,8 +61,8 @@ static bool has_access_flags(const struct endpoint_choice *choice)
 	return choice->header_file || choice->ca_file || choice->allow_http;
 }
 
-static bool apply_access_flags(struct source *source, const struct endpoint_choice *choice,
-                               struct error *error)
+static bool apply_access_flags(struct credential_source *source,
+                               const struct endpoint_choice *choice, struct error *error)
 {
 	source->record.allow_http |= choice->allow_http;
 	if (choice->header_file) {
@@ -69,16 +70,16 @@ static bool apply_access_flags(struct source *source, const struct endpoint_choi
 		if (!source->headers)
 			return false;
 	}
-	return !choice->ca_file || source_set_ca_file(source, choice->ca_file, error);
+	return !choice->ca_file || credential_source_set_ca_file(source, choice->ca_file, error);
 }
 
 /* `flags` is NULL unless they are meant for this one. */
-static bool add_source(struct endpoints *endpoints, struct source *source,
+static bool add_source(struct endpoints *endpoints, struct credential_source *source,
                        const struct endpoint_choice *flags, struct error *error)
 {
 	if (!flags || apply_access_flags(source, flags, error))
 		return registry_add(endpoints, source, error);
-	source_destroy(source);
+	credential_source_destroy(source);
 	return false;
 }
 
@@ -87,7 +88,8 @@ static bool add_stored(struct endpoints *endpoints, const struct endpoint_file *
                        struct error *error)
 {
 	for (size_t i = 0; i < file->count; i++) {
-		struct source *source = source_create(endpoints->keyring, &file->records[i]);
+		struct credential_source *source =
+			credential_source_create(endpoints->keyring, &file->records[i]);
 		source->stored = true;
 		bool is_in_use = text_equals(file->records[i].name, in_use);
 		if (!add_source(endpoints, source, is_in_use ? choice : NULL, error))
@@ -102,8 +104,8 @@ static bool choose_url(struct endpoints *endpoints, const char *text,
 	char *url = address_normalize(text, error);
 	if (!url)
 		return false;
-	struct source *source = source_create(endpoints->keyring,
-	                                      &(struct endpoint_record){.name = url, .url = url});
+	struct credential_source *source = credential_source_create(
+		endpoints->keyring, &(struct endpoint_record){.name = url, .url = url});
 	const char *key = getenv("SANDBOX_API_KEY");
 	bool has_key = key && span_trim(span_of(key)).length > 0;
 	source->key = has_key ? credentials_clean_key(span_of(key), error) : NULL;
@@ -111,7 +113,7 @@ static bool choose_url(struct endpoints *endpoints, const char *text,
 	bool chosen = false;
 	if (has_key && !source->key) {
 		error_wrap(error, "SANDBOX_API_KEY");
-		source_destroy(source);
+		credential_source_destroy(source);
 	} else {
 		chosen = add_source(endpoints, source, choice->named_by_target ? NULL : choice,
 		                    error) &&
@@ -217,6 +219,6 @@ struct keyring *endpoints_keyring(const struct endpoints *endpoints)
 
 const struct endpoint_record *endpoints_record(const struct endpoints *endpoints, const char *name)
 {
-	struct source *source = registry_find(endpoints, name);
+	struct credential_source *source = registry_find(endpoints, name);
 	return source ? &source->record : NULL;
 }

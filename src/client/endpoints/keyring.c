@@ -23,7 +23,7 @@ struct keyring {
 	void *needed_context;
 };
 
-struct waiter {
+struct keyring_waiter {
 	struct list link;
 	struct keyring *keyring;
 	struct scope *scope;
@@ -74,7 +74,7 @@ bool keyring_is_awaited(const struct keyring *keyring, const char *endpoint)
 {
 	if (keyring->preset)
 		return false;
-	LIST_FOR_EACH (struct waiter, waiter, &keyring->waiters, link)
+	LIST_FOR_EACH (struct keyring_waiter, waiter, &keyring->waiters, link)
 		if (!endpoint || text_equals(waiter->endpoint, endpoint))
 			return true;
 	return false;
@@ -97,7 +97,7 @@ static void serve(void *context);
 
 static void release_waiters(struct keyring *keyring, const struct error *refusal)
 {
-	LIST_FOR_EACH (struct waiter, waiter, &keyring->waiters, link) {
+	LIST_FOR_EACH (struct keyring_waiter, waiter, &keyring->waiters, link) {
 		list_remove(&waiter->link);
 		if (refusal)
 			waiter->refusal = *refusal;
@@ -180,7 +180,7 @@ static void check_store(void *job, const struct work *work)
 
 static void seek_passphrase(void *context, void *job)
 {
-	struct waiter *waiter = context;
+	struct keyring_waiter *waiter = context;
 	struct keyring *keyring = waiter->keyring;
 	const struct store_check *check = job;
 	struct error error;
@@ -211,7 +211,7 @@ static void seek_passphrase(void *context, void *job)
 
 static void serve(void *context)
 {
-	struct waiter *waiter = context;
+	struct keyring_waiter *waiter = context;
 	struct keyring *keyring = waiter->keyring;
 	bool refused = waiter->refusal.kind != ERROR_NONE;
 	if (!refused && !keyring->master) {
@@ -227,7 +227,7 @@ static void serve(void *context)
 
 static void stop_waiting(void *context)
 {
-	struct waiter *waiter = context;
+	struct keyring_waiter *waiter = context;
 	list_remove(&waiter->link);
 }
 
@@ -235,8 +235,8 @@ void keyring_await(struct keyring *keyring, struct scope *scope, const char *end
                    keyring_opened *done, void *context)
 {
 	struct scope *own = scope_create(scope);
-	struct waiter *waiter = scope_alloc(own, sizeof(*waiter));
-	*waiter = (struct waiter){
+	struct keyring_waiter *waiter = scope_alloc(own, sizeof(*waiter));
+	*waiter = (struct keyring_waiter){
 		.keyring = keyring,
 		.scope = own,
 		.endpoint = scope_strdup(own, endpoint),

@@ -1,9 +1,9 @@
 client_sources += files(
   'address.c',
+  'credential_source.c',
   'credentials.c',
   'edit.c',
   'endpoints.c',
   'keyring.c',
-  'source.c',
   'url.c',
 )

@@ -1,8 +1,8 @@
 /* The inside of struct endpoints, for the files of this folder. */
 #pragma once
 
+#include "client/endpoints/credential_source.h"
 #include "client/endpoints/endpoints.h"
-#include "client/endpoints/source.h"
 
 struct endpoints {
 	struct client *client;
@@ -12,6 +12,7 @@ struct endpoints {
 };
 
 /* NULL if there is none, or it was removed. */
-struct source *registry_find(const struct endpoints *endpoints, const char *name);
+struct credential_source *registry_find(const struct endpoints *endpoints, const char *name);
 /* Takes over `source`, whatever the result, and gives the client a backend for it. */
-bool registry_add(struct endpoints *endpoints, struct source *source, struct error *error);
+bool registry_add(struct endpoints *endpoints, struct credential_source *source,
+                  struct error *error);

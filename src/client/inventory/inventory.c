@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "client/core/changes.h"
 #include "client/core/client.h"
-#include "client/core/poller.h"
+#include "client/core/refresher.h"
 
 struct endpoint_watch {
-	struct poller poller;
+	struct refresher refresher;
 	struct list link;
 	struct inventory *inventory;
 	struct scope *storage; /* holds `sandboxes` and their strings */
@@ -26,7 +26,7 @@ struct indexed_job {
 };
 
 struct sandbox_watch {
-	struct poller poller;
+	struct refresher refresher;
 	struct list link;
 	struct inventory *inventory;
 	struct sandbox_ref sandbox;
@@ -57,7 +57,7 @@ static bool keep_sandboxes(struct endpoint_watch *watch, const struct sandbox *s
 		return false;
 
 	scope_destroy(watch->storage);
-	watch->storage = scope_create(watch->poller.scope);
+	watch->storage = scope_create(watch->refresher.scope);
 	watch->sandboxes = scope_alloc(watch->storage, count * sizeof(*sandboxes));
 	watch->count = count;
 	for (size_t i = 0; i < count; i++)
@@ -70,21 +70,21 @@ static void sandboxes_listed(void *context, const struct error *error,
 {
 	struct endpoint_watch *watch = context;
 	bool differ = !error && keep_sandboxes(watch, sandboxes, count);
-	if (poller_answered(&watch->poller, error) || differ)
+	if (refresher_answered(&watch->refresher, error) || differ)
 		watch->inventory->changed(watch->inventory->context);
 }
 
-static void ask_for_sandboxes(struct poller *poller)
+static void ask_for_sandboxes(struct refresher *refresher)
 {
-	backend_list_sandboxes(poller->backend, poller->scope, sandboxes_listed,
-	                       CONTAINER_OF(poller, struct endpoint_watch, poller));
+	backend_list_sandboxes(refresher->backend, refresher->scope, sandboxes_listed,
+	                       CONTAINER_OF(refresher, struct endpoint_watch, refresher));
 }
 
 static struct endpoint_watch *find_endpoint_watch(const struct inventory *inventory,
                                                   const struct backend *backend)
 {
 	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
-		if (watch->poller.backend == backend)
+		if (watch->refresher.backend == backend)
 			return watch;
 	return NULL;
 }
@@ -111,7 +111,7 @@ static void watch_endpoint(struct inventory *inventory, struct backend *backend)
 	watch->inventory = inventory;
 	list_append(&inventory->endpoint_watches, &watch->link);
 	scope_on_destroy(scope, endpoint_watch_release, watch);
-	poller_init(&watch->poller, scope, backend, ask_for_sandboxes);
+	refresher_init(&watch->refresher, scope, backend, ask_for_sandboxes);
 }
 
 /* Compares all that can change in the life of a job. */
@@ -174,14 +174,15 @@ static void jobs_listed(void *context, const struct error *error, const struct j
 	struct sandbox_watch *watch = context;
 	bool known = !error || error->kind == ERROR_NOT_FOUND;
 	bool differ = known && keep_jobs(watch, jobs, count);
-	if (poller_answered(&watch->poller, error) || differ)
+	if (refresher_answered(&watch->refresher, error) || differ)
 		watch->inventory->changed(watch->inventory->context);
 }
 
-static void ask_for_jobs(struct poller *poller)
+static void ask_for_jobs(struct refresher *refresher)
 {
-	struct sandbox_watch *watch = CONTAINER_OF(poller, struct sandbox_watch, poller);
-	backend_list_jobs(poller->backend, poller->scope, watch->sandbox.name, jobs_listed, watch);
+	struct sandbox_watch *watch = CONTAINER_OF(refresher, struct sandbox_watch, refresher);
+	backend_list_jobs(refresher->backend, refresher->scope, watch->sandbox.name, jobs_listed,
+	                  watch);
 }
 
 static int compare_refs(const void *first, const void *second)
@@ -221,7 +222,7 @@ static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref 
 	list_append(&inventory->sandbox_watches, &watch->link);
 	tsearch(&watch->sandbox, &inventory->watched, compare_refs);
 	scope_on_destroy(scope, sandbox_watch_release, watch);
-	poller_init(&watch->poller, scope, backend, ask_for_jobs);
+	refresher_init(&watch->refresher, scope, backend, ask_for_jobs);
 }
 
 static void sandbox_changed(struct change_listener *listener, const struct sandbox_ref *sandbox)
@@ -230,18 +231,19 @@ static void sandbox_changed(struct change_listener *listener, const struct sandb
 	struct endpoint_watch *endpoint = endpoint_watch_of(inventory, sandbox);
 	struct sandbox_watch *jobs = find_sandbox_watch(inventory, sandbox);
 	if (endpoint)
-		poller_refresh(&endpoint->poller);
+		refresher_ask_again(&endpoint->refresher);
 	if (jobs)
-		poller_refresh(&jobs->poller);
+		refresher_ask_again(&jobs->refresher);
 }
 
 /* Returns whether it did. */
-static bool stop_if_retired(const struct client *client, struct poller *poller)
+static bool stop_if_retired(const struct client *client, struct refresher *refresher)
 {
 	struct error ignored;
-	if (client_endpoint(client, backend_name(poller->backend), &ignored) == poller->backend)
+	if (client_endpoint(client, backend_name(refresher->backend), &ignored) ==
+	    refresher->backend)
 		return false;
-	scope_destroy(poller->scope);
+	scope_destroy(refresher->scope);
 	return true;
 }
 
@@ -249,9 +251,9 @@ static void endpoints_changed(struct change_listener *listener)
 {
 	struct inventory *inventory = CONTAINER_OF(listener, struct inventory, listener);
 	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
-		stop_if_retired(inventory->client, &watch->poller);
+		stop_if_retired(inventory->client, &watch->refresher);
 	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
-		if (stop_if_retired(inventory->client, &watch->poller))
+		if (stop_if_retired(inventory->client, &watch->refresher))
 			loop_defer(inventory->scope, inventory->changed, inventory->context);
 	for (size_t i = 0; i < client_endpoint_count(inventory->client); i++)
 		watch_endpoint(inventory, client_endpoint_at(inventory->client, i));
@@ -286,9 +288,9 @@ void inventory_destroy(struct inventory *inventory)
 void inventory_refresh(struct inventory *inventory)
 {
 	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
-		poller_refresh(&watch->poller);
+		refresher_ask_again(&watch->refresher);
 	LIST_FOR_EACH (struct sandbox_watch, watch, &inventory->sandbox_watches, link)
-		poller_refresh(&watch->poller);
+		refresher_ask_again(&watch->refresher);
 }
 
 void inventory_watch(struct inventory *inventory, const struct sandbox_ref *sandboxes, size_t count)
@@ -302,7 +304,7 @@ void inventory_watch(struct inventory *inventory, const struct sandbox_ref *sand
 		if (watch->wanted)
 			watch->wanted = false;
 		else
-			scope_destroy(watch->poller.scope);
+			scope_destroy(watch->refresher.scope);
 	}
 	for (size_t i = 0; i < count; i++)
 		watch_sandbox(inventory, &sandboxes[i]);
@@ -314,8 +316,8 @@ struct sandbox_listing inventory_sandboxes(const struct inventory *inventory, si
 	const struct endpoint_watch *watch = find_endpoint_watch(inventory, backend);
 	return (struct sandbox_listing){
 		.endpoint = backend_name(backend),
-		.loaded = watch->poller.loaded,
-		.error = poller_error(&watch->poller),
+		.loaded = watch->refresher.loaded,
+		.error = refresher_error(&watch->refresher),
 		.sandboxes = watch->sandboxes,
 		.count = watch->count,
 	};
@@ -328,8 +330,8 @@ struct job_listing inventory_jobs(const struct inventory *inventory,
 	if (!watch)
 		return (struct job_listing){0};
 	return (struct job_listing){
-		.loaded = watch->poller.loaded,
-		.error = poller_error(&watch->poller),
+		.loaded = watch->refresher.loaded,
+		.error = refresher_error(&watch->refresher),
 		.jobs = watch->jobs.items,
 		.count = watch->jobs.count,
 	};

@@ -6,14 +6,14 @@
 #include "backend/inspect.h"
 #include "base/text.h"
 #include "client/core/client.h"
-#include "client/core/poller.h"
+#include "client/core/refresher.h"
 
 struct port_set {
 	unsigned char bits[(UINT16_MAX + 1) / CHAR_BIT];
 };
 
 struct port_watch {
-	struct poller poller;
+	struct refresher refresher;
 	struct sandbox_ref sandbox;
 	bool has_looked;
 	struct port_set listening;
@@ -37,7 +37,7 @@ static bool announce(struct port_watch *watch, const struct census *census, stru
 	char program[4 * sizeof(process->name)];
 	text_copy_printable(program, sizeof(program), span_of(process ? process->name : ""));
 	struct scope_guard guard;
-	scope_guard_begin(&guard, watch->poller.scope);
+	scope_guard_begin(&guard, watch->refresher.scope);
 	watch->appeared(watch->context, port.port, program);
 	return scope_guard_end(&guard);
 }
@@ -45,7 +45,7 @@ static bool announce(struct port_watch *watch, const struct census *census, stru
 static void on_census(void *context, const struct error *error, const struct census *census)
 {
 	struct port_watch *watch = context;
-	poller_answered(&watch->poller, error);
+	refresher_answered(&watch->refresher, error);
 	if (error && error->kind != ERROR_STOPPED)
 		return;
 	struct port_set known = watch->listening;
@@ -63,18 +63,18 @@ static void on_census(void *context, const struct error *error, const struct cen
 static void on_probed(void *context, const struct error *error)
 {
 	struct port_watch *watch = context;
-	struct poller *poller = &watch->poller;
+	struct refresher *refresher = &watch->refresher;
 	if (error)
-		poller_answered(poller, error);
-	else if (backend_can(poller->backend, CAN_FORWARD_PORTS))
-		backend_take_census(poller->backend, poller->scope, watch->sandbox.name,
+		refresher_answered(refresher, error);
+	else if (backend_can(refresher->backend, CAN_FORWARD_PORTS))
+		backend_take_census(refresher->backend, refresher->scope, watch->sandbox.name,
 		                    CENSUS_LISTENERS, on_census, watch);
 }
 
-static void ask(struct poller *poller)
+static void ask(struct refresher *refresher)
 {
-	backend_probe(poller->backend, poller->scope, on_probed,
-	              CONTAINER_OF(poller, struct port_watch, poller));
+	backend_probe(refresher->backend, refresher->scope, on_probed,
+	              CONTAINER_OF(refresher, struct port_watch, refresher));
 }
 
 void port_watch_start(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
@@ -88,5 +88,5 @@ void port_watch_start(struct client *client, struct scope *scope, const struct s
 	watch->sandbox = *sandbox;
 	watch->appeared = appeared;
 	watch->context = context;
-	poller_init(&watch->poller, scope, backend, ask);
+	refresher_init(&watch->refresher, scope, backend, ask);
 }

@@ -3,11 +3,11 @@
 #include "backend/inspect.h"
 #include "client/core/changes.h"
 #include "client/core/client.h"
-#include "client/core/poller.h"
+#include "client/core/refresher.h"
 #include "client/processes/arrange.h"
 
 struct process_tree {
-	struct poller poller;
+	struct refresher refresher;
 	struct change_listener listener;
 	struct client *client;
 	struct sandbox_ref sandbox;
@@ -18,7 +18,7 @@ struct process_tree {
 
 static bool keeps_current(const struct process_tree *tree)
 {
-	return tree->poller.backend && backend_can(tree->poller.backend, CAN_LIST_CHEAPLY);
+	return tree->refresher.backend && backend_can(tree->refresher.backend, CAN_LIST_CHEAPLY);
 }
 
 static void on_census(void *context, const struct error *error, const struct census *census)
@@ -28,23 +28,24 @@ static void on_census(void *context, const struct error *error, const struct cen
 		arrangement_update(&tree->arrangement, census);
 	else if (error->kind == ERROR_STOPPED)
 		arrangement_finish(&tree->arrangement);
-	poller_answered(&tree->poller, error);
-	if (!keeps_current(tree) && !tree->poller.stale)
-		loop_timer_stop(tree->poller.timer);
+	refresher_answered(&tree->refresher, error);
+	if (!keeps_current(tree) && !tree->refresher.stale)
+		loop_timer_stop(tree->refresher.timer);
 	tree->changed(tree->context);
 }
 
-static void ask(struct poller *poller)
+static void ask(struct refresher *refresher)
 {
-	struct process_tree *tree = CONTAINER_OF(poller, struct process_tree, poller);
-	poller->backend = client_endpoint(tree->client, tree->sandbox.endpoint, &poller->error);
-	if (poller->backend) {
-		backend_take_census(poller->backend, poller->scope, tree->sandbox.name,
+	struct process_tree *tree = CONTAINER_OF(refresher, struct process_tree, refresher);
+	refresher->backend =
+		client_endpoint(tree->client, tree->sandbox.endpoint, &refresher->error);
+	if (refresher->backend) {
+		backend_take_census(refresher->backend, refresher->scope, tree->sandbox.name,
 		                    CENSUS_EVERYTHING, on_census, tree);
 		return;
 	}
-	poller->asking = false;
-	poller->loaded = true;
+	refresher->asking = false;
+	refresher->loaded = true;
 	tree->changed(tree->context);
 }
 
@@ -81,21 +82,21 @@ struct process_tree *process_tree_create(struct client *client, struct scope *sc
 	};
 	scope_on_destroy(scope, release, tree);
 	client_listen(client, &tree->listener);
-	poller_init(&tree->poller, scope, NULL, ask);
+	refresher_init(&tree->refresher, scope, NULL, ask);
 	return tree;
 }
 
 void process_tree_refresh(struct process_tree *tree)
 {
-	poller_refresh(&tree->poller);
+	refresher_ask_again(&tree->refresher);
 }
 
 struct process_listing process_tree_read(const struct process_tree *tree)
 {
 	return (struct process_listing){
-		.loaded = tree->poller.loaded,
+		.loaded = tree->refresher.loaded,
 		.keeps_current = keeps_current(tree),
-		.error = poller_error(&tree->poller),
+		.error = refresher_error(&tree->refresher),
 		.rows = tree->arrangement.rows,
 		.count = tree->arrangement.census.process_count,
 	};

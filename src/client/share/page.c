@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "client/core/shipped.h"
+#include "client/core/data_dir.h"
 #include "server/exchange.h"
 
 enum {
@@ -75,7 +75,7 @@ static const struct page_file *find_file(const struct page *page, const char *na
 struct page *page_load(void)
 {
 	struct page *page = xcalloc(1, sizeof(*page));
-	char *folder = shipped_folder("web", "ui/web");
+	char *folder = data_dir_find("web", "ui/web");
 	DIR *entries = folder ? opendir(folder) : NULL;
 	if (entries) {
 		for (const struct dirent *entry; (entry = readdir(entries));)

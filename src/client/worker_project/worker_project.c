@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "client/core/shipped.h"
+#include "client/core/data_dir.h"
 #include "local/system/remove_tree.h"
 
 enum {
@@ -105,7 +105,7 @@ static bool copy_tree(const char *from, const char *to, struct copying copying, 
 
 static bool add_viewer(const char *folder, struct worker_project *project, struct error *error)
 {
-	char *page = shipped_folder("web", "ui/web");
+	char *page = data_dir_find("web", "ui/web");
 	char *script = page ? path_join(page, "viewer.js") : NULL;
 	char *destination = path_join(folder, "web");
 	project->has_viewer = script && exists(script);
@@ -158,7 +158,7 @@ static bool replace_ours(const char *shipped, const char *folder, struct worker_
 bool worker_project_write(const char *directory, struct worker_project *project,
                           struct error *error)
 {
-	char *shipped = shipped_folder("worker", "src/worker/project");
+	char *shipped = data_dir_find("worker", "src/worker/project");
 	if (!shipped) {
 		error_set(error, ERROR_NOT_FOUND, "the Worker's files are not installed");
 		return error_advise(error, "install all of dunemux, with: meson install");

@@ -33,7 +33,7 @@ struct dialer_socket {
 struct dial {
 	struct scope *scope;
 	struct dialer *dialer;
-	const struct route *route;
+	const struct destination *destination;
 	CURL *handle;
 	dial_callback done;
 	void *context;
@@ -47,7 +47,7 @@ static void finish(CURL *handle, CURLcode result)
 	struct dial *dial = (struct dial *)owner;
 	struct error error;
 	if (result != CURLE_OK)
-		dial_explain(handle, result, dial->detail, dial->route->label, &error);
+		dial_explain(handle, result, dial->detail, dial->destination->label, &error);
 	dial->done(dial->context, result == CURLE_OK ? NULL : &error);
 }
 
@@ -140,29 +140,30 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
 }
 
 /* As in browsers, "<-loopback>" in no_proxy lifts the exception for loopback. */
-static bool bypasses_proxy(const struct route *route)
+static bool bypasses_proxy(const struct destination *destination)
 {
 	const char *exceptions = getenv("no_proxy");
-	return route->loopback && !(exceptions && strstr(exceptions, "<-loopback>"));
+	return destination->loopback && !(exceptions && strstr(exceptions, "<-loopback>"));
 }
 
 /*
  * A proxy that forwards plain HTTP may close after each reply without saying so, as tinyproxy does.
  * A POST that went out on that connection would fail, since it cannot safely be repeated.
  */
-static bool may_be_forwarded(const struct route *route)
+static bool may_be_forwarded(const struct destination *destination)
 {
-	return span_starts_with(span_of(route->url), "http://") && !bypasses_proxy(route) &&
+	return span_starts_with(span_of(destination->url), "http://") &&
+	       !bypasses_proxy(destination) &&
 	       (getenv("http_proxy") || getenv("all_proxy") || getenv("ALL_PROXY"));
 }
 
-static void set_route(CURL *handle, const struct route *route)
+static void set_destination(CURL *handle, const struct destination *destination)
 {
-	libcurl.easy_setopt(handle, CURLOPT_URL, route->url);
+	libcurl.easy_setopt(handle, CURLOPT_URL, destination->url);
 	libcurl.easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-	libcurl.easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long)may_be_forwarded(route));
+	libcurl.easy_setopt(handle, CURLOPT_FRESH_CONNECT, (long)may_be_forwarded(destination));
 	libcurl.easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-	if (bypasses_proxy(route))
+	if (bypasses_proxy(destination))
 		libcurl.easy_setopt(handle, CURLOPT_PROXY, "");
 }
 
@@ -190,17 +191,17 @@ static void release(void *context)
 	libcurl.easy_cleanup(dial->handle);
 }
 
-struct dial *dial_create(struct scope *scope, const struct route *route)
+struct dial *dial_create(struct scope *scope, const struct destination *destination)
 {
 	struct dial *dial = scope_alloc(scope, sizeof(*dial));
 	dial->dialer = find_dialer(scope_loop(scope));
 	dial->scope = scope;
-	dial->route = route;
+	dial->destination = destination;
 	dial->handle = libcurl.easy_init();
 	scope_on_destroy(scope, release, dial);
 	libcurl.easy_setopt(dial->handle, CURLOPT_PRIVATE, dial);
 	libcurl.easy_setopt(dial->handle, CURLOPT_ERRORBUFFER, dial->detail);
-	set_route(dial->handle, route);
+	set_destination(dial->handle, destination);
 	set_transport(dial->handle);
 	return dial;
 }
@@ -223,5 +224,6 @@ void dial_start(struct dial *dial, dial_callback done, void *context)
 {
 	dial->done = done;
 	dial->context = context;
-	trust_configure(dial->scope, dial->handle, dial->route->ca_file, on_trust_configured, dial);
+	trust_configure(dial->scope, dial->handle, dial->destination->ca_file, on_trust_configured,
+	                dial);
 }

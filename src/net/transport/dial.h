@@ -4,16 +4,16 @@
  */
 #pragma once
 
+#include "net/transport/destination.h"
 #include "net/transport/libcurl.h"
-#include "net/transport/route.h"
 
 struct dial;
 
 /* Runs outside libcurl, so it may destroy the scope. `error` is NULL on success. */
 typedef void (*dial_callback)(void *context, const struct error *error);
 
-/* It lives as long as the scope, and `route` must too. */
-NEVER_NULL struct dial *dial_create(struct scope *scope, const struct route *route);
+/* It lives as long as the scope, and `destination` must too. */
+NEVER_NULL struct dial *dial_create(struct scope *scope, const struct destination *destination);
 /* For further options, and for what libcurl can tell. */
 CURL *dial_handle(const struct dial *dial);
 void dial_start(struct dial *dial, dial_callback done, void *context);

@@ -1,7 +1,7 @@
 /* WebSocket messages, or pieces of them, waiting their turn. */
 #pragma once
 
-#include "net/transport/framer.h"
+#include "net/transport/ws_codec.h"
 
 struct piece {
 	struct piece *next;

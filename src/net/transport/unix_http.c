@@ -14,7 +14,7 @@ enum {
 #define UNTIL_CLOSED UINT64_MAX
 
 struct unix_http {
-	const struct route *route;
+	const struct destination *destination;
 	const struct unix_http_callbacks *callbacks;
 	void *context;
 	struct stream_reader *reader;
@@ -28,7 +28,7 @@ struct unix_http {
 static bool end(struct unix_http *request, enum error_kind kind, const char *what)
 {
 	struct error error;
-	error_set(&error, kind, "the reply from %s %s", request->route->label, what);
+	error_set(&error, kind, "the reply from %s %s", request->destination->label, what);
 	request->callbacks->done(request->context, kind == ERROR_NONE ? NULL : &error);
 	return false;
 }
@@ -115,16 +115,16 @@ static void release(void *context)
 	buffer_finish(&((struct unix_http *)context)->line);
 }
 
-struct unix_http *unix_http_start(struct scope *scope, const struct route *route,
+struct unix_http *unix_http_start(struct scope *scope, const struct destination *destination,
                                   const char *method, struct span body,
                                   const struct unix_http_callbacks *callbacks, void *context,
                                   struct error *error)
 {
-	int fd = route_connect(route, error);
+	int fd = destination_connect(destination, error);
 	if (fd < 0)
 		return NULL;
 	struct unix_http *request = scope_alloc(scope, sizeof(*request));
-	*request = (struct unix_http){route, callbacks, context, .body_length = body.length,
+	*request = (struct unix_http){destination, callbacks, context, .body_length = body.length,
 	                              .remaining = UNTIL_CLOSED};
 	scope_on_destroy(scope, release, request);
 	request->reader = stream_reader_create(
@@ -134,10 +134,10 @@ struct unix_http *unix_http_start(struct scope *scope, const struct route *route
 	close(fd);
 
 	struct buffer head = {0};
-	buffer_printf(&head, "%s %s HTTP/1.1\r\nHost: %s\r\n", method, route->target,
-	              route->authority);
-	for (size_t i = 0; i < route->headers.count; i++)
-		buffer_printf(&head, "%s\r\n", route->headers.items[i]);
+	buffer_printf(&head, "%s %s HTTP/1.1\r\nHost: %s\r\n", method, destination->target,
+	              destination->authority);
+	for (size_t i = 0; i < destination->headers.count; i++)
+		buffer_printf(&head, "%s\r\n", destination->headers.items[i]);
 	if (http_method_has_body(method, body))
 		buffer_printf(&head, "Content-Length: %zu\r\n", body.length);
 	buffer_append_text(&head, "\r\n");

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "net/transport/route.h"
+#include "net/transport/destination.h"
 
 struct unix_http;
 
@@ -19,8 +19,8 @@ struct unix_http_callbacks {
 	void (*done)(void *context, const struct error *error);
 };
 
-/* It lives as long as the scope, and `route` must too. NULL if there is no server. */
-struct unix_http *unix_http_start(struct scope *scope, const struct route *route,
+/* It lives as long as the scope, and `destination` must too. NULL if there is no server. */
+struct unix_http *unix_http_start(struct scope *scope, const struct destination *destination,
                                   const char *method, struct span body,
                                   const struct unix_http_callbacks *callbacks, void *context,
                                   struct error *error);

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "net/transport/route.h"
+#include "net/transport/destination.h"
 
-struct framer;
+struct ws_codec;
 
 enum frame_kind {
 	FRAME_KIND_TEXT,
@@ -16,11 +16,11 @@ enum frame_kind {
 };
 
 /* Any of them may destroy the scope. Only `ended` can run from inside a call of this header. */
-struct framer_callbacks {
+struct ws_codec_callbacks {
 	void (*opened)(void *context);
 	void (*piece)(void *context, enum frame_kind kind, struct span bytes, bool last);
 	void (*pong)(void *context, struct span payload);
-	/* Some time after framer_busy was true, it no longer is. */
+	/* Some time after ws_codec_busy was true, it no longer is. */
 	void (*writable)(void *context);
 	/* These three can each be the first to tell of the end. `ended` always comes. */
 	void (*refused)(void *context, int status, uint64_t retry_after_ms);
@@ -28,15 +28,16 @@ struct framer_callbacks {
 	void (*ended)(void *context);
 };
 
-/* It lives as long as the scope, and `route` must too. A leading "@" marks an abstract address. */
-struct framer *framer_open(struct scope *scope, const struct route *route, const char *address,
-                           const struct framer_callbacks *callbacks, void *context,
-                           struct error *error);
+/* It lives as long as the scope, and `destination` must too. A leading "@" marks an abstract
+ * address. */
+struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *destination,
+                               const char *address, const struct ws_codec_callbacks *callbacks,
+                               void *context, struct error *error);
 
 /* Whether part of the last frame still waits for the kernel, or the connection is not open. */
-bool framer_busy(const struct framer *framer);
+bool ws_codec_busy(const struct ws_codec *codec);
 /* Each sends one frame. Not while it is busy. */
-void framer_send(struct framer *framer, enum frame_kind kind, struct span payload);
-void framer_send_close(struct framer *framer, int code);
+void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span payload);
+void ws_codec_send_close(struct ws_codec *codec, int code);
 /* Not from inside a callback. */
-void framer_set_reading(struct framer *framer, bool reading);
+void ws_codec_set_reading(struct ws_codec *codec, bool reading);

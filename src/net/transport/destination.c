@@ -1,4 +1,4 @@
-#include "net/transport/route.h"
+#include "net/transport/destination.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -93,8 +93,8 @@ static bool has_control(const char *text)
 }
 
 /* Messages leave the URL out: a link may hold a token. */
-static bool set_url(struct route *route, struct scope *scope, const struct url_parts *parts,
-                    const char *path, struct error *error)
+static bool set_url(struct destination *destination, struct scope *scope,
+                    const struct url_parts *parts, const char *path, struct error *error)
 {
 	const char *scheme = http_scheme(parts->scheme);
 	if (!scheme)
@@ -104,34 +104,36 @@ static bool set_url(struct route *route, struct scope *scope, const struct url_p
 		return error_set(error, ERROR_USAGE, "the URL must not hold a user or a password");
 
 	log_mask(parts->query);
-	route->authority = keep(scope, xasprintf("%s%s%s", parts->host, parts->port ? ":" : "",
-	                                         parts->port ? parts->port : ""));
-	route->target = keep(scope, join_target(parts, path));
-	route->url = keep(scope, xasprintf("%s://%s%s", scheme, route->authority, route->target));
-	route->label = route->authority;
-	route->loopback = host_is_loopback(parts->host);
+	destination->authority =
+		keep(scope, xasprintf("%s%s%s", parts->host, parts->port ? ":" : "",
+	                              parts->port ? parts->port : ""));
+	destination->target = keep(scope, join_target(parts, path));
+	destination->url = keep(
+		scope, xasprintf("%s://%s%s", scheme, destination->authority, destination->target));
+	destination->label = destination->authority;
+	destination->loopback = host_is_loopback(parts->host);
 	return true;
 }
 
-static bool parse_url(struct route *route, struct scope *scope, const char *url, const char *path,
-                      struct error *error)
+static bool parse_url(struct destination *destination, struct scope *scope, const char *url,
+                      const char *path, struct error *error)
 {
 	if (!libcurl_load(error))
 		return false;
 	struct url_parts parts;
-	bool done = url_split(url, &parts) ? set_url(route, scope, &parts, path, error)
+	bool done = url_split(url, &parts) ? set_url(destination, scope, &parts, path, error)
 	                                   : error_set(error, ERROR_USAGE, "the URL is not valid");
 	url_parts_finish(&parts);
 	return done;
 }
 
 /* A socket address holds about 100 bytes. A longer path is reached through a descriptor. */
-static bool set_socket(struct route *route, struct scope *scope, const char *path,
+static bool set_socket(struct destination *destination, struct scope *scope, const char *path,
                        const char *target, struct error *error)
 {
-	route->authority = "localhost";
-	route->url = route->target = scope_strdup(scope, target[0] ? target : "/");
-	route->label = route->socket_path = scope_strdup(scope, path);
+	destination->authority = "localhost";
+	destination->url = destination->target = scope_strdup(scope, target[0] ? target : "/");
+	destination->label = destination->socket_path = scope_strdup(scope, path);
 	if (strlen(path) < sizeof(((struct sockaddr_un *)NULL)->sun_path))
 		return true;
 	int fd;
@@ -140,11 +142,11 @@ static bool set_socket(struct route *route, struct scope *scope, const char *pat
 		return error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", path,
 		                 strerror(errno));
 	descriptor_own(scope, fd);
-	route->socket_path = keep(scope, alias);
+	destination->socket_path = keep(scope, alias);
 	return true;
 }
 
-static bool add_headers(struct route *route, const char *const *headers, bool secret,
+static bool add_headers(struct destination *destination, const char *const *headers, bool secret,
                         struct error *error)
 {
 	for (; headers && *headers; headers++) {
@@ -155,60 +157,63 @@ static bool add_headers(struct route *route, const char *const *headers, bool se
 		const char *value = *headers + name_length + 1;
 		if (secret)
 			log_mask(value + strspn(value, " \t"));
-		strv_push(&route->headers, *headers);
+		strv_push(&destination->headers, *headers);
 	}
 	return true;
 }
 
-static bool add_key(struct route *route, const char *key, struct error *error)
+static bool add_key(struct destination *destination, const char *key, struct error *error)
 {
 	if (!key || !key[0])
 		return true;
 	if (has_control(key))
 		return error_set(error, ERROR_USAGE, "the key holds a control character");
 	log_mask(key);
-	strv_pushf(&route->headers, "Authorization: Bearer %s", key);
+	strv_pushf(&destination->headers, "Authorization: Bearer %s", key);
 	return true;
 }
 
 static void release(void *context)
 {
-	struct route *route = context;
-	for (size_t i = 0; i < route->headers.count; i++)
-		sodium_memzero(route->headers.items[i], strlen(route->headers.items[i]));
-	strv_finish(&route->headers);
+	struct destination *destination = context;
+	for (size_t i = 0; i < destination->headers.count; i++)
+		sodium_memzero(destination->headers.items[i],
+		               strlen(destination->headers.items[i]));
+	strv_finish(&destination->headers);
 }
 
-struct route *route_create(struct scope *scope, const struct origin *origin, const char *path,
-                           const char *const *headers, struct error *error)
+struct destination *destination_create(struct scope *scope, const struct origin *origin,
+                                       const char *path, const char *const *headers,
+                                       struct error *error)
 {
-	struct route *route = scope_alloc(scope, sizeof(*route));
-	scope_on_destroy(scope, release, route);
-	route->ca_file = scope_strdup(scope, origin->ca_file);
-	strv_push(&route->headers, "User-Agent: dunemux/" DUNEMUX_VERSION);
+	struct destination *destination = scope_alloc(scope, sizeof(*destination));
+	scope_on_destroy(scope, release, destination);
+	destination->ca_file = scope_strdup(scope, origin->ca_file);
+	strv_push(&destination->headers, "User-Agent: dunemux/" DUNEMUX_VERSION);
 
 	path = path ? path : "";
 	if (has_control(path) || strpbrk(path, " \t#")) {
 		error_set(error, ERROR_USAGE, "the path of the request is not encoded");
 		return NULL;
 	}
-	bool valid =
-		(origin->socket_path ? set_socket(route, scope, origin->socket_path, path, error)
-	                             : parse_url(route, scope, origin->url, path, error)) &&
-		add_key(route, origin->key, error) &&
-		add_headers(route, origin->headers, true, error) &&
-		add_headers(route, headers, false, error);
-	return valid ? route : NULL;
+	bool valid = (origin->socket_path
+	                      ? set_socket(destination, scope, origin->socket_path, path, error)
+	                      : parse_url(destination, scope, origin->url, path, error)) &&
+	             add_key(destination, origin->key, error) &&
+	             add_headers(destination, origin->headers, true, error) &&
+	             add_headers(destination, headers, false, error);
+	return valid ? destination : NULL;
 }
 
-int route_connect(const struct route *route, struct error *error)
+int destination_connect(const struct destination *destination, struct error *error)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	strncpy(address.sun_path, route->socket_path, sizeof(address.sun_path) - 1);
+	strncpy(address.sun_path, destination->socket_path, sizeof(address.sun_path) - 1);
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0)
 		return fd;
-	error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", route->label, strerror(errno));
+	error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", destination->label,
+	          strerror(errno));
 	if (fd >= 0)
 		close(fd);
 	return -1;

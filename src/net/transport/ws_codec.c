@@ -1,4 +1,4 @@
-#include "net/transport/framer.h"
+#include "net/transport/ws_codec.h"
 
 #include <libwebsockets.h>
 #include <sodium.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "loop/private.h"
-#include "net/websocket.h"
+#include "net/transport/close_code.h"
 
 #define PROTOCOL_NAME "dunemux"
 
@@ -30,18 +30,18 @@ struct websocket_hub {
 	struct buffer frame; /* with the room that lws_write wants in front */
 };
 
-struct framer {
+struct ws_codec {
 	struct loop *loop;
-	const struct route *route;
-	struct framer_callbacks callbacks;
+	const struct destination *destination;
+	struct ws_codec_callbacks callbacks;
 	void *context;
 	struct lws *connection; /* NULL once it has ended */
 	bool open, close_sent;
 };
 
-static int add_headers(const struct framer *framer, char **at, size_t room)
+static int add_headers(const struct ws_codec *codec, char **at, size_t room)
 {
-	for (const char *const *line = strv_items(&framer->route->headers); *line; line++) {
+	for (const char *const *line = strv_items(&codec->destination->headers); *line; line++) {
 		size_t length = strlen(*line) + 2;
 		if (length + 2 >= room)
 			return -1;
@@ -51,68 +51,68 @@ static int add_headers(const struct framer *framer, char **at, size_t room)
 	return 0;
 }
 
-static void on_end(struct framer *framer, struct lws *connection)
+static void on_end(struct ws_codec *codec, struct lws *connection)
 {
 	lws_set_opaque_user_data(connection, NULL);
-	framer->connection = NULL;
-	framer->open = false;
-	framer->callbacks.ended(framer->context);
+	codec->connection = NULL;
+	codec->open = false;
+	codec->callbacks.ended(codec->context);
 }
 
-static void on_refusal(struct framer *framer, struct lws *connection)
+static void on_refusal(struct ws_codec *codec, struct lws *connection)
 {
 	int status = (int)lws_http_client_http_response(connection);
 	char wait[64] = "";
 	if (status == 0)
 		return;
 	lws_hdr_copy(connection, wait, sizeof(wait), WSI_TOKEN_HTTP_RETRY_AFTER);
-	framer->callbacks.refused(framer->context, status, retry_after_parse(wait));
+	codec->callbacks.refused(codec->context, status, retry_after_parse(wait));
 }
 
-static void on_close_frame(struct framer *framer, struct span payload)
+static void on_close_frame(struct ws_codec *codec, struct span payload)
 {
 	const unsigned char *bytes = (const unsigned char *)payload.data;
 	int code = payload.length >= 2 ? bytes[0] << 8 | bytes[1] : WEBSOCKET_CLOSE_NO_CODE;
-	if (!framer_busy(framer))
-		framer_send_close(framer, payload.length >= 2 ? code : WEBSOCKET_CLOSE_NORMAL);
-	framer->callbacks.close_frame(framer->context, code, span_after(payload, 2));
+	if (!ws_codec_busy(codec))
+		ws_codec_send_close(codec, payload.length >= 2 ? code : WEBSOCKET_CLOSE_NORMAL);
+	codec->callbacks.close_frame(codec->context, code, span_after(payload, 2));
 }
 
 static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user,
                     void *data, size_t length)
 {
-	struct framer *framer = connection ? lws_get_opaque_user_data(connection) : NULL;
-	if (!framer)
+	struct ws_codec *codec = connection ? lws_get_opaque_user_data(connection) : NULL;
+	if (!codec)
 		return reason == LWS_CALLBACK_CLIENT_RECEIVE ? -1 : 0;
-	framer->loop->events++;
+	codec->loop->events++;
 
 	switch (reason) {
 	case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-		return add_headers(framer, data, length);
+		return add_headers(codec, data, length);
 	case LWS_CALLBACK_CLIENT_ESTABLISHED:
-		framer->open = true;
-		framer->callbacks.opened(framer->context);
+		codec->open = true;
+		codec->callbacks.opened(codec->context);
 		return 0;
 	case LWS_CALLBACK_CLIENT_RECEIVE:
-		framer->callbacks.piece(
-			framer->context,
+		codec->callbacks.piece(
+			codec->context,
 			lws_frame_is_binary(connection) ? FRAME_KIND_BINARY : FRAME_KIND_TEXT,
 			(struct span){data, length}, lws_is_final_fragment(connection));
 		return 0;
 	case LWS_CALLBACK_CLIENT_RECEIVE_PONG:
-		framer->callbacks.pong(framer->context, (struct span){data, length});
+		codec->callbacks.pong(codec->context, (struct span){data, length});
 		return 0;
 	case LWS_CALLBACK_CLIENT_WRITEABLE:
-		framer->callbacks.writable(framer->context);
+		codec->callbacks.writable(codec->context);
 		return 0;
 	case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-		on_close_frame(framer, (struct span){data, length});
+		on_close_frame(codec, (struct span){data, length});
 		return -1;
 	case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-		on_refusal(framer, connection);
+		on_refusal(codec, connection);
 		return 0;
 	case LWS_CALLBACK_WSI_DESTROY:
-		on_end(framer, connection);
+		on_end(codec, connection);
 		return 0;
 	default:
 		return 0;
@@ -171,13 +171,13 @@ static struct websocket_hub *find_hub(struct loop *loop)
 }
 
 /* The library does not say why a dial failed, and leaks a handle when one does. */
-static bool check_listener(const struct route *route, struct error *error)
+static bool check_listener(const struct destination *destination, struct error *error)
 {
-	int fd = route_connect(route, error);
+	int fd = destination_connect(destination, error);
 	return fd >= 0 && close(fd) == 0;
 }
 
-static bool check_request(const struct websocket_hub *hub, const struct route *route,
+static bool check_request(const struct websocket_hub *hub, const struct destination *destination,
                           struct error *error)
 {
 	if (!hub->context) {
@@ -185,85 +185,85 @@ static bool check_request(const struct websocket_hub *hub, const struct route *r
 		return error_advise(error,
 		                    "install its plugin (on Debian: libwebsockets-evlib-uv)");
 	}
-	if (strlen(route->target) > TARGET_LIMIT)
+	if (strlen(destination->target) > TARGET_LIMIT)
 		return error_set(error, ERROR_LIMIT, "the URL is longer than %d bytes",
 		                 TARGET_LIMIT);
-	/* A tunnel is known to listen, and takes only one connection. */
-	return !route->socket_path || check_listener(route, error);
+	/* A curl_pipe is known to listen, and takes only one connection. */
+	return !destination->socket_path || check_listener(destination, error);
 }
 
 /* The library closes the connection itself, once it finds the end that this gives it. */
 static void abandon(void *context)
 {
-	struct framer *framer = context;
-	if (!framer->connection)
+	struct ws_codec *codec = context;
+	if (!codec->connection)
 		return;
-	lws_set_opaque_user_data(framer->connection, NULL);
-	shutdown(lws_get_socket_fd(framer->connection), SHUT_RDWR);
-	framer_set_reading(framer, true);
+	lws_set_opaque_user_data(codec->connection, NULL);
+	shutdown(lws_get_socket_fd(codec->connection), SHUT_RDWR);
+	ws_codec_set_reading(codec, true);
 }
 
-struct framer *framer_open(struct scope *scope, const struct route *route, const char *address,
-                           const struct framer_callbacks *callbacks, void *context,
-                           struct error *error)
+struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *destination,
+                               const char *address, const struct ws_codec_callbacks *callbacks,
+                               void *context, struct error *error)
 {
 	struct websocket_hub *hub = find_hub(scope_loop(scope));
-	if (!check_request(hub, route, error))
+	if (!check_request(hub, destination, error))
 		return NULL;
-	struct framer *framer = scope_alloc(scope, sizeof(*framer));
-	*framer = (struct framer){.loop = scope_loop(scope),
-	                          .route = route,
-	                          .callbacks = *callbacks,
-	                          .context = context};
-	scope_on_destroy(scope, abandon, framer);
+	struct ws_codec *codec = scope_alloc(scope, sizeof(*codec));
+	*codec = (struct ws_codec){.loop = scope_loop(scope),
+	                           .destination = destination,
+	                           .callbacks = *callbacks,
+	                           .context = context};
+	scope_on_destroy(scope, abandon, codec);
 
 	char *unix_address = xasprintf("+%s", address);
-	framer->connection = lws_client_connect_via_info(&(struct lws_client_connect_info){
+	codec->connection = lws_client_connect_via_info(&(struct lws_client_connect_info){
 		.context = hub->context,
 		.address = unix_address,
-		.host = route->authority,
-		.path = route->target,
+		.host = destination->authority,
+		.path = destination->target,
 		.local_protocol_name = PROTOCOL_NAME,
 		.ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
-		.opaque_user_data = framer,
+		.opaque_user_data = codec,
 	});
 	free(unix_address);
-	if (framer->connection)
-		return framer;
-	error_set(error, ERROR_NETWORK, "cannot connect to %s", route->label);
+	if (codec->connection)
+		return codec;
+	error_set(error, ERROR_NETWORK, "cannot connect to %s", destination->label);
 	return NULL;
 }
 
-bool framer_busy(const struct framer *framer)
+bool ws_codec_busy(const struct ws_codec *codec)
 {
-	return !framer->open || framer->close_sent || lws_partial_buffered(framer->connection);
+	return !codec->open || codec->close_sent || lws_partial_buffered(codec->connection);
 }
 
-static void write_bytes(struct framer *framer, struct span bytes, enum lws_write_protocol how)
+static void write_bytes(struct ws_codec *codec, struct span bytes, enum lws_write_protocol how)
 {
-	unsigned char *room = (unsigned char *)buffer_reserve(&framer->loop->websocket_hub->frame,
+	unsigned char *room = (unsigned char *)buffer_reserve(&codec->loop->websocket_hub->frame,
 	                                                      LWS_PRE + bytes.length);
 	if (bytes.length > 0)
 		memcpy(room + LWS_PRE, bytes.data, bytes.length);
 	/* After a failure the socket is at its end, and reading finds that. */
-	if (lws_write(framer->connection, room + LWS_PRE, bytes.length, how) < 0)
-		shutdown(lws_get_socket_fd(framer->connection), SHUT_RDWR);
+	if (lws_write(codec->connection, room + LWS_PRE, bytes.length, how) < 0)
+		shutdown(lws_get_socket_fd(codec->connection), SHUT_RDWR);
 	if (bytes.length > SEND_SIZE)
-		buffer_finish(&framer->loop->websocket_hub->frame);
+		buffer_finish(&codec->loop->websocket_hub->frame);
 }
 
-void framer_send(struct framer *framer, enum frame_kind kind, struct span payload)
+void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span payload)
 {
 	static const enum lws_write_protocol ways[] = {
 		[FRAME_KIND_TEXT] = LWS_WRITE_TEXT,
 		[FRAME_KIND_BINARY] = LWS_WRITE_BINARY,
 		[FRAME_KIND_PING] = LWS_WRITE_PING,
 	};
-	write_bytes(framer, payload, ways[kind]);
+	write_bytes(codec, payload, ways[kind]);
 }
 
 /* Built here, because version 4.1 on libuv closes the socket without sending one. */
-void framer_send_close(struct framer *framer, int code)
+void ws_codec_send_close(struct ws_codec *codec, int code)
 {
 	enum {
 		FINAL_CLOSE = 0x88,
@@ -274,15 +274,15 @@ void framer_send_close(struct framer *framer, int code)
 	randombytes_buf(mask, 4);
 	payload[0] = (unsigned char)(code >> 8) ^ mask[0];
 	payload[1] = (unsigned char)code ^ mask[1];
-	write_bytes(framer, (struct span){(char *)frame, sizeof(frame)}, LWS_WRITE_HTTP);
-	framer->close_sent = true;
+	write_bytes(codec, (struct span){(char *)frame, sizeof(frame)}, LWS_WRITE_HTTP);
+	codec->close_sent = true;
 }
 
-void framer_set_reading(struct framer *framer, bool reading)
+void ws_codec_set_reading(struct ws_codec *codec, bool reading)
 {
-	if (!framer->open)
+	if (!codec->open)
 		return;
-	lws_rx_flow_control(framer->connection,
+	lws_rx_flow_control(codec->connection,
 	                    LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
 	                            (reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE
 	                                     : LWS_RXFLOW_REASON_APPLIES_DISABLE));

@@ -9,7 +9,7 @@
 #include "loop/scope.h"
 #include "net/origin.h"
 
-struct route {
+struct destination {
 	const char *url;       /* whole, with http or https for its scheme */
 	const char *authority; /* host[:port] */
 	const char *target;    /* path and query */
@@ -21,11 +21,12 @@ struct route {
 };
 
 /* It lives as long as the scope. NULL if the URL, key or a header cannot be sent. */
-struct route *route_create(struct scope *scope, const struct origin *origin, const char *path,
-                           const char *const *headers, struct error *error);
+struct destination *destination_create(struct scope *scope, const struct origin *origin,
+                                       const char *path, const char *const *headers,
+                                       struct error *error);
 
 /* A non-blocking connection to `socket_path`, or -1. */
-int route_connect(const struct route *route, struct error *error);
+int destination_connect(const struct destination *destination, struct error *error);
 
 /* Whether the request states a length, if only 0. */
 bool http_method_has_body(const char *method, struct span body);

@@ -5,17 +5,17 @@
 #include <unistd.h>
 
 #include "loop/descriptor.h"
-#include "net/transport/hatch.h"
+#include "net/transport/self_socket.h"
 
 static void remove_path(void *path)
 {
 	remove(path);
 }
 
-int hatch_open(struct scope *scope, const char **address)
+int self_socket_open(struct scope *scope, const char **address)
 {
 	/* Not $TMPDIR, which may be too long for a socket's address. */
-	char *folder = scope_strdup(scope, "/tmp/dunemux-hatch-XXXXXX");
+	char *folder = scope_strdup(scope, "/tmp/dunemux-self socket-XXXXXX");
 	if (!mkdtemp(folder))
 		return -1;
 	scope_on_destroy(scope, remove_path, folder);
@@ -33,7 +33,7 @@ int hatch_open(struct scope *scope, const char **address)
 	return fd;
 }
 
-int hatch_accept(int listener)
+int self_socket_accept(int listener)
 {
 	return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 }

@@ -5,7 +5,7 @@
 #include "client/endpoints/keyring.h"
 #include "store/endpoint_file.h"
 
-struct source {
+struct credential_source {
 	struct list link;
 	struct keyring *keyring;
 	struct endpoint_record record;
@@ -15,16 +15,18 @@ struct source {
 	char *headers;
 };
 
-NEVER_NULL struct source *source_create(struct keyring *keyring,
-                                        const struct endpoint_record *record);
+NEVER_NULL struct credential_source *credential_source_create(struct keyring *keyring,
+                                                              const struct endpoint_record *record);
 /* Also takes it off its list. Destroy its backend first. */
-void source_destroy(struct source *source);
+void credential_source_destroy(struct credential_source *source);
 
 /* A backend that asks `source` for its secrets. NULL as for backend_create. */
-struct backend *source_create_backend(struct source *source, struct loop *loop,
-                                      const char *key_advice, struct error *error);
+struct backend *credential_source_create_backend(struct credential_source *source,
+                                                 struct loop *loop, const char *key_advice,
+                                                 struct error *error);
 
 /* Fails if the source has secrets, and they would cross a network in the clear, unallowed. */
-bool source_check_privacy(const struct source *source, struct error *error);
+bool credential_source_check_privacy(const struct credential_source *source, struct error *error);
 /* Checks that the file can be read, and sets it by a name that holds from any folder. */
-bool source_set_ca_file(struct source *source, const char *path, struct error *error);
+bool credential_source_set_ca_file(struct credential_source *source, const char *path,
+                                   struct error *error);

@@ -1,4 +1,4 @@
-#include "client/core/shipped.h"
+#include "client/core/data_dir.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ static char *existing(char *path)
 	return resolved;
 }
 
-char *shipped_folder(const char *installed, const char *built)
+char *data_dir_find(const char *installed, const char *built)
 {
 	char *found = NULL;
 	char *folder = own_program_folder();

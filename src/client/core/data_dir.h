@@ -5,4 +5,4 @@
  * A folder that is installed as share/dunemux/`installed`, or is `built` in a build tree. It is
  * found from the program's own place, so a prefix can move. A string to free; NULL if it is absent.
  */
-char *shipped_folder(const char *installed, const char *built);
+char *data_dir_find(const char *installed, const char *built);

@@ -4,16 +4,16 @@
 #include "base/alloc.h"
 
 enum {
-	STREAM_PIECE_SIZE = 64 * 1024
+	FILE_PIECE_SIZE = 64 * 1024
 };
 
-struct stream_job {
+struct file_piece {
 	int fd;
 	size_t length; /* asked for, then done */
 	int failure;   /* an errno, or 0 */
-	char bytes[STREAM_PIECE_SIZE];
+	char bytes[FILE_PIECE_SIZE];
 };
 
 /* It holds a duplicate of `fd`, since it may outlive the caller's. */
-NEVER_NULL struct stream_job *stream_job_create(int fd);
-void stream_job_destroy(void *job);
+NEVER_NULL struct file_piece *file_piece_create(int fd);
+void file_piece_destroy(void *job);

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "loop/descriptor.h"
-#include "net/transport/hatch.h"
+#include "net/transport/self_socket.h"
 
 /* Binding to no name has the kernel choose a free abstract one. */
-int hatch_open(struct scope *scope, const char **address)
+int self_socket_open(struct scope *scope, const char **address)
 {
 	int fd = descriptor_own(scope,
 	                        socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
@@ -28,7 +28,7 @@ static bool is_this_process(int fd)
 	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == getpid();
 }
 
-int hatch_accept(int listener)
+int self_socket_accept(int listener)
 {
 	int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 	if (fd < 0 || is_this_process(fd))

@@ -1,4 +1,4 @@
-#include "client/endpoints/source.h"
+#include "client/endpoints/credential_source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,24 +18,25 @@ enum {
 	MAX_CA_FILE_SIZE = 4 << 20
 };
 
-struct fetch {
+struct credential_fetch {
 	struct scope *scope;
-	struct source *source;
+	struct credential_source *source;
 	char *key;
 	struct header_list headers;
 	credentials_done *done;
 	void *context;
 };
 
-struct source *source_create(struct keyring *keyring, const struct endpoint_record *record)
+struct credential_source *credential_source_create(struct keyring *keyring,
+                                                   const struct endpoint_record *record)
 {
-	struct source *source = xcalloc(1, sizeof(*source));
+	struct credential_source *source = xcalloc(1, sizeof(*source));
 	source->keyring = keyring;
 	endpoint_record_copy(&source->record, record);
 	return source;
 }
 
-void source_destroy(struct source *source)
+void credential_source_destroy(struct credential_source *source)
 {
 	if (!source)
 		return;
@@ -46,7 +47,7 @@ void source_destroy(struct source *source)
 	free(source);
 }
 
-bool source_check_privacy(const struct source *source, struct error *error)
+bool credential_source_check_privacy(const struct credential_source *source, struct error *error)
 {
 	const struct endpoint_record *record = &source->record;
 	bool has_secrets = source->key || source->headers || record->key_command ||
@@ -58,7 +59,8 @@ bool source_check_privacy(const struct source *source, struct error *error)
 	return error_advise(error, "use https or, on a network that you trust, add --allow-http");
 }
 
-bool source_set_ca_file(struct source *source, const char *path, struct error *error)
+bool credential_source_set_ca_file(struct credential_source *source, const char *path,
+                                   struct error *error)
 {
 	static const char marker[] = "CERTIFICATE-----";
 	char *expanded = path_expand_home(path);
@@ -80,7 +82,7 @@ bool source_set_ca_file(struct source *source, const char *path, struct error *e
 	return usable;
 }
 
-static void finish(struct fetch *fetch, const struct error *error)
+static void finish(struct credential_fetch *fetch, const struct error *error)
 {
 	log_mask(fetch->key);
 	scope_detach(fetch->scope);
@@ -89,7 +91,7 @@ static void finish(struct fetch *fetch, const struct error *error)
 	scope_destroy(fetch->scope);
 }
 
-static bool take_command_key(struct fetch *fetch, const struct child_result *result,
+static bool take_command_key(struct credential_fetch *fetch, const struct child_result *result,
                              struct error *error)
 {
 	struct span line = span_of("");
@@ -106,7 +108,7 @@ static bool take_command_key(struct fetch *fetch, const struct child_result *res
 static void on_command_ended(void *context, const struct error *error,
                              const struct child_result *result)
 {
-	struct fetch *fetch = context;
+	struct credential_fetch *fetch = context;
 	struct error failure = error ? *error : (struct error){0};
 	if (!error && take_command_key(fetch, result, &failure)) {
 		finish(fetch, NULL);
@@ -120,7 +122,7 @@ static void on_command_ended(void *context, const struct error *error,
 	finish(fetch, &failure);
 }
 
-static void run_key_command(struct fetch *fetch)
+static void run_key_command(struct credential_fetch *fetch)
 {
 	const char *command = fetch->source->record.key_command;
 	if (fetch->key || !command) {
@@ -153,7 +155,7 @@ static void release_stored(void *job)
 	free(stored);
 }
 
-static struct stored_secrets *stored_create(const struct fetch *fetch)
+static struct stored_secrets *stored_create(const struct credential_fetch *fetch)
 {
 	struct stored_secrets *stored = xcalloc(1, sizeof(*stored));
 	endpoint_record_copy(&stored->record, &fetch->source->record);
@@ -177,7 +179,7 @@ static void read_secrets(void *job, const struct work *work)
 		stored->error = error;
 }
 
-static void fail_to_read(struct fetch *fetch, struct error failure)
+static void fail_to_read(struct credential_fetch *fetch, struct error failure)
 {
 	keyring_lock_if_stale(fetch->source->keyring, &failure);
 	if (failure.kind == ERROR_CORRUPT && !failure.next_step[0])
@@ -188,7 +190,7 @@ static void fail_to_read(struct fetch *fetch, struct error failure)
 
 static void on_secrets_read(void *context, void *job)
 {
-	struct fetch *fetch = context;
+	struct credential_fetch *fetch = context;
 	const struct stored_secrets *stored = job;
 	secret_set(&fetch->key, stored->key);
 	header_list_merge(&fetch->headers, stored->headers);
@@ -202,7 +204,7 @@ static void on_keyring_opened(void *context, const struct error *error,
                               const struct master_key *master)
 {
 	static const struct work_type type = {read_secrets, on_secrets_read, release_stored};
-	struct fetch *fetch = context;
+	struct credential_fetch *fetch = context;
 	if (error) {
 		fail_to_read(fetch, *error);
 		return;
@@ -214,10 +216,10 @@ static void on_keyring_opened(void *context, const struct error *error,
 
 static void begin_fetch(void *context)
 {
-	struct fetch *fetch = context;
-	struct source *source = fetch->source;
+	struct credential_fetch *fetch = context;
+	struct credential_source *source = fetch->source;
 	struct error error;
-	if (!source_check_privacy(source, &error)) {
+	if (!credential_source_check_privacy(source, &error)) {
 		finish(fetch, &error);
 		return;
 	}
@@ -252,14 +254,14 @@ static void read_key_places(void *job, const struct work *work)
 
 static void on_key_places_read(void *context, void *job)
 {
-	struct fetch *fetch = context;
+	struct credential_fetch *fetch = context;
 	copy_key_places(&fetch->source->record, &((struct stored_secrets *)job)->record);
 	begin_fetch(fetch);
 }
 
 static void release_fetch(void *context)
 {
-	struct fetch *fetch = context;
+	struct credential_fetch *fetch = context;
 	secret_free(fetch->key);
 	header_list_finish(&fetch->headers);
 }
@@ -268,8 +270,9 @@ static void fetch_credentials(void *source, struct scope *scope, credentials_don
                               void *context)
 {
 	struct scope *own = scope_create(scope);
-	struct fetch *fetch = scope_alloc(own, sizeof(*fetch));
-	*fetch = (struct fetch){.scope = own, .source = source, .done = done, .context = context};
+	struct credential_fetch *fetch = scope_alloc(own, sizeof(*fetch));
+	*fetch = (struct credential_fetch){
+		.scope = own, .source = source, .done = done, .context = context};
 	scope_on_destroy(own, release_fetch, fetch);
 	static const struct work_type type = {read_key_places, on_key_places_read, release_stored};
 	if (fetch->source->stored)
@@ -278,8 +281,9 @@ static void fetch_credentials(void *source, struct scope *scope, credentials_don
 		loop_defer(own, begin_fetch, fetch);
 }
 
-struct backend *source_create_backend(struct source *source, struct loop *loop,
-                                      const char *key_advice, struct error *error)
+struct backend *credential_source_create_backend(struct credential_source *source,
+                                                 struct loop *loop, const char *key_advice,
+                                                 struct error *error)
 {
 	const struct endpoint_record *record = &source->record;
 	struct backend_config config = {

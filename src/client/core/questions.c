@@ -1,4 +1,4 @@
-#include "client/attention/questions.h"
+#include "client/core/questions.h"
 
 #include <stdlib.h>
 
