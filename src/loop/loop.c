@@ -11,7 +11,6 @@ enum {
 };
 
 struct loop_hook {
-	struct scope *scope;
 	struct list link;
 	scope_callback callback;
 	void *context;
@@ -160,20 +159,12 @@ static void unlink_hook(void *context)
 	list_remove(&hook->link);
 }
 
-struct loop_hook *loop_hook_create(struct scope *scope, scope_callback callback, void *context)
+void loop_hook_create(struct scope *scope, scope_callback callback, void *context)
 {
-	struct scope *own = scope_create(scope);
-	struct loop_hook *hook = scope_alloc(own, sizeof(*hook));
-	*hook = (struct loop_hook){.scope = own, .callback = callback, .context = context};
-	list_append(&scope_loop(own)->hooks, &hook->link);
-	scope_on_destroy(own, unlink_hook, hook);
-	return hook;
-}
-
-void loop_hook_destroy(struct loop_hook *hook)
-{
-	if (hook)
-		scope_destroy(hook->scope);
+	struct loop_hook *hook = scope_alloc(scope, sizeof(*hook));
+	*hook = (struct loop_hook){.callback = callback, .context = context};
+	list_append(&scope_loop(scope)->hooks, &hook->link);
+	scope_on_destroy(scope, unlink_hook, hook);
 }
 
 static void free_handle(uv_handle_t *handle)

@@ -1,8 +1,8 @@
 /*
  * The client's event loop, and its only source of time.
  *
- * Timers, hooks, watches and signals each belong to a scope and go with it. Each can also be
- * destroyed sooner, from inside its own callback too; every `destroy` accepts NULL.
+ * Timers, hooks, watches and signals each belong to a scope and go with it, which may happen inside
+ * their own callbacks.
  */
 #pragma once
 
@@ -42,6 +42,7 @@ struct loop_timer;
 
 NEVER_NULL struct loop_timer *loop_timer_create(struct scope *scope, scope_callback callback,
                                                 void *context);
+/* Ends it before its scope. Accepts NULL. */
 void loop_timer_destroy(struct loop_timer *timer);
 /* Replaces an earlier start. A delay of 0 fires on the next turn, on a manual clock too. */
 void loop_timer_start(struct loop_timer *timer, uint64_t delay_ms);
@@ -49,11 +50,7 @@ void loop_timer_stop(struct loop_timer *timer);
 bool loop_timer_running(const struct loop_timer *timer);
 
 /* A hook runs on every turn, just before the loop may sleep. It wakes nothing itself. */
-struct loop_hook;
-
-NEVER_NULL struct loop_hook *loop_hook_create(struct scope *scope, scope_callback callback,
-                                              void *context);
-void loop_hook_destroy(struct loop_hook *hook);
+void loop_hook_create(struct scope *scope, scope_callback callback, void *context);
 
 /* A watch calls back for as long as a descriptor is ready. It is created with no events. */
 struct loop_watch;
@@ -72,15 +69,11 @@ typedef void (*loop_watch_callback)(void *context, unsigned events);
  */
 struct loop_watch *loop_watch_create(struct scope *scope, int fd, loop_watch_callback callback,
                                      void *context);
-void loop_watch_destroy(struct loop_watch *watch);
 /* A mask of loop_event; 0 pauses the watch. */
 void loop_watch_set(struct loop_watch *watch, unsigned events);
 
 /* Delivers a signal on the loop. When its last receiver goes, the default action is back. */
-struct loop_signal;
-
 typedef void (*loop_signal_callback)(void *context, int number);
 
-NEVER_NULL struct loop_signal *loop_signal_create(struct scope *scope, int number,
-                                                  loop_signal_callback callback, void *context);
-void loop_signal_destroy(struct loop_signal *receiver);
+void loop_signal_create(struct scope *scope, int number, loop_signal_callback callback,
+                        void *context);

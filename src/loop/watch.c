@@ -54,19 +54,12 @@ struct loop_watch *loop_watch_create(struct scope *scope, int fd, loop_watch_cal
 	if (!(flags & O_NONBLOCK))
 		fcntl(fd, F_SETFL, flags);
 
-	struct scope *own = scope_create(scope);
-	struct loop_watch *watch = scope_alloc(own, sizeof(*watch));
+	struct loop_watch *watch = scope_alloc(scope, sizeof(*watch));
 	*watch = (struct loop_watch){
-		.scope = own, .handle = handle, .callback = callback, .context = context};
+		.scope = scope, .handle = handle, .callback = callback, .context = context};
 	handle->data = watch;
-	scope_on_destroy(own, loop_release_handle, handle);
+	scope_on_destroy(scope, loop_release_handle, handle);
 	return watch;
-}
-
-void loop_watch_destroy(struct loop_watch *watch)
-{
-	if (watch)
-		scope_destroy(watch->scope);
 }
 
 void loop_watch_set(struct loop_watch *watch, unsigned events)
@@ -84,23 +77,15 @@ static void on_signal(uv_signal_t *handle, int number)
 	receiver->callback(receiver->context, number);
 }
 
-struct loop_signal *loop_signal_create(struct scope *scope, int number,
-                                       loop_signal_callback callback, void *context)
+void loop_signal_create(struct scope *scope, int number, loop_signal_callback callback,
+                        void *context)
 {
-	struct scope *own = scope_create(scope);
-	struct loop_signal *receiver = scope_alloc(own, sizeof(*receiver));
-	*receiver = (struct loop_signal){.scope = own, .callback = callback, .context = context};
+	struct loop_signal *receiver = scope_alloc(scope, sizeof(*receiver));
+	*receiver = (struct loop_signal){.scope = scope, .callback = callback, .context = context};
 
 	uv_signal_t *handle = xmalloc(sizeof(*handle));
-	uv_signal_init(&scope_loop(own)->uv, handle);
+	uv_signal_init(&scope_loop(scope)->uv, handle);
 	handle->data = receiver;
 	uv_signal_start(handle, on_signal, number);
-	scope_on_destroy(own, loop_release_handle, handle);
-	return receiver;
-}
-
-void loop_signal_destroy(struct loop_signal *receiver)
-{
-	if (receiver)
-		scope_destroy(receiver->scope);
+	scope_on_destroy(scope, loop_release_handle, handle);
 }

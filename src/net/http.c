@@ -400,12 +400,6 @@ void http_fetch(struct scope *scope, const struct http_request *request, http_ca
 	http_stream_open(scope, request, &(struct http_stream_callbacks){.done = done}, context);
 }
 
-void http_stream_destroy(struct http_stream *stream)
-{
-	if (stream)
-		scope_destroy(stream->scope);
-}
-
 void http_stream_pause(struct http_stream *stream)
 {
 	stream->paused = true;

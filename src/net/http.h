@@ -62,8 +62,6 @@ NEVER_NULL struct http_stream *http_stream_open(struct scope *scope,
                                                 const struct http_request *request,
                                                 const struct http_stream_callbacks *callbacks,
                                                 void *context);
-/* Cancels it, as destroying the scope does. Accepts NULL, and is safe inside any callback. */
-void http_stream_destroy(struct http_stream *stream);
 /* No callback runs while it is paused, and the server is held back. */
 void http_stream_pause(struct http_stream *stream);
 void http_stream_resume(struct http_stream *stream);

@@ -11,7 +11,6 @@
 enum {
 	DEFAULT_TEXT_LIMIT = 1024 * 1024,
 	DEFAULT_TIMEOUT_MS = 30 * 1000,
-	CLOSE_TIMEOUT_MS = 5 * 1000,
 	/* So a link is found dead 12 to 18 seconds after its last sign of life. */
 	PING_INTERVAL_MS = 6 * 1000,
 	SILENT_INTERVALS_LIMIT = 2,
@@ -25,7 +24,7 @@ struct websocket {
 	const struct destination *destination;
 	struct curl_pipe *pipe;      /* NULL for a unix socket */
 	struct ws_codec *codec;      /* NULL until there is a connection */
-	struct loop_timer *deadline; /* for opening, and later for closing */
+	struct loop_timer *deadline; /* for opening */
 	struct loop_timer *heartbeat;
 	struct loop_timer *dispatch;
 	bool open;
@@ -33,7 +32,6 @@ struct websocket {
 	struct piece_queue outbox;
 	size_t unsent; /* the size of a message that the kernel took only part of */
 	bool backlogged;
-	int close_code; /* to send once the outbox is empty, or 0 */
 
 	struct piece_queue inbox; /* what was already read when the pause began */
 	struct buffer text;
@@ -168,10 +166,6 @@ static void flush(struct websocket *websocket)
 	if (websocket->ping_due && can_send(websocket)) {
 		websocket->ping_due = false;
 		ws_codec_send(websocket->codec, FRAME_KIND_PING, span_of(""));
-	}
-	if (websocket->close_code && can_send(websocket)) {
-		ws_codec_send_close(websocket->codec, websocket->close_code);
-		loop_timer_start(websocket->deadline, CLOSE_TIMEOUT_MS);
 	}
 }
 
@@ -371,16 +365,9 @@ void websocket_destroy(struct websocket *websocket)
 		scope_destroy(websocket->scope);
 }
 
-void websocket_close(struct websocket *websocket, int code)
-{
-	websocket->close_code = code;
-	websocket_resume(websocket);
-	flush(websocket);
-}
-
 static void send_message(struct websocket *websocket, enum frame_kind kind, struct span message)
 {
-	if (websocket->ended || websocket->close_code)
+	if (websocket->ended)
 		return;
 	if (can_send(websocket) && piece_queue_empty(&websocket->outbox))
 		transmit(websocket, kind, message);

@@ -55,8 +55,6 @@ NEVER_NULL struct websocket *websocket_open(struct scope *scope,
                                             void *context);
 /* Drops the connection and its queue at once, with no callback. Accepts NULL. */
 void websocket_destroy(struct websocket *websocket);
-/* Sends what is queued and then a close frame. `closed` follows. */
-void websocket_close(struct websocket *websocket, int code);
 
 /* Each sends one message, or queues it, also before `opened`. The caller bounds the queue. */
 void websocket_send_text(struct websocket *websocket, struct span message);

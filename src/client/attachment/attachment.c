@@ -1,5 +1,6 @@
 #include "client/attachment/attachment.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "client/attention/lookout.h"
@@ -127,6 +128,36 @@ static void on_frame_overdue(void *context)
 	tell_changed(attachment);
 }
 
+static void write_output(struct attachment *attachment, struct span bytes)
+{
+	for (; bytes.length > 0; bytes = span_after(bytes, TIMELINE_PIECE_SIZE)) {
+		struct span piece = span_first(bytes, TIMELINE_PIECE_SIZE);
+		journal_prepare(attachment->journal);
+		terminal_write(attachment->terminal, piece);
+		journal_note_output(attachment->journal, piece);
+	}
+}
+
+static void write_notice(struct attachment *attachment, const char *text)
+{
+	terminal_notice(attachment->terminal, text);
+	journal_note_break(attachment->journal);
+}
+
+static void restart_terminal(struct attachment *attachment)
+{
+	terminal_restart(attachment->terminal);
+	journal_note_break(attachment->journal);
+}
+
+static void resize_terminal(struct attachment *attachment, int cols, int rows)
+{
+	uint64_t generation = terminal_generation(attachment->terminal);
+	terminal_resize(attachment->terminal, cols, rows);
+	if (terminal_generation(attachment->terminal) != generation)
+		journal_note_resize(attachment->journal);
+}
+
 /* With no terminal in between, nothing has turned a process's line feeds into new lines. */
 static void write_lines(struct attachment *attachment, const struct stream_output *output)
 {
@@ -135,10 +166,10 @@ static void write_lines(struct attachment *attachment, const struct stream_outpu
 		const char *end = memchr(rest.data, '\n', rest.length);
 		size_t length = end ? (size_t)(end - rest.data) : rest.length;
 		if (output->is_stderr && terminal_cursor(attachment->terminal).col == 0)
-			journal_write(attachment->journal, span_of(stderr_mark));
-		journal_write(attachment->journal, span_first(rest, length));
+			write_output(attachment, span_of(stderr_mark));
+		write_output(attachment, span_first(rest, length));
 		if (end)
-			journal_write(attachment->journal, span_of("\r\n"));
+			write_output(attachment, span_of("\r\n"));
 		rest = span_after(rest, length + 1);
 	}
 }
@@ -150,7 +181,7 @@ static void on_output(void *context, const struct stream_output *output)
 	if (attachment->options.job.kind == JOB_PROCESS)
 		write_lines(attachment, output);
 	else
-		journal_write(attachment->journal, output->bytes);
+		write_output(attachment, output->bytes);
 	if (!terminal_modes(attachment->terminal)->synchronized)
 		loop_timer_stop(attachment->frame_timer);
 	lookout_note_output(attachment->lookout, output->replayed);
@@ -162,23 +193,26 @@ static void on_output(void *context, const struct stream_output *output)
 static void on_gap(void *context, enum stream_gap gap)
 {
 	struct attachment *attachment = context;
-	journal_gap(attachment->journal, stream_gap_text(gap));
+	char *label = xasprintf("gap: %s", stream_gap_text(gap));
+	write_notice(attachment, stream_gap_text(gap));
+	journal_mark(attachment->journal, label);
+	free(label);
 	if (gap == STREAM_GAP_RESTART)
-		journal_restart(attachment->journal);
+		restart_terminal(attachment);
 	tell_changed(attachment);
 }
 
 static void on_size(void *context, int cols, int rows)
 {
 	struct attachment *attachment = context;
-	journal_resize(attachment->journal, cols, rows);
+	resize_terminal(attachment, cols, rows);
 	tell_changed(attachment);
 }
 
 static void on_screen(void *context, int cols, int rows)
 {
 	struct attachment *attachment = context;
-	journal_restart(attachment->journal);
+	restart_terminal(attachment);
 	on_size(attachment, cols, rows);
 }
 
@@ -186,7 +220,7 @@ static void on_status(void *context, const struct stream_status *status)
 {
 	struct attachment *attachment = context;
 	if (status->waiting || status->state >= STREAM_DENIED)
-		journal_notice(attachment->journal, status->error.cause);
+		write_notice(attachment, status->error.cause);
 	if (stream_state_is_final(status->state))
 		lookout_note_end(attachment->lookout, status->state <= STREAM_FINISHED);
 	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
@@ -195,7 +229,7 @@ static void on_status(void *context, const struct stream_status *status)
 	    status->round_trip_ms < PREFETCH_ROUND_TRIP_MS)
 		journal_reach_back_soon(attachment->journal);
 	if (status->waiting)
-		journal_notice(attachment->journal, "press Enter to connect");
+		write_notice(attachment, "press Enter to connect");
 	tell_changed(attachment);
 }
 
@@ -285,7 +319,7 @@ void attachment_resize(struct attachment *attachment, int cols, int rows)
 	const struct stream_status *status = stream_status(attachment->stream);
 	stream_resize(attachment->stream, cols, rows);
 	if (!status->sized || stream_state_is_final(status->state))
-		journal_resize(attachment->journal, cols, rows);
+		resize_terminal(attachment, cols, rows);
 }
 
 void attachment_set_colors(struct attachment *attachment, const struct terminal_colors *colors)

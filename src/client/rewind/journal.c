@@ -1,7 +1,6 @@
 #include "client/rewind/journal.h"
 
 #include <sodium.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/host.h"
@@ -23,7 +22,7 @@ struct journal {
 	struct client *client;
 	struct scope *scope;
 	struct job_ref job;
-	struct terminal *terminal;
+	const struct terminal *terminal;
 	struct timeline *timeline;
 	struct loop_timer *compress_timer;
 	int64_t freed; /* by compression, since memory was last returned */
@@ -80,7 +79,7 @@ static void on_compress(void *context)
 }
 
 struct journal *journal_create(struct client *client, const struct job_ref *job,
-                               struct terminal *terminal)
+                               const struct terminal *terminal)
 {
 	struct scope *scope = scope_create(loop_scope(client_loop(client)));
 	struct journal *journal = scope_alloc(scope, sizeof(*journal));
@@ -101,21 +100,22 @@ void journal_destroy(struct journal *journal)
 	scope_destroy(journal->scope);
 }
 
-void journal_write(struct journal *journal, struct span bytes)
+void journal_prepare(struct journal *journal)
 {
-	timeline_write(journal->timeline, journal->terminal, bytes, now(journal));
+	timeline_prepare(journal->timeline, journal->terminal, now(journal));
+}
+
+void journal_note_output(struct journal *journal, struct span bytes)
+{
+	timeline_add_output(journal->timeline, journal->terminal, bytes, now(journal));
 	if (journal->recorder)
 		recorder_output(journal->recorder, bytes, now(journal));
 	follow_up(journal);
 }
 
-void journal_resize(struct journal *journal, int cols, int rows)
+void journal_note_resize(struct journal *journal)
 {
-	struct terminal *terminal = journal->terminal;
-	uint64_t generation = terminal_generation(terminal);
-	terminal_resize(terminal, cols, rows);
-	if (terminal_generation(terminal) == generation)
-		return;
+	const struct terminal *terminal = journal->terminal;
 	timeline_begin_chapter(journal->timeline, terminal, CHAPTER_RESIZE, now(journal));
 	if (journal->recorder)
 		recorder_resize(journal->recorder, terminal_cols(terminal), terminal_rows(terminal),
@@ -123,7 +123,7 @@ void journal_resize(struct journal *journal, int cols, int rows)
 	follow_up(journal);
 }
 
-static void note_break(struct journal *journal)
+void journal_note_break(struct journal *journal)
 {
 	timeline_begin_chapter(journal->timeline, journal->terminal, CHAPTER_BREAK, now(journal));
 	if (journal->recorder) {
@@ -131,26 +131,6 @@ static void note_break(struct journal *journal)
 		recorder_paint(journal->recorder, journal->terminal, now(journal));
 	}
 	follow_up(journal);
-}
-
-void journal_notice(struct journal *journal, const char *text)
-{
-	terminal_notice(journal->terminal, text);
-	note_break(journal);
-}
-
-void journal_restart(struct journal *journal)
-{
-	terminal_restart(journal->terminal);
-	note_break(journal);
-}
-
-void journal_gap(struct journal *journal, const char *text)
-{
-	char *label = xasprintf("gap: %s", text);
-	journal_notice(journal, text);
-	journal_mark(journal, label);
-	free(label);
 }
 
 void journal_mark(struct journal *journal, const char *label)

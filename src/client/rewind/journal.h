@@ -1,6 +1,6 @@
 /*
- * The way to change an attachment's terminal: all that goes through here is kept for rewind, and
- * written to a file while a recording runs. Its times are the loop's.
+ * Hears of each change to an attachment's terminal, which it only reads. That is kept for rewind,
+ * and written to a file while a recording runs. Its times are the loop's.
  */
 #pragma once
 
@@ -12,16 +12,16 @@ struct journal;
 
 /* The terminal is borrowed for its life. */
 NEVER_NULL struct journal *journal_create(struct client *client, const struct job_ref *job,
-                                          struct terminal *terminal);
+                                          const struct terminal *terminal);
 void journal_destroy(struct journal *journal);
 
-/* As their namesakes in term/terminal.h. */
-void journal_write(struct journal *journal, struct span bytes);
-void journal_resize(struct journal *journal, int cols, int rows);
-void journal_notice(struct journal *journal, const char *text);
-void journal_restart(struct journal *journal);
-/* A notice that output is missing here. It is a marker too. */
-void journal_gap(struct journal *journal, const char *text);
+/* Before and after writing at most TIMELINE_PIECE_SIZE bytes to the terminal. */
+void journal_prepare(struct journal *journal);
+void journal_note_output(struct journal *journal, struct span bytes);
+/* After its size has changed. */
+void journal_note_resize(struct journal *journal);
+/* After any other change, such as a notice or a restart. */
+void journal_note_break(struct journal *journal);
 
 void journal_mark(struct journal *journal, const char *label);
 /* What was sent to the job. It is kept only by a recording that asked for keystrokes. */

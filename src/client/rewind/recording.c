@@ -15,6 +15,16 @@ enum {
 	PIECE_SIZE = 64 << 10,
 };
 
+static void play_output(struct recording *recording, struct span bytes, int64_t time_ms)
+{
+	for (; bytes.length > 0; bytes = span_after(bytes, TIMELINE_PIECE_SIZE)) {
+		struct span piece = span_first(bytes, TIMELINE_PIECE_SIZE);
+		timeline_prepare(recording->timeline, recording->terminal, time_ms);
+		terminal_write(recording->terminal, piece);
+		timeline_add_output(recording->timeline, recording->terminal, piece, time_ms);
+	}
+}
+
 static void on_header(void *context, const struct cast_header *header)
 {
 	struct recording *recording = context;
@@ -24,7 +34,7 @@ static void on_header(void *context, const struct cast_header *header)
 	recording->idle_limit_ms = header->idle_limit_ms;
 	terminal_resize(recording->terminal, header->cols, header->rows);
 	/* It starts at 0, also where its first output comes later, or never. */
-	timeline_write(recording->timeline, recording->terminal, span_of("\033[m"), 0);
+	play_output(recording, span_of("\033[m"), 0);
 }
 
 static void on_event(void *context, const struct cast_event *event)
@@ -34,7 +44,7 @@ static void on_event(void *context, const struct cast_event *event)
 	struct terminal *terminal = recording->terminal;
 	int64_t time_ms = (int64_t)event->time_ms;
 	if (event->kind == CAST_OUTPUT) {
-		timeline_write(timeline, terminal, event->text, time_ms);
+		play_output(recording, event->text, time_ms);
 	} else if (event->kind == CAST_MARKER) {
 		char label[256];
 		text_copy_printable(label, sizeof(label), span_first(event->text, sizeof(label)));

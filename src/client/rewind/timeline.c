@@ -9,7 +9,6 @@
 enum {
 	/* A seek replays at most this much output, which takes a few milliseconds. */
 	CHAPTER_OUTPUT = 256 << 10,
-	ENTRY_OUTPUT_MAX = 64 << 10,
 	/* Enough to scroll up a little at any moment. */
 	SNAPSHOT_HISTORY = 100,
 };
@@ -123,8 +122,10 @@ void timeline_begin_chapter(struct timeline *timeline, const struct terminal *te
 		add_chapter(timeline, terminal, cause, time_ms);
 }
 
-static void make_room(struct timeline *timeline, const struct terminal *terminal, int64_t time_ms)
+void timeline_prepare(struct timeline *timeline, const struct terminal *terminal, int64_t time_ms)
 {
+	if (timeline->limit == 0)
+		return;
 	if (timeline_is_empty(timeline)) {
 		add_chapter(timeline, terminal, CHAPTER_BREAK, time_ms);
 		return;
@@ -137,20 +138,12 @@ static void make_room(struct timeline *timeline, const struct terminal *terminal
 		add_chapter(timeline, terminal, CHAPTER_FULL, time_ms);
 }
 
-void timeline_write(struct timeline *timeline, struct terminal *terminal, struct span bytes,
-                    int64_t time_ms)
+void timeline_add_output(struct timeline *timeline, const struct terminal *terminal,
+                         struct span bytes, int64_t time_ms)
 {
-	if (timeline->limit == 0) {
-		terminal_write(terminal, bytes);
-		return;
-	}
-	for (; bytes.length > 0; bytes = span_after(bytes, ENTRY_OUTPUT_MAX)) {
-		struct span piece = span_first(bytes, ENTRY_OUTPUT_MAX);
-		make_room(timeline, terminal, time_ms);
-		terminal_write(terminal, piece);
-		add_entry(timeline, ENTRY_OUTPUT, piece, terminal_modes(terminal)->synchronized,
+	if (timeline->limit > 0)
+		add_entry(timeline, ENTRY_OUTPUT, bytes, terminal_modes(terminal)->synchronized,
 		          time_ms);
-	}
 }
 
 void timeline_mark(struct timeline *timeline, const struct terminal *terminal, const char *label,
@@ -158,7 +151,7 @@ void timeline_mark(struct timeline *timeline, const struct terminal *terminal, c
 {
 	if (timeline->limit == 0)
 		return;
-	make_room(timeline, terminal, time_ms);
+	timeline_prepare(timeline, terminal, time_ms);
 	add_entry(timeline, ENTRY_MARKER, span_of(label), false, time_ms);
 }
 

@@ -30,9 +30,18 @@ enum chapter_cause {
 	CHAPTER_BREAK, /* the screen does not follow from the output before it */
 };
 
-/* Writes to the terminal, and keeps the bytes. */
-void timeline_write(struct timeline *timeline, struct terminal *terminal, struct span bytes,
-                    int64_t time_ms);
+enum {
+	TIMELINE_PIECE_SIZE = 64 << 10
+};
+
+/*
+ * The timeline never changes a terminal. Call the first before writing a piece of output to it,
+ * since a chapter may begin there, and the second afterwards. A piece is at most
+ * TIMELINE_PIECE_SIZE.
+ */
+void timeline_prepare(struct timeline *timeline, const struct terminal *terminal, int64_t time_ms);
+void timeline_add_output(struct timeline *timeline, const struct terminal *terminal,
+                         struct span bytes, int64_t time_ms);
 /* Call after changing the terminal in any other way. */
 void timeline_begin_chapter(struct timeline *timeline, const struct terminal *terminal,
                             enum chapter_cause cause, int64_t time_ms);

@@ -69,12 +69,41 @@ static void on_refusal(struct ws_codec *codec, struct lws *connection)
 	codec->callbacks.refused(codec->context, status, retry_after_parse(wait));
 }
 
+static void write_bytes(struct ws_codec *codec, struct span bytes, enum lws_write_protocol how)
+{
+	unsigned char *room = (unsigned char *)buffer_reserve(&codec->loop->websocket_hub->frame,
+	                                                      LWS_PRE + bytes.length);
+	if (bytes.length > 0)
+		memcpy(room + LWS_PRE, bytes.data, bytes.length);
+	/* After a failure the socket is at its end, and reading finds that. */
+	if (lws_write(codec->connection, room + LWS_PRE, bytes.length, how) < 0)
+		shutdown(lws_get_socket_fd(codec->connection), SHUT_RDWR);
+	if (bytes.length > SEND_SIZE)
+		buffer_finish(&codec->loop->websocket_hub->frame);
+}
+
+/* Built here, because version 4.1 on libuv closes the socket without sending one. */
+static void send_close(struct ws_codec *codec, int code)
+{
+	enum {
+		FINAL_CLOSE = 0x88,
+		MASKED_TWO_BYTES = 0x82
+	};
+	unsigned char frame[8] = {FINAL_CLOSE, MASKED_TWO_BYTES};
+	unsigned char *mask = frame + 2, *payload = frame + 6;
+	randombytes_buf(mask, 4);
+	payload[0] = (unsigned char)(code >> 8) ^ mask[0];
+	payload[1] = (unsigned char)code ^ mask[1];
+	write_bytes(codec, (struct span){(char *)frame, sizeof(frame)}, LWS_WRITE_HTTP);
+	codec->close_sent = true;
+}
+
 static void on_close_frame(struct ws_codec *codec, struct span payload)
 {
 	const unsigned char *bytes = (const unsigned char *)payload.data;
 	int code = payload.length >= 2 ? bytes[0] << 8 | bytes[1] : WEBSOCKET_CLOSE_NO_CODE;
 	if (!ws_codec_busy(codec))
-		ws_codec_send_close(codec, payload.length >= 2 ? code : WEBSOCKET_CLOSE_NORMAL);
+		send_close(codec, payload.length >= 2 ? code : WEBSOCKET_CLOSE_NORMAL);
 	codec->callbacks.close_frame(codec->context, code, span_after(payload, 2));
 }
 
@@ -239,19 +268,6 @@ bool ws_codec_busy(const struct ws_codec *codec)
 	return !codec->open || codec->close_sent || lws_partial_buffered(codec->connection);
 }
 
-static void write_bytes(struct ws_codec *codec, struct span bytes, enum lws_write_protocol how)
-{
-	unsigned char *room = (unsigned char *)buffer_reserve(&codec->loop->websocket_hub->frame,
-	                                                      LWS_PRE + bytes.length);
-	if (bytes.length > 0)
-		memcpy(room + LWS_PRE, bytes.data, bytes.length);
-	/* After a failure the socket is at its end, and reading finds that. */
-	if (lws_write(codec->connection, room + LWS_PRE, bytes.length, how) < 0)
-		shutdown(lws_get_socket_fd(codec->connection), SHUT_RDWR);
-	if (bytes.length > SEND_SIZE)
-		buffer_finish(&codec->loop->websocket_hub->frame);
-}
-
 void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span payload)
 {
 	static const enum lws_write_protocol ways[] = {
@@ -260,22 +276,6 @@ void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span pay
 		[FRAME_KIND_PING] = LWS_WRITE_PING,
 	};
 	write_bytes(codec, payload, ways[kind]);
-}
-
-/* Built here, because version 4.1 on libuv closes the socket without sending one. */
-void ws_codec_send_close(struct ws_codec *codec, int code)
-{
-	enum {
-		FINAL_CLOSE = 0x88,
-		MASKED_TWO_BYTES = 0x82
-	};
-	unsigned char frame[8] = {FINAL_CLOSE, MASKED_TWO_BYTES};
-	unsigned char *mask = frame + 2, *payload = frame + 6;
-	randombytes_buf(mask, 4);
-	payload[0] = (unsigned char)(code >> 8) ^ mask[0];
-	payload[1] = (unsigned char)code ^ mask[1];
-	write_bytes(codec, (struct span){(char *)frame, sizeof(frame)}, LWS_WRITE_HTTP);
-	codec->close_sent = true;
 }
 
 void ws_codec_set_reading(struct ws_codec *codec, bool reading)

@@ -36,8 +36,7 @@ struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *de
 
 /* Whether part of the last frame still waits for the kernel, or the connection is not open. */
 bool ws_codec_busy(const struct ws_codec *codec);
-/* Each sends one frame. Not while it is busy. */
+/* Sends one frame. Not while it is busy. */
 void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span payload);
-void ws_codec_send_close(struct ws_codec *codec, int code);
 /* Not from inside a callback. */
 void ws_codec_set_reading(struct ws_codec *codec, bool reading);

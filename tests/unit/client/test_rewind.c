@@ -33,7 +33,13 @@ static void session_end(struct session session)
 
 static void print(struct session session, int64_t time_ms, const char *text)
 {
-	timeline_write(session.timeline, session.terminal, span_of(text), time_ms);
+	struct span bytes = span_of(text);
+	for (; bytes.length > 0; bytes = span_after(bytes, TIMELINE_PIECE_SIZE)) {
+		struct span piece = span_first(bytes, TIMELINE_PIECE_SIZE);
+		timeline_prepare(session.timeline, session.terminal, time_ms);
+		terminal_write(session.terminal, piece);
+		timeline_add_output(session.timeline, session.terminal, piece, time_ms);
+	}
 }
 
 /* Enough output to fill a chapter, which changes nothing on screen. */

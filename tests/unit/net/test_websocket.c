@@ -303,24 +303,20 @@ TEST(a_cut_inside_a_message_is_an_error_and_never_its_end)
 	assert_int_equal(client->messages, 1);
 }
 
-TEST(closing_sends_the_whole_queue_first)
+TEST(a_long_queue_is_sent_whole_and_then_reported_drained)
 {
 	struct client *client = connected(*state);
 	struct buffer large = {0};
 	harness_fill(&large, 1000 * 1000);
 	for (int i = 0; i < 8; i++)
 		websocket_send_binary(client->websocket, buffer_span(&large));
-	websocket_close(client->websocket, WEBSOCKET_CLOSE_NORMAL);
 	assert_true(websocket_queued(client->websocket) > large.length);
 	for (int i = 0; i < 8; i++) {
 		assert_int_equal(read_frame(client), FINAL | BINARY);
 		assert_int_equal(client->frame.length, large.length);
 		assert_int_equal(memcmp(client->frame.data, large.data, large.length), 0);
 	}
-	expect_frame(client, CLOSE, "\x03\xe8");
-	assert_int_equal(client->drains, 1);
-	send_frame(client, CLOSE, "\x03\xe8");
-	assert_int_equal(closed(client)->end.code, WEBSOCKET_CLOSE_NORMAL);
+	AWAIT(client->harness->loop, client->drains == 1);
 	buffer_finish(&large);
 }
 
@@ -423,7 +419,7 @@ int main(void)
 		ON_BOTH(a_close_frame_is_answered_and_reported_after_what_came_before_it),
 		ON_TCP(sending_to_a_server_that_has_left_loses_none_of_its_last_words),
 		ON_BOTH(a_cut_inside_a_message_is_an_error_and_never_its_end),
-		ON_BOTH(closing_sends_the_whole_queue_first),
+		ON_BOTH(a_long_queue_is_sent_whole_and_then_reported_drained),
 		ON_BOTH(a_pause_holds_the_server_back_and_loses_nothing),
 		ON_BOTH(pings_find_a_dead_link_within_20_seconds),
 		ON_BOTH(a_heartbeat_takes_the_place_of_pings),
