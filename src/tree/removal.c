@@ -17,8 +17,8 @@ static bool unlink_below(struct root *root, const char *name, int flags, struct 
 	       error_set_errno(error, errno, "cannot delete %s", name);
 }
 
-bool tree_remove(const char *path, bool (*is_cancelled)(const void *context), const void *context,
-                 struct error *error)
+bool remove_recursively(const char *path, bool (*is_cancelled)(const void *context),
+                        const void *context, struct error *error)
 {
 	char *last = path_basename(path);
 	bool named = name_is_contained(last);

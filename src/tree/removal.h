@@ -4,5 +4,5 @@
 #include "base/error.h"
 
 /* Asks `is_cancelled` before each file, and stops there with ERROR_CANCELLED. */
-bool tree_remove(const char *path, bool (*is_cancelled)(const void *context), const void *context,
-                 struct error *error);
+bool remove_recursively(const char *path, bool (*is_cancelled)(const void *context),
+                        const void *context, struct error *error);

@@ -166,7 +166,7 @@ static bool is_cancelled(const void *context)
 
 static bool remove_local(struct local_task *task, const struct work *work)
 {
-	return tree_remove(task->path, is_cancelled, work, &task->error);
+	return remove_recursively(task->path, is_cancelled, work, &task->error);
 }
 
 void place_remove(struct scope *scope, const struct place *place, backend_done *done, void *context)

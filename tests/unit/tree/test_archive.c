@@ -21,7 +21,7 @@ static bool is_cancelled(const void *context)
 
 static bool remove_all(const char *path)
 {
-	return tree_remove(path, is_cancelled, NULL, &(struct error){0});
+	return remove_recursively(path, is_cancelled, NULL, &(struct error){0});
 }
 
 static int set_up(void **state)

@@ -43,7 +43,7 @@ void route_rename_file(struct route_call *call)
 static void remove_file(struct file_request *request)
 {
 	struct error error;
-	if (!tree_remove(request->path, file_request_cancelled, request, &error))
+	if (!remove_recursively(request->path, file_request_cancelled, request, &error))
 		file_request_fail_with(request, &error, 0);
 }
 

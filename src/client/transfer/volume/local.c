@@ -214,7 +214,7 @@ static bool remove_file(struct volume *volume, struct location location, struct 
 	const char *last;
 	/* What could be reached only through a link is not there. */
 	bool gone = root_parent(root, location.name, &last) < 0 ||
-	            tree_remove(path, is_cancelled, volume, error) ||
+	            remove_recursively(path, is_cancelled, volume, error) ||
 	            error->kind == ERROR_NOT_FOUND;
 	root_close(root);
 	free(path);
