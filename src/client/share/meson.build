@@ -4,5 +4,6 @@ client_sources += files(
   'relay_message.c',
   'relay_server.c',
   'routes.c',
+  'share.c',
   'viewer_counts.c',
 )

@@ -37,10 +37,9 @@ static const char fresh_screen[] = "\x18\033c\033[3J";
 struct relay {
 	struct scope *scope;
 	struct scope *serving; /* all that lets viewers in; gone once the link is dead */
-	const struct relay_callbacks *callbacks;
+	const struct share_callbacks *callbacks;
 	void *context;
-	char *link;
-	bool exposed, has_page;
+	struct share_link link;
 	uint64_t expires_ms;
 
 	struct stream *upstream;
@@ -241,11 +240,13 @@ static void make_link(struct relay *relay, const char *bound, bool secure, const
 	const char *port = strrchr(bound, ':');
 	char host[256] = "";
 	snprintf(host, sizeof(host), "%.*s", (int)(port - bound), bound);
-	relay->exposed = !secure && strncmp(host, "127.", 4) != 0 && strcmp(host, "[::1]") != 0;
+	if (!secure && strncmp(host, "127.", 4) != 0 && strcmp(host, "[::1]") != 0)
+		relay->link.warnings[0] =
+			"over plain http, anyone on the network's path can read the link and the session; dunemux share --cert FILE turns on TLS";
 	if (strcmp(host, "0.0.0.0") == 0 || strcmp(host, "[::]") == 0)
 		gethostname(host, sizeof(host) - 1);
 	char *link = xasprintf("%s://%s%s/share/#%s", secure ? "https" : "http", host, port, token);
-	relay->link = scope_strdup(relay->scope, link);
+	relay->link.url = scope_strdup(relay->scope, link);
 	free(link);
 }
 
@@ -270,7 +271,7 @@ static bool open_pipe(int *reading, int *writing, struct error *error)
 	return true;
 }
 
-static bool start_server(struct relay *relay, const struct relay_options *options,
+static bool start_server(struct relay *relay, const struct share_options *options,
                          struct error *error)
 {
 	struct relay_server_options server = {
@@ -288,15 +289,22 @@ static bool start_server(struct relay *relay, const struct relay_options *option
 	}
 	server.server =
 		(struct server_options){listener.fd, options->certificate, options->private_key};
-	snprintf(server.grant.name, sizeof(server.grant.name), "%s", options->name);
+	/* Without the endpoint, which is not the viewers' business. */
+	snprintf(server.grant.name, sizeof(server.grant.name), "%.63s/%.63s",
+	         options->job.sandbox.name, options->label);
 	random_hex(server.grant.token, sizeof(server.grant.token));
 	log_mask(server.grant.token);
 	make_link(relay, listener.address, options->certificate != NULL, server.grant.token);
-	return relay_server_start(relay->serving, &server, &relay->has_page, error);
+	bool has_page = true;
+	bool started = relay_server_start(relay->serving, &server, &has_page, error);
+	if (!has_page)
+		relay->link.warnings[relay->link.warnings[0] != NULL] =
+			"this build has no browser viewer, which needs npm: the link opens only in dunemux attach";
+	return started;
 }
 
 static void start_passing_on(struct relay *relay, struct client *client,
-                             const struct relay_options *options)
+                             const struct share_options *options)
 {
 	static const struct stream_writer_callbacks writer = {on_drained, on_pipe_broken};
 	static const struct stream_reader_callbacks reader = {on_messages, on_pipe_broken};
@@ -326,10 +334,14 @@ static void start_passing_on(struct relay *relay, struct client *client,
 	relay->upstream = stream_open(client, &stream, &upstream, relay);
 }
 
-struct relay *relay_start(struct client *client, struct scope *scope,
-                          const struct relay_options *options,
-                          const struct relay_callbacks *callbacks, void *context,
-                          struct error *error)
+static void announce(void *context)
+{
+	struct relay *relay = context;
+	relay->callbacks->opened(relay->context, &relay->link);
+}
+
+bool relay_start(struct client *client, struct scope *scope, const struct share_options *options,
+                 const struct share_callbacks *callbacks, void *context, struct error *error)
 {
 	struct scope *own = scope_create(scope);
 	struct relay *relay = scope_alloc(own, sizeof(*relay));
@@ -339,6 +351,7 @@ struct relay *relay_start(struct client *client, struct scope *scope,
 		.callbacks = callbacks,
 		.context = context,
 		.expires_ms = clock_wall_ms() + options->lifetime_ms,
+		.link.lifetime_ms = options->lifetime_ms,
 		.write = options->write,
 		.to_server = -1,
 		.from_server = -1,
@@ -346,23 +359,9 @@ struct relay *relay_start(struct client *client, struct scope *scope,
 	scope_on_destroy(relay->serving, stop_serving, relay);
 	if (!start_server(relay, options, error)) {
 		scope_destroy(own);
-		return NULL;
+		return false;
 	}
+	loop_defer(relay->serving, announce, relay);
 	start_passing_on(relay, client, options);
-	return relay;
-}
-
-const char *relay_link(const struct relay *relay)
-{
-	return relay->link;
-}
-
-bool relay_is_exposed(const struct relay *relay)
-{
-	return relay->exposed;
-}
-
-bool relay_has_page(const struct relay *relay)
-{
-	return relay->has_page;
+	return true;
 }

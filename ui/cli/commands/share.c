@@ -1,13 +1,12 @@
-#include <stdlib.h>
-
-#include "backend/tokens.h"
+#include "client/share/share.h"
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
-#include "client/share/relay.h"
 
-enum {
-	DEFAULT_LIFETIME_MS = 12 * 60 * 60 * 1000
+struct share_command {
+	struct outcome outcome;
+	struct share_options options;
+	bool relaying;
 };
 
 static void show_viewers(void *context, size_t count)
@@ -17,10 +16,11 @@ static void show_viewers(void *context, size_t count)
 
 static void on_ended(void *context, const struct error *error)
 {
-	bool expected = !error || error->kind == ERROR_TIMEOUT;
+	struct share_command *command = context;
+	bool expected = command->relaying && (!error || error->kind == ERROR_TIMEOUT);
 	if (expected)
 		output_message("%s", error ? error->cause : "the session has ended");
-	outcome_set(context, expected ? NULL : error);
+	outcome_set(&command->outcome, expected ? NULL : error);
 }
 
 /* This is how a relay's link is revoked, so it is no failure. */
@@ -30,12 +30,11 @@ static void on_signal(void *context, int number)
 	outcome_set(context, NULL);
 }
 
-static bool read_options(const struct arguments *arguments, struct relay_options *options,
+static bool read_options(const struct arguments *arguments, struct share_options *options,
                          struct error *error)
 {
-	*options = (struct relay_options){
+	*options = (struct share_options){
 		.write = arguments_has(arguments, "write"),
-		.lifetime_ms = DEFAULT_LIFETIME_MS,
 		.address = arguments_value(arguments, "listen"),
 		.certificate = arguments_value(arguments, "cert"),
 		.private_key = arguments_value(arguments, "cert-key"),
@@ -49,84 +48,34 @@ static bool read_options(const struct arguments *arguments, struct relay_options
 	return true;
 }
 
-static void describe(const struct relay *relay, const struct relay_options *options)
+static void on_opened(void *context, const struct share_link *link)
 {
-	output_remark("whoever has this link can %s %s for %s; Ctrl-C revokes it",
-	              options->write ? "type in" : "watch", options->name,
-	              format_duration(options->lifetime_ms).text);
-	if (!options->address)
+	struct share_command *command = context;
+	const char *right = command->options.write ? "type in" : "watch";
+	output_remark("whoever has this link can %s %s/%s for %s%s", right,
+	              command->options.job.sandbox.name, command->options.label,
+	              format_duration(link->lifetime_ms).text,
+	              link->token_id ? ", with this machine off too" : "; Ctrl-C revokes it");
+	if (link->token_id)
+		output_remark("\"token rm %s\" on this endpoint revokes it", link->token_id);
+	else if (!command->options.address)
 		output_remark(
 			"it opens on this machine only; for others, add --listen 0.0.0.0:PORT");
-	if (relay_is_exposed(relay))
-		output_message(
-			"warning: over plain http, anyone on the network's path can read the "
-			"link and the session; --cert FILE turns on TLS");
-	if (!relay_has_page(relay))
-		output_message("this build has no browser viewer, which needs npm: the link opens "
-		               "only in dunemux attach");
-}
-
-struct sharing {
-	struct outcome outcome;
-	const struct relay_options *options;
-	struct relay *relay;
-};
-
-static void announce(void *context)
-{
-	struct sharing *sharing = context;
+	for (const char *const *warning = link->warnings; *warning; warning++)
+		output_message("warning: %s", *warning);
+	output_line("%s", link->url);
 	struct error error;
-	describe(sharing->relay, sharing->options);
-	output_line("%s", relay_link(sharing->relay));
-	if (!output_flush(&error))
-		outcome_set(&sharing->outcome, &error);
-}
-
-static bool relay_job(struct invocation *invocation, const struct relay_options *options,
-                      struct error *error)
-{
-	static const struct relay_callbacks callbacks = {show_viewers, on_ended};
-	struct sharing sharing = {{.on_signal = on_signal, .signal_context = &sharing.outcome},
-	                          options};
-	struct scope *scope = scope_create(invocation->scope);
-	sharing.relay = relay_start(invocation->client, scope, options, &callbacks,
-	                            &sharing.outcome, error);
-	/* From inside the wait, which is what turns Ctrl-C into a revocation. */
-	if (sharing.relay)
-		loop_defer(scope, announce, &sharing);
-	bool ended = sharing.relay && outcome_await(&sharing.outcome, invocation, error);
-	scope_destroy(scope);
-	return ended;
-}
-
-static void print_link(void *context, const struct error *error, const struct token *links,
-                       size_t count)
-{
-	if (!error) {
-		output_line("%s", links->secret);
-		output_remark(
-			"whoever has this link can %s that session, with this machine off too",
-			links->write ? "type in" : "watch");
-		output_remark("\"token rm %s\" on this endpoint revokes it", links->id);
-	}
-	outcome_set(context, error);
-}
-
-static bool link_through_endpoint(struct invocation *invocation, struct backend *backend,
-                                  const struct relay_options *options, struct error *error)
-{
-	struct job_address session = job_ref_address(&options->job);
-	struct grant grant = {options->write, options->lifetime_ms};
-	struct outcome outcome = {0};
-	backend_share_session(backend, invocation->scope, &session, grant, print_link, &outcome);
-	return outcome_await(&outcome, invocation, error);
+	bool printed = output_flush(&error);
+	if (!printed || link->token_id)
+		outcome_set(&command->outcome, printed ? NULL : &error);
 }
 
 static bool run(struct invocation *invocation, struct error *error)
 {
-	struct relay_options options;
+	static const struct share_callbacks callbacks = {on_opened, show_viewers, on_ended};
+	struct share_command command = {0};
 	struct found_job job = {0};
-	if (!read_options(invocation->arguments, &options, error) ||
+	if (!read_options(invocation->arguments, &command.options, error) ||
 	    !lookup_job(invocation, invocation->arguments->operands[0], &job, error))
 		return false;
 	if (job.ref.kind != JOB_SESSION) {
@@ -134,17 +83,17 @@ static bool run(struct invocation *invocation, struct error *error)
 		          found_job_target(&job, invocation).text);
 		return error_advise(error, "run it in a session: dunemux new SANDBOX -- PROGRAM");
 	}
-	options.job = job.ref;
-	struct backend *backend =
-		client_endpoint(invocation->client, job.ref.sandbox.endpoint, error);
-	if (backend_can(backend, CAN_ISSUE_TOKENS) && !options.address && !options.certificate)
-		return link_through_endpoint(invocation, backend, &options, error);
-
-	/* Without the endpoint, which is not the viewers' business. */
-	char *name = xasprintf("%s/%s", job.ref.sandbox.name, job.label.text);
-	options.name = name;
-	bool shared = relay_job(invocation, &options, error);
-	free(name);
+	command.options.job = job.ref;
+	command.options.label = job.label.text;
+	command.relaying = share_needs_relay(invocation->client, &command.options);
+	if (command.relaying)
+		command.outcome = (struct outcome){.on_signal = on_signal,
+		                                   .signal_context = &command.outcome};
+	struct scope *scope = scope_create(invocation->scope);
+	bool shared = share_start(invocation->client, scope, &command.options, &callbacks, &command,
+	                          error) &&
+	              outcome_await(&command.outcome, invocation, error);
+	scope_destroy(scope);
 	return shared;
 }
 

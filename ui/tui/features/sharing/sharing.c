@@ -3,22 +3,16 @@
  * the TUI; any other is relayed from here.
  */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "backend/tokens.h"
 #include "client/attachment/attachment.h"
 #include "client/core/client.h"
 #include "client/inventory/inventory.h"
-#include "client/share/relay.h"
+#include "client/share/share.h"
 #include "client/share/viewer_counts.h"
 #include "tui/core/run.h"
 #include "tui/core/subjects.h"
 #include "tui/features/copy/scrollback.h"
-
-enum {
-	LINK_HOURS = 12,
-	LINK_MS = LINK_HOURS * 3600 * 1000,
-};
 
 enum rights {
 	RIGHTS_WATCH,
@@ -31,15 +25,12 @@ enum link_choice {
 };
 
 struct shared_link {
-	struct list entry; /* in the app's list, once it has its text */
+	struct list entry; /* in the app's list, once it is `opened` */
 	struct app *app;
 	struct scope *scope;
 	struct job_ref job;
 	bool write;
-	const char *text;
-	struct relay *relay; /* or else these two */
-	struct backend *backend;
-	const char *token_id;
+	const struct share_link *opened;
 };
 
 struct share_state {
@@ -62,15 +53,6 @@ static void unlist(void *context)
 {
 	struct shared_link *link = context;
 	list_remove(&link->entry);
-}
-
-static struct shared_link *link_create(struct app *app, const struct job_ref *job, bool write)
-{
-	struct scope *scope = scope_create(app_scope(app));
-	struct shared_link *link = scope_alloc(scope, sizeof(*link));
-	*link = (struct shared_link){.app = app, .scope = scope, .job = *job, .write = write};
-	scope_on_destroy(scope, unlist, link);
-	return link;
 }
 
 static struct shared_link *link_find(struct app *app, const struct job_ref *job)
@@ -100,11 +82,14 @@ static bool on_link_choice(struct modal *modal)
 	if (!link)
 		return true;
 	if (menu_choice(modal->dialog) == LINK_COPY)
-		clipboard_write(modal->app, "Copied the link", span_of(link->text));
-	else if (link->relay)
+		clipboard_write(modal->app, "Copied the link", span_of(link->opened->url));
+	else if (!link->opened->token_id)
 		on_revoked(link, NULL);
 	else
-		backend_revoke_token(link->backend, link->scope, link->token_id, on_revoked, link);
+		backend_revoke_token(client_endpoint(app_client(link->app),
+		                                     link->job.sandbox.endpoint,
+		                                     &(struct error){0}),
+		                     link->scope, link->opened->token_id, on_revoked, link);
 	return true;
 }
 
@@ -116,15 +101,10 @@ static void link_show(struct shared_link *link)
 	};
 	struct buffer message = {0};
 	buffer_printf(&message, "%s\n\nWhoever has it can %s this session for %d hours, %s.",
-	              link->text, link->write ? "type in" : "watch", LINK_HOURS,
-	              link->relay ? "or until you detach" : "also after you detach");
-	if (link->relay && relay_is_exposed(link->relay))
-		buffer_append_text(&message, " It is plain http, which anyone on the way can read: "
-		                             "for TLS use dunemux share --cert.");
-	if (link->relay && !relay_has_page(link->relay))
-		buffer_append_text(
-			&message,
-			" This build has no browser viewer: it opens only in dunemux attach.");
+	              link->opened->url, link->write ? "type in" : "watch", SHARE_DEFAULT_HOURS,
+	              link->opened->token_id ? "also after you detach" : "or until you detach");
+	for (const char *const *warning = link->opened->warnings; *warning; warning++)
+		buffer_printf(&message, " Warning: %s.", *warning);
 	struct menu_spec menu = {"Shared", buffer_text(&message), choices, COUNT_OF(choices)};
 	struct modal *modal =
 		modal_open(link->app, app_scope(link->app), menu_create(&menu), on_link_choice);
@@ -133,78 +113,53 @@ static void link_show(struct shared_link *link)
 	buffer_finish(&message);
 }
 
-static void link_publish(struct shared_link *link, const char *text)
+static void on_opened(void *context, const struct share_link *opened)
 {
-	link->text = scope_strdup(link->scope, text);
+	struct shared_link *link = context;
+	link->opened = opened;
 	list_append(&state_of(link->app)->links, &link->entry);
+	notice_dismiss(link->app);
 	link_show(link);
 }
 
-static void on_relay_ended(void *context, const struct error *error)
+static void on_ended(void *context, const struct error *error)
 {
 	struct shared_link *link = context;
-	notice_show(link->app, TONE_WARNING, "A link has ended: %s",
-	            error ? error->cause : "its session is over");
-	scope_destroy(link->scope);
-}
-
-static void start_relay(struct command_run *run, bool write)
-{
-	static const struct relay_callbacks callbacks = {.ended = on_relay_ended};
-	struct app *app = run->app;
-	const char *address = run_ask(
-		run, &(struct prompt_spec){
-			     "Where it listens",
-			     "ADDR:PORT, such as 0.0.0.0:8080. Empty is this machine only."});
-	if (!address)
-		return;
-	const struct job *job = inventory_find_job(app_inventory(app), &run->subject);
-	char *name = xasprintf("%s/%s", run->subject.sandbox.name,
-	                       job ? job_label(job).text : "session");
-	struct relay_options options = {run->subject, name, write, LINK_MS,
-	                                address[0] ? address : NULL};
-	struct shared_link *link = link_create(app, &options.job, write);
-	struct error error;
-	link->relay = relay_start(app_client(app), link->scope, &options, &callbacks, link, &error);
-	free(name);
-	if (!link->relay) {
-		scope_destroy(link->scope);
-		run_fail(run, &error);
-		return;
-	}
-	link_publish(link, relay_link(link->relay));
-}
-
-static void on_issued(void *context, const struct error *error, const struct token *tokens,
-                      size_t count)
-{
-	struct shared_link *link = context;
-	if (error) {
+	if (link->opened || !error)
+		notice_show(link->app, TONE_WARNING, "A link has ended: %s",
+		            error ? error->cause : "its session is over");
+	else
 		notice_error(link->app, error);
-		scope_destroy(link->scope);
-		return;
-	}
-	notice_dismiss(link->app);
-	link->token_id = scope_strdup(link->scope, tokens->id);
-	link_publish(link, tokens->secret);
+	scope_destroy(link->scope);
 }
 
 static void make_link(struct command_run *run, bool write)
 {
+	static const struct share_callbacks callbacks = {.opened = on_opened, .ended = on_ended};
+	static const struct prompt_spec where = {
+		"Where it listens", "ADDR:PORT, such as 0.0.0.0:8080. Empty is this machine only."};
 	struct app *app = run->app;
-	struct error unknown;
-	struct backend *backend =
-		client_endpoint(app_client(app), run->subject.sandbox.endpoint, &unknown);
-	if (!backend || !backend_can(backend, CAN_ISSUE_TOKENS)) {
-		start_relay(run, write);
+	const struct job *job = inventory_find_job(app_inventory(app), &run->subject);
+	struct ref_text label = job ? job_label(job) : (struct ref_text){"session"};
+	struct share_options options = {run->subject, label.text, write};
+	const char *address =
+		share_needs_relay(app_client(app), &options) ? run_ask(run, &where) : "";
+	if (!address)
 		return;
+	options.address = address[0] ? address : NULL;
+
+	struct scope *scope = scope_create(app_scope(app));
+	struct shared_link *link = scope_alloc(scope, sizeof(*link));
+	*link = (struct shared_link){
+		.app = app, .scope = scope, .job = options.job, .write = write};
+	scope_on_destroy(scope, unlist, link);
+	struct error error;
+	if (share_start(app_client(app), scope, &options, &callbacks, link, &error)) {
+		notice_show(app, TONE_PLAIN, "Making a link...");
+	} else {
+		scope_destroy(scope);
+		run_fail(run, &error);
 	}
-	struct shared_link *link = link_create(app, &run->subject, write);
-	struct job_address session = job_ref_address(&link->job);
-	link->backend = backend;
-	notice_show(app, TONE_PLAIN, "Asking for a link...");
-	backend_share_session(backend, link->scope, &session, (struct grant){write, LINK_MS},
-	                      on_issued, link);
 }
 
 static void share(struct command_run *run)
@@ -232,13 +187,13 @@ static void list_links(struct app *app)
 	struct buffer *out = app_exit_summary(app);
 	LIST_FOR_EACH (struct shared_link, link, &state_of(app)->links, entry) {
 		buffer_printf(out, "The link to %s ", subject_text(app, &link->job).text);
-		if (link->relay) {
+		if (!link->opened->token_id) {
 			buffer_append_text(out, "no longer works.\n");
 			continue;
 		}
 		buffer_printf(out, "still works. To revoke it: dunemux -e '%s' token rm ",
 		              link->job.sandbox.endpoint);
-		text_append_printable(out, span_of(link->token_id));
+		text_append_printable(out, span_of(link->opened->token_id));
 		buffer_append_byte(out, '\n');
 	}
 }
