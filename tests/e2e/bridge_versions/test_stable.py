@@ -144,3 +144,16 @@ def test_copying_leaves_no_zombies(dmx, stable, link):
     dmx.run("ps", "web")
     states = dmx.run("exec", "web", "--", "sh", "-c", "cat /proc/[0-9]*/stat; true").out
     assert [line for line in states.splitlines() if ") Z 1 " in line] == []
+
+
+@pytest.mark.slow
+def test_a_job_that_ends_last_is_forgotten_last(dmx, link):
+    dmx.run("new", "web/a", "-d")
+    script = "until [ -e go ]; do sleep 0.1; done; echo result"
+    job = dmx.run("exec", "web", "-d", "--", "sh", "-c", script).out.strip()
+    for _ in range(65):
+        dmx.run("exec", "web", "--", "true")
+    dmx.run("exec", "web", "--", "touch", "go")
+    dmx.run("wait", job, "--exit")
+    dmx.run("exec", "web", "--", "true")
+    assert dmx.run("logs", job).out == "result\n"

@@ -100,6 +100,9 @@ static json_t *edited(const struct job_list *jobs, const struct record_edit *edi
 	size_t exited = 0;
 	for (size_t i = 0; i < jobs->count; i++)
 		exited += jobs->items[i].exited;
+	/* One that has just ended moves to the end, so that it is the last to be forgotten. */
+	const struct job *before = records_find(jobs, edit->id);
+	bool goes_last = edit->job && (!before || (edit->job->exited && !before->exited));
 
 	for (size_t i = 0; i < jobs->count; i++) {
 		struct job *job = &jobs->items[i];
@@ -108,13 +111,13 @@ static json_t *edited(const struct job_list *jobs, const struct record_edit *edi
 		    strcmp(job->name, edit->job->name) == 0)
 			job->name[0] = '\0';
 		if (strcmp(job->id, edit->id) == 0)
-			job = edit->job;
+			job = goes_last ? NULL : edit->job;
 		else if (job->exited && exited-- > EXITED_JOBS_KEPT)
 			job = NULL;
 		if (job)
 			add_snapshot(sandbox, job);
 	}
-	if (edit->job && !records_find(jobs, edit->id))
+	if (goes_last)
 		add_snapshot(sandbox, edit->job);
 	return sandbox;
 }
