@@ -50,8 +50,6 @@ void backend_become(struct backend *backend, const struct driver *driver)
 {
 	backend->driver = driver;
 	backend->identified = true;
-	if (driver->adopt)
-		driver->adopt(backend);
 }
 
 void backend_doubt(struct backend *backend)
@@ -79,8 +77,12 @@ size_t url_origin_length(const char *url)
 
 unsigned driver_capabilities(const struct driver *driver)
 {
-	return driver->capabilities | (driver->snapshots ? CAN_SNAPSHOT : 0) |
-	       (driver->tokens ? CAN_ISSUE_TOKENS : 0) |
+	const struct sandbox_operations *sandboxes = driver->sandboxes;
+	return driver->capabilities | (sandboxes && sandboxes->stop ? CAN_STOP_SANDBOX : 0) |
+	       (sandboxes && sandboxes->remove ? CAN_REMOVE_SANDBOX : 0) |
+	       (driver->settings & SETTINGS_OF_LOCAL ? CAN_CONFIGURE_SANDBOX : 0) |
+	       (driver->settings ? CAN_CHOOSE_INTERNET : 0) |
+	       (driver->snapshots ? CAN_SNAPSHOT : 0) | (driver->tokens ? CAN_ISSUE_TOKENS : 0) |
 	       (driver->jobs && driver->jobs->read_past ? CAN_REPLAY_PAST : 0) |
 	       (driver->inspect && driver->inspect->connect_port ? CAN_FORWARD_PORTS : 0);
 }

@@ -1,10 +1,10 @@
 #include "backend/dispatch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "loop/loop.h"
-#include <string.h>
 
 struct dispatched_call {
 	struct call call;
@@ -75,15 +75,6 @@ void job_address_copy(struct scope *scope, struct job_address *copy, const struc
 	copy->id = scope_strdup(scope, job->id);
 }
 
-/* The callback may destroy the caller's scope, so the call leaves it first. */
-#define CALL_BACK(call, callback, ...) \
-	do { \
-		const struct call_listener *listener = &dispatched(call)->listener; \
-		scope_detach((call)->scope); \
-		listener->callback(listener->context, __VA_ARGS__); \
-		scope_destroy((call)->scope); \
-	} while (0)
-
 void call_end(struct call *call, const struct error *error)
 {
 	const struct call_listener *to = &dispatched(call)->listener;
@@ -116,7 +107,8 @@ void call_end(struct call *call, const struct error *error)
 	scope_destroy(call->scope);
 }
 
-void call_fail(struct call *call, enum error_kind kind, const char *format, ...)
+void call_fail_advising(struct call *call, enum error_kind kind, const char *next_step,
+                        const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -125,58 +117,36 @@ void call_fail(struct call *call, enum error_kind kind, const char *format, ...)
 	struct error error;
 	error_set(&error, kind, "%s", cause);
 	free(cause);
+	if (next_step)
+		error_advise(&error, "%s", next_step);
 	call_end(call, &error);
 }
 
-void call_return_sandbox(struct call *call, const struct sandbox *sandbox)
-{
-	CALL_BACK(call, sandbox, NULL, sandbox);
-}
+/* The callback may destroy the caller's scope, so the call leaves that first. */
+#define DEFINE_RETURN(callback, parameters, ...) \
+	void call_return_##callback parameters \
+	{ \
+		const struct call_listener *to = &dispatched(call)->listener; \
+		scope_detach(call->scope); \
+		to->callback(to->context, NULL, __VA_ARGS__); \
+		scope_destroy(call->scope); \
+	}
+#define DEFINE_RETURN_ONE(callback, tag) \
+	DEFINE_RETURN(callback, (struct call * call, const struct tag *item), item)
+#define DEFINE_RETURN_LIST(callback, tag) \
+	DEFINE_RETURN(callback, (struct call * call, const struct tag *items, size_t count), \
+	              items, count)
 
-void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count)
-{
-	CALL_BACK(call, sandboxes, NULL, sandboxes, count);
-}
-
-void call_return_snapshots(struct call *call, const struct snapshot *snapshots, size_t count)
-{
-	CALL_BACK(call, snapshots, NULL, snapshots, count);
-}
-
-void call_return_tokens(struct call *call, const struct token *tokens, size_t count)
-{
-	CALL_BACK(call, tokens, NULL, tokens, count);
-}
-
-void call_return_job(struct call *call, const struct job *job)
-{
-	CALL_BACK(call, job, NULL, job);
-}
-
-void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
-{
-	CALL_BACK(call, jobs, NULL, jobs, count);
-}
-
-void call_return_census(struct call *call, const struct census *census)
-{
-	CALL_BACK(call, census, NULL, census);
-}
-
-void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count)
-{
-	CALL_BACK(call, exposures, NULL, exposures, count);
-}
-
-void call_return_file(struct call *call, const struct entry *file)
-{
-	CALL_BACK(call, file, NULL, file);
-}
-
-void call_return_files(struct call *call, const struct entry *files, size_t count)
-{
-	CALL_BACK(call, files, NULL, files, count);
-}
+DEFINE_RETURN_ONE(sandbox, sandbox)
+DEFINE_RETURN_LIST(sandboxes, sandbox)
+DEFINE_RETURN_LIST(snapshots, snapshot)
+DEFINE_RETURN_LIST(tokens, token)
+DEFINE_RETURN_ONE(job, job)
+DEFINE_RETURN_LIST(jobs, job)
+DEFINE_RETURN_ONE(census, census)
+DEFINE_RETURN_LIST(exposures, exposure)
+DEFINE_RETURN_ONE(file, entry)
+DEFINE_RETURN_LIST(files, entry)
 
 void call_report_progress(struct call *call, uint64_t sent)
 {
@@ -204,24 +174,40 @@ void call_refuse(struct call *call, const struct error *error)
 	loop_defer(call->scope, deliver_refusal, call);
 }
 
-void call_fail_unsupported(struct call *call)
+const char *call_operand(const struct call *call)
 {
-	call_fail(call, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
-	          call->backend->name, call->backend->driver->kind);
+	struct error ignored;
+	if (!endpoint_name_check(call->backend->name, &ignored))
+		return call->sandbox;
+	char *operand = xasprintf("%s@%s", call->sandbox, call->backend->name);
+	scope_on_destroy(call->scope, free, operand);
+	return operand;
 }
 
 void call_fail_lacking(struct call *call, const char *table)
 {
-	bool snapshots = text_equals(table, "snapshots");
-	if (!snapshots && !text_equals(table, "tokens")) {
-		call_fail_unsupported(call);
-		return;
-	}
+	/* A %s stands for the sandbox. */
+	static const struct {
+		const char *table, *lack, *next_step;
+	} texts[] = {
+		{"snapshots", "has no snapshots",
+	         "keep a copy here instead: dunemux backup SANDBOX FILE"},
+		{"tokens", "has no tokens", "they need the dunemux Worker: choose one with -e"},
+		{"sandboxes", "cannot stop or remove a sandbox",
+	         "end a session in it with: dunemux kill %s/NAME"},
+		{"exposures", "cannot give a port a URL",
+	         "reach it from this machine with: dunemux forward %s PORT"},
+	};
 	struct error error;
-	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" has no %s", call->backend->name,
-	          table);
-	error_advise(&error, snapshots ? "keep a copy here instead: dunemux backup SANDBOX FILE"
-	                               : "they need the dunemux Worker: choose one with -e");
+	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" (%s) cannot do that",
+	          call->backend->name, call->backend->driver->kind);
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		if (!text_equals(table, texts[i].table))
+			continue;
+		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" %s", call->backend->name,
+		          texts[i].lack);
+		error_advise(&error, texts[i].next_step, call->sandbox ? call_operand(call) : "");
+	}
 	call_end(call, &error);
 }
 

@@ -45,7 +45,6 @@ typedef void call_runner(struct call *call, const void *arguments);
 
 /* Runs `runner` on a later turn, once the endpoint's kind is known. */
 void call_start(struct call *call, call_runner *runner, const void *arguments);
-void call_fail_unsupported(struct call *call);
 /* The same, with advice where the name of the driver's `table` allows some. */
 void call_fail_lacking(struct call *call, const char *table);
 

@@ -70,12 +70,12 @@ NEVER_NULL void *call_keep(struct call *call, const void *value, size_t size);
 /* A printable copy of text from a server, freed with the call. NULL gives NULL. */
 const char *call_printable(struct call *call, const char *text);
 
-/* Ends the call with an error that has no next step. */
-void call_fail(struct call *call, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
-
-/* Ends the call, and returns true, if `options` have a setting that is not one of `honoured`. */
-bool call_refuse_options(struct call *call, const struct sandbox_options *options,
-                         enum setting_endpoints honoured);
+/* End the call with an error; the second with no next step. */
+void call_fail_advising(struct call *call, enum error_kind kind, const char *next_step,
+                        const char *format, ...) PRINTF_LIKE(4, 5);
+#define call_fail(call, kind, ...) call_fail_advising(call, kind, NULL, __VA_ARGS__)
+/* The call's sandbox as a next step must name it: with its endpoint. Freed with the call. */
+NEVER_NULL const char *call_operand(const struct call *call);
 
 /* Into the order that backend_list_sandboxes promises. */
 void sandboxes_sort(struct sandbox *sandboxes, size_t count);
@@ -86,6 +86,7 @@ struct sandbox_operations {
 	operation *list, *find, *stop, *remove;
 	operation
 		*report_waking; /* backend_wake_sandbox, after `reach`; NULL if no files get lost */
+	/* Gets only settings that the driver honours. If NULL, `find` answers. */
 	void (*create)(struct call *call, const struct sandbox_options *options);
 };
 
@@ -152,6 +153,9 @@ struct file_operations {
 struct inspect_operations {
 	void (*take_census)(struct call *call, enum census_extent extent);
 	void (*connect_port)(struct call *call, int port, int fd);
+};
+
+struct exposure_operations {
 	void (*expose)(struct call *call, const struct exposure *wanted);
 	void (*unexpose)(struct call *call, int port);
 	operation *list_exposures;
@@ -188,11 +192,10 @@ struct link_operations {
 struct driver {
 	const char *kind;      /* for showing */
 	unsigned capabilities; /* beside those that driver_capabilities reads off the tables */
+	enum setting_endpoints settings; /* which of a new sandbox it honours */
 	/* Takes what it needs from `config`, and contacts nothing. May be NULL. */
 	bool (*init)(struct backend *backend, const struct backend_config *config,
 	             struct error *error);
-	/* Runs when a backend's kind is found to be this one. May be NULL. */
-	void (*adopt)(struct backend *backend);
 
 	const struct sandbox_operations *sandboxes;
 	const struct snapshot_operations *snapshots;
@@ -202,6 +205,7 @@ struct driver {
 	const struct link_operations *process_links; /* NULL if `links` serves those too */
 	const struct file_operations *files;
 	const struct inspect_operations *inspect;
+	const struct exposure_operations *exposures;
 	operation *prepare_link; /* may be NULL */
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
 	 */

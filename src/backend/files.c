@@ -68,10 +68,8 @@ void call_return_home(struct call *call, const char *path)
 		call_return_file(call, &(struct entry){(char *)path, ENTRY_DIRECTORY});
 		return;
 	}
-	struct error error;
-	error_set(&error, ERROR_NOT_FOUND, "the sandbox does not say where its home folder is");
-	error_advise(&error, "give a path from /workspace, or from /");
-	call_end(call, &error);
+	call_fail_advising(call, ERROR_NOT_FOUND, "give a path from /workspace, or from /",
+	                   "the sandbox does not say where its home folder is");
 }
 
 void backend_make_directory(struct backend *backend, struct scope *scope, const char *sandbox,

@@ -5,9 +5,9 @@
 
 DEFINE_START_1(inspect, take_census, enum census_extent)
 DEFINE_START_2(inspect, connect_port, int, int)
-DEFINE_START_1(inspect, expose, const struct exposure *)
-DEFINE_START_1(inspect, unexpose, int)
-DEFINE_START_0(inspect, list_exposures)
+DEFINE_START_1(exposures, expose, const struct exposure *)
+DEFINE_START_1(exposures, unexpose, int)
+DEFINE_START_0(exposures, list_exposures)
 
 void backend_take_census(struct backend *backend, struct scope *scope, const char *sandbox,
                          enum census_extent extent, census_done *done, void *context)
@@ -39,7 +39,9 @@ void backend_expose_port(struct backend *backend, struct scope *scope, const cha
 void backend_unexpose_port(struct backend *backend, struct scope *scope, const char *sandbox,
                            int port, backend_done *done, void *context)
 {
-	start_unexpose(call_begin(backend, scope, sandbox, done, context), port);
+	struct call *call = call_begin(backend, scope, sandbox, done, context);
+	call->inside = true;
+	start_unexpose(call, port);
 }
 
 void backend_list_exposures(struct backend *backend, struct scope *scope, const char *sandbox,

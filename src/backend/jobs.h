@@ -36,6 +36,9 @@ struct job_options {
 	/* If not NULL, set to true where starting the job shows that the sandbox came back empty.
 	 */
 	bool *found_restarted;
+	/* Set by a driver for a process of its own, which is not listed: the scope that follows it.
+	 */
+	struct scope *owner;
 };
 
 typedef void jobs_done(void *context, const struct error *error, const struct job *jobs,

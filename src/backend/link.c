@@ -114,7 +114,7 @@ static void open_with_driver(struct call *call, const void *arguments)
 		call->job.kind == JOB_PROCESS && driver->process_links ? driver->process_links
 								       : driver->links;
 	if (!operations) {
-		call_fail_unsupported(call);
+		call_fail_lacking(call, "links");
 		return;
 	}
 	self->operations = *operations;
@@ -127,8 +127,10 @@ static void ignore_outcome(void *context, const struct error *error)
 
 static void prepare_with_driver(struct call *call, const void *arguments)
 {
-	operation *prepare = call->backend->driver->prepare_link;
-	(prepare ? prepare : call_fail_unsupported)(call);
+	if (call->backend->driver->prepare_link)
+		call->backend->driver->prepare_link(call);
+	else
+		call_end(call, NULL);
 }
 
 void backend_prepare_link(struct backend *backend, struct scope *scope)

@@ -1,5 +1,5 @@
-/* Copying and comparing sandboxes and their options, and refusing those that an endpoint lacks. */
-#include "backend/driver.h"
+/* Copying and comparing sandboxes and their options. */
+#include "backend/sandboxes.h"
 #include "base/text.h"
 #include "loop/scope.h"
 
@@ -34,25 +34,4 @@ bool sandbox_equals(const struct sandbox *left, const struct sandbox *right)
 	       left->started_ms == right->started_ms &&
 	       text_equals(left->progress, right->progress) &&
 	       text_equals(left->notice, right->notice);
-}
-
-bool call_refuse_options(struct call *call, const struct sandbox_options *options,
-                         enum setting_endpoints honoured)
-{
-	static const char *const places[] = {
-		[SETTINGS_OF_LOCAL] = "local sandboxes",
-		[SETTINGS_OF_WORKER] = "the dunemux Worker",
-		[SETTINGS_OF_BOTH] = "local sandboxes and the dunemux Worker",
-	};
-	for (const struct setting *setting = setting_table; setting->name; setting++) {
-		if (setting->endpoints & honoured || !setting_is_set(setting, options))
-			continue;
-		struct error error;
-		error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" does not take --%s",
-		          backend_name(call->backend), setting->name);
-		error_advise(&error, "leave that out: it is for %s", places[setting->endpoints]);
-		call_end(call, &error);
-		return true;
-	}
-	return false;
 }

@@ -8,7 +8,6 @@
 
 DEFINE_START_0(sandboxes, list)
 DEFINE_START_0(sandboxes, find)
-DEFINE_START_1(sandboxes, create, const struct sandbox_options *)
 DEFINE_START_0(sandboxes, stop)
 DEFINE_START_0(sandboxes, remove)
 
@@ -70,6 +69,29 @@ void backend_find_sandbox(struct backend *backend, struct scope *scope, const ch
 		start_find(call);
 }
 
+static void run_create(struct call *call, const void *arguments)
+{
+	static const char *const places[] = {
+		[SETTINGS_OF_LOCAL] = "leave that out: it is for local sandboxes",
+		[SETTINGS_OF_WORKER] = "leave that out: it is for the dunemux Worker",
+		[SETTINGS_OF_BOTH] =
+			"leave that out: it is for local sandboxes and the dunemux Worker",
+	};
+	const struct driver *driver = call->backend->driver;
+	const struct setting *setting = setting_table;
+	while (setting->name &&
+	       (setting->endpoints & driver->settings || !setting_is_set(setting, arguments)))
+		setting++;
+	if (setting->name)
+		call_fail_advising(call, ERROR_UNSUPPORTED, places[setting->endpoints],
+		                   "endpoint \"%s\" does not take --%s", call->backend->name,
+		                   setting->name);
+	else if (driver->sandboxes && driver->sandboxes->create)
+		driver->sandboxes->create(call, arguments);
+	else
+		run_find(call, NULL);
+}
+
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
                             const struct sandbox_options *options, sandbox_done *done,
                             void *context)
@@ -80,7 +102,7 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 	if (options)
 		*copy = sandbox_options_copy(call->scope, options);
 	if (is_named_well(call))
-		start_create(call, copy);
+		call_start(call, run_create, copy);
 }
 
 static void run_wake(struct call *call, const void *unused)

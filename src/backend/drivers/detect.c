@@ -67,12 +67,10 @@ static void presume_known_kind(struct call *call, const struct error *error, jso
 
 static void end_no_bridge(struct call *call)
 {
-	struct error error;
-	error_set(&error, ERROR_PROTOCOL,
-	          "endpoint \"%s\" answers, but is no sandbox bridge or agent",
-	          backend_name(call->backend));
-	error_advise(&error, "check its URL: /v1/openapi.json must be found below it");
-	call_end(call, &error);
+	call_fail_advising(call, ERROR_PROTOCOL,
+	                   "check its URL: /v1/openapi.json must be found below it",
+	                   "endpoint \"%s\" answers, but is no sandbox bridge or agent",
+	                   backend_name(call->backend));
 }
 
 /* Every 0.12 bridge describes itself, so a healthy one that does not is the later kind. */

@@ -73,17 +73,6 @@ static void explain_unhandled(const char *name, const struct http_reply *reply, 
 	}
 }
 
-const char *call_operand(const struct call *call)
-{
-	const char *endpoint = backend_name(call->backend);
-	struct error ignored;
-	if (!endpoint_name_check(endpoint, &ignored))
-		return call->sandbox;
-	char *operand = xasprintf("%s@%s", call->sandbox, endpoint);
-	scope_on_destroy(call->scope, free, operand);
-	return operand;
-}
-
 void api_error_from_reply(struct call *call, const struct http_reply *reply, struct error *error)
 {
 	const char *name = backend_name(call->backend);
@@ -142,11 +131,9 @@ void call_fail_to_start(struct call *call, const struct job_options *job, const 
 
 void call_fail_bad_reply(struct call *call, const char *what)
 {
-	struct error error;
-	error_set(&error, ERROR_PROTOCOL, "endpoint \"%s\" did not answer with %s",
-	          backend_name(call->backend), what);
-	error_advise(&error, check_url);
-	call_end(call, &error);
+	call_fail_advising(call, ERROR_PROTOCOL, check_url,
+	                   "endpoint \"%s\" did not answer with %s", backend_name(call->backend),
+	                   what);
 }
 
 bool call_refuse_long_list(struct call *call, size_t count, size_t limit, const char *what)
@@ -157,4 +144,15 @@ bool call_refuse_long_list(struct call *call, size_t count, size_t limit, const 
 			"endpoint \"%s\" lists more than %zu %s, which is the most that dunemux takes",
 			backend_name(call->backend), limit, what);
 	return count > limit;
+}
+
+const json_t *api_list_of(struct call *call, const json_t *reply, const char *key)
+{
+	const json_t *array = json_object_get(reply, key);
+	if (!json_is_array(array)) {
+		call_fail_bad_reply(call, key);
+		return NULL;
+	}
+	return call_refuse_long_list(call, json_array_size(array), LISTED_ITEMS_MAX, key) ? NULL
+	                                                                                  : array;
 }

@@ -4,8 +4,6 @@
 #include "backend/driver.h"
 #include "net/http.h"
 
-/* The call's sandbox as a next step must name it: with its endpoint. Freed with the call. */
-NEVER_NULL const char *call_operand(const struct call *call);
 /* For a reply that is not 2xx. After a 401 the key is asked for anew, if it has a source. */
 void api_error_from_reply(struct call *call, const struct http_reply *reply, struct error *error);
 /* For a request that got no whole reply: `cause`, with what could not be reached. */
@@ -29,3 +27,5 @@ enum {
 
 /* Ends the call, and returns true, if the server has listed more than `limit` of `what`. */
 bool call_refuse_long_list(struct call *call, size_t count, size_t limit, const char *what);
+/* The array `key` of a reply. NULL, having ended the call, if it is missing or too long. */
+const json_t *api_list_of(struct call *call, const json_t *reply, const char *key);

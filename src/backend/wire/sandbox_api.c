@@ -12,6 +12,7 @@ struct api_step {
 	void (*after_running)(struct call *call, bool running);
 	void (*after_list)(struct call *call, struct job_list *jobs);
 	job_handler *after_job;
+	operation *if_running;
 	const struct job_options *options;
 	bool must_run;
 	size_t shell;
@@ -56,10 +57,19 @@ void api_end_no_sandbox(struct call *call)
 	call_end(call, &error);
 }
 
-void api_end_stopped(struct call *call)
+static void go_on_if_running(struct call *call, bool running)
 {
-	call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
-	          call->sandbox);
+	if (running)
+		call->step->if_running(call);
+	else
+		call_fail(call, ERROR_STOPPED, "sandbox \"%s\" is stopped: nothing runs in it",
+		          call->sandbox);
+}
+
+void api_require_running(struct call *call, operation *next)
+{
+	api_ask_running(call, go_on_if_running);
+	call->step->if_running = next;
 }
 
 static void take_list(struct call *call, const struct reply *reply, enum job_kind kind)

@@ -9,8 +9,8 @@
 void api_ask_running(struct call *call, void (*next)(struct call *call, bool running));
 /* Ends the call with ERROR_NOT_FOUND for its sandbox. */
 void api_end_no_sandbox(struct call *call);
-/* The same with ERROR_STOPPED. */
-void api_end_stopped(struct call *call);
+/* Goes on if the sandbox runs, and otherwise ends the call with ERROR_STOPPED. */
+void api_require_running(struct call *call, operation *next);
 
 /* Sessions, then processes. The list is freed with the call. */
 void api_list_jobs(struct call *call, void (*next)(struct call *call, struct job_list *jobs));

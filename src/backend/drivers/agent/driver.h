@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/driver.h"
+#include "backend/wire/links.h"
 
 enum {
 	AGENT_CAPABILITIES =
@@ -18,6 +19,9 @@ extern const struct job_operations agent_job_operations;
 extern const struct file_operations agent_file_operations;
 extern const struct inspect_operations agent_inspect_operations;
 
+/* Those members of a `struct driver` that the agent serves. */
+#define AGENT_OPERATIONS \
+	.jobs = &agent_job_operations, .links = &terminal_link_operations, \
+	.files = &agent_file_operations, .inspect = &agent_inspect_operations
+
 operation agent_list_sandboxes;
-void agent_take_census(struct call *call, enum census_extent extent);
-void agent_connect_port(struct call *call, int port, int fd);

@@ -16,7 +16,7 @@ static void on_census(struct call *call, const struct reply *reply)
 	census_finish(&census);
 }
 
-void agent_take_census(struct call *call, enum census_extent extent)
+static void take_census(struct call *call, enum census_extent extent)
 {
 	bool listeners = extent == CENSUS_LISTENERS;
 	request_send(call,
@@ -100,7 +100,7 @@ static void finish_pipe(void *context)
 	port_pipe_finish(context);
 }
 
-void agent_connect_port(struct call *call, int port, int fd)
+static void connect_port(struct call *call, int port, int fd)
 {
 	static const struct websocket_callbacks callbacks = {
 		.text = on_text, .binary = on_binary, .closed = on_closed};
@@ -118,30 +118,4 @@ void agent_connect_port(struct call *call, int port, int fd)
 	pump(connection, false);
 }
 
-static void refuse_exposures(struct call *call)
-{
-	struct error error;
-	error_set(&error, ERROR_UNSUPPORTED, "endpoint \"%s\" cannot give a port a URL",
-	          backend_name(call->backend));
-	error_advise(&error, "reach it from this machine with: dunemux forward %s PORT",
-	             call_operand(call));
-	call_end(call, &error);
-}
-
-static void expose(struct call *call, const struct exposure *wanted)
-{
-	refuse_exposures(call);
-}
-
-static void unexpose(struct call *call, int port)
-{
-	refuse_exposures(call);
-}
-
-const struct inspect_operations agent_inspect_operations = {
-	.take_census = agent_take_census,
-	.connect_port = agent_connect_port,
-	.expose = expose,
-	.unexpose = unexpose,
-	.list_exposures = refuse_exposures,
-};
+const struct inspect_operations agent_inspect_operations = {take_census, connect_port};

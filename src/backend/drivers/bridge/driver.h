@@ -17,7 +17,6 @@ const char *bridge_path(struct call *call, const char *path);
 void bridge_return_listing(struct call *call, struct span output, bool nested);
 
 /* Entries of those tables. */
-void bridge_take_census(struct call *call, enum census_extent extent);
 void bridge_list_tree(struct call *call, const struct selection *folders);
 void bridge_checksum_files(struct call *call, const struct selection *files);
 void bridge_pack_files(struct call *call, const struct selection *files);

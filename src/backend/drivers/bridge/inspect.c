@@ -4,7 +4,6 @@
 
 #include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/script.h"
-#include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/units.h"
 #include "proto/proc_text.h"
@@ -80,24 +79,17 @@ static void on_report(struct call *call, struct span output)
 	free(text);
 }
 
-static void take_census_if_running(struct call *call, bool running)
+static void run_census_script(struct call *call)
 {
 	static const struct script_request request = {.script = census_script,
 	                                              .bulk_limit = REPORT_LIMIT};
-	if (running)
-		script_run(call, &request, on_report);
-	else
-		api_end_stopped(call);
+
+	script_run(call, &request, on_report);
 }
 
-void bridge_take_census(struct call *call, enum census_extent extent)
+static void take_census(struct call *call, enum census_extent extent)
 {
-	api_ask_running(call, take_census_if_running);
+	api_require_running(call, run_census_script);
 }
 
-const struct inspect_operations bridge_inspect_operations = {
-	.take_census = bridge_take_census,
-	.expose = tunnels_expose,
-	.unexpose = tunnels_unexpose,
-	.list_exposures = tunnels_list,
-};
+const struct inspect_operations bridge_inspect_operations = {take_census};

@@ -192,18 +192,15 @@ static void signal_job(struct call *call, int signal)
 	api_get_running_job(call, signal_running);
 }
 
-static void signal_pid_if_running(struct call *call, bool running)
+static void run_pid_script(struct call *call)
 {
-	if (running)
-		run_signal_script(call, SIGNAL_PID_SCRIPT, order_of(call)->pid, script_ends_call);
-	else
-		api_end_stopped(call);
+	run_signal_script(call, SIGNAL_PID_SCRIPT, order_of(call)->pid, script_ends_call);
 }
 
 static void signal_pid(struct call *call, int pid, int signal)
 {
 	keep_order(call, pid, signal);
-	api_ask_running(call, signal_pid_if_running);
+	api_require_running(call, run_pid_script);
 }
 
 static void hide_after_script(struct call *call, struct span output)

@@ -10,7 +10,6 @@
 #include "backend/wire/links.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/text.h"
-#include <signal.h>
 
 enum {
 	PROBES_AT_ONCE = 8
@@ -139,8 +138,7 @@ static void find(struct call *call)
 /* An id needs no making: its container starts with its first job. */
 static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (!call_refuse_options(call, options, 0))
-		api_ask_running(call, remember_and_return);
+	api_ask_running(call, remember_and_return);
 }
 
 static void on_stopped(struct call *call, const struct reply *reply)
@@ -221,29 +219,20 @@ static const struct sandbox_operations sandbox_operations = {
 	.report_waking = report_waking,
 };
 
-static void stop_process(struct call *call, reply_handler *next)
-{
-	api_send_signal(call, "/kill", SIGTERM, next);
-}
+#define BRIDGE_OPERATIONS \
+	.jobs = &bridge_job_operations, .links = &terminal_link_operations, \
+	.process_links = &log_link_operations, .files = &bridge_file_operations, \
+	.inspect = &bridge_inspect_operations, .prepare_link = terminal_link_prepare, \
+	.reach = reach, .is_settled = scripts_are_settled, .exposures = &exposure_operations
 
-static void adopt(struct backend *backend)
-{
-	scripts_set_host(backend, (struct script_host){api_start_job, stop_process});
-}
+static const struct exposure_operations exposure_operations = {tunnels_expose, tunnels_unexpose,
+                                                               tunnels_list};
 
 const struct driver bridge_driver = {
 	.kind = "createTerminal bridge",
-	.capabilities = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | WAKEFUL_FOR_JOBS,
-	.adopt = adopt,
+	.capabilities = WAKEFUL_FOR_JOBS,
 	.sandboxes = &sandbox_operations,
-	.jobs = &bridge_job_operations,
-	.links = &terminal_link_operations,
-	.process_links = &log_link_operations,
-	.files = &bridge_file_operations,
-	.inspect = &bridge_inspect_operations,
-	.prepare_link = terminal_link_prepare,
-	.reach = reach,
-	.is_settled = scripts_are_settled,
+	BRIDGE_OPERATIONS,
 };
 
 static void find_among(void *context, const struct error *error, const struct sandbox *sandboxes,
@@ -271,22 +260,12 @@ static const struct sandbox_operations listing_operations = {
 	.list = agent_list_sandboxes,
 	.find = find_listed,
 	.create = create,
-	.stop = stop,
-	.remove = remove_sandbox,
 	.report_waking = report_waking,
 };
 
 const struct driver listing_bridge_driver = {
 	.kind = "createTerminal application",
 	.capabilities = CAN_LIST_SANDBOXES | WAKEFUL_FOR_JOBS,
-	.adopt = adopt,
 	.sandboxes = &listing_operations,
-	.jobs = &bridge_job_operations,
-	.links = &terminal_link_operations,
-	.process_links = &log_link_operations,
-	.files = &bridge_file_operations,
-	.inspect = &bridge_inspect_operations,
-	.prepare_link = terminal_link_prepare,
-	.reach = reach,
-	.is_settled = scripts_are_settled,
+	BRIDGE_OPERATIONS,
 };

@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/list.h"
 #include "loop/loop.h"
+#include <signal.h>
 
 enum {
 	LOG_MAX_LENGTH = 1024 * 1024,
@@ -32,7 +33,6 @@ struct running_script {
 	script_handler *handler;
 	char id[17];
 	struct strv argv;
-	struct job_options options;
 
 	struct link *link; /* to its log, while the process may be running */
 	struct loop_timer *deadline;
@@ -49,24 +49,13 @@ struct running_script {
 	struct buffer output;
 };
 
-/* One for each backend. */
-struct scripts {
-	struct script_host host;
-	struct list running;
-};
-
-static struct scripts *scripts_of(const struct backend *backend)
+static struct list *running_in(const struct backend *backend)
 {
 	static const char owner;
-	struct scripts *scripts = backend_state(backend, &owner, sizeof(*scripts));
-	if (!scripts->running.next)
-		list_init(&scripts->running);
+	struct list *scripts = backend_state(backend, &owner, sizeof(*scripts));
+	if (!scripts->next)
+		list_init(scripts);
 	return scripts;
-}
-
-void scripts_set_host(struct backend *backend, struct script_host host)
-{
-	scripts_of(backend)->host = host;
 }
 
 static void release(void *context)
@@ -112,11 +101,16 @@ static void on_own_call_ended(void *context, const struct error *error)
 		script->handler(caller, buffer_span(&script->output));
 }
 
-static void on_stop_sent(struct call *own, const struct reply *reply)
+static void on_stop_sent(void *context, const struct error *error)
 {
-	const struct running_script *script = own->state;
-	if (!script->link)
-		call_end(own, NULL);
+	const struct running_script *script = context;
+	if (error || !script->link)
+		call_end(script->own, NULL);
+}
+
+static void send_stop(struct call *own)
+{
+	backend_signal_job(own->backend, own->scope, &own->job, SIGTERM, on_stop_sent, own->state);
 }
 
 static void stop(struct running_script *script)
@@ -126,7 +120,7 @@ static void stop(struct running_script *script)
 	script->stopping = true;
 	loop_timer_start(script->deadline, STOP_LIMIT_MS);
 	if (script->own->job.id)
-		scripts_of(script->own->backend)->host.stop(script->own, on_stop_sent);
+		send_stop(script->own);
 }
 
 static void fail(struct running_script *script, const struct error *error)
@@ -275,15 +269,20 @@ static void on_log_event(void *context, const struct link_event *event)
 	}
 }
 
-static void on_started(struct call *own, struct job *job)
+static void on_started(void *context, const struct error *error, const struct job *job)
 {
-	struct running_script *script = own->state;
+	struct running_script *script = context;
+	struct call *own = script->own;
+	if (error) {
+		call_end(own, error);
+		return;
+	}
 	own->job =
 		(struct job_address){own->sandbox, JOB_PROCESS, scope_strdup(own->scope, job->id)};
 	script->link = link_open(own->backend, &(struct link_options){.job = own->job},
 	                         on_log_event, script);
 	if (script->stopping)
-		scripts_of(own->backend)->host.stop(own, on_stop_sent);
+		send_stop(own);
 	else if (!script->request.may_be_silent)
 		loop_timer_start(script->deadline, SILENCE_LIMIT_MS);
 }
@@ -296,9 +295,9 @@ static void start_process(struct call *own, const struct reply *reply)
 		strv_finish(&script->argv);
 		script_command(&(struct script_request){.script = ""}, script->id, &script->argv);
 	}
-	script->options =
-		(struct job_options){.kind = JOB_PROCESS, .argv = strv_items(&script->argv)};
-	scripts_of(own->backend)->host.start(own, &script->options, on_started);
+	struct job_options options = {
+		.kind = JOB_PROCESS, .argv = strv_items(&script->argv), .owner = own->scope};
+	backend_start_job(own->backend, own->scope, own->sandbox, &options, on_started, script);
 }
 
 static void on_input_progress(struct call *own, uint64_t sent)
@@ -345,7 +344,7 @@ struct running_script *script_run(struct call *call, const struct script_request
 	scope_on_destroy(own->scope, release, script);
 	script->caller_link->script = script;
 	scope_on_destroy(call->scope, on_caller_gone, script->caller_link);
-	list_append(&scripts_of(call->backend)->running, &script->in_backend);
+	list_append(running_in(call->backend), &script->in_backend);
 
 	random_hex(script->id, sizeof(script->id));
 	script_command(request, script->id, &script->argv);
@@ -370,8 +369,8 @@ void script_ends_call(struct call *call, struct span output)
 
 bool scripts_are_settled(const struct backend *backend)
 {
-	struct scripts *scripts = scripts_of(backend);
-	LIST_FOR_EACH (struct running_script, script, &scripts->running, in_backend)
+
+	LIST_FOR_EACH (struct running_script, script, running_in(backend), in_backend)
 		if (!script->caller)
 			return false;
 	return true;

@@ -14,15 +14,6 @@
 
 struct running_script;
 
-/* How a bridge starts a process, and asks that of `call->job` to end. */
-struct script_host {
-	void (*start)(struct call *call, const struct job_options *options, job_handler *next);
-	void (*stop)(struct call *call, reply_handler *next);
-};
-
-/* For a driver's `adopt`. */
-void scripts_set_host(struct backend *backend, struct script_host host);
-
 struct script_request {
 	const char *script;
 	const char *const *arguments; /* $1 and on, byte for byte; NULL-terminated; may be NULL */

@@ -117,12 +117,8 @@ static void on_exposed(struct call *call, const struct reply *reply)
 	stored_state_change(call, &tunnels_file, replace_records, change, return_exposure);
 }
 
-static void expose_if_running(struct call *call, bool running)
+static void request_tunnel(struct call *call)
 {
-	if (!running) {
-		api_end_stopped(call);
-		return;
-	}
 	struct request request = {
 		.method = "POST",
 		.route = tunnel_route(call),
@@ -137,15 +133,12 @@ void tunnels_expose(struct call *call, const struct exposure *wanted)
 {
 	if (wanted->is_public) {
 		call->state = call_keep(call, wanted, sizeof(*wanted));
-		api_ask_running(call, expose_if_running);
+		api_require_running(call, request_tunnel);
 		return;
 	}
-	struct error error;
-	error_set(&error, ERROR_USAGE,
-	          "on endpoint \"%s\", anybody who has a port's URL can open it",
-	          backend_name(call->backend));
-	error_advise(&error, "if that is what you want, add --public");
-	call_end(call, &error);
+	call_fail_advising(call, ERROR_USAGE, "if that is what you want, add --public",
+	                   "on endpoint \"%s\", anybody who has a port's URL can open it",
+	                   backend_name(call->backend));
 }
 
 void tunnels_forget(const struct call *call)

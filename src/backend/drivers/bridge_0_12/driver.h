@@ -14,10 +14,7 @@ extern const struct link_operations bridge_0_12_session_link_operations;
 extern const struct link_operations bridge_0_12_process_link_operations;
 
 void bridge_0_12_start_job(struct call *call, const struct job_options *options);
-void bridge_0_12_start_script(struct call *call, const struct job_options *options,
-                              job_handler *next);
 operation bridge_0_12_report_waking;
-void bridge_0_12_stop_script(struct call *call, reply_handler *next);
 
 /* The route of a session's socket. Connecting to it starts the session, if that has not been done.
  */

@@ -146,27 +146,6 @@ static void end(struct call *call)
 	           script_ends_call);
 }
 
-struct script_stop {
-	struct call *call;
-	reply_handler *next;
-};
-
-static void on_script_signalled(void *context, const struct error *error)
-{
-	const struct script_stop *stop = context;
-	stop->next(stop->call, &(struct reply){0});
-}
-
-void bridge_0_12_stop_script(struct call *call, reply_handler *next)
-{
-	struct script_stop *stop = scope_alloc(call->scope, sizeof(*stop));
-	*stop = (struct script_stop){call, next};
-	struct call *step =
-		call_begin(call->backend, call->scope, call->sandbox, on_script_signalled, stop);
-	step->job = call->job;
-	signal_job(step, SIGTERM);
-}
-
 const struct job_operations bridge_0_12_job_operations = {
 	.list = list,
 	.start = bridge_0_12_start_job,

@@ -52,8 +52,7 @@ static void return_created(struct call *call, const struct error *error)
 
 static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (!call_refuse_options(call, options, 0))
-		names_add_sandbox(call, return_created);
+	names_add_sandbox(call, return_created);
 }
 
 static void on_stopped(struct call *call, const struct reply *reply)
@@ -136,40 +135,19 @@ static void expose(struct call *call, const struct exposure *wanted)
 		tunnels_expose(call, wanted); /* which refuses, with no request */
 }
 
-static void unexpose_awake(struct call *call)
-{
-	tunnels_unexpose(call, *(const int *)call->state);
-}
-
-static void unexpose(struct call *call, int port)
-{
-	call->state = call_keep(call, &port, sizeof(port));
-	reach(call, unexpose_awake);
-}
-
-static const struct inspect_operations inspect_operations = {
-	.take_census = bridge_take_census,
-	.expose = expose,
-	.unexpose = unexpose,
-	.list_exposures = tunnels_list_unchecked,
-};
-
-static void adopt(struct backend *backend)
-{
-	scripts_set_host(backend,
-	                 (struct script_host){bridge_0_12_start_script, bridge_0_12_stop_script});
-}
+static const struct exposure_operations exposure_operations = {expose, tunnels_unexpose,
+                                                               tunnels_list_unchecked};
 
 const struct driver bridge_0_12_driver = {
 	.kind = "0.12 bridge",
-	.capabilities = CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX | WAKEFUL_FOR_CLIENTS,
-	.adopt = adopt,
+	.capabilities = WAKEFUL_FOR_CLIENTS,
 	.sandboxes = &sandbox_operations,
 	.jobs = &bridge_0_12_job_operations,
 	.links = &bridge_0_12_session_link_operations,
 	.process_links = &bridge_0_12_process_link_operations,
 	.files = &bridge_file_operations,
-	.inspect = &inspect_operations,
+	.inspect = &bridge_inspect_operations,
+	.exposures = &exposure_operations,
 	.reach = reach,
 	.is_settled = scripts_are_settled,
 };

@@ -166,29 +166,29 @@ static void on_launched(void *context, const struct error *cause)
 		launch->next(launch->caller, &launch->job);
 }
 
-static void describe(struct job *job, const struct job_options *options, const char *id_prefix)
+static void describe(struct job *job, const struct job_options *options)
 {
 	char uuid[UUID_SIZE];
 	random_uuid(uuid);
 	*job = (struct job){.kind = options->kind, .started_ms = clock_wall_ms(), .exit.code = -1};
-	snprintf(job->id, sizeof(job->id), "%s%s", id_prefix, uuid);
+	snprintf(job->id, sizeof(job->id), "%s%s", options->owner ? HELPER_ID_PREFIX : "", uuid);
 	snprintf(job->name, sizeof(job->name), "%s", options->name ? options->name : "");
 	strv_extend(&job->command, options->argv);
 	job->cwd = options->directory ? path_join("/workspace", options->directory)
 	                              : xstrdup("/workspace");
 }
 
-static void launch_job(struct call *caller, const struct job_options *asked, const char *id_prefix,
-                       job_handler *next)
+static void launch_job(struct call *caller, const struct job_options *asked, job_handler *next)
 {
 	struct runner_launch *launch = xcalloc(1, sizeof(*launch));
 	/* The job that `next` is given lasts as long as the caller. */
-	scope_on_destroy(caller->scope, release, launch);
+	struct scope *scope = asked->owner ? asked->owner : caller->scope;
+	scope_on_destroy(scope, release, launch);
 	struct call *call =
-		call_begin(caller->backend, caller->scope, caller->sandbox, on_launched, launch);
+		call_begin(caller->backend, scope, caller->sandbox, on_launched, launch);
 	struct job_options options = *asked;
 	*launch = (struct runner_launch){.caller = caller, .options = asked, .next = next};
-	describe(&launch->job, &options, id_prefix);
+	describe(&launch->job, &options);
 	call->state = launch;
 
 	struct buffer runner = {0};
@@ -200,7 +200,7 @@ static void launch_job(struct call *caller, const struct job_options *asked, con
 	strv_extend(&arguments, options.environment);
 	if (options.kind == JOB_SESSION)
 		exec_run(call, &(struct exec_request){PREPARE, strv_items(&arguments)}, open_pty);
-	else if (*id_prefix)
+	else if (options.owner)
 		exec_run(call,
 		         &(struct exec_request){start_awaited_script, strv_items(&arguments),
 		                                on_pid_line, .may_be_silent = true},
@@ -212,10 +212,9 @@ static void launch_job(struct call *caller, const struct job_options *asked, con
 	buffer_finish(&runner);
 }
 
-void bridge_0_12_start_script(struct call *call, const struct job_options *options,
-                              job_handler *next)
+static void return_script(struct call *call, struct job *job)
 {
-	launch_job(call, options, HELPER_ID_PREFIX, next);
+	call_return_job(call, job);
 }
 
 static void return_recorded(struct call *call, const struct error *failure)
@@ -306,7 +305,7 @@ static void on_statuses(struct call *call, struct span statuses)
 	struct error error;
 	reconcile(call, jobs, statuses);
 	if (!options->name || names_check_free(jobs, options->name, NULL, &error))
-		launch_job(call, options, "", record_and_return);
+		launch_job(call, options, record_and_return);
 	else
 		call_end(call, &error);
 }
@@ -324,6 +323,10 @@ static void ask_for_statuses(struct call *call, const struct error *failure, jso
 
 void bridge_0_12_start_job(struct call *call, const struct job_options *options)
 {
+	if (options->owner) {
+		launch_job(call, options, return_script);
+		return;
+	}
 	call->state = call_keep(call, &(struct job_start){*options, .next = on_statuses},
 	                        sizeof(struct job_start));
 	stored_state_load(call, &records_file, ask_for_statuses);

@@ -2,7 +2,6 @@
 
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/local/driver.h"
-#include "backend/wire/links.h"
 #include "net/origin.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
@@ -52,8 +51,6 @@ static void find(struct call *call)
 
 static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (call_refuse_options(call, options, SETTINGS_OF_LOCAL))
-		return;
 	local_start(call->scope, call->sandbox, options, on_found, call);
 }
 
@@ -113,13 +110,10 @@ static const struct sandbox_operations sandbox_operations = {
 
 const struct driver local_driver = {
 	.kind = "local",
-	.capabilities = AGENT_CAPABILITIES | CAN_STOP_SANDBOX | CAN_REMOVE_SANDBOX |
-                        CAN_KEEP_FILES | CAN_CONFIGURE_SANDBOX | CAN_CHOOSE_INTERNET | IS_NEARBY,
+	.settings = SETTINGS_OF_LOCAL,
+	.capabilities = AGENT_CAPABILITIES | CAN_KEEP_FILES | IS_NEARBY,
 	.sandboxes = &sandbox_operations,
 	.snapshots = &local_snapshot_operations,
-	.jobs = &agent_job_operations,
-	.links = &terminal_link_operations,
-	.files = &agent_file_operations,
-	.inspect = &agent_inspect_operations,
+	AGENT_OPERATIONS,
 	.reach = reach,
 };

@@ -1,7 +1,9 @@
 /* What the dunemux Worker adds to the agent: doc/worker-api.md. */
 #pragma once
 
+#include "backend/wire/api_error.h"
 #include "backend/wire/request.h"
+#include "loop/scope.h"
 
 /* Starting a container, or saving its disk, can take minutes of silence. */
 enum {
@@ -11,17 +13,29 @@ enum {
 extern const struct sandbox_operations worker_sandbox_operations;
 extern const struct snapshot_operations worker_snapshot_operations;
 extern const struct token_operations worker_token_operations;
-extern const struct inspect_operations worker_inspect_operations;
-
-/* Fills in one result from `object`, which it may borrow from. False if that makes no sense. */
-typedef bool item_reader(struct call *call, const json_t *object, void *item);
+extern const struct exposure_operations worker_exposure_operations;
 
 /*
- * The items of `size` bytes in the reply's array `key`, freed with the call; with no `key`, the
- * reply is the one item. If any makes no sense, it ends the call and returns NULL.
+ * Defines the reply_handler `name` for a list under `key`. `read_item(call, object, &item)` fills
+ * in one `struct tag`, or returns false if it makes no sense, and `give(call, items, count)` gets
+ * them.
  */
-void *worker_read_items(struct call *call, const struct reply *reply, const char *key,
-                        item_reader *read_item, size_t size, size_t *count);
+#define DEFINE_LIST_HANDLER(name, key, tag, read_item, give) \
+	static void name(struct call *call, const struct reply *reply) \
+	{ \
+		const json_t *array = api_list_of(call, reply->json, key); \
+		if (!array) \
+			return; \
+		size_t count = json_array_size(array), read = 0; \
+		struct tag *items = scope_alloc(call->scope, (count + 1) * sizeof(*items)); \
+		while (read < count && read_item(call, json_array_get(array, read), &items[read])) \
+			read++; \
+		if (read == count) \
+			give(call, items, count); \
+		else \
+			call_fail_bad_reply(call, key); \
+	}
+
 /* A time on the wire, in milliseconds since 1970; 0 if it is absent. */
 uint64_t worker_read_time(const json_t *object, const char *key);
 /* A printable copy that is freed with the call; NULL if it is absent. */

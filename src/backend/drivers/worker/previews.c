@@ -1,9 +1,7 @@
-#include "backend/drivers/agent/driver.h"
 #include "backend/drivers/worker/operations.h"
 
-static bool read_preview(struct call *call, const json_t *object, void *item)
+static bool read_preview(struct call *call, const json_t *object, struct exposure *exposure)
 {
-	struct exposure *exposure = item;
 	*exposure = (struct exposure){
 		.port = (int)json_get_integer(object, "port", 1, UINT16_MAX, 0),
 		.is_public = json_get_flag(object, "public"),
@@ -13,24 +11,16 @@ static bool read_preview(struct call *call, const json_t *object, void *item)
 	return exposure->port > 0 && exposure->url;
 }
 
-static void return_previews(struct call *call, const struct reply *reply, const char *key)
-{
-	size_t count;
-	struct exposure *exposures =
-		worker_read_items(call, reply, key, read_preview, sizeof(*exposures), &count);
-	if (exposures)
-		call_return_exposures(call, exposures, count);
-}
-
 static void on_exposed(struct call *call, const struct reply *reply)
 {
-	return_previews(call, reply, NULL);
+	struct exposure exposure;
+	if (read_preview(call, reply->json, &exposure))
+		call_return_exposures(call, &exposure, 1);
+	else
+		call_fail_bad_reply(call, "a preview");
 }
 
-static void on_listed(struct call *call, const struct reply *reply)
-{
-	return_previews(call, reply, "previews");
-}
+DEFINE_LIST_HANDLER(on_listed, "previews", exposure, read_preview, call_return_exposures)
 
 static void expose(struct call *call, const struct exposure *wanted)
 {
@@ -56,10 +46,4 @@ static void list(struct call *call)
 	request_send(call, &(struct request){.route = "/previews"}, on_listed);
 }
 
-const struct inspect_operations worker_inspect_operations = {
-	.take_census = agent_take_census,
-	.connect_port = agent_connect_port,
-	.expose = expose,
-	.unexpose = unexpose,
-	.list_exposures = list,
-};
+const struct exposure_operations worker_exposure_operations = {expose, unexpose, list};

@@ -13,14 +13,13 @@ struct pages {
 	const char *after; /* what the last request asked to go on from */
 };
 
-static bool read_sandbox(struct call *call, const json_t *object, void *item)
+static bool read_sandbox(struct call *call, const json_t *object, struct sandbox *sandbox)
 {
 	const char *name = json_get_string(object, "name");
 	const char *state = json_get_string(object, "state");
 	struct error ignored;
 	if (!name || !state || !sandbox_name_check(name, &ignored))
 		return false;
-	struct sandbox *sandbox = item;
 	/* One that is starting or stopping has a container, and is paid for. */
 	bool stopped = text_equals(state, "stopped");
 	*sandbox = (struct sandbox){
@@ -39,16 +38,20 @@ static bool read_sandbox(struct call *call, const json_t *object, void *item)
 static void on_page(struct call *call, const struct reply *reply)
 {
 	struct pages *pages = call->state;
-	size_t count;
-	struct sandbox *page =
-		worker_read_items(call, reply, "sandboxes", read_sandbox, sizeof(*page), &count);
+	const json_t *page = api_list_of(call, reply->json, "sandboxes");
+	size_t count = json_array_size(page);
 	if (!page ||
 	    call_refuse_long_list(call, pages->count + count, LISTED_ITEMS_MAX, "sandboxes"))
 		return;
-	pages->sandboxes =
-		xgrow(pages->sandboxes, &pages->capacity, pages->count + count + 1, sizeof(*page));
-	memcpy(pages->sandboxes + pages->count, page, count * sizeof(*page));
-	pages->count += count;
+	pages->sandboxes = xgrow(pages->sandboxes, &pages->capacity, pages->count + count + 1,
+	                         sizeof(*pages->sandboxes));
+	for (size_t i = 0; i < count; i++) {
+		if (!read_sandbox(call, json_array_get(page, i),
+		                  &pages->sandboxes[pages->count++])) {
+			call_fail_bad_reply(call, "sandboxes");
+			return;
+		}
+	}
 
 	const char *next = json_get_string(reply->json, "next");
 	if (!next) {
@@ -79,11 +82,11 @@ static void list(struct call *call)
 
 static void on_sandbox(struct call *call, const struct reply *reply)
 {
-	size_t count;
-	struct sandbox *sandbox =
-		worker_read_items(call, reply, NULL, read_sandbox, sizeof(*sandbox), &count);
-	if (sandbox)
-		call_return_sandbox(call, sandbox);
+	struct sandbox sandbox;
+	if (read_sandbox(call, reply->json, &sandbox))
+		call_return_sandbox(call, &sandbox);
+	else
+		call_fail_bad_reply(call, "a sandbox");
 }
 
 static void find(struct call *call)
@@ -93,8 +96,6 @@ static void find(struct call *call)
 
 static void create(struct call *call, const struct sandbox_options *options)
 {
-	if (call_refuse_options(call, options, SETTINGS_OF_WORKER))
-		return;
 	struct request request = {
 		.method = "PUT",
 		.route = "",

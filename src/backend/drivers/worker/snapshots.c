@@ -1,8 +1,7 @@
 #include "backend/drivers/worker/operations.h"
 
-static bool read_snapshot(struct call *call, const json_t *object, void *item)
+static bool read_snapshot(struct call *call, const json_t *object, struct snapshot *snapshot)
 {
-	struct snapshot *snapshot = item;
 	*snapshot = (struct snapshot){
 		.name = worker_read_text(call, object, "name"),
 		.sandbox = worker_read_text(call, object, "sandbox"),
@@ -13,24 +12,16 @@ static bool read_snapshot(struct call *call, const json_t *object, void *item)
 	return snapshot->name && snapshot->sandbox;
 }
 
-static void return_snapshots(struct call *call, const struct reply *reply, const char *key)
-{
-	size_t count;
-	struct snapshot *snapshots =
-		worker_read_items(call, reply, key, read_snapshot, sizeof(*snapshots), &count);
-	if (snapshots)
-		call_return_snapshots(call, snapshots, count);
-}
-
 static void on_saved(struct call *call, const struct reply *reply)
 {
-	return_snapshots(call, reply, NULL);
+	struct snapshot snapshot;
+	if (read_snapshot(call, reply->json, &snapshot))
+		call_return_snapshots(call, &snapshot, 1);
+	else
+		call_fail_bad_reply(call, "a snapshot");
 }
 
-static void on_listed(struct call *call, const struct reply *reply)
-{
-	return_snapshots(call, reply, "snapshots");
-}
+DEFINE_LIST_HANDLER(on_listed, "snapshots", snapshot, read_snapshot, call_return_snapshots)
 
 static void save(struct call *call, const char *name)
 {

@@ -2,9 +2,8 @@
 #include "backend/wire/endpoint.h"
 #include "base/log.h"
 
-static bool read_token(struct call *call, const json_t *object, void *item)
+static bool read_token(struct call *call, const json_t *object, struct token *token)
 {
-	struct token *token = item;
 	*token = (struct token){
 		.id = worker_read_text(call, object, "id"),
 		.pattern = worker_read_text(call, object, "pattern"),
@@ -17,11 +16,10 @@ static bool read_token(struct call *call, const json_t *object, void *item)
 	return token->id && token->pattern;
 }
 
-static bool read_new_token(struct call *call, const json_t *object, void *item)
+static bool read_new_token(struct call *call, const json_t *object, struct token *token)
 {
-	struct token *token = item;
 	const char *secret = worker_read_text(call, object, "token");
-	if (!secret || !read_token(call, object, item))
+	if (!secret || !read_token(call, object, token))
 		return false;
 	log_mask(secret);
 	/* After the #, it is in no request line and no referrer. */
@@ -31,18 +29,13 @@ static bool read_new_token(struct call *call, const json_t *object, void *item)
 	return true;
 }
 
-static void return_tokens(struct call *call, const struct reply *reply, const char *key,
-                          item_reader *reader)
-{
-	size_t count;
-	struct token *tokens = worker_read_items(call, reply, key, reader, sizeof(*tokens), &count);
-	if (tokens)
-		call_return_tokens(call, tokens, count);
-}
-
 static void on_issued(struct call *call, const struct reply *reply)
 {
-	return_tokens(call, reply, NULL, read_new_token);
+	struct token token;
+	if (read_new_token(call, reply->json, &token))
+		call_return_tokens(call, &token, 1);
+	else
+		call_fail_bad_reply(call, "a token");
 }
 
 /* `body` is taken over. */
@@ -67,10 +60,7 @@ static void share(struct call *call, struct grant grant)
 	issue(call, route_of_job(call, "/share"), grant, json_object());
 }
 
-static void on_listed(struct call *call, const struct reply *reply)
-{
-	return_tokens(call, reply, "tokens", read_token);
-}
+DEFINE_LIST_HANDLER(on_listed, "tokens", token, read_token, call_return_tokens)
 
 static void list(struct call *call)
 {
