@@ -7,7 +7,7 @@ from support.bridge.front import Bridge
 from support.endpoint import KINDS, Endpoint
 from support.installation import Installation
 from support.relay import Relay
-from support.stable.front import StableBridge
+from support.bridge_0_12.front import Bridge012
 from support.tmux import Tmux
 from e2e.worker.runtime import Worker
 
@@ -27,9 +27,9 @@ def bridge(tmp_path):
 
 
 @pytest.fixture
-def stable(tmp_path):
+def bridge_0_12(tmp_path):
     """The stand-in for Cloudflare's 0.12 bridge."""
-    with StableBridge(tmp_path / "stable") as server:
+    with Bridge012(tmp_path / "bridge_0_12") as server:
         yield server
 
 

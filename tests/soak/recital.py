@@ -41,9 +41,9 @@ def perform(strict):
 class Recital:
     def __init__(self, endpoint):
         # A bridge may lose a key, and says so. An agent never does.
-        self._strict = endpoint.kind not in ("bridge", "stable")
+        self._strict = endpoint.kind not in ("bridge", "bridge_0_12")
         # The 0.12 bridge cannot resume: it marks the break, and replays.
-        self._replays = endpoint.kind == "stable"
+        self._replays = endpoint.kind == "bridge_0_12"
         source = "\n".join(map(inspect.getsource, (key_for, block, perform)))
         program = f"import random\n{source}\nperform({self._strict})"
         self._dmx = endpoint.dmx

@@ -18,7 +18,7 @@ def test_a_terminal_shows_every_byte_once(endpoint, link):
 
     So only the first session there goes on until it overflows the server's backlog.
     """
-    longest_replay, span = 300_000, 5_000 if endpoint.kind == "stable" else 20_000
+    longest_replay, span = 300_000, 5_000 if endpoint.kind == "bridge_0_12" else 20_000
     while link.count < FAULTS_EACH:
         recital = Recital(endpoint)
         with link.faulty(span):
@@ -60,7 +60,7 @@ def test_a_copy_is_whole_or_leaves_the_old_file(dmx, endpoint, link):
         copy(remote, back, lambda: checksum_of(back), old, new)
 
 
-@not_on("bridge", "stable")
+@not_on("bridge", "bridge_0_12")
 def test_a_forwarded_connection_is_whole_or_is_reset(endpoint, link):
     chance, echo = random.Random(SEED), ForwardedEcho(endpoint)
     with link.faulty(span=400_000):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-KINDS = ["local", "agent", "bridge", "stable", "worker"]
+KINDS = ["local", "agent", "bridge", "bridge_0_12", "worker"]
 
 
 def not_on(*skipped):
@@ -44,7 +44,7 @@ class Endpoint:
         )
 
     def listing(self):
-        if self.kind == "stable":
+        if self.kind == "bridge_0_12":
             # There, `ls` shows what the last attempt to start something saw.
             self.dmx.run("exec", self.sandbox, "--", "/no-such-program", check=False)
         return self.dmx.json("ls", self.sandbox)

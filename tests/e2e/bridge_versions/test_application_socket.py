@@ -50,12 +50,12 @@ def test_a_route_that_drops_the_cursor_gets_a_marked_break(dmx, bridge):
     assert b"missing or repeated" in messages
 
 
-def test_0_12_frames_work_with_and_without_a_backlog(dmx, stable):
+def test_0_12_frames_work_with_and_without_a_backlog(dmx, bridge_0_12):
     path = "/v1/sandbox/box/pty?session=a&shell=cat"
-    first = attach(dmx, stable, path, "--send-key")
+    first = attach(dmx, bridge_0_12, path, "--send-key")
     first.stdin.write(b"early\n")
     read_until(first.stdout, b"early\r\nearly")
-    second = attach(dmx, stable, path, "--send-key")
+    second = attach(dmx, bridge_0_12, path, "--send-key")
     read_until(second.stdout, b"early\r\nearly")
     second.stdin.write(b"late\n")
     read_until(first.stdout, b"late")

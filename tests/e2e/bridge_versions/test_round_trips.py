@@ -18,10 +18,10 @@ def test_attaching_does_not_wait_for_a_known_endpoint_to_say_what_it_is(dmx, bri
         attached.set()
 
 
-def test_an_endpoint_that_is_deployed_anew_as_another_kind_is_followed(dmx, bridge, stable):
-    with Relay(stable.port) as relay:
+def test_an_endpoint_that_is_deployed_anew_as_another_kind_is_followed(dmx, bridge, bridge_0_12):
+    with Relay(bridge_0_12.port) as relay:
         dmx.use(relay.url, bridge.key)
-        for server in (stable, bridge, stable):
+        for server in (bridge_0_12, bridge, bridge_0_12):
             relay.target = server.port
             dmx.run("new", "web", "-d")
             assert dmx.run("exec", "web", "--", "echo", "hello").out == "hello\n"

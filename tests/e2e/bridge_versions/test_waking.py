@@ -8,7 +8,7 @@ from e2e.cli.helpers import read_until
 from support.waiting import PATIENCE, wait_until
 
 
-@pytest.fixture(params=["bridge", "stable"])
+@pytest.fixture(params=["bridge", "bridge_0_12"])
 def cold(request, dmx):
     """A bridge whose sandbox "web" has had a session, and has stopped since."""
     server = request.getfixturevalue(request.param)
@@ -77,16 +77,16 @@ def test_a_failed_start_is_reported_and_the_next_command_tries_again(dmx, cold):
     assert cold.starts == ["web"]
 
 
-def test_sockets_that_reconnect_together_start_one_container_on_0_12(dmx, stable):
-    dmx.use(stable.url, stable.key)
+def test_sockets_that_reconnect_together_start_one_container_on_0_12(dmx, bridge_0_12):
+    dmx.use(bridge_0_12.url, bridge_0_12.key)
     children = []
     for name in "abc":
         dmx.run("new", f"web/{name}", "-d", "--", "sh", "-c", "echo here; cat")
-    stable.lose("web")
-    children.append(hold_the_start(dmx, stable, "attach", "web/a", "--raw"))
+    bridge_0_12.lose("web")
+    children.append(hold_the_start(dmx, bridge_0_12, "attach", "web/a", "--raw"))
     children += start_and_identify(
-        dmx, stable, *[("attach", f"web/{name}", "--raw") for name in "bc"]
+        dmx, bridge_0_12, *[("attach", f"web/{name}", "--raw") for name in "bc"]
     )
-    stable.may_start.set()
+    bridge_0_12.may_start.set()
     assert all(child.wait(PATIENCE) != 0 for child in children)
-    assert stable.starts == ["web", "web"]
+    assert bridge_0_12.starts == ["web", "web"]

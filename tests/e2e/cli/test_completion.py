@@ -38,7 +38,7 @@ def test_tab_wakes_nothing(endpoint, dmx):
     target = endpoint.new("job")
     endpoint.sh("touch file")
     assert complete(dmx, "send", f"{endpoint.sandbox}/j") == [target]
-    paths = [] if endpoint.kind == "stable" else [f"{endpoint.sandbox}:file"]
+    paths = [] if endpoint.kind == "bridge_0_12" else [f"{endpoint.sandbox}:file"]
     wait_until(lambda: offered("cp", f"{endpoint.sandbox}:f") == paths)
     dmx.run("stop", endpoint.sandbox, "--yes")
     assert offered("cp", f"{endpoint.sandbox}:") == offered("send", f"{endpoint.sandbox}/") == []

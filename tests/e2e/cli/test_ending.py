@@ -71,7 +71,7 @@ def test_sandboxes_are_ended_side_by_side(dmx, bridge):
     assert set(states(dmx).values()) == {"stopped"}
 
 
-@only_on("bridge", "stable")
+@only_on("bridge", "bridge_0_12")
 def test_tunnels_go_with_their_container(endpoint, dmx):
     name = endpoint.sandbox
     for end in ("stop", "rm", None):

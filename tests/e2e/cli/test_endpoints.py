@@ -254,13 +254,15 @@ def test_a_bridge_that_can_list_is_asked_to(dmx, bridge):
     assert bridge.starts == []
 
 
-def test_every_endpoint_is_asked_at_once_and_one_that_fails_is_named(dmx, bridge, stable):
-    for name, server in (("one", bridge), ("two", stable)):
+def test_every_endpoint_is_asked_at_once_and_one_that_fails_is_named(dmx, bridge, bridge_0_12):
+    for name, server in (("one", bridge), ("two", bridge_0_12)):
         dmx.run("endpoint", "add", name, server.url, "--key-command", f"echo {server.key}")
     dmx.run("new", "web@two", "-d")
     both_asked = threading.Barrier(2, timeout=PATIENCE)
     bridge.intercept("/capabilities", lambda exchange: (both_asked.wait(), exchange.reply(403, "")))
-    stable.intercept("/capabilities", lambda exchange: (both_asked.wait(), stable.route(exchange)))
+    bridge_0_12.intercept(
+        "/capabilities", lambda exchange: (both_asked.wait(), bridge_0_12.route(exchange))
+    )
     bridge.refuse("/openapi", 403)
     result = dmx.run("ls", "--all", check=False)
     assert (result.returncode, result.out.split()[:2]) == (1, ["web", "two"])

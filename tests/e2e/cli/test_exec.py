@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from e2e.cli.helpers import fails, only_on, read_until
+from support.endpoint import not_on
 from support.waiting import PATIENCE, wait_until
 
 
@@ -22,14 +23,14 @@ def test_streams_stay_apart_and_exact_and_the_status_is_the_programs(endpoint, s
     assert endpoint.sh("kill -KILL $$", check=False).returncode == 137
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_arguments_reach_the_program_as_they_are(dmx, sandbox):
     words = ["a b", "$HOME", "'", "--help", "-e", "", "*"]
     printed = dmx.run("exec", sandbox, "--", "printf", "[%s]", *words).out
     assert printed == "".join(f"[{word}]" for word in words)
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_a_whole_command_in_one_word_is_explained(dmx, sandbox):
     assert "sh -c" in fails(dmx, "exec", sandbox, "--", "ls -l", status=125)
 
@@ -46,13 +47,13 @@ def test_a_process_with_input_is_listed_by_its_own_command(endpoint, dmx, sandbo
     assert endpoint.listing()[-1]["command"] == ["cat"]
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_a_timeout_is_124(dmx, sandbox):
     assert "--timeout" in fails(
         dmx, "exec", sandbox, "--timeout", "0.2", "--", "sleep", "1000", status=124)
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
     script = "touch up; exec sleep 1000"
     target = dmx.run("exec", sandbox, "-d", "--", "sh", "-c", script).out.strip()
@@ -62,7 +63,7 @@ def test_a_detached_process_is_a_target(endpoint, dmx, sandbox):
         (job["kind"], job["signal"]) for job in endpoint.listing()])
 
 
-@only_on("local", "bridge", "stable")
+@not_on("agent", "worker")
 def test_ctrl_c_reaches_the_program(dmx, sandbox):
     script = "trap 'echo caught; exit 3' INT; echo ready; while :; do sleep 0.05; done"
     child = dmx.start("exec", sandbox, "--", "sh", "-c", script)
@@ -72,7 +73,7 @@ def test_ctrl_c_reaches_the_program(dmx, sandbox):
     assert child.wait(PATIENCE) == 3
 
 
-@only_on("local", "bridge")
+@not_on("agent", "bridge_0_12", "worker")
 def test_a_reader_that_leaves_ends_the_program(endpoint, dmx, sandbox):
     child = dmx.start("exec", sandbox, "--", "sh", "-c", "while :; do echo y; sleep 0.02; done")
     read_until(child.stdout, b"y")
@@ -108,7 +109,7 @@ def test_output_that_a_child_writes_after_the_program_has_ended_arrives(endpoint
     assert result.stderr.startswith(b"later\n") or result.stderr.endswith(b"later\n")
 
 
-@only_on("local", "stable")
+@not_on("agent", "bridge", "worker")
 def test_it_names_the_child_that_it_waits_for_and_ctrl_c_leaves(dmx, sandbox):
     child = dmx.start("exec", sandbox, "--", "sh", "-c", "sleep 1000 &")
     assert b"waiting for sleep (pid " in read_until(child.stderr, b"exec -d")
@@ -116,7 +117,7 @@ def test_it_names_the_child_that_it_waits_for_and_ctrl_c_leaves(dmx, sandbox):
     assert child.wait(PATIENCE) == -signal.SIGINT
 
 
-@only_on("local", "stable")
+@not_on("agent", "bridge", "worker")
 def test_a_timeout_holds_while_a_daemon_has_the_output_open(dmx, sandbox):
     fails(dmx, "exec", sandbox, "--timeout", "0.3", "--", "sh", "-c", "setsid sleep 1000 &",
           status=124)

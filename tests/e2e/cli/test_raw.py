@@ -28,7 +28,7 @@ def test_piped_input_is_exact_and_has_no_prefix(endpoint, dmx):
     assert child.returncode == 0
 
 
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_read_only_types_nothing_and_a_signal_leaves_the_session(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", 'echo ready; read line; echo "got $line"')
     watcher = dmx.start("attach", target, "--raw", "--read-only")

@@ -30,7 +30,7 @@ def test_a_script_types_waits_and_reads_and_never_resizes(endpoint, dmx):
     assert f"{7:055}\n" in dmx.run("capture", target, "--join").out
 
 
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_keys_arrive_as_the_program_asked(endpoint, dmx):
     script = r"stty raw -echo; printf '\033[?1hready\r\n'; head -c 8 | od -An -c; sleep 1000"
     target = endpoint.new("job", "sh", "-c", script)
@@ -58,7 +58,7 @@ def test_capture_has_history_and_colours_only_if_asked(endpoint, dmx):
     r"printf 'nee\033[1mdle\r\033[K'",
     r"printf '\033[?1049h%077dneedle\033[2J\033[?1049l' 0",
 ])
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_text_is_seen_however_briefly_it_shows(endpoint, dmx, flash):
     target = endpoint.new("job", "sh", "-c", f"read go; {flash}; sleep 1000")
     waiter = start_waiting(dmx, target, "--text", "needle")
@@ -86,7 +86,7 @@ def test_text_is_seen_in_a_flood_larger_than_the_backlog(dmx):
     assert waiter.wait(PATIENCE) == 0
 
 
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_text_that_had_scrolled_off_counts_only_with_history(endpoint, dmx):
     target = endpoint.new("job", "sh", "-c", "echo old; seq 100; sleep 1000")
     dmx.run("wait", target, "--text", "^100$")
@@ -104,7 +104,7 @@ def test_wait_gives_the_status_or_says_that_the_text_never_came(endpoint, dmx):
     assert "never" in fails(dmx, "wait", target, "--text", "needle")
 
 
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_a_process_can_be_waited_for_but_not_typed_into(endpoint, dmx):
     endpoint.new("keep")
     script = "echo early; seq 100; sleep 1000"

@@ -18,7 +18,7 @@ def test_new_prints_a_target_that_ls_describes(endpoint, dmx):
     printed = dmx.run("new", f"{endpoint.sandbox}/job", "--", "sleep", "1000")
     assert (printed.out, printed.err) == (f"{endpoint.sandbox}/job\n", "")
     where = endpoint.server.url if endpoint.server else "local"
-    state = "unknown" if endpoint.kind == "stable" else "running"
+    state = "unknown" if endpoint.kind == "bridge_0_12" else "running"
     [sandbox] = dmx.json("ls")
     assert sandbox.items() >= {"name": endpoint.sandbox, "endpoint": where, "state": state}.items()
 
@@ -82,7 +82,7 @@ def test_a_command_line_is_never_listed_as_escape_sequences(endpoint, dmx):
 
 
 # An agent on its own answers for any name.
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_a_mistyped_sandbox_gets_a_suggestion_and_is_not_created(endpoint, dmx):
     endpoint.new("job")
     typo = endpoint.sandbox[1] + endpoint.sandbox[0] + endpoint.sandbox[2:]

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.bridge.front import Bridge
-from support.stable.front import StableBridge
+from support.bridge_0_12.front import Bridge012
 
 WORKER = Path(__file__).parent / "worker"
 TOOLS = Path(__file__).parents[2] / "node_modules/.bin"
@@ -21,7 +21,7 @@ def node_modules():
         pytest.skip("the npm packages are missing; ./dev test installs them")
 
 
-@pytest.fixture(scope="session", params=["next", "stable"])
+@pytest.fixture(scope="session", params=["next", "bridge_0_12"])
 def bundle(request, node_modules, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     shutil.copy(WORKER / "config.capnp", folder)
@@ -39,7 +39,7 @@ def bundle(request, node_modules, tmp_path_factory):
 @pytest.fixture
 def published(bundle, dmx, tmp_path):
     """Points `dmx` at each published bridge in turn."""
-    stand_in = Bridge if bundle.generation == "next" else StableBridge
+    stand_in = Bridge if bundle.generation == "next" else Bridge012
     with stand_in(tmp_path / "containers") as containers, \
             socket.create_server(("127.0.0.1", 0)) as listener:
         workerd = subprocess.Popen(

@@ -19,7 +19,7 @@ def test_looking_starts_no_container(dmx, published):
     dmx.run("new", "web-1/a", "-d")
     dmx.run("stop", "web-1", "--yes")
     starts = len(published.containers.starts)
-    state = {"next": "stopped", "stable": "unknown"}[published.generation]
+    state = {"next": "stopped", "bridge_0_12": "unknown"}[published.generation]
     assert [sandbox["state"] for sandbox in dmx.json("ls")] == [state]
     assert dmx.json("ls", "web-1") == []
     assert len(published.containers.starts) == starts

@@ -39,16 +39,16 @@ def test_a_terminal_answers_probes(server):
         check_probes(through(edge, server).connect(terminal))
 
 
-def test_a_pty_of_0_12_answers_probes(stable):
+def test_a_pty_of_0_12_answers_probes(bridge_0_12):
     path = "pty?session=a&shell=sh"
-    first = TerminalSocket(Wire(stable).upgrade(path))
+    first = TerminalSocket(Wire(bridge_0_12).upgrade(path))
     first.until_frame("ready")
     first.send(b"stty -echo; echo do''ne\n")
     first.until_output(b"done")
     first.send(SCRIPT.encode() + b"\n")
     first.until_output(b"old")
-    with Edge(stable.port, round_trip=0.05) as edge:
-        check_probes(TerminalSocket(through(edge, stable).upgrade(path)))
+    with Edge(bridge_0_12.port, round_trip=0.05) as edge:
+        check_probes(TerminalSocket(through(edge, bridge_0_12).upgrade(path)))
 
 
 @pytest.mark.parametrize("server", ["agent"], indirect=True)

@@ -5,7 +5,7 @@ import pytest
 
 from e2e.files.helpers import Box
 from support.bridge.front import Bridge
-from support.stable.front import StableBridge
+from support.bridge_0_12.front import Bridge012
 
 
 def busybox_tools(folder):
@@ -24,8 +24,8 @@ def busybox(tmp_path):
 
 
 @pytest.fixture
-def stable(tmp_path):
-    with StableBridge(tmp_path / "bridge") as server:
+def bridge_0_12(tmp_path):
+    with Bridge012(tmp_path / "bridge") as server:
         yield server
 
 
@@ -35,7 +35,7 @@ def box(request, dmx):
     return Box(dmx, request.getfixturevalue(request.param))
 
 
-@pytest.fixture(params=["agent", "bridge", "busybox", "stable"])
+@pytest.fixture(params=["agent", "bridge", "busybox", "bridge_0_12"])
 def any_box(request, dmx):
     """The same, and with the other tools and bridges that there are."""
     return Box(dmx, request.getfixturevalue(request.param))

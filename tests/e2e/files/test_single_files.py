@@ -25,7 +25,7 @@ def test_text_that_a_bridge_would_alter_arrives_exact_with_mode_and_time(any_box
     assert box.litter() == []
 
 
-@pytest.mark.parametrize("any_box", ["busybox", "stable"], indirect=True)
+@pytest.mark.parametrize("any_box", ["busybox", "bridge_0_12"], indirect=True)
 def test_a_file_past_a_bridges_limit_goes_both_ways(any_box):
     box = any_box
     contents = put(box.here / "big", noise(13 * MIB)).read_bytes()

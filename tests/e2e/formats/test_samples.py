@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.stable.front import StableBridge
+from support.bridge_0_12.front import Bridge012
 from support.waiting import wait_until
 
 RELEASES = sorted((Path(__file__).parent / "samples").iterdir())
@@ -69,6 +69,6 @@ def test_what_is_remembered_of_a_bridge(old, bridge):
 
 
 def test_the_jobs_of_a_0_12_bridge(old, tmp_path):
-    with StableBridge(tmp_path / "stable") as stable:
-        point(old, "@STABLE@", stable)
+    with Bridge012(tmp_path / "bridge_0_12") as bridge_0_12:
+        point(old, "@STABLE@", bridge_0_12)
         assert [job["name"] for job in old.json("ls", "old")] == ["build"]

@@ -31,7 +31,7 @@ def wait_shown(terminal, text):
     )
 
 
-@not_on("agent", "stable")
+@not_on("agent", "bridge_0_12")
 def test_every_view(endpoint, dmx):
     dmx.write_config("[ui]\nask-on-detach = off\n")
     with BareTerminal(dmx, "attach", furnish(endpoint)) as terminal:

@@ -36,7 +36,7 @@ def port(endpoint, service):
     return forward(endpoint, service.port)[1]
 
 
-@not_on("bridge", "stable", "worker")
+@not_on("bridge", "bridge_0_12", "worker")
 def test_many_connections_carry_their_own_bytes_both_ways(port):
     connections = [connect(port, b"e") for _ in range(40)]
     payloads = [random.Random(n).randbytes(6_000_000 if n == 0 else 50_000) for n in range(40)]

@@ -7,7 +7,7 @@ from support.endpoint import not_on
 from support.waiting import wait_until
 
 # The agent is the same behind every endpoint that has one.
-both_ways = not_on("agent", "stable", "worker")
+both_ways = not_on("agent", "bridge_0_12", "worker")
 
 
 def processes(endpoint):
@@ -89,6 +89,6 @@ def test_logs_say_when_their_start_is_gone(endpoint):
     target = endpoint.dmx.run("exec", endpoint.sandbox, "-d", "--", *command).out.strip()
     wait_until(lambda: any(job["state"] == "exited" for job in endpoint.jobs().values()))
     result = endpoint.dmx.run("logs", target)
-    dropped = endpoint.kind != "stable"  # which keeps all output in a file
+    dropped = endpoint.kind != "bridge_0_12"  # which keeps all output in a file
     assert result.stdout.endswith(b"end\n") and (len(result.stdout) < 6000000) == dropped
     assert result.err.startswith("dunemux: ") == dropped

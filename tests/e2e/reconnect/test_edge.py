@@ -13,7 +13,7 @@ from support.waiting import wait_until
 FAR = re.compile(r"● \d{3,} ms")
 
 
-@pytest.fixture(params=["agent", "bridge", "stable", "worker"])
+@pytest.fixture(params=["agent", "bridge", "bridge_0_12", "worker"])
 def server(request):
     return request.getfixturevalue(request.param)
 

@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from e2e.tui.helpers import await_outer_shell, await_shell, detach, open_shell
-from support.stable.front import StableBridge
+from support.bridge_0_12.front import Bridge012
 
 
 def add_endpoint(window, url, key):
@@ -93,7 +93,7 @@ def test_watching_everything_asks_for_the_passphrase(dmx, tmux, stored):
 
 
 def test_restored_pane_waits_for_enter_where_looking_starts_a_container(dmx, tmux, tmp_path):
-    with StableBridge(tmp_path / "bridge") as bridge:
+    with Bridge012(tmp_path / "bridge") as bridge:
         dmx.use(bridge.url, bridge.key)
         window = open_shell(tmux, "dunemux new web")
         window.prefix("d")

@@ -76,7 +76,7 @@ def test_on_a_bridge_with_the_link_cut_twice(dmx, tmux, bridge):
         edit_upload_signal_and_return(dmx, window, "web", cut)
 
 
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_download_completes_remote_names_and_asks_before_replacing(endpoint, dmx, tmux):
     target = endpoint.new("work")
     endpoint.sh("mkdir out && echo new >'out/report #1.txt'")

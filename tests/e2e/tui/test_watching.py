@@ -5,7 +5,7 @@ from support.endpoint import not_on
 from support.tmux import PROMPT
 
 
-@not_on("agent", "stable", "worker")
+@not_on("agent", "bridge_0_12", "worker")
 def test_read_only_viewer_neither_types_nor_resizes(endpoint, tmux):
     target = endpoint.new("work")
     owner = open_shell(tmux, f"dunemux attach {target}", cols=120, rows=30)

@@ -3,9 +3,9 @@
 from support.bridge.front import SANDBOX, Bridge
 
 
-class StableBridge(Bridge):
-    kind = "stable"
-    server_module = "support.stable.inside"
+class Bridge012(Bridge):
+    kind = "bridge_0_12"
+    server_module = "support.bridge_0_12.inside"
     leaves_zombies = True
     documented_routes = ["/v1/sandbox/{id}/pty", "/v1/sandbox/{id}/exec"]
 

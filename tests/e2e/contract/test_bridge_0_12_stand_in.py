@@ -21,7 +21,7 @@ def printed(output):
     return [PIDS.sub(b"", text) for text in COMMAND_OUTPUT.findall(bytes(output))]
 
 
-class StableReplay(Replay):
+class Replay012(Replay):
     """Where a recording waited by the clock, a cue waits on a condition.
 
     `cues` maps the start of a message to a function that sends it, or something as good.
@@ -66,8 +66,8 @@ class StableReplay(Replay):
         self._ready.append(socket)
 
 
-def replay_on(stable, sandbox="lqmkssww674rp7zeoyc3sjyyuy"):
-    replay = StableReplay(stable)
+def replay_on(bridge_0_12, sandbox="lqmkssww674rp7zeoyc3sjyyuy"):
+    replay = Replay012(bridge_0_12)
     replay.wire.sandbox = sandbox
     return replay
 
@@ -76,22 +76,22 @@ def instead(message):
     return lambda socket, _: socket.send(message)
 
 
-def test_exec_answers_as_recorded(stable):
+def test_exec_answers_as_recorded(bridge_0_12):
     # Left out: `timeout_ms` and `cwd`, which dunemux does not use.
-    replay_on(stable).play("stable-exec", skip=(6, 7))
+    replay_on(bridge_0_12).play("0.12-exec", skip=(6, 7))
 
 
-def test_refusals_are_as_recorded(stable):
+def test_refusals_are_as_recorded(bridge_0_12):
     # Left out: the routes and parameters that dunemux does not use.
-    replay_on(stable).play("stable-sessions", skip=(1, 2, 3, 5, 6, 7, 9, 12))
+    replay_on(bridge_0_12).play("0.12-sessions", skip=(1, 2, 3, 5, 6, 7, 9, 12))
 
 
-def test_a_pty_has_no_controlling_terminal_and_replays_before_ready(stable):
-    replay_on(stable).play("stable-pty-basic")
+def test_a_pty_has_no_controlling_terminal_and_replays_before_ready(bridge_0_12):
+    replay_on(bridge_0_12).play("0.12-pty-basic")
 
 
-def test_controls_are_ignored_and_ctrl_c_interrupts_nothing(stable):
-    replay = replay_on(stable)
+def test_controls_are_ignored_and_ctrl_c_interrupts_nothing(bridge_0_12):
+    replay = replay_on(bridge_0_12)
 
     def type_and_release(socket, message):
         socket.send(message)
@@ -103,17 +103,17 @@ def test_controls_are_ignored_and_ctrl_c_interrupts_nothing(stable):
         b"\x03": replay.send_once(b"sleep", runs=True),
         b"echo rc": type_and_release,
     }
-    replay.play("stable-pty-controls")
+    replay.play("0.12-pty-controls")
 
 
-def test_a_shell_s_exit_goes_unreported_as_recorded(stable):
-    replay = replay_on(stable)
+def test_a_shell_s_exit_goes_unreported_as_recorded(bridge_0_12):
+    replay = replay_on(bridge_0_12)
     replay.cues = {b'{"type":"resize"': replay.send_once(b"bash", runs=False)}
-    replay.play("stable-pty-shell-exit")
+    replay.play("0.12-pty-shell-exit")
 
 
-def test_the_wrapper_restores_signals_as_recorded(stable):
-    replay = replay_on(stable, "2jxua4pwo6mvgbdhsojnxxjz4u")
+def test_the_wrapper_restores_signals_as_recorded(bridge_0_12):
+    replay = replay_on(bridge_0_12, "2jxua4pwo6mvgbdhsojnxxjz4u")
     until_resized = b"sh -c 'trap \"echo WINCH; exit\" WINCH; while sleep 0.2; do :; done'\r"
     replay.cues = {
         b"sleep 3": instead(b"sleep 1000\r"),
@@ -121,4 +121,4 @@ def test_the_wrapper_restores_signals_as_recorded(stable):
         b"bash -c": instead(until_resized),
         b'{"type":"resize"': replay.send_once(b"sleep", runs=True),
     }
-    replay.play("stable-pty-wrapper")
+    replay.play("0.12-pty-wrapper")

@@ -12,9 +12,9 @@ SHELL = ("env", "PS1=$ ", "bash", "--norc", "--noprofile")
 
 
 @pytest.fixture
-def link(dmx, stable):
-    with Relay(stable.port) as relay:
-        dmx.use(relay.url, stable.key)
+def link(dmx, bridge_0_12):
+    with Relay(bridge_0_12.port) as relay:
+        dmx.use(relay.url, bridge_0_12.key)
         yield relay
 
 
@@ -23,14 +23,14 @@ def attach(dmx, *argv):
     return dmx.start("attach", "web/a", "--raw")
 
 
-def test_listing_sends_nothing_to_a_sandbox(dmx, stable, link):
+def test_listing_sends_nothing_to_a_sandbox(dmx, bridge_0_12, link):
     dmx.run("new", "web/a", "-d")
-    stable.requests.clear()
+    bridge_0_12.requests.clear()
     assert dmx.json("ls")[0]["state"] == "unknown"
     assert dmx.json("ls", "web")[0]["name"] == "a"
     dmx.run("rename", "web/a", "b")
     assert "dunemux new other" in dmx.run("exec", "other", "--", "true", check=False).err
-    assert [target for _, target, _ in stable.requests if "/sandbox/" in target] == []
+    assert [target for _, target, _ in bridge_0_12.requests if "/sandbox/" in target] == []
 
 
 def test_ctrl_c_and_the_exit_status_work(dmx, link):
@@ -45,13 +45,13 @@ def test_ctrl_c_and_the_exit_status_work(dmx, link):
     assert dmx.json("ls", "web")[0]["exit_code"] == 30
 
 
-def test_a_session_that_has_ended_is_replayed_and_not_run_again(dmx, stable, link):
+def test_a_session_that_has_ended_is_replayed_and_not_run_again(dmx, bridge_0_12, link):
     script = "echo ran >> log; printf out; exit 4"
     dmx.run("new", "web/a", "-d", "--", "sh", "-c", script)
     for _ in range(2):
         result = dmx.run("attach", "web/a", "--raw", check=False)
         assert (result.returncode, result.out) == (4, "out")
-    assert (stable.workspace("web") / "log").read_text() == "ran\n"
+    assert (bridge_0_12.workspace("web") / "log").read_text() == "ran\n"
 
 
 def test_a_reconnect_marks_the_break_and_replays(dmx, link):
@@ -68,18 +68,18 @@ def test_a_backlog_that_was_cut_is_reported(dmx, link):
     assert "output is missing" in dmx.run("attach", "web/a", "--raw", check=False).err
 
 
-def test_a_sandbox_that_came_back_empty_is_reported_and_gets_no_shell(dmx, stable, link):
+def test_a_sandbox_that_came_back_empty_is_reported_and_gets_no_shell(dmx, bridge_0_12, link):
     child = attach(dmx, *SHELL)
     read_until(child.stdout, b"$ ")
-    stable.lose("web")
+    bridge_0_12.lose("web")
     assert child.wait(PATIENCE) == 125
     assert b"was restarted" in child.stderr.read()
     assert dmx.json("ls", "web") == []
 
 
-def test_a_start_says_once_that_the_sandbox_came_back_empty(dmx, stable, link):
+def test_a_start_says_once_that_the_sandbox_came_back_empty(dmx, bridge_0_12, link):
     assert dmx.run("new", "web/a", "-d").err == ""
-    stable.lose("web")
+    bridge_0_12.lose("web")
     assert "came back empty" in dmx.run("new", "web/a", "-d").err
     assert dmx.run("exec", "web", "--", "true").err == ""
 
@@ -113,30 +113,30 @@ def test_a_damaged_record_is_reported_and_kept(dmx, link):
     assert records.read_text() == damaged
 
 
-def test_a_helper_that_stops_short_of_its_status_is_a_failure(dmx, stable, link):
+def test_a_helper_that_stops_short_of_its_status_is_a_failure(dmx, bridge_0_12, link):
     def stop_short(exchange):
         if b"echo r; cd" not in exchange.body:
-            return stable.route(exchange)
+            return bridge_0_12.route(exchange)
         event = b"event: stdout\ndata: %s\n\n" % base64.b64encode(b"r\nn\n")
         exchange.reply(200, event, {"content-type": "text/event-stream"})
 
     dmx.run("new", "web", "-d")
-    stable.intercept("POST .*/exec", stop_short, times=100)
+    bridge_0_12.intercept("POST .*/exec", stop_short, times=100)
     result = dmx.run("cp", "web:file", ".", check=False)
     assert result.returncode == 1 and "a process's output" in result.err
 
 
-def test_a_watcher_that_leaves_sends_nothing_that_could_start_a_container(dmx, stable, link):
+def test_a_watcher_that_leaves_sends_nothing_that_could_start_a_container(dmx, bridge_0_12, link):
     dmx.run("new", "web/a", "-d", "--", "sh", "-c", "echo ready; sleep 1000")
     watcher = dmx.start("record", "web/a", "-")
     read_until(watcher.stdout, b"ready")
-    stable.requests.clear()
+    bridge_0_12.requests.clear()
     watcher.terminate()
     watcher.wait(PATIENCE)
-    assert not stable.requests
+    assert not bridge_0_12.requests
 
 
-def test_copying_leaves_no_zombies(dmx, stable, link):
+def test_copying_leaves_no_zombies(dmx, bridge_0_12, link):
     dmx.run("new", "web", "-d")
     (dmx.home / "large").write_bytes(bytes(600_000))
     dmx.run("cp", "large", "web:")
