@@ -104,6 +104,14 @@ void *backend_state(const struct backend *backend, const void *owner, size_t siz
 	return block->state;
 }
 
+struct list *backend_state_list(const struct backend *backend, const void *owner)
+{
+	struct list *head = backend_state(backend, owner, sizeof(*head));
+	if (!head->next)
+		list_init(head);
+	return head;
+}
+
 struct loop *backend_loop(const struct backend *backend)
 {
 	return scope_loop(backend->scope);

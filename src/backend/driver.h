@@ -12,6 +12,7 @@
 #include "backend/tokens.h"
 #include "backend/trees.h"
 
+struct list;
 struct manifest;
 struct origin;
 
@@ -233,6 +234,8 @@ void backend_doubt(struct backend *backend);
  * the backend does. `owner` is the address of any static object of that module.
  */
 NEVER_NULL void *backend_state(const struct backend *backend, const void *owner, size_t size);
+/* The same, for state that is one list, empty at first. */
+NEVER_NULL struct list *backend_state_list(const struct backend *backend, const void *owner);
 struct loop *backend_loop(const struct backend *backend);
 /* For work that must outlast the call that began it. */
 struct scope *backend_scope(const struct backend *backend);

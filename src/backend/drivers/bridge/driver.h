@@ -11,6 +11,13 @@ extern const struct inspect_operations bridge_inspect_operations;
 extern const struct job_operations bridge_job_operations;
 extern const struct file_operations bridge_file_operations;
 
+typedef void sandboxes_handler(struct call *call, struct sandbox *sandboxes, size_t count);
+/*
+ * Goes on with the sandboxes that were used from here, sorted, and freed with the call. A call that
+ * names a sandbox gets only that one, or ends with ERROR_NOT_FOUND. Uses the call's `state`.
+ */
+void bridge_load_sandboxes(struct call *call, sandboxes_handler *next);
+
 /* `path` as a script's argument, which no command can take for an option. Freed with the call. */
 const char *bridge_path(struct call *call, const char *path);
 /* Ends the call with what a LISTING_FUNCTION printed. */

@@ -17,17 +17,11 @@ enum {
 
 struct state_survey {
 	struct call *call;
-	struct strv names;
 	struct sandbox *sandboxes;
+	size_t count;
 	size_t asked;
 	size_t answered;
 };
-
-static void release_state_survey(void *context)
-{
-	struct state_survey *survey = context;
-	strv_finish(&survey->names);
-}
 
 static void note_state(struct call *probe, bool running)
 {
@@ -53,7 +47,7 @@ static void on_probed(void *context, const struct error *error)
 static void continue_state_survey(struct state_survey *survey)
 {
 	struct call *call = survey->call;
-	size_t count = survey->names.count;
+	size_t count = survey->count;
 	if (survey->answered == count) {
 		call_return_sandboxes(call, survey->sandboxes, count);
 		return;
@@ -67,28 +61,44 @@ static void continue_state_survey(struct state_survey *survey)
 	}
 }
 
-static void survey_remembered(struct call *call, const struct error *failure, json_t *stored)
+static void start_survey(struct call *call, struct sandbox *sandboxes, size_t count)
 {
-	struct state_survey *survey = scope_alloc(call->scope, sizeof(*survey));
-	survey->call = call;
-	scope_on_destroy(call->scope, release_state_survey, survey);
+	struct state_survey survey = {call, sandboxes, count};
+	continue_state_survey(call_keep(call, &survey, sizeof(survey)));
+}
+
+static void on_loaded(struct call *call, const struct error *failure, json_t *stored)
+{
+	sandboxes_handler **next = call->state;
+	struct strv names = {0};
 	struct error error;
-	if (failure ||
-	    !remembered_sandboxes(stored, call_endpoint(call)->url, &survey->names, &error)) {
+	bool readable =
+		!failure && remembered_sandboxes(stored, call_endpoint(call)->url, &names, &error);
+	struct sandbox *sandboxes = scope_alloc(call->scope, names.count * sizeof(*sandboxes));
+	size_t count = 0;
+	for (size_t i = 0; i < names.count; i++)
+		if (!call->sandbox || text_equals(names.items[i], call->sandbox))
+			sandboxes[count++].name = scope_strdup(call->scope, names.items[i]);
+	strv_finish(&names);
+	sandboxes_sort(sandboxes, count);
+
+	if (!readable)
 		call_end(call, failure ? failure : &error);
-		return;
-	}
-	survey->sandboxes =
-		scope_alloc(call->scope, survey->names.count * sizeof(*survey->sandboxes));
-	for (size_t i = 0; i < survey->names.count; i++)
-		survey->sandboxes[i].name = survey->names.items[i];
-	sandboxes_sort(survey->sandboxes, survey->names.count);
-	continue_state_survey(survey);
+	else if (call->sandbox && count == 0)
+		api_end_no_sandbox(call);
+	else
+		(*next)(call, sandboxes, count);
+}
+
+void bridge_load_sandboxes(struct call *call, sandboxes_handler *next)
+{
+	call->state = call_keep(call, &next, sizeof(next));
+	stored_state_load(call, &remembered_file, on_loaded);
 }
 
 static void list(struct call *call)
 {
-	stored_state_load(call, &remembered_file, survey_remembered);
+	bridge_load_sandboxes(call, start_survey);
 }
 
 static void return_sandbox(struct call *call, const struct error *error)
@@ -109,17 +119,9 @@ static void remember_and_return(struct call *call, bool running)
 	names_add_sandbox(call, return_sandbox);
 }
 
-static void return_if_remembered(struct call *call, const struct error *failure, json_t *stored)
+static void return_stopped(struct call *call, struct sandbox *sandboxes, size_t count)
 {
-	struct strv names = {0};
-	struct error error;
-	if (failure || !remembered_sandboxes(stored, call_endpoint(call)->url, &names, &error))
-		call_end(call, failure ? failure : &error);
-	else if (strv_contains(&names, call->sandbox))
-		remember_and_return(call, false);
-	else
-		api_end_no_sandbox(call);
-	strv_finish(&names);
+	remember_and_return(call, false);
 }
 
 static void return_if_known(struct call *call, bool running)
@@ -127,7 +129,7 @@ static void return_if_known(struct call *call, bool running)
 	if (running)
 		remember_and_return(call, true);
 	else
-		stored_state_load(call, &remembered_file, return_if_remembered);
+		bridge_load_sandboxes(call, return_stopped);
 }
 
 static void find(struct call *call)

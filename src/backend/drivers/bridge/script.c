@@ -49,14 +49,7 @@ struct running_script {
 	struct buffer output;
 };
 
-static struct list *running_in(const struct backend *backend)
-{
-	static const char owner;
-	struct list *scripts = backend_state(backend, &owner, sizeof(*scripts));
-	if (!scripts->next)
-		list_init(scripts);
-	return scripts;
-}
+static const char list_owner; /* of the scripts that run */
 
 static void release(void *context)
 {
@@ -344,7 +337,7 @@ struct running_script *script_run(struct call *call, const struct script_request
 	scope_on_destroy(own->scope, release, script);
 	script->caller_link->script = script;
 	scope_on_destroy(call->scope, on_caller_gone, script->caller_link);
-	list_append(running_in(call->backend), &script->in_backend);
+	list_append(backend_state_list(call->backend, &list_owner), &script->in_backend);
 
 	random_hex(script->id, sizeof(script->id));
 	script_command(request, script->id, &script->argv);
@@ -370,7 +363,8 @@ void script_ends_call(struct call *call, struct span output)
 bool scripts_are_settled(const struct backend *backend)
 {
 
-	LIST_FOR_EACH (struct running_script, script, running_in(backend), in_backend)
+	struct list *scripts = backend_state_list(backend, &list_owner);
+	LIST_FOR_EACH (struct running_script, script, scripts, in_backend)
 		if (!script->caller)
 			return false;
 	return true;

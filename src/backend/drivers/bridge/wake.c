@@ -113,9 +113,7 @@ static void expire(void *context)
 static struct wake_state *state_of(const struct call *call)
 {
 	static const char owner;
-	struct list *states = backend_state(call->backend, &owner, sizeof(*states));
-	if (!states->next)
-		list_init(states);
+	struct list *states = backend_state_list(call->backend, &owner);
 	LIST_FOR_EACH (struct wake_state, state, states, in_backend)
 		if (strcmp(state->sandbox, call->sandbox) == 0)
 			return state;

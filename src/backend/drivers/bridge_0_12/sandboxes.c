@@ -5,7 +5,6 @@
 #include "backend/drivers/bridge/wake.h"
 #include "backend/drivers/bridge_0_12/driver.h"
 #include "backend/drivers/bridge_0_12/records.h"
-#include "backend/wire/endpoint.h"
 
 enum {
 	WAKE_TIMEOUT_MS = 5 * 60 * 1000,
@@ -13,33 +12,18 @@ enum {
 	LINK_WAKE_TIMEOUT_MS = 30 * 1000,
 };
 
-static void return_remembered(struct call *call, const struct error *failure, json_t *stored)
+static void return_remembered(struct call *call, struct sandbox *sandboxes, size_t count)
 {
-	const char *only = call->sandbox;
-	struct strv names = {0};
-	struct error error;
-	bool readable =
-		!failure && remembered_sandboxes(stored, call_endpoint(call)->url, &names, &error);
-	struct sandbox *sandboxes = scope_alloc(call->scope, names.count * sizeof(*sandboxes));
-	for (size_t i = 0; i < names.count; i++)
-		sandboxes[i].name = names.items[i];
-	sandboxes_sort(sandboxes, names.count);
-
-	if (!readable)
-		call_end(call, failure ? failure : &error);
-	else if (!only)
-		call_return_sandboxes(call, sandboxes, names.count);
-	else if (strv_contains(&names, only))
-		call_return_sandbox(call, &(struct sandbox){.name = only});
+	if (call->sandbox)
+		call_return_sandbox(call, sandboxes);
 	else
-		api_end_no_sandbox(call);
-	strv_finish(&names);
+		call_return_sandboxes(call, sandboxes, count);
 }
 
 /* A call to list them names no sandbox. */
 static void list_or_find(struct call *call)
 {
-	stored_state_load(call, &remembered_file, return_remembered);
+	bridge_load_sandboxes(call, return_remembered);
 }
 
 static void return_created(struct call *call, const struct error *error)
@@ -96,21 +80,18 @@ static const struct sandbox_operations sandbox_operations = {
 	.report_waking = bridge_0_12_report_waking,
 };
 
-static void ask_running(struct call *call, uint64_t timeout_ms)
-{
-	struct request request = {
-		.route = "/running", .may_be_silent = true, .timeout_ms = timeout_ms};
-	request_send(call, &request, reply_ends_call);
-}
-
 static void wake(struct call *call)
 {
-	ask_running(call, WAKE_TIMEOUT_MS);
+	struct request request = {
+		.route = "/running", .may_be_silent = true, .timeout_ms = WAKE_TIMEOUT_MS};
+	request_send(call, &request, reply_ends_call);
 }
 
 static void wake_for_link(struct call *call)
 {
-	ask_running(call, LINK_WAKE_TIMEOUT_MS);
+	request_send(call,
+	             &(struct request){.route = "/running", .timeout_ms = LINK_WAKE_TIMEOUT_MS},
+	             reply_ends_call);
 }
 
 static void reach(struct call *call, operation *proceed)
