@@ -51,12 +51,13 @@ def test_a_cold_start_shows_its_step(cloud, worker, tmux):
     window.wait_for("web/1")
 
 
-def test_what_was_lost_is_said_by_ls_and_by_new(cloud, worker):
+@pytest.mark.parametrize("command", ["new web", "exec web -- true", "backup web web.tar"])
+def test_what_was_lost_is_said_by_ls_and_by_the_command_that_starts_it(cloud, worker, command):
     cloud.run("new", "web")
     worker.lose("web")
     notice = worker.client("web").listed(lambda entry: "notice" in entry)["notice"]
     assert notice in cloud.run("ls").out
-    assert notice in cloud.run("new", "web").err
+    assert notice in cloud.run(*command.split()).err
 
 
 def test_a_long_list_is_read_to_its_last_page(cloud, worker):

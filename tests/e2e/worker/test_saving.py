@@ -69,10 +69,10 @@ def test_a_periodic_snapshot_that_fails_shows_and_is_retried(worker, box):
 
 def test_before_a_host_restart_the_files_are_saved(worker):
     client = worker.client()
-    client.start(maxLife=8000_000, idle=8000)  # the alarm comes four times in the shorter
+    client.start(idle=8000)  # the alarm comes four times in that
     client.terminal("sh", "-c", "while sleep 0.1; do echo; done")
-    worker.platform.latest("box").announce_host_restart()
     client.sh("echo last > file")
+    worker.platform.latest("box").announce_host_restart()
     entry = client.listed(lambda entry: entry["state"] == "stopped")
     assert entry["stoppedBy"] == "host-restart" and "files were saved" in entry["notice"]
     assert client.sh("cat file") == "last\n"

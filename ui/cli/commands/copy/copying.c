@@ -29,13 +29,26 @@ static void on_awake(void *context, const struct error *error, const struct sand
 	outcome_set(context, error);
 }
 
-/* So that the user hears of a sandbox that starts without its files. */
+/* A failure is left to the copy, which meets it too and says more. */
+static void on_found(void *context, const struct error *error, const struct sandbox *sandbox)
+{
+	if (!error && sandbox->state == SANDBOX_STOPPED && sandbox->notice)
+		output_message("sandbox %s: %s", sandbox->name, sandbox->notice);
+	outcome_set(context, NULL);
+}
+
+/* So that the user hears of a sandbox that starts without its files, or from an old snapshot. */
 static bool wake(struct invocation *invocation, const struct place *place, struct error *error)
 {
-	if (backend_can(place->backend, CAN_KEEP_FILES))
-		return true;
 	struct outcome outcome = {0};
-	backend_wake_sandbox(place->backend, invocation->scope, place->sandbox, on_awake, &outcome);
+	if (!backend_can(place->backend, CAN_KEEP_FILES))
+		backend_wake_sandbox(place->backend, invocation->scope, place->sandbox, on_awake,
+		                     &outcome);
+	else if (backend_can(place->backend, CAN_SNAPSHOT))
+		backend_find_sandbox(place->backend, invocation->scope, place->sandbox, on_found,
+		                     &outcome);
+	else
+		return true;
 	return outcome_await(&outcome, invocation, error);
 }
 
