@@ -33,7 +33,7 @@ struct git_rules {
 	json_t *folder_numbers;    /* places in `folders`, by path */
 	struct folder_rules *folders;
 	size_t count, capacity;
-	size_t text_length;
+	size_t text_length, tracked_length;
 };
 
 /* A path's key has no slash at its end, so the key of "/" is empty. */
@@ -138,6 +138,7 @@ static void track(struct git_rules *rules, const char *top, const char *name)
 	char *path = path_join(top, name), *slash;
 	while (strlen(path) > strlen(top) && !json_object_get(rules->tracked, path)) {
 		json_object_set_new_nocheck(rules->tracked, path, json_null());
+		rules->tracked_length += strlen(path);
 		if ((slash = strrchr(path, '/')))
 			*slash = '\0';
 	}
@@ -162,9 +163,10 @@ static bool read_index(struct git_rules *rules, const char *top, const char *git
 	for (size_t i = 0; read && i < names.count; i++) {
 		if (name_is_contained(names.items[i].name))
 			track(rules, top, names.items[i].name);
-		if (json_object_size(rules->tracked) > 2 * (size_t)MANIFEST_MAX_COUNT)
-			read = error_set(error, ERROR_LIMIT, "there are more than %d files",
-			                 MANIFEST_MAX_COUNT);
+		if (json_object_size(rules->tracked) > MANIFEST_MAX_COUNT ||
+		    rules->tracked_length > MANIFEST_MAX_TEXT_LENGTH)
+			read = error_set(error, ERROR_LIMIT,
+			                 "it has more files than one copy can take");
 	}
 	manifest_finish(&names);
 	buffer_finish(&index);

@@ -11,13 +11,6 @@ struct source_filter {
 	struct git_rules *git; /* NULL unless what git ignores is to be left out */
 };
 
-static bool refuse_stray(const char *name, struct error *error)
-{
-	return error_set(error, ERROR_PROTOCOL,
-	                 "refusing a tree in which \"%s\" is not inside a directory of its own",
-	                 name);
-}
-
 /*
  * ERROR_PROTOCOL unless every name in a sorted listing is there once, and lies in one of `folders`.
  * With `has_top`, it may lie in the top folder too.
@@ -35,7 +28,10 @@ static bool check_shape(const struct manifest *listing, const struct manifest *f
 			parent ? parent->type == ENTRY_DIRECTORY || parent->type == ENTRY_MISSING
 			       : has_top && !strchr(name, '/');
 		if (!name_is_contained(name) || !is_held)
-			return refuse_stray(name, error);
+			return error_set(
+				error, ERROR_PROTOCOL,
+				"refusing a tree in which \"%s\" is not inside a directory of its own",
+				name);
 	}
 	return true;
 }

@@ -161,3 +161,11 @@ def test_random_rules_leave_out_what_git_does(agent_box, seed):
         put(top / folder / ".gitignore", "\n".join(rules).encode())
     git(box, top, "add", "-f", *rng.sample(files, 6))
     assert_uploads_what_git_lists(box, top)
+
+
+def test_a_tar_is_filtered_by_the_repository_that_it_holds(agent_box):
+    box = agent_box
+    top = make_repository(box, box.here / "repo")
+    tar = subprocess.check_output(["tar", "-cf", "-", "-C", top, "."])
+    box.cp("-r", "--gitignore", "-", box(), input=tar)
+    assert files_outside_git(box.files) == listed_by_git(box, top)

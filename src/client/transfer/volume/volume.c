@@ -88,7 +88,7 @@ bool volume_checksum(struct volume *volume, const char *path, struct entry *cons
 	}
 	bool found =
 		asked.count == 0 || volume->operations->checksum_files(volume, path, &asked, error);
-	for (size_t i = 0, next = 0; found && i < count; i++) {
+	for (size_t i = 0, next = 0; found && next < asked.count; i++) {
 		if (files[i]->checksum[0])
 			continue;
 		memcpy(files[i]->checksum, asked.items[next++].checksum, CHECKSUM_SIZE);
