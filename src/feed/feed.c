@@ -9,7 +9,7 @@
 #include "base/digest.h"
 #include "base/units.h"
 #include "feed/internal.h"
-#include "term/waiting.h"
+#include "term/prompt_signs.h"
 
 enum {
 	BACKED_UP_ABOVE = 256 * 1024,

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/thread.h"
-#include "term/passage.h"
+#include "term/logical_line.h"
 
 /* A longer line is searched in parts of about this many bytes, and a match cannot span two. */
 enum {

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "search/long_search.h"
-#include "term/passage.h"
+#include "term/logical_line.h"
 
 struct search {
 	struct pattern *regex; /* or NULL, for plain text */

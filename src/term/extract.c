@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "term/passage.h"
+#include "term/logical_line.h"
 #include "term/storage/line_edit.h"
 
 int position_compare(struct position left, struct position right)

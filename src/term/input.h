@@ -2,7 +2,7 @@
 #pragma once
 
 #include "term/key.h"
-#include "term/modes.h"
+#include "term/model/modes.h"
 
 /* May add nothing: few programs ask for releases. */
 void input_encode_key(const struct terminal_modes *modes, struct key key, struct buffer *out);

@@ -1,7 +1,7 @@
 /* Resizing, and the anchors that find a place in the text again afterwards. */
 #include <limits.h>
 
-#include "term/emulate/machine.h"
+#include "term/emulate/vterm_state.h"
 
 static int row_extent(const struct line *line)
 {

@@ -1,9 +1,9 @@
 #include "term/snapshot.h"
 
 #include "base/encoding.h"
-#include "term/emulate/machine.h"
+#include "term/emulate/mode_changes.h"
 #include "term/emulate/print.h"
-#include "term/emulate/switches.h"
+#include "term/emulate/vterm_state.h"
 
 /* A target is written again for each run of cells, which a hostile program could multiply. */
 enum {

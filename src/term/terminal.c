@@ -4,10 +4,10 @@
 
 #include "term/emulate/dispatch.h"
 #include "term/emulate/fast_path.h"
-#include "term/emulate/machine.h"
+#include "term/emulate/mode_changes.h"
 #include "term/emulate/osc.h"
 #include "term/emulate/screen.h"
-#include "term/emulate/switches.h"
+#include "term/emulate/vterm_state.h"
 
 enum {
 	NOTICE_SIZE = 1024

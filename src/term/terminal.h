@@ -8,8 +8,8 @@
 #pragma once
 
 #include "proto/job.h"
-#include "term/line.h"
-#include "term/modes.h"
+#include "term/model/line.h"
+#include "term/model/modes.h"
 
 enum {
 	TERMINAL_MAX_SIZE = 1000

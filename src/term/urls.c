@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
-#include "term/passage.h"
+#include "term/logical_line.h"
 #include "term/storage/line_edit.h"
 
 struct finder {

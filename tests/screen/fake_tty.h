@@ -1,7 +1,7 @@
 /* Stands in for tty/tty.h at link time: it keeps what the terminal would have been told. */
 #pragma once
 
-#include "tty/tty.h"
+#include "tty/device/tty.h"
 
 struct tty {
 	const struct tty_callbacks *callbacks;

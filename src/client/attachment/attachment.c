@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/attention/lookout.h"
+#include "client/attention/tracker.h"
 #include "client/core/client.h"
 #include "loop/loop.h"
 

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "term/passage.h"
+#include "term/logical_line.h"
 
 enum {
 	/* Text that wraps also scrolls, and the alternate screen keeps no history. */

@@ -1,11 +1,11 @@
 #include "term/emulate/dispatch.h"
 
 #include "term/emulate/editing.h"
-#include "term/emulate/machine.h"
+#include "term/emulate/mode_changes.h"
 #include "term/emulate/osc.h"
 #include "term/emulate/print.h"
 #include "term/emulate/reports.h"
-#include "term/emulate/switches.h"
+#include "term/emulate/vterm_state.h"
 #include "term/parse/sgr.h"
 
 enum {

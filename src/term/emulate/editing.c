@@ -1,8 +1,8 @@
 #include "term/emulate/editing.h"
 
-#include "term/emulate/machine.h"
 #include "term/emulate/print.h"
 #include "term/emulate/screen.h"
+#include "term/emulate/vterm_state.h"
 
 static void send_count(struct terminal *terminal, int command, int count)
 {

@@ -1,10 +1,10 @@
 #include "term/emulate/fast_path.h"
 
 #include "term/emulate/dispatch.h"
-#include "term/emulate/drafting.h"
-#include "term/emulate/machine.h"
 #include "term/emulate/print.h"
+#include "term/emulate/row_fast_path.h"
 #include "term/emulate/screen.h"
+#include "term/emulate/vterm_state.h"
 #include "term/parse/scan.h"
 #include "term/parse/sgr.h"
 

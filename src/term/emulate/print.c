@@ -1,7 +1,7 @@
 #include "term/emulate/print.h"
 
-#include "term/emulate/machine.h"
 #include "term/emulate/screen.h"
+#include "term/emulate/vterm_state.h"
 
 enum {
 	FIRST_REGIONAL_INDICATOR = 0x1f1e6

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "term/emulate/switches.h"
+#include "term/emulate/mode_changes.h"
 
 enum {
 	MAX_COLOR_REPLIES = 256

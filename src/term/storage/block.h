@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "term/line.h"
+#include "term/model/line.h"
 
 struct block {
 	uint8_t *bytes;

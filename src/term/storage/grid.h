@@ -1,8 +1,8 @@
 /* The rows of one screen. They form a ring, so that scrolling moves no cell. */
 #pragma once
 
-#include "term/storage/draft.h"
 #include "term/storage/line_edit.h"
+#include "term/storage/packed_row.h"
 
 /* While the draft has any cells the line has none, and holds only the flags. */
 struct slot {

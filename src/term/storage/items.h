@@ -1,7 +1,7 @@
 /* The items that a record is made of: a style, or a glyph with its width. */
 #pragma once
 
-#include "term/line.h"
+#include "term/model/line.h"
 
 /* An item's first byte is 0 for an empty cell, a printable ASCII character, or one of these. */
 enum {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "term/line.h"
+#include "term/model/line.h"
 
 /* An erased cell keeps nothing of a style but its background. */
 static inline struct cell cell_erased(uint32_t background)

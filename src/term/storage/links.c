@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/encoding.h"
-#include "term/style.h"
+#include "term/model/style.h"
 
 enum {
 	URI_MAX_LENGTH = 8192,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "term/line.h"
+#include "term/model/line.h"
 
 struct record_header {
 	uint32_t size : 23; /* with this header */

@@ -10,7 +10,7 @@ from collections import namedtuple
 
 from support.waiting import wait_until
 
-# The numbers are those of src/term/style.h.
+# The numbers are those of src/term/model/style.h.
 Cell = namedtuple("Cell", "text foreground background attributes underline", defaults=[0] * 4)
 State = namedtuple("State", "history screen cursor snapshot", defaults=[None])
 INDEXED, RGB = 1 << 24, 2 << 24

@@ -10,7 +10,7 @@
 #include "loop/loop.h"
 #include "support/unit.h"
 #include "tty/capabilities.h"
-#include "tty/tty.h"
+#include "tty/device/tty.h"
 
 #define FENCE_REPLY "\033[?62c"
 

@@ -3,7 +3,7 @@
 #include "cli/raw_attach.h"
 #include "cli/starting.h"
 #include "cli/url_target.h"
-#include "tty/raw.h"
+#include "tty/device/raw.h"
 
 static bool check_terminal(struct error *error)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tty/capabilities.h"
-#include "tty/tty.h"
+#include "tty/device/tty.h"
 
 void modes_enter(const struct capabilities *capabilities, struct buffer *out);
 /* `from` is zero-filled just after entering. */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "term/line.h"
+#include "term/model/line.h"
 
 struct scroll {
 	int top, bottom; /* the rows that take part, both included */

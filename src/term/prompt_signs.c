@@ -1,4 +1,4 @@
-#include "term/waiting.h"
+#include "term/prompt_signs.h"
 
 #include <ctype.h>
 #include <string.h>

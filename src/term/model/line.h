@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "term/style.h"
+#include "term/model/style.h"
 
 enum {
 	/* Glyphs from here up are graphemes of several characters, kept by the cell's line. */

@@ -1,4 +1,4 @@
-#include "term/emulate/drafting.h"
+#include "term/emulate/row_fast_path.h"
 
 #include "term/emulate/print.h"
 #include "term/parse/scan.h"

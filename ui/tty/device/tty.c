@@ -1,5 +1,5 @@
 /* Taking the terminal and giving it back, and the signals that ask for either. */
-#include "tty/tty_private.h"
+#include "tty/device/tty_private.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "tty/device/desktop.h"
 #include "tty/device/guard.h"
 #include "tty/device/modes.h"
-#include "tty/raw.h"
+#include "tty/device/raw.h"
 
 enum {
 	/* Long enough for the loop to see a signal that came with the SIGCONT, as `kill` sends. */

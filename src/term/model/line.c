@@ -1,4 +1,4 @@
-#include "term/line.h"
+#include "term/model/line.h"
 
 struct span line_cell_text(const struct line *line, int col, char scratch[UTF8_MAX_LENGTH])
 {

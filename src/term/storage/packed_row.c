@@ -1,4 +1,4 @@
-#include "term/storage/draft.h"
+#include "term/storage/packed_row.h"
 
 #include <stdlib.h>
 

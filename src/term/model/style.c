@@ -1,4 +1,4 @@
-#include "term/style.h"
+#include "term/model/style.h"
 
 #include <ctype.h>
 

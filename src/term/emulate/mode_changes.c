@@ -1,7 +1,7 @@
-#include "term/emulate/switches.h"
+#include "term/emulate/mode_changes.h"
 
-#include "term/emulate/machine.h"
 #include "term/emulate/screen.h"
+#include "term/emulate/vterm_state.h"
 
 enum {
 	MODE_COLUMNS = MODE_PRIVATE + 3,

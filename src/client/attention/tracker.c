@@ -1,4 +1,4 @@
-#include "client/attention/lookout.h"
+#include "client/attention/tracker.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "client/core/client.h"
 #include "client/core/questions.h"
 #include "loop/loop.h"
-#include "term/waiting.h"
+#include "term/prompt_signs.h"
 
 enum {
 	EXAMINE_AFTER_MS = 500,

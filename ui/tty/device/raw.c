@@ -1,4 +1,4 @@
-#include "tty/raw.h"
+#include "tty/device/raw.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

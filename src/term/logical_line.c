@@ -1,4 +1,4 @@
-#include "term/passage.h"
+#include "term/logical_line.h"
 
 #include <stdlib.h>
 #include <utf8proc.h>

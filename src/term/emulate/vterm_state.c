@@ -1,4 +1,4 @@
-#include "term/emulate/machine.h"
+#include "term/emulate/vterm_state.h"
 
 #include <vterm.h>
 

@@ -6,8 +6,8 @@
 #include "tty/device/guard.h"
 #include "tty/device/keyboard.h"
 #include "tty/device/probe.h"
+#include "tty/device/tty.h"
 #include "tty/paint/painter.h"
-#include "tty/tty.h"
 
 enum tty_state {
 	TTY_HELD,

@@ -1,5 +1,5 @@
 /* All that is written to the terminal while it is held. */
-#include "tty/tty_private.h"
+#include "tty/device/tty_private.h"
 
 #include "base/units.h"
 #include "tty/device/desktop.h"

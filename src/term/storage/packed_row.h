@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "term/line.h"
+#include "term/model/line.h"
 
 /* Zero-filled, it is empty and ready. */
 struct draft {
