@@ -49,7 +49,7 @@ static void on_notify(void *context, const char *title, const char *body)
 static void on_bell(void *context)
 {
 	struct feed *feed = context;
-	if (!feed->alert[0] && feed->written_ms - feed->typed_ms >= WAITING_OWN_BELL_MS)
+	if (!feed->alert[0] && feed->written_ms - feed->typed_ms >= PROMPT_OWN_BELL_MS)
 		on_notify(feed, "", "");
 }
 
@@ -138,7 +138,7 @@ struct job_signs feed_signs(const struct feed *feed)
 	                          .quiet_ms = feed->options.clock_ms() - feed->written_ms};
 	memcpy(signs.alert, feed->alert, sizeof(signs.alert));
 	if (feed->terminal)
-		waiting_lines(feed->terminal, &signs.asking);
+		prompt_question_lines(feed->terminal, &signs.asking);
 	return signs;
 }
 

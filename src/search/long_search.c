@@ -27,7 +27,7 @@ struct long_search {
 	atomic_int owners; /* the caller and the thread */
 
 	int64_t first_row;
-	struct passage row; /* the last one read */
+	struct logical_line row; /* the last one read */
 	struct buffer text;
 	size_t *row_starts; /* offsets into `text` */
 	size_t row_count, capacity;
@@ -53,7 +53,7 @@ void long_search_destroy(struct long_search *search)
 	if (!search || --search->owners > 0)
 		return;
 	pattern_release(search->pattern);
-	passage_finish(&search->row);
+	logical_line_finish(&search->row);
 	buffer_finish(&search->text);
 	free(search->row_starts);
 	free(search);
@@ -94,7 +94,7 @@ static void read_row(struct long_search *search, const struct terminal *terminal
 	search->row_starts = xgrow(search->row_starts, &search->capacity, search->row_count + 1,
 	                           sizeof(*search->row_starts));
 	search->row_starts[search->row_count++] = search->text.length;
-	passage_read_row(&search->row, terminal, row);
+	logical_line_read_row(&search->row, terminal, row);
 	buffer_append(&search->text, search->row.text.data, search->row.text.length);
 	if (row < search->from.line)
 		search->from_offset = search->text.length;
@@ -132,9 +132,10 @@ static struct range locate(struct long_search *search, const struct terminal *te
 		index--;
 	offset -= search->row_starts[index];
 	struct position row = {search->first_row + (int64_t)index};
-	passage_read_row(&search->row, terminal, row.line);
-	return offset < search->row.text.length ? passage_range(&search->row, offset, offset + 1)
-	                                        : (struct range){row, row};
+	logical_line_read_row(&search->row, terminal, row.line);
+	return offset < search->row.text.length
+	               ? logical_line_range(&search->row, offset, offset + 1)
+	               : (struct range){row, row};
 }
 
 bool long_search_result(struct long_search *search, const struct terminal *terminal,

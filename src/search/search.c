@@ -10,7 +10,7 @@
 struct search {
 	struct pattern *regex; /* or NULL, for plain text */
 	struct buffer text;
-	struct passage passage;
+	struct logical_line logical;
 
 	/* The search of a very long line that the last slice left unfinished, and its arguments. */
 	struct long_search *unfinished;
@@ -45,7 +45,7 @@ struct search *search_create(const char *pattern, unsigned flags, struct error *
 	struct search *search = xcalloc(1, sizeof(*search));
 	if (!is_regex) {
 		buffer_append_text(&search->text, pattern);
-		search->passage.lower_case = ignore_case;
+		search->logical.lower_case = ignore_case;
 		return search;
 	}
 	search->regex = pattern_create(pattern, ignore_case, error);
@@ -62,27 +62,28 @@ void search_destroy(struct search *search)
 	long_search_destroy(search->unfinished);
 	pattern_release(search->regex);
 	buffer_finish(&search->text);
-	passage_finish(&search->passage);
+	logical_line_finish(&search->logical);
 	free(search);
 }
 
 /* Where a window is cut, ^ and $ must not match: so no match may touch the cut. */
-static bool find_regex(const struct search *search, const struct passage *passage, size_t *start,
-                       size_t *end)
+static bool find_regex(const struct search *search, const struct logical_line *logical,
+                       size_t *start, size_t *end)
 {
-	struct span text = buffer_span(&passage->text);
-	if (*start == 0 && passage->cut_at_start && text.length > 0)
+	struct span text = buffer_span(&logical->text);
+	if (*start == 0 && logical->cut_at_start && text.length > 0)
 		*start = utf8_decode(text, &(uint32_t){0});
 	return pattern_find(search->regex, text, start, end) &&
-	       !(passage->cut_at_end && *end == text.length);
+	       !(logical->cut_at_end && *end == text.length);
 }
 
-static bool find_match(void *context, const struct passage *passage, size_t *start, size_t *end)
+static bool find_match(void *context, const struct logical_line *logical, size_t *start,
+                       size_t *end)
 {
 	const struct search *search = context;
 	if (search->regex)
-		return find_regex(search, passage, start, end);
-	struct span text = buffer_span(&passage->text);
+		return find_regex(search, logical, start, end);
+	struct span text = buffer_span(&logical->text);
 	const char *found = memmem(text.data + *start, text.length - *start, search->text.data,
 	                           search->text.length);
 	if (!found)
@@ -92,17 +93,17 @@ static bool find_match(void *context, const struct passage *passage, size_t *sta
 	return true;
 }
 
-static bool nearest_in_passage(struct search *search, struct position from, bool backward,
-                               struct range *match)
+static bool nearest_in_line(struct search *search, struct position from, bool backward,
+                            struct range *match)
 {
-	const struct passage *passage = &search->passage;
+	const struct logical_line *logical = &search->logical;
 	bool found = false;
-	for (size_t start = 0, end; find_match(search, passage, &start, &end); start = end) {
-		struct range range = passage_range(passage, start, end);
+	for (size_t start = 0, end; find_match(search, logical, &start, &end); start = end) {
+		struct range range = logical_line_range(logical, start, end);
 		bool before = position_compare(range.start, from) < 0;
-		if (range.start.line >= passage->whole_to || (backward && !before))
+		if (range.start.line >= logical->whole_to || (backward && !before))
 			break;
-		if (range.start.line < passage->whole_from || backward != before)
+		if (range.start.line < logical->whole_from || backward != before)
 			continue;
 		*match = range;
 		found = true;
@@ -150,7 +151,7 @@ enum search_result search_next(struct search *search, const struct terminal *ter
 	struct position at = *from;
 	if (at.line < first || at.line >= end)
 		at = (struct position){at.line < first ? first : end, 0};
-	for (int64_t lines = 0;; lines += search->passage.whole_to - search->passage.whole_from) {
+	for (int64_t lines = 0;; lines += search->logical.whole_to - search->logical.whole_from) {
 		int64_t line = backward && at.col <= 0 ? at.line - 1 : at.line;
 		if (line < first || line >= end)
 			return SEARCH_NOT_FOUND;
@@ -158,20 +159,20 @@ enum search_result search_next(struct search *search, const struct terminal *ter
 			*from = at;
 			return SEARCH_UNFINISHED;
 		}
-		passage_read(&search->passage, terminal, line);
+		logical_line_read(&search->logical, terminal, line);
 		/* Plain text is never longer than a window, but a regular expression's match may
 		 * be. */
-		if (search->regex && (search->passage.cut_at_start || search->passage.cut_at_end)) {
+		if (search->regex && (search->logical.cut_at_start || search->logical.cut_at_end)) {
 			search->unfinished = long_search_create(search->regex, line, at, backward);
 			search->terminal = terminal;
 			search->from = at;
 			search->backward = backward;
 			return search_long_line(search, from, max_lines, match);
 		}
-		if (nearest_in_passage(search, at, backward, match))
+		if (nearest_in_line(search, at, backward, match))
 			return SEARCH_FOUND;
-		at = (struct position){backward ? search->passage.whole_from
-		                                : search->passage.whole_to};
+		at = (struct position){backward ? search->logical.whole_from
+		                                : search->logical.whole_to};
 	}
 }
 
@@ -186,5 +187,5 @@ void search_each(struct search *search, const struct terminal *terminal, int64_t
 {
 	search->visit = visit;
 	search->context = context;
-	passage_each(&search->passage, terminal, first, count, find_match, pass_on, search);
+	logical_line_each(&search->logical, terminal, first, count, find_match, pass_on, search);
 }

@@ -32,7 +32,7 @@ enum search_result search_next(struct search *search, const struct terminal *ter
 
 /*
  * Visits, in order, each match that touches the `count` lines from `first`: for highlighting. So
- * that this is always quick, it may miss a match that is longer than PASSAGE_REACH cells.
+ * that this is always quick, it may miss a match that is longer than LOGICAL_LINE_REACH cells.
  */
 void search_each(struct search *search, const struct terminal *terminal, int64_t first, int count,
                  void (*visit)(void *context, struct range match), void *context);

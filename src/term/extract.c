@@ -99,22 +99,22 @@ struct range extract_paragraph(const struct terminal *terminal, int64_t line)
 	return range;
 }
 
-enum character_class {
+enum word_class {
 	CLASS_BLANK,
 	CLASS_WORD,
 	CLASS_SEPARATOR,
 };
 
-static enum character_class class_at(const struct passage *passage, size_t at)
+static enum word_class class_at(const struct logical_line *logical, size_t at)
 {
 	enum {
 		FIRST_LINE_DRAWING = 0x2500,
 		LAST_LINE_DRAWING = 0x259f
 	};
-	while (at > 0 && (passage->text.data[at] & 0xc0) == 0x80)
+	while (at > 0 && (logical->text.data[at] & 0xc0) == 0x80)
 		at--;
 	uint32_t character;
-	utf8_decode(span_after(buffer_span(&passage->text), at), &character);
+	utf8_decode(span_after(buffer_span(&logical->text), at), &character);
 	if (character == ' ')
 		return CLASS_BLANK;
 	if (character < 0x80)
@@ -123,31 +123,31 @@ static enum character_class class_at(const struct passage *passage, size_t at)
 	return border ? CLASS_SEPARATOR : CLASS_WORD;
 }
 
-static struct range word_around(const struct passage *passage, size_t at)
+static struct range word_around(const struct logical_line *logical, size_t at)
 {
-	enum character_class class = class_at(passage, at);
+	enum word_class class = class_at(logical, at);
 	size_t start = at;
 	size_t end = at + 1;
-	while (class != CLASS_SEPARATOR && start > 0 && class_at(passage, start - 1) == class)
+	while (class != CLASS_SEPARATOR && start > 0 && class_at(logical, start - 1) == class)
 		start--;
-	while (class != CLASS_SEPARATOR && end < passage->text.length &&
-	       class_at(passage, end) == class)
+	while (class != CLASS_SEPARATOR && end < logical->text.length &&
+	       class_at(logical, end) == class)
 		end++;
-	return passage_range(passage, start, end);
+	return logical_line_range(logical, start, end);
 }
 
 struct range extract_word(const struct terminal *terminal, struct position position)
 {
 	struct range word = {position, {position.line, position.col + 1}};
-	struct passage passage = {0};
-	passage_read(&passage, terminal, position.line);
-	for (size_t at = 0; at < passage.text.length; at++) {
-		if (range_contains(passage_range(&passage, at, at + 1), position)) {
-			word = word_around(&passage, at);
+	struct logical_line logical = {0};
+	logical_line_read(&logical, terminal, position.line);
+	for (size_t at = 0; at < logical.text.length; at++) {
+		if (range_contains(logical_line_range(&logical, at, at + 1), position)) {
+			word = word_around(&logical, at);
 			break;
 		}
 	}
-	passage_finish(&passage);
+	logical_line_finish(&logical);
 	return word;
 }
 

@@ -5,10 +5,10 @@
 
 #include "term/storage/line_edit.h"
 
-void passage_finish(struct passage *passage)
+void logical_line_finish(struct logical_line *logical)
 {
-	buffer_finish(&passage->text);
-	free(passage->bytes);
+	buffer_finish(&logical->text);
+	free(logical->bytes);
 }
 
 static size_t put_text(char *out, struct span text, bool lower_case)
@@ -20,14 +20,14 @@ static size_t put_text(char *out, struct span text, bool lower_case)
 	return length + text.length - taken;
 }
 
-static void add_line(struct passage *passage, const struct line *line, int row)
+static void add_line(struct logical_line *logical, const struct line *line, int row)
 {
 	int length = line_text_length(line);
 	size_t room = (size_t)length * (UTF8_MAX_LENGTH + GRAPHEME_MAX_LENGTH);
-	char *text = buffer_reserve(&passage->text, room);
-	passage->bytes = xgrow(passage->bytes, &passage->capacity, passage->text.length + room + 1,
-	                       sizeof(*passage->bytes));
-	struct passage_byte *bytes = passage->bytes + passage->text.length;
+	char *text = buffer_reserve(&logical->text, room);
+	logical->bytes = xgrow(logical->bytes, &logical->capacity, logical->text.length + room + 1,
+	                       sizeof(*logical->bytes));
+	struct logical_line_byte *bytes = logical->bytes + logical->text.length;
 	size_t end = 0;
 	for (int col = 0; col < length; col += line->cells[col].width) {
 		char scratch[UTF8_MAX_LENGTH];
@@ -36,67 +36,69 @@ static void add_line(struct passage *passage, const struct line *line, int row)
 		size_t start = end;
 		if (glyph >= 0x80)
 			end += put_text(text + end, line_cell_text(line, col, scratch),
-			                passage->lower_case);
-		else if (passage->lower_case && glyph >= 'A' && glyph <= 'Z')
+			                logical->lower_case);
+		else if (logical->lower_case && glyph >= 'A' && glyph <= 'Z')
 			text[end++] = (char)(glyph - 'A' + 'a');
 		else
 			text[end++] = (char)(glyph ? glyph : ' ');
 		while (start < end)
 			bytes[start++] =
-				(struct passage_byte){row, col, cell->width, cell->style.link};
+				(struct logical_line_byte){row, col, cell->width, cell->style.link};
 	}
-	buffer_commit(&passage->text, end);
+	buffer_commit(&logical->text, end);
 }
 
-static bool goes_on(const struct passage *passage, const struct terminal *terminal, int64_t line)
+static bool goes_on(const struct logical_line *logical, const struct terminal *terminal,
+                    int64_t line)
 {
 	return terminal_line_wraps(terminal, line) ||
-	       (passage->continues && passage->continues(terminal, line));
+	       (logical->continues && logical->continues(terminal, line));
 }
 
-void passage_read(struct passage *passage, const struct terminal *terminal, int64_t line)
+void logical_line_read(struct logical_line *logical, const struct terminal *terminal, int64_t line)
 {
-	int reach = PASSAGE_REACH / terminal_cols(terminal) + 1;
+	int reach = LOGICAL_LINE_REACH / terminal_cols(terminal) + 1;
 	int64_t first = line;
-	while (first > line - 2 * reach && goes_on(passage, terminal, first - 1))
+	while (first > line - 2 * reach && goes_on(logical, terminal, first - 1))
 		first--;
-	passage->first_line = first;
-	passage->cut_at_start = first == line - 2 * reach;
-	passage->whole_from = passage->cut_at_start ? line - reach : first;
+	logical->first_line = first;
+	logical->cut_at_start = first == line - 2 * reach;
+	logical->whole_from = logical->cut_at_start ? line - reach : first;
 
-	buffer_truncate(&passage->text, 0);
+	buffer_truncate(&logical->text, 0);
 	int64_t next = first;
 	do {
-		add_line(passage, terminal_line(terminal, next), (int)(next - first));
-		passage->cut_at_end = goes_on(passage, terminal, next++);
-	} while (passage->cut_at_end && next <= line + 2 * reach);
-	passage->whole_to = passage->cut_at_end ? next - reach : next;
+		add_line(logical, terminal_line(terminal, next), (int)(next - first));
+		logical->cut_at_end = goes_on(logical, terminal, next++);
+	} while (logical->cut_at_end && next <= line + 2 * reach);
+	logical->whole_to = logical->cut_at_end ? next - reach : next;
 }
 
-void passage_read_row(struct passage *passage, const struct terminal *terminal, int64_t line)
+void logical_line_read_row(struct logical_line *logical, const struct terminal *terminal,
+                           int64_t line)
 {
-	passage->first_line = line;
-	buffer_truncate(&passage->text, 0);
-	add_line(passage, terminal_line(terminal, line), 0);
+	logical->first_line = line;
+	buffer_truncate(&logical->text, 0);
+	add_line(logical, terminal_line(terminal, line), 0);
 }
 
-struct range passage_range(const struct passage *passage, size_t start, size_t end)
+struct range logical_line_range(const struct logical_line *logical, size_t start, size_t end)
 {
-	struct passage_byte first = passage->bytes[start];
-	struct passage_byte last = passage->bytes[end - 1];
-	return (struct range){{passage->first_line + first.row, first.col},
-	                      {passage->first_line + last.row, last.col + last.width}};
+	struct logical_line_byte first = logical->bytes[start];
+	struct logical_line_byte last = logical->bytes[end - 1];
+	return (struct range){{logical->first_line + first.row, first.col},
+	                      {logical->first_line + last.row, last.col + last.width}};
 }
 
-void passage_each(struct passage *passage, const struct terminal *terminal, int64_t first,
-                  int count, passage_finder *find, void (*visit)(void *context, struct range range),
-                  void *context)
+void logical_line_each(struct logical_line *logical, const struct terminal *terminal, int64_t first,
+                       int count, logical_line_finder *find,
+                       void (*visit)(void *context, struct range range), void *context)
 {
-	for (int64_t line = first; line < first + count; line = passage->whole_to) {
-		passage_read(passage, terminal, line);
-		for (size_t start = 0, end; find(context, passage, &start, &end); start = end) {
-			struct range range = passage_range(passage, start, end);
-			if (range.start.line >= passage->whole_to ||
+	for (int64_t line = first; line < first + count; line = logical->whole_to) {
+		logical_line_read(logical, terminal, line);
+		for (size_t start = 0, end; find(context, logical, &start, &end); start = end) {
+			struct range range = logical_line_range(logical, start, end);
+			if (range.start.line >= logical->whole_to ||
 			    range.start.line >= first + count)
 				break;
 			if (line == first ? range.end.line >= first : range.start.line >= line)

@@ -8,10 +8,10 @@
 
 /* The longest match or URL that is sure to lie whole in a window, in cells. */
 enum {
-	PASSAGE_REACH = 4096
+	LOGICAL_LINE_REACH = 4096
 };
 
-struct passage_byte {
+struct logical_line_byte {
 	uint16_t row; /* from the first that was read */
 	uint16_t col : 14;
 	uint16_t width : 2;
@@ -19,13 +19,13 @@ struct passage_byte {
 };
 
 /* Zero-fill it, and set the first two as wanted. */
-struct passage {
+struct logical_line {
 	bool lower_case;
 	/* Whether a line that is not marked as wrapped goes on in the next all the same. */
 	bool (*continues)(const struct terminal *terminal, int64_t line);
 
 	struct buffer text;
-	struct passage_byte *bytes;
+	struct logical_line_byte *bytes;
 	size_t capacity;
 	int64_t first_line;
 	bool cut_at_start, cut_at_end;
@@ -33,19 +33,20 @@ struct passage {
 	int64_t whole_from, whole_to;
 };
 
-void passage_finish(struct passage *passage);
+void logical_line_finish(struct logical_line *logical);
 /* Reads the text around `line`, which will be among those that are whole. */
-void passage_read(struct passage *passage, const struct terminal *terminal, int64_t line);
+void logical_line_read(struct logical_line *logical, const struct terminal *terminal, int64_t line);
 /* Reads that one row alone. */
-void passage_read_row(struct passage *passage, const struct terminal *terminal, int64_t line);
+void logical_line_read_row(struct logical_line *logical, const struct terminal *terminal,
+                           int64_t line);
 /* The cells of the bytes from `start` up to `end`, of which there must be some. */
-struct range passage_range(const struct passage *passage, size_t start, size_t end);
+struct range logical_line_range(const struct logical_line *logical, size_t start, size_t end);
 
 /* Finds the first thing that starts at or after `*start`, and sets both ends. It is not empty. */
-typedef bool passage_finder(void *context, const struct passage *passage, size_t *start,
-                            size_t *end);
+typedef bool logical_line_finder(void *context, const struct logical_line *logical, size_t *start,
+                                 size_t *end);
 
 /* Visits, in order and once each, what `find` finds that touches the `count` lines from `first`. */
-void passage_each(struct passage *passage, const struct terminal *terminal, int64_t first,
-                  int count, passage_finder *find, void (*visit)(void *context, struct range range),
-                  void *context);
+void logical_line_each(struct logical_line *logical, const struct terminal *terminal, int64_t first,
+                       int count, logical_line_finder *find,
+                       void (*visit)(void *context, struct range range), void *context);

@@ -15,7 +15,7 @@ static int64_t cursor_line(const struct terminal *terminal)
 	return terminal_screen_line(terminal) + terminal_cursor(terminal).row;
 }
 
-bool waiting_at_prompt(const struct terminal *terminal)
+bool prompt_is_at_cursor(const struct terminal *terminal)
 {
 	int64_t line = cursor_line(terminal);
 	if (terminal_modes(terminal)->alternate_screen)
@@ -72,9 +72,9 @@ static void add_line(struct strv *lines, struct span line)
 	strv_pushf(lines, "%.*s", (int)line.length, line.data);
 }
 
-void waiting_lines(const struct terminal *terminal, struct strv *lines)
+void prompt_question_lines(const struct terminal *terminal, struct strv *lines)
 {
-	if (waiting_at_prompt(terminal))
+	if (prompt_is_at_cursor(terminal))
 		return;
 	bool is_dialog = !terminal_cursor(terminal).visible;
 	int64_t top = terminal_screen_line(terminal);

@@ -75,7 +75,7 @@ static enum query_cut classify_string(uint32_t kind, struct span text)
 	return setting || graphics ? CUT_QUERIES : CUT_NOTHING;
 }
 
-static enum query_cut classify(const struct token *token)
+static enum query_cut classify(const struct terminal_token *token)
 {
 	switch (token->kind) {
 	case TOKEN_CONTROL:
@@ -122,7 +122,8 @@ static void release(struct query_filter *filter, size_t length, bool keep, struc
 }
 
 /* Lets a finished sequence through, or cuts it without running its neighbours together. */
-static void settle(struct query_filter *filter, const struct token *token, struct buffer *out)
+static void settle(struct query_filter *filter, const struct terminal_token *token,
+                   struct buffer *out)
 {
 	/* The ESC that ends a string may begin the next sequence. */
 	bool shares_escape = filter->tokenizer.state != TOKENIZER_GROUND && filter->held.length > 0;
@@ -141,7 +142,7 @@ static void filter_token(struct query_filter *filter, struct span *bytes, unsign
                          struct buffer *out)
 {
 	struct span before = *bytes;
-	struct token token;
+	struct terminal_token token;
 	tokenizer_next(&filter->tokenizer, bytes, &token);
 	buffer_append(&filter->held, before.data, before.length - bytes->length);
 	if (filter->tokenizer.state == TOKENIZER_GROUND || token.kind == TOKEN_STRING) {
@@ -180,7 +181,7 @@ void query_filter_flush(struct query_filter *filter, struct buffer *out)
 struct span query_find(struct span bytes)
 {
 	struct tokenizer tokenizer = {0};
-	struct token token = {0};
+	struct terminal_token token = {0};
 	const char *start = bytes.data;
 	while (bytes.length > 0 && classify(&token) != CUT_QUERIES) {
 		if (token.kind == TOKEN_STRING && tokenizer.state != TOKENIZER_GROUND)

@@ -1,14 +1,15 @@
 /* Resizing, and the anchors that find a place in the text again afterwards. */
 #include <limits.h>
 
-#include "term/emulate/vterm_state.h"
+#include "term/emulate/libvterm.h"
+#include "term/terminal.h"
 
 static int row_extent(const struct line *line)
 {
 	return line_text_length(line) + !(line->flags & LINE_WRAPPED);
 }
 
-static struct anchor anchor_on_grid(const struct terminal *terminal, const struct grid *grid,
+static struct anchor anchor_on_grid(const struct terminal *terminal, const struct screen_grid *grid,
                                     int row, int col)
 {
 	int64_t offset = terminal->history->end_offset;
@@ -29,7 +30,7 @@ struct anchor terminal_anchor(const struct terminal *terminal, struct position p
 }
 
 /* The column may lie past the right edge. */
-static struct position locate(const struct terminal *terminal, const struct grid *grid,
+static struct position locate(const struct terminal *terminal, const struct screen_grid *grid,
                               struct anchor anchor)
 {
 	int64_t offset = anchor.offset - terminal->history->end_offset;
@@ -74,7 +75,7 @@ static int64_t choose_top(struct terminal *terminal, struct anchor old_top, bool
 static void reflow_main(struct terminal *terminal, struct cursor *cursor)
 {
 	struct history *history = terminal->history;
-	struct grid *grid = &terminal->main.grid;
+	struct screen_grid *grid = &terminal->main.grid;
 	struct saved_cursor *saved = &terminal->main.saved;
 	struct anchor old_top = {history->end_offset};
 	struct anchor old_saved = anchor_on_grid(terminal, grid, saved->row, saved->col);
@@ -109,7 +110,7 @@ static void reflow_main(struct terminal *terminal, struct cursor *cursor)
 static void crop_alternate(struct terminal *terminal)
 {
 	struct screen *screen = &terminal->alternate;
-	struct grid old = screen->grid;
+	struct screen_grid old = screen->grid;
 	int dropped = clamp(terminal->cursor.row - (terminal->rows - 1), 0, old.rows);
 	grid_init(&screen->grid, terminal->rows);
 	for (int row = 0; row < terminal->rows && dropped + row < old.rows; row++) {
@@ -142,6 +143,6 @@ void terminal_resize(struct terminal *terminal, int cols, int rows)
 	} else {
 		reflow_main(terminal, &terminal->cursor);
 	}
-	machine_resize(terminal, old_cols);
+	libvterm_resize(terminal, old_cols);
 	terminal->generation++;
 }

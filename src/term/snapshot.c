@@ -1,9 +1,9 @@
 #include "term/snapshot.h"
 
 #include "base/encoding.h"
-#include "term/emulate/mode_changes.h"
+#include "term/emulate/libvterm.h"
+#include "term/emulate/modes.h"
 #include "term/emulate/print.h"
-#include "term/emulate/vterm_state.h"
 
 /* A target is written again for each run of cells, which a hostile program could multiply. */
 enum {
@@ -191,7 +191,7 @@ static void write_screen(struct writer *writer, const struct screen *screen, con
 static void write_tabs(struct writer *writer)
 {
 	int stops[TERMINAL_MAX_SIZE];
-	int count = machine_tab_stops(writer->terminal, writer->terminal->cols, stops);
+	int count = libvterm_tab_stops(writer->terminal, writer->terminal->cols, stops);
 	buffer_append_text(writer->out, "\033[3g");
 	for (int i = 0; i < count; i++)
 		buffer_printf(writer->out, "\033[%dG\033H", stops[i] + 1);
@@ -252,13 +252,13 @@ void terminal_snapshot(const struct terminal *terminal, int history_lines, struc
 		buffer_append_text(out, "\033[H\033[J");
 		write_screen(&writer, &terminal->alternate, "\0337");
 	}
-	if (terminal->machine.custom_tabs)
+	if (terminal->libvterm.custom_tabs)
 		write_tabs(&writer);
 	write_names(terminal, out);
 	write_margins_and_cursor(&writer);
 	select_style(&writer, terminal->pen);
 	write_charsets(out, (struct charsets){0}, terminal->charsets);
-	switches_append_modes(terminal, out);
+	modes_append_modes(terminal, out);
 	if (terminal->cursor.at_edge || terminal->after_text)
 		buffer_printf(out, "\033]%d;cursor;%d;%d\033\\", OSC_SNAPSHOT,
 		              terminal->cursor.at_edge, terminal->after_text);

@@ -4,10 +4,10 @@
 
 #include "term/emulate/dispatch.h"
 #include "term/emulate/fast_path.h"
-#include "term/emulate/mode_changes.h"
+#include "term/emulate/libvterm.h"
+#include "term/emulate/modes.h"
 #include "term/emulate/osc.h"
 #include "term/emulate/screen.h"
-#include "term/emulate/vterm_state.h"
 
 enum {
 	NOTICE_SIZE = 1024
@@ -30,7 +30,7 @@ struct terminal *terminal_create(int cols, int rows, int scrollback,
 	};
 	grid_init(&terminal->main.grid, terminal->rows);
 	history_init(terminal->history, terminal->cols, scrollback > 0 ? scrollback : 0);
-	machine_init(terminal);
+	libvterm_init(terminal);
 	return terminal;
 }
 
@@ -66,7 +66,7 @@ void terminal_destroy(struct terminal *terminal)
 {
 	if (!terminal)
 		return;
-	machine_finish(terminal);
+	libvterm_finish(terminal);
 	osc_forget(terminal);
 	tokenizer_finish(&terminal->tokenizer);
 	links_finish(&terminal->links);
@@ -87,7 +87,7 @@ void terminal_write(struct terminal *terminal, struct span bytes)
 			fast_path_run(terminal, &bytes);
 		if (bytes.length == 0)
 			break;
-		struct token token;
+		struct terminal_token token;
 		tokenizer_next(&terminal->tokenizer, &bytes, &token);
 		dispatch_token(terminal, &token);
 	}
@@ -125,7 +125,7 @@ static struct terminal *lay_out_notice(int cols, const char *text)
 /* Returns the row after `row`, having scrolled the main screen if there was none. */
 static int next_main_row(struct terminal *terminal, int row)
 {
-	struct grid *grid = &terminal->main.grid;
+	struct screen_grid *grid = &terminal->main.grid;
 	if (row + 1 < terminal->rows)
 		return row + 1;
 	history_push(terminal->history, grid_row(grid, 0));
@@ -135,7 +135,7 @@ static int next_main_row(struct terminal *terminal, int row)
 
 void terminal_notice(struct terminal *terminal, const char *text)
 {
-	struct grid *grid = &terminal->main.grid;
+	struct screen_grid *grid = &terminal->main.grid;
 	bool shown = terminal->screen == &terminal->main;
 	int above_cursor = (shown ? terminal->cursor.row : terminal->main.saved.row) - 1;
 	int row = clamp(grid_used_rows(grid) - 1, above_cursor, terminal->rows);
@@ -155,7 +155,7 @@ void terminal_notice(struct terminal *terminal, const char *text)
 
 	row = next_main_row(terminal, row);
 	if (shown) {
-		machine_move(terminal, row, 0);
+		libvterm_move(terminal, row, 0);
 	} else {
 		terminal->main.saved.row = row;
 		terminal->main.saved.col = 0;
@@ -168,7 +168,7 @@ void terminal_notice(struct terminal *terminal, const char *text)
 void terminal_restart(struct terminal *terminal)
 {
 	tokenizer_finish(&terminal->tokenizer);
-	switches_reset(terminal);
+	modes_reset(terminal);
 	osc_forget(terminal);
 	terminal->after_text = false;
 	terminal->generation++;

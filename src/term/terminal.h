@@ -10,29 +10,9 @@
 #include "proto/job.h"
 #include "term/model/line.h"
 #include "term/model/modes.h"
-
-enum {
-	TERMINAL_MAX_SIZE = 1000
-};
+#include "term/model/types.h"
 
 struct terminal;
-
-/*
- * Called from inside terminal_write(). Any may be NULL. They may read the terminal, but not change
- * or destroy it. Arguments are borrowed; strings are valid UTF-8 without control characters.
- */
-struct terminal_callbacks {
-	/* The whole answer to one query, for the program's input. */
-	void (*reply)(void *context, struct span bytes);
-	void (*bell)(void *context);
-	/* OSC 52, decoded: any bytes. Requests to read the clipboard are never passed on. */
-	void (*clipboard)(void *context, struct span bytes);
-	/* OSC 9, 99 and 777. Either text may be empty. */
-	void (*notify)(void *context, const char *title, const char *body);
-	void (*title)(void *context, const char *title);
-	/* A synchronized frame is about to begin: the screen is whole for the last time. */
-	void (*synchronizing)(void *context);
-};
 
 /* Keeps up to `scrollback` lines of history. `callbacks` is copied, and may be NULL. */
 struct terminal *terminal_create(int cols, int rows, int scrollback,
@@ -61,14 +41,6 @@ void terminal_notice(struct terminal *terminal, const char *text);
  */
 void terminal_restart(struct terminal *terminal);
 
-/* What colour queries are answered with, as 0xRRGGBB. */
-struct terminal_colors {
-	uint32_t foreground;
-	uint32_t background;
-	uint32_t cursor;
-	uint32_t palette[16];
-};
-
 /* Light grey on black, and xterm's palette: what a new terminal has. */
 struct terminal_colors terminal_default_colors(void);
 void terminal_set_colors(struct terminal *terminal, const struct terminal_colors *colors);
@@ -92,23 +64,6 @@ bool terminal_line_wraps(const struct terminal *terminal, int64_t number);
 /* Grows whenever anything that a view shows may have changed. */
 uint64_t terminal_generation(const struct terminal *terminal);
 
-/* Numbered as in DECSCUSR. */
-enum cursor_shape {
-	CURSOR_DEFAULT,
-	CURSOR_BLINKING_BLOCK,
-	CURSOR_BLOCK,
-	CURSOR_BLINKING_UNDERLINE,
-	CURSOR_UNDERLINE,
-	CURSOR_BLINKING_BAR,
-	CURSOR_BAR,
-};
-
-struct terminal_cursor {
-	int row, col; /* on the screen, from 0 */
-	bool visible;
-	enum cursor_shape shape;
-};
-
 struct terminal_cursor terminal_cursor(const struct terminal *terminal);
 /* Lives as long as the terminal, and stays current. */
 const struct terminal_modes *terminal_modes(const struct terminal *terminal);
@@ -121,17 +76,6 @@ const char *terminal_title(const struct terminal *terminal);
 const char *terminal_directory(const struct terminal *terminal);
 /* The URI of a style's link, in printable ASCII; NULL for none, or one long forgotten. */
 const char *terminal_link(const struct terminal *terminal, uint32_t link);
-
-struct position {
-	int64_t line;
-	int col;
-};
-
-/* A place in the text that a resize does not move. */
-struct anchor {
-	int64_t offset; /* how many cells and line breaks come before it */
-	int beyond;     /* how far it lies past the end of its line */
-};
 
 struct anchor terminal_anchor(const struct terminal *terminal, struct position position);
 /* Where the anchor is now; the nearest line that is held, if its own is gone. */

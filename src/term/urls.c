@@ -6,7 +6,7 @@
 #include "term/logical_line.h"
 #include "term/storage/line_edit.h"
 
-struct finder {
+struct url_finder {
 	const struct terminal *terminal;
 	struct buffer url; /* the one found last */
 	void (*visit)(void *context, const char *url, struct range range);
@@ -82,14 +82,14 @@ static size_t url_length(struct span text, size_t scheme)
 }
 
 /* Returns the length of what starts at `at`, having put its URL in the finder; or 0. */
-static size_t match_at(struct finder *finder, const struct passage *passage, size_t at)
+static size_t match_at(struct url_finder *finder, const struct logical_line *logical, size_t at)
 {
-	struct span text = span_after(buffer_span(&passage->text), at);
-	uint32_t link = passage->bytes[at].link;
+	struct span text = span_after(buffer_span(&logical->text), at);
+	uint32_t link = logical->bytes[at].link;
 	const char *target = terminal_link(finder->terminal, link);
 	size_t length = 0;
 	if (target) {
-		while (length < text.length && passage->bytes[at + length].link == link)
+		while (length < text.length && logical->bytes[at + length].link == link)
 			length++;
 		buffer_append_text(&finder->url, target);
 	} else if (scheme_length(text) > 0) {
@@ -99,12 +99,12 @@ static size_t match_at(struct finder *finder, const struct passage *passage, siz
 	return length;
 }
 
-static bool find_url(void *context, const struct passage *passage, size_t *start, size_t *end)
+static bool find_url(void *context, const struct logical_line *logical, size_t *start, size_t *end)
 {
-	struct finder *finder = context;
+	struct url_finder *finder = context;
 	buffer_truncate(&finder->url, 0);
-	for (; *start < passage->text.length; ++*start) {
-		*end = *start + match_at(finder, passage, *start);
+	for (; *start < logical->text.length; ++*start) {
+		*end = *start + match_at(finder, logical, *start);
 		if (*end > *start)
 			return true;
 	}
@@ -113,16 +113,16 @@ static bool find_url(void *context, const struct passage *passage, size_t *start
 
 static void pass_on(void *context, struct range range)
 {
-	const struct finder *finder = context;
+	const struct url_finder *finder = context;
 	finder->visit(finder->context, buffer_text(&finder->url), range);
 }
 
 void urls_each(const struct terminal *terminal, int64_t first, int count,
                void (*visit)(void *context, const char *url, struct range range), void *context)
 {
-	struct finder finder = {.terminal = terminal, .visit = visit, .context = context};
-	struct passage passage = {.continues = is_broken_by_hand};
-	passage_each(&passage, terminal, first, count, find_url, pass_on, &finder);
-	passage_finish(&passage);
+	struct url_finder finder = {.terminal = terminal, .visit = visit, .context = context};
+	struct logical_line logical = {.continues = is_broken_by_hand};
+	logical_line_each(&logical, terminal, first, count, find_url, pass_on, &finder);
+	logical_line_finish(&logical);
 	buffer_finish(&finder.url);
 }

@@ -1,4 +1,4 @@
-/* Stands in for tty/tty.h at link time: it keeps what the terminal would have been told. */
+/* Stands in for tty/device/tty.h at link time: it keeps what the terminal would have been told. */
 #pragma once
 
 #include "tty/device/tty.h"

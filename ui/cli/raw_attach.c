@@ -7,7 +7,7 @@
 #include "cli/passthrough.h"
 #include "loop/stream.h"
 #include "term/queries.h"
-#include "tty/raw.h"
+#include "tty/device/raw.h"
 #include "tui/shell/tui.h"
 
 enum {
@@ -15,7 +15,7 @@ enum {
 };
 
 /* The terminal on stdin, while it types into a job. */
-struct keyboard {
+struct raw_keyboard {
 	struct passthrough *passthrough;
 	struct raw_terminal *terminal;
 	struct loop_timer *patience;
@@ -23,7 +23,7 @@ struct keyboard {
 	bool detached;
 };
 
-static void send_typed(struct keyboard *keyboard, bool staying)
+static void send_typed(struct raw_keyboard *keyboard, bool staying)
 {
 	if (keyboard->typed.length > 0)
 		stream_send(passthrough_stream(keyboard->passthrough),
@@ -42,19 +42,19 @@ static void send_typed(struct keyboard *keyboard, bool staying)
 
 static void on_typed(void *context, struct span bytes)
 {
-	struct keyboard *keyboard = context;
+	struct raw_keyboard *keyboard = context;
 	send_typed(keyboard, raw_terminal_filter(keyboard->terminal, bytes, &keyboard->typed));
 }
 
 static void on_patience_over(void *context)
 {
-	struct keyboard *keyboard = context;
+	struct raw_keyboard *keyboard = context;
 	send_typed(keyboard, raw_terminal_expire(keyboard->terminal, &keyboard->typed));
 }
 
 static void on_terminal_gone(void *context, const struct error *error)
 {
-	struct keyboard *keyboard = context;
+	struct raw_keyboard *keyboard = context;
 	struct error gone;
 	error_set(&gone, ERROR_SYSTEM, "the terminal has gone");
 	passthrough_leave(keyboard->passthrough, error ? error : &gone);
@@ -62,7 +62,7 @@ static void on_terminal_gone(void *context, const struct error *error)
 
 static void on_resized(void *context, int number)
 {
-	struct keyboard *keyboard = context;
+	struct raw_keyboard *keyboard = context;
 	int cols;
 	int rows;
 	if (terminal_size(&cols, &rows))
@@ -87,7 +87,8 @@ static bool pass_with_keyboard(struct invocation *invocation, const struct found
 	struct ref_text target = found_job_target(job, invocation);
 	output_remark("attached to %s; %s then d detaches", target.text,
 	              key_name(prefixes[0]).text);
-	struct keyboard keyboard = {.terminal = raw_terminal_open(prefixes, prefix_count, error)};
+	struct raw_keyboard keyboard = {.terminal =
+	                                        raw_terminal_open(prefixes, prefix_count, error)};
 	if (!keyboard.terminal)
 		return false;
 

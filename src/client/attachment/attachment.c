@@ -26,7 +26,7 @@ struct attachment {
 	struct journal *journal; /* every change to the terminal goes through it */
 	struct terminal_colors colors;
 	struct loop_timer *frame_timer;
-	struct lookout *lookout;
+	struct attention_tracker *tracker;
 	struct echo echo;
 	struct loop_timer *echo_timer; /* for when a prediction lapses */
 	bool replaying;                /* the output being written is, or may be, old */
@@ -82,7 +82,7 @@ static void on_bell(void *context)
 	struct attachment *attachment = context;
 	if (attachment->replaying)
 		return;
-	lookout_note_bell(attachment->lookout);
+	attention_tracker_note_bell(attachment->tracker);
 	if (attachment->callbacks->bell)
 		attachment->callbacks->bell(attachment->context);
 }
@@ -100,7 +100,7 @@ static void on_notify(void *context, const char *title, const char *body)
 	struct attachment *attachment = context;
 	if (attachment->replaying)
 		return;
-	lookout_note_notification(attachment->lookout, title, body);
+	attention_tracker_note_notification(attachment->tracker, title, body);
 	if (attachment->callbacks->notify)
 		attachment->callbacks->notify(attachment->context, title, body);
 }
@@ -184,7 +184,7 @@ static void on_output(void *context, const struct stream_output *output)
 		write_output(attachment, output->bytes);
 	if (!terminal_modes(attachment->terminal)->synchronized)
 		loop_timer_stop(attachment->frame_timer);
-	lookout_note_output(attachment->lookout, output->replayed);
+	attention_tracker_note_output(attachment->tracker, output->replayed);
 	echo_observe(&attachment->echo, echo_moment(attachment));
 	time_prediction(attachment);
 	tell_changed(attachment);
@@ -222,9 +222,9 @@ static void on_status(void *context, const struct stream_status *status)
 	if (status->waiting || status->state >= STREAM_DENIED)
 		write_notice(attachment, status->error.cause);
 	if (stream_state_is_final(status->state))
-		lookout_note_end(attachment->lookout, status->state <= STREAM_FINISHED);
+		attention_tracker_note_end(attachment->tracker, status->state <= STREAM_FINISHED);
 	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
-		lookout_note_output(attachment->lookout, true);
+		attention_tracker_note_output(attachment->tracker, true);
 	if (status->can.restore_screen && status->measured &&
 	    status->round_trip_ms < PREFETCH_ROUND_TRIP_MS)
 		journal_reach_back_soon(attachment->journal);
@@ -274,8 +274,8 @@ struct attachment *attachment_open(struct client *client, const struct attachmen
 	                        options->rows ? options->rows : DEFAULT_ROWS,
 	                        client_config(client)->scrollback, &terminal_callbacks, attachment);
 	attachment->journal = journal_create(client, &options->job, attachment->terminal);
-	attachment->lookout =
-		lookout_create(client, scope, attachment->terminal, on_attention, attachment);
+	attachment->tracker = attention_tracker_create(client, scope, attachment->terminal,
+	                                               on_attention, attachment);
 
 	struct stream_options stream_options = {
 		.job = options->job,
@@ -341,7 +341,7 @@ bool attachment_type(struct attachment *attachment, struct span bytes)
 {
 	if (!stream_send(attachment->stream, bytes))
 		return false;
-	lookout_note_typing(attachment->lookout);
+	attention_tracker_note_typing(attachment->tracker);
 	journal_typed(attachment->journal, bytes);
 	if (wants_local_echo(attachment)) {
 		echo_type(&attachment->echo, echo_moment(attachment), bytes);
@@ -359,20 +359,20 @@ bool attachment_prediction(const struct attachment *attachment, struct predictio
 
 const struct attention *attachment_attention(const struct attachment *attachment)
 {
-	return lookout_attention(attachment->lookout);
+	return attention_tracker_attention(attachment->tracker);
 }
 
 void attachment_acknowledge(struct attachment *attachment)
 {
-	lookout_note_seen(attachment->lookout);
+	attention_tracker_note_seen(attachment->tracker);
 }
 
 void attachment_inherit_attention(struct attachment *attachment, const struct attention *known)
 {
-	lookout_inherit(attachment->lookout, known);
+	attention_tracker_inherit(attachment->tracker, known);
 }
 
 void attachment_note_typing(struct attachment *attachment)
 {
-	lookout_note_typing(attachment->lookout);
+	attention_tracker_note_typing(attachment->tracker);
 }

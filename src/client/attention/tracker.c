@@ -21,10 +21,10 @@ struct fingerprint {
 	uint64_t words; /* which a spinner, a clock or a counter leaves as it is */
 };
 
-struct lookout {
+struct attention_tracker {
 	struct client *client;
 	const struct terminal *terminal;
-	lookout_listener *listener;
+	attention_tracker_listener *listener;
 	void *context;
 	struct loop_timer *examine_timer;
 	struct loop_timer *quiet_timer; /* while it runs, the job is working */
@@ -45,47 +45,47 @@ struct lookout {
 	bool ended, exited;
 };
 
-static uint64_t now(const struct lookout *lookout)
+static uint64_t now(const struct attention_tracker *tracker)
 {
-	return loop_now(client_loop(lookout->client));
+	return loop_now(client_loop(tracker->client));
 }
 
-static struct attention verdict(const struct lookout *lookout)
+static struct attention verdict(const struct attention_tracker *tracker)
 {
-	struct attention attention = {.since_ms = now(lookout),
-	                              .news_ms = lookout->attention.news_ms};
-	if (lookout->ended) {
-		attention.state = lookout->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN;
-	} else if (lookout->question[0] || lookout->alert[0]) {
+	struct attention attention = {.since_ms = now(tracker),
+	                              .news_ms = tracker->attention.news_ms};
+	if (tracker->ended) {
+		attention.state = tracker->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN;
+	} else if (tracker->question[0] || tracker->alert[0]) {
 		attention.state = ATTENTION_NEEDED;
-		attention.asks = lookout->question[0];
-		memcpy(attention.reason, lookout->question[0] ? lookout->question : lookout->alert,
+		attention.asks = tracker->question[0];
+		memcpy(attention.reason, tracker->question[0] ? tracker->question : tracker->alert,
 		       sizeof(attention.reason));
-	} else if (loop_timer_running(lookout->quiet_timer)) {
+	} else if (loop_timer_running(tracker->quiet_timer)) {
 		attention.state = ATTENTION_WORKING;
 	} else {
 		attention.state = ATTENTION_QUIET;
-		if (lookout->changed_at_ms)
-			attention.since_ms = lookout->changed_at_ms;
+		if (tracker->changed_at_ms)
+			attention.since_ms = tracker->changed_at_ms;
 	}
 	return attention;
 }
 
 static void judge(void *context)
 {
-	struct lookout *lookout = context;
-	struct attention attention = verdict(lookout);
-	bool same_state = attention.state == lookout->attention.state;
-	bool spinning = attention_is_spinning(&attention, now(lookout));
-	if (same_state && spinning == lookout->spinning &&
-	    strcmp(attention.reason, lookout->attention.reason) == 0)
+	struct attention_tracker *tracker = context;
+	struct attention attention = verdict(tracker);
+	bool same_state = attention.state == tracker->attention.state;
+	bool spinning = attention_is_spinning(&attention, now(tracker));
+	if (same_state && spinning == tracker->spinning &&
+	    strcmp(attention.reason, tracker->attention.reason) == 0)
 		return;
-	lookout->spinning = spinning;
+	tracker->spinning = spinning;
 	if (same_state)
-		attention.since_ms = lookout->attention.since_ms;
-	lookout->attention = attention;
-	lookout->listener(lookout->context, !same_state && attention.state == ATTENTION_NEEDED &&
-	                                            lookout->heard_live);
+		attention.since_ms = tracker->attention.since_ms;
+	tracker->attention = attention;
+	tracker->listener(tracker->context, !same_state && attention.state == ATTENTION_NEEDED &&
+	                                            tracker->heard_live);
 }
 
 static const uint64_t EMPTY_HASH = 0xcbf29ce484222325U;
@@ -130,138 +130,139 @@ static struct fingerprint fingerprint_of(const struct terminal *terminal)
 	return fingerprint;
 }
 
-static void note_work(struct lookout *lookout, bool news)
+static void note_work(struct attention_tracker *tracker, bool news)
 {
-	lookout->changed_at_ms = now(lookout);
-	if (news || !loop_timer_running(lookout->quiet_timer))
-		lookout->attention.news_ms = now(lookout);
-	loop_timer_start(lookout->quiet_timer,
-	                 1000ULL * (unsigned)client_config(lookout->client)->quiet_after);
+	tracker->changed_at_ms = now(tracker);
+	if (news || !loop_timer_running(tracker->quiet_timer))
+		tracker->attention.news_ms = now(tracker);
+	loop_timer_start(tracker->quiet_timer,
+	                 1000ULL * (unsigned)client_config(tracker->client)->quiet_after);
 }
 
-static void look_for_question(struct lookout *lookout)
+static void look_for_question(struct attention_tracker *tracker)
 {
 	struct strv lines = {0};
-	waiting_lines(lookout->terminal, &lines);
-	const char *question = questions_find(client_questions(lookout->client), &lines);
-	text_copy_printable(lookout->question, sizeof(lookout->question),
+	prompt_question_lines(tracker->terminal, &lines);
+	const char *question = questions_find(client_questions(tracker->client), &lines);
+	text_copy_printable(tracker->question, sizeof(tracker->question),
 	                    span_of(question ? question : ""));
 	strv_finish(&lines);
 }
 
-static void follow_prompt(struct lookout *lookout)
+static void follow_prompt(struct attention_tracker *tracker)
 {
-	bool at_prompt = waiting_at_prompt(lookout->terminal);
-	uint64_t ran_ms = now(lookout) - lookout->left_prompt_at_ms;
-	bool unattended = now(lookout) - lookout->typed_at_ms >= LONG_COMMAND_MS;
-	if (at_prompt && lookout->left_prompt_at_ms && ran_ms >= LONG_COMMAND_MS && unattended)
-		snprintf(lookout->alert, sizeof(lookout->alert), "a command finished after %s",
+	bool at_prompt = prompt_is_at_cursor(tracker->terminal);
+	uint64_t ran_ms = now(tracker) - tracker->left_prompt_at_ms;
+	bool unattended = now(tracker) - tracker->typed_at_ms >= LONG_COMMAND_MS;
+	if (at_prompt && tracker->left_prompt_at_ms && ran_ms >= LONG_COMMAND_MS && unattended)
+		snprintf(tracker->alert, sizeof(tracker->alert), "a command finished after %s",
 		         format_duration(ran_ms).text);
 	if (at_prompt) {
-		lookout->left_prompt_at_ms = 0;
-		loop_timer_stop(lookout->quiet_timer);
-	} else if (lookout->at_prompt) {
-		lookout->left_prompt_at_ms = now(lookout);
+		tracker->left_prompt_at_ms = 0;
+		loop_timer_stop(tracker->quiet_timer);
+	} else if (tracker->at_prompt) {
+		tracker->left_prompt_at_ms = now(tracker);
 	}
-	lookout->at_prompt = at_prompt;
+	tracker->at_prompt = at_prompt;
 }
 
 /* A screen that scrolls is at work, so a flood costs no reading of cells. */
 static void examine(void *context)
 {
-	struct lookout *lookout = context;
-	int64_t screen_line = terminal_screen_line(lookout->terminal);
-	bool scrolled = screen_line != lookout->screen_line;
+	struct attention_tracker *tracker = context;
+	int64_t screen_line = terminal_screen_line(tracker->terminal);
+	bool scrolled = screen_line != tracker->screen_line;
 	struct fingerprint fingerprint =
-		scrolled ? (struct fingerprint){0} : fingerprint_of(lookout->terminal);
-	if (lookout->fresh_output && (scrolled || fingerprint.text != lookout->fingerprint.text))
-		note_work(lookout, scrolled || fingerprint.words != lookout->fingerprint.words);
-	lookout->fresh_output = false;
-	lookout->screen_line = screen_line;
-	lookout->fingerprint = fingerprint;
+		scrolled ? (struct fingerprint){0} : fingerprint_of(tracker->terminal);
+	if (tracker->fresh_output && (scrolled || fingerprint.text != tracker->fingerprint.text))
+		note_work(tracker, scrolled || fingerprint.words != tracker->fingerprint.words);
+	tracker->fresh_output = false;
+	tracker->screen_line = screen_line;
+	tracker->fingerprint = fingerprint;
 
 	if (scrolled)
-		loop_timer_start(lookout->examine_timer, EXAMINE_AFTER_MS);
+		loop_timer_start(tracker->examine_timer, EXAMINE_AFTER_MS);
 	/* A dialog may scroll too, by clearing the screen for each repaint. */
 	bool may_ask =
-		!scrolled || lookout->question[0] || !terminal_cursor(lookout->terminal).visible;
-	if (may_ask && !terminal_modes(lookout->terminal)->synchronized)
-		look_for_question(lookout);
-	follow_prompt(lookout);
-	judge(lookout);
+		!scrolled || tracker->question[0] || !terminal_cursor(tracker->terminal).visible;
+	if (may_ask && !terminal_modes(tracker->terminal)->synchronized)
+		look_for_question(tracker);
+	follow_prompt(tracker);
+	judge(tracker);
 }
 
-struct lookout *lookout_create(struct client *client, struct scope *scope,
-                               const struct terminal *terminal, lookout_listener *listener,
-                               void *context)
+struct attention_tracker *attention_tracker_create(struct client *client, struct scope *scope,
+                                                   const struct terminal *terminal,
+                                                   attention_tracker_listener *listener,
+                                                   void *context)
 {
-	struct lookout *lookout = scope_alloc(scope, sizeof(*lookout));
-	*lookout = (struct lookout){client, terminal, listener, context};
-	lookout->examine_timer = loop_timer_create(scope, examine, lookout);
-	lookout->quiet_timer = loop_timer_create(scope, judge, lookout);
-	lookout->judge_timer = loop_timer_create(scope, judge, lookout);
-	return lookout;
+	struct attention_tracker *tracker = scope_alloc(scope, sizeof(*tracker));
+	*tracker = (struct attention_tracker){client, terminal, listener, context};
+	tracker->examine_timer = loop_timer_create(scope, examine, tracker);
+	tracker->quiet_timer = loop_timer_create(scope, judge, tracker);
+	tracker->judge_timer = loop_timer_create(scope, judge, tracker);
+	return tracker;
 }
 
-const struct attention *lookout_attention(const struct lookout *lookout)
+const struct attention *attention_tracker_attention(const struct attention_tracker *tracker)
 {
-	return &lookout->attention;
+	return &tracker->attention;
 }
 
-void lookout_inherit(struct lookout *lookout, const struct attention *known)
+void attention_tracker_inherit(struct attention_tracker *tracker, const struct attention *known)
 {
 	if (known->state == ATTENTION_UNKNOWN || known->state == ATTENTION_EXITED)
 		return;
 	if (known->state == ATTENTION_WORKING)
-		note_work(lookout, true);
+		note_work(tracker, true);
 	else if (known->state == ATTENTION_QUIET)
-		lookout->changed_at_ms = known->since_ms;
+		tracker->changed_at_ms = known->since_ms;
 	else
-		memcpy(known->asks ? lookout->question : lookout->alert, known->reason,
+		memcpy(known->asks ? tracker->question : tracker->alert, known->reason,
 		       sizeof(known->reason));
-	lookout->attention = verdict(lookout);
-	lookout->attention.since_ms = known->since_ms;
+	tracker->attention = verdict(tracker);
+	tracker->attention.since_ms = known->since_ms;
 }
 
-void lookout_note_output(struct lookout *lookout, bool replayed)
+void attention_tracker_note_output(struct attention_tracker *tracker, bool replayed)
 {
-	lookout->fresh_output |= !replayed;
-	lookout->heard_live |= !replayed;
-	if (!loop_timer_running(lookout->examine_timer))
-		loop_timer_start(lookout->examine_timer, EXAMINE_AFTER_MS);
+	tracker->fresh_output |= !replayed;
+	tracker->heard_live |= !replayed;
+	if (!loop_timer_running(tracker->examine_timer))
+		loop_timer_start(tracker->examine_timer, EXAMINE_AFTER_MS);
 }
 
-void lookout_note_bell(struct lookout *lookout)
+void attention_tracker_note_bell(struct attention_tracker *tracker)
 {
-	bool own =
-		lookout->typed_at_ms && now(lookout) - lookout->typed_at_ms < WAITING_OWN_BELL_MS;
-	if (!own && !lookout->alert[0])
-		lookout_note_notification(lookout, "", "");
+	bool own = tracker->typed_at_ms && now(tracker) - tracker->typed_at_ms < PROMPT_OWN_BELL_MS;
+	if (!own && !tracker->alert[0])
+		attention_tracker_note_notification(tracker, "", "");
 }
 
-void lookout_note_notification(struct lookout *lookout, const char *title, const char *body)
+void attention_tracker_note_notification(struct attention_tracker *tracker, const char *title,
+                                         const char *body)
 {
-	job_alert_compose(lookout->alert, title, body);
-	loop_timer_start(lookout->judge_timer, 0);
+	job_alert_compose(tracker->alert, title, body);
+	loop_timer_start(tracker->judge_timer, 0);
 }
 
-void lookout_note_typing(struct lookout *lookout)
+void attention_tracker_note_typing(struct attention_tracker *tracker)
 {
-	lookout->typed_at_ms = now(lookout);
-	lookout_note_seen(lookout);
+	tracker->typed_at_ms = now(tracker);
+	attention_tracker_note_seen(tracker);
 }
 
-void lookout_note_seen(struct lookout *lookout)
+void attention_tracker_note_seen(struct attention_tracker *tracker)
 {
-	if (lookout->alert[0])
-		loop_timer_start(lookout->judge_timer, 0);
-	lookout->alert[0] = '\0';
+	if (tracker->alert[0])
+		loop_timer_start(tracker->judge_timer, 0);
+	tracker->alert[0] = '\0';
 }
 
-void lookout_note_end(struct lookout *lookout, bool exited)
+void attention_tracker_note_end(struct attention_tracker *tracker, bool exited)
 {
-	lookout->ended = true;
-	lookout->exited = exited;
-	loop_timer_stop(lookout->quiet_timer);
-	loop_timer_start(lookout->judge_timer, 0);
+	tracker->ended = true;
+	tracker->exited = exited;
+	loop_timer_stop(tracker->quiet_timer);
+	loop_timer_start(tracker->judge_timer, 0);
 }

@@ -5,24 +5,27 @@
 #include "loop/scope.h"
 #include "term/terminal.h"
 
-struct lookout;
+struct attention_tracker;
 
 /* Runs from the loop, and may destroy the scope. `alert`: a live sign now calls for attention. */
-typedef void lookout_listener(void *context, bool alert);
+typedef void attention_tracker_listener(void *context, bool alert);
 
 /* It goes with `scope`. `terminal` is borrowed for as long. */
-NEVER_NULL struct lookout *lookout_create(struct client *client, struct scope *scope,
-                                          const struct terminal *terminal,
-                                          lookout_listener *listener, void *context);
-const struct attention *lookout_attention(const struct lookout *lookout);
+NEVER_NULL struct attention_tracker *attention_tracker_create(struct client *client,
+                                                              struct scope *scope,
+                                                              const struct terminal *terminal,
+                                                              attention_tracker_listener *listener,
+                                                              void *context);
+const struct attention *attention_tracker_attention(const struct attention_tracker *tracker);
 /* Starts from what was known before the attachment: a replay has no times, and never rings. */
-void lookout_inherit(struct lookout *lookout, const struct attention *known);
+void attention_tracker_inherit(struct attention_tracker *tracker, const struct attention *known);
 
-void lookout_note_output(struct lookout *lookout, bool replayed);
-void lookout_note_bell(struct lookout *lookout);
-void lookout_note_notification(struct lookout *lookout, const char *title, const char *body);
-void lookout_note_typing(struct lookout *lookout);
+void attention_tracker_note_output(struct attention_tracker *tracker, bool replayed);
+void attention_tracker_note_bell(struct attention_tracker *tracker);
+void attention_tracker_note_notification(struct attention_tracker *tracker, const char *title,
+                                         const char *body);
+void attention_tracker_note_typing(struct attention_tracker *tracker);
 /* Clears a bell, a notification or a finished command. A question stays until it is answered. */
-void lookout_note_seen(struct lookout *lookout);
+void attention_tracker_note_seen(struct attention_tracker *tracker);
 /* Without `exited`, the job is lost from sight. */
-void lookout_note_end(struct lookout *lookout, bool exited);
+void attention_tracker_note_end(struct attention_tracker *tracker, bool exited);

@@ -96,7 +96,7 @@ static bool write_piece(struct text_watch *watch, struct span piece)
 	if (count_line_ends(piece) == piece.length)
 		return false;
 	int64_t last = terminal_screen_line(terminal) + terminal_cursor(terminal).row;
-	int reach = PASSAGE_REACH / terminal_cols(terminal);
+	int reach = LOGICAL_LINE_REACH / terminal_cols(terminal);
 	int count = 1;
 	while (count <= reach && terminal_line_wraps(terminal, last - count))
 		count++;
@@ -126,8 +126,9 @@ static enum search_result write_some(struct text_watch *watch)
 	for (size_t written = 0; written < STEP_BYTES && watch->unwritten.length > 0;) {
 		/* Nothing of a long line is missed while it only grows, since it is scanned whole.
 		 */
-		struct span next = span_first(buffer_span(&watch->unwritten),
-		                              watch->scan_owed ? PASSAGE_REACH : LONGEST_PIECE);
+		struct span next =
+			span_first(buffer_span(&watch->unwritten),
+		                   watch->scan_owed ? LOGICAL_LINE_REACH : LONGEST_PIECE);
 		if (scan_is_due(watch, next)) {
 			text_watch_settle(watch);
 			return SEARCH_UNFINISHED;
@@ -137,7 +138,7 @@ static enum search_result write_some(struct text_watch *watch)
 			return SEARCH_FOUND;
 		buffer_consume(&watch->unwritten, length);
 		/* The look at a long line reads a window of it, however short the piece was. */
-		written += length + (watch->scan_owed ? PASSAGE_REACH : 0);
+		written += length + (watch->scan_owed ? LOGICAL_LINE_REACH : 0);
 	}
 	if (watch->unwritten.length > 0)
 		return SEARCH_UNFINISHED;

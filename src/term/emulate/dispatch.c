@@ -1,11 +1,11 @@
 #include "term/emulate/dispatch.h"
 
 #include "term/emulate/editing.h"
-#include "term/emulate/mode_changes.h"
+#include "term/emulate/libvterm.h"
+#include "term/emulate/modes.h"
 #include "term/emulate/osc.h"
 #include "term/emulate/print.h"
 #include "term/emulate/reports.h"
-#include "term/emulate/vterm_state.h"
 #include "term/parse/sgr.h"
 
 enum {
@@ -15,7 +15,7 @@ enum {
 
 static void line_feed(struct terminal *terminal, bool and_return)
 {
-	machine_send(terminal, "\n");
+	libvterm_send(terminal, "\n");
 	if (and_return)
 		editing_carriage_return(terminal);
 }
@@ -54,9 +54,9 @@ static void run_control(struct terminal *terminal, uint32_t control)
 static void change_tabs(struct terminal *terminal, const char *sequence)
 {
 	struct cursor cursor = terminal->cursor;
-	machine_send(terminal, sequence);
+	libvterm_send(terminal, sequence);
 	terminal->cursor = cursor;
-	terminal->machine.custom_tabs = true;
+	terminal->libvterm.custom_tabs = true;
 }
 
 static void designate_charset(struct terminal *terminal, int command)
@@ -72,10 +72,10 @@ static void run_escape(struct terminal *terminal, int command)
 {
 	switch (command) {
 	case '7':
-		switches_save_cursor(terminal);
+		modes_save_cursor(terminal);
 		break;
 	case '8':
-		switches_restore_cursor(terminal);
+		modes_restore_cursor(terminal);
 		break;
 	case '=':
 	case '>':
@@ -89,13 +89,13 @@ static void run_escape(struct terminal *terminal, int command)
 		change_tabs(terminal, "\033H");
 		break;
 	case 'M':
-		machine_send(terminal, "\033M");
+		libvterm_send(terminal, "\033M");
 		break;
 	case 'Z':
 		report_csi(terminal, &(struct sequence){.command = 'c'});
 		break;
 	case 'c':
-		switches_reset(terminal);
+		modes_reset(terminal);
 		break;
 	case 'n':
 	case 'o':
@@ -117,8 +117,8 @@ static void set_margins(struct terminal *terminal, const struct sequence *sequen
 	struct margins old = terminal->margins;
 	if (end - start < 2)
 		return;
-	machine_set_margins(terminal, sides ? (struct margins){old.top, old.bottom, start, end}
-	                                    : (struct margins){start, end, old.left, old.right});
+	libvterm_set_margins(terminal, sides ? (struct margins){old.top, old.bottom, start, end}
+	                                     : (struct margins){start, end, old.left, old.right});
 }
 
 static void set_modes(struct terminal *terminal, const struct sequence *sequence)
@@ -126,7 +126,7 @@ static void set_modes(struct terminal *terminal, const struct sequence *sequence
 	int base = sequence->command >> 16 == '?' ? MODE_PRIVATE : 0;
 	bool on = (char)sequence->command == 'h';
 	for (int i = 0; i < sequence->count; i++)
-		switches_set_mode(terminal, base + sequence_get(sequence, i, 0), on);
+		modes_set_mode(terminal, base + sequence_get(sequence, i, 0), on);
 }
 
 static void run_setting(struct terminal *terminal, const struct sequence *sequence)
@@ -153,15 +153,15 @@ static void run_setting(struct terminal *terminal, const struct sequence *sequen
 		if (terminal->settings.side_margins)
 			set_margins(terminal, sequence, true);
 		else
-			switches_save_cursor(terminal);
+			modes_save_cursor(terminal);
 		break;
 	case 'u':
-		switches_restore_cursor(terminal);
+		modes_restore_cursor(terminal);
 		break;
 	case COMMAND('>', 0, 'u'):
 	case COMMAND('<', 0, 'u'):
 	case COMMAND('=', 0, 'u'):
-		switches_change_keyboard(terminal, sequence);
+		modes_change_keyboard(terminal, sequence);
 		break;
 	case COMMAND('>', 0, 'm'):
 	case COMMAND('>', 0, 'n'):
@@ -174,7 +174,7 @@ static void run_setting(struct terminal *terminal, const struct sequence *sequen
 			terminal->settings.cursor_shape = first;
 		break;
 	case COMMAND(0, '!', 'p'):
-		switches_soft_reset(terminal);
+		modes_soft_reset(terminal);
 		break;
 	default:
 		if (!osc_stack_title(terminal, sequence))
@@ -189,7 +189,7 @@ void dispatch_csi(struct terminal *terminal, const struct sequence *sequence)
 	terminal->after_text = false;
 }
 
-void dispatch_token(struct terminal *terminal, const struct token *token)
+void dispatch_token(struct terminal *terminal, const struct terminal_token *token)
 {
 	switch (token->kind) {
 	case TOKEN_NONE:

@@ -3,5 +3,5 @@
 
 #include "term/emulate/state.h"
 
-void dispatch_token(struct terminal *terminal, const struct token *token);
+void dispatch_token(struct terminal *terminal, const struct terminal_token *token);
 void dispatch_csi(struct terminal *terminal, const struct sequence *sequence);

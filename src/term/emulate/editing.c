@@ -1,21 +1,21 @@
 #include "term/emulate/editing.h"
 
+#include "term/emulate/libvterm.h"
 #include "term/emulate/print.h"
 #include "term/emulate/screen.h"
-#include "term/emulate/vterm_state.h"
 
 static void send_count(struct terminal *terminal, int command, int count)
 {
-	machine_send_csi(terminal, command, count, PARAMETER_MISSING);
+	libvterm_send_csi(terminal, command, count, PARAMETER_MISSING);
 }
 
 void editing_carriage_return(struct terminal *terminal)
 {
 	int left = terminal->margins.left;
 	if (left > 0 && terminal->cursor.col >= left)
-		machine_move(terminal, terminal->cursor.row, left);
+		libvterm_move(terminal, terminal->cursor.row, left);
 	else
-		machine_send(terminal, "\r");
+		libvterm_send(terminal, "\r");
 }
 
 /* Negative if the cursor is beyond that margin already. */
@@ -49,7 +49,7 @@ void editing_tab(struct terminal *terminal, int count)
 		return;
 	send_count(terminal, 'I', count);
 	if (was_within && terminal->cursor.col >= terminal->margins.right)
-		machine_move(terminal, terminal->cursor.row, terminal->margins.right - 1);
+		libvterm_move(terminal, terminal->cursor.row, terminal->margins.right - 1);
 }
 
 void editing_fill_for_alignment(struct terminal *terminal)
@@ -60,7 +60,7 @@ void editing_fill_for_alignment(struct terminal *terminal)
 		slot_clear(screen_slot(terminal, row));
 		line_put_ascii(screen_row(terminal, row), 0, text, &(struct style){0});
 	}
-	machine_set_margins(terminal, whole_screen(terminal));
+	libvterm_set_margins(terminal, whole_screen(terminal));
 }
 
 /* Erasing and scrolling leave the cursor as it is, with any pending wrap. */
@@ -103,9 +103,9 @@ static void shift_characters(struct terminal *terminal, int count)
 /* IL and DL. */
 static void shift_lines(struct terminal *terminal, int command, int count)
 {
-	terminal->machine.deleting = true;
+	terminal->libvterm.deleting = true;
 	send_count(terminal, command, count);
-	terminal->machine.deleting = false;
+	terminal->libvterm.deleting = false;
 }
 
 static bool run_movement(struct terminal *terminal, const struct sequence *sequence)
@@ -130,7 +130,7 @@ static bool run_movement(struct terminal *terminal, const struct sequence *seque
 		return true;
 	case 'H':
 	case 'f':
-		machine_send_csi(terminal, 'H', count, sequence_get(sequence, 1, 1));
+		libvterm_send_csi(terminal, 'H', count, sequence_get(sequence, 1, 1));
 		return true;
 	case 'I':
 		editing_tab(terminal, count);

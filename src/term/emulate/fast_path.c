@@ -1,10 +1,10 @@
 #include "term/emulate/fast_path.h"
 
 #include "term/emulate/dispatch.h"
+#include "term/emulate/libvterm.h"
 #include "term/emulate/print.h"
 #include "term/emulate/row_fast_path.h"
 #include "term/emulate/screen.h"
-#include "term/emulate/vterm_state.h"
 #include "term/parse/scan.h"
 #include "term/parse/sgr.h"
 
@@ -20,9 +20,9 @@ static size_t run_csi(struct terminal *terminal, struct span bytes)
 	if (sequence.command == 'm')
 		sgr_apply(&terminal->pen, &sequence);
 	else if (sequence.command == 'H' && !terminal->settings.origin)
-		machine_move(terminal, first - 1, sequence_get(&sequence, 1, 1) - 1);
+		libvterm_move(terminal, first - 1, sequence_get(&sequence, 1, 1) - 1);
 	else if (sequence.command == 'G' && !terminal->settings.origin)
-		machine_move(terminal, cursor.row, first - 1);
+		libvterm_move(terminal, cursor.row, first - 1);
 	else if (sequence.command == 'K' && (first == 0 || first == 2) && !cursor.at_edge)
 		screen_erase(terminal, (struct margins){cursor.row, cursor.row + 1,
 		                                        first ? 0 : cursor.col, terminal->cols});
@@ -44,7 +44,7 @@ static size_t run_line_end(struct terminal *terminal, uint8_t byte)
 	else if (cursor.row < terminal->rows - 1)
 		cursor.row++;
 	terminal->cursor = (struct cursor){cursor.row, cursor.col};
-	terminal->machine.cursor_stale = true;
+	terminal->libvterm.cursor_stale = true;
 	terminal->after_text = false;
 	return 1;
 }
@@ -54,7 +54,7 @@ static size_t run_text(struct terminal *terminal, struct span bytes)
 	bool ascii = bytes.data[0] >= ' ' && bytes.data[0] < 0x7f;
 	if (ascii && terminal->cursor.at_edge && !terminal->settings.no_wrap)
 		print_wrap(terminal);
-	size_t length = drafting_run(terminal, bytes);
+	size_t length = row_fast_path_run(terminal, bytes);
 	if (length > 0)
 		return length;
 	if (ascii) {

@@ -12,11 +12,16 @@ enum {
 	ALL_LINE_FLAGS = LINE_WRAPPED | LINE_PROMPT | LINE_OUTPUT | LINE_OUTPUT_END | LINE_NOTICE,
 };
 
+static const char *current_title(const struct terminal *terminal)
+{
+	return terminal->title ? terminal->title : "";
+}
+
 static void set_title(struct terminal *terminal, struct span text)
 {
 	char title[TITLE_SIZE];
 	text_copy_printable(title, sizeof(title), span_first(text, sizeof(title)));
-	if (strcmp(title, terminal_title(terminal)) == 0)
+	if (strcmp(title, current_title(terminal)) == 0)
 		return;
 	xstrset(&terminal->title, title);
 	if (terminal->callbacks.title)
@@ -34,7 +39,7 @@ bool osc_stack_title(struct terminal *terminal, const struct sequence *sequence)
 	if (sequence->command != 't' || sequence_get(sequence, 1, 0) == ICON_ONLY)
 		return false;
 	if (action == PUSH && terminal->title_depth < TITLE_STACK_SIZE) {
-		terminal->title_stack[terminal->title_depth++] = xstrdup(terminal_title(terminal));
+		terminal->title_stack[terminal->title_depth++] = xstrdup(current_title(terminal));
 	} else if (action == POP && terminal->title_depth > 0) {
 		char *title = terminal->title_stack[--terminal->title_depth];
 		set_title(terminal, span_of(title));
@@ -163,7 +168,7 @@ static void restore_detail(struct terminal *terminal, struct span text)
 	}
 }
 
-void osc_run(struct terminal *terminal, const struct token *token)
+void osc_run(struct terminal *terminal, const struct terminal_token *token)
 {
 	struct span text = token->text;
 	int number = field_number(field_take(&text, ';'));

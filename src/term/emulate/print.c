@@ -1,7 +1,7 @@
 #include "term/emulate/print.h"
 
+#include "term/emulate/libvterm.h"
 #include "term/emulate/screen.h"
-#include "term/emulate/vterm_state.h"
 
 enum {
 	FIRST_REGIONAL_INDICATOR = 0x1f1e6
@@ -21,7 +21,7 @@ void print_wrap(struct terminal *terminal)
 	if (!has_side_margins(terminal) && (scrolls || cursor.row < terminal->rows - 1)) {
 		struct slot *slot = screen_slot(terminal, cursor.row);
 		/* A wide character that does not fit leaves a cell that is no part of the text. */
-		if (!cursor.at_edge || slot->draft.length != terminal->cols) {
+		if (!cursor.at_edge || slot->packed.length != terminal->cols) {
 			struct line *line = cursor_line(terminal);
 			line_set_length(line, cursor_reach(cursor, line));
 		}
@@ -29,7 +29,7 @@ void print_wrap(struct terminal *terminal)
 	}
 	if (scrolls)
 		screen_scroll(terminal, terminal->margins, 1, COLOR_DEFAULT);
-	machine_move(terminal, cursor.row + !scrolls, terminal->margins.left);
+	libvterm_move(terminal, cursor.row + !scrolls, terminal->margins.left);
 }
 
 /* Wraps if `width` cells do not fit. Returns false if they cannot be written at all. */
@@ -57,7 +57,7 @@ static void advance(struct terminal *terminal, int width)
 	struct cursor *cursor = &terminal->cursor;
 	cursor->at_edge = cursor->col + width >= edge;
 	cursor->col = cursor->at_edge ? edge - 1 : cursor->col + width;
-	terminal->machine.cursor_stale |= terminal->fast_path || cursor->at_edge;
+	terminal->libvterm.cursor_stale |= terminal->fast_path || cursor->at_edge;
 	terminal->after_text = true;
 }
 
@@ -68,7 +68,7 @@ static void put_cell(struct terminal *terminal, struct cell cell)
 	if (terminal->fast_path)
 		line_put(cursor_line(terminal), terminal->cursor.col, cell);
 	else
-		machine_put_cell(terminal, cell);
+		libvterm_put_cell(terminal, cell);
 	advance(terminal, cell.width);
 }
 
@@ -94,7 +94,7 @@ static void put_ascii(struct terminal *terminal, struct span text)
 	if (terminal->fast_path)
 		line_put_ascii(cursor_line(terminal), terminal->cursor.col, text, &terminal->pen);
 	else
-		machine_put_text(terminal, text);
+		libvterm_put_text(terminal, text);
 	advance(terminal, count);
 }
 
@@ -160,7 +160,7 @@ bool print_may_join(struct grapheme grapheme, bool after_text)
 static void widen(struct terminal *terminal, int col, struct span text, struct style style)
 {
 	struct cursor before = terminal->cursor;
-	machine_move(terminal, before.row, col);
+	libvterm_move(terminal, before.row, col);
 	if (terminal->cursor.col != col || !make_room(terminal, 2)) {
 		terminal->cursor = before;
 		return;

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "term/emulate/mode_changes.h"
+#include "term/emulate/modes.h"
 
 enum {
 	MAX_COLOR_REPLIES = 256
@@ -74,9 +74,8 @@ static void answer_csi(const struct terminal *terminal, int command, int first,
 		break;
 	case COMMAND(0, '$', 'p'):
 	case COMMAND('?', '$', 'p'):
-		buffer_printf(
-			reply, "\033[%s%d;%d$y", leader, first,
-			(int)switches_get_mode(terminal, first + (*leader ? MODE_PRIVATE : 0)));
+		buffer_printf(reply, "\033[%s%d;%d$y", leader, first,
+		              (int)modes_get_mode(terminal, first + (*leader ? MODE_PRIVATE : 0)));
 		break;
 	case COMMAND('?', 0, 'u'):
 		buffer_printf(reply, "\033[?%uu", terminal->modes.kitty_flags);

@@ -4,7 +4,7 @@
 #include "term/parse/scan.h"
 
 struct writing {
-	struct draft *draft;
+	struct packed_row *packed;
 	const struct style *pen;
 	int col, cols;
 	bool after_text;
@@ -12,14 +12,14 @@ struct writing {
 
 static void advance(struct writing *writing)
 {
-	writing->col = writing->draft->length;
+	writing->col = writing->packed->length;
 	writing->after_text = true;
 }
 
 static void reach_cursor(struct writing *writing)
 {
-	if (writing->draft->length < writing->col)
-		draft_pad(writing->draft, writing->col);
+	if (writing->packed->length < writing->col)
+		packed_row_pad(writing->packed, writing->col);
 }
 
 /* Each of the take_ functions returns how many bytes it took. */
@@ -29,7 +29,7 @@ static size_t take_ascii(struct writing *writing, struct span bytes)
 	bytes.length =
 		scan_plain((struct span){bytes.data, bytes.length < room ? bytes.length : room});
 	reach_cursor(writing);
-	draft_add_ascii(writing->draft, bytes, writing->pen);
+	packed_row_add_ascii(writing->packed, bytes, writing->pen);
 	advance(writing);
 	return bytes.length;
 }
@@ -39,7 +39,7 @@ static bool add_character(struct writing *writing, uint32_t codepoint, int width
 	if (width == 0 || writing->col + width > writing->cols)
 		return false;
 	reach_cursor(writing);
-	draft_add_character(writing->draft, codepoint, width, writing->pen);
+	packed_row_add_character(writing->packed, codepoint, width, writing->pen);
 	advance(writing);
 	return true;
 }
@@ -49,12 +49,12 @@ static bool add_uncommon_character(struct writing *writing, uint32_t codepoint)
 	struct grapheme grapheme = grapheme_start(codepoint);
 	char scratch[UTF8_MAX_LENGTH];
 	struct joined joined;
-	bool follows_text = writing->col > 0 && writing->col == writing->draft->length;
+	bool follows_text = writing->col > 0 && writing->col == writing->packed->length;
 	if (!follows_text || !print_may_join(grapheme, writing->after_text) ||
-	    !print_join(draft_last_text(writing->draft, scratch), codepoint, &joined))
+	    !print_join(packed_row_last_text(writing->packed, scratch), codepoint, &joined))
 		return add_character(writing, codepoint, grapheme.width);
-	draft_replace_last(writing->draft, joined.text, joined.width);
-	if (writing->draft->length > writing->col)
+	packed_row_replace_last(writing->packed, joined.text, joined.width);
+	if (writing->packed->length > writing->col)
 		advance(writing);
 	return true;
 }
@@ -71,25 +71,25 @@ static size_t take_character(struct writing *writing, struct span bytes)
 	if (!added)
 		return 0;
 	/* A mark has joined a cell that may have another style than the pen. */
-	if (!style_equals(&writing->draft->style, writing->pen))
+	if (!style_equals(&writing->packed->style, writing->pen))
 		return length;
 	struct span rest = {bytes.data + length, bytes.length - length};
-	size_t more = draft_add_common(writing->draft, rest, writing->cols);
+	size_t more = packed_row_add_common(writing->packed, rest, writing->cols);
 	if (more > 0)
 		advance(writing);
 	return length + more;
 }
 
-size_t drafting_run(struct terminal *terminal, struct span bytes)
+size_t row_fast_path_run(struct terminal *terminal, struct span bytes)
 {
 	struct cursor *cursor = &terminal->cursor;
 	struct slot *slot = screen_slot(terminal, cursor->row);
-	if (slot->line.length > 0 || slot->draft.length > cursor->col || cursor->at_edge ||
+	if (slot->line.length > 0 || slot->packed.length > cursor->col || cursor->at_edge ||
 	    terminal->settings.insert || has_side_margins(terminal) ||
 	    terminal->charsets.designated[terminal->charsets.active])
 		return 0;
 
-	struct writing writing = {&slot->draft, &terminal->pen, cursor->col, terminal->cols,
+	struct writing writing = {&slot->packed, &terminal->pen, cursor->col, terminal->cols,
 	                          terminal->after_text};
 	size_t done = 0;
 	for (size_t taken = 1; taken > 0 && done < bytes.length && writing.col < writing.cols;) {
@@ -102,6 +102,6 @@ size_t drafting_run(struct terminal *terminal, struct span bytes)
 	cursor->at_edge = writing.col == writing.cols;
 	cursor->col = writing.col - cursor->at_edge;
 	terminal->after_text = writing.after_text;
-	terminal->machine.cursor_stale = true;
+	terminal->libvterm.cursor_stale = true;
 	return done;
 }

@@ -4,4 +4,4 @@
 #include "term/emulate/state.h"
 
 /* Takes text, as far as the row goes. Returns how many bytes, which may be 0. */
-size_t drafting_run(struct terminal *terminal, struct span bytes);
+size_t row_fast_path_run(struct terminal *terminal, struct span bytes);

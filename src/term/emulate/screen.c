@@ -22,9 +22,9 @@ static void keep_in_history(struct terminal *terminal, int count)
 	for (int row = 0; row < count; row++) {
 		struct slot *slot = screen_slot(terminal, row);
 		trim_overhang(terminal, &slot->line);
-		if (slot->draft.length > 0)
+		if (slot->packed.length > 0)
 			history_push_record(terminal->history,
-			                    draft_record(&slot->draft, &slot->line));
+			                    packed_row_record(&slot->packed, &slot->line));
 		else
 			history_push(terminal->history, &slot->line);
 	}
@@ -32,7 +32,7 @@ static void keep_in_history(struct terminal *terminal, int count)
 
 static void scroll_whole_rows(struct terminal *terminal, struct margins area, int count)
 {
-	bool leaves_the_top = area.top == 0 && count > 0 && !terminal->machine.deleting;
+	bool leaves_the_top = area.top == 0 && count > 0 && !terminal->libvterm.deleting;
 	if (leaves_the_top && terminal->screen == &terminal->main)
 		keep_in_history(terminal, count);
 	grid_scroll(&terminal->screen->grid, area.top, area.bottom, count);
@@ -76,12 +76,12 @@ void screen_shift(struct terminal *terminal, struct margins area, int count)
 		           terminal->pen.background);
 }
 
-/* Spares a draft from becoming cells when all of it goes, or none. */
+/* Spares a packed row from becoming cells when all of it goes, or none. */
 static void cut_row(struct slot *slot, int col)
 {
 	if (col == 0)
-		draft_clear(&slot->draft);
-	else if (col < slot->draft.length)
+		packed_row_clear(&slot->packed);
+	else if (col < slot->packed.length)
 		slot_unpack(slot);
 	if (col < slot->line.length)
 		line_set_length(&slot->line, col);

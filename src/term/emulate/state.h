@@ -1,11 +1,12 @@
 /* Everything that a terminal is. Private to src/term. */
 #pragma once
 
+#include "term/model/modes.h"
+#include "term/model/types.h"
 #include "term/parse/tokenizer.h"
 #include "term/storage/grid.h"
 #include "term/storage/history.h"
 #include "term/storage/links.h"
-#include "term/terminal.h"
 
 enum {
 	KITTY_STACK_SIZE = 8,
@@ -40,7 +41,7 @@ struct saved_cursor {
 
 /* What the main and the alternate screen each have of their own. */
 struct screen {
-	struct grid grid;
+	struct screen_grid grid;
 	struct saved_cursor saved;
 	uint8_t kitty_stack[KITTY_STACK_SIZE]; /* the flags in force are at `kitty_depth` */
 	int kitty_depth;
@@ -56,8 +57,8 @@ struct settings {
 	enum cursor_shape cursor_shape;
 };
 
-/* Belongs to machine.c. */
-struct machine {
+/* Belongs to libvterm.c. */
+struct libvterm {
 	struct VTerm *vterm;
 	struct VTermState *state;
 	bool cursor_stale;       /* the cursor has moved without libvterm */
@@ -84,7 +85,7 @@ struct terminal {
 	bool after_text; /* nothing has come since the last character, so its grapheme may go on */
 
 	struct tokenizer tokenizer;
-	struct machine machine;
+	struct libvterm libvterm;
 	bool fast_path;
 
 	/* Pointers, because reading a constant terminal fills their caches. */

@@ -38,14 +38,15 @@ static struct span held(const struct tokenizer *tokenizer)
 	return (struct span){tokenizer->held, tokenizer->length};
 }
 
-static void emit(struct token *token, enum token_kind kind, uint32_t code)
+static void emit(struct terminal_token *token, enum token_kind kind, uint32_t code)
 {
 	token->kind = kind;
 	token->code = code;
 }
 
 /* Each of the read_ functions returns how many bytes it took, which is 0 when it gives up. */
-static size_t read_ground(struct tokenizer *tokenizer, struct span bytes, struct token *token)
+static size_t read_ground(struct tokenizer *tokenizer, struct span bytes,
+                          struct terminal_token *token)
 {
 	uint8_t byte = bytes.data[0];
 	if (byte >= ' ' && byte < DEL) {
@@ -64,7 +65,8 @@ static size_t read_ground(struct tokenizer *tokenizer, struct span bytes, struct
 	return 1;
 }
 
-static size_t read_character(struct tokenizer *tokenizer, uint8_t byte, struct token *token)
+static size_t read_character(struct tokenizer *tokenizer, uint8_t byte,
+                             struct terminal_token *token)
 {
 	uint32_t codepoint = REPLACEMENT_CHARACTER;
 	bool continues = (byte & 0xc0) == 0x80;
@@ -89,7 +91,7 @@ static void begin_string(struct tokenizer *tokenizer)
 		buffer_truncate(&tokenizer->string, 0);
 }
 
-static void continue_escape(struct tokenizer *tokenizer, uint8_t byte, struct token *token)
+static void continue_escape(struct tokenizer *tokenizer, uint8_t byte, struct terminal_token *token)
 {
 	if (byte < '0')
 		return;
@@ -106,7 +108,7 @@ static void continue_escape(struct tokenizer *tokenizer, uint8_t byte, struct to
 	}
 }
 
-static size_t read_sequence(struct tokenizer *tokenizer, uint8_t byte, struct token *token)
+static size_t read_sequence(struct tokenizer *tokenizer, uint8_t byte, struct terminal_token *token)
 {
 	if (byte == ESC || byte == CANCEL || byte == SUBSTITUTE || byte > DEL) {
 		tokenizer->state = TOKENIZER_GROUND;
@@ -137,7 +139,7 @@ static size_t string_room(const struct tokenizer *tokenizer)
 	return (in_osc(tokenizer) ? OSC_MAX_LENGTH : STRING_MAX_LENGTH) - tokenizer->string.length;
 }
 
-static void end_string(struct tokenizer *tokenizer, bool with_bell, struct token *token)
+static void end_string(struct tokenizer *tokenizer, bool with_bell, struct terminal_token *token)
 {
 	emit(token, TOKEN_STRING, (uint8_t)tokenizer->held[1]);
 	token->text = buffer_span(&tokenizer->string);
@@ -146,7 +148,8 @@ static void end_string(struct tokenizer *tokenizer, bool with_bell, struct token
 	tokenizer->state = TOKENIZER_GROUND;
 }
 
-static size_t read_string(struct tokenizer *tokenizer, struct span bytes, struct token *token)
+static size_t read_string(struct tokenizer *tokenizer, struct span bytes,
+                          struct terminal_token *token)
 {
 	size_t length = 0;
 	while (length < bytes.length && (uint8_t)bytes.data[length] >= ' ')
@@ -167,7 +170,8 @@ static size_t read_string(struct tokenizer *tokenizer, struct span bytes, struct
 }
 
 /* ESC ends a string whatever follows, and unless that is a backslash it also starts a sequence. */
-static size_t read_string_end(struct tokenizer *tokenizer, uint8_t byte, struct token *token)
+static size_t read_string_end(struct tokenizer *tokenizer, uint8_t byte,
+                              struct terminal_token *token)
 {
 	end_string(tokenizer, false, token);
 	if (byte == '\\')
@@ -176,7 +180,8 @@ static size_t read_string_end(struct tokenizer *tokenizer, uint8_t byte, struct 
 	return 0;
 }
 
-static size_t read_some(struct tokenizer *tokenizer, struct span bytes, struct token *token)
+static size_t read_some(struct tokenizer *tokenizer, struct span bytes,
+                        struct terminal_token *token)
 {
 	switch (tokenizer->state) {
 	case TOKENIZER_CHARACTER:
@@ -193,7 +198,7 @@ static size_t read_some(struct tokenizer *tokenizer, struct span bytes, struct t
 	}
 }
 
-void tokenizer_next(struct tokenizer *tokenizer, struct span *bytes, struct token *token)
+void tokenizer_next(struct tokenizer *tokenizer, struct span *bytes, struct terminal_token *token)
 {
 	token->kind = TOKEN_NONE;
 	do {

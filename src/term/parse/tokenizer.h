@@ -16,7 +16,7 @@ enum token_kind {
 	TOKEN_STRING,    /* `text`, and in `code` what followed ESC: ']' for OSC, 'P' for DCS... */
 };
 
-struct token {
+struct terminal_token {
 	enum token_kind kind;
 	uint32_t code;
 	struct span text; /* borrowed until the next call */
@@ -46,7 +46,7 @@ struct tokenizer {
 void tokenizer_finish(struct tokenizer *tokenizer);
 
 /* Takes at most one token off the front of `bytes`, which must not be empty. */
-void tokenizer_next(struct tokenizer *tokenizer, struct span *bytes, struct token *token);
+void tokenizer_next(struct tokenizer *tokenizer, struct span *bytes, struct terminal_token *token);
 
 /* Adds the bytes that would bring a new tokenizer to this state. */
 void tokenizer_append_pending(const struct tokenizer *tokenizer, struct buffer *out);

@@ -6,7 +6,7 @@
 #include "term/storage/line_edit.h"
 #include "term/storage/record.h"
 
-struct block block_share(struct block *block)
+struct history_block block_share(struct history_block *block)
 {
 	if (!block->owners) {
 		block->owners = xmalloc(sizeof(*block->owners));
@@ -16,7 +16,7 @@ struct block block_share(struct block *block)
 	return *block;
 }
 
-void block_finish(struct block *block)
+void block_finish(struct history_block *block)
 {
 	if (block->owners && --*block->owners > 0)
 		return;
@@ -24,22 +24,22 @@ void block_finish(struct block *block)
 	free(block->bytes);
 }
 
-static void replace_bytes(struct block *block, uint8_t *bytes, size_t squeezed_size)
+static void replace_bytes(struct history_block *block, uint8_t *bytes, size_t compressed_size)
 {
 	block_finish(block);
 	block->bytes = bytes;
 	block->capacity = block->size;
-	block->squeezed_size = squeezed_size;
+	block->compressed_size = compressed_size;
 	block->owners = NULL;
 }
 
-static void stop_sharing(struct block *block)
+static void stop_sharing(struct history_block *block)
 {
 	if (block->owners)
 		replace_bytes(block, memcpy(xmalloc(block->size), block->bytes, block->size), 0);
 }
 
-static void count_record(struct block *block, struct record_header header)
+static void count_record(struct history_block *block, struct record_header header)
 {
 	block->size += header.size;
 	block->records++;
@@ -50,7 +50,7 @@ static void count_record(struct block *block, struct record_header header)
 		block->widest = header.text_length;
 }
 
-static uint8_t *reserve(struct block *block, size_t size)
+static uint8_t *reserve(struct history_block *block, size_t size)
 {
 	stop_sharing(block);
 	if (block->size + size > block->capacity)
@@ -58,28 +58,28 @@ static uint8_t *reserve(struct block *block, size_t size)
 	return block->bytes + block->size;
 }
 
-void block_append(struct block *block, const struct line *line)
+void block_append(struct history_block *block, const struct line *line)
 {
 	count_record(block, record_pack(line, reserve(block, record_max_size(line))));
 }
 
-void block_append_record(struct block *block, const uint8_t *record)
+void block_append_record(struct history_block *block, const uint8_t *record)
 {
 	struct record_header header = record_header(record);
 	memcpy(reserve(block, header.size), record, header.size);
 	count_record(block, header);
 }
 
-void block_seal(struct block *block)
+void block_seal(struct history_block *block)
 {
-	if (block->squeezed_size)
+	if (block->compressed_size)
 		return;
 	stop_sharing(block);
 	block->bytes = xreallocarray(block->bytes, block->size, 1);
 	block->capacity = block->size;
 }
 
-void block_squeeze(struct block *block)
+void block_compress(struct history_block *block)
 {
 	int room = LZ4_compressBound((int)block->size);
 	char *scratch = xmalloc(room);
@@ -88,27 +88,28 @@ void block_squeeze(struct block *block)
 	free(scratch);
 }
 
-static uint8_t *decompress(const struct block *block, void *out)
+static uint8_t *decompress(const struct history_block *block, void *out)
 {
-	LZ4_decompress_safe((char *)block->bytes, out, (int)block->squeezed_size, (int)block->size);
+	LZ4_decompress_safe((char *)block->bytes, out, (int)block->compressed_size,
+	                    (int)block->size);
 	return out;
 }
 
-struct block block_expand(const struct block *block, struct buffer *scratch)
+struct history_block block_expand(const struct history_block *block, struct buffer *scratch)
 {
-	struct block copy = *block;
-	if (block->squeezed_size)
+	struct history_block copy = *block;
+	if (block->compressed_size)
 		copy.bytes = decompress(block, buffer_reserve(scratch, block->size));
 	return copy;
 }
 
-void block_unsqueeze(struct block *block)
+void block_decompress(struct history_block *block)
 {
-	if (block->squeezed_size)
+	if (block->compressed_size)
 		replace_bytes(block, decompress(block, xmalloc(block->size)), 0);
 }
 
-void block_truncate(struct block *block, size_t record)
+void block_truncate(struct history_block *block, size_t record)
 {
 	block->size = 0;
 	block->records = 0;
@@ -117,7 +118,7 @@ void block_truncate(struct block *block, size_t record)
 		count_record(block, record_header(block->bytes + block->size));
 }
 
-bool block_keeps_rows(const struct block *block, int cols)
+bool block_keeps_rows(const struct history_block *block, int cols)
 {
 	return cols == block->cols || (!block->has_wraps && block->widest <= cols);
 }
@@ -146,7 +147,7 @@ static void add_marks(struct block_row *row, struct record_header header)
 }
 
 /* Pours a record into `row` and as many more as it needs. Returns the last. */
-static struct block_row *flow_record(const struct block *block, size_t record, int cols,
+static struct block_row *flow_record(const struct history_block *block, size_t record, int cols,
                                      struct block_row *row, struct block_layout *layout)
 {
 	struct record_header header = record_header(block->bytes + record);
@@ -167,7 +168,7 @@ static struct block_row *flow_record(const struct block *block, size_t record, i
 	}
 }
 
-void block_lay_out(const struct block *block, int cols, struct block_layout *layout)
+void block_lay_out(const struct history_block *block, int cols, struct block_layout *layout)
 {
 	bool keep_rows = block_keeps_rows(block, cols);
 	struct block_row *row = NULL;
@@ -188,7 +189,8 @@ void block_lay_out(const struct block *block, int cols, struct block_layout *lay
 	}
 }
 
-void block_read(const struct block *block, const struct block_row *row, int cols, struct line *line)
+void block_read(const struct history_block *block, const struct block_row *row, int cols,
+                struct line *line)
 {
 	line_clear(line);
 	line->flags = row->flags;

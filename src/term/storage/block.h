@@ -6,12 +6,12 @@
 
 #include "term/model/line.h"
 
-struct block {
+struct history_block {
 	uint8_t *bytes;
 	size_t size, capacity;
-	size_t squeezed_size; /* if not 0, `bytes` holds this many, and is the LZ4 of `size` */
-	int *owners;          /* how many blocks share the bytes; NULL if they never were shared */
-	int cols;             /* the width they were written at */
+	size_t compressed_size; /* if not 0, `bytes` holds this many, and is the LZ4 of `size` */
+	int *owners; /* how many blocks share the bytes; NULL if they never were shared */
+	int cols;    /* the width they were written at */
 	int records;
 	int widest;
 	bool has_wraps;
@@ -40,23 +40,23 @@ struct block_layout {
 };
 
 /* A copy that shares the bytes, until either is changed. */
-struct block block_share(struct block *block);
-void block_finish(struct block *block);
-void block_append(struct block *block, const struct line *line);
-void block_append_record(struct block *block, const uint8_t *record);
+struct history_block block_share(struct history_block *block);
+void block_finish(struct history_block *block);
+void block_append(struct history_block *block, const struct line *line);
+void block_append_record(struct history_block *block, const uint8_t *record);
 /* Gives back the memory that was kept for more lines. */
-void block_seal(struct block *block);
+void block_seal(struct history_block *block);
 /* Compresses it. It then takes no more lines, and is read through block_expand(). */
-void block_squeeze(struct block *block);
+void block_compress(struct history_block *block);
 /* A copy to read, which is not finished. Its bytes are borrowed from `block` or from `scratch`. */
-struct block block_expand(const struct block *block, struct buffer *scratch);
-void block_unsqueeze(struct block *block);
+struct history_block block_expand(const struct history_block *block, struct buffer *scratch);
+void block_decompress(struct history_block *block);
 /* Drops the record at `record`, and all after it. */
-void block_truncate(struct block *block, size_t record);
+void block_truncate(struct history_block *block, size_t record);
 
 /* Whether each record is one row at this width. */
-bool block_keeps_rows(const struct block *block, int cols);
+bool block_keeps_rows(const struct history_block *block, int cols);
 /* Replaces what `layout` holds, which the caller frees. */
-void block_lay_out(const struct block *block, int cols, struct block_layout *layout);
-void block_read(const struct block *block, const struct block_row *row, int cols,
+void block_lay_out(const struct history_block *block, int cols, struct block_layout *layout);
+void block_read(const struct history_block *block, const struct block_row *row, int cols,
                 struct line *line);

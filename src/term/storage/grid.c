@@ -4,9 +4,9 @@
 
 #include "term/storage/record.h"
 
-void grid_init(struct grid *grid, int rows)
+void grid_init(struct screen_grid *grid, int rows)
 {
-	*grid = (struct grid){
+	*grid = (struct screen_grid){
 		.slots = xcalloc(rows, sizeof(*grid->slots)),
 		.ring = xcalloc(rows, sizeof(*grid->ring)),
 		.rows = rows,
@@ -15,7 +15,7 @@ void grid_init(struct grid *grid, int rows)
 		grid->ring[i] = &grid->slots[i];
 }
 
-void grid_init_copy(struct grid *grid, const struct grid *source)
+void grid_init_copy(struct screen_grid *grid, const struct screen_grid *source)
 {
 	grid_init(grid, source->rows);
 	for (int row = 0; row < grid->rows; row++) {
@@ -27,37 +27,38 @@ void grid_init_copy(struct grid *grid, const struct grid *source)
 	}
 }
 
-void grid_finish(struct grid *grid)
+void grid_finish(struct screen_grid *grid)
 {
 	for (int i = 0; i < grid->rows; i++) {
 		line_finish(&grid->slots[i].line);
-		draft_finish(&grid->slots[i].draft);
+		packed_row_finish(&grid->slots[i].packed);
 	}
 	free(grid->slots);
 	free(grid->ring);
-	*grid = (struct grid){0};
+	*grid = (struct screen_grid){0};
 }
 
 void slot_clear(struct slot *slot)
 {
 	line_clear(&slot->line);
-	draft_clear(&slot->draft);
+	packed_row_clear(&slot->packed);
 }
 
 void slot_unpack(struct slot *slot)
 {
-	record_unpack(draft_record(&slot->draft, &slot->line), 0, slot->draft.length, &slot->line);
-	draft_clear(&slot->draft);
+	record_unpack(packed_row_record(&slot->packed, &slot->line), 0, slot->packed.length,
+	              &slot->line);
+	packed_row_clear(&slot->packed);
 }
 
-static void swap_rows(struct grid *grid, int first, int second)
+static void swap_rows(struct screen_grid *grid, int first, int second)
 {
 	struct slot *slot = grid_slot(grid, first);
 	*grid_place(grid, first) = grid_slot(grid, second);
 	*grid_place(grid, second) = slot;
 }
 
-void grid_scroll(struct grid *grid, int top, int bottom, int count)
+void grid_scroll(struct screen_grid *grid, int top, int bottom, int count)
 {
 	int distance = abs(count);
 	int leaving = count > 0 ? top : bottom - distance;
@@ -77,7 +78,7 @@ void grid_scroll(struct grid *grid, int top, int bottom, int count)
 	}
 }
 
-int grid_used_rows(const struct grid *grid)
+int grid_used_rows(const struct screen_grid *grid)
 {
 	int rows = grid->rows;
 	while (rows > 0) {

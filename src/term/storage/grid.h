@@ -4,43 +4,43 @@
 #include "term/storage/line_edit.h"
 #include "term/storage/packed_row.h"
 
-/* While the draft has any cells the line has none, and holds only the flags. */
+/* While `packed` has any cells the line has none, and holds only the flags. */
 struct slot {
 	struct line line;
-	struct draft draft;
+	struct packed_row packed;
 };
 
-struct grid {
+struct screen_grid {
 	struct slot *slots;
 	struct slot **ring;
 	int rows;
 	int top; /* the index in `ring` of row 0 */
 };
 
-void grid_init(struct grid *grid, int rows);
-void grid_init_copy(struct grid *grid, const struct grid *source);
-void grid_finish(struct grid *grid);
+void grid_init(struct screen_grid *grid, int rows);
+void grid_init_copy(struct screen_grid *grid, const struct screen_grid *source);
+void grid_finish(struct screen_grid *grid);
 
-static inline struct slot **grid_place(const struct grid *grid, int row)
+static inline struct slot **grid_place(const struct screen_grid *grid, int row)
 {
 	int index = grid->top + row;
 	return &grid->ring[index < grid->rows ? index : index - grid->rows];
 }
 
-static inline struct slot *grid_slot(const struct grid *grid, int row)
+static inline struct slot *grid_slot(const struct screen_grid *grid, int row)
 {
 	return *grid_place(grid, row);
 }
 
 void slot_clear(struct slot *slot);
-/* Turns the draft into cells. */
+/* Turns the packed row into cells. */
 void slot_unpack(struct slot *slot);
 
 /* The row as cells. */
-static inline struct line *grid_row(const struct grid *grid, int row)
+static inline struct line *grid_row(const struct screen_grid *grid, int row)
 {
 	struct slot *slot = grid_slot(grid, row);
-	if (slot->draft.length > 0)
+	if (slot->packed.length > 0)
 		slot_unpack(slot);
 	return &slot->line;
 }
@@ -49,7 +49,7 @@ static inline struct line *grid_row(const struct grid *grid, int row)
  * Moves the rows from `top` up to `bottom` upward by `count`, or downward if that is negative, and
  * by no more than there are. Those that come in are empty.
  */
-void grid_scroll(struct grid *grid, int top, int bottom, int count);
+void grid_scroll(struct screen_grid *grid, int top, int bottom, int count);
 
 /* How many rows there are down to the last one with text or a mark. */
-int grid_used_rows(const struct grid *grid);
+int grid_used_rows(const struct screen_grid *grid);

@@ -17,15 +17,15 @@ enum {
 
 static size_t block_count(const struct history *history)
 {
-	return history->blocks.length / sizeof(struct block);
+	return history->blocks.length / sizeof(struct history_block);
 }
 
-static struct block *block_at(const struct history *history, size_t index)
+static struct history_block *block_at(const struct history *history, size_t index)
 {
-	return (struct block *)(void *)history->blocks.data + index;
+	return (struct history_block *)(void *)history->blocks.data + index;
 }
 
-static struct block *last_block(const struct history *history)
+static struct history_block *last_block(const struct history *history)
 {
 	return block_at(history, block_count(history) - 1);
 }
@@ -43,7 +43,7 @@ void history_init_shared(struct history *history, struct history *source)
 	history->layout = (struct block_layout){0};
 	history->layout_line = -1;
 	for (size_t i = 0; i < block_count(source); i++) {
-		struct block block = block_share(block_at(source, i));
+		struct history_block block = block_share(block_at(source, i));
 		buffer_append(&history->blocks, &block, sizeof(block));
 	}
 }
@@ -58,7 +58,7 @@ void history_finish(struct history *history)
 
 static void drop_first_block(struct history *history)
 {
-	struct block *block = block_at(history, 0);
+	struct history_block *block = block_at(history, 0);
 	history->records -= block->records;
 	history->size -= block->size;
 	block_finish(block);
@@ -72,12 +72,12 @@ void history_clear(struct history *history)
 }
 
 /* The last block that starts at or before a line, or an offset; or else the first. */
-static struct block *find_block(const struct history *history, int64_t key, bool by_offset)
+static struct history_block *find_block(const struct history *history, int64_t key, bool by_offset)
 {
 	size_t low = 0;
 	for (size_t high = block_count(history); high - low > 1;) {
 		size_t middle = (low + high) / 2;
-		const struct block *block = block_at(history, middle);
+		const struct history_block *block = block_at(history, middle);
 		if ((by_offset ? block->first_offset : block->first_line) <= key)
 			low = middle;
 		else
@@ -86,34 +86,34 @@ static struct block *find_block(const struct history *history, int64_t key, bool
 	return block_at(history, low);
 }
 
-static void squeeze_old_blocks(struct history *history)
+static void compress_old_blocks(struct history *history)
 {
-	struct block *recent = find_block(history, history->end_line - RECENT_LINES, false);
+	struct history_block *recent = find_block(history, history->end_line - RECENT_LINES, false);
 	for (size_t i = recent - block_at(history, 0); i > 0; i--) {
-		if (block_at(history, i - 1)->squeezed_size)
+		if (block_at(history, i - 1)->compressed_size)
 			return;
-		block_squeeze(block_at(history, i - 1));
+		block_compress(block_at(history, i - 1));
 	}
 }
 
-static bool takes_more(const struct block *block, int cols)
+static bool takes_more(const struct history_block *block, int cols)
 {
-	if (block->cols != cols || block->squeezed_size)
+	if (block->cols != cols || block->compressed_size)
 		return false;
 	if (block->ends_wrapped)
 		return block->size < BLOCK_MAX_SIZE;
 	return block->records < BLOCK_RECORDS && block->size < BLOCK_SIZE;
 }
 
-static struct block *open_block(struct history *history)
+static struct history_block *open_block(struct history *history)
 {
 	if (block_count(history) > 0) {
 		if (takes_more(last_block(history), history->cols))
 			return last_block(history);
 		block_seal(last_block(history));
-		squeeze_old_blocks(history);
+		compress_old_blocks(history);
 	}
-	struct block block = {
+	struct history_block block = {
 		.cols = history->cols,
 		.first_line = history->end_line,
 		.first_offset = history->end_offset,
@@ -132,7 +132,7 @@ static void trim(struct history *history)
 		drop_first_block(history);
 }
 
-static void count_line(struct history *history, struct block *block, size_t size_before)
+static void count_line(struct history *history, struct history_block *block, size_t size_before)
 {
 	block->rows++;
 	history->records++;
@@ -145,7 +145,7 @@ static void count_line(struct history *history, struct block *block, size_t size
 
 void history_push(struct history *history, const struct line *line)
 {
-	struct block *block = open_block(history);
+	struct history_block *block = open_block(history);
 	size_t size_before = block->size;
 	block_append(block, line);
 	count_line(history, block, size_before);
@@ -153,7 +153,7 @@ void history_push(struct history *history, const struct line *line)
 
 void history_push_record(struct history *history, const uint8_t *record)
 {
-	struct block *block = open_block(history);
+	struct history_block *block = open_block(history);
 	size_t size_before = block->size;
 	block_append_record(block, record);
 	count_line(history, block, size_before);
@@ -169,19 +169,19 @@ int64_t history_first_line(const struct history *history)
 {
 	if (block_count(history) == 0)
 		return history->end_line;
-	const struct block *first = block_at(history, 0);
+	const struct history_block *first = block_at(history, 0);
 	int64_t excess = history->records - history->limit;
 	bool hide_excess = excess > 0 && excess < first->records && first->cols == history->cols;
 	return first->first_line + (hide_excess ? excess : 0);
 }
 
-static void lay_out(struct history *history, const struct block *block)
+static void lay_out(struct history *history, const struct history_block *block)
 {
 	history->expanded = block_expand(block, &history->expanded_bytes);
 	block_lay_out(&history->expanded, history->cols, &history->layout);
 }
 
-static const struct block_row *rows_of(struct history *history, const struct block *block)
+static const struct block_row *rows_of(struct history *history, const struct history_block *block)
 {
 	if (history->layout_line != block->first_line) {
 		lay_out(history, block);
@@ -192,14 +192,14 @@ static const struct block_row *rows_of(struct history *history, const struct blo
 
 void history_read(struct history *history, int64_t number, struct line *line)
 {
-	const struct block *block = find_block(history, number, false);
+	const struct history_block *block = find_block(history, number, false);
 	const struct block_row *row = &rows_of(history, block)[number - block->first_line];
 	block_read(&history->expanded, row, history->cols, line);
 }
 
 unsigned history_flags(struct history *history, int64_t number)
 {
-	const struct block *block = find_block(history, number, false);
+	const struct history_block *block = find_block(history, number, false);
 	return rows_of(history, block)[number - block->first_line].flags;
 }
 
@@ -209,7 +209,7 @@ void history_set_cols(struct history *history, int cols)
 		return;
 	history->cols = cols;
 	for (size_t i = 0; i < block_count(history); i++) {
-		struct block *block = block_at(history, i);
+		struct history_block *block = block_at(history, i);
 		if (i > 0)
 			block->first_line = history->end_line;
 		block->rows = block->records;
@@ -222,9 +222,9 @@ void history_set_cols(struct history *history, int cols)
 	history->layout_line = -1;
 }
 
-static struct block take_last_block(struct history *history)
+static struct history_block take_last_block(struct history *history)
 {
-	struct block block = *last_block(history);
+	struct history_block block = *last_block(history);
 	buffer_truncate(&history->blocks, history->blocks.length - sizeof(block));
 	history->records -= block.records;
 	history->size -= block.size;
@@ -235,9 +235,10 @@ static struct block take_last_block(struct history *history)
 }
 
 /* Puts back the first `kept` rows of a block, which must end where a record does. */
-static void restore_head(struct history *history, struct block *block, int kept, size_t size)
+static void restore_head(struct history *history, struct history_block *block, int kept,
+                         size_t size)
 {
-	struct block head = block_share(block);
+	struct history_block head = block_share(block);
 	head.rows = kept;
 	block_truncate(&head, size);
 	buffer_append(&history->blocks, &head, sizeof(head));
@@ -248,10 +249,10 @@ static void restore_head(struct history *history, struct block *block, int kept,
 }
 
 /* Rows of a line that is cut in the middle are packed anew, since records may lie across them. */
-static void restore_rows(struct history *history, struct block *block, int count)
+static void restore_rows(struct history *history, struct history_block *block, int count)
 {
 	struct block_layout layout = {0};
-	block_unsqueeze(block);
+	block_decompress(block);
 	block_lay_out(block, history->cols, &layout);
 	int whole = count;
 	while (whole > 0 && layout.rows[whole - 1].flags & LINE_WRAPPED)
@@ -270,7 +271,7 @@ static void restore_rows(struct history *history, struct block *block, int count
 void history_truncate(struct history *history, int64_t number)
 {
 	while (history->end_line > number) {
-		struct block block = take_last_block(history);
+		struct history_block block = take_last_block(history);
 		if (block.first_line < number)
 			restore_rows(history, &block, (int)(number - block.first_line));
 		block_finish(&block);
@@ -285,7 +286,7 @@ struct anchor anchor_in_row(int64_t offset, int text_length, int col)
 
 struct anchor history_anchor(struct history *history, struct position position)
 {
-	const struct block *block = find_block(history, position.line, false);
+	const struct history_block *block = find_block(history, position.line, false);
 	const struct block_row *row = &rows_of(history, block)[position.line - block->first_line];
 	return anchor_in_row(block->first_offset + row->offset, row->text_length, position.col);
 }
@@ -295,7 +296,7 @@ struct position history_locate(struct history *history, struct anchor anchor)
 	struct position oldest = {history_first_line(history), 0};
 	if (block_count(history) == 0)
 		return oldest;
-	const struct block *block = find_block(history, anchor.offset, true);
+	const struct history_block *block = find_block(history, anchor.offset, true);
 	const struct block_row *rows = rows_of(history, block);
 	int64_t offset = anchor.offset - block->first_offset;
 	int row = 0;

@@ -1,11 +1,11 @@
 /* The lines that have left the screen: packed, numbered, and read at the current width. */
 #pragma once
 
+#include "term/model/types.h"
 #include "term/storage/block.h"
-#include "term/terminal.h"
 
 struct history {
-	struct buffer blocks; /* a queue of struct block, oldest first */
+	struct buffer blocks; /* a queue of struct history_block, oldest first */
 	int cols;
 	int limit;
 	int64_t records;
@@ -14,7 +14,7 @@ struct history {
 	int64_t end_offset; /* the anchor offset at which it starts */
 
 	/* The block that was read last, its rows, and its first line, which is -1 if none was. */
-	struct block expanded;
+	struct history_block expanded;
 	struct buffer expanded_bytes;
 	struct block_layout layout;
 	int64_t layout_line;

@@ -7,74 +7,75 @@
 #include "term/storage/items.h"
 #include "term/storage/record.h"
 
-void draft_finish(struct draft *draft)
+void packed_row_finish(struct packed_row *packed)
 {
-	free(draft->bytes);
-	*draft = (struct draft){0};
+	free(packed->bytes);
+	*packed = (struct packed_row){0};
 }
 
 /* Returns where to write up to `size` bytes. */
-static inline uint8_t *reserve(struct draft *draft, size_t size)
+static inline uint8_t *reserve(struct packed_row *packed, size_t size)
 {
-	size_t needed = sizeof(struct record_header) + draft->size + size;
-	if (needed > draft->capacity) {
-		size_t capacity = draft->capacity;
-		draft->bytes = xgrow(draft->bytes, &capacity, needed, 1);
-		draft->capacity = capacity;
+	size_t needed = sizeof(struct record_header) + packed->size + size;
+	if (needed > packed->capacity) {
+		size_t capacity = packed->capacity;
+		packed->bytes = xgrow(packed->bytes, &capacity, needed, 1);
+		packed->capacity = capacity;
 	}
-	return draft->bytes + sizeof(struct record_header) + draft->size;
+	return packed->bytes + sizeof(struct record_header) + packed->size;
 }
 
 /* The same, in a style. */
-static inline uint8_t *begin_items(struct draft *draft, size_t size, const struct style *style)
+static inline uint8_t *begin_items(struct packed_row *packed, size_t size,
+                                   const struct style *style)
 {
-	uint8_t *out = reserve(draft, STYLE_MAX_SIZE + size);
-	if (style_equals(style, &draft->style))
+	uint8_t *out = reserve(packed, STYLE_MAX_SIZE + size);
+	if (style_equals(style, &packed->style))
 		return out;
-	out = item_put_style(out, &draft->style, style);
-	draft->style = *style;
+	out = item_put_style(out, &packed->style, style);
+	packed->style = *style;
 	return out;
 }
 
-static void end_items(struct draft *draft, const uint8_t *last, const uint8_t *end, int cells)
+static void end_items(struct packed_row *packed, const uint8_t *last, const uint8_t *end, int cells)
 {
-	draft->last_item = last - draft->bytes;
-	draft->size = end - draft->bytes - sizeof(struct record_header);
-	draft->length += cells;
+	packed->last_item = last - packed->bytes;
+	packed->size = end - packed->bytes - sizeof(struct record_header);
+	packed->length += cells;
 }
 
-void draft_pad(struct draft *draft, int col)
+void packed_row_pad(struct packed_row *packed, int col)
 {
-	int count = col - draft->length;
-	uint8_t *out = begin_items(draft, count, &(struct style){0});
+	int count = col - packed->length;
+	uint8_t *out = begin_items(packed, count, &(struct style){0});
 	memset(out, 0, count);
-	end_items(draft, out + count - 1, out + count, count);
+	end_items(packed, out + count - 1, out + count, count);
 }
 
-void draft_add_ascii(struct draft *draft, struct span text, const struct style *style)
+void packed_row_add_ascii(struct packed_row *packed, struct span text, const struct style *style)
 {
-	uint8_t *out = begin_items(draft, text.length, style);
-	end_items(draft, out + text.length - 1, out + text.length, (int)text.length);
+	uint8_t *out = begin_items(packed, text.length, style);
+	end_items(packed, out + text.length - 1, out + text.length, (int)text.length);
 	memcpy(out, text.data, text.length);
 }
 
-void draft_add_character(struct draft *draft, uint32_t codepoint, int width,
-                         const struct style *style)
+void packed_row_add_character(struct packed_row *packed, uint32_t codepoint, int width,
+                              const struct style *style)
 {
-	uint8_t *out = begin_items(draft, CHARACTER_SIZE, style);
-	end_items(draft, out, out + CHARACTER_SIZE, width);
-	draft->has_wide |= width == 2;
+	uint8_t *out = begin_items(packed, CHARACTER_SIZE, style);
+	end_items(packed, out, out + CHARACTER_SIZE, width);
+	packed->has_wide |= width == 2;
 	item_put_character(out, codepoint, width);
 }
 
-size_t draft_add_common(struct draft *draft, struct span bytes, int cols)
+size_t packed_row_add_common(struct packed_row *packed, struct span bytes, int cols)
 {
 	enum {
 		LONG_RUN = 16
 	};
-	int room = cols - draft->length;
-	uint8_t *out = reserve(draft, (size_t)room * CHARACTER_SIZE);
-	uint8_t *last = draft->bytes + draft->last_item;
+	int room = cols - packed->length;
+	uint8_t *out = reserve(packed, (size_t)room * CHARACTER_SIZE);
+	uint8_t *last = packed->bytes + packed->last_item;
 	size_t done = 0;
 	int widths = 0;
 	for (int run = 0; room > 0 && done < bytes.length && run < LONG_RUN;) {
@@ -100,14 +101,14 @@ size_t draft_add_common(struct draft *draft, struct span bytes, int cols)
 		widths |= width;
 		run = 0;
 	}
-	end_items(draft, last, out, cols - room - draft->length);
-	draft->has_wide |= widths >= 2;
+	end_items(packed, last, out, cols - room - packed->length);
+	packed->has_wide |= widths >= 2;
 	return done;
 }
 
-struct span draft_last_text(const struct draft *draft, char scratch[UTF8_MAX_LENGTH])
+struct span packed_row_last_text(const struct packed_row *packed, char scratch[UTF8_MAX_LENGTH])
 {
-	const uint8_t *item = draft->bytes + draft->last_item;
+	const uint8_t *item = packed->bytes + packed->last_item;
 	if (item_is_cluster(*item))
 		return item_cluster(item);
 	if (*item < ITEM_CHARACTER)
@@ -115,23 +116,23 @@ struct span draft_last_text(const struct draft *draft, char scratch[UTF8_MAX_LEN
 	return (struct span){scratch, utf8_write(item_character(item), scratch)};
 }
 
-void draft_replace_last(struct draft *draft, struct span text, int width)
+void packed_row_replace_last(struct packed_row *packed, struct span text, int width)
 {
-	reserve(draft, CLUSTER_MAX_SIZE);
-	uint8_t *item = draft->bytes + draft->last_item;
+	reserve(packed, CLUSTER_MAX_SIZE);
+	uint8_t *item = packed->bytes + packed->last_item;
 	int growth = width - item_width(*item);
-	end_items(draft, item, item_put_cluster(item, text, width), growth);
-	draft->has_wide |= width == 2;
+	end_items(packed, item, item_put_cluster(item, text, width), growth);
+	packed->has_wide |= width == 2;
 }
 
-const uint8_t *draft_record(struct draft *draft, const struct line *line)
+const uint8_t *packed_row_record(struct packed_row *packed, const struct line *line)
 {
 	struct record_header header = {
-		.size = sizeof(header) + draft->size,
-		.has_wide = draft->has_wide,
+		.size = sizeof(header) + packed->size,
+		.has_wide = packed->has_wide,
 		.flags = line->flags,
-		.text_length = draft->length,
+		.text_length = packed->length,
 		.output_end = line->output_end,
 	};
-	return memcpy(draft->bytes, &header, sizeof(header));
+	return memcpy(packed->bytes, &header, sizeof(header));
 }

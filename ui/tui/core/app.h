@@ -5,7 +5,7 @@
 #pragma once
 
 #include "loop/scope.h"
-#include "tty/tty.h"
+#include "tty/device/tty.h"
 #include "tui/core/feature.h"
 #include "tui/core/notice.h"
 #include "tui/core/options.h"

@@ -1,7 +1,7 @@
-#include "term/emulate/mode_changes.h"
+#include "term/emulate/modes.h"
 
+#include "term/emulate/libvterm.h"
 #include "term/emulate/screen.h"
-#include "term/emulate/vterm_state.h"
 
 enum {
 	MODE_COLUMNS = MODE_PRIVATE + 3,
@@ -81,8 +81,8 @@ static void set_mouse_mode(struct terminal_modes *modes, int mode, bool on)
 static void set_margins_in_place(struct terminal *terminal, int top, int bottom)
 {
 	struct cursor cursor = terminal->cursor;
-	machine_set_margins(terminal, (struct margins){top, bottom, 0, terminal->cols});
-	machine_move(terminal, cursor.row, cursor.col);
+	libvterm_set_margins(terminal, (struct margins){top, bottom, 0, terminal->cols});
+	libvterm_move(terminal, cursor.row, cursor.col);
 }
 
 static void set_acting_mode(struct terminal *terminal, int mode, bool on)
@@ -91,10 +91,10 @@ static void set_acting_mode(struct terminal *terminal, int mode, bool on)
 	case MODE_COLUMNS:
 		/* The width is not the program's to choose, but it counts on the side effects. */
 		screen_clear(terminal);
-		machine_set_margins(terminal, whole_screen(terminal));
+		libvterm_set_margins(terminal, whole_screen(terminal));
 		break;
 	case MODE_ORIGIN:
-		machine_set_origin(terminal, on);
+		libvterm_set_origin(terminal, on);
 		break;
 	case MODE_OLD_ALTERNATE:
 	case MODE_ALTERNATE:
@@ -103,18 +103,18 @@ static void set_acting_mode(struct terminal *terminal, int mode, bool on)
 	case MODE_SAVE_CURSOR:
 	case MODE_SAVE_AND_ALTERNATE:
 		if (on)
-			switches_save_cursor(terminal);
+			modes_save_cursor(terminal);
 		if (mode == MODE_SAVE_AND_ALTERNATE)
 			screen_switch(terminal, on);
 		if (!on)
-			switches_restore_cursor(terminal);
+			modes_restore_cursor(terminal);
 		break;
 	default:
 		set_mouse_mode(&terminal->modes, mode, on);
 	}
 }
 
-void switches_set_mode(struct terminal *terminal, int mode, bool on)
+void modes_set_mode(struct terminal *terminal, int mode, bool on)
 {
 	bool frame_begins = mode == MODE_SYNCHRONIZED && on && !terminal->modes.synchronized;
 	if (frame_begins && terminal->callbacks.synchronizing)
@@ -134,7 +134,7 @@ static enum mode_state state_of(bool on)
 	return on ? MODE_SET : MODE_RESET;
 }
 
-enum mode_state switches_get_mode(const struct terminal *terminal, int mode)
+enum mode_state modes_get_mode(const struct terminal *terminal, int mode)
 {
 	const struct flag_mode *flag = find_flag(mode);
 	unsigned tracking = find_choice(tracking_modes, mode);
@@ -152,7 +152,7 @@ enum mode_state switches_get_mode(const struct terminal *terminal, int mode)
 	return mode == MODE_GRAPHEMES ? MODE_ALWAYS_SET : MODE_UNKNOWN;
 }
 
-void switches_append_modes(const struct terminal *terminal, struct buffer *out)
+void modes_append_modes(const struct terminal *terminal, struct buffer *out)
 {
 	const struct terminal_modes *modes = &terminal->modes;
 	for (size_t i = 0; i < COUNT_OF(flag_modes); i++) {
@@ -173,7 +173,7 @@ void switches_append_modes(const struct terminal *terminal, struct buffer *out)
 		buffer_printf(out, "\033[%d q", (int)terminal->settings.cursor_shape);
 }
 
-void switches_change_keyboard(struct terminal *terminal, const struct sequence *sequence)
+void modes_change_keyboard(struct terminal *terminal, const struct sequence *sequence)
 {
 	enum {
 		ADD = 2,
@@ -200,7 +200,7 @@ void switches_change_keyboard(struct terminal *terminal, const struct sequence *
 	terminal->modes.kitty_flags = stack[depth];
 }
 
-void switches_save_cursor(struct terminal *terminal)
+void modes_save_cursor(struct terminal *terminal)
 {
 	struct saved_cursor *saved = &terminal->screen->saved;
 	*saved = (struct saved_cursor){
@@ -213,22 +213,22 @@ void switches_save_cursor(struct terminal *terminal)
 	saved->pen.link = 0;
 }
 
-void switches_restore_cursor(struct terminal *terminal)
+void modes_restore_cursor(struct terminal *terminal)
 {
 	const struct saved_cursor *saved = &terminal->screen->saved;
 	if (saved->origin != terminal->settings.origin)
-		machine_set_origin(terminal, saved->origin);
-	machine_move(terminal, saved->row, saved->col);
+		libvterm_set_origin(terminal, saved->origin);
+	libvterm_move(terminal, saved->row, saved->col);
 	uint32_t link = terminal->pen.link;
 	terminal->pen = saved->pen;
 	terminal->pen.link = link;
 	terminal->charsets = saved->charsets;
 }
 
-void switches_soft_reset(struct terminal *terminal)
+void modes_soft_reset(struct terminal *terminal)
 {
 	struct cursor cursor = terminal->cursor;
-	machine_set_origin(terminal, false);
+	libvterm_set_origin(terminal, false);
 	terminal->cursor = cursor;
 	set_margins_in_place(terminal, 0, terminal->rows);
 	terminal->settings = (struct settings){0};
@@ -239,14 +239,14 @@ void switches_soft_reset(struct terminal *terminal)
 	terminal->modes.application_keypad = false;
 }
 
-void switches_reset(struct terminal *terminal)
+void modes_reset(struct terminal *terminal)
 {
 	screen_switch(terminal, false);
 	screen_clear(terminal);
-	switches_soft_reset(terminal);
+	modes_soft_reset(terminal);
 	terminal->main = (struct screen){.grid = terminal->main.grid};
 	terminal->modes = (struct terminal_modes){0};
 	terminal->cursor = (struct cursor){0};
-	machine_finish(terminal);
-	machine_init(terminal);
+	libvterm_finish(terminal);
+	libvterm_init(terminal);
 }

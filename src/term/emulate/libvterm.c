@@ -1,4 +1,4 @@
-#include "term/emulate/vterm_state.h"
+#include "term/emulate/libvterm.h"
 
 #include <vterm.h>
 
@@ -20,7 +20,7 @@ static int on_glyph(VTermGlyphInfo *glyph, VTermPos position, void *context)
 	struct terminal *terminal = context;
 	struct cell plain = {.glyph = glyph->chars[0], .width = 1, .style = terminal->pen};
 	line_put(screen_row(terminal, position.row), position.col,
-	         terminal->machine.cell ? *terminal->machine.cell : plain);
+	         terminal->libvterm.cell ? *terminal->libvterm.cell : plain);
 	return 1;
 }
 
@@ -42,7 +42,7 @@ static int on_erase(VTermRect rect, int selective, void *context)
 
 static void feed(const struct terminal *terminal, const char *text)
 {
-	vterm_input_write(terminal->machine.vterm, text, strlen(text));
+	vterm_input_write(terminal->libvterm.vterm, text, strlen(text));
 }
 
 static char *put_number(char *out, int number)
@@ -68,7 +68,7 @@ static void feed_csi(const struct terminal *terminal, int command, int first, in
 	if (command >> 8)
 		*end++ = (char)(command >> 8);
 	*end++ = (char)command;
-	vterm_input_write(terminal->machine.vterm, text, end - text);
+	vterm_input_write(terminal->libvterm.vterm, text, end - text);
 }
 
 static void feed_cursor(const struct terminal *terminal)
@@ -80,27 +80,27 @@ static void feed_cursor(const struct terminal *terminal)
 
 static void catch_up(struct terminal *terminal)
 {
-	if (terminal->machine.cursor_stale)
+	if (terminal->libvterm.cursor_stale)
 		feed_cursor(terminal);
-	terminal->machine.cursor_stale = false;
+	terminal->libvterm.cursor_stale = false;
 }
 
-static VTermPos machine_cursor(const struct terminal *terminal)
+static VTermPos libvterm_cursor(const struct terminal *terminal)
 {
 	VTermPos position;
-	vterm_state_get_cursorpos(terminal->machine.state, &position);
+	vterm_state_get_cursorpos(terminal->libvterm.state, &position);
 	return position;
 }
 
 static void follow_cursor(struct terminal *terminal)
 {
-	VTermPos position = machine_cursor(terminal);
-	machine_move(terminal, position.row, position.col);
-	terminal->machine.cursor_stale =
+	VTermPos position = libvterm_cursor(terminal);
+	libvterm_move(terminal, position.row, position.col);
+	terminal->libvterm.cursor_stale =
 		terminal->cursor.row != position.row || terminal->cursor.col != position.col;
 }
 
-void machine_init(struct terminal *terminal)
+void libvterm_init(struct terminal *terminal)
 {
 	static const VTermStateCallbacks callbacks = {
 		.putglyph = on_glyph,
@@ -112,29 +112,30 @@ void machine_init(struct terminal *terminal)
 	VTermState *state = vterm_obtain_state(vterm);
 	vterm_state_reset(state, 1);
 	vterm_state_set_callbacks(state, &callbacks, terminal);
-	terminal->machine = (struct machine){.vterm = vterm, .state = state, .cursor_stale = true};
+	terminal->libvterm =
+		(struct libvterm){.vterm = vterm, .state = state, .cursor_stale = true};
 	terminal->margins = whole_screen(terminal);
 	feed(terminal, "\033[?7l\033[?69h");
 	if (terminal->settings.origin)
 		feed(terminal, "\033[?6h");
 }
 
-void machine_finish(struct terminal *terminal)
+void libvterm_finish(struct terminal *terminal)
 {
-	vterm_free(terminal->machine.vterm);
+	vterm_free(terminal->libvterm.vterm);
 }
 
 /* libvterm's own resize leaves margins outside the screen, so it is started afresh. */
-void machine_resize(struct terminal *terminal, int old_cols)
+void libvterm_resize(struct terminal *terminal, int old_cols)
 {
 	int stops[TERMINAL_MAX_SIZE];
-	bool custom_tabs = terminal->machine.custom_tabs;
-	int count = custom_tabs ? machine_tab_stops(terminal, old_cols, stops) : 0;
-	machine_finish(terminal);
-	machine_init(terminal);
+	bool custom_tabs = terminal->libvterm.custom_tabs;
+	int count = custom_tabs ? libvterm_tab_stops(terminal, old_cols, stops) : 0;
+	libvterm_finish(terminal);
+	libvterm_init(terminal);
 	if (!custom_tabs)
 		return;
-	terminal->machine.custom_tabs = true;
+	terminal->libvterm.custom_tabs = true;
 	for (int col = TAB_WIDTH; col < old_cols - 1 && col < terminal->cols; col += TAB_WIDTH) {
 		feed_csi(terminal, 'G', col + 1, PARAMETER_MISSING);
 		feed(terminal, "\033[g");
@@ -145,46 +146,46 @@ void machine_resize(struct terminal *terminal, int old_cols)
 	}
 }
 
-void machine_send(struct terminal *terminal, const char *sequence)
+void libvterm_send(struct terminal *terminal, const char *sequence)
 {
 	catch_up(terminal);
 	feed(terminal, sequence);
 	follow_cursor(terminal);
 }
 
-void machine_send_csi(struct terminal *terminal, int command, int first, int second)
+void libvterm_send_csi(struct terminal *terminal, int command, int first, int second)
 {
 	catch_up(terminal);
 	feed_csi(terminal, command, first, second);
 	follow_cursor(terminal);
 }
 
-void machine_put_text(struct terminal *terminal, struct span ascii)
+void libvterm_put_text(struct terminal *terminal, struct span ascii)
 {
 	catch_up(terminal);
-	vterm_input_write(terminal->machine.vterm, ascii.data, ascii.length);
+	vterm_input_write(terminal->libvterm.vterm, ascii.data, ascii.length);
 }
 
 /* A stand-in of the right width goes in its place, since libvterm's own widths are out of date. */
-void machine_put_cell(struct terminal *terminal, struct cell cell)
+void libvterm_put_cell(struct terminal *terminal, struct cell cell)
 {
 	bool wide = cell.width == 2 && terminal->cols > 1;
-	terminal->machine.cell = &cell;
-	machine_put_text(terminal, span_of(wide ? "\u4e00" : "x"));
-	terminal->machine.cell = NULL;
+	terminal->libvterm.cell = &cell;
+	libvterm_put_text(terminal, span_of(wide ? "\u4e00" : "x"));
+	terminal->libvterm.cell = NULL;
 }
 
-void machine_move(struct terminal *terminal, int row, int col)
+void libvterm_move(struct terminal *terminal, int row, int col)
 {
 	struct margins within = addressable_area(terminal);
 	terminal->cursor = (struct cursor){
 		.row = clamp(row, within.top, within.bottom - 1),
 		.col = clamp(col, within.left, within.right - 1),
 	};
-	terminal->machine.cursor_stale = true;
+	terminal->libvterm.cursor_stale = true;
 }
 
-void machine_set_margins(struct terminal *terminal, struct margins margins)
+void libvterm_set_margins(struct terminal *terminal, struct margins margins)
 {
 	terminal->margins = margins;
 	feed_csi(terminal, 'r', margins.top + 1, margins.bottom);
@@ -192,18 +193,18 @@ void machine_set_margins(struct terminal *terminal, struct margins margins)
 	follow_cursor(terminal);
 }
 
-void machine_set_origin(struct terminal *terminal, bool origin)
+void libvterm_set_origin(struct terminal *terminal, bool origin)
 {
 	terminal->settings.origin = origin;
-	machine_send(terminal, origin ? "\033[?6h" : "\033[?6l");
+	libvterm_send(terminal, origin ? "\033[?6h" : "\033[?6l");
 }
 
 /* libvterm does not tell where its tab stops are, so walk its cursor over them and back. */
-int machine_tab_stops(const struct terminal *terminal, int cols, int stops[TERMINAL_MAX_SIZE])
+int libvterm_tab_stops(const struct terminal *terminal, int cols, int stops[TERMINAL_MAX_SIZE])
 {
 	int count = 0;
-	for (feed(terminal, "\r\t"); machine_cursor(terminal).col < cols - 1; feed(terminal, "\t"))
-		stops[count++] = machine_cursor(terminal).col;
+	for (feed(terminal, "\r\t"); libvterm_cursor(terminal).col < cols - 1; feed(terminal, "\t"))
+		stops[count++] = libvterm_cursor(terminal).col;
 	feed_cursor(terminal);
 	return count;
 }

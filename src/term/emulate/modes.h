@@ -16,18 +16,18 @@ enum mode_state {
 	MODE_ALWAYS_SET,
 };
 
-void switches_set_mode(struct terminal *terminal, int mode, bool on);
-enum mode_state switches_get_mode(const struct terminal *terminal, int mode);
+void modes_set_mode(struct terminal *terminal, int mode, bool on);
+enum mode_state modes_get_mode(const struct terminal *terminal, int mode);
 /* Adds the sequences for the modes that are not as at the start, but those that move the cursor. */
-void switches_append_modes(const struct terminal *terminal, struct buffer *out);
+void modes_append_modes(const struct terminal *terminal, struct buffer *out);
 
 /* The kitty protocol's push, pop and set. */
-void switches_change_keyboard(struct terminal *terminal, const struct sequence *sequence);
+void modes_change_keyboard(struct terminal *terminal, const struct sequence *sequence);
 
-void switches_save_cursor(struct terminal *terminal);
-void switches_restore_cursor(struct terminal *terminal);
+void modes_save_cursor(struct terminal *terminal);
+void modes_restore_cursor(struct terminal *terminal);
 
 /* DECSTR. */
-void switches_soft_reset(struct terminal *terminal);
+void modes_soft_reset(struct terminal *terminal);
 /* RIS. History stays, and gains what the main screen showed. */
-void switches_reset(struct terminal *terminal);
+void modes_reset(struct terminal *terminal);

@@ -10,25 +10,25 @@
 #include "term/emulate/state.h"
 
 /* Starts at the terminal's size, with the cursor where it is and no margins. */
-void machine_init(struct terminal *terminal);
-void machine_finish(struct terminal *terminal);
+void libvterm_init(struct terminal *terminal);
+void libvterm_finish(struct terminal *terminal);
 /* Follows the terminal to a new size. Margins are reset; tab stops and the cursor stay. */
-void machine_resize(struct terminal *terminal, int old_cols);
+void libvterm_resize(struct terminal *terminal, int old_cols);
 
 /* Sends a control or a sequence of our own. This and the next end a pending wrap. */
-void machine_send(struct terminal *terminal, const char *sequence);
+void libvterm_send(struct terminal *terminal, const char *sequence);
 /* Sends a CSI without a leader. `second` may be PARAMETER_MISSING. */
-void machine_send_csi(struct terminal *terminal, int command, int first, int second);
+void libvterm_send_csi(struct terminal *terminal, int command, int first, int second);
 
 /* Each writes at the cursor, which the caller then moves. What is written must fit the row. */
-void machine_put_text(struct terminal *terminal, struct span ascii);
-void machine_put_cell(struct terminal *terminal, struct cell cell);
+void libvterm_put_text(struct terminal *terminal, struct span ascii);
+void libvterm_put_cell(struct terminal *terminal, struct cell cell);
 
 /* To a place on the screen; in origin mode, to the nearest place within the margins. */
-void machine_move(struct terminal *terminal, int row, int col);
+void libvterm_move(struct terminal *terminal, int row, int col);
 /* These two also send the cursor home. */
-void machine_set_margins(struct terminal *terminal, struct margins margins);
-void machine_set_origin(struct terminal *terminal, bool origin);
+void libvterm_set_margins(struct terminal *terminal, struct margins margins);
+void libvterm_set_origin(struct terminal *terminal, bool origin);
 
 /* Fills in the tab stops that come before the last of `cols` columns. Returns how many. */
-int machine_tab_stops(const struct terminal *terminal, int cols, int stops[TERMINAL_MAX_SIZE]);
+int libvterm_tab_stops(const struct terminal *terminal, int cols, int stops[TERMINAL_MAX_SIZE]);
