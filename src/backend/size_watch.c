@@ -7,7 +7,7 @@
 #include "proto/lines.h"
 
 enum {
-	PATIENCE_MS = 2000,
+	FIRST_SIZE_TIMEOUT_MS = 2000,
 	RESTART_MS = 5000,
 	LINE_MAX_LENGTH = 32,
 };
@@ -18,7 +18,7 @@ struct size_watch {
 	struct job_address job;
 	size_listener *listener;
 	void *context;
-	struct loop_timer *patience;
+	struct loop_timer *timeout;
 	struct loop_timer *restart;
 	struct line_reader lines;
 };
@@ -41,7 +41,7 @@ static void on_lines(void *context, struct span bytes)
 	while (line_reader_next(&watch->lines, &bytes, LINE_MAX_LENGTH, &line) == STREAM_ITEM)
 		known = parse_size(line, &cols, &rows);
 	if (known) {
-		loop_timer_stop(watch->patience);
+		loop_timer_stop(watch->timeout);
 		watch->listener(watch->context, (int)cols, (int)rows);
 	}
 }
@@ -52,8 +52,8 @@ static void on_ended(void *context, const struct error *error)
 	line_reader_finish(&watch->lines);
 	if (!error || error_may_pass(error))
 		loop_timer_start(watch->restart, RESTART_MS);
-	if (loop_timer_running(watch->patience))
-		loop_timer_start(watch->patience, 0);
+	if (loop_timer_running(watch->timeout))
+		loop_timer_start(watch->timeout, 0);
 }
 
 static void ask(void *context)
@@ -79,8 +79,8 @@ void size_watch_start(struct scope *scope, struct backend *backend, struct job_a
 	struct size_watch *watch = scope_alloc(scope, sizeof(*watch));
 	*watch = (struct size_watch){scope, backend, job, listener, context};
 	scope_on_destroy(scope, release, watch);
-	watch->patience = loop_timer_create(scope, give_up_waiting, watch);
+	watch->timeout = loop_timer_create(scope, give_up_waiting, watch);
 	watch->restart = loop_timer_create(scope, ask, watch);
-	loop_timer_start(watch->patience, PATIENCE_MS);
+	loop_timer_start(watch->timeout, FIRST_SIZE_TIMEOUT_MS);
 	ask(watch);
 }

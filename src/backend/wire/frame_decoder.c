@@ -203,7 +203,7 @@ static bool on_exit_frame(struct frame_decoder *decoder, const struct frame *fra
 	       end(decoder, LINK_FINISHED, NULL);
 }
 
-static bool on_stock_frame(struct frame_decoder *decoder, const struct frame *frame)
+static bool on_bridge_frame(struct frame_decoder *decoder, const struct frame *frame)
 {
 	if (frame->type == FRAME_CHUNK)
 		return expect_payload(decoder, frame, CHUNK_MAX_LENGTH);
@@ -274,5 +274,5 @@ bool frame_decoder_text(struct frame_decoder *decoder, struct span message)
 	if (frame.type == FRAME_EXIT)
 		return on_exit_frame(decoder, &frame);
 	return decoder->extended ? on_extended_frame(decoder, &frame)
-	                         : on_stock_frame(decoder, &frame);
+	                         : on_bridge_frame(decoder, &frame);
 }

@@ -1,9 +1,9 @@
 /*
- * Turns the messages of a terminal's socket, stock or extended, into link events. No I/O.
+ * Turns the messages of a terminal's socket, a bridge's or the agent's, into link events. No I/O.
  *
- * A resume point moves only past what has been handed over, and a stock chunk or a screen is handed
- * over only when it is whole. So wherever a connection is cut, the next one repeats nothing and
- * loses nothing.
+ * A resume point moves only past what has been handed over, and a bridge's chunk or a screen is
+ * handed over only when it is whole. So wherever a connection is cut, the next one repeats nothing
+ * and loses nothing.
  */
 #pragma once
 

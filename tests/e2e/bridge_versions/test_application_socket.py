@@ -134,3 +134,29 @@ def test_a_share_link_types_only_if_it_may(dmx, options, heard):
         dmx.run("attach", "web/a", "--raw", input=b"y")
     assert viewer.wait(PATIENCE) == 0
     assert viewer.stdout.read().endswith(heard)
+
+
+@pytest.mark.parametrize("says_ready", [False, True])
+def test_a_socket_that_answers_no_probe_gets_at_most_one_and_any_amount_of_input(
+    dmx, bridge, says_ready
+):
+    paste = bytes(1 << 20)
+    texts = []
+
+    def silent(exchange):
+        socket = exchange.upgrade()
+        socket.send({"type": "ready"} if says_ready else b"hello")
+        missing = len(paste)
+        while missing:
+            if isinstance(message := socket.receive(), str):
+                texts.append(json.loads(message))
+            else:
+                missing -= len(message)
+        socket.close(1000, "Terminal closed with code 3")
+        socket.receive()
+
+    bridge.intercept("/terminal", silent)
+    child = attach(dmx, bridge, "/terminal")
+    child.communicate(paste, timeout=PATIENCE)
+    assert child.returncode == 3
+    assert texts == [{"type": "resize", "cols": 0, "rows": 0}] * says_ready

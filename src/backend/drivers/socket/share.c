@@ -17,6 +17,11 @@ static void end_refused(struct call *call, int status)
 
 static bool explain_end(struct link *link, const struct websocket_end *end)
 {
+	if (end->status == 503 && end->retry_after_ms == 0) {
+		call_fail(link->call, ERROR_BUSY,
+		          "the link's server cannot reach the session, or is full");
+		return true;
+	}
 	bool refused = end->status == 401 || end->status == 410 || end->code == CLOSE_POLICY;
 	if (refused)
 		end_refused(link->call, end->status);
