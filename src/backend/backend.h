@@ -59,7 +59,7 @@ enum capability {
 	CAN_REMOVE_SANDBOX = 1 << 2,
 	/* A stopped sandbox keeps its files. Without this, ask before stopping one. */
 	CAN_KEEP_FILES = 1 << 3,
-	/* A new sandbox takes the network, folder and isolation of `struct sandbox_options`. */
+	/* A new sandbox takes the network, folder and isolation of `struct sandbox_settings`. */
 	CAN_CONFIGURE_SANDBOX = 1 << 4,
 	/* Listing costs next to nothing, so it may be repeated often. */
 	CAN_LIST_CHEAPLY = 1 << 5,

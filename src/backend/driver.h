@@ -88,7 +88,7 @@ struct sandbox_operations {
 	operation
 		*report_waking; /* backend_wake_sandbox, after `reach`; NULL if no files get lost */
 	/* Gets only settings that the driver honours. If NULL, `find` answers. */
-	void (*create)(struct call *call, const struct sandbox_options *options);
+	void (*create)(struct call *call, const struct sandbox_settings *settings);
 };
 
 struct snapshot_operations {

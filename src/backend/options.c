@@ -1,4 +1,4 @@
-/* Copying and comparing sandboxes and their options. */
+/* Copying and comparing sandboxes and their settings. */
 #include "backend/sandboxes.h"
 #include "base/text.h"
 #include "loop/scope.h"
@@ -8,11 +8,11 @@ static void release_settings(void *settings)
 	sandbox_settings_finish(settings);
 }
 
-struct sandbox_options sandbox_options_copy(struct scope *scope,
-                                            const struct sandbox_options *options)
+struct sandbox_settings sandbox_settings_copy(struct scope *scope,
+                                              const struct sandbox_settings *settings)
 {
-	struct sandbox_options *copy = scope_alloc(scope, sizeof(*copy));
-	*copy = sandbox_settings_clone(options);
+	struct sandbox_settings *copy = scope_alloc(scope, sizeof(*copy));
+	*copy = sandbox_settings_clone(settings);
 	scope_on_destroy(scope, release_settings, copy);
 	return *copy;
 }
@@ -21,7 +21,7 @@ struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox)
 {
 	struct sandbox copy = *sandbox;
 	copy.name = scope_strdup(scope, sandbox->name);
-	copy.options = sandbox_options_copy(scope, &sandbox->options);
+	copy.settings = sandbox_settings_copy(scope, &sandbox->settings);
 	copy.progress = scope_strdup(scope, sandbox->progress);
 	copy.notice = scope_strdup(scope, sandbox->notice);
 	return copy;
@@ -30,7 +30,7 @@ struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox)
 bool sandbox_equals(const struct sandbox *left, const struct sandbox *right)
 {
 	return text_equals(left->name, right->name) && left->state == right->state &&
-	       sandbox_settings_equal(&left->options, &right->options) &&
+	       sandbox_settings_equal(&left->settings, &right->settings) &&
 	       left->started_ms == right->started_ms &&
 	       text_equals(left->progress, right->progress) &&
 	       text_equals(left->notice, right->notice);

@@ -21,15 +21,15 @@ const char *sandbox_state_name(enum sandbox_state state)
 	return names[state];
 }
 
-const char *sandbox_label(const struct sandbox_options *options)
+const char *sandbox_label(const struct sandbox_settings *settings)
 {
-	if (options->no_isolation)
+	if (settings->no_isolation)
 		return "not isolated";
-	if (options->network == SANDBOX_NETWORK_HOST)
+	if (settings->network == SANDBOX_NETWORK_HOST)
 		return "host network";
-	if (options->network == SANDBOX_NETWORK_NONE && options->allowed_hosts.count > 0)
+	if (settings->network == SANDBOX_NETWORK_NONE && settings->allowed_hosts.count > 0)
 		return "allowed hosts only";
-	return options->network == SANDBOX_NETWORK_NONE ? "no network" : NULL;
+	return settings->network == SANDBOX_NETWORK_NONE ? "no network" : NULL;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -93,14 +93,14 @@ static void run_create(struct call *call, const void *arguments)
 }
 
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
-                            const struct sandbox_options *options, sandbox_done *done,
+                            const struct sandbox_settings *settings, sandbox_done *done,
                             void *context)
 {
 	struct call_listener listener = {.sandbox = done, .context = context};
 	struct call *call = call_create(backend, scope, name, listener);
-	struct sandbox_options *copy = scope_alloc(call->scope, sizeof(*copy));
-	if (options)
-		*copy = sandbox_options_copy(call->scope, options);
+	struct sandbox_settings *copy = scope_alloc(call->scope, sizeof(*copy));
+	if (settings)
+		*copy = sandbox_settings_copy(call->scope, settings);
 	if (is_named_well(call))
 		call_start(call, run_create, copy);
 }

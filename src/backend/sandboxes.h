@@ -15,7 +15,7 @@ enum sandbox_state {
 struct sandbox {
 	const char *name;
 	enum sandbox_state state;
-	struct sandbox_options options;
+	struct sandbox_settings settings;
 	uint64_t started_ms; /* since 1970; 0 if unknown */
 	/* These two are printable, or NULL. */
 	const char *progress; /* the step that it is at, while it starts or stops */
@@ -23,15 +23,15 @@ struct sandbox {
 };
 
 /* The strings of a copy are freed with `scope`. */
-struct sandbox_options sandbox_options_copy(struct scope *scope,
-                                            const struct sandbox_options *options);
+struct sandbox_settings sandbox_settings_copy(struct scope *scope,
+                                              const struct sandbox_settings *settings);
 struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox);
 bool sandbox_equals(const struct sandbox *left, const struct sandbox *right);
 
 /* "running", "stopped" or "unknown". */
 const char *sandbox_state_name(enum sandbox_state state);
 /* What the screen must say of it: "no network", "host network", "not isolated"; or NULL. */
-const char *sandbox_label(const struct sandbox_options *options);
+const char *sandbox_label(const struct sandbox_settings *settings);
 
 typedef void sandboxes_done(void *context, const struct error *error,
                             const struct sandbox *sandboxes, size_t count);
@@ -47,11 +47,11 @@ void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandbo
 void backend_find_sandbox(struct backend *backend, struct scope *scope, const char *name,
                           sandbox_done *done, void *context);
 /*
- * The only operation that makes a sandbox; one that exists is no error, unless `options` (which
+ * The only operation that makes a sandbox; one that exists is no error, unless `settings` (which
  * may be NULL) contradict it: ERROR_CONFLICT. It is running at the latest once a job is started.
  */
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
-                            const struct sandbox_options *options, sandbox_done *done,
+                            const struct sandbox_settings *settings, sandbox_done *done,
                             void *context);
 /*
  * Operations on its files wake a sandbox in silence. Before them, this tells whether it has lost

@@ -1,6 +1,7 @@
 /*
  * Named copies of a sandbox's files, which the endpoint keeps. They are named by the rule for
- * sandboxes, outlive theirs, and start a new one through `from` in its options. Needs CAN_SNAPSHOT.
+ * sandboxes, outlive theirs, and start a new one through `from` in its settings. Needs
+ * CAN_SNAPSHOT.
  */
 #pragma once
 

@@ -19,7 +19,7 @@ void backend_create_token(struct backend *backend, struct scope *scope, const ch
                           struct grant grant, tokens_done *done, void *context)
 {
 	struct call *call = call_for_tokens(backend, scope, NULL, done, context);
-	grant.allowed = sandbox_options_copy(call->scope, &grant.allowed);
+	grant.allowed = sandbox_settings_copy(call->scope, &grant.allowed);
 	start_create(call, scope_strdup(call->scope, pattern), grant);
 }
 

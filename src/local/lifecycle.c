@@ -51,7 +51,7 @@ bool lifecycle_lock(struct folder *folder, const struct work *work, struct error
 	return folder_holds_sandbox(folder) || not_found(folder, error);
 }
 
-bool lifecycle_check_directory(const struct folder *folder, const struct sandbox_options *settings,
+bool lifecycle_check_directory(const struct folder *folder, const struct sandbox_settings *settings,
                                struct error *error)
 {
 	struct sandbox_run run;
@@ -87,11 +87,11 @@ static bool ensure_running(const struct folder *folder, const struct work *work,
 }
 
 /* It takes the settings over. */
-static bool create(const struct folder *folder, struct sandbox_options *settings,
+static bool create(const struct folder *folder, struct sandbox_settings *settings,
                    const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
 	sandbox->settings = *settings;
-	*settings = (struct sandbox_options){0};
+	*settings = (struct sandbox_settings){0};
 	settings_choose_network(&sandbox->settings);
 	/* Before the settings, so that half a copy never passes for a sandbox. */
 	const char *from = sandbox->settings.from;
@@ -105,7 +105,7 @@ static bool create(const struct folder *folder, struct sandbox_options *settings
 	return false;
 }
 
-static bool resume(const struct folder *folder, const struct sandbox_options *wanted,
+static bool resume(const struct folder *folder, const struct sandbox_settings *wanted,
                    const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
 	return settings_read(folder, &sandbox->settings, error) &&
@@ -123,10 +123,10 @@ static bool find_running(const struct folder *folder, struct local_sandbox *sand
 	return false;
 }
 
-bool lifecycle_start(struct folder *folder, const struct sandbox_options *wanted,
+bool lifecycle_start(struct folder *folder, const struct sandbox_settings *wanted,
                      const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
-	struct sandbox_options resolved = {0};
+	struct sandbox_settings resolved = {0};
 	bool started;
 	if (wanted && !settings_resolve(wanted, &resolved, error))
 		started = false;

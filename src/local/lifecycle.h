@@ -11,11 +11,11 @@ void lifecycle_release(struct local_sandbox *sandbox);
 bool lifecycle_inspect(const struct folder *folder, struct local_sandbox *sandbox,
                        struct error *error);
 /* Fails unless the sandbox's `directory`, if it has one, still names the folder that it sees. */
-bool lifecycle_check_directory(const struct folder *folder, const struct sandbox_options *settings,
+bool lifecycle_check_directory(const struct folder *folder, const struct sandbox_settings *settings,
                                struct error *error);
 /* Of a sandbox that must exist. The calls below lock it themselves. */
 bool lifecycle_lock(struct folder *folder, const struct work *work, struct error *error);
-bool lifecycle_start(struct folder *folder, const struct sandbox_options *wanted,
+bool lifecycle_start(struct folder *folder, const struct sandbox_settings *wanted,
                      const struct work *work, struct local_sandbox *sandbox, struct error *error);
 bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error);
 bool lifecycle_remove(struct folder *folder, const struct work *work, struct error *error);

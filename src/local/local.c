@@ -13,7 +13,7 @@ struct local_job {
 	local_sandbox_callback sandbox_done;
 	local_list_callback list_done;
 	local_snapshots_callback snapshots_done;
-	struct sandbox_options wanted;
+	struct sandbox_settings wanted;
 	bool succeeded;
 };
 
@@ -77,7 +77,7 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
 	submit(scope, (struct local_job){{LOCAL_FIND, name}, .sandbox_done = done}, context);
 }
 
-void local_start(struct scope *scope, const char *name, const struct sandbox_options *wanted,
+void local_start(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
                  local_sandbox_callback done, void *context)
 {
 	struct local_job job = {{LOCAL_START, name, .wanted = wanted}, .sandbox_done = done};
@@ -94,7 +94,7 @@ void local_remove(struct scope *scope, const char *name, local_callback done, vo
 	submit(scope, (struct local_job){{LOCAL_REMOVE, name}, done}, context);
 }
 
-void local_check(struct scope *scope, const struct sandbox_options *settings, local_callback done,
+void local_check(struct scope *scope, const struct sandbox_settings *settings, local_callback done,
                  void *context)
 {
 	submit(scope, (struct local_job){{LOCAL_CHECK, "check", .wanted = settings}, done},

@@ -14,7 +14,7 @@
 
 struct local_sandbox {
 	const char *name;
-	struct sandbox_options settings;
+	struct sandbox_settings settings;
 	bool running;
 	const char *socket_path; /* NULL unless it is running */
 	/* Only in a listing: its settings cannot be read. Stop and remove still work. */
@@ -39,7 +39,7 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
  * ERROR_CONFLICT. Where bubblewrap cannot run the error is ERROR_UNSUPPORTED and says why. A new
  * sandbox that fails to start, or is cancelled first, is not kept.
  */
-void local_start(struct scope *scope, const char *name, const struct sandbox_options *wanted,
+void local_start(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
                  local_sandbox_callback done, void *context);
 /* Ends every process in it, and keeps its workspace and home. A stopped one is no error. */
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context);
@@ -47,5 +47,5 @@ void local_stop(struct scope *scope, const char *name, local_callback done, void
 void local_remove(struct scope *scope, const char *name, local_callback done, void *context);
 
 /* Whether a sandbox with these settings could start here; if not, why. It leaves nothing behind. */
-void local_check(struct scope *scope, const struct sandbox_options *settings, local_callback done,
+void local_check(struct scope *scope, const struct sandbox_settings *settings, local_callback done,
                  void *context);

@@ -42,7 +42,7 @@ static bool save_snapshot(struct local_operation *operation, struct folder *fold
                           const struct work *work)
 {
 	struct error *error = &operation->error;
-	struct sandbox_options *settings = &operation->sandboxes->settings;
+	struct sandbox_settings *settings = &operation->sandboxes->settings;
 	operation->snapshots = xcalloc(1, sizeof(*operation->snapshots));
 	return lifecycle_lock(folder, work, error) && settings_read(folder, settings, error) &&
 	       lifecycle_check_directory(folder, settings, error) &&

@@ -20,7 +20,7 @@ struct local_operation {
 	enum local_action action;
 	const char *name; /* of the sandbox, if the action is on one */
 	const char *snapshot;
-	const struct sandbox_options *wanted;
+	const struct sandbox_settings *wanted;
 
 	/* The results. */
 	struct error error;

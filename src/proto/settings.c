@@ -36,13 +36,13 @@ static bool check_host(const char *host, struct error *error)
 }
 
 #define TABLE_ROW(type, field, endpoints, name, value, help, ...) \
-	{offsetof(struct sandbox_options, field), SETTING_##type, SETTINGS_OF_##endpoints, name, \
+	{offsetof(struct sandbox_settings, field), SETTING_##type, SETTINGS_OF_##endpoints, name, \
 	 __VA_ARGS__},
 
 const struct setting setting_table[] = {SANDBOX_SETTINGS(TABLE_ROW){0}};
 
 /* Like strchr, it leaves it to the caller to keep to `const`. */
-static void *field_of(const struct setting *setting, const struct sandbox_options *settings)
+static void *field_of(const struct setting *setting, const struct sandbox_settings *settings)
 {
 	return (char *)settings + setting->offset;
 }
@@ -60,7 +60,7 @@ static json_t *text_to_json(const struct setting *setting, const char *text)
 	return setting->is_path ? json_path(text) : json_lossy_string(text);
 }
 
-json_t *setting_to_json(const struct setting *setting, const struct sandbox_options *settings)
+json_t *setting_to_json(const struct setting *setting, const struct sandbox_settings *settings)
 {
 	const void *field = field_of(setting, settings);
 	const uint64_t *number = field;
@@ -86,7 +86,7 @@ json_t *setting_to_json(const struct setting *setting, const struct sandbox_opti
 	return array;
 }
 
-bool setting_is_set(const struct setting *setting, const struct sandbox_options *settings)
+bool setting_is_set(const struct setting *setting, const struct sandbox_settings *settings)
 {
 	json_t *value = setting_to_json(setting, settings);
 	bool is_set = value && !json_is_false(value);
@@ -114,7 +114,7 @@ static bool text_from_json(const struct setting *setting, void *field, const jso
 }
 
 static bool from_json(const struct setting *setting, const json_t *value,
-                      struct sandbox_options *settings)
+                      struct sandbox_settings *settings)
 {
 	void *field = field_of(setting, settings);
 	json_int_t number = json_is_integer(value) ? json_integer_value(value) : -1;
@@ -148,7 +148,7 @@ static bool refuse_pair(const char *first, const char *second, struct error *err
 }
 
 bool setting_parse(const struct setting *setting, const char *text,
-                   struct sandbox_options *settings, struct error *error)
+                   struct sandbox_settings *settings, struct error *error)
 {
 	void *field = field_of(setting, settings);
 	if (setting->type == SETTING_TEXT || setting->type == SETTING_LIST)
@@ -169,7 +169,7 @@ bool setting_parse(const struct setting *setting, const char *text,
 	return from_json(setting, json_true(), settings);
 }
 
-bool sandbox_settings_check(const struct sandbox_options *settings, struct error *error)
+bool sandbox_settings_check(const struct sandbox_settings *settings, struct error *error)
 {
 	for (const struct setting *setting = setting_table; setting->name; setting++)
 		if (setting->excludes && setting_is_set(setting, settings) &&
@@ -178,7 +178,7 @@ bool sandbox_settings_check(const struct sandbox_options *settings, struct error
 	return true;
 }
 
-json_t *sandbox_settings_to_json(const struct sandbox_options *settings,
+json_t *sandbox_settings_to_json(const struct sandbox_settings *settings,
                                  enum setting_endpoints endpoints)
 {
 	json_t *object = json_object();
@@ -191,7 +191,7 @@ json_t *sandbox_settings_to_json(const struct sandbox_options *settings,
 }
 
 size_t sandbox_settings_from_json(const json_t *object, enum setting_endpoints endpoints,
-                                  struct sandbox_options *settings)
+                                  struct sandbox_settings *settings)
 {
 	size_t count = 0;
 	for (const struct setting *setting = setting_table; setting->name; setting++)
@@ -201,7 +201,7 @@ size_t sandbox_settings_from_json(const json_t *object, enum setting_endpoints e
 	return count;
 }
 
-void sandbox_settings_finish(struct sandbox_options *settings)
+void sandbox_settings_finish(struct sandbox_settings *settings)
 {
 	for (const struct setting *setting = setting_table; setting->name; setting++) {
 		if (setting->type == SETTING_TEXT)
@@ -209,19 +209,20 @@ void sandbox_settings_finish(struct sandbox_options *settings)
 		else if (setting->type == SETTING_LIST)
 			strv_finish(field_of(setting, settings));
 	}
-	*settings = (struct sandbox_options){0};
+	*settings = (struct sandbox_settings){0};
 }
 
-struct sandbox_options sandbox_settings_clone(const struct sandbox_options *settings)
+struct sandbox_settings sandbox_settings_clone(const struct sandbox_settings *settings)
 {
-	struct sandbox_options clone = {0};
+	struct sandbox_settings clone = {0};
 	json_t *object = sandbox_settings_to_json(settings, SETTINGS_OF_BOTH);
 	sandbox_settings_from_json(object, SETTINGS_OF_BOTH, &clone);
 	json_decref(object);
 	return clone;
 }
 
-bool sandbox_settings_equal(const struct sandbox_options *left, const struct sandbox_options *right)
+bool sandbox_settings_equal(const struct sandbox_settings *left,
+                            const struct sandbox_settings *right)
 {
 	json_t *first = sandbox_settings_to_json(left, SETTINGS_OF_BOTH);
 	json_t *second = sandbox_settings_to_json(right, SETTINGS_OF_BOTH);

@@ -68,7 +68,7 @@ enum setting_type {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A zero-filled field is unset: the default for a new sandbox, and whatever an existing one has. */
-struct sandbox_options {
+struct sandbox_settings {
 	enum sandbox_network network;
 	SANDBOX_SETTINGS(SETTING_FIELD)
 };
@@ -110,25 +110,25 @@ extern const struct setting setting_table[];
 
 /* NULL if there is none of that name. */
 const struct setting *setting_named(const char *name);
-bool setting_is_set(const struct setting *setting, const struct sandbox_options *settings);
+bool setting_is_set(const struct setting *setting, const struct sandbox_settings *settings);
 /* Sets it to what a user wrote (NULL for a flag with no value), or adds to its list. ERROR_USAGE.
  */
 bool setting_parse(const struct setting *setting, const char *text,
-                   struct sandbox_options *settings, struct error *error);
+                   struct sandbox_settings *settings, struct error *error);
 /* A new reference, or NULL if nothing is said of it. A network that was not chosen is false. */
-json_t *setting_to_json(const struct setting *setting, const struct sandbox_options *settings);
+json_t *setting_to_json(const struct setting *setting, const struct sandbox_settings *settings);
 
 /* For settings that this module filled in, which own their strings. */
-void sandbox_settings_finish(struct sandbox_options *settings);
-struct sandbox_options sandbox_settings_clone(const struct sandbox_options *settings);
-bool sandbox_settings_equal(const struct sandbox_options *left,
-                            const struct sandbox_options *right);
+void sandbox_settings_finish(struct sandbox_settings *settings);
+struct sandbox_settings sandbox_settings_clone(const struct sandbox_settings *settings);
+bool sandbox_settings_equal(const struct sandbox_settings *left,
+                            const struct sandbox_settings *right);
 /* ERROR_USAGE if two of them cannot go together. */
-bool sandbox_settings_check(const struct sandbox_options *settings, struct error *error);
+bool sandbox_settings_check(const struct sandbox_settings *settings, struct error *error);
 
 /* A new object, of the settings that those endpoints honour. */
-json_t *sandbox_settings_to_json(const struct sandbox_options *settings,
+json_t *sandbox_settings_to_json(const struct sandbox_settings *settings,
                                  enum setting_endpoints endpoints);
 /* Fills in empty `settings`. Returns how many of the keys it knew and could read. */
 size_t sandbox_settings_from_json(const json_t *object, enum setting_endpoints endpoints,
-                                  struct sandbox_options *settings);
+                                  struct sandbox_settings *settings);

@@ -17,7 +17,7 @@ void fuzz(struct span input)
 
 	char *path = xasprintf("%s/dunemux/sandbox.json", scratch_folder());
 	const struct folder folder = {.name = "box", .settings = path, .run = path};
-	struct sandbox_options settings;
+	struct sandbox_settings settings;
 	struct sandbox_run run;
 	if (settings_read(&folder, &settings, &error))
 		CHECK(!settings.directory || settings.directory[0] == '/');

@@ -84,7 +84,7 @@ TEST(sandbox_is_created_with_its_network_and_labelled)
 	type(rig, "web\r");
 	assert_shows(rig, "already");
 	type(rig, "2\rh");
-	assert_int_equal(fake_find_sandbox(rig->local, "web2")->sandbox.options.network,
+	assert_int_equal(fake_find_sandbox(rig->local, "web2")->sandbox.settings.network,
 	                 SANDBOX_NETWORK_HOST);
 	assert_shows(rig, "host network");
 	press(rig, "C-] N");
@@ -157,7 +157,7 @@ TEST(no_isolation_is_offered_and_labelled_but_never_assumed)
 	press(rig, "n Enter");
 	assert_null(fake_find_sandbox(rig->local, "default"));
 	press(rig, "n y");
-	assert_true(fake_find_sandbox(rig->local, "default")->sandbox.options.no_isolation);
+	assert_true(fake_find_sandbox(rig->local, "default")->sandbox.settings.no_isolation);
 	assert_shows(rig, "not isolated");
 }
 

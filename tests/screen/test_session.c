@@ -321,7 +321,7 @@ TEST(bare_pane_still_says_that_it_is_not_isolated)
 {
 	struct rig *rig = *state;
 	struct fake_job *job = fake_add_job(rig->local, "web", JOB_SESSION, "a");
-	job->sandbox->sandbox.options.no_isolation = true;
+	job->sandbox->sandbox.settings.no_isolation = true;
 	struct job_ref ref = ref_of(job);
 	open_tui(rig, (struct tui_options){.attach = &ref, .bare = true});
 	assert_shows(rig, "not isolated");
@@ -372,7 +372,7 @@ TEST(pasted_path_is_offered_for_upload_only_where_it_is_out_of_sight)
 	paste(rig, span_of(rig->folder));
 	assert_shows(rig, "Upload?");
 	press(rig, "Escape");
-	job->sandbox->sandbox.options.no_isolation = true;
+	job->sandbox->sandbox.settings.no_isolation = true;
 	wait_ms(rig, 60000);
 	paste(rig, span_of(rig->folder));
 	assert_received(job, rig->folder);

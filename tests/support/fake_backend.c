@@ -150,7 +150,7 @@ static void find_sandbox(struct call *call)
 		call_return_sandbox(call, &sandbox->sandbox);
 }
 
-static void create_sandbox(struct call *call, const struct sandbox_options *options)
+static void create_sandbox(struct call *call, const struct sandbox_settings *settings)
 {
 	struct fake_backend *fake = fake_of(call);
 	if (!accepts(call))
@@ -158,8 +158,8 @@ static void create_sandbox(struct call *call, const struct sandbox_options *opti
 	struct fake_sandbox *sandbox = fake_find_sandbox(fake, call->sandbox);
 	if (!sandbox) {
 		sandbox = fake_add_sandbox(fake, call->sandbox, SANDBOX_STOPPED);
-		sandbox->sandbox.options =
-			sandbox_options_copy(backend_scope(fake->backend), options);
+		sandbox->sandbox.settings =
+			sandbox_settings_copy(backend_scope(fake->backend), settings);
 	}
 	call_return_sandbox(call, &sandbox->sandbox);
 }

@@ -137,7 +137,7 @@ static bool gather_everywhere(struct sandbox_table *listing, struct error *error
 static json_t *row_as_json(const struct sandbox_row *row)
 {
 	const struct sandbox *sandbox = &row->sandbox;
-	const struct sandbox_options *settings = &sandbox->options;
+	const struct sandbox_settings *settings = &sandbox->settings;
 	json_t *object = json_pack("{s:o, s:o, s:s}", "name", output_json_text(sandbox->name),
 	                           "endpoint", output_json_text(row->ref.endpoint), "state",
 	                           sandbox_state_name(sandbox->state));
@@ -162,7 +162,7 @@ static void print_as_json(struct sandbox_table *listing)
 static char *describe(const struct sandbox_row *row)
 {
 	const struct sandbox *sandbox = &row->sandbox;
-	const struct sandbox_options *settings = &sandbox->options;
+	const struct sandbox_settings *settings = &sandbox->settings;
 	struct strv notes = {0};
 	if (settings->image)
 		strv_pushf(&notes, "%s on %s", settings->image,
@@ -170,7 +170,7 @@ static char *describe(const struct sandbox_row *row)
 	uint64_t now_ms = clock_wall_ms();
 	if (sandbox->started_ms > 0 && sandbox->started_ms <= now_ms)
 		strv_pushf(&notes, "up %s", format_duration(now_ms - sandbox->started_ms).text);
-	const char *texts[] = {sandbox->progress, sandbox_label(&sandbox->options), row->reason,
+	const char *texts[] = {sandbox->progress, sandbox_label(&sandbox->settings), row->reason,
 	                       sandbox->notice};
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		if (texts[i])

@@ -9,18 +9,18 @@ static void release_environment(void *context)
 	strv_finish(context);
 }
 
-bool starting_read_settings(struct invocation *invocation, struct sandbox_options *settings,
+bool starting_read_settings(struct invocation *invocation, struct sandbox_settings *settings,
                             struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
-	struct sandbox_options given = {0};
+	struct sandbox_settings given = {0};
 	bool valid = true;
 	for (size_t i = 0; valid && i < arguments->flag_count; i++) {
 		const struct setting *setting = setting_named(arguments->flags[i].flag->name);
 		valid = !setting ||
 		        setting_parse(setting, arguments->flags[i].value, &given, error);
 	}
-	*settings = sandbox_options_copy(invocation->scope, &given);
+	*settings = sandbox_settings_copy(invocation->scope, &given);
 	sandbox_settings_finish(&given);
 	return valid && sandbox_settings_check(settings, error);
 }

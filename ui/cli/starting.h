@@ -12,7 +12,7 @@ bool starting_read_flags(struct invocation *invocation, struct job_options *job,
                          struct error *error);
 
 /* The flags that are sandbox settings. Their strings last as long as the invocation's scope. */
-bool starting_read_settings(struct invocation *invocation, struct sandbox_options *settings,
+bool starting_read_settings(struct invocation *invocation, struct sandbox_settings *settings,
                             struct error *error);
 
 /* Has the request's progress and warnings printed. */

@@ -85,7 +85,7 @@ static void assess(void *context, const struct error *error, const struct sandbo
 		assessment->loses_files = !stopping;
 	else
 		assessment->loses_files = sandbox->state != SANDBOX_STOPPED;
-	assessment->mounted_directory = scope_strdup(task->scope, sandbox->options.directory);
+	assessment->mounted_directory = scope_strdup(task->scope, sandbox->settings.directory);
 	backend_list_jobs(task->backend, task->scope, task->sandbox.name, count_jobs, assessment);
 }
 

@@ -78,7 +78,7 @@ struct lifetime lifetime_of(const struct client *client, const struct sandbox_re
 	if (backend_can(backend, WAKEFUL_FOR_CLIENTS))
 		return loses_files(where.text, "awake only while attached",
 		                   "the last client leaves");
-	if (sandbox->options.idle_ms == SETTING_NO_LIMIT)
+	if (sandbox->settings.idle_ms == SETTING_NO_LIMIT)
 		return never_idle(where.text);
 	if (backend_can(backend, WAKEFUL_WHILE_BUSY))
 		return (struct lifetime){.reason = "saved and stopped when idle"};

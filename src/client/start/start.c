@@ -65,7 +65,7 @@ static void copy_request(struct start *start, const struct start_request *reques
 		strv_push(&start->environment, default_locale);
 
 	start->request = *request;
-	start->request.options = sandbox_options_copy(scope, &request->options);
+	start->request.settings = sandbox_settings_copy(scope, &request->settings);
 	start->request.job.name = scope_strdup(scope, request->job.name);
 	start->request.job.directory = scope_strdup(scope, request->job.directory);
 	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
@@ -194,10 +194,10 @@ static void sandbox_looked_up(void *context, const struct error *error,
 	}
 	if (!announce_waking(start, error ? NULL : sandbox))
 		return;
-	/* Also for one that exists, which the options may contradict. */
+	/* Also for one that exists, which the settings may contradict. */
 	if (start->request.create)
 		backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
-		                       &start->request.options, sandbox_created, start);
+		                       &start->request.settings, sandbox_created, start);
 	else
 		start_job(start);
 }

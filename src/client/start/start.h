@@ -6,9 +6,10 @@
 struct start_request {
 	/* An empty endpoint is the default one. */
 	struct sandbox_ref sandbox;
-	/* Make the sandbox, with `options`, if there is none. Otherwise that is ERROR_NOT_FOUND. */
+	/* Make the sandbox, with `settings`, if there is none. Otherwise that is ERROR_NOT_FOUND.
+	 */
 	bool create;
-	struct sandbox_options options;
+	struct sandbox_settings settings;
 	/* A session with no argv runs the configured shell. LANG is set unless it is given. */
 	struct job_options job;
 	/* A stream is about to be opened on it. An agent then keeps all output for that stream. */

@@ -25,7 +25,7 @@ static void hide(struct strv *argv, const struct strv *paths, const char *source
 }
 
 /* Our own folders hold the user's keys, and other sandboxes. A home, too, may lie under /usr. */
-static void hide_private(struct strv *argv, const struct sandbox_options *settings)
+static void hide_private(struct strv *argv, const struct sandbox_settings *settings)
 {
 	struct strv paths = {0};
 	folder_list_own(&paths);
@@ -41,7 +41,7 @@ static void hide_private(struct strv *argv, const struct sandbox_options *settin
 }
 
 static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
-                       const struct sandbox_options *settings, const char *agent,
+                       const struct sandbox_settings *settings, const char *agent,
                        struct error *error)
 {
 	BUBBLEWRAP_ADD(command, "--ro-bind", "/usr", "/usr");
@@ -58,7 +58,7 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
 	return true;
 }
 
-bool isolation_command(const struct folder *folder, const struct sandbox_options *settings,
+bool isolation_command(const struct folder *folder, const struct sandbox_settings *settings,
                        const char *agent, int info_fd, struct bubblewrap *command,
                        struct error *error)
 {

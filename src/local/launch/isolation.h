@@ -9,7 +9,7 @@
 #define ISOLATED_AGENT "/run/dunemux/dunemux-agent"
 
 /* Adds bubblewrap and its options. It reports the agent's process id on `info_fd`, as JSON. */
-bool isolation_command(const struct folder *folder, const struct sandbox_options *settings,
+bool isolation_command(const struct folder *folder, const struct sandbox_settings *settings,
                        const char *agent, int info_fd, struct bubblewrap *command,
                        struct error *error);
 

@@ -33,7 +33,7 @@ enum {
 
 struct local_launch {
 	const struct folder *folder;
-	const struct sandbox_options *settings;
+	const struct sandbox_settings *settings;
 	const struct work *work;
 	struct sandbox_run *run;
 	uint64_t deadline;
@@ -89,7 +89,7 @@ static bool explain_death(const struct local_launch *launch, struct error *error
 
 static bool build_command(struct local_launch *launch, const char *agent, struct error *error)
 {
-	const struct sandbox_options *settings = launch->settings;
+	const struct sandbox_settings *settings = launch->settings;
 	populate_environment(launch->folder, settings, &launch->environment);
 	if (settings->no_isolation) {
 		char id[33];
@@ -240,7 +240,7 @@ static void launch_finish(struct local_launch *launch)
 	strv_finish(&launch->environment);
 }
 
-bool launch(const struct folder *folder, const struct sandbox_options *settings,
+bool launch(const struct folder *folder, const struct sandbox_settings *settings,
             const struct work *work, struct sandbox_run *run, struct error *error)
 {
 	struct local_launch launch = {

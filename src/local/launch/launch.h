@@ -9,5 +9,5 @@
  * settings.json is synced to disk during that wait.
  * On failure, or when the work is cancelled, nothing is left running.
  */
-bool launch(const struct folder *folder, const struct sandbox_options *settings,
+bool launch(const struct folder *folder, const struct sandbox_settings *settings,
             const struct work *work, struct sandbox_run *run, struct error *error);

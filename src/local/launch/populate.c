@@ -58,7 +58,7 @@ static bool make_enterable(const char *path, struct error *error)
 	return true;
 }
 
-bool populate_folders(const struct folder *folder, const struct sandbox_options *settings,
+bool populate_folders(const struct folder *folder, const struct sandbox_settings *settings,
                       struct error *error)
 {
 	bool is_new = access(folder->home, F_OK) != 0;
@@ -75,7 +75,7 @@ static void pass_on(struct strv *environment, const char *name, const char *fall
 		strv_pushf(environment, "%s=%s", name, value ? value : fallback);
 }
 
-void populate_environment(const struct folder *folder, const struct sandbox_options *settings,
+void populate_environment(const struct folder *folder, const struct sandbox_settings *settings,
                           struct strv *environment)
 {
 	strv_push(environment, "LANG=C.UTF-8");

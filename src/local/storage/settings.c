@@ -25,7 +25,7 @@ static bool is_among_own_folders(const char *directory)
 	return belongs;
 }
 
-static bool resolve_directory(const char *wanted, struct sandbox_options *resolved,
+static bool resolve_directory(const char *wanted, struct sandbox_settings *resolved,
                               struct error *error)
 {
 	struct stat status;
@@ -43,7 +43,7 @@ static bool resolve_directory(const char *wanted, struct sandbox_options *resolv
 	return error_advise(error, "copy it elsewhere first");
 }
 
-bool settings_resolve(const struct sandbox_options *wanted, struct sandbox_options *resolved,
+bool settings_resolve(const struct sandbox_settings *wanted, struct sandbox_settings *resolved,
                       struct error *error)
 {
 	*resolved = sandbox_settings_clone(wanted);
@@ -51,7 +51,7 @@ bool settings_resolve(const struct sandbox_options *wanted, struct sandbox_optio
 	       (!wanted->directory || resolve_directory(wanted->directory, resolved, error));
 }
 
-void settings_choose_network(struct sandbox_options *settings)
+void settings_choose_network(struct sandbox_settings *settings)
 {
 	if (settings->no_isolation)
 		settings->network = SANDBOX_NETWORK_HOST;
@@ -74,8 +74,8 @@ static bool refuse_mismatch(const char *name, const struct setting *setting, con
 		error, "choose another name, or remove it first with: dunemux rm %s@local", name);
 }
 
-bool settings_check_match(const char *name, const struct sandbox_options *stored,
-                          const struct sandbox_options *wanted, struct error *error)
+bool settings_check_match(const char *name, const struct sandbox_settings *stored,
+                          const struct sandbox_settings *wanted, struct error *error)
 {
 	bool match = true;
 	for (const struct setting *setting = setting_table; match && setting->name; setting++) {
@@ -104,7 +104,7 @@ static void upgrade_version_1(json_t *object)
 }
 
 /* A key that we do not know may be a later release's restriction, which must not be passed over. */
-static bool decode(json_t *object, const char *path, struct sandbox_options *settings,
+static bool decode(json_t *object, const char *path, struct sandbox_settings *settings,
                    struct error *error)
 {
 	if (json_integer_value(json_object_get(object, "version")) == 1)
@@ -120,10 +120,10 @@ static bool decode(json_t *object, const char *path, struct sandbox_options *set
 	return error_advise(error, "upgrade dunemux to use this sandbox, or correct that file");
 }
 
-bool settings_read(const struct folder *folder, struct sandbox_options *settings,
+bool settings_read(const struct folder *folder, struct sandbox_settings *settings,
                    struct error *error)
 {
-	*settings = (struct sandbox_options){0};
+	*settings = (struct sandbox_settings){0};
 	json_t *object = folder_read_json(folder->settings, SETTINGS_VERSION, error);
 	bool valid = object && decode(object, folder->settings, settings, error);
 	json_decref(object);
@@ -137,7 +137,7 @@ bool settings_read(const struct folder *folder, struct sandbox_options *settings
 	                    folder->name);
 }
 
-bool settings_write(const struct folder *folder, const struct sandbox_options *settings,
+bool settings_write(const struct folder *folder, const struct sandbox_settings *settings,
                     struct error *error)
 {
 	json_t *object = sandbox_settings_to_json(settings, SETTINGS_OF_LOCAL);
@@ -145,7 +145,7 @@ bool settings_write(const struct folder *folder, const struct sandbox_options *s
 	return folder_write_settings(folder, object, error);
 }
 
-bool settings_check_directory(const struct sandbox_options *settings, struct error *error)
+bool settings_check_directory(const struct sandbox_settings *settings, struct error *error)
 {
 	const char *directory = settings->directory;
 	char *real = directory ? realpath(directory, NULL) : NULL;
@@ -159,7 +159,7 @@ bool settings_check_directory(const struct sandbox_options *settings, struct err
 	return same;
 }
 
-const char *settings_workspace(const struct sandbox_options *settings, const struct folder *folder)
+const char *settings_workspace(const struct sandbox_settings *settings, const struct folder *folder)
 {
 	return settings->directory ? settings->directory : folder->workspace;
 }

@@ -5,20 +5,21 @@
 #include "proto/settings.h"
 
 /* A checked copy of `wanted`, with the directory's real path. Finish it, also after a failure. */
-bool settings_resolve(const struct sandbox_options *wanted, struct sandbox_options *resolved,
+bool settings_resolve(const struct sandbox_settings *wanted, struct sandbox_settings *resolved,
                       struct error *error);
 /* Gives a new sandbox the network that its other settings imply, unless one was chosen. */
-void settings_choose_network(struct sandbox_options *settings);
+void settings_choose_network(struct sandbox_settings *settings);
 /* ERROR_CONFLICT if `wanted`, resolved, asks for something that `stored` does not have. */
-bool settings_check_match(const char *name, const struct sandbox_options *stored,
-                          const struct sandbox_options *wanted, struct error *error);
+bool settings_check_match(const char *name, const struct sandbox_settings *stored,
+                          const struct sandbox_settings *wanted, struct error *error);
 
-bool settings_read(const struct folder *folder, struct sandbox_options *settings,
+bool settings_read(const struct folder *folder, struct sandbox_settings *settings,
                    struct error *error);
-bool settings_write(const struct folder *folder, const struct sandbox_options *settings,
+bool settings_write(const struct folder *folder, const struct sandbox_settings *settings,
                     struct error *error);
 
 /* Another sandbox may share a folder above its `directory`, and have put a link in its place. */
-bool settings_check_directory(const struct sandbox_options *settings, struct error *error);
+bool settings_check_directory(const struct sandbox_settings *settings, struct error *error);
 /* The folder on this machine that the sandbox works in. Borrowed. */
-const char *settings_workspace(const struct sandbox_options *settings, const struct folder *folder);
+const char *settings_workspace(const struct sandbox_settings *settings,
+                               const struct folder *folder);

@@ -318,7 +318,7 @@ TEST(the_loss_says_whether_files_go)
 
 	fake_stop_sandbox(world->bridge, "web");
 	assert_false(assess(world, "prod", SANDBOX_REMOVE).loss.files);
-	fake_find_sandbox(world->local, "web")->sandbox.options.directory = "/src/web";
+	fake_find_sandbox(world->local, "web")->sandbox.settings.directory = "/src/web";
 	assert_contains(assess(world, "local", SANDBOX_REMOVE).loss.text, "/src/web is kept");
 }
 
@@ -361,7 +361,7 @@ TEST(the_lifetime_says_what_stays_awake_and_what_will_be_lost)
 	fake_stop_sandbox(world->bridge, "web");
 	assert_int_equal(lifetime_on(world, "prod").outcome, IDLE_HARMLESS);
 	shell = fake_add_job(world->local, "web", JOB_SESSION, "2");
-	shell->sandbox->sandbox.options.idle_ms = SETTING_NO_LIMIT;
+	shell->sandbox->sandbox.settings.idle_ms = SETTING_NO_LIMIT;
 	assert_int_equal(lifetime_on(world, "local").outcome, IDLE_BILLED);
 }
 

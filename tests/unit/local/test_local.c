@@ -13,7 +13,7 @@
 #include "loop/loop.h"
 #include "support/unit.h"
 
-#define WITH(...) (&(struct sandbox_options){__VA_ARGS__})
+#define WITH(...) (&(struct sandbox_settings){__VA_ARGS__})
 
 struct fixture {
 	struct loop *loop;
@@ -55,14 +55,14 @@ static enum error_kind outcome(struct fixture *fixture)
 }
 
 static enum error_kind start(struct fixture *fixture, const char *name,
-                             const struct sandbox_options *wanted)
+                             const struct sandbox_settings *wanted)
 {
 	local_start(fixture->scope, name, wanted, on_sandbox, fixture);
 	return outcome(fixture);
 }
 
 static void assert_starts(struct fixture *fixture, const char *name,
-                          const struct sandbox_options *wanted)
+                          const struct sandbox_settings *wanted)
 {
 	if (start(fixture, name, wanted) != ERROR_NONE)
 		fail_msg("%s", fixture->error.cause);
@@ -209,7 +209,7 @@ TEST(settings_of_version_1_still_open)
 	struct fixture *fixture = *state;
 	const struct {
 		const char *stored;
-		struct sandbox_options meant;
+		struct sandbox_settings meant;
 	} cases[] = {
 		{"\"isolated\":true,\"network\":\"none\"", {SANDBOX_NETWORK_NONE}},
 		{"\"isolated\":true,\"network\":\"internet\",\"from\":\"base\"",
@@ -222,7 +222,7 @@ TEST(settings_of_version_1_still_open)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		char *text = xasprintf("{\"version\":1,%s}", cases[i].stored);
 		put("settings.json", text, 0600);
-		struct sandbox_options read;
+		struct sandbox_settings read;
 		assert_true(settings_read(&(struct folder){.settings = "settings.json"}, &read,
 		                          &fixture->error));
 		assert_true(sandbox_settings_equal(&read, &cases[i].meant));

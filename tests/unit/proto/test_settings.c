@@ -8,7 +8,7 @@
 /* Each word is "name" or "name=value". */
 #define PARSE(settings, error, ...) parse(settings, error, (const char *[]){__VA_ARGS__, NULL})
 
-static bool parse(struct sandbox_options *settings, struct error *error, const char *const *words)
+static bool parse(struct sandbox_settings *settings, struct error *error, const char *const *words)
 {
 	bool valid = true;
 	for (; valid && *words; words++) {
@@ -20,7 +20,7 @@ static bool parse(struct sandbox_options *settings, struct error *error, const c
 	return valid && sandbox_settings_check(settings, error);
 }
 
-static void assert_json(const struct sandbox_options *settings, enum setting_endpoints endpoints,
+static void assert_json(const struct sandbox_settings *settings, enum setting_endpoints endpoints,
                         const char *expected)
 {
 	struct buffer text = {0};
@@ -44,10 +44,10 @@ TEST(every_row_is_whole_and_has_its_own_name_and_key)
 TEST(every_row_is_set_copied_and_compared_alone)
 {
 	for (const struct setting *setting = setting_table; setting->name; setting++) {
-		struct sandbox_options settings = {0};
+		struct sandbox_settings settings = {0};
 		struct error error;
 		assert_true(setting_parse(setting, "7", &settings, &error));
-		struct sandbox_options clone = sandbox_settings_clone(&settings);
+		struct sandbox_settings clone = sandbox_settings_clone(&settings);
 		assert_true(sandbox_settings_equal(&settings, &clone));
 		sandbox_settings_finish(&settings);
 		assert_false(sandbox_settings_equal(&settings, &clone));
@@ -59,7 +59,7 @@ TEST(every_row_is_set_copied_and_compared_alone)
 
 TEST(each_endpoint_gets_its_own_settings)
 {
-	struct sandbox_options settings = {0};
+	struct sandbox_settings settings = {0};
 	struct error error;
 	setenv("HOME", "/home/me", 1);
 	assert_true(PARSE(&settings, &error, "internet", "dir=~/a \xff", "image=old", "image=new",
@@ -84,7 +84,7 @@ TEST(mistakes_are_named)
 		{"--idle cannot be \"soon\"", "idle=soon"},
 	};
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct sandbox_options settings = {0};
+		struct sandbox_settings settings = {0};
 		struct error error;
 		assert_false(parse(&settings, &error, &cases[i][1]));
 		assert_non_null(strstr(error.cause, cases[i][0]));
@@ -97,7 +97,7 @@ TEST(a_server_sets_nothing_with_wrong_types_or_local_settings)
 	json_t *object =
 		json_parse(span_of("{\"internet\":1,\"image\":[],\"allowHosts\":[2],"
 	                           "\"idle\":-1,\"noIsolation\":true,\"directory\":\"/\"}"));
-	struct sandbox_options settings = {0};
+	struct sandbox_settings settings = {0};
 	assert_int_equal(sandbox_settings_from_json(object, SETTINGS_OF_WORKER, &settings), 0);
 	assert_json(&settings, SETTINGS_OF_BOTH, "{}");
 	json_decref(object);

@@ -38,7 +38,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	    (target.name[0] && !job_name_check(target.name, error)) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
 	    !read_size(arguments, &request.job, error) ||
-	    !starting_read_settings(invocation, &request.options, error))
+	    !starting_read_settings(invocation, &request.settings, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)

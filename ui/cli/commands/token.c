@@ -47,7 +47,7 @@ static json_t *hosts_as_json(const struct strv *hosts)
 
 static json_t *token_as_json(const struct token *token)
 {
-	const struct sandbox_options *allowed = &token->allowed;
+	const struct sandbox_settings *allowed = &token->allowed;
 	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:b, s:o, s:o, s:o}", "id",
 	                 output_json_text(token->id), "pattern", output_json_text(token->pattern),
 	                 "session", output_json_text(token->session), "write", token->write,
@@ -70,7 +70,7 @@ static void print_as_json(void *context, const struct error *error, const struct
 	outcome_set(context, error);
 }
 
-static void add_allowed(struct table *table, const struct sandbox_options *allowed)
+static void add_allowed(struct table *table, const struct sandbox_settings *allowed)
 {
 	bool internet = allowed->network == SANDBOX_NETWORK_INTERNET;
 	char *hosts = strv_join(&allowed->allowed_hosts, " ");

@@ -46,9 +46,9 @@ const char *view_exposure(const struct view *view)
 {
 	const struct sandbox *sandbox =
 		inventory_find_sandbox(app_inventory(view->app), &view->subject.sandbox);
-	bool exposed = sandbox && (sandbox->options.no_isolation ||
-	                           sandbox->options.network == SANDBOX_NETWORK_HOST);
-	return exposed ? sandbox_label(&sandbox->options) : NULL;
+	bool exposed = sandbox && (sandbox->settings.no_isolation ||
+	                           sandbox->settings.network == SANDBOX_NETWORK_HOST);
+	return exposed ? sandbox_label(&sandbox->settings) : NULL;
 }
 
 const char *view_directory(const struct view *view)

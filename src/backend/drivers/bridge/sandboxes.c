@@ -138,7 +138,7 @@ static void find(struct call *call)
 }
 
 /* An id needs no making: its container starts with its first job. */
-static void create(struct call *call, const struct sandbox_options *options)
+static void create(struct call *call, const struct sandbox_settings *settings)
 {
 	api_ask_running(call, remember_and_return);
 }

@@ -34,7 +34,7 @@ static void return_created(struct call *call, const struct error *error)
 		call_return_sandbox(call, &(struct sandbox){.name = call->sandbox});
 }
 
-static void create(struct call *call, const struct sandbox_options *options)
+static void create(struct call *call, const struct sandbox_settings *settings)
 {
 	names_add_sandbox(call, return_created);
 }

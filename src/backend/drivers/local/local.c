@@ -49,9 +49,9 @@ static void find(struct call *call)
 	local_find(call->scope, call->sandbox, on_found, call);
 }
 
-static void create(struct call *call, const struct sandbox_options *options)
+static void create(struct call *call, const struct sandbox_settings *settings)
 {
-	local_start(call->scope, call->sandbox, options, on_found, call);
+	local_start(call->scope, call->sandbox, settings, on_found, call);
 }
 
 static void stop(struct call *call)

@@ -4,11 +4,11 @@
 #include "loop/scope.h"
 #include "proto/timestamp.h"
 
-struct sandbox_options worker_read_settings(struct call *call, const json_t *object)
+struct sandbox_settings worker_read_settings(struct call *call, const json_t *object)
 {
-	struct sandbox_options read = {.network = SANDBOX_NETWORK_NONE};
+	struct sandbox_settings read = {.network = SANDBOX_NETWORK_NONE};
 	sandbox_settings_from_json(object, SETTINGS_OF_WORKER, &read);
-	struct sandbox_options kept = sandbox_options_copy(call->scope, &read);
+	struct sandbox_settings kept = sandbox_settings_copy(call->scope, &read);
 	sandbox_settings_finish(&read);
 	return kept;
 }

@@ -41,4 +41,4 @@ uint64_t worker_read_time(const json_t *object, const char *key);
 /* A printable copy that is freed with the call; NULL if it is absent. */
 const char *worker_read_text(struct call *call, const json_t *object, const char *key);
 /* The sandbox settings among its fields, freed with the call. */
-struct sandbox_options worker_read_settings(struct call *call, const json_t *object);
+struct sandbox_settings worker_read_settings(struct call *call, const json_t *object);

@@ -25,7 +25,7 @@ static bool read_sandbox(struct call *call, const json_t *object, struct sandbox
 	*sandbox = (struct sandbox){
 		.name = scope_strdup(call->scope, name),
 		.state = stopped ? SANDBOX_STOPPED : SANDBOX_RUNNING,
-		.options = worker_read_settings(call, object),
+		.settings = worker_read_settings(call, object),
 		.started_ms = stopped ? 0 : worker_read_time(object, "startedAt"),
 		.progress = worker_read_text(call, object, "progress"),
 		.notice = worker_read_text(call, object, "notice"),
@@ -94,12 +94,12 @@ static void find(struct call *call)
 	request_send(call, &(struct request){.route = ""}, on_sandbox);
 }
 
-static void create(struct call *call, const struct sandbox_options *options)
+static void create(struct call *call, const struct sandbox_settings *settings)
 {
 	struct request request = {
 		.method = "PUT",
 		.route = "",
-		.json = sandbox_settings_to_json(options, SETTINGS_OF_WORKER),
+		.json = sandbox_settings_to_json(settings, SETTINGS_OF_WORKER),
 		.may_be_silent = true,
 		.timeout_ms = WORKER_TIMEOUT_MS,
 	};

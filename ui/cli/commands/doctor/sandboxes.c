@@ -6,7 +6,7 @@ static bool can_start(struct invocation *invocation, enum sandbox_network networ
                       struct error *error)
 {
 	struct outcome outcome = {0};
-	local_check(invocation->scope, &(struct sandbox_options){.network = network}, outcome_set,
+	local_check(invocation->scope, &(struct sandbox_settings){.network = network}, outcome_set,
 	            &outcome);
 	return outcome_await(&outcome, invocation, error);
 }

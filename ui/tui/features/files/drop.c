@@ -86,7 +86,7 @@ static bool sees_this_machine(const struct view *view)
 {
 	const struct sandbox *sandbox =
 		inventory_find_sandbox(app_inventory(view->app), &view->subject.sandbox);
-	return sandbox && sandbox->options.no_isolation;
+	return sandbox && sandbox->settings.no_isolation;
 }
 
 bool files_offer_drop(struct app *app, struct span text)

@@ -49,7 +49,7 @@ static void new_sandbox(struct command_run *run)
 	                    .create = true}};
 	if (inventory_find_sandbox(app_inventory(run->app), &plan.request.sandbox))
 		run_refuse(run, "there is a sandbox of that name already");
-	else if (choose_network(run, backend, &plan.request.options.network))
+	else if (choose_network(run, backend, &plan.request.settings.network))
 		open_view(run->app, starting_view_create(run->app, &plan), PLACE_TAB);
 }
 

@@ -159,7 +159,7 @@ static bool could_do_without_isolation(const struct starting *starting)
 {
 	const struct start_request *request = &starting->plan.request;
 	return starting->error.kind == ERROR_UNSUPPORTED && request->create &&
-	       !request->options.no_isolation &&
+	       !request->settings.no_isolation &&
 	       endpoint_can(starting->view.app, &request->sandbox, CAN_CONFIGURE_SANDBOX);
 }
 
@@ -173,7 +173,7 @@ static void start_without_isolation(struct command_run *run)
 		.dangerous = true,
 	};
 	struct start_plan plan = {
-		.request = {run->subject.sandbox, .create = true, .options.no_isolation = true}};
+		.request = {run->subject.sandbox, .create = true, .settings.no_isolation = true}};
 	if (could_do_without_isolation(starting_of(run->view)) && run_confirm(run, &question))
 		open_view(run->app, starting_view_create(run->app, &plan), PLACE_HERE);
 }
@@ -301,7 +301,8 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 	scope_on_destroy(view->scope, release, view);
 	starting->plan = *plan;
 	starting->plan.sibling = scope_strdup(view->scope, plan->sibling);
-	starting->plan.request.options = sandbox_options_copy(view->scope, &plan->request.options);
+	starting->plan.request.settings =
+		sandbox_settings_copy(view->scope, &plan->request.settings);
 	starting->plan.request.job.directory =
 		scope_strdup(view->scope, plan->request.job.directory);
 

@@ -50,13 +50,13 @@ void status_network(const struct view *view, struct status_text *out)
 {
 	const struct sandbox *sandbox =
 		inventory_find_sandbox(app_inventory(view->app), &view->subject.sandbox);
-	const char *label = sandbox ? sandbox_label(&sandbox->options) : NULL;
+	const char *label = sandbox ? sandbox_label(&sandbox->settings) : NULL;
 	if (!label || app_screen(view->app)->discreet)
 		return;
 	snprintf(out->text, sizeof(out->text), "%s", label);
 	if (view_exposure(view))
 		out->style = app_theme(view->app)->warning;
-	else if (sandbox->options.network == SANDBOX_NETWORK_NONE)
+	else if (sandbox->settings.network == SANDBOX_NETWORK_NONE)
 		snprintf(out->extra, sizeof(out->extra), " (new --internet)");
 }
 

@@ -34,7 +34,7 @@ static void start_from(struct command_run *run, const char *endpoint, const char
 	if (!name)
 		return;
 	struct start_plan plan = {.request = {sandbox_ref_make(endpoint, name), .create = true,
-	                                      .options.from = snapshot}};
+	                                      .settings.from = snapshot}};
 	struct error error;
 	if (!sandbox_name_check(name, &error))
 		run_fail(run, &error);
