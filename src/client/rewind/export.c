@@ -1,12 +1,10 @@
 #include "client/rewind/export.h"
 
 #include "client/rewind/chapter.h"
-#include "loop/loop.h"
 
-struct export
-{
-	struct scope *scope;
-	struct loop_timer *timer;
+struct timeline_export {
+	struct scope *scope;   /* has no parent: the file is finished whoever still waits */
+	struct scope *waiting; /* NULL once the caller has gone */
 	struct chapter_reader reader;
 	struct recorder *recorder;
 	struct moment at, end;
@@ -15,7 +13,7 @@ struct export
 	void *context;
 };
 
-static void write_snapshot(struct export *export, const struct timeline_entry *entry)
+static void write_snapshot(struct timeline_export *export, const struct timeline_entry *entry)
 {
 	const struct chapter *chapter =
 		timeline_chapter(export->reader.timeline, entry->end.chapter);
@@ -32,7 +30,7 @@ static void write_snapshot(struct export *export, const struct timeline_entry *e
 	export->painted = true;
 }
 
-static void write_chapter(struct export *export)
+static void write_chapter(struct timeline_export *export)
 {
 	struct timeline_entry entry;
 	while (moment_compare(export->at, export->end) < 0 &&
@@ -50,30 +48,25 @@ static void write_chapter(struct export *export)
 	}
 }
 
-static void on_turn(void *context)
+static void on_flushed(void *context, const struct error *error)
 {
-	struct export *export = context;
-	struct error error;
-	write_chapter(export);
-	bool written = recorder_check(export->recorder, &error);
-	if (written && moment_compare(export->at, export->end) < 0) {
-		loop_timer_start(export->timer, 0);
+	struct timeline_export *export = context;
+	if (!error && moment_compare(export->at, export->end) < 0) {
+		write_chapter(export);
+		recorder_flush(export->recorder, on_flushed, export);
 		return;
 	}
-	scope_detach(export->scope);
-	export->done(export->context, written ? NULL : &error, recorder_path(export->recorder));
+	if (export->waiting)
+		export->done(export->context, error, recorder_path(export->recorder));
+	scope_destroy(export->waiting);
+	chapter_reader_finish(&export->reader);
+	recorder_destroy(export->recorder);
 	scope_destroy(export->scope);
 }
 
-static void release(void *context)
+static void stop_waiting(void *context)
 {
-	struct export *export = context;
-	struct error error;
-	while (moment_compare(export->at, export->end) < 0 &&
-	       recorder_check(export->recorder, &error))
-		write_chapter(export);
-	chapter_reader_finish(&export->reader);
-	recorder_destroy(export->recorder);
+	((struct timeline_export *)context)->waiting = NULL;
 }
 
 void timeline_export(struct scope *scope, struct timeline *timeline, struct recorder *recorder,
@@ -81,11 +74,12 @@ void timeline_export(struct scope *scope, struct timeline *timeline, struct reco
                      void (*done)(void *context, const struct error *error, const char *path),
                      void *context)
 {
-	scope = scope_create(scope);
-	struct export *export = scope_alloc(scope, sizeof(*export));
-	*export = (struct export){
-		.scope = scope,
-		.timer = loop_timer_create(scope, on_turn, export),
+	struct scope *own = scope_create(scope);
+	scope_detach(own);
+	struct timeline_export *export = scope_alloc(own, sizeof(*export));
+	*export = (struct timeline_export){
+		.scope = own,
+		.waiting = scope_create(scope),
 		.reader.timeline = timeline_hold(timeline),
 		.recorder = recorder,
 		.at.chapter = timeline_start(timeline).chapter,
@@ -93,9 +87,9 @@ void timeline_export(struct scope *scope, struct timeline *timeline, struct reco
 		.done = done,
 		.context = context,
 	};
-	scope_on_destroy(scope, release, export);
+	scope_on_destroy(export->waiting, stop_waiting, export);
 	const struct chapter *first = timeline_chapter(timeline, export->at.chapter);
 	recorder_begin(recorder, first->cols, first->rows, first->start_ms,
 	               first->start_ms + wall_offset_ms);
-	loop_timer_start(export->timer, 0);
+	recorder_flush(recorder, on_flushed, export);
 }

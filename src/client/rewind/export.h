@@ -1,4 +1,4 @@
-/* Saves what a timeline holds as a recording, a chapter on each turn of the loop. */
+/* Saves what a timeline holds as a recording, a chapter at a time. */
 #pragma once
 
 #include "client/rewind/recorder.h"
@@ -7,8 +7,8 @@
 
 /*
  * Takes over `recorder`, and holds the timeline, which must not be empty. Adding `wall_offset_ms`
- * to one of its times gives the time since 1970. Destroying the scope writes the rest at once,
- * so that quitting cuts no file short.
+ * to one of its times gives the time since 1970. Destroying the scope only cancels `done`, so
+ * that quitting cuts no file short.
  */
 void timeline_export(struct scope *scope, struct timeline *timeline, struct recorder *recorder,
                      int64_t wall_offset_ms,

@@ -49,16 +49,11 @@ static size_t configured_limit(const struct client *client)
 	return (size_t)client_config(client)->rewind << 20;
 }
 
-static void follow_up(struct journal *journal)
+static void compress_soon(struct journal *journal)
 {
 	if (timeline_can_compress(journal->timeline) &&
 	    !loop_timer_running(journal->compress_timer))
 		loop_timer_start(journal->compress_timer, COMPRESS_EVERY_MS);
-	struct error error;
-	if (journal->recorder && !recorder_check(journal->recorder, &error)) {
-		journal_stop_recording(journal);
-		journal->failed(journal->context, &error);
-	}
 }
 
 static void on_compress(void *context)
@@ -75,7 +70,7 @@ static void on_compress(void *context)
 		journal->freed = 0;
 		host_return_memory();
 	}
-	follow_up(journal);
+	compress_soon(journal);
 }
 
 struct journal *journal_create(struct client *client, const struct job_ref *job,
@@ -110,7 +105,7 @@ void journal_note_output(struct journal *journal, struct span bytes)
 	timeline_add_output(journal->timeline, journal->terminal, bytes, now(journal));
 	if (journal->recorder)
 		recorder_output(journal->recorder, bytes, now(journal));
-	follow_up(journal);
+	compress_soon(journal);
 }
 
 void journal_note_resize(struct journal *journal)
@@ -120,7 +115,7 @@ void journal_note_resize(struct journal *journal)
 	if (journal->recorder)
 		recorder_resize(journal->recorder, terminal_cols(terminal), terminal_rows(terminal),
 		                now(journal));
-	follow_up(journal);
+	compress_soon(journal);
 }
 
 void journal_note_break(struct journal *journal)
@@ -130,7 +125,7 @@ void journal_note_break(struct journal *journal)
 		recorder_reset(journal->recorder, now(journal));
 		recorder_paint(journal->recorder, journal->terminal, now(journal));
 	}
-	follow_up(journal);
+	compress_soon(journal);
 }
 
 void journal_mark(struct journal *journal, const char *label)
@@ -138,15 +133,13 @@ void journal_mark(struct journal *journal, const char *label)
 	timeline_mark(journal->timeline, journal->terminal, label, now(journal));
 	if (journal->recorder)
 		recorder_mark(journal->recorder, span_of(label), now(journal));
-	follow_up(journal);
+	compress_soon(journal);
 }
 
 void journal_typed(struct journal *journal, struct span bytes)
 {
-	if (!journal->recorder || !journal->keystrokes)
-		return;
-	recorder_input(journal->recorder, bytes, now(journal));
-	follow_up(journal);
+	if (journal->recorder && journal->keystrokes)
+		recorder_input(journal->recorder, bytes, now(journal));
 }
 
 struct timeline *journal_timeline(const struct journal *journal)
@@ -169,7 +162,7 @@ static void on_past_ended(void *context, const struct error *error)
 	journal->reach = error ? REACH_FAILED : REACH_BACKLOG;
 	recording_finish(&journal->past);
 	scope_destroy(journal->fetching);
-	follow_up(journal);
+	compress_soon(journal);
 }
 
 static void on_past_bytes(void *context, struct span bytes)
@@ -223,6 +216,15 @@ enum journal_reach journal_reach(const struct journal *journal)
 	return journal->reach;
 }
 
+static void on_recording_failed(void *context, const struct error *error)
+{
+	struct journal *journal = context;
+	/* It may be an earlier recording, whose last writes failed. */
+	if (journal->recorder && recorder_has_failed(journal->recorder))
+		journal_stop_recording(journal);
+	journal->failed(journal->context, error);
+}
+
 void journal_start_recording(struct journal *journal, struct recorder *recorder, bool keystrokes,
                              backend_done *failed, void *context)
 {
@@ -232,10 +234,10 @@ void journal_start_recording(struct journal *journal, struct recorder *recorder,
 	journal->keystrokes = keystrokes;
 	journal->failed = failed;
 	journal->context = context;
+	recorder_on_failure(recorder, journal->scope, on_recording_failed, journal);
 	recorder_begin(recorder, terminal_cols(terminal), terminal_rows(terminal), now(journal),
 	               clock_wall_ms());
 	recorder_paint(recorder, terminal, now(journal));
-	follow_up(journal);
 }
 
 void journal_stop_recording(struct journal *journal)

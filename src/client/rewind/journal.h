@@ -46,7 +46,7 @@ enum journal_reach journal_reach(const struct journal *journal);
 
 /*
  * Takes over `recorder`, which starts with the screen as it is. If a write fails the recording
- * stops, and `failed` is called, perhaps from inside a call to the journal.
+ * stops, and `failed` is called.
  */
 void journal_start_recording(struct journal *journal, struct recorder *recorder, bool keystrokes,
                              backend_done *failed, void *context);

@@ -43,14 +43,9 @@ static void follow_size(struct job_recording *recording)
 	                now(recording));
 }
 
-/* Returns false if the recording has failed, and is gone. */
-static bool check(struct job_recording *recording)
+static void on_write_failed(void *task, const struct error *error)
 {
-	struct error error;
-	if (recorder_check(recording->recorder, &error))
-		return true;
-	task_fail(&recording->observer.task, &error);
-	return false;
+	task_fail(task, error);
 }
 
 static void on_write(struct observer *observer, const struct stream_output *output)
@@ -64,7 +59,6 @@ static void on_write(struct observer *observer, const struct stream_output *outp
 	}
 	follow_size(recording);
 	recorder_output(recording->recorder, output->bytes, now(recording));
-	check(recording);
 }
 
 static void on_gap(struct observer *observer, enum stream_gap gap)
@@ -92,7 +86,7 @@ static void on_status(struct observer *observer, const struct stream_status *sta
 		return;
 	begin(recording);
 	follow_size(recording);
-	if (!check(recording) || !over)
+	if (!over)
 		return;
 	scope_detach(task->scope);
 	recording->done(task->context, NULL);
@@ -116,6 +110,7 @@ struct job_recording *job_record(struct client *client, struct scope *scope,
 	recording->recorder = recorder;
 	recording->started = started;
 	recording->done = done;
+	recorder_on_failure(recorder, recording->observer.task.scope, on_write_failed, recording);
 	observer_start(&recording->observer, &type, job);
 	return recording;
 }

@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "loop/work.h"
 #include "proto/asciicast.h"
 #include "term/snapshot.h"
 
@@ -16,14 +17,27 @@ enum {
 };
 
 struct recorder {
-	int fd;
+	struct scope *scope; /* has no parent, so that the last writes outlast every caller */
 	char *path, *title;
-	bool made_file, begun;
+	bool replace;
+	recorder_opened *opened;
+
+	/* The thread's, while `busy`. */
+	int fd;
+	bool made_file, closing;
+	struct buffer writing;
+	int failure; /* an errno, or 0 */
+
+	bool busy, begun, destroyed;
 	int cols, rows;
 	int64_t start_ms, last_ms;
 	struct cast_writer writer;
-	struct buffer line;
+	struct buffer unwritten;
 	struct error error;
+
+	struct scope *listening; /* NULL unless somebody is still to hear of a failure */
+	recorder_done *failed, *flushed;
+	void *failed_context, *flushed_context;
 };
 
 static int open_existing(const char *path)
@@ -35,45 +49,122 @@ static int open_existing(const char *path)
 	return fd;
 }
 
-struct recorder *recorder_create(const char *path, bool replace, const char *title,
-                                 struct error *error)
+static void open_file(void *job, const struct work *work)
 {
+	struct recorder *recorder = job;
+	const char *path = recorder->path;
 	bool to_stdout = strcmp(path, "-") == 0;
 	int fd = to_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
 	                   : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
-	bool made_file = fd >= 0 && !to_stdout;
-	if (fd < 0 && errno == EEXIST && replace)
+	recorder->made_file = fd >= 0 && !to_stdout;
+	if (fd < 0 && errno == EEXIST && recorder->replace)
 		fd = open_existing(path);
-	if (fd < 0) {
-		if (errno == EEXIST)
-			error_set(error, ERROR_CONFLICT, "%s exists already", path);
-		else
-			error_set_errno(error, errno, "cannot write %s", path);
-		return NULL;
+	if (fd < 0 && errno == EEXIST)
+		error_set(&recorder->error, ERROR_CONFLICT, "%s exists already", path);
+	else if (fd < 0)
+		error_set_errno(&recorder->error, errno, "cannot write %s", path);
+	recorder->fd = fd;
+}
+
+static void on_opened(void *context, void *job)
+{
+	struct recorder *recorder = job;
+	recorder_opened *opened = recorder->opened;
+	if (recorder->fd >= 0) {
+		recorder->opened = NULL;
+		opened(context, NULL, recorder);
+	} else {
+		opened(context, &recorder->error, NULL);
 	}
-	struct recorder *recorder = xmalloc(sizeof(*recorder));
-	*recorder = (struct recorder){fd, xstrdup(path), xstrdup(title), made_file};
-	return recorder;
+}
+
+/* A recorder's memory goes only after a later job of its own, so this may follow its destroy. */
+static void destroy_unless_taken(void *job)
+{
+	struct recorder *recorder = job;
+	if (recorder->opened)
+		recorder_destroy(recorder);
+}
+
+void recorder_open(struct scope *scope, const char *path, bool replace, const char *title,
+                   recorder_opened *opened, void *context)
+{
+	static const struct work_type type = {open_file, on_opened, destroy_unless_taken};
+	struct scope *own = scope_create(scope);
+	scope_detach(own);
+	struct recorder *recorder = scope_alloc(own, sizeof(*recorder));
+	*recorder = (struct recorder){
+		own, scope_strdup(own, path), scope_strdup(own, title), replace, opened, .fd = -1};
+	work_start(scope, &type, recorder, context);
+}
+
+static void write_file(void *job, const struct work *work)
+{
+	struct recorder *recorder = job;
+	if (!recorder->failure && !write_all(recorder->fd, buffer_span(&recorder->writing)))
+		recorder->failure = errno;
+	if (!recorder->closing || recorder->fd < 0)
+		return;
+	if (recorder->made_file && !recorder->begun)
+		unlink(recorder->path);
+	/* A network file system may tell of a failed write only now. */
+	if (close(recorder->fd) != 0 && !recorder->failure)
+		recorder->failure = errno;
+}
+
+static void start_writing(struct recorder *recorder);
+
+static void fail(struct recorder *recorder, const char *cause)
+{
+	if (recorder_has_failed(recorder))
+		return;
+	error_set(&recorder->error, ERROR_SYSTEM, "cannot write %s: %s", recorder->path, cause);
+	error_advise(&recorder->error, "what was recorded until now can be played");
+}
+
+static void on_written(void *context, void *job)
+{
+	struct recorder *recorder = job;
+	buffer_finish(&recorder->writing);
+	if (recorder->failure)
+		fail(recorder, strerror(recorder->failure));
+	const struct error *error = recorder_has_failed(recorder) ? &recorder->error : NULL;
+	if (error && recorder->listening) {
+		scope_destroy(recorder->listening);
+		recorder->failed(recorder->failed_context, error);
+	}
+	recorder_done *flushed = recorder->flushed;
+	if (flushed && recorder->unwritten.length == 0) {
+		recorder->flushed = NULL;
+		flushed(recorder->flushed_context, error);
+	}
+	recorder->busy = false;
+	if (recorder->closing) {
+		scope_destroy(recorder->listening);
+		scope_destroy(recorder->scope);
+	} else if (recorder->unwritten.length > 0 || recorder->flushed || recorder->destroyed) {
+		start_writing(recorder);
+	}
+}
+
+static void start_writing(struct recorder *recorder)
+{
+	static const struct work_type type = {write_file, on_written};
+	if (recorder->busy)
+		return;
+	recorder->busy = true;
+	recorder->closing = recorder->destroyed;
+	recorder->writing = recorder->unwritten;
+	recorder->unwritten = (struct buffer){0};
+	work_start(recorder->scope, &type, recorder, NULL);
 }
 
 void recorder_destroy(struct recorder *recorder)
 {
 	if (!recorder)
 		return;
-	if (recorder->made_file && !recorder->begun)
-		unlink(recorder->path);
-	close(recorder->fd);
-	buffer_finish(&recorder->line);
-	free(recorder->path);
-	free(recorder->title);
-	free(recorder);
-}
-
-bool recorder_check(const struct recorder *recorder, struct error *error)
-{
-	if (recorder->error.kind != ERROR_NONE)
-		*error = recorder->error;
-	return recorder->error.kind == ERROR_NONE;
+	recorder->destroyed = true;
+	start_writing(recorder);
 }
 
 const char *recorder_path(const struct recorder *recorder)
@@ -81,14 +172,30 @@ const char *recorder_path(const struct recorder *recorder)
 	return recorder->path;
 }
 
-static void write_line(struct recorder *recorder)
+static void stop_listening(void *context)
 {
-	if (recorder->error.kind == ERROR_NONE &&
-	    !write_all(recorder->fd, buffer_span(&recorder->line))) {
-		error_set_errno(&recorder->error, errno, "cannot write %s", recorder->path);
-		error_advise(&recorder->error, "what was recorded until now can be played");
-	}
-	buffer_truncate(&recorder->line, 0);
+	((struct recorder *)context)->listening = NULL;
+}
+
+void recorder_on_failure(struct recorder *recorder, struct scope *scope, recorder_done *failed,
+                         void *context)
+{
+	recorder->listening = scope_create(scope);
+	scope_on_destroy(recorder->listening, stop_listening, recorder);
+	recorder->failed = failed;
+	recorder->failed_context = context;
+}
+
+bool recorder_has_failed(const struct recorder *recorder)
+{
+	return recorder->error.kind != ERROR_NONE;
+}
+
+void recorder_flush(struct recorder *recorder, recorder_done *flushed, void *context)
+{
+	recorder->flushed = flushed;
+	recorder->flushed_context = context;
+	start_writing(recorder);
 }
 
 void recorder_begin(struct recorder *recorder, int cols, int rows, int64_t time_ms,
@@ -98,17 +205,21 @@ void recorder_begin(struct recorder *recorder, int cols, int rows, int64_t time_
 	recorder->cols = cols;
 	recorder->rows = rows;
 	recorder->start_ms = recorder->last_ms = time_ms;
-	cast_write_header(&recorder->line,
+	cast_write_header(&recorder->unwritten,
 	                  &(struct cast_header){cols, rows, wall_ms, .title = recorder->title});
-	write_line(recorder);
+	start_writing(recorder);
 }
 
 static void write_event(struct recorder *recorder, struct cast_event event, int64_t time_ms)
 {
+	if (recorder->unwritten.length > RECORDER_UNWRITTEN_LIMIT)
+		fail(recorder, "output came faster than it was written");
+	if (recorder_has_failed(recorder))
+		return;
 	recorder->last_ms = MAX(recorder->last_ms, time_ms);
 	event.time_ms = recorder->last_ms - recorder->start_ms;
-	cast_write_event(&recorder->writer, &recorder->line, &event);
-	write_line(recorder);
+	cast_write_event(&recorder->writer, &recorder->unwritten, &event);
+	start_writing(recorder);
 }
 
 void recorder_output(struct recorder *recorder, struct span bytes, int64_t time_ms)

@@ -1,21 +1,44 @@
 /*
- * Writes an asciicast file as things happen. Each event is one write, so the file can be played
- * whenever the writer dies. After a failed write it writes no more, and recorder_check says why.
+ * Writes an asciicast file as things happen. A thread writes whole events, so the loop never waits
+ * for the disk, and the file can be played whenever the writer dies.
  */
 #pragma once
 
 #include "base/error.h"
+#include "loop/scope.h"
 #include "term/terminal.h"
+
+enum {
+	/* What may wait for the disk. A recording that gets further ahead fails. */
+	RECORDER_UNWRITTEN_LIMIT = 64 << 20
+};
 
 struct recorder;
 
+/* `recorder` is the callee's, or NULL with an error. */
+typedef void recorder_opened(void *context, const struct error *error, struct recorder *recorder);
+typedef void recorder_done(void *context, const struct error *error);
+
 /* The file gets mode 0600. One that exists is ERROR_CONFLICT, unless `replace`. "-" is stdout. */
-struct recorder *recorder_create(const char *path, bool replace, const char *title,
-                                 struct error *error);
-/* A file that it made, and never began, is removed. */
+void recorder_open(struct scope *scope, const char *path, bool replace, const char *title,
+                   recorder_opened *opened, void *context);
+/*
+ * What is unwritten is still written, and loop_destroy waits for that. A file that it made, and
+ * never began, is removed. Accepts NULL.
+ */
 void recorder_destroy(struct recorder *recorder);
-bool recorder_check(const struct recorder *recorder, struct error *error);
 const char *recorder_path(const struct recorder *recorder);
+
+/*
+ * After a failed write it writes no more. `failed` hears of that once, from the loop, for as long
+ * as `scope` lasts: after recorder_destroy too.
+ */
+void recorder_on_failure(struct recorder *recorder, struct scope *scope, recorder_done *failed,
+                         void *context);
+bool recorder_has_failed(const struct recorder *recorder);
+/* Calls back once all so far is in the file, or has failed. It cannot be cancelled. One at a time.
+ */
+void recorder_flush(struct recorder *recorder, recorder_done *flushed, void *context);
 
 /* Comes before the rest, whose times are on the same clock as `time_ms`. */
 void recorder_begin(struct recorder *recorder, int cols, int rows, int64_t time_ms,

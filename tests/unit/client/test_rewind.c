@@ -151,6 +151,20 @@ static void on_exported(void *done, const struct error *error, const char *path)
 	*(bool *)done = true;
 }
 
+static void on_opened(void *slot, const struct error *error, struct recorder *recorder)
+{
+	assert_null(error);
+	*(struct recorder **)slot = recorder;
+}
+
+static struct recorder *open_recorder(struct loop *loop, const char *path)
+{
+	struct recorder *recorder = NULL;
+	recorder_open(loop_scope(loop), path, true, NULL, on_opened, &recorder);
+	loop_settle(loop);
+	return recorder;
+}
+
 static void export_and_load(struct timeline *timeline, struct recording *recording)
 {
 	char path[] = "/tmp/dunemux-cast-XXXXXX";
@@ -158,8 +172,8 @@ static void export_and_load(struct timeline *timeline, struct recording *recordi
 	bool done = false;
 	close(mkstemp(path));
 	struct loop *loop = loop_create();
-	timeline_export(loop_scope(loop), timeline, recorder_create(path, true, NULL, &error), 0,
-	                on_exported, &done);
+	timeline_export(loop_scope(loop), timeline, open_recorder(loop, path), 0, on_exported,
+	                &done);
 	while (!done)
 		loop_run_once(loop);
 	loop_destroy(loop);
@@ -203,8 +217,8 @@ TEST(a_save_that_is_cut_short_is_finished_first)
 	print(session, 5000, "the end");
 	close(mkstemp(path));
 	struct loop *loop = loop_create();
-	timeline_export(loop_scope(loop), session.timeline,
-	                recorder_create(path, true, NULL, &error), 0, on_exported, NULL);
+	timeline_export(loop_scope(loop), session.timeline, open_recorder(loop, path), 0,
+	                on_exported, NULL);
 	loop_destroy(loop);
 	assert_true(recording_load(&recording, path, &error));
 	assert_int_equal(timeline_end_ms(recording.timeline), 5000);

@@ -63,7 +63,32 @@ static bool record(struct invocation *invocation, const struct found_job *job,
 		loop_timer_start(loop_timer_create(scope, on_time_up, &run), duration_ms);
 	bool recorded = outcome_await(&run.outcome, invocation, error);
 	scope_destroy(scope);
-	return recorded && recorder_check(recorder, error);
+	return recorded;
+}
+
+struct opening {
+	struct outcome outcome;
+	struct recorder *recorder;
+};
+
+static void on_opened(void *context, const struct error *error, struct recorder *recorder)
+{
+	struct opening *opening = context;
+	opening->recorder = recorder;
+	outcome_set(&opening->outcome, error);
+}
+
+/* No signal ends this wait: Ctrl-C is how a recording is ended, and must not cut the file short. */
+static bool finish_file(struct invocation *invocation, struct recorder *recorder,
+                        struct error *error)
+{
+	struct outcome outcome = {0};
+	recorder_flush(recorder, outcome_set, &outcome);
+	while (!outcome.ended)
+		loop_run_once(invocation->loop);
+	if (outcome.error.kind != ERROR_NONE)
+		*error = outcome.error;
+	return outcome.error.kind == ERROR_NONE;
 }
 
 static bool run_command(struct invocation *invocation, struct error *error)
@@ -76,14 +101,15 @@ static bool run_command(struct invocation *invocation, struct error *error)
 		return false;
 	struct ref_text target = found_job_target(&job, invocation);
 	const char *title = arguments_value(arguments, "title");
-	struct recorder *recorder =
-		recorder_create(arguments->operands[1], arguments_has(arguments, "force"),
-	                        title ? title : target.text, error);
-	if (!recorder)
+	struct opening opening = {0};
+	recorder_open(invocation->scope, arguments->operands[1], arguments_has(arguments, "force"),
+	              title ? title : target.text, on_opened, &opening);
+	if (!outcome_await(&opening.outcome, invocation, error))
 		return error->kind == ERROR_CONFLICT &&
 		       error_advise(error, "give another name, or replace it with --force");
-	bool recorded = record(invocation, &job, recorder, duration_ms, error);
-	recorder_destroy(recorder);
+	bool recorded = record(invocation, &job, opening.recorder, duration_ms, error) &&
+	                finish_file(invocation, opening.recorder, error);
+	recorder_destroy(opening.recorder);
 	return recorded;
 }
 
