@@ -144,11 +144,11 @@ TEST(status_line_counts_the_viewers_of_any_relay)
 	struct rig *rig = *state;
 	struct job_ref job = ref_of(open_session(rig, "demo"));
 	assert_hides(rig, "shared");
-	struct viewer_count *post = viewer_count_create(&job);
-	viewer_count_set(post, 30);
+	struct scope *relay = scope_create(loop_scope(rig->loop));
+	viewer_count_set(viewer_count_create(relay, &job), 30);
 	wait_ms(rig, 100);
 	assert_shows(rig, "shared with 30");
-	viewer_count_destroy(post);
+	scope_destroy(relay);
 	wait_ms(rig, 100);
 	assert_hides(rig, "shared");
 }

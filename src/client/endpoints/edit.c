@@ -130,9 +130,8 @@ static void finish(void *context)
 	scope_destroy(saving->scope);
 }
 
-/* Removes the secrets of `record` that `kept`, which may be NULL, does not share. */
-static bool drop_secrets(const struct endpoint_record *record, const struct endpoint_record *kept,
-                         struct error *error)
+bool registry_drop_secrets(const struct endpoint_record *record, const struct endpoint_record *kept,
+                           struct error *error)
 {
 	bool drops_key = record->key_id[0] && (!kept || strcmp(record->key_id, kept->key_id) != 0);
 	bool drops_headers = record->headers_id[0] &&
@@ -155,9 +154,9 @@ static bool write_draft(struct credential_source *draft, const struct master_key
 	/* A secret that is left behind belongs to nobody, and does no harm. */
 	struct error ignored;
 	if (!written)
-		drop_secrets(record, old, &ignored);
+		registry_drop_secrets(record, old, &ignored);
 	else if (old)
-		drop_secrets(old, record, &ignored);
+		registry_drop_secrets(old, record, &ignored);
 	return written;
 }
 
@@ -335,31 +334,4 @@ void endpoints_change_access(struct endpoints *endpoints, struct scope *scope, c
 	const struct endpoint_record *record = endpoints_find_stored(endpoints, name, &error);
 	if (!record || !begin(saving, record, access, &error))
 		fail_soon(saving, &error);
-}
-
-bool endpoints_use(struct endpoints *endpoints, const char *name, struct error *error)
-{
-	bool is_local = text_equals(name, LOCAL_ENDPOINT);
-	if (!is_local && !endpoints_find_stored(endpoints, name, error))
-		return false;
-	const struct config *config = client_config(endpoints->client);
-	const char *configured = strv_items(&config->default_endpoint.words)[0];
-	if (configured && !text_equals(configured, name)) {
-		error_set(error, ERROR_CONFLICT, "%s:%d makes \"%s\" the default", config->path,
-		          config->default_endpoint.line, configured);
-		return error_advise(error, "change or remove that line");
-	}
-	return endpoint_file_set_default(is_local ? NULL : name, error) &&
-	       client_choose_endpoint(endpoints->client, name, error);
-}
-
-bool endpoints_remove(struct endpoints *endpoints, const char *name, struct error *error)
-{
-	if (!endpoints_find_stored(endpoints, name, error) || !endpoint_file_remove(name, error))
-		return false;
-	struct credential_source *source = registry_find(endpoints, name);
-	source->retired = true;
-	client_retire_endpoint(endpoints->client, name);
-	return drop_secrets(&source->record, NULL, error) ||
-	       error_wrap(error, "the endpoint is removed, but not its secrets");
 }

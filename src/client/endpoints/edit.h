@@ -36,6 +36,8 @@ void endpoints_change_access(struct endpoints *endpoints, struct scope *scope, c
                              void *context);
 
 /* Makes it the default. ERROR_CONFLICT if the config file names another. */
-bool endpoints_use(struct endpoints *endpoints, const char *name, struct error *error);
+void endpoints_use(struct endpoints *endpoints, struct scope *scope, const char *name,
+                   backend_done *done, void *context);
 /* Forgets it and its secrets. Its sandboxes are not touched. */
-bool endpoints_remove(struct endpoints *endpoints, const char *name, struct error *error);
+void endpoints_remove(struct endpoints *endpoints, struct scope *scope, const char *name,
+                      backend_done *done, void *context);

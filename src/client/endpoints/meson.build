@@ -6,4 +6,5 @@ client_sources += files(
   'endpoints.c',
   'keyring.c',
   'url.c',
+  'use_and_remove.c',
 )

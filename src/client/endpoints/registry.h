@@ -16,3 +16,6 @@ struct credential_source *registry_find(const struct endpoints *endpoints, const
 /* Takes over `source`, whatever the result, and gives the client a backend for it. */
 bool registry_add(struct endpoints *endpoints, struct credential_source *source,
                   struct error *error);
+/* Removes the secrets of `record` that `kept`, which may be NULL, does not share. It blocks. */
+bool registry_drop_secrets(const struct endpoint_record *record, const struct endpoint_record *kept,
+                           struct error *error);

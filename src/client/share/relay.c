@@ -227,7 +227,6 @@ static void stop_serving(void *context)
 {
 	struct relay *relay = context;
 	stream_destroy(relay->upstream);
-	viewer_count_destroy(relay->viewer_count);
 	buffer_finish(&relay->batch);
 	buffer_finish(&relay->received);
 	buffer_finish(&relay->held_input);
@@ -324,7 +323,7 @@ static void start_passing_on(struct relay *relay, struct client *client,
 		.wants_size = true,
 	};
 	struct scope *scope = relay->serving;
-	relay->viewer_count = viewer_count_create(&options->job);
+	relay->viewer_count = viewer_count_create(relay->serving, &options->job);
 	relay->writer = stream_writer_create(scope, relay->to_server, &writer, relay);
 	relay->reader = stream_reader_create(scope, relay->from_server, &reader, relay);
 	relay->batch_timer = loop_timer_create(scope, flush_batch, relay);

@@ -9,12 +9,12 @@
 
 struct viewer_count;
 
-/* NULL if the file cannot be made, which the other two accept: sharing works without it. */
-struct viewer_count *viewer_count_create(const struct job_ref *job);
-void viewer_count_destroy(struct viewer_count *count);
+/* It goes with the scope. If the file cannot be made, sharing works without it. */
+NEVER_NULL struct viewer_count *viewer_count_create(struct scope *scope, const struct job_ref *job);
 void viewer_count_set(struct viewer_count *count, size_t viewers);
 
-/* Whether a relay shares `job`. It reads a small folder, so do not ask for each frame. */
-bool viewer_counts_read(const struct job_ref *job, size_t *viewers);
-/* Calls back, while `scope` lasts, when that may have changed. A killed relay goes unnoticed. */
+/* Follows the counts while `scope` lasts, and calls back when one may have changed. One at a time.
+ */
 void viewer_counts_watch(struct scope *scope, scope_callback changed, void *context);
+/* Whether a relay shares `job`, as the watch last found. */
+bool viewer_counts_read(const struct job_ref *job, size_t *viewers);

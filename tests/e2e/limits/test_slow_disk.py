@@ -1,13 +1,17 @@
 """No event loop waits for a disk or a lock: tests/support/slow_disk.c sees every file call."""
 
 import contextlib
+import fcntl
 import os
 import subprocess
 
 import pytest
 
+from e2e.tui.helpers import await_shell, detach, open_shell
 from support.installation import AGENT, SOURCE
 from support.waiting import PATIENCE, wait_until
+
+PASSPHRASE = {"DUNEMUX_PASSPHRASE": "open sesame"}
 
 
 class SlowDisk:
@@ -55,9 +59,71 @@ def disk(library, dmx, tmp_path):
     return SlowDisk(library, dmx.root, tmp_path)
 
 
+def open_client(tmux, disk):
+    return open_shell(tmux, "dunemux --debug log", env={**disk.env, **PASSPHRASE})
+
+
 def test_the_library_sees_a_file_call_on_a_main_thread(dmx, disk):
     with pytest.raises(AssertionError, match="config"), disk.watching():
         dmx.run("ls", env=disk.env)
+
+
+@pytest.mark.parametrize("kind", ["bridge", "bridge_0_12"])
+def test_the_client_makes_no_file_call_on_its_loop(dmx, tmux, disk, request, kind):
+    server = request.getfixturevalue(kind)
+    dmx.run("endpoint", "add", "prod", server.url, "--key-stdin", input=server.key.encode(),
+            env=PASSPHRASE)
+    window = open_client(tmux, disk)
+    with disk.watching():
+        window.prefix("N")
+        window.enter("web@prod")
+        window.wait_for("web@prod/")
+        await_shell(window, "remote")
+        window.prefix("%")
+        window.wait_for(lambda screen: screen.count("web@prod/") > 1 or "web@prod/2" in screen)
+        await_shell(window, "second")
+        window.enter("exit")
+        window.wait_gone("second-42")
+        window.prefix("N")
+        window.enter("other@local")
+        window.wait_for("Its network")
+        window.keys("n")
+        window.wait_for("other/")
+        await_shell(window, "local")
+
+
+def test_panes_go_on_while_the_disk_hangs_under_a_recording_and_the_log(dmx, tmux, disk):
+    window = open_client(tmux, disk)
+    with disk.watching():
+        window.prefix("C-r")
+        window.wait_for(".cast")
+        window.keys("C-u")
+        window.enter("run.cast")
+        window.wait_for("Recording")
+        with disk.hung():
+            await_shell(window, "first")
+            disk.await_stuck("run.cast")
+            disk.await_stuck("home/log")
+            await_shell(window, "second")
+    detach(window)
+    assert "second-42" in (dmx.home / "run.cast").read_text()
+
+
+def test_held_state_locks_stop_neither_panes_nor_leaving(dmx, tmux, bridge):
+    dmx.run("endpoint", "add", "prod", bridge.url, "--key-command", f"echo {bridge.key}")
+    with contextlib.ExitStack() as locks:
+        for name in ("layout", "endpoint-kinds", "remembered"):
+            lock = locks.enter_context(open(dmx.root / f"state/dunemux/{name}.json.lock", "w"))
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        window = open_shell(tmux)
+        window.prefix("N")
+        window.enter("web@prod")
+        wait_until(lambda: any("/web/" in target for _, target, _ in bridge.requests), "a request")
+        window.prefix("1")
+        await_shell(window, "meanwhile")
+        assert "locked" not in window.screen()
+        detach(window)
+    assert "default" in (dmx.root / "state/dunemux/layout.json").read_text()
 
 
 def test_the_agent_serves_on_while_its_disk_hangs(dmx, disk):

@@ -78,7 +78,7 @@ static void on_opened(void *context, const struct error *error, struct recorder 
 	outcome_set(&opening->outcome, error);
 }
 
-/* No signal ends this wait: Ctrl-C is how a recording is ended, and must not cut the file short. */
+/* The last events may still be on their way to the disk, and may fail to get there. */
 static bool finish_file(struct invocation *invocation, struct recorder *recorder,
                         struct error *error)
 {

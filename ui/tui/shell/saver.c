@@ -9,7 +9,8 @@
 #include "tui/shell/router.h"
 #include "tui/shell/saved_layout.h"
 
-static const struct state_file layout_file = {.name = "layout.json", .version = 1};
+static const struct state_file layout_file = {
+	.name = "layout.json", .version = 1, .unlocked = true};
 
 struct saver {
 	struct app *app;

@@ -1,11 +1,13 @@
-#include "cli/invocation.h"
+#include "cli/outcome.h"
 #include "cli/output.h"
 #include "client/endpoints/edit.h"
 
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const char *name = invocation->arguments->operands[0];
-	if (!endpoints_remove(invocation->endpoints, name, error))
+	struct outcome outcome = {0};
+	endpoints_remove(invocation->endpoints, invocation->scope, name, outcome_set, &outcome);
+	if (!outcome_await(&outcome, invocation, error))
 		return false;
 	output_remark("forgot %s; any sandbox that runs there keeps running", name);
 	return true;

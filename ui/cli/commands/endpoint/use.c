@@ -1,13 +1,15 @@
 #include <stdlib.h>
 
-#include "cli/invocation.h"
+#include "cli/outcome.h"
 #include "cli/output.h"
 #include "client/endpoints/edit.h"
 
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const char *name = invocation->arguments->operands[0];
-	if (!endpoints_use(invocation->endpoints, name, error))
+	struct outcome outcome = {0};
+	endpoints_use(invocation->endpoints, invocation->scope, name, outcome_set, &outcome);
+	if (!outcome_await(&outcome, invocation, error))
 		return false;
 	const char *overriding = getenv("DUNEMUX_ENDPOINT");
 	if (overriding && *overriding)

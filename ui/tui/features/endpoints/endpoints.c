@@ -8,25 +8,28 @@ enum change {
 	CHANGE_REMOVE,
 };
 
+static void on_forgotten(void *context, const struct error *error)
+{
+	struct command_run *run = context;
+	struct workspace *workspace = app_workspace(run->app);
+	for (size_t i = 0; !error && i < workspace->pane_count; i++) {
+		if (text_equals(workspace->panes[i].view->subject.sandbox.endpoint, run->state))
+			view_close(workspace->panes[i].view);
+	}
+	run_done(run, error);
+}
+
 static void forget(struct command_run *run, const char *name)
 {
 	static const struct confirm_spec question = {
 		"Forget this endpoint?",
 		"Its key is deleted here. Its sandboxes are not touched, and may still be billed.",
 		"Forget", .dangerous = true};
-	struct workspace *workspace = app_workspace(run->app);
-	struct error error;
 	if (!run_confirm(run, &question))
 		return;
-	if (!endpoints_remove(app_options(run->app)->endpoints, name, &error)) {
-		run_fail(run, &error);
-		return;
-	}
-	for (size_t i = 0; i < workspace->pane_count; i++) {
-		if (text_equals(workspace->panes[i].view->subject.sandbox.endpoint, name))
-			view_close(workspace->panes[i].view);
-	}
-	notice_show(run->app, TONE_GOOD, "Forgot %s", name);
+	run->state = scope_strdup(run->scope, name);
+	endpoints_remove(app_options(run->app)->endpoints, run->scope, name, on_forgotten,
+	                 run_wait(run, run_format(run, "Forgot %s", name)));
 }
 
 static void change_endpoint(struct command_run *run, const char *name)
@@ -46,10 +49,10 @@ static void change_endpoint(struct command_run *run, const char *name)
 		endpoint_form_change_key(run, name);
 	else if (change == CHANGE_REMOVE)
 		forget(run, name);
-	else if (change == CHANGE_USE && endpoints_use(endpoints, name, &error))
-		notice_show(run->app, TONE_GOOD, "%s is now the default endpoint", name);
 	else if (change == CHANGE_USE)
-		run_fail(run, &error);
+		endpoints_use(
+			endpoints, run->scope, name, run_done,
+			run_wait(run, run_format(run, "%s is now the default endpoint", name)));
 }
 
 static void list_endpoints(struct command_run *run)

@@ -24,52 +24,81 @@ static char *suggest_name(struct view *view)
 	return name;
 }
 
-/* The file that the next operand names. NULL if that is being asked for, or cannot be created. */
-static struct recorder *create_file(struct command_run *run, const char *title, const char *message)
+/* A run's state while its file is being created. */
+struct file_creation {
+	struct modal *waiting;
+	void (*next)(struct command_run *run, struct recorder *recorder);
+};
+
+static void on_created(void *context, const struct error *error, struct recorder *recorder)
+{
+	struct command_run *run = context;
+	struct file_creation creation = *(struct file_creation *)run->state;
+	run->state = NULL;
+	if (error) {
+		run_ask_again(creation.waiting, error);
+		return;
+	}
+	creation.next(run, recorder);
+	modal_close(creation.waiting);
+}
+
+/* Creates the file that the next operand names, and hands it to `next`. */
+static void create_file(struct command_run *run, const char *title, const char *message,
+                        void (*next)(struct command_run *run, struct recorder *recorder))
 {
 	char *name = suggest_name(run->view);
 	const char *typed = run_ask(run, &(struct prompt_spec){title, message, name});
 	free(name);
 	if (!typed)
-		return NULL;
+		return;
 	if (!*typed || text_equals(typed, "-")) {
 		run_refuse(run, "Give the name of a new file");
-		return NULL;
+		return;
 	}
-	struct error error;
+	struct file_creation creation = {run_open_waiting(run, title, "Creating the file"), next};
+	run_keep(run, &creation, sizeof(creation));
 	char *path = path_expand_home(typed);
-	struct recorder *recorder =
-		recorder_create(path, false, view_describe(run->view).title.text, &error);
+	recorder_open(creation.waiting->scope, path, false, view_describe(run->view).title.text,
+	              on_created, run);
 	free(path);
-	if (!recorder)
-		run_fail(run, &error);
-	return recorder;
 }
 
 /* The variant says whether keystrokes are recorded too. */
+static void start_recording(struct command_run *run, struct recorder *recorder)
+{
+	notice_show(run->app, TONE_GOOD, "Recording; %s stops",
+	            keymap_chord(app_keymap(run->app), "record").text);
+	journal_start_recording(attachment_journal(run->view->attachment), recorder, run->variant,
+	                        notice_if_failed, run->app);
+}
+
 static void record(struct command_run *run)
 {
-	struct app *app = run->app;
 	struct journal *journal = attachment_journal(run->view->attachment);
 	if (journal_recording(journal)) {
-		notice_show(app, TONE_GOOD, "Recorded %s", journal_recording(journal));
+		notice_show(run->app, TONE_GOOD, "Recorded %s", journal_recording(journal));
 		journal_stop_recording(journal);
-		return;
+	} else if (run->variant) {
+		create_file(run, "Record with keystrokes",
+		            "All that you type goes in the file, passwords too", start_recording);
+	} else {
+		create_file(run, "Record", "To a new file on this machine", start_recording);
 	}
-	struct recorder *recorder =
-		run->variant ? create_file(run, "Record with keystrokes",
-	                                   "All that you type goes in the file, passwords too")
-			     : create_file(run, "Record", "To a new file on this machine");
-	if (!recorder)
-		return;
-	notice_show(app, TONE_GOOD, "Recording; %s stops",
-	            keymap_chord(app_keymap(app), "record").text);
-	journal_start_recording(journal, recorder, run->variant, notice_if_failed, app);
 }
 
 static void on_saved(void *context, const struct error *error, const char *path)
 {
 	run_done(context, error);
+}
+
+static void start_saving(struct command_run *run, struct recorder *recorder)
+{
+	struct journal *journal = attachment_journal(run->view->attachment);
+	notice_show(run->app, TONE_PLAIN, "Saving %s", recorder_path(recorder));
+	run_wait(run, run_format(run, "Saved %s", recorder_path(recorder)));
+	timeline_export(run->scope, journal_timeline(journal), recorder,
+	                (int64_t)clock_wall_ms() - (int64_t)app_now(run->app), on_saved, run);
 }
 
 static void save(struct command_run *run)
@@ -80,14 +109,7 @@ static void save(struct command_run *run)
 		return;
 	}
 	journal_reach_back(journal);
-	struct recorder *recorder =
-		create_file(run, "Save as a recording", "All that rewind holds of this pane");
-	if (!recorder)
-		return;
-	notice_show(run->app, TONE_PLAIN, "Saving %s", recorder_path(recorder));
-	run_wait(run, run_format(run, "Saved %s", recorder_path(recorder)));
-	timeline_export(run->scope, journal_timeline(journal), recorder,
-	                (int64_t)clock_wall_ms() - (int64_t)app_now(run->app), on_saved, run);
+	create_file(run, "Save as a recording", "All that rewind holds of this pane", start_saving);
 }
 
 static void mark(struct command_run *run)
