@@ -1,7 +1,7 @@
 /*
  * One HTTP request to our own agent, over a unix socket. libcurl could make it, but loading that
  * takes longer than all the rest of a call to a local sandbox. Only what the agent speaks is
- * understood: a reply ends after its Content-Length or with the connection, and is never chunked.
+ * understood: one final reply, which has a length, is chunked, or ends with the connection.
  */
 #pragma once
 

@@ -405,6 +405,10 @@ int main(void)
 		ON_UNIX(a_reply_with_a_length_is_whole_only_at_its_last_byte),
 		ON_UNIX(a_reply_with_no_length_ends_with_the_connection),
 		ON_UNIX(a_damaged_reply_ends_the_request_and_yields_no_more_than_was_sent),
+		ON_UNIX(a_reply_cut_at_any_byte_is_an_error),
+		ON_UNIX(silence_ends_a_stream_and_slowness_does_not),
+		ON_UNIX(a_timeout_ends_even_a_lively_stream),
+		ON_UNIX(cancelling_from_a_callback_closes_the_connection),
 		ON_UNIX(a_server_that_is_not_there_or_not_http_is_named),
 		ON_UNIX(a_proxy_is_not_used_for_this_machine),
 	};
