@@ -11,8 +11,7 @@ arguments_dep = declare_dependency(
   dependencies: command_dep,
 )
 
-dunemux_exe = executable(
-  'dunemux',
+cli_sources = files(
   'commands.c',
   'full_screen.c',
   'help.c',
@@ -24,56 +23,20 @@ dunemux_exe = executable(
   'passphrase_prompt.c',
   'passthrough.c',
   'prompt.c',
-  'raw_attach.c',
-  'sandbox_ending.c',
-  'sandbox_listing.c',
   'starting.c',
   'table.c',
   'url_target.c',
-  'commands/attach.c',
-  'commands/capture.c',
-  'commands/completion/candidates.c',
-  'commands/completion/completion.c',
-  'commands/copy/backup.c',
-  'commands/copy/copying.c',
-  'commands/copy/cp.c',
-  'commands/copy/restore.c',
-  'commands/doctor/doctor.c',
-  'commands/doctor/findings.c',
-  'commands/doctor/sandboxes.c',
-  'commands/doctor/terminal.c',
-  'commands/doctor/tmux.c',
-  'commands/endpoint/access.c',
-  'commands/endpoint/add.c',
-  'commands/endpoint/key.c',
-  'commands/endpoint/ls.c',
-  'commands/endpoint/rm.c',
-  'commands/endpoint/use.c',
-  'commands/exec.c',
-  'commands/kill.c',
-  'commands/logs.c',
-  'commands/ls.c',
-  'commands/manual.c',
-  'commands/new.c',
-  'commands/open.c',
-  'commands/play.c',
-  'commands/ports/expose.c',
-  'commands/ports/forward.c',
-  'commands/ports/port.c',
-  'commands/ports/unexpose.c',
-  'commands/ps.c',
-  'commands/record.c',
-  'commands/rename.c',
-  'commands/rm.c',
-  'commands/send.c',
-  'commands/share.c',
-  'commands/signal.c',
-  'commands/snapshot.c',
-  'commands/stop.c',
-  'commands/token.c',
-  'commands/wait.c',
-  'commands/watch.c',
-  'commands/worker_init.c',
+)
+# One folder for each group of --help.
+subdir('commands/sessions')
+subdir('commands/processes')
+subdir('commands/files')
+subdir('commands/sharing')
+subdir('commands/setup')
+
+dunemux_exe = executable(
+  'dunemux',
+  cli_sources,
   dependencies: [arguments_dep, client_dep, tty_dep, tui_dep],
   install: true,
 )

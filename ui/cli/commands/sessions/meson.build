@@ -1,0 +1,15 @@
+cli_sources += files(
+  'attach.c',
+  'kill.c',
+  'ls.c',
+  'new.c',
+  'open.c',
+  'raw_attach.c',
+  'rename.c',
+  'rm.c',
+  'sandbox_ending.c',
+  'sandbox_listing.c',
+  'signal.c',
+  'stop.c',
+  'watch.c',
+)

@@ -1,0 +1,68 @@
+#include "cli/commands/setup/endpoint/access.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "cli/prompt.h"
+#include "client/endpoints/credentials.h"
+#include "store/secret.h"
+
+const struct flag access_flags[] = {
+	{"key-stdin", 0, NULL, "read the key from standard input"},
+	{"key-command", 0, "COMMAND", "store no key: run this shell command to get it"},
+	{"no-check", 0, NULL, "do not test the endpoint first"},
+	{0},
+};
+
+static char *read_piped_key(struct error *error)
+{
+	/* One byte past the limit, so that too long a key is refused and not cut. */
+	char *pasted = secret_allocate(SECRET_MAX_SIZE + 1);
+	size_t length = 0;
+	ssize_t count;
+	while ((count = read(STDIN_FILENO, pasted + length, SECRET_MAX_SIZE + 1 - length)) > 0)
+		length += (size_t)count;
+	char *key = NULL;
+	if (count < 0)
+		error_set_errno(error, errno, "cannot read the key from standard input");
+	else
+		key = credentials_clean_key((struct span){pasted, length}, error);
+	secret_free(pasted);
+	return key;
+}
+
+bool access_read(struct invocation *invocation, const char *question,
+                 struct endpoint_access *access, struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	if (!arguments_exclusive(arguments, "key-stdin", "key-command", error))
+		return false;
+	*access = (struct endpoint_access){
+		.key_command = arguments_value(arguments, "key-command"),
+		.header_file = arguments_value(arguments, "header-file"),
+		.ca_file = arguments_value(arguments, "ca-file"),
+		.allow_http = arguments_has(arguments, "allow-http"),
+		.untested = arguments_has(arguments, "no-check"),
+	};
+	bool from_stdin = arguments_has(arguments, "key-stdin");
+	bool can_ask = prompt_possible() && prompt_secret_possible();
+	if (!from_stdin && (access->key_command || !question || !can_ask))
+		return true;
+
+	char *key =
+		can_ask ? prompt_secret(question ? question : "Key", error) : read_piped_key(error);
+	if (!key)
+		return false;
+	scope_on_destroy(invocation->scope, secret_free, key);
+	access->key = key[0] || from_stdin ? key : NULL;
+	return true;
+}
+
+void access_report(void *context, const struct error *error, const struct endpoint_record *record)
+{
+	if (!error)
+		output_message("saved %s: %s (%s)", record->name, record->url,
+		               record->kind ? record->kind : "not tested");
+	outcome_set(context, error);
+}

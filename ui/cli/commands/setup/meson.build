@@ -1,0 +1,17 @@
+cli_sources += files(
+  'completion/candidates.c',
+  'completion/completion.c',
+  'doctor/doctor.c',
+  'doctor/findings.c',
+  'doctor/sandboxes.c',
+  'doctor/terminal.c',
+  'doctor/tmux.c',
+  'endpoint/access.c',
+  'endpoint/add.c',
+  'endpoint/key.c',
+  'endpoint/ls.c',
+  'endpoint/rm.c',
+  'endpoint/use.c',
+  'manual.c',
+  'worker_init.c',
+)
