@@ -47,7 +47,7 @@ struct feed {
 };
 
 /* The part of a subscriber that begins afresh with each connection. */
-struct reading {
+struct read_state {
 	struct subscription subscription; /* without its client */
 	uint64_t position;
 	uint64_t live_from;
@@ -66,7 +66,7 @@ struct subscriber {
 	void *context;
 	char client[CLIENT_ID_MAX_LENGTH + 1];
 	uint32_t serial;
-	struct reading reading;
+	struct read_state reading;
 
 	uint64_t input_count;
 	uint64_t typing_turn; /* higher for whoever typed later; 0 if it never did */

@@ -13,7 +13,7 @@ static bool fell_out(const struct subscriber *subscriber)
 
 static bool screen_is_due(const struct subscriber *subscriber)
 {
-	const struct reading *reading = &subscriber->reading;
+	const struct read_state *reading = &subscriber->reading;
 	return reading->needs_screen ||
 	       (fell_out(subscriber) && reading->subscription.view != FEED_VIEW_BYTES);
 }
@@ -32,7 +32,7 @@ static void take_ready(struct subscriber *subscriber, struct feed_item *item)
 static void take_screen(struct subscriber *subscriber, struct feed_item *item)
 {
 	struct feed *feed = subscriber->feed;
-	struct reading *reading = &subscriber->reading;
+	struct read_state *reading = &subscriber->reading;
 	feed_catch_up(feed);
 	terminal_snapshot(feed->terminal, reading->subscription.history, &reading->screen);
 	*item = (struct feed_item){
@@ -47,7 +47,7 @@ static void take_screen(struct subscriber *subscriber, struct feed_item *item)
 	reading->position = feed_head(feed);
 }
 
-static void take_screen_piece(struct reading *reading, struct feed_item *item)
+static void take_screen_piece(struct read_state *reading, struct feed_item *item)
 {
 	item->kind = FEED_SCREEN_PIECE;
 	item->bytes = span_first(span_after(buffer_span(&reading->screen), reading->screen_sent),
@@ -84,7 +84,7 @@ static bool single_out_query(struct subscriber *subscriber, struct feed_item *it
 static bool take_from_backlog(struct subscriber *subscriber, struct feed_item *item)
 {
 	const struct backlog *backlog = subscriber->feed->backlog;
-	struct reading *reading = &subscriber->reading;
+	struct read_state *reading = &subscriber->reading;
 	if (reading->position >= backlog_head(backlog))
 		return false;
 
@@ -113,7 +113,7 @@ static bool take_from_backlog(struct subscriber *subscriber, struct feed_item *i
 static bool take_next(struct subscriber *subscriber, struct feed_item *item)
 {
 	const struct feed *feed = subscriber->feed;
-	struct reading *reading = &subscriber->reading;
+	struct read_state *reading = &subscriber->reading;
 	bool replay_is_over = !reading->sent_live && reading->position >= reading->live_from;
 	if (!reading->sent_ready) {
 		take_ready(subscriber, item);
@@ -147,7 +147,7 @@ static bool take_next(struct subscriber *subscriber, struct feed_item *item)
 
 bool subscriber_next(struct subscriber *subscriber, struct feed_item *item)
 {
-	struct reading *reading = &subscriber->reading;
+	struct read_state *reading = &subscriber->reading;
 	if (reading->screen_sent == reading->screen.length)
 		buffer_finish(&reading->screen);
 	*item = (struct feed_item){0};

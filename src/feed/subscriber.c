@@ -11,9 +11,9 @@
 enum {
 	ABSENT_LIMIT = 256,
 	REPORTED_VIEWERS_LIMIT = 1000000,
-	PATIENCE_MS = 10 * 1000,
+	HOLD_LIMIT_MS = 10 * 1000,
 	/* A gap in a process's output cannot be mended with a fresh screen. */
-	PROCESS_PATIENCE_MS = 60 * 1000,
+	PROCESS_HOLD_LIMIT_MS = 60 * 1000,
 	/* How long an ended job is kept for a client that lost its link. */
 	OWED_FOR_MS = 10 * 60 * 1000,
 };
@@ -61,9 +61,9 @@ static struct subscriber *find_client(struct feed *feed, const char *client, boo
 static void begin_reading(struct subscriber *subscriber, const struct subscription *subscription)
 {
 	struct feed *feed = subscriber->feed;
-	struct reading *reading = &subscriber->reading;
+	struct read_state *reading = &subscriber->reading;
 	buffer_finish(&reading->screen);
-	*reading = (struct reading){.subscription = *subscription, .live_from = feed_head(feed)};
+	*reading = (struct read_state){.subscription = *subscription, .live_from = feed_head(feed)};
 	reading->subscription.client = NULL;
 	if (!feed->terminal) {
 		reading->subscription.view = FEED_VIEW_BYTES;
@@ -186,7 +186,7 @@ void subscriber_leave(struct subscriber *subscriber)
 	feed_notify(subscriber->feed);
 }
 
-static bool has_a_say(const struct subscriber *subscriber)
+static bool is_in_control(const struct subscriber *subscriber)
 {
 	const struct subscription *subscription = &subscriber->reading.subscription;
 	return !subscription->read_only && !subscription->viewer && !subscriber->left;
@@ -194,7 +194,7 @@ static bool has_a_say(const struct subscriber *subscriber)
 
 bool subscriber_may_return(const struct subscriber *subscriber)
 {
-	return subscriber->client[0] && has_a_say(subscriber);
+	return subscriber->client[0] && is_in_control(subscriber);
 }
 
 bool feed_is_owed(struct feed *feed)
@@ -212,7 +212,7 @@ uint64_t subscriber_hold_ms(struct subscriber *subscriber)
 	const struct feed *feed = subscriber->feed;
 	bool attached = subscriber->callbacks != NULL;
 	bool was_behind = subscriber->behind;
-	subscriber->behind = has_a_say(subscriber) &&
+	subscriber->behind = is_in_control(subscriber) &&
 	                     feed_head(feed) - subscriber->acknowledged > subscriber->window;
 	if (!subscriber->behind)
 		return 0;
@@ -223,13 +223,13 @@ uint64_t subscriber_hold_ms(struct subscriber *subscriber)
 	if (attached && (!was_behind || lossless))
 		subscriber->waited_since_ms = now;
 	uint64_t deadline =
-		subscriber->waited_since_ms + (lossless ? PROCESS_PATIENCE_MS : PATIENCE_MS);
+		subscriber->waited_since_ms + (lossless ? PROCESS_HOLD_LIMIT_MS : HOLD_LIMIT_MS);
 	return now < deadline ? deadline - now : 0;
 }
 
 bool subscriber_can_answer(struct subscriber *subscriber)
 {
-	if (!subscriber->reading.subscription.answers || !has_a_say(subscriber))
+	if (!subscriber->reading.subscription.answers || !is_in_control(subscriber))
 		return false;
 	bool given_up_on = subscriber_hold_ms(subscriber) == 0 && subscriber->behind;
 	return !given_up_on;

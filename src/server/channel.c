@@ -16,7 +16,7 @@ enum {
 	CLOSE_WAIT_SECONDS = 60,
 	/* Room for all the input that a client may have on its way, and its last message. */
 	LAST_READ_SIZE = 512 * 1024,
-	PAUSED_VOUCH_MS = 60 * 1000,
+	PAUSED_KEEP_ALIVE_MS = 60 * 1000,
 };
 
 struct queued_message {
@@ -34,7 +34,7 @@ struct channel {
 
 	size_t message_limit;
 	struct buffer incoming;
-	struct server_timer *vouch; /* runs while reading is paused */
+	struct server_timer *keep_alive; /* runs while reading is paused */
 
 	/* libwebsockets corrupts the framing if given a message while it holds part of another. */
 	struct buffer queue;
@@ -46,11 +46,11 @@ struct channel {
 };
 
 /* While we do not read we cannot see pongs, and the peer must not be dropped for that. */
-static void vouch_for_peer(void *context)
+static void keep_peer_alive(void *context)
 {
 	struct channel *channel = context;
 	lws_validity_confirmed(channel->connection->wsi);
-	server_timer_start(channel->vouch, PAUSED_VOUCH_MS);
+	server_timer_start(channel->keep_alive, PAUSED_KEEP_ALIVE_MS);
 }
 
 struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
@@ -63,7 +63,8 @@ struct channel *channel_accept(struct exchange *exchange, size_t message_limit,
 	channel->callbacks = callbacks;
 	channel->context = context;
 	channel->message_limit = message_limit;
-	channel->vouch = server_timer_create(channel->connection->server, vouch_for_peer, channel);
+	channel->keep_alive =
+		server_timer_create(channel->connection->server, keep_peer_alive, channel);
 	channel->guard = read_guard_create(channel->connection);
 	return channel;
 }
@@ -123,7 +124,7 @@ void channel_release(struct channel *channel, bool by_peer)
 	notify_closed(channel, by_peer || channel->said_goodbye);
 	channel->connection->channel = NULL;
 	channel->connection->server->channel_count--;
-	server_timer_destroy(channel->vouch);
+	server_timer_destroy(channel->keep_alive);
 	read_guard_destroy(channel->guard);
 	buffer_finish(&channel->incoming);
 	buffer_finish(&channel->queue);
@@ -191,13 +192,13 @@ void channel_send(struct channel *channel, enum channel_message kind, struct spa
 
 void channel_pause(struct channel *channel, bool paused)
 {
-	if (paused == server_timer_running(channel->vouch) || channel->connection->dropped)
+	if (paused == server_timer_running(channel->keep_alive) || channel->connection->dropped)
 		return;
 	read_guard_pause(channel->guard, paused);
 	if (paused)
-		vouch_for_peer(channel);
+		keep_peer_alive(channel);
 	else
-		server_timer_stop(channel->vouch);
+		server_timer_stop(channel->keep_alive);
 }
 
 int channel_on_established(struct channel *channel)

@@ -5,12 +5,12 @@
 
 #include "base/list.h"
 #include "server/channel.h"
+#include "server/event_queue.h"
 #include "server/events.h"
 #include "server/exchange.h"
-#include "server/poller.h"
 
 struct server_timers {
-	uint64_t alarm_ms;   /* for when the poller's alarm is set; 0 if it is not */
+	uint64_t alarm_ms;   /* for when the event queue's alarm is set; 0 if it is not */
 	struct list waiting; /* timers, the soonest first */
 	struct list due;
 };
@@ -18,7 +18,7 @@ struct server_timers {
 struct server {
 	struct lws_context *context;
 	struct lws_vhost *vhost;
-	struct poller *poller;
+	struct event_queue *queue;
 	struct thread_pool *pool;
 	struct server_timers timers;
 	bool stopping;
@@ -51,7 +51,7 @@ void server_connection_drop(struct server_connection *connection);
 void server_timers_ring(struct server_timers *timers);
 void server_timers_run_due(struct server_timers *timers);
 
-/* The threads behind server/work.h. Sets `server->pool`, and needs the poller. */
+/* The threads behind server/work.h. Sets `server->pool`, and needs the event queue. */
 bool thread_pool_create(struct server *server, struct error *error);
 void thread_pool_destroy(struct thread_pool *pool);
 

@@ -6,7 +6,7 @@ server_lib = static_library(
   'exchange.c',
   'feed_socket.c',
   'listener.c',
-  'poller_@0@.c'.format(host_flavour),
+  'event_queue_@0@.c'.format(host_flavour),
   'port_pipe.c',
   'read_guard.c',
   'request.c',

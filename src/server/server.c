@@ -107,12 +107,13 @@ static int on_connection_event(struct lws *wsi, enum lws_callback_reasons reason
 	return dispatch_http(connection, reason, in, length);
 }
 
-static int on_poller_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
-                           size_t length)
+static int on_event_queue_event(struct lws *wsi, enum lws_callback_reasons reason, void *user,
+                                void *in, size_t length)
 {
 	/* A client may name any protocol of ours as its WebSocket subprotocol. */
-	return reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION ? -1
-	                                                         : poller_on_event(wsi, reason);
+	return reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION
+	               ? -1
+	               : event_queue_on_event(wsi, reason);
 }
 
 static const struct lws_protocols protocols[] = {
@@ -122,7 +123,7 @@ static const struct lws_protocols protocols[] = {
 		.rx_buffer_size = READ_SIZE,
 		.tx_packet_size = WRITE_SIZE,
 	},
-	{.name = POLLER_PROTOCOL, .callback = on_poller_event},
+	{.name = EVENT_QUEUE_PROTOCOL, .callback = on_event_queue_event},
 	{0},
 };
 
@@ -186,7 +187,7 @@ static bool start_library(struct server *server, const struct server_options *op
 		.uid = -1,
 		.gid = -1,
 		.user = server,
-		/* With poller_posix.c, each watch takes a place too. */
+		/* With event_queue_posix.c, each watch takes a place too. */
 		.fd_limit_per_thread = (unsigned)(2 * server->connection_limit),
 		.pt_serv_buf_size = READ_SIZE,
 		.max_http_header_data = HEADER_LIMIT,
@@ -222,7 +223,7 @@ struct server *server_create(const struct server_options *options, server_handle
 	server->handler_context = context;
 	server->accept_retry = server_timer_create(server, resume_accepting, server);
 	server->stop_timer = server_timer_create(server, stop_now, server);
-	if (!start_library(server, options, error) || !poller_create(server, error) ||
+	if (!start_library(server, options, error) || !event_queue_create(server, error) ||
 	    !thread_pool_create(server, error)) {
 		server_destroy(server);
 		return NULL;
@@ -245,7 +246,7 @@ void server_destroy(struct server *server)
 	if (server->context)
 		lws_context_destroy(server->context);
 	thread_pool_destroy(server->pool);
-	poller_destroy(server->poller);
+	event_queue_destroy(server->queue);
 	buffer_finish(&server->outgoing);
 	free(server);
 }

@@ -40,7 +40,7 @@ static void ring_by(struct server_timers *timers, uint64_t deadline_ms)
 	if (timers->alarm_ms != 0 && timers->alarm_ms <= deadline_ms)
 		return;
 	timers->alarm_ms = deadline_ms;
-	poller_set_alarm(CONTAINER_OF(timers, struct server, timers)->poller, deadline_ms);
+	event_queue_set_alarm(CONTAINER_OF(timers, struct server, timers)->queue, deadline_ms);
 }
 
 void server_timer_start(struct server_timer *timer, uint64_t delay_ms)

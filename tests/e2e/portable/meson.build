@@ -4,7 +4,7 @@ executable(
   'dunemux',
   '../../../src/base/host_posix.c',
   '../../../src/net/transport/self_socket_posix.c',
-  '../../../src/server/poller_posix.c',
+  '../../../src/server/event_queue_posix.c',
   objects: dunemux_exe.extract_all_objects(recursive: false),
   dependencies: [arguments_dep, client_dep, tty_dep, tui_dep],
 )

@@ -5,7 +5,7 @@ foreach flavour : get_option('local') ? ['linux', 'posix'] : ['posix']
     executable(
       'test_events_' + flavour,
       'test_events.c',
-      '../../../src/server/poller_@0@.c'.format(flavour),
+      '../../../src/server/event_queue_@0@.c'.format(flavour),
       dependencies: [server_dep, test_dep],
     ),
     suite: 'unit',

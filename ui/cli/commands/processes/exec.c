@@ -11,7 +11,7 @@
 
 enum {
 	SIGNALS_BEFORE_LEAVING = 3,
-	PARTING_PATIENCE_MS = 3000,
+	SIGPIPE_TIMEOUT_MS = 3000,
 	OVERDUE_MS = 2000,
 };
 
@@ -61,7 +61,7 @@ static void pass_signal_on(void *context, int number)
 		                  number, on_signal_passed, execution);
 }
 
-static void on_parting_overdue(void *context)
+static void on_sigpipe_timeout(void *context)
 {
 	outcome_set(context, NULL);
 }
@@ -73,8 +73,8 @@ static void break_remote_pipe(struct execution *execution)
 	struct outcome outcome = {0};
 	struct error ignored;
 	invocation->interruption = 0;
-	loop_timer_start(loop_timer_create(invocation->scope, on_parting_overdue, &outcome),
-	                 PARTING_PATIENCE_MS);
+	loop_timer_start(loop_timer_create(invocation->scope, on_sigpipe_timeout, &outcome),
+	                 SIGPIPE_TIMEOUT_MS);
 	client_signal_job(invocation->client, invocation->scope, &execution->process.ref, SIGPIPE,
 	                  outcome_set, &outcome);
 	outcome_await(&outcome, invocation, &ignored);

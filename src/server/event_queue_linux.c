@@ -24,7 +24,7 @@ struct watch_set {
 	int batch_count;
 };
 
-struct poller {
+struct event_queue {
 	struct server *server;
 	struct watch_set prompt;
 	struct watch_set unhurried; /* itself a watch in the first */
@@ -36,7 +36,7 @@ struct poller {
 };
 
 struct server_watch {
-	struct poller *poller;
+	struct event_queue *queue;
 	int fd;
 	unsigned wanted;
 	server_watch_callback *callback;
@@ -47,7 +47,7 @@ struct server_watch *server_watch_create(struct server *server, int fd,
                                          server_watch_callback *callback, void *context)
 {
 	struct server_watch *watch = xmalloc(sizeof(*watch));
-	*watch = (struct server_watch){server->poller, fd, 0, callback, context};
+	*watch = (struct server_watch){server->queue, fd, 0, callback, context};
 	return watch;
 }
 
@@ -64,17 +64,17 @@ void server_watch_destroy(struct server_watch *watch)
 	if (!watch)
 		return;
 	server_watch_set(watch, 0);
-	drop_from_batch(&watch->poller->prompt, watch);
-	drop_from_batch(&watch->poller->unhurried, watch);
+	drop_from_batch(&watch->queue->prompt, watch);
+	drop_from_batch(&watch->queue->unhurried, watch);
 	free(watch);
 }
 
 /* epoll reports a hang-up even when asked for nothing, so an idle watch is in no set. */
-static struct watch_set *set_for(struct poller *poller, unsigned wanted)
+static struct watch_set *set_for(struct event_queue *queue, unsigned wanted)
 {
 	if (!(wanted & (SERVER_READABLE | SERVER_WRITABLE)))
 		return NULL;
-	return wanted & SERVER_UNHURRIED ? &poller->unhurried : &poller->prompt;
+	return wanted & SERVER_UNHURRIED ? &queue->unhurried : &queue->prompt;
 }
 
 void server_watch_set(struct server_watch *watch, unsigned wanted)
@@ -86,8 +86,8 @@ void server_watch_set(struct server_watch *watch, unsigned wanted)
 	                  (wanted & SERVER_WRITABLE ? EPOLLOUT : 0),
 		.data.ptr = watch,
 	};
-	const struct watch_set *from = set_for(watch->poller, watch->wanted);
-	const struct watch_set *to = set_for(watch->poller, wanted);
+	const struct watch_set *from = set_for(watch->queue, watch->wanted);
+	const struct watch_set *to = set_for(watch->queue, wanted);
 	if (from && from != to)
 		epoll_ctl(from->epoll_fd, EPOLL_CTL_DEL, watch->fd, NULL);
 	if (to)
@@ -116,81 +116,81 @@ static void dispatch(struct watch_set *set)
 /* A rest costs a turn of its own, so there is none unless events come close together. */
 static void serve_unhurried(void *context, unsigned ready)
 {
-	struct poller *poller = context;
+	struct event_queue *queue = context;
 	uint64_t now = clock_monotonic_ms();
-	if (now - poller->unhurried_served_ms <= 2 * UNHURRIED_REST_MS) {
-		server_watch_set(poller->unhurried_watch, 0);
-		server_timer_start(poller->unhurried_rest, UNHURRIED_REST_MS);
+	if (now - queue->unhurried_served_ms <= 2 * UNHURRIED_REST_MS) {
+		server_watch_set(queue->unhurried_watch, 0);
+		server_timer_start(queue->unhurried_rest, UNHURRIED_REST_MS);
 	}
-	poller->unhurried_served_ms = now;
-	dispatch(&poller->unhurried);
+	queue->unhurried_served_ms = now;
+	dispatch(&queue->unhurried);
 }
 
 static void end_rest(void *context)
 {
-	struct poller *poller = context;
-	server_watch_set(poller->unhurried_watch, SERVER_READABLE);
+	struct event_queue *queue = context;
+	server_watch_set(queue->unhurried_watch, SERVER_READABLE);
 }
 
-int poller_on_event(struct lws *wsi, enum lws_callback_reasons reason)
+int event_queue_on_event(struct lws *wsi, enum lws_callback_reasons reason)
 {
 	if (reason == LWS_CALLBACK_RAW_RX_FILE) {
 		struct server *server = lws_context_user(lws_get_context(wsi));
-		dispatch(&server->poller->prompt);
+		dispatch(&server->queue->prompt);
 	}
 	return 0;
 }
 
 static void on_alarm(void *context, unsigned ready)
 {
-	struct poller *poller = context;
+	struct event_queue *queue = context;
 	uint64_t rings;
-	if (read(poller->alarm_fd, &rings, sizeof(rings)) > 0)
-		server_timers_ring(&poller->server->timers);
+	if (read(queue->alarm_fd, &rings, sizeof(rings)) > 0)
+		server_timers_ring(&queue->server->timers);
 }
 
-void poller_set_alarm(struct poller *poller, uint64_t deadline_ms)
+void event_queue_set_alarm(struct event_queue *queue, uint64_t deadline_ms)
 {
 	const struct itimerspec when = {
 		.it_value = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000}};
-	timerfd_settime(poller->alarm_fd, TFD_TIMER_ABSTIME, &when, NULL);
+	timerfd_settime(queue->alarm_fd, TFD_TIMER_ABSTIME, &when, NULL);
 }
 
-bool poller_create(struct server *server, struct error *error)
+bool event_queue_create(struct server *server, struct error *error)
 {
-	struct poller *poller = server->poller = xcalloc(1, sizeof(*poller));
-	poller->server = server;
-	poller->prompt.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	poller->unhurried.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	poller->alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (poller->prompt.epoll_fd < 0 || poller->unhurried.epoll_fd < 0 || poller->alarm_fd < 0)
+	struct event_queue *queue = server->queue = xcalloc(1, sizeof(*queue));
+	queue->server = server;
+	queue->prompt.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	queue->unhurried.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	queue->alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (queue->prompt.epoll_fd < 0 || queue->unhurried.epoll_fd < 0 || queue->alarm_fd < 0)
 		return error_set_errno(error, errno, "cannot create an event queue");
 
-	poller->unhurried_watch =
-		server_watch_create(server, poller->unhurried.epoll_fd, serve_unhurried, poller);
-	poller->unhurried_rest = server_timer_create(server, end_rest, poller);
-	end_rest(poller);
-	poller->alarm_watch = server_watch_create(server, poller->alarm_fd, on_alarm, poller);
-	server_watch_set(poller->alarm_watch, SERVER_READABLE);
+	queue->unhurried_watch =
+		server_watch_create(server, queue->unhurried.epoll_fd, serve_unhurried, queue);
+	queue->unhurried_rest = server_timer_create(server, end_rest, queue);
+	end_rest(queue);
+	queue->alarm_watch = server_watch_create(server, queue->alarm_fd, on_alarm, queue);
+	server_watch_set(queue->alarm_watch, SERVER_READABLE);
 
 	/* libwebsockets closes what it is given, and watches may outlast it. */
 	lws_sock_file_fd_type duplicate = {
-		.filefd = fcntl(poller->prompt.epoll_fd, F_DUPFD_CLOEXEC, 0)};
+		.filefd = fcntl(queue->prompt.epoll_fd, F_DUPFD_CLOEXEC, 0)};
 	return (duplicate.filefd >= 0 &&
 	        lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC, duplicate,
-	                                   POLLER_PROTOCOL, NULL)) ||
+	                                   EVENT_QUEUE_PROTOCOL, NULL)) ||
 	       error_set(error, ERROR_SYSTEM, "libwebsockets refused the event queue");
 }
 
-void poller_destroy(struct poller *poller)
+void event_queue_destroy(struct event_queue *queue)
 {
-	if (!poller)
+	if (!queue)
 		return;
-	server_watch_destroy(poller->unhurried_watch);
-	server_timer_destroy(poller->unhurried_rest);
-	server_watch_destroy(poller->alarm_watch);
-	close(poller->alarm_fd);
-	close(poller->unhurried.epoll_fd);
-	close(poller->prompt.epoll_fd);
-	free(poller);
+	server_watch_destroy(queue->unhurried_watch);
+	server_timer_destroy(queue->unhurried_rest);
+	server_watch_destroy(queue->alarm_watch);
+	close(queue->alarm_fd);
+	close(queue->unhurried.epoll_fd);
+	close(queue->prompt.epoll_fd);
+	free(queue);
 }

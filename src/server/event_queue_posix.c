@@ -9,7 +9,7 @@ enum {
 	ADOPTION_RETRY_MS = 100,
 };
 
-struct poller {
+struct event_queue {
 	struct server *server;
 	lws_sorted_usec_list_t alarm;
 };
@@ -40,7 +40,7 @@ static bool adopt(struct server_watch *watch)
 	if (descriptor.filefd < 0)
 		return false;
 	watch->duplicate = lws_adopt_descriptor_vhost(watch->server->vhost, LWS_ADOPT_RAW_FILE_DESC,
-	                                              descriptor, POLLER_PROTOCOL, NULL);
+	                                              descriptor, EVENT_QUEUE_PROTOCOL, NULL);
 	if (watch->duplicate)
 		lws_set_opaque_user_data(watch->duplicate, watch);
 	return watch->duplicate != NULL;
@@ -101,7 +101,7 @@ void server_watch_set(struct server_watch *watch, unsigned wanted)
 	arm(watch);
 }
 
-int poller_on_event(struct lws *wsi, enum lws_callback_reasons reason)
+int event_queue_on_event(struct lws *wsi, enum lws_callback_reasons reason)
 {
 	unsigned ready = reason == LWS_CALLBACK_RAW_RX_FILE          ? SERVER_READABLE
 	                 : reason == LWS_CALLBACK_RAW_WRITEABLE_FILE ? SERVER_WRITABLE
@@ -123,29 +123,29 @@ int poller_on_event(struct lws *wsi, enum lws_callback_reasons reason)
 
 static void on_alarm(lws_sorted_usec_list_t *alarm)
 {
-	struct server *server = CONTAINER_OF(alarm, struct poller, alarm)->server;
+	struct server *server = CONTAINER_OF(alarm, struct event_queue, alarm)->server;
 	server_timers_ring(&server->timers);
 	/* libwebsockets is about to sleep. */
 	lws_cancel_service(server->context);
 }
 
-void poller_set_alarm(struct poller *poller, uint64_t deadline_ms)
+void event_queue_set_alarm(struct event_queue *queue, uint64_t deadline_ms)
 {
 	uint64_t now = clock_monotonic_ms();
 	lws_usec_t wait_ms = deadline_ms > now ? (lws_usec_t)(deadline_ms - now) : 0;
-	if (!poller->server->stopping)
-		lws_sul_schedule(poller->server->context, 0, &poller->alarm, on_alarm,
+	if (!queue->server->stopping)
+		lws_sul_schedule(queue->server->context, 0, &queue->alarm, on_alarm,
 		                 wait_ms * LWS_US_PER_MS);
 }
 
-bool poller_create(struct server *server, struct error *error)
+bool event_queue_create(struct server *server, struct error *error)
 {
-	server->poller = xcalloc(1, sizeof(*server->poller));
-	server->poller->server = server;
+	server->queue = xcalloc(1, sizeof(*server->queue));
+	server->queue->server = server;
 	return true;
 }
 
-void poller_destroy(struct poller *poller)
+void event_queue_destroy(struct event_queue *queue)
 {
-	free(poller);
+	free(queue);
 }
