@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "feed/internal.h"
-#include "proto/packing.h"
+#include "proto/lz4_message.h"
 #include "term/queries.h"
 #include "term/snapshot.h"
 
@@ -51,7 +51,7 @@ static void take_screen_piece(struct read_state *reading, struct feed_item *item
 {
 	item->kind = FEED_SCREEN_PIECE;
 	item->bytes = span_first(span_after(buffer_span(&reading->screen), reading->screen_sent),
-	                         PACKING_MAX_LENGTH);
+	                         LZ4_PLAIN_MAX_LENGTH);
 	reading->screen_sent += item->bytes.length;
 }
 
@@ -97,7 +97,7 @@ static bool take_from_backlog(struct subscriber *subscriber, struct feed_item *i
 	}
 	*item = (struct feed_item){
 		.kind = FEED_OUTPUT,
-		.bytes = backlog_read(backlog, reading->position, PACKING_MAX_LENGTH),
+		.bytes = backlog_read(backlog, reading->position, LZ4_PLAIN_MAX_LENGTH),
 		.from_stderr = label.kind == BACKLOG_STDERR,
 		.time_ms = label.time_ms,
 	};

@@ -51,7 +51,7 @@ struct frame {
 
 	bool stream;    /* a `ready` that opens the extended stream */
 	bool read_only; /* in such a `ready` */
-	bool packed;    /* in such a `ready`: see proto/packing.h */
+	bool packed;    /* in such a `ready`: see proto/lz4_message.h */
 	bool gap;
 	bool from_stderr;
 	uint64_t position;

@@ -10,7 +10,7 @@ proto_lib = static_library(
   'job.c',
   'json.c',
   'lines.c',
-  'packing.c',
+  'lz4_message.c',
   'proc_text.c',
   'settings.c',
   'target.c',

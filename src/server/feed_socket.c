@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "feed/subscriber.h"
-#include "proto/packing.h"
+#include "proto/lz4_message.h"
 #include "server/channel.h"
 #include "server/events.h"
 
@@ -103,9 +103,9 @@ static void send_stream_item(struct feed_socket *socket, const struct feed_item 
 		           &(struct frame){.type = FRAME_SOURCE, .from_stderr = item->from_stderr});
 	}
 	if (item->kind == FEED_OUTPUT || item->kind == FEED_SCREEN_PIECE) {
-		char room[PACKED_MAX_LENGTH];
+		char room[LZ4_MESSAGE_MAX_LENGTH];
 		channel_send(socket->channel, CHANNEL_BINARY,
-		             socket->packed ? packing_pack(item->bytes, room) : item->bytes);
+		             socket->packed ? lz4_encode(item->bytes, room) : item->bytes);
 		return;
 	}
 	send_frame(socket, &(struct frame){

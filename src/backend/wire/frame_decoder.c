@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "proto/packing.h"
+#include "proto/lz4_message.h"
 
 enum {
 	CHUNK_MAX_LENGTH = 16 * 1024 * 1024,
@@ -124,7 +124,7 @@ bool frame_decoder_binary(struct frame_decoder *decoder, struct span piece, bool
 	if (!decoder->packed)
 		return take_output(decoder, piece);
 	struct buffer *message = &decoder->message;
-	if (message->length + piece.length > PACKED_MAX_LENGTH)
+	if (message->length + piece.length > LZ4_MESSAGE_MAX_LENGTH)
 		return violation(decoder, "too much output in one piece");
 	if (!last || message->length > 0) {
 		buffer_append_span(message, piece);
@@ -132,9 +132,9 @@ bool frame_decoder_binary(struct frame_decoder *decoder, struct span piece, bool
 	}
 	if (!last)
 		return true;
-	char room[PACKING_MAX_LENGTH];
+	char room[LZ4_PLAIN_MAX_LENGTH];
 	struct span bytes;
-	bool intact = packing_unpack(piece, room, &bytes);
+	bool intact = lz4_decode(piece, room, &bytes);
 	buffer_finish(message);
 	return intact ? take_output(decoder, bytes) : violation(decoder, "damaged output");
 }

@@ -1,7 +1,8 @@
-#include "proto/packing.h"
+#include "proto/lz4_message.h"
 #include "support/unit.h"
 
-static char plain[PACKING_MAX_LENGTH], packed[PACKED_MAX_LENGTH], unpacked[PACKING_MAX_LENGTH];
+static char plain[LZ4_PLAIN_MAX_LENGTH], packed[LZ4_MESSAGE_MAX_LENGTH],
+	unpacked[LZ4_PLAIN_MAX_LENGTH];
 
 static struct span random_bytes(uint64_t *seed, size_t length, size_t alphabet)
 {
@@ -12,16 +13,16 @@ static struct span random_bytes(uint64_t *seed, size_t length, size_t alphabet)
 
 TEST(any_bytes_come_back_and_grow_by_one_at_most)
 {
-	static const size_t lengths[] = {0, 1, 511, 512, 5000, PACKING_MAX_LENGTH};
+	static const size_t lengths[] = {0, 1, 511, 512, 5000, LZ4_PLAIN_MAX_LENGTH};
 	uint64_t seed = 1;
 	for (size_t i = 0; i < COUNT_OF(lengths); i++) {
 		for (size_t alphabet = 1; alphabet <= 256; alphabet *= 16) {
 			struct span message =
-				packing_pack(random_bytes(&seed, lengths[i], alphabet), packed);
+				lz4_encode(random_bytes(&seed, lengths[i], alphabet), packed);
 			bool shrinks = alphabet == 1 && lengths[i] >= 512;
 			assert_true(message.length <= (shrinks ? lengths[i] / 10 : lengths[i] + 1));
 			struct span bytes;
-			assert_true(packing_unpack(message, unpacked, &bytes));
+			assert_true(lz4_decode(message, unpacked, &bytes));
 			assert_int_equal(bytes.length, lengths[i]);
 			assert_memory_equal(bytes.data, plain, lengths[i]);
 		}
@@ -31,15 +32,15 @@ TEST(any_bytes_come_back_and_grow_by_one_at_most)
 TEST(a_damaged_message_is_refused_or_stays_within_bounds)
 {
 	struct span bytes;
-	assert_false(packing_unpack(span_of(""), unpacked, &bytes));
-	assert_false(packing_unpack(span_of("\2abc"), unpacked, &bytes));
-	assert_false(packing_unpack(span_of("\1\377"), unpacked, &bytes));
+	assert_false(lz4_decode(span_of(""), unpacked, &bytes));
+	assert_false(lz4_decode(span_of("\2abc"), unpacked, &bytes));
+	assert_false(lz4_decode(span_of("\1\377"), unpacked, &bytes));
 	uint64_t seed = 2;
 	for (int round = 0; round < 500; round++) {
-		struct span message = packing_pack(random_bytes(&seed, 2000, 2), packed);
+		struct span message = lz4_encode(random_bytes(&seed, 2000, 2), packed);
 		packed[1 + rng_below(&seed, message.length - 1)] = (char)rng_next(&seed);
-		if (packing_unpack(message, unpacked, &bytes))
-			assert_true(bytes.length <= PACKING_MAX_LENGTH);
+		if (lz4_decode(message, unpacked, &bytes))
+			assert_true(bytes.length <= LZ4_PLAIN_MAX_LENGTH);
 	}
 }
 
