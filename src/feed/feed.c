@@ -132,14 +132,14 @@ void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes)
 	feed_notify(feed);
 }
 
-struct job_signs feed_signs(const struct feed *feed)
+struct job_activity feed_activity(const struct feed *feed)
 {
-	struct job_signs signs = {.known = true,
-	                          .quiet_ms = feed->options.clock_ms() - feed->written_ms};
-	memcpy(signs.alert, feed->alert, sizeof(signs.alert));
+	struct job_activity activity = {.known = true,
+	                                .quiet_ms = feed->options.clock_ms() - feed->written_ms};
+	memcpy(activity.alert, feed->alert, sizeof(activity.alert));
 	if (feed->terminal)
-		prompt_question_lines(feed->terminal, &signs.asking);
-	return signs;
+		prompt_question_lines(feed->terminal, &activity.asking);
+	return activity;
 }
 
 void feed_resize(struct feed *feed, int cols, int rows)

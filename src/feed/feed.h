@@ -51,7 +51,7 @@ void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes);
 /* Sizes are 1 to JOB_MAX_SIZE. */
 void feed_resize(struct feed *feed, int cols, int rows);
 /* The caller finishes `asking`. */
-struct job_signs feed_signs(const struct feed *feed);
+struct job_activity feed_activity(const struct feed *feed);
 void feed_end(struct feed *feed, struct exit_status exit);
 /* The first process has ended, and the job goes on because `writer` still has its output open. */
 void feed_name_writer(struct feed *feed, const char *writer);

@@ -15,7 +15,7 @@ void job_finish(struct job *job)
 	free(job->cwd);
 	free(job->directory);
 	free(job->foreground);
-	strv_finish(&job->signs.asking);
+	strv_finish(&job->activity.asking);
 	*job = (struct job){0};
 }
 
@@ -24,8 +24,8 @@ void job_copy(struct job *copy, const struct job *job)
 	*copy = *job;
 	copy->command = (struct strv){0};
 	strv_extend(&copy->command, strv_items(&job->command));
-	copy->signs.asking = (struct strv){0};
-	strv_extend(&copy->signs.asking, strv_items(&job->signs.asking));
+	copy->activity.asking = (struct strv){0};
+	strv_extend(&copy->activity.asking, strv_items(&job->activity.asking));
 	copy->cwd = xstrdup(job->cwd);
 	copy->directory = xstrdup(job->directory);
 	copy->foreground = xstrdup(job->foreground);
@@ -78,19 +78,19 @@ void job_alert_compose(char alert[JOB_ALERT_SIZE], const char *title, const char
 	free(text);
 }
 
-static void signs_from_json(const json_t *object, struct job_signs *signs)
+static void activity_from_json(const json_t *object, struct job_activity *activity)
 {
 	const char *alert = json_get_string(object, "alert");
-	signs->known = json_is_object(object);
-	signs->quiet_ms = (uint64_t)json_get_integer(object, "quietMs", 0, INT64_MAX, 0);
-	text_copy_printable(signs->alert, sizeof(signs->alert), span_of(alert ? alert : ""));
+	activity->known = json_is_object(object);
+	activity->quiet_ms = (uint64_t)json_get_integer(object, "quietMs", 0, INT64_MAX, 0);
+	text_copy_printable(activity->alert, sizeof(activity->alert), span_of(alert ? alert : ""));
 
 	/* Patterns are matched against these, at a cost that grows faster than their length. */
 	const json_t *asking = json_object_get(object, "asking");
 	for (size_t i = 0; i < json_array_size(asking) && i < MOST_ASKING_LINES; i++) {
 		const char *line = json_string_value(json_array_get(asking, i));
 		if (line && strlen(line) <= ASKING_LINE_MAX_LENGTH)
-			strv_push(&signs->asking, line);
+			strv_push(&activity->asking, line);
 	}
 }
 
@@ -121,7 +121,7 @@ bool job_from_json(const json_t *snapshot, enum job_kind kind, struct job *job, 
 	job->rows = (int)json_get_integer(snapshot, "rows", 1, JOB_MAX_SIZE, 0);
 	job->started_ms = timestamp_parse(json_get_string(snapshot, "startedAt"));
 	job->ended_ms = timestamp_parse(json_get_string(snapshot, "endedAt"));
-	signs_from_json(json_object_get(snapshot, "signs"), &job->signs);
+	activity_from_json(json_object_get(snapshot, "signs"), &job->activity);
 	job->exited = text_equals(state, "exited") || text_equals(state, "error");
 	job->exit = exit_status_from_json(json_object_get(snapshot, "exit"));
 	return true;
@@ -145,11 +145,11 @@ static void set_time(json_t *object, const char *key, uint64_t milliseconds)
 		set_text(object, key, timestamp_format(milliseconds).text);
 }
 
-static json_t *signs_to_json(const struct job_signs *signs)
+static json_t *activity_to_json(const struct job_activity *activity)
 {
-	json_t *object = json_pack("{sIso}", "quietMs", (json_int_t)signs->quiet_ms, "asking",
-	                           json_string_array(strv_items(&signs->asking)));
-	set_text(object, "alert", signs->alert);
+	json_t *object = json_pack("{sIso}", "quietMs", (json_int_t)activity->quiet_ms, "asking",
+	                           json_string_array(strv_items(&activity->asking)));
+	set_text(object, "alert", activity->alert);
 	return object;
 }
 
@@ -173,8 +173,8 @@ json_t *job_to_json(const struct job *job, bool extended)
 		set_text(snapshot, "foreground", job->foreground);
 		set_count(snapshot, "cols", job->cols);
 		set_count(snapshot, "rows", job->rows);
-		if (job->signs.known)
-			json_object_set_new(snapshot, "signs", signs_to_json(&job->signs));
+		if (job->activity.known)
+			json_object_set_new(snapshot, "signs", activity_to_json(&job->activity));
 	}
 	return snapshot;
 }

@@ -28,7 +28,7 @@ struct exit_status {
 };
 
 /* What an agent has seen of a running job, by which a client judges if it needs attention. */
-struct job_signs {
+struct job_activity {
 	bool known;
 	uint64_t quiet_ms;          /* since its last output */
 	char alert[JOB_ALERT_SIZE]; /* a bell or notification since its last input; safe to print */
@@ -50,7 +50,7 @@ struct job {
 	char *foreground;              /* that program's name */
 	int cols, rows;                /* 0 if unknown */
 	uint64_t started_ms, ended_ms; /* since 1970; 0 if unknown */
-	struct job_signs signs;
+	struct job_activity activity;
 	bool exited;
 	struct exit_status exit;
 };

@@ -95,7 +95,7 @@ TEST(session_that_no_pane_shows_can_call_too)
 	struct fake_job *far = fake_add_job(rig->local, "other", JOB_SESSION, "agent");
 	open_session(rig, "a");
 	wait_ms(rig, 60000);
-	far->job.signs = (struct job_signs){.known = true, .alert = "needs approval"};
+	far->job.activity = (struct job_activity){.known = true, .alert = "needs approval"};
 	wait_ms(rig, 60000);
 	assert_shows(rig, "◆ other");
 	assert_int_equal(app_tty(rig->app)->notifications, 1);
@@ -107,14 +107,14 @@ TEST(wall_knows_what_happened_before_it_was_opened)
 {
 	struct rig *rig = *state;
 	wait_ms(rig, 3600000);
-	fake_add_job(rig->local, "hung", JOB_SESSION, "run")->job.signs =
-		(struct job_signs){.known = true, .quiet_ms = 720000};
+	fake_add_job(rig->local, "hung", JOB_SESSION, "run")->job.activity =
+		(struct job_activity){.known = true, .quiet_ms = 720000};
 	struct fake_job *asked = fake_add_job(rig->local, "asked", JOB_SESSION, "run");
 	fake_print(asked, "Proceed? ");
-	asked->job.signs = (struct job_signs){.known = true, .quiet_ms = 60000};
-	strv_push(&asked->job.signs.asking, "Proceed?");
-	fake_add_job(rig->local, "rang", JOB_SESSION, "run")->job.signs =
-		(struct job_signs){.known = true, .quiet_ms = 180000, .alert = "help"};
+	asked->job.activity = (struct job_activity){.known = true, .quiet_ms = 60000};
+	strv_push(&asked->job.activity.asking, "Proceed?");
+	fake_add_job(rig->local, "rang", JOB_SESSION, "run")->job.activity =
+		(struct job_activity){.known = true, .quiet_ms = 180000, .alert = "help"};
 	open_tui(rig, (struct tui_options){.watch = true});
 	wait_ms(rig, 10000);
 	assert_shows(rig, " quiet 12m ");

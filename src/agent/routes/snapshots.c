@@ -60,7 +60,7 @@ static bool add_job(struct snapshot_reply *reply, const struct hosted_job *hoste
 	struct job *job = job_list_add(&reply->jobs, &hosted->job);
 	if (!reply->extended || job->exited)
 		return false;
-	job->signs = feed_signs(hosted->feed);
+	job->activity = feed_activity(hosted->feed);
 	if (job->kind == JOB_SESSION)
 		reply->foreground_pids[reply->jobs.count - 1] = hosted_job_foreground(hosted);
 	return job->kind == JOB_SESSION;

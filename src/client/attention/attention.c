@@ -28,21 +28,21 @@ const char *attention_state_name(enum attention_state state)
 
 struct attention attention_of_job(struct client *client, const struct job *job)
 {
-	const struct job_signs *signs = &job->signs;
+	const struct job_activity *activity = &job->activity;
 	uint64_t now_ms = loop_now(client_loop(client));
-	if (job->exited || !signs->known)
+	if (job->exited || !activity->known)
 		return (struct attention){job->exited ? ATTENTION_EXITED : ATTENTION_UNKNOWN,
 		                          now_ms};
 
 	struct attention attention = {
-		.since_ms = now_ms > signs->quiet_ms ? now_ms - signs->quiet_ms : 1};
-	const char *question = questions_find(client_questions(client), &signs->asking);
+		.since_ms = now_ms > activity->quiet_ms ? now_ms - activity->quiet_ms : 1};
+	const char *question = questions_find(client_questions(client), &activity->asking);
 	text_copy_printable(attention.reason, sizeof(attention.reason),
-	                    span_of(question ? question : signs->alert));
+	                    span_of(question ? question : activity->alert));
 	attention.asks = question != NULL;
 	if (attention.reason[0])
 		attention.state = ATTENTION_NEEDED;
-	else if (signs->quiet_ms >= 1000ULL * (unsigned)client_config(client)->quiet_after)
+	else if (activity->quiet_ms >= 1000ULL * (unsigned)client_config(client)->quiet_after)
 		attention.state = ATTENTION_QUIET;
 	else
 		attention.state = ATTENTION_WORKING;

@@ -1,6 +1,6 @@
 /*
  * Whether a job is busy, idle or waiting for somebody. An attachment judges its own job; for any
- * other, an agent's listing carries the signs. doc/attention.md has the rules.
+ * other, an agent's listing carries the activity. doc/attention.md has the rules.
  */
 #pragma once
 

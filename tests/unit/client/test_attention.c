@@ -175,20 +175,20 @@ static void count_change(void *context)
 	++*(int *)context;
 }
 
-TEST(a_listing_s_signs_are_judged_and_keep_their_start)
+TEST(a_listing_s_activity_are_judged_and_keep_their_start)
 {
 	struct world *world = *state;
 	int changes = 0;
 	struct fake_job *job = fake_add_job(world->local, "web", JOB_SESSION, "1");
 	struct job_ref ref = ref_of(job);
-	job->job.signs.known = true;
+	job->job.activity.known = true;
 	struct inventory *inventory = inventory_create(world->client, count_change, &changes);
 	inventory_watch(inventory, &ref.sandbox, 1);
 	loop_settle(world->loop);
 	assert_int_equal(inventory_attention(inventory, &ref).state, ATTENTION_WORKING);
 
 	changes = 0;
-	strv_push(&job->job.signs.asking, "Proceed?");
+	strv_push(&job->job.activity.asking, "Proceed?");
 	loop_advance(world->loop, 2000);
 	struct attention first = inventory_attention(inventory, &ref);
 	loop_advance(world->loop, 20000);
@@ -255,7 +255,7 @@ int main(void)
 		WORLD_TEST(the_config_adds_questions_and_can_drop_the_usual_ones),
 		WORLD_TEST(a_bell_or_notification_calls_until_seen_unless_a_key_caused_it),
 		WORLD_TEST(a_marked_prompt_is_quiet_and_calls_after_a_long_command),
-		WORLD_TEST(a_listing_s_signs_are_judged_and_keep_their_start),
+		WORLD_TEST(a_listing_s_activity_are_judged_and_keep_their_start),
 		WORLD_TEST(alerts_are_limited_for_each_job_and_in_all),
 		WORLD_TEST(the_configured_command_gets_the_text_as_one_argument),
 	};
