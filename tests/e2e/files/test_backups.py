@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 
-from e2e.files.helpers import MIB, PIECE, Box, describe, make_tree, names, noise, put
+from e2e.files.helpers import MIB, PIECE, describe, make_tree, names, noise, put
 
 
 def tar_of(*members):
@@ -154,9 +154,7 @@ def test_restore_takes_a_whole_gzip_file_and_no_other(agent_box):
     assert (box.files / "file").read_bytes() == noise(200_000)
 
 
-@pytest.mark.parametrize("kind", ["agent", "bridge"])
-def test_sparse_files_stay_sparse(request, dmx, kind):
-    box = Box(dmx, request.getfixturevalue(kind))
+def test_sparse_files_stay_sparse(box, dmx):
     layouts = {"disk": (24 * MIB + 7, [5, 9 * MIB + 4000, 24 * MIB]), "void": (9 * MIB, []),
                "small": (2 * MIB, [MIB])}
     for name, (size, offsets) in layouts.items():
@@ -175,7 +173,7 @@ def test_sparse_files_stay_sparse(request, dmx, kind):
     for format in ("gnu", "posix"):
         subprocess.run(["tar", "-cSf", f"{format}.tar", f"--format={format}", "-C", "out", "."],
                        cwd=box.here, check=True)
-    for tar in ("saved.tar", "gnu.tar", "posix.tar") if kind == "agent" else ("saved.tar",):
+    for tar in ("saved.tar", "gnu.tar", "posix.tar"):
         box.sh("rm disk void small")
         dmx.run("restore", box.name, tar)
         for name in layouts:
