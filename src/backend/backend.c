@@ -2,7 +2,6 @@
 
 #include "backend/dispatch.h"
 #include "loop/loop.h"
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -15,14 +14,6 @@ struct state_block {
 	max_align_t state[];
 };
 
-static void free_states(void *context)
-{
-	for (struct state_block *block = context, *next; block; block = next) {
-		next = block->next;
-		free(block);
-	}
-}
-
 struct backend *backend_create_with(struct loop *loop, const char *name,
                                     const struct driver *driver)
 {
@@ -30,8 +21,8 @@ struct backend *backend_create_with(struct loop *loop, const char *name,
 	struct backend *backend = scope_alloc(scope, sizeof(*backend));
 	backend->scope = scope;
 	backend->name = scope_strdup(scope, name);
-	backend->states = xcalloc(1, sizeof(*backend->states));
-	scope_on_destroy(scope, free_states, backend->states);
+	backend->states = scope_alloc(scope, sizeof(*backend->states));
+	backend->state_scope = scope_create(scope);
 	list_init(&backend->waiting);
 
 	backend->identify = driver->identify;
@@ -98,7 +89,7 @@ void *backend_state(const struct backend *backend, const void *owner, size_t siz
 	while (block->owner != owner && block->next)
 		block = block->next;
 	if (block->owner != owner) {
-		block = block->next = xcalloc(1, sizeof(*block) + size);
+		block = block->next = scope_alloc(backend->state_scope, sizeof(*block) + size);
 		block->owner = owner;
 	}
 	return block->state;

@@ -7,7 +7,7 @@ DEFINE_START_1(files, measure_upload, const struct upload *)
 DEFINE_START_2(files, upload_piece, const struct upload *, struct upload_piece)
 DEFINE_START_2(files, commit_upload, const struct upload *, const struct entry *)
 DEFINE_START_1(files, discard_upload, const struct upload *)
-DEFINE_START_1(files, read, struct reading *)
+DEFINE_START_1(files, read, struct file_reading *)
 DEFINE_START_2(files, checksum, const char *, uint64_t)
 
 static const struct upload *copy_upload(struct call *call, const struct upload *upload)
@@ -54,20 +54,20 @@ void backend_discard_upload(struct backend *backend, struct scope *scope,
 	start_discard_upload(call, copy_upload(call, upload));
 }
 
-struct reading *backend_read_file(struct backend *backend, struct scope *scope,
-                                  const struct file_range *range, data_listener *data,
-                                  backend_done *done, void *context)
+struct file_reading *backend_read_file(struct backend *backend, struct scope *scope,
+                                       const struct file_range *range, data_listener *data,
+                                       backend_done *done, void *context)
 {
 	struct call_listener listener = {.plain = done, .data = data, .context = context};
 	struct call *call = call_create_for_file(backend, scope, range->sandbox, listener);
-	struct reading *reading = scope_alloc(call->scope, sizeof(*reading));
+	struct file_reading *reading = scope_alloc(call->scope, sizeof(*reading));
 	reading->range = (struct file_range){call->sandbox, scope_strdup(call->scope, range->path),
 	                                     range->offset, range->length};
 	start_read(call, reading);
 	return reading;
 }
 
-void reading_pause(struct reading *reading, bool paused)
+void reading_pause(struct file_reading *reading, bool paused)
 {
 
 	reading->paused = paused;

@@ -53,14 +53,15 @@ struct file_range {
 };
 
 /* Good until its `done` runs, or its scope goes. */
-struct reading;
+struct file_reading;
 
 /* Hands over the range, or less if the file is shorter. Only a checksum tells that it is right. */
-NEVER_NULL struct reading *backend_read_file(struct backend *backend, struct scope *scope,
-                                             const struct file_range *range, data_listener *data,
-                                             backend_done *done, void *context);
+NEVER_NULL struct file_reading *backend_read_file(struct backend *backend, struct scope *scope,
+                                                  const struct file_range *range,
+                                                  data_listener *data, backend_done *done,
+                                                  void *context);
 /* A little more may come after a pause. */
-void reading_pause(struct reading *reading, bool paused);
+void reading_pause(struct file_reading *reading, bool paused);
 
 /* Gives, as the checksum, that of the file's first `length` bytes. */
 void backend_checksum_file(struct backend *backend, struct scope *scope, const char *sandbox,

@@ -11,7 +11,7 @@ struct dispatched_call {
 	struct call_listener listener;
 	call_runner *runner;
 	const void *arguments;
-	struct error *refusal;
+	struct error *failure; /* of a call that was refused */
 	struct list waiting;
 };
 
@@ -123,6 +123,7 @@ void call_fail_advising(struct call *call, enum error_kind kind, const char *nex
 }
 
 /* The callback may destroy the caller's scope, so the call leaves that first. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names */
 #define DEFINE_RETURN(callback, parameters, ...) \
 	void call_return_##callback parameters \
 	{ \
@@ -132,10 +133,12 @@ void call_fail_advising(struct call *call, enum error_kind kind, const char *nex
 		scope_destroy(call->scope); \
 	}
 #define DEFINE_RETURN_ONE(callback, tag) \
-	DEFINE_RETURN(callback, (struct call * call, const struct tag *item), item)
+	DEFINE_RETURN(callback, (struct call * call, const struct tag *callback), callback)
 #define DEFINE_RETURN_LIST(callback, tag) \
-	DEFINE_RETURN(callback, (struct call * call, const struct tag *items, size_t count), \
-	              items, count)
+	DEFINE_RETURN(callback, (struct call * call, const struct tag *callback, size_t count), \
+	              callback, count)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_RETURN_ONE(sandbox, sandbox)
 DEFINE_RETURN_LIST(sandboxes, sandbox)
@@ -161,17 +164,17 @@ void call_deliver_data(struct call *call, struct span bytes)
 	to->data(to->context, bytes);
 }
 
-static void deliver_refusal(void *context)
+static void deliver_failure(void *context)
 {
-	call_end(context, dispatched(context)->refusal);
+	call_end(context, dispatched(context)->failure);
 }
 
 void call_refuse(struct call *call, const struct error *error)
 {
 	struct dispatched_call *self = dispatched(call);
-	self->refusal = scope_alloc(call->scope, sizeof(*self->refusal));
-	*self->refusal = *error;
-	loop_defer(call->scope, deliver_refusal, call);
+	self->failure = scope_alloc(call->scope, sizeof(*self->failure));
+	*self->failure = *error;
+	loop_defer(call->scope, deliver_failure, call);
 }
 
 const char *call_operand(const struct call *call)

@@ -9,6 +9,7 @@ struct backend {
 	const char *name;
 	const struct driver *driver; /* NULL until the kind is known */
 	struct state_block *states;
+	struct scope *state_scope; /* older than all that uses those, and so freed after it */
 
 	operation *identify;
 	bool identified;

@@ -119,11 +119,11 @@ struct upload_piece {
 	struct span bytes;
 };
 
-struct reading {
+struct file_reading {
 	struct file_range range;
 	bool paused;
 	/* The driver's to set, once it is reading. It runs whenever `paused` is set. */
-	void (*apply_pause)(struct reading *reading);
+	void (*apply_pause)(struct file_reading *reading);
 	void *source;
 };
 
@@ -141,7 +141,7 @@ struct file_operations {
 	void (*commit_upload)(struct call *call, const struct upload *upload,
 	                      const struct entry *whole);
 	void (*discard_upload)(struct call *call, const struct upload *upload);
-	void (*read)(struct call *call, struct reading *reading);
+	void (*read)(struct call *call, struct file_reading *reading);
 	void (*checksum)(struct call *call, const char *path, uint64_t length);
 
 	void (*list_tree)(struct call *call, const struct selection *folders);

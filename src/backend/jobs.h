@@ -46,7 +46,7 @@ typedef void jobs_done(void *context, const struct error *error, const struct jo
 typedef void job_done(void *context, const struct error *error, const struct job *job);
 
 /*
- * Sessions and then processes, each oldest first, without our own helpers. A stopped sandbox has
+ * Sessions and then processes, each oldest first, without our own scripts. A stopped sandbox has
  * none, and is not woken.
  */
 void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
@@ -69,7 +69,7 @@ void backend_signal_pid(struct backend *backend, struct scope *scope, const char
 
 /*
  * For a running session whose links report no size. Hands over a line "ROWS COLS", cut anywhere, at
- * first and soon after each change. It runs a helper, and ends with no error when that has
+ * first and soon after each change. It runs a script, and ends with no error when that has
  * had its time.
  */
 void backend_watch_size(struct backend *backend, struct scope *scope, const struct job_address *job,

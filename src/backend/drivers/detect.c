@@ -11,43 +11,32 @@
 #include "backend/wire/request.h"
 #include "base/text.h"
 
-enum dialect {
-	DIALECT_NONE,
-	DIALECT_CREATE_TERMINAL,
-	DIALECT_0_12,
-};
-
 struct detection {
 	int awaited;
-	enum dialect dialect;
+	const struct driver *described; /* by /openapi.json; or NULL */
 	struct error failure; /* of the description's route, unless that is simply missing */
 };
 
-enum kind {
-	KIND_BARE_AGENT,
-	KIND_AGENT,
-	KIND_WORKER,
-	KIND_BRIDGE,
-	KIND_LISTING_BRIDGE,
-	KIND_0_12,
-};
-
+/* Their names in endpoint-kinds.json. 0.12 is never presumed: connecting starts a container. */
 static const struct {
-	const char *known_as; /* NULL: never presumed, since connecting starts a container there */
+	const char *known_as;
 	const struct driver *driver;
 } kinds[] = {
-	[KIND_BARE_AGENT] = {"bare agent", &bare_agent_driver},
-	[KIND_AGENT] = {"agent", &agent_driver},
-	[KIND_WORKER] = {"worker", &worker_driver},
-	[KIND_BRIDGE] = {"bridge", &bridge_driver},
-	[KIND_LISTING_BRIDGE] = {"listing bridge", &listing_bridge_driver},
-	[KIND_0_12] = {NULL, &bridge_0_12_driver},
+	{"bare agent", &bare_agent_driver},
+	{"agent", &agent_driver},
+	{"worker", &worker_driver},
+	{"bridge", &bridge_driver},
+	{"listing bridge", &listing_bridge_driver},
 };
 
-static void become(struct call *call, enum kind kind)
+static void become(struct call *call, const struct driver *driver)
 {
-	known_kind_write(call, kinds[kind].known_as);
-	backend_become(call->backend, kinds[kind].driver);
+	const char *known_as = NULL;
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i].driver == driver)
+			known_as = kinds[i].known_as;
+	known_kind_write(call, known_as);
+	backend_become(call->backend, driver);
 	call_end(call, NULL);
 }
 
@@ -65,23 +54,18 @@ static void presume_known_kind(struct call *call, const struct error *error, jso
 			backend_presume(call->backend, kinds[i].driver, forget_kind);
 }
 
-static void end_no_bridge(struct call *call)
-{
-	call_fail_advising(call, ERROR_PROTOCOL,
-	                   "check its URL: /v1/openapi.json must be found below it",
-	                   "endpoint \"%s\" answers, but is no sandbox bridge or agent",
-	                   backend_name(call->backend));
-}
-
 /* Every 0.12 bridge describes itself, so a healthy one that does not is the later kind. */
 static void on_health(struct call *call, const struct reply *reply)
 {
 	if (json_get_flag(reply->json, "ok"))
-		become(call, KIND_BRIDGE);
+		become(call, &bridge_driver);
 	else if (reply->status == 0)
 		call_end(call, reply->error);
 	else
-		end_no_bridge(call);
+		call_fail_advising(call, ERROR_PROTOCOL,
+		                   "check its URL: /v1/openapi.json must be found below it",
+		                   "endpoint \"%s\" answers, but is no sandbox bridge or agent",
+		                   backend_name(call->backend));
 }
 
 static void decide(struct call *call)
@@ -89,10 +73,8 @@ static void decide(struct call *call)
 	struct detection *detection = call->state;
 	if (--detection->awaited > 0)
 		return;
-	if (detection->dialect == DIALECT_CREATE_TERMINAL) {
-		become(call, KIND_BRIDGE);
-	} else if (detection->dialect == DIALECT_0_12) {
-		become(call, KIND_0_12);
+	if (detection->described) {
+		become(call, detection->described);
 	} else if (detection->failure.kind != ERROR_NONE) {
 		call_end(call, &detection->failure);
 	} else {
@@ -122,14 +104,14 @@ static bool is_agent(const json_t *answer)
 static void on_capabilities(struct call *call, const struct reply *reply)
 {
 	if (is_agent(reply->json) && offers(reply->json, "lifecycle"))
-		become(call, KIND_WORKER);
+		become(call, &worker_driver);
 	else if (is_agent(reply->json) &&
 	         text_equals(json_get_string(reply->json, "server"), "dunemux-agent"))
-		become(call, KIND_BARE_AGENT);
+		become(call, &bare_agent_driver);
 	else if (is_agent(reply->json))
-		become(call, KIND_AGENT);
+		become(call, &agent_driver);
 	else if (offers(reply->json, "list"))
-		become(call, KIND_LISTING_BRIDGE);
+		become(call, &listing_bridge_driver);
 	else if (reply->error && reply->status != 404)
 		call_end(call, reply->error);
 	else
@@ -144,9 +126,9 @@ static void on_description(struct call *call, const struct reply *reply)
 	json_object_foreach (json_object_get(reply->json, "paths"), path, unused) {
 		const char *last = strrchr(path, '/');
 		if (text_equals(last, "/terminals"))
-			detection->dialect = DIALECT_CREATE_TERMINAL;
-		else if (text_equals(last, "/pty") && detection->dialect == DIALECT_NONE)
-			detection->dialect = DIALECT_0_12;
+			detection->described = &bridge_driver;
+		else if (text_equals(last, "/pty") && !detection->described)
+			detection->described = &bridge_0_12_driver;
 	}
 	if (reply->error && reply->status != 404)
 		detection->failure = *reply->error;

@@ -1,6 +1,5 @@
 #include "backend/wire/api_error.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "backend/wire/endpoint.h"

@@ -186,8 +186,7 @@ void terminal_link_open(struct link *link, const struct terminal_route *route)
 void terminal_link_prepare(struct call *call)
 {
 	struct origin origin = call_origin(call);
-	if (origin.url)
-		spare_open(backend_scope(call->backend), &origin, &call_endpoint(call)->spare);
+	spare_open(backend_scope(call->backend), &origin, &call_endpoint(call)->spare);
 	call_end(call, NULL);
 }
 

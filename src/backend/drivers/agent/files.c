@@ -248,12 +248,12 @@ static void discard_upload(struct call *call, const struct upload *upload)
 	request_send(call, &request, on_discarded);
 }
 
-static void apply_pause(struct reading *reading)
+static void apply_pause(struct file_reading *reading)
 {
 	request_pause(reading->source, reading->paused);
 }
 
-static void read_file(struct call *call, struct reading *reading)
+static void read_file(struct call *call, struct file_reading *reading)
 {
 	struct request request = {
 		.route = route_format(call, "/fs/data?offset=%" PRIu64 "&length=%" PRIu64,

@@ -210,7 +210,7 @@ static void discard_upload(struct call *call, const struct upload *upload)
 	"[ -e \"$1\" ] || fail $NOT_FOUND \"cannot read ${1#./}: No such file or directory\"\n" \
 	"[ -r \"$1\" ] || fail 1 \"cannot read ${1#./}: Permission denied\"\n"
 
-static void apply_pause(struct reading *reading)
+static void apply_pause(struct file_reading *reading)
 {
 	script_pause(reading->source, reading->paused);
 }
@@ -219,7 +219,7 @@ static void read_next_segment(struct call *call, struct span output)
 {
 	static const char script[] = "need tail head\n" REQUIRE_READABLE
 				     "tail -c \"+$2\" \"$1\" 2>/dev/null | head -c \"$3\"";
-	struct reading *reading = call->state;
+	struct file_reading *reading = call->state;
 	struct file_range *range = &reading->range;
 	if (range->length == 0) {
 		call_end(call, NULL);
@@ -237,7 +237,7 @@ static void read_next_segment(struct call *call, struct span output)
 	apply_pause(reading);
 }
 
-static void read_file(struct call *call, struct reading *reading)
+static void read_file(struct call *call, struct file_reading *reading)
 {
 	call->state = reading;
 	read_next_segment(call, span_of(""));

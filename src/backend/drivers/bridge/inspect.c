@@ -1,4 +1,4 @@
-/* A bridge's processes, from a helper that sends what /proc says, one marked line at a time. */
+/* A bridge's processes, from a script that sends what /proc says, one marked line at a time. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "backend/wire/stored_state.h"
 #include "store/remembered.h"
 
-/* Names the jobs, and takes out our helpers and wrappers, and jobs that were ended from here. */
+/* Names the jobs, and takes out our scripts and wrappers, and jobs that were ended from here. */
 bool names_apply(const struct call *call, json_t *stored, struct job_list *jobs,
                  struct error *error);
 /* ERROR_CONFLICT if a running job other than `id` (which may be NULL) has `name`. */

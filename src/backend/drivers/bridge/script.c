@@ -5,7 +5,6 @@
 
 #include "backend/drivers/bridge/gzip_download.h"
 #include "backend/drivers/bridge/script_text.h"
-#include "backend/wire/sandbox_api.h"
 #include "base/digest.h"
 #include "base/list.h"
 #include "loop/loop.h"

@@ -1,4 +1,4 @@
-/* The text that a helper runs, and what its exit means. No I/O. */
+/* The text that a script runs, and what its exit means. No I/O. */
 #pragma once
 
 #include "backend/drivers/bridge/script.h"
@@ -10,7 +10,7 @@
 /*
  * The command line for `request`. With `id`, its input is TEMPORARY_PREFIX + ID + ".in". Its bulk
  * output follows a line "inline CHECKSUM", or is in TEMPORARY_PREFIX + ID + ".gz" from the line
- * "staged CHECKSUM" until the helper is stopped.
+ * "staged CHECKSUM" until the script is stopped.
  */
 void script_command(const struct script_request *request, const char *id, struct strv *argv);
 void script_explain_failure(int status, struct span errors, struct error *error);

@@ -1,4 +1,4 @@
-/* Helper scripts that send signals, for bridges have no route that does. $1 is a signal, $2 a pid.
+/* Scripts that send signals, for bridges have no route that does. $1 is a signal, $2 a pid.
  */
 #pragma once
 

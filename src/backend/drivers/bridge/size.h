@@ -1,4 +1,4 @@
-/* The helper script behind backend_watch_size. $1 is the session's pid, and $2 seconds to last. */
+/* The script behind backend_watch_size. $1 is the session's pid, and $2 seconds to last. */
 #pragma once
 
 #define WATCH_SIZE_SCRIPT \

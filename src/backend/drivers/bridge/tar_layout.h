@@ -1,4 +1,4 @@
-/* Between bundles and the tars that a bridge's helpers make and take. No I/O, but slow. */
+/* Between bundles and the tars that a bridge's scripts make and take. No I/O, but slow. */
 #pragma once
 
 #include "tree/bundle.h"

@@ -27,7 +27,7 @@ static const char follow_script[] = FIND_JOB
 	"  piece e err $err; err=$((err + n)) sent=$((sent + n))\n"
 	"  [ $sent -eq $before ] || continue\n"
 	"  if [ -n \"$status\" ]; then\n"
-	"    case $job in */" HELPER_ID_PREFIX "*) rm -rf \"$job\"; esac\n"
+	"    case $job in */" SCRIPT_ID_PREFIX "*) rm -rf \"$job\"; esac\n"
 	"    echo \"x $status\"; break\n"
 	"  fi\n"
 	"  [ -z \"$3\" ] || { echo n; break; }\n"

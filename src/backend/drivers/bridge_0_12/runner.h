@@ -12,7 +12,7 @@
 /* Made before the first job, so a sandbox that lacks it afterwards has been restarted. */
 #define STARTED_MARKER JOBS_FOLDER "/.started"
 /* Such a job is not recorded, and its folder goes once its output has been read. */
-#define HELPER_ID_PREFIX "helper-"
+#define SCRIPT_ID_PREFIX "helper-"
 
 /* `options` have an argv and an absolute directory. `id` needs no quoting. */
 void runner_write(struct buffer *out, const char *id, const struct job_options *options);

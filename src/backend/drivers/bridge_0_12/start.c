@@ -171,7 +171,7 @@ static void describe(struct job *job, const struct job_options *options)
 	char uuid[UUID_SIZE];
 	random_uuid(uuid);
 	*job = (struct job){.kind = options->kind, .started_ms = clock_wall_ms(), .exit.code = -1};
-	snprintf(job->id, sizeof(job->id), "%s%s", options->owner ? HELPER_ID_PREFIX : "", uuid);
+	snprintf(job->id, sizeof(job->id), "%s%s", options->owner ? SCRIPT_ID_PREFIX : "", uuid);
 	snprintf(job->name, sizeof(job->name), "%s", options->name ? options->name : "");
 	strv_extend(&job->command, options->argv);
 	job->cwd = options->directory ? path_join("/workspace", options->directory)

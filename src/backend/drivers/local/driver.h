@@ -5,3 +5,6 @@
 
 extern const struct driver local_driver;
 extern const struct snapshot_operations local_snapshot_operations;
+
+/* A callback for src/local, whose context is the call that it ends. */
+void local_end_call(void *context, const struct error *error);

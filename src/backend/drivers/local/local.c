@@ -34,7 +34,7 @@ static void on_found(void *context, const struct error *error, const struct loca
 	call_return_sandbox(context, &sandbox);
 }
 
-static void on_ended(void *context, const struct error *error)
+void local_end_call(void *context, const struct error *error)
 {
 	call_end(context, error);
 }
@@ -56,12 +56,12 @@ static void create(struct call *call, const struct sandbox_settings *settings)
 
 static void stop(struct call *call)
 {
-	local_stop(call->scope, call->sandbox, on_ended, call);
+	local_stop(call->scope, call->sandbox, local_end_call, call);
 }
 
 static void remove_sandbox(struct call *call)
 {
-	local_remove(call->scope, call->sandbox, on_ended, call);
+	local_remove(call->scope, call->sandbox, local_end_call, call);
 }
 
 struct approach {

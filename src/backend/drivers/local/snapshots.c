@@ -16,11 +16,6 @@ static void on_snapshots(void *context, const struct error *error,
 	call_return_snapshots(call, snapshots, count);
 }
 
-static void on_removed(void *context, const struct error *error)
-{
-	call_end(context, error);
-}
-
 static void save(struct call *call, const char *name)
 {
 	local_save_snapshot(call->scope, call->sandbox, name, on_snapshots, call);
@@ -33,7 +28,7 @@ static void list(struct call *call)
 
 static void remove_snapshot(struct call *call, const char *name)
 {
-	local_remove_snapshot(call->scope, name, on_removed, call);
+	local_remove_snapshot(call->scope, name, local_end_call, call);
 }
 
 const struct snapshot_operations local_snapshot_operations = {save, list, remove_snapshot};

@@ -8,7 +8,6 @@
  */
 #include "backend/drivers/socket/link.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "backend/wire/endpoint.h"

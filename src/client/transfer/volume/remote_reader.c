@@ -21,7 +21,7 @@ struct remote_reader {
 
 	/* The loop's. */
 	struct scope *scope;
-	struct reading *reading; /* NULL before it starts and after it ends */
+	struct file_reading *reading; /* NULL before it starts and after it ends */
 	uint64_t position;
 	struct buffer arrived;
 	struct error failure;
