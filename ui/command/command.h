@@ -36,10 +36,10 @@ struct command {
 	bool repeats;         /* its keys repeat with no prefix; in copy mode, it takes a count */
 
 	/* Its syntax. */
+	bool takes_argv; /* what follows `--` is a program and its arguments, not operands */
+	int min_operands, max_operands;
 	const char *operands; /* for help: "TARGET SIGNAL"; may be NULL */
 	const struct flag *flags;
-	int min_operands, max_operands;
-	bool takes_argv; /* what follows `--` is a program and its arguments, not operands */
 
 	/* On the command line. */
 	const char *details;            /* whole lines, with examples; may be NULL */
