@@ -17,13 +17,6 @@ enum {
 	MAX_BINDINGS = 1000,
 };
 
-static const char *const key_sections[] = {
-	[KEYS_AFTER_PREFIX] = "keys",
-	[KEYS_DIRECT] = "keys.direct",
-	[KEYS_COPY_MODE] = "keys.copy",
-	NULL,
-};
-
 struct config_reader {
 	struct config *config;
 	int line;
@@ -69,15 +62,20 @@ static void complain_of_unknown(struct config_reader *reader, const char *what, 
 	free(all);
 }
 
+/* Only the TUI knows which tables of keys there are. */
+static bool is_key_section(const char *name)
+{
+	return name && (text_equals(name, "keys") || span_starts_with(span_of(name), "keys."));
+}
+
 static void enter_section(struct config_reader *reader, const char *name)
 {
 	struct strv known = {0};
-	strv_extend(&known, key_sections);
 	for (const struct config_setting *setting = settings; setting->name; setting++)
 		if (!strv_contains(&known, setting->section))
 			strv_push(&known, setting->section);
 	xstrset(&reader->section, name);
-	reader->skipping = !strv_contains(&known, name);
+	reader->skipping = !strv_contains(&known, name) && !is_key_section(name);
 	if (reader->skipping)
 		complain_of_unknown(reader, "section", name, &known);
 	strv_finish(&known);
@@ -94,32 +92,25 @@ static const struct config_setting *find_setting(const char *section, const char
 	return found;
 }
 
-static int find_key_table(const char *section)
-{
-	for (int table = 0; key_sections[table]; table++)
-		if (text_equals(key_sections[table], section))
-			return table;
-	return -1;
-}
-
-static struct config_binding *binding_for(struct config *config, enum config_key_table table,
+static struct config_binding *binding_for(struct config *config, const char *table,
                                           const char *action)
 {
 	for (size_t i = 0; i < config->binding_count; i++)
-		if (config->bindings[i].table == table &&
+		if (text_equals(config->bindings[i].table, table) &&
 		    text_equals(config->bindings[i].action, action))
 			return &config->bindings[i];
 	config->bindings = xreallocarray(config->bindings, config->binding_count + 1,
 	                                 sizeof(*config->bindings));
 	struct config_binding *binding = &config->bindings[config->binding_count++];
-	*binding = (struct config_binding){.table = table, .action = xstrdup(action)};
+	*binding = (struct config_binding){.table = xstrdup(table), .action = xstrdup(action)};
 	return binding;
 }
 
-static void bind_keys(struct config_reader *reader, enum config_key_table table,
-                      const struct config_line *line)
+static void bind_keys(struct config_reader *reader, const struct config_line *line)
 {
-	struct config_binding *binding = binding_for(reader->config, table, line->name);
+	const char *dot = strchr(reader->section, '.');
+	struct config_binding *binding =
+		binding_for(reader->config, dot ? dot + 1 : NULL, line->name);
 	binding->line = reader->line;
 	strv_finish(&binding->keys);
 	if (line->words.count > 1 || strcasecmp(line->words.items[0], "none") != 0)
@@ -169,8 +160,7 @@ static void read_setting(struct config_reader *reader, const struct config_line 
 {
 	const struct config_setting *setting = find_setting(reader->section, line->name);
 	bool in_place = setting && text_equals(setting->section, reader->section);
-	int table = find_key_table(reader->section);
-	if (!in_place && table < 0) {
+	if (!in_place && !is_key_section(reader->section)) {
 		if (setting)
 			config_complain(reader->config, reader->line,
 			                "%s is in the wrong place; put it under [%s]", line->name,
@@ -189,7 +179,7 @@ static void read_setting(struct config_reader *reader, const struct config_line 
 		assign(reader, setting, line);
 	} else if (reader->config->binding_count < MAX_BINDINGS) {
 		note_repeat(reader, line->name);
-		bind_keys(reader, (enum config_key_table)table, line);
+		bind_keys(reader, line);
 	} else {
 		config_complain(reader->config, reader->line, "more than %d bindings; remove some",
 		                MAX_BINDINGS);
@@ -203,7 +193,7 @@ static void read_line(struct config_reader *reader, struct span text)
 	if (line.kind == LINE_SECTION) {
 		enter_section(reader, line.name);
 	} else if (line.kind == LINE_SETTING && !reader->skipping) {
-		if (find_key_table(reader->section) >= 0)
+		if (is_key_section(reader->section))
 			config_drop_commas(&line.words);
 		read_setting(reader, &line);
 	} else if (line.kind == LINE_MALFORMED) {
@@ -280,6 +270,7 @@ void config_destroy(struct config *config)
 	for (const struct config_setting *setting = settings; setting->name; setting++)
 		setting_release(setting, config);
 	for (size_t i = 0; i < config->binding_count; i++) {
+		free(config->bindings[i].table);
 		free(config->bindings[i].action);
 		strv_finish(&config->bindings[i].keys);
 	}

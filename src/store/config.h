@@ -26,19 +26,12 @@ enum config_borders {
 	BORDERS_ASCII,
 };
 
-/* Which keys a binding belongs to. */
-enum config_key_table {
-	KEYS_AFTER_PREFIX, /* [keys] */
-	KEYS_DIRECT,       /* [keys.direct]: with no prefix, so taken from the program */
-	KEYS_COPY_MODE,    /* [keys.copy] */
-};
-
 /*
- * One `ACTION = KEY...` line, as text: only the TUI knows its actions and the names of keys. The
+ * One `ACTION = KEY...` line, as text: only the TUI knows its tables, actions and keys. The
  * keys replace the action's usual ones in that table.
  */
 struct config_binding {
-	enum config_key_table table;
+	char *table;      /* NAME of [keys.NAME]; NULL for [keys] */
 	char *action;     /* in lower case, with `-` between words */
 	struct strv keys; /* as written, less any quotes; empty for `none` */
 	int line;

@@ -63,6 +63,25 @@ TEST(mistakes_give_file_line_and_suggestion_and_the_rest_holds)
 	assert_int_equal(app_workspace(rig->app)->tab_count, 2);
 }
 
+TEST(each_view_has_a_table_of_keys_and_its_hints_follow)
+{
+	struct rig *rig = *state;
+	write_config(rig,
+	             "[keys.wall]\nback = Q\n[keys.list]\nfilter = f\n[keys.rewnd]\nplay = p\n");
+	open_session(rig, "a");
+	resize(rig, 200, 24);
+	assert_shows(rig, "config:6:");
+	assert_shows(rig, "\"rewind\"?");
+	press(rig, "C-] w q");
+	assert_shows(rig, "Q leave");
+	assert_shows(rig, "/ filter");
+	press(rig, "Q C-] k");
+	assert_hides(rig, "WATCHING");
+	assert_shows(rig, "f filter");
+	type(rig, "fUSR");
+	assert_hides(rig, "TERM");
+}
+
 TEST(reload_takes_effect_at_once)
 {
 	struct rig *rig = *state;
@@ -174,6 +193,7 @@ int main(void)
 		SCREEN_TEST(every_usual_key_is_bound_to_its_own_command),
 		SCREEN_TEST(config_changes_the_prefix_and_any_binding),
 		SCREEN_TEST(mistakes_give_file_line_and_suggestion_and_the_rest_holds),
+		SCREEN_TEST(each_view_has_a_table_of_keys_and_its_hints_follow),
 		SCREEN_TEST(reload_takes_effect_at_once),
 		SCREEN_TEST(help_shows_the_keys_as_bound_filters_and_runs_them),
 		SCREEN_TEST(manual_lists_exactly_the_keys_that_there_are),

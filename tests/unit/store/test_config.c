@@ -151,9 +151,9 @@ TEST(punctuation_can_be_bound)
 	assert_int_equal(config->binding_count, 4);
 	assert_words(&config->bindings[0].keys, "\"|-");
 	assert_words(&config->bindings[1].keys, "\"|#|;|:|=|[|]|,|M-,|C-;");
-	assert_int_equal(config->bindings[2].table, KEYS_DIRECT);
+	assert_string_equal(config->bindings[2].table, "direct");
 	assert_int_equal(config->bindings[2].keys.count, 0);
-	assert_int_equal(config->bindings[3].table, KEYS_COPY_MODE);
+	assert_string_equal(config->bindings[3].table, "copy");
 	assert_int_equal(config->bindings[3].line, 7);
 	assert_words(&config->bindings[3].keys, "#");
 	config_destroy(config);

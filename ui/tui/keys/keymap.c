@@ -116,25 +116,20 @@ static void bind_configured(struct keymap *keymap, struct config *config, int li
 }
 
 static void complain_of_name(struct config *config, int line, const char *what, const char *name,
-                             const struct strv *known)
+                             const struct strv *known, const char *advice)
 {
 	const char *meant = text_suggest(name, strv_items(known));
 	if (meant)
 		config_complain(config, line, "there is no %s \"%s\"; did you mean \"%s\"?", what,
 		                name, meant);
 	else
-		config_complain(config, line,
-		                "there is no %s \"%s\"; a line reads ACTION = KEY, and the help "
-		                "screen names the actions",
-		                what, name);
+		config_complain(config, line, "there is no %s \"%s\"; %s", what, name, advice);
 }
 
 static void apply_line(struct keymap *keymap, struct config *config,
                        const struct config_binding *line)
 {
-	static const char *const names[] = {[KEYS_DIRECT] = "direct", [KEYS_COPY_MODE] = "copy"};
-	const char *wanted = names[line->table];
-	bool direct = text_equals(wanted, "direct");
+	bool direct = text_equals(line->table, "direct");
 	struct binding binding = {direct ? &keys_direct : &keys_after_prefix};
 	struct strv tables = {0}, actions = {0};
 	strv_push(&tables, "direct");
@@ -142,7 +137,7 @@ static void apply_line(struct keymap *keymap, struct config *config,
 		const struct command_table *table = keymap->tables[i];
 		if (table->name)
 			strv_push(&tables, table->name);
-		if (!text_equals(table->name, direct ? NULL : wanted))
+		if (!text_equals(table->name, direct ? NULL : line->table))
 			continue;
 		if (table->name)
 			binding.table = table;
@@ -152,14 +147,17 @@ static void apply_line(struct keymap *keymap, struct config *config,
 				binding.command = &table->commands[k];
 		}
 	}
-	if (!wanted)
+	if (!line->table)
 		strv_push(&actions, "prefix");
 	if (binding.command)
 		bind_configured(keymap, config, line->line, binding, &line->keys);
 	else if (actions.count > 0)
-		complain_of_name(config, line->line, "action", line->action, &actions);
+		complain_of_name(
+			config, line->line, "action", line->action, &actions,
+			"a line reads ACTION = KEY, and the help screen names the actions");
 	else
-		complain_of_name(config, line->line, "table of keys", wanted, &tables);
+		complain_of_name(config, line->line, "table of keys", line->table, &tables,
+		                 "doc/keys.md names the sections");
 	strv_finish(&tables);
 	strv_finish(&actions);
 }

@@ -29,7 +29,8 @@ static int help_hint_cols(struct app *app)
 /* Against the right edge. Returns what is left of the row. */
 static struct area draw_help_hint(struct app *app, struct area row)
 {
-	int cols = help_hint_cols(app) <= row.cols ? help_hint_cols(app) : 0;
+	int cols = help_hint_cols(app);
+	cols = cols <= row.cols ? cols : 0;
 	struct chord chord = keymap_chord(app_keymap(app), "help");
 	struct hint hint = {chord.text, "help"};
 	hints_draw(area_part(row, row.cols - cols, 0, cols, 1), app_theme(app), &hint, 1);
