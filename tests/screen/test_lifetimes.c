@@ -108,6 +108,10 @@ TEST(pane_of_an_unknown_endpoint_says_so_and_greys_out_its_actions)
 TEST(detach_offers_no_stop_that_the_endpoint_would_refuse)
 {
 	struct rig *rig = *state;
+	static struct sandbox_operations without_stop;
+	without_stop = *rig->prod->driver.sandboxes;
+	without_stop.stop = NULL;
+	rig->prod->driver.sandboxes = &without_stop;
 	rig->prod->driver.capabilities &= ~CAN_STOP_SANDBOX;
 	open_billed_session(rig);
 	press(rig, "C-] d");

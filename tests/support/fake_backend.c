@@ -347,6 +347,7 @@ struct fake_backend *fake_backend_create(struct loop *loop, const char *name, en
 	fake->backend = backend;
 	fake->driver = driver;
 	fake->driver.capabilities = driver_capabilities(models[kind]);
+	fake->driver.settings = models[kind]->settings;
 	backend_become(backend, &fake->driver);
 	return fake;
 }
