@@ -35,7 +35,6 @@ endif
 src_inc = include_directories('src')
 ui_inc = include_directories('ui')
 
-inih = dependency('inih')
 jansson = dependency('jansson')
 libarchive = dependency('libarchive')
 libcrypto = dependency('libcrypto')

@@ -50,7 +50,7 @@ static void on_ended(void *context, const struct error *error)
 {
 	struct size_watch *watch = context;
 	line_reader_finish(&watch->lines);
-	if (!error || error_may_pass(error))
+	if (!error || error_is_transient(error))
 		loop_timer_start(watch->restart, RESTART_MS);
 	if (loop_timer_running(watch->timeout))
 		loop_timer_start(watch->timeout, 0);

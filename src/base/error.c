@@ -72,7 +72,7 @@ bool error_wrap(struct error *error, const char *format, ...)
 	return false;
 }
 
-bool error_may_pass(const struct error *error)
+bool error_is_transient(const struct error *error)
 {
 	return error->kind == ERROR_NETWORK || error->kind == ERROR_TIMEOUT ||
 	       error->kind == ERROR_BUSY;

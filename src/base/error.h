@@ -42,4 +42,4 @@ bool error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3
 bool error_wrap(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Whether the link is to blame, so that trying again may work. */
-bool error_may_pass(const struct error *error);
+bool error_is_transient(const struct error *error);

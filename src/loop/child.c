@@ -10,8 +10,8 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "loop/fd_io.h"
 #include "loop/private.h"
-#include "loop/stream.h"
 
 enum {
 	DEFAULT_OUTPUT_LIMIT = 1024 * 1024,
@@ -35,7 +35,7 @@ struct child {
 	void *context;
 	const char *program;
 	uv_process_t *process; /* NULL once it has ended */
-	struct stream_writer *input;
+	struct fd_writer *input;
 	struct capture output, errors;
 	int exit_code;
 	int failure; /* the errno of a start that failed */
@@ -149,7 +149,7 @@ static int open_capture(struct child *child, struct capture *capture)
 static void end_input(void *context)
 {
 	struct child *child = context;
-	stream_writer_destroy(child->input);
+	fd_writer_destroy(child->input);
 }
 
 /* A program need not read all of its input. */
@@ -160,17 +160,17 @@ static void on_input_failed(void *context, const struct error *error)
 
 static int open_input(struct child *child, struct span input)
 {
-	static const struct stream_writer_callbacks callbacks = {end_input, on_input_failed};
+	static const struct fd_writer_callbacks callbacks = {end_input, on_input_failed};
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC) != 0) {
 		child->failure = errno;
 		return -1;
 	}
 	/* The writer has a descriptor of its own, so its end is the end of the input. */
-	child->input = stream_writer_create(child->scope, ends[1], &callbacks, child);
+	child->input = fd_writer_create(child->scope, ends[1], &callbacks, child);
 	close(ends[1]);
-	stream_writer_write(child->input, input);
-	if (stream_writer_queued(child->input) == 0)
+	fd_writer_write(child->input, input);
+	if (fd_writer_queued(child->input) == 0)
 		end_input(child);
 	return ends[0];
 }

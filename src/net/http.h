@@ -10,7 +10,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "loop/scope.h"
-#include "net/origin.h"
+#include "net/transport/origin.h"
 
 #define HTTP_NEVER UINT64_MAX
 

@@ -3,7 +3,7 @@ net_needs = [loop_dep, libcurl.partial_dependency(compile_args: true), libwebsoc
 net_lib = static_library(
   'net',
   'http.c',
-  'spare.c',
+  'preconnect.c',
   'transport/curl_pipe.c',
   'transport/destination.c',
   'transport/dial.c',

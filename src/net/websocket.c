@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "loop/loop.h"
-#include "net/spare.h"
+#include "net/preconnect.h"
 #include "net/transport/curl_pipe.h"
 #include "net/transport/piece_queue.h"
 #include "net/transport/ws_codec.h"
@@ -318,9 +318,9 @@ static bool dial(struct websocket *websocket, const struct websocket_request *re
 		on_address(websocket, NULL, destination->socket_path);
 		return true;
 	}
-	if (request->spare)
-		websocket->pipe =
-			spare_take(request->spare, websocket->scope, on_address, websocket);
+	if (request->preconnection)
+		websocket->pipe = preconnect_take(request->preconnection, websocket->scope,
+		                                  on_address, websocket);
 	else
 		websocket->pipe =
 			curl_pipe_open(websocket->scope, destination, on_address, websocket, error);

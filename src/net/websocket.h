@@ -9,8 +9,8 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "loop/scope.h"
-#include "net/origin.h"
 #include "net/transport/close_code.h"
+#include "net/transport/origin.h"
 
 struct websocket;
 
@@ -18,9 +18,9 @@ struct websocket_request {
 	const struct origin *origin;
 	const char *path;           /* with its query, already encoded; added to the origin's URL */
 	const char *const *headers; /* "Name: value", ending with NULL; may be NULL */
-	struct spare *spare;        /* to the same origin, to use up; may be NULL */
-	size_t text_limit;          /* a longer text message is ERROR_LIMIT; 0 means 1 MiB */
-	uint64_t timeout_ms;        /* until it is open; 0 means 30 s */
+	struct preconnection *preconnection; /* to the same origin, to use up; may be NULL */
+	size_t text_limit;   /* a longer text message is ERROR_LIMIT; 0 means 1 MiB */
+	uint64_t timeout_ms; /* until it is open; 0 means 30 s */
 };
 
 /* Why a connection ended, or never opened. */

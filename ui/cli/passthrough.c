@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
-#include "loop/stream.h"
+#include "loop/fd_io.h"
 #include "term/queries.h"
 
 enum {
@@ -17,8 +17,8 @@ struct passthrough {
 	struct invocation *invocation;
 	struct passthrough_options options;
 	struct stream *stream;
-	struct stream_reader *input; /* or NULL */
-	struct stream_writer *out, *errors;
+	struct fd_reader *input; /* or NULL */
+	struct fd_writer *out, *errors;
 	struct buffer filtered;
 	struct outcome result;  /* set when no more output will come */
 	struct outcome written; /* set when that output has also left */
@@ -30,7 +30,7 @@ struct passthrough {
 
 static size_t queued_output(const struct passthrough *passthrough)
 {
-	return stream_writer_queued(passthrough->out) + stream_writer_queued(passthrough->errors);
+	return fd_writer_queued(passthrough->out) + fd_writer_queued(passthrough->errors);
 }
 
 static void on_drained(void *context)
@@ -57,7 +57,7 @@ static void on_write_failed(void *context, const struct error *error)
 
 static void write_output(struct passthrough *passthrough, struct span bytes, bool is_stderr)
 {
-	stream_writer_write(is_stderr ? passthrough->errors : passthrough->out, bytes);
+	fd_writer_write(is_stderr ? passthrough->errors : passthrough->out, bytes);
 	if (queued_output(passthrough) > MAX_QUEUED_OUTPUT)
 		stream_pause(passthrough->stream, true);
 }
@@ -73,7 +73,7 @@ static void conclude(struct passthrough *passthrough, const struct error *error)
 	}
 	outcome_set(&passthrough->result, error);
 	if (passthrough->input)
-		stream_reader_pause(passthrough->input);
+		fd_reader_pause(passthrough->input);
 	on_drained(passthrough);
 }
 
@@ -139,7 +139,7 @@ static void on_status(void *context, const struct stream_status *status)
 		return;
 	/* Input that is read while the link is down would be refused, and lost. */
 	if (passthrough->input && status->state != STREAM_LIVE)
-		stream_reader_pause(passthrough->input);
+		fd_reader_pause(passthrough->input);
 	if (status->read_only && !passthrough->options.stream.read_only &&
 	    passthrough->options.stream.job.kind == JOB_SESSION &&
 	    !passthrough->told_of_read_only) {
@@ -168,7 +168,7 @@ static void on_wants_input(void *context)
 {
 	struct passthrough *passthrough = context;
 	if (passthrough->input && !passthrough->result.ended)
-		stream_reader_resume(passthrough->input);
+		fd_reader_resume(passthrough->input);
 }
 
 static void on_input(void *context, struct span bytes)
@@ -176,13 +176,13 @@ static void on_input(void *context, struct span bytes)
 	struct passthrough *passthrough = context;
 	stream_send(passthrough->stream, bytes);
 	if (!stream_wants_input(passthrough->stream))
-		stream_reader_pause(passthrough->input);
+		fd_reader_pause(passthrough->input);
 }
 
 static void on_input_ended(void *context, const struct error *error)
 {
 	struct passthrough *passthrough = context;
-	stream_reader_destroy(passthrough->input);
+	fd_reader_destroy(passthrough->input);
 	passthrough->input = NULL;
 	bool is_process = passthrough->options.stream.job.kind == JOB_PROCESS;
 	if (error && is_process)
@@ -207,8 +207,8 @@ static const struct stream_callbacks job_callbacks = {
 	.notice = on_notice,
 	.wants_input = on_wants_input,
 };
-static const struct stream_writer_callbacks writer_callbacks = {on_drained, on_write_failed};
-static const struct stream_reader_callbacks reader_callbacks = {on_input, on_input_ended};
+static const struct fd_writer_callbacks writer_callbacks = {on_drained, on_write_failed};
+static const struct fd_reader_callbacks reader_callbacks = {on_input, on_input_ended};
 
 struct passthrough *passthrough_open(struct invocation *invocation,
                                      const struct passthrough_options *options)
@@ -219,14 +219,13 @@ struct passthrough *passthrough_open(struct invocation *invocation,
 	passthrough->options = *options;
 	passthrough->written.on_signal = options->on_signal;
 	passthrough->written.signal_context = options->signal_context;
-	passthrough->out =
-		stream_writer_create(scope, STDOUT_FILENO, &writer_callbacks, passthrough);
+	passthrough->out = fd_writer_create(scope, STDOUT_FILENO, &writer_callbacks, passthrough);
 	passthrough->errors =
-		stream_writer_create(scope, STDERR_FILENO, &writer_callbacks, passthrough);
+		fd_writer_create(scope, STDERR_FILENO, &writer_callbacks, passthrough);
 	if (options->piped_input) {
 		passthrough->input =
-			stream_reader_create(scope, STDIN_FILENO, &reader_callbacks, passthrough);
-		stream_reader_pause(passthrough->input);
+			fd_reader_create(scope, STDIN_FILENO, &reader_callbacks, passthrough);
+		fd_reader_pause(passthrough->input);
 	}
 	passthrough->stream =
 		stream_open(invocation->client, &options->stream, &job_callbacks, passthrough);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/driver.h"
-#include "net/origin.h"
+#include "net/transport/origin.h"
 
 struct endpoint {
 	char *url;
@@ -16,7 +16,7 @@ struct endpoint {
 	char *key;
 	char **headers;
 
-	struct spare *spare; /* for the next link; or NULL */
+	struct preconnection *preconnection; /* for the next link; or NULL */
 };
 
 /* For a driver's `init`. Without it, the endpoint is zero-filled. */

@@ -6,7 +6,7 @@
 #include "backend/wire/sandbox_api.h"
 #include "base/text.h"
 #include "loop/loop.h"
-#include "net/spare.h"
+#include "net/preconnect.h"
 #include "term/terminal.h"
 
 enum {
@@ -178,7 +178,8 @@ void terminal_link_open(struct link *link, const struct terminal_route *route)
 
 	struct origin origin = call_origin(link->call);
 	struct websocket_request request = {.origin = &origin,
-	                                    .spare = call_endpoint(link->call)->spare,
+	                                    .preconnection =
+	                                            call_endpoint(link->call)->preconnection,
 	                                    .path = connect_route(link, route->path)};
 	link_socket_open(&connection->socket, link, &request, &callbacks, true);
 }
@@ -186,7 +187,7 @@ void terminal_link_open(struct link *link, const struct terminal_route *route)
 void terminal_link_prepare(struct call *call)
 {
 	struct origin origin = call_origin(call);
-	spare_open(backend_scope(call->backend), &origin, &call_endpoint(call)->spare);
+	preconnect_open(backend_scope(call->backend), &origin, &call_endpoint(call)->preconnection);
 	call_end(call, NULL);
 }
 

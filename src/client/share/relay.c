@@ -15,8 +15,8 @@
 #include "client/share/relay_server.h"
 #include "client/share/viewer_counts.h"
 #include "client/stream/stream.h"
+#include "loop/fd_io.h"
 #include "loop/loop.h"
-#include "loop/stream.h"
 #include "server/listener.h"
 
 enum {
@@ -45,8 +45,8 @@ struct relay {
 	struct stream *upstream;
 	struct viewer_count *viewer_count;
 	int to_server, from_server;
-	struct stream_writer *writer;
-	struct stream_reader *reader;
+	struct fd_writer *writer;
+	struct fd_reader *reader;
 	struct buffer batch, received;
 	struct loop_timer *batch_timer, *expiry_timer, *outage_timer;
 	bool write, exited;
@@ -75,9 +75,9 @@ static void on_drained(void *context)
 static void flush_batch(void *context)
 {
 	struct relay *relay = context;
-	stream_writer_write(relay->writer, buffer_span(&relay->batch));
+	fd_writer_write(relay->writer, buffer_span(&relay->batch));
 	buffer_truncate(&relay->batch, 0);
-	size_t queued = stream_writer_queued(relay->writer);
+	size_t queued = fd_writer_queued(relay->writer);
 	if (queued == 0)
 		on_drained(relay);
 	else if (queued > QUEUE_LIMIT)
@@ -305,8 +305,8 @@ static bool start_server(struct relay *relay, const struct share_options *option
 static void start_passing_on(struct relay *relay, struct client *client,
                              const struct share_options *options)
 {
-	static const struct stream_writer_callbacks writer = {on_drained, on_pipe_broken};
-	static const struct stream_reader_callbacks reader = {on_messages, on_pipe_broken};
+	static const struct fd_writer_callbacks writer = {on_drained, on_pipe_broken};
+	static const struct fd_reader_callbacks reader = {on_messages, on_pipe_broken};
 	static const struct stream_callbacks upstream = {
 		.output = on_output,
 		.gap = on_gap,
@@ -324,8 +324,8 @@ static void start_passing_on(struct relay *relay, struct client *client,
 	};
 	struct scope *scope = relay->serving;
 	relay->viewer_count = viewer_count_create(relay->serving, &options->job);
-	relay->writer = stream_writer_create(scope, relay->to_server, &writer, relay);
-	relay->reader = stream_reader_create(scope, relay->from_server, &reader, relay);
+	relay->writer = fd_writer_create(scope, relay->to_server, &writer, relay);
+	relay->reader = fd_reader_create(scope, relay->from_server, &reader, relay);
 	relay->batch_timer = loop_timer_create(scope, flush_batch, relay);
 	relay->expiry_timer = loop_timer_create(scope, check_expiry, relay);
 	relay->outage_timer = loop_timer_create(scope, on_outage, relay);

@@ -77,8 +77,8 @@ static bool attempt(struct copy *copy, struct location from, const struct write_
 	bool copied = reader && copy_bytes(copy, reader, writer, &whole, error);
 	if (reader)
 		reader->close(reader);
-	bool resumable =
-		!copied && *repeatable && (error_may_pass(error) || error->kind == ERROR_STOPPED);
+	bool resumable = !copied && *repeatable &&
+	                 (error_is_transient(error) || error->kind == ERROR_STOPPED);
 	writer->close(writer, resumable);
 
 	copy->progress.partial_bytes = 0;

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/strv.h"
 #include "loop/scope.h"
-#include "net/origin.h"
+#include "net/transport/origin.h"
 
 struct destination {
 	const char *url;       /* whole, with http or https for its scheme */

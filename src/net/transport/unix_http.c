@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "loop/stream.h"
+#include "loop/fd_io.h"
 
 enum {
 	LINE_LIMIT = 64 * 1024,
@@ -28,7 +28,7 @@ struct unix_http {
 	const struct destination *destination;
 	const struct unix_http_callbacks *callbacks;
 	void *context;
-	struct stream_reader *reader;
+	struct fd_reader *reader;
 	size_t body_length; /* of the request */
 	struct buffer line;
 	uint64_t status;
@@ -125,7 +125,7 @@ static void on_data(void *context, struct span bytes)
 		           end(request, ERROR_NONE, ""));
 	if (goes_on)
 		return;
-	stream_reader_destroy(request->reader);
+	fd_reader_destroy(request->reader);
 	request->reader = NULL;
 }
 
@@ -164,10 +164,10 @@ struct unix_http *unix_http_start(struct scope *scope, const struct destination 
 	*request = (struct unix_http){destination, callbacks, context, .body_length = body.length,
 	                              .remaining = UNTIL_CLOSED};
 	scope_on_destroy(scope, release, request);
-	request->reader = stream_reader_create(
-		scope, fd, &(struct stream_reader_callbacks){on_data, on_closed}, request);
-	struct stream_writer *writer = stream_writer_create(
-		scope, fd, &(struct stream_writer_callbacks){on_sent, on_send_failed}, request);
+	request->reader = fd_reader_create(
+		scope, fd, &(struct fd_reader_callbacks){on_data, on_closed}, request);
+	struct fd_writer *writer = fd_writer_create(
+		scope, fd, &(struct fd_writer_callbacks){on_sent, on_send_failed}, request);
 	close(fd);
 
 	struct buffer head = {0};
@@ -178,10 +178,10 @@ struct unix_http *unix_http_start(struct scope *scope, const struct destination 
 	if (http_method_has_body(method, body))
 		buffer_printf(&head, "Content-Length: %zu\r\n", body.length);
 	buffer_append_text(&head, "\r\n");
-	stream_writer_write(writer, buffer_span(&head));
-	stream_writer_write(writer, body);
+	fd_writer_write(writer, buffer_span(&head));
+	fd_writer_write(writer, body);
 	buffer_finish(&head);
-	if (stream_writer_queued(writer) == 0)
+	if (fd_writer_queued(writer) == 0)
 		on_sent(request);
 	return request;
 }
@@ -189,5 +189,5 @@ struct unix_http *unix_http_start(struct scope *scope, const struct destination 
 void unix_http_set_reading(struct unix_http *request, bool reading)
 {
 	if (request->reader)
-		(reading ? stream_reader_resume : stream_reader_pause)(request->reader);
+		(reading ? fd_reader_resume : fd_reader_pause)(request->reader);
 }

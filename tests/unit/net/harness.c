@@ -17,27 +17,6 @@ enum {
 	BLOCKED_AFTER_TURNS = 50,
 };
 
-void harness_turn(struct loop *loop)
-{
-	loop_settle(loop);
-	poll(NULL, 0, 1);
-}
-
-void harness_fill(struct buffer *out, size_t length)
-{
-	uint64_t seed = length;
-	char *bytes = buffer_reserve(out, length + sizeof(seed));
-	for (size_t at = 0; at < length; at += sizeof(seed))
-		memcpy(bytes + at, &(uint64_t){rng_next(&seed)}, sizeof(seed));
-	buffer_commit(out, length);
-}
-
-void assert_contains(const char *text, const char *part)
-{
-	if (!strstr(text, part))
-		fail_msg("\"%s\" is not in \"%s\"", part, text);
-}
-
 static struct harness *harness_create(int family)
 {
 	struct harness *harness = xcalloc(1, sizeof(*harness));
@@ -158,7 +137,7 @@ size_t peer_send_until_blocked(struct harness *harness, struct span bytes)
 	for (int idle = 0; idle < BLOCKED_AFTER_TURNS && rest.length > 0;) {
 		size_t before = rest.length;
 		idle = write_some(harness, &rest) == before ? idle + 1 : 0;
-		harness_turn(harness->loop);
+		turn_loop(harness->loop);
 	}
 	return bytes.length - rest.length;
 }

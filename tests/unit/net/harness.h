@@ -1,26 +1,8 @@
 /* A loop with a manual clock, and the other end of a connection, played by the test itself. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/clock.h"
-#include "base/error.h"
-#include "loop/loop.h"
-#include "net/origin.h"
-#include "support/unit.h"
-
-enum {
-	PATIENCE_MS = 60 * 1000
-};
-
-/* Runs the loop until `condition` holds. The clock stays where it is. */
-#define AWAIT(loop, condition) \
-	for (uint64_t since = clock_monotonic_ms(); !(condition); harness_turn(loop)) \
-	assert_true(clock_monotonic_ms() - since < PATIENCE_MS)
-
-void harness_turn(struct loop *loop);
-/* Bytes in which a loss, a repeat or a swap shows. */
-void harness_fill(struct buffer *out, size_t length);
-void assert_contains(const char *text, const char *part);
+#include "net/transport/origin.h"
+#include "unit/loop/fixture.h"
 
 struct harness {
 	struct loop *loop;

@@ -125,7 +125,7 @@ TEST(an_upload_is_whole_and_reports_its_progress)
 {
 	struct harness *harness = *state;
 	struct buffer body = {0};
-	harness_fill(&body, 3 * 1000 * 1000);
+	fill_with_noise(&body, 3 * 1000 * 1000);
 	struct call *call = FETCH(harness, "/f", .method = "PUT", .body = buffer_span(&body),
 	                          .progress = on_progress);
 	const char *head = peer_read_head(harness);
@@ -249,7 +249,7 @@ TEST(a_paused_stream_holds_the_server_back_and_loses_nothing)
 {
 	struct harness *harness = *state;
 	struct buffer body = {0};
-	harness_fill(&body, 24 * 1000 * 1000);
+	fill_with_noise(&body, 24 * 1000 * 1000);
 	struct call *call = STREAM(harness, "/");
 	peer_read_head(harness);
 	http_stream_pause(call->stream);

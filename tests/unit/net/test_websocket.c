@@ -287,7 +287,7 @@ TEST(sending_to_a_server_that_has_left_loses_none_of_its_last_words)
 	peer_hang_up(client->harness);
 	for (int i = 0; i < 5; i++) {
 		websocket_send_text(client->websocket, span_of("ack"));
-		harness_turn(client->harness->loop);
+		turn_loop(client->harness->loop);
 	}
 	websocket_resume(client->websocket);
 	assert_int_equal(closed(client)->end.code, WEBSOCKET_CLOSE_NORMAL);
@@ -307,7 +307,7 @@ TEST(a_long_queue_is_sent_whole_and_then_reported_drained)
 {
 	struct client *client = connected(*state);
 	struct buffer large = {0};
-	harness_fill(&large, 1000 * 1000);
+	fill_with_noise(&large, 1000 * 1000);
 	for (int i = 0; i < 8; i++)
 		websocket_send_binary(client->websocket, buffer_span(&large));
 	assert_true(websocket_queued(client->websocket) > large.length);
@@ -325,7 +325,7 @@ TEST(a_pause_holds_the_server_back_and_loses_nothing)
 	struct harness *harness = *state;
 	struct client *client = connected(harness);
 	struct buffer payload = {0}, wire = {0};
-	harness_fill(&payload, 12 * 1000 * 1000);
+	fill_with_noise(&payload, 12 * 1000 * 1000);
 	for (size_t at = 0; at < payload.length; at += 100 * 1000)
 		append_frame(&wire, FINAL | BINARY, (struct span){payload.data + at, 100 * 1000});
 

@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
+#include "loop/fd_io.h"
 #include "loop/loop.h"
-#include "loop/stream.h"
 #include "tty/decode/decoder.h"
 
 enum {
@@ -16,7 +16,7 @@ struct keyboard {
 	int fd;
 	const struct keyboard_callbacks *callbacks;
 	void *context;
-	struct stream_reader *reader;
+	struct fd_reader *reader;
 	struct loop_timer *patience;
 	struct decoder decoder;
 	bool paused;
@@ -89,13 +89,13 @@ static void release(void *context)
 struct keyboard *keyboard_create(struct scope *scope, int fd,
                                  const struct keyboard_callbacks *callbacks, void *context)
 {
-	static const struct stream_reader_callbacks reader_callbacks = {on_data, on_ended};
+	static const struct fd_reader_callbacks reader_callbacks = {on_data, on_ended};
 	struct keyboard *keyboard = scope_alloc(scope, sizeof(*keyboard));
 	*keyboard = (struct keyboard){
 		.scope = scope, .fd = fd, .callbacks = callbacks, .context = context};
 	scope_on_destroy(scope, release, keyboard);
 	keyboard->patience = loop_timer_create(scope, on_patience_over, keyboard);
-	keyboard->reader = stream_reader_create(scope, fd, &reader_callbacks, keyboard);
+	keyboard->reader = fd_reader_create(scope, fd, &reader_callbacks, keyboard);
 	return keyboard;
 }
 
@@ -106,9 +106,9 @@ void keyboard_pause(struct keyboard *keyboard, bool paused)
 	keyboard->paused = paused;
 	if (paused) {
 		loop_timer_stop(keyboard->patience);
-		stream_reader_pause(keyboard->reader);
+		fd_reader_pause(keyboard->reader);
 	} else {
-		stream_reader_resume(keyboard->reader);
+		fd_reader_resume(keyboard->reader);
 		loop_defer(keyboard->scope, deliver, keyboard);
 	}
 }

@@ -60,7 +60,7 @@ static void fit_canvas(struct tty *tty)
 
 static bool take(struct tty *tty, struct error *error)
 {
-	static const struct stream_writer_callbacks callbacks = {tty_catch_up, on_write_failed};
+	static const struct fd_writer_callbacks callbacks = {tty_catch_up, on_write_failed};
 	struct buffer *out = &tty->outgoing;
 	modes_leave(&tty->capabilities, out);
 	bool taken = guard_take(buffer_span(out), error);
@@ -69,7 +69,7 @@ static bool take(struct tty *tty, struct error *error)
 		return false;
 	tty->state = TTY_HELD;
 	job_heed_interrupts(&tty->interrupts);
-	tty->writer = stream_writer_create(tty->scope, STDOUT_FILENO, &callbacks, tty);
+	tty->writer = fd_writer_create(tty->scope, STDOUT_FILENO, &callbacks, tty);
 	modes_enter(&tty->capabilities, out);
 	modes_change_reports(&tty->capabilities, (struct tty_reports){0}, tty->reports, out);
 	if (tty->title)
@@ -95,13 +95,13 @@ static void give_back(struct tty *tty, enum tty_state state)
 		guard_say_farewell();
 		/* A last fence collects mouse reports that are still on their way over ssh. */
 		if (tty->capabilities.remote && tty->probe.answers &&
-		    stream_writer_queued(tty->writer) == 0) {
+		    fd_writer_queued(tty->writer) == 0) {
 			probe_fence(&tty->probe, &tty->outgoing);
 			tty_send(tty);
 		}
 		probe_await_replies(&tty->probe);
 	}
-	stream_writer_destroy(tty->writer);
+	fd_writer_destroy(tty->writer);
 	tty->writer = NULL;
 	guard_release();
 }

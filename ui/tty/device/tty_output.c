@@ -22,7 +22,7 @@ enum {
 void tty_send(struct tty *tty)
 {
 	if (tty->writer && tty->outgoing.length > 0)
-		stream_writer_write(tty->writer, buffer_span(&tty->outgoing));
+		fd_writer_write(tty->writer, buffer_span(&tty->outgoing));
 	buffer_truncate(&tty->outgoing, 0);
 }
 
@@ -48,7 +48,7 @@ static void paint(struct tty *tty)
 void tty_catch_up(void *context)
 {
 	struct tty *tty = context;
-	if (!tty->frame_due || !tty->writer || stream_writer_queued(tty->writer) > 0)
+	if (!tty->frame_due || !tty->writer || fd_writer_queued(tty->writer) > 0)
 		return;
 	if (!uses_fences(tty) || tty->probe.open_fences < MOST_OPEN_FENCES)
 		paint(tty);
@@ -59,7 +59,7 @@ void tty_catch_up(void *context)
 void tty_stop_waiting(void *context)
 {
 	struct tty *tty = context;
-	if (tty->frame_due && tty->writer && stream_writer_queued(tty->writer) == 0)
+	if (tty->frame_due && tty->writer && fd_writer_queued(tty->writer) == 0)
 		paint(tty);
 }
 
@@ -88,7 +88,7 @@ void tty_set_reports(struct tty *tty, struct tty_reports reports)
 
 static bool has_room(const struct tty *tty)
 {
-	return tty->writer && stream_writer_queued(tty->writer) < MOST_QUEUED;
+	return tty->writer && fd_writer_queued(tty->writer) < MOST_QUEUED;
 }
 
 void tty_set_title(struct tty *tty, const char *title)
@@ -106,7 +106,7 @@ void tty_bell(struct tty *tty)
 	if (!has_room(tty) || now < tty->next_bell_ms)
 		return;
 	tty->next_bell_ms = now + BELL_SPACING_MS;
-	stream_writer_write(tty->writer, span_of("\a"));
+	fd_writer_write(tty->writer, span_of("\a"));
 }
 
 void tty_notify(struct tty *tty, const char *title, const char *body)
@@ -140,7 +140,7 @@ void tty_copy_when_due(void *context)
 	struct tty *tty = context;
 	if (!tty->copy_due)
 		return;
-	if (tty->writer && stream_writer_queued(tty->writer) > 0) {
+	if (tty->writer && fd_writer_queued(tty->writer) > 0) {
 		loop_timer_start(tty->copy_timer, COPY_SPACING_MS);
 		return;
 	}

@@ -1,8 +1,8 @@
 /* The terminal's state, shared by the file that holds it and the one that writes to it. */
 #pragma once
 
+#include "loop/fd_io.h"
 #include "loop/loop.h"
-#include "loop/stream.h"
 #include "tty/device/guard.h"
 #include "tty/device/keyboard.h"
 #include "tty/device/probe.h"
@@ -32,8 +32,8 @@ struct tty {
 
 	struct canvas *canvas;
 	struct painter *painter;
-	struct stream_writer *writer; /* NULL unless held */
-	struct buffer outgoing;       /* empty between calls */
+	struct fd_writer *writer; /* NULL unless held */
+	struct buffer outgoing;   /* empty between calls */
 	bool frame_due;
 	size_t unfenced_bytes;
 	struct loop_timer *fence_timer;

@@ -2,7 +2,7 @@
 
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/local/driver.h"
-#include "net/origin.h"
+#include "net/transport/origin.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
 {

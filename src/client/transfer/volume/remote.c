@@ -74,7 +74,7 @@ bool remote_check_running(struct remote_volume *remote, bool cleans_up, struct e
 bool remote_recover(struct remote_volume *remote, struct error *error)
 {
 	struct copy_thread *thread = remote->volume.thread;
-	while (error_may_pass(error)) {
+	while (error_is_transient(error)) {
 		if (remote->failures == MOST_FAILURES)
 			return error_advise(
 				error, "run the same copy again: it goes on from where it got to");

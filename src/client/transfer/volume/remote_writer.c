@@ -112,7 +112,7 @@ static bool commit_remote(struct volume_writer *writer, const struct entry *whol
 	bool committed = loop_call_run(self->remote->volume.thread, &call.call, error);
 	if (!committed && remote_recover(self->remote, error))
 		committed = remote_run_with_retries(self->remote, &call, error) ||
-		            (!error_may_pass(error) && is_in_place(self, whole));
+		            (!error_is_transient(error) && is_in_place(self, whole));
 	self->has_part = !committed;
 	return committed;
 }

@@ -5,7 +5,7 @@
 
 #include "cli/output.h"
 #include "cli/passthrough.h"
-#include "loop/stream.h"
+#include "loop/fd_io.h"
 #include "term/queries.h"
 #include "tty/device/raw.h"
 #include "tui/shell/tui.h"
@@ -81,7 +81,7 @@ static size_t read_prefixes(struct config *config, struct key prefixes[MAX_PREFI
 static bool pass_with_keyboard(struct invocation *invocation, const struct found_job *job,
                                struct passthrough_options *options, struct error *error)
 {
-	static const struct stream_reader_callbacks callbacks = {on_typed, on_terminal_gone};
+	static const struct fd_reader_callbacks callbacks = {on_typed, on_terminal_gone};
 	struct key prefixes[MAX_PREFIXES];
 	size_t prefix_count = read_prefixes(client_config(invocation->client), prefixes);
 	struct ref_text target = found_job_target(job, invocation);
@@ -96,7 +96,7 @@ static bool pass_with_keyboard(struct invocation *invocation, const struct found
 	terminal_size(&options->stream.cols, &options->stream.rows);
 	keyboard.passthrough = passthrough_open(invocation, options);
 	keyboard.patience = loop_timer_create(scope, on_patience_over, &keyboard);
-	stream_reader_create(scope, STDIN_FILENO, &callbacks, &keyboard);
+	fd_reader_create(scope, STDIN_FILENO, &callbacks, &keyboard);
 	loop_signal_create(scope, SIGWINCH, on_resized, &keyboard);
 	bool succeeded = passthrough_await(keyboard.passthrough, error);
 

@@ -4,14 +4,14 @@
 #include <unistd.h>
 
 #include "loop/descriptor.h"
+#include "loop/fd_io.h"
 #include "loop/file_piece.h"
 #include "loop/loop.h"
-#include "loop/stream.h"
 #include "loop/work.h"
 
-struct stream_reader {
+struct fd_reader {
 	struct scope *scope;
-	struct stream_reader_callbacks callbacks;
+	struct fd_reader_callbacks callbacks;
 	void *context;
 	int fd;
 	bool paused, ended;
@@ -23,14 +23,14 @@ struct stream_reader {
 	bool reading;
 };
 
-static void deliver(struct stream_reader *reader, struct span bytes, int failure)
+static void deliver(struct fd_reader *reader, struct span bytes, int failure)
 {
 	if (bytes.length > 0) {
 		reader->callbacks.data(reader->context, bytes);
 		return;
 	}
 	reader->ended = true;
-	stream_reader_pause(reader);
+	fd_reader_pause(reader);
 	struct error error;
 	/* EIO is how a terminal says that it hung up. */
 	bool failed = failure != 0 && !(failure == EIO && reader->watch);
@@ -41,7 +41,7 @@ static void deliver(struct stream_reader *reader, struct span bytes, int failure
 
 static void on_readable(void *context, unsigned events)
 {
-	struct stream_reader *reader = context;
+	struct fd_reader *reader = context;
 	char bytes[FILE_PIECE_SIZE];
 	ssize_t count = read(reader->fd, bytes, sizeof(bytes));
 	if (count >= 0)
@@ -63,7 +63,7 @@ static void read_piece(void *data, const struct work *work)
 
 static void on_piece(void *context, void *job)
 {
-	struct stream_reader *reader = context;
+	struct fd_reader *reader = context;
 	if (!reader->held)
 		reader->held = scope_alloc(reader->scope, sizeof(*reader->held));
 	memcpy(reader->held, job, sizeof(*reader->held));
@@ -72,7 +72,7 @@ static void on_piece(void *context, void *job)
 		loop_timer_start(reader->step, 0);
 }
 
-static void start_reading(struct stream_reader *reader)
+static void start_reading(struct fd_reader *reader)
 {
 	static const struct work_type type = {read_piece, on_piece, file_piece_destroy};
 	reader->reading = true;
@@ -81,7 +81,7 @@ static void start_reading(struct stream_reader *reader)
 
 static void on_step(void *context)
 {
-	struct stream_reader *reader = context;
+	struct fd_reader *reader = context;
 	const struct file_piece *held = reader->held;
 	struct scope_guard guard;
 	scope_guard_begin(&guard, reader->scope);
@@ -93,29 +93,28 @@ static void on_step(void *context)
 	start_reading(reader);
 }
 
-struct stream_reader *stream_reader_create(struct scope *scope, int fd,
-                                           const struct stream_reader_callbacks *callbacks,
-                                           void *context)
+struct fd_reader *fd_reader_create(struct scope *scope, int fd,
+                                   const struct fd_reader_callbacks *callbacks, void *context)
 {
 	struct scope *own = scope_create(scope);
-	struct stream_reader *reader = scope_alloc(own, sizeof(*reader));
-	*reader = (struct stream_reader){.scope = own, .callbacks = *callbacks, .context = context};
+	struct fd_reader *reader = scope_alloc(own, sizeof(*reader));
+	*reader = (struct fd_reader){.scope = own, .callbacks = *callbacks, .context = context};
 	reader->fd = descriptor_reopen(own, fd, O_RDONLY);
 	if (reader->fd < 0)
 		reader->fd = descriptor_duplicate(own, fd);
 	reader->watch = loop_watch_create(own, reader->fd, on_readable, reader);
 	reader->step = loop_timer_create(own, on_step, reader);
-	stream_reader_resume(reader);
+	fd_reader_resume(reader);
 	return reader;
 }
 
-void stream_reader_destroy(struct stream_reader *reader)
+void fd_reader_destroy(struct fd_reader *reader)
 {
 	if (reader)
 		scope_destroy(reader->scope);
 }
 
-void stream_reader_pause(struct stream_reader *reader)
+void fd_reader_pause(struct fd_reader *reader)
 {
 	reader->paused = true;
 	loop_timer_stop(reader->step);
@@ -123,7 +122,7 @@ void stream_reader_pause(struct stream_reader *reader)
 		loop_watch_set(reader->watch, 0);
 }
 
-void stream_reader_resume(struct stream_reader *reader)
+void fd_reader_resume(struct fd_reader *reader)
 {
 	if (reader->ended)
 		return;

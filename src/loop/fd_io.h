@@ -10,38 +10,38 @@
 #include "base/error.h"
 #include "loop/scope.h"
 
-struct stream_reader;
+struct fd_reader;
 
-struct stream_reader_callbacks {
+struct fd_reader_callbacks {
 	/* At most 64 KiB, borrowed. */
 	void (*data)(void *context, struct span bytes);
 	/* Once, and last. `error` is NULL at the end of the input. */
 	void (*ended)(void *context, const struct error *error);
 };
 
-NEVER_NULL struct stream_reader *
-stream_reader_create(struct scope *scope, int fd, const struct stream_reader_callbacks *callbacks,
-                     void *context);
-void stream_reader_destroy(struct stream_reader *reader);
+NEVER_NULL struct fd_reader *fd_reader_create(struct scope *scope, int fd,
+                                              const struct fd_reader_callbacks *callbacks,
+                                              void *context);
+void fd_reader_destroy(struct fd_reader *reader);
 /* No callback runs while it is paused, and nothing is taken from a terminal, pipe or socket. */
-void stream_reader_pause(struct stream_reader *reader);
-void stream_reader_resume(struct stream_reader *reader);
+void fd_reader_pause(struct fd_reader *reader);
+void fd_reader_resume(struct fd_reader *reader);
 
-struct stream_writer;
+struct fd_writer;
 
-struct stream_writer_callbacks {
+struct fd_writer_callbacks {
 	/* The queue held something, and is now empty. May be NULL. */
 	void (*drained)(void *context);
 	/* Once; later writes are dropped. A reader that went away (EPIPE) is ERROR_CANCELLED. */
 	void (*failed)(void *context, const struct error *error);
 };
 
-NEVER_NULL struct stream_writer *
-stream_writer_create(struct scope *scope, int fd, const struct stream_writer_callbacks *callbacks,
-                     void *context);
-/* Drops what is queued: wait for stream_writer_queued to be 0 first. */
-void stream_writer_destroy(struct stream_writer *writer);
+NEVER_NULL struct fd_writer *fd_writer_create(struct scope *scope, int fd,
+                                              const struct fd_writer_callbacks *callbacks,
+                                              void *context);
+/* Drops what is queued: wait for fd_writer_queued to be 0 first. */
+void fd_writer_destroy(struct fd_writer *writer);
 /* Writes what it can at once and queues the rest. The caller bounds the queue. */
-void stream_writer_write(struct stream_writer *writer, struct span bytes);
+void fd_writer_write(struct fd_writer *writer, struct span bytes);
 /* While this is not 0, `drained` or `failed` is still to come. */
-size_t stream_writer_queued(const struct stream_writer *writer);
+size_t fd_writer_queued(const struct fd_writer *writer);

@@ -8,14 +8,14 @@
 #include <unistd.h>
 
 #include "loop/descriptor.h"
+#include "loop/fd_io.h"
 #include "loop/file_piece.h"
 #include "loop/loop.h"
-#include "loop/stream.h"
 #include "loop/work.h"
 
-struct stream_writer {
+struct fd_writer {
 	struct scope *scope;
-	struct stream_writer_callbacks callbacks;
+	struct fd_writer_callbacks callbacks;
 	void *context;
 	int fd;
 	bool is_socket, failed;
@@ -24,9 +24,9 @@ struct stream_writer {
 	struct buffer queue;
 };
 
-static void start_writing(struct stream_writer *writer);
+static void start_writing(struct fd_writer *writer);
 
-static void fail(struct stream_writer *writer, int number)
+static void fail(struct fd_writer *writer, int number)
 {
 	writer->failed = true;
 	buffer_finish(&writer->queue);
@@ -39,7 +39,7 @@ static void fail(struct stream_writer *writer, int number)
 	writer->callbacks.failed(writer->context, &error);
 }
 
-static void advance(struct stream_writer *writer, size_t written)
+static void advance(struct fd_writer *writer, size_t written)
 {
 	buffer_consume(&writer->queue, written);
 	if (writer->queue.length > 0) {
@@ -67,7 +67,7 @@ static ssize_t write_what_fits(int fd, struct span bytes)
 	return (ssize_t)written;
 }
 
-static ssize_t write_now(const struct stream_writer *writer, struct span bytes)
+static ssize_t write_now(const struct fd_writer *writer, struct span bytes)
 {
 	if (writer->is_shared_pipe)
 		return write_what_fits(writer->fd, bytes);
@@ -77,7 +77,7 @@ static ssize_t write_now(const struct stream_writer *writer, struct span bytes)
 
 static void on_writable(void *context, unsigned events)
 {
-	struct stream_writer *writer = context;
+	struct fd_writer *writer = context;
 	ssize_t count = write_now(writer, buffer_span(&writer->queue));
 	if (count >= 0)
 		advance(writer, (size_t)count);
@@ -105,7 +105,7 @@ static void on_piece(void *context, void *data)
 		advance(context, job->length);
 }
 
-static void start_writing(struct stream_writer *writer)
+static void start_writing(struct fd_writer *writer)
 {
 	if (writer->watch) {
 		loop_watch_set(writer->watch, LOOP_WRITABLE);
@@ -120,17 +120,16 @@ static void start_writing(struct stream_writer *writer)
 
 static void release(void *context)
 {
-	struct stream_writer *writer = context;
+	struct fd_writer *writer = context;
 	buffer_finish(&writer->queue);
 }
 
-struct stream_writer *stream_writer_create(struct scope *scope, int fd,
-                                           const struct stream_writer_callbacks *callbacks,
-                                           void *context)
+struct fd_writer *fd_writer_create(struct scope *scope, int fd,
+                                   const struct fd_writer_callbacks *callbacks, void *context)
 {
 	struct scope *own = scope_create(scope);
-	struct stream_writer *writer = scope_alloc(own, sizeof(*writer));
-	*writer = (struct stream_writer){.scope = own, .callbacks = *callbacks, .context = context};
+	struct fd_writer *writer = scope_alloc(own, sizeof(*writer));
+	*writer = (struct fd_writer){.scope = own, .callbacks = *callbacks, .context = context};
 	scope_on_destroy(own, release, writer);
 
 	struct stat status;
@@ -144,13 +143,13 @@ struct stream_writer *stream_writer_create(struct scope *scope, int fd,
 	return writer;
 }
 
-void stream_writer_destroy(struct stream_writer *writer)
+void fd_writer_destroy(struct fd_writer *writer)
 {
 	if (writer)
 		scope_destroy(writer->scope);
 }
 
-void stream_writer_write(struct stream_writer *writer, struct span bytes)
+void fd_writer_write(struct fd_writer *writer, struct span bytes)
 {
 	if (writer->failed || bytes.length == 0)
 		return;
@@ -167,7 +166,7 @@ void stream_writer_write(struct stream_writer *writer, struct span bytes)
 		start_writing(writer);
 }
 
-size_t stream_writer_queued(const struct stream_writer *writer)
+size_t fd_writer_queued(const struct fd_writer *writer)
 {
 	return writer->queue.length;
 }

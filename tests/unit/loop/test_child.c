@@ -2,13 +2,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "harness.h"
+#include "fixture.h"
 #include "loop/child.h"
 
 #define ARGV(...) ((const char *[]){__VA_ARGS__, NULL})
 
 struct outcome {
-	struct harness *harness;
+	struct loop_fixture *fixture;
 	bool done;
 	int exit_code;
 	char errors[64];
@@ -24,42 +24,42 @@ static void on_done(void *context, const struct error *error, const struct child
 		return;
 	}
 	outcome->exit_code = result->exit_code;
-	buffer_append_span(&outcome->harness->received, result->output);
+	buffer_append_span(&outcome->fixture->received, result->output);
 	snprintf(outcome->errors, sizeof(outcome->errors), "%s", result->errors.data);
 }
 
-/* What it printed is left in the harness. */
-static struct outcome run(struct harness *harness, struct child_request request)
+/* What it printed is left in the fixture. */
+static struct outcome run(struct loop_fixture *fixture, struct child_request request)
 {
-	struct outcome outcome = {.harness = harness};
-	child_run(harness->scope, &request, on_done, &outcome);
+	struct outcome outcome = {.fixture = fixture};
+	child_run(fixture->scope, &request, on_done, &outcome);
 	assert_false(outcome.done);
-	AWAIT(harness->loop, outcome.done);
+	AWAIT(fixture->loop, outcome.done);
 	return outcome;
 }
 
 TEST(arguments_stay_text_and_the_outputs_stay_apart)
 {
-	struct harness *harness = *state;
+	struct loop_fixture *fixture = *state;
 	const char *script = "printf %s \"$1\"; printf oops >&2; exit 3";
 	struct outcome outcome =
-		run(harness, (struct child_request){ARGV("sh", "-c", script, "sh", "$(id) ; *")});
-	assert_string_equal(buffer_text(&harness->received), "$(id) ; *");
+		run(fixture, (struct child_request){ARGV("sh", "-c", script, "sh", "$(id) ; *")});
+	assert_string_equal(buffer_text(&fixture->received), "$(id) ; *");
 	assert_string_equal(outcome.errors, "oops");
 	assert_int_equal(outcome.exit_code, 3);
 }
 
 TEST(input_larger_than_a_pipe_arrives_whole)
 {
-	struct harness *harness = *state;
+	struct loop_fixture *fixture = *state;
 	struct buffer input = {0};
-	harness_fill(&input, 500 * 1000);
-	run(harness, (struct child_request){ARGV("cat"), .input = buffer_span(&input)});
-	assert_int_equal(harness->received.length, input.length);
-	assert_memory_equal(harness->received.data, input.data, input.length);
+	fill_with_noise(&input, 500 * 1000);
+	run(fixture, (struct child_request){ARGV("cat"), .input = buffer_span(&input)});
+	assert_int_equal(fixture->received.length, input.length);
+	assert_memory_equal(fixture->received.data, input.data, input.length);
 
 	struct child_request deaf = {ARGV("true"), .input = buffer_span(&input)};
-	assert_int_equal(run(harness, deaf).error.kind, ERROR_NONE);
+	assert_int_equal(run(fixture, deaf).error.kind, ERROR_NONE);
 	buffer_finish(&input);
 }
 
@@ -79,17 +79,17 @@ TEST(a_missing_program_and_endless_output_are_errors)
 
 TEST(cancelling_ends_the_program)
 {
-	struct harness *harness = *state;
+	struct loop_fixture *fixture = *state;
 	int lifeline[2];
 	assert_int_equal(pipe(lifeline), 0);
-	struct outcome outcome = {.harness = harness};
-	child_run(harness->scope, &(struct child_request){ARGV("sleep", "1000")}, on_done,
+	struct outcome outcome = {.fixture = fixture};
+	child_run(fixture->scope, &(struct child_request){ARGV("sleep", "1000")}, on_done,
 	          &outcome);
 	close(lifeline[1]);
 	struct pollfd hung_up = {.fd = lifeline[0]};
 	assert_int_equal(poll(&hung_up, 1, 0), 0);
-	scope_destroy(harness->scope);
-	AWAIT(harness->loop, poll(&hung_up, 1, 0) == 1);
+	scope_destroy(fixture->scope);
+	AWAIT(fixture->loop, poll(&hung_up, 1, 0) == 1);
 	assert_false(outcome.done);
 	close(lifeline[0]);
 }
@@ -97,11 +97,11 @@ TEST(cancelling_ends_the_program)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ON_TCP(arguments_stay_text_and_the_outputs_stay_apart),
-		ON_TCP(input_larger_than_a_pipe_arrives_whole),
-		ON_TCP(a_signal_is_an_exit_code_and_sigpipe_is_not_inherited),
-		ON_TCP(a_missing_program_and_endless_output_are_errors),
-		ON_TCP(cancelling_ends_the_program),
+		ON_LOOP(arguments_stay_text_and_the_outputs_stay_apart),
+		ON_LOOP(input_larger_than_a_pipe_arrives_whole),
+		ON_LOOP(a_signal_is_an_exit_code_and_sigpipe_is_not_inherited),
+		ON_LOOP(a_missing_program_and_endless_output_are_errors),
+		ON_LOOP(cancelling_ends_the_program),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
