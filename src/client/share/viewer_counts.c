@@ -57,7 +57,7 @@ static void update_file(void *job, const struct work *work)
 	}
 	if (ftruncate(count->fd, (off_t)count->written) != 0)
 		log_debug("cannot write the number of viewers");
-	if (count->removing && count->fd >= 0) {
+	if (count->removing && count->path && count->fd >= 0) {
 		unlink(count->path);
 		close(count->fd);
 	}

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from e2e.tui.helpers import await_shell, detach, open_shell
+from e2e.tui.test_endpoints import add_endpoint
 from support.installation import AGENT, SOURCE
 from support.waiting import PATIENCE, wait_until
 
@@ -90,6 +91,27 @@ def test_the_client_makes_no_file_call_on_its_loop(dmx, tmux, disk, request, kin
         window.keys("n")
         window.wait_for("other/")
         await_shell(window, "local")
+
+
+def test_nor_does_it_to_change_endpoints_reload_the_config_or_list_files(dmx, tmux, disk, bridge):
+    (dmx.home / "notes.txt").touch()
+    window = open_client(tmux, disk)
+    with disk.watching():
+        add_endpoint(window, bridge.url, bridge.key)
+        window.wait_for("Saved prod")
+        for key, notice in (("d", "now the default"), ("x", "Forget this endpoint?")):
+            window.prefix("e")
+            window.wait_for("Add an endpoint")
+            window.keys("Down", "Down", "Enter")
+            window.wait_for("Make it the default")
+            window.keys(key)
+            window.wait_for(notice)
+        window.keys("y")
+        window.wait_for("Forgot prod")
+        window.prefix("R")
+        window.wait_for("Reloaded")
+        window.prefix("f")
+        window.wait_for("notes.txt")
 
 
 def test_panes_go_on_while_the_disk_hangs_under_a_recording_and_the_log(dmx, tmux, disk):
