@@ -89,6 +89,8 @@ struct sandbox_operations {
 		*report_waking; /* backend_wake_sandbox, after `reach`; NULL if no files get lost */
 	/* Gets only settings that the driver honours. If NULL, `find` answers. */
 	void (*create)(struct call *call, const struct sandbox_settings *settings);
+	void (*change)(struct call *call, const struct settings_edit *edit); /* likewise, or NULL */
+	operation *report; /* if NULL, `find` answers */
 };
 
 struct snapshot_operations {

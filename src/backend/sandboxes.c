@@ -69,7 +69,31 @@ void backend_find_sandbox(struct backend *backend, struct scope *scope, const ch
 		start_find(call);
 }
 
-static void run_create(struct call *call, const void *arguments)
+static void run_report(struct call *call, const void *unused)
+{
+	const struct sandbox_operations *operations = call->backend->driver->sandboxes;
+	if (operations && operations->report)
+		operations->report(call);
+	else
+		run_find(call, NULL);
+}
+
+void backend_report_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                            sandbox_done *done, void *context)
+{
+	struct call_listener listener = {.sandbox = done, .context = context};
+	struct call *call = call_create(backend, scope, name, listener);
+	if (is_named_well(call))
+		call_start(call, run_report, NULL);
+}
+
+bool backend_honours(const struct backend *backend, const struct setting *setting)
+{
+	return backend->driver && setting->endpoints & backend->driver->settings;
+}
+
+/* If not, the call has failed. */
+static bool honours_all(struct call *call, const struct sandbox_settings *settings)
 {
 	static const char *const places[] = {
 		[SETTINGS_OF_LOCAL] = "leave that out: it is for local sandboxes",
@@ -77,16 +101,23 @@ static void run_create(struct call *call, const void *arguments)
 		[SETTINGS_OF_BOTH] =
 			"leave that out: it is for local sandboxes and the dunemux Worker",
 	};
-	const struct driver *driver = call->backend->driver;
 	const struct setting *setting = setting_table;
 	while (setting->name &&
-	       (setting->endpoints & driver->settings || !setting_is_set(setting, arguments)))
+	       (backend_honours(call->backend, setting) || !setting_is_set(setting, settings)))
 		setting++;
 	if (setting->name)
 		call_fail_advising(call, ERROR_UNSUPPORTED, places[setting->endpoints],
 		                   "endpoint \"%s\" does not take --%s", call->backend->name,
 		                   setting->name);
-	else if (driver->sandboxes && driver->sandboxes->create)
+	return !setting->name;
+}
+
+static void run_create(struct call *call, const void *arguments)
+{
+	const struct driver *driver = call->backend->driver;
+	if (!honours_all(call, arguments))
+		return;
+	if (driver->sandboxes && driver->sandboxes->create)
 		driver->sandboxes->create(call, arguments);
 	else
 		run_find(call, NULL);
@@ -103,6 +134,35 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 		*copy = sandbox_settings_copy(call->scope, settings);
 	if (is_named_well(call))
 		call_start(call, run_create, copy);
+}
+
+static void run_change(struct call *call, const void *arguments)
+{
+	const struct settings_edit *edit = arguments;
+	const struct sandbox_operations *operations = call->backend->driver->sandboxes;
+	if (!operations || !operations->change)
+		call_fail_advising(call, ERROR_UNSUPPORTED, "give the settings to a new sandbox",
+		                   "endpoint \"%s\" cannot change a sandbox's settings",
+		                   call->backend->name);
+	else if (honours_all(call, &edit->set))
+		operations->change(call, edit);
+}
+
+static void release_edit(void *edit)
+{
+	settings_edit_finish(edit);
+}
+
+void backend_change_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                            const struct settings_edit *edit, sandbox_done *done, void *context)
+{
+	struct call_listener listener = {.sandbox = done, .context = context};
+	struct call *call = call_create(backend, scope, name, listener);
+	struct settings_edit *copy = scope_alloc(call->scope, sizeof(*copy));
+	*copy = settings_edit_clone(edit);
+	scope_on_destroy(call->scope, release_edit, copy);
+	if (is_named_well(call))
+		call_start(call, run_change, copy);
 }
 
 static void run_wake(struct call *call, const void *unused)

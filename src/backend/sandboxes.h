@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "backend/backend.h"
-#include "proto/settings.h"
+#include "proto/settings_edit.h"
 
 enum sandbox_state {
 	SANDBOX_UNKNOWN,
@@ -20,6 +20,8 @@ struct sandbox {
 	/* These two are printable, or NULL. */
 	const char *progress; /* the step that it is at, while it starts or stops */
 	const char *notice;   /* what the user must be told, such as that a snapshot failed */
+	/* From backend_report_sandbox, and in no copy: an object of further facts, or NULL. */
+	json_t *report;
 };
 
 /* The strings of a copy are freed with `scope`. */
@@ -53,6 +55,17 @@ void backend_find_sandbox(struct backend *backend, struct scope *scope, const ch
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
                             const struct sandbox_settings *settings, sandbox_done *done,
                             void *context);
+/* Whether the endpoint takes that setting. Like backend_can, it needs the kind to be known. */
+bool backend_honours(const struct backend *backend, const struct setting *setting);
+/*
+ * Changes its settings, and loses no file. If that takes a restart which the edit does not allow,
+ * nothing changes and the error is ERROR_BUSY.
+ */
+void backend_change_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                            const struct settings_edit *edit, sandbox_done *done, void *context);
+/* Like backend_find_sandbox, but it may take a while to give a `report` too. */
+void backend_report_sandbox(struct backend *backend, struct scope *scope, const char *name,
+                            sandbox_done *done, void *context);
 /*
  * Operations on its files wake a sandbox in silence. Before them, this tells whether it has lost
  * its files: the result then has a `notice`, which is to follow the sandbox's name.

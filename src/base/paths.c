@@ -122,3 +122,23 @@ char *path_runtime_directory(struct error *error)
 	free(path);
 	return NULL;
 }
+
+char *path_absolute(const char *path)
+{
+	char *expanded = path_expand_home(path), *current = getcwd(NULL, 0);
+	char *joined = path_join(current ? current : "/", expanded), *rest = NULL;
+	struct buffer clean = {0};
+	for (const char *part = strtok_r(joined, "/", &rest); part;
+	     part = strtok_r(NULL, "/", &rest)) {
+		if (strcmp(part, "..") == 0 && clean.length > 0)
+			buffer_truncate(&clean, (size_t)(strrchr(clean.data, '/') - clean.data));
+		else if (strcmp(part, ".") != 0 && strcmp(part, "..") != 0)
+			buffer_printf(&clean, "/%s", part);
+	}
+	if (clean.length == 0)
+		buffer_append_byte(&clean, '/');
+	free(joined);
+	free(current);
+	free(expanded);
+	return buffer_take(&clean);
+}

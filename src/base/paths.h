@@ -13,6 +13,8 @@ NEVER_NULL char *path_dirname(const char *path);
 const char *path_within(const char *path, const char *directory);
 /* With a leading "~" or "~/" as the home folder, if HOME is set. */
 NEVER_NULL char *path_expand_home(const char *path);
+/* The same, from the current folder, and with no "." or "..": by its text, following no link. */
+NEVER_NULL char *path_absolute(const char *path);
 
 enum user_directory {
 	USER_CONFIG,

@@ -11,6 +11,8 @@ void lifecycle_release(struct local_sandbox *sandbox)
 {
 	free((char *)sandbox->name);
 	free((char *)sandbox->socket_path);
+	free((char *)sandbox->notice);
+	json_decref(sandbox->report);
 	sandbox_settings_finish(&sandbox->settings);
 	*sandbox = (struct local_sandbox){0};
 }

@@ -49,6 +49,7 @@ static void release(void *data)
 	free((char *)job->operation.name);
 	free((char *)job->operation.snapshot);
 	sandbox_settings_finish(&job->wanted);
+	settings_edit_finish(&job->operation.edit);
 	free(job);
 }
 
@@ -82,6 +83,18 @@ void local_start(struct scope *scope, const char *name, const struct sandbox_set
 {
 	struct local_job job = {{LOCAL_START, name, .wanted = wanted}, .sandbox_done = done};
 	submit(scope, job, context);
+}
+
+void local_change(struct scope *scope, const char *name, const struct settings_edit *edit,
+                  local_sandbox_callback done, void *context)
+{
+	struct local_operation change = {LOCAL_CHANGE, name, .edit = settings_edit_clone(edit)};
+	submit(scope, (struct local_job){change, .sandbox_done = done}, context);
+}
+
+void local_report(struct scope *scope, const char *name, local_sandbox_callback done, void *context)
+{
+	submit(scope, (struct local_job){{LOCAL_REPORT, name}, .sandbox_done = done}, context);
 }
 
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context)

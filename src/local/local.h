@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "loop/scope.h"
-#include "proto/settings.h"
+#include "proto/settings_edit.h"
 
 struct local_sandbox {
 	const char *name;
@@ -19,6 +19,9 @@ struct local_sandbox {
 	const char *socket_path; /* NULL unless it is running */
 	/* Only in a listing: its settings cannot be read. Stop and remove still work. */
 	bool damaged;
+	const char *notice; /* what the user is to be told of a new or changed one; or NULL */
+	json_t *report;     /* only from local_report */
+	bool interrupted;   /* local_change has stopped it, for the caller to start it again */
 };
 
 typedef void (*local_callback)(void *context, const struct error *error);
@@ -41,6 +44,11 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
  */
 void local_start(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
                  local_sandbox_callback done, void *context);
+/* As backend_change_sandbox and backend_report_sandbox. */
+void local_change(struct scope *scope, const char *name, const struct settings_edit *edit,
+                  local_sandbox_callback done, void *context);
+void local_report(struct scope *scope, const char *name, local_sandbox_callback done,
+                  void *context);
 /* Ends every process in it, and keeps its workspace and home. A stopped one is no error. */
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context);
 /* Stops it and deletes its files, but never a `directory` of the user's. */

@@ -1,4 +1,5 @@
 local_sources = files(
+  'change.c',
   'launch/agent_socket.c',
   'launch/bubblewrap.c',
   'launch/etc.c',
@@ -8,6 +9,7 @@ local_sources = files(
   'launch/populate.c',
   'lifecycle.c',
   'operation.c',
+  'report.c',
   'snapshot_files.c',
   'storage/folder.c',
   'storage/run.c',

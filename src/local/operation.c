@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "local/change.h"
 #include "local/lifecycle.h"
+#include "local/report.h"
 #include "local/snapshot_files.h"
 #include "local/storage/settings.h"
 #include "proto/target.h"
@@ -60,6 +62,13 @@ static bool perform_on(struct folder *folder, struct local_operation *operation,
 	switch (operation->action) {
 	case LOCAL_START:
 		return lifecycle_start(folder, operation->wanted, work, sandbox, error);
+	case LOCAL_CHANGE:
+		return change_settings(folder, &operation->edit, work, sandbox, error);
+	case LOCAL_REPORT:
+		if (!lifecycle_inspect(folder, sandbox, error) || sandbox->damaged)
+			return false;
+		sandbox->report = report_compose(folder, sandbox, work);
+		return true;
 	case LOCAL_STOP:
 		return lifecycle_stop(folder, work, error);
 	case LOCAL_REMOVE:

@@ -8,6 +8,8 @@ enum local_action {
 	LOCAL_LIST,
 	LOCAL_FIND,
 	LOCAL_START,
+	LOCAL_CHANGE,
+	LOCAL_REPORT,
 	LOCAL_STOP,
 	LOCAL_REMOVE,
 	LOCAL_CHECK,
@@ -21,6 +23,7 @@ struct local_operation {
 	const char *name; /* of the sandbox, if the action is on one */
 	const char *snapshot;
 	const struct sandbox_settings *wanted;
+	struct settings_edit edit;
 
 	/* The results. */
 	struct error error;

@@ -13,6 +13,7 @@ proto_lib = static_library(
   'lz4_message.c',
   'proc_text.c',
   'settings.c',
+  'settings_edit.c',
   'target.c',
   'timestamp.c',
   dependencies: proto_needs,

@@ -1,5 +1,6 @@
 #include "proto/settings.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,8 +25,9 @@ static bool parse_time_or_never(const char *text, uint64_t *milliseconds)
 	       parse_time(text, milliseconds);
 }
 
-static const struct setting_unit time_above_zero = {parse_time, TIME_ADVICE};
-static const struct setting_unit time_or_never = {parse_time_or_never, TIME_ADVICE ", or never"};
+static const struct setting_unit time_above_zero = {parse_time, TIME_ADVICE, format_duration};
+static const struct setting_unit time_or_never = {parse_time_or_never, TIME_ADVICE ", or never",
+                                                  format_duration};
 
 static bool check_host(const char *host, struct error *error)
 {
@@ -33,6 +35,14 @@ static bool check_host(const char *host, struct error *error)
 		return true;
 	error_set(error, ERROR_USAGE, "--allow-host takes a host's name, and not a URL");
 	return error_advise(error, "write it like api.example.com");
+}
+
+bool variable_check(const char *text, struct error *error)
+{
+	if (text[0] && text[0] != '=' && (strchr(text, '=') || !strpbrk(text, " \t:")))
+		return true;
+	error_set(error, ERROR_USAGE, "--env cannot be \"%s\"", text);
+	return error_advise(error, "write it as NAME=VALUE, or NAME to pass your own");
 }
 
 #define TABLE_ROW(type, field, endpoints, name, value, help, ...) \
@@ -94,12 +104,26 @@ bool setting_is_set(const struct setting *setting, const struct sandbox_settings
 	return is_set;
 }
 
+static void add_item(const struct setting *setting, struct strv *list, const char *text)
+{
+	const char *name_end = setting->has_names ? "=" : "";
+	size_t length = strcspn(text, name_end);
+	for (size_t i = 0; i < list->count && i < SETTING_LIST_LIMIT; i++) {
+		if (strcspn(list->items[i], name_end) == length &&
+		    memcmp(list->items[i], text, length) == 0) {
+			xstrset(&list->items[i], text);
+			return;
+		}
+	}
+	strv_push(list, text);
+}
+
 /* Takes `text` over. NULL stores nothing, and gives false. */
 static bool store_text(const struct setting *setting, void *field, char *text)
 {
 	bool given = text != NULL;
 	if (given && setting->type == SETTING_LIST)
-		strv_push(field, text);
+		add_item(setting, field, text);
 	else if (given)
 		xstrset(field, text);
 	free(text);
@@ -147,15 +171,37 @@ static bool refuse_pair(const char *first, const char *second, struct error *err
 	return error_set(error, ERROR_USAGE, "--%s and --%s cannot go together", first, second);
 }
 
+static bool parse_text(const struct setting *setting, const char *text, void *field,
+                       struct error *error)
+{
+	if (setting->is_path && !text[0])
+		return error_set(error, ERROR_USAGE, "--%s needs a path", setting->name);
+	/* A shell leaves the ~ of --dir=~/project as it is. */
+	return (!setting->check || setting->check(text, error)) &&
+	       store_text(setting, field,
+	                  setting->is_path ? path_expand_home(text) : xstrdup(text));
+}
+
+static bool parse_items(const struct setting *setting, const char *text, void *field,
+                        struct error *error)
+{
+	char *copy = xstrdup(text), *rest = NULL;
+	const char *item = strtok_r(copy, ", ", &rest);
+	bool valid = item || error_set(error, ERROR_USAGE, "--%s needs a value", setting->name);
+	for (; valid && item; item = strtok_r(NULL, ", ", &rest))
+		valid = parse_text(setting, item, field, error);
+	free(copy);
+	return valid;
+}
+
 bool setting_parse(const struct setting *setting, const char *text,
                    struct sandbox_settings *settings, struct error *error)
 {
 	void *field = field_of(setting, settings);
+	if (setting->splits_at_commas)
+		return parse_items(setting, text, field, error);
 	if (setting->type == SETTING_TEXT || setting->type == SETTING_LIST)
-		/* A shell leaves the ~ of --dir=~/project as it is. */
-		return (!setting->check || setting->check(text, error)) &&
-		       store_text(setting, field,
-		                  setting->is_path ? path_expand_home(text) : xstrdup(text));
+		return parse_text(setting, text, field, error);
 	if (setting->type == SETTING_NUMBER) {
 		if (setting->unit->parse(text, field))
 			return true;
@@ -169,13 +215,80 @@ bool setting_parse(const struct setting *setting, const char *text,
 	return from_json(setting, json_true(), settings);
 }
 
+void setting_to_texts(const struct setting *setting, const struct sandbox_settings *settings,
+                      struct strv *texts)
+{
+	const void *field = field_of(setting, settings);
+	const uint64_t *number = field;
+	if (!setting_is_set(setting, settings))
+		return;
+	if (setting->type == SETTING_LIST)
+		strv_extend(texts, strv_items(field));
+	else if (setting->type == SETTING_TEXT)
+		strv_push(texts, *(const char *const *)field);
+	else if (setting->type != SETTING_NUMBER)
+		strv_push(texts, "");
+	else if (*number == SETTING_NO_LIMIT)
+		strv_push(texts, "no limit");
+	else if (setting->unit->format)
+		strv_push(texts, setting->unit->format(*number).text);
+	else
+		strv_pushf(texts, "%" PRIu64, *number);
+}
+
+void setting_clear(const struct setting *setting, struct sandbox_settings *settings)
+{
+	void *field = field_of(setting, settings);
+	if (setting->type == SETTING_TEXT)
+		xstrset(field, NULL);
+	else if (setting->type == SETTING_LIST)
+		strv_finish(field);
+	else if (setting->type == SETTING_NUMBER)
+		*(uint64_t *)field = 0;
+	else if (setting->type == SETTING_SWITCH)
+		*(bool *)field = false;
+	else if (settings->network == setting->network)
+		settings->network = SANDBOX_NETWORK_NONE;
+}
+
+static bool has_word(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+	for (const char *at = words; at && (at = strstr(at, word)); at += length)
+		if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	return false;
+}
+
+bool setting_excludes(const struct setting *one, const struct setting *other)
+{
+	return has_word(one->excludes, other->name) || has_word(other->excludes, one->name);
+}
+
 bool sandbox_settings_check(const struct sandbox_settings *settings, struct error *error)
 {
-	for (const struct setting *setting = setting_table; setting->name; setting++)
-		if (setting->excludes && setting_is_set(setting, settings) &&
-		    setting_is_set(setting_named(setting->excludes), settings))
-			return refuse_pair(setting->name, setting->excludes, error);
+	for (const struct setting *setting = setting_table; setting->name; setting++) {
+		const struct strv *list = field_of(setting, settings);
+		if (setting->type == SETTING_LIST && list->count > SETTING_LIST_LIMIT)
+			return error_set(error, ERROR_USAGE, "--%s can be given at most %d times",
+			                 setting->name, SETTING_LIST_LIMIT);
+		for (const struct setting *other = setting_table; other->name; other++)
+			if (has_word(setting->excludes, other->name) &&
+			    setting_is_set(setting, settings) && setting_is_set(other, settings))
+				return refuse_pair(setting->name, other->name, error);
+	}
 	return true;
+}
+
+void sandbox_settings_merge(struct sandbox_settings *settings, const struct sandbox_settings *later)
+{
+	json_t *object = sandbox_settings_to_json(later, SETTINGS_OF_BOTH);
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		if (setting_is_set(setting, later))
+			from_json(setting, json_object_get(object, setting->key), settings);
+	json_decref(object);
+	if (later->network)
+		settings->network = later->network;
 }
 
 json_t *sandbox_settings_to_json(const struct sandbox_settings *settings,
@@ -203,12 +316,8 @@ size_t sandbox_settings_from_json(const json_t *object, enum setting_endpoints e
 
 void sandbox_settings_finish(struct sandbox_settings *settings)
 {
-	for (const struct setting *setting = setting_table; setting->name; setting++) {
-		if (setting->type == SETTING_TEXT)
-			xstrset(field_of(setting, settings), NULL);
-		else if (setting->type == SETTING_LIST)
-			strv_finish(field_of(setting, settings));
-	}
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		setting_clear(setting, settings);
 	*settings = (struct sandbox_settings){0};
 }
 
@@ -230,4 +339,9 @@ bool sandbox_settings_equal(const struct sandbox_settings *left,
 	json_decref(first);
 	json_decref(second);
 	return equal;
+}
+
+const char *sandbox_folder(const struct sandbox_settings *settings)
+{
+	return settings->directory;
 }

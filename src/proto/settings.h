@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/strv.h"
+#include "base/units.h"
 
 /*
  * A row is: type, field, who honours it, name, what help calls its value, help, key in JSON, and
@@ -27,13 +28,17 @@
 	    "directory", .is_path = true) \
 	ROW(SWITCH, no_isolation, LOCAL, "no-isolation", NULL, "run it without bubblewrap", \
 	    "noIsolation") \
+	ROW(LIST, environment, LOCAL, "env", "NAME[=VALUE]", \
+	    "set a variable; with no value, to yours", \
+	    "env", .check = variable_check, .has_names = true, .change = SETTING_CHANGES_AT_ONCE) \
 	ROW(TEXT, image, WORKER, "image", "NAME", "one of its images", \
 	    "image", .change = SETTING_IS_FIXED) \
 	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, or standard-1 (the default) to -4", \
 	    "instance") \
 	ROW(LIST, allowed_hosts, WORKER, "allow-host", "HOST", \
 	    "let it reach this host; may be repeated", \
-	    "allowHosts", .check = check_host, .change = SETTING_IS_FIXED) \
+	    "allowHosts", .check = check_host, .splits_at_commas = true, .leads_out = true, \
+	    .change = SETTING_IS_FIXED) \
 	ROW(NUMBER, idle_ms, WORKER, "idle", "TIME|never", "save and stop it when idle this long", \
 	    "idle", .unit = &time_or_never) \
 	ROW(NUMBER, max_life_ms, WORKER, "max-life", "TIME", "save and stop it after this long (24h)", \
@@ -45,6 +50,10 @@ enum sandbox_network {
 	SANDBOX_NETWORK_NONE,
 	SANDBOX_NETWORK_INTERNET, /* its own network, with a way out but none to our loopback */
 	SANDBOX_NETWORK_HOST,     /* this machine's; always so without isolation */
+};
+
+enum {
+	SETTING_LIST_LIMIT = 1000
 };
 
 /* A number that was lifted, as by "never". It is 0 in JSON. */
@@ -81,6 +90,7 @@ enum setting_endpoints {
 
 enum setting_change {
 	SETTING_CHANGES_AT_START, /* a new value can hold from the sandbox's next start */
+	SETTING_CHANGES_AT_ONCE,  /* with no restart */
 	SETTING_IS_FIXED,         /* for the sandbox's life */
 };
 
@@ -88,6 +98,7 @@ enum setting_change {
 struct setting_unit {
 	bool (*parse)(const char *text, uint64_t *number);
 	const char *advice; /* for text that it refuses */
+	struct short_text (*format)(uint64_t number);
 };
 
 struct setting {
@@ -98,11 +109,15 @@ struct setting {
 
 	enum setting_change change;
 	enum sandbox_network network;    /* of a NETWORK: the one that it chooses */
-	const char *excludes;            /* the name of a setting that it cannot go with */
+	const char *excludes;            /* names of settings that it cannot go with, spaced */
 	const struct setting_unit *unit; /* of a NUMBER */
 	/* Of a TEXT, and of each item of a LIST. A path may start with ~, and hold any bytes. */
 	bool is_path;
 	bool (*check)(const char *text, struct error *error);
+	/* Of a LIST. */
+	bool splits_at_commas;
+	bool has_names; /* its items are NAME[=VALUE], and it holds each NAME once */
+	bool leads_out; /* it opens a way out of the sandbox, as each NETWORK does */
 };
 
 /* In the order of the rows. A NULL name ends it. */
@@ -117,14 +132,28 @@ bool setting_parse(const struct setting *setting, const char *text,
                    struct sandbox_settings *settings, struct error *error);
 /* A new reference, or NULL if nothing is said of it. A network that was not chosen is false. */
 json_t *setting_to_json(const struct setting *setting, const struct sandbox_settings *settings);
+/* Adds its values as a user would write them: "" for a flag with no value, none if it is unset. */
+void setting_to_texts(const struct setting *setting, const struct sandbox_settings *settings,
+                      struct strv *texts);
+void setting_clear(const struct setting *setting, struct sandbox_settings *settings);
+/* Whether the two cannot go together. */
+bool setting_excludes(const struct setting *one, const struct setting *other);
+/* ERROR_USAGE unless it is NAME or NAME=VALUE. */
+bool variable_check(const char *text, struct error *error);
 
 /* For settings that this module filled in, which own their strings. */
 void sandbox_settings_finish(struct sandbox_settings *settings);
 struct sandbox_settings sandbox_settings_clone(const struct sandbox_settings *settings);
 bool sandbox_settings_equal(const struct sandbox_settings *left,
                             const struct sandbox_settings *right);
+/* What `later` sets replaces what `settings` has, but lists are joined. */
+void sandbox_settings_merge(struct sandbox_settings *settings,
+                            const struct sandbox_settings *later);
 /* ERROR_USAGE if two of them cannot go together. */
 bool sandbox_settings_check(const struct sandbox_settings *settings, struct error *error);
+
+/* The folder of this machine that is its project, or NULL. */
+const char *sandbox_folder(const struct sandbox_settings *settings);
 
 /* A new object, of the settings that those endpoints honour. */
 json_t *sandbox_settings_to_json(const struct sandbox_settings *settings,

@@ -5,6 +5,7 @@ store_lib = static_library(
   'config_settings.c',
   'config_syntax.c',
   'endpoint_file.c',
+  'env_file.c',
   'key_store.c',
   'plain_text.c',
   'remembered.c',

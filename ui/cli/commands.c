@@ -14,6 +14,7 @@ extern const struct command command_endpoint_use;
 extern const struct command command_exec;
 extern const struct command command_expose;
 extern const struct command command_forward;
+extern const struct command command_info;
 extern const struct command command_kill;
 extern const struct command command_logs;
 extern const struct command command_ls;
@@ -26,6 +27,7 @@ extern const struct command command_rename;
 extern const struct command command_restore;
 extern const struct command command_rm;
 extern const struct command command_send;
+extern const struct command command_set;
 extern const struct command command_share;
 extern const struct command command_signal;
 extern const struct command command_snapshot_ls;
@@ -46,6 +48,8 @@ const struct command *const commands[] = {
 	&command_attach,
 	&command_watch,
 	&command_ls,
+	&command_info,
+	&command_set,
 	&command_signal,
 	&command_kill,
 	&command_rename,

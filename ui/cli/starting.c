@@ -1,25 +1,36 @@
 #include "cli/starting.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/output.h"
+#include "store/env_file.h"
 
-static void release_environment(void *context)
+static bool read_flag(const struct given_flag *given, struct sandbox_settings *settings,
+                      struct error *error)
 {
-	strv_finish(context);
+	const struct setting *setting = setting_named(given->flag->name);
+	if (text_equals(given->flag->name, "env-file"))
+		return env_file_read(given->value, settings, error);
+	return !setting || setting_parse(setting, given->value, settings, error);
 }
 
-bool starting_read_settings(struct invocation *invocation, struct sandbox_settings *settings,
-                            struct error *error)
+static bool is_for_variables(const struct given_flag *given)
+{
+	return text_equals(given->flag->name, "env") || text_equals(given->flag->name, "env-file");
+}
+
+bool starting_read_settings(struct invocation *invocation, enum starting_flags which,
+                            struct sandbox_settings *settings, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
 	struct sandbox_settings given = {0};
 	bool valid = true;
-	for (size_t i = 0; valid && i < arguments->flag_count; i++) {
-		const struct setting *setting = setting_named(arguments->flags[i].flag->name);
-		valid = !setting ||
-		        setting_parse(setting, arguments->flags[i].value, &given, error);
-	}
+	for (size_t i = 0; valid && i < arguments->flag_count; i++)
+		if (which &
+		    (is_for_variables(&arguments->flags[i]) ? FLAGS_OF_JOBS : FLAGS_OF_SANDBOX))
+			valid = read_flag(&arguments->flags[i], &given, error);
 	*settings = sandbox_settings_copy(invocation->scope, &given);
 	sandbox_settings_finish(&given);
 	return valid && sandbox_settings_check(settings, error);
@@ -28,17 +39,17 @@ bool starting_read_settings(struct invocation *invocation, struct sandbox_settin
 bool starting_read_flags(struct invocation *invocation, struct job_options *job,
                          struct error *error)
 {
-	struct strv *environment = scope_alloc(invocation->scope, sizeof(*environment));
-	scope_on_destroy(invocation->scope, release_environment, environment);
-	arguments_values(invocation->arguments, "env", environment);
-	for (size_t i = 0; i < environment->count; i++) {
-		const char *entry = environment->items[i];
-		if (entry[0] == '=' || !strchr(entry, '=')) {
-			error_set(error, ERROR_USAGE, "--env cannot be \"%s\"", entry);
-			return error_advise(error, "write it as NAME=VALUE");
+	struct sandbox_settings given;
+	if (!starting_read_settings(invocation, FLAGS_OF_JOBS, &given, error))
+		return false;
+	job->environment = strv_items(&given.environment);
+	for (const char *const *entry = job->environment; *entry; entry++) {
+		if (!strchr(*entry, '=') && !getenv(*entry)) {
+			error_set(error, ERROR_USAGE, "--env %s has no value: it is not set here",
+			          *entry);
+			return error_advise(error, "export it first, or write it as NAME=VALUE");
 		}
 	}
-	job->environment = strv_items(environment);
 	job->directory = arguments_value(invocation->arguments, "cwd");
 	job->argv = invocation->arguments->argv;
 	if (job->argv && !job->argv[0][0])

@@ -7,6 +7,7 @@
 struct managed_call {
 	struct task task;
 	backend_done *done;
+	sandbox_done *sandbox_done;
 	sandboxes_done *sandboxes_done;
 	jobs_done *jobs_done;
 	snapshots_done *snapshots_done;
@@ -17,6 +18,8 @@ static void call_failed(struct task *task, const struct error *error)
 	struct managed_call *call = (struct managed_call *)task;
 	if (call->done)
 		call->done(task->context, error);
+	else if (call->sandbox_done)
+		call->sandbox_done(task->context, error, NULL);
 	else if (call->sandboxes_done)
 		call->sandboxes_done(task->context, error, NULL, 0);
 	else if (call->jobs_done)
@@ -156,6 +159,27 @@ void client_end_sandbox(struct client *client, struct scope *scope,
 		backend_stop_sandbox(task->backend, task->scope, sandbox->name, change_end, task);
 	else
 		backend_remove_sandbox(task->backend, task->scope, sandbox->name, change_end, task);
+}
+
+static void sandbox_changed(void *context, const struct error *error, const struct sandbox *sandbox)
+{
+	struct managed_call *call = context;
+	struct task *task = &call->task;
+	client_announce_change(task->client, &task->sandbox);
+	scope_detach(task->scope);
+	call->sandbox_done(task->context, error, sandbox);
+	scope_destroy(task->scope);
+}
+
+void client_change_sandbox(struct client *client, struct scope *scope,
+                           const struct sandbox_ref *sandbox, const struct settings_edit *edit,
+                           sandbox_done *done, void *context)
+{
+	struct task *task =
+		call_create(client, scope, (struct managed_call){.sandbox_done = done}, context);
+	if (task_aim(task, sandbox->endpoint, sandbox->name))
+		backend_change_sandbox(task->backend, task->scope, sandbox->name, edit,
+		                       sandbox_changed, task);
 }
 
 static void snapshot_saved(void *context, const struct error *error,

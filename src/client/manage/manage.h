@@ -34,6 +34,11 @@ void client_list_snapshots(struct client *client, struct scope *scope, const cha
 void client_remove_snapshot(struct client *client, struct scope *scope, const char *endpoint,
                             const char *name, backend_done *done, void *context);
 
+/* As backend_change_sandbox. */
+void client_change_sandbox(struct client *client, struct scope *scope,
+                           const struct sandbox_ref *sandbox, const struct settings_edit *edit,
+                           sandbox_done *done, void *context);
+
 enum sandbox_action {
 	SANDBOX_STOP,
 	SANDBOX_REMOVE,

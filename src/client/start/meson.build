@@ -1,1 +1,1 @@
-client_sources += files('start.c')
+client_sources += files('start.c', 'variables.c')

@@ -9,6 +9,7 @@
 #include "client/core/changes.h"
 #include "client/core/match.h"
 #include "client/core/task.h"
+#include "client/start/variables.h"
 
 enum {
 	STEP_INTERVAL_MS = 1000,
@@ -16,15 +17,13 @@ enum {
 	KEPT_LINES_LIMIT = 100000,
 };
 
-/* Every image has it, and without it programs take the terminal for ASCII. */
-static const char default_locale[] = "LANG=C.UTF-8";
-
 struct start {
 	struct task task;
 	struct start_request request; /* with every string copied */
 	struct strv argv;
 	struct strv environment;
 	char writer[WRITER_SIZE];
+	bool is_new; /* the sandbox */
 	bool found_restarted;
 	struct loop_timer *step_timer;
 	char step[128]; /* the last that the endpoint told of */
@@ -43,14 +42,6 @@ static void start_release(void *context)
 	strv_finish(&start->environment);
 }
 
-static bool sets_locale(const struct strv *environment)
-{
-	for (size_t i = 0; i < environment->count; i++)
-		if (span_starts_with(span_of(environment->items[i]), "LANG="))
-			return true;
-	return false;
-}
-
 static void copy_request(struct start *start, const struct start_request *request)
 {
 	struct scope *scope = start->task.scope;
@@ -61,8 +52,6 @@ static void copy_request(struct start *start, const struct start_request *reques
 	if (start->argv.count == 0 && request->job.kind == JOB_SESSION)
 		strv_extend(&start->argv, strv_items(&config->shell.words));
 	strv_extend(&start->environment, request->job.environment);
-	if (!sets_locale(&start->environment))
-		strv_push(&start->environment, default_locale);
 
 	start->request = *request;
 	start->request.settings = sandbox_settings_copy(scope, &request->settings);
@@ -70,7 +59,6 @@ static void copy_request(struct start *start, const struct start_request *reques
 	start->request.job.directory = scope_strdup(scope, request->job.directory);
 	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
 	start->request.job.argv = strv_items(&start->argv);
-	start->request.job.environment = strv_items(&start->environment);
 	start->request.job.history_lines = MIN(config->scrollback, KEPT_LINES_LIMIT);
 	start->request.job.found_restarted = &start->found_restarted;
 	random_hex(start->writer, sizeof(start->writer));
@@ -118,19 +106,34 @@ static void job_started(void *context, const struct error *error, const struct j
 		succeed(start, job);
 }
 
-static void start_job(struct start *start)
+/* `sandbox` may be NULL. */
+static void start_job(struct start *start, const struct sandbox *sandbox)
 {
 	struct task *task = &start->task;
+	variables_complete(&start->environment, sandbox ? &sandbox->settings.environment : NULL);
+	start->request.job.environment = strv_items(&start->environment);
 	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,
 	                  job_started, start);
 }
 
+/* Returns false if the start was cancelled meanwhile. */
+static bool pass_notice_on(struct start *start, const struct sandbox *known)
+{
+	/* Not with each process that is run in a sandbox that is up. */
+	if (!known || !known->notice || (known->state == SANDBOX_RUNNING && !start->request.create))
+		return true;
+	char notice[512];
+	snprintf(notice, sizeof(notice), ": %s", known->notice);
+	return tell(start, start->request.warn, "sandbox ", notice);
+}
+
 static void sandbox_created(void *context, const struct error *error, const struct sandbox *sandbox)
 {
+	struct start *start = context;
 	if (error)
 		task_fail(context, error);
-	else
-		start_job(context);
+	else if (!start->is_new || pass_notice_on(start, sandbox))
+		start_job(start, sandbox);
 }
 
 static void step_found(void *context, const struct error *error, const struct sandbox *sandbox)
@@ -151,17 +154,6 @@ static void ask_for_step(void *context)
 {
 	struct task *task = context;
 	backend_find_sandbox(task->backend, task->scope, task->sandbox.name, step_found, task);
-}
-
-/* Returns false if the start was cancelled meanwhile. */
-static bool pass_notice_on(struct start *start, const struct sandbox *known)
-{
-	/* Not with each process that is run in a sandbox that is up. */
-	if (!known || !known->notice || (known->state == SANDBOX_RUNNING && !start->request.create))
-		return true;
-	char notice[512];
-	snprintf(notice, sizeof(notice), ": %s", known->notice);
-	return tell(start, start->request.warn, "sandbox ", notice);
 }
 
 /* Returns false if the start was cancelled meanwhile. */
@@ -194,12 +186,13 @@ static void sandbox_looked_up(void *context, const struct error *error,
 	}
 	if (!announce_waking(start, error ? NULL : sandbox))
 		return;
+	start->is_new = error != NULL;
 	/* Also for one that exists, which the settings may contradict. */
 	if (start->request.create)
 		backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
 		                       &start->request.settings, sandbox_created, start);
 	else
-		start_job(start);
+		start_job(start, sandbox);
 }
 
 static void sandbox_resolved_for_start(void *context, const struct error *error,

@@ -12,13 +12,14 @@
 
 #include "base/files.h"
 #include "base/paths.h"
+#include "base/units.h"
 #include "local/system/process.h"
 #include "local/system/remove_tree.h"
 #include "proto/json.h"
 #include "proto/target.h"
 
 enum {
-	JSON_FILE_LIMIT = 64 * 1024
+	JSON_FILE_LIMIT = 1024 * 1024
 };
 
 static char *parent_of(enum folder_kind kind)
@@ -269,10 +270,18 @@ bool folder_write_settings(const struct folder *folder, json_t *object, struct e
 	struct buffer text = {0};
 	json_append_and_release(&text, object);
 	buffer_append_byte(&text, '\n');
-	bool written = exists(folder->unfinished)
-	                       ? finish_copy(folder, buffer_span(&text), error)
-	                       : file_replace_unsynced(folder->settings, buffer_span(&text),
-	                                               S_IRUSR | S_IWUSR, error);
+	struct span contents = buffer_span(&text);
+	bool written;
+	if (contents.length > JSON_FILE_LIMIT)
+		written = error_set(error, ERROR_LIMIT, "a sandbox's settings can take at most %s",
+		                    format_size(JSON_FILE_LIMIT).text);
+	else if (exists(folder->unfinished))
+		written = finish_copy(folder, contents, error);
+	else if (exists(folder->settings))
+		written = file_replace(folder->settings, contents, S_IRUSR | S_IWUSR, error);
+	else
+		written =
+			file_replace_unsynced(folder->settings, contents, S_IRUSR | S_IWUSR, error);
 	buffer_finish(&text);
 	return written;
 }

@@ -1,7 +1,7 @@
 /*
  * A sandbox's folder, and the lock that lets one client at a time change it. It holds:
  *
- *	settings.json      what the sandbox was created with
+ *	settings.json      its settings
  *	run.json, log      its processes and socket, and what they printed
  *	workspace/, home/  the only parts that the sandbox can write
  *	unfinished         is there while those two are only part of a copy
@@ -56,7 +56,7 @@ bool folder_begin_copy(const struct folder *folder, struct error *error);
 json_t *folder_read_json(const char *path, int version, struct error *error);
 /*
  * Takes over the reference. If that finishes a copy, all of the folder is on disk afterwards.
- * Otherwise the wait for the disk is a second step, so that it can overlap the sandbox's start.
+ * For a new sandbox the wait for the disk is a second step, so that it can overlap the start.
  */
 bool folder_write_settings(const struct folder *folder, json_t *object, struct error *error);
 bool folder_sync_settings(const struct folder *folder, struct error *error);

@@ -70,22 +70,31 @@ static bool refuse_mismatch(const char *name, const struct setting *setting, con
 	                                           : "with another",
 	          setting->name, value ? " " : "", value ? value : "");
 	free(path);
+	if (setting->change == SETTING_IS_FIXED)
+		return error_advise(
+			error, "choose another name, or remove it first with: dunemux rm %s@local",
+			name);
 	return error_advise(
-		error, "choose another name, or remove it first with: dunemux rm %s@local", name);
+		error, "choose another name, or change it with: dunemux set %s@local --%s%s", name,
+		setting->name,
+		setting->type == SETTING_SWITCH || setting->type == SETTING_NETWORK ? "" : " ...");
 }
 
 bool settings_check_match(const char *name, const struct sandbox_settings *stored,
                           const struct sandbox_settings *wanted, struct error *error)
 {
+	struct sandbox_settings joined = sandbox_settings_clone(stored);
+	sandbox_settings_merge(&joined, wanted);
 	bool match = true;
 	for (const struct setting *setting = setting_table; match && setting->name; setting++) {
-		json_t *asked = setting_to_json(setting, wanted);
+		json_t *asked = setting_to_json(setting, &joined);
 		json_t *has = setting_to_json(setting, stored);
 		match = !asked || json_equal(asked, has) ||
 		        refuse_mismatch(name, setting, has, error);
 		json_decref(asked);
 		json_decref(has);
 	}
+	sandbox_settings_finish(&joined);
 	return match;
 }
 

@@ -41,7 +41,7 @@ def values_for(url):
         "SIGNAL": ["INT", "0", "x"],
         "COMMAND": ["true", "false", ""],
         "COLSxROWS": ["1x1", "0x0", "99999x9"],
-        "NAME=VALUE": ["A=b", "=", "A"],
+        "NAME[=VALUE]": ["A=b", "=", "A"],
         None: ["other", "other@prod", "bash", "(", "\udcff", "x" * 300, ""],
     }
 

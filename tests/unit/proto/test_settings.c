@@ -1,6 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "proto/json.h"
 #include "proto/settings.h"
 #include "support/unit.h"
@@ -33,7 +36,10 @@ TEST(every_row_is_whole_and_has_its_own_name_and_key)
 {
 	for (const struct setting *setting = setting_table; setting->name; setting++) {
 		assert_ptr_equal(setting_named(setting->name), setting);
-		assert_true(!setting->excludes || setting_named(setting->excludes));
+		char *names = xstrdup(setting->excludes);
+		for (char *rest = names, *name; (name = strsep(&rest, " "));)
+			assert_non_null(setting_named(name));
+		free(names);
 		assert_int_equal(setting->unit != NULL, setting->type == SETTING_NUMBER);
 		assert_string_not_equal(setting->key, "version");
 		for (const struct setting *other = setting_table; other < setting; other++)

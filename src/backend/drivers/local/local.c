@@ -7,7 +7,7 @@
 static struct sandbox describe(const struct local_sandbox *local)
 {
 	return (struct sandbox){local->name, local->running ? SANDBOX_RUNNING : SANDBOX_STOPPED,
-	                        local->settings};
+	                        local->settings, .notice = local->notice, .report = local->report};
 }
 
 static void on_listed(void *context, const struct error *error, const struct local_sandbox *locals,
@@ -52,6 +52,36 @@ static void find(struct call *call)
 static void create(struct call *call, const struct sandbox_settings *settings)
 {
 	local_start(call->scope, call->sandbox, settings, on_found, call);
+}
+
+static void on_restarted(void *context, const struct error *error,
+                         const struct local_sandbox *local)
+{
+	const struct call *call = context;
+	struct local_sandbox changed = error ? (struct local_sandbox){0} : *local;
+	changed.notice = call->state;
+	on_found(context, error, &changed);
+}
+
+static void on_changed(void *context, const struct error *error, const struct local_sandbox *local)
+{
+	struct call *call = context;
+	if (error || !local->interrupted) {
+		on_found(call, error, local);
+		return;
+	}
+	call->state = scope_strdup(call->scope, local->notice);
+	local_start(call->scope, call->sandbox, NULL, on_restarted, call);
+}
+
+static void change(struct call *call, const struct settings_edit *edit)
+{
+	local_change(call->scope, call->sandbox, edit, on_changed, call);
+}
+
+static void report(struct call *call)
+{
+	local_report(call->scope, call->sandbox, on_found, call);
 }
 
 static void stop(struct call *call)
@@ -104,6 +134,8 @@ static const struct sandbox_operations sandbox_operations = {
 	.list = list,
 	.find = find,
 	.create = create,
+	.change = change,
+	.report = report,
 	.stop = stop,
 	.remove = remove_sandbox,
 };

@@ -192,7 +192,8 @@ static const struct flag flags[] = {
 	{"detach", 'd', NULL, "do not wait: print the process's target"},
 	{"interactive", 'i', NULL, "pass standard input on"},
 	{"cwd", 0, "DIR", "run in this folder of the sandbox"},
-	{"env", 0, "NAME=VALUE", "set a variable; may be repeated"},
+	{"env", 0, "NAME[=VALUE]", "set a variable; with no value, to yours"},
+	ENV_FILE_FLAG,
 	{"timeout", 0, "TIME", "end it after this long, and exit with 124"},
 	{0},
 };

@@ -1,5 +1,6 @@
 cli_sources += files(
   'attach.c',
+  'info.c',
   'kill.c',
   'ls.c',
   'new.c',
@@ -9,6 +10,7 @@ cli_sources += files(
   'rm.c',
   'sandbox_ending.c',
   'sandbox_listing.c',
+  'set.c',
   'signal.c',
   'stop.c',
   'watch.c',

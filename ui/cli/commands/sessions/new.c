@@ -38,7 +38,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	    (target.name[0] && !job_name_check(target.name, error)) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
 	    !read_size(arguments, &request.job, error) ||
-	    !starting_read_settings(invocation, &request.settings, error))
+	    !starting_read_settings(invocation, FLAGS_OF_SANDBOX, &request.settings, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)
@@ -55,19 +55,13 @@ static bool run(struct invocation *invocation, struct error *error)
 	return true;
 }
 
-#define HELP_FOR_BOTH "new sandbox: "
-#define HELP_FOR_LOCAL "new local sandbox: "
-#define HELP_FOR_WORKER "on the Worker: "
-#define SETTING_FLAG(type, field, endpoints, name, value, help, ...) \
-	{name, 0, value, HELP_FOR_##endpoints help},
-
 static const struct flag flags[] = {
 	{"detach", 'd', NULL, "do not attach: print the session's target"},
 	{"no-sidebar", 0, NULL, "attach as one bare pane"},
 	{"cwd", 0, "DIR", "start in this folder of the sandbox"},
-	{"env", 0, "NAME=VALUE", "set a variable; may be repeated"},
 	{"size", 0, "COLSxROWS", "the size until a client attaches (80x24)"},
-	SANDBOX_SETTINGS(SETTING_FLAG){0},
+	SETTING_FLAGS,
+	{0},
 };
 
 const struct command command_new = {
@@ -76,7 +70,8 @@ const struct command command_new = {
 	.summary = "Start a session, and its sandbox if need be",
 	.details =
 		"It runs ARGV, or a shell, and attaches. With -d, or with no terminal, it prints\n"
-		"the session's target instead. No other command creates a sandbox.\n"
+		"the session's target instead. The flags from --internet on are settings\n"
+		"of a new sandbox, but variables hold for this session alone, on any endpoint.\n"
 		"\n"
 		"  dunemux new web\n"
 		"  dunemux new app --dir . --internet\n"

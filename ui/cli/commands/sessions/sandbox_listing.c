@@ -141,6 +141,7 @@ static json_t *row_as_json(const struct sandbox_row *row)
 	json_t *object = json_pack("{s:o, s:o, s:s}", "name", output_json_text(sandbox->name),
 	                           "endpoint", output_json_text(row->ref.endpoint), "state",
 	                           sandbox_state_name(sandbox->state));
+	json_object_set_new(object, "folder", output_json_text(sandbox_folder(settings)));
 	if (settings->image)
 		json_object_update_new(object,
 		                       json_pack("{s:o, s:o, s:o, s:o}", "image",
@@ -170,8 +171,8 @@ static char *describe(const struct sandbox_row *row)
 	uint64_t now_ms = clock_wall_ms();
 	if (sandbox->started_ms > 0 && sandbox->started_ms <= now_ms)
 		strv_pushf(&notes, "up %s", format_duration(now_ms - sandbox->started_ms).text);
-	const char *texts[] = {sandbox->progress, sandbox_label(&sandbox->settings), row->reason,
-	                       sandbox->notice};
+	const char *texts[] = {sandbox_folder(settings), sandbox->progress,
+	                       sandbox_label(&sandbox->settings), row->reason, sandbox->notice};
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		if (texts[i])
 			strv_push(&notes, texts[i]);

@@ -26,7 +26,7 @@ static bool create(struct invocation *invocation, struct error *error)
 	struct target target;
 	if (!target_parse(arguments->operands[0], TARGET_WITH_PATTERN, &target, error) ||
 	    !arguments_duration(arguments, "expires", &grant.lifetime_ms, error) ||
-	    !starting_read_settings(invocation, &grant.allowed, error))
+	    !starting_read_settings(invocation, FLAGS_OF_SANDBOX, &grant.allowed, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)

@@ -1,0 +1,39 @@
+#include "client/start/variables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_name(const struct strv *variables, const char *entry)
+{
+	size_t length = strcspn(entry, "=");
+	for (size_t i = 0; i < variables->count; i++)
+		if (strncmp(variables->items[i], entry, length) == 0 &&
+		    variables->items[i][length] == '=')
+			return true;
+	return false;
+}
+
+static void add_missing(struct strv *variables, const char *const *entries)
+{
+	for (; *entries; entries++) {
+		if (has_name(variables, *entries))
+			continue;
+		const char *value = getenv(*entries);
+		if (strchr(*entries, '='))
+			strv_push(variables, *entries);
+		else if (value)
+			strv_pushf(variables, "%s=%s", *entries, value);
+	}
+}
+
+void variables_complete(struct strv *of_job, const struct strv *of_sandbox)
+{
+	struct strv all = {0};
+	add_missing(&all, strv_items(of_job));
+	if (of_sandbox)
+		add_missing(&all, strv_items(of_sandbox));
+	/* Every image has it, and without it programs take the terminal for ASCII. */
+	add_missing(&all, (const char *[]){"LANG=C.UTF-8", NULL});
+	strv_finish(of_job);
+	*of_job = all;
+}

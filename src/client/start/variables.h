@@ -1,0 +1,10 @@
+/* The variables that a job starts with. */
+#pragma once
+
+#include "base/strv.h"
+
+/*
+ * Puts the sandbox's variables (which may be NULL) and LANG beneath the job's own. A bare NAME gets
+ * its value from our environment, and is left out if that has none.
+ */
+void variables_complete(struct strv *of_job, const struct strv *of_sandbox);

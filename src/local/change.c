@@ -1,0 +1,63 @@
+#include "local/change.h"
+
+#include "local/lifecycle.h"
+#include "local/storage/run.h"
+#include "local/storage/settings.h"
+
+static bool compose(const struct sandbox_settings *before, const struct settings_edit *edit,
+                    struct sandbox_settings *after, struct error *error)
+{
+	struct settings_edit resolved = *edit;
+	*after = sandbox_settings_clone(before);
+	/* Without isolation this machine's network was no choice, so it goes with that. */
+	if (after->no_isolation)
+		after->network = SANDBOX_NETWORK_NONE;
+	bool composed = settings_resolve(&edit->set, &resolved.set, error) &&
+	                settings_edit_apply(&resolved, after, error);
+	sandbox_settings_finish(&resolved.set);
+	if (!composed)
+		return false;
+	if (edit->no_network && after->no_isolation) {
+		error_set(error, ERROR_USAGE,
+		          "a sandbox without isolation has this machine's network");
+		return error_advise(error, "add --unset no-isolation");
+	}
+	settings_choose_network(after);
+	const struct setting *fixed = settings_find_change(before, after, SETTING_IS_FIXED);
+	if (!fixed)
+		return true;
+	error_set(error, ERROR_CONFLICT, "--%s is fixed when a sandbox is created", fixed->name);
+	return error_advise(error, "give it to a new sandbox");
+}
+
+/* Makes the new settings hold in a running sandbox, or else stops it if that is allowed. */
+static bool apply_to_run(const struct folder *folder, const struct settings_edit *edit,
+                         const struct sandbox_settings *after, struct local_sandbox *sandbox,
+                         struct error *error)
+{
+	struct sandbox_run run = {0};
+	bool needs_restart =
+		settings_find_change(&sandbox->settings, after, SETTING_CHANGES_AT_START);
+	bool applied = run_read(folder, &run, error);
+	if (applied && needs_restart && !edit->restart)
+		applied = error_set(error, ERROR_BUSY, "sandbox \"%s\" must restart for that",
+		                    folder->name);
+	else if (applied && needs_restart)
+		applied = sandbox->interrupted = run_end(folder, &run, error);
+	run_finish(&run);
+	return applied;
+}
+
+bool change_settings(struct folder *folder, const struct settings_edit *edit,
+                     const struct work *work, struct local_sandbox *sandbox, struct error *error)
+{
+	struct sandbox_settings after = {0};
+	bool changed = lifecycle_lock(folder, work, error) &&
+	               lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
+	               compose(&sandbox->settings, edit, &after, error) &&
+	               (!sandbox->running || apply_to_run(folder, edit, &after, sandbox, error)) &&
+	               settings_write(folder, &after, error);
+	sandbox_settings_finish(&sandbox->settings);
+	sandbox->settings = after;
+	return changed;
+}

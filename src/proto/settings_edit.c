@@ -1,0 +1,103 @@
+#include "proto/settings_edit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+struct settings_edit settings_edit_clone(const struct settings_edit *edit)
+{
+	struct settings_edit clone = {.no_network = edit->no_network,
+	                              .set = sandbox_settings_clone(&edit->set),
+	                              .restart = edit->restart};
+	strv_extend(&clone.unset, strv_items(&edit->unset));
+	return clone;
+}
+
+void settings_edit_finish(struct settings_edit *edit)
+{
+	strv_finish(&edit->unset);
+	sandbox_settings_finish(&edit->set);
+}
+
+static bool is_meant(const struct setting *setting, const char *item, const char *value)
+{
+	return text_equals(item, value) ||
+	       (setting->has_names && span_equals((struct span){item, strcspn(item, "=")}, value));
+}
+
+static bool unset_value(const struct setting *setting, const char *value,
+                        struct sandbox_settings *settings, struct error *error)
+{
+	struct strv items = {0};
+	setting_to_texts(setting, settings, &items);
+	setting_clear(setting, settings);
+	bool found = false, kept = true;
+	for (size_t i = 0; i < items.count; i++) {
+		if (is_meant(setting, items.items[i], value))
+			found = true;
+		else if (setting->type == SETTING_LIST)
+			kept = kept && setting_parse(setting, items.items[i], settings, error);
+	}
+	strv_finish(&items);
+	if (found)
+		return kept;
+	error_set(error, ERROR_USAGE, "it has no --%s %s", setting->name, value);
+	return error_advise(error, "see what it has with: dunemux info SANDBOX");
+}
+
+static bool refuse_name(const char *name, struct error *error)
+{
+	struct strv names = {0};
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		strv_push(&names, setting->name);
+	const char *likely = text_suggest(name, strv_items(&names));
+	error_set(error, ERROR_USAGE, "there is no setting \"%s\"", name);
+	if (likely)
+		error_advise(error, "did you mean: %s", likely);
+	strv_finish(&names);
+	return false;
+}
+
+static bool unset(const char *text, struct sandbox_settings *settings, struct error *error)
+{
+	char *copy = xstrdup(text + strspn(text, "-")), *value = copy;
+	const char *name = strsep(&value, "=");
+	const struct setting *setting = setting_named(name);
+	bool done = setting || refuse_name(name, error);
+	if (setting && value)
+		done = unset_value(setting, value, settings, error);
+	else if (setting)
+		setting_clear(setting, settings);
+	free(copy);
+	return done;
+}
+
+bool settings_edit_apply(const struct settings_edit *edit, struct sandbox_settings *settings,
+                         struct error *error)
+{
+	for (size_t i = 0; i < edit->unset.count; i++)
+		if (!unset(edit->unset.items[i], settings, error))
+			return false;
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		if (edit->no_network && (setting->leads_out || setting->type == SETTING_NETWORK))
+			setting_clear(setting, settings);
+	sandbox_settings_merge(settings, &edit->set);
+	return sandbox_settings_check(settings, error);
+}
+
+const struct setting *settings_find_change(const struct sandbox_settings *before,
+                                           const struct sandbox_settings *after,
+                                           enum setting_change change)
+{
+	for (const struct setting *setting = setting_table; setting->name; setting++) {
+		json_t *old = setting_to_json(setting, before),
+		       *new = setting_to_json(setting, after);
+		bool differs = (old || new) && !json_equal(old, new);
+		json_decref(old);
+		json_decref(new);
+		if (differs && setting->change == change)
+			return setting;
+	}
+	return NULL;
+}
