@@ -5,9 +5,14 @@
 #include "base/clock.h"
 #include "client/script/observer.h"
 
+enum {
+	CATCH_UP_CHECK_MS = 10
+};
+
 struct job_recording {
 	struct observer observer;
 	struct recorder *recorder;
+	struct loop_timer *catch_up_timer;
 	bool begun;
 	void (*started)(void *context);
 	backend_done *done;
@@ -48,6 +53,16 @@ static void on_write_failed(void *task, const struct error *error)
 	task_fail(task, error);
 }
 
+/* Holds the program back while the file, which may be a pipe, is slower than the output. */
+static void keep_pace(void *context)
+{
+	struct job_recording *recording = context;
+	bool behind = recorder_is_behind(recording->recorder);
+	stream_pause(recording->observer.stream, behind);
+	if (behind)
+		loop_timer_start(recording->catch_up_timer, CATCH_UP_CHECK_MS);
+}
+
 static void on_write(struct observer *observer, const struct stream_output *output)
 {
 	struct job_recording *recording = (struct job_recording *)observer;
@@ -59,6 +74,7 @@ static void on_write(struct observer *observer, const struct stream_output *outp
 	}
 	follow_size(recording);
 	recorder_output(recording->recorder, output->bytes, now(recording));
+	keep_pace(recording);
 }
 
 static void on_gap(struct observer *observer, enum stream_gap gap)
@@ -110,6 +126,8 @@ struct job_recording *job_record(struct client *client, struct scope *scope,
 	recording->recorder = recorder;
 	recording->started = started;
 	recording->done = done;
+	recording->catch_up_timer =
+		loop_timer_create(recording->observer.task.scope, keep_pace, recording);
 	recorder_on_failure(recorder, recording->observer.task.scope, on_write_failed, recording);
 	observer_start(&recording->observer, &type, job);
 	return recording;

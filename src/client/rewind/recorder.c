@@ -186,6 +186,11 @@ void recorder_on_failure(struct recorder *recorder, struct scope *scope, recorde
 	recorder->failed_context = context;
 }
 
+bool recorder_is_behind(const struct recorder *recorder)
+{
+	return recorder->unwritten.length > RECORDER_UNWRITTEN_LIMIT / 16;
+}
+
 bool recorder_has_failed(const struct recorder *recorder)
 {
 	return recorder->error.kind != ERROR_NONE;

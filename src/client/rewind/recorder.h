@@ -36,6 +36,8 @@ const char *recorder_path(const struct recorder *recorder);
 void recorder_on_failure(struct recorder *recorder, struct scope *scope, recorder_done *failed,
                          void *context);
 bool recorder_has_failed(const struct recorder *recorder);
+/* Whether a source that can wait should do so, well before the limit is reached. */
+bool recorder_is_behind(const struct recorder *recorder);
 /* Calls back once all so far is in the file, or has failed. It cannot be cancelled. One at a time.
  */
 void recorder_flush(struct recorder *recorder, recorder_done *flushed, void *context);

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from e2e.cli.helpers import read_until
 from support.endpoint import not_on
 from support.relay import Relay
 from support.waiting import PATIENCE, wait_until
@@ -139,3 +140,17 @@ def test_rewind_reaches_before_the_attach_and_outlives_the_sandbox(dmx, tmux):
     window.keys("Enter")
     assert "shell again" not in window.wait_for("paused")
     window.wait_for("full screen")
+
+
+def test_a_reader_that_is_slow_holds_the_program_back_and_gets_everything(dmx):
+    # Each of these bytes takes six in the recording, which is more in all than may be queued.
+    flood = "echo ready; read go; head -c 12000000 /dev/zero | tr '\\0' '\\1'; touch flooded"
+    dmx.run("new", "web/job", "-d", "--", "sh", "-c", flood)
+    dmx.run("wait", "web/job", "--text", "ready")
+    recorder = dmx.start("record", "web/job", "-")
+    read_until(recorder.stdout, b"ready")
+    dmx.run("send", "web/job", "--enter", "go")
+    dmx.run("wait", "web/job", "--idle", "1")
+    assert dmx.run("exec", "web", "--", "test", "-e", "flooded", check=False).returncode == 1
+    output, _ = recorder.communicate(timeout=PATIENCE)
+    assert (recorder.returncode, output.count(rb"\u0001")) == (0, 12000000)
