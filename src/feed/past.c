@@ -15,7 +15,7 @@ enum {
 /* A process writes bare line feeds, where a session's terminal has added the returns. */
 static const char newline_mode[] = "\033[20h";
 
-struct checkpoint {
+struct past_screen {
 	struct list link;
 	uint64_t position;
 	uint64_t time_ms;
@@ -31,7 +31,7 @@ struct past {
 	struct cast_writer writer;
 };
 
-static void checkpoint_free(struct checkpoint *checkpoint)
+static void checkpoint_free(struct past_screen *checkpoint)
 {
 	list_remove(&checkpoint->link);
 	buffer_finish(&checkpoint->screen);
@@ -41,7 +41,7 @@ static void checkpoint_free(struct checkpoint *checkpoint)
 void checkpoints_clear(struct feed *feed)
 {
 	for (struct list *link; (link = list_pop(&feed->checkpoints));)
-		checkpoint_free(CONTAINER_OF(link, struct checkpoint, link));
+		checkpoint_free(CONTAINER_OF(link, struct past_screen, link));
 }
 
 void checkpoints_update(struct feed *feed)
@@ -49,21 +49,21 @@ void checkpoints_update(struct feed *feed)
 	if (!feed->terminal ||
 	    !backlog_has_turned(feed->backlog, feed->checkpoint_position, CHECKPOINTS_PER_BACKLOG))
 		return;
-	LIST_FOR_EACH (struct checkpoint, old, &feed->checkpoints, link) {
+	LIST_FOR_EACH (struct past_screen, old, &feed->checkpoints, link) {
 		if (old->position < backlog_tail(feed->backlog))
 			checkpoint_free(old);
 	}
-	struct checkpoint *checkpoint = xcalloc(1, sizeof(*checkpoint));
+	struct past_screen *checkpoint = xcalloc(1, sizeof(*checkpoint));
 	checkpoint->position = feed->checkpoint_position = feed_head(feed);
 	checkpoint->time_ms = feed->options.clock_ms();
 	terminal_snapshot(feed->terminal, 0, &checkpoint->screen);
 	list_append(&feed->checkpoints, &checkpoint->link);
 }
 
-static const struct checkpoint *find_start(const struct feed *feed)
+static const struct past_screen *find_start(const struct feed *feed)
 {
 	uint64_t tail = backlog_tail(feed->backlog);
-	LIST_FOR_EACH (const struct checkpoint, checkpoint, &feed->checkpoints, link) {
+	LIST_FOR_EACH (const struct past_screen, checkpoint, &feed->checkpoints, link) {
 		if (tail > 0 && checkpoint->position >= tail)
 			return checkpoint;
 	}
@@ -78,7 +78,7 @@ struct past *past_create(const struct feed *feed, uint64_t before_ms)
 	past->start_ms = past->now_ms = feed->options.clock_ms();
 	past->before_ms = before_ms;
 
-	const struct checkpoint *checkpoint = find_start(feed);
+	const struct past_screen *checkpoint = find_start(feed);
 	if (checkpoint) {
 		past->position = checkpoint->position;
 		past->start_ms = checkpoint->time_ms;

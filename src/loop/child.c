@@ -20,7 +20,7 @@ enum {
 };
 
 /* One of the program's outputs. */
-struct capture {
+struct child_capture {
 	struct child *child;
 	int fd; /* -1 if it is not collected */
 	struct loop_watch *watch;
@@ -36,7 +36,7 @@ struct child {
 	const char *program;
 	uv_process_t *process; /* NULL once it has ended */
 	struct fd_writer *input;
-	struct capture output, errors;
+	struct child_capture output, errors;
 	int exit_code;
 	int failure; /* the errno of a start that failed */
 };
@@ -67,7 +67,7 @@ static void finish(void *context)
 }
 
 /* Whether there may be more to read at once. */
-static bool capture_read(struct capture *capture)
+static bool capture_read(struct child_capture *capture)
 {
 	if (!capture->watch)
 		return false;
@@ -87,7 +87,7 @@ static bool capture_read(struct capture *capture)
 
 static void on_readable(void *context, unsigned events)
 {
-	struct capture *capture = context;
+	struct child_capture *capture = context;
 	capture_read(capture);
 	if (capture->child->output.overflowed)
 		finish(capture->child);
@@ -108,7 +108,7 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
 	finish(child);
 }
 
-static void capture_finish(struct capture *capture)
+static void capture_finish(struct child_capture *capture)
 {
 	if (capture->fd >= 0)
 		close(capture->fd);
@@ -131,7 +131,7 @@ static void release(void *context)
 }
 
 /* Each of these returns the program's end of a pipe, or -1. */
-static int open_capture(struct child *child, struct capture *capture)
+static int open_capture(struct child *child, struct child_capture *capture)
 {
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC) != 0) {

@@ -30,7 +30,7 @@ struct process_node {
 	pid_t parent;
 };
 
-struct process_set {
+struct found_processes {
 	struct process_node *members;
 	size_t count, capacity;
 };
@@ -107,7 +107,7 @@ static bool is_marked(pid_t pid, const char *mark)
 	return marked;
 }
 
-static void add_member(struct process_set *set, struct process_node member)
+static void add_member(struct found_processes *set, struct process_node member)
 {
 	if (!member.process.pid)
 		return;
@@ -116,7 +116,7 @@ static void add_member(struct process_set *set, struct process_node member)
 }
 
 /* Returns how many are listed, zombies included; or -1 if the kernel keeps no such lists. */
-static int add_children(struct process_set *set, pid_t parent)
+static int add_children(struct found_processes *set, pid_t parent)
 {
 	char pattern[64];
 	snprintf(pattern, sizeof(pattern), "/proc/%d/task/*/children", parent);
@@ -141,7 +141,7 @@ static int add_children(struct process_set *set, pid_t parent)
  * Costs nothing for the machine's other processes. A child that ends during the search hands its
  * own to the leader, so finding none counts only if the leader's list has stayed the same.
  */
-static bool find_descendants(struct process leader, struct process_set *set)
+static bool find_descendants(struct process leader, struct found_processes *set)
 {
 	int listed = process_alive(leader) ? add_children(set, leader.pid) : -1;
 	if (listed < 0 || (set->count == 0 && add_children(set, leader.pid) != listed))
@@ -151,9 +151,9 @@ static bool find_descendants(struct process leader, struct process_set *set)
 	return true;
 }
 
-static struct process_set list_younger_than(struct process leader)
+static struct found_processes list_younger_than(struct process leader)
 {
-	struct process_set all = {0};
+	struct found_processes all = {0};
 	DIR *proc = opendir("/proc");
 	for (const struct dirent *entry; proc && (entry = readdir(proc));) {
 		uint64_t pid;
@@ -168,7 +168,7 @@ static struct process_set list_younger_than(struct process leader)
 	return all;
 }
 
-static void move_to(struct process_set *all, size_t from, size_t to)
+static void move_to(struct found_processes *all, size_t from, size_t to)
 {
 	struct process_node moved = all->members[from];
 	all->members[from] = all->members[to];
@@ -176,9 +176,9 @@ static void move_to(struct process_set *all, size_t from, size_t to)
 }
 
 /* Those found move to the front of the list, where their own children are then looked for. */
-static struct process_set find_tree(struct process leader, const char *mark)
+static struct found_processes find_tree(struct process leader, const char *mark)
 {
-	struct process_set all = {0};
+	struct found_processes all = {0};
 	if (find_descendants(leader, &all) || (!mark && !process_alive(leader)))
 		return all;
 	free(all.members);
@@ -201,7 +201,7 @@ static struct process_set find_tree(struct process leader, const char *mark)
 /* Returns how many there were, apart from the leader and ourselves. The signals end with 0. */
 static size_t signal_descendants(struct process leader, const char *mark, const int *signals)
 {
-	struct process_set set = find_tree(leader, mark);
+	struct found_processes set = find_tree(leader, mark);
 	size_t count = 0;
 	/* We were run from inside, and must outlast our own terminal to finish. */
 	for (size_t i = 0; i < set.count; i++)

@@ -24,7 +24,7 @@ static const struct {
          "notifications do not reach the desktop", "set -g allow-passthrough on"},
 };
 
-struct inquiry {
+struct tmux_query {
 	struct outcome outcome;
 	struct findings *findings;
 };
@@ -44,7 +44,7 @@ static void judge(struct findings *findings, struct span answers)
 
 static void on_answered(void *context, const struct error *error, const struct child_result *result)
 {
-	struct inquiry *inquiry = context;
+	struct tmux_query *inquiry = context;
 	if (error || result->exit_code != 0)
 		findings_add(inquiry->findings, VERDICT_NOTE, NULL,
 		             "TMUX is set, but tmux does not tell its settings");
@@ -63,7 +63,7 @@ void check_tmux(struct findings *findings, struct invocation *invocation)
 	for (size_t i = 0; i < COUNT_OF(rules); i++)
 		strv_extend(&argv, (const char *const[]){"display-message", "-p", rules[i].test,
 		                                         ";", NULL});
-	struct inquiry inquiry = {.findings = findings};
+	struct tmux_query inquiry = {.findings = findings};
 	struct error ignored;
 	child_run(invocation->scope, &(struct child_request){.argv = strv_items(&argv)},
 	          on_answered, &inquiry);
