@@ -68,6 +68,10 @@ subdir('src/net')
 subdir('src/local')
 subdir('src/backend')
 subdir('src/client')
+static_agents = []
+if get_option('local')
+  subdir('src/agent/static')
+endif
 subdir('src/worker')
 subdir('ui/web')
 subdir('ui/command')

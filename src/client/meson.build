@@ -22,7 +22,6 @@ client_needs = [
 client_lib = static_library(
   'client',
   client_sources,
-  c_args: '-DDUNEMUX_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'dunemux'),
   dependencies: client_needs,
 )
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_needs)

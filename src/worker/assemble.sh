@@ -12,13 +12,9 @@ mv "$project/gitignore" "$project/.gitignore"
 mv "$project/dockerignore" "$project/.dockerignore"
 
 mkdir -p "$ours/worker" "$ours/agent" "$ours/web"
-echo "$version" | tee "$ours/agent/VERSION" >"$ours/VERSION"
+echo "$version" >"$ours/VERSION"
 echo "The browser viewer goes here, if dunemux was built with it." >"$ours/web/README.txt"
 cp "$root/LICENSE" "$ours"
-cp "$root/src/worker/build-agent.sh" "$ours/agent/build.sh"
 
 (cd "$root/src/worker" && find . -path ./template -prune -o -name '*.ts' -print | tar -cf - -T -) |
 	tar -xf - -C "$ours/worker"
-# The agent and the layers below it, for Linux. It has no use for tar.c, which needs libarchive.
-(cd "$root" && find src/base src/proto src/term src/feed src/tree src/server src/agent \
-	-name '*.[ch]' ! -name 'tar.[ch]' ! -name '*_posix.c' | tar -cf - -T -) | tar -xf - -C "$ours/agent"

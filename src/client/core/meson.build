@@ -1,6 +1,5 @@
 client_sources += files(
   'client.c',
-  'data_dir.c',
   'match.c',
   'questions.c',
   'ref.c',

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "client/core/data_dir.h"
+#include "loop/data_dir.h"
 #include "server/exchange.h"
 
 enum {

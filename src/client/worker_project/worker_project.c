@@ -10,8 +10,8 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "client/core/data_dir.h"
 #include "local/system/remove_tree.h"
+#include "loop/data_dir.h"
 
 enum {
 	MAX_FILE_SIZE = 16 << 20,
@@ -119,6 +119,17 @@ static bool add_viewer(const char *folder, struct worker_project *project, struc
 	return added;
 }
 
+/* Cloudflare's containers are x86-64, whatever this machine is. */
+static bool add_agent(const char *folder, struct worker_project *project, struct error *error)
+{
+	char *agent = data_dir_find_agent("x86_64", error);
+	char *destination = path_join(folder, "agent/dunemux-agent");
+	bool added = agent && copy_file(agent, destination, S_IXUSR, &project->kept, error);
+	free(destination);
+	free(agent);
+	return added;
+}
+
 static bool check_ours(const char *folder, struct worker_project *project, struct error *error)
 {
 	char *marker = path_join(folder, "VERSION");
@@ -146,7 +157,7 @@ static bool replace_ours(const char *shipped, const char *folder, struct worker_
 	bool replaced =
 		tree_remove(fresh, error) && tree_remove(old, error) &&
 		copy_tree(source, fresh, (struct copying){is_child, &project->kept}, error) &&
-		add_viewer(fresh, project, error) &&
+		add_viewer(fresh, project, error) && add_agent(fresh, project, error) &&
 		(!project->upgraded || move(folder, old, error)) && move(fresh, folder, error) &&
 		tree_remove(old, error);
 	free(old);

@@ -160,7 +160,7 @@ def test_init_again_replaces_our_files_and_keeps_the_users(dmx):
     assert "Dockerfile" in dmx.run("worker", "init", project).err
     written[project / "Dockerfile"] = b"FROM mine\n"
     assert written == {path: path.read_bytes() for path in project.rglob("*") if path.is_file()}
-    assert os.access(project / "dunemux/agent/build.sh", os.X_OK)
+    assert os.access(project / "dunemux/agent/dunemux-agent", os.X_OK)
 
 
 def test_init_leaves_a_folder_that_is_not_ours(dmx):

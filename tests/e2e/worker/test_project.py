@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 
+from support.static_agent import needs_static_agent
 from support.wire import Wire
 from e2e.worker.runtime import NODE_MODULES, tool, wrangler_config
 
@@ -95,11 +97,13 @@ class StaticAgent:
         self.port = port
 
 
-def test_the_agent_builds_as_one_file_that_runs_in_an_empty_root(project, tmp_path):
+@needs_static_agent
+def test_the_image_gets_an_agent_that_runs_in_an_empty_root(project, tmp_path):
     root = tmp_path / "root"
     (root / "workspace").mkdir(parents=True)
-    build = ["sh", project / "dunemux/agent/build.sh", root / "agent"]
-    check(*build, env={**os.environ, "CFLAGS": "-O0"})
+    [source] = re.findall(r"^COPY (\S+) /usr/local/bin/dunemux-agent$",
+                          (project / "Dockerfile").read_text(), re.MULTILINE)
+    shutil.copy(project / source, root / "agent")
 
     command = ["bwrap", "--die-with-parent", "--unshare-all", "--share-net", "--bind", root, "/"]
     command += ["--dev", "/dev", "--proc", "/proc", "/agent", "--listen", "127.0.0.1:0"]
