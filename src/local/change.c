@@ -1,6 +1,7 @@
 #include "local/change.h"
 
 #include "local/lifecycle.h"
+#include "local/report.h"
 #include "local/storage/run.h"
 #include "local/storage/settings.h"
 
@@ -57,6 +58,8 @@ bool change_settings(struct folder *folder, const struct settings_edit *edit,
 	               compose(&sandbox->settings, edit, &after, error) &&
 	               (!sandbox->running || apply_to_run(folder, edit, &after, sandbox, error)) &&
 	               settings_write(folder, &after, error);
+	if (changed && edit->set.directory)
+		sandbox->notice = report_on_directory(folder->name, &after);
 	sandbox_settings_finish(&sandbox->settings);
 	sandbox->settings = after;
 	return changed;

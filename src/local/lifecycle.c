@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "local/launch/launch.h"
+#include "local/report.h"
 #include "local/snapshot_files.h"
 #include "local/storage/run.h"
 #include "local/storage/settings.h"
@@ -95,9 +96,11 @@ static bool create(const struct folder *folder, struct sandbox_settings *setting
 	sandbox->settings = *settings;
 	*settings = (struct sandbox_settings){0};
 	settings_choose_network(&sandbox->settings);
+	sandbox->notice = report_on_directory(folder->name, &sandbox->settings);
 	/* Before the settings, so that half a copy never passes for a sandbox. */
 	const char *from = sandbox->settings.from;
-	if ((from ? snapshot_files_restore(from, folder, work, error)
+	if ((from ? snapshot_files_restore(from, folder, sandbox->settings.directory != NULL, work,
+	                                   error)
 	          : folder_empty(folder, error)) &&
 	    settings_write(folder, &sandbox->settings, error) &&
 	    ensure_running(folder, work, sandbox, error))

@@ -117,8 +117,8 @@ bool snapshot_files_describe(const char *name, struct local_snapshot *snapshot)
 	return whole;
 }
 
-bool snapshot_files_restore(const char *name, const struct folder *sandbox, const struct work *work,
-                            struct error *error)
+bool snapshot_files_restore(const char *name, const struct folder *sandbox, bool home_only,
+                            const struct work *work, struct error *error)
 {
 	struct folder folder;
 	json_t *object = NULL;
@@ -128,7 +128,8 @@ bool snapshot_files_restore(const char *name, const struct folder *sandbox, cons
 	                (is_whole(&folder) || not_found(name, error)) &&
 	                (object = folder_read_json(folder.settings, SNAPSHOT_VERSION, error)) &&
 	                folder_begin_copy(sandbox, error) &&
-	                clone_tree(folder.workspace, sandbox->workspace, work, &size, error) &&
+	                (home_only ||
+	                 clone_tree(folder.workspace, sandbox->workspace, work, &size, error)) &&
 	                clone_tree(folder.home, sandbox->home, work, &size, error);
 	json_decref(object);
 	folder_finish(&folder);

@@ -13,7 +13,7 @@ bool snapshot_files_save(const char *name, const struct folder *sandbox, const c
                          struct error *error);
 /* False unless it is whole. One whose description cannot be read has only its name. */
 bool snapshot_files_describe(const char *name, struct local_snapshot *snapshot);
-/* Gives a sandbox that has no files yet those of the snapshot. */
-bool snapshot_files_restore(const char *name, const struct folder *sandbox, const struct work *work,
-                            struct error *error);
+/* Gives a sandbox that has no files yet those of the snapshot, or only its home. */
+bool snapshot_files_restore(const char *name, const struct folder *sandbox, bool home_only,
+                            const struct work *work, struct error *error);
 bool snapshot_files_remove(const char *name, const struct work *work, struct error *error);

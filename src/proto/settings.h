@@ -21,11 +21,17 @@
 	ROW(NETWORK, network, BOTH, "internet", NULL, "give it a network of its own", \
 	    "internet", .network = SANDBOX_NETWORK_INTERNET, .excludes = "no-isolation") \
 	ROW(TEXT, from, BOTH, "from", "SNAPSHOT", "start with this snapshot's files", \
-	    "from", .check = snapshot_name_check, .excludes = "dir", .change = SETTING_IS_FIXED) \
+	    "from", .check = snapshot_name_check, .change = SETTING_IS_FIXED) \
 	ROW(NETWORK, network, LOCAL, "host-network", NULL, "share this machine's network", \
 	    "hostNetwork", .network = SANDBOX_NETWORK_HOST) \
-	ROW(TEXT, directory, LOCAL, "dir", "PATH", "use this folder as /workspace", \
+	ROW(TEXT, directory, LOCAL, "dir", "PATH", "work in this folder, live", \
 	    "directory", .is_path = true) \
+	ROW(SWITCH, writable_git, LOCAL, "writable-git", NULL, "let it write that folder's .git", \
+	    "writableGit") \
+	ROW(LIST, with, LOCAL, "with", "PATH", "show it this file or folder; yours stays as it is", \
+	    "with", .is_path = true, .excludes = "no-isolation") \
+	ROW(LIST, with_writable, LOCAL, "with-rw", "PATH", "show it this, and let it change yours", \
+	    "withWritable", .is_path = true, .excludes = "no-isolation") \
 	ROW(SWITCH, no_isolation, LOCAL, "no-isolation", NULL, "run it without bubblewrap", \
 	    "noIsolation") \
 	ROW(LIST, environment, LOCAL, "env", "NAME[=VALUE]", \

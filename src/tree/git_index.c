@@ -6,7 +6,8 @@
 enum {
 	SHA1_LENGTH = 20,
 	SHA256_LENGTH = 32,
-	STAT_DATA_LENGTH = 40,
+	LENGTH_BEFORE_MODE = 24,
+	LENGTH_AFTER_MODE = 12,
 	HAS_MORE_FLAGS = 0x4000,
 	NAME_LENGTH_BITS = 0xfff,
 	WORD_BITS = 64,
@@ -46,10 +47,13 @@ static uint64_t take_dropped_length(struct index_parser *parser)
 	return length;
 }
 
-static void take_entry(struct index_parser *parser, uint64_t version, struct buffer *name)
+/* Returns its mode. */
+static unsigned take_entry(struct index_parser *parser, uint64_t version, struct buffer *name)
 {
 	size_t start = parser->rest.length;
-	take(parser, STAT_DATA_LENGTH + parser->hash_length);
+	take(parser, LENGTH_BEFORE_MODE);
+	unsigned mode = (unsigned)take_number(parser, 4);
+	take(parser, LENGTH_AFTER_MODE + parser->hash_length);
 	uint64_t flags = take_number(parser, 2);
 	take(parser, flags & HAS_MORE_FLAGS ? 2 : 0);
 	uint64_t dropped = version == 4 ? take_dropped_length(parser) : name->length;
@@ -58,6 +62,7 @@ static void take_entry(struct index_parser *parser, uint64_t version, struct buf
 	take(parser, version == 4 ? 1 : 8 - (start - parser->rest.length) % 8);
 	parser->failed |= (flags & NAME_LENGTH_BITS) !=
 	                  (name->length < NAME_LENGTH_BITS ? name->length : NAME_LENGTH_BITS);
+	return mode;
 }
 
 /* Leaves `*link` at the "link" extension, which a split index has, or else empty. */
@@ -68,8 +73,8 @@ static bool parse(struct index_parser parser, struct manifest *names, struct ind
 	parser.failed |= !is_index || version < 2 || version > 4;
 	struct buffer name = {0};
 	while (!parser.failed && count-- > 0) {
-		take_entry(&parser, version, &name);
-		struct entry entry = {xstrdup(buffer_text(&name))};
+		unsigned mode = take_entry(&parser, version, &name);
+		struct entry entry = {xstrdup(buffer_text(&name)), .mode = mode};
 		parser.failed |= !manifest_take(names, &entry, &(struct error){0});
 	}
 	buffer_finish(&name);

@@ -11,8 +11,9 @@ enum {
 };
 
 /*
- * Adds entries that have only a name, unsorted. If the index is split, it sets `shared_id`, and the
- * rest of the names come from git_index_read_shared; otherwise it empties that.
+ * Adds entries that have only a name and git's mode, unsorted. If the index is split, it sets
+ * `shared_id`, and the rest of the names come from git_index_read_shared; otherwise it empties
+ * that.
  */
 bool git_index_read(struct span index, struct manifest *names, char shared_id[CHECKSUM_SIZE],
                     struct error *error);

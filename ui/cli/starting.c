@@ -1,8 +1,11 @@
 #include "cli/starting.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "store/env_file.h"
@@ -13,7 +16,15 @@ static bool read_flag(const struct given_flag *given, struct sandbox_settings *s
 	const struct setting *setting = setting_named(given->flag->name);
 	if (text_equals(given->flag->name, "env-file"))
 		return env_file_read(given->value, settings, error);
-	return !setting || setting_parse(setting, given->value, settings, error);
+	if (!setting)
+		return true;
+	/* A start passes over one that has gone since, so a slip must be caught here. */
+	bool is_shown = setting->is_path && setting->type == SETTING_LIST;
+	char *path = is_shown ? path_expand_home(given->value) : NULL;
+	bool found = !path || access(path, F_OK) == 0 ||
+	             error_set_errno(error, errno, "cannot use --%s %s", setting->name, path);
+	free(path);
+	return found && setting_parse(setting, given->value, settings, error);
 }
 
 static bool is_for_variables(const struct given_flag *given)

@@ -6,6 +6,7 @@
 struct bubblewrap {
 	struct strv *argv;
 	struct daemon_descriptors *descriptors; /* whoever owns these closes what is added */
+	bool lacks_overlays;
 };
 
 #define BUBBLEWRAP_ADD(command, ...) \

@@ -2,39 +2,32 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/paths.h"
 #include "local/launch/etc.h"
 #include "local/launch/populate.h"
-#include "local/storage/settings.h"
+#include "local/launch/project.h"
 #include "local/system/programs.h"
 
 #define OR_NO_ISOLATION "or go without it: dunemux new NAME --no-isolation"
 
-/* Covers each real path with an empty folder, if it would show through `source` at `target`. */
-static void hide(struct strv *argv, const struct strv *paths, const char *source,
-                 const char *target)
-{
-	for (size_t i = 0; i < paths->count; i++) {
-		const char *rest = path_within(paths->items[i], source);
-		if (rest && rest[0]) {
-			strv_push(argv, "--tmpfs");
-			strv_pushf(argv, "%s%s", target, rest);
-		}
-	}
-}
-
-/* Our own folders hold the user's keys, and other sandboxes. A home, too, may lie under /usr. */
-static void hide_private(struct strv *argv, const struct sandbox_settings *settings)
+/* Our own folders hold the user's keys, and other sandboxes. They, or a home, may lie under /usr.
+ */
+static void hide_private(struct bubblewrap *command)
 {
 	struct strv paths = {0};
 	folder_list_own(&paths);
-	if (settings->directory)
-		hide(argv, &paths, settings->directory, SANDBOX_WORKSPACE);
 	char *home = path_expand_home("~"), *real = realpath(home, NULL);
 	if (real)
 		strv_push(&paths, real);
-	hide(argv, &paths, "/usr", "/usr");
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *rest = path_within(paths.items[i], "/usr");
+		struct stat status;
+		if (rest && rest[0] && stat(paths.items[i], &status) == 0 &&
+		    S_ISDIR(status.st_mode))
+			BUBBLEWRAP_ADD(command, "--tmpfs", paths.items[i]);
+	}
 	free(real);
 	free(home);
 	strv_finish(&paths);
@@ -49,11 +42,12 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
 	if (!etc_add(command, folder->name, settings->network, error))
 		return false;
 	BUBBLEWRAP_ADD(command, "--proc", "/proc", "--dev", "/dev");
-	BUBBLEWRAP_ADD(command, "--tmpfs", "/tmp", "--symlink", "/tmp", "/var/tmp");
+	BUBBLEWRAP_ADD(command, "--tmpfs", "/tmp", "--symlink", "../tmp", "/var/tmp");
 	BUBBLEWRAP_ADD(command, "--ro-bind", agent, ISOLATED_AGENT);
 	BUBBLEWRAP_ADD(command, "--bind", folder->home, SANDBOX_HOME);
-	BUBBLEWRAP_ADD(command, "--bind", settings_workspace(settings, folder), SANDBOX_WORKSPACE);
-	hide_private(command->argv, settings);
+	hide_private(command);
+	if (!project_mount(command, folder, settings, error))
+		return false;
 	BUBBLEWRAP_ADD(command, "--remount-ro", "/");
 	return true;
 }
@@ -78,7 +72,7 @@ bool isolation_command(const struct folder *folder, const struct sandbox_setting
 	if (!add_mounts(command, folder, settings, agent, error))
 		return false;
 	/* As the first process, the agent takes every other with it when it ends. */
-	BUBBLEWRAP_ADD(command, "--as-pid-1", "--new-session", "--chdir", SANDBOX_WORKSPACE,
+	BUBBLEWRAP_ADD(command, "--as-pid-1", "--new-session", "--chdir", project_path(settings),
 	               "--info-fd");
 	strv_pushf(command->argv, "%d", info_fd);
 	BUBBLEWRAP_ADD(command, "--");

@@ -15,6 +15,7 @@
 #include "local/launch/internet.h"
 #include "local/launch/isolation.h"
 #include "local/launch/populate.h"
+#include "local/launch/project.h"
 #include "local/storage/settings.h"
 #include "local/system/daemon.h"
 #include "local/system/programs.h"
@@ -36,6 +37,7 @@ struct local_launch {
 	const struct sandbox_settings *settings;
 	const struct work *work;
 	struct sandbox_run *run;
+	bool lacks_overlays;
 	uint64_t deadline;
 	struct strv argv, environment;
 	struct daemon_descriptors descriptors;
@@ -100,10 +102,12 @@ static bool build_command(struct local_launch *launch, const char *agent, struct
 		            (const char *[]){agent, "--workspace",
 		                             settings_workspace(settings, launch->folder), NULL});
 	} else {
-		struct bubblewrap command = {&launch->argv, &launch->descriptors};
+		struct bubblewrap command = {&launch->argv, &launch->descriptors,
+		                             launch->lacks_overlays};
 		if (!isolation_command(launch->folder, settings, agent, INFO_FD, &command, error))
 			return false;
-		strv_push(&launch->argv, ISOLATED_AGENT);
+		strv_extend(&launch->argv, (const char *[]){ISOLATED_AGENT, "--workspace",
+		                                            project_path(settings), NULL});
 	}
 	strv_push(&launch->argv, "--listen");
 	strv_pushf(&launch->argv, "fd:%d", LISTENER_FD);
@@ -240,14 +244,16 @@ static void launch_finish(struct local_launch *launch)
 	strv_finish(&launch->environment);
 }
 
-bool launch(const struct folder *folder, const struct sandbox_settings *settings,
-            const struct work *work, struct sandbox_run *run, struct error *error)
+static bool attempt(const struct folder *folder, const struct sandbox_settings *settings,
+                    bool lacks_overlays, const struct work *work, struct sandbox_run *run,
+                    struct error *error)
 {
 	struct local_launch launch = {
 		.folder = folder,
 		.settings = settings,
 		.work = work,
 		.run = run,
+		.lacks_overlays = lacks_overlays,
 		.deadline = clock_monotonic_ms() + START_TIMEOUT_MS,
 		.descriptors.count = FIRST_COPIED_FD,
 		.log_fd = -1,
@@ -263,4 +269,13 @@ bool launch(const struct folder *folder, const struct sandbox_settings *settings
 	if (!running)
 		run_end(folder, run, &ignored);
 	return running;
+}
+
+bool launch(const struct folder *folder, const struct sandbox_settings *settings,
+            const struct work *work, struct sandbox_run *run, struct error *error)
+{
+	/* Overlays need bubblewrap 0.11 and Linux 5.11, and not every file system takes them. */
+	return attempt(folder, settings, false, work, run, error) ||
+	       (settings->with.count > 0 && strstr(error->cause, "overlay") &&
+	        attempt(folder, settings, true, work, run, error));
 }

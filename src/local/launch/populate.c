@@ -8,6 +8,8 @@
 
 #include "base/files.h"
 #include "base/paths.h"
+#include "local/launch/project.h"
+#include "local/launch/with.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 
@@ -88,9 +90,14 @@ void populate_environment(const struct folder *folder, const struct sandbox_sett
 		pass_on(environment, "LOGNAME", NULL);
 		pass_on(environment, "TMPDIR", NULL);
 	} else {
+		struct buffer tools = {0};
+		with_append_search_path(settings, &tools);
+		strv_pushf(environment, "PATH=" SANDBOX_HOME "/.local/bin:%s" SYSTEM_PATH,
+		           buffer_text(&tools));
+		buffer_finish(&tools);
 		strv_extend(environment, (const char *[]){
 						 "HOME=" SANDBOX_HOME,
-						 "PATH=" SANDBOX_HOME "/.local/bin:" SYSTEM_PATH,
+						 "GIT_CONFIG_SYSTEM=" SANDBOX_GIT_CONFIG,
 						 "USER=" SANDBOX_USER,
 						 "LOGNAME=" SANDBOX_USER,
 						 NULL,

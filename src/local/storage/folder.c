@@ -13,6 +13,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/units.h"
+#include "local/system/path_set.h"
 #include "local/system/process.h"
 #include "local/system/remove_tree.h"
 #include "proto/json.h"
@@ -65,10 +66,12 @@ bool folder_list(enum folder_kind kind, struct strv *names, struct error *error)
 void folder_list_own(struct strv *paths)
 {
 	struct error ignored;
-	char *all[] = {path_runtime_directory(&ignored), path_user_directory(USER_CONFIG),
+	char *config = path_user_directory(USER_CONFIG);
+	/* The config file may be a link into a folder of dotfiles. */
+	char *all[] = {path_runtime_directory(&ignored), config, path_join(config, "config"),
 	               path_user_directory(USER_STATE), path_user_directory(USER_DATA)};
 	for (size_t i = 0; i < COUNT_OF(all); i++) {
-		char *real = all[i] ? realpath(all[i], NULL) : NULL;
+		char *real = all[i] ? path_resolve_partly(all[i]) : NULL;
 		if (real)
 			strv_push(paths, real);
 		free(real);
@@ -91,6 +94,7 @@ void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 		.home = path_join(path, "home"),
 		.lock = path_join(path, "lock"),
 		.unfinished = path_join(path, "unfinished"),
+		.overlays = path_join(path, "overlays"),
 		.lock_fd = -1,
 	};
 }
@@ -108,9 +112,9 @@ static void unlock(struct folder *folder)
 void folder_finish(struct folder *folder)
 {
 	unlock(folder);
-	char *all[] = {folder->name, folder->path, folder->settings,
-	               folder->run,  folder->log,  folder->workspace,
-	               folder->home, folder->lock, folder->unfinished};
+	char *all[] = {folder->name,       folder->path,      folder->settings, folder->run,
+	               folder->log,        folder->workspace, folder->home,     folder->lock,
+	               folder->unfinished, folder->overlays};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
 		free(all[i]);
 }
@@ -180,7 +184,8 @@ static void remove_temporary_files(const struct folder *folder)
 bool folder_empty(const struct folder *folder, struct error *error)
 {
 	remove_temporary_files(folder);
-	return tree_remove(folder->workspace, error) && tree_remove(folder->home, error);
+	return tree_remove(folder->workspace, error) && tree_remove(folder->home, error) &&
+	       tree_remove(folder->overlays, error);
 }
 
 bool folder_remove(const struct folder *folder, struct error *error)

@@ -3,7 +3,8 @@
  *
  *	settings.json      its settings
  *	run.json, log      its processes and socket, and what they printed
- *	workspace/, home/  the only parts that the sandbox can write
+ *	workspace/, home/  its files
+ *	overlays/          what it has written in the folders of --with
  *	unfinished         is there while those two are only part of a copy
  */
 #pragma once
@@ -17,7 +18,8 @@
 struct folder {
 	char *name;
 	char *path;
-	char *settings, *run, *log, *workspace, *home, *lock, *unfinished; /* full paths */
+	char *settings, *run, *log, *workspace, *home, *lock, *unfinished,
+		*overlays; /* full paths */
 	int lock_fd;
 };
 
@@ -29,7 +31,7 @@ enum folder_kind {
 
 /* Sorted. Some may be folders in the making, with nothing in them yet. */
 bool folder_list(enum folder_kind kind, struct strv *names, struct error *error);
-/* Adds the real paths of dunemux's own folders (config, state, data, sockets) that exist. */
+/* Adds the real paths of dunemux's own folders (config, state, data, sockets), made or not. */
 void folder_list_own(struct strv *paths);
 
 /* Touches nothing on disk. */

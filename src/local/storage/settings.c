@@ -7,6 +7,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "local/system/path_set.h"
 #include "proto/entry.h"
 #include "proto/json.h"
 
@@ -14,15 +15,49 @@ enum {
 	SETTINGS_VERSION = 2
 };
 
-static bool is_among_own_folders(const char *directory)
+static bool is_among_own_folders(const char *real, struct error *error)
 {
 	struct strv own = {0};
 	folder_list_own(&own);
-	bool belongs = false;
-	for (size_t i = 0; i < own.count; i++)
-		belongs = belongs || path_within(directory, own.items[i]);
+	bool belongs = path_set_above(&own, real);
 	strv_finish(&own);
+	if (belongs) {
+		error_set(error, ERROR_CONFLICT, "%s is among dunemux's own files", real);
+		error_advise(error, "copy it elsewhere first");
+	}
 	return belongs;
+}
+
+bool settings_check_shown(const char *real, struct error *error)
+{
+	char *given = path_absolute("~"), *home = path_resolve_partly(given);
+	struct strv own = {0};
+	folder_list_own(&own);
+	const char *held = path_within(home, real) ? home : path_set_beneath(&own, real);
+	if (held) {
+		error_set(error, ERROR_CONFLICT, "a sandbox cannot have %s: it holds %s %s", real,
+		          held == home ? "your home," : "dunemux's own", held);
+		error_advise(error, "name a folder within it");
+	}
+	bool allowed = !held && !is_among_own_folders(real, error);
+	strv_finish(&own);
+	free(home);
+	free(given);
+	return allowed;
+}
+
+/* They keep their links, since a dotfile is to be seen under the name that programs look for. */
+static bool resolve_shown(struct strv *paths, struct error *error)
+{
+	bool allowed = true;
+	for (size_t i = 0; allowed && i < paths->count; i++) {
+		char *full = path_absolute(paths->items[i]), *real = path_resolve_partly(full);
+		xstrset(&paths->items[i], full);
+		allowed = settings_check_shown(real, error);
+		free(real);
+		free(full);
+	}
+	return allowed;
 }
 
 static bool resolve_directory(const char *wanted, struct sandbox_settings *resolved,
@@ -37,17 +72,16 @@ static bool resolve_directory(const char *wanted, struct sandbox_settings *resol
 	if (!S_ISDIR(status.st_mode))
 		return error_set(error, ERROR_SYSTEM,
 		                 "cannot use %s as the workspace: it is not a folder", wanted);
-	if (!is_among_own_folders(resolved->directory))
-		return true;
-	error_set(error, ERROR_CONFLICT, "%s is among dunemux's own files", wanted);
-	return error_advise(error, "copy it elsewhere first");
+	return resolved->no_isolation ? !is_among_own_folders(resolved->directory, error)
+	                              : settings_check_shown(resolved->directory, error);
 }
 
 bool settings_resolve(const struct sandbox_settings *wanted, struct sandbox_settings *resolved,
                       struct error *error)
 {
 	*resolved = sandbox_settings_clone(wanted);
-	return sandbox_settings_check(wanted, error) &&
+	return sandbox_settings_check(wanted, error) && resolve_shown(&resolved->with, error) &&
+	       resolve_shown(&resolved->with_writable, error) &&
 	       (!wanted->directory || resolve_directory(wanted->directory, resolved, error));
 }
 
@@ -162,10 +196,14 @@ bool settings_check_directory(const struct sandbox_settings *settings, struct er
 	if (!same) {
 		error_set(error, ERROR_SYSTEM, "cannot use %s as the workspace: %s", directory,
 		          real ? "it has become a link" : strerror(errno));
-		error_advise(error, "put the folder back, or remove the sandbox");
+		error_advise(
+			error,
+			"put the folder back, or say where it is: dunemux set SANDBOX --dir PATH");
 	}
 	free(real);
-	return same;
+	return same &&
+	       (!directory || settings->no_isolation || settings_check_shown(directory, error) ||
+	        error_advise(error, "name a folder within it: dunemux set SANDBOX --dir PATH"));
 }
 
 const char *settings_workspace(const struct sandbox_settings *settings, const struct folder *folder)

@@ -4,9 +4,12 @@
 #include "local/storage/folder.h"
 #include "proto/settings.h"
 
-/* A checked copy of `wanted`, with the directory's real path. Finish it, also after a failure. */
+/* A checked copy of `wanted`, with full paths. Finish it, also after a failure. */
 bool settings_resolve(const struct sandbox_settings *wanted, struct sandbox_settings *resolved,
                       struct error *error);
+/* Fails if no sandbox may see that real path: the home, or dunemux's own files, lie in or round it.
+ */
+bool settings_check_shown(const char *real, struct error *error);
 /* Gives a new sandbox the network that its other settings imply, unless one was chosen. */
 void settings_choose_network(struct sandbox_settings *settings);
 /* ERROR_CONFLICT if `wanted`, resolved, asks for something that `stored` does not have. */

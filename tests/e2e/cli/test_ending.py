@@ -56,7 +56,7 @@ def test_a_mounted_folder_outlives_its_sandbox(dmx):
     project.mkdir()
     dmx.run("new", "web", "-d", "--dir", ".", cwd=project)
     dmx.run("exec", "web", "--", "touch", "made")
-    assert "web" in fails(dmx, "new", "web", "-d", "--dir", dmx.home)
+    assert "web" in fails(dmx, "new", "web", "-d", "--dir", "/usr/share")
     dmx.run("rm", "web", "--yes")
     assert (project / "made").exists()
 

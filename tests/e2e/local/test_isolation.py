@@ -60,12 +60,6 @@ def test_the_system_is_read_only_and_there_is_no_privilege(boxes):
     assert status.split() == ["CapEff:", "0" * 16, "NoNewPrivs:", "1"]
 
 
-def test_a_project_folder_does_not_show_dunemuxs_own_files(dmx, boxes):
-    dmx.write_config("")
-    boxes.new("box", "--dir", dmx.root)
-    assert boxes.sh("box", "find */dunemux -mindepth 1; ls -d home").out == "home\n"
-
-
 @pytest.mark.parametrize("flags, reachable", [((), False), (("--host-network",), True)])
 def test_this_machines_loopback_is_reachable_only_by_host_network(dmx, boxes, flags, reachable):
     with socket.create_server(("127.0.0.1", 0)) as server:

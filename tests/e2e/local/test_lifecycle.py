@@ -114,7 +114,8 @@ def test_a_project_folder_is_the_workspace_and_outlives_rm(dmx, boxes, flags):
     (project / "in").write_text("from outside")
     boxes.new("box", "--dir", "my project", *flags)
     boxes.sh("box", "cp in out")
-    assert f"exists, with --dir {project}" in boxes.new("box", "--dir", ".", check=False).err
+    other = boxes.new("box", "--dir", "/usr/share", check=False)
+    assert f"exists, with --dir {project}" in other.err
     dmx.run("rm", "box", "--yes")
     assert (project / "out").read_text() == "from outside"
     assert (project / "out").stat().st_uid == os.geteuid()
@@ -132,7 +133,7 @@ def test_a_project_folder_that_became_a_link_is_refused(dmx, boxes):
 
 def test_flags_that_contradict_a_sandbox_change_nothing(dmx, boxes):
     boxes.new("box")
-    for flags in (["--internet"], ["--host-network"], ["--no-isolation"], ["--dir", "."]):
+    for flags in (["--internet"], ["--host-network"], ["--no-isolation"], ["--dir", "/usr/share"]):
         result = boxes.new("box", *flags, check=False)
         assert result.returncode == 1 and '"box" exists' in result.err
     assert len(dmx.json("ls", "box")) == 1

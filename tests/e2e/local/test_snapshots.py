@@ -51,7 +51,7 @@ def test_a_stopped_sandbox_is_saved_without_being_started(dmx, boxes):
 
 def test_mistakes_are_named_and_change_nothing(dmx, boxes):
     boxes.new("box")
-    boxes.new("everything", "--dir", dmx.root)
+    boxes.new("everything", "--dir", dmx.root, "--no-isolation")
     dmx.run("snapshot", "save", "box", "base")
     for command, cause in [
         ("snapshot save box base", "already"),
@@ -59,7 +59,6 @@ def test_mistakes_are_named_and_change_nothing(dmx, boxes):
         ("snapshot save everything all", "dunemux's own"),
         ("snapshot rm other", "no local snapshot"),
         ("new fork -d --from other", "no local snapshot"),
-        ("new fork -d --from base --dir .", "--dir"),
         ("new box -d --from base", "exists, without --from"),
     ]:
         result = dmx.run(*command.split(), check=False)

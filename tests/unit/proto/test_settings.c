@@ -83,7 +83,7 @@ TEST(mistakes_are_named)
 	static const char *const cases[][4] = {
 		{"--internet and --host-network", "internet", "host-network"},
 		{"--internet and --no-isolation", "no-isolation", "internet"},
-		{"--from and --dir", "dir=.", "from=base"},
+		{"--with and --no-isolation", "no-isolation", "with=."},
 		{"cannot name a snapshot", "from=../x"},
 		{"not a URL", "allow-host=https://a"},
 		{"--max-life cannot be \"0\"", "max-life=0"},
