@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -10,6 +11,14 @@
 
 #include "agent/routes/router.h"
 #include "base/clock.h"
+
+/* A local sandbox ends by `dunemux stop`, and not by a stray `kill 1`. From outside, the pid is 0.
+ */
+static bool is_from_inside(const struct signalfd_siginfo *signal)
+{
+	return getpid() == 1 && getenv("DUNEMUX_SANDBOX") &&
+	       (signal->ssi_pid != 0 || signal->ssi_code != SI_USER);
+}
 
 /* Returns whether one of them asks the agent to stop. */
 static bool read_signals(struct agent *agent)
@@ -20,7 +29,7 @@ static bool read_signals(struct agent *agent)
 		if (signal.ssi_signo == SIGTERM && agent->stays_on_sigterm)
 			agent->had_sigterm = true;
 		else
-			stop |= signal.ssi_signo != SIGCHLD;
+			stop |= signal.ssi_signo != SIGCHLD && !is_from_inside(&signal);
 	}
 	return stop;
 }

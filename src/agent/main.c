@@ -11,6 +11,7 @@
 
 #include "agent/agent.h"
 #include "agent/files/workspace.h"
+#include "agent/jobs/scarcity.h"
 #include "base/startup.h"
 #include "server/listener.h"
 
@@ -174,6 +175,7 @@ int main(int argc, char **argv)
 
 	prepare_process();
 	keep_heap_small();
+	scarcity_init();
 	default_home();
 	char *key = take_key();
 	char *workspace = find_workspace(arguments.workspace, &error);

@@ -8,6 +8,7 @@ agent_lib = static_library(
   'jobs/process_set.c',
   'jobs/procfs.c',
   'jobs/retention.c',
+  'jobs/scarcity.c',
   'jobs/signaller.c',
   'jobs/sockets.c',
   'jobs/spawn.c',

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/jobs/scarcity.h"
 #include "base/clock.h"
 #include "base/digest.h"
 
@@ -178,6 +179,18 @@ static void on_fd_ready(void *context, unsigned ready)
 		regulate(hosted);
 }
 
+/* A shell passes on the death of its last command as a status, so that counts too. */
+static void explain_memory_kill(struct hosted_job *hosted)
+{
+	if (hosted->job.exit.code != 128 + SIGKILL || hosted->killed ||
+	    scarcity_memory_kills() == hosted->memory_kills)
+		return;
+	char *line = xasprintf(is_session(hosted) ? "\r\n%s\r\n" : "%s\n", scarcity_explain_kill());
+	feed_write(hosted->feed, is_session(hosted) ? BACKLOG_OUTPUT : BACKLOG_STDERR,
+	           span_of(line));
+	free(line);
+}
+
 void hosted_job_reap(struct hosted_job *hosted, int wait_status)
 {
 	struct exit_status *exit = &hosted->job.exit;
@@ -186,6 +199,7 @@ void hosted_job_reap(struct hosted_job *hosted, int wait_status)
 	hosted->reaped = true;
 	drain(&hosted->output);
 	drain(&hosted->errors);
+	explain_memory_kill(hosted);
 	if (is_session(hosted) || output_has_ended(hosted) || hosted->killed)
 		conclude(hosted);
 	else
@@ -417,6 +431,7 @@ struct hosted_job *hosted_job_start(struct job_host *host, const struct hosted_j
 		.slave = -1,
 		.timeout_ms = options->timeout_ms,
 		.busy_ms = clock_monotonic_ms(),
+		.memory_kills = scarcity_memory_kills(),
 		.hold_timer = server_timer_create(host->server, regulate, hosted),
 		.timeout_timer = server_timer_create(host->server, on_timeout, hosted),
 		.kill_timer = server_timer_create(host->server, kill_survivors, hosted),

@@ -65,8 +65,9 @@ struct hosted_job {
 	uint64_t timeout_ms;
 	uint64_t busy_ms; /* when it last got input, or wrote in bulk */
 	uint64_t input_ms;
-	bool reaped; /* its first process has ended */
-	bool killed; /* all of its processes were sent SIGKILL */
+	uint64_t memory_kills; /* as counted when it started */
+	bool reaped;           /* its first process has ended */
+	bool killed;           /* all of its processes were sent SIGKILL */
 	struct server_timer *hold_timer, *timeout_timer, *kill_timer, *writer_timer;
 };
 

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "agent/jobs/scarcity.h"
 #include "base/paths.h"
 #include "base/strv.h"
 
@@ -150,8 +151,10 @@ static int launch(struct spawn_plan *plan, const char *program, const struct spa
 	posix_spawnattr_setsigdefault(&attributes, &all);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK |
 	                                              POSIX_SPAWN_SETSIGDEF);
+	scarcity_begin_spawn();
 	int failure = posix_spawn(pid, program, &plan->actions, &attributes,
 	                          (char *const *)options->argv, environment->items);
+	scarcity_end_spawn();
 	posix_spawnattr_destroy(&attributes);
 	return failure;
 }
