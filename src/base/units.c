@@ -1,9 +1,11 @@
 #include "base/units.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum {
 	SECOND_MS = 1000,
@@ -46,7 +48,8 @@ static uint64_t unit_ms(const char *unit)
 }
 
 /* Not strtod: it follows the locale, and takes "nan", "0x1" and "1e9". */
-bool parse_duration(const char *text, uint64_t *milliseconds)
+bool parse_scaled(const char *text, uint64_t (*unit_of)(const char *suffix), uint64_t max_units,
+                  uint64_t *number)
 {
 	static const char digits[] = "0123456789";
 	struct span whole = {text, strspn(text, digits)};
@@ -55,17 +58,41 @@ bool parse_duration(const char *text, uint64_t *milliseconds)
 		fraction.data++;
 		fraction.length = strspn(fraction.data, digits);
 	}
-	uint64_t unit = unit_ms(fraction.data + fraction.length);
+	uint64_t unit = unit_of(fraction.data + fraction.length);
 	uint64_t count = 0;
 	if (unit == 0 || whole.length + fraction.length == 0 ||
-	    (whole.length > 0 && !parse_number(whole, UINT32_MAX, &count)))
+	    (whole.length > 0 &&
+	     !parse_number(whole, MIN(max_units, INT64_MAX / unit - 1), &count)))
 		return false;
 
 	uint64_t part = 0;
 	for (size_t i = fraction.length; i > 0; i--)
 		part = (part + (uint64_t)(fraction.data[i - 1] - '0') * unit) / 10;
-	*milliseconds = count * unit + part;
+	*number = count * unit + part;
 	return true;
+}
+
+bool parse_duration(const char *text, uint64_t *milliseconds)
+{
+	return parse_scaled(text, unit_ms, UINT32_MAX, milliseconds);
+}
+
+static uint64_t unit_bytes(const char *unit)
+{
+	static const char letters[] = "KMGT";
+	unit += unit[0] == ' ';
+	if (unit[0] == '\0' || strcasecmp(unit, "B") == 0)
+		return 1;
+	const char *letter = strchr(letters, toupper((unsigned char)unit[0]));
+	if (!letter ||
+	    (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0))
+		return 0;
+	return (uint64_t)1024 << (10 * (letter - letters));
+}
+
+bool parse_byte_size(const char *text, uint64_t *bytes)
+{
+	return parse_scaled(text, unit_bytes, UINT64_MAX, bytes);
 }
 
 static int parse_realtime_signal(const char *text)

@@ -1,6 +1,7 @@
 #include "local/change.h"
 
 #include "local/lifecycle.h"
+#include "local/limits/limits.h"
 #include "local/report.h"
 #include "local/storage/run.h"
 #include "local/storage/settings.h"
@@ -24,6 +25,8 @@ static bool compose(const struct sandbox_settings *before, const struct settings
 		return error_advise(error, "add --unset no-isolation");
 	}
 	settings_choose_network(after);
+	if (!limits_check(after, error))
+		return false;
 	const struct setting *fixed = settings_find_change(before, after, SETTING_IS_FIXED);
 	if (!fixed)
 		return true;

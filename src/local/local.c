@@ -107,10 +107,11 @@ void local_remove(struct scope *scope, const char *name, local_callback done, vo
 	submit(scope, (struct local_job){{LOCAL_REMOVE, name}, done}, context);
 }
 
-void local_check(struct scope *scope, const struct sandbox_settings *settings, local_callback done,
-                 void *context)
+void local_check(struct scope *scope, const struct sandbox_settings *settings,
+                 local_sandbox_callback done, void *context)
 {
-	submit(scope, (struct local_job){{LOCAL_CHECK, "check", .wanted = settings}, done},
+	submit(scope,
+	       (struct local_job){{LOCAL_CHECK, "check", .wanted = settings}, .sandbox_done = done},
 	       context);
 }
 

@@ -54,6 +54,7 @@ void local_stop(struct scope *scope, const char *name, local_callback done, void
 /* Stops it and deletes its files, but never a `directory` of the user's. */
 void local_remove(struct scope *scope, const char *name, local_callback done, void *context);
 
-/* Whether a sandbox with these settings could start here; if not, why. It leaves nothing behind. */
-void local_check(struct scope *scope, const struct sandbox_settings *settings, local_callback done,
-                 void *context);
+/* Whether a sandbox with these settings could start here; if not, why. It leaves nothing behind,
+ * and passes on the `report` of the one that it tried. */
+void local_check(struct scope *scope, const struct sandbox_settings *settings,
+                 local_sandbox_callback done, void *context);

@@ -4,7 +4,10 @@ local_sources = files(
   'git/identity.c',
   'launch/agent_socket.c',
   'launch/bubblewrap.c',
+  'launch/disowned_usr.c',
   'launch/etc.c',
+  'launch/etc_copy.c',
+  'launch/guards.c',
   'launch/home_links.c',
   'launch/internet.c',
   'launch/isolation.c',
@@ -13,6 +16,8 @@ local_sources = files(
   'launch/project.c',
   'launch/with.c',
   'lifecycle.c',
+  'limits/limits.c',
+  'limits/systemd_scope.c',
   'operation.c',
   'report.c',
   'snapshot_files.c',
@@ -23,11 +28,27 @@ local_sources = files(
   'system/daemon.c',
   'system/process.c',
 )
+local_needs = [tree_dep, loop_dep]
+if get_option('local')
+  local_needs += dependency('libmd', static: true)
+  generate_filter = executable(
+    'generate-filter',
+    'limits/generate_filter.c',
+    c_args: ['-D_GNU_SOURCE', '-Wno-missing-field-initializers'],
+    dependencies: dependency('libseccomp', native: true),
+    native: true,
+    override_options: ['b_sanitize=none'],
+  )
+  local_sources += custom_target(
+    output: 'syscall_filters.h',
+    command: [generate_filter, host_machine.cpu_family()],
+    capture: true,
+  )
+endif
 if not get_option('local')
   local_sources = files('absent.c')
 endif
 
-local_needs = [tree_dep, loop_dep]
 local_lib = static_library(
   'local',
   local_sources,

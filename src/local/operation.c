@@ -79,6 +79,7 @@ static bool perform_on(struct folder *folder, struct local_operation *operation,
 		lifecycle_remove(folder, work, error);
 		return folder_lock(folder, true, work, error) &&
 		       lifecycle_start(folder, operation->wanted, work, sandbox, error) &&
+		       (sandbox->report = report_compose(folder, sandbox, work)) &&
 		       lifecycle_remove(folder, work, error);
 	case LOCAL_SAVE_SNAPSHOT:
 		return save_snapshot(operation, folder, work);

@@ -9,6 +9,7 @@
 #include "local/git/directories.h"
 #include "local/launch/populate.h"
 #include "local/launch/with.h"
+#include "local/limits/limits.h"
 #include "local/storage/run.h"
 #include "local/storage/settings.h"
 #include "local/system/path_set.h"
@@ -85,6 +86,11 @@ json_t *report_compose(const struct folder *folder, const struct local_sandbox *
 	json_t *report = json_object();
 	json_object_set_new(report, "files", json_lossy_string(folder->path));
 	report_git(report, folder, &sandbox->settings, work);
+	struct sandbox_run run = {0};
+	struct error ignored;
+	if (sandbox->running && run_read(folder, &run, &ignored))
+		json_object_set_new(report, "limits", limits_report(&sandbox->settings, run.agent));
+	run_finish(&run);
 	return report;
 }
 

@@ -1,6 +1,7 @@
 #include "proto/settings.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,40 @@ static bool parse_time_or_never(const char *text, uint64_t *milliseconds)
 static const struct setting_unit time_above_zero = {parse_time, TIME_ADVICE, format_duration};
 static const struct setting_unit time_or_never = {parse_time_or_never, TIME_ADVICE ", or never",
                                                   format_duration};
+
+/* Below these, the sandbox's own agent and a shell would not fit. */
+static bool parse_memory(const char *text, uint64_t *bytes)
+{
+	return parse_byte_size(text, bytes) && *bytes >= (uint64_t)32 * 1024 * 1024;
+}
+
+static bool parse_tasks(const char *text, uint64_t *count)
+{
+	return parse_number(span_of(text), 1 << 22, count) && *count >= 16;
+}
+
+static uint64_t thousandths_in(const char *suffix)
+{
+	return suffix[0] ? 0 : 1000;
+}
+
+static bool parse_processors(const char *text, uint64_t *thousandths)
+{
+	return parse_scaled(text, thousandths_in, 8191, thousandths) && *thousandths >= 10;
+}
+
+static struct short_text format_processors(uint64_t thousandths)
+{
+	struct short_text number;
+	snprintf(number.text, sizeof(number.text), "%g", (double)thousandths / 1000);
+	return number;
+}
+
+static const struct setting_unit memory_size = {
+	parse_memory, "give a size of at least 32M, such as 512M or 1.5G", format_size};
+static const struct setting_unit task_count = {parse_tasks, "give a number from 16 to 4194304"};
+static const struct setting_unit processor_count = {
+	parse_processors, "give a number of at least 0.01, such as 2 or 0.5", format_processors};
 
 static bool check_host(const char *host, struct error *error)
 {

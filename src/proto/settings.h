@@ -37,6 +37,12 @@
 	ROW(LIST, environment, LOCAL, "env", "NAME[=VALUE]", \
 	    "set a variable; with no value, to yours", \
 	    "env", .check = variable_check, .has_names = true, .change = SETTING_CHANGES_AT_ONCE) \
+	ROW(NUMBER, memory, LOCAL, "memory", "SIZE", "limit its memory (half of this machine's)", \
+	    "memory", .unit = &memory_size) \
+	ROW(NUMBER, millicpus, LOCAL, "cpus", "N", "limit it to N processors' time", \
+	    "millicpus", .unit = &processor_count) \
+	ROW(NUMBER, tasks, LOCAL, "pids", "N", "limit its processes and threads (4096)", \
+	    "pids", .unit = &task_count) \
 	ROW(TEXT, image, WORKER, "image", "NAME", "one of its images", \
 	    "image", .change = SETTING_IS_FIXED) \
 	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, or standard-1 (the default) to -4", \

@@ -16,6 +16,7 @@ cli_sources = files(
   'full_screen.c',
   'help.c',
   'invocation.c',
+  'limit_text.c',
   'lookup.c',
   'main.c',
   'outcome.c',

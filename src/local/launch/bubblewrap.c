@@ -17,8 +17,8 @@ enum {
 	COPY_LIMIT = 512 * 1024
 };
 
-/* Takes `fd` over. Sets errno on failure. */
-static bool add_copy(struct bubblewrap *command, int fd, const char *path)
+/* Adds these words, and then `fd`, which it takes over. Sets errno on failure. */
+static bool add_descriptor(struct bubblewrap *command, const char *const *words, int fd)
 {
 	struct daemon_descriptors *descriptors = command->descriptors;
 	if (fd < 0)
@@ -28,10 +28,17 @@ static bool add_copy(struct bubblewrap *command, int fd, const char *path)
 		errno = EMFILE;
 		return false;
 	}
-	BUBBLEWRAP_ADD(command, "--perms", "0644", "--file");
+	strv_extend(command->argv, words);
 	strv_pushf(command->argv, "%d", descriptors->count);
-	strv_push(command->argv, path);
 	descriptors->fds[descriptors->count++] = fd;
+	return true;
+}
+
+static bool add_copy(struct bubblewrap *command, int fd, const char *path)
+{
+	if (!add_descriptor(command, (const char *[]){"--perms", "0644", "--file", NULL}, fd))
+		return false;
+	strv_push(command->argv, path);
 	return true;
 }
 
@@ -62,18 +69,23 @@ void bubblewrap_share(struct bubblewrap *command, const char *pattern)
 	globfree(&found);
 }
 
-static int file_holding(const char *text)
+static int file_holding(struct span data)
 {
 	int fd = memfd_create("file", MFD_CLOEXEC);
-	if (fd < 0 || (write_all(fd, span_of(text)) && lseek(fd, 0, SEEK_SET) == 0))
+	if (fd < 0 || (write_all(fd, data) && lseek(fd, 0, SEEK_SET) == 0))
 		return fd;
 	close(fd);
 	return -1;
 }
 
+bool bubblewrap_add_data(struct bubblewrap *command, const char *option, struct span data)
+{
+	return add_descriptor(command, (const char *[]){option, NULL}, file_holding(data));
+}
+
 bool bubblewrap_write(struct bubblewrap *command, const char *path, const char *text,
                       struct error *error)
 {
-	return add_copy(command, file_holding(text), path) ||
+	return add_copy(command, file_holding(span_of(text)), path) ||
 	       error_set_errno(error, errno, "cannot make the sandbox's %s", path);
 }

@@ -1,8 +1,12 @@
 #include "local/launch/etc.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/files.h"
+#include "local/launch/etc_copy.h"
 #include "local/launch/internet.h"
 #include "local/launch/populate.h"
 
@@ -10,18 +14,7 @@ enum {
 	HOST_FILE_LIMIT = 16 * 1024 * 1024
 };
 
-/*
- * What the system's programs need. The rest stays out: it holds tokens and passwords that the user
- * can read, and for root every key of the machine.
- */
-static const char *const shared_patterns[] = {
-	"/etc/{alternatives,ld.so.cache,localtime,os-release,debian_version}",
-	"/etc/{protocols,services,mime.types,inputrc,terminfo,manpath.config,groff,fonts}",
-	"/etc/ssl/{certs,cert.pem,openssl.cnf}",
-	"/etc/pki/{ca-trust,tls/certs,tls/cert.pem,tls/openssl.cnf}",
-	"/etc/{ca-certificates/extracted,crypto-policies}",
-	"/etc/{vim,vimrc,nanorc,emacs,R,texmf,java*,maven/m2.conf,maven/logging}",
-};
+#define COPY_INSIDE "/run/dunemux/etc"
 
 static bool add_users(struct bubblewrap *command, struct error *error)
 {
@@ -65,13 +58,34 @@ static bool add_names(struct bubblewrap *command, const char *sandbox, enum sand
 	return added;
 }
 
+/* One mount and a link for each name, so that /etc itself can take the sandbox's own files. */
+static bool add_copy_of_ours(struct bubblewrap *command, struct error *error)
+{
+	char *copy = etc_copy_update(error);
+	if (!copy)
+		return false;
+	DIR *names = opendir(copy);
+	bool added = names || error_set_errno(error, errno, "cannot read %s", copy);
+	BUBBLEWRAP_ADD(command, "--ro-bind", copy, COPY_INSIDE);
+	for (const struct dirent *entry; names && (entry = readdir(names));) {
+		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+			continue;
+		strv_push(command->argv, "--symlink");
+		strv_pushf(command->argv, ".." COPY_INSIDE "/%s", entry->d_name);
+		strv_pushf(command->argv, "/etc/%s", entry->d_name);
+	}
+	if (names)
+		closedir(names);
+	free(copy);
+	return added;
+}
+
 bool etc_add(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
              struct error *error)
 {
 	if (!add_users(command, error) || !add_names(command, sandbox, network, error))
 		return false;
-	for (size_t i = 0; i < COUNT_OF(shared_patterns); i++)
-		bubblewrap_share(command, shared_patterns[i]);
+	bubblewrap_share(command, "/etc/{alternatives,ld.so.cache,localtime}");
 	BUBBLEWRAP_ADD(command, "--symlink", "/proc/self/mounts", "/etc/mtab");
-	return true;
+	return add_copy_of_ours(command, error);
 }

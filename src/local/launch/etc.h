@@ -1,4 +1,5 @@
-/* An isolated sandbox's /etc: users, hosts and a resolver of its own, and a little of ours. */
+/* An isolated sandbox's /etc: users, hosts and a resolver of its own, and what is public of ours.
+ */
 #pragma once
 
 #include "local/launch/bubblewrap.h"

@@ -6,6 +6,7 @@
 
 #include "base/paths.h"
 #include "local/launch/etc.h"
+#include "local/launch/guards.h"
 #include "local/launch/populate.h"
 #include "local/launch/project.h"
 #include "local/system/programs.h"
@@ -37,12 +38,12 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
                        const struct sandbox_settings *settings, const char *agent,
                        struct error *error)
 {
-	BUBBLEWRAP_ADD(command, "--ro-bind", "/usr", "/usr");
+	if (!guards_add(command, settings, error))
+		return false;
 	bubblewrap_share(command, "/{bin,sbin,lib,lib32,lib64,libx32}");
 	if (!etc_add(command, folder->name, settings->network, error))
 		return false;
-	BUBBLEWRAP_ADD(command, "--proc", "/proc", "--dev", "/dev");
-	BUBBLEWRAP_ADD(command, "--tmpfs", "/tmp", "--symlink", "../tmp", "/var/tmp");
+	BUBBLEWRAP_ADD(command, "--proc", "/proc");
 	BUBBLEWRAP_ADD(command, "--ro-bind", agent, ISOLATED_AGENT);
 	BUBBLEWRAP_ADD(command, "--bind", folder->home, SANDBOX_HOME);
 	hide_private(command);
@@ -98,6 +99,7 @@ bool isolation_explain(const char *printed, struct error *error)
 		{"RTM_NEWADDR", apparmor_cause, apparmor_step},
 		{"mount proc", "a new /proc cannot be mounted, as in many containers",
 	         "run the container with an unmasked /proc"},
+		{"Unknown option --size", "bubblewrap is too old", "install version 0.7 or later"},
 		{"", "bubblewrap failed", "mend that"},
 	};
 	if (!strstr(printed, "bwrap: ") || strstr(printed, "execvp"))

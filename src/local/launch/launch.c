@@ -12,10 +12,12 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "local/launch/agent_socket.h"
+#include "local/launch/guards.h"
 #include "local/launch/internet.h"
 #include "local/launch/isolation.h"
 #include "local/launch/populate.h"
 #include "local/launch/project.h"
+#include "local/limits/limits.h"
 #include "local/storage/settings.h"
 #include "local/system/daemon.h"
 #include "local/system/programs.h"
@@ -41,6 +43,7 @@ struct local_launch {
 	uint64_t deadline;
 	struct strv argv, environment;
 	struct daemon_descriptors descriptors;
+	struct guards guards;
 	int log_fd, probe_fd, info_fd;
 };
 
@@ -103,7 +106,7 @@ static bool build_command(struct local_launch *launch, const char *agent, struct
 		                             settings_workspace(settings, launch->folder), NULL});
 	} else {
 		struct bubblewrap command = {&launch->argv, &launch->descriptors,
-		                             launch->lacks_overlays};
+		                             launch->lacks_overlays, &launch->guards};
 		if (!isolation_command(launch->folder, settings, agent, INFO_FD, &command, error))
 			return false;
 		strv_extend(&launch->argv, (const char *[]){ISOLATED_AGENT, "--workspace",
@@ -127,17 +130,26 @@ static bool open_log(struct local_launch *launch, struct error *error)
 static bool prepare(struct local_launch *launch, struct error *error)
 {
 	char *agent = program_find_agent(error);
-	bool prepared = agent && settings_check_directory(launch->settings, error) &&
-	                (launch->run->socket = agent_socket_path(launch->folder, error)) &&
-	                populate_folders(launch->folder, launch->settings, error) &&
-	                build_command(launch, agent, error) && open_log(launch, error);
+	bool prepared =
+		agent && settings_check_directory(launch->settings, error) &&
+		(launch->run->socket = agent_socket_path(launch->folder, error)) &&
+		populate_folders(launch->folder, launch->settings, error) &&
+		guards_init(&launch->guards, launch->folder->name, launch->settings, error) &&
+		build_command(launch, agent, error) && open_log(launch, error);
 	free(agent);
 	return prepared;
+}
+
+static bool prepare_launcher(void *context)
+{
+	const struct local_launch *launch = context;
+	return guards_prepare_launcher(&launch->guards);
 }
 
 static bool record_launcher(void *context, struct process process, struct error *error)
 {
 	const struct local_launch *launch = context;
+	guards_confine_launcher(&launch->guards, launch->settings, process, launch->log_fd);
 	launch->run->launcher = process;
 	if (launch->settings->no_isolation)
 		launch->run->agent = process;
@@ -162,6 +174,7 @@ static bool start_launcher(struct local_launch *launch, const struct agent_socke
 		.argv = &launch->argv,
 		.environment = &launch->environment,
 		.record = record_launcher,
+		.prepare = prepare_launcher,
 		.context = launch,
 		.directory = settings_workspace(launch->settings, launch->folder),
 		.descriptors = launch->descriptors,
@@ -240,6 +253,7 @@ static void launch_finish(struct local_launch *launch)
 			close(fds[i]);
 	for (int i = FIRST_COPIED_FD; i < launch->descriptors.count; i++)
 		close(launch->descriptors.fds[i]);
+	guards_finish(&launch->guards);
 	strv_finish(&launch->argv);
 	strv_finish(&launch->environment);
 }
@@ -262,8 +276,9 @@ static bool attempt(const struct folder *folder, const struct sandbox_settings *
 	};
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
 	               folder_sync_settings(folder, error) && await_answer(&launch, error) &&
-	               identify_agent(&launch, error) && connect_network(&launch, error) &&
-	               declare_ready(&launch, error);
+	               identify_agent(&launch, error) &&
+	               limits_complete(settings, run->agent, error) &&
+	               connect_network(&launch, error) && declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;
 	if (!running)

@@ -61,6 +61,7 @@ static void reset_signals(void)
 
 static _Noreturn void become_daemon(const struct daemon_request *request, int reports)
 {
+	int failure = !request->prepare || request->prepare(request->context) ? 0 : errno;
 	place_descriptors(&request->descriptors, reports);
 	report(REPORTS_FD, getpid());
 	setsid();
@@ -71,9 +72,9 @@ static _Noreturn void become_daemon(const struct daemon_request *request, int re
 	if (!read_report(REPORTS_FD))
 		_exit(0);
 	reset_signals();
-	if (chdir(request->directory) == 0)
+	if (!failure && chdir(request->directory) == 0)
 		execve(request->argv->items[0], request->argv->items, request->environment->items);
-	report(REPORTS_FD, errno);
+	report(REPORTS_FD, failure ? failure : errno);
 	_exit(127);
 }
 

@@ -23,6 +23,8 @@ struct daemon_request {
 	const char *directory;
 	struct daemon_descriptors descriptors;
 	daemon_recorder record;
+	/* May be NULL. It runs in the new process, so only system calls are safe. It sets errno. */
+	bool (*prepare)(void *context);
 	void *context;
 };
 

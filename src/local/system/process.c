@@ -23,11 +23,13 @@ enum {
 	FIELD_PARENT = 1,
 	FIELD_THREADS = 17,
 	FIELD_STARTED = 19,
+	FIELD_RESIDENT_PAGES = 21,
 };
 
 struct process_node {
 	struct process process;
 	pid_t parent;
+	uint64_t threads, pages;
 };
 
 struct found_processes {
@@ -64,7 +66,9 @@ static struct process_node look_up(pid_t pid)
 			(*fields == 'Z' || *fields == 'X') && field_of(fields, FIELD_THREADS) <= 1;
 		if (!ended)
 			member = (struct process_node){{pid, field_of(fields, FIELD_STARTED)},
-			                               (pid_t)field_of(fields, FIELD_PARENT)};
+			                               (pid_t)field_of(fields, FIELD_PARENT),
+			                               field_of(fields, FIELD_THREADS),
+			                               field_of(fields, FIELD_RESIDENT_PAGES)};
 	}
 	buffer_finish(&status);
 	return member;
@@ -196,6 +200,18 @@ static struct found_processes find_tree(struct process leader, const char *mark)
 				move_to(&all, i, found++);
 	all.count = found;
 	return all;
+}
+
+void process_measure_tree(struct process leader, uint64_t *tasks, uint64_t *memory)
+{
+	struct found_processes set = find_tree(leader, NULL);
+	if (set.count == 0 || set.members[0].process.pid != leader.pid)
+		add_member(&set, look_up(leader.pid));
+	for (size_t i = 0; i < set.count; i++) {
+		*tasks += set.members[i].threads;
+		*memory += set.members[i].pages * (uint64_t)sysconf(_SC_PAGESIZE);
+	}
+	free(set.members);
 }
 
 /* Returns how many there were, apart from the leader and ourselves. The signals end with 0. */

@@ -16,6 +16,8 @@ struct process process_identify(pid_t pid);
 bool process_alive(struct process process);
 /* Whether `path` leads to its current folder. */
 bool process_works_in(struct process process, const char *path);
+/* Adds up the threads and the resident bytes of `leader` and its descendants. */
+void process_measure_tree(struct process leader, uint64_t *tasks, uint64_t *memory);
 
 /*
  * Ends `leader` and its descendants, whose orphans it must inherit. If it has died, they are known

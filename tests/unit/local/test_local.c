@@ -287,12 +287,12 @@ TEST(a_record_never_reaches_a_process_that_took_over_the_id)
 TEST(a_check_really_starts_one_and_leaves_nothing)
 {
 	struct fixture *fixture = *state;
-	local_check(fixture->scope, WITH(0), on_done, fixture);
+	local_check(fixture->scope, WITH(0), on_sandbox, fixture);
 	assert_int_equal(outcome(fixture), ERROR_NONE);
 	use_script_as_agent("#!/bin/sh\n");
-	local_check(fixture->scope, WITH(0), on_done, fixture);
+	local_check(fixture->scope, WITH(0), on_sandbox, fixture);
 	assert_int_equal(outcome(fixture), ERROR_SYSTEM);
-	assert_int_equal(rmdir("dunemux/checks") | rmdir("dunemux"), 0);
+	assert_int_equal(rmdir("dunemux/checks"), 0);
 }
 
 #define INSTALLED(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

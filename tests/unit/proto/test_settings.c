@@ -52,7 +52,8 @@ TEST(every_row_is_set_copied_and_compared_alone)
 	for (const struct setting *setting = setting_table; setting->name; setting++) {
 		struct sandbox_settings settings = {0};
 		struct error error;
-		assert_true(setting_parse(setting, "7", &settings, &error));
+		assert_true(setting_parse(setting, "77", &settings, &error) ||
+		            setting_parse(setting, "77M", &settings, &error));
 		struct sandbox_settings clone = sandbox_settings_clone(&settings);
 		assert_true(sandbox_settings_equal(&settings, &clone));
 		sandbox_settings_finish(&settings);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backend/sandboxes.h"
+#include "cli/limit_text.h"
 #include "cli/lookup.h"
 #include "cli/table.h"
 #include "proto/json.h"
@@ -81,6 +82,18 @@ static void add_facts(struct table *table, const char *label, json_t *value)
 	}
 }
 
+static void add_limits(struct table *table, json_t *limits)
+{
+	const char *name;
+	json_t *limit;
+	json_object_foreach (limits, name, limit) {
+		char *text = limit_describe(name, limit);
+		table_add(table, EMPHASIS_FAINT, "%s limit", name);
+		table_add(table, EMPHASIS_NONE, "%s", text);
+		free(text);
+	}
+}
+
 static void print_as_table(const struct sandbox *sandbox, const char *endpoint)
 {
 	struct table table = {.columns = 2};
@@ -99,7 +112,11 @@ static void print_as_table(const struct sandbox *sandbox, const char *endpoint)
 			        values.items[i][0] ? values.items[i] : "yes");
 		strv_finish(&values);
 	}
-	add_facts(&table, "", sandbox->report);
+	json_t *facts = json_copy(sandbox->report);
+	json_object_del(facts, "limits");
+	add_facts(&table, "", facts);
+	json_decref(facts);
+	add_limits(&table, json_object_get(sandbox->report, "limits"));
 	table_print(&table);
 }
 

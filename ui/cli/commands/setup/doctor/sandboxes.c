@@ -1,26 +1,75 @@
 #include "cli/commands/setup/doctor/checks.h"
+#include "cli/limit_text.h"
 #include "client/endpoints/endpoints.h"
 #include "local/local.h"
 
-static bool can_start(struct invocation *invocation, enum sandbox_network network,
+#define NEEDS_SYSTEMD "that takes cgroup v2 and a systemd session (Debian: dbus-user-session)"
+
+struct trial_start {
+	struct outcome outcome;
+	json_t *limits;
+};
+
+static void on_checked(void *context, const struct error *error,
+                       const struct local_sandbox *sandbox)
+{
+	struct trial_start *trial = context;
+	if (!error)
+		trial->limits = json_incref(json_object_get(sandbox->report, "limits"));
+	outcome_set(&trial->outcome, error);
+}
+
+/* Returns the limits that it had, as a new reference; NULL if it did not start. */
+static json_t *try_start(struct invocation *invocation, struct sandbox_settings settings,
+                         struct error *error)
+{
+	struct trial_start trial = {0};
+	local_check(invocation->scope, &settings, on_checked, &trial);
+	outcome_await(&trial.outcome, invocation, error);
+	return trial.limits;
+}
+
+static bool can_start(struct invocation *invocation, struct sandbox_settings settings,
                       struct error *error)
 {
-	struct outcome outcome = {0};
-	local_check(invocation->scope, &(struct sandbox_settings){.network = network}, outcome_set,
-	            &outcome);
-	return outcome_await(&outcome, invocation, error);
+	json_t *limits = try_start(invocation, settings, error);
+	json_decref(limits);
+	return limits != NULL;
+}
+
+static void report_limit(struct findings *findings, const json_t *limits, const char *name,
+                         const char *what, const char *otherwise)
+{
+	const json_t *limit = json_object_get(json_object_get(limits, name), "limit");
+	if (limit)
+		findings_add(findings, VERDICT_OK, NULL, "each may have %s %s; --%s changes that",
+		             limit_format(name, limit).text, what, name);
+	else
+		findings_add(findings, VERDICT_NOTE, NEEDS_SYSTEMD, "%s", otherwise);
 }
 
 void check_local_sandboxes(struct findings *findings, struct invocation *invocation)
 {
 	findings->section = "Local sandboxes";
 	struct error error;
-	if (!can_start(invocation, SANDBOX_NETWORK_NONE, &error)) {
+	json_t *limits = try_start(invocation, (struct sandbox_settings){0}, &error);
+	if (!limits) {
 		findings_add_error(findings, VERDICT_FAILED, &error);
 		return;
 	}
-	findings_add(findings, VERDICT_OK, NULL, "bubblewrap isolates them");
-	if (can_start(invocation, SANDBOX_NETWORK_INTERNET, &error))
+	findings_add(findings, VERDICT_OK, NULL, "bubblewrap isolates them, with a seccomp filter");
+	report_limit(
+		findings, limits, "memory", "of memory",
+		"their memory has no limit; their jobs are killed first if the machine runs out");
+	report_limit(findings, limits, "pids", "processes and threads",
+	             "their processes and threads have no limit");
+	json_decref(limits);
+	if (can_start(invocation, (struct sandbox_settings){.millicpus = 1000}, &error))
+		findings_add(findings, VERDICT_OK, NULL, "--cpus can limit their processor time");
+	else
+		findings_add(findings, VERDICT_NOTE, NULL, "%s", error.cause);
+	if (can_start(invocation, (struct sandbox_settings){.network = SANDBOX_NETWORK_INTERNET},
+	              &error))
 		findings_add(findings, VERDICT_OK, NULL, "--internet can give them a network");
 	else
 		findings_add_error(findings, VERDICT_NOTE, &error);
