@@ -3,7 +3,9 @@
 Each is given a private home whose `work` folder holds the script `pane`.
 """
 
+import functools
 import shutil
+import tempfile
 from dataclasses import dataclass, field
 
 from support.installation import AGENT, DUNEMUX
@@ -58,9 +60,17 @@ def screen(executable, home, history):
     return Launch([executable, "-U", "-c", config, "./pane"], [executable], env)
 
 
+@functools.cache
+def shared_folder():
+    return tempfile.TemporaryDirectory(prefix="bench-")
+
+
 def dunemux(executable, home, history):
     """In a new isolated sandbox. The client, the agent and bubblewrap all count."""
     config = home / "config"
+    # Only a user's very first start copies /etc, so all homes share one copy.
+    (home / ".local/share/dunemux").mkdir(parents=True)
+    (home / ".local/share/dunemux/system").symlink_to(shared_folder().name)
     config.write_text(f"[terminal]\nscrollback = {history}\nshell = /workspace/further\n")
     argv = [executable, "--config", config, "new", "bench", "--no-sidebar"]
     argv += ["--dir", home / "work", "--", "/workspace/pane"]
