@@ -57,6 +57,7 @@ local_lib = static_library(
   'system/programs.c',
   'system/remove_tree.c',
   'tools/credentials.c',
+  'tools/search.c',
   c_args: '-DDUNEMUX_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   dependencies: local_needs,
 )

@@ -28,7 +28,7 @@
 	    "directory", .is_path = true) \
 	ROW(SWITCH, writable_git, LOCAL, "writable-git", NULL, "let it write that folder's .git", \
 	    "writableGit") \
-	ROW(LIST, with, LOCAL, "with", "PATH", "show it this file or folder; yours stays as it is", \
+	ROW(LIST, with, LOCAL, "with", "PATH", "show it this; yours stays as it is", \
 	    "with", .is_path = true, .excludes = "no-isolation") \
 	ROW(LIST, with_writable, LOCAL, "with-rw", "PATH", "show it this, and let it change yours", \
 	    "withWritable", .is_path = true, .excludes = "no-isolation") \

@@ -46,7 +46,7 @@ static bool unset_value(const struct setting *setting, const char *value,
 	return error_advise(error, "see what it has with: dunemux info SANDBOX");
 }
 
-static bool refuse_name(const char *name, struct error *error)
+bool setting_refuse_name(const char *name, struct error *error)
 {
 	struct strv names = {0};
 	for (const struct setting *setting = setting_table; setting->name; setting++)
@@ -64,13 +64,42 @@ static bool unset(const char *text, struct sandbox_settings *settings, struct er
 	char *copy = xstrdup(text + strspn(text, "-")), *value = copy;
 	const char *name = strsep(&value, "=");
 	const struct setting *setting = setting_named(name);
-	bool done = setting || refuse_name(name, error);
+	bool done = setting || setting_refuse_name(name, error);
 	if (setting && value)
 		done = unset_value(setting, value, settings, error);
 	else if (setting)
 		setting_clear(setting, settings);
 	free(copy);
 	return done;
+}
+
+static bool is_way_out(const struct setting *setting)
+{
+	return setting->leads_out || setting->type == SETTING_NETWORK;
+}
+
+bool settings_lead_out(const struct sandbox_settings *settings)
+{
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		if (is_way_out(setting) && setting_is_set(setting, settings))
+			return true;
+	return false;
+}
+
+void settings_put_beneath(struct sandbox_settings *settings, const struct sandbox_settings *earlier)
+{
+	struct sandbox_settings merged = sandbox_settings_clone(earlier);
+	for (const struct setting *setting = setting_table; setting->name; setting++) {
+		bool gives_way = settings->network == SANDBOX_NETWORK_NONE && is_way_out(setting);
+		for (const struct setting *later = setting_table; later->name; later++)
+			gives_way |=
+				setting_excludes(setting, later) && setting_is_set(later, settings);
+		if (gives_way)
+			setting_clear(setting, &merged);
+	}
+	sandbox_settings_merge(&merged, settings);
+	sandbox_settings_finish(settings);
+	*settings = merged;
 }
 
 bool settings_edit_apply(const struct settings_edit *edit, struct sandbox_settings *settings,
@@ -80,7 +109,7 @@ bool settings_edit_apply(const struct settings_edit *edit, struct sandbox_settin
 		if (!unset(edit->unset.items[i], settings, error))
 			return false;
 	for (const struct setting *setting = setting_table; setting->name; setting++)
-		if (edit->no_network && (setting->leads_out || setting->type == SETTING_NETWORK))
+		if (edit->no_network && is_way_out(setting))
 			setting_clear(setting, settings);
 	sandbox_settings_merge(settings, &edit->set);
 	return sandbox_settings_check(settings, error);

@@ -10,17 +10,20 @@
 #include "store/config_settings.h"
 #include "store/config_syntax.h"
 #include "store/plain_text.h"
+#include "store/profiles.h"
 
 enum {
-	MAX_FILE_SIZE = 1 << 20,
 	MAX_PROBLEMS = 100,
 	MAX_BINDINGS = 1000,
 };
 
+#define PROFILE_PREFIX "profile."
+
 struct config_reader {
 	struct config *config;
 	int line;
-	char *section;    /* NULL before the first */
+	char *section;           /* NULL before the first */
+	struct profile *profile; /* that the section is, or NULL */
 	bool skipping;    /* in a section that was reported: its lines would only repeat that */
 	struct strv seen; /* "SECTION NAME" of every setting so far */
 };
@@ -75,8 +78,16 @@ static void enter_section(struct config_reader *reader, const char *name)
 		if (!strv_contains(&known, setting->section))
 			strv_push(&known, setting->section);
 	xstrset(&reader->section, name);
-	reader->skipping = !strv_contains(&known, name) && !is_key_section(name);
-	if (reader->skipping)
+	strv_push(&known, PROFILE_PREFIX DEFAULT_PROFILE);
+	bool is_profile =
+		span_starts_with(span_of(name), PROFILE_PREFIX) && name[strlen(PROFILE_PREFIX)];
+	reader->profile =
+		is_profile ? profile_enter(reader->config, name + strlen(PROFILE_PREFIX)) : NULL;
+	reader->skipping = is_profile ? !reader->profile
+	                              : !strv_contains(&known, name) && !is_key_section(name);
+	if (reader->skipping && is_profile)
+		config_complain(reader->config, reader->line, "too many profiles; remove some");
+	else if (reader->skipping)
 		complain_of_unknown(reader, "section", name, &known);
 	strv_finish(&known);
 }
@@ -126,6 +137,14 @@ static void assign(struct config_reader *reader, const struct config_setting *se
 		                error.next_step);
 }
 
+static void add_to_profile(struct config_reader *reader, const struct config_line *line)
+{
+	struct error error;
+	if (!profile_read_line(reader->profile, line, &error))
+		config_complain(reader->config, reader->line, "%s%s%s", error.cause,
+		                error.next_step[0] ? "; " : "", error.next_step);
+}
+
 static void complain_of_unknown_setting(struct config_reader *reader, const char *name)
 {
 	struct strv known = {0};
@@ -160,7 +179,7 @@ static void read_setting(struct config_reader *reader, const struct config_line 
 {
 	const struct config_setting *setting = find_setting(reader->section, line->name);
 	bool in_place = setting && text_equals(setting->section, reader->section);
-	if (!in_place && !is_key_section(reader->section)) {
+	if (!in_place && !is_key_section(reader->section) && !reader->profile) {
 		if (setting)
 			config_complain(reader->config, reader->line,
 			                "%s is in the wrong place; put it under [%s]", line->name,
@@ -174,6 +193,8 @@ static void read_setting(struct config_reader *reader, const struct config_line 
 	} else if (has_undecoded_bytes(&line->words)) {
 		config_complain(reader->config, reader->line,
 		                "the value of %s is not UTF-8; save the file as UTF-8", line->name);
+	} else if (reader->profile) {
+		add_to_profile(reader, line);
 	} else if (in_place) {
 		note_repeat(reader, line->name);
 		assign(reader, setting, line);
@@ -253,7 +274,7 @@ struct config *config_load(const char *path)
 	char *chosen = path ? xstrdup(path) : usual_path();
 	struct buffer contents = {0};
 	struct error error;
-	bool readable = file_read(chosen, MAX_FILE_SIZE, &contents, &error);
+	bool readable = file_read(chosen, CONFIG_SIZE_LIMIT, &contents, &error);
 	struct config *config =
 		config_parse(chosen, readable ? buffer_span(&contents) : span_of(""));
 	if (!readable && (path || error.kind != ERROR_NOT_FOUND))
@@ -275,6 +296,7 @@ void config_destroy(struct config *config)
 		strv_finish(&config->bindings[i].keys);
 	}
 	free(config->bindings);
+	profiles_destroy(config->profiles);
 	free(config->problems);
 	free(config->path);
 	free(config);

@@ -7,6 +7,10 @@
 #include "base/buffer.h"
 #include "base/strv.h"
 
+enum {
+	CONFIG_SIZE_LIMIT = 1 << 20
+};
+
 enum config_local_echo {
 	LOCAL_ECHO_AUTO, /* where the link is slow */
 	LOCAL_ECHO_ON,
@@ -73,6 +77,8 @@ struct config {
 	bool sidebar;       /* shown at the start, where there is room */
 
 	struct config_words default_endpoint; /* one word at most */
+
+	struct profile *profiles; /* see store/profiles.h */
 
 	struct config_problem *problems; /* in the order of their lines */
 	size_t problem_count;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "search/pattern.h"
+#include "store/config_syntax.h"
 
 #define FIELD(name) offsetof(struct config, name)
 
@@ -46,13 +47,7 @@ static int find_word(const char *const *words, const char *word)
 
 static bool assign_switch(bool *field, const char *value, struct error *error)
 {
-	static const char *const off_then_on[] = {"off", "on", "false", "true", "no",
-	                                          "yes", "0",  "1",     NULL};
-	int index = find_word(off_then_on, value);
-	if (index < 0)
-		return error_advise(error, "use on or off");
-	*field = index % 2 == 1;
-	return true;
+	return config_parse_switch(value, field) || error_advise(error, "use on or off");
 }
 
 /* A dot is no separator: "1.000" is a thousand to some and one to others. */

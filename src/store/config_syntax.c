@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "store/plain_text.h"
 
@@ -90,6 +91,7 @@ void config_line_parse(struct config_line *line, struct span text)
 		end++;
 	struct span rest = span_trim(span_after(text, end + 1));
 	set_name(line, span_after(span_first(text, end), is_section));
+	line->value = rest;
 	line->kind = is_section ? LINE_SECTION : LINE_SETTING;
 	if (end == text.length || !line->name[0] ||
 	    (is_section && rest.length > 0 && !starts_comment(rest)))
@@ -107,4 +109,23 @@ void config_drop_commas(struct strv *keys)
 		if (key[length - 1] == ',' && !comma_is_key)
 			key[length - 1] = '\0';
 	}
+}
+
+void config_split_items(struct strv *items, struct span value)
+{
+	split_words(items, value, true);
+	config_drop_commas(items);
+}
+
+bool config_parse_switch(const char *text, bool *on)
+{
+	static const char *const off_then_on[] = {"off", "on",  "false", "true",
+	                                          "no",  "yes", "0",     "1"};
+	for (size_t i = 0; i < COUNT_OF(off_then_on); i++) {
+		if (strcasecmp(text, off_then_on[i]) == 0) {
+			*on = i % 2 == 1;
+			return true;
+		}
+	}
+	return false;
 }

@@ -8,6 +8,7 @@ store_lib = static_library(
   'env_file.c',
   'key_store.c',
   'plain_text.c',
+  'profiles.c',
   'remembered.c',
   'secret.c',
   'state_file.c',

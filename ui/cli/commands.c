@@ -20,6 +20,7 @@ extern const struct command command_logs;
 extern const struct command command_ls;
 extern const struct command command_manual;
 extern const struct command command_new;
+extern const struct command command_open_project;
 extern const struct command command_play;
 extern const struct command command_ps;
 extern const struct command command_record;
@@ -28,6 +29,7 @@ extern const struct command command_restore;
 extern const struct command command_rm;
 extern const struct command command_send;
 extern const struct command command_set;
+extern const struct command command_setup;
 extern const struct command command_share;
 extern const struct command command_signal;
 extern const struct command command_snapshot_ls;
@@ -45,6 +47,7 @@ extern const struct command command_worker_init;
 /* clang-format off */
 const struct command *const commands[] = {
 	&command_new,
+	&command_open_project,
 	&command_attach,
 	&command_watch,
 	&command_ls,
@@ -82,6 +85,7 @@ const struct command *const commands[] = {
 	&command_endpoint_key,
 	&command_endpoint_rm,
 	&command_worker_init,
+	&command_setup,
 	&command_doctor,
 	&command_manual,
 	&command_completion,

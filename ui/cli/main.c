@@ -1,5 +1,6 @@
 #include <locale.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/startup.h"
@@ -7,6 +8,7 @@
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "cli/output.h"
+#include "client/project/project.h"
 
 static bool run(struct invocation *invocation, struct error *error)
 {
@@ -43,6 +45,28 @@ static int die_of(int number)
 	return STATUS_SIGNALLED + number;
 }
 
+/* "dunemux ." is short for "dunemux open .". `longer` holds the words that are then borrowed. */
+static bool parse(const char *const *words, struct strv *longer, struct arguments *arguments,
+                  struct error *error)
+{
+	bool parsed = arguments_parse(arguments, cli_grammar(commands), words, error);
+	if (parsed || arguments->command || arguments->group)
+		return parsed;
+	strv_push(longer, "open");
+	strv_extend(longer, words);
+	struct arguments other;
+	struct error other_error;
+	parsed = arguments_parse(&other, cli_grammar(commands), strv_items(longer), &other_error);
+	bool has_path = other.operand_count > 0 && project_is_path(other.operands[0]) &&
+	                !strstr(other.operands[0], "://");
+	arguments_finish(has_path ? arguments : &other);
+	if (has_path)
+		*arguments = other;
+	if (has_path && !parsed)
+		*error = other_error;
+	return has_path && parsed;
+}
+
 int main(int argc, char **argv)
 {
 	prepare_process();
@@ -54,13 +78,14 @@ int main(int argc, char **argv)
 	struct invocation invocation = {.arguments = &arguments};
 	struct error error;
 	const char *const *words = (const char *const *)argv + (argc > 0);
-	bool succeeded = arguments_parse(&arguments, cli_grammar(commands), words, &error) &&
-	                 run(&invocation, &error);
+	struct strv longer = {0};
+	bool succeeded = parse(words, &longer, &arguments, &error) && run(&invocation, &error);
 	int status = invocation.status;
 	if (invocation.interruption)
 		status = die_of(invocation.interruption);
 	else if (!succeeded)
 		status = report_failure(&invocation, &error);
 	arguments_finish(&arguments);
+	strv_finish(&longer);
 	return status;
 }

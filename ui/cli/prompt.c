@@ -1,9 +1,11 @@
 #include "cli/prompt.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <termios.h>
 #include <unistd.h>
@@ -23,25 +25,54 @@ static bool is_yes(struct span answer)
 	       strncasecmp(answer.data, "yes", answer.length) == 0;
 }
 
-bool prompt_confirm(const char *question, struct error *error)
+char *prompt_line(const char *question, struct error *error)
 {
 	if (!prompt_possible()) {
 		error_set(error, ERROR_CANCELLED,
 		          "nothing was changed: there is no terminal to ask on");
-		return error_advise(error, "to go ahead, add --yes");
+		error_advise(error, "to go ahead, add --yes");
+		return NULL;
 	}
 	output_text(stderr, EMPHASIS_STRONG, question);
-	fputs(" [y/N] ", stderr);
+	fputc(' ', stderr);
 	fflush(stderr);
 
-	char *line = NULL;
+	char *line = NULL, *answer = NULL;
 	size_t size = 0;
-	bool answered = getline(&line, &size, stdin) > 0;
-	bool agreed = answered && is_yes(span_trim(span_of(line)));
-	free(line);
-	if (!answered)
+	if (getline(&line, &size, stdin) > 0) {
+		struct span trimmed = span_trim(span_of(line));
+		answer = xstrndup(trimmed.data, trimmed.length);
+	} else {
 		fputc('\n', stderr);
-	return agreed || error_set(error, ERROR_CANCELLED, "nothing was changed");
+		error_set(error, ERROR_CANCELLED, "nothing was changed");
+	}
+	free(line);
+	return answer;
+}
+
+int prompt_letter(const char *question, const char *letters, struct error *error)
+{
+	struct buffer full = {0};
+	buffer_printf(&full, "%s [%c", question, toupper(letters[0]));
+	for (const char *letter = letters + 1; *letter; letter++)
+		buffer_printf(&full, "/%c", *letter);
+	buffer_append_byte(&full, ']');
+	const char *found = NULL;
+	for (char *answer; !found && (answer = prompt_line(buffer_text(&full), error));
+	     free(answer))
+		found = answer[0] ? strchr(letters, tolower((unsigned char)answer[0])) : letters;
+	buffer_finish(&full);
+	return found ? (int)(found - letters) : -1;
+}
+
+bool prompt_confirm(const char *question, struct error *error)
+{
+	char *full = xasprintf("%s [y/N]", question), *answer = prompt_line(full, error);
+	bool agreed = answer && (is_yes(span_of(answer)) ||
+	                         error_set(error, ERROR_CANCELLED, "nothing was changed"));
+	free(answer);
+	free(full);
+	return agreed;
 }
 
 static int open_terminal(void)

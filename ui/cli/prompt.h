@@ -12,6 +12,13 @@ bool prompt_possible(void);
  */
 bool prompt_confirm(const char *question, struct error *error);
 
+/* One line, without spaces round it, for the caller to free. NULL, and ERROR_CANCELLED, if none
+ * comes. */
+char *prompt_line(const char *question, struct error *error);
+/* Asks until the answer starts with one of `letters`, and gives its index: 0 for a bare Enter. Or
+ * -1. */
+int prompt_letter(const char *question, const char *letters, struct error *error);
+
 /* Secrets are read from the controlling terminal, so stdin may be a pipe. */
 bool prompt_secret_possible(void);
 /* Reads one line and does not show it. For secret_free; NULL, with ERROR_CANCELLED, on Ctrl-C. */

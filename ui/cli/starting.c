@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "store/env_file.h"
+#include "store/profiles.h"
 
 static bool read_flag(const struct given_flag *given, struct sandbox_settings *settings,
                       struct error *error)
@@ -42,6 +43,10 @@ bool starting_read_settings(struct invocation *invocation, enum starting_flags w
 		if (which &
 		    (is_for_variables(&arguments->flags[i]) ? FLAGS_OF_JOBS : FLAGS_OF_SANDBOX))
 			valid = read_flag(&arguments->flags[i], &given, error);
+	const char *profile =
+		which & FLAGS_OF_SANDBOX ? arguments_value(arguments, "profile") : NULL;
+	valid = valid && (!profile ||
+	                  profile_apply(client_config(invocation->client), profile, &given, error));
 	*settings = sandbox_settings_copy(invocation->scope, &given);
 	sandbox_settings_finish(&given);
 	return valid && sandbox_settings_check(settings, error);

@@ -19,7 +19,8 @@ bool starting_read_flags(struct invocation *invocation, struct job_options *job,
 	{name, 0, value, HELP_FOR_##endpoints help},
 /* clang-format off */
 #define ENV_FILE_FLAG {"env-file", 0, "FILE", "set the variables of these NAME=VALUE lines"}
-#define SETTING_FLAGS SANDBOX_SETTINGS(SETTING_FLAG) ENV_FILE_FLAG
+#define SETTING_FLAGS SANDBOX_SETTINGS(SETTING_FLAG) ENV_FILE_FLAG, \
+	{"profile", 0, "NAME", "take the settings of the config's [profile.NAME]"}
 /* clang-format on */
 
 enum starting_flags {

@@ -78,6 +78,7 @@ tui_sources = files(
   'features/rewind/keys.c',
   'features/rewind/rewind.c',
   'features/rewind/search.c',
+  'features/sandboxes/creation.c',
   'features/sandboxes/sandboxes.c',
   'features/session/empty_view.c',
   'features/session/open.c',

@@ -1,1 +1,1 @@
-client_sources += files('start.c', 'variables.c')
+client_sources += files('defaults.c', 'start.c', 'variables.c')

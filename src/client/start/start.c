@@ -1,6 +1,7 @@
 #include "client/start/start.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -9,6 +10,7 @@
 #include "client/core/changes.h"
 #include "client/core/match.h"
 #include "client/core/task.h"
+#include "client/start/defaults.h"
 #include "client/start/variables.h"
 
 enum {
@@ -55,6 +57,7 @@ static void copy_request(struct start *start, const struct start_request *reques
 
 	start->request = *request;
 	start->request.settings = sandbox_settings_copy(scope, &request->settings);
+	start->request.profile = scope_strdup(scope, request->profile);
 	start->request.job.name = scope_strdup(scope, request->job.name);
 	start->request.job.directory = scope_strdup(scope, request->job.directory);
 	start->request.job.input_file = scope_strdup(scope, request->job.input_file);
@@ -175,6 +178,27 @@ static bool announce_waking(struct start *start, const struct sandbox *known)
 	return tell(start, start->request.progress, "starting sandbox ", "");
 }
 
+/* Returns false if the start was cancelled meanwhile. */
+static bool add_defaults(struct start *start)
+{
+	struct task *task = &start->task;
+	struct sandbox_settings settings = sandbox_settings_clone(&start->request.settings);
+	struct strv passed_over = {0};
+	defaults_apply(task->client, task->backend, start->request.profile, &settings,
+	               &passed_over);
+	start->request.settings = sandbox_settings_copy(task->scope, &settings);
+	char *names = strv_join(&passed_over, ", ");
+	char *text = xasprintf(
+		" goes without these of [profile.default], which its endpoint does not take: %s",
+		names);
+	bool goes_on = passed_over.count == 0 || tell(start, start->request.warn, "sandbox ", text);
+	free(text);
+	free(names);
+	strv_finish(&passed_over);
+	sandbox_settings_finish(&settings);
+	return goes_on;
+}
+
 static void sandbox_looked_up(void *context, const struct error *error,
                               const struct sandbox *sandbox)
 {
@@ -187,6 +211,8 @@ static void sandbox_looked_up(void *context, const struct error *error,
 	if (!announce_waking(start, error ? NULL : sandbox))
 		return;
 	start->is_new = error != NULL;
+	if (start->is_new && !add_defaults(start))
+		return;
 	/* Also for one that exists, which the settings may contradict. */
 	if (start->request.create)
 		backend_create_sandbox(task->backend, task->scope, task->sandbox.name,

@@ -9,7 +9,9 @@ struct start_request {
 	/* Make the sandbox, with `settings`, if there is none. Otherwise that is ERROR_NOT_FOUND.
 	 */
 	bool create;
+	/* A new sandbox also gets [profile.default], less what `profile` (or NULL) turns off. */
 	struct sandbox_settings settings;
+	const char *profile;
 	/* A session with no argv runs the configured shell. LANG is set unless it is given. */
 	struct job_options job;
 	/* A stream is about to be opened on it. An agent then keeps all output for that stream. */

@@ -5,6 +5,7 @@ cli_sources += files(
   'ls.c',
   'new.c',
   'open.c',
+  'open_project.c',
   'raw_attach.c',
   'rename.c',
   'rm.c',

@@ -33,7 +33,9 @@ static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
 	struct target target;
-	struct start_request request = {.create = true, .job = {.kind = JOB_SESSION}};
+	struct start_request request = {.create = true,
+	                                .job = {.kind = JOB_SESSION},
+	                                .profile = arguments_value(arguments, "profile")};
 	if (!target_parse(arguments->operands[0], TARGET_WITH_NAME, &target, error) ||
 	    (target.name[0] && !job_name_check(target.name, error)) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
@@ -70,8 +72,8 @@ const struct command command_new = {
 	.summary = "Start a session, and its sandbox if need be",
 	.details =
 		"It runs ARGV, or a shell, and attaches. With -d, or with no terminal, it prints\n"
-		"the session's target instead. The flags from --internet on are settings\n"
-		"of a new sandbox, but variables hold for this session alone, on any endpoint.\n"
+		"the session's target instead. Most flags are settings of a\n"
+		"new sandbox, but variables hold for this session alone, on any endpoint.\n"
 		"\n"
 		"  dunemux new web\n"
 		"  dunemux new app --dir . --internet\n"

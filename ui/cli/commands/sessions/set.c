@@ -6,6 +6,7 @@
 #include "cli/prompt.h"
 #include "cli/starting.h"
 #include "client/manage/manage.h"
+#include "store/profiles.h"
 
 /* Paths are stored in full, and one that is to be unset may no longer exist. */
 static void add_unset(struct strv *unset, const char *text)
@@ -52,10 +53,11 @@ static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
 	struct settings_edit edit = {.no_network = arguments_has(arguments, "no-network")};
+	const char *profile = arguments_value(arguments, "profile");
 	struct sandbox_ref sandbox;
 	if (!starting_read_settings(invocation, FLAGS_OF_SANDBOX | FLAGS_OF_JOBS, &edit.set, error))
 		return false;
-	if (!edit.no_network && !arguments_has(arguments, "unset") &&
+	if (!edit.no_network && !arguments_has(arguments, "unset") && !profile &&
 	    sandbox_settings_equal(&edit.set, &(struct sandbox_settings){0}))
 		return error_set(error, ERROR_USAGE, "set needs a setting to change");
 	if (!lookup_sandbox(invocation, arguments->operands[0], &sandbox, error))
@@ -63,6 +65,9 @@ static bool run(struct invocation *invocation, struct error *error)
 	for (size_t i = 0; i < arguments->flag_count; i++)
 		if (strcmp(arguments->flags[i].flag->name, "unset") == 0)
 			add_unset(&edit.unset, arguments->flags[i].value);
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		if (profile_turns_off(client_config(invocation->client), profile, setting->name))
+			strv_push(&edit.unset, setting->name);
 	bool changed = change_or_restart(invocation, &sandbox, &edit, error);
 	strv_finish(&edit.unset);
 	return changed;

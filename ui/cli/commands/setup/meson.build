@@ -13,5 +13,6 @@ cli_sources += files(
   'endpoint/rm.c',
   'endpoint/use.c',
   'manual.c',
+  'setup.c',
   'worker_init.c',
 )

@@ -4,54 +4,7 @@
 #include "client/manage/manage.h"
 #include "tui/core/run.h"
 #include "tui/core/subjects.h"
-#include "tui/features/session/open.h"
-#include "tui/features/session/starting.h"
-
-/* Returns false if it has asked, or failed. */
-static bool choose_network(struct command_run *run, const struct backend *backend,
-                           enum sandbox_network *network)
-{
-	/* In the order of enum sandbox_network. */
-	static const struct menu_item networks[] = {
-		{"No network", "safest for code that nobody has read", 'n', .word = "none"},
-		{"Internet", "but not this machine's own services", 'i', .word = "internet"},
-		{"Host network", "all that this machine can reach", 'h', .word = "host"},
-	};
-	if (!backend_can(backend, CAN_CHOOSE_INTERNET))
-		return true;
-	size_t count = COUNT_OF(networks) - !backend_can(backend, CAN_CONFIGURE_SANDBOX);
-	int choice = run_choose(run, &(struct menu_spec){"Its network", NULL, networks, count});
-	*network = (enum sandbox_network)(SANDBOX_NETWORK_NONE + choice);
-	return choice >= 0;
-}
-
-static void new_sandbox(struct command_run *run)
-{
-	struct error error;
-	const struct backend *backend =
-		client_endpoint(app_client(run->app), run->subject.sandbox.endpoint, &error);
-	if (!backend && !(backend = run_endpoint(run, NULL)))
-		return;
-	struct prompt_spec prompt = {run_format(run, "New sandbox on %s", backend_name(backend)),
-	                             "Its name, or NAME@ENDPOINT to put it elsewhere:"};
-	const char *typed = run_ask(run, &prompt);
-	struct target target;
-	if (!typed)
-		return;
-	if (!target_parse(typed, TARGET_SANDBOX, &target, &error)) {
-		run_fail(run, &error);
-		return;
-	}
-	if (target.endpoint[0] && !(backend = run_endpoint(run, target.endpoint)))
-		return;
-	struct start_plan plan = {
-		.request = {sandbox_ref_make(backend_name(backend), target.sandbox),
-	                    .create = true}};
-	if (inventory_find_sandbox(app_inventory(run->app), &plan.request.sandbox))
-		run_refuse(run, "there is a sandbox of that name already");
-	else if (choose_network(run, backend, &plan.request.settings.network))
-		open_view(run->app, starting_view_create(run->app, &plan), PLACE_TAB);
-}
+#include "tui/features/sandboxes/creation.h"
 
 static const struct {
 	const char *verb, *under_way, *done;
@@ -108,8 +61,12 @@ enum {
 };
 
 static const struct command commands[] = {
-	{"new-sandbox", "N", "Create a sandbox", new_sandbox, 0, NEEDS_WRITING | NEEDS_WORKSPACE,
-         .operands = "[NAME [none|internet|host]]", .max_operands = 2},
+	{"new-sandbox", "N", "Create a sandbox", creation_new_sandbox, 0,
+         NEEDS_WRITING | NEEDS_WORKSPACE,
+         .operands = "[NAME|PATH [copy|live] [none|internet|host] [setup|plain]]",
+         .max_operands = 4},
+	{"setup", NULL, "Find your tools and dotfiles, for new sandboxes", creation_setup, 0,
+         NEEDS_WRITING},
 	{"stop-sandbox", NULL, "Stop the sandbox", end_sandbox, SANDBOX_STOP, CHANGES_SANDBOX,
          .capability = CAN_STOP_SANDBOX, .synonyms = "kill-server"},
 	{"remove-sandbox", NULL, "Remove the sandbox and its files", end_sandbox, SANDBOX_REMOVE,

@@ -25,9 +25,12 @@ static void draw(struct view *view, bool focused)
 	hint_list_add(&message.hints, keymap_chord(keymap, "focus-sidebar").text,
 	              "choose a session");
 	hint_list_add(&message.hints, keymap_chord(keymap, "detach").text, "leave");
-	if (!app_options(view->app)->read_only)
+	if (!app_options(view->app)->read_only) {
 		hint_list_add(&message.hints, keymap_first_key(keymap, commands).text,
 		              "open the default sandbox");
+		hint_list_add(&message.hints, keymap_chord(keymap, "new-sandbox").text,
+		              "open a project");
+	}
 	message_view_draw(view, &message);
 }
 

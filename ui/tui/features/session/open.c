@@ -77,6 +77,7 @@ void open_default(struct app *app)
 	struct start_plan plan = {
 		.request = {.sandbox = sandbox_ref_make(LOCAL_ENDPOINT, "default"), .create = true},
 		.reuse = true,
+		.hints_at_project = true,
 	};
 	open_view(app, starting_view_create(app, &plan), PLACE_TAB);
 }

@@ -1,4 +1,5 @@
 #include "tui/features/session/starting.h"
+#include "client/inventory/inventory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,6 +67,13 @@ static void on_started(void *context, const struct error *error, const struct jo
 	struct start_plan *plan = &starting->plan;
 	if (starting->view.closed)
 		return;
+	struct app *app = starting->view.app;
+	const struct sandbox *known =
+		inventory_find_sandbox(app_inventory(app), &plan->request.sandbox);
+	if (!error && plan->hints_at_project && !(known && sandbox_folder(&known->settings)))
+		notice_show(app, TONE_PLAIN,
+		            "No project here. Bring one in: \"dunemux .\" in its folder, or %s",
+		            keymap_chord(app_keymap(app), "new-sandbox").text);
 	if (!error) {
 		become_session(starting, ref, job);
 		return;
