@@ -16,6 +16,18 @@ static size_t plain_in_vector(const char *bytes)
 	__m128i plain = _mm_cmpgt_epi8(_mm_add_epi8(vector, _mm_set1_epi8(1)), _mm_set1_epi8(' '));
 	return __builtin_ctz(~(unsigned)_mm_movemask_epi8(plain));
 }
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+static size_t plain_in_vector(const char *bytes)
+{
+	const uint8x16_t positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+	uint8x16_t vector = vld1q_u8((const uint8_t *)bytes);
+	uint8x16_t plain = vcltq_u8(vsubq_u8(vector, vdupq_n_u8(' ')), vdupq_n_u8(0x7f - ' '));
+	/* A plain byte counts as VECTOR_SIZE and any other as its position: the least is the first.
+	 */
+	return vminvq_u8(vbslq_u8(plain, vdupq_n_u8(VECTOR_SIZE), positions));
+}
 #else
 static size_t plain_in_vector(const char *bytes)
 {
