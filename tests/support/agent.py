@@ -12,6 +12,8 @@ from support.waiting import PATIENCE
 class Agent:
     kind = "agent"
     key = "test-key"
+    program = AGENT
+    emulator = []
 
     def __init__(self, folder):
         self.folder = folder
@@ -34,8 +36,8 @@ class Agent:
         """After `lose`, it comes back on the same port."""
         self.container = Container(
             self.folder,
-            ["/run/agent", "--listen", f"127.0.0.1:{self.port}"],
-            ["--share-net", "--as-pid-1", "--ro-bind", AGENT, "/run/agent"],
+            [*self.emulator, "/run/agent", "--listen", f"127.0.0.1:{self.port}"],
+            ["--share-net", "--as-pid-1", "--ro-bind", self.program, "/run/agent"],
             {"SANDBOX_API_KEY": self.key, **sanitizer_environment("/tmp/sanitizer")},
             stdout=subprocess.PIPE,
         )

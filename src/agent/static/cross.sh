@@ -10,6 +10,7 @@ build=$(dirname "$output")/$cpu
 target=src/agent/static/dunemux-agent-$cpu
 
 mkdir -p "$build"
+# -B prefers the C library in LIBRARY_ROOT to the cross-compiler's copy, which gets no updates.
 cat >"$build/cross.new" <<END
 # $*
 [host_machine]
@@ -19,8 +20,8 @@ cpu = '$cpu'
 endian = 'little'
 
 [binaries]
-c = ['$system-gcc', '--sysroot=$root']
-cpp = ['$system-g++', '--sysroot=$root']
+c = ['$system-gcc', '--sysroot=$root', '-B$root/usr/lib/$system']
+cpp = ['$system-g++', '--sysroot=$root', '-B$root/usr/lib/$system']
 ar = '$system-ar'
 strip = '$system-strip'
 pkgconfig = 'pkg-config'
