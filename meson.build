@@ -10,6 +10,7 @@ cc = meson.get_compiler('c')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-D_DARWIN_C_SOURCE',
   '-DDUNEMUX_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     '-Wformat=2',

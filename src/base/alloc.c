@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,9 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *items, size_t count, size_t size)
 {
-	return or_abort(reallocarray(items, count ? count : 1, size ? size : 1));
+	size_t total;
+	bool overflows = __builtin_mul_overflow(count, size, &total);
+	return or_abort(overflows ? NULL : realloc(items, total ? total : 1));
 }
 
 void *xgrow(void *items, size_t *capacity, size_t needed, size_t size)

@@ -6,6 +6,21 @@
 
 #include <stdbool.h>
 
+/* macOS has other names for the times in struct stat. */
+#ifdef __APPLE__
+#define st_atim st_atimespec
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
+#endif
+
+/*
+ * pipe(2), socket(2) and accept(2), for descriptors that the programs we start do not inherit.
+ * `flags` is O_NONBLOCK or 0, and sockets never block. Only Linux does each in one step.
+ */
+int host_pipe(int ends[2], int flags);
+int host_socket(int family, int type);
+int host_accept(int listener);
+
 /* openat(2) of a folder that is only to be passed through, and so need not be readable. */
 int host_open_folder(int parent, const char *path, int flags);
 /* Like rename(2), but a path that is taken is EEXIST. ENOSYS or EINVAL where it cannot be done. */

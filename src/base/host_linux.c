@@ -2,10 +2,26 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/host.h"
+
+int host_pipe(int ends[2], int flags)
+{
+	return pipe2(ends, O_CLOEXEC | flags);
+}
+
+int host_socket(int family, int type)
+{
+	return socket(family, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+int host_accept(int listener)
+{
+	return accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+}
 
 int host_open_folder(int parent, const char *path, int flags)
 {

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/host.h"
@@ -8,6 +9,34 @@
 #ifndef O_SEARCH
 #define O_SEARCH O_RDONLY
 #endif
+
+static int with_flags(int fd, int flags)
+{
+	if (fd >= 0) {
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+		fcntl(fd, F_SETFL, flags);
+	}
+	return fd;
+}
+
+int host_pipe(int ends[2], int flags)
+{
+	if (pipe(ends) != 0)
+		return -1;
+	with_flags(ends[0], flags);
+	with_flags(ends[1], flags);
+	return 0;
+}
+
+int host_socket(int family, int type)
+{
+	return with_flags(socket(family, type, 0), O_NONBLOCK);
+}
+
+int host_accept(int listener)
+{
+	return with_flags(accept(listener, NULL, NULL), O_NONBLOCK);
+}
 
 int host_open_folder(int parent, const char *path, int flags)
 {

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "base/log.h"
 #include "base/paths.h"
 #include "loop/fd_io.h"
@@ -134,7 +135,7 @@ static void release(void *context)
 static int open_capture(struct child *child, struct child_capture *capture)
 {
 	int ends[2];
-	if (pipe2(ends, O_CLOEXEC) != 0) {
+	if (host_pipe(ends, 0) != 0) {
 		child->failure = errno;
 		return -1;
 	}
@@ -162,7 +163,7 @@ static int open_input(struct child *child, struct span input)
 {
 	static const struct fd_writer_callbacks callbacks = {end_input, on_input_failed};
 	int ends[2];
-	if (pipe2(ends, O_CLOEXEC) != 0) {
+	if (host_pipe(ends, 0) != 0) {
 		child->failure = errno;
 		return -1;
 	}

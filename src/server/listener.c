@@ -11,6 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "base/units.h"
 
 static const char inherited_prefix[] = "fd:";
@@ -58,7 +59,7 @@ static void remove_stale_socket(const struct sockaddr_un *address)
 	struct stat status;
 	if (lstat(address->sun_path, &status) != 0 || !S_ISSOCK(status.st_mode))
 		return;
-	int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int probe = host_socket(AF_UNIX, SOCK_STREAM);
 	if (probe < 0)
 		return;
 	if (connect(probe, (const struct sockaddr *)address, sizeof(*address)) != 0 &&
@@ -70,7 +71,7 @@ static void remove_stale_socket(const struct sockaddr_un *address)
 /* Returns -1 with errno set. */
 static int bind_and_listen(const union address *address, socklen_t size)
 {
-	int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int fd = host_socket(address->any.sa_family, SOCK_STREAM);
 	if (fd < 0)
 		return -1;
 	int yes = 1;

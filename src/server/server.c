@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "server/internal.h"
 
 enum {
@@ -150,7 +151,7 @@ static void on_listener_ready(void *context, unsigned ready)
 {
 	struct server *server = context;
 	bool is_full = server->connection_count >= server->connection_limit + REFUSALS_AT_ONCE;
-	int fd = is_full ? -1 : accept4(server->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	int fd = is_full ? -1 : host_accept(server->listener);
 	if (fd >= 0) {
 		adopt_connection(server, fd);
 	} else if (is_full || (errno != EAGAIN && errno != ECONNABORTED && errno != EINTR)) {

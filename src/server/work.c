@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "server/internal.h"
@@ -209,7 +210,7 @@ bool server_work_cancelled(const struct server_work *work)
 bool thread_pool_create(struct server *server, struct error *error)
 {
 	int ends[2];
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+	if (host_pipe(ends, O_NONBLOCK) != 0)
 		return error_set_errno(error, errno, "cannot create a pipe");
 	struct thread_pool *pool = server->pool = xmalloc(sizeof(*pool));
 	*pool = (struct thread_pool){

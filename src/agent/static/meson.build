@@ -36,7 +36,8 @@ if (
   static_agents += custom_target(
     output: 'dunemux-agent-' + other_cpu,
     command: [find_program('cross.sh'), '@OUTPUT@', meson.project_source_root(), other_cpu, other_root,
-              '-Dbuildtype=release', '-Dwerror=@0@'.format(get_option('werror'))],
+              '-Ddebug=false', '-Doptimization=' + get_option('optimization'),
+              '-Dwerror=@0@'.format(get_option('werror'))],
     build_always_stale: true,
     console: true,
     install: true,

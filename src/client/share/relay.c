@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
+#include "base/host.h"
 #include "base/log.h"
 #include "client/core/client.h"
 #include "client/share/relay_message.h"
@@ -263,7 +264,7 @@ static bool listen_on_tcp(struct server_listener *listener, const char *address,
 static bool open_pipe(int *reading, int *writing, struct error *error)
 {
 	int ends[2];
-	if (pipe2(ends, O_CLOEXEC) != 0)
+	if (host_pipe(ends, 0) != 0)
 		return error_set_errno(error, errno, "cannot start the relay");
 	*reading = ends[0];
 	*writing = ends[1];

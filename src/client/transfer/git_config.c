@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "client/transfer/volume/descriptors.h"
 
 enum {
@@ -53,7 +54,7 @@ static bool run_git(struct copy_thread *thread, const char *const *argv, int inp
 {
 	int ends[2], status = 0;
 	pid_t pid;
-	if (pipe2(ends, O_CLOEXEC) != 0)
+	if (host_pipe(ends, 0) != 0)
 		return error_set_errno(error, errno, "cannot run git");
 	int failure = spawn(argv, input, ends[1], &pid);
 	close(ends[1]);

@@ -209,7 +209,7 @@ int destination_connect(const struct destination *destination, struct error *err
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
 	strncpy(address.sun_path, destination->socket_path, sizeof(address.sun_path) - 1);
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	int fd = host_socket(AF_UNIX, SOCK_STREAM);
 	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0)
 		return fd;
 	error_set(error, ERROR_NETWORK, "cannot connect to %s: %s", destination->label,

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/buffer.h"
+#include "base/host.h"
 #include "loop/private.h"
 #include "net/transport/dial_error.h"
 #include "net/transport/trust.h"
@@ -136,7 +137,7 @@ static struct dialer *find_dialer(struct loop *loop)
 /* libcurl's own sockets would be inherited by every program that we start. */
 static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
 {
-	return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+	return host_socket(address->family, address->socktype);
 }
 
 /* As in browsers, "<-loopback>" in no_proxy lifts the exception for loopback. */

@@ -4,6 +4,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "loop/descriptor.h"
 #include "net/transport/self_socket.h"
 
@@ -24,8 +25,7 @@ int self_socket_open(struct scope *scope, const char **address)
 	bound->sun_family = AF_UNIX;
 	snprintf(bound->sun_path, sizeof(bound->sun_path), "%s/socket", folder);
 	scope_on_destroy(scope, remove_path, bound->sun_path);
-	int fd = descriptor_own(scope,
-	                        socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+	int fd = descriptor_own(scope, host_socket(AF_UNIX, SOCK_STREAM));
 	if (fd < 0 || bind(fd, (struct sockaddr *)bound, sizeof(*bound)) != 0 ||
 	    listen(fd, SOMAXCONN) != 0)
 		return -1;
@@ -35,5 +35,5 @@ int self_socket_open(struct scope *scope, const char **address)
 
 int self_socket_accept(int listener)
 {
-	return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	return host_accept(listener);
 }

@@ -17,7 +17,7 @@ POSIX_HEADERS = set("""
     sys/socket sys/stat sys/statvfs sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait
     syslog termios threads time uchar unistd wchar wctype wordexp""".split())
 LIBRARY_HEADERS = r"(archive|curl/|ini\.|jansson|libwebsockets|lz4|openssl/|sodium|term\.|" \
-    r"utf8proc|uv\.|vterm|zlib|emmintrin)"
+    r"utf8proc|uv\.|vterm|zlib|emmintrin|arm_neon)"
 
 # glibc declares these only along with its own extensions.
 NEW_IN_POSIX_2024 = {"accept4", "asprintf", "dup3", "getentropy", "memmem", "mkostemp", "pipe2",

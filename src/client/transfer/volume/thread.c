@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/host.h"
 #include "base/thread.h"
 #include "loop/loop.h"
 #include "loop/work.h"
@@ -40,7 +41,7 @@ struct copy_thread {
 static bool wakeup_init(struct wakeup *wakeup)
 {
 	int ends[2] = {-1, -1};
-	bool made = pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
+	bool made = host_pipe(ends, O_NONBLOCK) == 0;
 	*wakeup = (struct wakeup){ends[0], ends[1]};
 	return made;
 }

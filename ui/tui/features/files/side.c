@@ -48,11 +48,10 @@ void side_chosen_names(const struct side *side, struct strv *names)
 	}
 }
 
-static int compare_items(const void *left, const void *right, void *context)
+static int compare_items(const void *left, const void *right, enum side_order order)
 {
 	const struct entry *a = &((const struct side_item *)left)->entry;
 	const struct entry *b = &((const struct side_item *)right)->entry;
-	enum side_order order = *(const enum side_order *)context;
 	if (entry_is_folder(a) != entry_is_folder(b))
 		return entry_is_folder(a) ? -1 : 1;
 	if (order == ORDER_BY_SIZE && !entry_is_folder(a) && a->size != b->size)
@@ -62,9 +61,29 @@ static int compare_items(const void *left, const void *right, void *context)
 	return strcmp(a->name, b->name);
 }
 
+static int by_name(const void *left, const void *right)
+{
+	return compare_items(left, right, ORDER_BY_NAME);
+}
+
+static int by_size(const void *left, const void *right)
+{
+	return compare_items(left, right, ORDER_BY_SIZE);
+}
+
+static int by_time(const void *left, const void *right)
+{
+	return compare_items(left, right, ORDER_BY_TIME);
+}
+
 static void arrange(struct side *side, const char *select)
 {
-	qsort_r(side->items, side->count, sizeof(*side->items), compare_items, &side->order);
+	static int (*const comparisons[ORDER_COUNT])(const void *, const void *) = {
+		[ORDER_BY_NAME] = by_name,
+		[ORDER_BY_SIZE] = by_size,
+		[ORDER_BY_TIME] = by_time,
+	};
+	qsort(side->items, side->count, sizeof(*side->items), comparisons[side->order]);
 	list_view_reload(side->list, side->count);
 	for (size_t i = 0; select && i < side->count; i++) {
 		if (text_equals(side->items[i].entry.name, select))
