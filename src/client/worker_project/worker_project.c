@@ -119,17 +119,6 @@ static bool add_viewer(const char *folder, struct worker_project *project, struc
 	return added;
 }
 
-/* Cloudflare's containers are x86-64, whatever this machine is. */
-static bool add_agent(const char *folder, struct worker_project *project, struct error *error)
-{
-	char *agent = data_dir_find_agent("x86_64", error);
-	char *destination = path_join(folder, "agent/dunemux-agent");
-	bool added = agent && copy_file(agent, destination, S_IXUSR, &project->kept, error);
-	free(destination);
-	free(agent);
-	return added;
-}
-
 static bool check_ours(const char *folder, struct worker_project *project, struct error *error)
 {
 	char *marker = path_join(folder, "VERSION");
@@ -148,18 +137,21 @@ static bool move(const char *from, const char *to, struct error *error)
 }
 
 /* The new folder is whole before the old one goes, so a failure leaves a project that deploys. */
-static bool replace_ours(const char *shipped, const char *folder, struct worker_project *project,
-                         struct error *error)
+static bool replace_ours(const char *shipped, const char *agent, const char *folder,
+                         struct worker_project *project, struct error *error)
 {
 	char *source = path_join(shipped, our_folder);
 	char *fresh = xasprintf("%s.init-new", folder);
 	char *old = xasprintf("%s.init-old", folder);
+	char *agent_copy = path_join(fresh, "agent/dunemux-agent");
 	bool replaced =
 		tree_remove(fresh, error) && tree_remove(old, error) &&
 		copy_tree(source, fresh, (struct copying){is_child, &project->kept}, error) &&
-		add_viewer(fresh, project, error) && add_agent(fresh, project, error) &&
+		add_viewer(fresh, project, error) &&
+		copy_file(agent, agent_copy, S_IXUSR, &project->kept, error) &&
 		(!project->upgraded || move(folder, old, error)) && move(fresh, folder, error) &&
 		tree_remove(old, error);
+	free(agent_copy);
 	free(old);
 	free(fresh);
 	free(source);
@@ -175,10 +167,13 @@ bool worker_project_write(const char *directory, struct worker_project *project,
 		return error_advise(error, "install all of dunemux, with: meson install");
 	}
 	char *folder = path_join(directory, our_folder);
+	/* Cloudflare's containers are x86-64, whatever this machine is. */
+	char *agent = data_dir_find_agent("x86_64", error);
 	bool written =
-		check_ours(folder, project, error) &&
+		agent && check_ours(folder, project, error) &&
 		copy_tree(shipped, directory, (struct copying){is_users, &project->kept}, error) &&
-		replace_ours(shipped, folder, project, error);
+		replace_ours(shipped, agent, folder, project, error);
+	free(agent);
 	free(folder);
 	free(shipped);
 	return written;

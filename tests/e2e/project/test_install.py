@@ -32,6 +32,14 @@ def test_a_sandbox_outlives_the_installation_that_started_it(dmx, prefix):
     dmx.run("wait", "web/shell", "--text", "^42")
 
 
+def test_without_the_static_agent_no_project_is_begun(dmx, prefix):
+    (prefix / "share/dunemux/dunemux-agent-x86_64").unlink()
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        run(dmx, prefix, "worker", "init", "project")
+    assert "dunemux-agent-x86_64 is not installed" in failure.value.stderr
+    assert not (dmx.home / "project").exists()
+
+
 def test_the_man_pages_render_cleanly_and_have_every_command_and_flag(dmx, prefix):
     def render(name):
         page = prefix / f"share/man/man1/{name}.1"
