@@ -34,18 +34,21 @@ static struct agent agent;
 static char job_id[UUID_SIZE] = "none";
 
 /* The linker puts these three in place of the functions that they are named after. */
-bool __real_spawn(const struct spawn_options *options, struct spawned *child, struct error *error);
-bool __wrap_spawn(const struct spawn_options *options, struct spawned *child, struct error *error);
+bool __real_spawn(const char *program, const struct spawn_options *options, struct spawned *child,
+                  struct error *error);
+bool __wrap_spawn(const char *program, const struct spawn_options *options, struct spawned *child,
+                  struct error *error);
 int __wrap_kill(pid_t pid, int number);
 char *__real_workspace_resolve(const char *workspace, const char *path);
 char *__wrap_workspace_resolve(const char *workspace, const char *path);
 
-bool __wrap_spawn(const struct spawn_options *options, struct spawned *child, struct error *error)
+bool __wrap_spawn(const char *program, const struct spawn_options *options, struct spawned *child,
+                  struct error *error)
 {
 	struct spawn_options harmless = *options;
 	harmless.argv = (const char *const[]){"/bin/sleep", "0.05", NULL};
 	harmless.environment = (const char *const[]){NULL};
-	return __real_spawn(&harmless, child, error);
+	return __real_spawn(harmless.argv[0], &harmless, child, error);
 }
 
 int __wrap_kill(pid_t pid, int number)

@@ -16,6 +16,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A sanitizer makes file calls as it starts, before the string functions that it replaces work. */
+static int ready;
+
+__attribute__((constructor)) static void become_ready(void)
+{
+	ready = 1;
+}
+
 static void note(const char *call, const char *path)
 {
 	const char *root = getenv("SLOW_DISK_ROOT");
@@ -37,6 +45,8 @@ static void note(const char *call, const char *path)
 /* Either `fd` or `name` may be absent. Sockets, pipes and terminals have no path under the root. */
 static void intercept(const char *call, int fd, const char *name)
 {
+	if (!ready)
+		return;
 	int saved = errno;
 	char link[64] = "/proc/self/cwd", base[PATH_MAX] = "", path[2 * PATH_MAX];
 	if (fd != AT_FDCWD)
