@@ -221,10 +221,10 @@ static bool parse_items(const struct setting *setting, const char *text, void *f
                         struct error *error)
 {
 	char *copy = xstrdup(text), *rest = NULL;
-	const char *item = strtok_r(copy, ", ", &rest);
+	const char *item = strtok_r(copy, ",", &rest);
 	bool valid = item || error_set(error, ERROR_USAGE, "--%s needs a value", setting->name);
-	for (; valid && item; item = strtok_r(NULL, ", ", &rest))
-		valid = parse_text(setting, item, field, error);
+	for (; valid && item; item = strtok_r(NULL, ",", &rest))
+		valid = parse_text(setting, item + strspn(item, " "), field, error);
 	free(copy);
 	return valid;
 }

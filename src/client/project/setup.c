@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "client/start/variables.h"
 #include "local/system/path_set.h"
 #include "local/tools/search.h"
 #include "loop/work.h"
@@ -51,14 +52,6 @@ static void add_line(struct strv *lines, const char *name, const char *start, co
 	free(printable);
 }
 
-static bool sets_shell(const struct strv *environment)
-{
-	for (size_t i = 0; i < environment->count; i++)
-		if (span_starts_with(span_of(environment->items[i]), "SHELL="))
-			return true;
-	return false;
-}
-
 static void search(void *data, const struct work *work)
 {
 	tools_search(&((struct setup_job *)data)->found);
@@ -80,7 +73,7 @@ static void propose(void *context, void *data)
 			add_line(&proposal->lines, "with", rest ? "~" : "", rest ? rest : path);
 	}
 	free(home);
-	if (job->found.shell && !sets_shell(&has->environment))
+	if (job->found.shell && !variables_shell(&has->environment))
 		add_line(&proposal->lines, "env", "SHELL=", job->found.shell);
 	strv_extend(&proposal->withheld, strv_items(&job->found.withheld));
 	job->proposed(context, proposal);

@@ -113,6 +113,10 @@ static void job_started(void *context, const struct error *error, const struct j
 static void start_job(struct start *start, const struct sandbox *sandbox)
 {
 	struct task *task = &start->task;
+	const char *shell = sandbox ? variables_shell(&sandbox->settings.environment) : NULL;
+	if (start->argv.count == 0 && shell && shell[0])
+		strv_push(&start->argv, shell);
+	start->request.job.argv = strv_items(&start->argv);
 	variables_complete(&start->environment, sandbox ? &sandbox->settings.environment : NULL);
 	start->request.job.environment = strv_items(&start->environment);
 	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,

@@ -37,3 +37,12 @@ void variables_complete(struct strv *of_job, const struct strv *of_sandbox)
 	strv_finish(of_job);
 	*of_job = all;
 }
+
+const char *variables_shell(const struct strv *of_sandbox)
+{
+	static const char prefix[] = "SHELL=";
+	for (const char *const *entry = strv_items(of_sandbox); *entry; entry++)
+		if (strncmp(*entry, prefix, strlen(prefix)) == 0)
+			return *entry + strlen(prefix);
+	return strv_contains(of_sandbox, "SHELL") ? getenv("SHELL") : NULL;
+}

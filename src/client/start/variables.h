@@ -8,3 +8,5 @@
  * its value from our environment, and is left out if that has none.
  */
 void variables_complete(struct strv *of_job, const struct strv *of_sandbox);
+/* The value that a sandbox's variables give to SHELL, or NULL. Borrowed. */
+const char *variables_shell(const struct strv *of_sandbox);

@@ -76,6 +76,12 @@ def test_setup_proposes_tools_and_withholds_credentials(dmx, boxes):
     assert boxes.sh("box", "ls ~/.cargo; ls ~/.config/nvim/").out == "bin\ninit.lua\n"
 
 
+def test_a_sandboxs_shell_variable_chooses_its_shell(dmx):
+    dmx.write_config("[profile.default]\nenv = SHELL=/bin/sh\n")
+    dmx.run("new", "box", "-d")
+    assert dmx.json("ls", "box")[0]["command"] == ["/bin/sh"]
+
+
 def test_a_path_opens_the_same_sandbox_each_time(dmx, boxes):
     one, two = dmx.home / "a/My App", dmx.home / "b/my_app"
     for folder in (one, two):

@@ -16,9 +16,21 @@ def cloud(dmx, worker):
     return dmx
 
 
+def test_set_changes_a_size_and_refuses_the_rest_before_stopping(cloud, worker):
+    cloud.write_config("[profile.default]\nwith = /usr/share\nmax-life = 2h\n")
+    assert "does not take: with" in cloud.run("new", "web", "--", "sh", "-c", "echo a > f; cat").err
+    assert "only --instance" in fails(cloud, "set", "web", "--internet", "--yes")
+    assert "--yes" in fails(cloud, "set", "web", "--instance", "lite")
+    assert cloud.json("info", "web")["state"] == "running"
+    cloud.run("set", "web", "--instance", "lite", "--yes")
+    changed = cloud.json("info", "web")["settings"]
+    assert changed.items() >= {"instance": "lite", "max-life": 7_200_000}.items()
+    assert cloud.run("exec", "web", "--", "cat", "f").out == "a\n"
+
+
 def test_a_sandbox_is_made_as_asked_and_keeps_its_files_over_a_stop(cloud, worker):
     cloud.run("new", "web-1/job", "--instance", "standard-1", "--idle", "never", "--max-life", "2h",
-              "--allow-host", "a.example", "--allow-host", "b.example")
+              "--allow-host", "a.example,b.example")
     assert worker.client().listing()["web-1"].items() >= {
         "instance": "standard-1", "idle": 0, "maxLife": 7_200_000,
         "internet": False, "allowHosts": ["a.example", "b.example"],

@@ -127,10 +127,60 @@ static void remove_sandbox(struct call *call)
 	end_by(call, "DELETE", "");
 }
 
+static void on_stopped_for_change(struct call *call, const struct reply *reply)
+{
+	const struct settings_edit *edit = call->state;
+	create(call, &edit->set);
+}
+
+/* The Worker takes a new size and new times while a sandbox is stopped, and nothing else. */
+static bool changes_more(const struct sandbox *sandbox, const struct settings_edit *edit)
+{
+	struct sandbox_settings others = edit->set,
+				after = sandbox_settings_clone(&sandbox->settings);
+	others.instance = NULL;
+	others.idle_ms = others.max_life_ms = 0;
+	sandbox_settings_merge(&after, &others);
+	bool more = edit->unset.count > 0 || edit->no_network ||
+	            !sandbox_settings_equal(&after, &sandbox->settings);
+	sandbox_settings_finish(&after);
+	return more;
+}
+
+static void on_found_for_change(struct call *call, const struct reply *reply)
+{
+	const struct settings_edit *edit = call->state;
+	struct request stopping = {.method = "POST",
+	                           .route = "/stop",
+	                           .may_be_silent = true,
+	                           .timeout_ms = WORKER_TIMEOUT_MS};
+	struct sandbox sandbox;
+	if (!read_sandbox(call, reply->json, &sandbox))
+		call_fail_bad_reply(call, "a sandbox");
+	else if (changes_more(&sandbox, edit))
+		call_fail_advising(
+			call, ERROR_UNSUPPORTED,
+			"save a snapshot, and start a new sandbox --from it",
+			"on the Worker only --instance, --idle and --max-life can be given new values");
+	else if (sandbox.state == SANDBOX_STOPPED)
+		create(call, &edit->set);
+	else if (edit->restart)
+		request_send(call, &stopping, on_stopped_for_change);
+	else
+		call_fail(call, ERROR_BUSY, "sandbox \"%s\" must restart for that", call->sandbox);
+}
+
+static void change(struct call *call, const struct settings_edit *edit)
+{
+	call->state = call_keep(call, edit, sizeof(*edit));
+	request_send(call, &(struct request){.route = ""}, on_found_for_change);
+}
+
 const struct sandbox_operations worker_sandbox_operations = {
 	.list = list,
 	.find = find,
 	.create = create,
+	.change = change,
 	.stop = stop,
 	.remove = remove_sandbox,
 };
