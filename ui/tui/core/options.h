@@ -21,7 +21,6 @@ struct tui_options {
 
 	/* At most one of these. With none, the TUI opens as it was left. */
 	const struct job_ref *attach;
-	const struct sandbox_ref *open; /* its newest session, or else a new one */
 	/* Started at the pane's size, with progress on screen. Its callbacks are not used. */
 	const struct start_request *start;
 	const struct playback *play;

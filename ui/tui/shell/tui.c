@@ -35,12 +35,6 @@ static void open_first(struct app *app)
 		open_view(app, rewind_create_playback(app, options->play), PLACE_TAB);
 	} else if (options->attach) {
 		open_job(app, options->attach, PLACE_TAB);
-	} else if (options->open && app_workspace(app)->pane_count > 0) {
-		open_sandbox(app, options->open, PLACE_TAB);
-	} else if (options->open) {
-		struct start_plan plan = {
-			.request.sandbox = *options->open, .reuse = true, .essential = true};
-		open_view(app, starting_view_create(app, &plan), PLACE_TAB);
 	} else if (options->start) {
 		struct start_plan plan = {.request = *options->start, .essential = true};
 		open_view(app, starting_view_create(app, &plan), PLACE_TAB);

@@ -150,19 +150,34 @@ static bool offer(struct invocation *invocation, const struct backend *backend, 
 	        ask_for_tools(invocation, error));
 }
 
-static bool open_sandbox(struct invocation *invocation, struct start_request *request,
-                         bool is_plain, struct error *error)
+static bool start_session(struct invocation *invocation, struct start_request *request,
+                          struct error *error)
 {
 	if (full_screen_possible())
-		return full_screen_run(invocation,
-		                       is_plain ? (struct tui_options){.open = &request->sandbox}
-		                                : (struct tui_options){.start = request},
-		                       error);
+		return full_screen_run(invocation, (struct tui_options){.start = request}, error);
 	struct found_job session = {0};
 	if (!starting_await(invocation, request, &session, error))
 		return false;
 	output_line("%s", found_job_target(&session, invocation).text);
 	return true;
+}
+
+/* With flags it goes the way of `new`, which checks them against the sandbox. */
+static bool return_to(struct invocation *invocation, struct start_request *request,
+                      struct error *error)
+{
+	struct target target;
+	struct found_job newest = {0};
+	if (!sandbox_settings_equal(&request->settings, &(struct sandbox_settings){0}) ||
+	    !full_screen_possible() ||
+	    !target_parse(request->sandbox.name, TARGET_SANDBOX, &target, error))
+		return start_session(invocation, request, error);
+	client_choose_session(invocation->client, invocation->scope, &target, NULL, found_job_set,
+	                      &newest);
+	if (outcome_await(&newest.outcome, invocation, error))
+		return full_screen_run(invocation, (struct tui_options){.attach = &newest.ref},
+		                       error);
+	return error->kind == ERROR_NOT_FOUND && start_session(invocation, request, error);
 }
 
 static bool run(struct invocation *invocation, struct error *error)
@@ -183,15 +198,12 @@ static bool run(struct invocation *invocation, struct error *error)
 	request.sandbox = sandbox_ref_make(backend_name(backend), lookup.name);
 	free(lookup.name);
 	if (lookup.exists)
-		return open_sandbox(
-			invocation, &request,
-			sandbox_settings_equal(&request.settings, &(struct sandbox_settings){0}),
-			error);
+		return return_to(invocation, &request, error);
 
 	request.settings = sandbox_settings_clone(&request.settings);
 	bool opened =
 		offer(invocation, backend, lookup.folder, &request, &request.settings, error) &&
-		open_sandbox(invocation, &request, false, error);
+		start_session(invocation, &request, error);
 	sandbox_settings_finish(&request.settings);
 	return opened;
 }
