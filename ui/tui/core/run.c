@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/words.h"
 #include "client/core/client.h"
 #include "client/core/resolve.h"
 #include "client/endpoints/url.h"
-#include "command/words.h"
 #include "loop/loop.h"
 #include "tui/core/app_private.h"
 #include "tui/core/subjects.h"

@@ -6,7 +6,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "command/words.h"
+#include "base/words.h"
 
 enum {
 	LONGEST_DROP = 32 * 1024,

@@ -1,4 +1,4 @@
-#include "command/words.h"
+#include "base/words.h"
 
 #include <ctype.h>
 #include <string.h>
