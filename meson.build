@@ -60,6 +60,7 @@ subdir('src/feed')
 subdir('src/tree')
 subdir('src/server')
 if get_option('local')
+  subdir('src/gateway')
   subdir('src/agent')
 endif
 subdir('src/search')

@@ -55,6 +55,7 @@ e2e_suites = [
   'contract',
   'differential',
   'local',
+  'gateway',
   'file_browser',
   'formats',
   'bridge_versions',

@@ -13,6 +13,9 @@
 #include "agent/files/workspace.h"
 #include "agent/jobs/scarcity.h"
 #include "base/startup.h"
+#include "base/text.h"
+#include "gateway/control.h"
+#include "gateway/gateway.h"
 #include "server/listener.h"
 
 enum {
@@ -168,6 +171,11 @@ int main(int argc, char **argv)
 {
 	struct agent_arguments arguments = {0};
 	struct error error = {0};
+	if (argc == 2 && text_equals(argv[1], GATEWAY_FLAG)) {
+		prepare_process();
+		gateway_run(&error);
+		return report(&error);
+	}
 	if (!parse_arguments(argc, argv, &arguments, &error))
 		return report(&error);
 	if (arguments.information)

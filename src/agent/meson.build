@@ -1,4 +1,4 @@
-agent_needs = [tree_dep, server_dep]
+agent_needs = [tree_dep, server_dep, gateway_dep]
 agent_lib = static_library(
   'agent',
   'agent.c',

@@ -91,6 +91,8 @@ void call_end(struct call *call, const struct error *error)
 		to->snapshots(to->context, error, NULL, 0);
 	else if (to->tokens)
 		to->tokens(to->context, error, NULL, 0);
+	else if (to->traffic)
+		to->traffic(to->context, error, NULL, 0);
 	else if (to->job)
 		to->job(to->context, error, NULL);
 	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
@@ -144,6 +146,7 @@ DEFINE_RETURN_ONE(sandbox, sandbox)
 DEFINE_RETURN_LIST(sandboxes, sandbox)
 DEFINE_RETURN_LIST(snapshots, snapshot)
 DEFINE_RETURN_LIST(tokens, token)
+DEFINE_RETURN_LIST(traffic, traffic)
 DEFINE_RETURN_ONE(job, job)
 DEFINE_RETURN_LIST(jobs, job)
 DEFINE_RETURN_ONE(census, census)
@@ -195,6 +198,7 @@ void call_fail_lacking(struct call *call, const char *table)
 	} texts[] = {
 		{"snapshots", "has no snapshots",
 	         "keep a copy here instead: dunemux backup SANDBOX FILE"},
+		{"network", "does not count its sandboxes' connections", "local sandboxes do"},
 		{"tokens", "has no tokens", "they need the dunemux Worker: choose one with -e"},
 		{"sandboxes", "cannot stop or remove a sandbox",
 	         "end a session in it with: dunemux kill %s/NAME"},

@@ -25,6 +25,7 @@ struct call_listener {
 	sandboxes_done *sandboxes;
 	snapshots_done *snapshots;
 	tokens_done *tokens;
+	traffic_done *traffic;
 	job_done *job;
 	jobs_done *jobs;
 	census_done *census;

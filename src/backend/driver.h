@@ -7,6 +7,7 @@
 
 #include "backend/inspect.h"
 #include "backend/link.h"
+#include "backend/network.h"
 #include "backend/sandboxes.h"
 #include "backend/snapshots.h"
 #include "backend/tokens.h"
@@ -47,6 +48,7 @@ void call_return_sandbox(struct call *call, const struct sandbox *sandbox);
 void call_return_sandboxes(struct call *call, const struct sandbox *sandboxes, size_t count);
 void call_return_snapshots(struct call *call, const struct snapshot *snapshots, size_t count);
 void call_return_tokens(struct call *call, const struct token *tokens, size_t count);
+void call_return_traffic(struct call *call, const struct traffic *traffic, size_t count);
 void call_return_job(struct call *call, const struct job *job);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
 void call_return_census(struct call *call, const struct census *census);
@@ -158,6 +160,10 @@ struct inspect_operations {
 	void (*connect_port)(struct call *call, int port, int fd);
 };
 
+struct network_operations {
+	operation *list_traffic;
+};
+
 struct exposure_operations {
 	void (*expose)(struct call *call, const struct exposure *wanted);
 	void (*unexpose)(struct call *call, int port);
@@ -208,6 +214,7 @@ struct driver {
 	const struct link_operations *process_links; /* NULL if `links` serves those too */
 	const struct file_operations *files;
 	const struct inspect_operations *inspect;
+	const struct network_operations *network;
 	const struct exposure_operations *exposures;
 	operation *prepare_link; /* may be NULL */
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.

@@ -6,6 +6,7 @@ backend_sources = files(
   'inspect.c',
   'jobs.c',
   'link.c',
+  'network.c',
   'options.c',
   'sandboxes.c',
   'size_watch.c',

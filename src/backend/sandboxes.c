@@ -27,7 +27,7 @@ const char *sandbox_label(const struct sandbox_settings *settings)
 		return "not isolated";
 	if (settings->network == SANDBOX_NETWORK_HOST)
 		return "host network";
-	if (settings->network == SANDBOX_NETWORK_NONE && settings->allowed_hosts.count > 0)
+	if (settings->network == SANDBOX_NETWORK_NONE && sandbox_has_gateway(settings))
 		return "allowed hosts only";
 	return settings->network == SANDBOX_NETWORK_NONE ? "no network" : NULL;
 }

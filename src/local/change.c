@@ -1,5 +1,7 @@
 #include "local/change.h"
 
+#include "local/launch/gateway.h"
+#include "local/launch/gateway_setup.h"
 #include "local/lifecycle.h"
 #include "local/limits/limits.h"
 #include "local/report.h"
@@ -40,14 +42,19 @@ static bool apply_to_run(const struct folder *folder, const struct settings_edit
                          struct error *error)
 {
 	struct sandbox_run run = {0};
-	bool needs_restart =
-		settings_find_change(&sandbox->settings, after, SETTING_CHANGES_AT_START);
 	bool applied = run_read(folder, &run, error);
+	bool needs_restart =
+		settings_find_change(&sandbox->settings, after, SETTING_CHANGES_AT_START) ||
+		gateway_needs_restart(&sandbox->settings, after, &run);
 	if (applied && needs_restart && !edit->restart)
 		applied = error_set(error, ERROR_BUSY, "sandbox \"%s\" must restart for that",
 		                    folder->name);
 	else if (applied && needs_restart)
-		applied = sandbox->interrupted = run_end(folder, &run, error);
+		/* Sessions are not ended for a start that cannot succeed. */
+		applied = sandbox->interrupted =
+			gateway_setup_check(after, error) && run_end(folder, &run, error);
+	else if (applied && !(applied = gateway_apply(folder, after, NULL, &run, error)))
+		gateway_apply(folder, &sandbox->settings, NULL, &run, &(struct error){0});
 	run_finish(&run);
 	return applied;
 }

@@ -97,6 +97,13 @@ void local_report(struct scope *scope, const char *name, local_sandbox_callback 
 	submit(scope, (struct local_job){{LOCAL_REPORT, name}, .sandbox_done = done}, context);
 }
 
+void local_list_traffic(struct scope *scope, const char *name, local_sandbox_callback done,
+                        void *context)
+{
+	submit(scope, (struct local_job){{LOCAL_LIST_TRAFFIC, name}, .sandbox_done = done},
+	       context);
+}
+
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context)
 {
 	submit(scope, (struct local_job){{LOCAL_STOP, name}, done}, context);

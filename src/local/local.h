@@ -20,7 +20,7 @@ struct local_sandbox {
 	/* Only in a listing: its settings cannot be read. Stop and remove still work. */
 	bool damaged;
 	const char *notice; /* what the user is to be told of a new or changed one; or NULL */
-	json_t *report;     /* only from local_report */
+	json_t *report;     /* only from local_report and local_list_traffic */
 	bool interrupted;   /* local_change has stopped it, for the caller to start it again */
 };
 
@@ -49,6 +49,9 @@ void local_change(struct scope *scope, const char *name, const struct settings_e
                   local_sandbox_callback done, void *context);
 void local_report(struct scope *scope, const char *name, local_sandbox_callback done,
                   void *context);
+/* Its `report` is an array of what proto/network.h calls traffic. */
+void local_list_traffic(struct scope *scope, const char *name, local_sandbox_callback done,
+                        void *context);
 /* Ends every process in it, and keeps its workspace and home. A stopped one is no error. */
 void local_stop(struct scope *scope, const char *name, local_callback done, void *context);
 /* Stops it and deletes its files, but never a `directory` of the user's. */

@@ -7,6 +7,8 @@ local_sources = files(
   'launch/disowned_usr.c',
   'launch/etc.c',
   'launch/etc_copy.c',
+  'launch/gateway.c',
+  'launch/gateway_setup.c',
   'launch/guards.c',
   'launch/home_links.c',
   'launch/internet.c',
@@ -30,7 +32,7 @@ local_sources = files(
 )
 local_needs = [tree_dep, loop_dep]
 if get_option('local')
-  local_needs += dependency('libmd', static: true)
+  local_needs += [gateway_dep, store_dep, dependency('libmd', static: true)]
   generate_filter = executable(
     'generate-filter',
     'limits/generate_filter.c',

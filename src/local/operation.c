@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "local/change.h"
+#include "local/launch/gateway.h"
 #include "local/lifecycle.h"
 #include "local/report.h"
 #include "local/snapshot_files.h"
@@ -69,6 +70,9 @@ static bool perform_on(struct folder *folder, struct local_operation *operation,
 			return false;
 		sandbox->report = report_compose(folder, sandbox, work);
 		return true;
+	case LOCAL_LIST_TRAFFIC:
+		return lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
+		       (sandbox->report = gateway_list_traffic(folder, &sandbox->settings, error));
 	case LOCAL_STOP:
 		return lifecycle_stop(folder, work, error);
 	case LOCAL_REMOVE:

@@ -10,6 +10,7 @@ proto_lib = static_library(
   'job.c',
   'json.c',
   'lines.c',
+  'network.c',
   'lz4_message.c',
   'proc_text.c',
   'settings.c',

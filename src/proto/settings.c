@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "proto/entry.h"
 #include "proto/json.h"
+#include "proto/network.h"
 #include "proto/target.h"
 
 #define TIME_ADVICE "give a time above zero, such as 30, 1.5s, 10m, 2h or 1d"
@@ -63,14 +64,6 @@ static const struct setting_unit memory_size = {
 static const struct setting_unit task_count = {parse_tasks, "give a number from 16 to 4194304"};
 static const struct setting_unit processor_count = {
 	parse_processors, "give a number of at least 0.01, such as 2 or 0.5", format_processors};
-
-static bool check_host(const char *host, struct error *error)
-{
-	if (!strchr(host, '/'))
-		return true;
-	error_set(error, ERROR_USAGE, "--allow-host takes a host's name, and not a URL");
-	return error_advise(error, "write it like api.example.com");
-}
 
 bool variable_check(const char *text, struct error *error)
 {
@@ -374,6 +367,12 @@ bool sandbox_settings_equal(const struct sandbox_settings *left,
 	json_decref(first);
 	json_decref(second);
 	return equal;
+}
+
+bool sandbox_has_gateway(const struct sandbox_settings *settings)
+{
+	return settings->allowed_hosts.count || settings->host_ports.count ||
+	       settings->secrets.count;
 }
 
 const char *sandbox_folder(const struct sandbox_settings *settings)

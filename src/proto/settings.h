@@ -17,13 +17,22 @@
  * key in a config file.
  */
 /* clang-format off */
+#define GATEWAY_SETTING \
+	.leads_out = true, .excludes = "host-network no-isolation", .change = SETTING_CHANGES_AT_ONCE
 #define SANDBOX_SETTINGS(ROW) \
 	ROW(NETWORK, network, BOTH, "internet", NULL, "give it a network of its own", \
 	    "internet", .network = SANDBOX_NETWORK_INTERNET, .excludes = "no-isolation") \
+	ROW(LIST, allowed_hosts, BOTH, "allow-host", "HOST[:PORT]", \
+	    "let it reach this host; may be repeated", \
+	    "allowHosts", .check = host_rule_check, .splits_at_commas = true, GATEWAY_SETTING) \
 	ROW(TEXT, from, BOTH, "from", "SNAPSHOT", "start with this snapshot's files", \
 	    "from", .check = snapshot_name_check, .change = SETTING_IS_FIXED) \
 	ROW(NETWORK, network, LOCAL, "host-network", NULL, "share this machine's network", \
 	    "hostNetwork", .network = SANDBOX_NETWORK_HOST) \
+	ROW(LIST, host_ports, LOCAL, "host-port", "PORT", "let it reach this port of your localhost", \
+	    "hostPorts", .check = host_port_check, .splits_at_commas = true, GATEWAY_SETTING) \
+	ROW(LIST, secrets, LOCAL, "secret", "NAME@HOST", "let it use this key there, and not see it", \
+	    "secrets", .check = secret_rule_check, .splits_at_commas = true, GATEWAY_SETTING) \
 	ROW(TEXT, directory, LOCAL, "dir", "PATH", "work in this folder, live", \
 	    "directory", .is_path = true) \
 	ROW(SWITCH, writable_git, LOCAL, "writable-git", NULL, "let it write that folder's .git", \
@@ -47,10 +56,6 @@
 	    "image", .change = SETTING_IS_FIXED) \
 	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, or standard-1 (the default) to -4", \
 	    "instance") \
-	ROW(LIST, allowed_hosts, WORKER, "allow-host", "HOST", \
-	    "let it reach this host; may be repeated", \
-	    "allowHosts", .check = check_host, .splits_at_commas = true, .leads_out = true, \
-	    .change = SETTING_IS_FIXED) \
 	ROW(NUMBER, idle_ms, WORKER, "idle", "TIME|never", "save and stop it when idle this long", \
 	    "idle", .unit = &time_or_never) \
 	ROW(NUMBER, max_life_ms, WORKER, "max-life", "TIME", "save and stop it after this long (24h)", \
@@ -164,6 +169,8 @@ void sandbox_settings_merge(struct sandbox_settings *settings,
 /* ERROR_USAGE if two of them cannot go together. */
 bool sandbox_settings_check(const struct sandbox_settings *settings, struct error *error);
 
+/* Whether it has --allow-host, --host-port or --secret. */
+bool sandbox_has_gateway(const struct sandbox_settings *settings);
 /* The folder of this machine that is its project, or NULL. */
 const char *sandbox_folder(const struct sandbox_settings *settings);
 

@@ -7,6 +7,7 @@ store_lib = static_library(
   'endpoint_file.c',
   'env_file.c',
   'key_store.c',
+  'named_secrets.c',
   'plain_text.c',
   'profiles.c',
   'remembered.c',

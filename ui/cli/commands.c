@@ -19,6 +19,7 @@ extern const struct command command_kill;
 extern const struct command command_logs;
 extern const struct command command_ls;
 extern const struct command command_manual;
+extern const struct command command_net;
 extern const struct command command_new;
 extern const struct command command_open_project;
 extern const struct command command_play;
@@ -27,6 +28,9 @@ extern const struct command command_record;
 extern const struct command command_rename;
 extern const struct command command_restore;
 extern const struct command command_rm;
+extern const struct command command_secret_ls;
+extern const struct command command_secret_rm;
+extern const struct command command_secret_set;
 extern const struct command command_send;
 extern const struct command command_set;
 extern const struct command command_setup;
@@ -73,6 +77,7 @@ const struct command *const commands[] = {
 	&command_forward,
 	&command_expose,
 	&command_unexpose,
+	&command_net,
 	&command_share,
 	&command_record,
 	&command_play,
@@ -84,6 +89,9 @@ const struct command *const commands[] = {
 	&command_endpoint_use,
 	&command_endpoint_key,
 	&command_endpoint_rm,
+	&command_secret_set,
+	&command_secret_ls,
+	&command_secret_rm,
 	&command_worker_init,
 	&command_setup,
 	&command_doctor,

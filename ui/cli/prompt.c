@@ -136,3 +136,18 @@ char *prompt_secret(const char *question, struct error *error)
 	error_set(error, ERROR_CANCELLED, "cancelled");
 	return NULL;
 }
+
+struct span prompt_read_piped(struct error *error)
+{
+	/* One byte past the limit, so that too long a key is refused and not cut. */
+	char *pasted = secret_allocate(SECRET_MAX_SIZE + 1);
+	size_t length = 0;
+	ssize_t count;
+	while ((count = read(STDIN_FILENO, pasted + length, SECRET_MAX_SIZE + 1 - length)) > 0)
+		length += (size_t)count;
+	if (count == 0)
+		return (struct span){pasted, length};
+	error_set_errno(error, errno, "cannot read the key from standard input");
+	secret_free(pasted);
+	return (struct span){0};
+}

@@ -1,6 +1,7 @@
 /* Questions for the person at the terminal. They go to stderr, and wait for the answer. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* Whether there is anybody to ask: stdin and stderr are a terminal. */
@@ -23,3 +24,5 @@ int prompt_letter(const char *question, const char *letters, struct error *error
 bool prompt_secret_possible(void);
 /* Reads one line and does not show it. For secret_free; NULL, with ERROR_CANCELLED, on Ctrl-C. */
 char *prompt_secret(const char *question, struct error *error);
+/* Reads stdin instead. Its data is for secret_free, or NULL on failure. */
+struct span prompt_read_piped(struct error *error);

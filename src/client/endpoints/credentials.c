@@ -72,12 +72,11 @@ static struct span without_prefix(struct span text, const char *prefix)
 	                                          : text;
 }
 
-static struct span bare_key(struct span text)
+static struct span bare_key(struct span text, const char *variable)
 {
 	text = without_prefix(without_prefix(unquoted(text), "export "), "$env:");
 	struct span value, name = split_name(text, "=:", &value);
-	bool named =
-		equals_any_case(name, "SANDBOX_API_KEY") || equals_any_case(name, "Authorization");
+	bool named = equals_any_case(name, variable) || equals_any_case(name, "Authorization");
 	return without_prefix(named ? value : text, "Bearer ");
 }
 
@@ -97,11 +96,11 @@ static bool is_printable_ascii(struct span text)
 	return true;
 }
 
-char *credentials_clean_key(struct span pasted, struct error *error)
+char *credentials_clean_secret(struct span pasted, const char *variable, struct error *error)
 {
 	struct buffer text = secret_buffer();
 	bool decoded = plain_text_decode(&text, span_first(pasted, SECRET_MAX_SIZE), error);
-	struct span key = bare_key(buffer_span(&text));
+	struct span key = bare_key(buffer_span(&text), variable);
 	char *secret = NULL;
 	if (!decoded)
 		error_wrap(error, "the key is not text");
@@ -112,13 +111,19 @@ char *credentials_clean_key(struct span pasted, struct error *error)
 	else if (!is_printable_ascii(key))
 		error_set(error, ERROR_USAGE, "the key is not one line of plain ASCII");
 	else if (is_assignment(key))
-		error_set(error, ERROR_USAGE, "that sets a variable other than SANDBOX_API_KEY");
+		error_set(error, ERROR_USAGE, "that sets a variable other than %s", variable);
 	else
 		secret = secret_copy(key);
-	if (!secret)
-		error_advise(error, "give the SANDBOX_API_KEY that the endpoint was deployed with");
 	log_mask(secret);
 	secret_buffer_finish(&text);
+	return secret;
+}
+
+char *credentials_clean_key(struct span pasted, struct error *error)
+{
+	char *secret = credentials_clean_secret(pasted, "SANDBOX_API_KEY", error);
+	if (!secret)
+		error_advise(error, "give the SANDBOX_API_KEY that the endpoint was deployed with");
 	return secret;
 }
 

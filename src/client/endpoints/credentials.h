@@ -10,6 +10,9 @@
 /* Takes the key out of quotes, an Authorization header, or a line that sets SANDBOX_API_KEY. */
 char *credentials_clean_key(struct span pasted, struct error *error);
 
+/* The same for a key that belongs in another variable. */
+char *credentials_clean_secret(struct span pasted, const char *variable, struct error *error);
+
 /*
  * One "Name: value" a line, each ending in "\n". The file may also have blank lines, quotes and #
  * comments, in any encoding of store/plain_text.h. A name with two values is an error.

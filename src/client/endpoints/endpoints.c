@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
+#include "backend/network.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "client/endpoints/address.h"
 #include "client/endpoints/credentials.h"
 #include "client/endpoints/registry.h"
+#include "client/endpoints/stored_secrets.h"
+#include "store/named_secrets.h"
 
 struct endpoints *endpoints_create(struct client *client)
 {
@@ -16,7 +19,10 @@ struct endpoints *endpoints_create(struct client *client)
 	list_init(&endpoints->sources);
 	struct error unused;
 	struct backend_config local = {.name = LOCAL_ENDPOINT, .url = LOCAL_URL};
-	client_add_endpoint(client, backend_create(client_loop(client), &local, &unused));
+	struct backend *backend = backend_create(client_loop(client), &local, &unused);
+	*backend_secret_unlocker(backend) =
+		(struct secret_unlocker){stored_secrets_unlock, endpoints->keyring};
+	client_add_endpoint(client, backend);
 	return endpoints;
 }
 
@@ -24,6 +30,7 @@ void endpoints_destroy(struct endpoints *endpoints)
 {
 	LIST_FOR_EACH (struct credential_source, source, &endpoints->sources, link)
 		credential_source_destroy(source);
+	named_secrets_unlock(NULL);
 	keyring_destroy(endpoints->keyring);
 	free(endpoints);
 }

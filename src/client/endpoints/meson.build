@@ -5,6 +5,7 @@ client_sources += files(
   'edit.c',
   'endpoints.c',
   'keyring.c',
+  'stored_secrets.c',
   'url.c',
   'use_and_remove.c',
 )

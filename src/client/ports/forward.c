@@ -93,7 +93,7 @@ static bool open_listener(struct forward *forward, enum sandbox_state state, str
 		                    "give the port a URL with: dunemux expose %s %d --public",
 		                    sandbox.text, request->port);
 	}
-	if (state == SANDBOX_STOPPED) {
+	if (state == SANDBOX_STOPPED && !request->even_if_stopped) {
 		error_set(error, ERROR_STOPPED, "sandbox \"%s\" is stopped", sandbox.text);
 		return error_advise(error, "start it with: dunemux new %s", sandbox.text);
 	}

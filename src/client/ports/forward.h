@@ -6,8 +6,9 @@
 struct forward_request {
 	struct sandbox_ref sandbox;
 	int port;
-	int local_port;    /* 0 picks a free one */
-	bool any_if_taken; /* pick a free one if `local_port` cannot be had */
+	int local_port;       /* 0 picks a free one */
+	bool any_if_taken;    /* pick a free one if `local_port` cannot be had */
+	bool even_if_stopped; /* listen already, for when the sandbox starts */
 };
 
 /* Either may destroy the scope. Neither runs from inside forward_start. */

@@ -1,1 +1,1 @@
-client_sources += files('forward.c', 'watch.c')
+client_sources += files('forward.c', 'login.c', 'watch.c')

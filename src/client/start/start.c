@@ -117,7 +117,7 @@ static void start_job(struct start *start, const struct sandbox *sandbox)
 	if (start->argv.count == 0 && shell && shell[0])
 		strv_push(&start->argv, shell);
 	start->request.job.argv = strv_items(&start->argv);
-	variables_complete(&start->environment, sandbox ? &sandbox->settings.environment : NULL);
+	variables_complete(&start->environment, sandbox ? &sandbox->settings : NULL);
 	start->request.job.environment = strv_items(&start->environment);
 	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,
 	                  job_started, start);

@@ -13,10 +13,21 @@ static bool has_name(const struct strv *variables, const char *entry)
 	return false;
 }
 
-static void add_missing(struct strv *variables, const char *const *entries)
+static bool is_secret(const struct sandbox_settings *sandbox, const char *entry)
+{
+	size_t length = strcspn(entry, "=");
+	for (size_t i = 0; sandbox && i < sandbox->secrets.count; i++)
+		if (strncmp(sandbox->secrets.items[i], entry, length) == 0 &&
+		    sandbox->secrets.items[i][length] == '@')
+			return true;
+	return false;
+}
+
+static void add_missing(struct strv *variables, const char *const *entries,
+                        const struct sandbox_settings *sandbox)
 {
 	for (; *entries; entries++) {
-		if (has_name(variables, *entries))
+		if (has_name(variables, *entries) || is_secret(sandbox, *entries))
 			continue;
 		const char *value = getenv(*entries);
 		if (strchr(*entries, '='))
@@ -26,14 +37,14 @@ static void add_missing(struct strv *variables, const char *const *entries)
 	}
 }
 
-void variables_complete(struct strv *of_job, const struct strv *of_sandbox)
+void variables_complete(struct strv *of_job, const struct sandbox_settings *sandbox)
 {
 	struct strv all = {0};
-	add_missing(&all, strv_items(of_job));
-	if (of_sandbox)
-		add_missing(&all, strv_items(of_sandbox));
+	add_missing(&all, strv_items(of_job), sandbox);
+	if (sandbox)
+		add_missing(&all, strv_items(&sandbox->environment), sandbox);
 	/* Every image has it, and without it programs take the terminal for ASCII. */
-	add_missing(&all, (const char *[]){"LANG=C.UTF-8", NULL});
+	add_missing(&all, (const char *[]){"LANG=C.UTF-8", NULL}, sandbox);
 	strv_finish(of_job);
 	*of_job = all;
 }

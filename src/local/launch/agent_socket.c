@@ -65,13 +65,21 @@ void agent_socket_close(struct agent_socket *listener)
 	listener->fd = listener->handle = -1;
 }
 
-int agent_socket_probe(const struct agent_socket *listener, struct error *error)
+int agent_socket_connect(int handle)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", listener->handle);
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", handle);
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 &&
-	    write_all(fd, span_of("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")))
+	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+int agent_socket_probe(const struct agent_socket *listener, struct error *error)
+{
+	int fd = agent_socket_connect(listener->handle);
+	if (fd >= 0 && write_all(fd, span_of("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")))
 		return fd;
 	error_set(error, ERROR_SYSTEM, "cannot connect to the new socket: %s", strerror(errno));
 	if (fd >= 0)

@@ -17,3 +17,5 @@ void agent_socket_close(struct agent_socket *listener);
 
 /* A connection that becomes readable once the agent has answered or has died; or -1. */
 int agent_socket_probe(const struct agent_socket *listener, struct error *error);
+/* A new connection to the socket that `handle` is on, or -1. */
+int agent_socket_connect(int handle);

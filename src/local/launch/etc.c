@@ -39,15 +39,18 @@ static void append_host_file(struct buffer *text, const char *path)
 	file_read(path, HOST_FILE_LIMIT, text, &ignored);
 }
 
-static bool add_names(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
-                      struct error *error)
+static bool add_names(struct bubblewrap *command, const char *sandbox,
+                      const struct sandbox_settings *settings, struct error *error)
 {
 	struct buffer hosts = {0}, resolver = {0};
 	buffer_printf(&hosts, "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %.63s\n", sandbox);
-	if (network == SANDBOX_NETWORK_HOST) {
+	/* A gateway that starts later is asked too: an empty file means this address. */
+	if (sandbox_has_gateway(settings))
+		buffer_append_text(&resolver, "nameserver 127.0.0.1\n");
+	if (settings->network == SANDBOX_NETWORK_HOST) {
 		append_host_file(&hosts, "/etc/hosts");
 		append_host_file(&resolver, "/etc/resolv.conf");
-	} else if (network == SANDBOX_NETWORK_INTERNET) {
+	} else if (settings->network == SANDBOX_NETWORK_INTERNET) {
 		buffer_append_text(&resolver, "nameserver " INTERNET_RESOLVER "\n");
 	}
 	bool added = bubblewrap_write(command, "/etc/nsswitch.conf", "hosts: files dns\n", error) &&
@@ -80,10 +83,10 @@ static bool add_copy_of_ours(struct bubblewrap *command, struct error *error)
 	return added;
 }
 
-bool etc_add(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
-             struct error *error)
+bool etc_add(struct bubblewrap *command, const char *sandbox,
+             const struct sandbox_settings *settings, struct error *error)
 {
-	if (!add_users(command, error) || !add_names(command, sandbox, network, error))
+	if (!add_users(command, error) || !add_names(command, sandbox, settings, error))
 		return false;
 	bubblewrap_share(command, "/etc/{alternatives,ld.so.cache,localtime}");
 	BUBBLEWRAP_ADD(command, "--symlink", "/proc/self/mounts", "/etc/mtab");

@@ -5,5 +5,5 @@
 #include "local/launch/bubblewrap.h"
 #include "proto/settings.h"
 
-bool etc_add(struct bubblewrap *command, const char *sandbox, enum sandbox_network network,
-             struct error *error);
+bool etc_add(struct bubblewrap *command, const char *sandbox,
+             const struct sandbox_settings *settings, struct error *error);

@@ -1,16 +1,14 @@
 #include "local/launch/internet.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/nsfs.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "gateway/inside/routes.h"
 #include "local/system/programs.h"
 
+#define DEVICE "tap0"
 #define OR_HOST_NETWORK "or share this machine's network with --host-network"
 
 enum {
@@ -25,7 +23,7 @@ static void add_slirp_options(struct strv *argv)
 {
 	strv_extend(argv, (const char *[]){"--configure", "--mtu=65520", "--disable-host-loopback",
 	                                   "--enable-seccomp", "--userns-path", USER_NAMESPACE,
-	                                   "--netns-type=path", NETWORK_NAMESPACE, "tap0", NULL});
+	                                   "--netns-type=path", NETWORK_NAMESPACE, DEVICE, NULL});
 }
 
 /* By default pasta joins the two loopbacks, port by port, and makes the gateway stand for ours. */
@@ -35,7 +33,7 @@ static void add_pasta_options(struct strv *argv)
 	                                   "--udp-ns=none", "--no-map-gw", NULL});
 	strv_extend(argv, (const char *[]){"--config-net", "--ipv4-only", "--address=10.0.2.100",
 	                                   "--netmask=24", "--gateway=10.0.2.2", "--dns-forward",
-	                                   INTERNET_RESOLVER, NULL});
+	                                   INTERNET_RESOLVER, "--ns-ifname", DEVICE, NULL});
 	strv_extend(argv, (const char *[]){"--foreground", "--quiet", "--no-netns-quit", "--userns",
 	                                   USER_NAMESPACE, "--netns", NETWORK_NAMESPACE, NULL});
 	/* Started by root it would become nobody, who may not enter the sandbox. */
@@ -66,19 +64,13 @@ static bool choose_helper(struct strv *argv, struct error *error)
 static bool start_in_namespaces(struct daemon_request *request, struct process agent,
                                 struct error *error)
 {
-	char *path = xasprintf("/proc/%d/ns/net", agent.pid);
-	int *fds = request->descriptors.fds;
-	int network = fds[STDOUT_FILENO] = open(path, O_RDONLY | O_CLOEXEC);
-	/* Not the agent's own: bubblewrap nests a second one, which has no say over the network. */
-	int user = fds[STDIN_FILENO] = network < 0 ? -1 : ioctl(network, NS_GET_USERNS);
-	bool started = user >= 0 ? daemon_start(request, error)
-	                         : error_set(error, ERROR_SYSTEM, "cannot enter %s: %s", path,
-	                                     strerror(errno));
-	if (user >= 0)
-		close(user);
-	if (network >= 0)
-		close(network);
-	free(path);
+	struct network_namespace inside;
+	if (!namespace_open(&inside, agent.pid, error))
+		return false;
+	request->descriptors.fds[STDIN_FILENO] = inside.user;
+	request->descriptors.fds[STDOUT_FILENO] = inside.network;
+	bool started = daemon_start(request, error);
+	namespace_close(&inside);
 	return started;
 }
 
@@ -87,8 +79,8 @@ bool internet_start(struct process agent, int log_fd, daemon_recorder record, vo
 {
 	struct strv argv = {0}, environment = {0};
 	strv_push(&environment, "LANG=C");
-	struct daemon_request request = {&argv,  &environment, "/", {{-1, -1, log_fd}, 3},
-	                                 record, context};
+	struct daemon_request request = {&argv,  &environment,      "/", {{-1, -1, log_fd}, 3},
+	                                 record, .context = context};
 	bool started = choose_helper(&argv, error) && start_in_namespaces(&request, agent, error);
 	strv_finish(&environment);
 	strv_finish(&argv);
@@ -106,6 +98,23 @@ bool internet_ready(struct process agent)
 	buffer_finish(&routes);
 	free(path);
 	return ready;
+}
+
+bool internet_confine(struct process agent, struct error *error)
+{
+	struct network_namespace inside;
+	if (!namespace_open(&inside, agent.pid, error))
+		return false;
+	struct address_ranges ranges = {0};
+	/* pasta would pass the rest of its own network on. Only halves outrank that one's route. */
+	address_ranges_add(&ranges, address_range_parse("10.0.2.0", 25));
+	address_ranges_add(&ranges, address_range_parse("10.0.2.128", 25));
+	bool confined = private_ranges_list(&ranges, error) &&
+	                routes_keep(&inside, DEVICE, &ranges,
+	                            address_range_parse(INTERNET_RESOLVER, 32), error);
+	free(ranges.items);
+	namespace_close(&inside);
+	return confined;
 }
 
 bool internet_explain(const char *printed, struct error *error)

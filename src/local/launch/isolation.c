@@ -6,6 +6,7 @@
 
 #include "base/paths.h"
 #include "local/launch/etc.h"
+#include "local/launch/gateway_setup.h"
 #include "local/launch/guards.h"
 #include "local/launch/populate.h"
 #include "local/launch/project.h"
@@ -41,7 +42,7 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
 	if (!guards_add(command, settings, error))
 		return false;
 	bubblewrap_share(command, "/{bin,sbin,lib,lib32,lib64,libx32}");
-	if (!etc_add(command, folder->name, settings->network, error))
+	if (!etc_add(command, folder->name, settings, error))
 		return false;
 	BUBBLEWRAP_ADD(command, "--proc", "/proc");
 	BUBBLEWRAP_ADD(command, "--ro-bind", agent, ISOLATED_AGENT);
@@ -54,8 +55,8 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
 }
 
 bool isolation_command(const struct folder *folder, const struct sandbox_settings *settings,
-                       const char *agent, int info_fd, struct bubblewrap *command,
-                       struct error *error)
+                       const char *agent, const char *authorities, int info_fd,
+                       struct bubblewrap *command, struct error *error)
 {
 	char *bubblewrap = program_find("bwrap");
 	if (!bubblewrap) {
@@ -70,6 +71,8 @@ bool isolation_command(const struct folder *folder, const struct sandbox_setting
 	/* Never root inside: tar and its like would try what only a real root can do. */
 	BUBBLEWRAP_ADD(command, "--uid", SANDBOX_USER_ID, "--gid", SANDBOX_USER_ID, "--hostname");
 	strv_pushf(command->argv, "%.63s", folder->name);
+	if (authorities && !bubblewrap_write(command, SANDBOX_AUTHORITIES, authorities, error))
+		return false;
 	if (!add_mounts(command, folder, settings, agent, error))
 		return false;
 	/* As the first process, the agent takes every other with it when it ends. */

@@ -8,10 +8,13 @@
 /* Where the agent is, seen from inside. */
 #define ISOLATED_AGENT "/run/dunemux/dunemux-agent"
 
-/* Adds bubblewrap and its options. It reports the agent's process id on `info_fd`, as JSON. */
+/*
+ * Adds bubblewrap and its options. It reports the agent's process id on `info_fd`, as JSON.
+ * `authorities` is that of a `struct gateway_setup`.
+ */
 bool isolation_command(const struct folder *folder, const struct sandbox_settings *settings,
-                       const char *agent, int info_fd, struct bubblewrap *command,
-                       struct error *error);
+                       const char *agent, const char *authorities, int info_fd,
+                       struct bubblewrap *command, struct error *error);
 
 /* Whether `printed`, the start of the log, came from bubblewrap. If so, `error` explains it. */
 bool isolation_explain(const char *printed, struct error *error);

@@ -12,6 +12,8 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "local/launch/agent_socket.h"
+#include "local/launch/gateway.h"
+#include "local/launch/gateway_setup.h"
 #include "local/launch/guards.h"
 #include "local/launch/internet.h"
 #include "local/launch/isolation.h"
@@ -44,6 +46,7 @@ struct local_launch {
 	struct strv argv, environment;
 	struct daemon_descriptors descriptors;
 	struct guards guards;
+	struct gateway_setup gateway;
 	int log_fd, probe_fd, info_fd;
 };
 
@@ -107,7 +110,9 @@ static bool build_command(struct local_launch *launch, const char *agent, struct
 	} else {
 		struct bubblewrap command = {&launch->argv, &launch->descriptors,
 		                             launch->lacks_overlays, &launch->guards};
-		if (!isolation_command(launch->folder, settings, agent, INFO_FD, &command, error))
+		if (!gateway_setup_init(&launch->gateway, settings, &launch->environment, error) ||
+		    !isolation_command(launch->folder, settings, agent, launch->gateway.authorities,
+		                       INFO_FD, &command, error))
 			return false;
 		strv_extend(&launch->argv, (const char *[]){ISOLATED_AGENT, "--workspace",
 		                                            project_path(settings), NULL});
@@ -231,7 +236,7 @@ static bool connect_network(struct local_launch *launch, struct error *error)
 		return false;
 	while (process_alive(run->network)) {
 		if (internet_ready(run->agent))
-			return true;
+			return internet_confine(run->agent, error);
 		if (!may_wait(launch, error))
 			return false;
 		poll_pause();
@@ -254,6 +259,7 @@ static void launch_finish(struct local_launch *launch)
 	for (int i = FIRST_COPIED_FD; i < launch->descriptors.count; i++)
 		close(launch->descriptors.fds[i]);
 	guards_finish(&launch->guards);
+	gateway_setup_finish(&launch->gateway);
 	strv_finish(&launch->argv);
 	strv_finish(&launch->environment);
 }
@@ -278,7 +284,9 @@ static bool attempt(const struct folder *folder, const struct sandbox_settings *
 	               folder_sync_settings(folder, error) && await_answer(&launch, error) &&
 	               identify_agent(&launch, error) &&
 	               limits_complete(settings, run->agent, error) &&
-	               connect_network(&launch, error) && declare_ready(&launch, error);
+	               connect_network(&launch, error) &&
+	               gateway_apply(folder, settings, launch.gateway.secrets, run, error) &&
+	               declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;
 	if (!running)

@@ -95,6 +95,7 @@ void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 		.lock = path_join(path, "lock"),
 		.unfinished = path_join(path, "unfinished"),
 		.overlays = path_join(path, "overlays"),
+		.gateway = path_join(path, "gateway"),
 		.lock_fd = -1,
 	};
 }
@@ -114,7 +115,7 @@ void folder_finish(struct folder *folder)
 	unlock(folder);
 	char *all[] = {folder->name,       folder->path,      folder->settings, folder->run,
 	               folder->log,        folder->workspace, folder->home,     folder->lock,
-	               folder->unfinished, folder->overlays};
+	               folder->unfinished, folder->overlays,  folder->gateway};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
 		free(all[i]);
 }
@@ -190,8 +191,8 @@ bool folder_empty(const struct folder *folder, struct error *error)
 
 bool folder_remove(const struct folder *folder, struct error *error)
 {
-	const char *in_order[] = {folder->log, folder->run, folder->unfinished, folder->settings,
-	                          folder->lock};
+	const char *in_order[] = {folder->gateway,    folder->log,      folder->run,
+	                          folder->unfinished, folder->settings, folder->lock};
 	if (!folder_empty(folder, error))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(in_order); i++)

@@ -3,6 +3,7 @@
  *
  *	settings.json      its settings
  *	run.json, log      its processes and socket, and what they printed
+ *	gateway            its gateway's socket, while it has one
  *	workspace/, home/  its files
  *	overlays/          what it has written in the folders of --with
  *	unfinished         is there while those two are only part of a copy
@@ -18,8 +19,8 @@
 struct folder {
 	char *name;
 	char *path;
-	char *settings, *run, *log, *workspace, *home, *lock, *unfinished,
-		*overlays; /* full paths */
+	char *settings, *run, *log, *workspace, *home, *lock, *unfinished;
+	char *overlays, *gateway; /* full paths */
 	int lock_fd;
 };
 

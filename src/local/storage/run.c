@@ -57,6 +57,7 @@ bool run_read(const struct folder *folder, struct sandbox_run *run, struct error
 			.agent = decode_process(object, "agent"),
 			.launcher = decode_process(object, "launcher"),
 			.network = decode_process(object, "network"),
+			.gateway = decode_process(object, "gateway"),
 			.socket = buffer_take(&path),
 			.mark = xstrdup(json_get_string(object, "mark")),
 			.ready = json_get_flag(object, "ready"),
@@ -78,6 +79,7 @@ bool run_write(const struct folder *folder, const struct sandbox_run *run, struc
 	json_object_set_new(object, "agent", encode_process(run->agent));
 	json_object_set_new(object, "launcher", encode_process(run->launcher));
 	json_object_set_new(object, "network", encode_process(run->network));
+	json_object_set_new(object, "gateway", encode_process(run->gateway));
 	struct buffer text = {0};
 	json_append_and_release(&text, object);
 	bool written = file_replace_unsynced(folder->run, buffer_span(&text), 0600, error);
@@ -108,9 +110,10 @@ bool run_end(const struct folder *folder, struct sandbox_run *run, struct error 
 		run_write(folder, run, &ignored);
 	}
 	unlink(run->socket);
+	unlink(folder->gateway);
 
 	if (!process_end_tree(run->agent, run->mark) || !process_end_tree(run->launcher, NULL) ||
-	    !process_end_tree(run->network, NULL)) {
+	    !process_end_tree(run->network, NULL) || !process_end_tree(run->gateway, NULL)) {
 		error_set(error, ERROR_SYSTEM, "some processes of sandbox \"%s\" would not end",
 		          folder->name);
 		return error_advise(error, "they may run as another user, or wait for a disk");

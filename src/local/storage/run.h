@@ -10,6 +10,7 @@ struct sandbox_run {
 	/* bubblewrap, or without isolation the agent. Its stdin is a handle on the socket. */
 	struct process launcher;
 	struct process network; /* what gives it the internet, if anything */
+	struct process gateway; /* what lets it reach the hosts that are allowed, if any are */
 	char *socket;
 	char *mark; /* in the environment of a run without isolation, else NULL */
 	bool ready; /* false while it is starting or stopping */

@@ -36,7 +36,8 @@ def portable_sources():
         for path in (SOURCE / root).rglob("*.[ch]"):
             name = path.relative_to(SOURCE)
             is_local = name.parts[1] == "local" and path.stem not in always_built
-            if not (is_local or name.parts[1] == "agent" or path.stem.endswith("_linux")
+            if not (is_local or name.parts[1] in ("agent", "gateway")
+                    or path.stem.endswith("_linux")
                     or "node_modules" in path.parts):
                 text = re.sub(COMMENTS_AND_OPTIONAL_CODE, "", path.read_text(), flags=re.DOTALL)
                 yield str(name), text

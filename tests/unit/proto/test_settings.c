@@ -53,7 +53,8 @@ TEST(every_row_is_set_copied_and_compared_alone)
 		struct sandbox_settings settings = {0};
 		struct error error;
 		assert_true(setting_parse(setting, "77", &settings, &error) ||
-		            setting_parse(setting, "77M", &settings, &error));
+		            setting_parse(setting, "77M", &settings, &error) ||
+		            setting_parse(setting, "A@b", &settings, &error));
 		struct sandbox_settings clone = sandbox_settings_clone(&settings);
 		assert_true(sandbox_settings_equal(&settings, &clone));
 		sandbox_settings_finish(&settings);
@@ -72,9 +73,10 @@ TEST(each_endpoint_gets_its_own_settings)
 	assert_true(PARSE(&settings, &error, "internet", "dir=~/a \xff", "image=old", "image=new",
 	                  "allow-host=a", "allow-host=b", "idle=never", "max-life=2m"));
 	assert_json(&settings, SETTINGS_OF_LOCAL,
-	            "{\"internet\":true,\"hostNetwork\":false,\"directory\":\"/home/me/a%20%FF\"}");
+	            "{\"internet\":true,\"allowHosts\":[\"a\",\"b\"],\"hostNetwork\":false,"
+	            "\"directory\":\"/home/me/a%20%FF\"}");
 	assert_json(&settings, SETTINGS_OF_WORKER,
-	            "{\"internet\":true,\"image\":\"new\",\"allowHosts\":[\"a\",\"b\"],"
+	            "{\"internet\":true,\"allowHosts\":[\"a\",\"b\"],\"image\":\"new\","
 	            "\"idle\":0,\"maxLife\":120000}");
 	sandbox_settings_finish(&settings);
 }

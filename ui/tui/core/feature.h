@@ -30,6 +30,9 @@ struct feature {
 	size_t state_size;
 	/* Before there is any pane. What it puts in the app's scope goes with the app. */
 	void (*start)(struct app *app);
+	/* What else of its own comes back with the layout: each gets the layout's whole object. */
+	void (*save)(struct app *app, json_t *layout);
+	void (*restore)(struct app *app, const json_t *layout);
 	/* Views have come, gone or moved, or the focus has. */
 	void (*settled)(struct app *app);
 	/* The inventory, the config or the outer terminal's colours have changed. */

@@ -13,6 +13,7 @@
 	each(jobs_feature) \
 	each(files_feature) \
 	each(processes_feature) \
+	each(network_feature) \
 	each(sandboxes_feature) \
 	each(snapshots_feature) \
 	each(endpoints_feature) \

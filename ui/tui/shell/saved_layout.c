@@ -44,8 +44,12 @@ json_t *saved_layout_write(struct app *app)
 	json_t *sidebar = app_screen(app)->panel_choice == PANEL_AS_CONFIGURED
 	                          ? json_null()
 	                          : json_boolean(app_screen(app)->panel_choice == PANEL_SHOWN);
-	return json_pack("{sosIso}", "tabs", tabs, "current", (json_int_t)workspace->current,
-	                 "sidebar", sidebar);
+	json_t *root = json_pack("{sosIso}", "tabs", tabs, "current",
+	                         (json_int_t)workspace->current, "sidebar", sidebar);
+	for (const struct feature *const *each = features; *each; each++)
+		if ((*each)->save)
+			(*each)->save(app, root);
+	return root;
 }
 
 struct layout_reader {
@@ -136,5 +140,8 @@ bool saved_layout_read(struct app *app, const json_t *root)
 	const json_t *sidebar = json_object_get(root, "sidebar");
 	if (json_is_boolean(sidebar))
 		app_screen(app)->panel_choice = json_is_true(sidebar) ? PANEL_SHOWN : PANEL_HIDDEN;
+	for (const struct feature *const *each = features; *each; each++)
+		if ((*each)->restore)
+			(*each)->restore(app, root);
 	return true;
 }

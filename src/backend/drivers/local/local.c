@@ -49,9 +49,24 @@ static void find(struct call *call)
 	local_find(call->scope, call->sandbox, on_found, call);
 }
 
+static void create_again(void *context);
+
+static void on_created(void *context, const struct error *error, const struct local_sandbox *local)
+{
+	if (!local_retry_unlocked(context, error, create_again, context))
+		on_found(context, error, local);
+}
+
+static void create_again(void *context)
+{
+	struct call *call = context;
+	local_start(call->scope, call->sandbox, call->state, on_created, call);
+}
+
 static void create(struct call *call, const struct sandbox_settings *settings)
 {
-	local_start(call->scope, call->sandbox, settings, on_found, call);
+	call->state = (void *)settings;
+	create_again(call);
 }
 
 static void on_restarted(void *context, const struct error *error,
@@ -63,9 +78,13 @@ static void on_restarted(void *context, const struct error *error,
 	on_found(context, error, &changed);
 }
 
+static void change_again(void *context);
+
 static void on_changed(void *context, const struct error *error, const struct local_sandbox *local)
 {
 	struct call *call = context;
+	if (local_retry_unlocked(call, error, change_again, context))
+		return;
 	if (error || !local->interrupted) {
 		on_found(call, error, local);
 		return;
@@ -74,9 +93,16 @@ static void on_changed(void *context, const struct error *error, const struct lo
 	local_start(call->scope, call->sandbox, NULL, on_restarted, call);
 }
 
+static void change_again(void *context)
+{
+	struct call *call = context;
+	local_change(call->scope, call->sandbox, call->state, on_changed, call);
+}
+
 static void change(struct call *call, const struct settings_edit *edit)
 {
-	local_change(call->scope, call->sandbox, edit, on_changed, call);
+	call->state = (void *)edit;
+	change_again(call);
 }
 
 static void report(struct call *call)
@@ -100,11 +126,15 @@ struct approach {
 	struct origin origin;
 };
 
+static void wake(void *context);
+
 static void on_reached(void *context, const struct error *error, const struct local_sandbox *local)
 {
 	struct approach *approach = context;
 	struct call *call = approach->call;
 	struct error stopped;
+	if (local_retry_unlocked(call, error, wake, approach))
+		return;
 	if (!error && local->running) {
 		call->origin = &approach->origin;
 		approach->origin.socket_path = scope_strdup(call->scope, local->socket_path);
@@ -120,12 +150,18 @@ static void on_reached(void *context, const struct error *error, const struct lo
 	}
 }
 
+static void wake(void *context)
+{
+	const struct approach *approach = context;
+	local_start(approach->call->scope, approach->call->sandbox, NULL, on_reached, context);
+}
+
 static void reach(struct call *call, operation *proceed)
 {
 	struct approach *approach = scope_alloc(call->scope, sizeof(*approach));
 	*approach = (struct approach){call, proceed};
 	if (call->wakes)
-		local_start(call->scope, call->sandbox, NULL, on_reached, approach);
+		wake(approach);
 	else
 		local_find(call->scope, call->sandbox, on_reached, approach);
 }
@@ -146,6 +182,7 @@ const struct driver local_driver = {
 	.capabilities = AGENT_CAPABILITIES | CAN_KEEP_FILES | IS_NEARBY,
 	.sandboxes = &sandbox_operations,
 	.snapshots = &local_snapshot_operations,
+	.network = &local_network_operations,
 	AGENT_OPERATIONS,
 	.reach = reach,
 };

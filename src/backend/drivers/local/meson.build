@@ -1,1 +1,1 @@
-backend_sources += files('local.c', 'snapshots.c')
+backend_sources += files('local.c', 'network.c', 'snapshots.c')

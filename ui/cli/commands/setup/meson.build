@@ -13,6 +13,7 @@ cli_sources += files(
   'endpoint/rm.c',
   'endpoint/use.c',
   'manual.c',
+  'secret.c',
   'setup.c',
   'worker_init.c',
 )

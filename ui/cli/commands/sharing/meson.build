@@ -1,6 +1,7 @@
 cli_sources += files(
   'expose.c',
   'forward.c',
+  'net.c',
   'play.c',
   'port.c',
   'record.c',

@@ -37,8 +37,7 @@ bool passphrase_locks(const struct app *app, const char *endpoint)
 static void prompt(struct passphrase *passphrase, const struct error *complaint)
 {
 	struct modal *modal = passphrase->modal;
-	struct prompt_spec spec = {"Passphrase", "It unlocks the keys of your endpoints.",
-	                           .secret = true};
+	struct prompt_spec spec = {"Passphrase", "It unlocks your stored keys.", .secret = true};
 	if (passphrase->first_answer)
 		spec.message = "Type it once more.";
 	else if (keyring_is_new(passphrase->keyring))
@@ -130,7 +129,9 @@ void passphrase_follow(struct app *app)
 	struct passphrase *passphrase = app_state(app, &endpoints_feature);
 	if (passphrase->refused || !passphrase_locks(app, NULL))
 		return;
-	bool wanted = passphrase->expected && passphrase_locks(app, passphrase->expected);
+	/* A local sandbox needs it only for a secret, when the user has asked for its start. */
+	bool wanted = passphrase_locks(app, LOCAL_ENDPOINT) ||
+	              (passphrase->expected && passphrase_locks(app, passphrase->expected));
 	const struct workspace *workspace = app_workspace(app);
 	for (size_t i = 0; i < workspace->pane_count && !wanted; i++) {
 		struct view *view = workspace->panes[i].view;

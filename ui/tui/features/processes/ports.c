@@ -1,4 +1,4 @@
-/* Forwarding ports from the TUI, until it ends. Nothing is forwarded unasked. */
+/* Forwarding ports from the TUI. They come back with the layout. Nothing is forwarded unasked. */
 #include "tui/features/processes/processes.h"
 
 #include <stdio.h>
@@ -6,12 +6,14 @@
 #include "base/units.h"
 #include "client/ports/forward.h"
 #include "client/ports/watch.h"
+#include "proto/json.h"
 #include "tui/core/subjects.h"
 
 extern const struct feature processes_feature;
 
 enum {
 	MOST_OFFERS = 8,
+	MOST_RESTORED = 256,
 	LAST_PORT = 65535,
 };
 
@@ -28,13 +30,14 @@ struct forwarded_port {
 	struct sandbox_ref sandbox;
 	int port;
 	int local_port; /* 0 until it listens */
+	int saved_port; /* the local port that it had in the layout; 0 for one that is new */
 };
 
 struct ports {
 	struct app *app;
 	struct list forwardings;
 	struct sandbox_ref watched;
-	struct scope *watching;
+	struct scope *watching, *login;
 	struct offer offers[MOST_OFFERS]; /* newest first */
 };
 
@@ -72,13 +75,19 @@ static void announce(const struct forwarded_port *forwarding)
 static void on_listening(void *context, const struct error *error, int local_port)
 {
 	struct forwarded_port *forwarding = context;
+	struct app *app = forwarding->app;
 	if (error) {
-		notice_error(forwarding->app, error);
-		scope_destroy(forwarding->scope);
-		return;
+		if (!forwarding->saved_port)
+			notice_error(app, error);
+		/* An endpoint that is away now may be back at the next start. */
+		if (!forwarding->saved_port || error->kind == ERROR_NOT_FOUND)
+			scope_destroy(forwarding->scope);
+	} else {
+		forwarding->local_port = local_port;
+		if (local_port != forwarding->saved_port)
+			announce(forwarding);
 	}
-	forwarding->local_port = local_port;
-	announce(forwarding);
+	app_changed(app);
 }
 
 static void on_connection_failed(void *context, const struct error *error)
@@ -94,24 +103,67 @@ static void unlink_forwarding(void *context)
 	list_remove(&forwarding->link);
 }
 
-void ports_forward(struct app *app, const struct sandbox_ref *sandbox, int port)
+static void add(struct app *app, const struct sandbox_ref *sandbox, int port, int saved_port)
 {
-	struct ports *ports = app_state(app, &processes_feature);
 	static const struct forward_callbacks callbacks = {on_listening, on_connection_failed};
-	struct forwarded_port *forwarding = find(ports, sandbox, port);
-	if (forwarding) {
-		if (forwarding->local_port != 0)
-			announce(forwarding);
-		return;
-	}
+	struct ports *ports = app_state(app, &processes_feature);
 	struct scope *scope = scope_create(app_scope(app));
-	forwarding = scope_alloc(scope, sizeof(*forwarding));
-	*forwarding = (struct forwarded_port){
-		.app = app, .scope = scope, .sandbox = *sandbox, .port = port};
+	struct forwarded_port *forwarding = scope_alloc(scope, sizeof(*forwarding));
+	*forwarding = (struct forwarded_port){.app = app,
+	                                      .scope = scope,
+	                                      .sandbox = *sandbox,
+	                                      .port = port,
+	                                      .saved_port = saved_port};
 	list_append(&ports->forwardings, &forwarding->link);
 	scope_on_destroy(scope, unlink_forwarding, forwarding);
-	struct forward_request request = {*sandbox, port, .local_port = port, .any_if_taken = true};
+	struct forward_request request = {*sandbox, port, saved_port ? saved_port : port,
+	                                  .any_if_taken = true, .even_if_stopped = saved_port != 0};
 	forward_start(app_client(app), scope, &request, &callbacks, forwarding);
+}
+
+void ports_forward(struct app *app, const struct sandbox_ref *sandbox, int port)
+{
+	struct forwarded_port *forwarding = find(app_state(app, &processes_feature), sandbox, port);
+	if (forwarding && forwarding->local_port != 0) {
+		announce(forwarding);
+		return;
+	}
+	if (forwarding)
+		scope_destroy(forwarding->scope);
+	add(app, sandbox, port, 0);
+}
+
+/* A second client finds the saved port taken, and must not save the one that it got instead. */
+static void save(struct app *app, json_t *layout)
+{
+	const struct ports *ports = app_state(app, &processes_feature);
+	json_t *saved = json_array();
+	LIST_FOR_EACH (struct forwarded_port, each, &ports->forwardings, link) {
+		int local_port = each->saved_port ? each->saved_port : each->local_port;
+		if (local_port != 0)
+			json_array_append_new(saved,
+			                      json_pack("{ss ss si si}", "endpoint",
+			                                each->sandbox.endpoint, "sandbox",
+			                                each->sandbox.name, "port", each->port,
+			                                "localPort", local_port));
+	}
+	json_object_set_new(layout, "forwards", saved);
+}
+
+static void restore(struct app *app, const json_t *layout)
+{
+	const json_t *saved = json_object_get(layout, "forwards");
+	for (size_t i = 0; i < json_array_size(saved) && i < MOST_RESTORED; i++) {
+		const json_t *item = json_array_get(saved, i);
+		const char *endpoint = json_get_string(item, "endpoint");
+		const char *name = json_get_string(item, "sandbox");
+		int port = (int)json_get_integer(item, "port", 1, LAST_PORT, 0);
+		if (!endpoint || !name || port == 0)
+			continue;
+		struct sandbox_ref sandbox = sandbox_ref_make(endpoint, name);
+		add(app, &sandbox, port,
+		    (int)json_get_integer(item, "localPort", 1, LAST_PORT, port));
+	}
 }
 
 static void on_port_appeared(void *context, int port, const char *program)
@@ -129,7 +181,11 @@ static void on_port_appeared(void *context, int port, const char *program)
 	memmove(&offers[1], &offers[0], replaced * sizeof(*offers));
 	offers[0] = (struct offer){ports->watched, port};
 	text_copy_printable(offers[0].program, sizeof(offers[0].program), span_of(program));
-	if (!known)
+	if (login_is_offered(workspace_focused(app_workspace(app)), port))
+		notice_show(app, TONE_PLAIN,
+		            "A login waits on port %d: %s opens it in your browser", port,
+		            keymap_chord(app_keymap(app), "login").text);
+	else if (!known)
 		notice_show(app, TONE_PLAIN, "%s listens on port %d: %s forwards it",
 		            *program ? program : ports->watched.name, port,
 		            keymap_chord(app_keymap(app), "ports").text);
@@ -173,6 +229,7 @@ static bool on_port_chosen(struct modal *modal)
 		notice_show(app, TONE_PLAIN, "Stopped forwarding localhost:%d",
 		            forwarding->local_port);
 		scope_destroy(forwarding->scope);
+		app_changed(app);
 	}
 	return true;
 }
@@ -201,7 +258,8 @@ static void show_menu(struct command_run *run, const struct sandbox_ref *sandbox
 	LIST_FOR_EACH (struct forwarded_port, forwarding, &ports->forwardings, link) {
 		choices[count] = (struct port_choice){forwarding->sandbox, forwarding->port, true};
 		snprintf(choices[count].label, sizeof(choices->label),
-		         "Stop localhost:%d, for port %d", forwarding->local_port,
+		         "Stop localhost:%d, for port %d",
+		         forwarding->local_port ? forwarding->local_port : forwarding->saved_port,
 		         forwarding->port);
 		items[count++].detail = forwarding->sandbox.name;
 	}
@@ -222,11 +280,18 @@ static void choose_port(struct command_run *run)
 		run_refuse(run, "A port is a number from 1 to 65535.");
 }
 
+static void complete_login(struct command_run *run)
+{
+	login_complete(run, &((struct ports *)app_state(run->app, &processes_feature))->login);
+}
+
 static const struct command commands[] = {
 	{"processes", "P", "Show every process of the sandbox", tree_view_toggle, 0, NEEDS_SANDBOX,
          "processes"},
 	{"ports", "F", "Start or stop forwarding a port", choose_port, 0,
          NEEDS_WRITING | NEEDS_SANDBOX, .operands = "[PORT]", .max_operands = 1},
+	{"login", "O", "Open a login that waits on localhost", complete_login, 0,
+         NEEDS_WRITING | NEEDS_TERMINAL | NEEDS_SANDBOX},
 };
 
 static const struct command_table table = {"Processes and ports", commands, COUNT_OF(commands)};
@@ -236,4 +301,6 @@ const struct feature processes_feature = {
 	.state_size = sizeof(struct ports),
 	.start = start,
 	.settled = follow_focus,
+	.save = save,
+	.restore = restore,
 };

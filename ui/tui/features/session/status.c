@@ -56,7 +56,8 @@ void status_network(const struct view *view, struct status_text *out)
 	snprintf(out->text, sizeof(out->text), "%s", label);
 	if (view_exposure(view))
 		out->style = app_theme(view->app)->warning;
-	else if (sandbox->settings.network == SANDBOX_NETWORK_NONE)
+	else if (sandbox->settings.network == SANDBOX_NETWORK_NONE &&
+	         !sandbox_has_gateway(&sandbox->settings))
 		snprintf(out->extra, sizeof(out->extra), " (new --internet)");
 }
 

@@ -1,8 +1,5 @@
 #include "cli/commands/setup/endpoint/access.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "cli/output.h"
 #include "cli/prompt.h"
 #include "client/endpoints/credentials.h"
@@ -17,18 +14,9 @@ const struct flag access_flags[] = {
 
 static char *read_piped_key(struct error *error)
 {
-	/* One byte past the limit, so that too long a key is refused and not cut. */
-	char *pasted = secret_allocate(SECRET_MAX_SIZE + 1);
-	size_t length = 0;
-	ssize_t count;
-	while ((count = read(STDIN_FILENO, pasted + length, SECRET_MAX_SIZE + 1 - length)) > 0)
-		length += (size_t)count;
-	char *key = NULL;
-	if (count < 0)
-		error_set_errno(error, errno, "cannot read the key from standard input");
-	else
-		key = credentials_clean_key((struct span){pasted, length}, error);
-	secret_free(pasted);
+	struct span pasted = prompt_read_piped(error);
+	char *key = pasted.data ? credentials_clean_key(pasted, error) : NULL;
+	secret_free((char *)pasted.data);
 	return key;
 }
 

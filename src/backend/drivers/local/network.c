@@ -1,0 +1,63 @@
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "backend/drivers/local/driver.h"
+#include "local/local.h"
+#include "store/named_secrets.h"
+
+static int compare_times(const void *left, const void *right)
+{
+	const struct traffic *first = left, *second = right;
+	return (first->last_ms > second->last_ms) - (first->last_ms < second->last_ms);
+}
+
+static void on_traffic(void *context, const struct error *error, const struct local_sandbox *local)
+{
+	struct call *call = context;
+	if (error) {
+		call_end(call, error);
+		return;
+	}
+	size_t given = MIN(json_array_size(local->report), TRAFFIC_LIMIT), count = 0;
+	struct traffic *items = scope_alloc(call->scope, given * sizeof(*items));
+	for (size_t i = 0; i < given; i++)
+		count += traffic_from_json(json_array_get(local->report, i), &items[count]);
+	qsort(items, count, sizeof(*items), compare_times);
+	call_return_traffic(call, items, count);
+}
+
+static void list_traffic(struct call *call)
+{
+	local_list_traffic(call->scope, call->sandbox, on_traffic, call);
+}
+
+const struct network_operations local_network_operations = {list_traffic};
+
+struct secret_retry {
+	struct call *call;
+	scope_callback again;
+	void *context;
+	struct error locked;
+};
+
+static void on_unlocked(void *context, const struct error *error)
+{
+	struct secret_retry *retry = context;
+	if (error)
+		call_fail_advising(retry->call, error->kind, error->next_step, "%s: %s",
+		                   retry->locked.cause, error->cause);
+	else
+		retry->again(retry->context);
+}
+
+bool local_retry_unlocked(struct call *call, const struct error *error, scope_callback again,
+                          void *context)
+{
+	const struct secret_unlocker *unlocker = backend_secret_unlocker(call->backend);
+	if (!error || !named_secret_was_locked(error) || !unlocker->unlock)
+		return false;
+	struct secret_retry retry = {call, again, context, *error};
+	unlocker->unlock(unlocker->source, call->scope, on_unlocked,
+	                 call_keep(call, &retry, sizeof(retry)));
+	return true;
+}
