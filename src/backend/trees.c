@@ -21,6 +21,11 @@ static const struct selection *copy_selection(struct call *call, const struct se
 {
 	struct selection copy = {call->sandbox, scope_strdup(call->scope, files->path),
 	                         call_copy_strings(call, files->names)};
+	size_t count = 0;
+	while (copy.names[count])
+		count++;
+	if (files->digests)
+		copy.digests = call_keep(call, files->digests, count * sizeof(*files->digests));
 	return call_keep(call, &copy, sizeof(copy));
 }
 

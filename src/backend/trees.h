@@ -18,12 +18,13 @@ struct selection {
 	const char *sandbox;
 	const char *path;
 	const char *const *names;
+	const uint64_t *digests; /* of folders to list, as for walk_skip_unchanged; or NULL */
 };
 
 /*
  * What lies directly in the named folders, of which "." is the top; with no names, all that is
  * below `path`. It is in no order, and has no name that leads out of the folder. A folder that
- * cannot be read is ENTRY_MISSING.
+ * cannot be read is ENTRY_MISSING. An endpoint may take no notice of `digests`.
  */
 void backend_list_tree(struct backend *backend, struct scope *scope,
                        const struct selection *folders, files_done *done, void *context);

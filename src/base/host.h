@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* macOS has other names for the times in struct stat. */
 #ifdef __APPLE__
@@ -27,6 +28,8 @@ int host_open_folder(int parent, const char *path, int flags);
 bool host_rename_exclusively(const char *path, const char *new_path);
 /* Waits until the file system that holds `fd` is on its disk. POSIX can only sync them all. */
 bool host_sync_file_system(int fd);
+/* Copies some of `length` bytes at `offset` to the same place in `to`, and returns how many. */
+ssize_t host_copy_range(int from, int to, off_t offset, size_t length);
 
 /* Opens the terminal or pipe behind `fd` anew. POSIX can do so only for a terminal. */
 int host_reopen(int fd, int flags);

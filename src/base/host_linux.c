@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -31,6 +32,15 @@ int host_open_folder(int parent, const char *path, int flags)
 bool host_sync_file_system(int fd)
 {
 	return syncfs(fd) == 0;
+}
+
+/* The first way shares blocks, but fails between file systems. */
+ssize_t host_copy_range(int from, int to, off_t offset, size_t length)
+{
+	ssize_t count = copy_file_range(from, &(off_t){offset}, to, &(off_t){offset}, length, 0);
+	if (count >= 0 || lseek(to, offset, SEEK_SET) < 0)
+		return count;
+	return sendfile(to, from, &offset, length);
 }
 
 bool host_rename_exclusively(const char *path, const char *new_path)

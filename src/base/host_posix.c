@@ -49,6 +49,13 @@ bool host_sync_file_system(int fd)
 	return true;
 }
 
+ssize_t host_copy_range(int from, int to, off_t offset, size_t length)
+{
+	char bytes[64 * 1024];
+	ssize_t count = pread(from, bytes, length < sizeof(bytes) ? length : sizeof(bytes), offset);
+	return count > 0 ? pwrite(to, bytes, (size_t)count, offset) : count;
+}
+
 bool host_rename_exclusively(const char *path, const char *new_path)
 {
 	errno = ENOSYS;

@@ -13,7 +13,7 @@ enum {
 
 static const char *const type_names[] = {
 	[ENTRY_MISSING] = "missing", [ENTRY_FILE] = "file",   [ENTRY_DIRECTORY] = "directory",
-	[ENTRY_LINK] = "link",       [ENTRY_OTHER] = "other",
+	[ENTRY_LINK] = "link",       [ENTRY_OTHER] = "other", [ENTRY_UNCHANGED] = "unchanged",
 };
 
 void entry_finish(struct entry *entry)

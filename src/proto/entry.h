@@ -12,6 +12,7 @@ enum entry_type {
 	ENTRY_DIRECTORY,
 	ENTRY_LINK,
 	ENTRY_OTHER,
+	ENTRY_UNCHANGED, /* stands for all that its folder holds: see walk_skip_unchanged */
 };
 
 /* The strings are owned, and may hold any bytes: a name may even be ".." or have slashes. */

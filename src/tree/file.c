@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "base/paths.h"
 
 enum {
@@ -86,4 +87,30 @@ bool checksum_range(int fd, uint64_t length, bool (*is_cancelled)(const void *co
 		errno = ECANCELED;
 	digest_destroy(digest);
 	return count == 0;
+}
+
+bool clone_contents(int from, int to, off_t size, bool (*is_cancelled)(const void *context),
+                    const void *context)
+{
+	enum {
+		STEP_SIZE = 16 * 1024 * 1024,
+		SEARCHED_FOR_HOLES_FROM = 64 * 1024,
+	};
+	bool may_have_holes = size >= SEARCHED_FOR_HOLES_FROM;
+	off_t offset = 0, written = 0;
+	while (offset < size && !is_cancelled(context)) {
+		if (may_have_holes &&
+		    ((offset = lseek(from, offset, SEEK_DATA)) < 0 || offset >= size))
+			break;
+		off_t hole = may_have_holes ? lseek(from, offset, SEEK_HOLE) : size;
+		off_t end = hole > offset && hole < size ? hole : size;
+		ssize_t count =
+			host_copy_range(from, to, offset, (size_t)MIN(end - offset, STEP_SIZE));
+		if (count < 0)
+			return false;
+		if (count == 0)
+			break;
+		written = offset += count;
+	}
+	return written == size || ftruncate(to, size) == 0;
 }

@@ -18,3 +18,9 @@ bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out);
 /* Of the first `length` bytes, or of all if there are fewer. It gives up once `is_cancelled`. */
 bool checksum_range(int fd, uint64_t length, bool (*is_cancelled)(const void *context),
                     const void *context, char checksum[CHECKSUM_SIZE]);
+/*
+ * Gives an empty file the first `size` bytes of another. It keeps holes, shares blocks where the
+ * file system can, and stops short once `is_cancelled`.
+ */
+bool clone_contents(int from, int to, off_t size, bool (*is_cancelled)(const void *context),
+                    const void *context);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/entry.h"
+
 struct filter_rule {
 	char *pattern;
 	bool anchored; /* it is matched against the whole name, and not just its last part */
@@ -66,6 +68,31 @@ void filter_add_pattern(struct filter *filter, const char *pattern)
 	/* People write "./build" for the one at the top. */
 	size_t dot = span_starts_with(span_of(pattern), "./");
 	add_rule(filter, span_of(pattern + dot), false);
+}
+
+/* Each line starts with "+" if it includes, and otherwise with "-". */
+json_t *filter_to_json(const struct filter *filter)
+{
+	json_t *lines = json_array();
+	for (size_t i = 0; i < filter->count; i++) {
+		const struct filter_rule *rule = &filter->rules[i];
+		char *line =
+			xasprintf("%c%s%s%s", rule->includes ? '+' : '-', rule->anchored ? "/" : "",
+		                  rule->pattern, rule->only_directories ? "/" : "");
+		json_array_append_new(lines, json_path(line));
+		free(line);
+	}
+	return lines;
+}
+
+void filter_add_json(struct filter *filter, const json_t *lines)
+{
+	for (size_t i = 0; i < json_array_size(lines); i++) {
+		char *line = json_path_value(json_array_get(lines, i));
+		if (line)
+			add_rule(filter, span_after(span_of(line), 1), line[0] == '+');
+		free(line);
+	}
 }
 
 static const char *next_part(const char *path)

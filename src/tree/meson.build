@@ -6,6 +6,7 @@ tree_lib = static_library(
   'file.c',
   'filter.c',
   'git_index.c',
+  'ignore.c',
   'manifest.c',
   'part.c',
   'removal.c',

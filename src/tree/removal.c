@@ -37,7 +37,7 @@ bool remove_recursively(const char *path, bool (*is_cancelled)(const void *conte
 	bool going = walk != NULL;
 	for (struct entry entry; going && (result = walk_next(walk, &entry, error)) == WALK_ENTRY;
 	     entry_finish(&entry)) {
-		if (is_cancelled(context))
+		if (is_cancelled && is_cancelled(context))
 			going = error_set(error, ERROR_CANCELLED, "deleting %s was cancelled",
 			                  path);
 		else if (entry.type == ENTRY_DIRECTORY || entry.type == ENTRY_MISSING)

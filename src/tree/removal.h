@@ -3,6 +3,6 @@
 
 #include "base/error.h"
 
-/* Asks `is_cancelled` before each file, and stops there with ERROR_CANCELLED. */
+/* Asks any `is_cancelled` before each file, and stops there with ERROR_CANCELLED. */
 bool remove_recursively(const char *path, bool (*is_cancelled)(const void *context),
                         const void *context, struct error *error);

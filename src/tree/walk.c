@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/strv.h"
 
 struct walk {
@@ -17,6 +18,7 @@ struct walk {
 	const char *folder_name;
 	struct strv pending;
 	size_t next_pending;
+	const uint64_t *digests; /* of the pending folders; or NULL */
 };
 
 static bool enter(struct walk *walk, const char *name)
@@ -55,6 +57,11 @@ void walk_limit(struct walk *walk, const char *const *folders)
 	strv_extend(&walk->pending, folders);
 }
 
+void walk_skip_unchanged(struct walk *walk, const uint64_t *digests)
+{
+	walk->digests = digests;
+}
+
 void walk_close(struct walk *walk)
 {
 	if (!walk)
@@ -66,13 +73,18 @@ void walk_close(struct walk *walk)
 	free(walk);
 }
 
+/* To free. */
+static char *name_within(const struct walk *walk, const char *last)
+{
+	return strcmp(walk->folder_name, ".") == 0 ? xstrdup(last)
+	                                           : path_join(walk->folder_name, last);
+}
+
 /* Returns false if it has gone since it was listed. */
 static bool describe(struct walk *walk, const char *last, struct entry *entry)
 {
 	int folder = dirfd(walk->folder);
-	char *name = strcmp(walk->folder_name, ".") == 0
-	                     ? xstrdup(last)
-	                     : xasprintf("%s/%s", walk->folder_name, last);
+	char *name = name_within(walk, last);
 	bool described = entry_read_at(folder, last, name, entry);
 	if (!described && errno != ENOENT) {
 		*entry = (struct entry){.name = name, .type = ENTRY_MISSING};
@@ -88,14 +100,62 @@ static bool describe(struct walk *walk, const char *last, struct entry *entry)
 	return described;
 }
 
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+static uint64_t mix_text(uint64_t hash, const char *text)
+{
+	for (; text && *text; text++)
+		hash = mix(hash, (unsigned char)*text);
+	return mix(hash, 0);
+}
+
+uint64_t folder_digest_add(uint64_t digest, const struct entry *entry)
+{
+	bool is_file = entry->type == ENTRY_FILE;
+	if (digest == 0 || entry->type == ENTRY_MISSING || (is_file && entry->stamp == 0))
+		return 0;
+	const char *slash = strrchr(entry->name, '/');
+	uint64_t hash =
+		mix_text(mix_text(entry->type, slash ? slash + 1 : entry->name), entry->target);
+	if (is_file)
+		hash = mix(mix(mix(hash, entry->size), entry->mode), entry->stamp);
+	/* Odd, and so never 0; and exact in any reader of JSON. */
+	return (digest + (hash << 1)) % (UINT64_C(1) << 53);
+}
+
+/* Reads the open folder to its end, or else leaves it at its start. */
+static bool has_digest(struct walk *walk, uint64_t wanted)
+{
+	uint64_t digest = EMPTY_FOLDER_DIGEST;
+	struct entry entry;
+	for (const struct dirent *found; digest && (found = readdir(walk->folder));) {
+		if (name_is_contained(found->d_name) && describe(walk, found->d_name, &entry)) {
+			digest = folder_digest_add(digest, &entry);
+			entry_finish(&entry);
+		}
+	}
+	if (digest != wanted)
+		rewinddir(walk->folder);
+	return digest == wanted;
+}
+
 enum walk_result walk_next(struct walk *walk, struct entry *entry, struct error *error)
 {
 	for (;;) {
 		if (!walk->folder) {
 			if (walk->next_pending == walk->pending.count)
 				return WALK_OVER;
-			if (enter(walk, walk->pending.items[walk->next_pending++]) ||
-			    errno == ENOENT ||
+			uint64_t digest = walk->digests ? walk->digests[walk->next_pending] : 0;
+			bool entered = enter(walk, walk->pending.items[walk->next_pending++]);
+			if (entered && digest && has_digest(walk, digest)) {
+				*entry = (struct entry){name_within(walk, "*"), ENTRY_UNCHANGED};
+				return WALK_ENTRY;
+			}
+			if (entered || errno == ENOENT ||
 			    (walk->limited &&
 			     (errno == ENOTDIR || errno == ELOOP || errno == EACCES)))
 				continue;

@@ -18,6 +18,11 @@ struct walk *walk_open(const char *path, bool nested, struct error *error);
  * of which "." is the top. It passes over those that are not there, or cannot be read.
  */
 void walk_limit(struct walk *walk, const char *const *folders);
+/*
+ * After walk_limit, with a digest or 0 for each of its folders, which stay borrowed. A folder that
+ * still has its digest gives one ENTRY_UNCHANGED, named "*" within it, and nothing else.
+ */
+void walk_skip_unchanged(struct walk *walk, const uint64_t *digests);
 void walk_close(struct walk *walk);
 
 /*
@@ -25,3 +30,12 @@ void walk_close(struct walk *walk);
  * so that it is not taken for empty. The caller finishes the entry.
  */
 enum walk_result walk_next(struct walk *walk, struct entry *entry, struct error *error);
+
+/*
+ * The digest of what lies directly in a folder: start from EMPTY_FOLDER_DIGEST, and add each entry
+ * in any order. It is 0 for good after one that could change unnoticed.
+ */
+enum {
+	EMPTY_FOLDER_DIGEST = 1
+};
+uint64_t folder_digest_add(uint64_t digest, const struct entry *entry);

@@ -39,6 +39,7 @@ struct tree_copy {
 	const char *to;
 	const struct entry *top; /* to give its mode and time to the folder at `to`; or NULL */
 	bool exists;             /* there is a folder at `to` */
+	const struct manifest *chosen; /* sorted, to copy in place of all there is; or NULL */
 };
 
 /* Makes the folder at `to` hold what the one at `from` does, and sends only what differs. */

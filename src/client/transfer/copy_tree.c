@@ -258,8 +258,9 @@ bool copy_tree(struct copy *copy, const struct tree_copy *tree, struct error *er
 {
 	struct tree_run run = {copy, tree, .refused_folders = json_object()};
 	struct manifest source = {0};
-	bool planned = source_tree_list(copy, tree->from, &source, error) &&
-	               plan_make(copy, tree, &source, &run.plan, error);
+	bool planned =
+		(tree->chosen || source_tree_list(copy, tree->from, &source, error)) &&
+		plan_make(copy, tree, tree->chosen ? tree->chosen : &source, &run.plan, error);
 	manifest_finish(&source);
 
 	bool copied = planned;

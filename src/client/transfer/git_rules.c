@@ -6,7 +6,6 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "client/transfer/git_config.h"
-#include "tree/filter.h"
 #include "tree/git_index.h"
 
 enum {
@@ -14,14 +13,6 @@ enum {
 	TEXT_MAX_LENGTH = 16 * 1024 * 1024
 };
 
-struct folder_rules {
-	struct filter own;      /* its .gitignore */
-	bool is_ignored;        /* it is entered only for the tracked files that it holds */
-	bool is_top;            /* of a repository */
-	struct filter excludes; /* of a top: the global excludes, and then info/exclude */
-};
-
-/* Files are known by their whole paths here, since rules may lie above the tree. */
 struct git_rules {
 	struct volume *volume;
 	const char *path;
@@ -29,44 +20,9 @@ struct git_rules {
 	char *user_excludes; /* what core.excludesFile is if it is not set */
 	char *home;
 	struct buffer user_config; /* in a sandbox: the files that come before a repository's own */
-	json_t *tracked;           /* its keys: tracked files, and the folders that hold them */
-	json_t *folder_numbers;    /* places in `folders`, by path */
-	struct folder_rules *folders;
-	size_t count, capacity;
-	size_t text_length, tracked_length;
+	struct ignore_rules *found;
+	size_t text_length;
 };
-
-/* A path's key has no slash at its end, so the key of "/" is empty. */
-static struct folder_rules *find_folder(const struct git_rules *rules, const char *path)
-{
-	const json_t *number =
-		json_object_get(rules->folder_numbers, strcmp(path, "/") ? path : "");
-	return number ? &rules->folders[json_integer_value(number)] : NULL;
-}
-
-/* The pointer holds until the next call. */
-static struct folder_rules *add_folder(struct git_rules *rules, const char *path)
-{
-	struct folder_rules *found = find_folder(rules, path);
-	if (found)
-		return found;
-	json_object_set_new_nocheck(rules->folder_numbers, strcmp(path, "/") ? path : "",
-	                            json_integer((json_int_t)rules->count));
-	rules->folders = xgrow(rules->folders, &rules->capacity, rules->count + 1, sizeof(*found));
-	rules->folders[rules->count] = (struct folder_rules){0};
-	return &rules->folders[rules->count++];
-}
-
-/* Shortens `path` to the next folder above it that has rules, and returns those; or NULL. */
-static const struct folder_rules *climb(const struct git_rules *rules, char *path)
-{
-	const struct folder_rules *found = NULL;
-	for (char *slash; !found && (slash = strrchr(path, '/'));) {
-		*slash = '\0';
-		found = find_folder(rules, path);
-	}
-	return found;
-}
 
 static bool look_at(const struct git_rules *rules, const char *folder, const char *name,
                     struct entry *entry, struct error *error)
@@ -133,18 +89,6 @@ static char *follow(const struct git_rules *rules, const char *folder, const cha
 	return path;
 }
 
-static void track(struct git_rules *rules, const char *top, const char *name)
-{
-	char *path = path_join(top, name), *slash;
-	while (strlen(path) > strlen(top) && !json_object_get(rules->tracked, path)) {
-		json_object_set_new_nocheck(rules->tracked, path, json_null());
-		rules->tracked_length += strlen(path);
-		if ((slash = strrchr(path, '/')))
-			*slash = '\0';
-	}
-	free(path);
-}
-
 static bool read_index(struct git_rules *rules, const char *top, const char *git_folder,
                        struct error *error)
 {
@@ -161,10 +105,8 @@ static bool read_index(struct git_rules *rules, const char *top, const char *git
 		free(name);
 	}
 	for (size_t i = 0; read && i < names.count; i++) {
-		if (name_is_contained(names.items[i].name))
-			track(rules, top, names.items[i].name);
-		if (json_object_size(rules->tracked) > MANIFEST_MAX_COUNT ||
-		    rules->tracked_length > MANIFEST_MAX_TEXT_LENGTH)
+		if (name_is_contained(names.items[i].name) &&
+		    !ignore_rules_track(rules->found, top, names.items[i].name))
 			read = error_set(error, ERROR_LIMIT,
 			                 "it has more files than one copy can take");
 	}
@@ -201,16 +143,13 @@ static bool add_top(struct git_rules *rules, const char *top, const char *common
 {
 	struct git_config config = {xstrdup(rules->user_excludes)};
 	bool added = read_config(rules, top, common, &config, error);
-	struct folder_rules *folder = add_folder(rules, top);
-	folder->is_top = true;
-	folder->is_ignored = false;
-	folder->own.ignores_case = folder->excludes.ignores_case = config.ignores_case;
+	struct filter *excludes = ignore_rules_add_top(rules->found, top, config.ignores_case);
 	const char *file = config.excludes_file;
 	bool in_home = span_starts_with(span_of(file), "~/");
 	added = added &&
-	        (!*file || add_file(rules, &folder->excludes, in_home ? rules->home : top,
+	        (!*file || add_file(rules, excludes, in_home ? rules->home : top,
 	                            in_home ? file + 2 : file, error)) &&
-	        (!common || add_file(rules, &folder->excludes, common, "info/exclude", error));
+	        (!common || add_file(rules, excludes, common, "info/exclude", error));
 	free(config.excludes_file);
 	return added;
 }
@@ -232,19 +171,6 @@ static bool add_repository(struct git_rules *rules, const char *top, bool *found
 	return added;
 }
 
-/* The filter for a folder's .gitignore, which treats case as the folders above it do. */
-static struct filter *own_filter(struct git_rules *rules, const char *path)
-{
-	struct folder_rules *folder = add_folder(rules, path);
-	char *above = xstrdup(path);
-	for (const struct folder_rules *outer = folder; outer && !outer->is_top;) {
-		outer = climb(rules, above);
-		folder->own.ignores_case = outer && outer->own.ignores_case;
-	}
-	free(above);
-	return &folder->own;
-}
-
 /* Looks for the repository that the tree is in, and adds the rules from there down to the tree. */
 static bool add_surroundings(struct git_rules *rules, struct error *error)
 {
@@ -258,8 +184,8 @@ static bool add_surroundings(struct git_rules *rules, struct error *error)
 		free(parent);
 	}
 	for (size_t i = 1; added && found && i < folders.count; i++)
-		added = add_file(rules, own_filter(rules, folders.items[i]), folders.items[i],
-		                 ".gitignore", error);
+		added = add_file(rules, ignore_rules_add_folder(rules->found, folders.items[i]),
+		                 folders.items[i], ".gitignore", error);
 	strv_finish(&folders);
 	return added && (found || add_top(rules, rules->whole_path, NULL, error));
 }
@@ -284,8 +210,8 @@ static bool find_user_files(struct git_rules *rules, struct error *error)
 struct git_rules *git_rules_create(struct volume *volume, const char *path, struct error *error)
 {
 	struct git_rules *rules = xmalloc(sizeof(*rules));
-	*rules = (struct git_rules){volume, path, volume->operations->resolve(path),
-	                            .tracked = json_object(), .folder_numbers = json_object()};
+	*rules = (struct git_rules){volume, path, volume->operations->resolve(path)};
+	rules->found = ignore_rules_create(rules->whole_path);
 	if (find_user_files(rules, error) && add_surroundings(rules, error))
 		return rules;
 	git_rules_destroy(rules);
@@ -296,14 +222,8 @@ void git_rules_destroy(struct git_rules *rules)
 {
 	if (!rules)
 		return;
-	for (size_t i = 0; i < rules->count; i++) {
-		filter_finish(&rules->folders[i].own);
-		filter_finish(&rules->folders[i].excludes);
-	}
-	json_decref(rules->tracked);
-	json_decref(rules->folder_numbers);
+	ignore_rules_destroy(rules->found);
 	buffer_finish(&rules->user_config);
-	free(rules->folders);
 	free(rules->whole_path);
 	free(rules->user_excludes);
 	free(rules->home);
@@ -327,7 +247,7 @@ static bool add_bundle(struct git_rules *rules, struct span bundle, struct error
 		if (!bundle_next(&bundle, &file, &text, error))
 			return false;
 		char *folder = folder_of(rules, file.name);
-		added = add_text(rules, own_filter(rules, folder), text, error);
+		added = add_text(rules, ignore_rules_add_folder(rules->found, folder), text, error);
 		free(folder);
 		entry_finish(&file);
 	}
@@ -354,11 +274,6 @@ static bool add_ignore_files(struct git_rules *rules, const struct manifest *fil
 	return added;
 }
 
-static bool is_in_git_folder(const char *name)
-{
-	return span_starts_with(span_of(name), ".git/") || strstr(name, "/.git/");
-}
-
 bool git_rules_read(struct git_rules *rules, const struct manifest *level, struct error *error)
 {
 	struct manifest files = {0};
@@ -369,7 +284,7 @@ bool git_rules_read(struct git_rules *rules, const struct manifest *level, struc
 		if (entry->type == ENTRY_FILE &&
 		    text_equals(slash ? slash + 1 : entry->name, ".gitignore"))
 			manifest_add(&files, entry);
-		if (slash && text_equals(slash, "/.git") && !is_in_git_folder(entry->name)) {
+		if (slash && text_equals(slash, "/.git") && !name_is_in_git_folder(entry->name)) {
 			char *top = folder_of(rules, entry->name);
 			read = add_repository(rules, top, &found, error);
 			free(top);
@@ -380,35 +295,7 @@ bool git_rules_read(struct git_rules *rules, const struct manifest *level, struc
 	return read;
 }
 
-/* The nearest folder's rules count first. */
-static bool is_excluded(const struct git_rules *rules, const char *path, bool is_directory)
+struct ignore_rules *git_rules_found(const struct git_rules *rules)
 {
-	char *above = xstrdup(path);
-	enum filter_verdict verdict = FILTER_NO_RULE;
-	for (const struct folder_rules *folder; !verdict && (folder = climb(rules, above));) {
-		const char *name = path + strlen(above) + 1;
-		verdict = folder->is_ignored ? FILTER_EXCLUDED
-		                             : filter_match(&folder->own, name, is_directory);
-		if (folder->is_top) {
-			verdict = verdict ? verdict
-			                  : filter_match(&folder->excludes, name, is_directory);
-			break;
-		}
-	}
-	free(above);
-	return verdict == FILTER_EXCLUDED;
-}
-
-bool git_rules_ignore(struct git_rules *rules, const char *name, bool is_directory)
-{
-	char *path = path_join(rules->whole_path, name);
-	bool ignored = !text_equals(strrchr(path, '/'), "/.git") && !is_in_git_folder(name) &&
-	               is_excluded(rules, path, is_directory);
-	if (ignored && json_object_get(rules->tracked, path)) {
-		ignored = false;
-		if (is_directory)
-			add_folder(rules, path)->is_ignored = true;
-	}
-	free(path);
-	return ignored;
+	return rules->found;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "client/transfer/volume/volume.h"
+#include "tree/ignore.h"
 
 struct git_rules;
 
@@ -15,7 +16,7 @@ void git_rules_destroy(struct git_rules *rules);
 
 /*
  * The tree is to be listed a level at a time, from the top. For each level, first read the rules
- * that are among its entries, and then ask about each entry.
+ * that are among its entries, and then match each entry against those found.
  */
 bool git_rules_read(struct git_rules *rules, const struct manifest *level, struct error *error);
-bool git_rules_ignore(struct git_rules *rules, const char *name, bool is_directory);
+struct ignore_rules *git_rules_found(const struct git_rules *rules);

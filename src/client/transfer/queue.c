@@ -285,9 +285,7 @@ unsigned transfer_queue_add(struct transfer_queue *queue, const struct place *so
 	transfer->copy.destination = copy_place(transfer, destination);
 	transfer->copy.source_endpoint = name_endpoint(transfer, source);
 	transfer->copy.destination_endpoint = name_endpoint(transfer, destination);
-	/* It can be read only by setting it. Other threads meet a stricter one meanwhile. */
-	transfer->copy.umask = umask(S_IRWXG | S_IRWXO);
-	umask(transfer->copy.umask);
+	transfer->copy.umask = process_umask();
 	if (options) {
 		transfer->copy.options = *options;
 		strv_extend(&transfer->excludes, options->excludes);

@@ -42,9 +42,10 @@ static bool is_wanted(struct source_filter *filter, const struct entry *entry)
 	bool is_folder = entry->type == ENTRY_DIRECTORY || entry->type == ENTRY_MISSING;
 	if (span_starts_with(span_of(slash ? slash + 1 : entry->name), TEMPORARY_PREFIX) ||
 	    filter_match(&filter->excludes, entry->name, is_folder) == FILTER_EXCLUDED ||
-	    (filter->git && git_rules_ignore(filter->git, entry->name, is_folder)))
+	    (filter->git &&
+	     ignore_rules_match(git_rules_found(filter->git), entry->name, is_folder)))
 		return false;
-	if (entry->type == ENTRY_OTHER)
+	if (entry->type == ENTRY_OTHER || entry->type == ENTRY_UNCHANGED)
 		copy_omit(filter->copy, entry->name, "it is a socket, a pipe or a device", false);
 	else if (entry->type == ENTRY_MISSING || (entry->type == ENTRY_LINK && !entry->target))
 		copy_omit(filter->copy, entry->name, "it cannot be read", true);

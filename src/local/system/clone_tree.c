@@ -2,14 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "tree/walk.h"
-
-enum {
-	STEP_SIZE = 16 * 1024 * 1024
-};
 
 struct tree_clone {
 	const struct work *work;
@@ -18,30 +13,9 @@ struct tree_clone {
 	uint64_t size;
 };
 
-/* Returns how much was copied, as the system calls do. The first fails between filesystems. */
-static ssize_t copy_step(int from, int to, off_t offset, off_t end)
+static bool is_cancelled(const void *work)
 {
-	size_t length = end - offset < STEP_SIZE ? (size_t)(end - offset) : STEP_SIZE;
-	ssize_t count = copy_file_range(from, &(off_t){offset}, to, &(off_t){offset}, length, 0);
-	if (count >= 0 || lseek(to, offset, SEEK_SET) < 0)
-		return count;
-	return sendfile(to, from, &offset, length);
-}
-
-/* No more than `size`, however the file grows. Sets errno on failure. */
-static bool copy_contents(const struct tree_clone *clone, int from, int to, off_t size)
-{
-	for (off_t offset = 0; (offset = lseek(from, offset, SEEK_DATA)) >= 0 && offset < size;) {
-		off_t hole = lseek(from, offset, SEEK_HOLE);
-		ssize_t count =
-			copy_step(from, to, offset, hole > offset && hole < size ? hole : size);
-		if (count < 0)
-			return false;
-		if (count == 0 || work_cancelled(clone->work))
-			break;
-		offset += count;
-	}
-	return ftruncate(to, size) == 0;
+	return work_cancelled(work);
 }
 
 static bool write_file(struct tree_clone *clone, int from, const struct entry *entry)
@@ -53,7 +27,8 @@ static bool write_file(struct tree_clone *clone, int from, const struct entry *e
 	                             O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 	if (to < 0)
 		return false;
-	bool written = copy_contents(clone, from, to, (off_t)entry->size) && entry_apply(entry, to);
+	bool written = clone_contents(from, to, (off_t)entry->size, is_cancelled, clone->work) &&
+	               entry_apply(entry, to);
 	clone->size += entry->size;
 	return close(to) == 0 && written;
 }
@@ -92,7 +67,7 @@ static bool copy_entry(struct tree_clone *clone, struct entry *entry, struct err
 		return root_put(clone->to, entry, span_of(""), error);
 	case ENTRY_MISSING:
 		return error_set_errno(error, EACCES, "cannot copy %s", entry->name);
-	case ENTRY_OTHER: /* a socket or a pipe means nothing without its process */
+	default: /* a socket or a pipe means nothing without its process */
 		break;
 	}
 	return true;

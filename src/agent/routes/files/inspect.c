@@ -99,8 +99,10 @@ static void list_tree(struct file_request *request)
 {
 	if (!open_walk(request, true))
 		return;
-	if (request->steps == 0 && request->names.count > 0)
+	if (request->steps == 0 && request->names.count > 0) {
 		walk_limit(request->walk, strv_items(&request->names));
+		walk_skip_unchanged(request->walk, request->arguments);
+	}
 	list_some(request);
 }
 

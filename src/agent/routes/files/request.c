@@ -166,6 +166,11 @@ void file_request_start_on_names(const struct route_call *call,
 			strv_push(&request->names, name);
 		free(name);
 	}
+	const json_t *digests = json_object_get(call->body, "digests");
+	uint64_t *numbers = digests ? xcalloc(request->names.count + 1, sizeof(*numbers)) : NULL;
+	for (size_t i = 0; numbers && i < request->names.count; i++)
+		numbers[i] = (uint64_t)json_integer_value(json_array_get(digests, i));
+	request->arguments = numbers;
 	if (valid)
 		file_request_start(request);
 	else

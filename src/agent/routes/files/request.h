@@ -58,7 +58,10 @@ struct file_request {
 NEVER_NULL struct file_request *file_request_create(const struct route_call *call,
                                                     const struct file_request_type *type);
 void file_request_start(struct file_request *request);
-/* Creates it with the paths that the body lists under "names", and starts it, or else replies. */
+/*
+ * Creates it with the paths that the body lists under "names", and starts it, or else replies. Any
+ * "digests" become its `arguments`: a uint64_t for each name.
+ */
 void file_request_start_on_names(const struct route_call *call,
                                  const struct file_request_type *type);
 

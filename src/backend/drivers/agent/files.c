@@ -292,6 +292,10 @@ static void list_tree(struct call *call, const struct selection *folders)
 	struct request request =
 		*folders->names ? selection_request(folders, "/fs/tree")
 				: (struct request){.route = "/fs/tree", .file = folders->path};
+	json_t *digests = json_array();
+	for (size_t i = 0; folders->digests && folders->names[i]; i++)
+		json_array_append_new(digests, json_integer((json_int_t)folders->digests[i]));
+	json_object_set_new(request.json, "digests", digests);
 	request_listing(call, &request, true);
 }
 

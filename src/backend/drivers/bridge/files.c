@@ -3,6 +3,7 @@
  * pieces and gzip files under plain temporary names, and scripts do the rest.
  */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/drivers/bridge/driver.h"
@@ -11,6 +12,7 @@
 #include "backend/wire/api_error.h"
 #include "backend/wire/request.h"
 #include "base/units.h"
+#include "loop/work.h"
 
 enum {
 	/* Each needs a script, and about twice its size on the sandbox's disk. */
@@ -50,15 +52,43 @@ static void stat_file(struct call *call, const char *path)
 	run_on_path(call, path, (struct script_request){.script = script}, on_stat);
 }
 
+struct listing_job {
+	struct buffer text;
+	bool nested;
+	struct manifest entries;
+	struct error error;
+};
+
+static void parse_listing(void *context, const struct work *work)
+{
+	struct listing_job *job = context;
+	listing_parse(buffer_span(&job->text), &job->entries, &job->error);
+}
+
+static void on_listing_parsed(void *call, void *context)
+{
+	struct listing_job *job = context;
+	if (job->error.kind == ERROR_NONE)
+		call_return_listing(call, &job->entries, job->nested);
+	else
+		call_end(call, &job->error);
+}
+
+static void release_listing(void *context)
+{
+	struct listing_job *job = context;
+	buffer_finish(&job->text);
+	manifest_finish(&job->entries);
+	free(job);
+}
+
 void bridge_return_listing(struct call *call, struct span output, bool nested)
 {
-	struct manifest entries = {0};
-	struct error error;
-	if (listing_parse(output, &entries, &error))
-		call_return_listing(call, &entries, nested);
-	else
-		call_end(call, &error);
-	manifest_finish(&entries);
+	static const struct work_type type = {parse_listing, on_listing_parsed, release_listing};
+	struct listing_job *job = xmalloc(sizeof(*job));
+	*job = (struct listing_job){.nested = nested};
+	buffer_append_span(&job->text, output);
+	work_start(call->scope, &type, job, call);
 }
 
 static void on_listed(struct call *call, struct span output)

@@ -145,8 +145,10 @@ static bool list(struct volume *volume, const char *path, const struct manifest 
 	struct strv names = {0};
 	for (size_t i = 0; folders && i < folders->count; i++)
 		strv_push(&names, folders->items[i].name);
+	uint64_t *digests = folders ? volume_digests_of(folders) : NULL;
 	if (folders)
 		walk_limit(walk, strv_items(&names));
+	walk_skip_unchanged(walk, digests);
 	strv_finish(&names);
 
 	enum walk_result result;
@@ -155,6 +157,7 @@ static bool list(struct volume *volume, const char *path, const struct manifest 
 	       manifest_take(listing, &entry, error) && copy_thread_check(volume->thread, error))
 		continue;
 	walk_close(walk);
+	free(digests);
 	return result == WALK_OVER;
 }
 
@@ -229,6 +232,13 @@ static bool finish(struct volume *volume, const char *path, struct error *error)
 static void destroy(struct volume *volume)
 {
 	free(volume);
+}
+
+mode_t process_umask(void)
+{
+	mode_t mask = umask(S_IRWXG | S_IRWXO);
+	umask(mask);
+	return mask;
 }
 
 struct volume *local_volume_create(struct copy_thread *thread, struct transfer_progress *progress,

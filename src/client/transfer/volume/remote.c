@@ -147,7 +147,8 @@ static char *find_home(struct volume *volume, struct error *error)
 
 static struct selection selection_of(const struct remote_call *call)
 {
-	return (struct selection){call->remote->volume.sandbox, call->path, call->names};
+	return (struct selection){call->remote->volume.sandbox, call->path, call->names,
+	                          call->digests};
 }
 
 /* Runs the call on the names of `files`, in as many requests as they need. */
@@ -155,8 +156,10 @@ static bool run_on_names(struct volume *volume, struct remote_call call,
                          const struct manifest *files, struct error *error)
 {
 	bool succeeded = true;
+	uint64_t *digests = volume_digests_of(files);
 	for (size_t next = 0; succeeded && next < files->count;) {
 		struct strv names = {0};
+		call.digests = digests + next;
 		for (uint64_t cost = 0; next < files->count && cost < SELECTION_TARGET_LENGTH;
 		     next++) {
 			cost += selection_cost(files->items[next].name);
@@ -166,6 +169,7 @@ static bool run_on_names(struct volume *volume, struct remote_call call,
 		succeeded = remote_run_with_retries(remote_of(volume), &call, error);
 		strv_finish(&names);
 	}
+	free(digests);
 	return succeeded;
 }
 

@@ -17,6 +17,7 @@ struct remote_call {
 	const char *path;
 	const struct upload *upload;
 	const char *const *names;
+	const uint64_t *digests;
 	uint64_t number;
 	struct span bytes;
 

@@ -61,6 +61,14 @@ bool volume_list(struct volume *volume, const char *path, const struct manifest 
 	return listed;
 }
 
+uint64_t *volume_digests_of(const struct manifest *folders)
+{
+	uint64_t *digests = xcalloc(folders->count + 1, sizeof(*digests));
+	for (size_t i = 0; i < folders->count; i++)
+		digests[i] = folders->items[i].stamp;
+	return digests;
+}
+
 static int open_cache(void)
 {
 	char *folder = path_user_directory(USER_STATE), *path = path_join(folder, cache_name);

@@ -108,10 +108,13 @@ struct volume {
 
 /*
  * Fills an empty manifest, sorted, with what lies directly in `folders`: sorted names below `path`,
- * or "." for itself. With NULL it lists all that is below `path`. No link is followed.
+ * or "." for itself. With NULL it lists all that is below `path`. No link is followed. A folder
+ * may have a digest as its `stamp`, and may then be answered as by walk_skip_unchanged.
  */
 bool volume_list(struct volume *volume, const char *path, const struct manifest *folders,
                  struct manifest *listing, struct error *error);
+/* Those digests, to free. */
+NEVER_NULL uint64_t *volume_digests_of(const struct manifest *folders);
 /*
  * Gives a checksum to each of `files` that can be read. They are entries of a listing of `path`, in
  * its order. Only those that were written since their checksum was last worked out are read.
@@ -119,6 +122,8 @@ bool volume_list(struct volume *volume, const char *path, const struct manifest 
 bool volume_checksum(struct volume *volume, const char *path, struct entry *const *files,
                      size_t count, struct error *error);
 
+/* For the loop: it can be read only by setting it. Other threads meet a stricter one meanwhile. */
+mode_t process_umask(void);
 /* Of `umask`, only the write bits of group and others are heeded. */
 NEVER_NULL struct volume *local_volume_create(struct copy_thread *thread,
                                               struct transfer_progress *progress, mode_t umask);
