@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/encoding.h"
+#include "base/host.h"
 #include "base/text.h"
 
 enum {

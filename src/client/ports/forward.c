@@ -9,6 +9,7 @@
 
 #include "backend/inspect.h"
 #include "backend/sandboxes.h"
+#include "base/host.h"
 #include "client/core/task.h"
 #include "loop/descriptor.h"
 #include "server/listener.h"
@@ -52,7 +53,7 @@ static void on_listener_ready(void *context, unsigned events)
 {
 	struct forward *forward = context;
 	struct task *task = &forward->task;
-	int fd = accept4(forward->listener.fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	int fd = host_accept(forward->listener.fd);
 	if (fd < 0) {
 		/* Out of descriptors, the listener stays readable, and would spin. */
 		loop_watch_set(forward->watch, 0);

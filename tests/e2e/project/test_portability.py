@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 from support.installation import SOURCE
 
 # Beyond POSIX.1-2024, but every Unix has them from BSD.
@@ -19,13 +21,19 @@ POSIX_HEADERS = set("""
 LIBRARY_HEADERS = r"(archive|curl/|ini\.|jansson|libwebsockets|lz4|openssl/|sodium|term\.|" \
     r"utf8proc|uv\.|vterm|zlib|emmintrin|arm_neon)"
 
-# glibc declares these only along with its own extensions.
-NEW_IN_POSIX_2024 = {"accept4", "asprintf", "dup3", "getentropy", "memmem", "mkostemp", "pipe2",
-                     "ppoll", "ptsname_r", "qsort_r", "reallocarray", "secure_getenv", "vasprintf"}
+# glibc declares these only along with its own extensions. macOS lacks the others of their kind,
+# such as pipe2 and accept4: base/host.h has what to call instead.
+NEW_IN_POSIX_2024 = {"asprintf", "memmem", "mkostemp", "ptsname_r", "vasprintf"}
+
+OLDER_BUT_NOT_IN_MACOS = set("""
+    clock_nanosleep fdatasync fexecve posix_fadvise posix_fallocate pthread_barrier_init
+    pthread_condattr_setclock pthread_mutex_timedlock pthread_spin_init sem_init sem_timedwait
+    sigqueue sigtimedwait sigwaitinfo timer_create""".split())
 
 LINUX_MACROS = r"""\b(O_(PATH|TMPFILE|NOATIME|DIRECT)|AT_EMPTY_PATH|RENAME_[A-Z]+|SO_PEERCRED|ucred
     |F_[GS]ETPIPE_SZ|POLLRDHUP|MSG_MORE|TIOCGPT\w+|TCP_(CORK|QUICKACK|KEEPIDLE|USER_TIMEOUT)
-    |CLOCK_(BOOTTIME|\w+_COARSE)|SIG(PWR|STKFLT)|HOST_NAME_MAX|TEMP_FAILURE_RETRY)\b"""
+    |SOCK_(CLOEXEC|NONBLOCK)|CLOCK_(BOOTTIME|\w+_COARSE)|SIG(PWR|STKFLT)|HOST_NAME_MAX
+    |TEMP_FAILURE_RETRY)\b"""
 COMMENTS_AND_OPTIONAL_CODE = r"/\*.*?\*/|#ifdef .*?#(else|endif)"
 
 
@@ -64,6 +72,15 @@ def test_no_header_macro_or_path_is_linuxs_own():
     assert found == []
 
 
+@pytest.mark.parametrize("names, header", [
+    ("st_[acm]tim", '"base/host.h"'),
+    ("mkdtemp|mkostemp|mkstemps", "<unistd.h>"),
+])
+def test_what_macos_declares_elsewhere_comes_with_that_header(names, header):
+    assert [name for name, text in portable_sources()
+            if re.search(rf"\b({names})\b", text) and header not in text] == []
+
+
 def declared_functions(headers, feature):
     includes = "".join(f"#include <{header}.h>\n" for header in sorted(headers))
     text = subprocess.run(["cc", "-E", "-P", "-std=c11", feature, "-"], input=includes,
@@ -80,5 +97,5 @@ def test_no_call_is_an_extension_of_the_c_library():
         (name, call)
         for name, text in portable_sources()
         for call in re.findall(r"(?<![\w.>])([a-z]\w+)\(", text)
-        if call in extensions
+        if call in extensions or call in OLDER_BUT_NOT_IN_MACOS
     ] == []
