@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "agent/jobs/procfs.h"
 #include "base/files.h"
 
 enum {
@@ -27,12 +28,24 @@ static struct {
 	struct rlimit own_tasks;
 } state = {PTHREAD_MUTEX_INITIALIZER, .score_fd = -1, .events_fd = -1, .machine_fd = -1};
 
+static int open_memory_events(void)
+{
+	struct buffer groups = {0};
+	procfs_read_text(0, "self/cgroup", COUNTERS_LIMIT, &groups);
+	const char *line = strstr(buffer_text(&groups), "0::/"), *own = line ? line + 3 : "";
+	char *path = xasprintf("/sys/fs/cgroup%.*s/memory.events", (int)strcspn(own, "\n"), own);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	free(path);
+	buffer_finish(&groups);
+	return fd;
+}
+
 void scarcity_init(void)
 {
 	state.score_fd = open("/proc/self/oom_score_adj", O_RDWR | O_CLOEXEC);
 	if (read(state.score_fd, state.own_score, sizeof(state.own_score) - 1) <= 0)
 		state.score_fd = -1;
-	state.events_fd = open("/sys/fs/cgroup/memory.events", O_RDONLY | O_CLOEXEC);
+	state.events_fd = open_memory_events();
 	if (state.events_fd < 0)
 		state.machine_fd = open("/proc/vmstat", O_RDONLY | O_CLOEXEC);
 }

@@ -1,14 +1,14 @@
 #include "local/launch/etc.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/files.h"
+#include "base/paths.h"
 #include "local/launch/etc_copy.h"
 #include "local/launch/internet.h"
 #include "local/launch/populate.h"
+#include "local/launch/project.h"
+#include "local/system/path_set.h"
 
 enum {
 	HOST_FILE_LIMIT = 16 * 1024 * 1024
@@ -61,26 +61,51 @@ static bool add_names(struct bubblewrap *command, const char *sandbox,
 	return added;
 }
 
+/* No link stands at or above a path in `mounted`: a mount through it would land in the copy. */
+static void link_entries(struct bubblewrap *command, const char *copy, const char *folder,
+                         const struct strv *mounted)
+{
+	struct strv entries = {0};
+	path_list_entries(folder, false, SIZE_MAX, &entries);
+	for (size_t i = 0; i < entries.count; i++) {
+		const char *rest = path_within(entries.items[i], copy);
+		char *path = xasprintf("/etc%s", rest), *target = xasprintf(COPY_INSIDE "%s", rest);
+		if (!path_set_beneath(mounted, path))
+			BUBBLEWRAP_ADD(command, "--symlink", target, path);
+		else if (!strv_contains(mounted, path))
+			link_entries(command, copy, entries.items[i], mounted);
+		free(target);
+		free(path);
+	}
+	strv_finish(&entries);
+}
+
+static void list_mounted(const struct sandbox_settings *settings, struct strv *mounted)
+{
+	strv_extend(mounted, strv_items(&settings->with));
+	strv_extend(mounted, strv_items(&settings->with_writable));
+	strv_extend(mounted, (const char *[]){project_path(settings), NULL});
+	for (size_t i = 0, count = mounted->count; i < count; i++) {
+		char *real = path_resolve_partly(mounted->items[i]);
+		strv_push(mounted, real);
+		free(real);
+	}
+}
+
 /* One mount and a link for each name, so that /etc itself can take the sandbox's own files. */
-static bool add_copy_of_ours(struct bubblewrap *command, struct error *error)
+static bool add_copy_of_ours(struct bubblewrap *command, const struct sandbox_settings *settings,
+                             struct error *error)
 {
 	char *copy = etc_copy_update(error);
 	if (!copy)
 		return false;
-	DIR *names = opendir(copy);
-	bool added = names || error_set_errno(error, errno, "cannot read %s", copy);
+	struct strv mounted = {0};
+	list_mounted(settings, &mounted);
 	BUBBLEWRAP_ADD(command, "--ro-bind", copy, COPY_INSIDE);
-	for (const struct dirent *entry; names && (entry = readdir(names));) {
-		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-			continue;
-		strv_push(command->argv, "--symlink");
-		strv_pushf(command->argv, ".." COPY_INSIDE "/%s", entry->d_name);
-		strv_pushf(command->argv, "/etc/%s", entry->d_name);
-	}
-	if (names)
-		closedir(names);
+	link_entries(command, copy, copy, &mounted);
+	strv_finish(&mounted);
 	free(copy);
-	return added;
+	return true;
 }
 
 bool etc_add(struct bubblewrap *command, const char *sandbox,
@@ -90,5 +115,5 @@ bool etc_add(struct bubblewrap *command, const char *sandbox,
 		return false;
 	bubblewrap_share(command, "/etc/{alternatives,ld.so.cache,localtime}");
 	BUBBLEWRAP_ADD(command, "--symlink", "/proc/self/mounts", "/etc/mtab");
-	return add_copy_of_ours(command, error);
+	return add_copy_of_ours(command, settings, error);
 }

@@ -215,6 +215,11 @@ def test_system_programs_work_as_they_do_outside(box):
         assert box(command).out == outside(command), command
 
 
+def test_with_can_show_a_file_of_etc_beside_the_others(boxes):
+    boxes.new("box", "--with", "/etc/zsh/zshrc", "--with", "/etc/os-release")
+    boxes.sh("box", "cd /etc; cat zsh/zshrc zsh/zshenv os-release ssl/openssl.cnf")
+
+
 def test_sys_shows_no_hardware_identity_and_cannot_be_mounted_anew(box):
     assert box("ls /sys/devices").out == "system\n"
     assert box("unshare -Urmn mount -t sysfs sysfs /tmp", check=False).returncode != 0
