@@ -60,6 +60,7 @@ e2e_suites = [
   'formats',
   'bridge_versions',
   'hostile',
+  'attention',
   'bad_servers',
   'limits',
   'net',

@@ -15,6 +15,7 @@ agent_lib = static_library(
   'jobs/spawner.c',
   'routes/archives.c',
   'routes/call.c',
+  'routes/changes.c',
   'routes/files/arrange.c',
   'routes/files/download.c',
   'routes/files/inspect.c',

@@ -75,6 +75,7 @@ unsigned driver_capabilities(const struct driver *driver)
 	       (driver->settings ? CAN_CHOOSE_INTERNET : 0) |
 	       (driver->snapshots ? CAN_SNAPSHOT : 0) | (driver->tokens ? CAN_ISSUE_TOKENS : 0) |
 	       (driver->jobs && driver->jobs->read_past ? CAN_REPLAY_PAST : 0) |
+	       (driver->jobs && driver->jobs->follow ? CAN_PUSH_CHANGES : 0) |
 	       (driver->inspect && driver->inspect->connect_port ? CAN_FORWARD_PORTS : 0);
 }
 

@@ -85,6 +85,8 @@ enum capability {
 	CAN_CHOOSE_INTERNET = 1 << 15,
 	/* backend_read_past works. */
 	CAN_REPLAY_PAST = 1 << 16,
+	/* backend_follow_jobs works, unless the agent is an older one. */
+	CAN_PUSH_CHANGES = 1 << 17,
 	/* Its sandboxes are on this machine: their data travels for free, and none is billed. */
 	IS_NEARBY = 1 << 20,
 	/* It has one sandbox, and cannot make another. */

@@ -109,7 +109,7 @@ struct token_operations {
 };
 
 struct job_operations {
-	operation *list, *end;
+	operation *list, *follow, *end;
 	void (*start)(struct call *call, const struct job_options *options);
 	void (*rename)(struct call *call, const char *name);
 	void (*signal)(struct call *call, int signal);

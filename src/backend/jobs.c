@@ -7,6 +7,7 @@
 #include "loop/scope.h"
 
 DEFINE_START_0(jobs, list)
+DEFINE_START_0(jobs, follow)
 DEFINE_START_1(jobs, start, const struct job_options *)
 DEFINE_START_1(jobs, rename, const char *)
 DEFINE_START_0(jobs, end)
@@ -26,6 +27,16 @@ void backend_list_jobs(struct backend *backend, struct scope *scope, const char 
 	struct call *call = call_create(backend, scope, sandbox, listener);
 	call->inside = call->only_looks = call->bookkeeping = true;
 	start_list(call);
+}
+
+void backend_follow_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                         void (*changed)(void *context, struct span bytes), backend_done *done,
+                         void *context)
+{
+	struct call_listener listener = {.plain = done, .data = changed, .context = context};
+	struct call *call = call_create(backend, scope, sandbox, listener);
+	call->inside = call->bookkeeping = true;
+	start_follow(call);
 }
 
 /* These travel in JSON, where any other bytes would be changed in silence. */

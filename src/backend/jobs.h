@@ -51,6 +51,13 @@ typedef void job_done(void *context, const struct error *error, const struct job
  */
 void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
                        jobs_done *done, void *context);
+/*
+ * Calls `changed` at once, and then whenever that list may have changed; its bytes mean nothing. It
+ * ends when the sandbox stops and, over a network, after a while, since a dead link is silent too.
+ */
+void backend_follow_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                         void (*changed)(void *context, struct span bytes), backend_done *done,
+                         void *context);
 /* Wakes the sandbox if it is stopped. A name that a running job has is ERROR_CONFLICT. */
 void backend_start_job(struct backend *backend, struct scope *scope, const char *sandbox,
                        const struct job_options *options, job_done *done, void *context);

@@ -9,7 +9,6 @@
 #include "base/digest.h"
 #include "base/units.h"
 #include "feed/internal.h"
-#include "term/prompt_signs.h"
 
 enum {
 	BACKED_UP_ABOVE = 256 * 1024,
@@ -43,14 +42,13 @@ static void on_reply(void *context, struct span bytes)
 
 static void on_notify(void *context, const char *title, const char *body)
 {
-	job_alert_compose(((struct feed *)context)->alert, title, body);
+	struct feed *feed = context;
+	activity_note_alert(feed->activity, feed->options.clock_ms(), title, body);
 }
 
 static void on_bell(void *context)
 {
-	struct feed *feed = context;
-	if (!feed->alert[0] && feed->written_ms - feed->typed_ms >= PROMPT_OWN_BELL_MS)
-		on_notify(feed, "", "");
+	on_notify(context, "", "");
 }
 
 struct feed *feed_create(const struct feed_options *options, const struct feed_callbacks *callbacks,
@@ -63,7 +61,6 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 		.options = *options,
 		.callbacks = callbacks,
 		.context = context,
-		.written_ms = options->clock_ms(),
 		.backlog = backlog_create(options->backlog_size, options->cols, options->rows),
 		.cols = options->cols,
 		.rows = options->rows,
@@ -75,6 +72,7 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	if (options->kind == JOB_SESSION)
 		feed->terminal = terminal_create(options->cols, options->rows, options->scrollback,
 		                                 &terminal_callbacks, feed);
+	feed->activity = activity_create(feed->terminal, options->clock_ms());
 	return feed;
 }
 
@@ -86,6 +84,7 @@ void feed_free_if_unused(struct feed *feed)
 		subscriber_free(CONTAINER_OF(link, struct subscriber, link));
 	if (feed->terminal)
 		terminal_destroy(feed->terminal);
+	activity_destroy(feed->activity);
 	checkpoints_clear(feed);
 	backlog_destroy(feed->backlog);
 	buffer_finish(&feed->input);
@@ -122,24 +121,17 @@ void feed_catch_up(struct feed *feed)
 void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes)
 {
 	feed->answerer = choose_answerer(feed);
-	feed->written_ms = feed->options.clock_ms();
-	backlog_append(feed->backlog, kind, bytes, feed->answerer, feed->written_ms);
+	uint64_t now_ms = feed->options.clock_ms();
+	backlog_append(feed->backlog, kind, bytes, feed->answerer, now_ms);
+	activity_note_output(feed->activity, now_ms, false);
 	/* Subscribers go first, so that they parse these bytes while we do. */
 	feed->unparsed = bytes;
 	wake_subscribers(feed);
 	feed_catch_up(feed);
 	checkpoints_update(feed);
+	feed_update_focus(feed);
+	feed_note_activity(feed);
 	feed_notify(feed);
-}
-
-struct job_activity feed_activity(const struct feed *feed)
-{
-	struct job_activity activity = {.known = true,
-	                                .quiet_ms = feed->options.clock_ms() - feed->written_ms};
-	memcpy(activity.alert, feed->alert, sizeof(activity.alert));
-	if (feed->terminal)
-		prompt_question_lines(feed->terminal, &activity.asking);
-	return activity;
 }
 
 void feed_resize(struct feed *feed, int cols, int rows)
@@ -148,6 +140,8 @@ void feed_resize(struct feed *feed, int cols, int rows)
 		return;
 	feed->cols = cols;
 	feed->rows = rows;
+	feed->was_resized = true;
+	feed_note_activity(feed);
 	backlog_resize(feed->backlog, cols, rows, feed->options.clock_ms());
 	if (feed->callbacks->resized)
 		feed->callbacks->resized(feed->context, cols, rows);
@@ -162,6 +156,9 @@ void feed_end(struct feed *feed, struct exit_status exit)
 	feed->ended = true;
 	feed->ended_ms = feed->options.clock_ms();
 	feed->exit = exit;
+	/* Whoever waits for a process hears of its failure from the exit status. */
+	activity_note_exit(feed->activity, feed->ended_ms,
+	                   feed->is_followed && !feed->terminal ? (struct exit_status){0} : exit);
 	buffer_finish(&feed->input);
 	wake_subscribers(feed);
 }

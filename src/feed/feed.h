@@ -50,6 +50,13 @@ void feed_release(struct feed *feed);
 void feed_write(struct feed *feed, enum backlog_kind kind, struct span bytes);
 /* Sizes are 1 to JOB_MAX_SIZE. */
 void feed_resize(struct feed *feed, int cols, int rows);
+/* `listener` is told when feed_examine has become due. It may call nothing on the feed. */
+void feed_on_activity(struct feed *feed, void (*listener)(void *context), void *context);
+/*
+ * Sets `changed` if the activity or the size has. Returns whether it is due again, after
+ * ACTIVITY_TICK_MS.
+ */
+bool feed_examine(struct feed *feed, bool *changed);
 /* The caller finishes `asking`. */
 struct job_activity feed_activity(const struct feed *feed);
 void feed_end(struct feed *feed, struct exit_status exit);

@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 #include "feed/subscriber.h"
-#include "term/terminal.h"
+#include "term/activity.h"
 
 enum {
 	MIN_WINDOW = 64 * 1024,
@@ -34,9 +34,12 @@ struct feed {
 	uint32_t last_serial;
 	uint64_t last_turn;
 
-	uint64_t written_ms;
-	uint64_t typed_ms;
-	char alert[JOB_ALERT_SIZE];
+	struct activity *activity;
+	void (*activity_listener)(void *context);
+	void *activity_context;
+	bool was_resized;    /* since the last feed_examine */
+	bool told_unfocused; /* by us, since no client shows the screen */
+	bool is_followed;    /* the client that started it waits for its end */
 
 	char writer[WRITER_TEXT_SIZE]; /* see feed_name_writer; empty until then */
 	bool delivered;
@@ -83,6 +86,10 @@ struct subscriber {
 void feed_notify(struct feed *feed);
 /* Brings the screen up to the backlog's head. */
 void feed_catch_up(struct feed *feed);
+void feed_note_activity(struct feed *feed);
+void feed_note_typing(struct subscriber *subscriber, struct span bytes);
+/* After the modes, or those who are attached, may have changed. It may add to the input. */
+void feed_update_focus(struct feed *feed);
 void feed_free_if_unused(struct feed *feed);
 
 /* Once the screen has caught up with the backlog. */

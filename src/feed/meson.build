@@ -1,6 +1,7 @@
 feed_needs = [proto_dep, term_dep]
 feed_lib = static_library(
   'feed',
+  'attention.c',
   'backlog.c',
   'feed.c',
   'past.c',

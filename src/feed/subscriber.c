@@ -134,7 +134,7 @@ void feed_expect(struct feed *feed, const char *client)
 {
 	struct subscriber *subscriber = subscriber_create(feed, client);
 	subscriber->reading.subscription.acknowledges = true;
-	subscriber->expected = true;
+	subscriber->expected = feed->is_followed = true;
 	remember_absent(subscriber);
 }
 
@@ -147,6 +147,7 @@ void subscriber_detach(struct subscriber *subscriber)
 	else
 		subscriber_free(subscriber);
 	count_viewers(feed);
+	feed_update_focus(feed);
 	feed_notify(feed);
 	feed_free_if_unused(feed);
 }
@@ -271,8 +272,7 @@ void subscriber_type(struct subscriber *subscriber, struct span bytes)
 		feed_resize(feed, subscriber->cols, subscriber->rows);
 	subscriber->typing_turn = ++feed->last_turn;
 	subscriber->input_count += bytes.length;
-	feed->typed_ms = now_ms(subscriber);
-	feed->alert[0] = '\0';
+	feed_note_typing(subscriber, bytes);
 	if (!feed->input_ended)
 		buffer_append_span(&feed->input, bytes);
 	subscriber_progress(subscriber, 0);
@@ -294,6 +294,8 @@ void subscriber_resize(struct subscriber *subscriber, int cols, int rows)
 	subscriber->cols = MIN(cols, TERMINAL_MAX_SIZE);
 	subscriber->rows = MIN(rows, TERMINAL_MAX_SIZE);
 	feed_resize(subscriber->feed, subscriber->cols, subscriber->rows);
+	feed_update_focus(subscriber->feed);
+	feed_notify(subscriber->feed);
 }
 
 static void take_color(uint32_t *color, int32_t given)

@@ -78,12 +78,36 @@ void job_alert_compose(char alert[JOB_ALERT_SIZE], const char *title, const char
 	free(text);
 }
 
+static uint64_t get_count(const json_t *object, const char *key, uint64_t fallback)
+{
+	return (uint64_t)json_get_integer(object, key, 0, INT64_MAX, (int64_t)fallback);
+}
+
+static void get_reason(const json_t *object, const char *key, char reason[JOB_ALERT_SIZE])
+{
+	const char *text = json_get_string(object, key);
+	text_copy_printable(reason, JOB_ALERT_SIZE, span_of(text ? text : ""));
+}
+
 static void activity_from_json(const json_t *object, struct job_activity *activity)
 {
-	const char *alert = json_get_string(object, "alert");
-	activity->known = json_is_object(object);
-	activity->quiet_ms = (uint64_t)json_get_integer(object, "quietMs", 0, INT64_MAX, 0);
-	text_copy_printable(activity->alert, sizeof(activity->alert), span_of(alert ? alert : ""));
+	uint64_t quiet_ms = get_count(object, "quietMs", 0);
+	*activity = (struct job_activity){
+		.known = json_is_object(object),
+		.complete = json_object_get(object, "newsMs") != NULL,
+		.moving = json_get_flag(object, "moving"),
+		.at_prompt = json_get_flag(object, "atPrompt"),
+		.quiet_ms = quiet_ms,
+		.news_ms = get_count(object, "newsMs", 0),
+		.alert_id = get_count(object, "alertId", 0),
+		.alert_ms = get_count(object, "alertMs", quiet_ms),
+		.notified_id = get_count(object, "notifiedId", 0),
+		.unlikely = get_count(object, "unlikely", 0),
+		.rest_id = get_count(object, "restId", 0),
+		.rest_ms = get_count(object, "restMs", quiet_ms),
+	};
+	get_reason(object, "alert", activity->alert);
+	get_reason(object, "question", activity->question);
 
 	/* Patterns are matched against these, at a cost that grows faster than their length. */
 	const json_t *asking = json_object_get(object, "asking");
@@ -147,9 +171,16 @@ static void set_time(json_t *object, const char *key, uint64_t milliseconds)
 
 static json_t *activity_to_json(const struct job_activity *activity)
 {
-	json_t *object = json_pack("{sIso}", "quietMs", (json_int_t)activity->quiet_ms, "asking",
-	                           json_string_array(strv_items(&activity->asking)));
+	json_t *object = json_pack(
+		"{sb sb sI sI sI sI sI so sI sI sI}", "moving", activity->moving, "atPrompt",
+		activity->at_prompt, "quietMs", (json_int_t)activity->quiet_ms, "newsMs",
+		(json_int_t)activity->news_ms, "alertId", (json_int_t)activity->alert_id, "alertMs",
+		(json_int_t)activity->alert_ms, "notifiedId", (json_int_t)activity->notified_id,
+		"asking", json_string_array(strv_items(&activity->asking)), "unlikely",
+		(json_int_t)activity->unlikely, "restId", (json_int_t)activity->rest_id, "restMs",
+		(json_int_t)activity->rest_ms);
 	set_text(object, "alert", activity->alert);
+	set_text(object, "question", activity->question);
 	return object;
 }
 

@@ -27,12 +27,30 @@ struct exit_status {
 	bool timed_out;
 };
 
-/* What an agent has seen of a running job, by which a client judges if it needs attention. */
+/*
+ * What term/activity.h has seen of a job, from which a client tells if it needs attention. Ids grow
+ * with each new event of the job, so that one event is announced once. Texts are safe to print.
+ */
 struct job_activity {
 	bool known;
-	uint64_t quiet_ms;          /* since its last output */
-	char alert[JOB_ALERT_SIZE]; /* a bell or notification since its last input; safe to print */
-	struct strv asking;         /* the lines of term/waiting.h */
+	bool complete;     /* an older agent gives only `quiet_ms`, `alert` and `asking` */
+	bool moving;       /* its screen has only just changed */
+	bool at_prompt;    /* of a shell that marks it */
+	uint64_t quiet_ms; /* since its screen last changed */
+	uint64_t news_ms;  /* since it last showed more than a spinner or a counter */
+
+	/* A bell, a notification, or the end of a turn, of a long command or of a failed job. */
+	char alert[JOB_ALERT_SIZE];
+	uint64_t alert_id;
+	uint64_t alert_ms;    /* its age */
+	uint64_t notified_id; /* the latest id when the program last sent a notification */
+
+	/* These are set while the screen is at rest. */
+	char question[JOB_ALERT_SIZE]; /* see term/dialog.h */
+	struct strv asking;            /* see prompt_question_lines; not printable */
+	size_t unlikely;               /* how many of the last of those are probably no question */
+	uint64_t rest_id;
+	uint64_t rest_ms; /* its age */
 };
 
 /* The alert for a notification or, if both texts are empty, for a bell. */

@@ -67,7 +67,9 @@ struct config {
 
 	struct config_words questions; /* one pattern at most, which compiles */
 	bool usual_questions;
-	int quiet_after;                   /* seconds */
+	int quiet_after; /* seconds */
+	int stuck_after; /* seconds; 0 is never */
+	bool background_alerts;
 	struct config_words alert_command; /* an argv; empty for the outer terminal */
 
 	int theme;   /* an enum config_theme */

@@ -27,6 +27,8 @@ const struct config_setting settings[] = {
 	{"attention", "questions", SETTING_PATTERN, FIELD(questions)},
 	{"attention", "usual-questions", SETTING_SWITCH, FIELD(usual_questions), "on"},
 	{"attention", "quiet-after", SETTING_NUMBER, FIELD(quiet_after), "5", .maximum = 86400},
+	{"attention", "stuck-after", SETTING_NUMBER, FIELD(stuck_after), "60", .maximum = 86400},
+	{"attention", "background-alerts", SETTING_SWITCH, FIELD(background_alerts), "on"},
 	{"attention", "command", SETTING_WORDS, FIELD(alert_command)},
 	{"ui", "theme", SETTING_CHOICE, FIELD(theme), "auto", .choices = themes},
 	{"ui", "borders", SETTING_CHOICE, FIELD(borders), "auto", .choices = borders},

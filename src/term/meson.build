@@ -1,6 +1,8 @@
 term_needs = [base_dep, proto_dep, liblz4, libvterm, utf8proc]
 term_lib = static_library(
   'term',
+  'activity.c',
+  'dialog.c',
   'emulate/dispatch.c',
   'emulate/editing.c',
   'emulate/fast_path.c',
@@ -25,6 +27,7 @@ term_lib = static_library(
   'prompt_signs.c',
   'queries.c',
   'resize.c',
+  'screen_text.c',
   'snapshot.c',
   'storage/block.c',
   'storage/grid.c',

@@ -3,11 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "term/extract.h"
+#include "term/screen_text.h"
 
 enum {
 	PROMPT_MAX_ROWS = 6,
-	BOX_CHARACTER_LENGTH = 3,
+	SYMBOL_LENGTH = 3, /* of a pointer or a bullet, in UTF-8 */
+	STATUS_MAX_LINES = 6,
 };
 
 static int64_t cursor_line(const struct terminal *terminal)
@@ -30,26 +31,6 @@ bool prompt_is_at_cursor(const struct terminal *terminal)
 	return false;
 }
 
-/* U+2500 to U+25BF: lines, corners and blocks. */
-static bool is_border(const char *at)
-{
-	const unsigned char *bytes = (const unsigned char *)at;
-	return bytes[0] == 0xe2 && bytes[1] >= 0x94 && bytes[1] <= 0x96;
-}
-
-static struct span without_borders(struct span text)
-{
-	for (text = span_trim(text); text.length >= BOX_CHARACTER_LENGTH; text = span_trim(text)) {
-		if (is_border(text.data))
-			text = span_after(text, BOX_CHARACTER_LENGTH);
-		else if (is_border(text.data + text.length - BOX_CHARACTER_LENGTH))
-			text.length -= BOX_CHARACTER_LENGTH;
-		else
-			break;
-	}
-	return text;
-}
-
 /* "1. Yes", "[a] Always", or "❯ No". A shell's "❯" alone is no choice. */
 static bool is_choice(struct span line)
 {
@@ -58,44 +39,60 @@ static bool is_choice(struct span line)
 		digits++;
 	if (digits > 0)
 		return digits < line.length && strchr(".)", line.data[digits]);
-	return line.length > BOX_CHARACTER_LENGTH &&
+	return line.length > SYMBOL_LENGTH &&
 	       (strchr("[(*->\xe2", line.data[0]) || line.data[1] == ')');
 }
 
-/* The end of a line is what asks, so that is what is kept of a long one. */
-static void add_line(struct strv *lines, struct span line)
+/* Between two rules, as coding agents draw the place to type. */
+static bool is_input_box(const struct screen_text *screen, int index)
 {
-	if (line.length > ASKING_LINE_MAX_LENGTH)
-		line = span_after(line, line.length - ASKING_LINE_MAX_LENGTH);
-	while (line.length > 0 && (line.data[0] & 0xc0) == 0x80)
-		line = span_after(line, 1);
-	strv_pushf(lines, "%.*s", (int)line.length, line.data);
+	return text_after_pointer(screen->lines[index].text) && index + 1 < screen->count &&
+	       screen->lines[index + 1].rule == RULE_SOLID;
 }
 
-void prompt_question_lines(const struct terminal *terminal, struct strv *lines)
+size_t prompt_question_lines(const struct terminal *terminal, struct strv *lines)
 {
 	if (prompt_is_at_cursor(terminal))
-		return;
-	bool is_dialog = !terminal_cursor(terminal).visible;
-	int64_t top = terminal_screen_line(terminal);
-	int64_t start = is_dialog ? top + terminal_rows(terminal) - 1 : cursor_line(terminal);
-	struct buffer text = {0};
-	size_t found = 0;
-	for (int64_t last = start, first; last >= top && found < MOST_ASKING_LINES;
-	     last = first - 1) {
-		for (first = last; first > top && terminal_line_wraps(terminal, first - 1);)
-			first--;
-		buffer_truncate(&text, 0);
-		extract_text(terminal, (struct range){{first, 0}, {last, TERMINAL_MAX_SIZE}}, 0,
-		             &text);
-		struct span line = without_borders(buffer_span(&text));
-		if (line.length == 0)
+		return 0;
+	struct terminal_cursor cursor = terminal_cursor(terminal);
+	struct screen_text screen;
+	screen_text_read(&screen, terminal);
+	size_t conversation = 0;
+	for (int i = 0; i < screen.count && lines->count < MOST_ASKING_LINES; i++) {
+		const struct text_line *line = &screen.lines[i];
+		if (line->rule || (cursor.visible && line->row > cursor.row))
 			continue;
-		add_line(lines, line);
-		found++;
-		bool invites = last == start && strchr(":>", line.data[line.length - 1]);
-		if (!is_dialog && !invites && !is_choice(line))
+		strv_push(lines, line->text);
+		conversation += conversation > 0 || is_input_box(&screen, i);
+		bool invites =
+			line->row == cursor.row && strchr(":>", line->text[strlen(line->text) - 1]);
+		if (cursor.visible && !invites && !is_choice(span_of(line->text)))
 			break;
 	}
-	buffer_finish(&text);
+	screen_text_finish(&screen);
+	return conversation;
+}
+
+bool prompt_is_application(const struct terminal *terminal)
+{
+	const struct terminal_modes *modes = terminal_modes(terminal);
+	return modes->focus_events ||
+	       (modes->bracketed_paste && (modes->alternate_screen || modes->kitty_flags ||
+	                                   !terminal_cursor(terminal).visible));
+}
+
+bool prompt_awaits_message(const struct terminal *terminal)
+{
+	struct screen_text screen;
+	screen_text_read(&screen, terminal);
+	bool awaits = prompt_is_application(terminal), says_busy = false;
+	for (int i = 0; i < screen.count && i < STATUS_MAX_LINES; i++) {
+		const char *text = screen.lines[i].text;
+		says_busy |= strstr(text, "to interrupt") || strstr(text, "esc interrupt");
+		awaits |= is_input_box(&screen, i) ||
+		          (screen.lines[i].row == terminal_cursor(terminal).row && text[0] &&
+		           (text_after_pointer(text) || text[strlen(text) - 1] == '>'));
+	}
+	screen_text_finish(&screen);
+	return awaits && !says_busy && !prompt_is_at_cursor(terminal);
 }

@@ -111,10 +111,11 @@ TEST(wall_knows_what_happened_before_it_was_opened)
 		(struct job_activity){.known = true, .quiet_ms = 720000};
 	struct fake_job *asked = fake_add_job(rig->local, "asked", JOB_SESSION, "run");
 	fake_print(asked, "Proceed? ");
-	asked->job.activity = (struct job_activity){.known = true, .quiet_ms = 60000};
+	asked->job.activity =
+		(struct job_activity){.known = true, .quiet_ms = 60000, .rest_ms = 60000};
 	strv_push(&asked->job.activity.asking, "Proceed?");
-	fake_add_job(rig->local, "rang", JOB_SESSION, "run")->job.activity =
-		(struct job_activity){.known = true, .quiet_ms = 180000, .alert = "help"};
+	fake_add_job(rig->local, "rang", JOB_SESSION, "run")->job.activity = (struct job_activity){
+		.known = true, .quiet_ms = 180000, .alert_ms = 180000, .alert = "help"};
 	open_tui(rig, (struct tui_options){.watch = true});
 	wait_ms(rig, 10000);
 	assert_shows(rig, " quiet 12m ");
@@ -142,7 +143,7 @@ TEST(session_that_only_spins_says_so_and_raises_no_alert)
 			assert_shows(rig, " working ");
 	}
 	assert_shows(rig, "◌ agent/run");
-	assert_shows(rig, " spinning 2m ");
+	assert_shows(rig, " stuck 2m ");
 	assert_int_equal(app_tty(rig->app)->notifications, 0);
 	print(rig, job, "\r编辑文件\x1b[K");
 	wait_ms(rig, 1000);

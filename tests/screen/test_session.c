@@ -114,7 +114,7 @@ TEST(program_hears_of_the_focus_only_if_it_asked)
 	press(rig, "C-] o");
 	send_event(rig, (struct input_event){INPUT_FOCUS, .focused = false});
 	wait_ms(rig, 20);
-	assert_received(job, "\x1b[O\x1b[I\x1b[O");
+	assert_received(job, "\x1b[I\x1b[O\x1b[I\x1b[O");
 	assert_received(other, "");
 }
 

@@ -1,13 +1,16 @@
 """Runs the built dunemux with private config, state, data and socket folders."""
 
+import contextlib
+import fcntl
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
-from support.waiting import PATIENCE
+from support.waiting import PATIENCE, wait_until
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DUNEMUX_BUILD", SOURCE / "build")).resolve()
@@ -60,6 +63,7 @@ class Installation:
             for pipe in filter(None, (child.stdout, child.stderr)):
                 pipe.close()
         try:
+            self._end_monitor()
             if (self.root / "data/dunemux").exists():
                 self.env = self._local_env
                 self.run("--config", os.devnull, "stop", "*@local", "--yes", check=False)
@@ -67,6 +71,24 @@ class Installation:
             assert_no_sanitizer_report(self.root)
         finally:
             shutil.rmtree(self.root, ignore_errors=True)
+
+    def monitor_pid(self):
+        """Of this installation's monitor, which holds a lock on the file; or None."""
+        try:
+            with open(self.root / "runtime/dunemux/monitor.pid") as file:
+                pid = int(file.read() or 0)
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return pid
+        except FileNotFoundError:
+            pass
+        return None
+
+    def _end_monitor(self):
+        if pid := self.monitor_pid():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+            wait_until(lambda: self.monitor_pid() != pid, "the monitor to end")
 
     def use(self, url, key):
         """Makes `url` the endpoint of later commands."""

@@ -11,6 +11,7 @@ extern const struct command command_endpoint_key;
 extern const struct command command_endpoint_ls;
 extern const struct command command_endpoint_rm;
 extern const struct command command_endpoint_use;
+extern const struct command command_events;
 extern const struct command command_exec;
 extern const struct command command_expose;
 extern const struct command command_forward;
@@ -20,6 +21,7 @@ extern const struct command command_logs;
 extern const struct command command_ls;
 extern const struct command command_manual;
 extern const struct command command_net;
+extern const struct command command_monitor;
 extern const struct command command_new;
 extern const struct command command_open_project;
 extern const struct command command_play;
@@ -68,6 +70,8 @@ const struct command *const commands[] = {
 	&command_send,
 	&command_capture,
 	&command_wait,
+	&command_events,
+	&command_monitor,
 	&command_cp,
 	&command_backup,
 	&command_restore,

@@ -13,6 +13,7 @@ arguments_dep = declare_dependency(
 
 cli_sources = files(
   'commands.c',
+  'event_printer.c',
   'full_screen.c',
   'help.c',
   'invocation.c',

@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "client/monitor/handover.h"
 #include "store/env_file.h"
 #include "store/profiles.h"
 
@@ -90,4 +91,18 @@ bool starting_await(struct invocation *invocation, struct start_request *request
 	starting_report(request);
 	client_start(invocation->client, invocation->scope, request, found_job_set, started);
 	return outcome_await(&started->outcome, invocation, error);
+}
+
+void starting_hand_over(struct invocation *invocation, const struct found_job *started)
+{
+	struct handover_request request = {invocation->endpoints,
+	                                   arguments_value(invocation->arguments, "config"),
+	                                   started->ref.sandbox};
+	struct outcome outcome = {0};
+	struct error error;
+	struct scope *scope = scope_create(invocation->scope);
+	handover_start(scope, &request, outcome_set, &outcome);
+	if (!outcome_await(&outcome, invocation, &error) && !invocation->interruption)
+		output_error(&error);
+	scope_destroy(scope);
 }

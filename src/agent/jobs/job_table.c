@@ -6,16 +6,43 @@
 #include <sys/wait.h>
 
 #include "agent/jobs/retention.h"
+#include "term/activity.h"
 
 enum {
 	RUNNING_LIMIT = 512,
 };
+
+static void tell_followers(struct job_table *table)
+{
+	LIST_FOR_EACH (struct job_follower, follower, &table->followers, link)
+		follower->changed(follower);
+}
+
+static void examine_soon(void *context)
+{
+	struct job_table *table = context;
+	if (!server_timer_running(table->examine_timer))
+		server_timer_start(table->examine_timer, ACTIVITY_TICK_MS);
+}
+
+static void examine_jobs(void *context)
+{
+	struct job_table *table = context;
+	bool changed = false;
+	LIST_FOR_EACH (struct hosted_job, hosted, &table->jobs, link) {
+		if (feed_examine(hosted->feed, &changed))
+			examine_soon(table);
+	}
+	if (changed)
+		tell_followers(table);
+}
 
 static void remove_job(struct job_table *table, struct hosted_job *hosted)
 {
 	table->past_traffic += hosted->traffic;
 	list_remove(&hosted->link);
 	hosted_job_destroy(hosted);
+	tell_followers(table);
 }
 
 static bool is_wanted(const struct hosted_job *hosted)
@@ -59,6 +86,7 @@ static void on_job_changed(void *context, struct hosted_job *hosted)
 		server_timer_start(table->sweep_timer, 0);
 	else
 		take_name_over(table, hosted);
+	tell_followers(table);
 }
 
 void job_table_init(struct job_table *table, struct server *server)
@@ -67,6 +95,8 @@ void job_table_init(struct job_table *table, struct server *server)
 	table->host.changed = on_job_changed;
 	table->host.context = table;
 	list_init(&table->jobs);
+	list_init(&table->followers);
+	table->examine_timer = server_timer_create(server, examine_jobs, table);
 	table->sweep_timer = server_timer_create(server, sweep, table);
 }
 
@@ -75,6 +105,7 @@ void job_table_finish(struct job_table *table)
 	for (struct list *link; (link = list_pop(&table->jobs));)
 		hosted_job_destroy(CONTAINER_OF(link, struct hosted_job, link));
 	server_timer_destroy(table->sweep_timer);
+	server_timer_destroy(table->examine_timer);
 }
 
 bool job_table_lists(const struct hosted_job *hosted, enum job_kind kind)
@@ -149,6 +180,7 @@ struct hosted_job *job_table_start(struct job_table *table,
 		snprintf(hosted->job.name, sizeof(hosted->job.name), "%s", name);
 	else if (hosted->job.kind == JOB_SESSION)
 		give_number(table, hosted);
+	feed_on_activity(hosted->feed, examine_soon, table);
 	list_append(&table->jobs, &hosted->link);
 	return hosted;
 }
@@ -160,6 +192,7 @@ bool job_table_rename(struct job_table *table, struct hosted_job *hosted, const 
 		return false;
 	snprintf(hosted->job.name, sizeof(hosted->job.name), "%s", name);
 	take_name_over(table, hosted);
+	tell_followers(table);
 	return true;
 }
 

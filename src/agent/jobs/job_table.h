@@ -3,11 +3,19 @@
 
 #include "agent/jobs/hosted_job.h"
 
+struct job_follower {
+	struct list link; /* list_remove ends the following */
+	/* What a listing says, beyond its ages, may have changed. */
+	void (*changed)(struct job_follower *follower);
+};
+
 struct job_table {
 	struct job_host host;
 	struct list jobs; /* oldest first, with those that job_table_lists hides */
+	struct list followers;
 	struct server_timer *sweep_timer;
-	uint64_t past_traffic; /* of the jobs that are gone */
+	struct server_timer *examine_timer; /* runs only while some job is unsettled */
+	uint64_t past_traffic;              /* of the jobs that are gone */
 };
 
 void job_table_init(struct job_table *table, struct server *server);

@@ -46,6 +46,7 @@ static const struct route_entry routes[] = {
 	{"POST", "/v1/sandbox", route_create_sandbox},
 	{"DELETE", SANDBOX, route_remove_sandbox},
 	{"GET", SANDBOX "/running", route_running},
+	{"GET", SANDBOX "/changes", route_changes},
 	{"POST", SANDBOX "/tunnel/{port}", route_tunnel},
 	{"DELETE", SANDBOX "/tunnel/{port}", route_tunnel},
 

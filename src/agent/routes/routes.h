@@ -17,6 +17,9 @@ route_function route_rename_job, route_forget_job, route_connect, route_interrup
 /* snapshots.c: the job that the call names, or else a list of all of its kind */
 route_function route_get_jobs;
 
+/* changes.c */
+route_function route_changes;
+
 /* logs.c */
 route_function route_logs;
 

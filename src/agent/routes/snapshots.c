@@ -58,9 +58,10 @@ static void on_released(void *context)
 static bool add_job(struct snapshot_reply *reply, const struct hosted_job *hosted)
 {
 	struct job *job = job_list_add(&reply->jobs, &hosted->job);
+	if (reply->extended)
+		job->activity = feed_activity(hosted->feed);
 	if (!reply->extended || job->exited)
 		return false;
-	job->activity = feed_activity(hosted->feed);
 	if (job->kind == JOB_SESSION)
 		reply->foreground_pids[reply->jobs.count - 1] = hosted_job_foreground(hosted);
 	return job->kind == JOB_SESSION;

@@ -82,7 +82,7 @@ static void on_bell(void *context)
 	struct attachment *attachment = context;
 	if (attachment->replaying)
 		return;
-	attention_tracker_note_bell(attachment->tracker);
+	attention_tracker_note_alert(attachment->tracker, "", "");
 	if (attachment->callbacks->bell)
 		attachment->callbacks->bell(attachment->context);
 }
@@ -98,11 +98,8 @@ static void on_clipboard(void *context, struct span bytes)
 static void on_notify(void *context, const char *title, const char *body)
 {
 	struct attachment *attachment = context;
-	if (attachment->replaying)
-		return;
-	attention_tracker_note_notification(attachment->tracker, title, body);
-	if (attachment->callbacks->notify)
-		attachment->callbacks->notify(attachment->context, title, body);
+	if (!attachment->replaying)
+		attention_tracker_note_alert(attachment->tracker, title, body);
 }
 
 static void on_synchronizing(void *context)
@@ -222,7 +219,8 @@ static void on_status(void *context, const struct stream_status *status)
 	if (status->waiting || status->state >= STREAM_DENIED)
 		write_notice(attachment, status->error.cause);
 	if (stream_state_is_final(status->state))
-		attention_tracker_note_end(attachment->tracker, status->state <= STREAM_FINISHED);
+		attention_tracker_note_end(attachment->tracker,
+		                           status->state <= STREAM_FINISHED ? &status->exit : NULL);
 	else if (status->caught_up && attachment_attention(attachment)->state == ATTENTION_UNKNOWN)
 		attention_tracker_note_output(attachment->tracker, true);
 	if (status->can.restore_screen && status->measured &&
@@ -341,7 +339,7 @@ bool attachment_type(struct attachment *attachment, struct span bytes)
 {
 	if (!stream_send(attachment->stream, bytes))
 		return false;
-	attention_tracker_note_typing(attachment->tracker);
+	attention_tracker_note_typing(attachment->tracker, bytes);
 	journal_typed(attachment->journal, bytes);
 	if (wants_local_echo(attachment)) {
 		echo_type(&attachment->echo, echo_moment(attachment), bytes);
@@ -374,5 +372,5 @@ void attachment_inherit_attention(struct attachment *attachment, const struct at
 
 void attachment_note_typing(struct attachment *attachment)
 {
-	attention_tracker_note_typing(attachment->tracker);
+	attention_tracker_note_typing(attachment->tracker, span_of("?"));
 }

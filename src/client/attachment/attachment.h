@@ -33,7 +33,6 @@ struct attachment_callbacks {
 	/* These come for live output alone, never for a replay. */
 	void (*bell)(void *context);
 	void (*clipboard)(void *context, struct span bytes); /* only if the config allows it */
-	void (*notify)(void *context, const char *title, const char *body);
 };
 
 /* `callbacks` is borrowed for the life of the attachment. */

@@ -1,16 +1,17 @@
 #include "client/attention/alerts.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "client/attention/claims.h"
 #include "client/core/client.h"
 #include "loop/child.h"
 #include "loop/loop.h"
+#include "loop/work.h"
 
 enum {
-	JOB_INTERVAL_MS = 30000,
-	JOBS_REMEMBERED = 128,
+	/* With their reasons, these fit in one argument of a command. */
+	MOST_HELD = 200,
 	PERIOD_MS = 10000,
 	MOST_IN_A_PERIOD = 3,
 	MOST_COMMANDS_RUNNING = 16,
@@ -21,11 +22,9 @@ struct alerts {
 	struct scope *scope;
 	void (*show)(void *context, const char *title, const char *body);
 	void *context;
-	struct {
-		struct job_ref job;
-		uint64_t at_ms;
-	} recent[JOBS_REMEMBERED];
-	size_t raised;
+	struct strv held; /* "TITLE: BODY", the latest of each title */
+	size_t left_out;
+	unsigned claims_pending;
 	struct loop_timer *period;
 	unsigned in_period;
 	unsigned commands_running;
@@ -62,14 +61,17 @@ static void deliver(struct alerts *alerts, const char *title, const char *body)
 static void on_period_over(void *context)
 {
 	struct alerts *alerts = context;
-	unsigned held =
-		alerts->in_period > MOST_IN_A_PERIOD ? alerts->in_period - MOST_IN_A_PERIOD : 0;
-	char body[64];
+	size_t count = alerts->held.count + alerts->left_out;
 	alerts->in_period = 0;
-	snprintf(body, sizeof(body), "%u more %s attention", held,
-	         held == 1 ? "session needs" : "sessions need");
-	if (held > 0)
-		deliver(alerts, "dunemux", body);
+	if (count == 0)
+		return;
+	char *title = xasprintf("%zu more %s attention", count, count == 1 ? "needs" : "need");
+	char *body = strv_join(&alerts->held, "; ");
+	strv_finish(&alerts->held);
+	alerts->left_out = 0;
+	deliver(alerts, title, body);
+	free(title);
+	free(body);
 }
 
 struct alerts *alerts_create(struct client *client,
@@ -88,27 +90,75 @@ struct alerts *alerts_create(struct client *client,
 
 void alerts_destroy(struct alerts *alerts)
 {
-	if (alerts)
-		scope_destroy(alerts->scope);
+	if (!alerts)
+		return;
+	strv_finish(&alerts->held);
+	scope_destroy(alerts->scope);
 }
 
-void alerts_raise(struct alerts *alerts, const struct job_ref *job, const char *label,
-                  const char *text)
+static void hold(struct alerts *alerts, const char *title, const char *body)
 {
-	uint64_t now_ms = loop_now(client_loop(alerts->client));
-	for (size_t i = 0; i < JOBS_REMEMBERED && i < alerts->raised; i++)
-		if (now_ms - alerts->recent[i].at_ms < JOB_INTERVAL_MS &&
-		    job_ref_equals(&alerts->recent[i].job, job))
-			return;
-	size_t slot = alerts->raised++ % JOBS_REMEMBERED;
-	alerts->recent[slot].job = *job;
-	alerts->recent[slot].at_ms = now_ms;
+	char *start = xasprintf("%s: ", title), *text = xasprintf("%s%s", start, body);
+	size_t i = 0;
+	while (i < alerts->held.count && !span_starts_with(span_of(alerts->held.items[i]), start))
+		i++;
+	if (i < alerts->held.count)
+		xstrset(&alerts->held.items[i], text);
+	else if (i < MOST_HELD)
+		strv_push(&alerts->held, text);
+	else
+		alerts->left_out++;
+	free(start);
+	free(text);
+}
 
+void alerts_raise(struct alerts *alerts, const char *title, const char *body)
+{
+	char *printable = text_printable(body);
 	if (!loop_timer_running(alerts->period))
 		loop_timer_start(alerts->period, PERIOD_MS);
 	if (++alerts->in_period > MOST_IN_A_PERIOD)
-		return;
-	char *body = text_printable(text);
-	deliver(alerts, sandbox_ref_format(alerts->client, &job->sandbox, label).text, body);
-	free(body);
+		hold(alerts, title, printable);
+	else
+		deliver(alerts, title, printable);
+	free(printable);
+}
+
+struct pending_claim {
+	struct job_ref job;
+	struct attention attention;
+	struct ref_text title;
+	bool won;
+};
+
+static void make_claim(void *job, const struct work *work)
+{
+	struct pending_claim *claim = job;
+	claim->won = claim_event(&claim->job, &claim->attention);
+}
+
+static void on_claimed(void *context, void *job)
+{
+	struct alerts *alerts = context;
+	const struct pending_claim *claim = job;
+	alerts->claims_pending--;
+	if (claim->won && claim->title.text[0])
+		alerts_raise(alerts, claim->title.text, claim->attention.reason);
+}
+
+void alerts_claim(struct alerts *alerts, const struct job_ref *job,
+                  const struct attention *attention, const char *title)
+{
+	static const struct work_type type = {make_claim, on_claimed, free};
+	struct pending_claim *claim = xmalloc(sizeof(*claim));
+	*claim = (struct pending_claim){*job, *attention};
+	text_copy_printable(claim->title.text, sizeof(claim->title.text),
+	                    span_of(title ? title : ""));
+	alerts->claims_pending++;
+	work_start(alerts->scope, &type, claim, alerts);
+}
+
+bool alerts_are_pending(const struct alerts *alerts)
+{
+	return alerts->claims_pending > 0 || alerts->held.count > 0 || alerts->commands_running > 0;
 }

@@ -1,9 +1,10 @@
 /*
- * Takes alerts to the desktop: at most one a job in 30 s, and 3 in 10 s in all. What is over the
- * second limit is summed up in one more alert; what is over the first is dropped.
+ * Takes alerts to the desktop, at most 3 in 10 s. Those beyond that are held, and then named
+ * together in one more alert.
  */
 #pragma once
 
+#include "client/attention/attention.h"
 #include "client/core/ref.h"
 
 struct alerts;
@@ -17,6 +18,13 @@ alerts_create(struct client *client,
               void (*show)(void *context, const char *title, const char *body), void *context);
 void alerts_destroy(struct alerts *alerts);
 
-/* `label` is the job's name. `show` may run from inside this call. */
-void alerts_raise(struct alerts *alerts, const struct job_ref *job, const char *label,
-                  const char *text);
+/* `show` may run from inside this call. */
+void alerts_raise(struct alerts *alerts, const char *title, const char *body);
+/*
+ * Raises the job's reason, unless another client has. With a NULL `title` it only keeps the others
+ * from doing so, for a job that the user is looking at.
+ */
+void alerts_claim(struct alerts *alerts, const struct job_ref *job,
+                  const struct attention *attention, const char *title);
+/* Whether an alert is yet to be delivered. */
+bool alerts_are_pending(const struct alerts *alerts);

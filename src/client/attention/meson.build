@@ -1,1 +1,1 @@
-client_sources += files('alerts.c', 'attention.c', 'tracker.c')
+client_sources += files('alerts.c', 'attention.c', 'claims.c', 'tracker.c')

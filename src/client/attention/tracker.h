@@ -1,4 +1,4 @@
-/* Judges one attachment's attention as things happen. No timer runs while all is still. */
+/* Runs term/activity.h on an attachment's terminal. No timer runs while all is still. */
 #pragma once
 
 #include "client/attention/attention.h"
@@ -21,11 +21,11 @@ const struct attention *attention_tracker_attention(const struct attention_track
 void attention_tracker_inherit(struct attention_tracker *tracker, const struct attention *known);
 
 void attention_tracker_note_output(struct attention_tracker *tracker, bool replayed);
-void attention_tracker_note_bell(struct attention_tracker *tracker);
-void attention_tracker_note_notification(struct attention_tracker *tracker, const char *title,
-                                         const char *body);
-void attention_tracker_note_typing(struct attention_tracker *tracker);
+/* A notification or, if both texts are empty, a bell. */
+void attention_tracker_note_alert(struct attention_tracker *tracker, const char *title,
+                                  const char *body);
+void attention_tracker_note_typing(struct attention_tracker *tracker, struct span bytes);
 /* Clears a bell, a notification or a finished command. A question stays until it is answered. */
 void attention_tracker_note_seen(struct attention_tracker *tracker);
-/* Without `exited`, the job is lost from sight. */
-void attention_tracker_note_end(struct attention_tracker *tracker, bool exited);
+/* With a NULL `exit`, the job is lost from sight. */
+void attention_tracker_note_end(struct attention_tracker *tracker, const struct exit_status *exit);

@@ -19,6 +19,7 @@ static const char *const usual_patterns[] = {
 struct questions {
 	struct pattern **patterns;
 	size_t count;
+	size_t usual_count; /* which come first */
 };
 
 static void add(struct questions *questions, const char *pattern)
@@ -36,6 +37,7 @@ struct questions *questions_create(const struct config *config)
 		xcalloc(COUNT_OF(usual_patterns) + own->count, sizeof(struct pattern *));
 	for (size_t i = 0; config->usual_questions && i < COUNT_OF(usual_patterns); i++)
 		add(questions, usual_patterns[i]);
+	questions->usual_count = questions->count;
 	for (size_t i = 0; i < own->count; i++)
 		add(questions, own->items[i]);
 	return questions;
@@ -51,10 +53,12 @@ void questions_destroy(struct questions *questions)
 	free(questions);
 }
 
-const char *questions_find(const struct questions *questions, const struct strv *lines)
+const char *questions_find(const struct questions *questions, const struct strv *lines,
+                           size_t unlikely)
 {
 	for (size_t line = 0; line < lines->count; line++)
-		for (size_t i = 0; i < questions->count; i++)
+		for (size_t i = lines->count - line > unlikely ? 0 : questions->usual_count;
+		     i < questions->count; i++)
 			if (pattern_matches(questions->patterns[i], lines->items[line]))
 				return lines->items[line];
 	return NULL;

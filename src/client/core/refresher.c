@@ -2,11 +2,16 @@
 
 #include <string.h>
 
+#include "backend/jobs.h"
+
 enum {
 	CHEAP_INTERVAL_MS = 2000,
 	COSTLY_INTERVAL_MS = 10000,
 	/* A key that was refused stays refused, and some servers count the tries. */
 	DENIED_INTERVAL_MS = 60000,
+	/* However often a server says that something has changed. */
+	PUSH_DELAY_MS = 20,
+	DECLINED_FOR_MS = 60000,
 };
 
 static void ask_now(void *context)
@@ -33,6 +38,57 @@ void refresher_ask_again(struct refresher *refresher)
 		loop_timer_start(refresher->timer, 0);
 }
 
+static void ask_after_push(void *context)
+{
+	refresher_ask_again(context);
+}
+
+void refresher_follow(struct refresher *refresher, const char *sandbox,
+                      void (*push_ended)(struct refresher *refresher))
+{
+	refresher->sandbox = sandbox;
+	refresher->push_ended = push_ended;
+	refresher->push_timer = loop_timer_create(refresher->scope, ask_after_push, refresher);
+}
+
+static void on_push(void *context, struct span bytes)
+{
+	struct refresher *refresher = context;
+	refresher->mode = REFRESH_BY_PUSH;
+	if (!loop_timer_running(refresher->push_timer))
+		loop_timer_start(refresher->push_timer, PUSH_DELAY_MS);
+}
+
+static void on_push_ended(void *context, const struct error *error)
+{
+	struct refresher *refresher = context;
+	if (refresher->mode == REFRESH_BY_PUSH) {
+		loop_timer_start(refresher->push_timer, PUSH_DELAY_MS);
+		refresher->push_ended(refresher);
+	} else if (!error || error->kind != ERROR_STOPPED) {
+		refresher->follow_from_ms =
+			loop_now(scope_loop(refresher->scope)) + DECLINED_FOR_MS;
+	}
+	refresher->mode = REFRESH_BY_POLLING;
+}
+
+static void start_following(struct refresher *refresher)
+{
+	if (!refresher->sandbox || refresher->mode != REFRESH_BY_POLLING ||
+	    !backend_can(refresher->backend, CAN_PUSH_CHANGES) ||
+	    loop_now(scope_loop(refresher->scope)) < refresher->follow_from_ms)
+		return;
+	refresher->mode = REFRESH_CONNECTING;
+	backend_follow_jobs(refresher->backend, refresher->scope, refresher->sandbox, on_push,
+	                    on_push_ended, refresher);
+}
+
+void refresher_expire_in(struct refresher *refresher, uint64_t delay_ms)
+{
+	if (!loop_timer_running(refresher->timer))
+		loop_timer_start(refresher->timer, delay_ms);
+}
+
 static uint64_t next_delay(const struct refresher *refresher)
 {
 	if (refresher->stale)
@@ -51,7 +107,10 @@ bool refresher_answered(struct refresher *refresher, const struct error *error)
 	refresher->error = outcome;
 	refresher->loaded = true;
 	refresher->asking = false;
-	loop_timer_start(refresher->timer, next_delay(refresher));
+	if (error || refresher->stale || refresher->mode != REFRESH_BY_PUSH)
+		loop_timer_start(refresher->timer, next_delay(refresher));
+	if (!error)
+		start_following(refresher);
 	return changed;
 }
 

@@ -44,6 +44,8 @@ void credential_source_destroy(struct credential_source *source)
 	endpoint_record_finish(&source->record);
 	secret_free(source->key);
 	secret_free(source->headers);
+	secret_free(source->used_key);
+	secret_free(source->used_headers);
 	free(source);
 }
 
@@ -82,9 +84,23 @@ bool credential_source_set_ca_file(struct credential_source *source, const char 
 	return usable;
 }
 
+static void remember_secrets(const struct credential_fetch *fetch)
+{
+	struct buffer headers = secret_buffer();
+	for (size_t i = 0; i < fetch->headers.count; i++) {
+		buffer_append_text(&headers, fetch->headers.items[i]);
+		buffer_append_byte(&headers, '\n');
+	}
+	secret_set(&fetch->source->used_key, fetch->key);
+	secret_set(&fetch->source->used_headers, headers.length > 0 ? buffer_text(&headers) : NULL);
+	secret_buffer_finish(&headers);
+}
+
 static void finish(struct credential_fetch *fetch, const struct error *error)
 {
 	log_mask(fetch->key);
+	if (!error)
+		remember_secrets(fetch);
 	scope_detach(fetch->scope);
 	fetch->done(fetch->context, error, error ? NULL : fetch->key,
 	            error ? NULL : (const char *const *)fetch->headers.items);

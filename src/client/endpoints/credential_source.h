@@ -13,6 +13,7 @@ struct credential_source {
 	bool retired; /* removed, but its backend may still be in use */
 	char *key;    /* secrets that were given directly, and come before the record's; or NULL */
 	char *headers;
+	char *used_key, *used_headers; /* the latest that were fetched, from anywhere; or NULL */
 };
 
 NEVER_NULL struct credential_source *credential_source_create(struct keyring *keyring,

@@ -1,4 +1,5 @@
 client_sources += files(
+  'access.c',
   'address.c',
   'credential_source.c',
   'credentials.c',

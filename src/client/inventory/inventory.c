@@ -23,6 +23,7 @@ struct indexed_job {
 	const char *id; /* borrowed from the job */
 	size_t position;
 	struct attention attention;
+	uint64_t seen_id; /* of the last alert that the user has seen */
 };
 
 struct sandbox_watch {
@@ -42,6 +43,7 @@ struct inventory {
 	struct list sandbox_watches;
 	void *watched; /* a tsearch tree of their `sandbox` fields */
 	struct change_listener listener;
+	bool lists_every_endpoint;
 	void (*changed)(void *context);
 	void *context;
 };
@@ -102,7 +104,7 @@ static void endpoint_watch_release(void *context)
 	list_remove(&((struct endpoint_watch *)context)->link);
 }
 
-static void watch_endpoint(struct inventory *inventory, struct backend *backend)
+void inventory_watch_endpoint(struct inventory *inventory, struct backend *backend)
 {
 	if (find_endpoint_watch(inventory, backend))
 		return;
@@ -131,8 +133,8 @@ static int compare_jobs(const void *first, const void *second)
 	                                 : strcmp(left->id, right->id);
 }
 
-static const struct indexed_job *look_up_job(const struct sandbox_watch *watch, enum job_kind kind,
-                                             const char *id)
+static struct indexed_job *look_up_job(const struct sandbox_watch *watch, enum job_kind kind,
+                                       const char *id)
 {
 	if (!watch || watch->jobs.count == 0)
 		return NULL;
@@ -146,15 +148,13 @@ static bool keep_jobs(struct sandbox_watch *watch, const struct job *jobs, size_
 	bool same_jobs = count == watch->jobs.count, same_attention = true;
 	struct indexed_job *index = xcalloc(count, sizeof(*index));
 	for (size_t i = 0; i < count; i++) {
-		struct attention attention = attention_of_job(watch->inventory->client, &jobs[i]);
 		const struct indexed_job *before = look_up_job(watch, jobs[i].kind, jobs[i].id);
-		bool same_state = before && before->attention.state == attention.state;
-		if (same_state)
-			attention.since_ms = before->attention.since_ms;
-		same_attention &=
-			same_state && strcmp(before->attention.reason, attention.reason) == 0;
+		index[i] = before ? *before : (struct indexed_job){jobs[i].kind};
+		index[i].position = i;
+		same_attention &= !attention_update(
+			&index[i].attention,
+			attention_of_job(watch->inventory->client, &jobs[i], index[i].seen_id));
 		same_jobs = same_jobs && same_job(&jobs[i], &watch->jobs.items[i]);
-		index[i] = (struct indexed_job){jobs[i].kind, NULL, i, attention};
 	}
 	if (!same_jobs)
 		job_list_finish(&watch->jobs);
@@ -168,13 +168,28 @@ static bool keep_jobs(struct sandbox_watch *watch, const struct job *jobs, size_
 	return !same_jobs || !same_attention;
 }
 
+/* Work turns into quiet, or into being stuck, with nothing for an agent to report. */
+static void expire_with_attention(struct sandbox_watch *watch)
+{
+	uint64_t soonest_ms = UINT64_MAX;
+	for (size_t i = 0; i < watch->jobs.count; i++) {
+		uint64_t stale_in_ms = watch->index[i].attention.stale_in_ms;
+		if (stale_in_ms > 0 && stale_in_ms < soonest_ms)
+			soonest_ms = stale_in_ms;
+	}
+	if (soonest_ms != UINT64_MAX)
+		refresher_expire_in(&watch->refresher, soonest_ms);
+}
+
 static void jobs_listed(void *context, const struct error *error, const struct job *jobs,
                         size_t count)
 {
 	struct sandbox_watch *watch = context;
 	bool known = !error || error->kind == ERROR_NOT_FOUND;
 	bool differ = known && keep_jobs(watch, jobs, count);
-	if (refresher_answered(&watch->refresher, error) || differ)
+	differ |= refresher_answered(&watch->refresher, error);
+	expire_with_attention(watch);
+	if (differ)
 		watch->inventory->changed(watch->inventory->context);
 }
 
@@ -208,6 +223,14 @@ static void sandbox_watch_release(void *context)
 	tdelete(&watch->sandbox, &watch->inventory->watched, compare_refs);
 }
 
+static void on_push_ended(struct refresher *refresher)
+{
+	struct sandbox_watch *watch = CONTAINER_OF(refresher, struct sandbox_watch, refresher);
+	struct endpoint_watch *endpoint = endpoint_watch_of(watch->inventory, &watch->sandbox);
+	if (endpoint && backend_can(refresher->backend, IS_NEARBY))
+		refresher_ask_again(&endpoint->refresher);
+}
+
 static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref *sandbox)
 {
 	struct error ignored;
@@ -223,6 +246,7 @@ static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref 
 	tsearch(&watch->sandbox, &inventory->watched, compare_refs);
 	scope_on_destroy(scope, sandbox_watch_release, watch);
 	refresher_init(&watch->refresher, scope, backend, ask_for_jobs);
+	refresher_follow(&watch->refresher, watch->sandbox.name, on_push_ended);
 }
 
 static void sandbox_changed(struct change_listener *listener, const struct sandbox_ref *sandbox)
@@ -255,12 +279,13 @@ static void endpoints_changed(struct change_listener *listener)
 	LIST_FOR_EACH (struct endpoint_watch, watch, &inventory->endpoint_watches, link)
 		if (stop_if_retired(inventory->client, &watch->refresher))
 			loop_defer(inventory->scope, inventory->changed, inventory->context);
-	for (size_t i = 0; i < client_endpoint_count(inventory->client); i++)
-		watch_endpoint(inventory, client_endpoint_at(inventory->client, i));
+	for (size_t i = 0;
+	     inventory->lists_every_endpoint && i < client_endpoint_count(inventory->client); i++)
+		inventory_watch_endpoint(inventory, client_endpoint_at(inventory->client, i));
 }
 
-struct inventory *inventory_create(struct client *client, void (*changed)(void *context),
-                                   void *context)
+struct inventory *inventory_create_empty(struct client *client, void (*changed)(void *context),
+                                         void *context)
 {
 	struct scope *scope = scope_create(loop_scope(client_loop(client)));
 	struct inventory *inventory = scope_alloc(scope, sizeof(*inventory));
@@ -273,6 +298,14 @@ struct inventory *inventory_create(struct client *client, void (*changed)(void *
 	list_init(&inventory->endpoint_watches);
 	list_init(&inventory->sandbox_watches);
 	client_listen(client, &inventory->listener);
+	return inventory;
+}
+
+struct inventory *inventory_create(struct client *client, void (*changed)(void *context),
+                                   void *context)
+{
+	struct inventory *inventory = inventory_create_empty(client, changed, context);
+	inventory->lists_every_endpoint = true;
 	endpoints_changed(&inventory->listener);
 	return inventory;
 }
@@ -314,6 +347,8 @@ struct sandbox_listing inventory_sandboxes(const struct inventory *inventory, si
 {
 	const struct backend *backend = client_endpoint_at(inventory->client, index);
 	const struct endpoint_watch *watch = find_endpoint_watch(inventory, backend);
+	if (!watch)
+		return (struct sandbox_listing){backend_name(backend)};
 	return (struct sandbox_listing){
 		.endpoint = backend_name(backend),
 		.loaded = watch->refresher.loaded,
@@ -364,4 +399,14 @@ struct attention inventory_attention(const struct inventory *inventory, const st
 	const struct sandbox_watch *watch = find_sandbox_watch(inventory, &job->sandbox);
 	const struct indexed_job *found = look_up_job(watch, job->kind, job->id);
 	return found ? found->attention : (struct attention){0};
+}
+
+void inventory_acknowledge(struct inventory *inventory, const struct job_ref *job)
+{
+	struct sandbox_watch *watch = find_sandbox_watch(inventory, &job->sandbox);
+	struct indexed_job *found = look_up_job(watch, job->kind, job->id);
+	if (!found || found->attention.asks || found->attention.event_id <= found->seen_id)
+		return;
+	found->seen_id = found->attention.event_id;
+	refresher_ask_again(&watch->refresher);
 }

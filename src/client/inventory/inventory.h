@@ -1,7 +1,7 @@
 /*
  * Every endpoint's sandboxes, and the jobs of the sandboxes being watched, kept current: after
- * each operation of this client, and by looking again every few seconds. It wakes nothing, and
- * one slow endpoint never delays another.
+ * each operation of this client, and when an agent says so, or else by looking again every few
+ * seconds. It wakes nothing, and one slow endpoint never delays another.
  *
  * What the getters return is borrowed until control goes back to the loop: keep refs.
  */
@@ -32,6 +32,10 @@ struct job_listing {
 /* `changed` runs from the loop, only when something differs, and may destroy the inventory. */
 NEVER_NULL struct inventory *inventory_create(struct client *client, void (*changed)(void *context),
                                               void *context);
+/* One that lists no endpoint's sandboxes until inventory_watch_endpoint asks for them. */
+NEVER_NULL struct inventory *inventory_create_empty(struct client *client,
+                                                    void (*changed)(void *context), void *context);
+void inventory_watch_endpoint(struct inventory *inventory, struct backend *backend);
 void inventory_destroy(struct inventory *inventory);
 
 /* Looks again now. */
@@ -40,7 +44,7 @@ void inventory_refresh(struct inventory *inventory);
 void inventory_watch(struct inventory *inventory, const struct sandbox_ref *sandboxes,
                      size_t count);
 
-/* `index` is below client_endpoint_count. */
+/* `index` is below client_endpoint_count. Not loaded, for an endpoint that is not watched. */
 struct sandbox_listing inventory_sandboxes(const struct inventory *inventory, size_t index);
 /* Empty, and not loaded, for a sandbox that is not watched. */
 struct job_listing inventory_jobs(const struct inventory *inventory,
@@ -51,3 +55,5 @@ const struct sandbox *inventory_find_sandbox(const struct inventory *inventory,
 const struct job *inventory_find_job(const struct inventory *inventory, const struct job_ref *job);
 /* As of the last listing. Unknown on bridges, and for a job that is not listed. */
 struct attention inventory_attention(const struct inventory *inventory, const struct job_ref *job);
+/* The user has seen the job. For this client that settles an alert, but not an open question. */
+void inventory_acknowledge(struct inventory *inventory, const struct job_ref *job);

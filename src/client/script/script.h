@@ -11,7 +11,7 @@ struct search;
 
 struct typing {
 	const char *text; /* sent as it is; may be NULL */
-	/* After the text, each in the encoding that the program has asked for. */
+	/* Once the program has read the text, each in the encoding that it has asked for. */
 	const struct key *keys;
 	size_t key_count;
 };

@@ -3,11 +3,23 @@
 #include "client/script/observer.h"
 #include "client/script/script.h"
 #include "term/input.h"
+#include "term/prompt_signs.h"
+
+enum {
+	/* Text and Enter in one read look like a paste, and so does an Enter that follows closely.
+	 */
+	ECHO_AWAITED_MS = 300,
+	AFTER_ECHO_MS = 20,
+	AFTER_ECHO_IN_APPLICATION_MS = 200,
+};
 
 struct sending {
 	struct observer observer;
 	struct typing typing;
 	bool sent;
+	bool keys_wait; /* the text has gone ahead of them */
+	bool echoed;
+	struct loop_timer *key_timer;
 	backend_done *done;
 };
 
@@ -16,7 +28,7 @@ static void report_failure(struct task *task, const struct error *error)
 	((struct sending *)task)->done(task->context, error);
 }
 
-static void on_delivered(struct observer *observer)
+static void succeed(struct observer *observer)
 {
 	struct task *task = &observer->task;
 	scope_detach(task->scope);
@@ -24,19 +36,60 @@ static void on_delivered(struct observer *observer)
 	scope_destroy(task->scope);
 }
 
+static void wait_after_echo(struct sending *sending)
+{
+	loop_timer_start(sending->key_timer, prompt_is_application(sending->observer.terminal)
+	                                             ? AFTER_ECHO_IN_APPLICATION_MS
+	                                             : AFTER_ECHO_MS);
+}
+
+static void on_delivered(struct observer *observer)
+{
+	struct sending *sending = (struct sending *)observer;
+	if (!sending->keys_wait)
+		succeed(observer);
+	else if (sending->echoed)
+		wait_after_echo(sending);
+	else
+		loop_timer_start(sending->key_timer, ECHO_AWAITED_MS);
+}
+
+static void on_output(struct observer *observer, const struct stream_output *output)
+{
+	struct sending *sending = (struct sending *)observer;
+	terminal_write(observer->terminal, output->bytes);
+	if (!sending->echoed && loop_timer_running(sending->key_timer))
+		wait_after_echo(sending);
+	sending->echoed = sending->sent;
+}
+
+static void send_bytes(struct sending *sending, struct span bytes)
+{
+	sending->sent = true;
+	if (stream_send(sending->observer.stream, bytes))
+		stream_await_delivery(sending->observer.stream);
+}
+
+static void press_keys(void *context)
+{
+	struct sending *sending = context;
+	struct buffer bytes = {0};
+	for (size_t i = 0; i < sending->typing.key_count; i++)
+		input_encode_key(terminal_modes(sending->observer.terminal),
+		                 sending->typing.keys[i], &bytes);
+	sending->keys_wait = false;
+	send_bytes(sending, buffer_span(&bytes));
+	buffer_finish(&bytes);
+}
+
 static void type(struct sending *sending)
 {
-	struct observer *observer = &sending->observer;
-	struct buffer bytes = {0};
-	if (sending->typing.text)
-		buffer_append_text(&bytes, sending->typing.text);
-	for (size_t i = 0; i < sending->typing.key_count; i++)
-		input_encode_key(terminal_modes(observer->terminal), sending->typing.keys[i],
-		                 &bytes);
-	sending->sent = true;
-	if (stream_send(observer->stream, buffer_span(&bytes)))
-		stream_await_delivery(observer->stream);
-	buffer_finish(&bytes);
+	const char *text = sending->typing.text;
+	sending->keys_wait = sending->typing.key_count > 0;
+	if (text && *text)
+		send_bytes(sending, span_of(text));
+	else
+		press_keys(sending);
 }
 
 static void on_status(struct observer *observer, const struct stream_status *status)
@@ -54,7 +107,7 @@ static void on_status(struct observer *observer, const struct stream_status *sta
 			type(sending);
 	} else if (sending->sent) {
 		/* What was typed may be the very thing that ended it. */
-		on_delivered(observer);
+		succeed(observer);
 	} else {
 		error_set(&error, ERROR_NOT_FOUND, "the session has ended, and nothing was typed");
 		task_fail(&observer->task, &error);
@@ -68,12 +121,14 @@ void script_send(struct client *client, struct scope *scope, const struct job_re
 		.needs_session = true,
 		.keeps_up = true,
 		.status = on_status,
+		.write = on_output,
 		.delivered = on_delivered,
 	};
 	struct sending *sending =
 		task_create(client, scope, sizeof(*sending), report_failure, context);
 	struct scope *own = sending->observer.task.scope;
 	sending->done = done;
+	sending->key_timer = loop_timer_create(own, press_keys, sending);
 	sending->typing.text = scope_strdup(own, typing->text);
 	if (typing->key_count > 0) {
 		size_t size = typing->key_count * sizeof(*typing->keys);

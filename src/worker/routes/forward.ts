@@ -8,7 +8,7 @@ import { type SandboxContext, tokenOf } from "./context";
 
 /** All that a read-only token may ask. A route that the agent gains is closed until it is here. */
 const READING = [
-  /^GET \/(running|census)$/,
+  /^GET \/(running|changes|census)$/,
   /^GET \/(terminals|processes)(\/[\w-]+(\/(logs|past))?)?$/,
   /^GET \/(file\/.+|fs\/(stat|list|tree|data))$/,
   /^POST \/fs\/(checksums|pack|tree)$/,

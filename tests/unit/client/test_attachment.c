@@ -26,13 +26,7 @@ static void on_clipboard(void *context, struct span bytes)
 	on_bell(context);
 }
 
-static void on_notify(void *context, const char *title, const char *body)
-{
-	on_bell(context);
-}
-
-static const struct attachment_callbacks callbacks = {
-	.bell = on_bell, .clipboard = on_clipboard, .notify = on_notify};
+static const struct attachment_callbacks callbacks = {.bell = on_bell, .clipboard = on_clipboard};
 
 static void view_release(void *context)
 {
@@ -89,7 +83,7 @@ static void let_the_replay_pass(struct world *world)
 	loop_advance(world->loop, 200);
 }
 
-TEST(a_replay_is_not_answered_and_never_rings_copies_or_notifies)
+TEST(a_replay_is_not_answered_and_never_rings_or_copies)
 {
 	struct world *world = *state;
 	struct fake_backend *fakes[] = {world->local, world->bridge};
@@ -103,7 +97,7 @@ TEST(a_replay_is_not_answered_and_never_rings_copies_or_notifies)
 
 		let_the_replay_pass(world);
 		print(world, view, alerts);
-		assert_int_equal(view->alerts, 3);
+		assert_int_equal(view->alerts, 2);
 	}
 }
 
@@ -300,7 +294,7 @@ TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		WORLD_TEST(a_replay_is_not_answered_and_never_rings_copies_or_notifies),
+		WORLD_TEST(a_replay_is_not_answered_and_never_rings_or_copies),
 		WORLD_TEST(a_live_query_is_answered_here_only_where_the_server_does_not),
 		WORLD_TEST(a_stall_inside_a_replay_does_not_pass_for_its_end),
 		WORLD_TEST(a_query_asked_during_an_outage_is_not_answered_late),

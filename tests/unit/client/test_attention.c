@@ -46,11 +46,11 @@ static enum attention_state state_of(const struct watched *watched)
 	return attachment_attention(watched->attachment)->state;
 }
 
-/* Returns the state a second later. */
+/* Returns the state two seconds later. */
 static enum attention_state print(struct watched *watched, const char *output)
 {
 	fake_print(watched->job, output);
-	loop_advance(watched->world->loop, 1000);
+	loop_advance(watched->world->loop, 2000);
 	return state_of(watched);
 }
 
@@ -61,7 +61,7 @@ TEST(output_is_work_and_silence_is_quiet_without_an_alert)
 	assert_int_equal(print(watched, "compiling\r\n"), ATTENTION_WORKING);
 	loop_advance(watched->world->loop, 5000);
 	assert_int_equal(state_of(watched), ATTENTION_QUIET);
-	fake_exit(watched->job, 1);
+	fake_exit(watched->job, 0);
 	loop_settle(watched->world->loop);
 	assert_int_equal(state_of(watched), ATTENTION_EXITED);
 	assert_int_equal(watched->alerts, 0);
@@ -203,23 +203,19 @@ static void log_alert(void *context, const char *title, const char *body)
 	buffer_printf(context, "%s: %s\n", title, body);
 }
 
-TEST(alerts_are_limited_for_each_job_and_in_all)
+TEST(alerts_beyond_the_limit_are_named_in_one_more)
 {
 	struct world *world = *state;
 	struct buffer shown = {0};
 	struct alerts *alerts = alerts_create(world->client, log_alert, &shown);
-	struct sandbox_ref web = sandbox_ref_make("local", "web");
-	for (const char *name = "aabcde"; *name; name++) {
-		char label[] = {*name, '\0'};
-		struct job_ref job = job_ref_make(&web, JOB_SESSION, label);
-		alerts_raise(alerts, &job, label, "\033?");
-	}
-	loop_advance(world->loop, 30000);
-	struct job_ref again = job_ref_make(&web, JOB_SESSION, "a");
-	alerts_raise(alerts, &again, "a", "again");
-	assert_string_equal(buffer_text(&shown),
-	                    "web/a: \\x1b?\nweb/b: \\x1b?\nweb/c: \\x1b?\n"
-	                    "dunemux: 2 more sessions need attention\nweb/a: again\n");
+	for (const char *name = "aabcdc"; *name; name++)
+		alerts_raise(alerts, (char[]){*name, '\0'}, name);
+	assert_true(alerts_are_pending(alerts));
+	loop_advance(world->loop, 10000);
+	alerts_raise(alerts, "a", "\033?");
+	assert_string_equal(
+		buffer_text(&shown),
+		"a: aabcdc\na: abcdc\nb: bcdc\n2 more need attention: c: c; d: dc\na: \\x1b?\n");
 	alerts_destroy(alerts);
 	buffer_finish(&shown);
 }
@@ -236,8 +232,7 @@ TEST(the_configured_command_gets_the_text_as_one_argument)
 	bool failed = false;
 	world_configure(world, "[attention]\ncommand = test 'web/a: $(x) `y`' !=\n");
 	struct alerts *alerts = alerts_create(world->client, on_failure_shown, &failed);
-	struct job_ref job = ref_of(fake_add_job(world->local, "web", JOB_SESSION, "a"));
-	alerts_raise(alerts, &job, "a", "$(x) `y`");
+	alerts_raise(alerts, "web/a", "$(x) `y`");
 	assert_false(failed);
 	while (!failed)
 		loop_run_once(world->loop);
@@ -256,7 +251,7 @@ int main(void)
 		WORLD_TEST(a_bell_or_notification_calls_until_seen_unless_a_key_caused_it),
 		WORLD_TEST(a_marked_prompt_is_quiet_and_calls_after_a_long_command),
 		WORLD_TEST(a_listing_s_activity_are_judged_and_keep_their_start),
-		WORLD_TEST(alerts_are_limited_for_each_job_and_in_all),
+		WORLD_TEST(alerts_beyond_the_limit_are_named_in_one_more),
 		WORLD_TEST(the_configured_command_gets_the_text_as_one_argument),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

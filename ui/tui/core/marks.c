@@ -8,9 +8,9 @@
 
 struct attention view_attention(const struct view *view)
 {
-	if (view->attachment)
-		return *attachment_attention(view->attachment);
-	return inventory_attention(app_inventory(view->app), &view->subject);
+	struct attention listed = inventory_attention(app_inventory(view->app), &view->subject);
+	return view->attachment && !listed.by_agent ? *attachment_attention(view->attachment)
+	                                            : listed;
 }
 
 struct attention job_attention(struct app *app, const struct job_ref *job)
@@ -32,7 +32,7 @@ static struct mark mark_of(struct app *app, const struct job_ref *ref, struct at
 		return (struct mark){SYMBOL_FAILED, TONE_DANGER, 4};
 	if (job && job->exited)
 		return marks[ATTENTION_EXITED];
-	if (attention_is_spinning(&attention, app_now(app)))
+	if (attention.stuck)
 		return (struct mark){SYMBOL_UNKNOWN, TONE_WARNING, 2};
 	return marks[attention.state];
 }

@@ -3,6 +3,10 @@
 #include "backend/drivers/agent/driver.h"
 #include "backend/wire/sandbox_api.h"
 
+enum {
+	REMOTE_FOLLOW_MS = 30000
+};
+
 static void return_list(struct call *call, struct job_list *jobs)
 {
 	call_return_jobs(call, jobs->items, jobs->count);
@@ -11,6 +15,17 @@ static void return_list(struct call *call, struct job_list *jobs)
 static void list(struct call *call)
 {
 	api_list_jobs(call, return_list);
+}
+
+static void follow(struct call *call)
+{
+	struct request request = {
+		.route = "/changes",
+		.may_be_silent = true,
+		.timeout_ms = backend_can(call->backend, IS_NEARBY) ? 0 : REMOTE_FOLLOW_MS,
+		.data = call_deliver_data,
+	};
+	request_send(call, &request, reply_ends_call);
 }
 
 static void return_job(struct call *call, struct job *job)
@@ -82,6 +97,7 @@ static void read_past(struct call *call, uint64_t before_ms)
 
 const struct job_operations agent_job_operations = {
 	.list = list,
+	.follow = follow,
 	.start = start,
 	.rename = rename_job,
 	.end = end,

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "cli/commands/sessions/sandbox_listing.h"
 #include "cli/lookup.h"
@@ -20,7 +21,7 @@ static json_t *number_if(bool known, int number)
 
 static json_t *job_as_json(struct client *client, const struct job *job)
 {
-	struct attention attention = attention_of_job(client, job);
+	struct attention attention = attention_of_job(client, job, 0);
 	json_t *object = json_object();
 	json_object_set_new(object, "kind", json_string(job_kind_name(job->kind)));
 	json_object_set_new(object, "id", json_lossy_string(job->id));
@@ -34,7 +35,15 @@ static json_t *job_as_json(struct client *client, const struct job *job)
 	                    number_if(job->exited && job->exit.signal > 0, job->exit.signal));
 	json_object_set_new(object, "attention",
 	                    output_json_text(attention_state_name(attention.state)));
-	json_object_set_new(object, "attention_reason", output_json_text(attention.reason));
+	json_object_set_new(
+		object, "attention_reason",
+		output_json_text(attention.stuck ? ATTENTION_STUCK_TEXT : attention.reason));
+	uint64_t age_ms = loop_now(client_loop(client)) - attention.since_ms;
+	json_object_set_new(object, "attention_since",
+	                    output_json_time(job->exited           ? job->ended_ms
+	                                     : job->activity.known ? clock_wall_ms() - age_ms
+	                                                           : 0));
+	json_object_set_new(object, "stuck", json_boolean(attention.stuck));
 	return object;
 }
 
@@ -54,6 +63,7 @@ static void add_job_state(struct table *table, const struct job *job)
 
 static void add_job(struct table *table, struct client *client, const struct job *job)
 {
+	struct attention attention = attention_of_job(client, job, 0);
 	table_add(table, EMPHASIS_STRONG, "%s", job->name[0] ? job->name : "-");
 	table_add(table, EMPHASIS_NONE, "%s", job_kind_name(job->kind));
 	table_add(table, EMPHASIS_FAINT, "%.*s", JOB_ID_MIN_PREFIX, job->id);
@@ -61,8 +71,9 @@ static void add_job(struct table *table, struct client *client, const struct job
 		table_add(table, EMPHASIS_NONE, "%d", job->pid);
 	else
 		table_add(table, EMPHASIS_NONE, "-");
-	if (attention_of_job(client, job).state == ATTENTION_NEEDED)
-		table_add(table, EMPHASIS_STRONG, "running(attention)");
+	if (attention.state == ATTENTION_NEEDED || attention.stuck)
+		table_add(table, EMPHASIS_STRONG, "running(%s)",
+		          attention.stuck ? "stuck" : "attention");
 	else
 		add_job_state(table, job);
 	char *command = strv_join(&job->command, " ");

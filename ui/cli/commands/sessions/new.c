@@ -53,6 +53,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	struct found_job session = {0};
 	if (!starting_await(invocation, &request, &session, error))
 		return false;
+	starting_hand_over(invocation, &session);
 	output_line("%s", found_job_target(&session, invocation).text);
 	return true;
 }

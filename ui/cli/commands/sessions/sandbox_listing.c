@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cli/lookup.h"
 #include "cli/table.h"
+#include "client/attention/attention.h"
 #include "client/endpoints/endpoints.h"
 #include "client/manage/lifetime.h"
 #include "client/manage/manage.h"
@@ -16,7 +17,8 @@ struct sandbox_row {
 	struct sandbox_ref ref;
 	struct sandbox sandbox;
 	struct outcome assessed;
-	const char *reason; /* why it is awake, or NULL */
+	const char *reason;         /* why it is awake, or NULL */
+	struct attention attention; /* the most urgent of its jobs' */
 	const struct invocation *invocation;
 };
 
@@ -44,6 +46,11 @@ static void on_jobs(void *context, const struct error *error, const struct job *
 		lifetime_of(row->invocation->client, &row->ref, &row->sandbox, jobs, count);
 	if (!error && lifetime.reason[0])
 		row->reason = scope_strdup(row->invocation->scope, lifetime.reason);
+	for (size_t i = 0; i < count; i++) {
+		struct attention attention = attention_of_job(row->invocation->client, &jobs[i], 0);
+		if (attention_urgency(&attention) > attention_urgency(&row->attention))
+			row->attention = attention;
+	}
 	outcome_set(&row->assessed, NULL);
 }
 
@@ -57,9 +64,9 @@ static void add_row(struct endpoint_rows *source, const struct sandbox *sandbox)
 	row->sandbox = sandbox_copy(scope, sandbox);
 	row->invocation = listing->invocation;
 	list_append(&source->rows, &row->link);
-	if (listing->as_json)
-		return;
-	if (sandbox->state == SANDBOX_RUNNING && backend_can(source->backend, WAKEFUL_FOR_JOBS))
+	if (sandbox->state == SANDBOX_RUNNING &&
+	    (listing->as_json ? backend_can(source->backend, CAN_PUSH_CHANGES)
+	                      : backend_can(source->backend, WAKEFUL_FOR_JOBS)))
 		client_list_jobs(client, scope, &row->ref, on_jobs, row);
 	else
 		on_jobs(row, NULL, NULL, 0);
@@ -142,6 +149,12 @@ static json_t *row_as_json(const struct sandbox_row *row)
 	                           "endpoint", output_json_text(row->ref.endpoint), "state",
 	                           sandbox_state_name(sandbox->state));
 	json_object_set_new(object, "folder", output_json_text(sandbox_folder(settings)));
+	json_object_set_new(object, "attention",
+	                    output_json_text(attention_state_name(row->attention.state)));
+	json_object_set_new(object, "attention_reason",
+	                    output_json_text(row->attention.stuck ? ATTENTION_STUCK_TEXT
+	                                                          : row->attention.reason));
+	json_object_set_new(object, "stuck", json_boolean(row->attention.stuck));
 	if (settings->image)
 		json_object_update_new(object,
 		                       json_pack("{s:o, s:o, s:o, s:o}", "image",
@@ -181,13 +194,9 @@ static char *describe(const struct sandbox_row *row)
 	return description;
 }
 
-static bool print_as_table(struct sandbox_table *listing, struct error *error)
+static void print_as_table(struct sandbox_table *listing)
 {
 	static const char *const headings[] = {"SANDBOX", "ENDPOINT", "STATE", "NOTES"};
-	LIST_FOR_EACH (struct sandbox_row, row, &listing->rows, link)
-		if (!row->assessed.ended &&
-		    !outcome_await(&row->assessed, listing->invocation, error))
-			return false;
 	struct table table = {.columns = COUNT_OF(headings)};
 	if (!list_empty(&listing->rows))
 		table_add_headings(&table, headings);
@@ -204,7 +213,6 @@ static bool print_as_table(struct sandbox_table *listing, struct error *error)
 		free(description);
 	}
 	table_print(&table);
-	return true;
 }
 
 static void point_onward(const struct sandbox_table *listing)
@@ -239,11 +247,11 @@ bool sandbox_listing_print(struct invocation *invocation, const struct target *p
 	                        : gather_one(&listing, pattern, error);
 	if (!gathered)
 		return false;
-	if (listing.as_json)
-		print_as_json(&listing);
-	else if (!print_as_table(&listing, error))
-		return false;
-	else if (!pattern)
+	LIST_FOR_EACH (struct sandbox_row, row, &listing.rows, link)
+		if (!row->assessed.ended && !outcome_await(&row->assessed, invocation, error))
+			return false;
+	(listing.as_json ? print_as_json : print_as_table)(&listing);
+	if (!listing.as_json && !pattern)
 		point_onward(&listing);
 	return true;
 }

@@ -2,6 +2,7 @@
 
 #include "client/attention/alerts.h"
 #include "client/inventory/inventory.h"
+#include "client/monitor/handover.h"
 #include "tui/core/app.h"
 #include "tui/core/marks.h"
 #include "tui/core/subjects.h"
@@ -16,6 +17,8 @@ struct waiting_job {
 struct announcer {
 	struct alerts *alerts;
 	struct buffer known; /* of `struct waiting_job`: as of the last refresh */
+	struct buffer
+		handed_over; /* of `struct job_ref`: the panes' jobs, as the monitor was told */
 };
 
 static const struct waiting_job *jobs_in(const struct buffer *list, size_t *count)
@@ -24,12 +27,16 @@ static const struct waiting_job *jobs_in(const struct buffer *list, size_t *coun
 	return (const struct waiting_job *)list->data;
 }
 
-static void show_alert(void *context, const char *title, const char *body)
+static void show_notice(struct app *app, const char *title, const char *body)
 {
-	struct app *app = context;
-	tty_notify(app_tty(app), title, body);
 	notice_show(app, TONE_WARNING, "%s: %s (%s)", title, body,
 	            keymap_chord(app_keymap(app), "attend").text);
+}
+
+static void show_alert(void *context, const char *title, const char *body)
+{
+	tty_notify(app_tty(context), title, body);
+	show_notice(context, title, body);
 }
 
 static void release(void *context)
@@ -37,6 +44,7 @@ static void release(void *context)
 	struct announcer *announcer = context;
 	alerts_destroy(announcer->alerts);
 	buffer_finish(&announcer->known);
+	buffer_finish(&announcer->handed_over);
 }
 
 static void start(struct app *app)
@@ -46,13 +54,19 @@ static void start(struct app *app)
 	scope_on_destroy(app_scope(app), release, announcer);
 }
 
-void attention_announce(struct app *app, const struct job_ref *job, const char *reason)
+void attention_announce(struct app *app, const struct job_ref *job,
+                        const struct attention *attention)
 {
 	struct announcer *announcer = app_state(app, &attention_feature);
-	const struct job *listed = inventory_find_job(app_inventory(app), job);
-	if (!app_screen(app)->discreet)
-		alerts_raise(announcer->alerts, job, listed ? job_label(listed).text : job->id,
-		             reason);
+	const struct view *focused = app_focused_view(app);
+	/* Many terminals never tell that their window is in the background. */
+	bool is_seen = focused && focused->attachment && job_ref_equals(&focused->subject, job) &&
+	               !app_screen(app)->unfocused && !attention->notified;
+	bool is_silent = is_seen || app_screen(app)->discreet;
+	struct ref_text title = subject_text(app, job);
+	if (!is_silent)
+		show_notice(app, title.text, attention->reason);
+	alerts_claim(announcer->alerts, job, attention, is_silent ? NULL : title.text);
 }
 
 static void collect_from(struct app *app, const struct sandbox_ref *sandbox, struct buffer *list)
@@ -62,7 +76,7 @@ static void collect_from(struct app *app, const struct sandbox_ref *sandbox, str
 		struct waiting_job waiting = {
 			job_ref_make(sandbox, listing.jobs[i].kind, listing.jobs[i].id)};
 		waiting.attention = job_attention(app, &waiting.job);
-		if (waiting.attention.state == ATTENTION_NEEDED)
+		if (waiting.attention.reason[0])
 			buffer_append(list, &waiting, sizeof(waiting));
 	}
 }
@@ -86,8 +100,8 @@ static const struct waiting_job *find(const struct buffer *list, const struct jo
 	return NULL;
 }
 
-/* Announces those that only the listings tell of. */
-static void refresh(struct app *app)
+/* Announces all but those that an attachment judges, which announces its own. */
+static void announce_listed(struct app *app)
 {
 	struct announcer *announcer = app_state(app, &attention_feature);
 	struct buffer list = collect(app);
@@ -95,9 +109,12 @@ static void refresh(struct app *app)
 	const struct waiting_job *items = jobs_in(&list, &count);
 	for (size_t i = 0; i < count; i++) {
 		const struct waiting_job *waiting = &items[i];
+		const struct waiting_job *before = find(&announcer->known, &waiting->job);
 		if (waiting->attention.since_ms > app_screen(app)->opened_ms &&
-		    !find(&announcer->known, &waiting->job) && !job_view(app, &waiting->job))
-			attention_announce(app, &waiting->job, waiting->attention.reason);
+		    (!before ||
+		     attention_has_new_reason(&before->attention, &waiting->attention)) &&
+		    (waiting->attention.by_agent || !job_view(app, &waiting->job)))
+			attention_announce(app, &waiting->job, &waiting->attention);
 	}
 	buffer_finish(&announcer->known);
 	announcer->known = list;
@@ -118,7 +135,8 @@ static const struct waiting_job *longest(const struct buffer *list, const struct
 	const struct waiting_job *jobs = jobs_in(list, &count);
 	const struct waiting_job *best = NULL;
 	for (size_t i = 0; i < count; i++) {
-		if ((!after || waited_longer(after, &jobs[i])) &&
+		if (jobs[i].attention.state == ATTENTION_NEEDED &&
+		    (!after || waited_longer(after, &jobs[i])) &&
 		    (!best || waited_longer(&jobs[i], best)))
 			best = &jobs[i];
 	}
@@ -137,5 +155,62 @@ bool attention_longest_waiting(struct app *app, const struct job_ref *here, stru
 	return next != NULL;
 }
 
-const struct feature attention_feature = {
-	.state_size = sizeof(struct announcer), .start = start, .refresh = refresh};
+struct handing_over {
+	struct app *app;
+	struct scope *scope;
+};
+
+static void on_handed_over(void *context, const struct error *error)
+{
+	struct handing_over *handing = context;
+	if (error)
+		notice_show(handing->app, TONE_WARNING, "%s", error->cause);
+	scope_destroy(handing->scope);
+}
+
+static void hand_over(struct app *app, const struct sandbox_ref *sandbox)
+{
+	const struct tui_options *options = app_options(app);
+	struct scope *scope = scope_create(app_scope(app));
+	struct handing_over *handing = scope_alloc(scope, sizeof(*handing));
+	*handing = (struct handing_over){app, scope};
+	app_delay_exit(app, scope);
+	handover_start(
+		scope,
+		&(struct handover_request){options->endpoints, options->config_path, *sandbox},
+		on_handed_over, handing);
+}
+
+/* As soon as a job has a pane, and not on leaving, since the client may die at any time. */
+static void hand_over_panes(struct app *app)
+{
+	struct announcer *announcer = app_state(app, &attention_feature);
+	const struct workspace *workspace = app_workspace(app);
+	struct buffer jobs = {0};
+	for (size_t i = 0; i < workspace->pane_count && app_options(app)->endpoints; i++) {
+		const struct job_ref *job = &workspace->panes[i].view->subject;
+		const struct job *listed = inventory_find_job(app_inventory(app), job);
+		if (!listed || listed->exited || app_options(app)->read_only)
+			continue;
+		const struct job_ref *known = (const struct job_ref *)announcer->handed_over.data;
+		size_t count = announcer->handed_over.length / sizeof(*known);
+		while (count > 0 && !job_ref_equals(&known[count - 1], job))
+			count--;
+		if (count == 0)
+			hand_over(app, &job->sandbox);
+		buffer_append(&jobs, job, sizeof(*job));
+	}
+	buffer_finish(&announcer->handed_over);
+	announcer->handed_over = jobs;
+}
+
+static void refresh(struct app *app)
+{
+	announce_listed(app);
+	hand_over_panes(app);
+}
+
+const struct feature attention_feature = {.settled = hand_over_panes,
+                                          .state_size = sizeof(struct announcer),
+                                          .start = start,
+                                          .refresh = refresh};

@@ -68,11 +68,11 @@ static void on_changed(void *context)
 	session->was_full_screen |=
 		terminal_modes(attachment_terminal(view->attachment))->alternate_screen;
 	const struct attention *attention = attachment_attention(view->attachment);
-	bool spinning = attention_is_spinning(attention, app_now(view->app));
-	if (attention->state != session->attention || spinning != session->spinning)
+	if (attention->state != session->attention || attention->stuck != session->stuck)
 		app_redraw(view->app);
 	session->attention = attention->state;
-	session->spinning = spinning;
+	session->stuck = attention->stuck;
+	session_report_focus(session);
 	if (user_ended_it(session) && !view->closed)
 		close_with_job(view);
 	hurry_first_output(session);
@@ -104,9 +104,8 @@ static void on_bell(void *context)
 static void on_alert(void *context, const struct attention *attention)
 {
 	struct view *view = context;
-	struct app *app = view->app;
-	if (view != app_focused_view(app) || app_screen(app)->unfocused)
-		attention_announce(app, &view->subject, attention->reason);
+	if (!view_attention(view).by_agent)
+		attention_announce(view->app, &view->subject, attention);
 }
 
 static void on_clipboard(void *context, struct span bytes)
@@ -117,20 +116,12 @@ static void on_clipboard(void *context, struct span bytes)
 	free(what);
 }
 
-/* Even from the focused pane: many terminals never tell that their window is in the background. */
-static void on_notify(void *context, const char *title, const char *body)
-{
-	const struct view *view = context;
-	attention_announce(view->app, &view->subject, body[0] ? body : title);
-}
-
 static const struct attachment_callbacks callbacks = {
 	.changed = on_changed,
 	.notice = on_notice,
 	.synchronizing = on_synchronizing,
 	.bell = on_bell,
 	.clipboard = on_clipboard,
-	.notify = on_notify,
 	.alert = on_alert,
 };
 

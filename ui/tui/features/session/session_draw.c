@@ -6,6 +6,7 @@
 #include "client/inventory/inventory.h"
 #include "tui/core/app.h"
 #include "tui/core/job_text.h"
+#include "tui/core/marks.h"
 #include "tui/core/subjects.h"
 #include "tui/features/session/session_state.h"
 
@@ -198,10 +199,12 @@ static void draw_frame(struct session *session, struct area area, bool with_curs
 /* Looking at the pane ends its alert. Whoever came for the alert still wants to read its reason. */
 static void acknowledge(struct session *session)
 {
-	const struct attention *attention = attachment_attention(session->view.attachment);
-	if (attention->state == ATTENTION_NEEDED &&
-	    app_now(session->view.app) - attention->since_ms >= UNSEEN_MS)
-		memcpy(session->seen_alert, attention->reason, sizeof(session->seen_alert));
+	struct attention attention = view_attention(&session->view);
+	if (attention.state == ATTENTION_NEEDED && !attention.asks &&
+	    app_now(session->view.app) - attention.since_ms >= UNSEEN_MS)
+		memcpy(session->seen_alert, attention.reason, sizeof(session->seen_alert));
+	if (attention.state == ATTENTION_NEEDED)
+		inventory_acknowledge(app_inventory(session->view.app), &session->view.subject);
 	attachment_acknowledge(session->view.attachment);
 }
 
@@ -283,12 +286,11 @@ static void describe_state(const struct session *session, struct view_label *lab
 
 /* A pane shows only an alert; a tile also whether it is working, or for how long it has not been.
  */
-static void describe_attention(const struct session *session, struct view_label *label)
+static void describe_attention(struct session *session, struct view_label *label)
 {
-	const struct attention *attention = attachment_attention(session->view.attachment);
-	uint64_t now = app_now(session->view.app);
-	bool spinning = attention_is_spinning(attention, now);
-	uint64_t minutes = (now - (spinning ? attention->news_ms : attention->since_ms)) / 60000;
+	session->shown_attention = view_attention(&session->view);
+	const struct attention *attention = &session->shown_attention;
+	uint64_t minutes = (app_now(session->view.app) - attention->since_ms) / 60000;
 	label->marked = session->watching || attention->state == ATTENTION_NEEDED;
 	if (attention->state == ATTENTION_NEEDED)
 		label->detail = attention->reason;
@@ -296,10 +298,10 @@ static void describe_attention(const struct session *session, struct view_label 
 		label->detail = session->seen_alert;
 	if (!session->as_tile || label->state[0] || !attention_state_name(attention->state))
 		return;
-	const char *word = spinning ? "spinning" : attention_state_name(attention->state);
+	const char *word = attention->stuck ? "stuck" : attention_state_name(attention->state);
 	if (attention->state == ATTENTION_NEEDED)
 		word = "waiting";
-	if ((attention->state == ATTENTION_WORKING && !spinning) || minutes == 0)
+	if ((attention->state == ATTENTION_WORKING && !attention->stuck) || minutes == 0)
 		snprintf(label->state, sizeof(label->state), "%s", word);
 	else
 		snprintf(label->state, sizeof(label->state), "%s %" PRIu64 "m", word, minutes);
@@ -312,7 +314,7 @@ static void describe_attention(const struct session *session, struct view_label 
 
 void session_describe(struct view *view, struct view_label *label)
 {
-	const struct session *session = session_of(view);
+	struct session *session = session_of(view);
 	label->title = place_text(view->app, &view->subject.sandbox, session->label.text);
 	label->name = session->label;
 	/* A session that was given no name has a number, which says nothing beside a tab's own. */

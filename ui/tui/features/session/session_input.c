@@ -56,6 +56,26 @@ static bool takes_input(const struct session *session)
 	       !stream_state_is_final(session_status(session)->state);
 }
 
+static void report_focus(struct session *session, bool focused)
+{
+	session->told_focus = takes_input(session) && session_status(session)->caught_up &&
+	                      modes_of(session)->focus_events;
+	if (session->told_focus)
+		input_encode_focus(modes_of(session), focused, &session->outgoing);
+	flush(session, false);
+}
+
+void session_report_focus(struct session *session)
+{
+	struct app *app = session->view.app;
+	session->told_focus &=
+		session_status(session)->caught_up && modes_of(session)->focus_events;
+	if (!session->told_focus && modes_of(session)->focus_events)
+		report_focus(session, app_subject_view(app) == &session->view &&
+		                              !app_screen(app)->unfocused &&
+		                              !app_screen(app)->panel_focused);
+}
+
 static void point(struct session *session, const struct input_event *event)
 {
 	struct view *view = &session->view;
@@ -119,9 +139,7 @@ void session_input(struct view *view, const struct input_event *event)
 	if (event->kind == INPUT_MOUSE) {
 		point(session, event);
 	} else if (event->kind == INPUT_FOCUS) {
-		if (takes_input(session) && session_status(session)->state == STREAM_LIVE)
-			input_encode_focus(modes_of(session), event->focused, &session->outgoing);
-		flush(session, false);
+		report_focus(session, event->focused);
 	} else if (takes_input(session)) {
 		if (typing_encode(modes_of(session), event, &session->paste, &session->outgoing))
 			flush_typing(session);

@@ -13,8 +13,10 @@ struct session {
 	bool restored; /* and so not asked for just now: it must not start a sandbox by itself */
 	/* As last seen: tabs and lists show these two while it is hidden. */
 	enum attention_state attention;
-	bool spinning;
-	char seen_alert[JOB_ALERT_SIZE]; /* stays in the title until the user types or leaves */
+	bool stuck;
+	bool told_focus; /* the program has been told whether it has the focus, over this link */
+	struct attention shown_attention; /* which its label borrows from */
+	char seen_alert[JOB_ALERT_SIZE];  /* stays in the title until the user types or leaves */
 	bool watching;
 	bool is_shell;
 	bool has_output, was_live, was_full_screen, was_typed_in;
@@ -39,6 +41,8 @@ static inline struct session *session_of(struct view *view)
 const struct stream_status *session_status(const struct session *session);
 bool session_is_read_only(const struct session *session);
 
+/* Tells a program that has just asked for it, or been reconnected to, if it has the focus. */
+void session_report_focus(struct session *session);
 void session_input(struct view *view, const struct input_event *event);
 
 void session_draw(struct view *view, bool focused);

@@ -1,0 +1,1 @@
+client_sources += files('alert_duty.c', 'fleet.c', 'handover.c', 'mailbox.c', 'monitor.c')
