@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 
 struct settings_edit settings_edit_clone(const struct settings_edit *edit)
@@ -86,6 +87,33 @@ bool settings_lead_out(const struct sandbox_settings *settings)
 	return false;
 }
 
+static void remove_paths(struct strv *list, const struct strv *unwanted)
+{
+	struct strv full = {0}, kept = {0};
+	for (size_t i = 0; i < unwanted->count; i++) {
+		char *path = path_absolute(unwanted->items[i]);
+		strv_push(&full, path);
+		free(path);
+	}
+	for (size_t i = 0; i < list->count; i++) {
+		char *path = path_absolute(list->items[i]);
+		if (!strv_contains(&full, path))
+			strv_push(&kept, list->items[i]);
+		free(path);
+	}
+	strv_finish(&full);
+	strv_finish(list);
+	*list = kept;
+}
+
+/* A path is shown in one way, and the later flag says which. */
+static void merge_later(struct sandbox_settings *settings, const struct sandbox_settings *later)
+{
+	remove_paths(&settings->with, &later->with_writable);
+	remove_paths(&settings->with_writable, &later->with);
+	sandbox_settings_merge(settings, later);
+}
+
 void settings_put_beneath(struct sandbox_settings *settings, const struct sandbox_settings *earlier)
 {
 	struct sandbox_settings merged = sandbox_settings_clone(earlier);
@@ -97,7 +125,7 @@ void settings_put_beneath(struct sandbox_settings *settings, const struct sandbo
 		if (gives_way)
 			setting_clear(setting, &merged);
 	}
-	sandbox_settings_merge(&merged, settings);
+	merge_later(&merged, settings);
 	sandbox_settings_finish(settings);
 	*settings = merged;
 }
@@ -111,7 +139,7 @@ bool settings_edit_apply(const struct settings_edit *edit, struct sandbox_settin
 	for (const struct setting *setting = setting_table; setting->name; setting++)
 		if (edit->no_network && is_way_out(setting))
 			setting_clear(setting, settings);
-	sandbox_settings_merge(settings, &edit->set);
+	merge_later(settings, &edit->set);
 	return sandbox_settings_check(settings, error);
 }
 

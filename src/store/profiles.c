@@ -40,6 +40,12 @@ static struct profile *find(const struct config *config, const char *name)
 	return profile;
 }
 
+void profiles_list(const struct config *config, struct strv *names)
+{
+	for (const struct profile *profile = config->profiles; profile; profile = profile->next)
+		strv_push(names, profile->name);
+}
+
 const struct sandbox_settings *profile_settings(const struct config *config, const char *name)
 {
 	const struct profile *profile = find(config, name);
@@ -61,8 +67,7 @@ bool profile_apply(const struct config *config, const char *name, struct sandbox
 		return true;
 	}
 	struct strv names = {0};
-	for (profile = config->profiles; profile; profile = profile->next)
-		strv_push(&names, profile->name);
+	profiles_list(config, &names);
 	char *all = strv_join(&names, ", ");
 	error_set(error, ERROR_USAGE, "there is no [profile.%s] in %s", name, config->path);
 	error_advise(error, "add it%s%s", all[0] ? ", or use one of: " : "", all);

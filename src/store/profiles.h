@@ -9,6 +9,7 @@ struct sandbox_settings;
 
 #define DEFAULT_PROFILE "default"
 
+void profiles_list(const struct config *config, struct strv *names);
 /* Borrowed from the config; NULL if there is no such section. */
 const struct sandbox_settings *profile_settings(const struct config *config, const char *name);
 /*

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "proto/settings_edit.h"
+#include "proto/target.h"
 #include "store/profiles.h"
 
 enum {
@@ -17,6 +18,17 @@ bool project_is_path(const char *word)
 {
 	return text_equals(word, ".") || text_equals(word, "..") || word[0] == '~' ||
 	       strchr(word, '/');
+}
+
+bool project_check(const char *folder, struct error *error)
+{
+	char *home = path_absolute("~");
+	bool holds_home = path_within(home, folder);
+	free(home);
+	if (!holds_home)
+		return true;
+	error_set(error, ERROR_USAGE, "%s is no project: it holds all of your home", folder);
+	return error_advise(error, "name a project's folder");
 }
 
 char *project_sandbox_name(const char *folder, unsigned attempt)

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "client/core/client.h"
-#include "proto/target.h"
 
 /* "." or "..", or anything with a slash or a leading ~: no command or sandbox has such a name. */
 bool project_is_path(const char *word);
+/* ERROR_USAGE if the full path holds the home, which nobody means as a project. */
+bool project_check(const char *folder, struct error *error);
 /* For its sandbox: the folder's name, with "-2" and so on from the second `attempt`. To free. */
 NEVER_NULL char *project_sandbox_name(const char *folder, unsigned attempt);
 /* Whether [profile.default] gives a sandbox any way out. */

@@ -40,9 +40,11 @@ def test_without_overlays_a_tool_is_read_only(dmx, boxes, tool):
     assert boxes.sh("box", "greet; touch ~/.tool/cache || echo refused").out == "hello\nrefused\n"
 
 
-def test_with_rw_changes_the_users_own(boxes, tool):
+def test_with_rw_changes_the_users_own_until_it_is_set_back(dmx, boxes, tool):
     boxes.new("box", "--with-rw", tool)
     boxes.sh("box", "echo shared > ~/.tool/cache")
+    dmx.run("set", "box", "--with", ".tool", "--yes")
+    boxes.sh("box", "echo private > ~/.tool/cache", check=False)
     assert (tool / "cache").read_text() == "shared\n"
 
 

@@ -1,4 +1,4 @@
-foreach name : ['config', 'key_store', 'state']
+foreach name : ['config', 'env_file', 'key_store', 'state']
   test(
     'store-' + name,
     executable(

@@ -59,7 +59,7 @@ static const char *resolve_folder(struct invocation *invocation, struct error *e
 		error_set_errno(error, errno, "cannot open %s", given);
 	else if (!S_ISDIR(status.st_mode))
 		error_set(error, ERROR_USAGE, "cannot open %s: it is not a folder", given);
-	else
+	else if (project_check(real, error))
 		folder = scope_strdup(invocation->scope, real);
 	if (!real && errno == ENOENT && !strchr("./~", given[0]))
 		error_advise(error, "if that is a session: dunemux attach %s", given);

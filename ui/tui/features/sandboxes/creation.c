@@ -127,7 +127,10 @@ void creation_new_sandbox(struct command_run *run)
 		return;
 	if (project_is_path(typed)) {
 		char *folder = path_absolute(typed);
-		open_project(run, backend, folder);
+		if (project_check(folder, &error))
+			open_project(run, backend, folder);
+		else
+			run_fail(run, &error);
 		free(folder);
 		return;
 	}

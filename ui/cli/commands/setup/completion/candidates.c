@@ -12,6 +12,7 @@
 #include "client/endpoints/endpoints.h"
 #include "client/manage/manage.h"
 #include "client/transfer/completion.h"
+#include "store/profiles.h"
 
 /* A press of Tab must not hang on an endpoint that is down. */
 enum {
@@ -209,10 +210,20 @@ static void add_operands(struct inquiry *inquiry, const struct arguments *typed)
 		add_sandboxes(inquiry, "");
 }
 
+static void add_setting_names(struct inquiry *inquiry)
+{
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		strv_push(&inquiry->candidates, setting->name);
+}
+
 static void add_values(struct inquiry *inquiry, const struct arguments *typed)
 {
 	if (text_equals(typed->lacks_value->name, "endpoint"))
 		add_endpoints(inquiry);
+	else if (text_equals(typed->lacks_value->name, "profile"))
+		profiles_list(client_config(inquiry->invocation->client), &inquiry->candidates);
+	else if (text_equals(typed->lacks_value->name, "unset"))
+		add_setting_names(inquiry);
 	else if (text_equals(typed->lacks_value->value, "SNAPSHOT"))
 		add_snapshots(inquiry, typed->operands[0]);
 }
