@@ -89,3 +89,13 @@ bool bubblewrap_write(struct bubblewrap *command, const char *path, const char *
 	return add_copy(command, file_holding(span_of(text)), path) ||
 	       error_set_errno(error, errno, "cannot make the sandbox's %s", path);
 }
+
+bool bubblewrap_write_later(struct bubblewrap *command, const char *path, int *fd,
+                            struct error *error)
+{
+	int ends[2] = {-1, -1};
+	bool added = pipe2(ends, O_CLOEXEC) == 0 && add_copy(command, ends[0], path) &&
+	             fcntl(ends[1], F_SETFL, O_NONBLOCK) == 0;
+	*fd = ends[1];
+	return added || error_set_errno(error, errno, "cannot make the sandbox's %s", path);
+}

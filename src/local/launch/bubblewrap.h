@@ -9,6 +9,7 @@ struct bubblewrap {
 	struct daemon_descriptors *descriptors; /* whoever owns these closes what is added */
 	bool lacks_overlays;
 	const struct guards *guards; /* see guards.h */
+	int *git_config_fd;          /* see project.h */
 };
 
 #define BUBBLEWRAP_ADD(command, ...) \
@@ -21,3 +22,9 @@ bool bubblewrap_add_data(struct bubblewrap *command, const char *option, struct 
 /* Gives the sandbox a file that holds `text`. */
 bool bubblewrap_write(struct bubblewrap *command, const char *path, const char *text,
                       struct error *error);
+/*
+ * The same for text that is not known yet. `*fd` is for the caller to write, once bubblewrap has
+ * been started, and to close: bubblewrap waits for that. A write to it never blocks.
+ */
+bool bubblewrap_write_later(struct bubblewrap *command, const char *path, int *fd,
+                            struct error *error);

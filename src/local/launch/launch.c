@@ -47,7 +47,7 @@ struct local_launch {
 	struct daemon_descriptors descriptors;
 	struct guards guards;
 	struct gateway_setup gateway;
-	int log_fd, probe_fd, info_fd;
+	int log_fd, probe_fd, info_fd, git_config_fd;
 };
 
 struct stderr_text {
@@ -109,7 +109,8 @@ static bool build_command(struct local_launch *launch, const char *agent, struct
 		                             settings_workspace(settings, launch->folder), NULL});
 	} else {
 		struct bubblewrap command = {&launch->argv, &launch->descriptors,
-		                             launch->lacks_overlays, &launch->guards};
+		                             launch->lacks_overlays, &launch->guards,
+		                             &launch->git_config_fd};
 		if (!gateway_setup_init(&launch->gateway, settings, &launch->environment, error) ||
 		    !isolation_command(launch->folder, settings, agent, launch->gateway.authorities,
 		                       INFO_FD, &command, error))
@@ -201,6 +202,8 @@ static bool start_listening_agent(struct local_launch *launch, struct error *err
 	launch->probe_fd = agent_socket_probe(&listener, error);
 	bool started = launch->probe_fd >= 0 && start_launcher(launch, &listener, error);
 	agent_socket_close(&listener);
+	if (started)
+		project_send_git_config(launch->settings, &launch->git_config_fd);
 	return started;
 }
 
@@ -252,7 +255,7 @@ static bool declare_ready(const struct local_launch *launch, struct error *error
 
 static void launch_finish(struct local_launch *launch)
 {
-	int fds[] = {launch->log_fd, launch->probe_fd, launch->info_fd};
+	int fds[] = {launch->log_fd, launch->probe_fd, launch->info_fd, launch->git_config_fd};
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
@@ -279,6 +282,7 @@ static bool attempt(const struct folder *folder, const struct sandbox_settings *
 		.log_fd = -1,
 		.probe_fd = -1,
 		.info_fd = -1,
+		.git_config_fd = -1,
 	};
 	bool running = prepare(&launch, error) && start_listening_agent(&launch, error) &&
 	               folder_sync_settings(folder, error) && await_answer(&launch, error) &&

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/files.h"
 #include "base/paths.h"
 #include "local/git/directories.h"
 #include "local/git/identity.h"
@@ -17,7 +19,7 @@ const char *project_path(const struct sandbox_settings *settings)
 {
 	static const char *const needed[] = {"/usr",     "/etc",         "/proc",
 	                                     "/sys",     "/dev/shm",     "/tmp",
-	                                     "/var/tmp", "/run/dunemux", SANDBOX_HOME};
+	                                     "/var/tmp", "/run/dunemux", (SANDBOX_HOME)};
 	const char *project = sandbox_folder(settings);
 	for (size_t i = 0; project && i < COUNT_OF(needed); i++)
 		if (path_within(needed[i], project))
@@ -76,18 +78,20 @@ static bool can_guard(const struct git_directories *git, struct error *error)
 	return error_advise(error, "choose a smaller folder, " OR_WRITABLE_GIT);
 }
 
-/* The one that a sandbox writes is the user's own config, which wins over this. */
-static bool add_git_config(struct bubblewrap *command, const struct sandbox_settings *settings,
-                           struct error *error)
+/* It is git's system config, so a ~/.gitconfig in the sandbox wins over it. */
+void project_send_git_config(const struct sandbox_settings *settings, int *fd)
 {
+	if (*fd < 0)
+		return;
 	struct buffer config = {0};
 	/* The index has the user's id for each file, and git would read all that show another. */
 	buffer_append_text(&config,
 	                   "[include]\n\tpath = /etc/gitconfig\n[core]\n\tcheckStat = minimal\n");
 	git_identity_append(&config, sandbox_folder(settings));
-	bool added = bubblewrap_write(command, SANDBOX_GIT_CONFIG, buffer_text(&config), error);
+	write_all(*fd, buffer_span(&config));
 	buffer_finish(&config);
-	return added;
+	close(*fd);
+	*fd = -1;
 }
 
 static void mount_writable(struct bubblewrap *command, const struct folder *folder,
@@ -119,11 +123,11 @@ bool project_mount(struct bubblewrap *command, const struct folder *folder,
 	with_list_writable(settings, &writable);
 	git_directories_find(&writable, &git);
 	bool mounted = (settings->writable_git || can_guard(&git, error)) &&
-	               with_mount(command, folder, settings, &writable, error) &&
-	               add_git_config(command, settings, error);
+	               with_mount(command, folder, settings, &writable, error);
 	if (mounted)
 		mount_writable(command, folder, settings, &writable, &git);
 	git_directories_finish(&git);
 	strv_finish(&writable);
-	return mounted;
+	return mounted &&
+	       bubblewrap_write_later(command, SANDBOX_GIT_CONFIG, command->git_config_fd, error);
 }

@@ -58,7 +58,7 @@ void status_network(const struct view *view, struct status_text *out)
 		out->style = app_theme(view->app)->warning;
 	else if (sandbox->settings.network == SANDBOX_NETWORK_NONE &&
 	         !sandbox_has_gateway(&sandbox->settings))
-		snprintf(out->extra, sizeof(out->extra), " (new --internet)");
+		snprintf(out->extra, sizeof(out->extra), " (set --internet)");
 }
 
 void status_trouble(const struct view *view, struct status_text *out)
