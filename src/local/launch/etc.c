@@ -26,8 +26,8 @@ static bool add_users(struct bubblewrap *command, struct error *error)
 	                        "nobody:x:65534:65534::/nonexistent:/bin/false\n",
 	                        SANDBOX_USER, SANDBOX_USER_ID, SANDBOX_USER_ID, SANDBOX_HOME,
 	                        default_shell());
-	bool added = bubblewrap_write(command, "/etc/passwd", users, error) &&
-	             bubblewrap_write(command, "/etc/group", groups, error);
+	bool added = bubblewrap_write(command, ETC_OWN "/passwd", users, error) &&
+	             bubblewrap_write(command, ETC_OWN "/group", groups, error);
 	free(users);
 	return added;
 }
@@ -53,9 +53,10 @@ static bool add_names(struct bubblewrap *command, const char *sandbox,
 	} else if (settings->network == SANDBOX_NETWORK_INTERNET) {
 		buffer_append_text(&resolver, "nameserver " INTERNET_RESOLVER "\n");
 	}
-	bool added = bubblewrap_write(command, "/etc/nsswitch.conf", "hosts: files dns\n", error) &&
-	             bubblewrap_write(command, "/etc/hosts", buffer_text(&hosts), error) &&
-	             bubblewrap_write(command, "/etc/resolv.conf", buffer_text(&resolver), error);
+	bool added =
+		bubblewrap_write(command, ETC_OWN "/nsswitch.conf", "hosts: files dns\n", error) &&
+		bubblewrap_write(command, ETC_OWN "/hosts", buffer_text(&hosts), error) &&
+		bubblewrap_write(command, ETC_OWN "/resolv.conf", buffer_text(&resolver), error);
 	buffer_finish(&hosts);
 	buffer_finish(&resolver);
 	return added;
@@ -92,7 +93,8 @@ static void list_mounted(const struct sandbox_settings *settings, struct strv *m
 	}
 }
 
-/* One mount and a link for each name, so that /etc itself can take the sandbox's own files. */
+/* The copy is read-only, so where the user mounts something in /etc, that is made of links to it.
+ */
 static bool add_copy_of_ours(struct bubblewrap *command, const struct sandbox_settings *settings,
                              struct error *error)
 {
@@ -101,8 +103,11 @@ static bool add_copy_of_ours(struct bubblewrap *command, const struct sandbox_se
 		return false;
 	struct strv mounted = {0};
 	list_mounted(settings, &mounted);
-	BUBBLEWRAP_ADD(command, "--ro-bind", copy, COPY_INSIDE);
-	link_entries(command, copy, copy, &mounted);
+	bool needs_links = path_set_beneath(&mounted, "/etc");
+	BUBBLEWRAP_ADD(command, "--ro-bind", copy, needs_links ? COPY_INSIDE : "/etc");
+	strv_push(&mounted, ETC_OWN);
+	if (needs_links)
+		link_entries(command, copy, copy, &mounted);
 	strv_finish(&mounted);
 	free(copy);
 	return true;
@@ -111,9 +116,13 @@ static bool add_copy_of_ours(struct bubblewrap *command, const struct sandbox_se
 bool etc_add(struct bubblewrap *command, const char *sandbox,
              const struct sandbox_settings *settings, struct error *error)
 {
-	if (!add_users(command, error) || !add_names(command, sandbox, settings, error))
+	if (!add_copy_of_ours(command, settings, error))
 		return false;
-	bubblewrap_share(command, "/etc/{alternatives,ld.so.cache,localtime}");
-	BUBBLEWRAP_ADD(command, "--symlink", "/proc/self/mounts", "/etc/mtab");
-	return add_copy_of_ours(command, settings, error);
+	BUBBLEWRAP_ADD(command, "--tmpfs", ETC_OWN, "--symlink", "/proc/self/mounts",
+	               ETC_OWN "/mtab");
+	/* Live, since a package that is installed meanwhile is to work at once. */
+	BUBBLEWRAP_ADD(command, "--ro-bind-try", "/etc/alternatives", ETC_OWN "/alternatives");
+	bool added = add_users(command, error) && add_names(command, sandbox, settings, error);
+	BUBBLEWRAP_ADD(command, "--remount-ro", ETC_OWN);
+	return added;
 }

@@ -28,14 +28,14 @@ enum {
  * dpkg, the defaults of common programs. A folder stands for all that is in it.
  */
 static const char generated[] =
-	"/etc/@(os-release|debian_version|timezone|shells|protocols|services|networks|mailcap|"
-	"mime.types|inputrc|terminfo|manpath.config|papersize|groff|fonts|texmf|ld.so.conf*|"
+	"/etc/@(os-release|debian_version|timezone|localtime|shells|protocols|services|networks|mailcap|"
+	"mime.types|inputrc|terminfo|manpath.config|papersize|groff|fonts|texmf|ld.so.@(cache|conf*)|"
 	"ssl/@(certs|cert.pem|openssl.cnf)|pki/@(ca-trust|tls/@(certs|cert.pem|openssl.cnf))|"
 	"ca-certificates/extracted|crypto-policies|vim|vimrc|nanorc|emacs|java*|fpc*.cfg|"
 	"R/@(Renviron|Makeconf|ldpaths|javaconf)|maven/@(m2.conf|logging))";
-/* The sandbox gets these from etc.c. */
-static const char left_out[] =
-	"/etc/@(passwd|group|hosts|resolv.conf|nsswitch.conf|mtab|alternatives|ld.so.cache|localtime)";
+/* etc.c puts these in ETC_OWN. */
+static const char *const own_names[] = {"alternatives",  "group",  "hosts",       "mtab",
+                                        "nsswitch.conf", "passwd", "resolv.conf", NULL};
 
 struct etc_update {
 	const char *root;  /* the copy of /etc/X is at ROOT/etc/X */
@@ -154,25 +154,52 @@ static bool copy_file(struct etc_update *update, const char *path, struct error 
 	return copied;
 }
 
-/* It gets a full path as its target, since the copy is not mounted at /etc itself. */
+static bool make_link(struct etc_update *update, const char *path, const char *target,
+                      struct error *error)
+{
+	char *copy = place(update, path, error), present[PATH_MAX] = "";
+	bool made =
+		readlink(copy, present, sizeof(present) - 1) > 0 && text_equals(present, target);
+	if (!made) {
+		remove(copy);
+		made = symlink(target, copy) == 0 ||
+		       error_set_errno(error, errno, "cannot make %s", copy);
+	}
+	free(copy);
+	return made;
+}
+
+/* It gets a full path as its target, since the copy is not always mounted at /etc itself. */
 static bool copy_link(struct etc_update *update, const char *path, struct error *error)
 {
-	char *target = realpath(path, NULL), present[PATH_MAX] = "";
-	bool copied = true;
-	if (target && (path_within(target, "/usr") || path_within(target, "/etc"))) {
-		char *copy = place(update, path, error);
-		if (readlink(copy, present, sizeof(present) - 1) < 0 ||
-		    !text_equals(present, target)) {
-			remove(copy);
-			copied = symlink(target, copy) == 0 ||
-			         error_set_errno(error, errno, "cannot make %s", copy);
-		}
-		free(copy);
-	} else if (target) {
-		copied = copy_file(update, path, error);
-	}
+	char *target = realpath(path, NULL);
+	bool copied = !target || (path_within(target, "/usr") || path_within(target, "/etc")
+	                                  ? make_link(update, path, target, error)
+	                                  : copy_file(update, path, error));
 	free(target);
 	return copied;
+}
+
+static bool link_own(struct etc_update *update, struct error *error)
+{
+	char *folder = place(update, ETC_OWN, error);
+	bool linked = directory_create(folder, 0755, error);
+	free(folder);
+	for (const char *const *name = own_names; linked && *name; name++) {
+		char *path = path_join("/etc", *name), *target = path_join(ETC_OWN, *name);
+		linked = make_link(update, path, target, error);
+		free(target);
+		free(path);
+	}
+	return linked;
+}
+
+static bool is_own(const FTSENT *entry)
+{
+	for (const char *const *name = own_names; entry->fts_level == 1 && *name; name++)
+		if (text_equals(*name, entry->fts_name))
+			return true;
+	return text_equals(entry->fts_path, ETC_OWN);
 }
 
 static bool copy_all(struct etc_update *update, struct error *error)
@@ -183,7 +210,7 @@ static bool copy_all(struct etc_update *update, struct error *error)
 		const char *path = entry->fts_path;
 		if (entry->fts_info == FTS_D && !strchr(path, '\n'))
 			stamp_path(&update->stamp, path);
-		if (strchr(path, '\n') || fnmatch(left_out, path, FNM_EXTMATCH) == 0 ||
+		if (strchr(path, '\n') || is_own(entry) ||
 		    (entry->fts_info == FTS_D && !(entry->fts_statp->st_mode & S_IXOTH)))
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_F)
@@ -215,9 +242,9 @@ static bool rebuild(const char *root, char *copy, const char *stamp_file, struct
 	read_checksums(&update, "/var/lib/dpkg/status");
 	read_checksums(&update, "/var/lib/ucf/hashfile");
 	/* A folder may have become a file, or the reverse: then the stale one must go first. */
-	bool built = copy_all(&update, error);
+	bool built = link_own(&update, error) && copy_all(&update, error);
 	remove_stale(&update, copy);
-	built = (built || copy_all(&update, error)) &&
+	built = (built || (link_own(&update, error) && copy_all(&update, error))) &&
 	        file_replace_unsynced(stamp_file, buffer_span(&update.stamp), 0600, error);
 	json_decref(update.checksums);
 	json_decref(update.shown);

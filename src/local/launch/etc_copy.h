@@ -10,5 +10,8 @@
 
 #include "base/error.h"
 
+/* An empty folder in the copy, for a sandbox's own passwd, hosts and the like. Links lead there. */
+#define ETC_OWN "/etc/.sandbox"
+
 /* Brings it up to date, in place. Returns its path, for the caller to free; NULL on failure. */
 char *etc_copy_update(struct error *error);

@@ -209,7 +209,7 @@ def test_system_programs_work_as_they_do_outside(box):
         "lscpu --parse",
         "getconf _NPROCESSORS_CONF",
         "TERM=xterm zsh -ic 'bindkey $terminfo[khome]; bindkey $terminfo[kdch1]' 2>&1 </dev/null",
-        "cat /etc/os-release",
+        "cat /etc/os-release; realpath /etc/localtime /usr/bin/awk; /sbin/ldconfig -p",
         "/usr/bin/python3 -c 'import ssl; print(ssl.create_default_context().cert_store_stats())'",
     ):
         assert box(command).out == outside(command), command
@@ -217,7 +217,7 @@ def test_system_programs_work_as_they_do_outside(box):
 
 def test_with_can_show_a_file_of_etc_beside_the_others(boxes):
     boxes.new("box", "--with", "/etc/zsh/zshrc", "--with", "/etc/os-release")
-    boxes.sh("box", "cd /etc; cat zsh/zshrc zsh/zshenv os-release ssl/openssl.cnf")
+    boxes.sh("box", "cd /etc; cat zsh/zshrc zsh/zshenv os-release ssl/openssl.cnf passwd hosts")
 
 
 def test_sys_shows_no_hardware_identity_and_cannot_be_mounted_anew(box):

@@ -41,7 +41,7 @@ def test_only_its_own_processes_are_visible(boxes):
 
 def test_etc_holds_no_secret_even_for_root(boxes):
     boxes.new("box")
-    assert boxes.sh("box", "find /etc /run/dunemux/etc -type f ! -perm -o=r").out == ""
+    assert boxes.sh("box", "find /etc -type f ! -perm -o=r").out == ""
     names = boxes.sh("box", "ls /etc").out.split()
     assert "passwd" in names
     assert not {"shadow", "environment", "machine-id", "pip.conf"} & set(names)
