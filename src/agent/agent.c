@@ -106,17 +106,17 @@ static bool wait_for_children(struct agent *agent)
 
 static void end_descendants(struct agent *agent)
 {
-	struct process_set processes = {.ancestor = getpid()};
-	process_set_gather(&processes);
-	process_set_signal(&processes, SIGHUP);
-	process_set_signal(&processes, SIGTERM);
-	process_set_signal(&processes, SIGCONT);
+	struct descendants processes = {.ancestor = getpid()};
+	descendants_gather(&processes);
+	descendants_signal(&processes, SIGHUP);
+	descendants_signal(&processes, SIGTERM);
+	descendants_signal(&processes, SIGCONT);
 	if (!wait_for_children(agent)) {
-		process_set_gather(&processes);
-		process_set_signal(&processes, SIGKILL);
+		descendants_gather(&processes);
+		descendants_signal(&processes, SIGKILL);
 		wait_for_children(agent);
 	}
-	process_set_finish(&processes);
+	descendants_finish(&processes);
 }
 
 void agent_finish(struct agent *agent)

@@ -98,8 +98,8 @@ void call_end(struct call *call, const struct error *error)
 	else if (to->jobs) /* a stopped sandbox has none, which is no failure */
 		to->jobs(to->context, error && error->kind == ERROR_STOPPED ? NULL : error, NULL,
 		         0);
-	else if (to->census)
-		to->census(to->context, error, NULL);
+	else if (to->process_list)
+		to->process_list(to->context, error, NULL);
 	else if (to->exposures)
 		to->exposures(to->context, error, NULL, 0);
 	else if (to->file)
@@ -149,7 +149,7 @@ DEFINE_RETURN_LIST(tokens, token)
 DEFINE_RETURN_LIST(traffic, traffic)
 DEFINE_RETURN_ONE(job, job)
 DEFINE_RETURN_LIST(jobs, job)
-DEFINE_RETURN_ONE(census, census)
+DEFINE_RETURN_ONE(process_list, process_list)
 DEFINE_RETURN_LIST(exposures, exposure)
 DEFINE_RETURN_ONE(file, entry)
 DEFINE_RETURN_LIST(files, entry)

@@ -28,7 +28,7 @@ struct call_listener {
 	traffic_done *traffic;
 	job_done *job;
 	jobs_done *jobs;
-	census_done *census;
+	process_list_done *process_list;
 	exposures_done *exposures;
 	file_done *file;
 	files_done *files;

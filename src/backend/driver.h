@@ -51,7 +51,7 @@ void call_return_tokens(struct call *call, const struct token *tokens, size_t co
 void call_return_traffic(struct call *call, const struct traffic *traffic, size_t count);
 void call_return_job(struct call *call, const struct job *job);
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count);
-void call_return_census(struct call *call, const struct census *census);
+void call_return_process_list(struct call *call, const struct process_list *process_list);
 void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count);
 void call_return_file(struct call *call, const struct entry *file);
 void call_return_files(struct call *call, const struct entry *files, size_t count);
@@ -156,7 +156,7 @@ struct file_operations {
 };
 
 struct inspect_operations {
-	void (*take_census)(struct call *call, enum census_extent extent);
+	void (*list_processes)(struct call *call, enum process_list_extent extent);
 	void (*connect_port)(struct call *call, int port, int fd);
 };
 

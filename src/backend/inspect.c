@@ -3,19 +3,19 @@
 #include "backend/dispatch.h"
 #include "loop/descriptor.h"
 
-DEFINE_START_1(inspect, take_census, enum census_extent)
+DEFINE_START_1(inspect, list_processes, enum process_list_extent)
 DEFINE_START_2(inspect, connect_port, int, int)
 DEFINE_START_1(exposures, expose, const struct exposure *)
 DEFINE_START_1(exposures, unexpose, int)
 DEFINE_START_0(exposures, list_exposures)
 
-void backend_take_census(struct backend *backend, struct scope *scope, const char *sandbox,
-                         enum census_extent extent, census_done *done, void *context)
+void backend_list_processes(struct backend *backend, struct scope *scope, const char *sandbox,
+                            enum process_list_extent extent, process_list_done *done, void *context)
 {
-	struct call_listener listener = {.census = done, .context = context};
+	struct call_listener listener = {.process_list = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
 	call->inside = true;
-	start_take_census(call, extent);
+	start_list_processes(call, extent);
 }
 
 void backend_connect_port(struct backend *backend, struct scope *scope, const char *sandbox,

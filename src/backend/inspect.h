@@ -5,19 +5,21 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "proto/census.h"
+#include "proto/process_list.h"
 
-enum census_extent {
-	CENSUS_EVERYTHING,
-	CENSUS_LISTENERS, /* the ports; of processes, perhaps only those that listen */
+enum process_list_extent {
+	PROCESS_LIST_EVERYTHING,
+	PROCESS_LIST_LISTENERS, /* the ports; of processes, perhaps only those that listen */
 };
 
-/* The census is sorted. */
-typedef void census_done(void *context, const struct error *error, const struct census *census);
+/* The process list is sorted. */
+typedef void process_list_done(void *context, const struct error *error,
+                               const struct process_list *list);
 
 /* Without CAN_LIST_CHEAPLY this runs a command in the sandbox, and must not be polled. */
-void backend_take_census(struct backend *backend, struct scope *scope, const char *sandbox,
-                         enum census_extent extent, census_done *done, void *context);
+void backend_list_processes(struct backend *backend, struct scope *scope, const char *sandbox,
+                            enum process_list_extent extent, process_list_done *done,
+                            void *context);
 
 /*
  * Joins the connected socket `fd`, which it takes, to a port on the sandbox's loopback. It ends

@@ -110,7 +110,7 @@ static size_t position_of(const struct listening_sockets *sockets, uint64_t inod
 
 void listening_sockets_add(struct listening_sockets *sockets, uint64_t inode, int port)
 {
-	if (sockets->count == CENSUS_MAX_PORTS)
+	if (sockets->count == PROCESS_LIST_MAX_PORTS)
 		return;
 	sockets->items = xgrow(sockets->items, &sockets->capacity, sockets->count + 1,
 	                       sizeof(*sockets->items));
@@ -147,10 +147,11 @@ int listening_sockets_claim(struct listening_sockets *sockets, const char *targe
 	return sockets->items[at].port;
 }
 
-void listening_sockets_add_unclaimed(const struct listening_sockets *sockets, struct census *census)
+void listening_sockets_add_unclaimed(const struct listening_sockets *sockets,
+                                     struct process_list *list)
 {
 	for (size_t i = 0; i < sockets->count; i++) {
 		if (!sockets->items[i].claimed)
-			census_add_port(census, (struct port_info){sockets->items[i].port, 0});
+			process_list_add_port(list, (struct port_info){sockets->items[i].port, 0});
 	}
 }

@@ -1,7 +1,7 @@
 /* Reading the text of Linux's /proc: the agent reads it itself, and a bridge's helper sends it. */
 #pragma once
 
-#include "proto/census.h"
+#include "proto/process_list.h"
 
 /* From /proc/PID/stat. All but the command is filled in. */
 bool proc_text_parse_stat(const char *text, uint64_t page_size, struct process_info *process);
@@ -31,4 +31,4 @@ void listening_sockets_add_line(struct listening_sockets *sockets, const char *l
 int listening_sockets_claim(struct listening_sockets *sockets, const char *target);
 /* Adds, with no pid, the ports whose sockets no process has claimed. */
 void listening_sockets_add_unclaimed(const struct listening_sockets *sockets,
-                                     struct census *census);
+                                     struct process_list *list);

@@ -85,7 +85,7 @@ struct server_connection *exchange_connection(const struct exchange *exchange)
 void exchange_hold(struct exchange *exchange, const struct exchange_callbacks *callbacks,
                    void *context)
 {
-	exchange->callbacks = callbacks;
+	exchange->callbacks = callbacks ? callbacks : &no_callbacks;
 	exchange->context = context;
 }
 

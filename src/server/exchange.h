@@ -39,7 +39,7 @@ struct exchange_callbacks {
 	void (*released)(void *context);
 };
 
-/* Keeps the exchange beyond the handler. A later call replaces the callbacks. */
+/* Keeps the exchange beyond the handler. A later call replaces the callbacks; NULL is none. */
 void exchange_hold(struct exchange *exchange, const struct exchange_callbacks *callbacks,
                    void *context);
 

@@ -9,7 +9,7 @@
 static void read_json(const json_t *value)
 {
 	struct job_list jobs = {0};
-	struct census census = {0};
+	struct process_list list = {0};
 	struct entry entry;
 	struct error error;
 	if (!job_list_from_json(value, JOB_SESSION, &jobs, &error))
@@ -17,9 +17,9 @@ static void read_json(const json_t *value)
 	for (size_t i = 0; i < jobs.count; i++)
 		CHECK(is_printable(jobs.items[i].id) && is_printable(jobs.items[i].name));
 	job_list_finish(&jobs);
-	if (census_from_json(value, &census))
-		json_decref(census_to_json(&census));
-	census_finish(&census);
+	if (process_list_from_json(value, &list))
+		json_decref(process_list_to_json(&list));
+	process_list_finish(&list);
 	if (entry_from_json(value, &entry)) {
 		json_decref(entry_to_json(&entry));
 		entry_finish(&entry);

@@ -225,7 +225,7 @@ static void name_writer(struct hosted_job *hosted, const struct process_info *wr
 	feed_name_writer(hosted->feed, text);
 }
 
-static void on_signalled(void *context, const struct process_set *found)
+static void on_signalled(void *context, const struct descendants *found)
 {
 	struct hosted_job *hosted = context;
 	if (hosted->job.exited) {

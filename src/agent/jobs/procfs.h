@@ -3,7 +3,7 @@
 
 #include <dirent.h>
 
-#include "proto/census.h"
+#include "proto/process_list.h"
 
 /* All but the command. */
 bool procfs_read(int pid, struct process_info *process);

@@ -62,8 +62,6 @@ static void keep_to_budget(struct hosted_job **ended, size_t count)
 
 uint64_t retention_apply(struct hosted_job **ended, size_t count)
 {
-	if (count == 0)
-		return 0;
 	qsort((void *)ended, count, sizeof(struct hosted_job *), compare_worth);
 	size_t droppable = leave_out_owed(ended, count);
 	keep_to_counts(ended, droppable);

@@ -20,21 +20,21 @@ struct signaller {
 
 	/* The thread's, while the work is busy. */
 	struct signal_request current;
-	struct process_set processes;
+	struct descendants processes;
 };
 
 static void find_and_signal(void *state)
 {
 	struct signaller *signaller = state;
-	struct process_set *processes = &signaller->processes;
+	struct descendants *processes = &signaller->processes;
 	/* A pid is not reused while its session has members, so what has it now is a stranger. */
 	if (signaller->current.leader_has_ended && processes->leader > 0 &&
 	    (kill(processes->leader, 0) == 0 || errno != ESRCH))
 		processes->leader = 0;
-	process_set_gather(processes);
+	descendants_gather(processes);
 	for (int number = 1; number <= 64; number++) {
 		if (signaller->current.signals & SIGNAL_BIT(number))
-			process_set_signal(processes, number);
+			descendants_signal(processes, number);
 	}
 }
 
@@ -53,7 +53,7 @@ static void start_next(void *state)
 static void release(void *state)
 {
 	struct signaller *signaller = state;
-	process_set_finish(&signaller->processes);
+	descendants_finish(&signaller->processes);
 	free(signaller);
 }
 

@@ -1,7 +1,7 @@
 /* Signals a job's processes. Finding them means reading all of /proc, so a thread does it. */
 #pragma once
 
-#include "agent/jobs/process_set.h"
+#include "agent/jobs/descendants.h"
 #include "agent/jobs/spawn.h"
 #include "server/server.h"
 
@@ -10,7 +10,7 @@
 struct signaller;
 
 /* Called whenever all that was asked for is done. `found` is borrowed for the call. */
-typedef void signaller_done(void *context, const struct process_set *found);
+typedef void signaller_done(void *context, const struct descendants *found);
 
 NEVER_NULL struct signaller *signaller_create(struct server *server, const struct spawned *child,
                                               signaller_done *done, void *context);

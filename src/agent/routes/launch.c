@@ -117,9 +117,8 @@ struct pending_start {
 
 static void on_started(struct job_waiter *waiter, const struct error *failure)
 {
-	static const struct exchange_callbacks no_callbacks;
 	struct pending_start *pending = CONTAINER_OF(waiter, struct pending_start, waiter);
-	exchange_hold(pending->call.exchange, &no_callbacks, NULL);
+	exchange_hold(pending->call.exchange, NULL, NULL);
 	if (failure)
 		refuse(&pending->call, failure);
 	else

@@ -21,7 +21,7 @@ struct process_scan {
 	bool listeners_only;
 	bool met_closed_process; /* one whose descriptors we may not see */
 	struct listening_sockets sockets;
-	struct census census;
+	struct process_list list;
 };
 
 static void claim_ports(struct process_scan *scan, int pid)
@@ -38,7 +38,7 @@ static void claim_ports(struct process_scan *scan, int pid)
 		scan->met_closed_process |= !target && errno == EACCES;
 		int port = target ? listening_sockets_claim(&scan->sockets, target) : 0;
 		if (port > 0 && pid != getpid())
-			census_add_port(&scan->census, (struct port_info){port, pid});
+			process_list_add_port(&scan->list, (struct port_info){port, pid});
 		free(target);
 	}
 	closedir(descriptors);
@@ -46,14 +46,14 @@ static void claim_ports(struct process_scan *scan, int pid)
 
 static void add_process(struct process_scan *scan, const struct process_info *process)
 {
-	size_t ports_before = scan->census.port_count;
+	size_t ports_before = scan->list.port_count;
 	if (scan->sockets.count > 0 && process->state != 'Z')
 		claim_ports(scan, process->pid);
-	if (scan->listeners_only && scan->census.port_count == ports_before)
+	if (scan->listeners_only && scan->list.port_count == ports_before)
 		return;
 	struct buffer command = {0};
-	procfs_read_text(process->pid, "cmdline", CENSUS_COMMAND_MAX_LENGTH, &command);
-	census_add_process(&scan->census, process, buffer_span(&command));
+	procfs_read_text(process->pid, "cmdline", PROCESS_LIST_COMMAND_MAX_LENGTH, &command);
+	process_list_add_process(&scan->list, process, buffer_span(&command));
 	buffer_finish(&command);
 }
 
@@ -74,12 +74,12 @@ static void read_proc(void *state)
 
 	/* Otherwise they belong to the machine around a sandbox that shares its network. */
 	if (scan->met_closed_process)
-		listening_sockets_add_unclaimed(&scan->sockets, &scan->census);
+		listening_sockets_add_unclaimed(&scan->sockets, &scan->list);
 	struct buffer uptime = {0};
 	procfs_read_text(0, "uptime", UPTIME_LIMIT, &uptime);
-	scan->census.clock_ms = proc_text_parse_uptime(buffer_text(&uptime));
+	scan->list.clock_ms = proc_text_parse_uptime(buffer_text(&uptime));
 	buffer_finish(&uptime);
-	census_sort(&scan->census);
+	process_list_sort(&scan->list);
 }
 
 static void reply(void *state)
@@ -88,14 +88,14 @@ static void reply(void *state)
 	if (scan->failure)
 		reply_errno(scan->exchange, scan->failure, "read", "/proc");
 	else
-		reply_json(scan->exchange, census_to_json(&scan->census));
+		reply_json(scan->exchange, process_list_to_json(&scan->list));
 }
 
 static void scan_free(void *state)
 {
 	struct process_scan *scan = state;
 	listening_sockets_finish(&scan->sockets);
-	census_finish(&scan->census);
+	process_list_finish(&scan->list);
 	free(scan);
 }
 
@@ -104,7 +104,7 @@ static void on_released(void *context)
 	server_work_destroy(((struct process_scan *)context)->work);
 }
 
-void route_census(struct route_call *call)
+void route_process_list(struct route_call *call)
 {
 	static const struct exchange_callbacks callbacks = {.released = on_released};
 	struct process_scan *scan = xmalloc(sizeof(*scan));

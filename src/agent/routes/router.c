@@ -71,7 +71,7 @@ static const struct route_entry routes[] = {
 	{"POST", PROCESS "/kill", route_signal_job, TAKES_JSON},
 	{"POST", PROCESS "/rename", route_rename_job, TAKES_JSON},
 	{"POST", SANDBOX "/signal", route_signal_pid, TAKES_JSON},
-	{"GET", SANDBOX "/census", route_census},
+	{"GET", SANDBOX "/census", route_process_list},
 	{"GET", SANDBOX "/ports/{port}/connect", route_connect_port, IS_SOCKET},
 
 	{"GET", SANDBOX "/file/{path}", route_get_file, HAS_PATH_IN_URL},
@@ -255,10 +255,9 @@ static bool parse_body(struct pending_call *pending)
 /* The job is looked up only now, since it may have gone while the body arrived. */
 static void run(void *context)
 {
-	static const struct exchange_callbacks no_callbacks;
 	struct pending_call *pending = context;
 	struct route_call *call = &pending->call;
-	exchange_hold(call->exchange, &no_callbacks, NULL);
+	exchange_hold(call->exchange, NULL, NULL);
 	if (parse_body(pending) && find_job(call, pending->match.job) &&
 	    check_upgrade(call->exchange, pending->match.route))
 		pending->match.route->function(call);

@@ -27,7 +27,7 @@ route_function route_logs;
 route_function route_past;
 
 /* process_list.c */
-route_function route_census;
+route_function route_process_list;
 
 /* ports.c */
 route_function route_connect_port;

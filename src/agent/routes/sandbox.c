@@ -85,13 +85,13 @@ static struct descendants_usage measure_descendants(void)
 		.cpu_ms = procfs_read(getpid(), &self) ? self.children_cpu_ms : 0,
 		.changes = (uint64_t)ended.ru_minflt,
 	};
-	struct process_set processes = {.ancestor = getpid()};
-	for (size_t i = process_set_gather(&processes); i-- > 0;) {
+	struct descendants processes = {.ancestor = getpid()};
+	for (size_t i = descendants_gather(&processes); i-- > 0;) {
 		const struct process_info *process = &processes.members.processes[i];
 		total.cpu_ms += process->cpu_ms + process->children_cpu_ms;
 		total.changes += read_written(process->pid);
 	}
-	process_set_finish(&processes);
+	descendants_finish(&processes);
 	return total;
 }
 

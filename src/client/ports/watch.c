@@ -31,9 +31,10 @@ static bool port_set_add(struct port_set *set, int port)
 }
 
 /* Returns false if the watch has gone. */
-static bool announce(struct port_watch *watch, const struct census *census, struct port_info port)
+static bool announce(struct port_watch *watch, const struct process_list *process_list,
+                     struct port_info port)
 {
-	const struct process_info *process = census_find(census, port.pid);
+	const struct process_info *process = process_list_find(process_list, port.pid);
 	char program[4 * sizeof(process->name)];
 	text_copy_printable(program, sizeof(program), span_of(process ? process->name : ""));
 	struct scope_guard guard;
@@ -42,7 +43,8 @@ static bool announce(struct port_watch *watch, const struct census *census, stru
 	return scope_guard_end(&guard);
 }
 
-static void on_census(void *context, const struct error *error, const struct census *census)
+static void on_process_list(void *context, const struct error *error,
+                            const struct process_list *process_list)
 {
 	struct port_watch *watch = context;
 	refresher_answered(&watch->refresher, error);
@@ -52,10 +54,11 @@ static void on_census(void *context, const struct error *error, const struct cen
 	bool is_news = watch->has_looked;
 	watch->has_looked = true;
 	memset(&watch->listening, 0, sizeof(watch->listening));
-	for (size_t i = 0; census && i < census->port_count; i++) {
-		struct port_info port = census->ports[i];
+	for (size_t i = 0; process_list && i < process_list->port_count; i++) {
+		struct port_info port = process_list->ports[i];
 		port_set_add(&watch->listening, port.port);
-		if (port_set_add(&known, port.port) && is_news && !announce(watch, census, port))
+		if (port_set_add(&known, port.port) && is_news &&
+		    !announce(watch, process_list, port))
 			return;
 	}
 }
@@ -67,8 +70,8 @@ static void on_probed(void *context, const struct error *error)
 	if (error)
 		refresher_answered(refresher, error);
 	else if (backend_can(refresher->backend, CAN_FORWARD_PORTS))
-		backend_take_census(refresher->backend, refresher->scope, watch->sandbox.name,
-		                    CENSUS_LISTENERS, on_census, watch);
+		backend_list_processes(refresher->backend, refresher->scope, watch->sandbox.name,
+		                       PROCESS_LIST_LISTENERS, on_process_list, watch);
 }
 
 static void ask(struct refresher *refresher)

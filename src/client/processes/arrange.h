@@ -1,15 +1,15 @@
-/* From a census to the rows of a tree. No I/O. */
+/* From a process list to the rows of a tree. No I/O. */
 #pragma once
 
 #include "client/processes/tree.h"
 
 /* Zero-filled is empty. */
 struct arrangement {
-	struct census census;
-	struct process_row *rows; /* one for each process of the census */
+	struct process_list process_list;
+	struct process_row *rows; /* one for each process of the process list */
 	int *ports;
 };
 
 void arrangement_finish(struct arrangement *arrangement);
-/* Copies a sorted census in place of the last one, against which CPU use is measured. */
-void arrangement_update(struct arrangement *arrangement, const struct census *census);
+/* Copies a sorted process list in place of the last one, against which CPU use is measured. */
+void arrangement_update(struct arrangement *arrangement, const struct process_list *process_list);

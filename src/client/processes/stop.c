@@ -72,7 +72,8 @@ static void escalate(struct stopping *stopping, const struct process_info *proce
 		stopping->request.progress(task->context, step);
 }
 
-static void on_census(void *context, const struct error *error, const struct census *census)
+static void on_process_list(void *context, const struct error *error,
+                            const struct process_list *process_list)
 {
 	struct stopping *stopping = context;
 	struct stop_request *request = &stopping->request;
@@ -81,7 +82,7 @@ static void on_census(void *context, const struct error *error, const struct cen
 		conclude(stopping, has_begun && error->kind == ERROR_STOPPED ? NULL : error);
 		return;
 	}
-	const struct process_info *process = census_find(census, request->pid);
+	const struct process_info *process = process_list_find(process_list, request->pid);
 	if (!process || process->state == 'Z' ||
 	    (request->started_ms != 0 && process->started_ms != request->started_ms)) {
 		struct error missing;
@@ -100,8 +101,8 @@ static void on_census(void *context, const struct error *error, const struct cen
 static void look(void *context)
 {
 	struct task *task = context;
-	backend_take_census(task->backend, task->scope, task->sandbox.name, CENSUS_EVERYTHING,
-	                    on_census, task);
+	backend_list_processes(task->backend, task->scope, task->sandbox.name,
+	                       PROCESS_LIST_EVERYTHING, on_process_list, task);
 }
 
 void client_stop_process(struct client *client, struct scope *scope,

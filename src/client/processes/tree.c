@@ -21,11 +21,12 @@ static bool keeps_current(const struct process_tree *tree)
 	return tree->refresher.backend && backend_can(tree->refresher.backend, CAN_LIST_CHEAPLY);
 }
 
-static void on_census(void *context, const struct error *error, const struct census *census)
+static void on_process_list(void *context, const struct error *error,
+                            const struct process_list *process_list)
 {
 	struct process_tree *tree = context;
-	if (census)
-		arrangement_update(&tree->arrangement, census);
+	if (process_list)
+		arrangement_update(&tree->arrangement, process_list);
 	else if (error->kind == ERROR_STOPPED)
 		arrangement_finish(&tree->arrangement);
 	refresher_answered(&tree->refresher, error);
@@ -40,8 +41,8 @@ static void ask(struct refresher *refresher)
 	refresher->backend =
 		client_endpoint(tree->client, tree->sandbox.endpoint, &refresher->error);
 	if (refresher->backend) {
-		backend_take_census(refresher->backend, refresher->scope, tree->sandbox.name,
-		                    CENSUS_EVERYTHING, on_census, tree);
+		backend_list_processes(refresher->backend, refresher->scope, tree->sandbox.name,
+		                       PROCESS_LIST_EVERYTHING, on_process_list, tree);
 		return;
 	}
 	refresher->asking = false;
@@ -98,6 +99,6 @@ struct process_listing process_tree_read(const struct process_tree *tree)
 		.keeps_current = keeps_current(tree),
 		.error = refresher_error(&tree->refresher),
 		.rows = tree->arrangement.rows,
-		.count = tree->arrangement.census.process_count,
+		.count = tree->arrangement.process_list.process_count,
 	};
 }

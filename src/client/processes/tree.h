@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/core/ref.h"
-#include "proto/census.h"
+#include "proto/process_list.h"
 
 struct process_row {
 	const struct process_info *process;

@@ -7,16 +7,16 @@
 
 /* What the sandbox of the endpoint "box" is like, and what has been asked of it. */
 static struct {
-	struct census census;
+	struct process_list process_list;
 	int looks;
 	struct buffer log;
 } box;
 
-static void take_census(struct call *call, enum census_extent extent)
+static void list_processes(struct call *call, enum process_list_extent extent)
 {
 	box.looks++;
-	census_sort(&box.census);
-	call_return_census(call, &box.census);
+	process_list_sort(&box.process_list);
+	call_return_process_list(call, &box.process_list);
 }
 
 static void signal_pid(struct call *call, int pid, int signal)
@@ -27,14 +27,14 @@ static void signal_pid(struct call *call, int pid, int signal)
 
 static void forget_box(void *state)
 {
-	census_finish(&box.census);
+	process_list_finish(&box.process_list);
 	buffer_finish(&box.log);
 	box.looks = 0;
 }
 
 static struct sandbox_ref add_box(struct world *world, unsigned capabilities)
 {
-	static const struct inspect_operations inspect = {.take_census = take_census};
+	static const struct inspect_operations inspect = {.list_processes = list_processes};
 	static const struct job_operations jobs = {.signal_pid = signal_pid};
 	static struct driver driver = {.kind = "box", .jobs = &jobs, .inspect = &inspect};
 	driver.capabilities = capabilities;
@@ -44,7 +44,7 @@ static struct sandbox_ref add_box(struct world *world, unsigned capabilities)
 	return sandbox_ref_make("box", "web");
 }
 
-static void add_process(struct census *census, int pid, int parent, uint64_t cpu_ms)
+static void add_process(struct process_list *process_list, int pid, int parent, uint64_t cpu_ms)
 {
 	struct process_info process = {.pid = pid,
 	                               .parent = parent,
@@ -52,22 +52,22 @@ static void add_process(struct census *census, int pid, int parent, uint64_t cpu
 	                               .name = "node\a",
 	                               .started_ms = 1000,
 	                               .cpu_ms = cpu_ms};
-	census_add_process(census, &process, span_of("node"));
+	process_list_add_process(process_list, &process, span_of("node"));
 }
 
 TEST(rows_follow_their_parents_with_ports_and_recent_cpu)
 {
-	struct census census = {.clock_ms = 3000};
-	add_process(&census, 1, 0, 0);
-	add_process(&census, 2, 9, 500);
-	add_process(&census, 5, 1, 0);
-	add_process(&census, 9, 1, 0);
-	census_add_port(&census, (struct port_info){22, 0});
-	census_add_port(&census, (struct port_info){80, 2});
-	census_add_port(&census, (struct port_info){81, 5});
-	census_add_port(&census, (struct port_info){443, 2});
+	struct process_list process_list = {.clock_ms = 3000};
+	add_process(&process_list, 1, 0, 0);
+	add_process(&process_list, 2, 9, 500);
+	add_process(&process_list, 5, 1, 0);
+	add_process(&process_list, 9, 1, 0);
+	process_list_add_port(&process_list, (struct port_info){22, 0});
+	process_list_add_port(&process_list, (struct port_info){80, 2});
+	process_list_add_port(&process_list, (struct port_info){81, 5});
+	process_list_add_port(&process_list, (struct port_info){443, 2});
 	struct arrangement arrangement = {0};
-	arrangement_update(&arrangement, &census);
+	arrangement_update(&arrangement, &process_list);
 
 	struct buffer shape = {0};
 	for (const struct process_row *row = arrangement.rows; row < arrangement.rows + 4; row++)
@@ -78,25 +78,25 @@ TEST(rows_follow_their_parents_with_ports_and_recent_cpu)
 	assert_int_equal(arrangement.rows[3].ports[1], 443);
 	assert_int_equal((int)arrangement.rows[3].cpu_percent, 25);
 
-	census.clock_ms += 1000;
-	census.processes[1].cpu_ms += 1500;
-	arrangement_update(&arrangement, &census);
+	process_list.clock_ms += 1000;
+	process_list.processes[1].cpu_ms += 1500;
+	arrangement_update(&arrangement, &process_list);
 	assert_int_equal((int)arrangement.rows[3].cpu_percent, 150);
 	buffer_finish(&shape);
 	arrangement_finish(&arrangement);
-	census_finish(&census);
+	process_list_finish(&process_list);
 }
 
 TEST(whatever_the_parents_each_process_has_one_row)
 {
 	uint64_t seed = 1;
 	for (int round = 0; round < 300; round++) {
-		struct census census = {0};
+		struct process_list process_list = {0};
 		int count = (int)rng_below(&seed, 30);
 		for (int pid = 1; pid <= count; pid++)
-			add_process(&census, pid, (int)rng_below(&seed, count + 3), 0);
+			add_process(&process_list, pid, (int)rng_below(&seed, count + 3), 0);
 		struct arrangement arrangement = {0};
-		arrangement_update(&arrangement, &census);
+		arrangement_update(&arrangement, &process_list);
 		uint64_t seen = 0;
 		for (int i = 0; i < count; i++) {
 			assert_in_range(arrangement.rows[i].depth, 0,
@@ -105,7 +105,7 @@ TEST(whatever_the_parents_each_process_has_one_row)
 		}
 		assert_int_equal(seen, ((uint64_t)1 << count) - 1);
 		arrangement_finish(&arrangement);
-		census_finish(&census);
+		process_list_finish(&process_list);
 	}
 }
 
@@ -120,7 +120,7 @@ TEST(a_tree_keeps_current_where_that_is_cheap)
 	struct process_tree *tree =
 		process_tree_create(world->client, world->scope, &sandbox, ignore, NULL);
 	loop_settle(world->loop);
-	add_process(&box.census, 1, 0, 0);
+	add_process(&box.process_list, 1, 0, 0);
 	loop_advance(world->loop, 5000);
 	assert_true(process_tree_read(tree).keeps_current);
 	assert_int_equal(process_tree_read(tree).count, 1);
@@ -149,15 +149,15 @@ TEST(a_port_is_announced_each_time_that_it_begins_to_listen)
 {
 	struct world *world = *state;
 	struct sandbox_ref sandbox = add_box(world, CAN_LIST_CHEAPLY | CAN_FORWARD_PORTS);
-	add_process(&box.census, 7, 0, 0);
-	census_add_port(&box.census, (struct port_info){22, 0});
+	add_process(&box.process_list, 7, 0, 0);
+	process_list_add_port(&box.process_list, (struct port_info){22, 0});
 	port_watch_start(world->client, world->scope, &sandbox, on_port, NULL);
 	for (int round = 0; round < 2; round++) {
 		loop_advance(world->loop, 10000);
-		census_add_port(&box.census, (struct port_info){65535, 7});
-		census_add_port(&box.census, (struct port_info){65535, 8});
+		process_list_add_port(&box.process_list, (struct port_info){65535, 7});
+		process_list_add_port(&box.process_list, (struct port_info){65535, 8});
 		loop_advance(world->loop, 10000);
-		box.census.port_count = 1;
+		box.process_list.port_count = 1;
 	}
 	assert_string_equal(buffer_text(&box.log), "65535:1 65535:1 ");
 }
@@ -171,10 +171,10 @@ TEST(stopping_spares_a_later_process_with_the_same_pid)
 {
 	struct world *world = *state;
 	struct stop_request request = {add_box(world, 0), 7};
-	add_process(&box.census, 7, 0, 0);
+	add_process(&box.process_list, 7, 0, 0);
 	client_stop_process(world->client, world->scope, &request, on_stopped, NULL);
 	loop_advance(world->loop, 50);
-	box.census.processes[0].started_ms++;
+	box.process_list.processes[0].started_ms++;
 	loop_advance(world->loop, 60000);
 	assert_string_equal(buffer_text(&box.log), "2>7 ended");
 }
@@ -183,7 +183,7 @@ TEST(a_process_that_outlasts_every_signal_is_reported)
 {
 	struct world *world = *state;
 	struct stop_request request = {add_box(world, 0), 7};
-	add_process(&box.census, 7, 0, 0);
+	add_process(&box.process_list, 7, 0, 0);
 	client_stop_process(world->client, world->scope, &request, on_stopped, NULL);
 	loop_advance(world->loop, 60000);
 	assert_contains(buffer_text(&box.log), "2>7 15>7 9>7 node");

@@ -6,22 +6,22 @@
 #include "net/websocket.h"
 #include "server/port_pipe.h"
 
-static void on_census(struct call *call, const struct reply *reply)
+static void on_process_list(struct call *call, const struct reply *reply)
 {
-	struct census census = {0};
-	if (census_from_json(reply->json, &census))
-		call_return_census(call, &census);
+	struct process_list list = {0};
+	if (process_list_from_json(reply->json, &list))
+		call_return_process_list(call, &list);
 	else
 		call_fail_bad_reply(call, "a list of processes");
-	census_finish(&census);
+	process_list_finish(&list);
 }
 
-static void take_census(struct call *call, enum census_extent extent)
+static void list_processes(struct call *call, enum process_list_extent extent)
 {
-	bool listeners = extent == CENSUS_LISTENERS;
+	bool listeners = extent == PROCESS_LIST_LISTENERS;
 	request_send(call,
 	             &(struct request){.route = listeners ? "/census?listeners=1" : "/census"},
-	             on_census);
+	             on_process_list);
 }
 
 struct port_connection {
@@ -118,4 +118,4 @@ static void connect_port(struct call *call, int port, int fd)
 	pump(connection, false);
 }
 
-const struct inspect_operations agent_inspect_operations = {take_census, connect_port};
+const struct inspect_operations agent_inspect_operations = {list_processes, connect_port};

@@ -14,7 +14,7 @@ enum {
 	LARGEST_PAGE_SIZE = 1024 * 1024,
 };
 
-static const char census_script[] =
+static const char process_list_script[] =
 	"need sed tr head ls\n"
 	"echo \"M $(getconf PAGESIZE 2>/dev/null)\"\n"
 	"sockets=$(sed -n 's/^\\(.* 0A .*\\)/L \\1/p' /proc/net/tcp /proc/net/tcp6 2>/dev/null)\n"
@@ -32,7 +32,7 @@ static const char census_script[] =
 	"read -r uptime </proc/uptime; echo \"U $uptime\"";
 
 struct report {
-	struct census census;
+	struct process_list list;
 	struct listening_sockets sockets;
 	uint64_t page_size;
 	const char *command; /* of the process that comes next */
@@ -51,16 +51,16 @@ static void read_line(struct report *report, char mark, const char *text)
 	} else if (mark == 'C') {
 		report->command = text;
 	} else if (mark == 'P' && proc_text_parse_stat(text, report->page_size, &process)) {
-		census_add_process(&report->census, &process, span_of(report->command));
+		process_list_add_process(&report->list, &process, span_of(report->command));
 		report->pid = process.pid;
 	} else if (mark == 'S') {
 		int port = listening_sockets_claim(&report->sockets, text);
 		if (port > 0)
-			census_add_port(&report->census, (struct port_info){port, report->pid});
+			process_list_add_port(&report->list, (struct port_info){port, report->pid});
 	} else if (mark == 'X') {
 		report->met_closed_process = true;
 	} else if (mark == 'U') {
-		report->census.clock_ms = proc_text_parse_uptime(text);
+		report->list.clock_ms = proc_text_parse_uptime(text);
 	}
 }
 
@@ -71,25 +71,25 @@ static void on_report(struct call *call, struct span output)
 	for (const char *line; (line = strsep(&rest, "\n"));)
 		read_line(&report, line[0], span_after(span_of(line), strlen("P ")).data);
 	if (report.met_closed_process)
-		listening_sockets_add_unclaimed(&report.sockets, &report.census);
-	census_sort(&report.census);
-	call_return_census(call, &report.census);
-	census_finish(&report.census);
+		listening_sockets_add_unclaimed(&report.sockets, &report.list);
+	process_list_sort(&report.list);
+	call_return_process_list(call, &report.list);
+	process_list_finish(&report.list);
 	listening_sockets_finish(&report.sockets);
 	free(text);
 }
 
-static void run_census_script(struct call *call)
+static void run_process_list_script(struct call *call)
 {
-	static const struct script_request request = {.script = census_script,
+	static const struct script_request request = {.script = process_list_script,
 	                                              .bulk_limit = REPORT_LIMIT};
 
 	script_run(call, &request, on_report);
 }
 
-static void take_census(struct call *call, enum census_extent extent)
+static void list_processes(struct call *call, enum process_list_extent extent)
 {
-	api_require_running(call, run_census_script);
+	api_require_running(call, run_process_list_script);
 }
 
-const struct inspect_operations bridge_inspect_operations = {take_census};
+const struct inspect_operations bridge_inspect_operations = {list_processes};

@@ -27,7 +27,7 @@ struct tree_view {
 	struct list_view *list;
 	int selected_pid;
 	uint32_t *trunks; /* for each row, a bit for each depth at which a later sibling follows */
-	char label[CENSUS_COMMAND_MAX_LENGTH + 32];
+	char label[PROCESS_LIST_COMMAND_MAX_LENGTH + 32];
 };
 
 struct process_text {

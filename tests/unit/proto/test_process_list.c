@@ -7,7 +7,7 @@ static const char stat_line[] =
 	"214 (a) R 9 (b) S 7 214 200 34816 -1 4194304 90 0 0 0 30 12 5 1 20 0 1 0 8001 5 250 1\n";
 static const char listening_line[] = "   0: 0100007F:0BB8 00000000:0000 0A 00000000:00000000 "
 				     "00:00000000 00000000  1000        0 4242 1 0 100 0 0 10 0";
-static const char census_text[] =
+static const char process_list_text[] =
 	"{\"clock\":9,\"ports\":[{\"port\":90,\"pid\":3},{\"port\":0},{\"port\":80},{\"port\":80}],"
 	"\"processes\":[{\"pid\":3,\"parent\":2,\"state\":\"\\u001b\",\"command\":\"a "
 	"b\",\"cpu\":5},"
@@ -41,33 +41,33 @@ TEST(only_listening_sockets_count_and_a_link_claims_one)
 	assert_int_equal(listening_sockets_claim(&sockets, "pipe:[4242]"), 0);
 	assert_int_equal(listening_sockets_claim(&sockets, "socket:[4242]"), 3000);
 
-	struct census census = {0};
-	listening_sockets_add_unclaimed(&sockets, &census);
-	assert_int_equal(census.port_count, 1);
-	assert_int_equal(census.ports[0].port, 22);
-	census_finish(&census);
+	struct process_list list = {0};
+	listening_sockets_add_unclaimed(&sockets, &list);
+	assert_int_equal(list.port_count, 1);
+	assert_int_equal(list.ports[0].port, 22);
+	process_list_finish(&list);
 	listening_sockets_finish(&sockets);
 }
 
-static bool parse(struct span text, struct census *census)
+static bool parse(struct span text, struct process_list *list)
 {
 	json_t *object = json_parse(text);
-	bool parsed = census_from_json(object, census);
+	bool parsed = process_list_from_json(object, list);
 	json_decref(object);
 	return parsed;
 }
 
-TEST(a_census_is_sorted_and_rid_of_nonsense)
+TEST(a_process_list_is_sorted_and_rid_of_nonsense)
 {
-	struct census census = {0};
-	assert_true(parse(span_of(census_text), &census));
-	assert_int_equal(census.process_count, 2);
-	assert_int_equal(census_find(&census, 3)->state, '?');
-	assert_string_equal(census_find(&census, 3)->command, "a b");
-	assert_null(census_find(&census, 4));
-	assert_int_equal(census.port_count, 2);
-	assert_int_equal(census.ports[0].port, 80);
-	census_finish(&census);
+	struct process_list list = {0};
+	assert_true(parse(span_of(process_list_text), &list));
+	assert_int_equal(list.process_count, 2);
+	assert_int_equal(process_list_find(&list, 3)->state, '?');
+	assert_string_equal(process_list_find(&list, 3)->command, "a b");
+	assert_null(process_list_find(&list, 4));
+	assert_int_equal(list.port_count, 2);
+	assert_int_equal(list.ports[0].port, 80);
+	process_list_finish(&list);
 }
 
 TEST(damaged_text_gives_nothing_out_of_range)
@@ -87,12 +87,12 @@ TEST(damaged_text_gives_nothing_out_of_range)
 			assert_in_range(sockets.items[0].port, 1, UINT16_MAX);
 		listening_sockets_finish(&sockets);
 
-		struct census census = {0};
-		mutate(&text, census_text, &seed);
-		parse(buffer_span(&text), &census);
-		for (size_t i = 1; i < census.process_count; i++)
-			assert_true(census.processes[i - 1].pid < census.processes[i].pid);
-		census_finish(&census);
+		struct process_list list = {0};
+		mutate(&text, process_list_text, &seed);
+		parse(buffer_span(&text), &list);
+		for (size_t i = 1; i < list.process_count; i++)
+			assert_true(list.processes[i - 1].pid < list.processes[i].pid);
+		process_list_finish(&list);
 	}
 	buffer_finish(&text);
 }
@@ -102,7 +102,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_name_cannot_pass_for_the_fields_of_a_stat_line),
 		cmocka_unit_test(only_listening_sockets_count_and_a_link_claims_one),
-		cmocka_unit_test(a_census_is_sorted_and_rid_of_nonsense),
+		cmocka_unit_test(a_process_list_is_sorted_and_rid_of_nonsense),
 		cmocka_unit_test(damaged_text_gives_nothing_out_of_range),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,45 +1,44 @@
-#include "proto/census.h"
+#include "proto/process_list.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-void census_finish(struct census *census)
+void process_list_finish(struct process_list *list)
 {
-	for (size_t i = 0; i < census->process_count; i++)
-		free(census->processes[i].command);
-	free(census->processes);
-	free(census->ports);
-	*census = (struct census){0};
+	for (size_t i = 0; i < list->process_count; i++)
+		free(list->processes[i].command);
+	free(list->processes);
+	free(list->ports);
+	*list = (struct process_list){0};
 }
 
-void census_add_process(struct census *census, const struct process_info *process,
-                        struct span command)
+void process_list_add_process(struct process_list *list, const struct process_info *process,
+                              struct span command)
 {
-	if (census->process_count == CENSUS_MAX_PROCESSES)
+	if (list->process_count == PROCESS_LIST_MAX_PROCESSES)
 		return;
 	struct buffer text = {0};
-	buffer_append_span(&text, span_first(command, CENSUS_COMMAND_MAX_LENGTH));
+	buffer_append_span(&text, span_first(command, PROCESS_LIST_COMMAND_MAX_LENGTH));
 	for (size_t i = 0; i < text.length; i++) {
 		if (text.data[i] == '\0')
 			text.data[i] = ' ';
 	}
 	struct span trimmed = span_trim(buffer_span(&text));
-	census->processes = xgrow(census->processes, &census->process_capacity,
-	                          census->process_count + 1, sizeof(*process));
-	census->processes[census->process_count] = *process;
-	census->processes[census->process_count++].command = xstrndup(trimmed.data, trimmed.length);
+	list->processes = xgrow(list->processes, &list->process_capacity, list->process_count + 1,
+	                        sizeof(*process));
+	list->processes[list->process_count] = *process;
+	list->processes[list->process_count++].command = xstrndup(trimmed.data, trimmed.length);
 	buffer_finish(&text);
 }
 
-void census_add_port(struct census *census, struct port_info port)
+void process_list_add_port(struct process_list *list, struct port_info port)
 {
-	if (census->port_count == CENSUS_MAX_PORTS)
+	if (list->port_count == PROCESS_LIST_MAX_PORTS)
 		return;
-	census->ports =
-		xgrow(census->ports, &census->port_capacity, census->port_count + 1, sizeof(port));
-	census->ports[census->port_count++] = port;
+	list->ports = xgrow(list->ports, &list->port_capacity, list->port_count + 1, sizeof(port));
+	list->ports[list->port_count++] = port;
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -53,47 +52,46 @@ static int compare_ports(const void *left, const void *right)
 	return first->port != second->port ? first->port - second->port : first->pid - second->pid;
 }
 
-static void sort_processes(struct census *census)
+static void sort_processes(struct process_list *list)
 {
-	struct process_info *items = census->processes;
-	qsort(items, census->process_count, sizeof(*items), compare_processes);
+	struct process_info *items = list->processes;
+	qsort(items, list->process_count, sizeof(*items), compare_processes);
 	size_t kept = 1;
-	for (size_t i = 1; i < census->process_count; i++) {
+	for (size_t i = 1; i < list->process_count; i++) {
 		if (items[i].pid == items[kept - 1].pid)
 			free(items[i].command);
 		else
 			items[kept++] = items[i];
 	}
-	census->process_count = kept;
+	list->process_count = kept;
 }
 
-static void sort_ports(struct census *census)
+static void sort_ports(struct process_list *list)
 {
-	struct port_info *items = census->ports;
-	qsort(items, census->port_count, sizeof(*items), compare_ports);
+	struct port_info *items = list->ports;
+	qsort(items, list->port_count, sizeof(*items), compare_ports);
 	size_t kept = 1;
-	for (size_t i = 1; i < census->port_count; i++) {
+	for (size_t i = 1; i < list->port_count; i++) {
 		if (compare_ports(&items[i], &items[kept - 1]) != 0)
 			items[kept++] = items[i];
 	}
-	census->port_count = kept;
+	list->port_count = kept;
 }
 
-void census_sort(struct census *census)
+void process_list_sort(struct process_list *list)
 {
-	if (census->process_count > 0)
-		sort_processes(census);
-	if (census->port_count > 0)
-		sort_ports(census);
+	if (list->process_count > 0)
+		sort_processes(list);
+	if (list->port_count > 0)
+		sort_ports(list);
 }
 
-const struct process_info *census_find(const struct census *census, int pid)
+const struct process_info *process_list_find(const struct process_list *list, int pid)
 {
 	const struct process_info key = {.pid = pid};
-	if (census->process_count == 0)
+	if (list->process_count == 0)
 		return NULL;
-	return bsearch(&key, census->processes, census->process_count, sizeof(key),
-	               compare_processes);
+	return bsearch(&key, list->processes, list->process_count, sizeof(key), compare_processes);
 }
 
 static json_t *process_to_json(const struct process_info *process)
@@ -107,16 +105,16 @@ static json_t *process_to_json(const struct process_info *process)
 	                 "memory", (json_int_t)process->memory);
 }
 
-json_t *census_to_json(const struct census *census)
+json_t *process_list_to_json(const struct process_list *list)
 {
 	json_t *processes = json_array(), *ports = json_array();
-	for (size_t i = 0; i < census->process_count; i++)
-		json_array_append_new(processes, process_to_json(&census->processes[i]));
-	for (size_t i = 0; i < census->port_count; i++)
-		json_array_append_new(ports, json_pack("{si si}", "port", census->ports[i].port,
-		                                       "pid", census->ports[i].pid));
-	return json_pack("{sI so so}", "clock", (json_int_t)census->clock_ms, "processes",
-	                 processes, "ports", ports);
+	for (size_t i = 0; i < list->process_count; i++)
+		json_array_append_new(processes, process_to_json(&list->processes[i]));
+	for (size_t i = 0; i < list->port_count; i++)
+		json_array_append_new(ports, json_pack("{si si}", "port", list->ports[i].port,
+		                                       "pid", list->ports[i].pid));
+	return json_pack("{sI so so}", "clock", (json_int_t)list->clock_ms, "processes", processes,
+	                 "ports", ports);
 }
 
 static const char *text_or_empty(const json_t *object, const char *key)
@@ -130,7 +128,7 @@ static uint64_t read_amount(const json_t *object, const char *key)
 	return (uint64_t)json_get_integer(object, key, 0, INT64_MAX, 0);
 }
 
-static void read_process(const json_t *object, struct census *census)
+static void read_process(const json_t *object, struct process_list *list)
 {
 	char state = text_or_empty(object, "state")[0];
 	struct process_info process = {
@@ -143,25 +141,25 @@ static void read_process(const json_t *object, struct census *census)
 	};
 	snprintf(process.name, sizeof(process.name), "%s", text_or_empty(object, "name"));
 	if (process.pid > 0)
-		census_add_process(census, &process, span_of(text_or_empty(object, "command")));
+		process_list_add_process(list, &process, span_of(text_or_empty(object, "command")));
 }
 
-bool census_from_json(const json_t *object, struct census *census)
+bool process_list_from_json(const json_t *object, struct process_list *list)
 {
 	const json_t *processes = json_object_get(object, "processes");
 	const json_t *ports = json_object_get(object, "ports");
 	if (!json_is_array(processes) || !json_is_array(ports))
 		return false;
-	census->clock_ms = read_amount(object, "clock");
+	list->clock_ms = read_amount(object, "clock");
 	for (size_t i = 0; i < json_array_size(processes); i++)
-		read_process(json_array_get(processes, i), census);
+		read_process(json_array_get(processes, i), list);
 	for (size_t i = 0; i < json_array_size(ports); i++) {
 		const json_t *item = json_array_get(ports, i);
 		struct port_info port = {(int)json_get_integer(item, "port", 1, UINT16_MAX, 0),
 		                         (int)json_get_integer(item, "pid", 1, INT_MAX, 0)};
 		if (port.port > 0)
-			census_add_port(census, port);
+			process_list_add_port(list, port);
 	}
-	census_sort(census);
+	process_list_sort(list);
 	return true;
 }
