@@ -11,6 +11,7 @@ subdir('unit/store')
 subdir('unit/loop')
 subdir('unit/net')
 if get_option('local')
+  subdir('unit/gateway')
   subdir('unit/local')
 endif
 subdir('unit/backend')

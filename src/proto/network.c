@@ -46,7 +46,8 @@ static bool parse_host(struct span text, struct host_rule *rule)
 		text.length > 2 && text.data[0] == '[' && text.data[text.length - 1] == ']';
 	if (bracketed)
 		text = (struct span){text.data + 1, text.length - 2};
-	else if (text.length > 1 && text.data[text.length - 1] == '.')
+	else if (text.length > 1 && text.data[text.length - 1] == '.' &&
+	         text.data[text.length - 2] != '.')
 		text.length--;
 	if (text.length >= sizeof(rule->host))
 		return false;

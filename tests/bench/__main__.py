@@ -3,7 +3,7 @@
 import argparse
 import statistics
 
-from bench import audience, files, local, processes, scale, slow, views
+from bench import audience, files, gateway, local, processes, scale, slow, views
 from bench.multiplexers import KINDS, Multiplexer
 
 MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
@@ -12,6 +12,7 @@ SUITES = {
     "audience": audience.audience,
     "edge": slow.edge,
     "files": files.files,
+    "gateway": gateway.gateway,
     "slow": slow.slow,
 }
 

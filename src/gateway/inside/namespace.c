@@ -6,10 +6,20 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* Root could change this machine's routes, if a sandbox's settings were edited to ask for it. */
+static bool is_our_own(int network)
+{
+	struct stat theirs, ours;
+	return fstat(network, &theirs) != 0 || stat("/proc/self/ns/net", &ours) != 0 ||
+	       theirs.st_ino == ours.st_ino;
+}
 
 bool namespace_open(struct network_namespace *inside, pid_t pid, struct error *error)
 {
@@ -18,10 +28,12 @@ bool namespace_open(struct network_namespace *inside, pid_t pid, struct error *e
 	inside->network = open(path, O_RDONLY | O_CLOEXEC);
 	/* Not the process's own: bubblewrap nests a second, which has no say over the network. */
 	inside->user = inside->network < 0 ? -1 : ioctl(inside->network, NS_GET_USERNS);
-	if (inside->user >= 0)
+	if (inside->user < 0)
+		error_set(error, ERROR_SYSTEM, "cannot enter %s: %s", path, strerror(errno));
+	else if (is_our_own(inside->network))
+		error_set(error, ERROR_CONFLICT, "the sandbox has no network of its own");
+	else
 		return true;
-	error_set_errno(error, errno, "cannot enter %s", path);
-	error->kind = ERROR_SYSTEM;
 	namespace_close(inside);
 	return false;
 }

@@ -11,9 +11,9 @@
 /* Every IPv4 address, for a network that has only its loopback. */
 bool routes_keep_all(const struct network_namespace *inside, struct error *error);
 /*
- * The IPv4 `ranges`, for a network whose way out is `device`. The range `helper` stays reachable:
- * it is the resolver behind that device.
+ * The IPv4 `ranges`, for a network whose way out is `device`. `resolver`, the one address of the
+ * DNS server behind that device, stays reachable.
  */
 bool routes_keep(const struct network_namespace *inside, const char *device,
-                 const struct address_ranges *ranges, struct address_range helper,
+                 const struct address_ranges *ranges, struct address_range resolver,
                  struct error *error);

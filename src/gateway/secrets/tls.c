@@ -1,6 +1,7 @@
 #include "gateway/secrets/tls.h"
 
 #include <arpa/inet.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <pthread.h>
@@ -100,6 +101,8 @@ SSL *tls_accept(struct tls_contexts *contexts, int fd, const char *host, struct 
 	if (!server || !SSL_set_fd(server, fd) ||
 	    !authority_certify(contexts->authority, server, host) || SSL_accept(server) != 1)
 		return fail(server, "the program in the sandbox", error);
+	/* Nothing answers its last message, and a program may hold its request back until then. */
+	setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
 	const char *asked = SSL_get_servername(server, TLSEXT_NAMETYPE_host_name);
 	if (asked ? strcasecmp(asked, host) == 0 : is_address(host))
 		return server;

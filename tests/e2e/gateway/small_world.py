@@ -17,7 +17,7 @@ from pathlib import Path
 FAR, OTHER = "198.51.100.1", "198.51.100.2"
 OWN, NEIGHBOUR, PRIVATE, LINK_LOCAL = "203.0.113.2", "203.0.113.9", "192.168.7.7", "169.254.7.7"
 # What slirp4netns and pasta use inside is a real network on some machines.
-BEHIND_HELPER = "10.0.2.2", "10.0.2.77"
+BEHIND_HELPER = "10.0.2.2", "10.0.2.3", "10.0.2.77"
 NAMES = {
     "other.example": OTHER,
     "loop.example": "127.0.0.1",

@@ -11,7 +11,8 @@ from e2e.local.helpers import Sandboxes, path_of_only
 from support.waiting import wait_until
 
 NOT_THE_INTERNET = [small_world.OWN, small_world.NEIGHBOUR, PRIVATE, small_world.LINK_LOCAL,
-                    *small_world.BEHIND_HELPER, "127.0.0.1", "0.0.0.0", "10.0.2.3"]
+                    *small_world.BEHIND_HELPER, "127.0.0.1", "0.0.0.0", "224.0.0.1",
+                    "255.255.255.255"]
 # Tries each address plainly, and with the socket options that bend routing.
 EVERY_WAY = f"""
 import socket, sys
@@ -26,6 +27,9 @@ for host in sys.argv[1:]:
                 way.settimeout(0.2)
                 try:
                     way.setsockopt(*option)
+                    if kind == socket.SOCK_DGRAM:
+                        way.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+                        way.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_TTL, 9)
                     way.connect((host, port))
                     way.send(host.encode())
                 except OSError:

@@ -144,6 +144,16 @@ static const char *detail_of(struct command_run *run, const struct traffic *traf
 	                  traffic->count == 1 ? "" : "s");
 }
 
+static void offer(struct command_run *run, const struct traffic *traffic, struct menu_item *choices,
+                  struct strv *offered)
+{
+	const char *host = traffic->remedy.text;
+	if (!host[0] || offered->count == MOST_CHOICES || strv_contains(offered, host))
+		return;
+	choices[offered->count] = (struct menu_item){host, detail_of(run, traffic), .word = host};
+	strv_push(offered, host);
+}
+
 /*
  * The key opens a list that then stands still, and does not allow the latest refusal outright: the
  * sandbox could make another between the notice and the key.
@@ -155,14 +165,14 @@ static void on_listed(void *context, const struct error *error, const struct tra
 	if (!error) {
 		struct menu_item choices[MOST_CHOICES + 1];
 		struct strv offered = {0};
-		while (count-- > 0 && offered.count < MOST_CHOICES) {
-			const char *host = items[count].remedy.text;
-			if (!host[0] || strv_contains(&offered, host))
-				continue;
-			choices[offered.count] = (struct menu_item){
-				host, detail_of(run, &items[count]), .word = host};
-			strv_push(&offered, host);
-		}
+		/* The one that the notice named comes first, and then the latest. */
+		const struct watched_sandbox *watched = find(run->app, &run->subject.sandbox);
+		for (size_t i = 0; watched && i < count; i++)
+			if (text_equals(host_rule_for(items[i].host, items[i].port).text,
+			                watched->noticed.text))
+				offer(run, &items[i], choices, &offered);
+		while (count-- > 0)
+			offer(run, &items[count], choices, &offered);
 		choices[offered.count] = (struct menu_item){"Another host…", .word = ""};
 		const char *title =
 			run_format(run, "Let %s reach",
