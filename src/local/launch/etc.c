@@ -118,8 +118,8 @@ bool etc_add(struct bubblewrap *command, const char *sandbox,
 {
 	if (!add_copy_of_ours(command, settings, error))
 		return false;
-	BUBBLEWRAP_ADD(command, "--tmpfs", ETC_OWN, "--symlink", "/proc/self/mounts",
-	               ETC_OWN "/mtab");
+	static const char mtab[] = ETC_OWN "/mtab";
+	BUBBLEWRAP_ADD(command, "--tmpfs", ETC_OWN, "--symlink", "/proc/self/mounts", mtab);
 	/* Live, since a package that is installed meanwhile is to work at once. */
 	BUBBLEWRAP_ADD(command, "--ro-bind-try", "/etc/alternatives", ETC_OWN "/alternatives");
 	bool added = add_users(command, error) && add_names(command, sandbox, settings, error);

@@ -40,6 +40,26 @@ TEST(signals_are_read_as_people_write_them)
 	assert_string_equal(signal_name(28), "WINCH");
 }
 
+TEST(sizes_take_units_and_fractions)
+{
+	const struct {
+		const char *text;
+		uint64_t bytes;
+	} right[] = {{"12", 12},
+	             {"1k", 1024},
+	             {"1.5G", 1610612736},
+	             {"2 MiB", 2097152},
+	             {"1tb", 1099511627776}};
+	uint64_t bytes = 0;
+	for (size_t i = 0; i < COUNT_OF(right); i++) {
+		assert_true(parse_byte_size(right[i].text, &bytes));
+		assert_int_equal(bytes, right[i].bytes);
+	}
+	const char *const wrong[] = {"", "G", "-1G", "1GG", "1,5G", "50%", "16777216T"};
+	for (size_t i = 0; i < COUNT_OF(wrong); i++)
+		assert_false(parse_byte_size(wrong[i], &bytes));
+}
+
 TEST(sizes_and_durations_are_short)
 {
 	assert_string_equal(format_size(912).text, "912 B");
@@ -53,6 +73,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_stop_at_their_bound),
+		cmocka_unit_test(sizes_take_units_and_fractions),
 		cmocka_unit_test(durations_take_units_and_fractions),
 		cmocka_unit_test(signals_are_read_as_people_write_them),
 		cmocka_unit_test(sizes_and_durations_are_short),
