@@ -92,7 +92,8 @@ def kill_when(client, happened):
 def stored(dmx):
     """What is in the folder of each sandbox and snapshot."""
     data = dmx.root / "data/dunemux"
-    return {str(path.relative_to(data)): set(os.listdir(path)) for path in data.glob("*/*")}
+    folders = [path for path in data.glob("*/*") if path.parent.name != "system"]
+    return {str(path.relative_to(data)): set(os.listdir(path)) for path in folders}
 
 
 STOPPED = {"settings.json", "lock", "log", "workspace", "home"}
