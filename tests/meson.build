@@ -48,6 +48,7 @@ e2e_suites = [
   'tui',
   'worker',
   'files',
+  'changes',
   'reconnect',
   'cli',
   'share',

@@ -24,6 +24,7 @@ struct sandbox sandbox_copy(struct scope *scope, const struct sandbox *sandbox)
 	copy.settings = sandbox_settings_copy(scope, &sandbox->settings);
 	copy.progress = scope_strdup(scope, sandbox->progress);
 	copy.notice = scope_strdup(scope, sandbox->notice);
+	copy.host_path = scope_strdup(scope, sandbox->host_path);
 	copy.report = NULL;
 	return copy;
 }

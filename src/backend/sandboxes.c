@@ -89,7 +89,8 @@ void backend_report_sandbox(struct backend *backend, struct scope *scope, const 
 
 bool backend_honours(const struct backend *backend, const struct setting *setting)
 {
-	return backend->driver && setting->endpoints & backend->driver->settings;
+	return setting->endpoints == SETTINGS_OF_ALL ||
+	       (backend->driver && setting->endpoints & backend->driver->settings);
 }
 
 /* If not, the call has failed. */

@@ -22,6 +22,8 @@ struct sandbox {
 	const char *notice;   /* what the user must be told, such as that a snapshot failed */
 	/* From backend_report_sandbox, and in no copy: an object of further facts, or NULL. */
 	json_t *report;
+	/* Where its workspace is on this machine; or NULL. Follow no link in there. */
+	const char *host_path;
 };
 
 /* The strings of a copy are freed with `scope`. */

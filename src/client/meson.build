@@ -1,6 +1,7 @@
 client_sources = []
 subdir('attachment')
 subdir('attention')
+subdir('changes')
 subdir('core')
 subdir('endpoints')
 subdir('inventory')

@@ -12,6 +12,7 @@ void lifecycle_release(struct local_sandbox *sandbox)
 {
 	free((char *)sandbox->name);
 	free((char *)sandbox->socket_path);
+	free((char *)sandbox->workspace);
 	free((char *)sandbox->notice);
 	json_decref(sandbox->report);
 	sandbox_settings_finish(&sandbox->settings);
@@ -28,6 +29,7 @@ static void describe(struct local_sandbox *sandbox, const struct folder *folder,
                      const struct sandbox_run *run)
 {
 	sandbox->name = xstrdup(folder->name);
+	sandbox->workspace = xstrdup(settings_workspace(&sandbox->settings, folder));
 	sandbox->socket_path = run_address(run);
 	sandbox->running = sandbox->socket_path != NULL;
 }

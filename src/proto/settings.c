@@ -377,5 +377,5 @@ bool sandbox_has_gateway(const struct sandbox_settings *settings)
 
 const char *sandbox_folder(const struct sandbox_settings *settings)
 {
-	return settings->directory;
+	return settings->directory ? settings->directory : settings->copy;
 }

@@ -33,6 +33,10 @@
 	    "hostPorts", .check = host_port_check, .splits_at_commas = true, GATEWAY_SETTING) \
 	ROW(LIST, secrets, LOCAL, "secret", "NAME@HOST", "let it use this key there, and not see it", \
 	    "secrets", .check = secret_rule_check, .splits_at_commas = true, GATEWAY_SETTING) \
+	ROW(TEXT, copy, ALL, "copy", "PATH", "work in a private copy of this folder", \
+	    "copy", .is_path = true, .excludes = "dir from", .change = SETTING_IS_FIXED) \
+	ROW(LIST, includes, ALL, "include", "GLOB", "copy these too, although git ignores them", \
+	    "include", .change = SETTING_IS_FIXED) \
 	ROW(TEXT, directory, LOCAL, "dir", "PATH", "work in this folder, live", \
 	    "directory", .is_path = true) \
 	ROW(SWITCH, writable_git, LOCAL, "writable-git", NULL, "let it write that folder's .git", \
@@ -103,6 +107,8 @@ enum setting_endpoints {
 	SETTINGS_OF_LOCAL = 1 << 0,
 	SETTINGS_OF_WORKER = 1 << 1,
 	SETTINGS_OF_BOTH = SETTINGS_OF_LOCAL | SETTINGS_OF_WORKER,
+	/* The client acts on these itself, on any endpoint. A local sandbox also stores them. */
+	SETTINGS_OF_ALL = SETTINGS_OF_LOCAL | 1 << 2,
 };
 
 enum setting_change {

@@ -3,13 +3,14 @@
 import argparse
 import statistics
 
-from bench import audience, files, gateway, local, processes, scale, slow, views
+from bench import audience, changes, files, gateway, local, processes, scale, slow, views
 from bench.multiplexers import KINDS, Multiplexer
 
 MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,
+    "changes": changes.changes,
     "edge": slow.edge,
     "files": files.files,
     "gateway": gateway.gateway,

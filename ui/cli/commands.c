@@ -1,10 +1,15 @@
 #include "cli/commands.h"
 
+extern const struct command command_apply;
 extern const struct command command_attach;
 extern const struct command command_backup;
 extern const struct command command_capture;
+extern const struct command command_checkpoint_ls;
+extern const struct command command_checkpoint_restore;
+extern const struct command command_checkpoint_save;
 extern const struct command command_completion;
 extern const struct command command_cp;
+extern const struct command command_diff;
 extern const struct command command_doctor;
 extern const struct command command_endpoint_add;
 extern const struct command command_endpoint_key;
@@ -42,6 +47,7 @@ extern const struct command command_snapshot_ls;
 extern const struct command command_snapshot_rm;
 extern const struct command command_snapshot_save;
 extern const struct command command_stop;
+extern const struct command command_sync;
 extern const struct command command_token_create;
 extern const struct command command_token_ls;
 extern const struct command command_token_rm;
@@ -72,6 +78,12 @@ const struct command *const commands[] = {
 	&command_wait,
 	&command_events,
 	&command_monitor,
+	&command_diff,
+	&command_apply,
+	&command_sync,
+	&command_checkpoint_save,
+	&command_checkpoint_ls,
+	&command_checkpoint_restore,
 	&command_cp,
 	&command_backup,
 	&command_restore,
@@ -113,6 +125,7 @@ const char *commands_heading(const struct command *command)
 	} headings[] = {
 		{&command_new, "Sessions and sandboxes:"},
 		{&command_exec, "Processes and scripts:"},
+		{&command_diff, "Changes to a copy of your project:"},
 		{&command_cp, "Files:"},
 		{&command_forward, "Ports and sharing:"},
 		{&command_endpoint_add, "Setting up:"},

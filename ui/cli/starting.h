@@ -12,6 +12,7 @@ bool starting_read_flags(struct invocation *invocation, struct job_options *job,
                          struct error *error);
 
 /* For a `struct flag` array: a row for each setting, and those that stand for settings. */
+#define HELP_FOR_ALL ""
 #define HELP_FOR_BOTH ""
 #define HELP_FOR_LOCAL "local: "
 #define HELP_FOR_WORKER "Worker: "

@@ -31,6 +31,7 @@ struct changes {
 	char *folder;      /* the user's */
 	bool is_shared;    /* by --dir: it can only be looked at */
 	bool is_last_seen; /* the sandbox is stopped or has lost its files: this is how they were */
+	bool is_on_branch; /* `to` is what was last brought to a branch */
 	/* New, and hidden by the ignore rules. What such a folder holds is not looked at. */
 	size_t hidden_files, hidden_folders;
 	struct strv unreadable; /* the first 100; each counts as it was when it was last read */

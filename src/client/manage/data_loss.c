@@ -1,5 +1,7 @@
 /* What stopping or removing a sandbox would take with it: client_assess_data_loss. */
 #include "base/text.h"
+#include "client/changes/changes.h"
+#include "client/changes/prepare.h"
 #include "client/core/resolve.h"
 #include "client/core/task.h"
 #include "client/manage/manage.h"
@@ -9,6 +11,9 @@ struct loss_assessment {
 	enum sandbox_action action;
 	bool loses_files;
 	const char *mounted_directory;
+	size_t unapplied; /* files */
+	bool is_copy_unreadable;
+	bool may_be_running; /* its endpoint cannot tell, and so only a look finds its changes */
 	data_loss_done *done;
 };
 
@@ -34,6 +39,11 @@ static void describe(const struct loss_assessment *assessment, struct data_loss 
 		              assessment->mounted_directory);
 	else if (loss->files)
 		buffer_append_text(&text, " deletes all its files");
+	if (assessment->unapplied > 0)
+		buffer_printf(&text, ", with changes to %zu %s that were never applied",
+		              assessment->unapplied, assessment->unapplied == 1 ? "file" : "files");
+	else if (loss->files && assessment->is_copy_unreadable)
+		buffer_append_text(&text, ", with any changes that were never applied");
 	buffer_append_byte(&text, '.');
 
 	text_copy_printable(loss->text, sizeof(loss->text), buffer_span(&text));
@@ -54,6 +64,34 @@ static void count_jobs(void *context, const struct error *ignored, const struct 
 	scope_detach(task->scope);
 	assessment->done(task->context, NULL, &loss);
 	scope_destroy(task->scope);
+}
+
+static void list_jobs(struct task *task)
+{
+	backend_list_jobs(task->backend, task->scope, task->sandbox.name, count_jobs, task);
+}
+
+static void count_changes(void *context, const struct error *error, const struct changes *changes)
+{
+	struct loss_assessment *assessment = context;
+	assessment->is_copy_unreadable = error || changes->is_last_seen;
+	if (!error && !changes->is_on_branch)
+		assessment->unapplied = changes->files.count;
+	assessment->loses_files |= assessment->unapplied > 0;
+	list_jobs(context);
+}
+
+static void look_at_copy(void *context, const struct error *error,
+                         const struct copy_request *checked, bool has_store)
+{
+	struct task *task = context;
+	bool wakes = ((struct loss_assessment *)task)->may_be_running;
+	if (has_store)
+		client_list_changes(task->client, task->scope,
+		                    &(struct changes_request){task->sandbox, .wakes = wakes},
+		                    count_changes, task);
+	else
+		list_jobs(task);
 }
 
 static void report_unsupported(struct task *task, bool stopping)
@@ -85,8 +123,13 @@ static void assess(void *context, const struct error *error, const struct sandbo
 		assessment->loses_files = !stopping;
 	else
 		assessment->loses_files = sandbox->state != SANDBOX_STOPPED;
+	assessment->may_be_running = sandbox->state == SANDBOX_UNKNOWN;
 	assessment->mounted_directory = scope_strdup(task->scope, sandbox->settings.directory);
-	backend_list_jobs(task->backend, task->scope, task->sandbox.name, count_jobs, assessment);
+	if (!assessment->mounted_directory && (assessment->loses_files || !stopping))
+		client_check_copy(task->scope, &(struct copy_request){task->sandbox}, look_at_copy,
+		                  task);
+	else
+		list_jobs(task);
 }
 
 void client_assess_data_loss(struct client *client, struct scope *scope,

@@ -1,5 +1,6 @@
 #include "client/manage/manage.h"
 
+#include "client/changes/prepare.h"
 #include "client/core/changes.h"
 #include "client/core/task.h"
 
@@ -148,6 +149,15 @@ void client_rename_job(struct client *client, struct scope *scope, const struct 
 		task_fail_soon(task, &error);
 }
 
+static void forget_copy(void *context, const struct error *error)
+{
+	struct task *task = context;
+	if (error)
+		change_end(task, error);
+	else
+		client_forget_copy(task->scope, &task->sandbox, change_end, task);
+}
+
 void client_end_sandbox(struct client *client, struct scope *scope,
                         const struct sandbox_ref *sandbox, enum sandbox_action action,
                         backend_done *done, void *context)
@@ -158,7 +168,8 @@ void client_end_sandbox(struct client *client, struct scope *scope,
 	if (action == SANDBOX_STOP)
 		backend_stop_sandbox(task->backend, task->scope, sandbox->name, change_end, task);
 	else
-		backend_remove_sandbox(task->backend, task->scope, sandbox->name, change_end, task);
+		backend_remove_sandbox(task->backend, task->scope, sandbox->name, forget_copy,
+		                       task);
 }
 
 static void sandbox_changed(void *context, const struct error *error, const struct sandbox *sandbox)

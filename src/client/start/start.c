@@ -25,7 +25,8 @@ struct start {
 	struct strv argv;
 	struct strv environment;
 	char writer[WRITER_SIZE];
-	bool is_new; /* the sandbox */
+	bool is_new, was_running; /* the sandbox */
+	bool has_store;           /* this machine keeps something about its files */
 	bool found_restarted;
 	struct loop_timer *step_timer;
 	char step[128]; /* the last that the endpoint told of */
@@ -109,8 +110,35 @@ static void job_started(void *context, const struct error *error, const struct j
 		succeed(start, job);
 }
 
+static void start_job(void *context, const struct error *error, const struct strv *notices)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	if (error) {
+		client_announce_change(task->client, &task->sandbox);
+		task_fail(task, error);
+		return;
+	}
+	for (size_t i = 0; notices && i < notices->count; i++) {
+		char notice[1024];
+		snprintf(notice, sizeof(notice), ": %s", notices->items[i]);
+		if (!tell(start, start->request.warn, "sandbox ", notice))
+			return;
+	}
+	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,
+	                  job_started, start);
+}
+
+static struct copy_request copy_wanted(const struct start *start)
+{
+	const struct start_request *request = &start->request;
+	return (struct copy_request){start->task.sandbox, request->settings.copy,
+	                             strv_items(&request->settings.includes),
+	                             request->from_checkpoint};
+}
+
 /* `sandbox` may be NULL. */
-static void start_job(struct start *start, const struct sandbox *sandbox)
+static void prepare_files(struct start *start, const struct sandbox *sandbox)
 {
 	struct task *task = &start->task;
 	const char *shell = sandbox ? variables_shell(&sandbox->settings.environment) : NULL;
@@ -119,8 +147,16 @@ static void start_job(struct start *start, const struct sandbox *sandbox)
 	start->request.job.argv = strv_items(&start->argv);
 	variables_complete(&start->environment, sandbox ? &sandbox->settings : NULL);
 	start->request.job.environment = strv_items(&start->environment);
-	backend_start_job(task->backend, task->scope, task->sandbox.name, &start->request.job,
-	                  job_started, start);
+	struct copy_request copy = copy_wanted(start);
+	if (sandbox && sandbox->host_path && sandbox->settings.directory && !start->was_running)
+		client_record_shared_folder(task->client, task->scope, &task->sandbox,
+		                            &sandbox->settings, start_job, start);
+	else if (!start->request.create || (!copy.folder && !start->has_store))
+		start_job(start, NULL, NULL);
+	else if (!copy.folder || !start->is_new ||
+	         tell(start, start->request.progress, "copying the project into ", ""))
+		client_prepare_copy(task->client, task->scope, &copy, start->is_new, start_job,
+		                    start);
 }
 
 /* Returns false if the start was cancelled meanwhile. */
@@ -140,7 +176,7 @@ static void sandbox_created(void *context, const struct error *error, const stru
 	if (error)
 		task_fail(context, error);
 	else if (!start->is_new || pass_notice_on(start, sandbox))
-		start_job(start, sandbox);
+		prepare_files(start, sandbox);
 }
 
 static void step_found(void *context, const struct error *error, const struct sandbox *sandbox)
@@ -203,6 +239,28 @@ static bool add_defaults(struct start *start)
 	return goes_on;
 }
 
+static void copy_was_checked(void *context, const struct error *error,
+                             const struct copy_request *checked, bool has_store)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	if (error) {
+		task_fail(task, error);
+		return;
+	}
+	start->has_store = has_store;
+	struct sandbox_settings settings = start->request.settings;
+	settings.copy = checked->folder;
+	/* A profile or a project may name files to include for whenever a copy is made. */
+	settings.includes = (struct strv){0};
+	strv_extend(&settings.includes, checked->folder ? checked->includes : NULL);
+	start->request.settings = sandbox_settings_copy(task->scope, &settings);
+	strv_finish(&settings.includes);
+	/* Also for one that exists, which the settings may contradict. */
+	backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
+	                       &start->request.settings, sandbox_created, start);
+}
+
 static void sandbox_looked_up(void *context, const struct error *error,
                               const struct sandbox *sandbox)
 {
@@ -217,12 +275,12 @@ static void sandbox_looked_up(void *context, const struct error *error,
 	start->is_new = error != NULL;
 	if (start->is_new && !add_defaults(start))
 		return;
-	/* Also for one that exists, which the settings may contradict. */
+	start->was_running = !error && sandbox->state == SANDBOX_RUNNING;
+	struct copy_request copy = copy_wanted(start);
 	if (start->request.create)
-		backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
-		                       &start->request.settings, sandbox_created, start);
+		client_check_copy(task->scope, &copy, copy_was_checked, start);
 	else
-		start_job(start, sandbox);
+		prepare_files(start, sandbox);
 }
 
 static void sandbox_resolved_for_start(void *context, const struct error *error,

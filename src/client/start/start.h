@@ -1,6 +1,7 @@
 /* Starting sessions and processes. Destroying the scope stops the wait, not the sandbox. */
 #pragma once
 
+#include "client/changes/prepare.h"
 #include "client/core/resolve.h"
 
 struct start_request {
@@ -11,6 +12,8 @@ struct start_request {
 	bool create;
 	/* A new sandbox also gets [profile.default], less what `profile` (or NULL) turns off. */
 	struct sandbox_settings settings;
+	/* In place of --copy: the folder of another copy, with the files of this checkpoint. */
+	struct checkpoint_ref from_checkpoint;
 	const char *profile;
 	/* A session with no argv runs the configured shell. LANG is set unless it is given. */
 	struct job_options job;

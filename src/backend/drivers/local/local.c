@@ -6,8 +6,12 @@
 
 static struct sandbox describe(const struct local_sandbox *local)
 {
-	return (struct sandbox){local->name, local->running ? SANDBOX_RUNNING : SANDBOX_STOPPED,
-	                        local->settings, .notice = local->notice, .report = local->report};
+	return (struct sandbox){local->name,
+	                        local->running ? SANDBOX_RUNNING : SANDBOX_STOPPED,
+	                        local->settings,
+	                        .notice = local->notice,
+	                        .report = local->report,
+	                        .host_path = local->workspace};
 }
 
 static void on_listed(void *context, const struct error *error, const struct local_sandbox *locals,

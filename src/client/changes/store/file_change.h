@@ -47,3 +47,5 @@ void file_changes_add(struct file_changes *list, const struct file_change *chang
 /* "added", "modified", "deleted" or "renamed". */
 const char *file_change_kind_name(enum file_change_kind kind);
 bool object_id_equals(const struct object_id *left, const struct object_id *right);
+/* The one that `text` starts with; or none, also for NULL. */
+struct object_id object_id_at(const char *text);

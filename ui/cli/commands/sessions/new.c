@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "cli/commands/changes/reporting.h"
 #include "cli/full_screen.h"
 #include "cli/output.h"
 #include "cli/starting.h"
@@ -42,6 +43,8 @@ static bool run(struct invocation *invocation, struct error *error)
 	    !read_size(arguments, &request.job, error) ||
 	    !starting_read_settings(invocation, FLAGS_OF_SANDBOX, &request.settings, error))
 		return false;
+	if (!read_from_checkpoint(invocation, &request, error))
+		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)
 		return false;
@@ -63,6 +66,8 @@ static const struct flag flags[] = {
 	{"no-sidebar", 0, NULL, "attach as one bare pane"},
 	{"cwd", 0, "DIR", "start in this folder of the sandbox"},
 	{"size", 0, "COLSxROWS", "the size until a client attaches (80x24)"},
+	{"from-checkpoint", 0, "SANDBOX:N",
+         "copy as that sandbox did, with its files at checkpoint N"},
 	SETTING_FLAGS,
 	{0},
 };
@@ -77,7 +82,7 @@ const struct command command_new = {
 		"new sandbox, but variables hold for this session alone, on any endpoint.\n"
 		"\n"
 		"  dunemux new web\n"
-		"  dunemux new app --dir . --internet\n"
+		"  dunemux new try-1 --copy . --internet\n"
 		"  dunemux new web/build -d -- make -j4\n",
 	.flags = flags,
 	.min_operands = 1,

@@ -1,0 +1,154 @@
+#include "client/changes/sync.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/paths.h"
+#include "client/changes/merging.h"
+#include "client/changes/store/tree_writer.h"
+#include "client/changes/store/trees.h"
+
+struct sync_job {
+	struct merge_job merge;
+	json_t *edited;
+	char *top;
+	struct strv folders;
+	sync_done *done;
+};
+
+void sync_add_folder(json_t *folders, const char *name)
+{
+	if (json_object_get(folders, name))
+		return;
+	json_object_set_new_nocheck(folders, name, json_true());
+	char *parent = path_dirname(name);
+	sync_add_folder(folders, parent);
+	free(parent);
+}
+
+/* Reads the rules in the folders on the way down to `name`, and asks about each step. */
+static bool is_ignored_now(struct copy_side *yours, struct git_rules *rules, json_t *entered,
+                           const char *name, bool *ignored, struct error *error)
+{
+	struct listed_folder *folder = listing_parent(&yours->listing, name);
+	if (strchr(name, '/') &&
+	    (!is_ignored_now(yours, rules, entered, folder->name, ignored, error) || *ignored))
+		return *ignored;
+	if (!json_object_get(entered, folder->name) &&
+	    !git_rules_read(rules, listing_entries(folder), error))
+		return false;
+	json_object_set_new_nocheck(entered, folder->name, json_true());
+	*ignored = ignore_rules_match(git_rules_found(rules), name,
+	                              listing_folder(&yours->listing, name));
+	return true;
+}
+
+/* A new file stays behind if the user has since told git to ignore it: it may be a secret. */
+static bool hold_back_ignored(struct copy_side *yours, const struct file_changes *edits,
+                              struct file_changes *held, json_t *touched, struct error *error)
+{
+	struct git_rules *rules = NULL;
+	json_t *entered = json_object();
+	bool sound = true;
+	for (size_t i = 0; sound && i < edits->count; i++) {
+		const struct file_change *edit = &edits->items[i];
+		bool ignored = false;
+		if (edit->kind == FILE_ADDED && listing_parent(&yours->listing, edit->path))
+			sound = (rules ||
+			         (rules = git_rules_create(yours->volume, yours->path, error))) &&
+			        is_ignored_now(yours, rules, entered, edit->path, &ignored, error);
+		if (ignored)
+			file_changes_add(held, edit);
+		else
+			sync_add_folder(touched, edit->path);
+	}
+	json_decref(entered);
+	git_rules_destroy(rules);
+	return sound;
+}
+
+/*
+ * After a save, only the folders that it touches are looked at in the sandbox. That misses a file
+ * which was moved elsewhere there, and so a conflict is checked against all of them.
+ */
+static bool merge_edits(struct sync_job *self, const struct merge_step *step, const json_t *touched,
+                        struct error *error)
+{
+	struct merge_job *merge = &self->merge;
+	if (self->edited) {
+		if (!copy_job_scan_awake(&merge->job, touched, error) ||
+		    !merge_into(merge, step, error))
+			return false;
+		if (merge->result.conflicts.count == 0)
+			return true;
+		strv_finish(&merge->result.conflicts);
+	}
+	return copy_job_scan_awake(&merge->job, NULL, error) && merge_into(merge, step, error);
+}
+
+static bool sync_edits(struct copy_job *job, struct error *error)
+{
+	struct sync_job *self = (struct sync_job *)job;
+	struct copy_side *yours = &job->yours;
+	if (!copy_job_open(job, COPY_CHANGE, error) ||
+	    !merge_finish_unfinished(&self->merge, error) ||
+	    !copy_job_scan(job, yours, self->edited, error))
+		return false;
+	self->top = xstrdup(yours->path);
+	for (size_t i = 0; i < yours->listing.count; i++) {
+		if (!yours->listing.folders[i]->is_gone)
+			strv_push(&self->folders, yours->listing.folders[i]->name);
+	}
+
+	struct merge_step step = {&job->sandbox, record_id(job->store.record, "base"),
+	                          yours->listing.tree, .moves_base = true};
+	struct file_changes edits = {0}, held = {0};
+	json_t *touched = json_object();
+	bool synced = trees_compare(&job->store.git, &step.base, &step.theirs, COMPARE_PATHS,
+	                            &edits, error) &&
+	              hold_back_ignored(yours, &edits, &held, touched, error) &&
+	              (held.count == edits.count ||
+	               (tree_edit(&job->store.git, &step.theirs, &held, true, error) &&
+	                merge_edits(self, &step, touched, error)));
+	json_decref(touched);
+	file_changes_finish(&held);
+	file_changes_finish(&edits);
+	return synced;
+}
+
+static void report_with_folders(struct copy_job *job, const struct error *error)
+{
+	struct sync_job *self = (struct sync_job *)job;
+	self->done(job->context, error, error ? NULL : &self->merge.result, self->top,
+	           self->top ? &self->folders : NULL);
+}
+
+static void release(struct copy_job *job)
+{
+	struct sync_job *self = (struct sync_job *)job;
+	json_decref(self->edited);
+	free(self->top);
+	strv_finish(&self->folders);
+	merge_job_release(job);
+}
+
+void sync_start(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
+                json_t *edited, sync_done *done, void *context)
+{
+	static const struct copy_job_type type = {sync_edits, report_with_folders, release};
+	struct sync_job *self = copy_job_create(client, sandbox, sizeof(*self), &type, context);
+	self->merge.skips_disk = edited != NULL;
+	self->edited = edited;
+	self->done = done;
+	copy_job_start(&self->merge.job, scope);
+}
+
+void client_sync(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
+                 bool with_markers, merge_done *done, void *context)
+{
+	static const struct copy_job_type type = {sync_edits, merge_job_report, release};
+	struct sync_job *self = copy_job_create(client, sandbox, sizeof(*self), &type, context);
+	self->merge.with_markers = with_markers;
+	self->merge.done = done;
+	copy_job_start(&self->merge.job, scope);
+}

@@ -1,0 +1,229 @@
+"""`apply`, `sync` and checkpoints, with edits on both sides and a hostile sandbox."""
+
+import os
+
+import pytest
+
+from support.project import LINES, Project, contents_of, write
+from support.waiting import wait_until
+
+
+def test_a_conflict_changes_nothing_unless_markers_are_asked_for(copied):
+    copied.sh(r"echo theirs >src/b.txt; echo new >new; printf '\0theirs' >binary")
+    copied.write({"src/b.txt": "mine\n", "binary": b"\0mine"})
+    before = contents_of(copied.top)
+    for command in ("apply", "sync"):
+        refused = copied.run(command, check=False)
+        assert refused.returncode == 1 and "conflict: src/b.txt" in refused.err
+    assert contents_of(copied.top) == before and copied.sh("cat src/b.txt") == "theirs\n"
+
+    assert copied.run("apply", "--markers", check=False).returncode == 1
+    assert copied.read("src/b.txt") == "<<<<<<< yours\nmine\n=======\ntheirs\n>>>>>>> sandbox\n"
+    assert copied.read("new") == "new\n" and copied.read("binary") == "\0mine"
+    assert copied.changes() == {"binary": "added"}
+
+
+def test_only_the_named_paths_are_applied(copied):
+    copied.sh("echo 1 >>a.txt; echo 2 >>src/b.txt")
+    copied.run("apply", "src")
+    assert (copied.read("a.txt"), copied.read("src/b.txt")) == (LINES, "b\n2\n")
+    assert copied.changes() == {"a.txt": "modified"}
+    assert copied.run("apply", "src", check=False).returncode == 1
+
+
+def test_a_private_file_stays_private(copied):
+    (copied.top / "a.txt").chmod(0o600)
+    copied.sh("echo 1 >>a.txt; chmod 777 a.txt")
+    copied.run("apply")
+    assert (copied.top / "a.txt").stat().st_mode & 0o7777 == 0o700
+
+
+def test_an_ignored_file_is_never_lost_with_its_folder(copied):
+    copied.write({"src/notes.log": "mine"})
+    copied.sh("rm -r src; echo file >src")
+    assert "conflict: src" in copied.run("apply", check=False).err
+    copied.sh("rm src")
+    copied.run("apply")
+    assert os.listdir(copied.top / "src") == ["notes.log"]
+
+
+def test_a_second_run_finishes_one_that_was_killed(copied):
+    write(copied.workspace, {f"many/{number}": f"{number}\n" * 99 for number in range(1500)})
+    copied.sh("mv a.txt z.txt")
+    copied.write({"a.txt": LINES + "mine\n"})
+    child = copied.dmx.start("apply", "try")
+    while (copied.top / "a.txt").exists() and child.poll() is None:
+        pass
+    child.kill()
+    child.wait()
+    for path in copied.top.glob("many/[0-9]*"):
+        assert path.read_text() == f"{path.name}\n" * 99
+    copied.run("apply")
+    assert copied.read("z.txt") == LINES + "mine\n"
+    assert len(os.listdir(copied.top / "many")) == 1500 and copied.changes() == {}
+
+
+def test_nothing_goes_into_a_git_folder_under_any_spelling(copied):
+    spellings = [".GIT", ".git.", ".git ", "GIT~1", ".g\u200cit", ".git::$DATA", "src/.git"]
+    spellings.append("a\\.git")
+    write(copied.workspace, {f"{name}/hooks/pre-commit": "x" for name in [".git", *spellings]})
+    before = contents_of(copied.top)
+    assert copied.changes() == {}
+    copied.run("apply")
+    assert contents_of(copied.top) == before and not (copied.top / "src/.git").exists()
+    assert not (copied.top / ".git/hooks/pre-commit").exists()
+
+
+def test_nothing_is_written_or_read_through_a_link(copied):
+    outside = copied.dmx.home / "outside"
+    write(outside, {"b.txt": "secret\n"})
+    copied.sh('rm -r src; ln -s "$1" src', outside)
+    assert "secret" not in copied.run("diff").out
+    copied.write({"src/b.txt": "mine\n"})
+    assert copied.run("sync", check=False).returncode == 1
+    copied.write({"src/b.txt": "b\n"})
+    copied.run("apply")
+    copied.sh("rm src; mkdir src; echo theirs >src/b.txt")
+    copied.run("apply")
+    assert copied.read("src/b.txt") == "theirs\n"
+    assert contents_of(outside) == {"b.txt": ("file", b"secret\n")}
+
+
+def test_no_hook_filter_or_config_of_the_sandbox_runs_here(copied):
+    ran = copied.dmx.home / "ran"
+    copied.git("config", "core.hooksPath", "hooks")
+    copied.sh(
+        """mkdir hooks; printf '#!/bin/sh\ntouch %s\n' "$1" >hooks/reference-transaction
+        chmod +x hooks/*; cp hooks/* .git/hooks; echo '* filter=x diff=x merge=x' >.gitattributes
+        for key in filter.x.clean diff.x.textconv merge.x.driver core.fsmonitor; do
+            git config $key "touch $1"; done; sed -i 1d a.txt""",
+        ran,
+    )
+    copied.write({"a.txt": LINES + "mine\n"})
+    for command in (["diff"], ["apply", "--yes"], ["apply", "--branch", "b"], ["sync"]):
+        copied.run(*command)
+    assert not ran.exists()
+
+
+@pytest.mark.parametrize(
+    "name", [".envrc", ".vscode/tasks.json", ".github/workflows/x", "bin/hooks/a"]
+)
+def test_files_that_run_unasked_are_pointed_out_first(project, name):
+    project.git("config", "core.hooksPath", "bin/hooks")
+    project.copy()
+    write(project.workspace, {name: "x"})
+    refused = project.run("apply", check=False)
+    assert name in refused.err and "--yes" in refused.err and not (project.top / name).exists()
+    project.run("apply", "--yes")
+    assert project.read(name) == "x"
+
+
+@pytest.mark.parametrize("endpoint", ["local", "agent"], indirect=True)
+def test_a_branch_gets_the_commits_and_the_rest_as_one_more(endpoint, dmx):
+    project = Project(dmx, sandbox=endpoint.sandbox)
+    project.copy()
+    project.sh(
+        "echo 1 >one; git add one; git commit -qm one; git gc -q;"
+        "echo 2 >two.log; git add -f two.log; git commit -qm two; echo 3 >three; echo 4 >four.log"
+    )
+    project.write({"staged": "mine"})
+    project.git("add", "staged")
+    before = contents_of(project.top), (project.top / ".git/index").read_bytes()
+    project.run("apply", "--branch", "theirs")
+    assert project.git("log", "--format=%s", "theirs").split("\n")[1:] == ["two", "one", "work"]
+    assert project.git("diff", "--name-only", "theirs~", "theirs") == "three"
+    assert (contents_of(project.top), (project.top / ".git/index").read_bytes()) == before
+    project.git("fsck", "--strict")
+    assert "already" in project.run("apply", "--branch", "theirs", check=False).err
+    assert project.run("apply", "--branch", "a..b", check=False).returncode == 2
+
+
+def test_a_branch_leaves_converted_files_as_they_were_committed(project):
+    project.git("config", "filter.up.clean", "tr a-z A-Z")
+    project.write({".gitattributes": "*.up filter=up\n", "x.up": "lower\n"})
+    project.commit()
+    project.copy()
+    project.sh("echo 1 >one")
+    project.run("apply", "--branch", "theirs")
+    assert project.git("diff", "--name-only", "main", "theirs") == "one"
+
+
+def test_a_commit_that_holds_a_git_folder_is_refused(copied):
+    copied.sh(
+        r"""inner=$(git rev-parse HEAD:src)
+        tree=$(printf '040000 tree %s\t.GIT\n' $inner | git mktree)
+        git update-ref HEAD $(git commit-tree -p HEAD -m bad $tree)"""
+    )
+    assert copied.run("apply", "--branch", "theirs", check=False).returncode == 1
+    assert copied.git("branch", "--list", "theirs") == ""
+
+
+def test_sync_keeps_back_what_is_ignored_by_the_old_rules_or_the_new(copied):
+    copied.write({".gitignore": "keys/\n", ".env": "1", "keys/deep/id": "2", "plain": "3"})
+    copied.run("sync")
+    assert copied.sh("cat plain; test ! -e keys; test ! -e .env") == "3"
+    assert copied.changes() == {}
+
+
+@pytest.mark.parametrize("endpoint", ["local", "agent"], indirect=True)
+def test_watching_follows_saves_new_folders_and_moves_in_the_sandbox(endpoint, dmx):
+    project = Project(dmx, sandbox=endpoint.sandbox)
+    project.copy()
+    project.sh("mkdir far; mv a.txt far/")
+    dmx.start("sync", project.sandbox, "--watch")
+    for there in ("src/b.txt", "x/y/z", "x/y/w", "far/a.txt"):
+        name = there.removeprefix("far/")
+        project.write({name: LINES + name})
+        wait_until(lambda: project.sh('cat "$1" || true', there) == LINES + name, name)
+
+
+def test_a_restore_can_be_undone_and_never_undoes_our_own_edits(copied):
+    copied.sh("echo 1 >turn; echo keep >x.log")
+    copied.run("checkpoint save")
+    copied.sh("echo 2 >turn; rm -r src")
+    copied.run("checkpoint save")
+    turn = copied.changes("--from", "1", "--to", "2")
+    assert turn == {"turn": "modified", "src/b.txt": "deleted"}
+    copied.write({"mine": "mine\n"})
+    copied.run("sync")
+
+    assert "--yes" in copied.run("checkpoint restore", "1", check=False).err
+    assert "checkpoint 3" in copied.run("checkpoint restore", "1", "--yes").err
+    assert copied.sh("cat turn src/b.txt x.log") == "1\nb\nkeep\n"
+    assert copied.changes() == {"turn": "added"}
+    copied.run("checkpoint restore", "3", "--yes")
+    assert copied.sh("cat turn mine; test ! -e src") == "2\nmine\n"
+    listed = copied.dmx.json("checkpoint", "ls", "try")
+    assert [item["number"] for item in listed] == [1, 2, 3, 4] and listed[0]["session"] is None
+    assert "no checkpoint 9" in copied.run("diff", "--from", "9", check=False).err
+
+
+def test_a_new_sandbox_starts_from_a_checkpoint(copied):
+    copied.sh("echo 1 >turn")
+    copied.run("checkpoint save")
+    copied.sh("echo 2 >turn")
+    copied.dmx.run("new", "fork", "-d", "--from-checkpoint", "try:1", "--", "true")
+    copied.run("rm", "--yes")
+    copied.sandbox = "fork"
+    assert copied.sh("cat turn; git log --format=%s") == "1\nwork\n"
+    assert copied.changes() == {"turn": "added"}
+
+
+@pytest.mark.slow
+def test_the_oldest_checkpoints_go_and_the_others_outlast_compaction(copied):
+    for number in range(1, 211):
+        write(copied.workspace, {"turn": f"{number}\n"})
+        copied.run("checkpoint save")
+    listed = copied.dmx.json("checkpoint", "ls", "try")
+    assert [item["number"] for item in listed] == list(range(11, 211))
+    packs = (copied.dmx.root / "state").glob("dunemux/copies/*/git/objects/pack/*.pack")
+    assert 0 < len(list(packs)) < 110
+    copied.run("checkpoint restore", "11", "--yes")
+    assert copied.sh("cat turn") == "11\n"
+
+
+def test_rm_says_what_was_never_applied(copied):
+    copied.sh("echo 1 >one; echo 2 >two")
+    assert "2 files that were never applied" in copied.run("rm", check=False).err
+    copied.run("apply")
+    assert "never applied" not in copied.run("rm", check=False).err
