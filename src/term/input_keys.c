@@ -82,7 +82,8 @@ static void encode_legacy_function(const struct terminal_modes *modes, struct ke
 		key.modifiers |= key.code - KEYCODE_F1 < 24 ? MOD_SHIFT : MOD_CTRL;
 		key.code = KEYCODE_F1 + (key.code - KEYCODE_F1) % 12;
 	}
-	struct function_key function = function_key(key.code);
+	struct function_key function =
+		key.code == KEYCODE_MENU ? (struct function_key){29, '~'} : function_key(key.code);
 	bool single_shift = modes->application_cursor || function.final >= 'P';
 	if (!function.final)
 		return;
@@ -107,6 +108,8 @@ static void encode_legacy_character(const struct terminal_modes *modes, struct k
 		buffer_append_text(out, "\033[Z");
 	else if (key.code == KEYCODE_ENTER && modes->newline)
 		buffer_append_text(out, "\r\n");
+	else if (key.code == KEYCODE_BACKSPACE && modes->backspace_is_bs)
+		buffer_append_byte(out, key.modifiers & MOD_CTRL ? KEYCODE_BACKSPACE : '\b');
 	else if (key.modifiers & MOD_CTRL && control_for(key.code) >= 0)
 		buffer_append_byte(out, (char)control_for(key.code));
 	else

@@ -37,6 +37,7 @@ static const struct {
 	{"Home", KEYCODE_HOME},
 	{"End", KEYCODE_END},
 	{"Begin", KEYCODE_BEGIN},
+	{"Menu", KEYCODE_MENU},
 	{"KPEnter", KEYCODE_KEYPAD_ENTER},
 };
 
@@ -84,6 +85,45 @@ struct key key_unshift(struct key key)
 	if (lower != key.code)
 		return (struct key){lower, key.modifiers | MOD_SHIFT, key.action, key.code};
 	return key;
+}
+
+/* The key of a US keyboard, without Shift and with it, at one place in each row of characters. */
+static const char us_keys[] = "qwertyuiop[]asdfghjkl;'zxcvbnm,./`1234567890-=\\";
+static const char us_shifted[] = "QWERTYUIOP{}ASDFGHJKL:\"ZXCVBNM<>?~!@#$%^&*()_+|";
+
+/* For terminals that do not tell a key's place: the usual layouts of scripts other than Latin. */
+static uint32_t guess_us_key(uint32_t letter)
+{
+	static const uint16_t layouts[][sizeof(us_keys)] = {
+		u"йцукенгшщзхъфывапролджэячсмитьбю ё",
+		u"           ї і         ", /* Ukrainian, where it differs */
+		u" ςερτυθιοπ  ασδφγηξκλ  ζχψωβνμ",
+		u"  קראטוןםפ  שדגכעיחלךף זסבהנמצתץ",
+		u"ضصثقفغعهخحجدشسيبلاتنمكطئءؤر ىةوزظذ",
+		u"ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔ  ㅁㄴㅇㄹㅎㅗㅓㅏㅣ  ㅋㅌㅊㅍㅠㅜㅡ",
+	};
+	for (size_t layout = 0; layout < COUNT_OF(layouts); layout++) {
+		for (size_t place = 0; layouts[layout][place]; place++) {
+			if (layouts[layout][place] == letter)
+				return (uint8_t)us_keys[place];
+		}
+	}
+	return 0;
+}
+
+struct key key_fallback(struct key key)
+{
+	struct key plain = key_unshift(key);
+	if (key.modifiers == MOD_CTRL && key.code >= '2' && key.code <= '7')
+		return (struct key){" [\\]^_"[key.code - '2'], MOD_CTRL, key.action};
+	if (key.code < 0x80 || !is_character(key.code))
+		return key;
+	uint32_t us_key = key.base ? key.base : guess_us_key(plain.code);
+	const char *place = us_key > 0 && us_key < 0x80 ? strchr(us_keys, (int)us_key) : NULL;
+	if (!place)
+		return key;
+	return (struct key){us_key, plain.modifiers, key.action,
+	                    (uint8_t)us_shifted[place - us_keys]};
 }
 
 bool key_equals(struct key left, struct key right)

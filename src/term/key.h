@@ -35,7 +35,8 @@ enum key_code {
 	KEYCODE_HOME,
 	KEYCODE_END,
 
-	KEYCODE_F1 = 57364, /* F(n) is KEYCODE_F1 + n - 1 */
+	KEYCODE_MENU = 57363,
+	KEYCODE_F1, /* F(n) is KEYCODE_F1 + n - 1 */
 	KEYCODE_F12 = KEYCODE_F1 + 11,
 	KEYCODE_F13,
 	KEYCODE_F35 = KEYCODE_F1 + 34,
@@ -79,12 +80,18 @@ struct key {
 	unsigned modifiers;
 	enum key_action action;
 	uint32_t shifted; /* the character with Shift applied; 0 if not known */
+	uint32_t base;    /* the character of the same key on a US keyboard; 0 if not known */
 };
 
 /* The form to look bindings up by: Shift is folded into characters, the keypad into plain keys. */
 struct key key_normalize(struct key key);
 /* The other form: a capital letter becomes its small one with MOD_SHIFT. */
 struct key key_unshift(struct key key);
+/*
+ * What a key means if it has no binding itself: the key in its place on a US keyboard, or Ctrl-]
+ * for Ctrl-5 and the like, which most terminals cannot tell apart. Any other is returned as it is.
+ */
+struct key key_fallback(struct key key);
 /* Whether two are the same key once normalized, whatever their actions. */
 bool key_equals(struct key left, struct key right);
 /* The character that the key types into a text field, or 0. */

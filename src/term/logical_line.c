@@ -20,16 +20,16 @@ static size_t put_text(char *out, struct span text, bool lower_case)
 	return length + text.length - taken;
 }
 
-static void add_line(struct logical_line *logical, const struct line *line, int row)
+static void add_line(struct logical_line *logical, const struct line *line, int row, int first,
+                     int length)
 {
-	int length = line_text_length(line);
 	size_t room = (size_t)length * (UTF8_MAX_LENGTH + GRAPHEME_MAX_LENGTH);
 	char *text = buffer_reserve(&logical->text, room);
 	logical->bytes = xgrow(logical->bytes, &logical->capacity, logical->text.length + room + 1,
 	                       sizeof(*logical->bytes));
 	struct logical_line_byte *bytes = logical->bytes + logical->text.length;
 	size_t end = 0;
-	for (int col = 0; col < length; col += line->cells[col].width) {
+	for (int col = first; col < length; col += line->cells[col].width) {
 		char scratch[UTF8_MAX_LENGTH];
 		const struct cell *cell = &line->cells[col];
 		uint32_t glyph = cell->glyph;
@@ -68,8 +68,13 @@ void logical_line_read(struct logical_line *logical, const struct terminal *term
 	buffer_truncate(&logical->text, 0);
 	int64_t next = first;
 	do {
-		add_line(logical, terminal_line(terminal, next), (int)(next - first));
-		logical->cut_at_end = goes_on(logical, terminal, next++);
+		/* Blanks beside a break that the program made are layout, and not text. */
+		bool indented = next > first && !terminal_line_wraps(terminal, next - 1);
+		logical->cut_at_end = goes_on(logical, terminal, next);
+		bool padded = logical->cut_at_end && !terminal_line_wraps(terminal, next);
+		const struct line *row = terminal_line(terminal, next);
+		add_line(logical, row, (int)(next++ - first), indented ? line_indent(row) : 0,
+		         padded ? line_visible_length(row) : line_text_length(row));
 	} while (logical->cut_at_end && next <= line + 2 * reach);
 	logical->whole_to = logical->cut_at_end ? next - reach : next;
 }
@@ -79,7 +84,8 @@ void logical_line_read_row(struct logical_line *logical, const struct terminal *
 {
 	logical->first_line = line;
 	buffer_truncate(&logical->text, 0);
-	add_line(logical, terminal_line(terminal, line), 0);
+	const struct line *row = terminal_line(terminal, line);
+	add_line(logical, row, 0, 0, line_text_length(row));
 }
 
 struct range logical_line_range(const struct logical_line *logical, size_t start, size_t end)

@@ -3,6 +3,7 @@ term_lib = static_library(
   'term',
   'activity.c',
   'dialog.c',
+  'emulate/colors.c',
   'emulate/dispatch.c',
   'emulate/editing.c',
   'emulate/fast_path.c',

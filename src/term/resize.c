@@ -123,8 +123,6 @@ static void crop_alternate(struct terminal *terminal)
 	grid_finish(&old);
 	terminal->cursor = (struct cursor){terminal->cursor.row - dropped,
 	                                   clamp(terminal->cursor.col, 0, terminal->cols - 1)};
-	screen->saved.row = clamp(screen->saved.row, 0, terminal->rows - 1);
-	screen->saved.col = clamp(screen->saved.col, 0, terminal->cols - 1);
 }
 
 void terminal_resize(struct terminal *terminal, int cols, int rows)
@@ -143,6 +141,11 @@ void terminal_resize(struct terminal *terminal, int cols, int rows)
 	} else {
 		reflow_main(terminal, &terminal->cursor);
 	}
+	terminal->main.saved.at_edge = false;
+	struct saved_cursor *saved = &terminal->alternate.saved;
+	*saved = (struct saved_cursor){clamp(saved->row, 0, rows - 1),
+	                               clamp(saved->col, 0, cols - 1), saved->pen, saved->charsets,
+	                               saved->origin};
 	libvterm_resize(terminal, old_cols);
 	terminal->generation++;
 }

@@ -1,6 +1,7 @@
 #include "term/snapshot.h"
 
 #include "base/encoding.h"
+#include "term/emulate/colors.h"
 #include "term/emulate/libvterm.h"
 #include "term/emulate/modes.h"
 #include "term/emulate/print.h"
@@ -170,6 +171,8 @@ static void write_saved_cursor(struct writer *writer, const struct saved_cursor 
 	write_position(writer, saved->row, saved->col);
 	select_style(writer, saved->pen);
 	write_charsets(writer->out, (struct charsets){0}, saved->charsets);
+	if (saved->at_edge)
+		buffer_printf(writer->out, "\033]%d;cursor;1;0\033\\", OSC_SNAPSHOT);
 	buffer_append_text(writer->out, save);
 	write_charsets(writer->out, saved->charsets, (struct charsets){0});
 	if (saved->origin)
@@ -234,6 +237,14 @@ static void write_margins_and_cursor(struct writer *writer)
 		write_grapheme(writer, line, col);
 }
 
+static bool has_saved_cursor(const struct screen *screen)
+{
+	const struct saved_cursor *saved = &screen->saved;
+	return saved->row || saved->col || saved->origin || saved->at_edge ||
+	       !style_equals(&saved->pen, &(struct style){0}) ||
+	       memcmp(&saved->charsets, &(struct charsets){0}, sizeof(saved->charsets)) != 0;
+}
+
 void terminal_snapshot(const struct terminal *terminal, int history_lines, struct buffer *out)
 {
 	struct writer writer = {.terminal = terminal, .out = out};
@@ -251,7 +262,11 @@ void terminal_snapshot(const struct terminal *terminal, int history_lines, struc
 		/* Other emulators have just filled the screen with the saved background. */
 		buffer_append_text(out, "\033[H\033[J");
 		write_screen(&writer, &terminal->alternate, "\0337");
+	} else if (has_saved_cursor(&terminal->alternate)) {
+		buffer_append_text(out, "\033[?47h");
+		write_saved_cursor(&writer, &terminal->alternate.saved, "\0337\033[?47l");
 	}
+	colors_append_changes(terminal, out);
 	if (terminal->libvterm.custom_tabs)
 		write_tabs(&writer);
 	write_names(terminal, out);

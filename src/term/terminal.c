@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "term/emulate/colors.h"
 #include "term/emulate/dispatch.h"
 #include "term/emulate/fast_path.h"
 #include "term/emulate/libvterm.h"
@@ -56,6 +57,10 @@ struct terminal *terminal_clone(const struct terminal *terminal)
 	clone->modes = terminal->modes;
 	clone->settings.cursor_hidden = terminal->settings.cursor_hidden;
 	clone->settings.cursor_shape = terminal->settings.cursor_shape;
+	if (terminal->changed_colors) {
+		size_t size = COLOR_SLOT_COUNT * sizeof(uint32_t);
+		clone->changed_colors = memcpy(xmalloc(size), terminal->changed_colors, size);
+	}
 	clone->title = xstrdup(terminal->title);
 	clone->directory = xstrdup(terminal->directory);
 	clone->generation = terminal->generation;
@@ -68,6 +73,7 @@ void terminal_destroy(struct terminal *terminal)
 		return;
 	libvterm_finish(terminal);
 	osc_forget(terminal);
+	colors_reset(terminal);
 	tokenizer_finish(&terminal->tokenizer);
 	links_finish(&terminal->links);
 	grid_finish(&terminal->main.grid);
@@ -159,6 +165,7 @@ void terminal_notice(struct terminal *terminal, const char *text)
 	} else {
 		terminal->main.saved.row = row;
 		terminal->main.saved.col = 0;
+		terminal->main.saved.at_edge = false;
 	}
 	tokenizer_finish(&terminal->tokenizer);
 	terminal->after_text = false;
@@ -186,6 +193,11 @@ struct terminal_colors terminal_default_colors(void)
 void terminal_set_colors(struct terminal *terminal, const struct terminal_colors *colors)
 {
 	terminal->colors = *colors;
+}
+
+const uint32_t *terminal_changed_colors(const struct terminal *terminal)
+{
+	return terminal->changed_colors;
 }
 
 int terminal_cols(const struct terminal *terminal)
@@ -245,11 +257,14 @@ uint64_t terminal_generation(const struct terminal *terminal)
 
 struct terminal_cursor terminal_cursor(const struct terminal *terminal)
 {
+	enum cursor_shape shape = terminal->settings.cursor_shape;
+	const uint32_t *changed = terminal->changed_colors;
 	return (struct terminal_cursor){
 		.row = terminal->cursor.row,
 		.col = terminal->cursor.col,
 		.visible = !terminal->settings.cursor_hidden,
-		.shape = terminal->settings.cursor_shape,
+		.shape = !shape && terminal->settings.cursor_blinks ? CURSOR_BLINKING_BLOCK : shape,
+		.color = changed ? changed[COLOR_SLOT_CURSOR] : COLOR_DEFAULT,
 	};
 }
 

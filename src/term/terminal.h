@@ -45,6 +45,12 @@ void terminal_restart(struct terminal *terminal);
 struct terminal_colors terminal_default_colors(void);
 void terminal_set_colors(struct terminal *terminal, const struct terminal_colors *colors);
 
+/*
+ * What the program has set, by enum color_slot, as the colours of a style: COLOR_DEFAULT where it
+ * has set none. May be NULL if it has set none at all. Borrowed until the next change.
+ */
+const uint32_t *terminal_changed_colors(const struct terminal *terminal);
+
 int terminal_cols(const struct terminal *terminal);
 int terminal_rows(const struct terminal *terminal);
 

@@ -6,6 +6,10 @@
 #include "term/logical_line.h"
 #include "term/storage/line_edit.h"
 
+enum {
+	MARGIN_SLACK = 2
+};
+
 struct url_finder {
 	const struct terminal *terminal;
 	struct buffer url; /* the one found last */
@@ -24,20 +28,22 @@ static bool belongs_in_url(uint32_t character)
 }
 
 /*
- * Programs that lay out their own text break a long URL with real line ends. What follows a full
- * row is taken as more of it if that is all its row holds, and is neither a word nor a new URL.
+ * Programs that lay out their own text break a long URL with real line ends, and may indent the
+ * rest and leave a margin as wide on the right. What follows a full row is taken as more of the URL
+ * if that is all its row holds, and is neither a word nor a new URL.
  */
 static bool is_broken_by_hand(const struct terminal *terminal, int64_t number)
 {
-	int cols = terminal_cols(terminal);
-	if (!belongs_in_url(line_cell(terminal_line(terminal, number), cols - 1).glyph))
+	const struct line *line = terminal_line(terminal, number);
+	int reach = line_visible_length(line);
+	if (reach == 0 || !belongs_in_url(line->cells[reach - 1].glyph))
 		return false;
-	const struct line *line = terminal_line(terminal, number + 1);
-	int length = line_text_length(line);
-	while (length > 0 && line->cells[length - 1].glyph == ' ')
-		length--;
-	bool is_word = length < cols;
-	for (int col = 0; col < length; col++) {
+	line = terminal_line(terminal, number + 1);
+	int length = line_visible_length(line), indent = line_indent(line);
+	if (reach < terminal_cols(terminal) - (indent > 0 ? indent + MARGIN_SLACK : 0))
+		return false;
+	bool is_word = length < reach;
+	for (int col = indent; col < length; col++) {
 		uint32_t glyph = line->cells[col].glyph;
 		if (!belongs_in_url(glyph) ||
 		    (glyph == ':' && line_cell(line, col + 1).glyph == '/'))

@@ -15,7 +15,7 @@ enum {
 
 static void line_feed(struct terminal *terminal, bool and_return)
 {
-	libvterm_send(terminal, "\n");
+	editing_index(terminal, 'B');
 	if (and_return)
 		editing_carriage_return(terminal);
 }
@@ -68,6 +68,18 @@ static void designate_charset(struct terminal *terminal, int command)
 			charset == '0' || charset == 'A' ? charset : 0;
 }
 
+/* HP's memory lock, which terminfo calls meml and memu. */
+static void lock_rows_above(struct terminal *terminal, int row)
+{
+	struct cursor cursor = terminal->cursor;
+	struct margins margins = terminal->margins;
+	if (margins.bottom - row < 2)
+		return;
+	margins.top = row;
+	libvterm_set_margins(terminal, margins);
+	libvterm_move(terminal, cursor.row, cursor.col);
+}
+
 static void run_escape(struct terminal *terminal, int command)
 {
 	switch (command) {
@@ -89,13 +101,17 @@ static void run_escape(struct terminal *terminal, int command)
 		change_tabs(terminal, "\033H");
 		break;
 	case 'M':
-		libvterm_send(terminal, "\033M");
+		editing_index(terminal, 'A');
 		break;
 	case 'Z':
 		report_csi(terminal, &(struct sequence){.command = 'c'});
 		break;
 	case 'c':
 		modes_reset(terminal);
+		break;
+	case 'l':
+	case 'm':
+		lock_rows_above(terminal, command == 'l' ? terminal->cursor.row : 0);
 		break;
 	case 'n':
 	case 'o':
@@ -129,6 +145,19 @@ static void set_modes(struct terminal *terminal, const struct sequence *sequence
 		modes_set_mode(terminal, base + sequence_get(sequence, i, 0), on);
 }
 
+static void save_or_restore_modes(struct terminal *terminal, const struct sequence *sequence)
+{
+	for (int i = 0; i < sequence->count; i++) {
+		int number = sequence_get(sequence, i, 0);
+		if ((char)sequence->command == 's')
+			modes_save_mode(terminal, number,
+			                modes_get_mode(terminal, MODE_PRIVATE + number) ==
+			                        MODE_SET);
+		else
+			modes_restore_mode(terminal, number);
+	}
+}
+
 static void run_setting(struct terminal *terminal, const struct sequence *sequence)
 {
 	int first = sequence_get(sequence, 0, 0);
@@ -145,6 +174,10 @@ static void run_setting(struct terminal *terminal, const struct sequence *sequen
 	case COMMAND('?', 0, 'h'):
 	case COMMAND('?', 0, 'l'):
 		set_modes(terminal, sequence);
+		break;
+	case COMMAND('?', 0, 's'):
+	case COMMAND('?', 0, 'r'):
+		save_or_restore_modes(terminal, sequence);
 		break;
 	case 'r':
 		set_margins(terminal, sequence, false);

@@ -33,12 +33,55 @@ static int room_to_margin(const struct terminal *terminal, int command)
 	}
 }
 
+static bool within_side_margins(const struct terminal *terminal)
+{
+	return terminal->cursor.col >= terminal->margins.left &&
+	       terminal->cursor.col < terminal->margins.right;
+}
+
+static bool within_margins(const struct terminal *terminal)
+{
+	return within_side_margins(terminal) && terminal->cursor.row >= terminal->margins.top &&
+	       terminal->cursor.row < terminal->margins.bottom;
+}
+
+/* Moves left under reverse wrapping, as xterm has since its patch 383. */
+static void move_back_across_rows(struct terminal *terminal, int count)
+{
+	struct margins margins = terminal->margins;
+	int left = terminal->cursor.col < margins.left ? 0 : margins.left;
+	int row = terminal->cursor.row;
+	int col = terminal->cursor.col - clamp(count, 1, TERMINAL_MAX_SIZE) +
+	          terminal->cursor.at_edge;
+	for (; col < left; col += margins.right - left) {
+		bool anywhere = terminal->settings.reverse_wrap_all;
+		int above = anywhere && row == margins.top ? margins.bottom - 1 : row - 1;
+		if (above < 0 ||
+		    !(anywhere || screen_slot(terminal, above)->line.flags & LINE_WRAPPED))
+			break;
+		row = above;
+	}
+	libvterm_move(terminal, row, col < left ? left : col);
+}
+
 /* libvterm would go straight through the margins. */
 void editing_move(struct terminal *terminal, int command, int count)
 {
+	const struct settings *settings = &terminal->settings;
 	int room = room_to_margin(terminal, command);
-	if (room != 0)
+	if (command == 'D' && !settings->no_wrap &&
+	    (settings->reverse_wrap || settings->reverse_wrap_all))
+		move_back_across_rows(terminal, count);
+	else if (room != 0)
 		send_count(terminal, command, room > 0 && room < count ? room : count);
+	terminal->cursor.at_edge = false;
+}
+
+/* Beside the side margins nothing scrolls, which libvterm does not know. */
+void editing_index(struct terminal *terminal, int direction)
+{
+	if (within_side_margins(terminal) || room_to_margin(terminal, direction) != 0)
+		libvterm_send(terminal, direction == 'B' ? "\n" : "\033M");
 	terminal->cursor.at_edge = false;
 }
 
@@ -95,7 +138,7 @@ static void shift_characters(struct terminal *terminal, int count)
 {
 	struct cursor cursor = terminal->cursor;
 	struct margins rest = {cursor.row, cursor.row + 1, cursor.col, terminal->margins.right};
-	if (cursor.col >= terminal->margins.left && cursor.col < terminal->margins.right)
+	if (within_side_margins(terminal))
 		screen_shift(terminal, rest, count);
 	terminal->cursor.at_edge = false;
 }
@@ -106,6 +149,8 @@ static void shift_lines(struct terminal *terminal, int command, int count)
 	terminal->libvterm.deleting = true;
 	send_count(terminal, command, count);
 	terminal->libvterm.deleting = false;
+	if (within_margins(terminal))
+		editing_carriage_return(terminal);
 }
 
 static bool run_movement(struct terminal *terminal, const struct sequence *sequence)
@@ -160,6 +205,12 @@ bool editing_run_csi(struct terminal *terminal, const struct sequence *sequence)
 	case '@':
 	case 'P':
 		shift_characters(terminal, command == 'P' ? count : -count);
+		return true;
+	case COMMAND(0, ' ', '@'):
+	case COMMAND(0, ' ', 'A'):
+		if (within_margins(terminal))
+			screen_shift(terminal, terminal->margins,
+			             (char)command == '@' ? count : -count);
 		return true;
 	case 'L':
 	case 'M':

@@ -35,7 +35,7 @@ static size_t run_csi(struct terminal *terminal, struct span bytes)
 static size_t run_line_end(struct terminal *terminal, uint8_t byte)
 {
 	struct cursor cursor = terminal->cursor;
-	if (terminal->margins.left > 0 || terminal->modes.newline)
+	if (has_side_margins(terminal) || terminal->modes.newline)
 		return 0;
 	if (byte == '\r')
 		cursor.col = 0;

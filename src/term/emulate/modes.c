@@ -1,5 +1,6 @@
 #include "term/emulate/modes.h"
 
+#include "term/emulate/colors.h"
 #include "term/emulate/libvterm.h"
 #include "term/emulate/screen.h"
 
@@ -13,7 +14,6 @@ enum {
 	MODE_SAVE_CURSOR = MODE_PRIVATE + 1048,
 	MODE_SAVE_AND_ALTERNATE = MODE_PRIVATE + 1049,
 	MODE_SYNCHRONIZED = MODE_PRIVATE + 2026,
-	MODE_GRAPHEMES = MODE_PRIVATE + 2027,
 	KITTY_ALL_FLAGS = 0x1f,
 };
 
@@ -28,11 +28,15 @@ static const struct flag_mode {
 	{MODE_PRIVATE + 1, false, offsetof(struct terminal, modes.application_cursor)},
 	{MODE_PRIVATE + 5, false, offsetof(struct terminal, modes.reverse_video)},
 	{MODE_PRIVATE + 7, true, offsetof(struct terminal, settings.no_wrap)},
+	{MODE_PRIVATE + 12, false, offsetof(struct terminal, settings.cursor_blinks)},
 	{MODE_PRIVATE + 25, true, offsetof(struct terminal, settings.cursor_hidden)},
+	{MODE_PRIVATE + 45, false, offsetof(struct terminal, settings.reverse_wrap)},
 	{MODE_KEYPAD, false, offsetof(struct terminal, modes.application_keypad)},
+	{MODE_PRIVATE + 67, false, offsetof(struct terminal, modes.backspace_is_bs)},
 	{MODE_SIDE_MARGINS, false, offsetof(struct terminal, settings.side_margins)},
 	{MODE_PRIVATE + 1004, false, offsetof(struct terminal, modes.focus_events)},
 	{MODE_PRIVATE + 1007, true, offsetof(struct terminal, modes.no_alternate_scroll)},
+	{MODE_PRIVATE + 1045, false, offsetof(struct terminal, settings.reverse_wrap_all)},
 	{MODE_PRIVATE + 2004, false, offsetof(struct terminal, modes.bracketed_paste)},
 	{MODE_SYNCHRONIZED, false, offsetof(struct terminal, modes.synchronized)},
 };
@@ -85,6 +89,18 @@ static void set_margins_in_place(struct terminal *terminal, int top, int bottom)
 	libvterm_move(terminal, cursor.row, cursor.col);
 }
 
+static void switch_with_cursor(struct terminal *terminal, bool alternate)
+{
+	if (alternate)
+		modes_save_cursor(terminal);
+	screen_switch(terminal, alternate);
+	if (!alternate)
+		modes_restore_cursor(terminal);
+	const struct saved_cursor *saved = &terminal->screen->saved;
+	terminal->cursor.at_edge =
+		!alternate && saved->at_edge && terminal->cursor.col == saved->col;
+}
+
 static void set_acting_mode(struct terminal *terminal, int mode, bool on)
 {
 	switch (mode) {
@@ -101,13 +117,10 @@ static void set_acting_mode(struct terminal *terminal, int mode, bool on)
 		screen_switch(terminal, on);
 		break;
 	case MODE_SAVE_CURSOR:
+		(on ? modes_save_cursor : modes_restore_cursor)(terminal);
+		break;
 	case MODE_SAVE_AND_ALTERNATE:
-		if (on)
-			modes_save_cursor(terminal);
-		if (mode == MODE_SAVE_AND_ALTERNATE)
-			screen_switch(terminal, on);
-		if (!on)
-			modes_restore_cursor(terminal);
+		switch_with_cursor(terminal, on);
 		break;
 	default:
 		set_mouse_mode(&terminal->modes, mode, on);
@@ -134,6 +147,31 @@ static enum mode_state state_of(bool on)
 	return on ? MODE_SET : MODE_RESET;
 }
 
+static bool is_listed(const uint16_t *numbers, int number)
+{
+	while (*numbers && *numbers != number)
+		numbers++;
+	return *numbers != 0;
+}
+
+/* The other modes that xterm knows, and graphemes. No program can change them here. */
+static enum mode_state fixed_state(int mode)
+{
+	static const uint16_t ansi_off[] = {1, 2, 3, 5, 7, 10, 11, 13, 14, 15, 16, 17, 18, 19, 0};
+	static const uint16_t ansi_on[] = {12, 0};
+	static const uint16_t private_off[] = {
+		3,    4,    10,   13,   14,   18,   19,   30,   35,   38,   40,   41,   42,   44,
+		46,   60,   80,   95,   1001, 1010, 1011, 1016, 1034, 1037, 1040, 1041, 1042, 1043,
+		1044, 1050, 1051, 1052, 1053, 1060, 1061, 2001, 2002, 2003, 2005, 2006, 0};
+	static const uint16_t private_on[] = {2, 8, 1035, 1036, 1039, 1046, 2027, 0};
+	bool is_private = mode >= MODE_PRIVATE;
+	if (is_listed(is_private ? private_on : ansi_on, mode % MODE_PRIVATE))
+		return MODE_ALWAYS_SET;
+	return is_listed(is_private ? private_off : ansi_off, mode % MODE_PRIVATE)
+	               ? MODE_ALWAYS_RESET
+	               : MODE_UNKNOWN;
+}
+
 enum mode_state modes_get_mode(const struct terminal *terminal, int mode)
 {
 	const struct flag_mode *flag = find_flag(mode);
@@ -149,7 +187,32 @@ enum mode_state modes_get_mode(const struct terminal *terminal, int mode)
 		return state_of(terminal->modes.alternate_screen);
 	if (mode == MODE_ORIGIN)
 		return state_of(terminal->settings.origin);
-	return mode == MODE_GRAPHEMES ? MODE_ALWAYS_SET : MODE_UNKNOWN;
+	return fixed_state(mode);
+}
+
+/* Its own place, or else a free one. There are more places than modes that can change. */
+static struct saved_mode *find_saved(struct terminal *terminal, int number)
+{
+	struct saved_mode *saved = terminal->saved_modes;
+	while (saved < &terminal->saved_modes[MAX_SAVED_MODES - 1] && saved->number &&
+	       saved->number != number)
+		saved++;
+	return saved;
+}
+
+void modes_save_mode(struct terminal *terminal, int number, bool on)
+{
+	enum mode_state state = modes_get_mode(terminal, MODE_PRIVATE + number);
+	if (state == MODE_SET || state == MODE_RESET)
+		*find_saved(terminal, number) = (struct saved_mode){number, on};
+}
+
+void modes_restore_mode(struct terminal *terminal, int number)
+{
+	const struct saved_mode *saved = find_saved(terminal, number);
+	if (number > 0 && saved->number == number &&
+	    modes_get_mode(terminal, MODE_PRIVATE + number) != state_of(saved->on))
+		modes_set_mode(terminal, MODE_PRIVATE + number, saved->on);
 }
 
 void modes_append_modes(const struct terminal *terminal, struct buffer *out)
@@ -171,6 +234,9 @@ void modes_append_modes(const struct terminal *terminal, struct buffer *out)
 		buffer_printf(out, "\033[>4;%dm", modes->modify_other_keys);
 	if (terminal->settings.cursor_shape)
 		buffer_printf(out, "\033[%d q", (int)terminal->settings.cursor_shape);
+	for (int i = 0; i < MAX_SAVED_MODES && terminal->saved_modes[i].number; i++)
+		buffer_printf(out, "\033]%d;saved;%d;%d\033\\", OSC_SNAPSHOT,
+		              terminal->saved_modes[i].number, terminal->saved_modes[i].on);
 }
 
 void modes_change_keyboard(struct terminal *terminal, const struct sequence *sequence)
@@ -209,6 +275,7 @@ void modes_save_cursor(struct terminal *terminal)
 		.pen = terminal->pen,
 		.charsets = terminal->charsets,
 		.origin = terminal->settings.origin,
+		.at_edge = terminal->cursor.at_edge && terminal->cursor.col == terminal->cols - 1,
 	};
 	saved->pen.link = 0;
 }
@@ -245,7 +312,10 @@ void modes_reset(struct terminal *terminal)
 	screen_clear(terminal);
 	modes_soft_reset(terminal);
 	terminal->main = (struct screen){.grid = terminal->main.grid};
+	terminal->alternate.saved = (struct saved_cursor){0};
 	terminal->modes = (struct terminal_modes){0};
+	memset(terminal->saved_modes, 0, sizeof(terminal->saved_modes));
+	colors_reset(terminal);
 	terminal->cursor = (struct cursor){0};
 	libvterm_finish(terminal);
 	libvterm_init(terminal);

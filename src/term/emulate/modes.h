@@ -14,6 +14,7 @@ enum mode_state {
 	MODE_SET,
 	MODE_RESET,
 	MODE_ALWAYS_SET,
+	MODE_ALWAYS_RESET,
 };
 
 void modes_set_mode(struct terminal *terminal, int mode, bool on);
@@ -23,6 +24,10 @@ void modes_append_modes(const struct terminal *terminal, struct buffer *out);
 
 /* The kitty protocol's push, pop and set. */
 void modes_change_keyboard(struct terminal *terminal, const struct sequence *sequence);
+
+/* XTSAVE and XTRESTORE. `number` is as in DECSET. */
+void modes_save_mode(struct terminal *terminal, int number, bool on);
+void modes_restore_mode(struct terminal *terminal, int number);
 
 void modes_save_cursor(struct terminal *terminal);
 void modes_restore_cursor(struct terminal *terminal);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/encoding.h"
+#include "term/emulate/modes.h"
 #include "term/emulate/reports.h"
 
 enum {
@@ -151,7 +152,10 @@ static int take_number(struct span *text, int max)
 	return clamp(field_number(field_take(text, ';')), 0, max);
 }
 
-/* "line;FLAGS;OUTPUT_END;LENGTH", or "cursor;AT_EDGE;AFTER_TEXT". Any program can send them. */
+/*
+ * "line;FLAGS;OUTPUT_END;LENGTH", "cursor;AT_EDGE;AFTER_TEXT" or "saved;MODE;ON". Any program can
+ * send them.
+ */
 static void restore_detail(struct terminal *terminal, struct span text)
 {
 	struct span kind = field_take(&text, ';');
@@ -165,6 +169,9 @@ static void restore_detail(struct terminal *terminal, struct span text)
 		bool last_col = next_col == terminal->cols || next_col == terminal->margins.right;
 		terminal->cursor.at_edge = take_number(&text, 1) && last_col;
 		terminal->after_text = take_number(&text, 1);
+	} else if (span_equals(kind, "saved")) {
+		int number = take_number(&text, PARAMETER_MAX);
+		modes_save_mode(terminal, number, take_number(&text, 1));
 	}
 }
 
@@ -181,6 +188,10 @@ void osc_run(struct terminal *terminal, const struct terminal_token *token)
 	case 10:
 	case 11:
 	case 12:
+	case 104:
+	case 110:
+	case 111:
+	case 112:
 		report_colors(terminal, number, text, token->ends_with_bell);
 		break;
 	case 7:

@@ -2,11 +2,8 @@
 
 #include <strings.h>
 
+#include "term/emulate/colors.h"
 #include "term/emulate/modes.h"
-
-enum {
-	MAX_COLOR_REPLIES = 256
-};
 
 /* Also frees the reply. */
 static void send_reply(struct terminal *terminal, struct buffer *reply)
@@ -31,7 +28,8 @@ static void answer_status(const struct terminal *terminal, int which, const char
 		buffer_printf(reply, "\033[%s%d;%dR", leader, terminal->cursor.row - from.top + 1,
 		              terminal->cursor.col - from.left + 1);
 	else if (which == 996 && *leader)
-		buffer_printf(reply, "\033[?997;%dn", is_dark(terminal->colors.background) ? 1 : 2);
+		buffer_printf(reply, "\033[?997;%dn",
+		              is_dark(colors_get(terminal, COLOR_SLOT_BACKGROUND)) ? 1 : 2);
 }
 
 /* The title is never reported: it would let any file that is printed type a command. */
@@ -166,31 +164,9 @@ void report_dcs(struct terminal *terminal, struct span text)
 	send_reply(terminal, &reply);
 }
 
-static void append_color(struct buffer *reply, uint32_t rgb, bool ends_with_bell)
-{
-	buffer_printf(reply, "rgb:%04x/%04x/%04x%s", (rgb >> 16) * 0x101,
-	              ((rgb >> 8) & 0xff) * 0x101, (rgb & 0xff) * 0x101,
-	              ends_with_bell ? "\a" : "\033\\");
-}
-
 void report_colors(struct terminal *terminal, int number, struct span fields, bool ends_with_bell)
 {
-	const struct terminal_colors *colors = &terminal->colors;
-	const uint32_t named[] = {colors->foreground, colors->background, colors->cursor};
 	struct buffer reply = {0};
-	for (int i = 0; i < MAX_COLOR_REPLIES && fields.length > 0; i++) {
-		int index = number == 4 ? field_number(field_take(&fields, ';')) : number + i - 10;
-		if (!span_equals(field_take(&fields, ';'), "?") || index < 0)
-			continue;
-		if (number == 4 && index < 256) {
-			bool told = index < (int)COUNT_OF(colors->palette);
-			buffer_printf(&reply, "\033]4;%d;", index);
-			append_color(&reply, told ? colors->palette[index] : palette_default(index),
-			             ends_with_bell);
-		} else if (number != 4 && index < (int)COUNT_OF(named)) {
-			buffer_printf(&reply, "\033]%d;", index + 10);
-			append_color(&reply, named[index], ends_with_bell);
-		}
-	}
+	colors_run_osc(terminal, number, fields, ends_with_bell, &reply);
 	send_reply(terminal, &reply);
 }

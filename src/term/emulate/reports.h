@@ -5,5 +5,5 @@
 
 void report_csi(struct terminal *terminal, const struct sequence *sequence);
 void report_dcs(struct terminal *terminal, struct span text);
-/* OSC 4 and 10 to 12. `fields` is what follows the number. */
+/* The OSCs of term/emulate/colors.h. `fields` is what follows the number. */
 void report_colors(struct terminal *terminal, int number, struct span fields, bool ends_with_bell);

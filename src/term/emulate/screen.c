@@ -118,11 +118,10 @@ void screen_switch(struct terminal *terminal, bool alternate)
 	if (alternate == terminal->modes.alternate_screen)
 		return;
 	grid_finish(&terminal->alternate.grid);
-	terminal->alternate = (struct screen){0};
+	terminal->alternate = (struct screen){.saved = terminal->alternate.saved};
 	if (alternate)
 		grid_init(&terminal->alternate.grid, terminal->rows);
 	terminal->screen = alternate ? &terminal->alternate : &terminal->main;
 	terminal->modes.alternate_screen = alternate;
 	terminal->modes.kitty_flags = terminal->screen->kitty_stack[terminal->screen->kitty_depth];
-	terminal->cursor.at_edge = false;
 }

@@ -11,6 +11,7 @@
 enum {
 	KITTY_STACK_SIZE = 8,
 	TITLE_STACK_SIZE = 8,
+	MAX_SAVED_MODES = 32,
 	/* Our own OSC, for what a snapshot can say in no other way. Other emulators skip it. */
 	OSC_SNAPSHOT = 6973,
 };
@@ -37,6 +38,13 @@ struct saved_cursor {
 	struct style pen;
 	struct charsets charsets;
 	bool origin;
+	bool at_edge; /* only leaving the alternate screen brings this back */
+};
+
+/* XTSAVE. */
+struct saved_mode {
+	uint16_t number; /* as in DECSET; 0 for a free place */
+	bool on;
 };
 
 /* What the main and the alternate screen each have of their own. */
@@ -51,6 +59,9 @@ struct screen {
 struct settings {
 	bool origin;
 	bool no_wrap;
+	bool reverse_wrap;     /* moving left goes back into a line that wrapped */
+	bool reverse_wrap_all; /* or into any line */
+	bool cursor_blinks;
 	bool insert;
 	bool side_margins;
 	bool cursor_hidden;
@@ -82,6 +93,7 @@ struct terminal {
 	struct charsets charsets;
 	struct settings settings;
 	struct terminal_modes modes;
+	struct saved_mode saved_modes[MAX_SAVED_MODES];
 	bool after_text; /* nothing has come since the last character, so its grapheme may go on */
 
 	struct tokenizer tokenizer;
@@ -99,6 +111,7 @@ struct terminal {
 	char *directory;
 	struct notification notification;
 	struct terminal_colors colors;
+	uint32_t *changed_colors; /* see terminal_changed_colors */
 	uint64_t generation;
 	struct terminal_callbacks callbacks;
 	void *context;

@@ -34,7 +34,8 @@ struct terminal_modes {
 	bool synchronized;
 	bool application_cursor;
 	bool application_keypad;
-	bool newline; /* Enter sends CR LF */
+	bool backspace_is_bs; /* the key sends BS, and not DEL */
+	bool newline;         /* Enter sends CR LF */
 	bool bracketed_paste;
 	bool focus_events;
 	bool no_alternate_scroll; /* the wheel is not to send arrows on the alternate screen */

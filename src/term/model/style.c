@@ -1,6 +1,7 @@
 #include "term/model/style.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 static void append_color(struct buffer *out, uint32_t color, unsigned selector)
 {
@@ -57,7 +58,7 @@ uint32_t palette_default(int index)
 }
 
 /* Takes up to `max_digits` hexadecimal digits off `text`, and shifts them into `rgb` as 8 bits. */
-static bool take_channel(struct span *text, size_t max_digits, uint32_t *rgb)
+static bool take_channel(struct span *text, size_t max_digits, bool scaled, uint32_t *rgb)
 {
 	uint32_t value = 0;
 	size_t digits = 0;
@@ -70,16 +71,39 @@ static bool take_channel(struct span *text, size_t max_digits, uint32_t *rgb)
 	if (digits == 0)
 		return false;
 	uint32_t full = (1U << (4 * digits)) - 1;
-	*rgb = *rgb << 8 | (value * 255 + full / 2) / full;
+	*rgb = *rgb << 8 | (scaled ? (value * 255 + full / 2) / full : value << 8 >> (4 * digits));
 	*text = span_after(*text, digits);
 	return true;
 }
 
+/* The names that people put in their vimrc, with X11's values. */
+static bool find_named_color(struct span text, uint32_t *rgb)
+{
+	static const struct {
+		const char *name;
+		uint32_t rgb;
+	} colors[] = {
+		{"black", 0x000000},  {"red", 0xff0000},    {"green", 0x00ff00},
+		{"yellow", 0xffff00}, {"blue", 0x0000ff},   {"magenta", 0xff00ff},
+		{"cyan", 0x00ffff},   {"white", 0xffffff},  {"gray", 0xbebebe},
+		{"grey", 0xbebebe},   {"orange", 0xffa500}, {"purple", 0xa020f0},
+	};
+	for (size_t i = 0; i < COUNT_OF(colors); i++) {
+		if (text.length == strlen(colors[i].name) &&
+		    strncasecmp(text.data, colors[i].name, text.length) == 0) {
+			*rgb = colors[i].rgb;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool color_parse(struct span text, uint32_t *rgb)
 {
-	bool hash = text.length == 7 && text.data[0] == '#';
+	bool hash = span_starts_with(text, "#") && text.length % 3 == 1 && text.length <= 13;
+	size_t digits = hash ? text.length / 3 : 4;
 	if (!hash && !span_starts_with(text, "rgb:"))
-		return false;
+		return find_named_color(text, rgb);
 	text = span_after(text, hash ? 1 : 4);
 	uint32_t value = 0;
 	for (int channel = 0; channel < 3; channel++) {
@@ -88,7 +112,7 @@ bool color_parse(struct span text, uint32_t *rgb)
 				return false;
 			text = span_after(text, 1);
 		}
-		if (!take_channel(&text, hash ? 2 : 4, &value))
+		if (!take_channel(&text, digits, !hash, &value))
 			return false;
 	}
 	if (text.length > 0)

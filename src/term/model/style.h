@@ -58,5 +58,6 @@ void style_append_sgr(struct buffer *out, const struct style *style);
 
 /* The 0xRRGGBB that xterm gives a palette index. */
 uint32_t palette_default(int index);
-/* Reads "rgb:RRRR/GGGG/BBBB" (1 to 4 digits each) or "#RRGGBB", as 0xRRGGBB. */
+/* Reads "rgb:RRRR/GGGG/BBBB" (1 to 4 digits each) "#RRGGBB" (likewise) or a basic name, as
+ * 0xRRGGBB. */
 bool color_parse(struct span text, uint32_t *rgb);

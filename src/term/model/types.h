@@ -34,6 +34,14 @@ struct terminal_colors {
 	uint32_t palette[16];
 };
 
+/* The colours that a program can change: the palette's 256, and then these. */
+enum color_slot {
+	COLOR_SLOT_FOREGROUND = 256,
+	COLOR_SLOT_BACKGROUND,
+	COLOR_SLOT_CURSOR,
+	COLOR_SLOT_COUNT,
+};
+
 /* Numbered as in DECSCUSR. */
 enum cursor_shape {
 	CURSOR_DEFAULT,
@@ -49,6 +57,7 @@ struct terminal_cursor {
 	int row, col; /* on the screen, from 0 */
 	bool visible;
 	enum cursor_shape shape;
+	uint32_t color; /* as in a style; COLOR_DEFAULT unless the program has set one */
 };
 
 struct position {

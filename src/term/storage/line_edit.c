@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/width.h"
+
 enum {
 	CAPACITY_STEP = 32
 };
@@ -43,9 +45,28 @@ static void cut_at(struct line *line, int col)
 		fill(&line->cells[col - 1], 2, line->cells[col].style.background);
 }
 
+/*
+ * U+FE0F makes a sign such as ⚠ two cells wide. A program that counts it as one, as vim does,
+ * writes its next character on the second cell. The plain sign then stays, in one cell.
+ */
+static void narrow_emoji_before(struct line *line, int col)
+{
+	char scratch[UTF8_MAX_LENGTH];
+	struct cell *cell = &line->cells[col - 1];
+	struct span text = line_cell_text(line, col - 1, scratch);
+	uint32_t sign;
+	if (!span_equals(span_after(text, utf8_decode(text, &sign)), "\ufe0f") ||
+	    grapheme_start(sign).width != 1)
+		return;
+	*cell = (struct cell){sign, 1, cell->style};
+	cell[1] = cell_erased(cell->style.background);
+}
+
 struct cell *line_open(struct line *line, int col, int count)
 {
 	int end = col + count;
+	if (col < line->length && line->cells[col].width == 0)
+		narrow_emoji_before(line, col);
 	cut_at(line, col);
 	cut_at(line, end);
 	if (end > line->length) {
@@ -154,6 +175,27 @@ void line_copy(struct line *line, const struct line *source, int from, int to)
 		line_put(line, col, cell);
 		col += cell.width;
 	}
+}
+
+static bool is_blank(struct cell cell)
+{
+	return cell.width == 1 && (cell.glyph == 0 || cell.glyph == ' ');
+}
+
+int line_visible_length(const struct line *line)
+{
+	int length = line->length;
+	while (length > 0 && is_blank(line->cells[length - 1]))
+		length--;
+	return length;
+}
+
+int line_indent(const struct line *line)
+{
+	int length = line_visible_length(line), indent = 0;
+	while (indent < length && is_blank(line->cells[indent]))
+		indent++;
+	return indent;
 }
 
 int line_text_length(const struct line *line)

@@ -34,3 +34,6 @@ void line_copy(struct line *line, const struct line *source, int from, int to);
 
 /* The cells that count as its text: all of a wrapped line, and else up to the last one written. */
 int line_text_length(const struct line *line);
+/* Up to the last cell that is not blank, and before the first. Typed spaces are blank too. */
+int line_visible_length(const struct line *line);
+int line_indent(const struct line *line);

@@ -174,6 +174,43 @@ TEST(endless_marks_stay_within_a_bound)
 	terminal_destroy(terminal);
 }
 
+TEST(the_alternate_screen_keeps_a_pending_wrap_and_its_own_saved_cursor)
+{
+	CHECK({"abcdef\033[?1049hx\033[?1049lg", "abcdef\ng", 1, 1},
+	      {"abcdef\033[?47h\033[?47lg", "abcdef\ng", 1, 1},
+	      {"abcdef\033[?1049hg", "     g", 0, 5},
+	      {"\033[?47h\033[2;3H\0337\033[?47l\033[H\033[?47h\0338x", "\n  x", 1, 3});
+}
+
+TEST(lines_and_columns_shift_only_within_the_margins)
+{
+	CHECK({"abc\033[Lx", "x\nabc", 0, 1}, {"abc\r\ndef\033[A\033[Mx", "xef", 0, 1},
+	      {"\033[2;3rabc\033[Lx", "abcx", 0, 4}, {"abc\r\ndef\033[2 A", "  abc\n  def", 1, 3},
+	      {"abc\r\ndef\033[ @", "bc\nef", 1, 3}, {"\r\nabc\033[2;3r\033[ @", "\nabc", 0, 0},
+	      {"abcd\033[?69h\033[1;2s\033[4;4H\n", "abcd", 3, 3},
+	      {"abcd\033[?69h\033[1;2s\033[1;4H\033M", "abcd", 0, 3},
+	      {"a\r\n\033lb\r\nc\r\nd\r\ne\033m", "a\nc\nd\ne", 3, 1});
+}
+
+TEST(reverse_wrapping_goes_back_into_a_wrapped_line_or_into_any)
+{
+	CHECK({"abcdefg\b\bx", "abcdef\nx", 1, 1}, {"\033[?45habcdefg\b\bx", "abcdex\ng", 0, 5},
+	      {"\033[?45habc\r\n\bx", "abc\nx", 1, 1}, {"\033[?45habcdef\bx", "abcdex", 0, 5},
+	      {"\033[?1045habc\r\n\033[5Dx", "axc", 0, 2}, {"\033[?1045h\b", "", 3, 5});
+}
+
+TEST(a_saved_mode_comes_back)
+{
+	CHECK({"\033[?7s\033[?7l\033[?7rabcdefg", "abcdef\ng", 1, 1},
+	      {"\033[?7l\033[?7;25s\033[?7h\033[?7rabcdefg", "abcdeg", 0, 5},
+	      {"\033[?7rabcdefg", "abcdef\ng", 1, 1});
+}
+
+TEST(an_emoji_that_a_program_takes_for_one_cell_stays_as_its_plain_sign)
+{
+	CHECK({"⚠\ufe0f\033[2Gx", "⚠x", 0, 2}, {"⚠\ufe0fx", "⚠\ufe0fx", 0, 3});
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -191,6 +228,13 @@ int main(void)
 		cmocka_unit_test(a_link_outlasts_a_reset_of_the_colours_and_is_printable),
 		cmocka_unit_test(a_forgotten_link_never_becomes_another),
 		cmocka_unit_test(endless_marks_stay_within_a_bound),
+		cmocka_unit_test(
+			the_alternate_screen_keeps_a_pending_wrap_and_its_own_saved_cursor),
+		cmocka_unit_test(lines_and_columns_shift_only_within_the_margins),
+		cmocka_unit_test(reverse_wrapping_goes_back_into_a_wrapped_line_or_into_any),
+		cmocka_unit_test(a_saved_mode_comes_back),
+		cmocka_unit_test(
+			an_emoji_that_a_program_takes_for_one_cell_stays_as_its_plain_sign),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

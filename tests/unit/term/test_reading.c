@@ -259,6 +259,9 @@ TEST(a_url_that_a_program_broke_at_the_edge_is_joined)
 {
 	assert_urls("http://a.example\r\n/login?code=1234\r\n56", 0,
 	            "http://a.example/login?code=123456 ");
+	assert_urls("  http://a.exa\r\n  mple/login?c\r\n  ode=12\r\n  Done.", 0,
+	            "http://a.example/login?code=12 ");
+	assert_urls("  http://a\r\n  b/c", 0, "http://a ");
 	assert_urls("http://a.example\r\nDone.", 0, "http://a.example ");
 	assert_urls("http://a.example\r\nhttp://b", 0, "http://a.example http://b ");
 }

@@ -171,6 +171,23 @@ TEST(the_search_for_a_query_stops_at_an_unfinished_sequence)
 	assert_ptr_equal(query_find(span_first(bytes, 6)).data, bytes.data + 6);
 }
 
+TEST(colours_are_set_read_and_reset)
+{
+	assert_reaction("\033]4;1;#123;2;rgb:1/22/333\a\033]4;1;?;2;?\a",
+	                "\033]4;1;rgb:1010/2020/3030\a\033]4;2;rgb:1111/2222/3333\a");
+	assert_reaction("\033]4;1;red\a\033]104\a\033]4;1;?\a", "\033]4;1;rgb:cdcd/0000/0000\a");
+	assert_reaction("\033]10;Red;white\a\033[?996n\033]111\a\033]10;?;?\a",
+	                "\033[?997;2n\033]10;rgb:ffff/0000/0000\a\033]11;rgb:fdfd/f6f6/e3e3\a");
+	assert_reaction("\033]11;blue\a\033c\033]11;nonsense\a\033]4;256;red\a\033]11;?\a",
+	                "\033]11;rgb:fdfd/f6f6/e3e3\a");
+}
+
+TEST(a_mode_that_cannot_change_says_so)
+{
+	assert_reaction("\033[1$p\033[?8$p\033[?1016$p\033[?999$p",
+	                "\033[1;4$y\033[?8;3$y\033[?1016;4$y\033[?999;0$y");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -184,6 +201,8 @@ int main(void)
 		cmocka_unit_test(alerts_are_cut_only_when_asked),
 		cmocka_unit_test(a_query_is_cut_where_it_interrupts_another_sequence),
 		cmocka_unit_test(the_search_for_a_query_stops_at_an_unfinished_sequence),
+		cmocka_unit_test(colours_are_set_read_and_reset),
+		cmocka_unit_test(a_mode_that_cannot_change_says_so),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
