@@ -155,9 +155,16 @@ void area_set_cursor(struct area area, int col, int row, enum cursor_shape shape
 		.row = area.y + row, .col = area.x + col, .visible = true, .shape = shape};
 }
 
+void area_copy_cursor(struct area area, struct terminal_cursor cursor)
+{
+	area_set_cursor(area, cursor.col, cursor.row, cursor.shape);
+	area.canvas->cursor.visible &= cursor.visible;
+	area.canvas->cursor.color = cursor.color;
+}
+
 void canvas_hide_cursor(struct canvas *canvas)
 {
-	canvas->cursor = (struct terminal_cursor){0};
+	canvas->cursor = (struct terminal_cursor){.row = -1};
 }
 
 int canvas_cols(const struct canvas *canvas)

@@ -60,6 +60,9 @@ void area_canvas(struct area area, const struct canvas *source);
 
 /* Shows the cursor there, or hides it if that is outside the area. */
 void area_set_cursor(struct area area, int col, int row, enum cursor_shape shape);
+/* A program's cursor, which keeps its place while it is hidden. */
+void area_copy_cursor(struct area area, struct terminal_cursor cursor);
+/* It then has no place: its row is -1. */
 void canvas_hide_cursor(struct canvas *canvas);
 
 /* Fills a run of cells with blanks as a canvas spells them. */

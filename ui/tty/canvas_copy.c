@@ -89,6 +89,26 @@ static void copy_line(struct line_copier *copier, const struct line *line, int f
 	finish_row(cells, count, cols);
 }
 
+static uint32_t recolor(const uint32_t *changed, uint32_t color, int default_slot)
+{
+	int slot = color & COLOR_INDEXED ? (int)(color & COLOR_VALUE_MASK) : default_slot;
+	return !(color & COLOR_RGB) && slot >= 0 && changed[slot] ? changed[slot] : color;
+}
+
+/* A program's palette holds in its own pane alone, so its colours are drawn as plain RGB. */
+static void apply_changed_colors(struct area area, int row, const uint32_t *changed)
+{
+	int cols = changed[COLOR_SLOT_BACKGROUND] ? area.cols : begin_row(area, row, 0);
+	area_make_room(area, 0, row, cols);
+	struct cell *cells = area_cells(area, row);
+	for (int col = 0; col < cols; col++) {
+		struct style *style = &cells[col].style;
+		style->foreground = recolor(changed, style->foreground, COLOR_SLOT_FOREGROUND);
+		style->background = recolor(changed, style->background, COLOR_SLOT_BACKGROUND);
+		style->underline_color = recolor(changed, style->underline_color, -1);
+	}
+}
+
 void area_terminal(struct area area, const struct terminal *terminal, int64_t first_line,
                    int first_col)
 {
@@ -103,6 +123,9 @@ void area_terminal(struct area area, const struct terminal *terminal, int64_t fi
 	for (int row = 0; row < area.rows; row++)
 		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0),
 		          area, row);
+	const uint32_t *changed = terminal_changed_colors(terminal);
+	for (int row = 0; changed && row < area.rows; row++)
+		apply_changed_colors(area, row, changed);
 	if (terminal_modes(terminal)->reverse_video)
 		area_highlight(area, (struct style){.attributes = ATTRIBUTE_REVERSE});
 }

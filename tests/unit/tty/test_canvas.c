@@ -127,6 +127,22 @@ TEST(endless_new_graphemes_start_a_new_epoch)
 	expect_and_destroy(canvas, "\u750f\u030f\n");
 }
 
+TEST(the_colours_that_a_program_sets_hold_in_its_own_area)
+{
+	struct terminal *terminal = terminal_create(3, 1, 0, NULL, NULL);
+	terminal_write(terminal, span_of("\033[31ma\033[32mb\033]4;1;#102030\a\033]11;#ffffff\a"));
+	struct canvas *canvas = canvas_create(4, 1);
+	area_terminal(area_part(canvas_area(canvas), 0, 0, 3, 1), terminal,
+	              terminal_screen_line(terminal), 0);
+	const struct cell *cells = canvas_row(canvas, 0);
+	assert_int_equal(cells[0].style.foreground, COLOR_RGB | 0x102030);
+	assert_int_equal(cells[1].style.foreground, COLOR_INDEXED | 2);
+	assert_int_equal(cells[2].style.background, COLOR_RGB | 0xffffff);
+	assert_int_equal(cells[3].style.background, COLOR_DEFAULT);
+	terminal_destroy(terminal);
+	expect_and_destroy(canvas, "ab\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -140,6 +156,7 @@ int main(void)
 		cmocka_unit_test(
 			a_screen_of_long_links_keeps_the_first_and_is_not_painted_afresh_each_frame),
 		cmocka_unit_test(endless_new_graphemes_start_a_new_epoch),
+		cmocka_unit_test(the_colours_that_a_program_sets_hold_in_its_own_area),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -190,6 +190,58 @@ TEST(raw_mode_takes_only_the_prefix)
 	expect_filtered("\033[200~\035d\033[201~", "\033[200~\035d\033[201~", false);
 }
 
+TEST(menu_is_a_key_and_caps_lock_changes_no_control_key)
+{
+	expect("\033[29~\033[57363u\033[27;5;65~\033[27;6;65~", "Menu Menu C-a C-S-a ");
+}
+
+TEST(a_mouse_report_that_comes_in_two_is_never_typed)
+{
+	static const char report[] = "\033[<0;5;7M";
+	for (size_t cut = 1; cut <= 2; cut++) {
+		struct decoder decoder = {0};
+		struct buffer meaning = {0}, bytes = {0};
+		decoder_feed(&decoder, (struct span){report, cut});
+		drain(&decoder, &meaning, &bytes);
+		unsigned for_a_key = decoder_patience(&decoder);
+		decoder.escape_is_no_key = true;
+		assert_true(decoder_patience(&decoder) >= 5 * for_a_key);
+		decoder_expire(&decoder);
+		drain(&decoder, &meaning, &bytes);
+		decoder_feed(&decoder, span_of(report + cut));
+		drain(&decoder, &meaning, &bytes);
+		assert_string_equal(buffer_text(&meaning),
+		                    cut == 1 ? "Escape press(0+0@4,6) " : "M-[ press(0+0@4,6) ");
+		decoder_finish(&decoder);
+		buffer_finish(&meaning);
+		buffer_finish(&bytes);
+	}
+}
+
+TEST(a_key_of_another_layout_falls_back_on_its_place)
+{
+	static const struct {
+		struct key key;
+		const char *name;
+	} examples[] = {
+		{{u'в'}, "d"},
+		{{u'Э'}, "\""},
+		{{u'ъ', MOD_CTRL}, "C-]"},
+		{{u'δ'}, "d"},
+		{{u'ג'}, "d"},
+		{{u'ي'}, "d"},
+		{{u'ㅇ'}, "d"},
+		{{u'ї'}, "]"},
+		{{u'ё'}, "`"},
+		{{u'ก', .base = 'd'}, "d"},
+		{{u'é'}, "é"},
+		{{'a', .base = 'q'}, "a"},
+		{{'5', MOD_CTRL}, "C-]"},
+	};
+	for (size_t i = 0; i < COUNT_OF(examples); i++)
+		assert_string_equal(key_name(key_fallback(examples[i].key)).text, examples[i].name);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -204,6 +256,9 @@ int main(void)
 		cmocka_unit_test(nothing_in_a_paste_is_a_key),
 		cmocka_unit_test(splitting_changes_nothing_and_no_byte_is_lost),
 		cmocka_unit_test(raw_mode_takes_only_the_prefix),
+		cmocka_unit_test(menu_is_a_key_and_caps_lock_changes_no_control_key),
+		cmocka_unit_test(a_mouse_report_that_comes_in_two_is_never_typed),
+		cmocka_unit_test(a_key_of_another_layout_falls_back_on_its_place),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -268,9 +268,20 @@ TEST(degraded_text_never_vanishes_into_its_background)
 	uint64_t seed = 5;
 	for (int round = 0; round < 5000; round++) {
 		uint32_t color = COLOR_RGB | (uint32_t)rng_below(&seed, 1 << 24);
-		struct style style = degrade(color, color ^ 0x040404, 1 + round % DEPTH_8);
+		struct style style = degrade(color, color ^ 0x202020, 1 + round % DEPTH_8);
 		assert_int_not_equal(style.foreground, style.background);
 	}
+}
+
+TEST(colours_that_are_nearly_the_same_and_block_pictures_get_the_nearest)
+{
+	struct style greys = degrade(COLOR_RGB | 0x646464, COLOR_RGB | 0x656565, DEPTH_256);
+	assert_int_equal(greys.foreground, COLOR_INDEXED | 241);
+	assert_int_equal(greys.background, COLOR_INDEXED | 241);
+	const struct capabilities sixteen = {DEPTH_16};
+	struct style reds = style_for_blocks(
+		(struct style){COLOR_RGB | 0x800000, COLOR_RGB | 0xd00000}, &sixteen);
+	assert_int_equal(style_degrade(reds, &sixteen).foreground, COLOR_INDEXED | 1);
 }
 
 int main(void)
@@ -283,6 +294,8 @@ int main(void)
 		cmocka_unit_test(without_utf8_only_ascii_is_sent),
 		cmocka_unit_test(no_text_becomes_a_control),
 		cmocka_unit_test(colours_degrade_to_their_nearest),
+		cmocka_unit_test(
+			colours_that_are_nearly_the_same_and_block_pictures_get_the_nearest),
 		cmocka_unit_test(degraded_text_never_vanishes_into_its_background),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@ enum {
 	X10_MOUSE_LENGTH = 6,
 	/* Esc, or Alt and a key, are all that a person can type of a sequence's start. */
 	TYPED_PATIENCE_MS = 10,
+	ALT_BRACKET_PATIENCE_MS = 100, /* far rarer than a report that is cut there */
 	SEQUENCE_PATIENCE_MS = 500,
 };
 
@@ -194,6 +195,17 @@ static int read_escape(struct decoder *decoder, struct span bytes, struct decode
 	return length == UNFINISHED ? UNFINISHED : length + 1;
 }
 
+/* The rest of a mouse report whose start was taken for a key. Nobody types that in one go. */
+static int read_late_mouse(size_t given_up, struct span bytes, struct input_event *event)
+{
+	char report[LONGEST_SEQUENCE] = "\033[";
+	size_t length = MIN(bytes.length, sizeof(report) - given_up);
+	memcpy(report + given_up, bytes.data, length);
+	struct span whole = {report, given_up + length};
+	int end = span_starts_with(whole, "\033[<") ? scan_control(whole) : NO_SEQUENCE;
+	return end > 0 && sequence_decode(span_first(whole, end), event) ? end - (int)given_up : 0;
+}
+
 bool decoder_next(struct decoder *decoder, struct decoded *item)
 {
 	buffer_consume(&decoder->pending, decoder->delivered);
@@ -202,13 +214,19 @@ bool decoder_next(struct decoder *decoder, struct decoded *item)
 	if (bytes.length == 0)
 		return false;
 	*item = (struct decoded){.event.kind = INPUT_KEY};
-	if (decoder->pasting)
+	int late = decoder->given_up ? read_late_mouse(decoder->given_up, bytes, &item->event) : 0;
+	if (late > 0)
+		decoder->delivered = late;
+	else if (decoder->pasting)
 		decoder->delivered = read_paste(decoder, bytes, &item->event);
 	else if (bytes.data[0] == ESCAPE)
 		decoder->delivered = read_escape(decoder, bytes, item);
 	else
 		decoder->delivered = read_character(bytes, decoder->expired, &item->event);
 	item->event.bytes = span_first(bytes, decoder->delivered);
+	bool is_start = item->event.kind == INPUT_KEY && decoder->delivered <= 2 &&
+	                may_begin(item->event.bytes, "\033[");
+	decoder->given_up = is_start ? decoder->delivered : 0;
 	return decoder->delivered > 0;
 }
 
@@ -218,8 +236,9 @@ unsigned decoder_patience(const struct decoder *decoder)
 	/* A paste that stalls must not turn into keys, so it has no deadline. */
 	if (held.length == 0 || decoder->pasting)
 		return 0;
-	return held.data[0] == ESCAPE && held.length <= 2 ? TYPED_PATIENCE_MS
-	                                                  : SEQUENCE_PATIENCE_MS;
+	if (held.data[0] != ESCAPE || held.length > 2 || decoder->escape_is_no_key)
+		return SEQUENCE_PATIENCE_MS;
+	return span_equals(held, "\033[") ? ALT_BRACKET_PATIENCE_MS : TYPED_PATIENCE_MS;
 }
 
 void decoder_expire(struct decoder *decoder)

@@ -12,6 +12,10 @@ struct decoder {
 	size_t delivered; /* the length of the last item, which is still at the front */
 	bool pasting;
 	bool expired;
+	/* The terminal uses the kitty protocol, so a bare ESC is never a key. The owner sets this.
+	 */
+	bool escape_is_no_key;
+	size_t given_up; /* how much of "ESC [" the last item was, if it was read as a key */
 };
 
 struct decoded {

@@ -17,10 +17,16 @@ void prefix_filter_finish(struct prefix_filter *filter)
 	buffer_finish(&filter->held);
 }
 
+static bool means(const struct input_event *event, struct key key)
+{
+	return input_key(event).code != 0 &&
+	       (key_equals(event->key, key) || key_equals(key_fallback(event->key), key));
+}
+
 static bool is_prefix(const struct prefix_filter *filter, const struct input_event *event)
 {
 	for (size_t i = 0; i < filter->prefix_count; i++) {
-		if (input_is(event, filter->prefixes[i].code, filter->prefixes[i].modifiers))
+		if (means(event, filter->prefixes[i]))
 			return true;
 	}
 	return false;
@@ -33,7 +39,7 @@ bool prefix_filter_run(struct prefix_filter *filter, struct buffer *out)
 		bool typed = input_key(event).code != 0 || event->kind == INPUT_UNKNOWN ||
 		             event->kind == INPUT_PASTE_BEGIN;
 		if (typed && filter->held.length > 0) {
-			if (input_is(event, 'd', 0))
+			if (means(event, (struct key){'d'}))
 				return false;
 			if (!is_prefix(filter, event))
 				buffer_append_span(out, buffer_span(&filter->held));

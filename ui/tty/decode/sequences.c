@@ -137,6 +137,7 @@ static uint32_t numbered_key(uint32_t number)
 		F(10),
 		[23] = F(11),
 		F(12),
+		[29] = KEYCODE_MENU,
 	};
 	if (number == KEYCODE_BEGIN)
 		return number;
@@ -150,6 +151,7 @@ static void decode_kitty(const struct parameters *parameters, struct key *key)
 	bool functional = codes[0] >= KEYCODE_INSERT && codes[0] <= KEYCODE_LAST;
 	key->code = codes[0];
 	key->shifted = codes[1];
+	key->base = codes[2];
 	if (text[1] != 0) {
 		key->code = 0; /* several characters at once are no key */
 	} else if (text[0] != 0 && !functional) {
@@ -185,6 +187,9 @@ static void decode_csi_key(const struct parameters *parameters, char final, stru
 	} else if (first <= 1) {
 		key->code = letter_key(final);
 	}
+	/* A capital without Shift comes from Caps Lock, which changes no control key. */
+	if ((key->modifiers & (MOD_CTRL | MOD_SHIFT)) == MOD_CTRL)
+		key->code = key_unshift(*key).code;
 	if (key->code == '\b')
 		key->code = KEYCODE_BACKSPACE;
 }

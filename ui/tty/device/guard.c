@@ -25,12 +25,12 @@ static const int ENDINGS[] = {
 };
 
 static struct {
-	volatile sig_atomic_t held, farewell_due;
+	volatile sig_atomic_t held, leave_sequence_due;
 	bool prepared;
 	pid_t owner; /* a child that has not yet called exec has our handlers too */
 	struct termios found, raw;
-	char farewell[512];
-	size_t farewell_length;
+	char leave_sequence[512];
+	size_t leave_sequence_length;
 	struct sigaction previous[NSIG];
 	char signal_stack[SIGNAL_STACK_SIZE];
 } guard;
@@ -54,11 +54,21 @@ static void write_or_give_up(const char *bytes, size_t length)
 	fcntl(STDOUT_FILENO, F_SETFL, flags);
 }
 
-void guard_say_farewell(void)
+void guard_extend_leave_sequence(const char *part)
 {
-	if (guard.farewell_due)
-		write_or_give_up(guard.farewell, guard.farewell_length);
-	guard.farewell_due = false;
+	size_t length = strlen(part);
+	if (length > sizeof(guard.leave_sequence) - guard.leave_sequence_length ||
+	    memmem(guard.leave_sequence, guard.leave_sequence_length, part, length))
+		return;
+	memcpy(guard.leave_sequence + guard.leave_sequence_length, part, length);
+	guard.leave_sequence_length += length;
+}
+
+void guard_write_leave_sequence(void)
+{
+	if (guard.leave_sequence_due)
+		write_or_give_up(guard.leave_sequence, guard.leave_sequence_length);
+	guard.leave_sequence_due = false;
 }
 
 static void restore_terminal(void)
@@ -66,7 +76,7 @@ static void restore_terminal(void)
 	/* From the background the terminal is the shell's, and touching it would stop us. */
 	if (!guard.held || getpid() != guard.owner || !job_is_in_foreground())
 		return;
-	guard_say_farewell();
+	guard_write_leave_sequence();
 	tcsetattr(STDIN_FILENO, TCSANOW, &guard.found);
 }
 
@@ -88,7 +98,7 @@ static void on_stop_signal(int number, siginfo_t *info, void *context)
 	job_stop(false);
 	if (guard.held && job_is_in_foreground())
 		tcsetattr(STDIN_FILENO, TCSANOW, &guard.raw);
-	guard.farewell_due = guard.held;
+	guard.leave_sequence_due = guard.held;
 	errno = saved_errno;
 }
 
@@ -146,7 +156,7 @@ static void prepare_once(void)
 		sigaltstack(&ours, NULL);
 }
 
-bool guard_take(struct span farewell, struct error *error)
+bool guard_take(struct span leave_sequence, struct error *error)
 {
 	/* In the background this stops us, so the modes read next are never the line editor's. */
 	if (!job_is_in_foreground())
@@ -154,9 +164,9 @@ bool guard_take(struct span farewell, struct error *error)
 	if (tcgetattr(STDIN_FILENO, &guard.found) != 0)
 		return error_set_errno(error, errno, "cannot read the terminal's modes");
 	prepare_once();
-	farewell = span_first(farewell, sizeof(guard.farewell));
-	memcpy(guard.farewell, farewell.data, farewell.length);
-	guard.farewell_length = farewell.length;
+	leave_sequence = span_first(leave_sequence, sizeof(guard.leave_sequence));
+	memcpy(guard.leave_sequence, leave_sequence.data, leave_sequence.length);
+	guard.leave_sequence_length = leave_sequence.length;
 	guard.owner = getpid();
 	guard.raw = guard.found;
 	cfmakeraw(&guard.raw);
@@ -168,7 +178,7 @@ bool guard_take(struct span farewell, struct error *error)
 		guard_release();
 		return false;
 	}
-	guard.farewell_due = true;
+	guard.leave_sequence_due = true;
 	return true;
 }
 
@@ -184,7 +194,7 @@ void guard_release(void)
 	if (!guard.held)
 		return;
 	restore_terminal();
-	guard.held = guard.farewell_due = false;
+	guard.held = guard.leave_sequence_due = false;
 	release_signals();
 }
 

@@ -10,10 +10,12 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* `farewell` undoes the modes that the caller will set. It is copied, and may be empty. */
-bool guard_take(struct span farewell, struct error *error);
-/* Writes the farewell ahead of the release, so that replies can still be read in raw mode. */
-void guard_say_farewell(void);
+/* `leave_sequence` undoes the modes that the caller will set. It is copied, and may be empty. */
+bool guard_take(struct span leave_sequence, struct error *error);
+/* Adds to it, unless it has that part already. */
+void guard_extend_leave_sequence(const char *part);
+/* Writes that sequence ahead of the release, so that replies can still be read in raw mode. */
+void guard_write_leave_sequence(void);
 /* False if the terminal was taken out of raw mode, or given to another job, behind our back. */
 bool guard_is_intact(void);
 /* Harmless if the terminal is not held. */

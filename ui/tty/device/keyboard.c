@@ -39,11 +39,20 @@ static void count_clicks(struct keyboard *keyboard, struct input_event *event)
 	keyboard->last_press_ms = now;
 }
 
+/* The answer to CSI ? u, which is asked once our flags have been set. */
+static void note_kitty_flags(struct keyboard *keyboard, struct span reply)
+{
+	if (span_starts_with(reply, "\033[?") && reply.data[reply.length - 1] == 'u')
+		keyboard->decoder.escape_is_no_key =
+			(reply.data[reply.length - 2] - '0') & KITTY_DISAMBIGUATE;
+}
+
 static void deliver(void *context)
 {
 	struct keyboard *keyboard = context;
 	for (struct decoded item; !keyboard->paused && decoder_next(&keyboard->decoder, &item);) {
 		if (item.is_reply) {
+			note_kitty_flags(keyboard, item.event.bytes);
 			keyboard->callbacks->reply(keyboard->context, item.event.bytes);
 		} else {
 			count_clicks(keyboard, &item.event);

@@ -9,7 +9,7 @@
 #define NOTICES_OFF "\033[?2004l\033[?1004l\033[?2031l"
 /* modifyOtherKeys, and the kitty protocol, which wins where there are both. */
 #define KEYS_ON "\033[>4;2m\033[>5u"
-#define KEYS_OFF "\033[<u\033[>4m"
+#define KEYS_OFF "\033[<u\033[>4m\033>"
 /* Setting the margins homes the cursor. */
 #define WHOLE_SCREEN "\0337\033[r\0338"
 #define PLAIN_TEXT "\033[0m\033[?7h\033[?25h"
@@ -44,6 +44,8 @@ void modes_change_reports(const struct capabilities *capabilities, struct tty_re
 		if (to.mouse && to.mouse_motion)
 			buffer_append_text(out, "\033[?1003h");
 	}
+	if (from.application_keypad != to.application_keypad)
+		buffer_append_text(out, to.application_keypad ? "\033=" : "\033>");
 	if (kitty_flags(from) != kitty_flags(to))
 		buffer_printf(out, "\033[=%uu", kitty_flags(to));
 }

@@ -24,11 +24,15 @@ void probe_init(struct probe *probe, struct capabilities *capabilities)
 
 void probe_ask_features(struct probe *probe, struct buffer *out)
 {
-	/* It repeats a 24-bit colour and a curly underline only if it has them. Over ssh, which
-	 * drops COLORTERM, there is no other way to know. */
+	/*
+	 * It repeats a 24-bit colour and a curly underline only if it has them. Over ssh, which
+	 * drops COLORTERM, there is no other way to know. Each is asked apart: xterm reads 4:3 as a
+	 * colour.
+	 */
 	if (probe->capabilities->reports_settings)
-		buffer_append_text(out,
-		                   "\033[?2026$p\033[0;38;2;1;2;3m\033[4:3m\033P$qm\033\\\033[0m");
+		buffer_append_text(out, "\033[?2026$p\033[?u"
+		                        "\033[0;38;2;1;2;3m\033P$qm\033\\"
+		                        "\033[0m\033[4:3m\033P$qm\033\\\033[0m");
 }
 
 void probe_ask_colors(struct probe *probe, struct buffer *out)

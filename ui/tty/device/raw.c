@@ -22,11 +22,11 @@ struct raw_terminal {
 struct raw_terminal *raw_terminal_open(const struct key *prefixes, size_t prefix_count,
                                        struct error *error)
 {
-	struct buffer farewell = {0};
+	struct buffer leave_sequence = {0};
 	if (isatty(STDOUT_FILENO) && !terminal_is("dumb"))
-		modes_reset_all(&farewell);
-	bool taken = guard_take(buffer_span(&farewell), error);
-	buffer_finish(&farewell);
+		modes_reset_all(&leave_sequence);
+	bool taken = guard_take(buffer_span(&leave_sequence), error);
+	buffer_finish(&leave_sequence);
 	if (!taken)
 		return NULL;
 	struct raw_terminal *raw = xmalloc(sizeof(*raw));

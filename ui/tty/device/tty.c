@@ -92,7 +92,7 @@ static void give_back(struct tty *tty, enum tty_state state)
 	if (!held)
 		return;
 	if (job_is_in_foreground()) {
-		guard_say_farewell();
+		guard_write_leave_sequence();
 		/* A last fence collects mouse reports that are still on their way over ssh. */
 		if (tty->capabilities.remote && tty->probe.answers &&
 		    fd_writer_queued(tty->writer) == 0) {

@@ -24,8 +24,9 @@ struct tty_callbacks {
 
 /* What the interface wants reported. Zero-filled is keys, pastes and focus. */
 struct tty_reports {
-	bool mouse;           /* buttons, the wheel and drags */
-	bool mouse_motion;    /* also movement with no button down */
+	bool mouse;        /* buttons, the wheel and drags */
+	bool mouse_motion; /* also movement with no button down */
+	bool application_keypad;
 	unsigned kitty_flags; /* those of the focused program, which may want key releases */
 };
 

@@ -37,6 +37,9 @@ static void paint(struct tty *tty)
 	tty->frame_due = false;
 	loop_timer_stop(tty->fence_timer);
 	painter_paint(tty->painter, tty->canvas, &tty->outgoing);
+	/* Not unless we changed it: the user's shell may have set a colour of its own. */
+	if (painter_has_colored_cursor(tty->painter))
+		guard_extend_leave_sequence("\033]112\033\\");
 	tty->unfenced_bytes += tty->outgoing.length;
 	if (tty->unfenced_bytes >= FENCE_SPACING && uses_fences(tty)) {
 		probe_fence(&tty->probe, &tty->outgoing);

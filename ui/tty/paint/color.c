@@ -11,6 +11,7 @@ enum {
 	CUBE_START = 16,
 	GREYS_START = 232,
 	GREY_COUNT = 24,
+	READABLE_DISTANCE = 9 * 24 * 24, /* that of two greys 24 steps apart */
 };
 
 struct channels {
@@ -34,9 +35,9 @@ static uint32_t to_rgb(uint32_t color)
 	return color & COLOR_RGB ? value : palette_default((int)value);
 }
 
-static int distance(struct channels color, int index)
+static int distance(struct channels color, uint32_t rgb)
 {
-	struct channels other = split(palette_default(index));
+	struct channels other = split(rgb);
 	int red = color.red - other.red;
 	int green = color.green - other.green;
 	int blue = color.blue - other.blue;
@@ -58,7 +59,9 @@ static uint32_t nearest_of_256(uint32_t rgb)
 	           cube_level(color.blue);
 	int mean = (color.red + color.green + color.blue) / 3;
 	int grey = GREYS_START + MIN(MAX(mean - 3, 0) / 10, GREY_COUNT - 1);
-	return distance(color, grey) < distance(color, cube) ? grey : cube;
+	return distance(color, palette_default(grey)) < distance(color, palette_default(cube))
+	               ? grey
+	               : cube;
 }
 
 /* By hue and not by distance, which would turn every pastel into grey. */
@@ -104,16 +107,29 @@ static void drop_bright_colors(struct style *style)
 
 static void reduce_colors(struct style *style, enum color_depth depth)
 {
-	bool differed = style->foreground != style->background;
 	style->foreground = reduce(style->foreground, depth);
 	style->background = reduce(style->background, depth);
 	style->underline_color = reduce(style->underline_color, depth);
 	if (depth == DEPTH_8)
 		drop_bright_colors(style);
-	if (differed && style->foreground == style->background) {
-		bool light = color_brightness(to_rgb(style->background)) > 128;
-		style->foreground = COLOR_INDEXED | (light ? BLACK : LIGHT_GREY);
-	}
+}
+
+/* Text that could be read stays readable, even where its two colours have become one. */
+static void keep_readable(struct style *style, struct style before)
+{
+	if (style->foreground != style->background || before.foreground == before.background ||
+	    distance(split(to_rgb(before.foreground)), to_rgb(before.background)) <
+	            READABLE_DISTANCE)
+		return;
+	bool light = color_brightness(to_rgb(style->background)) > 128;
+	style->foreground = COLOR_INDEXED | (light ? BLACK : LIGHT_GREY);
+}
+
+struct style style_for_blocks(struct style style, const struct capabilities *capabilities)
+{
+	if (capabilities->depth != DEPTH_NONE)
+		reduce_colors(&style, capabilities->depth);
+	return style;
 }
 
 /* Dark text on a light colour is how programs mark a selection or a bar: keep that visible. */
@@ -131,10 +147,13 @@ static void drop_colors(struct style *style)
 
 struct style style_degrade(struct style style, const struct capabilities *capabilities)
 {
-	if (capabilities->depth == DEPTH_NONE)
+	struct style before = style;
+	if (capabilities->depth == DEPTH_NONE) {
 		drop_colors(&style);
-	else
+	} else {
 		reduce_colors(&style, capabilities->depth);
+		keep_readable(&style, before);
+	}
 	if (!capabilities->underline_styles || capabilities->depth > DEPTH_256)
 		style.underline_color = COLOR_DEFAULT;
 	if (!capabilities->underline_styles && style.underline != UNDERLINE_NONE)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "tty/paint/color.h"
 #include "tty/paint/glyph.h"
 #include "tty/paint/pen.h"
 #include "tty/paint/scroll.h"
@@ -28,6 +29,7 @@ struct painter {
 	int cols, rows;
 	uint64_t epoch;
 	bool cursor_visible;
+	uint32_t cursor_color;
 	enum cursor_shape cursor_shape;
 };
 
@@ -80,6 +82,8 @@ static void start_afresh(struct painter *painter, const struct canvas *canvas)
 	pen->asked = pen->shown = PLAIN;
 	pen->row = pen->col = PEN_LOST;
 	painter->cursor_visible = false;
+	if (painter->cursor_color != COLOR_DEFAULT)
+		painter->cursor_color = COLOR_INDEXED; /* equal to none that a program can set */
 	painter->cursor_shape = CURSOR_DEFAULT;
 	painter->valid = true;
 }
@@ -156,7 +160,11 @@ static void put_uncertain(struct painter *painter, struct span text, int width)
 static void put_cell(struct painter *painter, const struct cell *cell)
 {
 	struct pen *pen = &painter->pen;
-	pen_set_style(pen, &cell->style);
+	bool is_block =
+		cell->glyph >= 0x2580 && (cell->glyph <= 0x259f || cell->glyph >> 8 == 0x1fb);
+	struct style style =
+		is_block ? style_for_blocks(cell->style, pen->capabilities) : cell->style;
+	pen_set_style(pen, &style);
 	record(painter, pen->row, pen->col, cell, cell->width);
 	if (cell->glyph < 0x80) {
 		buffer_append_byte(pen->out, cell->glyph ? (char)cell->glyph : ' ');
@@ -238,11 +246,31 @@ static void show_cursor(struct painter *painter, bool visible)
 	painter->cursor_visible = visible;
 }
 
+static void color_cursor(struct painter *painter, uint32_t color, struct buffer *out)
+{
+	if (color == painter->cursor_color)
+		return;
+	if (color == COLOR_DEFAULT)
+		buffer_append_text(out, "\033]112\033\\");
+	else
+		buffer_printf(out, "\033]12;#%06x\033\\", color & COLOR_VALUE_MASK);
+	painter->cursor_color = color;
+}
+
+bool painter_has_colored_cursor(const struct painter *painter)
+{
+	return painter->cursor_color != COLOR_DEFAULT;
+}
+
 static void place_cursor(struct painter *painter, struct terminal_cursor cursor)
 {
 	struct pen *pen = &painter->pen;
-	if (cursor.visible) {
+	/* Input methods show their window at the cursor, even while it is hidden. */
+	if (cursor.row >= 0)
 		pen_move(pen, cursor.row, cursor.col);
+	if (pen->capabilities->tolerant)
+		color_cursor(painter, cursor.color, pen->out);
+	if (cursor.visible) {
 		if (cursor.shape != painter->cursor_shape && pen->capabilities->tolerant) {
 			buffer_printf(pen->out, "\033[%d q", (int)cursor.shape);
 			painter->cursor_shape = cursor.shape;

@@ -17,3 +17,5 @@ void painter_destroy(struct painter *painter);
 void painter_invalidate(struct painter *painter);
 /* Adds nothing if nothing has changed. It must be given the same canvas each time. */
 void painter_paint(struct painter *painter, const struct canvas *canvas, struct buffer *out);
+/* Whether the cursor has, or may have, a colour of ours. */
+bool painter_has_colored_cursor(const struct painter *painter);

@@ -223,9 +223,16 @@ const struct command *keymap_command(const struct keymap *keymap, const char *na
 	return *command;
 }
 
+static const struct binding *find_meant(const struct keymap *keymap,
+                                        const struct command_table *table, struct key key)
+{
+	const struct binding *binding = find(keymap, table, key);
+	return binding ? binding : find(keymap, table, key_fallback(key));
+}
+
 bool keymap_is_prefix(const struct keymap *keymap, struct key key)
 {
-	const struct binding *binding = find(keymap, &keys_direct, key);
+	const struct binding *binding = find_meant(keymap, &keys_direct, key);
 	return binding && !binding->command;
 }
 
@@ -242,7 +249,7 @@ size_t keymap_prefix_keys(const struct keymap *keymap, struct key *keys, size_t 
 const struct command *keymap_find(const struct keymap *keymap, const struct command_table *table,
                                   struct key key)
 {
-	const struct binding *binding = find(keymap, table, key);
+	const struct binding *binding = find_meant(keymap, table, key);
 	if (binding)
 		return binding->command;
 	return table->parent ? keymap_find(keymap, table->parent, key) : NULL;
@@ -252,7 +259,8 @@ const struct command *keymap_find_input(const struct keymap *keymap,
                                         const struct command_table *table,
                                         const struct input_event *event)
 {
-	const struct command *command = keymap_find(keymap, table, input_key(event));
+	const struct command *command =
+		input_key(event).code != 0 ? keymap_find(keymap, table, event->key) : NULL;
 	if (command || !(input_is_cancel(event) || input_is_enter(event)))
 		return command;
 	return keymap_find(keymap, table,

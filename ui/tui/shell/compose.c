@@ -106,8 +106,12 @@ static void update_reports(struct app *app)
 		/* With our own use of the mouse off, a program that asks for it still gets it. */
 		reports.mouse |= modes->mouse_tracking != MOUSE_TRACKING_OFF;
 		reports.mouse_motion = modes->mouse_tracking == MOUSE_TRACKING_MOTION;
+		reports.application_keypad = modes->application_keypad;
 		reports.kitty_flags = modes->kitty_flags;
 	}
+	/* Only then does a plain letter come with its place on the keyboard. */
+	if (router_awaits_command(app))
+		reports.kitty_flags |= KITTY_REPORT_ALL_KEYS;
 	tty_set_reports(app_tty(app), reports);
 }
 
