@@ -91,5 +91,7 @@ def test_a_path_opens_the_same_sandbox_each_time(dmx, boxes):
     assert dmx.run("b/my_app", "--yes").out.startswith("my-app-2/")
     assert dmx.run(f"{one}/").out.startswith("my-app/")
     assert [entry["folder"] for entry in dmx.json("ls")] == [str(one), str(two)]
+    assert settings(dmx, "my-app") == {"copy": str(one)}
+    assert boxes.sh("my-app", "touch private; pwd").out == f"{one}\n" and not any(one.iterdir())
     assert "all of your home" in dmx.run(".", "--yes", check=False).err
     assert "dunemux attach web/1" in dmx.run("web/1", check=False).err

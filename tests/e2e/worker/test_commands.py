@@ -28,6 +28,16 @@ def test_set_changes_a_size_and_refuses_the_rest_before_stopping(cloud, worker):
     assert cloud.run("exec", "web", "--", "cat", "f").out == "a\n"
 
 
+def test_a_project_has_one_sandbox(cloud):
+    project = cloud.home / "app"
+    project.mkdir()
+    (project / "file").write_text("text")
+    for flags in (["--yes"], []):
+        assert cloud.run(".", *flags, cwd=project).out.startswith("app/")
+    assert [(each["name"], each["folder"]) for each in cloud.json("ls")] == [("app", str(project))]
+    assert cloud.run("exec", "app", "--", "cat", "file").out == "text"
+
+
 def test_a_sandbox_is_made_as_asked_and_keeps_its_files_over_a_stop(cloud, worker):
     cloud.run("new", "web-1/job", "--instance", "standard-1", "--idle", "never", "--max-life", "2h",
               "--allow-host", "a.example,b.example")

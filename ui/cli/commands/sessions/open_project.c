@@ -11,12 +11,15 @@
 #include "cli/prompt.h"
 #include "cli/starting.h"
 #include "client/manage/manage.h"
+#include "client/project/folders.h"
 #include "client/project/project.h"
 #include "client/start/defaults.h"
 
 struct project_lookup {
 	struct outcome outcome;
 	const char *folder;
+	const struct backend *backend;
+	struct scope *scope;
 	char *name; /* of its sandbox, or else a free one */
 	bool exists;
 };
@@ -30,23 +33,34 @@ static bool is_taken(const char *name, const struct sandbox *sandboxes, size_t c
 }
 
 /* Of several, the one that is named after the folder; the others were made for some task. */
-static void on_listed(void *context, const struct error *error, const struct sandbox *sandboxes,
-                      size_t count)
+static void choose_sandbox(void *context, const struct error *error,
+                           const struct sandbox *sandboxes, size_t count)
 {
 	struct project_lookup *lookup = context;
 	char *stem = project_sandbox_name(lookup->folder, 1);
-	for (size_t i = 0; !error && i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		if (text_equals(sandbox_folder(&sandboxes[i].settings), lookup->folder) &&
 		    (!lookup->name || text_equals(sandboxes[i].name, stem)))
 			xstrset(&lookup->name, sandboxes[i].name);
 	free(stem);
 	lookup->exists = lookup->name;
-	for (unsigned attempt = 1; !error && !lookup->name; attempt++) {
+	for (unsigned attempt = 1; !lookup->name; attempt++) {
 		lookup->name = project_sandbox_name(lookup->folder, attempt);
 		if (is_taken(lookup->name, sandboxes, count))
 			xstrset(&lookup->name, NULL);
 	}
 	outcome_set(&lookup->outcome, error);
+}
+
+static void on_listed(void *context, const struct error *error, const struct sandbox *sandboxes,
+                      size_t count)
+{
+	struct project_lookup *lookup = context;
+	if (error)
+		outcome_set(&lookup->outcome, error);
+	else
+		project_add_folders(lookup->backend, lookup->scope, sandboxes, count,
+		                    choose_sandbox, lookup);
 }
 
 static const char *resolve_folder(struct invocation *invocation, struct error *error)
@@ -72,8 +86,8 @@ static bool ask_for_files(const struct backend *backend, const char *folder, boo
                           struct sandbox_settings *settings, struct error *error)
 {
 	const struct setting *copy = setting_named("copy"), *live = setting_named("dir");
-	int choice = !copy;
-	if (asks && copy && backend_honours(backend, live)) {
+	int choice = 0;
+	if (asks && backend_honours(backend, live)) {
 		fputs("  c  a private copy: nothing that it does touches yours until you apply it\n"
 		      "  l  the live folder, with git read-only: for code that you trust\n",
 		      stderr);
@@ -192,6 +206,8 @@ static bool run(struct invocation *invocation, struct error *error)
 	if (!backend || !starting_read_settings(invocation, FLAGS_OF_SANDBOX | FLAGS_OF_JOBS,
 	                                        &request.settings, error))
 		return false;
+	lookup.backend = backend;
+	lookup.scope = invocation->scope;
 	client_list_sandboxes(invocation->client, invocation->scope, NULL, on_listed, &lookup);
 	if (!outcome_await(&lookup.outcome, invocation, error))
 		return false;

@@ -11,6 +11,7 @@
 #include "client/endpoints/endpoints.h"
 #include "client/manage/lifetime.h"
 #include "client/manage/manage.h"
+#include "client/project/folders.h"
 
 struct sandbox_row {
 	struct list link;
@@ -72,13 +73,24 @@ static void add_row(struct endpoint_rows *source, const struct sandbox *sandbox)
 		on_jobs(row, NULL, NULL, 0);
 }
 
+static void add_rows(void *context, const struct error *error, const struct sandbox *sandboxes,
+                     size_t count)
+{
+	struct endpoint_rows *source = context;
+	for (size_t i = 0; i < count; i++)
+		add_row(source, &sandboxes[i]);
+	outcome_set(&source->outcome, error);
+}
+
 static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
                          size_t count)
 {
 	struct endpoint_rows *source = context;
-	for (size_t i = 0; !error && i < count; i++)
-		add_row(source, &sandboxes[i]);
-	outcome_set(&source->outcome, error);
+	if (error)
+		outcome_set(&source->outcome, error);
+	else
+		project_add_folders(source->backend, source->listing->invocation->scope, sandboxes,
+		                    count, add_rows, source);
 }
 
 static void on_matches(void *context, const struct error *error, const struct sandbox_ref *refs,

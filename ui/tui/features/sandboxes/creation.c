@@ -17,7 +17,7 @@ static bool choose_files(struct command_run *run, const struct backend *backend,
 {
 	const struct setting *copy = setting_named("copy"), *live = setting_named("dir");
 	const struct menu_item items[] = {
-		{"A private copy", "yours stays as it is", 'c', !copy, .word = "copy"},
+		{"A private copy", "yours stays as it is", 'c', .word = "copy"},
 		{"The live folder", "git is read-only; for code that you trust", 'l',
 	         !backend_honours(backend, live), .word = "live"},
 	};
