@@ -1,10 +1,14 @@
 #include "cli/help.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "cli/commands.h"
-#include "cli/table.h"
+#include "cli/output.h"
 
 enum {
-	NAME_WIDTH = 13
+	NAME_WIDTH = 13,
+	FLAG_WIDTH = 24,
 };
 
 static void print_heading(const char *heading)
@@ -14,17 +18,32 @@ static void print_heading(const char *heading)
 	putchar('\n');
 }
 
+static char *flag_usage(const struct flag *flag)
+{
+	const char letter[] = {'-', flag->letter, ',', '\0'};
+	return xasprintf("  %3s --%s%s%s", flag->letter ? letter : "", flag->name,
+	                 flag->value ? " " : "", flag->value ? flag->value : "");
+}
+
+/* A very long flag has its help on the next line, or it would push all of it past the margin. */
 static void print_flags(const char *heading, const struct flag *flags)
 {
 	print_heading(heading);
-	struct table table = {.columns = 2};
+	size_t width = 0;
 	for (const struct flag *flag = flags; flag->name; flag++) {
-		const char letter[] = {'-', flag->letter, ',', '\0'};
-		table_add(&table, EMPHASIS_NONE, "  %3s --%s%s%s", flag->letter ? letter : "",
-		          flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
-		table_add(&table, EMPHASIS_NONE, "%s", flag->help);
+		char *usage = flag_usage(flag);
+		if (strlen(usage) > width && strlen(usage) <= FLAG_WIDTH)
+			width = strlen(usage);
+		free(usage);
 	}
-	table_print(&table);
+	for (const struct flag *flag = flags; flag->name; flag++) {
+		char *usage = flag_usage(flag);
+		bool fits = strlen(usage) <= width;
+		if (!fits)
+			puts(usage);
+		printf("%-*s  %s\n", (int)width, fits ? usage : "", flag->help);
+		free(usage);
+	}
 }
 
 static void print_summary(const struct command *command)

@@ -48,7 +48,7 @@ def test_a_sandbox_is_made_as_asked_and_keeps_its_files_over_a_stop(cloud, worke
     assert re.search("running +default on standard-1; up .*allowed hosts", cloud.run("ls").out)
     assert "with --allow-host a.example --a" in fails(cloud, "new", "web-1", "--internet")
     assert "with --max-life 120m" in fails(cloud, "new", "web-1", "--max-life", "1h")
-    assert '"a b" is not' in fails(cloud, "new", "other", "--allow-host", "a b")
+    assert '"a b" is not' in fails(cloud, "new", "other", "--allow-host", "a b", status=2)
     assert "local sandboxes" in fails(cloud, "new", "other", "--dir", ".")
     assert "web-1" in fails(cloud, "exec", "web-2", "--", "true", status=125)
 

@@ -66,8 +66,7 @@ static const struct flag flags[] = {
 	{"no-sidebar", 0, NULL, "attach as one bare pane"},
 	{"cwd", 0, "DIR", "start in this folder of the sandbox"},
 	{"size", 0, "COLSxROWS", "the size until a client attaches (80x24)"},
-	{"from-checkpoint", 0, "SANDBOX:N",
-         "copy as that sandbox did, with its files at checkpoint N"},
+	{"from-checkpoint", 0, "SANDBOX:N", "copy that sandbox as it was at checkpoint N"},
 	SETTING_FLAGS,
 	{0},
 };
