@@ -8,11 +8,20 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/text.h"
+
+enum {
+	RESUMABLE_HOSTS = 16
+};
+
 struct tls_contexts {
 	struct authority *authority;
 	SSL_CTX *client, *server;
-	pthread_mutex_t lock;
+	pthread_mutex_t lock; /* of the rest */
 	bool prepared;
+	/* The latest with each host. To resume one saves reading and checking its certificates. */
+	SSL_SESSION *sessions[RESUMABLE_HOSTS];
+	size_t next_session;
 };
 
 static SSL_CTX *create_context(const SSL_METHOD *method)
@@ -38,6 +47,50 @@ static int choose_protocol(SSL *server, const unsigned char **chosen, unsigned c
 	               : SSL_TLSEXT_ERR_NOACK;
 }
 
+/* Where the session with that host is, or NULL. The lock must be held. */
+static SSL_SESSION **find_session(struct tls_contexts *contexts, const char *host)
+{
+	for (SSL_SESSION **each = contexts->sessions; each < contexts->sessions + RESUMABLE_HOSTS;
+	     each++)
+		if (*each && text_equals(SSL_SESSION_get0_hostname(*each), host))
+			return each;
+	return NULL;
+}
+
+/* OpenSSL calls this only once the host's certificate has been accepted. */
+static int keep_session(SSL *client, SSL_SESSION *session)
+{
+	struct tls_contexts *contexts = SSL_CTX_get_app_data(SSL_get_SSL_CTX(client));
+	const char *host = SSL_get_app_data(client);
+	/* A copy, since OpenSSL spoils the session of a connection that is cut. */
+	SSL_SESSION *copy = SSL_SESSION_dup(session);
+	if (!copy || !SSL_SESSION_set1_hostname(copy, host)) {
+		SSL_SESSION_free(copy);
+		return 0;
+	}
+	pthread_mutex_lock(&contexts->lock);
+	SSL_SESSION **place = find_session(contexts, host);
+	if (!place)
+		place = &contexts->sessions[contexts->next_session++ % RESUMABLE_HOSTS];
+	SSL_SESSION_free(*place);
+	*place = copy;
+	pthread_mutex_unlock(&contexts->lock);
+	return 0;
+}
+
+/* Each is used once, and the host then gives a new one. */
+static void offer_session(struct tls_contexts *contexts, SSL *client, const char *host)
+{
+	pthread_mutex_lock(&contexts->lock);
+	SSL_SESSION **place = find_session(contexts, host);
+	if (place) {
+		SSL_set_session(client, *place);
+		SSL_SESSION_free(*place);
+		*place = NULL;
+	}
+	pthread_mutex_unlock(&contexts->lock);
+}
+
 struct tls_contexts *tls_contexts_create(struct authority *authority)
 {
 	struct tls_contexts *contexts = xmalloc(sizeof(*contexts));
@@ -45,6 +98,10 @@ struct tls_contexts *tls_contexts_create(struct authority *authority)
 	                                  create_context(TLS_server_method()),
 	                                  PTHREAD_MUTEX_INITIALIZER};
 	SSL_CTX_set_verify(contexts->client, SSL_VERIFY_PEER, NULL);
+	SSL_CTX_set_app_data(contexts->client, contexts);
+	SSL_CTX_set_session_cache_mode(contexts->client,
+	                               SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
+	SSL_CTX_sess_set_new_cb(contexts->client, keep_session);
 	SSL_CTX_set_num_tickets(contexts->server, 0);
 	SSL_CTX_set_alpn_select_cb(contexts->server, choose_protocol, NULL);
 	return contexts;
@@ -88,7 +145,10 @@ SSL *tls_connect(struct tls_contexts *contexts, int fd, const char *host, struct
 {
 	tls_contexts_prepare(contexts);
 	SSL *client = SSL_new(contexts->client);
-	if (client && SSL_set_fd(client, fd) && SSL_set1_host(client, host) &&
+	if (client)
+		offer_session(contexts, client, host);
+	if (client && SSL_set_app_data(client, (char *)host) && SSL_set_fd(client, fd) &&
+	    SSL_set1_host(client, host) &&
 	    (is_address(host) || SSL_set_tlsext_host_name(client, host)) &&
 	    SSL_connect(client) == 1)
 		return client;

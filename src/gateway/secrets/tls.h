@@ -10,7 +10,7 @@ NEVER_NULL struct tls_contexts *tls_contexts_create(struct authority *authority)
 /* Reads this machine's trusted authorities, which is slow, ahead of the first need for them. */
 void tls_contexts_prepare(struct tls_contexts *contexts);
 
-/* Both give a connection for SSL_free, or NULL. Neither takes the socket over. */
+/* Both give a connection for SSL_free, or NULL. The socket and `host` are borrowed. */
 
 /* With the real host, whose certificate must be trusted and bear its name. */
 SSL *tls_connect(struct tls_contexts *contexts, int fd, const char *host, struct error *error);

@@ -86,8 +86,10 @@ def test_no_mix_crashes_or_fails_without_saying_why(dmx, request, kind):
                 dmx.run("new", target, check=False)
         child = dmx.start(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT,
                           env={"SANDBOX_API_KEY": server.key})
-        assert select.select([child.stdout], [], [], PATIENCE)[0], arguments
-        if arguments[0] in ("forward", "share"):
+        # These print nothing until something happens.
+        follows = arguments[0] == "events" or (arguments[0] == "net" and "--follow" in arguments)
+        assert follows or select.select([child.stdout], [], [], PATIENCE)[0], arguments
+        if follows or arguments[0] in ("forward", "share"):
             child.send_signal(signal.SIGINT)  # they serve until then
         output = child.communicate(timeout=PATIENCE)[0]
         assert child.returncode >= 0 or child.returncode == -signal.SIGINT, arguments

@@ -70,7 +70,8 @@ class Web(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.read_body().decode("latin-1")
         if self.path != "/quiet":
-            note(kind="http", path=self.path, headers=dict(self.headers), body=body)
+            note(kind="http", path=self.path, headers=dict(self.headers), body=body,
+                 resumed=getattr(self.connection, "session_reused", None))
         if self.path == "/stream":
             self.reply(11, b"first\n")
             self.released.wait()

@@ -108,6 +108,13 @@ def test_a_host_that_is_not_verified_gets_nothing(world, host, trusted, cause):
     assert cause in get(world, host) and world.heard("http") == []
 
 
+def test_a_session_with_one_host_does_not_vouch_for_another(world):
+    world.new("--secret", f"KEY@{API},KEY@other.example", env={"KEY": VALUE})
+    assert "200 OK" in get(world) and "200 OK" in get(world)
+    assert "hostname mismatch" in get(world, "other.example")
+    assert [entry["resumed"] for entry in world.heard("http")] == [False, True]
+
+
 def test_a_streamed_reply_arrives_as_it_is_sent(world):
     world.new("--secret", f"KEY@{API}", env={"KEY": VALUE})
     assert world.inside("node", "-e", f"""(async () => {{
