@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include "agent/jobs/scarcity.h"
 #include "base/startup.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "gateway/control.h"
 #include "gateway/gateway.h"
 #include "server/listener.h"
@@ -25,6 +27,8 @@ enum {
 static const char key_variable[] = "SANDBOX_API_KEY";
 /* Not a flag, which an older agent would refuse: the Worker starts those too. */
 static const char stay_variable[] = "DUNEMUX_STAY_ON_SIGTERM";
+static const char records_variable[] = "DUNEMUX_RECORDS";
+static const char budget_variable[] = "DUNEMUX_RECORD_BUDGET";
 
 static const char usage[] =
 	"Usage: dunemux-agent --listen ADDRESS [--workspace DIR]\n"
@@ -39,7 +43,10 @@ static const char usage[] =
 	"                       /workspace or, if there is none, the current folder.\n"
 	"  --cert FILE          Serve TLS with this PEM certificate chain.\n"
 	"  --cert-key FILE      Its private key, unless that is in the same file.\n"
-	"  --help, --version\n";
+	"  --help, --version\n"
+	"\n"
+	"If DUNEMUX_RECORDS names a folder, the output of sessions is kept there, in at most\n"
+	"DUNEMUX_RECORD_BUDGET bytes.\n";
 
 struct agent_arguments {
 	const char *listen;
@@ -134,6 +141,19 @@ static char *find_workspace(const char *given, struct error *error)
 	return NULL;
 }
 
+static void keep_records(struct agent *agent)
+{
+	const char *folder = getenv(records_variable), *text = getenv(budget_variable);
+	uint64_t budget;
+	if (!text || !parse_number(span_of(text), UINT64_MAX, &budget))
+		budget = RECORD_DEFAULT_BUDGET;
+	if (folder && budget > 0)
+		job_table_keep_records(&agent->jobs, folder,
+		                       MAX(RECORD_MIN_BUDGET, MIN(budget, RECORD_MAX_BUDGET)));
+	unsetenv(records_variable);
+	unsetenv(budget_variable);
+}
+
 static bool serve(struct agent_arguments *arguments, const char *workspace, const char *key,
                   struct error *error)
 {
@@ -151,6 +171,7 @@ static bool serve(struct agent_arguments *arguments, const char *workspace, cons
 		return false;
 	agent.stays_on_sigterm = getenv(stay_variable) != NULL;
 	unsetenv(stay_variable);
+	keep_records(&agent);
 	printf("listening on %s\n", listener.address);
 	fflush(stdout);
 	agent_run(&agent);

@@ -1,4 +1,4 @@
-agent_needs = [tree_dep, server_dep, gateway_dep]
+agent_needs = [record_dep, tree_dep, server_dep, gateway_dep]
 agent_lib = static_library(
   'agent',
   'agent.c',
@@ -13,6 +13,8 @@ agent_lib = static_library(
   'jobs/sockets.c',
   'jobs/spawn.c',
   'jobs/spawner.c',
+  'records/disk_queue.c',
+  'records/keeper.c',
   'routes/archives.c',
   'routes/call.c',
   'routes/changes.c',
@@ -27,6 +29,7 @@ agent_lib = static_library(
   'routes/past.c',
   'routes/ports.c',
   'routes/process_list.c',
+  'routes/records.c',
   'routes/router.c',
   'routes/sandbox.c',
   'routes/snapshots.c',

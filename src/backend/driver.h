@@ -35,6 +35,9 @@ struct call {
 	/* Set by `reach` for a sandbox that has a server of its own; else the endpoint's URL
 	 * serves. */
 	const struct origin *origin;
+	/* It lists jobs or reads a record. `reach` may then give a stopped sandbox's folder. */
+	bool takes_records;
+	const char *records_folder;
 	uint64_t retry_after_ms; /* from a server that is busy */
 	struct link *link;       /* of which this is the call, or NULL */
 	struct api_step *step;   /* see backend/wire/sandbox_api.h */
@@ -115,6 +118,7 @@ struct job_operations {
 	void (*signal)(struct call *call, int signal);
 	void (*signal_pid)(struct call *call, int pid, int signal);
 	void (*read_past)(struct call *call, uint64_t before_ms);
+	void (*read_record)(struct call *call, bool newest_only);
 	operation *watch_size; /* NULL where links report sizes */
 };
 
@@ -197,6 +201,9 @@ struct link_operations {
 	void (*set_colors)(struct link *link, const struct terminal_colors *colors);
 	void (*pause)(struct link *link, bool paused);
 };
+
+/* Closes what the driver had opened, and lets these serve the link from now on. */
+void link_change_operations(struct link *link, const struct link_operations *operations);
 
 struct driver {
 	const char *kind;      /* for showing */

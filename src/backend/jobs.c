@@ -15,6 +15,7 @@ DEFINE_START_1(jobs, signal, int)
 DEFINE_START_2(jobs, signal_pid, int, int)
 DEFINE_START_0(jobs, watch_size)
 DEFINE_START_1(jobs, read_past, uint64_t)
+DEFINE_START_1(jobs, read_record, bool)
 
 enum {
 	SIGNAL_MAX = 64
@@ -25,7 +26,7 @@ void backend_list_jobs(struct backend *backend, struct scope *scope, const char 
 {
 	struct call_listener listener = {.jobs = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
-	call->inside = call->only_looks = call->bookkeeping = true;
+	call->inside = call->only_looks = call->bookkeeping = call->takes_records = true;
 	start_list(call);
 }
 
@@ -163,4 +164,14 @@ void backend_read_past(struct backend *backend, struct scope *scope, const struc
                        backend_done *done, void *context)
 {
 	start_read_past(create_job_call(backend, scope, job, data, done, context), before_ms);
+}
+
+void backend_read_record(struct backend *backend, struct scope *scope,
+                         const struct job_address *job, bool newest_only,
+                         void (*data)(void *context, struct span record), backend_done *done,
+                         void *context)
+{
+	struct call *call = create_job_call(backend, scope, job, data, done, context);
+	call->takes_records = true;
+	start_read_record(call, newest_only);
 }

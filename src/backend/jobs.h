@@ -46,8 +46,8 @@ typedef void jobs_done(void *context, const struct error *error, const struct jo
 typedef void job_done(void *context, const struct error *error, const struct job *job);
 
 /*
- * Sessions and then processes, each oldest first, without our own scripts. A stopped sandbox has
- * none, and is not woken.
+ * Sessions and then processes, each oldest first, without our own scripts. A stopped sandbox is
+ * not woken: it has none, or if it is on this machine those that are `from_record`.
  */
 void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
                        jobs_done *done, void *context);
@@ -90,3 +90,11 @@ void backend_watch_size(struct backend *backend, struct scope *scope, const stru
 void backend_read_past(struct backend *backend, struct scope *scope, const struct job_address *job,
                        uint64_t before_ms, void (*data)(void *context, struct span bytes),
                        backend_done *done, void *context);
+/*
+ * Its record (record/reader.h), or with `newest_only` just enough for its last screen, in one
+ * piece. ERROR_NOT_FOUND if it has none. It never wakes the sandbox.
+ */
+void backend_read_record(struct backend *backend, struct scope *scope,
+                         const struct job_address *job, bool newest_only,
+                         void (*data)(void *context, struct span record), backend_done *done,
+                         void *context);

@@ -41,6 +41,13 @@ static void shut(struct managed_link *self)
 	self->link.scope = NULL;
 }
 
+void link_change_operations(struct link *link, const struct link_operations *operations)
+{
+	if (managed(link)->operations.close)
+		managed(link)->operations.close(link);
+	managed(link)->operations = *operations;
+}
+
 static void emit_closed(struct managed_link *self, const struct link_event *event)
 {
 	/* The event may point into what the driver is about to free. */

@@ -151,6 +151,11 @@ void feed_resize(struct feed *feed, int cols, int rows)
 	checkpoints_update(feed);
 }
 
+const struct terminal *feed_terminal(const struct feed *feed)
+{
+	return feed->terminal;
+}
+
 void feed_end(struct feed *feed, struct exit_status exit)
 {
 	feed->ended = true;

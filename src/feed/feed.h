@@ -9,6 +9,7 @@
 #include "proto/job.h"
 
 struct feed;
+struct terminal;
 
 /* All but `changed` may be NULL. They may call feed_hold_ms and the feed_input functions only. */
 struct feed_callbacks {
@@ -59,6 +60,8 @@ void feed_on_activity(struct feed *feed, void (*listener)(void *context), void *
 bool feed_examine(struct feed *feed, bool *changed);
 /* The caller finishes `asking`. */
 struct job_activity feed_activity(const struct feed *feed);
+/* Its screen, which lasts as long as it does; NULL for a process. */
+const struct terminal *feed_terminal(const struct feed *feed);
 void feed_end(struct feed *feed, struct exit_status exit);
 /* The first process has ended, and the job goes on because `writer` still has its output open. */
 void feed_name_writer(struct feed *feed, const char *writer);

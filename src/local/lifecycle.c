@@ -13,6 +13,7 @@ void lifecycle_release(struct local_sandbox *sandbox)
 	free((char *)sandbox->name);
 	free((char *)sandbox->socket_path);
 	free((char *)sandbox->workspace);
+	free((char *)sandbox->records);
 	free((char *)sandbox->notice);
 	json_decref(sandbox->report);
 	sandbox_settings_finish(&sandbox->settings);
@@ -30,6 +31,7 @@ static void describe(struct local_sandbox *sandbox, const struct folder *folder,
 {
 	sandbox->name = xstrdup(folder->name);
 	sandbox->workspace = xstrdup(settings_workspace(&sandbox->settings, folder));
+	sandbox->records = xstrdup(folder->records);
 	sandbox->socket_path = run_address(run);
 	sandbox->running = sandbox->socket_path != NULL;
 }

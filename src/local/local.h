@@ -18,6 +18,7 @@ struct local_sandbox {
 	bool running;
 	const char *socket_path; /* NULL unless it is running */
 	const char *workspace;   /* its path on this machine */
+	const char *records;     /* the folder of its jobs' records, which it can write */
 	/* Only in a listing: its settings cannot be read. Stop and remove still work. */
 	bool damaged;
 	const char *notice; /* what the user is to be told of a new or changed one; or NULL */

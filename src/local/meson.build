@@ -24,6 +24,7 @@ local_sources = files(
   'report.c',
   'snapshot_files.c',
   'storage/folder.c',
+  'storage/records.c',
   'storage/run.c',
   'storage/settings.c',
   'system/clone_tree.c',

@@ -15,6 +15,7 @@ void job_finish(struct job *job)
 	free(job->cwd);
 	free(job->directory);
 	free(job->foreground);
+	free(job->record_error);
 	strv_finish(&job->activity.asking);
 	*job = (struct job){0};
 }
@@ -26,6 +27,7 @@ void job_copy(struct job *copy, const struct job *job)
 	strv_extend(&copy->command, strv_items(&job->command));
 	copy->activity.asking = (struct strv){0};
 	strv_extend(&copy->activity.asking, strv_items(&job->activity.asking));
+	copy->record_error = xstrdup(job->record_error);
 	copy->cwd = xstrdup(job->cwd);
 	copy->directory = xstrdup(job->directory);
 	copy->foreground = xstrdup(job->foreground);
@@ -146,6 +148,10 @@ bool job_from_json(const json_t *snapshot, enum job_kind kind, struct job *job, 
 	job->started_ms = timestamp_parse(json_get_string(snapshot, "startedAt"));
 	job->ended_ms = timestamp_parse(json_get_string(snapshot, "endedAt"));
 	activity_from_json(json_object_get(snapshot, "signs"), &job->activity);
+	const char *record_error = json_get_string(snapshot, "recordError");
+	job->record_error = record_error ? text_printable(record_error) : NULL;
+	job->has_record = json_get_flag(snapshot, "hasRecord");
+	job->from_record = json_get_flag(snapshot, "fromRecord");
 	job->exited = text_equals(state, "exited") || text_equals(state, "error");
 	job->exit = exit_status_from_json(json_object_get(snapshot, "exit"));
 	return true;
@@ -202,6 +208,11 @@ json_t *job_to_json(const struct job *job, bool extended)
 		set_text(snapshot, "name", job->name);
 		set_text(snapshot, "directory", job->directory);
 		set_text(snapshot, "foreground", job->foreground);
+		set_text(snapshot, "recordError", job->record_error);
+		if (job->has_record)
+			json_object_set_new(snapshot, "hasRecord", json_true());
+		if (job->from_record)
+			json_object_set_new(snapshot, "fromRecord", json_true());
 		set_count(snapshot, "cols", job->cols);
 		set_count(snapshot, "rows", job->rows);
 		if (job->activity.known)

@@ -71,6 +71,9 @@ struct job {
 	struct job_activity activity;
 	bool exited;
 	struct exit_status exit;
+	bool has_record;  /* its agent keeps its output on disk */
+	bool from_record; /* it ran before its sandbox last stopped, and only that is left of it */
+	char *record_error; /* why its output is not being kept, safe to print; or NULL */
 };
 
 void job_finish(struct job *job);

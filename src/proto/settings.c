@@ -65,6 +65,16 @@ static const struct setting_unit task_count = {parse_tasks, "give a number from 
 static const struct setting_unit processor_count = {
 	parse_processors, "give a number of at least 0.01, such as 2 or 0.5", format_processors};
 
+static bool parse_record_size(const char *text, uint64_t *bytes)
+{
+	*bytes = SETTING_NO_LIMIT;
+	return text_equals(text, "off") ||
+	       (parse_byte_size(text, bytes) && *bytes >= 1 << 20 && *bytes <= 1 << 30);
+}
+
+static const struct setting_unit record_size = {
+	parse_record_size, "give a size from 1M to 1G, or off", format_size, .lifted = "off"};
+
 bool variable_check(const char *text, struct error *error)
 {
 	if (text[0] && text[0] != '=' && (strchr(text, '=') || !strpbrk(text, " \t:")))
@@ -257,7 +267,7 @@ void setting_to_texts(const struct setting *setting, const struct sandbox_settin
 	else if (setting->type != SETTING_NUMBER)
 		strv_push(texts, "");
 	else if (*number == SETTING_NO_LIMIT)
-		strv_push(texts, "no limit");
+		strv_push(texts, setting->unit->lifted ? setting->unit->lifted : "no limit");
 	else if (setting->unit->format)
 		strv_push(texts, setting->unit->format(*number).text);
 	else

@@ -56,6 +56,9 @@
 	    "millicpus", .unit = &processor_count) \
 	ROW(NUMBER, tasks, LOCAL, "pids", "N", "limit its processes and threads (4096)", \
 	    "pids", .unit = &task_count) \
+	ROW(NUMBER, record_budget, BOTH, "record", "SIZE|off", \
+	    "keep this much of what its sessions show (256M)", \
+	    "record", .unit = &record_size) \
 	ROW(TEXT, image, WORKER, "image", "NAME", "one of its images", \
 	    "image", .change = SETTING_IS_FIXED) \
 	ROW(TEXT, instance, WORKER, "instance", "SIZE", "lite, or standard-1 (the default) to -4", \
@@ -122,6 +125,7 @@ struct setting_unit {
 	bool (*parse)(const char *text, uint64_t *number);
 	const char *advice; /* for text that it refuses */
 	struct short_text (*format)(uint64_t number);
+	const char *lifted; /* what SETTING_NO_LIMIT means, if not "no limit" */
 };
 
 struct setting {

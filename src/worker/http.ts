@@ -130,6 +130,11 @@ export const DURATION = [
     typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= TEN_YEARS_MS,
 ] as const;
 
+export const BYTES = [
+  "a whole number of bytes",
+  (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0,
+] as const;
+
 export function timestamp(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }

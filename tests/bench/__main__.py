@@ -3,7 +3,7 @@
 import argparse
 import statistics
 
-from bench import audience, changes, files, gateway, local, processes, scale, slow, views
+from bench import audience, changes, files, gateway, local, processes, records, scale, slow, views
 from bench.multiplexers import KINDS, Multiplexer
 
 MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
@@ -14,6 +14,7 @@ SUITES = {
     "edge": slow.edge,
     "files": files.files,
     "gateway": gateway.gateway,
+    "records": records.records,
     "slow": slow.slow,
 }
 

@@ -23,6 +23,7 @@ fuzz_targets = {
     'sources': ['../screen/fake_tty.c', '../screen/rig.c'],
   },
   'listings': {'needs': [backend_dep]},
+  'record': {'needs': [record_dep]},
   'state': {'needs': [store_dep]},
   'terminal': {'needs': [tty_dep]},
   'words': {'needs': [tui_dep]},

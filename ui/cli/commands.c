@@ -38,6 +38,7 @@ extern const struct command command_rm;
 extern const struct command command_secret_ls;
 extern const struct command command_secret_rm;
 extern const struct command command_secret_set;
+extern const struct command command_search;
 extern const struct command command_send;
 extern const struct command command_set;
 extern const struct command command_setup;
@@ -75,6 +76,7 @@ const struct command *const commands[] = {
 	&command_ps,
 	&command_send,
 	&command_capture,
+	&command_search,
 	&command_wait,
 	&command_events,
 	&command_monitor,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "client/rewind/job_past.h"
 
 struct sandbox_lookup {
 	struct outcome outcome;
@@ -111,6 +112,14 @@ bool lookup_job(struct invocation *invocation, const char *text, struct found_jo
 		return false;
 	client_resolve_job(invocation->client, invocation->scope, &target, found_job_set, found);
 	return outcome_await(&found->outcome, invocation, error);
+}
+
+bool lookup_past(struct invocation *invocation, const struct job_ref *job, struct recording *past,
+                 struct error *error)
+{
+	struct outcome outcome = {0};
+	job_past_load(invocation->client, invocation->scope, job, past, outcome_set, &outcome);
+	return outcome_await(&outcome, invocation, error);
 }
 
 bool lookup_pid(struct invocation *invocation, struct sandbox_ref *sandbox, int *pid,

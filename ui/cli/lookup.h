@@ -39,6 +39,12 @@ struct ref_text found_job_target(const struct found_job *found,
 bool lookup_job(struct invocation *invocation, const char *text, struct found_job *found,
                 struct error *error);
 
+struct recording;
+
+/* As job_past_load in client/rewind/job_past.h. */
+bool lookup_past(struct invocation *invocation, const struct job_ref *job, struct recording *past,
+                 struct error *error);
+
 /* What --pid and the first operand name. */
 bool lookup_pid(struct invocation *invocation, struct sandbox_ref *sandbox, int *pid,
                 struct error *error);

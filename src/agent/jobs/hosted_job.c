@@ -118,9 +118,12 @@ static size_t read_output(struct job_fd *end)
 	if (length >= FLOOD_READ_SIZE)
 		hosted->busy_ms = clock_monotonic_ms();
 	/* A writer that we could not kill is still read, to spare it SIGPIPE. */
-	if (length > 0 && !hosted->job.exited)
+	if (length > 0 && !hosted->job.exited) {
+		kept_record_output(hosted->record, (struct span){bytes, length},
+		                   end == &hosted->errors);
 		feed_write(hosted->feed, end == &hosted->errors ? BACKLOG_STDERR : BACKLOG_OUTPUT,
 		           (struct span){bytes, length});
+	}
 	return length;
 }
 
@@ -153,6 +156,7 @@ static void conclude(struct hosted_job *hosted)
 	hosted->job.ended_ms = clock_wall_ms();
 	close_terminal(hosted);
 	close_fd(&hosted->input);
+	kept_record_update(hosted->record);
 	feed_end(hosted->feed, hosted->job.exit);
 	regulate(hosted);
 	LIST_FOR_EACH (struct job_waiter, waiter, &hosted->waiters, link) {
@@ -341,6 +345,7 @@ static void on_resized(void *context, int cols, int rows)
 	struct hosted_job *hosted = context;
 	hosted->job.cols = cols;
 	hosted->job.rows = rows;
+	kept_record_resize(hosted->record, cols, rows);
 	spawn_set_size(hosted->output.fd, cols, rows);
 }
 
@@ -415,21 +420,15 @@ static void on_spawned(void *context, const struct spawned *child, const struct 
 	claim_early_exit(hosted);
 }
 
-struct hosted_job *hosted_job_start(struct job_host *host, const struct hosted_job_options *options)
+static struct hosted_job *create(struct job_host *host)
 {
 	struct hosted_job *hosted = xmalloc(sizeof(*hosted));
 	*hosted = (struct hosted_job){
-		.job.kind = options->spawn.cols > 0 ? JOB_SESSION : JOB_PROCESS,
-		.job.cols = options->spawn.cols,
-		.job.rows = options->spawn.rows,
-		.job.started_ms = clock_wall_ms(),
 		.host = host,
-		.spawner = spawner_start(host->server, &options->spawn, on_spawned, hosted),
 		.input.fd = -1,
 		.output.fd = -1,
 		.errors.fd = -1,
 		.slave = -1,
-		.timeout_ms = options->timeout_ms,
 		.busy_ms = clock_monotonic_ms(),
 		.memory_kills = scarcity_memory_kills(),
 		.hold_timer = server_timer_create(host->server, regulate, hosted),
@@ -437,9 +436,40 @@ struct hosted_job *hosted_job_start(struct job_host *host, const struct hosted_j
 		.kill_timer = server_timer_create(host->server, kill_survivors, hosted),
 		.writer_timer = server_timer_create(host->server, look_for_writer, hosted),
 	};
+	list_init(&hosted->waiters);
+	return hosted;
+}
+
+struct hosted_job *hosted_job_restore(struct job_host *host, const struct job *job)
+{
+	struct hosted_job *hosted = create(host);
+	job_copy(&hosted->job, job);
+	hosted->reaped = true;
+	hosted->end_order = ++host->ended_count;
+	const struct feed_options options = {JOB_PROCESS, NOMINAL_COLS, NOMINAL_ROWS,
+	                                     .backlog_size = FEED_MIN_BACKLOG,
+	                                     .clock_ms = clock_monotonic_ms};
+	hosted->feed = feed_create(&options, NULL, NULL);
+	feed_end(hosted->feed, job->exit);
+	return hosted;
+}
+
+struct hosted_job *hosted_job_start(struct job_host *host, const struct hosted_job_options *options)
+{
+	struct hosted_job *hosted = create(host);
+	hosted->job = (struct job){
+		.kind = options->spawn.cols > 0 ? JOB_SESSION : JOB_PROCESS,
+		.cols = options->spawn.cols,
+		.rows = options->spawn.rows,
+		.started_ms = clock_wall_ms(),
+		/* All the output of a process that a client follows goes to that client. */
+		.has_record =
+			host->records && (options->spawn.cols > 0 || !options->expected_client),
+	};
+	hosted->spawner = spawner_start(host->server, &options->spawn, on_spawned, hosted);
+	hosted->timeout_ms = options->timeout_ms;
 	random_uuid(hosted->job.id);
 	strv_extend(&hosted->job.command, options->spawn.argv);
-	list_init(&hosted->waiters);
 	create_feed(hosted, options);
 	return hosted;
 }

@@ -3,6 +3,7 @@
 
 #include "agent/jobs/signaller.h"
 #include "agent/jobs/spawner.h"
+#include "agent/records/keeper.h"
 #include "base/list.h"
 #include "feed/feed.h"
 #include "server/events.h"
@@ -36,7 +37,8 @@ struct job_host {
 	void (*changed)(void *context, struct hosted_job *hosted);
 	void *context;
 
-	uint64_t latest_key_ms; /* in any session */
+	struct record_keeper *records; /* NULL if none are kept */
+	uint64_t latest_key_ms;        /* in any session */
 	uint64_t ended_count;
 	/* A ring. A program may end, and be reaped, before its thread has told us its pid. */
 	struct {
@@ -55,6 +57,8 @@ struct hosted_job {
 	struct list link; /* the owner's */
 	bool forgotten;   /* the owner's */
 	bool unlisted;    /* the owner's: it runs for the agent itself */
+
+	struct kept_record *record; /* the owner opens and closes it; may be NULL */
 
 	struct job_host *host;
 	struct list waiters;
@@ -77,6 +81,8 @@ struct hosted_job {
  */
 NEVER_NULL struct hosted_job *hosted_job_start(struct job_host *host,
                                                const struct hosted_job_options *options);
+/* One that ended in an earlier run of the agent. Its feed is empty. */
+NEVER_NULL struct hosted_job *hosted_job_restore(struct job_host *host, const struct job *job);
 /* Closes the PTY or the pipes, and signals nothing. Waiters are dropped uncalled. */
 void hosted_job_destroy(struct hosted_job *hosted);
 /* Whether it has exited, and has nobody left to kill. */

@@ -41,13 +41,19 @@ static void remove_job(struct job_table *table, struct hosted_job *hosted)
 {
 	table->past_traffic += hosted->traffic;
 	list_remove(&hosted->link);
+	kept_record_delete(hosted->record);
 	hosted_job_destroy(hosted);
 	tell_followers(table);
 }
 
+static bool has_started(const struct hosted_job *hosted)
+{
+	return hosted->job.pid > 0 || hosted->job.from_record;
+}
+
 static bool is_wanted(const struct hosted_job *hosted)
 {
-	return !hosted->forgotten && !hosted->unlisted && hosted->job.pid > 0;
+	return !hosted->forgotten && !hosted->unlisted && has_started(hosted);
 }
 
 static void sweep(void *context)
@@ -74,18 +80,30 @@ static void sweep(void *context)
 static void take_name_over(struct job_table *table, const struct hosted_job *heir)
 {
 	LIST_FOR_EACH (struct hosted_job, hosted, &table->jobs, link) {
-		if (hosted != heir && strcmp(hosted->job.name, heir->job.name) == 0)
+		if (hosted != heir && heir->job.name[0] &&
+		    strcmp(hosted->job.name, heir->job.name) == 0) {
 			hosted->job.name[0] = '\0';
+			kept_record_update(hosted->record);
+		}
 	}
+}
+
+static void open_record(struct job_table *table, struct hosted_job *hosted)
+{
+	if (hosted->job.has_record && !hosted->record && !hosted->unlisted)
+		hosted->record = kept_record_open(table->host.records, &hosted->job,
+		                                  feed_terminal(hosted->feed));
 }
 
 static void on_job_changed(void *context, struct hosted_job *hosted)
 {
 	struct job_table *table = context;
-	if (hosted->job.exited)
+	if (hosted->job.exited) {
 		server_timer_start(table->sweep_timer, 0);
-	else
+	} else {
 		take_name_over(table, hosted);
+		open_record(table, hosted);
+	}
 	tell_followers(table);
 }
 
@@ -100,17 +118,34 @@ void job_table_init(struct job_table *table, struct server *server)
 	table->sweep_timer = server_timer_create(server, sweep, table);
 }
 
+void job_table_keep_records(struct job_table *table, const char *folder, uint64_t budget)
+{
+	struct job_list earlier = {0};
+	table->host.records = record_keeper_create(table->host.server, folder, budget, &earlier);
+	for (size_t i = 0; i < earlier.count; i++) {
+		struct hosted_job *hosted = hosted_job_restore(&table->host, &earlier.items[i]);
+		list_append(&table->jobs, &hosted->link);
+		open_record(table, hosted);
+	}
+	job_list_finish(&earlier);
+}
+
 void job_table_finish(struct job_table *table)
 {
-	for (struct list *link; (link = list_pop(&table->jobs));)
-		hosted_job_destroy(CONTAINER_OF(link, struct hosted_job, link));
+	LIST_FOR_EACH (struct hosted_job, hosted, &table->jobs, link) {
+		list_remove(&hosted->link);
+		kept_record_close(hosted->record);
+		hosted_job_destroy(hosted);
+	}
+	if (table->host.records)
+		record_keeper_destroy(table->host.records);
 	server_timer_destroy(table->sweep_timer);
 	server_timer_destroy(table->examine_timer);
 }
 
 bool job_table_lists(const struct hosted_job *hosted, enum job_kind kind)
 {
-	return hosted->job.kind == kind && hosted->job.pid > 0 && !hosted->unlisted &&
+	return hosted->job.kind == kind && has_started(hosted) && !hosted->unlisted &&
 	       !(hosted->forgotten && hosted->job.exited);
 }
 
@@ -123,12 +158,13 @@ struct hosted_job *job_table_find(struct job_table *table, enum job_kind kind, c
 	return NULL;
 }
 
-/* The newest, since one that is still starting shares its name with the one that had it. */
+/* The newest, since one that is still starting shares its name with the one that had it.
+ * A job of an earlier run does not hold its name, so a sandbox's first session is always "1". */
 static struct hosted_job *find_name(struct job_table *table, const char *name)
 {
 	struct hosted_job *found = NULL;
 	LIST_FOR_EACH (struct hosted_job, hosted, &table->jobs, link) {
-		if ((!hosted->job.exited || is_wanted(hosted)) &&
+		if ((!hosted->job.exited || is_wanted(hosted)) && !hosted->job.from_record &&
 		    strcmp(hosted->job.name, name) == 0)
 			found = hosted;
 	}
@@ -191,6 +227,7 @@ bool job_table_rename(struct job_table *table, struct hosted_job *hosted, const 
 	if (!check_name(table, hosted, name, error))
 		return false;
 	snprintf(hosted->job.name, sizeof(hosted->job.name), "%s", name);
+	kept_record_update(hosted->record);
 	take_name_over(table, hosted);
 	tell_followers(table);
 	return true;
@@ -199,6 +236,8 @@ bool job_table_rename(struct job_table *table, struct hosted_job *hosted, const 
 void job_table_forget(struct job_table *table, struct hosted_job *hosted)
 {
 	hosted->forgotten = true;
+	kept_record_delete(hosted->record);
+	hosted->record = NULL;
 	hosted_job_terminate(hosted, hosted->job.kind == JOB_SESSION);
 	server_timer_start(table->sweep_timer, 0);
 }

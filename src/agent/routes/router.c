@@ -26,6 +26,7 @@ enum route_flag {
 	TAKES_PATH = 1 << 2,
 	HAS_PATH_IN_URL = 1 << 3,
 	IS_SOCKET = 1 << 4,
+	READS_FEED = 1 << 5, /* of which a job from an earlier run has none */
 };
 
 struct route_entry {
@@ -42,6 +43,7 @@ static const struct route_entry routes[] = {
 	{"GET", "/v1/openapi.json", route_description},
 	{"GET", "/v1/capabilities", route_capabilities},
 	{"GET", "/v1/activity", route_activity},
+	{"POST", "/v1/records/flush", route_flush_records},
 	{"GET", "/v1/sandboxes", route_list_sandboxes},
 	{"POST", "/v1/sandbox", route_create_sandbox},
 	{"DELETE", SANDBOX, route_remove_sandbox},
@@ -54,8 +56,9 @@ static const struct route_entry routes[] = {
 	{"GET", TERMINALS, route_get_jobs},
 	{"GET", TERMINAL, route_get_jobs},
 	{"DELETE", TERMINAL, route_forget_job},
-	{"GET", TERMINAL "/connect", route_connect, IS_SOCKET},
-	{"GET", TERMINAL "/past", route_past},
+	{"GET", TERMINAL "/connect", route_connect, IS_SOCKET | READS_FEED},
+	{"GET", TERMINAL "/past", route_past, READS_FEED},
+	{"GET", TERMINAL "/record", route_record},
 	{"POST", TERMINAL "/interrupt", route_interrupt},
 	{"POST", TERMINAL "/terminate", route_terminate},
 	{"POST", TERMINAL "/signal", route_signal_job, TAKES_JSON},
@@ -65,9 +68,10 @@ static const struct route_entry routes[] = {
 	{"GET", PROCESSES, route_get_jobs},
 	{"GET", PROCESS, route_get_jobs},
 	{"DELETE", PROCESS, route_forget_job},
-	{"GET", PROCESS "/connect", route_connect, IS_SOCKET},
-	{"GET", PROCESS "/logs", route_logs},
-	{"GET", PROCESS "/past", route_past},
+	{"GET", PROCESS "/connect", route_connect, IS_SOCKET | READS_FEED},
+	{"GET", PROCESS "/logs", route_logs, READS_FEED},
+	{"GET", PROCESS "/past", route_past, READS_FEED},
+	{"GET", PROCESS "/record", route_record},
 	{"POST", PROCESS "/kill", route_signal_job, TAKES_JSON},
 	{"POST", PROCESS "/rename", route_rename_job, TAKES_JSON},
 	{"POST", SANDBOX "/signal", route_signal_pid, TAKES_JSON},
@@ -215,13 +219,15 @@ static bool read_path_in_url(struct route_call *call)
 	                   "path must resolve to a location within " WORKSPACE);
 }
 
-static bool find_job(struct route_call *call, struct span job)
+static bool find_job(struct route_call *call, struct span job, unsigned flags)
 {
 	if (job.length == 0)
 		return true;
 	char *id = xstrndup(job.data, job.length);
 	call->hosted = job_table_find(&call->agent->jobs, call->kind, id);
 	free(id);
+	if (call->hosted && call->hosted->job.from_record && (flags & READS_FEED))
+		call->hosted = NULL;
 	return call->hosted || reply_error(call->exchange, 404, "not_found", "%s not found",
 	                                   call->kind == JOB_SESSION ? "Terminal" : "Process");
 }
@@ -258,7 +264,8 @@ static void run(void *context)
 	struct pending_call *pending = context;
 	struct route_call *call = &pending->call;
 	exchange_hold(call->exchange, NULL, NULL);
-	if (parse_body(pending) && find_job(call, pending->match.job) &&
+	if (parse_body(pending) &&
+	    find_job(call, pending->match.job, pending->match.route->flags) &&
 	    check_upgrade(call->exchange, pending->match.route))
 		pending->match.route->function(call);
 	pending_call_free(pending);

@@ -47,3 +47,6 @@ route_function route_put_file, route_unpack, route_put_part, route_measure_part,
 
 /* archives.c */
 route_function route_persist, route_hydrate;
+
+/* records.c */
+route_function route_record, route_flush_records;

@@ -81,7 +81,10 @@ void route_get_jobs(struct route_call *call)
 	};
 	bool reads_proc = false;
 	LIST_FOR_EACH (struct hosted_job, hosted, jobs, link) {
-		if (call->hosted ? hosted == call->hosted : job_table_lists(hosted, call->kind))
+		/* Other clients could not read a job of an earlier run. */
+		bool listed = job_table_lists(hosted, call->kind) &&
+		              (call->extended || !hosted->job.from_record);
+		if (call->hosted ? hosted == call->hosted : listed)
 			reads_proc |= add_job(reply, hosted);
 	}
 	if (!reads_proc) {

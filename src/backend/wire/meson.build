@@ -5,6 +5,7 @@ backend_sources += files(
   'frame_decoder.c',
   'link_socket.c',
   'log_link.c',
+  'record_link.c',
   'request.c',
   'sandbox_api.c',
   'stored_state.c',

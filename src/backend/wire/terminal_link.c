@@ -3,6 +3,7 @@
 #include "backend/wire/frame_decoder.h"
 #include "backend/wire/link_socket.h"
 #include "backend/wire/links.h"
+#include "backend/wire/record_link.h"
 #include "backend/wire/sandbox_api.h"
 #include "base/text.h"
 #include "loop/loop.h"
@@ -106,7 +107,7 @@ static bool explain_missing(struct link *link, const struct websocket_end *end)
 {
 	bool missing = end->status == 404 || end->code == CLOSE_POLICY;
 	if (missing)
-		api_end_job_missing(link->call);
+		record_link_open(link, api_end_job_missing);
 	return missing;
 }
 

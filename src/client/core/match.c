@@ -90,14 +90,14 @@ const struct job *match_only_job(const struct job *jobs, size_t count, const cha
 	}
 
 	const struct job *found = &jobs[0];
-	size_t running = 0;
+	size_t running = 0, of_this_run = 0;
 	for (size_t i = 0; i < count; i++) {
-		if (!jobs[i].exited) {
+		running += !jobs[i].exited;
+		of_this_run += !jobs[i].from_record;
+		if (!jobs[i].exited || (running == 0 && !jobs[i].from_record))
 			found = &jobs[i];
-			running++;
-		}
 	}
-	if (running == 1 || count == 1)
+	if (running == 1 || of_this_run == 1 || count == 1)
 		return found;
 	report_several(jobs, count, where, error);
 	return NULL;

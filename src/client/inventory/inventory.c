@@ -122,6 +122,8 @@ static bool same_job(const struct job *left, const struct job *right)
 	return strcmp(left->id, right->id) == 0 && strcmp(left->name, right->name) == 0 &&
 	       left->exited == right->exited && left->exit.code == right->exit.code &&
 	       left->cols == right->cols && left->rows == right->rows &&
+	       left->from_record == right->from_record &&
+	       text_equals(left->record_error, right->record_error) &&
 	       text_equals(left->foreground, right->foreground) &&
 	       text_equals(left->directory, right->directory);
 }

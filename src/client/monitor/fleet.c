@@ -149,6 +149,9 @@ static void update_job(struct fleet_sandbox *sandbox, const struct job *listed)
 	struct job_ref ref = job_ref_make(&sandbox->ref, listed->kind, listed->id);
 	struct fleet_job **found =
 		(struct fleet_job **)tfind(&ref, &sandbox->job_tree, compare_job_refs);
+	/* It ended in an earlier run of the sandbox, so it is no news. */
+	if (!found && listed->from_record)
+		return;
 	struct fleet_job *job = found ? *found : xcalloc(1, sizeof(*job));
 	job->label = job_label(listed);
 	if (!found) {

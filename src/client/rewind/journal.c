@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "base/log.h"
 #include "client/core/client.h"
-#include "client/rewind/recording.h"
+#include "client/rewind/job_past.h"
 #include "loop/loop.h"
 
 enum {
@@ -147,22 +147,41 @@ struct timeline *journal_timeline(const struct journal *journal)
 	return journal->timeline;
 }
 
-static void on_past_ended(void *context, const struct error *error)
+/* Adding `shift_ms` to the times of `past` gives the loop's. */
+static void take_past(struct journal *journal, const struct error *error, int64_t shift_ms)
 {
-	struct journal *journal = context;
-	struct error damage;
-	if (!error && !cast_read_end(&journal->past.reader, &damage))
-		error = &damage;
-	/* Its duration runs up to when it was written, which ties the server's clock to ours. */
 	if (error)
 		log_debug("the past of %s did not come: %s", journal->job.id, error->cause);
 	else
-		timeline_prepend(journal->timeline, journal->past.timeline,
-		                 journal->past_heard_ms - (int64_t)journal->past.duration_ms);
+		timeline_prepend(journal->timeline, journal->past.timeline, shift_ms);
 	journal->reach = error ? REACH_FAILED : REACH_BACKLOG;
 	recording_finish(&journal->past);
 	scope_destroy(journal->fetching);
 	compress_soon(journal);
+}
+
+static void on_record_loaded(void *context, const struct error *error)
+{
+	struct journal *journal = context;
+	take_past(journal, error,
+	          now(journal) - (int64_t)clock_wall_ms() + (int64_t)journal->past.started_ms);
+}
+
+static void on_past_ended(void *context, const struct error *error)
+{
+	struct journal *journal = context;
+	struct error damage;
+	/* Of a job from an earlier run of its sandbox, there is only the record. */
+	if (error && (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_STOPPED)) {
+		recording_finish(&journal->past);
+		job_past_load(journal->client, journal->fetching, &journal->job, &journal->past,
+		              on_record_loaded, journal);
+		return;
+	}
+	if (!error && !cast_read_end(&journal->past.reader, &damage))
+		error = &damage;
+	/* Its duration runs up to when it was written, which ties the server's clock to ours. */
+	take_past(journal, error, journal->past_heard_ms - (int64_t)journal->past.duration_ms);
 }
 
 static void on_past_bytes(void *context, struct span bytes)

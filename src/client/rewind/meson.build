@@ -1,6 +1,7 @@
 client_sources += files(
   'chapter.c',
   'export.c',
+  'job_past.c',
   'journal.c',
   'past_search.c',
   'player.c',

@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/units.h"
+#include "record/reader.h"
 
 enum {
 	FILE_LIMIT = 1 << 30,
@@ -107,4 +110,49 @@ bool recording_load(struct recording *recording, const char *path, struct error 
 	if (!loaded && error->kind == ERROR_CORRUPT && recording->reader.line_number > 1)
 		error_advise(error, "a recording is text: mend or remove that line");
 	return loaded || error_wrap(error, "%s", path);
+}
+
+static void play_record_event(struct recording *recording, const struct record_reader *reader,
+                              const struct record_event *event)
+{
+	struct timeline *timeline = recording->timeline;
+	struct terminal *terminal = recording->terminal;
+	if (timeline_is_empty(timeline))
+		recording->started_ms = event->time_ms;
+	int64_t time_ms = (int64_t)(event->time_ms - recording->started_ms);
+	if (event->kind == RECORD_OUTPUT) {
+		play_output(recording, event->bytes, time_ms);
+		return;
+	}
+	record_reader_show(reader, event, terminal);
+	timeline_begin_chapter(timeline, terminal,
+	                       event->kind == RECORD_START ? CHAPTER_BREAK : CHAPTER_RESIZE,
+	                       time_ms);
+	timeline_prepare(timeline, terminal, time_ms);
+	if (event->missing > 0) {
+		char label[sizeof(struct record_gap_text) + 8];
+		snprintf(label, sizeof(label), "gap: %s", record_gap_text(event->missing).text);
+		timeline_mark(timeline, terminal, label, time_ms);
+	}
+}
+
+bool recording_read_record(struct recording *recording, struct span record, const struct work *work,
+                           struct error *error)
+{
+	struct record_reader *reader = record_reader_create(record, error);
+	if (!reader)
+		return false;
+	for (struct record_event event;
+	     !work_cancelled(work) && record_reader_next(reader, &event);) {
+		play_record_event(recording, reader, &event);
+		timeline_compress_some(recording->timeline);
+	}
+	const struct job *job = record_reader_job(reader);
+	if (timeline_is_empty(recording->timeline)) {
+		recording->started_ms = job->started_ms;
+		terminal_resize(recording->terminal, MAX(job->cols, 1), MAX(job->rows, 1));
+		timeline_prepare(recording->timeline, recording->terminal, 0);
+	}
+	record_reader_destroy(reader);
+	return true;
 }

@@ -10,6 +10,7 @@
 #include "local/launch/guards.h"
 #include "local/launch/populate.h"
 #include "local/launch/project.h"
+#include "local/storage/records.h"
 #include "local/system/programs.h"
 
 #define OR_NO_ISOLATION "or go without it: dunemux new NAME --no-isolation"
@@ -46,6 +47,7 @@ static bool add_mounts(struct bubblewrap *command, const struct folder *folder,
 		return false;
 	BUBBLEWRAP_ADD(command, "--proc", "/proc");
 	BUBBLEWRAP_ADD(command, "--ro-bind", agent, ISOLATED_AGENT);
+	BUBBLEWRAP_ADD(command, "--bind", folder->records, ISOLATED_RECORDS);
 	BUBBLEWRAP_ADD(command, "--bind", folder->home, SANDBOX_HOME);
 	hide_private(command);
 	if (!project_mount(command, folder, settings, error))

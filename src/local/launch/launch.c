@@ -20,6 +20,7 @@
 #include "local/launch/populate.h"
 #include "local/launch/project.h"
 #include "local/limits/limits.h"
+#include "local/storage/records.h"
 #include "local/storage/settings.h"
 #include "local/system/daemon.h"
 #include "local/system/programs.h"
@@ -141,6 +142,8 @@ static bool prepare(struct local_launch *launch, struct error *error)
 		(launch->run->socket = agent_socket_path(launch->folder, error)) &&
 		populate_folders(launch->folder, launch->settings, error) &&
 		guards_init(&launch->guards, launch->folder->name, launch->settings, error) &&
+		local_records_prepare(launch->folder, launch->settings, &launch->environment,
+	                              error) &&
 		build_command(launch, agent, error) && open_log(launch, error);
 	free(agent);
 	return prepared;

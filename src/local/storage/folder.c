@@ -92,6 +92,7 @@ void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 		.log = path_join(path, "log"),
 		.workspace = path_join(path, "workspace"),
 		.home = path_join(path, "home"),
+		.records = path_join(path, "records"),
 		.lock = path_join(path, "lock"),
 		.unfinished = path_join(path, "unfinished"),
 		.overlays = path_join(path, "overlays"),
@@ -113,9 +114,9 @@ static void unlock(struct folder *folder)
 void folder_finish(struct folder *folder)
 {
 	unlock(folder);
-	char *all[] = {folder->name,       folder->path,      folder->settings, folder->run,
-	               folder->log,        folder->workspace, folder->home,     folder->lock,
-	               folder->unfinished, folder->overlays,  folder->gateway};
+	char *all[] = {folder->name, folder->records,    folder->path,      folder->settings,
+	               folder->run,  folder->log,        folder->workspace, folder->home,
+	               folder->lock, folder->unfinished, folder->overlays,  folder->gateway};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
 		free(all[i]);
 }
@@ -193,7 +194,7 @@ bool folder_remove(const struct folder *folder, struct error *error)
 {
 	const char *in_order[] = {folder->gateway,    folder->log,      folder->run,
 	                          folder->unfinished, folder->settings, folder->lock};
-	if (!folder_empty(folder, error))
+	if (!folder_empty(folder, error) || !tree_remove(folder->records, error))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(in_order); i++)
 		if (!tree_remove(in_order[i], error))

@@ -6,6 +6,7 @@
  *	gateway            its gateway's socket, while it has one
  *	workspace/, home/  its files
  *	overlays/          what it has written in the folders of --with
+ *	records/           and this, where its agent keeps what its jobs have shown
  *	unfinished         is there while those two are only part of a copy
  */
 #pragma once
@@ -19,7 +20,7 @@
 struct folder {
 	char *name;
 	char *path;
-	char *settings, *run, *log, *workspace, *home, *lock, *unfinished;
+	char *settings, *run, *log, *workspace, *home, *records, *lock, *unfinished;
 	char *overlays, *gateway; /* full paths */
 	int lock_fd;
 };

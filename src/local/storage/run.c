@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "local/storage/records.h"
 #include "proto/json.h"
 
 enum {
@@ -103,6 +104,10 @@ bool run_end(const struct folder *folder, struct sandbox_run *run, struct error 
 {
 	if (!run->socket)
 		return true;
+	char *address = run_address(run);
+	if (address)
+		local_records_flush(address);
+	free(address);
 	/* If we die half way, the next client finishes. A full disk must not stop us. */
 	struct error ignored;
 	if (run->ready) {

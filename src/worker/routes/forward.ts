@@ -9,7 +9,7 @@ import { type SandboxContext, tokenOf } from "./context";
 /** All that a read-only token may ask. A route that the agent gains is closed until it is here. */
 const READING = [
   /^GET \/(running|changes|census)$/,
-  /^GET \/(terminals|processes)(\/[\w-]+(\/(logs|past))?)?$/,
+  /^GET \/(terminals|processes)(\/[\w-]+(\/(logs|past|record))?)?$/,
   /^GET \/(file\/.+|fs\/(stat|list|tree|data))$/,
   /^POST \/fs\/(checksums|pack|tree)$/,
   /^SOCKET \/(terminals|processes)\/[\w-]+\/connect$/,

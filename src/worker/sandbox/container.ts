@@ -4,7 +4,7 @@ import { Agent, AGENT_COMMAND, AGENT_PATH, pollUntil } from "../agent";
 import { HttpError, messageOf, readFields, timestamp } from "../http";
 import type { OutboundProps } from "../outbound";
 import type { Run, SandboxRecord, Snapshot } from "./record";
-import { AWAIT_AGENT, INSTALL_AGENT, PREPARE } from "./scripts";
+import { AWAIT_AGENT, INSTALL_AGENT, PREPARE, RECORDS } from "./scripts";
 import { StoredFile } from "./stored_file";
 
 /** The platform's longest. Our alarm stops a sandbox long before, and saves its files first. */
@@ -14,6 +14,7 @@ const PREPARE_TIMEOUT_MS = 20_000;
 const CERTIFICATE_TIMEOUT_MS = 10_000;
 /** That of a host name. The platform's labels may have one more. */
 const SHORT_NAME_LIMIT = 63;
+const FLUSH_TIMEOUT_MS = 5000;
 const NO_OUTPUT = { stdout: "ignore", stderr: "ignore" } as const;
 const ENTRYPOINT = [...AGENT_COMMAND, "--workspace", "/workspace"];
 
@@ -42,12 +43,15 @@ function shortName({ name }: SandboxRecord): string {
   return name.slice(0, SHORT_NAME_LIMIT).replace(/-+$/, "");
 }
 
-function environment({ name, settings }: SandboxRecord, run: Run): Record<string, string> {
+function environment(record: SandboxRecord, run: Run): Record<string, string> {
+  const { name, settings } = record;
   const trusting = settings.allowHosts.length > 0 ? AUTHORITY_VARIABLES : [];
   return {
     SANDBOX_API_KEY: run.agentKey,
     DUNEMUX_SANDBOX: name,
     DUNEMUX_STAY_ON_SIGTERM: "1",
+    DUNEMUX_RECORDS: `${RECORDS}/${record.recordsId}`,
+    ...(settings.record !== undefined && { DUNEMUX_RECORD_BUDGET: String(settings.record) }),
     ...Object.fromEntries(trusting.map((variable) => [variable, PLATFORM_AUTHORITY])),
   };
 }
@@ -122,17 +126,23 @@ export class SandboxContainer {
     }
     const network = settings.internet || settings.allowHosts.length > 0 ? "online" : "offline";
     // An image that has no shell, or keeps these files read-only, is still of use.
-    await this.#runScript(PREPARE, [shortName(record), network], PREPARE_TIMEOUT_MS).catch(
-      () => undefined,
-    );
+    const words = [shortName(record), network, String(record.recordsId)];
+    await this.#runScript(PREPARE, words, PREPARE_TIMEOUT_MS).catch(() => undefined);
     if (settings.allowHosts.length > 0) {
       await this.#intercept(settings.allowHosts);
       await this.#awaitCertificate(start);
     }
   }
 
-  async snapshot({ agentImage, certificate }: Run): Promise<Snapshot> {
+  async snapshot(run: Run): Promise<Snapshot> {
+    const { agentImage, certificate } = run;
     const takenAt = Date.now();
+    // The files matter more than the last second of the records, and an older agent has none.
+    const flush = new Request("http://agent/v1/records/flush", { method: "POST" });
+    await this.agent(run)
+      .send(flush, AbortSignal.timeout(FLUSH_TIMEOUT_MS))
+      .then((reply) => reply.body?.cancel())
+      .catch(() => undefined);
     const { id, size } = await this.platform.snapshotContainer({});
     return { id, size, takenAt, agentImage, certificate };
   }

@@ -119,6 +119,7 @@ export class Lifecycle {
         : newSettings(requested, images, origin?.image);
       const record = old ?? { version: RECORD_VERSION, name, settings, saved: origin };
       this.record = Object.assign(record, { settings });
+      this.record.recordsId ??= crypto.randomUUID();
       try {
         await (record.run ? this.#keepRunning(record, record.run) : this.#launch(record));
       } catch (error) {

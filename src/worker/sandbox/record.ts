@@ -40,6 +40,8 @@ export interface SandboxRecord {
   version: number;
   name: string;
   settings: Settings;
+  /** Names the folder of its jobs' records, so that a fork does not find them. */
+  recordsId?: string;
   /** Absent while it is stopped. */
   run?: Run | undefined;
   /** What the next start resumes from. */

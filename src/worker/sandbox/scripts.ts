@@ -1,13 +1,17 @@
 // The shell scripts that a start runs in the container.
 
+export const RECORDS = "/var/lib/dunemux/records";
+
 /**
- * Arguments: the host name, and "offline" or "online".
+ * Arguments: the host name, "offline" or "online", and the name of its folder of records. Any other
+ * such folder came with a snapshot of another sandbox.
  *
  * Cloudflare's own host name has 64 characters and does not resolve, which programs such as Python's
  * http.server die of. With no network its name server never answers. A resolver that is given no
  * server asks 127.0.0.1, and fails at once. The edit is undone for a fork that has a network.
  */
 export const PREPARE = `
+for folder in ${RECORDS}/*; do [ "$folder" = "${RECORDS}/$3" ] || rm -rf "$folder"; done
 hostname "$1" || printf %s "$1" >/proc/sys/kernel/hostname
 grep -qxF "127.0.0.1 $1" /etc/hosts || printf '\\n127.0.0.1 %s\\n' "$1" >>/etc/hosts
 mark='#dunemux: no network# '

@@ -1,6 +1,6 @@
 // What a user chooses about a sandbox.
 
-import { conflict, DURATION, field, type Fields, FLAG, invalid, TEXT, TEXTS } from "../http";
+import { BYTES, conflict, DURATION, field, type Fields, FLAG, invalid, TEXT, TEXTS } from "../http";
 
 /** From the smallest. Cloudflare's types have "basic", but its documentation says it is refused. */
 export const INSTANCES = [
@@ -25,6 +25,8 @@ export interface Settings {
   idle: number;
   maxLife: number;
   from?: string;
+  /** The bytes that the records of its jobs may take. 0 is none, and absent the agent's default. */
+  record?: number;
 }
 
 export type RequestedSettings = Partial<Settings>;
@@ -39,7 +41,7 @@ const DEFAULTS: Settings = {
 };
 
 /** Not the image, which is part of its snapshot; nor the network, which its user relies on. */
-const CHOSEN_AT_EACH_START: readonly string[] = ["instance", "idle", "maxLife"];
+const CHOSEN_AT_EACH_START: readonly string[] = ["instance", "idle", "maxLife", "record"];
 
 export function readInstance(fields: Fields): Settings["instance"] | undefined {
   const wanted = field(fields, "instance", TEXT);
@@ -73,6 +75,7 @@ export function readRequestedSettings(fields: Fields): RequestedSettings {
     allowHosts: readHosts(fields),
     idle: field(fields, "idle", DURATION),
     maxLife: field(fields, "maxLife", DURATION),
+    record: field(fields, "record", BYTES),
     from: field(fields, "from", TEXT),
   };
   if (requested.maxLife === 0) {
@@ -102,7 +105,7 @@ export function newSettings(
 
 /** Each setting as the user would have asked for it. */
 function describe(settings: Settings): Record<string, string> {
-  const { image, instance, internet, allowHosts, idle, maxLife, from } = settings;
+  const { image, instance, internet, allowHosts, idle, maxLife, from, record } = settings;
   const hosts = allowHosts.map((host) => `--allow-host ${host}`).join(" ");
   const network = internet ? "--internet" : hosts || "no network";
   const time = (ms: number) => (ms % MINUTE_MS ? `${ms / 1000}s` : `${ms / MINUTE_MS}m`);
@@ -114,6 +117,7 @@ function describe(settings: Settings): Record<string, string> {
     idle: `--idle ${idle ? time(idle) : "never"}`,
     maxLife: `--max-life ${time(maxLife)}`,
     from: from ? `--from ${from}` : "no --from",
+    record: record === undefined ? "no --record" : `--record ${record || "off"}`,
   };
 }
 

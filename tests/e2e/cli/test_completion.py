@@ -41,7 +41,9 @@ def test_tab_wakes_nothing(endpoint, dmx):
     paths = [] if endpoint.kind == "bridge_0_12" else [f"{endpoint.sandbox}:file"]
     wait_until(lambda: offered("cp", f"{endpoint.sandbox}:f") == paths)
     dmx.run("stop", endpoint.sandbox, "--yes")
-    assert offered("cp", f"{endpoint.sandbox}:") == offered("send", f"{endpoint.sandbox}/") == []
+    assert offered("cp", f"{endpoint.sandbox}:") == []
+    recorded = [target] if endpoint.kind == "local" else []
+    assert offered("capture", f"{endpoint.sandbox}/") == recorded
     assert dmx.json("ls")[0]["state"] != "running"
 
 

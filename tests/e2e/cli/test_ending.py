@@ -15,7 +15,7 @@ def test_a_local_sandbox_stops_unasked_and_keeps_its_files(dmx):
     dmx.run("new", "web", "-d")
     dmx.run("exec", "web", "--", "sh", "-c", "echo kept > file")
     dmx.run("stop", "web")
-    assert dmx.json("ls", "web") == []
+    assert [job["state"] for job in dmx.json("ls", "web")] == ["exited"]
     assert states(dmx) == {"web": "stopped"}
     assert dmx.run("exec", "web", "--", "cat", "file").out == "kept\n"
 

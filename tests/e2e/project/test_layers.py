@@ -8,7 +8,8 @@ from pathlib import PurePath
 from support.installation import SOURCE
 
 LAYERS = [
-    "src/base", "src/proto", "src/term", "src/feed", "src/tree", "src/server", "src/gateway",
+    "src/base", "src/proto", "src/term", "src/feed", "src/record",
+    "src/tree", "src/server", "src/gateway",
     "src/agent", "src/search", "src/store", "src/loop", "src/net", "src/local", "src/backend",
     "src/client", "ui/command", "ui/tty", "ui/tui", "ui/cli",
 ]

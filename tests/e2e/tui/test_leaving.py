@@ -64,7 +64,7 @@ def test_layout_outlasts_kill_9_and_restoring_wakes_nothing(dmx, tmux):
     detach(window)
     dmx.run("stop", "default", "--yes")
     window.enter("dunemux")
-    window.wait_for(lambda screen: screen.count("Enter new shell") == 2)
+    window.wait_for(lambda screen: screen.count("Enter run it again") == 2 and "below-42" in screen)
     assert dmx.json("ls")[0]["state"] == "stopped"
 
 

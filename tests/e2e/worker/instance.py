@@ -19,7 +19,7 @@ from support.sockets import in_background
 HOST_NAME = "a1" * 32
 NAME_SERVER = "127.0.0.53"
 PATH = "/usr/local/bin:/usr/bin:/bin"
-OWN_FOLDERS = {"etc": "/etc", "bin": "/usr/local/bin", "home": "/root"}
+OWN_FOLDERS = {"etc": "/etc", "bin": "/usr/local/bin", "home": "/root", "var": "/var/lib"}
 
 # A process with threads cannot enter a user namespace, so this one makes the sockets in there.
 SOCKET_MAKER = """

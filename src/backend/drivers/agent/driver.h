@@ -25,3 +25,6 @@ extern const struct inspect_operations agent_inspect_operations;
 	.files = &agent_file_operations, .inspect = &agent_inspect_operations
 
 operation agent_list_sandboxes;
+/* For a call that has a `records_folder`. */
+operation agent_list_recorded_jobs;
+void agent_read_record(struct call *call, bool newest_only);

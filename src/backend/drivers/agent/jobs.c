@@ -14,7 +14,10 @@ static void return_list(struct call *call, struct job_list *jobs)
 
 static void list(struct call *call)
 {
-	api_list_jobs(call, return_list);
+	if (call->records_folder)
+		agent_list_recorded_jobs(call);
+	else
+		api_list_jobs(call, return_list);
 }
 
 static void follow(struct call *call)
@@ -104,4 +107,5 @@ const struct job_operations agent_job_operations = {
 	.signal = signal_job,
 	.signal_pid = signal_pid,
 	.read_past = read_past,
+	.read_record = agent_read_record,
 };

@@ -1,1 +1,1 @@
-backend_sources += files('driver.c', 'files.c', 'inspect.c', 'jobs.c')
+backend_sources += files('driver.c', 'files.c', 'inspect.c', 'jobs.c', 'records.c')

@@ -2,6 +2,7 @@
 
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/local/driver.h"
+#include "backend/wire/record_link.h"
 #include "net/transport/origin.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
@@ -132,23 +133,39 @@ struct approach {
 
 static void wake(void *context);
 
+static void fail_as_gone(struct call *call, const char *fate)
+{
+	struct error error;
+	error_set(&error, ERROR_STOPPED, "sandbox \"%s\" %s, and all that ran in it has ended",
+	          call->sandbox, fate);
+	error_advise(&error, "start it again with: dunemux new %s@local", call->sandbox);
+	call_end(call, &error);
+}
+
+static void fail_as_stopped(struct call *call)
+{
+	fail_as_gone(call, "is stopped");
+}
+
 static void on_reached(void *context, const struct error *error, const struct local_sandbox *local)
 {
 	struct approach *approach = context;
 	struct call *call = approach->call;
-	struct error stopped;
 	if (local_retry_unlocked(call, error, wake, approach))
 		return;
 	if (!error && local->running) {
 		call->origin = &approach->origin;
 		approach->origin.socket_path = scope_strdup(call->scope, local->socket_path);
 		approach->proceed(call);
-	} else if (!error || (call->link && error->kind == ERROR_NOT_FOUND)) {
-		error_set(&stopped, ERROR_STOPPED,
-		          "sandbox \"%s\" %s, and all that ran in it has ended", call->sandbox,
-		          error ? "was removed" : "is stopped");
-		error_advise(&stopped, "start it again with: dunemux new %s@local", call->sandbox);
-		call_end(call, &stopped);
+	} else if (!error && call->takes_records) {
+		call->records_folder = scope_strdup(call->scope, local->records);
+		approach->proceed(call);
+	} else if (!error && call->link) {
+		record_link_open(call->link, fail_as_stopped);
+	} else if (!error) {
+		fail_as_stopped(call);
+	} else if (call->link && error->kind == ERROR_NOT_FOUND) {
+		fail_as_gone(call, "was removed");
 	} else {
 		call_end(call, error);
 	}

@@ -33,6 +33,8 @@ static json_t *job_as_json(struct client *client, const struct job *job)
 	                    number_if(job->exited && job->exit.code >= 0, job->exit.code));
 	json_object_set_new(object, "signal",
 	                    number_if(job->exited && job->exit.signal > 0, job->exit.signal));
+	json_object_set_new(object, "from_record", json_boolean(job->from_record));
+	json_object_set_new(object, "record_error", output_json_text(job->record_error));
 	json_object_set_new(object, "attention",
 	                    output_json_text(attention_state_name(attention.state)));
 	json_object_set_new(
@@ -58,7 +60,7 @@ static void add_job_state(struct table *table, const struct job *job)
 		table_add(table, job->exit.code ? EMPHASIS_BAD : EMPHASIS_FAINT, "exited(%d)",
 		          job->exit.code);
 	else
-		table_add(table, EMPHASIS_FAINT, "exited");
+		table_add(table, EMPHASIS_FAINT, job->from_record ? "stopped" : "exited");
 }
 
 static void add_job(struct table *table, struct client *client, const struct job *job)
@@ -94,6 +96,10 @@ static void print_jobs(void *context, const struct error *error, const struct jo
 		for (size_t i = 0; i < count; i++)
 			add_job(&table, listing->client, &jobs[i]);
 		table_print(&table);
+		for (size_t i = 0; i < count; i++)
+			if (jobs[i].record_error)
+				output_message("%s: %s", job_label(&jobs[i]).text,
+				               jobs[i].record_error);
 	}
 	outcome_set(&listing->outcome, error);
 }

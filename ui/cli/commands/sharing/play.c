@@ -1,6 +1,8 @@
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "cli/full_screen.h"
+#include "cli/lookup.h"
 #include "client/rewind/recording.h"
 
 static bool read_speed(const struct arguments *arguments, double *speed, struct error *error)
@@ -30,15 +32,36 @@ static bool show(struct invocation *invocation, struct playback playback, struct
 	return full_screen_run(invocation, (struct tui_options){.play = &playback}, error);
 }
 
+/* An existing file wins. */
+static bool load(struct invocation *invocation, const char *operand, struct recording *recording,
+                 struct error *error)
+{
+	struct target target;
+	struct stat status;
+	if (text_equals(operand, "-") ||
+	    (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode)) ||
+	    !target_parse(operand, TARGET_WITH_NAME, &target, error))
+		return recording_load(recording, operand, error);
+	if (invocation->endpoint_error.kind != ERROR_NONE) {
+		*error = invocation->endpoint_error;
+		return false;
+	}
+	struct found_job job = {0};
+	if (lookup_job(invocation, operand, &job, error))
+		return lookup_past(invocation, &job.ref, recording, error);
+	return error->kind == ERROR_NOT_FOUND &&
+	       error_wrap(error, "%s is no file that can be played", operand);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
-	struct recording recording;
+	struct recording recording = {0};
 	struct playback playback = {&recording, arguments->operands[0], .speed = 1};
 	if (!read_speed(arguments, &playback.speed, error) ||
 	    !arguments_duration(arguments, "idle-limit", &playback.idle_limit_ms, error))
 		return false;
-	bool played = recording_load(&recording, arguments->operands[0], error) &&
+	bool played = load(invocation, arguments->operands[0], &recording, error) &&
 	              show(invocation, playback, error);
 	recording_finish(&recording);
 	return played;
@@ -52,12 +75,13 @@ static const struct flag flags[] = {
 
 const struct command command_play = {
 	.name = "play",
-	.operands = "FILE",
-	.summary = "Play an asciicast",
+	.operands = "FILE|TARGET",
+	.summary = "Play an asciicast, or all that a session has shown",
 	.details = "It reads versions 1, 2 and 3. Space pauses, Left and Right step, / searches,\n"
 		   "? lists the other keys, and q quits.\n"
 		   "\n"
-		   "  dunemux play run.cast --speed 4 --idle-limit 1\n",
+		   "  dunemux play run.cast --speed 4 --idle-limit 1\n"
+		   "  dunemux play web/agent\n",
 	.flags = flags,
 	.min_operands = 1,
 	.max_operands = 1,

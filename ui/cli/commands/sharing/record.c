@@ -4,6 +4,8 @@
 
 #include "cli/lookup.h"
 #include "cli/output.h"
+#include "client/rewind/export.h"
+#include "client/rewind/recording.h"
 
 struct recording_run {
 	struct outcome outcome;
@@ -91,29 +93,63 @@ static bool finish_file(struct invocation *invocation, struct recorder *recorder
 	return outcome.error.kind == ERROR_NONE;
 }
 
+static void on_saved(void *context, const struct error *error, const char *path)
+{
+	outcome_set(context, error);
+}
+
+/* Takes over the recorder. */
+static bool save_past(struct invocation *invocation, const struct recording *past,
+                      struct recorder *recorder, struct error *error)
+{
+	struct outcome outcome = {0};
+	timeline_export(invocation->scope, past->timeline, recorder, (int64_t)past->started_ms,
+	                on_saved, &outcome);
+	return outcome_await(&outcome, invocation, error);
+}
+
+/* Returns NULL after a failure. */
+static struct recorder *open_file(struct invocation *invocation, const struct found_job *job,
+                                  struct error *error)
+{
+	const struct arguments *arguments = invocation->arguments;
+	struct ref_text target = found_job_target(job, invocation);
+	const char *title = arguments_value(arguments, "title");
+	struct opening opening = {0};
+	recorder_open(invocation->scope, arguments->operands[1], arguments_has(arguments, "force"),
+	              title ? title : target.text, on_opened, &opening);
+	if (!outcome_await(&opening.outcome, invocation, error) && error->kind == ERROR_CONFLICT)
+		error_advise(error, "give another name, or replace it with --force");
+	return opening.recorder;
+}
+
 static bool run_command(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
 	struct found_job job = {0};
 	uint64_t duration_ms = 0;
-	if (!arguments_duration(arguments, "duration", &duration_ms, error) ||
+	if (!arguments_exclusive(arguments, "past", "duration", error) ||
+	    !arguments_duration(arguments, "duration", &duration_ms, error) ||
 	    !lookup_job(invocation, arguments->operands[0], &job, error))
 		return false;
-	struct ref_text target = found_job_target(&job, invocation);
-	const char *title = arguments_value(arguments, "title");
-	struct opening opening = {0};
-	recorder_open(invocation->scope, arguments->operands[1], arguments_has(arguments, "force"),
-	              title ? title : target.text, on_opened, &opening);
-	if (!outcome_await(&opening.outcome, invocation, error))
-		return error->kind == ERROR_CONFLICT &&
-		       error_advise(error, "give another name, or replace it with --force");
-	bool recorded = record(invocation, &job, opening.recorder, duration_ms, error) &&
-	                finish_file(invocation, opening.recorder, error);
-	recorder_destroy(opening.recorder);
+	bool wants_past = arguments_has(arguments, "past");
+	struct recording past = {0};
+	/* First, so that --force replaces no file with nothing. */
+	if (wants_past && !lookup_past(invocation, &job.ref, &past, error))
+		return false;
+	struct recorder *recorder = open_file(invocation, &job, error);
+	bool recorded =
+		recorder && (wants_past ? save_past(invocation, &past, recorder, error)
+	                                : record(invocation, &job, recorder, duration_ms, error) &&
+	                                          finish_file(invocation, recorder, error));
+	if (!wants_past)
+		recorder_destroy(recorder);
+	recording_finish(&past);
 	return recorded;
 }
 
 static const struct flag flags[] = {
+	{"past", 0, NULL, "save what it has shown so far, also after it ended"},
 	{"duration", 0, "T", "stop after this long"},
 	{"title", 0, "TEXT", "the recording's title (the target)"},
 	{"force", 0, NULL, "replace FILE if it exists"},
@@ -128,7 +164,8 @@ const struct command command_record = {
 		   "It needs no terminal, never resizes the session, and records no keystrokes.\n"
 		   "SIGUSR1 sets a marker. FILE may be - for standard output.\n"
 		   "\n"
-		   "  dunemux record web/agent run.cast &\n",
+		   "  dunemux record web/agent run.cast &\n"
+		   "  dunemux record web/agent night.cast --past\n",
 	.flags = flags,
 	.min_operands = 2,
 	.max_operands = 2,

@@ -44,6 +44,7 @@ struct copy_mode *copy_mode_create(const struct copy_options *options)
 	                           .context = options->context};
 	scope_on_destroy(scope, release, copy);
 	finder_init(&copy->finder, &copy->view, scope, copy->callbacks->changed, copy->context);
+	copy->finder.offers_past = copy->callbacks->search_past != NULL;
 	copy->drag_timer = loop_timer_create(scope, copy_continue_drag, copy);
 
 	struct frozen_view *view = &copy->view;
@@ -142,6 +143,11 @@ enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_even
 	fit(copy, copy->body);
 	if (copy->mouse_only)
 		return take_as_mouse_only(copy, event);
+	if (input_is_enter(event) && finder_offers_past(&copy->finder)) {
+		copy->callbacks->search_past(copy->context, line_editor_text(&copy->finder.pattern),
+		                             copy->finder.regex);
+		return COPY_LEAVE;
+	}
 	if (event->kind == INPUT_MOUSE)
 		copy_take_mouse(copy, event);
 	else if (copy->finder.prompting)

@@ -22,6 +22,8 @@ struct copy_callbacks {
 	void (*copied)(void *context, struct span text);
 	/* A search that went on in the background has moved the view: draw again. */
 	void (*changed)(void *context);
+	/* May be NULL. The user wants to look further, in what a full-screen program has erased. */
+	void (*search_past)(void *context, const char *pattern, bool is_regex);
 };
 
 enum copy_start {

@@ -151,6 +151,12 @@ void finder_input(struct copy_search *finder, const struct input_event *event)
 	}
 }
 
+bool finder_offers_past(const struct copy_search *finder)
+{
+	return finder->offers_past && finder->prompting && finder->status == FINDER_NO_MATCH &&
+	       terminal_modes(finder->view->terminal)->alternate_screen;
+}
+
 const char *finder_remark(const struct copy_search *finder)
 {
 	switch (finder->status) {
@@ -159,7 +165,8 @@ const char *finder_remark(const struct copy_search *finder)
 	case FINDER_FOUND:
 		return finder->wrapped ? "wrapped round" : "";
 	case FINDER_NO_MATCH:
-		return "no match";
+		return finder_offers_past(finder) ? "no match; Enter searches the past"
+		                                  : "no match";
 	case FINDER_BAD_PATTERN:
 		return finder->error.cause;
 	default:

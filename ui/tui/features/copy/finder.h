@@ -21,6 +21,8 @@ struct copy_search {
 	scope_callback changed;
 	void *context;
 
+	bool offers_past; /* the owner sets it; see finder_offers_past */
+
 	bool prompting;
 	struct line_editor pattern;
 	char *last_pattern; /* an empty pattern stands for this one */
@@ -50,6 +52,10 @@ void finder_find(struct copy_search *finder, const char *text, bool backward);
 void finder_repeat(struct copy_search *finder, bool reverse);
 /* Ends any search under way and forgets the current match: the view is going elsewhere. */
 void finder_stop(struct copy_search *finder);
+
+/* Whether the prompt has no match in a program that leaves no scrollback, and says where to look.
+ */
+bool finder_offers_past(const struct copy_search *finder);
 
 void finder_draw_matches(struct copy_search *finder, struct area body, const struct theme *theme);
 void finder_draw_prompt(const struct copy_search *finder, struct area body,

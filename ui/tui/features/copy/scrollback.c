@@ -2,6 +2,7 @@
 
 #include "client/attachment/attachment.h"
 #include "tui/core/app.h"
+#include "tui/core/run.h"
 
 struct scrollback {
 	struct view view;
@@ -52,6 +53,20 @@ static void on_changed(void *context)
 	view_redraw(context);
 }
 
+static void on_search_past(void *context, const char *pattern, bool is_regex)
+{
+	const struct scrollback *scrollback = context;
+	const char *slash = is_regex ? "/" : "";
+	struct buffer line = {0};
+	buffer_printf(&line, "search-everywhere -- %s", slash);
+	for (; *pattern; pattern++)
+		buffer_printf(&line, "\\%c", *pattern);
+	buffer_append_text(&line, slash);
+	/* This view closes before the line runs. */
+	run_soon(scrollback->view.app, scope_strdup(scrollback->below->scope, buffer_text(&line)));
+	buffer_finish(&line);
+}
+
 struct view *scrollback_open(struct view *below, enum copy_start start)
 {
 	static const struct view_type type = {
@@ -60,7 +75,7 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 		.describe = describe,
 		.hints = hints,
 	};
-	static const struct copy_callbacks callbacks = {.copied = on_copied, .changed = on_changed};
+	static const struct copy_callbacks callbacks = {on_copied, on_changed, on_search_past};
 	if (below->above && below->above->type == &type && !below->above->closed) {
 		copy_mode_switch(scrollback_of(below->above)->copy, start);
 		return below->above;

@@ -105,7 +105,7 @@ static int draw_times(const struct rewind *rewind, struct area bar)
 	                  time_scale_format(scale, rewind->clock_ms).text);
 	if (scale.live)
 		col = area_printf(bar, col, 0, theme->muted, " %s ago",
-		                  format_duration(scale.now_ms - rewind->clock_ms).text);
+		                  format_duration(MAX(0, scale.now_ms - rewind->clock_ms)).text);
 	else
 		col = area_printf(bar, col, 0, theme->muted, " / %s",
 		                  time_scale_format(scale, rewind_end_ms(rewind)).text);

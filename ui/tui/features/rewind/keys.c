@@ -82,8 +82,9 @@ static void ask_time(struct command_run *run)
 	struct rewind *rewind = rewind_of(run->view);
 	struct prompt_spec spec = {
 		.title = "Go to",
-		.message = rewind->journal ? "A time such as 14:30, or how long ago: 90s, 10m"
-	                                   : "A time from the start, such as 3:27 or 90s",
+		.message = rewind_scale(rewind).live
+	                           ? "A time such as 14:30, or how long ago: 90s, 10m"
+	                           : "A time from the start, such as 3:27 or 90s",
 	};
 	rewind_play(rewind, false);
 	const char *typed = run_ask(run, &spec);

@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "client/attachment/attachment.h"
 #include "client/core/client.h"
 #include "client/rewind/recording.h"
@@ -22,8 +23,10 @@ int64_t rewind_end_ms(const struct rewind *rewind)
 
 struct time_scale rewind_scale(const struct rewind *rewind)
 {
-	return rewind->journal ? time_scale_live(app_now(rewind->view.app))
-	                       : (struct time_scale){0};
+	if (rewind->journal)
+		return time_scale_live(app_now(rewind->view.app));
+	int64_t wall_ms = (int64_t)clock_wall_ms();
+	return (struct time_scale){rewind->started_ms != 0, wall_ms - rewind->started_ms, wall_ms};
 }
 
 /* Sleeps until the next frame is due, or the server's past may have come, or for good. */
@@ -73,10 +76,10 @@ void rewind_play(struct rewind *rewind, bool playing)
 
 void rewind_leave(struct rewind *rewind)
 {
-	if (rewind->journal)
-		view_close(&rewind->view);
-	else
+	if (rewind->is_everything)
 		app_leave(rewind->view.app);
+	else
+		view_close(&rewind->view);
 }
 
 static void on_tick(void *context)
@@ -139,11 +142,20 @@ static struct rewind *create(struct app *app, struct journal *journal, struct ti
 	return rewind;
 }
 
+static void lay_over(struct view *below, struct view *view)
+{
+	if (below->above)
+		view_replace(below->above, view);
+	else
+		view_push(below, view);
+}
+
 struct view *rewind_open(struct view *below)
 {
 	struct app *app = below->app;
 	struct journal *journal = attachment_journal(below->attachment);
-	if (below->above && below->above->type == &rewind_type && !below->above->closed)
+	if (below->above && below->above->type == &rewind_type && !below->above->closed &&
+	    rewind_of(below->above)->journal)
 		return below->above;
 	if (timeline_is_empty(journal_timeline(journal))) {
 		notice_show(app, TONE_WARNING, "%s",
@@ -154,18 +166,32 @@ struct view *rewind_open(struct view *below)
 	}
 	journal_reach_back(journal);
 	struct view *view = &create(app, journal, journal_timeline(journal))->view;
-	if (below->above)
-		view_replace(below->above, view);
-	else
-		view_push(below, view);
+	lay_over(below, view);
+	return view;
+}
+
+static struct rewind *create_for_recording(struct app *app, const struct recording *recording,
+                                           const char *title)
+{
+	struct rewind *rewind = create(app, NULL, recording->timeline);
+	rewind->started_ms = recording->is_past ? (int64_t)recording->started_ms : 0;
+	text_copy_printable(rewind->title.text, sizeof(rewind->title.text), span_of(title));
+	return rewind;
+}
+
+struct view *rewind_open_past(struct app *app, struct view *below, const struct recording *past,
+                              const char *title)
+{
+	struct view *view = &create_for_recording(app, past, title)->view;
+	if (below)
+		lay_over(below, view);
 	return view;
 }
 
 struct view *rewind_create_playback(struct app *app, const struct playback *playback)
 {
-	struct rewind *rewind = create(app, NULL, playback->recording->timeline);
-	text_copy_printable(rewind->title.text, sizeof(rewind->title.text),
-	                    span_of(playback->name));
+	struct rewind *rewind = create_for_recording(app, playback->recording, playback->name);
+	rewind->is_everything = true;
 	rewind->speed = playback->speed;
 	rewind->skips_idle = playback->idle_limit_ms > 0;
 	if (rewind->skips_idle)

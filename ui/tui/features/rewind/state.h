@@ -13,6 +13,8 @@ struct rewind {
 	struct timeline *timeline;
 	struct player *player;
 	struct ref_text title; /* of a recording */
+	int64_t started_ms;    /* of a job's past: its time 0, since 1970; else 0 */
+	bool is_everything;    /* leaving it leaves the TUI */
 
 	int64_t clock_ms; /* the time shown, which may lie between two frames */
 	bool playing;

@@ -72,6 +72,15 @@ void open_shell(struct app *app, const struct job_ref *subject, const struct vie
 	open_view(app, starting_view_create(app, &plan), placement);
 }
 
+void open_again(struct app *app, const struct sandbox_ref *sandbox, const struct job *job)
+{
+	struct start_plan plan = {.request.sandbox = *sandbox};
+	plan.request.job.name = job->name[0] ? job->name : NULL;
+	plan.request.job.argv = strv_items(&job->command);
+	plan.request.job.directory = job->cwd;
+	open_view(app, starting_view_create(app, &plan), PLACE_HERE);
+}
+
 void open_default(struct app *app)
 {
 	struct start_plan plan = {

@@ -19,5 +19,7 @@ void open_sandbox(struct app *app, const struct sandbox_ref *sandbox, enum place
 /* A new shell in the subject's sandbox; and in its directory, if its view `from` is not NULL. */
 void open_shell(struct app *app, const struct job_ref *subject, const struct view *from,
                 enum placement placement);
+/* In the focused pane: a new session with the command, name and directory of one that is over. */
+void open_again(struct app *app, const struct sandbox_ref *sandbox, const struct job *job);
 /* A session of the local sandbox `default`, which is made if need be. */
 void open_default(struct app *app);

@@ -28,6 +28,14 @@ bool session_is_read_only(const struct session *session)
 	       session->view.subject.kind == JOB_PROCESS;
 }
 
+const struct job *session_repeatable_job(const struct session *session)
+{
+	const struct view *view = &session->view;
+	const struct job *job = inventory_find_job(app_inventory(view->app), &view->subject);
+	return job && job->from_record && job->kind == JOB_SESSION && job->command.count > 0 ? job
+	                                                                                     : NULL;
+}
+
 /* As in tmux, leaving a shell or an editor closes its pane. Any other output may be wanted. */
 static bool user_ended_it(const struct session *session)
 {
@@ -104,7 +112,8 @@ static void on_bell(void *context)
 static void on_alert(void *context, const struct attention *attention)
 {
 	struct view *view = context;
-	if (!view_attention(view).by_agent)
+	bool is_replay = session_repeatable_job(session_of(view)) != NULL;
+	if (!view_attention(view).by_agent && !is_replay)
 		attention_announce(view->app, &view->subject, attention);
 }
 
@@ -257,6 +266,9 @@ void session_view_revive(struct view *view)
 	default:
 		if (app_options(view->app)->read_only || app_opaque_overlay(view->app))
 			notice_show(view->app, TONE_WARNING, "This view is read-only");
+		else if (session_repeatable_job(session))
+			open_again(view->app, &view->subject.sandbox,
+			           session_repeatable_job(session));
 		else
 			open_shell(view->app, &view->subject, view, PLACE_HERE);
 	}

@@ -23,5 +23,6 @@ void session_view_draw_tile(struct view *view);
 void session_view_send(struct view *view, struct span bytes);
 /* Looks at another part of a screen that is larger than the pane. Typing ends that. */
 void session_view_pan(struct view *view, enum direction direction);
-/* Tries the link again at once; or, if the job is over, starts a shell in its place. */
+/* Tries the link again at once; or, if the job is over, starts a shell in its place; or its own
+ * command again, if its sandbox has stopped since. */
 void session_view_revive(struct view *view);

@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "client/inventory/inventory.h"
@@ -26,6 +27,19 @@ struct banner {
 	const char *remedy; /* what reviving it does */
 };
 
+static void offer_to_repeat(const struct job *job, struct banner *banner)
+{
+	char *command = strv_join(&job->command, " ");
+	char *text =
+		job->exit.code < 0
+			? xasprintf("This ran until the sandbox stopped: %s", command)
+			: xasprintf("This ended with %s: %s", exit_text(job->exit).text, command);
+	text_copy_printable(banner->text, sizeof(banner->text), span_of(text));
+	banner->remedy = "run it again";
+	free(text);
+	free(command);
+}
+
 /* False if there is nothing to say. */
 static bool compose_banner(const struct session *session, struct banner *banner)
 {
@@ -48,6 +62,8 @@ static bool compose_banner(const struct session *session, struct banner *banner)
 		banner->tone = exit_tone(status->exit);
 		snprintf(banner->text, sizeof(banner->text), "The %s has ended: %s",
 		         job_kind_name(session->view.subject.kind), exit_text(status->exit).text);
+		if (session_repeatable_job(session))
+			offer_to_repeat(session_repeatable_job(session), banner);
 		return true;
 	case STREAM_DENIED:
 	case STREAM_FAILED:
@@ -72,7 +88,7 @@ static int draw_banner(struct session *session, const struct banner *banner)
 	struct chord scroll = keymap_chord(app_keymap(app), "copy-mode");
 	const struct hint hints[] = {
 		{close.text, "close"},
-		{over && !session->was_live ? "Enter" : revive.text, banner->remedy},
+		{over && session_enter_revives(session) ? "Enter" : revive.text, banner->remedy},
 		{scroll.text, "scroll"},
 	};
 	size_t count = over && session_is_read_only(session) ? 1 : 2 + session->was_live;
@@ -330,6 +346,8 @@ void session_describe(struct view *view, struct view_label *label)
 	label->detail = title[0] ? title : NULL;
 	if (journal_recording(attachment_journal(view->attachment)))
 		label->mode = label->mode ? "read-only, recording" : "recording";
+	if (job && job->record_error && !job->exited)
+		label->detail = job->record_error;
 	describe_state(session, label);
 	describe_attention(session, label);
 }

@@ -106,8 +106,15 @@ const struct command_table inactive_keys = {"In a pane that takes no input", com
 
 /*
  * Someone who was typing when the session ended must not lose its scrollback to their next Enter,
- * so a bare Enter replaces only a session that this pane never showed.
+ * so a bare Enter replaces only a session that this pane never showed running.
  */
+bool session_enter_revives(const struct session *session)
+{
+	bool only_replayed = session_status(session)->read_only && !session->was_typed_in &&
+	                     session_repeatable_job(session);
+	return (!session->was_live || only_replayed) && !session_is_read_only(session);
+}
+
 static void input_without_program(struct session *session, const struct input_event *event)
 {
 	struct view *view = &session->view;
@@ -116,8 +123,7 @@ static void input_without_program(struct session *session, const struct input_ev
 		return;
 	bool may_run_on = session_status(session)->state == STREAM_DENIED ||
 	                  session_status(session)->state == STREAM_FAILED;
-	bool revives = session_status(session)->waiting ||
-	               (!session->was_live && !session_is_read_only(session));
+	bool revives = session_status(session)->waiting || session_enter_revives(session);
 	const struct command *command = keymap_find_input(app_keymap(app), &inactive_keys, event);
 	if (command && (revives || !text_equals(command->name, "revive")))
 		run_in_view(view, command);

@@ -39,10 +39,13 @@ static inline struct session *session_of(struct view *view)
 }
 
 const struct stream_status *session_status(const struct session *session);
+/* The job, if it is of an earlier run of its sandbox and could be started again; else NULL. */
+const struct job *session_repeatable_job(const struct session *session);
 bool session_is_read_only(const struct session *session);
 
 /* Tells a program that has just asked for it, or been reconnected to, if it has the focus. */
 void session_report_focus(struct session *session);
+bool session_enter_revives(const struct session *session);
 void session_input(struct view *view, const struct input_event *event);
 
 void session_draw(struct view *view, bool focused);

@@ -30,6 +30,7 @@ struct starting {
 	char step[256];
 	struct error error; /* ERROR_NONE while it is under way */
 	struct buffer typeahead;
+	struct strv argv;
 };
 
 static struct starting *starting_of(struct view *view)
@@ -294,6 +295,7 @@ static void describe(struct view *view, struct view_label *label)
 static void release(void *context)
 {
 	buffer_finish(&starting_of(context)->typeahead);
+	strv_finish(&starting_of(context)->argv);
 }
 
 struct view *starting_view_create(struct app *app, const struct start_plan *plan)
@@ -313,6 +315,11 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 		sandbox_settings_copy(view->scope, &plan->request.settings);
 	starting->plan.request.job.directory =
 		scope_strdup(view->scope, plan->request.job.directory);
+	starting->plan.request.job.name = scope_strdup(view->scope, plan->request.job.name);
+	if (plan->request.job.argv) {
+		strv_extend(&starting->argv, plan->request.job.argv);
+		starting->plan.request.job.argv = strv_items(&starting->argv);
+	}
 
 	struct error unknown;
 	const struct sandbox_ref *sandbox = &plan->request.sandbox;

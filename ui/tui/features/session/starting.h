@@ -8,7 +8,8 @@
 #include "tui/core/view.h"
 
 struct start_plan {
-	/* Its job's directory is copied. What else it points to must outlive the view. */
+	/* Its job's name, command and directory are copied. What else it points to must outlive the
+	 * view. */
 	struct start_request request;
 	bool reuse;            /* open the sandbox's newest running session, if it has one */
 	const char *sibling;   /* the id of a session whose directory to start in; may be NULL */

@@ -37,14 +37,15 @@ struct view *wall_tile_at(struct view *view, size_t index)
 	return index < wall->count ? wall->tiles[index].view : NULL;
 }
 
-/* Processes that were over before we looked are left out: a sandbox keeps dozens of them. */
+/* Ended processes, and jobs of earlier runs, are left out: a sandbox keeps dozens of them. */
 static void add_jobs(struct wall *wall, const struct sandbox_ref *sandbox)
 {
 	struct job_listing listing = inventory_jobs(app_inventory(wall->view.app), sandbox);
 	for (size_t i = 0; i < listing.count && wall->count < TILE_LIMIT; i++) {
 		const struct job *job = &listing.jobs[i];
 		struct job_ref ref = job_ref_make(sandbox, job->kind, job->id);
-		if ((job->exited && job->kind == JOB_PROCESS) || wall_find(&wall->view, &ref))
+		if ((job->exited && job->kind == JOB_PROCESS) || job->from_record ||
+		    wall_find(&wall->view, &ref))
 			continue;
 		wall->tiles =
 			xgrow(wall->tiles, &wall->capacity, wall->count + 1, sizeof(*wall->tiles));

@@ -1,0 +1,5 @@
+test(
+  'record',
+  executable('test_record', 'test_record.c', dependencies: [record_dep, test_dep]),
+  suite: 'unit',
+)
