@@ -16,6 +16,8 @@ enum {
 	/* Longer than the second between the ticks of the slowest spinners. */
 	REST_AFTER_MS = 1200,
 	TURN_ENDS_AFTER_MS = 2000,
+	/* With hardly any work to be seen, the program may only be slow to begin. */
+	SHORT_TURN_ENDS_AFTER_MS = 4000,
 	/* The least work that is a turn: after Enter, and with no message at all. */
 	ANSWER_MIN_MS = 1000,
 	TURN_MIN_MS = 3000,
@@ -62,6 +64,7 @@ struct activity {
 	bool typed_by_script;
 	bool submitted; /* the last input had Enter in it, and the turn that follows is not over */
 	uint64_t turn_ms; /* when the current run of changes began; 0 if there is none */
+	bool said_busy;   /* when the last run ended */
 	bool at_prompt;
 	uint64_t command_ms; /* when a shell's prompt was left; 0 unless a command is running */
 
@@ -274,27 +277,30 @@ static void follow_shell(struct activity *activity, uint64_t now_ms)
 
 static bool was_a_turn(const struct activity *activity)
 {
-	const struct terminal *terminal = activity->terminal;
-	if (!terminal || activity->signs.question[0] || !prompt_awaits_message(terminal))
-		return false;
-	uint64_t worked_ms = activity->moved_ms - activity->turn_ms;
-	if (!activity->submitted)
-		return worked_ms >= TURN_MIN_MS;
+	uint64_t began_ms = activity->submitted ? activity->typed_ms : activity->turn_ms;
+	uint64_t worked_ms = activity->moved_ms - MIN(began_ms, activity->moved_ms);
+	if (activity->said_busy || worked_ms >= (activity->submitted ? ANSWER_MIN_MS : TURN_MIN_MS))
+		return true;
 	/* A script cannot see that the answer came at once. */
-	return worked_ms >= ANSWER_MIN_MS ||
-	       (activity->typed_by_script && terminal_modes(terminal)->focus_events);
+	return activity->submitted && activity->typed_by_script &&
+	       terminal_modes(activity->terminal)->focus_events;
 }
 
+/* The screen has stopped changing. A program may think in silence, and so still be in its turn. */
 static void end_turn(struct activity *activity, uint64_t now_ms)
 {
+	enum prompt_readiness readiness = activity->terminal && !activity->signs.question[0]
+	                                          ? prompt_read_readiness(activity->terminal)
+	                                          : PROMPT_UNKNOWN;
 	bool has_words = activity->held_ms && !activity->holds_bell;
 	bool was_announced = activity->signs.alert[0] && activity->alert_ms >= activity->moved_ms;
-	if (!was_announced && was_a_turn(activity)) {
+	if (readiness == PROMPT_READY && !was_announced && was_a_turn(activity)) {
 		char text[JOB_ALERT_SIZE];
 		job_alert_compose(text, finished_turn, has_words ? activity->held_alert : "");
 		set_alert(activity, now_ms, text, 0);
-		activity->submitted = false;
 	}
+	activity->submitted &= readiness != PROMPT_READY;
+	activity->said_busy = readiness == PROMPT_BUSY;
 	activity->turn_ms = 0;
 }
 
@@ -341,7 +347,10 @@ void activity_examine(struct activity *activity, uint64_t now_ms)
 	if (activity->held_ms &&
 	    (!activity->disturbed_ms || now_ms - activity->held_ms >= ALERT_HELD_MS))
 		release_alert(activity, now_ms, rests);
-	if (activity->turn_ms && now_ms - activity->moved_ms >= TURN_ENDS_AFTER_MS)
+	bool is_short =
+		activity->submitted && activity->moved_ms < activity->typed_ms + ANSWER_MIN_MS;
+	if (activity->turn_ms && now_ms - activity->moved_ms >=
+	                                 (is_short ? SHORT_TURN_ENDS_AFTER_MS : TURN_ENDS_AFTER_MS))
 		end_turn(activity, now_ms);
 }
 

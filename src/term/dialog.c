@@ -174,7 +174,8 @@ static int find_top(const struct screen_text *screen, int highest)
 	int top = highest;
 	for (; top + 1 < screen->count; top++) {
 		const struct text_line *above = &screen->lines[top + 1];
-		if (above->rule == RULE_SOLID || (screen->lines[highest].boxed && !above->boxed) ||
+		if (above->rule == RULE_SOLID ||
+		    (screen->lines[highest].boxed && !above->boxed && top > highest) ||
 		    (above->indent == 0 && starts_with_any(above->text, bullets) &&
 		     !strchr(above->text, '?')))
 			break;

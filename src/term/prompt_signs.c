@@ -81,11 +81,11 @@ bool prompt_is_application(const struct terminal *terminal)
 	                                   !terminal_cursor(terminal).visible));
 }
 
-bool prompt_awaits_message(const struct terminal *terminal)
+enum prompt_readiness prompt_read_readiness(const struct terminal *terminal)
 {
 	struct screen_text screen;
 	screen_text_read(&screen, terminal);
-	bool awaits = prompt_is_application(terminal), says_busy = false;
+	bool awaits = prompt_is_application(terminal) && screen.count > 0, says_busy = false;
 	for (int i = 0; i < screen.count && i < STATUS_MAX_LINES; i++) {
 		const char *text = screen.lines[i].text;
 		says_busy |= strstr(text, "to interrupt") || strstr(text, "esc interrupt");
@@ -94,5 +94,23 @@ bool prompt_awaits_message(const struct terminal *terminal)
 		           (text_after_pointer(text) || text[strlen(text) - 1] == '>'));
 	}
 	screen_text_finish(&screen);
-	return awaits && !says_busy && !prompt_is_at_cursor(terminal);
+	if (prompt_is_at_cursor(terminal) || (!awaits && !says_busy))
+		return PROMPT_UNKNOWN;
+	return says_busy ? PROMPT_BUSY : PROMPT_READY;
+}
+
+char *prompt_last_line(const struct terminal *terminal)
+{
+	struct screen_text screen;
+	screen_text_read(&screen, terminal);
+	int last = 0;
+	for (int i = 0; i < screen.count && i < STATUS_MAX_LINES && last == 0; i++) {
+		if (text_after_pointer(screen.lines[i].text) && prompt_is_application(terminal))
+			last = i + 1;
+	}
+	while (last < screen.count && screen.lines[last].rule)
+		last++;
+	char *text = xstrdup(last < screen.count ? screen.lines[last].text : "");
+	screen_text_finish(&screen);
+	return text;
 }

@@ -18,5 +18,13 @@ size_t prompt_question_lines(const struct terminal *terminal, struct strv *lines
 
 /* Whether the modes are those of a program that draws its own interface and reads keys. */
 bool prompt_is_application(const struct terminal *terminal);
-/* Whether such a program, or one with a ">" prompt, is ready for text and says nothing of work. */
-bool prompt_awaits_message(const struct terminal *terminal);
+
+enum prompt_readiness {
+	PROMPT_UNKNOWN,
+	PROMPT_BUSY,  /* it offers a key to interrupt it */
+	PROMPT_READY, /* such a program, or one with a ">" prompt, is waiting for a message */
+};
+
+enum prompt_readiness prompt_read_readiness(const struct terminal *terminal);
+/* The last line of text, not counting an input box and what is below it. A string to free. */
+NEVER_NULL char *prompt_last_line(const struct terminal *terminal);

@@ -150,9 +150,38 @@ TEST(session_that_only_spins_says_so_and_raises_no_alert)
 	assert_shows(rig, " working ");
 }
 
+TEST(tabs_name_the_sandbox_where_sessions_share_a_name)
+{
+	struct rig *rig = *state;
+	struct fake_job *other = fake_add_job(rig->local, "api", JOB_SESSION, "run");
+	other->job.activity = (struct job_activity){.known = true, .alert = "help"};
+	open_session(rig, "run");
+	assert_shows(rig, " 1:run ");
+	press(rig, "C-] a");
+	assert_shows(rig, " 1:web  2:api ");
+}
+
+TEST(side_pane_shows_only_the_latest_finished_commands)
+{
+	struct rig *rig = *state;
+	for (char name[] = "a"; name[0] <= 'e'; name[0]++) {
+		struct fake_job *job = fake_add_job(rig->local, "web", JOB_PROCESS, name);
+		job->job.name[0] = '\0';
+		strv_finish(&job->job.command);
+		strv_extend(&job->job.command, (const char *const[]){"make", name, NULL});
+		fake_exit(job, 0);
+	}
+	open_session(rig, "run");
+	assert_shows(rig, "make c");
+	assert_hides(rig, "make b");
+	assert_shows(rig, "2 more ended");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		SCREEN_TEST(tabs_name_the_sandbox_where_sessions_share_a_name),
+		SCREEN_TEST(side_pane_shows_only_the_latest_finished_commands),
 		SCREEN_TEST(hidden_tab_is_marked_as_it_works_calls_and_ends),
 		SCREEN_TEST(reason_for_a_call_can_be_read_on_arrival),
 		SCREEN_TEST(bell_in_the_pane_being_looked_at_raises_no_alert),

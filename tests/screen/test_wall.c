@@ -175,9 +175,47 @@ TEST(tile_of_an_editor_shows_the_lines_round_its_cursor)
 	assert_shows(rig, "int main");
 }
 
+TEST(list_puts_the_most_urgent_first_and_an_answer_resizes_nothing)
+{
+	struct rig *rig = *state;
+	struct fake_job *jobs[] = {add_agent(rig, 1), add_agent(rig, 2), add_agent(rig, 3)};
+	watch(rig);
+	wait_ms(rig, 10000);
+	print(rig, jobs[2], "\r\nDeploy? [y/N] ");
+	wait_ms(rig, 60000);
+	print(rig, jobs[1], "\r\ncompiling");
+	press(rig, "v");
+	wait_ms(rig, 1000);
+	assert_shows(rig, "◆ agent-3/run  waiting      1m 01s   Deploy? [y/N]");
+	assert_int_equal(locate(rig, "Deploy?").line, 1);
+	assert_int_equal(locate(rig, "compiling").line, 2);
+	assert_int_equal(locate(rig, "output of agent-1").line, 3);
+	press(rig, "Up Up r");
+	assert_shows(rig, "ANSWERING agent-3/run");
+	type(rig, "q");
+	wait_ms(rig, 1000);
+	press(rig, "Enter r Escape x");
+	wait_ms(rig, 1000);
+	assert_hides(rig, "ANSWERING");
+	assert_received(jobs[2], "q\r");
+	assert_int_equal(jobs[2]->resizes, 0);
+}
+
+TEST(read_only_wall_cannot_answer)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = add_agent(rig, 1);
+	open_tui(rig, (struct tui_options){.watch = true, .read_only = true, .list = true});
+	press(rig, "r y");
+	wait_ms(rig, 1000);
+	assert_received(job, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		SCREEN_TEST(list_puts_the_most_urgent_first_and_an_answer_resizes_nothing),
+		SCREEN_TEST(read_only_wall_cannot_answer),
 		SCREEN_TEST(wall_shows_the_last_lines_of_what_matches_and_finds_newcomers),
 		SCREEN_TEST(watching_never_types_resizes_answers_rings_or_wakes),
 		SCREEN_TEST(hundred_tiles_are_paged_filtered_and_painted_only_in_sight),

@@ -39,5 +39,5 @@ void starting_report(struct start_request *request);
 /* Starts the job, reporting as above, and waits until it runs. */
 bool starting_await(struct invocation *invocation, struct start_request *request,
                     struct found_job *started, struct error *error);
-/* For a job that nobody will be attached to: hands its sandbox to the monitor, or warns. */
+/* For a job that no TUI will show: hands its sandbox to the monitor, or warns. */
 void starting_hand_over(struct invocation *invocation, const struct found_job *started);

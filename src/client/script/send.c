@@ -1,17 +1,21 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "client/script/observer.h"
 #include "client/script/script.h"
+#include "term/extract.h"
 #include "term/input.h"
 #include "term/prompt_signs.h"
 
-enum {
-	/* Text and Enter in one read look like a paste, and so does an Enter that follows closely.
-	 */
-	ECHO_AWAITED_MS = 300,
-	AFTER_ECHO_MS = 20,
-	AFTER_ECHO_IN_APPLICATION_MS = 200,
+/*
+ * Text and Enter in one read look like a paste, and to some programs so does an Enter that follows
+ * closely. So the keys wait for the text to be shown, which proves that it has been read.
+ */
+struct key_delay {
+	uint64_t for_echo_ms, after_echo_ms;
 };
+
+static const struct key_delay plain_delay = {300, 20}, application_delay = {1500, 300};
 
 struct sending {
 	struct observer observer;
@@ -19,6 +23,7 @@ struct sending {
 	bool sent;
 	bool keys_wait; /* the text has gone ahead of them */
 	bool echoed;
+	char *screen_before; /* its text when the text was sent */
 	struct loop_timer *key_timer;
 	backend_done *done;
 };
@@ -36,31 +41,44 @@ static void succeed(struct observer *observer)
 	scope_destroy(task->scope);
 }
 
-static void wait_after_echo(struct sending *sending)
+static void delay_keys(struct sending *sending)
 {
-	loop_timer_start(sending->key_timer, prompt_is_application(sending->observer.terminal)
-	                                             ? AFTER_ECHO_IN_APPLICATION_MS
-	                                             : AFTER_ECHO_MS);
+	struct key_delay delay =
+		prompt_is_application(sending->observer.terminal) ? application_delay : plain_delay;
+	loop_timer_start(sending->key_timer,
+	                 sending->echoed ? delay.after_echo_ms : delay.for_echo_ms);
 }
 
 static void on_delivered(struct observer *observer)
 {
 	struct sending *sending = (struct sending *)observer;
-	if (!sending->keys_wait)
-		succeed(observer);
-	else if (sending->echoed)
-		wait_after_echo(sending);
+	if (sending->keys_wait)
+		delay_keys(sending);
 	else
-		loop_timer_start(sending->key_timer, ECHO_AWAITED_MS);
+		succeed(observer);
+}
+
+/* A string to free. */
+static char *screen_text_of(const struct terminal *terminal)
+{
+	int64_t top = terminal_screen_line(terminal);
+	struct buffer text = {0};
+	extract_text(terminal, (struct range){{top, 0}, {top + terminal_rows(terminal), 0}}, 0,
+	             &text);
+	return buffer_take(&text);
 }
 
 static void on_output(struct observer *observer, const struct stream_output *output)
 {
 	struct sending *sending = (struct sending *)observer;
 	terminal_write(observer->terminal, output->bytes);
-	if (!sending->echoed && loop_timer_running(sending->key_timer))
-		wait_after_echo(sending);
-	sending->echoed = sending->sent;
+	if (!sending->keys_wait || sending->echoed)
+		return;
+	char *screen = screen_text_of(observer->terminal);
+	sending->echoed = strcmp(screen, sending->screen_before) != 0;
+	free(screen);
+	if (sending->echoed && loop_timer_running(sending->key_timer))
+		delay_keys(sending);
 }
 
 static void send_bytes(struct sending *sending, struct span bytes)
@@ -86,6 +104,8 @@ static void type(struct sending *sending)
 {
 	const char *text = sending->typing.text;
 	sending->keys_wait = sending->typing.key_count > 0;
+	sending->screen_before = screen_text_of(sending->observer.terminal);
+	scope_on_destroy(sending->observer.task.scope, free, sending->screen_before);
 	if (text && *text)
 		send_bytes(sending, span_of(text));
 	else

@@ -61,6 +61,15 @@ def test_events_tell_of_sandboxes_and_ports(dmx):
     assert "nope" in dmx.run("events", "nope", check=False).err
 
 
+def test_events_tell_of_refused_connections(dmx):
+    dmx.run("new", "web/job", "-d", "--allow-host", "allowed.test")
+    events = Events(dmx)
+    events.next(target="web/job")
+    connect = "import socket; socket.create_connection(('refused.test', 443), 5).recv(1)"
+    dmx.run("exec", "web", "--", "python3", "-c", connect, check=False)
+    events.next(type="refused", target="web", host="refused.test")
+
+
 def test_a_session_that_only_spins_is_stuck(dmx):
     dmx.write_config("[attention]\nstuck-after = 1\n")
     spinner = r"n=0; while :; do printf '\rThinking %ds' $((n += 1)); sleep 0.1; done"

@@ -8,7 +8,9 @@ fake_backend_dep = declare_dependency(
   dependencies: [test_dep, backend_dep],
 )
 
-foreach name : ['attachment', 'attention', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream', 'stream_input']
+recordings = '-DRECORDINGS="@0@"'.format(meson.project_source_root() / 'tests/e2e/attention/recordings')
+
+foreach name : ['attachment', 'attention', 'coding_agents', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream', 'stream_input']
   test(
     'client-' + name,
     executable(
@@ -16,6 +18,7 @@ foreach name : ['attachment', 'attention', 'echo', 'exit_mark', 'inventory', 'op
       'test_@0@.c'.format(name),
       'world.c',
       name.startswith('stream') ? 'owner.c' : [],
+      c_args: name == 'coding_agents' ? recordings : [],
       dependencies: [client_dep, fake_backend_dep],
     ),
     suite: 'unit',

@@ -170,6 +170,50 @@ TEST(a_marked_prompt_is_quiet_and_calls_after_a_long_command)
 	assert_contains(attachment_attention(watched->attachment)->reason, "finished after 1m");
 }
 
+TEST(a_quoted_question_beside_a_spinner_raises_nothing_and_the_turn_s_end_does)
+{
+	struct watched *watched = watch(*state, "\033[?1004h\033[?25l");
+	attachment_type(watched->attachment, span_of("explain\r"));
+	fake_print(watched->job, "It prints\r\nDo you want to proceed? [y/N]\r\n");
+	for (int i = 0; i < 20; i++) {
+		fake_print(watched->job, i % 2 ? "\r|" : "\r-");
+		loop_advance(watched->world->loop, 1000);
+	}
+	assert_int_equal(watched->alerts, 0);
+	fake_print(watched->job, "\r──────\r\n❯ \r\n──────");
+	loop_advance(watched->world->loop, 60000);
+	assert_string_equal(attachment_attention(watched->attachment)->reason, "finished its turn");
+	assert_int_equal(watched->alerts, 1);
+}
+
+TEST(a_program_that_pauses_has_not_finished_a_turn)
+{
+	struct watched *build = watch(*state, ""), *agent = watch(*state, "\033[?1004h");
+	for (int i = 0; i < 10; i++) {
+		fake_print(build->job, "compiling\r\n");
+		fake_print(agent->job, i % 2 ? "\r| esc to interrupt" : "\r- esc to interrupt");
+		loop_advance(build->world->loop, 500);
+	}
+	loop_advance(build->world->loop, 60000);
+	assert_int_equal(build->alerts + agent->alerts, 0);
+	print(agent, "\r\033[KDone.");
+	assert_int_equal(print(agent, ""), ATTENTION_NEEDED);
+}
+
+TEST(the_same_question_alerts_again_after_an_answer_and_not_after_an_arrow)
+{
+	struct watched *watched = watch(*state, "");
+	print(watched, DIALOG);
+	attachment_type(watched->attachment, span_of("\033[B"));
+	assert_int_equal(print(watched, DIALOG), ATTENTION_NEEDED);
+	assert_int_equal(watched->alerts, 1);
+	attachment_type(watched->attachment, span_of("\r"));
+	loop_advance(watched->world->loop, 10);
+	assert_int_not_equal(state_of(watched), ATTENTION_NEEDED);
+	assert_int_equal(print(watched, DIALOG), ATTENTION_NEEDED);
+	assert_int_equal(watched->alerts, 2);
+}
+
 static void count_change(void *context)
 {
 	++*(int *)context;
@@ -250,6 +294,10 @@ int main(void)
 		WORLD_TEST(the_config_adds_questions_and_can_drop_the_usual_ones),
 		WORLD_TEST(a_bell_or_notification_calls_until_seen_unless_a_key_caused_it),
 		WORLD_TEST(a_marked_prompt_is_quiet_and_calls_after_a_long_command),
+		WORLD_TEST(
+			a_quoted_question_beside_a_spinner_raises_nothing_and_the_turn_s_end_does),
+		WORLD_TEST(a_program_that_pauses_has_not_finished_a_turn),
+		WORLD_TEST(the_same_question_alerts_again_after_an_answer_and_not_after_an_arrow),
 		WORLD_TEST(a_listing_s_activity_are_judged_and_keep_their_start),
 		WORLD_TEST(alerts_beyond_the_limit_are_named_in_one_more),
 		WORLD_TEST(the_configured_command_gets_the_text_as_one_argument),

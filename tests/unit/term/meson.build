@@ -1,6 +1,7 @@
 term_helpers = static_library('term_helpers', 'helpers.c', dependencies: [term_dep, test_dep])
 
 foreach name : [
+  'dialog',
   'emulation',
   'faults',
   'history',

@@ -66,3 +66,10 @@ int mark_draw(struct area row, int col, const struct theme *theme, struct mark m
 	struct style style = mark.tone == TONE_PLAIN ? theme->muted : tone_style(theme, mark.tone);
 	return area_text(row, col, 0, style, theme_symbol(theme, mark.symbol));
 }
+
+const char *attention_word(const struct attention *attention)
+{
+	if (attention->state == ATTENTION_NEEDED)
+		return "waiting";
+	return attention->stuck ? "stuck" : attention_state_name(attention->state);
+}

@@ -21,3 +21,5 @@ bool sandbox_needs_attention(struct app *app, const struct sandbox_ref *sandbox)
 
 /* Returns the column after it. */
 int mark_draw(struct area row, int col, const struct theme *theme, struct mark mark);
+/* "waiting", "stuck", "working", "quiet" or "exited"; NULL for what is unknown. */
+const char *attention_word(const struct attention *attention);

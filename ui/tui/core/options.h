@@ -33,4 +33,5 @@ struct tui_options {
 	/* The sandboxes that the wall shows; with none, those of every endpoint. */
 	const struct target *patterns;
 	size_t pattern_count;
+	bool list; /* the wall opens as one */
 };

@@ -1,6 +1,7 @@
 #include "tui/shell/tab_strip.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/width.h"
@@ -14,6 +15,7 @@ enum {
 
 struct tab_text {
 	char text[160];
+	int cols;
 };
 
 /* The tabs from `first` up to `end` are shown, starting at `col`. */
@@ -35,35 +37,61 @@ static struct mark tab_mark(struct workspace *workspace, size_t index)
 	return most;
 }
 
-/* Its last column is where its mark goes, so that tabs keep their places as marks come and go. */
-static struct tab_text tab_text(struct workspace *workspace, size_t index)
+/* "3:run 4:run 5:run" says nothing, so where sandboxes share a name their own are used. */
+static const char *tab_name(struct workspace *workspace, const struct view_label *labels,
+                            size_t index)
 {
-	const struct tab *tab = &workspace->tabs[index];
-	struct view_label label = view_describe(workspace_view(workspace, tab->focus));
-	struct span name = text_head(span_of(tab->name ? tab->name : label.name.text), NAME_COLS);
-	struct tab_text result;
-	snprintf(result.text, sizeof(result.text), " %zu:%.*s%s ", index + 1, (int)name.length,
-	         name.data, tab->zoomed ? " [zoom]" : "");
-	return result;
+	if (workspace->tabs[index].name)
+		return workspace->tabs[index].name;
+	const struct sandbox_ref *sandbox =
+		&workspace_view(workspace, workspace->tabs[index].focus)->subject.sandbox;
+	bool name_is_shared = false, sandbox_is_shared = false;
+	for (size_t i = 0; i < workspace->tab_count && sandbox->name[0]; i++) {
+		const struct view *other = workspace_view(workspace, workspace->tabs[i].focus);
+		if (i == index || workspace->tabs[i].name)
+			continue;
+		if (sandbox_ref_equals(&other->subject.sandbox, sandbox))
+			sandbox_is_shared = true;
+		else
+			name_is_shared |= text_equals(labels[i].name.text, labels[index].name.text);
+	}
+	if (!name_is_shared)
+		return labels[index].name.text;
+	return sandbox_is_shared ? labels[index].title.text : sandbox->name;
 }
 
-static int tab_cols(struct workspace *workspace, size_t index)
+/*
+ * One for each tab, to be freed. Its last column is where its mark goes, so that tabs keep their
+ * places as marks come and go.
+ */
+static struct tab_text *tab_texts(struct workspace *workspace)
 {
-	return drawn_width(tab_text(workspace, index).text);
+	struct view_label *labels = xcalloc(workspace->tab_count, sizeof(*labels));
+	struct tab_text *texts = xcalloc(workspace->tab_count, sizeof(*texts));
+	for (size_t i = 0; i < workspace->tab_count; i++)
+		labels[i] = view_describe(workspace_view(workspace, workspace->tabs[i].focus));
+	for (size_t i = 0; i < workspace->tab_count; i++) {
+		struct span name = text_head(span_of(tab_name(workspace, labels, i)), NAME_COLS);
+		snprintf(texts[i].text, sizeof(texts[i].text), " %zu:%.*s%s ", i + 1,
+		         (int)name.length, name.data, workspace->tabs[i].zoomed ? " [zoom]" : "");
+		texts[i].cols = drawn_width(texts[i].text);
+	}
+	free(labels);
+	return texts;
 }
 
-static struct strip fit(struct workspace *workspace, int cols)
+static struct strip fit(struct workspace *workspace, const struct tab_text *texts, int cols)
 {
 	struct strip strip = {workspace->current, workspace->current + 1};
-	int room = cols - 2 * MARKER_COLS - tab_cols(workspace, workspace->current);
+	int room = cols - 2 * MARKER_COLS - texts[workspace->current].cols;
 	for (bool grew = true; grew;) {
 		grew = false;
-		if (strip.first > 0 && tab_cols(workspace, strip.first - 1) <= room) {
-			room -= tab_cols(workspace, --strip.first);
+		if (strip.first > 0 && texts[strip.first - 1].cols <= room) {
+			room -= texts[--strip.first].cols;
 			grew = true;
 		}
-		if (strip.end < workspace->tab_count && tab_cols(workspace, strip.end) <= room) {
-			room -= tab_cols(workspace, strip.end++);
+		if (strip.end < workspace->tab_count && texts[strip.end].cols <= room) {
+			room -= texts[strip.end++].cols;
 			grew = true;
 		}
 	}
@@ -75,28 +103,29 @@ int tab_strip_draw(struct app *app, struct area area)
 {
 	struct workspace *workspace = app_workspace(app);
 	const struct theme *theme = app_theme(app);
-	struct strip strip = fit(workspace, area.cols);
+	struct tab_text *texts = tab_texts(workspace);
+	struct strip strip = fit(workspace, texts, area.cols);
 	if (strip.first > 0)
 		area_text(area, 0, 0, theme->muted, "<");
 	int col = strip.col;
 	for (size_t i = strip.first; i < strip.end; i++) {
 		col = area_text(area, col, 0, i == workspace->current ? theme->badge : theme->text,
-		                tab_text(workspace, i).text);
+		                texts[i].text);
 		mark_draw(area, col - 1, theme, tab_mark(workspace, i));
 	}
 	if (strip.end < workspace->tab_count)
 		col = area_text(area, col, 0, theme->muted, ">");
+	free(texts);
 	return MIN(col, area.cols);
 }
 
 bool tab_strip_find(struct app *app, struct area area, int col, size_t *tab)
 {
-	struct strip strip = fit(app_workspace(app), area.cols);
+	struct tab_text *texts = tab_texts(app_workspace(app));
+	struct strip strip = fit(app_workspace(app), texts, area.cols);
 	col -= strip.col;
-	for (*tab = strip.first; *tab < strip.end && col >= 0; ++*tab) {
-		col -= tab_cols(app_workspace(app), *tab);
-		if (col < 0)
-			return true;
-	}
-	return false;
+	for (*tab = strip.first; *tab < strip.end && col >= texts[*tab].cols; ++*tab)
+		col -= texts[*tab].cols;
+	free(texts);
+	return col >= 0 && *tab < strip.end;
 }

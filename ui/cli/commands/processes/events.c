@@ -1,13 +1,16 @@
+#include "base/clock.h"
 #include "base/list.h"
 #include "cli/event_printer.h"
 #include "cli/outcome.h"
 #include "cli/output.h"
+#include "client/network/traffic_watch.h"
 #include "client/ports/watch.h"
 
 struct event_stream {
 	struct outcome outcome;
 	struct invocation *invocation;
 	struct list sandboxes;
+	uint64_t began_ms; /* since 1970 */
 };
 
 /* One that runs: what the fleet does not follow of it goes with this scope. */
@@ -34,6 +37,21 @@ static void on_port(void *context, int port, const char *program)
 	print(sandbox->stream, object);
 }
 
+static void on_traffic(void *context, const struct traffic *traffic, uint64_t added)
+{
+	struct running_sandbox *sandbox = context;
+	if (traffic->allowed)
+		return;
+	json_t *object = event_create("refused", sandbox->target.text);
+	json_object_update_new(
+		object,
+		json_pack("{so so si sI}", "reason",
+	                  output_json_text(host_and_port(traffic->host, traffic->port).text),
+	                  "host", output_json_text(traffic->host), "port", traffic->port, "count",
+	                  (json_int_t)added));
+	print(sandbox->stream, object);
+}
+
 static void follow_sandbox(struct event_stream *stream, const struct fleet_event *event)
 {
 	LIST_FOR_EACH (struct running_sandbox, sandbox, &stream->sandboxes, link) {
@@ -52,6 +70,8 @@ static void follow_sandbox(struct event_stream *stream, const struct fleet_event
 	                                    .target = event->target};
 	list_append(&stream->sandboxes, &sandbox->link);
 	port_watch_start(stream->invocation->client, scope, &sandbox->ref, on_port, sandbox);
+	traffic_watch_start(stream->invocation->client, scope, &sandbox->ref, stream->began_ms,
+	                    on_traffic, sandbox);
 }
 
 static void on_event(void *context, const struct fleet_event *event)
@@ -67,7 +87,7 @@ static void on_event(void *context, const struct fleet_event *event)
 
 static bool run(struct invocation *invocation, struct error *error)
 {
-	struct event_stream stream = {.invocation = invocation};
+	struct event_stream stream = {.invocation = invocation, .began_ms = clock_wall_ms()};
 	list_init(&stream.sandboxes);
 	struct fleet *fleet =
 		fleet_create(invocation->client, invocation->scope, false, on_event, &stream);

@@ -50,6 +50,9 @@ static bool run(struct invocation *invocation, struct error *error)
 	struct found_job session = {0};
 	if (!find_session(invocation, &session, error))
 		return false;
+	if (arguments_has(arguments, "raw") && !arguments_has(arguments, "read-only") &&
+	    !session.is_url)
+		starting_hand_over(invocation, &session);
 	if (arguments_has(arguments, "raw"))
 		return raw_attach(invocation, &session, arguments_has(arguments, "read-only"),
 		                  error);

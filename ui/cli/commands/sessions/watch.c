@@ -25,11 +25,15 @@ static bool run(struct invocation *invocation, struct error *error)
 	/* An endpoint that was asked for by name is the only one wanted. */
 	if (count == 0 && endpoints_chosen_explicitly(invocation->endpoints))
 		patterns[count++] = (struct target){.sandbox = "*"};
-	struct tui_options options = {.watch = true, .patterns = patterns, .pattern_count = count};
+	struct tui_options options = {.watch = true,
+	                              .patterns = patterns,
+	                              .pattern_count = count,
+	                              .list = arguments_has(arguments, "list")};
 	return found && full_screen_run(invocation, options, error);
 }
 
 static const struct flag flags[] = {
+	{"list", 0, NULL, "as a list, most urgent first"},
 	{"read-only", 'r', NULL, "never offer to take a session over"},
 	{0},
 };

@@ -12,7 +12,8 @@
 #include "tui/widgets/fuzzy.h"
 
 enum {
-	DETAIL_MIN_COLS = 6
+	DETAIL_MIN_COLS = 6,
+	ENDED_PROCESSES_SHOWN = 3,
 };
 
 static const char *row_label(void *context, size_t item)
@@ -162,20 +163,50 @@ void rows_load_sandboxes(struct sidebar_rows *rows)
 	rows_select(rows, &selected);
 }
 
+/* One with a name was meant to be found again. */
+static bool is_finished_command(const struct job *job)
+{
+	return job->kind == JOB_PROCESS && job->exited && !job->name[0];
+}
+
+static void add_job(struct sidebar_rows *rows, const struct sandbox_ref *sandbox,
+                    const struct job *job)
+{
+	bool by_command = job->kind == JOB_PROCESS && !job->name[0] && job->command.count > 0;
+	char *command = strv_join(&job->command, " ");
+	struct sidebar_row *row =
+		add(rows, ROW_JOB, sandbox, by_command ? command : job_label(job).text);
+	free(command);
+	row->subject = job_ref_make(sandbox, job->kind, job->id);
+	if (job->exited)
+		row->detail = exit_text(job->exit);
+	else if (!by_command)
+		row->detail = job_program(job);
+	row->tone = job->exited ? exit_tone(job->exit) : TONE_PLAIN;
+}
+
 void rows_load_jobs(struct sidebar_rows *rows, const struct sandbox_ref *sandbox)
 {
 	struct job_ref selected = begin_load(rows);
 	struct job_listing listing = inventory_jobs(app_inventory(rows->app), sandbox);
 	add_remark(rows, sandbox, listing.loaded || !sandbox->name[0], listing.error,
 	           listing.count);
+	size_t finished = 0, hidden = 0;
+	for (size_t i = 0; i < listing.count; i++)
+		finished += is_finished_command(&listing.jobs[i]);
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct job *job = &listing.jobs[i];
 		if (job->kind == JOB_PROCESS && (i == 0 || job[-1].kind != JOB_PROCESS))
 			add(rows, ROW_HEADING, sandbox, "processes");
-		struct sidebar_row *row = add(rows, ROW_JOB, sandbox, job_label(job).text);
-		row->subject = job_ref_make(sandbox, job->kind, job->id);
-		row->detail = job->exited ? exit_text(job->exit) : job_program(job);
-		row->tone = job->exited ? exit_tone(job->exit) : TONE_PLAIN;
+		if (is_finished_command(job) && finished - hidden > ENDED_PROCESSES_SHOWN)
+			hidden++;
+		else
+			add_job(rows, sandbox, job);
+	}
+	if (hidden > 0) {
+		char text[48];
+		snprintf(text, sizeof(text), "%zu more ended", hidden);
+		add(rows, ROW_REMARK, sandbox, text);
 	}
 	list_view_reload(rows->list, rows->count);
 	rows_select(rows, &selected);

@@ -65,6 +65,8 @@ static struct area tile_area(const struct wall *wall, size_t shown_index)
 	if (wall->zoomed)
 		return area;
 	struct tile_grid grid = wall->grid;
+	if (wall->as_list)
+		return area_part(area, 0, grid.rows, area.cols, area.rows);
 	int place = (int)(shown_index % page_size(wall));
 	int column = place % grid.columns;
 	int row = place / grid.columns;
@@ -82,6 +84,8 @@ static struct area body_of(struct area tile)
 void grid_arrange(struct wall *wall)
 {
 	wall->grid = choose_grid(tiles_area(wall), (int)wall->shown_count);
+	if (wall->as_list)
+		wall->grid = (struct tile_grid){1, list_rows(wall, tiles_area(wall).rows)};
 	/* Those on other pages attach too, so that they can ask for attention. */
 	for (size_t i = 0; i < wall->count; i++) {
 		struct view *view = wall->tiles[i].view;
@@ -89,15 +93,20 @@ void grid_arrange(struct wall *wall)
 			view_place(view, body_of(tile_area(wall, 0)));
 		view_hide(view);
 	}
-	for (size_t i = page_start(wall); i < page_end(wall); i++)
-		view_place(wall->writable ? wall->writable : wall->tiles[wall->shown[i]].view,
-		           body_of(tile_area(wall, i)));
+	for (size_t i = page_start(wall); i < page_end(wall); i++) {
+		if (!wall->as_list || i == wall->selected)
+			view_place(wall->writable ? wall->writable
+			                          : wall->tiles[wall->shown[i]].view,
+			           body_of(tile_area(wall, i)));
+	}
 }
 
 bool grid_tile_at(const struct wall *wall, int x, int y, size_t *shown_index)
 {
 	for (*shown_index = page_start(wall); *shown_index < page_end(wall); ++*shown_index) {
-		if (area_contains(tile_area(wall, *shown_index), x, y))
+		struct area row =
+			area_row(tiles_area(wall), (int)(*shown_index - page_start(wall)));
+		if (area_contains(wall->as_list ? row : tile_area(wall, *shown_index), x, y))
 			return true;
 	}
 	return false;
@@ -110,6 +119,14 @@ static void draw_takeover_banner(struct wall *wall, struct area row)
 	area_printf(row, 1, 0, app_theme(app)->badge_warning,
 	            "TAKEN OVER: your keys go to this session. %s hands it back.",
 	            keymap_chord(app_keymap(app), "take-over").text);
+}
+
+static void draw_answer_banner(struct wall *wall, struct area row)
+{
+	struct style style = app_theme(wall->view.app)->badge_warning;
+	area_fill(row, style);
+	area_printf(row, 1, 0, style, "ANSWERING %s: your keys go to it, up to Enter. Esc stops.",
+	            view_describe(tiles_selected(wall)).title.text);
 }
 
 /* A wall that lacks an endpoint's tiles must not look as if all were well there. */
@@ -190,11 +207,17 @@ void grid_draw(struct view *view, bool focused)
 		                                           : "Nothing is running yet.",
 				.text = "New sessions and processes appear here by themselves.",
 			});
-	for (size_t i = page_start(wall); i < page_end(wall); i++)
-		draw_tile(wall, i, focused);
+	for (size_t i = page_start(wall); i < page_end(wall); i++) {
+		if (!wall->as_list || i == wall->selected)
+			draw_tile(wall, i, focused);
+	}
+	if (wall->as_list && !wall->zoomed)
+		list_draw(wall, tiles_area(wall), page_start(wall), page_end(wall));
 	pacer_request_in(app_pacer(view->app), AGE_REFRESH_MS);
 	if (wall->writable)
 		draw_takeover_banner(wall, area_row(view->area, 0));
+	else if (wall->answer)
+		draw_answer_banner(wall, area_row(view->area, 0));
 	else
 		draw_heading(wall, area_row(view->area, 0), focused);
 }

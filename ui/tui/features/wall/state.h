@@ -7,6 +7,9 @@
 struct tile {
 	struct view *view; /* a stack, with a watching session view at the bottom */
 	unsigned arrival;
+	/* What a list sorts by; both 0 in a grid. */
+	int urgency;
+	uint64_t since_ms;
 };
 
 /* Tiles in columns and rows. A page has `columns * rows` of them. */
@@ -17,7 +20,7 @@ struct tile_grid {
 struct wall {
 	struct view view;
 
-	struct tile *tiles; /* by endpoint, sandbox and arrival */
+	struct tile *tiles; /* by urgency, age, endpoint, sandbox and arrival */
 	size_t count, capacity;
 	unsigned arrivals;
 	bool asked_passphrase;
@@ -30,7 +33,9 @@ struct wall {
 	bool chosen; /* by the user; until then it is the first, in whatever order tiles arrive */
 
 	struct tile_grid grid;
+	bool as_list; /* its grid then has one column, and a tile is one row */
 	bool zoomed;
+	struct wall_answer *answer; /* while keys go to the selected session */
 	struct view
 		*writable; /* the selected session once more, writable, while it is taken over */
 	int cols_before, rows_before; /* its size until then; 0 if unknown */
@@ -55,6 +60,22 @@ void grid_arrange(struct wall *wall);
 void grid_draw(struct view *view, bool focused);
 /* The index into `shown` of the tile at that cell of the screen, if there is one. */
 bool grid_tile_at(const struct wall *wall, int x, int y, size_t *shown_index);
+
+/* list.c */
+/* How many of `room` rows the list takes. The rest show the selected session. */
+int list_rows(const struct wall *wall, int room);
+void list_rank(struct tile *tile);
+/* From `first` up to `end`, as indexes into `shown`. */
+void list_draw(struct wall *wall, struct area area, size_t first, size_t end);
+
+/* answer.c */
+void answer_begin(struct wall *wall);
+/* Enter is sent and ends the answer. Escape only ends it. */
+void answer_input(struct wall *wall, const struct input_event *event);
+/* Ends the answer if its session is no longer the selected one. */
+void answer_check(struct wall *wall);
+/* What was typed still arrives. Does nothing if there is no answer. */
+void answer_end(struct wall *wall);
 
 /* takeover.c */
 void takeover_begin(struct wall *wall);

@@ -109,6 +109,10 @@ static int compare_tiles(const void *left, const void *right)
 {
 	const struct tile *one = left;
 	const struct tile *other = right;
+	if (one->urgency != other->urgency)
+		return other->urgency - one->urgency;
+	if (one->since_ms != other->since_ms)
+		return one->since_ms < other->since_ms ? -1 : 1;
 	int order =
 		strcmp(one->view->subject.sandbox.endpoint, other->view->subject.sandbox.endpoint);
 	if (order == 0)
@@ -142,6 +146,11 @@ void tiles_update(struct wall *wall)
 {
 	drop_obsolete(wall);
 	add_new(wall);
+	for (size_t i = 0; i < wall->count; i++) {
+		wall->tiles[i] = (struct tile){wall->tiles[i].view, wall->tiles[i].arrival};
+		if (wall->as_list)
+			list_rank(&wall->tiles[i]);
+	}
 	if (wall->count > 1)
 		qsort(wall->tiles, wall->count, sizeof(*wall->tiles), compare_tiles);
 	apply_filter(wall);

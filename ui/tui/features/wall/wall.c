@@ -27,6 +27,7 @@ static void arrange(struct view *view)
 	view_reap(&wall->writable);
 	unlock_endpoints(wall);
 	tiles_update(wall);
+	answer_check(wall);
 	const struct view *selected = tiles_selected(wall);
 	wall->zoomed = selected && (wall->zoomed || selected->above);
 	grid_arrange(wall);
@@ -92,6 +93,16 @@ static void start_filter(struct command_run *run)
 	wall_of(run->view)->typing = true;
 }
 
+static void toggle_list(struct command_run *run)
+{
+	wall_of(run->view)->as_list = !wall_of(run->view)->as_list;
+}
+
+static void start_answer(struct command_run *run)
+{
+	answer_begin(wall_of(run->view));
+}
+
 static void point(struct wall *wall, const struct input_event *event)
 {
 	size_t tile;
@@ -134,6 +145,8 @@ static const struct command key_commands[] = {
 	{"next-page", "n PageDown", "Turn the page; zoomed, go to the next tile", move_by_page, 1},
 	{"previous-page", "p PageUp", "The same, backwards", move_by_page, -1},
 	{"zoom", "Enter", "Zoom the tile", zoom},
+	{"list", "v", "Switch between tiles and a list, most urgent first", toggle_list},
+	{"answer", "r", "Answer the session, without resizing it", start_answer},
 	{"take-over", "T", "Take the session over", .line = "take-over"},
 	{"attend", "a", "Zoom the tile that has needed attention longest", .line = "attend"},
 	{"filter", "/", "Filter by name", start_filter},
@@ -165,7 +178,9 @@ static void input(struct view *view, const struct input_event *event)
 		return;
 	}
 	app_changed(view->app);
-	if (event->kind == INPUT_MOUSE && !wall->zoomed)
+	if (wall->answer)
+		answer_input(wall, event);
+	else if (event->kind == INPUT_MOUSE && !wall->zoomed)
 		point(wall, event);
 	else if (wall->typing)
 		edit_filter(wall, event);
@@ -176,9 +191,10 @@ static void input(struct view *view, const struct input_event *event)
 static void hints(struct view *view, struct hint_list *list)
 {
 	static const struct hint of_grid[] = {
-		{"zoom", "zoom"},     {"take-over", "take over"},
-		{"attend", "attend"}, {"next-page previous-page", "page"},
-		{"filter", "filter"}, {"back", "leave"},
+		{"zoom", "zoom"},           {"answer", "answer"},
+		{"take-over", "take over"}, {"list", "list"},
+		{"attend", "attend"},       {"filter", "filter"},
+		{"back", "leave"},          {"next-page previous-page", "page"},
 	};
 	static const struct hint of_tile[] = {
 		{"take-over", "take over"},
@@ -191,7 +207,7 @@ static void hints(struct view *view, struct hint_list *list)
 	struct view *top = view_top(inner(view));
 	if (top && top->type->hints)
 		top->type->hints(top, list);
-	else if (!wall->writable)
+	else if (!wall->writable && !wall->answer)
 		hint_list_add_bound(list, app_keymap(view->app), &keys,
 		                    wall->zoomed ? of_tile : of_grid,
 		                    wall->zoomed ? COUNT_OF(of_tile) : COUNT_OF(of_grid));
@@ -206,6 +222,7 @@ static void release(void *context)
 {
 	struct wall *wall = context;
 	takeover_end(wall);
+	answer_end(wall);
 	tiles_finish(wall);
 	line_editor_finish(&wall->filter);
 }
@@ -235,6 +252,7 @@ void wall_open(struct app *app)
 	if (from)
 		wall->view.subject = from->subject;
 	wall->chosen = wall->view.subject.id[0];
+	wall->as_list = app_options(app)->list;
 	scope_on_destroy(wall->view.scope, release, wall);
 	if (app_screen(app)->overlay)
 		view_replace(app_screen(app)->overlay, &wall->view);
