@@ -82,7 +82,7 @@ static bool run(struct invocation *invocation, struct error *error)
 }
 
 static const struct flag flags[] = {
-	{"branch", 0, "NAME", "bring its commits to this new branch, and leave your files alone"},
+	{"branch", 0, "NAME", "bring its commits to this new branch, not to your files"},
 	{"markers", 0, NULL, "on a conflict, write conflict markers"},
 	{"yes", 'y', NULL, "do not ask about files that tools run unasked"},
 	{0},

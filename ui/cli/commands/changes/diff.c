@@ -125,7 +125,7 @@ const struct command command_diff = {
 	.summary = "Show what a sandbox has changed in your project",
 	.details =
 		"For a sandbox made with --copy, all that was not applied yet, committed or not.\n"
-		"Under --dir, all that has changed since it started. It is a patch for `git apply`.\n"
+		"Under --dir, all that changed since it started. It is a patch for `git apply`.\n"
 		"\n"
 		"  dunemux diff try-1 --stat\n"
 		"  dunemux diff try-1 --from 3 --to 4 src\n",

@@ -71,7 +71,8 @@ static void on_started(void *context, const struct error *error, const struct jo
 	struct app *app = starting->view.app;
 	const struct sandbox *known =
 		inventory_find_sandbox(app_inventory(app), &plan->request.sandbox);
-	if (!error && plan->hints_at_project && !(known && sandbox_folder(&known->settings)))
+	if (!error && plan->hints_at_project && !notice_current(app)->text &&
+	    !(known && sandbox_folder(&known->settings)))
 		notice_show(app, TONE_PLAIN,
 		            "No project here. Bring one in: \"dunemux .\" in its folder, or %s",
 		            keymap_chord(app_keymap(app), "new-sandbox").text);
