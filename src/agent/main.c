@@ -147,9 +147,10 @@ static void keep_records(struct agent *agent)
 	uint64_t budget;
 	if (!text || !parse_number(span_of(text), UINT64_MAX, &budget))
 		budget = RECORD_DEFAULT_BUDGET;
-	if (folder && budget > 0)
-		job_table_keep_records(&agent->jobs, folder,
-		                       MAX(RECORD_MIN_BUDGET, MIN(budget, RECORD_MAX_BUDGET)));
+	if (budget > 0)
+		budget = MAX(RECORD_MIN_BUDGET, MIN(budget, RECORD_MAX_BUDGET));
+	if (folder)
+		job_table_keep_records(&agent->jobs, folder, budget);
 	unsetenv(records_variable);
 	unsetenv(budget_variable);
 }

@@ -35,7 +35,7 @@ struct call {
 	/* Set by `reach` for a sandbox that has a server of its own; else the endpoint's URL
 	 * serves. */
 	const struct origin *origin;
-	/* It lists jobs or reads a record. `reach` may then give a stopped sandbox's folder. */
+	/* Records alone can answer it. `reach` may then give a stopped sandbox's folder. */
 	bool takes_records;
 	const char *records_folder;
 	uint64_t retry_after_ms; /* from a server that is busy */

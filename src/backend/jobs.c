@@ -116,7 +116,9 @@ void backend_rename_job(struct backend *backend, struct scope *scope, const stru
 void backend_end_job(struct backend *backend, struct scope *scope, const struct job_address *job,
                      backend_done *done, void *context)
 {
-	start_end(create_job_call(backend, scope, job, NULL, done, context));
+	struct call *call = create_job_call(backend, scope, job, NULL, done, context);
+	call->takes_records = true;
+	start_end(call);
 }
 
 static bool check_signal(int signal, struct error *error)

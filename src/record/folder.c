@@ -1,6 +1,7 @@
 #include "record/folder.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -171,4 +172,18 @@ void record_files_finish(struct record_files *files)
 	if (files->folder > 0)
 		close(files->folder);
 	strv_finish(&files->segments);
+}
+
+bool record_files_remove(const char *path, const char *id, struct error *error)
+{
+	struct record_files files;
+	struct buffer description = {0};
+	bool removed = record_files_open(&files, path, id, false, &description, error);
+	strv_push(&files.segments, record_description_name(id).text);
+	for (size_t i = 0; removed && i < files.segments.count; i++)
+		removed = unlinkat(files.folder, files.segments.items[i], 0) == 0 ||
+		          error_set_errno(error, errno, "cannot delete its record");
+	record_files_finish(&files);
+	buffer_finish(&description);
+	return removed;
 }

@@ -47,3 +47,6 @@ bool record_files_open(struct record_files *files, const char *path, const char 
 /* Adds the next part, or returns false. */
 bool record_files_next(struct record_files *files, struct buffer *record);
 void record_files_finish(struct record_files *files);
+
+/* For a folder that no agent is writing. */
+bool record_files_remove(const char *path, const char *id, struct error *error);

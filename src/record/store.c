@@ -245,7 +245,7 @@ bool record_store_write(struct record_store *store, const char *id, struct span 
 		fsync(store->folder);
 	if (!written || (flags & RECORD_ENDS_SEGMENT))
 		stop_writing(segment);
-	while (store->used > store->budget)
+	while (events.length > 0 && store->used > store->budget)
 		remove_segment(store,
 		               store->segments + record_choose_victim(store->segments, store->count,
 		                                                      store->budget, now_ms));

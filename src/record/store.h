@@ -7,7 +7,7 @@ struct record_store;
 
 /*
  * Makes the folder if need be, and adds the jobs that it describes to `jobs`. Returns NULL if it
- * cannot be used, or holds a record of a newer version.
+ * cannot be used, or holds a record of a newer version. The budget is kept as events are written.
  */
 struct record_store *record_store_open(const char *path, uint64_t budget, struct job_list *jobs,
                                        struct error *error);

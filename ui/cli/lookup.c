@@ -89,6 +89,7 @@ void found_job_set(void *context, const struct error *error, const struct job_re
 	if (!error) {
 		found->ref = *ref;
 		found->exited = job->exited;
+		found->was_cut_off = job->from_record && job->exit.code < 0;
 		found->label = job_label(job);
 	}
 	outcome_set(&found->outcome, error);

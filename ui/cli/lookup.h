@@ -26,6 +26,7 @@ struct found_job {
 	struct job_ref ref;
 	struct ref_text label;
 	bool exited;
+	bool was_cut_off; /* by a stop or a crash of its sandbox, so that it has no exit status */
 	bool is_url; /* see cli/url_target.h: nothing is known of it, not even that it exists */
 };
 

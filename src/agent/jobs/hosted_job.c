@@ -463,8 +463,8 @@ struct hosted_job *hosted_job_start(struct job_host *host, const struct hosted_j
 		.rows = options->spawn.rows,
 		.started_ms = clock_wall_ms(),
 		/* All the output of a process that a client follows goes to that client. */
-		.has_record =
-			host->records && (options->spawn.cols > 0 || !options->expected_client),
+		.has_record = host->records_new_jobs &&
+	                      (options->spawn.cols > 0 || !options->expected_client),
 	};
 	hosted->spawner = spawner_start(host->server, &options->spawn, on_spawned, hosted);
 	hosted->timeout_ms = options->timeout_ms;

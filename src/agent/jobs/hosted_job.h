@@ -37,8 +37,9 @@ struct job_host {
 	void (*changed)(void *context, struct hosted_job *hosted);
 	void *context;
 
-	struct record_keeper *records; /* NULL if none are kept */
-	uint64_t latest_key_ms;        /* in any session */
+	struct record_keeper *records; /* NULL if there is no folder for them */
+	bool records_new_jobs;
+	uint64_t latest_key_ms; /* in any session */
 	uint64_t ended_count;
 	/* A ring. A program may end, and be reaped, before its thread has told us its pid. */
 	struct {

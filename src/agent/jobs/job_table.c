@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "agent/jobs/retention.h"
+#include "base/clock.h"
 #include "term/activity.h"
 
 enum {
@@ -122,10 +123,16 @@ void job_table_keep_records(struct job_table *table, const char *folder, uint64_
 {
 	struct job_list earlier = {0};
 	table->host.records = record_keeper_create(table->host.server, folder, budget, &earlier);
+	table->host.records_new_jobs = budget > 0;
 	for (size_t i = 0; i < earlier.count; i++) {
 		struct hosted_job *hosted = hosted_job_restore(&table->host, &earlier.items[i]);
 		list_append(&table->jobs, &hosted->link);
 		open_record(table, hosted);
+		/* Nobody noted when it was cut off, and its record's age counts from its end. */
+		if (hosted->job.ended_ms == 0) {
+			hosted->job.ended_ms = clock_wall_ms();
+			kept_record_update(hosted->record);
+		}
 	}
 	job_list_finish(&earlier);
 }

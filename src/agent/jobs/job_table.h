@@ -19,7 +19,8 @@ struct job_table {
 };
 
 void job_table_init(struct job_table *table, struct server *server);
-/* Blocks. Lists the jobs that the folder has records of, and keeps those of new ones there. */
+/* Blocks. Lists the jobs that the folder has records of, and keeps those of new ones there
+ * unless the budget is 0. */
 void job_table_keep_records(struct job_table *table, const char *folder, uint64_t budget);
 void job_table_finish(struct job_table *table);
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
+
 enum {
 	MEMORY_BUDGET = 32 * 1024 * 1024,
 	/* What stays of a job's output when the budget is spent. */
@@ -9,6 +11,9 @@ enum {
 	/* As many as may run, so it is reached only where clients keep dying unannounced. */
 	OWED_LIMIT = 512,
 	RECHECK_MS = 1000,
+	/* A busy night ends more jobs than the limits below, and each takes its record with it. */
+	RECORDED_LIMIT = 512,
+	RECORDED_FOR_MS = 48 * 60 * 60 * 1000,
 };
 
 /* As many as a bridge keeps. */
@@ -40,9 +45,13 @@ static size_t leave_out_owed(struct hosted_job **ended, size_t count)
 static void keep_to_counts(struct hosted_job **ended, size_t count)
 {
 	size_t kept[COUNT_OF(count_limits)] = {0};
+	size_t recorded = 0;
+	uint64_t now_ms = clock_wall_ms();
 	for (size_t i = count; i-- > 0;) {
-		enum job_kind kind = ended[i]->job.kind;
-		ended[i]->forgotten = ++kept[kind] > count_limits[kind];
+		const struct job *job = &ended[i]->job;
+		bool is_spared = job->has_record && job->ended_ms + RECORDED_FOR_MS > now_ms &&
+		                 ++recorded <= RECORDED_LIMIT;
+		ended[i]->forgotten = ++kept[job->kind] > count_limits[job->kind] && !is_spared;
 	}
 }
 

@@ -51,6 +51,8 @@ def check_the_night(dmx, sandbox):
     logs = dmx.run("logs", f"{sandbox}/build")
     assert (logs.out, logs.err) == ("out\n", "err\n")
     assert dmx.run("wait", f"{sandbox}/build", "--exit", check=False).returncode == 3
+    cut_off = dmx.run("wait", f"{sandbox}/agent", "--exit", check=False)
+    assert cut_off.returncode == 125 and "until its sandbox stopped" in cut_off.err
     dmx.run("record", f"{sandbox}/agent", "night.cast", "--past", "--force")
     assert "1\r\n2\r\n" in output_of(dmx.home / "night.cast")
 
@@ -96,6 +98,14 @@ def test_an_earlier_run_takes_no_name_or_number_from_a_new_one(dmx):
     assert dmx.run("capture", f"web/{old}").out == "old\n"
 
 
+def test_a_night_may_end_more_sessions_than_an_agent_otherwise_keeps(dmx):
+    for number in range(30):
+        dmx.run("new", f"web/task-{number}", "-d", "--", "echo", str(number))
+    stop(dmx)
+    run_process(dmx, "web", "morning", "true")
+    assert dmx.run("capture", "web/task-0").out == "0\n"
+
+
 def test_records_are_private_hold_no_keystrokes_and_go_when_told(dmx):
     start(dmx, "web/agent", "stty -echo; echo ready; read _; echo taken; exec cat", "ready")
     dmx.run("send", "web/agent", "--enter", "hunter2")
@@ -112,6 +122,10 @@ def test_records_are_private_hold_no_keystrokes_and_go_when_told(dmx):
     dmx.run("kill", "web/agent")
     wait_until(lambda: not list(records_of(dmx).iterdir()))
     start(dmx, "web/other", "echo up; exec cat", "up")
+    start(dmx, "web/third", "echo up; exec cat", "up")
+    stop(dmx)
+    dmx.run("kill", "web/other")
+    assert list(jobs(dmx)) == ["third"] and len(list(records_of(dmx).iterdir())) == 2
     dmx.run("rm", "web", "--yes")
     assert not records_of(dmx).parent.exists()
 
@@ -193,7 +207,6 @@ def test_records_of_every_version_are_read(dmx, sample):
     """Add a sample for each new version; never edit one."""
     dmx.run("new", "web", "-d", "--record", "off")
     stop(dmx)
-    dmx.run("set", "web", "--unset", "record")
     shutil.copytree(sample, records_of(dmx), dirs_exist_ok=True)
     check_the_night(dmx, "web")
     dmx.run("new", "web/next", "-d")
@@ -248,3 +261,5 @@ def test_a_restored_pane_shows_its_last_screen_and_runs_the_command_again(dmx, t
     window.keys("Enter")
     window.wait_for("run 2")
     assert jobs(dmx)["agent"]["state"] == "running"
+    stop(dmx)
+    window.wait_for("run it again")

@@ -26,5 +26,5 @@ extern const struct inspect_operations agent_inspect_operations;
 
 operation agent_list_sandboxes;
 /* For a call that has a `records_folder`. */
-operation agent_list_recorded_jobs;
+operation agent_list_recorded_jobs, agent_remove_record;
 void agent_read_record(struct call *call, bool newest_only);

@@ -62,6 +62,10 @@ static void rename_job(struct call *call, const char *name)
 
 static void end(struct call *call)
 {
+	if (call->records_folder) {
+		agent_remove_record(call);
+		return;
+	}
 	struct request request = {
 		.method = "DELETE", .route = route_of_job(call, ""), .may_fail = true};
 	request_send(call, &request, on_job_changed);

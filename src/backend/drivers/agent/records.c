@@ -8,7 +8,7 @@
 #include "loop/work.h"
 #include "record/folder.h"
 
-struct folder_reading {
+struct folder_job {
 	char *folder;
 	char *id; /* NULL for the list of jobs */
 	bool newest_only;
@@ -18,29 +18,29 @@ struct folder_reading {
 	struct error error;
 };
 
-static void read_jobs(struct folder_reading *reading)
+static void read_jobs(struct folder_job *job)
 {
-	int folder = record_folder_open(reading->folder);
+	int folder = record_folder_open(job->folder);
 	if (folder < 0)
 		return;
-	record_folder_jobs(folder, &reading->jobs, &reading->error);
+	record_folder_jobs(folder, &job->jobs, &job->error);
 	close(folder);
 }
 
 static void read_folder(void *data, const struct work *work)
 {
-	struct folder_reading *reading = data;
-	if (!reading->id) {
-		read_jobs(reading);
+	struct folder_job *job = data;
+	if (!job->id) {
+		read_jobs(job);
 		return;
 	}
 	struct record_files files;
-	bool has_more = record_files_open(&files, reading->folder, reading->id,
-	                                  reading->newest_only, &reading->record, &reading->error);
-	while (has_more && !work_cancelled(work) && reading->record.length <= RECORD_MAX_SIZE)
-		has_more = record_files_next(&files, &reading->record);
-	if (reading->record.length > RECORD_MAX_SIZE)
-		error_set(&reading->error, ERROR_LIMIT, "its record is larger than %s",
+	bool has_more = record_files_open(&files, job->folder, job->id, job->newest_only,
+	                                  &job->record, &job->error);
+	while (has_more && !work_cancelled(work) && job->record.length <= RECORD_MAX_SIZE)
+		has_more = record_files_next(&files, &job->record);
+	if (job->record.length > RECORD_MAX_SIZE)
+		error_set(&job->error, ERROR_LIMIT, "its record is larger than %s",
 		          format_size(RECORD_MAX_BUDGET).text);
 	record_files_finish(&files);
 }
@@ -53,36 +53,56 @@ static void return_record(struct call *call, struct span record)
 
 static void on_folder_read(void *context, void *data)
 {
-	struct folder_reading *reading = data;
-	if (reading->error.kind != ERROR_NONE)
-		call_end(context, &reading->error);
-	else if (reading->id)
-		return_record(context, buffer_span(&reading->record));
+	struct folder_job *job = data;
+	if (job->error.kind != ERROR_NONE)
+		call_end(context, &job->error);
+	else if (job->id)
+		return_record(context, buffer_span(&job->record));
 	else
-		call_return_jobs(context, reading->jobs.items, reading->jobs.count);
+		call_return_jobs(context, job->jobs.items, job->jobs.count);
 }
 
-static void folder_reading_free(void *data)
+static void folder_job_free(void *data)
 {
-	struct folder_reading *reading = data;
-	job_list_finish(&reading->jobs);
-	buffer_finish(&reading->record);
-	free(reading->folder);
-	free(reading->id);
-	free(reading);
+	struct folder_job *job = data;
+	job_list_finish(&job->jobs);
+	buffer_finish(&job->record);
+	free(job->folder);
+	free(job->id);
+	free(job);
 }
 
 static void start_reading(struct call *call, const char *id, bool newest_only)
 {
-	static const struct work_type type = {read_folder, on_folder_read, folder_reading_free};
-	struct folder_reading *reading = xmalloc(sizeof(*reading));
-	*reading = (struct folder_reading){xstrdup(call->records_folder), xstrdup(id), newest_only};
-	work_start(call->scope, &type, reading, call);
+	static const struct work_type type = {read_folder, on_folder_read, folder_job_free};
+	struct folder_job *job = xmalloc(sizeof(*job));
+	*job = (struct folder_job){xstrdup(call->records_folder), xstrdup(id), newest_only};
+	work_start(call->scope, &type, job, call);
 }
 
 void agent_list_recorded_jobs(struct call *call)
 {
 	start_reading(call, NULL, false);
+}
+
+static void remove_record(void *data, const struct work *work)
+{
+	struct folder_job *job = data;
+	record_files_remove(job->folder, job->id, &job->error);
+}
+
+static void on_removed(void *context, void *data)
+{
+	const struct folder_job *job = data;
+	call_end(context, job->error.kind == ERROR_NONE ? NULL : &job->error);
+}
+
+void agent_remove_record(struct call *call)
+{
+	static const struct work_type type = {remove_record, on_removed, folder_job_free};
+	struct folder_job *job = xmalloc(sizeof(*job));
+	*job = (struct folder_job){xstrdup(call->records_folder), xstrdup(call->job.id)};
+	work_start(call->scope, &type, job, call);
 }
 
 static void on_reply(struct call *call, const struct reply *reply)

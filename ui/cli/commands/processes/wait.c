@@ -91,6 +91,13 @@ static bool run(struct invocation *invocation, struct error *error)
 		return false;
 	if (arguments_has(arguments, "attention"))
 		return wait_for_attention(invocation, &job, error);
+	if (arguments_has(arguments, "exit") && job.was_cut_off) {
+		struct ref_text target = found_job_target(&job, invocation);
+		error_set(error, ERROR_STOPPED,
+		          "%s has no exit status: it ran until its sandbox stopped", target.text);
+		return error_advise(error, "see how far it came with: dunemux play %s",
+		                    target.text);
+	}
 	script_wait(invocation->client, invocation->scope, &job.ref, &condition, on_held, &ending);
 	return outcome_await(&ending.outcome, invocation, error) &&
 	       (!arguments_has(arguments, "exit") ||

@@ -70,7 +70,10 @@ static bool compose_banner(const struct session *session, struct banner *banner)
 		banner->remedy = "try again";
 		break;
 	default:
-		break;
+		if (!session_repeatable_job(session))
+			break;
+		offer_to_repeat(session_repeatable_job(session), banner);
+		return true;
 	}
 	snprintf(banner->text, sizeof(banner->text), "%s%s%s", error->cause,
 	         error->next_step[0] ? "\n" : "", error->next_step);
