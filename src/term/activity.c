@@ -64,7 +64,7 @@ struct activity {
 	bool typed_by_script;
 	bool submitted; /* the last input had Enter in it, and the turn that follows is not over */
 	uint64_t turn_ms; /* when the current run of changes began; 0 if there is none */
-	bool said_busy;   /* when the last run ended */
+	bool said_busy;   /* during this run, or when the last one ended */
 	bool at_prompt;
 	uint64_t command_ms; /* when a shell's prompt was left; 0 unless a command is running */
 
@@ -334,6 +334,10 @@ void activity_examine(struct activity *activity, uint64_t now_ms)
 			return;
 		read_screen(activity);
 		follow_shell(activity, now_ms);
+		if (!activity->said_busy && activity->turn_ms &&
+		    prompt_is_application(activity->terminal))
+			activity->said_busy =
+				prompt_read_readiness(activity->terminal) == PROMPT_BUSY;
 	} else if (activity->has_live_output) {
 		note_movement(activity, true);
 	}

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "term/screen_text.h"
 
@@ -103,12 +104,20 @@ char *prompt_last_line(const struct terminal *terminal)
 {
 	struct screen_text screen;
 	screen_text_read(&screen, terminal);
-	int last = 0;
-	for (int i = 0; i < screen.count && i < STATUS_MAX_LINES && last == 0; i++) {
-		if (text_after_pointer(screen.lines[i].text) && prompt_is_application(terminal))
+	struct terminal_cursor cursor = terminal_cursor(terminal);
+	int last = 0,
+	    looked_at = prompt_is_application(terminal) ? MIN(screen.count, STATUS_MAX_LINES) : 0;
+	for (int i = 0; i < looked_at; i++) {
+		bool has_pointer = text_after_pointer(screen.lines[i].text);
+		if (has_pointer || (cursor.visible && screen.lines[i].row > cursor.row))
 			last = i + 1;
+		if (has_pointer)
+			break;
 	}
-	while (last < screen.count && screen.lines[last].rule)
+	/* What stands at the right edge is a hint about a setting or a key. */
+	while (last < screen.count &&
+	       (screen.lines[last].rule ||
+	        (last > 0 && screen.lines[last].indent > terminal_cols(terminal) / 2)))
 		last++;
 	char *text = xstrdup(last < screen.count ? screen.lines[last].text : "");
 	screen_text_finish(&screen);

@@ -211,9 +211,25 @@ TEST(read_only_wall_cannot_answer)
 	assert_received(job, "");
 }
 
+TEST(tile_skips_blank_lines_and_the_input_box_and_marks_where_it_is_cut)
+{
+	struct rig *rig = *state;
+	for (int i = 2; i <= 9; i++)
+		add_agent(rig, i);
+	fake_print(
+		add_agent(rig, 1),
+		"\x1b[?1004h\r\n1\r\n2\r\n3\r\n4\r\n5\r\nthe result, in a line too long for a tile"
+		"\x1b[21H────────\r\n❯ \r\n────────\r\nhints");
+	watch(rig);
+	assert_shows(rig, "\n1                        ↑│");
+	assert_shows(rig, "\nthe result, in a line too→│");
+	assert_hides(rig, "hints");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		SCREEN_TEST(tile_skips_blank_lines_and_the_input_box_and_marks_where_it_is_cut),
 		SCREEN_TEST(list_puts_the_most_urgent_first_and_an_answer_resizes_nothing),
 		SCREEN_TEST(read_only_wall_cannot_answer),
 		SCREEN_TEST(wall_shows_the_last_lines_of_what_matches_and_finds_newcomers),

@@ -89,6 +89,7 @@ tui_sources = files(
   'features/session/session_input.c',
   'features/session/starting.c',
   'features/session/status.c',
+  'features/session/tile.c',
   'features/sharing/sharing.c',
   'features/sidebar/rows.c',
   'features/sidebar/sidebar.c',

@@ -32,12 +32,11 @@ static int open_socket(const struct mailbox *mailbox, bool binds)
 		fits ? xstrdup(mailbox->folder) : host_shorten_path(mailbox->folder, &folder);
 	if (usable) {
 		snprintf(address.sun_path, sizeof(address.sun_path), "%s/%s", usable, socket_name);
-		fd = socket(AF_UNIX, SOCK_DGRAM, 0);
+		fd = host_socket(AF_UNIX, SOCK_DGRAM);
 	}
 	const struct sockaddr *generic = (const struct sockaddr *)&address;
-	bool opened = fd >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
-	              (binds ? bind(fd, generic, sizeof(address))
-	                     : connect(fd, generic, sizeof(address))) == 0;
+	bool opened = fd >= 0 && (binds ? bind(fd, generic, sizeof(address))
+	                                : connect(fd, generic, sizeof(address))) == 0;
 	int failure = errno;
 	if (!opened && fd >= 0)
 		close(fd);

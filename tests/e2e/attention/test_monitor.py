@@ -3,7 +3,10 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from e2e.attention.helpers import ASK_TWICE
+from support.agent import Agent
 from support.endpoint import not_on
 from support.waiting import wait_until
 
@@ -74,6 +77,16 @@ def test_an_endpoint_that_watching_would_keep_awake_is_one_alert(dmx, alerts, br
     wait_for_no_monitor(dmx)
     [alert] = alerts.all()
     assert "cannot be watched" in alert and "awake" in alert
+
+
+@pytest.mark.slow
+def test_an_endpoint_that_stops_answering_is_one_alert(dmx, alerts, tmp_path):
+    with Agent(tmp_path / "agent") as agent:
+        dmx.use(agent.url, agent.key)
+        dmx.run("new", "default", "-d", "--", "sh", "-c", ASK_TWICE)
+        alerts.wait_for("file 1")
+    alerts.wait_for(f"endpoint {agent.url} cannot be watched")
+    assert len(alerts.all()) == 2
 
 
 def test_none_starts_with_nowhere_to_send_alerts_or_when_switched_off(dmx):

@@ -44,6 +44,17 @@ def test_events_tell_a_job_s_life(endpoint, dmx):
     events.next(type="exited", target=target, exit_code=3, reason="failed with status 3")
 
 
+def test_a_wait_sends_no_request_while_nothing_happens(dmx, agent):
+    dmx.use(agent.url, agent.key)
+    dmx.write_config("[attention]\nquiet-after = 0\n")
+    dmx.run("new", "default", "-d", "--", "cat")
+    log = dmx.root / "log"
+    waiting = ("wait", "default", "--attention", "--timeout", "5")
+    assert dmx.run("--debug", log, *waiting, check=False).returncode == 124
+    # To find the job, to begin, and once the stream of changes is open.
+    assert 1 <= log.read_text().count("/terminals, 0 bytes") <= 3, log.read_text()
+
+
 def test_events_tell_of_sandboxes_and_ports(dmx):
     dmx.run("new", "a1/job", "-d")
     events = Events(dmx, "a*")

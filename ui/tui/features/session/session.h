@@ -18,7 +18,7 @@ NEVER_NULL struct view *session_view_create_watcher(struct app *app, const struc
                                                     const struct job *known);
 
 /* The rest take a view of this type that has been placed. */
-/* For an area much smaller than the screen: the left part of its last lines, and no banner. */
+/* For an area much smaller than the screen: the lines that matter most, and no keys to press. */
 void session_view_draw_tile(struct view *view);
 void session_view_send(struct view *view, struct span bytes);
 /* Looks at another part of a screen that is larger than the pane. Typing ends that. */

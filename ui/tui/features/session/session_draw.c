@@ -116,20 +116,6 @@ static int scroll_to(int offset, int size, int total, int wanted)
 	return MAX(0, MIN(offset, total - size));
 }
 
-static int last_used_row(const struct terminal *terminal)
-{
-	int row = terminal_rows(terminal) - 1;
-	for (; row > terminal_cursor(terminal).row; row--) {
-		const struct line *line =
-			terminal_line(terminal, terminal_screen_line(terminal) + row);
-		for (int col = 0; col < line->length; col++) {
-			if (line->cells[col].glyph > ' ')
-				return row;
-		}
-	}
-	return row;
-}
-
 /* Underlined until it is echoed. Moves the cursor to where it then is. */
 static void draw_prediction(const struct view *view, struct area area,
                             struct terminal_cursor *cursor)
@@ -150,22 +136,11 @@ static void draw_prediction(const struct view *view, struct area area,
 	cursor->col = prediction.cursor_col;
 }
 
-/* The last lines; but a full-screen program is at work round its cursor, if it shows one. */
-static int first_row_of_tile(const struct terminal *terminal, int rows)
-{
-	int top = MAX(0, last_used_row(terminal) + 1 - rows);
-	struct terminal_cursor cursor = terminal_cursor(terminal);
-	if (terminal_modes(terminal)->alternate_screen && cursor.visible && cursor.row < top)
-		return MAX(0, cursor.row - rows / 2);
-	return top;
-}
-
 static void draw_terminal(struct session *session, struct area area, bool with_cursor)
 {
 	const struct terminal *terminal = attachment_terminal(session->view.attachment);
 	if (session->as_tile) {
-		int top = first_row_of_tile(terminal, area.rows);
-		area_terminal(area, terminal, terminal_screen_line(terminal) + top, 0);
+		session_draw_cut(&session->view, area);
 		return;
 	}
 	struct terminal_cursor cursor = terminal_cursor(terminal);
@@ -247,7 +222,18 @@ void session_view_draw_tile(struct view *view)
 {
 	struct session *session = session_of(view);
 	session->as_tile = true;
-	draw_frame(session, view->area, false);
+	struct area area = view->area;
+	struct banner banner;
+	enum stream_state state = session_status(session)->state;
+	/* Why its link is down, such as a limit on connections. An exit is told by the title. */
+	if (state != STREAM_EXITED && state != STREAM_FINISHED &&
+	    compose_banner(session, &banner)) {
+		int rows = MIN(paragraph_rows(area.cols, banner.text), area.rows);
+		area.rows -= rows;
+		paragraph_draw(area_part(view->area, 0, area.rows, area.cols, rows),
+		               tone_style(app_theme(view->app), banner.tone), banner.text);
+	}
+	draw_frame(session, area, false);
 }
 
 void session_view_pan(struct view *view, enum direction direction)
@@ -317,9 +303,7 @@ static void describe_attention(struct session *session, struct view_label *label
 		label->detail = session->seen_alert;
 	if (!session->as_tile || label->state[0] || !attention_state_name(attention->state))
 		return;
-	const char *word = attention->stuck ? "stuck" : attention_state_name(attention->state);
-	if (attention->state == ATTENTION_NEEDED)
-		word = "waiting";
+	const char *word = attention_word(attention);
 	if ((attention->state == ATTENTION_WORKING && !attention->stuck) || minutes == 0)
 		snprintf(label->state, sizeof(label->state), "%s", word);
 	else
@@ -353,4 +337,9 @@ void session_describe(struct view *view, struct view_label *label)
 		label->detail = job->record_error;
 	describe_state(session, label);
 	describe_attention(session, label);
+	/* For the wall's list, which draws no tile. */
+	const struct stream_status *status = session_status(session);
+	bool is_down = status->state == STREAM_RETRYING || status->state >= STREAM_DENIED;
+	if (session->watching && is_down && !app_screen(view->app)->discreet)
+		label->detail = status->error.cause;
 }

@@ -49,6 +49,9 @@ bool session_enter_revives(const struct session *session);
 void session_input(struct view *view, const struct input_event *event);
 
 void session_draw(struct view *view, bool focused);
+/* tile.c */
+void session_draw_cut(const struct view *view, struct area area);
+
 void session_describe(struct view *view, struct view_label *label);
 void session_keep_whole_frame(struct session *session);
 
