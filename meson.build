@@ -62,13 +62,16 @@ subdir('src/tree')
 subdir('src/server')
 if get_option('local')
   subdir('src/gateway')
-  subdir('src/agent')
 endif
 subdir('src/search')
 subdir('src/store')
 subdir('src/loop')
 subdir('src/net')
 subdir('src/local')
+subdir('src/remote')
+if get_option('local')
+  subdir('src/agent')
+endif
 subdir('src/backend')
 subdir('src/client')
 static_agents = []

@@ -8,6 +8,7 @@ from support.endpoint import KINDS, Endpoint
 from support.installation import Installation
 from support.relay import Relay
 from support.bridge_0_12.front import Bridge012
+from support.sshd import Sshd
 from support.tmux import Tmux
 from e2e.worker.runtime import Worker
 
@@ -44,6 +45,13 @@ def agent(tmp_path):
 def worker(tmp_path):
     """dunemux's own Worker under workerd, with bubblewrap sandboxes as containers."""
     with Worker(tmp_path / "worker", PREVIEW_DOMAIN="previews.test") as server:
+        yield server
+
+
+@pytest.fixture
+def ssh(dmx):
+    """A real sshd, which `dmx` knows as the host "box"."""
+    with Sshd(dmx) as server:
         yield server
 
 

@@ -15,6 +15,7 @@ if get_option('local')
   subdir('unit/gateway')
   subdir('unit/local')
 endif
+subdir('unit/remote')
 subdir('unit/backend')
 subdir('unit/client')
 subdir('unit/tty')
@@ -71,6 +72,7 @@ e2e_suites = [
   'ports',
   'project',
   'recording',
+  'remote',
   'outer_terminal',
 ]
 foreach suite : e2e_suites + ['soak']

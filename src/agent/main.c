@@ -13,11 +13,15 @@
 #include "agent/agent.h"
 #include "agent/files/workspace.h"
 #include "agent/jobs/scarcity.h"
+#include "agent/resident.h"
 #include "base/startup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "gateway/control.h"
 #include "gateway/gateway.h"
+#include "remote/far/stdio_server.h"
+#include "remote/machine.h"
+#include "remote/names.h"
 #include "server/listener.h"
 
 enum {
@@ -51,6 +55,7 @@ static const char usage[] =
 struct agent_arguments {
 	const char *listen;
 	const char *workspace;
+	const char *machine_socket; /* set if it is the agent of remote/machine.h */
 	struct server_options server;
 	const char *information; /* to print, in place of serving */
 };
@@ -61,6 +66,7 @@ static bool parse_arguments(int argc, char **argv, struct agent_arguments *argum
 	static const struct option options[] = {
 		{"listen", required_argument, NULL, 'l'},
 		{"workspace", required_argument, NULL, 'w'},
+		{&MACHINE_FLAG[2], required_argument, NULL, 'm'},
 		{"cert", required_argument, NULL, 'c'},
 		{"cert-key", required_argument, NULL, 'k'},
 		{"help", no_argument, NULL, 'h'},
@@ -72,6 +78,8 @@ static bool parse_arguments(int argc, char **argv, struct agent_arguments *argum
 			arguments->listen = optarg;
 		else if (option == 'w')
 			arguments->workspace = optarg;
+		else if (option == 'm')
+			arguments->machine_socket = optarg;
 		else if (option == 'c')
 			arguments->server.certificate = optarg;
 		else if (option == 'k')
@@ -89,7 +97,7 @@ static bool parse_arguments(int argc, char **argv, struct agent_arguments *argum
 		return error_set(error, ERROR_USAGE, "unexpected argument \"%s\"", argv[optind]);
 	if (arguments->server.private_key && !arguments->server.certificate)
 		return error_set(error, ERROR_USAGE, "--cert-key needs --cert");
-	return arguments->listen || arguments->information ||
+	return arguments->listen || arguments->machine_socket || arguments->information ||
 	       error_set(error, ERROR_USAGE, "--listen is missing");
 }
 
@@ -158,8 +166,10 @@ static void keep_records(struct agent *agent)
 static bool serve(struct agent_arguments *arguments, const char *workspace, const char *key,
                   struct error *error)
 {
-	struct server_listener listener;
-	if (!server_listener_open(&listener, arguments->listen, error))
+	const char *machine_socket = arguments->machine_socket;
+	struct server_listener listener = {0};
+	if (machine_socket ? (listener.fd = resident_detach(machine_socket, error)) < 0
+	                   : !server_listener_open(&listener, arguments->listen, error))
 		return false;
 	if (listener.is_tcp && !key) {
 		close(listener.fd);
@@ -175,7 +185,10 @@ static bool serve(struct agent_arguments *arguments, const char *workspace, cons
 	keep_records(&agent);
 	printf("listening on %s\n", listener.address);
 	fflush(stdout);
-	agent_run(&agent);
+	if (machine_socket)
+		resident_run(&agent, machine_socket);
+	else
+		agent_run(&agent);
 	agent_finish(&agent);
 	return true;
 }
@@ -189,6 +202,19 @@ static int report(const struct error *error)
 	return error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+/* What a client runs on another machine. */
+static int run_for_client(const char *flag)
+{
+	struct error error = {0};
+	char checksum[CHECKSUM_SIZE];
+	prepare_process();
+	default_home();
+	bool succeeded = text_equals(flag, STDIO_FLAG)
+	                         ? stdio_server_run(&error)
+	                         : own_checksum(checksum, &error) && puts(checksum) >= 0;
+	return succeeded ? EXIT_SUCCESS : report(&error);
+}
+
 int main(int argc, char **argv)
 {
 	struct agent_arguments arguments = {0};
@@ -198,6 +224,8 @@ int main(int argc, char **argv)
 		gateway_run(&error);
 		return report(&error);
 	}
+	if (argc == 2 && (text_equals(argv[1], STDIO_FLAG) || text_equals(argv[1], CHECKSUM_FLAG)))
+		return run_for_client(argv[1]);
 	if (!parse_arguments(argc, argv, &arguments, &error))
 		return report(&error);
 	if (arguments.information)
@@ -205,9 +233,16 @@ int main(int argc, char **argv)
 
 	prepare_process();
 	keep_heap_small();
-	scarcity_init();
+	/* The machine's agent forks, and its jobs are the user's own programs. */
+	if (!arguments.machine_socket)
+		scarcity_init();
 	default_home();
 	char *key = take_key();
+	/* Jobs start where a login does, and a machine's own /workspace stays within reach. */
+	if (arguments.machine_socket)
+		arguments.workspace = ".";
+	if (arguments.machine_socket && access(WORKSPACE, F_OK) == 0)
+		workspace_drop_alias();
 	char *workspace = find_workspace(arguments.workspace, &error);
 	bool served = workspace && serve(&arguments, workspace, key, &error);
 	free(workspace);

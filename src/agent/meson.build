@@ -1,4 +1,4 @@
-agent_needs = [record_dep, tree_dep, server_dep, gateway_dep]
+agent_needs = [record_dep, tree_dep, server_dep, gateway_dep, remote_dep]
 agent_lib = static_library(
   'agent',
   'agent.c',
@@ -15,6 +15,7 @@ agent_lib = static_library(
   'jobs/spawner.c',
   'records/disk_queue.c',
   'records/keeper.c',
+  'resident.c',
   'routes/archives.c',
   'routes/call.c',
   'routes/changes.c',

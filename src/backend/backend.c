@@ -114,15 +114,18 @@ struct scope *backend_scope(const struct backend *backend)
 	return backend->scope;
 }
 
-static void succeed(struct call *call, const void *arguments)
+static void run_probe(struct call *call, const void *arguments)
 {
-	call_end(call, NULL);
+	if (call->backend->driver->probe)
+		call->backend->driver->probe(call);
+	else
+		call_end(call, NULL);
 }
 
 void backend_probe(struct backend *backend, struct scope *scope, backend_done *done, void *context)
 {
 
-	call_start(call_begin(backend, scope, NULL, done, context), succeed, NULL);
+	call_start(call_begin(backend, scope, NULL, done, context), run_probe, NULL);
 }
 
 bool backend_is_settled(const struct backend *backend)

@@ -13,6 +13,7 @@
 #include "base/error.h"
 
 struct backend;
+struct login_prompts;
 struct loop;
 struct scope;
 
@@ -39,6 +40,7 @@ struct backend_config {
 	void (*fetch_credentials)(void *source, struct scope *scope, credentials_done *done,
 	                          void *context);
 	void *credentials_source;
+	struct login_prompts *prompts; /* where a command such as ssh asks the user */
 };
 
 /* Contacts nothing. NULL, with ERROR_USAGE, if the URL makes no sense. */
@@ -91,6 +93,10 @@ enum capability {
 	IS_NEARBY = 1 << 20,
 	/* It has one sandbox, and cannot make another. */
 	IS_ONE_SANDBOX = 1 << 21,
+	/* Beside its sandboxes it has MACHINE_SANDBOX, which is in no list. */
+	HAS_MACHINE = 1 << 28,
+	/* Its sandboxes are containers that others start and name. */
+	HAS_CONTAINERS = 1 << 29,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

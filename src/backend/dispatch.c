@@ -185,7 +185,8 @@ const char *call_operand(const struct call *call)
 	struct error ignored;
 	if (!endpoint_name_check(call->backend->name, &ignored))
 		return call->sandbox;
-	char *operand = xasprintf("%s@%s", call->sandbox, call->backend->name);
+	char *operand = xasprintf("%s%s%s", call->sandbox, endpoint_separator(call->sandbox),
+	                          call->backend->name);
 	scope_on_destroy(call->scope, free, operand);
 	return operand;
 }
@@ -265,9 +266,27 @@ static void identify(void *context)
 	backend->identify(call_begin(backend, backend->scope, NULL, on_identified, backend));
 }
 
+static bool check_sandbox(const struct call *call, struct error *error)
+{
+	const struct backend *backend = call->backend;
+	if (!text_equals(call->sandbox, MACHINE_SANDBOX))
+		return backend_can(backend, HAS_CONTAINERS)
+		               ? container_name_check(call->sandbox, error)
+		               : sandbox_name_check(call->sandbox, error);
+	if (backend_can(backend, HAS_MACHINE))
+		return true;
+	error_set(error, ERROR_USAGE, "endpoint \"%s\" is not one machine", backend->name);
+	return error_advise(error, "put a sandbox's name before the @");
+}
+
 void call_start(struct call *call, call_runner *runner, const void *arguments)
 {
 	struct backend *backend = call->backend;
+	struct error error;
+	if (call->sandbox && !check_sandbox(call, &error)) {
+		call_refuse(call, &error);
+		return;
+	}
 	dispatched(call)->runner = runner;
 	dispatched(call)->arguments = arguments;
 	if (backend->identified || (backend->on_presumed_failure && call->only_looks)) {

@@ -28,10 +28,11 @@ struct call {
 	const char *sandbox;    /* that it is about, or NULL */
 	struct job_address job; /* that it is about, or zero-filled */
 
-	bool inside;      /* it is about the sandbox's contents: the driver's `reach` goes first */
-	bool only_looks;  /* it may run on a presumed kind */
-	bool wakes;       /* it may start a stopped sandbox */
-	bool bookkeeping; /* it reads or changes only the list of jobs */
+	bool inside;     /* it is about the sandbox's contents: the driver's `reach` goes first */
+	bool only_looks; /* it may run on a presumed kind */
+	bool wakes;      /* it may start a stopped sandbox */
+	bool starts_machine; /* like `wakes`, but only for the agent of a machine or container */
+	bool bookkeeping;    /* it reads or changes only the list of jobs */
 	/* Set by `reach` for a sandbox that has a server of its own; else the endpoint's URL
 	 * serves. */
 	const struct origin *origin;
@@ -224,6 +225,7 @@ struct driver {
 	const struct network_operations *network;
 	const struct exposure_operations *exposures;
 	operation *prepare_link; /* may be NULL */
+	operation *probe;        /* NULL if to know the kind is to have reached it */
 	/* Of a driver that stands in until the kind is known: calls backend_become, then call_end.
 	 */
 	operation *identify;

@@ -22,7 +22,7 @@ void backend_connect_port(struct backend *backend, struct scope *scope, const ch
                           int port, int fd, backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, sandbox, done, context);
-	call->inside = true;
+	call->inside = call->starts_machine = true;
 	start_connect_port(call, port, descriptor_own(call->scope, fd));
 }
 

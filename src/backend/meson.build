@@ -17,6 +17,6 @@ backend_sources = files(
 subdir('wire')
 subdir('drivers')
 
-backend_needs = [record_dep, tar_dep, server_dep, store_dep, net_dep, local_dep, zlib]
+backend_needs = [record_dep, tar_dep, server_dep, store_dep, net_dep, remote_dep, zlib]
 backend_lib = static_library('backend', backend_sources, dependencies: backend_needs)
 backend_dep = declare_dependency(link_with: backend_lib, dependencies: backend_needs)

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "backend/dispatch.h"
+#include "base/text.h"
 #include "loop/scope.h"
 
 DEFINE_START_0(sandboxes, list)
-DEFINE_START_0(sandboxes, find)
 DEFINE_START_0(sandboxes, stop)
 DEFINE_START_0(sandboxes, remove)
 
@@ -43,14 +43,21 @@ void sandboxes_sort(struct sandbox *sandboxes, size_t count)
 		qsort(sandboxes, count, sizeof(*sandboxes), compare_names);
 }
 
-/* If not, the call is refused. */
-static bool is_named_well(struct call *call)
+static bool is_machine(const struct call *call)
 {
-	struct error error;
-	bool valid = sandbox_name_check(call->sandbox, &error);
-	if (!valid)
-		call_refuse(call, &error);
-	return valid;
+	return text_equals(call->sandbox, MACHINE_SANDBOX);
+}
+
+/* The machine itself is always there, and has no settings to ask for. */
+static void run_find(struct call *call, const void *unused)
+{
+	static const struct sandbox machine = {
+		MACHINE_SANDBOX, SANDBOX_RUNNING, {.no_isolation = true}};
+	if (is_machine(call)) {
+		call_return_sandbox(call, &machine);
+		return;
+	}
+	RUN_ENTRY(sandboxes, find, call)
 }
 
 void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
@@ -65,14 +72,13 @@ void backend_find_sandbox(struct backend *backend, struct scope *scope, const ch
 {
 	struct call_listener listener = {.sandbox = done, .context = context};
 	struct call *call = call_create(backend, scope, name, listener);
-	if (is_named_well(call))
-		start_find(call);
+	call_start(call, run_find, NULL);
 }
 
 static void run_report(struct call *call, const void *unused)
 {
 	const struct sandbox_operations *operations = call->backend->driver->sandboxes;
-	if (operations && operations->report)
+	if (operations && operations->report && !is_machine(call))
 		operations->report(call);
 	else
 		run_find(call, NULL);
@@ -83,8 +89,7 @@ void backend_report_sandbox(struct backend *backend, struct scope *scope, const 
 {
 	struct call_listener listener = {.sandbox = done, .context = context};
 	struct call *call = call_create(backend, scope, name, listener);
-	if (is_named_well(call))
-		call_start(call, run_report, NULL);
+	call_start(call, run_report, NULL);
 }
 
 bool backend_honours(const struct backend *backend, const struct setting *setting)
@@ -103,10 +108,14 @@ static bool honours_all(struct call *call, const struct sandbox_settings *settin
 			"leave that out: it is for local sandboxes and the dunemux Worker",
 	};
 	const struct setting *setting = setting_table;
-	while (setting->name &&
-	       (backend_honours(call->backend, setting) || !setting_is_set(setting, settings)))
+	while (setting->name && ((backend_honours(call->backend, setting) && !is_machine(call)) ||
+	                         !setting_is_set(setting, settings)))
 		setting++;
-	if (setting->name)
+	if (setting->name && is_machine(call))
+		call_fail_advising(call, ERROR_USAGE,
+		                   "leave that out, or put a sandbox's name before the @",
+		                   "the machine itself does not take --%s", setting->name);
+	else if (setting->name)
 		call_fail_advising(call, ERROR_UNSUPPORTED, places[setting->endpoints],
 		                   "endpoint \"%s\" does not take --%s", call->backend->name,
 		                   setting->name);
@@ -118,7 +127,7 @@ static void run_create(struct call *call, const void *arguments)
 	const struct driver *driver = call->backend->driver;
 	if (!honours_all(call, arguments))
 		return;
-	if (driver->sandboxes && driver->sandboxes->create)
+	if (driver->sandboxes && driver->sandboxes->create && !is_machine(call))
 		driver->sandboxes->create(call, arguments);
 	else
 		run_find(call, NULL);
@@ -133,8 +142,7 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
 	struct sandbox_settings *copy = scope_alloc(call->scope, sizeof(*copy));
 	if (settings)
 		*copy = sandbox_settings_copy(call->scope, settings);
-	if (is_named_well(call))
-		call_start(call, run_create, copy);
+	call_start(call, run_create, copy);
 }
 
 static void run_change(struct call *call, const void *arguments)
@@ -162,8 +170,7 @@ void backend_change_sandbox(struct backend *backend, struct scope *scope, const 
 	struct settings_edit *copy = scope_alloc(call->scope, sizeof(*copy));
 	*copy = settings_edit_clone(edit);
 	scope_on_destroy(call->scope, release_edit, copy);
-	if (is_named_well(call))
-		call_start(call, run_change, copy);
+	call_start(call, run_change, copy);
 }
 
 static void run_wake(struct call *call, const void *unused)
@@ -188,14 +195,12 @@ void backend_stop_sandbox(struct backend *backend, struct scope *scope, const ch
                           backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, name, done, context);
-	if (is_named_well(call))
-		start_stop(call);
+	start_stop(call);
 }
 
 void backend_remove_sandbox(struct backend *backend, struct scope *scope, const char *name,
                             backend_done *done, void *context)
 {
 	struct call *call = call_begin(backend, scope, name, done, context);
-	if (is_named_well(call))
-		start_remove(call);
+	start_remove(call);
 }

@@ -239,9 +239,17 @@ void child_run(struct scope *scope, const struct child_request *request, child_c
 		loop_defer(own, finish, child);
 }
 
-char *own_program_folder(void)
+char *own_program(void)
 {
 	char path[PATH_MAX];
 	size_t size = sizeof(path);
-	return uv_exepath(path, &size) == 0 ? path_dirname(path) : NULL;
+	return uv_exepath(path, &size) == 0 ? xstrdup(path) : NULL;
+}
+
+char *own_program_folder(void)
+{
+	char *program = own_program();
+	char *folder = program ? path_dirname(program) : NULL;
+	free(program);
+	return folder;
 }

@@ -34,5 +34,6 @@ typedef void (*child_callback)(void *context, const struct error *error,
 void child_run(struct scope *scope, const struct child_request *request, child_callback done,
                void *context);
 
-/* The folder that holds this program: a string to free, or NULL if the system does not say. */
+/* This program's file, and its folder: strings to free, or NULL if the system does not say. */
+char *own_program(void);
 char *own_program_folder(void);

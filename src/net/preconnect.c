@@ -45,7 +45,7 @@ static void on_connected(void *context, const struct error *error, const char *a
 
 void preconnect_open(struct scope *scope, const struct origin *origin, struct preconnection **slot)
 {
-	if (*slot || origin->socket_path)
+	if (*slot || origin->kind != ORIGIN_URL)
 		return;
 	struct scope *own = scope_create(scope);
 	struct preconnection *preconnection = *slot = scope_alloc(own, sizeof(*preconnection));

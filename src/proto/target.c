@@ -10,6 +10,7 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define NAME_CHARACTERS LETTERS "0123456789-"
+#define CONTAINER_CHARACTERS NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_."
 #define ENCODED_PREFIX "dmx2"
 
 static bool made_of(const char *text, const char *characters, size_t max_length)
@@ -38,6 +39,11 @@ static bool advise_plain_name(struct error *error)
 
 bool sandbox_name_check(const char *name, struct error *error)
 {
+	if (text_equals(name, MACHINE_SANDBOX)) {
+		error_set(error, ERROR_USAGE,
+		          "that is the machine itself, and a sandbox is needed");
+		return error_advise(error, "put a sandbox's name before the @");
+	}
 	if (span_starts_with(span_of(name), ENCODED_PREFIX)) {
 		error_set(error, ERROR_USAGE, "sandbox names that start with \"%s\" are reserved",
 		          ENCODED_PREFIX);
@@ -47,6 +53,14 @@ bool sandbox_name_check(const char *name, struct error *error)
 		return true;
 	error_set(error, ERROR_USAGE, "\"%s\" is not a sandbox name", name);
 	return advise_plain_name(error);
+}
+
+bool container_name_check(const char *name, struct error *error)
+{
+	if (made_of(name, CONTAINER_CHARACTERS, SANDBOX_ID_MAX_LENGTH) && !strchr("-_.", name[0]))
+		return true;
+	error_set(error, ERROR_USAGE, "\"%s\" is not the name of a container or pod", name);
+	return error_advise(error, "see their names with: dunemux ls");
 }
 
 bool endpoint_name_check(const char *name, struct error *error)
@@ -91,16 +105,16 @@ struct sandbox_id sandbox_id_of(const char *name)
 static bool check_sandbox_part(const char *sandbox, unsigned forms, struct error *error)
 {
 	if (!strchr(sandbox, '*'))
-		return sandbox_name_check(sandbox, error);
+		return container_name_check(sandbox, error) || sandbox_name_check(sandbox, error);
 	if (!(forms & TARGET_WITH_PATTERN)) {
 		error_set(error, ERROR_USAGE, "\"%s\" is a pattern, and one sandbox is needed",
 		          sandbox);
 		return error_advise(error, "see which ones match with: dunemux ls '%s'", sandbox);
 	}
-	if (made_of(sandbox, NAME_CHARACTERS "*", SANDBOX_ID_MAX_LENGTH))
+	if (made_of(sandbox, CONTAINER_CHARACTERS "*", SANDBOX_ID_MAX_LENGTH))
 		return true;
 	error_set(error, ERROR_USAGE, "\"%s\" is not a pattern of sandbox names", sandbox);
-	return error_advise(error, "use lower-case letters, digits, hyphens and *");
+	return error_advise(error, "use what a name may hold, and *");
 }
 
 static bool check_name_part(const char *text, const char *name, unsigned forms, struct error *error)
@@ -137,11 +151,15 @@ bool target_parse(const char *text, unsigned forms, struct target *target, struc
 	char *sandbox = xstrndup(text, strlen(text));
 	const char *name = cut_at(sandbox, '/');
 	const char *endpoint = cut_at(sandbox, '@');
-	bool valid = check_sandbox_part(sandbox, forms, error) &&
+	bool is_machine = endpoint && !sandbox[0];
+	if (is_machine && !endpoint[0])
+		endpoint = NULL;
+	bool valid = (is_machine || check_sandbox_part(sandbox, forms, error)) &&
 	             (!endpoint || endpoint_name_check(endpoint, error)) &&
 	             (!name || check_name_part(text, name, forms, error));
 	if (valid) {
-		snprintf(target->sandbox, sizeof(target->sandbox), "%s", sandbox);
+		snprintf(target->sandbox, sizeof(target->sandbox), "%s",
+		         is_machine ? MACHINE_SANDBOX : sandbox);
 		snprintf(target->endpoint, sizeof(target->endpoint), "%s",
 		         endpoint ? endpoint : "");
 		snprintf(target->name, sizeof(target->name), "%s", name ? name : "");
@@ -157,15 +175,21 @@ bool target_is_pattern(const struct target *target)
 
 bool target_matches(const struct target *target, const char *sandbox)
 {
-	return fnmatch(target->sandbox, sandbox, 0) == 0;
+	return text_equals(sandbox, MACHINE_SANDBOX) ? text_equals(target->sandbox, sandbox)
+	                                             : fnmatch(target->sandbox, sandbox, 0) == 0;
+}
+
+const char *endpoint_separator(const char *sandbox)
+{
+	return text_equals(sandbox, MACHINE_SANDBOX) ? "" : "@";
 }
 
 struct target_text target_format(const struct target *target)
 {
 	struct target_text result;
 	snprintf(result.text, sizeof(result.text), "%s%s%s%s%s", target->sandbox,
-	         target->endpoint[0] ? "@" : "", target->endpoint, target->name[0] ? "/" : "",
-	         target->name);
+	         target->endpoint[0] ? endpoint_separator(target->sandbox) : "", target->endpoint,
+	         target->name[0] ? "/" : "", target->name);
 	return result;
 }
 

@@ -10,6 +10,9 @@ enum {
 	SANDBOX_ID_MAX_LENGTH = 128, /* a bridge's id may stand in for a sandbox's name */
 };
 
+/* The name that stands for an endpoint's machine itself. Users write "@ENDPOINT", or "@". */
+#define MACHINE_SANDBOX "@"
+
 /* SANDBOX[@ENDPOINT][/NAME]. A part that was left out is empty. */
 struct target {
 	char sandbox[SANDBOX_ID_MAX_LENGTH + 1];
@@ -23,7 +26,10 @@ enum target_form {
 	TARGET_WITH_PATTERN = 2, /* SANDBOX may hold `*` */
 };
 
-/* `forms` is a set of target_form. Failures are ERROR_USAGE. */
+/*
+ * `forms` is a set of target_form. Failures are ERROR_USAGE. SANDBOX may be any container's name:
+ * the endpoint refuses one that it cannot have.
+ */
 bool target_parse(const char *text, unsigned forms, struct target *target, struct error *error);
 bool target_is_pattern(const struct target *target);
 bool target_matches(const struct target *target, const char *sandbox);
@@ -32,6 +38,8 @@ struct target_text {
 	char text[sizeof(struct target)];
 };
 
+/* What goes between a sandbox's name and its endpoint's: "@", unless that is the name. */
+const char *endpoint_separator(const char *sandbox);
 /* As target_parse reads it. */
 struct target_text target_format(const struct target *target);
 
@@ -43,6 +51,7 @@ bool remote_path_parse(const char *text, struct target *target, const char **pat
 
 /* Failures are ERROR_USAGE, and say what is allowed. */
 bool sandbox_name_check(const char *name, struct error *error);
+bool container_name_check(const char *name, struct error *error);
 bool snapshot_name_check(const char *name, struct error *error);
 bool endpoint_name_check(const char *name, struct error *error);
 bool job_name_check(const char *name, struct error *error);

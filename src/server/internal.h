@@ -23,6 +23,7 @@ struct server {
 	struct server_timers timers;
 	bool stopping;
 	size_t connection_count, connection_limit;
+	uint64_t last_closed_ms; /* when a connection last ended */
 	size_t channel_count;
 	struct server_timer *stop_timer;
 

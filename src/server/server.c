@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/host.h"
 #include "server/internal.h"
 
@@ -39,6 +40,7 @@ static void connection_destroy(struct server_connection *connection)
 {
 	connection->dropped = true;
 	connection->server->connection_count--;
+	connection->server->last_closed_ms = clock_monotonic_ms();
 	lws_set_opaque_user_data(connection->wsi, NULL);
 	if (connection->exchange)
 		exchange_release(connection->exchange);
@@ -273,4 +275,9 @@ void server_stop_after_closing(struct server *server, uint64_t limit_ms)
 {
 	server_watch_set(server->listener_watch, 0);
 	server_timer_start(server->stop_timer, limit_ms);
+}
+
+uint64_t server_idle_ms(const struct server *server)
+{
+	return server->connection_count > 0 ? 0 : clock_monotonic_ms() - server->last_closed_ms;
 }

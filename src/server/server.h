@@ -27,6 +27,9 @@ struct server *server_create(const struct server_options *options, server_handle
 /* Ends what is still open, with the usual callbacks. No watch, timer or work outlives them. */
 void server_destroy(struct server *server);
 
+/* For how long it has had no connection. */
+uint64_t server_idle_ms(const struct server *server);
+
 /* Serves until server_stop. */
 void server_run(struct server *server);
 void server_stop(struct server *server);

@@ -6,17 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/list.h"
 #include "base/log.h"
 #include "proto/json.h"
 #include "store/secret.h"
 #include "store/state_file.h"
 
 #define LOCKED "the key store is locked"
+#define NOT_LENT "to start, the sandbox needs the secret "
 
 static const struct state_file file = {.name = "secrets.json", .version = 1};
 
 static pthread_mutex_t key_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct master_key *unlocked;
+static bool only_lent;
+static struct list loans = {&loans, &loans}; /* under the same lock */
+
+struct secret_loan {
+	struct list link;
+	char *name, *value;
+};
 
 /* What the key store binds it to. No URL looks like this. The caller frees it. */
 static char *owner_of(const char *name)
@@ -132,8 +141,26 @@ static char *copy_variable(const char *name, struct span value, struct error *er
 	return secret_copy(value);
 }
 
+static char *find_lent(const char *name, struct error *error)
+{
+	char *value = NULL;
+	pthread_mutex_lock(&key_lock);
+	LIST_FOR_EACH (struct secret_loan, loan, &loans, link)
+		if (strcmp(loan->name, name) == 0)
+			secret_set(&value, loan->value);
+	pthread_mutex_unlock(&key_lock);
+	if (!value) {
+		error_set(error, ERROR_DENIED, NOT_LENT "%s", name);
+		error_advise(error,
+		             "start it with `dunemux new`, from where it was given --secret");
+	}
+	return value;
+}
+
 char *named_secret_find(const char *name, struct error *error)
 {
+	if (only_lent)
+		return find_lent(name, error);
 	const char *variable = getenv(name);
 	struct span given = span_trim(span_of(variable ? variable : ""));
 	json_t *ids = given.length > 0 ? NULL : read_ids(error);
@@ -163,4 +190,35 @@ void named_secrets_unlock(const struct master_key *master)
 	master_key_destroy(unlocked);
 	unlocked = master ? master_key_copy(master) : NULL;
 	pthread_mutex_unlock(&key_lock);
+}
+
+void named_secrets_use_only_lent(void)
+{
+	only_lent = true;
+}
+
+struct secret_loan *named_secret_lend(const char *name, const char *value)
+{
+	struct secret_loan *loan = xmalloc(sizeof(*loan));
+	*loan = (struct secret_loan){.name = xstrdup(name), .value = secret_copy(span_of(value))};
+	pthread_mutex_lock(&key_lock);
+	list_append(&loans, &loan->link);
+	pthread_mutex_unlock(&key_lock);
+	return loan;
+}
+
+void named_secret_take_back(struct secret_loan *loan)
+{
+	pthread_mutex_lock(&key_lock);
+	list_remove(&loan->link);
+	pthread_mutex_unlock(&key_lock);
+	secret_free(loan->value);
+	free(loan->name);
+	free(loan);
+}
+
+const char *named_secret_not_lent(const struct error *error)
+{
+	return span_starts_with(span_of(error->cause), NOT_LENT) ? error->cause + strlen(NOT_LENT)
+	                                                         : NULL;
 }

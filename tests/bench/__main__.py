@@ -3,7 +3,9 @@
 import argparse
 import statistics
 
-from bench import audience, changes, files, gateway, local, processes, records, scale, slow, views
+from bench import (
+    audience, changes, files, gateway, local, machines, processes, records, scale, slow, views,
+)
 from bench.multiplexers import KINDS, Multiplexer
 
 MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
@@ -14,6 +16,7 @@ SUITES = {
     "edge": slow.edge,
     "files": files.files,
     "gateway": gateway.gateway,
+    "machines": machines.machines,
     "records": records.records,
     "slow": slow.slow,
 }

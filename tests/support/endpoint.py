@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-KINDS = ["local", "agent", "bridge", "bridge_0_12", "worker"]
+KINDS = ["local", "agent", "bridge", "bridge_0_12", "worker", "ssh"]
 
 
 def not_on(*skipped):

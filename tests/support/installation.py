@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from support.background import end_processes
 from support.waiting import PATIENCE, wait_until
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -64,6 +65,8 @@ class Installation:
                 pipe.close()
         try:
             self._end_monitor()
+            for flag in ("--connector", "--machine"):
+                end_processes(self.root, flag)
             if (self.root / "data/dunemux").exists():
                 self.env = self._local_env
                 self.run("--config", os.devnull, "stop", "*@local", "--yes", check=False)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/login_prompt.h"
 #include "cli/outcome.h"
 #include "cli/output.h"
 #include "cli/passphrase_prompt.h"
@@ -105,6 +106,7 @@ bool invocation_run(struct invocation *invocation, const struct command *command
 	invocation->endpoints = endpoints_create(invocation->client);
 	invocation->scope = scope_create(loop_scope(invocation->loop));
 	passphrase_prompt_install(invocation);
+	login_prompt_install(invocation);
 
 	bool succeeded = run_command(invocation, command, error);
 	report_config_problems(invocation);

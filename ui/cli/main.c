@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include "base/startup.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "cli/output.h"
 #include "client/project/project.h"
+#include "remote/near/askpass.h"
+#include "remote/near/connector.h"
 
 static bool run(struct invocation *invocation, struct error *error)
 {
@@ -67,6 +70,21 @@ static bool parse(const char *const *words, struct strv *longer, struct argument
 	return has_path && parsed;
 }
 
+/* Another dunemux starts this one as its connector, and ssh as the program that asks the user. */
+static bool run_as_helper(int argc, char **argv, int *status)
+{
+	struct error error = {0};
+	if (argc == 2 && askpass_is(argv[0]))
+		*status = askpass_run(argv[0], argv[1]) ? 0 : STATUS_FAILURE;
+	else if (argc > 1 && text_equals(argv[1], CONNECTOR_FLAG))
+		*status = connector_run((const char *const *)argv + 2, &error) ? 0 : STATUS_FAILURE;
+	else
+		return false;
+	if (*status != 0 && error.kind != ERROR_NONE)
+		fprintf(stderr, "%s\n", error.cause);
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	prepare_process();
@@ -74,13 +92,17 @@ int main(int argc, char **argv)
 	/* One write a line, so that the messages of commands that run at once do not mix. */
 	setvbuf(stderr, NULL, _IOLBF, 0);
 
+	int status;
+	if (run_as_helper(argc, argv, &status))
+		return status;
+
 	struct arguments arguments;
 	struct invocation invocation = {.arguments = &arguments};
 	struct error error;
 	const char *const *words = (const char *const *)argv + (argc > 0);
 	struct strv longer = {0};
 	bool succeeded = parse(words, &longer, &arguments, &error) && run(&invocation, &error);
-	int status = invocation.status;
+	status = invocation.status;
 	if (invocation.interruption)
 		status = die_of(invocation.interruption);
 	else if (!succeeded)

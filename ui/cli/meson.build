@@ -18,6 +18,7 @@ cli_sources = files(
   'help.c',
   'invocation.c',
   'limit_text.c',
+  'login_prompt.c',
   'lookup.c',
   'main.c',
   'outcome.c',

@@ -89,9 +89,10 @@ bool prompt_secret_possible(void)
 }
 
 /* Ctrl-C ends the line instead of the process, so that the echo is always turned on again. */
-static struct termios hidden_modes(struct termios modes)
+static struct termios line_modes(struct termios modes, bool shown)
 {
 	modes.c_lflag = (modes.c_lflag | ICANON) & ~(tcflag_t)(ECHO | ECHONL | ISIG);
+	modes.c_lflag |= shown ? ECHO : 0;
 	modes.c_iflag |= ICRNL;
 	modes.c_cc[VEOL] = modes.c_cc[VINTR];
 	return modes;
@@ -109,7 +110,7 @@ static bool read_line(int terminal, char *line)
 	return true;
 }
 
-char *prompt_secret(const char *question, struct error *error)
+static char *ask_for_line(const char *question, bool shown, struct error *error)
 {
 	int terminal = open_terminal();
 	struct termios modes;
@@ -119,8 +120,8 @@ char *prompt_secret(const char *question, struct error *error)
 			close(terminal);
 		return NULL;
 	}
-	struct termios hidden = hidden_modes(modes);
-	tcsetattr(terminal, TCSAFLUSH, &hidden);
+	struct termios asking = line_modes(modes, shown);
+	tcsetattr(terminal, TCSAFLUSH, &asking);
 	output_text(stderr, EMPHASIS_STRONG, question);
 	fputs(": ", stderr);
 	fflush(stderr);
@@ -129,7 +130,8 @@ char *prompt_secret(const char *question, struct error *error)
 	bool answered = read_line(terminal, line);
 	tcsetattr(terminal, TCSAFLUSH, &modes);
 	close(terminal);
-	fputc('\n', stderr);
+	if (!shown || !answered)
+		fputc('\n', stderr);
 	if (answered)
 		return line;
 	secret_free(line);
@@ -150,4 +152,14 @@ struct span prompt_read_piped(struct error *error)
 	error_set_errno(error, errno, "cannot read the key from standard input");
 	secret_free(pasted);
 	return (struct span){0};
+}
+
+char *prompt_secret(const char *question, struct error *error)
+{
+	return ask_for_line(question, false, error);
+}
+
+char *prompt_visible(const char *question, struct error *error)
+{
+	return ask_for_line(question, true, error);
 }

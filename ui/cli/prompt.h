@@ -24,5 +24,7 @@ int prompt_letter(const char *question, const char *letters, struct error *error
 bool prompt_secret_possible(void);
 /* Reads one line and does not show it. For secret_free; NULL, with ERROR_CANCELLED, on Ctrl-C. */
 char *prompt_secret(const char *question, struct error *error);
+/* The same, but what is typed shows. */
+char *prompt_visible(const char *question, struct error *error);
 /* Reads stdin instead. Its data is for secret_free, or NULL on failure. */
 struct span prompt_read_piped(struct error *error);

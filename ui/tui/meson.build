@@ -49,6 +49,7 @@ tui_sources = files(
   'features/detach/detach.c',
   'features/endpoints/endpoints.c',
   'features/endpoints/form.c',
+  'features/endpoints/login.c',
   'features/endpoints/passphrase.c',
   'features/files/arrange.c',
   'features/files/batch.c',

@@ -5,17 +5,24 @@
 #include "base/buffer.h"
 #include "base/paths.h"
 
+static bool has_alias = true;
+
+void workspace_drop_alias(void)
+{
+	has_alias = false;
+}
+
 char *workspace_resolve(const char *workspace, const char *path)
 {
 	if (path[0] != '/')
 		return xasprintf("%s%s%s", workspace, path[0] ? "/" : "", path);
-	const char *rest = path_within(path, WORKSPACE);
+	const char *rest = has_alias ? path_within(path, WORKSPACE) : NULL;
 	return rest ? xasprintf("%s%s", workspace, rest) : xstrdup(path);
 }
 
 char *workspace_describe(const char *workspace, const char *real_path)
 {
-	const char *rest = path_within(real_path, workspace);
+	const char *rest = has_alias ? path_within(real_path, workspace) : NULL;
 	return rest ? xasprintf(WORKSPACE "%s", rest) : xstrdup(real_path);
 }
 

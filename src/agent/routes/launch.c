@@ -163,7 +163,7 @@ static void start(const struct route_call *call, struct launch *launch)
 
 void route_start_job(struct route_call *call)
 {
-	struct launch launch = {.cwd = WORKSPACE};
+	struct launch launch = {.cwd = ""};
 	if (read_launch(call, &launch))
 		start(call, &launch);
 	strv_finish(&launch.argv);

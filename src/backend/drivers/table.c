@@ -3,6 +3,7 @@
 
 #include "backend/drivers/detect.h"
 #include "backend/drivers/local/driver.h"
+#include "backend/drivers/remote/driver.h"
 #include "backend/drivers/socket/driver.h"
 
 static const struct {
@@ -11,6 +12,11 @@ static const struct {
 	bool one_terminal;
 } table[] = {
 	{LOCAL_URL, &local_driver},
+	{"ssh://", &ssh_driver},
+	{"docker://", &container_driver},
+	{"podman://", &container_driver},
+	{"k8s://", &container_driver},
+	{COMMAND_SCHEME, &command_driver},
 	{"http://", &detecting_driver},
 	{"https://", &detecting_driver},
 	{"http://", &share_driver, .one_terminal = true},

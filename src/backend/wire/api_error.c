@@ -4,6 +4,7 @@
 
 #include "backend/wire/endpoint.h"
 #include "base/text.h"
+#include "remote/failure.h"
 
 static const char check_url[] = "check that its URL is that of a sandbox bridge or an agent";
 
@@ -77,7 +78,12 @@ void api_error_from_reply(struct call *call, const struct http_reply *reply, str
 	const char *name = backend_name(call->backend);
 	json_t *body = json_parse(reply->body);
 	const char *text = json_get_string(body, "error");
-	if (reply->status == 401) {
+	bool is_relayed = call->origin && call->origin->kind == ORIGIN_COMMAND;
+	if (is_relayed && reply->status == 410 && call->link) {
+		api_error_agent_gone(call, error);
+	} else if (is_relayed && failure_from_json(body, error)) {
+		/* It is one of our own errors, whole. */
+	} else if (reply->status == 401) {
 		explain_key(call, error);
 	} else if (reply->status == 429 || reply->status == 503) {
 		call->retry_after_ms = reply->retry_after_ms;
@@ -101,7 +107,7 @@ void api_error_from_transport(const struct call *call, const struct error *cause
                               struct error *error)
 {
 	*error = *cause;
-	if (call->origin)
+	if (call->origin && call->sandbox)
 		error_wrap(error, "sandbox \"%s\"", call->sandbox);
 	else
 		error_wrap(error, "endpoint \"%s\"", backend_name(call->backend));
@@ -113,6 +119,14 @@ void api_error_restarted(const struct call *call, struct error *error)
 		error, ERROR_STOPPED,
 		"sandbox \"%s\" was restarted and came back empty: this %s and all files are gone",
 		call->sandbox, job_kind_name(call->job.kind));
+	error_advise(error, "start afresh with: dunemux new %s", call_operand(call));
+}
+
+void api_error_agent_gone(const struct call *call, struct error *error)
+{
+	error_set(error, ERROR_STOPPED,
+	          "\"%s\" was stopped or restarted, and all that ran in it has ended",
+	          call_operand(call));
 	error_advise(error, "start afresh with: dunemux new %s", call_operand(call));
 }
 

@@ -29,3 +29,5 @@ enum {
 bool call_refuse_long_list(struct call *call, size_t count, size_t limit, const char *what);
 /* The array `key` of a reply. NULL, having ended the call, if it is missing or too long. */
 const json_t *api_list_of(struct call *call, const json_t *reply, const char *key);
+/* For a link whose sandbox, container or machine has no agent running any more. */
+void api_error_agent_gone(const struct call *call, struct error *error);

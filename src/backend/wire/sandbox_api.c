@@ -162,7 +162,10 @@ static json_t *job_request_json(const struct call *call, const char *const *argv
 	if (options->input_from_link)
 		json_object_set_new(body, "stdin", json_true());
 	if (options->directory) {
-		char *directory = path_join("/workspace", options->directory);
+		/* Only our agent takes a relative one. */
+		char *directory = path_join(
+			backend_can(call->backend, CAN_RESTORE_SCREEN) ? "" : "/workspace",
+			options->directory);
 		json_object_set_new(body, "cwd", json_string(directory));
 		free(directory);
 	}
@@ -179,6 +182,8 @@ static json_t *job_request_json(const struct call *call, const char *const *argv
 }
 
 static const char *const shells[][2] = {{"bash"}, {"sh"}};
+/* On the machine itself: as ssh and tmux start it. */
+static const char *const own_shell[] = {"sh", "-c", "exec \"${SHELL:-sh}\" -l", NULL};
 
 static void post_job(struct call *call);
 
@@ -209,7 +214,9 @@ static void on_started(struct call *call, const struct reply *reply)
 static void post_job(struct call *call)
 {
 	const struct job_options *options = call->step->options;
-	const char *const *argv = options->argv[0] ? options->argv : shells[call->step->shell];
+	const char *const *shell =
+		text_equals(call->sandbox, MACHINE_SANDBOX) ? own_shell : shells[call->step->shell];
+	const char *const *argv = options->argv[0] ? options->argv : shell;
 	struct request request = {
 		.method = "POST",
 		.route = options->kind == JOB_SESSION ? "/terminals" : "/processes",

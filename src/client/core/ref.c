@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "client/core/client.h"
+#include "proto/target.h"
 
 struct sandbox_ref sandbox_ref_make(const char *endpoint, const char *name)
 {
@@ -49,8 +50,10 @@ struct ref_text sandbox_ref_format(const struct client *client, const struct san
 {
 	struct buffer words = {0};
 	buffer_append_text(&words, sandbox->name);
-	if (!on_default_endpoint(client, sandbox))
-		buffer_printf(&words, "@%s", sandbox->endpoint);
+	bool names_machine =
+		text_equals(sandbox->name, MACHINE_SANDBOX) && !strchr(sandbox->endpoint, ':');
+	if (names_machine || !on_default_endpoint(client, sandbox))
+		buffer_printf(&words, "%s%s", endpoint_separator(sandbox->name), sandbox->endpoint);
 	if (job_name)
 		buffer_printf(&words, "/%s", job_name);
 
@@ -67,8 +70,8 @@ struct ref_text sandbox_ref_operand(const struct client *client, const struct sa
 	if (is_url || !sandbox->endpoint[0] || client_endpoint_count(client) == 1)
 		snprintf(result.text, sizeof(result.text), "%s", sandbox->name);
 	else
-		snprintf(result.text, sizeof(result.text), "%s@%s", sandbox->name,
-		         sandbox->endpoint);
+		snprintf(result.text, sizeof(result.text), "%s%s%s", sandbox->name,
+		         endpoint_separator(sandbox->name), sandbox->endpoint);
 	return result;
 }
 

@@ -31,6 +31,8 @@ static void report_missing_sandbox(void *context, const struct error *ignored,
 		struct sandbox_ref meant = sandbox_ref_make(task->sandbox.endpoint, slip);
 		error_advise(&error, "did you mean \"%s\"?",
 		             sandbox_ref_format(task->client, &meant, NULL).text);
+	} else if (backend_can(task->backend, HAS_CONTAINERS)) {
+		error_advise(&error, "only those that are running count: see dunemux ls");
 	} else {
 		error_advise(&error, "create it with: dunemux new %s",
 		             sandbox_ref_operand(task->client, &task->sandbox).text);

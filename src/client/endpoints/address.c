@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "net/transport/libcurl.h"
+#include "remote/near/command_url.h"
 
 enum {
 	MAX_ADDRESS_LENGTH = 255
@@ -75,7 +76,9 @@ static bool parse(CURLU *parsed, const char *text, struct error *error)
 	             strncasecmp(written.data, "ws://", 5) == 0;
 	if (scheme_end && !plain && strncasecmp(written.data, "https://", 8) != 0 &&
 	    strncasecmp(written.data, "wss://", 6) != 0)
-		return error_set(error, ERROR_USAGE, "an endpoint's URL starts with https or http");
+		return error_set(
+			error, ERROR_USAGE,
+			"an endpoint's URL starts with https, http, ssh, docker, podman or k8s");
 
 	struct span rest = span_after(written, scheme_length);
 	char *url = xasprintf("%s://%.*s", plain ? "http" : "https", (int)rest.length, rest.data);
@@ -147,7 +150,20 @@ static bool check_for_secrets(CURLU *parsed, struct error *error)
 	return error_advise(error, "leave that part out: the key is given apart from the URL");
 }
 
-char *address_normalize(const char *text, struct error *error)
+static char *normalize_command_url(struct span written, struct error *error)
+{
+	char *url = xstrndup(written.data, written.length);
+	if (!span_starts_with(written, COMMAND_SCHEME) && url[written.length - 1] == '/' &&
+	    url[written.length - 2] != '/')
+		url[written.length - 1] = '\0';
+	struct command_url parsed = {0};
+	if (!command_url_parse(url, &parsed, error))
+		xstrset(&url, NULL);
+	command_url_finish(&parsed);
+	return url;
+}
+
+static char *normalize_http_url(const char *text, struct error *error)
 {
 	if (!libcurl_load(error))
 		return NULL;
@@ -158,6 +174,14 @@ char *address_normalize(const char *text, struct error *error)
 	else if (check_for_secrets(parsed, error))
 		url = spell(parsed);
 	libcurl.url_cleanup(parsed);
+	return url;
+}
+
+char *address_normalize(const char *text, struct error *error)
+{
+	struct span written = without_wrapping(text);
+	char *url = command_url_is(written.data) ? normalize_command_url(written, error)
+	                                         : normalize_http_url(text, error);
 	char *printable = url ? text_printable(url) : NULL;
 	if (url && (strlen(url) > MAX_ADDRESS_LENGTH || !text_equals(url, printable))) {
 		error_set(error, ERROR_USAGE, "an endpoint's URL must be text of at most %d bytes",
@@ -166,6 +190,14 @@ char *address_normalize(const char *text, struct error *error)
 	}
 	free(printable);
 	return url;
+}
+
+bool address_takes_key(const char *url, struct error *error)
+{
+	return !command_url_is(url) ||
+	       error_set(
+		       error, ERROR_USAGE,
+		       "that endpoint takes no key, headers or certificates: its own program logs in");
 }
 
 bool address_is_private(const char *url)

@@ -299,7 +299,7 @@ static void fetch_credentials(void *source, struct scope *scope, credentials_don
 
 struct backend *credential_source_create_backend(struct credential_source *source,
                                                  struct loop *loop, const char *key_advice,
-                                                 struct error *error)
+                                                 struct login_prompts *prompts, struct error *error)
 {
 	const struct endpoint_record *record = &source->record;
 	struct backend_config config = {
@@ -309,6 +309,7 @@ struct backend *credential_source_create_backend(struct credential_source *sourc
 		.ca_file = record->ca_file,
 		.fetch_credentials = fetch_credentials,
 		.credentials_source = source,
+		.prompts = prompts,
 	};
 	return backend_create(loop, &config, error);
 }

@@ -24,6 +24,7 @@ void credential_source_destroy(struct credential_source *source);
 /* A backend that asks `source` for its secrets. NULL as for backend_create. */
 struct backend *credential_source_create_backend(struct credential_source *source,
                                                  struct loop *loop, const char *key_advice,
+                                                 struct login_prompts *prompts,
                                                  struct error *error);
 
 /* Fails if the source has secrets, and they would cross a network in the clear, unallowed. */

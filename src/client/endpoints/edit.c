@@ -93,6 +93,10 @@ static bool apply_access(struct credential_source *draft, const struct endpoint_
                          struct error *error)
 {
 	struct endpoint_record *record = &draft->record;
+	if ((access->key || access->key_command || access->header_file || access->ca_file ||
+	     access->allow_http) &&
+	    !address_takes_key(record->url, error))
+		return false;
 	if (access->key || access->key_command) {
 		record->key_id[0] = '\0';
 		xstrset(&record->key_command, access->key_command);
@@ -266,8 +270,8 @@ static void test_draft(struct endpoint_saving *saving)
 	const char *advice = has_key ? "give the SANDBOX_API_KEY that it was deployed with"
 	                             : "it needs a key: give one with --key-stdin or --key-command";
 	struct error error;
-	saving->tested =
-		credential_source_create_backend(draft, scope_loop(saving->scope), advice, &error);
+	saving->tested = credential_source_create_backend(draft, scope_loop(saving->scope), advice,
+	                                                  &saving->endpoints->prompts, &error);
 	if (saving->tested)
 		backend_probe(saving->tested, saving->scope, on_tested, saving);
 	else

@@ -9,6 +9,7 @@
 #include "client/endpoints/credentials.h"
 #include "client/endpoints/registry.h"
 #include "client/endpoints/stored_secrets.h"
+#include "remote/near/command_url.h"
 #include "store/named_secrets.h"
 
 struct endpoints *endpoints_create(struct client *client)
@@ -17,6 +18,7 @@ struct endpoints *endpoints_create(struct client *client)
 	endpoints->client = client;
 	endpoints->keyring = keyring_create(client_loop(client));
 	list_init(&endpoints->sources);
+	login_prompts_init(&endpoints->prompts);
 	struct error unused;
 	struct backend_config local = {.name = LOCAL_ENDPOINT, .url = LOCAL_URL};
 	struct backend *backend = backend_create(client_loop(client), &local, &unused);
@@ -52,12 +54,14 @@ bool registry_add(struct endpoints *endpoints, struct credential_source *source,
 	                            source->record.name)
 			: xstrdup("set SANDBOX_API_KEY to the key that it was deployed with");
 	struct backend *backend = credential_source_create_backend(
-		source, client_loop(endpoints->client), advice, error);
+		source, client_loop(endpoints->client), advice, &endpoints->prompts, error);
 	free(advice);
 	if (!backend) {
 		credential_source_destroy(source);
 		return false;
 	}
+	*backend_secret_unlocker(backend) =
+		(struct secret_unlocker){stored_secrets_unlock, endpoints->keyring};
 	list_append(&endpoints->sources, &source->link);
 	client_add_endpoint(endpoints->client, backend);
 	return true;
@@ -71,6 +75,8 @@ static bool has_access_flags(const struct endpoint_choice *choice)
 static bool apply_access_flags(struct credential_source *source,
                                const struct endpoint_choice *choice, struct error *error)
 {
+	if (has_access_flags(choice) && !address_takes_key(source->record.url, error))
+		return false;
 	source->record.allow_http |= choice->allow_http;
 	if (choice->header_file) {
 		source->headers = credentials_read_headers(choice->header_file, error);
@@ -113,7 +119,7 @@ static bool choose_url(struct endpoints *endpoints, const char *text,
 		return false;
 	struct credential_source *source = credential_source_create(
 		endpoints->keyring, &(struct endpoint_record){.name = url, .url = url});
-	const char *key = getenv("SANDBOX_API_KEY");
+	const char *key = command_url_is(url) ? NULL : getenv("SANDBOX_API_KEY");
 	bool has_key = key && span_trim(span_of(key)).length > 0;
 	source->key = has_key ? credentials_clean_key(span_of(key), error) : NULL;
 
@@ -222,6 +228,11 @@ bool endpoints_chosen_explicitly(const struct endpoints *endpoints)
 struct keyring *endpoints_keyring(const struct endpoints *endpoints)
 {
 	return endpoints->keyring;
+}
+
+struct login_prompts *endpoints_login_prompts(struct endpoints *endpoints)
+{
+	return &endpoints->prompts;
 }
 
 const struct endpoint_record *endpoints_record(const struct endpoints *endpoints, const char *name)

@@ -6,6 +6,7 @@
 
 #include "client/core/client.h"
 #include "client/endpoints/keyring.h"
+#include "remote/near/login_prompts.h"
 #include "store/endpoint_file.h"
 
 #define LOCAL_ENDPOINT "local"
@@ -41,5 +42,6 @@ bool endpoints_load_stored(struct endpoints *endpoints, struct error *error);
 bool endpoints_chosen_explicitly(const struct endpoints *endpoints);
 
 struct keyring *endpoints_keyring(const struct endpoints *endpoints);
+struct login_prompts *endpoints_login_prompts(struct endpoints *endpoints);
 /* Borrowed until the next change. NULL for `local`, and for a name that the client lacks. */
 const struct endpoint_record *endpoints_record(const struct endpoints *endpoints, const char *name);

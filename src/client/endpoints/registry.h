@@ -7,6 +7,7 @@
 struct endpoints {
 	struct client *client;
 	struct keyring *keyring;
+	struct login_prompts prompts;
 	struct list sources;
 	bool chosen_explicitly;
 };

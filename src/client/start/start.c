@@ -304,8 +304,6 @@ static void look_up_sandbox(struct start *start)
 static bool check_request(const struct start *start, struct error *error)
 {
 	const struct start_request *request = &start->request;
-	if (request->create && !sandbox_name_check(request->sandbox.name, error))
-		return false;
 	if (request->job.name && !job_name_check(request->job.name, error))
 		return false;
 	if (request->job.kind == JOB_PROCESS && start->argv.count == 0)

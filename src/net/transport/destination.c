@@ -196,12 +196,15 @@ struct destination *destination_create(struct scope *scope, const struct origin 
 		error_set(error, ERROR_USAGE, "the path of the request is not encoded");
 		return NULL;
 	}
-	bool valid = (origin->socket_path
-	                      ? set_socket(destination, scope, origin->socket_path, path, error)
-	                      : parse_url(destination, scope, origin->url, path, error)) &&
-	             add_key(destination, origin->key, error) &&
-	             add_headers(destination, origin->headers, true, error) &&
-	             add_headers(destination, headers, false, error);
+	bool valid =
+		(origin->kind != ORIGIN_URL
+	                 ? set_socket(destination, scope, origin->socket_path, path, error)
+	                 : parse_url(destination, scope, origin->url, path, error)) &&
+		add_key(destination, origin->key, error) &&
+		add_headers(destination, origin->headers, origin->kind != ORIGIN_COMMAND, error) &&
+		add_headers(destination, headers, false, error);
+	if (origin->kind == ORIGIN_COMMAND)
+		destination->label = scope_strdup(scope, origin->label);
 	return valid ? destination : NULL;
 }
 

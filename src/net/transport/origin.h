@@ -5,11 +5,20 @@
  */
 #pragma once
 
+enum origin_kind {
+	ORIGIN_URL,
+	ORIGIN_SOCKET,  /* our own agent is behind it */
+	ORIGIN_COMMAND, /* the socket of a process that carries requests through a command */
+};
+
 /* Every string is borrowed. Calls copy what they need, and wipe their copies of secrets. */
 struct origin {
-	/* http, https, ws or wss, with any path prefix. Ignored beside `socket_path`. */
-	const char *url;
-	const char *socket_path;    /* of any length, with our own agent behind it */
+	enum origin_kind kind;
+	union {
+		const char *url;         /* http, https, ws or wss, with any path prefix */
+		const char *socket_path; /* of the other two kinds; of any length */
+	};
+	const char *label;          /* of a command: what messages call its far end */
 	const char *key;            /* sent as a bearer token; may be NULL */
 	const char *const *headers; /* "Name: value", ending with NULL; may be NULL */
 	const char *ca_file;        /* trusted beside the system's authorities; may be NULL */

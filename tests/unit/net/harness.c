@@ -59,6 +59,7 @@ int harness_on_unix(void **state)
 	char path[256];
 	snprintf(path, sizeof(path), "%s/%0*d", harness->folder, can_shorten_paths() ? 150 : 1, 0);
 	assert_int_equal(rename(address.sun_path, path), 0);
+	harness->origin.kind = ORIGIN_SOCKET;
 	harness->origin.socket_path = scope_strdup(loop_scope(harness->loop), path);
 	return listen(harness->listener, SOMAXCONN);
 }
@@ -66,7 +67,7 @@ int harness_on_unix(void **state)
 int harness_end(void **state)
 {
 	struct harness *harness = *state;
-	if (harness->origin.socket_path)
+	if (harness->origin.kind == ORIGIN_SOCKET)
 		unlink(harness->origin.socket_path);
 	loop_destroy(harness->loop);
 	peer_hang_up(harness);

@@ -17,8 +17,8 @@ TEST(a_target_has_three_parts)
 
 TEST(wrong_targets_are_usage_errors_with_a_next_step)
 {
-	const char *const wrong[] = {"",      "Web",     "-web",    "web/",     "web@",
-	                             "@prod", "web/a/b", "dmx2abc", "web/\x1b", "web@https://x"};
+	const char *const wrong[] = {"",      "w b",     "-web",    "web/",     "web@",
+	                             "@Prod", "web/a/b", "dmx2abc", "web/\x1b", "web@https://x"};
 	struct target target;
 	struct error error;
 	for (size_t i = 0; i < COUNT_OF(wrong); i++) {
@@ -28,6 +28,20 @@ TEST(wrong_targets_are_usage_errors_with_a_next_step)
 	}
 	assert_false(target_parse("web/1", TARGET_SANDBOX, &target, &error));
 	assert_false(target_parse("w*", TARGET_WITH_NAME, &target, &error));
+}
+
+TEST(an_endpoint_alone_is_its_machine_which_no_pattern_matches)
+{
+	struct target target;
+	struct error error;
+	const char *const machines[] = {"@", "@box", "@box/build", "@/build"};
+	for (size_t i = 0; i < COUNT_OF(machines); i++) {
+		assert_true(target_parse(machines[i], any_form, &target, &error));
+		assert_string_equal(target.sandbox, MACHINE_SANDBOX);
+		assert_string_equal(target_format(&target).text, machines[i]);
+	}
+	assert_true(target_parse("*@box", any_form, &target, &error));
+	assert_false(target_matches(&target, MACHINE_SANDBOX));
 }
 
 TEST(a_pattern_matches_whole_names)
@@ -83,6 +97,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_target_has_three_parts),
 		cmocka_unit_test(wrong_targets_are_usage_errors_with_a_next_step),
+		cmocka_unit_test(an_endpoint_alone_is_its_machine_which_no_pattern_matches),
 		cmocka_unit_test(a_pattern_matches_whole_names),
 		cmocka_unit_test(a_slash_before_the_colon_makes_a_path_local),
 		cmocka_unit_test(names_that_bridges_refuse_are_encoded),

@@ -34,8 +34,8 @@ char *command_text(const char *verb, const struct sandbox_ref *sandbox, const ch
 	if (endpoint_is_url(sandbox->endpoint))
 		return xasprintf("dunemux -e '%s' %s %s%s%s", sandbox->endpoint, verb,
 		                 sandbox->name, slash, job);
-	return xasprintf("dunemux %s %s@%s%s%s", verb, sandbox->name, sandbox->endpoint, slash,
-	                 job);
+	return xasprintf("dunemux %s %s%s%s%s%s", verb, sandbox->name,
+	                 endpoint_separator(sandbox->name), sandbox->endpoint, slash, job);
 }
 
 struct view *job_view(struct app *app, const struct job_ref *job)

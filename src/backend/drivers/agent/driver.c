@@ -59,19 +59,24 @@ const struct driver agent_driver = {
 	AGENT_OPERATIONS,
 };
 
-/* The agent answers to any id, since Cloudflare's clients make theirs up. Users may not. */
-static void reach_only_sandbox(struct call *call, operation *proceed)
+bool agent_require_only_sandbox(struct call *call)
 {
-	if (text_equals(call->sandbox, "default")) {
-		proceed(call);
-		return;
-	}
+	if (text_equals(call->sandbox, ONLY_SANDBOX))
+		return true;
 	const char *asked = call->sandbox;
-	call->sandbox = "default";
+	call->sandbox = ONLY_SANDBOX;
 	call_fail_advising(call, ERROR_NOT_FOUND,
 	                   route_format(call, "use the one that it has: %s", call_operand(call)),
 	                   "there is no sandbox \"%s\" on endpoint \"%s\", which is one machine",
 	                   asked, backend_name(call->backend));
+	return false;
+}
+
+/* The agent answers to any id, since Cloudflare's clients make theirs up. Users may not. */
+static void reach_only_sandbox(struct call *call, operation *proceed)
+{
+	if (agent_require_only_sandbox(call))
+		proceed(call);
 }
 
 static void find_only_sandbox(struct call *call)

@@ -28,3 +28,9 @@ operation agent_list_sandboxes;
 /* For a call that has a `records_folder`. */
 operation agent_list_recorded_jobs, agent_remove_record;
 void agent_read_record(struct call *call, bool newest_only);
+
+/* What an endpoint with IS_ONE_SANDBOX calls it. */
+#define ONLY_SANDBOX "default"
+
+/* Whether the call is about that one. If not, the call has failed. */
+bool agent_require_only_sandbox(struct call *call);

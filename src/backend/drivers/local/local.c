@@ -1,9 +1,15 @@
 #include "local/local.h"
 
+#include <stdlib.h>
+
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/local/driver.h"
+#include "backend/wire/api_error.h"
 #include "backend/wire/record_link.h"
+#include "base/paths.h"
+#include "base/text.h"
 #include "net/transport/origin.h"
+#include "remote/machine.h"
 
 static struct sandbox describe(const struct local_sandbox *local)
 {
@@ -147,6 +153,15 @@ static void fail_as_stopped(struct call *call)
 	fail_as_gone(call, "is stopped");
 }
 
+static void proceed_to(struct approach *approach, const char *socket_path)
+{
+	struct call *call = approach->call;
+	approach->origin = (struct origin){ORIGIN_SOCKET,
+	                                   .socket_path = scope_strdup(call->scope, socket_path)};
+	call->origin = &approach->origin;
+	approach->proceed(call);
+}
+
 static void on_reached(void *context, const struct error *error, const struct local_sandbox *local)
 {
 	struct approach *approach = context;
@@ -154,9 +169,7 @@ static void on_reached(void *context, const struct error *error, const struct lo
 	if (local_retry_unlocked(call, error, wake, approach))
 		return;
 	if (!error && local->running) {
-		call->origin = &approach->origin;
-		approach->origin.socket_path = scope_strdup(call->scope, local->socket_path);
-		approach->proceed(call);
+		proceed_to(approach, local->socket_path);
 	} else if (!error && call->takes_records) {
 		call->records_folder = scope_strdup(call->scope, local->records);
 		approach->proceed(call);
@@ -177,11 +190,38 @@ static void wake(void *context)
 	local_start(approach->call->scope, approach->call->sandbox, NULL, on_reached, context);
 }
 
+static void on_machine_reached(void *context, const struct error *error, const char *socket_path)
+{
+	struct approach *approach = context;
+	struct error gone;
+	if (error && error->kind == ERROR_STOPPED && approach->call->link) {
+		api_error_agent_gone(approach->call, &gone);
+		error = &gone;
+	}
+	if (error)
+		call_end(approach->call, error);
+	else
+		proceed_to(approach, socket_path);
+}
+
+static void reach_machine(struct approach *approach)
+{
+	struct call *call = approach->call;
+	char *folder = path_user_directory(USER_STATE), *home = path_expand_home("~");
+	struct machine_request request = {folder, home[0] == '/' ? home : "/",
+	                                  call->wakes || call->starts_machine};
+	machine_reach(call->scope, &request, on_machine_reached, approach);
+	free(home);
+	free(folder);
+}
+
 static void reach(struct call *call, operation *proceed)
 {
 	struct approach *approach = scope_alloc(call->scope, sizeof(*approach));
 	*approach = (struct approach){call, proceed};
-	if (call->wakes)
+	if (text_equals(call->sandbox, MACHINE_SANDBOX))
+		reach_machine(approach);
+	else if (call->wakes)
 		wake(approach);
 	else
 		local_find(call->scope, call->sandbox, on_reached, approach);
@@ -200,7 +240,7 @@ static const struct sandbox_operations sandbox_operations = {
 const struct driver local_driver = {
 	.kind = "local",
 	.settings = SETTINGS_OF_LOCAL,
-	.capabilities = AGENT_CAPABILITIES | CAN_KEEP_FILES | IS_NEARBY,
+	.capabilities = AGENT_CAPABILITIES | CAN_KEEP_FILES | IS_NEARBY | HAS_MACHINE,
 	.sandboxes = &sandbox_operations,
 	.snapshots = &local_snapshot_operations,
 	.network = &local_network_operations,

@@ -99,7 +99,8 @@ static void print_as_table(const struct sandbox *sandbox, const char *endpoint)
 	struct table table = {.columns = 2};
 	const char *network = sandbox_label(&sandbox->settings);
 	table_add(&table, EMPHASIS_FAINT, "sandbox");
-	table_add(&table, EMPHASIS_STRONG, "%s@%s", sandbox->name, endpoint);
+	table_add(&table, EMPHASIS_STRONG, "%s%s%s", sandbox->name,
+	          endpoint_separator(sandbox->name), endpoint);
 	table_add(&table, EMPHASIS_FAINT, "state");
 	table_add(&table, EMPHASIS_NONE, "%s%s%s", sandbox_state_name(sandbox->state),
 	          network ? "; " : "", network ? network : "");

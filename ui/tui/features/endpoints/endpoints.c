@@ -1,5 +1,6 @@
 /* Commands that list, add and change the stored endpoints. */
 #include "client/endpoints/edit.h"
+#include "remote/near/command_url.h"
 #include "tui/features/endpoints/state.h"
 
 enum change {
@@ -38,9 +39,11 @@ static void change_endpoint(struct command_run *run, const char *name)
 	struct error error;
 	const struct endpoint_record *stored = endpoints_find_stored(endpoints, name, &error);
 	const char *obstacle = stored ? NULL : "it is not a stored one";
+	bool keyless = stored && command_url_is(stored->url);
 	const struct menu_item changes[] = {
 		[CHANGE_USE] = {"Make it the default", NULL, 'd', .word = "use"},
-		[CHANGE_KEY] = {"Change its key", obstacle, 'c', !stored, .word = "key"},
+		[CHANGE_KEY] = {"Change its key", keyless ? "it has none" : obstacle, 'c',
+	                        !stored || keyless, .word = "key"},
 		[CHANGE_REMOVE] = {"Forget it", obstacle, 'x', !stored, .word = "forget"},
 	};
 	int change = run_choose(run, &(struct menu_spec){name, stored ? stored->url : NULL, changes,

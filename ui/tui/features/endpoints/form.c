@@ -2,6 +2,7 @@
 
 #include "client/endpoints/credentials.h"
 #include "client/endpoints/edit.h"
+#include "remote/near/command_url.h"
 #include "store/secret.h"
 
 /* The run's state. A key is never an operand, so that it is wiped with its prompt. */
@@ -20,7 +21,7 @@ static void on_saved(void *context, const struct error *error, const struct endp
 	if (!error)
 		notice_show(waiting->app, TONE_GOOD, "Saved %s (%s)", record->name,
 		            record->kind ? record->kind : "not tested");
-	else if (form->url && error->kind == ERROR_DENIED)
+	else if (form->url && error->kind == ERROR_DENIED && !command_url_is(form->url))
 		ask_key_source(waiting->run, error);
 	else if (form->url)
 		ask_url(waiting->run, error);
@@ -109,7 +110,10 @@ static bool take_url(struct command_run *run, const char *url, struct error *err
 	if (!endpoints_check_new(app_options(run->app)->endpoints, form->name, url, error))
 		return false;
 	form->url = scope_strdup(run->scope, url);
-	ask_key_source(run, NULL);
+	if (command_url_is(url))
+		test_and_save(run, &(struct endpoint_access){0});
+	else
+		ask_key_source(run, NULL);
 	return true;
 }
 
@@ -125,7 +129,9 @@ static void ask_url(struct command_run *run, const struct error *failure)
 {
 	const struct endpoint_form *form = run->state;
 	const char *message =
-		failure ? failure_text(run, failure) : "Such as sandboxes.example.workers.dev";
+		failure ? failure_text(run, failure)
+			: "Such as sandboxes.example.workers.dev, ssh://me@box,\n"
+			  "docker://, k8s://CONTEXT/NAMESPACE or command:PROGRAM ARGS";
 	run_open(run, prompt_create(&(struct prompt_spec){"Its URL", message, form->url}), on_url);
 }
 

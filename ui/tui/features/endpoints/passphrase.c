@@ -25,12 +25,18 @@ void passphrase_start(struct app *app)
 	passphrase->keyring = endpoints_keyring(app_options(app)->endpoints);
 	keyring_on_need(passphrase->keyring, on_needed, passphrase);
 	scope_on_destroy(app_scope(app), release, passphrase);
+	login_dialog_start(app);
+}
+
+static bool keyring_locks(const struct app *app, const char *endpoint)
+{
+	struct passphrase *passphrase = app_state(app, &endpoints_feature);
+	return passphrase->keyring && keyring_is_awaited(passphrase->keyring, endpoint);
 }
 
 bool passphrase_locks(const struct app *app, const char *endpoint)
 {
-	struct passphrase *passphrase = app_state(app, &endpoints_feature);
-	return passphrase->keyring && keyring_is_awaited(passphrase->keyring, endpoint);
+	return keyring_locks(app, endpoint) || login_dialog_find(app, endpoint);
 }
 
 /* Starts the prompt afresh. `complaint` may be NULL. */
@@ -99,7 +105,7 @@ static void on_closed(void *context)
 	secret_set(&passphrase->first_answer, NULL);
 }
 
-void passphrase_ask(struct app *app)
+static void ask_passphrase(struct app *app)
 {
 	struct passphrase *passphrase = app_state(app, &endpoints_feature);
 	if (passphrase->modal)
@@ -109,6 +115,14 @@ void passphrase_ask(struct app *app)
 	modal->cancelled = on_cancelled;
 	scope_on_destroy(modal->scope, on_closed, passphrase);
 	prompt(passphrase, NULL);
+}
+
+void passphrase_ask(struct app *app, const char *endpoint)
+{
+	if (keyring_locks(app, endpoint))
+		ask_passphrase(app);
+	else if (login_dialog_find(app, endpoint))
+		login_dialog_ask(app, login_dialog_find(app, endpoint));
 }
 
 static void stop_expecting(void *context)
@@ -124,20 +138,34 @@ void passphrase_expect(struct app *app, struct scope *scope, const char *endpoin
 	scope_on_destroy(scope, stop_expecting, passphrase);
 }
 
+bool endpoint_is_waited_for(struct app *app, const char *endpoint)
+{
+	const struct passphrase *passphrase = app_state(app, &endpoints_feature);
+	const struct workspace *workspace = app_workspace(app);
+	bool wanted = text_equals(passphrase->expected, endpoint);
+	for (size_t i = 0; i < workspace->pane_count && !wanted; i++) {
+		struct view *view = workspace->panes[i].view;
+		wanted = view->visible && view_describe(view).waiting &&
+		         text_equals(view->subject.sandbox.endpoint, endpoint);
+	}
+	return wanted;
+}
+
 void passphrase_follow(struct app *app)
 {
+	login_dialog_follow(app);
 	struct passphrase *passphrase = app_state(app, &endpoints_feature);
-	if (passphrase->refused || !passphrase_locks(app, NULL))
+	if (passphrase->refused || !keyring_locks(app, NULL))
 		return;
 	/* A local sandbox needs it only for a secret, when the user has asked for its start. */
-	bool wanted = passphrase_locks(app, LOCAL_ENDPOINT) ||
-	              (passphrase->expected && passphrase_locks(app, passphrase->expected));
+	bool wanted = keyring_locks(app, LOCAL_ENDPOINT) ||
+	              (passphrase->expected && keyring_locks(app, passphrase->expected));
 	const struct workspace *workspace = app_workspace(app);
 	for (size_t i = 0; i < workspace->pane_count && !wanted; i++) {
 		struct view *view = workspace->panes[i].view;
 		wanted = view->visible && view_describe(view).waiting &&
-		         passphrase_locks(app, view->subject.sandbox.endpoint);
+		         keyring_locks(app, view->subject.sandbox.endpoint);
 	}
 	if (wanted)
-		passphrase_ask(app);
+		ask_passphrase(app);
 }

@@ -16,7 +16,8 @@ void status_target(const struct view *view, struct status_text *out)
 	const struct sandbox_ref *sandbox = &view->subject.sandbox;
 	snprintf(out->text, sizeof(out->text), "%s", sandbox->name);
 	if (!app_screen(view->app)->discreet)
-		snprintf(out->extra, sizeof(out->extra), "@%s", endpoint_text(sandbox->endpoint));
+		snprintf(out->extra, sizeof(out->extra), "%s%s", endpoint_separator(sandbox->name),
+		         endpoint_text(sandbox->endpoint));
 }
 
 void status_link(const struct view *view, struct status_text *out)

@@ -96,7 +96,7 @@ static void open_selected(struct sidebar *sidebar, enum placement placement)
 	if (row->kind == ROW_JOB) {
 		open_job(app, &row->subject, placement);
 	} else if (row->kind == ROW_REMARK && passphrase_locks(app, sandbox->endpoint)) {
-		passphrase_ask(app);
+		passphrase_ask(app, sandbox->endpoint);
 	} else if (row->kind == ROW_REMARK && listing_error(app, sandbox)) {
 		notice_error(app, listing_error(app, sandbox));
 		inventory_refresh(app_inventory(app));

@@ -16,7 +16,7 @@ static void unlock_endpoints(struct wall *wall)
 	    app_options(app)->pattern_count > 0 || !passphrase_locks(app, NULL))
 		return;
 	wall->asked_passphrase = true;
-	passphrase_ask(app);
+	passphrase_ask(app, NULL);
 }
 
 static void arrange(struct view *view)

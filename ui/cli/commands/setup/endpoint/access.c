@@ -5,13 +5,6 @@
 #include "client/endpoints/credentials.h"
 #include "store/secret.h"
 
-const struct flag access_flags[] = {
-	{"key-stdin", 0, NULL, "read the key from standard input"},
-	{"key-command", 0, "COMMAND", "store no key: run this shell command to get it"},
-	{"no-check", 0, NULL, "do not test the endpoint first"},
-	{0},
-};
-
 static char *read_piped_key(struct error *error)
 {
 	struct span pasted = prompt_read_piped(error);

@@ -4,7 +4,13 @@
 #include "cli/outcome.h"
 #include "client/endpoints/edit.h"
 
-extern const struct flag access_flags[];
+/* Rows of a `struct flag` array. */
+#define ACCESS_FLAGS \
+	{"key-stdin", 0, NULL, "read the key from standard input"}, \
+		{"key-command", 0, "COMMAND", "store no key: run this shell command to get it"}, \
+	{ \
+		"no-check", 0, NULL, "do not test the endpoint first" \
+	}
 
 /*
  * With neither key flag, `question` asks for the key on a terminal, unless it is NULL; an empty

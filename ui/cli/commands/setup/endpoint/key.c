@@ -31,7 +31,7 @@ const struct command command_endpoint_key = {
 		"\n"
 		"  dunemux endpoint key prod\n"
 		"  dunemux endpoint key prod --key-stdin < key.txt\n",
-	.flags = access_flags,
+	.flags = (const struct flag[]){ACCESS_FLAGS, {0}},
 	.min_operands = 1,
 	.max_operands = 1,
 	.manages_endpoints = true,

@@ -1,0 +1,104 @@
+#include "remote/far/routed_request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "remote/failure.h"
+#include "remote/names.h"
+
+enum {
+	HEAD_ROOM = 256
+};
+
+/* Empty, with NULL for its data, if there is no such header. */
+static struct span find_header(struct span head, const char *name)
+{
+	for (const char *end; (end = memmem(head.data, head.length, "\r\n", 2));) {
+		struct span line = span_first(head, (size_t)(end - head.data));
+		if (span_starts_with(line, name))
+			return span_after(line, strlen(name));
+		head = span_after(head, line.length + 2);
+	}
+	return (struct span){0};
+}
+
+static const char *keep(struct scope *scope, struct span text)
+{
+	char *copy = scope_alloc(scope, text.length + 1);
+	return text.length > 0 ? memcpy(copy, text.data, text.length) : copy;
+}
+
+struct routed_request *routed_request_parse(struct mux_channel *channel, struct span *body)
+{
+	struct span received = mux_channel_received(channel);
+	const char *end = memmem(received.data, received.length, "\r\n\r\n", 4);
+	if (!end)
+		return NULL;
+	struct span head = span_first(received, (size_t)(end - received.data) + 4);
+	struct span sandbox = find_header(head, SANDBOX_HEADER);
+	struct span length_text = find_header(head, "Content-Length: ");
+	uint64_t length = 0;
+	*body = span_after(received, head.length);
+	if (!sandbox.data && parse_number(length_text, MUX_WINDOW, &length) &&
+	    body->length < length)
+		return NULL;
+
+	struct scope *scope = mux_channel_scope(channel);
+	struct routed_request *request = scope_alloc(scope, sizeof(*request));
+	*request = (struct routed_request){
+		.channel = channel,
+		.scope = scope,
+		.sandbox = sandbox.data ? keep(scope, sandbox) : NULL,
+		.endpoint = keep(scope, find_header(head, ENDPOINT_HEADER)),
+		.starts = find_header(head, START_HEADER).data != NULL,
+	};
+	return request;
+}
+
+static void send_reply(struct routed_request *request, const char *status, json_t *body)
+{
+	struct buffer text = {0}, reply = {0};
+	json_append_and_release(&text, body);
+	if (text.length > MUX_WINDOW - HEAD_ROOM) {
+		buffer_truncate(&text, 0);
+		buffer_append_text(&text, "{\"error\": \"the answer is too long\"}");
+		status = "507 Insufficient Storage";
+	}
+	buffer_printf(
+		&reply,
+		"HTTP/1.1 %s\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
+		status, text.length, buffer_text(&text));
+	mux_channel_answer(request->channel, buffer_span(&reply));
+	buffer_finish(&reply);
+	buffer_finish(&text);
+}
+
+void routed_request_reply(struct routed_request *request, json_t *body)
+{
+	send_reply(request, "200 OK", body);
+}
+
+const char *routed_request_reword(struct routed_request *request, const char *text)
+{
+	static const char local[] = "@local";
+	if (!text)
+		return NULL;
+	struct buffer words = {0};
+	for (const char *found; (found = strstr(text, local)); text = found + strlen(local))
+		buffer_printf(&words, "%.*s%s", (int)(found - text), text, request->endpoint);
+	buffer_append_text(&words, text);
+	const char *reworded = keep(request->scope, buffer_span(&words));
+	buffer_finish(&words);
+	return reworded;
+}
+
+void routed_request_fail(struct routed_request *request, const struct error *cause)
+{
+	struct error error;
+	error_set(&error, cause->kind, "%s", routed_request_reword(request, cause->cause));
+	error_advise(&error, "%s", routed_request_reword(request, cause->next_step));
+	/* A WebSocket client sees only the status, where 404 would mean that the job is missing. */
+	bool gone = error.kind == ERROR_STOPPED || error.kind == ERROR_NOT_FOUND;
+	send_reply(request, gone ? "410 Gone" : "502 Bad Gateway", failure_to_json(&error));
+}
