@@ -58,6 +58,7 @@ static bool restore(struct copy_job *job, struct error *error)
 	       states_find(&job->store, self->wanted, &state, error) &&
 	       copy_job_reach(job, WAKE_ALWAYS, error) &&
 	       copy_job_scan(job, &job->sandbox, NULL, error) &&
+	       (!job->is_lost || upload_check_empty(job, error)) &&
 	       states_add(job, &self->taken, error) &&
 	       (!job->is_lost || (upload_project(job, NULL, error) &&
 	                          copy_job_scan(job, &job->sandbox, NULL, error))) &&

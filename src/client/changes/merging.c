@@ -89,6 +89,10 @@ static bool merge_to_base(struct merge_job *self, const struct merge_step *step,
 	bool sound =
 		trees_compare(&job->store.git, &merge.ours, &merged, COMPARE_PATHS, &writes, error);
 	side_find_obstacles(target, &writes, &obstacles);
+	for (size_t i = 0; step->scanned && i < writes.count; i++) {
+		if (!json_object_get(step->scanned, writes.items[i].path))
+			strv_push(&obstacles, writes.items[i].path);
+	}
 	if (obstacles.count == 0)
 		sound = sound && (!base || hold_back_unmarked(self, step, &writes, base, error)) &&
 		        carry_out(self, target, &merged, &writes, base, error);

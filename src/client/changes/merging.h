@@ -19,7 +19,8 @@ void merge_job_release(struct copy_job *job);
 struct merge_step {
 	struct copy_side *target; /* it has just been scanned */
 	struct object_id base, theirs;
-	bool moves_base; /* to `theirs`, once all is written */
+	const json_t *scanned; /* its keys are the only paths that may be written; or NULL */
+	bool moves_base;       /* to `theirs`, once all is written */
 };
 
 /* Makes in the target the changes that lead from `base` to `theirs`, and adds to the result. */

@@ -3,6 +3,7 @@ client_sources += files(
   'branch.c',
   'changes.c',
   'checkpoints.c',
+  'folders.c',
   'hunks.c',
   'job.c',
   'merging.c',

@@ -10,6 +10,7 @@
 #include "client/changes/states.h"
 #include "client/changes/upload.h"
 #include "loop/work.h"
+#include "tree/removal.h"
 
 /* A request that owns its strings. */
 struct kept_request {
@@ -148,30 +149,10 @@ void client_forget_copy(struct scope *scope, const struct sandbox_ref *sandbox, 
 struct preparation {
 	struct copy_job job;
 	struct kept_request kept;
-	bool is_new, writable_git;
+	bool is_stale, is_removable, writable_git;
 	struct strv notices;
 	copy_prepared *done;
 };
-
-static bool check_empty(struct copy_job *job, struct error *error)
-{
-	struct manifest top = {0}, entries = {0};
-	manifest_add(&top, &(struct entry){"."});
-	bool is_empty = volume_list(job->sandbox.volume, job->sandbox.path, &top, &entries, error);
-	for (size_t i = 0; is_empty && i < entries.count; i++) {
-		const char *name = entries.items[i].name;
-		if (span_starts_with(span_of(name), TEMPORARY_PREFIX) ||
-		    strcmp(name, "lost+found") == 0)
-			continue;
-		is_empty = error_set(error, ERROR_CONFLICT,
-		                     "sandbox \"%s\" has files already, such as %s", job->ref.name,
-		                     name);
-		error_advise(error, "copy into a new sandbox, or leave out --copy");
-	}
-	manifest_finish(&top);
-	manifest_finish(&entries);
-	return is_empty;
-}
 
 static bool check_same_copy(struct preparation *self, struct error *error)
 {
@@ -206,50 +187,68 @@ static bool start_from_checkpoint(struct preparation *self, struct error *error)
 	       states_restore(job, &state, error);
 }
 
-/* Whether a copy that was finished once has to be made again. What was last seen of it is kept. */
-static bool is_to_be_repeated(struct copy_job *job, bool *repeats, struct error *error)
+static void begin_record(struct preparation *self)
 {
-	if (!copy_job_check_mark(job, error))
+	json_t *record = self->job.store.record;
+	json_object_clear(record);
+	json_object_set_new(record, "folder", json_path(self->kept.folder));
+	json_object_set_new(record, "include", json_string_array(strv_items(&self->kept.includes)));
+	copy_job_adopt_record(&self->job);
+}
+
+/* Sets `*is_needed` unless the copy that was asked for is there. */
+static bool plan_copy(struct preparation *self, bool *is_needed, struct error *error)
+{
+	struct copy_job *job = &self->job;
+	bool is_finished = record_id(job->store.record, "base").hex[0];
+	*is_needed = !is_finished;
+	if (!self->kept.folder)
+		return true;
+	struct error refusal;
+	bool is_empty = upload_check_empty(job, &refusal);
+	/* A sandbox that cannot be removed is emptied instead, to take another project. */
+	if (is_empty &&
+	    (!job->yours.path || (!self->is_removable && !check_same_copy(self, error)))) {
+		begin_record(self);
+		return *is_needed = true;
+	}
+	if (job->yours.path && (!check_same_copy(self, error) || !copy_job_check_mark(job, error)))
 		return false;
-	*repeats = job->is_lost;
-	return !job->is_lost ||
-	       (check_empty(job, error) && copy_job_scan(job, &job->sandbox, NULL, error) &&
-	        states_add_if_new(job, error));
+	if (!is_empty &&
+	    (!job->yours.path || refusal.kind != ERROR_CONFLICT || (is_finished && job->is_lost))) {
+		*error = refusal;
+		return false;
+	}
+	if (!is_finished || !is_empty)
+		return true;
+	/* It has lost its files, or deleted them. What was last seen of them is kept. */
+	*is_needed = job->is_lost = true;
+	return copy_job_scan(job, &job->sandbox, NULL, error) && states_add_if_new(job, error);
+}
+
+static bool is_unfinished(const struct store *store)
+{
+	return json_object_size(store->record) > 0 && !json_get_flag(store->record, "isShared") &&
+	       !record_id(store->record, "base").hex[0];
 }
 
 static bool prepare(struct copy_job *job, struct error *error)
 {
 	struct preparation *self = (struct preparation *)job;
 	struct store *store = &job->store;
-	const char *folder = self->kept.folder;
-	if (self->is_new ? !store_remove(store, error) : !store_read(store, error))
+	if (self->is_stale && !store_remove(store, error))
 		return false;
-	if (!folder &&
-	    (json_object_size(store->record) == 0 || json_get_flag(store->record, "isShared") ||
-	     record_id(store->record, "base").hex[0]))
+	/* A record that cannot be read is for the commands that need it to report. */
+	if (!self->kept.folder && !(store_read(store, error) && is_unfinished(store)))
 		return true;
 	if (!store_lock(store, error))
 		return false;
 	copy_job_adopt_record(job);
-	if ((folder && job->yours.path && !check_same_copy(self, error)) ||
-	    !copy_job_reach(job, WAKE_ALWAYS, error))
-		return false;
-
-	bool is_needed = true;
-	if (!job->yours.path) {
-		if (!folder || !check_empty(job, error))
-			return !folder;
-		json_object_set_new(store->record, "folder", json_path(folder));
-		json_object_set_new(store->record, "include",
-		                    json_string_array(strv_items(&self->kept.includes)));
-		copy_job_adopt_record(job);
-	} else if (record_id(store->record, "base").hex[0] &&
-	           !is_to_be_repeated(job, &is_needed, error)) {
-		return false;
-	}
-	return !is_needed ||
-	       (upload_project(job, &self->notices, error) &&
-	        (!self->kept.request.from.number || start_from_checkpoint(self, error)));
+	bool is_needed;
+	return copy_job_reach(job, WAKE_ALWAYS, error) && plan_copy(self, &is_needed, error) &&
+	       (!is_needed || !job->yours.path ||
+	        (upload_project(job, &self->notices, error) &&
+	         (!self->kept.request.from.number || start_from_checkpoint(self, error))));
 }
 
 static bool record_shared(struct copy_job *job, struct error *error)
@@ -257,11 +256,12 @@ static bool record_shared(struct copy_job *job, struct error *error)
 	struct preparation *self = (struct preparation *)job;
 	struct store *store = &job->store;
 	struct error failure;
-	if (!store_remove(store, &failure) || !store_lock(store, &failure))
+	if (!store_lock(store, &failure))
 		return true;
-	json_object_set_new(store->record, "folder", json_path(self->kept.folder));
+	begin_record(self);
 	json_object_set_new(store->record, "isShared", json_true());
 	copy_job_adopt_record(job);
+	remove_recursively(store->git.directory, NULL, NULL, &failure);
 	if (!copy_job_reach(job, WAKE_NEVER, &failure) ||
 	    !upload_record_shared(job, self->writable_git, &failure)) {
 		json_object_set_new(store->record, "failure", json_string(failure.cause));
@@ -284,14 +284,16 @@ static void release(struct copy_job *job)
 }
 
 void client_prepare_copy(struct client *client, struct scope *scope,
-                         const struct copy_request *checked, bool is_new, copy_prepared *done,
+                         const struct copy_request *checked, bool is_stale, copy_prepared *done,
                          void *context)
 {
 	static const struct copy_job_type type = {prepare, report, release};
 	struct preparation *self =
 		copy_job_create(client, &checked->sandbox, sizeof(*self), &type, context);
 	keep_request(&self->kept, checked);
-	self->is_new = is_new;
+	self->is_stale = is_stale;
+	self->is_removable =
+		self->job.backend && backend_can(self->job.backend, CAN_REMOVE_SANDBOX);
 	self->done = done;
 	copy_job_start(&self->job, scope);
 }

@@ -34,10 +34,10 @@ typedef void copy_prepared(void *context, const struct error *error, const struc
 
 /*
  * Makes the copy, finishes one that was cut off, or does nothing if it is there. A sandbox with
- * other files is ERROR_CONFLICT. With `is_new`, what is kept about its name is of an earlier one.
+ * other files is ERROR_CONFLICT. With `is_stale`, what is kept about its name is of an earlier one.
  */
 void client_prepare_copy(struct client *client, struct scope *scope,
-                         const struct copy_request *checked, bool is_new, copy_prepared *done,
+                         const struct copy_request *checked, bool is_stale, copy_prepared *done,
                          void *context);
 /* For a sandbox that has just started under --dir. If that cannot be done, `diff` says why. */
 void client_record_shared_folder(struct client *client, struct scope *scope,

@@ -76,8 +76,10 @@ static bool merge_edits(struct sync_job *self, const struct merge_step *step, co
 {
 	struct merge_job *merge = &self->merge;
 	if (self->edited) {
+		struct merge_step quick = *step;
+		quick.scanned = touched;
 		if (!copy_job_scan_awake(&merge->job, touched, error) ||
-		    !merge_into(merge, step, error))
+		    !merge_into(merge, &quick, error))
 			return false;
 		if (merge->result.conflicts.count == 0)
 			return true;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/paths.h"
@@ -318,6 +319,21 @@ static void account_for_ignored(struct project *project, struct strv *notices)
 	strv_finish(&behind);
 }
 
+/* Whether a folder above the project has a `.git`. */
+static bool lies_in_repository(const char *folder)
+{
+	char *path = xstrdup(folder), *slash;
+	bool found = false;
+	while (!found && (slash = strrchr(path, '/'))) {
+		*slash = '\0';
+		char *git = xasprintf("%s/.git", path);
+		found = access(git, F_OK) == 0;
+		free(git);
+	}
+	free(path);
+	return found;
+}
+
 static bool set_base(struct copy_job *job, struct error *error)
 {
 	json_t *record = job->store.record;
@@ -339,6 +355,26 @@ static void project_finish(struct project *project)
 	strv_finish(&project->unreadable);
 }
 
+bool upload_check_empty(struct copy_job *job, struct error *error)
+{
+	struct manifest top = {0}, entries = {0};
+	manifest_add(&top, &(struct entry){"."});
+	bool is_empty = volume_list(job->sandbox.volume, job->sandbox.path, &top, &entries, error);
+	for (size_t i = 0; is_empty && i < entries.count; i++) {
+		const char *name = entries.items[i].name;
+		if (span_starts_with(span_of(name), TEMPORARY_PREFIX) ||
+		    strcmp(name, "lost+found") == 0)
+			continue;
+		is_empty = error_set(error, ERROR_CONFLICT,
+		                     "sandbox \"%s\" has files already, such as %s", job->ref.name,
+		                     name);
+		error_advise(error, "a copy needs an empty workspace: use a new sandbox");
+	}
+	manifest_finish(&top);
+	manifest_finish(&entries);
+	return is_empty;
+}
+
 bool upload_project(struct copy_job *job, struct strv *notices, struct error *error)
 {
 	struct project project = {
@@ -350,6 +386,11 @@ bool upload_project(struct copy_job *job, struct strv *notices, struct error *er
 	            (is_local || look_at_arrived(&project, error));
 	if (sent) {
 		account_for_ignored(&project, notices);
+		if (notices && !project.repository.git_folder &&
+		    lies_in_repository(job->yours.path))
+			strv_push(
+				notices,
+				"it has no git history: for that, copy the top of the repository");
 		if (is_first)
 			store_keep_packs(&job->store);
 		if (!is_local)

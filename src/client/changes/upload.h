@@ -3,6 +3,8 @@
 
 #include "client/changes/job.h"
 
+/* ERROR_CONFLICT if the sandbox's workspace holds anything. */
+bool upload_check_empty(struct copy_job *job, struct error *error);
 /*
  * Copies the folder that the locked record names into the sandbox, which has been reached, and
  * makes that the base. Adds what the user should know to `notices`, which may be NULL.

@@ -10,7 +10,8 @@
 enum {
 	/* An editor saves in several steps. */
 	SETTLE_MS = 15,
-	/* After a failure, and while the system has no watches left for some folder. */
+	/* After a failure or a conflict, and while the system has no watches left for some folder.
+	 */
 	RETRY_MS = 2000,
 };
 
@@ -103,12 +104,13 @@ static void on_synced(void *context, const struct error *error, const struct mer
 	struct sync_watch *watch = context;
 	bool is_watching = folders && update_watches(watch, top, folders);
 	watch->is_syncing = false;
-	if (error || !is_watching) {
+	if (error || !is_watching || result->conflicts.count > 0) {
 		json_decref(watch->edited);
 		watch->edited = NULL;
 	}
 	if (watch->is_due || !watch->edited)
-		loop_timer_start(watch->timer, watch->is_due && !error ? SETTLE_MS : RETRY_MS);
+		loop_timer_start(watch->timer,
+		                 watch->is_due && watch->edited ? SETTLE_MS : RETRY_MS);
 	watch->synced(watch->context, error, result);
 }
 

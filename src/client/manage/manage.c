@@ -1,5 +1,6 @@
 #include "client/manage/manage.h"
 
+#include "client/changes/folders.h"
 #include "client/changes/prepare.h"
 #include "client/core/changes.h"
 #include "client/core/task.h"
@@ -55,7 +56,7 @@ void client_list_sandboxes(struct client *client, struct scope *scope, const cha
 	struct managed_call callbacks = {.sandboxes_done = done};
 	struct backend *backend = backend_for(client, scope, endpoint, callbacks, context);
 	if (backend)
-		backend_list_sandboxes(backend, scope, done, context);
+		folders_list_sandboxes(backend, scope, done, context);
 }
 
 void client_list_jobs(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,

@@ -137,6 +137,26 @@ static struct copy_request copy_wanted(const struct start *start)
 	                             request->from_checkpoint};
 }
 
+/* Also with no --copy, since no job is to start in a copy that was cut off. */
+static void make_copy(struct start *start)
+{
+	struct task *task = &start->task;
+	struct copy_request copy = copy_wanted(start);
+	if (!copy.folder && !start->has_store)
+		start_job(start, NULL, NULL);
+	else if (!copy.folder || !start->is_new ||
+	         tell(start, start->request.progress, "copying the project into ", ""))
+		client_prepare_copy(task->client, task->scope, &copy,
+		                    start->is_new && start->has_store, start_job, start);
+}
+
+static void store_was_checked(void *context, const struct error *error,
+                              const struct copy_request *checked, bool has_store)
+{
+	((struct start *)context)->has_store = has_store;
+	make_copy(context);
+}
+
 /* `sandbox` may be NULL. */
 static void prepare_files(struct start *start, const struct sandbox *sandbox)
 {
@@ -147,16 +167,17 @@ static void prepare_files(struct start *start, const struct sandbox *sandbox)
 	start->request.job.argv = strv_items(&start->argv);
 	variables_complete(&start->environment, sandbox ? &sandbox->settings : NULL);
 	start->request.job.environment = strv_items(&start->environment);
-	struct copy_request copy = copy_wanted(start);
-	if (sandbox && sandbox->host_path && sandbox->settings.directory && !start->was_running)
+	bool is_here = sandbox && sandbox->host_path;
+	if (is_here && sandbox->settings.directory && !start->was_running)
 		client_record_shared_folder(task->client, task->scope, &task->sandbox,
 		                            &sandbox->settings, start_job, start);
-	else if (!start->request.create || (!copy.folder && !start->has_store))
+	else if (start->request.create)
+		make_copy(start);
+	else if (is_here && !sandbox->settings.copy)
 		start_job(start, NULL, NULL);
-	else if (!copy.folder || !start->is_new ||
-	         tell(start, start->request.progress, "copying the project into ", ""))
-		client_prepare_copy(task->client, task->scope, &copy, start->is_new, start_job,
-		                    start);
+	else
+		client_check_copy(task->scope, &(struct copy_request){task->sandbox},
+		                  store_was_checked, start);
 }
 
 /* Returns false if the start was cancelled meanwhile. */

@@ -175,6 +175,10 @@ def test_watching_follows_saves_new_folders_and_moves_in_the_sandbox(endpoint, d
         name = there.removeprefix("far/")
         project.write({name: LINES + name})
         wait_until(lambda: project.sh('cat "$1" || true', there) == LINES + name, name)
+    project.sh("sed -i 1d far/a.txt")
+    project.write({"a.txt": LINES + "again"})
+    wait_until(lambda: project.sh("cat far/a.txt").endswith("again"))
+    assert project.sh("head -1 far/a.txt") == "line 2\n"
 
 
 def test_a_restore_can_be_undone_and_never_undoes_our_own_edits(copied):

@@ -155,10 +155,35 @@ def test_a_sandbox_with_files_is_not_copied_over(dmx, agent):
     assert project.sh("cat a.txt") == "theirs\n"
 
 
-def test_the_project_opens_as_a_copy(project):
-    project.dmx.run(".", "--yes", cwd=project.top)
-    project.sandbox = "app"
+def test_an_emptied_agent_takes_another_project(dmx, agent):
+    dmx.use(agent.url, agent.key)
+    project = Project(dmx, sandbox="default")
+    project.copy()
+    assert project.copy(source=project.top / "src", check=False).returncode == 1
+    project.sh("rm -rf .git* *")
+    assert "no git history" in project.copy(source=project.top / "src").err
+    assert project.sh("ls -A") == "b.txt\n" and project.changes() == {}
+
+
+def test_a_copy_that_was_killed_is_finished_before_anything_runs(project):
+    project.write({f"many/{number}": "x" for number in range(2000)})
+    child = project.dmx.start("new", "try", "-d", "--copy", project.top, "--", "true")
+    while not (project.workspace / "many").exists():
+        assert child.poll() is None
+    child.kill()
+    child.wait()
+    assert project.sh("ls many | wc -l; git log --format=%s") == "2000\nwork\n"
+    assert project.changes() == {}
+
+
+@pytest.mark.parametrize("endpoint", ["local", "bridge"], indirect=True)
+def test_the_project_opens_as_a_copy_and_is_found_again(endpoint, dmx):
+    project = Project(dmx, sandbox="app")
+    dmx.run(".", "--yes", cwd=project.top)
     project.sh("rm a.txt")
+    dmx.run(".", "--yes", cwd=project.top)
+    listed = [(item["name"], item["folder"]) for item in dmx.json("ls")]
+    assert listed == [("app", str(project.top))]
     assert project.changes() == {"a.txt": "deleted"}
 
 
@@ -175,6 +200,9 @@ def test_an_emptied_container_is_not_taken_for_deletions(endpoint, dmx):
     project.sh("test ! -e a.txt")
     assert project.changes() == {"work": "added"}
     assert "lost its files" in project.run("diff").err
+    project.sh("echo newer >newer")
+    assert "newer" in project.run("checkpoint restore", "1", "--yes", check=False).err
+    project.sh("rm newer")
     project.run("checkpoint restore", "1", "--yes")
     assert project.sh("cat work src/b.txt") == "work\nb\n"
     assert project.changes() == {"work": "added"}

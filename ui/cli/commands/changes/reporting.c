@@ -34,7 +34,8 @@ bool read_from_checkpoint(struct invocation *invocation, struct start_request *r
 	char *text = scope_strdup(invocation->scope,
 	                          arguments_value(invocation->arguments, "from-checkpoint"));
 	if (!text)
-		return true;
+		return request->settings.copy || !arguments_has(invocation->arguments, "include") ||
+		       error_set(error, ERROR_USAGE, "--include needs --copy");
 	char *colon = strrchr(text, ':');
 	if (!colon || sandbox_folder(&request->settings) || request->settings.from)
 		return error_set(
