@@ -88,13 +88,43 @@ static bool merge_edits(struct sync_job *self, const struct merge_step *step, co
 	return copy_job_scan_awake(&merge->job, NULL, error) && merge_into(merge, step, error);
 }
 
+static bool has_emptied_file(const struct copy_side *yours, const struct file_changes *edits)
+{
+	for (size_t i = 0; i < edits->count; i++) {
+		const struct entry *file = listing_find(&yours->listing, edits->items[i].path);
+		if (edits->items[i].kind == FILE_MODIFIED && file && file->size == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Many editors empty a file and then fill it, so a watch that finds one empty looks again. */
+static bool find_edits(struct sync_job *self, struct file_changes *edits, struct error *error)
+{
+	enum {
+		SAVE_MS = 100
+	};
+	struct copy_job *job = &self->merge.job;
+	struct object_id base = record_id(job->store.record, "base");
+	for (bool is_last = !self->edited;; is_last = true) {
+		if (!copy_job_scan(job, &job->yours, self->edited, error) ||
+		    !trees_compare(&job->store.git, &base, &job->yours.listing.tree, COMPARE_PATHS,
+		                   edits, error))
+			return false;
+		if (is_last || !has_emptied_file(&job->yours, edits))
+			return true;
+		file_changes_finish(edits);
+		copy_thread_sleep(job->thread, SAVE_MS, error);
+	}
+}
+
 static bool sync_edits(struct copy_job *job, struct error *error)
 {
 	struct sync_job *self = (struct sync_job *)job;
 	struct copy_side *yours = &job->yours;
+	struct file_changes edits = {0}, held = {0};
 	if (!copy_job_open(job, COPY_CHANGE, error) ||
-	    !merge_finish_unfinished(&self->merge, error) ||
-	    !copy_job_scan(job, yours, self->edited, error))
+	    !merge_finish_unfinished(&self->merge, error) || !find_edits(self, &edits, error))
 		return false;
 	self->top = xstrdup(yours->path);
 	for (size_t i = 0; i < yours->listing.count; i++) {
@@ -104,11 +134,8 @@ static bool sync_edits(struct copy_job *job, struct error *error)
 
 	struct merge_step step = {&job->sandbox, record_id(job->store.record, "base"),
 	                          yours->listing.tree, .moves_base = true};
-	struct file_changes edits = {0}, held = {0};
 	json_t *touched = json_object();
-	bool synced = trees_compare(&job->store.git, &step.base, &step.theirs, COMPARE_PATHS,
-	                            &edits, error) &&
-	              hold_back_ignored(yours, &edits, &held, touched, error) &&
+	bool synced = hold_back_ignored(yours, &edits, &held, touched, error) &&
 	              (held.count == edits.count ||
 	               (tree_edit(&job->store.git, &step.theirs, &held, true, error) &&
 	                merge_edits(self, &step, touched, error)));
