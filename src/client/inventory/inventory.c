@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "client/changes/folders.h"
 #include "client/core/changes.h"
 #include "client/core/client.h"
 #include "client/core/refresher.h"
@@ -78,7 +79,7 @@ static void sandboxes_listed(void *context, const struct error *error,
 
 static void ask_for_sandboxes(struct refresher *refresher)
 {
-	backend_list_sandboxes(refresher->backend, refresher->scope, sandboxes_listed,
+	folders_list_sandboxes(refresher->backend, refresher->scope, sandboxes_listed,
 	                       CONTAINER_OF(refresher, struct endpoint_watch, refresher));
 }
 
