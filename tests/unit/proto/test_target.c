@@ -17,8 +17,8 @@ TEST(a_target_has_three_parts)
 
 TEST(wrong_targets_are_usage_errors_with_a_next_step)
 {
-	const char *const wrong[] = {"",      "w b",     "-web",    "web/",     "web@",
-	                             "@Prod", "web/a/b", "dmx2abc", "web/\x1b", "web@https://x"};
+	const char *const wrong[] = {"",      "w b",     "-web", "web/",     "web@",
+	                             "@Prod", "web/a/b", ".web", "web/\x1b", "web@https://x"};
 	struct target target;
 	struct error error;
 	for (size_t i = 0; i < COUNT_OF(wrong); i++) {
