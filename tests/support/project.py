@@ -62,7 +62,11 @@ class Project:
         return (self.top / name).read_text()
 
     def copy(self, *flags, source=None, **options):
-        return self.run("new", "-d", "--copy", source or self.top, *flags, "--", "true", **options)
+        """Leaves no monitor, whose checkpoints would come between those that a test takes."""
+        folder = source or self.top
+        result = self.run("new", "-d", "--copy", folder, *flags, "--", "true", **options)
+        self.dmx._end_monitor()
+        return result
 
     def run(self, command, *arguments, **options):
         return self.dmx.run(*command.split(), self.sandbox, *arguments, **options)

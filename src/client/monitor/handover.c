@@ -75,7 +75,8 @@ static void on_program_ended(void *context, const struct error *error,
 	if (!error)
 		error_set(&failure, ERROR_SYSTEM, "it exited with %d", result->exit_code);
 	error_wrap(&failure,
-	           "the monitor did not start, so no alert comes while no client is open");
+	           "the monitor did not start, so no alert comes while no client is open, "
+	           "and no checkpoint is taken");
 	error_advise(&failure, "see why with: dunemux monitor");
 	finish(context, &failure);
 }

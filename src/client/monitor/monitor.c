@@ -12,10 +12,11 @@
 #include "loop/work.h"
 #include "store/secret.h"
 
-extern const struct monitor_duty alert_duty;
+extern const struct monitor_duty alert_duty, checkpoint_duty;
 
 const struct monitor_duty *const monitor_duties[] = {
 	&alert_duty,
+	&checkpoint_duty,
 	NULL,
 };
 

@@ -87,6 +87,8 @@ bool run_confirm(struct command_run *run, const struct confirm_spec *question);
  */
 void run_ask_again(struct modal *next, const struct error *error);
 
+/* Lists a view's keys, and runs the one that is chosen. */
+void run_choose_key(struct command_run *run, const char *title, const struct command_table *table);
 /* A whole command, for a view's table. */
 void run_close_view(struct command_run *run);
 

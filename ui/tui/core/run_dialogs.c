@@ -84,6 +84,20 @@ int run_choose(struct command_run *run, const struct menu_spec *menu)
 	return -1;
 }
 
+void run_choose_key(struct command_run *run, const char *title, const struct command_table *table)
+{
+	struct menu_item *items = scope_alloc(run->scope, table->count * sizeof(*items));
+	for (size_t i = 0; i < table->count; i++) {
+		struct chord key = keymap_first_key(app_keymap(run->app), &table->commands[i]);
+		items[i] = (struct menu_item){table->commands[i].summary,
+		                              run_format(run, "%s", key.text)};
+	}
+	int choice = run_choose(
+		run, &(struct menu_spec){title, NULL, items, table->count, .picker = true});
+	if (choice >= 0)
+		run_in_view(run->view, &table->commands[choice]);
+}
+
 static bool on_confirmed(struct modal *modal)
 {
 	modal->run->confirmed = true;

@@ -135,6 +135,13 @@ void view_input(struct view *view, const struct input_event *event)
 		view->type->input(view, event);
 }
 
+void view_paste(struct view *view, struct span text)
+{
+	view_input(view, &(struct input_event){INPUT_PASTE_BEGIN});
+	view_input(view, &(struct input_event){INPUT_PASTE_TEXT, text});
+	view_input(view, &(struct input_event){INPUT_PASTE_END});
+}
+
 struct style tone_style(const struct theme *theme, enum tone tone)
 {
 	switch (tone) {

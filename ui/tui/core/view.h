@@ -108,5 +108,6 @@ void view_refresh(struct view *view);
 struct view_label view_describe(struct view *view);
 /* To this very view. */
 void view_input(struct view *view, const struct input_event *event);
+void view_paste(struct view *view, struct span text);
 
 struct style tone_style(const struct theme *theme, enum tone tone);

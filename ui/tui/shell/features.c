@@ -12,6 +12,8 @@
 	each(tabs_feature) \
 	each(jobs_feature) \
 	each(files_feature) \
+	each(review_feature) \
+	each(follower_feature) \
 	each(processes_feature) \
 	each(network_feature) \
 	each(sandboxes_feature) \

@@ -25,11 +25,8 @@ static void paste_into(struct app *app, const struct job_ref *session, struct sp
 {
 	struct view *view =
 		workspace_view(app_workspace(app), workspace_find(app_workspace(app), session));
-	if (text.length == 0)
-		return;
-	view_input(view, &(struct input_event){INPUT_PASTE_BEGIN});
-	view_input(view, &(struct input_event){INPUT_PASTE_TEXT, text});
-	view_input(view, &(struct input_event){INPUT_PASTE_END});
+	if (text.length > 0)
+		view_paste(view, text);
 }
 
 static void type_paths(struct app *app, const struct job_ref *session, const struct strv *paths)

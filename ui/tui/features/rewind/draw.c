@@ -132,6 +132,7 @@ static void draw_bar(struct rewind *rewind, struct area bar)
 	rewind->track = area_part(bar, left, 0, cols >= LEAST_TRACK_COLS ? cols : 0, 1);
 	progress_draw(rewind->track, app_theme(app), MAX(0, rewind->clock_ms - start_ms),
 	              MAX(1, rewind_end_ms(rewind) - start_ms));
+	checkpoints_draw(rewind);
 }
 
 void rewind_draw(struct view *view, bool focused)

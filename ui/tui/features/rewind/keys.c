@@ -151,6 +151,12 @@ static const struct command commands[] = {
 	{"play", "Space", "Play, or pause", toggle_play},
 	{"previous-mark", "[", "To the prompt or marker before", jump, -1},
 	{"next-mark", "]", "To the next one", jump, 1},
+	{"previous-checkpoint", "{", "To the checkpoint before", checkpoints_jump, -1},
+	{"next-checkpoint", "}", "To the next checkpoint", checkpoints_jump, 1},
+	{"turn-changes", "d", "Show what this turn changed", checkpoints_show_turn},
+	{"restore-files", "R", "Restore the files to this turn's end", checkpoints_restore},
+	{"new-sandbox-here", "N", "Start a new sandbox from this turn's end",
+         checkpoints_start_sandbox},
 	{"back-10s", "S-Left H", "10 seconds back", skip, -10},
 	{"on-10s", "S-Right L", "10 seconds on", skip, 10},
 	{"back-minute", "PageUp", "A minute back", skip, -60},
@@ -176,17 +182,8 @@ const struct command_table rewind_keys = {"In rewind", commands, COUNT_OF(comman
 
 static void show_keys(struct command_run *run)
 {
-	struct menu_item items[COUNT_OF(commands)];
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		items[i] = (struct menu_item){
-			commands[i].summary,
-			run_format(run, "%s",
-		                   keymap_first_key(app_keymap(run->app), &commands[i]).text)};
 	rewind_play(rewind_of(run->view), false);
-	int choice = run_choose(
-		run, &(struct menu_spec){"Rewind", NULL, items, COUNT_OF(items), .picker = true});
-	if (choice >= 0)
-		run_in_view(run->view, &commands[choice]);
+	run_choose_key(run, "Rewind", &rewind_keys);
 }
 
 static void handle_mouse(struct rewind *rewind, const struct input_event *event)
@@ -232,19 +229,32 @@ void rewind_input(struct view *view, const struct input_event *event)
 
 void rewind_hints(struct view *view, struct hint_list *list)
 {
-	static const struct hint hints[] = {
+	static const struct hint first_hints[] = {
 		{"leave", "live"},
 		{"step-back step-on", "step"},
 		{"play", "play"},
 		{"keys", "keys"},
+	};
+	static const struct hint last_hints[] = {
 		{"previous-mark next-mark", "prompt"},
 		{"search", "search"},
 		{"go-to-time", "time"},
 		{"save", "save"},
 	};
-	if (rewind_of(view)->copy)
+	static const struct hint checkpoint_hints[] = {
+		{"previous-checkpoint next-checkpoint", "checkpoint"},
+		{"turn-changes", "changes"},
+		{"restore-files", "restore"},
+		{"new-sandbox-here", "new sandbox"},
+	};
+	if (rewind_of(view)->copy) {
 		copy_mode_hints(rewind_of(view)->copy, list);
-	else
-		hint_list_add_bound(list, app_keymap(view->app), &rewind_keys, hints,
-		                    COUNT_OF(hints));
+		return;
+	}
+	const struct keymap *keymap = app_keymap(view->app);
+	hint_list_add_bound(list, keymap, &rewind_keys, first_hints, COUNT_OF(first_hints));
+	if (checkpoints_exist(rewind_of(view)))
+		hint_list_add_bound(list, keymap, &rewind_keys, checkpoint_hints,
+		                    COUNT_OF(checkpoint_hints));
+	hint_list_add_bound(list, keymap, &rewind_keys, last_hints, COUNT_OF(last_hints));
 }

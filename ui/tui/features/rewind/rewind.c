@@ -166,6 +166,7 @@ struct view *rewind_open(struct view *below)
 	}
 	journal_reach_back(journal);
 	struct view *view = &create(app, journal, journal_timeline(journal))->view;
+	checkpoints_follow(rewind_of(view), &below->subject);
 	lay_over(below, view);
 	return view;
 }
@@ -179,10 +180,11 @@ static struct rewind *create_for_recording(struct app *app, const struct recordi
 	return rewind;
 }
 
-struct view *rewind_open_past(struct app *app, struct view *below, const struct recording *past,
-                              const char *title)
+struct view *rewind_open_past(struct app *app, struct view *below, const struct job_ref *job,
+                              const struct recording *past, const char *title)
 {
 	struct view *view = &create_for_recording(app, past, title)->view;
+	checkpoints_follow(rewind_of(view), job);
 	if (below)
 		lay_over(below, view);
 	return view;

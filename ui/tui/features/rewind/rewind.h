@@ -15,6 +15,7 @@ struct view *rewind_open(struct view *below);
 NEVER_NULL struct view *rewind_create_playback(struct app *app, const struct playback *playback);
 /* Shows a job's past, paused, over `below`; or with NULL as a view for the caller to place. */
 NEVER_NULL struct view *rewind_open_past(struct app *app, struct view *below,
-                                         const struct recording *past, const char *title);
+                                         const struct job_ref *job, const struct recording *past,
+                                         const char *title);
 /* Pauses on a match. */
 void rewind_show_hit(struct view *view, const struct past_hit *hit);

@@ -216,7 +216,8 @@ static struct view *open_record(struct app *app, const struct search_source *sou
 		app_show_panes(app);
 		below = workspace_focused(app_workspace(app));
 	}
-	struct view *view = rewind_open_past(app, below, &source->record, source->name.text);
+	struct view *view =
+		rewind_open_past(app, below, &source->job, &source->record, source->name.text);
 	if (!below)
 		open_view(app, view, PLACE_TAB);
 	return view;

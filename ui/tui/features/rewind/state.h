@@ -32,6 +32,7 @@ struct rewind {
 	bool dragging;
 	struct copy_mode *copy; /* NULL unless copying */
 	struct scope *copy_scope;
+	struct checkpoint_marks *checkpoints; /* NULL for a recording */
 };
 
 static inline struct rewind *rewind_of(struct view *view)
@@ -58,6 +59,17 @@ bool rewind_has_bar(const struct rewind *rewind);
 struct area rewind_body(const struct rewind *rewind);
 
 extern const struct command_table rewind_keys;
+
+/* checkpoints.c. It keeps up with those of the session's sandbox for as long as the view lasts. */
+void checkpoints_follow(struct rewind *rewind, const struct job_ref *session);
+bool checkpoints_exist(const struct rewind *rewind);
+/* Over the bar's scale. */
+void checkpoints_draw(const struct rewind *rewind);
+/* Commands. The first goes back or on by its variant; the others act on the turn being shown. */
+void checkpoints_jump(struct command_run *run);
+void checkpoints_show_turn(struct command_run *run);
+void checkpoints_restore(struct command_run *run);
+void checkpoints_start_sandbox(struct command_run *run);
 
 /* Commands. Each asks what for, lists the matches as they are found, and goes to the chosen one. */
 void search_everywhere(struct command_run *run);

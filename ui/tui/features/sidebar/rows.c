@@ -9,6 +9,7 @@
 #include "tui/core/job_text.h"
 #include "tui/core/marks.h"
 #include "tui/features/endpoints/passphrase.h"
+#include "tui/features/review/follower.h"
 #include "tui/widgets/fuzzy.h"
 
 enum {
@@ -55,6 +56,10 @@ static void draw_entry(struct app *app, const struct sidebar_row *item, const st
 		fuzzy_draw(name, 0, theme, theme->text, row->filter, item->label);
 	area_text_fitted(area_part(row->area, col + room - detail_cols, 0, detail_cols, 1), 0, 0,
 	                 toned, item->detail.text);
+	int used = drawn_width(item->label) + 1;
+	if (item->kind == ROW_SANDBOX && detail_cols == 0)
+		follower_draw_counts(app, &item->subject.sandbox,
+		                     area_part(row->area, col + used, 0, room - used, 1));
 }
 
 static void draw_row(void *context, const struct list_row *row)

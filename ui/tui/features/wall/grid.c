@@ -8,6 +8,7 @@
 #include "tui/core/pacer.h"
 #include "tui/core/title.h"
 #include "tui/features/endpoints/passphrase.h"
+#include "tui/features/review/follower.h"
 #include "tui/features/session/session.h"
 #include "tui/features/wall/state.h"
 
@@ -171,6 +172,19 @@ static void draw_heading(struct wall *wall, struct area row, bool focused)
 		area_printf(row, col, 0, theme->accent, "/%s", line_editor_text(&wall->filter));
 }
 
+/* At the right of a title's row. Returns what is left of that. */
+static struct area draw_change_counts(const struct view *view, struct area row)
+{
+	int left = row.cols / 2;
+	struct area room = area_part(row, left, 0, row.cols - left - 2, 1);
+	int start = follower_draw_counts(view->app, &view->subject.sandbox, room);
+	if (start == room.cols)
+		return row;
+	area_text(row, left + start - 1, 0, (struct style){0}, " ");
+	area_text(row, row.cols - 2, 0, (struct style){0}, " ");
+	return area_part(row, 0, 0, left + start - 1, 1);
+}
+
 static void draw_tile(struct wall *wall, size_t shown_index, bool focused)
 {
 	const struct theme *theme = app_theme(wall->view.app);
@@ -184,7 +198,7 @@ static void draw_tile(struct wall *wall, size_t shown_index, bool focused)
 	else
 		session_view_draw_tile(view);
 	title_draw_line(view, area_row(area, 0), emphasis);
-	title_draw_text(view, area_row(area, 0), emphasis);
+	title_draw_text(view, draw_change_counts(view, area_row(area, 0)), emphasis);
 	for (int row = 0; row < area.rows; row++) {
 		unsigned sides = LINE_UP | LINE_DOWN;
 		if (row == 0)

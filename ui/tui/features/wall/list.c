@@ -6,6 +6,7 @@
 #include "term/prompt_signs.h"
 #include "tui/core/marks.h"
 #include "tui/core/pacer.h"
+#include "tui/features/review/follower.h"
 #include "tui/features/wall/state.h"
 
 enum {
@@ -67,6 +68,9 @@ static void draw_row(struct view *view, struct area row, int name_width)
 		area_text(age, 0, 0, theme->muted,
 		          format_duration(app_now(view->app) - attention.since_ms).text);
 
+	struct area rest = area_part(row, col, 0, row.cols - col - 1, 1);
+	row = area_part(row, 0, 0,
+	                col + follower_draw_counts(view->app, &view->subject.sandbox, rest) - 1, 1);
 	char *last_line = prompt_last_line(attachment_terminal(view->attachment));
 	const char *text = attention.asks ? attention.reason : last_line;
 	if (!is_live && label.detail && status->error.kind != ERROR_NONE)
