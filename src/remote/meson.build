@@ -1,10 +1,11 @@
-remote_needs = [local_dep, store_dep]
+remote_needs = [local_dep, record_dep, store_dep]
 remote_lib = static_library(
   'remote',
   'failure.c',
   'far/local_calls.c',
   'far/routed_request.c',
   'far/stdio_server.c',
+  'far/stopped_sandbox.c',
   'link_window.c',
   'machine_@0@.c'.format(host_flavour),
   'mux.c',

@@ -125,7 +125,7 @@ static struct mux_channel *create_channel(struct mux *mux, uint32_t id)
 	return channel;
 }
 
-static void close_channel(struct mux_channel *channel)
+void mux_channel_close(struct mux_channel *channel)
 {
 	if (!channel->closed_by_peer)
 		send_frame(channel->mux, MUX_CLOSE, channel->id, 0);
@@ -138,7 +138,7 @@ static void update(struct mux_channel *channel)
 	bool has_output = channel->watch && channel->unwritten.length > 0;
 	bool may_read = !channel->closed_by_peer && !channel->is_held && channel->credit > 0;
 	if (channel->closed_by_peer && !has_output)
-		close_channel(channel);
+		mux_channel_close(channel);
 	else if (channel->watch)
 		loop_watch_set(channel->watch,
 		               (may_read ? LOOP_READABLE : 0) | (has_output ? LOOP_WRITABLE : 0));
@@ -191,7 +191,7 @@ static void on_channel_ready(void *context, unsigned events)
 		write_out(channel);
 	if ((events & LOOP_READABLE) && !channel->is_held && channel->credit > 0 &&
 	    !read_in(channel))
-		close_channel(channel);
+		mux_channel_close(channel);
 	else
 		update(channel);
 }
@@ -203,18 +203,6 @@ void mux_channel_join(struct mux_channel *channel, int fd)
 	channel->watch = loop_watch_create(channel->scope, fd, on_channel_ready, channel);
 	write_out(channel);
 	update(channel);
-}
-
-void mux_channel_answer(struct mux_channel *channel, struct span reply)
-{
-	struct mux *mux = channel->mux;
-	for (; reply.length > 0; reply = span_after(reply, DATA_LIMIT)) {
-		struct span piece = span_first(reply, DATA_LIMIT);
-		send_frame(mux, MUX_DATA, channel->id, piece.length);
-		fd_writer_write(mux->writer, piece);
-		mux->window.in_flight += piece.length;
-	}
-	close_channel(channel);
 }
 
 struct scope *mux_channel_scope(const struct mux_channel *channel)

@@ -22,7 +22,7 @@ struct mux_channel;
 
 struct mux_callbacks {
 	/*
-	 * More has come on a channel that the peer opened, and that is neither joined nor answered.
+	 * More has come on a channel that the peer opened, and that is not joined yet.
 	 * NULL where the peer may open none.
 	 */
 	void (*received)(void *context, struct mux_channel *channel);
@@ -46,5 +46,4 @@ NEVER_NULL void **mux_channel_state(struct mux_channel *channel);
 struct span mux_channel_received(const struct mux_channel *channel);
 /* Takes over a socket, which gets all that has come and will come. */
 void mux_channel_join(struct mux_channel *channel, int fd);
-/* Instead: sends at most MUX_WINDOW bytes, and destroys the channel. */
-void mux_channel_answer(struct mux_channel *channel, struct span reply);
+void mux_channel_close(struct mux_channel *channel);

@@ -12,8 +12,21 @@
 #include "store/env_file.h"
 #include "store/profiles.h"
 
-static bool read_flag(const struct given_flag *given, struct sandbox_settings *settings,
-                      struct error *error)
+/* Whether the paths in its settings are this machine's. */
+static bool target_is_nearby(const struct invocation *invocation)
+{
+	struct target target = {0};
+	struct error ignored;
+	if (invocation->arguments->operand_count > 0)
+		target_parse(invocation->arguments->operands[0], TARGET_WITH_NAME, &target,
+		             &ignored);
+	const struct backend *backend =
+		client_endpoint(invocation->client, target.endpoint, &ignored);
+	return !backend || backend_can(backend, IS_NEARBY);
+}
+
+static bool read_flag(const struct invocation *invocation, const struct given_flag *given,
+                      struct sandbox_settings *settings, struct error *error)
 {
 	const struct setting *setting = setting_named(given->flag->name);
 	if (text_equals(given->flag->name, "env-file"))
@@ -21,7 +34,8 @@ static bool read_flag(const struct given_flag *given, struct sandbox_settings *s
 	if (!setting)
 		return true;
 	/* A start passes over one that has gone since, so a slip must be caught here. */
-	bool is_shown = setting->is_path && setting->type == SETTING_LIST;
+	bool is_shown =
+		setting->is_path && setting->type == SETTING_LIST && target_is_nearby(invocation);
 	char *path = is_shown ? path_expand_home(given->value) : NULL;
 	bool found = !path || access(path, F_OK) == 0 ||
 	             error_set_errno(error, errno, "cannot use --%s %s", setting->name, path);
@@ -43,7 +57,7 @@ bool starting_read_settings(struct invocation *invocation, enum starting_flags w
 	for (size_t i = 0; valid && i < arguments->flag_count; i++)
 		if (which &
 		    (is_for_variables(&arguments->flags[i]) ? FLAGS_OF_JOBS : FLAGS_OF_SANDBOX))
-			valid = read_flag(&arguments->flags[i], &given, error);
+			valid = read_flag(invocation, &arguments->flags[i], &given, error);
 	const char *profile =
 		which & FLAGS_OF_SANDBOX ? arguments_value(arguments, "profile") : NULL;
 	valid = valid && (!profile ||

@@ -79,9 +79,7 @@ void api_error_from_reply(struct call *call, const struct http_reply *reply, str
 	json_t *body = json_parse(reply->body);
 	const char *text = json_get_string(body, "error");
 	bool is_relayed = call->origin && call->origin->kind == ORIGIN_COMMAND;
-	if (is_relayed && reply->status == 410 && call->link) {
-		api_error_agent_gone(call, error);
-	} else if (is_relayed && failure_from_json(body, error)) {
+	if (is_relayed && failure_from_json(body, error)) {
 		/* It is one of our own errors, whole. */
 	} else if (reply->status == 401) {
 		explain_key(call, error);

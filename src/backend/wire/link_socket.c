@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/wire/api_error.h"
+#include "backend/wire/record_link.h"
 #include "loop/loop.h"
 
 enum {
@@ -133,10 +134,21 @@ void link_socket_send_frame(struct link_socket *socket, const struct frame *fram
 	buffer_finish(&text);
 }
 
+static void end_as_gone(struct call *call)
+{
+	struct error error;
+	api_error_agent_gone(call, &error);
+	call_end(call, &error);
+}
+
 void link_socket_end(struct link_socket *socket, const struct websocket_end *end)
 {
 	struct call *call = socket->link->call;
 	struct error error;
+	if (end->status == 410 && call->origin && call->origin->kind == ORIGIN_COMMAND) {
+		record_link_open(socket->link, end_as_gone);
+		return;
+	}
 	if (end->status != 0) {
 		struct http_reply reply = {.status = end->status,
 		                           .body = span_of(""),

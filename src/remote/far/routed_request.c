@@ -1,15 +1,15 @@
 #include "remote/far/routed_request.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/units.h"
+#include "loop/fd_io.h"
 #include "remote/failure.h"
 #include "remote/names.h"
-
-enum {
-	HEAD_ROOM = 256
-};
 
 /* Empty, with NULL for its data, if there is no such header. */
 static struct span find_header(struct span head, const char *name)
@@ -49,6 +49,7 @@ struct routed_request *routed_request_parse(struct mux_channel *channel, struct 
 	*request = (struct routed_request){
 		.channel = channel,
 		.scope = scope,
+		.line = keep(scope, span_first(head, strcspn(head.data, "\r"))),
 		.sandbox = sandbox.data ? keep(scope, sandbox) : NULL,
 		.endpoint = keep(scope, find_header(head, ENDPOINT_HEADER)),
 		.starts = find_header(head, START_HEADER).data != NULL,
@@ -56,25 +57,44 @@ struct routed_request *routed_request_parse(struct mux_channel *channel, struct 
 	return request;
 }
 
-static void send_reply(struct routed_request *request, const char *status, json_t *body)
+static void on_write_failed(void *context, const struct error *error)
 {
-	struct buffer text = {0}, reply = {0};
-	json_append_and_release(&text, body);
-	if (text.length > MUX_WINDOW - HEAD_ROOM) {
-		buffer_truncate(&text, 0);
-		buffer_append_text(&text, "{\"error\": \"the answer is too long\"}");
-		status = "507 Insufficient Storage";
+}
+
+/* The reply goes through a socket, as an agent's does. The client closes it, knowing its length. */
+static void send_reply(struct routed_request *request, const char *status, struct span body)
+{
+	int ends[2];
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
+		mux_channel_close(request->channel);
+		return;
 	}
-	buffer_printf(
-		&reply,
-		"HTTP/1.1 %s\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
-		status, text.length, buffer_text(&text));
-	mux_channel_answer(request->channel, buffer_span(&reply));
-	buffer_finish(&reply);
+	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+	struct fd_writer *writer =
+		fd_writer_create(request->scope, ends[1],
+	                         &(struct fd_writer_callbacks){.failed = on_write_failed}, NULL);
+	close(ends[1]);
+	char *head = xasprintf("HTTP/1.1 %s\r\nContent-Length: %zu\r\n\r\n", status, body.length);
+	fd_writer_write(writer, span_of(head));
+	fd_writer_write(writer, body);
+	free(head);
+	mux_channel_join(request->channel, ends[0]);
+}
+
+static void send_json(struct routed_request *request, const char *status, json_t *body)
+{
+	struct buffer text = {0};
+	json_append_and_release(&text, body);
+	send_reply(request, status, buffer_span(&text));
 	buffer_finish(&text);
 }
 
 void routed_request_reply(struct routed_request *request, json_t *body)
+{
+	send_json(request, "200 OK", body);
+}
+
+void routed_request_reply_bytes(struct routed_request *request, struct span body)
 {
 	send_reply(request, "200 OK", body);
 }
@@ -100,5 +120,5 @@ void routed_request_fail(struct routed_request *request, const struct error *cau
 	error_advise(&error, "%s", routed_request_reword(request, cause->next_step));
 	/* A WebSocket client sees only the status, where 404 would mean that the job is missing. */
 	bool gone = error.kind == ERROR_STOPPED || error.kind == ERROR_NOT_FOUND;
-	send_reply(request, gone ? "410 Gone" : "502 Bad Gateway", failure_to_json(&error));
+	send_json(request, gone ? "410 Gone" : "502 Bad Gateway", failure_to_json(&error));
 }

@@ -7,6 +7,7 @@
 struct routed_request {
 	struct mux_channel *channel;
 	struct scope *scope;  /* the channel's */
+	const char *line;     /* its first */
 	const char *sandbox;  /* NULL for a call on src/local */
 	const char *endpoint; /* the value of ENDPOINT_HEADER */
 	bool starts;
@@ -16,8 +17,9 @@ struct routed_request {
 /* NULL until its head has come and, for a call, all of its `body`. */
 struct routed_request *routed_request_parse(struct mux_channel *channel, struct span *body);
 
-/* Each destroys the request. The first takes over `body`. */
+/* Call one of these, once. The first takes over `body`. */
 void routed_request_reply(struct routed_request *request, json_t *body);
+void routed_request_reply_bytes(struct routed_request *request, struct span body);
 void routed_request_fail(struct routed_request *request, const struct error *error);
 
 /* `text` from src/local, naming the user's endpoint where it says "@local". Freed with it. */

@@ -16,6 +16,7 @@
 #include "loop/loop.h"
 #include "proto/target.h"
 #include "remote/far/local_calls.h"
+#include "remote/far/stopped_sandbox.h"
 #include "remote/machine.h"
 #include "remote/names.h"
 #include "remote/service.h"
@@ -50,6 +51,8 @@ static void on_found(void *context, const struct error *error, const struct loca
 {
 	struct error stopped;
 	if (!error && !sandbox->running) {
+		if (stopped_sandbox_answer(context, sandbox->records))
+			return;
 		error_set(&stopped, ERROR_STOPPED,
 		          "sandbox \"%s\" is stopped, and all that ran in it has ended",
 		          sandbox->name);

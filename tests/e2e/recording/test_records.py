@@ -57,7 +57,7 @@ def check_the_night(dmx, sandbox):
     assert "1\r\n2\r\n" in output_of(dmx.home / "night.cast")
 
 
-@pytest.mark.parametrize("endpoint", ["local", "worker"], indirect=True)
+@pytest.mark.parametrize("endpoint", ["local", "ssh", "worker"], indirect=True)
 def test_output_names_and_exits_outlive_a_stop(dmx, endpoint):
     box = endpoint.sandbox
     start(dmx, f"{box}/first", "seq 500; exec cat", "^500")
@@ -65,7 +65,7 @@ def test_output_names_and_exits_outlive_a_stop(dmx, endpoint):
     run_process(dmx, box, "build", "echo out; echo err >&2; exit 3")
     dmx.run("snapshot", "save", box, "morning")
     stop(dmx, box)
-    if endpoint.kind == "local":
+    if endpoint.kind != "worker":
         check_the_night(dmx, box)
         assert dmx.json("ls")[0]["state"] == "stopped"
     dmx.run("new", f"{box}/next", "-d")
