@@ -22,6 +22,9 @@ enum {
 	/* The last of a disk is left to the sessions: this much, or of a small disk that part. */
 	DISK_RESERVE = 32 << 20,
 	DISK_RESERVE_PARTS = 20,
+	/* A segment that begins with this much at once is a flood's, where speed matters more. */
+	FLOOD_WRITE_SIZE = 128 << 10,
+	FLOOD_LEVEL = -24,
 	OPEN_FLAGS = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
 };
 
@@ -160,7 +163,7 @@ static bool has_room(const struct record_store *store, size_t length)
 }
 
 static struct record_segment *begin_segment(struct record_store *store, const char *id,
-                                            uint64_t now_ms, struct buffer *packed)
+                                            uint64_t now_ms, bool is_flood, struct buffer *packed)
 {
 	const struct record_segment *last = last_segment(store, id);
 	struct record_segment segment = {.start_ms =
@@ -174,9 +177,11 @@ static struct record_segment *begin_segment(struct record_store *store, const ch
 	segment.writer->fd = fd;
 	if (LZ4F_isError(LZ4F_createCompressionContext(&segment.writer->compressor, LZ4F_VERSION)))
 		abort();
+	LZ4F_preferences_t preferences = frame_preferences;
+	preferences.compressionLevel = is_flood ? FLOOD_LEVEL : 0;
 	size_t length = LZ4F_compressBegin(segment.writer->compressor,
 	                                   buffer_reserve(packed, LZ4F_HEADER_SIZE_MAX),
-	                                   LZ4F_HEADER_SIZE_MAX, &frame_preferences);
+	                                   LZ4F_HEADER_SIZE_MAX, &preferences);
 	if (LZ4F_isError(length))
 		abort();
 	buffer_commit(packed, length);
@@ -220,7 +225,8 @@ static bool write_events(struct record_store *store, const char *id, struct span
 	struct buffer packed = {0};
 	if (begins) {
 		stop_writing(segment);
-		segment = begin_segment(store, id, now_ms, &packed);
+		segment = begin_segment(store, id, now_ms, events.length >= FLOOD_WRITE_SIZE,
+		                        &packed);
 	}
 	bool written = segment && append(store, segment, events, &packed);
 	buffer_finish(&packed);

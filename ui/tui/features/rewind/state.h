@@ -14,12 +14,11 @@ struct rewind {
 	struct player *player;
 	struct ref_text title; /* of a recording */
 	int64_t started_ms;    /* of a job's past: its time 0, since 1970; else 0 */
-	bool is_everything;    /* leaving it leaves the TUI */
 
 	int64_t clock_ms; /* the time shown, which may lie between two frames */
-	bool playing;
+	bool playing, skips_idle;
+	bool is_everything; /* leaving it leaves the TUI */
 	double speed;
-	bool skips_idle;
 	int64_t idle_limit_ms;
 	struct loop_timer *timer;
 	uint64_t ticked_ms;
