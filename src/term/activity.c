@@ -43,35 +43,32 @@ struct fingerprint {
 struct activity {
 	const struct terminal *terminal;
 	struct job_activity signs; /* without the ages */
-	bool changed;
 	uint64_t last_id;
 
-	bool has_output, has_live_output; /* since the last examination */
-	uint64_t output_ms;
+	/* The screen, as of the last examination. */
 	int64_t screen_line;
-	int size; /* its columns and rows in one number */
 	struct fingerprint fingerprint;
 	uint64_t wordings[WORDINGS_REMEMBERED];
 	size_t wording_count;
-	uint64_t moved_ms; /* when the text last changed */
-	uint64_t news_ms;
+	uint64_t subject; /* a hash of what it asked at the last rest; or 0 */
+	int size;         /* its columns and rows in one number */
 
-	uint64_t disturbed_ms; /* when words last changed or a key came; 0 once it is at rest */
-	uint64_t subject;      /* a hash of what the screen asked at the last rest; or 0 */
-	uint64_t rest_ms;
-
-	uint64_t typed_ms;
+	bool changed;                     /* see activity_take_change */
+	bool has_output, has_live_output; /* since the last examination */
 	bool typed_by_script;
 	bool submitted; /* the last input had Enter in it, and the turn that follows is not over */
-	uint64_t turn_ms; /* when the current run of changes began; 0 if there is none */
-	bool said_busy;   /* during this run, or when the last one ended */
+	bool said_busy; /* during this run of changes, or when the last one ended */
 	bool at_prompt;
-	uint64_t command_ms; /* when a shell's prompt was left; 0 unless a command is running */
-
-	char held_alert[JOB_ALERT_SIZE];
 	bool holds_bell; /* which, unlike a notification, has no words of its own */
-	uint64_t held_ms;
-	uint64_t alert_ms;
+	char held_alert[JOB_ALERT_SIZE];
+
+	/* When each last happened. */
+	uint64_t output_ms, typed_ms, news_ms, rest_ms, alert_ms;
+	uint64_t moved_ms;     /* the text changed */
+	uint64_t disturbed_ms; /* words changed or a key came; 0 once it is at rest */
+	uint64_t turn_ms;      /* the current run of changes began; 0 if there is none */
+	uint64_t command_ms;   /* a shell's prompt was left; 0 unless a command is running */
+	uint64_t held_ms;      /* `held_alert` came; 0 if none is held */
 };
 
 struct activity *activity_create(const struct terminal *terminal, uint64_t started_ms)
