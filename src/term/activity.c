@@ -17,7 +17,7 @@ enum {
 	REST_AFTER_MS = 1200,
 	TURN_ENDS_AFTER_MS = 2000,
 	/* With hardly any work to be seen, the program may only be slow to begin. */
-	SHORT_TURN_ENDS_AFTER_MS = 4000,
+	SHORT_TURN_ENDS_AFTER_MS = 8000,
 	/* The least work that is a turn: after Enter, and with no message at all. */
 	ANSWER_MIN_MS = 1000,
 	TURN_MIN_MS = 3000,
@@ -348,8 +348,9 @@ void activity_examine(struct activity *activity, uint64_t now_ms)
 	if (activity->held_ms &&
 	    (!activity->disturbed_ms || now_ms - activity->held_ms >= ALERT_HELD_MS))
 		release_alert(activity, now_ms, rests);
-	bool is_short =
-		activity->submitted && activity->moved_ms < activity->typed_ms + ANSWER_MIN_MS;
+	bool is_short = activity->submitted && !activity->said_busy &&
+	                activity->moved_ms - activity->turn_ms < TURN_MIN_MS &&
+	                activity->terminal && prompt_is_application(activity->terminal);
 	if (activity->turn_ms && now_ms - activity->moved_ms >=
 	                                 (is_short ? SHORT_TURN_ENDS_AFTER_MS : TURN_ENDS_AFTER_MS))
 		end_turn(activity, now_ms);

@@ -11,18 +11,26 @@
  * Text and Enter in one read look like a paste, and to some programs so does an Enter that follows
  * closely. So the keys wait for the text to be shown, which proves that it has been read.
  */
-struct key_delay {
-	uint64_t for_echo_ms, after_echo_ms;
+enum echo_progress {
+	ECHO_NONE,
+	ECHO_SOME,  /* the screen has changed */
+	ECHO_WHOLE, /* it shows the end of the text once more than it did */
 };
 
-static const struct key_delay plain_delay = {300, 20}, application_delay = {1500, 300};
+/* How long the keys wait after each of those. */
+static const uint64_t plain_delays_ms[] = {300, 20, 20},
+		      application_delays_ms[] = {5000, 1500, 300};
+
+enum {
+	TAIL_MAX_LENGTH = 12
+};
 
 struct sending {
 	struct observer observer;
 	struct typing typing;
 	bool sent;
 	bool keys_wait; /* the text has gone ahead of them */
-	bool echoed;
+	enum echo_progress echo;
 	char *screen_before; /* its text when the text was sent */
 	struct loop_timer *key_timer;
 	backend_done *done;
@@ -43,10 +51,9 @@ static void succeed(struct observer *observer)
 
 static void delay_keys(struct sending *sending)
 {
-	struct key_delay delay =
-		prompt_is_application(sending->observer.terminal) ? application_delay : plain_delay;
+	bool is_application = prompt_is_application(sending->observer.terminal);
 	loop_timer_start(sending->key_timer,
-	                 sending->echoed ? delay.after_echo_ms : delay.for_echo_ms);
+	                 (is_application ? application_delays_ms : plain_delays_ms)[sending->echo]);
 }
 
 static void on_delivered(struct observer *observer)
@@ -68,16 +75,34 @@ static char *screen_text_of(const struct terminal *terminal)
 	return buffer_take(&text);
 }
 
+/* Of its last word only, since a program may wrap the text at any space. */
+static size_t count_tails(const char *screen, const char *text)
+{
+	const char *end = text + strlen(text), *tail = end;
+	while (tail > text && tail[-1] != ' ' && end - tail < TAIL_MAX_LENGTH)
+		tail--;
+	size_t count = 0;
+	for (; *tail && (screen = strstr(screen, tail)); screen++)
+		count++;
+	return count;
+}
+
 static void on_output(struct observer *observer, const struct stream_output *output)
 {
 	struct sending *sending = (struct sending *)observer;
 	terminal_write(observer->terminal, output->bytes);
-	if (!sending->keys_wait || sending->echoed)
+	if (!sending->keys_wait || sending->echo == ECHO_WHOLE)
 		return;
+	const char *text = sending->typing.text, *before = sending->screen_before;
 	char *screen = screen_text_of(observer->terminal);
-	sending->echoed = strcmp(screen, sending->screen_before) != 0;
+	enum echo_progress echo = strcmp(screen, before) != 0 ? ECHO_SOME : ECHO_NONE;
+	if (count_tails(screen, text) > count_tails(before, text))
+		echo = ECHO_WHOLE;
 	free(screen);
-	if (sending->echoed && loop_timer_running(sending->key_timer))
+	if (echo <= sending->echo)
+		return;
+	sending->echo = echo;
+	if (loop_timer_running(sending->key_timer))
 		delay_keys(sending);
 }
 

@@ -99,6 +99,14 @@ def test_enter_comes_in_a_read_of_its_own(dmx):
     assert dmx.run("capture", "web").out.splitlines()[2:] == ["1 b'a whole sentence'", r"2 b'\r'"]
 
 
+def test_enter_waits_for_a_program_that_is_slow_to_read(dmx):
+    slow = READER.replace("for count", "import time; time.sleep(3)\nfor count")
+    dmx.run("new", "web", "-d", "--", "python3", "-c", slow)
+    dmx.run("wait", "web", "--text", "ready")
+    dmx.run("send", "web", "--enter", "a whole sentence")
+    dmx.run("wait", "web", "--text", r"^[0-9] b'\\r'$")
+
+
 def test_a_program_is_told_the_truth_about_the_focus(dmx, tmux):
     def last_report_becomes(letter):
         dmx.run("wait", "web", "--text", rf"^{len(told)} .*\[{letter}'$")
