@@ -15,6 +15,8 @@ struct job_address {
 	const char *id;
 };
 
+struct terminal_colors;
+
 struct job_options {
 	enum job_kind kind;
 	const char *name;               /* NULL picks one */
@@ -25,6 +27,8 @@ struct job_options {
 	/* That an agent keeps of a session; 0 leaves it to the agent. They travel ahead of the
 	 * screen on attaching, so one at a URL is asked for at most REMOTE_HISTORY_LINES. */
 	int history_lines;
+	/* What an agent answers colour queries with, or NULL. Borrowed until the call ends. */
+	const struct terminal_colors *colors;
 	uint64_t timeout_ms; /* of a process; 0 is none */
 	/* The `writer` of the link that is about to be opened, for which an agent then holds the
 	 * program back from its first byte; or NULL. */

@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/units.h"
 #include "feed/internal.h"
+#include "term/wire_colors.h"
 
 enum {
 	BACKED_UP_ABOVE = 256 * 1024,
@@ -72,6 +73,8 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	if (options->kind == JOB_SESSION)
 		feed->terminal = terminal_create(options->cols, options->rows, options->scrollback,
 		                                 &terminal_callbacks, feed);
+	if (feed->terminal && options->colors)
+		wire_colors_apply(options->colors, feed->terminal);
 	feed->activity = activity_create(feed->terminal, options->clock_ms());
 	return feed;
 }

@@ -24,6 +24,8 @@ struct feed_callbacks {
 	void (*viewers)(void *context, size_t count);
 };
 
+struct frame_colors;
+
 struct feed_options {
 	enum job_kind kind;
 	int cols, rows;
@@ -33,6 +35,7 @@ struct feed_options {
 	/* It mirrors a session elsewhere. So it answers no query, and input is acknowledged only
 	 * once it has been consumed. */
 	bool relayed;
+	const struct frame_colors *colors; /* of the terminal that will show it; may be NULL */
 };
 
 enum {

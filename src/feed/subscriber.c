@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "feed/internal.h"
+#include "term/wire_colors.h"
 
 enum {
 	ABSENT_LIMIT = 256,
@@ -298,23 +299,10 @@ void subscriber_resize(struct subscriber *subscriber, int cols, int rows)
 	feed_notify(subscriber->feed);
 }
 
-static void take_color(uint32_t *color, int32_t given)
-{
-	if (given >= 0)
-		*color = (uint32_t)given;
-}
-
 void subscriber_set_colors(struct subscriber *subscriber, const struct frame_colors *colors)
 {
-	if (!may_control(subscriber) || !subscriber->feed->terminal)
-		return;
-	struct terminal_colors merged = terminal_default_colors();
-	take_color(&merged.foreground, colors->foreground);
-	take_color(&merged.background, colors->background);
-	take_color(&merged.cursor, colors->cursor);
-	for (size_t i = 0; i < MIN(colors->palette_count, COUNT_OF(merged.palette)); i++)
-		take_color(&merged.palette[i], colors->palette[i]);
-	terminal_set_colors(subscriber->feed->terminal, &merged);
+	if (may_control(subscriber) && subscriber->feed->terminal)
+		wire_colors_apply(colors, subscriber->feed->terminal);
 }
 
 void subscriber_interrupt(struct subscriber *subscriber)

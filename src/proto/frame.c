@@ -54,7 +54,7 @@ static void read_text(const json_t *object, const char *key, char *out, size_t s
 	text_copy_printable(out, size, span_of(text ? text : ""));
 }
 
-static void read_colors(const json_t *object, struct frame_colors *colors)
+void frame_read_colors(const json_t *object, struct frame_colors *colors)
 {
 	colors->foreground = (int32_t)json_get_integer(object, "foreground", 0, WHITE, -1);
 	colors->background = (int32_t)json_get_integer(object, "background", 0, WHITE, -1);
@@ -105,7 +105,7 @@ static bool read_fields(const json_t *object, struct frame *frame)
 		return frame->window > 0 ? read_count(object, "position", &frame->position)
 		                         : read_count(object, "input", &frame->input);
 	case FRAME_COLORS:
-		read_colors(object, &frame->colors);
+		frame_read_colors(object, &frame->colors);
 		return true;
 	case FRAME_TRUNCATED:
 		read_count(object, "position", &frame->position);
@@ -147,7 +147,7 @@ static void write_color(json_t *object, const char *key, int32_t color)
 		write_count(object, key, (uint64_t)color);
 }
 
-static void write_colors(json_t *object, const struct frame_colors *colors)
+void frame_write_colors(json_t *object, const struct frame_colors *colors)
 {
 	write_color(object, "foreground", colors->foreground);
 	write_color(object, "background", colors->background);
@@ -203,7 +203,7 @@ static void write_fields(json_t *object, const struct frame *frame)
 		}
 		break;
 	case FRAME_COLORS:
-		write_colors(object, &frame->colors);
+		frame_write_colors(object, &frame->colors);
 		break;
 	case FRAME_TRUNCATED:
 		if (frame->position > 0)

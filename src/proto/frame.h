@@ -1,6 +1,8 @@
 /* The text frames of a terminal's WebSocket, stock and extended, in both directions. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/buffer.h"
 #include "proto/job.h"
 
@@ -38,6 +40,10 @@ struct frame_colors {
 	int32_t palette[FRAME_PALETTE_SIZE];
 	size_t palette_count;
 };
+
+/* As the fields of a JSON object. The request that starts a session has them too. */
+void frame_read_colors(const json_t *object, struct frame_colors *colors);
+void frame_write_colors(json_t *object, const struct frame_colors *colors);
 
 /* doc/protocol.md says which type has which fields. The others are zero. */
 struct frame {

@@ -39,6 +39,7 @@ term_lib = static_library(
   'storage/record.c',
   'terminal.c',
   'urls.c',
+  'wire_colors.c',
   dependencies: term_needs,
 )
 term_dep = declare_dependency(link_with: term_lib, dependencies: term_needs)

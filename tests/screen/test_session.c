@@ -174,6 +174,26 @@ TEST(clipboard_write_is_announced_and_can_be_turned_off)
 	assert_string_equal(buffer_text(&app_tty(rig->app)->clipboard), "hi");
 }
 
+TEST(a_pane_without_the_focus_writes_the_clipboard_only_when_allowed)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	press(rig, "C-] c");
+	print(rig, job, "\x1b]52;c;aGk=\a");
+	assert_shows(rig, "web/a wants to write");
+	assert_int_equal(app_tty(rig->app)->clipboard.length, 0);
+	press(rig, "C-] Н"); /* the Y key of a Russian keyboard */
+	assert_string_equal(buffer_text(&app_tty(rig->app)->clipboard), "hi");
+}
+
+TEST(a_hidden_cursor_keeps_its_place)
+{
+	struct rig *rig = *state;
+	print(rig, open_session(rig, "a"), "ab\x1b[?25l");
+	struct terminal_cursor cursor = canvas_cursor(app_tty(rig->app)->canvas);
+	assert_true(!cursor.visible && cursor.col == 22 && cursor.row == 1);
+}
+
 TEST(title_cursor_shape_and_colours_pass_through)
 {
 	struct rig *rig = *state;
@@ -392,6 +412,8 @@ int main(void)
 		SCREEN_TEST(mouse_scrolls_and_selects_for_a_program_that_does_not_ask),
 		SCREEN_TEST(half_drawn_frame_is_not_shown_while_other_panes_go_on),
 		SCREEN_TEST(clipboard_write_is_announced_and_can_be_turned_off),
+		SCREEN_TEST(a_pane_without_the_focus_writes_the_clipboard_only_when_allowed),
+		SCREEN_TEST(a_hidden_cursor_keeps_its_place),
 		SCREEN_TEST(title_cursor_shape_and_colours_pass_through),
 		SCREEN_TEST(nothing_is_painted_while_idle_or_for_a_hidden_pane),
 		SCREEN_TEST(flood_is_painted_once_a_frame_and_an_echo_at_once),

@@ -33,6 +33,7 @@ enum color_depth {
 
 struct outer_palette {
 	enum color_depth depth;
+	bool awaited;                  /* it has been asked, and has answered nothing yet */
 	bool known;                    /* the terminal has told its background */
 	struct terminal_colors colors; /* the defaults, where it has not told */
 };

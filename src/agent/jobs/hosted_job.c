@@ -375,6 +375,7 @@ static void create_feed(struct hosted_job *hosted, const struct hosted_job_optio
 		.cols = is_session(hosted) ? hosted->job.cols : NOMINAL_COLS,
 		.rows = is_session(hosted) ? hosted->job.rows : NOMINAL_ROWS,
 		.scrollback = options->scrollback,
+		.colors = options->colors,
 		.backlog_size = BACKLOG_SIZE,
 		.clock_ms = clock_monotonic_ms,
 	};

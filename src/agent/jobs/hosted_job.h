@@ -16,8 +16,9 @@ enum {
 struct hosted_job_options {
 	struct spawn_options spawn; /* with a size for a session, and none for a process */
 	int scrollback;
-	uint64_t timeout_ms;         /* 0 is none */
-	const char *expected_client; /* may be NULL */
+	const struct frame_colors *colors; /* may be NULL */
+	uint64_t timeout_ms;               /* 0 is none */
+	const char *expected_client;       /* may be NULL */
 };
 
 struct job_fd {

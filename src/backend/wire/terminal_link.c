@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "loop/loop.h"
 #include "net/preconnect.h"
-#include "term/terminal.h"
+#include "term/wire_colors.h"
 
 enum {
 	REMINDER_INTERVAL_MS = 3000
@@ -221,13 +221,7 @@ static void set_colors(struct link *link, const struct terminal_colors *colors)
 	struct terminal_link *connection = link->connection;
 	if (!connection->decoder.extended)
 		return;
-	struct frame frame = {.type = FRAME_COLORS};
-	frame.colors.foreground = (int32_t)colors->foreground;
-	frame.colors.background = (int32_t)colors->background;
-	frame.colors.cursor = (int32_t)colors->cursor;
-	frame.colors.palette_count = COUNT_OF(colors->palette);
-	for (size_t i = 0; i < COUNT_OF(colors->palette); i++)
-		frame.colors.palette[i] = (int32_t)colors->palette[i];
+	struct frame frame = {.type = FRAME_COLORS, .colors = wire_colors_from(colors)};
 	link_socket_send_frame(&connection->socket, &frame);
 }
 

@@ -43,6 +43,7 @@ void probe_ask_colors(struct probe *probe, struct buffer *out)
 	for (size_t i = 0; i < COUNT_OF(probe->palette.colors.palette); i++)
 		buffer_printf(out, "\033]4;%zu;?\033\\", i);
 	probe_fence(probe, out);
+	probe->palette.awaited = !probe->answers;
 }
 
 void probe_fence(struct probe *probe, struct buffer *out)
@@ -110,7 +111,8 @@ unsigned probe_read_reply(struct probe *probe, struct span reply)
 	} else if (span_starts_with(reply, "\033[?997;")) {
 		return NEWS_COLORS_STALE;
 	} else if (reply.data[reply.length - 1] == 'c') {
-		unsigned news = probe->news;
+		unsigned news = probe->news | (probe->palette.awaited ? NEWS_PALETTE : 0);
+		probe->palette.awaited = false;
 		probe->news = 0;
 		probe->answers = true;
 		probe->open_fences -= probe->open_fences > 0;

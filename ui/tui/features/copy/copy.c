@@ -1,5 +1,7 @@
-/* Commands about a pane's scrollback, and the paste buffer, which is this feature's state. */
+/* Commands about a pane's scrollback, and the clipboard, which is this feature's state. */
 #include "tui/features/copy/scrollback.h"
+
+#include <stdlib.h>
 
 #include "base/units.h"
 #include "client/attachment/attachment.h"
@@ -8,9 +10,19 @@
 
 extern const struct feature copy_feature;
 
+struct clipboard {
+	struct buffer copied;
+	struct buffer offered; /* the last text from a pane that did not have the focus */
+};
+
+static struct clipboard *clipboard_of(struct app *app)
+{
+	return app_state(app, &copy_feature);
+}
+
 void clipboard_write(struct app *app, const char *what, struct span text)
 {
-	struct buffer *copied = app_state(app, &copy_feature);
+	struct buffer *copied = &clipboard_of(app)->copied;
 	buffer_truncate(copied, 0);
 	buffer_append_span(copied, text);
 	struct error error;
@@ -18,6 +30,36 @@ void clipboard_write(struct app *app, const char *what, struct span text)
 		notice_show(app, TONE_GOOD, "%s (%s)", what, format_size(text.length).text);
 	else
 		notice_error(app, &error);
+}
+
+/* Otherwise a hidden program could swap the clipboard just before the user pastes elsewhere. */
+void clipboard_write_for(struct view *view, struct span text)
+{
+	struct app *app = view->app;
+	const struct tui_screen *screen = app_screen(app);
+	struct view_label label = view_describe(view);
+	if (view == app_focused_view(app) && !screen->unfocused && !screen->overlay) {
+		char *what = xasprintf("%s wrote to the clipboard", label.title.text);
+		clipboard_write(app, what, text);
+		free(what);
+		return;
+	}
+	struct buffer *offered = &clipboard_of(app)->offered;
+	buffer_truncate(offered, 0);
+	buffer_append_span(offered, text);
+	notice_show(app, TONE_WARNING, "%s wants to write to the clipboard (%s): %s allows it",
+	            label.title.text, format_size(text.length).text,
+	            keymap_chord(app_keymap(app), "accept-clipboard").text);
+}
+
+static void accept_offered(struct command_run *run)
+{
+	struct buffer *offered = &clipboard_of(run->app)->offered;
+	if (offered->length > 0)
+		clipboard_write(run->app, "Copied", buffer_span(offered));
+	else
+		run_refuse(run, "No other pane is waiting to write to the clipboard");
+	buffer_finish(offered);
 }
 
 static void copy_mode(struct command_run *run)
@@ -28,7 +70,7 @@ static void copy_mode(struct command_run *run)
 static void paste(struct command_run *run)
 {
 	struct view *above = run->view->above;
-	const struct buffer *copied = app_state(run->app, &copy_feature);
+	const struct buffer *copied = &clipboard_of(run->app)->copied;
 	if (copied->length == 0) {
 		run_refuse(run, "Nothing has been copied yet");
 		return;
@@ -69,9 +111,11 @@ static void clear_history(struct command_run *run)
 	notice_show(run->app, TONE_PLAIN, "Cleared this pane's scrollback");
 }
 
-static void release(void *copied)
+static void release(void *context)
 {
-	buffer_finish(copied);
+	struct clipboard *clipboard = context;
+	buffer_finish(&clipboard->copied);
+	buffer_finish(&clipboard->offered);
 }
 
 static void start(struct app *app)
@@ -86,6 +130,7 @@ static const struct command commands[] = {
 	{"paste", "]", "Paste what was last copied", paste, 0, NEEDS_WRITING | NEEDS_TERMINAL,
          .synonyms = "paste-buffer"},
 	{"copy-output", "y", "Copy the last command's output", copy_output, 0, NEEDS_TERMINAL},
+	{"accept-clipboard", "Y", "Copy the text that another pane offered", accept_offered},
 	{"pick-url", "U", "Copy a URL from the pane", pick_url, 0, NEEDS_TERMINAL},
 	{"clear-history", NULL, "Clear the scrollback", clear_history, 0, NEEDS_TERMINAL},
 };
@@ -93,4 +138,4 @@ static const struct command commands[] = {
 static const struct command_table table = {"Scrollback", commands, COUNT_OF(commands)};
 
 const struct feature copy_feature = {
-	.tables = {&table, &copy_keys}, .state_size = sizeof(struct buffer), .start = start};
+	.tables = {&table, &copy_keys}, .state_size = sizeof(struct clipboard), .start = start};

@@ -120,9 +120,7 @@ static void on_alert(void *context, const struct attention *attention)
 static void on_clipboard(void *context, struct span bytes)
 {
 	struct view *view = context;
-	char *what = xasprintf("%s wrote to the clipboard", view_describe(view).title.text);
-	clipboard_write(view->app, what, bytes);
-	free(what);
+	clipboard_write_for(view, bytes);
 }
 
 static const struct attachment_callbacks callbacks = {

@@ -153,9 +153,10 @@ static void draw_terminal(struct session *session, struct area area, bool with_c
 	area_terminal(area, terminal, terminal_screen_line(terminal) + session->view.pan_rows,
 	              session->view.pan_cols);
 	draw_prediction(&session->view, area, &cursor);
-	if (with_cursor && cursor.visible)
-		area_set_cursor(area, cursor.col - session->view.pan_cols,
-		                cursor.row - session->view.pan_rows, cursor.shape);
+	cursor.col -= session->view.pan_cols;
+	cursor.row -= session->view.pan_rows;
+	if (with_cursor)
+		area_copy_cursor(area, cursor);
 }
 
 void session_keep_whole_frame(struct session *session)
@@ -182,8 +183,8 @@ static void draw_frame(struct session *session, struct area area, bool with_curs
 	    session->whole_frame_ms != 0) {
 		struct terminal_cursor cursor = canvas_cursor(session->whole_frame);
 		area_canvas(area, session->whole_frame);
-		if (with_cursor && cursor.visible)
-			area_set_cursor(area, cursor.col, cursor.row, cursor.shape);
+		if (with_cursor)
+			area_copy_cursor(area, cursor);
 		return;
 	}
 	session->whole_frame_ms = 0;

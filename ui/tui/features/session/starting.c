@@ -9,6 +9,7 @@
 #include "client/core/match.h"
 #include "client/manage/manage.h"
 #include "term/input.h"
+#include "loop/loop.h"
 #include "tui/core/message_view.h"
 #include "tui/core/pacer.h"
 #include "tui/core/run.h"
@@ -23,6 +24,10 @@ enum {
 	TYPEAHEAD_LIMIT = 64 << 10,
 };
 
+enum {
+	COLORS_TIMEOUT_MS = 200
+};
+
 struct starting {
 	struct view view;
 	struct start_plan plan;
@@ -31,6 +36,7 @@ struct starting {
 	struct error error; /* ERROR_NONE while it is under way */
 	struct buffer typeahead;
 	struct strv argv;
+	struct loop_timer *colors_timer; /* runs while the start waits for the terminal's colours */
 };
 
 static struct starting *starting_of(struct view *view)
@@ -109,6 +115,7 @@ static void start_job(struct starting *starting)
 	struct start_request request = starting->plan.request;
 	request.progress = on_progress;
 	request.warn = on_warning;
+	request.job.colors = &tty_palette(app_tty(view->app))->colors;
 	if (request.job.cols == 0 && view->area.cols > 0 && view->area.rows > 0) {
 		request.job.cols = view->area.cols;
 		request.job.rows = view->area.rows;
@@ -159,10 +166,30 @@ static void begin(struct starting *starting)
 		start_job(starting);
 }
 
+static void stop_waiting_for_colors(void *context)
+{
+	struct starting *starting = context;
+	loop_timer_stop(starting->colors_timer);
+	begin(starting);
+}
+
+/* A program may ask for the background colour at once. A shell is not kept waiting for that. */
 static void resized(struct view *view)
 {
-	if (starting_of(view)->started_ms == 0)
-		begin(starting_of(view));
+	struct starting *starting = starting_of(view);
+	if (starting->started_ms != 0 || loop_timer_running(starting->colors_timer))
+		return;
+	if (starting->argv.count > 0 && tty_palette(app_tty(view->app))->awaited)
+		loop_timer_start(starting->colors_timer, COLORS_TIMEOUT_MS);
+	else
+		begin(starting);
+}
+
+static void refresh(struct view *view)
+{
+	struct starting *starting = starting_of(view);
+	if (loop_timer_running(starting->colors_timer) && !tty_palette(app_tty(view->app))->awaited)
+		stop_waiting_for_colors(starting);
 }
 
 static bool could_do_without_isolation(const struct starting *starting)
@@ -305,11 +332,13 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 		.draw = draw,
 		.input = input,
 		.resized = resized,
+		.refresh = refresh,
 		.describe = describe,
 	};
 	struct starting *starting = view_create(app, &type, sizeof(*starting));
 	struct view *view = &starting->view;
 	scope_on_destroy(view->scope, release, view);
+	starting->colors_timer = loop_timer_create(view->scope, stop_waiting_for_colors, starting);
 	starting->plan = *plan;
 	starting->plan.sibling = scope_strdup(view->scope, plan->sibling);
 	starting->plan.request.settings =
