@@ -7,6 +7,7 @@
 #include "agent/files/workspace.h"
 #include "agent/routes/routes.h"
 #include "feed/subscriber.h"
+#include "proto/frame.h"
 
 enum {
 	DEFAULT_COLS = 80,
@@ -21,6 +22,7 @@ struct launch {
 	struct strv environment;
 	const char *cwd;
 	const char *name;
+	struct frame_colors colors;
 };
 
 /* Leaves `text` as it is if the field is absent. */
@@ -94,6 +96,8 @@ static bool read_launch(const struct route_call *call, struct launch *launch)
 	if (client && (!client[0] || strlen(client) > CLIENT_ID_MAX_LENGTH))
 		return reply_error(call->exchange, 400, "invalid_request",
 		                   "client must have 1 to %d bytes", CLIENT_ID_MAX_LENGTH);
+	frame_read_colors(json_object_get(call->body, "colors"), &launch->colors);
+	launch->options.colors = &launch->colors;
 	return call->kind == JOB_SESSION ? read_session_fields(call, &launch->options)
 	                                 : read_process_fields(call, launch);
 }

@@ -6,6 +6,7 @@
 #include "backend/wire/api_error.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "term/wire_colors.h"
 
 /* A call takes one step at a time, so one of these serves all of them. */
 struct api_step {
@@ -143,6 +144,14 @@ static void set_if_positive(json_t *object, const char *key, json_int_t number)
 		json_object_set_new(object, key, json_integer(number));
 }
 
+static json_t *colors_json(const struct terminal_colors *colors)
+{
+	struct frame_colors wire = wire_colors_from(colors);
+	json_t *object = json_object();
+	frame_write_colors(object, &wire);
+	return object;
+}
+
 static int history_lines(const struct call *call)
 {
 	int wanted = call->step->options->history_lines;
@@ -175,6 +184,8 @@ static json_t *job_request_json(const struct call *call, const char *const *argv
 		set_if_positive(body, "cols", options->cols);
 		set_if_positive(body, "rows", options->rows);
 		set_if_positive(body, "scrollback", history_lines(call));
+		if (options->colors)
+			json_object_set_new(body, "colors", colors_json(options->colors));
 	} else {
 		set_if_positive(body, "timeout", (json_int_t)options->timeout_ms);
 	}

@@ -165,7 +165,8 @@ static void prepare_files(struct start *start, const struct sandbox *sandbox)
 	if (start->argv.count == 0 && shell && shell[0])
 		strv_push(&start->argv, shell);
 	start->request.job.argv = strv_items(&start->argv);
-	variables_complete(&start->environment, sandbox ? &sandbox->settings : NULL);
+	variables_complete(&start->environment, start->request.job.kind,
+	                   sandbox ? &sandbox->settings : NULL);
 	start->request.job.environment = strv_items(&start->environment);
 	bool is_here = sandbox && sandbox->host_path;
 	if (is_here && sandbox->settings.directory && !start->was_running)

@@ -37,7 +37,8 @@ static void add_missing(struct strv *variables, const char *const *entries,
 	}
 }
 
-void variables_complete(struct strv *of_job, const struct sandbox_settings *sandbox)
+void variables_complete(struct strv *of_job, enum job_kind kind,
+                        const struct sandbox_settings *sandbox)
 {
 	struct strv all = {0};
 	add_missing(&all, strv_items(of_job), sandbox);
@@ -45,6 +46,8 @@ void variables_complete(struct strv *of_job, const struct sandbox_settings *sand
 		add_missing(&all, strv_items(&sandbox->environment), sandbox);
 	/* Every image has it, and without it programs take the terminal for ASCII. */
 	add_missing(&all, (const char *[]){"LANG=C.UTF-8", NULL}, sandbox);
+	if (kind == JOB_SESSION)
+		add_missing(&all, (const char *[]){"COLORTERM=truecolor", NULL}, sandbox);
 	strv_finish(of_job);
 	*of_job = all;
 }

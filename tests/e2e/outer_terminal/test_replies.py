@@ -43,6 +43,15 @@ def test_a_terminal_that_never_answers_is_drawn_on_and_restored(dmx, start):
     assert termios.tcgetattr(terminal.slave) == terminal.found
 
 
+def test_a_program_that_asks_at_once_learns_the_terminals_colours(start):
+    script = r"stty raw; printf '\033]11;?\a'; head -c 23 | tail -c 18; echo $COLORTERM; sleep 99"
+    terminal = start("new", "box", "--", "sh", "-c", script)
+    terminal.wait_for(FENCE)
+    terminal.type(b"\x1b]11;rgb:ffff/ffff/ffff\a\x1b[?62c")
+    terminal.wait_for(b"truecolor")
+    assert b"rgb:ffff/ffff/ffff" in terminal.shown
+
+
 def test_an_error_is_printed_on_the_restored_screen(start):
     terminal = start("new", "box", "--cwd", "/no/such/folder")
     terminal.wait_for(b"dunemux: ")

@@ -284,7 +284,8 @@ TEST(a_session_gets_the_configured_shell_and_a_locale)
 	start(world, request);
 	job = fake_find_job(world->local, "web", "2");
 	assert_string_equal(job->job.command.items[0], "top");
-	assert_int_equal(job->environment.count, 1);
+	assert_int_equal(job->environment.count, 2);
+	assert_true(strv_contains(&job->environment, "COLORTERM=truecolor"));
 }
 
 static void cancel(void *context, const char *step)
