@@ -51,6 +51,7 @@ def test_the_system_is_read_only_and_there_is_no_privilege(boxes):
     boxes.new("box")
     writable = "for path in / /usr /etc /etc/passwd /run/dunemux/* /tmp /var/tmp . ~; do"
     assert boxes.sh("box", f"{writable} [ ! -w $path ] || echo $path; done").out.split() == [
+        "/run/dunemux/records",
         "/tmp",
         "/var/tmp",
         ".",

@@ -8,7 +8,7 @@
 #include "loop/work.h"
 #include "record/folder.h"
 
-struct folder_job {
+struct records_job {
 	char *folder;
 	char *id; /* NULL for the list of jobs */
 	bool newest_only;
@@ -18,7 +18,7 @@ struct folder_job {
 	struct error error;
 };
 
-static void read_jobs(struct folder_job *job)
+static void read_jobs(struct records_job *job)
 {
 	int folder = record_folder_open(job->folder);
 	if (folder < 0)
@@ -29,7 +29,7 @@ static void read_jobs(struct folder_job *job)
 
 static void read_folder(void *data, const struct work *work)
 {
-	struct folder_job *job = data;
+	struct records_job *job = data;
 	if (!job->id) {
 		read_jobs(job);
 		return;
@@ -53,7 +53,7 @@ static void return_record(struct call *call, struct span record)
 
 static void on_folder_read(void *context, void *data)
 {
-	struct folder_job *job = data;
+	struct records_job *job = data;
 	if (job->error.kind != ERROR_NONE)
 		call_end(context, &job->error);
 	else if (job->id)
@@ -62,9 +62,9 @@ static void on_folder_read(void *context, void *data)
 		call_return_jobs(context, job->jobs.items, job->jobs.count);
 }
 
-static void folder_job_free(void *data)
+static void records_job_free(void *data)
 {
-	struct folder_job *job = data;
+	struct records_job *job = data;
 	job_list_finish(&job->jobs);
 	buffer_finish(&job->record);
 	free(job->folder);
@@ -74,9 +74,9 @@ static void folder_job_free(void *data)
 
 static void start_reading(struct call *call, const char *id, bool newest_only)
 {
-	static const struct work_type type = {read_folder, on_folder_read, folder_job_free};
-	struct folder_job *job = xmalloc(sizeof(*job));
-	*job = (struct folder_job){xstrdup(call->records_folder), xstrdup(id), newest_only};
+	static const struct work_type type = {read_folder, on_folder_read, records_job_free};
+	struct records_job *job = xmalloc(sizeof(*job));
+	*job = (struct records_job){xstrdup(call->records_folder), xstrdup(id), newest_only};
 	work_start(call->scope, &type, job, call);
 }
 
@@ -87,21 +87,21 @@ void agent_list_recorded_jobs(struct call *call)
 
 static void remove_record(void *data, const struct work *work)
 {
-	struct folder_job *job = data;
+	struct records_job *job = data;
 	record_files_remove(job->folder, job->id, &job->error);
 }
 
 static void on_removed(void *context, void *data)
 {
-	const struct folder_job *job = data;
+	const struct records_job *job = data;
 	call_end(context, job->error.kind == ERROR_NONE ? NULL : &job->error);
 }
 
 void agent_remove_record(struct call *call)
 {
-	static const struct work_type type = {remove_record, on_removed, folder_job_free};
-	struct folder_job *job = xmalloc(sizeof(*job));
-	*job = (struct folder_job){xstrdup(call->records_folder), xstrdup(call->job.id)};
+	static const struct work_type type = {remove_record, on_removed, records_job_free};
+	struct records_job *job = xmalloc(sizeof(*job));
+	*job = (struct records_job){xstrdup(call->records_folder), xstrdup(call->job.id)};
 	work_start(call->scope, &type, job, call);
 }
 
