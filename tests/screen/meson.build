@@ -12,6 +12,7 @@ foreach name : [
   'panes',
   'random',
   'restoring',
+  'review',
   'rewind',
   'session',
   'teaching',

@@ -64,7 +64,7 @@ class Installation:
             for pipe in filter(None, (child.stdout, child.stderr)):
                 pipe.close()
         try:
-            self._end_monitor()
+            self.end_monitor()
             for flag in ("--connector", "--machine"):
                 end_processes(self.root, flag)
             if (self.root / "data/dunemux").exists():
@@ -87,7 +87,7 @@ class Installation:
             pass
         return None
 
-    def _end_monitor(self):
+    def end_monitor(self):
         if pid := self.monitor_pid():
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGTERM)

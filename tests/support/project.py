@@ -65,7 +65,7 @@ class Project:
         """Leaves no monitor, whose checkpoints would come between those that a test takes."""
         folder = source or self.top
         result = self.run("new", "-d", "--copy", folder, *flags, "--", "true", **options)
-        self.dmx._end_monitor()
+        self.dmx.end_monitor()
         return result
 
     def run(self, command, *arguments, **options):

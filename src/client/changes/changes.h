@@ -44,6 +44,9 @@ void client_list_changes(struct client *client, struct scope *scope,
 /* To keep a result: finish the copy. */
 struct changes changes_clone(const struct changes *changes);
 void changes_finish(struct changes *changes);
+/* Adds to `chosen` the changes at or below any of `paths`, or all if there are none. */
+void changes_choose(const struct file_changes *all, const struct strv *paths,
+                    struct file_changes *chosen);
 
 /* As in "@@ -old_start,old_count +new_start,new_count @@". */
 struct hunk_range {

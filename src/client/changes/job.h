@@ -76,7 +76,3 @@ bool copy_job_scan_awake(struct copy_job *job, const json_t *only, struct error 
 bool copy_job_settle(const struct copy_side *side, struct error *error);
 /* Drops from the store what is no longer needed. */
 bool copy_job_compact(struct copy_job *job, struct error *error);
-
-/* Adds to `chosen` the changes at or below any of `paths`, or all if there are none. */
-void changes_choose(const struct file_changes *all, const struct strv *paths,
-                    struct file_changes *chosen);

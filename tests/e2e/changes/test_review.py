@@ -116,10 +116,29 @@ def test_the_pane_comes_back_with_the_layout(tmux, project):
     window.wait_for("line two")
 
 
-def test_removing_names_the_changes_that_were_never_applied(window, project):
+@pytest.mark.parametrize("endpoint, key", [("local", "x"), ("bridge", "s")], indirect=["endpoint"])
+def test_removing_or_stopping_tells_of_changes_that_were_never_applied(endpoint, dmx, tmux, key):
+    project = Project(dmx, sandbox=endpoint.sandbox)
+    window = open_project(tmux, project)
     project.sh(TWO_HUNKS)
-    window.prefix("s", "x")
+    window.prefix("s", key)
     window.wait_for(re.compile(r"changes\W+to\W+1\W+file\W+that\W+were\W+never\W+applied"))
+
+
+def test_a_folder_in_a_files_place_is_not_applied_unseen(window, project):
+    project.sh("rm a.txt; mkdir a.txt; echo x >a.txt/.envrc")
+    review(window, "a.txt: deleted")
+    window.keys("a")
+    window.wait_for(re.compile(r"This brings 2 files(?s:.*)│ a\.txt/\.envrc"))
+
+
+def test_the_cursor_keeps_its_place_while_the_file_changes(window, project):
+    project.sh("sed -i 's/^line 30$/line thirty/' a.txt")
+    review(window, "line thirty")
+    window.keys(*"jjjjjj")
+    window.wait_for("▸ 30 + line thirty")
+    project.sh("sed -i '1i first' a.txt")
+    window.wait_for("▸ 31 + line thirty")
 
 
 def test_rewind_shows_a_turn_restores_it_and_starts_a_sandbox_from_it(window, project, dmx):
@@ -127,8 +146,6 @@ def test_rewind_shows_a_turn_restores_it_and_starts_a_sandbox_from_it(window, pr
         project.sh(f"echo {name} >{name}.txt")
         project.run("checkpoint save")
     window.prefix("r")
-    window.wait_for("checkpoint")
-    window.keys("G")
     window.wait_for(re.compile("paused.*●"))
     window.keys("g", "}")
     window.wait_for("Checkpoint 1")

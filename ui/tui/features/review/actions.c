@@ -17,7 +17,8 @@ struct chosen_change {
 	struct change_selection selection;
 	struct hunk_range hunk;
 	const char *paths[2];
-	const char *description; /* "this hunk of a.c" */
+	const char *description; /* "one hunk of a.c" */
+	size_t file_count;
 	const char *folder;
 	const char *running; /* the files that tools run unasked, as lines; or NULL */
 	bool with_markers;
@@ -55,16 +56,24 @@ static const char *printable_path(struct command_run *run, const struct file_cha
 	return path;
 }
 
-static const char *name_running_files(struct command_run *run, const struct review *review)
+/* A file that took a folder's place, or gave its own to one, brings that folder's files along. */
+static void describe(struct command_run *run, const struct review *review,
+                     struct chosen_change *chosen)
 {
-	struct strv paths = {0};
-	for (size_t i = 0; i < review->changes.files.count; i++)
-		if (review->changes.files.items[i].runs_unasked &&
-		    (run->variant == EXTENT_ALL || i == review->file))
-			strv_push(&paths, review->changes.files.items[i].path);
-	const char *lines = paths.count > 0 ? name_files(run, &paths) : NULL;
+	struct file_changes files = {0};
+	struct strv paths = {0}, running = {0};
+	strv_extend(&paths, chosen->paths);
+	changes_choose(&review->changes.files, &paths, &files);
+	for (size_t i = 0; i < files.count; i++)
+		if (files.items[i].runs_unasked)
+			strv_push(&running, files.items[i].path);
+	chosen->running = running.count > 0 ? name_files(run, &running) : NULL;
+	chosen->file_count = files.count;
+	chosen->description = files.count > 1 ? run_format(run, "%zu files", files.count)
+	                                      : printable_path(run, review_file(review));
+	file_changes_finish(&files);
 	strv_finish(&paths);
-	return lines;
+	strv_finish(&running);
 }
 
 /* NULL, having said why, if there is nothing to choose. */
@@ -88,14 +97,10 @@ static struct chosen_change *choose(struct command_run *run, bool applies)
 	chosen->selection = (struct change_selection){review->view.subject.sandbox, changes->from,
 	                                              changes->to, chosen->paths};
 	chosen->folder = scope_strdup(run->scope, changes->folder);
-	chosen->running = name_running_files(run, review);
-	if (run->variant == EXTENT_ALL && changes->files.count > 1) {
-		chosen->description = run_format(run, "all %zu files", changes->files.count);
-		return chosen;
-	}
-	chosen->paths[0] = scope_strdup(run->scope, review_file(review)->path);
-	chosen->description = printable_path(run, review_file(review));
-	if (run->variant == EXTENT_HUNK && review->diff.hunk_count > 0) {
+	if (run->variant != EXTENT_ALL)
+		chosen->paths[0] = scope_strdup(run->scope, review_file(review)->path);
+	describe(run, review, chosen);
+	if (run->variant == EXTENT_HUNK && chosen->file_count == 1 && review->diff.hunk_count > 0) {
 		chosen->hunk = review->diff.hunks[line->hunk];
 		chosen->selection.hunk = &chosen->hunk;
 		chosen->description = run_format(run, "one hunk of %s", chosen->description);
@@ -159,7 +164,7 @@ void review_apply(struct command_run *run)
 		question.message =
 			run_format(run, "%s\n\nTools may run these without asking you:%s",
 		                   question.message, chosen->running);
-	if ((!chosen->running && run->variant != EXTENT_ALL) || run_confirm(run, &question))
+	if ((!chosen->running && chosen->file_count == 1) || run_confirm(run, &question))
 		start_applying(run);
 }
 

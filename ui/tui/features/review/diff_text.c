@@ -13,7 +13,7 @@ enum {
 	/* Comparing words takes a step for each pair. Past these, all that may differ is marked. */
 	MOST_PAIRS_IN_BLOCK = 250000,
 	MOST_PAIRS_IN_FILE = 4000000,
-	/* A line of which more has changed is a new line, in which marks would be noise. */
+	/* A line with more of its words changed is a new line, in which marks would be noise. */
 	MOST_CHANGED_PERCENT = 70,
 };
 
@@ -152,12 +152,16 @@ static void compare(struct diff_text *diff, struct diff_words old, struct diff_w
 
 static void unmark_if_new(struct diff_text *diff, const struct diff_line *line)
 {
-	size_t shown = 0, changed = 0, end = line->start + line->length;
+	const char *text = diff->text.data;
+	size_t words = 0, changed = 0, end = line->start + line->length;
 	for (size_t i = line->start; i < end; i++) {
-		shown += diff->text.data[i] != ' ';
-		changed += diff->text.data[i] != ' ' && (diff->marks.data[i] & MARK_CHANGED);
+		int kind = kind_of(text[i]);
+		if (kind == ' ' || (kind && i > line->start && kind == kind_of(text[i - 1])))
+			continue;
+		words++;
+		changed += diff->marks.data[i] & MARK_CHANGED;
 	}
-	for (size_t i = line->start; changed * 100 > shown * MOST_CHANGED_PERCENT && i < end; i++)
+	for (size_t i = line->start; changed * 100 > words * MOST_CHANGED_PERCENT && i < end; i++)
 		diff->marks.data[i] &= ~MARK_CHANGED;
 }
 

@@ -39,7 +39,8 @@ static int text_start(const struct review *review, const struct diff_line *line)
 	return is_code(line) ? review->number_cols + GUTTER_EXTRA_COLS : 1;
 }
 
-/* Lines are wrapped and never cut, so that nothing in a change is out of sight. */
+/* Only a hunk's heading is cut. Other lines are wrapped, so that nothing in a change is out of
+ * sight. */
 static void wrap(struct review *review, size_t line)
 {
 	struct span text = diff_text_line(&review->diff, line);
@@ -51,7 +52,7 @@ static void wrap(struct review *review, size_t line)
 		                     sizeof(*review->rows));
 		review->rows[review->row_count++] = (struct review_row){line, start, length};
 		start += MAX(length, 1);
-	} while (start < text.length);
+	} while (start < text.length && review->diff.lines[line].sign != '@');
 }
 
 void review_lay_out(struct review *review, size_t line)

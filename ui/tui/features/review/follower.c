@@ -15,10 +15,10 @@ enum {
 	CLOSE_PAUSE_MS = 700,
 	WORKING_PAUSE_MS = 3000,
 	IDLE_PAUSE_MS = 15000,
-	/* In a large project, or on a slow link, a pause lasts this many times as long as a look.
-	 */
+	/* Where a look takes long, the pause after it lasts this many times as long. */
 	CLOSE_PAUSE_FACTOR = 3,
-	PAUSE_FACTOR = 20,
+	WORKING_PAUSE_FACTOR = 20,
+	IDLE_PAUSE_FACTOR = 200,
 };
 
 /* What the inventory says of a sandbox. Its files are worth a look when any of it changes. */
@@ -146,11 +146,11 @@ static uint64_t next_look_ms(const struct followed_sandbox *followed, bool close
 	                             !endpoint_can(followed->app, &followed->ref, CAN_KEEP_FILES)))
 		return UINT64_MAX;
 	uint64_t took_ms = followed->ended_ms - followed->started_ms;
-	uint64_t least_ms = closely                         ? CLOSE_PAUSE_MS
-	                    : followed->activity.is_working ? WORKING_PAUSE_MS
-	                                                    : IDLE_PAUSE_MS;
-	return followed->ended_ms +
-	       MAX(least_ms, took_ms * (closely ? CLOSE_PAUSE_FACTOR : PAUSE_FACTOR));
+	if (closely)
+		return followed->ended_ms + MAX(CLOSE_PAUSE_MS, took_ms * CLOSE_PAUSE_FACTOR);
+	if (followed->activity.is_working)
+		return followed->ended_ms + MAX(WORKING_PAUSE_MS, took_ms * WORKING_PAUSE_FACTOR);
+	return followed->ended_ms + MAX(IDLE_PAUSE_MS, took_ms * IDLE_PAUSE_FACTOR);
 }
 
 static void look_if_due(struct followed_sandbox *followed, bool closely)

@@ -56,8 +56,7 @@ static void next_file(struct command_run *run)
 
 static void next_hunk(struct command_run *run)
 {
-	if (review_line(review_of(run->view)))
-		review_go_to_hunk(review_of(run->view), run->variant);
+	review_go_to_hunk(review_of(run->view), run->variant);
 }
 
 static void pick_file(struct command_run *run)
@@ -82,7 +81,7 @@ static void pick_file(struct command_run *run)
 static void next_match(struct command_run *run)
 {
 	struct review *review = review_of(run->view);
-	if (review->pattern && review_line(review))
+	if (review->pattern && review_file(review))
 		review_go_to_match(review, run->variant);
 }
 

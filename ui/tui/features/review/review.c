@@ -1,10 +1,10 @@
 /* The review view's life: opening it, taking in new changes, and moving among its files. */
 #include "tui/features/review/review.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "client/inventory/inventory.h"
 #include "tui/core/subjects.h"
 #include "tui/features/review/follower.h"
 #include "tui/features/review/state.h"
@@ -73,15 +73,19 @@ static void search_next_file(struct review *review, int step)
 void review_go_to_match(struct review *review, int step)
 {
 	review->files_to_search = review->changes.files.count;
-	if (!find_row(review, review->cursor + (size_t)step, step, starts_matching_line))
+	if (review->reading)
+		review->arrival = step > 0 ? ARRIVE_AT_FIRST_MATCH : ARRIVE_AT_LAST_MATCH;
+	else if (!find_row(review, review->cursor + (size_t)step, step, starts_matching_line))
 		search_next_file(review, step);
 }
 
 void review_go_to_hunk(struct review *review, int step)
 {
 	size_t next = review->file + (size_t)step;
-	if (!find_row(review, review->cursor + (size_t)step, step, starts_hunk) &&
-	    next < review->changes.files.count)
+	if (review->reading)
+		review->arrival = step > 0 ? ARRIVE_AT_FIRST_HUNK : ARRIVE_AT_LAST_HUNK;
+	else if (!find_row(review, review->cursor + (size_t)step, step, starts_hunk) &&
+	         next < review->changes.files.count)
 		review_open_file(review, next,
 		                 step > 0 ? ARRIVE_AT_FIRST_HUNK : ARRIVE_AT_LAST_HUNK);
 }
@@ -193,6 +197,7 @@ static void adopt(struct review *review, const struct changes *changes)
 		if (text_equals(changes->files.items[i].path, shown->path))
 			now = &changes->files.items[file = i];
 	bool is_current = now && is_same_change(shown, now);
+	bool is_list_resized = changes->files.count != review->changes.files.count;
 	changes_finish(&review->changes);
 	review->changes = changes_clone(changes);
 	review->file = file;
@@ -202,7 +207,8 @@ static void adopt(struct review *review, const struct changes *changes)
 		                 !now              ? ARRIVE_AT_TOP
 		                 : review->reading ? review->arrival
 		                                   : ARRIVE_IN_PLACE);
-	review_lay_out(review, line);
+	if (is_list_resized)
+		review_lay_out(review, line);
 }
 
 static void on_turn_listed(void *context, const struct error *error, const struct changes *changes)
@@ -245,7 +251,9 @@ static void describe(struct view *view, struct view_label *label)
 	if (label->title.text[0])
 		return;
 	label->title = place_text(view->app, &view->subject.sandbox, NULL);
-	snprintf(label->name.text, sizeof(label->name.text), "%s", view->subject.sandbox.name);
+	const struct job *job =
+		inventory_find_job(app_inventory(view->app), &review_of(view)->session);
+	label->name = job ? job_label(job) : label->title;
 }
 
 static void release(void *context)

@@ -21,7 +21,8 @@ bool rewind_has_bar(const struct rewind *rewind)
 	                  terminal_rows(terminal) >= rewind->view.area.rows;
 	bool time_shows_elsewhere = !app_options(rewind->view.app)->bare;
 	bool wanted = rewind->dragging || rewind->remark || player_marker(rewind->player) ||
-	              is_at_start(rewind) || (!time_shows_elsewhere && !rewind->playing);
+	              is_at_start(rewind) || checkpoints_exist(rewind) ||
+	              (!time_shows_elsewhere && !rewind->playing);
 	return rewind->view.area.rows > 1 && (wanted || !in_the_way);
 }
 

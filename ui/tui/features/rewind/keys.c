@@ -242,9 +242,9 @@ void rewind_hints(struct view *view, struct hint_list *list)
 		{"save", "save"},
 	};
 	static const struct hint checkpoint_hints[] = {
-		{"previous-checkpoint next-checkpoint", "checkpoint"},
 		{"turn-changes", "changes"},
 		{"restore-files", "restore"},
+		{"previous-checkpoint next-checkpoint", "checkpoint"},
 		{"new-sandbox-here", "new sandbox"},
 	};
 	if (rewind_of(view)->copy) {
