@@ -10,7 +10,7 @@ struct copied_folder {
 	char *path; /* or NULL */
 };
 
-struct folder_search {
+struct project_search {
 	struct copied_folder *folders;
 	size_t count;
 	struct sandbox *sandboxes; /* in the caller's scope, and so not for the thread */
@@ -19,7 +19,7 @@ struct folder_search {
 
 static void read_records(void *data, const struct work *work)
 {
-	const struct folder_search *search = data;
+	const struct project_search *search = data;
 	for (size_t i = 0; i < search->count && !work_cancelled(work); i++) {
 		struct store store;
 		store_init(&store, &search->folders[i].sandbox, NULL);
@@ -31,7 +31,7 @@ static void read_records(void *data, const struct work *work)
 
 static void pass_on(void *context, void *data)
 {
-	const struct folder_search *search = data;
+	const struct project_search *search = data;
 	for (size_t i = 0; i < search->count; i++)
 		search->sandboxes[i].settings.copy = search->folders[i].path;
 	search->done(context, NULL, search->sandboxes, search->count);
@@ -39,7 +39,7 @@ static void pass_on(void *context, void *data)
 
 static void release(void *data)
 {
-	struct folder_search *search = data;
+	struct project_search *search = data;
 	for (size_t i = 0; i < search->count; i++)
 		free(search->folders[i].path);
 	free(search->folders);
@@ -55,9 +55,9 @@ void project_add_folders(const struct backend *backend, struct scope *scope,
 		done(context, NULL, sandboxes, count);
 		return;
 	}
-	struct folder_search *search = xmalloc(sizeof(*search));
-	*search = (struct folder_search){xcalloc(count, sizeof(*search->folders)), count,
-	                                 scope_alloc(scope, count * sizeof(*sandboxes)), done};
+	struct project_search *search = xmalloc(sizeof(*search));
+	*search = (struct project_search){xcalloc(count, sizeof(*search->folders)), count,
+	                                  scope_alloc(scope, count * sizeof(*sandboxes)), done};
 	for (size_t i = 0; i < count; i++) {
 		search->sandboxes[i] = sandbox_copy(scope, &sandboxes[i]);
 		search->folders[i].sandbox =

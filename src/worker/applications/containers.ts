@@ -151,11 +151,16 @@ export function serveContainer(
     if (!ctx.container?.running) {
       return answerWhileStopped(request, name);
     }
-    // Listing starts no agent.
-    if (new URL(request.url).pathname.endsWith("/running")) {
+    // Listing starts no agent, and one that has never run has no jobs.
+    const { pathname } = new URL(request.url);
+    if (pathname.endsWith("/running")) {
       return Response.json({ running: true });
     }
     const { container } = ctx;
+    const listsJobs = request.method === "GET" && /\/(terminals|processes)$/.test(pathname);
+    if (listsJobs && !ctx.storage.kv.get(KEY_IN_STORAGE)) {
+      return Response.json([]);
+    }
     try {
       return keepAwake(request, await (await reachAgent(ctx, container, options)).send(request));
     } catch (error) {

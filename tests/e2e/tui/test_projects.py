@@ -1,5 +1,7 @@
 """Opening a project, from the command line and from the new-sandbox dialog."""
 
+import re
+
 import pytest
 
 from e2e.tui.helpers import await_shell
@@ -16,9 +18,10 @@ def project(dmx):
 
 def test_the_first_time_asks_and_later_times_do_not(dmx, tmux, project):
     window = tmux.open(f"dunemux {project} --dir {project}")
-    for question, answer in [("Its network?", ""), ("Look for your tools", ""), ("Add them?", "1")]:
+    for question in ("Its network?", "Look for your tools"):
         window.wait_for(question)
-        window.enter(answer)
+        window.enter("")
+    window.enter(re.search(r"(\d+) .*\.nanorc", window.wait_for("Add them?"))[1])
     window.wait_for("app/1")
     shown = dmx.json("info", "app")["settings"]["with"]
     assert f"{dmx.home}/.vimrc" in shown and f"{dmx.home}/.nanorc" not in shown
