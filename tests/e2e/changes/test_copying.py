@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from support.endpoint import not_on
 from support.project import LINES, Project, contents_of, write
 
 LARGE = os.urandom(1 << 20) * 5
@@ -187,7 +186,7 @@ def test_the_project_opens_as_a_copy_and_is_found_again(endpoint, dmx):
     assert project.changes() == {"a.txt": "deleted"}
 
 
-@not_on("local", "agent", "worker")
+@pytest.mark.parametrize("endpoint", ["bridge", "bridge_0_12"], indirect=True)
 def test_an_emptied_container_is_not_taken_for_deletions(endpoint, dmx):
     project = Project(dmx, sandbox=endpoint.sandbox)
     project.copy()

@@ -86,14 +86,12 @@ bool await_changes(struct invocation *invocation, struct changes_request *reques
 	for (size_t i = 0; i < changes->unreadable.count; i++)
 		output_message("%s cannot be read, so any change to it is missing here",
 		               changes->unreadable.items[i]);
-	if (changes->hidden_folders > 0)
-		output_message(
-			"the ignore rules hide %zu new %s, and %zu new %s with all that is inside",
-			COUNTED(changes->hidden_files, "file"),
-			COUNTED(changes->hidden_folders, "folder"));
-	else if (changes->hidden_files > 0)
+	if (changes->hidden_files > 0)
 		output_message("the ignore rules hide %zu new %s",
 		               COUNTED(changes->hidden_files, "file"));
+	if (changes->hidden_folders > 0)
+		output_message("the ignore rules hide %zu new %s, with all that is inside",
+		               COUNTED(changes->hidden_folders, "folder"));
 	return true;
 }
 
@@ -104,7 +102,8 @@ void merge_outcome_set(void *context, const struct error *error, const struct me
 	for (size_t i = 0; !error && i < result->conflicts.count; i++)
 		output_message("conflict: %s", result->conflicts.items[i]);
 	if (!error && result->written > 0)
-		output_remark("%s %zu %s", merge->verb, COUNTED(result->written, "file"));
+		output_remark("%s: %zu %s written or deleted", merge->verb,
+		              COUNTED(result->written, "file"));
 	if (!error && result->conflicts.count > 0) {
 		error_set(&conflict, ERROR_CONFLICT, "both sides have changed %zu %s%s",
 		          COUNTED(result->conflicts.count, "file"),
