@@ -86,9 +86,9 @@ def over_a_slow_link(project, label):
             agent.terminate()
 
 
-def changes():
+def changes(counts=(5_000, 50_000)):
     table = {}
-    for count in (5_000, 50_000):
+    for count in counts:
         with Installation() as dmx:
             project, label = make_project(dmx, count), f"{count:,} files"
             plain = timed(["sh", "-c", 'cp -a "$0" "$0-2" && sync', project.top])[0]
@@ -96,6 +96,6 @@ def changes():
             seconds, memory = timed(new, dmx.env)
             table[f"{label}, new --copy"] = {"dunemux, s": seconds, "MiB": memory, "peer, s": plain}
             table |= measure(project, project.workspace, label)
-            if count == 50_000:
+            if count == counts[-1]:
                 table |= over_a_slow_link(project, label)
     return table

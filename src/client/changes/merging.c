@@ -154,9 +154,14 @@ bool merge_finish_unfinished(struct merge_job *self, struct error *error)
 	                count_as_written(&job->store.git, &step, error) &&
 	                merge_to_base(self, &step, &base, error);
 	self->with_markers = with_markers;
-	if (!finished || self->result.conflicts.count == 0)
+	if (finished ? self->result.conflicts.count == 0
+	             : error->kind == ERROR_CANCELLED || error->kind == ERROR_STOPPED ||
+	                       error_is_transient(error))
 		return finished;
-	/* Edits since then are in its way. The merge that follows meets them, from the old base. */
+	/*
+	 * Later edits are in its way, or a file cannot be written. The merge that follows starts
+	 * from the old base, and meets that again only if the files are still so.
+	 */
 	strv_finish(&self->result.conflicts);
 	json_object_del(job->store.record, unfinished_key);
 	return store_save(&job->store, error);

@@ -52,7 +52,7 @@ def test_a_second_run_finishes_one_that_was_killed(copied):
     copied.sh("mv a.txt z.txt")
     copied.write({"a.txt": LINES + "mine\n"})
     child = copied.dmx.start("apply", "try")
-    while (copied.top / "a.txt").exists() and child.poll() is None:
+    while not (copied.top / "many").exists() and child.poll() is None:
         pass
     child.kill()
     child.wait()
@@ -61,6 +61,19 @@ def test_a_second_run_finishes_one_that_was_killed(copied):
     copied.run("apply")
     assert copied.read("z.txt") == LINES + "mine\n"
     assert len(os.listdir(copied.top / "many")) == 1500 and copied.changes() == {}
+
+
+@pytest.mark.skipif(os.getuid() == 0, reason="root can write to any folder")
+def test_a_file_that_cannot_be_written_costs_no_edit_and_blocks_nothing(copied):
+    copied.sh("mv a.txt src/moved; echo 1 >other")
+    copied.write({"a.txt": LINES + "mine\n"})
+    (copied.top / "src").chmod(0o555)
+    assert "src/moved" in copied.run("apply", check=False).err
+    assert copied.read("a.txt") == LINES + "mine\n"
+    copied.sh("mv src/moved moved")
+    copied.run("apply")
+    assert copied.read("moved") == LINES + "mine\n" and copied.changes() == {}
+    (copied.top / "src").chmod(0o755)
 
 
 def test_nothing_goes_into_a_git_folder_under_any_spelling(copied):

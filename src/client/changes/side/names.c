@@ -110,8 +110,7 @@ bool name_runs_unasked(const char *path, const char *hooks)
 	if (hooks && (strcasecmp(path, hooks) == 0 || name_is_below(path, hooks) ||
 	              name_is_below(hooks, path)))
 		return true;
-	for (const char *rest = path; rest;
-	     rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL) {
+	for (const char *rest = path; *rest; rest += strcspn(rest, "/"), rest += *rest == '/') {
 		for (size_t i = 0; i < COUNT_OF(run_unasked); i++) {
 			if (fnmatch(run_unasked[i], rest, flags) == 0)
 				return true;

@@ -1,4 +1,5 @@
 /* Making a side hold what a tree in the store does: side_find_obstacles and side_write. */
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -315,6 +316,41 @@ static bool write_file(struct side_writing *writing, const struct file_change *c
 	return true;
 }
 
+/* To free. */
+static char *in_lower_case(const char *path)
+{
+	char *lower = xstrdup(path);
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
+/* Deletes only what has a name that a new file or folder needs, in any case of its letters. */
+static bool clear_the_way(struct side_writing *writing, const struct file_changes *changes,
+                          struct error *error)
+{
+	json_t *needed = json_object();
+	for (size_t i = 0; i < changes->count; i++) {
+		char *path = in_lower_case(changes->items[i].path);
+		for (bool is_needed = changes->items[i].kind == FILE_ADDED; is_needed;
+		     is_needed = go_up(path))
+			add_path(needed, path);
+		free(path);
+	}
+	bool cleared = true;
+	for (size_t i = 0; cleared && i < changes->count; i++) {
+		const struct file_change *change = &changes->items[i];
+		char *path = in_lower_case(change->path);
+		if (change->kind == FILE_DELETED
+		            ? json_object_get(needed, path) != NULL
+		            : listing_folder(&writing->side->listing, change->path) != NULL)
+			cleared = remove_path(writing, change->path, error);
+		free(path);
+	}
+	json_decref(needed);
+	return cleared;
+}
+
 bool side_write(struct copy_side *side, const struct file_changes *changes, struct error *error)
 {
 	struct side_writing writing = writing_create(side, changes);
@@ -322,16 +358,17 @@ bool side_write(struct copy_side *side, const struct file_changes *changes, stru
 	          GIT_ARGUMENTS("cat-file", "--batch=%(objectsize)"));
 	bool written =
 		!side->volume->is_local || (writing.root = root_open(side->path, false, error));
-	for (size_t i = 0; written && i < changes->count; i++) {
-		const struct file_change *change = &changes->items[i];
-		if (change->kind == FILE_DELETED || listing_folder(&side->listing, change->path))
-			written = remove_path(&writing, change->path, error);
-	}
+	written = written && clear_the_way(&writing, changes, error);
 	for (size_t i = 0; written && i < changes->count; i++) {
 		if (changes->items[i].kind != FILE_DELETED)
 			written = write_file(&writing, &changes->items[i], error);
 	}
 	written = written && send_bundle(&writing, error);
+	/* Last, so that a renamed file, with any edits to it, is never in neither place. */
+	for (size_t i = 0; written && i < changes->count; i++) {
+		if (changes->items[i].kind == FILE_DELETED)
+			written = remove_path(&writing, changes->items[i].path, error);
+	}
 	if (!written)
 		writing.blobs.error.kind = ERROR_CANCELLED;
 	git_finish(&writing.blobs, NULL, &(struct error){0});

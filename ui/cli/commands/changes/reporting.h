@@ -22,7 +22,7 @@ bool await_changes(struct invocation *invocation, struct changes_request *reques
                    struct changes *changes, struct error *error);
 
 /* "1 file", "2 files". */
-#define COUNTED(count, noun) (count), (count) == 1 ? noun : noun "s"
+#define COUNTED(count, noun) (count), (count) == 1 ? (noun) : (noun "s")
 
 /* The context of merge_outcome_set, a merge_done. Set all but the outcome. */
 struct merge_outcome {
