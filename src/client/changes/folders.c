@@ -13,7 +13,7 @@ struct folder_listing {
 	void *context;
 };
 
-struct folder_search {
+struct record_search {
 	struct sandbox_ref *refs;
 	char **folders;
 	size_t count;
@@ -21,7 +21,7 @@ struct folder_search {
 
 static void read_records(void *job, const struct work *work)
 {
-	struct folder_search *search = job;
+	struct record_search *search = job;
 	for (size_t i = 0; i < search->count && !work_cancelled(work); i++) {
 		struct store store;
 		store_init(&store, &search->refs[i], NULL);
@@ -42,7 +42,7 @@ static void report(struct folder_listing *listing, const struct error *error,
 static void on_read(void *context, void *job)
 {
 	struct folder_listing *listing = context;
-	const struct folder_search *search = job;
+	const struct record_search *search = job;
 	for (size_t i = 0; i < search->count; i++)
 		listing->sandboxes[i].settings.copy = search->folders[i];
 	report(listing, NULL, listing->sandboxes, search->count);
@@ -50,7 +50,7 @@ static void on_read(void *context, void *job)
 
 static void release_search(void *job)
 {
-	struct folder_search *search = job;
+	struct record_search *search = job;
 	for (size_t i = 0; i < search->count; i++)
 		free(search->folders[i]);
 	free(search->folders);
@@ -67,8 +67,8 @@ static void on_listed(void *context, const struct error *error, const struct san
 		report(listing, error, sandboxes, count);
 		return;
 	}
-	struct folder_search *search = xmalloc(sizeof(*search));
-	*search = (struct folder_search){xcalloc(count, sizeof(*search->refs)),
+	struct record_search *search = xmalloc(sizeof(*search));
+	*search = (struct record_search){xcalloc(count, sizeof(*search->refs)),
 	                                 xcalloc(count, sizeof(*search->folders)), count};
 	listing->sandboxes = scope_alloc(listing->scope, count * sizeof(*sandboxes));
 	for (size_t i = 0; i < count; i++) {
