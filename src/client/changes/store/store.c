@@ -86,12 +86,22 @@ bool store_save(const struct store *store, struct error *error)
 
 bool store_remove(struct store *store, struct error *error)
 {
+	/* Removing a sandbox ends its sessions, and so the monitor may be taking a checkpoint. */
+	char *lock_path = path_join(store->path, "lock");
+	int lock = store->lock < 0 ? open(lock_path, O_RDWR | O_CLOEXEC) : -1;
+	free(lock_path);
+	if (lock >= 0)
+		flock(lock, LOCK_EX);
 	/* The record goes first: what is left without it is no store. */
 	char *record = path_join(store->path, "record.json");
 	unlink(record);
 	free(record);
 	json_object_clear(store->record);
-	return remove_recursively(store->path, NULL, NULL, error) || error->kind == ERROR_NOT_FOUND;
+	bool removed = remove_recursively(store->path, NULL, NULL, error) ||
+	               error->kind == ERROR_NOT_FOUND;
+	if (lock >= 0)
+		close(lock);
+	return removed;
 }
 
 struct object_id record_id(const json_t *object, const char *key)

@@ -31,6 +31,7 @@ bool store_read(struct store *store, struct error *error);
 bool store_lock(struct store *store, struct error *error);
 /* Once this returns, the record is on disk. */
 bool store_save(const struct store *store, struct error *error);
+/* Waits for whoever holds the lock. */
 bool store_remove(struct store *store, struct error *error);
 
 /* Of the record, or of an object within it. What is absent is none, or NULL. */

@@ -100,7 +100,8 @@ static struct chosen_change *choose(struct command_run *run, bool applies)
 	if (run->variant != EXTENT_ALL)
 		chosen->paths[0] = scope_strdup(run->scope, review_file(review)->path);
 	describe(run, review, chosen);
-	if (run->variant == EXTENT_HUNK && chosen->file_count == 1 && review->diff.hunk_count > 0) {
+	if (run->variant == EXTENT_HUNK && line && chosen->file_count == 1 &&
+	    review->diff.hunk_count > 0) {
 		chosen->hunk = review->diff.hunks[line->hunk];
 		chosen->selection.hunk = &chosen->hunk;
 		chosen->description = run_format(run, "one hunk of %s", chosen->description);
