@@ -11,6 +11,8 @@ DEFINE_START_0(sandboxes, list)
 DEFINE_START_0(sandboxes, stop)
 DEFINE_START_0(sandboxes, remove)
 
+const struct sandbox machine_itself = {MACHINE_SANDBOX, SANDBOX_RUNNING, {.no_isolation = true}};
+
 const char *sandbox_state_name(enum sandbox_state state)
 {
 	static const char *const names[] = {
@@ -51,10 +53,8 @@ static bool is_machine(const struct call *call)
 /* The machine itself is always there, and has no settings to ask for. */
 static void run_find(struct call *call, const void *unused)
 {
-	static const struct sandbox machine = {
-		MACHINE_SANDBOX, SANDBOX_RUNNING, {.no_isolation = true}};
 	if (is_machine(call)) {
-		call_return_sandbox(call, &machine);
+		call_return_sandbox(call, &machine_itself);
 		return;
 	}
 	RUN_ENTRY(sandboxes, find, call)

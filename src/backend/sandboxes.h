@@ -26,6 +26,9 @@ struct sandbox {
 	const char *host_path;
 };
 
+/* What MACHINE_SANDBOX is, wherever there is one. */
+extern const struct sandbox machine_itself;
+
 /* The strings of a copy are freed with `scope`. */
 struct sandbox_settings sandbox_settings_copy(struct scope *scope,
                                               const struct sandbox_settings *settings);

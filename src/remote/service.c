@@ -24,7 +24,7 @@ static bool set_address(struct sockaddr_un *address, const char *path, int *fold
 	*address = (struct sockaddr_un){.sun_family = AF_UNIX};
 	*folder = -1;
 	if (strlen(path) < sizeof(address->sun_path))
-		return strcpy(address->sun_path, path);
+		return memcpy(address->sun_path, path, strlen(path));
 	char *parent = path_dirname(path), *alias = host_shorten_path(parent, folder);
 	bool shortened = alias != NULL;
 	if (shortened)

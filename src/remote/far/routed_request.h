@@ -20,7 +20,7 @@ struct routed_request *routed_request_parse(struct mux_channel *channel, struct 
 /* Call one of these, once. The first takes over `body`. */
 void routed_request_reply(struct routed_request *request, json_t *body);
 void routed_request_reply_bytes(struct routed_request *request, struct span body);
-void routed_request_fail(struct routed_request *request, const struct error *error);
+void routed_request_fail(struct routed_request *request, const struct error *cause);
 
 /* `text` from src/local, naming the user's endpoint where it says "@local". Freed with it. */
 const char *routed_request_reword(struct routed_request *request, const char *text);

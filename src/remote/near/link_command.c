@@ -17,7 +17,7 @@ enum {
 	SHOWN_LINES = 2,
 };
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc has done so */
 
 /* After these, trying again does not help, and may get the user locked out. */
 static const struct known_failure {

@@ -21,7 +21,7 @@ remote_connection_create(struct scope *scope, const struct remote_connection_opt
 typedef void remote_connected(void *context, const struct error *error, const char *socket_path);
 
 /* Without `installs`, a machine that has never had the agent is ERROR_STOPPED. */
-void remote_connection_await(struct remote_connection *connection, struct scope *scope,
+void remote_connection_await(struct remote_connection *connection, struct scope *parent,
                              bool installs, remote_connected *done, void *context);
 /* Whether it is connected, or on its way. */
 bool remote_connection_is_active(const struct remote_connection *connection);

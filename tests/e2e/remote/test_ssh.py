@@ -148,11 +148,22 @@ def test_ssh_asks_once_on_the_command_line_and_in_the_tui(dmx, tmux, locked, com
     assert locked.logins() == 1
 
 
+@pytest.mark.parametrize(
+    "pattern, shown", [("", " of 2"), ("@box", " of 1"), ("'*@box'", " of 1")])
+def test_the_wall_shows_the_machine_which_no_pattern_matches(dmx, tmux, box, pattern, shown):
+    dmx.run("new", "@box/own", "-d", "--", "sh", "-c", "echo on-the-machine; cat")
+    dmx.run("new", "app@box/inner", "-d")
+    window = tmux.open(f"dunemux watch {pattern}", cols=120)
+    window.wait_for("app@box/inner" if "*" in pattern else "on-the-machine")
+    window.wait_for(shown)
+
+
 def test_a_host_that_is_only_listed_asks_nothing(dmx, tmux, locked):
     window = tmux.open("dunemux new @local", cols=100)
     assert "yes/no" not in window.wait_for("locked")
 
 
+@pytest.mark.slow
 def test_a_silent_link_is_given_up_and_output_resumes_exactly(dmx, ssh):
     with Relay(ssh.port) as link:
         ssh.route_through(link.port)

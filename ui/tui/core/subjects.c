@@ -63,8 +63,15 @@ bool sandbox_walk_next(const struct app *app, struct sandbox_walk *walk)
 	for (; walk->endpoint < client_endpoint_count(app_client(app)); walk->endpoint++) {
 		struct sandbox_listing listing =
 			inventory_sandboxes(app_inventory(app), walk->endpoint);
-		if (walk->passed < listing.count) {
-			walk->sandbox = &listing.sandboxes[walk->passed++];
+		const struct backend *backend = client_endpoint_at(app_client(app), walk->endpoint);
+		bool has_machine = listing.loaded && !listing.error &&
+		                   backend_can(backend, HAS_MACHINE) &&
+		                   !backend_can(backend, IS_ONE_SANDBOX);
+		if (walk->passed < listing.count + has_machine) {
+			walk->sandbox = walk->passed < listing.count
+			                        ? &listing.sandboxes[walk->passed]
+			                        : &machine_itself;
+			walk->passed++;
 			walk->ref = sandbox_ref_make(listing.endpoint, walk->sandbox->name);
 			return true;
 		}

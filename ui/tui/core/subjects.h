@@ -28,7 +28,8 @@ bool lifetime_look_up(struct app *app, const struct sandbox_ref *sandbox,
 bool subject_matches(const struct app *app, const struct sandbox_ref *sandbox,
                      const struct target *pattern);
 
-/* Every listed sandbox of every endpoint, in turn. Zero-filled is before the first. */
+/* Every listed sandbox of every endpoint in turn, each followed by its machine. Zero-filled is
+ * before the first. */
 struct sandbox_walk {
 	struct sandbox_ref ref;
 	const struct sandbox *sandbox; /* borrowed from the inventory */

@@ -37,8 +37,10 @@ static bool watches_all_of(const struct app *app, size_t endpoint)
 static void add_wanted_sandboxes(struct app *app, struct buffer *refs)
 {
 	for (struct sandbox_walk walk = {0}; sandbox_walk_next(app, &walk);) {
+		bool is_listed = walk.sandbox != &machine_itself;
 		if (walk.sandbox->state != SANDBOX_STOPPED &&
-		    (watches_all_of(app, walk.endpoint) || jobs_are_wanted(app, &walk.ref)))
+		    ((is_listed && watches_all_of(app, walk.endpoint)) ||
+		     jobs_are_wanted(app, &walk.ref)))
 			add_watched(refs, &walk.ref);
 	}
 }

@@ -202,8 +202,10 @@ static void follow_focus(struct app *app)
 	scope_destroy(ports->watching);
 	ports->watching = scope_create(app_scope(app));
 	ports->watched = view->subject.sandbox;
-	port_watch_start(app_client(app), ports->watching, &ports->watched, on_port_appeared,
-	                 ports);
+	/* Most ports of a whole machine have nothing to do with its sessions. */
+	if (!text_equals(ports->watched.name, MACHINE_SANDBOX))
+		port_watch_start(app_client(app), ports->watching, &ports->watched,
+		                 on_port_appeared, ports);
 }
 
 struct port_choice {
