@@ -13,6 +13,7 @@
 #include "backend/tokens.h"
 #include "backend/trees.h"
 
+struct bucket_mount;
 struct list;
 struct manifest;
 struct origin;
@@ -169,6 +170,13 @@ struct network_operations {
 	operation *list_traffic;
 };
 
+/* For an endpoint whose sandboxes do not have their buckets as a setting. */
+struct bucket_operations {
+	void (*mount)(struct call *call, const struct bucket_mount *mount);
+	void (*unmount)(struct call *call, const char *path);
+	operation *list; /* returns the sandbox, with the `mounts` of its settings */
+};
+
 struct exposure_operations {
 	void (*expose)(struct call *call, const struct exposure *wanted);
 	void (*unexpose)(struct call *call, int port);
@@ -223,6 +231,7 @@ struct driver {
 	const struct file_operations *files;
 	const struct inspect_operations *inspect;
 	const struct network_operations *network;
+	const struct bucket_operations *buckets;
 	const struct exposure_operations *exposures;
 	operation *prepare_link; /* may be NULL */
 	operation *probe;        /* NULL if to know the kind is to have reached it */

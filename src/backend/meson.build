@@ -1,5 +1,6 @@
 backend_sources = files(
   'backend.c',
+  'buckets.c',
   'contents.c',
   'dispatch.c',
   'files.c',

@@ -2,6 +2,7 @@
 
 #include "local/launch/gateway.h"
 #include "local/launch/gateway_setup.h"
+#include "local/launch/mounts.h"
 #include "local/lifecycle.h"
 #include "local/limits/limits.h"
 #include "local/report.h"
@@ -67,6 +68,7 @@ bool change_settings(struct folder *folder, const struct settings_edit *edit,
 	               lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
 	               compose(&sandbox->settings, edit, &after, error) &&
 	               (!sandbox->running || apply_to_run(folder, edit, &after, sandbox, error)) &&
+	               buckets_change(folder, &sandbox->settings, &after, work, error) &&
 	               settings_write(folder, &after, error);
 	if (changed && edit->set.directory)
 		sandbox->notice = report_on_directory(folder->name, &after);

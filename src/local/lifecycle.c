@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "local/launch/launch.h"
+#include "local/launch/mounts.h"
 #include "local/report.h"
 #include "local/snapshot_files.h"
 #include "local/storage/run.h"
@@ -157,8 +158,11 @@ bool lifecycle_start(struct folder *folder, const struct sandbox_settings *wante
 bool lifecycle_stop(struct folder *folder, const struct work *work, struct error *error)
 {
 	struct sandbox_run run = {0};
-	bool stopped = lifecycle_lock(folder, work, error) && run_read(folder, &run, error) &&
-	               run_end(folder, &run, error);
+	if (!lifecycle_lock(folder, work, error) || !run_read(folder, &run, error))
+		return false;
+	/* A process that waits for a bucket cannot end before that is unmounted. */
+	bool ended = run_end(folder, &run, error), sent = buckets_stop(folder, work, error);
+	bool stopped = (ended || run_end(folder, &run, error)) && sent;
 	run_finish(&run);
 	return stopped;
 }

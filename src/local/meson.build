@@ -1,4 +1,7 @@
 local_sources = files(
+  'buckets/attach.c',
+  'buckets/pending.c',
+  'buckets/rclone.c',
   'change.c',
   'git/directories.c',
   'git/identity.c',
@@ -14,6 +17,7 @@ local_sources = files(
   'launch/internet.c',
   'launch/isolation.c',
   'launch/launch.c',
+  'launch/mounts.c',
   'launch/populate.c',
   'launch/project.c',
   'launch/with.c',

@@ -3,6 +3,7 @@ proto_lib = static_library(
   'proto',
   'asciicast_read.c',
   'asciicast_write.c',
+  'bucket.c',
   'process_list.c',
   'entry.c',
   'events.c',

@@ -1,4 +1,5 @@
 #include "proto/settings.h"
+#include "proto/bucket.h"
 
 #include <inttypes.h>
 #include <stdio.h>

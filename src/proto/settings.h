@@ -45,6 +45,9 @@
 	    "with", .is_path = true, .excludes = "no-isolation") \
 	ROW(LIST, with_writable, LOCAL, "with-rw", "PATH", "show it this, and let it change yours", \
 	    "withWritable", .is_path = true, .excludes = "no-isolation") \
+	ROW(LIST, mounts, LOCAL, "mount", "PATH=BUCKET", "give it a bucket as a folder: see mount", \
+	    "mounts", .check = bucket_mount_check, .has_names = true, .excludes = "no-isolation", \
+	    .change = SETTING_CHANGES_AT_ONCE) \
 	ROW(SWITCH, no_isolation, LOCAL, "no-isolation", NULL, "run it without bubblewrap", \
 	    "noIsolation") \
 	ROW(LIST, environment, LOCAL, "env", "NAME[=VALUE]", \

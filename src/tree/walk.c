@@ -7,8 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/paths.h"
 #include "base/strv.h"
+#include "proto/bucket.h"
+
+enum {
+	MOUNT_TABLE_LIMIT = 1024 * 1024
+};
 
 struct walk {
 	struct root *root;
@@ -19,10 +25,32 @@ struct walk {
 	struct strv pending;
 	size_t next_pending;
 	const uint64_t *digests; /* of the pending folders; or NULL */
+	struct strv buckets;     /* the folders below the top at which one is mounted */
 };
+
+static void find_buckets(const char *path, struct strv *names)
+{
+	struct buffer table = {0};
+	file_read("/proc/self/mounts", MOUNT_TABLE_LIMIT, &table, &(struct error){0});
+	for (const char *line = buffer_text(&table);
+	     (line = strstr(line, "\n" BUCKET_DEVICE " "));) {
+		line += strlen("\n" BUCKET_DEVICE " ");
+		char *top = realpath(path, NULL), *place = xstrndup(line, strcspn(line, " "));
+		const char *rest = top ? path_within(place, top) : NULL;
+		if (rest && rest[0])
+			strv_push(names, rest + 1);
+		free(place);
+		free(top);
+	}
+	buffer_finish(&table);
+}
 
 static bool enter(struct walk *walk, const char *name)
 {
+	errno = ENOENT;
+	for (size_t i = 0; i < walk->buckets.count; i++)
+		if (path_within(name, walk->buckets.items[i]))
+			return false;
 	const char *last;
 	int parent = root_parent(walk->root, name, &last);
 	int fd = parent < 0 ? -1
@@ -40,6 +68,8 @@ struct walk *walk_open(const char *path, bool nested, struct error *error)
 	struct walk *walk = xcalloc(1, sizeof(*walk));
 	walk->root = root;
 	walk->nested = nested;
+	if (nested)
+		find_buckets(path, &walk->buckets);
 	if (enter(walk, "."))
 		return walk;
 	int number = errno;
@@ -70,6 +100,7 @@ void walk_close(struct walk *walk)
 		closedir(walk->folder);
 	root_close(walk->root);
 	strv_finish(&walk->pending);
+	strv_finish(&walk->buckets);
 	free(walk);
 }
 

@@ -11,7 +11,10 @@ enum walk_result {
 	WALK_FAILED,
 };
 
-/* Unless `nested`, it stays in the folder itself. A failure also sets errno. */
+/*
+ * Unless `nested`, it stays in the folder itself. A bucket that is mounted below it counts as an
+ * empty folder. A failure also sets errno.
+ */
 struct walk *walk_open(const char *path, bool nested, struct error *error);
 /*
  * Before the first entry of a nested walk: it is to give only what lies directly in these folders,

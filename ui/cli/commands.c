@@ -27,6 +27,7 @@ extern const struct command command_ls;
 extern const struct command command_manual;
 extern const struct command command_net;
 extern const struct command command_monitor;
+extern const struct command command_mount;
 extern const struct command command_new;
 extern const struct command command_open_project;
 extern const struct command command_play;
@@ -53,6 +54,7 @@ extern const struct command command_token_create;
 extern const struct command command_token_ls;
 extern const struct command command_token_rm;
 extern const struct command command_unexpose;
+extern const struct command command_unmount;
 extern const struct command command_wait;
 extern const struct command command_watch;
 extern const struct command command_worker_init;
@@ -92,6 +94,8 @@ const struct command *const commands[] = {
 	&command_snapshot_save,
 	&command_snapshot_ls,
 	&command_snapshot_rm,
+	&command_mount,
+	&command_unmount,
 	&command_forward,
 	&command_expose,
 	&command_unexpose,

@@ -1,5 +1,6 @@
 backend_sources += files(
   'api_error.c',
+  'bucket_keys.c',
   'endpoint.c',
   'flow_window.c',
   'frame_decoder.c',

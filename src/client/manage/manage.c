@@ -126,6 +126,35 @@ void client_signal_pid(struct client *client, struct scope *scope,
 		                   change_end, task);
 }
 
+void client_mount_bucket(struct client *client, struct scope *scope,
+                         const struct sandbox_ref *sandbox, const struct bucket_mount *mount,
+                         backend_done *done, void *context)
+{
+	struct task *task = change_begin(client, scope, sandbox, done, context);
+	if (task)
+		backend_mount_bucket(task->backend, task->scope, sandbox->name, mount, change_end,
+		                     task);
+}
+
+void client_unmount_bucket(struct client *client, struct scope *scope,
+                           const struct sandbox_ref *sandbox, const char *path, backend_done *done,
+                           void *context)
+{
+	struct task *task = change_begin(client, scope, sandbox, done, context);
+	if (task)
+		backend_unmount_bucket(task->backend, task->scope, sandbox->name, path, change_end,
+		                       task);
+}
+
+void client_list_buckets(struct client *client, struct scope *scope,
+                         const struct sandbox_ref *sandbox, sandbox_done *done, void *context)
+{
+	struct managed_call callbacks = {.sandbox_done = done};
+	struct backend *backend = backend_for(client, scope, sandbox->endpoint, callbacks, context);
+	if (backend)
+		backend_list_buckets(backend, scope, sandbox->name, done, context);
+}
+
 void client_end_job(struct client *client, struct scope *scope, const struct job_ref *job,
                     backend_done *done, void *context)
 {

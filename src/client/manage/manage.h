@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "backend/buckets.h"
 #include "backend/sandboxes.h"
 #include "backend/snapshots.h"
 #include "client/core/ref.h"
@@ -38,6 +39,16 @@ void client_remove_snapshot(struct client *client, struct scope *scope, const ch
 void client_change_sandbox(struct client *client, struct scope *scope,
                            const struct sandbox_ref *sandbox, const struct settings_edit *edit,
                            sandbox_done *done, void *context);
+
+/* As in backend/buckets.h. */
+void client_mount_bucket(struct client *client, struct scope *scope,
+                         const struct sandbox_ref *sandbox, const struct bucket_mount *mount,
+                         backend_done *done, void *context);
+void client_unmount_bucket(struct client *client, struct scope *scope,
+                           const struct sandbox_ref *sandbox, const char *path, backend_done *done,
+                           void *context);
+void client_list_buckets(struct client *client, struct scope *scope,
+                         const struct sandbox_ref *sandbox, sandbox_done *done, void *context);
 
 enum sandbox_action {
 	SANDBOX_STOP,

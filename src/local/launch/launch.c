@@ -17,6 +17,7 @@
 #include "local/launch/guards.h"
 #include "local/launch/internet.h"
 #include "local/launch/isolation.h"
+#include "local/launch/mounts.h"
 #include "local/launch/populate.h"
 #include "local/launch/project.h"
 #include "local/limits/limits.h"
@@ -293,6 +294,7 @@ static bool attempt(const struct folder *folder, const struct sandbox_settings *
 	               limits_complete(settings, run->agent, error) &&
 	               connect_network(&launch, error) &&
 	               gateway_apply(folder, settings, launch.gateway.secrets, run, error) &&
+	               buckets_start(folder, settings, run->agent, work, error) &&
 	               declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;

@@ -42,6 +42,8 @@ class Bridge:
         self.may_start.set()
         self.starting = []  # the id of each request that is waiting for `may_start`
         self.tunnels = {}
+        self.mount_requests = []  # (id, body); nothing is mounted
+        self.knows_credential_proxy = self.exports_container_proxy = True
         self._folder, self._tools, self._prefix = folder, tools, prefix
         self._settings = settings or {}
         self._containers = {}
@@ -119,6 +121,7 @@ class Bridge:
             ("POST /v1/sandbox", self._make_id),
             (f"DELETE {SANDBOX}", self._remove),
             (f"(?:POST|DELETE) {SANDBOX}/tunnel/([^/]+)", self._tunnel),
+            (f"POST {SANDBOX}/mount", self._mount),
         ]
         dispatch(common + self.sandbox_routes(), exchange, path)
 
@@ -135,7 +138,16 @@ class Bridge:
 
     def _describe(self, exchange):
         paths = {route: {} for route in self.documented_routes}
-        exchange.reply(200, {"openapi": "3.1.0", "paths": paths})
+        options = {"credentialProxy": {}} if self.knows_credential_proxy else {}
+        components = {"schemas": {"MountBucketRequestOptions": {"properties": options}}}
+        exchange.reply(200, {"openapi": "3.1.0", "paths": paths, "components": components})
+
+    def _mount(self, exchange, sandbox):
+        self.mount_requests.append((sandbox, exchange.json()))
+        if not self.exports_container_proxy:
+            cause = "Credential proxy bucket mounts require exporting ContainerProxy"
+            raise Failure(502, f"mount failed: {cause} from the Worker entrypoint", "mount_error")
+        exchange.reply(200, {"ok": True})
 
     def _make_id(self, exchange):
         letters = random.choices("abcdefghijklmnopqrstuvwxyz234567", k=24)

@@ -7,6 +7,7 @@ extern const struct driver bridge_driver;
 /* An application that serves the same routes, and one more that lists its sandboxes. */
 extern const struct driver listing_bridge_driver;
 
+extern const struct bucket_operations bridge_bucket_operations;
 extern const struct inspect_operations bridge_inspect_operations;
 extern const struct job_operations bridge_job_operations;
 extern const struct file_operations bridge_file_operations;

@@ -1,4 +1,5 @@
 backend_sources += files(
+  'buckets.c',
   'files.c',
   'gzip_download.c',
   'inspect.c',

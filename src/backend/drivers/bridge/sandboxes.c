@@ -234,6 +234,7 @@ const struct driver bridge_driver = {
 	.kind = "createTerminal bridge",
 	.capabilities = WAKEFUL_FOR_JOBS,
 	.sandboxes = &sandbox_operations,
+	.buckets = &bridge_bucket_operations,
 	BRIDGE_OPERATIONS,
 };
 

@@ -128,6 +128,7 @@ const struct driver bridge_0_12_driver = {
 	.process_links = &bridge_0_12_process_link_operations,
 	.files = &bridge_file_operations,
 	.inspect = &bridge_inspect_operations,
+	.buckets = &bridge_bucket_operations,
 	.exposures = &exposure_operations,
 	.reach = reach,
 	.is_settled = scripts_are_settled,

@@ -9,6 +9,7 @@
 #include "backend/wire/request.h"
 #include "backend/wire/stored_state.h"
 #include "loop/work.h"
+#include "proto/bucket.h"
 #include "store/named_secrets.h"
 #include "store/secret.h"
 
@@ -55,6 +56,9 @@ static bool note_given(void *context, json_t *root, struct error *error)
 	const struct lending *lending = context;
 	note(lending->call, root, "variable", &lending->given->environment);
 	note(lending->call, root, "secret", &lending->given->secrets);
+	if (lending->given->mounts.count > 0)
+		note(lending->call, root, "secret",
+		     &(struct strv){(char *[]){BUCKET_KEY_ID, BUCKET_SECRET_KEY, NULL}, 2});
 	return true;
 }
 

@@ -1,1 +1,1 @@
-cli_sources += files('backup.c', 'copying.c', 'cp.c', 'restore.c', 'snapshot.c')
+cli_sources += files('backup.c', 'copying.c', 'cp.c', 'mount.c', 'restore.c', 'snapshot.c')
