@@ -33,6 +33,12 @@ static bool read_flag(const struct invocation *invocation, const struct given_fl
 		return env_file_read(given->value, settings, error);
 	if (!setting)
 		return true;
+	/* Settings are kept and sent as JSON, where any other bytes would be changed in silence. */
+	if (given->value && !utf8_valid(span_of(given->value))) {
+		error_set(error, ERROR_USAGE, "the value of --%s is not UTF-8", setting->name);
+		return error_advise(error,
+		                    "write it in UTF-8; for a path, make a link with such a name");
+	}
 	/* A start passes over one that has gone since, so a slip must be caught here. */
 	bool is_shown =
 		setting->is_path && setting->type == SETTING_LIST && target_is_nearby(invocation);

@@ -87,7 +87,7 @@ def test_no_mix_crashes_or_fails_without_saying_why(dmx, request, kind):
         child = dmx.start(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT,
                           env={"SANDBOX_API_KEY": server.key})
         # These print nothing until something happens.
-        follows = arguments[0] == "events" or (arguments[0] == "net" and "--follow" in arguments)
+        follows = arguments[0] in ("events", "monitor") or {"net", "--follow"} <= set(arguments)
         assert follows or select.select([child.stdout], [], [], PATIENCE)[0], arguments
         if follows or arguments[0] in ("forward", "share"):
             child.send_signal(signal.SIGINT)  # they serve until then
