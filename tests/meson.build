@@ -53,6 +53,7 @@ e2e_suites = [
   'changes',
   'reconnect',
   'cli',
+  'code',
   'share',
   'conformance',
   'agent',

@@ -2,6 +2,7 @@ client_sources = []
 subdir('attachment')
 subdir('attention')
 subdir('changes')
+subdir('code')
 subdir('core')
 subdir('endpoints')
 subdir('inventory')

@@ -4,7 +4,8 @@ import argparse
 import statistics
 
 from bench import (
-    audience, changes, files, gateway, local, machines, processes, records, scale, slow, views,
+    audience, cells, changes, files, gateway, local, machines, processes, records, scale, slow,
+    views,
 )
 from bench.multiplexers import KINDS, Multiplexer
 
@@ -12,6 +13,7 @@ MEASURES = {**local.MEASURES, **scale.MEASURES, **views.MEASURES}
 # Suites that choose their own peers: each is a function that returns {row: {column: figure}}.
 SUITES = {
     "audience": audience.audience,
+    "cells": cells.cells,
     "changes": changes.changes,
     "edge": slow.edge,
     "files": files.files,

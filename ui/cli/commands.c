@@ -8,6 +8,9 @@ extern const struct command command_checkpoint_ls;
 extern const struct command command_checkpoint_restore;
 extern const struct command command_checkpoint_save;
 extern const struct command command_completion;
+extern const struct command command_context_export;
+extern const struct command command_context_ls;
+extern const struct command command_context_rm;
 extern const struct command command_cp;
 extern const struct command command_diff;
 extern const struct command command_doctor;
@@ -36,6 +39,7 @@ extern const struct command command_record;
 extern const struct command command_rename;
 extern const struct command command_restore;
 extern const struct command command_rm;
+extern const struct command command_run_code;
 extern const struct command command_secret_ls;
 extern const struct command command_secret_rm;
 extern const struct command command_secret_set;
@@ -82,6 +86,10 @@ const struct command *const commands[] = {
 	&command_wait,
 	&command_events,
 	&command_monitor,
+	&command_run_code,
+	&command_context_ls,
+	&command_context_export,
+	&command_context_rm,
 	&command_diff,
 	&command_apply,
 	&command_sync,
@@ -131,6 +139,7 @@ const char *commands_heading(const struct command *command)
 	} headings[] = {
 		{&command_new, "Sessions and sandboxes:"},
 		{&command_exec, "Processes and scripts:"},
+		{&command_run_code, "Code:"},
 		{&command_diff, "Changes to a copy of your project:"},
 		{&command_cp, "Files:"},
 		{&command_forward, "Ports and sharing:"},

@@ -33,6 +33,7 @@ cli_sources = files(
 # One folder for each group of --help.
 subdir('commands/sessions')
 subdir('commands/processes')
+subdir('commands/code')
 subdir('commands/changes')
 subdir('commands/files')
 subdir('commands/sharing')

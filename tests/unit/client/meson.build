@@ -10,7 +10,7 @@ fake_backend_dep = declare_dependency(
 
 recordings = '-DRECORDINGS="@0@"'.format(meson.project_source_root() / 'tests/e2e/attention/recordings')
 
-foreach name : ['attachment', 'attention', 'coding_agents', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream', 'stream_input']
+foreach name : ['attachment', 'attention', 'cell_events', 'coding_agents', 'echo', 'exit_mark', 'inventory', 'operations', 'processes', 'rewind', 'script', 'stream', 'stream_input']
   test(
     'client-' + name,
     executable(
