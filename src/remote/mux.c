@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <search.h>
 #include <sys/param.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/list.h"
@@ -20,6 +21,7 @@ enum {
 	ACKNOWLEDGE_EVERY = 8 * 1024,
 	CREDIT_EVERY = MUX_WINDOW / 16,
 	UNSENT_LIMIT = 32 * 1024 * 1024,
+	PARTING_MS = 1000,
 	TICK_MS = 2000,
 	SILENT_TICKS_LIMIT = 8,
 };
@@ -61,6 +63,7 @@ struct mux_channel {
 	uint64_t credit;
 	uint32_t uncredited; /* written since the last MUX_CREDIT */
 	bool closed_by_peer;
+	bool is_parting;
 	bool is_held;
 	struct list held;
 };
@@ -132,13 +135,34 @@ void mux_channel_close(struct mux_channel *channel)
 	scope_destroy(channel->scope);
 }
 
+static void on_parted(void *channel)
+{
+	mux_channel_close(channel);
+}
+
+/*
+ * The socket stays open until its other end has seen that all has come. If a reply to the last
+ * messages failed, libwebsockets would drop those that it had read and not yet handled.
+ */
+static void start_parting(struct mux_channel *channel)
+{
+	channel->is_parting = true;
+	shutdown(channel->fd, SHUT_WR);
+	loop_watch_set(channel->watch, LOOP_READABLE);
+	loop_timer_start(loop_timer_create(channel->scope, on_parted, channel), PARTING_MS);
+}
+
 /* May destroy the channel. */
 static void update(struct mux_channel *channel)
 {
-	bool has_output = channel->watch && channel->unwritten.length > 0;
+	bool has_output = channel->unwritten.length > 0;
 	bool may_read = !channel->closed_by_peer && !channel->is_held && channel->credit > 0;
-	if (channel->closed_by_peer && !has_output)
+	if (channel->is_parting)
+		return;
+	if (channel->closed_by_peer && !channel->watch)
 		mux_channel_close(channel);
+	else if (channel->closed_by_peer && !has_output)
+		start_parting(channel);
 	else if (channel->watch)
 		loop_watch_set(channel->watch,
 		               (may_read ? LOOP_READABLE : 0) | (has_output ? LOOP_WRITABLE : 0));
@@ -167,10 +191,13 @@ static bool read_in(struct mux_channel *channel)
 	struct mux *mux = channel->mux;
 	char frame[HEADER_SIZE + DATA_LIMIT];
 	uint64_t room = MAX(link_window_room(&mux->window), SMALL_MESSAGE);
-	size_t wanted = MIN(MIN(room, channel->credit), DATA_LIMIT);
+	size_t wanted =
+		channel->is_parting ? DATA_LIMIT : MIN(MIN(room, channel->credit), DATA_LIMIT);
 	ssize_t count = read(channel->fd, frame + HEADER_SIZE, wanted);
 	if (count <= 0)
 		return count < 0 && (errno == EAGAIN || errno == EINTR);
+	if (channel->is_parting)
+		return true;
 
 	write_header(frame, MUX_DATA, channel->id, (size_t)count);
 	fd_writer_write(mux->writer, (struct span){frame, HEADER_SIZE + (size_t)count});
@@ -189,8 +216,8 @@ static void on_channel_ready(void *context, unsigned events)
 	struct mux_channel *channel = context;
 	if (events & LOOP_WRITABLE)
 		write_out(channel);
-	if ((events & LOOP_READABLE) && !channel->is_held && channel->credit > 0 &&
-	    !read_in(channel))
+	bool may_read = channel->is_parting || (!channel->is_held && channel->credit > 0);
+	if ((events & LOOP_READABLE) && may_read && !read_in(channel))
 		mux_channel_close(channel);
 	else
 		update(channel);
@@ -244,7 +271,7 @@ static bool take_data(struct mux *mux, struct mux_channel *channel, struct span 
 	mux->unacknowledged += (uint32_t)bytes.length;
 	if (mux->unacknowledged >= ACKNOWLEDGE_EVERY)
 		acknowledge(mux);
-	if (!channel)
+	if (!channel || channel->closed_by_peer)
 		return true;
 	if (channel->unwritten.length + bytes.length > MUX_WINDOW)
 		return false;

@@ -188,4 +188,4 @@ def test_a_pane_comes_back_after_its_connector_is_killed(dmx, tmux, box):
     window.enter("echo back-$((6 * 7))")
     window.wait_for("back-42")
     dmx.run("stop", "app@box", "--yes")
-    window.wait_for("has ended")
+    window.wait_for("was stopped")
