@@ -12,7 +12,7 @@ _CONTROL = r"\x00-\x1f\x7f-\x9f\u202a-\u202e"
 _TEXT = f"[^{_CONTROL}]*"
 # All that the painter and the TUI send: queries, modes, styles, movement and the title.
 _OWN_SEQUENCE = re.compile(
-    r"\x1b\[(?![^a-zA-Z]*7777)[<=>?]?[0-9;:]*[ $]?[a-zA-Z]|\x1bM|\x1bP\$qm\x1b\\"
+    r"\x1b\[(?![^a-zA-Z]*7777)[<=>?]?[0-9;:]*[ $]?[a-zA-Z]|\x1b[M=>]|\x1bP\$qm\x1b\\"
     rf"|\x1b\](?:2|4|8|9|10|11|12);{_TEXT}(?:\x1b\\|\x07)|[\r\n\x07\x18]"
 )
 
