@@ -1,14 +1,16 @@
-// The only way out of a sandbox that has `--allow-host`. It also adds the secret headers of
-// OUTBOUND_HEADERS, which therefore never enter a container.
+// The only way out of a sandbox that has `--allow-host`, and the way to its buckets. It also adds
+// the secret headers of OUTBOUND_HEADERS, which therefore never enter a container.
 
 import { WorkerEntrypoint } from "cloudflare:workers";
 
+import { GATEWAY_HOST, serveBucket } from "./buckets/gateway";
 import type { Env } from "./env";
 import { parseFields, TEXT } from "./http";
 import { matches } from "./names";
 
 export interface OutboundProps {
   allowHosts: string[];
+  sandbox: string;
 }
 
 function refuse(status: number, reason: string): Response {
@@ -28,6 +30,10 @@ function secretHeaders(setting: string, host: string): [string, string][] | unde
 export class Outbound extends WorkerEntrypoint<Env, OutboundProps> {
   override async fetch(request: Request): Promise<Response> {
     const url = new URL(request.url);
+    if (url.hostname === GATEWAY_HOST) {
+      const sandbox = this.env.SANDBOX.getByName(this.ctx.props.sandbox);
+      return serveBucket(request, (label) => sandbox.findMount(label));
+    }
     if (!this.ctx.props.allowHosts.some((pattern) => matches(pattern, url.hostname))) {
       return refuse(403, `this sandbox may not reach ${url.hostname}; see --allow-host`);
     }

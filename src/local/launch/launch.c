@@ -298,8 +298,10 @@ static bool attempt(const struct folder *folder, const struct sandbox_settings *
 	               declare_ready(&launch, error);
 	launch_finish(&launch);
 	struct error ignored;
-	if (!running)
+	if (!running) {
 		run_end(folder, run, &ignored);
+		buckets_stop(folder, work, &ignored);
+	}
 	return running;
 }
 

@@ -138,8 +138,6 @@ bool buckets_start(const struct folder *folder, const struct sandbox_settings *s
 	bool started = check_places(settings, error);
 	for (size_t i = 0; started && i < settings->mounts.count; i++)
 		started = add(&sandbox, settings->mounts.items[i], error);
-	if (!started)
-		buckets_stop(folder, work, &(struct error){0});
 	return started;
 }
 

@@ -9,7 +9,7 @@
 #include "local/system/process.h"
 #include "proto/settings.h"
 
-/* For a sandbox that has just started. A failure leaves none of them mounted. */
+/* For a sandbox that has just started. After a failure, call buckets_stop. */
 bool buckets_start(const struct folder *folder, const struct sandbox_settings *settings,
                    struct process agent, const struct work *work, struct error *error);
 /* Unmounts and mounts what differs. In a stopped sandbox a new one is only tried. */

@@ -9,6 +9,7 @@ import { nameOfId, randomId } from "../names";
 import { DESCRIPTION, splitPath } from "../protocol";
 import type { RouteContext, SandboxContext } from "./context";
 import { forward, isReading } from "./forward";
+import { listMounts, mount, unmount } from "./mounts";
 import { expose, listPreviews, unexpose } from "./previews";
 import { describe, listSandboxes, remove, start, stop } from "./sandboxes";
 import { forgetSnapshot, listSnapshots, saveSnapshot } from "./snapshots";
@@ -24,6 +25,9 @@ const ROUTES: Routes<RouteContext> = [
   ["POST /v1/sandbox", () => json({ id: randomId(MADE_ID_LENGTH) })],
   ["GET /v1/snapshots", listSnapshots],
   ["DELETE /v1/snapshots/([^/]+)", forgetSnapshot],
+  ["GET /v1/mounts/([^/]+)", listMounts],
+  ["POST /v1/mounts/([^/]+)", mount],
+  ["DELETE /v1/mounts/([^/]+)", unmount],
   ["GET /v1/tokens", listTokens],
   ["POST /v1/tokens", createToken],
   ["DELETE /v1/tokens/([^/]+)", revokeToken],

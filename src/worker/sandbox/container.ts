@@ -1,6 +1,9 @@
 // The container of one sandbox: every call to the platform that changes it.
 
 import { Agent, AGENT_COMMAND, AGENT_PATH, pollUntil } from "../agent";
+import { GATEWAY_HOST } from "../buckets/gateway";
+import type { Mount } from "../buckets/mount";
+import { argumentsFor, FLUSH, MOUNT, type MountScript, UNMOUNT } from "../buckets/scripts";
 import { HttpError, messageOf, readFields, timestamp } from "../http";
 import type { OutboundProps } from "../outbound";
 import type { Run, SandboxRecord, Snapshot } from "./record";
@@ -15,6 +18,7 @@ const CERTIFICATE_TIMEOUT_MS = 10_000;
 /** That of a host name. The platform's labels may have one more. */
 const SHORT_NAME_LIMIT = 63;
 const FLUSH_TIMEOUT_MS = 5000;
+const MOUNT_TIMEOUT_MS = 2 * 60 * 1000;
 const NO_OUTPUT = { stdout: "ignore", stderr: "ignore" } as const;
 const ENTRYPOINT = [...AGENT_COMMAND, "--workspace", "/workspace"];
 
@@ -106,7 +110,9 @@ export class SandboxContainer {
   async adopt(record: SandboxRecord | undefined): Promise<void> {
     await this.#watch();
     // Cloudflare keeps intercepts over a deploy, and workerd does not. A throw would reset the object.
-    await this.#intercept(record?.settings.allowHosts ?? []).catch(() => undefined);
+    if (record) {
+      await this.#intercept(record).catch(() => undefined);
+    }
   }
 
   /** Replaces any container that an interrupted start has left. Returns once jobs can start. */
@@ -128,10 +134,33 @@ export class SandboxContainer {
     // An image that has no shell, or keeps these files read-only, is still of use.
     const words = [shortName(record), network, String(record.recordsId)];
     await this.#runScript(PREPARE, words, PREPARE_TIMEOUT_MS).catch(() => undefined);
+    await this.#intercept(record);
     if (settings.allowHosts.length > 0) {
-      await this.#intercept(settings.allowHosts);
       await this.#awaitCertificate(start);
     }
+    for (const mount of record.mounts ?? []) {
+      await this.#runOnMount(MOUNT, mount, "cannot mount");
+    }
+  }
+
+  /** One that `record` has by now. */
+  async mount(record: SandboxRecord, mount: Mount): Promise<void> {
+    await this.#intercept(record);
+    await this.#runOnMount(MOUNT, mount, "cannot mount");
+  }
+
+  unmount(mount: Mount): Promise<void> {
+    return this.#runOnMount(UNMOUNT, mount, "cannot unmount");
+  }
+
+  /** Sends what is pending to its buckets. Gives a sentence for each that failed. */
+  async flush({ mounts = [] }: SandboxRecord): Promise<string[]> {
+    const failures: string[] = [];
+    const note = (error: unknown) => failures.push(messageOf(error));
+    await Promise.all(
+      mounts.map((mount) => this.#runOnMount(FLUSH, mount, "not all was written to").catch(note)),
+    );
+    return failures;
   }
 
   async snapshot(run: Run): Promise<Snapshot> {
@@ -246,29 +275,49 @@ export class SandboxContainer {
     }
   }
 
-  /** As root. The sandbox may have replaced its shell, so no output is read, and time is limited. */
+  async #runOnMount(script: MountScript, mount: Mount, failure: string): Promise<void> {
+    const status = await this.#statusOf(script.text, argumentsFor(mount), MOUNT_TIMEOUT_MS);
+    if (status !== 0) {
+      const cause = status ? (script.failures[status] ?? `status ${status}`) : "it hung";
+      throw new HttpError(502, "mount_failed", `${failure} ${mount.path}: ${cause}`);
+    }
+  }
+
   async #runScript(
     script: string,
     words: string[],
     timeoutMs: number,
     stdin?: ReadableStream,
   ): Promise<void> {
-    const options = { ...NO_OUTPUT, user: "0:0", ...(stdin && { stdin }) };
-    const process = await this.platform.exec(["sh", "-c", script, "sh", ...words], options);
-    const timer = new AbortController();
-    const late = scheduler.wait(timeoutMs, { signal: timer.signal }).then(() => undefined);
-    const status = await Promise.race([process.exitCode, late]).finally(() => timer.abort());
+    const status = await this.#statusOf(script, words, timeoutMs, stdin);
     if (status !== 0) {
       throw new Error(`a script in its container ${status ? `ended with ${status}` : "hung"}`);
     }
   }
 
-  async #intercept(allowHosts: string[]): Promise<void> {
+  /** As root. The sandbox may have replaced its shell, so no output is read, and time is limited. */
+  async #statusOf(
+    script: string,
+    words: string[],
+    timeoutMs: number,
+    stdin?: ReadableStream,
+  ): Promise<number | undefined> {
+    const options = { ...NO_OUTPUT, user: "0:0", ...(stdin && { stdin }) };
+    const process = await this.platform.exec(["sh", "-c", script, "sh", ...words], options);
+    const timer = new AbortController();
+    const late = scheduler.wait(timeoutMs, { signal: timer.signal }).then(() => undefined);
+    return Promise.race([process.exitCode, late]).finally(() => timer.abort());
+  }
+
+  /** A host that is intercepted after all hosts gets no request, so one entrypoint serves both. */
+  async #intercept({ name, settings: { allowHosts }, mounts }: SandboxRecord): Promise<void> {
+    const exported = this.ctx.exports as { Outbound(options: { props: OutboundProps }): Fetcher };
+    const outbound = () => exported.Outbound({ props: { allowHosts, sandbox: name } });
     if (allowHosts.length > 0) {
-      const exported = this.ctx.exports as { Outbound(options: { props: OutboundProps }): Fetcher };
-      const outbound = exported.Outbound({ props: { allowHosts } });
-      await this.platform.interceptAllOutboundHttp(outbound);
-      await this.platform.interceptOutboundHttps("*", outbound);
+      await this.platform.interceptAllOutboundHttp(outbound());
+      await this.platform.interceptOutboundHttps("*", outbound());
+    } else if (mounts?.length) {
+      await this.platform.interceptOutboundHttp(GATEWAY_HOST, outbound());
     }
   }
 

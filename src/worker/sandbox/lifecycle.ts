@@ -3,8 +3,9 @@
 
 import { applyGrant, type Grant } from "../access/grants";
 import { awaitEnd, sandboxStopped } from "../agent";
+import { factsOf, type Mount, MOUNT_LIMIT } from "../buckets/mount";
 import { type Env, registryOf } from "../env";
-import { messageOf, notFound, HttpError, timestamp } from "../http";
+import { conflict, messageOf, notFound, HttpError, timestamp } from "../http";
 import { randomId } from "../names";
 import type { NamedSnapshot } from "../registry";
 import { freshActivity, measure, noteChange, noteSnapshot } from "./activity";
@@ -139,6 +140,9 @@ export class Lifecycle {
       if (record.run) {
         record.run.stopWanted = true;
         await this.#stop(record, record.run, "request");
+        if (record.loss) {
+          throw new HttpError(502, "mount_failed", `it has stopped, but ${record.loss}`);
+        }
       }
     });
   }
@@ -163,6 +167,51 @@ export class Lifecycle {
         throw sandboxStopped(name);
       }
       return { ...record.saved, image: record.settings.image };
+    });
+  }
+
+  /** It starts the sandbox, so that a failure shows at once. A mount at that path gets new keys. */
+  async mount(name: string, mount: Mount): Promise<void> {
+    const record = await this.start(name);
+    return this.#change(async () => {
+      const before = record.mounts ?? [];
+      const overlaps = ({ path }: Mount) =>
+        `${path}/`.startsWith(`${mount.path}/`) || mount.path.startsWith(`${path}/`);
+      const other = before.find(overlaps);
+      if (record !== this.record || !record.run) {
+        throw sandboxStopped(name);
+      } else if (other && JSON.stringify(factsOf(other)) === JSON.stringify(factsOf(mount))) {
+        Object.assign(other, mount, { label: other.label });
+        return this.#save(record, false);
+      } else if (other) {
+        throw conflict(`a bucket at ${mount.path} would overlap ${other.path}`);
+      } else if (before.length >= MOUNT_LIMIT) {
+        throw conflict(`a sandbox can have at most ${MOUNT_LIMIT} buckets`);
+      }
+      record.mounts = [...before, mount];
+      try {
+        await this.container.mount(record, mount);
+      } catch (error) {
+        record.mounts = before;
+        throw error;
+      } finally {
+        await this.#save(record, false);
+      }
+    });
+  }
+
+  unmount(name: string, path: string): Promise<void> {
+    return this.#change(async () => {
+      const record = this.record;
+      const mount = record?.mounts?.find((each) => each.path === path);
+      if (!record?.mounts || !mount) {
+        throw notFound(`sandbox "${name}" has no bucket at ${path}`);
+      }
+      if (record.run) {
+        await this.container.unmount(mount);
+      }
+      record.mounts = record.mounts.filter((each) => each !== mount);
+      await this.#save(record, false);
     });
   }
 
@@ -312,6 +361,7 @@ export class Lifecycle {
     Object.assign(run, { state: "stopping", filesSaved: false });
     await this.#save(record);
     try {
+      const unsent = await this.container.flush(record);
       await this.#takeSnapshot(record, run, "it keeps running, and stops once a snapshot succeeds");
       run.filesSaved = true;
       await this.#save(record, false);
@@ -325,6 +375,7 @@ export class Lifecycle {
           reason === "host-restart"
             ? `Cloudflare ended its container at ${timestamp(Date.now())}; its files were saved first`
             : undefined;
+        record.loss = [record.loss, ...unsent].filter(Boolean).join("; ") || undefined;
         await this.#markStopped(record, reason);
       }
     } catch (error) {

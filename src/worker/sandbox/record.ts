@@ -1,5 +1,6 @@
 // What a sandbox's Durable Object stores, and how that is shown.
 
+import type { Mount } from "../buckets/mount";
 import { timestamp } from "../http";
 import { type Activity, noteChange } from "./activity";
 import type { Settings } from "./settings";
@@ -42,6 +43,8 @@ export interface SandboxRecord {
   settings: Settings;
   /** Names the folder of its jobs' records, so that a fork does not find them. */
   recordsId?: string;
+  /** Its buckets, with their keys. */
+  mounts?: Mount[];
   /** Absent while it is stopped. */
   run?: Run | undefined;
   /** What the next start resumes from. */

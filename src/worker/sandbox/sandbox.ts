@@ -4,6 +4,7 @@ import { DurableObject } from "cloudflare:workers";
 
 import { unauthorized } from "../access/keys";
 import { answerWhileStopped, portOf } from "../agent";
+import { factsOf, type Mount } from "../buckets/mount";
 import { type Env, registryOf } from "../env";
 import { respond, json, noContent, noRoute, wantsSocket } from "../http";
 import { restrict } from "./filter";
@@ -78,6 +79,28 @@ export class Sandbox extends DurableObject<Env> {
 
   snapshot(name: string): Promise<Response> {
     return respond(async () => json(await this.#lifecycle.snapshot(name)));
+  }
+
+  mounts(name: string): Promise<Response> {
+    return respond(() => {
+      if (!this.#lifecycle.record) {
+        throw noSuchSandbox(name);
+      }
+      return json({ mounts: (this.#lifecycle.record.mounts ?? []).map(factsOf) });
+    });
+  }
+
+  mount(name: string, mount: Mount): Promise<Response> {
+    return respond(() => this.#lifecycle.mount(name, mount).then(noContent));
+  }
+
+  unmount(name: string, path: string): Promise<Response> {
+    return respond(() => this.#lifecycle.unmount(name, path).then(noContent));
+  }
+
+  /** With its keys, for the gateway. */
+  findMount(label: string): Mount | undefined {
+    return this.#lifecycle.record?.mounts?.find((mount) => mount.label === label);
   }
 
   async revoke(token: string): Promise<void> {

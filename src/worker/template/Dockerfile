@@ -3,7 +3,7 @@
 # The agent is one static file, so the image can be any Linux for x86-64.
 FROM debian:12-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates curl git less procps python3 vim-tiny \
+ && apt-get install -y --no-install-recommends ca-certificates curl git less procps python3 s3fs vim-tiny \
  && rm -rf /var/lib/apt/lists/*
 ENV LANG=C.UTF-8 SHELL=/bin/bash
 

@@ -146,6 +146,10 @@ class Worker:
 
     def _on_outbound(self, exchange):
         self.sent_out.append(exchange)
+        self.on_outbound(exchange)
+
+    def on_outbound(self, exchange):
+        """How the internet answers. A test may replace it."""
         exchange.reply(302, "moved", {"location": "https://elsewhere.example/"})
 
     def calls(self, method):

@@ -30,6 +30,7 @@ const struct driver worker_driver = {
 	.sandboxes = &worker_sandbox_operations,
 	AGENT_OPERATIONS,
 	.settings = SETTINGS_OF_WORKER,
+	.buckets = &worker_bucket_operations,
 	.exposures = &worker_exposure_operations,
 	.snapshots = &worker_snapshot_operations,
 	.tokens = &worker_token_operations,

@@ -1,1 +1,8 @@
-backend_sources += files('driver.c', 'previews.c', 'sandboxes.c', 'snapshots.c', 'tokens.c')
+backend_sources += files(
+  'buckets.c',
+  'driver.c',
+  'previews.c',
+  'sandboxes.c',
+  'snapshots.c',
+  'tokens.c',
+)

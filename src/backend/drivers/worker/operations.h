@@ -12,6 +12,7 @@ enum {
 
 extern const struct sandbox_operations worker_sandbox_operations;
 extern const struct snapshot_operations worker_snapshot_operations;
+extern const struct bucket_operations worker_bucket_operations;
 extern const struct token_operations worker_token_operations;
 extern const struct exposure_operations worker_exposure_operations;
 
