@@ -15,7 +15,7 @@ struct terminal;
 struct feed_callbacks {
 	/* What feed_hold_ms, feed_input or feed_is_owed say may have changed. */
 	void (*changed)(void *context);
-	/* The session has a new size. */
+	/* The session has a new size, in cells or only in pixels. */
 	void (*resized)(void *context, int cols, int rows);
 	/* A subscriber asks for the stock protocol's `interrupt`, or its `terminate`. */
 	void (*interrupt)(void *context);

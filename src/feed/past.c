@@ -5,6 +5,7 @@
 
 #include "feed/internal.h"
 #include "proto/asciicast.h"
+#include "term/pictures/store.h"
 #include "term/snapshot.h"
 
 enum {
@@ -20,6 +21,7 @@ struct past_screen {
 	uint64_t position;
 	uint64_t time_ms;
 	struct buffer screen;
+	struct picture_store pictures;
 };
 
 struct past {
@@ -35,6 +37,7 @@ static void checkpoint_free(struct past_screen *checkpoint)
 {
 	list_remove(&checkpoint->link);
 	buffer_finish(&checkpoint->screen);
+	picture_store_finish(&checkpoint->pictures);
 	free(checkpoint);
 }
 
@@ -56,7 +59,7 @@ void checkpoints_update(struct feed *feed)
 	struct past_screen *checkpoint = xcalloc(1, sizeof(*checkpoint));
 	checkpoint->position = feed->checkpoint_position = feed_head(feed);
 	checkpoint->time_ms = feed->options.clock_ms();
-	terminal_snapshot(feed->terminal, 0, &checkpoint->screen);
+	terminal_snapshot_apart(feed->terminal, 0, &checkpoint->pictures, &checkpoint->screen);
 	list_append(&feed->checkpoints, &checkpoint->link);
 }
 
@@ -82,6 +85,7 @@ struct past *past_create(const struct feed *feed, uint64_t before_ms)
 	if (checkpoint) {
 		past->position = checkpoint->position;
 		past->start_ms = checkpoint->time_ms;
+		snapshot_pictures(&checkpoint->pictures, &past->opening);
 		buffer_append_span(&past->opening, buffer_span(&checkpoint->screen));
 	} else if (past->position < feed_head(feed)) {
 		past->start_ms = backlog_label_at(feed->backlog, past->position).time_ms;

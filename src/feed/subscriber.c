@@ -301,8 +301,14 @@ void subscriber_resize(struct subscriber *subscriber, int cols, int rows)
 
 void subscriber_set_colors(struct subscriber *subscriber, const struct frame_colors *colors)
 {
-	if (may_control(subscriber) && subscriber->feed->terminal)
-		wire_colors_apply(colors, subscriber->feed->terminal);
+	struct feed *feed = subscriber->feed;
+	if (!may_control(subscriber) || !feed->terminal)
+		return;
+	struct cell_size before = terminal_outer_cell_size(feed->terminal);
+	wire_colors_apply(colors, feed->terminal);
+	if (!cell_size_equals(before, terminal_outer_cell_size(feed->terminal)) &&
+	    feed->callbacks->resized)
+		feed->callbacks->resized(feed->context, feed->cols, feed->rows);
 }
 
 void subscriber_interrupt(struct subscriber *subscriber)

@@ -59,6 +59,8 @@ void frame_read_colors(const json_t *object, struct frame_colors *colors)
 	colors->foreground = (int32_t)json_get_integer(object, "foreground", 0, WHITE, -1);
 	colors->background = (int32_t)json_get_integer(object, "background", 0, WHITE, -1);
 	colors->cursor = (int32_t)json_get_integer(object, "cursor", 0, WHITE, -1);
+	colors->cell_width = (uint8_t)json_get_integer(object, "cellWidth", 1, UINT8_MAX, 0);
+	colors->cell_height = (uint8_t)json_get_integer(object, "cellHeight", 1, UINT8_MAX, 0);
 	const json_t *palette = json_object_get(object, "palette");
 	for (size_t i = 0; i < json_array_size(palette) && i < FRAME_PALETTE_SIZE; i++) {
 		const json_t *item = json_array_get(palette, i);
@@ -152,6 +154,10 @@ void frame_write_colors(json_t *object, const struct frame_colors *colors)
 	write_color(object, "foreground", colors->foreground);
 	write_color(object, "background", colors->background);
 	write_color(object, "cursor", colors->cursor);
+	if (colors->cell_width > 0) {
+		write_count(object, "cellWidth", colors->cell_width);
+		write_count(object, "cellHeight", colors->cell_height);
+	}
 	json_t *palette = json_array();
 	for (size_t i = 0; i < colors->palette_count; i++) {
 		int32_t color = colors->palette[i];

@@ -39,6 +39,7 @@ struct frame_colors {
 	int32_t foreground, background, cursor;
 	int32_t palette[FRAME_PALETTE_SIZE];
 	size_t palette_count;
+	uint8_t cell_width, cell_height; /* in pixels, or 0 if unknown */
 };
 
 /* As the fields of a JSON object. The request that starts a session has them too. */

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "term/emulate/libvterm.h"
+#include "term/emulate/tiles.h"
 #include "term/terminal.h"
 
 static int row_extent(const struct line *line)
@@ -132,6 +133,9 @@ void terminal_resize(struct terminal *terminal, int cols, int rows)
 	rows = clamp(rows, 1, TERMINAL_MAX_SIZE);
 	if (cols == old_cols && rows == terminal->rows)
 		return;
+	/* Tiles are not text, so they never wrap. History keeps them past the right edge. */
+	for (int row = 0; row < terminal->rows; row++)
+		tiles_complete(terminal, grid_row(&terminal->main.grid, row), old_cols);
 	terminal->cols = cols;
 	terminal->rows = rows;
 	if (terminal->modes.alternate_screen) {

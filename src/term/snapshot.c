@@ -5,6 +5,8 @@
 #include "term/emulate/libvterm.h"
 #include "term/emulate/modes.h"
 #include "term/emulate/print.h"
+#include "term/model/tile.h"
+#include "term/snapshot_pictures.h"
 
 /* A target is written again for each run of cells, which a hostile program could multiply. */
 enum {
@@ -15,6 +17,7 @@ enum {
 struct writer {
 	const struct terminal *terminal;
 	struct buffer *out;
+	struct picture_store *pictures; /* those that it refers to */
 	struct style pen;
 	size_t link_bytes;
 	int lines;
@@ -78,13 +81,15 @@ static int write_plain_cells(struct writer *writer, const struct line *line, int
 	return col + count;
 }
 
-/* Returns the column after the run of empty cells with one background. */
+/* Returns the column after the run of empty cells with one background, or of tiles. */
 static int write_empty_cells(struct writer *writer, const struct line *line, int col)
 {
 	struct style style = line->cells[col].style;
 	int end = col + 1;
+	if (cell_is_tile(&line->cells[col]))
+		end = snapshot_tiles(writer->terminal, line, col, writer->pictures, writer->out);
 	while (end < line->length && line->cells[end].glyph == 0 &&
-	       style_equals(&line->cells[end].style, &style))
+	       !cell_is_tile(&line->cells[end]) && style_equals(&line->cells[end].style, &style))
 		end++;
 	if (style.background != COLOR_DEFAULT) {
 		select_style(writer, style);
@@ -245,9 +250,10 @@ static bool has_saved_cursor(const struct screen *screen)
 	       memcmp(&saved->charsets, &(struct charsets){0}, sizeof(saved->charsets)) != 0;
 }
 
-void terminal_snapshot(const struct terminal *terminal, int history_lines, struct buffer *out)
+static void write_terminal(const struct terminal *terminal, int history_lines,
+                           struct picture_store *pictures, bool with_pixels, struct buffer *out)
 {
-	struct writer writer = {.terminal = terminal, .out = out};
+	struct writer writer = {.terminal = terminal, .out = out, .pictures = pictures};
 	int64_t top = terminal_screen_line(terminal);
 	int64_t first = terminal_first_line(terminal);
 	for (int64_t line = top - history_lines > first ? top - history_lines : first; line < top;
@@ -267,6 +273,10 @@ void terminal_snapshot(const struct terminal *terminal, int history_lines, struc
 		write_saved_cursor(&writer, &terminal->alternate.saved, "\0337\033[?47l");
 	}
 	colors_append_changes(terminal, out);
+	snapshot_picture_state(terminal, pictures, out);
+	if (with_pixels)
+		snapshot_pictures(pictures, out);
+	snapshot_upload(terminal, out);
 	if (terminal->libvterm.custom_tabs)
 		write_tabs(&writer);
 	write_names(terminal, out);
@@ -278,4 +288,17 @@ void terminal_snapshot(const struct terminal *terminal, int history_lines, struc
 		buffer_printf(out, "\033]%d;cursor;%d;%d\033\\", OSC_SNAPSHOT,
 		              terminal->cursor.at_edge, terminal->after_text);
 	tokenizer_append_pending(&terminal->tokenizer, out);
+}
+
+void terminal_snapshot(const struct terminal *terminal, int history_lines, struct buffer *out)
+{
+	struct picture_store pictures = {0};
+	write_terminal(terminal, history_lines, &pictures, true, out);
+	picture_store_finish(&pictures);
+}
+
+void terminal_snapshot_apart(const struct terminal *terminal, int history_lines,
+                             struct picture_store *pictures, struct buffer *out)
+{
+	write_terminal(terminal, history_lines, pictures, false, out);
 }

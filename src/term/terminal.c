@@ -5,6 +5,8 @@
 #include "term/emulate/colors.h"
 #include "term/emulate/dispatch.h"
 #include "term/emulate/fast_path.h"
+#include "term/emulate/graphics.h"
+#include "term/emulate/kitty_graphics.h"
 #include "term/emulate/libvterm.h"
 #include "term/emulate/modes.h"
 #include "term/emulate/osc.h"
@@ -25,6 +27,7 @@ struct terminal *terminal_create(int cols, int rows, int scrollback,
 		.fast_path = true,
 		.history = xmalloc(sizeof(struct history)),
 		.unpacked = xcalloc(1, sizeof(struct line)),
+		.cell_size = USUAL_CELL_SIZE,
 		.colors = terminal_default_colors(),
 		.callbacks = callbacks ? *callbacks : (struct terminal_callbacks){0},
 		.context = context,
@@ -53,6 +56,9 @@ struct terminal *terminal_clone(const struct terminal *terminal)
 	history_finish(clone->history);
 	history_init_shared(clone->history, terminal->history);
 	links_init_copy(&clone->links, &terminal->links);
+	terminal_add_pictures(clone, &terminal->pictures);
+	buffer_append_span(&clone->image_names, buffer_span(&terminal->image_names));
+	clone->cell_size = terminal->cell_size;
 	clone->cursor = terminal->cursor;
 	clone->modes = terminal->modes;
 	clone->settings.cursor_hidden = terminal->settings.cursor_hidden;
@@ -75,6 +81,8 @@ void terminal_destroy(struct terminal *terminal)
 	osc_forget(terminal);
 	colors_reset(terminal);
 	tokenizer_finish(&terminal->tokenizer);
+	graphics_reset(terminal);
+	picture_store_finish(&terminal->pictures);
 	links_finish(&terminal->links);
 	grid_finish(&terminal->main.grid);
 	grid_finish(&terminal->alternate.grid);
@@ -97,6 +105,7 @@ void terminal_write(struct terminal *terminal, struct span bytes)
 		tokenizer_next(&terminal->tokenizer, &bytes, &token);
 		dispatch_token(terminal, &token);
 	}
+	tokenizer_trim(&terminal->tokenizer);
 	screen_trim_overhangs(terminal);
 }
 
@@ -176,6 +185,7 @@ void terminal_restart(struct terminal *terminal)
 {
 	tokenizer_finish(&terminal->tokenizer);
 	modes_reset(terminal);
+	terminal->cell_size = USUAL_CELL_SIZE;
 	osc_forget(terminal);
 	terminal->after_text = false;
 	terminal->generation++;
@@ -292,4 +302,26 @@ const char *terminal_directory(const struct terminal *terminal)
 const char *terminal_link(const struct terminal *terminal, uint32_t link)
 {
 	return links_get(&terminal->links, link);
+}
+
+const struct picture_store *terminal_pictures(const struct terminal *terminal)
+{
+	return &terminal->pictures;
+}
+
+void terminal_add_pictures(struct terminal *terminal, const struct picture_store *pictures)
+{
+	picture_store_copy_all(&terminal->pictures, pictures);
+	terminal->generation++;
+}
+
+uint32_t terminal_named_picture(const struct terminal *terminal, uint32_t name)
+{
+	const struct image_name *entry = kitty_graphics_find(terminal, name);
+	return entry ? entry->picture : 0;
+}
+
+struct cell_size terminal_outer_cell_size(const struct terminal *terminal)
+{
+	return terminal->colors.cell.width ? terminal->colors.cell : USUAL_CELL_SIZE;
 }

@@ -12,6 +12,7 @@
 #include "term/model/modes.h"
 #include "term/model/types.h"
 
+struct picture_store;
 struct terminal;
 
 /* Keeps up to `scrollback` lines of history. `callbacks` is copied, and may be NULL. */
@@ -82,6 +83,15 @@ const char *terminal_title(const struct terminal *terminal);
 const char *terminal_directory(const struct terminal *terminal);
 /* The URI of a style's link, in printable ASCII; NULL for none, or one long forgotten. */
 const char *terminal_link(const struct terminal *terminal, uint32_t link);
+
+/* What the ids of its tiles stand for. Lives as long as the terminal. */
+const struct picture_store *terminal_pictures(const struct terminal *terminal);
+/* For a snapshot that was taken without its pictures. */
+void terminal_add_pictures(struct terminal *terminal, const struct picture_store *pictures);
+/* The id of the picture that placeholders with this name show, or 0. */
+uint32_t terminal_named_picture(const struct terminal *terminal, uint32_t name);
+/* As last given to terminal_set_colors(), or else the usual one. */
+struct cell_size terminal_outer_cell_size(const struct terminal *terminal);
 
 struct anchor terminal_anchor(const struct terminal *terminal, struct position position);
 /* Where the anchor is now; the nearest line that is held, if its own is gone. */

@@ -24,6 +24,7 @@ fuzz_targets = {
   },
   'listings': {'needs': [backend_dep]},
   'record': {'needs': [record_dep]},
+  'pictures': {'needs': [tty_dep]},
   'state': {'needs': [store_dep]},
   'terminal': {'needs': [tty_dep]},
   'words': {'needs': [tui_dep]},

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "term/model/tile.h"
+
 struct canvas *canvas_create(int cols, int rows)
 {
 	struct canvas *canvas = xcalloc(1, sizeof(*canvas));
@@ -15,6 +17,7 @@ void canvas_destroy(struct canvas *canvas)
 	if (!canvas)
 		return;
 	intern_finish(&canvas->strings);
+	picture_store_finish(&canvas->pictures);
 	free(canvas->cells);
 	free(canvas->extents);
 	free(canvas);
@@ -40,6 +43,7 @@ void canvas_clear(struct canvas *canvas)
 		canvas->extents[row] = 0;
 	}
 	canvas_hide_cursor(canvas);
+	picture_store_finish(&canvas->pictures);
 	if (intern_is_crowded(&canvas->strings)) {
 		intern_finish(&canvas->strings);
 		canvas->epoch++;
@@ -136,7 +140,7 @@ void area_highlight(struct area area, struct style style)
 		struct cell *cells = area_cells(area, row);
 		extend_row(area, row, MIN(area.cols + 1, area.canvas->cols - area.x));
 		for (int col = 0; col < area.cols; col++) {
-			if (cells[col].width == 0)
+			if (cells[col].width == 0 || cell_is_tile(&cells[col]))
 				continue;
 			lay_over(&cells[col].style, style);
 			if (cells[col].width == 2)
@@ -217,6 +221,11 @@ struct span canvas_cell_text(const struct canvas *canvas, const struct cell *cel
 	if (cell->glyph == 0)
 		return (struct span){" ", cell->width};
 	return (struct span){scratch, utf8_write(cell->glyph, scratch)};
+}
+
+const struct picture_store *canvas_pictures(const struct canvas *canvas)
+{
+	return &canvas->pictures;
 }
 
 const char *canvas_link(const struct canvas *canvas, uint32_t link)

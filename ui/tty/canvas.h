@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "term/pictures/store.h"
 #include "term/terminal.h"
 
 struct canvas;
@@ -55,6 +56,9 @@ int drawn_span_width(struct span text);
 void area_terminal(struct area area, const struct terminal *terminal, int64_t first_line,
                    int first_col);
 
+/* Draws a picture from the top left corner. The canvas holds the image until it is cleared. */
+void area_picture(struct area area, const struct picture_layout *layout, struct image *image);
+
 /* Fills the area with another canvas, from its top left corner. */
 void area_canvas(struct area area, const struct canvas *source);
 
@@ -80,6 +84,8 @@ uint64_t canvas_epoch(const struct canvas *canvas);
 /* Borrowed from `scratch` or the canvas. Empty for the second half of a wide grapheme. */
 struct span canvas_cell_text(const struct canvas *canvas, const struct cell *cell,
                              char scratch[UTF8_MAX_LENGTH]);
+/* What the ids of its tiles stand for. Pictures that look the same have the same id. */
+const struct picture_store *canvas_pictures(const struct canvas *canvas);
 const char *canvas_link(const struct canvas *canvas, uint32_t link);
 /* Every row as text with no blanks at its end, then a newline. The caller frees it. */
 NEVER_NULL char *canvas_dump(const struct canvas *canvas);

@@ -4,6 +4,8 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "term/pictures/placeholder.h"
+
 /* A frame's cost grows with its links' targets, so past this many bytes they become plain text. */
 enum {
 	LINK_BYTES_PER_AREA = 32 << 10,
@@ -15,6 +17,8 @@ struct line_copier {
 	const struct terminal *terminal;
 	uint32_t their_link, our_link; /* of the last cell that was copied */
 	int64_t link_bytes_left;
+	uint32_t their_picture, our_picture; /* likewise */
+	struct picture_tile placeholder;     /* the last in this row */
 };
 
 /* Any other scheme would have a click open a file, or start a program, on the user's machine. */
@@ -41,6 +45,37 @@ static uint32_t copy_link(struct line_copier *copier, uint32_t link)
 		}
 	}
 	return copier->our_link;
+}
+
+/* A tile whose picture has been forgotten is a blank. */
+static struct cell copy_tile(struct line_copier *copier, const struct picture_store *theirs,
+                             struct picture_tile tile)
+{
+	if (tile.picture != copier->their_picture) {
+		const struct picture *picture = picture_store_picture(theirs, tile.picture);
+		struct image *image =
+			picture ? picture_store_image(theirs, picture->layout.image) : NULL;
+		copier->their_picture = tile.picture;
+		copier->our_picture = 0;
+		if (image)
+			copier->our_picture =
+				picture_store_add(&copier->canvas->pictures,
+			                          &(struct picture){picture->layout}, image);
+	}
+	tile.picture = copier->our_picture;
+	return tile.picture ? tile_cell(tile) : (struct cell){.width = 1};
+}
+
+/* A placeholder never stays text: the outer terminal would show another pane's picture for it. */
+static void copy_grapheme(struct line_copier *copier, struct span text, struct cell *cell)
+{
+	if (!placeholder_read(text, cell->style.foreground, &copier->placeholder)) {
+		cell->glyph = canvas_glyph(copier->canvas, text);
+		return;
+	}
+	struct picture_tile tile = copier->placeholder;
+	tile.picture = terminal_named_picture(copier->terminal, tile.picture);
+	*cell = copy_tile(copier, terminal_pictures(copier->terminal), tile);
 }
 
 /* Makes room for `count` cells and over all else that the row holds. Returns how many that is. */
@@ -72,14 +107,17 @@ static void copy_line(struct line_copier *copier, const struct line *line, int f
 	struct cell *cells = area_cells(area, row);
 	if (count > 0)
 		memcpy(cells, &line->cells[first_col], count * sizeof(*cells));
+	copier->placeholder = (struct picture_tile){0};
 	for (int col = 0; col < count; col++) {
 		struct cell *cell = &cells[col];
 		if (cell->glyph == ' ') {
 			cell->glyph = 0;
-		} else if (cell->glyph >= GLYPH_CLUSTER) {
+		} else if (cell->glyph >= PLACEHOLDER) {
 			char scratch[UTF8_MAX_LENGTH];
-			cell->glyph = canvas_glyph(copier->canvas,
-			                           line_cell_text(line, first_col + col, scratch));
+			copy_grapheme(copier, line_cell_text(line, first_col + col, scratch), cell);
+		} else if (cell_is_tile(cell)) {
+			*cell = copy_tile(copier, terminal_pictures(copier->terminal),
+			                  cell_tile(cell));
 		}
 		if (cell->width == 0 && col > 0)
 			cell->style = cell[-1].style;
@@ -103,6 +141,8 @@ static void apply_changed_colors(struct area area, int row, const uint32_t *chan
 	struct cell *cells = area_cells(area, row);
 	for (int col = 0; col < cols; col++) {
 		struct style *style = &cells[col].style;
+		if (cell_is_tile(&cells[col]))
+			continue;
 		style->foreground = recolor(changed, style->foreground, COLOR_SLOT_FOREGROUND);
 		style->background = recolor(changed, style->background, COLOR_SLOT_BACKGROUND);
 		style->underline_color = recolor(changed, style->underline_color, -1);
@@ -134,6 +174,8 @@ static struct cell adopt_cell(struct line_copier *copier, const struct canvas *s
                               struct cell cell)
 {
 	char scratch[UTF8_MAX_LENGTH];
+	if (cell_is_tile(&cell))
+		return copy_tile(copier, &source->pictures, cell_tile(&cell));
 	if (cell.glyph >= GLYPH_CLUSTER)
 		cell.glyph = canvas_glyph(copier->canvas, canvas_cell_text(source, &cell, scratch));
 	if (cell.style.link != copier->their_link) {
@@ -155,5 +197,16 @@ void area_canvas(struct area area, const struct canvas *source)
 		for (int col = 0; col < count; col++)
 			cells[col] = adopt_cell(&copier, source, canvas_row(source, row)[col]);
 		finish_row(cells, count, cols);
+	}
+}
+
+void area_picture(struct area area, const struct picture_layout *layout, struct image *image)
+{
+	uint32_t id = picture_store_add(&area.canvas->pictures, &(struct picture){*layout}, image);
+	area = area_part(area, 0, 0, (int)layout->cols, (int)layout->rows);
+	for (int row = 0; row < area.rows; row++) {
+		area_make_room(area, 0, row, area.cols);
+		for (int col = 0; col < area.cols; col++)
+			area_cells(area, row)[col] = tile_cell((struct picture_tile){id, row, col});
 	}
 }

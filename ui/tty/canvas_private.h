@@ -10,6 +10,7 @@ struct canvas {
 	struct cell *cells;
 	int *extents;                /* by row: see canvas_row_extent */
 	struct intern_table strings; /* clusters and links */
+	struct picture_store pictures;
 	uint64_t epoch;
 	struct terminal_cursor cursor;
 };

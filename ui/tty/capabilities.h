@@ -4,6 +4,15 @@
 #include "base/error.h"
 #include "tty/input.h"
 
+/* How pictures are drawn. */
+enum picture_method {
+	PICTURES_BLOCKS,
+	PICTURES_KITTY,
+	PICTURES_SIXEL,
+	PICTURES_ITERM2,
+	PICTURES_PLACEHOLDERS, /* the kitty protocol through tmux, which can move only text */
+};
+
 struct capabilities {
 	enum color_depth depth;
 	bool unicode;

@@ -59,6 +59,7 @@ tui_sources = files(
   'features/files/dropped_paths.c',
   'features/files/editor.c',
   'features/files/files.c',
+  'features/files/paste_picture.c',
   'features/files/preview.c',
   'features/files/queue_view.c',
   'features/files/side.c',

@@ -11,6 +11,7 @@
 #include "agent/jobs/scarcity.h"
 #include "base/clock.h"
 #include "base/digest.h"
+#include "term/snapshot.h"
 
 enum {
 	BACKLOG_SIZE = 4 * 1024 * 1024,
@@ -101,6 +102,22 @@ static void regulate(void *context)
 	watch_fd(&hosted->errors, reading);
 }
 
+static void pass_on(struct hosted_job *hosted, struct span bytes, bool is_stderr)
+{
+	kept_record_output(hosted->record, bytes, is_stderr);
+	feed_write(hosted->feed, is_stderr ? BACKLOG_STDERR : BACKLOG_OUTPUT, bytes);
+}
+
+static void announce_cell_size(struct hosted_job *hosted, struct span next)
+{
+	struct buffer sequence = {0};
+	if (feed_terminal(hosted->feed))
+		snapshot_new_cell_size(feed_terminal(hosted->feed), next, &sequence);
+	if (sequence.length > 0)
+		pass_on(hosted, buffer_span(&sequence), false);
+	buffer_finish(&sequence);
+}
+
 /* Returns how much it read. */
 static size_t read_output(struct job_fd *end)
 {
@@ -119,10 +136,8 @@ static size_t read_output(struct job_fd *end)
 		hosted->busy_ms = clock_monotonic_ms();
 	/* A writer that we could not kill is still read, to spare it SIGPIPE. */
 	if (length > 0 && !hosted->job.exited) {
-		kept_record_output(hosted->record, (struct span){bytes, length},
-		                   end == &hosted->errors);
-		feed_write(hosted->feed, end == &hosted->errors ? BACKLOG_STDERR : BACKLOG_OUTPUT,
-		           (struct span){bytes, length});
+		announce_cell_size(hosted, (struct span){bytes, length});
+		pass_on(hosted, (struct span){bytes, length}, end == &hosted->errors);
 	}
 	return length;
 }
@@ -346,7 +361,8 @@ static void on_resized(void *context, int cols, int rows)
 	hosted->job.cols = cols;
 	hosted->job.rows = rows;
 	kept_record_resize(hosted->record, cols, rows);
-	spawn_set_size(hosted->output.fd, cols, rows);
+	spawn_set_size(hosted->output.fd, cols, rows,
+	               terminal_outer_cell_size(feed_terminal(hosted->feed)));
 }
 
 static void on_interrupt(void *context)

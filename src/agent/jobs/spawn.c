@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <time.h>
@@ -73,9 +74,11 @@ static char *find_program(const char *name, const char *search, const char *dire
 	return NULL;
 }
 
-void spawn_set_size(int master, int cols, int rows)
+void spawn_set_size(int master, int cols, int rows, struct cell_size cell)
 {
-	struct winsize size = {.ws_row = (unsigned short)rows, .ws_col = (unsigned short)cols};
+	struct winsize size = {(unsigned short)rows, (unsigned short)cols,
+	                       (unsigned short)MIN(cols * cell.width, UINT16_MAX),
+	                       (unsigned short)MIN(rows * cell.height, UINT16_MAX)};
 	ioctl(master, TIOCSWINSZ, &size);
 }
 
@@ -93,7 +96,7 @@ static bool plan_terminal(struct spawn_plan *plan, const struct spawn_options *o
 		return false;
 	modes.c_iflag |= IUTF8;
 	tcsetattr(child->slave, TCSANOW, &modes);
-	spawn_set_size(child->output, options->cols, options->rows);
+	spawn_set_size(child->output, options->cols, options->rows, options->cell);
 
 	/* Opened by a session's leader, it becomes the controlling terminal. */
 	posix_spawn_file_actions_addopen(&plan->actions, STDIN_FILENO, name, O_RDWR, 0);

@@ -4,12 +4,14 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "term/model/types.h"
 
 struct spawn_options {
 	const char *const *argv;
 	const char *const *environment; /* NAME=value, laid over the agent's own */
 	const char *directory;
-	int cols, rows;   /* a PTY of this size; pipes if 0 */
+	int cols, rows; /* a PTY of this size; pipes if 0 */
+	struct cell_size cell;
 	bool wants_stdin; /* without a PTY: a pipe in place of /dev/null */
 };
 
@@ -31,4 +33,4 @@ char *spawn_find_program(const struct spawn_options *options, struct error *erro
 bool spawn(const char *program, const struct spawn_options *options, struct spawned *child,
            struct error *error);
 void spawned_close(const struct spawned *child);
-void spawn_set_size(int master, int cols, int rows);
+void spawn_set_size(int master, int cols, int rows, struct cell_size cell);

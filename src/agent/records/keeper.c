@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "server/events.h"
+#include "term/pictures/store.h"
 #include "term/snapshot.h"
 
 enum {
@@ -79,6 +80,21 @@ static void hand_over(struct kept_record *record, unsigned flags)
 	record->unsynced = !(flags & RECORD_SYNC);
 }
 
+static void put_screen(struct kept_record *record, uint64_t time_ms, int history_lines)
+{
+	struct buffer cells = {0}, screen = {0};
+	struct picture_store pictures = {0};
+	terminal_snapshot_apart(record->terminal, history_lines, &pictures, &cells);
+	/* Pixels that every segment repeats must not crowd out the output. */
+	if (pictures.bytes <= record->segment_room / 2)
+		snapshot_pictures(&pictures, &screen);
+	buffer_append_span(&screen, buffer_span(&cells));
+	record_put_bytes(&record->events, time_ms, RECORD_CODE_SCREEN, buffer_span(&screen));
+	picture_store_finish(&pictures);
+	buffer_finish(&cells);
+	buffer_finish(&screen);
+}
+
 static void begin_segment(struct kept_record *record, uint64_t position, uint64_t time_ms,
                           int history_lines)
 {
@@ -90,11 +106,8 @@ static void begin_segment(struct kept_record *record, uint64_t position, uint64_
 	record_put_begin(&record->events, time_ms,
 	                 terminal ? terminal_cols(terminal) : PROCESS_COLS,
 	                 terminal ? terminal_rows(terminal) : PROCESS_ROWS, position);
-	struct buffer screen = {0};
 	if (terminal)
-		terminal_snapshot(terminal, history_lines, &screen);
-	record_put_bytes(&record->events, time_ms, RECORD_CODE_SCREEN, buffer_span(&screen));
-	buffer_finish(&screen);
+		put_screen(record, time_ms, history_lines);
 }
 
 static void begin_skipping(struct kept_record *record)

@@ -8,6 +8,7 @@
 #include "agent/routes/routes.h"
 #include "feed/subscriber.h"
 #include "proto/frame.h"
+#include "term/wire_colors.h"
 
 enum {
 	DEFAULT_COLS = 80,
@@ -98,6 +99,7 @@ static bool read_launch(const struct route_call *call, struct launch *launch)
 		                   "client must have 1 to %d bytes", CLIENT_ID_MAX_LENGTH);
 	frame_read_colors(json_object_get(call->body, "colors"), &launch->colors);
 	launch->options.colors = &launch->colors;
+	launch->options.spawn.cell = wire_cell_size(&launch->colors);
 	return call->kind == JOB_SESSION ? read_session_fields(call, &launch->options)
 	                                 : read_process_fields(call, launch);
 }

@@ -6,6 +6,7 @@
 #include "client/attention/tracker.h"
 #include "client/core/client.h"
 #include "loop/loop.h"
+#include "term/snapshot.h"
 
 enum {
 	SLOW_ROUND_TRIP_MS = 30,
@@ -171,10 +172,21 @@ static void write_lines(struct attachment *attachment, const struct stream_outpu
 	}
 }
 
+/* An agent says the cell size in its output. Without one, this terminal is the only one. */
+static void apply_cell_size(struct attachment *attachment, struct span next)
+{
+	struct buffer sequence = {0};
+	if (!stream_status(attachment->stream)->can.restore_screen)
+		snapshot_new_cell_size(attachment->terminal, next, &sequence);
+	write_output(attachment, buffer_span(&sequence));
+	buffer_finish(&sequence);
+}
+
 static void on_output(void *context, const struct stream_output *output)
 {
 	struct attachment *attachment = context;
 	attachment->replaying = output->replayed;
+	apply_cell_size(attachment, output->bytes);
 	if (attachment->options.job.kind == JOB_PROCESS)
 		write_lines(attachment, output);
 	else

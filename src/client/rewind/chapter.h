@@ -27,6 +27,9 @@ void chapter_compress(struct chapter *chapter);
 /* NULL if the timeline does not hold it. Borrowed until the timeline changes. */
 const struct chapter *timeline_chapter(const struct timeline *timeline, int64_t number);
 
+/* What a terminal needs before it can show the pictures of a chapter's snapshot. */
+const struct picture_store *timeline_pictures(const struct timeline *timeline);
+
 struct timeline_entry {
 	enum entry_kind kind;
 	struct span text; /* borrowed until the next read, or a change of the timeline */

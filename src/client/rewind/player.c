@@ -73,6 +73,7 @@ static void play_entry(struct player *player, const struct timeline_entry *entry
 			timeline_chapter(player->reader.timeline, entry->end.chapter);
 		terminal_restart(player->terminal);
 		terminal_clear_history(player->terminal);
+		terminal_add_pictures(player->terminal, timeline_pictures(player->reader.timeline));
 		terminal_resize(player->terminal, chapter->cols, chapter->rows);
 	}
 	if (entry->time_ms != player->time_ms || entry->kind != ENTRY_OUTPUT)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "client/rewind/chapter.h"
+#include "term/pictures/store.h"
 #include "term/snapshot.h"
 
 enum {
@@ -16,8 +17,9 @@ enum {
 struct timeline {
 	int holders;
 	size_t limit, size;
-	struct buffer chapters; /* a queue of struct chapter, oldest first */
-	int64_t first;          /* the number of the oldest */
+	struct buffer chapters;        /* a queue of struct chapter, oldest first */
+	int64_t first;                 /* the number of the oldest */
+	struct picture_store pictures; /* those of the snapshots, which hold only their ids */
 	int64_t compress_from;
 	bool trimmed;
 };
@@ -50,6 +52,11 @@ const struct chapter *timeline_chapter(const struct timeline *timeline, int64_t 
 	return held ? chapter_at(timeline, number - timeline->first) : NULL;
 }
 
+const struct picture_store *timeline_pictures(const struct timeline *timeline)
+{
+	return &timeline->pictures;
+}
+
 struct timeline *timeline_create(size_t limit)
 {
 	struct timeline *timeline = xmalloc(sizeof(*timeline));
@@ -70,6 +77,7 @@ void timeline_release(struct timeline *timeline)
 	for (int64_t i = 0; i < chapter_count(timeline); i++)
 		buffer_finish(&chapter_at(timeline, i)->bytes);
 	buffer_finish(&timeline->chapters);
+	picture_store_finish(&timeline->pictures);
 	free(timeline);
 }
 
@@ -107,7 +115,7 @@ static void add_chapter(struct timeline *timeline, const struct terminal *termin
 	timeline->size += sizeof(chapter);
 
 	struct buffer snapshot = {0};
-	terminal_snapshot(terminal, SNAPSHOT_HISTORY, &snapshot);
+	terminal_snapshot_apart(terminal, SNAPSHOT_HISTORY, &timeline->pictures, &snapshot);
 	/* A break is mostly an empty screen that is about to be painted. */
 	bool half_drawn = cause == CHAPTER_BREAK || terminal_modes(terminal)->synchronized;
 	add_entry(timeline, ENTRY_SNAPSHOT, buffer_span(&snapshot), half_drawn, time_ms);
@@ -193,6 +201,7 @@ void timeline_prepend(struct timeline *timeline, struct timeline *earlier, int64
 	timeline->chapters = earlier->chapters;
 	earlier->chapters = (struct buffer){0};
 	earlier->size = 0;
+	picture_store_copy_all(&timeline->pictures, &earlier->pictures);
 	trim(timeline);
 }
 

@@ -1,6 +1,7 @@
 #include "term/emulate/dispatch.h"
 
 #include "term/emulate/editing.h"
+#include "term/emulate/graphics.h"
 #include "term/emulate/libvterm.h"
 #include "term/emulate/modes.h"
 #include "term/emulate/osc.h"
@@ -248,8 +249,10 @@ void dispatch_token(struct terminal *terminal, const struct terminal_token *toke
 		terminal->after_text = false;
 		if (token->code == ']' && !token->cut_off)
 			osc_run(terminal, token);
-		else if (token->code == 'P')
+		else if (token->code == 'P' && !graphics_run_sixel(terminal, token))
 			report_dcs(terminal, token->text);
+		else if (token->code == '_')
+			report_kitty_graphics(terminal, token);
 		break;
 	}
 }

@@ -1,6 +1,7 @@
 #include "term/emulate/modes.h"
 
 #include "term/emulate/colors.h"
+#include "term/emulate/graphics.h"
 #include "term/emulate/libvterm.h"
 #include "term/emulate/screen.h"
 
@@ -316,6 +317,7 @@ void modes_reset(struct terminal *terminal)
 	terminal->modes = (struct terminal_modes){0};
 	memset(terminal->saved_modes, 0, sizeof(terminal->saved_modes));
 	colors_reset(terminal);
+	graphics_reset(terminal);
 	terminal->cursor = (struct cursor){0};
 	libvterm_finish(terminal);
 	libvterm_init(terminal);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/encoding.h"
+#include "term/emulate/graphics.h"
 #include "term/emulate/modes.h"
 #include "term/emulate/reports.h"
 
@@ -172,6 +173,8 @@ static void restore_detail(struct terminal *terminal, struct span text)
 	} else if (span_equals(kind, "saved")) {
 		int number = take_number(&text, PARAMETER_MAX);
 		modes_save_mode(terminal, number, take_number(&text, 1));
+	} else {
+		graphics_restore(terminal, kind, text);
 	}
 }
 
@@ -218,6 +221,9 @@ void osc_run(struct terminal *terminal, const struct terminal_token *token)
 			struct span title = field_take(&text, ';');
 			notify(terminal, title, text);
 		}
+		break;
+	case 1337:
+		graphics_run_iterm2(terminal, text);
 		break;
 	case OSC_SNAPSHOT:
 		restore_detail(terminal, text);

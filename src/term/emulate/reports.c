@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "term/emulate/colors.h"
+#include "term/emulate/kitty_graphics.h"
 #include "term/emulate/modes.h"
 
 /* Also frees the reply. */
@@ -35,18 +36,26 @@ static void answer_status(const struct terminal *terminal, int which, const char
 /* The title is never reported: it would let any file that is printed type a command. */
 static void answer_window(const struct terminal *terminal, int which, struct buffer *reply)
 {
-	/* Nobody here knows the font, but a program that asks for pixels waits for an answer. */
-	enum {
-		CELL_WIDTH = 8,
-		CELL_HEIGHT = 16
-	};
+	struct cell_size cell = terminal->cell_size;
 	if (which == 14)
-		buffer_printf(reply, "\033[4;%d;%dt", terminal->rows * CELL_HEIGHT,
-		              terminal->cols * CELL_WIDTH);
+		buffer_printf(reply, "\033[4;%d;%dt", terminal->rows * cell.height,
+		              terminal->cols * cell.width);
 	else if (which == 16)
-		buffer_printf(reply, "\033[6;%d;%dt", CELL_HEIGHT, CELL_WIDTH);
+		buffer_printf(reply, "\033[6;%d;%dt", cell.height, cell.width);
 	else if (which == 18 || which == 19)
 		buffer_printf(reply, "\033[%d;%d;%dt", which - 10, terminal->rows, terminal->cols);
+}
+
+/* XTSMGRAPHICS: how many colours Sixel has, and how much room. Neither can be changed. */
+static void answer_graphics(const struct terminal *terminal, int which, struct buffer *reply)
+{
+	if (which == 1)
+		buffer_append_text(reply, "\033[?1;0;256S");
+	else if (which == 2)
+		buffer_printf(reply, "\033[?2;0;%d;%dS", terminal->cols * terminal->cell_size.width,
+		              terminal->rows * terminal->cell_size.height);
+	else
+		buffer_printf(reply, "\033[?%d;1;0S", which);
 }
 
 static void answer_csi(const struct terminal *terminal, int command, int first,
@@ -56,7 +65,7 @@ static void answer_csi(const struct terminal *terminal, int command, int first,
 	switch (command) {
 	case 'c':
 		if (first == 0)
-			buffer_append_text(reply, "\033[?62;22;52c");
+			buffer_append_text(reply, "\033[?62;4;22;52c");
 		break;
 	case COMMAND('>', 0, 'c'):
 		/* libvterm's answer, from which vim knows that the SGR mouse works. */
@@ -81,6 +90,9 @@ static void answer_csi(const struct terminal *terminal, int command, int first,
 	case COMMAND('?', 0, 'm'):
 		if (first == 4)
 			buffer_printf(reply, "\033[>4;%dm", terminal->modes.modify_other_keys);
+		break;
+	case COMMAND('?', 0, 'S'):
+		answer_graphics(terminal, first, reply);
 		break;
 	case 't':
 		answer_window(terminal, first, reply);
@@ -168,5 +180,12 @@ void report_colors(struct terminal *terminal, int number, struct span fields, bo
 {
 	struct buffer reply = {0};
 	colors_run_osc(terminal, number, fields, ends_with_bell, &reply);
+	send_reply(terminal, &reply);
+}
+
+void report_kitty_graphics(struct terminal *terminal, const struct terminal_token *token)
+{
+	struct buffer reply = {0};
+	kitty_graphics_run(terminal, token, &reply);
 	send_reply(terminal, &reply);
 }

@@ -4,6 +4,7 @@
 #include "term/model/modes.h"
 #include "term/model/types.h"
 #include "term/parse/tokenizer.h"
+#include "term/pictures/store.h"
 #include "term/storage/grid.h"
 #include "term/storage/history.h"
 #include "term/storage/links.h"
@@ -12,6 +13,7 @@ enum {
 	KITTY_STACK_SIZE = 8,
 	TITLE_STACK_SIZE = 8,
 	MAX_SAVED_MODES = 32,
+	MAX_IMAGE_NAMES = 256,
 	/* Our own OSC, for what a snapshot can say in no other way. Other emulators skip it. */
 	OSC_SNAPSHOT = 6973,
 };
@@ -83,6 +85,28 @@ struct notification {
 	struct buffer title, body;
 };
 
+/* Snapshots hold these numbers. */
+enum upload_kind {
+	UPLOAD_NONE,
+	UPLOAD_KITTY,
+	UPLOAD_ITERM2,
+};
+
+/* An image that arrives in parts. */
+struct image_upload {
+	enum upload_kind kind;
+	struct buffer options; /* of the first part, as they came */
+	struct buffer bytes;
+	bool spoiled;
+};
+
+/* What a program calls an image in the kitty protocol. Snapshots write these in order. */
+struct image_name {
+	uint32_t name, number; /* the protocol's keys i and I */
+	uint32_t image;
+	uint32_t picture; /* what placeholders with this name show, or 0 */
+};
+
 struct terminal {
 	int cols, rows;
 	struct screen main, alternate; /* the alternate screen has no rows while it is not shown */
@@ -105,6 +129,10 @@ struct terminal {
 	struct line *unpacked;
 
 	struct links links;
+	struct picture_store pictures;
+	struct image_upload upload;
+	struct buffer image_names; /* of struct image_name, oldest first */
+	struct cell_size cell_size;
 	char *title;
 	char *title_stack[TITLE_STACK_SIZE];
 	int title_depth;
@@ -116,6 +144,16 @@ struct terminal {
 	struct terminal_callbacks callbacks;
 	void *context;
 };
+
+static inline size_t image_name_count(const struct terminal *terminal)
+{
+	return terminal->image_names.length / sizeof(struct image_name);
+}
+
+static inline struct image_name *image_name_at(const struct terminal *terminal, size_t index)
+{
+	return (struct image_name *)(void *)terminal->image_names.data + index;
+}
 
 static inline struct slot *screen_slot(const struct terminal *terminal, int row)
 {

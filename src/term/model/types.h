@@ -26,12 +26,26 @@ struct terminal_callbacks {
 	void (*synchronizing)(void *context);
 };
 
-/* What colour queries are answered with, as 0xRRGGBB. */
+/* In pixels. */
+struct cell_size {
+	uint8_t width, height;
+};
+
+/* What programs are told until the outer terminal's is known. */
+#define USUAL_CELL_SIZE ((struct cell_size){8, 16})
+
+static inline bool cell_size_equals(struct cell_size left, struct cell_size right)
+{
+	return left.width == right.width && left.height == right.height;
+}
+
+/* What the outer terminal looks like. Colour queries are answered with these, as 0xRRGGBB. */
 struct terminal_colors {
 	uint32_t foreground;
 	uint32_t background;
 	uint32_t cursor;
 	uint32_t palette[16];
+	struct cell_size cell; /* zeros if unknown; see snapshot_new_cell_size */
 };
 
 /* The colours that a program can change: the palette's 256, and then these. */

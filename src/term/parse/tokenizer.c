@@ -12,6 +12,9 @@ enum {
 	/* An OSC may carry a clipboard. Of other strings we only ever read short queries. */
 	OSC_MAX_LENGTH = 4 << 20,
 	STRING_MAX_LENGTH = 1024,
+	/* The largest image, in base64. The first few bytes say whether a string may be one. */
+	PICTURE_MAX_LENGTH = 22 << 20,
+	OPENING_LENGTH = 5,
 };
 
 void tokenizer_finish(struct tokenizer *tokenizer)
@@ -134,9 +137,20 @@ static bool in_osc(const struct tokenizer *tokenizer)
 	return tokenizer->held[1] == ']';
 }
 
+static bool may_be_picture(const struct tokenizer *tokenizer)
+{
+	const char *text = buffer_text(&tokenizer->string);
+	if (in_osc(tokenizer))
+		return strncmp(text, "1337;", OPENING_LENGTH) == 0;
+	if (tokenizer->held[1] == 'P')
+		return text[0] == 'q' || (text[0] >= '0' && text[0] <= ';');
+	return tokenizer->held[1] == '_' && text[0] == 'G';
+}
+
 static size_t string_room(const struct tokenizer *tokenizer)
 {
-	return (in_osc(tokenizer) ? OSC_MAX_LENGTH : STRING_MAX_LENGTH) - tokenizer->string.length;
+	size_t most = in_osc(tokenizer) ? OSC_MAX_LENGTH : STRING_MAX_LENGTH;
+	return (may_be_picture(tokenizer) ? PICTURE_MAX_LENGTH : most) - tokenizer->string.length;
 }
 
 static void end_string(struct tokenizer *tokenizer, bool with_bell, struct terminal_token *token)
@@ -151,6 +165,8 @@ static void end_string(struct tokenizer *tokenizer, bool with_bell, struct termi
 static size_t read_string(struct tokenizer *tokenizer, struct span bytes,
                           struct terminal_token *token)
 {
+	if (tokenizer->string.length < OPENING_LENGTH)
+		bytes = span_first(bytes, OPENING_LENGTH);
 	size_t length = 0;
 	while (length < bytes.length && (uint8_t)bytes.data[length] >= ' ')
 		length++;
@@ -207,6 +223,12 @@ void tokenizer_next(struct tokenizer *tokenizer, struct span *bytes, struct term
 		bytes->length -= taken;
 	} while (token->kind == TOKEN_NONE && tokenizer->state != TOKENIZER_GROUND &&
 	         bytes->length > 0);
+}
+
+void tokenizer_trim(struct tokenizer *tokenizer)
+{
+	if (tokenizer->state < TOKENIZER_STRING && tokenizer->string.length > STRING_MAX_LENGTH)
+		buffer_finish(&tokenizer->string);
 }
 
 void tokenizer_append_pending(const struct tokenizer *tokenizer, struct buffer *out)

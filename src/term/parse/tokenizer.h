@@ -48,5 +48,8 @@ void tokenizer_finish(struct tokenizer *tokenizer);
 /* Takes at most one token off the front of `bytes`, which must not be empty. */
 void tokenizer_next(struct tokenizer *tokenizer, struct span *bytes, struct terminal_token *token);
 
+/* Frees a long string that has ended. The last token is then no longer valid. */
+void tokenizer_trim(struct tokenizer *tokenizer);
+
 /* Adds the bytes that would bring a new tokenizer to this state. */
 void tokenizer_append_pending(const struct tokenizer *tokenizer, struct buffer *out);

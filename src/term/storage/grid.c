@@ -4,6 +4,8 @@
 
 #include "term/storage/record.h"
 
+#include "term/model/tile.h"
+
 void grid_init(struct screen_grid *grid, int rows)
 {
 	*grid = (struct screen_grid){
@@ -78,12 +80,21 @@ void grid_scroll(struct screen_grid *grid, int top, int bottom, int count)
 	}
 }
 
+static bool has_tiles(const struct line *line)
+{
+	for (int col = 0; col < line->length; col++) {
+		if (cell_is_tile(&line->cells[col]))
+			return true;
+	}
+	return false;
+}
+
 int grid_used_rows(const struct screen_grid *grid)
 {
 	int rows = grid->rows;
 	while (rows > 0) {
 		const struct line *line = grid_row(grid, rows - 1);
-		if (line->flags != 0 || line_text_length(line) > 0)
+		if (line->flags != 0 || line_text_length(line) > 0 || has_tiles(line))
 			break;
 		rows--;
 	}

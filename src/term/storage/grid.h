@@ -51,5 +51,5 @@ static inline struct line *grid_row(const struct screen_grid *grid, int row)
  */
 void grid_scroll(struct screen_grid *grid, int top, int bottom, int count);
 
-/* How many rows there are down to the last one with text or a mark. */
+/* How many rows there are down to the last one with text, a picture or a mark. */
 int grid_used_rows(const struct screen_grid *grid);

@@ -1,5 +1,6 @@
 #include "term/storage/record.h"
 
+#include "term/model/tile.h"
 #include "term/storage/items.h"
 #include "term/storage/line_edit.h"
 
@@ -22,7 +23,8 @@ static uint8_t *pack_glyph(uint8_t *out, const struct line *line, int col)
 static int visible_length(const struct line *line, int text_length)
 {
 	int length = line->length;
-	while (length > text_length && line->cells[length - 1].style.background == COLOR_DEFAULT)
+	while (length > text_length && line->cells[length - 1].style.background == COLOR_DEFAULT &&
+	       !cell_is_tile(&line->cells[length - 1]))
 		length--;
 	return length;
 }

@@ -10,7 +10,7 @@ while read -r command && [ "$command" != quit ]; do eval "$command"; done
 
 
 class Desk:
-    def __init__(self, endpoint, tmux):
+    def __init__(self, endpoint, tmux, **variables):
         self.endpoint, self.home = endpoint, endpoint.dmx.home
         self.drafts = endpoint.dmx.root / "drafts"
         self.drafts.mkdir()
@@ -18,7 +18,7 @@ class Desk:
         editor.write_text(EDITOR)
         editor.chmod(0o755)
         target = endpoint.new("shell")
-        variables = {"EDITOR": str(editor), "TMPDIR": str(self.drafts)}
+        variables |= {"EDITOR": str(editor), "TMPDIR": str(self.drafts)}
         self.window = tmux.open(f"dunemux attach {target}", cols=120, rows=30, env=variables)
         self.window.wait_for("│$")
 

@@ -19,7 +19,7 @@ POSIX_HEADERS = set("""
     sys/socket sys/stat sys/statvfs sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait
     syslog termios threads time uchar unistd wchar wctype wordexp""".split())
 LIBRARY_HEADERS = r"(archive|curl/|ini\.|jansson|libwebsockets|lz4|openssl/|sodium|term\.|" \
-    r"utf8proc|uv\.|vterm|zlib|emmintrin|arm_neon)"
+    r"utf8proc|uv\.|vterm|zlib|gif_lib|png\.|sixel\.|turbojpeg|emmintrin|arm_neon)"
 
 # glibc declares these only along with its own extensions. macOS lacks the others of their kind,
 # such as pipe2 and accept4: base/host.h has what to call instead.

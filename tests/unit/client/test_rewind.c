@@ -7,6 +7,8 @@
 #include "client/rewind/recording.h"
 #include "loop/loop.h"
 #include "support/unit.h"
+#include "term/model/tile.h"
+#include "term/pictures/store.h"
 #include "term/snapshot.h"
 
 enum {
@@ -340,6 +342,22 @@ TEST(search_finds_each_appearance_once_even_if_it_was_erased)
 	session_end(session);
 }
 
+TEST(a_picture_shows_in_a_later_chapter_than_the_one_that_drew_it)
+{
+	struct session session = session_start(ROOMY);
+	print(session, 0, "\033Pq!8~\033\\");
+	fill_chapter(session, 100);
+	print(session, 200, "later");
+	struct player *player = player_create(session.timeline);
+	const struct terminal *terminal = player_terminal(player);
+	struct cell cell = line_cell(terminal_line(terminal, terminal_screen_line(terminal)), 0);
+	assert_true(player_moment(player).chapter > 0);
+	assert_non_null(
+		picture_store_picture(terminal_pictures(terminal), cell_tile(&cell).picture));
+	player_destroy(player);
+	session_end(session);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -351,6 +369,7 @@ int main(void)
 		cmocka_unit_test(storage_is_bounded_and_a_trimmed_moment_stays_on_screen),
 		cmocka_unit_test(an_earlier_past_goes_in_front_without_moving_a_player),
 		cmocka_unit_test(search_finds_each_appearance_once_even_if_it_was_erased),
+		cmocka_unit_test(a_picture_shows_in_a_later_chapter_than_the_one_that_drew_it),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@ foreach name : [
   'faults',
   'history',
   'input',
+  'pictures',
   'properties',
   'reading',
   'reports',

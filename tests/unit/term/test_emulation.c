@@ -65,7 +65,7 @@ TEST(tabs_repeats_and_character_sets_work)
 
 TEST(graphics_and_unknown_sequences_leave_no_litter)
 {
-	CHECK({"a\033_Gf=100;AAAA\033\\b", "ab", 0, 2}, {"a\033Pq#0;2;0~~-\033\\b", "ab", 0, 2},
+	CHECK({"a\033_Gf=100;AAAA\033\\b", "ab", 0, 2}, {"a\033Pp#0;2;0~~-\033\\b", "ab", 0, 2},
 	      {"a\033]1337;File=:AAAA\ab", "ab", 0, 2}, {"a\033ktitle\033\\b", "ab", 0, 2},
 	      {"a\033[?1;2$;zb", "ab", 0, 2}, {"a\033[1\030b", "ab", 0, 2},
 	      {"a\302\233\342\200\256b", "ab", 0, 2}, {"a\346\227b", "a\ufffdb", 0, 3});

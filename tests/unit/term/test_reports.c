@@ -50,8 +50,8 @@ static void assert_reaction(const char *output, const char *expected)
 static const struct {
 	const char *query, *reply;
 } queries[] = {
-	{"\033[c", "\033[?62;22;52c"},
-	{"\033Z", "\033[?62;22;52c"},
+	{"\033[c", "\033[?62;4;22;52c"},
+	{"\033Z", "\033[?62;4;22;52c"},
 	{"\033[>c", "\033[>0;100;0c"},
 	{"\033[>q", "\033P>|dunemux " DUNEMUX_VERSION "\033\\"},
 	{"\033[5n", "\033[0n"},
@@ -71,7 +71,7 @@ static const struct {
 	{"\033P+qrm -rf\033\\", "\033P0+r\033\\"},
 	{"\033[21t", ""},
 	{"\033]52;c;?\a", ""},
-	{"\033_Ga=q,i=1;AAAA\033\\", ""},
+	{"\033_Ga=q,i=1,f=24,s=1,v=1;AAAA\033\\", "\033_Gi=1;OK\033\\"},
 };
 
 TEST(each_query_gets_its_answer_and_no_secret)

@@ -1,4 +1,4 @@
-foreach name : ['canvas', 'decoder', 'device', 'painter']
+foreach name : ['canvas', 'decoder', 'device', 'painter', 'pictures']
   test(
     'tty-' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [tty_dep, test_dep]),

@@ -138,8 +138,8 @@ static int scan_control(struct span bytes)
 /* Only the replies that we ask for: anything else is Alt and a key, and then more typing. */
 static int scan_string(struct span bytes)
 {
-	static const char *const openings[] = {"\033]4;",  "\033]10;", "\033]11;",
-	                                       "\033]12;", "\033P0$r", "\033P1$r"};
+	static const char *const openings[] = {"\033]4;",  "\033]10;", "\033]11;", "\033]12;",
+	                                       "\033P0$r", "\033P1$r", "\033P>|",  "\033_Gi="};
 	bool expected = false;
 	for (size_t i = 0; i < COUNT_OF(openings); i++)
 		expected |= may_begin(bytes, openings[i]);
@@ -173,7 +173,8 @@ static int read_sequence(struct decoder *decoder, struct span bytes, struct deco
 	if (span_equals(sequence, PASTE_BEGIN)) {
 		decoder->pasting = true;
 		item->event.kind = INPUT_PASTE_BEGIN;
-	} else if (span_starts_with(sequence, "\033[?") || span_equals(sequence, PASTE_END)) {
+	} else if (span_starts_with(sequence, "\033[?") || span_equals(sequence, PASTE_END) ||
+	           (span_starts_with(sequence, "\033[6;") && sequence.data[length - 1] == 't')) {
 		item->is_reply = true;
 	} else if (!sequence_decode(sequence, &item->event)) {
 		item->event = (struct input_event){.kind = INPUT_UNKNOWN};

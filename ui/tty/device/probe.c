@@ -29,10 +29,12 @@ void probe_ask_features(struct probe *probe, struct buffer *out)
 	 * drops COLORTERM, there is no other way to know. Each is asked apart: xterm reads 4:3 as a
 	 * colour.
 	 */
-	if (probe->capabilities->reports_settings)
-		buffer_append_text(out, "\033[?2026$p\033[?u"
-		                        "\033[0;38;2;1;2;3m\033P$qm\033\\"
-		                        "\033[0m\033[4:3m\033P$qm\033\\\033[0m");
+	if (!probe->capabilities->reports_settings)
+		return;
+	graphics_ask(out);
+	buffer_append_text(out, "\033[?2026$p\033[?u"
+	                        "\033[0;38;2;1;2;3m\033P$qm\033\\"
+	                        "\033[0m\033[4:3m\033P$qm\033\\\033[0m");
 }
 
 void probe_ask_colors(struct probe *probe, struct buffer *out)
@@ -102,9 +104,10 @@ static void read_rendition(struct probe *probe, struct span reply)
 
 unsigned probe_read_reply(struct probe *probe, struct span reply)
 {
+	graphics_read_reply(&probe->graphics, reply);
 	if (span_starts_with(reply, "\033]")) {
 		read_color(probe, reply);
-	} else if (span_starts_with(reply, "\033P")) {
+	} else if (span_starts_with(reply, "\033P1$r")) {
 		read_rendition(probe, reply);
 	} else if (span_equals(reply, "\033[?2026;1$y") || span_equals(reply, "\033[?2026;2$y")) {
 		probe->capabilities->synchronized_output = true;
@@ -116,7 +119,7 @@ unsigned probe_read_reply(struct probe *probe, struct span reply)
 		probe->news = 0;
 		probe->answers = true;
 		probe->open_fences -= probe->open_fences > 0;
-		return news;
+		return news | NEWS_FENCE;
 	}
 	return 0;
 }

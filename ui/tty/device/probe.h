@@ -6,10 +6,12 @@
 #pragma once
 
 #include "tty/capabilities.h"
+#include "tty/device/graphics.h"
 
 struct probe {
 	struct capabilities *capabilities;
 	struct outer_palette palette;
+	struct graphics_support graphics;
 	int open_fences;
 	bool answers;      /* it has answered a fence before */
 	uint64_t asked_ms; /* when the last fence was sent */
@@ -20,6 +22,7 @@ enum probe_news {
 	NEWS_PALETTE = 1 << 0,
 	NEWS_CAPABILITIES = 1 << 1,
 	NEWS_COLORS_STALE = 1 << 2, /* the terminal changed between light and dark: ask again */
+	NEWS_FENCE = 1 << 3,        /* all that was asked before it has been answered */
 };
 
 /* `capabilities` is borrowed, and added to as replies come. */

@@ -21,6 +21,41 @@ static void on_input(void *context, const struct input_event *event)
 	tty->callbacks->input(tty->context, event);
 }
 
+/* Follows what is known of the terminal. Returns whether the cell size has changed. */
+static bool update_pictures(struct tty *tty)
+{
+	const struct graphics_support *support = &tty->probe.graphics;
+	struct terminal_colors *known = &tty->probe.palette.colors;
+	struct cell_size cell = graphics_cell_size(support);
+	struct picture_settings settings = {
+		.method = graphics_method(support),
+		.background = known->background,
+		.sixel_colors = support->sixel_colors > 1 ? support->sixel_colors : UINT8_MAX,
+		.cell = cell.width ? cell : USUAL_CELL_SIZE,
+	};
+	bool changed = memcmp(&settings, &tty->pictures, sizeof(settings)) != 0;
+	tty->pictures = settings;
+	painter_show_pictures(tty->painter, tty->gallery, &settings);
+	if (changed && canvas_pictures(tty->canvas)->picture_count > 0) {
+		painter_invalidate(tty->painter);
+		tty->frame_due = true;
+	}
+	bool resized = !cell_size_equals(cell, known->cell);
+	known->cell = cell;
+	return resized;
+}
+
+static void on_tmux_answered(void *context)
+{
+	update_pictures(context);
+	tty_catch_up(context);
+}
+
+static void on_picture_ready(void *context)
+{
+	tty_present(context);
+}
+
 static void on_reply(void *context, struct span reply)
 {
 	struct tty *tty = context;
@@ -33,6 +68,8 @@ static void on_reply(void *context, struct span reply)
 		painter_invalidate(tty->painter);
 		tty->frame_due = true;
 	}
+	if (news & NEWS_FENCE && update_pictures(tty))
+		news |= NEWS_PALETTE;
 	if (news & NEWS_PALETTE)
 		tty->callbacks->palette_changed(tty->context);
 	tty_catch_up(tty);
@@ -54,6 +91,7 @@ static void fit_canvas(struct tty *tty)
 	int cols, rows;
 	terminal_size(&cols, &rows);
 	canvas_resize(tty->canvas, cols, rows);
+	update_pictures(tty);
 	painter_invalidate(tty->painter);
 	tty->frame_due = false;
 }
@@ -78,6 +116,7 @@ static bool take(struct tty *tty, struct error *error)
 		probe_ask_features(&tty->probe, out);
 	probe_ask_colors(&tty->probe, out);
 	tty_send(tty);
+	gallery_resend(tty->gallery);
 	fit_canvas(tty);
 	keyboard_pause(tty->keyboard, false);
 	return true;
@@ -203,6 +242,8 @@ static struct tty *create(struct loop *loop, const struct capabilities *capabili
 	probe_init(&tty->probe, &tty->capabilities);
 	tty->canvas = canvas_create(1, 1);
 	tty->painter = painter_create(&tty->capabilities);
+	tty->gallery = gallery_create(scope, on_picture_ready, tty);
+	graphics_ask_tmux(scope, &tty->probe.graphics, on_tmux_answered, tty);
 	tty->background_timer = loop_timer_create(scope, on_background_timer, tty);
 	tty->fence_timer = loop_timer_create(scope, tty_stop_waiting, tty);
 	tty->copy_timer = loop_timer_create(scope, tty_copy_when_due, tty);

@@ -40,6 +40,8 @@ static void paint(struct tty *tty)
 	/* Not unless we changed it: the user's shell may have set a colour of its own. */
 	if (painter_has_colored_cursor(tty->painter))
 		guard_extend_leave_sequence("\033]112\033\\");
+	if (painter_has_placed_pictures(tty->painter))
+		guard_extend_leave_sequence("\033_Gq=2,a=d,d=A\033\\");
 	tty->unfenced_bytes += tty->outgoing.length;
 	if (tty->unfenced_bytes >= FENCE_SPACING && uses_fences(tty)) {
 		probe_fence(&tty->probe, &tty->outgoing);
@@ -79,6 +81,7 @@ void tty_present(struct tty *tty)
 
 void tty_invalidate(struct tty *tty)
 {
+	gallery_resend(tty->gallery);
 	painter_invalidate(tty->painter);
 }
 

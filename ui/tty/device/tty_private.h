@@ -32,6 +32,8 @@ struct tty {
 
 	struct canvas *canvas;
 	struct painter *painter;
+	struct gallery *gallery;
+	struct picture_settings pictures;
 	struct fd_writer *writer; /* NULL unless held */
 	struct buffer outgoing;   /* empty between calls */
 	bool frame_due;

@@ -5,6 +5,7 @@
 
 #include "tty/paint/color.h"
 #include "tty/paint/glyph.h"
+#include "tty/paint/overlay.h"
 #include "tty/paint/pen.h"
 #include "tty/paint/scroll.h"
 
@@ -23,6 +24,8 @@ static const struct cell UNKNOWN = {.width = 3};
 
 struct painter {
 	struct pen pen;
+	struct picture_overlay overlay;
+	const struct cell *frame; /* the cells that are being painted */
 	bool valid;
 	struct cell *shown;
 	int *extents; /* of the rows shown, as in canvas_row_extent */
@@ -44,9 +47,22 @@ void painter_destroy(struct painter *painter)
 {
 	if (!painter)
 		return;
+	overlay_finish(&painter->overlay);
 	free(painter->shown);
 	free(painter->extents);
 	free(painter);
+}
+
+void painter_show_pictures(struct painter *painter, struct gallery *gallery,
+                           const struct picture_settings *settings)
+{
+	painter->overlay.gallery = gallery;
+	painter->overlay.settings = *settings;
+}
+
+bool painter_has_placed_pictures(const struct painter *painter)
+{
+	return painter->overlay.placements.length > 0;
 }
 
 void painter_invalidate(struct painter *painter)
@@ -62,6 +78,11 @@ static bool same_cells(const struct cell *left, const struct cell *right, int co
 static struct cell *shown_row(const struct painter *painter, int row)
 {
 	return &painter->shown[(size_t)row * painter->cols];
+}
+
+static const struct cell *frame_row(const struct painter *painter, int row)
+{
+	return &painter->frame[(size_t)row * painter->cols];
 }
 
 static void start_afresh(struct painter *painter, const struct canvas *canvas)
@@ -164,9 +185,12 @@ static void put_cell(struct painter *painter, const struct cell *cell)
 		cell->glyph >= 0x2580 && (cell->glyph <= 0x259f || cell->glyph >> 8 == 0x1fb);
 	struct style style =
 		is_block ? style_for_blocks(cell->style, pen->capabilities) : cell->style;
-	pen_set_style(pen, &style);
+	if (!cell_is_tile(cell))
+		pen_set_style(pen, &style);
 	record(painter, pen->row, pen->col, cell, cell->width);
-	if (cell->glyph < 0x80) {
+	if (cell_is_tile(cell)) {
+		overlay_put_tile(&painter->overlay, pen, cell_tile(cell));
+	} else if (cell->glyph < 0x80) {
 		buffer_append_byte(pen->out, cell->glyph ? (char)cell->glyph : ' ');
 	} else {
 		char scratch[UTF8_MAX_LENGTH];
@@ -236,7 +260,7 @@ static void paint_row(struct painter *painter, const struct cell *cells, int row
 static bool row_changed(const struct painter *painter, const struct canvas *canvas, int row)
 {
 	int count = MAX(canvas_row_extent(canvas, row), painter->extents[row]);
-	return !same_cells(canvas_row(canvas, row), shown_row(painter, row), count);
+	return !same_cells(frame_row(painter, row), shown_row(painter, row), count);
 }
 
 static void show_cursor(struct painter *painter, bool visible)
@@ -297,12 +321,13 @@ static struct damage find_damage(const struct painter *painter, const struct can
 	return damage;
 }
 
-static void scroll_if_cheaper(struct painter *painter, const struct canvas *canvas,
-                              struct damage damage)
+static void scroll_if_cheaper(struct painter *painter, struct damage damage)
 {
 	struct scroll scroll;
+	/* Terminals differ on what becomes of pixels when a part of the screen scrolls. */
 	if (damage.count < FEWEST_SCROLLED_ROWS || !painter->pen.capabilities->scroll_regions ||
-	    !scroll_detect(shown_row(painter, damage.first), canvas_row(canvas, damage.first),
+	    painter->overlay.had_pixels ||
+	    !scroll_detect(shown_row(painter, damage.first), frame_row(painter, damage.first),
 	                   painter->cols, damage.end - damage.first, &scroll))
 		return;
 	scroll.top += damage.first;
@@ -315,6 +340,7 @@ void painter_paint(struct painter *painter, const struct canvas *canvas, struct 
 	struct pen *pen = &painter->pen;
 	pen->canvas = canvas;
 	pen->out = out;
+	painter->frame = overlay_begin_frame(&painter->overlay, pen);
 	bool afresh = !painter->valid || painter->cols != canvas_cols(canvas) ||
 	              painter->rows != canvas_rows(canvas) ||
 	              painter->epoch != canvas_epoch(canvas);
@@ -331,15 +357,16 @@ void painter_paint(struct painter *painter, const struct canvas *canvas, struct 
 	} else if (large) {
 		if (!synchronized)
 			show_cursor(painter, false);
-		scroll_if_cheaper(painter, canvas, damage);
+		scroll_if_cheaper(painter, damage);
 	}
 	for (int row = damage.first; row < damage.end; row++) {
 		if (row_changed(painter, canvas, row))
-			paint_row(painter, canvas_row(canvas, row), row);
+			paint_row(painter, frame_row(painter, row), row);
 	}
 	for (int row = 0; row < painter->rows; row++)
 		painter->extents[row] = canvas_row_extent(canvas, row);
 	pen_set_style(pen, &PLAIN);
+	overlay_end_frame(&painter->overlay, pen, afresh);
 	place_cursor(painter, canvas_cursor(canvas));
 	if (synchronized)
 		buffer_append_text(out, "\033[?2026l");

@@ -29,7 +29,7 @@ static void paste_into(struct app *app, const struct job_ref *session, struct sp
 		view_paste(view, text);
 }
 
-static void type_paths(struct app *app, const struct job_ref *session, const struct strv *paths)
+void files_type_paths(struct app *app, const struct job_ref *session, const struct strv *paths)
 {
 	struct buffer words = {0};
 	for (size_t i = 0; i < paths->count; i++) {
@@ -50,7 +50,7 @@ static bool on_chosen(struct modal *modal)
 	else
 		batch_start(modal->app, &(struct batch){.paths = &drop->paths,
 		                                        .folder = drop->folder,
-		                                        .arrived = type_paths,
+		                                        .arrived = files_type_paths,
 		                                        .subject = drop->session});
 	return true;
 }

@@ -1,10 +1,12 @@
 #include "tui/features/files/dropped_paths.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/encoding.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -24,13 +26,15 @@ static bool add_if_it_exists(struct strv *paths, struct span word)
 	}
 	if (valid && path.length == 0)
 		buffer_append_span(&path, word);
-	const char *name = buffer_text(&path);
+	valid = valid && strlen(buffer_text(&path)) == path.length &&
+	        strspn(buffer_text(&path), "~/.") < path.length;
+	char *name = path_expand_home(buffer_text(&path));
 	struct stat status;
-	valid = valid && name[0] == '/' && strspn(name, "/.") < path.length &&
-	        strlen(name) == path.length && stat(name, &status) == 0 &&
+	valid = valid && name[0] == '/' && stat(name, &status) == 0 &&
 	        (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 	if (valid)
 		strv_push(paths, name);
+	free(name);
 	buffer_finish(&path);
 	return valid;
 }

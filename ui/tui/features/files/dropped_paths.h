@@ -5,8 +5,9 @@
 #include "base/strv.h"
 
 /*
- * Reads absolute paths or file: URLs, bare, quoted or with backslashes, into an empty list. False,
- * with the list empty, unless all of the text names files or folders of this machine.
+ * Reads absolute paths, those from "~/", or file: URLs, bare, quoted or with backslashes, into an
+ * empty list. False, with the list empty, unless all of the text names files or folders of this
+ * machine.
  */
 bool dropped_paths_parse(struct span text, struct strv *paths);
 /* Adds an absolute path as one word of a shell's command line, with no control character in it. */

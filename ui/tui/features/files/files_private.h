@@ -40,6 +40,10 @@ NEVER_NULL char *names_summary(const struct strv *names);
 void browser_toggle(struct command_run *run);
 void transfer_by_prompts(struct command_run *run);
 void queue_view_open(struct command_run *run);
+void paste_picture(struct command_run *run);
+
+/* Pastes paths of its sandbox into a session, as words for a shell. */
+void files_type_paths(struct app *app, const struct job_ref *session, const struct strv *paths);
 
 /* These do nothing unless the browser is open. */
 void browser_reload(struct app *app);

@@ -1,7 +1,10 @@
 #include "tui/features/files/preview.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/param.h>
+
+#include "tty/device/tty.h"
 
 enum {
 	PREVIEW_BYTES = 16 * 1024,
@@ -44,6 +47,17 @@ static void add_hex_line(struct strv *lines, struct span bytes)
 	buffer_finish(&line);
 }
 
+static bool is_picture(const struct preview *preview)
+{
+	static const char *const endings[] = {".png", ".jpg", ".jpeg", ".gif"};
+	const char *ending = strrchr(preview->name, '.');
+	for (size_t i = 0; ending && i < COUNT_OF(endings); i++) {
+		if (strcasecmp(ending, endings[i]) == 0)
+			return preview->entry.size <= IMAGE_MAX_BYTES;
+	}
+	return false;
+}
+
 static void on_bytes(void *context, const struct error *error, struct span bytes)
 {
 	struct preview *preview = context;
@@ -52,6 +66,10 @@ static void on_bytes(void *context, const struct error *error, struct span bytes
 		remark(preview, error ? error->cause : "empty");
 		return;
 	}
+	preview->image = is_picture(preview) ? image_create(IMAGE_FILE, bytes, 0, 0) : NULL;
+	if (preview->image)
+		return;
+	bytes = span_first(bytes, PREVIEW_BYTES);
 	bool binary = memchr(bytes.data, '\0', bytes.length) != NULL;
 	while (bytes.length > 0 && preview->lines.count < MOST_LINES) {
 		const char *end = binary ? NULL : memchr(bytes.data, '\n', bytes.length);
@@ -84,13 +102,17 @@ static void fetch(void *context)
 	if (entry_is_folder(&preview->entry))
 		place_list(preview->scope, &preview->place, on_names, preview);
 	else
-		place_preview(preview->scope, &preview->place, PREVIEW_BYTES, on_bytes, preview);
+		place_preview(preview->scope, &preview->place,
+		              is_picture(preview) ? IMAGE_MAX_BYTES : PREVIEW_BYTES, on_bytes,
+		              preview);
 }
 
 static void forget(void *context)
 {
 	struct preview *preview = context;
 	strv_finish(&preview->lines);
+	image_release(preview->image);
+	preview->image = NULL;
 	preview->is_remark = false;
 	preview->scope = NULL;
 	preview->name = NULL;
@@ -129,11 +151,27 @@ void preview_follow(struct preview *preview, const struct side *side)
 	loop_timer_start(preview->delay, DELAY_MS);
 }
 
+/* At its own size, or smaller if that does not fit. */
+static void draw_picture(const struct preview *preview, struct area area)
+{
+	struct cell_size cell = tty_palette(app_tty(preview->view->app))->colors.cell;
+	cell = cell.width ? cell : USUAL_CELL_SIZE;
+	struct picture_request request = {
+		.width = MIN(preview->image->width, area.cols * cell.width),
+		.height = MIN(preview->image->height, area.rows * cell.height),
+		.keeps_shape = true,
+	};
+	struct picture_layout layout = picture_lay_out(preview->image, cell, request);
+	area_picture(area, &layout, preview->image);
+}
+
 void preview_draw(const struct preview *preview, struct area area)
 {
 	const struct theme *theme = app_theme(preview->view->app);
 	struct area inside = frame_draw(area, theme, preview->name, false);
 	inside = area_part(inside, 1, 0, inside.cols - 1, inside.rows);
+	if (preview->image)
+		draw_picture(preview, inside);
 	if (preview->is_remark) {
 		paragraph_draw(inside, theme->muted, preview->lines.items[0]);
 		return;

@@ -1,4 +1,4 @@
-/* The start of the selected file, or the names in the selected folder. */
+/* The start of the selected file, or its picture, or the names in the selected folder. */
 #pragma once
 
 #include "tui/features/files/side.h"
@@ -11,7 +11,8 @@ struct preview {
 	const char *name;
 	struct entry entry; /* as it was listed, without its strings */
 	struct strv lines;
-	bool is_remark; /* the lines are ours, and not the file's */
+	struct image *image; /* shown instead, unless it is NULL */
+	bool is_remark;      /* the lines are ours, and not the file's */
 };
 
 /* It goes with the view's scope. */

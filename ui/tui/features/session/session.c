@@ -172,7 +172,7 @@ static void refresh(struct view *view)
 	terminal_set_scrollback(attachment_terminal(view->attachment),
 	                        client_config(app_client(app))->scrollback);
 	const struct outer_palette *palette = tty_palette(app_tty(app));
-	if (!palette->known ||
+	if ((!palette->known && !palette->colors.cell.width) ||
 	    memcmp(&session->colors, &palette->colors, sizeof(session->colors)) == 0)
 		return;
 	session->colors = palette->colors;

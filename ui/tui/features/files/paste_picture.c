@@ -1,0 +1,146 @@
+/* Pasting the clipboard's picture: it is uploaded as a file, whose path is typed. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "loop/child.h"
+#include "loop/work.h"
+#include "tty/capabilities.h"
+#include "tui/features/files/draft.h"
+#include "tui/features/files/files_private.h"
+
+/* The first that has its variable is used. Each prints a PNG file, or fails. */
+static const struct {
+	const char *needs;
+	const char *argv[8];
+} tools[] = {
+	{"WAYLAND_DISPLAY", {"wl-paste", "--type", "image/png"}},
+	{"DISPLAY", {"xclip", "-selection", "clipboard", "-target", "image/png", "-out"}},
+	{NULL, {"pngpaste", "-"}}, /* macOS */
+};
+
+struct picture_paste {
+	struct command_run *run;
+	void *waiting; /* for run_done */
+	const char *tool;
+	struct place file;
+	struct editor_draft *draft; /* for its private folder */
+};
+
+struct save_job {
+	char *path;
+	struct buffer bytes;
+	int failure; /* an errno */
+};
+
+static void on_uploaded(void *context, const struct error *error)
+{
+	struct picture_paste *paste = context;
+	struct strv paths = {0};
+	strv_push(&paths, paste->file.path);
+	if (!error)
+		files_type_paths(paste->run->app, &paste->run->subject, &paths);
+	strv_finish(&paths);
+	run_done(paste->waiting, error);
+}
+
+static void save(void *context, const struct work *work)
+{
+	struct save_job *job = context;
+	int fd = open(job->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	job->failure = fd >= 0 && write_all(fd, buffer_span(&job->bytes)) ? 0 : errno;
+	if (fd >= 0)
+		close(fd);
+}
+
+static void on_saved(void *context, void *finished)
+{
+	static const struct transfer_options options = {0};
+	struct picture_paste *paste = context;
+	const struct save_job *job = finished;
+	struct error error;
+	if (job->failure) {
+		error_set(&error, ERROR_SYSTEM, "cannot write %s: %s", job->path,
+		          strerror(job->failure));
+		run_done(paste->waiting, &error);
+		return;
+	}
+	files_transfer(paste->run->app, paste->run->scope,
+	               &(struct place){.path = paste->draft->snapshot}, &paste->file, &options,
+	               on_uploaded, paste);
+}
+
+static void release_job(void *context)
+{
+	struct save_job *job = context;
+	buffer_finish(&job->bytes);
+	free(job->path);
+	free(job);
+}
+
+static void on_clipboard(void *context, const struct error *error,
+                         const struct child_result *result)
+{
+	static const struct work_type type = {save, on_saved, release_job};
+	struct picture_paste *paste = context;
+	struct error problem;
+	if (error && error->kind == ERROR_NOT_FOUND) {
+		error_set(&problem, ERROR_UNSUPPORTED, "this machine's clipboard cannot be read");
+		error_advise(&problem, "on a desktop, install %s; over ssh, use upload",
+		             paste->tool);
+		error = &problem;
+	} else if (!error && (result->exit_code || !span_starts_with(result->output, "\x89PNG"))) {
+		error_set(&problem, ERROR_NOT_FOUND, "the clipboard holds no picture");
+		error = &problem;
+	}
+	if (error) {
+		run_done(paste->waiting, error);
+		return;
+	}
+	struct save_job *job = xcalloc(1, sizeof(*job));
+	job->path = xstrdup(paste->draft->snapshot);
+	buffer_append_span(&job->bytes, result->output);
+	work_start(paste->run->scope, &type, job, paste);
+}
+
+static void on_folder_ready(void *context, const struct error *error)
+{
+	struct picture_paste *paste = context;
+	if (error) {
+		run_done(paste->waiting, error);
+		return;
+	}
+	size_t i = 0;
+	while (tools[i].needs && !environment_has(tools[i].needs))
+		i++;
+	paste->tool = tools[i].argv[0];
+	child_run(paste->run->scope,
+	          &(struct child_request){.argv = tools[i].argv, .output_limit = DRAFT_MAX_SIZE},
+	          on_clipboard, paste);
+}
+
+static void ignore_saves(void *context)
+{
+}
+
+void paste_picture(struct command_run *run)
+{
+	struct place folder;
+	if (run->subject.kind != JOB_SESSION) {
+		run_refuse(run, "A process takes no input");
+		return;
+	}
+	if (!place_of_view(run->app, &run->subject.sandbox, run->view, &folder))
+		return;
+	char suffix[9];
+	random_hex(suffix, sizeof(suffix));
+	const char *name = run_format(run, "pasted-%s.png", suffix);
+	struct picture_paste *paste = scope_alloc(run->scope, sizeof(*paste));
+	paste->run = run;
+	paste->file = place_within(run->scope, &folder, name);
+	paste->waiting = run_wait(run, NULL);
+	paste->draft = draft_create(run->scope, name, on_folder_ready, ignore_saves, paste);
+}
