@@ -27,13 +27,13 @@ def test_the_clipboards_picture_is_uploaded_and_its_path_typed(dmx, tmux):
     tool.chmod(0o755)
     desk = Desk(Endpoint("local", dmx, None), tmux, WAYLAND_DISPLAY="test",
                 PATH=f"{tool.parent}{os.pathsep}{dmx.env['PATH']}")
-    desk.window.prefix("v")
+    desk.window.prefix("i")
     desk.window.wait_for("holds no picture")
 
     picture = (SAMPLES / "png").read_bytes()
     (dmx.root / "clipboard").write_bytes(picture)
     desk.window.type("wc -c ")
-    desk.window.prefix("v")
+    desk.window.prefix("i")
     desk.window.wait_for(re.compile(r"wc -c /workspace/pasted-\w+\.png"))
     desk.window.keys("Enter")
     desk.window.wait_for(f"{len(picture)} /workspace/pasted-")

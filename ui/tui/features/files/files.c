@@ -204,7 +204,7 @@ static const struct command commands[] = {
 	{"download", "g", "Download from the sandbox", transfer_by_prompts, TRANSFER_DOWNLOAD,
          NEEDS_WRITING | NEEDS_SANDBOX, "download", .operands = "[SOURCE [DESTINATION]]",
          .max_operands = 2},
-	{"paste-picture", "v", "Upload the clipboard's picture, and type its path", paste_picture,
+	{"paste-picture", "i", "Upload the clipboard's picture, and type its path", paste_picture,
          0, NEEDS_WRITING | NEEDS_TERMINAL},
 	{"transfers", "t", "Show the transfers, to cancel or retry them", queue_view_open},
 	{"cancel-transfers", NULL, "Cancel the transfers under way", cancel_all},
