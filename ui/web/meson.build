@@ -44,8 +44,11 @@ typescript = []
 foreach name : [
   'connection.ts',
   'globals.d.ts',
+  'images.ts',
+  'pictures.ts',
   'screen.ts',
   'styles.ts',
+  'tiles.ts',
   'tsconfig.json',
   'viewer.ts',
 ]
@@ -54,7 +57,15 @@ endforeach
 custom_target(
   'viewer',
   input: typescript,
-  output: ['connection.js', 'screen.js', 'styles.js', 'viewer.js'],
+  output: [
+    'connection.js',
+    'images.js',
+    'pictures.js',
+    'screen.js',
+    'styles.js',
+    'tiles.js',
+    'viewer.js',
+  ],
   command: [node_modules / '.bin/tsc', '--project', '@OUTDIR@'],
   install: true,
   install_dir: web_dir,

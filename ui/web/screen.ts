@@ -2,6 +2,7 @@
 
 import type { Terminal as Xterm } from "@xterm/xterm";
 import type { Size } from "./connection.js";
+import { Pictures } from "./pictures.js";
 
 const MOUSE_MODES = [9, 1000, 1002, 1003, 1005, 1006, 1015, 1016];
 const FOCUS_MODE = 1004;
@@ -45,6 +46,7 @@ export class Screen {
     theme: { background: "#16181d", foreground: "#d8dadf", selectionBackground: "#46598099" },
     linkHandler: { activate: openLink },
   });
+  private readonly pictures: Pictures;
   private zoom = 1;
 
   constructor(
@@ -58,6 +60,7 @@ export class Screen {
       modes.every((mode) => this.withholds(Number(mode))),
     );
     this.terminal.open(holder);
+    this.pictures = new Pictures(this.terminal);
     new ResizeObserver(() => this.fit()).observe(stage, { box: "border-box" });
   }
 
@@ -74,6 +77,10 @@ export class Screen {
     this.terminal.options.disableStdin = !writable;
     // Otherwise a tap opens a phone's keyboard for nothing.
     this.terminal.textarea?.setAttribute("inputmode", writable ? "text" : "none");
+  }
+
+  write(bytes: Uint8Array, done: () => void): void {
+    this.pictures.write(bytes, done);
   }
 
   /** Takes effect after the output that is still queued. */

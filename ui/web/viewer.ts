@@ -82,7 +82,7 @@ function listenerFor(screen: Screen): Listener {
       screen.writable = write;
       screen.terminal.focus();
     },
-    output: (bytes, done): void => screen.terminal.write(bytes, done),
+    output: (bytes, done): void => screen.write(bytes, done),
     resize: (size): void => screen.resize(size, false),
     reset: (size, gap): void => {
       screen.resize(size, true);

@@ -132,3 +132,29 @@ def test_it_says_when_the_link_is_no_good(share, page):
     page.wait_for("Live", "#state")
     link.revoke()
     page.wait_for("revoked", "#notice")
+
+
+def test_it_shows_pictures_from_before_and_after_it_opened(share, page):
+    """Each is two cells by one. The page gets the first row from a snapshot."""
+    pictures = (
+        r"\ePq#1;2;100;0;0!16~-!16~-!16N\e\\\e[A\e[2C"
+        r"\e_Ga=T,f=24,s=1,v=1,c=2,r=1;AP8A\e\\"
+        r"\e_Ga=T,f=24,o=z,s=1,v=1,c=2,r=1;eJxjYPgPAAECAQA=\e\\"
+        r"\e]1337;File=inline=1;width=2;height=1;preserveAspectRatio=0:"
+        r"R0lGODlhAQABAIAAAP//AAAAACwAAAAAAQABAAACAkQBADs=\a\n"
+    )
+    page.open(share(f"printf '{pictures}'; read; printf '\\e[A{pictures}'", "--write").url)
+    page.wait_for("Live", "#state")
+
+    def colors(row):
+        return page.evaluate(f"""[1, 3, 5, 7, 9].map((col) => {{
+            const canvas = document.querySelector('#pictures');
+            const [x, y] = [col * canvas.width / 80, {row + 0.5} * canvas.height / 24];
+            return canvas.getContext('2d').getImageData(x, y, 1, 1).data.join();
+        }})""")
+
+    shown = ["255,0,0,255", "0,255,0,255", "0,0,255,255", "255,255,0,255", "0,0,0,0"]
+    wait_until(lambda: colors(0) == shown, lambda: colors(0))
+    page.type("\n")
+    wait_until(lambda: colors(1) == shown, lambda: colors(1))
+    assert [text for text in page.complaints() if "getImageData" not in text] == []
