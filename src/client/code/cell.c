@@ -18,7 +18,7 @@ struct code_cell {
 	char id[CELL_ID_SIZE];
 	char *run_request;
 	struct code_context context;
-	bool is_accepted, wants_interrupt;
+	bool is_accepted, wants_interrupt, told_of_replacing;
 	struct buffer out, errors;
 	struct cell_outcome outcome;
 	cell_done *done;
@@ -55,6 +55,15 @@ static void warn(void *context, const char *text)
 	struct code_cell *cell = context;
 	if (cell->request.warn)
 		cell->request.warn(cell->task.context, text);
+}
+
+static void tell_of_replacing(struct code_cell *cell)
+{
+	char *text = xasprintf("context %s had ended: this is a new one, without its variables", cell->context.name);
+	if (!cell->told_of_replacing)
+		warn(cell, text);
+	cell->told_of_replacing = true;
+	free(text);
 }
 
 static void on_interrupt_sent(void *context, const struct error *error)
@@ -113,6 +122,9 @@ static void on_event(void *context, const struct cell_event *event)
 	case CELL_EVENT_DONE:
 		cell->outcome.timed_out = json_is_true(event->value);
 		break;
+	case CELL_EVENT_REPLACES:
+		tell_of_replacing(cell);
+		break;
 	case CELL_EVENT_END:
 		break;
 	}
@@ -126,6 +138,8 @@ static void on_opened(void *context, const struct error *error, const struct cod
 		return;
 	}
 	cell->context = *opened;
+	if (opened->replaces)
+		tell_of_replacing(cell);
 	struct exchange_options options = {opened, span_of(cell->run_request), CELL_EVENT_DONE,
 	                                   REPLY_LIMIT, on_event};
 	exchange_start(cell->task.client, cell->task.scope, &options, on_replied, cell);

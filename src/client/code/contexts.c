@@ -129,12 +129,7 @@ static void on_started(void *context, const struct error *error, const struct jo
 		          "the endpoint did not start what was asked for");
 		task_fail(task, &failure);
 	} else {
-		char text[256];
-		snprintf(text, sizeof(text),
-		         "context %s had ended: this is a new one, without its variables",
-		         opened.name);
-		if (opening->replaces)
-			warn(opening, text);
+		opened.replaces = opening->replaces;
 		succeed(opening, &opened);
 	}
 }

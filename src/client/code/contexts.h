@@ -14,6 +14,7 @@ struct code_context {
 	const char *language;           /* static */
 	char token[CONTEXT_TOKEN_SIZE]; /* names its folder in the sandbox */
 	uint64_t started_ms;
+	bool replaces; /* it was started just now, in place of one that is listed as ended */
 };
 
 /* The static name of the language that `text` names; or NULL, with ERROR_USAGE. */

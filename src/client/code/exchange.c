@@ -99,8 +99,11 @@ static bool take_line(struct code_exchange *exchange, struct span line)
 static void on_output(void *context, const struct stream_output *output)
 {
 	struct code_exchange *exchange = context;
-	if (output->is_stderr)
+	if (output->is_stderr) {
+		if (exchange->options.event && span_starts_with(output->bytes, "replaces"))
+			exchange->options.event(exchange->task.context, &(struct cell_event){CELL_EVENT_REPLACES});
 		return;
+	}
 	exchange->bytes_read += output->bytes.length;
 	if (exchange->bytes_read > exchange->options.reply_limit) {
 		struct error error;

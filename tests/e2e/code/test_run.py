@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import signal
 
 import nbformat
@@ -116,6 +117,14 @@ def test_a_context_that_died_is_reported(context):
     assert context.run("1").err == ""
 
 
+def test_a_context_that_is_no_longer_listed_is_not_replaced_in_silence(dmx):
+    dmx.run("new", "box", "-d", "--record", "off", "--", "cat")
+    context = Context(dmx, "box", "javascript")
+    assert context.run("1").err == ""
+    dmx.run("stop", "box", "--yes")
+    assert context.run("1").err.count("this is a new one") == 1
+
+
 def test_a_long_cell_runs_and_a_flood_is_cut(dmx, context):
     text = "é" * 70000
     code = context.pick(f"len('{text}')", f"'{text}'.length")
@@ -173,6 +182,14 @@ def test_a_terminal_gets_a_table_and_no_escape_sequence(dmx, tmux):
     window.enter("dunemux run box --lang js -c 'console.log(rows[0].n); rows'")
     window.wait_for("Oslo  \\x1b]2;bad")
     assert window.state("#{pane_title}") != "bad"
+
+
+def test_a_terminal_gets_a_picture(dmx, tmux):
+    open_context(dmx, "javascript").run(f"dot = Buffer.from({list(PNG)})")
+    window = tmux.open()
+    window.enter("dunemux run box --lang js -c dot; echo status $?")
+    window.wait_for("status 0")
+    assert "Buffer" not in window.screen() and re.search(r"\x1b\[[34]8;", window.screen(True))
 
 
 def test_bad_requests_name_their_cause(dmx):

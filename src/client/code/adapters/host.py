@@ -205,7 +205,7 @@ def read_event() -> None:
         forget_old_output(running)
         running = None
         typed = editor.get_line_buffer() if editor else ""
-        show(("" if at_line_start else "\n") + "\n")
+        show(("\r\033[K" if at_line_start else "\n") + "\n")
         os.write(1, (PROMPT + ("" if typed.endswith("\n") else typed)).encode(errors="replace"))
         start_next()
     else:

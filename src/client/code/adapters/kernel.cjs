@@ -125,6 +125,8 @@ function interruptibly(work) {
 
 /** @type {any} */
 let inspector;
+/** @type {string | undefined} */
+let globalId;
 
 /**
  * V8's console mode allows `await`, and declaring a name again. The value is boxed, so that a
@@ -148,7 +150,9 @@ async function evaluate(code, count) {
     new Promise((resolve, reject) => {
       /** @type {(error: unknown, reply: unknown) => unknown} */
       const settle = (error, reply) => (error ? setImmediate(reject, error) : resolve(reply));
-      interruptibly(() => inspector.post(method, parameters, settle));
+      if (method === "Runtime.evaluate")
+        interruptibly(() => inspector.post(method, parameters, settle));
+      else inspector.post(method, parameters, settle);
     });
   const script = rewriteImports(isTypeScript ? await removeTypes(code) : code);
   const { result, exceptionDetails } = await post("Runtime.evaluate", {
@@ -157,9 +161,9 @@ async function evaluate(code, count) {
     awaitPromise: true,
     objectGroup: "cell",
   });
-  const global = await post("Runtime.evaluate", { expression: "globalThis", objectGroup: "cell" });
+  globalId ??= (await post("Runtime.evaluate", { expression: "globalThis" })).result.objectId;
   await post("Runtime.callFunctionOn", {
-    objectId: global.result.objectId,
+    objectId: globalId,
     functionDeclaration: "function (value) { this._ = value }",
     arguments: [exceptionDetails?.exception ?? result],
   });

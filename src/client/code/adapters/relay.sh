@@ -7,6 +7,7 @@ until [ -p "/tmp/dunemux-context-$2/requests" ]; do
 	sleep 0.02
 done
 cd "/tmp/dunemux-context-$2" || exit
+[ ! -e replaces ] || { rm replaces && echo replaces >&2; }
 printf %s "$DUNEMUX_PART0" "$DUNEMUX_PART1" "$DUNEMUX_PART2" "$DUNEMUX_PART3" "$DUNEMUX_PART4" \
 	"$DUNEMUX_PART5" >$$.request &&
 	mkfifo $$.reply && echo $$ >requests && exec cat $$.reply

@@ -1,1 +1,1 @@
-cli_sources += files('context.c', 'results.c', 'run.c')
+cli_sources += files('context.c', 'picture.c', 'results.c', 'run.c')

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/width.h"
+#include "cli/commands/code/picture.h"
 #include "cli/table.h"
 #include "client/code/events.h"
 
@@ -87,8 +88,22 @@ static void read_picture(const json_t *result, const char *format, struct buffer
 		base64_decode(bytes, text);
 }
 
-void results_print(const json_t *result, bool is_saved)
+static bool print_picture(const json_t *result, struct graphics_support *graphics)
 {
+	const char *format = picture_format(result);
+	if (!format || !isatty(STDOUT_FILENO))
+		return false;
+	struct buffer bytes = {0};
+	read_picture(result, format, &bytes);
+	bool printed = picture_print(buffer_span(&bytes), graphics);
+	buffer_finish(&bytes);
+	return printed;
+}
+
+void results_print(const json_t *result, bool is_saved, struct graphics_support *graphics)
+{
+	if (print_picture(result, graphics))
+		return;
 	const json_t *table = json_object_get(result, "table");
 	if (table && isatty(STDOUT_FILENO)) {
 		print_table(table);

@@ -1,5 +1,6 @@
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -24,6 +25,7 @@ struct cell_run {
 	const char *folder; /* of --out, or NULL */
 	unsigned picture_number, pictures_saved;
 	struct error save_error;
+	struct graphics_support graphics;
 	int signals, last_signal;
 };
 
@@ -52,7 +54,7 @@ static void on_result(void *context, const json_t *result)
 {
 	struct cell_run *run = context;
 	if (!run->as_json)
-		results_print(result, run->folder != NULL);
+		results_print(result, run->folder != NULL, &run->graphics);
 	if (!run->folder || run->save_error.kind != ERROR_NONE)
 		return;
 	unsigned before = run->picture_number;
@@ -126,6 +128,10 @@ static bool read_code(const struct arguments *arguments, struct buffer *code,
 	return true;
 }
 
+static void ignore_answer(void *context)
+{
+}
+
 static bool run_cell(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
@@ -150,6 +156,9 @@ static bool run_cell(struct invocation *invocation, struct error *error)
 		run.cell = client_run_cell(invocation->client, invocation->scope, &request, on_done,
 		                           &run);
 	buffer_finish(&code);
+	/* Its answer comes long before a chart does. */
+	if (run.cell && !run.as_json && isatty(STDOUT_FILENO))
+		graphics_ask_tmux(invocation->scope, &run.graphics, ignore_answer, NULL);
 	if (run.cell && request.timeout_ms > 0)
 		outcome_set_deadline(invocation, request.timeout_ms + OVERDUE_MS);
 	if (!run.cell || !outcome_await(&run.outcome, invocation, error))

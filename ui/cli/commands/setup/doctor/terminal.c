@@ -1,17 +1,10 @@
-#include <poll.h>
 #include <string.h>
-#include <termios.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "cli/commands/setup/doctor/checks.h"
+#include "cli/terminal_query.h"
 #include "tty/capabilities.h"
 #include "tty/device/desktop.h"
-
-enum {
-	REPLY_PATIENCE_MS = 1500,
-	MAX_REPLY_SIZE = 1024,
-};
 
 static void check_colors(struct findings *findings, const struct capabilities *capabilities)
 {
@@ -39,30 +32,12 @@ static void check_text(struct findings *findings, const struct capabilities *cap
 			"text: the locale is not UTF-8, so only ASCII is drawn");
 }
 
-/* Asks for the kitty flags and modifyOtherKeys, then for the attributes that all terminals tell. */
-static void ask_about_keys(struct buffer *replies)
-{
-	struct termios modes;
-	pid_t foreground = tcgetpgrp(STDIN_FILENO);
-	if ((foreground > 0 && foreground != getpgrp()) || tcgetattr(STDIN_FILENO, &modes) != 0)
-		return;
-	struct termios raw = modes;
-	cfmakeraw(&raw);
-	tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-	write_all(STDOUT_FILENO, span_of("\033[?u\033[?4m\033[m\033[c"));
-	struct pollfd readable = {.fd = STDIN_FILENO, .events = POLLIN};
-	for (char byte = 0; byte != 'c' && replies->length < MAX_REPLY_SIZE &&
-	                    poll(&readable, 1, REPLY_PATIENCE_MS) > 0 &&
-	                    read(STDIN_FILENO, &byte, 1) == 1;)
-		buffer_append_byte(replies, byte);
-	tcsetattr(STDIN_FILENO, TCSANOW, &modes);
-}
-
 static void check_keys(struct findings *findings, const struct capabilities *capabilities)
 {
 	struct buffer replies = {0};
+	/* For the kitty flags, and modifyOtherKeys. */
 	if (capabilities->tolerant)
-		ask_about_keys(&replies);
+		terminal_query("\033[?u\033[?4m\033[m", &replies);
 	if (strstr(buffer_text(&replies), "u\033["))
 		findings_add(findings, VERDICT_OK, NULL, "keys: the kitty protocol");
 	else if (strstr(buffer_text(&replies), "\033[>4"))
