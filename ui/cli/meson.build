@@ -28,7 +28,6 @@ cli_sources = files(
   'prompt.c',
   'starting.c',
   'table.c',
-  'terminal_query.c',
   'url_target.c',
 )
 # One folder for each group of --help.

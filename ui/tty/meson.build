@@ -21,6 +21,7 @@ tty_lib = static_library(
   'decode/decoder.c',
   'decode/prefix_filter.c',
   'decode/sequences.c',
+  'device/ask.c',
   'device/desktop.c',
   'device/graphics.c',
   'device/guard.c',

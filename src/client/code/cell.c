@@ -59,7 +59,8 @@ static void warn(void *context, const char *text)
 
 static void tell_of_replacing(struct code_cell *cell)
 {
-	char *text = xasprintf("context %s had ended: this is a new one, without its variables", cell->context.name);
+	char *text = xasprintf("context %s had ended: this is a new one, without its variables",
+	                       cell->context.name);
 	if (!cell->told_of_replacing)
 		warn(cell, text);
 	cell->told_of_replacing = true;

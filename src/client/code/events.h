@@ -9,8 +9,8 @@ enum cell_event_type {
 	CELL_EVENT_STDERR,
 	CELL_EVENT_RESULT, /* `value` is as in struct cell_outcome, here and in the next */
 	CELL_EVENT_ERROR,
-	CELL_EVENT_DONE, /* the last of a cell's events; `value` is whether it timed out */
-	CELL_EVENT_END,  /* the last of a reply that is not one cell's */
+	CELL_EVENT_DONE,     /* the last of a cell's events; `value` is whether it timed out */
+	CELL_EVENT_END,      /* the last of a reply that is not one cell's */
 	CELL_EVENT_REPLACES, /* from the relay, with no value: an earlier context had this name */
 };
 

@@ -101,7 +101,8 @@ static void on_output(void *context, const struct stream_output *output)
 	struct code_exchange *exchange = context;
 	if (output->is_stderr) {
 		if (exchange->options.event && span_starts_with(output->bytes, "replaces"))
-			exchange->options.event(exchange->task.context, &(struct cell_event){CELL_EVENT_REPLACES});
+			exchange->options.event(exchange->task.context,
+			                        &(struct cell_event){CELL_EVENT_REPLACES});
 		return;
 	}
 	exchange->bytes_read += output->bytes.length;

@@ -1,5 +1,6 @@
 #include "cli/commands/code/picture.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -7,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/terminal_query.h"
 #include "term/pictures/placeholder.h"
+#include "tty/device/ask.h"
 #include "tty/paint/pen.h"
 #include "tty/pictures/rendition.h"
 
@@ -23,25 +24,28 @@ static void ask_terminal(struct graphics_support *graphics)
 {
 	struct buffer questions = {0}, replies = {0};
 	graphics_ask(&questions);
-	terminal_query(buffer_text(&questions), &replies);
-	for (const char *reply = strchr(buffer_text(&replies), '\033'), *next; reply; reply = next) {
+	tty_ask(buffer_text(&questions), &replies);
+	for (const char *reply = strchr(buffer_text(&replies), '\033'), *next; reply;
+	     reply = next) {
 		next = strchr(reply + 1, '\033');
-		graphics_read_reply(graphics, (struct span){reply, next ? (size_t)(next - reply) : strlen(reply)});
+		graphics_read_reply(graphics, (struct span){reply, next ? (size_t)(next - reply)
+		                                                        : strlen(reply)});
 	}
 	buffer_finish(&questions);
 	buffer_finish(&replies);
 }
 
-/* At its own size, if the window has room for that. */
-static struct picture_layout lay_out(const struct image *image, struct cell_size cell)
+/* At its own size if the window has room, but blocks are so coarse that they fill the window. */
+static struct picture_layout lay_out(const struct image *image, struct cell_size cell, bool fills)
 {
 	struct winsize window = {0};
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
 	int cols = MIN(window.ws_col ? window.ws_col : 80, PLACEHOLDER_MARKS);
 	int rows = MAX((window.ws_row ? window.ws_row : 24) - SPARE_ROWS, 1);
-	struct picture_request request = {.width = MIN(image->width, cols * cell.width),
-	                                  .height = MIN(image->height, rows * cell.height),
-	                                  .keeps_shape = true};
+	struct picture_request request = {
+		.width = MIN(fills ? INT_MAX : image->width, cols * cell.width),
+		.height = MIN(fills ? INT_MAX : image->height, rows * cell.height),
+		.keeps_shape = true};
 	return picture_lay_out(image, cell, request);
 }
 
@@ -60,7 +64,8 @@ static void write_as_text(const struct rendition *rendition, struct pen *pen)
 				append_character(pen->out, placeholder_mark(row));
 				append_character(pen->out, placeholder_mark(col));
 			} else {
-				struct cell cell = rendition_block(rendition, (struct picture_tile){0, row, col});
+				struct cell cell = rendition_block(
+					rendition, (struct picture_tile){0, row, col});
 				pen_set_style(pen, &cell.style);
 				append_character(pen->out, cell.glyph ? cell.glyph : ' ');
 			}
@@ -109,16 +114,18 @@ bool picture_print(struct span file, struct graphics_support *graphics)
 		return false;
 	if (capabilities.reports_settings)
 		ask_terminal(graphics);
-	struct cell_size cell = graphics_cell_size(graphics).width ? graphics_cell_size(graphics) : USUAL_CELL_SIZE;
+	struct cell_size cell =
+		graphics_cell_size(graphics).width ? graphics_cell_size(graphics) : USUAL_CELL_SIZE;
 	struct rendition rendition = {
-		.layout = lay_out(image, cell),
+		.layout = lay_out(image, cell, graphics_method(graphics) == PICTURES_BLOCKS),
 		.settings = {graphics_method(graphics), BACKGROUND,
-		             graphics->sixel_colors > 1 ? graphics->sixel_colors : UINT8_MAX, cell},
+	                     graphics->sixel_colors > 1 ? graphics->sixel_colors : UINT8_MAX, cell},
 	};
 	rendition.number = content_id(&rendition.layout, sizeof(rendition.layout)) % MAX_NUMBER + 1;
 	rendition_make(&rendition, image, &ignored);
-	bool shows = rendition.blocks.pixels && (rendition.settings.method != PICTURES_BLOCKS ||
-	                                         (capabilities.unicode && capabilities.depth != DEPTH_NONE));
+	bool shows = rendition.blocks.pixels &&
+	             (rendition.settings.method != PICTURES_BLOCKS ||
+	              (capabilities.unicode && capabilities.depth != DEPTH_NONE));
 	if (shows)
 		print_rendition(&rendition, &capabilities);
 	rendition_finish(&rendition);

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "cli/commands/setup/doctor/checks.h"
-#include "cli/terminal_query.h"
 #include "tty/capabilities.h"
+#include "tty/device/ask.h"
 #include "tty/device/desktop.h"
 
 static void check_colors(struct findings *findings, const struct capabilities *capabilities)
@@ -37,7 +37,7 @@ static void check_keys(struct findings *findings, const struct capabilities *cap
 	struct buffer replies = {0};
 	/* For the kitty flags, and modifyOtherKeys. */
 	if (capabilities->tolerant)
-		terminal_query("\033[?u\033[?4m\033[m", &replies);
+		tty_ask("\033[?u\033[?4m\033[m", &replies);
 	if (strstr(buffer_text(&replies), "u\033["))
 		findings_add(findings, VERDICT_OK, NULL, "keys: the kitty protocol");
 	else if (strstr(buffer_text(&replies), "\033[>4"))

@@ -1,4 +1,4 @@
-#include "cli/terminal_query.h"
+#include "tty/device/ask.h"
 
 #include <poll.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static bool ends_with_attributes(const struct buffer *replies)
 	return last && last[1] == '[' && replies->data[replies->length - 1] == 'c';
 }
 
-void terminal_query(const char *questions, struct buffer *replies)
+void tty_ask(const char *questions, struct buffer *replies)
 {
 	struct termios modes;
 	pid_t foreground = tcgetpgrp(STDIN_FILENO);
@@ -31,7 +31,8 @@ void terminal_query(const char *questions, struct buffer *replies)
 	write_all(STDOUT_FILENO, span_of("\033[c"));
 	struct pollfd readable = {.fd = STDIN_FILENO, .events = POLLIN};
 	for (char byte; !ends_with_attributes(replies) && replies->length < MAX_REPLY_SIZE &&
-	                poll(&readable, 1, REPLY_TIMEOUT_MS) > 0 && read(STDIN_FILENO, &byte, 1) == 1;)
+	                poll(&readable, 1, REPLY_TIMEOUT_MS) > 0 &&
+	                read(STDIN_FILENO, &byte, 1) == 1;)
 		buffer_append_byte(replies, byte);
 	tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }

@@ -7,4 +7,4 @@
  * Adds what it replies, up to and with its device attributes, which all terminals tell. It blocks
  * for that, and asks nothing unless stdin is a terminal that we have in the foreground.
  */
-void terminal_query(const char *questions, struct buffer *replies);
+void tty_ask(const char *questions, struct buffer *replies);
