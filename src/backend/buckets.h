@@ -9,6 +9,6 @@ void backend_mount_bucket(struct backend *backend, struct scope *scope, const ch
 /* Waits for pending writes. If some are not written it fails, and the bucket stays. */
 void backend_unmount_bucket(struct backend *backend, struct scope *scope, const char *sandbox,
                             const char *path, backend_done *done, void *context);
-/* They are the `mounts` of the result's settings, and not yet checked. It wakes no sandbox. */
+/* They are the `mounts` of the result's settings, and not yet checked. */
 void backend_list_buckets(struct backend *backend, struct scope *scope, const char *sandbox,
                           sandbox_done *done, void *context);

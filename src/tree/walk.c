@@ -28,8 +28,10 @@ struct walk {
 	struct strv buckets;     /* the folders below the top at which one is mounted */
 };
 
+/* Only a sandbox has any, and that is always Linux. */
 static void find_buckets(const char *path, struct strv *names)
 {
+#ifdef __linux__
 	struct buffer table = {0};
 	file_read("/proc/self/mounts", MOUNT_TABLE_LIMIT, &table, &(struct error){0});
 	for (const char *line = buffer_text(&table);
@@ -43,6 +45,7 @@ static void find_buckets(const char *path, struct strv *names)
 		free(top);
 	}
 	buffer_finish(&table);
+#endif
 }
 
 static bool enter(struct walk *walk, const char *name)

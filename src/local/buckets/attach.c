@@ -41,8 +41,8 @@ static int clone_mount(const char *path, struct mount_attr attributes)
 /* Like `mkdir -p`, following no link. Returns the folder, open. */
 static int make_folders(int folder, const char *path)
 {
-	char copy[PATH_MAX], *rest = copy;
-	memcpy(copy, path + 1, strlen(path));
+	char copy[PATH_MAX], *rest = copy + 1;
+	memcpy(copy, path, strlen(path) + 1);
 	for (const char *name; folder >= 0 && (name = strsep(&rest, "/"));) {
 		if (mkdirat(folder, name, 0755) != 0 && errno != EEXIST)
 			return -1;

@@ -1,7 +1,11 @@
 """What needs no FUSE: wrong words, missing parts, and what a bridge is sent."""
 
+import shutil
+
 import pytest
 
+from e2e.files.conftest import busybox_tools
+from support.bridge.front import Bridge
 from support.endpoint import sandbox_id
 
 KEYS = {"AWS_ACCESS_KEY_ID": "test-key-id", "AWS_SECRET_ACCESS_KEY": "test-secret-key"}
@@ -79,3 +83,26 @@ def test_a_bridge_gets_no_keys_unless_all_is_well(dmx, any_bridge):
     any_bridge.knows_credential_proxy = False
     assert "has no credentialProxy" in mount(dmx, "s3://photos", "/data").err
     assert any_bridge.mount_requests == []
+
+
+def test_a_bridges_buckets_are_read_from_its_table_of_mounts(dmx, tmp_path):
+    tools = busybox_tools(tmp_path / "tools")
+    script = '[ "$1" = /proc/mounts ] && set -- /opt/tools/mounts; exec /bin/cat "$@"'
+    (tools / "sh").unlink()
+    (tools / "cat").unlink()
+    # BusyBox's own shell finds its tools without a PATH.
+    (tools / "sh").symlink_to(shutil.which("dash"))
+    (tools / "cat").write_text(f"#!/bin/sh\n{script}\n")
+    (tools / "cat").chmod(0o755)
+    (tools / "mounts").write_text(
+        "proc /proc proc rw 0 0\ns3://\ns3://%ff /x y z\n"
+        "s3://photos/a%20b /data fuse.s3fs ro,nosuid 0 0\n"
+    )
+    with Bridge(tmp_path / "bridge", tools=tools) as bridge:
+        dmx.use(bridge.url, bridge.key)
+        dmx.run("new", "web", "-d", "--", "cat")
+        assert dmx.json("mount", "web") == [
+            {"path": "/data", "bucket": "photos", "prefix": "/a b", "url": None, "readOnly": True}
+        ]
+        dmx.run("unmount", "web", "/data/")
+        assert bridge.mount_requests == [(sandbox_id("web"), {"mountPath": "/data"})]

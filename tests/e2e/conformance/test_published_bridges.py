@@ -88,3 +88,15 @@ def test_commands_that_find_a_sandbox_stopped_start_one_container(dmx, published
     assert len(containers.starts) == 1
     assert dmx.run("exec", "web", "--", "cat", "a", "b").out == "ab"
     assert {"x", "y"} <= {job["name"] for job in dmx.json("ls", "web")}
+
+
+def test_a_mount_reaches_the_sdk_with_its_credential_proxy(dmx, published):
+    keys = {"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "secret"}
+    mount = ["mount", "web", "s3://photos/a", "/data", "--url", "http://127.0.0.1:1"]
+    dmx.run("new", "web", "-d")
+    dmx.run(*mount, env=keys)
+    ((_, body),) = published.containers.mount_requests
+    assert (body["bucket"], body["mountPath"]) == ("photos", "/data")
+    assert body["options"]["credentialProxy"] is True and body["options"]["prefix"] == "/a"
+    published.containers.exports_container_proxy = False
+    assert "export { ContainerProxy }" in dmx.run(*mount, env=keys, check=False).err

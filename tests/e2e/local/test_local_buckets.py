@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.s3_server import KEY_ID, RCLONE, SECRET, S3Server, needs_fuse
+from support.sshd import Sshd
 from support.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, needs_fuse]
@@ -47,6 +48,7 @@ def sh(dmx, script, **options):
 def test_a_running_sandbox_gets_a_bucket_and_loses_no_write(dmx, s3):
     mount(dmx, s3)
     assert [job["name"] for job in dmx.json("ls", "web")] == ["main"]
+    assert "/data=s3://photos" in dmx.run("info", "web").out
     assert sh(dmx, "cat /data/2026/a.txt; echo 1 >/data/b; echo 2 >>/data/b").out == (
         "from the bucket"
     )
@@ -163,3 +165,26 @@ def test_a_bucket_that_hangs_freezes_no_pane(dmx, s3):
     dmx.run("send", "web/main", "still here")
     wait_until(lambda: "still here" in dmx.run("capture", "web/main").out)
     dmx.run("stop", "web", "--yes", timeout=120)
+
+
+def test_stored_keys_serve_too(dmx, s3):
+    passphrase = {"DUNEMUX_PASSPHRASE": "sesame"}
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        dmx.run("secret", "set", name, input=dmx.env.pop(name).encode(), env=passphrase)
+    mount(dmx, s3, env=passphrase)
+    dmx.run("stop", "web", "--yes")
+    assert "AWS_ACCESS_KEY_ID" in sh(dmx, "ls /data", check=False).err
+    assert sh(dmx, "ls /data", env=passphrase).out == "2026\n"
+
+
+def test_an_ssh_host_is_lent_the_keys(dmx, s3):
+    with Sshd(dmx, login=f"PATH={Path(RCLONE).parent}:$PATH") as host:
+        far = {"DUNEMUX_ENDPOINT": host.url}
+        dmx.run("new", "web", "-d", "--", "cat", env=far)
+        try:
+            mount(dmx, s3, env=far)
+            dmx.run("stop", "web", "--yes", env=far)
+            sh(dmx, "cp /data/2026/a.txt /data/b", env=far)
+        finally:
+            dmx.run("rm", "web", "--yes", env=far)
+    assert (s3.files / "b").read_text() == "from the bucket"

@@ -121,7 +121,7 @@ class Bridge:
             ("POST /v1/sandbox", self._make_id),
             (f"DELETE {SANDBOX}", self._remove),
             (f"(?:POST|DELETE) {SANDBOX}/tunnel/([^/]+)", self._tunnel),
-            (f"POST {SANDBOX}/mount", self._mount),
+            (f"POST {SANDBOX}/(?:un)?mount", self._mount),
         ]
         dispatch(common + self.sandbox_routes(), exchange, path)
 

@@ -53,6 +53,10 @@ export class Container extends DurableObject {
     await this.request('DELETE', '');
   }
 
+  async mountBucket(bucket, mountPath, options) {
+    await this.request('POST', '/mount', { bucket, mountPath, options });
+  }
+
   async writeFile(path, base64) {
     const response = await this.forward(`/file${path}`, { method: 'PUT', body: fromBase64(base64) });
     if (!response.ok) throw new Error((await response.json()).error);

@@ -18,7 +18,7 @@ static struct strv shown_values(const struct setting *setting, const struct sand
 {
 	struct strv values = {0};
 	setting_to_texts(setting, &sandbox->settings, &values);
-	for (size_t i = 0; setting->has_names && i < values.count; i++) {
+	for (size_t i = 0; setting == setting_named("env") && i < values.count; i++) {
 		char *item = values.items[i];
 		int length = (int)strcspn(item, "=");
 		values.items[i] = xasprintf("%.*s%s", length, item, item[length] ? "=***" : "");
