@@ -66,6 +66,7 @@ e2e_suites = [
   'bridge_versions',
   'hostile',
   'attention',
+  'mcp',
   'bad_servers',
   'limits',
   'net',

@@ -28,6 +28,7 @@ extern const struct command command_kill;
 extern const struct command command_logs;
 extern const struct command command_ls;
 extern const struct command command_manual;
+extern const struct command command_mcp;
 extern const struct command command_net;
 extern const struct command command_monitor;
 extern const struct command command_mount;
@@ -90,6 +91,7 @@ const struct command *const commands[] = {
 	&command_context_ls,
 	&command_context_export,
 	&command_context_rm,
+	&command_mcp,
 	&command_diff,
 	&command_apply,
 	&command_sync,

@@ -38,6 +38,8 @@ subdir('commands/changes')
 subdir('commands/files')
 subdir('commands/sharing')
 subdir('commands/setup')
+# One command, which needs a folder of its own.
+subdir('commands/mcp')
 
 dunemux_exe = executable(
   'dunemux',
