@@ -80,6 +80,7 @@ struct context_opening {
 	struct error conflict; /* of an earlier start, which another client's may have caused */
 	unsigned relists;
 	bool replaces;
+	struct code_context started, rival;
 	context_opened *done;
 };
 
@@ -111,12 +112,43 @@ static void list_jobs(void *context)
 	backend_list_jobs(task->backend, task->scope, task->sandbox.name, on_listed, task);
 }
 
+static void use_rival(void *context, const struct error *ignored)
+{
+	struct context_opening *opening = context;
+	succeed(opening, &opening->rival);
+}
+
+/* Our session may have taken the other's name. */
+static void return_name(void *context, const struct error *ignored)
+{
+	struct context_opening *opening = context;
+	struct job_address rival = job_ref_address(&opening->rival.session);
+	backend_rename_job(opening->task.backend, opening->task.scope, &rival, opening->rival.name,
+	                   use_rival, opening);
+}
+
+/* A bridge lets two clients start the same name at once. Both then use the older session. */
+static void look_for_rival(void *context, const struct error *error, const struct job *jobs,
+                           size_t count)
+{
+	struct context_opening *opening = context;
+	struct task *task = &opening->task;
+	const struct code_context *own = &opening->started;
+	const struct job *oldest =
+		context_find(&task->sandbox, jobs, count, own->name, &opening->rival);
+	struct job_address spare = job_ref_address(&own->session);
+	if (oldest && !oldest->exited && !text_equals(oldest->id, spare.id) &&
+	    opening->rival.language == own->language)
+		backend_end_job(task->backend, task->scope, &spare, return_name, opening);
+	else
+		succeed(opening, own);
+}
+
 static void on_started(void *context, const struct error *error, const struct job_ref *ref,
                        const struct job *job)
 {
 	struct context_opening *opening = context;
 	struct task *task = &opening->task;
-	struct code_context opened;
 	struct error failure;
 	if (error && error->kind == ERROR_CONFLICT) {
 		opening->conflict = *error;
@@ -124,13 +156,14 @@ static void on_started(void *context, const struct error *error, const struct jo
 		list_jobs(task);
 	} else if (error) {
 		task_fail(task, error);
-	} else if (!context_from_job(&task->sandbox, job, &opened)) {
+	} else if (!context_from_job(&task->sandbox, job, &opening->started)) {
 		error_set(&failure, ERROR_PROTOCOL,
 		          "the endpoint did not start what was asked for");
 		task_fail(task, &failure);
 	} else {
-		opened.replaces = opening->replaces;
-		succeed(opening, &opened);
+		opening->started.replaces = opening->replaces;
+		backend_list_jobs(task->backend, task->scope, task->sandbox.name, look_for_rival,
+		                  task);
 	}
 }
 

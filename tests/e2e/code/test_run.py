@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import signal
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -100,6 +101,17 @@ def test_output_streams_and_an_interrupt_keeps_the_variables(context):
     assert context.run("x").out == "5\n"
 
 
+def test_a_reader_that_goes_away_ends_the_cell(context):
+    child = context.start(context.pick(
+        "import time\nwhile True: print('y'); display(1); time.sleep(0.01)",
+        "await new Promise(() => setInterval(console.log, 10, 'y'))",
+    ))
+    read_until(child.stdout, b"y")
+    child.stdout.close()
+    assert (child.wait(PATIENCE), child.stderr.read()) == (-signal.SIGPIPE, b"")
+    assert context.json("7")["results"] == [{"text": "7"}]
+
+
 def test_cells_sent_at_once_run_in_turn_in_one_context(context):
     code = context.pick(
         "import time; m = globals().get('n', 0); time.sleep(0.05); n = m + 1; n",
@@ -108,6 +120,15 @@ def test_cells_sent_at_once_run_in_turn_in_one_context(context):
     children = [context.start(code) for _ in range(4)]
     replies = sorted(child.communicate(timeout=PATIENCE) for child in children)
     assert replies == [(b"%d\n" % n, b"") for n in (1, 2, 3, 4)]
+
+
+@only_on("bridge", "bridge_0_12")
+def test_first_cells_sent_at_once_to_a_bridge_share_a_context(dmx, endpoint):
+    endpoint.new("keep", "sleep", "1000")
+    context = Context(dmx, endpoint.sandbox, "javascript")
+    children = [context.start("n = (globalThis.n ?? 0) + 1") for _ in range(3)]
+    assert sorted(int(child.communicate(timeout=PATIENCE)[0]) for child in children) == [1, 2, 3]
+    assert "[3] n =" in dmx.run("capture", f"{endpoint.sandbox}/javascript").out
 
 
 def test_a_context_that_died_is_reported(context):
@@ -164,6 +185,9 @@ def test_ipython_gives_magics_tables_and_charts(dmx):
     assert [base64.b64decode(chart["png"])[:4] for chart in charts] == [b"\x89PNG"]
     twice = "from matplotlib import pyplot\nfor y in 1, 2: pyplot.plot([0, y]); pyplot.show()"
     assert ["png" in result for result in context.json(twice)["results"]] == [True, True]
+    unprintable = "type('B', (), {'__repr__': lambda _: 1 / 0})()"
+    assert context.json(unprintable)["error"]["name"] == "ZeroDivisionError"
+    assert context.run("exit()").err == ""
     assert context.run("!echo hi").out.strip() == "hi"
 
 
@@ -172,7 +196,18 @@ def test_javascript_imports_and_leaves_text_alone(dmx):
     dmx.run("exec", "box", "--", "sh", "-c", "echo 'export default 1; export const b = 2' >m.mjs")
     code = "let n = 0; import a, {b as c} from './m.mjs'; a + c + (await import('./m.mjs')).b"
     assert [context.run(code).out for _ in range(2)] == ["5\n"] * 2
+    assert context.run("{a}").out == "{ a: 1 }\n"
     assert context.run("console.log(`\nimport a from 'b'`)").out == "\nimport a from 'b'\n"
+
+
+def test_typescript_runs_with_the_projects_compiler(dmx, tmp_path):
+    compiler = Path(__file__).parents[2] / "node_modules/typescript"
+    dmx.run("new", "box", "-d", "--with", compiler.resolve(), "--", "cat")
+    link = 'mkdir node_modules && ln -s "$0" node_modules/typescript'
+    dmx.run("exec", "box", "--", "sh", "-c", link, compiler.resolve())
+    (tmp_path / "a.ts").write_text('import {sep} from "path"\r\nenum E {A = 2}; let n: E = E.A')
+    dmx.run("run", "box", tmp_path / "a.ts")
+    assert Context(dmx, "box", "typescript").run("sep + (n as number)").out == "'/2'\n"
 
 
 def test_a_terminal_gets_a_table_and_no_escape_sequence(dmx, tmux):

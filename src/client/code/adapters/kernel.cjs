@@ -134,6 +134,7 @@ let globalId;
  * @param {string} code @param {number} count @returns {Promise<{value: unknown} | undefined>}
  */
 async function evaluate(code, count) {
+  if (/^\s*{[^]*}\s*$/.test(code) && parses(`(${code})`)) code = `(${code})`;
   if (globals.Bun) {
     const options = { loader: isTypeScript ? "ts" : "js", deadCodeElimination: false };
     const plain = rewriteImports(new globals.Bun.Transpiler(options).transformSync(code));

@@ -31,27 +31,36 @@ TABLE_ROWS, TABLE_COLUMNS = 60, 20
 channel = socket.socket(fileno=int(sys.argv.pop()))
 channel.set_inheritable(False)
 incoming = channel.makefile("rb")
-sending = threading.Lock()
 own_pid = os.getpid()
-interruptible = False
+interruptible = interrupted = False
+
+
+def take_interrupt() -> None:
+    global interrupted
+    if interrupted and interruptible:
+        interrupted = False
+        raise KeyboardInterrupt
 
 
 def on_interrupt(*_: object) -> None:
-    if interruptible:
-        raise KeyboardInterrupt
+    global interrupted
+    interrupted = True
+    take_interrupt()
 
 
 def emit(kind: str, **fields: Any) -> None:
     global interruptible
-    if os.getpid() != own_pid:
+    # Only the main thread may use the socket.
+    if os.getpid() != own_pid or threading.current_thread() is not threading.main_thread():
+        print(fields.get("formats", {}).get("text", ""))
         return
     line = json.dumps({"type": kind, **fields}).encode() + b"\n"
-    with sending:
-        before, interruptible = interruptible, False
-        channel.sendall(line)
-        # The host answers once it has read all earlier output, which keeps the order.
-        incoming.readline()
-        interruptible = before
+    before, interruptible = interruptible, False
+    channel.sendall(line)
+    # The host answers once it has read all earlier output, which keeps the order.
+    incoming.readline()
+    interruptible = before
+    take_interrupt()
 
 
 def table_of(frame: Any) -> List[List[str]]:
@@ -121,7 +130,9 @@ def display(value: Any) -> None:
     if isinstance(value, getattr(sys.modules.get("matplotlib.figure"), "Figure", ())):
         publish_figure(value)
     elif value is not None:
-        publish(shell.display_formatter.format(value)[0] if shell else plain_bundle(value), value)
+        # IPython gives nothing if repr() raises, and the plain way then shows why.
+        bundle = shell.display_formatter.format(value)[0] if shell else {}
+        publish(bundle or plain_bundle(value), value)
 
 
 def start_ipython() -> Any:
@@ -140,6 +151,8 @@ def start_ipython() -> Any:
     ipython.displayhook.write_format_data = lambda data, *_: display(data["value"])
     ipython.showtraceback = ipython.showsyntaxerror = lambda *_, **__: None
     ipython.enable_matplotlib = lambda *_: (None, "inline")
+    ipython.ask_exit = sys.exit
+    warnings.filterwarnings("ignore", "To exit: use")
     return ipython
 
 
@@ -155,10 +168,10 @@ def run_plain(code: str, count: int) -> None:
 
 
 def run(code: str, count: int) -> Optional[BaseException]:
-    global interruptible
+    global interruptible, interrupted
     try:
         try:
-            interruptible = True
+            interrupted, interruptible = False, True
             emit("started")
             if shell:
                 shell.run_cell(code, store_history=True).raise_error()

@@ -76,7 +76,9 @@ static void print_traceback(const json_t *raised)
 static void on_done(void *context, const struct error *error, const struct cell_outcome *outcome)
 {
 	struct cell_run *run = context;
-	if (run->as_json && !error)
+	if (run->last_signal == SIGPIPE)
+		run->invocation->interruption = SIGPIPE;
+	else if (run->as_json && !error)
 		output_json(json_pack("{s:s%, s:s%, s:O, s:O?}", "stdout", outcome->out.data,
 		                      outcome->out.length, "stderr", outcome->errors.data,
 		                      outcome->errors.length, "results", outcome->results, "error",
