@@ -46,14 +46,20 @@ void snapshot_new_cell_size(const struct terminal *terminal, struct span next, s
 
 void snapshot_pictures(const struct picture_store *store, struct buffer *out)
 {
-	for (size_t i = 0; i < store->image_count; i++) {
-		const struct image *image = store->images[i];
+	for (size_t i = 0; i < store->images.count; i++) {
+		const struct image *image = store->images.entries[i].image;
 		const uint32_t numbers[] = {image->format, image->width, image->height, image->id};
 		write_upload(out, UPLOAD_NONE, "", (struct span){image->bytes, image->length});
 		write_numbers(out, "image", numbers, sizeof(numbers));
 	}
-	for (size_t i = 0; i < store->picture_count; i++)
-		write_numbers(out, "picture", &store->pictures[i], sizeof(store->pictures[i]));
+	for (size_t i = 0; i < store->pictures.count; i++) {
+		const struct store_entry *entry = &store->pictures.entries[i];
+		struct {
+			uint32_t id;
+			struct picture picture;
+		} numbers = {entry->id, entry->picture};
+		write_numbers(out, "picture", &numbers, sizeof(numbers));
+	}
 }
 
 int snapshot_tiles(const struct terminal *terminal, const struct line *line, int col,

@@ -50,11 +50,12 @@ void fuzz(struct span input)
 	terminal_restart(terminal);
 	terminal_write(terminal, buffer_span(&snapshot));
 	const struct picture_store *store = terminal_pictures(terminal);
-	for (size_t i = 0; i < store->picture_count && i < MOST_PICTURES; i++) {
-		const struct picture_layout *layout = &store->pictures[i].picture.layout;
-		const struct image *image = picture_store_image(store, layout->image);
-		if (image)
-			draw(layout, image);
+	for (size_t i = 0; i < store->pictures.count && i < MOST_PICTURES; i++) {
+		struct image *image;
+		const struct picture *picture =
+			picture_store_picture(store, store->pictures.entries[i].id, &image);
+		if (picture)
+			draw(&picture->layout, image);
 	}
 	buffer_finish(&snapshot);
 	terminal_destroy(terminal);

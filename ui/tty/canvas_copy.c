@@ -52,12 +52,11 @@ static struct cell copy_tile(struct line_copier *copier, const struct picture_st
                              struct picture_tile tile)
 {
 	if (tile.picture != copier->their_picture) {
-		const struct picture *picture = picture_store_picture(theirs, tile.picture);
-		struct image *image =
-			picture ? picture_store_image(theirs, picture->layout.image) : NULL;
+		struct image *image;
+		const struct picture *picture = picture_store_picture(theirs, tile.picture, &image);
 		copier->their_picture = tile.picture;
 		copier->our_picture = 0;
-		if (image)
+		if (picture)
 			copier->our_picture =
 				picture_store_add(&copier->canvas->pictures,
 			                          &(struct picture){picture->layout}, image);

@@ -45,53 +45,37 @@ void tiles_place(struct terminal *terminal, const struct picture *picture, struc
 		editing_index(terminal, 'B');
 }
 
-/* Returns the picture at a cell, or NULL. `last` spares a search for each cell of a run. */
-static const struct picture *picture_at(const struct terminal *terminal, const struct cell *cell,
-                                        struct stored_picture *last)
+/* The place in the store of a cell's picture, or -1. */
+static ptrdiff_t index_of(const struct store_table *pictures, const struct cell *cell)
 {
-	if (!cell_is_tile(cell))
-		return NULL;
-	if (cell_tile(cell).picture != last->id) {
-		last->id = cell_tile(cell).picture;
-		const struct picture *found = picture_store_picture(&terminal->pictures, last->id);
-		last->picture = found ? *found : (struct picture){0};
-	}
-	return &last->picture;
-}
-
-static bool lists(const struct buffer *ids, uint32_t id)
-{
-	const uint32_t *items = (const void *)ids->data;
-	for (size_t i = ids->length / sizeof(id); i-- > 0;) {
-		if (items[i] == id)
-			return true;
-	}
-	return false;
+	const struct store_entry *entry =
+		cell_is_tile(cell) ? store_table_find(pictures, cell_tile(cell).picture) : NULL;
+	return entry ? entry - pictures->entries : -1;
 }
 
 void tiles_erase(struct terminal *terminal, tile_test *matches, const void *context)
 {
-	struct buffer doomed = {0}; /* ids */
-	struct stored_picture last = {0};
+	const struct store_table *pictures = &terminal->pictures.pictures;
+	bool doomed[STORE_MAX_ENTRIES] = {0};
+	bool any = false;
 	/* A row that is still packed has no cells here, and no tiles either. */
 	for (int row = 0; row < terminal->rows; row++) {
 		const struct line *line = &screen_slot(terminal, row)->line;
 		for (int col = 0; col < line->length; col++) {
-			const struct picture *picture =
-				picture_at(terminal, &line->cells[col], &last);
-			if (picture && matches(picture, row, col, context) &&
-			    !lists(&doomed, last.id))
-				buffer_append(&doomed, &last.id, sizeof(last.id));
+			ptrdiff_t index = index_of(pictures, &line->cells[col]);
+			if (index >= 0 &&
+			    matches(&pictures->entries[index].picture, row, col, context))
+				any = doomed[index] = true;
 		}
 	}
-	for (int row = 0; row < terminal->rows && doomed.length > 0; row++) {
+	for (int row = 0; row < terminal->rows && any; row++) {
 		struct line *line = &screen_slot(terminal, row)->line;
-		for (struct cell *cell = line->cells; line->length > cell - line->cells; cell++) {
-			if (cell_is_tile(cell) && lists(&doomed, cell_tile(cell).picture))
-				*cell = cell_erased(COLOR_DEFAULT);
+		for (int col = 0; col < line->length; col++) {
+			ptrdiff_t index = index_of(pictures, &line->cells[col]);
+			if (index >= 0 && doomed[index])
+				line->cells[col] = cell_erased(COLOR_DEFAULT);
 		}
 	}
-	buffer_finish(&doomed);
 }
 
 void tiles_complete(const struct terminal *terminal, struct line *line, int cols)
@@ -100,7 +84,9 @@ void tiles_complete(const struct terminal *terminal, struct line *line, int cols
 	    !cell_is_tile(&line->cells[cols - 1]))
 		return;
 	struct picture_tile next = cell_tile(&line->cells[cols - 1]);
-	const struct picture *picture = picture_store_picture(&terminal->pictures, next.picture);
+	struct image *image;
+	const struct picture *picture =
+		picture_store_picture(&terminal->pictures, next.picture, &image);
 	next.col++;
 	if (picture)
 		put_run(line, cols, next,

@@ -8,21 +8,29 @@
 
 enum {
 	STORE_MAX_BYTES = 32 << 20,
-	STORE_MAX_IMAGES = 1024,
-	STORE_MAX_PICTURES = 1024,
+	STORE_MAX_ENTRIES = 1024, /* in each table */
 };
 
-struct stored_picture {
+struct store_entry {
 	uint32_t id;
-	struct picture picture;
+	uint64_t turn; /* when it was last added */
+	union {
+		struct image *image;
+		struct picture picture;
+	};
 };
 
-/* Zero-filled, it is empty and ready. Both lists have the oldest first. */
+/* In the order of their ids, since a screen may need a look-up for each cell. */
+struct store_table {
+	struct store_entry *entries;
+	size_t count;
+};
+
+/* Zero-filled, it is empty and ready. */
 struct picture_store {
-	struct image **images;
-	struct stored_picture *pictures;
-	size_t image_count, picture_count;
+	struct store_table images, pictures;
 	size_t bytes;
+	uint64_t turn;
 };
 
 /* Forgets everything, and leaves it ready. */
@@ -38,6 +46,9 @@ void picture_store_copy(struct picture_store *store, const struct picture_store 
                         uint32_t id);
 void picture_store_copy_all(struct picture_store *store, const struct picture_store *source);
 
-/* Borrowed until the next addition; NULL if there is none. A picture may outlive its image. */
+/* Borrowed until the next addition; NULL if there is none. A picture comes with its image. */
 struct image *picture_store_image(const struct picture_store *store, uint32_t id);
-const struct picture *picture_store_picture(const struct picture_store *store, uint32_t id);
+const struct picture *picture_store_picture(const struct picture_store *store, uint32_t id,
+                                            struct image **image);
+/* NULL if there is none. */
+struct store_entry *store_table_find(const struct store_table *table, uint32_t id);

@@ -352,8 +352,8 @@ TEST(a_picture_shows_in_a_later_chapter_than_the_one_that_drew_it)
 	const struct terminal *terminal = player_terminal(player);
 	struct cell cell = line_cell(terminal_line(terminal, terminal_screen_line(terminal)), 0);
 	assert_true(player_moment(player).chapter > 0);
-	assert_non_null(
-		picture_store_picture(terminal_pictures(terminal), cell_tile(&cell).picture));
+	assert_non_null(picture_store_picture(terminal_pictures(terminal), cell_tile(&cell).picture,
+	                                      &(struct image *){0}));
 	player_destroy(player);
 	session_end(session);
 }

@@ -25,7 +25,8 @@ static void draw(const struct terminal *terminal, struct buffer *out)
 			const struct cell *cell = &line->cells[col];
 			bool known = cell_is_tile(cell) &&
 			             picture_store_picture(terminal_pictures(terminal),
-			                                   cell_tile(cell).picture);
+			                                   cell_tile(cell).picture,
+			                                   &(struct image *){0});
 			int other = cell->glyph ? (int)cell->glyph : ' ';
 			buffer_append_byte(out, (char)(known ? 'A' + cell_tile(cell).row : other));
 		}

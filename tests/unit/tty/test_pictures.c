@@ -78,10 +78,12 @@ static uint32_t color_at(const struct picture_rig *rig, int row, int col)
 		                             : NO_PICTURE;
 	const struct picture_store *store = terminal_pictures(rig->outer);
 	struct picture_tile tile = cell_tile(&cell);
-	const struct picture_layout *layout = &picture_store_picture(store, tile.picture)->layout;
+	struct image *encoded;
+	const struct picture_layout *layout =
+		&picture_store_picture(store, tile.picture, &encoded)->layout;
 	struct bitmap image;
 	struct error error;
-	assert_true(image_decode(picture_store_image(store, layout->image), &image, &error));
+	assert_true(image_decode(encoded, &image, &error));
 	struct bitmap cells = bitmap_of_picture(&image, layout, (struct cell_size){1, 1});
 	uint32_t color = pixel_over(cells.pixels[tile.row * cells.width + tile.col], 0);
 	free(image.pixels);

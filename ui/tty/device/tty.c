@@ -36,7 +36,7 @@ static bool update_pictures(struct tty *tty)
 	bool changed = memcmp(&settings, &tty->pictures, sizeof(settings)) != 0;
 	tty->pictures = settings;
 	painter_show_pictures(tty->painter, tty->gallery, &settings);
-	if (changed && canvas_pictures(tty->canvas)->picture_count > 0) {
+	if (changed && canvas_pictures(tty->canvas)->pictures.count > 0) {
 		painter_invalidate(tty->painter);
 		tty->frame_due = true;
 	}

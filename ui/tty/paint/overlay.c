@@ -57,7 +57,7 @@ const struct cell *overlay_begin_frame(struct picture_overlay *overlay, struct p
 	overlay->has_pixels = false;
 	if (overlay->gallery)
 		gallery_begin_frame(overlay->gallery, &overlay->settings, pen->out);
-	if (pictures->picture_count == 0)
+	if (pictures->pictures.count == 0)
 		return canvas_row(pen->canvas, 0);
 
 	overlay->cols = canvas_cols(pen->canvas);

@@ -116,8 +116,9 @@ const struct rendition *gallery_find(struct gallery *gallery, const struct pictu
 	struct gallery_entry *entry = NULL;
 	for (size_t i = 0; i < gallery->count && !entry; i++)
 		entry = gallery->entries[i].id == id ? &gallery->entries[i] : NULL;
-	const struct picture *picture = entry ? NULL : picture_store_picture(store, id);
-	if (picture && picture_store_image(store, picture->layout.image)) {
+	struct image *image;
+	const struct picture *picture = entry ? NULL : picture_store_picture(store, id, &image);
+	if (picture) {
 		struct gallery_entry *wanted = &gallery->wanted;
 		if (!wanted->id ||
 		    turn_of(gallery, row, col) < turn_of(gallery, wanted->row, wanted->col))
