@@ -12,9 +12,7 @@ enum {
 	/* An OSC may carry a clipboard. Of other strings we only ever read short queries. */
 	OSC_MAX_LENGTH = 4 << 20,
 	STRING_MAX_LENGTH = 1024,
-	/* The largest image, in base64. The first few bytes say whether a string may be one. */
-	PICTURE_MAX_LENGTH = 22 << 20,
-	OPENING_LENGTH = 5,
+	PICTURE_MAX_LENGTH = 22 << 20, /* the largest image, in base64 */
 };
 
 void tokenizer_finish(struct tokenizer *tokenizer)
@@ -141,7 +139,7 @@ static bool may_be_picture(const struct tokenizer *tokenizer)
 {
 	const char *text = buffer_text(&tokenizer->string);
 	if (in_osc(tokenizer))
-		return strncmp(text, "1337;", OPENING_LENGTH) == 0;
+		return span_starts_with(buffer_span(&tokenizer->string), "1337;");
 	if (tokenizer->held[1] == 'P')
 		return text[0] == 'q' || (text[0] >= '0' && text[0] <= ';');
 	return tokenizer->held[1] == '_' && text[0] == 'G';
@@ -150,7 +148,9 @@ static bool may_be_picture(const struct tokenizer *tokenizer)
 static size_t string_room(const struct tokenizer *tokenizer)
 {
 	size_t most = in_osc(tokenizer) ? OSC_MAX_LENGTH : STRING_MAX_LENGTH;
-	return (may_be_picture(tokenizer) ? PICTURE_MAX_LENGTH : most) - tokenizer->string.length;
+	if (tokenizer->string.length >= most && may_be_picture(tokenizer))
+		most = PICTURE_MAX_LENGTH;
+	return most - tokenizer->string.length;
 }
 
 static void end_string(struct tokenizer *tokenizer, bool with_bell, struct terminal_token *token)
@@ -165,15 +165,14 @@ static void end_string(struct tokenizer *tokenizer, bool with_bell, struct termi
 static size_t read_string(struct tokenizer *tokenizer, struct span bytes,
                           struct terminal_token *token)
 {
-	if (tokenizer->string.length < OPENING_LENGTH)
-		bytes = span_first(bytes, OPENING_LENGTH);
 	size_t length = 0;
 	while (length < bytes.length && (uint8_t)bytes.data[length] >= ' ')
 		length++;
 	if (length > 0) {
-		struct span text = span_first(bytes, length);
-		buffer_append_span(&tokenizer->string, span_first(text, string_room(tokenizer)));
-		return length;
+		/* A picture gets more room once it has filled the usual. */
+		size_t room = string_room(tokenizer);
+		buffer_append(&tokenizer->string, bytes.data, length < room ? length : room);
+		return room > 0 && room < length ? room : length;
 	}
 	uint8_t byte = bytes.data[0];
 	if (byte == ESC)

@@ -211,6 +211,22 @@ TEST(placeholders_take_what_they_leave_out_from_their_left)
 	assert_int_equal(tile.col, 4);
 }
 
+TEST(a_picture_may_be_longer_than_other_strings_however_it_is_cut)
+{
+	char *output =
+		xasprintf("\033_Ga=T,f=24,s=1,v=1;%0*d\033\\\033]1337;File=inline=1:" GIF "%0*d\a",
+	                  4000, 0, 5 << 20, 0);
+	for (size_t step = 1021; step < 9 << 20; step *= 80) {
+		struct terminal *terminal = terminal_showing(8, 3, "");
+		for (struct span rest = span_of(output); rest.length > 0;
+		     rest = span_after(rest, step))
+			terminal_write(terminal, span_first(rest, step));
+		assert_drawn(terminal, "AAAAA/ BBBB//");
+		terminal_destroy(terminal);
+	}
+	free(output);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -226,6 +242,7 @@ int main(void)
 		cmocka_unit_test(a_snapshot_at_any_byte_gives_the_same_pictures),
 		cmocka_unit_test(a_snapshot_apart_holds_no_pixels),
 		cmocka_unit_test(placeholders_take_what_they_leave_out_from_their_left),
+		cmocka_unit_test(a_picture_may_be_longer_than_other_strings_however_it_is_cut),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

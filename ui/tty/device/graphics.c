@@ -71,8 +71,9 @@ static bool has_placeholders(struct span terminal)
 	if (!span_starts_with(terminal, "kitty("))
 		return span_starts_with(terminal, "ghostty");
 	field_take(&terminal, '(');
-	return field_number(field_take(&terminal, '.')) > 0 ||
-	       field_number(field_take(&terminal, '.')) >= FIRST_KITTY_WITH_PLACEHOLDERS;
+	int major = field_number(field_take(&terminal, '.'));
+	int minor = field_number(field_take(&terminal, '.'));
+	return major > 0 || minor >= FIRST_KITTY_WITH_PLACEHOLDERS;
 }
 
 static void on_tmux_answer(void *context, const struct error *error,

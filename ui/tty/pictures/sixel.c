@@ -49,7 +49,9 @@ static bool decode(struct buffer *sequence, struct decoded_sixel *out, struct er
 			     (unsigned char *)sequence->data, (int)sequence->length, &out->indexes,
 			     &out->width, &out->height, &out->palette, &out->colors, allocator));
 	libsixel.allocator_unref(allocator);
-	return valid || error_set(error, ERROR_PROTOCOL, "the Sixel image is malformed");
+	if (!valid)
+		error_set(error, ERROR_PROTOCOL, "the Sixel image is malformed");
+	return valid;
 }
 
 bool sixel_read(const struct image *image, struct bitmap *bitmap, struct error *error)
