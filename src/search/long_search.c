@@ -59,9 +59,8 @@ void long_search_destroy(struct long_search *search)
 	free(search);
 }
 
-static void *match_text(void *context)
+static void match_text(struct long_search *search)
 {
-	struct long_search *search = context;
 	struct span text = buffer_span(&search->text);
 	size_t start = search->backward ? 0 : search->from_offset, end;
 	while (search->owners > 1 && pattern_find(search->pattern, text, &start, &end)) {
@@ -73,6 +72,11 @@ static void *match_text(void *context)
 			break;
 	}
 	search->stage = MATCHED;
+}
+
+static void *match_on_thread(void *search)
+{
+	match_text(search);
 	long_search_destroy(search);
 	return NULL;
 }
@@ -82,10 +86,12 @@ static void start_matching(struct long_search *search)
 	search->stage = MATCHING;
 	search->owners++;
 	pthread_t thread;
-	if (thread_start(&thread, match_text, search) == 0)
+	if (thread_start(&thread, match_on_thread, search) == 0) {
 		pthread_detach(thread);
-	else
+	} else {
 		match_text(search);
+		search->owners--;
+	}
 }
 
 static void read_row(struct long_search *search, const struct terminal *terminal)

@@ -37,7 +37,8 @@ def changes(bridge):
 
 def assert_files_open(root):
     for path in root.glob("[ds]*/dunemux/**/*.json"):
-        assert json.loads(path.read_text())["version"] >= 1, path
+        if "system" not in path.relative_to(root).parts:  # the copy of /etc
+            assert json.loads(path.read_text())["version"] >= 1, path
 
 
 def assert_listings_work(run):
@@ -108,7 +109,7 @@ def small_disk(dmx, bridge, run):
     """Puts the state and data on a small filesystem. Gives its root, and a `run` that sees it."""
     disk = dmx.root / "disk"
     disk.mkdir()
-    mount = 'mount -t tmpfs -o size=1m small "$0" && echo && read _'
+    mount = 'mount -t tmpfs -o size=64m small "$0" && echo && read _'
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, disk]
     env = {**dmx.env, "XDG_STATE_HOME": f"{disk}/state", "XDG_DATA_HOME": f"{disk}/data"}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
@@ -128,7 +129,7 @@ def test_a_full_disk_is_named_and_damages_nothing(bridge, small_disk):
     disk, run = small_disk
     for command in changes(bridge):
         with open(disk / "filler", "wb", buffering=0) as filler:
-            filler.write(bytes(2 << 20))
+            filler.write(bytes(65 << 20))
         result = run(command)
         assert result.returncode == 0 or b"No space left" in result.stderr, (command, result)
         assert_files_open(disk)

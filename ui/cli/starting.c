@@ -34,10 +34,10 @@ static bool read_flag(const struct invocation *invocation, const struct given_fl
 	if (!setting)
 		return true;
 	/* Settings are kept and sent as JSON, where any other bytes would be changed in silence. */
-	if (given->value && !utf8_valid(span_of(given->value))) {
+	if (given->value && !setting->is_path && !utf8_valid(span_of(given->value))) {
 		error_set(error, ERROR_USAGE, "the value of --%s is not UTF-8", setting->name);
 		return error_advise(error,
-		                    "write it in UTF-8; for a path, make a link with such a name");
+		                    "spell such bytes in a shell command, as in: printf '\\377'");
 	}
 	/* A start passes over one that has gone since, so a slip must be caught here. */
 	bool is_shown =

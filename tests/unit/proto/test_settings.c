@@ -1,9 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "proto/json.h"
 #include "proto/settings.h"
 #include "support/unit.h"

@@ -124,7 +124,8 @@ static bool revoke_token(struct invocation *invocation, struct error *error)
 {
 	/* An id is spelled as a sandbox is. A token is not, and must not be repeated or sent. */
 	struct target id;
-	if (!target_parse(invocation->arguments->operands[0], TARGET_SANDBOX, &id, error)) {
+	if (!target_parse(invocation->arguments->operands[0], TARGET_SANDBOX, &id, error) ||
+	    !sandbox_name_check(id.sandbox, error)) {
 		error_set(error, ERROR_USAGE, "that is not the id of a token");
 		return error_advise(error, "give the first word of its line in: dunemux token ls");
 	}

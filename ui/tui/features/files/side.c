@@ -83,7 +83,8 @@ static void arrange(struct side *side, const char *select)
 		[ORDER_BY_SIZE] = by_size,
 		[ORDER_BY_TIME] = by_time,
 	};
-	qsort(side->items, side->count, sizeof(*side->items), comparisons[side->order]);
+	if (side->items)
+		qsort(side->items, side->count, sizeof(*side->items), comparisons[side->order]);
 	list_view_reload(side->list, side->count);
 	for (size_t i = 0; select && i < side->count; i++) {
 		if (text_equals(side->items[i].entry.name, select))
