@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/unlisted.h"
 #include "base/text.h"
 #include "loop/loop.h"
 
@@ -148,11 +149,24 @@ DEFINE_RETURN_LIST(snapshots, snapshot)
 DEFINE_RETURN_LIST(tokens, token)
 DEFINE_RETURN_LIST(traffic, traffic)
 DEFINE_RETURN_ONE(job, job)
-DEFINE_RETURN_LIST(jobs, job)
 DEFINE_RETURN_ONE(process_list, process_list)
 DEFINE_RETURN_LIST(exposures, exposure)
 DEFINE_RETURN_ONE(file, entry)
 DEFINE_RETURN_LIST(files, entry)
+
+void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
+{
+	const struct call_listener *to = &dispatched(call)->listener;
+	struct job *listed = scope_alloc(call->scope, (count + 1) * sizeof(*listed));
+	size_t kept = 0;
+	for (size_t i = 0; i < count; i++)
+		if (jobs[i].kind != JOB_PROCESS || jobs[i].command.count < 4 ||
+		    !text_equals(jobs[i].command.items[3], UNLISTED_PROCESS_NAME))
+			listed[kept++] = jobs[i];
+	scope_detach(call->scope);
+	to->jobs(to->context, NULL, listed, kept);
+	scope_destroy(call->scope);
+}
 
 void call_report_progress(struct call *call, uint64_t sent)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "backend/unlisted.h"
 #include "base/text.h"
 #include "client/code/adapters.h"
 #include "client/core/task.h"
@@ -165,7 +166,7 @@ static void on_relay_started(void *context, const struct error *error, const str
 static void start_relay(struct code_exchange *exchange)
 {
 	struct task *task = &exchange->task;
-	const char *argv[] = {ADAPTER_COMMAND, "dunemux-cell", exchange->to.name,
+	const char *argv[] = {ADAPTER_COMMAND, UNLISTED_PROCESS_NAME, exchange->to.name,
 	                      exchange->to.token, NULL};
 	struct start_request request = {
 		.sandbox = task->sandbox,

@@ -58,6 +58,7 @@ def test_variables_last_on_every_endpoint(dmx, endpoint):
     context = Context(dmx, endpoint.sandbox, "javascript")
     assert context.run("const x = 41; console.log('é')").out == "é\n"
     assert context.run("x + 1").out == "42\n"
+    assert [job["name"] for job in endpoint.listing()] == ["keep", "javascript"]
     listed = dmx.json("context", "ls", endpoint.sandbox)
     assert [(item["name"], item["language"]) for item in listed] == [("javascript", "javascript")]
     dmx.run("context", "rm", f"{endpoint.sandbox}/javascript")
@@ -242,8 +243,7 @@ def test_a_missing_interpreter_is_named(dmx):
     dmx.run("exec", "box", "--", "/bin/ln", "-s", "/bin/sh", "/bin/sleep", ".")
     dmx.run("set", "box", "--env", "PATH=/workspace")
     assert "has no python3" in fails(dmx, "run", "box", "-c", "1", status=125)
-    running = [job["name"] for job in dmx.json("ls", "box") if job["state"] == "running"]
-    assert running == ["keep"]
+    assert "dunemux-unlisted" not in dmx.run("ps", "box").out
 
 
 @only_on("agent", "bridge")
