@@ -13,6 +13,7 @@ _TEXT = f"[^{_CONTROL}]*"
 # All that the painter and the TUI send: queries, modes, styles, movement and the title.
 _OWN_SEQUENCE = re.compile(
     r"\x1b\[(?![^a-zA-Z]*7777)[<=>?]?[0-9;:]*[ $]?[a-zA-Z]|\x1b[M=>]|\x1bP\$qm\x1b\\"
+    r"|\x1b_Gi=1,a=q,f=24,s=1,v=1;AAAA\x1b\\"
     rf"|\x1b\](?:2|4|8|9|10|11|12);{_TEXT}(?:\x1b\\|\x07)|[\r\n\x07\x18]"
 )
 

@@ -15,6 +15,7 @@ static const char closing_sections[] =
 	"(128 + N after signal N), and with 125 if dunemux itself fails.\n"
 	".SH ENVIRONMENT\n"
 	".TP\n.B DUNEMUX_ENDPOINT\nAs \\fB\\-e\\fR.\n"
+	".TP\n.B DUNEMUX_PICTURES\nHow pictures are drawn: kitty, sixel, iterm2 or blocks.\n"
 	".TP\n.B SANDBOX_API_KEY\nThe key of an endpoint that is given as a URL.\n"
 	".TP\n.B DUNEMUX_PASSPHRASE\nUnlocks the stored keys without a prompt.\n"
 	".TP\n.BR https_proxy \", \" http_proxy \", \" no_proxy\nThe proxy.\n"
