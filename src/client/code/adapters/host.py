@@ -221,9 +221,10 @@ def is_unfinished(code: str) -> bool:
 
 def prompt() -> None:
     lines: List[str] = []
+    wanted = ""  # at the start and after a cell, the main thread has written the prompt
     while True:
         try:
-            lines.append(input("... " if lines else "" if running else PROMPT))
+            lines.append(input("... " if lines else wanted))
         except EOFError:
             show_lines("This context stays until: dunemux context rm")
             time.sleep(0.2)
@@ -236,6 +237,7 @@ def prompt() -> None:
             if code.strip():
                 show(f"\033[{len(lines)}A\033[J")
                 submit(f"typed-{len(cells)}", Cell(code))
+            wanted = "" if running else PROMPT
         lines = []
 
 
@@ -252,6 +254,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: os.write(requests, b"\n"))
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, lambda received, _: leave(128 + received))
+    os.write(1, PROMPT.encode())
     threading.Thread(target=prompt, daemon=True).start()
     while True:
         with changed:

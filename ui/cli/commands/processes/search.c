@@ -147,8 +147,10 @@ static bool run_command(struct invocation *invocation, struct error *error)
 	bool searched = search_target(&run, arguments->operands[0], error);
 	if (searched && run.results)
 		output_json(json_incref(run.results));
-	if (searched && !run.found)
+	if (searched && !run.found) {
+		output_message("no match");
 		invocation->status = STATUS_FAILURE;
+	}
 	json_decref(run.results);
 	search_destroy(run.search);
 	free(run.hits);
