@@ -51,7 +51,8 @@ TEST(every_row_is_set_copied_and_compared_alone)
 		struct error error;
 		assert_true(setting_parse(setting, "77", &settings, &error) ||
 		            setting_parse(setting, "77M", &settings, &error) ||
-		            setting_parse(setting, "A@b", &settings, &error));
+		            setting_parse(setting, "A@b", &settings, &error) ||
+		            setting_parse(setting, "/data=s3://photos", &settings, &error));
 		struct sandbox_settings clone = sandbox_settings_clone(&settings);
 		assert_true(sandbox_settings_equal(&settings, &clone));
 		sandbox_settings_finish(&settings);
