@@ -96,8 +96,8 @@ def stored(dmx):
     return {str(path.relative_to(data)): set(os.listdir(path)) for path in folders}
 
 
-STOPPED = {"settings.json", "lock", "log", "workspace", "home"}
-SNAPSHOT = STOPPED - {"log"}
+STOPPED = {"settings.json", "lock", "log", "records", "workspace", "home"}
+SNAPSHOT = STOPPED - {"log", "records"}
 
 
 @pytest.fixture
