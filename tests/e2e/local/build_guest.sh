@@ -25,7 +25,7 @@ WantedBy=multi-user.target
 END
 chroot "$root" systemctl enable start.service
 cp "$root/vmlinuz" "$root/initrd.img" "$folder"
-rm -rf "$root/var/cache/apt" "$root/boot"
+rm -rf "${root:?}/var/cache/apt" "${root:?}/boot"
 mkfs.ext4 -q -F -d "$root" "$folder/root.part" 1500M
 rm -rf "$root"
 mv "$folder/root.part" "$folder/root.img"
