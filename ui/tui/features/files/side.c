@@ -86,7 +86,7 @@ static void arrange(struct side *side, const char *select)
 	if (side->items)
 		qsort(side->items, side->count, sizeof(*side->items), comparisons[side->order]);
 	list_view_reload(side->list, side->count);
-	for (size_t i = 0; select && i < side->count; i++) {
+	for (size_t i = 0; side->items && select && i < side->count; i++) {
 		if (text_equals(side->items[i].entry.name, select))
 			list_view_select(side->list, i);
 	}

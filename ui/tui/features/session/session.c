@@ -162,6 +162,14 @@ static void learn(struct session *session, const struct job *job)
 	session->is_shell = runs_a_shell(job);
 }
 
+static bool same_colors(const struct terminal_colors *left, const struct terminal_colors *right)
+{
+	return left->foreground == right->foreground && left->background == right->background &&
+	       left->cursor == right->cursor && left->cell.width == right->cell.width &&
+	       left->cell.height == right->cell.height &&
+	       memcmp(left->palette, right->palette, sizeof(left->palette)) == 0;
+}
+
 static void refresh(struct view *view)
 {
 	struct app *app = view->app;
@@ -173,7 +181,7 @@ static void refresh(struct view *view)
 	                        client_config(app_client(app))->scrollback);
 	const struct outer_palette *palette = tty_palette(app_tty(app));
 	if ((!palette->known && !palette->colors.cell.width) ||
-	    memcmp(&session->colors, &palette->colors, sizeof(session->colors)) == 0)
+	    same_colors(&session->colors, &palette->colors))
 		return;
 	session->colors = palette->colors;
 	attachment_set_colors(view->attachment, &palette->colors);
