@@ -15,8 +15,7 @@ enum {
 	READ_SIZE = 16 * 1024
 };
 
-static bool read_to_end(int fd, const char *path, size_t limit, struct buffer *out,
-                        struct error *error)
+bool file_read_open(int fd, const char *path, size_t limit, struct buffer *out, struct error *error)
 {
 	for (size_t total = 0; total <= limit;) {
 		ssize_t length = read(fd, buffer_reserve(out, READ_SIZE), READ_SIZE);
@@ -36,7 +35,7 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	if (fd < 0)
 		return error_set_errno(error, errno, "cannot open %s", path);
-	bool whole = read_to_end(fd, path, limit, out, error);
+	bool whole = file_read_open(fd, path, limit, out, error);
 	close(fd);
 	return whole;
 }
@@ -53,11 +52,11 @@ bool write_all(int fd, struct span bytes)
 	return true;
 }
 
-static bool replace(const char *path, struct span contents, mode_t mode, bool syncs,
+static bool replace(const char *path, struct span contents, mode_t mode, bool syncs, bool follows,
                     struct error *error)
 {
 	/* A link into someone's dotfiles stays a link. */
-	char *resolved = realpath(path, NULL);
+	char *resolved = follows ? realpath(path, NULL) : NULL;
 	const char *target = resolved ? resolved : path;
 	char *temporary = xasprintf("%s.new-XXXXXX", target);
 	int fd = mkostemp(temporary, O_CLOEXEC);
@@ -77,12 +76,17 @@ static bool replace(const char *path, struct span contents, mode_t mode, bool sy
 
 bool file_replace(const char *path, struct span contents, mode_t mode, struct error *error)
 {
-	return replace(path, contents, mode, true, error);
+	return replace(path, contents, mode, true, true, error);
+}
+
+bool file_replace_entry(const char *path, struct span contents, mode_t mode, struct error *error)
+{
+	return replace(path, contents, mode, true, false, error);
 }
 
 bool file_replace_unsynced(const char *path, struct span contents, mode_t mode, struct error *error)
 {
-	return replace(path, contents, mode, false, error);
+	return replace(path, contents, mode, false, true, error);
 }
 
 bool directory_create(const char *path, mode_t mode, struct error *error)

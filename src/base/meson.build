@@ -22,6 +22,7 @@ base_lib = static_library(
   'thread.c',
   'units.c',
   'width.c',
+  'unix_socket.c',
   'words.c',
   include_directories: src_inc,
   dependencies: base_needs,

@@ -6,3 +6,8 @@
 
 /* Adds to `words`. False if a quote is left open, or the line holds a NUL. */
 bool words_split(struct span line, struct strv *words);
+/* The same for the first command of a line with no NUL, up to a ; or a # comment, which it drops.
+ */
+bool words_take_command(struct span *line, struct strv *words);
+/* Adds text that both of those read back as that one word. */
+void words_quote(struct buffer *line, const char *word);

@@ -15,6 +15,7 @@
 enum {
 	MAX_PROBLEMS = 100,
 	MAX_BINDINGS = 1000,
+	MAX_COMMANDS = 1000,
 };
 
 #define PROFILE_PREFIX "profile."
@@ -78,6 +79,7 @@ static void enter_section(struct config_reader *reader, const char *name)
 		if (!strv_contains(&known, setting->section))
 			strv_push(&known, setting->section);
 	xstrset(&reader->section, name);
+	strv_push(&known, "commands");
 	strv_push(&known, PROFILE_PREFIX DEFAULT_PROFILE);
 	bool is_profile =
 		span_starts_with(span_of(name), PROFILE_PREFIX) && name[strlen(PROFILE_PREFIX)];
@@ -207,12 +209,36 @@ static void read_setting(struct config_reader *reader, const struct config_line 
 	}
 }
 
+static void add_command(struct config_reader *reader, const struct config_line *line)
+{
+	struct config *config = reader->config;
+	struct span text, rest;
+	/* Many people quote every value. */
+	if (!plain_text_split_quoted(line->value, &text, &rest) ||
+	    (span_trim(rest).length > 0 && !span_starts_with(span_trim(rest), "#")))
+		text = line->value;
+	if (!utf8_valid(text) || !utf8_valid(span_of(line->name))) {
+		config_complain(config, reader->line, "this is not UTF-8; save the file as UTF-8");
+	} else if (config->command_count == MAX_COMMANDS) {
+		config_complain(config, reader->line, "more than %d commands; remove some",
+		                MAX_COMMANDS);
+	} else {
+		config->commands = xreallocarray(config->commands, config->command_count + 1,
+		                                 sizeof(*config->commands));
+		config->commands[config->command_count++] = (struct config_command){
+			xstrdup(line->name), xstrndup(text.data, text.length), reader->line};
+	}
+}
+
 static void read_line(struct config_reader *reader, struct span text)
 {
 	struct config_line line;
 	config_line_parse(&line, text);
 	if (line.kind == LINE_SECTION) {
 		enter_section(reader, line.name);
+	} else if (line.kind == LINE_SETTING && !reader->skipping &&
+	           text_equals(reader->section, "commands")) {
+		add_command(reader, &line);
 	} else if (line.kind == LINE_SETTING && !reader->skipping) {
 		if (is_key_section(reader->section))
 			config_drop_commas(&line.words);
@@ -296,6 +322,11 @@ void config_destroy(struct config *config)
 		strv_finish(&config->bindings[i].keys);
 	}
 	free(config->bindings);
+	for (size_t i = 0; i < config->command_count; i++) {
+		free(config->commands[i].name);
+		free(config->commands[i].text);
+	}
+	free(config->commands);
 	profiles_destroy(config->profiles);
 	free(config->problems);
 	free(config->path);

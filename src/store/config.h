@@ -41,6 +41,12 @@ struct config_binding {
 	int line;
 };
 
+/* One `NAME = COMMANDS` line of [commands], as text. */
+struct config_command {
+	char *name, *text;
+	int line;
+};
+
 /* Words that their user checks further, and so needs to know the place of. */
 struct config_words {
 	struct strv words; /* empty when not set */
@@ -58,6 +64,8 @@ struct config {
 	struct config_words prefix; /* key names; empty for the usual prefixes */
 	struct config_binding *bindings;
 	size_t binding_count;
+	struct config_command *commands;
+	size_t command_count;
 
 	int scrollback;            /* lines */
 	int rewind;                /* MiB a pane */

@@ -10,6 +10,7 @@ store_lib = static_library(
   'named_secrets.c',
   'plain_text.c',
   'profiles.c',
+  'project_file.c',
   'remembered.c',
   'secret.c',
   'state_file.c',

@@ -177,6 +177,15 @@ bool profile_read_line(struct profile *profile, const struct config_line *line, 
 	return valid;
 }
 
+bool settings_read_line(struct sandbox_settings *settings, const struct config_line *line,
+                        struct error *error)
+{
+	struct profile profile = {.settings = *settings};
+	bool valid = profile_read_line(&profile, line, error);
+	*settings = profile.settings;
+	return valid;
+}
+
 /* A section may come twice, so the lines can go at the end, whatever is there. */
 static bool append_lines(struct buffer *text, const struct strv *lines, struct error *error)
 {

@@ -27,4 +27,7 @@ bool profile_append_to_file(const char *path, const struct strv *lines, struct e
 struct profile *profile_enter(struct config *config, const char *name);
 bool profile_read_line(struct profile *profile, const struct config_line *line,
                        struct error *error);
+/* The same for a line that is no switch, into settings that are no profile's. */
+bool settings_read_line(struct sandbox_settings *settings, const struct config_line *line,
+                        struct error *error);
 void profiles_destroy(struct profile *first);

@@ -13,6 +13,7 @@ extern const struct command command_context_ls;
 extern const struct command command_context_rm;
 extern const struct command command_cp;
 extern const struct command command_diff;
+extern const struct command command_do;
 extern const struct command command_doctor;
 extern const struct command command_endpoint_add;
 extern const struct command command_endpoint_key;
@@ -82,6 +83,7 @@ const struct command *const commands[] = {
 	&command_logs,
 	&command_ps,
 	&command_send,
+	&command_do,
 	&command_capture,
 	&command_search,
 	&command_wait,

@@ -40,6 +40,7 @@ bool full_screen_run(struct invocation *invocation, struct tui_options options, 
 	options.config_path = arguments_value(invocation->arguments, "config");
 	options.bare = options.play || arguments_has(invocation->arguments, "no-sidebar");
 	options.read_only = options.play || arguments_has(invocation->arguments, "read-only");
+	options.takes_commands = !options.read_only;
 
 	/* The TUI asks for the passphrase in its own way. */
 	keyring_on_need(endpoints_keyring(invocation->endpoints), NULL, NULL);

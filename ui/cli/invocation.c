@@ -28,6 +28,8 @@ static struct target first_target(const struct arguments *arguments)
 	struct target target;
 	struct error ignored;
 	const char *path;
+	if (arguments->command && arguments->command->takes_command)
+		return (struct target){0};
 	bool takes_many = arguments->command && arguments->command->max_operands == ANY_NUMBER;
 	for (const char **operand = arguments->operands; *operand; operand++)
 		if (takes_many && remote_path_is_remote(*operand) &&

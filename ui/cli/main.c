@@ -48,7 +48,8 @@ static int die_of(int number)
 	return STATUS_SIGNALLED + number;
 }
 
-/* "dunemux ." is short for "dunemux open .". `longer` holds the words that are then borrowed. */
+/* "dunemux ." is short for "dunemux open .", and so is --layout. `longer` holds the words that are
+ * then borrowed. */
 static bool parse(const char *const *words, struct strv *longer, struct arguments *arguments,
                   struct error *error)
 {
@@ -60,8 +61,9 @@ static bool parse(const char *const *words, struct strv *longer, struct argument
 	struct arguments other;
 	struct error other_error;
 	parsed = arguments_parse(&other, cli_grammar(commands), strv_items(longer), &other_error);
-	bool has_path = other.operand_count > 0 && project_is_path(other.operands[0]) &&
-	                !strstr(other.operands[0], "://");
+	bool has_path = other.operand_count > 0 ? project_is_path(other.operands[0]) &&
+	                                                  !strstr(other.operands[0], "://")
+	                                        : arguments_has(&other, "layout");
 	arguments_finish(has_path ? arguments : &other);
 	if (has_path)
 		*arguments = other;

@@ -36,7 +36,8 @@ struct command {
 	bool repeats;         /* its keys repeat with no prefix; in copy mode, it takes a count */
 
 	/* Its syntax. */
-	bool takes_argv; /* what follows `--` is a program and its arguments, not operands */
+	bool takes_argv;    /* what follows `--` is a program and its arguments, not operands */
+	bool takes_command; /* all from its first operand on are operands, flags included */
 	int min_operands, max_operands;
 	const char *operands; /* for help: "TARGET SIGNAL"; may be NULL */
 	const struct flag *flags;

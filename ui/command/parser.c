@@ -192,6 +192,10 @@ static bool read_after_dashes(struct parser *parser, struct error *error)
 static bool read_word(struct parser *parser, const char *word, struct error *error)
 {
 	struct arguments *arguments = parser->arguments;
+	if (arguments->operand_count > 0 && arguments->command->takes_command) {
+		arguments->operands[arguments->operand_count++] = word;
+		return true;
+	}
 	if (strcmp(word, "--") == 0)
 		return read_after_dashes(parser, error);
 	if (word[0] == '-' && word[1] == '-')

@@ -8,11 +8,10 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#include "base/host.h"
 #include "base/paths.h"
+#include "base/unix_socket.h"
 
 enum {
 	/* A monitor that is starting or ending holds the lock, and has no socket. */
@@ -22,44 +21,19 @@ enum {
 
 static const char socket_name[] = "monitor.socket";
 
-/* Binds or connects a new socket, and returns it; or -1, with errno set. */
-static int open_socket(const struct mailbox *mailbox, bool binds)
-{
-	struct sockaddr_un address = {AF_UNIX};
-	int folder = -1, fd = -1;
-	bool fits = strlen(mailbox->socket_path) < sizeof(address.sun_path);
-	char *usable =
-		fits ? xstrdup(mailbox->folder) : host_shorten_path(mailbox->folder, &folder);
-	if (usable) {
-		snprintf(address.sun_path, sizeof(address.sun_path), "%s/%s", usable, socket_name);
-		fd = host_socket(AF_UNIX, SOCK_DGRAM);
-	}
-	const struct sockaddr *generic = (const struct sockaddr *)&address;
-	bool opened = fd >= 0 && (binds ? bind(fd, generic, sizeof(address))
-	                                : connect(fd, generic, sizeof(address))) == 0;
-	int failure = errno;
-	if (!opened && fd >= 0)
-		close(fd);
-	if (folder >= 0)
-		close(folder);
-	free(usable);
-	errno = failure;
-	return opened ? fd : -1;
-}
-
 bool mailbox_unseal(struct mailbox *mailbox, struct error *error)
 {
 	unlink(mailbox->socket_path);
 	if (mailbox->socket >= 0)
 		close(mailbox->socket);
-	mailbox->socket = open_socket(mailbox, true);
+	mailbox->socket = unix_socket_open(mailbox->folder, socket_name, SOCK_DGRAM, true);
 	return mailbox->socket >= 0 ||
 	       error_set_errno(error, errno, "cannot listen on %s", mailbox->socket_path);
 }
 
 static bool send_message(const struct mailbox *mailbox, struct span message)
 {
-	int fd = open_socket(mailbox, false);
+	int fd = unix_socket_open(mailbox->folder, socket_name, SOCK_DGRAM, false);
 	bool sent = fd >= 0 && send(fd, message.data, message.length, MSG_DONTWAIT) >= 0;
 	if (fd >= 0)
 		close(fd);

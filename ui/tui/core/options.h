@@ -3,6 +3,7 @@
 
 #include "client/start/start.h"
 
+struct chain;
 struct endpoints;
 struct recording;
 
@@ -24,6 +25,20 @@ struct tui_options {
 	/* Started at the pane's size, with progress on screen. Its callbacks are not used. */
 	const struct start_request *start;
 	const struct playback *play;
+
+	bool takes_commands; /* from `dunemux do` */
+
+	/* A project's folder, or NULL. It has saved tabs of its own, and may give both `start` and
+	 * `attach`. */
+	const char *project;
+	struct sandbox_ref project_sandbox;
+	bool project_is_new; /* so whatever was saved for it is of a sandbox that is gone */
+
+	/* Runs in place of `start`, which is for its panes, unless the project's saved tabs will
+	 * do. */
+	const struct chain *layout;
+	bool layout_is_confined;
+	bool layout_is_due; /* saved tabs will not do */
 
 	/* With any of these three, the saved layout is neither read nor written. */
 	bool watch; /* opens on the wall */

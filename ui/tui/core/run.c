@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/words.h"
 #include "client/core/client.h"
 #include "client/core/resolve.h"
 #include "client/endpoints/url.h"
@@ -12,12 +11,6 @@
 
 enum {
 	NEEDS_TARGET = NEEDS_SANDBOX | NEEDS_JOB | NEEDS_TERMINAL
-};
-
-static const struct flag common_flags[] = {
-	{"target", 't', "SANDBOX[/NAME]", "what it applies to, in place of what has the focus"},
-	{"yes", 'y', NULL, "do not ask whether to go ahead"},
-	{0},
 };
 
 static const char *endpoint_obstacle(struct app *app, const struct command *command,
@@ -61,13 +54,17 @@ static const char *obstacle_for(struct app *app, const struct command *command,
 
 const char *command_obstacle(struct app *app, const struct command *command)
 {
-	if (command->line) {
-		char *name = xstrndup(command->line, strcspn(command->line, " "));
-		command = keymap_command(app->keymap, name);
-		free(name);
+	struct chain chain = {0};
+	bool is_elsewhere = false;
+	if (command->line && chain_add(&chain, keymap_commands(app->keymap), span_of(command->line),
+	                               NULL, &(struct error){0})) {
+		const struct arguments *first = &chain.steps[0].arguments;
+		command = first->command;
+		is_elsewhere = arguments_has(first, "target") || arguments_has(first, "sandbox");
 	}
+	chain_finish(&chain);
 	const struct view *view = app_subject_view(app);
-	return obstacle_for(app, command, &view->subject, view);
+	return is_elsewhere ? NULL : obstacle_for(app, command, &view->subject, view);
 }
 
 static void complete(void *context)
@@ -154,17 +151,66 @@ static void keep_view(struct run_state *state)
 	scope_on_destroy(state->run.scope, untie, state);
 }
 
+/* --sandbox, where a command has it, replaces the subject. */
+static bool choose_sandbox(struct command_run *run, struct error *error)
+{
+	const char *text = arguments_value(&run->arguments, "sandbox");
+	struct target target;
+	if (!text)
+		return true;
+	const struct backend *backend =
+		target_parse(text, TARGET_SANDBOX, &target, error)
+			? client_endpoint(app_client(run->app), target.endpoint, error)
+			: NULL;
+	if (!backend)
+		return false;
+	struct sandbox_ref sandbox = sandbox_ref_make(backend_name(backend), target.sandbox);
+	if (!sandbox_ref_equals(&sandbox, &run->subject.sandbox)) {
+		run->subject = (struct job_ref){sandbox};
+		run->view = NULL;
+	}
+	return true;
+}
+
 static void begin(struct run_state *state)
 {
 	struct command_run *run = &state->run;
+	struct error error;
+	if (!choose_sandbox(run, &error)) {
+		run_fail(run, &error);
+		return;
+	}
 	const char *obstacle = obstacle_for(run->app, state->command, &run->subject, run->view);
 	if (obstacle) {
-		run_refuse(run, "%s: %s", state->summary, obstacle);
+		run_refuse(run, "%s: %s", state->command->summary, obstacle);
 		return;
 	}
 	if (state->command->needs & NEEDS_TERMINAL)
 		keep_view(state);
 	run_call_command(state);
+}
+
+/* Goes to the target's pane if the command is about that. False if it must have one, and has not.
+ */
+static bool reach_pane(struct run_state *state)
+{
+	struct command_run *run = &state->run;
+	struct workspace *workspace = app_workspace(run->app);
+	unsigned needs = state->command->needs;
+	int pane = run->subject.id[0] ? workspace_find(workspace, &run->subject) : NO_PANE;
+	if (pane == NO_PANE)
+		return needs & NEEDS_TARGET;
+	struct view *view = workspace_view(workspace, pane);
+	if (needs & ACTS_ON_PANE) {
+		workspace_focus(workspace, pane);
+		app_show_panes(run->app);
+	} else if ((needs & NEEDS_TERMINAL) && !view->attachment) {
+		/* A restored pane connects only once it is placed. */
+		view_place(view, app_screen(run->app)->regions.panes);
+	}
+	app_changed(run->app);
+	app_settle(run->app);
+	return true;
 }
 
 static void on_job_resolved(void *context, const struct error *error, const struct job_ref *ref,
@@ -177,8 +223,12 @@ static void on_job_resolved(void *context, const struct error *error, const stru
 	} else {
 		app_settle(run->app);
 		run->subject = *ref;
+		bool reached = reach_pane(state);
 		run->view = job_view(run->app, ref);
-		begin(state);
+		if (reached)
+			begin(state);
+		else
+			run_refuse(run, "No pane shows %s", subject_text(run->app, ref).text);
 	}
 	drop_hold(state);
 }
@@ -194,7 +244,7 @@ static bool resolve_target(struct run_state *state, const char *text, struct err
 	struct command_run *run = &state->run;
 	unsigned needs = state->command->needs & NEEDS_TARGET;
 	struct target target;
-	if (!needs)
+	if (!needs && !(state->command->needs & ACTS_ON_PANE))
 		return error_set(error, ERROR_USAGE, "%s takes no target", state->command->name);
 	if (!target_parse(text, TARGET_WITH_NAME, &target, error))
 		return false;
@@ -208,48 +258,29 @@ static bool resolve_target(struct run_state *state, const char *text, struct err
 	return true;
 }
 
-/* Where the first word stands for a line, that line's words take its place. */
-static bool parse(struct run_state *state, const char *line, struct error *error)
-{
-	const struct keymap *keymap = state->run.app->keymap;
-	struct arguments *arguments = &state->run.arguments;
-	struct strv typed = {0};
-	bool whole = words_split(span_of(line), &typed);
-	const struct command *named = keymap_command(keymap, strv_items(&typed)[0]);
-	bool expands = named && named->line;
-	if (expands)
-		words_split(span_of(named->line), &state->words);
-	strv_extend(&state->words, strv_items(&typed) + expands);
-	strv_finish(&typed);
-	if (!whole)
-		return error_set(error, ERROR_USAGE, "a quote is not closed");
-
-	struct grammar grammar = {keymap_commands(keymap), common_flags, "", "help"};
-	if (!arguments_parse(arguments, grammar, strv_items(&state->words), error))
-		return false;
-	if (!named)
-		return error_set(error, ERROR_USAGE, "a line starts with a command's name");
-	state->command = arguments->command;
-	state->summary = named->summary;
-	state->run.confirmed = arguments_has(arguments, "yes");
-	strv_extend(&state->operands, arguments->operands);
-	return true;
-}
-
-void run_line(struct app *app, struct scope *scope, const char *line, run_completion *done,
-              void *context)
+void run_step(struct app *app, struct scope *scope, const struct chain_step *step,
+              struct run_origin *origin, bool awaited, run_completion *done, void *context)
 {
 	app_settle(app);
 	struct run_state *state = create(app, scope, app_subject_view(app));
+	struct command_run *run = &state->run;
 	state->done = done;
 	state->context = context;
+	run->origin = origin;
+	run->awaited = awaited;
+	/* A copy of its own, since the run may outlast the step. The words were checked before. */
 	struct error error;
-	bool parsed = parse(state, line, &error);
-	const char *target = arguments_value(&state->run.arguments, "target");
-	if (!parsed || (target && !resolve_target(state, target, &error)))
-		run_fail(&state->run, &error);
-	else if (!target)
+	strv_extend(&state->words, strv_items(&step->words));
+	arguments_parse(&run->arguments, chain_grammar(keymap_commands(app->keymap)),
+	                strv_items(&state->words), &error);
+	state->command = run->arguments.command;
+	run->confirmed = arguments_has(&run->arguments, "yes");
+	strv_extend(&state->operands, run->arguments.operands);
+	const char *target = arguments_value(&run->arguments, "target");
+	if (!target)
 		begin(state);
+	else if (!resolve_target(state, target, &error))
+		run_fail(run, &error);
 	drop_hold(state);
 }
 

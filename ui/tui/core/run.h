@@ -19,11 +19,11 @@
  */
 #pragma once
 
-#include "command/parser.h"
+#include "command/chain.h"
 #include "tui/core/app.h"
 #include "tui/core/modal.h"
 
-/* What must hold for a command to run. With any of the last three, it takes --target. */
+/* What must hold for a command to run. With a sandbox, job, terminal or pane, it takes --target. */
 enum command_need {
 	NEEDS_WRITING = 1 << 0,   /* the TUI is not read-only */
 	NEEDS_WORKSPACE = 1 << 1, /* nor one bare pane */
@@ -33,6 +33,21 @@ enum command_need {
 	NEEDS_SANDBOX = 1 << 5,   /* the subject has one */
 	NEEDS_JOB = 1 << 6,       /* the subject is one */
 	NEEDS_TERMINAL = 1 << 7,  /* a view is attached to it */
+	ACTS_ON_PANE = 1 << 8,    /* the pane that --target names gets the focus first */
+	FITS_PROJECTS = 1 << 9,   /* it is harmless enough for a stranger's layout */
+};
+
+/* Where commands come from, if not from the keyboard. Any part may be zero. */
+struct run_origin {
+	/* Of `dunemux do`. */
+	struct buffer *output; /* gets whole, printable lines */
+	const char *folder;    /* that relative paths start in */
+
+	/* Of a layout. */
+	const struct start_request *home; /* starts the sessions that name no sandbox */
+	bool confined;                    /* to that sandbox */
+	struct strv names;                /* that its sessions have taken */
+	struct strv started;              /* the ids of the sessions that it has started */
 };
 
 struct command_run {
@@ -47,7 +62,9 @@ struct command_run {
 	 * before.
 	 */
 	struct view *view;
-	bool confirmed; /* by --yes, or in `run_confirm` */
+	bool confirmed;            /* by --yes, or in `run_confirm` */
+	struct run_origin *origin; /* may be NULL */
+	bool awaited;              /* a caller or a further command goes on from its result */
 
 	/* The command's to set. */
 	void *state;       /* what it keeps from one call to the next */
@@ -58,11 +75,17 @@ struct command_run {
 typedef void run_completion(void *context, const struct error *error);
 
 /*
- * Parses the line and runs it. The user is told of any failure. `done` may be NULL, and runs on a
- * later turn of the loop. The command may settle the app, so views and modals use `run_soon`.
+ * Runs the commands of a line, up to the first that fails. The user is told of any failure. `done`
+ * may be NULL, and runs on a later turn of the loop. The command may settle the app, so views and
+ * modals use `run_soon`.
  */
 void run_line(struct app *app, struct scope *scope, const char *line, run_completion *done,
               void *context);
+/* The same for a script. `origin` is borrowed until `done`. */
+void run_line_from(struct app *app, struct scope *scope, const char *line,
+                   struct run_origin *origin, run_completion *done, void *context);
+/* Runs a chain that is not empty. It and `origin` are borrowed for the life of the app. */
+void run_chain(struct app *app, const struct chain *chain, struct run_origin *origin);
 void run_now(struct app *app, const char *line);
 /* Runs it once the input event in hand has been dealt with. The line is borrowed until then. */
 void run_soon(struct app *app, const char *line);

@@ -1,4 +1,4 @@
-/* What a run is besides its public part, for run.c and run_dialogs.c. */
+/* What a run is besides its public part, for the run*.c files. */
 #pragma once
 
 #include "tui/core/run.h"
@@ -8,7 +8,6 @@ struct run_state {
 	struct scope
 		*outer; /* holds this, and outlasts the run's scope until `done` has been called */
 	const struct command *command;
-	const char *summary;
 	struct strv words;    /* what the arguments borrow from */
 	struct strv operands; /* as given, and then as answered */
 	size_t taken;         /* of those, in this call of the command */
@@ -28,5 +27,8 @@ static inline struct run_state *state_of(struct command_run *run)
 	return CONTAINER_OF(run, struct run_state, run);
 }
 
+/* One command of a chain. `done` runs on a later turn of the loop. */
+void run_step(struct app *app, struct scope *scope, const struct chain_step *step,
+              struct run_origin *origin, bool awaited, run_completion *done, void *context);
 /* From the top, with the operands that there are by now. */
 void run_call_command(struct run_state *state);

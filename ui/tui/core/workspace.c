@@ -153,6 +153,18 @@ static void remove_tab(struct workspace *workspace, struct tab *tab)
 		workspace->current--;
 }
 
+void workspace_move_pane(struct workspace *workspace, size_t index, enum split split)
+{
+	int pane = workspace_tab(workspace)->focus;
+	int neighbour = workspace->tabs[index].focus;
+	if (workspace_tab(workspace)->layout->first)
+		take_from_tab(workspace_tab(workspace), pane);
+	else
+		remove_tab(workspace, workspace_tab(workspace));
+	layout_split(workspace_tab_of(workspace, neighbour)->layout, neighbour, split, pane);
+	workspace_focus(workspace, pane);
+}
+
 void workspace_reap(struct workspace *workspace)
 {
 	size_t kept = 0;

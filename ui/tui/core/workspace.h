@@ -50,6 +50,8 @@ struct tab *workspace_add_tab(struct workspace *workspace, struct layout *layout
 void workspace_split(struct workspace *workspace, enum split split, struct view *view);
 /* Moves the focused pane, which is not alone in its tab, to a new tab. */
 void workspace_break_out(struct workspace *workspace);
+/* Moves the focused pane to another tab, where it splits that tab's. The focus follows it. */
+void workspace_move_pane(struct workspace *workspace, size_t index, enum split split);
 /* Swaps the current tab with another. */
 void workspace_move_tab(struct workspace *workspace, size_t index);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "command/chain.h"
 
 const struct command_table keys_after_prefix, keys_direct;
 
@@ -16,7 +17,16 @@ struct binding {
 	const struct command *command;
 };
 
+/* The rows of a config's [commands]. They outlast a reload, since a view may still show them. */
+struct defined_commands {
+	struct defined_commands *older;
+	struct command_table table;
+	struct strv texts;
+	struct command rows[];
+};
+
 struct keymap {
+	struct defined_commands *defined;
 	const struct command_table **tables;
 	const struct command **commands;
 	struct binding *bindings;
@@ -126,6 +136,11 @@ static void complain_of_name(struct config *config, int line, const char *what, 
 		config_complain(config, line, "there is no %s \"%s\"; %s", what, name, advice);
 }
 
+static const struct command *defined_command(const struct keymap *keymap, const char *name)
+{
+	return keymap->defined ? table_command(&keymap->defined->table, name) : NULL;
+}
+
 static void apply_line(struct keymap *keymap, struct config *config,
                        const struct config_binding *line)
 {
@@ -147,6 +162,8 @@ static void apply_line(struct keymap *keymap, struct config *config,
 				binding.command = &table->commands[k];
 		}
 	}
+	if (!binding.command && text_equals(line->table, "copy"))
+		binding.command = defined_command(keymap, line->action);
 	if (!line->table)
 		strv_push(&actions, "prefix");
 	if (binding.command)
@@ -162,8 +179,68 @@ static void apply_line(struct keymap *keymap, struct config *config,
 	strv_finish(&actions);
 }
 
+static bool check_definition(const struct keymap *keymap, const struct config_command *definition,
+                             struct error *error)
+{
+	const char *name = definition->name;
+	if (keymap_command(keymap, name) || text_equals(name, "prefix"))
+		return error_set(error, ERROR_USAGE,
+		                 "there is a command \"%s\" already; choose another name", name);
+	if (name[0] == '-' || name[strcspn(name, "\t'\"\\;#")])
+		return error_set(error, ERROR_USAGE,
+		                 "\"%s\" cannot be a name; use letters, digits and -", name);
+	struct chain chain = {0};
+	bool valid = chain_add(&chain, keymap->commands, span_of(definition->text), NULL, error);
+	chain_finish(&chain);
+	return valid;
+}
+
+static const char *keep_text(struct defined_commands *defined, const char *text)
+{
+	strv_push(&defined->texts, text);
+	return defined->texts.items[defined->texts.count - 1];
+}
+
+void keymap_define(struct keymap *keymap, struct config *config, bool complains)
+{
+	if (keymap->defined && keymap->defined->table.count > 0) {
+		keymap->table_count--;
+		keymap->command_count -= keymap->defined->table.count;
+	}
+	struct defined_commands *defined =
+		xcalloc(1, sizeof(*defined) + config->command_count * sizeof(struct command));
+	defined->older = keymap->defined;
+	defined->table = (struct command_table){"Your commands", defined->rows};
+	keymap->defined = defined;
+	keymap->commands =
+		xreallocarray(keymap->commands, keymap->command_count + config->command_count + 1,
+	                      sizeof(void *));
+	keymap->commands[keymap->command_count] = NULL;
+	for (size_t i = 0; i < config->command_count; i++) {
+		const struct config_command *definition = &config->commands[i];
+		struct error error;
+		if (check_definition(keymap, definition, &error)) {
+			struct command *row = &defined->rows[defined->table.count++];
+			row->name = keep_text(defined, definition->name);
+			row->line = keep_text(defined, definition->text);
+			char *summary = xasprintf("%s: %s", row->name, row->line);
+			row->summary = keep_text(defined, summary);
+			free(summary);
+			keymap->commands[keymap->command_count++] = row;
+			keymap->commands[keymap->command_count] = NULL;
+		} else if (complains) {
+			config_complain(config, definition->line, "%s%s%s", error.cause,
+			                error.next_step[0] ? "; " : "", error.next_step);
+		}
+	}
+	keymap->command_count -= defined->table.count;
+	if (defined->table.count > 0)
+		keymap_add_table(keymap, &defined->table);
+}
+
 void keymap_load(struct keymap *keymap, struct config *config)
 {
+	keymap_define(keymap, config, true);
 	struct binding prefix = {&keys_direct};
 	keymap->count = 0;
 	bind_usual(keymap, prefix, "C-] F12");
@@ -188,6 +265,11 @@ struct keymap *keymap_create(void)
 
 void keymap_destroy(struct keymap *keymap)
 {
+	for (struct defined_commands *older; keymap->defined; keymap->defined = older) {
+		older = keymap->defined->older;
+		strv_finish(&keymap->defined->texts);
+		free(keymap->defined);
+	}
 	free(keymap->tables);
 	free(keymap->commands);
 	free(keymap->bindings);
@@ -292,6 +374,8 @@ static struct chord join_keys(const struct keymap *keymap, const struct command 
 	for (size_t i = 0; i < keymap->count && (separator || !chord.text[0]); i++) {
 		const struct binding *binding = &keymap->bindings[i];
 		if (binding->command != command || (binding->table == &keys_direct) != direct)
+			continue;
+		if (binding->table->name && command == defined_command(keymap, command->name))
 			continue;
 		size_t used = strlen(chord.text);
 		snprintf(chord.text + used, sizeof(chord.text) - used, "%s%s",

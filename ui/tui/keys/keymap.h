@@ -29,7 +29,10 @@ struct keymap;
 NEVER_NULL struct keymap *keymap_create(void);
 void keymap_destroy(struct keymap *keymap);
 void keymap_add_table(struct keymap *keymap, const struct command_table *table);
-/* Binds every key anew. Adds the mistakes in the config to its problems, and skips those lines. */
+/* Makes the config's [commands] the last table. A row may use those before it. */
+void keymap_define(struct keymap *keymap, struct config *config, bool complains);
+/* That, and binds every key anew. Adds the mistakes in the config to its problems, and skips those
+ * lines. */
 void keymap_load(struct keymap *keymap, struct config *config);
 
 /* In the order in which they were added. NULL past the last one. */

@@ -9,6 +9,7 @@
 	each(sidebar_feature) \
 	each(general_feature) \
 	each(panes_feature) \
+	each(scripting_feature) \
 	each(tabs_feature) \
 	each(jobs_feature) \
 	each(files_feature) \
@@ -27,6 +28,8 @@
 	each(presenting_feature) \
 	each(broadcast_feature) \
 	each(arrange_feature) \
+	each(layouts_feature) \
+	each(control_feature) \
 	each(session_feature) \
 	each(router_feature) \
 	each(saver_feature)

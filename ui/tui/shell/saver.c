@@ -1,7 +1,9 @@
 #include "tui/shell/saver.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/digest.h"
 #include "loop/loop.h"
 #include "loop/work.h"
 #include "store/state_file.h"
@@ -9,11 +11,14 @@
 #include "tui/shell/router.h"
 #include "tui/shell/saved_layout.h"
 
-static const struct state_file layout_file = {
-	.name = "layout.json", .version = 1, .unlocked = true};
+/* "layout.json", or for a project "layout-DIGEST.json". */
+struct layout_name {
+	char text[32];
+};
 
 struct saver {
 	struct app *app;
+	struct layout_name name;
 	json_t *latest; /* NULL while nothing is to be saved */
 	bool writing;
 	bool behind;        /* `latest` is newer than what is being written */
@@ -21,11 +26,30 @@ struct saver {
 };
 
 struct write_job {
+	struct layout_name name;
 	json_t *layout;
 	struct error error;
 };
 
 static void start_write(struct saver *saver);
+
+static struct state_file layout_file(const struct layout_name *name)
+{
+	return (struct state_file){.name = name->text, .version = 1, .unlocked = true};
+}
+
+static struct layout_name choose_name(const struct tui_options *options)
+{
+	struct layout_name name = {"layout.json"};
+	if (!options->project)
+		return name;
+	char checksum[CHECKSUM_SIZE];
+	char *key = xasprintf("%s\n%s", options->project_sandbox.endpoint, options->project);
+	digest_of(span_of(key), checksum);
+	free(key);
+	snprintf(name.text, sizeof(name.text), "layout-%.16s.json", checksum);
+	return name;
+}
 
 static bool replace_layout(void *context, json_t *root, struct error *error)
 {
@@ -36,7 +60,8 @@ static bool replace_layout(void *context, json_t *root, struct error *error)
 static void run_write(void *context, const struct work *work)
 {
 	struct write_job *job = context;
-	if (state_file_update(&layout_file, replace_layout, job->layout, &job->error))
+	struct state_file file = layout_file(&job->name);
+	if (state_file_update(&file, replace_layout, job->layout, &job->error))
 		job->error.kind = ERROR_NONE;
 }
 
@@ -64,6 +89,7 @@ static void start_write(struct saver *saver)
 {
 	static const struct work_type type = {run_write, on_written, release_job};
 	struct write_job *job = xcalloc(1, sizeof(*job));
+	job->name = saver->name;
 	job->layout = json_deep_copy(saver->latest);
 	saver->writing = true;
 	saver->behind = false;
@@ -79,10 +105,11 @@ static void release(void *context)
 void saver_restore(struct app *app)
 {
 	struct error error;
-	json_t *root = state_file_read(&layout_file, &error);
-	bool restored =
-		root && (saved_layout_read(app, root) ||
-	                 state_file_damaged(&layout_file, "its tabs make no sense", &error));
+	struct layout_name name = choose_name(app_options(app));
+	struct state_file file = layout_file(&name);
+	json_t *root = state_file_read(&file, &error);
+	bool restored = root && (app_options(app)->project_is_new || saved_layout_read(app, root) ||
+	                         state_file_damaged(&file, "its tabs make no sense", &error));
 	json_decref(root);
 	if (!restored) {
 		notice_error(app, &error);
@@ -90,6 +117,7 @@ void saver_restore(struct app *app)
 	}
 	struct saver *saver = app_state(app, &saver_feature);
 	saver->app = app;
+	saver->name = name;
 	saver->latest = saved_layout_write(app);
 	scope_on_destroy(app_scope(app), release, saver);
 }

@@ -1,6 +1,7 @@
 /*
  * Keeps the layout on disk as it changes, so that it also outlasts a kill. Writes happen off the
  * loop. Of several clients, the one that last changed its layout is the one that is restored.
+ * Each project has a file of its own.
  */
 #pragma once
 

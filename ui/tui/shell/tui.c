@@ -10,6 +10,7 @@
 #include "tui/shell/compose.h"
 #include "tui/shell/exit_summary.h"
 #include "tui/shell/features.h"
+#include "tui/shell/layout_file.h"
 #include "tui/shell/router.h"
 #include "tui/shell/saver.h"
 #include "tui/widgets/list_view.h"
@@ -29,7 +30,14 @@ struct keymap *tui_keymap_create(void)
 static void open_first(struct app *app)
 {
 	const struct tui_options *options = app_options(app);
-	if (options->watch) {
+	bool shows_project = options->project &&
+	                     workspace_find(app_workspace(app),
+	                                    &(struct job_ref){options->project_sandbox}) != NO_PANE;
+	if (options->layout && (options->layout_is_due || !shows_project)) {
+		layout_bring_up(app);
+	} else if (options->attach && shows_project) {
+		return;
+	} else if (options->watch) {
 		wall_open(app);
 	} else if (options->play) {
 		open_view(app, rewind_create_playback(app, options->play), PLACE_TAB);
@@ -53,7 +61,8 @@ struct app *tui_open(const struct tui_options *options, struct error *error)
 	/* A URL may hold a secret, and is of no use to a later run. */
 	bool by_url =
 		options->attach && client_limitation(options->client, &options->attach->sandbox);
-	if (!options->bare && !options->read_only && !options->watch && !by_url)
+	bool by_file = options->layout && !options->project;
+	if (!options->bare && !options->read_only && !options->watch && !by_url && !by_file)
 		saver_restore(app);
 	if (by_url)
 		app_screen(app)->panel_choice = PANEL_HIDDEN;

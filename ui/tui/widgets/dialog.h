@@ -68,6 +68,8 @@ struct menu_spec {
 	const struct menu_item *items;
 	size_t count;
 	bool picker; /* typing filters, best match first, as in a command palette */
+	/* Enter also accepts several typed words that match no item. Then no item is chosen. */
+	bool takes_words;
 };
 
 NEVER_NULL struct dialog *menu_create(const struct menu_spec *spec);
@@ -76,5 +78,7 @@ size_t menu_choice(const struct dialog *dialog);
 /* That item's label and its word, borrowed from the dialog. */
 const char *menu_label(const struct dialog *dialog);
 const char *menu_word(const struct dialog *dialog);
+/* What was typed into a picker. Borrowed. */
+const char *menu_typed(const struct dialog *dialog);
 /* Replaces the items, keeping the filter, and the selection if its label is still there. */
 void menu_set_items(struct dialog *dialog, const struct menu_item *items, size_t count);

@@ -130,6 +130,11 @@ bool list_view_is_typing(const struct list_view *list)
 	return list->typing;
 }
 
+const char *list_view_filter(const struct list_view *list)
+{
+	return list->applied_filter;
+}
+
 void list_view_clear_filter(struct list_view *list)
 {
 	line_editor_set(&list->filter, "");

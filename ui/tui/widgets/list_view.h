@@ -60,6 +60,8 @@ void list_view_select_next(struct list_view *list);
 
 /* Whether letters now go to the filter, and are not the caller's commands. */
 bool list_view_is_typing(const struct list_view *list);
+/* What has been typed. Borrowed. */
+const char *list_view_filter(const struct list_view *list);
 void list_view_clear_filter(struct list_view *list);
 
 /*

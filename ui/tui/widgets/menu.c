@@ -2,6 +2,7 @@
 #include "tui/widgets/dialog_private.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "tui/widgets/fuzzy.h"
@@ -26,6 +27,7 @@ struct menu {
 	struct strv texts; /* owns the items' strings */
 	int indent, wanted_cols;
 	struct area box;
+	bool takes_words;
 };
 
 static const char *item_label(void *context, size_t item)
@@ -79,6 +81,9 @@ static enum dialog_state menu_input(struct dialog *dialog, const struct input_ev
 	struct menu *menu = (struct menu *)dialog;
 	if (take_shortcut(menu, event))
 		return choose_selected(menu);
+	if (menu->takes_words && input_is_enter(event) && menu_choice(dialog) == LIST_NO_ITEM &&
+	    strchr(menu_typed(dialog), ' '))
+		return DIALOG_ACCEPTED;
 	enum list_result result = list_view_input(menu->list, dialog->keymap, event);
 	if (result == LIST_CLICKED || result == LIST_CHOSEN)
 		return choose_selected(menu);
@@ -172,6 +177,7 @@ struct dialog *menu_create(const struct menu_spec *spec)
 	dialog_init(&menu->dialog, &kind, spec->title, spec->message);
 	menu->source = (struct list_source){item_label, draw_item, "nothing to choose",
 	                                    spec->picker, item_synonyms};
+	menu->takes_words = spec->takes_words;
 	menu->list = list_view_create(&menu->source, menu);
 	menu->wanted_cols = spec->picker || spec->message ? NARROWEST_PICKER : NARROWEST;
 	menu_set_items(&menu->dialog, spec->items, spec->count);
@@ -181,6 +187,11 @@ struct dialog *menu_create(const struct menu_spec *spec)
 size_t menu_choice(const struct dialog *dialog)
 {
 	return list_view_selected(((const struct menu *)dialog)->list);
+}
+
+const char *menu_typed(const struct dialog *dialog)
+{
+	return list_view_filter(((const struct menu *)dialog)->list);
 }
 
 const char *menu_label(const struct dialog *dialog)

@@ -24,6 +24,7 @@ const struct command command_open = {
 		"With no command it opens the full-screen client as you left it, or a shell in\n"
 		"a local sandbox. There, Ctrl-] then ? shows the keys, and Ctrl-] then d leaves.\n"
 		"With a project's path, as in \"dunemux .\", it opens that project's sandbox.\n"
+		"With --layout FILE it brings up the tabs and panes that the file lists.\n"
 		"\n"
 		"A SANDBOX is NAME[@ENDPOINT]. A TARGET is SANDBOX[/NAME]: a session or process,\n"
 		"by its name or id. A remote path is SANDBOX:PATH, from /workspace.\n",

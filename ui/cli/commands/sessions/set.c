@@ -1,3 +1,5 @@
+#include "cli/commands/sessions/set.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,8 +38,8 @@ static bool change(struct invocation *invocation, const struct sandbox_ref *sand
 	return outcome_await(&outcome, invocation, error);
 }
 
-static bool change_or_restart(struct invocation *invocation, const struct sandbox_ref *sandbox,
-                              struct settings_edit *edit, struct error *error)
+bool set_change_or_restart(struct invocation *invocation, const struct sandbox_ref *sandbox,
+                           struct settings_edit *edit, struct error *error)
 {
 	if (change(invocation, sandbox, edit, error))
 		return true;
@@ -68,7 +70,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	for (const struct setting *setting = setting_table; setting->name; setting++)
 		if (profile_turns_off(client_config(invocation->client), profile, setting->name))
 			strv_push(&edit.unset, setting->name);
-	bool changed = change_or_restart(invocation, &sandbox, &edit, error);
+	bool changed = set_change_or_restart(invocation, &sandbox, &edit, error);
 	strv_finish(&edit.unset);
 	return changed;
 }

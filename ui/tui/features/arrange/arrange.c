@@ -3,6 +3,10 @@
 #include "tui/core/run.h"
 #include "tui/layout/geometry.h"
 
+enum {
+	ARRANGES = NEEDS_PANES | ACTS_ON_PANE | FITS_PROJECTS
+};
+
 static struct tab *unzoomed_tab(struct app *app)
 {
 	struct tab *tab = workspace_tab(app_workspace(app));
@@ -34,6 +38,34 @@ static void break_out(struct command_run *run)
 	workspace_break_out(app_workspace(run->app));
 }
 
+static void move_pane(struct command_run *run)
+{
+	struct workspace *workspace = app_workspace(run->app);
+	const char *typed = run_ask(
+		run, &(struct prompt_spec){"Move the pane", "To the tab with this number:"});
+	if (!typed)
+		return;
+	uint64_t number = 0;
+	if (!parse_number(span_trim(span_of(typed)), workspace->tab_count, &number) ||
+	    number == 0) {
+		run_refuse(run, "There is no tab %s", typed);
+		return;
+	}
+	struct tab *tab = &workspace->tabs[number - 1];
+	enum split split = arguments_has(&run->arguments, "below") ? SPLIT_BELOW : SPLIT_BESIDE;
+	/* A hidden tab has the sizes of when it was last shown, or none. */
+	layout_arrange(tab->layout, workspace_tab(workspace)->layout->rect);
+	if (number - 1 == workspace->current)
+		run_refuse(run, "The pane is in tab %s already", typed);
+	else if (!layout_can_split(tab->layout, tab->focus, split))
+		run_refuse(run, "No room for another pane");
+	else
+		workspace_move_pane(workspace, number - 1, split);
+}
+
+static const struct flag move_flags[] = {{"below", 0, NULL, "below that tab's pane, not beside it"},
+                                         {0}};
+
 static void even_out(struct command_run *run)
 {
 	layout_even_out(unzoomed_tab(run->app)->layout);
@@ -61,7 +93,7 @@ static void next_preset(struct command_run *run)
 
 #define RESIZE(way, key, direction) \
 	{ \
-		"resize-" way, "C-" key, "Move the border " way, resize, direction, NEEDS_PANES, \
+		"resize-" way, "C-" key, "Move the border " way, resize, direction, ARRANGES, \
 			.repeats = true, .operands = "[CELLS]", .max_operands = 1 \
 	}
 #define RESIZE_BY_5(way, key) \
@@ -79,19 +111,22 @@ static const struct command commands[] = {
 	RESIZE_BY_5("right", "Right"),
 	RESIZE_BY_5("up", "Up"),
 	RESIZE_BY_5("down", "Down"),
-	{"swap-previous", "{", "Swap with the previous pane", swap, -1, NEEDS_PANES},
-	{"swap-next", "}", "Swap with the next pane", swap, 1, NEEDS_PANES},
-	{"break-pane", "!", "Move the pane to a new tab", break_out, 0, NEEDS_PANES},
-	{"even-out", "E", "Even out the panes' sizes", even_out, 0, NEEDS_PANES},
-	{"next-layout", "Space", "Use the next layout", next_preset, 0, NEEDS_PANES,
+	{"swap-previous", "{", "Swap with the previous pane", swap, -1, ARRANGES},
+	{"swap-next", "}", "Swap with the next pane", swap, 1, ARRANGES},
+	{"break-pane", "!", "Move the pane to a new tab", break_out, 0, ARRANGES},
+	{"move-pane", NULL, "Move the pane to another tab", move_pane, 0,
+         NEEDS_TABS | ACTS_ON_PANE | FITS_PROJECTS, .synonyms = "join-pane", .operands = "[TAB]",
+         .max_operands = 1, .flags = move_flags},
+	{"even-out", "E", "Even out the panes' sizes", even_out, 0, ARRANGES},
+	{"next-layout", "Space", "Use the next layout", next_preset, 0, ARRANGES,
          .synonyms = "select-layout"},
-	{"layout-columns", "M-1", "Layout: even columns", use_preset, PRESET_COLUMNS, NEEDS_PANES},
-	{"layout-rows", "M-2", "Layout: even rows", use_preset, PRESET_ROWS, NEEDS_PANES},
+	{"layout-columns", "M-1", "Layout: even columns", use_preset, PRESET_COLUMNS, ARRANGES},
+	{"layout-rows", "M-2", "Layout: even rows", use_preset, PRESET_ROWS, ARRANGES},
 	{"layout-main-top", "M-3", "Layout: main pane on top", use_preset, PRESET_MAIN_TOP,
-         NEEDS_PANES},
+         ARRANGES},
 	{"layout-main-left", "M-4", "Layout: main pane on the left", use_preset, PRESET_MAIN_LEFT,
-         NEEDS_PANES},
-	{"layout-tiled", "M-5", "Layout: tiled", use_preset, PRESET_TILED, NEEDS_PANES},
+         ARRANGES},
+	{"layout-tiled", "M-5", "Layout: tiled", use_preset, PRESET_TILED, ARRANGES},
 };
 
 static const struct command_table table = {"Arranging panes", commands, COUNT_OF(commands)};

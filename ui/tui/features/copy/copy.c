@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "client/attachment/attachment.h"
+#include "loop/child.h"
 #include "tui/core/run.h"
 #include "tui/features/copy/url_picker.h"
 
@@ -80,6 +81,39 @@ static void paste(struct command_run *run)
 	app_paste(run->app, buffer_span(copied));
 }
 
+static void on_copied_through(void *context, const struct error *error,
+                              const struct child_result *result)
+{
+	struct command_run *run = context;
+	struct error failure;
+	if (!error && result->exit_code != 0) {
+		error_set(&failure, ERROR_SYSTEM, "%s ended with status %d", run->arguments.argv[0],
+		          result->exit_code);
+		error = &failure;
+	}
+	run_done(run, error);
+}
+
+/* The text is the sandbox's, so it goes on stdin, and never among the program's words. */
+static void copy_through(struct command_run *run)
+{
+	const char *const *argv = run->arguments.argv;
+	const struct buffer *copied = &clipboard_of(run->app)->copied;
+	if (!argv) {
+		run_refuse(run, "Name the program, as in: copy-through -- wl-copy");
+		return;
+	}
+	scrollback_copy_and_leave(run->view);
+	if (copied->length == 0) {
+		run_refuse(run, "Nothing has been copied yet");
+		return;
+	}
+	struct child_request request = {argv, .streams = CHILD_SILENT,
+	                                .input = buffer_span(copied)};
+	child_run(run->scope, &request, on_copied_through,
+	          run_wait(run, run_format(run, "Copied through %s", argv[0])));
+}
+
 static void copy_output(struct command_run *run)
 {
 	struct buffer text = {0};
@@ -130,6 +164,8 @@ static const struct command commands[] = {
 	{"paste", "]", "Paste what was last copied", paste, 0, NEEDS_WRITING | NEEDS_TERMINAL,
          .synonyms = "paste-buffer"},
 	{"copy-output", "y", "Copy the last command's output", copy_output, 0, NEEDS_TERMINAL},
+	{"copy-through", NULL, "Give the copied text to a program", copy_through,
+         .synonyms = "copy-pipe", .takes_argv = true},
 	{"accept-clipboard", "Y", "Copy the text that another pane offered", accept_offered},
 	{"pick-url", "U", "Copy a URL from the pane", pick_url, 0, NEEDS_TERMINAL},
 	{"clear-history", NULL, "Clear the scrollback", clear_history, 0, NEEDS_TERMINAL},

@@ -64,7 +64,10 @@ struct copy_mode *copy_mode_create(const struct copy_options *options)
 
 static void run_once(struct copy_mode *copy, const struct command *command)
 {
-	command->act(&(struct command_run){.variant = command->variant, .state = copy});
+	if (command->line)
+		copy->callbacks->command(copy->context, command);
+	else
+		command->act(&(struct command_run){.variant = command->variant, .state = copy});
 }
 
 void copy_mode_switch(struct copy_mode *copy, enum copy_start start)

@@ -24,6 +24,8 @@ struct copy_callbacks {
 	void (*changed)(void *context);
 	/* May be NULL. The user wants to look further, in what a full-screen program has erased. */
 	void (*search_past)(void *context, const char *pattern, bool is_regex);
+	/* A key is bound to one of the config's [commands]. */
+	void (*command)(void *context, const struct command *command);
 };
 
 enum copy_start {

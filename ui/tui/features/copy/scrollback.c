@@ -2,7 +2,7 @@
 
 #include "client/attachment/attachment.h"
 #include "tui/core/app.h"
-#include "tui/core/run.h"
+#include "tui/features/copy/copy_private.h"
 
 struct scrollback {
 	struct view view;
@@ -67,6 +67,20 @@ static void on_search_past(void *context, const char *pattern, bool is_regex)
 	buffer_finish(&line);
 }
 
+static void on_command(void *context, const struct command *command)
+{
+	run_in_view(context, command);
+}
+
+void scrollback_copy_and_leave(struct view *below)
+{
+	struct view *view = below->above;
+	if (!view || view->closed || view->type->draw != draw)
+		return;
+	copy_selection(scrollback_of(view)->copy);
+	view_close(view);
+}
+
 struct view *scrollback_open(struct view *below, enum copy_start start)
 {
 	static const struct view_type type = {
@@ -75,7 +89,8 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 		.describe = describe,
 		.hints = hints,
 	};
-	static const struct copy_callbacks callbacks = {on_copied, on_changed, on_search_past};
+	static const struct copy_callbacks callbacks = {on_copied, on_changed, on_search_past,
+	                                                on_command};
 	if (below->above && below->above->type == &type && !below->above->closed) {
 		copy_mode_switch(scrollback_of(below->above)->copy, start);
 		return below->above;

@@ -1,11 +1,14 @@
-/* The command palette: every command, sandbox and session, found by a few letters. */
+/* The command palette: every command, sandbox and session, found by a few letters; or a typed line.
+ */
 #include <stdlib.h>
+#include <string.h>
 
 #include "client/inventory/inventory.h"
 #include "tui/core/job_text.h"
 #include "tui/core/run.h"
 #include "tui/core/subjects.h"
 #include "tui/features/session/open.h"
+#include "tui/widgets/list_view.h"
 
 struct palette_choice {
 	const struct command *command; /* or else `place` */
@@ -84,9 +87,29 @@ static void fill(struct modal *modal)
 	menu_set_items(modal->dialog, palette->items, palette->count);
 }
 
+extern const struct feature palette_feature;
+
+/* Whether the text is commands with arguments, although it may also match an item. */
+static bool is_line(struct app *app, const char *text)
+{
+	struct chain chain = {0};
+	bool valid = chain_add(&chain, keymap_commands(app_keymap(app)), span_of(text), NULL,
+	                       &(struct error){0});
+	struct span trimmed = span_trim(span_of(text));
+	chain_finish(&chain);
+	return valid && memchr(trimmed.data, ' ', trimmed.length);
+}
+
 static bool on_chosen(struct modal *modal)
 {
 	const struct palette *palette = modal->context;
+	const char *typed = menu_typed(modal->dialog);
+	if (menu_choice(modal->dialog) == LIST_NO_ITEM || is_line(modal->app, typed)) {
+		char **line = app_state(modal->app, &palette_feature);
+		xstrset(line, typed);
+		run_soon(modal->app, *line);
+		return true;
+	}
 	const struct palette_choice *choice = &palette->choices[menu_choice(modal->dialog)];
 	if (choice->command)
 		run_soon(modal->app, choice->command->name);
@@ -107,7 +130,8 @@ static void release(void *context)
 
 static void open_palette(struct command_run *run)
 {
-	struct menu_spec spec = {.title = "Commands, sandboxes and sessions", .picker = true};
+	struct menu_spec spec = {
+		.title = "Commands, sandboxes and sessions", .picker = true, .takes_words = true};
 	struct modal *modal = run_open(run, menu_create(&spec), on_chosen);
 	modal->context = scope_alloc(modal->scope, sizeof(struct palette));
 	scope_on_destroy(modal->scope, release, modal->context);
@@ -116,10 +140,22 @@ static void open_palette(struct command_run *run)
 	fill(modal);
 }
 
+static void free_line(void *line)
+{
+	free(*(char **)line);
+}
+
+/* The feature's state is the last typed line, which runs only after the palette has closed. */
+static void start(struct app *app)
+{
+	scope_on_destroy(app_scope(app), free_line, app_state(app, &palette_feature));
+}
+
 static const struct command commands[] = {
 	{"palette", ":", "Find a command, sandbox or session", open_palette, .hint = "commands"},
 };
 
 static const struct command_table table = {"General", commands, COUNT_OF(commands)};
 
-const struct feature palette_feature = {.tables = {&table}};
+const struct feature palette_feature = {
+	.tables = {&table}, .state_size = sizeof(char *), .start = start};

@@ -1,13 +1,9 @@
 /* Commands that split, close and go to panes. */
+#include "base/units.h"
 #include "tui/core/run.h"
-#include "tui/features/session/open.h"
+#include "tui/features/session/open_command.h"
 #include "tui/features/session/session.h"
 #include "tui/layout/geometry.h"
-
-static void split(struct command_run *run)
-{
-	open_shell(run->app, &run->subject, run->view, run->variant);
-}
 
 static void go_to(struct app *app, int pane)
 {
@@ -38,6 +34,21 @@ static void focus_last(struct command_run *run)
 		go_to(run->app, tab->previous_focus);
 }
 
+/* With --target, the pane has the focus by now. */
+static void select_pane(struct command_run *run)
+{
+	if (arguments_has(&run->arguments, "target") && run->arguments.operand_count == 0)
+		return;
+	struct pane_list panes = layout_panes(workspace_tab(app_workspace(run->app))->layout);
+	const char *typed = run_ask(run, &(struct prompt_spec){"Go to a pane", "Its number:"});
+	uint64_t number = 0;
+	if (typed && parse_number(span_trim(span_of(typed)), (uint64_t)panes.count, &number) &&
+	    number > 0)
+		go_to(run->app, panes.ids[number - 1]);
+	else if (typed)
+		run_refuse(run, "There is no pane %s in this tab", typed);
+}
+
 static void zoom(struct command_run *run)
 {
 	struct tab *tab = workspace_tab(app_workspace(run->app));
@@ -64,23 +75,31 @@ static void pan(struct command_run *run)
 }
 
 enum {
-	NEW_PANE = NEEDS_WRITING | NEEDS_WORKSPACE | NEEDS_SANDBOX
+	ARRANGES = ACTS_ON_PANE | FITS_PROJECTS,
+	NEW_PANE = NEEDS_WRITING | NEEDS_WORKSPACE | NEEDS_SANDBOX | ARRANGES,
 };
 
 static const struct command commands[] = {
-	{"split-beside", "% |", "Split beside, with a new shell", split, PLACE_BESIDE, NEW_PANE,
-         "split", .synonyms = "split-window -h"},
-	{"split-below", "\" -", "Split below, with a new shell", split, PLACE_BELOW, NEW_PANE,
-         "split below", .synonyms = "split-window -v"},
-	{"close-pane", "x", "Close the pane; its session runs on", close_pane, .hint = "close",
-         .synonyms = "kill-pane"},
-	{"zoom", "z", "Zoom the pane, or end the zoom", zoom, 0, NEEDS_PANES, "zoom"},
-	{"next-pane", "o", "Go to the next pane", focus_next, 1, NEEDS_PANES, "next pane"},
-	{"last-pane", ";", "Go back to the last pane", focus_last, 0, NEEDS_PANES},
-	{"focus-left", "Left", "Go to the pane on the left", focus_toward, DIRECTION_LEFT},
-	{"focus-right", "Right", "Go to the pane on the right", focus_toward, DIRECTION_RIGHT},
-	{"focus-up", "Up", "Go to the pane above", focus_toward, DIRECTION_UP},
-	{"focus-down", "Down", "Go to the pane below", focus_toward, DIRECTION_DOWN},
+	{"split-beside", "% |", "Split beside, with a new shell", open_by_command, PLACE_BESIDE,
+         NEW_PANE, "split", .synonyms = "split-window -h", .takes_argv = true,
+         .flags = new_pane_flags},
+	{"split-below", "\" -", "Split below, with a new shell", open_by_command, PLACE_BELOW,
+         NEW_PANE, "split below", .synonyms = "split-window -v", .takes_argv = true,
+         .flags = new_pane_flags},
+	{"close-pane", "x", "Close the pane; its session runs on", close_pane, 0, ACTS_ON_PANE,
+         "close", .synonyms = "kill-pane"},
+	{"zoom", "z", "Zoom the pane, or end the zoom", zoom, 0, NEEDS_PANES | ARRANGES, "zoom"},
+	{"next-pane", "o", "Go to the next pane", focus_next, 1, NEEDS_PANES | FITS_PROJECTS,
+         "next pane"},
+	{"last-pane", ";", "Go back to the last pane", focus_last, 0, NEEDS_PANES | FITS_PROJECTS},
+	{"select-pane", NULL, "Go to a pane by its number", select_pane, 0, ARRANGES,
+         .operands = "[N]", .max_operands = 1},
+	{"focus-left", "Left", "Go to the pane on the left", focus_toward, DIRECTION_LEFT,
+         FITS_PROJECTS},
+	{"focus-right", "Right", "Go to the pane on the right", focus_toward, DIRECTION_RIGHT,
+         FITS_PROJECTS},
+	{"focus-up", "Up", "Go to the pane above", focus_toward, DIRECTION_UP, FITS_PROJECTS},
+	{"focus-down", "Down", "Go to the pane below", focus_toward, DIRECTION_DOWN, FITS_PROJECTS},
 	{"revive", "Enter", "Reconnect now, or replace an ended session", revive, 0, NEEDS_TERMINAL,
          .synonyms = "respawn-pane"},
 	{"pan-left", "S-Left", "Pan left over a larger screen", pan, DIRECTION_LEFT, NEEDS_TERMINAL,

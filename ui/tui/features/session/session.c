@@ -138,7 +138,7 @@ static const struct attachment_callbacks watcher_callbacks = {
 	.alert = on_alert,
 };
 
-static bool runs_a_shell(const struct job *job)
+bool job_runs_a_shell(const struct job *job)
 {
 	static const char *const shells[] = {"sh",  "ash", "bash", "dash", "fish",
 	                                     "ksh", "nu",  "tcsh", "zsh"};
@@ -159,7 +159,7 @@ static void learn(struct session *session, const struct job *job)
 	if (!job)
 		return;
 	session->label = job_label(job);
-	session->is_shell = runs_a_shell(job);
+	session->is_shell = job_runs_a_shell(job);
 }
 
 static bool same_colors(const struct terminal_colors *left, const struct terminal_colors *right)

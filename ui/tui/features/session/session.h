@@ -17,6 +17,9 @@ NEVER_NULL struct view *session_view_create(struct app *app, const struct job_re
 NEVER_NULL struct view *session_view_create_watcher(struct app *app, const struct job_ref *job,
                                                     const struct job *known);
 
+/* Whether its command is a shell that was given nothing to run. */
+bool job_runs_a_shell(const struct job *job);
+
 /* The rest take a view of this type that has been placed. */
 /* For an area much smaller than the screen: the lines that matter most, and no keys to press. */
 void session_view_draw_tile(struct view *view);

@@ -37,11 +37,38 @@ struct starting {
 	struct buffer typeahead;
 	struct strv argv;
 	struct loop_timer *colors_timer; /* runs while the start waits for the terminal's colours */
+
+	struct scope *waiter; /* a child of the scope of whoever awaits the outcome, or NULL */
+	starting_done *done;
+	void *context;
 };
 
 static struct starting *starting_of(struct view *view)
 {
 	return CONTAINER_OF(view, struct starting, view);
+}
+
+static void forget_waiter(void *context)
+{
+	((struct starting *)context)->waiter = NULL;
+}
+
+void starting_view_await(struct view *view, struct scope *scope, starting_done *done, void *context)
+{
+	struct starting *starting = starting_of(view);
+	starting->waiter = scope_create(scope);
+	starting->done = done;
+	starting->context = context;
+	scope_on_destroy(starting->waiter, forget_waiter, starting);
+}
+
+static void tell_waiter(struct starting *starting, const struct error *error,
+                        const char *started_id)
+{
+	if (!starting->waiter)
+		return;
+	scope_destroy(starting->waiter);
+	starting->done(starting->context, error, started_id);
 }
 
 static void become_session(struct starting *starting, const struct job_ref *ref,
@@ -59,6 +86,7 @@ static void fail(struct starting *starting, const struct error *error)
 	starting->error = *error;
 	buffer_finish(&starting->typeahead);
 	view_redraw(&starting->view);
+	tell_waiter(starting, error, NULL);
 	if (starting->plan.essential) {
 		view_close(&starting->view);
 		app_fail(starting->view.app, error);
@@ -84,6 +112,7 @@ static void on_started(void *context, const struct error *error, const struct jo
 		            keymap_chord(app_keymap(app), "new-sandbox").text);
 	if (!error) {
 		become_session(starting, ref, job);
+		tell_waiter(starting, NULL, ref->id);
 		return;
 	}
 	/* The other pane's directory may be gone, or be on a machine that it had logged in to. */
@@ -130,6 +159,15 @@ static void start_job(struct starting *starting)
 	fail(starting, &error);
 }
 
+static const struct job *session_to_reuse(const char *name, const struct job *jobs, size_t count)
+{
+	for (size_t i = 0; name && i < count; i++)
+		if (jobs[i].kind == JOB_SESSION && !jobs[i].exited &&
+		    text_equals(jobs[i].name, name))
+			return &jobs[i];
+	return name ? NULL : match_newest_session(jobs, count);
+}
+
 /* A failure here is left for the start itself to report. */
 static void on_listed(void *context, const struct error *error, const struct job *jobs,
                       size_t count)
@@ -138,10 +176,13 @@ static void on_listed(void *context, const struct error *error, const struct job
 	struct start_plan *plan = &starting->plan;
 	if (starting->view.closed)
 		return;
-	const struct job *newest = !error && plan->reuse ? match_newest_session(jobs, count) : NULL;
+	const struct job *newest = !error && plan->reuse
+	                                   ? session_to_reuse(plan->request.job.name, jobs, count)
+	                                   : NULL;
 	if (newest) {
 		struct job_ref ref = job_ref_make(&plan->request.sandbox, newest->kind, newest->id);
 		become_session(starting, &ref, newest);
+		tell_waiter(starting, NULL, NULL);
 		return;
 	}
 	for (size_t i = 0; !error && i < count; i++) {
@@ -322,6 +363,8 @@ static void describe(struct view *view, struct view_label *label)
 
 static void release(void *context)
 {
+	tell_waiter(starting_of(context), &(struct error){ERROR_CANCELLED, "the pane was closed"},
+	            NULL);
 	buffer_finish(&starting_of(context)->typeahead);
 	strv_finish(&starting_of(context)->argv);
 }

@@ -2,14 +2,15 @@
 #include "base/units.h"
 #include "client/endpoints/url.h"
 #include "tui/core/run.h"
-#include "tui/features/session/open.h"
+#include "tui/features/session/open_command.h"
 
 static void new_tab(struct command_run *run)
 {
 	struct app *app = run->app;
 	const struct sandbox_ref *sandbox = &run->subject.sandbox;
-	if (sandbox->name[0] && !client_limitation(app_client(app), sandbox))
-		open_shell(app, &run->subject, run->view, PLACE_TAB);
+	bool has_sandbox = sandbox->name[0] && !client_limitation(app_client(app), sandbox);
+	if (has_sandbox || run->origin || run->arguments.flag_count > 0 || run->arguments.argv)
+		open_by_command(run);
 	else
 		open_default(app);
 }
@@ -83,22 +84,24 @@ static void close_tab(struct command_run *run)
 	}
 
 static const struct command commands[] = {
-	{"new-tab", "c", "New tab, with a new shell", new_tab, 0, NEEDS_WRITING | NEEDS_WORKSPACE,
-         "new tab", .synonyms = "new-window new-session"},
-	{"next-tab", "n", "Go to the next tab", step_tab, 1, NEEDS_TABS, "next tab",
+	{"new-tab", "c", "New tab, with a new shell", new_tab, PLACE_TAB,
+         NEEDS_WRITING | NEEDS_WORKSPACE | FITS_PROJECTS, "new tab",
+         .synonyms = "new-window new-session", .takes_argv = true, .flags = new_pane_flags + 1},
+	{"next-tab", "n", "Go to the next tab", step_tab, 1, NEEDS_TABS | FITS_PROJECTS, "next tab",
          .synonyms = "next-window"},
-	{"previous-tab", "p", "Go to the previous tab", step_tab, -1, NEEDS_TABS,
+	{"previous-tab", "p", "Go to the previous tab", step_tab, -1, NEEDS_TABS | FITS_PROJECTS,
          .synonyms = "previous-window"},
-	{"last-tab", "l", "Go back to the last tab", last_tab, 0, NEEDS_TABS,
+	{"last-tab", "l", "Go back to the last tab", last_tab, 0, NEEDS_TABS | FITS_PROJECTS,
          .synonyms = "last-window"},
-	{"rename-tab", ",", "Rename the tab", rename_tab, 0, NEEDS_WORKSPACE,
-         .synonyms = "rename-window", .operands = "[NAME]", .max_operands = 1},
-	{"close-tab", "&", "Close the tab; its sessions run on", close_tab, 0, NEEDS_WORKSPACE,
-         .synonyms = "kill-window"},
+	{"rename-tab", ",", "Rename the tab", rename_tab, 0,
+         NEEDS_WORKSPACE | ACTS_ON_PANE | FITS_PROJECTS, .synonyms = "rename-window",
+         .operands = "[NAME]", .max_operands = 1},
+	{"close-tab", "&", "Close the tab; its sessions run on", close_tab, 0,
+         NEEDS_WORKSPACE | ACTS_ON_PANE, .synonyms = "kill-window"},
 	{"move-tab-left", "<", "Move the tab left", move_tab, -1, NEEDS_TABS},
 	{"move-tab-right", ">", "Move the tab right", move_tab, 1, NEEDS_TABS},
-	{"select-tab", NULL, "Go to a tab by its number", select_tab, 0, NEEDS_WORKSPACE,
-         .operands = "[N]", .max_operands = 1},
+	{"select-tab", NULL, "Go to a tab by its number", select_tab, 0,
+         NEEDS_WORKSPACE | FITS_PROJECTS, .operands = "[N]", .max_operands = 1},
 	GO_TO_TAB(1),
 	GO_TO_TAB(2),
 	GO_TO_TAB(3),

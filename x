@@ -1,0 +1,2 @@
+[layout]
+new-tab --sandbox default@local --name shown -- -t no/no
