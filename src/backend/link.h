@@ -21,9 +21,10 @@ struct link_options {
 	bool read_only;     /* sends no input or size, and never holds the program back */
 	bool raw;     /* wants the program's own bytes, and no painted screen, where it can be */
 	bool answers; /* its owner answers terminal queries, so the server need not */
-	int history_lines; /* the most wanted in a LINK_SCREEN; 0 leaves it to the server */
-	bool until_now;    /* of a process: close after the output so far, and do not follow it */
-	bool passive; /* do not connect where that could start the sandbox: see LINK_WOULD_WAKE */
+	/* The most wanted in a LINK_SCREEN. 0 leaves it to the server, and -1 asks for none. */
+	int history_lines;
+	bool until_now; /* of a process: close after the output so far, and do not follow it */
+	bool passive;   /* do not connect where that could start the sandbox: see LINK_WOULD_WAKE */
 	/* Names this typist's input across links: random letters and digits, at most 32. */
 	const char *writer;
 };

@@ -8,6 +8,7 @@
 
 struct grant {
 	bool write;
+	bool history;         /* a link also shows what came before it */
 	uint64_t lifetime_ms; /* 0 leaves it to the endpoint */
 	/* The largest size, and the networks, that a key that writes may choose for a sandbox. */
 	struct sandbox_settings allowed;
@@ -18,6 +19,7 @@ struct token {
 	const char *pattern; /* of the sandboxes that it reaches */
 	const char *session; /* the one session of a link; otherwise NULL */
 	bool write;
+	bool history;                    /* as in a grant */
 	struct sandbox_settings allowed; /* it has an instance if the endpoint limits the choice */
 	uint64_t created_ms, expires_ms; /* since 1970; 0 if unknown */
 	const char *secret; /* the key, or the whole link; NULL except when it is new */

@@ -251,6 +251,13 @@ uint64_t feed_head(const struct feed *feed)
 	return backlog_head(feed->backlog);
 }
 
+struct feed_start feed_now(struct feed *feed)
+{
+	feed_catch_up(feed);
+	struct position top = {terminal_screen_line(feed->terminal), 0};
+	return (struct feed_start){feed_head(feed), terminal_anchor(feed->terminal, top).offset};
+}
+
 void feed_cursor_format(const struct feed *feed, uint64_t position,
                         char cursor[CURSOR_MAX_LENGTH + 1])
 {

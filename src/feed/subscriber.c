@@ -70,9 +70,10 @@ static void begin_reading(struct subscriber *subscriber, const struct subscripti
 		reading->subscription.view = FEED_VIEW_BYTES;
 		reading->subscription.answers = false;
 	}
-	reading->needs_screen =
-		!subscription->resumes && reading->subscription.view == FEED_VIEW_SCREEN;
-	if (subscription->resumes)
+	bool resumes =
+		subscription->resumes && subscription->position >= subscription->start.position;
+	reading->needs_screen = !resumes && reading->subscription.view == FEED_VIEW_SCREEN;
+	if (resumes)
 		reading->position = subscription->position;
 	else if (reading->needs_screen)
 		reading->position = feed_head(feed);

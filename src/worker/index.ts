@@ -19,7 +19,9 @@ function route(request: Request, env: Env): Promise<Response> {
   if (label) {
     return servePreview(request, env, label);
   }
-  return url.pathname.startsWith("/share/") ? serveShare(request, env) : serveApi(request, env);
+  return /^\/(share(\/.*)?)?$/.test(url.pathname)
+    ? serveShare(request, env)
+    : serveApi(request, env);
 }
 
 export default {

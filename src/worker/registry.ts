@@ -9,7 +9,7 @@ import type { Env } from "./env";
 import { matches } from "./names";
 import type { Snapshot, Summary } from "./sandbox/record";
 
-const SCHEMA_VERSION = 2;
+const SCHEMA_VERSION = 3;
 const DEFAULT_MAX_RUNNING = 50;
 
 const SCHEMA = `

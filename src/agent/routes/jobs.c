@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "agent/routes/routes.h"
+#include "feed/subscriber.h"
 #include "server/feed_socket.h"
 
 enum {
@@ -37,6 +38,13 @@ void route_connect(struct route_call *call)
 	struct error error;
 	if (!feed_socket_open(call->exchange, call->hosted->feed, &error))
 		reply_invalid(call->exchange, error.cause);
+}
+
+void route_now(struct route_call *call)
+{
+	struct feed_start now = feed_now(call->hosted->feed);
+	reply_json(call->exchange, json_pack("{sIsI}", "position", (json_int_t)now.position, "text",
+	                                     (json_int_t)now.text));
 }
 
 static void on_exited(struct job_waiter *waiter)

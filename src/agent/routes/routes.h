@@ -11,8 +11,8 @@ route_function route_health, route_capabilities, route_list_sandboxes, route_cre
 route_function route_start_job;
 
 /* jobs.c */
-route_function route_rename_job, route_forget_job, route_connect, route_interrupt, route_terminate,
-	route_signal_job, route_signal_pid;
+route_function route_rename_job, route_forget_job, route_connect, route_now, route_interrupt,
+	route_terminate, route_signal_job, route_signal_pid;
 
 /* snapshots.c: the job that the call names, or else a list of all of its kind */
 route_function route_get_jobs;

@@ -145,8 +145,9 @@ static const char *connect_route(const struct link *link, const char *path)
 			buffer_printf(&query, "&client=%s", route_escape(call, options->writer));
 		if (resume)
 			buffer_printf(&query, "&position=%s", resume);
-		if (options->history_lines > 0)
-			buffer_printf(&query, "&history=%d", options->history_lines);
+		if (options->history_lines != 0)
+			buffer_printf(&query, "&history=%d",
+			              options->history_lines < 0 ? 0 : options->history_lines);
 		if (options->read_only && options->passive)
 			buffer_append_text(&query, "&watcher=1");
 		if (options->read_only)

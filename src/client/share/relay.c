@@ -19,6 +19,7 @@
 #include "loop/fd_io.h"
 #include "loop/loop.h"
 #include "server/listener.h"
+#include "term/snapshot.h"
 
 enum {
 	/* Output waits this long, so that the presenter sees a key's echo before the fan-out. */
@@ -32,8 +33,9 @@ enum {
 	OUTAGE_MS = 500,
 };
 
-/* CAN ends a half-sent sequence. The rest resets the screen and clears the history. */
-static const char fresh_screen[] = "\x18\033c\033[3J";
+/* CAN ends a half-sent sequence, and the reset moves the screen into history. */
+static const char fresh_screen[] = "\x18\033c";
+static const char clear_history[] = "\033[3J";
 
 struct relay {
 	struct scope *scope;
@@ -50,7 +52,11 @@ struct relay {
 	struct fd_reader *reader;
 	struct buffer batch, received;
 	struct loop_timer *batch_timer, *expiry_timer, *outage_timer;
-	bool write, exited;
+	bool write, history, exited;
+	int cols, rows;
+	/* Without `history`, a replay is played here, and only the screen that it leaves goes on to
+	 * the server, which so never holds what came before the link. NULL between replays. */
+	struct terminal *replay;
 
 	/* The server bounds these two: it acknowledges nothing that has not reached the session. */
 	struct buffer held_input;
@@ -97,9 +103,34 @@ static void pass_on_text(struct relay *relay, const char *text)
 	pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = span_of(text)});
 }
 
+static void begin_replay(struct relay *relay)
+{
+	if (!relay->history && !relay->replay)
+		relay->replay = terminal_create(relay->cols, relay->rows, 0, NULL, NULL);
+}
+
+static void end_replay(struct relay *relay)
+{
+	if (!relay->replay)
+		return;
+	struct buffer screen = {0};
+	buffer_append_text(&screen, fresh_screen);
+	terminal_snapshot(relay->replay, 0, &screen);
+	pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = buffer_span(&screen)});
+	buffer_finish(&screen);
+	terminal_destroy(relay->replay);
+	relay->replay = NULL;
+}
+
 static void on_output(void *context, const struct stream_output *output)
 {
-	pass_on(context, &(struct relay_message){RELAY_OUTPUT, .bytes = output->bytes});
+	struct relay *relay = context;
+	if (!output->replayed)
+		end_replay(relay);
+	if (relay->replay)
+		terminal_write(relay->replay, output->bytes);
+	else
+		pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = output->bytes});
 }
 
 static void pass_on_marked_line(struct relay *relay, const char *text)
@@ -111,7 +142,11 @@ static void pass_on_marked_line(struct relay *relay, const char *text)
 
 static void on_gap(void *context, enum stream_gap gap)
 {
-	pass_on_marked_line(context, stream_gap_text(gap));
+	struct relay *relay = context;
+	if (!relay->replay)
+		pass_on_marked_line(relay, stream_gap_text(gap));
+	if (gap == STREAM_GAP_RESTART)
+		begin_replay(relay);
 }
 
 static void send_held_input(void *context)
@@ -147,19 +182,32 @@ static void on_outage(void *context)
 
 static void on_size(void *context, int cols, int rows)
 {
-	pass_on(context, &(struct relay_message){RELAY_SIZE, .cols = cols, .rows = rows});
+	struct relay *relay = context;
+	relay->cols = cols;
+	relay->rows = rows;
+	if (relay->replay)
+		terminal_resize(relay->replay, cols, rows);
+	pass_on(relay, &(struct relay_message){RELAY_SIZE, .cols = cols, .rows = rows});
 }
 
 static void on_screen(void *context, int cols, int rows)
 {
-	pass_on_text(context, fresh_screen);
+	struct relay *relay = context;
+	if (relay->replay)
+		terminal_restart(relay->replay);
+	pass_on_text(relay, fresh_screen);
+	if (relay->history)
+		pass_on_text(relay, clear_history);
 	on_size(context, cols, rows);
 }
 
 static void on_status(void *context, const struct stream_status *status)
 {
 	struct relay *relay = context;
-	if (status->state == STREAM_EXITED || status->state == STREAM_FINISHED) {
+	bool exited = status->state == STREAM_EXITED || status->state == STREAM_FINISHED;
+	if (status->caught_up || exited)
+		end_replay(relay);
+	if (exited) {
 		relay->exited = true;
 		pass_on(relay, &(struct relay_message){RELAY_EXIT, .exit = status->exit});
 	} else if (stream_state_is_final(status->state)) {
@@ -228,6 +276,8 @@ static void stop_serving(void *context)
 {
 	struct relay *relay = context;
 	stream_destroy(relay->upstream);
+	if (relay->replay)
+		terminal_destroy(relay->replay);
 	buffer_finish(&relay->batch);
 	buffer_finish(&relay->received);
 	buffer_finish(&relay->held_input);
@@ -322,6 +372,7 @@ static void start_passing_on(struct relay *relay, struct client *client,
 		.job = options->job,
 		.read_only = !options->write,
 		.wants_size = true,
+		.without_history = !options->history,
 	};
 	struct scope *scope = relay->serving;
 	relay->viewer_count = viewer_count_create(relay->serving, &options->job);
@@ -331,6 +382,7 @@ static void start_passing_on(struct relay *relay, struct client *client,
 	relay->expiry_timer = loop_timer_create(scope, check_expiry, relay);
 	relay->outage_timer = loop_timer_create(scope, on_outage, relay);
 	loop_timer_start(relay->expiry_timer, 0);
+	begin_replay(relay);
 	relay->upstream = stream_open(client, &stream, &upstream, relay);
 }
 
@@ -353,6 +405,9 @@ bool relay_start(struct client *client, struct scope *scope, const struct share_
 		.expires_ms = clock_wall_ms() + options->lifetime_ms,
 		.link.lifetime_ms = options->lifetime_ms,
 		.write = options->write,
+		.history = options->history,
+		.cols = RELAY_DEFAULT_COLS,
+		.rows = RELAY_DEFAULT_ROWS,
 		.to_server = -1,
 		.from_server = -1,
 	};

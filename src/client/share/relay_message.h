@@ -6,6 +6,12 @@
 #include "base/buffer.h"
 #include "proto/job.h"
 
+/* Until the first RELAY_SIZE. */
+enum {
+	RELAY_DEFAULT_COLS = 80,
+	RELAY_DEFAULT_ROWS = 24,
+};
+
 enum relay_message_kind {
 	/* To the server. Closing the pipe ends the link. */
 	RELAY_OUTPUT,

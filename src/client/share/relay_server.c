@@ -19,9 +19,6 @@ enum {
 	READ_SIZE = 64 * 1024,
 	/* How long a viewer that has stopped reading can delay the end. */
 	CLOSING_MS = 500,
-	/* Until the session's own size is known. */
-	DEFAULT_COLS = 80,
-	DEFAULT_ROWS = 24,
 };
 
 struct relay_server {
@@ -112,7 +109,7 @@ static void begin_closing(struct relay_server *self)
 {
 	server_watch_set(self->incoming_watch, 0);
 	server_stop_after_closing(self->server, CLOSING_MS);
-	self->routes.grant.expires_ms = 0;
+	self->routes.closing = true;
 	if (!self->exited)
 		feed_evict(self->routes.feed);
 }
@@ -166,8 +163,8 @@ static void prepare(struct relay_server *self)
 	};
 	const struct feed_options feed = {
 		.kind = JOB_SESSION,
-		.cols = DEFAULT_COLS,
-		.rows = DEFAULT_ROWS,
+		.cols = RELAY_DEFAULT_COLS,
+		.rows = RELAY_DEFAULT_ROWS,
 		.scrollback = SCROLLBACK_LINES,
 		.backlog_size = BACKLOG_SIZE,
 		.relayed = true,

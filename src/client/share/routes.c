@@ -35,12 +35,12 @@ static bool carries(const char *header, const char *marker, const char *token)
 	return length == strlen(token) && sodium_memcmp(at, token, length) == 0;
 }
 
-static bool is_admitted(const struct share_grant *grant, struct exchange *exchange)
+static bool has_token(const struct share_grant *grant, struct exchange *exchange)
 {
 	const char *bearer = exchange_header(exchange, "authorization");
 	const char *protocols = exchange_header(exchange, "sec-websocket-protocol");
-	return clock_wall_ms() < grant->expires_ms && (carries(bearer, "Bearer ", grant->token) ||
-	                                               carries(protocols, "token.", grant->token));
+	return carries(bearer, "Bearer ", grant->token) ||
+	       carries(protocols, "token.", grant->token);
 }
 
 static void open_socket(const struct share_routes *routes, struct exchange *exchange)
@@ -52,23 +52,39 @@ static void open_socket(const struct share_routes *routes, struct exchange *exch
 		refuse(exchange, 400, "invalid_request", error.cause);
 }
 
+/* A browser carries the part after # along, and the page explains if there is none. */
+static void redirect_to_page(struct exchange *exchange)
+{
+	exchange_add_header(exchange, "location", ROOT);
+	exchange_reply(exchange, 302, "text/plain", span_of(ROOT));
+}
+
 void share_routes_handle(void *context, struct exchange *exchange)
 {
 	const struct share_routes *routes = context;
 	const char *path = exchange_path(exchange);
 	bool wants_socket = strcmp(path, ROOT "socket") == 0;
-	if (strcmp(exchange_method(exchange), "GET") != 0 || !span_starts_with(span_of(path), ROOT))
+	uint64_t now_ms = clock_wall_ms();
+	if (strcmp(path, "/") == 0 || strcmp(path, "/share") == 0)
+		redirect_to_page(exchange);
+	else if (strcmp(exchange_method(exchange), "GET") != 0 ||
+	         !span_starts_with(span_of(path), ROOT))
 		exchange_reply(exchange, 404, "text/plain", span_of("404 Not Found"));
 	else if (!wants_socket && strcmp(path, ROOT "session") != 0)
 		page_serve(routes->page, exchange, path + strlen(ROOT));
-	else if (!is_admitted(&routes->grant, exchange))
-		refuse(exchange, 401, "unauthorized", "This link has expired, or is not whole");
+	else if (!has_token(&routes->grant, exchange))
+		refuse(exchange, 401, "unauthorized", "This link is mistyped, or is not whole");
+	else if (now_ms >= routes->grant.expires_ms)
+		refuse(exchange, 401, "expired", "This link has expired");
+	else if (routes->closing)
+		refuse(exchange, 401, "revoked", "This link was revoked");
 	else if (routes->link_down)
 		refuse(exchange, 503, "unavailable", "The relay cannot reach the session");
 	else if (wants_socket)
 		open_socket(routes, exchange);
 	else
 		reply_json(exchange, 200,
-		           json_pack("{sosb}", "name", json_lossy_string(routes->grant.name),
-		                     "write", routes->grant.write));
+		           json_pack("{sosbsI}", "name", json_lossy_string(routes->grant.name),
+		                     "write", routes->grant.write, "expiresIn",
+		                     (json_int_t)(routes->grant.expires_ms - now_ms)));
 }

@@ -22,6 +22,7 @@ struct share_routes {
 	struct share_grant grant;
 	struct page *page; /* may be NULL */
 	struct feed *feed;
+	bool closing;
 	bool link_down; /* between the relay and the session */
 };
 

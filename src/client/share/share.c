@@ -9,6 +9,7 @@ struct hosted_share {
 	const struct share_callbacks *callbacks;
 	void *context;
 	struct share_link link;
+	bool history;
 };
 
 bool share_needs_relay(struct client *client, const struct share_options *options)
@@ -29,6 +30,9 @@ static void on_issued(void *context, const struct error *error, const struct tok
 	}
 	share->link.url = scope_strdup(share->scope, token->secret);
 	share->link.token_id = scope_strdup(share->scope, token->id);
+	if (token->history && !share->history)
+		share->link.warnings[0] =
+			"this link also shows what came before it, because the Worker is an older one: deploy it again";
 	share->callbacks->opened(share->context, &share->link);
 }
 
@@ -43,11 +47,14 @@ bool share_start(struct client *client, struct scope *scope, const struct share_
 
 	struct hosted_share *share = scope_alloc(scope, sizeof(*share));
 	*share = (struct hosted_share){scope, callbacks, context,
-	                               .link.lifetime_ms = options.lifetime_ms};
+	                               .link.lifetime_ms = options.lifetime_ms,
+	                               .history = options.history};
 	struct job_address session = job_ref_address(&options.job);
-	backend_share_session(
-		client_endpoint(client, options.job.sandbox.endpoint, error), scope, &session,
-		(struct grant){.write = options.write, .lifetime_ms = options.lifetime_ms},
-		on_issued, share);
+	backend_share_session(client_endpoint(client, options.job.sandbox.endpoint, error), scope,
+	                      &session,
+	                      (struct grant){.write = options.write,
+	                                     .history = options.history,
+	                                     .lifetime_ms = options.lifetime_ms},
+	                      on_issued, share);
 	return true;
 }

@@ -15,6 +15,7 @@ struct share_options {
 	struct job_ref job;
 	const char *label; /* the session's name, for viewers */
 	bool write;
+	bool history;         /* viewers also see what came before the link */
 	uint64_t lifetime_ms; /* 0 means SHARE_DEFAULT_HOURS */
 	/* Either of the next two asks for a relay. */
 	const char *address;     /* ADDR:PORT; NULL is a free port on loopback */

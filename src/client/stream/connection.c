@@ -307,7 +307,8 @@ void stream_connect(void *context)
 		.read_only = options->read_only,
 		.raw = options->raw,
 		.answers = options->answers && !options->read_only,
-		.history_lines = client_config(stream->client)->scrollback,
+		.history_lines =
+			options->without_history ? -1 : client_config(stream->client)->scrollback,
 		.passive = options->passive,
 		.until_now = options->until_now,
 		.writer = stream->handover.writer,

@@ -55,6 +55,7 @@ struct stream_options {
 	bool passive;
 	/* If the server reports no size, ask a helper. Output waits up to 2 s for the first. */
 	bool wants_size;
+	bool without_history; /* a painted screen comes with no scrollback */
 	bool must_connect; /* a failed first attempt is final, as for a URL that may be mistyped */
 	uint64_t give_up_ms; /* it fails after this long without a working link; 0 for never */
 	int cols, rows;      /* to give the session; 0 leaves its size alone */

@@ -18,6 +18,8 @@ export interface Token {
   expiresAt: number;
   /** A link opens this session of the sandbox `pattern`, and nothing else. */
   session?: { id: string; name: string };
+  /** Where a link begins, as the agent's `/now` gave it. One without shows all history. */
+  start?: { position: number; text: number };
   /** The token that made this link. */
   parent?: string;
 }
@@ -36,15 +38,19 @@ export async function secretOf(env: Env, id: string, expiresAt: number): Promise
 }
 
 /** Asks the registry only about a token that we signed, and that has not expired. */
-export async function findToken(env: Env, secret: string, sandbox?: string): Promise<Token> {
+export async function checkToken(
+  env: Env,
+  secret: string,
+  sandbox?: string,
+): Promise<Token | "unauthorized" | "expired" | "revoked"> {
   const [, id = "", expiry = ""] = secret.split("_");
   const expiresAt = parseInt(expiry, 36);
-  const genuine = await isSameSecret(secret, await secretOf(env, id, expiresAt));
-  const token = genuine && expiresAt > Date.now() && (await registryOf(env).useToken(id, sandbox));
-  if (!token) {
-    throw unauthorized();
+  if (!(await isSameSecret(secret, await secretOf(env, id, expiresAt)))) {
+    return "unauthorized";
   }
-  return token;
+  return expiresAt > Date.now()
+    ? ((await registryOf(env).useToken(id, sandbox)) ?? "revoked")
+    : "expired";
 }
 
 /** `sandbox` is the one that the request names, if any. A share link's token is refused. */
@@ -52,8 +58,8 @@ export async function authenticate(env: Env, secret: string, sandbox?: string): 
   if (await isSameSecret(secret, requireKey(env.SANDBOX_API_KEY))) {
     return { pattern: "*", write: true };
   }
-  const token = await findToken(env, secret, sandbox);
-  if (token.session) {
+  const token = await checkToken(env, secret, sandbox);
+  if (typeof token === "string" || token.session) {
     throw unauthorized();
   }
   return { pattern: token.pattern, write: token.write, token };

@@ -1,13 +1,13 @@
 // What a share link opens: the viewer's files, and one session's stream.
 
 import { bearerOf, unauthorized } from "../access/keys";
-import { findToken, type Token } from "../access/tokens";
+import { checkToken, type Token } from "../access/tokens";
 import { requestForAgent } from "../agent";
 import type { Env } from "../env";
 import { dispatch, invalid, json, HttpError, type Routes, wantsSocket } from "../http";
 import { sendToSandbox } from "../sandbox/routing";
 import { keepParameters } from "./forward";
-import { findSession } from "./tokens";
+import { findSession, UNKNOWN_START } from "./tokens";
 
 const SUBPROTOCOL = "dunemux";
 const CLIENT_ID_LIMIT = 40;
@@ -42,7 +42,10 @@ function subprotocolsOf(request: Request): string[] {
 
 async function findLink({ request, env }: ShareContext): Promise<Link> {
   const offered = subprotocolsOf(request).find((protocol) => protocol.startsWith("token."));
-  const token = await findToken(env, offered?.slice("token.".length) ?? bearerOf(request));
+  const token = await checkToken(env, offered?.slice("token.".length) ?? bearerOf(request));
+  if (typeof token === "string") {
+    throw new HttpError(401, token, "Unauthorized");
+  }
   if (!token.session) {
     throw unauthorized();
   }
@@ -73,24 +76,27 @@ async function serveFile(
 }
 
 async function describeSession(context: ShareContext): Promise<Response> {
-  const { pattern, session, write } = await findLink(context);
+  const { pattern, session, write, expiresAt } = await findLink(context);
   const name = await findSession(context.env, pattern, session.id);
   if (name instanceof Response) {
     throw explain(name);
   }
-  return json({ name, write });
+  return json({ name, write, expiresIn: expiresAt - Date.now() });
 }
 
 async function openSocket(context: ShareContext): Promise<Response> {
   const { request, env } = context;
-  const { id, expiresAt, pattern, session, write } = await findLink(context);
+  const { id, expiresAt, pattern, session, start, write } = await findLink(context);
   if (!wantsSocket(request)) {
     throw invalid("WebSocket upgrade required");
   }
   const url = new URL(request.url);
   // Under the link's id, so that a viewer cannot take over another client's connection.
   const client = url.searchParams.get("client")?.slice(0, CLIENT_ID_LIMIT);
-  const query = keepParameters(url, ["position", "history"], {
+  const screenOnly = start?.position === UNKNOWN_START.position;
+  const query = keepParameters(url, screenOnly ? [] : ["position", "history"], {
+    ...(start && { startPosition: String(start.position), startText: String(start.text) }),
+    ...(screenOnly && { history: "0" }),
     stream: "1",
     viewer: "1",
     ...(write ? client && { client: id + client } : { readonly: "1" }),
@@ -110,7 +116,13 @@ async function openSocket(context: ShareContext): Promise<Response> {
   return new Response(null, { status: 101, webSocket: reply.webSocket, headers });
 }
 
+/** A browser carries the part after # along, and the page explains if there is none. */
+async function redirectToPage(): Promise<Response> {
+  return new Response(null, { status: 302, headers: { Location: "/share/" } });
+}
+
 const ROUTES: Routes<ShareContext> = [
+  ["GET /(?:share)?", redirectToPage],
   ["GET /share/session", describeSession],
   ["GET /share/socket", openSocket],
   ["GET /share/", serveFile],

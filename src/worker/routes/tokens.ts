@@ -28,10 +28,29 @@ const ID_LENGTH = 12;
 const SESSION_NAME_LIMIT = 63;
 /** A session's description holds its command, which may be long. */
 const SESSION_LIMIT = 4 << 20;
+/** Of a link to an agent that cannot tell the moment. Such a link gets no history at all. */
+export const UNKNOWN_START = { position: Number.MAX_SAFE_INTEGER, text: Number.MAX_SAFE_INTEGER };
 
-function toJson({ id, pattern, session, write, grant, createdAt, expiresAt }: Token): object {
+function toJson({
+  id,
+  pattern,
+  session,
+  start,
+  write,
+  grant,
+  createdAt,
+  expiresAt,
+}: Token): object {
   const times = { createdAt: timestamp(createdAt), expiresAt: timestamp(expiresAt) };
-  return { id, pattern, session: session?.name, write, ...grant, ...times };
+  return {
+    id,
+    pattern,
+    session: session?.name,
+    history: session && !start,
+    write,
+    ...grant,
+    ...times,
+  };
 }
 
 function newToken(fields: Fields, pattern: string, defaultLife: number): Token {
@@ -60,14 +79,30 @@ export async function createToken({ request, env, access }: RouteContext): Promi
   return issue(env, { ...token, grant: readGrant(fields, token.write) });
 }
 
+function askAgent(env: Env, sandbox: string, route: string): Promise<Response> {
+  const asking = new Request("http://worker", { headers: { "Dunemux-Client": "1" } });
+  return sendToSandbox(env, requestForAgent(asking, route), { sandbox });
+}
+
+async function findStart(env: Env, sandbox: string, id: string): Promise<typeof UNKNOWN_START> {
+  const reply = await askAgent(env, sandbox, `/terminals/${id}/now`);
+  if (!reply.ok) {
+    void reply.body?.cancel();
+    return UNKNOWN_START;
+  }
+  const { position, text } = await readFields(reply);
+  return typeof position === "number" && typeof text === "number"
+    ? { position, text }
+    : UNKNOWN_START;
+}
+
 /** The session's name, or else the error reply that says why there is none. Wakes nothing. */
 export async function findSession(
   env: Env,
   sandbox: string,
   id: string,
 ): Promise<string | Response> {
-  const asking = new Request("http://worker", { headers: { "Dunemux-Client": "1" } });
-  const reply = await sendToSandbox(env, requestForAgent(asking, `/terminals/${id}`), { sandbox });
+  const reply = await askAgent(env, sandbox, `/terminals/${id}`);
   if (!reply.ok) {
     return reply;
   }
@@ -77,12 +112,16 @@ export async function findSession(
 
 export async function createLink(context: SandboxContext, id: string): Promise<Response> {
   const { env, sandbox, access } = context;
-  const token = newToken(await readFields(context.request), sandbox, LINK_LIFE_MS);
+  const fields = await readFields(context.request);
+  const token = newToken(fields, sandbox, LINK_LIFE_MS);
   const name = await findSession(env, sandbox, id);
   if (name instanceof Response) {
     return name;
   }
   token.session = { id, name };
+  if (!field(fields, "history", FLAG)) {
+    token.start = await findStart(env, sandbox, id);
+  }
   if (access.token) {
     token.parent = access.token.id;
     token.expiresAt = Math.min(token.expiresAt, access.token.expiresAt);

@@ -64,7 +64,8 @@ def test_a_writable_link_types_but_cannot_resize_or_end(dmx, endpoint):
 
 def test_the_token_opens_the_session_and_nothing_else(dmx, local):
     link = RelayedLink(dmx, local, "--write")
-    assert link.wire.request("GET", "/share/session").json() == {"name": "demo/1", "write": True}
+    session = link.wire.request("GET", "/share/session").json()
+    assert session.pop("expiresIn") > 0 and session == {"name": "demo/1", "write": True}
     for path in (
         "terminals", "processes", "file/workspace/x", "fs/list", "/v1/capabilities", "/health",
         "/share/../v1/sandboxes", "/share/package.json", "/share/viewer.ts",

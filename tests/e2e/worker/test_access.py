@@ -285,7 +285,8 @@ def test_a_link_opens_its_session_and_nothing_else(worker, box):
     link = box.call("POST", f"terminals/{terminal}/share", {"write": True})
     viewer = worker.client(key=link["token"])
     assert (link["pattern"], link["session"]) == ("box", "demo") and len(link["token"]) <= 100
-    assert viewer.call("GET", "/share/session") == {"name": "demo", "write": True}
+    session = viewer.call("GET", "/share/session")
+    assert session.pop("expiresIn") > 0 and session == {"name": "demo", "write": True}
     for path in ("terminals", "file/workspace/x", "/v1/sandboxes", "/v1/tokens"):
         viewer.call("GET", path, expect=401)
     worker.client(key=issue(box)["token"]).call("GET", "/share/session", expect=401)

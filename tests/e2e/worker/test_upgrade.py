@@ -58,6 +58,8 @@ def test_its_tokens_allow_what_they_did(worker, issued):
     assert list(holders["reader"].listing()) == ["busy", "web"]
     holders["reader"].start(403)
     holders["link"].start(401)
+    tokens = worker.client().call("GET", "/v1/tokens")["tokens"]
+    assert [token["history"] for token in tokens if "session" in token] == [True]
     assert holders["link"].call("GET", "/share/session", expect=410)["code"] == "gone"
     holders["writer"].start(instance="standard-4", allowHosts=["api.example.com"])
     worker.client("other", issued["tokens"]["writer"]).start(internet=True)

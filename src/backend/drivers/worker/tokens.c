@@ -9,6 +9,7 @@ static bool read_token(struct call *call, const json_t *object, struct token *to
 		.pattern = worker_read_text(call, object, "pattern"),
 		.session = worker_read_text(call, object, "session"),
 		.write = json_get_flag(object, "write"),
+		.history = !json_is_false(json_object_get(object, "history")),
 		.allowed = worker_read_settings(call, object),
 		.created_ms = worker_read_time(object, "createdAt"),
 		.expires_ms = worker_read_time(object, "expiresAt"),
@@ -57,7 +58,8 @@ static void create(struct call *call, const char *pattern, struct grant grant)
 
 static void share(struct call *call, struct grant grant)
 {
-	issue(call, route_of_job(call, "/share"), grant, json_object());
+	issue(call, route_of_job(call, "/share"), grant,
+	      json_pack("{sb}", "history", grant.history));
 }
 
 DEFINE_LIST_HANDLER(on_listed, "tokens", token, read_token, call_return_tokens)

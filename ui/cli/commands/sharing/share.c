@@ -35,6 +35,7 @@ static bool read_options(const struct arguments *arguments, struct share_options
 {
 	*options = (struct share_options){
 		.write = arguments_has(arguments, "write"),
+		.history = arguments_has(arguments, "history"),
 		.address = arguments_value(arguments, "listen"),
 		.certificate = arguments_value(arguments, "cert"),
 		.private_key = arguments_value(arguments, "cert-key"),
@@ -99,6 +100,7 @@ static bool run(struct invocation *invocation, struct error *error)
 
 static const struct flag flags[] = {
 	{"write", 0, NULL, "let whoever has the link type, too"},
+	{"history", 0, NULL, "also show what scrolled by before the link was made"},
 	{"expires", 0, "TIME", "end the link after this long (12h)"},
 	{"listen", 0, "ADDR:PORT", "relay it from this address (127.0.0.1, a free port)"},
 	{"cert", 0, "FILE", "serve the relay over TLS, with this PEM certificate"},
