@@ -10,15 +10,16 @@ export interface Size {
   rows: number;
 }
 
+export type State = "live" | "behind" | "reconnecting" | "unreachable";
+
 export interface Listener {
   session(session: Session): void;
-  /** `done` is called once the bytes are on the screen. */
+  /** These two call `done` once they have taken effect, and neither is called again before. */
   output(bytes: Uint8Array, done: () => void): void;
-  resize(size: Size): void;
-  /** The output that follows paints a fresh terminal. */
-  reset(size: Size, gap: boolean): void;
-  live(): void;
-  retrying(): void;
+  /** If `fresh`, the output that follows paints a new terminal. */
+  resize(size: Size, fresh: boolean, done: () => void): void;
+  state(state: State): void;
+  outputSkipped(): void;
   inputRefused(): void;
   inputLost(): void;
   over(why: string): void;
@@ -29,9 +30,22 @@ interface Frame {
   [field: string]: unknown;
 }
 
+/** Something that has arrived, and waits for its turn on the screen. */
+interface Step {
+  arrived: number;
+  /** In bytes, of output that a fresh screen could stand in for. */
+  length: number;
+  run(done: () => void): void;
+}
+
 const MAX_SIZE = 1000;
 const MAX_SCREEN_BYTES = 64 << 20;
 const MAX_UNPAINTED_BYTES = 16 << 20;
+const PAINT_BYTES = 16 << 10;
+const MAX_LAG_MS = 1000;
+const UNREACHABLE_AFTER_ATTEMPTS = 6;
+/** The two clocks, and the way between them, may differ by this much. */
+const EXPIRY_SLACK_MS = 2000;
 const INPUT_WINDOW = 256 << 10;
 const OUTPUT_WINDOW = 1 << 20;
 const CLOSE_POLICY = 1008;
@@ -41,7 +55,9 @@ const PROBE_INTERVAL_MS = 6000;
 const SILENT_INTERVALS_LIMIT = 2;
 /** The session's server answers this with an `error`, and does nothing else. */
 const PROBE = JSON.stringify({ type: "resize", cols: 0, rows: 0 });
-const NO_LONGER_VALID = "This link has expired, was revoked, or is not whole. Ask for a new one.";
+const EXPIRED = "This link has expired. Ask for a new one.";
+const REVOKED = "This link was revoked by whoever shared it.";
+const MISTYPED = "This link is mistyped or cut short. Copy all of it, or ask for a new one.";
 const UNDELIVERED = "What you last typed may not have arrived.";
 
 function count(value: unknown, max: number = Number.MAX_SAFE_INTEGER): number {
@@ -70,7 +86,13 @@ export class Connection {
   private attempts = 0;
   private position: number | undefined;
   private screen: { frame: Frame; pieces: Uint8Array[]; missing: number } | undefined;
+  private steps: Step[] = [];
+  private painting = false;
   private unpainted = 0;
+  /** When the last step that cannot be skipped was done. Lag counts from there. */
+  private settled = 0;
+  private skipping = false;
+  private expires = Infinity;
   private unacknowledged = 0;
   private silentIntervals = 0;
   private probing = false;
@@ -88,7 +110,7 @@ export class Connection {
   }
 
   type(bytes: Uint8Array): void {
-    if (!this.ready) {
+    if (!this.ready && !this.skipping) {
       this.listener.inputRefused();
       return;
     }
@@ -105,11 +127,13 @@ export class Connection {
         signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
       });
       if (reply.ok) {
-        const session = (await reply.json()) as Partial<Session>;
+        const session = (await reply.json()) as Partial<Session> & { expiresIn?: number };
+        this.expires = Date.now() + (session.expiresIn ?? Infinity);
         return { name: String(session.name ?? ""), write: session.write === true };
       }
       if (reply.status === 401 || reply.status === 403) {
-        this.finish(NO_LONGER_VALID);
+        const { code } = (await reply.json()) as { code?: string };
+        this.finish(code === "expired" ? EXPIRED : code === "revoked" ? REVOKED : MISTYPED);
       } else if (reply.status === 404 || reply.status === 410) {
         this.finish("The session has ended.");
       }
@@ -137,7 +161,9 @@ export class Connection {
     socket.onmessage = (event: MessageEvent<ArrayBuffer | string>): void =>
       this.receive(event.data);
     socket.onclose = (event: CloseEvent): void =>
-      event.code === CLOSE_POLICY ? this.finish(NO_LONGER_VALID) : this.retry();
+      event.code === CLOSE_POLICY
+        ? this.finish(Date.now() > this.expires - EXPIRY_SLACK_MS ? EXPIRED : REVOKED)
+        : this.retry();
     this.socket = socket;
   }
 
@@ -166,10 +192,16 @@ export class Connection {
 
   private retry(): void {
     this.drop();
+    this.skipping = false;
+    if (Date.now() > this.expires) {
+      this.finish(EXPIRED);
+    }
     if (this.finished) {
       return;
     }
-    this.listener.retrying();
+    this.listener.state(
+      this.attempts < UNREACHABLE_AFTER_ATTEMPTS ? "reconnecting" : "unreachable",
+    );
     const ceiling = Math.min(RETRY_LIMIT_MS, 250 * (2 ** this.attempts++ - 1));
     setTimeout(() => void this.open(), ceiling * (0.5 + Math.random() / 2));
   }
@@ -178,6 +210,7 @@ export class Connection {
     this.drop();
     if (!this.finished) {
       this.finished = true;
+      this.skipping = false;
       this.listener.over(this.input.length > 0 ? `${why} ${UNDELIVERED}` : why);
     }
   }
@@ -205,6 +238,7 @@ export class Connection {
     switch (frame.type) {
       case "ready":
         this.ready = true;
+        this.skipping = false;
         this.acknowledgeInput(count(frame.input), true);
         break;
       case "ack":
@@ -215,7 +249,7 @@ export class Connection {
         this.receiveBytes(new Uint8Array());
         break;
       case "size":
-        this.listener.resize(sizeOf(frame));
+        this.resize(sizeOf(frame), false);
         this.advance(1);
         break;
       case "skip":
@@ -223,7 +257,12 @@ export class Connection {
         break;
       case "live":
         this.attempts = 0;
-        this.listener.live();
+        this.queue(0, (done) => {
+          if (this.ready) {
+            this.listener.state("live");
+          }
+          done();
+        });
         break;
       case "exit":
         this.finish(exitText(frame));
@@ -246,10 +285,9 @@ export class Connection {
     const screen = this.screen;
     if (!screen) {
       this.advance(bytes.length);
-      this.paint(bytes);
-      // A slow phone skips ahead to the present screen.
-      if (this.unpainted > MAX_UNPAINTED_BYTES) {
-        this.startOver();
+      for (let at = 0; at < bytes.length; at += PAINT_BYTES) {
+        const piece = bytes.subarray(at, at + PAINT_BYTES);
+        this.queue(piece.length, (done) => this.listener.output(piece, done));
       }
       return;
     }
@@ -258,14 +296,54 @@ export class Connection {
     if (screen.missing <= 0) {
       this.screen = undefined;
       this.position = count(screen.frame.position);
-      this.listener.reset(sizeOf(screen.frame), screen.frame.gap === true);
-      screen.pieces.forEach((piece) => this.paint(piece));
+      this.steps = [];
+      this.unpainted = 0;
+      this.resize(sizeOf(screen.frame), true);
+      screen.pieces.forEach((piece) => this.queue(0, (done) => this.listener.output(piece, done)));
+      if (screen.frame.gap === true) {
+        this.listener.outputSkipped();
+      }
     }
   }
 
-  private paint(bytes: Uint8Array): void {
-    this.unpainted += bytes.length;
-    this.listener.output(bytes, () => (this.unpainted -= bytes.length));
+  private resize(size: Size, fresh: boolean): void {
+    this.queue(0, (done) => this.listener.resize(size, fresh, done));
+  }
+
+  private queue(length: number, run: Step["run"]): void {
+    this.steps.push({ arrived: performance.now(), length, run });
+    this.unpainted += length;
+    if (!this.painting) {
+      this.paint();
+    }
+  }
+
+  private paint(): void {
+    const oldest = this.steps[0];
+    const lag = oldest?.length ? performance.now() - Math.max(oldest.arrived, this.settled) : 0;
+    const limit = lag > MAX_LAG_MS ? PAINT_BYTES : MAX_UNPAINTED_BYTES;
+    if (this.ready && this.unpainted > limit) {
+      this.skipToPresent();
+    }
+    const step = this.steps.shift();
+    this.painting = step !== undefined;
+    this.unpainted -= step?.length ?? 0;
+    step?.run(() => {
+      this.settled = step.length ? this.settled : performance.now();
+      this.paint();
+    });
+  }
+
+  /** Keys are held meanwhile: one of them may be the Ctrl-C that ends the flood. */
+  private skipToPresent(): void {
+    this.drop();
+    this.steps = [];
+    this.unpainted = 0;
+    this.position = undefined;
+    this.skipping = true;
+    this.listener.state("behind");
+    this.listener.outputSkipped();
+    void this.open();
   }
 
   /** A Worker cannot see a socket back up, so it drops a viewer that acknowledges nothing. */
@@ -300,7 +378,7 @@ export class Connection {
 
   private sendInput(): void {
     const next = this.input.slice(this.inputSent - this.inputTaken, INPUT_WINDOW);
-    if (next.length > 0) {
+    if (this.ready && next.length > 0) {
       this.socket?.send(Uint8Array.from(next));
       this.inputSent += next.length;
     }

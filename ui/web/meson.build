@@ -43,9 +43,14 @@ endforeach
 typescript = []
 foreach name : [
   'connection.ts',
+  'emulator.ts',
   'globals.d.ts',
+  'graphemes.ts',
   'images.ts',
+  'input.ts',
+  'internals.ts',
   'pictures.ts',
+  'rows.ts',
   'screen.ts',
   'styles.ts',
   'tiles.ts',
@@ -59,8 +64,13 @@ custom_target(
   input: typescript,
   output: [
     'connection.js',
+    'emulator.js',
+    'graphemes.js',
     'images.js',
+    'input.js',
+    'internals.js',
     'pictures.js',
+    'rows.js',
     'screen.js',
     'styles.js',
     'tiles.js',

@@ -2,7 +2,7 @@
 
 import type { Terminal as Xterm } from "@xterm/xterm";
 import { createImage, type EncodedImage, Format, MAX_BYTES } from "./images.js";
-import { type Box, type Picture, Tiles } from "./tiles.js";
+import type { Box, Picture, Tiles } from "./tiles.js";
 
 const ESC = 0x1b;
 const OSC_ITERM2 = 1337;
@@ -24,7 +24,6 @@ function cut(text: string, separator: string): [string, string] {
 }
 
 export class Pictures {
-  private readonly tiles: Tiles;
   private cell = { width: 8, height: 16 };
   /** An image that is arriving in parts. */
   private upload?: { options: string; bytes: string };
@@ -32,8 +31,10 @@ export class Pictures {
   private readonly images = new Map<string, EncodedImage>();
   private afterEscape = false;
 
-  constructor(private readonly terminal: Xterm) {
-    this.tiles = new Tiles(terminal);
+  constructor(
+    private readonly terminal: Xterm,
+    private readonly tiles: Tiles,
+  ) {
     const { parser } = terminal;
     const handler = (run: (text: string) => void) => (text: string) => (run(text), true);
     parser.registerOscHandler(OSC_ITERM2, handler(this.runIterm2.bind(this)));

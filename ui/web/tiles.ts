@@ -1,8 +1,9 @@
 // Pictures as cells of xterm.js, which then scrolls and erases them, and a canvas that shows them.
 // A tile is an empty cell in the default colours, whose unused colour bits say what it shows.
 
-import type { IBufferCell, Terminal as Xterm } from "@xterm/xterm";
+import type { Terminal as Xterm } from "@xterm/xterm";
 import { decodeImage, type EncodedImage } from "./images.js";
+import { blankCell, coreOf, lineAt } from "./internals.js";
 
 const MAX_PICTURES = 1024;
 const MAX_STORED_BYTES = 32 << 20;
@@ -22,32 +23,22 @@ export interface Picture {
   name?: number;
 }
 
-type RawCell = IBufferCell & { fg: number; bg: number };
-
-/** xterm.js has no public way to change cells from a handler. Its own image add-on uses these. */
-interface Core {
-  buffer: {
-    x: number;
-    y: number;
-    ybase: number;
-    lines: { get(row: number): { setCell(col: number, cell: RawCell): void } | undefined };
-  };
-  _inputHandler: { index(): void };
-}
-
 export class Tiles {
-  private readonly core: Core;
+  private readonly core;
   private readonly canvas = document.createElement("canvas");
   private readonly pictures = new Map<number, Picture>();
   /** Of the images in view. Undefined while one is being decoded, or if that failed. */
   private readonly decoded = new Map<EncodedImage, ImageBitmap | undefined>();
   private lastId = 0;
 
-  constructor(private readonly terminal: Xterm) {
-    this.core = (terminal as unknown as { _core: Core })._core;
+  /** `changed` asks for a call of `draw`. */
+  constructor(
+    private readonly terminal: Xterm,
+    private readonly changed: () => void,
+  ) {
+    this.core = coreOf(terminal);
     this.canvas.id = "pictures";
-    terminal.element?.querySelector(".xterm-screen")?.append(this.canvas);
-    terminal.onRender(() => this.draw());
+    terminal.element?.append(this.canvas);
   }
 
   /** The oldest are forgotten first. */
@@ -63,19 +54,19 @@ export class Tiles {
         this.pictures.delete(key);
       }
     }
-    this.terminal.refresh(0, this.terminal.rows - 1);
+    this.changed();
   }
 
   forget(matches: (picture: Picture) => boolean): void {
     this.pictures.forEach((picture, id) => matches(picture) && this.pictures.delete(id));
-    this.terminal.refresh(0, this.terminal.rows - 1);
+    this.changed();
   }
 
   /** A run of tiles, `down` rows below the cursor. */
   put(id: number, row: number, col: number, count: number, down = 0): void {
     const { x, y, ybase, lines } = this.core.buffer;
     const line = y + down < this.terminal.rows ? lines.get(ybase + y + down) : undefined;
-    const cell = this.terminal.buffer.active.getNullCell() as RawCell & { content: number };
+    const cell = blankCell(this.terminal);
     cell.content = 1 << 22; // no character, and a width of one
     cell.fg = id & COLOR_BITS;
     for (let i = 0; line && i < Math.min(count, this.terminal.cols - x); i++) {
@@ -115,7 +106,7 @@ export class Tiles {
       decodeImage(image).then(
         (bitmap) => {
           this.decoded.set(image, bitmap);
-          this.terminal.refresh(0, 0);
+          this.changed();
         },
         () => undefined, // a malformed image stays blank
       );
@@ -124,13 +115,16 @@ export class Tiles {
   }
 
   /** The cells in view, by their picture and where its top left corner is. */
-  private findInView(): Map<string, { picture: Picture; x: number; y: number; cells: Path2D }> {
+  private findInView(
+    first: number,
+    end: number,
+  ): Map<string, { picture: Picture; x: number; y: number; cells: Path2D }> {
     const found: ReturnType<Tiles["findInView"]> = new Map();
-    const buffer = this.terminal.buffer.active;
-    const cell = buffer.getNullCell() as RawCell;
-    for (let row = 0; row < this.terminal.rows; row++) {
-      const line = buffer.getLine(buffer.viewportY + row);
-      for (let col = 0; line?.getCell(col, cell); col++) {
+    const cell = blankCell(this.terminal);
+    for (let row = 0; row < end - first; row++) {
+      const line = lineAt(this.terminal, first + row);
+      for (let col = 0; line && col < line.length; col++) {
+        line.loadCell(col, cell);
         const picture = this.pictures.get(cell.fg & (COLOR_BITS | COLOR_MODE_BITS));
         if (picture && cell.getCode() === 0) {
           const [x, y] = [col - (cell.bg % (1 << TILE_BITS)), row - (cell.bg >> TILE_BITS)];
@@ -144,9 +138,10 @@ export class Tiles {
     return found;
   }
 
-  private draw(): void {
+  /** Covers the lines from `first` up to `end`. */
+  draw(first: number, end: number, rowHeight: number): void {
     const { canvas, terminal } = this;
-    const inView = this.pictures.size > 0 ? [...this.findInView().values()] : [];
+    const inView = this.pictures.size > 0 ? [...this.findInView(first, end).values()] : [];
     const images = new Set(inView.map(({ picture }) => picture.image));
     for (const [image, bitmap] of this.decoded) {
       if (!images.has(image)) {
@@ -159,9 +154,10 @@ export class Tiles {
     if (!context) {
       return;
     }
+    canvas.style.cssText = `top: ${first * rowHeight}px; height: ${(end - first) * rowHeight}px`;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
-    context.scale(canvas.width / terminal.cols, canvas.height / terminal.rows);
+    context.scale(canvas.width / terminal.cols, canvas.height / (end - first));
     for (const { picture, x, y, cells } of inView) {
       const bitmap = this.bitmapOf(picture.image);
       if (bitmap) {

@@ -1,12 +1,25 @@
 // The page behind a share link. Whatever comes from the session is only ever set as text.
 
-import { Connection, type Listener } from "./connection.js";
+import { Connection, type Listener, type State } from "./connection.js";
+import { routeInput } from "./input.js";
 import { Screen } from "./screen.js";
 import { routeStylesThroughObjectModel } from "./styles.js";
 
 const NOTICE_MS = 4000;
 const ZOOM_STEP = 1.25;
 const MAX_TITLE_LENGTH = 200;
+const STATES = {
+  live: "Live",
+  scrolled: "Scrolled back",
+  behind: "Catching up…",
+  connecting: "Connecting…",
+  reconnecting: "Reconnecting…",
+  unreachable: "Disconnected",
+  over: "Ended",
+};
+const UNREACHABLE =
+  "The session cannot be reached: the lesson has ended, or the network is down. " +
+  "If it comes back, so will this page.";
 
 function element(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -16,9 +29,15 @@ function element(id: string): HTMLElement {
   return found;
 }
 
-function showState(state: "connecting" | "live" | "over", text: string): void {
-  element("state").dataset.state = state;
-  element("state").textContent = text;
+let state: State | "connecting" | "over" = "connecting";
+
+function showState(following: boolean): void {
+  const shown = state === "live" && !following ? "scrolled" : state;
+  element("latest").hidden = following;
+  if (element("state").dataset.state !== shown) {
+    element("state").dataset.state = shown;
+    element("state").textContent = STATES[shown];
+  }
 }
 
 let lastingNotice = "";
@@ -33,44 +52,46 @@ function showNotice(text: string): void {
   }
 }
 
-function showEnd(why: string): void {
-  showState("over", "Ended");
-  lastingNotice = why;
-  showNotice(why);
+function setState(next: typeof state, following: boolean, notice = ""): void {
+  state = next;
+  showState(following);
+  if (notice !== lastingNotice) {
+    lastingNotice = notice;
+    showNotice(notice);
+  }
 }
 
 /** navigator.clipboard is missing on plain http, where a classroom's relay often is. */
-function copy(text: string): boolean {
-  const supply = (event: ClipboardEvent): void => {
-    event.clipboardData?.setData("text/plain", text);
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  document.addEventListener("copy", supply, true);
-  const copied = document.execCommand("copy");
-  document.removeEventListener("copy", supply, true);
-  return copied;
+function copy(screen: Screen): void {
+  const what = screen.rows.selectedText() ? "selection" : "screen";
+  showNotice(document.execCommand("copy") ? `Copied the ${what}.` : "The browser refused to copy.");
+  getSelection()?.removeAllRanges();
 }
 
 function addControls(screen: Screen): void {
-  const { terminal } = screen;
   element("smaller").onclick = (): void => screen.zoomBy(1 / ZOOM_STEP);
   element("larger").onclick = (): void => screen.zoomBy(ZOOM_STEP);
-  element("latest").onclick = (): void => terminal.scrollToBottom();
-  element("copy").onclick = (): void => {
-    const what = terminal.hasSelection() ? "selection" : "screen";
-    showNotice(copy(screen.text()) ? `Copied the ${what}.` : "The browser refused to copy.");
-  };
-  terminal.onRender(() => (element("latest").hidden = !screen.scrolledBack));
-  terminal.onTitleChange((title) => {
+  element("latest").onclick = (): void => screen.follow();
+  element("copy").onclick = (): void => copy(screen);
+  // A button takes neither the focus nor the selection.
+  for (const bar of document.querySelectorAll("nav")) {
+    bar.onmousedown = (event): void => event.preventDefault();
+  }
+  document.addEventListener("copy", (event) => {
+    event.clipboardData?.setData("text/plain", screen.rows.selectedText() || screen.textInView());
+    event.preventDefault();
+  });
+  screen.onDraw = (): void => showState(screen.following);
+  screen.terminal.onTitleChange((title) => {
     element("title").textContent = title.slice(0, MAX_TITLE_LENGTH);
   });
-  // The browser keeps its keys for someone who only watches, and Ctrl-C copies a selection.
-  terminal.attachCustomKeyEventHandler((event) =>
-    screen.writable
-      ? !(event.ctrlKey && event.key === "c" && terminal.hasSelection())
-      : event.shiftKey && event.key.startsWith("Page"),
-  );
+  // Ctrl-W deletes a word in a shell, and no page can take it from the browser.
+  addEventListener("beforeunload", (event) => screen.writable && event.preventDefault());
+  // Safari lays its keyboard over the page, where others make the page shorter.
+  const view = visualViewport;
+  view?.addEventListener("resize", () => {
+    document.body.style.height = `${view.height * view.scale}px`;
+  });
 }
 
 function listenerFor(screen: Screen): Listener {
@@ -79,25 +100,22 @@ function listenerFor(screen: Screen): Listener {
       element("name").textContent = name;
       element("access").textContent = write ? "You can type" : "Watching";
       document.title = `${name} · dunemux`;
-      screen.writable = write;
-      screen.terminal.focus();
-    },
-    output: (bytes, done): void => screen.write(bytes, done),
-    resize: (size): void => screen.resize(size, false),
-    reset: (size, gap): void => {
-      screen.resize(size, true);
-      if (gap) {
-        showNotice("Some output went by too fast for this connection, and was skipped.");
+      if (write && !screen.writable) {
+        screen.writable = true;
+        screen.terminal.focus();
       }
     },
-    live: (): void => showState("live", "Live"),
-    retrying: (): void => showState("connecting", "Reconnecting…"),
+    output: (bytes, done): void => screen.write(bytes, done),
+    resize: (size, fresh, done): void => screen.resize(size, fresh, done),
+    state: (next): void =>
+      setState(next, screen.following, next === "unreachable" ? UNREACHABLE : ""),
+    outputSkipped: (): void => showNotice("Some output went by too fast, and was skipped."),
     inputRefused: (): void => showNotice("Not connected: what you typed was not sent."),
     inputLost: (): void => showNotice("The link dropped: what you last typed may be lost."),
     over: (why): void => {
       screen.writable = false;
       element("access").textContent = "";
-      showEnd(why);
+      setState("over", screen.following, why);
     },
   };
 }
@@ -107,16 +125,23 @@ function start(token: string): void {
   const screen = new Screen(element("stage"), element("terminal"));
   addControls(screen);
   const connection = new Connection(token, listenerFor(screen));
-  screen.terminal.onData((text) => connection.type(new TextEncoder().encode(text)));
-  screen.terminal.onBinary((text) =>
-    connection.type(Uint8Array.from(text, (byte) => byte.charCodeAt(0))),
-  );
+  routeInput(screen, element("keys"), {
+    type: (bytes) => connection.type(bytes),
+    copy: () => copy(screen),
+    readOnly: () => {
+      if (state === "live") {
+        showNotice("This link is read-only. To type, ask for one that is made with --write.");
+      }
+    },
+  });
 }
 
-// The token is the link's fragment, which browsers put in no request and no referrer.
+// The token is the link's fragment, which browsers put in no request and no referrer. Whatever
+// follows it came along from a chat or a slide.
 addEventListener("hashchange", () => location.reload());
-if (/^#[\w.~-]+$/.test(location.hash)) {
-  start(location.hash.slice(1));
+const token = /^#(\w+)/.exec(location.hash)?.[1];
+if (token) {
+  start(token);
 } else {
-  showEnd("This link is not whole: the part after # is missing. Copy all of it.");
+  setState("over", true, "This link is not whole: the part after # is missing. Copy all of it.");
 }

@@ -4,7 +4,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-from e2e.share.links import Page
+from e2e.share.links import HostedLink, Page, RelayedLink
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +27,27 @@ def chromium():
 def page(chromium):
     yield Page(chromium)
     chromium.get("about:blank")
+
+
+@pytest.fixture
+def phone(page):
+    page.resize(390, 800, phone=True)
+    return page
+
+
+@pytest.fixture
+def share(request, dmx):
+    """Starts a session that runs a script and then a shell, and gives a link to it."""
+    link = RelayedLink
+    if getattr(request, "param", None) == "worker":
+        worker = request.getfixturevalue("worker")
+        dmx.use(worker.url, worker.key)
+        link = HostedLink
+
+    def start(script="", *flags, size="80x24", name="demo/1"):
+        shell = f"{script}\nPS1='$ ' exec bash --norc"
+        dmx.run("new", name, "-d", "--size", size, "--", "bash", "-c", shell)
+        return start.again(*flags, name=name)
+
+    start.again = lambda *flags, name="demo/1": link(dmx, name, *flags)
+    return start

@@ -1,13 +1,18 @@
 """Share links, and the two ways to open one in a test."""
 
+import os
 import re
 import signal
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import pytest
 from selenium.webdriver import ActionChains
 
 from support.waiting import PATIENCE, wait_until
 from support.wire import TerminalSocket, Wire
+
+through_both = pytest.mark.parametrize("share", ["relay", "worker"], indirect=True)
 
 
 class Link:
@@ -49,6 +54,21 @@ class HostedLink(Link):
         self._dmx.run("token", "rm", token["id"])
 
 
+LOCATE = """
+const stage = document.querySelector("#stage").getBoundingClientRect();
+for (const span of [...document.querySelectorAll(".xterm-rows span")].reverse()) {
+    const at = span.textContent.indexOf(arguments[0]);
+    if (at < 0) continue;
+    const range = new Range();
+    range.setStart(span.firstChild, at);
+    range.setEnd(span.firstChild, at + 1);
+    const box = range.getBoundingClientRect();
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    return x > stage.left && x < stage.right && y > stage.top && y < stage.bottom ? {x, y} : null;
+}
+"""
+
+
 class Page:
     """The viewer in Chromium."""
 
@@ -65,6 +85,11 @@ class Page:
         metrics = {"width": width, "height": height, "mobile": phone}
         metrics["deviceScaleFactor"] = 3 if phone else 1
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": phone})
+
+    def screenshot(self, name):
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.driver.save_screenshot(f"{folder}/{name}.png")
 
     def evaluate(self, expression):
         return self.driver.execute_script(f"return {expression}")
@@ -84,6 +109,44 @@ class Page:
 
     def box(self, selector=".xterm-screen"):
         return self.evaluate(f"document.querySelector('{selector}').getBoundingClientRect()")
+
+    def locate(self, text):
+        """The middle of the last place where `text` begins, if the reader can see it there."""
+        return self.driver.execute_script(LOCATE, text)
+
+    def wait_to_see(self, text):
+        return wait_until(lambda: self.locate(text), lambda: f"{text} in {self.text('body')}")
+
+    def touch(self, kind, *points):
+        event = {"type": f"touch{kind}", "touchPoints": list(points)}
+        self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
+    @contextmanager
+    def finger_resting(self, place):
+        """Chromium makes a long press only of a touch that it emulates from the mouse."""
+        command = self.driver.execute_cdp_cmd
+        event = {"x": int(place["x"]), "y": int(place["y"]), "button": "left"}
+        command("Emulation.setEmitTouchEventsForMouse", {"enabled": True})
+        try:
+            command("Input.emulateTouchFromMouseEvent", {"type": "mousePressed", **event})
+            yield
+        finally:
+            command("Input.emulateTouchFromMouseEvent", {"type": "mouseReleased", **event})
+            command("Emulation.setEmitTouchEventsForMouse", {"enabled": False})
+
+    def tap(self, name):
+        box = self.box(f"#{name}")
+        self.touch("Start", {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2})
+        self.touch("End")
+
+    def press(self, modifier, key):
+        ActionChains(self.driver).key_down(modifier).send_keys(key).key_up(modifier).perform()
+
+    def settle(self):
+        """Lets the page draw what it has."""
+        self.driver.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])))"
+        )
 
     def complaints(self):
         """Errors in the console, where violations of the security policy appear too."""

@@ -1,36 +1,15 @@
 """The viewer page in Chromium."""
 
-import os
-
 import pytest
 
-from e2e.share.links import HostedLink, RelayedLink
+from e2e.share.links import HostedLink, through_both
 from support.relay import Relay
 from support.waiting import wait_until
-
-through_both = pytest.mark.parametrize("share", ["relay", "worker"], indirect=True)
-
-
-@pytest.fixture
-def share(request, dmx):
-    """Starts a session that runs a script and then a shell, and gives a link to it."""
-    link = RelayedLink
-    if getattr(request, "param", None) == "worker":
-        worker = request.getfixturevalue("worker")
-        dmx.use(worker.url, worker.key)
-        link = HostedLink
-
-    def start(script="", *flags, size="80x24", name="demo/1"):
-        shell = f"{script}\nPS1='$ ' exec bash --norc"
-        dmx.run("new", name, "-d", "--size", size, "--", "bash", "-c", shell)
-        return link(dmx, name, *flags)
-
-    return start
 
 
 @through_both
 def test_it_shows_the_present_screen_in_colour_within_its_policy(share, page):
-    page.open(share(r"printf 'gone\e[2J\e[H\e[38;2;1;200;3mgreen\e[m 日本語\n'").url)
+    page.open(share(r"printf 'gone\e[2J\e[3J\e[H\e[38;2;1;200;3mgreen\e[m 日本語\n'").url)
     page.wait_for("green 日本語")
     page.wait_for("Live", "#state")
     assert "gone" not in page.text()
@@ -40,41 +19,14 @@ def test_it_shows_the_present_screen_in_colour_within_its_policy(share, page):
     assert page.complaints() == []
 
 
-@pytest.mark.parametrize("width, height, phone", [(1400, 800, False), (390, 800, True)])
-def test_it_scales_the_presenters_size_to_fit(share, page, width, height, phone):
-    page.resize(width, height, phone)
+def test_it_scales_the_presenters_size_to_fit(share, page):
+    page.resize(1400, 800)
     page.open(share("stty size; ls --color -l /", size="120x30").url)
     page.wait_for("$ ")
-    assert page.evaluate("document.querySelector('.xterm-rows').children.length") == 30
-
-    def fits():
-        box = page.box()
-        within = 0 <= box["left"] and box["right"] <= width and box["bottom"] <= height
-        return within and (box["width"] > 0.85 * width or box["height"] > 0.8 * height)
-
-    wait_until(fits, lambda: f"the screen to fit: {page.box()}")
-    assert page.box("#copy")["right"] <= width
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.driver.save_screenshot(f"{folder}/viewer-{width}.png")
-
-
-def test_it_scrolls_back_and_copies_on_its_own(share, page):
-    page.open(share(r"seq -f 'line %g.' 100; printf '\e[?1000;1006h'").url)
-    page.wait_for("line 100.")
-
-    def scrolls_to_the_top():
-        """The viewport gets its height a frame after the text, and cannot scroll before."""
-        page.evaluate("document.querySelector('.xterm-viewport').scrollTop = 0")
-        return "line 1." in page.text()
-
-    wait_until(scrolls_to_the_top, page.text)
-    page.evaluate(
-        "DataTransfer.prototype.setData = (type, text) => { window.copied = text }"
-    )
-    page.click("copy")
-    assert page.evaluate("window.copied").splitlines()[:2] == ["line 1.", "line 2."]
-    page.click("latest")
-    page.wait_for("line 100.")
+    box = page.box()
+    assert 0 <= box["left"] and box["right"] <= 1400 and box["bottom"] <= 800
+    assert box["width"] > 0.85 * 1400 or box["height"] > 0.8 * 800
+    page.screenshot("desktop")
 
 
 def test_titles_and_names_stay_text(share, page):
@@ -122,16 +74,48 @@ def test_it_says_when_the_session_has_ended(dmx, share, page):
 
 
 @through_both
-def test_it_says_when_the_link_is_no_good(share, page):
+def test_it_says_what_is_wrong_with_a_link(share, page):
     link = share()
-    page.open(link.url.partition("#")[0])
+    page.open(link.url.partition("/share/")[0])
     page.wait_for("not whole", "#notice")
     page.open(link.url + "0")
-    page.wait_for("Ask for a new one", "#notice")
-    page.open(link.url)
+    page.wait_for("mistyped", "#notice")
+    page.open(link.url + "%20).")
     page.wait_for("Live", "#state")
     link.revoke()
     page.wait_for("revoked", "#notice")
+
+
+@pytest.mark.parametrize("share", ["worker"], indirect=True)
+def test_it_says_that_a_link_has_expired(share, page):
+    page.open(share("", "--expires", "1s").url)
+    page.wait_for("expired", "#notice")
+
+
+def test_a_relay_that_stops_when_its_time_is_up_has_expired(share, page):
+    link = share("", "--expires", "1h")
+    page.open(link.url)
+    page.wait_for("Live", "#state")
+    page.evaluate("Date.now = ((now) => () => now + 3600e3)(Date.now())")
+    link.revoke()
+    page.wait_for("expired", "#notice")
+
+
+@through_both
+def test_it_says_that_the_lesson_ended_while_it_was_offline(dmx, share, page):
+    link = share()
+    with Relay(link.port) as network:
+        page.open(f"{network.url}/share/#{link.key}")
+        page.wait_for("Live", "#state")
+        page.evaluate("Math.random = () => -0.9")  # so that it retries twenty times as fast
+        network.refuse()
+        network.cut()
+        page.wait_for("Disconnected", "#state")
+        page.wait_for("the lesson has ended, or the network is down", "#notice")
+        if isinstance(link, HostedLink):
+            dmx.run("attach", "--raw", "demo/1", input=b"exit\r", check=False)
+            network.resume()
+            page.wait_for("The session has ended", "#notice")
 
 
 def test_it_shows_pictures_from_before_and_after_it_opened(share, page):
@@ -158,3 +142,16 @@ def test_it_shows_pictures_from_before_and_after_it_opened(share, page):
     page.type("\n")
     wait_until(lambda: colors(1) == shown, lambda: colors(1))
     assert [text for text in page.complaints() if "getImageData" not in text] == []
+
+
+@through_both
+def test_a_cleared_screen_stays_in_history_and_emoji_cover_nothing(dmx, share, page):
+    page.open(share(r"printf 'ab❤️cd A👍🏽B\e[12GZ\n12345678901Z\n'").url)
+    page.wait_for("901Z")
+    page.screenshot("emoji")
+    right_edges = page.evaluate("""[...document.querySelector('.xterm-rows').children].slice(0, 2)
+        .map((row) => row.lastChild.getBoundingClientRect().right)""")
+    assert abs(right_edges[0] - right_edges[1]) < 2
+    dmx.run("send", "demo/1", "\x0cecho after$((1+1))", "--enter")
+    page.wait_for("after2")
+    assert "901Z" in page.text()
