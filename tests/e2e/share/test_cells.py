@@ -12,7 +12,8 @@ from e2e.differential.emulators import Renderer
 from support.installation import BUILD
 
 GRAPHEMES = [
-    "ab", " ", "❤️", "❤", "👍🏽", "👩‍👩‍👧", "🇩🇪", "🇩", "1️⃣", "🫠", "日本", "e\u0301", "हिन्दी", "ก็", "한",
+    "ab", " ", "❤️", "❤", "👍🏽", "👩‍👩‍👧", "🇩🇪", "🇩", "1️⃣", "🫠", "日本", "e\u0301", "हिन्दी",
+    "ก็", "한",
 ]
 CLEARS = ["\x1b[H\x1b[2J", "\x1b[2J", "\x1b[2S", "\x1bc", "\x1b[3J", "\x1b[?1049hvim\x1b[?1049l"]
 RECORDINGS = Path(streams.__file__).parent / "recordings"
