@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "support/unit.h"
 
 TEST(controls_and_invalid_bytes_become_visible)
@@ -57,12 +58,37 @@ TEST(an_error_is_safe_to_print_and_can_gain_context)
 	assert_string_equal(error.next_step, "try again");
 }
 
+TEST(a_quoted_word_of_any_bytes_stays_one_word_of_one_command)
+{
+	static const char awkward[] = "a \t\n'\"\\;#-$\xff";
+	uint64_t seed = 1;
+	for (int round = 0; round < 5000; round++) {
+		char word[8] = "";
+		for (size_t i = rng_below(&seed, sizeof(word)); i-- > 0;)
+			word[i] = awkward[rng_below(&seed, sizeof(awkward) - 1)];
+		struct buffer line = {0};
+		words_quote(&line, word);
+		buffer_append_text(&line, " b;c # d");
+		struct span rest = buffer_span(&line);
+		struct strv words = {0};
+		assert_true(words_take_command(&rest, &words));
+		assert_int_equal(words.count, 2);
+		assert_string_equal(words.items[0], word);
+		assert_true(words_take_command(&rest, &words));
+		assert_int_equal(words.count, 3);
+		assert_int_equal(rest.length, 0);
+		strv_finish(&words);
+		buffer_finish(&line);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(controls_and_invalid_bytes_become_visible),
 		cmocka_unit_test(any_bytes_give_printable_text_that_fits),
 		cmocka_unit_test(slips_get_a_suggestion_and_other_words_none),
+		cmocka_unit_test(a_quoted_word_of_any_bytes_stays_one_word_of_one_command),
 		cmocka_unit_test(an_error_is_safe_to_print_and_can_gain_context),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -375,7 +375,8 @@ static struct chord join_keys(const struct keymap *keymap, const struct command 
 		const struct binding *binding = &keymap->bindings[i];
 		if (binding->command != command || (binding->table == &keys_direct) != direct)
 			continue;
-		if (binding->table->name && command == defined_command(keymap, command->name))
+		if (command && binding->table->name &&
+		    command == defined_command(keymap, command->name))
 			continue;
 		size_t used = strlen(chord.text);
 		snprintf(chord.text + used, sizeof(chord.text) - used, "%s%s",

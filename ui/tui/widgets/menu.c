@@ -76,13 +76,18 @@ static bool take_shortcut(struct menu *menu, const struct input_event *event)
 	return false;
 }
 
+static bool has_only_words(const struct menu *menu)
+{
+	return menu->takes_words && list_view_selected(menu->list) == LIST_NO_ITEM &&
+	       strchr(list_view_filter(menu->list), ' ');
+}
+
 static enum dialog_state menu_input(struct dialog *dialog, const struct input_event *event)
 {
 	struct menu *menu = (struct menu *)dialog;
 	if (take_shortcut(menu, event))
 		return choose_selected(menu);
-	if (menu->takes_words && input_is_enter(event) && menu_choice(dialog) == LIST_NO_ITEM &&
-	    strchr(menu_typed(dialog), ' '))
+	if (has_only_words(menu) && input_is_enter(event))
 		return DIALOG_ACCEPTED;
 	enum list_result result = list_view_input(menu->list, dialog->keymap, event);
 	if (result == LIST_CLICKED || result == LIST_CHOSEN)
@@ -97,9 +102,11 @@ static enum dialog_state menu_input(struct dialog *dialog, const struct input_ev
 
 static void menu_draw(struct dialog *dialog, struct area screen, const struct theme *theme)
 {
-	static const struct hint hints[] = {
-		{"choose", "choose"}, {"Esc", "cancel"}, {"filter", "filter"}};
 	struct menu *menu = (struct menu *)dialog;
+	const struct hint hints[] = {
+		{"choose", has_only_words(menu) ? "run what is typed" : "choose"},
+		{"Esc", "cancel"},
+		{"filter", "filter"}};
 	bool picker = menu->source.picker;
 	int cols = dialog_cols(dialog, screen, menu->wanted_cols);
 	size_t most = picker ? MOST_PICKER_ROWS : (size_t)screen.rows;

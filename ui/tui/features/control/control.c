@@ -151,13 +151,17 @@ static void start(struct app *app)
 	free(folder);
 }
 
-/* The result of `do detach` is still to be sent. */
+static void wake(void *context)
+{
+}
+
+/* The result of `do detach` is still to be sent, on one more turn of the loop. */
 static void leaving(struct app *app)
 {
 	struct control *control = app_state(app, &control_feature);
 	if (control->callers == 0)
 		return;
-	loop_timer_start(loop_timer_create(app_scope(app), (scope_callback)app_redraw, app), 0);
+	loop_defer(app_scope(app), wake, NULL);
 	loop_run_once(scope_loop(app_scope(app)));
 }
 
