@@ -202,14 +202,15 @@ static void spawn(struct child *child, const struct child_request *request, cons
 
 static void spawn_with_pipes(struct child *child, const struct child_request *request)
 {
-	int fds[3] = {open_input(child, request->input), -1, -1};
+	int fds[3] = {request->input_fd ? *request->input_fd : open_input(child, request->input),
+	              -1, -1};
 	if (request->streams == CHILD_CAPTURED) {
 		fds[1] = open_capture(child, &child->output);
 		fds[2] = open_capture(child, &child->errors);
 	}
 	if (!child->failure)
 		spawn(child, request, fds);
-	for (size_t i = 0; i < COUNT_OF(fds); i++)
+	for (size_t i = request->input_fd ? 1 : 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
 }

@@ -17,6 +17,8 @@ struct child_request {
 	const char *directory;          /* NULL for our own */
 	enum child_streams streams;
 	struct span input;
+	const int
+		*input_fd; /* if not NULL, it reads this in place of `input`; still the caller's */
 	size_t output_limit; /* more is ERROR_LIMIT; 0 means 1 MiB */
 };
 

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/buffer.h"
 #include "base/strv.h"
 
@@ -28,6 +30,13 @@ enum config_borders {
 	BORDERS_AUTO, /* lines where the locale is UTF-8 */
 	BORDERS_UNICODE,
 	BORDERS_ASCII,
+};
+
+/* A theme's colours, as term/model/style.h spells them. In the config, 0 leaves the theme's own. */
+struct color_scheme {
+	uint32_t accent, on_accent, good, warning, danger;
+	uint32_t muted, border; /* in a theme, the default colour stands for dim text */
+	uint32_t raised, chosen, on_raised;
 };
 
 /*
@@ -67,6 +76,8 @@ struct config {
 	struct config_command *commands;
 	size_t command_count;
 
+	struct config_words yield, yield_to; /* direct keys, and the programs that get them */
+
 	int scrollback;            /* lines */
 	int rewind;                /* MiB a pane */
 	struct config_words shell; /* an argv; empty for the sandbox's own shell */
@@ -85,6 +96,9 @@ struct config {
 	bool mouse;
 	bool ask_on_detach; /* about the sandboxes that would stay awake, or lose their files */
 	bool sidebar;       /* shown at the start, where there is room */
+	int sidebar_from;   /* columns */
+	struct config_words status; /* the names of the status line's items */
+	struct color_scheme colors;
 
 	struct config_words default_endpoint; /* one word at most */
 

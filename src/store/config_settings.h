@@ -5,10 +5,12 @@
 #include "store/config.h"
 
 enum config_setting_type {
-	SETTING_SWITCH,  /* bool */
-	SETTING_NUMBER,  /* int */
-	SETTING_CHOICE,  /* int: an index into `choices` */
-	SETTING_NAME,    /* struct config_words: one word, in lower case */
+	SETTING_SWITCH, /* bool */
+	SETTING_NUMBER, /* int */
+	SETTING_CHOICE, /* int: an index into `choices` */
+	SETTING_COLOR,  /* uint32_t */
+	SETTING_NAMES,  /* struct config_words: words with no spaces; of `choices`, if it has any */
+	SETTING_NAME,   /* struct config_words: one word, in lower case */
 	SETTING_PATTERN, /* struct config_words: one regular expression, spaces included */
 	SETTING_WORDS,   /* struct config_words */
 };

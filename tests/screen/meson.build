@@ -8,6 +8,7 @@ foreach name : [
   'keys',
   'lifetimes',
   'limits',
+  'look',
   'managing',
   'panes',
   'random',

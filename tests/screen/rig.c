@@ -54,6 +54,8 @@ int rig_destroy(void **state)
 void open_tui(struct rig *rig, struct tui_options options)
 {
 	options.client = rig->client;
+	/* So that the usual 80 columns show every part of the screen. */
+	client_config(rig->client)->sidebar_from = 80;
 	rig->app = tui_open(&options, &rig->error);
 	wait_ms(rig, FRAME_WAIT_MS);
 }

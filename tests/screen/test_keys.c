@@ -90,7 +90,7 @@ TEST(reload_takes_effect_at_once)
 		fake_print(job, "line\r\n");
 	assert_true(app_tty(rig->app)->reports.mouse);
 	write_config(rig, "[terminal]\nscrollback = 10\n[keys]\nprefix = F1\n[ui]\nmouse = "
-	                  "off\nborders = ascii\n");
+	                  "off\nborders = ascii\nsidebar-from = 80\n");
 	press(rig, "C-] R");
 	wait_ms(rig, 30000);
 	assert_shows(rig, "F1 ? help");

@@ -36,8 +36,8 @@ TEST(prefix_shows_what_comes_next)
 	press(rig, "F12");
 	assert_shows(rig, "d detach");
 	assert_shows(rig, "u upload");
-	press(rig, "~");
-	assert_shows(rig, "~ is not bound");
+	press(rig, "^");
+	assert_shows(rig, "^ is not bound");
 	assert_received(job, "");
 }
 

@@ -293,9 +293,14 @@ void hosted_job_signal_foreground(struct hosted_job *hosted, int signal)
 
 int hosted_job_foreground(const struct hosted_job *hosted)
 {
-	/* The first command of a pipeline names the group, and is often the first to end. */
-	int group = foreground_group(hosted);
-	return kill(group, 0) == 0 || errno != ESRCH ? group : hosted->job.pid;
+	return foreground_group(hosted);
+}
+
+bool hosted_job_foreground_moved(struct hosted_job *hosted)
+{
+	int before = hosted->noted_group;
+	hosted->noted_group = is_session(hosted) ? foreground_group(hosted) : 0;
+	return hosted->noted_group != before;
 }
 
 static void kill_survivors(void *context)

@@ -68,6 +68,7 @@ struct hosted_job {
 	struct signaller *signaller; /* from then on */
 	struct job_fd input, output, errors;
 	int slave;
+	int noted_group;
 	uint64_t timeout_ms;
 	uint64_t busy_ms; /* when it last got input, or wrote in bulk */
 	uint64_t input_ms;
@@ -98,8 +99,10 @@ void hosted_job_signal(struct hosted_job *hosted, int signal);
 void hosted_job_signal_foreground(struct hosted_job *hosted, int signal);
 /* SIGTERM to all that it started, and SIGKILL after a grace. `hang_up` adds SIGHUP, for shells. */
 void hosted_job_terminate(struct hosted_job *hosted, bool hang_up);
-/* The pid whose name and directory best say what a session is doing. */
+/* The process group that has a session's terminal. */
 int hosted_job_foreground(const struct hosted_job *hosted);
+/* Whether another process group has a session's terminal than at the last call. */
+bool hosted_job_foreground_moved(struct hosted_job *hosted);
 
 struct job_waiter {
 	struct list link; /* list_remove ends the wait */

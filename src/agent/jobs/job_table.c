@@ -33,6 +33,7 @@ static void examine_jobs(void *context)
 	LIST_FOR_EACH (struct hosted_job, hosted, &table->jobs, link) {
 		if (feed_examine(hosted->feed, &changed))
 			examine_soon(table);
+		changed |= hosted_job_foreground_moved(hosted);
 	}
 	if (changed)
 		tell_followers(table);

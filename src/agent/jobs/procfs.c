@@ -52,6 +52,19 @@ bool procfs_next(DIR *proc, struct process_info *process)
 	return false;
 }
 
+bool procfs_read_group(int group, struct process_info *process)
+{
+	/* The first command of a pipeline leads the group, and is often the first to end. */
+	bool found = procfs_read(group, process) && process->state != 'Z';
+	DIR *proc = found ? NULL : opendir("/proc");
+	if (!proc)
+		return found;
+	while (!found && procfs_next(proc, process))
+		found = process->state != 'Z' && getpgid(process->pid) == group;
+	closedir(proc);
+	return found;
+}
+
 bool procfs_writes_to(int pid, const uint64_t pipe_inodes[2])
 {
 	char path[32], pipes[2][32];

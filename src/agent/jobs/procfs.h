@@ -9,6 +9,8 @@
 bool procfs_read(int pid, struct process_info *process);
 /* The next process of an open /proc, in the same way. False at the end. */
 bool procfs_next(DIR *proc, struct process_info *process);
+/* A living process of that group: its leader, or else the first that is found. */
+bool procfs_read_group(int group, struct process_info *process);
 /* Adds the start of /proc/PID/NAME, or of /proc/NAME if `pid` is 0. */
 void procfs_read_text(int pid, const char *name, size_t limit, struct buffer *out);
 /* Whether it has one of these two pipes open for writing. */

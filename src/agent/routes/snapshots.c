@@ -21,7 +21,8 @@ static void read_foregrounds(void *state)
 		struct job *job = &reply->jobs.items[i];
 		struct process_info foreground;
 		if (!reply->foreground_pids[i] ||
-		    !procfs_read(reply->foreground_pids[i], &foreground))
+		    !(procfs_read_group(reply->foreground_pids[i], &foreground) ||
+		      procfs_read(job->pid, &foreground)))
 			continue;
 		job->foreground = xstrdup(foreground.name);
 		char *directory = procfs_directory(foreground.pid);

@@ -54,6 +54,7 @@ def test_one_hunk_is_applied_and_the_other_stays(window, project):
 
 
 def test_counts_show_in_the_side_pane_and_on_the_wall(window):
+    window.resize(100, 24)
     window.enter(f"{TWO_HUNKS}; seq 10 >new")
     window.wait_for(re.compile(r"try +\+12 −2 │"))
     window.prefix("w")

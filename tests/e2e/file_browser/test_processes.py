@@ -35,10 +35,10 @@ def test_stop_it_names_its_target_and_gets_past_ignored_signals(desk):
 def test_a_new_port_is_offered_forwarded_and_given_up(desk):
     window = desk.window
     window.enter("echo hello >page; /usr/bin/python3 -m http.server --bind 127.0.0.1 0")
-    window.wait_for("forwards it")
     window.prefix("F")
     window.wait_for("Forward port ")
-    window.keys("Enter")
+    window.wait_for("forwards it")
+    window.keys("Home", "Enter")
     port = int(re.search(r"is at localhost:(\d+)", window.wait_for("is at localhost:"))[1])
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(f"http://127.0.0.1:{port}/page") as reply:

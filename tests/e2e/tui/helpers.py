@@ -43,5 +43,5 @@ def client_pid(window):
 
 
 def panes_of(screen):
-    """What lies right of the side panes and above the status line, at 80 columns."""
-    return [line[20:] for line in screen.splitlines()[:-1]]
+    """What lies above the status line."""
+    return screen.splitlines()[:-1]

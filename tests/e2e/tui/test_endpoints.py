@@ -47,7 +47,7 @@ def test_endpoint_is_tested_stored_and_used(dmx, tmux, bridge):
 
 def test_detach_can_back_up_a_billed_sandbox_and_stop_it(dmx, tmux, bridge):
     dmx.use(bridge.url, bridge.key)
-    window = open_shell(tmux, "dunemux new web")
+    window = open_shell(tmux, "dunemux new web", cols=100)
     window.enter("echo kept >result")
     window.wait_for("kept awake by")
     await_shell(window, "written")
@@ -63,7 +63,7 @@ def test_detach_can_back_up_a_billed_sandbox_and_stop_it(dmx, tmux, bridge):
 
 def test_passphrase_is_asked_for_only_when_a_pane_needs_it(dmx, tmux, stored):
     dmx.run("new", "web@prod", "-d", env={"DUNEMUX_PASSPHRASE": "open sesame"})
-    window = open_shell(tmux)
+    window = open_shell(tmux, cols=100)
     assert "Passphrase" not in window.wait_for("locked")
     window.prefix("N")
     window.enter("api@prod")

@@ -10,7 +10,7 @@ from support.waiting import wait_until
 def test_shell_follows_the_size_of_the_window_and_of_its_pane(tmux):
     window = open_shell(tmux)
     window.enter("while sleep 0.1; do printf '\\033[H\\033[Jsize '; stty size; done")
-    window.wait_for("size 22 60")
+    window.wait_for("size 22 80")
     window.resize(300, 80)
     window.wait_for("size 78 268")
     window.prefix("b", "C-]", '"')

@@ -37,7 +37,7 @@ def test_keys_show_before_their_echo_and_a_password_never(dmx, tmux, server, rel
         # A prediction lapses after two round trips, which a busy machine may take to look.
         window.wait_for(predicts)
         window.enter('; read -s -p "Code? " code; echo "got ${#code}"')
-        window.wait_for(re.compile(r"│ ?Code\? *$", re.MULTILINE))
+        window.wait_for(re.compile(r"^ ?Code\? *$", re.MULTILINE))
         window.type("QQQ")
         seen = [window.screen() for _ in range(10)]
         window.enter("Q")

@@ -31,21 +31,23 @@ TEST(text_stands_out_on_light_and_dark_backgrounds_told_or_not)
 	for (size_t i = 0; i < 4 * COUNT_OF(backgrounds); i++) {
 		struct outer_palette palette = {.depth = i & 1, .known = i & 2};
 		palette.colors.background = backgrounds[i / 4];
-		struct theme theme = theme_make(THEME_AUTO, &palette, false);
+		struct theme theme =
+			theme_make(THEME_AUTO, &(struct color_scheme){0}, &palette, false);
 		expect_readable(&theme, backgrounds[i / 4]);
 	}
 }
 
 TEST(without_colour_a_selection_still_shows)
 {
-	struct theme theme = theme_make(THEME_DARK, &(struct outer_palette){DEPTH_NONE}, false);
+	struct theme theme = theme_make(THEME_DARK, &(struct color_scheme){0},
+	                                &(struct outer_palette){DEPTH_NONE}, false);
 	assert_true(theme.selected.attributes & ATTRIBUTE_REVERSE);
 	assert_true(theme.selection.attributes & ATTRIBUTE_REVERSE);
 }
 
 TEST(every_symbol_is_one_column_and_has_an_ascii_form)
 {
-	struct theme unicode = theme_make(THEME_AUTO, NULL, false);
+	struct theme unicode = theme_make(THEME_AUTO, &(struct color_scheme){0}, NULL, false);
 	for (int symbol = 0; symbol < SYMBOL_COUNT; symbol++) {
 		assert_int_equal(drawn_width(theme_symbol(&unicode, symbol)), 1);
 		assert_int_equal(strlen(theme_symbol(plain_theme(), symbol)), 1);

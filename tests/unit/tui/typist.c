@@ -41,7 +41,7 @@ const struct keymap *usual_keymap(void)
 const struct theme *plain_theme(void)
 {
 	static struct theme theme;
-	theme = theme_make(THEME_DARK, NULL, true);
+	theme = theme_make(THEME_DARK, &(struct color_scheme){0}, NULL, true);
 	return &theme;
 }
 

@@ -46,7 +46,7 @@ static void apply_theme(void *context)
 	const struct config *config = client_config(app_client(app));
 	bool ascii = config->borders == BORDERS_ASCII ||
 	             (config->borders == BORDERS_AUTO && !tty_has_unicode(app->tty));
-	app->theme = theme_make(config->theme, tty_palette(app->tty), ascii);
+	app->theme = theme_make(config->theme, &config->colors, tty_palette(app->tty), ascii);
 	app_refresh(app);
 }
 

@@ -14,7 +14,7 @@ struct status_text {
 
 /* A few words in the middle of the status line, about the view that has the focus. */
 struct status_item {
-	int position; /* lower is further left */
+	const char *name; /* under `status` in the config, which gives their order */
 	void (*describe)(const struct view *view, struct status_text *out);
 	/* From 1 to 9. Where room is short, the lowest goes first. A part with 0 always stays. */
 	int extra_priority, text_priority;
@@ -22,7 +22,7 @@ struct status_item {
 
 struct feature {
 	const struct command_table *tables[5];
-	struct status_item status[4];
+	struct status_item status[5];
 	const struct view_type *saved_view; /* a kind of pane that comes back with the layout */
 
 	/* Of its state, which starts zero-filled and outlasts all else in the app: see `app_state`.

@@ -37,7 +37,11 @@ struct view *app_opaque_overlay(struct app *app)
 
 struct view *app_subject_view(struct app *app)
 {
-	struct view *overlay = app_opaque_overlay(app);
+	struct view *overlay = NULL;
+	for (struct view *each = app_screen(app)->overlay; each; each = each->above) {
+		if (!each->type->floats || (each->type->inner && each->type->inner(each)))
+			overlay = each;
+	}
 	if (!overlay)
 		return app_screen(app)->panel_focused ? app_screen(app)->panel
 		                                      : workspace_focused(app_workspace(app));

@@ -40,5 +40,8 @@ void app_show_panes(struct app *app);
 struct view *app_opaque_overlay(struct app *app);
 /* The view that keys go to, unless a dialog is open. */
 struct view *app_focused_view(struct app *app);
-/* The one that commands apply to: the same, but beneath whatever floats or is laid over it. */
+/*
+ * The one that commands apply to: the same, but beneath whatever is laid over it, or floats and has
+ * no view inside.
+ */
 struct view *app_subject_view(struct app *app);

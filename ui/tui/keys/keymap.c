@@ -238,6 +238,18 @@ void keymap_define(struct keymap *keymap, struct config *config, bool complains)
 		keymap_add_table(keymap, &defined->table);
 }
 
+static void check_yielding_keys(const struct keymap *keymap, struct config *config)
+{
+	for (size_t i = 0; i < config->yield.words.count; i++) {
+		const char *name = config->yield.words.items[i];
+		struct key key;
+		if (!key_parse(name, &key) || !keymap_find(keymap, &keys_direct, key))
+			config_complain(config, config->yield.line,
+			                "\"%s\" is no direct key; bind it under [keys.direct]",
+			                name);
+	}
+}
+
 void keymap_load(struct keymap *keymap, struct config *config)
 {
 	keymap_define(keymap, config, true);
@@ -256,6 +268,7 @@ void keymap_load(struct keymap *keymap, struct config *config)
 	}
 	for (size_t i = 0; i < config->binding_count; i++)
 		apply_line(keymap, config, &config->bindings[i]);
+	check_yielding_keys(keymap, config);
 }
 
 struct keymap *keymap_create(void)

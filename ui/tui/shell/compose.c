@@ -15,7 +15,6 @@
 #include "tui/shell/status_line.h"
 
 enum {
-	PANEL_FROM_COLS = 80,
 	PANEL_MIN_COLS = 20, /* these two include its border */
 	PANEL_MAX_COLS = 32,
 	STATUS_FROM_ROWS = 4,
@@ -29,7 +28,8 @@ static bool docks_panel(struct app *app, int cols)
 		return false;
 	if (app_screen(app)->panel_choice == PANEL_SHOWN)
 		return cols >= 2 * PANEL_MIN_COLS;
-	return client_config(app_client(app))->sidebar && cols >= PANEL_FROM_COLS;
+	const struct config *config = client_config(app_client(app));
+	return config->sidebar && cols >= MAX(config->sidebar_from, 2 * PANEL_MIN_COLS);
 }
 
 static struct regions divide(struct app *app, struct area screen)

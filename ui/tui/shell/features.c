@@ -10,8 +10,10 @@
 	each(general_feature) \
 	each(panes_feature) \
 	each(scripting_feature) \
+	each(popup_feature) \
 	each(tabs_feature) \
 	each(jobs_feature) \
+	each(pipe_feature) \
 	each(files_feature) \
 	each(review_feature) \
 	each(follower_feature) \
@@ -31,6 +33,7 @@
 	each(layouts_feature) \
 	each(control_feature) \
 	each(session_feature) \
+	each(yield_feature) \
 	each(router_feature) \
 	each(saver_feature)
 /* clang-format on */

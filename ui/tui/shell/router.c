@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "tui/core/run.h"
 #include "tui/core/typing.h"
+#include "tui/features/yield/yield.h"
 #include "tui/shell/features.h"
 #include "tui/shell/pointer.h"
 
@@ -100,8 +101,11 @@ static void route_plain_key(struct router *router, const struct input_event *eve
 	if (app_now(router->app) < router->repeat_until_ms)
 		command = keymap_find(keymap, &keys_after_prefix, event->key);
 	router->repeat_until_ms = 0;
-	if (!command || !command->repeats)
+	if (!command || !command->repeats) {
 		command = keymap_find(keymap, &keys_direct, event->key);
+		if (command && yield_offer(router->app, event->key))
+			command = NULL;
+	}
 	if (command)
 		run(router, command);
 	else

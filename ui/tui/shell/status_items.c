@@ -2,8 +2,11 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <time.h>
 
+#include "client/core/client.h"
 #include "tui/core/app.h"
+#include "tui/core/pacer.h"
 #include "tui/shell/features.h"
 
 enum {
@@ -21,22 +24,37 @@ struct status_row {
 	} items[MOST_ITEMS + 1];
 };
 
-static void add_item(struct status_row *row, const struct status_item *item,
-                     const struct status_text *said)
+static void describe_clock(const struct view *view, struct status_text *out)
 {
-	size_t at = row->count++;
-	for (; at > 0 && row->items[at - 1].item->position > item->position; at--)
-		row->items[at] = row->items[at - 1];
-	row->items[at] = (struct shown_status){item, *said};
+	time_t now = time(NULL);
+	struct tm local;
+	strftime(out->text, sizeof(out->text), "%H:%M", localtime_r(&now, &local));
+	pacer_request_in(app_pacer(view->app), (uint64_t)(60 - now % 60) * 1000);
 }
 
-static void gather(struct status_row *row, const struct feature *feature, const struct view *view)
+/* NULL for a name that stands for no item. */
+static const struct status_item *find_item(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(feature->status) && feature->status[i].describe; i++) {
-		struct status_text said = {0};
-		feature->status[i].describe(view, &said);
-		if (said.text[0] && row->count < MOST_ITEMS)
-			add_item(row, &feature->status[i], &said);
+	static const struct status_item clock = {"clock", describe_clock, 0, 2};
+	for (const struct feature *const *each = features; *each; each++) {
+		for (size_t i = 0; i < COUNT_OF((*each)->status); i++) {
+			if (text_equals((*each)->status[i].name, name))
+				return &(*each)->status[i];
+		}
+	}
+	return text_equals(name, clock.name) ? &clock : NULL;
+}
+
+static void gather(struct status_row *row, const struct view *view)
+{
+	const struct strv *names = &client_config(app_client(view->app))->status.words;
+	row->count = 0;
+	for (size_t i = 0; i < names->count && row->count < MOST_ITEMS; i++) {
+		struct shown_status shown = {find_item(names->items[i])};
+		if (shown.item)
+			shown.item->describe(view, &shown.said);
+		if (shown.said.text[0])
+			row->items[row->count++] = shown;
 	}
 }
 
@@ -66,13 +84,11 @@ static int lay_out(const struct status_row *row, int cut, struct area area,
 
 bool status_items_draw(struct app *app, struct area area)
 {
-	static const struct status_item last = {INT_MAX};
+	static const struct status_item last = {"notice"};
 	const struct view *view = app_screen(app)->overlay ? app_subject_view(app)
 	                                                   : workspace_focused(app_workspace(app));
 	struct status_row row;
-	row.count = 0;
-	for (const struct feature *const *each = features; *each; each++)
-		gather(&row, *each, view);
+	gather(&row, view);
 
 	const struct notice *notice = notice_current(app);
 	struct status_text said = {tone_style(app_theme(app), notice->tone)};
@@ -80,7 +96,7 @@ bool status_items_draw(struct app *app, struct area area)
 		notice_fits(notice, area.cols - lay_out(&row, INT_MAX, (struct area){0}, NULL)) &&
 		snprintf(said.text, sizeof(said.text), "%s", notice->text) < (int)sizeof(said.text);
 	if (has_notice)
-		add_item(&row, &last, &said);
+		row.items[row.count++] = (struct shown_status){&last, said};
 	int cut = 0;
 	while (cut < TOP_PRIORITY && lay_out(&row, cut, (struct area){0}, NULL) > area.cols)
 		cut++;

@@ -7,7 +7,8 @@
 #include "tui/shell/tab_strip.h"
 
 enum {
-	COMMAND_ROWS = 3
+	COMMAND_ROWS = 3,
+	STRAY_HINTS = 2, /* so few are not worth a row of their own */
 };
 
 static struct area inset(struct area area)
@@ -79,7 +80,8 @@ void status_line_draw_commands(struct app *app)
 	}
 	struct area screen = canvas_area(tty_canvas(app_tty(app)));
 	int most_rows = MAX(1, MIN(COMMAND_ROWS, screen.rows / 4));
-	int rows = MIN(hints_rows(screen.cols - 2, hints.items, hints.count), most_rows);
+	size_t needed = hints.count - MIN(hints.count, STRAY_HINTS);
+	int rows = MAX(1, MIN(hints_rows(screen.cols - 2, hints.items, needed), most_rows));
 	struct area bar = area_part(screen, 0, screen.rows - rows, screen.cols, rows);
 	area_fill(bar, app_theme(app)->bar);
 	hints_draw(inset(bar), app_theme(app), hints.items, hints.count);

@@ -73,6 +73,17 @@ void list_view_destroy(struct list_view *list)
 	free(list);
 }
 
+static int column_count(const struct list_view *list)
+{
+	return list->source->column_cols ? MAX(list->body.cols / list->source->column_cols, 1) : 1;
+}
+
+/* How many rows the body has room for. */
+static int page_rows(const struct list_view *list)
+{
+	return list->body.rows * column_count(list);
+}
+
 size_t list_view_selected(const struct list_view *list)
 {
 	return list->selected == LIST_NO_ITEM ? LIST_NO_ITEM
@@ -169,7 +180,9 @@ static enum list_result take_mouse(struct list_view *list, const struct input_ev
 	}
 	if (!input_is_press(event, MOUSE_LEFT))
 		return LIST_IGNORED;
-	size_t row = list->top + (size_t)(event->mouse.row - list->body.y);
+	int column = (event->mouse.col - list->body.x) * column_count(list) / list->body.cols;
+	size_t row =
+		list->top + (size_t)(column * list->body.rows + event->mouse.row - list->body.y);
 	if (row >= list->shown.count || list->shown.rows[row].score == 0)
 		return LIST_HANDLED;
 	select_row(list, row, true);
@@ -217,7 +230,7 @@ enum list_result list_view_input(struct list_view *list, const struct keymap *ke
 		list->typing = !list->typing;
 		return LIST_HANDLED;
 	}
-	long page = MAX(list->body.rows - 1, 2);
+	long page = MAX(page_rows(list) - 1, 2);
 	const long rows[] = {
 		[GO_UP] = -1, 1, [PAGE_UP] = -page, page, [GO_TOP] = -INT_MAX, INT_MAX};
 	return command && command < &commands[CHOOSE] ? move_by(list, rows[command - commands])
@@ -226,7 +239,7 @@ enum list_result list_view_input(struct list_view *list, const struct keymap *ke
 
 static void scroll_into_view(struct list_view *list)
 {
-	size_t rows = (size_t)MAX(list->body.rows, 1);
+	size_t rows = (size_t)MAX(page_rows(list), 1);
 	size_t selected = list->selected;
 	if (list->follow && selected != LIST_NO_ITEM) {
 		bool under_heading = selected > 0 && list->shown.rows[selected - 1].score == 0;
@@ -254,8 +267,9 @@ static void draw_filter_line(const struct list_view *list, struct area line,
 static void draw_scroll_bar(const struct list_view *list, const struct theme *theme)
 {
 	size_t rows = (size_t)list->body.rows;
-	size_t length = MAX(rows * rows / list->shown.count, 1);
-	size_t first = list->top * (rows - length) / (list->shown.count - rows);
+	size_t page = (size_t)page_rows(list);
+	size_t length = MAX(rows * page / list->shown.count, 1);
+	size_t first = list->top * (rows - length) / (list->shown.count - page);
 	for (size_t row = first; row < first + length; row++)
 		area_text(list->body, list->body.cols - 1, (int)row, theme->border,
 		          theme_symbol(theme, SYMBOL_SCROLL_THUMB));
@@ -278,10 +292,12 @@ void list_view_draw(struct list_view *list, struct area area, const struct theme
 	bool filtering = has_filter_line(list);
 	list->body = area_part(area, 0, picker, area.cols, area.rows - filtering);
 	scroll_into_view(list);
-	bool scrolls = list->body.rows > 0 && list->shown.count > (size_t)list->body.rows;
-	for (int y = 0; y < list->body.rows && list->top + y < list->shown.count; y++) {
+	bool scrolls = list->body.rows > 0 && list->shown.count > (size_t)page_rows(list);
+	int cols = (area.cols - scrolls) / column_count(list);
+	for (int y = 0; y < page_rows(list) && list->top + y < list->shown.count; y++) {
 		struct list_row row = {
-			.area = area_part(list->body, 0, y, area.cols - scrolls, 1),
+			.area = area_part(list->body, y / list->body.rows * cols,
+		                          y % list->body.rows, cols, 1),
 			.theme = theme,
 			.item = list->shown.rows[list->top + y].item,
 			.selected = list->top + y == list->selected,

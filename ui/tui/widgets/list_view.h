@@ -33,6 +33,9 @@ struct list_source {
 	bool picker;
 	/* Unseen words that find an item too, when part of them is typed as it is. May be NULL. */
 	const char *(*synonyms)(void *context, size_t item);
+	/* If not 0, the rows flow down as many columns of at least this width as there is room for.
+	 */
+	int column_cols;
 };
 
 enum list_result {

@@ -15,14 +15,7 @@ enum {
 	WHITE = 15,
 };
 
-/* A theme's colours, before they are given their jobs. */
-struct scheme {
-	uint32_t accent, on_accent, good, warning, danger;
-	uint32_t muted, border; /* the default colour stands for dim text */
-	uint32_t raised, chosen, on_raised;
-};
-
-static const struct scheme DARK = {
+static const struct color_scheme DARK = {
 	.accent = INDEXED(75),
 	.on_accent = INDEXED(16),
 	.good = INDEXED(114),
@@ -35,7 +28,7 @@ static const struct scheme DARK = {
 	.on_raised = INDEXED(254),
 };
 
-static const struct scheme LIGHT = {
+static const struct color_scheme LIGHT = {
 	.accent = INDEXED(25),
 	.on_accent = INDEXED(231),
 	.good = INDEXED(28),
@@ -49,7 +42,7 @@ static const struct scheme LIGHT = {
 };
 
 /* For a terminal that does not tell its background: middle tones, which show on black and white. */
-static const struct scheme EITHER = {
+static const struct color_scheme EITHER = {
 	.accent = INDEXED(33),
 	.on_accent = INDEXED(231),
 	.good = INDEXED(35),
@@ -62,7 +55,7 @@ static const struct scheme EITHER = {
 	.on_raised = INDEXED(254),
 };
 
-static const struct scheme SIXTEEN_COLORS = {
+static const struct color_scheme SIXTEEN_COLORS = {
 	.accent = INDEXED(CYAN),
 	.on_accent = INDEXED(BLACK),
 	.good = INDEXED(GREEN),
@@ -85,11 +78,11 @@ static uint32_t blend(uint32_t from, uint32_t to, uint32_t percent)
 }
 
 /* Surfaces are shades of the user's own background, so that they suit a tinted one. */
-static struct scheme scheme_for_background(const struct outer_palette *palette)
+static struct color_scheme scheme_for_background(const struct outer_palette *palette)
 {
 	uint32_t background = palette->colors.background;
 	bool light = color_brightness(background) > 128;
-	struct scheme scheme = light ? LIGHT : DARK;
+	struct color_scheme scheme = light ? LIGHT : DARK;
 	if (palette->depth == DEPTH_24_BIT) {
 		uint32_t opposite = light ? 0x000000 : 0xffffff;
 		scheme.raised = blend(background, opposite, 9);
@@ -100,7 +93,8 @@ static struct scheme scheme_for_background(const struct outer_palette *palette)
 	return scheme;
 }
 
-static struct scheme choose_scheme(enum config_theme name, const struct outer_palette *palette)
+static struct color_scheme choose_scheme(enum config_theme name,
+                                         const struct outer_palette *palette)
 {
 	if (palette->depth > DEPTH_256)
 		return SIXTEEN_COLORS;
@@ -109,12 +103,29 @@ static struct scheme choose_scheme(enum config_theme name, const struct outer_pa
 	return palette->known ? scheme_for_background(palette) : EITHER;
 }
 
+static struct color_scheme recolored(struct color_scheme scheme, const struct color_scheme *user)
+{
+#define TAKE(color) (scheme.color = user->color ? user->color : scheme.color)
+	TAKE(accent);
+	TAKE(on_accent);
+	TAKE(good);
+	TAKE(warning);
+	TAKE(danger);
+	TAKE(muted);
+	TAKE(border);
+	TAKE(raised);
+	TAKE(chosen);
+	TAKE(on_raised);
+#undef TAKE
+	return scheme;
+}
+
 static struct style faint(uint32_t color)
 {
 	return (struct style){.foreground = color, .attributes = color ? 0 : ATTRIBUTE_DIM};
 }
 
-static struct theme colored_theme(struct scheme scheme)
+static struct theme colored_theme(struct color_scheme scheme)
 {
 	bool few = scheme.muted == COLOR_DEFAULT;
 	uint32_t ink = few ? INDEXED(BLACK) : INDEXED(16);
@@ -166,13 +177,15 @@ static struct theme colorless_theme(void)
 	};
 }
 
-struct theme theme_make(enum config_theme name, const struct outer_palette *palette, bool ascii)
+struct theme theme_make(enum config_theme name, const struct color_scheme *colors,
+                        const struct outer_palette *palette, bool ascii)
 {
 	static const struct outer_palette untold = {0};
 	palette = palette ? palette : &untold;
-	struct theme theme = name == THEME_MONO || palette->depth == DEPTH_NONE
-	                             ? colorless_theme()
-	                             : colored_theme(choose_scheme(name, palette));
+	struct theme theme =
+		name == THEME_MONO || palette->depth == DEPTH_NONE
+			? colorless_theme()
+			: colored_theme(recolored(choose_scheme(name, palette), colors));
 	theme.ascii = ascii;
 	return theme;
 }

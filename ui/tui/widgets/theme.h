@@ -46,7 +46,8 @@ struct theme {
 };
 
 /* Plain values: make it again when the config or the palette changes. `palette` may be NULL. */
-struct theme theme_make(enum config_theme name, const struct outer_palette *palette, bool ascii);
+struct theme theme_make(enum config_theme name, const struct color_scheme *colors,
+                        const struct outer_palette *palette, bool ascii);
 
 /* Each is one column wide. */
 const char *theme_symbol(const struct theme *theme, enum symbol symbol);

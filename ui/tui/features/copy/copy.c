@@ -39,7 +39,9 @@ void clipboard_write_for(struct view *view, struct span text)
 	struct app *app = view->app;
 	const struct tui_screen *screen = app_screen(app);
 	struct view_label label = view_describe(view);
-	if (view == app_focused_view(app) && !screen->unfocused && !screen->overlay) {
+	bool has_keys = view == app_subject_view(app) && !view->above &&
+	                app_focused_view(app)->attachment == view->attachment;
+	if (has_keys && !screen->unfocused && !app_opaque_overlay(app)) {
 		char *what = xasprintf("%s wrote to the clipboard", label.title.text);
 		clipboard_write(app, what, text);
 		free(what);

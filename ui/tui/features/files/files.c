@@ -214,7 +214,7 @@ static const struct command_table table = {"Files", commands, COUNT_OF(commands)
 
 const struct feature files_feature = {
 	.tables = {&table, &browser_keys, &queue_keys},
-	.status = {{40, describe_transfers, 2}},
+	.status = {{"transfers", describe_transfers, 2}},
 	.state_size = sizeof(struct files),
 	.start = start,
 	.take_paste = files_offer_drop,

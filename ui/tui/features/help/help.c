@@ -7,8 +7,9 @@
 #include "tui/widgets/list_view.h"
 
 enum {
-	HELP_COLS = 96,
-	KEY_COLS = 16,
+	COLUMN_COLS = 62,
+	KEY_COLS = 14,
+	MARGIN_COLS = 4, /* the frame, and a blank inside it at each side */
 	NAMES_FROM_COLS = 72,
 };
 
@@ -47,6 +48,31 @@ static void add(struct help *help, struct help_row row)
 	help->rows[help->count++] = row;
 }
 
+/* Whether `next` is `first` with the tab's own digit: "M-1" and "M-4" for "tab-4". */
+static bool continues_tabs(const char *first, const char *next, const char *name)
+{
+	size_t stem = strcspn(first, "1");
+	return first[stem] && span_starts_with(span_of(name), "tab-") &&
+	       strncmp(first, next, stem) == 0 && text_equals(next + stem, name + strlen("tab-"));
+}
+
+/* The commands that go to tabs by number share one row, as far as their keys are alike. */
+static void add_command(struct help *help, const char *keys, const struct command *command,
+                        bool runs)
+{
+	struct help_row *last = &help->rows[help->count - 1];
+	if (text_equals(last->name, "tab-1") && continues_tabs(last->keys, keys, command->name)) {
+		char *range = xasprintf("%.*s to %s", (int)strlen(keys), last->keys, keys);
+		help->count--;
+		add(help, (struct help_row){range, "Go to that tab", last->name,
+		                            .command = last->command});
+		free(range);
+	} else {
+		add(help, (struct help_row){keys, command->summary, command->name,
+		                            .command = runs ? command : NULL});
+	}
+}
+
 static void add_heading(struct help *help, const char *text)
 {
 	if (text_equals(text, help->heading))
@@ -69,9 +95,7 @@ static void add_tables(struct help *help, bool of_views)
 		free(heading);
 		for (const struct command *row = table->commands;
 		     row < table->commands + table->count; row++)
-			add(help,
-			    (struct help_row){keymap_keys(keymap, row, false).text, row->summary,
-			                      row->name, .command = of_views ? NULL : row});
+			add_command(help, keymap_keys(keymap, row, false).text, row, !of_views);
 	}
 }
 
@@ -83,8 +107,7 @@ static void add_direct_keys(struct help *help)
 		if (!keys.text[0])
 			continue;
 		add_heading(help, "With no prefix");
-		add(help,
-		    (struct help_row){keys.text, (*row)->summary, (*row)->name, .command = *row});
+		add_command(help, keys.text, *row, true);
 	}
 }
 
@@ -126,8 +149,8 @@ static void draw(struct view *view, bool focused)
 	const struct theme *theme = app_theme(view->app);
 	struct help *help = help_of(view);
 	canvas_hide_cursor(view->area.canvas);
-	struct area inside =
-		frame_draw_centered(view->area, theme, "Keys", HELP_COLS, (int)help->count + 4);
+	struct area inside = frame_draw_centered(
+		view->area, theme, "Keys", view->area.cols - MARGIN_COLS, (int)help->count + 4);
 	int col = area_text(inside, 0, 0, theme->text, "Press ");
 	col = area_text(inside, col, 0, theme->key, keymap_prefixes(app_keymap(view->app)).text);
 	area_text_fitted(inside, col, 0, theme->text,
@@ -136,7 +159,13 @@ static void draw(struct view *view, bool focused)
 	               focused);
 	struct hint_list bound = {0};
 	hint_list_add_bound(&bound, app_keymap(view->app), &keys, hints, COUNT_OF(hints));
-	hints_draw(area_row(inside, MAX(1, inside.rows - 1)), theme, bound.items, bound.count);
+	struct area foot = area_row(inside, MAX(1, inside.rows - 1));
+	size_t selected = list_view_selected(help->list);
+	/* Side by side, the rows have no room for their names. */
+	if (selected != LIST_NO_ITEM && inside.cols >= 2 * COLUMN_COLS)
+		foot.cols =
+			MAX(0, area_text_right(foot, 0, theme->muted, help->rows[selected].name));
+	hints_draw(foot, theme, bound.items, bound.count);
 }
 
 static void input(struct view *view, const struct input_event *event)
@@ -165,7 +194,8 @@ static void open_help(struct command_run *run)
 {
 	struct app *app = run->app;
 	static const struct view_type type = {.draw = draw, .input = input, .floats = true};
-	static const struct list_source source = {.label = row_label, .draw = draw_row};
+	static const struct list_source source = {
+		.label = row_label, .draw = draw_row, .column_cols = COLUMN_COLS};
 	if (app_focused_view(app)->type == &type)
 		return;
 	struct help *help = view_create(app, &type, sizeof(*help));

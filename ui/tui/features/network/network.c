@@ -210,7 +210,7 @@ static const struct command_table table = {"Processes and ports", commands, COUN
 
 const struct feature network_feature = {
 	.tables = {&table},
-	.status = {{25, describe, 4, 6}},
+	.status = {{"refused", describe, 4, 6}},
 	.state_size = sizeof(struct network_state),
 	.refresh = follow_sandboxes,
 };

@@ -71,7 +71,7 @@ static const struct command_table table = {"Teaching", commands, COUNT_OF(comman
 
 const struct feature presenting_feature = {
 	.tables = {&table},
-	.status = {{70, describe_keys}},
+	.status = {{"keys", describe_keys}},
 	.state_size = sizeof(struct keycast *),
 	.key_pressed = on_key,
 };

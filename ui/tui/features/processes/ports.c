@@ -87,7 +87,7 @@ static void on_listening(void *context, const struct error *error, int local_por
 		if (local_port != forwarding->saved_port)
 			announce(forwarding);
 	}
-	app_changed(app);
+	app_refresh(app);
 }
 
 static void on_connection_failed(void *context, const struct error *error)
@@ -181,6 +181,7 @@ static void on_port_appeared(void *context, int port, const char *program)
 	memmove(&offers[1], &offers[0], replaced * sizeof(*offers));
 	offers[0] = (struct offer){ports->watched, port};
 	text_copy_printable(offers[0].program, sizeof(offers[0].program), span_of(program));
+	app_refresh(app);
 	if (login_is_offered(workspace_focused(app_workspace(app)), port))
 		notice_show(app, TONE_PLAIN,
 		            "A login waits on port %d: %s opens it in your browser", port,
@@ -215,11 +216,16 @@ struct port_choice {
 	char label[64];
 };
 
+struct port_menu {
+	struct scope *scope; /* of `choices` */
+	struct port_choice *choices;
+};
+
 static bool on_port_chosen(struct modal *modal)
 {
 	struct app *app = modal->app;
 	const struct port_choice *choice =
-		(struct port_choice *)modal->context + menu_choice(modal->dialog);
+		((struct port_menu *)modal->context)->choices + menu_choice(modal->dialog);
 	struct forwarded_port *forwarding =
 		find(app_state(app, &processes_feature), &choice->sandbox, choice->port);
 	if (choice->port == 0) {
@@ -237,14 +243,17 @@ static bool on_port_chosen(struct modal *modal)
 }
 
 /* The sandbox's new ports to forward, and every forwarded port to stop. */
-static void show_menu(struct command_run *run, const struct sandbox_ref *sandbox)
+static void fill_menu(struct modal *modal)
 {
-	struct ports *ports = app_state(run->app, &processes_feature);
-	struct modal *modal = run_open(run, NULL, on_port_chosen);
+	struct ports *ports = app_state(modal->app, &processes_feature);
+	const struct sandbox_ref *sandbox = &modal->run->subject.sandbox;
+	struct port_menu *menu = modal->context;
+	scope_destroy(menu->scope);
+	menu->scope = scope_create(modal->scope);
 	size_t most = MOST_OFFERS + 1 + list_count(&ports->forwardings);
-	struct port_choice *choices = modal->context =
-		scope_alloc(modal->scope, most * sizeof(*choices));
-	struct menu_item *items = scope_alloc(modal->scope, most * sizeof(*items));
+	struct port_choice *choices = menu->choices =
+		scope_alloc(menu->scope, most * sizeof(*choices));
+	struct menu_item *items = scope_alloc(menu->scope, most * sizeof(*items));
 	size_t count = 0;
 	for (const struct offer *offer = ports->offers; offer < ports->offers + MOST_OFFERS;
 	     offer++) {
@@ -267,7 +276,16 @@ static void show_menu(struct command_run *run, const struct sandbox_ref *sandbox
 	}
 	for (size_t i = 0; i < count; i++)
 		items[i].label = choices[i].label;
-	modal_set_dialog(modal, menu_create(&(struct menu_spec){"Ports", NULL, items, count}));
+	menu_set_items(modal->dialog, items, count);
+}
+
+static void show_menu(struct command_run *run)
+{
+	struct modal *modal =
+		run_open(run, menu_create(&(struct menu_spec){"Ports"}), on_port_chosen);
+	modal->context = scope_alloc(modal->scope, sizeof(struct port_menu));
+	modal->refresh = fill_menu;
+	fill_menu(modal);
 }
 
 static void choose_port(struct command_run *run)
@@ -275,7 +293,7 @@ static void choose_port(struct command_run *run)
 	const char *typed = run_operand(run);
 	uint64_t port = 0;
 	if (!typed)
-		show_menu(run, &run->subject.sandbox);
+		show_menu(run);
 	else if (parse_number(span_trim(span_of(typed)), LAST_PORT, &port) && port > 0)
 		ports_forward(run->app, &run->subject.sandbox, (int)port);
 	else

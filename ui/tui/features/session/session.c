@@ -11,6 +11,7 @@
 #include "tui/features/copy/scrollback.h"
 #include "tui/features/session/open.h"
 #include "tui/features/session/session_state.h"
+#include "tui/features/yield/yield.h"
 
 enum {
 	FALLBACK_COLS = 80,
@@ -105,8 +106,9 @@ static void on_synchronizing(void *context)
 
 static void on_bell(void *context)
 {
-	const struct view *view = context;
-	tty_bell(app_tty(view->app));
+	struct view *view = context;
+	if (!yield_take_back(view))
+		tty_bell(app_tty(view->app));
 }
 
 static void on_alert(void *context, const struct attention *attention)
@@ -272,6 +274,9 @@ void session_view_revive(struct view *view)
 	default:
 		if (app_options(view->app)->read_only || app_opaque_overlay(view->app))
 			notice_show(view->app, TONE_WARNING, "This view is read-only");
+		else if (workspace_focused(app_workspace(view->app)) != view &&
+		         app_screen(view->app)->overlay)
+			view_close(view); /* a popup, whose successor would take a pane's place */
 		else if (session_repeatable_job(session))
 			open_again(view->app, &view->subject.sandbox,
 			           session_repeatable_job(session));
@@ -320,9 +325,10 @@ const struct view_type session_view_type = {
 
 const struct feature session_feature = {
 	.tables = {&inactive_keys, &starting_keys, &empty_keys},
-	.status = {{10, status_target, 3, 4},
-                   {20, status_link},
-                   {50, status_network, 1, 5},
-                   {60, status_trouble}},
+	.status = {{"sandbox", status_target, 3, 4},
+                   {"link", status_link},
+                   {"network", status_network, 1, 5},
+                   {"trouble", status_trouble},
+                   {"directory", status_directory, 0, 2}},
 	.saved_view = &session_view_type,
 };

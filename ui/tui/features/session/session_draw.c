@@ -316,6 +316,21 @@ static void describe_attention(struct session *session, struct view_label *label
 		label->state[0] = '\0';
 }
 
+/* Whether another job of the sandbox has taken the name that this one had. */
+static bool has_successor(const struct session *session)
+{
+	const struct view *view = &session->view;
+	struct job_listing listing =
+		inventory_jobs(app_inventory(view->app), &view->subject.sandbox);
+	for (const struct job *job = listing.jobs; job && job < listing.jobs + listing.count;
+	     job++) {
+		if (!job->exited && text_equals(job->name, session->label.text) &&
+		    !text_equals(job->id, view->subject.id))
+			return true;
+	}
+	return false;
+}
+
 void session_describe(struct view *view, struct view_label *label)
 {
 	struct session *session = session_of(view);
@@ -330,6 +345,9 @@ void session_describe(struct view *view, struct view_label *label)
 		label->mode = "read-only";
 	if (!view->attachment)
 		return;
+	size_t length = strlen(label->title.text);
+	if (stream_state_is_final(session_status(session)->state) && has_successor(session))
+		snprintf(label->title.text + length, sizeof(label->title.text) - length, " (old)");
 	const char *title = terminal_title(attachment_terminal(view->attachment));
 	label->detail = title[0] ? title : NULL;
 	if (journal_recording(attachment_journal(view->attachment)))

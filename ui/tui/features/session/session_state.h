@@ -59,6 +59,7 @@ extern const struct command_table inactive_keys, starting_keys, empty_keys;
 
 /* Items of the status line. */
 void status_target(const struct view *view, struct status_text *out);
+void status_directory(const struct view *view, struct status_text *out);
 void status_link(const struct view *view, struct status_text *out);
 void status_network(const struct view *view, struct status_text *out);
 void status_trouble(const struct view *view, struct status_text *out);

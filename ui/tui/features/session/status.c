@@ -20,6 +20,12 @@ void status_target(const struct view *view, struct status_text *out)
 		         endpoint_text(sandbox->endpoint));
 }
 
+void status_directory(const struct view *view, struct status_text *out)
+{
+	if (view_directory(view))
+		text_copy_printable(out->text, sizeof(out->text), span_of(view_directory(view)));
+}
+
 void status_link(const struct view *view, struct status_text *out)
 {
 	if (!view->attachment)

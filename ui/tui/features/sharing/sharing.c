@@ -241,7 +241,7 @@ static const struct command_table table = {"Teaching", commands, COUNT_OF(comman
 
 const struct feature sharing_feature = {
 	.tables = {&table},
-	.status = {{30, describe_viewers}},
+	.status = {{"viewers", describe_viewers}},
 	.state_size = sizeof(struct share_state),
 	.start = start,
 	.refresh = forget_viewers,

@@ -59,6 +59,17 @@ static size_t page_end(const struct wall *wall)
 	return MIN(wall->shown_count, page_start(wall) + (wall->zoomed ? 1 : page_size(wall)));
 }
 
+/* The number of rows on a tile's page, and of tiles in its row: the last of each may have fewer. */
+static struct tile_grid grid_around(const struct wall *wall, size_t shown_index)
+{
+	int columns = wall->grid.columns;
+	int place = (int)(shown_index % page_size(wall));
+	int on_page = (int)MIN(page_size(wall),
+	                       MAX(wall->shown_count, shown_index + 1) - (shown_index - place));
+	return (struct tile_grid){MIN(columns, on_page - (place - place % columns)),
+	                          (on_page + columns - 1) / columns};
+}
+
 /* With its title, and without the divider at its right. */
 static struct area tile_area(const struct wall *wall, size_t shown_index)
 {
@@ -71,6 +82,7 @@ static struct area tile_area(const struct wall *wall, size_t shown_index)
 	int place = (int)(shown_index % page_size(wall));
 	int column = place % grid.columns;
 	int row = place / grid.columns;
+	grid = grid_around(wall, shown_index);
 	int left = (area.cols + 1) * column / grid.columns;
 	int right = (area.cols + 1) * (column + 1) / grid.columns - 1;
 	int top = area.rows * row / grid.rows;
@@ -150,7 +162,7 @@ static void draw_heading(struct wall *wall, struct area row, bool focused)
 {
 	const struct theme *theme = app_theme(wall->view.app);
 	int col = area_text(row, 1, 0, theme->heading, "WATCHING");
-	col = area_printf(row, col, 0, theme->muted, " read-only  %zu of %zu  ",
+	col = area_printf(row, col, 0, theme->muted, " read-only  tile %zu of %zu  ",
 	                  MIN(wall->selected + 1, wall->shown_count), wall->shown_count);
 	size_t waiting = 0;
 	for (size_t i = 0; i < wall->count; i++)
@@ -199,11 +211,13 @@ static void draw_tile(struct wall *wall, size_t shown_index, bool focused)
 		session_view_draw_tile(view);
 	title_draw_line(view, area_row(area, 0), emphasis);
 	title_draw_text(view, draw_change_counts(view, area_row(area, 0)), emphasis);
+	bool joins_above = area.y > tiles_area(wall).y &&
+	                   grid_around(wall, shown_index).columns == wall->grid.columns;
 	for (int row = 0; row < area.rows; row++) {
 		unsigned sides = LINE_UP | LINE_DOWN;
 		if (row == 0)
 			sides = LINE_LEFT | (shown_index + 1 < page_end(wall) ? LINE_RIGHT : 0) |
-			        (area.y > tiles_area(wall).y ? sides : LINE_DOWN);
+			        (joins_above ? sides : LINE_DOWN);
 		area_text(wall->view.area, area.x - wall->view.area.x + area.cols,
 		          area.y - wall->view.area.y + row, theme->border,
 		          theme_line(theme, sides));
