@@ -132,9 +132,10 @@ TEST(a_run_is_cancelled_when_its_terminal_closes)
 /* Those that could touch this machine's files or stop the test's process are left out. */
 static bool is_harmless(const struct command *command)
 {
-	static const char *const others[] = {"record",   "record-keys", "save-rewind", "upload",
-	                                     "download", "files",       "share",       "ports",
-	                                     "suspend",  "detach"};
+	static const char *const others[] = {
+		"record",      "record-keys",  "save-rewind", "upload",  "download",
+		"files",       "share",        "ports",       "suspend", "detach",
+		"save-layout", "copy-through", "pipe-pane"};
 	for (size_t i = 0; i < COUNT_OF(others); i++) {
 		if (text_equals(command->name, others[i]))
 			return false;
@@ -149,14 +150,15 @@ TEST(any_line_ends_in_exactly_one_result)
 	                                    "--", "TERM",   "none",     "shown"};
 	struct rig *rig = *state;
 	open_session(rig, "a");
-	const struct command *const *commands = keymap_commands(app_keymap(rig->app));
 	uint64_t seed = 1;
 	for (int round = 0; round < 4; round++) {
-		for (const struct command *const *each = commands; *each; each++) {
-			if (!is_harmless(*each))
+		/* Reloading the config moves the list. */
+		const struct command *command;
+		for (size_t i = 0; (command = keymap_commands(app_keymap(rig->app))[i]); i++) {
+			if (!is_harmless(command))
 				continue;
 			const char *first = words[rng_below(&seed, COUNT_OF(words))];
-			char *line = xasprintf("%s %s %s", (*each)->name, first,
+			char *line = xasprintf("%s %s %s", command->name, first,
 			                       words[rng_below(&seed, COUNT_OF(words))]);
 			run(rig, line);
 			while (modal_top(rig->app))

@@ -140,3 +140,13 @@ def test_events_piped_to_a_script_are_a_hook(dmx, tmux):
         return log.exists() and "failed with 3" in log.read_text()
 
     wait_until(a_failure_is_logged)
+
+
+def test_detaching_lets_a_pipe_finish(dmx, tmux):
+    window = open_shell(tmux)
+    run(window, "pipe-pane -- sort -o sorted")
+    window.wait_for("piped")
+    window.wait_for("Piping")
+    await_shell(window, "last")
+    detach(window)
+    assert b"last-42" in (dmx.home / "sorted").read_bytes()
