@@ -5,6 +5,8 @@ agent_lib = static_library(
   'files/workspace.c',
   'jobs/descendants.c',
   'jobs/hosted_job.c',
+  'jobs/job_io.c',
+  'jobs/job_signals.c',
   'jobs/job_table.c',
   'jobs/procfs.c',
   'jobs/retention.c',
