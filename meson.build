@@ -1,6 +1,6 @@
 project(
   'dunemux', 'c', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 0.61',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -11,7 +11,6 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-D_DARWIN_C_SOURCE',
-  '-DDUNEMUX_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     '-Wformat=2',
     '-Wmissing-prototypes',

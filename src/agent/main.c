@@ -17,6 +17,7 @@
 #include "base/startup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/version.h"
 #include "gateway/control.h"
 #include "gateway/gateway.h"
 #include "remote/far/stdio_server.h"

@@ -1,6 +1,12 @@
 # A file called X_linux.c has an X_posix.c beside it, which the client alone is built with.
 host_flavour = get_option('local') ? 'linux' : 'posix'
 
+# "base/version.h". A new version then rebuilds only the files that include it.
+configure_file(
+  output: 'version.h',
+  configuration: {'DUNEMUX_VERSION': '"@0@"'.format(meson.project_version())},
+)
+
 base_needs = [dependency('threads'), cc.find_library('dl', required: false), libcrypto, libsodium, utf8proc]
 base_lib = static_library(
   'base',

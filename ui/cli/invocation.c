@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/version.h"
 #include "cli/login_prompt.h"
 #include "cli/outcome.h"
 #include "cli/output.h"

@@ -5,6 +5,7 @@
 
 #include "base/startup.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/invocation.h"

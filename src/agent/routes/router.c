@@ -8,6 +8,7 @@
 #include "agent/files/workspace.h"
 #include "agent/routes/routes.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "proto/entry.h"
 
 #define SANDBOX "/v1/sandbox/{id}"

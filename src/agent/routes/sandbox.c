@@ -7,6 +7,7 @@
 #include "agent/routes/routes.h"
 #include "base/digest.h"
 #include "base/encoding.h"
+#include "base/version.h"
 #include "server/work.h"
 
 enum {

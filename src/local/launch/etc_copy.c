@@ -17,6 +17,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/version.h"
 
 enum {
 	FILE_LIMIT = 16 * 1024 * 1024,

@@ -13,6 +13,7 @@
 #include "base/host.h"
 #include "base/log.h"
 #include "base/units.h"
+#include "base/version.h"
 #include "loop/descriptor.h"
 #include "net/transport/libcurl.h"
 

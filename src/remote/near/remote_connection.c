@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/strv.h"
+#include "base/version.h"
 #include "loop/child.h"
 #include "loop/loop.h"
 #include "loop/work.h"

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/version.h"
 #include "term/emulate/colors.h"
 #include "term/emulate/kitty_graphics.h"
 #include "term/emulate/modes.h"

@@ -1,4 +1,5 @@
 /* What a terminal tells its owner and the program, and the filter that keeps queries from it. */
+#include "base/version.h"
 #include "term/queries.h"
 #include "unit/term/helpers.h"
 

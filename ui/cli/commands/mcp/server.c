@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "cli/commands/mcp/transcript.h"
 #include "cli/outcome.h"
 #include "loop/fd_io.h"
