@@ -146,14 +146,14 @@ enum search_result search_next(struct search *search, const struct terminal *ter
 		return search_long_line(search, from, max_lines, match);
 	drop_unfinished(search);
 
-	int64_t first = terminal_first_line(terminal);
 	int64_t end = terminal_screen_line(terminal) + terminal_rows(terminal);
 	struct position at = *from;
-	if (at.line < first || at.line >= end)
-		at = (struct position){at.line < first ? first : end, 0};
+	int64_t held = terminal_clamp_line(terminal, at.line);
+	if (at.line < held || at.line >= end)
+		at = (struct position){at.line < held ? held : end, 0};
 	for (int64_t lines = 0;; lines += search->logical.whole_to - search->logical.whole_from) {
 		int64_t line = backward && at.col <= 0 ? at.line - 1 : at.line;
-		if (line < first || line >= end)
+		if (line >= end || terminal_clamp_line(terminal, line) != line)
 			return SEARCH_NOT_FOUND;
 		if (lines > 0 && lines >= max_lines) {
 			*from = at;

@@ -71,8 +71,7 @@ void extract_text(const struct terminal *terminal, struct range range, unsigned 
 	bool rectangle = flags & EXTRACT_RECTANGLE;
 	int left = range.start.col < range.end.col ? range.start.col : range.end.col;
 	int right = range.start.col < range.end.col ? range.end.col : range.start.col;
-	int64_t first = terminal_first_line(terminal);
-	for (int64_t number = range.start.line > first ? range.start.line : first;
+	for (int64_t number = terminal_clamp_line(terminal, range.start.line);
 	     number <= range.end.line && number < end_line(terminal); number++) {
 		const struct line *line = terminal_line(terminal, number);
 		int from = number == range.start.line ? range.start.col : 0;
@@ -155,11 +154,12 @@ struct range extract_word(const struct terminal *terminal, struct position posit
 static bool find_mark(const struct terminal *terminal, int64_t line, int step, unsigned flags,
                       int64_t *found)
 {
-	int64_t first = terminal_first_line(terminal);
 	int64_t end = end_line(terminal);
-	if (step > 0 ? line < first : line >= end)
-		line = step > 0 ? first : end - 1;
-	for (; line >= first && line < end; line += step) {
+	if (step > 0)
+		line = terminal_clamp_line(terminal, line);
+	else if (line >= end)
+		line = end - 1;
+	for (; line < end && terminal_clamp_line(terminal, line) == line; line += step) {
 		if (terminal_line_flags(terminal, line) & flags) {
 			*found = line;
 			return true;

@@ -21,7 +21,7 @@ static struct anchor anchor_on_grid(const struct terminal *terminal, const struc
 
 struct anchor terminal_anchor(const struct terminal *terminal, struct position position)
 {
-	if (position.line < terminal_first_line(terminal))
+	if (terminal_clamp_line(terminal, position.line) != position.line)
 		position = (struct position){terminal_first_line(terminal), 0};
 	int64_t row = position.line - terminal_screen_line(terminal);
 	if (row < 0)
@@ -68,7 +68,7 @@ static int64_t choose_top(struct terminal *terminal, struct anchor old_top, bool
 	struct history *history = terminal->history;
 	int64_t top = history->end_line - terminal->rows;
 	int64_t lowest =
-		was_full ? history_first_line(history) : history_locate(history, old_top).line;
+		was_full ? history_clamp_line(history, top) : history_locate(history, old_top).line;
 	return top > lowest ? top : lowest;
 }
 

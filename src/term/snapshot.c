@@ -255,9 +255,7 @@ static void write_terminal(const struct terminal *terminal, int history_lines,
 {
 	struct writer writer = {.terminal = terminal, .out = out, .pictures = pictures};
 	int64_t top = terminal_screen_line(terminal);
-	int64_t first = terminal_first_line(terminal);
-	for (int64_t line = top - history_lines > first ? top - history_lines : first; line < top;
-	     line++)
+	for (int64_t line = terminal_clamp_line(terminal, top - history_lines); line < top; line++)
 		write_line(&writer, terminal_line(terminal, line));
 
 	bool alternate = terminal->modes.alternate_screen;

@@ -227,7 +227,28 @@ size_t terminal_history_size(const struct terminal *terminal)
 
 int64_t terminal_first_line(const struct terminal *terminal)
 {
-	return history_first_line(terminal->history);
+	return terminal_clamp_line(terminal, INT64_MIN);
+}
+
+int64_t terminal_clamp_line(const struct terminal *terminal, int64_t number)
+{
+	return history_clamp_line(terminal->history, number);
+}
+
+bool terminal_rows_are_counted(const struct terminal *terminal)
+{
+	return terminal->history->uncounted == 0;
+}
+
+void terminal_count_rows(struct terminal *terminal)
+{
+	history_count_slice(terminal->history);
+}
+
+static bool is_in_history(const struct terminal *terminal, int64_t number)
+{
+	return number < terminal_screen_line(terminal) &&
+	       terminal_clamp_line(terminal, number) == number;
 }
 
 int64_t terminal_screen_line(const struct terminal *terminal)
@@ -240,7 +261,7 @@ const struct line *terminal_line(const struct terminal *terminal, int64_t number
 	int64_t top = terminal_screen_line(terminal);
 	if (number >= top && number < top + terminal->rows)
 		return screen_row(terminal, (int)(number - top));
-	if (number < top && number >= terminal_first_line(terminal))
+	if (is_in_history(terminal, number))
 		history_read(terminal->history, number, terminal->unpacked);
 	else
 		line_clear(terminal->unpacked);
@@ -249,7 +270,7 @@ const struct line *terminal_line(const struct terminal *terminal, int64_t number
 
 unsigned terminal_line_flags(const struct terminal *terminal, int64_t number)
 {
-	if (number < terminal_screen_line(terminal) && number >= terminal_first_line(terminal))
+	if (is_in_history(terminal, number))
 		return history_flags(terminal->history, number);
 	return terminal_line(terminal, number)->flags;
 }

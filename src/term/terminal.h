@@ -61,6 +61,14 @@ size_t terminal_history_size(const struct terminal *terminal);
 /* The oldest line that is still held, and the top row of the screen: history lies between. */
 int64_t terminal_first_line(const struct terminal *terminal);
 int64_t terminal_screen_line(const struct terminal *terminal);
+/*
+ * `number`, or terminal_first_line() if that is later. After a resize, the rows of old history are
+ * counted only as far back as somebody looks, so this is quick where terminal_first_line() is not.
+ */
+int64_t terminal_clamp_line(const struct terminal *terminal, int64_t number);
+/* Whether all rows have been counted. Until then each call of the second counts some more. */
+bool terminal_rows_are_counted(const struct terminal *terminal);
+void terminal_count_rows(struct terminal *terminal);
 /* Borrowed until the next call of this, or the next change. One that is not held is empty. */
 const struct line *terminal_line(const struct terminal *terminal, int64_t number);
 /* A line's flags, without the work of reading its cells. */

@@ -1,7 +1,6 @@
 #include "client/ports/login.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/encoding.h"
 #include "base/units.h"
@@ -45,7 +44,7 @@ struct login login_find(const struct terminal *terminal)
 {
 	struct login login = {0};
 	int64_t screen = terminal_screen_line(terminal);
-	int64_t first = MAX(screen - SEARCHED_HISTORY, terminal_first_line(terminal));
+	int64_t first = terminal_clamp_line(terminal, screen - SEARCHED_HISTORY);
 	urls_each(terminal, first, (int)(screen - first) + terminal_rows(terminal), consider,
 	          &login);
 	return login;

@@ -112,7 +112,7 @@ static void on_match(void *context, struct range match)
 static int look(struct past_search *past)
 {
 	const struct terminal *terminal = player_terminal(past->player);
-	int64_t first = MAX(past->top, terminal_first_line(terminal));
+	int64_t first = terminal_clamp_line(terminal, past->top);
 	past->top = terminal_screen_line(terminal);
 	int count = (int)(past->top - first) + terminal_rows(terminal);
 	search_each(past->search, terminal, first, count, on_match, past);

@@ -1,6 +1,7 @@
 #include "term/storage/history.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "term/storage/line_edit.h"
 
@@ -13,6 +14,7 @@ enum {
 	SIZE_PER_LINE = 2048,
 	/* Older lines are seldom read, and are compressed. */
 	RECENT_LINES = 10000,
+	COUNTED_BLOCKS_PER_SLICE = 16,
 };
 
 static size_t block_count(const struct history *history)
@@ -61,6 +63,7 @@ static void drop_first_block(struct history *history)
 	struct history_block *block = block_at(history, 0);
 	history->records -= block->records;
 	history->size -= block->size;
+	history->uncounted -= history->uncounted > 0;
 	block_finish(block);
 	buffer_consume(&history->blocks, sizeof(*block));
 }
@@ -165,16 +168,6 @@ void history_set_limit(struct history *history, int limit)
 	trim(history);
 }
 
-int64_t history_first_line(const struct history *history)
-{
-	if (block_count(history) == 0)
-		return history->end_line;
-	const struct history_block *first = block_at(history, 0);
-	int64_t excess = history->records - history->limit;
-	bool hide_excess = excess > 0 && excess < first->records && first->cols == history->cols;
-	return first->first_line + (hide_excess ? excess : 0);
-}
-
 static void lay_out(struct history *history, const struct history_block *block)
 {
 	history->expanded = block_expand(block, &history->expanded_bytes);
@@ -188,6 +181,50 @@ static const struct block_row *rows_of(struct history *history, const struct his
 		history->layout_line = block->first_line;
 	}
 	return history->layout.rows;
+}
+
+static int count_rows(struct history *history, const struct history_block *block)
+{
+	if (block_keeps_rows(block, history->cols))
+		return block->records;
+	lay_out(history, block);
+	history->layout_line = -1;
+	return (int)history->layout.count;
+}
+
+static int64_t first_counted_line(const struct history *history)
+{
+	return history->uncounted < block_count(history)
+	               ? block_at(history, history->uncounted)->first_line
+	               : history->end_line;
+}
+
+static void count_previous_block(struct history *history)
+{
+	int64_t end = first_counted_line(history);
+	struct history_block *block = block_at(history, --history->uncounted);
+	block->rows = count_rows(history, block);
+	block->first_line = end - block->rows;
+}
+
+void history_count_slice(struct history *history)
+{
+	for (int i = 0; i < COUNTED_BLOCKS_PER_SLICE && history->uncounted > 0; i++)
+		count_previous_block(history);
+}
+
+int64_t history_clamp_line(struct history *history, int64_t number)
+{
+	while (history->uncounted > 0 && number < first_counted_line(history))
+		count_previous_block(history);
+	if (history->uncounted > 0)
+		return number;
+	if (block_count(history) == 0)
+		return MAX(number, history->end_line);
+	const struct history_block *first = block_at(history, 0);
+	int64_t excess = history->records - history->limit;
+	bool hide_excess = excess > 0 && excess < first->records && first->cols == history->cols;
+	return MAX(number, first->first_line + (hide_excess ? excess : 0));
 }
 
 void history_read(struct history *history, int64_t number, struct line *line)
@@ -208,15 +245,15 @@ void history_set_cols(struct history *history, int cols)
 	if (cols == history->cols)
 		return;
 	history->cols = cols;
+	history->uncounted =
+		block_count(history) - MIN(block_count(history), COUNTED_BLOCKS_PER_SLICE);
 	for (size_t i = 0; i < block_count(history); i++) {
 		struct history_block *block = block_at(history, i);
 		if (i > 0)
 			block->first_line = history->end_line;
-		block->rows = block->records;
-		if (!block_keeps_rows(block, cols)) {
-			lay_out(history, block);
-			block->rows = (int)history->layout.count;
-		}
+		/* Each row holds a cell of text, or starts a record. */
+		block->rows = i < history->uncounted ? (int)block->extent + block->records
+		                                     : count_rows(history, block);
 		history->end_line = block->first_line + block->rows;
 	}
 	history->layout_line = -1;
@@ -270,6 +307,7 @@ static void restore_rows(struct history *history, struct history_block *block, i
 
 void history_truncate(struct history *history, int64_t number)
 {
+	history_clamp_line(history, number);
 	while (history->end_line > number) {
 		struct history_block block = take_last_block(history);
 		if (block.first_line < number)
@@ -293,17 +331,18 @@ struct anchor history_anchor(struct history *history, struct position position)
 
 struct position history_locate(struct history *history, struct anchor anchor)
 {
-	struct position oldest = {history_first_line(history), 0};
 	if (block_count(history) == 0)
-		return oldest;
+		return (struct position){history->end_line, 0};
 	const struct history_block *block = find_block(history, anchor.offset, true);
+	while (block < block_at(history, history->uncounted))
+		count_previous_block(history);
 	const struct block_row *rows = rows_of(history, block);
 	int64_t offset = anchor.offset - block->first_offset;
 	int row = 0;
 	while (row + 1 < block->rows && rows[row + 1].offset <= offset)
 		row++;
-	if (offset < 0 || block->first_line + row < oldest.line)
-		return oldest;
-	int col = (int)(offset - rows[row].offset) + anchor.beyond;
-	return (struct position){block->first_line + row, col};
+	int64_t line = history_clamp_line(history, block->first_line + row);
+	if (offset < 0 || line != block->first_line + row)
+		return (struct position){line, 0};
+	return (struct position){line, (int)(offset - rows[row].offset) + anchor.beyond};
 }

@@ -12,6 +12,12 @@ struct history {
 	size_t size;
 	int64_t end_line;   /* the number that the next line gets */
 	int64_t end_offset; /* the anchor offset at which it starts */
+	/*
+	 * The rows of so many of the oldest blocks have not been counted since the last resize.
+	 * Each has numbers set aside for the most rows that it can take, and moves up to meet the
+	 * next block when it is counted.
+	 */
+	size_t uncounted;
 
 	/* The block that was read last, its rows, and its first line, which is -1 if none was. */
 	struct history_block expanded;
@@ -32,12 +38,15 @@ void history_push_record(struct history *history, const uint8_t *record);
 void history_set_limit(struct history *history, int limit);
 /* Drops the lines from `number` on. */
 void history_truncate(struct history *history, int64_t number);
-/* Reflows, and so renumbers. */
+/* Reflows, and so renumbers. Only the newest rows are counted now, and the rest when needed. */
 void history_set_cols(struct history *history, int cols);
+/* Counts about a millisecond's worth of those that are left. */
+void history_count_slice(struct history *history);
 
-int64_t history_first_line(const struct history *history);
+/* `number`, or the oldest line that is held if that is later. It counts rows back to there. */
+int64_t history_clamp_line(struct history *history, int64_t number);
 
-/* The line must be held: from history_first_line() up to `end_line`. */
+/* The line must be held: before `end_line`, and left as it is by history_clamp_line(). */
 void history_read(struct history *history, int64_t number, struct line *line);
 unsigned history_flags(struct history *history, int64_t number);
 struct anchor history_anchor(struct history *history, struct position position);

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "term/snapshot.h"
 #include "unit/term/helpers.h"
 
@@ -209,6 +211,66 @@ TEST(old_lines_read_reflow_and_return_to_the_screen_like_recent_ones)
 	buffer_finish(&expected);
 }
 
+static void feed_wide_lines(struct terminal *terminal, int from, int to)
+{
+	struct buffer output = {0};
+	for (int number = from; number < to; number++)
+		buffer_printf(&output, "%d %.*s\r\n", number, number % 7 * 3, "日本語日本語");
+	terminal_write(terminal, buffer_span(&output));
+	buffer_finish(&output);
+}
+
+/* From `distance` rows above the screen to its end. */
+static char *text_from(const struct terminal *terminal, int distance)
+{
+	int64_t screen = terminal_screen_line(terminal);
+	struct buffer text = {0};
+	extract_text(terminal, (struct range){{screen - distance}, {screen + 1000}},
+	             EXTRACT_KEEP_WRAPS, &text);
+	return buffer_take(&text);
+}
+
+static void assert_same_from(const struct terminal *left, const struct terminal *right,
+                             int distance)
+{
+	char *left_text = text_from(left, distance), *right_text = text_from(right, distance);
+	assert_string_equal(left_text, right_text);
+	free(left_text);
+	free(right_text);
+}
+
+TEST(old_rows_are_counted_only_when_needed_and_come_out_the_same)
+{
+	struct terminal *lazy = terminal_create(20, 5, 12000, NULL, NULL);
+	struct terminal *eager = terminal_create(20, 5, 12000, NULL, NULL);
+	struct terminal *both[] = {lazy, eager};
+	static const int sizes[][2] = {{7, 3}, {1, 900}, {30, 5}, {9, 4}};
+	for (int step = 0; step < (int)COUNT_OF(sizes); step++) {
+		for (size_t i = 0; i < COUNT_OF(both); i++) {
+			feed_wide_lines(both[i], step * 9000, (step + 1) * 9000);
+			terminal_resize(both[i], sizes[step][0], sizes[step][1]);
+		}
+		while (!terminal_rows_are_counted(eager))
+			terminal_count_rows(eager);
+		assert_same_from(lazy, eager, 10000);
+	}
+	assert_false(terminal_rows_are_counted(lazy));
+
+	struct terminal *clone = terminal_clone(lazy);
+	struct position old = {terminal_first_line(eager) + 700, 0};
+	struct position found = terminal_locate(clone, terminal_anchor(eager, old));
+	assert_int_equal(terminal_screen_line(clone) - found.line,
+	                 terminal_screen_line(eager) - old.line);
+	terminal_destroy(clone);
+
+	for (size_t i = 0; i < COUNT_OF(both); i++)
+		feed_wide_lines(both[i], 0, 1000);
+	assert_same_from(lazy, eager, 1000000);
+	assert_true(terminal_first_line(lazy) >= 0);
+	terminal_destroy(lazy);
+	terminal_destroy(eager);
+}
+
 TEST(overwriting_a_wide_character_on_one_column_adds_no_blank)
 {
 	static const char *const endings[] = {"", "\n\n\n"};
@@ -240,6 +302,7 @@ int main(void)
 		cmocka_unit_test(interleaved_links_cannot_make_a_snapshot_huge),
 		cmocka_unit_test(a_snapshot_after_a_gap_goes_below_the_older_history),
 		cmocka_unit_test(old_lines_read_reflow_and_return_to_the_screen_like_recent_ones),
+		cmocka_unit_test(old_rows_are_counted_only_when_needed_and_come_out_the_same),
 		cmocka_unit_test(overwriting_a_wide_character_on_one_column_adds_no_blank),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,6 +15,17 @@ static void release(void *context)
 	view_finish(&copy->view);
 }
 
+/* For the number of lines in the corner, which a resize leaves unknown. */
+static void count_rows(void *context)
+{
+	struct copy_mode *copy = context;
+	terminal_count_rows(copy->view.terminal);
+	if (terminal_rows_are_counted(copy->view.terminal))
+		copy->callbacks->changed(copy->context);
+	else
+		loop_timer_start(copy->count_timer, 0);
+}
+
 /* Follows the pane's size, and the live terminal's. */
 static void fit(struct copy_mode *copy, struct area body)
 {
@@ -32,6 +43,8 @@ static void fit(struct copy_mode *copy, struct area body)
 		view_reflow(view, cols, rows, kept, COUNT_OF(kept));
 	}
 	view_move_lines(view, 0);
+	if (!terminal_rows_are_counted(view->terminal))
+		loop_timer_start(copy->count_timer, 0);
 }
 
 struct copy_mode *copy_mode_create(const struct copy_options *options)
@@ -46,6 +59,7 @@ struct copy_mode *copy_mode_create(const struct copy_options *options)
 	finder_init(&copy->finder, &copy->view, scope, copy->callbacks->changed, copy->context);
 	copy->finder.offers_past = copy->callbacks->search_past != NULL;
 	copy->drag_timer = loop_timer_create(scope, copy_continue_drag, copy);
+	copy->count_timer = loop_timer_create(scope, count_rows, copy);
 
 	struct frozen_view *view = &copy->view;
 	struct terminal_cursor cursor = terminal_cursor(copy->live);
@@ -167,9 +181,12 @@ static void draw_position(const struct copy_mode *copy, const struct theme *them
 	const char *remark = copy->remark ? copy->remark : finder_remark(&copy->finder);
 	if (copy->finder.prompting)
 		remark = "";
-	char text[128];
-	snprintf(text, sizeof(text), " %s%s%" PRId64 "/%" PRId64 " ", remark, *remark ? "  " : "",
-	         distance, distance + view->top - view_first_line(view));
+	char total[24] = "?", text[128];
+	if (terminal_rows_are_counted(view->terminal))
+		snprintf(total, sizeof(total), "%" PRId64,
+		         distance + view->top - view_first_line(view));
+	snprintf(text, sizeof(text), " %s%s%" PRId64 "/%s ", remark, *remark ? "  " : "", distance,
+	         total);
 	bool hides_cursor = !copy->mouse_only && view->cursor.line == view->top &&
 	                    view->cursor.col - view->left >= view->cols - drawn_width(text);
 	if (!hides_cursor && !(copy->mouse_only && distance == 0))

@@ -27,7 +27,7 @@ struct copy_mode {
 
 	bool dragging;
 	struct mouse pointer;
-	struct loop_timer *drag_timer;
+	struct loop_timer *drag_timer, *count_timer;
 };
 
 /* Hands the selected text to the owner, if there is any, and ends the selection. */

@@ -13,6 +13,11 @@ int64_t view_first_line(const struct frozen_view *view)
 	return terminal_first_line(view->terminal);
 }
 
+bool view_has_line_above(const struct frozen_view *view, int64_t line)
+{
+	return terminal_clamp_line(view->terminal, line - 1) < line;
+}
+
 int64_t view_last_line(const struct frozen_view *view)
 {
 	return terminal_screen_line(view->terminal) + terminal_rows(view->terminal) - 1;
@@ -39,12 +44,12 @@ int view_text_end(const struct frozen_view *view, int64_t line)
 
 static void set_top(struct frozen_view *view, int64_t top)
 {
-	view->top = clamp(top, view_first_line(view), lowest_top(view));
+	view->top = terminal_clamp_line(view->terminal, MIN(top, lowest_top(view)));
 }
 
 static void place_cursor(struct frozen_view *view, int64_t line, int col)
 {
-	line = clamp(line, view_first_line(view), view_last_line(view));
+	line = terminal_clamp_line(view->terminal, MIN(line, view_last_line(view)));
 	col = (int)clamp(col, 0, terminal_cols(view->terminal) - 1);
 	if (col > 0 && line_cell(terminal_line(view->terminal, line), col).width == 0)
 		col--;

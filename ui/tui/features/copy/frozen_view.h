@@ -24,6 +24,7 @@ void view_reflow(struct frozen_view *view, int cols, int rows, struct position *
 
 int64_t view_first_line(const struct frozen_view *view);
 int64_t view_last_line(const struct frozen_view *view);
+bool view_has_line_above(const struct frozen_view *view, int64_t line);
 /* How many lines the window is above its lowest place. */
 int64_t view_distance(const struct frozen_view *view);
 /* The column after the last character of a line. */

@@ -47,7 +47,7 @@ static bool step(const struct frozen_view *view, struct position *at, bool backw
 	do {
 		if (backward && next.col > 0) {
 			next.col--;
-		} else if (backward && next.line > view_first_line(view)) {
+		} else if (backward && view_has_line_above(view, next.line)) {
 			next.line--;
 			next.col = last_col(view, next.line);
 		} else if (!backward && next.col < last_col(view, next.line)) {
@@ -105,7 +105,7 @@ struct position motion_sideways(const struct frozen_view *view, bool backward)
 {
 	struct position at = view->cursor;
 	at.col += backward ? -1 : cell_at(view, at).width;
-	if (at.col < 0 && at.line > view_first_line(view) && wraps(view, at.line - 1))
+	if (at.col < 0 && view_has_line_above(view, at.line) && wraps(view, at.line - 1))
 		return (struct position){at.line - 1, last_col(view, at.line - 1)};
 	if (at.col >= terminal_cols(view->terminal) && wraps(view, at.line))
 		return (struct position){at.line + 1, 0};
@@ -131,9 +131,10 @@ struct position motion_line_end(const struct frozen_view *view)
 
 struct position motion_paragraph(const struct frozen_view *view, bool backward)
 {
-	int64_t limit = backward ? view_first_line(view) : view_last_line(view);
 	int64_t line = view->cursor.line;
-	for (bool met_text = false; line != limit; line += backward ? -1 : 1) {
+	for (bool met_text = false;
+	     backward ? view_has_line_above(view, line) : line < view_last_line(view);
+	     line += backward ? -1 : 1) {
 		bool blank = view_text_end(view, line) == 0;
 		if (blank && met_text)
 			break;

@@ -1,7 +1,6 @@
 #include "tui/features/copy/url_picker.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "term/urls.h"
 
@@ -18,7 +17,7 @@ static void collect(void *context, const char *url, struct range range)
 struct dialog *url_picker_create(const struct terminal *terminal)
 {
 	int64_t screen = terminal_screen_line(terminal);
-	int64_t first = MAX(screen - SEARCHED_HISTORY, terminal_first_line(terminal));
+	int64_t first = terminal_clamp_line(terminal, screen - SEARCHED_HISTORY);
 	struct strv found = {0};
 	urls_each(terminal, first, (int)(screen - first) + terminal_rows(terminal), collect,
 	          &found);

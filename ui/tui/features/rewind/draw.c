@@ -38,7 +38,7 @@ static int64_t usual_top(const struct rewind *rewind, int rows)
 	const struct terminal *terminal = player_terminal(rewind->player);
 	int64_t top = terminal_screen_line(terminal);
 	if (rewind->marked_line >= 0 && rewind->marked_line < top)
-		return MAX(terminal_first_line(terminal), MIN(top, rewind->marked_line - rows / 2));
+		return terminal_clamp_line(terminal, MIN(top, rewind->marked_line - rows / 2));
 	int64_t wanted = rewind->marked_line >= 0 ? rewind->marked_line
 	                                          : top + terminal_cursor(terminal).row;
 	return MAX(top, wanted - rows + 1);
@@ -51,8 +51,7 @@ static void draw_screen(struct rewind *rewind, bool focused)
 	int64_t screen = terminal_screen_line(terminal);
 	int64_t usual = usual_top(rewind, body.rows);
 	int64_t lowest = screen + MAX(0, terminal_rows(terminal) - body.rows);
-	int64_t top =
-		MAX(terminal_first_line(terminal), MIN(usual + rewind->scrolled_rows, lowest));
+	int64_t top = terminal_clamp_line(terminal, MIN(usual + rewind->scrolled_rows, lowest));
 	rewind->scrolled_rows = (int)(top - usual);
 	rewind->scrolled_cols =
 		MAX(0, MIN(rewind->scrolled_cols, terminal_cols(terminal) - body.cols));
