@@ -4,19 +4,24 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "backend/inspect.h"
 #include "backend/sandboxes.h"
 #include "base/host.h"
+#include "base/units.h"
 #include "client/core/task.h"
+#include "client/ports/peer.h"
 #include "loop/descriptor.h"
 #include "server/listener.h"
 
 enum {
 	CONNECTION_LIMIT = 256,
 	ACCEPT_RETRY_MS = 100,
+	/* Below this are root and the accounts of services, such as a reverse proxy. */
+	FIRST_PERSON_UID = 1000,
 };
 
 struct forward {
@@ -49,6 +54,40 @@ static void resume_accepting(void *context)
 	loop_watch_set(forward->watch, LOOP_READABLE);
 }
 
+static bool is_welcome(uid_t user)
+{
+	/* Forwarding to a port below 1024 takes sudo, and the browser stays the user's own. */
+	const char *sudo = getuid() == 0 ? getenv("SUDO_UID") : NULL;
+	uint64_t caller;
+	return user == getuid() || user < FIRST_PERSON_UID ||
+	       (sudo && parse_number(span_of(sudo), UINT32_MAX, &caller) && user == caller);
+}
+
+/* A peer that has sent its bytes and closed may have no owner any more. It can read nothing. */
+static bool check_peer(const struct forward *forward, int fd, struct error *error)
+{
+	uid_t user;
+	enum peer_lookup lookup = peer_find_owner(fd, &user);
+	if (lookup == PEER_LOOKUP_FAILED)
+		return error_set_errno(error, errno,
+		                       "refused a connection whose user is not known");
+	if (lookup == PEER_UNKNOWN || is_welcome(user))
+		return true;
+	error_set(error, ERROR_DENIED, "refused a connection from another user (uid %u)", user);
+	return error_advise(error, "to let every user in: dunemux forward %s %d:%d --all-users",
+	                    task_sandbox_text(&forward->task).text, forward->listener.port,
+	                    forward->request.port);
+}
+
+static bool admit(const struct forward *forward, int fd, struct error *error)
+{
+	/* Refusing, where waiting might seem kinder, also ends a port's loop back to itself. */
+	if (forward->connections == CONNECTION_LIMIT)
+		return error_set(error, ERROR_LIMIT, "refused a connection, since %d are open",
+		                 CONNECTION_LIMIT);
+	return forward->request.all_users || check_peer(forward, fd, error);
+}
+
 static void on_listener_ready(void *context, unsigned events)
 {
 	struct forward *forward = context;
@@ -60,12 +99,9 @@ static void on_listener_ready(void *context, unsigned events)
 		loop_timer_start(forward->accept_retry, errno == EAGAIN ? 0 : ACCEPT_RETRY_MS);
 		return;
 	}
-	/* Refusing, where waiting might seem kinder, also ends a port's loop back to itself. */
-	if (forward->connections == CONNECTION_LIMIT) {
+	struct error error;
+	if (!admit(forward, fd, &error)) {
 		close(fd);
-		struct error error;
-		error_set(&error, ERROR_LIMIT, "refused a connection, since %d are open",
-		          CONNECTION_LIMIT);
 		forward->callbacks->connection_failed(task->context, &error);
 		return;
 	}

@@ -9,6 +9,7 @@ struct forward_request {
 	int local_port;       /* 0 picks a free one */
 	bool any_if_taken;    /* pick a free one if `local_port` cannot be had */
 	bool even_if_stopped; /* listen already, for when the sandbox starts */
+	bool all_users;       /* otherwise only this user and the system's services may connect */
 };
 
 /* Either may destroy the scope. Neither runs from inside forward_start. */

@@ -1,1 +1,1 @@
-client_sources += files('forward.c', 'login.c', 'watch.c')
+client_sources += files('forward.c', 'login.c', 'peer_@0@.c'.format(host_flavour), 'watch.c')

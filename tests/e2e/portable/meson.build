@@ -3,6 +3,7 @@
 executable(
   'dunemux',
   '../../../src/base/host_posix.c',
+  '../../../src/client/ports/peer_posix.c',
   '../../../src/net/transport/self_socket_posix.c',
   '../../../src/server/event_queue_posix.c',
   objects: dunemux_exe.extract_all_objects(recursive: false),

@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import os
 import random
 import re
 import resource
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,14 +15,14 @@ import pytest
 
 from e2e.ports.helpers import Service, connect, read_all
 from support.endpoint import Endpoint, not_on
-from support.waiting import wait_until
+from support.waiting import PATIENCE, wait_until
 
 local = pytest.mark.parametrize("endpoint", ["local"], indirect=True)
 
 
-def forward(endpoint, port):
+def forward(endpoint, port, *flags, **options):
     """Returns the command, and the port that it has on this machine."""
-    command = endpoint.dmx.start("forward", endpoint.sandbox, f"0:{port}")
+    command = endpoint.dmx.start("forward", endpoint.sandbox, f"0:{port}", *flags, **options)
     host, local_port = command.stdout.readline().decode().split(":")
     assert host == "127.0.0.1"
     return command, int(local_port)
@@ -149,3 +151,35 @@ def test_a_low_limit_on_descriptors_is_raised_by_client_and_agent(request, dmx):
     with contextlib.ExitStack() as connections:
         for _ in range(50):
             assert connections.enter_context(connect(port, b"ex")).recv(1) == b"x"
+
+
+def echoes_for(user, port, family=socket.AF_INET, device=b""):
+    with socket.socket(family) as connection:
+        os.fchown(connection.fileno(), user, -1)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, device)
+        connection.settimeout(PATIENCE)
+        connection.connect(("127.0.0.1" if family == socket.AF_INET else "::ffff:127.0.0.1", port))
+        with contextlib.suppress(ConnectionError):
+            connection.sendall(b"e!")
+            return connection.recv(1) == b"!"
+    return False
+
+
+@local
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a socket to another user")
+def test_other_users_connect_only_if_asked_for(endpoint, service):
+    command, port = forward(endpoint, service.port, env={"SUDO_UID": "4001"})
+    assert echoes_for(0, port) and echoes_for(33, port) and echoes_for(4001, port)
+    assert not echoes_for(4002, port) and not echoes_for(4002, port, device=b"lo")
+    assert not echoes_for(4002, port, socket.AF_INET6)
+    assert any(b"another user (uid 4002)" in line for line in command.stderr)
+    assert echoes_for(4002, forward(endpoint, service.port, "--all-users")[1])
+
+
+@local
+def test_a_client_that_has_closed_before_it_is_accepted_is_heard(endpoint, service):
+    command, port = forward(endpoint, service.port)
+    command.send_signal(signal.SIGSTOP)
+    connect(port, b"hello").close()
+    command.send_signal(signal.SIGCONT)
+    wait_until(lambda: "heard" in service.log())

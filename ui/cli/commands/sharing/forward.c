@@ -61,7 +61,10 @@ static bool run(struct invocation *invocation, struct error *error)
 {
 	static const struct forward_callbacks callbacks = {on_listening, on_connection_failed};
 	const char *const *operands = invocation->arguments->operands;
-	struct forwarding forwarding = {.invocation = invocation};
+	struct forwarding forwarding = {
+		.invocation = invocation,
+		.request.all_users = arguments_has(invocation->arguments, "all-users"),
+	};
 	if (!parse_ports(operands[1], &forwarding.request, error) ||
 	    !lookup_sandbox(invocation, operands[0], &forwarding.request.sandbox, error))
 		return false;
@@ -69,6 +72,11 @@ static bool run(struct invocation *invocation, struct error *error)
 	              &forwarding);
 	return outcome_await(&forwarding.outcome, invocation, error);
 }
+
+static const struct flag flags[] = {
+	{"all-users", 0, NULL, "let the other users of this machine connect too"},
+	{0},
+};
 
 const struct command command_forward = {
 	.name = "forward",
@@ -79,6 +87,7 @@ const struct command command_forward = {
 		   "\n"
 		   "  dunemux forward web 3000\n"
 		   "  dunemux forward db 15432:5432\n",
+	.flags = flags,
 	.min_operands = 2,
 	.max_operands = 2,
 	.run = run,
