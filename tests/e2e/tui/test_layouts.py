@@ -1,5 +1,6 @@
 """Commands with arguments, `do`, and the layouts of projects."""
 
+import hashlib
 import os
 
 import pytest
@@ -27,6 +28,10 @@ def project(dmx):
 
 def panes(dmx):
     return dmx.json("do", "list-panes")
+
+
+def checksum_of(project):
+    return hashlib.sha256((project / ".dunemux").read_bytes()).hexdigest()
 
 
 def await_panes(dmx, targets):
@@ -135,11 +140,27 @@ def test_settings_need_consent_and_follow_the_file(dmx, project):
     dmx.run(project)
     assert seen() == ["2", "3"]
     file.write_text("[sandbox]\nenv = A=2 C=4\n")
-    assert "has changed" in dmx.run(project, check=False).err
+    checksum = checksum_of(project)
+    for flags in ([], ["--yes"], ["--agree", checksum[::-1]]):
+        refused = dmx.run(project, *flags, check=False)
+        assert refused.returncode == 1 and "has changed" in refused.err and checksum in refused.err
     dmx.run(project, "--no-project-file")
     assert seen() == ["2", "3"]
-    dmx.run(project, "--yes")
+    dmx.run(project, "--yes", "--agree", checksum)
     assert seen() == ["2", "4"]
+
+
+def test_yes_agrees_to_nothing_that_a_sandbox_wrote(dmx, project):
+    def is_refused():
+        return "--agree" in dmx.run(project, "--yes", check=False).err
+
+    dmx.run("new", "app", "-d", "--dir", project)
+    dmx.run("exec", "app", "--", "sh", "-c", "printf '[sandbox]\\nenv = A=1\\n' >.dunemux")
+    assert is_refused()
+    dmx.run(project, "--agree", checksum_of(project))
+    dmx.run("exec", "app", "--", "sh", "-c", "echo allow-host = a.test >>.dunemux")
+    dmx.run("rm", "app", "--yes")
+    assert is_refused() and dmx.json("ls") == []
 
 
 @pytest.mark.parametrize("section, line, cause", [
@@ -179,7 +200,7 @@ def test_a_saved_layout_brings_the_same_panes_back(dmx, tmux, project):
     dmx.run("do", "save-layout", "mine", cwd=dmx.home)
     assert file.read_text().startswith("[sandbox]\nenv = B=2\n[layout]\n")
     before = shape()
-    for command in (f"{project} --yes", f"--layout {dmx.home}/mine"):
+    for command in (f"{project} --agree {checksum_of(project)}", f"--layout {dmx.home}/mine"):
         detach(window)
         dmx.run("stop", "app", "--yes")
         window.enter(f"clear; dunemux {command}")

@@ -23,12 +23,28 @@ static void key_of(const struct project_wishes *wishes, char key[CHECKSUM_SIZE])
 	free(text);
 }
 
-/* Borrowed from `root`; NULL if there is none. A new sandbox starts with no consent. */
+/* Borrowed from `root`; NULL if there is none. It may date from a sandbox that is gone. */
 static const json_t *consent_in(const json_t *root, const struct project_wishes *wishes)
 {
 	char key[CHECKSUM_SIZE];
 	key_of(wishes, key);
-	return wishes->sandbox ? json_object_get(json_object_get(root, "accepted"), key) : NULL;
+	return json_object_get(json_object_get(root, "accepted"), key);
+}
+
+static struct sandbox_settings settings_of(const json_t *consent)
+{
+	struct sandbox_settings settings = {0};
+	sandbox_settings_from_json(json_object_get(consent, "settings"), SETTINGS_OF_ALL,
+	                           &settings);
+	return settings;
+}
+
+static uint64_t number_of(const struct setting *setting, const struct sandbox_settings *settings)
+{
+	json_t *value = setting_to_json(setting, settings);
+	uint64_t number = (uint64_t)json_integer_value(value);
+	json_decref(value);
+	return number;
 }
 
 /* A project's layout does not know the user's [commands], whose names it could only guess. */
@@ -43,9 +59,9 @@ static bool compile(struct invocation *invocation, const struct project_file *fi
 	return valid;
 }
 
-static void show_wishes(const struct project_wishes *wishes, const char *path, bool is_known)
+static void show_wishes(const struct project_wishes *wishes, const char *path, bool differs)
 {
-	output_message(is_known ? "%s has changed, and now asks for:" : "%s asks for:", path);
+	output_message(differs ? "%s has changed, and now asks for:" : "%s asks for:", path);
 	struct strv lines = {0};
 	for (size_t i = 0; i < wishes->file.layout.count; i++)
 		strv_pushf(&lines, "  in its sandbox: %s", wishes->file.layout.items[i]);
@@ -60,6 +76,8 @@ static void show_wishes(const struct project_wishes *wishes, const char *path, b
 			                    : " (passed over: this endpoint does not take it)");
 		strv_finish(&values);
 	}
+	if (lines.count == 0)
+		strv_push(&lines, "  nothing, which lifts the limits that it set");
 	for (size_t i = 0; i < lines.count; i++) {
 		output_text(stderr, EMPHASIS_NONE, lines.items[i]);
 		fputc('\n', stderr);
@@ -67,23 +85,36 @@ static void show_wishes(const struct project_wishes *wishes, const char *path, b
 	strv_finish(&lines);
 }
 
+static bool needs_consent(const struct project_wishes *wishes, const json_t *consent)
+{
+	struct sandbox_settings earlier = settings_of(wishes->sandbox ? consent : NULL);
+	bool had_limits = false;
+	for (const struct setting *setting = setting_table; setting->name; setting++)
+		had_limits |= number_of(setting, &earlier) > 0;
+	sandbox_settings_finish(&earlier);
+	return had_limits || wishes->layout.count > 0 ||
+	       !sandbox_settings_equal(&wishes->file.settings, &(struct sandbox_settings){0});
+}
+
+/* --yes may stand in an alias, so it covers no text that a sandbox could have written. */
 static bool ask(struct invocation *invocation, const struct project_wishes *wishes,
-                const char *path, bool is_known, struct error *error)
+                const char *path, bool differs, struct error *error)
 {
 	const struct sandbox_settings *settings = &wishes->file.settings;
-	if (wishes->layout.count == 0 &&
-	    sandbox_settings_equal(settings, &(struct sandbox_settings){0}))
-		return true;
-	show_wishes(wishes, path, is_known);
+	const char *checksum = wishes->file.checksum[0] ? wishes->file.checksum : "none";
+	bool is_first = !wishes->sandbox && !differs;
+	show_wishes(wishes, path, differs);
 	/* However long that list was, these two counts stand beside the question. */
 	char *question =
 		xasprintf("Allow it? (hosts to reach: %zu; patterns of ignored files: %zu)",
 	                  settings->allowed_hosts.count, settings->includes.count);
-	bool allowed =
-		arguments_has(invocation->arguments, "yes") || prompt_confirm(question, error);
+	bool allowed = text_equals(arguments_value(invocation->arguments, "agree"), checksum) ||
+	               (is_first && arguments_has(invocation->arguments, "yes")) ||
+	               prompt_confirm(question, error);
 	free(question);
 	return allowed ||
-	       error_advise(error, "to allow it, add --yes; to do without it, --no-project-file");
+	       error_advise(error, "to allow it, add %s%s; to do without it, --no-project-file",
+	                    is_first ? "--yes" : "--agree ", is_first ? "" : checksum);
 }
 
 bool project_wishes_read(struct invocation *invocation, struct project_wishes *wishes,
@@ -96,23 +127,19 @@ bool project_wishes_read(struct invocation *invocation, struct project_wishes *w
 	              error->kind == ERROR_NOT_FOUND) &&
 	             compile(invocation, &wishes->file, true, &wishes->layout, error);
 	json_t *root = valid ? state_file_read(&consents_file, error) : NULL;
-	const char *accepted = json_get_string(consent_in(root, wishes), "checksum");
-	wishes->changed = !text_equals(accepted ? accepted : "", wishes->file.checksum);
-	valid = root && (!wishes->changed || ask(invocation, wishes, path, accepted, error));
+	const json_t *consent = consent_in(root, wishes);
+	const char *accepted = json_get_string(consent, "checksum");
+	bool differs = accepted && !text_equals(accepted, wishes->file.checksum);
+	/* A new sandbox starts with no consent. */
+	wishes->changed = wishes->sandbox && accepted ? differs : wishes->file.checksum[0] != '\0';
+	valid = root && (!wishes->changed || !needs_consent(wishes, consent) ||
+	                 ask(invocation, wishes, path, differs, error));
 	for (const struct setting *setting = setting_table; setting->name; setting++)
 		if (!backend_honours(wishes->backend, setting))
 			setting_clear(setting, &wishes->file.settings);
 	json_decref(root);
 	free(path);
 	return valid;
-}
-
-static uint64_t number_of(const struct setting *setting, const struct sandbox_settings *settings)
-{
-	json_t *value = setting_to_json(setting, settings);
-	uint64_t number = (uint64_t)json_integer_value(value);
-	json_decref(value);
-	return number;
 }
 
 /* Takes back what the file no longer asks for, and adds what is new. The user's own part stays. */
@@ -156,9 +183,7 @@ static bool change_sandbox(struct invocation *invocation, const struct project_w
                            struct error *error)
 {
 	json_t *root = state_file_read(&consents_file, error);
-	struct sandbox_settings earlier = {0};
-	sandbox_settings_from_json(json_object_get(consent_in(root, wishes), "settings"),
-	                           SETTINGS_OF_ALL, &earlier);
+	struct sandbox_settings earlier = settings_of(consent_in(root, wishes));
 	struct settings_edit edit = {0};
 	bool valid = root;
 	for (const struct setting *setting = setting_table; valid && setting->name; setting++)
