@@ -1,6 +1,7 @@
 record_needs = [proto_dep, term_dep, liblz4]
 record_lib = static_library(
   'record',
+  'compressor.c',
   'eviction.c',
   'folder.c',
   'format.c',

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <lz4frame.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "record/compressor.h"
 #include "record/eviction.h"
 #include "record/folder.h"
 
@@ -30,7 +30,7 @@ enum {
 
 struct segment_writer {
 	int fd;
-	LZ4F_cctx *compressor;
+	struct record_compressor compressor;
 	bool is_flood_end; /* and holds nothing else */
 };
 
@@ -39,11 +39,6 @@ struct record_store {
 	uint64_t budget, used;
 	struct record_segment *segments; /* a job's lie together, and in order */
 	size_t count, capacity;
-};
-
-static const LZ4F_preferences_t frame_preferences = {
-	.frameInfo = {.blockSizeID = LZ4F_max64KB, .blockChecksumFlag = LZ4F_blockChecksumEnabled},
-	.autoFlush = 1,
 };
 
 static struct record_segment *insert_segment(struct record_store *store, size_t at,
@@ -63,7 +58,7 @@ static void stop_writing(struct record_segment *segment)
 	if (!segment || !segment->writer)
 		return;
 	close(segment->writer->fd);
-	LZ4F_freeCompressionContext(segment->writer->compressor);
+	record_compressor_finish(&segment->writer->compressor);
 	free(segment->writer);
 	segment->writer = NULL;
 }
@@ -163,7 +158,7 @@ static bool has_room(const struct record_store *store, size_t length)
 }
 
 static struct record_segment *begin_segment(struct record_store *store, const char *id,
-                                            uint64_t now_ms, bool is_flood, struct buffer *packed)
+                                            uint64_t now_ms, bool is_flood)
 {
 	const struct record_segment *last = last_segment(store, id);
 	struct record_segment segment = {.start_ms =
@@ -175,34 +170,20 @@ static struct record_segment *begin_segment(struct record_store *store, const ch
 		return NULL;
 	segment.writer = xcalloc(1, sizeof(*segment.writer));
 	segment.writer->fd = fd;
-	if (LZ4F_isError(LZ4F_createCompressionContext(&segment.writer->compressor, LZ4F_VERSION)))
-		abort();
-	LZ4F_preferences_t preferences = frame_preferences;
-	preferences.compressionLevel = is_flood ? FLOOD_LEVEL : 0;
-	size_t length = LZ4F_compressBegin(segment.writer->compressor,
-	                                   buffer_reserve(packed, LZ4F_HEADER_SIZE_MAX),
-	                                   LZ4F_HEADER_SIZE_MAX, &preferences);
-	if (LZ4F_isError(length))
-		abort();
-	buffer_commit(packed, length);
+	segment.writer->compressor.level = is_flood ? FLOOD_LEVEL : 0;
 	return insert_segment(store, last ? (size_t)(last - store->segments) + 1 : store->count,
 	                      &segment);
 }
 
-/* The frame is never ended: a reader must expect that anyway, after a crash. */
-static bool append(struct record_store *store, struct record_segment *segment, struct span events,
-                   struct buffer *packed)
+static bool append(struct record_store *store, struct record_segment *segment, struct span events)
 {
-	size_t room = LZ4F_compressBound(events.length, &frame_preferences);
-	size_t length =
-		LZ4F_compressUpdate(segment->writer->compressor, buffer_reserve(packed, room), room,
-	                            events.data, events.length, NULL);
-	if (LZ4F_isError(length))
-		abort();
-	buffer_commit(packed, length);
-	segment->size += packed->length;
-	store->used += packed->length;
-	return write_all(segment->writer->fd, buffer_span(packed));
+	struct buffer packed = {0};
+	record_compress(&segment->writer->compressor, events, &packed);
+	segment->size += packed.length;
+	store->used += packed.length;
+	bool written = write_all(segment->writer->fd, buffer_span(&packed));
+	buffer_finish(&packed);
+	return written;
 }
 
 /* Sets errno on failure. */
@@ -222,16 +203,13 @@ static bool write_events(struct record_store *store, const char *id, struct span
 		errno = ENOSPC;
 		return false;
 	}
-	struct buffer packed = {0};
 	if (begins) {
 		stop_writing(segment);
-		segment = begin_segment(store, id, now_ms, events.length >= FLOOD_WRITE_SIZE,
-		                        &packed);
+		segment = begin_segment(store, id, now_ms, events.length >= FLOOD_WRITE_SIZE);
 	}
-	bool written = segment && append(store, segment, events, &packed);
-	buffer_finish(&packed);
 	if (!segment)
 		return false;
+	bool written = append(store, segment, events);
 	segment->end_ms = now_ms;
 	segment->writer->is_flood_end = flags & RECORD_IS_FLOOD_END;
 	if (written && replaces && fsync(segment->writer->fd) == 0)

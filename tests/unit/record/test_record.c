@@ -1,8 +1,10 @@
+#include <lz4frame.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "record/compressor.h"
 #include "record/folder.h"
 #include "record/reader.h"
 #include "record/store.h"
@@ -166,6 +168,36 @@ TEST(damage_costs_at_most_the_segment_that_it_is_in)
 	buffer_finish(&record);
 }
 
+static void small_and_large_writes_make_one_frame(void **state)
+{
+	uint64_t seed = 1;
+	struct record_compressor compressor = {0};
+	struct buffer plain = {0}, packed = {0}, unpacked = {0};
+	for (int i = 0; i < 300; i++) {
+		static const size_t sizes[] = {1, 100, COMPRESSOR_RECENT_SIZE, 100000};
+		size_t start = plain.length;
+		size_t size = 1 + rng_below(&seed, sizes[rng_below(&seed, COUNT_OF(sizes))]);
+		while (plain.length < start + size)
+			buffer_printf(&plain, "request %d was served\n", (int)rng_below(&seed, 50));
+		record_compress(&compressor, span_after(buffer_span(&plain), start), &packed);
+		assert_int_equal(compressor.state != NULL,
+		                 plain.length - start >= COMPRESSOR_RECENT_SIZE);
+	}
+	LZ4F_dctx *reader;
+	LZ4F_createDecompressionContext(&reader, LZ4F_VERSION);
+	size_t length = plain.length + 1, taken = packed.length;
+	assert_false(LZ4F_isError(LZ4F_decompress(reader, buffer_reserve(&unpacked, length),
+	                                          &length, packed.data, &taken, NULL)));
+	assert_int_equal(length, plain.length);
+	assert_memory_equal(unpacked.data, plain.data, length);
+
+	LZ4F_freeDecompressionContext(reader);
+	record_compressor_finish(&compressor);
+	buffer_finish(&plain);
+	buffer_finish(&packed);
+	buffer_finish(&unpacked);
+}
+
 int main(void)
 {
 #define STORE_TEST(name) cmocka_unit_test_setup_teardown(name, open_store, remove_store)
@@ -174,6 +206,7 @@ int main(void)
 		STORE_TEST(steady_output_loses_its_oldest),
 		STORE_TEST(only_the_newest_end_of_a_flood_is_kept),
 		STORE_TEST(damage_costs_at_most_the_segment_that_it_is_in),
+		cmocka_unit_test(small_and_large_writes_make_one_frame),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
