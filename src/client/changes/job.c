@@ -98,6 +98,7 @@ struct state_query {
 	const struct copy_job *job;
 	enum sandbox_state state;
 	bool keeps_files;
+	bool is_shared; /* it works in a folder of this machine, by --dir */
 	char *host_path;
 };
 
@@ -109,6 +110,7 @@ static void on_found(void *call, const struct error *error, const struct sandbox
 		search->state = sandbox->state;
 		search->keeps_files = backend_can(search->job->backend, CAN_KEEP_FILES);
 		search->host_path = xstrdup(sandbox->host_path);
+		search->is_shared = sandbox->host_path && sandbox->settings.directory;
 	}
 	loop_call_end(call, error);
 }
@@ -126,6 +128,17 @@ static bool fail_as_no_copy(const struct copy_job *job, struct error *error)
 	return error_advise(error, "make one with: dunemux new NAME --copy .");
 }
 
+/* It was started by an older release, or for something that is neither a session nor a process. */
+static bool fail_as_unrecorded(const struct copy_job *job, struct error *error)
+{
+	error_set(error, ERROR_UNSUPPORTED,
+	          "the files of sandbox \"%s\" were not recorded when it started", job->ref.name);
+	return error_advise(
+		error,
+		"to follow changes from now on, restart it: dunemux stop %s && dunemux new %s",
+		job->operand.text, job->operand.text);
+}
+
 bool copy_job_reach(struct copy_job *job, enum copy_waking waking, struct error *error)
 {
 	struct copy_side *side = &job->sandbox;
@@ -134,6 +147,8 @@ bool copy_job_reach(struct copy_job *job, enum copy_waking waking, struct error 
 		return side->volume != NULL;
 	free(side->path);
 	side->path = search.host_path ? search.host_path : xstrdup("/workspace");
+	if (search.is_shared && !job->yours.path)
+		return fail_as_unrecorded(job, error);
 	if (job->is_shared && strcmp(side->path, job->yours.path) != 0)
 		return fail_as_no_copy(job, error);
 	job->is_lost = search.state == SANDBOX_STOPPED && !search.keeps_files;

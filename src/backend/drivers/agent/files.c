@@ -126,7 +126,12 @@ static void list(struct call *call, const char *path)
 static void on_home(struct call *call, const struct reply *reply)
 {
 	char *path = json_path_value(json_object_get(reply->json, "path"));
-	if (reply->error && !lacks_route(reply))
+	if (lacks_route(reply))
+		call_fail_advising(
+			call, ERROR_NOT_FOUND,
+			"restart it, or give a path from /workspace or from /",
+			"the sandbox runs an older agent, which does not say where its home folder is");
+	else if (reply->error)
 		call_end(call, reply->error);
 	else
 		call_return_home(call, path);
