@@ -14,9 +14,11 @@
 #include "local/launch/populate.h"
 #include "local/system/path_set.h"
 
-/* In the home, so that it travels with a snapshot: the places of the links, each ending in a NUL.
+/*
+ * The places of the links, each ending in a NUL. It lies in the home, so that it travels with a
+ * snapshot. The format's version is in the name, so no release misreads or replaces a later one's.
  */
-#define RECORD_NAME ".dunemux-links"
+#define RECORD_NAME ".dunemux-links-1"
 
 enum {
 	RECORD_LIMIT = 1024 * 1024

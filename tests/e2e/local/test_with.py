@@ -76,7 +76,7 @@ def test_a_sandbox_cannot_redirect_what_the_next_start_shows_or_writes(dmx, boxe
     shown = ["--with", ".rc", "--with", ".config/a", "--with-rw", "project/data"]
     boxes.new("box", "--dir", project, *shown)
     plant = """rm -r rc data ~/.config; ln -s $1/secret rc; ln -s $1 data; ln -s $1 ~/.config
-        printf '.config/link\\0../../../../../home/private/link\\0' > ~/.dunemux-links"""
+        printf '.config/link\\0../../../../../home/private/link\\0' > ~/.dunemux-links-1"""
     boxes.sh("box", plant, private)
     dmx.run("stop", "box", "--yes")
     boxes.new("box")
