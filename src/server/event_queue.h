@@ -20,5 +20,11 @@ void event_queue_destroy(struct event_queue *queue);
 /* Has server_timers_ring called at that time of clock_monotonic_ms, instead of any other. */
 void event_queue_set_alarm(struct event_queue *queue, uint64_t deadline_ms);
 
+/*
+ * Runs the watches that libwebsockets' last turn found ready. They come after its connections, so
+ * that a key reaches a program before more of that program's output is read.
+ */
+void event_queue_dispatch(struct event_queue *queue);
+
 /* For the callback of EVENT_QUEUE_PROTOCOL; returns what that should. */
 int event_queue_on_event(struct lws *wsi, enum lws_callback_reasons reason);

@@ -27,6 +27,7 @@ struct watch_set {
 struct event_queue {
 	struct server *server;
 	struct watch_set prompt;
+	bool is_ready;              /* some watch in it is */
 	struct watch_set unhurried; /* itself a watch in the first */
 	struct server_watch *unhurried_watch;
 	struct server_timer *unhurried_rest;
@@ -136,9 +137,16 @@ int event_queue_on_event(struct lws *wsi, enum lws_callback_reasons reason)
 {
 	if (reason == LWS_CALLBACK_RAW_RX_FILE) {
 		struct server *server = lws_context_user(lws_get_context(wsi));
-		dispatch(&server->queue->prompt);
+		server->queue->is_ready = true;
 	}
 	return 0;
+}
+
+void event_queue_dispatch(struct event_queue *queue)
+{
+	if (queue->is_ready)
+		dispatch(&queue->prompt);
+	queue->is_ready = false;
 }
 
 static void on_alarm(void *context, unsigned ready)

@@ -121,6 +121,11 @@ int event_queue_on_event(struct lws *wsi, enum lws_callback_reasons reason)
 	return 0;
 }
 
+/* Each watch reports through a timer of its own. */
+void event_queue_dispatch(struct event_queue *queue)
+{
+}
+
 static void on_alarm(lws_sorted_usec_list_t *alarm)
 {
 	struct server *server = CONTAINER_OF(alarm, struct event_queue, alarm)->server;

@@ -6,7 +6,7 @@
 struct read_guard {
 	struct server_connection *connection;
 	struct server_watch *input;
-	struct server_timer *next_read; /* a watch's callback runs inside libwebsockets */
+	struct server_timer *next_read; /* a message's callback runs inside libwebsockets */
 	bool paused;
 	bool blocked; /* as libwebsockets was last told */
 	bool reading; /* inside `read_once` */

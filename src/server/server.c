@@ -260,6 +260,7 @@ void server_run(struct server *server)
 		/* To libwebsockets a negative wait means none; any other, until an event. */
 		if (lws_service(server->context, list_empty(&server->timers.due) ? 0 : -1) < 0)
 			return;
+		event_queue_dispatch(server->queue);
 		server_timers_run_due(&server->timers);
 		server->stopping |=
 			server_timer_running(server->stop_timer) && server->channel_count == 0;

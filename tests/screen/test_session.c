@@ -243,6 +243,30 @@ TEST(flood_is_painted_once_a_frame_and_an_echo_at_once)
 	assert_shows(rig, "echo");
 }
 
+TEST(an_answer_behind_a_flood_waits_for_no_whole_frame)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	send_event(rig, (struct input_event){INPUT_KEY, .key = {'c', MOD_CTRL}});
+	for (int i = 0; i < 5; i++) {
+		fake_print(job, "y\r\n");
+		loop_advance(rig->loop, 1);
+	}
+	fake_print(job, "prompt");
+	loop_advance(rig->loop, 1);
+	char *painted = canvas_dump(app_tty(rig->app)->canvas);
+	assert_contains(painted, "prompt");
+	free(painted);
+
+	wait_ms(rig, 100);
+	int frames = app_tty(rig->app)->frames;
+	for (int i = 0; i < 10; i++) {
+		fake_print(job, "flood ");
+		loop_advance(rig->loop, 1);
+	}
+	assert_int_equal(app_tty(rig->app)->frames, frames + 1);
+}
+
 TEST(dropped_link_is_shown_and_late_keys_are_refused_visibly)
 {
 	struct rig *rig = *state;
@@ -417,6 +441,7 @@ int main(void)
 		SCREEN_TEST(title_cursor_shape_and_colours_pass_through),
 		SCREEN_TEST(nothing_is_painted_while_idle_or_for_a_hidden_pane),
 		SCREEN_TEST(flood_is_painted_once_a_frame_and_an_echo_at_once),
+		SCREEN_TEST(an_answer_behind_a_flood_waits_for_no_whole_frame),
 		SCREEN_TEST(dropped_link_is_shown_and_late_keys_are_refused_visibly),
 		SCREEN_TEST(lost_sandbox_keeps_its_scrollback_and_no_key_starts_a_shell),
 		SCREEN_TEST(refused_key_has_its_own_message),

@@ -10,6 +10,8 @@
 enum {
 	/* A shorter read means a program that is not flooding, and whose output should not wait. */
 	FLOOD_READ_SIZE = 1024,
+	/* A PTY may take 10 ms to yield a buffer of short lines, and a key would wait that long. */
+	GATHER_MS = 2,
 	/* After this long with no input and no flood, nobody is waiting on its next line to the
 	 * millisecond. */
 	BUSY_FOR_MS = 2000,
@@ -108,10 +110,12 @@ static size_t read_output(struct job_fd *end)
 	char bytes[FEED_MAX_WRITE];
 	size_t length = 0;
 	ssize_t count;
+	uint64_t last_ms = clock_monotonic_ms() + GATHER_MS;
 	do {
 		count = read(end->fd, bytes + length, sizeof(bytes) - length);
 		length += count > 0 ? (size_t)count : 0;
-	} while (count >= FLOOD_READ_SIZE && length < sizeof(bytes));
+	} while (count >= FLOOD_READ_SIZE && length < sizeof(bytes) &&
+	         clock_monotonic_ms() < last_ms);
 	if (count == 0 || (count < 0 && errno != EAGAIN))
 		close_fd(end);
 	hosted->traffic += length;

@@ -1,5 +1,7 @@
 #include "tui/core/pacer.h"
 
+#include <sys/param.h>
+
 #include "loop/loop.h"
 
 enum {
@@ -11,8 +13,9 @@ struct pacer {
 	scope_callback paint;
 	void *context;
 	struct loop_timer *frame_end, *animation;
-	uint64_t next_frame_ms, animation_ms;
-	bool requested, hurried;
+	uint64_t painted_ms, animation_ms;
+	uint64_t spacing_ms; /* between the last frame and the one that is requested */
+	bool requested;
 };
 
 static void paint_if_due(void *context)
@@ -21,15 +24,16 @@ static void paint_if_due(void *context)
 	if (!pacer->requested)
 		return;
 	uint64_t now = loop_now(pacer->loop);
-	if (!pacer->hurried && now < pacer->next_frame_ms) {
-		if (!loop_timer_running(pacer->frame_end))
-			loop_timer_start(pacer->frame_end, pacer->next_frame_ms - now);
+	uint64_t due_ms = pacer->painted_ms + pacer->spacing_ms;
+	if (now < due_ms) {
+		loop_timer_start(pacer->frame_end, due_ms - now);
 		return;
 	}
 	loop_timer_stop(pacer->frame_end);
-	pacer->next_frame_ms = now + FRAME_MS;
+	pacer->painted_ms = now;
 	pacer->paint(pacer->context);
-	pacer->requested = pacer->hurried = false;
+	pacer->requested = false;
+	pacer->spacing_ms = FRAME_MS;
 }
 
 static void on_animation(void *context)
@@ -56,7 +60,13 @@ void pacer_request(struct pacer *pacer)
 
 void pacer_hurry(struct pacer *pacer)
 {
-	pacer->requested = pacer->hurried = true;
+	pacer_shorten_frame(pacer, 0);
+}
+
+void pacer_shorten_frame(struct pacer *pacer, uint64_t length_ms)
+{
+	pacer->requested = true;
+	pacer->spacing_ms = MIN(pacer->spacing_ms, length_ms);
 }
 
 void pacer_request_in(struct pacer *pacer, uint64_t delay_ms)

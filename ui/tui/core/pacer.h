@@ -13,5 +13,7 @@ NEVER_NULL struct pacer *pacer_create(struct scope *scope, scope_callback paint,
 void pacer_request(struct pacer *pacer);
 /* For what the user is waiting to see: it does not wait for the frame's end. */
 void pacer_hurry(struct pacer *pacer);
+/* Between those two: it waits until the last frame is at most this old. */
+void pacer_shorten_frame(struct pacer *pacer, uint64_t length_ms);
 /* For an animation, which asks again each time that it is drawn. */
 void pacer_request_in(struct pacer *pacer, uint64_t delay_ms);

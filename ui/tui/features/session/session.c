@@ -69,6 +69,21 @@ static void hurry_first_output(struct session *session)
 		pacer_hurry(app_pacer(session->view.app));
 }
 
+/*
+ * The answer to a key may come behind other output, as the prompt does after Ctrl-C. So frames are
+ * short just after a key, and each adds at most a quarter to the time that the user has waited.
+ */
+static void hurry_answer(struct session *session)
+{
+	struct app *app = session->view.app;
+	if (session->echo_frames > 0) {
+		session->echo_frames--;
+		pacer_hurry(app_pacer(app));
+	} else if (session->typed_ms != 0) {
+		pacer_shorten_frame(app_pacer(app), (app_now(app) - session->typed_ms) / 4);
+	}
+}
+
 static void on_changed(void *context)
 {
 	struct session *session = context;
@@ -85,10 +100,8 @@ static void on_changed(void *context)
 	if (user_ended_it(session) && !view->closed)
 		close_with_job(view);
 	hurry_first_output(session);
-	if (session->echo_frames > 0 && view->visible) {
-		session->echo_frames--;
-		pacer_hurry(app_pacer(view->app));
-	}
+	if (view->visible)
+		hurry_answer(session);
 	view_redraw(view);
 }
 

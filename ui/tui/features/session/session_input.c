@@ -17,6 +17,12 @@ static const struct terminal_modes *modes_of(const struct session *session)
 	return terminal_modes(attachment_terminal(session->view.attachment));
 }
 
+static void await_answer(struct session *session)
+{
+	session->echo_frames = ECHO_FRAMES;
+	session->typed_ms = app_now(session->view.app);
+}
+
 static void flush(struct session *session, bool typed)
 {
 	struct attachment *attachment = session->view.attachment;
@@ -24,7 +30,7 @@ static void flush(struct session *session, bool typed)
 	if (bytes.length > 0 && !typed)
 		stream_reply(attachment_stream(attachment), bytes);
 	else if (bytes.length > 0 && attachment_type(attachment, bytes))
-		session->echo_frames = ECHO_FRAMES;
+		await_answer(session);
 	buffer_truncate(&session->outgoing, 0);
 	if (session->outgoing.capacity > KEPT_CAPACITY)
 		buffer_finish(&session->outgoing);

@@ -21,6 +21,7 @@ struct session {
 	bool is_shell;
 	bool has_output, was_live, was_full_screen, was_typed_in;
 	int echo_frames; /* that may still be painted at once, since a key was typed */
+	uint64_t typed_ms;
 	struct paste paste;
 	struct buffer outgoing;
 	struct terminal_colors colors; /* as last passed on */
