@@ -11,6 +11,7 @@
 #include "term/emulate/modes.h"
 #include "term/emulate/osc.h"
 #include "term/emulate/screen.h"
+#include "term/storage/record.h"
 
 enum {
 	NOTICE_SIZE = 1024
@@ -256,23 +257,46 @@ int64_t terminal_screen_line(const struct terminal *terminal)
 	return terminal->history->end_line;
 }
 
+/* NULL for a line that is not on the screen. */
+static struct slot *slot_of(const struct terminal *terminal, int64_t number)
+{
+	int64_t row = number - terminal_screen_line(terminal);
+	return row >= 0 && row < terminal->rows ? screen_slot(terminal, (int)row) : NULL;
+}
+
 const struct line *terminal_line(const struct terminal *terminal, int64_t number)
 {
-	int64_t top = terminal_screen_line(terminal);
-	if (number >= top && number < top + terminal->rows)
-		return screen_row(terminal, (int)(number - top));
-	if (is_in_history(terminal, number))
-		history_read(terminal->history, number, terminal->unpacked);
-	else
-		line_clear(terminal->unpacked);
-	return terminal->unpacked;
+	struct slot *slot = slot_of(terminal, number);
+	if (slot && slot->packed.length == 0)
+		return &slot->line;
+	struct line *line = terminal->unpacked;
+	line_clear(line);
+	if (slot) {
+		/* The row stays packed, since cells take twenty times the memory. */
+		record_unpack(packed_row_record(&slot->packed, &slot->line), 0, slot->packed.length,
+		              line);
+		line->flags = slot->line.flags;
+		line->output_end = slot->line.output_end;
+	} else if (is_in_history(terminal, number)) {
+		history_read(terminal->history, number, line);
+	}
+	return line;
+}
+
+const struct line *terminal_line_to_draw(const struct terminal *terminal, int64_t number)
+{
+	struct slot *slot = slot_of(terminal, number);
+	if (slot && slot->packed.length > 0)
+		slot_unpack(slot);
+	return terminal_line(terminal, number);
 }
 
 unsigned terminal_line_flags(const struct terminal *terminal, int64_t number)
 {
 	if (is_in_history(terminal, number))
 		return history_flags(terminal->history, number);
-	return terminal_line(terminal, number)->flags;
+	const struct slot *slot = slot_of(terminal, number);
+	return slot ? slot->line.flags : 0;
 }
 
 bool terminal_line_wraps(const struct terminal *terminal, int64_t number)

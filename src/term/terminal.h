@@ -71,6 +71,8 @@ bool terminal_rows_are_counted(const struct terminal *terminal);
 void terminal_count_rows(struct terminal *terminal);
 /* Borrowed until the next call of this, or the next change. One that is not held is empty. */
 const struct line *terminal_line(const struct terminal *terminal, int64_t number);
+/* The same, for one who reads it at every frame: a row of the screen then keeps its cells. */
+const struct line *terminal_line_to_draw(const struct terminal *terminal, int64_t number);
 /* A line's flags, without the work of reading its cells. */
 unsigned terminal_line_flags(const struct terminal *terminal, int64_t number);
 /* Whether the line's text goes on in a next line that exists. */

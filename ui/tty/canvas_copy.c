@@ -160,8 +160,8 @@ void area_terminal(struct area area, const struct terminal *terminal, int64_t fi
 			LINK_BYTES_PER_AREA + (int64_t)area.cols * area.rows * LINK_BYTES_PER_CELL,
 	};
 	for (int row = 0; row < area.rows; row++)
-		copy_line(&copier, terminal_line(terminal, first_line + row), MAX(first_col, 0),
-		          area, row);
+		copy_line(&copier, terminal_line_to_draw(terminal, first_line + row),
+		          MAX(first_col, 0), area, row);
 	const uint32_t *changed = terminal_changed_colors(terminal);
 	for (int row = 0; changed && row < area.rows; row++)
 		apply_changed_colors(area, row, changed);
