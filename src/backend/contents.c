@@ -15,6 +15,8 @@ static const struct upload *copy_upload(struct call *call, const struct upload *
 	struct upload *copy = call_keep(call, upload, sizeof(*upload));
 	copy->sandbox = call->sandbox;
 	copy->path = scope_strdup(call->scope, upload->path);
+	if (upload->replaces)
+		copy->replaces = scope_strdup(call->scope, upload->replaces);
 	return copy;
 }
 

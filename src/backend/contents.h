@@ -19,6 +19,8 @@ struct upload {
 	const char *path;
 	char token[UPLOAD_TOKEN_SIZE];
 	bool durable; /* its commit waits for the disk */
+	/* Unless NULL: its commit is ERROR_CONFLICT if the file has another fingerprint. */
+	const char *replaces;
 };
 
 typedef void progress_listener(void *context, uint64_t sent);

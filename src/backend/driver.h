@@ -158,6 +158,7 @@ struct file_operations {
 	void (*checksum_files)(struct call *call, const struct selection *files);
 	void (*pack)(struct call *call, const struct selection *files);
 	void (*unpack)(struct call *call, const char *path, struct span bundle);
+	void (*replace)(struct call *call, const char *path, struct span replacements);
 	void (*sync_folder)(struct call *call, const char *path);
 };
 

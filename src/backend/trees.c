@@ -10,6 +10,7 @@ DEFINE_START_1(files, sync_folder, const char *)
 DEFINE_START_1(files, checksum_files, const struct selection *)
 DEFINE_START_1(files, pack, const struct selection *)
 DEFINE_START_2(files, unpack, const char *, struct span)
+DEFINE_START_2(files, replace, const char *, struct span)
 
 size_t selection_cost(const char *name)
 {
@@ -60,6 +61,15 @@ void backend_unpack_files(struct backend *backend, struct scope *scope, const ch
 	struct call_listener listener = {.plain = done, .progress = progress, .context = context};
 	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
 	start_unpack(call, scope_strdup(call->scope, path), bundle);
+}
+
+void backend_replace_files(struct backend *backend, struct scope *scope, const char *sandbox,
+                           const char *path, struct span replacements, backend_done *done,
+                           void *context)
+{
+	struct call_listener listener = {.plain = done, .context = context};
+	struct call *call = call_create_for_file(backend, scope, sandbox, listener);
+	start_replace(call, scope_strdup(call->scope, path), replacements);
 }
 
 void backend_sync_folder(struct backend *backend, struct scope *scope, const char *sandbox,

@@ -43,6 +43,10 @@ void backend_pack_files(struct backend *backend, struct scope *scope, const stru
 void backend_unpack_files(struct backend *backend, struct scope *scope, const char *sandbox,
                           const char *path, struct span bundle, progress_listener *progress,
                           backend_done *done, void *context);
+/* The same for a list of replacements (tree/replacement.h), in a folder that is there. */
+void backend_replace_files(struct backend *backend, struct scope *scope, const char *sandbox,
+                           const char *path, struct span replacements, backend_done *done,
+                           void *context);
 /* Ends once all that was written to the folder's file system is on its disk. */
 void backend_sync_folder(struct backend *backend, struct scope *scope, const char *sandbox,
                          const char *path, backend_done *done, void *context);

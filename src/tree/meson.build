@@ -10,6 +10,7 @@ tree_lib = static_library(
   'manifest.c',
   'part.c',
   'removal.c',
+  'replacement.c',
   'root.c',
   'walk.c',
   dependencies: proto_dep,

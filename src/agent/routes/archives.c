@@ -6,7 +6,7 @@
 #include "feed/subscriber.h"
 
 enum {
-	/* What tar has not read yet waits in memory. */
+	/* It waits in memory until all has come, since tar would leave a cut-off file in place. */
 	HYDRATE_LIMIT = 32 * 1024 * 1024,
 	STDERR_LIMIT = 400,
 };
@@ -17,6 +17,7 @@ struct archiving {
 	bool packs;
 	bool has_begun;
 	bool pumping;
+	struct buffer body;
 	struct buffer stderr_text;
 };
 
@@ -76,12 +77,17 @@ static void pump(void *context)
 static void on_body(void *context, struct span bytes)
 {
 	struct archiving *archiving = context;
-	subscriber_type(archiving->subscriber, bytes);
+	if (!archiving->packs)
+		buffer_append_span(&archiving->body, bytes);
 }
 
 static void on_body_ended(void *context)
 {
 	struct archiving *archiving = context;
+	if (!archiving->subscriber)
+		return;
+	subscriber_type(archiving->subscriber, buffer_span(&archiving->body));
+	buffer_finish(&archiving->body);
 	subscriber_end_input(archiving->subscriber);
 }
 
@@ -92,6 +98,7 @@ static void archiving_free(void *context)
 		subscriber_terminate(archiving->subscriber);
 		subscriber_detach(archiving->subscriber);
 	}
+	buffer_finish(&archiving->body);
 	buffer_finish(&archiving->stderr_text);
 	free(archiving);
 }

@@ -100,6 +100,7 @@ static const struct route_entry routes[] = {
 	{"POST", SANDBOX "/fs/checksums", route_checksums, TAKES_PATH | TAKES_JSON},
 	{"POST", SANDBOX "/fs/pack", route_pack, TAKES_PATH | TAKES_JSON},
 	{"POST", SANDBOX "/fs/unpack", route_unpack, TAKES_PATH},
+	{"POST", SANDBOX "/fs/replace", route_replace, TAKES_PATH},
 	{"POST", SANDBOX "/fs/sync", route_sync, TAKES_PATH},
 	{"GET", SANDBOX "/fs/home", route_home},
 };

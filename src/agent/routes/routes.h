@@ -42,8 +42,8 @@ route_function route_get_file, route_get_data, route_pack;
 route_function route_stat, route_home, route_list, route_tree, route_checksums;
 
 /* files/upload.c */
-route_function route_put_file, route_unpack, route_put_part, route_measure_part, route_delete_part,
-	route_commit;
+route_function route_put_file, route_unpack, route_replace, route_put_part, route_measure_part,
+	route_delete_part, route_commit;
 
 /* archives.c */
 route_function route_persist, route_hydrate;

@@ -46,15 +46,15 @@ static bool hold_back_unmarked(struct merge_job *self, const struct merge_step *
 
 /* With `base`, the record says what is under way until the last file is there. */
 static bool carry_out(struct merge_job *self, struct copy_side *target,
-                      const struct object_id *merged, const struct file_changes *writes,
-                      const struct object_id *base, struct error *error)
+                      const struct object_id *from, const struct object_id *merged,
+                      const struct file_changes *writes, const struct object_id *base,
+                      struct error *error)
 {
 	struct store *store = &self->job.store;
 	if (base && writes->count > 0) {
 		json_object_set_new(store->record, unfinished_key,
 		                    json_pack("{ss ss ss ss}", "side", target->name, "from",
-		                              target->listing.tree.hex, "to", merged->hex, "base",
-		                              base->hex));
+		                              from->hex, "to", merged->hex, "base", base->hex));
 		if (!store_save(store, error))
 			return false;
 	}
@@ -95,7 +95,7 @@ static bool merge_to_base(struct merge_job *self, const struct merge_step *step,
 	}
 	if (obstacles.count == 0)
 		sound = sound && (!base || hold_back_unmarked(self, step, &writes, base, error)) &&
-		        carry_out(self, target, &merged, &writes, base, error);
+		        carry_out(self, target, &merge.ours, &merged, &writes, base, error);
 	strv_extend(conflicts, strv_items(&obstacles));
 	strv_finish(&obstacles);
 	file_changes_finish(&writes);
@@ -106,6 +106,13 @@ bool merge_into(struct merge_job *self, const struct merge_step *step, struct er
 {
 	struct object_id base = step->theirs;
 	return merge_to_base(self, step, step->moves_base ? &base : NULL, error);
+}
+
+bool merge_unseen(struct merge_job *self, const struct merge_step *step,
+                  const struct file_changes *edits, struct error *error)
+{
+	return carry_out(self, step->target, &step->base, &step->theirs, edits, &step->theirs,
+	                 error);
 }
 
 struct copy_side *merge_unfinished_side(struct copy_job *job)

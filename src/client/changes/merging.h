@@ -25,6 +25,12 @@ struct merge_step {
 
 /* Makes in the target the changes that lead from `base` to `theirs`, and adds to the result. */
 bool merge_into(struct merge_job *self, const struct merge_step *step, struct error *error);
+/*
+ * The same for a sandbox that has not been scanned, where the step's `edits` only modify files. It
+ * fails with ERROR_BUSY, and is unfinished, if one of them is not as the base has it.
+ */
+bool merge_unseen(struct merge_job *self, const struct merge_step *step,
+                  const struct file_changes *edits, struct error *error);
 /* The side that a merge which was cut off had begun to write; or NULL. */
 struct copy_side *merge_unfinished_side(struct copy_job *job);
 /* Harmless if there is none. */

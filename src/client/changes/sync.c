@@ -88,6 +88,38 @@ static bool merge_edits(struct sync_job *self, const struct merge_step *step, co
 	return copy_job_scan_awake(&merge->job, NULL, error) && merge_into(merge, step, error);
 }
 
+static bool is_base(const struct copy_job *job, const struct object_id *tree)
+{
+	struct object_id base = record_id(job->store.record, "base");
+	return object_id_equals(&base, tree);
+}
+
+/* Whether each edit only gives new contents to a file that a remote sandbox was seen to have. */
+static bool is_plain_save(struct sync_job *self, const struct file_changes *edits)
+{
+	struct copy_job *job = &self->merge.job;
+	bool is_plain = self->edited && copy_job_reach(job, WAKE_NEVER, &(struct error){0}) &&
+	                job->sandbox.volume && !job->sandbox.volume->is_local;
+	for (size_t i = 0; is_plain && i < edits->count; i++) {
+		const struct file_change *edit = &edits->items[i];
+		const struct entry *listed = listing_find(side_listing(&job->sandbox), edit->path);
+		is_plain = S_ISREG(edit->old_mode) && edit->new_mode == edit->old_mode && listed &&
+		           listed->type == ENTRY_FILE;
+	}
+	return is_plain;
+}
+
+/* Looking first would cost two round trips, so that is done only if the sandbox refuses. */
+static bool send_save(struct sync_job *self, const struct merge_step *step,
+                      const struct file_changes *edits, const json_t *touched, struct error *error)
+{
+	struct merge_job *merge = &self->merge;
+	if (merge_unseen(merge, step, edits, error))
+		return true;
+	return error->kind == ERROR_BUSY && merge_finish_unfinished(merge, error) &&
+	       (is_base(&merge->job, &step->theirs) || merge_edits(self, step, touched, error));
+}
+
 static bool has_emptied_file(const struct copy_side *yours, const struct file_changes *edits)
 {
 	for (size_t i = 0; i < edits->count; i++) {
@@ -135,10 +167,12 @@ static bool sync_edits(struct copy_job *job, struct error *error)
 	struct merge_step step = {&job->sandbox, record_id(job->store.record, "base"),
 	                          yours->listing.tree, .moves_base = true};
 	json_t *touched = json_object();
-	bool synced = hold_back_ignored(yours, &edits, &held, touched, error) &&
-	              (held.count == edits.count ||
-	               (tree_edit(&job->store.git, &step.theirs, &held, true, error) &&
-	                merge_edits(self, &step, touched, error)));
+	bool synced =
+		hold_back_ignored(yours, &edits, &held, touched, error) &&
+		(held.count == edits.count ||
+	         (tree_edit(&job->store.git, &step.theirs, &held, true, error) &&
+	          (is_plain_save(self, &edits) ? send_save(self, &step, &edits, touched, error)
+	                                       : merge_edits(self, &step, touched, error))));
 	json_decref(touched);
 	file_changes_finish(&held);
 	file_changes_finish(&edits);

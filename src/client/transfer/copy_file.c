@@ -117,7 +117,9 @@ bool copy_file(struct copy *copy, struct location from, struct location to,
 			random_hex(token, sizeof(token));
 		bool resume =
 			number == 1 && file->size != SIZE_UNKNOWN && file->size > UNSURE_SIZE_MAX;
-		struct write_options options = {to, token, current.size, resume, durable};
+		const char *replaces = copy->options.replaces.text;
+		struct write_options options = {to,     token,   current.size,
+		                                resume, durable, replaces[0] ? replaces : NULL};
 		bool repeatable;
 		if (attempt(copy, from, &options, &current, &repeatable, error))
 			return true;

@@ -9,6 +9,7 @@
 
 #include "base/strv.h"
 #include "client/transfer/place.h"
+#include "tree/replacement.h"
 
 struct transfer_queue;
 
@@ -24,6 +25,8 @@ struct transfer_options {
 	bool archive;
 	/* Of a folder: rather than replace a file, write nothing and fail with ERROR_CONFLICT. */
 	bool keep_existing;
+	/* Unless empty: one file goes into a sandbox only in place of this, or ERROR_CONFLICT. */
+	struct fingerprint replaces;
 };
 
 enum transfer_state {

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import socket
 import tarfile
 import time
 from urllib.parse import unquote_to_bytes
@@ -149,3 +150,16 @@ def test_an_upload_clears_away_those_abandoned_long_ago(client, workspace):
     put(client, "file", b"")
     commit(client, "file", b"")
     wait_until(lambda: set(os.listdir(workspace)) == {".dunemux-tmp-recent", "mine", "file"})
+
+
+def test_a_stock_upload_that_is_cut_off_leaves_the_old_file(agent, workspace):
+    (workspace / "file").write_bytes(b"old")
+    with socket.create_connection(("127.0.0.1", agent.port)) as connection:
+        connection.sendall(
+            b"PUT /v1/sandbox/x/file/workspace/file HTTP/1.1\r\nHost: x\r\n"
+            + f"Authorization: Bearer {agent.key}\r\nContent-Length: {9 << 20}\r\n\r\n".encode()
+            + b"x" * (3 << 20)
+        )
+        wait_until(lambda: len(os.listdir(workspace)) == 2, "the upload to begin")
+    wait_until(lambda: os.listdir(workspace) == ["file"], "its temporary file to go")
+    assert (workspace / "file").read_bytes() == b"old"

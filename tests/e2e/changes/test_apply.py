@@ -1,6 +1,7 @@
 """`apply`, `sync` and checkpoints, with edits on both sides and a hostile sandbox."""
 
 import os
+import random
 
 import pytest
 
@@ -237,6 +238,28 @@ def test_the_oldest_checkpoints_go_and_the_others_outlast_compaction(copied):
     assert 0 < len(list(packs)) < 110
     copied.run("checkpoint restore", "11", "--yes")
     assert copied.sh("cat turn") == "11\n"
+
+
+@pytest.mark.slow
+def test_past_the_stores_budget_the_oldest_checkpoints_go(copied):
+    for number in range(1, 6):
+        write(copied.workspace, {"large": random.Random(number).randbytes(220 << 20)})
+        copied.run("checkpoint save", timeout=300)
+    listed = copied.dmx.json("checkpoint", "ls", "try")
+    assert [item["number"] for item in listed] == [3, 4, 5]
+    packs = (copied.dmx.root / "state").glob("dunemux/copies/*/git/objects/pack/*.pack")
+    assert sum(pack.stat().st_size for pack in packs) < 700 << 20
+    copied.run("checkpoint restore", "3", "--yes", timeout=300)
+    assert (copied.workspace / "large").read_bytes() == random.Random(3).randbytes(220 << 20)
+
+
+def test_changes_that_are_too_large_are_refused_unread(copied):
+    with open(copied.workspace / "huge", "wb") as huge:
+        huge.truncate(9 << 30)
+    refused = copied.run("checkpoint save", check=False)
+    assert refused.returncode == 1 and "huge has 9" in refused.err
+    (copied.workspace / "huge").unlink()
+    assert copied.changes() == {}
 
 
 def test_rm_says_what_was_never_applied(copied):

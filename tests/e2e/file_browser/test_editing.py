@@ -2,6 +2,8 @@
 
 import os
 
+from e2e.file_browser.desk import Desk
+from support.endpoint import Endpoint, sandbox_id
 from support.waiting import wait_until
 
 
@@ -37,6 +39,22 @@ def test_a_change_made_meanwhile_is_replaced_only_when_asked(desk):
     make_conflict(desk)
     desk.window.keys("r")
     desk.wait_remote("cat run.sh", "mine")
+
+
+def test_a_change_made_during_the_upload_is_not_lost(dmx, tmux, bridge):
+    desk = Desk(Endpoint("bridge", dmx, bridge), tmux)
+    start_editing(desk)
+    file = bridge.workspace(sandbox_id(desk.endpoint.sandbox)) / "run.sh"
+
+    def change_it(exchange):
+        file.write_text("theirs")
+        bridge.route(exchange)
+
+    bridge.intercept(r"PUT .*/0$", change_it)
+    desk.window.enter('printf mine >"$1"')
+    desk.window.enter("quit")
+    desk.window.wait_for("while you were editing it")
+    assert file.read_text() == "theirs"
 
 
 def test_an_edit_that_is_not_uploaded_is_kept(desk):

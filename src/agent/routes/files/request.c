@@ -10,6 +10,9 @@ static void release(void *state)
 	struct file_request *request = state;
 	if (request->fd >= 0)
 		close(request->fd);
+	if (request->temporary)
+		unlink(request->temporary);
+	free(request->temporary);
 	walk_close(request->walk);
 	json_decref(request->json);
 	strv_finish(&request->names);

@@ -30,11 +30,13 @@ struct file_request {
 	bool flag;
 	void *arguments; /* any more, in one block */
 	struct buffer input;
+	bool is_last_input;
 	size_t steps; /* before this one */
 
 	/* The step's to keep from one call to the next. */
 	int fd;
 	struct walk *walk;
+	char *temporary; /* a file that is deleted with the request, if it is still there */
 
 	/* The step's answer. */
 	json_t *json;
@@ -48,7 +50,7 @@ struct file_request {
 	struct exchange *exchange;
 	struct server_work *work;
 	struct buffer arrived;
-	bool body_ended, is_last_input, has_begun, is_over;
+	bool body_ended, has_begun, is_over;
 	int status, failed_with;
 	const char *code, *action, *subject;
 	struct error error;

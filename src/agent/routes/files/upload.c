@@ -1,6 +1,6 @@
 /*
- * Files' bytes, from the client: in place, in a bundle of many, or through a part (tree/part.h).
- * A part is open only during one step, so an upload that stalls holds nothing.
+ * Files' bytes, from the client: in one request, in a bundle of many, or through a part
+ * (tree/part.h). A part is open only during one step, so an upload that stalls holds nothing.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -14,9 +14,9 @@
 #include "base/files.h"
 #include "base/host.h"
 #include "base/paths.h"
-#include "tree/bundle.h"
 #include "tree/file.h"
 #include "tree/part.h"
+#include "tree/replacement.h"
 
 enum {
 	UPLOAD_ID_LENGTH = 32,
@@ -40,49 +40,89 @@ static void answer(struct file_request *request, json_t *json)
 	request->json = json;
 }
 
-static void write_in_place(struct file_request *request)
+/* It lies beside the file that it is to replace, and has that one's mode. */
+static bool open_temporary(struct file_request *request)
 {
-	if (request->steps == 0) {
-		char *folder = path_dirname(request->path);
-		/* If this fails, opening the file fails too, and says why. */
-		directory_create(folder, NEW_FOLDER_MODE, &(struct error){0});
-		free(folder);
-		struct stat status;
-		request->fd = open_regular(request->path, O_WRONLY | O_CREAT | O_TRUNC,
-		                           NEW_FILE_MODE, &status);
-	}
-	if (request->fd < 0 || !write_all(request->fd, buffer_span(&request->input)))
+	char *folder = path_dirname(request->path), id[UPLOAD_ID_LENGTH + 1];
+	/* If this fails, opening the file fails too, and says why. */
+	directory_create(folder, NEW_FOLDER_MODE, &(struct error){0});
+	free(folder);
+	struct stat old, status;
+	int replaced = open_regular(request->path, O_WRONLY, 0, &old);
+	if (replaced >= 0)
+		close(replaced);
+	if ((replaced < 0 && errno != ENOENT) || !(request->new_path = follow_links(request->path)))
+		return false;
+	folder = path_dirname(request->new_path);
+	random_hex(id, sizeof(id));
+	request->temporary = xasprintf("%s/" TEMPORARY_PREFIX "%s", folder, id);
+	free(folder);
+	request->fd = open_regular(request->temporary, O_WRONLY | O_CREAT | O_EXCL, NEW_FILE_MODE,
+	                           &status);
+	if (request->fd >= 0 && replaced >= 0)
+		fchmod(request->fd, old.st_mode & COPIED_MODE_BITS);
+	return request->fd >= 0;
+}
+
+static void write_whole(struct file_request *request)
+{
+	if ((request->steps == 0 && !open_temporary(request)) ||
+	    !write_all(request->fd, buffer_span(&request->input)) ||
+	    (request->is_last_input &&
+	     !part_commit(AT_FDCWD, request->fd, request->temporary, request->new_path, false)))
 		fail(request, errno);
 	answer(request, json_pack("{sb}", "ok", true));
 }
 
 void route_put_file(struct route_call *call)
 {
-	static const struct file_request_type type = {write_in_place, NULL, WRITTEN_AT_ONCE, true};
+	static const struct file_request_type type = {write_whole, NULL, WRITTEN_AT_ONCE, true};
 	file_request_start(file_request_create(call, &type));
 }
 
-static void unpack(struct file_request *request)
+static void put_each(struct file_request *request, bool creates,
+                     bool (*put_next)(struct span *rest, struct root *root, struct error *error))
 {
 	struct error error;
-	struct root *root = root_open(request->path, true, &error);
+	struct root *root = root_open(request->path, creates, &error);
 	struct span rest = buffer_span(&request->input);
 	bool put = root != NULL;
 	while (put && rest.length > 0 && !file_request_cancelled(request))
-		put = bundle_put_next(&rest, root, &error);
+		put = put_next(&rest, root, &error);
 	if (!put)
 		file_request_fail_with(request, &error, root ? errno : 0);
 	root_close(root);
 }
 
-void route_unpack(struct route_call *call)
+static void start_on_bundle(struct route_call *call, const struct file_request_type *type)
 {
-	static const struct file_request_type type = {unpack, NULL, SIZE_MAX, true};
 	if (exchange_body_length(call->exchange) > BUNDLE_MAX_LENGTH)
 		reply_error(call->exchange, 413, "payload_too_large",
 		            "The body may have at most %d bytes", BUNDLE_MAX_LENGTH);
 	else
-		file_request_start(file_request_create(call, &type));
+		file_request_start(file_request_create(call, type));
+}
+
+static void unpack(struct file_request *request)
+{
+	put_each(request, true, bundle_put_next);
+}
+
+void route_unpack(struct route_call *call)
+{
+	static const struct file_request_type type = {unpack, NULL, SIZE_MAX, true};
+	start_on_bundle(call, &type);
+}
+
+static void replace(struct file_request *request)
+{
+	put_each(request, false, replacement_put_next);
+}
+
+void route_replace(struct route_call *call)
+{
+	static const struct file_request_type type = {replace, NULL, SIZE_MAX, true};
+	start_on_bundle(call, &type);
 }
 
 struct part_request {
@@ -98,6 +138,7 @@ struct part_request {
 	int64_t size;
 	int64_t mode; /* -1 keeps that of the file that is replaced */
 	int64_t modified_ms;
+	struct fingerprint replaces; /* empty for anything */
 };
 
 static void act_on_part(struct file_request *request)
@@ -245,6 +286,11 @@ static int commit_part(struct file_request *request, const struct part_request *
 		file_request_fail(request, 422, "checksum_mismatch",
 		                  "What arrived for %s differs from what was sent",
 		                  request->given_path);
+	} else if (part->replaces.text[0] &&
+	           strcmp(part->replaces.text, fingerprint_read(part->folder, part->target).text) !=
+	                   0) {
+		file_request_fail(request, 409, "conflict", "%s " FINGERPRINT_DIFFERS,
+		                  request->given_path);
 	} else if (!set_attributes(part, fd) ||
 	           !part_commit(part->folder, fd, part->name, part->target, request->flag)) {
 		fail(request, errno);
@@ -265,6 +311,8 @@ void route_commit(struct route_call *call)
 		return;
 	}
 	memcpy(part.checksum, checksum, CHECKSUM_SIZE);
+	const char *replaces = json_get_string(call->body, "replaces");
+	snprintf(part.replaces.text, sizeof(part.replaces.text), "%s", replaces ? replaces : "");
 	struct file_request *request = create_for_part(call, &without_body, part);
 	if (!request)
 		return;

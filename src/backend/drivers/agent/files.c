@@ -235,9 +235,9 @@ static void commit_upload(struct call *call, const struct upload *upload, const 
 	struct request request = upload_request(call, upload, "POST", "/fs/commit");
 	request.route = route_format(call, "%s&sync=%d", request.route, upload->durable);
 	request.may_be_silent = request.may_fail = true;
-	request.json = json_pack("{sI ss si sI}", "size", (json_int_t)whole->size, "sha256",
+	request.json = json_pack("{sI ss si sI ss*}", "size", (json_int_t)whole->size, "sha256",
 	                         whole->checksum, "mode", (int)whole->mode, "mtime",
-	                         (json_int_t)whole->modified_ms);
+	                         (json_int_t)whole->modified_ms, "replaces", upload->replaces);
 	request_send(call, &request, on_committed);
 }
 
@@ -330,6 +330,30 @@ static void unpack(struct call *call, const char *path, struct span bundle)
 	request_send(call, &request, reply_ends_call);
 }
 
+static void on_replaced(struct call *call, const struct reply *reply)
+{
+	if (lacks_route(reply))
+		call_fail_advising(
+			call, ERROR_UNSUPPORTED,
+			"update its dunemux-agent or Worker, and restart the sandbox",
+			"an older dunemux started the sandbox, and cannot do this safely");
+	else
+		call_end(call, reply->error);
+}
+
+static void replace(struct call *call, const char *path, struct span replacements)
+{
+	struct request request = {
+		.method = "POST",
+		.route = "/fs/replace",
+		.file = path,
+		.bytes = replacements,
+		.may_be_silent = true,
+		.may_fail = true,
+	};
+	request_send(call, &request, on_replaced);
+}
+
 static void on_synced(struct call *call, const struct reply *reply)
 {
 	call_end(call, lacks_route(reply) ? NULL : reply->error);
@@ -362,5 +386,6 @@ const struct file_operations agent_file_operations = {
 	.checksum_files = checksum_files,
 	.pack = pack,
 	.unpack = unpack,
+	.replace = replace,
 	.sync_folder = sync_folder,
 };

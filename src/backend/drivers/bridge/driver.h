@@ -28,4 +28,5 @@ void bridge_return_listing(struct call *call, struct span output, bool nested);
 void bridge_list_tree(struct call *call, const struct selection *folders);
 void bridge_checksum_files(struct call *call, const struct selection *files);
 void bridge_pack_files(struct call *call, const struct selection *files);
+void bridge_replace_files(struct call *call, const char *path, struct span replacements);
 void bridge_unpack_files(struct call *call, const char *path, struct span bundle);

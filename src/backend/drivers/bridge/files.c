@@ -13,6 +13,7 @@
 #include "backend/wire/request.h"
 #include "base/units.h"
 #include "loop/work.h"
+#include "tree/replacement.h"
 
 enum {
 	/* Each needs a script, and about twice its size on the sandbox's disk. */
@@ -206,15 +207,18 @@ static void upload_piece(struct call *call, const struct upload *upload, struct 
 
 static void commit_upload(struct call *call, const struct upload *upload, const struct entry *whole)
 {
-	static const char script[] = JOIN_PIECES
-		"need sha256sum chmod touch mv $6\n"
+	static const char script[] = JOIN_PIECES FINGERPRINT_FUNCTION
+		"need chmod touch mv $6\n"
 		"[ -f \"$joined\" ] && sum=$(sha256sum <\"$joined\") && [ \"${sum%% *}\" = \"$3\" ] ||\n"
 		"  fail $CORRUPT 'the checksum of what arrived differs'\n"
 		"[ ! -d \"$target\" ] || fail $CONFLICT \"cannot write ${1#./}: Is a directory\"\n"
 		"litter=$folder" TEMPORARY_PREFIX "$id\n"
 		"mv \"$joined\" \"$litter\" || lost\n"
 		"touch -d \"@$5\" \"$litter\" 2>/dev/null\n"
-		"$6 \"$litter\" && chmod \"$4\" \"$litter\" && mv -f \"$litter\" \"$target\" || exit\n"
+		"$6 \"$litter\" && chmod \"$4\" \"$litter\" || exit\n"
+		"[ -z \"$7\" ] || { fingerprint \"$target\"; [ \"$now\" = \"$7\" ]; } ||\n"
+		"  fail $CONFLICT \"${1#./} " FINGERPRINT_DIFFERS "\"\n"
+		"mv -f \"$litter\" \"$target\" || exit\n"
 		"rm -rf \"$pieces\"; [ ! -r \"$folder\" ] || $6 \"$folder\"\n";
 	const char *arguments[] = {
 		bridge_path(call, upload->path),
@@ -223,6 +227,7 @@ static void commit_upload(struct call *call, const struct upload *upload, const 
 		route_format(call, "%o", whole->mode),
 		route_format(call, "%" PRId64, whole->modified_ms / 1000),
 		upload->durable ? "sync" : "true",
+		upload->replaces ? upload->replaces : "",
 		NULL,
 	};
 	script_run(call, &(struct script_request){script, arguments, .may_be_silent = true},
@@ -318,5 +323,6 @@ const struct file_operations bridge_file_operations = {
 	.checksum_files = bridge_checksum_files,
 	.pack = bridge_pack_files,
 	.unpack = bridge_unpack_files,
+	.replace = bridge_replace_files,
 	.sync_folder = sync_folder,
 };

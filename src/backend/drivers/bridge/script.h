@@ -12,6 +12,18 @@
 
 #include "backend/wire/sandbox_api.h"
 
+/* For a script: `fingerprint PATH` sets $now, as fingerprint_read (tree/replacement.h) would. */
+#define FINGERPRINT_FUNCTION \
+	"need stat readlink sha256sum\n" \
+	"fingerprint() {\n" \
+	"  if [ -L \"$1\" ]; then now=link-$(readlink -n \"$1\" | sha256sum)\n" \
+	"  elif [ -f \"$1\" ]; then now=$(stat -c %a \"$1\")-$(sha256sum <\"$1\")\n" \
+	"  elif [ -d \"$1\" ]; then now=folder\n" \
+	"  elif [ -e \"$1\" ]; then now=other\n" \
+	"  else now=missing; fi\n" \
+	"  now=${now%% *}\n" \
+	"}\n"
+
 struct running_script;
 
 struct script_request {

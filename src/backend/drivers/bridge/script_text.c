@@ -58,6 +58,18 @@ static void push_escaped(struct strv *argv, const char *word)
 	buffer_finish(&escaped);
 }
 
+void script_append_quoted(struct buffer *out, const char *word)
+{
+	buffer_append_text(out, " '");
+	for (; *word; word++) {
+		if (*word == '\'')
+			buffer_append_text(out, "'\\''");
+		else
+			buffer_append_byte(out, *word);
+	}
+	buffer_append_byte(out, '\'');
+}
+
 void script_command(const struct script_request *request, const char *id, struct strv *argv)
 {
 	struct buffer text = {0};

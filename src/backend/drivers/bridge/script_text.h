@@ -13,6 +13,8 @@
  * "staged CHECKSUM" until the script is stopped.
  */
 void script_command(const struct script_request *request, const char *id, struct strv *argv);
+/* Adds a space, and text that a shell reads as that one word. */
+void script_append_quoted(struct buffer *out, const char *word);
 void script_explain_failure(int status, struct span errors, struct error *error);
 
 /* A bridge gives every process /dev/null, so a shell opens its `input_file` and then makes way. */

@@ -5,8 +5,10 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "backend/drivers/bridge/script_text.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "tree/replacement.h"
 #include "tree/tar.h"
 
 enum {
@@ -152,7 +154,7 @@ static bool add_folders(struct tar_layout *layout, struct error *error)
 	       add_folder_list(layout, "close.list", true, error);
 }
 
-static bool pack(struct tar_layout *layout, struct span bundle, struct error *error)
+static bool pack_bundle(struct tar_layout *layout, struct span bundle, struct error *error)
 {
 	while (bundle.length > 0) {
 		struct entry entry;
@@ -168,6 +170,30 @@ static bool pack(struct tar_layout *layout, struct span bundle, struct error *er
 	       tar_write_end(layout->writer, error);
 }
 
+static bool pack_replacements(struct tar_layout *layout, struct span list, struct error *error)
+{
+	struct buffer steps = {0};
+	bool added = true;
+	for (unsigned number = 1; added && list.length > 0; number++) {
+		struct fingerprint before;
+		struct entry entry;
+		struct span contents;
+		if (!(added = replacement_next(&list, &before, &entry, &contents, error)))
+			break;
+		buffer_printf(&steps, "replace %u", number);
+		script_append_quoted(&steps, entry.name);
+		buffer_printf(&steps, " %s %s\n", before.text, fingerprint_of(&entry).text);
+		added = entry.type == ENTRY_MISSING ||
+		        add_member(layout->writer, xasprintf("%u", number), &entry, contents,
+		                   error);
+		entry_finish(&entry);
+	}
+	added = added && add_file(layout, "steps", &steps, error) &&
+	        tar_write_end(layout->writer, error);
+	buffer_finish(&steps);
+	return added;
+}
+
 static void gzip(struct span bytes, struct buffer *out)
 {
 	z_stream stream = {.next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.length};
@@ -181,12 +207,13 @@ static void gzip(struct span bytes, struct buffer *out)
 	deflateEnd(&stream);
 }
 
-bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct error *error)
+static bool lay_out(bool (*pack)(struct tar_layout *layout, struct span input, struct error *error),
+                    struct span input, struct buffer *archive, struct error *error)
 {
 	struct buffer tar = {0};
 	struct tar_layout layout = {
 		.writer = tar_writer_create(TAR_COMPACT, append_output, &tar, error)};
-	bool packed = layout.writer && pack(&layout, bundle, error);
+	bool packed = layout.writer && pack(&layout, input, error);
 	if (packed)
 		gzip(buffer_span(&tar), archive);
 	tar_writer_destroy(layout.writer);
@@ -194,4 +221,14 @@ bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct e
 	free(layout.destination);
 	buffer_finish(&tar);
 	return packed;
+}
+
+bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct error *error)
+{
+	return lay_out(pack_bundle, bundle, archive, error);
+}
+
+bool tar_layout_from_replacements(struct span list, struct buffer *archive, struct error *error)
+{
+	return lay_out(pack_replacements, list, archive, error);
 }

@@ -18,3 +18,10 @@ bool tar_layout_to_bundle(struct span tar, struct buffer *bundle, struct error *
  *	close.list  that list backwards
  */
 bool tar_layout_from_bundle(struct span bundle, struct buffer *archive, struct error *error);
+/*
+ * The same for a list of replacements (tree/replacement.h).
+ *
+ *	N       what the Nth puts in place, unless it deletes
+ *	steps   a shell command for each: replace N NAME FINGERPRINT_BEFORE FINGERPRINT_AFTER
+ */
+bool tar_layout_from_replacements(struct span list, struct buffer *archive, struct error *error);

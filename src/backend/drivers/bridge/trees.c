@@ -8,6 +8,7 @@
 #include "backend/drivers/bridge/tar_layout.h"
 #include "backend/wire/request.h"
 #include "loop/work.h"
+#include "tree/replacement.h"
 
 static void run_on_names(struct call *call, const struct selection *files, const char *script,
                          uint64_t limit, script_handler *next)
@@ -136,30 +137,32 @@ void bridge_pack_files(struct call *call, const struct selection *files)
 		BUNDLE_MAX_LENGTH, on_packed);
 }
 
-static const char unpack_script[] =
-	"need sha256sum gzip tar mv xargs\n"
-	"sum=$(sha256sum <\"$input\") && [ \"${sum%% *}\" = \"$2\" ] ||\n"
-	"  fail $CORRUPT 'the files were damaged on their way'\n"
-	"[ -d \"$1\" ] || mkdir \"$1\" || exit\n"
-	"cd -P \"$1\" || exit\n"
-	"[ -w . ] || chmod u+w . || exit\n"
-	"litter=$PWD/" TEMPORARY_PREFIX "$id\n"
-	"mkdir \"$litter\" || exit\n"
-	/* tar ends with a summary, and its first message is the one that tells why. */
-	"untar() {\n"
-	"  (umask 0; tar -xopf -) 2>\"$scratch\" && return\n"
-	"  read -r line <\"$scratch\"\n"
-	"  case $line in ''|*'rote only'*|*'short write'*) line='No space left on device';; esac\n"
-	"  fail 1 \"$line\"\n"
-	"}\n"
+/* Unpacks the input, whose checksum is $2, into $litter: a folder in $1, where it then is. */
+#define UNPACK_INPUT \
+	"need sha256sum gzip tar mv xargs\n" \
+	"sum=$(sha256sum <\"$input\") && [ \"${sum%% *}\" = \"$2\" ] ||\n" \
+	"  fail $CORRUPT 'the files were damaged on their way'\n" \
+	"[ -d \"$1\" ] || mkdir \"$1\" || exit\n" \
+	"cd -P \"$1\" || exit\n" \
+	"[ -w . ] || chmod u+w . || exit\n" \
+	"litter=$PWD/" TEMPORARY_PREFIX "$id\n" \
+	"mkdir \"$litter\" || exit\n" /* tar's first message is the one that tells why. */ \
+	"untar() {\n" \
+	"  (umask 0; tar -xopf -) 2>\"$scratch\" && return\n" \
+	"  read -r line <\"$scratch\"\n" \
+	"  case $line in ''|*'rote only'*|*'short write'*) line='No space left on device';; esac\n" \
+	"  fail 1 \"$line\"\n" \
+	"}\n" \
+	"gzip -dc <\"$input\" | (cd \"$litter\" && untar) || exit\n" \
+	"rm \"$input\"\n"
+
+static const char unpack_script[] = UNPACK_INPUT
 	/* BusyBox's tar changes the mode of a folder only for root. */
 	"each_folder() {\n"
 	"  case $(tar --version 2>&1) in *GNU*) return; esac\n"
 	"  xargs -0 sh -c 'for word; do mode=${word%%./*} folder=./${word#*./}\n"
 	"    [ ! -d \"$folder\" ] || [ -L \"$folder\" ] || '\"$1\"' || exit; done' sh\n"
 	"}\n"
-	"gzip -dc <\"$input\" | (cd \"$litter\" && untar) || exit\n"
-	"rm \"$input\"\n"
 	"if [ -f \"$litter/open.tar\" ]; then\n"
 	"  each_folder '[ -w \"$folder/.\" ] || chmod u+rwx \"$folder\"' <\"$litter/open.list\"\n"
 	"  untar <\"$litter/open.tar\"\n"
@@ -181,7 +184,20 @@ static const char unpack_script[] =
 	"exec <\"$litter/close.tar\" 3<\"$litter/close.list\"; rm -rf \"$litter\"\n"
 	"untar; each_folder 'chmod \"$mode\" \"$folder\"' <&3";
 
+static const char replace_script[] = UNPACK_INPUT FINGERPRINT_FUNCTION
+	"replace() {\n"
+	"  fingerprint \"./$2\"\n"
+	"  [ \"$now\" != \"$4\" ] || return 0\n"
+	"  [ \"$now\" = \"$3\" ] || fail $CONFLICT \"$2 " FINGERPRINT_DIFFERS "\"\n"
+	"  if [ \"$now\" = folder ]; then rmdir \"./$2\" 2>/dev/null; return 0; fi\n"
+	/* mv would follow a link to a folder. */
+	"  if [ \"$4\" = missing ] || [ -d \"./$2\" ]; then rm -f \"./$2\" || exit; fi\n"
+	"  [ \"$4\" = missing ] || mv -f \"$litter/$1\" \"./$2\" || exit\n"
+	"}\n"
+	". \"$litter/steps\"";
+
 struct bundle_upload {
+	const char *script;
 	const char *path;
 	size_t bundle_length;
 	size_t archive_length;
@@ -198,14 +214,23 @@ static void send_archive(struct call *call, struct conversion *conversion)
 	struct bundle_upload *upload = call->state;
 	const char *arguments[] = {bridge_path(call, upload->path), conversion->checksum, NULL};
 	upload->archive_length = conversion->output.length;
-	struct script_request request = {unpack_script, arguments, buffer_span(&conversion->output),
-	                                 .may_be_silent = true, .progress = report_progress};
+	struct script_request request = {upload->script, arguments,
+	                                 buffer_span(&conversion->output), .may_be_silent = true,
+	                                 .progress = report_progress};
 	script_run(call, &request, script_ends_call);
 }
 
 void bridge_unpack_files(struct call *call, const char *path, struct span bundle)
 {
-	struct bundle_upload upload = {path, bundle.length};
+	struct bundle_upload upload = {unpack_script, path, bundle.length};
 	call->state = call_keep(call, &upload, sizeof(upload));
 	start_conversion(call, bundle, (struct conversion){tar_layout_from_bundle, send_archive});
+}
+
+void bridge_replace_files(struct call *call, const char *path, struct span replacements)
+{
+	struct bundle_upload upload = {replace_script, path, replacements.length};
+	call->state = call_keep(call, &upload, sizeof(upload));
+	start_conversion(call, replacements,
+	                 (struct conversion){tar_layout_from_replacements, send_archive});
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge_0_12/exit_mark.h"
 #include "base/units.h"
 
@@ -12,22 +13,10 @@ enum {
 };
 
 /* The bridge runs a PTY's program with no arguments, so the words must be in the script. */
-static void append_quoted(struct buffer *out, const char *word)
-{
-	buffer_append_text(out, " '");
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_append_text(out, "'\\''");
-		else
-			buffer_append_byte(out, *word);
-	}
-	buffer_append_byte(out, '\'');
-}
-
 static void append_all_quoted(struct buffer *out, const char *const *words)
 {
 	for (; words && *words; words++)
-		append_quoted(out, *words);
+		script_append_quoted(out, *words);
 }
 
 static void append_redirections(struct buffer *out, const struct job_options *options)
@@ -36,7 +25,7 @@ static void append_redirections(struct buffer *out, const struct job_options *op
 		buffer_append_text(out, "exec >>\"$job/out\" 2>>\"$job/err\"\n");
 	if (options->input_file) {
 		buffer_append_text(out, "set --");
-		append_quoted(out, options->input_file);
+		script_append_quoted(out, options->input_file);
 		buffer_append_text(out, "; exec <\"$1\"; rm -f \"$1\"\n");
 	}
 	/* Or this shell would add "Killed" to the job's own output. */
@@ -68,7 +57,7 @@ void runner_write(struct buffer *out, const char *id, const struct job_options *
 	/* A subshell leads no group, so setsid does not fork and needs no -w, which BusyBox lacks.
 	 */
 	buffer_append_text(out, is_session ? "(cd" : "{ { (cd");
-	append_quoted(out, options->directory);
+	script_append_quoted(out, options->directory);
 	buffer_printf(out, " && exec setsid%s env --", is_session ? " -c" : "");
 	append_all_quoted(out, options->environment);
 	buffer_append_text(out, " /bin/sh -c 'echo $$ >\"$0/pid\"; exec \"$@\"' \"$job\"");

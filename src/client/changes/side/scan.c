@@ -3,9 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "client/changes/side/names.h"
 #include "client/changes/side/side.h"
+#include "client/changes/store/tree_writer.h"
 #include "tree/diff.h"
 #include "tree/walk.h"
 
@@ -53,6 +55,45 @@ void side_note_unreadable(struct copy_side *side, struct entry *entry)
 	listing_parent(&side->listing, entry->name)->digest = 0;
 	if (side->unreadable.count < UNREADABLE_KEPT)
 		strv_push(&side->unreadable, entry->name);
+}
+
+/* Makes the entry on the way to `path` match nothing. If there is none, its name joins `unlisted`.
+ */
+static void outdate(struct side_listing *listing, const char *path, json_t *unlisted)
+{
+	struct listed_folder *folder = listing_parent(listing, path);
+	if (!folder) {
+		char *above = path_dirname(path);
+		outdate(listing, above, unlisted);
+		free(above);
+		return;
+	}
+	folder->digest = 0;
+	struct entry *entry = listing_find(listing, path);
+	if (entry)
+		entry->size = SIZE_UNKNOWN;
+	else
+		json_object_set_new_nocheck(unlisted, path, json_true());
+}
+
+bool side_note_written(struct copy_side *side, const struct file_changes *changes,
+                       struct error *error)
+{
+	struct side_listing *listing = &side->listing;
+	json_t *unlisted = json_object(), *ignored;
+	for (size_t i = 0; i < changes->count; i++)
+		outdate(listing, changes->items[i].path, unlisted);
+	const char *name;
+	json_object_foreach (unlisted, name, ignored)
+		manifest_add(&listing_parent(listing, name)->entries,
+		             &(struct entry){(char *)name, ENTRY_FILE, SIZE_UNKNOWN});
+	json_decref(unlisted);
+	for (size_t i = 0; i < listing->count; i++) {
+		if (listing->folders[i]->digest == 0)
+			manifest_sort(&listing->folders[i]->entries);
+	}
+	return tree_edit(&side->store->git, &listing->tree, changes, false, error) &&
+	       side_save_listing(side, error);
 }
 
 /* Leaves a folder and all below it out of this scan; and with `is_gone`, out of the listing. */

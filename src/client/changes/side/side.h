@@ -45,13 +45,19 @@ bool scan_list(struct scan *scan, struct error *error);
 /* Then reads what has changed into the store, which makes the listing's tree. */
 bool scan_import(struct scan *scan, struct error *error);
 void scan_finish(struct scan *scan);
+/*
+ * Makes the listing's tree show `changes`, which were just written, in case the side is never seen
+ * again. The next scan reads those files anew.
+ */
+bool side_note_written(struct copy_side *side, const struct file_changes *changes,
+                       struct error *error);
 /* Counts `entry` as it was when it was last read, and tries it again next time. */
 void side_note_unreadable(struct copy_side *side, struct entry *entry);
 
 /*
  * `changes` lead from the listing's tree to another, and have no renames. The first adds the paths
- * that something outside the tree is in the way of. The second fails with ERROR_BUSY at a file on
- * this machine that was edited since it was listed.
+ * that something outside the tree is in the way of. The second fails with ERROR_BUSY at a file
+ * that was edited since it was listed.
  */
 void side_find_obstacles(struct copy_side *side, const struct file_changes *changes,
                          struct strv *paths);

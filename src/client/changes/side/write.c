@@ -10,15 +10,18 @@
 #include "base/clock.h"
 #include "client/changes/side/names.h"
 #include "client/changes/side/side.h"
+#include "tree/replacement.h"
 
 struct side_writing {
 	struct copy_side *side;
+	const struct file_changes *changes;
 	/* Sets of paths. */
-	json_t *deleted, *needed_folders, *done;
+	json_t *needed_folders, *done;
+	json_t *deleted; /* by path: its place in `changes` */
 	json_t *emptied; /* what is_emptied has found, by folder */
 
 	struct root *root;    /* of a side on this machine */
-	struct buffer bundle; /* otherwise: what is yet to be sent */
+	struct buffer bundle; /* otherwise: the replacements that are yet to be sent */
 	uint64_t bundle_cost;
 	struct git_process blobs;
 };
@@ -40,12 +43,13 @@ static bool go_up(char *path)
 static struct side_writing writing_create(struct copy_side *side,
                                           const struct file_changes *changes)
 {
-	struct side_writing writing = {side, json_object(), json_object(), json_object(),
-	                               json_object()};
+	struct side_writing writing = {side,          changes,       json_object(),
+	                               json_object(), json_object(), json_object()};
 	for (size_t i = 0; i < changes->count; i++) {
 		char *path = xstrdup(changes->items[i].path);
 		if (changes->items[i].kind == FILE_DELETED)
-			add_path(writing.deleted, path);
+			json_object_set_new_nocheck(writing.deleted, path,
+			                            json_integer((json_int_t)i));
 		while (changes->items[i].kind != FILE_DELETED && go_up(path))
 			add_path(writing.needed_folders, path);
 		free(path);
@@ -107,119 +111,6 @@ void side_find_obstacles(struct copy_side *side, const struct file_changes *chan
 	writing_finish(&writing);
 }
 
-/* `listed` is NULL if nothing is to be there. */
-static bool check_untouched(const struct side_writing *writing, const char *name,
-                            const struct entry *listed, struct error *error)
-{
-	if (!writing->root)
-		return true;
-	const char *last;
-	struct entry now = {0};
-	int folder = root_parent(writing->root, name, &last);
-	bool exists = folder >= 0 && entry_read_at(folder, last, name, &now);
-	bool untouched = listed ? exists && now.type == listed->type && now.size == listed->size &&
-	                                  now.modified_ms == listed->modified_ms &&
-	                                  (!listed->stamp || now.stamp == listed->stamp)
-	                        : !exists;
-	entry_finish(&now);
-	if (untouched)
-		return true;
-	error_set(error, ERROR_BUSY, "%s was edited just now, and is left as it is", name);
-	return error_advise(error, "run the same again to merge that edit, and finish");
-}
-
-/* Only what was listed goes. Each step starts from the root, so no link can lead it astray. */
-static bool remove_here(struct side_writing *writing, const char *name, struct error *error)
-{
-	struct side_listing *listing = &writing->side->listing;
-	struct listed_folder *folder = listing_folder(listing, name);
-	for (size_t i = 0; folder && i < listing_entries(folder)->count; i++) {
-		if (!remove_here(writing, folder->entries.items[i].name, error))
-			return false;
-	}
-	if (!folder && !check_untouched(writing, name, listing_find(listing, name), error))
-		return false;
-	const char *last;
-	int parent = root_parent(writing->root, name, &last);
-	return (parent >= 0 && unlinkat(parent, last, folder ? AT_REMOVEDIR : 0) == 0) || folder ||
-	       error_set_errno(error, errno, "cannot delete %s", name);
-}
-
-/* Takes the folders above it too, as far as nothing is left in them. */
-static bool remove_path(struct side_writing *writing, const char *name, struct error *error)
-{
-	struct copy_side *side = writing->side;
-	char *top = xstrdup(name), *above = xstrdup(name);
-	while (go_up(above) && is_emptied(writing, above))
-		go_up(top);
-	bool removed =
-		json_object_get(writing->done, top) ||
-		(writing->root ? remove_here(writing, top, error)
-	                       : side->volume->operations->remove(
-					 side->volume, (struct location){side->path, top}, error));
-	add_path(writing->done, top);
-	free(above);
-	free(top);
-	return removed;
-}
-
-static bool send_bundle(struct side_writing *writing, struct error *error)
-{
-	struct copy_side *side = writing->side;
-	bool sent = writing->bundle.length == 0 ||
-	            side->volume->operations->unpack(side->volume, side->path,
-	                                             buffer_span(&writing->bundle), error);
-	buffer_truncate(&writing->bundle, 0);
-	writing->bundle_cost = 0;
-	return sent;
-}
-
-static bool put(struct side_writing *writing, const struct entry *entry, struct span contents,
-                struct error *error)
-{
-	if (writing->root)
-		return root_put(writing->root, entry, contents, error);
-	if (writing->bundle_cost + bundle_cost(entry) > BUNDLE_TARGET_LENGTH &&
-	    !send_bundle(writing, error))
-		return false;
-	writing->bundle_cost += bundle_cost(entry);
-	bundle_add(&writing->bundle, entry, contents);
-	return true;
-}
-
-static bool make_folders(struct side_writing *writing, const char *name, struct error *error)
-{
-	char *path = xstrdup(name);
-	bool made = true;
-	if (go_up(path) && json_is_true(json_object_get(writing->needed_folders, path)) &&
-	    !listing_folder(&writing->side->listing, path)) {
-		struct entry folder = {path, ENTRY_DIRECTORY,
-		                       .mode = ACCESSPERMS & ~writing->side->umask,
-		                       .modified_ms = (int64_t)clock_wall_ms()};
-		made = make_folders(writing, path, error) &&
-		       put(writing, &folder, span_of(""), error);
-		json_object_set_new_nocheck(writing->needed_folders, path, json_false());
-	}
-	free(path);
-	return made;
-}
-
-/* A file keeps who may read and write it. Whoever may read a program may run it. */
-static unsigned choose_mode(const struct copy_side *side, const struct file_change *change,
-                            const struct entry *listed)
-{
-	enum {
-		READ_BITS = 0444,
-		RUN_BITS = 0111,
-	};
-	bool is_file = listed && listed->type == ENTRY_FILE;
-	unsigned mode = is_file ? listed->mode : ACCESSPERMS & ~RUN_BITS & ~side->umask;
-	if (is_file && change->old_mode == change->new_mode)
-		return mode;
-	return change->new_mode == GIT_MODE_PROGRAM ? mode | S_IXUSR | (mode & READ_BITS) >> 2
-	                                            : mode & ~RUN_BITS;
-}
-
 static bool receive(struct side_writing *writing, size_t length, struct error *error)
 {
 	return git_receive(&writing->blobs, length) ||
@@ -247,51 +138,210 @@ static bool ask_for_blob(struct side_writing *writing, const struct object_id *i
 	return true;
 }
 
-static bool put_large_file(struct side_writing *writing, struct entry *file,
-                           const struct entry *listed, struct error *error)
+/* Takes `size` bytes off what git prints, and hands them to `writer` unless that is NULL. */
+static bool pass_blob(struct side_writing *writing, uint64_t size, struct volume_writer *writer,
+                      char checksum[CHECKSUM_SIZE], struct error *error)
 {
-	struct copy_side *side = writing->side;
-	struct volume *volume = side->volume;
-	struct location location = {side->path, file->name};
-	char token[UPLOAD_TOKEN_SIZE];
-	random_hex(token, sizeof(token));
-	/* A sandbox would write where a link leads. */
-	if (!send_bundle(writing, error) ||
-	    (!writing->root && listed && listed->type == ENTRY_LINK &&
-	     !volume->operations->remove(volume, location, error)))
-		return false;
-	struct volume_writer *writer = volume->operations->open_writer(
-		volume, &(struct write_options){location, token, file->size}, error);
-	if (!writer)
-		return false;
 	struct digest *digest = digest_create();
-	bool written = true;
-	for (uint64_t left = file->size;
-	     written && left > 0 && (written = receive(writing, 1, error));) {
-		struct span bytes = span_first(buffer_span(&writing->blobs.printed), left);
+	bool passed = true;
+	while (passed && size > 0 && (passed = receive(writing, 1, error))) {
+		struct span bytes = span_first(buffer_span(&writing->blobs.printed), size);
 		digest_add(digest, bytes);
-		written = writer->write(writer, bytes, error);
-		left -= bytes.length;
+		passed = !writer || writer->write(writer, bytes, error);
+		size -= bytes.length;
 		buffer_consume(&writing->blobs.printed, bytes.length);
 	}
-	digest_read(digest, file->checksum);
+	digest_read(digest, checksum);
 	digest_destroy(digest);
-	written = written && check_untouched(writing, file->name, listed, error) &&
-	          writer->commit(writer, file, error);
+	return passed;
+}
+
+static bool end_blob(struct side_writing *writing, struct error *error)
+{
+	if (!receive(writing, 1, error))
+		return false;
+	buffer_consume(&writing->blobs.printed, 1);
+	return true;
+}
+
+/* What must be at a path for it to be written or deleted. */
+struct expectation {
+	const struct entry *listed;     /* NULL for nothing */
+	struct fingerprint fingerprint; /* for a side that is not on this machine */
+};
+
+static struct expectation expect_type(enum entry_type type)
+{
+	return (struct expectation){NULL, fingerprint_of(&(struct entry){.type = type})};
+}
+
+static bool expect_old_file(struct side_writing *writing, const struct file_change *change,
+                            struct expectation *expected, struct error *error)
+{
+	*expected = expect_type(ENTRY_MISSING);
+	if (change->old_mode)
+		expected->listed = listing_find(&writing->side->listing, change->path);
+	if (writing->root || !expected->listed)
+		return true;
+	struct entry old = {.type = expected->listed->type, .mode = expected->listed->mode};
+	bool read = ask_for_blob(writing, &change->old_id, &old.size, error) &&
+	            pass_blob(writing, old.size, NULL, old.checksum, error) &&
+	            end_blob(writing, error);
+	expected->fingerprint = fingerprint_of(&old);
+	return read;
+}
+
+/* A sandbox does this itself, by the fingerprint. `listed` is NULL if nothing is to be there. */
+static bool check_untouched(const struct side_writing *writing, const char *name,
+                            const struct entry *listed, struct error *error)
+{
+	if (!writing->root)
+		return true;
+	const char *last;
+	struct entry now = {0};
+	int folder = root_parent(writing->root, name, &last);
+	bool exists = folder >= 0 && entry_read_at(folder, last, name, &now);
+	bool untouched = listed ? exists && now.type == listed->type && now.size == listed->size &&
+	                                  now.mode == listed->mode &&
+	                                  now.modified_ms == listed->modified_ms &&
+	                                  (!listed->stamp || now.stamp == listed->stamp)
+	                        : !exists;
+	entry_finish(&now);
+	return untouched || error_set(error, ERROR_CONFLICT, "%s " FINGERPRINT_DIFFERS, name);
+}
+
+static bool send_bundle(struct side_writing *writing, struct error *error)
+{
+	struct copy_side *side = writing->side;
+	bool sent = writing->bundle.length == 0 ||
+	            side->volume->operations->replace(side->volume, side->path,
+	                                              buffer_span(&writing->bundle), error);
+	buffer_truncate(&writing->bundle, 0);
+	writing->bundle_cost = 0;
+	return sent;
+}
+
+static bool put(struct side_writing *writing, const struct expectation *expected,
+                const struct entry *entry, struct span contents, struct error *error)
+{
+	if (writing->root)
+		return root_put(writing->root, entry, contents, error);
+	if (writing->bundle_cost + bundle_cost(entry) > BUNDLE_TARGET_LENGTH &&
+	    !send_bundle(writing, error))
+		return false;
+	writing->bundle_cost += bundle_cost(entry);
+	replacement_add(&writing->bundle, &expected->fingerprint, entry, contents);
+	return true;
+}
+
+/* Only what was listed goes. Each step starts from the root, so no link can lead it astray. */
+static bool remove_listed(struct side_writing *writing, char *name, struct error *error)
+{
+	struct listed_folder *folder = listing_folder(&writing->side->listing, name);
+	for (size_t i = 0; folder && i < listing_entries(folder)->count; i++) {
+		if (!remove_listed(writing, folder->entries.items[i].name, error))
+			return false;
+	}
+	struct expectation expected = expect_type(ENTRY_DIRECTORY);
+	json_int_t place = json_integer_value(json_object_get(writing->deleted, name));
+	if (!folder &&
+	    !(expect_old_file(writing, &writing->changes->items[place], &expected, error) &&
+	      check_untouched(writing, name, expected.listed, error)))
+		return false;
+	if (!writing->root)
+		return put(writing, &expected, &(struct entry){name}, span_of(""), error);
+	const char *last;
+	int parent = root_parent(writing->root, name, &last);
+	return (parent >= 0 && unlinkat(parent, last, folder ? AT_REMOVEDIR : 0) == 0) || folder ||
+	       error_set_errno(error, errno, "cannot delete %s", name);
+}
+
+/* Takes the folders above it too, as far as nothing is left in them. */
+static bool remove_path(struct side_writing *writing, const char *name, struct error *error)
+{
+	char *top = xstrdup(name), *above = xstrdup(name);
+	while (go_up(above) && is_emptied(writing, above))
+		go_up(top);
+	bool removed = json_object_get(writing->done, top) || remove_listed(writing, top, error);
+	add_path(writing->done, top);
+	free(above);
+	free(top);
+	return removed;
+}
+
+static bool make_folders(struct side_writing *writing, const char *name, struct error *error)
+{
+	char *path = xstrdup(name);
+	bool made = true;
+	if (go_up(path) && json_is_true(json_object_get(writing->needed_folders, path)) &&
+	    !listing_folder(&writing->side->listing, path)) {
+		struct entry folder = {path, ENTRY_DIRECTORY,
+		                       .mode = ACCESSPERMS & ~writing->side->umask,
+		                       .modified_ms = (int64_t)clock_wall_ms()};
+		struct expectation nothing = expect_type(ENTRY_MISSING);
+		made = make_folders(writing, path, error) &&
+		       put(writing, &nothing, &folder, span_of(""), error);
+		json_object_set_new_nocheck(writing->needed_folders, path, json_false());
+	}
+	free(path);
+	return made;
+}
+
+/* A file keeps who may read and write it. Whoever may read a program may run it. */
+static unsigned choose_mode(const struct copy_side *side, const struct file_change *change,
+                            const struct entry *listed)
+{
+	enum {
+		READ_BITS = 0444,
+		RUN_BITS = 0111,
+	};
+	bool is_file = listed && listed->type == ENTRY_FILE;
+	unsigned mode = is_file ? listed->mode : ACCESSPERMS & ~RUN_BITS & ~side->umask;
+	if (is_file && change->old_mode == change->new_mode)
+		return mode;
+	return change->new_mode == GIT_MODE_PROGRAM ? mode | S_IXUSR | (mode & READ_BITS) >> 2
+	                                            : mode & ~RUN_BITS;
+}
+
+static bool put_large_file(struct side_writing *writing, struct entry *file,
+                           struct expectation expected, struct error *error)
+{
+	struct volume *volume = writing->side->volume;
+	/* A sandbox would write where a link leads. */
+	if (!writing->root && expected.listed && expected.listed->type == ENTRY_LINK) {
+		if (!put(writing, &expected, &(struct entry){file->name}, span_of(""), error))
+			return false;
+		expected = expect_type(ENTRY_MISSING);
+	}
+	char token[UPLOAD_TOKEN_SIZE];
+	random_hex(token, sizeof(token));
+	struct write_options options = {{writing->side->path, file->name},
+	                                token,
+	                                file->size,
+	                                .replaces = expected.fingerprint.text};
+	struct volume_writer *writer =
+		send_bundle(writing, error)
+			? volume->operations->open_writer(volume, &options, error)
+			: NULL;
+	if (!writer)
+		return false;
+	bool written = pass_blob(writing, file->size, writer, file->checksum, error) &&
+	               check_untouched(writing, file->name, expected.listed, error) &&
+	               writer->commit(writer, file, error);
 	writer->close(writer, false);
 	return written;
 }
 
 static bool put_small_file(struct side_writing *writing, struct entry *file,
-                           const struct entry *listed, struct error *error)
+                           struct expectation expected, struct error *error)
 {
 	if (!receive(writing, file->size, error))
 		return false;
 	struct span contents = span_first(buffer_span(&writing->blobs.printed), file->size);
 	if (file->type == ENTRY_LINK)
 		file->target = xstrndup(contents.data, contents.length);
-	bool written = check_untouched(writing, file->name, listed, error) &&
-	               put(writing, file, file->target ? span_of("") : contents, error);
+	bool written = check_untouched(writing, file->name, expected.listed, error) &&
+	               put(writing, &expected, file, file->target ? span_of("") : contents, error);
 	buffer_consume(&writing->blobs.printed, contents.length);
 	free(file->target);
 	return written;
@@ -300,20 +350,18 @@ static bool put_small_file(struct side_writing *writing, struct entry *file,
 static bool write_file(struct side_writing *writing, const struct file_change *change,
                        struct error *error)
 {
-	struct copy_side *side = writing->side;
-	const struct entry *listed =
-		change->old_mode ? listing_find(&side->listing, change->path) : NULL;
-	struct entry file = {
-		change->path, change->new_mode == GIT_MODE_LINK ? ENTRY_LINK : ENTRY_FILE,
-		.mode = choose_mode(side, change, listed), .modified_ms = (int64_t)clock_wall_ms()};
-	if (!make_folders(writing, change->path, error) ||
-	    !ask_for_blob(writing, &change->new_id, &file.size, error) ||
-	    !(file.size > PIECE_MAX_LENGTH ? put_large_file : put_small_file)(writing, &file,
-	                                                                      listed, error) ||
-	    !receive(writing, 1, error))
+	struct expectation expected;
+	if (!expect_old_file(writing, change, &expected, error))
 		return false;
-	buffer_consume(&writing->blobs.printed, 1);
-	return true;
+	struct entry file = {change->path,
+	                     change->new_mode == GIT_MODE_LINK ? ENTRY_LINK : ENTRY_FILE,
+	                     .mode = choose_mode(writing->side, change, expected.listed),
+	                     .modified_ms = (int64_t)clock_wall_ms()};
+	return make_folders(writing, change->path, error) &&
+	       ask_for_blob(writing, &change->new_id, &file.size, error) &&
+	       (file.size > PIECE_MAX_LENGTH ? put_large_file : put_small_file)(writing, &file,
+	                                                                        expected, error) &&
+	       end_blob(writing, error);
 }
 
 /* To free. */
@@ -363,15 +411,20 @@ bool side_write(struct copy_side *side, const struct file_changes *changes, stru
 		if (changes->items[i].kind != FILE_DELETED)
 			written = write_file(&writing, &changes->items[i], error);
 	}
-	written = written && send_bundle(&writing, error);
 	/* Last, so that a renamed file, with any edits to it, is never in neither place. */
 	for (size_t i = 0; written && i < changes->count; i++) {
 		if (changes->items[i].kind == FILE_DELETED)
 			written = remove_path(&writing, changes->items[i].path, error);
 	}
+	written = written && send_bundle(&writing, error);
+	if (!written && error->kind == ERROR_CONFLICT) {
+		error->kind = ERROR_BUSY;
+		error_advise(error, "run the same again to merge that edit, and finish");
+	}
 	if (!written)
 		writing.blobs.error.kind = ERROR_CANCELLED;
 	git_finish(&writing.blobs, NULL, &(struct error){0});
 	writing_finish(&writing);
-	return written && copy_thread_check(side->volume->thread, error);
+	return written && copy_thread_check(side->volume->thread, error) &&
+	       (side->volume->is_local || side_note_written(side, changes, error));
 }

@@ -290,6 +290,19 @@ static bool unpack(struct volume *volume, const char *path, struct span bundle, 
 	return remote_run_with_retries(remote_of(volume), &call, error);
 }
 
+static void start_replacing(struct loop_call *call)
+{
+	const struct remote_call *self = remote_call_of(call);
+	backend_replace_files(self->remote->backend, call->scope, self->remote->volume.sandbox,
+	                      self->path, self->bytes, loop_call_end, call);
+}
+
+static bool replace(struct volume *volume, const char *path, struct span list, struct error *error)
+{
+	struct remote_call call = {.call.start = start_replacing, .path = path, .bytes = list};
+	return remote_run_with_retries(remote_of(volume), &call, error);
+}
+
 static void start_removing(struct loop_call *call)
 {
 	const struct remote_call *self = remote_call_of(call);
@@ -347,6 +360,7 @@ struct volume *remote_volume_create(struct copy_thread *thread, struct transfer_
 		.checksum_files = checksum_files,
 		.pack = pack,
 		.unpack = unpack,
+		.replace = replace,
 		.remove = remove_file,
 		.finish = finish,
 		.destroy = destroy,

@@ -170,7 +170,8 @@ struct volume_writer *remote_open_writer(struct volume *volume, const struct wri
 		.path = location_join(options->location),
 		.piece_length = PIECE_MAX_LENGTH,
 	};
-	self->upload = (struct upload){volume->sandbox, self->path, .durable = options->durable};
+	self->upload = (struct upload){volume->sandbox, self->path, .durable = options->durable,
+	                               .replaces = options->replaces};
 	random_hex(self->upload.token, UPLOAD_TOKEN_SIZE);
 	memcpy(self->upload.token, options->token, UPLOAD_TOKEN_SHARED_LENGTH);
 	self->piece = (struct remote_call){{start_piece}, self->remote, .upload = &self->upload};

@@ -59,6 +59,7 @@ struct write_options {
 	uint64_t size;
 	bool resume;
 	bool durable; /* it is on disk once it is committed; a tree is synced by `finish` instead */
+	const char *replaces; /* for a sandbox, as in backend/contents.h; borrowed until `close` */
 };
 
 struct volume;
@@ -88,6 +89,9 @@ struct volume_operations {
 	             struct buffer *bundle, struct error *error);
 	bool (*unpack)(struct volume *volume, const char *path, struct span bundle,
 	               struct error *error);
+	/* Of a sandbox: see tree/replacement.h. */
+	bool (*replace)(struct volume *volume, const char *path, struct span replacements,
+	                struct error *error);
 
 	/* Deletes a file, a link, or a folder with all that it holds. It need not be there. */
 	bool (*remove)(struct volume *volume, struct location location, struct error *error);

@@ -52,13 +52,18 @@ static void release_snapshot(void *context)
 	free(job);
 }
 
+unsigned draft_snapshot_mode(unsigned mode)
+{
+	return (mode & ACCESSPERMS) | S_IRUSR;
+}
+
 void draft_take_snapshot(struct editor_draft *draft, unsigned mode, snapshot_done *done,
                          void *context)
 {
 	static const struct work_type type = {copy_and_digest, report_snapshot, release_snapshot};
 	struct snapshot_job *job = xmalloc(sizeof(*job));
 	*job = (struct snapshot_job){xstrdup(draft->path), xstrdup(draft->snapshot),
-	                             (mode & (S_IRWXU | S_IRWXG | S_IRWXO)) | S_IRUSR, done};
+	                             draft_snapshot_mode(mode), done};
 	work_start(draft->scope, &type, job, context);
 }
 

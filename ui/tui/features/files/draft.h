@@ -33,5 +33,7 @@ NEVER_NULL struct editor_draft *draft_create(struct scope *scope, const char *na
 
 typedef void snapshot_done(void *context, const struct error *error, const char *checksum);
 
+/* What the snapshot of a file with this mode gets, and so the file after an upload. */
+unsigned draft_snapshot_mode(unsigned mode);
 void draft_take_snapshot(struct editor_draft *draft, unsigned mode, snapshot_done *done,
                          void *context);

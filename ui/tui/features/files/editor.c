@@ -167,7 +167,25 @@ static void on_uploaded(void *context, const struct error *error)
 		memcpy(edit->base, edit->pending, sizeof(edit->base));
 		edit->uploaded = true;
 	}
-	end_round(edit, error, false);
+	end_round(edit, error, error && error->kind == ERROR_CONFLICT && !edit->overrides);
+}
+
+static void on_written(void *context, const struct error *error)
+{
+	struct file_edit *edit = context;
+	if (!error)
+		edit->mode = draft_snapshot_mode(edit->mode);
+	on_uploaded(edit, error);
+}
+
+/* The sandbox compares once more, since its file may change while ours is on its way. */
+static void upload(struct file_edit *edit)
+{
+	struct entry base = {.type = ENTRY_FILE, .mode = edit->mode};
+	memcpy(base.checksum, edit->base, CHECKSUM_SIZE);
+	struct transfer_options options = {.replaces = fingerprint_of(&base)};
+	files_transfer(edit->app, edit->scope, &(struct place){.path = edit->draft->snapshot},
+	               &edit->file, edit->overrides ? NULL : &options, on_written, edit);
 }
 
 static void on_remote_checked(void *context, const struct error *error, const char *checksum)
@@ -181,9 +199,7 @@ static void on_remote_checked(void *context, const struct error *error, const ch
 	else if (!text_equals(found, edit->base) && !edit->overrides)
 		end_round(edit, NULL, true);
 	else
-		files_transfer(edit->app, edit->scope,
-		               &(struct place){.path = edit->draft->snapshot}, &edit->file, NULL,
-		               on_uploaded, edit);
+		upload(edit);
 }
 
 static void on_snapshot(void *context, const struct error *error, const char *checksum)
