@@ -54,7 +54,7 @@ bool words_take_command(struct span *line, struct strv *words)
 
 void words_quote(struct buffer *line, const char *word)
 {
-	bool is_plain = word[0] && !word[strcspn(word, " \t\n\v\f\r'\"\\;#")];
+	bool is_plain = word[0] && !word[strcspn(word, " \t\n\v\f\r'\"\\;#$`&|<>()*?[]{}~!")];
 	if (!is_plain)
 		buffer_append_byte(line, '\'');
 	for (; *word; word++) {

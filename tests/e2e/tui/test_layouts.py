@@ -111,6 +111,7 @@ def test_a_project_comes_up_once_and_keeps_its_own_tabs(dmx, tmux, project):
     ids = [pane["id"] for pane in panes(dmx)]
     detach(window)
 
+    assert f"To come back: dunemux {project}\n" in window.screen()
     window.enter(f"clear; dunemux {project}")
     await_panes(dmx, targets)
     detach(window)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/words.h"
 #include "client/attachment/attachment.h"
 #include "client/endpoints/url.h"
 #include "client/inventory/inventory.h"
@@ -23,6 +24,20 @@ static bool is_running(struct app *app, const struct view *view)
 	return job && !job->exited;
 }
 
+/* Plain `dunemux` would bring back other tabs than the project's. */
+static void add_way_back_to_project(struct app *app, struct buffer *out)
+{
+	const struct tui_options *options = app_options(app);
+	buffer_append_text(out, "To come back: dunemux ");
+	if (client_endpoint_count(app_client(app)) > 1) {
+		buffer_append_text(out, "-e ");
+		words_quote(out, options->project_sandbox.endpoint);
+		buffer_append_byte(out, ' ');
+	}
+	words_quote(out, options->project);
+	buffer_append_byte(out, '\n');
+}
+
 static void add_way_back(struct app *app, const struct view *named, struct buffer *out)
 {
 	if (!saver_is_on(app)) {
@@ -32,6 +47,10 @@ static void add_way_back(struct app *app, const struct view *named, struct buffe
 		if (!client_limitation(app_client(app), &named->subject.sandbox))
 			buffer_printf(out, "To come back: %s\n", command);
 		free(command);
+		return;
+	}
+	if (app_options(app)->project) {
+		add_way_back_to_project(app, out);
 		return;
 	}
 	for (size_t i = 0; i < app_workspace(app)->pane_count; i++) {
