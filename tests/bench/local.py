@@ -35,7 +35,7 @@ with_tmux_keys = only_for("tmux", "dunemux")
 
 def flood(kind, multiplexer, size=FLOOD_BYTES):
     with Pane(multiplexer, CAT_ON_ENTER, data=workloads.workload_file(kind, size)) as pane:
-        pane.settle()
+        pane.wait_until_idle()
         cpu = pane.total(cpu_seconds)
         began = pane.send("\r")
         wall = pane.wait_for(DONE) - began

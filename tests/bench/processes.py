@@ -51,6 +51,14 @@ def cpu_seconds(pid):
     return time.clock_gettime((~pid << 3) | 2)
 
 
+def cpu_seconds_of_all():
+    total = 0
+    for pid in descendants():
+        with contextlib.suppress(OSError):
+            total += cpu_seconds(pid)
+    return total
+
+
 def _status_field(folder, key):
     return int(re.search(rf"^{key}:\s+(\d+)", (folder / "status").read_text(), re.MULTILINE)[1])
 

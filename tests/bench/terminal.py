@@ -16,6 +16,7 @@ from bench.workloads import COLS, ROWS
 
 HISTORY = 10_000
 TIMEOUT = 120.0
+IDLE_CPU_SECONDS = 0.02
 
 # No workload has these characters, so a painter that sends only changed cells sends each whole.
 # The prompt may be drawn over the echo of Ctrl-C, so it has no caret.
@@ -133,6 +134,13 @@ class Pane(Terminal):
     def press(self, key):
         """The multiplexer's prefix, then a key."""
         self.send(self.launch.prefix + key)
+
+    def wait_until_idle(self):
+        """dunemux begins by taking a checkpoint of the folder, and `data` is large."""
+        spent, before = processes.cpu_seconds_of_all(), None
+        while before is None or abs(spent - before) > IDLE_CPU_SECONDS:
+            self.settle()
+            spent, before = processes.cpu_seconds_of_all(), spent
 
     def total(self, measure):
         return sum(measure(pid) for pid in processes.running(self.launch.measured))

@@ -1,12 +1,16 @@
 """Seeded output of the kinds that terminals get."""
 
+import functools
 import itertools
+import json
 import random
+import re
 import tempfile
 from pathlib import Path
 
 COLS, ROWS = 200, 50
 CACHE = Path(tempfile.gettempdir(), "dunemux-bench-data")
+RECORDINGS = Path(__file__).parents[1] / "e2e/attention/recordings"
 
 WORDS = (
     "request handler worker cache miss hit compile link object module session "
@@ -83,13 +87,45 @@ def repaint(rng, number):
     return f"\x1b[?2026h{erase}{said}" + "\n".join(box) + "\n\x1b[?2026l"
 
 
+# What asks the terminal for an answer, or alerts the user.
+QUERY_OR_ALERT = re.compile(
+    r"\x1b\[[^@-~]*[cnptu]|\x1b\[>0?q|\x1b(?:\](?![08];)|[P_])[^\a\x1b]*(?:\a|\x1b\\)"
+)
+TEXT_AFTER_JUMP = re.compile(r"(\x1b\[[\d;]*[BH])([^\x00-\x1f]+)")
+
+
+@functools.cache
+def recorded_frames():
+    frames = []
+    for path in sorted(RECORDINGS.glob("*.cast")):
+        events = map(json.loads, path.read_text(encoding="utf-8").splitlines()[1:])
+        frames += [QUERY_OR_ALERT.sub("", text) for _, code, text in events if code == "o"]
+    return list(filter(None, frames))
+
+
+def agents(rng, number):
+    """Claude Code, Codex and opencode at work: the recordings of the attention tests, in a loop.
+
+    Those are kept without colours and without synchronized output, so both are put back: each
+    write is one frame, and text that follows a jump of the cursor gets a true colour.
+    """
+
+    def painted(match):
+        shade = rng.choice(("215;119;87", "153;153;153", "238;238;238", "92;156;245"))
+        return f"{match[1]}\x1b[38;2;{shade}m{match[2]}\x1b[39m"
+
+    frames = recorded_frames()
+    frame = TEXT_AFTER_JUMP.sub(painted, frames[(number - 1) % len(frames)])
+    return f"\x1b[?2026h{frame}\x1b[?2026l"
+
+
 def scrollback(rng, _):
     return words(rng, 40, 40)[:79] + ".\n"
 
 
 FLOODS = {
     kind.__name__: kind
-    for kind in (plain, colour, unicode, redraw, seq, compiler, long_lines, repaint)
+    for kind in (plain, colour, unicode, redraw, seq, compiler, long_lines, repaint, agents)
 }
 
 
