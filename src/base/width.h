@@ -11,24 +11,6 @@
 /* 0, 1 or 2. */
 int codepoint_width(uint32_t codepoint);
 
-/*
- * The width of the commonest characters past ASCII, which never join the one before them, without
- * a look at Unicode's tables. It is 0 for all others.
- */
-static inline int codepoint_common_width(uint32_t codepoint)
-{
-	/* Latin, Greek and Cyrillic; lines and blocks. */
-	if (codepoint < 0x3000)
-		return (codepoint >= 0xc0 && codepoint < 0x300) ||
-		       (codepoint >= 0x3a3 && codepoint < 0x483) ||
-		       (codepoint >= 0x2500 && codepoint < 0x25a0);
-	/* Ideographs, Hangul and kana. */
-	return 2 * ((codepoint >= 0x4e00 && codepoint < 0x9fd0) ||
-	            (codepoint >= 0xac00 && codepoint < 0xd7a4) ||
-	            (codepoint >= 0x3041 && codepoint < 0x3097) ||
-	            (codepoint >= 0x30a0 && codepoint < 0x3100));
-}
-
 /* A grapheme that is being read one character at a time. */
 struct grapheme {
 	uint32_t last;

@@ -24,7 +24,7 @@ term_lib = static_library(
   'logical_line.c',
   'model/line.c',
   'model/style.c',
-  'parse/scan.c',
+  'parse/character_kind.c',
   'parse/sequence.c',
   'parse/sgr.c',
   'parse/tokenizer.c',

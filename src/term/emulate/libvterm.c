@@ -7,7 +7,6 @@
 enum {
 	/* libvterm overflows on large counts. */
 	MAX_COUNT = 9999,
-	TAB_WIDTH = 8,
 };
 
 static struct margins area_of(VTermRect rect)

@@ -1,107 +1,189 @@
 #include "term/emulate/row_fast_path.h"
 
-#include "term/emulate/print.h"
-#include "term/parse/scan.h"
+#include <sys/param.h>
 
-struct writing {
-	struct packed_row *packed;
-	const struct style *pen;
-	int col, cols;
-	bool after_text;
+#include "term/emulate/print.h"
+#include "term/parse/character_kind.h"
+#include "term/parse/scan.h"
+#include "term/parse/sgr.h"
+#include "term/storage/row_writer.h"
+
+enum {
+	GLYPHS_AT_ONCE = 128,
+	RULE = u'─', /* what boxes mostly consist of */
 };
 
-static void advance(struct writing *writing)
+static void advance(struct terminal *terminal, int col)
 {
-	writing->col = writing->packed->length;
-	writing->after_text = true;
+	terminal->cursor.at_edge = col == terminal->cols;
+	terminal->cursor.col = col - terminal->cursor.at_edge;
+	terminal->after_text = true;
+	terminal->libvterm.cursor_stale = true;
 }
 
-static void reach_cursor(struct writing *writing)
-{
-	if (writing->packed->length < writing->col)
-		packed_row_pad(writing->packed, writing->col);
-}
-
-/* Each of the take_ functions returns how many bytes it took. */
-static size_t take_ascii(struct writing *writing, struct span bytes)
-{
-	size_t room = writing->cols - writing->col;
-	bytes.length =
-		scan_plain((struct span){bytes.data, bytes.length < room ? bytes.length : room});
-	reach_cursor(writing);
-	packed_row_add_ascii(writing->packed, bytes, writing->pen);
-	advance(writing);
-	return bytes.length;
-}
-
-static bool add_character(struct writing *writing, uint32_t codepoint, int width)
-{
-	if (width == 0 || writing->col + width > writing->cols)
-		return false;
-	reach_cursor(writing);
-	packed_row_add_character(writing->packed, codepoint, width, writing->pen);
-	advance(writing);
-	return true;
-}
-
-static bool add_uncommon_character(struct writing *writing, uint32_t codepoint)
-{
-	struct grapheme grapheme = grapheme_start(codepoint);
-	char scratch[UTF8_MAX_LENGTH];
-	struct joined joined;
-	bool follows_text = writing->col > 0 && writing->col == writing->packed->length;
-	if (!follows_text || !print_may_join(grapheme, writing->after_text) ||
-	    !print_join(packed_row_last_text(writing->packed, scratch), codepoint, &joined))
-		return add_character(writing, codepoint, grapheme.width);
-	packed_row_replace_last(writing->packed, joined.text, joined.width);
-	if (writing->packed->length > writing->col)
-		advance(writing);
-	return true;
-}
-
-static size_t take_character(struct writing *writing, struct span bytes)
+/* Each of these returns how many bytes it took. This takes a character that joins the last cell. */
+static size_t join_packed(struct terminal *terminal, struct packed_row *packed, struct span bytes)
 {
 	uint32_t codepoint;
 	size_t length = scan_character(bytes, &codepoint);
-	if (length == 0)
+	if (length == 0 || packed->length == 0 || packed->length != terminal->cursor.col)
 		return 0;
-	int width = codepoint_common_width(codepoint);
-	bool added = width > 0 ? add_character(writing, codepoint, width)
-	                       : add_uncommon_character(writing, codepoint);
-	if (!added)
+	char scratch[UTF8_MAX_LENGTH];
+	struct joined joined;
+	if (!print_may_join(grapheme_start(codepoint), terminal->after_text) ||
+	    !print_join(packed_row_last_text(packed, scratch), codepoint, &joined))
 		return 0;
-	/* A mark has joined a cell that may have another style than the pen. */
-	if (!style_equals(&writing->packed->style, writing->pen))
-		return length;
-	struct span rest = {bytes.data + length, bytes.length - length};
-	size_t more = packed_row_add_common(writing->packed, rest, writing->cols);
-	if (more > 0)
-		advance(writing);
-	return length + more;
+	packed_row_replace_last(packed, joined.text, joined.width);
+	if (packed->length > terminal->cursor.col)
+		advance(terminal, packed->length);
+	return length;
+}
+
+/* The width of the cell that `bytes` begins, if that is plain to see and it fits; otherwise 0. */
+static inline unsigned scan_cell(struct span bytes, size_t room, uint32_t *codepoint,
+                                 size_t *length)
+{
+	*length = scan_character(bytes, codepoint);
+	unsigned kind = *length > 0 ? character_kind(*codepoint) : CHARACTER_OTHER;
+	return kind <= CHARACTER_WIDE && kind <= room ? kind : 0;
+}
+
+static inline size_t write_rule(struct row_writer *writer, struct span bytes)
+{
+	static const char rule[] = "─";
+	const char *in = bytes.data;
+	for (size_t count = MIN(bytes.length / strlen(rule), writer->room);
+	     count > 0 && writer->out <= writer->limit && in[0] == rule[0] && in[1] == rule[1] &&
+	     in[2] == rule[2];
+	     count--, in += strlen(rule))
+		row_writer_add_character(writer, RULE, 1);
+	return in - bytes.data;
+}
+
+/* Text and changes of style, for as long as nothing else comes. */
+static size_t write_packed(struct terminal *terminal, struct packed_row *packed, struct span bytes)
+{
+	struct row_writer writer = row_writer_begin(packed, terminal->cols);
+	const char *in = bytes.data, *end = in + bytes.length;
+	bool pen_is_new = true;
+	while (in < end && row_writer_can_add(&writer)) {
+		struct span rest = {in, end - in};
+		uint8_t byte = *in;
+		if (is_plain(byte)) {
+			if (pen_is_new)
+				row_writer_set_style(&writer, packed, &terminal->pen);
+			pen_is_new = false;
+			in += row_writer_add_plain(&writer, rest);
+		} else if (byte > 0x7f) {
+			uint32_t codepoint;
+			size_t length;
+			unsigned width = scan_cell(rest, writer.room, &codepoint, &length);
+			if (width > 0) {
+				if (pen_is_new)
+					row_writer_set_style(&writer, packed, &terminal->pen);
+				pen_is_new = false;
+				row_writer_add_character(&writer, codepoint, width);
+				if (codepoint == RULE)
+					length += write_rule(
+						&writer,
+						(struct span){in + length, rest.length - length});
+			} else if (length > 0 && !pen_is_new &&
+			           character_kind(codepoint) == CHARACTER_MARK) {
+				row_writer_add_mark(&writer, (struct span){in, length});
+			} else {
+				break;
+			}
+			in += length;
+		} else {
+			struct sequence sequence;
+			size_t length = byte == ESC ? sequence_parse_usual_csi(rest, &sequence) : 0;
+			if (length == 0 || sequence.command != 'm')
+				break;
+			sgr_apply_quickly(&terminal->pen, &sequence);
+			pen_is_new = true;
+			in += length;
+		}
+	}
+	row_writer_end(&writer, packed, terminal->cols);
+	advance(terminal, packed->length);
+	terminal->after_text = !pen_is_new;
+	return in - bytes.data;
+}
+
+static size_t append_packed(struct terminal *terminal, struct packed_row *packed, struct span bytes)
+{
+	int col = terminal->cursor.col;
+	if (!is_plain(bytes.data[0])) {
+		uint32_t codepoint;
+		size_t length;
+		bool is_cell = scan_cell(bytes, terminal->cols - col, &codepoint, &length) > 0;
+		/* Even that joins a zero-width joiner just before it. */
+		size_t joined =
+			!is_cell || terminal->after_text ? join_packed(terminal, packed, bytes) : 0;
+		if (joined > 0 || !is_cell)
+			return joined;
+	}
+	if (packed->length < col)
+		packed_row_pad(packed, col);
+	return write_packed(terminal, packed, bytes);
+}
+
+static size_t overwrite_ascii(struct terminal *terminal, struct line *line, struct span bytes)
+{
+	int col = terminal->cursor.col;
+	bytes.length = MIN(bytes.length, (size_t)(terminal->cols - col));
+	bytes.length = scan_plain(bytes);
+	line_put_ascii(line, col, bytes, &terminal->pen);
+	advance(terminal, col + (int)bytes.length);
+	return bytes.length;
+}
+
+static size_t overwrite_characters(struct terminal *terminal, struct line *line, struct span bytes)
+{
+	int col = terminal->cursor.col;
+	/* A zero-width joiner may have come last, and is then in a cluster. */
+	if (terminal->after_text && line->clusters.length > 0)
+		return 0;
+	struct {
+		uint32_t codepoint;
+		int width;
+	} glyphs[GLYPHS_AT_ONCE];
+	int count = 0, width = 0;
+	size_t taken = 0;
+	for (; count < GLYPHS_AT_ONCE && taken < bytes.length; count++) {
+		uint32_t codepoint;
+		size_t length;
+		int kind = (int)scan_cell((struct span){bytes.data + taken, bytes.length - taken},
+		                          terminal->cols - col - width, &codepoint, &length);
+		if (kind == 0)
+			break;
+		glyphs[count].codepoint = codepoint;
+		glyphs[count].width = kind;
+		width += kind;
+		taken += length;
+	}
+	if (count == 0)
+		return 0;
+	struct style pen = terminal->pen;
+	struct cell *cell = line_open(line, col, width);
+	for (int i = 0; i < count; i++) {
+		*cell++ = (struct cell){glyphs[i].codepoint, glyphs[i].width, pen};
+		if (glyphs[i].width == 2)
+			*cell++ = (struct cell){.style = pen};
+	}
+	advance(terminal, col + width);
+	return taken;
 }
 
 size_t row_fast_path_run(struct terminal *terminal, struct span bytes)
 {
-	struct cursor *cursor = &terminal->cursor;
-	struct slot *slot = screen_slot(terminal, cursor->row);
-	if (slot->line.length > 0 || slot->packed.length > cursor->col || cursor->at_edge ||
-	    terminal->settings.insert || has_side_margins(terminal) ||
+	if (terminal->cursor.at_edge || terminal->settings.insert || has_side_margins(terminal) ||
 	    terminal->charsets.designated[terminal->charsets.active])
 		return 0;
-
-	struct writing writing = {&slot->packed, &terminal->pen, cursor->col, terminal->cols,
-	                          terminal->after_text};
-	size_t done = 0;
-	for (size_t taken = 1; taken > 0 && done < bytes.length && writing.col < writing.cols;) {
-		struct span rest = {bytes.data + done, bytes.length - done};
-		uint8_t byte = rest.data[0];
-		taken = byte >= ' ' && byte < 0x7f ? take_ascii(&writing, rest)
-		                                   : take_character(&writing, rest);
-		done += taken;
-	}
-	cursor->at_edge = writing.col == writing.cols;
-	cursor->col = writing.col - cursor->at_edge;
-	terminal->after_text = writing.after_text;
-	terminal->libvterm.cursor_stale = true;
-	return done;
+	struct slot *slot = screen_slot(terminal, terminal->cursor.row);
+	if (slot->line.length == 0 && slot->packed.length <= terminal->cursor.col)
+		return append_packed(terminal, &slot->packed, bytes);
+	if (is_plain(bytes.data[0]))
+		return overwrite_ascii(terminal, cursor_line(terminal), bytes);
+	return overwrite_characters(terminal, cursor_line(terminal), bytes);
 }

@@ -17,17 +17,21 @@ void screen_trim_overhangs(struct terminal *terminal)
 	}
 }
 
+static inline void keep_row_in_history(struct terminal *terminal, struct slot *slot)
+{
+	if (slot->packed.length > 0) {
+		history_push_record(terminal->history,
+		                    packed_row_record(&slot->packed, &slot->line));
+	} else {
+		trim_overhang(terminal, &slot->line);
+		history_push(terminal->history, &slot->line);
+	}
+}
+
 static void keep_in_history(struct terminal *terminal, int count)
 {
-	for (int row = 0; row < count; row++) {
-		struct slot *slot = screen_slot(terminal, row);
-		trim_overhang(terminal, &slot->line);
-		if (slot->packed.length > 0)
-			history_push_record(terminal->history,
-			                    packed_row_record(&slot->packed, &slot->line));
-		else
-			history_push(terminal->history, &slot->line);
-	}
+	for (int row = 0; row < count; row++)
+		keep_row_in_history(terminal, screen_slot(terminal, row));
 }
 
 static void scroll_whole_rows(struct terminal *terminal, struct margins area, int count)
@@ -69,6 +73,18 @@ void screen_scroll(struct terminal *terminal, struct margins area, int count, ui
 		line_erase(screen_row(terminal, row), area.left, area.right, background);
 }
 
+void screen_scroll_up(struct terminal *terminal)
+{
+	struct margins area = terminal->margins;
+	if (area.bottom - area.top < terminal->rows || terminal->pen.background != COLOR_DEFAULT) {
+		screen_scroll(terminal, area, 1, terminal->pen.background);
+		return;
+	}
+	if (terminal->screen == &terminal->main)
+		keep_row_in_history(terminal, screen_slot(terminal, 0));
+	grid_scroll_up(&terminal->screen->grid);
+}
+
 void screen_shift(struct terminal *terminal, struct margins area, int count)
 {
 	for (int row = area.top; row < area.bottom; row++)
@@ -86,6 +102,13 @@ static void cut_row(struct slot *slot, int col)
 	if (col < slot->line.length)
 		line_set_length(&slot->line, col);
 	slot->line.flags &= ~(LINE_WRAPPED | LINE_NOTICE);
+}
+
+void screen_erase_row_from(struct terminal *terminal, int col)
+{
+	cut_row(screen_slot(terminal, terminal->cursor.row), col);
+	if (terminal->pen.background != COLOR_DEFAULT)
+		line_erase(cursor_line(terminal), col, terminal->cols, terminal->pen.background);
 }
 
 void screen_erase(struct terminal *terminal, struct margins area)

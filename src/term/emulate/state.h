@@ -10,6 +10,7 @@
 #include "term/storage/links.h"
 
 enum {
+	TAB_WIDTH = 8,
 	KITTY_STACK_SIZE = 8,
 	TITLE_STACK_SIZE = 8,
 	MAX_SAVED_MODES = 32,

@@ -26,6 +26,45 @@ struct sequence {
 /* Reads a CSI, ESC and all. Returns its length; 0 if it is cut short, too long or irregular. */
 size_t sequence_parse_csi(struct span bytes, struct sequence *sequence);
 
+/*
+ * The same, quickly, for the usual kind: with no colon, no intermediate and no number of more than
+ * four digits. It returns 0 for all others, and for one at the very end of `bytes`.
+ */
+static inline size_t sequence_parse_usual_csi(struct span bytes, struct sequence *sequence)
+{
+	enum {
+		MOST_DIGITS = 4,
+		OPENING = sizeof("\033[?") - 1,
+	};
+	if (bytes.length <= OPENING + MOST_DIGITS || bytes.data[1] != '[')
+		return 0;
+	const uint8_t *in = (const uint8_t *)bytes.data + 2;
+	const uint8_t *last_start = (const uint8_t *)bytes.data + bytes.length - MOST_DIGITS - 1;
+	int leader = *in == '?' ? *in++ : 0;
+	int count = 0;
+	for (;; in++) {
+		int value = PARAMETER_MISSING;
+#pragma GCC unroll 4
+		for (int digits = 0; digits < MOST_DIGITS; digits++, in++) {
+			unsigned digit = *in - (unsigned)'0';
+			if (digit > 9)
+				break;
+			value = (digits > 0 ? value * 10 : 0) + (int)digit;
+		}
+		sequence->parameters[count++] = value;
+		if (*in != ';')
+			break;
+		if (in >= last_start || count == SEQUENCE_MAX_PARAMETERS)
+			return 0;
+	}
+	if (*in < '@' || *in > '~')
+		return 0;
+	sequence->command = COMMAND(leader, 0, *in);
+	sequence->count = count;
+	sequence->after_colon = 0;
+	return in + 1 - (const uint8_t *)bytes.data;
+}
+
 /* A parameter, or `fallback` where it is missing or 0. */
 static inline int sequence_get(const struct sequence *sequence, int index, int fallback)
 {

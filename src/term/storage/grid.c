@@ -40,12 +40,6 @@ void grid_finish(struct screen_grid *grid)
 	*grid = (struct screen_grid){0};
 }
 
-void slot_clear(struct slot *slot)
-{
-	line_clear(&slot->line);
-	packed_row_clear(&slot->packed);
-}
-
 void slot_unpack(struct slot *slot)
 {
 	record_unpack(packed_row_record(&slot->packed, &slot->line), 0, slot->packed.length,

@@ -32,7 +32,12 @@ static inline struct slot *grid_slot(const struct screen_grid *grid, int row)
 	return *grid_place(grid, row);
 }
 
-void slot_clear(struct slot *slot);
+static inline void slot_clear(struct slot *slot)
+{
+	line_clear(&slot->line);
+	packed_row_clear(&slot->packed);
+}
+
 /* Turns the packed row into cells. */
 void slot_unpack(struct slot *slot);
 
@@ -50,6 +55,13 @@ static inline struct line *grid_row(const struct screen_grid *grid, int row)
  * by no more than there are. Those that come in are empty.
  */
 void grid_scroll(struct screen_grid *grid, int top, int bottom, int count);
+
+/* The same for all rows, upward by one. */
+static inline void grid_scroll_up(struct screen_grid *grid)
+{
+	slot_clear(grid->ring[grid->top]);
+	grid->top = grid->top + 1 < grid->rows ? grid->top + 1 : 0;
+}
 
 /* How many rows there are down to the last one with text, a picture or a mark. */
 int grid_used_rows(const struct screen_grid *grid);

@@ -19,25 +19,31 @@ enum {
 	CLUSTER_MAX_SIZE = 2 + GRAPHEME_MAX_LENGTH,
 };
 
-/* Each that writes returns the end of what it wrote. */
-static inline uint8_t *item_put_style(uint8_t *out, const struct style *before,
+/*
+ * Each that writes returns the end of what it wrote. This one writes what differs from `current`,
+ * which may be nothing, and brings that up to date.
+ */
+static inline uint8_t *item_put_style(uint8_t *out, struct style *current,
                                       const struct style *style)
 {
-	uint32_t old_words[STYLE_WORDS];
-	uint32_t words[STYLE_WORDS];
-	memcpy(old_words, before, sizeof(old_words));
-	memcpy(words, style, sizeof(words));
-	uint8_t *item = out++;
+	uint8_t *end = out + 1;
 	unsigned changed = 0;
 #pragma GCC unroll 4
 	for (unsigned i = 0; i < STYLE_WORDS; i++) {
-		unsigned differs = words[i] != old_words[i];
-		memcpy(out, &words[i], sizeof(words[i]));
-		out += differs * sizeof(words[i]);
-		changed |= differs << i;
+		uint32_t word, old_word;
+		memcpy(&word, (const char *)style + i * sizeof(word), sizeof(word));
+		memcpy(&old_word, (char *)current + i * sizeof(word), sizeof(word));
+		if (word == old_word)
+			continue;
+		memcpy((char *)current + i * sizeof(word), &word, sizeof(word));
+		memcpy(end, &word, sizeof(word));
+		end += sizeof(word);
+		changed |= 1U << i;
 	}
-	*item = ITEM_STYLE | changed;
-	return out;
+	if (changed == 0)
+		return out;
+	*out = ITEM_STYLE | changed;
+	return end;
 }
 
 static inline const uint8_t *item_read_style(const uint8_t *in, struct style *style)
@@ -100,4 +106,21 @@ static inline uint32_t item_character(const uint8_t *item)
 static inline struct span item_cluster(const uint8_t *item)
 {
 	return (struct span){(const char *)item + 2, item[1]};
+}
+
+/* Makes the last item a cluster with one more character, unless it is as long as they get. */
+static inline uint8_t *item_add_mark(uint8_t *item, struct span mark)
+{
+	if (!item_is_cluster(*item)) {
+		char text[UTF8_MAX_LENGTH];
+		item_put_cluster(item, (struct span){text, utf8_write(item_character(item), text)},
+		                 item_width(*item));
+	}
+	uint8_t *out = item + 2 + item[1];
+	if (item[1] + mark.length > GRAPHEME_MAX_LENGTH)
+		return out;
+	item[1] += mark.length;
+	for (size_t i = 0; i < mark.length; i++)
+		*out++ = mark.data[i];
+	return out;
 }

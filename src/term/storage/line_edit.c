@@ -15,15 +15,6 @@ void line_finish(struct line *line)
 	*line = (struct line){0};
 }
 
-void line_clear(struct line *line)
-{
-	line->length = 0;
-	line->flags = 0;
-	line->output_end = 0;
-	if (line->clusters.length > 0)
-		buffer_truncate(&line->clusters, 0);
-}
-
 static void reserve(struct line *line, int length)
 {
 	if (length <= line->capacity)
@@ -144,13 +135,13 @@ void line_shift(struct line *line, int from, int to, int count, uint32_t backgro
 {
 	int distance = abs(count);
 	int moved = to - from - distance;
+	cut_at(line, from);
 	if (moved <= 0) {
 		line_erase(line, from, to, background);
 		return;
 	}
 	if (line->length < to)
 		line_set_length(line, to);
-	cut_at(line, from);
 	cut_at(line, to);
 	cut_at(line, count > 0 ? from + distance : from + moved);
 	struct cell *cells = &line->cells[from];

@@ -13,8 +13,16 @@ static inline struct cell cell_erased(uint32_t background)
 }
 
 void line_finish(struct line *line);
+
 /* Empties it, flags too, and keeps its memory. */
-void line_clear(struct line *line);
+static inline void line_clear(struct line *line)
+{
+	line->length = 0;
+	line->flags = 0;
+	line->output_end = 0;
+	if (line->clusters.length > 0)
+		buffer_truncate(&line->clusters, 0);
+}
 
 /* Returns `count` cells from `col` on, all of which the caller must then set. */
 struct cell *line_open(struct line *line, int col, int count);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "term/model/line.h"
+#include "term/storage/record.h"
 
 /* Zero-filled, it is empty and ready. */
 struct packed_row {
@@ -23,19 +23,41 @@ static inline void packed_row_clear(struct packed_row *packed)
 	*packed = (struct packed_row){.bytes = packed->bytes, .capacity = packed->capacity};
 }
 
-/* Adds empty cells up to `col`. Text must follow. */
+void packed_row_grow(struct packed_row *packed, size_t capacity);
+
+/* Returns where to write up to `size` bytes of items. */
+static inline uint8_t *packed_row_reserve(struct packed_row *packed, size_t size)
+{
+	size_t used = sizeof(struct record_header) + packed->size;
+	if (used + size > packed->capacity)
+		packed_row_grow(packed, used + size);
+	return packed->bytes + used;
+}
+
+/* The items now reach to `end`, and fill `length` cells. The last glyph is at `last`. */
+static inline void packed_row_commit(struct packed_row *packed, const uint8_t *last,
+                                     const uint8_t *end, int length)
+{
+	packed->last_item = last - packed->bytes;
+	packed->size = end - packed->bytes - sizeof(struct record_header);
+	packed->length = length;
+}
+
+/* Adds empty cells up to `col`. Text must follow, through row_writer.h. */
 void packed_row_pad(struct packed_row *packed, int col);
-void packed_row_add_ascii(struct packed_row *packed, struct span text, const struct style *style);
-void packed_row_add_character(struct packed_row *packed, uint32_t codepoint, int width,
-                              const struct style *style);
-/*
- * Goes on in the same style with ASCII and the characters of codepoint_common_width(), as far as
- * column `cols`. It stops at a long run of ASCII. Returns how many bytes it took.
- */
-size_t packed_row_add_common(struct packed_row *packed, struct span bytes, int cols);
 /* The last grapheme of a row that is not empty. Borrowed from `scratch` or from the row. */
 struct span packed_row_last_text(const struct packed_row *packed, char scratch[UTF8_MAX_LENGTH]);
 void packed_row_replace_last(struct packed_row *packed, struct span text, int width);
 
 /* Makes it a record, with the flags of `line`. Borrowed until the row changes. */
-const uint8_t *packed_row_record(struct packed_row *packed, const struct line *line);
+static inline const uint8_t *packed_row_record(struct packed_row *packed, const struct line *line)
+{
+	struct record_header header = {
+		.size = sizeof(header) + packed->size,
+		.has_wide = packed->has_wide,
+		.flags = line->flags,
+		.text_length = packed->length,
+		.output_end = line->output_end,
+	};
+	return memcpy(packed->bytes, &header, sizeof(header));
+}

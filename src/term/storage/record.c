@@ -38,10 +38,7 @@ struct record_header record_pack(const struct line *line, uint8_t *record)
 	struct style style = {0};
 	bool has_wide = false;
 	for (int col = 0; col < length; col++) {
-		if (!style_equals(&cells[col].style, &style)) {
-			out = item_put_style(out, &style, &cells[col].style);
-			style = cells[col].style;
-		}
+		out = item_put_style(out, &style, &cells[col].style);
 		if (cells[col].glyph < ITEM_CHARACTER) {
 			*out++ = cells[col].glyph;
 			continue;

@@ -1,4 +1,5 @@
 #include "base/width.h"
+#include "term/parse/character_kind.h"
 #include "unit/term/helpers.h"
 
 static const struct {
@@ -51,15 +52,25 @@ TEST(neighbours_that_form_no_emoji_keep_their_cells)
 	assert_int_equal(text_width(span_of("a\033\377b")), 3);
 }
 
-TEST(the_common_widths_are_those_of_the_tables)
+TEST(each_character_does_what_its_kind_says)
 {
-	for (uint32_t codepoint = 0; codepoint <= 0xffff; codepoint++) {
-		struct grapheme grapheme = grapheme_start(codepoint);
-		if (codepoint_common_width(codepoint) == 0)
-			continue;
-		assert_int_equal(codepoint_common_width(codepoint), grapheme.width);
-		assert_false(grapheme.emoji);
+	static const uint32_t neighbours[] = {'a', '#', u'日', u'❤', U'👩', U'🇯'};
+	for (uint32_t codepoint = 0x80; codepoint <= CHARACTER_KINDS_KEPT; codepoint++) {
+		enum character_kind kind = character_kind(codepoint);
+		assert_int_equal(character_kind(codepoint), kind);
+		for (size_t i = 0; kind != CHARACTER_OTHER && i < COUNT_OF(neighbours); i++) {
+			struct grapheme before = grapheme_start(neighbours[i]), after = before;
+			assert_int_equal(grapheme_extend(&after, codepoint),
+			                 kind == CHARACTER_MARK);
+			assert_int_equal(after.width, before.width);
+			assert_false(grapheme_extend(&after, U'👩'));
+		}
+		if (kind <= CHARACTER_WIDE)
+			assert_int_equal(kind, grapheme_start(codepoint).width);
 	}
+	assert_int_equal(character_kind(u'─'), CHARACTER_NARROW);
+	assert_int_equal(character_kind(U'🚀'), CHARACTER_WIDE);
+	assert_int_equal(character_kind(0x301), CHARACTER_MARK);
 }
 
 TEST(fitting_never_cuts_a_grapheme)
@@ -82,7 +93,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_emulator_and_the_interface_agree_on_each_grapheme),
 		cmocka_unit_test(neighbours_that_form_no_emoji_keep_their_cells),
-		cmocka_unit_test(the_common_widths_are_those_of_the_tables),
+		cmocka_unit_test(each_character_does_what_its_kind_says),
 		cmocka_unit_test(fitting_never_cuts_a_grapheme),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
