@@ -70,6 +70,7 @@ struct feed *feed_create(const struct feed_options *options, const struct feed_c
 	list_init(&feed->attached);
 	list_init(&feed->absent);
 	list_init(&feed->checkpoints);
+	list_init(&feed->link_screens);
 	if (options->kind == JOB_SESSION)
 		feed->terminal = terminal_create(options->cols, options->rows, options->scrollback,
 		                                 &terminal_callbacks, feed);
@@ -89,6 +90,7 @@ void feed_free_if_unused(struct feed *feed)
 		terminal_destroy(feed->terminal);
 	activity_destroy(feed->activity);
 	checkpoints_clear(feed);
+	link_screens_clear(feed);
 	backlog_destroy(feed->backlog);
 	buffer_finish(&feed->input);
 	free(feed);
@@ -117,6 +119,7 @@ void feed_catch_up(struct feed *feed)
 		if (feed->unparsed.length > 0)
 			terminal_write(feed->terminal, feed->unparsed);
 		terminal_resize(feed->terminal, feed->cols, feed->rows);
+		link_screens_catch_up(feed, feed->unparsed);
 	}
 	feed->unparsed = (struct span){0};
 }
@@ -184,13 +187,14 @@ bool feed_was_delivered(const struct feed *feed)
 
 size_t feed_memory(const struct feed *feed)
 {
-	return backlog_memory(feed->backlog) +
+	return backlog_memory(feed->backlog) + link_screens_memory(feed) +
 	       (feed->terminal ? terminal_history_size(feed->terminal) : 0);
 }
 
 void feed_shrink(struct feed *feed, size_t size)
 {
 	backlog_shrink(feed->backlog, size);
+	link_screens_clear(feed);
 	if (feed->terminal)
 		terminal_set_scrollback(feed->terminal, SHRUNK_HISTORY_LINES);
 }
@@ -249,13 +253,6 @@ bool feed_input_ended(const struct feed *feed)
 uint64_t feed_head(const struct feed *feed)
 {
 	return backlog_head(feed->backlog);
-}
-
-struct feed_start feed_now(struct feed *feed)
-{
-	feed_catch_up(feed);
-	struct position top = {terminal_screen_line(feed->terminal), 0};
-	return (struct feed_start){feed_head(feed), terminal_anchor(feed->terminal, top).offset};
 }
 
 void feed_cursor_format(const struct feed *feed, uint64_t position,

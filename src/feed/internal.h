@@ -23,6 +23,7 @@ struct feed {
 
 	struct list checkpoints; /* screens to begin the past with, the oldest first */
 	uint64_t checkpoint_position;
+	struct list link_screens; /* of shared links, the oldest first */
 
 	struct buffer input;
 	bool input_ended;
@@ -95,6 +96,14 @@ void feed_free_if_unused(struct feed *feed);
 /* Once the screen has caught up with the backlog. */
 void checkpoints_update(struct feed *feed);
 void checkpoints_clear(struct feed *feed);
+
+/* Gives them what the feed's own screen has just been given: `output`, and then the size. */
+void link_screens_catch_up(struct feed *feed, struct span output);
+/* Adds the screen for a subscription that has a `start`. The feed has caught up. */
+void link_screens_snapshot(const struct feed *feed, const struct subscription *subscription,
+                           struct buffer *out);
+size_t link_screens_memory(const struct feed *feed);
+void link_screens_clear(struct feed *feed);
 
 void subscriber_free(struct subscriber *subscriber);
 /* For how much longer it holds the job back; 0 if it does not. */

@@ -4,6 +4,7 @@ feed_lib = static_library(
   'attention.c',
   'backlog.c',
   'feed.c',
+  'link_screens.c',
   'past.c',
   'reading.c',
   'subscriber.c',

@@ -1,6 +1,4 @@
 /* Which item a subscriber gets next. */
-#include <sys/param.h>
-
 #include "feed/internal.h"
 #include "proto/lz4_message.h"
 #include "term/queries.h"
@@ -29,24 +27,15 @@ static void take_ready(struct subscriber *subscriber, struct feed_item *item)
 	                &item->cols, &item->rows);
 }
 
-static int history_lines(const struct terminal *terminal, const struct subscription *subscription)
-{
-	if (subscription->start.text == 0)
-		return subscription->history;
-	struct anchor start = {.offset = (int64_t)subscription->start.text};
-	struct position first = terminal_locate(terminal, start);
-	/* After a resize, the start may share its line with earlier text. */
-	int64_t lines = terminal_screen_line(terminal) - first.line - (first.col > 0);
-	return (int)MAX(0, MIN(lines, subscription->history));
-}
-
 static void take_screen(struct subscriber *subscriber, struct feed_item *item)
 {
 	struct feed *feed = subscriber->feed;
 	struct read_state *reading = &subscriber->reading;
 	feed_catch_up(feed);
-	terminal_snapshot(feed->terminal, history_lines(feed->terminal, &reading->subscription),
-	                  &reading->screen);
+	if (reading->subscription.start > 0)
+		link_screens_snapshot(feed, &reading->subscription, &reading->screen);
+	else
+		terminal_snapshot(feed->terminal, reading->subscription.history, &reading->screen);
 	*item = (struct feed_item){
 		.kind = FEED_SCREEN,
 		.length = reading->screen.length,

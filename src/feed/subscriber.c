@@ -70,8 +70,7 @@ static void begin_reading(struct subscriber *subscriber, const struct subscripti
 		reading->subscription.view = FEED_VIEW_BYTES;
 		reading->subscription.answers = false;
 	}
-	bool resumes =
-		subscription->resumes && subscription->position >= subscription->start.position;
+	bool resumes = subscription->resumes && subscription->position >= subscription->start;
 	reading->needs_screen = !resumes && reading->subscription.view == FEED_VIEW_SCREEN;
 	if (resumes)
 		reading->position = subscription->position;

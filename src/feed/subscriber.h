@@ -17,20 +17,14 @@ enum feed_view {
 	FEED_VIEW_BYTES,  /* never gets a screen; on a process, every view is this one */
 };
 
-/* A moment in a session, from which a shared link shows it. All zeros is the beginning. */
-struct feed_start {
-	uint64_t position;
-	uint64_t text; /* the offset of an anchor at the top of the screen */
-};
-
 struct subscription {
 	/* May be NULL. A subscriber that returns under the same id carries on with its input. */
 	const char *client;
 	enum feed_view view;
 	bool resumes;
-	uint64_t position;       /* if it resumes; not past feed_head */
-	int history;             /* the most lines in a screen */
-	struct feed_start start; /* it can neither resume before this, nor scroll back past it */
+	uint64_t position; /* if it resumes; not past feed_head */
+	int history;       /* the most lines in a screen */
+	uint64_t start;    /* from feed_start_link: it gets nothing from before that. 0 for all. */
 	bool read_only;
 	bool viewer; /* came by a shared link: it may type unless read-only, and has no other say */
 	bool answers;      /* its own terminal answers any query that reaches it */
@@ -115,8 +109,11 @@ enum input_pressure {
 /* How much input the job has left unread. A `wake` follows whenever this eases. */
 enum input_pressure feed_input_pressure(const struct feed *feed);
 uint64_t feed_head(const struct feed *feed);
-/* The present moment of a session's feed. */
-struct feed_start feed_now(struct feed *feed);
+/*
+ * Gives the `start` of a shared link that shows a session from its present screen on. After
+ * `lifetime_ms`, or several newer links, the link gets less scrollback.
+ */
+uint64_t feed_start_link(struct feed *feed, uint64_t lifetime_ms);
 
 /* A position as the stock protocol names it: opaque, and of no use on another feed. */
 void feed_cursor_format(const struct feed *feed, uint64_t position,

@@ -287,9 +287,7 @@ static bool read_stream_query(struct exchange *exchange, struct subscription *su
 		return error_set(error, ERROR_USAGE, "client must have at most %d bytes",
 		                 CLIENT_ID_MAX_LENGTH);
 	if (!read_number(exchange, "position", 0, INT64_MAX, &subscription->position, error) ||
-	    !read_number(exchange, "startPosition", 0, INT64_MAX, &subscription->start.position,
-	                 error) ||
-	    !read_number(exchange, "startText", 0, INT64_MAX, &subscription->start.text, error) ||
+	    !read_number(exchange, "start", 0, INT64_MAX, &subscription->start, error) ||
 	    !read_number(exchange, "history", 0, INT_MAX, &history, error))
 		return false;
 	subscription->history = (int)history;

@@ -46,6 +46,7 @@ term_lib = static_library(
   'storage/packed_row.c',
   'storage/record.c',
   'terminal.c',
+  'unseen.c',
   'urls.c',
   'wire_colors.c',
   dependencies: term_needs,

@@ -42,9 +42,11 @@ void route_connect(struct route_call *call)
 
 void route_now(struct route_call *call)
 {
-	struct feed_start now = feed_now(call->hosted->feed);
-	reply_json(call->exchange, json_pack("{sIsI}", "position", (json_int_t)now.position, "text",
-	                                     (json_int_t)now.text));
+	int64_t lifetime_ms = 0;
+	if (!call_body_number(call, "lifetime", 0, INT64_MAX, &lifetime_ms))
+		return;
+	uint64_t start = feed_start_link(call->hosted->feed, (uint64_t)lifetime_ms);
+	reply_json(call->exchange, json_pack("{sI}", "position", (json_int_t)start));
 }
 
 static void on_exited(struct job_waiter *waiter)

@@ -59,7 +59,7 @@ static const struct route_entry routes[] = {
 	{"DELETE", TERMINAL, route_forget_job},
 	{"GET", TERMINAL "/connect", route_connect, IS_SOCKET | READS_FEED},
 	{"GET", TERMINAL "/past", route_past, READS_FEED},
-	{"GET", TERMINAL "/now", route_now, READS_FEED},
+	{"POST", TERMINAL "/now", route_now, TAKES_JSON | READS_FEED},
 	{"GET", TERMINAL "/record", route_record},
 	{"POST", TERMINAL "/interrupt", route_interrupt},
 	{"POST", TERMINAL "/terminate", route_terminate},

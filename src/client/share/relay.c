@@ -20,6 +20,7 @@
 #include "loop/loop.h"
 #include "server/listener.h"
 #include "term/snapshot.h"
+#include "term/unseen.h"
 
 enum {
 	/* Output waits this long, so that the presenter sees a key's echo before the fan-out. */
@@ -115,6 +116,7 @@ static void end_replay(struct relay *relay)
 		return;
 	struct buffer screen = {0};
 	buffer_append_text(&screen, fresh_screen);
+	terminal_forget_unseen(relay->replay);
 	terminal_snapshot(relay->replay, 0, &screen);
 	pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = buffer_span(&screen)});
 	buffer_finish(&screen);
@@ -195,6 +197,7 @@ static void on_screen(void *context, int cols, int rows)
 	struct relay *relay = context;
 	if (relay->replay)
 		terminal_restart(relay->replay);
+	begin_replay(relay);
 	pass_on_text(relay, fresh_screen);
 	if (relay->history)
 		pass_on_text(relay, clear_history);

@@ -247,6 +247,7 @@ static void on_link_event(void *context, const struct link_event *event)
 		break;
 	case LINK_SCREEN:
 		stream->status.sized = true;
+		stream->status.caught_up = false;
 		stream->replaying = true;
 		if (callbacks->screen)
 			callbacks->screen(stream->context, event->cols, event->rows);

@@ -19,7 +19,7 @@ export interface Token {
   /** A link opens this session of the sandbox `pattern`, and nothing else. */
   session?: { id: string; name: string };
   /** Where a link begins, as the agent's `/now` gave it. One without shows all history. */
-  start?: { position: number; text: number };
+  start?: { position: number };
   /** The token that made this link. */
   parent?: string;
 }

@@ -95,7 +95,7 @@ async function openSocket(context: ShareContext): Promise<Response> {
   const client = url.searchParams.get("client")?.slice(0, CLIENT_ID_LIMIT);
   const screenOnly = start?.position === UNKNOWN_START.position;
   const query = keepParameters(url, screenOnly ? [] : ["position", "history"], {
-    ...(start && { startPosition: String(start.position), startText: String(start.text) }),
+    ...(start && { start: String(start.position) }),
     ...(screenOnly && { history: "0" }),
     stream: "1",
     viewer: "1",

@@ -29,7 +29,7 @@ const SESSION_NAME_LIMIT = 63;
 /** A session's description holds its command, which may be long. */
 const SESSION_LIMIT = 4 << 20;
 /** Of a link to an agent that cannot tell the moment. Such a link gets no history at all. */
-export const UNKNOWN_START = { position: Number.MAX_SAFE_INTEGER, text: Number.MAX_SAFE_INTEGER };
+export const UNKNOWN_START = { position: Number.MAX_SAFE_INTEGER };
 
 function toJson({
   id,
@@ -79,21 +79,23 @@ export async function createToken({ request, env, access }: RouteContext): Promi
   return issue(env, { ...token, grant: readGrant(fields, token.write) });
 }
 
-function askAgent(env: Env, sandbox: string, route: string): Promise<Response> {
-  const asking = new Request("http://worker", { headers: { "Dunemux-Client": "1" } });
+function askAgent(env: Env, sandbox: string, route: string, body?: object): Promise<Response> {
+  const asking = new Request("http://worker", {
+    headers: { "Dunemux-Client": "1", "Content-Type": "application/json" },
+    ...(body && { method: "POST", body: JSON.stringify(body) }),
+  });
   return sendToSandbox(env, requestForAgent(asking, route), { sandbox });
 }
 
-async function findStart(env: Env, sandbox: string, id: string): Promise<typeof UNKNOWN_START> {
-  const reply = await askAgent(env, sandbox, `/terminals/${id}/now`);
+async function findStart(env: Env, link: Token, id: string): Promise<typeof UNKNOWN_START> {
+  const lifetime = Math.ceil(link.expiresAt - link.createdAt);
+  const reply = await askAgent(env, link.pattern, `/terminals/${id}/now`, { lifetime });
   if (!reply.ok) {
     void reply.body?.cancel();
     return UNKNOWN_START;
   }
-  const { position, text } = await readFields(reply);
-  return typeof position === "number" && typeof text === "number"
-    ? { position, text }
-    : UNKNOWN_START;
+  const { position } = await readFields(reply);
+  return typeof position === "number" ? { position } : UNKNOWN_START;
 }
 
 /** The session's name, or else the error reply that says why there is none. Wakes nothing. */
@@ -120,7 +122,7 @@ export async function createLink(context: SandboxContext, id: string): Promise<R
   }
   token.session = { id, name };
   if (!field(fields, "history", FLAG)) {
-    token.start = await findStart(env, sandbox, id);
+    token.start = await findStart(env, token, id);
   }
   if (access.token) {
     token.parent = access.token.id;

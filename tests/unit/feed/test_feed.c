@@ -385,6 +385,55 @@ TEST(a_cursor_works_on_its_own_feed_and_up_to_its_head)
 	feed_release(other);
 }
 
+static bool link_shows(struct feed *feed, uint64_t start, const char *text)
+{
+	struct reader reader;
+	attach(&reader, feed, (struct subscription){.history = 100, .start = start});
+	pull(&reader);
+	bool shows = strstr(buffer_text(&reader.screen), text) != NULL;
+	detach(&reader);
+	return shows;
+}
+
+static void scroll_away(struct feed *feed, const char *text)
+{
+	write_text(feed, text);
+	for (int i = 0; i < 30; i++)
+		write_text(feed, "\r\n.");
+}
+
+TEST(a_taller_screen_brings_back_nothing_from_before_a_link)
+{
+	struct feed *feed = create(JOB_SESSION);
+	scroll_away(feed, "secret");
+	uint64_t start = feed_start_link(feed, 1000);
+	scroll_away(feed, "lesson");
+	feed_resize(feed, 80, 100);
+	assert_true(link_shows(feed, 0, "secret"));
+	assert_false(link_shows(feed, start, "secret"));
+	assert_true(link_shows(feed, start, "lesson"));
+	feed_release(feed);
+}
+
+TEST(a_link_whose_screen_is_gone_shows_less)
+{
+	struct feed *feed = create(JOB_SESSION);
+	scroll_away(feed, "secret");
+	uint64_t start = feed_start_link(feed, 1000);
+	for (int links = 1; links < 5; links++) {
+		scroll_away(feed, links == 1 ? "early" : "late");
+		assert_true(link_shows(feed, start, "early"));
+		feed_start_link(feed, 1000);
+	}
+	assert_false(link_shows(feed, start, "early"));
+	assert_true(link_shows(feed, start, "late"));
+	now_ms += 1001;
+	write_text(feed, "now");
+	assert_false(link_shows(feed, start, "late") || link_shows(feed, start, "secret"));
+	assert_true(link_shows(feed, start, "now"));
+	feed_release(feed);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -405,6 +454,8 @@ int main(void)
 		cmocka_unit_test(answers_that_are_never_read_are_bounded),
 		cmocka_unit_test(only_the_latest_absent_clients_are_remembered),
 		cmocka_unit_test(a_cursor_works_on_its_own_feed_and_up_to_its_head),
+		cmocka_unit_test(a_taller_screen_brings_back_nothing_from_before_a_link),
+		cmocka_unit_test(a_link_whose_screen_is_gone_shows_less),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

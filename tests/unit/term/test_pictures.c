@@ -5,6 +5,7 @@
 #include "term/pictures/placeholder.h"
 #include "term/pictures/store.h"
 #include "term/snapshot.h"
+#include "term/unseen.h"
 #include "unit/term/helpers.h"
 
 #define KITTY(keys) "\033_G" keys "\033\\"
@@ -227,6 +228,19 @@ TEST(a_picture_may_be_longer_than_other_strings_however_it_is_cut)
 	free(output);
 }
 
+TEST(an_image_counts_as_seen_if_a_placeholder_shows_it)
+{
+	struct terminal *terminal = terminal_showing(
+		8, 3, DOT("U=1,i=1,c=1,r=1") KITTY("a=T,f=24,s=1,v=1,U=1,i=2,c=1,r=1;BBBB"));
+	feed(terminal, "\033[38;5;2m\U0010eeee");
+	terminal_forget_unseen(terminal);
+	assert_int_equal(terminal_named_picture(terminal, 1), 0);
+	assert_non_null(picture_store_picture(terminal_pictures(terminal),
+	                                      terminal_named_picture(terminal, 2),
+	                                      &(struct image *){0}));
+	terminal_destroy(terminal);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -243,6 +257,7 @@ int main(void)
 		cmocka_unit_test(a_snapshot_apart_holds_no_pixels),
 		cmocka_unit_test(placeholders_take_what_they_leave_out_from_their_left),
 		cmocka_unit_test(a_picture_may_be_longer_than_other_strings_however_it_is_cut),
+		cmocka_unit_test(an_image_counts_as_seen_if_a_placeholder_shows_it),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
