@@ -38,6 +38,7 @@ const char *authority_system_bundle(void)
 {
 	static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt",
 	                                      "/etc/pki/tls/certs/ca-bundle.crt",
+	                                      "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
 	                                      "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
 	for (size_t i = 0; i < COUNT_OF(bundles); i++)
 		if (access(bundles[i], R_OK) == 0)

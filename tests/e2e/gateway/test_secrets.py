@@ -108,6 +108,14 @@ def test_a_host_that_is_not_verified_gets_nothing(world, host, trusted, cause):
     assert cause in get(world, host) and world.heard("http") == []
 
 
+def test_authorities_are_found_where_another_distribution_keeps_them(world):
+    world.env.clear()
+    world.run("mount", "-t", "tmpfs", "none", "/etc/ssl")
+    world.run("cp", world.authority.path, "/etc/ssl/cert.pem")
+    world.new("--secret", f"KEY@{API}", env={"KEY": VALUE})
+    assert "200 OK" in get(world)
+
+
 def test_a_session_with_one_host_does_not_vouch_for_another(world):
     world.new("--secret", f"KEY@{API},KEY@other.example", env={"KEY": VALUE})
     assert "200 OK" in get(world) and "200 OK" in get(world)
