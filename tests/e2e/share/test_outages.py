@@ -94,3 +94,25 @@ def test_a_viewer_s_round_trip_includes_the_relay_s_own(dmx, server, tmux):
         link = share_cat(dmx, server, network)
         link.watch().until_output(b"ready")
         tmux.open(f"dunemux attach '{link.url}'").wait_for(re.compile(r"● \d{3,} ms"))
+
+
+@pytest.mark.parametrize("server", ["agent"], indirect=True)
+def test_the_screen_after_a_gap_is_also_only_what_shows(dmx, server, relay):
+    script = (r"printf '\033]2;secret\aready'; read line; head -c 4300000 /dev/zero;"
+              r"printf finished; exec cat")
+    dmx.use(relay.url, server.key)
+    dmx.run("new", TARGET, "-d", "--", "sh", "-c", script)
+    link = RelayedLink(dmx, TARGET)
+    link.open().until_output(b"ready")
+    relay.refuse()
+    relay.cut()
+    dmx.use(server.url, server.key)
+    dmx.run("send", TARGET, "", "--enter")
+    dmx.run("wait", TARGET, "--text", "finished")
+    wait_until(lambda: link.wire.request("GET", "/share/session").status == 503)
+    relay.resume()
+    wait_until(lambda: link.wire.request("GET", "/share/session").status == 200)
+
+    viewer = link.open()
+    viewer.until_output(b"finished")
+    assert b"output is missing" in viewer.output and b"secret" not in viewer.output

@@ -79,7 +79,9 @@ def test_a_mount_is_signed_outside_and_comes_back_at_each_start(dmx, worker, set
     assert sent.path == "/photos/2026/a%20b" and "x-amz-acl" not in sent.headers
     assert f"Credential={KEY_ID}/" in sent.headers["authorization"]
     instance = worker.platform.latest("box")
-    shown = str([instance.config, instance.commands, mounter.box.call("GET")])
+    replies = [mounter.box.call("GET", path) for path in ("", "/v1/sandboxes", "/v1/mounts/box")]
+    log = (worker.folder / "workerd.log").read_text()
+    shown = str([instance.config, instance.commands, replies, log])
     assert SECRET not in shown and KEY_ID not in shown
 
     dmx.run("unmount", "box", PATH)
