@@ -1,12 +1,18 @@
+/*
+ * libwebsockets is given no event loop: we watch each socket, and have it serve the one that is
+ * ready. Its own libuv mode needs a plugin, which it finds by listing the system's libraries.
+ */
 #include "net/transport/ws_codec.h"
 
 #include <libwebsockets.h>
-#include <sodium.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "loop/descriptor.h"
+#include "loop/loop.h"
 #include "loop/private.h"
 #include "net/transport/close_code.h"
 
@@ -26,17 +32,20 @@ enum {
 /* A loop's libwebsockets. */
 struct websocket_hub {
 	struct lws_context *context;
-	void *uv_loop;
+	struct lws *serving; /* which must not be closed until its callbacks have returned */
 	struct buffer frame; /* with the room that lws_write wants in front */
 };
 
 struct ws_codec {
-	struct loop *loop;
+	struct scope *scope;
+	struct websocket_hub *hub;
 	const struct destination *destination;
 	struct ws_codec_callbacks callbacks;
 	void *context;
 	struct lws *connection; /* NULL once it has ended */
-	bool open, close_sent;
+	struct loop_watch *watch;
+	bool open, paused;
+	bool owes_writable;
 };
 
 static int add_headers(const struct ws_codec *codec, char **at, size_t room)
@@ -51,12 +60,23 @@ static int add_headers(const struct ws_codec *codec, char **at, size_t room)
 	return 0;
 }
 
+static void update_watch(struct ws_codec *codec)
+{
+	struct lws *connection = codec->connection;
+	loop_watch_set(
+		codec->watch,
+		(connection && !codec->paused ? LOOP_READABLE : 0) |
+			(connection && lws_partial_buffered(connection) ? LOOP_WRITABLE : 0));
+}
+
 static void on_end(struct ws_codec *codec, struct lws *connection)
 {
 	lws_set_opaque_user_data(connection, NULL);
 	codec->connection = NULL;
 	codec->open = false;
-	codec->callbacks.ended(codec->context);
+	/* Else the dial failed, which ws_codec_open reports. */
+	if (codec->watch)
+		codec->callbacks.ended(codec->context);
 }
 
 static void on_refusal(struct ws_codec *codec, struct lws *connection)
@@ -71,49 +91,38 @@ static void on_refusal(struct ws_codec *codec, struct lws *connection)
 
 static void write_bytes(struct ws_codec *codec, struct span bytes, enum lws_write_protocol how)
 {
-	unsigned char *room = (unsigned char *)buffer_reserve(&codec->loop->websocket_hub->frame,
-	                                                      LWS_PRE + bytes.length);
+	unsigned char *room =
+		(unsigned char *)buffer_reserve(&codec->hub->frame, LWS_PRE + bytes.length);
 	if (bytes.length > 0)
 		memcpy(room + LWS_PRE, bytes.data, bytes.length);
 	/* After a failure the socket is at its end, and reading finds that. */
 	if (lws_write(codec->connection, room + LWS_PRE, bytes.length, how) < 0)
 		shutdown(lws_get_socket_fd(codec->connection), SHUT_RDWR);
 	if (bytes.length > SEND_SIZE)
-		buffer_finish(&codec->loop->websocket_hub->frame);
-}
-
-/* Built here, because version 4.1 on libuv closes the socket without sending one. */
-static void send_close(struct ws_codec *codec, int code)
-{
-	enum {
-		FINAL_CLOSE = 0x88,
-		MASKED_TWO_BYTES = 0x82
-	};
-	unsigned char frame[8] = {FINAL_CLOSE, MASKED_TWO_BYTES};
-	unsigned char *mask = frame + 2, *payload = frame + 6;
-	randombytes_buf(mask, 4);
-	payload[0] = (unsigned char)(code >> 8) ^ mask[0];
-	payload[1] = (unsigned char)code ^ mask[1];
-	write_bytes(codec, (struct span){(char *)frame, sizeof(frame)}, LWS_WRITE_HTTP);
-	codec->close_sent = true;
+		buffer_finish(&codec->hub->frame);
+	codec->owes_writable |= ws_codec_busy(codec);
+	update_watch(codec);
 }
 
 static void on_close_frame(struct ws_codec *codec, struct span payload)
 {
 	const unsigned char *bytes = (const unsigned char *)payload.data;
 	int code = payload.length >= 2 ? bytes[0] << 8 | bytes[1] : WEBSOCKET_CLOSE_NO_CODE;
-	if (!ws_codec_busy(codec))
-		send_close(codec, payload.length >= 2 ? code : WEBSOCKET_CLOSE_NORMAL);
+	codec->open = false;
 	codec->callbacks.close_frame(codec->context, code, span_after(payload, 2));
 }
 
 static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user,
                     void *data, size_t length)
 {
+	struct websocket_hub *hub = reason == LWS_CALLBACK_WSI_DESTROY
+	                                    ? lws_context_user(lws_get_context(connection))
+	                                    : NULL;
+	if (hub && hub->serving == connection)
+		hub->serving = NULL;
 	struct ws_codec *codec = connection ? lws_get_opaque_user_data(connection) : NULL;
 	if (!codec)
 		return reason == LWS_CALLBACK_CLIENT_RECEIVE ? -1 : 0;
-	codec->loop->events++;
 
 	switch (reason) {
 	case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
@@ -131,12 +140,9 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
 	case LWS_CALLBACK_CLIENT_RECEIVE_PONG:
 		codec->callbacks.pong(codec->context, (struct span){data, length});
 		return 0;
-	case LWS_CALLBACK_CLIENT_WRITEABLE:
-		codec->callbacks.writable(codec->context);
-		return 0;
 	case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
 		on_close_frame(codec, (struct span){data, length});
-		return -1;
+		return 0;
 	case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
 		on_refusal(codec, connection);
 		return 0;
@@ -148,15 +154,44 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
 	}
 }
 
+static void serve(struct lws *connection, short events)
+{
+	lws_service_fd(lws_get_context(connection),
+	               &(struct lws_pollfd){lws_get_socket_fd(connection), events, events});
+}
+
+static void on_ready(void *context, unsigned events)
+{
+	struct ws_codec *codec = context;
+	struct websocket_hub *hub = codec->hub;
+	struct scope_guard guard;
+	scope_guard_begin(&guard, codec->scope);
+	hub->serving = codec->connection;
+	serve(hub->serving, (short)((events & LOOP_READABLE ? POLLIN : 0) |
+	                            (events & LOOP_WRITABLE ? POLLOUT : 0)));
+	/* Frames that came with the handshake's reply are held back for a call of their own. */
+	if (hub->serving && lws_service_adjust_timeout(hub->context, 1, 0) == 0)
+		serve(hub->serving, POLLIN);
+	/* The library does not say when it owes the answer to a ping or a close frame. */
+	if (hub->serving)
+		serve(hub->serving, POLLOUT);
+	if (hub->serving && !guard.scope)
+		serve(hub->serving, POLLHUP);
+	hub->serving = NULL;
+	if (!scope_guard_end(&guard))
+		return;
+
+	update_watch(codec);
+	if (codec->owes_writable && !ws_codec_busy(codec)) {
+		codec->owes_writable = false;
+		codec->callbacks.writable(codec->context);
+	}
+}
+
 static void release_hub(void *context)
 {
 	struct websocket_hub *hub = context;
 	buffer_finish(&hub->frame);
-	if (!hub->context)
-		return;
-	/* On a loop that is not its own it takes two calls, with its handles closed in between. */
-	lws_context_destroy(hub->context);
-	uv_run(hub->uv_loop, UV_RUN_DEFAULT);
 	if (hub->context)
 		lws_context_destroy(hub->context);
 }
@@ -178,12 +213,9 @@ static struct websocket_hub *find_hub(struct loop *loop)
 	if (loop->websocket_hub)
 		return loop->websocket_hub;
 	struct websocket_hub *hub = loop->websocket_hub = scope_alloc(loop->services, sizeof(*hub));
-	hub->uv_loop = &loop->uv;
 	lws_set_log_level(0, NULL);
 	hub->context = lws_create_context(&(struct lws_context_creation_info){
-		.options = LWS_SERVER_OPTION_LIBUV,
-		.foreign_loops = &hub->uv_loop,
-		.pcontext = &hub->context,
+		.user = hub,
 		.port = CONTEXT_PORT_NO_LISTEN,
 		.protocols = protocols,
 		.http_proxy_address = "",
@@ -199,29 +231,24 @@ static struct websocket_hub *find_hub(struct loop *loop)
 	return hub;
 }
 
-/* The library does not say why a dial failed, and leaks a handle when one does. */
-static bool check_listener(const struct destination *destination, struct error *error)
+/* The library does not say why a dial failed, so this dials again to find out. */
+static void explain_failed_dial(const struct destination *destination, struct error *error)
 {
-	int fd = destination_connect(destination, error);
-	return fd >= 0 && close(fd) == 0;
+	error_set(error, ERROR_NETWORK, "cannot connect to %s", destination->label);
+	int fd = destination->socket_path ? destination_connect(destination, error) : -1;
+	if (fd >= 0)
+		close(fd);
 }
 
 static bool check_request(const struct websocket_hub *hub, const struct destination *destination,
                           struct error *error)
 {
-	if (!hub->context) {
-		error_set(error, ERROR_SYSTEM, "libwebsockets cannot run on libuv");
-		return error_advise(error,
-		                    "install its plugin (on Debian: libwebsockets-evlib-uv)");
-	}
-	if (strlen(destination->target) > TARGET_LIMIT)
-		return error_set(error, ERROR_LIMIT, "the URL is longer than %d bytes",
-		                 TARGET_LIMIT);
-	/* A curl_pipe is known to listen, and takes only one connection. */
-	return !destination->socket_path || check_listener(destination, error);
+	if (!hub->context)
+		return error_set(error, ERROR_SYSTEM, "cannot start libwebsockets");
+	return strlen(destination->target) <= TARGET_LIMIT ||
+	       error_set(error, ERROR_LIMIT, "the URL is longer than %d bytes", TARGET_LIMIT);
 }
 
-/* The library closes the connection itself, once it finds the end that this gives it. */
 static void abandon(void *context)
 {
 	struct ws_codec *codec = context;
@@ -229,7 +256,8 @@ static void abandon(void *context)
 		return;
 	lws_set_opaque_user_data(codec->connection, NULL);
 	shutdown(lws_get_socket_fd(codec->connection), SHUT_RDWR);
-	ws_codec_set_reading(codec, true);
+	if (codec->connection != codec->hub->serving)
+		serve(codec->connection, POLLHUP);
 }
 
 struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *destination,
@@ -240,7 +268,8 @@ struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *de
 	if (!check_request(hub, destination, error))
 		return NULL;
 	struct ws_codec *codec = scope_alloc(scope, sizeof(*codec));
-	*codec = (struct ws_codec){.loop = scope_loop(scope),
+	*codec = (struct ws_codec){.scope = scope,
+	                           .hub = hub,
 	                           .destination = destination,
 	                           .callbacks = *callbacks,
 	                           .context = context};
@@ -257,15 +286,22 @@ struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *de
 		.opaque_user_data = codec,
 	});
 	free(unix_address);
+	/* A duplicate, since the library may close its own descriptor before our watch is gone. */
 	if (codec->connection)
-		return codec;
-	error_set(error, ERROR_NETWORK, "cannot connect to %s", destination->label);
-	return NULL;
+		codec->watch = loop_watch_create(
+			scope, descriptor_duplicate(scope, lws_get_socket_fd(codec->connection)),
+			on_ready, codec);
+	if (!codec->watch) {
+		explain_failed_dial(destination, error);
+		return NULL;
+	}
+	loop_watch_set(codec->watch, LOOP_READABLE | LOOP_WRITABLE);
+	return codec;
 }
 
 bool ws_codec_busy(const struct ws_codec *codec)
 {
-	return !codec->open || codec->close_sent || lws_partial_buffered(codec->connection);
+	return !codec->open || lws_partial_buffered(codec->connection);
 }
 
 void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span payload)
@@ -282,8 +318,6 @@ void ws_codec_set_reading(struct ws_codec *codec, bool reading)
 {
 	if (!codec->open)
 		return;
-	lws_rx_flow_control(codec->connection,
-	                    LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
-	                            (reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE
-	                                     : LWS_RXFLOW_REASON_APPLIES_DISABLE));
+	codec->paused = !reading;
+	update_watch(codec);
 }

@@ -15,7 +15,7 @@ enum frame_kind {
 	FRAME_KIND_PING,
 };
 
-/* Any of them may destroy the scope. Only `ended` can run from inside a call of this header. */
+/* Any of them may destroy the scope. None runs from inside a call of this header. */
 struct ws_codec_callbacks {
 	void (*opened)(void *context);
 	void (*piece)(void *context, enum frame_kind kind, struct span bytes, bool last);
@@ -38,5 +38,5 @@ struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *de
 bool ws_codec_busy(const struct ws_codec *codec);
 /* Sends one frame. Not while it is busy. */
 void ws_codec_send(struct ws_codec *codec, enum frame_kind kind, struct span payload);
-/* Not from inside a callback. */
+/* What was read already is still delivered. */
 void ws_codec_set_reading(struct ws_codec *codec, bool reading);

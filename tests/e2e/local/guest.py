@@ -40,13 +40,11 @@ def guest_folder():
 
 
 def pack_programs(path):
-    [plugin] = Path("/usr/lib").glob("*/libwebsockets-evlib_uv.so")
-    listing = subprocess.check_output(["ldd", DUNEMUX, AGENT, plugin], text=True)
+    listing = subprocess.check_output(["ldd", DUNEMUX, AGENT], text=True)
     libraries = set(re.findall(r"=> (/\S+)", listing))
     with tarfile.open(path, "w", dereference=True) as archive:
         for program in DUNEMUX, AGENT, BWRAP:
             archive.add(program, f"usr/local/bin/{Path(program).name}")
-        archive.add(plugin)
         for library in libraries:
             if not Path(library).name.startswith(("libc.", "libm.")):
                 archive.add(library, f"usr/local/lib/{Path(library).name}")

@@ -270,7 +270,10 @@ TEST(a_close_frame_is_answered_and_reported_after_what_came_before_it)
 	                                   "\x88\x06\x0f\xa1"
 	                                   "by\x1b"
 	                                   "e"));
-	expect_frame(client, CLOSE, "\x0f\xa1");
+	expect_frame(client, CLOSE,
+	             "\x0f\xa1"
+	             "by\x1b"
+	             "e");
 	assert_null(closed(client)->end.error);
 	assert_int_equal(client->end.code, 4001);
 	assert_string_equal(client->reason, "by\\x1be");
