@@ -3,6 +3,8 @@
 import functools
 import random
 import statistics
+import subprocess
+import time
 
 from bench import workloads
 from bench.processes import cpu_seconds, memory_mib, wake_ups
@@ -88,6 +90,23 @@ def start(multiplexer):
     return {"ms": statistics.median(samples)}
 
 
+def time_call(pane, argv):
+    began = time.perf_counter()
+    subprocess.run(argv, env=pane.env, stdout=subprocess.DEVNULL, check=True)
+    return (time.perf_counter() - began) * 1e3
+
+
+@with_tmux_keys
+def calls(multiplexer, count=30):
+    with Pane(multiplexer, ECHO_KEYS) as pane:
+        pane.settle()
+        figures = {}
+        for name, argv in pane.launch.calls.items():
+            figures[f"{name} ms"] = statistics.median(time_call(pane, argv) for _ in range(count))
+            pane.drain(0.05)
+        return figures
+
+
 def memory(multiplexer, lines=100_000):
     data = workloads.workload_file(workloads.scrollback, lines * 81)
     with Pane(multiplexer, CAT_ON_ENTER, data=data, history=lines + 1000) as pane:
@@ -126,6 +145,6 @@ def sessions(multiplexer, count, seconds=10):
 
 MEASURES = {
     **{name: functools.partial(flood, kind) for name, kind in workloads.FLOODS.items()},
-    **{m.__name__: m for m in (echo, echo_beside_flood, interrupt, start, memory, idle)},
+    **{m.__name__: m for m in (echo, echo_beside_flood, interrupt, start, calls, memory, idle)},
     **{f"sessions_{n}": lambda mux, n=n: sessions(mux, n) for n in (50, 100)},
 }

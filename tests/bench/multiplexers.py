@@ -18,6 +18,7 @@ class Launch:
     env: dict = field(default_factory=dict)
     prefix: str = None  # for those that split and make tabs with tmux's keys
     one_pane_flag: str = None  # left out of argv where several panes are wanted
+    calls: dict = None  # the argv of each command that a script would run on the pane
 
 
 def bare(executable, home, history):
@@ -33,7 +34,10 @@ def tmux(executable, home, history):
         "set -g default-command 'exec ./further'\n"
     )
     argv = [executable, "-u", "-S", home / "socket", "-f", config, "new", "./pane"]
-    return Launch(argv, [executable], prefix="\x02")
+    client = [executable, "-S", home / "socket"]
+    calls = {"send": [*client, "send", "x"], "capture": [*client, "capture-pane", "-p"],
+             "exec": [*client, "run-shell", "true"]}
+    return Launch(argv, [executable], prefix="\x02", calls=calls)
 
 
 def zellij(executable, home, history):
@@ -75,7 +79,10 @@ def dunemux(executable, home, history):
     argv = [executable, "--config", config, "new", "bench", "--no-sidebar"]
     argv += ["--dir", home / "work", "--", "/workspace/pane"]
     measured = [executable, AGENT, shutil.which("bwrap")]
-    return Launch(argv, measured, {"XDG_RUNTIME_DIR": str(home)}, "\x1d", "--no-sidebar")
+    client = [executable, "--config", config]
+    calls = {"send": [*client, "send", "bench", "x"], "capture": [*client, "capture", "bench"],
+             "exec": [*client, "exec", "bench", "--", "true"]}
+    return Launch(argv, measured, {"XDG_RUNTIME_DIR": str(home)}, "\x1d", "--no-sidebar", calls)
 
 
 KINDS = {kind.__name__: kind for kind in (bare, tmux, zellij, screen, dunemux)}

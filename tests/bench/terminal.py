@@ -45,11 +45,11 @@ class Terminal:
         self.rate = None  # bytes a second, for a terminal that is slow
         self.resize(COLS)
         standard = {"LANG": "C.UTF-8", "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        self.env = {"PATH": os.environ["PATH"], "SHELL": "/bin/sh", **standard, **env}
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             ["setsid", "--ctty", *argv],
-            env={"PATH": os.environ["PATH"], "SHELL": "/bin/sh", **standard, **env},
-            cwd=cwd, stdin=slave, stdout=slave, stderr=slave,
+            env=self.env, cwd=cwd, stdin=slave, stdout=slave, stderr=slave,
         )
         os.close(slave)
 
