@@ -11,6 +11,11 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
+enum {
+	/* Names and paths are not worth the client's loading of OpenSSL. */
+	SHORT_LENGTH = 512,
+};
+
 struct digest {
 	SHA256_CTX context;
 };
@@ -42,6 +47,12 @@ void digest_read(const struct digest *digest, char checksum[CHECKSUM_SIZE])
 
 void digest_of(struct span bytes, char checksum[CHECKSUM_SIZE])
 {
+	if (bytes.length <= SHORT_LENGTH) {
+		unsigned char sum[crypto_hash_sha256_BYTES];
+		crypto_hash_sha256(sum, (const unsigned char *)bytes.data, bytes.length);
+		sodium_bin2hex(checksum, CHECKSUM_SIZE, sum, sizeof(sum));
+		return;
+	}
 	struct digest *digest = digest_create();
 	digest_add(digest, bytes);
 	digest_read(digest, checksum);

@@ -1,0 +1,51 @@
+# Loading libwebsockets, OpenSSL, RE2 and the C++ library takes longer than all the rest of a call to
+# a local sandbox. Where their archives are installed, the client therefore has libwebsockets and
+# RE2 inside it. OpenSSL stays the system's, which gets security updates, and is loaded on first use.
+#
+# This comes first among the client's dependencies. The shared libraries that the layers name then
+# resolve nothing, and the linker leaves them out.
+quick_start_dep = declare_dependency()
+if host_machine.system() != 'linux' or host_machine.cpu_family() not in ['x86_64', 'aarch64']
+  subdir_done()
+endif
+inside = []
+
+re2_archive = re2.get_variable(pkgconfig: 'libdir', default_value: '') / 'libre2.a'
+static_re2 = declare_dependency(link_args: [re2_archive, '-static-libstdc++', '-static-libgcc'])
+# This fails for an RE2 that needs Abseil.
+if meson.get_compiler('cpp').links(
+  '#include <re2/re2.h>\nint main() { return RE2("").ok(); }',
+  name: 'static RE2',
+  dependencies: static_re2,
+)
+  inside += static_re2
+endif
+
+lws_archive = libwebsockets.get_variable(pkgconfig: 'libdir', default_value: '') / 'libwebsockets.a'
+static_lws = declare_dependency(link_args: lws_archive)
+if libssl.version().version_compare('>= 3') and cc.links(
+  '#include <libwebsockets.h>\nint main(void) { return !lws_create_context(0); }',
+  name: 'static libwebsockets',
+  dependencies: [static_lws, libwebsockets, libssl, libcrypto, zlib],
+)
+  openssl_users = [lws_archive, base_lib, server_lib, local_lib]
+  if get_option('local')
+    openssl_users += gateway_lib
+  endif
+  openssl_functions = custom_target(
+    input: openssl_users,
+    output: 'openssl_functions.h',
+    command: [find_program('list_functions.sh'), libssl.get_variable(pkgconfig: 'libdir'), '@INPUT@'],
+    capture: true,
+  )
+  late_openssl = static_library(
+    'late_openssl',
+    'late_openssl.c',
+    openssl_functions,
+    c_args: '-DLIBSSL_FILE="libssl.so.@0@"'.format(libssl.version().split('.')[0]),
+    dependencies: base_dep,
+  )
+  inside += [declare_dependency(link_whole: late_openssl), static_lws]
+endif
+
+quick_start_dep = declare_dependency(dependencies: inside)
