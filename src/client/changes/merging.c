@@ -58,7 +58,9 @@ static bool carry_out(struct merge_job *self, struct copy_side *target,
 		if (!store_save(store, error))
 			return false;
 	}
-	if (writes->count > 0 && !(side_write(target, writes, error) &&
+	struct copy_side *source =
+		target == &self->job.yours ? &self->job.sandbox : &self->job.yours;
+	if (writes->count > 0 && !(side_write(target, source, writes, error) &&
 	                           (self->skips_disk || copy_job_settle(target, error))))
 		return false;
 	self->result.written += writes->count;

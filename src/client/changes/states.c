@@ -111,7 +111,7 @@ bool states_restore(struct copy_job *job, const struct copy_state *state, struct
 	record_set_id(job->store.record, "base", &state->base);
 	json_object_del(job->store.record, "unfinishedMerge");
 	restored = restored && store_save(&job->store, error) &&
-	           side_write(side, &changes, error) && copy_job_settle(side, error);
+	           side_write(side, NULL, &changes, error) && copy_job_settle(side, error);
 	strv_finish(&obstacles);
 	file_changes_finish(&changes);
 	return restored;

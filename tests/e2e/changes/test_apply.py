@@ -39,6 +39,19 @@ def test_a_private_file_stays_private(copied):
     assert (copied.top / "a.txt").stat().st_mode & 0o7777 == 0o700
 
 
+def test_a_new_private_file_arrives_private(copied):
+    copied.sh("echo 1 >key; echo 2 >plain")
+    assert copied.changes() == {"key": "added", "plain": "added"}
+    copied.sh("chmod 600 key")
+    copied.run("apply")
+    copied.write({"mine": "3\n"})
+    (copied.top / "mine").chmod(0o600)
+    copied.run("sync")
+    assert (copied.top / "key").stat().st_mode & 0o777 == 0o600
+    assert (copied.top / "plain").stat().st_mode == (copied.top / "a.txt").stat().st_mode
+    assert copied.sh("stat -c %a mine") == "600\n"
+
+
 def test_an_ignored_file_is_never_lost_with_its_folder(copied):
     copied.write({"src/notes.log": "mine"})
     copied.sh("rm -r src; echo file >src")

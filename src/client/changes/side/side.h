@@ -57,8 +57,9 @@ void side_note_unreadable(struct copy_side *side, struct entry *entry);
 /*
  * `changes` lead from the listing's tree to another, and have no renames. The first adds the paths
  * that something outside the tree is in the way of. The second fails with ERROR_BUSY at a file
- * that was edited since it was listed.
+ * that was edited since it was listed. `source` is the side that they come from, or NULL.
  */
 void side_find_obstacles(struct copy_side *side, const struct file_changes *changes,
                          struct strv *paths);
-bool side_write(struct copy_side *side, const struct file_changes *changes, struct error *error);
+bool side_write(struct copy_side *side, struct copy_side *source,
+                const struct file_changes *changes, struct error *error);

@@ -24,6 +24,7 @@ struct side_writing {
 	struct buffer bundle; /* otherwise: the replacements that are yet to be sent */
 	uint64_t bundle_cost;
 	struct git_process blobs;
+	struct copy_side *source; /* may be NULL */
 };
 
 static void add_path(json_t *set, const char *path)
@@ -287,8 +288,18 @@ static bool make_folders(struct side_writing *writing, const char *name, struct 
 	return made;
 }
 
+/* One that is private where it comes from, such as a key, is so here too. */
+static unsigned new_file_mode(const struct side_writing *writing, const char *path)
+{
+	const struct entry *original =
+		writing->source ? listing_find(side_listing(writing->source), path) : NULL;
+	bool is_private = original && original->type == ENTRY_FILE &&
+	                  (original->mode & (S_IRWXG | S_IRWXO)) == 0;
+	return (is_private ? S_IRUSR | S_IWUSR : DEFFILEMODE) & ~writing->side->umask;
+}
+
 /* A file keeps who may read and write it. Whoever may read a program may run it. */
-static unsigned choose_mode(const struct copy_side *side, const struct file_change *change,
+static unsigned choose_mode(const struct side_writing *writing, const struct file_change *change,
                             const struct entry *listed)
 {
 	enum {
@@ -296,7 +307,7 @@ static unsigned choose_mode(const struct copy_side *side, const struct file_chan
 		RUN_BITS = 0111,
 	};
 	bool is_file = listed && listed->type == ENTRY_FILE;
-	unsigned mode = is_file ? listed->mode : ACCESSPERMS & ~RUN_BITS & ~side->umask;
+	unsigned mode = is_file ? listed->mode : new_file_mode(writing, change->path);
 	if (is_file && change->old_mode == change->new_mode)
 		return mode;
 	return change->new_mode == GIT_MODE_PROGRAM ? mode | S_IXUSR | (mode & READ_BITS) >> 2
@@ -355,7 +366,7 @@ static bool write_file(struct side_writing *writing, const struct file_change *c
 		return false;
 	struct entry file = {change->path,
 	                     change->new_mode == GIT_MODE_LINK ? ENTRY_LINK : ENTRY_FILE,
-	                     .mode = choose_mode(writing->side, change, expected.listed),
+	                     .mode = choose_mode(writing, change, expected.listed),
 	                     .modified_ms = (int64_t)clock_wall_ms()};
 	return make_folders(writing, change->path, error) &&
 	       ask_for_blob(writing, &change->new_id, &file.size, error) &&
@@ -399,9 +410,11 @@ static bool clear_the_way(struct side_writing *writing, const struct file_change
 	return cleared;
 }
 
-bool side_write(struct copy_side *side, const struct file_changes *changes, struct error *error)
+bool side_write(struct copy_side *side, struct copy_side *source,
+                const struct file_changes *changes, struct error *error)
 {
 	struct side_writing writing = writing_create(side, changes);
+	writing.source = source;
 	git_start(&writing.blobs, &side->store->git,
 	          GIT_ARGUMENTS("cat-file", "--batch=%(objectsize)"));
 	bool written =
