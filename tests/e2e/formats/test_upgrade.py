@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from e2e.files.helpers import PIECE, describe, make_tree, noise, put
-from e2e.share.links import RelayedLink
+from e2e.share.links import HostedLink, RelayedLink
+from e2e.worker.runtime import Worker
 from support import installation
 from support.agent import Agent
 from support.sshd import free_port
@@ -209,6 +210,31 @@ def test_its_stored_keys_open_a_machine_that_runs_its_agent(dmx, before, release
             dmx.run("new", "default/old", "-d", "--", "cat")
         for sandbox in ("default", "default@twin"):
             assert [job["name"] for job in dmx.json("ls", sandbox)] == ["old"]
+
+
+def test_its_worker_serves_this_client_and_is_replaced_in_use(dmx, before, release, worker):
+    def use(word):
+        dmx.run("send", "web/shell", "--enter", f"echo {word} | tr a-z A-Z | tee note")
+        dmx.run("wait", "web/shell", "--text", word.upper())
+        dmx.run("cp", "-r", "tree", f"web:{word}")
+        dmx.run("cp", "-r", f"web:{word}", word)
+        assert describe(dmx.home / word) == describe(tree)
+        HostedLink(dmx, "web/shell").watch().until_output(word.upper().encode())
+
+    tree = make_tree(dmx.home / "tree")
+    worker.entry = release / "src/worker/index.ts"
+    worker.platform.images["default@1"] = release / "build/src/agent/dunemux-agent"
+    worker.deploy()
+    dmx.use(worker.url, worker.key)
+    with before():
+        dmx.run("new", "web/shell", "-d")
+    use("old")
+    worker.entry = Worker.entry
+    worker.platform.images["default@2"] = installation.AGENT
+    worker.deploy()
+    use("new")
+    dmx.run("stop", "web", "--yes")
+    assert dmx.run("exec", "web", "--", "cat", "note").out == "NEW\n"
 
 
 def test_a_config_with_every_setting_and_binding_of_its_manual_is_taken(dmx, release, tmux):
