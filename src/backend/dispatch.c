@@ -105,6 +105,8 @@ void call_end(struct call *call, const struct error *error)
 		to->exposures(to->context, error, NULL, 0);
 	else if (to->file)
 		to->file(to->context, error, NULL);
+	else if (to->tree)
+		to->tree(to->context, error, NULL);
 	else
 		to->files(to->context, error, NULL, 0);
 	scope_destroy(call->scope);
@@ -153,6 +155,7 @@ DEFINE_RETURN_ONE(process_list, process_list)
 DEFINE_RETURN_LIST(exposures, exposure)
 DEFINE_RETURN_ONE(file, entry)
 DEFINE_RETURN_LIST(files, entry)
+DEFINE_RETURN(tree, (struct call * call, struct manifest *tree), tree)
 
 void call_return_jobs(struct call *call, const struct job *jobs, size_t count)
 {

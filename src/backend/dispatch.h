@@ -32,6 +32,7 @@ struct call_listener {
 	exposures_done *exposures;
 	file_done *file;
 	files_done *files;
+	tree_done *tree;
 	progress_listener *progress;
 	data_listener *data;
 	void *context;
@@ -42,6 +43,8 @@ NEVER_NULL struct call *call_create(struct backend *backend, struct scope *scope
 /* For an operation on a sandbox's files, which wakes it. */
 NEVER_NULL struct call *call_create_for_file(struct backend *backend, struct scope *scope,
                                              const char *sandbox, struct call_listener listener);
+
+void call_return_tree(struct call *call, struct manifest *tree);
 
 typedef void call_runner(struct call *call, const void *arguments);
 

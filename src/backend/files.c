@@ -52,7 +52,10 @@ void call_return_listing(struct call *call, struct manifest *listing, bool neste
 			return;
 		}
 	}
-	call_return_files(call, listing->items, listing->count);
+	if (nested)
+		call_return_tree(call, listing);
+	else
+		call_return_files(call, listing->items, listing->count);
 }
 
 void backend_find_home(struct backend *backend, struct scope *scope, const char *sandbox,

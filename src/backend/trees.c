@@ -31,17 +31,17 @@ static const struct selection *copy_selection(struct call *call, const struct se
 }
 
 void backend_list_tree(struct backend *backend, struct scope *scope,
-                       const struct selection *folders, files_done *done, void *context)
+                       const struct selection *folders, tree_done *done, void *context)
 {
-	struct call_listener listener = {.files = done, .context = context};
+	struct call_listener listener = {.tree = done, .context = context};
 	struct call *call = call_create_for_file(backend, scope, folders->sandbox, listener);
 	start_list_tree(call, copy_selection(call, folders));
 }
 
 void backend_checksum_files(struct backend *backend, struct scope *scope,
-                            const struct selection *files, files_done *done, void *context)
+                            const struct selection *files, tree_done *done, void *context)
 {
-	struct call_listener listener = {.files = done, .context = context};
+	struct call_listener listener = {.tree = done, .context = context};
 	struct call *call = call_create_for_file(backend, scope, files->sandbox, listener);
 	start_checksum_files(call, copy_selection(call, files));
 }

@@ -21,17 +21,21 @@ struct selection {
 	const uint64_t *digests; /* of folders to list, as for walk_skip_unchanged; or NULL */
 };
 
+struct manifest;
+/* `tree` is NULL after an error. The callback may take what it holds, since that can be much. */
+typedef void tree_done(void *context, const struct error *error, struct manifest *tree);
+
 /*
  * What lies directly in the named folders, of which "." is the top; with no names, all that is
  * below `path`. It is in no order, and has no name that leads out of the folder. A folder that
  * cannot be read is ENTRY_MISSING. An endpoint may take no notice of `digests`.
  */
 void backend_list_tree(struct backend *backend, struct scope *scope,
-                       const struct selection *folders, files_done *done, void *context);
+                       const struct selection *folders, tree_done *done, void *context);
 
 /* Gives entries that have a name and a checksum, and leaves out those that it cannot tell. */
 void backend_checksum_files(struct backend *backend, struct scope *scope,
-                            const struct selection *files, files_done *done, void *context);
+                            const struct selection *files, tree_done *done, void *context);
 
 /* The bundle (tree/bundle.h) is as the sandbox sent it: it may lack files, or have others. */
 void backend_pack_files(struct backend *backend, struct scope *scope, const struct selection *files,

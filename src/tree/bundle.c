@@ -21,17 +21,23 @@ uint64_t bundle_cost(const struct entry *entry)
 	return ENTRY_OVERHEAD + names + (entry->type == ENTRY_FILE ? entry->size : 0);
 }
 
+bool bundle_budget_take(struct bundle_budget *budget, const struct entry *entry)
+{
+	uint64_t cost = bundle_cost(entry);
+	if (budget->count > 0 && (cost > budget->room || budget->names_length >= NAMES_MAX_LENGTH))
+		return false;
+	budget->room -= MIN(cost, budget->room);
+	budget->names_length += 3 * strlen(entry->name);
+	budget->count++;
+	return true;
+}
+
 size_t bundle_fit(const struct entry *entries, size_t count, uint64_t room)
 {
-	size_t fitting = 0;
-	for (uint64_t names = 0; fitting < count && names < NAMES_MAX_LENGTH; fitting++) {
-		uint64_t cost = bundle_cost(&entries[fitting]);
-		if (cost > room)
-			return fitting > 0 ? fitting : 1;
-		room -= cost;
-		names += 3 * strlen(entries[fitting].name);
-	}
-	return fitting;
+	struct bundle_budget budget = {room};
+	while (budget.count < count && bundle_budget_take(&budget, &entries[budget.count]))
+		continue;
+	return budget.count;
 }
 
 void bundle_add(struct buffer *bundle, const struct entry *entry, struct span contents)

@@ -17,7 +17,16 @@ enum {
 /* At least what the entry takes up, in a bundle or in a tar. */
 uint64_t bundle_cost(const struct entry *entry);
 
-/* How many entries, from the first on, cost no more than `room`; but at least one, if any. */
+/* What is left of a bundle as entries are chosen for it. Set `room`, and zero-fill the rest. */
+struct bundle_budget {
+	uint64_t room;
+	uint64_t names_length;
+	size_t count;
+};
+
+/* Counts the entry in, unless it costs more than is left. The first always gets in. */
+bool bundle_budget_take(struct bundle_budget *budget, const struct entry *entry);
+/* How many entries, from the first on, get into a budget of `room`. */
 size_t bundle_fit(const struct entry *entries, size_t count, uint64_t room);
 
 /* A file's size is taken from `contents`, and its checksum too unless the entry has one. */

@@ -21,6 +21,15 @@ static enum change_kind compare_contents(const struct entry *before, const struc
 	return strcmp(before->checksum, after->checksum) == 0 ? CHANGE_NONE : CHANGE_MODIFIED;
 }
 
+struct entry_change entry_compare(struct entry *before, struct entry *after)
+{
+	return (struct entry_change){compare_contents(before, after), before, after,
+	                             .mode_differs =
+	                                     ((before->mode ^ after->mode) & ACCESSPERMS) != 0,
+	                             .time_differs = entry_time(before->modified_ms).tv_sec !=
+	                                             entry_time(after->modified_ms).tv_sec};
+}
+
 static struct entry *entry_at(const struct manifest *manifest, size_t index)
 {
 	return index < manifest->count ? &manifest->items[index] : NULL;
@@ -40,22 +49,6 @@ bool manifest_diff_next(struct manifest_diff *diff, struct entry_change *change)
 	else if (order > 0)
 		*change = (struct entry_change){CHANGE_ADDED, .after = after};
 	else
-		*change = (struct entry_change){
-			compare_contents(before, after), before, after,
-			.mode_differs = ((before->mode ^ after->mode) & ACCESSPERMS) != 0,
-			.time_differs = entry_time(before->modified_ms).tv_sec !=
-		                        entry_time(after->modified_ms).tv_sec};
+		*change = entry_compare(before, after);
 	return true;
-}
-
-static void skip_below(const struct manifest *manifest, size_t *next, const char *folder)
-{
-	while (*next < manifest->count && name_is_below(manifest->items[*next].name, folder))
-		++*next;
-}
-
-void manifest_diff_skip(struct manifest_diff *diff, const char *folder)
-{
-	skip_below(diff->before, &diff->next_before, folder);
-	skip_below(diff->after, &diff->next_after, folder);
 }

@@ -20,6 +20,9 @@ struct entry_change {
 	bool mode_differs, time_differs;
 };
 
+/* Of two entries that have one name. */
+struct entry_change entry_compare(struct entry *before, struct entry *after);
+
 /* Set the two manifests, which must be sorted, and zero-fill the rest. */
 struct manifest_diff {
 	const struct manifest *before, *after;
@@ -28,5 +31,3 @@ struct manifest_diff {
 
 /* Gives each name of either manifest once, in their order, and then false. */
 bool manifest_diff_next(struct manifest_diff *diff, struct entry_change *change);
-/* Passes over what lies below `folder`, the name that was given last. */
-void manifest_diff_skip(struct manifest_diff *diff, const char *folder);

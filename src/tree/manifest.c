@@ -37,6 +37,26 @@ bool manifest_take(struct manifest *manifest, struct entry *entry, struct error 
 	return true;
 }
 
+bool manifest_take_all(struct manifest *manifest, struct manifest *other, struct error *error)
+{
+	if (manifest->count == 0) {
+		manifest_finish(manifest);
+		*manifest = *other;
+		*other = (struct manifest){0};
+	}
+	for (size_t i = 0; i < other->count; i++) {
+		if (!manifest_take(manifest, &other->items[i], error))
+			return false;
+	}
+	return true;
+}
+
+void manifest_shrink(struct manifest *manifest)
+{
+	manifest->items = xreallocarray(manifest->items, manifest->count, sizeof(*manifest->items));
+	manifest->capacity = manifest->count;
+}
+
 struct entry *manifest_add(struct manifest *manifest, const struct entry *entry)
 {
 	struct entry copy = *entry;

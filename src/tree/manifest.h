@@ -24,6 +24,10 @@ struct manifest {
 void manifest_finish(struct manifest *manifest);
 /* Takes over the entry's strings and clears it, also when it fails with ERROR_LIMIT. */
 bool manifest_take(struct manifest *manifest, struct entry *entry, struct error *error);
+/* The same for all of `other`, which its owner still finishes. */
+bool manifest_take_all(struct manifest *manifest, struct manifest *other, struct error *error);
+/* Gives back the memory that was kept for more entries. */
+void manifest_shrink(struct manifest *manifest);
 /* Adds a copy, and returns it. The pointer holds until the manifest changes. */
 NEVER_NULL struct entry *manifest_add(struct manifest *manifest, const struct entry *entry);
 

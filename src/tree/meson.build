@@ -3,6 +3,7 @@ tree_lib = static_library(
   'bundle.c',
   'checksum_cache.c',
   'diff.c',
+  'entry_refs.c',
   'file.c',
   'filter.c',
   'git_index.c',

@@ -19,6 +19,7 @@ SUITES = {
     "files": files.files,
     "gateway": gateway.gateway,
     "machines": machines.machines,
+    "many_files": files.many_files,
     "records": records.records,
     "slow": slow.slow,
 }

@@ -61,10 +61,10 @@ class Sshd:
 
 
 def timed(argv, env=None):
-    """Seconds, and the most memory in MiB."""
+    """Seconds, and the most memory in MiB: its own, a child's, or ours when it was started."""
     os.sync()
     began = time.perf_counter()
-    child = subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL)
+    child = subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - began
     if status != 0:
@@ -170,3 +170,28 @@ def files():
         many = make_many(dmx.home / "many")
         table |= both_ways(dmx, sshd, many, "10,000 files of 1 KiB")
         return table | over_a_slow_link(dmx, many)
+
+
+def many_files(count=200_000):
+    """The most memory that the client takes, with paths as long as a real project's."""
+    with Installation() as dmx:
+        source, workspace = dmx.home / "many", dmx.home / "workspace"
+        for number in range(count):
+            folder = source / f"packages/component-{number // 1000}/src/module-{number // 20 % 50}"
+            if number % 20 == 0:
+                folder.mkdir(parents=True)
+            (folder / f"request-handler-{number % 20}.ts").write_text(f"{number:1023}\n")
+        workspace.mkdir()
+        dmx.run("new", "bench", "-d", "--dir", workspace, "--", "true")
+        up = ["cp", "-r", source, "bench:"]
+        down = ["cp", "-r", "bench:many", dmx.home / "back"]
+        (dmx.home / "back").mkdir()
+        commands = {
+            "up": up, "up again, unchanged": up, "down": down, "down again, unchanged": down,
+            "new --copy": ["new", "try", "-d", "--copy", source, "--", "true"],
+        }
+        table = {}
+        for name, words in commands.items():
+            seconds, memory = timed([DUNEMUX, *words], dmx.env)
+            table[f"{count:,} files, {name}"] = {"dunemux, s": seconds, "client, MiB": memory}
+        return table

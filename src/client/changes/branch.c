@@ -153,8 +153,11 @@ static bool fetch_objects(struct branch_job *self, const char *top, struct error
 		room -= manifest_add(&files, entry)->size;
 	}
 	manifest_sort(&files);
-	fetched = fetched && send_between(job->sandbox.volume, job->sandbox.path, &files,
+	struct entry_refs refs = {0};
+	entry_refs_add_all(&refs, &files);
+	fetched = fetched && send_between(job->sandbox.volume, job->sandbox.path, &refs,
 	                                  job->yours.volume, top, error);
+	entry_refs_finish(&refs);
 	for (size_t i = 0; fetched && i < files.count; i++) {
 		char *path = path_join(top, files.items[i].name);
 		if (files.items[i].type == ENTRY_FILE &&

@@ -86,7 +86,7 @@ bool send_choose(struct volume *volume, const char *path, const struct manifest 
 	return listed;
 }
 
-bool send_between(struct volume *from_volume, const char *from, const struct manifest *files,
+bool send_between(struct volume *from_volume, const char *from, const struct entry_refs *files,
                   struct volume *to_volume, const char *to, struct error *error)
 {
 	struct copy copy = {.thread = from_volume->thread, .from = from_volume, .to = to_volume};
@@ -182,7 +182,10 @@ bool send_files(struct copy_job *job, const char *from, struct manifest *files, 
 	if (sandbox->volume->is_local)
 		return clone_files(job, from, files, to, omissions, error);
 	char *path = to ? path_join(sandbox->path, to) : xstrdup(sandbox->path);
-	bool sent = send_between(job->yours.volume, from, files, sandbox->volume, path, error);
+	struct entry_refs refs = {0};
+	entry_refs_add_all(&refs, files);
+	bool sent = send_between(job->yours.volume, from, &refs, sandbox->volume, path, error);
+	entry_refs_finish(&refs);
 	free(path);
 	return sent;
 }

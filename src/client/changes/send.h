@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/changes/job.h"
+#include "tree/entry_refs.h"
 
 /*
  * Adds to `chosen`, unsorted, what `patterns` (as in .gitignore) name below `path`, with all that
@@ -18,6 +19,6 @@ bool send_choose(struct volume *volume, const char *path, const struct manifest 
  */
 bool send_files(struct copy_job *job, const char *from, struct manifest *files, const char *to,
                 struct strv *omissions, struct error *error);
-/* Copies between any two volumes, and verifies each file. */
-bool send_between(struct volume *from_volume, const char *from, const struct manifest *files,
+/* Copies the sorted `files` between any two volumes, and verifies each. */
+bool send_between(struct volume *from_volume, const char *from, const struct entry_refs *files,
                   struct volume *to_volume, const char *to, struct error *error);

@@ -15,6 +15,8 @@
 
 enum {
 	NAMES_SHOWN = 5,
+	/* A large project is handled in parts, so that no second list of it is ever held. */
+	PART_ENTRIES = 16 * 1024,
 	/* Nobody asked to have a shared folder recorded, so a huge one must not hold up its start.
 	 */
 	SHARED_MOST_FILES = 200000,
@@ -27,11 +29,17 @@ struct project {
 	bool is_git_exposed; /* the sandbox can write its files, so the store must not link them */
 	struct git_rules *rules;
 	struct scan scan;
-	struct manifest files;   /* to send */
-	struct manifest ignored; /* with their real types */
-	struct strv git_names;   /* of each `.git` */
+	struct entry_refs files;  /* to send: of the user's listing, and all of `included` */
+	struct manifest included; /* what is sent although it is ignored */
+	struct manifest ignored;  /* with their real types */
+	struct strv git_names;    /* of each `.git` */
 	struct strv unreadable;
 	struct error import_error;
+
+	/* For a clone: `files` in two, and the stamp of each regular file's copy. */
+	struct manifest folders_and_links;
+	struct entry_refs regular;
+	uint64_t *stamps;
 };
 
 /* `path`'s name below the project, to free; NULL if it lies elsewhere. */
@@ -105,7 +113,7 @@ static void sort_out(struct project *project)
 	for (size_t i = 0; i < listing->count; i++) {
 		const struct manifest *entries = &listing->folders[i]->entries;
 		for (size_t j = 0; j < entries->count; j++) {
-			const struct entry *entry = &entries->items[j];
+			struct entry *entry = &entries->items[j];
 			const char *slash = strrchr(entry->name, '/');
 			if (text_equals(slash ? slash + 1 : entry->name, ".git"))
 				strv_push(&project->git_names, entry->name);
@@ -113,7 +121,7 @@ static void sort_out(struct project *project)
 			         !name_is_plumbing(entry->name))
 				manifest_add(&project->ignored, entry)->type = entry->target_type;
 			else if (entry->type != ENTRY_OTHER && entry->type != ENTRY_MISSING)
-				manifest_add(&project->files, entry);
+				entry_refs_add(&project->files, entry);
 		}
 	}
 }
@@ -139,9 +147,11 @@ static bool add_included(struct project *project, struct error *error)
 	                          &included, error);
 	for (size_t i = 0; i < included.count; i++) {
 		if (!is_barred(job, included.items[i].name))
-			manifest_add(&project->files, &included.items[i]);
+			manifest_add(&project->included, &included.items[i]);
 	}
-	manifest_sort(&project->files);
+	manifest_sort(&project->included);
+	entry_refs_add_all(&project->files, &project->included);
+	entry_refs_sort(&project->files);
 	manifest_finish(&included);
 	strv_finish(&patterns);
 	return listed;
@@ -154,6 +164,40 @@ static void *import_project(void *context)
 	if (!scan_import(&project->scan, &error))
 		project->import_error = error;
 	return NULL;
+}
+
+/* Before the import starts, which changes the type of a file that it cannot read. */
+static void prepare_clone(struct project *project)
+{
+	for (size_t i = 0; i < project->files.count; i++) {
+		struct entry *entry = project->files.items[i];
+		if (entry->type == ENTRY_FILE)
+			entry_refs_add(&project->regular, entry);
+		else
+			manifest_add(&project->folders_and_links, entry);
+	}
+	project->stamps = xcalloc(project->regular.count, sizeof(*project->stamps));
+}
+
+static bool clone_project(struct project *project, struct error *error)
+{
+	struct copy_job *job = project->job;
+	const struct entry_refs *regular = &project->regular;
+	bool sent = send_files(job, job->yours.path, &project->folders_and_links, NULL,
+	                       &project->unreadable, error);
+	for (size_t first = 0; sent && first < regular->count; first += PART_ENTRIES) {
+		struct manifest part = {0};
+		for (size_t i = first; i < regular->count && part.count < PART_ENTRIES; i++) {
+			const struct entry *file = regular->items[i];
+			manifest_add(&part, &(struct entry){file->name, ENTRY_FILE, file->size,
+			                                    .modified_ms = file->modified_ms});
+		}
+		sent = send_files(job, job->yours.path, &part, NULL, &project->unreadable, error);
+		for (size_t i = 0; i < part.count; i++)
+			project->stamps[first + i] = part.items[i].stamp;
+		manifest_finish(&part);
+	}
+	return sent;
 }
 
 /*
@@ -170,11 +214,14 @@ static bool import_and_send(struct project *project, struct error *error)
 	sort_out(project);
 	if (!add_included(project, error))
 		return false;
+	if (is_local)
+		prepare_clone(project);
 	int failure = is_local ? thread_start(&importer, import_project, project) : 0;
 	if (failure)
 		return error_set_errno(error, failure, "cannot start the copy");
-	bool sent = send_files(job, job->yours.path, &project->files, NULL, &project->unreadable,
-	                       error);
+	bool sent = is_local ? clone_project(project, error)
+	                     : send_between(job->yours.volume, job->yours.path, &project->files,
+	                                    job->sandbox.volume, job->sandbox.path, error);
 
 	for (size_t i = 0; sent && i < project->git_names.count; i++) {
 		char *path = path_join(job->yours.path, project->git_names.items[i]),
@@ -199,38 +246,61 @@ static bool import_and_send(struct project *project, struct error *error)
 	return sent && project->import_error.kind == ERROR_NONE;
 }
 
-/* Gives the files that were sent the stamps of their copies, and checksums where those have none.
- */
-static bool look_at_arrived(struct project *project, struct error *error)
+/* Gives `files`, which were sent to `folders`, their checksums and the stamps of their copies. */
+static bool look_at_arrived(struct copy_job *job, struct manifest *folders,
+                            struct entry_refs *files, struct error *error)
 {
-	struct copy_job *job = project->job;
 	struct manifest arrived = {0};
-	struct entry **files = xcalloc(project->files.count + 1, sizeof(struct entry *));
-	size_t count = 0;
-	for (size_t i = 0; i < project->files.count; i++) {
-		if (project->files.items[i].type == ENTRY_FILE &&
-		    listing_find(&job->yours.listing, project->files.items[i].name))
-			files[count++] = &project->files.items[i];
-	}
-	bool looked = volume_checksum(job->yours.volume, job->yours.path, files, count, error) &&
-	              volume_list(job->sandbox.volume, job->sandbox.path, NULL, &arrived, error);
-	for (size_t i = 0; i < count; i++) {
-		const struct entry *copy = manifest_find(&arrived, files[i]->name);
-		bool is_as_listed = copy && copy->size == files[i]->size &&
-		                    copy->modified_ms / 1000 == files[i]->modified_ms / 1000;
-		files[i]->stamp = is_as_listed ? copy->stamp : 0;
+	manifest_sort(folders);
+	entry_refs_sort(files);
+	bool looked = volume_checksum(job->yours.volume, job->yours.path, files->items,
+	                              files->count, error) &&
+	              volume_list(job->sandbox.volume, job->sandbox.path, folders, &arrived, error);
+	for (size_t i = 0; i < files->count; i++) {
+		struct entry *file = files->items[i];
+		const struct entry *copy = manifest_find(&arrived, file->name);
+		bool is_as_listed = copy && copy->size == file->size &&
+		                    copy->modified_ms / 1000 == file->modified_ms / 1000;
+		file->stamp = is_as_listed ? copy->stamp : 0;
 		if (!is_as_listed)
-			files[i]->checksum[0] = '\0';
+			file->checksum[0] = '\0';
 	}
 	manifest_finish(&arrived);
-	free(files);
+	return looked;
+}
+
+/* Makes the user's listing, once that is saved, describe the copies of its files. */
+static bool stamp_copies(struct project *project, struct error *error)
+{
+	struct copy_job *job = project->job;
+	if (job->sandbox.volume->is_local) {
+		for (size_t i = 0; i < project->regular.count; i++)
+			project->regular.items[i]->stamp = project->stamps[i];
+		return true;
+	}
+	const struct side_listing *listing = &job->yours.listing;
+	bool looked = true;
+	for (size_t next = 0; looked && next < listing->count;) {
+		struct manifest folders = {0};
+		struct entry_refs files = {0};
+		while (next < listing->count && files.count < PART_ENTRIES) {
+			const struct listed_folder *folder = listing->folders[next++];
+			manifest_add(&folders, &(struct entry){folder->name});
+			for (size_t i = 0; i < folder->entries.count; i++) {
+				if (folder->entries.items[i].type == ENTRY_FILE)
+					entry_refs_add(&files, &folder->entries.items[i]);
+			}
+		}
+		looked = look_at_arrived(job, &folders, &files, error);
+		manifest_finish(&folders);
+		entry_refs_finish(&files);
+	}
 	return looked;
 }
 
 /* The user's listing becomes the sandbox's, so that the first look there need not read a file. */
-static bool hand_listing_over(struct project *project, struct error *error)
+static bool hand_listing_over(struct copy_job *job, struct error *error)
 {
-	struct copy_job *job = project->job;
 	side_forget_listing(&job->sandbox, true);
 	struct side_listing *listing = &job->sandbox.listing;
 	*listing = job->yours.listing;
@@ -241,13 +311,10 @@ static bool hand_listing_over(struct project *project, struct error *error)
 		folder->digest = EMPTY_FOLDER_DIGEST;
 		for (size_t j = 0; j < folder->entries.count; j++) {
 			struct entry *entry = &folder->entries.items[j];
-			const struct entry *sent = manifest_find(&project->files, entry->name);
-			if (!sent || entry->type == ENTRY_OTHER || entry->type == ENTRY_MISSING) {
+			if (entry->type == ENTRY_OTHER || entry->type == ENTRY_MISSING) {
 				entry_finish(entry);
 				continue;
 			}
-			entry->stamp = sent->stamp;
-			memcpy(entry->checksum, sent->checksum, CHECKSUM_SIZE);
 			folder->digest = folder_digest_add(folder->digest, entry);
 			folder->entries.items[kept++] = *entry;
 		}
@@ -307,7 +374,7 @@ static void account_for_ignored(struct project *project, struct strv *notices)
 	struct strv behind = {0};
 	for (size_t i = 0; i < project->ignored.count; i++) {
 		const struct entry *entry = &project->ignored.items[i];
-		if (job->is_shared || manifest_find(&project->files, entry->name))
+		if (job->is_shared || manifest_find(&project->included, entry->name))
 			record_add_path(job->store.record, "ignoredAtStart", entry->name);
 		else
 			strv_pushf(&behind, "%s%s", entry->name,
@@ -349,7 +416,11 @@ static void project_finish(struct project *project)
 	repository_finish(&project->repository);
 	git_rules_destroy(project->rules);
 	scan_finish(&project->scan);
-	manifest_finish(&project->files);
+	entry_refs_finish(&project->files);
+	manifest_finish(&project->folders_and_links);
+	entry_refs_finish(&project->regular);
+	free(project->stamps);
+	manifest_finish(&project->included);
 	manifest_finish(&project->ignored);
 	strv_finish(&project->git_names);
 	strv_finish(&project->unreadable);
@@ -383,7 +454,7 @@ bool upload_project(struct copy_job *job, struct strv *notices, struct error *er
 	     is_first = !record_id(job->store.record, "copied").hex[0];
 	bool sent = list_project(&project, &job->yours, error) &&
 	            import_and_send(&project, error) && side_save_listing(&job->yours, error) &&
-	            (is_local || look_at_arrived(&project, error));
+	            stamp_copies(&project, error);
 	if (sent) {
 		account_for_ignored(&project, notices);
 		if (notices && !project.repository.git_folder &&
@@ -396,8 +467,8 @@ bool upload_project(struct copy_job *job, struct strv *notices, struct error *er
 		if (!is_local)
 			leave_mark(job);
 	}
-	sent = sent && hand_listing_over(&project, error) &&
-	       copy_job_settle(&job->sandbox, error) && set_base(job, error);
+	sent = sent && hand_listing_over(job, error) && copy_job_settle(&job->sandbox, error) &&
+	       set_base(job, error);
 	project_finish(&project);
 	return sent;
 }

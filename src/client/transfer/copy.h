@@ -3,6 +3,7 @@
 
 #include "client/transfer/queue.h"
 #include "client/transfer/volume/volume.h"
+#include "tree/entry_refs.h"
 
 /* Whoever runs it keeps all that it points to, and reads nothing but `progress` until it ends. */
 struct copy {
@@ -39,7 +40,7 @@ struct tree_copy {
 	const char *to;
 	const struct entry *top; /* to give its mode and time to the folder at `to`; or NULL */
 	bool exists;             /* there is a folder at `to` */
-	const struct manifest *chosen; /* sorted, to copy in place of all there is; or NULL */
+	const struct entry_refs *chosen; /* sorted, to copy in place of all there is; or NULL */
 };
 
 /* Makes the folder at `to` hold what the one at `from` does, and sends only what differs. */

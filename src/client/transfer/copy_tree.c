@@ -44,14 +44,14 @@ static bool is_large(const struct entry *entry)
 	return entry->type == ENTRY_FILE && entry->size > PIECE_MAX_LENGTH;
 }
 
-static bool fetch(struct tree_run *run, const struct entry *steps, size_t count,
+static bool fetch(struct tree_run *run, struct entry *const *steps, size_t count,
                   struct incoming_bundle *incoming, struct error *error)
 {
 	struct volume *from = run->copy->from;
 	struct manifest wanted = {0};
 	for (size_t i = 0; i < count; i++) {
-		if (steps[i].type == ENTRY_FILE)
-			manifest_add(&wanted, &steps[i]);
+		if (steps[i]->type == ENTRY_FILE)
+			manifest_add(&wanted, steps[i]);
 	}
 	bool fetched = wanted.count == 0 || from->operations->pack(from, run->tree->from, &wanted,
 	                                                           &incoming->bundle, error);
@@ -100,13 +100,23 @@ static void add_file(struct copy *copy, struct outgoing_bundle *outgoing,
 	add_item(outgoing, planned, &file, incoming->contents[sent->size]);
 }
 
+/* A folder stays writable until it is closed. */
+static void add_folder_or_link(const struct copy *copy, struct outgoing_bundle *outgoing,
+                               const struct entry *planned)
+{
+	struct entry entry = *planned;
+	if (entry.type == ENTRY_DIRECTORY && !copy->to->write_once)
+		entry.mode |= S_IRWXU;
+	add_item(outgoing, planned, &entry, span_of(""));
+}
+
 static void add_closing(struct tree_run *run, struct outgoing_bundle *outgoing, uint64_t room)
 {
-	const struct manifest *closing = &run->plan.closing;
-	size_t end = run->next_closing + bundle_fit(closing->items + run->next_closing,
-	                                            closing->count - run->next_closing, room);
-	for (; run->next_closing < end; run->next_closing++) {
-		const struct entry *folder = &closing->items[run->next_closing];
+	const struct entry_refs *closing = &run->plan.closing;
+	struct bundle_budget budget = {room};
+	while (run->next_closing < closing->count &&
+	       bundle_budget_take(&budget, closing->items[run->next_closing])) {
+		const struct entry *folder = closing->items[run->next_closing++];
 		add_item(outgoing, folder, folder, span_of(""));
 	}
 }
@@ -178,26 +188,25 @@ static bool write_items(struct tree_run *run, const struct outgoing_bundle *outg
 	                                 write_items(run, outgoing, middle, end, error);
 }
 
-static bool send_bundle(struct tree_run *run, size_t count, struct error *error)
+static bool send_bundle(struct tree_run *run, struct bundle_budget budget, struct error *error)
 {
-	const struct entry *steps = run->plan.steps.items + run->next_step;
+	size_t count = budget.count;
+	struct entry *const *steps = run->plan.steps.items + run->next_step;
 	struct incoming_bundle incoming = {0};
 	struct outgoing_bundle outgoing = {0};
-	uint64_t cost = 0;
 	bool sent = fetch(run, steps, count, &incoming, error);
 	for (size_t i = 0; sent && i < count; i++) {
-		cost += bundle_cost(&steps[i]);
-		if (steps[i].type == ENTRY_FILE)
-			add_file(run->copy, &outgoing, &steps[i], &incoming);
+		if (steps[i]->type == ENTRY_FILE)
+			add_file(run->copy, &outgoing, steps[i], &incoming);
 		else
-			add_item(&outgoing, &steps[i], &steps[i], span_of(""));
+			add_folder_or_link(run->copy, &outgoing, steps[i]);
 	}
 	buffer_finish(&incoming.bundle);
 	manifest_finish(&incoming.files);
 	free(incoming.contents);
 
-	if (run->next_step + count == run->plan.steps.count && cost < BUNDLE_TARGET_LENGTH)
-		add_closing(run, &outgoing, BUNDLE_TARGET_LENGTH - cost);
+	if (run->next_step + count == run->plan.steps.count && budget.room > 0)
+		add_closing(run, &outgoing, budget.room);
 	sent = sent && write_items(run, &outgoing, 0, outgoing.count, error);
 	buffer_finish(&outgoing.bundle);
 	free(outgoing.items);
@@ -210,8 +219,7 @@ static bool copy_large_file(struct tree_run *run, const struct entry *file, stru
 {
 	struct copy *copy = run->copy;
 	struct location from = {run->tree->from, file->name}, to = {run->tree->to, file->name};
-	const struct entry *present = manifest_find(&run->plan.present, file->name);
-	if (present && present->type == ENTRY_LINK &&
+	if (entry_refs_find(&run->plan.over_links, file->name) &&
 	    !copy->to->operations->remove(copy->to, to, error))
 		return false;
 	return copy_file(copy, from, to, file, false, error);
@@ -219,7 +227,7 @@ static bool copy_large_file(struct tree_run *run, const struct entry *file, stru
 
 static bool send_large_file(struct tree_run *run, struct error *error)
 {
-	const struct entry *file = &run->plan.steps.items[run->next_step];
+	const struct entry *file = run->plan.steps.items[run->next_step];
 	if (!is_in_refused_folder(run, file) && !copy_large_file(run, file, error)) {
 		/* The file has gone, keeps changing or is barred: a tar can do without it too. */
 		if (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_CORRUPT ||
@@ -234,22 +242,23 @@ static bool send_large_file(struct tree_run *run, struct error *error)
 
 static bool take_next_steps(struct tree_run *run, struct error *error)
 {
-	const struct entry *steps = run->plan.steps.items + run->next_step;
-	size_t fitting = bundle_fit(steps, run->plan.steps.count - run->next_step,
-	                            BUNDLE_TARGET_LENGTH),
-	       count = 0;
-	while (count < fitting && !is_large(&steps[count]))
-		count++;
-	return count == 0 && fitting > 0 ? send_large_file(run, error)
-	                                 : send_bundle(run, count, error);
+	const struct entry_refs *steps = &run->plan.steps;
+	if (run->next_step < steps->count && is_large(steps->items[run->next_step]))
+		return send_large_file(run, error);
+	struct bundle_budget budget = {BUNDLE_TARGET_LENGTH};
+	for (size_t i = run->next_step; i < steps->count; i++) {
+		if (is_large(steps->items[i]) || !bundle_budget_take(&budget, steps->items[i]))
+			break;
+	}
+	return send_bundle(run, budget, error);
 }
 
 static void note_what_is_left(struct tree_run *run)
 {
 	struct copy *copy = run->copy;
 	for (size_t i = run->next_step; i < run->plan.steps.count; i++) {
-		if (run->plan.steps.items[i].type != ENTRY_DIRECTORY)
-			copy_omit(copy, run->plan.steps.items[i].name,
+		if (run->plan.steps.items[i]->type != ENTRY_DIRECTORY)
+			copy_omit(copy, run->plan.steps.items[i]->name,
 			          "the copy stopped before it was confirmed", true);
 	}
 }
@@ -258,10 +267,12 @@ bool copy_tree(struct copy *copy, const struct tree_copy *tree, struct error *er
 {
 	struct tree_run run = {copy, tree, .refused_folders = json_object()};
 	struct manifest source = {0};
-	bool planned =
-		(tree->chosen || source_tree_list(copy, tree->from, &source, error)) &&
-		plan_make(copy, tree, tree->chosen ? tree->chosen : &source, &run.plan, error);
-	manifest_finish(&source);
+	struct entry_refs listed = {0};
+	bool planned = tree->chosen || source_tree_list(copy, tree->from, &source, error);
+	entry_refs_add_all(&listed, &source);
+	planned = planned &&
+	          plan_make(copy, tree, tree->chosen ? tree->chosen : &listed, &run.plan, error);
+	entry_refs_finish(&listed);
 
 	bool copied = planned;
 	while (copied &&
@@ -270,6 +281,7 @@ bool copy_tree(struct copy *copy, const struct tree_copy *tree, struct error *er
 	if (planned && !copied && error->kind != ERROR_CANCELLED)
 		note_what_is_left(&run);
 	plan_finish(&run.plan);
+	manifest_finish(&source);
 	json_decref(run.refused_folders);
 
 	/* A tar that lacks files is never finished, so that it cannot pass for a whole one. */

@@ -1,65 +1,120 @@
 #include "client/transfer/plan.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "tree/diff.h"
 
+enum {
+	/* The destination of a larger tree is listed in parts, of about this many entries. */
+	PART_ENTRIES = 32 * 1024
+};
+
+/* What the destination has under the name of one of the source's entries, and what follows. */
+struct presence {
+	enum entry_type type;
+	bool is_there, same_contents, same_attributes, is_writable;
+	bool is_step, is_omitted;
+};
+
+struct planner {
+	struct copy *copy;
+	const struct tree_copy *tree;
+	const struct entry_refs *source;
+	struct presence *present; /* one for each of `source` */
+	struct copy_plan *plan;
+	const char *first_replaced;
+	size_t replaced;
+};
+
 void plan_finish(struct copy_plan *plan)
 {
-	manifest_finish(&plan->steps);
-	manifest_finish(&plan->closing);
-	manifest_finish(&plan->present);
+	entry_refs_finish(&plan->steps);
+	entry_refs_finish(&plan->closing);
+	entry_refs_finish(&plan->over_links);
+}
+
+/* NULL for a name that the source lacks. */
+static struct presence *presence_of(const struct planner *planner, const char *name)
+{
+	struct entry **place = entry_refs_find(planner->source, name);
+	return place ? &planner->present[place - planner->source->items] : NULL;
+}
+
+/* Size and time alone would miss an edit made within the second. */
+static bool compare_checksums(struct planner *planner, const struct entry_refs *ours,
+                              const struct entry_refs *theirs, struct error *error)
+{
+	const struct copy *copy = planner->copy;
+	if (!volume_checksum(copy->from, planner->tree->from, ours->items, ours->count, error) ||
+	    !volume_checksum(copy->to, planner->tree->to, theirs->items, theirs->count, error))
+		return false;
+	for (size_t i = 0; i < ours->count; i++)
+		presence_of(planner, ours->items[i]->name)->same_contents =
+			entry_compare(theirs->items[i], ours->items[i]).kind == CHANGE_NONE;
+	return true;
+}
+
+/* Compares what the destination has in `folders`, or with NULL in the whole tree. */
+static bool look_into(struct planner *planner, const struct manifest *folders, struct error *error)
+{
+	struct manifest listing = {0};
+	struct entry_refs ours = {0}, theirs = {0}; /* files that look the same */
+	bool looked = volume_list(planner->copy->to, planner->tree->to, folders, &listing, error);
+	for (size_t i = 0; looked && i < listing.count; i++) {
+		struct entry *there = &listing.items[i];
+		struct presence *presence = presence_of(planner, there->name);
+		if (!presence || presence->is_there)
+			continue;
+		struct entry_change change =
+			entry_compare(there, planner->source->items[presence - planner->present]);
+		*presence = (struct presence){
+			.type = there->type,
+			.is_there = true,
+			.same_contents = change.kind == CHANGE_NONE,
+			.same_attributes = !change.mode_differs && !change.time_differs,
+			.is_writable = (there->mode & S_IRWXU) == S_IRWXU,
+		};
+		if (change.kind == CHANGE_UNKNOWN && there->type == ENTRY_FILE &&
+		    presence->same_attributes) {
+			entry_refs_add(&ours, change.after);
+			entry_refs_add(&theirs, there);
+		}
+	}
+	looked = looked && compare_checksums(planner, &ours, &theirs, error);
+	entry_refs_finish(&ours);
+	entry_refs_finish(&theirs);
+	manifest_finish(&listing);
+	return looked;
 }
 
 /* Only the folders that the source has are looked into, so what rules leave out is never walked. */
-static bool find_present(struct copy *copy, const char *path, const struct manifest *source,
-                         struct manifest *present, struct error *error)
+static bool find_present(struct planner *planner, struct error *error)
 {
+	const struct entry_refs *source = planner->source;
 	/* One request lists a whole tree, and spares sending the names of its folders. */
-	if (copy->to->sandbox && !copy_has_rules(copy))
-		return volume_list(copy->to, path, NULL, present, error);
+	if (planner->copy->to->sandbox && !copy_has_rules(planner->copy) &&
+	    source->count <= PART_ENTRIES)
+		return look_into(planner, NULL, error);
 	struct manifest folders = {0};
 	manifest_add(&folders, &(struct entry){"."});
-	for (size_t i = 0; i < source->count; i++) {
-		if (source->items[i].type == ENTRY_DIRECTORY)
-			manifest_add(&folders, &source->items[i]);
-	}
-	manifest_sort(&folders);
-	bool listed = volume_list(copy->to, path, &folders, present, error);
-	manifest_finish(&folders);
-	return listed;
-}
-
-static bool same_attributes(const struct entry_change *change)
-{
-	return change->before && !change->mode_differs && !change->time_differs;
-}
-
-/* Of files that look the same: size and time alone would miss an edit made within the second. */
-static bool find_checksums(struct copy *copy, const struct tree_copy *tree,
-                           struct manifest_diff diff, struct error *error)
-{
-	struct entry **ours = xcalloc(2 * diff.after->count + 1, sizeof(*ours)),
-		     **theirs = ours + diff.after->count;
-	size_t count = 0;
-	for (struct entry_change change; manifest_diff_next(&diff, &change);) {
-		if (change.kind == CHANGE_UNKNOWN && change.before->type == ENTRY_FILE &&
-		    same_attributes(&change)) {
-			ours[count] = change.after;
-			theirs[count++] = change.before;
+	bool looked = true;
+	for (size_t first = 0; looked && first < source->count; first += PART_ENTRIES) {
+		for (size_t i = first; i < source->count && i < first + PART_ENTRIES; i++) {
+			if (source->items[i]->type == ENTRY_DIRECTORY)
+				manifest_add(&folders, &(struct entry){source->items[i]->name});
 		}
+		manifest_sort(&folders);
+		looked = folders.count == 0 || look_into(planner, &folders, error);
+		manifest_finish(&folders);
 	}
-	bool found = volume_checksum(copy->from, tree->from, ours, count, error) &&
-	             volume_checksum(copy->to, tree->to, theirs, count, error);
-	free(ours);
-	return found;
+	manifest_finish(&folders);
+	return looked;
 }
 
-/* Why `wanted` cannot go where `present` is; or NULL. */
-static const char *obstacle(const struct entry *wanted, const struct entry *present)
+/* Why `wanted` cannot go in its place; or NULL. */
+static const char *obstacle(const struct entry *wanted, const struct presence *present)
 {
-	if (!present)
+	if (!present->is_there)
 		return NULL;
 	if (present->type == ENTRY_MISSING)
 		return "what has its name at the destination cannot be read";
@@ -70,106 +125,93 @@ static const char *obstacle(const struct entry *wanted, const struct entry *pres
 	return NULL;
 }
 
-struct planner {
-	struct copy *copy;
-	struct copy_plan *plan;
-	struct manifest folders; /* the size of each is 1 if it has its mode and time already */
-	const char *first_replaced;
-	size_t replaced;
-};
-
-static void plan_folder(struct planner *planner, const struct entry_change *change)
-{
-	if (planner->copy->to->write_once) {
-		manifest_add(&planner->plan->steps, change->after);
-		return;
-	}
-	manifest_add(&planner->folders, change->after)->size = same_attributes(change);
-	if (!change->before || (change->before->mode & S_IRWXU) != S_IRWXU)
-		manifest_add(&planner->plan->steps, change->after)->mode |= S_IRWXU;
-}
-
-static void plan_file(struct planner *planner, const struct entry_change *change)
+/* Counts a file or a link, and returns whether it has to be written. */
+static bool plan_file(struct planner *planner, struct entry *wanted, const struct presence *present)
 {
 	struct transfer_progress *progress = &planner->copy->progress;
-	const struct entry *wanted = change->after;
-	if (change->kind == CHANGE_NONE &&
-	    (wanted->type == ENTRY_LINK || same_attributes(change))) {
+	if (present->same_contents && (wanted->type == ENTRY_LINK || present->same_attributes)) {
 		progress->unchanged_files++;
-		return;
+		return false;
 	}
-	manifest_add(&planner->plan->steps, wanted);
 	progress->total_files++;
 	progress->total_bytes += wanted->type == ENTRY_FILE ? wanted->size : 0;
-	if (change->before && planner->replaced++ == 0)
+	if (present->is_there && planner->replaced++ == 0)
 		planner->first_replaced = wanted->name;
+	if (present->type == ENTRY_LINK)
+		entry_refs_add(&planner->plan->over_links, wanted);
+	return true;
 }
 
-static void plan_steps(struct planner *planner, struct manifest_diff diff)
+static void plan_steps(struct planner *planner)
 {
-	for (struct entry_change change; manifest_diff_next(&diff, &change);) {
-		if (change.kind == CHANGE_REMOVED)
-			continue;
-		const char *reason = obstacle(change.after, change.before);
-		if (reason) {
-			copy_omit(planner->copy, change.after->name, reason, true);
-			manifest_diff_skip(&diff, change.after->name);
-		} else if (change.after->type == ENTRY_DIRECTORY) {
-			plan_folder(planner, &change);
+	const char *omitted = NULL;
+	for (size_t i = 0; i < planner->source->count; i++) {
+		struct entry *wanted = planner->source->items[i];
+		struct presence *present = &planner->present[i];
+		const char *reason = obstacle(wanted, present);
+		if (omitted && name_is_below(wanted->name, omitted)) {
+			present->is_omitted = true;
+		} else if (reason) {
+			copy_omit(planner->copy, wanted->name, reason, true);
+			present->is_omitted = true;
+			omitted = wanted->name;
+		} else if (wanted->type == ENTRY_DIRECTORY) {
+			present->is_step = planner->copy->to->write_once || !present->is_writable;
 		} else {
-			plan_file(planner, &change);
+			present->is_step = plan_file(planner, wanted, present);
 		}
+		if (present->is_step)
+			entry_refs_add(&planner->plan->steps, wanted);
 	}
 }
 
 /* Writing in a folder changes its time, so one is set again if anything in it was written. */
-static void plan_closing(struct planner *planner, size_t first_sorted_step)
+static void plan_closing(struct planner *planner)
 {
-	struct copy_plan *plan = planner->plan;
-	size_t step = plan->steps.count;
-	for (size_t i = planner->folders.count; i-- > 0;) {
-		const struct entry *folder = &planner->folders.items[i];
-		while (step > first_sorted_step &&
-		       manifest_compare(plan->steps.items[step - 1].name, folder->name) >= 0)
-			step--;
-		const char *next = step < plan->steps.count ? plan->steps.items[step].name : "";
-		if (folder->size == 0 || strcmp(next, folder->name) == 0 ||
-		    name_is_below(next, folder->name))
-			manifest_add(&plan->closing, folder);
+	const char *next_step = "";
+	for (size_t i = planner->source->count; i-- > 0;) {
+		struct entry *wanted = planner->source->items[i];
+		const struct presence *present = &planner->present[i];
+		if (wanted->type == ENTRY_DIRECTORY && !present->is_omitted &&
+		    (present->is_step || !present->same_attributes ||
+		     name_is_below(next_step, wanted->name)))
+			entry_refs_add(&planner->plan->closing, wanted);
+		if (present->is_step)
+			next_step = wanted->name;
 	}
+	if (planner->tree->top)
+		entry_refs_add(&planner->plan->closing, &planner->plan->top);
 }
 
-static void add_top(struct manifest *list, const struct entry *top, unsigned mode)
+static bool check_replaced(const struct planner *planner, struct error *error)
 {
-	manifest_add(list, &(struct entry){".", ENTRY_DIRECTORY, .mode = mode,
-	                                   .modified_ms = top->modified_ms});
+	if (!planner->copy->options.keep_existing || planner->replaced == 0)
+		return true;
+	if (planner->replaced == 1)
+		return error_set(error, ERROR_CONFLICT, "this would overwrite %s",
+		                 planner->first_replaced);
+	return error_set(error, ERROR_CONFLICT, "this would overwrite %zu files, such as %s",
+	                 planner->replaced, planner->first_replaced);
 }
 
-bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
+bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct entry_refs *source,
                struct copy_plan *plan, struct error *error)
 {
-	struct planner planner = {copy, plan};
-	struct manifest_diff diff = {&plan->present, source};
-	if ((tree->exists && !find_present(copy, tree->to, source, &plan->present, error)) ||
-	    !find_checksums(copy, tree, diff, error))
-		return false;
-
-	bool closes = !copy->to->write_once;
-	unsigned top_mode = tree->top ? tree->top->mode & copy->to->mode_bits : 0;
-	if (tree->top)
-		add_top(&plan->steps, tree->top, closes ? top_mode | S_IRWXU : top_mode);
-	plan_steps(&planner, diff);
-	plan_closing(&planner, tree->top ? 1 : 0);
-	if (tree->top && closes)
-		add_top(&plan->closing, tree->top, top_mode);
-	copy->progress.total_known = true;
-	manifest_finish(&planner.folders);
-
-	if (!copy->options.keep_existing || planner.replaced == 0)
-		return true;
-	if (planner.replaced == 1)
-		return error_set(error, ERROR_CONFLICT, "this would overwrite %s",
-		                 planner.first_replaced);
-	return error_set(error, ERROR_CONFLICT, "this would overwrite %zu files, such as %s",
-	                 planner.replaced, planner.first_replaced);
+	struct planner planner = {copy, tree, source,
+	                          xcalloc(source->count, sizeof(struct presence)), plan};
+	bool looked = !tree->exists || find_present(&planner, error);
+	if (looked) {
+		if (tree->top) {
+			plan->top = (struct entry){".", ENTRY_DIRECTORY,
+			                           .mode = tree->top->mode & copy->to->mode_bits,
+			                           .modified_ms = tree->top->modified_ms};
+			entry_refs_add(&plan->steps, &plan->top);
+		}
+		plan_steps(&planner);
+		if (!copy->to->write_once)
+			plan_closing(&planner);
+		copy->progress.total_known = true;
+	}
+	free(planner.present);
+	return looked && check_replaced(&planner, error);
 }

@@ -3,14 +3,18 @@
 
 #include "client/transfer/copy.h"
 
-/* Zero-filled is empty. */
+/* Zero-filled is empty. It refers to the source's entries, and to its own `top`. */
 struct copy_plan {
-	struct manifest steps;   /* in order; a folder is writable while its files go in */
-	struct manifest closing; /* then folders get their own modes and times, deepest first */
-	struct manifest present; /* what the destination had */
+	struct entry_refs steps;   /* in order; a folder is to be made writable for its files */
+	struct entry_refs closing; /* then folders get their own modes and times, deepest first */
+	struct entry_refs over_links; /* the steps that have a link in their place, sorted */
+	struct entry top;
 };
 
-/* A file is left alone only if its checksum is the same. `source` gets the checksums it needs. */
-bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct manifest *source,
+/*
+ * A file is left alone only if its checksum is the same. `source` is sorted, and its entries get
+ * the checksums that this needs.
+ */
+bool plan_make(struct copy *copy, const struct tree_copy *tree, const struct entry_refs *source,
                struct copy_plan *plan, struct error *error);
 void plan_finish(struct copy_plan *plan);

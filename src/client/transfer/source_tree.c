@@ -54,6 +54,31 @@ static bool is_wanted(struct source_filter *filter, const struct entry *entry)
 	return false;
 }
 
+/* Drops from a sorted listing what is not wanted, and all that lies below that. */
+static bool keep_wanted(struct source_filter *filter, struct manifest *listing, struct error *error)
+{
+	struct entry dropped = {0};
+	size_t kept = 0;
+	bool goes_on = true;
+	for (size_t i = 0; i < listing->count; i++) {
+		struct entry *entry = &listing->items[i];
+		entry->mode &= filter->copy->to->mode_bits;
+		/* Many rules and many names take a while, and a cancel must not wait for that. */
+		goes_on = goes_on && copy_thread_check(filter->copy->thread, error);
+		if (!goes_on || (dropped.name && name_is_below(entry->name, dropped.name))) {
+			entry_finish(entry);
+		} else if (is_wanted(filter, entry)) {
+			listing->items[kept++] = *entry;
+		} else {
+			entry_finish(&dropped);
+			dropped = *entry;
+		}
+	}
+	entry_finish(&dropped);
+	listing->count = kept;
+	return goes_on;
+}
+
 /* Lists `folders`, or with NULL the whole tree, and adds to `tree` what is wanted of that. */
 static bool add_listing(struct source_filter *filter, const char *path,
                         const struct manifest *folders, struct manifest *tree, struct error *error)
@@ -62,19 +87,9 @@ static bool add_listing(struct source_filter *filter, const char *path,
 	struct manifest listing = {0};
 	bool added = volume_list(copy->from, path, folders, &listing, error) &&
 	             check_shape(&listing, folders ? folders : &listing, !folders, error) &&
-	             (!filter->git || git_rules_read(filter->git, &listing, error));
-	for (size_t i = 0; added && i < listing.count;) {
-		struct entry *entry = &listing.items[i++];
-		entry->mode &= copy->to->mode_bits;
-		/* Many rules and many names take a while, and a cancel must not wait for that. */
-		added = copy_thread_check(copy->thread, error);
-		if (is_wanted(filter, entry)) {
-			added = added && manifest_take(tree, entry, error);
-			continue;
-		}
-		while (i < listing.count && name_is_below(listing.items[i].name, entry->name))
-			i++;
-	}
+	             (!filter->git || git_rules_read(filter->git, &listing, error)) &&
+	             keep_wanted(filter, &listing, error) &&
+	             manifest_take_all(tree, &listing, error);
 	manifest_finish(&listing);
 	return added;
 }

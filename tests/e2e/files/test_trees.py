@@ -185,3 +185,18 @@ def test_an_agent_of_an_older_release_stays_usable(dmx, agent):
         box.cp("-r", "--gitignore", box("tree"), "back")
         assert names(box.here / "back") == names(box.here / "tree")
         assert "home folder" in box.refused("tree/.gitignore", box("~"))
+
+
+@pytest.mark.slow
+def test_a_tree_that_is_compared_in_parts_gets_each_change(agent_box):
+    box, tree = agent_box, agent_box.here / "tree"
+    for number in range(34_000):
+        put(tree / f"{number // 1000:02}" / str(number), b"old")
+    put(tree / "last", b"old")
+    box.cp("-r", "tree", box(), timeout=300)
+    untouched = (box.files / "tree/33/33998").stat().st_ino
+    for name in ("00/0", "32/32999", "33/33999", "last"):
+        put(tree / name, b"new")
+    box.cp("-r", "tree", box(), timeout=300)
+    assert describe(box.files / "tree") == describe(tree)
+    assert (box.files / "tree/33/33998").stat().st_ino == untouched

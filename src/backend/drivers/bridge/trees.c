@@ -46,7 +46,7 @@ static void on_checksums(struct call *call, struct span output)
 	const struct selection *asked = call->state;
 	struct manifest files = {0};
 	listing_parse_checksums(output, asked->names, &files);
-	call_return_files(call, files.items, files.count);
+	call_return_listing(call, &files, true);
 	manifest_finish(&files);
 }
 

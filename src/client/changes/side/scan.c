@@ -1,6 +1,7 @@
 /* Listing a side, and comparing each folder with what it held before. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/paths.h"
@@ -12,7 +13,9 @@
 #include "tree/walk.h"
 
 enum {
-	UNREADABLE_KEPT = 100
+	UNREADABLE_KEPT = 100,
+	/* Where asking costs no round trip, so that a large level is never held twice. */
+	NEW_FOLDERS_AT_ONCE = 256,
 };
 
 /* The number is the version of its format. */
@@ -168,6 +171,7 @@ static void compare_folder(struct scan *scan, struct listed_folder *folder)
 		return;
 	scan->has_news = true;
 	struct manifest before = *listing_entries(folder);
+	manifest_shrink(&folder->answer);
 	folder->entries = folder->answer;
 	folder->answer = (struct manifest){0};
 	folder->digest = EMPTY_FOLDER_DIGEST;
@@ -204,12 +208,11 @@ static bool share_out(struct scan *scan, struct manifest *level, struct error *e
 	return true;
 }
 
-/* Lists the folders from `first` on. Those that turn out to be new are added after them. */
-static bool scan_level(struct scan *scan, size_t first, struct error *error)
+/* Lists the folders from `first` up to `end`. Those that turn out to be new are added last. */
+static bool scan_level(struct scan *scan, size_t first, size_t end, struct error *error)
 {
 	struct copy_side *side = scan->side;
 	struct listed_folder **folders = side->listing.folders;
-	size_t end = side->listing.count;
 	struct manifest asked = {0}, level = {0};
 	for (size_t i = first; i < end; i++) {
 		folders[i]->is_asked =
@@ -241,7 +244,9 @@ bool scan_list(struct scan *scan, struct error *error)
 	const struct side_listing *listing = side_listing(scan->side);
 	strv_finish(&scan->side->unreadable);
 	for (size_t first = 0, end; (end = listing->count) > first; first = end) {
-		if (!scan_level(scan, first, error))
+		if (first > 0 && scan->side->volume->is_local)
+			end = MIN(end, first + NEW_FOLDERS_AT_ONCE);
+		if (!scan_level(scan, first, end, error))
 			return false;
 	}
 	return true;

@@ -80,9 +80,9 @@ static void send_edits(struct tree_writer *writer, const struct object_id *start
 	if (start->hex[0])
 		buffer_printf(&writer->unsent, "M 040000 %s \"\"\n", start->hex);
 	buffer_append_span(&writer->unsent, buffer_span(&writer->removals));
-	buffer_append_span(&writer->unsent, buffer_span(&writer->additions));
-	buffer_append_text(&writer->unsent, "ls \"\"\n\nreset refs/unused\n\ndone\n");
-	flush(writer);
+	buffer_append_text(&writer->additions, "ls \"\"\n\nreset refs/unused\n\ndone\n");
+	if (flush(writer))
+		git_send(&writer->process, buffer_span(&writer->additions));
 }
 
 bool tree_writer_finish(struct tree_writer *writer, struct object_id *tree, struct error *error)

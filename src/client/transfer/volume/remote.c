@@ -173,18 +173,13 @@ static bool run_on_names(struct volume *volume, struct remote_call call,
 	return succeeded;
 }
 
-static void keep_listing(void *call, const struct error *error, const struct entry *files,
-                         size_t count)
+static void keep_listing(void *call, const struct error *error, struct manifest *files)
 {
+	for (size_t i = 0; !error && i < files->count; i++)
+		files->items[i].checksum[0] = '\0';
 	struct error too_many;
-	for (size_t i = 0; !error && i < count; i++) {
-		struct entry copy = files[i];
-		copy.name = xstrdup(copy.name);
-		copy.target = xstrdup(copy.target);
-		copy.checksum[0] = '\0';
-		if (!manifest_take(remote_call_of(call)->entries, &copy, &too_many))
-			error = &too_many;
-	}
+	if (!error && !manifest_take_all(remote_call_of(call)->entries, files, &too_many))
+		error = &too_many;
 	loop_call_end(call, error);
 }
 
@@ -214,13 +209,13 @@ static bool list(struct volume *volume, const char *path, const struct manifest 
 	return listed;
 }
 
-static void keep_checksums(void *call, const struct error *error, const struct entry *files,
-                           size_t count)
+static void keep_checksums(void *call, const struct error *error, struct manifest *files)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct entry *asked = manifest_find(remote_call_of(call)->entries, files[i].name);
+	for (size_t i = 0; !error && i < files->count; i++) {
+		const struct entry *file = &files->items[i];
+		struct entry *asked = manifest_find(remote_call_of(call)->entries, file->name);
 		if (asked)
-			memcpy(asked->checksum, files[i].checksum, CHECKSUM_SIZE);
+			memcpy(asked->checksum, file->checksum, CHECKSUM_SIZE);
 	}
 	loop_call_end(call, error);
 }

@@ -8,6 +8,11 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "tree/checksum_cache.h"
+#include "tree/entry_refs.h"
+
+enum {
+	CHECKSUMS_AT_ONCE = 16 * 1024
+};
 
 /* The number is the version of its format. */
 static const char cache_name[] = "checksums-1";
@@ -79,6 +84,24 @@ static int open_cache(void)
 	return fd;
 }
 
+/* Has the volume read `files`, and empties that list. */
+static bool read_checksums(struct volume *volume, const char *path, struct checksum_cache cache,
+                           struct entry_refs *files, struct error *error)
+{
+	struct manifest asked = {0};
+	for (size_t i = 0; i < files->count; i++)
+		manifest_add(&asked, files->items[i]);
+	bool found =
+		asked.count == 0 || volume->operations->checksum_files(volume, path, &asked, error);
+	for (size_t i = 0; found && i < asked.count; i++) {
+		memcpy(files->items[i]->checksum, asked.items[i].checksum, CHECKSUM_SIZE);
+		checksum_cache_keep(cache, files->items[i]);
+	}
+	manifest_finish(&asked);
+	entry_refs_finish(files);
+	return found;
+}
+
 bool volume_checksum(struct volume *volume, const char *path, struct entry *const *files,
                      size_t count, struct error *error)
 {
@@ -89,22 +112,16 @@ bool volume_checksum(struct volume *volume, const char *path, struct entry *cons
 	                      ? xasprintf("%s@%s:%s", volume->sandbox, volume->endpoint, folder)
 	                      : xstrdup(folder);
 	struct checksum_cache cache = {open_cache(), place};
-	struct manifest asked = {0};
-	for (size_t i = 0; i < count; i++) {
+	struct entry_refs unknown = {0};
+	bool found = true;
+	for (size_t i = 0; found && i < count; i++) {
 		if (!files[i]->checksum[0] && !checksum_cache_find(cache, files[i]))
-			manifest_add(&asked, files[i]);
-	}
-	bool found =
-		asked.count == 0 || volume->operations->checksum_files(volume, path, &asked, error);
-	for (size_t i = 0, next = 0; found && next < asked.count; i++) {
-		if (files[i]->checksum[0])
-			continue;
-		memcpy(files[i]->checksum, asked.items[next++].checksum, CHECKSUM_SIZE);
-		checksum_cache_keep(cache, files[i]);
+			entry_refs_add(&unknown, files[i]);
+		if (unknown.count == CHECKSUMS_AT_ONCE || i + 1 == count)
+			found = read_checksums(volume, path, cache, &unknown, error);
 	}
 	if (cache.fd >= 0)
 		close(cache.fd);
-	manifest_finish(&asked);
 	free(place);
 	free(folder);
 	return found;
