@@ -421,6 +421,35 @@ TEST(the_vector_scan_equals_the_portable_one)
 	}
 }
 
+/* Long enough for several steps of the vector copy, and for a packed row to grow midway. */
+TEST(the_fast_path_equals_libvterm_alone_on_long_rows)
+{
+	static const char *const units[] = {"x",         "x",      "─",     "日",
+	                                    "é",         "\u0301", "🚀",     "👨\u200d",
+	                                    "\033[3%m.", "\033[m", "\033[C"};
+	for (uint64_t number = 0; number < case_count(); number++) {
+		struct pair pair = {number, number};
+		int cols = 1 + (int)rng_below(&pair.seed, 200);
+		pair.plain = terminal_create(cols, 3, ROOMY_SCROLLBACK, NULL, NULL);
+		pair.other = terminal_create(cols, 3, ROOMY_SCROLLBACK, NULL, NULL);
+		terminal_set_fast_path(pair.other, false);
+		for (int run = 0; run < 12; run++) {
+			const char *unit = units[rng_below(&pair.seed, COUNT_OF(units))];
+			for (size_t count = rng_below(&pair.seed, 70); count > 0; count--)
+				add_fragment(&pair.seed, unit, &pair.output);
+			if (rng_below(&pair.seed, 3) == 0)
+				buffer_append_text(&pair.output,
+				                   rng_below(&pair.seed, 2) ? "\r" : "\r\n");
+		}
+		terminal_write(pair.plain, buffer_span(&pair.output));
+		terminal_write(pair.other, buffer_span(&pair.output));
+		assert_same(&pair);
+		buffer_finish(&pair.output);
+		terminal_destroy(pair.plain);
+		terminal_destroy(pair.other);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -432,6 +461,7 @@ int main(void)
 		cmocka_unit_test(hostile_output_leaves_a_sound_terminal),
 		cmocka_unit_test(the_quick_decoder_equals_the_careful_one),
 		cmocka_unit_test(the_vector_scan_equals_the_portable_one),
+		cmocka_unit_test(the_fast_path_equals_libvterm_alone_on_long_rows),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
