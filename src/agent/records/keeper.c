@@ -205,10 +205,13 @@ static bool make_room(struct kept_record *record, size_t length, uint64_t time_m
 	if (record->skipping || disk_queue_is_full(record->keeper->queue) ||
 	    !spend_allowance(record, length))
 		return false;
-	if (record->segment_room == 0)
+	if (record->segment_room == 0) {
 		begin_segment(record, record->position, time_ms, 0);
-	else if (record->events.length >= HAND_OVER_SIZE)
+	} else if (record->events.length >= HAND_OVER_SIZE) {
 		hand_over(record, 0);
+		/* This is a flood, and growing the buffer again would copy it several times. */
+		buffer_reserve(&record->events, HAND_OVER_SIZE + 2 * RECORD_MAX_EVENT);
+	}
 	record->segment_room -= MIN(record->segment_room, length);
 	return true;
 }

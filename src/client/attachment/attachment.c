@@ -31,6 +31,7 @@ struct attachment {
 	struct echo echo;
 	struct loop_timer *echo_timer; /* for when a prediction lapses */
 	bool replaying;                /* the output being written is, or may be, old */
+	bool frame_began;              /* in that output: a synchronized one */
 	const struct attachment_callbacks *callbacks;
 	void *context;
 };
@@ -106,9 +107,10 @@ static void on_notify(void *context, const char *title, const char *body)
 static void on_synchronizing(void *context)
 {
 	struct attachment *attachment = context;
-	loop_timer_start(attachment->frame_timer, SYNCHRONIZED_FRAME_MS);
-	if (attachment->callbacks->synchronizing)
+	/* One piece of output may hold hundreds of frames, and nothing is painted between them. */
+	if (!attachment->frame_began && attachment->callbacks->synchronizing)
 		attachment->callbacks->synchronizing(attachment->context);
+	attachment->frame_began = true;
 }
 
 static const struct terminal_callbacks terminal_callbacks = {
@@ -193,6 +195,9 @@ static void on_output(void *context, const struct stream_output *output)
 		write_output(attachment, output->bytes);
 	if (!terminal_modes(attachment->terminal)->synchronized)
 		loop_timer_stop(attachment->frame_timer);
+	else if (attachment->frame_began)
+		loop_timer_start(attachment->frame_timer, SYNCHRONIZED_FRAME_MS);
+	attachment->frame_began = false;
 	attention_tracker_note_output(attachment->tracker, output->replayed);
 	echo_observe(&attachment->echo, echo_moment(attachment));
 	time_prediction(attachment);

@@ -12,6 +12,8 @@
 enum {
 	/* While output flows: too seldom to slow a flood. Once it pauses, the rest goes at once. */
 	COMPRESS_EVERY_MS = 50,
+	/* With more than this in that time, what we compressed would be pushed out at once. */
+	FLOOD_SIZE = 1 << 20,
 	WORTH_RETURNING = 1 << 20,
 	/* After the first screen, and not for every tile of a wall at once. */
 	REACH_AFTER_MS = 1000,
@@ -25,7 +27,8 @@ struct journal {
 	const struct terminal *terminal;
 	struct timeline *timeline;
 	struct loop_timer *compress_timer;
-	int64_t freed; /* by compression, since memory was last returned */
+	size_t arrived; /* since that timer last ran out */
+	int64_t freed;  /* by compression, since memory was last returned */
 
 	enum journal_reach reach;
 	struct loop_timer *reach_timer; /* NULL until it is first wanted */
@@ -62,7 +65,9 @@ static void on_compress(void *context)
 	struct timeline *timeline = journal->timeline;
 	bool paused = now(journal) - timeline_end_ms(timeline) >= COMPRESS_EVERY_MS;
 	size_t size_before = timeline_size(timeline);
-	timeline_compress_some(timeline);
+	if (journal->arrived < FLOOD_SIZE)
+		timeline_compress_some(timeline);
+	journal->arrived = 0;
 	journal->freed += (int64_t)size_before - (int64_t)timeline_size(timeline);
 	if (paused && timeline_can_compress(timeline)) {
 		loop_timer_start(journal->compress_timer, 1);
@@ -103,6 +108,7 @@ void journal_prepare(struct journal *journal)
 void journal_note_output(struct journal *journal, struct span bytes)
 {
 	timeline_add_output(journal->timeline, journal->terminal, bytes, now(journal));
+	journal->arrived += bytes.length;
 	if (journal->recorder)
 		recorder_output(journal->recorder, bytes, now(journal));
 	compress_soon(journal);

@@ -111,6 +111,9 @@ static void add_chapter(struct timeline *timeline, const struct terminal *termin
 	struct chapter chapter = {
 		cause, terminal_cols(terminal), terminal_rows(terminal), time_ms, time_ms,
 	};
+	/* It is likely to fill as the last one did, and growing would copy it several times. */
+	if (cause == CHAPTER_FULL)
+		buffer_reserve(&chapter.bytes, CHAPTER_OUTPUT + 2 * TIMELINE_PIECE_SIZE);
 	buffer_append(&timeline->chapters, &chapter, sizeof(chapter));
 	timeline->size += sizeof(chapter);
 

@@ -3,19 +3,35 @@
 #include <ctype.h>
 #include <strings.h>
 
+/* Adds ";N", up to 255. A snapshot of colourful text has so many that printf would be most of it.
+ */
+static void append_code(struct buffer *out, unsigned code)
+{
+	char *text = buffer_reserve(out, sizeof(";255"));
+	size_t length = 0;
+	text[length++] = ';';
+	if (code >= 100)
+		text[length++] = (char)('0' + code / 100);
+	if (code >= 10)
+		text[length++] = (char)('0' + code / 10 % 10);
+	text[length++] = (char)('0' + code % 10);
+	buffer_commit(out, length);
+}
+
 static void append_color(struct buffer *out, uint32_t color, unsigned selector)
 {
 	unsigned value = color & COLOR_VALUE_MASK;
-	bool has_short_form = selector != 58 && value < 16;
+	bool is_rgb = color & COLOR_RGB;
 	if (color == COLOR_DEFAULT)
 		return;
-	if (color & COLOR_RGB)
-		buffer_printf(out, ";%u;2;%u;%u;%u", selector, value >> 16, (value >> 8) & 0xff,
-		              value & 0xff);
-	else if (has_short_form)
-		buffer_printf(out, ";%u", selector - 8 + (value < 8 ? value : value + 52));
-	else
-		buffer_printf(out, ";%u;5;%u", selector, value);
+	if (!is_rgb && selector != 58 && value < 16) {
+		append_code(out, selector - 8 + (value < 8 ? value : value + 52));
+		return;
+	}
+	append_code(out, selector);
+	append_code(out, is_rgb ? 2 : 5);
+	for (int shift = is_rgb ? 16 : 0; shift >= 0; shift -= 8)
+		append_code(out, value >> shift & 0xff);
 }
 
 void style_append_sgr(struct buffer *out, const struct style *style)

@@ -291,6 +291,20 @@ TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal)
 	}
 }
 
+TEST(the_last_of_several_frames_in_one_piece_of_output_has_its_own_time)
+{
+	struct world *world = *state;
+	struct view *view = open_view(world, session_on(world->local), false);
+	print(world, view, "\033[?2026h");
+	loop_advance(world->loop, 400);
+	print(world, view, "\033[?2026l\033[?2026ha\033[?2026l\033[?2026hb");
+	loop_advance(world->loop, 400);
+	print(world, view, "c");
+	assert_true(terminal_modes(view->terminal)->synchronized);
+	loop_advance(world->loop, 100);
+	assert_false(terminal_modes(view->terminal)->synchronized);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -309,6 +323,7 @@ int main(void)
 		WORLD_TEST(a_synchronized_frame_that_never_ends_is_ended),
 		WORLD_TEST(a_process_s_lines_start_at_the_left),
 		WORLD_TEST(typing_is_predicted_only_on_a_slow_link_and_never_enters_the_terminal),
+		WORLD_TEST(the_last_of_several_frames_in_one_piece_of_output_has_its_own_time),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
