@@ -137,13 +137,17 @@ def test_newer_commands_work(dmx, web):
     dmx.run("exec", "web", "--", "getent", "hosts", "sandboxes.test")  # the gateway answers this
 
 
-def test_what_needs_a_restart_says_so_and_then_works(dmx, before):
+def test_what_needs_a_restart_says_so_and_then_works(dmx, before, tmux):
     put(dmx.home / "app/note", b"before\n")
     with before():
         dmx.run("new", "app", "-d", "--dir", "app")
     for command in (["diff", "app"], ["cp", "app:~/.bashrc", "-"], ["set", "app", "--record=9M"]):
         refused = dmx.run(*command, check=False)
         assert refused.returncode == 1 and "restart" in refused.err
+    window = tmux.open("dunemux attach app", cols=160)
+    window.wait_for("app:/workspace")
+    window.prefix("v")
+    window.wait_for("restart it")
     dmx.run("stop", "app")
     dmx.run("new", "app", "-d")
     dmx.run("exec", "app", "--", "sh", "-c", "echo after >/workspace/note")
@@ -173,7 +177,11 @@ def test_its_snapshots_backups_and_recordings_open(dmx, before, tmux):
         dmx.run("cp", "-r", "tree", "web:")
         dmx.run("snapshot", "save", "web", "base")
         dmx.run("backup", "web", "web.tar")
-        dmx.run("record", "web/shell", "web.cast", "--duration", "0.1")
+        cast = dmx.home / "web.cast"
+        recorder = dmx.start("record", "web/shell", cast)
+        wait_until(lambda: cast.exists() and "42nd" in cast.read_text())
+        recorder.send_signal(signal.SIGINT)
+        recorder.wait(PATIENCE)
     dmx.run("new", "forked", "-d", "--from", "base")
     dmx.run("new", "restored", "-d")
     dmx.run("restore", "restored", "web.tar")

@@ -106,7 +106,10 @@ static void on_checked(void *context, const struct error *error, const struct co
 	                                  .wakes = followed->activity.state == SANDBOX_UNKNOWN &&
 	                                           followed->activity.is_live};
 	followed->has_store = has_store;
-	if (has_store) {
+	const struct sandbox *sandbox =
+		inventory_find_sandbox(app_inventory(followed->app), &followed->ref);
+	/* For a folder of --dir that has no store, the listing's error says how to get one. */
+	if (has_store || (sandbox && sandbox->settings.directory)) {
 		client_list_changes(app_client(followed->app), followed->scope, &request, on_listed,
 		                    followed);
 		return;
