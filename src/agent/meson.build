@@ -30,6 +30,7 @@ agent_lib = static_library(
   'routes/launch.c',
   'routes/logs.c',
   'routes/past.c',
+  'routes/port_changes.c',
   'routes/ports.c',
   'routes/process_list.c',
   'routes/records.c',

@@ -98,6 +98,7 @@ struct sandbox_operations {
 	void (*create)(struct call *call, const struct sandbox_settings *settings);
 	void (*change)(struct call *call, const struct settings_edit *edit); /* likewise, or NULL */
 	operation *report; /* if NULL, `find` answers */
+	operation *follow;
 };
 
 struct snapshot_operations {
@@ -165,6 +166,7 @@ struct file_operations {
 struct inspect_operations {
 	void (*list_processes)(struct call *call, enum process_list_extent extent);
 	void (*connect_port)(struct call *call, int port, int fd);
+	operation *follow_ports;
 };
 
 struct network_operations {

@@ -4,6 +4,7 @@
 #include "loop/descriptor.h"
 
 DEFINE_START_1(inspect, list_processes, enum process_list_extent)
+DEFINE_START_0(inspect, follow_ports)
 DEFINE_START_2(inspect, connect_port, int, int)
 DEFINE_START_1(exposures, expose, const struct exposure *)
 DEFINE_START_1(exposures, unexpose, int)
@@ -16,6 +17,16 @@ void backend_list_processes(struct backend *backend, struct scope *scope, const 
 	struct call *call = call_create(backend, scope, sandbox, listener);
 	call->inside = true;
 	start_list_processes(call, extent);
+}
+
+void backend_follow_ports(struct backend *backend, struct scope *scope, const char *sandbox,
+                          void (*changed)(void *context, struct span bytes), backend_done *done,
+                          void *context)
+{
+	struct call_listener listener = {.plain = done, .data = changed, .context = context};
+	struct call *call = call_create(backend, scope, sandbox, listener);
+	call->inside = true;
+	start_follow_ports(call);
 }
 
 void backend_connect_port(struct backend *backend, struct scope *scope, const char *sandbox,

@@ -21,6 +21,11 @@ void backend_list_processes(struct backend *backend, struct scope *scope, const 
                             enum process_list_extent extent, process_list_done *done,
                             void *context);
 
+/* As backend_follow_jobs, for the listening ports. Needs IS_NEARBY; an older agent refuses. */
+void backend_follow_ports(struct backend *backend, struct scope *scope, const char *sandbox,
+                          void (*changed)(void *context, struct span bytes), backend_done *done,
+                          void *context);
+
 /*
  * Joins the connected socket `fd`, which it takes, to a port on the sandbox's loopback. It ends
  * when both directions have; after a failure the socket is reset. Needs CAN_FORWARD_PORTS.

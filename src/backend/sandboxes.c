@@ -8,6 +8,7 @@
 #include "loop/scope.h"
 
 DEFINE_START_0(sandboxes, list)
+DEFINE_START_0(sandboxes, follow)
 DEFINE_START_0(sandboxes, stop)
 DEFINE_START_0(sandboxes, remove)
 
@@ -65,6 +66,14 @@ void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandbo
 {
 	struct call_listener listener = {.sandboxes = done, .context = context};
 	start_list(call_create(backend, scope, NULL, listener));
+}
+
+void backend_follow_sandboxes(struct backend *backend, struct scope *scope,
+                              void (*changed)(void *context, struct span bytes), backend_done *done,
+                              void *context)
+{
+	struct call_listener listener = {.plain = done, .data = changed, .context = context};
+	start_follow(call_create(backend, scope, NULL, listener));
 }
 
 void backend_find_sandbox(struct backend *backend, struct scope *scope, const char *name,

@@ -48,6 +48,13 @@ typedef void sandbox_done(void *context, const struct error *error, const struct
 void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
                             void *context);
 /*
+ * As backend_follow_jobs, for that list. Needs IS_NEARBY. It tells only of what dunemux does, and
+ * so not of a sandbox whose agent is killed.
+ */
+void backend_follow_sandboxes(struct backend *backend, struct scope *scope,
+                              void (*changed)(void *context, struct span bytes), backend_done *done,
+                              void *context);
+/*
  * ERROR_NOT_FOUND if there is none of that name. Ask this before acting on a name that a user
  * typed: a bridge cannot refuse one, and would start an empty container for a typo.
  */

@@ -13,3 +13,8 @@ bool operation_perform(struct local_operation *operation, const struct work *wor
 void operation_free_results(struct local_operation *operation)
 {
 }
+
+bool local_watch(struct scope *scope, scope_callback changed, void *context)
+{
+	return false;
+}

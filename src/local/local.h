@@ -35,6 +35,11 @@ typedef void (*local_list_callback)(void *context, const struct error *error,
 /* Sorted by name. Neither of these starts anything. */
 void local_list(struct scope *scope, local_list_callback done, void *context);
 void local_find(struct scope *scope, const char *name, local_sandbox_callback done, void *context);
+/*
+ * Calls back, for as long as `scope` lasts, when any client has made, changed, started, stopped or
+ * removed a sandbox. False if there has never been one, or their folder cannot be watched.
+ */
+bool local_watch(struct scope *scope, scope_callback changed, void *context);
 
 /*
  * Starts a sandbox unless it is running, and ends when its agent answers.

@@ -8,6 +8,7 @@
 #include "local/report.h"
 #include "local/snapshot_files.h"
 #include "local/storage/settings.h"
+#include "loop/folder_watch.h"
 #include "proto/target.h"
 
 static bool list_sandboxes(struct local_operation *operation)
@@ -120,4 +121,12 @@ void operation_free_results(struct local_operation *operation)
 	}
 	free(operation->sandboxes);
 	free(operation->snapshots);
+}
+
+bool local_watch(struct scope *scope, scope_callback changed, void *context)
+{
+	char *parent = folder_parent(FOLDER_OF_SANDBOX);
+	bool is_watched = folder_watch(scope, parent, changed, context);
+	free(parent);
+	return is_watched;
 }

@@ -13,6 +13,7 @@ enum {
 	DEFAULT_TIMEOUT_MS = 30 * 1000,
 	/* So a link is found dead 12 to 18 seconds after its last sign of life. */
 	PING_INTERVAL_MS = 6 * 1000,
+	SELDOM_INTERVAL_MS = 60 * 1000,
 	SILENT_INTERVALS_LIMIT = 2,
 	LOGGED_TEXT_SIZE = 512,
 };
@@ -41,6 +42,9 @@ struct websocket {
 	bool ping_due;
 	void (*instead_of_ping)(void *context);
 	bool heard;
+	bool pings_seldom;
+	bool unanswered; /* nothing has come since the last message was sent */
+	bool resting;    /* the heartbeat waits for the next minute */
 	uint64_t pipe_received;
 	unsigned silent_intervals;
 
@@ -149,9 +153,20 @@ static bool can_send(const struct websocket *websocket)
 	return websocket->open && !websocket->ended && !ws_codec_busy(websocket->codec);
 }
 
+/* All connections ping on the same beat, so that many idle ones wake us no more often than one. */
+static void await_heartbeat(struct websocket *websocket, uint64_t interval_ms)
+{
+	uint64_t now = loop_now(scope_loop(websocket->scope));
+	websocket->resting = interval_ms == SELDOM_INTERVAL_MS;
+	loop_timer_start(websocket->heartbeat, interval_ms - now % interval_ms);
+}
+
 static void transmit(struct websocket *websocket, enum frame_kind kind, struct span message)
 {
 	log_message('>', kind, message);
+	websocket->unanswered = true;
+	if (websocket->resting)
+		await_heartbeat(websocket, PING_INTERVAL_MS);
 	ws_codec_send(websocket->codec, kind, message);
 	websocket->unsent = ws_codec_busy(websocket->codec) ? message.length : 0;
 }
@@ -183,16 +198,14 @@ static void on_writable(void *context)
 		websocket->callbacks.drained(websocket->context);
 }
 
-/* All connections ping on the same beat, so that many idle ones wake us no more often than one. */
-static void await_heartbeat(struct websocket *websocket)
-{
-	uint64_t now = loop_now(scope_loop(websocket->scope));
-	loop_timer_start(websocket->heartbeat, PING_INTERVAL_MS - now % PING_INTERVAL_MS);
-}
-
 static void on_heartbeat(void *context)
 {
 	struct websocket *websocket = context;
+	if (websocket->pings_seldom && !websocket->resting && websocket->heard &&
+	    !websocket->unanswered) {
+		await_heartbeat(websocket, SELDOM_INTERVAL_MS);
+		return;
+	}
 	/* On a slow link, one large frame can take longer than we wait. */
 	uint64_t received = websocket->pipe ? curl_pipe_received(websocket->pipe) : 0;
 	bool alive = websocket->heard || websocket->paused || received != websocket->pipe_received;
@@ -203,7 +216,7 @@ static void on_heartbeat(void *context)
 		fail(websocket, ERROR_NETWORK, "stopped answering");
 		return;
 	}
-	await_heartbeat(websocket);
+	await_heartbeat(websocket, PING_INTERVAL_MS);
 	/* During a pause no answer is read, and a ping only keeps the connection open. */
 	websocket->ping_due = !websocket->instead_of_ping || websocket->paused;
 	if (websocket->ping_due)
@@ -224,7 +237,7 @@ static void on_opened(void *context)
 		return;
 	websocket->open = websocket->heard = true;
 	loop_timer_stop(websocket->deadline);
-	await_heartbeat(websocket);
+	await_heartbeat(websocket, PING_INTERVAL_MS);
 	if (websocket->paused)
 		loop_timer_start(websocket->dispatch, 0);
 	struct scope_guard guard;
@@ -239,6 +252,7 @@ static void on_piece(void *context, enum frame_kind kind, struct span bytes, boo
 {
 	struct websocket *websocket = context;
 	websocket->heard = true;
+	websocket->unanswered = false;
 	if (websocket->ended)
 		return;
 	if (websocket->paused || !piece_queue_empty(&websocket->inbox))
@@ -389,6 +403,11 @@ void websocket_send_binary(struct websocket *websocket, struct span message)
 void websocket_replace_pings(struct websocket *websocket, void (*heartbeat)(void *context))
 {
 	websocket->instead_of_ping = heartbeat;
+}
+
+void websocket_ping_seldom(struct websocket *websocket)
+{
+	websocket->pings_seldom = true;
 }
 
 size_t websocket_queued(const struct websocket *websocket)

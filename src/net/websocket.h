@@ -69,6 +69,12 @@ size_t websocket_queued(const struct websocket *websocket);
  */
 void websocket_replace_pings(struct websocket *websocket, void (*heartbeat)(void *context));
 
+/*
+ * For a server on this machine, whose end closes the connection: while all that was sent has been
+ * answered, it pings only once a minute.
+ */
+void websocket_ping_seldom(struct websocket *websocket);
+
 /* While it is paused nothing is received, the server is held back, and silence is not a fault. */
 void websocket_pause(struct websocket *websocket);
 void websocket_resume(struct websocket *websocket);

@@ -224,6 +224,10 @@ int channel_on_receive(struct channel *channel, struct span bytes)
 		bytes = buffer_span(&channel->incoming);
 	}
 	if (whole) {
+		/* A client that probes needs no pings, each of which would wake both sides again.
+		 */
+		if (!lws_frame_is_binary(wsi))
+			lws_validity_confirmed(wsi);
 		channel->callbacks->message(
 			channel->context, lws_frame_is_binary(wsi) ? CHANNEL_BINARY : CHANNEL_TEXT,
 			bytes);

@@ -66,3 +66,15 @@ void sockets_find_listening(struct listening_sockets *sockets)
 	if (!ask_kernel(AF_INET6, sockets))
 		read_table("/proc/net/tcp6", sockets);
 }
+
+bool sockets_digest_listening(uint64_t *digest)
+{
+	struct listening_sockets sockets = {0};
+	bool answered = ask_kernel(AF_INET, &sockets);
+	ask_kernel(AF_INET6, &sockets); /* which a kernel may lack */
+	*digest = 0;
+	for (size_t i = 0; i < sockets.count; i++)
+		*digest = *digest * 65599 + sockets.items[i].inode;
+	listening_sockets_finish(&sockets);
+	return answered;
+}

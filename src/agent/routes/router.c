@@ -78,6 +78,7 @@ static const struct route_entry routes[] = {
 	{"POST", PROCESS "/rename", route_rename_job, TAKES_JSON},
 	{"POST", SANDBOX "/signal", route_signal_pid, TAKES_JSON},
 	{"GET", SANDBOX "/census", route_process_list},
+	{"GET", SANDBOX "/ports/changes", route_port_changes},
 	{"GET", SANDBOX "/ports/{port}/connect", route_connect_port, IS_SOCKET},
 
 	{"GET", SANDBOX "/file/{path}", route_get_file, HAS_PATH_IN_URL},

@@ -20,6 +20,9 @@ route_function route_get_jobs;
 /* changes.c */
 route_function route_changes;
 
+/* port_changes.c */
+route_function route_port_changes;
+
 /* logs.c */
 route_function route_logs;
 

@@ -108,6 +108,8 @@ void link_socket_open(struct link_socket *socket, struct link *link,
 	socket->sent_timer = loop_timer_create(link->scope, report_input_sent, socket);
 	socket->websocket = websocket_open(link->scope, request, &all, socket);
 	rely_on_probes(socket, says_ready);
+	if (backend_can(link->backend, IS_NEARBY))
+		websocket_ping_seldom(socket->websocket);
 }
 
 bool link_socket_announce(struct link_socket *socket, const struct link_event *ready)

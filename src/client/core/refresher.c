@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "backend/jobs.h"
-
 enum {
 	CHEAP_INTERVAL_MS = 2000,
 	COSTLY_INTERVAL_MS = 10000,
@@ -11,6 +9,7 @@ enum {
 	DENIED_INTERVAL_MS = 60000,
 	/* However often a server says that something has changed. */
 	PUSH_DELAY_MS = 20,
+	/* Over a network. Nearby, it costs little to try again with each poll. */
 	DECLINED_FOR_MS = 60000,
 };
 
@@ -43,10 +42,10 @@ static void ask_after_push(void *context)
 	refresher_ask_again(context);
 }
 
-void refresher_follow(struct refresher *refresher, const char *sandbox,
+void refresher_follow(struct refresher *refresher, refresher_follower *follow,
                       void (*push_ended)(struct refresher *refresher))
 {
-	refresher->sandbox = sandbox;
+	refresher->follow = follow;
 	refresher->push_ended = push_ended;
 	refresher->push_timer = loop_timer_create(refresher->scope, ask_after_push, refresher);
 }
@@ -62,25 +61,26 @@ static void on_push(void *context, struct span bytes)
 static void on_push_ended(void *context, const struct error *error)
 {
 	struct refresher *refresher = context;
-	if (refresher->mode == REFRESH_BY_PUSH) {
+	bool was_pushing = refresher->mode == REFRESH_BY_PUSH;
+	refresher->mode = REFRESH_BY_POLLING;
+	if (was_pushing)
 		loop_timer_start(refresher->push_timer, PUSH_DELAY_MS);
-		refresher->push_ended(refresher);
-	} else if (!error || error->kind != ERROR_STOPPED) {
+	bool has_declined = !was_pushing && !(error && error->kind == ERROR_STOPPED);
+	if (has_declined && !backend_can(refresher->backend, IS_NEARBY))
 		refresher->follow_from_ms =
 			loop_now(scope_loop(refresher->scope)) + DECLINED_FOR_MS;
-	}
-	refresher->mode = REFRESH_BY_POLLING;
+	else if (refresher->push_ended)
+		refresher->push_ended(refresher);
 }
 
 static void start_following(struct refresher *refresher)
 {
-	if (!refresher->sandbox || refresher->mode != REFRESH_BY_POLLING ||
+	if (!refresher->follow || refresher->mode != REFRESH_BY_POLLING ||
 	    !backend_can(refresher->backend, CAN_PUSH_CHANGES) ||
 	    loop_now(scope_loop(refresher->scope)) < refresher->follow_from_ms)
 		return;
 	refresher->mode = REFRESH_CONNECTING;
-	backend_follow_jobs(refresher->backend, refresher->scope, refresher->sandbox, on_push,
-	                    on_push_ended, refresher);
+	refresher->follow(refresher, on_push, on_push_ended);
 }
 
 void refresher_expire_in(struct refresher *refresher, uint64_t delay_ms)

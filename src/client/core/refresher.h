@@ -5,7 +5,15 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "base/buffer.h"
 #include "loop/loop.h"
+
+struct refresher;
+
+/* Starts one of the backend's `follow` calls, in the refresher's scope and with it as context. */
+typedef void refresher_follower(struct refresher *refresher,
+                                void (*changed)(void *context, struct span bytes),
+                                backend_done *done);
 
 struct refresher {
 	struct scope *scope;
@@ -17,7 +25,7 @@ struct refresher {
 	bool loaded;
 	struct error error; /* of the last answer; ERROR_NONE if it was good */
 
-	const char *sandbox; /* see refresher_follow */
+	refresher_follower *follow; /* or NULL */
 	struct loop_timer *push_timer;
 	enum {
 		REFRESH_BY_POLLING,
@@ -31,8 +39,11 @@ struct refresher {
 /* `ask` first runs on the loop's next turn, and each answer goes to refresher_answered. */
 void refresher_init(struct refresher *refresher, struct scope *scope, struct backend *backend,
                     void (*ask)(struct refresher *refresher));
-/* The listing is of this sandbox's jobs. `sandbox` is borrowed; `push_ended` may mean its stop. */
-void refresher_follow(struct refresher *refresher, const char *sandbox,
+/*
+ * Has the server say when to ask, if it will. `push_ended`, which may be NULL, is called when it no
+ * longer does, and at each later try that suggests that the sandbox has stopped.
+ */
+void refresher_follow(struct refresher *refresher, refresher_follower *follow,
                       void (*push_ended)(struct refresher *refresher));
 /* Just after an answer that goes out of date by itself, which no server would report. */
 void refresher_expire_in(struct refresher *refresher, uint64_t delay_ms);

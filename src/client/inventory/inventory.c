@@ -10,6 +10,11 @@
 #include "client/core/client.h"
 #include "client/core/refresher.h"
 
+enum {
+	/* Nobody tells of a sandbox whose agent is killed, unless its jobs are being followed. */
+	SANDBOXES_EXPIRE_MS = 60000
+};
+
 struct endpoint_watch {
 	struct refresher refresher;
 	struct list link;
@@ -73,7 +78,9 @@ static void sandboxes_listed(void *context, const struct error *error,
 {
 	struct endpoint_watch *watch = context;
 	bool differ = !error && keep_sandboxes(watch, sandboxes, count);
-	if (refresher_answered(&watch->refresher, error) || differ)
+	differ |= refresher_answered(&watch->refresher, error);
+	refresher_expire_in(&watch->refresher, SANDBOXES_EXPIRE_MS);
+	if (differ)
 		watch->inventory->changed(watch->inventory->context);
 }
 
@@ -81,6 +88,12 @@ static void ask_for_sandboxes(struct refresher *refresher)
 {
 	folders_list_sandboxes(refresher->backend, refresher->scope, sandboxes_listed,
 	                       CONTAINER_OF(refresher, struct endpoint_watch, refresher));
+}
+
+static void follow_sandboxes(struct refresher *refresher,
+                             void (*changed)(void *context, struct span bytes), backend_done *done)
+{
+	backend_follow_sandboxes(refresher->backend, refresher->scope, changed, done, refresher);
 }
 
 static struct endpoint_watch *find_endpoint_watch(const struct inventory *inventory,
@@ -115,6 +128,8 @@ void inventory_watch_endpoint(struct inventory *inventory, struct backend *backe
 	list_append(&inventory->endpoint_watches, &watch->link);
 	scope_on_destroy(scope, endpoint_watch_release, watch);
 	refresher_init(&watch->refresher, scope, backend, ask_for_sandboxes);
+	if (backend_can(backend, IS_NEARBY))
+		refresher_follow(&watch->refresher, follow_sandboxes, NULL);
 }
 
 /* Compares all that can change in the life of a job. */
@@ -203,6 +218,14 @@ static void ask_for_jobs(struct refresher *refresher)
 	                  watch);
 }
 
+static void follow_jobs(struct refresher *refresher,
+                        void (*changed)(void *context, struct span bytes), backend_done *done)
+{
+	struct sandbox_watch *watch = CONTAINER_OF(refresher, struct sandbox_watch, refresher);
+	backend_follow_jobs(refresher->backend, refresher->scope, watch->sandbox.name, changed,
+	                    done, refresher);
+}
+
 static int compare_refs(const void *first, const void *second)
 {
 	const struct sandbox_ref *left = first, *right = second;
@@ -229,9 +252,11 @@ static void sandbox_watch_release(void *context)
 static void on_push_ended(struct refresher *refresher)
 {
 	struct sandbox_watch *watch = CONTAINER_OF(refresher, struct sandbox_watch, refresher);
-	struct endpoint_watch *endpoint = endpoint_watch_of(watch->inventory, &watch->sandbox);
-	if (endpoint && backend_can(refresher->backend, IS_NEARBY))
-		refresher_ask_again(&endpoint->refresher);
+	const struct sandbox *listed = inventory_find_sandbox(watch->inventory, &watch->sandbox);
+	if (listed && listed->state == SANDBOX_RUNNING &&
+	    backend_can(refresher->backend, IS_NEARBY))
+		refresher_ask_again(
+			&endpoint_watch_of(watch->inventory, &watch->sandbox)->refresher);
 }
 
 static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref *sandbox)
@@ -249,7 +274,7 @@ static void watch_sandbox(struct inventory *inventory, const struct sandbox_ref 
 	tsearch(&watch->sandbox, &inventory->watched, compare_refs);
 	scope_on_destroy(scope, sandbox_watch_release, watch);
 	refresher_init(&watch->refresher, scope, backend, ask_for_jobs);
-	refresher_follow(&watch->refresher, watch->sandbox.name, on_push_ended);
+	refresher_follow(&watch->refresher, follow_jobs, on_push_ended);
 }
 
 static void sandbox_changed(struct change_listener *listener, const struct sandbox_ref *sandbox)

@@ -80,6 +80,14 @@ static void ask(struct refresher *refresher)
 	              CONTAINER_OF(refresher, struct port_watch, refresher));
 }
 
+static void follow(struct refresher *refresher, void (*changed)(void *context, struct span bytes),
+                   backend_done *done)
+{
+	struct port_watch *watch = CONTAINER_OF(refresher, struct port_watch, refresher);
+	backend_follow_ports(refresher->backend, refresher->scope, watch->sandbox.name, changed,
+	                     done, refresher);
+}
+
 void port_watch_start(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
                       port_appeared *appeared, void *context)
 {
@@ -92,4 +100,6 @@ void port_watch_start(struct client *client, struct scope *scope, const struct s
 	watch->appeared = appeared;
 	watch->context = context;
 	refresher_init(&watch->refresher, scope, backend, ask);
+	if (backend_can(backend, IS_NEARBY))
+		refresher_follow(&watch->refresher, follow, NULL);
 }

@@ -23,7 +23,7 @@ enum {
 	JSON_FILE_LIMIT = 1024 * 1024
 };
 
-static char *parent_of(enum folder_kind kind)
+char *folder_parent(enum folder_kind kind)
 {
 	static const char *const names[] = {
 		[FOLDER_OF_SANDBOX] = "sandboxes",
@@ -49,7 +49,7 @@ static int compare_names(const struct dirent **left, const struct dirent **right
 
 bool folder_list(enum folder_kind kind, struct strv *names, struct error *error)
 {
-	char *parent = parent_of(kind);
+	char *parent = folder_parent(kind);
 	struct dirent **entries = NULL;
 	int count = scandir(parent, &entries, has_sandbox_name, compare_names);
 	bool listed = count >= 0 || errno == ENOENT ||
@@ -81,7 +81,7 @@ void folder_list_own(struct strv *paths)
 
 void folder_init(struct folder *folder, enum folder_kind kind, const char *name)
 {
-	char *parent = parent_of(kind);
+	char *parent = folder_parent(kind);
 	char *path = path_join(parent, name);
 	free(parent);
 	*folder = (struct folder){
@@ -119,6 +119,11 @@ void folder_finish(struct folder *folder)
 	               folder->lock, folder->unfinished, folder->overlays,  folder->gateway};
 	for (size_t i = 0; i < COUNT_OF(all); i++)
 		free(all[i]);
+}
+
+void folder_announce_change(const struct folder *folder)
+{
+	utimensat(AT_FDCWD, folder->path, NULL, 0);
 }
 
 static bool exists(const char *path)
@@ -290,6 +295,7 @@ bool folder_write_settings(const struct folder *folder, json_t *object, struct e
 		written =
 			file_replace_unsynced(folder->settings, contents, S_IRUSR | S_IWUSR, error);
 	buffer_finish(&text);
+	folder_announce_change(folder);
 	return written;
 }
 

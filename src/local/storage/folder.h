@@ -31,6 +31,8 @@ enum folder_kind {
 	FOLDER_OF_CHECK, /* a sandbox that no listing shows */
 };
 
+/* Where all of that kind are. The caller frees it. */
+char *folder_parent(enum folder_kind kind);
 /* Sorted. Some may be folders in the making, with nothing in them yet. */
 bool folder_list(enum folder_kind kind, struct strv *names, struct error *error);
 /* Adds the real paths of dunemux's own folders (config, state, data, sockets), made or not. */
@@ -40,6 +42,9 @@ void folder_list_own(struct strv *paths);
 void folder_init(struct folder *folder, enum folder_kind kind, const char *name);
 /* Also unlocks it. */
 void folder_finish(struct folder *folder);
+
+/* Touches the folder itself, since a watch on its parent hears of nothing inside it. */
+void folder_announce_change(const struct folder *folder);
 
 /* False for a copy that was never finished. */
 bool folder_holds_sandbox(const struct folder *folder);

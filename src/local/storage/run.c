@@ -84,6 +84,7 @@ bool run_write(const struct folder *folder, const struct sandbox_run *run, struc
 	struct buffer text = {0};
 	json_append_and_release(&text, object);
 	bool written = file_replace_unsynced(folder->run, buffer_span(&text), 0600, error);
+	folder_announce_change(folder);
 	buffer_finish(&text);
 	buffer_finish(&socket);
 	free(boot);
@@ -124,6 +125,7 @@ bool run_end(const struct folder *folder, struct sandbox_run *run, struct error 
 		return error_advise(error, "they may run as another user, or wait for a disk");
 	}
 	unlink(folder->run);
+	folder_announce_change(folder);
 	run_finish(run);
 	return true;
 }

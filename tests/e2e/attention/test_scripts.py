@@ -1,5 +1,9 @@
 """Supervising sessions from a script: `wait --attention`, `events`, `send` and the focus."""
 
+import json
+import os
+import signal
+
 from e2e.attention.helpers import ASK_TWICE, Events
 from support.endpoint import not_on
 
@@ -70,6 +74,20 @@ def test_events_tell_of_sandboxes_and_ports(dmx):
     events.next(type="sandbox", target="a2", state="removed")
     assert not [event for event in events.all() if event["target"].startswith("b")]
     assert "nope" in dmx.run("events", "nope", check=False).err
+
+
+def test_events_tell_of_a_stop_a_start_and_a_killed_agent(dmx):
+    dmx.run("new", "web/job", "-d")
+    events = Events(dmx)
+    events.next(target="web/job")
+    dmx.run("stop", "web")
+    events.next(type="sandbox", state="stopped")
+    dmx.run("new", "web/again", "-d")
+    events.next(type="sandbox", state="running")
+    events.next(target="web/again")
+    run = json.loads((dmx.root / "data/dunemux/sandboxes/web/run.json").read_text())
+    os.kill(run["agent"]["pid"], signal.SIGKILL)
+    events.next(type="sandbox", state="stopped")
 
 
 def test_events_tell_of_refused_connections(dmx):

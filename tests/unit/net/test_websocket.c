@@ -389,6 +389,24 @@ TEST(a_heartbeat_takes_the_place_of_pings)
 	expect_death_within_20_seconds(client);
 }
 
+TEST(an_idle_link_nearby_is_probed_once_a_minute_until_something_goes_unanswered)
+{
+	struct client *client = connected(*state);
+	struct loop *loop = client->harness->loop;
+	websocket_replace_pings(client->websocket, on_heartbeat);
+	websocket_ping_seldom(client->websocket);
+	await_beat(loop);
+	for (int beats = 1; beats <= 3; beats++) {
+		loop_advance(loop, 60000 - loop_now(loop) % 60000);
+		assert_int_equal(client->heartbeats, beats);
+		send_frame(client, FINAL | BINARY, "answer");
+		AWAIT(loop, client->messages == beats);
+	}
+	await_beat(loop);
+	websocket_send_binary(client->websocket, span_of("key"));
+	expect_death_within_20_seconds(client);
+}
+
 TEST(destroying_from_a_callback_delivers_no_more_and_hangs_up)
 {
 	struct client *client = connected(*state);
@@ -426,6 +444,7 @@ int main(void)
 		ON_BOTH(a_pause_holds_the_server_back_and_loses_nothing),
 		ON_BOTH(pings_find_a_dead_link_within_20_seconds),
 		ON_BOTH(a_heartbeat_takes_the_place_of_pings),
+		ON_BOTH(an_idle_link_nearby_is_probed_once_a_minute_until_something_goes_unanswered),
 		ON_BOTH(destroying_from_a_callback_delivers_no_more_and_hangs_up),
 		ON_BOTH(the_loop_can_end_with_sockets_in_every_state),
 	};

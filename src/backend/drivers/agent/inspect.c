@@ -24,6 +24,13 @@ static void list_processes(struct call *call, enum process_list_extent extent)
 	             on_process_list);
 }
 
+static void follow_ports(struct call *call)
+{
+	struct request request = {
+		.route = "/ports/changes", .may_be_silent = true, .data = call_deliver_data};
+	request_send(call, &request, reply_ends_call);
+}
+
 struct port_connection {
 	struct call *call;
 	struct websocket *socket; /* NULL once it has closed */
@@ -118,4 +125,5 @@ static void connect_port(struct call *call, int port, int fd)
 	pump(connection, false);
 }
 
-const struct inspect_operations agent_inspect_operations = {list_processes, connect_port};
+const struct inspect_operations agent_inspect_operations = {list_processes, connect_port,
+                                                            follow_ports};

@@ -55,6 +55,19 @@ static void list(struct call *call)
 	local_list(call->scope, on_listed, call);
 }
 
+static void tell_of_change(void *context)
+{
+	call_deliver_data(context, span_of(""));
+}
+
+static void follow(struct call *call)
+{
+	if (local_watch(call->scope, tell_of_change, call))
+		tell_of_change(call);
+	else
+		call_fail(call, ERROR_UNSUPPORTED, "the folder of sandboxes cannot be watched");
+}
+
 static void find(struct call *call)
 {
 	local_find(call->scope, call->sandbox, on_found, call);
@@ -229,6 +242,7 @@ static void reach(struct call *call, operation *proceed)
 
 static const struct sandbox_operations sandbox_operations = {
 	.list = list,
+	.follow = follow,
 	.find = find,
 	.create = create,
 	.change = change,
