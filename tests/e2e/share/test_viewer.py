@@ -31,7 +31,7 @@ def test_it_scales_the_presenters_size_to_fit(share, page):
 
 def test_titles_and_names_stay_text(share, page):
     markup = "<img src=x onerror=alert(1)>"
-    page.open(share(rf"printf '\e]2;{markup}\a'", name=f"demo/{markup}").url)
+    page.open(share(rf"printf '\e]2;{markup}\a'", "--history", name=f"demo/{markup}").url)
     page.wait_for(markup, "#title")
     page.wait_for(markup, "#name")
     assert page.evaluate("document.images.length") == 0
