@@ -13,11 +13,10 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
-#include "agent/files/workspace.h"
-#include "agent/jobs/spawn.h"
 #include "base/digest.h"
 #include "base/files.h"
 #include "harness.h"
+#include "record/format.h"
 #include "server/listener.h"
 
 #define FOLDER "/tmp/workspace"
@@ -33,34 +32,6 @@ enum {
 static struct agent agent;
 static char job_id[UUID_SIZE] = "none";
 
-/* The linker puts these three in place of the functions that they are named after. */
-bool __real_spawn(const char *program, const struct spawn_options *options, struct spawned *child,
-                  struct error *error);
-bool __wrap_spawn(const char *program, const struct spawn_options *options, struct spawned *child,
-                  struct error *error);
-int __wrap_kill(pid_t pid, int number);
-char *__real_workspace_resolve(const char *workspace, const char *path);
-char *__wrap_workspace_resolve(const char *workspace, const char *path);
-
-bool __wrap_spawn(const char *program, const struct spawn_options *options, struct spawned *child,
-                  struct error *error)
-{
-	struct spawn_options harmless = *options;
-	harmless.argv = (const char *const[]){"/bin/sleep", "0.05", NULL};
-	harmless.environment = (const char *const[]){NULL};
-	return __real_spawn(harmless.argv[0], &harmless, child, error);
-}
-
-int __wrap_kill(pid_t pid, int number)
-{
-	return 0;
-}
-
-char *__wrap_workspace_resolve(const char *workspace, const char *path)
-{
-	return __real_workspace_resolve(workspace, workspace_contains(path) ? path : "elsewhere");
-}
-
 static void *serve(void *unused)
 {
 	agent_run(&agent);
@@ -74,6 +45,7 @@ static void start_agent(void)
 	pthread_t thread;
 	CHECK(server_listener_open(&listener, "unix:" SOCKET_PATH, &error));
 	CHECK(agent_init(&agent, &(struct server_options){listener.fd}, FOLDER, NULL, &error));
+	job_table_keep_records(&agent.jobs, SCRATCH "/records", RECORD_MIN_BUDGET);
 	CHECK(pthread_create(&thread, NULL, serve, NULL) == 0);
 }
 
@@ -141,7 +113,7 @@ static void request(struct span head, struct span body)
 	close(fd);
 }
 
-void fuzz(struct span input)
+void fuzz_agent(struct span input)
 {
 	struct error error;
 	directory_create(FOLDER, 0700, &error);

@@ -87,7 +87,7 @@ static void check_yard(void)
 	CHECK(rmdir(YARD "/out") == 0);
 }
 
-void fuzz(struct span input)
+void fuzz_archive(struct span input)
 {
 	struct error error;
 	CHECK(directory_create(YARD "/out", 0700, &error));

@@ -46,7 +46,7 @@ static bool rewrite(struct span file, struct rewriting *rewriting)
 	return read;
 }
 
-void fuzz(struct span input)
+void fuzz_asciicast(struct span input)
 {
 	struct rewriting first = {0};
 	struct rewriting second = {0};

@@ -25,7 +25,7 @@ static void read_stream(struct span input, size_t piece_length, struct buffer *o
 	event_reader_finish(&reader);
 }
 
-void fuzz(struct span input)
+void fuzz_events(struct span input)
 {
 	struct buffer whole = {0};
 	struct buffer cut = {0};

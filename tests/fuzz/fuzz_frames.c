@@ -5,6 +5,7 @@
 #include "backend/drivers/bridge_0_12/exit_mark.h"
 #include "backend/wire/frame_decoder.h"
 #include "harness.h"
+#include "term/wire_colors.h"
 
 static bool check_event(void *context, const struct link_event *event)
 {
@@ -21,6 +22,15 @@ static bool ignore_answer(void *context, const struct frame *answer)
 	return true;
 }
 
+static void use_colors(const struct frame_colors *colors)
+{
+	struct terminal *terminal = terminal_create(4, 2, 0, NULL, NULL);
+	wire_colors_apply(colors, terminal);
+	struct cell_size cell = terminal_outer_cell_size(terminal);
+	CHECK(cell.width > 0 && cell.height > 0);
+	terminal_destroy(terminal);
+}
+
 /* What was understood is written in a form that reads the same. */
 static void check_frame(struct span text)
 {
@@ -28,6 +38,8 @@ static void check_frame(struct span text)
 	if (!frame_parse(text, &frame) || frame.type == FRAME_UNKNOWN)
 		return;
 	CHECK(is_printable(frame.message) && is_printable(frame.code));
+	if (frame.type == FRAME_COLORS)
+		use_colors(&frame.colors);
 	struct buffer written = {0};
 	frame_format(&written, &frame);
 	CHECK(frame_parse(buffer_span(&written), &again) && again.type == frame.type);
@@ -58,7 +70,7 @@ static void check_bare_output(struct span output)
 	buffer_finish(&cut);
 }
 
-void fuzz(struct span input)
+void fuzz_frames(struct span input)
 {
 	check_bare_output(input);
 	struct buffer output = {0};

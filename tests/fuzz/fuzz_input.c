@@ -38,7 +38,7 @@ static void drain(struct decoder *decoder, struct probe *probe, struct buffer *d
 	}
 }
 
-void fuzz(struct span input)
+void fuzz_input(struct span input)
 {
 	struct capabilities capabilities = {.depth = DEPTH_256};
 	struct probe probe;
@@ -56,6 +56,7 @@ void fuzz(struct span input)
 		drain(&decoder, &probe, &delivered);
 	}
 	CHECK(decoder.pasting || same_bytes(&sent, &delivered));
+	graphics_method(&probe.graphics);
 	decoder_finish(&decoder);
 	buffer_finish(&sent);
 	buffer_finish(&delivered);

@@ -21,7 +21,6 @@ static void make_real_store(void)
 {
 	struct error error;
 	char id[SECRET_ID_SIZE];
-	scratch_folder();
 	real.master = key_store_unlock("passphrase", &error);
 	CHECK(real.master && key_store_add(real.master, OWNER, SECRET, id, &error));
 	json_t *root = state_file_read(&(struct state_file){"keys.json", 1}, &error);
@@ -30,7 +29,7 @@ static void make_real_store(void)
 	json_decref(root);
 }
 
-void fuzz(struct span input)
+void fuzz_keys(struct span input)
 {
 	if (!real.master)
 		make_real_store();

@@ -3,7 +3,7 @@
 #include "proto/json.h"
 #include "screen/rig.h"
 
-void fuzz(struct span input)
+void fuzz_layout(struct span input)
 {
 	/* Opening the TUI is slow, and the state target has what is not JSON. */
 	json_t *value = json_parse(input);

@@ -14,8 +14,13 @@ static void read_json(const json_t *value)
 	struct error error;
 	if (!job_list_from_json(value, JOB_SESSION, &jobs, &error))
 		check_error(&error);
-	for (size_t i = 0; i < jobs.count; i++)
-		CHECK(is_printable(jobs.items[i].id) && is_printable(jobs.items[i].name));
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = &jobs.items[i];
+		CHECK(is_printable(job->id) && is_printable(job->name));
+		CHECK(is_printable(job->activity.alert) && is_printable(job->activity.question));
+		CHECK(job->activity.unlikely <= job->activity.asking.count);
+		CHECK(!job->record_error || is_printable(job->record_error));
+	}
 	job_list_finish(&jobs);
 	if (process_list_from_json(value, &list))
 		json_decref(process_list_to_json(&list));
@@ -49,7 +54,7 @@ static void read_files(struct span listing, struct span checksums)
 	manifest_finish(&files);
 }
 
-void fuzz(struct span input)
+void fuzz_listings(struct span input)
 {
 	struct span first;
 	take_part(&input, &first);

@@ -32,7 +32,7 @@ static void draw(const struct picture_layout *layout, const struct image *image)
 	}
 }
 
-void fuzz(struct span input)
+void fuzz_pictures(struct span input)
 {
 	struct image *file = image_create(IMAGE_FILE, input, 0, 0);
 	if (file) {

@@ -1,8 +1,20 @@
-/* A job's record. The input is read as one, and as the events of one: few changes survive LZ4. */
+/*
+ * A job's record. The input is read as one; as the events of one, since few changes survive LZ4;
+ * and as a folder of records, with a description and then the name of a segment.
+ */
+#include <fcntl.h>
 #include <lz4frame.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "harness.h"
+#include "local/system/remove_tree.h"
+#include "record/folder.h"
 #include "record/reader.h"
+#include "record/store.h"
+
+#define FOLDER SCRATCH "/records"
 
 static void read_record(struct span record)
 {
@@ -28,8 +40,48 @@ static void read_record(struct span record)
 	record_reader_destroy(reader);
 }
 
-void fuzz(struct span input)
+static void read_folder(struct span input)
 {
+	struct span description;
+	take_part(&input, &description);
+	write_scratch_file(FOLDER "/a.json", description);
+	int folder = record_folder_open(FOLDER);
+	char *name = take_text(&input);
+	int segment = strchr(name, '/') ? -1 : openat(folder, name, O_CREAT | O_RDONLY, 0600);
+	if (segment >= 0)
+		close(segment);
+	free(name);
+	close(folder);
+
+	struct record_files files;
+	struct buffer record = {0};
+	struct job_list jobs = {0};
+	struct error error;
+	bool has_more = record_files_open(&files, FOLDER, "a", false, &record, &error);
+	while (has_more)
+		has_more = record_files_next(&files, &record);
+	record_files_finish(&files);
+	read_record(buffer_span(&record));
+	buffer_finish(&record);
+
+	struct record_store *store = record_store_open(FOLDER, RECORD_MIN_BUDGET, &jobs, &error);
+	if (store) {
+		CHECK(record_store_write(store, "a", span_of(""), RECORD_BEGINS_SEGMENT, 1,
+		                         &error));
+		record_store_close(store);
+	} else {
+		check_error(&error);
+	}
+	job_list_finish(&jobs);
+	CHECK(tree_remove(FOLDER, &error));
+}
+
+void fuzz_record(struct span input)
+{
+	if (span_starts_with(input, "{")) {
+		read_folder(input);
+		return;
+	}
 	read_record(input);
 
 	struct buffer record = {0}, frame = {0};

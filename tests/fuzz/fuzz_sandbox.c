@@ -1,13 +1,33 @@
-/* A local sandbox's settings and run. <BOOT> stands for this boot's id, which a run must have. */
-#include <stdlib.h>
+/*
+ * A local sandbox's settings, its run, and the list of links in its home. <BOOT> stands for this
+ * boot's id, which a run must have.
+ */
+#include <errno.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "harness.h"
+#include "local/launch/home_links.h"
 #include "local/storage/run.h"
 #include "local/storage/settings.h"
 
-void fuzz(struct span input)
+#define HOME SCRATCH "/box"
+#define USERS_LINK SCRATCH "/link"
+
+/* The sandbox writes that list, and must not get a link of the user's removed by it. */
+static void update_links(struct span list)
 {
+	char byte;
+	write_scratch_file(HOME "/.dunemux-links", list);
+	CHECK(symlink("nowhere", USERS_LINK) == 0 || errno == EEXIST);
+	CHECK(symlink("..", HOME "/up") == 0 || errno == EEXIST);
+	home_links_update(HOME, &(struct strv){(char *[]){SCRATCH "/.tool/bin", NULL}, 1});
+	CHECK(readlink(USERS_LINK, &byte, 1) == 1);
+}
+
+void fuzz_sandbox(struct span input)
+{
+	update_links(input);
 	struct buffer boot = {0}, file = {0};
 	struct error error;
 	CHECK(file_read("/proc/sys/kernel/random/boot_id", 64, &boot, &error));
@@ -15,7 +35,7 @@ void fuzz(struct span input)
 	append_substituted(&file, input, "<BOOT>", buffer_text(&boot));
 	write_state_file("sandbox.json", buffer_span(&file));
 
-	char *path = xasprintf("%s/dunemux/sandbox.json", scratch_folder());
+	char path[] = SCRATCH "/dunemux/sandbox.json";
 	const struct folder folder = {.name = "box", .settings = path, .run = path};
 	struct sandbox_settings settings;
 	struct sandbox_run run;
@@ -29,7 +49,6 @@ void fuzz(struct span input)
 	CHECK(run.agent.pid >= 0 && run.launcher.pid >= 0 && run.network.pid >= 0);
 	run_finish(&run);
 	sandbox_settings_finish(&settings);
-	free(path);
 	buffer_finish(&file);
 	buffer_finish(&boot);
 }

@@ -1,4 +1,6 @@
 /* A program's output. Parts take turns: two bytes that give a size, and then bytes to show. */
+#include <string.h>
+
 #include "harness.h"
 #include "term/extract.h"
 #include "term/queries.h"
@@ -18,6 +20,12 @@ static void check_title(void *context, const char *title)
 static void check_notification(void *context, const char *title, const char *body)
 {
 	CHECK(is_printable(title) && is_printable(body));
+}
+
+static void check_reply(void *context, struct span bytes)
+{
+	/* A shell that was not asking would run what comes before a line's end. */
+	CHECK(!memchr(bytes.data, '\r', bytes.length) && !memchr(bytes.data, '\n', bytes.length));
 }
 
 static void check_url(void *context, const char *url, struct range range)
@@ -65,10 +73,10 @@ static void paint(const struct terminal *terminal, struct canvas *canvas, struct
 	buffer_finish(&frame);
 }
 
-void fuzz(struct span input)
+void fuzz_terminal(struct span input)
 {
-	static const struct terminal_callbacks callbacks = {.notify = check_notification,
-	                                                    .title = check_title};
+	static const struct terminal_callbacks callbacks = {
+		.reply = check_reply, .notify = check_notification, .title = check_title};
 	static const struct capabilities capabilities = {
 		.unicode = true, .scroll_regions = true, .tolerant = true};
 	struct terminal *terminal = terminal_create(20, 5, SCROLLBACK, &callbacks, NULL);

@@ -1,12 +1,15 @@
 /* What people type, paste or keep in a .gitignore. The first part is the word, and the rest rules.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "client/endpoints/address.h"
 #include "harness.h"
 #include "proto/target.h"
+#include "remote/near/command_url.h"
 #include "term/key.h"
 #include "tree/filter.h"
 #include "tui/features/files/dropped_paths.h"
@@ -43,6 +46,33 @@ static void read_as_address(const char *word)
 	free(address);
 }
 
+static void read_as_command_url(const char *word)
+{
+	struct command_url url = {0};
+	struct error error;
+	if (!command_url_is(word))
+		return;
+	if (!command_url_parse(word, &url, &error))
+		check_error(&error);
+	else if (span_starts_with(span_of(word), "ssh:"))
+		CHECK(!strpbrk(url.run.items[url.run.count - 1], " \n$`;|&'\"\\%"));
+	command_url_finish(&url);
+}
+
+static void read_as_line(const char *word)
+{
+	struct strv words = {0};
+	struct buffer quoted = {0};
+	words_quote(&quoted, word);
+	struct span line = buffer_span(&quoted);
+	CHECK(words_split(line, &words) && words_take_command(&line, &words));
+	CHECK(words.count == 2 && line.length == 0);
+	CHECK(text_equals(words.items[0], word) && text_equals(words.items[1], word));
+	words_split(span_of(word), &words);
+	strv_finish(&words);
+	buffer_finish(&quoted);
+}
+
 static void read_as_setting(const char *word)
 {
 	struct key key, again;
@@ -72,13 +102,15 @@ static void match_rules(const char *name, struct span rules)
 	filter_finish(&filter);
 }
 
-void fuzz(struct span input)
+void fuzz_words(struct span input)
 {
 	struct span first;
 	take_part(&input, &first);
 	char *word = xstrndup(first.data, first.length);
 	read_as_target(word);
 	read_as_address(word);
+	read_as_command_url(word);
+	read_as_line(word);
 	read_as_setting(word);
 	read_as_drop(word);
 	match_rules(word, input);

@@ -6,54 +6,80 @@ if not get_option('local')
   subdir_done()
 endif
 
-# The agent's target must start no program of the fuzzer's choosing, signal nothing, and stay in
-# its own folder.
-agent_guards = '-Wl,--wrap=spawn,--wrap=kill,--wrap=workspace_resolve'
+fuzz_targets = [
+  'agent',
+  'archive',
+  'asciicast',
+  'cells',
+  'changes',
+  'commands',
+  'config',
+  'events',
+  'frames',
+  'gateway',
+  'git',
+  'input',
+  'keys',
+  'layout',
+  'listings',
+  'mcp',
+  'pictures',
+  'project',
+  'prompts',
+  'record',
+  'remote',
+  'replies',
+  'sandbox',
+  'settings',
+  'state',
+  'terminal',
+  'tls',
+  'words',
+]
+fuzz_sources = []
+foreach name : fuzz_targets
+  fuzz_sources += 'fuzz_@0@.c'.format(name)
+endforeach
 
-fuzz_targets = {
-  'archive': {'needs': [tar_dep]},
-  'asciicast': {'needs': [proto_dep]},
-  'config': {'needs': [store_dep]},
-  'events': {'needs': [proto_dep]},
-  'frames': {'needs': [backend_dep]},
-  'input': {'needs': [tty_dep]},
-  'keys': {'needs': [store_dep]},
-  'layout': {
-    'needs': [tui_dep, fake_backend_dep],
-    'sources': ['../screen/fake_tty.c', '../screen/rig.c'],
-  },
-  'listings': {'needs': [backend_dep]},
-  'record': {'needs': [record_dep]},
-  'pictures': {'needs': [tty_dep]},
-  'state': {'needs': [store_dep]},
-  'terminal': {'needs': [tty_dep]},
-  'words': {'needs': [tui_dep]},
-}
-if get_option('local')
-  fuzz_targets += {
-    'agent': {'needs': [agent_dep, dependency('threads')], 'link_args': [agent_guards]},
-    'sandbox': {},
-  }
-endif
+# See stand_ins.h.
+fuzz_link_args = fuzzing ? ['-fsanitize=fuzzer'] : []
+foreach function : [
+  'child_run',
+  'git_run',
+  'kill',
+  'local_start',
+  'outcome_await',
+  'posix_spawnp',
+  'remote_connection_await',
+  'script_run',
+  'spawn',
+  'workspace_resolve',
+]
+  fuzz_link_args += '-Wl,--wrap=' + function
+endforeach
+
+# From an archive the linker takes only the files that are needed, and so not main.c.
+cli_objects = static_library('cli', objects: dunemux_exe.extract_all_objects(recursive: false))
+
+fuzz_program = executable(
+  'fuzz',
+  fuzz_sources,
+  'harness.c',
+  'stand_ins.c',
+  fuzzing ? 'mutator.c' : 'replay.c',
+  '../screen/fake_tty.c',
+  link_with: [cli_objects, rig_lib],
+  dependencies: [test_dep, agent_dep, arguments_dep, fake_backend_dep, gateway_dep, tui_dep],
+  link_args: fuzz_link_args,
+)
 
 confine = find_program('confine')
-foreach name, target : fuzz_targets
-  program = executable(
-    'fuzz_' + name,
-    'fuzz_@0@.c'.format(name),
-    'harness.c',
-    fuzzing ? 'mutator.c' : 'replay.c',
-    target.get('sources', []),
-    dependencies: [test_dep, local_dep, target.get('needs', [])],
-    link_args: target.get('link_args', []) + (fuzzing ? ['-fsanitize=fuzzer'] : []),
+foreach name : fuzzing ? [] : fuzz_targets
+  test(
+    'fuzz-' + name,
+    confine,
+    args: [meson.current_build_dir(), name, fuzz_program, meson.current_source_dir() / 'seeds' / name],
+    suite: 'fuzz',
+    timeout: 300,
   )
-  if not fuzzing
-    test(
-      'fuzz-' + name,
-      confine,
-      args: [meson.current_build_dir(), program, meson.current_source_dir() / 'seeds' / name],
-      suite: 'fuzz',
-      timeout: 300,
-    )
-  endif
 endforeach

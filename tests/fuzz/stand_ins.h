@@ -1,0 +1,15 @@
+/*
+ * No target may start a program of the fuzzer's choosing, signal one, or wait in real time. The
+ * linker therefore puts a stand-in in the place of each function that meson.build lists.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Where the stand-in for ssh's connector sends each request. */
+#define REMOTE_SOCKET "/tmp/remote.socket"
+
+/* What the next programs print, a part each. It is borrowed. */
+extern struct span program_outputs;
+/* How many programs were to be run on this machine so far. */
+extern unsigned programs_asked_for;
