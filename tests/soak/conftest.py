@@ -10,8 +10,9 @@ from soak.plan import SEED
 def link(dmx, endpoint):
     """All that `dmx` says to its endpoint passes through this. The sandbox is running."""
     if endpoint.kind == "ssh":
-        pytest.skip("the faults are made for HTTP; tests/e2e/remote cuts an ssh link")
-    if endpoint.server:
+        faulty = FaultyLink(endpoint.server.port)
+        endpoint.server.route_through(faulty.port)
+    elif endpoint.server:
         faulty = FaultyLink(endpoint.server.port)
         dmx.use(f"http://127.0.0.1:{faulty.port}", endpoint.server.key)
     endpoint.new("keeper", "sleep", "infinity")
