@@ -34,6 +34,7 @@ struct call {
 	bool wakes;      /* it may start a stopped sandbox */
 	bool starts_machine; /* like `wakes`, but only for the agent of a machine or container */
 	bool bookkeeping;    /* it reads or changes only the list of jobs */
+	bool only_running;   /* the list may leave out jobs that have ended */
 	/* Set by `reach` for a sandbox that has a server of its own; else the endpoint's URL
 	 * serves. */
 	const struct origin *origin;

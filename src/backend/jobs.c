@@ -21,13 +21,26 @@ enum {
 	SIGNAL_MAX = 64
 };
 
-void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
-                       jobs_done *done, void *context)
+static void list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                      bool only_running, jobs_done *done, void *context)
 {
 	struct call_listener listener = {.jobs = done, .context = context};
 	struct call *call = call_create(backend, scope, sandbox, listener);
 	call->inside = call->only_looks = call->bookkeeping = call->takes_records = true;
+	call->only_running = only_running;
 	start_list(call);
+}
+
+void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                       jobs_done *done, void *context)
+{
+	list_jobs(backend, scope, sandbox, false, done, context);
+}
+
+void backend_list_running_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                               jobs_done *done, void *context)
+{
+	list_jobs(backend, scope, sandbox, true, done, context);
 }
 
 void backend_follow_jobs(struct backend *backend, struct scope *scope, const char *sandbox,

@@ -55,6 +55,9 @@ typedef void job_done(void *context, const struct error *error, const struct job
  */
 void backend_list_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
                        jobs_done *done, void *context);
+/* The same, but it may leave out those that have ended: each `exec` leaves one behind. */
+void backend_list_running_jobs(struct backend *backend, struct scope *scope, const char *sandbox,
+                               jobs_done *done, void *context);
 /*
  * Calls `changed` at once, and then whenever that list may have changed; its bytes mean nothing. It
  * ends when the sandbox stops and, over a network, after a while, since a dead link is silent too.

@@ -80,11 +80,12 @@ void route_get_jobs(struct route_call *call)
 		.is_list = !call->hosted,
 		.foreground_pids = xcalloc(list_count(jobs) + 1, sizeof(int)),
 	};
-	bool reads_proc = false;
+	bool reads_proc = false, only_running = call_query_flag(call, "running", false);
 	LIST_FOR_EACH (struct hosted_job, hosted, jobs, link) {
 		/* Other clients could not read a job of an earlier run. */
 		bool listed = job_table_lists(hosted, call->kind) &&
-		              (call->extended || !hosted->job.from_record);
+		              (call->extended || !hosted->job.from_record) &&
+		              !(only_running && hosted->job.exited);
 		if (call->hosted ? hosted == call->hosted : listed)
 			reads_proc |= add_job(reply, hosted);
 	}

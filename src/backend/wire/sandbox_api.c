@@ -108,7 +108,8 @@ void api_list_jobs(struct call *call, void (*next)(struct call *call, struct job
 	step->after_list = next;
 	step->lists_awaited = 2;
 	request_send(call, &(struct request){.route = "/terminals"}, on_sessions);
-	request_send(call, &(struct request){.route = "/processes"}, on_processes);
+	const char *processes = call->only_running ? "/processes?running=1" : "/processes";
+	request_send(call, &(struct request){.route = processes}, on_processes);
 }
 
 static void take_job(struct call *call, const struct reply *reply, enum job_kind kind)

@@ -173,6 +173,15 @@ static void explain_no_jobs(void *context, const struct error *error, const stru
 	task_fail(&search->task, error ? error : &search->no_match);
 }
 
+static void end_job_search(struct job_search *search, const struct job *job)
+{
+	struct task *task = &search->task;
+	struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
+	scope_detach(task->scope);
+	search->done(task->context, NULL, &ref, job);
+	scope_destroy(task->scope);
+}
+
 static void match_job(void *context, const struct error *error, const struct job *jobs,
                       size_t count)
 {
@@ -189,16 +198,37 @@ static void match_job(void *context, const struct error *error, const struct job
 		*name ? match_named_job(jobs, count, name, where.text, &search->no_match)
 		      : match_only_job(jobs, count, where.text, &search->no_match);
 	if (job) {
-		struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
-		scope_detach(task->scope);
-		search->done(task->context, NULL, &ref, job);
-		scope_destroy(task->scope);
+		end_job_search(search, job);
 	} else if (count == 0) {
 		client_find_sandbox(task->client, task->scope, &task->sandbox, explain_no_jobs,
 		                    search);
 	} else {
 		task_fail(task, &search->no_match);
 	}
+}
+
+/* No job that has ended outranks the running one of that name, or the only one that runs. */
+static void match_running_job(void *context, const struct error *error, const struct job *jobs,
+                              size_t count)
+{
+	struct job_search *search = context;
+	struct task *task = &search->task;
+	const char *name = search->target.name;
+	const struct job *found = NULL;
+	size_t matches = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (!jobs[i].exited && (!*name || text_equals(jobs[i].name, name))) {
+			found = &jobs[i];
+			matches++;
+		}
+	}
+	if (matches == 1)
+		end_job_search(search, found);
+	else if (error)
+		match_job(search, error, jobs, count);
+	else
+		backend_list_jobs(task->backend, task->scope, task->sandbox.name, match_job,
+		                  search);
 }
 
 /* Listing wakes nothing, so it comes first: a job that is there costs one round trip. */
@@ -210,6 +240,12 @@ void client_resolve_job(struct client *client, struct scope *scope, const struct
 	struct task *task = &search->task;
 	search->target = *target;
 	search->done = done;
-	if (task_aim(task, target->endpoint, target->sandbox))
+	if (!task_aim(task, target->endpoint, target->sandbox))
+		return;
+	/* Nearby, reading a long list takes longer than asking twice. */
+	if (backend_can(task->backend, IS_NEARBY))
+		backend_list_running_jobs(task->backend, task->scope, target->sandbox,
+		                          match_running_job, search);
+	else
 		backend_list_jobs(task->backend, task->scope, target->sandbox, match_job, search);
 }

@@ -31,6 +31,13 @@ def test_the_sandbox_has_every_id_and_cannot_be_removed(client):
     assert client.job(terminal)["status"] == "running"
 
 
+def test_a_list_leaves_out_what_has_ended_only_if_asked(client):
+    running, ended = client.terminal(), client.terminal("true")
+    client.wait_for_exit(ended)
+    for route, expected in ("terminals", [running, ended]), ("terminals?running=1", [running]):
+        assert [job["id"] for job in client.request("GET", route).json()] == expected
+
+
 def test_sessions_are_numbered_and_names_are_unique_among_the_running(client):
     first, done = client.terminal(), client.terminal("true", name="build")
     client.wait_for_exit(done)
