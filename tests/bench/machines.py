@@ -5,6 +5,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 
 from bench import processes
 from bench.slow import MB, SHELL
@@ -24,7 +25,8 @@ class Host:
         self.dmx, self.sshd = dmx, sshd
         dmx.run("endpoint", "add", "box", sshd.url)
         dmx.run("new", "@box/shell", "-d", "--", *SHELL)
-        tmux = ["tmux", "-u", "-S", str(dmx.root / "tmux"), "-f", os.devnull]
+        # By its full path: sshd has a PATH of its own.
+        tmux = [shutil.which("tmux"), "-u", "-S", str(dmx.root / "tmux"), "-f", os.devnull]
         subprocess.run([*tmux, "new", "-d", *SHELL], env=dmx.env, check=True)
         self.commands = {OURS: [DUNEMUX, "attach", "@box/shell", "--no-sidebar"],
                          PEER: [sshd.ssh, "-qt", "box", *tmux, "attach"]}
@@ -103,6 +105,10 @@ def copying(host):
 
 def machines():
     with Installation() as dmx, Sshd(dmx) as sshd:
+        if subprocess.run([sshd.ssh, "-qtt", "box", "true"], stdin=subprocess.DEVNULL).returncode:
+            print("\nmachines: left out, since sshd gives tmux no terminal. That takes root, or a "
+                  "/dev/pts that is mounted with the group tty.", file=sys.stderr)
+            return {}
         host = Host(dmx, sshd)
         table = {row: figures for measure in (attaching, installing, typing, copying)
                  for row, figures in measure(host)}
