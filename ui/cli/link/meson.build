@@ -46,6 +46,10 @@ if libssl.version().version_compare('>= 3') and cc.links(
     dependencies: base_dep,
   )
   inside += [declare_dependency(link_whole: late_openssl), static_lws]
+  # Each shared library costs a start some 0.1 ms. These parse nothing that a sandbox sends.
+  foreach name : ['cap', 'http_parser', 'tinfo', 'uv', 'uv_a']
+    inside += cc.find_library(name, static: true, required: false)
+  endforeach
 endif
 
-quick_start_dep = declare_dependency(dependencies: inside)
+quick_start_dep = declare_dependency(dependencies: inside, link_args: '-Wl,--gc-sections')
