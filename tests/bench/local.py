@@ -76,10 +76,14 @@ def echo_beside_flood(multiplexer):
 def interrupt(multiplexer):
     with Pane(multiplexer, "exec sh -i") as pane:
         pane.settle()
-        pane.send("yes\r")
-        pane.drain(1.0)
-        began = pane.send("\x03")
-        return {"ms": (pane.wait_for(PROMPT) - began) * 1e3}
+        rng, samples = random.Random("interrupt"), []
+        for _ in range(7):
+            pane.send("yes\r")
+            pane.drain(rng.uniform(0.2, 0.3))
+            began = pane.send("\x03")
+            samples.append((pane.wait_for(PROMPT) - began) * 1e3)
+            pane.drain(0.05)
+        return {"ms": statistics.median(samples)}
 
 
 def start(multiplexer):
