@@ -29,6 +29,11 @@ void tty_present(struct tty *tty)
 	tty->frames++;
 }
 
+void tty_present_row(struct tty *tty, int row)
+{
+	tty->rows_presented++;
+}
+
 void tty_invalidate(struct tty *tty)
 {
 }

@@ -11,5 +11,5 @@ struct tty {
 	struct tty_reports reports;
 	char *title;
 	struct buffer clipboard;
-	int frames, bells, notifications;
+	int frames, rows_presented, bells, notifications;
 };

@@ -243,6 +243,41 @@ TEST(flood_is_painted_once_a_frame_and_an_echo_at_once)
 	assert_shows(rig, "echo");
 }
 
+/* Returns how many single rows were painted for it. The clock stands still. */
+static int echo_key(struct rig *rig, struct fake_job *job, const char *echo)
+{
+	int before = app_tty(rig->app)->rows_presented;
+	send_event(rig, (struct input_event){INPUT_KEY, .key.code = 'k'});
+	loop_settle(rig->loop);
+	fake_print(job, echo);
+	loop_settle(rig->loop);
+	return app_tty(rig->app)->rows_presented - before;
+}
+
+TEST(an_echo_paints_one_row_as_a_whole_frame_would_and_over_nothing)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	print(rig, job, "first\r\n$ long word");
+	wait_ms(rig, 60000);
+	assert_int_equal(echo_key(rig, job, "\b\b\b\b\x1b[K日"), 1);
+	char *echoed = xstrdup(screen(rig));
+	assert_contains(echoed, "$ long 日\n");
+	int frames = app_tty(rig->app)->frames;
+	wait_ms(rig, 5);
+	assert_int_equal(app_tty(rig->app)->frames, frames + 1);
+	assert_string_equal(screen(rig), echoed);
+	free(echoed);
+
+	assert_int_equal(echo_key(rig, job, "\r\nnext"), 0);
+	assert_shows(rig, "next");
+	assert_int_equal(echo_key(rig, job, "\x1b[?2026h, marked\x1b[?2026l"), 0);
+	assert_shows(rig, "next, marked");
+	notice_show(rig->app, TONE_DANGER, "a notice\nin a box");
+	assert_int_equal(echo_key(rig, job, "x"), 0);
+	assert_shows(rig, "in a box");
+}
+
 TEST(an_answer_behind_a_flood_waits_for_no_whole_frame)
 {
 	struct rig *rig = *state;
@@ -441,6 +476,7 @@ int main(void)
 		SCREEN_TEST(title_cursor_shape_and_colours_pass_through),
 		SCREEN_TEST(nothing_is_painted_while_idle_or_for_a_hidden_pane),
 		SCREEN_TEST(flood_is_painted_once_a_frame_and_an_echo_at_once),
+		SCREEN_TEST(an_echo_paints_one_row_as_a_whole_frame_would_and_over_nothing),
 		SCREEN_TEST(an_answer_behind_a_flood_waits_for_no_whole_frame),
 		SCREEN_TEST(dropped_link_is_shown_and_late_keys_are_refused_visibly),
 		SCREEN_TEST(lost_sandbox_keeps_its_scrollback_and_no_key_starts_a_shell),

@@ -43,6 +43,7 @@ void canvas_clear(struct canvas *canvas)
 		canvas->extents[row] = 0;
 	}
 	canvas_hide_cursor(canvas);
+	canvas->uncovered = (struct area){0};
 	picture_store_finish(&canvas->pictures);
 	if (intern_is_crowded(&canvas->strings)) {
 		intern_finish(&canvas->strings);
@@ -93,10 +94,26 @@ static void split_wide(struct cell *second_half)
 		cells_blank(second_half - 1, 2, second_half->style);
 }
 
-static void extend_row(struct area area, int row, int end)
+static void note_drawing(struct area area, int row, int col, int end)
 {
 	int *extent = &area.canvas->extents[area.y + row];
 	*extent = MAX(*extent, area.x + end);
+	struct area *uncovered = &area.canvas->uncovered;
+	if (area.x + end > uncovered->x &&
+	    area_contains(*uncovered, MAX(area.x + col, uncovered->x), area.y + row))
+		*uncovered = (struct area){0};
+}
+
+void area_mark_uncovered(struct area area)
+{
+	area.canvas->uncovered = area;
+}
+
+bool area_is_uncovered(struct area area)
+{
+	struct area marked = area.canvas->uncovered;
+	return marked.canvas && marked.x == area.x && marked.y == area.y &&
+	       marked.cols == area.cols && marked.rows == area.rows;
 }
 
 void area_make_room(struct area area, int col, int row, int count)
@@ -104,7 +121,7 @@ void area_make_room(struct area area, int col, int row, int count)
 	if (count <= 0)
 		return;
 	struct cell *cells = area_cells(area, row);
-	extend_row(area, row, col + count);
+	note_drawing(area, row, col, col + count);
 	split_wide(&cells[col]);
 	if (area.x + col + count < area.canvas->cols)
 		split_wide(&cells[col + count]);
@@ -138,7 +155,7 @@ void area_highlight(struct area area, struct style style)
 {
 	for (int row = 0; row < area.rows; row++) {
 		struct cell *cells = area_cells(area, row);
-		extend_row(area, row, MIN(area.cols + 1, area.canvas->cols - area.x));
+		note_drawing(area, row, 0, MIN(area.cols + 1, area.canvas->cols - area.x));
 		for (int col = 0; col < area.cols; col++) {
 			if (cells[col].width == 0 || cell_is_tile(&cells[col]))
 				continue;

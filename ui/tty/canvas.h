@@ -46,6 +46,8 @@ int area_printf(struct area area, int col, int row, struct style style, const ch
 	PRINTF_LIKE(5, 6);
 /* Ends in an ellipsis if it does not fit. */
 int area_text_fitted(struct area area, int col, int row, struct style style, const char *text);
+/* Fills the area with one grapheme of one column, as for a line. */
+void area_repeat(struct area area, struct style style, const char *grapheme);
 /* Against the right edge. Returns the column where it starts. */
 int area_text_right(struct area area, int row, struct style style, const char *text);
 /* The columns that `text` takes when drawn by any of these. */
@@ -61,6 +63,13 @@ void area_picture(struct area area, const struct picture_layout *layout, struct 
 
 /* Fills the area with another canvas, from its top left corner. */
 void area_canvas(struct area area, const struct canvas *source);
+
+/*
+ * Marks one area, until the canvas is cleared. It stays uncovered until something is drawn on it,
+ * and may then be drawn again by itself without hiding anything.
+ */
+void area_mark_uncovered(struct area area);
+bool area_is_uncovered(struct area area);
 
 /* Shows the cursor there, or hides it if that is outside the area. */
 void area_set_cursor(struct area area, int col, int row, enum cursor_shape shape);

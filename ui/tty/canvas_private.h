@@ -13,6 +13,7 @@ struct canvas {
 	struct picture_store pictures;
 	uint64_t epoch;
 	struct terminal_cursor cursor;
+	struct area uncovered; /* zero-filled if none is */
 };
 
 /* The first cell of a row that lies within the area. */

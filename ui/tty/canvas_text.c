@@ -126,6 +126,21 @@ int area_text_fitted(struct area area, int col, int row, struct style style, con
 	return col;
 }
 
+void area_repeat(struct area area, struct style style, const char *grapheme)
+{
+	struct buffer scratch = {0};
+	uint32_t glyph = canvas_glyph(area.canvas, make_printable(span_of(grapheme), &scratch));
+	buffer_finish(&scratch);
+	style.link = 0;
+	for (int row = 0; row < area.rows; row++) {
+		area_make_room(area, 0, row, area.cols);
+		struct cell *cells = area_cells(area, row);
+		for (int col = 0; col < area.cols; col++)
+			cells[col] =
+				(struct cell){glyph, 1, keep_background(style, cells[col].style)};
+	}
+}
+
 int area_text_right(struct area area, int row, struct style style, const char *text)
 {
 	int col = MAX(area.cols - drawn_width(text), 0);

@@ -11,6 +11,7 @@
 enum {
 	SLOW_ROUND_TRIP_MS = 30,
 	ECHO_TIMEOUT_MS = 300, /* beyond two round trips */
+	ECHO_MAX_LENGTH = 64,
 	DEFAULT_COLS = 80,
 	DEFAULT_ROWS = 24,
 	/* On a slower link, megabytes that nobody asked for would get in the way of typing. */
@@ -184,9 +185,16 @@ static void apply_cell_size(struct attachment *attachment, struct span next)
 	buffer_finish(&sequence);
 }
 
+static struct position cursor_position(const struct terminal *terminal)
+{
+	struct terminal_cursor cursor = terminal_cursor(terminal);
+	return (struct position){terminal_screen_line(terminal) + cursor.row, cursor.col};
+}
+
 static void on_output(void *context, const struct stream_output *output)
 {
 	struct attachment *attachment = context;
+	struct position before = cursor_position(attachment->terminal);
 	attachment->replaying = output->replayed;
 	apply_cell_size(attachment, output->bytes);
 	if (attachment->options.job.kind == JOB_PROCESS)
@@ -201,7 +209,12 @@ static void on_output(void *context, const struct stream_output *output)
 	attention_tracker_note_output(attachment->tracker, output->replayed);
 	echo_observe(&attachment->echo, echo_moment(attachment));
 	time_prediction(attachment);
-	tell_changed(attachment);
+	struct position after = cursor_position(attachment->terminal);
+	if (attachment->callbacks->echoed && output->bytes.length <= ECHO_MAX_LENGTH &&
+	    after.line == before.line && after.col != before.col)
+		attachment->callbacks->echoed(attachment->context);
+	else
+		tell_changed(attachment);
 }
 
 static void on_gap(void *context, enum stream_gap gap)

@@ -24,6 +24,8 @@ struct attachment_options {
 struct attachment_callbacks {
 	/* These may destroy the attachment. */
 	void (*changed)(void *context); /* the terminal, the status, attention or prediction */
+	/* Where set, in place of `changed` for a few bytes that move the cursor along its row. */
+	void (*echoed)(void *context);
 	/* A live sign has made it need attention. */
 	void (*alert)(void *context, const struct attention *attention);
 	void (*notice)(void *context, enum stream_notice notice);

@@ -39,6 +39,8 @@ void tty_close(struct tty *tty);
 struct canvas *tty_canvas(struct tty *tty);
 /* Shows the canvas: now, or as it is by then once a slow terminal has caught up. Never blocks. */
 void tty_present(struct tty *tty);
+/* The same, and quicker, where only that row has been drawn on since it was last presented. */
+void tty_present_row(struct tty *tty, int row);
 /* Makes the next frame paint every cell, for when something else wrote on the screen. */
 void tty_invalidate(struct tty *tty);
 

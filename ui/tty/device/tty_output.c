@@ -17,6 +17,7 @@ enum {
 	/* A program can ring and copy as fast as it prints, and each copy may start a tool. */
 	BELL_SPACING_MS = 100,
 	COPY_SPACING_MS = 100,
+	EVERY_ROW = -1,
 };
 
 void tty_send(struct tty *tty)
@@ -36,7 +37,11 @@ static void paint(struct tty *tty)
 {
 	tty->frame_due = false;
 	loop_timer_stop(tty->fence_timer);
-	painter_paint(tty->painter, tty->canvas, &tty->outgoing);
+	if (tty->due_row == EVERY_ROW)
+		painter_paint(tty->painter, tty->canvas, &tty->outgoing);
+	else
+		painter_paint_row(tty->painter, tty->canvas, tty->due_row, &tty->outgoing);
+	tty->due_row = EVERY_ROW;
 	/* Not unless we changed it: the user's shell may have set a colour of its own. */
 	if (painter_has_colored_cursor(tty->painter))
 		guard_extend_leave_sequence("\033]112\033\\");
@@ -75,6 +80,12 @@ struct canvas *tty_canvas(struct tty *tty)
 
 void tty_present(struct tty *tty)
 {
+	tty_present_row(tty, EVERY_ROW);
+}
+
+void tty_present_row(struct tty *tty, int row)
+{
+	tty->due_row = tty->frame_due ? EVERY_ROW : row;
 	tty->frame_due = true;
 	tty_catch_up(tty);
 }

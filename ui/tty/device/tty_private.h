@@ -37,6 +37,7 @@ struct tty {
 	struct fd_writer *writer; /* NULL unless held */
 	struct buffer outgoing;   /* empty between calls */
 	bool frame_due;
+	int due_row; /* if not negative, the one row in which that frame can differ from the last */
 	size_t unfenced_bytes;
 	struct loop_timer *fence_timer;
 

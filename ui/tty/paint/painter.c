@@ -308,10 +308,11 @@ struct damage {
 	int first, end, count;
 };
 
-static struct damage find_damage(const struct painter *painter, const struct canvas *canvas)
+static struct damage find_damage(const struct painter *painter, const struct canvas *canvas,
+                                 int first, int end)
 {
 	struct damage damage = {0};
-	for (int row = 0; row < painter->rows; row++) {
+	for (int row = first; row < end; row++) {
 		if (!row_changed(painter, canvas, row))
 			continue;
 		if (damage.count++ == 0)
@@ -335,7 +336,9 @@ static void scroll_if_cheaper(struct painter *painter, struct damage damage)
 	apply_scroll(painter, scroll);
 }
 
-void painter_paint(struct painter *painter, const struct canvas *canvas, struct buffer *out)
+/* Looks for changes in the rows from `first` up to `end`. */
+static void paint(struct painter *painter, const struct canvas *canvas, int first, int end,
+                  struct buffer *out)
 {
 	struct pen *pen = &painter->pen;
 	pen->canvas = canvas;
@@ -345,7 +348,7 @@ void painter_paint(struct painter *painter, const struct canvas *canvas, struct 
 	              painter->rows != canvas_rows(canvas) ||
 	              painter->epoch != canvas_epoch(canvas);
 	struct damage damage = afresh ? (struct damage){0, canvas_rows(canvas), canvas_rows(canvas)}
-	                              : find_damage(painter, canvas);
+	                              : find_damage(painter, canvas, first, end);
 	/* An echoed key goes out bare: there is nothing in it to tear or to flicker. */
 	bool large = damage.count > 1;
 	bool synchronized = large && pen->capabilities->synchronized_output;
@@ -370,4 +373,19 @@ void painter_paint(struct painter *painter, const struct canvas *canvas, struct 
 	place_cursor(painter, canvas_cursor(canvas));
 	if (synchronized)
 		buffer_append_text(out, "\033[?2026l");
+}
+
+void painter_paint(struct painter *painter, const struct canvas *canvas, struct buffer *out)
+{
+	paint(painter, canvas, 0, canvas_rows(canvas), out);
+}
+
+void painter_paint_row(struct painter *painter, const struct canvas *canvas, int row,
+                       struct buffer *out)
+{
+	/* A picture's cells change when it has been decoded, with no change to the canvas. */
+	if (canvas_pictures(canvas)->pictures.count > 0)
+		painter_paint(painter, canvas, out);
+	else
+		paint(painter, canvas, row, row + 1, out);
 }

@@ -22,6 +22,9 @@ void painter_show_pictures(struct painter *painter, struct gallery *gallery,
 void painter_invalidate(struct painter *painter);
 /* Adds nothing if nothing has changed. It must be given the same canvas each time. */
 void painter_paint(struct painter *painter, const struct canvas *canvas, struct buffer *out);
+/* The same, where no other row can have changed since the last frame. */
+void painter_paint_row(struct painter *painter, const struct canvas *canvas, int row,
+                       struct buffer *out);
 /* Whether the terminal shows pictures that erasing its text would leave there. */
 bool painter_has_placed_pictures(const struct painter *painter);
 /* Whether the cursor has, or may have, a colour of ours. */

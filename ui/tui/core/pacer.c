@@ -69,6 +69,11 @@ void pacer_shorten_frame(struct pacer *pacer, uint64_t length_ms)
 	pacer->spacing_ms = MIN(pacer->spacing_ms, length_ms);
 }
 
+bool pacer_is_requested(const struct pacer *pacer)
+{
+	return pacer->requested;
+}
+
 void pacer_request_in(struct pacer *pacer, uint64_t delay_ms)
 {
 	uint64_t due_ms = loop_now(pacer->loop) + delay_ms;

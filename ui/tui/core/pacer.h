@@ -15,5 +15,7 @@ void pacer_request(struct pacer *pacer);
 void pacer_hurry(struct pacer *pacer);
 /* Between those two: it waits until the last frame is at most this old. */
 void pacer_shorten_frame(struct pacer *pacer, uint64_t length_ms);
+/* Whether the screen is behind. */
+bool pacer_is_requested(const struct pacer *pacer);
 /* For an animation, which asks again each time that it is drawn. */
 void pacer_request_in(struct pacer *pacer, uint64_t delay_ms);

@@ -15,8 +15,7 @@ void title_draw_line(const struct view *view, struct area row, enum title_emphas
 	struct style style = emphasis == TITLE_PLAIN ? theme->border : theme->border_focused;
 	if (view_attention(view).state == ATTENTION_NEEDED)
 		style = theme->warning;
-	for (int col = 0; col < row.cols; col++)
-		area_text(row, col, 0, style, theme_line(theme, LINE_LEFT | LINE_RIGHT));
+	area_repeat(row, style, theme_line(theme, LINE_LEFT | LINE_RIGHT));
 }
 
 /* Draws " text " to end at `end`, if it leaves room for the title. Returns where it starts. */

@@ -29,7 +29,7 @@ struct keymap {
 	struct defined_commands *defined;
 	const struct command_table **tables;
 	const struct command **commands;
-	struct binding *bindings;
+	struct binding *bindings; /* the direct ones first, since every key is looked up in those */
 	size_t table_count, command_count, count, capacity;
 };
 
@@ -47,6 +47,8 @@ static const struct binding *find(const struct keymap *keymap, const struct comm
 {
 	for (size_t i = 0; i < keymap->count; i++) {
 		const struct binding *binding = &keymap->bindings[i];
+		if (table == &keys_direct && binding->table != table)
+			break;
 		if (binding->table == table && key_equals(binding->key, key))
 			return binding;
 	}
@@ -68,7 +70,12 @@ static void add(struct keymap *keymap, struct binding binding)
 		drop(keymap, old);
 	keymap->bindings = xgrow(keymap->bindings, &keymap->capacity, keymap->count + 1,
 	                         sizeof(*keymap->bindings));
-	keymap->bindings[keymap->count++] = binding;
+	size_t at = keymap->count++;
+	for (; binding.table == &keys_direct && at > 0 &&
+	       keymap->bindings[at - 1].table != &keys_direct;
+	     at--)
+		keymap->bindings[at] = keymap->bindings[at - 1];
+	keymap->bindings[at] = binding;
 }
 
 /* A view does get the prefix, when it is pressed twice. */

@@ -119,14 +119,12 @@ static void draw_files(struct review *review, bool focused)
 	for (int row = 0; row < list.rows && first + (size_t)row < count; row++)
 		draw_file(review, first + (size_t)row, area_row(list, row), focused);
 	if (list.cols < area.cols) {
-		for (int row = 1; row < area.rows; row++)
-			area_text(area, list.cols, row, theme->border,
-			          theme_line(theme, LINE_UP | LINE_DOWN));
+		area_repeat(area_part(area, list.cols, 1, 1, area.rows), theme->border,
+		            theme_line(theme, LINE_UP | LINE_DOWN));
 		return;
 	}
-	for (int col = 0; col < area.cols; col++)
-		area_text(area, col, list.rows + 1, theme->border,
-		          theme_line(theme, LINE_LEFT | LINE_RIGHT));
+	area_repeat(area_row(area, list.rows + 1), theme->border,
+	            theme_line(theme, LINE_LEFT | LINE_RIGHT));
 	area_printf(area, 1, list.rows + 1, theme->muted, " %zu of %zu ", review->file + 1, count);
 }
 

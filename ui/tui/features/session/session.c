@@ -16,6 +16,7 @@
 enum {
 	FALLBACK_COLS = 80,
 	FALLBACK_ROWS = 24,
+	FRAME_AFTER_ECHO_MS = 2,
 };
 
 const struct stream_status *session_status(const struct session *session)
@@ -84,9 +85,8 @@ static void hurry_answer(struct session *session)
 	}
 }
 
-static void on_changed(void *context)
+static void note_change(struct session *session)
 {
-	struct session *session = context;
 	struct view *view = &session->view;
 	session->was_live |= session_status(session)->state == STREAM_LIVE;
 	session->was_full_screen |=
@@ -100,9 +100,32 @@ static void on_changed(void *context)
 	if (user_ended_it(session) && !view->closed)
 		close_with_job(view);
 	hurry_first_output(session);
-	if (view->visible)
+}
+
+static void redraw(struct session *session)
+{
+	if (session->view.visible)
 		hurry_answer(session);
-	view_redraw(view);
+	view_redraw(&session->view);
+}
+
+static void on_changed(void *context)
+{
+	note_change(context);
+	redraw(context);
+}
+
+/* One row costs a fraction of a frame. The frame follows, for anything else that has changed. */
+static void on_echoed(void *context)
+{
+	struct session *session = context;
+	note_change(session);
+	if (session->echo_frames > 0 && session_paint_cursor_row(session)) {
+		session->echo_frames--;
+		pacer_request_in(app_pacer(session->view.app), FRAME_AFTER_ECHO_MS);
+	} else {
+		redraw(session);
+	}
 }
 
 static void on_notice(void *context, enum stream_notice notice)
@@ -140,6 +163,7 @@ static void on_clipboard(void *context, struct span bytes)
 
 static const struct attachment_callbacks callbacks = {
 	.changed = on_changed,
+	.echoed = on_echoed,
 	.notice = on_notice,
 	.synchronizing = on_synchronizing,
 	.bell = on_bell,

@@ -8,6 +8,7 @@
 #include "tui/core/app.h"
 #include "tui/core/job_text.h"
 #include "tui/core/marks.h"
+#include "tui/core/pacer.h"
 #include "tui/core/subjects.h"
 #include "tui/features/session/session_state.h"
 
@@ -217,6 +218,28 @@ void session_draw(struct view *view, bool focused)
 		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
 	bool with_cursor = focused && !stream_state_is_final(session_status(session)->state);
 	draw_frame(session, area, with_cursor);
+	if (with_cursor)
+		area_mark_uncovered(area);
+}
+
+bool session_paint_cursor_row(struct session *session)
+{
+	struct view *view = &session->view;
+	const struct terminal *terminal = attachment_terminal(view->attachment);
+	struct terminal_cursor cursor = terminal_cursor(terminal);
+	bool fits = terminal_cols(terminal) <= view->area.cols &&
+	            terminal_rows(terminal) <= view->area.rows;
+	/* A program that marks its frames has them shown whole. */
+	if (!fits || session->whole_frame_ms != 0 || pacer_is_requested(app_pacer(view->app)) ||
+	    app_focused_view(view->app) != view || !area_is_uncovered(view->area))
+		return false;
+	area_terminal(area_row(view->area, cursor.row), terminal,
+	              terminal_screen_line(terminal) + cursor.row, 0);
+	draw_prediction(view, view->area, &cursor);
+	area_copy_cursor(view->area, cursor);
+	area_mark_uncovered(view->area);
+	tty_present_row(app_tty(view->app), view->area.y + cursor.row);
+	return true;
 }
 
 void session_view_draw_tile(struct view *view)

@@ -50,6 +50,8 @@ bool session_enter_revives(const struct session *session);
 void session_input(struct view *view, const struct input_event *event);
 
 void session_draw(struct view *view, bool focused);
+/* Paints the cursor's row alone, at once. False if that cannot be done without a whole frame. */
+bool session_paint_cursor_row(struct session *session);
 /* tile.c */
 void session_draw_cut(const struct view *view, struct area area);
 

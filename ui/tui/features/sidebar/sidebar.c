@@ -293,9 +293,8 @@ static void draw(struct view *view, bool focused)
 	struct sidebar *sidebar = sidebar_of(view);
 	const struct theme *theme = app_theme(view->app);
 	area_fill(view->area, (struct style){0});
-	for (int row = 0; row < view->area.rows; row++)
-		area_text(view->area, view->area.cols - 1, row, theme->border,
-		          theme_line(theme, LINE_UP | LINE_DOWN));
+	area_repeat(area_part(view->area, view->area.cols - 1, 0, 1, view->area.rows),
+	            theme->border, theme_line(theme, LINE_UP | LINE_DOWN));
 
 	struct area area = area_part(view->area, 0, 0, view->area.cols - 1, view->area.rows);
 	int rows = area.rows - draw_hints(sidebar, area, app_screen(view->app)->panel_focused);
