@@ -6,30 +6,34 @@ import statistics
 import subprocess
 import time
 
-from bench.files import ROUND_TRIP, delaying, timed
-from support.installation import AGENT, DUNEMUX, Installation
+from bench.files import ROUND_TRIP, delaying, installation, timed
+from support.installation import AGENT, DUNEMUX
 from support.project import Project
 
 RUNS = 7
+FILE_SIZE = 2000
 EDITED = "0/0/0.c"
 STAMPS_SETTLE_SECONDS = 3.1  # a file that is newer than this is read at every look
 
 
 def make_project(dmx, count):
+    """Its history goes straight into a pack, since making and pruning loose objects is slow."""
     chance = random.Random(0)
     words = [chance.randbytes(4).hex() for _ in range(4000)]
-    files = {
-        f"{n // 1000}/{n // 20 % 50}/{n % 20}.c": "\n".join(chance.choices(words, k=220))
-        for n in range(count)
-    }
-    project = Project(dmx, {".gitignore": "*.o\nbuild/\n", **files})
-    project.git("gc", "-q")
+    text = "\n".join(chance.choices(words, k=200_000))
+    commit = ["commit refs/heads/main\ncommitter Tester <tester@example.com> 0 +0000\n"
+              "data 5\nfiles\nfrom refs/heads/main^0\n"]
+    for n in range(count):
+        start = chance.randrange(len(text) - FILE_SIZE)
+        contents = f"{n}\n{text[start:start + FILE_SIZE]}"
+        name = f"{n // 1000}/{n // 20 % 50}/{n % 20}.c"
+        commit.append(f"M 644 inline {name}\ndata {len(contents)}\n{contents}\n")
+    project = Project(dmx, {".gitignore": "*.o\nbuild/\n"})
+    project.git("-c", "core.compression=1", "fast-import", "--quiet", "--depth=0",
+                input="".join(commit).encode())
+    project.git("reset", "-q", "--hard")
     time.sleep(STAMPS_SETTLE_SECONDS)
     return project
-
-
-def quiet(*argv):
-    return ["sh", "-c", 'exec "$@" >/dev/null', "sh", *map(str, argv)]
 
 
 def after_an_edit(path, argv, env):
@@ -37,7 +41,7 @@ def after_an_edit(path, argv, env):
     for number in range(RUNS):
         with path.open("a") as file:
             file.write(f"{number}\n")
-        samples.append(timed(quiet(*argv), env))
+        samples.append(timed(argv, env))
     return [statistics.median(column) for column in zip(*samples)]
 
 
@@ -52,7 +56,7 @@ def save_delay(project, workspace):
             assert watcher.poll() is None
             time.sleep(0.002)
         samples.append(time.perf_counter() - began)
-        time.sleep(1)
+        time.sleep(0.3)
     watcher.terminate()
     return statistics.median(samples[1:])
 
@@ -89,10 +93,10 @@ def over_a_slow_link(project, label):
 def changes(counts=(5_000, 50_000)):
     table = {}
     for count in counts:
-        with Installation() as dmx:
+        with installation() as dmx:
             project, label = make_project(dmx, count), f"{count:,} files"
             plain = timed(["sh", "-c", 'cp -a "$0" "$0-2" && sync', project.top])[0]
-            new = quiet(DUNEMUX, "new", "try", "-d", "--copy", project.top, "--", "true")
+            new = [DUNEMUX, "new", "try", "-d", "--copy", project.top, "--", "true"]
             seconds, memory = timed(new, dmx.env)
             table[f"{label}, new --copy"] = {"dunemux, s": seconds, "MiB": memory, "peer, s": plain}
             table |= measure(project, project.workspace, label)

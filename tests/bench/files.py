@@ -7,7 +7,9 @@ import queue
 import shutil
 import socket
 import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from bench import processes
 from support.installation import AGENT, DUNEMUX, Installation
@@ -16,6 +18,16 @@ from support.waiting import wait_until
 
 MIB = 1 << 20
 ROUND_TRIP = 0.05
+# A program's peak memory starts at that of its parent, so a small process starts and times it.
+LAUNCHER = """
+import os, sys, time
+silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+began = time.perf_counter()
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
+_, status, usage = os.wait4(pid, 0)
+print(time.perf_counter() - began, usage.ru_maxrss)
+sys.exit(status != 0)
+"""
 
 
 class Sshd:
@@ -61,15 +73,33 @@ class Sshd:
 
 
 def timed(argv, env=None):
-    """Seconds, and the most memory in MiB: its own, a child's, or ours when it was started."""
+    """Seconds, and the most memory in MiB that it or one of its children took."""
     os.sync()
-    began = time.perf_counter()
-    child = subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - began
-    if status != 0:
-        raise RuntimeError(f"{argv} failed")
-    return seconds, usage.ru_maxrss / 1024
+    launcher = [sys.executable, "-I", "-S", "-c", LAUNCHER, shutil.which(argv[0]), *argv[1:]]
+    result = subprocess.run(launcher, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                            check=True)
+    seconds, kib = map(float, result.stdout.split())
+    return seconds, kib / 1024
+
+
+def unlink_all(folder, names):
+    for name in names:
+        os.unlink(os.path.join(folder, name))
+
+
+@contextlib.contextmanager
+def installation():
+    """Deletes its files side by side: on a disk that discards freed blocks, each takes 2 ms."""
+    with Installation() as dmx:
+        try:
+            yield dmx
+        finally:
+            dmx.end_monitor()
+            trees = [dmx.home, *dmx.root.glob("data/dunemux/sandboxes/*/workspace")]
+            with ThreadPoolExecutor(64) as pool:
+                for tree in trees:
+                    for folder, _, names in os.walk(tree):
+                        pool.submit(unlink_all, folder, names)
 
 
 def remove(path):
@@ -163,7 +193,7 @@ def over_a_slow_link(dmx, source):
 
 
 def files():
-    with Installation() as dmx, Sshd(dmx.root) as sshd:
+    with installation() as dmx, Sshd(dmx.root) as sshd:
         (dmx.home / "workspace").mkdir()
         dmx.run("new", "bench", "-d", "--dir", dmx.home / "workspace", "--", "true")
         table = both_ways(dmx, sshd, make_large(dmx.home / "large"), "1 GiB")
@@ -174,7 +204,7 @@ def files():
 
 def many_files(count=200_000):
     """The most memory that the client takes, with paths as long as a real project's."""
-    with Installation() as dmx:
+    with installation() as dmx:
         source, workspace = dmx.home / "many", dmx.home / "workspace"
         for number in range(count):
             folder = source / f"packages/component-{number // 1000}/src/module-{number // 20 % 50}"
