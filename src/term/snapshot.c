@@ -187,7 +187,7 @@ static void write_saved_cursor(struct writer *writer, const struct saved_cursor 
 static void write_screen(struct writer *writer, const struct screen *screen, const char *save)
 {
 	for (int row = 0; row < screen->grid.rows; row++)
-		write_line(writer, grid_row(&screen->grid, row));
+		write_line(writer, grid_read_row(&screen->grid, row, writer->terminal->unpacked));
 	write_line_details(writer, writer->last_flags);
 	if (screen->kitty_stack[0] != 0)
 		buffer_printf(writer->out, "\033[=%du", screen->kitty_stack[0]);

@@ -11,7 +11,6 @@
 #include "term/emulate/modes.h"
 #include "term/emulate/osc.h"
 #include "term/emulate/screen.h"
-#include "term/storage/record.h"
 
 enum {
 	NOTICE_SIZE = 1024
@@ -257,46 +256,37 @@ int64_t terminal_screen_line(const struct terminal *terminal)
 	return terminal->history->end_line;
 }
 
-/* NULL for a line that is not on the screen. */
-static struct slot *slot_of(const struct terminal *terminal, int64_t number)
+/* -1 for a line that is not on the screen. */
+static int row_of(const struct terminal *terminal, int64_t number)
 {
 	int64_t row = number - terminal_screen_line(terminal);
-	return row >= 0 && row < terminal->rows ? screen_slot(terminal, (int)row) : NULL;
+	return row >= 0 && row < terminal->rows ? (int)row : -1;
 }
 
 const struct line *terminal_line(const struct terminal *terminal, int64_t number)
 {
-	struct slot *slot = slot_of(terminal, number);
-	if (slot && slot->packed.length == 0)
-		return &slot->line;
-	struct line *line = terminal->unpacked;
-	line_clear(line);
-	if (slot) {
-		/* The row stays packed, since cells take twenty times the memory. */
-		record_unpack(packed_row_record(&slot->packed, &slot->line), 0, slot->packed.length,
-		              line);
-		line->flags = slot->line.flags;
-		line->output_end = slot->line.output_end;
-	} else if (is_in_history(terminal, number)) {
-		history_read(terminal->history, number, line);
-	}
-	return line;
+	int row = row_of(terminal, number);
+	if (row >= 0)
+		return grid_read_row(&terminal->screen->grid, row, terminal->unpacked);
+	if (is_in_history(terminal, number))
+		history_read(terminal->history, number, terminal->unpacked);
+	else
+		line_clear(terminal->unpacked);
+	return terminal->unpacked;
 }
 
 const struct line *terminal_line_to_draw(const struct terminal *terminal, int64_t number)
 {
-	struct slot *slot = slot_of(terminal, number);
-	if (slot && slot->packed.length > 0)
-		slot_unpack(slot);
-	return terminal_line(terminal, number);
+	int row = row_of(terminal, number);
+	return row >= 0 ? screen_row(terminal, row) : terminal_line(terminal, number);
 }
 
 unsigned terminal_line_flags(const struct terminal *terminal, int64_t number)
 {
 	if (is_in_history(terminal, number))
 		return history_flags(terminal->history, number);
-	const struct slot *slot = slot_of(terminal, number);
-	return slot ? slot->line.flags : 0;
+	int row = row_of(terminal, number);
+	return row >= 0 ? screen_slot(terminal, row)->line.flags : 0;
 }
 
 bool terminal_line_wraps(const struct terminal *terminal, int64_t number)

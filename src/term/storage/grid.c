@@ -47,6 +47,19 @@ void slot_unpack(struct slot *slot)
 	packed_row_clear(&slot->packed);
 }
 
+const struct line *grid_read_row(const struct screen_grid *grid, int row, struct line *scratch)
+{
+	struct slot *slot = grid_slot(grid, row);
+	if (slot->packed.length == 0)
+		return &slot->line;
+	line_clear(scratch);
+	record_unpack(packed_row_record(&slot->packed, &slot->line), 0, slot->packed.length,
+	              scratch);
+	scratch->flags = slot->line.flags;
+	scratch->output_end = slot->line.output_end;
+	return scratch;
+}
+
 static void swap_rows(struct screen_grid *grid, int first, int second)
 {
 	struct slot *slot = grid_slot(grid, first);

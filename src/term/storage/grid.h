@@ -50,6 +50,9 @@ static inline struct line *grid_row(const struct screen_grid *grid, int row)
 	return &slot->line;
 }
 
+/* The same, to read. A packed row stays so, since cells take twenty times the memory. */
+const struct line *grid_read_row(const struct screen_grid *grid, int row, struct line *scratch);
+
 /*
  * Moves the rows from `top` up to `bottom` upward by `count`, or downward if that is negative, and
  * by no more than there are. Those that come in are empty.
