@@ -1,3 +1,4 @@
+#include <sodium.h>
 #include <string.h>
 
 #include "base/digest.h"
@@ -62,6 +63,24 @@ TEST(a_checksum_can_be_read_on_the_way)
 	                    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
+TEST(a_checksum_is_right_at_every_length)
+{
+	char bytes[1200], checksum[CHECKSUM_SIZE], expected[CHECKSUM_SIZE];
+	struct digest *digest = digest_create();
+	for (size_t length = 1; length <= sizeof(bytes); length++) {
+		bytes[length - 1] = (char)(length * 7);
+		unsigned char sum[crypto_hash_sha256_BYTES];
+		crypto_hash_sha256(sum, (unsigned char *)bytes, length);
+		sodium_bin2hex(expected, sizeof(expected), sum, sizeof(sum));
+		digest_add(digest, (struct span){bytes + length - 1, 1});
+		digest_read(digest, checksum);
+		assert_string_equal(checksum, expected);
+		digest_of((struct span){bytes, length}, checksum);
+		assert_string_equal(checksum, expected);
+	}
+	digest_destroy(digest);
+}
+
 TEST(ids_are_distinct_uuids)
 {
 	char first[UUID_SIZE];
@@ -86,6 +105,7 @@ int main(void)
 		cmocka_unit_test(encodings_match_their_standards_and_refuse_damage),
 		cmocka_unit_test(any_bytes_survive_a_round_trip),
 		cmocka_unit_test(a_checksum_can_be_read_on_the_way),
+		cmocka_unit_test(a_checksum_is_right_at_every_length),
 		cmocka_unit_test(ids_are_distinct_uuids),
 		cmocka_unit_test(base32_is_in_lower_case_and_unpadded),
 	};
