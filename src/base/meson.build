@@ -22,6 +22,7 @@ base_lib = static_library(
   'list.c',
   'log.c',
   'paths.c',
+  'socket_memory.c',
   'startup.c',
   'strv.c',
   'text.c',

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "base/socket_memory.h"
 #include "server/internal.h"
 
 enum {
@@ -199,6 +200,7 @@ static bool start_library(struct server *server, const struct server_options *op
 		.retry_and_idle_policy = &ping_policy,
 	};
 	lws_set_log_level(0, NULL);
+	lws_set_allocator(socket_memory_realloc);
 	server->context = lws_create_context(&settings);
 	server->vhost = server->context ? lws_create_vhost(server->context, &settings) : NULL;
 	if (server->vhost)

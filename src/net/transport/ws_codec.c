@@ -11,6 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/socket_memory.h"
 #include "loop/descriptor.h"
 #include "loop/loop.h"
 #include "loop/private.h"
@@ -214,6 +215,7 @@ static struct websocket_hub *find_hub(struct loop *loop)
 		return loop->websocket_hub;
 	struct websocket_hub *hub = loop->websocket_hub = scope_alloc(loop->services, sizeof(*hub));
 	lws_set_log_level(0, NULL);
+	lws_set_allocator(socket_memory_realloc);
 	hub->context = lws_create_context(&(struct lws_context_creation_info){
 		.user = hub,
 		.port = CONTEXT_PORT_NO_LISTEN,
