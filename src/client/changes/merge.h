@@ -37,6 +37,9 @@ void client_keep_in_sync(struct client *client, struct scope *scope,
 struct branch_result {
 	size_t commits;       /* that the user's repository did not have */
 	bool has_uncommitted; /* the last of them is the work that was not committed */
+	/* Paths from the sandbox: make them printable. */
+	struct strv submodules; /* that got a branch of the same name */
+	struct strv left_out;   /* changed files in a repository that the user does not have */
 };
 
 typedef void branch_done(void *context, const struct error *error,

@@ -5,6 +5,7 @@ client_sources += files(
   'checkpoints.c',
   'folders.c',
   'hunks.c',
+  'incoming.c',
   'job.c',
   'merging.c',
   'prepare.c',

@@ -165,6 +165,37 @@ def test_a_branch_gets_the_commits_and_the_rest_as_one_more(endpoint, dmx):
     assert project.run("apply", "--branch", "a..b", check=False).returncode == 2
 
 
+def add_submodule(project, name):
+    origin = project.dmx.home / "library"
+    write(origin, {"code": "old\n"})
+    project.git("init", "-q", cwd=origin)
+    project.commit(origin)
+    project.git("submodule", "add", "-q", origin, name)
+    project.commit()
+
+
+@pytest.mark.parametrize("endpoint", ["local", "agent"], indirect=True)
+def test_a_branch_brings_the_work_in_a_submodule(endpoint, dmx):
+    project = Project(dmx, sandbox=endpoint.sandbox)
+    for name in ("deps/[lib]", "untouched"):
+        add_submodule(project, name)
+    project.copy()
+    project.sh("cd deps/*; echo new >code; git commit -qam inner; git gc -q; echo more >more")
+    assert "lacks" not in project.run("apply", "--branch", "theirs").err
+    assert project.read("deps/[lib]/code") == "old\n"
+    assert project.git("branch", "--list", "theirs", cwd=project.top / "untouched") == ""
+    project.git("checkout", "-q", "theirs")
+    project.git("submodule", "update", "--no-fetch")
+    assert (project.read("deps/[lib]/code"), project.read("deps/[lib]/more")) == ("new\n", "more\n")
+    assert project.git("log", "-1", "--format=%s", "HEAD~", cwd=project.top / "deps/[lib]") == "inner"
+
+
+def test_what_no_branch_can_hold_is_named_and_stays_unapplied(copied):
+    copied.sh("git init -q inner; echo work >inner/file")
+    assert "such as inner/file" in copied.run("apply", "--branch", "theirs").err
+    assert "never applied" in copied.run("rm", check=False).err
+
+
 def test_a_branch_leaves_converted_files_as_they_were_committed(project):
     project.git("config", "filter.up.clean", "tr a-z A-Z")
     project.write({".gitattributes": "*.up filter=up\n", "x.up": "lower\n"})

@@ -49,13 +49,23 @@ static bool apply_to_files(struct invocation *invocation, struct error *error)
 	return applied;
 }
 
+static void describe_branch(const struct branch_result *result)
+{
+	output_remark("made the branch, with %zu new %s%s", COUNTED(result->commits, "commit"),
+	              result->has_uncommitted ? "; the last is the work that was not committed"
+	                                      : "");
+	for (size_t i = 0; i < result->submodules.count; i++)
+		output_remark("made it in the submodule %s too", result->submodules.items[i]);
+	if (result->left_out.count > 0)
+		output_message("the branch lacks %zu changed %s of another repository, such as %s: "
+		               "apply with no --branch brings those",
+		               COUNTED(result->left_out.count, "file"), result->left_out.items[0]);
+}
+
 static void on_branch(void *context, const struct error *error, const struct branch_result *result)
 {
 	if (!error)
-		output_remark(
-			"made the branch, with %zu new %s%s", COUNTED(result->commits, "commit"),
-			result->has_uncommitted ? "; the last is the work that was not committed"
-						: "");
+		describe_branch(result);
 	outcome_set(context, error);
 }
 
