@@ -94,7 +94,8 @@ static void start_matching(struct long_search *search)
 	}
 }
 
-static void read_row(struct long_search *search, const struct terminal *terminal)
+/* Returns whether the line goes on. */
+static bool read_row(struct long_search *search, const struct terminal *terminal)
 {
 	int64_t row = search->first_row + (int64_t)search->row_count;
 	search->row_starts = xgrow(search->row_starts, &search->capacity, search->row_count + 1,
@@ -106,9 +107,8 @@ static void read_row(struct long_search *search, const struct terminal *terminal
 		search->from_offset = search->text.length;
 	for (size_t i = 0; row == search->from.line && i < search->row.text.length; i++)
 		search->from_offset += search->row.bytes[i].col < search->from.col;
-	if (!terminal_line_wraps(terminal, row) ||
-	    (search->text.length > MAX_TEXT && row > search->from.line))
-		start_matching(search);
+	return terminal_line_wraps(terminal, row) &&
+	       (search->text.length <= MAX_TEXT || row <= search->from.line);
 }
 
 bool long_search_step(struct long_search *search, const struct terminal *terminal, int max_rows)
@@ -116,32 +116,57 @@ bool long_search_step(struct long_search *search, const struct terminal *termina
 	for (int rows = 0; rows < max_rows && search->stage < MATCHING; rows++) {
 		int64_t cells_back =
 			(search->from.line - search->first_row) * terminal_cols(terminal);
-		if (search->stage == READING)
-			read_row(search, terminal);
-		else if (cells_back < MAX_TEXT / 2 &&
-		         terminal_line_wraps(terminal, search->first_row - 1))
+		if (search->stage == READING) {
+			if (!read_row(search, terminal))
+				start_matching(search);
+		} else if (cells_back < MAX_TEXT / 2 &&
+		           terminal_line_wraps(terminal, search->first_row - 1)) {
 			search->first_row--;
-		else
+		} else {
 			search->stage = READING;
+		}
 	}
 	if (search->stage == MATCHING)
 		poll(NULL, 0, 1);
 	return search->stage == MATCHED;
 }
 
-/* The cell of one byte of the text. Its row is read again, and may have changed or gone. */
+/* The cell of one byte of the text. Its row may have changed or gone since it was read. */
 static struct range locate(struct long_search *search, const struct terminal *terminal,
                            size_t offset)
 {
-	size_t index = search->row_count - 1;
-	while (search->row_starts[index] > offset)
-		index--;
+	size_t index = 0;
+	for (size_t after = search->row_count; after - index > 1;) {
+		size_t middle = (index + after) / 2;
+		*(search->row_starts[middle] > offset ? &after : &index) = middle;
+	}
 	offset -= search->row_starts[index];
 	struct position row = {search->first_row + (int64_t)index};
-	logical_line_read_row(&search->row, terminal, row.line);
+	if (search->row.first_line != row.line)
+		logical_line_read_row(&search->row, terminal, row.line);
 	return offset < search->row.text.length
 	               ? logical_line_range(&search->row, offset, offset + 1)
 	               : (struct range){row, row};
+}
+
+static struct range locate_match(struct long_search *search, const struct terminal *terminal,
+                                 size_t start, size_t end)
+{
+	struct position first = locate(search, terminal, start).start;
+	return (struct range){first, locate(search, terminal, end - 1).end};
+}
+
+void long_search_each(struct pattern *pattern, const struct terminal *terminal, int64_t row,
+                      void (*visit)(void *context, struct range match), void *context)
+{
+	struct long_search *search =
+		long_search_create(pattern, row, (struct position){row}, false);
+	while (read_row(search, terminal))
+		continue;
+	for (size_t start = 0, end; pattern_find(pattern, buffer_span(&search->text), &start, &end);
+	     start = end)
+		visit(context, locate_match(search, terminal, start, end));
+	long_search_destroy(search);
 }
 
 bool long_search_result(struct long_search *search, const struct terminal *terminal,
@@ -152,7 +177,6 @@ bool long_search_result(struct long_search *search, const struct terminal *termi
 		                        {search->first_row + (int64_t)search->row_count}};
 		return false;
 	}
-	range->start = locate(search, terminal, search->match_start).start;
-	range->end = locate(search, terminal, search->match_end - 1).end;
+	*range = locate_match(search, terminal, search->match_start, search->match_end);
 	return true;
 }

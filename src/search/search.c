@@ -1,6 +1,7 @@
 #include "search/search.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <utf8proc.h>
 
 #include "base/text.h"
@@ -20,6 +21,7 @@ struct search {
 
 	void (*visit)(void *context, struct range match);
 	void *context;
+	int64_t first, end; /* the lines whose matches are visited */
 };
 
 static bool has_capital(struct span pattern, bool is_regex)
@@ -179,13 +181,36 @@ enum search_result search_next(struct search *search, const struct terminal *ter
 static void pass_on(void *context, struct range match)
 {
 	const struct search *search = context;
-	search->visit(search->context, match);
+	if (match.end.line >= search->first && match.start.line < search->end)
+		search->visit(search->context, match);
 }
 
-void search_each(struct search *search, const struct terminal *terminal, int64_t first, int count,
-                 void (*visit)(void *context, struct range match), void *context)
+int search_each(struct search *search, const struct terminal *terminal, int64_t first, int count,
+                int64_t whole_cells, void (*visit)(void *context, struct range match),
+                void *context)
 {
 	search->visit = visit;
 	search->context = context;
-	logical_line_each(&search->logical, terminal, first, count, find_match, pass_on, search);
+	search->first = first;
+	search->end = first + count;
+	int cols = terminal_cols(terminal);
+	int64_t most_rows = search->regex ? whole_cells / cols : 0, rows_read = 0;
+	for (int64_t line = first, end; line < search->end; line = end) {
+		int64_t start = line;
+		while (line - start < most_rows && terminal_line_wraps(terminal, start - 1))
+			start--;
+		for (end = line + 1; (end - start <= most_rows || end < search->end) &&
+		                     terminal_line_wraps(terminal, end - 1);)
+			end++;
+		if (end - start <= most_rows && (end - start) * cols > LOGICAL_LINE_REACH) {
+			long_search_each(search->regex, terminal, start, pass_on, search);
+			rows_read += end - start;
+			continue;
+		}
+		int rows = (int)(MIN(end, search->end) - line);
+		logical_line_each(&search->logical, terminal, line, rows, find_match, pass_on,
+		                  search);
+		rows_read += rows;
+	}
+	return (int)rows_read;
 }

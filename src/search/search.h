@@ -31,8 +31,10 @@ enum search_result search_next(struct search *search, const struct terminal *ter
                                struct range *match);
 
 /*
- * Visits, in order, each match that touches the `count` lines from `first`: for highlighting. So
- * that this is always quick, it may miss a match that is longer than LOGICAL_LINE_REACH cells.
+ * Visits, in order, each match that touches the `count` lines from `first`, and returns about how
+ * many it has read. In a wrapped line of more than `whole_cells`, it may miss a match that is
+ * longer than LOGICAL_LINE_REACH cells: so the caller bounds the time that this takes.
  */
-void search_each(struct search *search, const struct terminal *terminal, int64_t first, int count,
-                 void (*visit)(void *context, struct range match), void *context);
+int search_each(struct search *search, const struct terminal *terminal, int64_t first, int count,
+                int64_t whole_cells, void (*visit)(void *context, struct range match),
+                void *context);

@@ -115,7 +115,8 @@ static int look(struct past_search *past)
 	int64_t first = terminal_clamp_line(terminal, past->top);
 	past->top = terminal_screen_line(terminal);
 	int count = (int)(past->top - first) + terminal_rows(terminal);
-	search_each(past->search, terminal, first, count, on_match, past);
+	/* The player has only one chapter's output, which bounds a line. */
+	count = search_each(past->search, terminal, first, count, INT64_MAX, on_match, past);
 
 	struct sightings spare = {past->before.keys, 0, past->before.capacity};
 	past->before = past->now;

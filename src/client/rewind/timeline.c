@@ -10,6 +10,8 @@
 enum {
 	/* A seek replays at most this much output, which takes a few milliseconds. */
 	CHAPTER_OUTPUT = 256 << 10,
+	/* A search cannot see across chapters, so one grows up to this to let a long line end. */
+	CHAPTER_MOST_OUTPUT = 1 << 20,
 	/* Enough to scroll up a little at any moment. */
 	SNAPSHOT_HISTORY = 100,
 };
@@ -133,6 +135,16 @@ void timeline_begin_chapter(struct timeline *timeline, const struct terminal *te
 		add_chapter(timeline, terminal, cause, time_ms);
 }
 
+/* Whether the cursor's line began above the screen. */
+static bool is_in_long_line(const struct terminal *terminal)
+{
+	int64_t top = terminal_screen_line(terminal);
+	int row = terminal_cursor(terminal).row;
+	while (row >= 0 && terminal_line_wraps(terminal, top + row - 1))
+		row--;
+	return row < 0;
+}
+
 void timeline_prepare(struct timeline *timeline, const struct terminal *terminal, int64_t time_ms)
 {
 	if (timeline->limit == 0)
@@ -144,8 +156,9 @@ void timeline_prepare(struct timeline *timeline, const struct terminal *terminal
 	/* Where the snapshot is huge, so is the chapter, or snapshots would be all that we did. */
 	const struct chapter *last = last_chapter(timeline);
 	size_t output = last->size - last->snapshot_end;
-	if (output >= MAX((size_t)CHAPTER_OUTPUT, last->snapshot_end) ||
-	    time_ms - last->start_ms > UINT32_MAX)
+	bool is_full = output >= MAX((size_t)CHAPTER_OUTPUT, last->snapshot_end) &&
+	               (output >= CHAPTER_MOST_OUTPUT || !is_in_long_line(terminal));
+	if (is_full || time_ms - last->start_ms > UINT32_MAX)
 		add_chapter(timeline, terminal, CHAPTER_FULL, time_ms);
 }
 

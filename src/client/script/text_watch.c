@@ -83,7 +83,7 @@ static void note_match(void *context, struct range match)
 static bool quick_look(const struct text_watch *watch, int64_t first, int count)
 {
 	bool found = false;
-	search_each(watch->search, watch->terminal, first, count, note_match, &found);
+	search_each(watch->search, watch->terminal, first, count, 0, note_match, &found);
 	return found;
 }
 

@@ -316,6 +316,32 @@ static void log_hit(void *log, const struct past_hit *hit)
 	buffer_printf(log, "%d row %d: %s\n", (int)hit->time_ms, hit->row, hit->text);
 }
 
+static void count_hit(void *count, const struct past_hit *hit)
+{
+	++*(int *)count;
+}
+
+TEST(search_finds_a_match_that_is_longer_than_a_chapter)
+{
+	struct session session = session_start(ROOMY);
+	char piece[10001] = "";
+	memset(piece, 'x', sizeof(piece) - 1);
+	print(session, 0, "START");
+	for (int i = 0; i < 30; i++)
+		print(session, 0, piece);
+	print(session, 0, "END\r\n");
+
+	struct search *search = search_create("STARTx*END", SEARCH_REGEX, &(struct error){0});
+	struct past_search *past = past_search_create(session.timeline, search);
+	int hits = 0;
+	while (past_search_step(past, count_hit, &hits))
+		continue;
+	assert_int_equal(hits, 1);
+	past_search_destroy(past);
+	search_destroy(search);
+	session_end(session);
+}
+
 TEST(search_finds_each_appearance_once_even_if_it_was_erased)
 {
 	struct session session = session_start(ROOMY);
@@ -368,6 +394,7 @@ int main(void)
 		cmocka_unit_test(jumps_go_to_prompts_and_markers),
 		cmocka_unit_test(storage_is_bounded_and_a_trimmed_moment_stays_on_screen),
 		cmocka_unit_test(an_earlier_past_goes_in_front_without_moving_a_player),
+		cmocka_unit_test(search_finds_a_match_that_is_longer_than_a_chapter),
 		cmocka_unit_test(search_finds_each_appearance_once_even_if_it_was_erased),
 		cmocka_unit_test(a_picture_shows_in_a_later_chapter_than_the_one_that_drew_it),
 	};

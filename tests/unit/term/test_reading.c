@@ -88,8 +88,10 @@ static void assert_matches(const struct terminal *terminal, const char *pattern,
 	struct buffer log = {0};
 	struct range matches[8];
 	size_t count = 0;
-	search_each(search, terminal, 0, 1100, log_match, &log);
-	assert_buffer(&log, expected);
+	for (int whole = 0; whole < 2; whole++) {
+		search_each(search, terminal, 0, 1100, whole * INT64_MAX, log_match, &log);
+		assert_buffer(&log, expected);
+	}
 
 	struct position from = {0, 0};
 	while (find(search, terminal, from, false, &matches[count])) {
@@ -144,6 +146,9 @@ TEST(a_match_may_be_as_long_as_its_line_and_is_found_in_slices)
 		feed(terminal, "é\033[999b");
 	feed(terminal, "END.\r\nEND");
 	struct search *search = search_create("START.*END", SEARCH_REGEX, &(struct error){0});
+	struct buffer shown = {0};
+	search_each(search, terminal, 250, 2, 60000, log_match, &shown);
+	assert_buffer(&shown, "1:1-501:9 ");
 	for (int backward = 0; backward < 2; backward++) {
 		struct position from = {backward ? INT64_MAX : 0};
 		struct range match;

@@ -213,8 +213,14 @@ void finder_draw_prompt(const struct copy_search *finder, struct area body,
 
 void finder_draw_matches(struct copy_search *finder, struct area body, const struct theme *theme)
 {
+	enum {
+		/* Of a line that is read whole for every frame. */
+		WHOLE_CELLS = 64 * 1024
+	};
 	struct match_marker marker = {finder, body, theme};
 	if (finder->search)
 		search_each(finder->search, finder->view->terminal, finder->view->top, body.rows,
-		            draw_match, &marker);
+		            WHOLE_CELLS, draw_match, &marker);
+	if (finder->status == FINDER_FOUND)
+		draw_match(&marker, finder->match);
 }
