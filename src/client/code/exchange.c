@@ -3,15 +3,19 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "backend/trees.h"
 #include "backend/unlisted.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "client/code/adapters.h"
 #include "client/core/task.h"
 #include "client/start/start.h"
 #include "client/stream/stream.h"
+#include "tree/bundle.h"
 
 enum {
-	PART_LENGTH = 100000, /* relay.sh joins six */
+	/* A 0.12 bridge fits a job's variables, escaped and twice over, in a command of 128 KiB. */
+	MOST_IN_VARIABLE = 4096,
 	MAX_ATTEMPTS = 8,
 	FIRST_CHECK_MS = 100,
 	SLOWEST_CHECK_MS = 3000,
@@ -23,6 +27,7 @@ struct code_exchange {
 	struct exchange_options options;
 	struct code_context to;
 	struct strv environment;
+	struct buffer bundle; /* has the request as a file, if that is too long for a variable */
 	struct job_ref relay;
 	struct stream *stream;
 	bool is_relaying; /* a relay is starting, or being read */
@@ -55,6 +60,7 @@ static void release(void *context)
 	struct code_exchange *exchange = context;
 	stream_destroy(exchange->stream);
 	strv_finish(&exchange->environment);
+	buffer_finish(&exchange->bundle);
 	buffer_finish(&exchange->line);
 }
 
@@ -163,9 +169,14 @@ static void on_relay_started(void *context, const struct error *error, const str
 	}
 }
 
-static void start_relay(struct code_exchange *exchange)
+static void on_request_sent(void *context, const struct error *error)
 {
+	struct code_exchange *exchange = context;
 	struct task *task = &exchange->task;
+	if (error) {
+		on_relay_started(exchange, error, NULL, NULL);
+		return;
+	}
 	const char *argv[] = {ADAPTER_COMMAND, UNLISTED_PROCESS_NAME, exchange->to.name,
 	                      exchange->to.token, NULL};
 	struct start_request request = {
@@ -174,11 +185,22 @@ static void start_relay(struct code_exchange *exchange)
 	                .environment = strv_items(&exchange->environment)},
 		.followed = true,
 	};
+	client_start(task->client, task->scope, &request, on_relay_started, exchange);
+}
+
+static void start_relay(struct code_exchange *exchange)
+{
+	struct task *task = &exchange->task;
 	exchange->attempts++;
 	exchange->is_relaying = true;
 	exchange->bytes_read = exchange->lines_read = 0;
 	buffer_truncate(&exchange->line, 0);
-	client_start(task->client, task->scope, &request, on_relay_started, exchange);
+	if (exchange->bundle.length > 0)
+		backend_unpack_files(task->backend, task->scope, task->sandbox.name, "/tmp",
+		                     buffer_span(&exchange->bundle), NULL, on_request_sent,
+		                     exchange);
+	else
+		on_request_sent(exchange, NULL);
 }
 
 /* `session` is NULL if it is no longer listed. */
@@ -259,6 +281,22 @@ static void check(void *context)
 	backend_list_jobs(task->backend, task->scope, task->sandbox.name, on_checked, exchange);
 }
 
+static void prepare_request(struct code_exchange *exchange, struct span request)
+{
+	if (request.length <= MOST_IN_VARIABLE) {
+		strv_pushf(&exchange->environment, "DUNEMUX_REQUEST=%.*s", (int)request.length,
+		           request.data);
+		return;
+	}
+	char id[33];
+	random_hex(id, sizeof(id));
+	struct entry file = {xasprintf("dunemux-request-%s", id), ENTRY_FILE, .mode = S_IRUSR,
+	                     .modified_ms = (int64_t)clock_wall_ms()};
+	bundle_add(&exchange->bundle, &file, request);
+	strv_pushf(&exchange->environment, "DUNEMUX_REQUEST_FILE=/tmp/%s", file.name);
+	entry_finish(&file);
+}
+
 void exchange_start(struct client *client, struct scope *scope,
                     const struct exchange_options *options, backend_done *done, void *context)
 {
@@ -272,12 +310,7 @@ void exchange_start(struct client *client, struct scope *scope,
 	exchange->check_timer = loop_timer_create(task->scope, check, exchange);
 	exchange->check_delay_ms = FIRST_CHECK_MS;
 	strv_pushf(&exchange->environment, "DUNEMUX_SCRIPT=%s", adapter_relay_sh);
-	for (size_t i = 0; i * PART_LENGTH < options->request.length; i++) {
-		struct span part =
-			span_first(span_after(options->request, i * PART_LENGTH), PART_LENGTH);
-		strv_pushf(&exchange->environment, "DUNEMUX_PART%zu=%.*s", i, (int)part.length,
-		           part.data);
-	}
+	prepare_request(exchange, options->request);
 	const struct sandbox_ref *sandbox = &options->to->session.sandbox;
 	if (task_aim(task, sandbox->endpoint, sandbox->name))
 		start_relay(exchange);

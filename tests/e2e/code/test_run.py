@@ -132,6 +132,25 @@ def test_first_cells_sent_at_once_to_a_bridge_share_a_context(dmx, endpoint):
     assert "[3] n =" in dmx.run("capture", f"{endpoint.sandbox}/javascript").out
 
 
+@only_on("local", "bridge", "bridge_0_12")
+def test_a_cell_may_be_large(dmx, endpoint):
+    endpoint.new("keep", "sleep", "1000")
+    for text in ("'" * 3900, "x" * 500_000):
+        code = f'"{text}".length'.encode()
+        result = dmx.run("run", endpoint.sandbox, "--lang", "javascript", "-", input=code)
+        assert result.out == f"{len(text)}\n"
+
+
+@pytest.mark.slow
+def test_a_loop_that_cannot_be_interrupted_is_reported_as_still_running(dmx):
+    context = open_context(dmx, "javascript")
+    context.run("1")
+    stuck = context.run("await 0; for (;;);", "--timeout", "2s", check=False)
+    assert stuck.returncode == 124 and "StillRunning" in stuck.err
+    dmx.run("context", "rm", "box/javascript")
+    assert context.run("2").out == "2\n"
+
+
 def test_a_context_that_died_is_reported(context):
     died = context.run(context.pick("import os; os._exit(3)", "process.exit(3)"), check=False)
     assert died.returncode == 125 and "ended with status 3" in died.err
@@ -253,7 +272,7 @@ def test_a_cut_link_loses_no_result_and_runs_no_cell_twice(dmx, endpoint):
     context.run("n = 0")
     with Relay(endpoint.server.port) as relay:
         dmx.use(f"http://127.0.0.1:{relay.port}", endpoint.server.key)
-        relay.cut_at(b"DUNEMUX_PART0.*", UP, websocket=False)
+        relay.cut_at(b"DUNEMUX_REQUEST.*", UP, websocket=False)
         child = context.start(
             "console.log(++n); while (!require('fs').existsSync('go')); console.log(n)")
         first = read_until(child.stdout, b"\n")
