@@ -37,6 +37,17 @@ static void send_frame(struct port_pipe *pipe, const struct frame *frame)
 	buffer_finish(&text);
 }
 
+void port_pipe_probe(struct port_pipe *pipe)
+{
+	send_frame(pipe, &(struct frame){.type = FRAME_ACK});
+}
+
+void port_pipe_acknowledge(struct port_pipe *pipe)
+{
+	pipe->announced = pipe->delivered;
+	send_frame(pipe, &(struct frame){.type = FRAME_ACK, .input = pipe->announced});
+}
+
 void port_pipe_fail(struct port_pipe *pipe, const struct error *error)
 {
 	buffer_finish(&pipe->inbound);
@@ -70,6 +81,8 @@ void port_pipe_take_text(struct port_pipe *pipe, struct span message)
 	struct frame frame;
 	if (!frame_parse(message, &frame))
 		fail_because(pipe, ERROR_PROTOCOL, "a forwarded connection got a malformed frame");
+	else if (frame.type == FRAME_ACK && frame.input == 0)
+		pipe->has_empty_ack = true;
 	else if (frame.type == FRAME_ACK)
 		pipe->acknowledged = MIN(MAX(pipe->acknowledged, frame.input), pipe->sent);
 	else if (frame.type == FRAME_EOF)
@@ -99,10 +112,8 @@ static void write_socket(struct port_pipe *pipe)
 		buffer_consume(&pipe->inbound, (size_t)count);
 		pipe->delivered += (uint64_t)count;
 	}
-	if (pipe->delivered - pipe->announced >= ACK_EVERY) {
-		pipe->announced = pipe->delivered;
-		send_frame(pipe, &(struct frame){.type = FRAME_ACK, .input = pipe->announced});
-	}
+	if (pipe->delivered - pipe->announced >= ACK_EVERY)
+		port_pipe_acknowledge(pipe);
 }
 
 static void read_socket(struct port_pipe *pipe)

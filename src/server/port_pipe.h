@@ -22,6 +22,7 @@ struct port_pipe {
 	uint64_t delivered, announced; /* of what came in: to the socket, and to the peer */
 	uint64_t sent, acknowledged;
 	bool sent_end, received_end, passed_end_on;
+	bool has_empty_ack; /* one of 0 bytes has come: see port_pipe_probe */
 	int write_failure;
 	/* ERROR_CANCELLED if the socket failed, ERROR_REMOTE if the peer's did; ERROR_PROTOCOL. */
 	struct error error;
@@ -38,6 +39,12 @@ void port_pipe_finish(struct port_pipe *pipe);
 
 void port_pipe_take_data(struct port_pipe *pipe, struct span bytes);
 void port_pipe_take_text(struct port_pipe *pipe, struct span message);
+/*
+ * A proxy may answer pings for a peer that is gone, so the client probes, with an acknowledgement
+ * of 0 bytes. The agent answers each with its own, and sends one at the start to say that it will.
+ */
+void port_pipe_probe(struct port_pipe *pipe);
+void port_pipe_acknowledge(struct port_pipe *pipe);
 /* Gives up, and tells the peer why. */
 void port_pipe_fail(struct port_pipe *pipe, const struct error *error);
 

@@ -131,7 +131,11 @@ static void on_message(void *context, enum channel_message kind, struct span byt
 	struct forwarded_socket *forwarding = context;
 	(kind == CHANNEL_TEXT ? port_pipe_take_text : port_pipe_take_data)(&forwarding->pipe,
 	                                                                   bytes);
-	forwarding->agent->traffic += bytes.length;
+	if (kind == CHANNEL_BINARY)
+		forwarding->agent->traffic += bytes.length;
+	if (forwarding->pipe.has_empty_ack && !channel_congested(forwarding->channel))
+		port_pipe_acknowledge(&forwarding->pipe);
+	forwarding->pipe.has_empty_ack = false;
 	if (forwarding->connected)
 		pump(forwarding, false);
 }
@@ -139,7 +143,8 @@ static void on_message(void *context, enum channel_message kind, struct span byt
 static void send_message(void *context, bool is_text, struct span message)
 {
 	struct forwarded_socket *forwarding = context;
-	forwarding->agent->traffic += message.length;
+	if (!is_text)
+		forwarding->agent->traffic += message.length;
 	channel_send(forwarding->channel, is_text ? CHANNEL_TEXT : CHANNEL_BINARY, message);
 }
 
@@ -159,5 +164,6 @@ void route_connect_port(struct route_call *call)
 		.pipe = {-1, send_message, forwarding},
 		.port = (uint16_t)port,
 	};
+	port_pipe_acknowledge(&forwarding->pipe);
 	try_next_address(forwarding, 0);
 }

@@ -5,9 +5,12 @@ import re
 import pytest
 
 from e2e.cli.helpers import read_until
+from e2e.ports.helpers import Service, connect
 from e2e.reconnect.attached import TARGET
 from e2e.share.links import HostedLink
 from support.edge import Edge
+from support.endpoint import Endpoint
+from support.relay import DOWN
 from support.waiting import wait_until
 
 FAR = re.compile(r"● \d{3,} ms")
@@ -82,6 +85,25 @@ def test_a_link_that_is_dead_behind_the_edge_is_replaced(dmx, edge, relay):
     relay.resume()
     child.stdin.write(b"back")
     read_until(child.stdout, b"back")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server", ["agent", "worker"], indirect=True)
+def test_a_forwarded_connection_lasts_until_it_is_dead_behind_the_edge(dmx, server, edge, relay):
+    endpoint = Endpoint("agent", dmx, None)
+    service = Service(endpoint)
+    child = dmx.start("forward", endpoint.sandbox, f"0:{service.port}")
+    port = int(re.search(rb":(\d+)", read_until(child.stdout, b"\n"))[1])
+    with connect(port, b"eone") as connection:
+        assert connection.recv(9) == b"one"
+        for _ in range(4):  # longer than a link may be silent
+            answered = relay.passed[DOWN]
+            wait_until(lambda: relay.passed[DOWN] > answered, "a probe's answer")
+        connection.sendall(b"two")
+        assert connection.recv(9) == b"two"
+        relay.stall()
+        with pytest.raises(ConnectionResetError):
+            connection.recv(9)
 
 
 @pytest.mark.slow

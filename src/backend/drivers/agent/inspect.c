@@ -58,10 +58,18 @@ static void on_ready(void *context, unsigned events)
 	pump(context, events & LOOP_READABLE);
 }
 
+static void send_probe(void *context)
+{
+	port_pipe_probe(&((struct port_connection *)context)->pipe);
+}
+
 static void on_text(void *context, struct span message)
 {
 	struct port_connection *connection = context;
+	bool is_probing = connection->pipe.has_empty_ack;
 	port_pipe_take_text(&connection->pipe, message);
+	if (connection->pipe.has_empty_ack && !is_probing)
+		websocket_replace_pings(connection->socket, send_probe);
 	pump(connection, false);
 }
 
