@@ -85,6 +85,19 @@ def test_one_key_moves_through_the_splits_of_vim_and_then_the_panes(dmx, tmux, e
     window.wait_for("▸ default/2")
 
 
+def test_a_key_is_yielded_to_the_vim_that_another_program_has_started(dmx, tmux):
+    dmx.write_config(block("ini").encode())
+    window = open_shell(tmux)
+    window.enter("""sh -c 'vim -N -u NONE -c "nnoremap <C-h> :echo 6*7 . 0<CR>"; true'""")
+    window.wait_for("IMproved")
+
+    def vim_gets_the_key():
+        window.keys("C-h")
+        return "420" in window.screen()
+
+    wait_until(vim_gets_the_key, window.screen)
+
+
 def test_a_pipeline_is_named_after_what_still_runs(tmux):
     window = open_shell(tmux)
     window.enter("ls / | less")
