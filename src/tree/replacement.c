@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-struct fingerprint fingerprint_of(const struct entry *entry)
+struct file_fingerprint fingerprint_of(const struct entry *entry)
 {
-	struct fingerprint made;
+	struct file_fingerprint made;
 	char of_target[CHECKSUM_SIZE];
 	if (entry->target)
 		digest_of(span_of(entry->target), of_target);
@@ -31,7 +31,7 @@ static bool is_never_cancelled(const void *context)
 	return false;
 }
 
-struct fingerprint fingerprint_read(int folder, const char *last)
+struct file_fingerprint fingerprint_read(int folder, const char *last)
 {
 	struct entry now = {0};
 	if (!entry_read_at(folder, last, last, &now) && errno != ENOENT)
@@ -45,19 +45,19 @@ struct fingerprint fingerprint_read(int folder, const char *last)
 		if (fd >= 0)
 			close(fd);
 	}
-	struct fingerprint found = fingerprint_of(&now);
+	struct file_fingerprint found = fingerprint_of(&now);
 	entry_finish(&now);
 	return found;
 }
 
-void replacement_add(struct buffer *list, const struct fingerprint *before,
+void replacement_add(struct buffer *list, const struct file_fingerprint *before,
                      const struct entry *entry, struct span contents)
 {
 	buffer_printf(list, "%s\n", before->text);
 	bundle_add(list, entry, contents);
 }
 
-bool replacement_next(struct span *list, struct fingerprint *before, struct entry *entry,
+bool replacement_next(struct span *list, struct file_fingerprint *before, struct entry *entry,
                       struct span *contents, struct error *error)
 {
 	const char *newline =
@@ -65,7 +65,7 @@ bool replacement_next(struct span *list, struct fingerprint *before, struct entr
 	if (!newline)
 		return error_set(error, ERROR_PROTOCOL, "a list of replacements makes no sense");
 	size_t length = (size_t)(newline - list->data);
-	*before = (struct fingerprint){0};
+	*before = (struct file_fingerprint){0};
 	memcpy(before->text, list->data, length);
 	*list = span_after(*list, length + 1);
 	if (!bundle_next(list, entry, contents, error))
@@ -76,14 +76,14 @@ bool replacement_next(struct span *list, struct fingerprint *before, struct entr
 	return false;
 }
 
-static bool replace(struct root *root, const struct fingerprint *before, const struct entry *entry,
-                    struct span contents, struct error *error)
+static bool replace(struct root *root, const struct file_fingerprint *before,
+                    const struct entry *entry, struct span contents, struct error *error)
 {
 	const char *last;
 	int folder = root_parent(root, entry->name, &last);
-	struct fingerprint after = fingerprint_of(entry),
-			   now = folder < 0 ? fingerprint_of(&(struct entry){0})
-	                                    : fingerprint_read(folder, last);
+	struct file_fingerprint after = fingerprint_of(entry),
+				now = folder < 0 ? fingerprint_of(&(struct entry){0})
+	                                         : fingerprint_read(folder, last);
 	errno = 0;
 	if (strcmp(now.text, after.text) == 0)
 		return true;
@@ -98,7 +98,7 @@ static bool replace(struct root *root, const struct fingerprint *before, const s
 
 bool replacement_put_next(struct span *list, struct root *root, struct error *error)
 {
-	struct fingerprint before;
+	struct file_fingerprint before;
 	struct entry entry;
 	struct span contents = {0};
 	errno = 0;

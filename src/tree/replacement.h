@@ -11,22 +11,22 @@
  * What a name holds: "missing", "folder", "other", "link-" and the SHA-256 of its target, or a
  * file's mode in octal, "-" and its SHA-256. A shell script can work out the same.
  */
-struct fingerprint {
+struct file_fingerprint {
 	char text[sizeof("link-") + CHECKSUM_SIZE];
 };
 
 /* From the type, the mode and the checksum; of a link that has its target, from that. */
-struct fingerprint fingerprint_of(const struct entry *entry);
+struct file_fingerprint fingerprint_of(const struct entry *entry);
 /* Of `last` in `folder`, with no link followed. It blocks. What cannot be read is "other". */
-struct fingerprint fingerprint_read(int folder, const char *last);
+struct file_fingerprint fingerprint_read(int folder, const char *last);
 
 #define FINGERPRINT_DIFFERS "was edited just now, and is left as it is"
 
 /* An `entry` that is ENTRY_MISSING deletes: a folder, only if it is empty. */
-void replacement_add(struct buffer *list, const struct fingerprint *before,
+void replacement_add(struct buffer *list, const struct file_fingerprint *before,
                      const struct entry *entry, struct span contents);
 /* As bundle_next, and then bundle_verify. */
-bool replacement_next(struct span *list, struct fingerprint *before, struct entry *entry,
+bool replacement_next(struct span *list, struct file_fingerprint *before, struct entry *entry,
                       struct span *contents, struct error *error);
 /*
  * Takes one off the list and carries it out, unless that has been done already. It blocks. A name

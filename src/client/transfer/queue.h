@@ -26,7 +26,7 @@ struct transfer_options {
 	/* Of a folder: rather than replace a file, write nothing and fail with ERROR_CONFLICT. */
 	bool keep_existing;
 	/* Unless empty: one file goes into a sandbox only in place of this, or ERROR_CONFLICT. */
-	struct fingerprint replaces;
+	struct file_fingerprint replaces;
 };
 
 enum transfer_state {

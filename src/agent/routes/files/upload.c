@@ -138,7 +138,7 @@ struct part_request {
 	int64_t size;
 	int64_t mode; /* -1 keeps that of the file that is replaced */
 	int64_t modified_ms;
-	struct fingerprint replaces; /* empty for anything */
+	struct file_fingerprint replaces; /* empty for anything */
 };
 
 static void act_on_part(struct file_request *request)

@@ -175,7 +175,7 @@ static bool pack_replacements(struct tar_layout *layout, struct span list, struc
 	struct buffer steps = {0};
 	bool added = true;
 	for (unsigned number = 1; added && list.length > 0; number++) {
-		struct fingerprint before;
+		struct file_fingerprint before;
 		struct entry entry;
 		struct span contents;
 		if (!(added = replacement_next(&list, &before, &entry, &contents, error)))

@@ -167,8 +167,8 @@ static bool end_blob(struct side_writing *writing, struct error *error)
 
 /* What must be at a path for it to be written or deleted. */
 struct expectation {
-	const struct entry *listed;     /* NULL for nothing */
-	struct fingerprint fingerprint; /* for a side that is not on this machine */
+	const struct entry *listed;          /* NULL for nothing */
+	struct file_fingerprint fingerprint; /* for a side that is not on this machine */
 };
 
 static struct expectation expect_type(enum entry_type type)
