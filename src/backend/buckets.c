@@ -18,12 +18,11 @@ static void on_changed(void *context, const struct error *error, const struct sa
 	call_end(context, error);
 }
 
-/* The item of `mounts` for that path, or NULL. */
-static const char *find_mount(const struct strv *mounts, const char *path)
+const char *bucket_find(const struct strv *mounts, const char *path)
 {
+	size_t length = strcspn(path, "=");
 	for (size_t i = 0; i < mounts->count; i++)
-		if (span_equals((struct span){mounts->items[i], strcspn(mounts->items[i], "=")},
-		                path))
+		if (strncmp(mounts->items[i], path, length) == 0 && mounts->items[i][length] == '=')
 			return mounts->items[i];
 	return NULL;
 }
@@ -48,7 +47,7 @@ static void on_listed(void *context, const struct error *error, const struct san
 		call_end(call, error);
 		return;
 	}
-	const char *path = request->mount.path, *had = find_mount(&sandbox->settings.mounts, path);
+	const char *path = request->mount.path, *had = bucket_find(&sandbox->settings.mounts, path);
 	char *text = bucket_mount_format(&request->mount);
 	if (request->unmounts && !had)
 		call_fail_advising(call, ERROR_NOT_FOUND, "list them with: dunemux mount SANDBOX",

@@ -12,3 +12,6 @@ void backend_unmount_bucket(struct backend *backend, struct scope *scope, const 
 /* They are the `mounts` of the result's settings, and not yet checked. */
 void backend_list_buckets(struct backend *backend, struct scope *scope, const char *sandbox,
                           sandbox_done *done, void *context);
+
+/* The item of such `mounts` at `path`, which may also be a whole item; or NULL. */
+const char *bucket_find(const struct strv *mounts, const char *path);

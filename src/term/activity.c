@@ -412,22 +412,28 @@ void activity_note_alert(struct activity *activity, uint64_t now_ms, const char 
 		activity->held_ms = now_ms;
 }
 
+bool activity_describe_failure(struct exit_status exit, char text[JOB_ALERT_SIZE])
+{
+	if (exit.timed_out)
+		snprintf(text, JOB_ALERT_SIZE, "timed out");
+	else if (exit.code <= 0 || exit.signal == SIGINT || exit.signal == SIGTERM ||
+	         exit.signal == SIGHUP)
+		return false;
+	else if (exit.signal && signal_name(exit.signal))
+		snprintf(text, JOB_ALERT_SIZE, "was killed by SIG%s", signal_name(exit.signal));
+	else
+		snprintf(text, JOB_ALERT_SIZE, "failed with status %d", exit.code);
+	return true;
+}
+
 void activity_note_exit(struct activity *activity, uint64_t now_ms, struct exit_status exit)
 {
-	bool was_asked_to = exit.signal == SIGINT || exit.signal == SIGTERM ||
-	                    exit.signal == SIGHUP ||
-	                    (activity->typed_ms && !activity->typed_by_script &&
-	                     now_ms - activity->typed_ms < OWN_DOING_MS);
+	bool follows_key = activity->typed_ms && !activity->typed_by_script &&
+	                   now_ms - activity->typed_ms < OWN_DOING_MS;
 	char text[JOB_ALERT_SIZE];
-	if (exit.timed_out)
-		snprintf(text, sizeof(text), "timed out");
-	else if (exit.signal && signal_name(exit.signal))
-		snprintf(text, sizeof(text), "was killed by SIG%s", signal_name(exit.signal));
-	else
-		snprintf(text, sizeof(text), "failed with status %d", exit.code);
 	clear_alert(activity);
 	disturb(activity, 0);
-	if (exit.timed_out || (exit.code > 0 && !was_asked_to))
+	if ((exit.timed_out || !follows_key) && activity_describe_failure(exit, text))
 		set_alert(activity, now_ms, text, 0);
 }
 

@@ -25,6 +25,8 @@ void activity_note_input(struct activity *activity, uint64_t now_ms, struct span
 /* A notification or, if both texts are empty, a bell. */
 void activity_note_alert(struct activity *activity, uint64_t now_ms, const char *title,
                          const char *body);
+/* False, with `text` left alone, for a success or for a signal that asks a program to end. */
+bool activity_describe_failure(struct exit_status exit, char text[JOB_ALERT_SIZE]);
 /* A failure becomes the alert, unless somebody has just asked for the end. */
 void activity_note_exit(struct activity *activity, uint64_t now_ms, struct exit_status exit);
 

@@ -35,6 +35,15 @@ def test_only_a_failure_that_nobody_waits_for_alerts(dmx, alerts):
     assert alerts.all() == ["web/bad: failed with status 3"]
 
 
+@pytest.mark.parametrize("endpoint", ["bridge"], indirect=True)
+def test_on_a_bridge_a_detached_process_that_fails_alerts(endpoint, dmx, alerts):
+    endpoint.new("first", "true")
+    assert endpoint.sh("exit 2", check=False).returncode == 2
+    job = dmx.run("exec", endpoint.sandbox, "-d", "--", "sh", "-c", "exit 3").out.strip()
+    wait_for_no_monitor(dmx)
+    assert [alert.split("/")[-1] for alert in alerts.all()] == [f"{job[-8:]}: failed with status 3"]
+
+
 def test_two_clients_and_the_monitor_give_one_alert(dmx, alerts, tmux):
     dmx.run("new", "web/job", "-d", "--", "sh", "-c", f"read a; {ASK_TWICE}")
     walls = [tmux.open("dunemux watch") for _ in range(2)]

@@ -71,6 +71,26 @@ def test_a_bridge_is_asked_for_its_proxy(dmx, any_bridge):
     assert any_bridge.mount_requests == [(sandbox_id("web"), body)]
 
 
+def test_a_bridges_bucket_comes_back_before_anything_runs(dmx, any_bridge):
+    mount(dmx, "s3://photos", "/data")
+    dmx.run("stop", "web", "--yes")
+    refused = dmx.run("exec", "web", "--", "touch", "ran", check=False)
+    assert "/data cannot be mounted again" in refused.err and "AWS_ACCESS_KEY_ID" in refused.err
+    assert dmx.run("exec", "web", "--", "ls", env=KEYS).out == ""
+    first, second = any_bridge.mount_requests
+    assert first == second and dmx.json("mount", "web")[0]["url"] == URL
+    assert "test-secret-key" not in (dmx.root / "state/dunemux/mounts.json").read_text()
+    dmx.run("unmount", "web", "/data")
+    dmx.run("exec", "web", "--", "true")
+
+
+def test_a_removed_sandbox_takes_its_buckets_along(dmx, any_bridge):
+    mount(dmx, "s3://photos", "/data")
+    dmx.run("rm", "web", "--yes")
+    dmx.run("new", "web", "-d", "--", "cat")
+    assert dmx.json("mount", "web") == []
+
+
 def test_a_bridge_without_the_export_is_told_what_to_add(dmx, any_bridge):
     any_bridge.exports_container_proxy = False
     assert "export { ContainerProxy }" in mount(dmx, "s3://photos", "/data").err

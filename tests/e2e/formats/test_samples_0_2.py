@@ -24,11 +24,12 @@ def checksum(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def unpack(dmx, s3_url="http://127.0.0.1:1", port=FORWARDED_PORT):
+def unpack(dmx, s3_url="http://127.0.0.1:1", port=FORWARDED_PORT, bridge_url=""):
     project = checksum(f"local\n{dmx.home}/app")
     bucket = f"{dmx.root}/data/dunemux/sandboxes/photos /data=s3://photos,url={s3_url}"
     values = {"@HOME@": dmx.home, "@PROJECT@": project, "@LAYOUT@": project[:16], "@S3@": s3_url,
-              "@BUCKET@": checksum(bucket)[:16], f": {FORWARDED_PORT}": f": {port}"}
+              "@BUCKET@": checksum(bucket)[:16], f": {FORWARDED_PORT}": f": {port}",
+              "@BRIDGE@": bridge_url}
 
     def fill(text):
         return re.sub("|".join(values), lambda found: str(values[found[0]]), str(text))
@@ -139,3 +140,11 @@ def test_every_state_file_has_a_sample_and_a_row_in_the_manual():
     assert names <= {path.name for path in SAMPLES.glob("*/state/dunemux/*")}
     manual = (SOURCE / "doc/contributing.md").read_text()
     assert names <= set(re.findall(r"(?m)^\| `(.+?)`", manual))
+
+
+def test_a_bucket_that_was_mounted_on_a_bridge(dmx, bridge):
+    unpack(dmx, bridge_url=bridge.url)
+    dmx.use(bridge.url, bridge.key)
+    dmx.run("new", "web", "-d", env={"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "key"})
+    ((_, asked),) = bridge.mount_requests
+    assert (asked["mountPath"], asked["options"]["prefix"]) == ("/data", "/2026")

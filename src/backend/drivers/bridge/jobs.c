@@ -105,6 +105,8 @@ static void name_new_job(struct call *call, struct job *started)
 		names_set(call, job->id, job->name, return_started);
 	} else if (job->kind == JOB_SESSION) {
 		names_give_number(call, state->stored, state->jobs, job, return_started);
+	} else if (!state->options.writer && !state->options.owner) {
+		names_note_detached(call, job->id, return_started);
 	} else {
 		return_started(call, NULL);
 	}
@@ -120,6 +122,15 @@ static void start_if_name_is_free(struct call *call, struct job_list *jobs)
 		call_end(call, &error);
 }
 
+static void start_prepared(struct call *call)
+{
+	const struct job_options *options = &((struct named_call *)call->state)->options;
+	if (options->kind == JOB_PROCESS && !options->name)
+		api_start_job(call, options, name_new_job);
+	else
+		list_with_names(call, start_if_name_is_free);
+}
+
 static void start(struct call *call, const struct job_options *options)
 {
 	struct named_call *state = named_call_create(call);
@@ -128,10 +139,10 @@ static void start(struct call *call, const struct job_options *options)
 		script_wrap_for_input(options, &state->argv);
 		state->options.argv = strv_items(&state->argv);
 	}
-	if (options->kind == JOB_PROCESS && !options->name)
-		api_start_job(call, &state->options, name_new_job);
+	if (options->owner)
+		start_prepared(call);
 	else
-		list_with_names(call, start_if_name_is_free);
+		bridge_restore_buckets(call, start_prepared);
 }
 
 static void rename_if_free(struct call *call, struct job_list *jobs)

@@ -6,6 +6,7 @@ backend_sources += files(
   'jobs.c',
   'lease.c',
   'listing.c',
+  'mounts.c',
   'names.c',
   'sandboxes.c',
   'script.c',

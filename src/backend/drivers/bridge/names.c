@@ -6,10 +6,13 @@
 #include "backend/drivers/bridge/script_text.h"
 #include "backend/wire/endpoint.h"
 #include "backend/wire/request.h"
+#include "base/clock.h"
 #include "base/text.h"
+#include "term/activity.h"
 
 /* No real name has a slash. */
 static const char hidden_mark = '/';
+static const char detached_mark[] = "detached/";
 
 struct name_change {
 	const struct call *call;
@@ -46,6 +49,23 @@ void names_hide(struct call *call)
 	          call_end);
 }
 
+void names_note_detached(struct call *call, const char *id, state_changed *next)
+{
+	names_set(call, id, route_format(call, "%s%s", detached_mark, id), next);
+}
+
+/* As an agent would. A session's failure is seen by whoever is attached to it. */
+static void note_failure(struct job *process)
+{
+	struct job_activity *activity = &process->activity;
+	uint64_t now_ms = clock_wall_ms();
+	if (!activity_describe_failure(process->exit, activity->alert))
+		return;
+	activity->alert_id = 1;
+	if (process->ended_ms > 0 && process->ended_ms < now_ms)
+		activity->alert_ms = now_ms - process->ended_ms;
+}
+
 bool names_apply(const struct call *call, json_t *stored, struct job_list *jobs,
                  struct error *error)
 {
@@ -62,6 +82,8 @@ bool names_apply(const struct call *call, json_t *stored, struct job_list *jobs,
 		}
 		if (name && job_name_check(name, &ignored))
 			snprintf(job->name, sizeof(job->name), "%s", name);
+		if (name && job->kind == JOB_PROCESS && job->exited)
+			note_failure(job);
 		script_unwrap(&job->command);
 		jobs->items[kept++] = *job;
 	}

@@ -23,6 +23,8 @@ bool names_check_free(const struct job_list *jobs, const char *name, const char 
 void names_give_number(struct call *call, json_t *stored, const struct job_list *jobs,
                        struct job *job, state_changed *next);
 void names_set(struct call *call, const char *id, const char *name, state_changed *next);
+/* For a process with no name that nobody waits for, so that its failure raises an alert. */
+void names_note_detached(struct call *call, const char *id, state_changed *next);
 /* A bridge cannot forget a job, so `call->job` is kept out of listings from now on. Ends the call.
  */
 operation names_hide;

@@ -1,6 +1,7 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/mounts.h"
 #include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge/script.h"
 #include "backend/drivers/bridge/script_text.h"
@@ -159,6 +160,7 @@ static void forget(struct call *call, const struct reply *reply)
 {
 	wake_note_state(call, false);
 	tunnels_forget(call);
+	mounts_forget(call);
 	names_forget_sandbox(call);
 }
 
@@ -204,12 +206,18 @@ static void reach(struct call *call, operation *proceed)
 		proceed(call);
 }
 
+static void return_woken(struct call *call)
+{
+	call_return_sandbox(call, call->state);
+}
+
 static void report_waking(struct call *call)
 {
 	struct sandbox sandbox = {call->sandbox, SANDBOX_RUNNING};
 	if (wake_found_stopped(call))
 		sandbox.notice = "had stopped, and this endpoint keeps no files: it starts empty";
-	call_return_sandbox(call, &sandbox);
+	call->state = call_keep(call, &sandbox, sizeof(sandbox));
+	bridge_restore_buckets(call, return_woken);
 }
 
 static const struct sandbox_operations sandbox_operations = {

@@ -1,5 +1,6 @@
 /* Even asking whether a sandbox runs would start it, so that is asked only to wake it. */
 #include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/mounts.h"
 #include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge/tunnels.h"
 #include "backend/drivers/bridge/wake.h"
@@ -55,6 +56,7 @@ static void on_records_dropped(struct call *call, const struct error *error)
 
 static void on_removed(struct call *call, const struct reply *reply)
 {
+	mounts_forget(call);
 	wake_note_state(call, false);
 	records_drop(call, NULL, on_records_dropped);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/drivers/bridge/driver.h"
 #include "backend/drivers/bridge/names.h"
 #include "backend/drivers/bridge/tunnels.h"
 #include "backend/drivers/bridge_0_12/driver.h"
@@ -321,6 +322,11 @@ static void ask_for_statuses(struct call *call, const struct error *failure, jso
 	exec_run(call, &(struct exec_request){.script = status_script}, start->next);
 }
 
+static void load_records(struct call *call)
+{
+	stored_state_load(call, &records_file, ask_for_statuses);
+}
+
 void bridge_0_12_start_job(struct call *call, const struct job_options *options)
 {
 	if (options->owner) {
@@ -329,12 +335,12 @@ void bridge_0_12_start_job(struct call *call, const struct job_options *options)
 	}
 	call->state = call_keep(call, &(struct job_start){*options, .next = on_statuses},
 	                        sizeof(struct job_start));
-	stored_state_load(call, &records_file, ask_for_statuses);
+	bridge_restore_buckets(call, load_records);
 }
 
 void bridge_0_12_report_waking(struct call *call)
 {
 	call->state = call_keep(call, &(struct job_start){.next = report_restart},
 	                        sizeof(struct job_start));
-	stored_state_load(call, &records_file, ask_for_statuses);
+	bridge_restore_buckets(call, load_records);
 }
