@@ -18,6 +18,7 @@ struct port_watch {
 	bool has_looked;
 	struct port_set listening;
 	port_appeared *appeared;
+	ports_seen *seen;
 	void *context;
 };
 
@@ -61,6 +62,8 @@ static void on_process_list(void *context, const struct error *error,
 		    !announce(watch, process_list, port))
 			return;
 	}
+	if (watch->seen)
+		watch->seen(watch->context, process_list);
 }
 
 static void on_probed(void *context, const struct error *error)
@@ -89,7 +92,7 @@ static void follow(struct refresher *refresher, void (*changed)(void *context, s
 }
 
 void port_watch_start(struct client *client, struct scope *scope, const struct sandbox_ref *sandbox,
-                      port_appeared *appeared, void *context)
+                      port_appeared *appeared, ports_seen *seen, void *context)
 {
 	struct error ignored;
 	struct backend *backend = client_endpoint(client, sandbox->endpoint, &ignored);
@@ -98,6 +101,7 @@ void port_watch_start(struct client *client, struct scope *scope, const struct s
 	struct port_watch *watch = scope_alloc(scope, sizeof(*watch));
 	watch->sandbox = *sandbox;
 	watch->appeared = appeared;
+	watch->seen = seen;
 	watch->context = context;
 	refresher_init(&watch->refresher, scope, backend, ask);
 	if (backend_can(backend, IS_NEARBY))

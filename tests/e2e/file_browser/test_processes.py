@@ -49,3 +49,13 @@ def test_a_new_port_is_offered_forwarded_and_given_up(desk):
     window.wait_for("Stopped forwarding")
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
+
+
+def test_a_port_that_has_closed_leaves_the_menu(desk):
+    window = desk.window
+    window.enter("/usr/bin/python3 -m http.server --bind 127.0.0.1 0")
+    window.prefix("F")
+    window.wait_for("Forward port ")
+    desk.endpoint.dmx.run("send", f"{desk.endpoint.sandbox}/shell", "--keys", "C-c")
+    window.wait_gone("Forward port ")
+    assert "by number" in window.screen()

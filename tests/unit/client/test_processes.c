@@ -132,7 +132,7 @@ TEST(elsewhere_nothing_is_polled)
 	struct sandbox_ref sandbox = add_box(world, 0);
 	struct process_tree *tree =
 		process_tree_create(world->client, world->scope, &sandbox, ignore, NULL);
-	port_watch_start(world->client, world->scope, &sandbox, NULL, NULL);
+	port_watch_start(world->client, world->scope, &sandbox, NULL, NULL, NULL);
 	loop_advance(world->loop, 600000);
 	assert_int_equal(box.looks, 1);
 	process_tree_refresh(tree);
@@ -151,7 +151,7 @@ TEST(a_port_is_announced_each_time_that_it_begins_to_listen)
 	struct sandbox_ref sandbox = add_box(world, CAN_LIST_CHEAPLY | CAN_FORWARD_PORTS);
 	add_process(&box.process_list, 7, 0, 0);
 	process_list_add_port(&box.process_list, (struct port_info){22, 0});
-	port_watch_start(world->client, world->scope, &sandbox, on_port, NULL);
+	port_watch_start(world->client, world->scope, &sandbox, on_port, NULL, NULL);
 	for (int round = 0; round < 2; round++) {
 		loop_advance(world->loop, 10000);
 		process_list_add_port(&box.process_list, (struct port_info){65535, 7});

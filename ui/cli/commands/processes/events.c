@@ -69,7 +69,7 @@ static void follow_sandbox(struct event_stream *stream, const struct fleet_event
 	                                    .ref = event->subject.sandbox,
 	                                    .target = event->target};
 	list_append(&stream->sandboxes, &sandbox->link);
-	port_watch_start(stream->invocation->client, scope, &sandbox->ref, on_port, sandbox);
+	port_watch_start(stream->invocation->client, scope, &sandbox->ref, on_port, NULL, sandbox);
 	traffic_watch_start(stream->invocation->client, scope, &sandbox->ref, stream->began_ms,
 	                    on_traffic, sandbox);
 }

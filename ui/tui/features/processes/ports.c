@@ -21,6 +21,7 @@ struct offer {
 	struct sandbox_ref sandbox;
 	int port; /* 0 in a place that is not used */
 	char program[32];
+	bool has_closed; /* it is kept, so that it is not announced anew at every restart */
 };
 
 struct forwarded_port {
@@ -192,6 +193,21 @@ static void on_port_appeared(void *context, int port, const char *program)
 		            keymap_chord(app_keymap(app), "ports").text);
 }
 
+static void on_ports_seen(void *context, const struct process_list *list)
+{
+	struct ports *ports = context;
+	for (struct offer *offer = ports->offers; offer < ports->offers + MOST_OFFERS; offer++) {
+		bool has_closed = true;
+		for (size_t i = 0; list && i < list->port_count; i++)
+			has_closed &= list->ports[i].port != offer->port;
+		if (sandbox_ref_equals(&offer->sandbox, &ports->watched) &&
+		    has_closed != offer->has_closed) {
+			offer->has_closed = has_closed;
+			app_refresh(ports->app);
+		}
+	}
+}
+
 /* New ports are noticed in the sandbox that has the focus. */
 static void follow_focus(struct app *app)
 {
@@ -206,7 +222,7 @@ static void follow_focus(struct app *app)
 	/* Most ports of a whole machine have nothing to do with its sessions. */
 	if (!text_equals(ports->watched.name, MACHINE_SANDBOX))
 		port_watch_start(app_client(app), ports->watching, &ports->watched,
-		                 on_port_appeared, ports);
+		                 on_port_appeared, on_ports_seen, ports);
 }
 
 struct port_choice {
@@ -257,7 +273,7 @@ static void fill_menu(struct modal *modal)
 	size_t count = 0;
 	for (const struct offer *offer = ports->offers; offer < ports->offers + MOST_OFFERS;
 	     offer++) {
-		if (!sandbox_ref_equals(&offer->sandbox, sandbox) ||
+		if (offer->has_closed || !sandbox_ref_equals(&offer->sandbox, sandbox) ||
 		    find(ports, sandbox, offer->port))
 			continue;
 		choices[count] = (struct port_choice){*sandbox, offer->port};
