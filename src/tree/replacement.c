@@ -99,7 +99,7 @@ static bool replace(struct root *root, const struct file_fingerprint *before,
 bool replacement_put_next(struct span *list, struct root *root, struct error *error)
 {
 	struct file_fingerprint before;
-	struct entry entry;
+	struct entry entry = {0};
 	struct span contents = {0};
 	errno = 0;
 	if (!replacement_next(list, &before, &entry, &contents, error))

@@ -187,7 +187,7 @@ def test_a_branch_brings_the_work_in_a_submodule(endpoint, dmx):
     project.git("checkout", "-q", "theirs")
     project.git("submodule", "update", "--no-fetch")
     assert (project.read("deps/[lib]/code"), project.read("deps/[lib]/more")) == ("new\n", "more\n")
-    assert project.git("log", "-1", "--format=%s", "HEAD~", cwd=project.top / "deps/[lib]") == "inner"
+    assert project.git("-C", "deps/[lib]", "log", "-1", "--format=%s", "HEAD~") == "inner"
 
 
 def test_what_no_branch_can_hold_is_named_and_stays_unapplied(copied):
