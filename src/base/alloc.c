@@ -5,6 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+	/*
+	 * Lists of this many bytes grow by a quarter, and others double. Every session has several,
+	 * and their spare room lies in pages that were used before, so it takes memory.
+	 */
+	MIDDLING_FROM = 2 * 1024,
+	MIDDLING_BELOW = 32 * 1024,
+};
+
 static void *or_abort(void *memory)
 {
 	if (!memory) {
@@ -35,8 +44,9 @@ void *xgrow(void *items, size_t *capacity, size_t needed, size_t size)
 {
 	if (items && needed <= *capacity)
 		return items;
-	size_t doubled = *capacity < 4 ? 8 : *capacity * 2;
-	*capacity = needed > doubled ? needed : doubled;
+	bool is_middling = *capacity * size >= MIDDLING_FROM && *capacity * size < MIDDLING_BELOW;
+	size_t grown = *capacity < 4 ? 8 : *capacity + (is_middling ? *capacity / 4 : *capacity);
+	*capacity = needed > grown ? needed : grown;
 	return xreallocarray(items, *capacity, size);
 }
 

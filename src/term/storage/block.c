@@ -58,6 +58,11 @@ static uint8_t *reserve(struct history_block *block, size_t size)
 	return block->bytes + block->size;
 }
 
+void block_expect(struct history_block *block, size_t size)
+{
+	reserve(block, size);
+}
+
 void block_append(struct history_block *block, const struct line *line)
 {
 	count_record(block, record_pack(line, reserve(block, record_max_size(line))));

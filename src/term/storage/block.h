@@ -42,6 +42,8 @@ struct block_layout {
 /* A copy that shares the bytes, until either is changed. */
 struct history_block block_share(struct history_block *block);
 void block_finish(struct history_block *block);
+/* Makes room for so many more bytes of records. */
+void block_expect(struct history_block *block, size_t size);
 void block_append(struct history_block *block, const struct line *line);
 void block_append_record(struct history_block *block, const uint8_t *record);
 /* Gives back the memory that was kept for more lines. */

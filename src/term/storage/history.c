@@ -8,6 +8,7 @@
 enum {
 	BLOCK_RECORDS = 256,
 	BLOCK_SIZE = 32 * 1024,
+	LONG_HISTORY_BLOCKS = 4,
 	/* A block ends with a line, so that it reflows alone, unless the line is this long. */
 	BLOCK_MAX_SIZE = 256 * 1024,
 	/* Output with a new style in every cell gets fewer lines than the limit. */
@@ -121,6 +122,10 @@ static struct history_block *open_block(struct history *history)
 		.first_line = history->end_line,
 		.first_offset = history->end_offset,
 	};
+	/* Spares a flood the steps of growing each block. A short history would waste the room. */
+	if (block_count(history) >= LONG_HISTORY_BLOCKS)
+		block_expect(&block,
+		             MIN(last_block(history)->size * 9 / 8, (size_t)BLOCK_MAX_SIZE));
 	buffer_append(&history->blocks, &block, sizeof(block));
 	return last_block(history);
 }
