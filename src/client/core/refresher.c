@@ -69,7 +69,7 @@ static void on_push_ended(void *context, const struct error *error)
 	if (has_declined && !backend_can(refresher->backend, IS_NEARBY))
 		refresher->follow_from_ms =
 			loop_now(scope_loop(refresher->scope)) + DECLINED_FOR_MS;
-	else if (refresher->push_ended)
+	if (!has_declined && refresher->push_ended)
 		refresher->push_ended(refresher);
 }
 

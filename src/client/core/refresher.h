@@ -41,7 +41,7 @@ void refresher_init(struct refresher *refresher, struct scope *scope, struct bac
                     void (*ask)(struct refresher *refresher));
 /*
  * Has the server say when to ask, if it will. `push_ended`, which may be NULL, is called when it no
- * longer does, and at each later try that suggests that the sandbox has stopped.
+ * longer does, and at each later try that finds the sandbox stopped.
  */
 void refresher_follow(struct refresher *refresher, refresher_follower *follow,
                       void (*push_ended)(struct refresher *refresher));
