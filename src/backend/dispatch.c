@@ -178,6 +178,13 @@ void call_report_progress(struct call *call, uint64_t sent)
 		to->progress(to->context, sent);
 }
 
+void call_report_made(struct call *call, const struct sandbox_settings *settings)
+{
+	const struct call_listener *to = &dispatched(call)->listener;
+	if (to->made)
+		to->made(to->context, settings);
+}
+
 void call_deliver_data(struct call *call, struct span bytes)
 {
 	const struct call_listener *to = &dispatched(call)->listener;

@@ -35,6 +35,7 @@ struct call_listener {
 	tree_done *tree;
 	progress_listener *progress;
 	data_listener *data;
+	made_listener *made;
 	void *context;
 };
 

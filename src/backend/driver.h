@@ -69,6 +69,7 @@ void call_return_listing(struct call *call, struct manifest *listing, bool neste
 
 /* These leave the call under way, unless its caller gives up on hearing them. */
 void call_report_progress(struct call *call, uint64_t sent);
+void call_report_made(struct call *call, const struct sandbox_settings *settings);
 void call_deliver_data(struct call *call, struct span bytes);
 
 /* A call of the driver's own, for a step that has its own scope or sandbox. It is under way. */

@@ -143,10 +143,10 @@ static void run_create(struct call *call, const void *arguments)
 }
 
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
-                            const struct sandbox_settings *settings, sandbox_done *done,
-                            void *context)
+                            const struct sandbox_settings *settings, made_listener *made,
+                            sandbox_done *done, void *context)
 {
-	struct call_listener listener = {.sandbox = done, .context = context};
+	struct call_listener listener = {.sandbox = done, .made = made, .context = context};
 	struct call *call = call_create(backend, scope, name, listener);
 	struct sandbox_settings *copy = scope_alloc(call->scope, sizeof(*copy));
 	if (settings)

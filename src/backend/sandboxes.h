@@ -43,6 +43,7 @@ const char *sandbox_label(const struct sandbox_settings *settings);
 typedef void sandboxes_done(void *context, const struct error *error,
                             const struct sandbox *sandboxes, size_t count);
 typedef void sandbox_done(void *context, const struct error *error, const struct sandbox *sandbox);
+typedef void made_listener(void *context, const struct sandbox_settings *settings);
 
 /* Sorted by name. */
 void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
@@ -63,10 +64,13 @@ void backend_find_sandbox(struct backend *backend, struct scope *scope, const ch
 /*
  * The only operation that makes a sandbox; one that exists is no error, unless `settings` (which
  * may be NULL) contradict it: ERROR_CONFLICT. It is running at the latest once a job is started.
+ *
+ * `made` may be NULL. It hears of a new sandbox on this machine while that still starts: nothing
+ * has run in it yet, and if the start fails it is removed again.
  */
 void backend_create_sandbox(struct backend *backend, struct scope *scope, const char *name,
-                            const struct sandbox_settings *settings, sandbox_done *done,
-                            void *context);
+                            const struct sandbox_settings *settings, made_listener *made,
+                            sandbox_done *done, void *context);
 /* Whether the endpoint takes that setting. Like backend_can, it needs the kind to be known. */
 bool backend_honours(const struct backend *backend, const struct setting *setting);
 /*

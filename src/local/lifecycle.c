@@ -104,11 +104,13 @@ static bool create(const struct folder *folder, struct sandbox_settings *setting
 	sandbox->notice = report_on_directory(folder->name, &sandbox->settings);
 	/* Before the settings, so that half a copy never passes for a sandbox. */
 	const char *from = sandbox->settings.from;
-	if ((from ? snapshot_files_restore(from, folder, sandbox->settings.directory != NULL, work,
-	                                   error)
-	          : folder_empty(folder, error)) &&
-	    settings_write(folder, &sandbox->settings, error) &&
-	    ensure_running(folder, work, sandbox, error))
+	bool made = (from ? snapshot_files_restore(from, folder,
+	                                           sandbox->settings.directory != NULL, work, error)
+	                  : folder_empty(folder, error)) &&
+	            settings_write(folder, &sandbox->settings, error);
+	if (made)
+		work_reach_milestone(work);
+	if (made && ensure_running(folder, work, sandbox, error))
 		return true;
 	struct error ignored;
 	folder_remove(folder, &ignored);

@@ -13,6 +13,7 @@ struct local_job {
 	local_sandbox_callback sandbox_done;
 	local_list_callback list_done;
 	local_snapshots_callback snapshots_done;
+	local_made_callback made; /* may be NULL */
 	struct sandbox_settings wanted;
 	bool succeeded;
 };
@@ -42,6 +43,14 @@ static void report(void *context, void *data)
 		job->snapshots_done(context, error, operation->snapshots, count);
 }
 
+/* The thread has made a new sandbox, and from now on only reads its settings. */
+static void report_made(void *context, void *data)
+{
+	const struct local_job *job = data;
+	if (job->made)
+		job->made(context, &job->operation.sandboxes->settings);
+}
+
 static void release(void *data)
 {
 	struct local_job *job = data;
@@ -56,7 +65,7 @@ static void release(void *data)
 /* Copies the job, with its arguments. */
 static void submit(struct scope *scope, struct local_job given, void *context)
 {
-	static const struct work_type type = {run, report, release};
+	static const struct work_type type = {run, report, release, .milestone = report_made};
 	struct local_job *job = xmalloc(sizeof(*job));
 	*job = given;
 	job->operation.name = xstrdup(given.operation.name);
@@ -82,6 +91,14 @@ void local_start(struct scope *scope, const char *name, const struct sandbox_set
                  local_sandbox_callback done, void *context)
 {
 	struct local_job job = {{LOCAL_START, name, .wanted = wanted}, .sandbox_done = done};
+	submit(scope, job, context);
+}
+
+void local_create(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
+                  local_made_callback made, local_sandbox_callback done, void *context)
+{
+	struct local_job job = {
+		{LOCAL_START, name, .wanted = wanted}, .sandbox_done = done, .made = made};
 	submit(scope, job, context);
 }
 

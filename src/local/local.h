@@ -51,6 +51,10 @@ bool local_watch(struct scope *scope, scope_callback changed, void *context);
  */
 void local_start(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
                  local_sandbox_callback done, void *context);
+/* The same. If the sandbox is new, `made` is called as soon as it exists, while it still starts. */
+typedef void (*local_made_callback)(void *context, const struct sandbox_settings *settings);
+void local_create(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
+                  local_made_callback made, local_sandbox_callback done, void *context);
 /* As backend_change_sandbox and backend_report_sandbox. */
 void local_change(struct scope *scope, const char *name, const struct settings_edit *edit,
                   local_sandbox_callback done, void *context);

@@ -20,7 +20,7 @@ struct work {
 	void *job;
 	void *context;
 	bool threaded, finished;
-	atomic_bool cancelled;
+	atomic_bool cancelled, has_milestone, has_returned;
 };
 
 static void cancel(void *context)
@@ -35,6 +35,7 @@ static void *run_thread(void *context)
 {
 	struct work *work = context;
 	work->type->run(work->job, work);
+	work->has_returned = true;
 	uv_async_send(&work->returned);
 	return NULL;
 }
@@ -68,6 +69,14 @@ static void start_queued(struct loop *loop)
 static void on_return(uv_async_t *handle)
 {
 	struct work *work = CONTAINER_OF(handle, struct work, returned);
+	/* Read first, so that a milestone just before the end is not missed. */
+	bool has_returned = work->has_returned;
+	if (atomic_exchange(&work->has_milestone, false) && !work->cancelled) {
+		work->loop->events++;
+		work->type->milestone(work->context, work->job);
+	}
+	if (work->threaded && !has_returned)
+		return;
 	if (work->threaded)
 		pthread_join(work->thread, NULL);
 	work->finished = true;
@@ -98,6 +107,13 @@ void work_start(struct scope *scope, const struct work_type *type, void *job, vo
 	/* Appending to the first link puts it at the front. */
 	list_append(type->interrupt ? loop->queued_work.next : &loop->queued_work, &work->link);
 	start_queued(loop);
+}
+
+void work_reach_milestone(const struct work *work)
+{
+	struct work *own = (struct work *)work;
+	own->has_milestone = true;
+	uv_async_send(&own->returned);
 }
 
 bool work_cancelled(const struct work *work)

@@ -30,10 +30,15 @@ struct work_type {
 	 * starts at once, whatever the limit, and loop_settle does not wait for it.
 	 */
 	void (*interrupt)(void *job);
+	/* On the loop, after work_reach_milestone, unless the scope was destroyed. Before `done`.
+	 */
+	void (*milestone)(void *context, void *job);
 };
 
 /* `type` is not copied: make it static. */
 void work_start(struct scope *scope, const struct work_type *type, void *job, void *context);
 
+/* On the thread, at most once, while `run` goes on: has the type's `milestone` called. */
+void work_reach_milestone(const struct work *work);
 /* Lets a long `run` give up once nobody waits for it. */
 bool work_cancelled(const struct work *work);

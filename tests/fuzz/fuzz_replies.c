@@ -129,7 +129,7 @@ static void start_operation(struct backend *backend, struct scope *scope, const 
 	const struct selection top = {"web", "", (const char *const[]){".", NULL}, &(uint64_t){1}};
 	const struct job_address job = {"web", JOB_SESSION, "a"};
 	if (strstr(name, "create"))
-		backend_create_sandbox(backend, scope, "web", NULL, on_sandbox, NULL);
+		backend_create_sandbox(backend, scope, "web", NULL, NULL, on_sandbox, NULL);
 	else if (strstr(name, "snapshots"))
 		backend_list_snapshots(backend, scope, on_snapshots, NULL);
 	else if (strstr(name, "traffic"))

@@ -47,6 +47,7 @@ foreach function : [
   'child_run',
   'git_run',
   'kill',
+  'local_create',
   'local_start',
   'outcome_await',
   'posix_spawnp',

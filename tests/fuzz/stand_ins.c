@@ -26,6 +26,7 @@ unsigned programs_asked_for;
 STAND_IN(child_run);
 STAND_IN(git_run);
 STAND_IN(kill);
+STAND_IN(local_create);
 STAND_IN(local_start);
 STAND_IN(outcome_await);
 STAND_IN(posix_spawnp);
@@ -105,6 +106,13 @@ char *__wrap_workspace_resolve(const char *workspace, const char *path)
 void __wrap_local_start(struct scope *scope, const char *name,
                         const struct sandbox_settings *wanted, local_sandbox_callback done,
                         void *context)
+{
+	local_find(scope, name, done, context);
+}
+
+void __wrap_local_create(struct scope *scope, const char *name,
+                         const struct sandbox_settings *wanted, local_made_callback made,
+                         local_sandbox_callback done, void *context)
 {
 	local_find(scope, name, done, context);
 }

@@ -262,8 +262,10 @@ static bool record_shared(struct copy_job *job, struct error *error)
 	json_object_set_new(store->record, "isShared", json_true());
 	copy_job_adopt_record(job);
 	remove_recursively(store->git.directory, NULL, NULL, &failure);
-	if (!copy_job_reach(job, WAKE_NEVER, &failure) ||
-	    !upload_record_shared(job, self->writable_git, &failure)) {
+	/* The sandbox is not looked up, since it may still be starting. */
+	job->sandbox.path = xstrdup(self->kept.folder);
+	job->sandbox.volume = local_volume_create(job->thread, &job->progress, 0);
+	if (!upload_record_shared(job, self->writable_git, &failure)) {
 		json_object_set_new(store->record, "failure", json_string(failure.cause));
 		store_save(store, &failure);
 	}

@@ -19,6 +19,13 @@ enum {
 	KEPT_LINES_LIMIT = 100000,
 };
 
+/* A new sandbox's --dir is recorded while that starts. The later of the two to end goes on. */
+struct early_record {
+	unsigned awaited; /* of the two; 0 if there is no such record */
+	struct sandbox sandbox;
+	struct error error; /* of the sandbox's start */
+};
+
 struct start {
 	struct task task;
 	struct start_request request; /* with every string copied */
@@ -28,6 +35,7 @@ struct start {
 	bool is_new, was_running; /* the sandbox */
 	bool has_store;           /* this machine keeps something about its files */
 	bool found_restarted;
+	struct early_record early;
 	struct loop_timer *step_timer;
 	char step[128]; /* the last that the endpoint told of */
 	job_resolved *done;
@@ -158,9 +166,8 @@ static void store_was_checked(void *context, const struct error *error,
 }
 
 /* `sandbox` may be NULL. */
-static void prepare_files(struct start *start, const struct sandbox *sandbox)
+static void complete_job(struct start *start, const struct sandbox *sandbox)
 {
-	struct task *task = &start->task;
 	const char *shell = sandbox ? variables_shell(&sandbox->settings.environment) : NULL;
 	if (start->argv.count == 0 && shell && shell[0])
 		strv_push(&start->argv, shell);
@@ -168,6 +175,13 @@ static void prepare_files(struct start *start, const struct sandbox *sandbox)
 	variables_complete(&start->environment, start->request.job.kind,
 	                   sandbox ? &sandbox->settings : NULL);
 	start->request.job.environment = strv_items(&start->environment);
+}
+
+/* `sandbox` may be NULL. */
+static void prepare_files(struct start *start, const struct sandbox *sandbox)
+{
+	struct task *task = &start->task;
+	complete_job(start, sandbox);
 	bool is_here = sandbox && sandbox->host_path;
 	if (is_here && sandbox->settings.directory && !start->was_running)
 		client_record_shared_folder(task->client, task->scope, &task->sandbox,
@@ -192,13 +206,50 @@ static bool pass_notice_on(struct start *start, const struct sandbox *known)
 	return tell(start, start->request.warn, "sandbox ", notice);
 }
 
+static void early_record_forgotten(void *context, const struct error *error)
+{
+	task_fail(context, &((struct start *)context)->early.error);
+}
+
+static void join_early_record(void *context, const struct error *error, const struct strv *notices)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	if (--start->early.awaited > 0)
+		return;
+	if (start->early.error.kind != ERROR_NONE) {
+		client_forget_copy(task->scope, &task->sandbox, early_record_forgotten, start);
+	} else if (pass_notice_on(start, &start->early.sandbox)) {
+		complete_job(start, &start->early.sandbox);
+		start_job(start, NULL, NULL);
+	}
+}
+
+static void sandbox_made(void *context, const struct sandbox_settings *settings)
+{
+	struct start *start = context;
+	struct task *task = &start->task;
+	if (!settings->directory || start->early.awaited > 0)
+		return;
+	start->early.awaited = 2;
+	client_record_shared_folder(task->client, task->scope, &task->sandbox, settings,
+	                            join_early_record, start);
+}
+
 static void sandbox_created(void *context, const struct error *error, const struct sandbox *sandbox)
 {
 	struct start *start = context;
-	if (error)
+	if (start->early.awaited > 0) {
+		if (error)
+			start->early.error = *error;
+		else
+			start->early.sandbox = sandbox_copy(start->task.scope, sandbox);
+		join_early_record(start, NULL, NULL);
+	} else if (error) {
 		task_fail(context, error);
-	else if (!start->is_new || pass_notice_on(start, sandbox))
+	} else if (!start->is_new || pass_notice_on(start, sandbox)) {
 		prepare_files(start, sandbox);
+	}
 }
 
 static void step_found(void *context, const struct error *error, const struct sandbox *sandbox)
@@ -280,7 +331,7 @@ static void copy_was_checked(void *context, const struct error *error,
 	strv_finish(&settings.includes);
 	/* Also for one that exists, which the settings may contradict. */
 	backend_create_sandbox(task->backend, task->scope, task->sandbox.name,
-	                       &start->request.settings, sandbox_created, start);
+	                       &start->request.settings, sandbox_made, sandbox_created, start);
 }
 
 static void sandbox_looked_up(void *context, const struct error *error,

@@ -79,6 +79,29 @@ def test_a_client_killed_while_bubblewrap_starts_strands_nothing(dmx, boxes):
     assert processes_with(str(boxes.folder("box") / "home")) == []
 
 
+@pytest.mark.parametrize("starts", [True, False])
+def test_a_folder_is_recorded_while_its_new_sandbox_starts(dmx, boxes, starts):
+    gate, project = dmx.root / "gate", dmx.home / "project"
+    os.mkfifo(gate)
+    project.mkdir()
+    (project / "file").write_text("before\n")
+    slow = f'read _ < {gate}; exec {shutil.which("bwrap") if starts else "/bin/false"} "$@"'
+    client = dmx.start("new", "box/job", "-d", "--dir", project, "--", "rm", "file",
+                       env=path_of_only(dmx.root / "bin", "git", bwrap=slow))
+
+    def records():
+        return list(dmx.root.glob("state/dunemux/copies/*/record.json"))
+
+    with open(gate, "w"):
+        wait_until(lambda: any('"base"' in record.read_text() for record in records()))
+    assert (client.wait(PATIENCE) == 0) == starts
+    if starts:
+        dmx.run("wait", "box/job", "--exit")
+        assert "-before" in dmx.run("diff", "box").out
+    else:
+        assert (boxes.states(), records()) == ({}, [])
+
+
 def test_sessions_are_still_there_after_a_logout_empties_the_runtime_folder(dmx, boxes):
     dmx.run("new", "box/kept", "-d", "--", "cat")
     shutil.rmtree(dmx.root / "runtime/dunemux")

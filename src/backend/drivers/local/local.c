@@ -81,10 +81,15 @@ static void on_created(void *context, const struct error *error, const struct lo
 		on_found(context, error, local);
 }
 
+static void on_made(void *context, const struct sandbox_settings *settings)
+{
+	call_report_made(context, settings);
+}
+
 static void create_again(void *context)
 {
 	struct call *call = context;
-	local_start(call->scope, call->sandbox, call->state, on_created, call);
+	local_create(call->scope, call->sandbox, call->state, on_made, on_created, call);
 }
 
 static void create(struct call *call, const struct sandbox_settings *settings)
