@@ -5,7 +5,7 @@
 # This comes first among the client's dependencies. The shared libraries that the layers name then
 # resolve nothing, and the linker leaves them out.
 quick_start_dep = declare_dependency()
-if host_machine.system() != 'linux' or host_machine.cpu_family() not in ['x86_64', 'aarch64']
+if not get_option('local') or host_machine.cpu_family() not in ['x86_64', 'aarch64']
   subdir_done()
 endif
 inside = []
@@ -28,12 +28,8 @@ if libssl.version().version_compare('>= 3') and cc.links(
   name: 'static libwebsockets',
   dependencies: [static_lws, libwebsockets, libssl, libcrypto, zlib],
 )
-  openssl_users = [lws_archive, base_lib, server_lib, local_lib]
-  if get_option('local')
-    openssl_users += gateway_lib
-  endif
   openssl_functions = custom_target(
-    input: openssl_users,
+    input: [lws_archive, base_lib, server_lib, gateway_lib, local_lib],
     output: 'openssl_functions.h',
     command: [find_program('list_functions.sh'), libssl.get_variable(pkgconfig: 'libdir'), '@INPUT@'],
     capture: true,
