@@ -16,7 +16,7 @@
 
 typedef uintptr_t word;
 
-#define POINTER(name) word (*name)(word, ...);
+#define POINTER(name) word (*(name))(word, ...);
 #define NAME(name) #name,
 
 static struct {
