@@ -68,6 +68,7 @@ subdir('src/loop')
 subdir('src/net')
 subdir('src/local')
 subdir('src/remote')
+subdir('src/linking')
 if get_option('local')
   subdir('src/agent')
 endif

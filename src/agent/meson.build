@@ -41,4 +41,4 @@ agent_lib = static_library(
 )
 agent_dep = declare_dependency(link_with: agent_lib, dependencies: agent_needs)
 
-agent_exe = executable('dunemux-agent', 'main.c', dependencies: agent_dep, install: true)
+agent_exe = executable('dunemux-agent', 'main.c', dependencies: [agent_linking, agent_dep], install: true)

@@ -3,7 +3,6 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /*
  * OpenSSL uses the processor's SHA instructions, and libsodium does not. Its EVP interface would
@@ -12,21 +11,15 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
-enum {
-	/* Names, paths and settings are not worth loading OpenSSL for. */
-	SHORT_LENGTH = 512,
-};
-
 struct digest {
-	unsigned char start[SHORT_LENGTH]; /* all that was added, until `is_long` */
-	size_t length;
-	bool is_long;
 	SHA256_CTX context;
 };
 
 struct digest *digest_create(void)
 {
-	return xcalloc(1, sizeof(struct digest));
+	struct digest *digest = xmalloc(sizeof(*digest));
+	SHA256_Init(&digest->context);
+	return digest;
 }
 
 void digest_destroy(struct digest *digest)
@@ -36,35 +29,23 @@ void digest_destroy(struct digest *digest)
 
 void digest_add(struct digest *digest, struct span bytes)
 {
-	if (!digest->is_long && bytes.length > SHORT_LENGTH - digest->length) {
-		digest->is_long = true;
-		SHA256_Init(&digest->context);
-		SHA256_Update(&digest->context, digest->start, digest->length);
-	}
-	if (digest->is_long) {
-		SHA256_Update(&digest->context, bytes.data, bytes.length);
-	} else if (bytes.length > 0) {
-		memcpy(digest->start + digest->length, bytes.data, bytes.length);
-		digest->length += bytes.length;
-	}
+	SHA256_Update(&digest->context, bytes.data, bytes.length);
 }
 
 void digest_read(const struct digest *digest, char checksum[CHECKSUM_SIZE])
 {
 	SHA256_CTX copy = digest->context;
 	unsigned char sum[SHA256_DIGEST_LENGTH];
-	if (digest->is_long)
-		SHA256_Final(sum, &copy);
-	else
-		crypto_hash_sha256(sum, digest->start, digest->length);
+	SHA256_Final(sum, &copy);
 	sodium_bin2hex(checksum, CHECKSUM_SIZE, sum, sizeof(sum));
 }
 
 void digest_of(struct span bytes, char checksum[CHECKSUM_SIZE])
 {
-	struct digest digest = {0};
-	digest_add(&digest, bytes);
-	digest_read(&digest, checksum);
+	struct digest *digest = digest_create();
+	digest_add(digest, bytes);
+	digest_read(digest, checksum);
+	digest_destroy(digest);
 }
 
 void random_hex(char *out, size_t size)

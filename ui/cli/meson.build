@@ -41,12 +41,10 @@ subdir('commands/setup')
 # One command, which needs a folder of its own.
 subdir('commands/mcp')
 
-subdir('link')
-
 dunemux_exe = executable(
   'dunemux',
   cli_sources,
-  dependencies: [quick_start_dep, arguments_dep, client_dep, tty_dep, tui_dep],
+  dependencies: [client_linking, arguments_dep, client_dep, tty_dep, tui_dep],
   install: true,
 )
 

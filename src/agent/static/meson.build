@@ -11,13 +11,16 @@ endif
 
 if get_option('b_sanitize') == 'none'
   name_lookup = static_library('name_lookup', 'name_lookup.c')
+  # With every library named in the ordinary way: a static file cannot load OpenSSL later.
+  model = executable('model', '../main.c', dependencies: agent_dep)
   link_command = [find_program('link.sh'), '@OUTPUT@', '@INPUT0@', name_lookup]
 else
   # Sanitizers cannot be linked statically. The ordinary agent stands in, for tests on this machine.
+  model = agent_exe
   link_command = [find_program('strip'), '--strip-debug', '-o', '@OUTPUT@', '@INPUT0@']
 endif
 static_agents += custom_target(
-  input: agent_exe,
+  input: model,
   output: 'dunemux-agent-' + this_cpu,
   command: link_command,
   install: true,

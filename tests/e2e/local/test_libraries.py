@@ -19,7 +19,12 @@ def test_only_a_call_that_needs_openssl_loads_it(dmx):
     assert not loaded_by(dmx, "exec", "web", "--", "true", among=among)
     assert not loaded_by(dmx, "send", "web/shell", "text", among=among)
     assert not loaded_by(dmx, "capture", "web/shell", among=among)
-    assert loaded_by(dmx, "cp", "file", "web:", among=among) == {"libssl", "libcrypto"}
+    assert not loaded_by(dmx, "cp", "file", "web:", among=among)
+    agents_memory = dmx.run("exec", "web", "--", "cat", "/proc/1/maps").out
+    assert "dunemux-agent" in agents_memory and not re.search(among, agents_memory)
+    dmx.env["KEY"] = "real"
+    with_secret = "new", "api", "-d", "--secret", "KEY@api.example.com", "--", "true"
+    assert loaded_by(dmx, *with_secret, among=among) == {"libssl", "libcrypto"}
 
 
 def test_a_library_is_loaded_only_by_a_call_that_needs_it(dmx, agent):

@@ -10,7 +10,7 @@ from support.installation import SOURCE
 LAYERS = [
     "src/base", "src/proto", "src/term", "src/feed", "src/record", "src/tree", "src/server",
     "src/gateway", "src/search", "src/store", "src/loop", "src/net", "src/local", "src/remote",
-    "src/agent", "src/backend",
+    "src/linking", "src/agent", "src/backend",
     "src/client", "ui/command", "ui/tty", "ui/tui", "ui/cli",
 ]
 RANK = {layer.split("/")[1]: rank for rank, layer in enumerate(LAYERS)}

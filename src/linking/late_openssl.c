@@ -1,7 +1,7 @@
 /*
- * Stands in for each function of OpenSSL that the client calls, itself or through libwebsockets:
- * it loads the system's library, and passes the call on. Only TLS for a share, a secret's
- * certificate authority and the checksums of files come here.
+ * Stands in for each function of OpenSSL that our programs call, themselves or through
+ * libwebsockets: it loads the system's library, and passes the call on. Only TLS and certificates
+ * come here: a share's, a listening agent's, and those of the gateway's secrets.
  *
  * base/library.h needs the callers to name its table, which libwebsockets cannot. So the stand-ins
  * have the functions' own names, and one signature for all: these take and return only integers
@@ -35,9 +35,12 @@ static void load(void)
 }
 
 #define PARAMETERS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j
-/* Hidden, so that libcurl and OpenSSL itself go on calling the real ones. */
+/*
+ * Hidden, so that libcurl and OpenSSL itself go on calling the real ones. Weak, since the parts of
+ * libcrypto that come with SHA-256 may define one.
+ */
 #define STAND_IN(name) \
-	__attribute__((visibility("hidden"))) word name(PARAMETERS); \
+	__attribute__((weak, visibility("hidden"))) word name(PARAMETERS); \
 	word name(PARAMETERS) \
 	{ \
 		load(); \
