@@ -1,13 +1,11 @@
 """A copy of a large project: making it, looking at it and keeping it in sync, beside cp and git."""
 
-import os
 import random
 import statistics
-import subprocess
 import time
 
-from bench.files import ROUND_TRIP, delaying, installation, timed
-from support.installation import AGENT, DUNEMUX
+from bench.files import ROUND_TRIP, far_agent, installation, timed
+from support.installation import DUNEMUX
 from support.project import Project
 
 RUNS = 7
@@ -74,20 +72,10 @@ def measure(project, workspace, label):
 
 
 def over_a_slow_link(project, label):
-    dmx, far = project.dmx, project.dmx.home / "far"
-    far.mkdir()
-    key = os.urandom(16).hex()
-    argv = [AGENT, "--listen", "127.0.0.1:0", "--workspace", far]
-    env = {**dmx.env, "SANDBOX_API_KEY": key}
-    with subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, text=True) as agent:
-        try:
-            with delaying(int(agent.stdout.readline().rsplit(":", 1)[1])) as link:
-                dmx.use(f"http://127.0.0.1:{link.port}", key)
-                project.sandbox = "default"
-                project.copy(timeout=600)
-                return measure(project, far, f"{label} at {ROUND_TRIP * 1000:g} ms")
-        finally:
-            agent.terminate()
+    with far_agent(project.dmx, is_slow=True) as far:
+        project.sandbox = "default"
+        project.copy(timeout=600)
+        return measure(project, far, f"{label} at {ROUND_TRIP * 1000:g} ms")
 
 
 def changes(counts=(5_000, 50_000)):

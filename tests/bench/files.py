@@ -171,25 +171,35 @@ def both_ways(dmx, sshd, source, label):
     return rows
 
 
+@contextlib.contextmanager
+def far_agent(dmx, is_slow):
+    """Makes an agent on loopback the endpoint, and gives its workspace."""
+    far, key = dmx.home / "far", os.urandom(16).hex()
+    far.mkdir()
+    argv = [AGENT, "--listen", "127.0.0.1:0", "--workspace", far]
+    env = {**dmx.env, "SANDBOX_API_KEY": key}
+    with contextlib.ExitStack() as stack:
+        agent = stack.enter_context(subprocess.Popen(argv, env=env, stdout=subprocess.PIPE))
+        stack.callback(agent.terminate)
+        port = int(agent.stdout.readline().rsplit(b":", 1)[1])
+        if is_slow:
+            port = stack.enter_context(delaying(port)).port
+        dmx.use(f"http://127.0.0.1:{port}", key)
+        yield far
+
+
 def over_a_slow_link(dmx, source):
-    (dmx.home / "far").mkdir()
-    env = {**dmx.env, "SANDBOX_API_KEY": os.urandom(16).hex()}
-    argv = [AGENT, "--listen", "127.0.0.1:0", "--workspace", dmx.home / "far"]
-    with subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, text=True) as agent:
-        try:
-            with delaying(int(agent.stdout.readline().rsplit(":", 1)[1])) as link:
-                cp = [DUNEMUX, "-e", f"http://127.0.0.1:{link.port}", "cp", "-r"]
-                copies = {
-                    "up": [source, "default:"],
-                    "up again, unchanged": [source, "default:"],
-                    "down": [f"default:{source.name}", dmx.home / "back"],
-                }
-                return {
-                    f"10,000 files at 50 ms, {name}": {"dunemux, s": timed(cp + operands, env)[0]}
-                    for name, operands in copies.items()
-                }
-        finally:
-            agent.terminate()
+    copies = {
+        "up": [source, "default:"],
+        "up again, unchanged": [source, "default:"],
+        "down": [f"default:{source.name}", dmx.home / "back"],
+    }
+    with far_agent(dmx, is_slow=True):
+        return {
+            f"10,000 files at 50 ms, {name}":
+                {"dunemux, s": timed([DUNEMUX, "cp", "-r", *operands], dmx.env)[0]}
+            for name, operands in copies.items()
+        }
 
 
 def files():
@@ -205,23 +215,26 @@ def files():
 def many_files(count=200_000):
     """The most memory that the client takes, with paths as long as a real project's."""
     with installation() as dmx:
-        source, workspace = dmx.home / "many", dmx.home / "workspace"
+        source, back = dmx.home / "many", dmx.home / "back"
         for number in range(count):
             folder = source / f"packages/component-{number // 1000}/src/module-{number // 20 % 50}"
             if number % 20 == 0:
                 folder.mkdir(parents=True)
             (folder / f"request-handler-{number % 20}.ts").write_text(f"{number:1023}\n")
-        workspace.mkdir()
-        dmx.run("new", "bench", "-d", "--dir", workspace, "--", "true")
-        up = ["cp", "-r", source, "bench:"]
-        down = ["cp", "-r", "bench:many", dmx.home / "back"]
-        (dmx.home / "back").mkdir()
-        commands = {
-            "up": up, "up again, unchanged": up, "down": down, "down again, unchanged": down,
-            "new --copy": ["new", "try", "-d", "--copy", source, "--", "true"],
-        }
         table = {}
-        for name, words in commands.items():
+
+        def measure(name, *words):
             seconds, memory = timed([DUNEMUX, *words], dmx.env)
             table[f"{count:,} files, {name}"] = {"dunemux, s": seconds, "client, MiB": memory}
+
+        measure("new --copy", "new", "try", "-d", "--copy", source, "--", "true")
+        dmx.end_monitor()
+        # Over HTTP the client takes the most, since it loads libcurl.
+        with far_agent(dmx, is_slow=False):
+            measure("new --copy by HTTP", "new", "default", "-d", "--copy", source, "--", "true")
+            dmx.end_monitor()
+            back.mkdir()
+            for again in ("", " again, unchanged"):
+                measure(f"up{again}", "cp", "-r", source, "default:")
+                measure(f"down{again}", "cp", "-r", "default:many", back)
         return table
