@@ -52,15 +52,20 @@ bool write_all(int fd, struct span bytes)
 	return true;
 }
 
-static bool replace(const char *path, struct span contents, mode_t mode, bool syncs, bool follows,
-                    struct error *error)
+static bool write_span(const void *span, int fd)
+{
+	return write_all(fd, *(const struct span *)span);
+}
+
+static bool replace(const char *path, file_filler *fill, const void *context, mode_t mode,
+                    bool syncs, bool follows, struct error *error)
 {
 	/* A link into someone's dotfiles stays a link. */
 	char *resolved = follows ? realpath(path, NULL) : NULL;
 	const char *target = resolved ? resolved : path;
 	char *temporary = xasprintf("%s.new-XXXXXX", target);
 	int fd = mkostemp(temporary, O_CLOEXEC);
-	bool replaced = fd >= 0 && fchmod(fd, mode) == 0 && write_all(fd, contents) &&
+	bool replaced = fd >= 0 && fchmod(fd, mode) == 0 && fill(context, fd) &&
 	                (!syncs || fsync(fd) == 0) && rename(temporary, target) == 0;
 	if (!replaced)
 		error_set_errno(error, errno, "cannot write %s", path);
@@ -76,17 +81,23 @@ static bool replace(const char *path, struct span contents, mode_t mode, bool sy
 
 bool file_replace(const char *path, struct span contents, mode_t mode, struct error *error)
 {
-	return replace(path, contents, mode, true, true, error);
+	return replace(path, write_span, &contents, mode, true, true, error);
 }
 
 bool file_replace_entry(const char *path, struct span contents, mode_t mode, struct error *error)
 {
-	return replace(path, contents, mode, true, false, error);
+	return replace(path, write_span, &contents, mode, true, false, error);
 }
 
 bool file_replace_unsynced(const char *path, struct span contents, mode_t mode, struct error *error)
 {
-	return replace(path, contents, mode, false, true, error);
+	return replace(path, write_span, &contents, mode, false, true, error);
+}
+
+bool file_replace_filling(const char *path, file_filler *fill, const void *context, mode_t mode,
+                          struct error *error)
+{
+	return replace(path, fill, context, mode, false, true, error);
 }
 
 bool directory_create(const char *path, mode_t mode, struct error *error)

@@ -16,6 +16,10 @@ bool file_replace(const char *path, struct span contents, mode_t mode, struct er
 /* The same without waiting for the disk, for a file that means nothing once the machine stops. */
 bool file_replace_unsynced(const char *path, struct span contents, mode_t mode,
                            struct error *error);
+/* The same for contents that are large, which `fill` writes. It sets errno on failure. */
+typedef bool file_filler(const void *context, int fd);
+bool file_replace_filling(const char *path, file_filler *fill, const void *context, mode_t mode,
+                          struct error *error);
 /* As file_replace, but a link at `path` is replaced, and not what it leads to. */
 bool file_replace_entry(const char *path, struct span contents, mode_t mode, struct error *error);
 /* Like `mkdir -p`. */

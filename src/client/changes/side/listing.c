@@ -13,7 +13,8 @@
 #include "client/changes/store/git.h"
 
 enum {
-	LISTING_FILE_MAX_LENGTH = 1024 * 1024 * 1024
+	LISTING_FILE_MAX_LENGTH = 1024 * 1024 * 1024,
+	WRITTEN_AT_ONCE = 64 * 1024,
 };
 
 static struct listed_folder *find(const struct side_listing *listing, const char *name)
@@ -131,18 +132,29 @@ static void add_folder(struct buffer *out, const struct listed_folder *folder)
 	buffer_finish(&entries);
 }
 
-bool listing_save(const struct side_listing *listing, const char *path, struct error *error)
+static bool write_listing(const void *context, int fd)
 {
+	const struct side_listing *listing = context;
 	struct buffer text = {0};
 	buffer_printf(&text, "%s\n", listing->tree.hex);
-	for (size_t i = 0; i < listing->count; i++) {
+	bool written = true;
+	for (size_t i = 0; written && i < listing->count; i++) {
 		if (!listing->folders[i]->is_gone)
 			add_folder(&text, listing->folders[i]);
+		if (text.length >= WRITTEN_AT_ONCE) {
+			written = write_all(fd, buffer_span(&text));
+			buffer_truncate(&text, 0);
+		}
 	}
 	buffer_append_byte(&text, '.');
-	bool saved = file_replace_unsynced(path, buffer_span(&text), S_IRUSR | S_IWUSR, error);
+	written = written && write_all(fd, buffer_span(&text));
 	buffer_finish(&text);
-	return saved;
+	return written;
+}
+
+bool listing_save(const struct side_listing *listing, const char *path, struct error *error)
+{
+	return file_replace_filling(path, write_listing, listing, S_IRUSR | S_IWUSR, error);
 }
 
 void listing_finish(struct side_listing *listing)
