@@ -1,2 +1,0 @@
-[layout]
-new-tab --sandbox default@local --name shown -- -t no/no
