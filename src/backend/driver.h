@@ -222,7 +222,8 @@ void link_change_operations(struct link *link, const struct link_operations *ope
 struct driver {
 	const char *kind;      /* for showing */
 	unsigned capabilities; /* beside those that driver_capabilities reads off the tables */
-	enum setting_endpoints settings; /* which of a new sandbox it honours */
+	enum setting_endpoints settings;                    /* which of a new sandbox it honours */
+	bool (*lacks_means)(const struct setting *setting); /* see backend_enforces; may be NULL */
 	/* Takes what it needs from `config`, and contacts nothing. May be NULL. */
 	bool (*init)(struct backend *backend, const struct backend_config *config,
 	             struct error *error);

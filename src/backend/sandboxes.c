@@ -107,6 +107,13 @@ bool backend_honours(const struct backend *backend, const struct setting *settin
 	       (backend->driver && setting->endpoints & backend->driver->settings);
 }
 
+bool backend_enforces(const struct backend *backend, const struct setting *setting)
+{
+	const struct driver *driver = backend->driver;
+	return backend_honours(backend, setting) &&
+	       !(driver && driver->lacks_means && driver->lacks_means(setting));
+}
+
 /* If not, the call has failed. */
 static bool honours_all(struct call *call, const struct sandbox_settings *settings)
 {

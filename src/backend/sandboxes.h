@@ -73,6 +73,8 @@ void backend_create_sandbox(struct backend *backend, struct scope *scope, const 
                             sandbox_done *done, void *context);
 /* Whether the endpoint takes that setting. Like backend_can, it needs the kind to be known. */
 bool backend_honours(const struct backend *backend, const struct setting *setting);
+/* The same, but false too where its machine is known to have no means to put that in force. */
+bool backend_enforces(const struct backend *backend, const struct setting *setting);
 /*
  * Changes its settings, and loses no file. If that takes a restart which the edit does not allow,
  * nothing changes and the error is ERROR_BUSY.

@@ -60,6 +60,15 @@ bool limits_check(const struct sandbox_settings *settings, struct error *error)
 	               "that takes cgroup v2 and a systemd session", error);
 }
 
+bool limits_lack_means(const struct setting *setting)
+{
+	struct sandbox_settings alone = {.memory = setting == setting_named("memory"),
+	                                 .millicpus = setting == setting_named("cpus"),
+	                                 .tasks = setting == setting_named("pids")};
+	struct error ignored;
+	return !limits_check(&alone, &ignored);
+}
+
 bool limits_complete(const struct sandbox_settings *settings, struct process agent,
                      struct error *error)
 {

@@ -16,6 +16,8 @@ bool limits_complete(const struct sandbox_settings *settings, struct process age
                      struct error *error);
 /* The same error, where it is certain before the start. */
 bool limits_check(const struct sandbox_settings *settings, struct error *error);
+/* Whether that setting is a limit that limits_check refuses here, whatever its value. */
+bool limits_lack_means(const struct setting *setting);
 
 /*
  * Of a running sandbox, a new object: for each of "memory", "cpus" and "pids", whether the kernel

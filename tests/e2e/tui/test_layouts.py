@@ -151,6 +151,15 @@ def test_settings_need_consent_and_follow_the_file(dmx, project):
     assert seen() == ["2", "4"]
 
 
+def test_a_project_opens_whether_or_not_its_limits_can_hold(dmx, project):
+    (project / ".dunemux").write_text("[sandbox]\nmemory = 200M\ncpus = 1\npids = 300\n")
+    shown = dmx.run(project, "--yes").err.splitlines()
+    info = dmx.json("info", "app")
+    for name, limit in info["limits"].items():
+        line = next(line for line in shown if line.startswith(f"  --{name} "))
+        assert ("passed over" not in line) == limit["enforced"] == (name in info["settings"])
+
+
 def test_yes_agrees_to_nothing_that_a_sandbox_wrote(dmx, project):
     def is_refused():
         return "--agree" in dmx.run(project, "--yes", check=False).err

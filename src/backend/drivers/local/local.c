@@ -8,6 +8,7 @@
 #include "backend/wire/record_link.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "local/limits/limits.h"
 #include "net/transport/origin.h"
 #include "remote/machine.h"
 
@@ -259,6 +260,7 @@ static const struct sandbox_operations sandbox_operations = {
 const struct driver local_driver = {
 	.kind = "local",
 	.settings = SETTINGS_OF_LOCAL,
+	.lacks_means = limits_lack_means,
 	.capabilities = AGENT_CAPABILITIES | CAN_KEEP_FILES | IS_NEARBY | HAS_MACHINE,
 	.sandboxes = &sandbox_operations,
 	.snapshots = &local_snapshot_operations,

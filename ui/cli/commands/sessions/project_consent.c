@@ -69,11 +69,10 @@ static void show_wishes(const struct project_wishes *wishes, const char *path, b
 	for (const struct setting *setting = setting_table; setting->name; setting++) {
 		struct strv values = {0};
 		setting_to_texts(setting, &wishes->file.settings, &values);
-		bool honoured = backend_honours(wishes->backend, setting);
+		bool holds = backend_enforces(wishes->backend, setting);
 		for (size_t i = 0; i < values.count; i++)
 			strv_pushf(&lines, "  --%s %s%s", setting->name, values.items[i],
-			           honoured ? ""
-			                    : " (passed over: this endpoint does not take it)");
+			           holds ? "" : " (passed over: it cannot hold on this endpoint)");
 		strv_finish(&values);
 	}
 	if (lines.count == 0)
@@ -135,7 +134,7 @@ bool project_wishes_read(struct invocation *invocation, struct project_wishes *w
 	valid = root && (!wishes->changed || !needs_consent(wishes, consent) ||
 	                 ask(invocation, wishes, path, differs, error));
 	for (const struct setting *setting = setting_table; setting->name; setting++)
-		if (!backend_honours(wishes->backend, setting))
+		if (!backend_enforces(wishes->backend, setting))
 			setting_clear(setting, &wishes->file.settings);
 	json_decref(root);
 	free(path);
