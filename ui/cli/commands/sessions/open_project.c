@@ -300,7 +300,7 @@ static bool run(struct invocation *invocation, struct error *error)
 
 static const struct flag flags[] = {
 	{"yes", 'y', NULL, "take the defaults, and allow a new project's .dunemux"},
-	{"agree", 0, "CHECKSUM", "allow the .dunemux that has this SHA-256, even if changed"},
+	{"agree", 0, "CHECKSUM", "allow the .dunemux with this SHA-256, even if changed"},
 	{"layout", 0, "FILE", "bring up this file's layout; PATH may be left out"},
 	{"no-project-file", 0, NULL, "do not read the project's .dunemux"},
 	SETTING_FLAGS,
