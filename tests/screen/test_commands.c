@@ -82,6 +82,8 @@ TEST(a_target_replaces_the_focus_and_yes_skips_the_question)
 	run(rig, "rename-session -t api/b c");
 	assert_string_equal(other->job.name, "c");
 	assert_string_equal(focused->job.name, "a");
+	run(rig, "send-text -t api/c x");
+	assert_ended(ERROR_USAGE, "No pane shows api/c");
 	run(rig, "end-session --target api/c");
 	assert_shows(rig, "End api/");
 	press(rig, "Escape");

@@ -225,7 +225,7 @@ static void on_job_resolved(void *context, const struct error *error, const stru
 		run->subject = *ref;
 		bool reached = reach_pane(state);
 		run->view = job_view(run->app, ref);
-		if (reached)
+		if (reached && (run->view || !(state->command->needs & NEEDS_TERMINAL)))
 			begin(state);
 		else
 			run_refuse(run, "No pane shows %s", subject_text(run->app, ref).text);
