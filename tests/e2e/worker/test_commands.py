@@ -22,9 +22,9 @@ def test_set_changes_a_size_and_refuses_the_rest_before_stopping(cloud, worker):
     assert "only --instance" in fails(cloud, "set", "web", "--internet", "--yes")
     assert "--yes" in fails(cloud, "set", "web", "--instance", "lite")
     assert cloud.json("info", "web")["state"] == "running"
-    cloud.run("set", "web", "--instance", "lite", "--yes")
+    cloud.run("set", "web", "--instance", "lite", "--record", "2M", "--yes")
     changed = cloud.json("info", "web")["settings"]
-    assert changed.items() >= {"instance": "lite", "max-life": 7_200_000}.items()
+    assert changed.items() >= {"instance": "lite", "max-life": 7_200_000, "record": 2 << 20}.items()
     assert cloud.run("exec", "web", "--", "cat", "f").out == "a\n"
 
 

@@ -133,13 +133,13 @@ static void on_stopped_for_change(struct call *call, const struct reply *reply)
 	create(call, &edit->set);
 }
 
-/* The Worker takes a new size and new times while a sandbox is stopped, and nothing else. */
+/* While a sandbox is stopped, the Worker takes a new size, times and record budget alone. */
 static bool changes_more(const struct sandbox *sandbox, const struct settings_edit *edit)
 {
 	struct sandbox_settings others = edit->set,
 				after = sandbox_settings_clone(&sandbox->settings);
 	others.instance = NULL;
-	others.idle_ms = others.max_life_ms = 0;
+	others.idle_ms = others.max_life_ms = others.record_budget = 0;
 	sandbox_settings_merge(&after, &others);
 	bool more = edit->unset.count > 0 || edit->no_network ||
 	            !sandbox_settings_equal(&after, &sandbox->settings);
@@ -161,7 +161,7 @@ static void on_found_for_change(struct call *call, const struct reply *reply)
 		call_fail_advising(
 			call, ERROR_UNSUPPORTED,
 			"save a snapshot, and start a new sandbox --from it",
-			"on the Worker only --instance, --idle and --max-life can be given new values");
+			"on the Worker only --instance, --idle, --max-life and --record can change");
 	else if (sandbox.state == SANDBOX_STOPPED)
 		create(call, &edit->set);
 	else if (edit->restart)
