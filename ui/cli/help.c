@@ -7,7 +7,7 @@
 #include "cli/output.h"
 
 enum {
-	NAME_WIDTH = 13,
+	NAME_WIDTH = 18,
 	FLAG_WIDTH = 24,
 };
 
