@@ -42,6 +42,7 @@ def test_help_is_also_a_command(dmx):
     ("new", 2, "dunemux new --help"),
     ("new Web", 2, "Web"),
     ("new web/", 2, "web/"),
+    ("new web/build@local", 2, "dunemux new web@local/build"),
     ("new dmx2abc", 2, "dmx2"),
     ("new web --size 0x24", 2, "COLSxROWS"),
     ("new web --size 80", 2, "COLSxROWS"),
@@ -104,10 +105,13 @@ def test_a_mistake_in_the_config_is_reported_and_not_fatal(dmx):
     assert f"{path}:2:" in result.err and "scrollback" in result.err
 
 
-def test_the_manuals_example_config_has_no_mistake(dmx):
-    manual = (SOURCE / "doc/config.md").read_text()
-    for example in re.findall(r"```ini\n(.*?)```", manual, re.DOTALL):
-        assert dmx.run("ls", "--config", dmx.write_config(example)).err == ""
+def test_the_manuals_example_configs_have_no_mistake(dmx):
+    manual = "".join(page.read_text() for page in (SOURCE / "doc").glob("*.md"))
+    # One that starts with [sandbox] is a project's file.
+    examples = re.findall(r"```ini\n(?!\[sandbox])(.*?)```", manual, re.DOTALL)
+    assert examples
+    for example in examples:
+        assert dmx.run("ls", "--config", dmx.write_config(example)).err == "", example
 
 
 def test_colour_needs_a_terminal_and_yields_to_no_color(dmx, tmux):

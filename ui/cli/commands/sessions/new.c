@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "base/units.h"
@@ -30,6 +31,22 @@ static bool read_size(const struct arguments *arguments, struct job_options *job
 	                    JOB_MAX_SIZE);
 }
 
+/* As "web/build@prod" it would quietly start on the default endpoint, under an odd name. */
+static bool check_endpoint_place(const struct invocation *invocation, const struct target *target,
+                                 struct error *error)
+{
+	const char *at = strrchr(target->name, '@');
+	struct error ignored;
+	if (target->endpoint[0] || !at || !at[1] ||
+	    !client_endpoint(invocation->client, at + 1, &ignored))
+		return true;
+	struct target meant = *target;
+	snprintf(meant.endpoint, sizeof(meant.endpoint), "%s", at + 1);
+	meant.name[at - target->name] = '\0';
+	error_set(error, ERROR_USAGE, "the endpoint goes before the session's name");
+	return error_advise(error, "write it as: dunemux new %s", target_format(&meant).text);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
@@ -38,7 +55,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	                                .job = {.kind = JOB_SESSION},
 	                                .profile = arguments_value(arguments, "profile")};
 	if (!target_parse(arguments->operands[0], TARGET_WITH_NAME, &target, error) ||
-	    (target.name[0] && !job_name_check(target.name, error)) ||
+	    !check_endpoint_place(invocation, &target, error) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
 	    !read_size(arguments, &request.job, error) ||
 	    !starting_read_settings(invocation, FLAGS_OF_SANDBOX, &request.settings, error))
