@@ -23,7 +23,7 @@ struct hunks_job {
 static const char *take_range(const char *text, size_t *start, size_t *count)
 {
 	char *rest;
-	*start = strtoul(text + 2, &rest, 10);
+	*start = strtoul(text + strspn(text, " -+"), &rest, 10);
 	*count = *rest == ',' ? strtoul(rest + 1, &rest, 10) : 1;
 	return rest;
 }

@@ -10,9 +10,11 @@ static void take_change(struct span *output, struct file_changes *changes)
 	char *rest;
 	change.old_mode = (unsigned)strtoul(git_next_field(output) + 1, &rest, 8);
 	change.new_mode = (unsigned)strtoul(rest, &rest, 8);
-	change.old_id = object_id_at(rest + 1);
-	change.new_id = object_id_at(rest + strlen(change.old_id.hex) + 2);
-	char letter = strrchr(rest, ' ')[1];
+	struct span ids = span_after(span_of(rest), 1);
+	change.old_id = object_id_at(ids.data);
+	size_t width = strlen(change.old_id.hex) + 1;
+	change.new_id = object_id_at(span_after(ids, width).data);
+	char letter = *span_after(ids, 2 * width).data;
 	change.kind = letter == 'A'   ? FILE_ADDED
 	              : letter == 'D' ? FILE_DELETED
 	              : letter == 'R' ? FILE_RENAMED
