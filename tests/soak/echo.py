@@ -10,7 +10,7 @@ from support.sockets import in_background
 class ForwardedEcho:
     def __init__(self, endpoint):
         self.client = endpoint.dmx.start("forward", endpoint.sandbox, f"0:{Service(endpoint).port}")
-        self._port = int(self.client.stdout.readline().split(b":")[1])
+        self.port = int(self.client.stdout.readline().split(b":")[1])
         in_background(self.client.stderr.read)
 
     def check(self, data):
@@ -30,7 +30,7 @@ class ForwardedEcho:
                 sent.append(data)
 
         try:
-            with connect(self._port) as connection:
+            with connect(self.port) as connection:
                 sender = in_background(send)
                 while piece := connection.recv(1 << 16):
                     received += piece

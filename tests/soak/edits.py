@@ -8,6 +8,8 @@ import sys
 
 SIDES = ["yours", "sandbox"]
 SHARED = "both.txt"
+# A copy that broke off leaves these, until a later one finds them a day old.
+TEMPORARY = ".dunemux-tmp-"
 
 
 def edit(top, side, seed):
@@ -40,7 +42,7 @@ def describe(top):
     found = {}
     for folder, folders, files in os.walk(top):
         folders[:] = set(folders) - {".git"}
-        for path in (f"{folder}/{name}" for name in files):
+        for path in (f"{folder}/{name}" for name in files if not name.startswith(TEMPORARY)):
             if os.path.islink(path):
                 found[os.path.relpath(path, top)] = os.readlink(path)
                 continue

@@ -39,6 +39,9 @@ class FaultyLink:
     def close(self):
         self._listener.close()
 
+    def cut(self):
+        self._listener.cut()
+
     @property
     def count(self):
         return sum(self.faults.values())

@@ -5,10 +5,12 @@ import random
 
 import pytest
 
+from e2e.ports.helpers import connect
 from soak.echo import ForwardedEcho
 from soak.plan import FAULTS_EACH, SEED
 from soak.recital import Recital
 from support.endpoint import not_on
+from support.waiting import wait_until
 
 ATTEMPTS = 30
 
@@ -66,4 +68,16 @@ def test_a_forwarded_connection_is_whole_or_is_reset(endpoint, link):
     with link.faulty(span=400_000):
         while link.count < FAULTS_EACH:
             echo.check(chance.randbytes(chance.randrange(1, 200_000)))
-    assert echo.check(chance.randbytes(200_000))
+    wait_until(lambda: echo.check(chance.randbytes(200_000)))
+
+
+@pytest.mark.parametrize("endpoint", ["ssh"], indirect=True)
+def test_the_connection_that_follows_a_reset_gets_a_new_link(endpoint, link):
+    echo = ForwardedEcho(endpoint)
+    with connect(echo.port) as connection:
+        connection.sendall(b"ex")
+        assert connection.recv(1) == b"x"
+        link.cut()
+        with pytest.raises(ConnectionResetError):
+            connection.recv(1)
+    assert echo.check(b"again")

@@ -58,8 +58,7 @@ class Copy:
                 assert now == new, command
                 return
             for name in {*old, *now, *new}:
-                if not os.path.basename(name).startswith(".dunemux-tmp-"):
-                    assert now.get(name) in (old.get(name), new.get(name)), (command, name)
+                assert now.get(name) in (old.get(name), new.get(name)), (command, name)
         pytest.fail(f"{ATTEMPTS} attempts at {command} failed")
 
 

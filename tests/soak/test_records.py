@@ -70,7 +70,8 @@ def test_records_outlive_stalls_kills_and_stops(dmx, endpoint, request):
     for number in range(max(2, KILLS // 6)):
         jobs = start_jobs(endpoint, number)
         agent = json.loads((folder_of(endpoint) / "run.json").read_text())["agent"]["pid"]
-        running = {job["id"] for job in endpoint.listing() if job["state"] == "running"}
+        running = {job["id"] for job in endpoint.listing()
+                   if job["state"] == "running" and job["name"] != "keeper"}
         wait_until(lambda: running <= recorded_ids(endpoint), "their records to begin")
         os.kill(agent, signal.SIGSTOP)
         time.sleep(chance.uniform(0, 0.2))

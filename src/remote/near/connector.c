@@ -82,15 +82,22 @@ static void finish(void *context)
 	scope_destroy(connector->scope);
 }
 
-static void fail(void *context, const struct error *error)
+/* Before there is a link. The command gets a moment to say why. */
+static void fail(struct connector *connector, const struct error *error)
 {
-	struct connector *connector = context;
 	connector->failure = *error;
 	scope_destroy(connector->stage);
 	connector->stage = NULL;
-	connector->mux = NULL;
 	loop_timer_stop(connector->stall_timer);
 	loop_timer_start(loop_timer_create(connector->scope, finish, connector), LAST_WORDS_MS);
+}
+
+/* At once: until clients hear of it, they send their new connections here. */
+static void on_link_ended(void *context, const struct error *error)
+{
+	struct connector *connector = context;
+	connector->failure = *error;
+	finish(connector);
 }
 
 static void on_signal(void *context, int number)
@@ -120,7 +127,7 @@ static void on_bootstrapped(void *context, const struct error *error, struct spa
 	connector->stage = scope_create(connector->scope);
 	connector->mux =
 		mux_create(connector->stage, connector->command->input, connector->command->output,
-	                   &(struct mux_callbacks){.ended = fail}, connector);
+	                   &(struct mux_callbacks){.ended = on_link_ended}, connector);
 	loop_watch_set(loop_watch_create(connector->stage, connector->data_listener, on_connection,
 	                                 connector),
 	               LOOP_READABLE);
