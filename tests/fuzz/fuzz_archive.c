@@ -1,4 +1,4 @@
-/* A bundle or a tar, unpacked beside a folder that it must not touch. */
+/* A bundle, a list of replacements or a tar, unpacked beside a folder that it must not touch. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "harness.h"
 #include "local/system/remove_tree.h"
-#include "tree/bundle.h"
+#include "tree/replacement.h"
 #include "tree/tar.h"
 #include "tree/walk.h"
 
@@ -27,6 +27,13 @@ static void unpack_bundle(struct span bundle, struct root *root)
 			check_error(&error);
 		entry_finish(&entry);
 	}
+}
+
+static void replace_all(struct span list, struct root *root)
+{
+	struct error error;
+	while (list.length > 0 && replacement_put_next(&list, root, &error))
+		continue;
 }
 
 /* Otherwise any change to a header would end the tar there. */
@@ -98,6 +105,8 @@ void fuzz_archive(struct span input)
 	mend_checksums(&tar);
 	if (span_starts_with(input, "{"))
 		unpack_bundle(input, root);
+	else if (span_starts_with(input, "missing\n"))
+		replace_all(input, root);
 	else
 		unpack_tar(buffer_span(&tar), root);
 	buffer_finish(&tar);
