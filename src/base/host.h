@@ -41,3 +41,5 @@ char *host_shorten_path(const char *path, int *fd);
 
 /* Gives freed memory back to the system, where the allocator would otherwise keep it. */
 void host_return_memory(void);
+/* The same for the whole pages of an allocation that holds nothing yet, until they are written. */
+void host_release_pages(void *memory, size_t size);

@@ -1,7 +1,9 @@
 #include <fcntl.h>
 #include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -72,4 +74,11 @@ void host_return_memory(void)
 #ifdef __GLIBC__
 	malloc_trim(0);
 #endif
+}
+
+void host_release_pages(void *memory, size_t size)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)memory % page;
+	if (size >= before + page)
+		madvise((char *)memory + before, (size - before) / page * page, MADV_DONTNEED);
 }

@@ -79,3 +79,7 @@ char *host_shorten_path(const char *path, int *fd)
 void host_return_memory(void)
 {
 }
+
+void host_release_pages(void *memory, size_t size)
+{
+}

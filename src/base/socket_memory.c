@@ -1,18 +1,9 @@
 #include "base/socket_memory.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-/* The system takes back the whole pages in it, until they are next written. */
-static void release_pages(char *memory, size_t size)
-{
-	size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)memory % page;
-	if (size >= before + page)
-		madvise(memory + before, (size - before) / page * page, MADV_DONTNEED);
-}
+#include "base/host.h"
 
 /*
  * Each WebSocket gets a receive buffer that is large enough for a flood, and most fill a few bytes
@@ -30,6 +21,6 @@ void *socket_memory_realloc(void *memory, size_t size, const char *reason)
 	char *fresh = malloc(size);
 	if (fresh && reason &&
 	    (strcmp(reason, "rx_ubuf") == 0 || strcmp(reason, "client frame buffer") == 0))
-		release_pages(fresh, size);
+		host_release_pages(fresh, size);
 	return fresh;
 }
