@@ -37,12 +37,13 @@ def status_of(port, path):
 
 def test_a_refusal_shows_and_is_allowed_with_no_restart(world, dmx, tmux):
     world.dunemux("new", "box/shell", "-d", "--allow-host", API)
-    window = tmux.open("dunemux attach box/shell", cols=110)
+    window = tmux.open("dunemux attach box/shell", cols=200)
     window.wait_for("box:/workspace$")
     window.wait_for("allowed hosts only")
     dial = f"head -1 </dev/tcp/other.example/{ECHO_PORT}"
     window.enter(dial)
     window.wait_for(f"box was refused other.example:{ECHO_PORT}: ")
+    window.wait_for(f"  refused other.example:{ECHO_PORT}  ")  # the status line's item
     window.prefix("A")
     window.wait_for("refused 1 time")
     # One that comes while the list is open does not take the place of the one that was shown.

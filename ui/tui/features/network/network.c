@@ -103,7 +103,7 @@ static void describe(const struct view *view, struct status_text *out)
 		return;
 	out->style = tone_style(app_theme(view->app), TONE_WARNING);
 	snprintf(out->text, sizeof(out->text), "refused");
-	snprintf(out->extra, sizeof(out->extra), "%.200s", watched->refused.text);
+	snprintf(out->extra, sizeof(out->extra), " %.200s", watched->refused.text);
 }
 
 static void on_changed(void *context, const struct error *error, const struct sandbox *sandbox)
