@@ -27,10 +27,11 @@ static void on_input(void *context, const struct input_event *event)
 	app_settle(app);
 	app->responding = true;
 	app->shell->input(app, event);
-	for (const char *line; (line = app->pending_line);) {
+	for (char *line; (line = app->pending_line);) {
 		app->pending_line = NULL;
 		app_settle(app);
 		run_now(app, line);
+		free(line);
 	}
 	app->responding = false;
 }
@@ -144,6 +145,7 @@ void app_destroy(struct app *app)
 	keymap_destroy(app->keymap);
 	tty_close(app->tty);
 	free(app->states);
+	free(app->pending_line);
 	free(app->notice.text);
 	buffer_finish(&app->exit_summary);
 	free(app);

@@ -20,8 +20,8 @@ struct app {
 	struct list modals;
 	struct notice notice;
 
-	bool responding;          /* to an input event, right now */
-	const char *pending_line; /* see `run_soon` */
+	bool responding;    /* to an input event, right now */
+	char *pending_line; /* see `run_soon` */
 	bool unsettled;
 	bool leaving;
 	int exit_delays;

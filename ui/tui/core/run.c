@@ -202,8 +202,7 @@ static bool reach_pane(struct run_state *state)
 		return needs & NEEDS_TARGET;
 	struct view *view = workspace_view(workspace, pane);
 	if (needs & ACTS_ON_PANE) {
-		workspace_focus(workspace, pane);
-		app_show_panes(run->app);
+		app_go_to_pane(run->app, pane);
 	} else if ((needs & NEEDS_TERMINAL) && !view->attachment) {
 		/* A restored pane connects only once it is placed. */
 		view_place(view, app_screen(run->app)->regions.panes);
@@ -291,7 +290,7 @@ void run_now(struct app *app, const char *line)
 
 void run_soon(struct app *app, const char *line)
 {
-	app->pending_line = line;
+	xstrset(&app->pending_line, line);
 }
 
 bool run_in_view(struct view *view, const struct command *command)

@@ -11,8 +11,8 @@
  *	if (name && !job_name_check(name, &error))
  *		run_fail(run, &error);
  *	else if (name)
- *		client_rename_job(client, run->scope, &run->subject, name, run_done, run_wait(run,
- *NULL));
+ *		client_rename_job(client, run->scope, &run->subject, name, run_done,
+ *		                  run_wait(run, NULL));
  *
  * The run is over once the command has returned, its dialogs have closed, and each `run_wait` has
  * had its `run_done`.
@@ -87,7 +87,7 @@ void run_line_from(struct app *app, struct scope *scope, const char *line,
 /* Runs a chain that is not empty. It and `origin` are borrowed for the life of the app. */
 void run_chain(struct app *app, const struct chain *chain, struct run_origin *origin);
 void run_now(struct app *app, const char *line);
-/* Runs it once the input event in hand has been dealt with. The line is borrowed until then. */
+/* Runs a copy of the line once the input event in hand has been dealt with. */
 void run_soon(struct app *app, const char *line);
 /* Runs a row of the view's own table. Returns false, having done nothing, if that is NULL. */
 bool run_in_view(struct view *view, const struct command *command);
@@ -100,6 +100,9 @@ const char *command_obstacle(struct app *app, const struct command *command);
 const char *run_operand(struct command_run *run);
 /* The same, asking for it if it was not. */
 const char *run_ask(struct command_run *run, const struct prompt_spec *prompt);
+/* The same, as the index of one of `count` things numbered from 1. -1 if it asks or refuses. */
+int run_ask_index(struct command_run *run, const struct prompt_spec *prompt, const char *noun,
+                  size_t count);
 /* The same, as the index of the item with that word. -1 if it asks, or if no item has the word. */
 int run_choose(struct command_run *run, const struct menu_spec *menu);
 bool run_confirm(struct command_run *run, const struct confirm_spec *question);

@@ -39,6 +39,18 @@ const char *run_ask(struct command_run *run, const struct prompt_spec *prompt)
 	return NULL;
 }
 
+int run_ask_index(struct command_run *run, const struct prompt_spec *prompt, const char *noun,
+                  size_t count)
+{
+	const char *typed = run_ask(run, prompt);
+	uint64_t number = 0;
+	if (typed && parse_number(span_trim(span_of(typed)), count, &number) && number > 0)
+		return (int)number - 1;
+	if (typed)
+		run_refuse(run, "There is no %s %s", noun, typed);
+	return -1;
+}
+
 void run_ask_again(struct modal *next, const struct error *error)
 {
 	struct run_state *state = state_of(next->run);

@@ -19,6 +19,12 @@ void app_show_panes(struct app *app)
 	app_changed(app);
 }
 
+void app_go_to_pane(struct app *app, int pane)
+{
+	workspace_focus(app_workspace(app), pane);
+	app_show_panes(app);
+}
+
 struct view *app_focused_view(struct app *app)
 {
 	return view_top(app_screen(app)->overlay ? app_screen(app)->overlay

@@ -36,6 +36,8 @@ struct tui_screen {
 void app_add_overlay(struct app *app, struct view *view);
 /* Closes the overlays, and takes the focus from the panel. */
 void app_show_panes(struct app *app);
+/* The same, and gives the focus to that pane, in whichever tab it is. */
+void app_go_to_pane(struct app *app, int pane);
 /* The highest overlay that hides all beneath it, or NULL. */
 struct view *app_opaque_overlay(struct app *app);
 /* The view that keys go to, unless a dialog is open. */

@@ -20,8 +20,7 @@ struct ref_text subject_text(struct app *app, const struct job_ref *subject)
 	if (!subject->id[0])
 		return place_text(app, &subject->sandbox, NULL);
 	const struct job *job = inventory_find_job(app_inventory(app), subject);
-	struct view *view =
-		workspace_view(app_workspace(app), workspace_find(app_workspace(app), subject));
+	struct view *view = workspace_find_view(app_workspace(app), subject);
 	if (!job && view)
 		return view_describe(view).title;
 	return place_text(app, &subject->sandbox, job ? job_label(job).text : subject->id);
@@ -44,7 +43,7 @@ struct view *job_view(struct app *app, const struct job_ref *job)
 	struct view *view =
 		overlay && overlay->type->find ? overlay->type->find(overlay, job) : NULL;
 	if (!view || !view->attachment)
-		view = workspace_view(app_workspace(app), workspace_find(app_workspace(app), job));
+		view = workspace_find_view(app_workspace(app), job);
 	return view && view->attachment ? view : NULL;
 }
 

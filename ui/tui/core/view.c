@@ -36,10 +36,28 @@ void view_push(struct view *view, struct view *above)
 	app_changed(view->app);
 }
 
+void view_cover(struct view *below, struct view *above)
+{
+	if (below->above)
+		view_replace(below->above, above);
+	else
+		view_push(below, above);
+}
+
 void view_redraw(struct view *view)
 {
 	if (view->visible)
 		app_redraw(view->app);
+}
+
+const struct stream_status *view_stream_status(const struct view *view)
+{
+	return stream_status(attachment_stream(view->attachment));
+}
+
+bool view_is_over(const struct view *view)
+{
+	return view->attachment && stream_state_is_final(view_stream_status(view)->state);
 }
 
 const char *view_exposure(const struct view *view)

@@ -15,6 +15,7 @@
 
 struct app;
 struct attachment;
+struct stream_status;
 struct view;
 
 enum tone {
@@ -54,8 +55,7 @@ struct view_type {
 	void (*save)(struct view *view, json_t *object);
 	struct view *(*restore)(struct app *app, const json_t *object); /* NULL if damaged */
 
-	/* For an overlay with views of its own. It reaps and places them whenever the app settles.
-	 */
+	/* For an overlay with views of its own: reaps and places them when the app settles. */
 	void (*arrange)(struct view *view);
 	struct view *(*inner)(struct view *view); /* the one that commands apply to, or NULL */
 	struct view *(*find)(struct view *view, const struct job_ref *job); /* the job's, or NULL */
@@ -90,8 +90,14 @@ void view_close(struct view *view);
 void view_replace(struct view *view, struct view *successor);
 /* Lays `above` over the stack that `view` is in. */
 void view_push(struct view *view, struct view *above);
+/* Lays `above` straight over `below`, in place of whatever is there. */
+void view_cover(struct view *below, struct view *above);
 /* Asks for a frame, unless the view is hidden. */
 void view_redraw(struct view *view);
+/* Of its attachment's stream. It must have an attachment. */
+const struct stream_status *view_stream_status(const struct view *view);
+/* Whether it has an attachment, and that has ended for good. */
+bool view_is_over(const struct view *view);
 /* "not isolated" or "host network", if its sandbox reaches that much of this machine; or NULL. */
 const char *view_exposure(const struct view *view);
 /* Where its job is working, or NULL if that is unknown or `view` is NULL. Borrowed; any bytes. */

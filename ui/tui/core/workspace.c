@@ -62,6 +62,11 @@ int workspace_find(const struct workspace *workspace, const struct job_ref *job)
 	return NO_PANE;
 }
 
+struct view *workspace_find_view(const struct workspace *workspace, const struct job_ref *job)
+{
+	return workspace_view(workspace, workspace_find(workspace, job));
+}
+
 int workspace_add_pane(struct workspace *workspace, struct view *view)
 {
 	workspace->panes = xgrow(workspace->panes, &workspace->pane_capacity,
@@ -136,8 +141,8 @@ void workspace_focus(struct workspace *workspace, int pane)
 
 void workspace_close_all(struct workspace *workspace, const struct job_ref *job)
 {
-	for (int pane; (pane = workspace_find(workspace, job)) != NO_PANE;)
-		view_close(workspace_view(workspace, pane));
+	for (struct view *view; (view = workspace_find_view(workspace, job));)
+		view_close(view);
 }
 
 static void remove_tab(struct workspace *workspace, struct tab *tab)

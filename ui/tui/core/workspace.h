@@ -41,6 +41,8 @@ struct view *workspace_view(const struct workspace *workspace, int pane);
 struct view *workspace_focused(struct workspace *workspace);
 /* The pane whose subject is that job or, if `job` has no id, any job of that sandbox. */
 int workspace_find(const struct workspace *workspace, const struct job_ref *job);
+/* That pane's view, or NULL. */
+struct view *workspace_find_view(const struct workspace *workspace, const struct job_ref *job);
 
 /* Takes over `view`, and returns an id for the caller to put in a layout. */
 int workspace_add_pane(struct workspace *workspace, struct view *view);

@@ -29,10 +29,15 @@ struct keymap;
 NEVER_NULL struct keymap *keymap_create(void);
 void keymap_destroy(struct keymap *keymap);
 void keymap_add_table(struct keymap *keymap, const struct command_table *table);
-/* Makes the config's [commands] the last table. A row may use those before it. */
+/*
+ * Makes the config's [commands] the last table. A row may use those before it. With `complains`,
+ * their mistakes are added to the config's problems.
+ */
 void keymap_define(struct keymap *keymap, struct config *config, bool complains);
-/* That, and binds every key anew. Adds the mistakes in the config to its problems, and skips those
- * lines. */
+/*
+ * Calls `keymap_define`, and binds every key anew. A line of the config that has a mistake is
+ * skipped, and added to the config's problems.
+ */
 void keymap_load(struct keymap *keymap, struct config *config);
 
 /* In the order in which they were added. NULL past the last one. */

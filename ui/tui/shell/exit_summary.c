@@ -18,8 +18,7 @@ enum {
 static bool is_running(struct app *app, const struct view *view)
 {
 	if (view->attachment)
-		return !stream_state_is_final(
-			stream_status(attachment_stream(view->attachment))->state);
+		return !view_is_over(view);
 	const struct job *job = inventory_find_job(app_inventory(app), &view->subject);
 	return job && !job->exited;
 }

@@ -41,26 +41,21 @@ static void break_out(struct command_run *run)
 static void move_pane(struct command_run *run)
 {
 	struct workspace *workspace = app_workspace(run->app);
-	const char *typed = run_ask(
-		run, &(struct prompt_spec){"Move the pane", "To the tab with this number:"});
-	if (!typed)
+	int index = run_ask_index(
+		run, &(struct prompt_spec){"Move the pane", "To the tab with this number:"}, "tab",
+		workspace->tab_count);
+	if (index < 0)
 		return;
-	uint64_t number = 0;
-	if (!parse_number(span_trim(span_of(typed)), workspace->tab_count, &number) ||
-	    number == 0) {
-		run_refuse(run, "There is no tab %s", typed);
-		return;
-	}
-	struct tab *tab = &workspace->tabs[number - 1];
+	struct tab *tab = &workspace->tabs[index];
 	enum split split = arguments_has(&run->arguments, "below") ? SPLIT_BELOW : SPLIT_BESIDE;
 	/* A hidden tab has the sizes of when it was last shown, or none. */
 	layout_arrange(tab->layout, workspace_tab(workspace)->layout->rect);
-	if (number - 1 == workspace->current)
-		run_refuse(run, "The pane is in tab %s already", typed);
+	if ((size_t)index == workspace->current)
+		run_refuse(run, "The pane is in tab %d already", index + 1);
 	else if (!layout_can_split(tab->layout, tab->focus, split))
 		run_refuse(run, "No room for another pane");
 	else
-		workspace_move_pane(workspace, number - 1, split);
+		workspace_move_pane(workspace, (size_t)index, split);
 }
 
 static const struct flag move_flags[] = {{"below", 0, NULL, "below that tab's pane, not beside it"},

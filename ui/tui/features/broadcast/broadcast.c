@@ -161,8 +161,7 @@ static const struct terminal_modes *modes_for(struct app *app, const struct job_
 static void note_typing(struct app *app, const struct job_ref *job)
 {
 	struct view *shown = job_view(app, job);
-	struct view *pane =
-		workspace_view(app_workspace(app), workspace_find(app_workspace(app), job));
+	struct view *pane = workspace_find_view(app_workspace(app), job);
 	if (shown)
 		attachment_note_typing(shown->attachment);
 	if (pane && pane != shown && pane->attachment)

@@ -62,8 +62,7 @@ static void on_search_past(void *context, const char *pattern, bool is_regex)
 	for (; *pattern; pattern++)
 		buffer_printf(&line, "\\%c", *pattern);
 	buffer_append_text(&line, slash);
-	/* This view closes before the line runs. */
-	run_soon(scrollback->view.app, scope_strdup(scrollback->below->scope, buffer_text(&line)));
+	run_soon(scrollback->view.app, buffer_text(&line));
 	buffer_finish(&line);
 }
 
@@ -109,9 +108,6 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 		.pan_cols = below->pan_cols,
 		.start = start,
 	});
-	if (below->above)
-		view_replace(below->above, view);
-	else
-		view_push(below, view);
+	view_cover(below, view);
 	return view;
 }

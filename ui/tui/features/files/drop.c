@@ -23,8 +23,7 @@ struct drop {
 /* To the session itself, wherever the focus has gone meanwhile. */
 static void paste_into(struct app *app, const struct job_ref *session, struct span text)
 {
-	struct view *view =
-		workspace_view(app_workspace(app), workspace_find(app_workspace(app), session));
+	struct view *view = workspace_find_view(app_workspace(app), session);
 	if (text.length > 0)
 		view_paste(view, text);
 }
@@ -91,10 +90,9 @@ bool files_offer_drop(struct app *app, struct span text)
 	const struct view *view = app_focused_view(app);
 	struct strv paths = {0};
 	struct place folder;
-	bool typable =
-		view->attachment && view->subject.kind == JOB_SESSION &&
-		!app_options(app)->read_only && !broadcast_takes_input(app) &&
-		!stream_state_is_final(stream_status(attachment_stream(view->attachment))->state);
+	bool typable = view->attachment && view->subject.kind == JOB_SESSION &&
+	               !app_options(app)->read_only && !broadcast_takes_input(app) &&
+	               !view_is_over(view);
 	if (!typable || sees_this_machine(view) || !dropped_paths_parse(text, &paths) ||
 	    !place_of_view(app, &view->subject.sandbox, view, &folder)) {
 		strv_finish(&paths);

@@ -88,7 +88,7 @@ struct place place_keep(struct scope *scope, const struct place *place)
 
 struct place place_within(struct scope *scope, const struct place *folder, const char *name)
 {
-	char *path = *folder->path ? path_join(folder->path, name) : xstrdup(name);
+	char *path = path_join(folder->path, name);
 	struct place place =
 		place_keep(scope, &(struct place){folder->backend, folder->sandbox, path});
 	free(path);

@@ -24,7 +24,6 @@ static const struct {
 
 struct picture_paste {
 	struct command_run *run;
-	void *waiting; /* for run_done */
 	const char *tool;
 	struct place file;
 	struct editor_draft *draft; /* for its private folder */
@@ -44,7 +43,7 @@ static void on_uploaded(void *context, const struct error *error)
 	if (!error)
 		files_type_paths(paste->run->app, &paste->run->subject, &paths);
 	strv_finish(&paths);
-	run_done(paste->waiting, error);
+	run_done(paste->run, error);
 }
 
 static void save(void *context, const struct work *work)
@@ -58,18 +57,16 @@ static void save(void *context, const struct work *work)
 
 static void on_saved(void *context, void *finished)
 {
-	static const struct transfer_options options = {0};
 	struct picture_paste *paste = context;
 	const struct save_job *job = finished;
 	struct error error;
 	if (job->failure) {
-		error_set(&error, ERROR_SYSTEM, "cannot write %s: %s", job->path,
-		          strerror(job->failure));
-		run_done(paste->waiting, &error);
+		error_set_errno(&error, job->failure, "cannot write %s", job->path);
+		run_done(paste->run, &error);
 		return;
 	}
 	files_transfer(paste->run->app, paste->run->scope,
-	               &(struct place){.path = paste->draft->snapshot}, &paste->file, &options,
+	               &(struct place){.path = paste->draft->snapshot}, &paste->file, NULL,
 	               on_uploaded, paste);
 }
 
@@ -97,7 +94,7 @@ static void on_clipboard(void *context, const struct error *error,
 		error = &problem;
 	}
 	if (error) {
-		run_done(paste->waiting, error);
+		run_done(paste->run, error);
 		return;
 	}
 	struct save_job *job = xcalloc(1, sizeof(*job));
@@ -110,7 +107,7 @@ static void on_folder_ready(void *context, const struct error *error)
 {
 	struct picture_paste *paste = context;
 	if (error) {
-		run_done(paste->waiting, error);
+		run_done(paste->run, error);
 		return;
 	}
 	size_t i = 0;
@@ -141,6 +138,6 @@ void paste_picture(struct command_run *run)
 	struct picture_paste *paste = scope_alloc(run->scope, sizeof(*paste));
 	paste->run = run;
 	paste->file = place_within(run->scope, &folder, name);
-	paste->waiting = run_wait(run, NULL);
+	run_wait(run, NULL);
 	paste->draft = draft_create(run->scope, name, on_folder_ready, ignore_saves, paste);
 }

@@ -21,14 +21,9 @@ struct side_item *side_selected(const struct side *side)
 	return index == LIST_NO_ITEM ? NULL : &side->items[index];
 }
 
-static char *join(const char *folder, const char *name)
-{
-	return *folder ? path_join(folder, name) : xstrdup(name);
-}
-
 char *side_path_of(const struct side *side, const char *name)
 {
-	return join(side->path, name);
+	return path_join(side->path, name);
 }
 
 void side_mark(struct side *side, struct side_item *item, bool marked)
@@ -214,7 +209,7 @@ void side_go_typed(struct side *side, const char *typed)
 	for (char *part = strtok_r(parts, "/", &rest); part; part = strtok_r(NULL, "/", &rest)) {
 		if (text_equals(part, "."))
 			continue;
-		char *next = text_equals(part, "..") ? parent_of(path) : join(path, part);
+		char *next = text_equals(part, "..") ? parent_of(path) : path_join(path, part);
 		free(path);
 		path = next;
 	}

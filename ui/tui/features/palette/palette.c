@@ -87,8 +87,6 @@ static void fill(struct modal *modal)
 	menu_set_items(modal->dialog, palette->items, palette->count);
 }
 
-extern const struct feature palette_feature;
-
 /* Whether the text is commands with arguments, although it may also match an item. */
 static bool is_line(struct app *app, const char *text)
 {
@@ -105,9 +103,7 @@ static bool on_chosen(struct modal *modal)
 	const struct palette *palette = modal->context;
 	const char *typed = menu_typed(modal->dialog);
 	if (menu_choice(modal->dialog) == LIST_NO_ITEM || is_line(modal->app, typed)) {
-		char **line = app_state(modal->app, &palette_feature);
-		xstrset(line, typed);
-		run_soon(modal->app, *line);
+		run_soon(modal->app, typed);
 		return true;
 	}
 	const struct palette_choice *choice = &palette->choices[menu_choice(modal->dialog)];
@@ -140,22 +136,10 @@ static void open_palette(struct command_run *run)
 	fill(modal);
 }
 
-static void free_line(void *line)
-{
-	free(*(char **)line);
-}
-
-/* The feature's state is the last typed line, which runs only after the palette has closed. */
-static void start(struct app *app)
-{
-	scope_on_destroy(app_scope(app), free_line, app_state(app, &palette_feature));
-}
-
 static const struct command commands[] = {
 	{"palette", ":", "Find a command, sandbox or session", open_palette, .hint = "commands"},
 };
 
 static const struct command_table table = {"General", commands, COUNT_OF(commands)};
 
-const struct feature palette_feature = {
-	.tables = {&table}, .state_size = sizeof(char *), .start = start};
+const struct feature palette_feature = {.tables = {&table}};

@@ -5,33 +5,27 @@
 #include "tui/features/session/session.h"
 #include "tui/layout/geometry.h"
 
-static void go_to(struct app *app, int pane)
-{
-	workspace_focus(app_workspace(app), pane);
-	app_show_panes(app);
-}
-
 static void focus_toward(struct command_run *run)
 {
 	struct app *app = run->app;
 	const struct tab *tab = workspace_tab(app_workspace(app));
 	if (app_screen(app)->panel_focused)
-		go_to(app, tab->focus);
+		app_go_to_pane(app, tab->focus);
 	else
-		go_to(app, layout_neighbour(tab->layout, tab->focus, run->variant));
+		app_go_to_pane(app, layout_neighbour(tab->layout, tab->focus, run->variant));
 }
 
 static void focus_next(struct command_run *run)
 {
 	const struct tab *tab = workspace_tab(app_workspace(run->app));
-	go_to(run->app, layout_pane_after(tab->layout, tab->focus, run->variant));
+	app_go_to_pane(run->app, layout_pane_after(tab->layout, tab->focus, run->variant));
 }
 
 static void focus_last(struct command_run *run)
 {
 	const struct tab *tab = workspace_tab(app_workspace(run->app));
 	if (tab->previous_focus != NO_PANE)
-		go_to(run->app, tab->previous_focus);
+		app_go_to_pane(run->app, tab->previous_focus);
 }
 
 /* With --target, the pane has the focus by now. */
@@ -40,13 +34,10 @@ static void select_pane(struct command_run *run)
 	if (arguments_has(&run->arguments, "target") && run->arguments.operand_count == 0)
 		return;
 	struct pane_list panes = layout_panes(workspace_tab(app_workspace(run->app))->layout);
-	const char *typed = run_ask(run, &(struct prompt_spec){"Go to a pane", "Its number:"});
-	uint64_t number = 0;
-	if (typed && parse_number(span_trim(span_of(typed)), (uint64_t)panes.count, &number) &&
-	    number > 0)
-		go_to(run->app, panes.ids[number - 1]);
-	else if (typed)
-		run_refuse(run, "There is no pane %s in this tab", typed);
+	int index = run_ask_index(run, &(struct prompt_spec){"Go to a pane", "Its number:"}, "pane",
+	                          (size_t)panes.count);
+	if (index >= 0)
+		app_go_to_pane(run->app, panes.ids[index]);
 }
 
 static void zoom(struct command_run *run)

@@ -11,8 +11,7 @@
 static void type_bytes(struct command_run *run, struct buffer *bytes)
 {
 	const struct run_origin *origin = run->origin;
-	const struct stream_status *status =
-		stream_status(attachment_stream(run->view->attachment));
+	const struct stream_status *status = view_stream_status(run->view);
 	bool skipped = origin && origin->home &&
 	               !(strv_contains(&origin->started, run->subject.id) &&
 	                 (!origin->confined ||

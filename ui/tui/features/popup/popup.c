@@ -52,12 +52,6 @@ static struct view *inner(struct view *view)
 	return frame_of(view)->popup->view;
 }
 
-static bool is_over(const struct view *view)
-{
-	return view->attachment &&
-	       stream_state_is_final(stream_status(attachment_stream(view->attachment))->state);
-}
-
 static void arrange(struct view *view)
 {
 	struct popup_frame *frame = frame_of(view);
@@ -86,11 +80,11 @@ static void draw(struct view *view, bool focused)
 	frame_draw(box, theme, NULL, true);
 	title_draw_text(inner(view), area_part(box, 1, 0, box.cols - 2, 1), TITLE_CURRENT);
 	struct area foot = area_part(box, 1, box.rows - 1, box.cols - 2, 1);
-	int col = is_over(inner(view))
+	int col = view_is_over(inner(view))
 	                  ? area_text(foot, 0, 0, theme->key, " Enter")
 	                  : area_printf(foot, 0, 0, theme->key, " %s",
 	                                keymap_chord(app_keymap(view->app), "last-popup").text);
-	area_text(foot, col, 0, theme->muted, is_over(inner(view)) ? " close " : " hide ");
+	area_text(foot, col, 0, theme->muted, view_is_over(inner(view)) ? " close " : " hide ");
 	struct view *top = view_top(inner(view));
 	top->type->draw(top, focused);
 }
@@ -116,7 +110,7 @@ static void input(struct view *view, const struct input_event *event)
 	struct view *top = view_top(inner(view));
 	if (event->kind == INPUT_MOUSE)
 		point(frame_of(view), event);
-	else if (top == inner(view) && is_over(top) &&
+	else if (top == inner(view) && view_is_over(top) &&
 	         (input_is_enter(event) || input_is_cancel(event)))
 		view_close(top);
 	else
@@ -199,10 +193,8 @@ static struct view *start_session(struct app *app, const struct sandbox_ref *san
                                   const struct view *from, const char *const *argv)
 {
 	struct start_plan plan = {.request = {.sandbox = *sandbox, .job.argv = argv}};
-	if (from->attachment && sandbox_ref_equals(&from->subject.sandbox, sandbox)) {
-		plan.sibling = from->subject.id;
-		plan.request.job.directory = view_directory(from);
-	}
+	if (sandbox_ref_equals(&from->subject.sandbox, sandbox))
+		start_plan_follow(&plan, from);
 	return starting_view_create(app, &plan);
 }
 
@@ -260,7 +252,7 @@ static void settled(struct app *app)
 		if (shown && frame_of(shown)->popup == popup)
 			continue;
 		/* One that was hidden after its end is not wanted back. */
-		if (popup->view && popup->view->visible && is_over(popup->view))
+		if (popup->view && popup->view->visible && view_is_over(popup->view))
 			popup->view->closed = true;
 		view_reap(&popup->view);
 		view_hide(popup->view);

@@ -356,8 +356,7 @@ static void show_changes(struct command_run *run)
 		return;
 	}
 	struct view *below = workspace_view(app_workspace(app), pane);
-	workspace_focus(app_workspace(app), pane);
-	app_show_panes(app);
+	app_go_to_pane(app, pane);
 	if (focus_open_review(app, &below->subject))
 		return;
 	struct view *view = &create(app, &below->subject)->view;

@@ -142,14 +142,6 @@ static struct rewind *create(struct app *app, struct journal *journal, struct ti
 	return rewind;
 }
 
-static void lay_over(struct view *below, struct view *view)
-{
-	if (below->above)
-		view_replace(below->above, view);
-	else
-		view_push(below, view);
-}
-
 struct view *rewind_open(struct view *below)
 {
 	struct app *app = below->app;
@@ -167,7 +159,7 @@ struct view *rewind_open(struct view *below)
 	journal_reach_back(journal);
 	struct view *view = &create(app, journal, journal_timeline(journal))->view;
 	checkpoints_follow(rewind_of(view), &below->subject);
-	lay_over(below, view);
+	view_cover(below, view);
 	return view;
 }
 
@@ -186,7 +178,7 @@ struct view *rewind_open_past(struct app *app, struct view *below, const struct 
 	struct view *view = &create_for_recording(app, past, title)->view;
 	checkpoints_follow(rewind_of(view), job);
 	if (below)
-		lay_over(below, view);
+		view_cover(below, view);
 	return view;
 }
 

@@ -113,8 +113,7 @@ static void bring_forward(struct app *app, struct view *view)
 		wall_zoom_on(wall, &view->subject);
 		return;
 	}
-	workspace_focus(app_workspace(app), workspace_find(app_workspace(app), &view->subject));
-	app_show_panes(app);
+	app_go_to_pane(app, workspace_find(app_workspace(app), &view->subject));
 }
 
 static bool is_fetching(const struct journal *journal)

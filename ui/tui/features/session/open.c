@@ -37,8 +37,7 @@ static bool go_to(struct app *app, const struct job_ref *job)
 	int pane = workspace_find(app_workspace(app), job);
 	if (pane == NO_PANE)
 		return false;
-	workspace_focus(app_workspace(app), pane);
-	app_show_panes(app);
+	app_go_to_pane(app, pane);
 	return true;
 }
 
@@ -65,10 +64,7 @@ void open_shell(struct app *app, const struct job_ref *subject, const struct vie
                 enum placement placement)
 {
 	struct start_plan plan = {.request.sandbox = subject->sandbox};
-	if (from && from->attachment) {
-		plan.sibling = from->subject.id;
-		plan.request.job.directory = view_directory(from);
-	}
+	start_plan_follow(&plan, from);
 	open_view(app, starting_view_create(app, &plan), placement);
 }
 

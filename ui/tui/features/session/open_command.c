@@ -85,11 +85,8 @@ static struct start_plan make_plan(struct command_run *run)
 	if (home && !job->name)
 		job->name = name_in_layout(run);
 	plan.reuse = job->name;
-	if (!home && !job->directory && run->view && run->view->attachment &&
-	    !plan.request.create) {
-		plan.sibling = run->view->subject.id;
-		job->directory = view_directory(run->view);
-	}
+	if (!home && !job->directory && !plan.request.create)
+		start_plan_follow(&plan, run->view);
 	return plan;
 }
 

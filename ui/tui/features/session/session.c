@@ -21,7 +21,7 @@ enum {
 
 const struct stream_status *session_status(const struct session *session)
 {
-	return stream_status(attachment_stream(session->view.attachment));
+	return view_stream_status(&session->view);
 }
 
 bool session_is_read_only(const struct session *session)

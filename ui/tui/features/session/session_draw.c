@@ -86,7 +86,7 @@ static int draw_banner(struct session *session, const struct banner *banner)
 {
 	struct app *app = session->view.app;
 	struct area area = session->view.area;
-	bool over = stream_state_is_final(session_status(session)->state);
+	bool over = view_is_over(&session->view);
 	struct chord revive = keymap_chord(app_keymap(app), "revive");
 	struct chord close = keymap_chord(app_keymap(app), "close-pane");
 	struct chord scroll = keymap_chord(app_keymap(app), "copy-mode");
@@ -216,7 +216,7 @@ void session_draw(struct view *view, bool focused)
 	struct banner banner;
 	if (compose_banner(session, &banner))
 		area.rows = MAX(0, area.rows - draw_banner(session, &banner));
-	bool with_cursor = focused && !stream_state_is_final(session_status(session)->state);
+	bool with_cursor = focused && !view_is_over(&session->view);
 	draw_frame(session, area, with_cursor);
 	if (with_cursor)
 		area_mark_uncovered(area);
@@ -369,7 +369,7 @@ void session_describe(struct view *view, struct view_label *label)
 	if (!view->attachment)
 		return;
 	size_t length = strlen(label->title.text);
-	if (stream_state_is_final(session_status(session)->state) && has_successor(session))
+	if (view_is_over(&session->view) && has_successor(session))
 		snprintf(label->title.text + length, sizeof(label->title.text) - length, " (old)");
 	const char *title = terminal_title(attachment_terminal(view->attachment));
 	label->detail = title[0] ? title : NULL;

@@ -58,8 +58,7 @@ void session_view_send(struct view *view, struct span bytes)
 
 static bool takes_input(const struct session *session)
 {
-	return !session_is_read_only(session) &&
-	       !stream_state_is_final(session_status(session)->state);
+	return !session_is_read_only(session) && !view_is_over(&session->view);
 }
 
 static void report_focus(struct session *session, bool focused)

@@ -369,6 +369,14 @@ static void release(void *context)
 	strv_finish(&starting_of(context)->argv);
 }
 
+void start_plan_follow(struct start_plan *plan, const struct view *from)
+{
+	if (!from || !from->attachment)
+		return;
+	plan->sibling = from->subject.id;
+	plan->request.job.directory = view_directory(from);
+}
+
 struct view *starting_view_create(struct app *app, const struct start_plan *plan)
 {
 	static const struct view_type type = {

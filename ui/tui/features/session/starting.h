@@ -19,6 +19,9 @@ struct start_plan {
 
 NEVER_NULL struct view *starting_view_create(struct app *app, const struct start_plan *plan);
 
+/* Has the session start where that of `from` is working, if `from` shows one. It may be NULL. */
+void start_plan_follow(struct start_plan *plan, const struct view *from);
+
 /* `started_id` is the session's, unless it failed or was running already. */
 typedef void starting_done(void *context, const struct error *error, const char *started_id);
 /* Calls back once, when the first try has ended or the view has gone, unless `scope` goes first. */

@@ -31,7 +31,7 @@ void status_link(const struct view *view, struct status_text *out)
 	if (!view->attachment)
 		return;
 	const struct theme *theme = app_theme(view->app);
-	const struct stream_status *status = stream_status(attachment_stream(view->attachment));
+	const struct stream_status *status = view_stream_status(view);
 	const char *on = theme_symbol(theme, SYMBOL_RUNNING);
 	const char *off = theme_symbol(theme, SYMBOL_STOPPED);
 	if (status->state == STREAM_LIVE && status->measured) {

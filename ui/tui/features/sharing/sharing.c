@@ -207,8 +207,7 @@ static void describe_viewers(const struct view *view, struct status_text *out)
 		state->asked = view->subject;
 		state->shared = viewer_counts_read(&view->subject, &state->viewers);
 	}
-	size_t remote =
-		view->attachment ? stream_status(attachment_stream(view->attachment))->viewers : 0;
+	size_t remote = view->attachment ? view_stream_status(view)->viewers : 0;
 	out->style = app_theme(view->app)->badge_warning;
 	if (state->shared || remote > 0)
 		snprintf(out->text, sizeof(out->text), " shared with %zu ",

@@ -23,14 +23,10 @@ static void go_to(struct app *app, size_t index)
 
 static void select_tab(struct command_run *run)
 {
-	const char *typed = run_ask(run, &(struct prompt_spec){"Go to a tab", "Its number:"});
-	uint64_t number = 0;
-	if (typed &&
-	    parse_number(span_trim(span_of(typed)), app_workspace(run->app)->tab_count, &number) &&
-	    number > 0)
-		go_to(run->app, number - 1);
-	else if (typed)
-		run_refuse(run, "There is no tab %s", typed);
+	int index = run_ask_index(run, &(struct prompt_spec){"Go to a tab", "Its number:"}, "tab",
+	                          app_workspace(run->app)->tab_count);
+	if (index >= 0)
+		go_to(run->app, (size_t)index);
 }
 
 static size_t index_after(const struct workspace *workspace, int step)

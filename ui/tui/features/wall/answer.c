@@ -60,7 +60,7 @@ void answer_begin(struct wall *wall)
 		return;
 	}
 	if (!tile || tile->subject.kind != JOB_SESSION ||
-	    stream_status(attachment_stream(tile->attachment))->state != STREAM_LIVE) {
+	    view_stream_status(tile)->state != STREAM_LIVE) {
 		notice_show(app, TONE_WARNING, "Only a running session can be answered");
 		return;
 	}

@@ -51,7 +51,7 @@ static struct area cell(struct area row, int *col, int cols)
 static void draw_row(struct view *view, struct area row, int name_width)
 {
 	const struct theme *theme = app_theme(view->app);
-	const struct stream_status *status = stream_status(attachment_stream(view->attachment));
+	const struct stream_status *status = view_stream_status(view);
 	struct attention attention = view_attention(view);
 	struct view_label label = view_describe(view);
 	bool is_live = status->state == STREAM_LIVE;

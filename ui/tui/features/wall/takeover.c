@@ -77,7 +77,7 @@ void takeover_begin(struct wall *wall)
 {
 	struct app *app = wall->view.app;
 	struct view *tile = tiles_selected(wall);
-	const struct stream_status *status = stream_status(attachment_stream(tile->attachment));
+	const struct stream_status *status = view_stream_status(tile);
 	if (tile->subject.kind != JOB_SESSION || stream_state_is_final(status->state)) {
 		notice_show(app, TONE_WARNING, "Only a running session can be taken over");
 		return;

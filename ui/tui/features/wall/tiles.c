@@ -70,7 +70,7 @@ static bool is_obsolete(const struct wall *wall, const struct view *view)
 	if (!view->attachment ||
 	    (wall->zoomed && job_ref_equals(&view->subject, &wall->view.subject)))
 		return false;
-	enum stream_state state = stream_status(attachment_stream(view->attachment))->state;
+	enum stream_state state = view_stream_status(view)->state;
 	if (!stream_state_is_final(state) || inventory_find_job(inventory, &view->subject))
 		return false;
 	return state != STREAM_LOST || !inventory_find_sandbox(inventory, &view->subject.sandbox);

@@ -61,7 +61,7 @@ static void zoom(struct command_run *run)
 {
 	struct wall *wall = wall_of(run->view);
 	struct view *tile = tiles_selected(wall);
-	if (tile && stream_status(attachment_stream(tile->attachment))->waiting)
+	if (tile && view_stream_status(tile)->waiting)
 		session_view_revive(tile);
 	else
 		wall->zoomed = tile;
@@ -277,9 +277,7 @@ void wall_list_sessions(struct view *view, struct buffer *refs)
 	const struct wall *wall = wall_of(view);
 	for (size_t i = 0; i < wall->shown_count; i++) {
 		const struct view *tile = wall->tiles[wall->shown[i]].view;
-		const struct stream_status *status =
-			stream_status(attachment_stream(tile->attachment));
-		if (tile->subject.kind == JOB_SESSION && !stream_state_is_final(status->state))
+		if (tile->subject.kind == JOB_SESSION && !view_is_over(tile))
 			buffer_append(refs, &tile->subject, sizeof(tile->subject));
 	}
 }

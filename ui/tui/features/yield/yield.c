@@ -108,8 +108,7 @@ static void follow_screen(struct app *app, struct area screen)
 		return;
 	const struct job *job = find_session(app, view);
 	/* Where the link is down, a look might wake the sandbox. */
-	bool is_live =
-		job && stream_status(attachment_stream(view->attachment))->state == STREAM_LIVE;
+	bool is_live = job && view_stream_status(view)->state == STREAM_LIVE;
 	unsigned modes = is_live && !is_named_in_config(app, job) ? full_screen_modes(view) : 0;
 	if (modes == inner->modes && job_ref_equals(&view->subject, &inner->job))
 		return;
