@@ -114,14 +114,14 @@ TEST(only_escape_waits_and_only_briefly)
 	struct decoded item;
 	decoder_feed(&decoder, span_of("a"));
 	assert_true(decoder_next(&decoder, &item));
-	assert_int_equal(decoder_patience(&decoder), 0);
+	assert_int_equal(decoder_timeout_ms(&decoder), 0);
 	decoder_feed(&decoder, span_of("\033"));
 	assert_false(decoder_next(&decoder, &item));
-	assert_in_range(decoder_patience(&decoder), 1, 25);
+	assert_in_range(decoder_timeout_ms(&decoder), 1, 25);
 	decoder_feed(&decoder, span_of("[200~\033[20"));
 	assert_true(decoder_next(&decoder, &item));
 	assert_false(decoder_next(&decoder, &item));
-	assert_int_equal(decoder_patience(&decoder), 0);
+	assert_int_equal(decoder_timeout_ms(&decoder), 0);
 	decoder_finish(&decoder);
 }
 
@@ -203,9 +203,9 @@ TEST(a_mouse_report_that_comes_in_two_is_never_typed)
 		struct buffer meaning = {0}, bytes = {0};
 		decoder_feed(&decoder, (struct span){report, cut});
 		drain(&decoder, &meaning, &bytes);
-		unsigned for_a_key = decoder_patience(&decoder);
+		unsigned for_a_key = decoder_timeout_ms(&decoder);
 		decoder.escape_is_no_key = true;
-		assert_true(decoder_patience(&decoder) >= 5 * for_a_key);
+		assert_true(decoder_timeout_ms(&decoder) >= 5 * for_a_key);
 		decoder_expire(&decoder);
 		drain(&decoder, &meaning, &bytes);
 		decoder_feed(&decoder, span_of(report + cut));

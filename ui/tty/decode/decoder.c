@@ -9,9 +9,9 @@ enum {
 	LONGEST_SEQUENCE = 256,
 	X10_MOUSE_LENGTH = 6,
 	/* Esc, or Alt and a key, are all that a person can type of a sequence's start. */
-	TYPED_PATIENCE_MS = 10,
-	ALT_BRACKET_PATIENCE_MS = 100, /* far rarer than a report that is cut there */
-	SEQUENCE_PATIENCE_MS = 500,
+	TYPED_TIMEOUT_MS = 10,
+	ALT_BRACKET_TIMEOUT_MS = 100, /* far rarer than a report that is cut there */
+	SEQUENCE_TIMEOUT_MS = 500,
 };
 
 /* What a scan returns in place of a length. */
@@ -231,15 +231,15 @@ bool decoder_next(struct decoder *decoder, struct decoded *item)
 	return decoder->delivered > 0;
 }
 
-unsigned decoder_patience(const struct decoder *decoder)
+unsigned decoder_timeout_ms(const struct decoder *decoder)
 {
 	struct span held = unread(decoder);
 	/* A paste that stalls must not turn into keys, so it has no deadline. */
 	if (held.length == 0 || decoder->pasting)
 		return 0;
 	if (held.data[0] != ESCAPE || held.length > 2 || decoder->escape_is_no_key)
-		return SEQUENCE_PATIENCE_MS;
-	return span_equals(held, "\033[") ? ALT_BRACKET_PATIENCE_MS : TYPED_PATIENCE_MS;
+		return SEQUENCE_TIMEOUT_MS;
+	return span_equals(held, "\033[") ? ALT_BRACKET_TIMEOUT_MS : TYPED_TIMEOUT_MS;
 }
 
 void decoder_expire(struct decoder *decoder)

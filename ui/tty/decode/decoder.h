@@ -32,5 +32,5 @@ bool decoder_next(struct decoder *decoder, struct decoded *item);
  * Once `decoder_next` has returned false: for how many milliseconds to wait for the rest of a
  * sequence, or 0 if there is no deadline. After that, expire it, and it is read as typed keys.
  */
-unsigned decoder_patience(const struct decoder *decoder);
+unsigned decoder_timeout_ms(const struct decoder *decoder);
 void decoder_expire(struct decoder *decoder);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-	WRITE_PATIENCE_MS = 2000,
+	WRITE_TIMEOUT_MS = 2000,
 	SIGNAL_STACK_SIZE = 64 * 1024,
 };
 
@@ -47,7 +47,7 @@ static void write_or_give_up(const char *bytes, size_t length)
 			bytes += written;
 			length -= (size_t)written;
 		} else if (errno != EINTR &&
-		           (errno != EAGAIN || poll(&writable, 1, WRITE_PATIENCE_MS) == 0)) {
+		           (errno != EAGAIN || poll(&writable, 1, WRITE_TIMEOUT_MS) == 0)) {
 			break;
 		}
 	}

@@ -17,7 +17,7 @@ struct keyboard {
 	const struct keyboard_callbacks *callbacks;
 	void *context;
 	struct fd_reader *reader;
-	struct loop_timer *patience;
+	struct loop_timer *timer;
 	struct decoder decoder;
 	bool paused;
 	struct mouse last_press;
@@ -59,14 +59,14 @@ static void deliver(void *context)
 			keyboard->callbacks->input(keyboard->context, &item.event);
 		}
 	}
-	unsigned patience_ms = keyboard->paused ? 0 : decoder_patience(&keyboard->decoder);
-	if (patience_ms > 0)
-		loop_timer_start(keyboard->patience, patience_ms);
+	unsigned timeout_ms = keyboard->paused ? 0 : decoder_timeout_ms(&keyboard->decoder);
+	if (timeout_ms > 0)
+		loop_timer_start(keyboard->timer, timeout_ms);
 	else
-		loop_timer_stop(keyboard->patience);
+		loop_timer_stop(keyboard->timer);
 }
 
-static void on_patience_over(void *context)
+static void on_timeout(void *context)
 {
 	struct keyboard *keyboard = context;
 	/* If the loop was busy, the rest may have come in time and still be unread. */
@@ -103,7 +103,7 @@ struct keyboard *keyboard_create(struct scope *scope, int fd,
 	*keyboard = (struct keyboard){
 		.scope = scope, .fd = fd, .callbacks = callbacks, .context = context};
 	scope_on_destroy(scope, release, keyboard);
-	keyboard->patience = loop_timer_create(scope, on_patience_over, keyboard);
+	keyboard->timer = loop_timer_create(scope, on_timeout, keyboard);
 	keyboard->reader = fd_reader_create(scope, fd, &reader_callbacks, keyboard);
 	return keyboard;
 }
@@ -114,7 +114,7 @@ void keyboard_pause(struct keyboard *keyboard, bool paused)
 		return;
 	keyboard->paused = paused;
 	if (paused) {
-		loop_timer_stop(keyboard->patience);
+		loop_timer_stop(keyboard->timer);
 		fd_reader_pause(keyboard->reader);
 	} else {
 		fd_reader_resume(keyboard->reader);

@@ -10,8 +10,8 @@
 
 enum {
 	/* How long after a question its answer is still expected. */
-	FIRST_REPLY_PATIENCE_MS = 1000,
-	REPLY_PATIENCE_MS = 3000,
+	FIRST_REPLY_TIMEOUT_MS = 1000,
+	REPLY_TIMEOUT_MS = 3000,
 };
 
 void probe_init(struct probe *probe, struct capabilities *capabilities)
@@ -140,7 +140,7 @@ static bool read_byte_before(uint64_t deadline_ms, char *byte)
 void probe_await_replies(struct probe *probe)
 {
 	uint64_t deadline_ms =
-		probe->asked_ms + (probe->answers ? REPLY_PATIENCE_MS : FIRST_REPLY_PATIENCE_MS);
+		probe->asked_ms + (probe->answers ? REPLY_TIMEOUT_MS : FIRST_REPLY_TIMEOUT_MS);
 	struct decoder decoder = {0};
 	char byte;
 	/* A byte at a time, since what follows the last reply was typed for the shell. */

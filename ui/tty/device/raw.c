@@ -49,9 +49,9 @@ bool raw_terminal_filter(struct raw_terminal *raw, struct span typed, struct buf
 	return prefix_filter_run(&raw->filter, out);
 }
 
-unsigned raw_terminal_patience(const struct raw_terminal *raw)
+unsigned raw_terminal_timeout_ms(const struct raw_terminal *raw)
 {
-	return decoder_patience(&raw->filter.decoder);
+	return decoder_timeout_ms(&raw->filter.decoder);
 }
 
 bool raw_terminal_expire(struct raw_terminal *raw, struct buffer *out)

@@ -26,7 +26,7 @@ bool raw_terminal_filter(struct raw_terminal *raw, struct span typed, struct buf
  * After a filter call: if not 0, the start of a sequence is being held, and unless more is typed
  * within this many milliseconds `raw_terminal_expire` must release it.
  */
-unsigned raw_terminal_patience(const struct raw_terminal *raw);
+unsigned raw_terminal_timeout_ms(const struct raw_terminal *raw);
 bool raw_terminal_expire(struct raw_terminal *raw, struct buffer *out);
 
 /* The size of the terminal on stdout, stdin or stderr. False, with 80x24, if there is none. */

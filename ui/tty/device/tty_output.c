@@ -10,7 +10,7 @@ enum {
 	 * frames, and painting waits while several are unanswered. */
 	FENCE_SPACING = 8 * 1024,
 	MOST_OPEN_FENCES = 4,
-	FENCE_PATIENCE_MS = 2000,
+	FENCE_TIMEOUT_MS = 2000,
 	/* A terminal that is this far behind is not sent bells, titles and the like. */
 	MOST_QUEUED = 4 << 20,
 	LONGEST_COPY = 2 << 20,
@@ -63,7 +63,7 @@ void tty_catch_up(void *context)
 	if (!uses_fences(tty) || tty->probe.open_fences < MOST_OPEN_FENCES)
 		paint(tty);
 	else if (!loop_timer_running(tty->fence_timer))
-		loop_timer_start(tty->fence_timer, FENCE_PATIENCE_MS);
+		loop_timer_start(tty->fence_timer, FENCE_TIMEOUT_MS);
 }
 
 void tty_stop_waiting(void *context)

@@ -18,7 +18,7 @@ enum {
 struct raw_keyboard {
 	struct passthrough *passthrough;
 	struct raw_terminal *terminal;
-	struct loop_timer *patience;
+	struct loop_timer *timer;
 	struct buffer typed;
 	bool detached;
 };
@@ -29,11 +29,11 @@ static void send_typed(struct raw_keyboard *keyboard, bool staying)
 		stream_send(passthrough_stream(keyboard->passthrough),
 		            buffer_span(&keyboard->typed));
 	buffer_truncate(&keyboard->typed, 0);
-	unsigned patience = raw_terminal_patience(keyboard->terminal);
-	if (patience > 0)
-		loop_timer_start(keyboard->patience, patience);
+	unsigned timeout_ms = raw_terminal_timeout_ms(keyboard->terminal);
+	if (timeout_ms > 0)
+		loop_timer_start(keyboard->timer, timeout_ms);
 	else
-		loop_timer_stop(keyboard->patience);
+		loop_timer_stop(keyboard->timer);
 	if (!staying) {
 		keyboard->detached = true;
 		passthrough_leave(keyboard->passthrough, NULL);
@@ -46,7 +46,7 @@ static void on_typed(void *context, struct span bytes)
 	send_typed(keyboard, raw_terminal_filter(keyboard->terminal, bytes, &keyboard->typed));
 }
 
-static void on_patience_over(void *context)
+static void on_timeout(void *context)
 {
 	struct raw_keyboard *keyboard = context;
 	send_typed(keyboard, raw_terminal_expire(keyboard->terminal, &keyboard->typed));
@@ -95,7 +95,7 @@ static bool pass_with_keyboard(struct invocation *invocation, const struct found
 	struct scope *scope = scope_create(invocation->scope);
 	terminal_size(&options->stream.cols, &options->stream.rows);
 	keyboard.passthrough = passthrough_open(invocation, options);
-	keyboard.patience = loop_timer_create(scope, on_patience_over, &keyboard);
+	keyboard.timer = loop_timer_create(scope, on_timeout, &keyboard);
 	fd_reader_create(scope, STDIN_FILENO, &callbacks, &keyboard);
 	loop_signal_create(scope, SIGWINCH, on_resized, &keyboard);
 	bool succeeded = passthrough_await(keyboard.passthrough, error);

@@ -25,58 +25,59 @@ static int sign(int how)
 
 static void move_sideways(struct command_run *run)
 {
-	view_move(view_of(run), motion_sideways(view_of(run), run->variant & BACKWARD));
+	frozen_move(view_of(run), motion_sideways(view_of(run), run->variant & BACKWARD));
 }
 
 static void move_line(struct command_run *run)
 {
-	view_move_lines(view_of(run), sign(run->variant));
+	frozen_move_lines(view_of(run), sign(run->variant));
 }
 
 static void move_word(struct command_run *run)
 {
 	struct frozen_view *view = view_of(run);
-	view_move(view, run->variant & BACKWARD ? motion_previous_word(view, run->variant & BIG)
-	                                        : motion_next_word(view, run->variant & BIG));
+	frozen_move(view, run->variant & BACKWARD ? motion_previous_word(view, run->variant & BIG)
+	                                          : motion_next_word(view, run->variant & BIG));
 }
 
 static void move_to_word_end(struct command_run *run)
 {
-	view_move(view_of(run), motion_word_end(view_of(run), run->variant & BIG));
+	frozen_move(view_of(run), motion_word_end(view_of(run), run->variant & BIG));
 }
 
 static void move_to_line_start(struct command_run *run)
 {
-	view_move(view_of(run), motion_line_start(view_of(run), run->variant & SHORT));
+	frozen_move(view_of(run), motion_line_start(view_of(run), run->variant & SHORT));
 }
 
 static void move_to_line_end(struct command_run *run)
 {
-	view_move(view_of(run), motion_line_end(view_of(run)));
+	frozen_move(view_of(run), motion_line_end(view_of(run)));
 }
 
 static void move_paragraph(struct command_run *run)
 {
-	view_move(view_of(run), motion_paragraph(view_of(run), run->variant & BACKWARD));
+	frozen_move(view_of(run), motion_paragraph(view_of(run), run->variant & BACKWARD));
 }
 
 static void move_in_window(struct command_run *run)
 {
 	struct frozen_view *view = view_of(run);
 	int row = run->variant & BACKWARD ? 0 : view->rows - 1;
-	view_move(view, (struct position){view->top + (run->variant & MIDDLE ? row / 2 : row), 0});
+	frozen_move(view,
+	            (struct position){view->top + (run->variant & MIDDLE ? row / 2 : row), 0});
 }
 
 static void move_to_end(struct command_run *run)
 {
 	struct frozen_view *view = view_of(run);
-	int64_t line = run->variant & BACKWARD ? view_first_line(view) : view_last_line(view);
-	view_move(view, (struct position){line, 0});
+	int64_t line = run->variant & BACKWARD ? frozen_first_line(view) : frozen_last_line(view);
+	frozen_move(view, (struct position){line, 0});
 }
 
 static void scroll_line(struct command_run *run)
 {
-	view_scroll(view_of(run), sign(run->variant));
+	frozen_scroll(view_of(run), sign(run->variant));
 }
 
 static void scroll_page(struct command_run *run)
@@ -85,8 +86,8 @@ static void scroll_page(struct command_run *run)
 	int lines =
 		sign(run->variant) * MAX(run->variant & HALF ? view->rows / 2 : view->rows - 1, 1);
 	int64_t line = view->cursor.line + lines;
-	view_scroll(view, lines);
-	view_move_lines(view, line - view->cursor.line);
+	frozen_scroll(view, lines);
+	frozen_move_lines(view, line - view->cursor.line);
 }
 
 static void await_character(struct command_run *run)
@@ -103,7 +104,7 @@ static void jump_again(struct command_run *run)
 	struct character_jump jump = copy->jump;
 	jump.backward ^= run->variant & BACKWARD;
 	if (jump.character != 0)
-		view_move(&copy->view, motion_to_character(&copy->view, jump));
+		frozen_move(&copy->view, motion_to_character(&copy->view, jump));
 }
 
 static void jump_to_prompt(struct command_run *run)
@@ -112,7 +113,7 @@ static void jump_to_prompt(struct command_run *run)
 	struct frozen_view *view = &copy->view;
 	int64_t line;
 	if (extract_prompt(view->terminal, view->cursor.line, run->variant & BACKWARD, &line))
-		view_jump(view, (struct position){line, 0});
+		frozen_jump(view, (struct position){line, 0});
 	else
 		copy->remark = "the shell marked no prompt there";
 }
@@ -137,7 +138,7 @@ static void search_word(struct command_run *run)
 	struct buffer text = {0};
 	extract_text(view->terminal, word, 0, &text);
 	if (span_trim(buffer_span(&text)).length > 0) {
-		view_move(view, word.start);
+		frozen_move(view, word.start);
 		finder_find(&copy->finder, buffer_text(&text), run->variant & BACKWARD);
 	}
 	buffer_finish(&text);
@@ -159,7 +160,7 @@ static void swap_ends(struct command_run *run)
 		return;
 	struct position origin = copy->selection.origin;
 	copy->selection.origin = copy->view.cursor;
-	view_move(&copy->view, origin);
+	frozen_move(&copy->view, origin);
 }
 
 static void select_output(struct command_run *run)
@@ -175,7 +176,7 @@ static void select_output(struct command_run *run)
 	int64_t last = output.end.line - (output.end.col == 0);
 	int end = output.end.col == 0 ? terminal_cols(view->terminal) : output.end.col;
 	copy->selection = (struct text_selection){SELECT_CHARACTERS, {last, end - 1}};
-	view_jump(view, output.start);
+	frozen_jump(view, output.start);
 }
 
 static void copy_and_leave(struct command_run *run)
@@ -200,10 +201,10 @@ static void refresh(struct command_run *run)
 	struct frozen_view *view = &copy->view;
 	int64_t row = view->cursor.line - view->top;
 	struct anchor cursor = terminal_anchor(view->terminal, view->cursor);
-	view_freeze(view, copy->live);
+	frozen_freeze(view, copy->live);
 	struct position found = terminal_locate(view->terminal, cursor);
 	view->top = found.line - row;
-	view_move(view, found);
+	frozen_move(view, found);
 	copy->selection.unit = SELECT_NOTHING;
 }
 

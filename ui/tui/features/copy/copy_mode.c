@@ -12,7 +12,7 @@ static void release(void *context)
 {
 	struct copy_mode *copy = context;
 	finder_finish(&copy->finder);
-	view_finish(&copy->view);
+	frozen_finish(&copy->view);
 }
 
 /* For the number of lines in the corner, which a resize leaves unknown. */
@@ -40,9 +40,9 @@ static void fit(struct copy_mode *copy, struct area body)
 		struct position *const kept[] = {&copy->selection.origin, &finder->start,
 		                                 &finder->start_top, &finder->next,
 		                                 &finder->match.start};
-		view_reflow(view, cols, rows, kept, COUNT_OF(kept));
+		frozen_reflow(view, cols, rows, kept, COUNT_OF(kept));
 	}
-	view_move_lines(view, 0);
+	frozen_move_lines(view, 0);
 	if (!terminal_rows_are_counted(view->terminal))
 		loop_timer_start(copy->count_timer, 0);
 }
@@ -66,7 +66,7 @@ struct copy_mode *copy_mode_create(const struct copy_options *options)
 	int64_t screen = terminal_screen_line(copy->live);
 	int row = MAX(MIN(cursor.row - options->pan_rows, options->body.rows - 1), 0);
 	int col = MAX(MIN(cursor.col - options->pan_cols, options->body.cols - 1), 0);
-	view_freeze(view, copy->live);
+	frozen_freeze(view, copy->live);
 	view->top = screen + options->pan_rows;
 	view->left = options->pan_cols;
 	view->cursor.line = view->top + row;
@@ -127,7 +127,7 @@ static void take_key(struct copy_mode *copy, const struct input_event *event)
 		copy->awaiting_character = false;
 		copy->jump.character = character;
 		for (int i = 0; character != 0 && i < count; i++)
-			view_move(&copy->view, motion_to_character(&copy->view, copy->jump));
+			frozen_move(&copy->view, motion_to_character(&copy->view, copy->jump));
 	} else if (character >= '0' && character <= '9' && (!command || copy->count > 0)) {
 		copy->count = MIN(copy->count * 10 + (int)(character - '0'), LARGEST_COUNT);
 		return;
@@ -145,8 +145,8 @@ static enum copy_result take_as_mouse_only(struct copy_mode *copy, const struct 
 	if (event->kind == INPUT_MOUSE)
 		copy_take_mouse(copy, event);
 	else if (code == KEYCODE_PAGE_UP || code == KEYCODE_PAGE_DOWN)
-		view_scroll(&copy->view,
-		            code == KEYCODE_PAGE_UP ? -copy->view.rows : copy->view.rows);
+		frozen_scroll(&copy->view,
+		              code == KEYCODE_PAGE_UP ? -copy->view.rows : copy->view.rows);
 	else if (code == KEYCODE_ESCAPE)
 		return COPY_LEAVE;
 	else if (code != 0 || (event->kind != INPUT_KEY && event->kind != INPUT_FOCUS))
@@ -177,14 +177,14 @@ enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_even
 static void draw_position(const struct copy_mode *copy, const struct theme *theme)
 {
 	const struct frozen_view *view = &copy->view;
-	int64_t distance = view_distance(view);
+	int64_t distance = frozen_distance(view);
 	const char *remark = copy->remark ? copy->remark : finder_remark(&copy->finder);
 	if (copy->finder.prompting)
 		remark = "";
 	char total[24] = "?", text[128];
 	if (terminal_rows_are_counted(view->terminal))
 		snprintf(total, sizeof(total), "%" PRId64,
-		         distance + view->top - view_first_line(view));
+		         distance + view->top - frozen_first_line(view));
 	snprintf(text, sizeof(text), " %s%s%" PRId64 "/%s ", remark, *remark ? "  " : "", distance,
 	         total);
 	bool hides_cursor = !copy->mouse_only && view->cursor.line == view->top &&

@@ -20,7 +20,7 @@ static void press(struct copy_mode *copy, const struct input_event *event)
 {
 	static const enum selection_unit units[] = {SELECT_NOTHING, SELECT_NOTHING, SELECT_WORDS,
 	                                            SELECT_LINES};
-	view_move(&copy->view, pointed_at(copy));
+	frozen_move(&copy->view, pointed_at(copy));
 	copy->selection =
 		(struct text_selection){units[event->clicks % COUNT_OF(units)], copy->view.cursor};
 	copy->dragging = true;
@@ -32,8 +32,8 @@ static bool scroll_toward_pointer(struct copy_mode *copy)
 	struct frozen_view *view = &copy->view;
 	int row = copy->pointer.row - copy->body.y;
 	int64_t top = view->top;
-	view_scroll(view, row < 0 ? row : MAX(row - view->rows + 1, 0));
-	view_move(view, pointed_at(copy));
+	frozen_scroll(view, row < 0 ? row : MAX(row - view->rows + 1, 0));
+	frozen_move(view, pointed_at(copy));
 	if (view->top != top)
 		loop_timer_start(copy->drag_timer, DRAG_SCROLL_MS);
 	return view->top != top;
@@ -50,7 +50,7 @@ static void drag(struct copy_mode *copy)
 {
 	struct text_selection *selection = &copy->selection;
 	if (loop_timer_running(copy->drag_timer))
-		view_move(&copy->view, pointed_at(copy));
+		frozen_move(&copy->view, pointed_at(copy));
 	else
 		scroll_toward_pointer(copy);
 	if (selection->unit == SELECT_NOTHING &&
@@ -62,7 +62,7 @@ static void drag(struct copy_mode *copy)
 
 static void turn_wheel(struct copy_mode *copy, int lines)
 {
-	view_scroll(&copy->view, lines);
+	frozen_scroll(&copy->view, lines);
 	if (copy->dragging)
 		drag(copy);
 }

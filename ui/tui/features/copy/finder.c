@@ -20,16 +20,16 @@ static void search_slice(struct copy_search *finder)
 	enum search_result result = search_on(finder);
 	if (result == SEARCH_NOT_FOUND && !finder->wrapped) {
 		finder->wrapped = true;
-		finder->next = finder->heading_back
-		                       ? (struct position){view_last_line(view), TERMINAL_MAX_SIZE}
-		                       : (struct position){view_first_line(view), 0};
+		finder->next = finder->heading_back ? (struct position){frozen_last_line(view),
+		                                                        TERMINAL_MAX_SIZE}
+		                                    : (struct position){frozen_first_line(view), 0};
 		result = search_on(finder);
 	}
 	if (result == SEARCH_UNFINISHED) {
 		loop_timer_start(finder->timer, 0);
 	} else if (result == SEARCH_FOUND) {
 		finder->status = FINDER_FOUND;
-		view_jump(view, finder->match.start);
+		frozen_jump(view, finder->match.start);
 	} else {
 		finder->status = FINDER_NO_MATCH;
 	}
@@ -118,7 +118,7 @@ void finder_prompt(struct copy_search *finder, bool backward)
 static void search_from_start(struct copy_search *finder, const char *pattern)
 {
 	finder->view->top = finder->start_top.line;
-	view_move(finder->view, finder->start);
+	frozen_move(finder->view, finder->start);
 	search_for(finder, pattern);
 }
 

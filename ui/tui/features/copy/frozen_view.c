@@ -8,32 +8,32 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high)
 	return MAX(MIN(value, high), low);
 }
 
-int64_t view_first_line(const struct frozen_view *view)
+int64_t frozen_first_line(const struct frozen_view *view)
 {
 	return terminal_first_line(view->terminal);
 }
 
-bool view_has_line_above(const struct frozen_view *view, int64_t line)
+bool frozen_has_line_above(const struct frozen_view *view, int64_t line)
 {
 	return terminal_clamp_line(view->terminal, line - 1) < line;
 }
 
-int64_t view_last_line(const struct frozen_view *view)
+int64_t frozen_last_line(const struct frozen_view *view)
 {
 	return terminal_screen_line(view->terminal) + terminal_rows(view->terminal) - 1;
 }
 
 static int64_t lowest_top(const struct frozen_view *view)
 {
-	return MAX(terminal_screen_line(view->terminal), view_last_line(view) - view->rows + 1);
+	return MAX(terminal_screen_line(view->terminal), frozen_last_line(view) - view->rows + 1);
 }
 
-int64_t view_distance(const struct frozen_view *view)
+int64_t frozen_distance(const struct frozen_view *view)
 {
 	return lowest_top(view) - view->top;
 }
 
-int view_text_end(const struct frozen_view *view, int64_t line)
+int frozen_text_end(const struct frozen_view *view, int64_t line)
 {
 	const struct line *text = terminal_line(view->terminal, line);
 	int end = text->length;
@@ -49,7 +49,7 @@ static void set_top(struct frozen_view *view, int64_t top)
 
 static void place_cursor(struct frozen_view *view, int64_t line, int col)
 {
-	line = terminal_clamp_line(view->terminal, MIN(line, view_last_line(view)));
+	line = terminal_clamp_line(view->terminal, MIN(line, frozen_last_line(view)));
 	col = (int)clamp(col, 0, terminal_cols(view->terminal) - 1);
 	if (col > 0 && line_cell(terminal_line(view->terminal, line), col).width == 0)
 		col--;
@@ -58,46 +58,46 @@ static void place_cursor(struct frozen_view *view, int64_t line, int col)
 	view->left = (int)clamp(view->left, MAX(col - view->cols + 1, 0), col);
 }
 
-void view_move(struct frozen_view *view, struct position position)
+void frozen_move(struct frozen_view *view, struct position position)
 {
 	place_cursor(view, position.line, position.col);
 	view->wanted_col = view->cursor.col;
 }
 
-void view_jump(struct frozen_view *view, struct position position)
+void frozen_jump(struct frozen_view *view, struct position position)
 {
 	if (position.line < view->top || position.line >= view->top + view->rows)
 		set_top(view, position.line - view->rows / 2);
-	view_move(view, position);
+	frozen_move(view, position);
 }
 
-void view_move_lines(struct frozen_view *view, int64_t lines)
+void frozen_move_lines(struct frozen_view *view, int64_t lines)
 {
 	place_cursor(view, view->cursor.line + lines, view->wanted_col);
 }
 
-void view_scroll(struct frozen_view *view, int64_t lines)
+void frozen_scroll(struct frozen_view *view, int64_t lines)
 {
 	set_top(view, view->top + lines);
 	place_cursor(view, clamp(view->cursor.line, view->top, view->top + view->rows - 1),
 	             view->wanted_col);
 }
 
-void view_freeze(struct frozen_view *view, const struct terminal *live)
+void frozen_freeze(struct frozen_view *view, const struct terminal *live)
 {
-	view_finish(view);
+	frozen_finish(view);
 	view->terminal = terminal_clone(live);
 }
 
-void view_finish(struct frozen_view *view)
+void frozen_finish(struct frozen_view *view)
 {
 	if (view->terminal)
 		terminal_destroy(view->terminal);
 	view->terminal = NULL;
 }
 
-void view_reflow(struct frozen_view *view, int cols, int rows, struct position *const *positions,
-                 size_t count)
+void frozen_reflow(struct frozen_view *view, int cols, int rows, struct position *const *positions,
+                   size_t count)
 {
 	struct terminal *terminal = view->terminal;
 	int64_t cursor_row = view->cursor.line - view->top;
@@ -113,5 +113,5 @@ void view_reflow(struct frozen_view *view, int cols, int rows, struct position *
 	struct position found = terminal_locate(terminal, cursor);
 	set_top(view, found.line - cursor_row);
 	view->left = 0;
-	view_move(view, found);
+	frozen_move(view, found);
 }

@@ -32,7 +32,7 @@ static enum character_class class_at(const struct frozen_view *view, struct posi
 static int last_col(const struct frozen_view *view, int64_t line)
 {
 	if (!wraps(view, line))
-		return view_text_end(view, line);
+		return frozen_text_end(view, line);
 	const struct line *text = terminal_line(view->terminal, line);
 	/* A wide character that did not fit leaves a cell that is no part of the text. */
 	bool padded = text->length > 1 && text->cells[text->length - 1].width == 1 &&
@@ -47,12 +47,12 @@ static bool step(const struct frozen_view *view, struct position *at, bool backw
 	do {
 		if (backward && next.col > 0) {
 			next.col--;
-		} else if (backward && view_has_line_above(view, next.line)) {
+		} else if (backward && frozen_has_line_above(view, next.line)) {
 			next.line--;
 			next.col = last_col(view, next.line);
 		} else if (!backward && next.col < last_col(view, next.line)) {
 			next.col++;
-		} else if (!backward && next.line < view_last_line(view)) {
+		} else if (!backward && next.line < frozen_last_line(view)) {
 			next = (struct position){next.line + 1, 0};
 		} else {
 			return false;
@@ -105,7 +105,7 @@ struct position motion_sideways(const struct frozen_view *view, bool backward)
 {
 	struct position at = view->cursor;
 	at.col += backward ? -1 : cell_at(view, at).width;
-	if (at.col < 0 && view_has_line_above(view, at.line) && wraps(view, at.line - 1))
+	if (at.col < 0 && frozen_has_line_above(view, at.line) && wraps(view, at.line - 1))
 		return (struct position){at.line - 1, last_col(view, at.line - 1)};
 	if (at.col >= terminal_cols(view->terminal) && wraps(view, at.line))
 		return (struct position){at.line + 1, 0};
@@ -115,7 +115,7 @@ struct position motion_sideways(const struct frozen_view *view, bool backward)
 struct position motion_line_start(const struct frozen_view *view, bool skip_blanks)
 {
 	struct position at = {extract_paragraph(view->terminal, view->cursor.line).start.line, 0};
-	int end = skip_blanks ? view_text_end(view, at.line) : 0;
+	int end = skip_blanks ? frozen_text_end(view, at.line) : 0;
 	while (at.col < end && class_at(view, at, true) == CLASS_BLANK)
 		at.col++;
 	return at;
@@ -124,18 +124,18 @@ struct position motion_line_start(const struct frozen_view *view, bool skip_blan
 struct position motion_line_end(const struct frozen_view *view)
 {
 	int64_t line = view->cursor.line;
-	while (line < view_last_line(view) && wraps(view, line))
+	while (line < frozen_last_line(view) && wraps(view, line))
 		line++;
-	return (struct position){line, view_text_end(view, line) - 1};
+	return (struct position){line, frozen_text_end(view, line) - 1};
 }
 
 struct position motion_paragraph(const struct frozen_view *view, bool backward)
 {
 	int64_t line = view->cursor.line;
 	for (bool met_text = false;
-	     backward ? view_has_line_above(view, line) : line < view_last_line(view);
+	     backward ? frozen_has_line_above(view, line) : line < frozen_last_line(view);
 	     line += backward ? -1 : 1) {
-		bool blank = view_text_end(view, line) == 0;
+		bool blank = frozen_text_end(view, line) == 0;
 		if (blank && met_text)
 			break;
 		met_text |= !blank;

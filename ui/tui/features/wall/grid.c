@@ -98,7 +98,7 @@ void grid_arrange(struct wall *wall)
 {
 	wall->grid = choose_grid(tiles_area(wall), (int)wall->shown_count);
 	if (wall->as_list)
-		wall->grid = (struct tile_grid){1, list_rows(wall, tiles_area(wall).rows)};
+		wall->grid = (struct tile_grid){1, wall_list_rows(wall, tiles_area(wall).rows)};
 	/* Those on other pages attach too, so that they can ask for attention. */
 	for (size_t i = 0; i < wall->count; i++) {
 		struct view *view = wall->tiles[i].view;
@@ -240,7 +240,7 @@ void grid_draw(struct view *view, bool focused)
 			draw_tile(wall, i, focused);
 	}
 	if (wall->as_list && !wall->zoomed)
-		list_draw(wall, tiles_area(wall), page_start(wall), page_end(wall));
+		wall_list_draw(wall, tiles_area(wall), page_start(wall), page_end(wall));
 	pacer_request_in(app_pacer(view->app), AGE_REFRESH_MS);
 	if (wall->writable)
 		draw_takeover_banner(wall, area_row(view->area, 0));

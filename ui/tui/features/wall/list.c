@@ -16,13 +16,13 @@ enum {
 	REFRESH_MS = 1000, /* for the ages, and the last lines of sessions that are not on screen */
 };
 
-int list_rows(const struct wall *wall, int room)
+int wall_list_rows(const struct wall *wall, int room)
 {
 	int most = room >= 2 * PREVIEW_MIN_ROWS ? room - MAX(PREVIEW_MIN_ROWS, room / 3) : room;
 	return MAX(1, MIN((int)wall->shown_count, most));
 }
 
-void list_rank(struct tile *tile)
+void wall_list_rank(struct tile *tile)
 {
 	struct attention attention = view_attention(tile->view);
 	tile->urgency = attention_urgency(&attention);
@@ -81,7 +81,7 @@ static void draw_row(struct view *view, struct area row, int name_width)
 	free(last_line);
 }
 
-void list_draw(struct wall *wall, struct area area, size_t first, size_t end)
+void wall_list_draw(struct wall *wall, struct area area, size_t first, size_t end)
 {
 	const struct theme *theme = app_theme(wall->view.app);
 	int name_width = name_cols(wall);
@@ -95,7 +95,7 @@ void list_draw(struct wall *wall, struct area area, size_t first, size_t end)
 	}
 	for (size_t i = 0; i < wall->count; i++) {
 		struct tile now = wall->tiles[i];
-		list_rank(&now);
+		wall_list_rank(&now);
 		if (now.urgency != wall->tiles[i].urgency ||
 		    now.since_ms != wall->tiles[i].since_ms)
 			app_changed(wall->view.app);

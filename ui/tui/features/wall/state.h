@@ -63,10 +63,10 @@ bool grid_tile_at(const struct wall *wall, int x, int y, size_t *shown_index);
 
 /* list.c */
 /* How many of `room` rows the list takes. The rest show the selected session. */
-int list_rows(const struct wall *wall, int room);
-void list_rank(struct tile *tile);
+int wall_list_rows(const struct wall *wall, int room);
+void wall_list_rank(struct tile *tile);
 /* From `first` up to `end`, as indexes into `shown`. */
-void list_draw(struct wall *wall, struct area area, size_t first, size_t end);
+void wall_list_draw(struct wall *wall, struct area area, size_t first, size_t end);
 
 /* answer.c */
 void answer_begin(struct wall *wall);

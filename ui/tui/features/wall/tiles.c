@@ -149,7 +149,7 @@ void tiles_update(struct wall *wall)
 	for (size_t i = 0; i < wall->count; i++) {
 		wall->tiles[i] = (struct tile){wall->tiles[i].view, wall->tiles[i].arrival};
 		if (wall->as_list)
-			list_rank(&wall->tiles[i]);
+			wall_list_rank(&wall->tiles[i]);
 	}
 	if (wall->count > 1)
 		qsort(wall->tiles, wall->count, sizeof(*wall->tiles), compare_tiles);
