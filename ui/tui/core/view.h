@@ -49,6 +49,8 @@ struct view_type {
 	void (*describe)(struct view *view, struct view_label *label);
 	/* Adds the keys to show on the status line. */
 	void (*hints)(struct view *view, struct hint_list *hints);
+	/* If it is in copy mode: copies what is selected, and leaves that mode. */
+	void (*copy_and_leave)(struct view *view);
 
 	/* A pane's content with these three, as a feature's `saved_view`, outlasts the client. */
 	const char *kind;

@@ -105,7 +105,9 @@ static void copy_through(struct command_run *run)
 		run_refuse(run, "Name the program, as in: copy-through -- wl-copy");
 		return;
 	}
-	scrollback_copy_and_leave(run->view);
+	struct view *top = view_top(run->view);
+	if (top->type->copy_and_leave)
+		top->type->copy_and_leave(top);
 	if (copied->length == 0) {
 		run_refuse(run, "Nothing has been copied yet");
 		return;

@@ -58,6 +58,9 @@ void copy_mode_switch(struct copy_mode *copy, enum copy_start start);
 enum copy_result copy_mode_input(struct copy_mode *copy, const struct input_event *event);
 void copy_mode_draw(struct copy_mode *copy, struct area body, const struct theme *theme,
                     bool focused);
+/* Hands the selected text to the owner, if there is any, and ends the selection. */
+void copy_selection(struct copy_mode *copy);
+
 /* Adds the keys that matter now, for the status line. */
 void copy_mode_hints(struct copy_mode *copy, struct hint_list *list);
 /* Whether only the mouse has been used, so that it need not be announced as a mode. */

@@ -30,8 +30,6 @@ struct copy_mode {
 	struct loop_timer *drag_timer, *count_timer;
 };
 
-/* Hands the selected text to the owner, if there is any, and ends the selection. */
-void copy_selection(struct copy_mode *copy);
 void copy_take_mouse(struct copy_mode *copy, const struct input_event *event);
 /* Scrolls on while a drag rests beyond the pane's top or bottom. */
 void copy_continue_drag(void *context);

@@ -2,7 +2,7 @@
 
 #include "client/attachment/attachment.h"
 #include "tui/core/app.h"
-#include "tui/features/copy/copy_private.h"
+#include "tui/core/run.h"
 
 struct scrollback {
 	struct view view;
@@ -71,11 +71,8 @@ static void on_command(void *context, const struct command *command)
 	run_in_view(context, command);
 }
 
-void scrollback_copy_and_leave(struct view *below)
+static void copy_and_leave(struct view *view)
 {
-	struct view *view = below->above;
-	if (!view || view->closed || view->type->draw != draw)
-		return;
 	copy_selection(scrollback_of(view)->copy);
 	view_close(view);
 }
@@ -87,6 +84,7 @@ struct view *scrollback_open(struct view *below, enum copy_start start)
 		.input = input,
 		.describe = describe,
 		.hints = hints,
+		.copy_and_leave = copy_and_leave,
 	};
 	static const struct copy_callbacks callbacks = {on_copied, on_changed, on_search_past,
 	                                                on_command};

@@ -7,8 +7,7 @@
 /* Lays it over a view that has a terminal, in place of any other there, or keeps it if it is open.
  */
 NEVER_NULL struct view *scrollback_open(struct view *below, enum copy_start start);
-/* If copy mode lies over that view, copies its selection and closes it. */
-void scrollback_copy_and_leave(struct view *below);
+
 /* To the paste buffer and the system clipboard, with a notice that starts with `what`. */
 void clipboard_write(struct app *app, const char *what, struct span text);
 /* What a view's program writes. Unless the user is in that view, it waits for their key. */

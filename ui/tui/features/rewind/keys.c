@@ -113,9 +113,30 @@ static void on_copy_changed(void *context)
 	view_redraw(context);
 }
 
+static void on_copy_command(void *context, const struct command *command)
+{
+	run_in_view(context, command);
+}
+
+static void stop_copying(struct rewind *rewind)
+{
+	scope_destroy(rewind->copy_scope);
+	rewind->copy = NULL;
+}
+
+void rewind_copy_and_leave(struct view *view)
+{
+	struct rewind *rewind = rewind_of(view);
+	if (!rewind->copy)
+		return;
+	copy_selection(rewind->copy);
+	stop_copying(rewind);
+}
+
 static void start_copying(struct rewind *rewind, enum copy_start start)
 {
-	static const struct copy_callbacks callbacks = {on_copied, on_copy_changed};
+	static const struct copy_callbacks callbacks = {on_copied, on_copy_changed,
+	                                                .command = on_copy_command};
 	struct area body = rewind_body(rewind);
 	const struct terminal *terminal = player_terminal(rewind->player);
 	rewind_play(rewind, false);
@@ -214,10 +235,8 @@ void rewind_input(struct view *view, const struct input_event *event)
 	app_redraw(view->app);
 	if (rewind->copy) {
 		enum copy_result result = copy_mode_input(rewind->copy, event);
-		if (result != COPY_STAY) {
-			scope_destroy(rewind->copy_scope);
-			rewind->copy = NULL;
-		}
+		if (result != COPY_STAY)
+			stop_copying(rewind);
 		if (result != COPY_PASS_ON)
 			return;
 	}

@@ -125,6 +125,7 @@ static const struct view_type rewind_type = {
 	.input = rewind_input,
 	.describe = describe,
 	.hints = rewind_hints,
+	.copy_and_leave = rewind_copy_and_leave,
 };
 
 static struct rewind *create(struct app *app, struct journal *journal, struct timeline *timeline)

@@ -52,6 +52,7 @@ void rewind_leave(struct rewind *rewind);
 
 void rewind_input(struct view *view, const struct input_event *event);
 void rewind_hints(struct view *view, struct hint_list *list);
+void rewind_copy_and_leave(struct view *view);
 void rewind_draw(struct view *view, bool focused);
 bool rewind_has_bar(const struct rewind *rewind);
 /* The view's area without the bar. */
