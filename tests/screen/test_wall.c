@@ -226,6 +226,30 @@ TEST(tile_skips_blank_lines_and_the_input_box_and_marks_where_it_is_cut)
 	assert_hides(rig, "hints");
 }
 
+TEST(the_mouse_types_nothing_into_an_answer)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = add_agent(rig, 1);
+	watch(rig);
+	press(rig, "r y");
+	send_event(rig, (struct input_event){INPUT_MOUSE, span_of("\x1b[<0;5;5M"),
+	                                     .mouse = {.button = MOUSE_LEFT, .row = 4, .col = 4}});
+	press(rig, "Enter");
+	wait_ms(rig, 1000);
+	assert_received(job, "y\r");
+}
+
+TEST(a_popup_over_an_empty_wall_is_no_tile_to_take_over)
+{
+	struct rig *rig = *state;
+	open_session(rig, "a");
+	press(rig, "C-] *");
+	press(rig, "C-] ~ C-] w / z z z Enter");
+	assert_shows(rig, "No tile matches");
+	press(rig, "C-] ~ C-] T");
+	assert_shows(rig, "Only a running session can be taken over");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -242,6 +266,8 @@ int main(void)
 		SCREEN_TEST(tile_can_be_searched_and_outlasts_its_sandbox),
 		SCREEN_TEST(tiles_are_in_the_order_of_their_numbers),
 		SCREEN_TEST(tile_of_an_editor_shows_the_lines_round_its_cursor),
+		SCREEN_TEST(the_mouse_types_nothing_into_an_answer),
+		SCREEN_TEST(a_popup_over_an_empty_wall_is_no_tile_to_take_over),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

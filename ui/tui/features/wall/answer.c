@@ -97,6 +97,8 @@ void answer_check(struct wall *wall)
 
 void answer_input(struct wall *wall, const struct input_event *event)
 {
+	if (event->kind == INPUT_MOUSE)
+		return;
 	struct wall_answer *answer = wall->answer;
 	struct attachment *shown = tiles_selected(wall)->attachment;
 	if (input_key(event).code != KEYCODE_ESCAPE &&

@@ -70,7 +70,7 @@ void wall_list_draw(struct wall *wall, struct area area, size_t first, size_t en
 
 /* answer.c */
 void answer_begin(struct wall *wall);
-/* Enter is sent and ends the answer. Escape only ends it. */
+/* Enter is sent and ends the answer. Escape only ends it. The mouse does nothing. */
 void answer_input(struct wall *wall, const struct input_event *event);
 /* Ends the answer if its session is no longer the selected one. */
 void answer_check(struct wall *wall);

@@ -77,11 +77,11 @@ void takeover_begin(struct wall *wall)
 {
 	struct app *app = wall->view.app;
 	struct view *tile = tiles_selected(wall);
-	const struct stream_status *status = view_stream_status(tile);
-	if (tile->subject.kind != JOB_SESSION || stream_state_is_final(status->state)) {
+	if (!tile || tile->subject.kind != JOB_SESSION || view_is_over(tile)) {
 		notice_show(app, TONE_WARNING, "Only a running session can be taken over");
 		return;
 	}
+	const struct stream_status *status = view_stream_status(tile);
 	const struct job *job = inventory_find_job(app_inventory(app), &tile->subject);
 	const struct terminal *terminal = attachment_terminal(tile->attachment);
 	wall->cols_before = status->sized ? terminal_cols(terminal) : job ? job->cols : 0;
