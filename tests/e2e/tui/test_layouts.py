@@ -80,6 +80,18 @@ def test_no_sandbox_sees_the_socket(dmx, tmux):
     assert dmx.run("exec", "web", "--", "test", "-e", socket, check=False).returncode == 1
 
 
+def test_paths_start_where_do_runs(dmx, tmux, project):
+    open_shell(tmux)
+    (project / "note").write_text("from the script's folder")
+    dmx.run("do", "upload note arrived", cwd=project)
+    wait_until(lambda: dmx.run("exec", "default", "--", "cat", "arrived", check=False).out
+               == "from the script's folder")
+    dmx.run("do", "download arrived back; record take.cast; pipe-pane -- tee piped", cwd=project)
+    wait_until(lambda: all((project / name).exists() for name in ("back", "take.cast", "piped")))
+    dmx.run("do", "new-sandbox . copy none", cwd=project)
+    await_panes(dmx, ["default/1", "app/1"])
+
+
 def test_own_commands_are_bound_and_the_palette_takes_a_line(dmx, tmux):
     copied = dmx.home / "copied"
     dmx.write_config(f"[commands]\npair = split-below --name a; split-beside --name b\n"

@@ -139,5 +139,12 @@ NEVER_NULL void *run_keep(struct command_run *run, const void *value, size_t siz
 /* Text that goes with the run. */
 NEVER_NULL const char *run_format(struct command_run *run, const char *format, ...)
 	PRINTF_LIKE(2, 3);
+/* Where the programs and relative paths of a script's command start; NULL for our own folder. */
+const char *run_folder(const struct command_run *run);
+/*
+ * The operand that was just taken, as a path of this machine: with "~" expanded and, unless a
+ * prompt asked for it, from `run_folder`. It goes with the run.
+ */
+NEVER_NULL const char *run_local_path(struct command_run *run, const char *operand);
 /* The endpoint of that name, or with NULL the default one. NULL after `run_fail`. */
 struct backend *run_endpoint(struct command_run *run, const char *name);

@@ -1,4 +1,5 @@
 /* Giving a command its operands, and asking for those that are missing. */
+#include "base/paths.h"
 #include "tui/core/run_private.h"
 
 struct modal *run_open_waiting(struct command_run *run, const char *title, const char *message)
@@ -11,6 +12,21 @@ const char *run_operand(struct command_run *run)
 {
 	struct run_state *state = state_of(run);
 	return state->taken < state->operands.count ? state->operands.items[state->taken++] : NULL;
+}
+
+const char *run_folder(const struct command_run *run)
+{
+	return run->origin ? run->origin->folder : NULL;
+}
+
+const char *run_local_path(struct command_run *run, const char *operand)
+{
+	bool was_given = state_of(run)->taken <= run->arguments.operand_count;
+	char *expanded = path_expand_home(operand);
+	char *path = path_join(was_given && run_folder(run) ? run_folder(run) : "", expanded);
+	free(expanded);
+	scope_on_destroy(state_of(run)->outer, free, path);
+	return path;
 }
 
 static bool on_typed(struct modal *modal)

@@ -112,7 +112,7 @@ static void copy_through(struct command_run *run)
 		run_refuse(run, "Nothing has been copied yet");
 		return;
 	}
-	struct child_request request = {argv, .streams = CHILD_SILENT,
+	struct child_request request = {argv, .directory = run_folder(run), .streams = CHILD_SILENT,
 	                                .input = buffer_span(copied)};
 	child_run(run->scope, &request, on_copied_through,
 	          run_wait(run, run_format(run, "Copied through %s", argv[0])));

@@ -61,10 +61,8 @@ static struct place ask_place(struct command_run *run, bool remote, const char *
 	if (!place.path) {
 		prompts->asks_remote = remote;
 		prompts->completing = NULL;
-	} else if (!remote) {
-		char *expanded = path_expand_home(place.path);
-		scope_on_destroy(run->scope, free, expanded);
-		place.path = expanded;
+	} else if (!remote && (place.path[0] || run->variant == TRANSFER_DOWNLOAD)) {
+		place.path = run_local_path(run, place.path[0] ? place.path : ".");
 	}
 	return place;
 }

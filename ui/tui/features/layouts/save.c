@@ -227,14 +227,9 @@ static const char *choose_path(struct command_run *run)
 	const char *given = run_ask(run, &(struct prompt_spec){"Save the layout", "To this file:"});
 	if (!given)
 		return NULL;
-	char *expanded = path_expand_home(given);
-	char *joined =
-		path_join(run->origin && run->origin->folder ? run->origin->folder : ".", expanded);
-	char *absolute = path_absolute(joined);
+	char *absolute = path_absolute(run_local_path(run, given));
 	const char *path = run_format(run, "%s", absolute);
 	free(absolute);
-	free(joined);
-	free(expanded);
 	return path;
 }
 

@@ -141,7 +141,8 @@ static void open_pipe(struct command_run *run, const char *const *argv, const in
 	list_append(app_state(run->app, &pipe_feature), &piped->link);
 	scope_on_destroy(scope, release, piped);
 	piped->writer = fd_writer_create(scope, ends[1], &writer_callbacks, piped);
-	struct child_request request = {argv, .streams = CHILD_SILENT, .input_fd = &ends[0]};
+	struct child_request request = {argv, .directory = run_folder(run), .streams = CHILD_SILENT,
+	                                .input_fd = &ends[0]};
 	child_run(scope, &request, on_program_ended, piped);
 	struct stream_options options = {run->subject, .read_only = true, .raw = true};
 	piped->stream = stream_open(app_client(run->app), &options, &stream_callbacks, piped);

@@ -58,10 +58,8 @@ static void create_file(struct command_run *run, const char *title, const char *
 	}
 	struct file_creation creation = {run_open_waiting(run, title, "Creating the file"), next};
 	run_keep(run, &creation, sizeof(creation));
-	char *path = path_expand_home(typed);
-	recorder_open(creation.waiting->scope, path, false, view_describe(run->view).title.text,
-	              on_created, run);
-	free(path);
+	recorder_open(creation.waiting->scope, run_local_path(run, typed), false,
+	              view_describe(run->view).title.text, on_created, run);
 }
 
 /* The variant says whether keystrokes are recorded too. */

@@ -126,7 +126,7 @@ void creation_new_sandbox(struct command_run *run)
 	if (!typed)
 		return;
 	if (project_is_path(typed)) {
-		char *folder = path_absolute(typed);
+		char *folder = path_absolute(run_local_path(run, typed));
 		if (project_check(folder, &error))
 			open_project(run, backend, folder);
 		else
