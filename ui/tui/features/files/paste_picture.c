@@ -15,16 +15,21 @@
 /* The first that has its variable is used. Each prints a PNG file, or fails. */
 static const struct {
 	const char *needs;
+	const char *advice; /* if it is not installed */
 	const char *argv[8];
 } tools[] = {
-	{"WAYLAND_DISPLAY", {"wl-paste", "--type", "image/png"}},
-	{"DISPLAY", {"xclip", "-selection", "clipboard", "-target", "image/png", "-out"}},
-	{NULL, {"pngpaste", "-"}}, /* macOS */
+	{"WAYLAND_DISPLAY", "install wl-paste", {"wl-paste", "--type", "image/png"}},
+	{"DISPLAY",
+         "install xclip",
+         {"xclip", "-selection", "clipboard", "-target", "image/png", "-out"}},
+	{NULL,
+         "with no desktop, as over ssh, use upload; on macOS, install pngpaste",
+         {"pngpaste", "-"}},
 };
 
 struct picture_paste {
 	struct command_run *run;
-	const char *tool;
+	const char *advice;
 	struct place file;
 	struct editor_draft *draft; /* for its private folder */
 };
@@ -86,8 +91,7 @@ static void on_clipboard(void *context, const struct error *error,
 	struct error problem;
 	if (error && error->kind == ERROR_NOT_FOUND) {
 		error_set(&problem, ERROR_UNSUPPORTED, "this machine's clipboard cannot be read");
-		error_advise(&problem, "on a desktop, install %s; over ssh, use upload",
-		             paste->tool);
+		error_advise(&problem, "%s", paste->advice);
 		error = &problem;
 	} else if (!error && (result->exit_code || !span_starts_with(result->output, "\x89PNG"))) {
 		error_set(&problem, ERROR_NOT_FOUND, "the clipboard holds no picture");
@@ -113,7 +117,7 @@ static void on_folder_ready(void *context, const struct error *error)
 	size_t i = 0;
 	while (tools[i].needs && !environment_has(tools[i].needs))
 		i++;
-	paste->tool = tools[i].argv[0];
+	paste->advice = tools[i].advice;
 	child_run(paste->run->scope,
 	          &(struct child_request){.argv = tools[i].argv, .output_limit = DRAFT_MAX_SIZE},
 	          on_clipboard, paste);
