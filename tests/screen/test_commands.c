@@ -172,6 +172,19 @@ TEST(any_line_ends_in_exactly_one_result)
 	}
 }
 
+TEST(no_progress_shows_while_a_start_waits_for_colours)
+{
+	struct rig *rig = *state;
+	open_session(rig, "a");
+	wait_ms(rig, 60000);
+	app_tty(rig->app)->palette.awaited = true;
+	run(rig, "new-tab -- vim");
+	assert_shows(rig, " starting ");
+	assert_hides(rig, "cancel");
+	wait_ms(rig, 1000);
+	assert_ended(ERROR_NONE, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +195,7 @@ int main(void)
 		SCREEN_TEST(mistakes_in_a_line_are_named),
 		SCREEN_TEST(a_run_is_cancelled_when_its_terminal_closes),
 		SCREEN_TEST(any_line_ends_in_exactly_one_result),
+		SCREEN_TEST(no_progress_shows_while_a_start_waits_for_colours),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

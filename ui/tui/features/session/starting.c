@@ -31,7 +31,7 @@ enum {
 struct starting {
 	struct view view;
 	struct start_plan plan;
-	uint64_t started_ms; /* 0 until it is on screen */
+	uint64_t started_ms; /* 0 until it is on screen, and the wait for colours is over */
 	char step[256];
 	struct error error; /* ERROR_NONE while it is under way */
 	struct buffer typeahead;
@@ -339,7 +339,7 @@ static void draw(struct view *view, bool focused)
 	}
 	uint64_t waited_ms = app_now(app) - starting->started_ms;
 	pacer_request_in(app_pacer(app), SPINNER_FRAME_MS);
-	if (waited_ms < QUIET_MS)
+	if (starting->started_ms == 0 || waited_ms < QUIET_MS)
 		return;
 	char heading[sizeof(starting->step) + 64];
 	snprintf(heading, sizeof(heading), "%s %s (%s)", spinner_symbol(app_theme(app), waited_ms),
