@@ -51,6 +51,8 @@ def test_every_file_of_the_client_compiles_without_a_warning(zig):
 
     entries = json.loads((tree / "compile_commands.json").read_text())
     assert {"main.c", "re2_binding.cc"} <= {os.path.basename(each["file"]) for each in entries}
+    generated = [each["file"] for each in entries if not (tree / each["file"]).exists()]
+    subprocess.run(["ninja", "-C", tree, *generated], check=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = "".join(pool.map(errors, entries))
     assert not failures, failures

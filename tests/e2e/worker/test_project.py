@@ -70,7 +70,9 @@ def test_wrangler_builds_the_project_and_the_worker_starts(project, node_22, tmp
     """With no network, and a Docker that builds nothing."""
     (project / "node_modules").symlink_to(NODE_MODULES)
     docker = tmp_path / "docker"
-    docker.write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/docker.log\n')
+    # A build's Dockerfile comes on stdin, and wrangler fails if that is closed unread.
+    docker.write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/docker.log\n'
+                      '[ "$1" != build ] || cat >/dev/null\n')
     docker.chmod(0o755)
     env = {
         "PATH": f"{node_22}:/usr/bin:/bin",
