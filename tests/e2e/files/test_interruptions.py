@@ -70,6 +70,11 @@ def test_a_cut_link_resumes_by_itself(crossing):
 def test_a_killed_client_resumes_when_run_again(crossing):
     relay = crossing.relay
     child = crossing.start_and_break()
+    if crossing.direction == DOWN:
+        # The client finds the link down before it has written all that came.
+        folder = crossing.target.parent
+        wait_until(lambda: any(part.stat().st_size > PIECE + MIB
+                               for part in folder.glob(".dunemux*")))
     child.kill()
     child.wait()
     assert crossing.target.read_bytes() == b"old"
