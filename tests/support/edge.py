@@ -1,12 +1,11 @@
 """Cloudflare's edge, as far as WebSockets go: it answers pings itself, with the delay behind it."""
 
 import contextlib
-import socket
 import threading
 import time
 
 from support.slow_link import SlowLink
-from support.sockets import Listener, hang_up, in_background, splice
+from support.sockets import Proxy, asks_for_websocket, hang_up, in_background, splice
 
 BINARY, PING, PONG = 0x82, 0x89, 0x8A
 
@@ -29,28 +28,22 @@ def _pong_for(masked):
     return bytes([PONG, len(payload)]) + payload
 
 
-class Edge:
+class Edge(Proxy):
     def __init__(self, port, round_trip, bytes_per_second=float("inf")):
         self.loses_input = False  # the next input is lost, and its connection soon breaks
         self.delays_replay = 0  # seconds between `ready` and what follows it
         self.clients = set()  # whose WebSockets are open
         self._round_trip = round_trip
         self._behind = SlowLink(port, round_trip, bytes_per_second)
-        self._listener = Listener(self._carry)
-        self.port = self._listener.port
-        self.url = f"http://127.0.0.1:{self.port}"
-
-    def __enter__(self):
-        return self
+        super().__init__(self._behind.port)
 
     def __exit__(self, *_):
-        self._listener.close()
+        super().__exit__()
         self._behind.__exit__()
 
     def _carry(self, client):
-        with socket.create_connection(("127.0.0.1", self._behind.port)) as server:
-            server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            if b"upgrade: websocket" not in client.recv(8192, socket.MSG_PEEK).lower():
+        with self._connect() as server:
+            if not asks_for_websocket(client):
                 return splice(client, server)
             lock = threading.Lock()
 

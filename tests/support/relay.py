@@ -2,11 +2,10 @@
 
 import contextlib
 import re
-import socket
 import threading
 from dataclasses import dataclass
 
-from support.sockets import Listener, hang_up, in_background
+from support.sockets import Proxy, asks_for_websocket, hang_up, in_background
 
 DOWN, UP = "down", "up"  # to the client, and to the server
 
@@ -19,7 +18,7 @@ class _Cut:
     pattern: re.Pattern = None
 
 
-class Relay:
+class Relay(Proxy):
     def __init__(self, port):
         self.cuts = 0  # planned cuts that have happened
         self.refused = 0
@@ -27,21 +26,15 @@ class Relay:
         self.silent = set()  # connections that have sent nothing yet
         self.websockets = 0  # upgrades asked for
         self.passed = {DOWN: 0, UP: 0}
-        self.target = port
         self._refusing = False
         self._planned = []
         self._lock = threading.Lock()
         self._flowing = {DOWN: threading.Event(), UP: threading.Event()}
         self.resume()
-        self._listener = Listener(self._carry)
-        self.port = self._listener.port
-        self.url = f"http://127.0.0.1:{self.port}"
-
-    def __enter__(self):
-        return self
+        super().__init__(port)
 
     def __exit__(self, *_):
-        self._listener.close()
+        super().__exit__()
         self.resume()
 
     def cut(self):
@@ -81,11 +74,10 @@ class Relay:
             self.refused += 1
             return
         self.silent.add(client)
-        websocket = b"upgrade: websocket" in client.recv(8192, socket.MSG_PEEK).lower()
+        websocket = asks_for_websocket(client)
         self.silent.remove(client)
         self.websockets += websocket
-        with socket.create_connection(("127.0.0.1", self.target)) as server:
-            server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with self._connect() as server:
             upward = in_background(self._pump, client, server, UP, websocket)
             self._pump(server, client, DOWN, websocket)
             upward.join()

@@ -5,31 +5,22 @@ import queue
 import socket
 import time
 
-from support.sockets import Listener, hang_up, in_background
+from support.sockets import Proxy, hang_up, in_background
 
 PIECE = 16 * 1024
 QUEUE_SECONDS = 0.1  # how much the bottleneck buffers before it pushes back
 
 
-class SlowLink:
+class SlowLink(Proxy):
     def __init__(self, port, round_trip, bytes_per_second=float("inf")):
-        self._target, self._delay, self._rate = port, round_trip / 2, bytes_per_second
+        self._delay, self._rate = round_trip / 2, bytes_per_second
         self._free_at = {"up": 0.0, "down": 0.0}
         self.passed = {"up": 0, "down": 0}
-        self._listener = Listener(self._carry)
-        self.port = self._listener.port
-        self.url = f"http://127.0.0.1:{self.port}"
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._listener.close()
+        super().__init__(port)
 
     def _carry(self, client):
         time.sleep(2 * self._delay)  # TCP's handshake
-        with socket.create_connection(("127.0.0.1", self._target)) as server:
-            server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with self._connect() as server:
             upward = in_background(self._pump, client, server, "up")
             self._pump(server, client, "down")
             upward.join()

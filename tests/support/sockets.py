@@ -64,3 +64,29 @@ class Listener:
         hang_up(self._socket)
         self.thread.join()
         self.cut()
+
+
+class Proxy:
+    """Takes connections for the loopback port `target`. A subclass passes each on, in `_carry`."""
+
+    def __init__(self, target):
+        self.target = target
+        self._listener = Listener(self._carry)
+        self.port = self._listener.port
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._listener.close()
+
+    def _connect(self):
+        server = socket.create_connection(("127.0.0.1", self.target))
+        server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return server
+
+
+def asks_for_websocket(client):
+    """Waits for the first bytes of a request, and leaves them unread."""
+    return b"upgrade: websocket" in client.recv(8192, socket.MSG_PEEK).lower()
