@@ -36,6 +36,16 @@ export async function isSameSecret(given: string, expected: string): Promise<boo
   return crypto.subtle.timingSafeEqual(await digest(given), await digest(expected));
 }
 
+export function hex(bytes: ArrayBuffer): string {
+  return [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export async function hmac(key: BufferSource, text: string): Promise<ArrayBuffer> {
+  const algorithm = { name: "HMAC", hash: "SHA-256" };
+  const imported = await crypto.subtle.importKey("raw", key, algorithm, false, ["sign"]);
+  return crypto.subtle.sign("HMAC", imported, encoder.encode(text));
+}
+
 /** Lower-case hex. A signature made for one purpose is worth nothing for another. */
 export async function sign(
   key: string | undefined,
@@ -43,10 +53,6 @@ export async function sign(
   text: string,
   length = SIGNATURE_LENGTH,
 ): Promise<string> {
-  const algorithm = { name: "HMAC", hash: "SHA-256" };
-  const raw = encoder.encode(requireKey(key));
-  const signer = await crypto.subtle.importKey("raw", raw, algorithm, false, ["sign"]);
-  const signature = await crypto.subtle.sign("HMAC", signer, encoder.encode(`${purpose}:${text}`));
-  const digits = [...new Uint8Array(signature)].map((byte) => byte.toString(16).padStart(2, "0"));
-  return digits.join("").slice(0, length);
+  const signature = await hmac(encoder.encode(requireKey(key)), `${purpose}:${text}`);
+  return hex(signature).slice(0, length);
 }

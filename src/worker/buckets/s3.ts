@@ -1,5 +1,6 @@
 // Requests to a mount's S3 server, signed with AWS Signature Version 4.
 
+import { hex, hmac } from "../access/keys";
 import { HttpError, messageOf, readText } from "../http";
 import type { Mount } from "./mount";
 
@@ -20,10 +21,6 @@ export interface S3Request {
 
 const encoder = new TextEncoder();
 
-function hex(bytes: ArrayBuffer): string {
-  return [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 function escape(text: string): string {
   const percent = (mark: string) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
   return encodeURIComponent(text).replace(/[!'()*]/g, percent);
@@ -31,12 +28,6 @@ function escape(text: string): string {
 
 export function escapePath(path: string): string {
   return path.split("/").map(escape).join("/");
-}
-
-async function hmac(key: BufferSource, text: string): Promise<ArrayBuffer> {
-  const algorithm = { name: "HMAC", hash: "SHA-256" };
-  const imported = await crypto.subtle.importKey("raw", key, algorithm, false, ["sign"]);
-  return crypto.subtle.sign("HMAC", imported, encoder.encode(text));
 }
 
 export async function sendSigned(mount: Mount, request: S3Request): Promise<Response> {
