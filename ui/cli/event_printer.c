@@ -79,7 +79,6 @@ bool event_print(json_t *object)
 {
 	if (!object)
 		return true;
-	json_dumpf(object, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
-	json_decref(object);
-	return fputc('\n', stdout) != EOF && fflush(stdout) == 0;
+	output_json_line(object);
+	return fflush(stdout) == 0 && !ferror(stdout);
 }

@@ -13,6 +13,14 @@ bool full_screen_possible(void)
 	return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 }
 
+bool full_screen_require(const char *what, const char *advice, struct error *error)
+{
+	if (full_screen_possible())
+		return true;
+	error_set(error, ERROR_UNSUPPORTED, "%s needs a terminal", what);
+	return error_advise(error, "%s", advice);
+}
+
 void full_screen_reopen_input(void)
 {
 	int terminal = isatty(STDIN_FILENO) ? -1 : open("/dev/tty", O_RDWR | O_CLOEXEC);

@@ -124,6 +124,14 @@ bool invocation_run(struct invocation *invocation, const struct command *command
 	return succeeded;
 }
 
+bool invocation_check_endpoint(const struct invocation *invocation, struct error *error)
+{
+	if (invocation->endpoint_error.kind == ERROR_NONE)
+		return true;
+	*error = invocation->endpoint_error;
+	return false;
+}
+
 bool invocation_adopt_status(struct invocation *invocation, struct exit_status status,
                              struct error *error)
 {

@@ -26,6 +26,8 @@ struct invocation {
 bool invocation_run(struct invocation *invocation, const struct command *command,
                     struct error *error);
 
+/* Fails with `endpoint_error`, for a command with `no_endpoint` that turns out to need one. */
+bool invocation_check_endpoint(const struct invocation *invocation, struct error *error);
 /* Makes a remote job's status our exit code. Fails if it is unknown. */
 bool invocation_adopt_status(struct invocation *invocation, struct exit_status status,
                              struct error *error);

@@ -35,15 +35,29 @@ bool lookup_refuse_path(const char *text, const char *program, struct error *err
 	return true;
 }
 
+bool lookup_sandbox_of(struct invocation *invocation, struct target target,
+                       struct sandbox_ref *sandbox, struct error *error)
+{
+	struct sandbox_lookup lookup = {.sandbox = sandbox};
+	target.name[0] = '\0';
+	client_resolve_sandbox(invocation->client, invocation->scope, &target, on_sandbox, &lookup);
+	return outcome_await(&lookup.outcome, invocation, error);
+}
+
 bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,
                     struct error *error)
 {
 	struct target target;
-	if (!target_parse(text, TARGET_SANDBOX, &target, error))
-		return false;
-	struct sandbox_lookup lookup = {.sandbox = sandbox};
-	client_resolve_sandbox(invocation->client, invocation->scope, &target, on_sandbox, &lookup);
-	return outcome_await(&lookup.outcome, invocation, error);
+	return target_parse(text, TARGET_SANDBOX, &target, error) &&
+	       lookup_sandbox_of(invocation, target, sandbox, error);
+}
+
+struct backend *lookup_backend(struct invocation *invocation, const char *text,
+                               struct sandbox_ref *sandbox, struct error *error)
+{
+	if (!lookup_sandbox(invocation, text, sandbox, error))
+		return NULL;
+	return client_endpoint(invocation->client, sandbox->endpoint, error);
 }
 
 struct pattern_lookup {
@@ -134,10 +148,7 @@ bool lookup_pid(struct invocation *invocation, struct sandbox_ref *sandbox, int 
 		                    "give a process's number, as ps shows it in the sandbox");
 	}
 	*pid = (int)number;
-	/* Any TARGET will do: only its sandbox counts. */
 	struct target target;
-	if (!target_parse(invocation->arguments->operands[0], TARGET_WITH_NAME, &target, error))
-		return false;
-	target.name[0] = '\0';
-	return lookup_sandbox(invocation, target_format(&target).text, sandbox, error);
+	return target_parse(invocation->arguments->operands[0], TARGET_WITH_NAME, &target, error) &&
+	       lookup_sandbox_of(invocation, target, sandbox, error);
 }

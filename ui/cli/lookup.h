@@ -10,6 +10,12 @@ bool lookup_refuse_path(const char *text, const char *program, struct error *err
 /* `text` is SANDBOX[@ENDPOINT]. */
 bool lookup_sandbox(struct invocation *invocation, const char *text, struct sandbox_ref *sandbox,
                     struct error *error);
+/* The same, and returns the sandbox's endpoint. NULL on failure. */
+struct backend *lookup_backend(struct invocation *invocation, const char *text,
+                               struct sandbox_ref *sandbox, struct error *error);
+/* The sandbox of a target, whose /NAME is ignored. */
+bool lookup_sandbox_of(struct invocation *invocation, struct target target,
+                       struct sandbox_ref *sandbox, struct error *error);
 
 struct matched_sandboxes {
 	struct sandbox_ref *refs;

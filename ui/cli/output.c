@@ -43,10 +43,10 @@ void output_line(const char *format, ...)
 	free(text);
 }
 
-void output_json(json_t *value)
+static void print_json(json_t *value, size_t layout)
 {
 	/* jansson leaves DEL and, unless told to write ASCII, the C1 controls as they are. */
-	char *text = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	char *text = json_dumps(value, layout | JSON_ENSURE_ASCII);
 	for (const char *at = text; at && *at; at++) {
 		if (*at == '\x7f')
 			fputs("\\u007f", stdout);
@@ -56,6 +56,16 @@ void output_json(json_t *value)
 	putchar('\n');
 	free(text);
 	json_decref(value);
+}
+
+void output_json(json_t *value)
+{
+	print_json(value, JSON_INDENT(2));
+}
+
+void output_json_line(json_t *value)
+{
+	print_json(value, JSON_COMPACT);
 }
 
 json_t *output_json_text(const char *text)

@@ -23,6 +23,8 @@ void output_text(FILE *file, enum emphasis emphasis, const char *text);
 void output_line(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Prints `value`, and releases it. */
 void output_json(json_t *value);
+/* The same, on one line. */
+void output_json_line(json_t *value);
 /* A JSON string of any bytes, invalid ones as U+FFFD. NULL and "" give JSON's null. */
 json_t *output_json_text(const char *text);
 /* ISO 8601, from milliseconds since 1970; null for 0. */

@@ -13,11 +13,9 @@ bool prompt_possible(void);
  */
 bool prompt_confirm(const char *question, struct error *error);
 
-/* One line, without spaces round it, for the caller to free. NULL, and ERROR_CANCELLED, if none
- * comes. */
+/* One trimmed line, for the caller to free. NULL, and ERROR_CANCELLED, if none comes. */
 char *prompt_line(const char *question, struct error *error);
-/* Asks until the answer starts with one of `letters`, and gives its index: 0 for a bare Enter. Or
- * -1. */
+/* Asks until the answer starts with one of `letters`: its index, 0 for Enter, -1 on failure. */
 int prompt_letter(const char *question, const char *letters, struct error *error);
 
 /* Secrets are read from the controlling terminal, so stdin may be a pipe. */

@@ -126,3 +126,9 @@ void starting_hand_over(struct invocation *invocation, const struct found_job *s
 		output_error(&error);
 	scope_destroy(scope);
 }
+
+void starting_detach(struct invocation *invocation, const struct found_job *started)
+{
+	starting_hand_over(invocation, started);
+	output_line("%s", found_job_target(started, invocation).text);
+}

@@ -41,3 +41,5 @@ bool starting_await(struct invocation *invocation, struct start_request *request
                     struct found_job *started, struct error *error);
 /* For a job that no TUI will show: hands its sandbox to the monitor, or warns. */
 void starting_hand_over(struct invocation *invocation, const struct found_job *started);
+/* For a job that the command leaves running: hands it over, and prints its target. */
+void starting_detach(struct invocation *invocation, const struct found_job *started);

@@ -15,11 +15,8 @@ static bool list_jobs(struct context_lookup *lookup, unsigned forms, jobs_done *
                       struct error *error)
 {
 	struct invocation *invocation = lookup->invocation;
-	if (!target_parse(invocation->arguments->operands[0], forms, &lookup->target, error))
-		return false;
-	struct target sandbox = lookup->target;
-	sandbox.name[0] = '\0';
-	if (!lookup_sandbox(invocation, target_format(&sandbox).text, &lookup->sandbox, error))
+	if (!target_parse(invocation->arguments->operands[0], forms, &lookup->target, error) ||
+	    !lookup_sandbox_of(invocation, lookup->target, &lookup->sandbox, error))
 		return false;
 	client_list_jobs(invocation->client, invocation->scope, &lookup->sandbox, listed, lookup);
 	return outcome_await(&lookup->outcome, invocation, error);

@@ -56,12 +56,12 @@ bool copying_find_sandbox(struct invocation *invocation, const char *text, const
                           struct place *place, struct error *error)
 {
 	struct sandbox_ref sandbox;
-	if (!lookup_sandbox(invocation, text, &sandbox, error))
+	place->backend = lookup_backend(invocation, text, &sandbox, error);
+	if (!place->backend)
 		return false;
-	place->backend = client_endpoint(invocation->client, sandbox.endpoint, error);
 	place->sandbox = scope_strdup(invocation->scope, sandbox.name);
 	place->path = path;
-	return place->backend && wake(invocation, place, error);
+	return wake(invocation, place, error);
 }
 
 struct place copying_local_place(const char *path)

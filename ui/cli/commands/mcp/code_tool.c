@@ -69,9 +69,8 @@ static void add_outcome(struct tool_call *call, const struct cell_outcome *outco
 static void on_cell(void *context, const struct error *error, const struct cell_outcome *outcome)
 {
 	struct tool_call *call = context;
-	if (outcome)
-		add_outcome(call, outcome);
-	if (error || !outcome)
+	add_outcome(call, outcome);
+	if (error)
 		tool_call_end(call, error);
 	else if (outcome->timed_out)
 		tool_call_conclude(call, true, "timed out, and was interrupted");

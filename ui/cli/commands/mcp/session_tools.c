@@ -45,9 +45,14 @@ static void on_jobs(void *context, const struct error *error, const struct job *
 	tool_call_end(call, NULL);
 }
 
+static void list_jobs(struct tool_call *call, jobs_done *listed)
+{
+	client_list_jobs(call->client, call->scope, &call->sandbox, listed, call);
+}
+
 static void list_sessions(struct tool_call *call)
 {
-	client_list_jobs(call->client, call->scope, &call->sandbox, on_jobs, call);
+	list_jobs(call, on_jobs);
 }
 
 const struct tool tool_list_sessions = {
@@ -121,11 +126,6 @@ const struct tool tool_start_session = {
 	.run = start_session,
 };
 
-static void find_session(struct tool_call *call, jobs_done *found)
-{
-	client_list_jobs(call->client, call->scope, &call->sandbox, found, call);
-}
-
 /* Sets the call's job to the one that it names, or else ends the call. */
 static bool choose_session(struct tool_call *call, const struct error *error,
                            const struct job *jobs, size_t count)
@@ -180,7 +180,7 @@ static void type_into(void *context, const struct error *error, const struct job
 
 static void type(struct tool_call *call)
 {
-	find_session(call, type_into);
+	list_jobs(call, type_into);
 }
 
 const struct tool tool_type = {
@@ -222,7 +222,7 @@ static void read_screen_of(void *context, const struct error *error, const struc
 
 static void read_screen(struct tool_call *call)
 {
-	find_session(call, read_screen_of);
+	list_jobs(call, read_screen_of);
 }
 
 const struct tool tool_read_screen = {
@@ -299,7 +299,7 @@ static void wait_on(void *context, const struct error *error, const struct job *
 
 static void wait_for_session(struct tool_call *call)
 {
-	find_session(call, wait_on);
+	list_jobs(call, wait_on);
 }
 
 const struct tool tool_wait = {
@@ -325,7 +325,7 @@ static void end_job(void *context, const struct error *error, const struct job *
 
 static void end_session(struct tool_call *call)
 {
-	find_session(call, end_job);
+	list_jobs(call, end_job);
 }
 
 const struct tool tool_end_session = {

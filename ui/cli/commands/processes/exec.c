@@ -184,8 +184,7 @@ static bool run(struct invocation *invocation, struct error *error)
 		return false;
 	if (request.followed)
 		return follow(&execution, request.job.timeout_ms, error);
-	starting_hand_over(invocation, &execution.process);
-	output_line("%s", found_job_target(&execution.process, invocation).text);
+	starting_detach(invocation, &execution.process);
 	return true;
 }
 

@@ -68,10 +68,8 @@ static bool serve(struct invocation *invocation, struct mailbox *mailbox, struct
 static bool run(struct invocation *invocation, struct error *error)
 {
 	bool is_handover = arguments_has(invocation->arguments, "handover");
-	if (!is_handover && invocation->endpoint_error.kind != ERROR_NONE) {
-		*error = invocation->endpoint_error;
+	if (!is_handover && !invocation_check_endpoint(invocation, error))
 		return false;
-	}
 	struct buffer handover = secret_buffer();
 	struct mailbox mailbox;
 	bool succeeded = !is_handover || read_handover(&handover, error);

@@ -7,10 +7,7 @@
 
 static bool check_terminal(struct error *error)
 {
-	if (full_screen_possible())
-		return true;
-	error_set(error, ERROR_UNSUPPORTED, "attach needs a terminal");
-	return error_advise(error, "to go through pipes, add --raw");
+	return full_screen_require("attach", "to go through pipes, add --raw", error);
 }
 
 static bool choose_session(struct invocation *invocation, const struct target *target,

@@ -134,9 +134,8 @@ static void on_reported(void *context, const struct error *error, const struct s
 static bool run(struct invocation *invocation, struct error *error)
 {
 	struct sandbox_ref sandbox;
-	if (!lookup_sandbox(invocation, invocation->arguments->operands[0], &sandbox, error))
-		return false;
-	struct backend *backend = client_endpoint(invocation->client, sandbox.endpoint, error);
+	struct backend *backend =
+		lookup_backend(invocation, invocation->arguments->operands[0], &sandbox, error);
 	if (!backend)
 		return false;
 	struct info_request request = {.endpoint = backend_name(backend),

@@ -3,14 +3,9 @@
 #include "client/manage/manage.h"
 #include "client/processes/stop.h"
 
-static void report_step(void *context, const char *step)
-{
-	output_message("%s", step);
-}
-
 static bool stop_pid(struct invocation *invocation, struct error *error)
 {
-	struct stop_request request = {.progress = report_step};
+	struct stop_request request = {.progress = output_warning};
 	if (!lookup_pid(invocation, &request.sandbox, &request.pid, error))
 		return false;
 	struct outcome outcome = {0};

@@ -4,7 +4,6 @@
 #include "base/units.h"
 #include "cli/commands/changes/reporting.h"
 #include "cli/full_screen.h"
-#include "cli/output.h"
 #include "cli/starting.h"
 
 static bool parse_extent(struct span text, int *extent)
@@ -58,9 +57,8 @@ static bool run(struct invocation *invocation, struct error *error)
 	    !check_endpoint_place(invocation, &target, error) ||
 	    !starting_read_flags(invocation, &request.job, error) ||
 	    !read_size(arguments, &request.job, error) ||
-	    !starting_read_settings(invocation, FLAGS_OF_SANDBOX, &request.settings, error))
-		return false;
-	if (!read_from_checkpoint(invocation, &request, error))
+	    !starting_read_settings(invocation, FLAGS_OF_SANDBOX, &request.settings, error) ||
+	    !read_from_checkpoint(invocation, &request, error))
 		return false;
 	struct backend *backend = client_endpoint(invocation->client, target.endpoint, error);
 	if (!backend)
@@ -73,8 +71,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	struct found_job session = {0};
 	if (!starting_await(invocation, &request, &session, error))
 		return false;
-	starting_hand_over(invocation, &session);
-	output_line("%s", found_job_target(&session, invocation).text);
+	starting_detach(invocation, &session);
 	return true;
 }
 
@@ -94,8 +91,8 @@ const struct command command_new = {
 	.summary = "Start a session, and its sandbox if need be",
 	.details =
 		"It runs ARGV, or a shell, and attaches. With -d, or with no terminal, it prints\n"
-		"the session's target instead. Most flags are settings of a\n"
-		"new sandbox, but variables hold for this session alone, on any endpoint.\n"
+		"the session's target instead. Most flags are settings of a new sandbox, but\n"
+		"variables hold for this session alone, on any endpoint.\n"
 		"\n"
 		"  dunemux new web\n"
 		"  dunemux new try-1 --copy . --internet\n"

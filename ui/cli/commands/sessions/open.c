@@ -5,15 +5,12 @@
 static bool run(struct invocation *invocation, struct error *error)
 {
 	/* A mistake in the config or the stored endpoints is shown inside, and keeps nobody out. */
-	if (invocation->endpoint_error.kind != ERROR_NONE &&
-	    endpoints_chosen_explicitly(invocation->endpoints)) {
-		*error = invocation->endpoint_error;
+	if (endpoints_chosen_explicitly(invocation->endpoints) &&
+	    !invocation_check_endpoint(invocation, error))
 		return false;
-	}
-	if (!full_screen_possible()) {
-		error_set(error, ERROR_UNSUPPORTED, "the full-screen client needs a terminal");
-		return error_advise(error, "for the commands that need none, see: dunemux --help");
-	}
+	if (!full_screen_require("the full-screen client",
+	                         "for the commands that need none, see: dunemux --help", error))
+		return false;
 	return full_screen_run(invocation, (struct tui_options){0}, error);
 }
 

@@ -12,10 +12,8 @@ static bool run(struct invocation *invocation, struct error *error)
 	for (size_t i = 0; i < count; i++)
 		if (!target_parse(arguments->operands[i], TARGET_WITH_PATTERN, &patterns[i], error))
 			return false;
-	if (!full_screen_possible()) {
-		error_set(error, ERROR_UNSUPPORTED, "watch needs a terminal");
-		return error_advise(error, "in a script, use ls --json, capture and wait");
-	}
+	if (!full_screen_require("watch", "in a script, use ls --json, capture and wait", error))
+		return false;
 
 	struct matched_sandboxes matched = {0};
 	bool found = true;

@@ -75,10 +75,10 @@ static bool run(struct invocation *invocation, struct error *error)
 	const struct arguments *arguments = invocation->arguments;
 	struct exposure wanted = {0};
 	struct sandbox_ref sandbox;
-	if (!read_wanted(arguments, &wanted, error) ||
-	    !lookup_sandbox(invocation, arguments->operands[0], &sandbox, error))
+	if (!read_wanted(arguments, &wanted, error))
 		return false;
-	struct backend *backend = client_endpoint(invocation->client, sandbox.endpoint, error);
+	struct backend *backend =
+		lookup_backend(invocation, arguments->operands[0], &sandbox, error);
 	if (!backend)
 		return false;
 	struct exposing exposing = {.json = arguments_has(arguments, "json"),

@@ -70,16 +70,12 @@ static void on_seen(void *context, const struct traffic *traffic, uint64_t added
 {
 	struct traffic_listing *listing = context;
 	struct error error;
-	if (listing->as_json) {
-		json_t *item = item_of(traffic);
-		json_dumpf(item, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
-		json_decref(item);
-		putchar('\n');
-	} else {
+	if (listing->as_json)
+		output_json_line(item_of(traffic));
+	else
 		output_line("%s %s (%" PRIu64 ")%s%s", verdict_of(traffic),
 		            host_and_port(traffic->host, traffic->port).text, traffic->count,
 		            traffic->problem[0] ? ": " : "", traffic->problem);
-	}
 	if (!output_flush(&error))
 		outcome_set(&listing->outcome, &error);
 	else if (ferror(stdout))
@@ -94,10 +90,11 @@ static bool run(struct invocation *invocation, struct error *error)
 	};
 	struct client *client = invocation->client;
 	struct sandbox_ref sandbox;
-	if (!lookup_sandbox(invocation, invocation->arguments->operands[0], &sandbox, error))
+	struct backend *backend =
+		lookup_backend(invocation, invocation->arguments->operands[0], &sandbox, error);
+	if (!backend)
 		return false;
-	backend_list_traffic(client_endpoint(client, sandbox.endpoint, error), invocation->scope,
-	                     sandbox.name, on_listed, &listing);
+	backend_list_traffic(backend, invocation->scope, sandbox.name, on_listed, &listing);
 	if (!outcome_await(&listing.outcome, invocation, error))
 		return false;
 	if (listing.remedy.text[0])

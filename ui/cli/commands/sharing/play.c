@@ -21,10 +21,8 @@ static bool read_speed(const struct arguments *arguments, double *speed, struct 
 static bool show(struct invocation *invocation, struct playback playback, struct error *error)
 {
 	full_screen_reopen_input();
-	if (!full_screen_possible()) {
-		error_set(error, ERROR_UNSUPPORTED, "play needs a terminal");
-		return error_advise(error, "run it in one, with its output not redirected");
-	}
+	if (!full_screen_require("play", "run it in one, with its output not redirected", error))
+		return false;
 	if (playback.recording->title)
 		playback.name = playback.recording->title;
 	if (playback.idle_limit_ms == 0)
@@ -42,10 +40,8 @@ static bool load(struct invocation *invocation, const char *operand, struct reco
 	    (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode)) ||
 	    !target_parse(operand, TARGET_WITH_NAME, &target, error))
 		return recording_load(recording, operand, error);
-	if (invocation->endpoint_error.kind != ERROR_NONE) {
-		*error = invocation->endpoint_error;
+	if (!invocation_check_endpoint(invocation, error))
 		return false;
-	}
 	struct found_job job = {0};
 	if (lookup_job(invocation, operand, &job, error))
 		return lookup_past(invocation, &job.ref, recording, error);

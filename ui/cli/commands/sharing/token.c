@@ -3,6 +3,7 @@
 #include "backend/tokens.h"
 #include "cli/starting.h"
 #include "cli/table.h"
+#include "proto/json.h"
 
 static void print_new(void *context, const struct error *error, const struct token *tokens,
                       size_t count)
@@ -37,14 +38,6 @@ static bool create(struct invocation *invocation, struct error *error)
 	return outcome_await(&outcome, invocation, error);
 }
 
-static json_t *hosts_as_json(const struct strv *hosts)
-{
-	json_t *array = json_array();
-	for (size_t i = 0; i < hosts->count; i++)
-		json_array_append_new(array, output_json_text(hosts->items[i]));
-	return array;
-}
-
 static json_t *token_as_json(const struct token *token)
 {
 	const struct sandbox_settings *allowed = &token->allowed;
@@ -53,7 +46,7 @@ static json_t *token_as_json(const struct token *token)
 	                 "session", output_json_text(token->session), "write", token->write,
 	                 "instance", output_json_text(allowed->instance), "internet",
 	                 allowed->network == SANDBOX_NETWORK_INTERNET, "allow_hosts",
-	                 hosts_as_json(&allowed->allowed_hosts), "created",
+	                 json_string_array(strv_items(&allowed->allowed_hosts)), "created",
 	                 output_json_time(token->created_ms), "expires",
 	                 output_json_time(token->expires_ms));
 }

@@ -7,10 +7,9 @@ static bool run(struct invocation *invocation, struct error *error)
 	const char *const *operands = invocation->arguments->operands;
 	struct sandbox_ref sandbox;
 	int port;
-	if (!port_parse(span_of(operands[1]), &port, error) ||
-	    !lookup_sandbox(invocation, operands[0], &sandbox, error))
+	if (!port_parse(span_of(operands[1]), &port, error))
 		return false;
-	struct backend *backend = client_endpoint(invocation->client, sandbox.endpoint, error);
+	struct backend *backend = lookup_backend(invocation, operands[0], &sandbox, error);
 	if (!backend)
 		return false;
 	struct outcome outcome = {0};

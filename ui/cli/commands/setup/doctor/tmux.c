@@ -44,13 +44,13 @@ static void judge(struct findings *findings, struct span answers)
 
 static void on_answered(void *context, const struct error *error, const struct child_result *result)
 {
-	struct tmux_query *inquiry = context;
+	struct tmux_query *query = context;
 	if (error || result->exit_code != 0)
-		findings_add(inquiry->findings, VERDICT_NOTE, NULL,
+		findings_add(query->findings, VERDICT_NOTE, NULL,
 		             "TMUX is set, but tmux does not tell its settings");
 	else
-		judge(inquiry->findings, result->output);
-	outcome_set(&inquiry->outcome, NULL);
+		judge(query->findings, result->output);
+	outcome_set(&query->outcome, NULL);
 }
 
 void check_tmux(struct findings *findings, struct invocation *invocation)
@@ -63,10 +63,10 @@ void check_tmux(struct findings *findings, struct invocation *invocation)
 	for (size_t i = 0; i < COUNT_OF(rules); i++)
 		strv_extend(&argv, (const char *const[]){"display-message", "-p", rules[i].test,
 		                                         ";", NULL});
-	struct tmux_query inquiry = {.findings = findings};
+	struct tmux_query query = {.findings = findings};
 	struct error ignored;
 	child_run(invocation->scope, &(struct child_request){.argv = strv_items(&argv)},
-	          on_answered, &inquiry);
-	outcome_await(&inquiry.outcome, invocation, &ignored);
+	          on_answered, &query);
+	outcome_await(&query.outcome, invocation, &ignored);
 	strv_finish(&argv);
 }
