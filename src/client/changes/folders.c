@@ -5,18 +5,12 @@
 #include "client/changes/store/store.h"
 #include "loop/work.h"
 
-struct folder_listing {
-	struct backend *backend;
-	struct scope *scope;
-	struct sandbox *sandboxes;
-	sandboxes_done *done;
-	void *context;
-};
-
 struct record_search {
 	struct sandbox_ref *refs;
 	char **folders;
 	size_t count;
+	struct sandbox *sandboxes; /* in the caller's scope, and so not for the thread */
+	sandboxes_done *done;
 };
 
 static void read_records(void *job, const struct work *work)
@@ -31,21 +25,12 @@ static void read_records(void *job, const struct work *work)
 	}
 }
 
-static void report(struct folder_listing *listing, const struct error *error,
-                   const struct sandbox *sandboxes, size_t count)
-{
-	scope_detach(listing->scope);
-	listing->done(listing->context, error, sandboxes, count);
-	scope_destroy(listing->scope);
-}
-
 static void on_read(void *context, void *job)
 {
-	struct folder_listing *listing = context;
 	const struct record_search *search = job;
 	for (size_t i = 0; i < search->count; i++)
-		listing->sandboxes[i].settings.copy = search->folders[i];
-	report(listing, NULL, listing->sandboxes, search->count);
+		search->sandboxes[i].settings.copy = search->folders[i];
+	search->done(context, NULL, search->sandboxes, search->count);
 }
 
 static void release_search(void *job)
@@ -58,25 +43,51 @@ static void release_search(void *job)
 	free(search);
 }
 
-static void on_listed(void *context, const struct error *error, const struct sandbox *sandboxes,
-                      size_t count)
+void folders_fill_in(const struct backend *backend, struct scope *scope,
+                     const struct sandbox *sandboxes, size_t count, sandboxes_done *done,
+                     void *context)
 {
 	static const struct work_type type = {read_records, on_read, release_search};
-	struct folder_listing *listing = context;
-	if (error || count == 0 || backend_can(listing->backend, IS_NEARBY)) {
-		report(listing, error, sandboxes, count);
+	if (count == 0 || backend_can(backend, IS_NEARBY)) {
+		done(context, NULL, sandboxes, count);
 		return;
 	}
 	struct record_search *search = xmalloc(sizeof(*search));
 	*search = (struct record_search){xcalloc(count, sizeof(*search->refs)),
-	                                 xcalloc(count, sizeof(*search->folders)), count};
-	listing->sandboxes = scope_alloc(listing->scope, count * sizeof(*sandboxes));
+	                                 xcalloc(count, sizeof(*search->folders)), count,
+	                                 scope_alloc(scope, count * sizeof(*sandboxes)), done};
 	for (size_t i = 0; i < count; i++) {
-		listing->sandboxes[i] = sandbox_copy(listing->scope, &sandboxes[i]);
-		search->refs[i] =
-			sandbox_ref_make(backend_name(listing->backend), sandboxes[i].name);
+		search->sandboxes[i] = sandbox_copy(scope, &sandboxes[i]);
+		search->refs[i] = sandbox_ref_make(backend_name(backend), sandboxes[i].name);
 	}
-	work_start(listing->scope, &type, search, listing);
+	work_start(scope, &type, search, context);
+}
+
+struct folder_listing {
+	struct backend *backend;
+	struct scope *scope;
+	sandboxes_done *done;
+	void *context;
+};
+
+static void report(void *context, const struct error *error, const struct sandbox *sandboxes,
+                   size_t count)
+{
+	struct folder_listing *listing = context;
+	scope_detach(listing->scope);
+	listing->done(listing->context, error, sandboxes, count);
+	scope_destroy(listing->scope);
+}
+
+static void on_listed(void *context, const struct error *error, const struct sandbox *sandboxes,
+                      size_t count)
+{
+	struct folder_listing *listing = context;
+	if (error)
+		report(listing, error, sandboxes, count);
+	else
+		folders_fill_in(listing->backend, listing->scope, sandboxes, count, report,
+		                listing);
 }
 
 void folders_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
@@ -84,6 +95,6 @@ void folders_list_sandboxes(struct backend *backend, struct scope *scope, sandbo
 {
 	struct scope *own = scope_create(scope);
 	struct folder_listing *listing = scope_alloc(own, sizeof(*listing));
-	*listing = (struct folder_listing){backend, own, .done = done, .context = context};
+	*listing = (struct folder_listing){backend, own, done, context};
 	backend_list_sandboxes(backend, own, on_listed, listing);
 }

@@ -1,1 +1,1 @@
-client_sources += files('folders.c', 'project.c', 'setup.c')
+client_sources += files('project.c', 'setup.c')

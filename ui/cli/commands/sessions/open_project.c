@@ -13,7 +13,6 @@
 #include "cli/starting.h"
 #include "client/endpoints/endpoints.h"
 #include "client/manage/manage.h"
-#include "client/project/folders.h"
 #include "client/project/project.h"
 #include "client/start/defaults.h"
 #include "proto/settings_edit.h"
@@ -21,7 +20,6 @@
 struct project_lookup {
 	struct outcome outcome;
 	const char *folder;
-	const struct backend *backend;
 	struct scope *scope;
 	char *name; /* of its sandbox, or else a free one */
 	bool exists;
@@ -41,6 +39,10 @@ static void choose_sandbox(void *context, const struct error *error,
                            const struct sandbox *sandboxes, size_t count)
 {
 	struct project_lookup *lookup = context;
+	if (error) {
+		outcome_set(&lookup->outcome, error);
+		return;
+	}
 	char *stem = project_sandbox_name(lookup->folder, 1);
 	for (size_t i = 0; i < count; i++)
 		if (text_equals(sandbox_folder(&sandboxes[i].settings), lookup->folder) &&
@@ -55,18 +57,7 @@ static void choose_sandbox(void *context, const struct error *error,
 		if (is_taken(lookup->name, sandboxes, count))
 			xstrset(&lookup->name, NULL);
 	}
-	outcome_set(&lookup->outcome, error);
-}
-
-static void on_listed(void *context, const struct error *error, const struct sandbox *sandboxes,
-                      size_t count)
-{
-	struct project_lookup *lookup = context;
-	if (error)
-		outcome_set(&lookup->outcome, error);
-	else
-		project_add_folders(lookup->backend, lookup->scope, sandboxes, count,
-		                    choose_sandbox, lookup);
+	outcome_set(&lookup->outcome, NULL);
 }
 
 static const char *resolve_folder(struct invocation *invocation, struct error *error)
@@ -284,9 +275,8 @@ static bool run(struct invocation *invocation, struct error *error)
 	if (!backend || !starting_read_settings(invocation, FLAGS_OF_SANDBOX | FLAGS_OF_JOBS,
 	                                        &request.settings, error))
 		return false;
-	lookup.backend = backend;
 	lookup.scope = invocation->scope;
-	client_list_sandboxes(invocation->client, invocation->scope, NULL, on_listed, &lookup);
+	client_list_sandboxes(invocation->client, invocation->scope, NULL, choose_sandbox, &lookup);
 	if (!outcome_await(&lookup.outcome, invocation, error))
 		return false;
 	request.sandbox = sandbox_ref_make(backend_name(backend), lookup.name);

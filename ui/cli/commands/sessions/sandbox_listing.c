@@ -8,10 +8,10 @@
 #include "cli/lookup.h"
 #include "cli/table.h"
 #include "client/attention/attention.h"
+#include "client/changes/folders.h"
 #include "client/endpoints/endpoints.h"
 #include "client/manage/lifetime.h"
 #include "client/manage/manage.h"
-#include "client/project/folders.h"
 
 struct sandbox_row {
 	struct list link;
@@ -82,21 +82,15 @@ static void add_rows(void *context, const struct error *error, const struct sand
 	outcome_set(&source->outcome, error);
 }
 
-static void on_sandboxes(void *context, const struct error *error, const struct sandbox *sandboxes,
-                         size_t count)
+static void on_matches(void *context, const struct error *error, const struct sandbox_ref *refs,
+                       const struct sandbox *sandboxes, size_t count)
 {
 	struct endpoint_rows *source = context;
 	if (error)
 		outcome_set(&source->outcome, error);
 	else
-		project_add_folders(source->backend, source->listing->invocation->scope, sandboxes,
-		                    count, add_rows, source);
-}
-
-static void on_matches(void *context, const struct error *error, const struct sandbox_ref *refs,
-                       const struct sandbox *sandboxes, size_t count)
-{
-	on_sandboxes(context, error, sandboxes, count);
+		folders_fill_in(source->backend, source->listing->invocation->scope, sandboxes,
+		                count, add_rows, source);
 }
 
 static void ask(struct sandbox_table *listing, const struct backend *backend,
@@ -111,7 +105,7 @@ static void ask(struct sandbox_table *listing, const struct backend *backend,
 		                       source);
 	else
 		client_list_sandboxes(invocation->client, invocation->scope, backend_name(backend),
-		                      on_sandboxes, source);
+		                      add_rows, source);
 }
 
 static bool collect(struct sandbox_table *listing, struct endpoint_rows *source,
