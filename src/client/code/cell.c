@@ -44,10 +44,7 @@ static void report(struct task *task, const struct error *error)
 
 static void on_replied(void *context, const struct error *error)
 {
-	struct task *task = context;
-	scope_detach(task->scope);
-	report(task, error);
-	scope_destroy(task->scope);
+	task_end(context, error);
 }
 
 static void warn(void *context, const char *text)
@@ -135,7 +132,7 @@ static void on_opened(void *context, const struct error *error, const struct cod
 {
 	struct code_cell *cell = context;
 	if (error) {
-		task_fail(&cell->task, error);
+		task_end(&cell->task, error);
 		return;
 	}
 	cell->context = *opened;

@@ -155,11 +155,11 @@ static void on_started(void *context, const struct error *error, const struct jo
 		error_advise(&opening->conflict, "give the context another name, with --context");
 		list_jobs(task);
 	} else if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 	} else if (!context_from_job(&task->sandbox, job, &opening->started)) {
 		error_set(&failure, ERROR_PROTOCOL,
 		          "the endpoint did not start what was asked for");
-		task_fail(task, &failure);
+		task_end(task, &failure);
 	} else {
 		opening->started.replaces = opening->replaces;
 		backend_list_jobs(task->backend, task->scope, task->sandbox.name, look_for_rival,
@@ -195,7 +195,7 @@ static void on_listed(void *context, const struct error *error, const struct job
 	struct task *task = &opening->task;
 	/* Of a missing sandbox, the start gives the better account. */
 	if (error && error->kind != ERROR_NOT_FOUND) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 	const char *language = opening->request.language;
@@ -209,11 +209,11 @@ static void on_listed(void *context, const struct error *error, const struct job
 		error_set(&failure, ERROR_CONFLICT, "context %s runs %s, not %s", found.name,
 		          found.language, language);
 		error_advise(&failure, "name another one, with --context");
-		task_fail(task, &failure);
+		task_end(task, &failure);
 	} else if (failure.kind != ERROR_NONE && opening->relists++ < MAX_RELISTS) {
 		loop_timer_start(loop_timer_create(task->scope, list_jobs, task), RELIST_DELAY_MS);
 	} else if (failure.kind != ERROR_NONE) {
-		task_fail(task, &failure);
+		task_end(task, &failure);
 	} else {
 		opening->replaces = job != NULL;
 		language = language ? language : code_language(opening->request.name, &failure);

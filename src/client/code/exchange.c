@@ -43,16 +43,9 @@ struct code_exchange {
 	backend_done *done;
 };
 
-static void report_failure(struct task *task, const struct error *error)
+static void report(struct task *task, const struct error *error)
 {
 	((struct code_exchange *)task)->done(task->context, error);
-}
-
-static void succeed(struct task *task)
-{
-	scope_detach(task->scope);
-	((struct code_exchange *)task)->done(task->context, NULL);
-	scope_destroy(task->scope);
 }
 
 static void release(void *context)
@@ -90,7 +83,7 @@ static bool take_line(struct code_exchange *exchange, struct span line)
 		struct error error;
 		error_set(&error, ERROR_PROTOCOL, "the reply of context %s makes no sense",
 		          exchange->to.name);
-		task_fail(&exchange->task, &error);
+		task_end(&exchange->task, &error);
 		return false;
 	}
 	exchange->lines_delivered++;
@@ -99,7 +92,7 @@ static bool take_line(struct code_exchange *exchange, struct span line)
 	json_decref(event.value);
 	if (event.type != exchange->options.last)
 		return true;
-	succeed(&exchange->task);
+	task_end(&exchange->task, NULL);
 	return false;
 }
 
@@ -117,7 +110,7 @@ static void on_output(void *context, const struct stream_output *output)
 		struct error error;
 		error_set(&error, ERROR_LIMIT, "the reply of context %s is over %zu MiB",
 		          exchange->to.name, exchange->options.reply_limit >> 20);
-		task_fail(&exchange->task, &error);
+		task_end(&exchange->task, &error);
 		return;
 	}
 	for (struct span rest = output->bytes; rest.length > 0;) {
@@ -159,7 +152,7 @@ static void on_relay_started(void *context, const struct error *error, const str
 	if (error && error_is_transient(error)) {
 		give_up_relay(exchange, error);
 	} else if (error) {
-		task_fail(&exchange->task, error);
+		task_end(&exchange->task, error);
 	} else {
 		exchange->relay = *ref;
 		exchange->stream =
@@ -231,7 +224,7 @@ static void on_relay_ended(void *context, const struct error *ignored)
 {
 	struct code_exchange *exchange = context;
 	struct error error = exchange->setback;
-	task_fail(&exchange->task, &error);
+	task_end(&exchange->task, &error);
 }
 
 static void on_checked(void *context, const struct error *error, const struct job *jobs,
@@ -248,7 +241,7 @@ static void on_checked(void *context, const struct error *error, const struct jo
 	if (exchange->is_answered)
 		return;
 	if (error && !error_is_transient(error)) {
-		task_fail(task, error);
+		task_end(task, error);
 	} else if (!error && (!session || session->exited)) {
 		explain_end(exchange, session, &exchange->setback);
 		/* The relay would go on waiting for the context. */
@@ -301,7 +294,7 @@ void exchange_start(struct client *client, struct scope *scope,
                     const struct exchange_options *options, backend_done *done, void *context)
 {
 	struct code_exchange *exchange =
-		task_create(client, scope, sizeof(*exchange), report_failure, context);
+		task_create(client, scope, sizeof(*exchange), report, context);
 	struct task *task = &exchange->task;
 	scope_on_destroy(task->scope, release, exchange);
 	exchange->done = done;

@@ -77,10 +77,7 @@ static void report(struct task *task, const struct error *error)
 
 static void on_replied(void *context, const struct error *error)
 {
-	struct task *task = context;
-	scope_detach(task->scope);
-	report(task, error);
-	scope_destroy(task->scope);
+	task_end(context, error);
 }
 
 static void release(void *notebook)

@@ -38,7 +38,7 @@ static void report_missing_sandbox(void *context, const struct error *ignored,
 		             sandbox_ref_operand(task->client, &task->sandbox).text);
 	}
 	strv_finish(&names);
-	task_fail(task, &error);
+	task_end(task, &error);
 }
 
 static void sandbox_found(void *context, const struct error *error, const struct sandbox *sandbox)
@@ -49,7 +49,7 @@ static void sandbox_found(void *context, const struct error *error, const struct
 	    !backend_can(task->backend, IS_ONE_SANDBOX)) {
 		backend_list_sandboxes(task->backend, task->scope, report_missing_sandbox, task);
 	} else if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 	} else {
 		scope_detach(task->scope);
 		search->done(task->context, NULL, &task->sandbox, sandbox);
@@ -98,7 +98,7 @@ static void plain_name_resolved(void *context, const struct error *error,
                                 const struct sandbox_ref *ref, const struct sandbox *sandbox)
 {
 	if (error)
-		task_fail(context, error);
+		task_end(context, error);
 	else
 		pattern_search_end(context, ref, sandbox, 1);
 }
@@ -109,7 +109,7 @@ static void report_no_match(struct task *task)
 	error_set(&error, ERROR_NOT_FOUND, "no sandbox on %s matches \"%s\"",
 	          task->sandbox.endpoint, task->sandbox.name);
 	error_advise(&error, "list them with: dunemux ls");
-	task_fail(task, &error);
+	task_end(task, &error);
 }
 
 static void match_pattern(void *context, const struct error *error, const struct sandbox *sandboxes,
@@ -118,7 +118,7 @@ static void match_pattern(void *context, const struct error *error, const struct
 	struct pattern_search *search = context;
 	struct task *task = &search->task;
 	if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 
@@ -170,7 +170,7 @@ static void explain_no_jobs(void *context, const struct error *error, const stru
 	if (!error && sandbox->state == SANDBOX_STOPPED)
 		error_advise(&search->no_match, "it is stopped; start it with: dunemux new %s",
 		             sandbox_ref_operand(search->task.client, &search->task.sandbox).text);
-	task_fail(&search->task, error ? error : &search->no_match);
+	task_end(&search->task, error ? error : &search->no_match);
 }
 
 static void end_job_search(struct job_search *search, const struct job *job)
@@ -188,7 +188,7 @@ static void match_job(void *context, const struct error *error, const struct job
 	struct job_search *search = context;
 	struct task *task = &search->task;
 	if (error && error->kind != ERROR_NOT_FOUND) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 
@@ -203,7 +203,7 @@ static void match_job(void *context, const struct error *error, const struct job
 		client_find_sandbox(task->client, task->scope, &task->sandbox, explain_no_jobs,
 		                    search);
 	} else {
-		task_fail(task, &search->no_match);
+		task_end(task, &search->no_match);
 	}
 }
 

@@ -6,14 +6,13 @@ struct task_failure {
 };
 
 void *task_create(struct client *client, struct scope *parent, size_t size,
-                  void (*report_failure)(struct task *task, const struct error *error),
-                  void *context)
+                  void (*report)(struct task *task, const struct error *error), void *context)
 {
 	struct scope *scope = scope_create(parent);
 	struct task *task = scope_alloc(scope, size);
 	task->client = client;
 	task->scope = scope;
-	task->report_failure = report_failure;
+	task->report = report;
 	task->context = context;
 	return task;
 }
@@ -30,17 +29,17 @@ bool task_aim(struct task *task, const char *endpoint, const char *sandbox)
 	return true;
 }
 
-void task_fail(struct task *task, const struct error *error)
+void task_end(struct task *task, const struct error *error)
 {
 	scope_detach(task->scope);
-	task->report_failure(task, error);
+	task->report(task, error);
 	scope_destroy(task->scope);
 }
 
 static void report_deferred(void *context)
 {
 	struct task_failure *failure = context;
-	task_fail(failure->task, &failure->error);
+	task_end(failure->task, &failure->error);
 }
 
 void task_fail_soon(struct task *task, const struct error *error)

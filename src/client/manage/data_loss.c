@@ -101,7 +101,7 @@ static void report_unsupported(struct task *task, bool stopping)
 	          stopping ? "stop" : "remove", task->sandbox.name);
 	error_advise(&error, "end a session in it with: dunemux kill %s/NAME",
 	             sandbox_ref_operand(task->client, &task->sandbox).text);
-	task_fail(task, &error);
+	task_end(task, &error);
 }
 
 static void assess(void *context, const struct error *error, const struct sandbox_ref *ref,
@@ -111,7 +111,7 @@ static void assess(void *context, const struct error *error, const struct sandbo
 	struct task *task = &assessment->task;
 	bool stopping = assessment->action == SANDBOX_STOP;
 	if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 	if (!backend_can(task->backend, stopping ? CAN_STOP_SANDBOX : CAN_REMOVE_SANDBOX)) {

@@ -15,7 +15,7 @@ struct managed_call {
 	snapshots_done *snapshots_done;
 };
 
-static void call_failed(struct task *task, const struct error *error)
+static void report_call(struct task *task, const struct error *error)
 {
 	struct managed_call *call = (struct managed_call *)task;
 	if (call->done)
@@ -33,7 +33,7 @@ static void call_failed(struct task *task, const struct error *error)
 static struct task *call_create(struct client *client, struct scope *scope,
                                 struct managed_call callbacks, void *context)
 {
-	struct managed_call *call = task_create(client, scope, sizeof(*call), call_failed, context);
+	struct managed_call *call = task_create(client, scope, sizeof(*call), report_call, context);
 	callbacks.task = call->task;
 	*call = callbacks;
 	return &call->task;
@@ -98,13 +98,10 @@ static struct task *change_begin(struct client *client, struct scope *scope,
 
 static void change_end(void *context, const struct error *error)
 {
-	struct managed_call *call = context;
-	struct task *task = &call->task;
+	struct task *task = context;
 	/* A failure too says that what is shown may be out of date. */
 	client_announce_change(task->client, &task->sandbox);
-	scope_detach(task->scope);
-	call->done(task->context, error);
-	scope_destroy(task->scope);
+	task_end(task, error);
 }
 
 void client_signal_job(struct client *client, struct scope *scope, const struct job_ref *job,

@@ -146,7 +146,7 @@ static void on_found(void *context, const struct error *failure, const struct sa
 	struct scope *scope = forward->task.scope;
 	struct error error;
 	if (failure || !open_listener(forward, sandbox->state, &error)) {
-		task_fail(&forward->task, failure ? failure : &error);
+		task_end(&forward->task, failure ? failure : &error);
 		return;
 	}
 	descriptor_own(scope, forward->listener.fd);

@@ -29,20 +29,12 @@ static void report(struct task *task, const struct error *error)
 	((struct stopping *)task)->done(task->context, error);
 }
 
-static void conclude(struct stopping *stopping, const struct error *error)
-{
-	struct scope *scope = stopping->task.scope;
-	scope_detach(scope);
-	report(&stopping->task, error);
-	scope_destroy(scope);
-}
-
 static void on_signalled(void *context, const struct error *error)
 {
 	struct stopping *stopping = context;
 	/* It may have ended just now, which the next look will show. */
 	if (error && error->kind != ERROR_NOT_FOUND) {
-		conclude(stopping, error);
+		task_end(&stopping->task, error);
 		return;
 	}
 	stopping->waits_begun = 1;
@@ -59,7 +51,7 @@ static void escalate(struct stopping *stopping, const struct process_info *proce
 		error_set(&error, ERROR_REMOTE, "%s (%d) has outlasted SIGKILL", name,
 		          process->pid);
 		error_advise(&error, "stopping the sandbox will end it");
-		conclude(stopping, &error);
+		task_end(&stopping->task, &error);
 		return;
 	}
 	int signal = signals[stopping->signals_sent++];
@@ -79,7 +71,7 @@ static void on_process_list(void *context, const struct error *error,
 	struct stop_request *request = &stopping->request;
 	bool has_begun = stopping->signals_sent > 0;
 	if (error) {
-		conclude(stopping, has_begun && error->kind == ERROR_STOPPED ? NULL : error);
+		task_end(&stopping->task, has_begun && error->kind == ERROR_STOPPED ? NULL : error);
 		return;
 	}
 	const struct process_info *process = process_list_find(process_list, request->pid);
@@ -88,7 +80,7 @@ static void on_process_list(void *context, const struct error *error,
 		struct error missing;
 		error_set(&missing, ERROR_NOT_FOUND, "no process %d is running in %s", request->pid,
 		          task_sandbox_text(&stopping->task).text);
-		conclude(stopping, has_begun ? NULL : &missing);
+		task_end(&stopping->task, has_begun ? NULL : &missing);
 		return;
 	}
 	request->started_ms = process->started_ms;

@@ -49,7 +49,7 @@ static void on_decoded(void *context, void *data)
 	struct past_loading *loading = context;
 	struct past_decoding *decoding = data;
 	if (decoding->error.kind != ERROR_NONE) {
-		task_fail(&loading->task, &decoding->error);
+		task_end(&loading->task, &decoding->error);
 		return;
 	}
 	*loading->past = (struct recording){.timeline = timeline_hold(decoding->recording.timeline),
@@ -75,7 +75,7 @@ static void on_bytes(void *context, struct span bytes)
 	if (loading->is_cast && loading->bytes.length > CAST_LIMIT) {
 		struct error error;
 		error_set(&error, ERROR_LIMIT, "the server sent more of its past than it can hold");
-		task_fail(&loading->task, &error);
+		task_end(&loading->task, &error);
 	}
 }
 
@@ -90,7 +90,7 @@ static void on_read(void *context, const struct error *error)
 		backend_read_past(task->backend, task->scope, &address, 0, on_bytes, on_read,
 		                  loading);
 	} else if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 	} else {
 		struct past_decoding *decoding = xmalloc(sizeof(*decoding));
 		*decoding = (struct past_decoding){loading->bytes, loading->is_cast};

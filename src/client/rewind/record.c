@@ -23,7 +23,7 @@ static int64_t now(const struct job_recording *recording)
 	return (int64_t)loop_now(client_loop(recording->observer.task.client));
 }
 
-static void report_failure(struct task *task, const struct error *error)
+static void report(struct task *task, const struct error *error)
 {
 	((struct job_recording *)task)->done(task->context, error);
 }
@@ -50,7 +50,7 @@ static void follow_size(struct job_recording *recording)
 
 static void on_write_failed(void *task, const struct error *error)
 {
-	task_fail(task, error);
+	task_end(task, error);
 }
 
 /* Holds the program back while the file, which may be a pipe, is slower than the output. */
@@ -96,17 +96,13 @@ static void on_gap(struct observer *observer, enum stream_gap gap)
 static void on_status(struct observer *observer, const struct stream_status *status)
 {
 	struct job_recording *recording = (struct job_recording *)observer;
-	struct task *task = &observer->task;
 	bool over = stream_state_is_final(status->state);
 	if (!status->caught_up && !over)
 		return;
 	begin(recording);
 	follow_size(recording);
-	if (!over)
-		return;
-	scope_detach(task->scope);
-	recording->done(task->context, NULL);
-	scope_destroy(task->scope);
+	if (over)
+		task_end(&observer->task, NULL);
 }
 
 struct job_recording *job_record(struct client *client, struct scope *scope,
@@ -122,7 +118,7 @@ struct job_recording *job_record(struct client *client, struct scope *scope,
 		.gap = on_gap,
 	};
 	struct job_recording *recording =
-		task_create(client, scope, sizeof(*recording), report_failure, context);
+		task_create(client, scope, sizeof(*recording), report, context);
 	recording->recorder = recorder;
 	recording->started = started;
 	recording->done = done;

@@ -51,7 +51,7 @@ static void on_status(void *context, const struct stream_status *status)
 	                status->attempts >= ATTEMPTS_BEFORE_GIVING_UP;
 	if (status->state >= STREAM_DENIED || given_up) {
 		struct error error = status->error;
-		task_fail(&observer->task, &error);
+		task_end(&observer->task, &error);
 	} else {
 		observer->type->status(observer, status);
 	}
@@ -63,7 +63,7 @@ static void on_notice(void *context, enum stream_notice notice)
 	struct error error;
 	error_set(&error, ERROR_NETWORK, "%s", stream_notice_text(notice));
 	error_advise(&error, "see what arrived with: dunemux capture");
-	task_fail(&observer->task, &error);
+	task_end(&observer->task, &error);
 }
 
 static void on_delivered(void *context)

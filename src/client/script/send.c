@@ -36,17 +36,9 @@ struct sending {
 	backend_done *done;
 };
 
-static void report_failure(struct task *task, const struct error *error)
+static void report(struct task *task, const struct error *error)
 {
 	((struct sending *)task)->done(task->context, error);
-}
-
-static void succeed(struct observer *observer)
-{
-	struct task *task = &observer->task;
-	scope_detach(task->scope);
-	((struct sending *)observer)->done(task->context, NULL);
-	scope_destroy(task->scope);
 }
 
 static void delay_keys(struct sending *sending)
@@ -62,7 +54,7 @@ static void on_delivered(struct observer *observer)
 	if (sending->keys_wait)
 		delay_keys(sending);
 	else
-		succeed(observer);
+		task_end(&observer->task, NULL);
 }
 
 /* A string to free. */
@@ -144,7 +136,7 @@ static void on_status(struct observer *observer, const struct stream_status *sta
 	if (status->read_only) {
 		error_set(&error, ERROR_DENIED, "this key may only watch, so nothing was typed");
 		error_advise(&error, "use a token that was made with --write");
-		task_fail(&observer->task, &error);
+		task_end(&observer->task, &error);
 	} else if (!stream_state_is_final(status->state)) {
 		/* Only the replay tells how the program wants its keys. */
 		bool ready = status->caught_up || sending->typing.key_count == 0;
@@ -152,10 +144,10 @@ static void on_status(struct observer *observer, const struct stream_status *sta
 			type(sending);
 	} else if (sending->sent) {
 		/* What was typed may be the very thing that ended it. */
-		succeed(observer);
+		task_end(&observer->task, NULL);
 	} else {
 		error_set(&error, ERROR_NOT_FOUND, "the session has ended, and nothing was typed");
-		task_fail(&observer->task, &error);
+		task_end(&observer->task, &error);
 	}
 }
 
@@ -169,8 +161,7 @@ void script_send(struct client *client, struct scope *scope, const struct job_re
 		.write = on_output,
 		.delivered = on_delivered,
 	};
-	struct sending *sending =
-		task_create(client, scope, sizeof(*sending), report_failure, context);
+	struct sending *sending = task_create(client, scope, sizeof(*sending), report, context);
 	struct scope *own = sending->observer.task.scope;
 	sending->done = done;
 	sending->key_timer = loop_timer_create(own, press_keys, sending);

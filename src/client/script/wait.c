@@ -52,7 +52,7 @@ static void search_on(void *context)
 		struct error error;
 		error_set(&error, ERROR_NOT_FOUND, "the %s ended, and never showed that text",
 		          job_kind_name(observer->job.kind));
-		task_fail(&observer->task, &error);
+		task_end(&observer->task, &error);
 	} else {
 		if (waiting->watch.scan_owed && !loop_timer_running(waiting->settle_timer))
 			loop_timer_start(waiting->settle_timer, SETTLE_MS);

@@ -108,7 +108,7 @@ static void job_started(void *context, const struct error *error, const struct j
 	struct task *task = &start->task;
 	client_announce_change(task->client, &task->sandbox);
 	if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 	struct job_ref ref = job_ref_make(&task->sandbox, job->kind, job->id);
@@ -124,7 +124,7 @@ static void start_job(void *context, const struct error *error, const struct str
 	struct task *task = &start->task;
 	if (error) {
 		client_announce_change(task->client, &task->sandbox);
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 	for (size_t i = 0; notices && i < notices->count; i++) {
@@ -208,7 +208,7 @@ static bool pass_notice_on(struct start *start, const struct sandbox *known)
 
 static void early_record_forgotten(void *context, const struct error *error)
 {
-	task_fail(context, &((struct start *)context)->early.error);
+	task_end(context, &((struct start *)context)->early.error);
 }
 
 static void join_early_record(void *context, const struct error *error, const struct strv *notices)
@@ -246,7 +246,7 @@ static void sandbox_created(void *context, const struct error *error, const stru
 			start->early.sandbox = sandbox_copy(start->task.scope, sandbox);
 		join_early_record(start, NULL, NULL);
 	} else if (error) {
-		task_fail(context, error);
+		task_end(context, error);
 	} else if (!start->is_new || pass_notice_on(start, sandbox)) {
 		prepare_files(start, sandbox);
 	}
@@ -318,7 +318,7 @@ static void copy_was_checked(void *context, const struct error *error,
 	struct start *start = context;
 	struct task *task = &start->task;
 	if (error) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 	start->has_store = has_store;
@@ -340,7 +340,7 @@ static void sandbox_looked_up(void *context, const struct error *error,
 	struct start *start = context;
 	struct task *task = &start->task;
 	if (error && !(start->request.create && error->kind == ERROR_NOT_FOUND)) {
-		task_fail(task, error);
+		task_end(task, error);
 		return;
 	}
 	if (!announce_waking(start, error ? NULL : sandbox))
@@ -406,7 +406,7 @@ static void report_no_session(void *context, const struct error *error,
 	struct error none;
 	error_set(&none, ERROR_NOT_FOUND, "sandbox \"%s\" has no running session", where.text);
 	error_advise(&none, "start one with: dunemux new %s", where.text);
-	task_fail(task, error ? error : &none);
+	task_end(task, error ? error : &none);
 }
 
 static void choose_among(void *context, const struct error *error, const struct job *jobs,
@@ -418,7 +418,7 @@ static void choose_among(void *context, const struct error *error, const struct 
 	bool may_start_shell = start->request.job.argv != NULL;
 
 	if (error && error->kind != ERROR_NOT_FOUND)
-		task_fail(task, error);
+		task_end(task, error);
 	else if (newest)
 		succeed(start, newest);
 	else if (may_start_shell)
