@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "proto/entry.h"
+#include "tree/name.h"
 
 struct filter_rule {
 	char *pattern;
@@ -142,13 +143,13 @@ static bool path_matches(const char *pattern, const char *name, int flags)
 
 enum filter_verdict filter_match(const struct filter *filter, const char *name, bool is_directory)
 {
-	const char *slash = strrchr(name, '/');
+	const char *last = name_last_part(name);
 	int flags = filter->ignores_case ? FNM_CASEFOLD : 0;
 	for (size_t i = filter->count; i-- > 0;) {
 		const struct filter_rule *rule = &filter->rules[i];
 		if ((is_directory || !rule->only_directories) &&
 		    (rule->anchored ? path_matches(rule->pattern, name, flags)
-		                    : fnmatch(rule->pattern, slash ? slash + 1 : name, flags) == 0))
+		                    : fnmatch(rule->pattern, last, flags) == 0))
 			return rule->includes ? FILTER_INCLUDED : FILTER_EXCLUDED;
 	}
 	return FILTER_NO_RULE;

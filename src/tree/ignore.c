@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "tree/manifest.h"
+#include "tree/name.h"
 
 struct folder_rules {
 	struct filter own;      /* its .gitignore */
@@ -72,10 +73,8 @@ static struct folder_rules *add_folder(struct ignore_rules *rules, const char *p
 static const struct folder_rules *climb(const struct ignore_rules *rules, char *path)
 {
 	const struct folder_rules *found = NULL;
-	for (char *slash; !found && (slash = strrchr(path, '/'));) {
-		*slash = '\0';
+	while (!found && name_go_up(path))
 		found = find_folder(rules, path);
-	}
 	return found;
 }
 
@@ -103,12 +102,11 @@ struct filter *ignore_rules_add_folder(struct ignore_rules *rules, const char *f
 
 bool ignore_rules_track(struct ignore_rules *rules, const char *top, const char *name)
 {
-	char *path = path_join(top, name), *slash;
+	char *path = path_join(top, name);
 	while (strlen(path) > strlen(top) && !json_object_get(rules->tracked, path)) {
 		json_object_set_new_nocheck(rules->tracked, path, json_null());
 		rules->tracked_length += strlen(path);
-		if ((slash = strrchr(path, '/')))
-			*slash = '\0';
+		name_go_up(path);
 	}
 	free(path);
 	return json_object_size(rules->tracked) <= MANIFEST_MAX_COUNT &&

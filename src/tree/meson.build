@@ -9,6 +9,7 @@ tree_lib = static_library(
   'git_index.c',
   'ignore.c',
   'manifest.c',
+  'name.c',
   'part.c',
   'removal.c',
   'replacement.c',

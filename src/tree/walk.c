@@ -11,6 +11,7 @@
 #include "base/paths.h"
 #include "base/strv.h"
 #include "proto/bucket.h"
+#include "tree/name.h"
 
 enum {
 	MOUNT_TABLE_LIMIT = 1024 * 1024
@@ -152,9 +153,7 @@ uint64_t folder_digest_add(uint64_t digest, const struct entry *entry)
 	bool is_file = entry->type == ENTRY_FILE;
 	if (digest == 0 || entry->type == ENTRY_MISSING || (is_file && entry->stamp == 0))
 		return 0;
-	const char *slash = strrchr(entry->name, '/');
-	uint64_t hash =
-		mix_text(mix_text(entry->type, slash ? slash + 1 : entry->name), entry->target);
+	uint64_t hash = mix_text(mix_text(entry->type, name_last_part(entry->name)), entry->target);
 	if (is_file)
 		hash = mix(mix(mix(hash, entry->size), entry->mode), entry->stamp);
 	/* Odd, and so never 0; and exact in any reader of JSON. */

@@ -12,6 +12,7 @@
 #include "client/changes/merge.h"
 #include "client/changes/store/tree_writer.h"
 #include "client/changes/store/trees.h"
+#include "tree/name.h"
 #include "tree/removal.h"
 
 enum {
@@ -72,17 +73,6 @@ static bool check_name(const struct branch_tip *self, struct error *error)
 	return error_advise(error, "choose another name, or delete it first");
 }
 
-/* Whether the set has the path, or a folder above it. */
-static bool is_covered(const json_t *set, const char *name)
-{
-	char *path = xstrdup(name), *slash;
-	bool covered;
-	while (!(covered = json_object_get(set, path)) && (slash = strrchr(path, '/')))
-		*slash = '\0';
-	free(path);
-	return covered;
-}
-
 /* What the copy's tree leaves out, or holds as plain files though it is a repository of its own. */
 static bool is_beyond_tree(const struct incoming *incoming, const struct file_change *change)
 {
@@ -118,7 +108,7 @@ static bool find_clean(struct branch_tip *self, const struct file_changes *diffe
 		if (change->kind == FILE_MODIFIED)
 			buffer_append(&paths, change->path, strlen(change->path) + 1);
 		else if (change->kind == FILE_DELETED && sparse && strcmp(sparse, "true") == 0)
-			json_object_set_new_nocheck(clean, change->path, json_true());
+			name_set_add(clean, change->path);
 	}
 	bool found = (paths.length == 0 || git_run(&self->users,
 	                                           WITHOUT_HOOKS("-C", self->folder, "check-attr",
@@ -129,7 +119,7 @@ static bool find_clean(struct branch_tip *self, const struct file_changes *diffe
 			   *value = git_next_field(&rest);
 		if (strcmp(attribute, "eol") == 0 ? strcmp(value, "crlf") == 0
 		                                  : !span_starts_with(span_of(value), "uns"))
-			json_object_set_new_nocheck(clean, path, json_true());
+			name_set_add(clean, path);
 	}
 	buffer_finish(&paths);
 	buffer_finish(&output);
@@ -210,19 +200,20 @@ static bool choose_work(struct branch_tip *self, const struct file_changes *diff
 		struct file_change link = differences->items[i];
 		if (link.old_mode != GIT_MODE_SUBMODULE)
 			continue;
-		json_object_set_new_nocheck(submodules, link.path, json_true());
+		name_set_add(submodules, link.path);
 		chosen = follow_submodule(self, &link, error);
 		if (!link.new_id.hex[0])
-			json_object_set_new_nocheck(skipped, link.path, json_true());
+			name_set_add(skipped, link.path);
 		else if (!object_id_equals(&link.old_id, &link.new_id))
 			file_changes_add(work, &link);
 	}
 	for (size_t i = 0; i < differences->count; i++) {
 		const struct file_change *change = &differences->items[i];
-		if (json_object_get(clean, change->path) || is_covered(submodules, change->path))
+		if (json_object_get(clean, change->path) ||
+		    name_set_covers(submodules, change->path))
 			continue;
 		if (is_beyond_tree(&self->incoming, change))
-			json_object_set_new_nocheck(skipped, change->path, json_true());
+			name_set_add(skipped, change->path);
 		else
 			file_changes_add(work, change);
 	}
@@ -243,13 +234,13 @@ static bool add_uncommitted(struct branch_tip *self, struct object_id *tree, str
 		trees_compare(&incoming->git, &copied, &files, COMPARE_PATHS, &edits, error) &&
 		trees_compare(&incoming->git, tree, &files, COMPARE_PATHS, &differences, error);
 	for (size_t i = 0; i < edits.count; i++)
-		json_object_set_new_nocheck(edited, edits.items[i].path, json_true());
+		name_set_add(edited, edits.items[i].path);
 	added = added && find_clean(self, &differences, edited, clean, error) &&
 	        choose_work(self, &differences, clean, &work, skipped, error) &&
 	        tree_edit(&incoming->git, tree, &work, false, error);
 	self->has_uncommitted = work.count > 0;
 	for (size_t i = 0; i < edits.count; i++) {
-		if (is_covered(skipped, edits.items[i].path))
+		if (name_set_covers(skipped, edits.items[i].path))
 			strv_pushf(&self->branch->result.left_out, "%s%s", incoming->prefix,
 			           edits.items[i].path);
 	}

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "client/changes/store/tree_writer.h"
 #include "client/changes/store/trees.h"
+#include "tree/name.h"
 
 static const char unfinished_key[] = "unfinishedMerge";
 
@@ -27,7 +28,7 @@ static bool hold_back_unmarked(struct merge_job *self, const struct merge_step *
 		return true;
 	json_t *unmarked = json_object();
 	for (size_t i = 0; i < conflicts->count; i++)
-		json_object_set_new_nocheck(unmarked, conflicts->items[i], json_true());
+		name_set_add(unmarked, conflicts->items[i]);
 	for (size_t i = 0; i < writes->count; i++)
 		json_object_del(unmarked, writes->items[i].path);
 	const struct git *git = &self->job.store.git;
@@ -134,7 +135,7 @@ static bool count_as_written(const struct git *git, struct merge_step *step, str
 	                      &missing, error);
 	json_t *differs = json_object();
 	for (size_t i = 0; i < missing.count; i++)
-		json_object_set_new_nocheck(differs, missing.items[i].path, json_true());
+		name_set_add(differs, missing.items[i].path);
 	for (size_t i = 0; i < planned.count; i++) {
 		if (!json_object_get(differs, planned.items[i].path))
 			file_changes_add(&written, &planned.items[i]);

@@ -7,6 +7,7 @@
 #include "client/changes/merging.h"
 #include "client/changes/store/tree_writer.h"
 #include "client/changes/store/trees.h"
+#include "tree/name.h"
 
 struct sync_job {
 	struct merge_job merge;
@@ -20,7 +21,7 @@ void sync_add_folder(json_t *folders, const char *name)
 {
 	if (json_object_get(folders, name))
 		return;
-	json_object_set_new_nocheck(folders, name, json_true());
+	name_set_add(folders, name);
 	char *parent = path_dirname(name);
 	sync_add_folder(folders, parent);
 	free(parent);
@@ -37,7 +38,7 @@ static bool is_ignored_now(struct copy_side *yours, struct git_rules *rules, jso
 	if (!json_object_get(entered, folder->name) &&
 	    !git_rules_read(rules, listing_entries(folder), error))
 		return false;
-	json_object_set_new_nocheck(entered, folder->name, json_true());
+	name_set_add(entered, folder->name);
 	*ignored = ignore_rules_match(git_rules_found(rules), name,
 	                              listing_folder(&yours->listing, name));
 	return true;

@@ -11,6 +11,7 @@
 #include "client/changes/repository.h"
 #include "client/changes/send.h"
 #include "client/changes/side/names.h"
+#include "tree/name.h"
 #include "tree/walk.h"
 
 enum {
@@ -114,8 +115,7 @@ static void sort_out(struct project *project)
 		const struct manifest *entries = &listing->folders[i]->entries;
 		for (size_t j = 0; j < entries->count; j++) {
 			struct entry *entry = &entries->items[j];
-			const char *slash = strrchr(entry->name, '/');
-			if (text_equals(slash ? slash + 1 : entry->name, ".git"))
+			if (text_equals(name_last_part(entry->name), ".git"))
 				strv_push(&project->git_names, entry->name);
 			else if (entry->type == ENTRY_OTHER && entry->target_type != ENTRY_OTHER &&
 			         !name_is_plumbing(entry->name))
@@ -128,11 +128,10 @@ static void sort_out(struct project *project)
 
 static bool is_barred(const struct copy_job *job, const char *name)
 {
-	char *path = xstrdup(name), *slash;
+	char *path = xstrdup(name);
 	bool barred;
-	while (!(barred = record_has_path(job->store.record, "barred", path)) &&
-	       (slash = strrchr(path, '/')))
-		*slash = '\0';
+	while (!(barred = record_has_path(job->store.record, "barred", path)) && name_go_up(path))
+		continue;
 	free(path);
 	return barred;
 }
@@ -389,10 +388,9 @@ static void account_for_ignored(struct project *project, struct strv *notices)
 /* Whether a folder above the project has a `.git`. */
 static bool lies_in_repository(const char *folder)
 {
-	char *path = xstrdup(folder), *slash;
+	char *path = xstrdup(folder);
 	bool found = false;
-	while (!found && (slash = strrchr(path, '/'))) {
-		*slash = '\0';
+	while (!found && name_go_up(path)) {
 		char *git = xasprintf("%s/.git", path);
 		found = access(git, F_OK) == 0;
 		free(git);

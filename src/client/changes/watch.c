@@ -6,6 +6,7 @@
 #include "client/changes/sync.h"
 #include "loop/folder_watch.h"
 #include "loop/loop.h"
+#include "tree/name.h"
 
 enum {
 	/* An editor saves in several steps. */
@@ -77,7 +78,7 @@ static bool update_watches(struct sync_watch *watch, const char *top, const stru
 {
 	json_t *unwatched = json_object();
 	for (size_t i = 0; i < folders->count; i++)
-		json_object_set_new_nocheck(unwatched, folders->items[i], json_true());
+		name_set_add(unwatched, folders->items[i]);
 	/* A folder that has changed may have been replaced by another of its name. */
 	LIST_FOR_EACH (struct watched_folder, folder, &watch->folders, link) {
 		if (!folder->has_changed && json_object_del(unwatched, folder->name) == 0)

@@ -5,6 +5,7 @@
 #include "backend/contents.h"
 #include "client/transfer/plan.h"
 #include "client/transfer/source_tree.h"
+#include "tree/name.h"
 
 enum {
 	/* Each takes requests to find, and so many suggest that nothing can be written. */
@@ -18,7 +19,7 @@ struct tree_run {
 	size_t next_step;
 	size_t next_closing;
 	size_t refusals;
-	json_t *refused_folders; /* its keys */
+	json_t *refused_folders; /* a set of names */
 };
 
 /* A bundle on its way to the destination, and where each of the plan's entries lies in it. */
@@ -142,19 +143,9 @@ static bool note_refusal(struct tree_run *run, const struct entry *entry, const 
 		return false;
 	run->refusals++;
 	if (entry->type == ENTRY_DIRECTORY)
-		json_object_set_new_nocheck(run->refused_folders, entry->name, json_null());
+		name_set_add(run->refused_folders, entry->name);
 	copy_omit(run->copy, entry->name, error->cause, true);
 	return true;
-}
-
-static bool is_in_refused_folder(const struct tree_run *run, const struct entry *entry)
-{
-	char *name = xstrdup(entry->name), *slash;
-	while (!json_object_get(run->refused_folders, name) && (slash = strrchr(name, '/')))
-		*slash = '\0';
-	bool refused = json_object_get(run->refused_folders, name);
-	free(name);
-	return refused;
 }
 
 /* A volume stops at the first entry that it cannot write. Halving finds which one that is. */
@@ -163,7 +154,7 @@ static bool write_items(struct tree_run *run, const struct outgoing_bundle *outg
 {
 	struct copy *copy = run->copy;
 	const struct bundle_item *items = outgoing->items;
-	while (first < end && is_in_refused_folder(run, items[first].entry))
+	while (first < end && name_set_covers(run->refused_folders, items[first].entry->name))
 		first++;
 	if (first == end)
 		return true;
@@ -228,7 +219,8 @@ static bool copy_large_file(struct tree_run *run, const struct entry *file, stru
 static bool send_large_file(struct tree_run *run, struct error *error)
 {
 	const struct entry *file = run->plan.steps.items[run->next_step];
-	if (!is_in_refused_folder(run, file) && !copy_large_file(run, file, error)) {
+	if (!name_set_covers(run->refused_folders, file->name) &&
+	    !copy_large_file(run, file, error)) {
 		/* The file has gone, keeps changing or is barred: a tar can do without it too. */
 		if (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_CORRUPT ||
 		    error->kind == ERROR_DENIED)

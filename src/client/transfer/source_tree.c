@@ -4,6 +4,7 @@
 
 #include "client/transfer/git_rules.h"
 #include "tree/filter.h"
+#include "tree/name.h"
 
 struct source_filter {
 	struct copy *copy;
@@ -38,9 +39,8 @@ static bool check_shape(const struct manifest *listing, const struct manifest *f
 
 static bool is_wanted(struct source_filter *filter, const struct entry *entry)
 {
-	const char *slash = strrchr(entry->name, '/');
 	bool is_folder = entry->type == ENTRY_DIRECTORY || entry->type == ENTRY_MISSING;
-	if (span_starts_with(span_of(slash ? slash + 1 : entry->name), TEMPORARY_PREFIX) ||
+	if (span_starts_with(span_of(name_last_part(entry->name)), TEMPORARY_PREFIX) ||
 	    filter_match(&filter->excludes, entry->name, is_folder) == FILTER_EXCLUDED ||
 	    (filter->git &&
 	     ignore_rules_match(git_rules_found(filter->git), entry->name, is_folder)))

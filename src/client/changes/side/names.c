@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "tree/manifest.h"
+#include "tree/name.h"
 
 /* HFS+ passes over these when it compares names. */
 static bool is_invisible(uint32_t codepoint)
@@ -48,7 +49,7 @@ bool name_may_be_git(const char *path)
 
 bool name_is_plumbing(const char *path)
 {
-	const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
+	const char *last = name_last_part(path);
 	return strcmp(last, ".git") == 0 || span_starts_with(span_of(last), TEMPORARY_PREFIX);
 }
 

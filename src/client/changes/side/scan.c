@@ -10,6 +10,7 @@
 #include "client/changes/side/side.h"
 #include "client/changes/store/tree_writer.h"
 #include "tree/diff.h"
+#include "tree/name.h"
 #include "tree/walk.h"
 
 enum {
@@ -76,7 +77,7 @@ static void outdate(struct side_listing *listing, const char *path, json_t *unli
 	if (entry)
 		entry->size = SIZE_UNKNOWN;
 	else
-		json_object_set_new_nocheck(unlisted, path, json_true());
+		name_set_add(unlisted, path);
 }
 
 bool side_note_written(struct copy_side *side, const struct file_changes *changes,

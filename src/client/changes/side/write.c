@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "client/changes/side/names.h"
 #include "client/changes/side/side.h"
+#include "tree/name.h"
 #include "tree/replacement.h"
 
 struct side_writing {
@@ -27,20 +28,6 @@ struct side_writing {
 	struct copy_side *source; /* may be NULL */
 };
 
-static void add_path(json_t *set, const char *path)
-{
-	json_object_set_new_nocheck(set, path, json_true());
-}
-
-/* Shortens `path` to the folder that holds it, unless that is the top. */
-static bool go_up(char *path)
-{
-	char *slash = strrchr(path, '/');
-	if (slash)
-		*slash = '\0';
-	return slash != NULL;
-}
-
 static struct side_writing writing_create(struct copy_side *side,
                                           const struct file_changes *changes)
 {
@@ -51,8 +38,8 @@ static struct side_writing writing_create(struct copy_side *side,
 		if (changes->items[i].kind == FILE_DELETED)
 			json_object_set_new_nocheck(writing.deleted, path,
 			                            json_integer((json_int_t)i));
-		while (changes->items[i].kind != FILE_DELETED && go_up(path))
-			add_path(writing.needed_folders, path);
+		while (changes->items[i].kind != FILE_DELETED && name_go_up(path))
+			name_set_add(writing.needed_folders, path);
 		free(path);
 	}
 	return writing;
@@ -96,7 +83,7 @@ static bool is_obstructed(const struct side_writing *writing, const struct file_
 		const struct entry *present = listing_find(listing, path);
 		obstructed |=
 			present && (present->type == ENTRY_OTHER || present->type == ENTRY_MISSING);
-	} while (!obstructed && go_up(path));
+	} while (!obstructed && name_go_up(path));
 	free(path);
 	return obstructed;
 }
@@ -261,10 +248,10 @@ static bool remove_listed(struct side_writing *writing, char *name, struct error
 static bool remove_path(struct side_writing *writing, const char *name, struct error *error)
 {
 	char *top = xstrdup(name), *above = xstrdup(name);
-	while (go_up(above) && is_emptied(writing, above))
-		go_up(top);
+	while (name_go_up(above) && is_emptied(writing, above))
+		name_go_up(top);
 	bool removed = json_object_get(writing->done, top) || remove_listed(writing, top, error);
-	add_path(writing->done, top);
+	name_set_add(writing->done, top);
 	free(above);
 	free(top);
 	return removed;
@@ -274,7 +261,7 @@ static bool make_folders(struct side_writing *writing, const char *name, struct 
 {
 	char *path = xstrdup(name);
 	bool made = true;
-	if (go_up(path) && json_is_true(json_object_get(writing->needed_folders, path)) &&
+	if (name_go_up(path) && json_is_true(json_object_get(writing->needed_folders, path)) &&
 	    !listing_folder(&writing->side->listing, path)) {
 		struct entry folder = {path, ENTRY_DIRECTORY,
 		                       .mode = ACCESSPERMS & ~writing->side->umask,
@@ -392,8 +379,8 @@ static bool clear_the_way(struct side_writing *writing, const struct file_change
 	for (size_t i = 0; i < changes->count; i++) {
 		char *path = in_lower_case(changes->items[i].path);
 		for (bool is_needed = changes->items[i].kind == FILE_ADDED; is_needed;
-		     is_needed = go_up(path))
-			add_path(needed, path);
+		     is_needed = name_go_up(path))
+			name_set_add(needed, path);
 		free(path);
 	}
 	bool cleared = true;
