@@ -8,9 +8,8 @@
 #include "proto/entry.h"
 
 struct checksum_cache {
-	int fd; /* of the cache's file; with -1, nothing is found or kept */
-	const char
-		*place; /* names the folder that entries are below, and the machine that has it */
+	int fd;            /* of the cache's file; with -1, nothing is found or kept */
+	const char *place; /* names the folder that entries are below, and its machine */
 };
 
 /* Sets the checksum of a listed file, if it is known under the file's stamp. */

@@ -77,7 +77,7 @@ bool checksum_range(int fd, uint64_t length, bool (*is_cancelled)(const void *co
 	char bytes[READ_AT_ONCE];
 	ssize_t count = 1;
 	for (uint64_t done = 0;
-	     !is_cancelled(context) &&
+	     !(is_cancelled && is_cancelled(context)) &&
 	     (count = pread(fd, bytes, MIN(sizeof(bytes), length - done), (off_t)done)) > 0;
 	     done += (uint64_t)count)
 		digest_add(digest, (struct span){bytes, (size_t)count});

@@ -15,7 +15,7 @@ char *read_link_at(int folder, const char *name);
 
 /* Adds `limit` bytes to `out`, or fewer where the file ends. */
 bool read_range(int fd, uint64_t offset, size_t limit, struct buffer *out);
-/* Of the first `length` bytes, or of all if there are fewer. It gives up once `is_cancelled`. */
+/* Of the first `length` bytes, or of all if there are fewer. Any `is_cancelled` can stop it. */
 bool checksum_range(int fd, uint64_t length, bool (*is_cancelled)(const void *context),
                     const void *context, char checksum[CHECKSUM_SIZE]);
 /*

@@ -26,11 +26,6 @@ struct file_fingerprint fingerprint_of(const struct entry *entry)
 	return made;
 }
 
-static bool is_never_cancelled(const void *context)
-{
-	return false;
-}
-
 struct file_fingerprint fingerprint_read(int folder, const char *last)
 {
 	struct entry now = {0};
@@ -39,8 +34,7 @@ struct file_fingerprint fingerprint_read(int folder, const char *last)
 	if (now.type == ENTRY_FILE) {
 		int fd = openat(folder, last,
 		                O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-		if (fd < 0 ||
-		    !checksum_range(fd, now.size + 1, is_never_cancelled, NULL, now.checksum))
+		if (fd < 0 || !checksum_range(fd, now.size + 1, NULL, NULL, now.checksum))
 			now.type = ENTRY_OTHER;
 		if (fd >= 0)
 			close(fd);

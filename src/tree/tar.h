@@ -1,6 +1,6 @@
 /*
- * Writing and reading plain tar, through libarchive, with names as the bytes that they are. Apart
- * from the rest of this folder, so that the agent need not link that library.
+ * Writing and reading plain tar, through libarchive, with names as the bytes that they are. That
+ * library is loaded on first use.
  */
 #pragma once
 

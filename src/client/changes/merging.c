@@ -45,6 +45,11 @@ static bool hold_back_unmarked(struct merge_job *self, const struct merge_step *
 	return edited;
 }
 
+static struct copy_side *other_side(struct copy_job *job, const struct copy_side *side)
+{
+	return side == &job->yours ? &job->sandbox : &job->yours;
+}
+
 /* With `base`, the record says what is under way until the last file is there. */
 static bool carry_out(struct merge_job *self, struct copy_side *target,
                       const struct object_id *from, const struct object_id *merged,
@@ -59,8 +64,7 @@ static bool carry_out(struct merge_job *self, struct copy_side *target,
 		if (!store_save(store, error))
 			return false;
 	}
-	struct copy_side *source =
-		target == &self->job.yours ? &self->job.sandbox : &self->job.yours;
+	struct copy_side *source = other_side(&self->job, target);
 	if (writes->count > 0 && !(side_write(target, source, writes, error) &&
 	                           (self->skips_disk || copy_job_settle(target, error))))
 		return false;
@@ -76,8 +80,7 @@ static bool merge_to_base(struct merge_job *self, const struct merge_step *step,
                           struct object_id *base, struct error *error)
 {
 	struct copy_job *job = &self->job;
-	struct copy_side *target = step->target,
-			 *source = target == &job->yours ? &job->sandbox : &job->yours;
+	struct copy_side *target = step->target, *source = other_side(job, target);
 	struct strv *conflicts = &self->result.conflicts;
 	struct tree_merge merge = {step->base, target->listing.tree, step->theirs, target->name,
 	                           source->name};

@@ -31,8 +31,8 @@ struct file_choice {
 	const struct strv *patterns;
 	struct filter filter;
 	struct manifest *chosen;
-	struct manifest
-		whole; /* the folders, of the level above, that matched or lie in one that did */
+	/* The folders, of the level above, that matched or lie in one that did. */
+	struct manifest whole;
 };
 
 /* Sets `next` to the folders to enter. */
@@ -100,11 +100,6 @@ bool send_between(struct volume *from_volume, const char *from, const struct ent
 	return copied;
 }
 
-static bool is_cancelled(const void *thread)
-{
-	return !copy_thread_check((struct copy_thread *)thread, &(struct error){0});
-}
-
 /* Only an attempt that was cut off can have left a file of that name. */
 static int create_file(struct root *root, const char *name)
 {
@@ -125,8 +120,9 @@ static bool clone_file(struct copy_thread *thread, int from, const struct entry 
 	if (to < 0)
 		return false;
 	struct stat status;
-	bool cloned = clone_contents(from, to, (off_t)source->size, is_cancelled, thread) &&
-	              entry_apply(source, to) && fstat(to, &status) == 0;
+	bool cloned =
+		clone_contents(from, to, (off_t)source->size, copy_thread_is_cancelled, thread) &&
+		entry_apply(source, to) && fstat(to, &status) == 0;
 	listed->stamp = 0;
 	if (cloned && source->size == listed->size && source->modified_ms == listed->modified_ms)
 		entry_set_stamp(listed, status.st_ino, status.st_ctim, status.st_ctim.tv_sec + 60);

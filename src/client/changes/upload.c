@@ -18,8 +18,7 @@ enum {
 	NAMES_SHOWN = 5,
 	/* A large project is handled in parts, so that no second list of it is ever held. */
 	PART_ENTRIES = 16 * 1024,
-	/* Nobody asked to have a shared folder recorded, so a huge one must not hold up its start.
-	 */
+	/* Nobody asked to have a shared folder recorded, so a huge one must not delay a start. */
 	SHARED_MOST_FILES = 200000,
 	SHARED_MOST_BYTES = 512 * 1024 * 1024,
 };

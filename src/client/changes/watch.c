@@ -11,8 +11,7 @@
 enum {
 	/* An editor saves in several steps. */
 	SETTLE_MS = 15,
-	/* After a failure or a conflict, and while the system has no watches left for some folder.
-	 */
+	/* After a failure or a conflict, and while some folder cannot be watched. */
 	RETRY_MS = 2000,
 };
 

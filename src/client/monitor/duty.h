@@ -1,6 +1,6 @@
 /*
  * Something that the monitor does while no client may be open. To add one, define such a struct
- * beside the feature that it serves, and name it in the list at the top of monitor.c.
+ * in this folder, and name it in the list at the top of monitor.c.
  */
 #pragma once
 
@@ -15,11 +15,11 @@ struct monitor_duty {
 	bool (*is_needed)(const struct config *config, const struct sandbox_ref *sandbox);
 
 	size_t state_size; /* of `state` below, which starts zero-filled */
-	/* What it puts in the scope goes with the monitor. May be NULL. */
+	/* What it puts in the scope goes with the monitor. */
 	void (*start)(void *state, struct client *client, struct scope *scope);
 	/* A session came to rest if `event->came_to_rest` is set. */
 	void (*event)(void *state, const struct fleet_event *event);
-	/* With no job left to watch, the monitor still waits while this is true. May be NULL. */
+	/* With no job left to watch, the monitor still waits while this is true. */
 	bool (*is_busy)(const void *state);
 };
 

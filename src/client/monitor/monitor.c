@@ -180,8 +180,7 @@ static bool is_busy(const struct monitor *monitor)
 {
 	bool busy = false;
 	for (size_t i = 0; monitor_duties[i]; i++)
-		busy |= monitor_duties[i]->is_busy &&
-		        monitor_duties[i]->is_busy(monitor->states[i]);
+		busy |= monitor_duties[i]->is_busy(monitor->states[i]);
 	return busy && loop_now(scope_loop(monitor->scope)) - monitor->empty_since_ms < BUSY_FOR_MS;
 }
 
@@ -215,8 +214,7 @@ struct fleet *monitor_start(struct scope *scope, const struct monitor_options *o
 	list_init(&monitor->releases);
 	for (size_t i = 0; monitor_duties[i]; i++) {
 		monitor->states[i] = scope_alloc(scope, monitor_duties[i]->state_size);
-		if (monitor_duties[i]->start)
-			monitor_duties[i]->start(monitor->states[i], options->client, scope);
+		monitor_duties[i]->start(monitor->states[i], options->client, scope);
 	}
 	monitor->fleet = fleet_create(options->client, scope, false, on_event, monitor);
 	monitor->end_timer = loop_timer_create(scope, end_if_idle, monitor);

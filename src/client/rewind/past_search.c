@@ -16,7 +16,7 @@ enum {
  * A match is known by its row's text up to its end. So it is not new again when it scrolls, is
  * repainted, or has more typed after it.
  */
-struct sightings {
+struct match_keys {
 	uint64_t *keys;
 	size_t count, capacity;
 };
@@ -27,7 +27,7 @@ struct past_search {
 	struct search *search;
 	struct moment at; /* how far the chapter in hand has been searched */
 	int64_t top;      /* the screen's first line at the last look */
-	struct sightings before, now;
+	struct match_keys before, now;
 
 	/* For the length of a step. */
 	void (*found)(void *context, const struct past_hit *hit);
@@ -66,11 +66,11 @@ static uint64_t key_of(const struct terminal *terminal, struct range match)
 	return key;
 }
 
-static bool take_key(struct sightings *sightings, uint64_t key)
+static bool take_key(struct match_keys *seen, uint64_t key)
 {
-	for (size_t i = sightings->count; i-- > 0;) {
-		if (sightings->keys[i] == key) {
-			sightings->keys[i] = sightings->keys[--sightings->count];
+	for (size_t i = seen->count; i-- > 0;) {
+		if (seen->keys[i] == key) {
+			seen->keys[i] = seen->keys[--seen->count];
 			return true;
 		}
 	}
@@ -101,7 +101,7 @@ static void on_match(void *context, struct range match)
 	uint64_t key = key_of(terminal, match);
 	if (!take_key(&past->before, key) && !past->quiet)
 		report(past, match);
-	struct sightings *now = &past->now;
+	struct match_keys *now = &past->now;
 	if (match.end.line >= terminal_screen_line(terminal)) {
 		now->keys = xgrow(now->keys, &now->capacity, now->count + 1, sizeof(*now->keys));
 		now->keys[now->count++] = key;
@@ -118,7 +118,7 @@ static int look(struct past_search *past)
 	/* The player has only one chapter's output, which bounds a line. */
 	count = search_each(past->search, terminal, first, count, INT64_MAX, on_match, past);
 
-	struct sightings spare = {past->before.keys, 0, past->before.capacity};
+	struct match_keys spare = {past->before.keys, 0, past->before.capacity};
 	past->before = past->now;
 	past->now = spare;
 	return count;

@@ -3,22 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_name(const struct strv *variables, const char *entry)
+/* Whether an item starts with the name that `entry` sets, and then `separator`. */
+static bool has_name(const struct strv *variables, const char *entry, char separator)
 {
 	size_t length = strcspn(entry, "=");
 	for (size_t i = 0; i < variables->count; i++)
 		if (strncmp(variables->items[i], entry, length) == 0 &&
-		    variables->items[i][length] == '=')
-			return true;
-	return false;
-}
-
-static bool is_secret(const struct sandbox_settings *sandbox, const char *entry)
-{
-	size_t length = strcspn(entry, "=");
-	for (size_t i = 0; sandbox && i < sandbox->secrets.count; i++)
-		if (strncmp(sandbox->secrets.items[i], entry, length) == 0 &&
-		    sandbox->secrets.items[i][length] == '@')
+		    variables->items[i][length] == separator)
 			return true;
 	return false;
 }
@@ -27,7 +18,8 @@ static void add_missing(struct strv *variables, const char *const *entries,
                         const struct sandbox_settings *sandbox)
 {
 	for (; *entries; entries++) {
-		if (has_name(variables, *entries) || is_secret(sandbox, *entries))
+		if (has_name(variables, *entries, '=') ||
+		    (sandbox && has_name(&sandbox->secrets, *entries, '@')))
 			continue;
 		const char *value = getenv(*entries);
 		if (strchr(*entries, '='))

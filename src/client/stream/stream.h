@@ -2,7 +2,7 @@
  * A job's bytes, over as many connections as it takes: output comes once and in order, or a gap is
  * reported. It retries until the job ends or the endpoint refuses for good, and wakes a sandbox
  * only where every connection does (see `passive`).
- * doc/reconnecting.md has the rules. For a screen, see client/attachment.h.
+ * doc/reconnecting.md has the rules. For a screen, see client/attachment/attachment.h.
  */
 #pragma once
 

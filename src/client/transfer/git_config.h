@@ -5,8 +5,7 @@
 #include "client/transfer/volume/thread.h"
 
 struct git_config {
-	char *excludes_file; /* core.excludesFile as it is written, to free; NULL if it is not set
-	                      */
+	char *excludes_file; /* core.excludesFile as it is written, to free; or NULL */
 	bool ignores_case;
 };
 

@@ -203,33 +203,34 @@ struct remote_read {
 	struct buffer bytes;
 };
 
-static void release_look(void *context)
+static void release_read(void *context)
 {
 	buffer_finish(&((struct remote_read *)context)->bytes);
 }
 
-static struct remote_read *begin_look(struct scope *parent, struct place_listener listener,
+static struct remote_read *begin_read(struct scope *parent, struct place_listener listener,
                                       size_t limit)
 {
 	struct scope *scope = scope_create(parent);
-	struct remote_read *look = scope_alloc(scope, sizeof(*look));
-	*look = (struct remote_read){scope, listener, limit};
-	scope_on_destroy(scope, release_look, look);
-	return look;
+	struct remote_read *reading = scope_alloc(scope, sizeof(*reading));
+	*reading = (struct remote_read){scope, listener, limit};
+	scope_on_destroy(scope, release_read, reading);
+	return reading;
 }
 
 static void on_preview_bytes(void *context, struct span bytes)
 {
-	struct remote_read *look = context;
-	buffer_append_span(&look->bytes, span_first(bytes, look->limit - look->bytes.length));
+	struct remote_read *reading = context;
+	buffer_append_span(&reading->bytes,
+	                   span_first(bytes, reading->limit - reading->bytes.length));
 }
 
 static void on_previewed(void *context, const struct error *error)
 {
-	struct remote_read *look = context;
-	scope_detach(look->scope);
-	look->listener.preview(look->listener.context, error, buffer_span(&look->bytes));
-	scope_destroy(look->scope);
+	struct remote_read *reading = context;
+	scope_detach(reading->scope);
+	reading->listener.preview(reading->listener.context, error, buffer_span(&reading->bytes));
+	scope_destroy(reading->scope);
 }
 
 void place_preview(struct scope *scope, const struct place *place, size_t limit, preview_done *done,
@@ -240,18 +241,18 @@ void place_preview(struct scope *scope, const struct place *place, size_t limit,
 		start_task(scope, place, (struct local_task){read_local, listener, .limit = limit});
 		return;
 	}
-	struct remote_read *look = begin_look(scope, listener, limit);
+	struct remote_read *reading = begin_read(scope, listener, limit);
 	struct file_range range = {place->sandbox, place->path, 0, limit};
-	backend_read_file(place->backend, look->scope, &range, on_preview_bytes, on_previewed,
-	                  look);
+	backend_read_file(place->backend, reading->scope, &range, on_preview_bytes, on_previewed,
+	                  reading);
 }
 
 static void on_checksum(void *context, const struct error *error, const struct entry *file)
 {
-	struct remote_read *look = context;
-	scope_detach(look->scope);
-	look->listener.checksum(look->listener.context, error, error ? NULL : file->checksum);
-	scope_destroy(look->scope);
+	struct remote_read *reading = context;
+	scope_detach(reading->scope);
+	reading->listener.checksum(reading->listener.context, error, error ? NULL : file->checksum);
+	scope_destroy(reading->scope);
 }
 
 void place_checksum(struct scope *scope, const struct place *place, checksum_done *done,
@@ -263,7 +264,7 @@ void place_checksum(struct scope *scope, const struct place *place, checksum_don
 		start_task(scope, place, (struct local_task){read_local, listener});
 		return;
 	}
-	struct remote_read *look = begin_look(scope, listener, 0);
-	backend_checksum_file(place->backend, look->scope, place->sandbox, place->path, any_length,
-	                      on_checksum, look);
+	struct remote_read *reading = begin_read(scope, listener, 0);
+	backend_checksum_file(place->backend, reading->scope, place->sandbox, place->path,
+	                      any_length, on_checksum, reading);
 }

@@ -16,8 +16,7 @@ enum {
 
 struct transfer {
 	struct transfer_queue *queue;
-	struct strv texts; /* those of its arguments. It may outlive the queue, until its thread
-	                      ends. */
+	struct strv texts; /* copies of its arguments, since its thread may outlive the queue */
 	struct transfer_status status;
 	struct copy copy;
 	struct strv excludes;

@@ -24,23 +24,17 @@ static unsigned git_mode(const struct entry *file)
 	return file->mode & S_IXUSR ? GIT_MODE_PROGRAM : GIT_MODE_FILE;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-	return manifest_compare((*(struct entry *const *)left)->name,
-	                        (*(struct entry *const *)right)->name);
-}
-
 /* Hashing a file where it lies is quicker than fetching it. */
 static bool drop_untouched(struct scan *scan, struct error *error)
 {
 	struct manifest known = {0};
-	struct entry **asked = xcalloc(scan->count + 1, sizeof(struct entry *));
-	qsort(scan->changed, scan->count, sizeof(struct entry *), compare_names);
-	for (size_t i = 0; i < scan->count; i++) {
-		if (scan->changed[i]->checksum[0]) {
-			asked[known.count] = scan->changed[i];
-			manifest_add(&known, scan->changed[i]);
-			scan->changed[i]->checksum[0] = '\0';
+	struct entry **asked = xcalloc(scan->changed.count + 1, sizeof(struct entry *));
+	entry_refs_sort(&scan->changed);
+	for (size_t i = 0; i < scan->changed.count; i++) {
+		if (scan->changed.items[i]->checksum[0]) {
+			asked[known.count] = scan->changed.items[i];
+			manifest_add(&known, scan->changed.items[i]);
+			scan->changed.items[i]->checksum[0] = '\0';
 		}
 	}
 	/* For a few small files, the round trip would cost more than it saves. */
@@ -53,12 +47,12 @@ static bool drop_untouched(struct scan *scan, struct error *error)
 	bool checked = !is_worth_it || volume_checksum(scan->side->volume, scan->side->path, asked,
 	                                               known.count, error);
 	size_t kept = 0;
-	for (size_t i = 0; i < scan->count; i++) {
-		const struct entry *before = manifest_find(&known, scan->changed[i]->name);
-		if (!before || strcmp(before->checksum, scan->changed[i]->checksum) != 0)
-			scan->changed[kept++] = scan->changed[i];
+	for (size_t i = 0; i < scan->changed.count; i++) {
+		const struct entry *before = manifest_find(&known, scan->changed.items[i]->name);
+		if (!before || strcmp(before->checksum, scan->changed.items[i]->checksum) != 0)
+			scan->changed.items[kept++] = scan->changed.items[i];
 	}
-	scan->count = kept;
+	scan->changed.count = kept;
 	free(asked);
 	manifest_finish(&known);
 	return checked;
@@ -182,8 +176,8 @@ static bool check_size(const struct scan *scan, struct error *error)
 {
 	uint64_t room = scan->most_bytes;
 	const struct entry *largest = NULL;
-	for (size_t i = 0; i < scan->count; i++) {
-		const struct entry *entry = scan->changed[i];
+	for (size_t i = 0; i < scan->changed.count; i++) {
+		const struct entry *entry = scan->changed.items[i];
 		largest = largest && largest->size > entry->size ? largest : entry;
 		if (entry->size > room) {
 			error_set(error, ERROR_LIMIT,
@@ -202,9 +196,9 @@ static bool check_size(const struct scan *scan, struct error *error)
 bool scan_import(struct scan *scan, struct error *error)
 {
 	struct copy_side *side = scan->side;
-	if (scan->count > 0 && !side->volume->is_local && !drop_untouched(scan, error))
+	if (scan->changed.count > 0 && !side->volume->is_local && !drop_untouched(scan, error))
 		return false;
-	if (scan->count + scan->removed.count == 0 && side->listing.tree.hex[0])
+	if (scan->changed.count + scan->removed.count == 0 && side->listing.tree.hex[0])
 		return true;
 	struct import import = {side};
 	if (!check_size(scan, error) ||
@@ -215,9 +209,9 @@ bool scan_import(struct scan *scan, struct error *error)
 	for (size_t i = 0; i < scan->removed.count; i++)
 		tree_writer_remove(&import.writer, scan->removed.items[i]);
 	bool read = true;
-	for (size_t i = 0; read && i < scan->count; i++)
+	for (size_t i = 0; read && i < scan->changed.count; i++)
 		read = copy_thread_check(side->volume->thread, error) &&
-		       import_entry(&import, scan->changed[i], error);
+		       import_entry(&import, scan->changed.items[i], error);
 	read = read && fetch_batch(&import, error);
 	manifest_finish(&import.batch);
 	buffer_finish(&import.contents);

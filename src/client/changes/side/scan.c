@@ -135,9 +135,7 @@ static void note_file(struct scan *scan, const struct entry *before, struct entr
 	if (is_alike && (after->type == ENTRY_LINK ? text_equals(before->target, after->target)
 	                                           : after->stamp && before->stamp == after->stamp))
 		return;
-	scan->changed =
-		xgrow(scan->changed, &scan->capacity, scan->count + 1, sizeof(struct entry *));
-	scan->changed[scan->count++] = after;
+	entry_refs_add(&scan->changed, after);
 }
 
 static void compare_entry(struct scan *scan, const struct entry *before, struct entry *after)
@@ -256,5 +254,5 @@ bool scan_list(struct scan *scan, struct error *error)
 void scan_finish(struct scan *scan)
 {
 	strv_finish(&scan->removed);
-	free(scan->changed);
+	entry_refs_finish(&scan->changed);
 }

@@ -7,6 +7,7 @@
 #include "client/changes/side/listing.h"
 #include "client/changes/store/store.h"
 #include "client/transfer/git_rules.h"
+#include "tree/entry_refs.h"
 
 struct copy_side {
 	const char *name; /* "yours" or "sandbox": in file names, the record and conflict markers */
@@ -34,8 +35,7 @@ struct scan {
 	uint64_t most_bytes; /* to read */
 
 	struct strv removed;
-	struct entry **changed; /* in the listing */
-	size_t count, capacity;
+	struct entry_refs changed; /* in the listing */
 	size_t listed;
 	bool has_news; /* the listing is worth saving */
 };

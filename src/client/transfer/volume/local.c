@@ -161,11 +161,6 @@ static bool list(struct volume *volume, const char *path, const struct manifest 
 	return result == WALK_OVER;
 }
 
-static bool is_cancelled(const void *context)
-{
-	return !copy_thread_check(((const struct volume *)context)->thread, &(struct error){0});
-}
-
 static bool checksum_files(struct volume *volume, const char *path, struct manifest *files,
                            struct error *error)
 {
@@ -177,7 +172,8 @@ static bool checksum_files(struct volume *volume, const char *path, struct manif
 		int fd = root_open_file(root, file->name, &now);
 		if (fd < 0)
 			continue;
-		checksum_range(fd, UINT64_MAX, is_cancelled, volume, file->checksum);
+		checksum_range(fd, UINT64_MAX, copy_thread_is_cancelled, volume->thread,
+		               file->checksum);
 		entry_finish(&now);
 		close(fd);
 	}
@@ -217,7 +213,7 @@ static bool remove_file(struct volume *volume, struct location location, struct 
 	const char *last;
 	/* What could be reached only through a link is not there. */
 	bool gone = root_parent(root, location.name, &last) < 0 ||
-	            remove_recursively(path, is_cancelled, volume, error) ||
+	            remove_recursively(path, copy_thread_is_cancelled, volume->thread, error) ||
 	            error->kind == ERROR_NOT_FOUND;
 	root_close(root);
 	free(path);

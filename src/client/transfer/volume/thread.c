@@ -274,6 +274,11 @@ void loop_call_recall(struct loop_call *call)
 	loop_call_await(call, &ignored);
 }
 
+bool copy_thread_is_cancelled(const void *thread)
+{
+	return ((const struct copy_thread *)thread)->cancelled;
+}
+
 bool copy_thread_check(struct copy_thread *thread, struct error *error)
 {
 	return !thread->cancelled || set_cancelled(error);

@@ -27,8 +27,7 @@ struct scope *copy_thread_scope(struct copy_thread *thread);
 
 /* Something to do on the loop. Zero-fill it, and keep it until it is awaited or recalled. */
 struct loop_call {
-	/* On the loop. It leads to loop_call_end, at once or later. What it starts goes in `scope`.
-	 */
+	/* On the loop. It must lead to loop_call_end. What it starts goes in `scope`. */
 	void (*start)(struct loop_call *call);
 	bool cleans_up; /* it runs after a cancel too, and for a few seconds at most */
 	struct scope *scope;
@@ -52,6 +51,8 @@ bool loop_call_run(struct copy_thread *thread, struct loop_call *call, struct er
 /* Gives it up, if it is under way, and returns once the loop has let go of it. */
 void loop_call_recall(struct loop_call *call);
 
+/* For the calls of src/tree that take such a function. */
+bool copy_thread_is_cancelled(const void *thread);
 /* Each of these fails, with ERROR_CANCELLED, once the thread is cancelled. */
 bool copy_thread_check(struct copy_thread *thread, struct error *error);
 bool copy_thread_sleep(struct copy_thread *thread, int milliseconds, struct error *error);

@@ -27,19 +27,9 @@ char *location_join(struct location location)
 
 char *path_normalize(const char *folder, const char *path)
 {
-	char *whole = path_join(folder, path), *rest = whole;
-	struct buffer plain = {0};
-	for (const char *part; (part = strsep(&rest, "/"));) {
-		const char *text = buffer_text(&plain), *slash = strrchr(text, '/');
-		if (name_is_contained(part))
-			buffer_printf(&plain, "/%s", part);
-		else if (slash && strcmp(part, "..") == 0)
-			buffer_truncate(&plain, (size_t)(slash - text));
-	}
+	char *whole = path_join(folder, path), *plain = path_absolute(whole);
 	free(whole);
-	if (plain.length == 0)
-		buffer_append_byte(&plain, '/');
-	return buffer_take(&plain);
+	return plain;
 }
 
 bool volume_reader_drain(struct volume_reader *reader, size_t limit, struct buffer *out,

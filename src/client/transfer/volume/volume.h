@@ -19,8 +19,7 @@ struct location {
 
 /* As one path, to free. */
 NEVER_NULL char *location_join(struct location location);
-/* `path` as seen from the absolute `folder`, with no "." or ".." in it, by its text alone. To free.
- */
+/* `path` as seen from the absolute `folder`, with no "." or "..", by its text alone. To free. */
 NEVER_NULL char *path_normalize(const char *folder, const char *path);
 
 /*
