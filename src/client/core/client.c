@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/core/questions.h"
 #include "loop/loop.h"
 
@@ -16,7 +16,7 @@ enum {
 
 struct started_job {
 	struct job_ref job;
-	struct handover handover;
+	struct start_note start_note;
 	uint64_t at_ms; /* 0 for a free slot */
 };
 
@@ -191,19 +191,19 @@ void client_note_started(struct client *client, const struct job_ref *job, const
 {
 	struct started_job *started = &client->started[client->next_started++ % STARTED_JOBS_KEPT];
 	*started = (struct started_job){.job = *job, .at_ms = loop_now(client->loop)};
-	snprintf(started->handover.writer, WRITER_SIZE, "%s", writer ? writer : "");
+	snprintf(started->start_note.writer, WRITER_SIZE, "%s", writer ? writer : "");
 }
 
-struct handover client_claim_started(struct client *client, const struct job_ref *job)
+struct start_note client_claim_started(struct client *client, const struct job_ref *job)
 {
 	for (size_t i = 0; i < STARTED_JOBS_KEPT; i++) {
 		struct started_job *started = &client->started[i];
 		if (started->at_ms && job_ref_equals(&started->job, job)) {
-			started->handover.unseen =
+			started->start_note.unseen =
 				loop_now(client->loop) - started->at_ms <= JUST_STARTED_MS;
 			started->at_ms = 0;
-			return started->handover;
+			return started->start_note;
 		}
 	}
-	return (struct handover){0};
+	return (struct start_note){0};
 }

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "client/changes/folders.h"
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/core/client.h"
 #include "client/core/refresher.h"
 

@@ -2,7 +2,7 @@
 
 #include "client/changes/folders.h"
 #include "client/changes/prepare.h"
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/core/task.h"
 
 /* One of the callbacks is set. */

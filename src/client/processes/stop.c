@@ -6,7 +6,7 @@
 #include "backend/inspect.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/core/task.h"
 
 static const int signals[] = {SIGINT, SIGTERM, SIGKILL};

@@ -1,7 +1,7 @@
 #include "client/processes/tree.h"
 
 #include "backend/inspect.h"
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/core/client.h"
 #include "client/core/refresher.h"
 #include "client/processes/arrange.h"

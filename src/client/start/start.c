@@ -7,7 +7,7 @@
 
 #include "backend/link.h"
 #include "base/digest.h"
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/core/match.h"
 #include "client/core/task.h"
 #include "client/start/defaults.h"

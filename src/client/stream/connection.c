@@ -77,7 +77,7 @@ static void retry(struct stream *stream, const struct link_event *closed)
 	status->attempts = worked ? 0 : status->attempts + 1;
 	status->error = *closed->error;
 	status->measured = false;
-	stream->handover.unseen = false;
+	stream->start_note.unseen = false;
 	stream_close_link(stream);
 	set_state(stream, STREAM_RETRYING);
 	uint64_t delay_ms = backoff_delay_ms(status->attempts);
@@ -178,7 +178,7 @@ static void link_ready(struct stream *stream, const struct link_event *event, bo
 		watch_size(stream);
 	stream->status.error = (struct error){0};
 	set_state(stream, STREAM_LIVE);
-	stream->replaying = !stream->handover.unseen;
+	stream->replaying = !stream->start_note.unseen;
 	check_caught_up(stream);
 	stream->advanced |= event->can.count_input && event->input_offset > stream->outbox.taken;
 	if (!outbox_link_ready(&stream->outbox, event))
@@ -312,7 +312,7 @@ void stream_connect(void *context)
 			options->without_history ? -1 : client_config(stream->client)->scrollback,
 		.passive = options->passive,
 		.until_now = options->until_now,
-		.writer = stream->handover.writer,
+		.writer = stream->start_note.writer,
 	};
 	stream->advanced = false;
 	if (options->give_up_ms > 0 && !loop_timer_running(stream->give_up_timer))

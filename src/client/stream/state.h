@@ -1,7 +1,7 @@
 /* What the two halves of a stream share: stream.c faces its owner, and connection.c its links. */
 #pragma once
 
-#include "client/core/changes.h"
+#include "client/core/announcements.h"
 #include "client/stream/outbox.h"
 #include "client/stream/stream.h"
 #include "loop/loop.h"
@@ -14,7 +14,7 @@ struct stream {
 	struct stream_status status;
 	uint64_t state_since_ms;
 	const struct terminal_colors *colors;
-	struct handover handover;
+	struct start_note start_note;
 	bool paused;
 
 	struct link *link;

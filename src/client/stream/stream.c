@@ -91,12 +91,12 @@ struct stream *stream_open(struct client *client, const struct stream_options *o
 	stream->context = context;
 	stream->status.exit.code = -1;
 	stream->status.read_only = options->read_only;
-	stream->handover = client_claim_started(client, &options->job);
+	stream->start_note = client_claim_started(client, &options->job);
 	stream->retry_timer = loop_timer_create(scope, stream_connect, stream);
 	stream->give_up_timer = loop_timer_create(scope, stream_give_up, stream);
 	stream->report_timer = loop_timer_create(scope, report, stream);
-	if (!stream->handover.writer[0])
-		random_hex(stream->handover.writer, WRITER_SIZE);
+	if (!stream->start_note.writer[0])
+		random_hex(stream->start_note.writer, WRITER_SIZE);
 	stream->options.cols = stream->options.rows = 0;
 	stream_resize(stream, options->cols, options->rows);
 	stream_connect(stream);

@@ -21,7 +21,7 @@ enum {
 };
 
 /* What the start of a job hands to the first stream that is opened on it. */
-struct handover {
+struct start_note {
 	bool unseen;              /* it started a moment ago: none of its output is old */
 	char writer[WRITER_SIZE]; /* that the server is waiting for; or empty */
 };
@@ -29,4 +29,4 @@ struct handover {
 /* `writer` may be NULL. */
 void client_note_started(struct client *client, const struct job_ref *job, const char *writer);
 /* Zero-filled, except the first time for a job that was started here. */
-struct handover client_claim_started(struct client *client, const struct job_ref *job);
+struct start_note client_claim_started(struct client *client, const struct job_ref *job);
