@@ -114,7 +114,7 @@ def test_git_works_inside_for_every_kind_of_source(project, kind):
     project.sh('echo new >new; git add new; git commit -qm new; echo 1 >>"$1/a.txt"', inside)
     project.run("apply", "--branch", "theirs")
     assert project.git("diff", "--name-only", "HEAD", "theirs", cwd=source).split() == (
-        ["new"] if kind == "submodule" else ["a.txt", "new"]
+        ["inner", "new"] if kind == "submodule" else ["a.txt", "new"]
     )
     project.run("apply")
     assert (source / inside / "a.txt").read_text() == LINES + "1\n"
