@@ -183,6 +183,7 @@ def test_the_project_opens_as_a_copy_and_is_found_again(endpoint, dmx):
     dmx.run(".", "--yes", cwd=project.top)
     listed = [(item["name"], item["folder"]) for item in dmx.json("ls")]
     assert listed == [("app", str(project.top))]
+    assert [item["folder"] for item in dmx.json("ls", "a*")] == [str(project.top)]
     assert project.changes() == {"a.txt": "deleted"}
 
 
