@@ -68,7 +68,7 @@ void hosted_job_signal(struct hosted_job *hosted, int signal)
 		kill(-hosted->job.pid, signal);
 }
 
-static int foreground_group(const struct hosted_job *hosted)
+int hosted_job_foreground(const struct hosted_job *hosted)
 {
 	int group = hosted->output.fd < 0 ? -1 : tcgetpgrp(hosted->output.fd);
 	return group > 0 ? group : hosted->job.pid;
@@ -77,18 +77,13 @@ static int foreground_group(const struct hosted_job *hosted)
 void hosted_job_signal_foreground(struct hosted_job *hosted, int signal)
 {
 	if (!hosted->reaped)
-		kill(-foreground_group(hosted), signal);
-}
-
-int hosted_job_foreground(const struct hosted_job *hosted)
-{
-	return foreground_group(hosted);
+		kill(-hosted_job_foreground(hosted), signal);
 }
 
 bool hosted_job_foreground_moved(struct hosted_job *hosted)
 {
 	int before = hosted->noted_group;
-	hosted->noted_group = is_session(hosted) ? foreground_group(hosted) : 0;
+	hosted->noted_group = is_session(hosted) ? hosted_job_foreground(hosted) : 0;
 	return hosted->noted_group != before;
 }
 

@@ -41,6 +41,12 @@ void reply_done(struct exchange *exchange)
 	exchange_reply(exchange, 204, NULL, span_of(""));
 }
 
+void reply_begin_events(struct exchange *exchange)
+{
+	exchange_add_header(exchange, "Cache-Control", "no-cache");
+	exchange_begin(exchange, 200, "text/event-stream", EXCHANGE_UNKNOWN_LENGTH);
+}
+
 bool reply_error(struct exchange *exchange, int status, const char *code, const char *format, ...)
 {
 	va_list arguments;

@@ -22,6 +22,8 @@ typedef void route_function(struct route_call *call);
 /* Takes over the reference. */
 void reply_json(struct exchange *exchange, json_t *value);
 void reply_done(struct exchange *exchange);
+/* Begins a stream of server-sent events, which the caller then writes. */
+void reply_begin_events(struct exchange *exchange);
 
 /* Each returns false, so that a check can end with `return reply_error(...)`. */
 bool reply_error(struct exchange *exchange, int status, const char *code, const char *format, ...)

@@ -52,8 +52,7 @@ void route_changes(struct route_call *call)
 		.pause = server_timer_create(call->agent->server, send_if_due, stream),
 	};
 	list_append(&call->agent->jobs.followers, &stream->follower.link);
-	exchange_add_header(call->exchange, "Cache-Control", "no-cache");
-	exchange_begin(call->exchange, 200, "text/event-stream", EXCHANGE_UNKNOWN_LENGTH);
+	reply_begin_events(call->exchange);
 	exchange_hold(call->exchange, &callbacks, stream);
 	on_changed(&stream->follower);
 }

@@ -87,8 +87,7 @@ void route_logs(struct route_call *call)
 	if (!call_query_flag(call, "replay", true))
 		subscription.position = feed_head(feed) + (exited ? 1 : 0);
 
-	exchange_add_header(call->exchange, "Cache-Control", "no-cache");
-	exchange_begin(call->exchange, 200, "text/event-stream", EXCHANGE_UNKNOWN_LENGTH);
+	reply_begin_events(call->exchange);
 	if (subscription.position > feed_head(feed)) {
 		exchange_end(call->exchange);
 		return;

@@ -80,8 +80,7 @@ void route_port_changes(struct route_call *call)
 		.timer = server_timer_create(call->agent->server, look, stream),
 	};
 	list_append(&stream->jobs->followers, &stream->follower.link);
-	exchange_add_header(call->exchange, "Cache-Control", "no-cache");
-	exchange_begin(call->exchange, 200, "text/event-stream", EXCHANGE_UNKNOWN_LENGTH);
+	reply_begin_events(call->exchange);
 	exchange_hold(call->exchange, &callbacks, stream);
 	look_in(stream, SHORTEST_PAUSE_MS);
 	tell(stream, digest);
