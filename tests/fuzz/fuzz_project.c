@@ -28,10 +28,8 @@ static void write_consents(struct span contents)
 /* All that the user is shown is safe on their terminal. */
 static bool agree(struct rig *rig, struct project_wishes *wishes)
 {
-	struct given_flag yes = {&(struct flag){"yes"}};
-	struct invocation invocation = {&(struct arguments){.flags = &yes, .flag_count = 1},
-	                                rig->loop, scope_create(loop_scope(rig->loop)),
-	                                rig->client};
+	struct invocation invocation = {&(struct arguments){.help = false}, rig->loop,
+	                                scope_create(loop_scope(rig->loop)), rig->client};
 	struct error error;
 	char *shown;
 	size_t length;

@@ -51,6 +51,7 @@ foreach function : [
   'local_start',
   'outcome_await',
   'posix_spawnp',
+  'prompt_confirm',
   'remote_connection_await',
   'script_run',
   'spawn',

@@ -8,6 +8,7 @@
 #include "agent/jobs/spawn.h"
 #include "backend/drivers/bridge/script.h"
 #include "cli/outcome.h"
+#include "cli/prompt.h"
 #include "client/changes/store/git.h"
 #include "harness.h"
 #include "local/local.h"
@@ -30,6 +31,7 @@ STAND_IN(local_create);
 STAND_IN(local_start);
 STAND_IN(outcome_await);
 STAND_IN(posix_spawnp);
+STAND_IN(prompt_confirm);
 STAND_IN(remote_connection_await);
 STAND_IN(script_run);
 STAND_IN(spawn);
@@ -121,6 +123,11 @@ void __wrap_remote_connection_await(struct remote_connection *connection, struct
                                     bool installs, remote_connected *done, void *context)
 {
 	done(context, NULL, REMOTE_SOCKET);
+}
+
+bool __wrap_prompt_confirm(const char *question, struct error *error)
+{
+	return true;
 }
 
 /* On a manual clock. The user soon loses patience, and presses Ctrl-C. */

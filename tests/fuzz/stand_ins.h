@@ -1,6 +1,7 @@
 /*
- * No target may start a program of the fuzzer's choosing, signal one, or wait in real time. The
- * linker therefore puts a stand-in in the place of each function that meson.build lists.
+ * No target may start a program of the fuzzer's choosing, signal one, or wait for a person or
+ * in real time. The linker therefore puts a stand-in in the place of each function that meson.build
+ * lists.
  */
 #pragma once
 
