@@ -37,6 +37,14 @@ def test_a_session_that_is_over_at_once_leaves_one(project, dmx):
     assert checkpoints(project) == [(1, "quick")]
 
 
+def test_a_project_that_is_opened_with_no_terminal_gets_them(dmx):
+    project = Project(dmx, sandbox="app")
+    target = dmx.run(".", "--yes", cwd=project.top).out.strip()
+    dmx.run("send", target, "--enter", "touch made; exit")
+    wait_for_no_monitor(dmx)
+    assert checkpoints(project) == [(1, target.split("/")[1])]
+
+
 def test_two_clients_make_one_and_a_stopped_sandbox_stays_stopped(project, dmx, tmux):
     dmx.run("new", "try/agent", "-d", "--copy", project.top, "--", "sh", "-c", TURNS)
     for window in [tmux.open("dunemux attach try/agent") for _ in range(2)]:

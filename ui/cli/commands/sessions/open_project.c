@@ -172,7 +172,7 @@ static bool start_session(struct invocation *invocation, struct start_request *r
 	struct found_job session = {0};
 	if (!starting_await(invocation, request, &session, error))
 		return false;
-	output_line("%s", found_job_target(&session, invocation).text);
+	starting_detach(invocation, &session);
 	return true;
 }
 
