@@ -8,7 +8,7 @@ backend_sources = files(
   'jobs.c',
   'link.c',
   'network.c',
-  'options.c',
+  'sandbox_copy.c',
   'sandboxes.c',
   'size_watch.c',
   'snapshots.c',

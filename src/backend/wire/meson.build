@@ -1,6 +1,5 @@
 backend_sources += files(
   'api_error.c',
-  'bucket_keys.c',
   'endpoint.c',
   'flow_window.c',
   'frame_decoder.c',
@@ -9,6 +8,7 @@ backend_sources += files(
   'record_link.c',
   'request.c',
   'sandbox_api.c',
+  'secrets.c',
   'stored_state.c',
   'terminal_link.c',
 )

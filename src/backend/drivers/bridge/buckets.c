@@ -8,9 +8,9 @@
 
 #include "backend/buckets.h"
 #include "backend/drivers/bridge/driver.h"
-#include "backend/drivers/bridge/mounts.h"
+#include "backend/drivers/bridge/notes.h"
 #include "backend/drivers/bridge/script.h"
-#include "backend/wire/bucket_keys.h"
+#include "backend/wire/secrets.h"
 #include "base/encoding.h"
 #include "base/paths.h"
 #include "proto/bucket.h"

@@ -1,8 +1,8 @@
 /* A bridge cannot list its sandboxes, so we list those that were used from here. */
 #include "backend/drivers/agent/driver.h"
 #include "backend/drivers/bridge/driver.h"
-#include "backend/drivers/bridge/mounts.h"
 #include "backend/drivers/bridge/names.h"
+#include "backend/drivers/bridge/notes.h"
 #include "backend/drivers/bridge/script.h"
 #include "backend/drivers/bridge/script_text.h"
 #include "backend/drivers/bridge/tunnels.h"

@@ -1,7 +1,7 @@
 /* Even asking whether a sandbox runs would start it, so that is asked only to wake it. */
 #include "backend/drivers/bridge/driver.h"
-#include "backend/drivers/bridge/mounts.h"
 #include "backend/drivers/bridge/names.h"
+#include "backend/drivers/bridge/notes.h"
 #include "backend/drivers/bridge/tunnels.h"
 #include "backend/drivers/bridge/wake.h"
 #include "backend/drivers/bridge_0_12/driver.h"

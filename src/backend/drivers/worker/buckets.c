@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "backend/drivers/worker/operations.h"
-#include "backend/wire/bucket_keys.h"
+#include "backend/wire/secrets.h"
 #include "proto/bucket.h"
 
 static const char *mounts_route(struct call *call)

@@ -1,4 +1,4 @@
-#include "backend/wire/bucket_keys.h"
+#include "backend/wire/secrets.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "backend/drivers/bridge/mounts.h"
+#include "backend/drivers/bridge/notes.h"
 
 #include "backend/wire/endpoint.h"
 #include "base/text.h"
