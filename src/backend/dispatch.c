@@ -62,6 +62,17 @@ void *call_keep(struct call *call, const void *value, size_t size)
 	return memcpy(scope_alloc(call->scope, size), value, size);
 }
 
+static void release_json(void *json)
+{
+	json_decref(json);
+}
+
+json_t *call_own_json(struct call *call, json_t *json)
+{
+	scope_on_destroy(call->scope, release_json, json);
+	return json;
+}
+
 const char *call_printable(struct call *call, const char *text)
 {
 	char *printable = text ? text_printable(text) : NULL;

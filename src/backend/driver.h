@@ -77,6 +77,8 @@ NEVER_NULL struct call *call_begin(struct backend *backend, struct scope *scope,
                                    const char *sandbox, backend_done *done, void *context);
 /* A copy of `size` bytes, freed with the call. */
 NEVER_NULL void *call_keep(struct call *call, const void *value, size_t size);
+/* Takes over a reference, which may be NULL, until the call ends, and returns it. */
+json_t *call_own_json(struct call *call, json_t *json);
 /* A printable copy of text from a server, freed with the call. NULL gives NULL. */
 const char *call_printable(struct call *call, const char *text);
 

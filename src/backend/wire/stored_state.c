@@ -38,11 +38,6 @@ static struct state_request *first_for(const struct state_file *file)
 	return NULL;
 }
 
-static void release_root(void *root)
-{
-	json_decref(root);
-}
-
 static void finish(void *context, void *job)
 {
 	struct state_request *request = job;
@@ -57,12 +52,10 @@ static void finish(void *context, void *job)
 		log_debug("%s", error->cause);
 	if (call)
 		scope_destroy(request->caller);
-	if (call && request->loaded) {
-		scope_on_destroy(call->scope, release_root, json_incref(request->root));
-		request->loaded(call, error, request->root);
-	} else if (call) {
+	if (call && request->loaded)
+		request->loaded(call, error, call_own_json(call, json_incref(request->root)));
+	else if (call)
 		request->changed(call, error);
-	}
 	json_decref(request->root);
 	scope_destroy(request->scope);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "backend/driver.h"
-#include "loop/scope.h"
 
 extern const struct driver local_driver;
 extern const struct snapshot_operations local_snapshot_operations;
@@ -12,9 +11,3 @@ extern const struct network_operations local_network_operations;
 void local_return_traffic(struct call *call, const json_t *report);
 /* A callback for src/local, whose context is the call that it ends. */
 void local_end_call(void *context, const struct error *error);
-/*
- * If `error`, which may be NULL, is for a secret in the locked key store: asks for the passphrase,
- * and returns true. It then runs `again`, or ends the call.
- */
-bool local_retry_unlocked(struct call *call, const struct error *error, scope_callback again,
-                          void *context);

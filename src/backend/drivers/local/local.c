@@ -6,6 +6,7 @@
 #include "backend/drivers/local/driver.h"
 #include "backend/wire/api_error.h"
 #include "backend/wire/record_link.h"
+#include "backend/wire/secrets.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "local/limits/limits.h"
@@ -78,7 +79,7 @@ static void create_again(void *context);
 
 static void on_created(void *context, const struct error *error, const struct local_sandbox *local)
 {
-	if (!local_retry_unlocked(context, error, create_again, context))
+	if (!call_retry_unlocked(context, error, create_again, context))
 		on_found(context, error, local);
 }
 
@@ -113,7 +114,7 @@ static void change_again(void *context);
 static void on_changed(void *context, const struct error *error, const struct local_sandbox *local)
 {
 	struct call *call = context;
-	if (local_retry_unlocked(call, error, change_again, context))
+	if (call_retry_unlocked(call, error, change_again, context))
 		return;
 	if (error || !local->interrupted) {
 		on_found(call, error, local);
@@ -158,11 +159,11 @@ struct approach {
 
 static void wake(void *context);
 
-static void fail_as_gone(struct call *call, const char *fate)
+static void fail_as_gone(struct call *call, const char *what)
 {
 	struct error error;
 	error_set(&error, ERROR_STOPPED, "sandbox \"%s\" %s, and all that ran in it has ended",
-	          call->sandbox, fate);
+	          call->sandbox, what);
 	error_advise(&error, "start it again with: dunemux new %s@local", call->sandbox);
 	call_end(call, &error);
 }
@@ -185,7 +186,7 @@ static void on_reached(void *context, const struct error *error, const struct lo
 {
 	struct approach *approach = context;
 	struct call *call = approach->call;
-	if (local_retry_unlocked(call, error, wake, approach))
+	if (call_retry_unlocked(call, error, wake, approach))
 		return;
 	if (!error && local->running) {
 		proceed_to(approach, local->socket_path);

@@ -3,7 +3,6 @@
 
 #include "backend/drivers/local/driver.h"
 #include "local/local.h"
-#include "store/named_secrets.h"
 
 static int compare_times(const void *left, const void *right)
 {
@@ -35,32 +34,3 @@ static void list_traffic(struct call *call)
 }
 
 const struct network_operations local_network_operations = {list_traffic};
-
-struct secret_retry {
-	struct call *call;
-	scope_callback again;
-	void *context;
-	struct error locked;
-};
-
-static void on_unlocked(void *context, const struct error *error)
-{
-	struct secret_retry *retry = context;
-	if (error)
-		call_fail_advising(retry->call, error->kind, error->next_step, "%s: %s",
-		                   retry->locked.cause, error->cause);
-	else
-		retry->again(retry->context);
-}
-
-bool local_retry_unlocked(struct call *call, const struct error *error, scope_callback again,
-                          void *context)
-{
-	const struct secret_unlocker *unlocker = backend_secret_unlocker(call->backend);
-	if (!error || !named_secret_was_locked(error) || !unlocker->unlock)
-		return false;
-	struct secret_retry retry = {call, again, context, *error};
-	unlocker->unlock(unlocker->source, call->scope, on_unlocked,
-	                 call_keep(call, &retry, sizeof(retry)));
-	return true;
-}

@@ -1,17 +1,14 @@
 /* The file holds {"hosts": {URL: {"variable NAME": true, "secret NAME": true}}}. */
 #include "backend/drivers/remote/lending.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "backend/drivers/local/driver.h"
 #include "backend/drivers/remote/driver.h"
 #include "backend/wire/request.h"
+#include "backend/wire/secrets.h"
 #include "backend/wire/stored_state.h"
-#include "loop/work.h"
 #include "proto/bucket.h"
 #include "store/named_secrets.h"
-#include "store/secret.h"
 
 static const struct state_file file = {.name = "lent-names.json", .version = 1};
 
@@ -20,13 +17,6 @@ struct lending {
 	const struct sandbox_settings *given;
 	operation *next;
 	const json_t *allowed; /* may be NULL */
-	const char *wanted;    /* the secret that is being read */
-	json_t *values;
-};
-
-struct secret_lookup {
-	char *name, *value;
-	struct error error;
 };
 
 static const char *key_of(struct call *call, const char *kind, const char *entry)
@@ -112,53 +102,25 @@ void lending_filter_variables(const struct call *call, struct strv *variables)
 	*variables = kept;
 }
 
-static void look_up(void *job, const struct work *work)
+static json_t *secrets_of(const struct call *call)
 {
-	struct secret_lookup *lookup = job;
-	lookup->value = named_secret_find(lookup->name, &lookup->error);
+	return member(((struct far_call *)call->state)->arguments, "secrets");
 }
 
-static void release_lookup(void *job)
+static void on_secret_found(struct call *call, json_t *values)
 {
-	struct secret_lookup *lookup = job;
-	secret_free(lookup->value);
-	free(lookup->name);
-	free(lookup);
-}
-
-static void start_lookup(void *context);
-
-static void on_looked_up(void *context, void *job)
-{
-	struct lending *lending = context;
-	const struct secret_lookup *lookup = job;
-	if (lookup->value) {
-		json_object_set_new(lending->values, lookup->name, json_string(lookup->value));
-		lending->next(lending->call);
-	} else if (!local_retry_unlocked(lending->call, &lookup->error, start_lookup, lending)) {
-		call_end(lending->call, &lookup->error);
-	}
-}
-
-static void start_lookup(void *context)
-{
-	static const struct work_type type = {look_up, on_looked_up, release_lookup};
-	struct lending *lending = context;
-	struct secret_lookup *lookup = xmalloc(sizeof(*lookup));
-	*lookup = (struct secret_lookup){xstrdup(lending->wanted)};
-	work_start(lending->call->scope, &type, lookup, lending);
+	json_object_update_new(secrets_of(call), values);
+	lending_of(call)->next(call);
 }
 
 bool lending_add_secret(struct call *call, const struct error *error, operation *again)
 {
 	struct lending *lending = lending_of(call);
 	const char *name = named_secret_not_lent(error);
-	lending->values = member(((struct far_call *)call->state)->arguments, "secrets");
 	if (!name || strchr(name, '@') || !allows(lending, "secret", name) ||
-	    json_object_get(lending->values, name))
+	    json_object_get(secrets_of(call), name))
 		return false;
-	lending->wanted = scope_strdup(call->scope, name);
 	lending->next = again;
-	start_lookup(lending);
+	secrets_find(call, json_pack("{ss}", name, name), on_secret_found);
 	return true;
 }

@@ -53,11 +53,6 @@ static void send_call(struct call *call)
 	request_send(call, &request, on_reply);
 }
 
-static void release(void *arguments)
-{
-	json_decref(arguments);
-}
-
 static void connect_host(struct call *call)
 {
 	remote_connect(call, route_to(call, NULL), send_call);
@@ -71,7 +66,7 @@ static void call_with_settings(struct call *call, const char *action, json_t *ar
 	json_t *encoded = settings ? sandbox_settings_to_json(settings, SETTINGS_OF_LOCAL) : NULL;
 	json_object_update_new(far.arguments, json_pack("{ss ss* so*}", "action", action, "name",
 	                                                call->sandbox, "settings", encoded));
-	scope_on_destroy(call->scope, release, far.arguments);
+	call_own_json(call, far.arguments);
 	call->state = call_keep(call, &far, sizeof(far));
 	lending_start(call, settings, connect_host);
 }
