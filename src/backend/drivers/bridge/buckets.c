@@ -102,17 +102,21 @@ static void start_mounting(struct call *call, backend_done *done)
 static void on_loaded(struct call *call, const struct error *failure, json_t *root)
 {
 	struct bucket_call *state = call->state;
-	struct error error;
-	if (failure || !mounts_read(call, root, &state->noted, &error))
-		call_end(call, failure ? failure : &error);
-	else
-		state->next(call);
+	const json_t *notes = notes_parse(call, &mount_notes, failure, root);
+	if (!notes)
+		return;
+	for (size_t i = 0; i < json_array_size(notes); i++) {
+		const char *text = json_get_string(json_array_get(notes, i), "mount");
+		if (text)
+			strv_push(&state->noted, text);
+	}
+	state->next(call);
 }
 
 static void read_noted(struct call *call, operation *next)
 {
 	((struct bucket_call *)call->state)->next = next;
-	stored_state_load(call, &mounts_file, on_loaded);
+	stored_state_load(call, &mount_notes.file, on_loaded);
 }
 
 /* Each line is "s3://BUCKET/PREFIX PATH TYPE OPTIONS ...". Any at a noted path counts. */
@@ -161,7 +165,8 @@ static void note_mount(void *context, const struct error *error)
 	if (error)
 		call_end(call, error);
 	else
-		mounts_set(call, state->mount.path, text);
+		notes_set(call, &mount_notes,
+		          json_pack("{ss ss}", "path", state->mount.path, "mount", text), call_end);
 	free(text);
 }
 
@@ -196,7 +201,8 @@ static void mount_bucket(struct call *call, const struct bucket_mount *mount)
 
 static void forget_mount(struct call *call, const struct reply *reply)
 {
-	mounts_set(call, ((struct bucket_call *)call->state)->mount.path, NULL);
+	const struct bucket_call *state = call->state;
+	notes_set(call, &mount_notes, json_pack("{ss}", "path", state->mount.path), call_end);
 }
 
 /* s3fs has sent a file by the time that it is closed, and one that is open makes this fail. */

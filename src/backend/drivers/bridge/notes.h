@@ -1,17 +1,31 @@
 /*
- * The buckets that were mounted in a bridge's sandboxes from this machine. A bridge forgets them
- * with the container. Each is noted as bucket_mount_format writes it, and so with no key.
+ * What was set up in a bridge's sandboxes from this machine, and that a bridge has no route to
+ * list. Each kind has a state file: {LIST: [{"endpoint": URL, "sandbox", ...}]}, the oldest first.
  */
 #pragma once
 
 #include "backend/wire/stored_state.h"
 
-extern const struct state_file mounts_file;
+struct note_kind {
+	struct state_file file;
+	const char *list;
+	const char *key; /* the field that tells one sandbox's notes apart */
+	size_t limit;    /* past it the oldest is forgotten; 0 is none */
+};
 
-/* Adds those of the call's sandbox to `mounts`. `root` is the contents of mounts_file. */
-bool mounts_read(const struct call *call, const json_t *root, struct strv *mounts,
-                 struct error *error);
-/* Notes the mount at `path`, or with a NULL `text` that there is none. Ends the call. */
-void mounts_set(struct call *call, const char *path, const char *text);
-/* For a sandbox that has been removed. Nobody waits for this. */
-void mounts_forget(const struct call *call);
+/* {"port", "url", "name"?} */
+extern const struct note_kind tunnel_notes;
+/* {"path", "mount"}, the latter as bucket_mount_format writes it, and so with no key. */
+extern const struct note_kind mount_notes;
+
+/*
+ * From what stored_state_load gave: an array of the notes on the call's sandbox, freed with the
+ * call. NULL, having ended the call, on failure.
+ */
+const json_t *notes_parse(struct call *call, const struct note_kind *kind,
+                          const struct error *failure, const json_t *root);
+/* Takes over `fields`, which replace the note with the same key. The key alone only forgets it. */
+void notes_set(struct call *call, const struct note_kind *kind, json_t *fields,
+               state_changed *next);
+/* Forgets all those on the call's sandbox. Nobody waits for this. */
+void notes_forget(const struct call *call, const struct note_kind *kind);

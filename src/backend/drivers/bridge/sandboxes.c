@@ -160,7 +160,7 @@ static void forget(struct call *call, const struct reply *reply)
 {
 	wake_note_state(call, false);
 	tunnels_forget(call);
-	mounts_forget(call);
+	notes_forget(call, &mount_notes);
 	names_forget_sandbox(call);
 }
 

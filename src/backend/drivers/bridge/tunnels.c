@@ -1,83 +1,16 @@
 #include <stdlib.h>
 
+#include "backend/drivers/bridge/notes.h"
 #include "backend/drivers/bridge/tunnels.h"
 #include "backend/wire/api_error.h"
-#include "backend/wire/endpoint.h"
 #include "backend/wire/sandbox_api.h"
-#include "backend/wire/stored_state.h"
-#include "base/text.h"
 #include "loop/scope.h"
 
-/* {"tunnels": [{"endpoint": URL, "sandbox", "port", "url", "name"?}]}, the oldest first. */
-static const struct state_file tunnels_file = {"tunnels.json", 1};
-
-enum {
-	REMEMBERED_LIMIT = 1000,
-	EVERY_PORT = 0,
-};
-
-/* Which records are meant, and what takes their place. */
-struct tunnel_change {
-	const char *endpoint, *sandbox;
-	int port;
-	const char *url, *name; /* a NULL `url` only forgets */
-};
-
-static int port_of(const json_t *record)
+static struct exposure exposure_of(struct call *call, const json_t *note)
 {
-	return (int)json_get_integer(record, "port", 1, UINT16_MAX, 0);
-}
-
-static bool is_about(const json_t *record, const struct tunnel_change *change)
-{
-	return text_equals(json_get_string(record, "endpoint"), change->endpoint) &&
-	       text_equals(json_get_string(record, "sandbox"), change->sandbox) &&
-	       (change->port == EVERY_PORT || change->port == port_of(record));
-}
-
-static bool check_shape(const json_t *root, struct error *error)
-{
-	const json_t *records = json_object_get(root, "tunnels");
-	return !records || json_is_array(records) ||
-	       state_file_damaged(&tunnels_file, "\"tunnels\" is not a list", error);
-}
-
-static bool replace_records(void *context, json_t *root, struct error *error)
-{
-	const struct tunnel_change *change = context;
-	if (!check_shape(root, error))
-		return false;
-	if (change->url && !json_object_get(root, "tunnels"))
-		json_object_set_new(root, "tunnels", json_array());
-	json_t *records = json_object_get(root, "tunnels");
-	for (size_t i = json_array_size(records); i-- > 0;) {
-		if (is_about(json_array_get(records, i), change))
-			json_array_remove(records, i);
-	}
-	if (change->url)
-		json_array_append_new(records,
-		                      json_pack("{so ss si ss ss*}", "endpoint",
-		                                json_lossy_string(change->endpoint), "sandbox",
-		                                change->sandbox, "port", change->port, "url",
-		                                change->url, "name", change->name));
-	if (json_array_size(records) > REMEMBERED_LIMIT)
-		json_array_remove(records, 0);
-	return true;
-}
-
-static struct tunnel_change *change_create(struct scope *scope, const struct call *call, int port)
-{
-	struct tunnel_change *change = scope_alloc(scope, sizeof(*change));
-	*change = (struct tunnel_change){scope_strdup(scope, call_endpoint(call)->url),
-	                                 scope_strdup(scope, call->sandbox), port};
-	return change;
-}
-
-static struct exposure exposure_of(struct call *call, const json_t *record)
-{
-	return (struct exposure){port_of(record), true,
-	                         call_printable(call, json_get_string(record, "name")),
-	                         call_printable(call, json_get_string(record, "url"))};
+	return (struct exposure){(int)json_get_integer(note, "port", 1, UINT16_MAX, 0), true,
+	                         call_printable(call, json_get_string(note, "name")),
+	                         call_printable(call, json_get_string(note, "url"))};
 }
 
 static const struct exposure *wanted_by(const struct call *call)
@@ -109,12 +42,10 @@ static void on_exposed(struct call *call, const struct reply *reply)
 		call_fail_bad_reply(call, "a tunnel's URL");
 		return;
 	}
-	struct tunnel_change *change = change_create(call->scope, call, wanted_by(call)->port);
-	change->url = scope_strdup(call->scope, url);
-	change->name = scope_strdup(call->scope, json_get_string(reply->json, "name"));
-	*(struct exposure *)call->state = (struct exposure){
-		change->port, true, call_printable(call, change->name), call_printable(call, url)};
-	stored_state_change(call, &tunnels_file, replace_records, change, return_exposure);
+	json_t *note = json_pack("{si ss ss*}", "port", wanted_by(call)->port, "url", url, "name",
+	                         json_get_string(reply->json, "name"));
+	*(struct exposure *)call->state = exposure_of(call, note);
+	notes_set(call, &tunnel_notes, note, return_exposure);
 }
 
 static void request_tunnel(struct call *call)
@@ -143,9 +74,7 @@ void tunnels_expose(struct call *call, const struct exposure *wanted)
 
 void tunnels_forget(const struct call *call)
 {
-	struct scope *scope = scope_create(call->scope);
-	stored_state_change_later(scope, &tunnels_file, replace_records,
-	                          change_create(scope, call, EVERY_PORT));
+	notes_forget(call, &tunnel_notes);
 }
 
 static void end_with_none(struct call *call)
@@ -156,8 +85,7 @@ static void end_with_none(struct call *call)
 
 static void on_unexposed(struct call *call, const struct reply *reply)
 {
-	stored_state_change(call, &tunnels_file, replace_records,
-	                    change_create(call->scope, call, wanted_by(call)->port), call_end);
+	notes_set(call, &tunnel_notes, json_pack("{si}", "port", wanted_by(call)->port), call_end);
 }
 
 static void unexpose_if_running(struct call *call, bool running)
@@ -183,20 +111,15 @@ static int compare_ports(const void *left, const void *right)
 
 static void return_remembered(struct call *call, const struct error *failure, json_t *root)
 {
-	struct error error;
-	if (failure || !check_shape(root, &error)) {
-		call_end(call, failure ? failure : &error);
+	const json_t *notes = notes_parse(call, &tunnel_notes, failure, root);
+	if (!notes)
 		return;
-	}
-	const json_t *records = json_object_get(root, "tunnels");
-	const struct tunnel_change *ours = change_create(call->scope, call, EVERY_PORT);
 	struct exposure *exposures =
-		scope_alloc(call->scope, (json_array_size(records) + 1) * sizeof(*exposures));
+		scope_alloc(call->scope, (json_array_size(notes) + 1) * sizeof(*exposures));
 	size_t count = 0;
-	for (size_t i = 0; i < json_array_size(records); i++) {
-		const json_t *record = json_array_get(records, i);
-		if (is_about(record, ours) && json_get_string(record, "url"))
-			exposures[count++] = exposure_of(call, record);
+	for (size_t i = 0; i < json_array_size(notes); i++) {
+		exposures[count] = exposure_of(call, json_array_get(notes, i));
+		count += exposures[count].url != NULL;
 	}
 	qsort(exposures, count, sizeof(*exposures), compare_ports);
 	call_return_exposures(call, exposures, count);
@@ -204,7 +127,7 @@ static void return_remembered(struct call *call, const struct error *failure, js
 
 void tunnels_list_unchecked(struct call *call)
 {
-	stored_state_load(call, &tunnels_file, return_remembered);
+	stored_state_load(call, &tunnel_notes.file, return_remembered);
 }
 
 static void list_if_running(struct call *call, bool running)

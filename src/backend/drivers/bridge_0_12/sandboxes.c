@@ -56,7 +56,7 @@ static void on_records_dropped(struct call *call, const struct error *error)
 
 static void on_removed(struct call *call, const struct reply *reply)
 {
-	mounts_forget(call);
+	notes_forget(call, &mount_notes);
 	wake_note_state(call, false);
 	records_drop(call, NULL, on_records_dropped);
 }
