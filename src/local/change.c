@@ -39,8 +39,8 @@ static bool compose(const struct sandbox_settings *before, const struct settings
 
 /* Makes the new settings hold in a running sandbox, or else stops it if that is allowed. */
 static bool apply_to_run(const struct folder *folder, const struct settings_edit *edit,
-                         const struct sandbox_settings *after, struct local_sandbox *sandbox,
-                         struct error *error)
+                         const struct sandbox_settings *after, const struct local_sandbox *sandbox,
+                         bool *stopped, struct error *error)
 {
 	struct sandbox_run run = {0};
 	bool applied = run_read(folder, &run, error);
@@ -52,7 +52,7 @@ static bool apply_to_run(const struct folder *folder, const struct settings_edit
 		                    folder->name);
 	else if (applied && needs_restart)
 		/* Sessions are not ended for a start that cannot succeed. */
-		applied = sandbox->interrupted =
+		applied = *stopped =
 			gateway_setup_check(after, error) && run_end(folder, &run, error);
 	else if (applied && !(applied = gateway_apply(folder, after, NULL, &run, error)))
 		gateway_apply(folder, &sandbox->settings, NULL, &run, &(struct error){0});
@@ -60,19 +60,34 @@ static bool apply_to_run(const struct folder *folder, const struct settings_edit
 	return applied;
 }
 
+/* Keeps the notice. The error gains a context, so that no caller takes it for one to retry. */
+static bool start_again(struct folder *folder, const struct work *work,
+                        struct local_sandbox *sandbox, struct error *error)
+{
+	const char *notice = sandbox->notice;
+	sandbox->notice = NULL;
+	lifecycle_release(sandbox);
+	bool started = lifecycle_start(folder, NULL, work, sandbox, error) ||
+	               error_wrap(error, "the change was made, but the restart failed");
+	sandbox->notice = notice;
+	return started;
+}
+
 bool change_settings(struct folder *folder, const struct settings_edit *edit,
                      const struct work *work, struct local_sandbox *sandbox, struct error *error)
 {
 	struct sandbox_settings after = {0};
+	bool stopped = false;
 	bool changed = lifecycle_lock(folder, work, error) &&
 	               lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
 	               compose(&sandbox->settings, edit, &after, error) &&
-	               (!sandbox->running || apply_to_run(folder, edit, &after, sandbox, error)) &&
+	               (!sandbox->running ||
+	                apply_to_run(folder, edit, &after, sandbox, &stopped, error)) &&
 	               buckets_change(folder, &sandbox->settings, &after, work, error) &&
 	               settings_write(folder, &after, error);
 	if (changed && edit->set.directory)
 		sandbox->notice = report_on_directory(folder->name, &after);
 	sandbox_settings_finish(&sandbox->settings);
 	sandbox->settings = after;
-	return changed;
+	return changed && (!stopped || start_again(folder, work, sandbox, error));
 }

@@ -90,8 +90,7 @@ void local_find(struct scope *scope, const char *name, local_sandbox_callback do
 void local_start(struct scope *scope, const char *name, const struct sandbox_settings *wanted,
                  local_sandbox_callback done, void *context)
 {
-	struct local_job job = {{LOCAL_START, name, .wanted = wanted}, .sandbox_done = done};
-	submit(scope, job, context);
+	local_create(scope, name, wanted, NULL, done, context);
 }
 
 void local_create(struct scope *scope, const char *name, const struct sandbox_settings *wanted,

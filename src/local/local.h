@@ -23,7 +23,6 @@ struct local_sandbox {
 	bool damaged;
 	const char *notice; /* what the user is to be told of a new or changed one; or NULL */
 	json_t *report;     /* only from local_report and local_list_traffic */
-	bool interrupted;   /* local_change has stopped it, for the caller to start it again */
 };
 
 typedef void (*local_callback)(void *context, const struct error *error);

@@ -7,13 +7,11 @@
 struct local_call {
 	const char *name, *snapshot; /* never NULL */
 	struct settings_edit edit;   /* `set` is also what a new sandbox wants */
-	const char *notice;          /* of a change, while the sandbox starts again */
 };
 
 static json_t *sandbox_to_json(struct routed_request *request, const struct local_sandbox *sandbox)
 {
-	const struct local_call *call = request->state;
-	const char *notice = call->notice ? call->notice : sandbox->notice;
+	const char *notice = sandbox->notice;
 	return json_pack("{ss sb so so* sO*}", "name", sandbox->name, "running", sandbox->running,
 	                 "settings",
 	                 sandbox_settings_to_json(&sandbox->settings, SETTINGS_OF_LOCAL), "notice",
@@ -50,19 +48,6 @@ static void on_found(void *context, const struct error *error, const struct loca
 	on_listed(context, error, sandbox, error ? 0 : 1);
 }
 
-static void on_changed(void *context, const struct error *error,
-                       const struct local_sandbox *sandbox)
-{
-	struct routed_request *request = context;
-	struct local_call *call = request->state;
-	if (error || !sandbox->interrupted) {
-		on_found(request, error, sandbox);
-		return;
-	}
-	call->notice = scope_strdup(request->scope, sandbox->notice);
-	local_start(request->scope, call->name, NULL, on_found, request);
-}
-
 static void on_snapshots(void *context, const struct error *error,
                          const struct local_snapshot *snapshots, size_t count)
 {
@@ -86,7 +71,7 @@ static void perform(struct routed_request *request, const char *action)
 	else if (text_equals(action, "create"))
 		local_start(scope, call->name, &call->edit.set, on_found, request);
 	else if (text_equals(action, "change"))
-		local_change(scope, call->name, &call->edit, on_changed, request);
+		local_change(scope, call->name, &call->edit, on_found, request);
 	else if (text_equals(action, "report"))
 		local_report(scope, call->name, on_found, request);
 	else if (text_equals(action, "list-traffic"))

@@ -100,28 +100,12 @@ static void create(struct call *call, const struct sandbox_settings *settings)
 	create_again(call);
 }
 
-static void on_restarted(void *context, const struct error *error,
-                         const struct local_sandbox *local)
-{
-	const struct call *call = context;
-	struct local_sandbox changed = error ? (struct local_sandbox){0} : *local;
-	changed.notice = call->state;
-	on_found(context, error, &changed);
-}
-
 static void change_again(void *context);
 
 static void on_changed(void *context, const struct error *error, const struct local_sandbox *local)
 {
-	struct call *call = context;
-	if (call_retry_unlocked(call, error, change_again, context))
-		return;
-	if (error || !local->interrupted) {
-		on_found(call, error, local);
-		return;
-	}
-	call->state = scope_strdup(call->scope, local->notice);
-	local_start(call->scope, call->sandbox, NULL, on_restarted, call);
+	if (!call_retry_unlocked(context, error, change_again, context))
+		on_found(context, error, local);
 }
 
 static void change_again(void *context)
