@@ -1,7 +1,7 @@
 /*
  * One interface over every kind of endpoint. Code above it asks what an endpoint can do, never
- * what kind it is. The operations are split by subject: backend/sandboxes.h, backend/jobs.h,
- * backend/link.h and backend/files.h. Those who implement an endpoint read backend/driver.h.
+ * what kind it is. The operations are split by subject over the other headers of this folder,
+ * such as sandboxes.h, jobs.h and link.h. Those who implement an endpoint read driver.h.
  *
  * Every operation copies its arguments and ends in one callback, whose `error` is NULL on success
  * and whose results are borrowed. It never runs from inside the starting call, nor after the scope
@@ -54,49 +54,46 @@ const char *backend_name(const struct backend *backend);
 size_t url_origin_length(const char *url);
 
 enum capability {
-	/* The list of sandboxes is complete. Without this it holds those that were used from here.
-	 */
-	CAN_LIST_SANDBOXES = 1 << 0,
-	CAN_STOP_SANDBOX = 1 << 1,
-	CAN_REMOVE_SANDBOX = 1 << 2,
+	CAN_STOP_SANDBOX = 1 << 0,
+	CAN_REMOVE_SANDBOX = 1 << 1,
 	/* A stopped sandbox keeps its files. Without this, ask before stopping one. */
-	CAN_KEEP_FILES = 1 << 3,
+	CAN_KEEP_FILES = 1 << 2,
 	/* A new sandbox takes the network, folder and isolation of `struct sandbox_settings`. */
-	CAN_CONFIGURE_SANDBOX = 1 << 4,
+	CAN_CONFIGURE_SANDBOX = 1 << 3,
 	/* Listing costs next to nothing, so it may be repeated often. */
-	CAN_LIST_CHEAPLY = 1 << 5,
+	CAN_LIST_CHEAPLY = 1 << 4,
 	/* Links restore the exact screen, report sizes, mark the end of the replay and acknowledge
 	 * input, and the server answers terminal queries. */
-	CAN_RESTORE_SCREEN = 1 << 6,
+	CAN_RESTORE_SCREEN = 1 << 5,
 	/* A process takes input over its link, and its output is never dropped. */
-	CAN_STREAM_PROCESS = 1 << 7,
+	CAN_STREAM_PROCESS = 1 << 6,
 	/* A sandbox stays awake, and billed, while any job runs; or only while a client is
 	 * attached. */
-	WAKEFUL_FOR_JOBS = 1 << 8,
-	WAKEFUL_FOR_CLIENTS = 1 << 9,
+	WAKEFUL_FOR_JOBS = 1 << 7,
+	WAKEFUL_FOR_CLIENTS = 1 << 8,
 	/* It has one session, to type into and watch, and can do nothing else. */
-	IS_ONE_TERMINAL = 1 << 10,
+	IS_ONE_TERMINAL = 1 << 9,
 	/* backend_connect_port works. */
-	CAN_FORWARD_PORTS = 1 << 11,
+	CAN_FORWARD_PORTS = 1 << 10,
 	/* backend/snapshots.h works, and backend/tokens.h. */
-	CAN_SNAPSHOT = 1 << 12,
-	CAN_ISSUE_TOKENS = 1 << 13,
+	CAN_SNAPSHOT = 1 << 11,
+	CAN_ISSUE_TOKENS = 1 << 12,
 	/* A sandbox stops by itself when it is idle or old, and keeps its files. */
-	WAKEFUL_WHILE_BUSY = 1 << 14,
+	WAKEFUL_WHILE_BUSY = 1 << 13,
 	/* A new sandbox has no network, or the internet, as asked. */
-	CAN_CHOOSE_INTERNET = 1 << 15,
+	CAN_CHOOSE_INTERNET = 1 << 14,
 	/* backend_read_past works. */
-	CAN_REPLAY_PAST = 1 << 16,
+	CAN_REPLAY_PAST = 1 << 15,
 	/* backend_follow_jobs works, unless the agent is an older one. */
-	CAN_PUSH_CHANGES = 1 << 17,
+	CAN_PUSH_CHANGES = 1 << 16,
 	/* Its sandboxes are on this machine: their data travels for free, and none is billed. */
-	IS_NEARBY = 1 << 20,
+	IS_NEARBY = 1 << 17,
 	/* It has one sandbox, and cannot make another. */
-	IS_ONE_SANDBOX = 1 << 21,
+	IS_ONE_SANDBOX = 1 << 18,
 	/* Beside its sandboxes it has MACHINE_SANDBOX, which is in no list. */
-	HAS_MACHINE = 1 << 28,
+	HAS_MACHINE = 1 << 19,
 	/* Its sandboxes are containers that others start and name. */
-	HAS_CONTAINERS = 1 << 29,
+	HAS_CONTAINERS = 1 << 20,
 };
 
 /* False for everything until the endpoint's kind is known: after any operation has succeeded. */

@@ -202,6 +202,15 @@ void call_deliver_data(struct call *call, struct span bytes)
 	to->data(to->context, bytes);
 }
 
+void call_return_data(struct call *call, struct span bytes)
+{
+	struct scope_guard guard;
+	scope_guard_begin(&guard, call->scope);
+	call_deliver_data(call, bytes);
+	if (scope_guard_end(&guard))
+		call_end(call, NULL);
+}
+
 static void deliver_failure(void *context)
 {
 	call_end(context, dispatched(context)->failure);

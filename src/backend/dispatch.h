@@ -51,7 +51,7 @@ typedef void call_runner(struct call *call, const void *arguments);
 
 /* Runs `runner` on a later turn, once the endpoint's kind is known. */
 void call_start(struct call *call, call_runner *runner, const void *arguments);
-/* The same, with advice where the name of the driver's `table` allows some. */
+/* Ends it with ERROR_UNSUPPORTED, and with advice if there is any for the driver's `table`. */
 void call_fail_lacking(struct call *call, const char *table);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and names */

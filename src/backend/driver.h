@@ -61,6 +61,8 @@ void call_return_process_list(struct call *call, const struct process_list *proc
 void call_return_exposures(struct call *call, const struct exposure *exposures, size_t count);
 void call_return_file(struct call *call, const struct entry *file);
 void call_return_files(struct call *call, const struct entry *files, size_t count);
+/* For a call that hands over data, all of which is at hand. */
+void call_return_data(struct call *call, struct span bytes);
 /* Fails unless `path`, which may be NULL, is absolute. */
 void call_return_home(struct call *call, const char *path);
 /* Fails if a name leads out of the folder. Unless `nested`, none may lead further in, and it sorts.

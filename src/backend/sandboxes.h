@@ -45,7 +45,7 @@ typedef void sandboxes_done(void *context, const struct error *error,
 typedef void sandbox_done(void *context, const struct error *error, const struct sandbox *sandbox);
 typedef void made_listener(void *context, const struct sandbox_settings *settings);
 
-/* Sorted by name. */
+/* Sorted by name. A bridge cannot list them, so there these are the ones used from here. */
 void backend_list_sandboxes(struct backend *backend, struct scope *scope, sandboxes_done *done,
                             void *context);
 /*

@@ -15,7 +15,7 @@ struct fd_reader;
 struct fd_reader_callbacks {
 	/* At most 64 KiB, borrowed. */
 	void (*data)(void *context, struct span bytes);
-	/* Once, and last. `error` is NULL at the end of the input. */
+	/* Once, and last. `error` is NULL at the end of the input. May be NULL. */
 	void (*ended)(void *context, const struct error *error);
 };
 
@@ -32,7 +32,7 @@ struct fd_writer;
 struct fd_writer_callbacks {
 	/* The queue held something, and is now empty. May be NULL. */
 	void (*drained)(void *context);
-	/* Once; later writes are dropped. A reader that went away (EPIPE) is ERROR_CANCELLED. */
+	/* Once; later writes are dropped. EPIPE is ERROR_CANCELLED. May be NULL. */
 	void (*failed)(void *context, const struct error *error);
 };
 

@@ -36,7 +36,8 @@ static void deliver(struct fd_reader *reader, struct span bytes, int failure)
 	bool failed = failure != 0 && !(failure == EIO && reader->watch);
 	if (failed)
 		error_set_errno(&error, failure, "cannot read the input");
-	reader->callbacks.ended(reader->context, failed ? &error : NULL);
+	if (reader->callbacks.ended)
+		reader->callbacks.ended(reader->context, failed ? &error : NULL);
 }
 
 static void on_readable(void *context, unsigned events)

@@ -36,7 +36,8 @@ static void fail(struct fd_writer *writer, int number)
 	error_set_errno(&error, number, "cannot write the output");
 	if (number == EPIPE)
 		error.kind = ERROR_CANCELLED;
-	writer->callbacks.failed(writer->context, &error);
+	if (writer->callbacks.failed)
+		writer->callbacks.failed(writer->context, &error);
 }
 
 static void advance(struct fd_writer *writer, size_t written)

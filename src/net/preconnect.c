@@ -57,9 +57,8 @@ void preconnect_open(struct scope *scope, const struct origin *origin, struct pr
 	const struct destination *destination =
 		destination_create(own, origin, "/", NULL, &ignored);
 	if (destination)
-		preconnection->pipe =
-			curl_pipe_open(own, destination, on_connected, preconnection, &ignored);
-	if (!preconnection->pipe)
+		preconnection->pipe = curl_pipe_open(own, destination, on_connected, preconnection);
+	else
 		destroy(preconnection);
 }
 

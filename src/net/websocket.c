@@ -337,8 +337,8 @@ static bool dial(struct websocket *websocket, const struct websocket_request *re
 		                                  on_address, websocket);
 	else
 		websocket->pipe =
-			curl_pipe_open(websocket->scope, destination, on_address, websocket, error);
-	return websocket->pipe != NULL;
+			curl_pipe_open(websocket->scope, destination, on_address, websocket);
+	return true;
 }
 
 static void release(void *context)

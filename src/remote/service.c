@@ -2,56 +2,27 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#include "base/host.h"
 #include "base/paths.h"
+#include "base/unix_socket.h"
 
 enum {
 	INHERITED_LIMIT = 1024
 };
 
-/* `*folder` is a descriptor to close once the address has been used, or -1. */
-static bool set_address(struct sockaddr_un *address, const char *path, int *folder)
+static int open_socket(const char *path, bool binds)
 {
-	*address = (struct sockaddr_un){.sun_family = AF_UNIX};
-	*folder = -1;
-	if (strlen(path) < sizeof(address->sun_path))
-		return memcpy(address->sun_path, path, strlen(path));
-	char *parent = path_dirname(path), *alias = host_shorten_path(parent, folder);
-	bool shortened = alias != NULL;
-	if (shortened)
-		snprintf(address->sun_path, sizeof(address->sun_path), "%s%s", alias,
-		         strrchr(path, '/'));
-	free(alias);
-	free(parent);
-	return shortened;
-}
-
-static int open_socket(const char *path, bool listens)
-{
-	struct sockaddr_un address;
-	const struct sockaddr *any = (const struct sockaddr *)&address;
-	int folder;
-	int fd = set_address(&address, path, &folder) ? host_socket(AF_UNIX, SOCK_STREAM) : -1;
-	bool opened =
-		fd >= 0 && (listens ? bind(fd, any, sizeof(address)) == 0 &&
-	                                      chmod(path, 0600) == 0 && listen(fd, SOMAXCONN) == 0
-	                            : connect(fd, any, sizeof(address)) == 0);
-	int failure = errno;
-	if (folder >= 0)
-		close(folder);
-	if (fd >= 0 && !opened)
-		close(fd);
+	char *folder = path_dirname(path), *name = path_basename(path);
+	int fd = unix_socket_open(folder, name, SOCK_STREAM, binds), failure = errno;
+	free(name);
+	free(folder);
 	errno = failure;
-	return opened ? fd : -1;
+	return fd;
 }
 
 int service_connect(const char *path)
@@ -71,9 +42,12 @@ int service_listen(const char *path, struct error *error)
 {
 	unlink(path);
 	int fd = open_socket(path, true);
-	if (fd < 0)
-		error_set_errno(error, errno, "cannot listen on %s", path);
-	return fd;
+	if (fd >= 0 && chmod(path, 0600) == 0 && listen(fd, SOMAXCONN) == 0)
+		return fd;
+	error_set_errno(error, errno, "cannot listen on %s", path);
+	if (fd >= 0)
+		close(fd);
+	return -1;
 }
 
 int service_lock(const char *path, struct error *error)

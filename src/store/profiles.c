@@ -205,17 +205,14 @@ static bool append_lines(struct buffer *text, const struct strv *lines, struct e
 
 bool profile_append_to_file(const char *path, const struct strv *lines, struct error *error)
 {
-	/* Dotfile managers make it a link, which is to stay one. */
-	char *real = realpath(path, NULL), *folder = path_dirname(path);
+	char *folder = path_dirname(path);
 	struct stat status = {.st_mode = S_IRUSR | S_IWUSR};
 	struct buffer text = {0};
-	bool written =
-		(real && stat(real, &status) == 0 ? file_read(real, CONFIG_SIZE_LIMIT, &text, error)
-	                                          : directory_create(folder, S_IRWXU, error)) &&
-		append_lines(&text, lines, error) &&
-		file_replace(real ? real : path, buffer_span(&text), status.st_mode & 0777, error);
+	bool written = (stat(path, &status) == 0 ? file_read(path, CONFIG_SIZE_LIMIT, &text, error)
+	                                         : directory_create(folder, S_IRWXU, error)) &&
+	               append_lines(&text, lines, error) &&
+	               file_replace(path, buffer_span(&text), status.st_mode & 0777, error);
 	buffer_finish(&text);
 	free(folder);
-	free(real);
 	return written;
 }

@@ -14,8 +14,7 @@
 #include "store/profiles.h"
 
 enum {
-	USUAL_TASKS = 4096,
-	MILLICPUS_PER_CPU = 1000,
+	USUAL_TASKS = 4096
 };
 
 enum project_section {

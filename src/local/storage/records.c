@@ -1,15 +1,15 @@
 #include "local/storage/records.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/paths.h"
+#include "base/unix_socket.h"
 
 enum {
 	FLUSH_TIMEOUT_MS = 2000
@@ -34,17 +34,12 @@ void local_records_flush(const char *socket_path)
 {
 	static const char request[] =
 		"POST /v1/records/flush HTTP/1.1\r\nHost: localhost\r\nContent-Length: 0\r\n\r\n";
-	/* The path may be too long for an address. */
-	int handle = open(socket_path, O_PATH | O_CLOEXEC);
-	if (handle < 0)
-		return;
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", handle);
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 &&
-	    send(fd, request, sizeof(request) - 1, MSG_NOSIGNAL) > 0)
+	char *folder = path_dirname(socket_path), *name = path_basename(socket_path);
+	int fd = unix_socket_open(folder, name, SOCK_STREAM, false);
+	if (fd >= 0 && send(fd, request, sizeof(request) - 1, MSG_NOSIGNAL) > 0)
 		poll(&(struct pollfd){fd, POLLIN}, 1, FLUSH_TIMEOUT_MS);
 	if (fd >= 0)
 		close(fd);
-	close(handle);
+	free(name);
+	free(folder);
 }

@@ -176,7 +176,7 @@ static void release(void *context)
 }
 
 struct curl_pipe *curl_pipe_open(struct scope *scope, const struct destination *destination,
-                                 curl_pipe_callback done, void *context, struct error *error)
+                                 curl_pipe_callback done, void *context)
 {
 	struct dial *dial = dial_create(scope, destination);
 	struct curl_pipe *pipe = scope_alloc(scope, sizeof(*pipe));

@@ -16,7 +16,8 @@ struct curl_pipe;
 typedef void (*curl_pipe_callback)(void *context, const struct error *error, const char *address);
 
 /* It lives as long as the scope, and `destination` must too.  */
-struct curl_pipe *curl_pipe_open(struct scope *scope, const struct destination *destination,
-                                 curl_pipe_callback done, void *context, struct error *error);
+NEVER_NULL struct curl_pipe *curl_pipe_open(struct scope *scope,
+                                            const struct destination *destination,
+                                            curl_pipe_callback done, void *context);
 /* How many bytes have come from the far side. */
 uint64_t curl_pipe_received(const struct curl_pipe *pipe);

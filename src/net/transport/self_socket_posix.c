@@ -16,7 +16,7 @@ static void remove_path(void *path)
 int self_socket_open(struct scope *scope, const char **address)
 {
 	/* Not $TMPDIR, which may be too long for a socket's address. */
-	char *folder = scope_strdup(scope, "/tmp/dunemux-self socket-XXXXXX");
+	char *folder = scope_strdup(scope, "/tmp/dunemux-self-XXXXXX");
 	if (!mkdtemp(folder))
 		return -1;
 	scope_on_destroy(scope, remove_path, folder);

@@ -142,11 +142,6 @@ static void on_sent(void *context)
 	request->callbacks->sent(request->context, request->body_length);
 }
 
-/* The server may have refused the request before reading it all: its reply, or none, tells more. */
-static void on_send_failed(void *context, const struct error *error)
-{
-}
-
 static void release(void *context)
 {
 	buffer_finish(&((struct unix_http *)context)->line);
@@ -166,8 +161,9 @@ struct unix_http *unix_http_start(struct scope *scope, const struct destination 
 	scope_on_destroy(scope, release, request);
 	request->reader = fd_reader_create(
 		scope, fd, &(struct fd_reader_callbacks){on_data, on_closed}, request);
-	struct fd_writer *writer = fd_writer_create(
-		scope, fd, &(struct fd_writer_callbacks){on_sent, on_send_failed}, request);
+	/* If writing fails, the server has refused early: its reply, or none, tells more. */
+	struct fd_writer *writer =
+		fd_writer_create(scope, fd, &(struct fd_writer_callbacks){on_sent}, request);
 	close(fd);
 
 	struct buffer head = {0};

@@ -57,10 +57,6 @@ struct routed_request *routed_request_parse(struct mux_channel *channel, struct 
 	return request;
 }
 
-static void on_write_failed(void *context, const struct error *error)
-{
-}
-
 /* The reply goes through a socket, as an agent's does. The client closes it, knowing its length. */
 static void send_reply(struct routed_request *request, const char *status, struct span body)
 {
@@ -71,8 +67,7 @@ static void send_reply(struct routed_request *request, const char *status, struc
 	}
 	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
 	struct fd_writer *writer =
-		fd_writer_create(request->scope, ends[1],
-	                         &(struct fd_writer_callbacks){.failed = on_write_failed}, NULL);
+		fd_writer_create(request->scope, ends[1], &(struct fd_writer_callbacks){0}, NULL);
 	close(ends[1]);
 	char *head = xasprintf("HTTP/1.1 %s\r\nContent-Length: %zu\r\n\r\n", status, body.length);
 	fd_writer_write(writer, span_of(head));

@@ -180,11 +180,6 @@ static void on_ended(void *context, const struct error *ignored)
 	                span_of(""));
 }
 
-/* The end of its output follows, after any word of why. */
-static void on_write_failed(void *context, const struct error *error)
-{
-}
-
 static void release(void *context)
 {
 	struct bootstrap *bootstrap = context;
@@ -215,9 +210,9 @@ struct bootstrap *bootstrap_start(struct scope *scope, const struct bootstrap_re
 	random_hex(bootstrap->mark, sizeof(bootstrap->mark));
 	fd_reader_create(scope, request->input, &(struct fd_reader_callbacks){on_data, on_ended},
 	                 bootstrap);
+	/* If writing fails, the end of its output follows, after any word of why. */
 	bootstrap->writer =
-		fd_writer_create(scope, request->output,
-	                         &(struct fd_writer_callbacks){.failed = on_write_failed}, NULL);
+		fd_writer_create(scope, request->output, &(struct fd_writer_callbacks){0}, NULL);
 
 	struct buffer cases = {0}, script = {0};
 	for (size_t i = 0; i < COUNT_OF(cpus); i++)

@@ -85,10 +85,6 @@ static void on_errors(void *context, struct span bytes)
 		buffer_consume(errors, errors->length - KEPT_ERRORS);
 }
 
-static void on_errors_ended(void *context, const struct error *error)
-{
-}
-
 /* It is never reaped, so the id is still its own. */
 static void release(void *context)
 {
@@ -145,7 +141,7 @@ struct link_command *link_command_start(struct scope *scope, const char *const *
 	}
 	command->output = ends[STDIN_FILENO][1];
 	command->input = ends[STDOUT_FILENO][0];
-	fd_reader_create(scope, ends[STDERR_FILENO][0],
-	                 &(struct fd_reader_callbacks){on_errors, on_errors_ended}, command);
+	fd_reader_create(scope, ends[STDERR_FILENO][0], &(struct fd_reader_callbacks){on_errors},
+	                 command);
 	return command;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "store/plain_text.h"
 
 enum {
 	PROMPT_TEXT_LIMIT = 2048
@@ -34,11 +35,8 @@ struct login_prompt *login_prompts_get(const struct login_prompts *prompts, unsi
 /* The server writes some prompts. */
 static void append_printable_lines(struct buffer *out, struct span text)
 {
-	while (text.length > 0) {
-		const char *end = memchr(text.data, '\n', text.length);
-		struct span line = end ? span_first(text, (size_t)(end - text.data)) : text;
+	for (struct span line; plain_text_next_line(&text, &line);) {
 		text_append_printable(out, span_trim(line));
-		text = span_after(text, line.length + 1);
 		if (text.length > 0)
 			buffer_append_byte(out, '\n');
 	}

@@ -46,11 +46,6 @@ static void on_data(void *context, struct span bytes)
 		on_closed(socket, NULL);
 }
 
-/* The reader reports that, after any last message. */
-static void on_write_failed(void *context, const struct error *error)
-{
-}
-
 static void release(void *context)
 {
 	buffer_finish(&((struct message_socket *)context)->incoming);
@@ -63,8 +58,8 @@ struct message_socket *message_socket_create(struct scope *scope, int fd, messag
 	*socket = (struct message_socket){.scope = scope, .handler = handler, .context = context};
 	scope_on_destroy(scope, release, socket);
 	fd_reader_create(scope, fd, &(struct fd_reader_callbacks){on_data, on_closed}, socket);
-	socket->writer = fd_writer_create(
-		scope, fd, &(struct fd_writer_callbacks){.failed = on_write_failed}, socket);
+	/* If writing fails, the reader reports that, after any last message. */
+	socket->writer = fd_writer_create(scope, fd, &(struct fd_writer_callbacks){0}, socket);
 	close(fd);
 	return socket;
 }

@@ -6,8 +6,7 @@
 #include "backend/wire/links.h"
 
 enum {
-	AGENT_CAPABILITIES =
-		CAN_LIST_SANDBOXES | CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN | CAN_STREAM_PROCESS
+	AGENT_CAPABILITIES = CAN_LIST_CHEAPLY | CAN_RESTORE_SCREEN | CAN_STREAM_PROCESS
 };
 
 /* A machine that runs the agent, and is one sandbox. */

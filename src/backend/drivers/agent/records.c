@@ -45,19 +45,13 @@ static void read_folder(void *data, const struct work *work)
 	record_files_finish(&files);
 }
 
-static void return_record(struct call *call, struct span record)
-{
-	call_deliver_data(call, record);
-	call_end(call, NULL);
-}
-
 static void on_folder_read(void *context, void *data)
 {
 	struct records_job *job = data;
 	if (job->error.kind != ERROR_NONE)
 		call_end(context, &job->error);
 	else if (job->id)
-		return_record(context, buffer_span(&job->record));
+		call_return_data(context, buffer_span(&job->record));
 	else
 		call_return_jobs(context, job->jobs.items, job->jobs.count);
 }
@@ -113,7 +107,7 @@ static void on_reply(struct call *call, const struct reply *reply)
 	else if (reply->error)
 		call_end(call, reply->error);
 	else
-		return_record(call, reply->body);
+		call_return_data(call, reply->body);
 }
 
 void agent_read_record(struct call *call, bool newest_only)

@@ -24,15 +24,15 @@ const char *bridge_path(struct call *call, const char *path);
 /* Ends the call with what a LISTING_FUNCTION printed. */
 void bridge_return_listing(struct call *call, struct span output, bool nested);
 
-/* Entries of those tables. */
+/* Entries of bridge_file_operations. */
 void bridge_list_tree(struct call *call, const struct selection *folders);
 void bridge_checksum_files(struct call *call, const struct selection *files);
 void bridge_pack_files(struct call *call, const struct selection *files);
+void bridge_unpack_files(struct call *call, const char *path, struct span bundle);
+void bridge_replace_files(struct call *call, const char *path, struct span replacements);
+
 /*
  * Mounts the buckets that the sandbox has lost with a container, so that nothing is written to
  * their bare folders. Then it goes on with `proceed`, or ends the call.
  */
 void bridge_restore_buckets(struct call *call, operation *proceed);
-
-void bridge_replace_files(struct call *call, const char *path, struct span replacements);
-void bridge_unpack_files(struct call *call, const char *path, struct span bundle);

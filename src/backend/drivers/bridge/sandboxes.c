@@ -276,7 +276,7 @@ static const struct sandbox_operations listing_operations = {
 
 const struct driver listing_bridge_driver = {
 	.kind = "createTerminal application",
-	.capabilities = CAN_LIST_SANDBOXES | WAKEFUL_FOR_JOBS,
+	.capabilities = WAKEFUL_FOR_JOBS,
 	.sandboxes = &listing_operations,
 	BRIDGE_OPERATIONS,
 };

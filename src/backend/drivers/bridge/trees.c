@@ -104,11 +104,7 @@ static void start_conversion(struct call *call, struct span input, struct conver
 
 static void return_bundle(struct call *call, struct conversion *conversion)
 {
-	struct scope_guard guard;
-	scope_guard_begin(&guard, call->scope);
-	call_deliver_data(call, buffer_span(&conversion->output));
-	if (scope_guard_end(&guard))
-		call_end(call, NULL);
+	call_return_data(call, buffer_span(&conversion->output));
 }
 
 static void on_packed(struct call *call, struct span tar)

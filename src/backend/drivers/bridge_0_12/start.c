@@ -18,6 +18,7 @@
 #include "loop/scope.h"
 #include "net/websocket.h"
 #include "proto/frame.h"
+#include "store/plain_text.h"
 
 /* Prints "empty", "bash" and "ID [EXIT]" lines. What ended an hour ago is swept away. */
 static const char status_script[] =
@@ -239,14 +240,10 @@ static void record_and_return(struct call *call, struct job *job)
 /* What follows `start` on the first line that has it; with no data if none does. */
 static struct span rest_of_line(struct span text, const char *start)
 {
-	while (text.length > 0) {
-		const char *end = memchr(text.data, '\n', text.length);
-		struct span line = span_first(text, end ? (size_t)(end - text.data) : text.length);
+	for (struct span line; plain_text_next_line(&text, &line);)
 		if (span_starts_with(line, start))
 			return (struct span){line.data + strlen(start),
 			                     line.length - strlen(start)};
-		text = span_after(text, line.length + 1);
-	}
 	return (struct span){0};
 }
 
