@@ -89,5 +89,8 @@ bool change_settings(struct folder *folder, const struct settings_edit *edit,
 		sandbox->notice = report_on_directory(folder->name, &after);
 	sandbox_settings_finish(&sandbox->settings);
 	sandbox->settings = after;
+	/* A change that failed after the stop has stored nothing, so this is the old sandbox. */
+	if (stopped && !changed)
+		start_again(folder, work, sandbox, &(struct error){0});
 	return changed && (!stopped || start_again(folder, work, sandbox, error));
 }

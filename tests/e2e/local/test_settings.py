@@ -35,6 +35,27 @@ def test_a_restart_is_asked_for_and_loses_no_file(dmx, boxes, tmp_path):
     assert boxes.sh("web", "cat note ~/note").out == "kept\ntoo\n"
 
 
+def test_a_restart_that_fails_says_that_the_change_was_made(dmx, boxes, tmp_path):
+    project = tmp_path / "project"
+    project.mkdir()
+    (project / ".git").symlink_to("elsewhere")
+    boxes.new("web")
+    failed = dmx.run("set", "web", "--dir", project, "--yes", check=False)
+    assert "the change was made, but the restart failed" in failed.err and "a link" in failed.err
+    assert dmx.json("ls")[0]["folder"] == str(project)
+
+
+def test_a_change_that_fails_after_the_stop_leaves_it_running_as_it_was(dmx, boxes, tmp_path):
+    project = tmp_path / "project"
+    project.mkdir()
+    boxes.new("web")
+    overlapping = ["--mount", "/tmp=s3://data"]
+    failed = dmx.run("set", "web", "--dir", project, *overlapping, "--yes", check=False)
+    assert "would overlap" in failed.err
+    assert boxes.states() == {"web": "running"}
+    assert dmx.json("ls")[0]["folder"] is None
+
+
 def test_a_stopped_sandbox_is_changed_without_a_question_and_stays_stopped(dmx, boxes):
     boxes.new("web", "--host-network")
     dmx.run("stop", "web", "--yes")
