@@ -134,9 +134,9 @@ def test_a_file_that_was_not_yet_sent_to_its_bucket(dmx, tmp_path):
 
 def test_every_state_file_has_a_sample_and_a_row_in_the_manual():
     sources = (path.read_text() for top in ("src", "ui") for path in (SOURCE / top).rglob("*.c"))
-    declared = re.compile(r'struct state_file \w+ = \{(?:\.name = )?"(.+?)"')
+    declared = re.compile(r'\{(?:\.name = )?"([\w.-]+\.json)"')
     names = {name for text in sources for name in declared.findall(text)}
-    assert "keys.json" in names
+    assert {"keys.json", "mounts.json"} <= names
     assert names <= {path.name for path in SAMPLES.glob("*/state/dunemux/*")}
     manual = (SOURCE / "doc/contributing.md").read_text()
     assert names <= set(re.findall(r"(?m)^\| `(.+?)`", manual))
