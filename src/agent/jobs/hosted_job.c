@@ -41,6 +41,7 @@ static void explain_memory_kill(struct hosted_job *hosted)
 	    scarcity_memory_kills() == hosted->memory_kills)
 		return;
 	char *line = xasprintf(is_session(hosted) ? "\r\n%s\r\n" : "%s\n", scarcity_explain_kill());
+	kept_record_output(hosted->record, span_of(line), !is_session(hosted));
 	feed_write(hosted->feed, is_session(hosted) ? BACKLOG_OUTPUT : BACKLOG_STDERR,
 	           span_of(line));
 	free(line);

@@ -81,6 +81,8 @@ def test_a_job_that_is_killed_for_memory_says_so_and_the_others_live(guest, new,
     box.assert_alive()
     limits = box.limits()
     assert limits["memory"]["kills"] == 2 and limits["cpus"]["limit"] == 0.9
+    box.run("dunemux stop box --yes")
+    assert "the sandbox ran out of memory" in box.run("dunemux capture box/hog")
 
 
 def test_it_cannot_raise_its_limit_or_get_round_it_with_files(new):
