@@ -40,7 +40,7 @@ static bool compose(const struct sandbox_settings *before, const struct settings
 /* Makes the new settings hold in a running sandbox, or else stops it if that is allowed. */
 static bool apply_to_run(const struct folder *folder, const struct settings_edit *edit,
                          const struct sandbox_settings *after, const struct local_sandbox *sandbox,
-                         bool *stopped, struct error *error)
+                         const struct work *work, bool *stopped, struct error *error)
 {
 	struct sandbox_run run = {0};
 	bool applied = run_read(folder, &run, error);
@@ -53,7 +53,9 @@ static bool apply_to_run(const struct folder *folder, const struct settings_edit
 	else if (applied && needs_restart)
 		/* Sessions are not ended for a start that cannot succeed. */
 		applied = *stopped =
-			gateway_setup_check(after, error) && run_end(folder, &run, error);
+			gateway_setup_check(after, error) &&
+			buckets_check(folder, &sandbox->settings, after, work, error) &&
+			run_end(folder, &run, error);
 	else if (applied && !(applied = gateway_apply(folder, after, NULL, &run, error)))
 		gateway_apply(folder, &sandbox->settings, NULL, &run, &(struct error){0});
 	run_finish(&run);
@@ -82,7 +84,7 @@ bool change_settings(struct folder *folder, const struct settings_edit *edit,
 	               lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
 	               compose(&sandbox->settings, edit, &after, error) &&
 	               (!sandbox->running ||
-	                apply_to_run(folder, edit, &after, sandbox, &stopped, error)) &&
+	                apply_to_run(folder, edit, &after, sandbox, work, &stopped, error)) &&
 	               buckets_change(folder, &sandbox->settings, &after, work, error) &&
 	               settings_write(folder, &after, error);
 	if (changed && edit->set.directory)

@@ -159,6 +159,18 @@ static bool step_through(const struct sandbox_buckets *sandbox, mount_step *step
 	return true;
 }
 
+bool buckets_check(const struct folder *folder, const struct sandbox_settings *before,
+                   const struct sandbox_settings *after, const struct work *work,
+                   struct error *error)
+{
+	struct sandbox_buckets sandbox = {folder, after, .work = work};
+	struct strv tried = {0};
+	bool usable = check_places(after, error) &&
+	              step_through(&sandbox, add, &after->mounts, &before->mounts, &tried, error);
+	strv_finish(&tried);
+	return usable;
+}
+
 bool buckets_change(const struct folder *folder, const struct sandbox_settings *before,
                     const struct sandbox_settings *after, const struct work *work,
                     struct error *error)

@@ -12,6 +12,10 @@
 /* For a sandbox that has just started. After a failure, call buckets_stop. */
 bool buckets_start(const struct folder *folder, const struct sandbox_settings *settings,
                    struct process agent, const struct work *work, struct error *error);
+/* Tries each bucket that is new in `after`, and leaves the sandbox as it is. */
+bool buckets_check(const struct folder *folder, const struct sandbox_settings *before,
+                   const struct sandbox_settings *after, const struct work *work,
+                   struct error *error);
 /* Unmounts and mounts what differs. In a stopped sandbox a new one is only tried. */
 bool buckets_change(const struct folder *folder, const struct sandbox_settings *before,
                     const struct sandbox_settings *after, const struct work *work,

@@ -45,13 +45,15 @@ def test_a_restart_that_fails_says_that_the_change_was_made(dmx, boxes, tmp_path
     assert dmx.json("ls")[0]["folder"] == str(project)
 
 
-def test_a_change_that_fails_after_the_stop_leaves_it_running_as_it_was(dmx, boxes, tmp_path):
+def test_a_refused_bucket_ends_no_session(dmx, boxes, tmp_path):
     project = tmp_path / "project"
     project.mkdir()
     boxes.new("web")
+    dmx.run("new", "web/kept", "-d", "--", "cat")
     overlapping = ["--mount", "/tmp=s3://data"]
     failed = dmx.run("set", "web", "--dir", project, *overlapping, "--yes", check=False)
     assert "would overlap" in failed.err
+    assert [job["state"] for job in dmx.json("ls", "web") if job["name"] == "kept"] == ["running"]
     assert boxes.states() == {"web": "running"}
     assert dmx.json("ls")[0]["folder"] is None
 
