@@ -40,11 +40,10 @@ static void link_screen_free(struct link_screen *screen)
 	free(screen);
 }
 
-/* A later one stands in for one that is gone: it holds less. */
 static struct link_screen *find(const struct feed *feed, uint64_t start)
 {
 	LIST_FOR_EACH (struct link_screen, screen, &feed->link_screens, link) {
-		if (screen->start >= start)
+		if (screen->start == start)
 			return screen;
 	}
 	return NULL;
@@ -55,8 +54,10 @@ uint64_t feed_start_link(struct feed *feed, uint64_t lifetime_ms)
 	feed_catch_up(feed);
 	struct link_screen *screen = find(feed, feed_head(feed));
 	if (!screen) {
-		if (list_count(&feed->link_screens) == LINK_SCREEN_LIMIT)
-			link_screen_free(find(feed, 0));
+		LIST_FOR_EACH (struct link_screen, oldest, &feed->link_screens, link) {
+			if (list_count(&feed->link_screens) == LINK_SCREEN_LIMIT)
+				link_screen_free(oldest);
+		}
 		screen = xmalloc(sizeof(*screen));
 		*screen = (struct link_screen){.start = feed_head(feed),
 		                               .terminal = copy_what_shows(feed)};
@@ -82,9 +83,15 @@ void link_screens_snapshot(const struct feed *feed, const struct subscription *s
                            struct buffer *out)
 {
 	const struct link_screen *screen = find(feed, subscription->start);
-	struct terminal *stand_in = screen ? NULL : copy_what_shows(feed);
-	terminal_snapshot(screen ? screen->terminal : stand_in, subscription->history, out);
-	terminal_destroy(stand_in);
+	if (screen) {
+		terminal_snapshot(screen->terminal, subscription->history, out);
+		return;
+	}
+	/* Any other screen may hold text from before the link, such as the shell under vim. */
+	struct terminal *blank = copy_what_shows(feed);
+	terminal_forget_content(blank);
+	terminal_snapshot(blank, 0, out);
+	terminal_destroy(blank);
 }
 
 size_t link_screens_memory(const struct feed *feed)

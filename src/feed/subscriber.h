@@ -111,7 +111,7 @@ enum input_pressure feed_input_pressure(const struct feed *feed);
 uint64_t feed_head(const struct feed *feed);
 /*
  * Gives the `start` of a shared link that shows a session from its present screen on. After
- * `lifetime_ms`, or several newer links, the link gets less scrollback.
+ * `lifetime_ms`, or several newer links, a screen for the link is blank.
  */
 uint64_t feed_start_link(struct feed *feed, uint64_t lifetime_ms);
 

@@ -44,3 +44,10 @@ void terminal_forget_unseen(struct terminal *terminal)
 		slot_clear(grid_slot(&terminal->main.grid, row));
 	forget_unseen_images(terminal);
 }
+
+void terminal_forget_content(struct terminal *terminal)
+{
+	for (int row = 0; row < terminal->rows; row++)
+		slot_clear(grid_slot(&terminal->screen->grid, row));
+	terminal_forget_unseen(terminal);
+}

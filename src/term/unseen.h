@@ -8,3 +8,5 @@
  * that are not on the screen. Modes and cursors stay, so the rest of the output can follow.
  */
 void terminal_forget_unseen(struct terminal *terminal);
+/* The same, and what the screen shows too. */
+void terminal_forget_content(struct terminal *terminal);

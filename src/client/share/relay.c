@@ -58,6 +58,7 @@ struct relay {
 	/* Without `history`, a replay is played here, and only the screen that it leaves goes on to
 	 * the server, which so never holds what came before the link. NULL between replays. */
 	struct terminal *replay;
+	bool has_first_screen;
 
 	/* The server bounds these two: it acknowledges nothing that has not reached the session. */
 	struct buffer held_input;
@@ -104,6 +105,13 @@ static void pass_on_text(struct relay *relay, const char *text)
 	pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = span_of(text)});
 }
 
+static void pass_on_marked_line(struct relay *relay, const char *text)
+{
+	pass_on_text(relay, "\x18\r\n\033[0;7m");
+	pass_on_text(relay, text);
+	pass_on_text(relay, "\033[m\r\n");
+}
+
 static void begin_replay(struct relay *relay)
 {
 	if (!relay->history && !relay->replay)
@@ -116,9 +124,16 @@ static void end_replay(struct relay *relay)
 		return;
 	struct buffer screen = {0};
 	buffer_append_text(&screen, fresh_screen);
-	terminal_forget_unseen(relay->replay);
+	/* A later screen may hold text from before the link, such as the shell under vim. */
+	if (relay->has_first_screen)
+		terminal_forget_content(relay->replay);
+	else
+		terminal_forget_unseen(relay->replay);
 	terminal_snapshot(relay->replay, 0, &screen);
 	pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = buffer_span(&screen)});
+	if (relay->has_first_screen)
+		pass_on_marked_line(relay, "output was missed, so the screen starts blank");
+	relay->has_first_screen = true;
 	buffer_finish(&screen);
 	terminal_destroy(relay->replay);
 	relay->replay = NULL;
@@ -133,13 +148,6 @@ static void on_output(void *context, const struct stream_output *output)
 		terminal_write(relay->replay, output->bytes);
 	else
 		pass_on(relay, &(struct relay_message){RELAY_OUTPUT, .bytes = output->bytes});
-}
-
-static void pass_on_marked_line(struct relay *relay, const char *text)
-{
-	pass_on_text(relay, "\x18\r\n\033[0;7m");
-	pass_on_text(relay, text);
-	pass_on_text(relay, "\033[m\r\n");
 }
 
 static void on_gap(void *context, enum stream_gap gap)

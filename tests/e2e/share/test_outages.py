@@ -97,9 +97,9 @@ def test_a_viewer_s_round_trip_includes_the_relay_s_own(dmx, server, tmux):
 
 
 @pytest.mark.parametrize("server", ["agent"], indirect=True)
-def test_the_screen_after_a_gap_is_also_only_what_shows(dmx, server, relay):
-    script = (r"printf '\033]2;secret\aready'; read line; head -c 4300000 /dev/zero;"
-              r"printf finished; exec cat")
+def test_a_gap_uncovers_nothing_from_before_the_link(dmx, server, relay):
+    script = (r"printf '\033]2;secret\asecret\033[?1049hready'; read line;"
+              r"head -c 4300000 /dev/zero; printf '\033[?1049lfinished'; exec cat")
     dmx.use(relay.url, server.key)
     dmx.run("new", TARGET, "-d", "--", "sh", "-c", script)
     link = RelayedLink(dmx, TARGET)
@@ -114,5 +114,7 @@ def test_the_screen_after_a_gap_is_also_only_what_shows(dmx, server, relay):
     wait_until(lambda: link.wire.request("GET", "/share/session").status == 200)
 
     viewer = link.open()
-    viewer.until_output(b"finished")
-    assert b"output is missing" in viewer.output and b"secret" not in viewer.output
+    viewer.until_output(b"starts blank")
+    dmx.run("send", TARGET, "onward")
+    viewer.until_output(b"onward")
+    assert b"secret" not in viewer.output

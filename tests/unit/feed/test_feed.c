@@ -426,12 +426,35 @@ TEST(a_link_whose_screen_is_gone_shows_less)
 		feed_start_link(feed, 1000);
 	}
 	assert_false(link_shows(feed, start, "early"));
-	assert_true(link_shows(feed, start, "late"));
-	now_ms += 1001;
-	write_text(feed, "now");
-	assert_false(link_shows(feed, start, "late") || link_shows(feed, start, "secret"));
-	assert_true(link_shows(feed, start, "now"));
+	assert_true(link_shows(feed, feed_head(feed), "."));
+	assert_false(link_shows(feed, start, "late"));
 	feed_release(feed);
+}
+
+TEST(a_link_whose_screen_is_gone_never_shows_what_a_program_covered)
+{
+	enum {
+		EXPIRED,
+		PUSHED_OUT,
+		SHRUNK,
+		CAUSES
+	};
+	for (int cause = 0; cause < CAUSES; cause++) {
+		struct feed *feed = create(JOB_SESSION);
+		write_text(feed, "secret\033[?1049h");
+		uint64_t start = feed_start_link(feed, 1000);
+		now_ms += cause == EXPIRED ? 1001 : 0;
+		write_text(feed, "\033[?1049l");
+		for (int links = 0; cause == PUSHED_OUT && links < 4; links++) {
+			write_text(feed, ".");
+			feed_start_link(feed, 1000);
+		}
+		if (cause == SHRUNK)
+			feed_shrink(feed, 64 * 1024);
+		assert_true(link_shows(feed, 0, "secret"));
+		assert_false(link_shows(feed, start, "secret"));
+		feed_release(feed);
+	}
 }
 
 int main(void)
@@ -456,6 +479,7 @@ int main(void)
 		cmocka_unit_test(a_cursor_works_on_its_own_feed_and_up_to_its_head),
 		cmocka_unit_test(a_taller_screen_brings_back_nothing_from_before_a_link),
 		cmocka_unit_test(a_link_whose_screen_is_gone_shows_less),
+		cmocka_unit_test(a_link_whose_screen_is_gone_never_shows_what_a_program_covered),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
