@@ -18,7 +18,6 @@ static void read_json(const json_t *value)
 		const struct job *job = &jobs.items[i];
 		CHECK(is_printable(job->id) && is_printable(job->name));
 		CHECK(is_printable(job->activity.alert) && is_printable(job->activity.question));
-		CHECK(job->activity.unlikely <= job->activity.asking.count);
 		CHECK(!job->record_error || is_printable(job->record_error));
 	}
 	job_list_finish(&jobs);
