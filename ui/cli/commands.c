@@ -34,7 +34,7 @@ extern const struct command command_net;
 extern const struct command command_monitor;
 extern const struct command command_mount;
 extern const struct command command_new;
-extern const struct command command_open_project;
+extern const struct command command_open;
 extern const struct command command_play;
 extern const struct command command_ps;
 extern const struct command command_record;
@@ -68,7 +68,7 @@ extern const struct command command_worker_init;
 /* clang-format off */
 const struct command *const commands[] = {
 	&command_new,
-	&command_open_project,
+	&command_open,
 	&command_attach,
 	&command_watch,
 	&command_ls,

@@ -9,4 +9,4 @@ extern const struct command *const commands[];
 const char *commands_heading(const struct command *command);
 
 /* What runs when no command is named. Its name is empty. */
-extern const struct command command_open;
+extern const struct command command_default;

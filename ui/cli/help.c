@@ -53,8 +53,8 @@ static void print_summary(const struct command *command)
 
 static void print_overview(void)
 {
-	printf("Usage: dunemux [FLAGS] [COMMAND]\n\n%s\n\n%s", command_open.summary,
-	       command_open.details);
+	printf("Usage: dunemux [FLAGS] [COMMAND]\n\n%s\n\n%s", command_default.summary,
+	       command_default.details);
 	for (const struct command *const *command = commands; *command; command++) {
 		if (commands_heading(*command))
 			print_heading(commands_heading(*command));

@@ -17,7 +17,7 @@
 static bool run(struct invocation *invocation, struct error *error)
 {
 	const struct arguments *arguments = invocation->arguments;
-	const struct command *command = arguments->command ? arguments->command : &command_open;
+	const struct command *command = arguments->command ? arguments->command : &command_default;
 	if (arguments->help)
 		help_print(arguments);
 	else if (arguments_has(arguments, "version"))

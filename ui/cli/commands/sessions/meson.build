@@ -1,12 +1,12 @@
 cli_sources += files(
   'attach.c',
+  'default.c',
   'do.c',
   'info.c',
   'kill.c',
   'ls.c',
   'new.c',
   'open.c',
-  'open_project.c',
   'project_consent.c',
   'raw_attach.c',
   'rename.c',

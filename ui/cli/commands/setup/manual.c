@@ -130,7 +130,7 @@ static bool run(struct invocation *invocation, struct error *error)
 	     ".SH NAME\ndunemux \\- a terminal multiplexer for sandboxes\n"
 	     ".SH SYNOPSIS\n.B dunemux\n[\\fIFLAGS\\fR] [\\fICOMMAND\\fR]\n"
 	     ".SH DESCRIPTION");
-	print_details(command_open.details);
+	print_details(command_default.details);
 	puts(".SH FLAGS\nThese go before or after any command.");
 	print_flags(global_flags);
 	print_commands();
