@@ -26,6 +26,11 @@ size_t utf8_write(uint32_t codepoint, char out[UTF8_MAX_LENGTH])
 	return (size_t)utf8proc_encode_char((utf8proc_int32_t)codepoint, (utf8proc_uint8_t *)out);
 }
 
+void utf8_append(struct buffer *out, uint32_t codepoint)
+{
+	buffer_commit(out, utf8_write(codepoint, buffer_reserve(out, UTF8_MAX_LENGTH)));
+}
+
 static bool is_invalid_byte(uint32_t codepoint, size_t length)
 {
 	return codepoint == REPLACEMENT_CHARACTER && length == 1;

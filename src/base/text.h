@@ -14,6 +14,7 @@ enum {
 /* Reads one character from a span that is not empty. An invalid byte is one U+FFFD, of length 1. */
 size_t utf8_decode(struct span text, uint32_t *codepoint);
 size_t utf8_write(uint32_t codepoint, char out[UTF8_MAX_LENGTH]);
+void utf8_append(struct buffer *out, uint32_t codepoint);
 bool utf8_valid(struct span text);
 
 /* C0, DEL, C1, line separators, and the controls that reorder text. */

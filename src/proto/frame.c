@@ -48,12 +48,6 @@ static bool read_size(const json_t *object, int max, struct frame *frame)
 	return frame->cols > 0 && frame->rows > 0;
 }
 
-static void read_text(const json_t *object, const char *key, char *out, size_t size)
-{
-	const char *text = json_get_string(object, key);
-	text_copy_printable(out, size, span_of(text ? text : ""));
-}
-
 void frame_read_colors(const json_t *object, struct frame_colors *colors)
 {
 	colors->foreground = (int32_t)json_get_integer(object, "foreground", 0, WHITE, -1);
@@ -87,8 +81,8 @@ static bool read_fields(const json_t *object, struct frame *frame)
 		return true;
 	case FRAME_WRITER:
 	case FRAME_ERROR:
-		read_text(object, "message", frame->message, sizeof(frame->message));
-		read_text(object, "code", frame->code, sizeof(frame->code));
+		json_get_printable(object, "message", frame->message, sizeof(frame->message));
+		json_get_printable(object, "code", frame->code, sizeof(frame->code));
 		frame->relay_ms = (unsigned)json_get_integer(object, "relayMs", 0, UINT16_MAX, 0);
 		return true;
 	case FRAME_RESIZE:

@@ -85,12 +85,6 @@ static uint64_t get_count(const json_t *object, const char *key, uint64_t fallba
 	return (uint64_t)json_get_integer(object, key, 0, INT64_MAX, (int64_t)fallback);
 }
 
-static void get_reason(const json_t *object, const char *key, char reason[JOB_ALERT_SIZE])
-{
-	const char *text = json_get_string(object, key);
-	text_copy_printable(reason, JOB_ALERT_SIZE, span_of(text ? text : ""));
-}
-
 static void activity_from_json(const json_t *object, struct job_activity *activity)
 {
 	uint64_t quiet_ms = get_count(object, "quietMs", 0);
@@ -108,8 +102,8 @@ static void activity_from_json(const json_t *object, struct job_activity *activi
 		.rest_id = get_count(object, "restId", 0),
 		.rest_ms = get_count(object, "restMs", quiet_ms),
 	};
-	get_reason(object, "alert", activity->alert);
-	get_reason(object, "question", activity->question);
+	json_get_printable(object, "alert", activity->alert, JOB_ALERT_SIZE);
+	json_get_printable(object, "question", activity->question, JOB_ALERT_SIZE);
 
 	/* Patterns are matched against these, at a cost that grows faster than their length. */
 	const json_t *asking = json_object_get(object, "asking");

@@ -27,8 +27,7 @@ json_t *json_lossy_string(const char *text)
 	for (struct span rest = span_of(text); rest.length > 0;) {
 		uint32_t codepoint = 0;
 		rest = span_after(rest, utf8_decode(rest, &codepoint));
-		buffer_commit(&valid,
-		              utf8_write(codepoint, buffer_reserve(&valid, UTF8_MAX_LENGTH)));
+		utf8_append(&valid, codepoint);
 	}
 	json_t *string = json_string(buffer_text(&valid));
 	buffer_finish(&valid);
@@ -46,6 +45,12 @@ json_t *json_string_array(const char *const *items)
 const char *json_get_string(const json_t *object, const char *key)
 {
 	return json_string_value(json_object_get(object, key));
+}
+
+void json_get_printable(const json_t *object, const char *key, char *out, size_t size)
+{
+	const char *text = json_get_string(object, key);
+	text_copy_printable(out, size, span_of(text ? text : ""));
 }
 
 int64_t json_get_integer(const json_t *object, const char *key, int64_t min, int64_t max,

@@ -18,6 +18,8 @@ json_t *json_string_array(const char *const *items);
 
 /* Borrowed from `object`; NULL if absent. */
 const char *json_get_string(const json_t *object, const char *key);
+/* Copies a string as text_copy_printable does; "" if absent. */
+void json_get_printable(const json_t *object, const char *key, char *out, size_t size);
 /* `fallback` if absent, or outside `min` to `max`. */
 int64_t json_get_integer(const json_t *object, const char *key, int64_t min, int64_t max,
                          int64_t fallback);

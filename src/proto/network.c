@@ -175,12 +175,6 @@ json_t *traffic_to_json(const struct traffic *traffic)
 	                 traffic->remedy.text);
 }
 
-static void copy_field(char *out, size_t size, const json_t *object, const char *key)
-{
-	const char *text = json_get_string(object, key);
-	text_copy_printable(out, size, span_of(text ? text : ""));
-}
-
 bool traffic_from_json(const json_t *object, struct traffic *traffic)
 {
 	*traffic = (struct traffic){
@@ -189,8 +183,8 @@ bool traffic_from_json(const json_t *object, struct traffic *traffic)
 		.count = (uint64_t)json_get_integer(object, "count", 1, INT64_MAX, 0),
 		.last_ms = (uint64_t)json_get_integer(object, "last", 0, INT64_MAX, 0),
 	};
-	copy_field(traffic->host, sizeof(traffic->host), object, "host");
-	copy_field(traffic->problem, sizeof(traffic->problem), object, "problem");
-	copy_field(traffic->remedy.text, sizeof(traffic->remedy.text), object, "remedy");
+	json_get_printable(object, "host", traffic->host, sizeof(traffic->host));
+	json_get_printable(object, "problem", traffic->problem, sizeof(traffic->problem));
+	json_get_printable(object, "remedy", traffic->remedy.text, sizeof(traffic->remedy.text));
 	return traffic->host[0] && traffic->count > 0;
 }

@@ -80,7 +80,8 @@ enum sandbox_network {
 };
 
 enum {
-	SETTING_LIST_LIMIT = 1000
+	SETTING_LIST_LIMIT = 1000,
+	DEFAULT_TASKS = 4096,
 };
 
 /* A number that was lifted, as by "never". It is 0 in JSON. */

@@ -13,10 +13,6 @@
 #include "store/plain_text.h"
 #include "store/profiles.h"
 
-enum {
-	USUAL_TASKS = 4096
-};
-
 enum project_section {
 	IN_NO_SECTION,
 	IN_SANDBOX,
@@ -64,7 +60,7 @@ static bool check_settings(const struct sandbox_settings *asked,
 	return check_limit("memory", asked->memory, usual->memory, memory / 2, error) &&
 	       check_limit("cpus", asked->millicpus, usual->millicpus, SETTING_NO_LIMIT - 1,
 	                   error) &&
-	       check_limit("pids", asked->tasks, usual->tasks, USUAL_TASKS, error);
+	       check_limit("pids", asked->tasks, usual->tasks, DEFAULT_TASKS, error);
 }
 
 static bool read_setting(struct project_file *file, const struct config_line *line,

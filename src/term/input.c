@@ -30,10 +30,9 @@ static bool is_tracked(enum mouse_tracking tracking, struct mouse mouse)
 /* A position that the encoding cannot express becomes the furthest that it can. */
 static void append_mouse_number(enum mouse_encoding encoding, int number, struct buffer *out)
 {
-	char bytes[UTF8_MAX_LENGTH];
 	number += MOUSE_OFFSET;
 	if (encoding == MOUSE_ENCODING_UTF8)
-		buffer_append(out, bytes, utf8_write(number, bytes));
+		utf8_append(out, number);
 	else
 		buffer_append_byte(out, (char)(number < 0xff ? number : 0xff));
 }
@@ -99,8 +98,7 @@ void paste_begin(struct paste *paste, const struct terminal_modes *modes, struct
 /* Unlike dropping a control, showing it cannot bring the bytes around it together as a marker. */
 static void append_picture(char control, struct buffer *out)
 {
-	char bytes[UTF8_MAX_LENGTH];
-	buffer_append(out, bytes, utf8_write(CONTROL_PICTURES + control, bytes));
+	utf8_append(out, CONTROL_PICTURES + control);
 }
 
 static void release_held(struct paste *paste, struct buffer *out)

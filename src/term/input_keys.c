@@ -47,12 +47,6 @@ static struct function_key function_key(uint32_t code)
 	return (struct function_key){1, code == KEYCODE_BEGIN ? 'E' : 0};
 }
 
-static void append_character(struct buffer *out, uint32_t character)
-{
-	char bytes[UTF8_MAX_LENGTH];
-	buffer_append(out, bytes, utf8_write(character, bytes));
-}
-
 static bool is_editing_key(uint32_t code)
 {
 	return code == KEYCODE_ENTER || code == KEYCODE_TAB || code == KEYCODE_BACKSPACE;
@@ -113,7 +107,7 @@ static void encode_legacy_character(const struct terminal_modes *modes, struct k
 	else if (key.modifiers & MOD_CTRL && control_for(key.code) >= 0)
 		buffer_append_byte(out, (char)control_for(key.code));
 	else
-		append_character(out, key.code);
+		utf8_append(out, key.code);
 }
 
 /* Level 1 leaves alone the keys that have a well-known encoding; level 2, only those that type. */
@@ -182,7 +176,7 @@ static void encode_kitty(const struct terminal_modes *modes, struct key key, str
 		return;
 	bool all_keys = flags & KITTY_REPORT_ALL_KEYS;
 	if (!all_keys && key_character(key))
-		append_character(out, key_character(key));
+		utf8_append(out, key_character(key));
 	/* These stay as they are, so that `reset` can be typed after a crash. */
 	else if (!all_keys && is_editing_key(key.code) && key.modifiers == 0)
 		encode_legacy(modes, key, out);

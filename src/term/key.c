@@ -204,7 +204,6 @@ bool key_parse(const char *name, struct key *key)
 
 static void append_code(struct buffer *out, uint32_t code)
 {
-	char bytes[UTF8_MAX_LENGTH];
 	for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
 		if (named_keys[i].code == code) {
 			buffer_append_text(out, named_keys[i].name);
@@ -214,7 +213,7 @@ static void append_code(struct buffer *out, uint32_t code)
 	if (code >= KEYCODE_F1 && code <= KEYCODE_F35)
 		buffer_printf(out, "F%u", code - KEYCODE_F1 + 1);
 	else if (is_character(code))
-		buffer_append(out, bytes, utf8_write(code, bytes));
+		utf8_append(out, code);
 	else
 		buffer_printf(out, "0x%x", code);
 }

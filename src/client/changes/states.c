@@ -21,10 +21,8 @@ struct checkpoint states_describe(const json_t *stored)
 	struct checkpoint checkpoint = {
 		(unsigned)json_get_integer(stored, "number", 0, INT_MAX, 0),
 		(uint64_t)json_get_integer(stored, "created", 0, INT64_MAX, 0)};
-	const char *session = json_get_string(stored, "session"),
-		   *id = json_get_string(stored, "sessionId");
-	text_copy_printable(checkpoint.session, REF_NAME_SIZE, span_of(session ? session : ""));
-	text_copy_printable(checkpoint.session_id, REF_NAME_SIZE, span_of(id ? id : ""));
+	json_get_printable(stored, "session", checkpoint.session, REF_NAME_SIZE);
+	json_get_printable(stored, "sessionId", checkpoint.session_id, REF_NAME_SIZE);
 	return checkpoint;
 }
 

@@ -8,10 +8,6 @@
 
 #include "local/limits/systemd_scope.h"
 
-enum {
-	DEFAULT_TASKS = 4096
-};
-
 struct amounts limits_wanted(const struct sandbox_settings *settings)
 {
 	uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

@@ -85,8 +85,7 @@ void overlay_put_tile(struct picture_overlay *overlay, struct pen *pen, struct p
 	const uint32_t text[] = {PLACEHOLDER, placeholder_mark(tile.row),
 	                         placeholder_mark(tile.col)};
 	for (size_t i = 0; i < COUNT_OF(text); i++)
-		buffer_commit(pen->out,
-		              utf8_write(text[i], buffer_reserve(pen->out, UTF8_MAX_LENGTH)));
+		utf8_append(pen->out, text[i]);
 }
 
 /* How many cells from `at` on, up to `most`, are due and show `tile` and those to its right. */

@@ -49,25 +49,20 @@ static struct picture_layout lay_out(const struct image *image, struct cell_size
 	return picture_lay_out(image, cell, request);
 }
 
-static void append_character(struct buffer *out, uint32_t codepoint)
-{
-	buffer_commit(out, utf8_write(codepoint, buffer_reserve(out, UTF8_MAX_LENGTH)));
-}
-
 static void write_as_text(const struct rendition *rendition, struct pen *pen)
 {
 	for (int row = 0; row < (int)rendition->layout.rows; row++) {
 		for (int col = 0; col < (int)rendition->layout.cols; col++) {
 			if (rendition->settings.method == PICTURES_PLACEHOLDERS) {
 				pen_set_style(pen, &(struct style){COLOR_RGB | rendition->number});
-				append_character(pen->out, PLACEHOLDER);
-				append_character(pen->out, placeholder_mark(row));
-				append_character(pen->out, placeholder_mark(col));
+				utf8_append(pen->out, PLACEHOLDER);
+				utf8_append(pen->out, placeholder_mark(row));
+				utf8_append(pen->out, placeholder_mark(col));
 			} else {
 				struct cell cell = rendition_block(
 					rendition, (struct picture_tile){0, row, col});
 				pen_set_style(pen, &cell.style);
-				append_character(pen->out, cell.glyph ? cell.glyph : ' ');
+				utf8_append(pen->out, cell.glyph ? cell.glyph : ' ');
 			}
 		}
 		pen_set_style(pen, &(struct style){0});
