@@ -457,12 +457,29 @@ TEST(pasted_path_is_offered_for_upload_only_where_it_is_out_of_sight)
 	assert_received(job, rig->folder);
 }
 
+TEST(input_behind_a_pasted_path_waits_for_the_look_at_the_disk)
+{
+	struct rig *rig = *state;
+	struct fake_job *job = open_session(rig, "a");
+	const struct input_event events[] = {
+		{INPUT_PASTE_BEGIN},
+		{INPUT_PASTE_TEXT, span_of("/no/such/file")},
+		{INPUT_PASTE_END},
+		{INPUT_KEY, span_of("x"), {'x'}},
+	};
+	for (size_t i = 0; i < 2 * COUNT_OF(events); i++)
+		app_input(rig->app, &events[i % COUNT_OF(events)]);
+	wait_ms(rig, 100);
+	assert_received(job, "/no/such/filex/no/such/filex");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCREEN_TEST(prefix_twice_sends_it_and_no_other_key_is_taken),
 		SCREEN_TEST(quick_escape_before_a_key_is_not_turned_into_alt),
 		SCREEN_TEST(prefix_shows_what_comes_next),
+		SCREEN_TEST(input_behind_a_pasted_path_waits_for_the_look_at_the_disk),
 		SCREEN_TEST(releases_and_modifiers_of_a_command_do_not_reach_the_program),
 		SCREEN_TEST(large_paste_arrives_whole_between_one_pair_of_markers),
 		SCREEN_TEST(other_panes_take_keys_while_a_paste_waits),

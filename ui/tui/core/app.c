@@ -19,7 +19,7 @@ enum {
 		if ((*each)->hook) \
 	(*each)->hook(app)
 
-static void on_input(void *context, const struct input_event *event)
+void app_input(void *context, const struct input_event *event)
 {
 	struct app *app = context;
 	if (app->leaving)
@@ -57,7 +57,7 @@ static void on_ended(void *context, int signal_number)
 }
 
 static const struct tty_callbacks tty_callbacks = {
-	.input = on_input,
+	.input = app_input,
 	.resized = on_resized,
 	.palette_changed = apply_theme,
 	.ended = on_ended,

@@ -65,6 +65,8 @@ void app_changed(struct app *app);
 void app_settle(struct app *app);
 /* Runs `refresh` on every feature, view and modal. */
 void app_refresh(struct app *app);
+/* Handles an event from the outer terminal. `context` is the app. */
+void app_input(void *context, const struct input_event *event);
 /* Puts the client's config into effect. Its mistakes become a notice, and the rest of it holds. */
 void app_apply_config(struct app *app);
 

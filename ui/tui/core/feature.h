@@ -42,9 +42,14 @@ struct feature {
 
 	/* A key is about to go to the focused view; or was the prefix, or the key after it. */
 	void (*key_pressed)(struct app *app, struct key key, bool is_command);
-	/* These two return true to keep from the focused view an event, or a paste from outside. */
+	/* Returns true to keep an event from the focused view. */
 	bool (*take_input)(struct app *app, const struct input_event *event);
-	bool (*take_paste)(struct app *app, struct span text);
+	/*
+	 * Returns true to decide about a paste from outside in a later turn, by calling `decided`.
+	 * Further input waits for that. If it takes too long, `scope` goes and the text is pasted.
+	 */
+	bool (*take_paste)(struct app *app, struct scope *scope, struct span text,
+	                   void (*decided)(struct app *app, bool taken));
 
 	/* Whether leaving now would cut something short. */
 	bool (*is_busy)(struct app *app);

@@ -1,6 +1,9 @@
 #include "tui/shell/router.h"
 
+#include <string.h>
+
 #include "base/units.h"
+#include "loop/loop.h"
 #include "tui/core/run.h"
 #include "tui/core/typing.h"
 #include "tui/features/yield/yield.h"
@@ -9,6 +12,9 @@
 
 enum {
 	PASTE_LIMIT = 48 << 20,
+	/* How long, and how much, input waits for a feature to decide about a paste. */
+	DECISION_MS = 2000,
+	WAITING_LIMIT = 64 << 10,
 	REPEAT_MS = 600,
 	HELD_KEYS = 8,
 };
@@ -27,6 +33,8 @@ struct router {
 	/* A paste is collected whole, so that it reaches one place, all of it or none. */
 	struct buffer paste;
 	bool paste_too_large;
+	struct scope *deciding; /* while a feature decides about it */
+	struct buffer waiting;  /* the events since then, each followed by its bytes */
 
 	int focused_pane; /* the last that was told so */
 };
@@ -134,12 +142,46 @@ static void route_key(struct router *router, const struct input_event *event)
 	}
 }
 
-static void offer_paste(struct app *app, struct span text)
+static void on_decided(struct app *app, bool taken)
 {
-	for (const struct feature *const *each = features; *each && !modal_top(app); each++) {
-		if ((*each)->take_paste && (*each)->take_paste(app, text))
-			return;
+	struct router *router = app_state(app, &router_feature);
+	scope_destroy(router->deciding);
+	router->deciding = NULL;
+	if (!taken)
+		app_paste(app, buffer_span(&router->paste));
+	buffer_finish(&router->paste);
+
+	struct buffer waiting = router->waiting;
+	router->waiting = (struct buffer){0};
+	for (struct span rest = buffer_span(&waiting); rest.length > 0;) {
+		struct input_event event;
+		memcpy(&event, rest.data, sizeof(event));
+		event.bytes.data = rest.data + sizeof(event);
+		rest = span_after(rest, sizeof(event) + event.bytes.length);
+		app_input(app, &event);
 	}
+	buffer_finish(&waiting);
+	app_changed(app);
+}
+
+static void stop_waiting(void *context)
+{
+	on_decided(context, false);
+}
+
+static void offer_paste(struct router *router)
+{
+	struct app *app = router->app;
+	struct span text = buffer_span(&router->paste);
+	struct scope *scope = scope_create(app_scope(app));
+	for (const struct feature *const *each = features; *each && !modal_top(app); each++) {
+		if ((*each)->take_paste && (*each)->take_paste(app, scope, text, on_decided)) {
+			router->deciding = scope;
+			loop_timer_start(loop_timer_create(scope, stop_waiting, app), DECISION_MS);
+			return;
+		}
+	}
+	scope_destroy(scope);
 	app_paste(app, text);
 }
 
@@ -152,8 +194,9 @@ static void end_paste(struct router *router)
 		            format_size(PASTE_LIMIT).text,
 		            keymap_chord(app_keymap(router->app), "upload").text);
 	else
-		offer_paste(router->app, buffer_span(&router->paste));
-	buffer_finish(&router->paste);
+		offer_paste(router);
+	if (!router->deciding)
+		buffer_finish(&router->paste);
 	router->paste_too_large = false;
 }
 
@@ -198,6 +241,15 @@ static void route_key_or_two(struct router *router, const struct input_event *ev
 void router_input(struct app *app, const struct input_event *event)
 {
 	struct router *router = app_state(app, &router_feature);
+	while (router->deciding && router->waiting.length + event->bytes.length > WAITING_LIMIT) {
+		stop_waiting(app);
+		app_settle(app);
+	}
+	if (router->deciding) {
+		buffer_append(&router->waiting, event, sizeof(*event));
+		buffer_append_span(&router->waiting, event->bytes);
+		return;
+	}
 	switch (event->kind) {
 	case INPUT_KEY:
 		route_key_or_two(router, event);
@@ -247,6 +299,7 @@ static void release(void *context)
 {
 	struct router *router = context;
 	buffer_finish(&router->paste);
+	buffer_finish(&router->waiting);
 }
 
 static void start(struct app *app)

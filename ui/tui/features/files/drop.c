@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "client/attachment/attachment.h"
 #include "client/inventory/inventory.h"
+#include "loop/work.h"
 #include "tui/features/broadcast/broadcast.h"
 #include "tui/features/files/batch.h"
 #include "tui/features/files/dropped_paths.h"
@@ -18,6 +19,13 @@ struct drop {
 	const char *text;
 	struct strv paths;
 	struct place folder;
+};
+
+/* Looks for the files on a thread, since their disk may hang. */
+struct drop_check {
+	struct buffer text;
+	struct strv paths;
+	void (*decided)(struct app *app, bool taken);
 };
 
 /* To the session itself, wherever the focus has gone meanwhile. */
@@ -85,27 +93,63 @@ static bool sees_this_machine(const struct view *view)
 	return sandbox && sandbox->settings.no_isolation;
 }
 
-bool files_offer_drop(struct app *app, struct span text)
+static bool takes_drops(struct app *app, const struct view *view)
+{
+	return view->attachment && view->subject.kind == JOB_SESSION &&
+	       !app_options(app)->read_only && !broadcast_takes_input(app) && !view_is_over(view) &&
+	       !sees_this_machine(view);
+}
+
+static bool offer(struct app *app, struct span text, const struct strv *paths)
 {
 	const struct view *view = app_focused_view(app);
-	struct strv paths = {0};
 	struct place folder;
-	bool typable = view->attachment && view->subject.kind == JOB_SESSION &&
-	               !app_options(app)->read_only && !broadcast_takes_input(app) &&
-	               !view_is_over(view);
-	if (!typable || sees_this_machine(view) || !dropped_paths_parse(text, &paths) ||
-	    !place_of_view(app, &view->subject.sandbox, view, &folder)) {
-		strv_finish(&paths);
+	if (!takes_drops(app, view) || !place_of_view(app, &view->subject.sandbox, view, &folder))
 		return false;
-	}
 	struct modal *modal =
-		modal_open(app, app_scope(app), create_offer(&paths, &folder), on_chosen);
+		modal_open(app, app_scope(app), create_offer(paths, &folder), on_chosen);
 	struct drop *drop = scope_alloc(modal->scope, sizeof(*drop));
 	drop->text = memcpy(scope_alloc(modal->scope, text.length + 1), text.data, text.length);
-	drop->paths = paths;
+	strv_extend(&drop->paths, strv_items(paths));
 	drop->folder = place_keep(modal->scope, &folder);
 	scope_on_destroy(modal->scope, release, drop);
 	drop->session = view->subject;
 	modal->context = drop;
+	return true;
+}
+
+static void run_check(void *job, const struct work *work)
+{
+	struct drop_check *check = job;
+	dropped_paths_parse(buffer_span(&check->text), &check->paths);
+}
+
+static void on_checked(void *context, void *job)
+{
+	struct app *app = context;
+	const struct drop_check *check = job;
+	app_settle(app);
+	check->decided(app, check->paths.count > 0 &&
+	                            offer(app, buffer_span(&check->text), &check->paths));
+}
+
+static void release_check(void *job)
+{
+	struct drop_check *check = job;
+	buffer_finish(&check->text);
+	strv_finish(&check->paths);
+	free(check);
+}
+
+bool files_offer_drop(struct app *app, struct scope *scope, struct span text,
+                      void (*decided)(struct app *app, bool taken))
+{
+	static const struct work_type type = {run_check, on_checked, release_check};
+	if (!takes_drops(app, app_focused_view(app)) || !dropped_paths_are_possible(text))
+		return false;
+	struct drop_check *check = xmalloc(sizeof(*check));
+	*check = (struct drop_check){.decided = decided};
+	buffer_append_span(&check->text, text);
+	work_start(scope, &type, check, app);
 	return true;
 }

@@ -39,10 +39,16 @@ static bool add_if_it_exists(struct strv *paths, struct span word)
 	return valid;
 }
 
+bool dropped_paths_are_possible(struct span text)
+{
+	text = span_trim(text);
+	return text.length > 0 && text.length <= LONGEST_DROP && strchr("/~f'\"\\", text.data[0]);
+}
+
 bool dropped_paths_parse(struct span text, struct strv *paths)
 {
 	text = span_trim(text);
-	if (text.length == 0 || text.length > LONGEST_DROP)
+	if (!dropped_paths_are_possible(text))
 		return false;
 	/* Some terminals quote nothing, not even spaces. */
 	if (add_if_it_exists(paths, text))

@@ -65,6 +65,7 @@ void editor_list_drafts(struct app *app);
 
 /*
  * A file dropped on a terminal arrives as a pasted path. If `text` is that, and the focus is in a
- * session that can be typed in, this asks whether to upload it or paste it, and returns true.
+ * session that can be typed in, this asks whether to upload it or paste it. See `take_paste`.
  */
-bool files_offer_drop(struct app *app, struct span text);
+bool files_offer_drop(struct app *app, struct scope *scope, struct span text,
+                      void (*decided)(struct app *app, bool taken));
