@@ -3,7 +3,6 @@
 #include <limits.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "client/changes/store/trees.h"
 
 enum {
