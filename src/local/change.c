@@ -56,10 +56,20 @@ static bool apply_to_run(const struct folder *folder, const struct settings_edit
 			gateway_setup_check(after, error) &&
 			buckets_check(folder, &sandbox->settings, after, work, error) &&
 			run_end(folder, &run, error);
-	else if (applied && !(applied = gateway_apply(folder, after, NULL, &run, error)))
-		gateway_apply(folder, &sandbox->settings, NULL, &run, &(struct error){0});
+	else if (applied)
+		applied = gateway_apply(folder, after, NULL, &run, error);
 	run_finish(&run);
 	return applied;
+}
+
+/* The gateway may have taken the new rules before a later step of the change failed. */
+static void restore_rules(const struct folder *folder, const struct sandbox_settings *stored)
+{
+	struct sandbox_run run = {0};
+	struct error ignored;
+	if (run_read(folder, &run, &ignored) && process_alive(run.gateway))
+		gateway_apply(folder, stored, NULL, &run, &ignored);
+	run_finish(&run);
 }
 
 /* Keeps the notice. The error gains a context, so that no caller takes it for one to retry. */
@@ -80,13 +90,16 @@ bool change_settings(struct folder *folder, const struct settings_edit *edit,
 {
 	struct sandbox_settings after = {0};
 	bool stopped = false;
-	bool changed = lifecycle_lock(folder, work, error) &&
-	               lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
-	               compose(&sandbox->settings, edit, &after, error) &&
+	bool composed = lifecycle_lock(folder, work, error) &&
+	                lifecycle_inspect(folder, sandbox, error) && !sandbox->damaged &&
+	                compose(&sandbox->settings, edit, &after, error);
+	bool changed = composed &&
 	               (!sandbox->running ||
 	                apply_to_run(folder, edit, &after, sandbox, work, &stopped, error)) &&
 	               buckets_change(folder, &sandbox->settings, &after, work, error) &&
 	               settings_write(folder, &after, error);
+	if (composed && !changed && !stopped)
+		restore_rules(folder, &sandbox->settings);
 	if (changed && edit->set.directory)
 		sandbox->notice = report_on_directory(folder->name, &after);
 	sandbox_settings_finish(&sandbox->settings);

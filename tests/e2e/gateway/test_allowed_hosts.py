@@ -113,6 +113,14 @@ def test_a_port_that_is_taken_inside_changes_nothing(world, dmx):
     assert world.dial(API, ECHO_PORT) == REFUSED
 
 
+def test_a_refused_bucket_leaves_the_rules_as_they_were(world):
+    world.new("--allow-host", API)
+    refused = world.dunemux("set", "box", "--allow-host", ECHO, "--mount", "/tmp=s3://data",
+                            check=False)
+    assert "would overlap" in refused.stderr
+    assert world.dial(API, ECHO_PORT) == REFUSED
+
+
 def test_the_gateway_ends_with_its_sandbox_and_without_it_nothing_gets_out(world, dmx):
     def ended(process):
         return not process.exists() or (process / "stat").read_text().split()[2] == "Z"
