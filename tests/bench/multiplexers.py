@@ -58,7 +58,8 @@ def zellij(executable, home, history):
 
 def screen(executable, home, history):
     config = home / "screenrc"
-    config.write_text(f"startup_message off\ndefscrollback {history}\ntruecolor on\n")
+    # With its visual bell, screen would pause for a second at each bell.
+    config.write_text(f"startup_message off\ndefscrollback {history}\ntruecolor on\nvbell off\n")
     (home / "sockets").mkdir(mode=0o700)
     env = {"SCREENDIR": str(home / "sockets")}
     return Launch([executable, "-U", "-c", config, "./pane"], [executable], env)
