@@ -1,10 +1,10 @@
 """The files that were new in release 0.2.0, which every later one must open. Never edit them.
 
 In their text and their names, @WORD@ stands for a path or a URL, or for a checksum of one.
+NAME.link holds the target of the symbolic link NAME.
 """
 
 import hashlib
-import os
 import re
 import shutil
 from pathlib import Path
@@ -37,8 +37,8 @@ def unpack(dmx, s3_url="http://127.0.0.1:1", port=FORWARDED_PORT, bridge_url="")
     for sample in (SAMPLES / "0.2").rglob("*"):
         path = dmx.root / fill(sample.relative_to(SAMPLES / "0.2"))
         path.parent.mkdir(parents=True, exist_ok=True)
-        if sample.is_symlink():
-            path.symlink_to(fill(os.readlink(sample)))
+        if sample.suffix == ".link":
+            path.with_suffix("").symlink_to(fill(sample.read_text().strip()))
         elif sample.suffix == ".json":
             path.write_text(fill(sample.read_text()))
         elif sample.is_file():
