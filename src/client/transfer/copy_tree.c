@@ -182,7 +182,7 @@ static bool write_items(struct tree_run *run, const struct outgoing_bundle *outg
 static bool send_bundle(struct tree_run *run, struct bundle_budget budget, struct error *error)
 {
 	size_t count = budget.count;
-	struct entry *const *steps = run->plan.steps.items + run->next_step;
+	struct entry *const *steps = count > 0 ? run->plan.steps.items + run->next_step : NULL;
 	struct incoming_bundle incoming = {0};
 	struct outgoing_bundle outgoing = {0};
 	bool sent = fetch(run, steps, count, &incoming, error);
