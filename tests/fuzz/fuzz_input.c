@@ -1,5 +1,12 @@
-/* What the outer terminal sends. Each part is one read, and a pause follows every second one. */
+/*
+ * What the outer terminal sends. Each part is one read, and a pause follows every second one. The
+ * first is also what an enclosing tmux answers about pictures.
+ */
+#include <stdlib.h>
+
 #include "harness.h"
+#include "loop/loop.h"
+#include "stand_ins.h"
 #include "term/input.h"
 #include "tty/decode/decoder.h"
 #include "tty/device/probe.h"
@@ -38,6 +45,27 @@ static void drain(struct decoder *decoder, struct probe *probe, struct buffer *d
 	}
 }
 
+static void on_tmux_answered(void *is_answered)
+{
+	*(bool *)is_answered = true;
+}
+
+static void ask_tmux(struct graphics_support *graphics, struct span answer)
+{
+	struct loop *loop = loop_create_manual();
+	bool is_answered = false;
+	setenv("TERM", "tmux-256color", true);
+	setenv("TMUX", SCRATCH "/tmux", true);
+	program_outputs = answer;
+	graphics_ask_tmux(loop_scope(loop), graphics, on_tmux_answered, &is_answered);
+	loop_settle(loop);
+	CHECK(is_answered);
+	graphics_method(graphics);
+	unsetenv("TMUX");
+	unsetenv("TERM");
+	loop_destroy(loop);
+}
+
 void fuzz_input(struct span input)
 {
 	struct capabilities capabilities = {.depth = DEPTH_256};
@@ -46,6 +74,7 @@ void fuzz_input(struct span input)
 	struct buffer sent = {0};
 	struct buffer delivered = {0};
 	probe_init(&probe, &capabilities);
+	ask_tmux(&(struct graphics_support){0}, input);
 	struct span read;
 	for (int count = 1; take_part(&input, &read); count++) {
 		buffer_append_span(&sent, read);

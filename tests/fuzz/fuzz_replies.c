@@ -12,6 +12,7 @@
 
 #include "backend/buckets.h"
 #include "backend/drivers/bridge/driver.h"
+#include "backend/drivers/bridge/gzip_download.h"
 #include "backend/drivers/worker/driver.h"
 #include "backend/inspect.h"
 #include "backend/jobs.h"
@@ -128,6 +129,7 @@ static void start_operation(struct backend *backend, struct scope *scope, const 
 {
 	const struct selection top = {"web", "", (const char *const[]){".", NULL}, &(uint64_t){1}};
 	const struct job_address job = {"web", JOB_SESSION, "a"};
+	static const struct gzip_download_callbacks download = {on_data, check_outcome};
 	if (strstr(name, "create"))
 		backend_create_sandbox(backend, scope, "web", NULL, NULL, on_sandbox, NULL);
 	else if (strstr(name, "snapshots"))
@@ -144,6 +146,8 @@ static void start_operation(struct backend *backend, struct scope *scope, const 
 		backend_list_tree(backend, scope, &top, on_tree, NULL);
 	else if (strstr(name, "home"))
 		backend_find_home(backend, scope, "web", on_file, NULL);
+	else if (text_equals(name, "bridge gzip"))
+		gzip_download_fetch(backend, scope, "web", "a.gz", &download, NULL);
 	else
 		backend_list_sandboxes(backend, scope, on_sandboxes, NULL);
 }

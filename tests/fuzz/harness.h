@@ -12,10 +12,11 @@
 /* clang-format off */
 #define FUZZ_TARGETS(TARGET) \
 	TARGET(agent) TARGET(archive) TARGET(asciicast) TARGET(cells) TARGET(changes) \
-	TARGET(commands) TARGET(config) TARGET(events) TARGET(frames) TARGET(gateway) TARGET(git) \
-	TARGET(input) TARGET(keys) TARGET(layout) TARGET(listings) TARGET(mcp) TARGET(pictures) \
-	TARGET(project) TARGET(prompts) TARGET(record) TARGET(remote) TARGET(replies) \
-	TARGET(sandbox) TARGET(settings) TARGET(state) TARGET(terminal) TARGET(tls) TARGET(words)
+	TARGET(commands) TARGET(config) TARGET(connector) TARGET(events) TARGET(frames) \
+	TARGET(gateway) TARGET(git) TARGET(input) TARGET(keys) TARGET(layout) TARGET(listings) \
+	TARGET(mcp) TARGET(pictures) TARGET(project) TARGET(prompts) TARGET(record) TARGET(remote) \
+	TARGET(replies) TARGET(repository) TARGET(sandbox) TARGET(settings) TARGET(state) \
+	TARGET(terminal) TARGET(tls) TARGET(words)
 /* clang-format on */
 #define DECLARE_TARGET(name) void fuzz_##name(struct span input);
 FUZZ_TARGETS(DECLARE_TARGET)

@@ -14,6 +14,7 @@ fuzz_targets = [
   'changes',
   'commands',
   'config',
+  'connector',
   'events',
   'frames',
   'gateway',
@@ -29,6 +30,7 @@ fuzz_targets = [
   'record',
   'remote',
   'replies',
+  'repository',
   'sandbox',
   'settings',
   'state',
@@ -45,6 +47,7 @@ endforeach
 fuzz_link_args = fuzzing ? ['-fsanitize=fuzzer'] : []
 foreach function : [
   'child_run',
+  'copy_job_scan_awake',
   'git_run',
   'kill',
   'local_create',

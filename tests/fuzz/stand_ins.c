@@ -3,12 +3,17 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 
 #include "agent/files/workspace.h"
 #include "agent/jobs/spawn.h"
 #include "backend/drivers/bridge/script.h"
+#include "base/files.h"
+#include "base/paths.h"
+#include "base/text.h"
 #include "cli/outcome.h"
 #include "cli/prompt.h"
+#include "client/changes/job.h"
 #include "client/changes/store/git.h"
 #include "harness.h"
 #include "local/local.h"
@@ -22,9 +27,11 @@ enum {
 
 struct span program_outputs = {""};
 unsigned programs_asked_for;
+const char *spawned_output_path, *scanned_workspace;
 
 #define STAND_IN(function) __typeof__(function) __wrap_##function, __real_##function
 STAND_IN(child_run);
+STAND_IN(copy_job_scan_awake);
 STAND_IN(git_run);
 STAND_IN(kill);
 STAND_IN(local_create);
@@ -64,9 +71,27 @@ void __wrap_child_run(struct scope *scope, const struct child_request *request, 
 	loop_defer(scope, end_child, child);
 }
 
+bool __wrap_copy_job_scan_awake(struct copy_job *job, const json_t *only, struct error *error)
+{
+	if (!scanned_workspace)
+		return __real_copy_job_scan_awake(job, only, error);
+	xstrset(&job->sandbox.path, scanned_workspace);
+	job->sandbox.volume = local_volume_create(job->thread, &job->progress, 0);
+	side_listing(&job->sandbox);
+	return true;
+}
+
+/* No branch exists yet. */
 bool __wrap_git_run(const struct git *git, const char *const *arguments, struct span input,
                     struct buffer *output, struct error *error)
 {
+	if (text_equals(arguments[0], "show-ref"))
+		return error_set(error, ERROR_NOT_FOUND, "there is no such ref");
+	if (text_equals(arguments[0], "init")) {
+		char *folder = path_join(git->directory, "objects/info");
+		CHECK(directory_create(folder, 0700, error));
+		free(folder);
+	}
 	if (output)
 		buffer_append_span(output, next_output());
 	return true;
@@ -83,7 +108,11 @@ int __wrap_posix_spawnp(pid_t *pid, const char *program, const posix_spawn_file_
                         const posix_spawnattr_t *attributes, char *const argv[],
                         char *const environment[])
 {
-	return ENOENT;
+	if (!spawned_output_path)
+		return ENOENT;
+	char *const harmless[] = {"/bin/cat", (char *)spawned_output_path, NULL};
+	return __real_posix_spawnp(pid, harmless[0], actions, attributes, harmless,
+	                           (char *[]){NULL});
 }
 
 bool __wrap_spawn(const char *program, const struct spawn_options *options, struct spawned *child,

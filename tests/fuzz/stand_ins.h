@@ -14,3 +14,8 @@
 extern struct span program_outputs;
 /* How many programs were to be run on this machine so far. */
 extern unsigned programs_asked_for;
+/* If set, a file that a program started by posix_spawnp prints. Otherwise no such program exists.
+ */
+extern const char *spawned_output_path;
+/* If set, the folder that a copy's sandbox works in, which then needs no scan. */
+extern const char *scanned_workspace;
