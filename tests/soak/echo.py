@@ -1,5 +1,6 @@
 """A service in the sandbox that sends back what it gets, reached through `dunemux forward`."""
 
+import collections
 import contextlib
 import socket
 
@@ -11,11 +12,13 @@ class ForwardedEcho:
     def __init__(self, endpoint):
         self.client = endpoint.dmx.start("forward", endpoint.sandbox, f"0:{Service(endpoint).port}")
         self.port = int(self.client.stdout.readline().split(b":")[1])
-        in_background(self.client.stderr.read)
+        self._complaints = collections.deque(maxlen=60)
+        in_background(lambda: self._complaints.extend(self.client.stderr))
 
     def check(self, data):
         """Whether it came back whole. The only other outcome is a start of it, and a reset."""
         received, whole = self._send(data)
+        assert self.client.poll() is None, b"".join(self._complaints).decode()
         assert received == data if whole else data.startswith(received)
         return whole
 

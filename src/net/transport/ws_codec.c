@@ -45,7 +45,7 @@ struct ws_codec {
 	void *context;
 	struct lws *connection; /* NULL once it has ended */
 	struct loop_watch *watch;
-	bool open, paused;
+	bool open, paused, ended;
 	bool owes_writable;
 };
 
@@ -75,6 +75,7 @@ static void on_end(struct ws_codec *codec, struct lws *connection)
 	lws_set_opaque_user_data(connection, NULL);
 	codec->connection = NULL;
 	codec->open = false;
+	codec->ended = true;
 	/* Else the dial failed, which ws_codec_open reports. */
 	if (codec->watch)
 		codec->callbacks.ended(codec->context);
@@ -288,6 +289,10 @@ struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *de
 		.opaque_user_data = codec,
 	});
 	free(unix_address);
+	/* If the server hangs up before the request is written, what was returned is freed already.
+	 */
+	if (codec->ended)
+		codec->connection = NULL;
 	/* A duplicate, since the library may close its own descriptor before our watch is gone. */
 	if (codec->connection)
 		codec->watch = loop_watch_create(
