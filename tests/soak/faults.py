@@ -54,6 +54,14 @@ class FaultyLink:
         finally:
             self.span = None
 
+    @contextlib.contextmanager
+    def hanging_up(self):
+        self._listener.hangs_up = True
+        try:
+            yield
+        finally:
+            self._listener.hangs_up = False
+
     def _connect(self):
         if isinstance(self._target, int):
             return socket.create_connection(("127.0.0.1", self._target))

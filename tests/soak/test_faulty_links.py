@@ -81,3 +81,12 @@ def test_the_connection_that_follows_a_reset_gets_a_new_link(endpoint, link):
         with pytest.raises(ConnectionResetError):
             connection.recv(1)
     assert echo.check(b"again")
+
+
+@pytest.mark.parametrize("endpoint", ["local"], indirect=True)
+def test_a_server_that_hangs_up_at_once_costs_only_that_connection(endpoint, link):
+    """Some of the hang-ups fall between the client's connect and its request."""
+    echo = ForwardedEcho(endpoint)
+    with link.hanging_up():
+        assert not any(echo.check(b"x") for _ in range(500))
+    assert echo.check(b"x")

@@ -39,6 +39,7 @@ class Listener:
         self._handle = handle
         self._socket = listening or socket.create_server(("127.0.0.1", 0), backlog=128)
         self._open = set()
+        self.hangs_up = False  # on each new connection, at once
         self.port = None if listening else self._socket.getsockname()[1]
         self.thread = in_background(self._accept)
 
@@ -46,6 +47,9 @@ class Listener:
         with self._socket, contextlib.suppress(OSError):
             while True:
                 connection, _ = self._socket.accept()
+                if self.hangs_up:
+                    connection.close()
+                    continue
                 self._open.add(connection)
                 in_background(self._serve, connection)
 
