@@ -15,11 +15,12 @@ from soak.recital import Recital
 from support.waiting import wait_until
 
 GROWTH_ALLOWED_KIB = 2048
+ENDED_SESSIONS_KEPT = 25 + 512
 # Small, so that they are full before the first measure.
 CONFIG = "[terminal]\nscrollback = 1000\nrewind = 1\n"
 TICKER = "while :; do head -c 3000 /dev/urandom | base64; sleep 0.1; done"
 # The key that opens each view, and something that it shows.
-VIEWS = [("P", "dunemux-agent"), ("f", "cargo"), ("r", "rewind"), ("w", "WATCHING")]
+VIEWS = [("P", "dunemux-agent"), ("f", "cargo"), ("r", "q live"), ("w", "WATCHING")]
 
 
 class Tui:
@@ -90,7 +91,9 @@ def test_memory_and_descriptors_stay_flat(dmx, endpoint, link, tmux):
         print(f"after {link.count} faults, KiB and descriptors: {sizes}")
         return sizes
 
-    # The first third fills the backlogs, the histories and the list of ended sessions.
+    for _ in range(ENDED_SESSIONS_KEPT if MINUTES else 0):
+        dmx.run("new", endpoint.sandbox, "-d", "--size", "66x38", "--", "seq", "3000")
+    # The first third fills the backlogs and the histories.
     before, _, after = (work_for(MINUTES / 3) for _ in range(3))
     for name, pid in pids.items():
         (kib, open_files), (kib_after, _) = before[name], after[name]
