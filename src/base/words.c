@@ -52,17 +52,22 @@ bool words_take_command(struct span *line, struct strv *words)
 	return valid;
 }
 
-void words_quote(struct buffer *line, const char *word)
+void words_quote_always(struct buffer *line, const char *word)
 {
-	bool is_plain = word[0] && !word[strcspn(word, " \t\n\v\f\r'\"\\;#$`&|<>()*?[]{}~!")];
-	if (!is_plain)
-		buffer_append_byte(line, '\'');
+	buffer_append_byte(line, '\'');
 	for (; *word; word++) {
 		if (*word == '\'')
 			buffer_append_text(line, "'\\''");
 		else
 			buffer_append_byte(line, *word);
 	}
-	if (!is_plain)
-		buffer_append_byte(line, '\'');
+	buffer_append_byte(line, '\'');
+}
+
+void words_quote(struct buffer *line, const char *word)
+{
+	if (word[0] && !word[strcspn(word, " \t\n\v\f\r'\"\\;#$`&|<>()*?[]{}~!")])
+		buffer_append_text(line, word);
+	else
+		words_quote_always(line, word);
 }

@@ -11,3 +11,5 @@ bool words_split(struct span line, struct strv *words);
 bool words_take_command(struct span *line, struct strv *words);
 /* Adds text that both of those read back as that one word. */
 void words_quote(struct buffer *line, const char *word);
+/* The same in quotes even if it is plain, so that no shell takes it for a keyword or a variable. */
+void words_quote_always(struct buffer *line, const char *word);

@@ -289,8 +289,7 @@ struct ws_codec *ws_codec_open(struct scope *scope, const struct destination *de
 		.opaque_user_data = codec,
 	});
 	free(unix_address);
-	/* If the server hangs up before the request is written, what was returned is freed already.
-	 */
+	/* If the server hung up before the request was written, that is freed already. */
 	if (codec->ended)
 		codec->connection = NULL;
 	/* A duplicate, since the library may close its own descriptor before our watch is gone. */

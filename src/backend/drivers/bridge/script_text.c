@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 enum {
 	STATUS_CORRUPT = 65,
@@ -60,14 +61,8 @@ static void push_escaped(struct strv *argv, const char *word)
 
 void script_append_quoted(struct buffer *out, const char *word)
 {
-	buffer_append_text(out, " '");
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_append_text(out, "'\\''");
-		else
-			buffer_append_byte(out, *word);
-	}
-	buffer_append_byte(out, '\'');
+	buffer_append_byte(out, ' ');
+	words_quote_always(out, word);
 }
 
 void script_command(const struct script_request *request, const char *id, struct strv *argv)
