@@ -13,6 +13,14 @@ from support.tmux import Tmux
 from e2e.worker.runtime import Worker
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """A failure's report shows the test's terminals."""
+    report = (yield).get_result()
+    if report.when == "call" and report.failed and "tmux" in item.funcargs:
+        report.sections.append(("terminals", item.funcargs["tmux"].screens()))
+
+
 @pytest.fixture
 def dmx():
     """A dunemux with folders of its own."""

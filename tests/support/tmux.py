@@ -41,6 +41,11 @@ class Tmux:
             timeout=PATIENCE,
         ).stdout.decode(errors="replace")
 
+    def screens(self):
+        """What every terminal shows."""
+        return "\n".join(self.command("capture-pane", "-p", "-t", f"w{number}", check=False)
+                         for number in range(1, self._windows + 1))
+
     def open(self, command=None, cols=80, rows=24, env=None):
         """A new terminal with a shell, into which `command` is typed."""
         self._windows += 1

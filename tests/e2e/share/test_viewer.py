@@ -42,7 +42,8 @@ def test_a_writable_page_types_and_never_answers_a_query(share, page):
     page.open(share("", "--write").url)
     page.wait_for("You can type", "#access")
     page.wait_for("Live", "#state")
-    page.type("printf '\\e[6n'; read -sd R; echo asked $((6*7))\n")
+    # The session's own answer is read unseen, however soon it comes. A second would be typed.
+    page.type("stty -echo; printf '\\e[6n'; read -d R; stty echo; echo asked $((6*7))\n")
     page.wait_for("asked 42")
     page.type("echo next $((7*7))\n")
     page.wait_for("next 49")

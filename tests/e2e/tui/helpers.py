@@ -35,11 +35,14 @@ def detach(window):
     await_outer_shell(window)
 
 
-def client_pid(window):
-    """The dunemux that the window's shell is running."""
-    shell = window.state("#{pane_pid}")
-    with open(f"/proc/{shell}/task/{shell}/children") as children:
+def child_of(pid):
+    with open(f"/proc/{pid}/task/{pid}/children") as children:
         return int(children.read())
+
+
+def client_pid(window):
+    """The program that the window's shell is running."""
+    return child_of(window.state("#{pane_pid}"))
 
 
 def panes_of(screen):

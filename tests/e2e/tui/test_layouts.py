@@ -1,11 +1,14 @@
 """Commands with arguments, `do`, and the layouts of projects."""
 
 import hashlib
+import json
 import os
+import signal
 
 import pytest
 
-from e2e.tui.helpers import await_outer_shell, await_shell, detach, open_shell
+from e2e.tui.helpers import (await_outer_shell, await_shell, child_of, client_pid, detach,
+                             open_shell)
 from support.waiting import wait_until
 
 LAYOUT = """\
@@ -36,9 +39,9 @@ def checksum_of(project):
 
 def await_panes(dmx, targets):
     def listed():
-        up = dmx.run("do", "list-panes", check=False).returncode == 0
-        return up and [pane["target"] for pane in panes(dmx)]
-    wait_until(lambda: listed() == targets, lambda: listed())
+        result = dmx.run("do", "list-panes", "--json", check=False)
+        return result.err or [pane["target"] for pane in json.loads(result.out)]
+    wait_until(lambda: listed() == targets, listed)
 
 
 def test_do_splits_types_moves_and_lists(dmx, tmux):
@@ -71,6 +74,20 @@ def test_do_goes_to_the_client_that_was_last_typed_in(dmx, tmux):
     assert [pane["sandbox"] for pane in panes(dmx) if pane["focused"]] == ["two"]
     await_shell(first, "again")
     assert [pane["sandbox"] for pane in panes(dmx) if pane["focused"]] == ["one"]
+
+
+def test_do_leaves_the_socket_of_a_client_that_does_not_listen_yet(dmx, tmux):
+    # LeakSanitizer cannot run under strace.
+    window = tmux.open("strace -o trace -e trace=bind -e inject=bind:signal=STOP:when=1 dunemux",
+                       env={"ASAN_OPTIONS": dmx.env["ASAN_OPTIONS"] + ":detect_leaks=0"})
+    trace = dmx.home / "trace"
+    wait_until(lambda: trace.exists() and "stopped by SIGSTOP" in trace.read_text())
+    try:
+        assert "tui-" in trace.read_text()
+        assert "no full-screen client" in dmx.run("do", "zoom", check=False).err
+    finally:
+        os.kill(child_of(client_pid(window)), signal.SIGCONT)
+    await_panes(dmx, ["default/1"])
 
 
 def test_no_sandbox_sees_the_socket(dmx, tmux):

@@ -1,4 +1,5 @@
 /* Taking commands from `dunemux do`. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -139,15 +140,21 @@ static void start(struct app *app)
 		return;
 	char id[13];
 	random_hex(id, sizeof(id));
-	char *name = xasprintf(CONTROL_SOCKET_PREFIX "%s", id);
-	int fd = descriptor_own(app_scope(app), unix_socket_open(folder, name, SOCK_STREAM, true));
-	*control =
-		(struct control){app, path_join(folder, name), fd, .used_ms = clock_monotonic_ms()};
+	/* `do` removes a socket that refuses it, so this one is hidden until it listens. */
+	char *hidden = xasprintf("." CONTROL_SOCKET_PREFIX "%s", id);
+	char *hidden_path = path_join(folder, hidden);
+	int fd =
+		descriptor_own(app_scope(app), unix_socket_open(folder, hidden, SOCK_STREAM, true));
+	*control = (struct control){app, path_join(folder, hidden + 1), fd,
+	                            .used_ms = clock_monotonic_ms()};
 	scope_on_destroy(app_scope(app), release, control);
-	if (fd >= 0 && listen(fd, MAX_CALLERS) == 0)
+	if (fd >= 0 && listen(fd, MAX_CALLERS) == 0 && rename(hidden_path, control->path) == 0)
 		loop_watch_set(loop_watch_create(app_scope(app), fd, on_call, control),
 		               LOOP_READABLE);
-	free(name);
+	else
+		unlink(hidden_path);
+	free(hidden_path);
+	free(hidden);
 	free(folder);
 }
 
