@@ -174,6 +174,12 @@ def test_a_long_cell_runs_and_a_flood_is_cut(dmx, context):
     assert len(flood.out) < 17000000 and "left out" in flood.err
 
 
+def test_signals_cut_no_output_short(dmx):
+    code = ("import signal; signal.signal(signal.SIGALRM, lambda *_: None)\n"
+            "signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001); print('x' * 5000000)")
+    assert len(open_context(dmx, "plain").run(code).out) == 5000001
+
+
 def test_the_pane_shows_every_cell_and_takes_more(dmx, context, tmp_path):
     target = f"box/{context.language}"
     context.run("total = 6000 + 7; total")

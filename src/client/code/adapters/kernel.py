@@ -35,6 +35,21 @@ own_pid = os.getpid()
 interruptible = interrupted = False
 
 
+class WholeWriter(io.FileIO):
+    """Python's own unbuffered streams drop the rest of a write that a signal cuts short."""
+
+    def write(self, data: Any) -> int:
+        whole = rest = memoryview(data).cast("B")
+        while rest:
+            rest = rest[super().write(rest):]
+        return len(whole)
+
+
+def write_whole(stream: Any) -> io.TextIOWrapper:
+    writer = WholeWriter(stream.fileno(), "w", closefd=False)
+    return io.TextIOWrapper(writer, stream.encoding, stream.errors, write_through=True)
+
+
 def take_interrupt() -> None:
     global interrupted
     if interrupted and interruptible:
@@ -198,6 +213,7 @@ def report(error: BaseException) -> None:
 
 
 signal.signal(signal.SIGINT, on_interrupt)
+sys.stdout, sys.stderr = write_whole(sys.stdout), write_whole(sys.stderr)
 sys.meta_path.insert(0, PyplotWatcher())
 own_module = sys.modules["__main__"]  # or it would be freed
 main = sys.modules["__main__"] = types.ModuleType("__main__")
