@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from support.installation import DUNEMUX
 from support.waiting import PATIENCE
 
 POPULATE = """
@@ -79,14 +80,12 @@ def test_a_half_written_or_newer_snapshot_is_never_forked(dmx, boxes):
     boxes.new("fork", "--from", "base")
 
 
-def kill_when(client, happened):
-    """Lets the client run for moments at a time, so that it dies soon after that has happened."""
-    while not happened():
-        client.send_signal(signal.SIGCONT)
-        client.send_signal(signal.SIGSTOP)
-        assert os.WIFSTOPPED(os.waitpid(client.pid, os.WUNTRACED)[1]), "it ended first"
-    client.kill()
-    client.wait(PATIENCE)
+def kill_amid(dmx, call, *arguments):
+    """Kills a client at the 100th of the system calls that it makes for each file."""
+    killer = ["strace", "-f", "-o", os.devnull, "-e", f"inject={call}:signal=KILL:when=100"]
+    result = subprocess.run([*killer, DUNEMUX, *arguments], env=dmx.env, timeout=PATIENCE,
+                            stdin=subprocess.DEVNULL)
+    assert result.returncode == -signal.SIGKILL
 
 
 def stored(dmx):
@@ -102,18 +101,18 @@ SNAPSHOT = STOPPED - {"log", "records"}
 
 @pytest.fixture
 def base(dmx, boxes):
-    """The stopped sandbox "box" and its snapshot "base", which take a while to copy."""
+    """The stopped sandbox "box" and its snapshot "base", with 300 files each."""
     boxes.new("box")
-    boxes.sh("box", "seq 3000 | xargs touch")
+    boxes.sh("box", "seq 300 | xargs touch")
     dmx.run("stop", "box")
     dmx.run("snapshot", "save", "box", "base")
     return dmx.root / "data/dunemux/snapshots/base"
 
 
-@pytest.mark.parametrize("flags, files", [(("--from", "base"), 3000), ((), 0)])
+@pytest.mark.parametrize("flags, files", [(("--from", "base"), 300), ((), 0)])
 def test_a_fork_that_was_killed_leaves_its_name_free(dmx, boxes, base, flags, files):
-    client = dmx.start("new", "fork", "-d", "--from", "base")
-    kill_when(client, lambda: any(boxes.folder("fork").glob("workspace/*")))
+    kill_amid(dmx, "utimensat", "new", "fork", "-d", "--from", "base")
+    assert any(boxes.folder("fork").glob("workspace/*"))
     assert list(boxes.states()) == ["box"]
     boxes.new("fork", *flags)
     assert int(boxes.sh("fork", "ls | wc -l").out) == files
@@ -121,12 +120,12 @@ def test_a_fork_that_was_killed_leaves_its_name_free(dmx, boxes, base, flags, fi
 
 
 def test_what_killed_clients_left_goes_with_the_next_snapshot(dmx, boxes, base):
-    client = dmx.start("new", "fork", "-d", "--from", "base")
-    kill_when(client, (boxes.folder("fork") / "workspace").exists)
+    kill_amid(dmx, "utimensat", "new", "fork", "-d", "--from", "base")
     for name in ("abandoned", "again"):
-        client = dmx.start("snapshot", "save", "box", name)
-        kill_when(client, (base.parent / name / "workspace").exists)
-    kill_when(dmx.start("snapshot", "rm", "base"), (base / "unfinished").exists)
+        kill_amid(dmx, "utimensat", "snapshot", "save", "box", name)
+        assert (base.parent / name / "workspace").exists()
+    kill_amid(dmx, "unlinkat", "snapshot", "rm", "base")
+    assert (base / "unfinished").exists()
     assert names(dmx) == []
     dmx.run("snapshot", "save", "box", "again")
     assert stored(dmx) == {"sandboxes/box": STOPPED, "snapshots/again": SNAPSHOT}
@@ -135,8 +134,10 @@ def test_what_killed_clients_left_goes_with_the_next_snapshot(dmx, boxes, base):
 def test_a_removal_that_was_killed_can_be_repeated(dmx, boxes, base):
     workspace = boxes.folder("box") / "workspace"
     (boxes.folder("box") / "run.json.new-AbCdEf").touch()
-    kill_when(dmx.start("rm", "box", "-y"), lambda: len(os.listdir(workspace)) < 3000)
-    kill_when(dmx.start("snapshot", "rm", "base"), (base / "unfinished").exists)
+    kill_amid(dmx, "unlinkat", "rm", "box", "-y")
+    assert 0 < len(os.listdir(workspace)) < 300
+    kill_amid(dmx, "unlinkat", "snapshot", "rm", "base")
+    assert (base / "unfinished").exists()
     dmx.run("rm", "box", "-y")
     dmx.run("snapshot", "rm", "base")
     assert stored(dmx) == {}
