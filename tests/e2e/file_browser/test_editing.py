@@ -91,12 +91,18 @@ def test_a_draft_outlives_an_editor_that_returns_early_and_is_still_uploaded(des
     assert draft.read_text() == "once more"
 
 
-def test_a_draft_outlives_a_save_if_the_editor_left_a_process_behind(desk):
+def test_a_draft_outlives_a_save_if_the_editor_left_a_process_behind(dmx, desk):
     start_editing(desk)
     gate = desk.drafts / "gate"
     os.mkfifo(gate)
     desk.window.enter(f'printf early >"$1"; cat {gate} >"$1.new" && mv "$1.new" "$1" &')
     desk.window.enter("quit")
     desk.window.wait_for("Saved run.sh")
+    (draft,), (sent,) = desk.drafts.glob("*/run.sh"), desk.drafts.glob("*/.outbox/run.sh")
+    sent.unlink()
+    draft.touch()
+    wait_until(sent.exists, "another look at the draft")
+    dmx.run("do", "list-panes")
+    assert "unchanged" not in desk.window.screen()
     gate.write_text("late")
     desk.wait_remote("cat run.sh", "late")

@@ -33,6 +33,7 @@ struct file_edit {
 	int lifeline;   /* a pipe that the editor and all that it starts hold open; or -1 */
 	bool forked;    /* its command has returned, but the draft may still be open somewhere */
 	bool idle;      /* and nothing is left to do until the next save */
+	bool reported;  /* the user has been told how the editor's own run ended */
 };
 
 enum conflict_choice {
@@ -75,7 +76,7 @@ static void finish(struct file_edit *edit)
 		scope_destroy(edit->scope);
 		return;
 	}
-	edit->idle = true;
+	edit->idle = edit->reported = true;
 	edit->uploaded = edit->overrides = false;
 }
 
@@ -90,11 +91,12 @@ static void abandon(struct file_edit *edit, const struct error *error)
 	finish(edit);
 }
 
+/* The watch may notice a save after it was uploaded, which is no cause to say "unchanged". */
 static void conclude(struct file_edit *edit)
 {
 	if (edit->uploaded)
 		notice_show(edit->app, TONE_GOOD, "Saved %s in %s", edit->name, edit->file.sandbox);
-	else
+	else if (!edit->reported)
 		notice_show(edit->app, TONE_PLAIN, "%s is unchanged%s", edit->name,
 		            edit->forked ? "; a later save is still uploaded" : "");
 	edit->draft->keep = edit->forked;
