@@ -1,5 +1,6 @@
 #include "gateway/control.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -25,7 +26,8 @@ json_t *control_read(int fd)
 	struct buffer text = {0};
 	ssize_t count = -1;
 	while (text.length < MESSAGE_LIMIT &&
-	       (count = read(fd, buffer_reserve(&text, PIECE_SIZE), PIECE_SIZE)) > 0)
+	       (count = TEMP_FAILURE_RETRY(
+			read(fd, buffer_reserve(&text, PIECE_SIZE), PIECE_SIZE))) > 0)
 		buffer_commit(&text, (size_t)count);
 	json_t *message = count == 0 ? json_parse(buffer_span(&text)) : NULL;
 	wipe(&text);

@@ -1,5 +1,6 @@
 #include "gateway/outside/proxy.h"
 
+#include <errno.h>
 #include <http_parser.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,7 +137,7 @@ bool proxy_tunnel(const struct proxy *proxy, int fd, const char *host, int port,
 	http_parser_init(&parser, HTTP_RESPONSE);
 	/* A byte at a time: what follows the headers is the host's, such as ssh's greeting. */
 	for (char byte; sound && !answered;)
-		sound = read(fd, &byte, 1) == 1 &&
+		sound = TEMP_FAILURE_RETRY(read(fd, &byte, 1)) == 1 &&
 		        http_parser_execute(&parser, &settings, &byte, 1) == 1;
 	if (!answered)
 		return error_set(error, ERROR_NETWORK, "the proxy %s gave no answer", proxy->host);

@@ -1,6 +1,7 @@
 #include "gateway/secrets/tls.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
@@ -141,6 +142,17 @@ static SSL *fail(SSL *connection, const char *with, struct error *error)
 	return NULL;
 }
 
+/* A read with a time limit fails with EINTR when the process is stopped or the machine sleeps. */
+static bool shake_hands(SSL *connection, int (*shake)(SSL *connection))
+{
+	do {
+		errno = 0;
+		if (shake(connection) == 1)
+			return true;
+	} while (errno == EINTR);
+	return false;
+}
+
 SSL *tls_connect(struct tls_contexts *contexts, int fd, const char *host, struct error *error)
 {
 	tls_contexts_prepare(contexts);
@@ -150,7 +162,7 @@ SSL *tls_connect(struct tls_contexts *contexts, int fd, const char *host, struct
 	if (client && SSL_set_app_data(client, (char *)host) && SSL_set_fd(client, fd) &&
 	    SSL_set1_host(client, host) &&
 	    (is_address(host) || SSL_set_tlsext_host_name(client, host)) &&
-	    SSL_connect(client) == 1)
+	    shake_hands(client, SSL_connect))
 		return client;
 	return fail(client, host, error);
 }
@@ -159,7 +171,8 @@ SSL *tls_accept(struct tls_contexts *contexts, int fd, const char *host, struct 
 {
 	SSL *server = SSL_new(contexts->server);
 	if (!server || !SSL_set_fd(server, fd) ||
-	    !authority_certify(contexts->authority, server, host) || SSL_accept(server) != 1)
+	    !authority_certify(contexts->authority, server, host) ||
+	    !shake_hands(server, SSL_accept))
 		return fail(server, "the program in the sandbox", error);
 	/* Nothing answers its last message, and a program may hold its request back until then. */
 	setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));

@@ -2,6 +2,9 @@
 
 import base64
 import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -95,6 +98,17 @@ for url in ("http://{API}/", "https://other.example/"):
     web.urlopen(request, context=ssl._create_unverified_context())
 """)
     assert len(world.heard("http")) == 2 and VALUE not in json.dumps(world.heard("http"))
+
+
+def test_a_gateway_that_is_stopped_and_continued_drops_nothing(world):
+    world.new("--secret", f"KEY@{API}", env={"KEY": VALUE})
+    gateway = int(world.process("gateway").name)
+    with ThreadPoolExecutor() as pool:
+        replies = pool.submit(lambda: [get(world) for _ in range(3)])
+        while wait([replies], timeout=0.001).not_done:
+            os.kill(gateway, signal.SIGSTOP)
+            os.kill(gateway, signal.SIGCONT)
+    assert [reply.split()[1:2] for reply in replies.result()] == [["200"]] * 3
 
 
 @pytest.mark.parametrize("host, trusted, cause", [
