@@ -98,6 +98,8 @@ def test_forwards_come_back_with_the_layout_until_they_are_stopped(dmx, tmux):
 
     port = free_port()
     dmx.run("new", "box/web", "-d", "--", "python3", "-uc", SERVE, str(port), "serving")
+    # A port that opens under the client's eyes would be offered, first in the menu.
+    dmx.run("wait", "box/web", "--text", "serving")
     window = tmux.open("dunemux attach box/web")
     window.wait_for("serving")
     window.prefix("F")
