@@ -93,6 +93,7 @@ def test_presenting_sets_markers_in_a_running_recording(dmx, tmux):
     window = open_shell(tmux)
     window.prefix("C-r", "C-u")
     window.enter("talk.cast")
+    window.wait_for("Recording; ")
     window.prefix("D", "C-]", "D", "C-]", "C-r")
     recording = dmx.home / "talk.cast"
     wait_until(lambda: recording.exists() and '"presentation ends"' in recording.read_text())
