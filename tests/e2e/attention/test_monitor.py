@@ -80,9 +80,11 @@ def test_a_stored_key_is_handed_on_and_shows_nowhere(dmx, alerts, agent):
 
 
 def test_an_endpoint_that_watching_would_keep_awake_is_one_alert(dmx, alerts, bridge_0_12):
+    dmx.run("new", "keeper/job", "-d", "--", "head", "-n1")  # so that one monitor sees both
     dmx.use(bridge_0_12.url, bridge_0_12.key)
     for name in ("one", "two"):
         dmx.run("new", f"{name}/job", "-d", "--", "cat")
+    dmx.run("send", "keeper@local/job", "--enter", "")
     wait_for_no_monitor(dmx)
     [alert] = alerts.all()
     assert "cannot be watched" in alert and "awake" in alert
