@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pty
 import termios
 
 import pytest
@@ -43,13 +44,16 @@ def test_a_terminal_that_never_answers_is_drawn_on_and_restored(dmx, start):
     assert termios.tcgetattr(terminal.slave) == terminal.found
 
 
-def test_a_program_that_asks_at_once_learns_the_terminals_colours(start):
+def test_a_program_that_asks_at_once_learns_the_terminals_colours(start, monkeypatch):
+    # The start waits only 200 ms for the answer, so it is there before the question.
+    master, slave = pty.openpty()
+    os.write(master, b"\x1b]11;rgb:ffff/ffff/ffff\a\x1b[?62c")
+    monkeypatch.setattr(pty, "openpty", lambda: (master, slave))
     script = r"stty raw; printf '\033]11;?\a'; head -c 23 | tail -c 18; echo $COLORTERM; sleep 99"
     terminal = start("new", "box", "--", "sh", "-c", script)
-    terminal.wait_for(FENCE)
-    terminal.type(b"\x1b]11;rgb:ffff/ffff/ffff\a\x1b[?62c")
+    terminal.wait_for(b"\x1b]11;?")
     terminal.wait_for(b"truecolor")
-    assert b"rgb:ffff/ffff/ffff" in terminal.shown
+    assert b"rgb:ffff/ffff/ffff" in terminal.shown.partition(FENCE)[2]
 
 
 def test_an_error_is_printed_on_the_restored_screen(start):
