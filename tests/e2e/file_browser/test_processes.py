@@ -34,8 +34,11 @@ def test_stop_it_names_its_target_and_gets_past_ignored_signals(desk):
 
 def test_a_new_port_is_offered_forwarded_and_given_up(desk):
     window = desk.window
-    window.enter("echo hello >page; /usr/bin/python3 -m http.server --bind 127.0.0.1 0")
+    # The prefix dismisses a notice, so the port opens after it.
     window.prefix("F")
+    window.wait_for("by number")
+    desk.endpoint.dmx.run("send", f"{desk.endpoint.sandbox}/shell", "--enter",
+                          "echo hello >page; /usr/bin/python3 -m http.server --bind 127.0.0.1 0")
     window.wait_for("Forward port ")
     window.wait_for("forwards it")
     window.keys("Home", "Enter")
