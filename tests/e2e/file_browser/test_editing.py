@@ -1,6 +1,7 @@
 """Editing a sandbox's file in this machine's editor."""
 
 import os
+import re
 
 from e2e.file_browser.desk import Desk
 from support.endpoint import Endpoint, sandbox_id
@@ -87,6 +88,9 @@ def test_a_draft_outlives_an_editor_that_returns_early_and_is_still_uploaded(des
         draft.write_text(text)
         desk.wait_remote("cat run.sh", text)
     desk.window.keys("C-]", "d")
+    # The file arrives a moment before the client learns that it has.
+    if "Detach now?" in desk.window.wait_for(re.compile(r"Detach now\?|It is in")):
+        desk.window.keys("y")
     desk.window.wait_for("It is in")
     assert draft.read_text() == "once more"
 
