@@ -142,6 +142,7 @@ def test_a_project_comes_up_once_and_keeps_its_own_tabs(dmx, tmux, project):
     window.wait_for("Its network?")
     window.enter("")
     await_panes(dmx, targets)
+    wait_until((project / "started").exists)
     wait_until(lambda: "typed" in (project / "started").read_text() and panes(dmx)[0]["focused"])
     ids = [pane["id"] for pane in panes(dmx)]
     detach(window)
