@@ -157,9 +157,11 @@ def test_events_piped_to_a_script_are_a_hook(dmx, tmux):
 
 def test_detaching_lets_a_pipe_finish(dmx, tmux):
     window = open_shell(tmux)
-    run(window, "pipe-pane -- sort -o sorted")
+    run(window, "pipe-pane -- sh -c 'tee seen | sort -o sorted'")
     window.wait_for("piped")
     window.wait_for("Piping")
     await_shell(window, "last")
+    seen = dmx.home / "seen"  # a pipe has its own stream, which may be behind the pane's
+    wait_until(lambda: seen.exists() and b"last-42" in seen.read_bytes())
     detach(window)
     assert b"last-42" in (dmx.home / "sorted").read_bytes()
