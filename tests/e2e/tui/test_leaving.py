@@ -75,7 +75,8 @@ def test_two_clients_changing_the_layout_leave_one_that_opens(tmux):
         for window in windows:
             window.prefix("c")
     for window in windows:
-        window.wait_for(" 4:bash ")
+        # The tabs start in any order, and one that is still starting is not saved.
+        window.wait_for(lambda screen: all(f" {tab}:bash " in screen for tab in (2, 3, 4)))
         detach(window)
     screen = tmux.open("dunemux").wait_for(" 4:")
     assert "layout.json" not in screen
