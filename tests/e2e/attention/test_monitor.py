@@ -121,6 +121,8 @@ def test_there_is_one_and_it_ends_with_its_runtime_folder(dmx, alerts, agent):
 
 def test_by_hand_it_stays_and_watches_what_comes(dmx, alerts):
     monitor = dmx.start("monitor")
+    # Until it has its lock, a look at the lock could take that from it.
+    wait_until((dmx.root / "runtime/dunemux/monitor.socket").exists)
     wait_until(lambda: dmx.monitor_pid() == monitor.pid)
     dmx.run("new", "web/job", "-d", "--", "sh", "-c", ASK_TWICE)
     alerts.wait_for("web/job: Remove file 1?")
