@@ -38,6 +38,7 @@ def test_a_cut_at_every_byte_of_a_message_loses_and_repeats_nothing(attach, rela
     expected = b"openfirst"
     say(b"first")
     session.wait_for(expected)
+    wait_until(lambda: relay.passed["down"] > before + len(b"first"), "the relay to count it")
     wire_length = min(relay.passed["down"] - before, 150)
 
     for length in range(1, wire_length):
