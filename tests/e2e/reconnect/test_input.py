@@ -56,7 +56,7 @@ def test_a_key_arrives_once_when_the_link_dies_under_it(attach, relay, lost):
 @pytest.mark.parametrize("server", ["bridge"], indirect=True)
 def test_a_bridge_is_never_sent_a_key_twice_and_the_user_is_told(attach, relay):
     session = attach("cat")
-    relay.cut_after(1, UP)
+    relay.cut_at(rb"\x82\x81", UP)  # the header of one key: a probe may still be on its way
     session.type(b"x")
     session.wait_for_message("may have been lost")
     session.type(b".")
