@@ -142,8 +142,9 @@ def test_copying_leaves_no_zombies(dmx, bridge_0_12, link):
     dmx.run("cp", "large", "web:")
     dmx.run("cp", "web:large", "back")
     dmx.run("ps", "web")
-    states = dmx.run("exec", "web", "--", "sh", "-c", "cat /proc/[0-9]*/stat; true").out
-    assert [line for line in states.splitlines() if ") Z 1 " in line] == []
+    # The server's own children are zombies for a moment. An orphan stays one, and this times out.
+    until_none = "while cat /proc/[0-9]*/stat | grep ') Z 1 '; do sleep 0.05; done"
+    dmx.run("exec", "web", "--", "sh", "-c", until_none)
 
 
 @pytest.mark.slow
