@@ -58,9 +58,15 @@ class Replay:
         self.learned = {}
         self._last_chunk = None
 
-    def play(self, name, skip=(), after=None):
-        """`skip` has connection numbers; `after` maps one to a function to call once it is open."""
+    def play(self, name, skip=(), after=None, edit=None):
+        """`skip` has connection numbers; `after` maps one to a function to call once it is open.
+
+        `edit` is a text and what replaces it, in the body of every request and reply.
+        """
         entries = [entry for entry in load(name) if entry["conn"] not in skip]
+        for entry in entries:
+            if edit and "body" in entry:
+                entry["body"] = entry["body"].replace(*edit)
         sockets, expected = {}, {}
         for index, entry in enumerate(entries):
             conn = entry["conn"]

@@ -22,7 +22,6 @@ def replay(bridge):
         ("control-errors", ()),
         ("sandbox-deleted", ()),
         ("two-clients", ()),
-        ("processes", ()),
         ("files", ()),
         ("file-names", ()),
         # The ones left out ask about the recording's machine.
@@ -32,6 +31,19 @@ def replay(bridge):
 )
 def test_it_answers_as_recorded(replay, name, skip):
     replay.play(name, skip)
+
+
+def test_processes_answer_as_recorded(replay, bridge):
+    """Where the recording sleeps to keep its first line apart, this waits until it is logged."""
+
+    def release(_):
+        wire = Wire(bridge, bridge.starts[0])
+        (process,) = wire.request("GET", "processes").json()
+        wait_until(lambda: wire.request("GET", f"processes/{process['id']}/logs").output())
+        (bridge.workspace(wire.sandbox) / "go").touch()
+
+    gated = "echo out; until [ -e go ]; do sleep 0.02; done"
+    replay.play("processes", after={1: release}, edit=("echo out; sleep 0.1", gated))
 
 
 def test_a_terminal_ends_as_recorded(replay):
