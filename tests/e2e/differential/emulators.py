@@ -122,11 +122,13 @@ class TmuxPane:
         self._tmux = tmux
         self._pipe = folder / "output"
         self._steps = 0
-        os.mkfifo(self._pipe)
         tmux.command("new-session", "-d", "-s", "keeps-the-server", "cat")
 
     def run(self, steps):
         cols, rows, _ = steps[0]
+        # A new one, since the last case's `cat` may still have the old one open.
+        self._pipe.unlink(missing_ok=True)
+        os.mkfifo(self._pipe)
         self._tmux.command(
             "new-session", "-d", "-s", "case", "-x", str(cols), "-y", str(rows),
             "sh", "-c", 'stty raw -echo; exec cat "$0"', self._pipe,
