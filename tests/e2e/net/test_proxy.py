@@ -14,9 +14,8 @@ EVEN_LOOPBACK = {"no_proxy": "<-loopback>"}
 
 
 class Proxy:
-    def __init__(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as placeholder:
-            self.port = placeholder.getsockname()[1]
+    def __init__(self, folder, port):
+        self.port = port
         self.url = f"http://me:hunter2@127.0.0.1:{self.port}"
         self._log, config = folder / "proxy.log", folder / "proxy.conf"
         self._log.touch()
@@ -33,10 +32,14 @@ class Proxy:
 
 @pytest.fixture
 def proxy(tmp_path):
-    running = Proxy(tmp_path)
-    yield running
-    running.process.kill()
-    running.process.wait()
+    # While this is bound and does not listen, the port is given to nobody, but tinyproxy can ask.
+    with socket.socket() as placeholder:
+        placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        placeholder.bind(("127.0.0.1", 0))
+        running = Proxy(tmp_path, placeholder.getsockname()[1])
+        yield running
+        running.process.kill()
+        running.process.wait()
 
 
 def test_https_proxy_carries_both(front, authority, proxy, converse):
