@@ -1,6 +1,7 @@
 """Where the key does not go: after a redirect, or into the log."""
 
 import contextlib
+import re
 
 import pytest
 
@@ -31,4 +32,6 @@ def test_the_debug_log_has_the_traffic_but_no_key_header_or_keystroke(dmx, agent
     converse("--debug", log, "--header-file", headers)
     text = log.read_text()
     assert "http > POST" in text and '"type":"ready"' in text
-    assert agent.key not in text and "hunter2" not in text and "49999" not in text
+    assert agent.key not in text and "hunter2" not in text
+    # One number alone can be part of a time, a port or a position.
+    assert not re.search("49998.{0,12}49999", text, re.DOTALL)
