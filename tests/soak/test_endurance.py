@@ -19,6 +19,7 @@ ENDED_SESSIONS_KEPT = 25 + 512
 # Small, so that they are full before the first measure.
 CONFIG = "[terminal]\nscrollback = 1000\nrewind = 1\n"
 TICKER = "while :; do head -c 3000 /dev/urandom | base64; sleep 0.1; done"
+TICKED = re.compile(r"[A-Za-z0-9+/]{76}")
 # The key that opens each view, and something that it shows.
 VIEWS = [("P", "dunemux-agent"), ("f", "cargo"), ("r", "q live"), ("w", "WATCHING")]
 
@@ -46,6 +47,11 @@ class Tui:
         window.enter(f"cargo\r\x15tour-{number}")
         window.enter(f"until mv tour-{number} last; do sleep 0.1; done 2>/dev/null; exit")
         window.wait_gone(f"tour-{number}-began")
+
+    def wait_live(self):
+        """After faults, the pane that prints may be waiting to reconnect, a socket short."""
+        old = set(TICKED.findall(self._window.wait_for(TICKED)))
+        self._window.wait_for(lambda screen: set(TICKED.findall(screen)) - old)
 
 
 def resident_kib(pid):
@@ -87,6 +93,7 @@ def test_memory_and_descriptors_stay_flat(dmx, endpoint, link, tmux):
         while time.monotonic() < deadline:
             work_once()
         tui.tour()
+        tui.wait_live()
         sizes = {name: (resident_kib(pid), descriptors(pid)) for name, pid in pids.items()}
         print(f"after {link.count} faults, KiB and descriptors: {sizes}")
         return sizes
