@@ -67,6 +67,7 @@ def test_a_session_outlives_the_connection_and_the_agent_is_sent_once(dmx, far):
     [copy] = far.agents.glob("dunemux-agent-*")
     inode = copy.stat().st_ino
     dmx.run("new", "@far/kept", "-d", "--", "sh", "-c", "echo before; read word; echo $word; cat")
+    dmx.run("wait", "@far/kept", "--text", "before")
     far.disconnect()
     dmx.run("send", "default@far/kept", "after", "--enter")
     wait_until(lambda: dmx.run("capture", "@far/kept").out.split() == ["before", "after", "after"])
