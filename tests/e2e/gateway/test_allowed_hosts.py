@@ -123,7 +123,10 @@ def test_a_refused_bucket_leaves_the_rules_as_they_were(world):
 
 def test_the_gateway_ends_with_its_sandbox_and_without_it_nothing_gets_out(world, dmx):
     def ended(process):
-        return not process.exists() or (process / "stat").read_text().split()[2] == "Z"
+        try:
+            return (process / "stat").read_text().split()[2] == "Z"
+        except (FileNotFoundError, ProcessLookupError):
+            return True
 
     world.new("--allow-host", ECHO)
     gateway = world.process("gateway")
