@@ -38,6 +38,7 @@ def test_it_follows_beside_the_session_on_every_endpoint(endpoint, dmx, tmux):
     window.keys("y")
     window.wait_for("Reverted one hunk")
     window.wait_for(re.compile(r"M a\.txt +\+1 −1"))
+    window.wait_gone("line thirty")  # the counts change before the file is read again
     assert project.sh("cat a.txt") == LINES.replace("line 2\n", "line two\n")
     window.keys("A")
     window.wait_for("No changes.")
@@ -64,7 +65,7 @@ def test_counts_show_in_the_side_pane_and_on_the_wall(window):
 
 def test_search_goes_through_the_files_and_a_comment_is_typed_but_not_sent(window, project):
     project.sh(f"{TWO_HUNKS}; printf 'x\\nCall(me)\\n' >z.c")
-    review(window, "line two")
+    review(window, re.compile(r"z\.c +\+2 (?s:.*)line two"))
     window.type("/call(\r")
     window.wait_for(re.compile(r"▸ +2 \+ Call\(me\)"))
     window.type("cwhy this?\r")
@@ -129,7 +130,7 @@ def test_removing_or_stopping_tells_of_changes_that_were_never_applied(endpoint,
 
 def test_a_folder_in_a_files_place_is_not_applied_unseen(window, project):
     project.sh("rm a.txt; mkdir a.txt; echo x >a.txt/.envrc")
-    review(window, "a.txt: deleted")
+    review(window, re.compile(r"a\.txt/\.envrc(?s:.*)a\.txt: deleted"))
     window.keys("a")
     window.wait_for(re.compile(r"This brings 2 files(?s:.*)│ a\.txt/\.envrc"))
 
@@ -144,6 +145,8 @@ def test_the_cursor_keeps_its_place_while_the_file_changes(window, project):
 
 
 def test_rewind_shows_a_turn_restores_it_and_starts_a_sandbox_from_it(window, project, dmx):
+    wait_until(dmx.monitor_pid)
+    dmx.end_monitor()  # its checkpoints would come between these
     for name in ("first", "second"):
         project.sh(f"echo {name} >{name}.txt")
         project.run("checkpoint save")
