@@ -168,7 +168,7 @@ def test_a_copy_that_was_killed_is_finished_before_anything_runs(project):
     project.write({f"many/{number}": "x" for number in range(2000)})
     child = project.dmx.start("new", "try", "-d", "--copy", project.top, "--", "true")
     while not (project.workspace / "many").exists():
-        assert child.poll() is None
+        assert child.poll() is None or (project.workspace / "many").exists()
     child.kill()
     child.wait()
     assert project.sh("ls many | wc -l; git log --format=%s") == "2000\nwork\n"
