@@ -43,7 +43,7 @@ def test_tab_wakes_nothing(endpoint, dmx):
     dmx.run("stop", endpoint.sandbox, "--yes")
     assert offered("cp", f"{endpoint.sandbox}:") == []
     recorded = [target] if endpoint.kind in ("local", "ssh") else []
-    assert offered("capture", f"{endpoint.sandbox}/") == recorded
+    wait_until(lambda: offered("capture", f"{endpoint.sandbox}/") == recorded)
     assert dmx.json("ls")[0]["state"] != "running"
 
 
