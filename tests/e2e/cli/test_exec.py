@@ -111,7 +111,8 @@ def test_output_that_a_child_writes_after_the_program_has_ended_arrives(endpoint
 
 @not_on("agent", "bridge", "worker")
 def test_it_names_the_child_that_it_waits_for_and_ctrl_c_leaves(dmx, sandbox):
-    child = dmx.start("exec", sandbox, "--", "sh", "-c", "sleep 1000 &")
+    script = "sleep 1000 & until grep -qx sleep /proc/$!/comm; do sleep 0.05; done"
+    child = dmx.start("exec", sandbox, "--", "sh", "-c", script)
     assert b"waiting for sleep (pid " in read_until(child.stderr, b"exec -d")
     child.send_signal(signal.SIGINT)
     assert child.wait(PATIENCE) == -signal.SIGINT
