@@ -1,6 +1,7 @@
 """Typing through a relay whose own link to the session is slow or down."""
 
 import re
+import signal
 
 import pytest
 
@@ -42,9 +43,12 @@ def test_a_key_is_acknowledged_only_once_the_session_has_it(dmx, server, relay):
 def test_an_outage_sends_viewers_away_and_loses_no_key(dmx, server, relay):
     link = share_cat(dmx, server, relay)
     viewer = typist(link)
+    # The relay sends viewers away half a second after it notices, and the key must come first.
+    link.process.send_signal(signal.SIGSTOP)
     relay.refuse()
     relay.cut()
     viewer.send(b"held")
+    link.process.send_signal(signal.SIGCONT)
     viewer.until_closed()
     with pytest.raises(Refused) as refusal:
         link.open()
@@ -62,13 +66,10 @@ def test_an_outage_sends_viewers_away_and_loses_no_key(dmx, server, relay):
 @pytest.mark.parametrize("server", ["bridge"], indirect=True)
 def test_viewers_are_told_of_keys_that_a_bridge_may_have_lost(dmx, server, relay):
     viewer = typist(share_cat(dmx, server, relay))
-    relay.stall(UP)
+    # The header of a binary frame of three bytes.
+    relay.cut_at(b"\x82\x83", UP)
     before = relay.websockets
     viewer.send(b"key")
-    # A binary frame of three bytes.
-    wait_until(lambda: b"\x82\x83" in relay.stalled)
-    relay.cut()
-    relay.resume()
     wait_until(lambda: relay.websockets > before)
     viewer.until_output(b"may have been lost")
 
