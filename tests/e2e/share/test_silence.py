@@ -7,7 +7,19 @@ from support.edge import Edge
 from support.relay import Relay
 from support.waiting import wait_until
 
-HURRY = "{ const set = setInterval; setInterval = (run, ms) => set(run, ms / 20); }"
+# An interval passes only at tick(), which gives the number of probes answered until then.
+HURRY = """{
+    const timers = [];
+    setInterval = (run) => timers.push(run);
+    window.answers = 0;
+    window.tick = () => (timers.forEach((run) => run()), answers);
+    WebSocket = class extends WebSocket {
+        constructor(...words) {
+            super(...words);
+            this.addEventListener("message", ({data}) => answers += /"type":"error"/.test(data));
+        }
+    };
+}"""
 
 
 @pytest.fixture
@@ -31,10 +43,11 @@ def test_a_socket_is_replaced_only_when_its_far_end_stops_answering(request, dmx
         hurried.wait_for("Live", "#state")
         # More probes than the Worker lets go unanswered.
         for _ in range(6):
-            before = network.passed["down"]
-            wait_until(lambda: network.passed["down"] > before)
+            before = hurried.evaluate("tick()")
+            wait_until(lambda: hurried.evaluate("answers") > before)
         assert "Live" in hurried.text("#state")
         network.stall()
+        hurried.evaluate("tick(), tick(), tick()")
         hurried.wait_for("Reconnecting", "#state")
         network.resume()
         hurried.wait_for("Live", "#state")
