@@ -107,6 +107,13 @@ class Page:
     def click(self, name):
         self.driver.find_element("id", name).click()
 
+    def double_click(self, place):
+        """WebDriver's own is two single clicks if the first takes half a second."""
+        for count in (1, 2):
+            for kind in ("mousePressed", "mouseReleased"):
+                event = {"type": kind, "button": "left", "clickCount": count, **place}
+                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+
     def box(self, selector=".xterm-screen"):
         return self.evaluate(f"document.querySelector('{selector}').getBoundingClientRect()")
 

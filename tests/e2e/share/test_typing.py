@@ -61,9 +61,7 @@ def test_a_phone_has_the_missing_keys_and_sends_letters_as_they_are_composed(sha
 @through_both
 def test_a_desktop_copies_pastes_and_types_on_after_any_click(share, page):
     open_writable(page, share(SHOW_KEYS, "--write"), "ready")
-    actions = ActionChains(page.driver)
-    actions.w3c_actions.pointer_action.move_to_location(**page.wait_to_see("eady")).double_click()
-    actions.perform()
+    page.double_click(page.wait_to_see("eady"))
     page.press(Keys.CONTROL, "c")
     page.press(Keys.CONTROL, "c")
     page.press(Keys.CONTROL, "v")
