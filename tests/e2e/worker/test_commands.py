@@ -18,7 +18,9 @@ def cloud(dmx, worker):
 
 def test_set_changes_a_size_and_refuses_the_rest_before_stopping(cloud, worker):
     cloud.write_config("[profile.default]\nwith = /usr/share\nmax-life = 2h\n")
-    assert "does not take: with" in cloud.run("new", "web", "--", "sh", "-c", "echo a > f; cat").err
+    script = "echo a > f; echo written; cat"
+    assert "does not take: with" in cloud.run("new", "web", "--", "sh", "-c", script).err
+    cloud.run("wait", "web", "--text", "written")
     assert "only --instance" in fails(cloud, "set", "web", "--internet", "--yes")
     assert "--yes" in fails(cloud, "set", "web", "--instance", "lite")
     assert cloud.json("info", "web")["state"] == "running"
