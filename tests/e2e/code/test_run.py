@@ -102,6 +102,16 @@ def test_output_streams_and_an_interrupt_keeps_the_variables(context):
     assert context.run("x").out == "5\n"
 
 
+def test_a_cell_whose_time_is_up_before_it_begins_leaves_the_context_sound(dmx):
+    context = open_context(dmx, "javascript")
+    kernel = context.run("x = 5; process.pid").out.strip()
+    dmx.run("exec", "box", "--", "kill", "-STOP", kernel)
+    late = context.run("x = 6; for (;;);", "--timeout", "0.01s", check=False)
+    assert late.returncode == 124
+    dmx.run("exec", "box", "--", "kill", "-CONT", kernel)
+    assert context.run("x").out == "5\n"
+
+
 def test_a_reader_that_goes_away_ends_the_cell(context):
     child = context.start(context.pick(
         "import time\nwhile True: print('y'); display(1); time.sleep(0.01)",

@@ -126,7 +126,9 @@ function interrupt(cell) {
     cell.interrupted = true;
     clearTimeout(cell.timer);
     cell.timer = setTimeout(giveUp, GRACE_MS);
-    if (cell.started) signalKernel("SIGINT");
+    if (!cell.started) return;
+    signalKernel("SIGINT");
+    kernel.send({ interrupted: true });
   }
 }
 
@@ -168,7 +170,8 @@ function onEvent(event) {
     draw(event);
   } else if (event.type === "started") {
     running.started = true;
-    if (running.interrupted) interrupt(running);
+    // Not by a signal: Node loses one, or dies of it, while it sets up to run a cell.
+    kernel.send({ interrupted: running.interrupted });
   } else if (event.type === "done") {
     running.finish();
     forgetOldOutput(running);

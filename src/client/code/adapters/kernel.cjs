@@ -19,6 +19,8 @@ delete process.send;
 
 /** Ends the wait for a cell that is at an `await`. @type {(error: Error) => void} */
 let abandon = () => {};
+/** @type {(value?: unknown) => void} */
+let proceed = () => {};
 
 /** @param {any} value */
 function tableOf(value) {
@@ -184,14 +186,17 @@ function report(error) {
 
 Object.assign(globals, { display, importModule, require: requireHere });
 process.removeAllListeners("warning");
-process.on("SIGINT", () => abandon(new Error("the cell was interrupted")));
+const interrupt = () => abandon(new Error("the cell was interrupted"));
+process.on("SIGINT", interrupt);
 process.on("uncaughtException", (error) => console.error(error));
 process.on("unhandledRejection", (error) => console.error(error));
 process.on("disconnect", () => process.exit());
-process.on("message", async (/** @type {any} */ { code, count }) => {
+process.on("message", async (/** @type {any} */ { code, count, interrupted }) => {
+  if (code === undefined) return interrupted ? interrupt() : proceed();
   try {
     const abandoned = new Promise((_, reject) => (abandon = reject));
     send({ type: "started" });
+    await Promise.race([abandoned, new Promise((resolve) => (proceed = resolve))]);
     display((await Promise.race([abandoned, evaluate(code, count)]))?.value);
   } catch (error) {
     report(error);
