@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.sockets import free_port
 from support.waiting import wait_until
 
 RCLONE = shutil.which("rclone")
@@ -24,8 +25,7 @@ class S3Server:
         self.folder, self.files = folder, folder / "photos"
         (self.files / "2026").mkdir(parents=True)
         (self.files / "2026/a.txt").write_text("from the bucket")
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):

@@ -11,6 +11,14 @@ def in_background(function, *arguments):
     return thread
 
 
+def free_port():
+    """Left in TIME_WAIT, so that for a minute only a server that asks for it by number gets it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
+        return probe.getsockname()[1]
+
+
 def hang_up(connection):
     """Unlike close, this wakes a thread that is blocked on the socket."""
     with contextlib.suppress(OSError):

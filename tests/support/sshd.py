@@ -3,13 +3,13 @@
 import getpass
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 from support.background import end_processes
 from support.installation import AGENT, DUNEMUX, assert_no_sanitizer_report, sanitizer_environment
+from support.sockets import free_port
 from support.waiting import wait_until
 
 SSH = "/usr/bin/ssh"
@@ -19,11 +19,6 @@ SSHD = "/usr/sbin/sshd"
 def make_key(path, passphrase=""):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", path], check=True)
     return Path(f"{path}.pub").read_text()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Sshd:

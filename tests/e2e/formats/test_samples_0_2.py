@@ -13,7 +13,7 @@ import pytest
 
 from support.installation import SOURCE
 from support.s3_server import KEY_ID, RCLONE, SECRET, S3Server, needs_fuse
-from support.sshd import free_port
+from support.sockets import free_port
 from support.waiting import wait_until
 
 SAMPLES = Path(__file__).parent / "samples"

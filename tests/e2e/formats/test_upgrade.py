@@ -15,7 +15,7 @@ from e2e.share.links import HostedLink, RelayedLink
 from e2e.worker.runtime import Worker
 from support import installation
 from support.agent import Agent
-from support.sshd import free_port
+from support.sockets import free_port
 from support.waiting import PATIENCE, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]

@@ -2,13 +2,11 @@
 
 import re
 import shlex
-import socket
 import urllib.request
-
-import pytest
 
 from e2e.gateway.small_world import ECHO_PORT
 from e2e.gateway.world import API
+from support.sockets import free_port
 from support.waiting import wait_until
 
 SERVE = """
@@ -22,15 +20,6 @@ server = http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)
 print(*sys.argv[2:])
 server.serve_forever()
 """
-
-
-@pytest.fixture
-def port():
-    """Bound, so that it is given to no other test. A forward can still listen on it."""
-    with socket.socket() as holder:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
 
 
 def status_of(port, path):
@@ -74,8 +63,8 @@ def test_the_passphrase_is_asked_for_when_a_start_needs_a_stored_secret(world, d
     window.wait_for("dunemux-secret-")
 
 
-def test_a_login_that_waits_on_localhost_is_completed(dmx, tmux, port):
-    opened, browser = dmx.root / "opened", dmx.root / "browser"
+def test_a_login_that_waits_on_localhost_is_completed(dmx, tmux):
+    port, opened, browser = free_port(), dmx.root / "opened", dmx.root / "browser"
     browser.write_text(f'#!/bin/sh\nprintf %s "$1" >{opened}\n')
     browser.chmod(0o755)
     url = f"https://id.example/auth?state={'s' * 90}&redirect_uri="
@@ -92,7 +81,7 @@ def test_a_login_that_waits_on_localhost_is_completed(dmx, tmux, port):
     window.wait_for("called with /cb?code=7")
 
 
-def test_forwards_come_back_with_the_layout_until_they_are_stopped(dmx, tmux, port):
+def test_forwards_come_back_with_the_layout_until_they_are_stopped(dmx, tmux):
     def leave():
         window.prefix("d")
         window.wait_gone("no network")
@@ -102,6 +91,7 @@ def test_forwards_come_back_with_the_layout_until_they_are_stopped(dmx, tmux, po
         window.enter("clear; dunemux")
         window.wait_for("no network")
 
+    port = free_port()
     dmx.run("new", "box/web", "-d", "--", "python3", "-uc", SERVE, str(port), "serving")
     # A port that opens under the client's eyes would be offered, first in the menu.
     dmx.run("wait", "box/web", "--text", "serving")

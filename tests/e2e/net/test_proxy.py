@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.sockets import Listener, in_background
+from support.sockets import free_port
 from support.waiting import wait_until
 
 # Without it, nothing that the tests can listen on would go through a proxy.
@@ -14,8 +15,8 @@ EVEN_LOOPBACK = {"no_proxy": "<-loopback>"}
 
 
 class Proxy:
-    def __init__(self, folder, port):
-        self.port = port
+    def __init__(self, folder):
+        self.port = free_port()
         self.url = f"http://me:hunter2@127.0.0.1:{self.port}"
         self._log, config = folder / "proxy.log", folder / "proxy.conf"
         self._log.touch()
@@ -32,14 +33,10 @@ class Proxy:
 
 @pytest.fixture
 def proxy(tmp_path):
-    # While this is bound and does not listen, the port is given to nobody, but tinyproxy can ask.
-    with socket.socket() as placeholder:
-        placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        placeholder.bind(("127.0.0.1", 0))
-        running = Proxy(tmp_path, placeholder.getsockname()[1])
-        yield running
-        running.process.kill()
-        running.process.wait()
+    running = Proxy(tmp_path)
+    yield running
+    running.process.kill()
+    running.process.wait()
 
 
 def test_https_proxy_carries_both(front, authority, proxy, converse):

@@ -15,7 +15,7 @@ from wsproto import ConnectionType, WSConnection, events
 
 from support.background import end_processes
 from support.sockets import Listener, in_background
-from support.sshd import free_port
+from support.sockets import free_port
 from support.waiting import wait_until
 
 pytestmark = pytest.mark.slow

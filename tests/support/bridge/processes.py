@@ -33,7 +33,7 @@ class Process:
             argv, cwd=cwd, env=env, bufsize=0, start_new_session=True,
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
         )
-        self._status = {
+        self._status = self.at_start = {
             "id": self.id, "pid": self.child.pid, "command": argv, "cwd": cwd,
             "startedAt": now(), "state": "running",
         }
@@ -110,7 +110,7 @@ class Processes(Jobs):
         except (OSError, ValueError) as error:
             raise failed(f"ProcessSpawnFailedError: {error}") from None
         self.add(process)
-        exchange.reply(200, process.snapshot())
+        exchange.reply(200, process.at_start)
 
     def _logs(self, exchange, process_id):
         log = self.find(process_id).log

@@ -78,7 +78,8 @@ class Pty:
             websocket.close(*message)
 
     def _take(self, message):
-        dead = self.child.returncode is not None
+        # The code is set only a moment after the shell has been reaped.
+        dead = self.child.returncode is not None or not os.path.exists(f"/proc/{self.child.pid}")
         if isinstance(message, bytes):
             return Closed(1011, "Internal error") if dead else self._input.put(message)
         try:
