@@ -46,7 +46,7 @@ class Tui:
         window.prefix("u")
         window.enter(f"cargo\r\x15tour-{number}")
         window.enter(f"until mv tour-{number} last; do sleep 0.1; done 2>/dev/null; exit")
-        window.wait_gone(f"tour-{number}-began")
+        wait_until(lambda: len(self._dmx.json("do", "list-panes")) == 1, window.screen)
 
     def wait_live(self):
         """After faults, the pane that prints may be waiting to reconnect, a socket short."""
