@@ -1,5 +1,6 @@
 """What a new user does in their first minutes, on this machine and on a bridge."""
 
+import fcntl
 import os
 import re
 
@@ -94,3 +95,15 @@ def test_download_completes_remote_names_and_asks_before_replacing(endpoint, dmx
     window.keys("y")
     window.wait_for("Downloaded report #1.txt")
     assert local.read_text() == "new\n"
+
+
+def test_a_pane_that_is_split_off_waits_for_the_sandbox_to_be_created(dmx, tmux):
+    folder = dmx.root / "data/dunemux/sandboxes/web"
+    folder.mkdir(parents=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        window = tmux.open("dunemux new web", cols=160)
+        window.wait_for("cancel")
+        window.prefix("%")
+        window.wait_for(lambda screen: screen.count("cancel") == 2)
+    window.wait_for(lambda screen: screen.count("web:/workspace$") == 2)

@@ -22,10 +22,8 @@ enum {
 	/* Most starts take less than this, and progress would only flicker. */
 	QUIET_MS = 150,
 	TYPEAHEAD_LIMIT = 64 << 10,
-};
-
-enum {
-	COLORS_TIMEOUT_MS = 200
+	COLORS_TIMEOUT_MS = 200,
+	CREATION_CHECK_MS = 50,
 };
 
 struct starting {
@@ -37,6 +35,7 @@ struct starting {
 	struct buffer typeahead;
 	struct strv argv;
 	struct loop_timer *colors_timer; /* runs while the start waits for the terminal's colours */
+	struct loop_timer *creation_timer; /* and while it waits for another pane's sandbox */
 
 	struct scope *waiter; /* a child of the scope of whoever awaits the outcome, or NULL */
 	starting_done *done;
@@ -193,6 +192,35 @@ static void on_listed(void *context, const struct error *error, const struct job
 	start_job(starting);
 }
 
+static bool another_pane_creates_its_sandbox(const struct view *view)
+{
+	const struct workspace *workspace = app_workspace(view->app);
+	for (size_t i = 0; i < workspace->pane_count; i++) {
+		struct view *other = workspace->panes[i].view;
+		if (other->type == view->type && !other->closed &&
+		    starting_of(other)->plan.request.create &&
+		    starting_of(other)->error.kind == ERROR_NONE &&
+		    sandbox_ref_equals(&other->subject.sandbox, &view->subject.sandbox))
+			return true;
+	}
+	return false;
+}
+
+static void start_in_turn(void *context)
+{
+	struct starting *starting = context;
+	struct view *view = &starting->view;
+	if (view->closed)
+		return;
+	if (!starting->plan.request.create && another_pane_creates_its_sandbox(view))
+		loop_timer_start(starting->creation_timer, CREATION_CHECK_MS);
+	else if (starting->plan.reuse || starting->plan.sibling)
+		client_list_jobs(app_client(view->app), view->scope, &view->subject.sandbox,
+		                 on_listed, starting);
+	else
+		start_job(starting);
+}
+
 static void begin(struct starting *starting)
 {
 	struct view *view = &starting->view;
@@ -200,11 +228,7 @@ static void begin(struct starting *starting)
 	starting->error.kind = ERROR_NONE;
 	snprintf(starting->step, sizeof(starting->step), "opening %s", view->subject.sandbox.name);
 	view_redraw(view);
-	if (starting->plan.reuse || starting->plan.sibling)
-		client_list_jobs(app_client(view->app), view->scope, &view->subject.sandbox,
-		                 on_listed, starting);
-	else
-		start_job(starting);
+	start_in_turn(starting);
 }
 
 static void stop_waiting_for_colors(void *context)
@@ -390,6 +414,7 @@ struct view *starting_view_create(struct app *app, const struct start_plan *plan
 	struct view *view = &starting->view;
 	scope_on_destroy(view->scope, release, view);
 	starting->colors_timer = loop_timer_create(view->scope, stop_waiting_for_colors, starting);
+	starting->creation_timer = loop_timer_create(view->scope, start_in_turn, starting);
 	starting->plan = *plan;
 	starting->plan.sibling = scope_strdup(view->scope, plan->sibling);
 	starting->plan.request.settings =
