@@ -16,6 +16,7 @@ from support.waiting import wait_until
 
 GROWTH_ALLOWED_KIB = 2048
 ENDED_SESSIONS_KEPT = 25 + 512
+STEPS_TO_FILL_A_BACKLOG = 7000
 # Small, so that they are full before the first measure.
 CONFIG = "[terminal]\nscrollback = 1000\nrewind = 1\n"
 TICKER = "while :; do head -c 3000 /dev/urandom | base64; sleep 0.1; done"
@@ -100,7 +101,9 @@ def test_memory_and_descriptors_stay_flat(dmx, endpoint, link, tmux):
 
     for _ in range(ENDED_SESSIONS_KEPT if MINUTES else 0):
         dmx.run("new", endpoint.sandbox, "-d", "--size", "66x38", "--", "seq", "3000")
-    # The first third fills the backlogs and the histories.
+    for _ in range(STEPS_TO_FILL_A_BACKLOG if MINUTES else 0):
+        recital.step()
+    # The first third fills the ticker's backlog and histories.
     before, _, after = (work_for(MINUTES / 3) for _ in range(3))
     for name, pid in pids.items():
         (kib, open_files), (kib_after, _) = before[name], after[name]
