@@ -6,8 +6,7 @@ import subprocess
 
 import pytest
 
-from support.sockets import Listener, in_background
-from support.sockets import free_port
+from support.sockets import Listener, free_port, in_background
 from support.waiting import wait_until
 
 # Without it, nothing that the tests can listen on would go through a proxy.
