@@ -14,8 +14,7 @@ import pytest
 from wsproto import ConnectionType, WSConnection, events
 
 from support.background import end_processes
-from support.sockets import Listener, in_background
-from support.sockets import free_port
+from support.sockets import Listener, free_port, in_background
 from support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
