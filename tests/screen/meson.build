@@ -10,6 +10,7 @@ foreach name : [
   'limits',
   'look',
   'managing',
+  'painting',
   'panes',
   'random',
   'restoring',
@@ -17,6 +18,7 @@ foreach name : [
   'rewind',
   'session',
   'teaching',
+  'typing',
   'wall',
 ]
   test(
