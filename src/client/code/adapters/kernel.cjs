@@ -19,7 +19,7 @@ delete process.send;
 
 /** Ends the wait for a cell that is at an `await`. @type {(error: Error) => void} */
 let abandon = () => {};
-/** @type {(value?: unknown) => void} */
+/** Lets a cell run, once the host says that it may. @type {(value?: unknown) => void} */
 let proceed = () => {};
 
 /** @param {any} value */
