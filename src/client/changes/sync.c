@@ -11,6 +11,7 @@
 
 struct sync_job {
 	struct merge_job merge;
+	bool is_watching;
 	json_t *edited;
 	char *top;
 	struct strv folders;
@@ -121,33 +122,45 @@ static bool send_save(struct sync_job *self, const struct merge_step *step,
 	       (is_base(&merge->job, &step->theirs) || merge_edits(self, step, touched, error));
 }
 
-static bool has_emptied_file(const struct copy_side *yours, const struct file_changes *edits)
+/*
+ * Many editors empty a file and then fill it, and some first move the old one away. Sent on, such
+ * a state would reach running programs, and part the file from its move or mode in the sandbox.
+ */
+static int longest_save_ms(const struct copy_side *yours, const struct file_changes *edits)
 {
+	enum {
+		GONE_MS = 50,
+		EMPTY_MS = 1500,
+	};
+	int longest = 0;
 	for (size_t i = 0; i < edits->count; i++) {
 		const struct entry *file = listing_find(&yours->listing, edits->items[i].path);
 		if (edits->items[i].kind == FILE_MODIFIED && file && file->size == 0)
-			return true;
+			return EMPTY_MS;
+		if (edits->items[i].kind == FILE_DELETED)
+			longest = GONE_MS;
 	}
-	return false;
+	return longest;
 }
 
-/* Many editors empty a file and then fill it, so a watch that finds one empty looks again. */
+/* A watch that may have caught a save half done looks again, at growing intervals. */
 static bool find_edits(struct sync_job *self, struct file_changes *edits, struct error *error)
 {
 	enum {
-		SAVE_MS = 100
+		FIRST_PAUSE_MS = 25
 	};
 	struct copy_job *job = &self->merge.job;
 	struct object_id base = record_id(job->store.record, "base");
-	for (bool is_last = !self->edited;; is_last = true) {
+	for (int waited_ms = 0;; waited_ms += waited_ms + FIRST_PAUSE_MS) {
 		if (!copy_job_scan(job, &job->yours, self->edited, error) ||
 		    !trees_compare(&job->store.git, &base, &job->yours.listing.tree, COMPARE_PATHS,
 		                   edits, error))
 			return false;
-		if (is_last || !has_emptied_file(&job->yours, edits))
+		if (!self->is_watching || waited_ms >= longest_save_ms(&job->yours, edits))
 			return true;
 		file_changes_finish(edits);
-		copy_thread_sleep(job->thread, SAVE_MS, error);
+		if (!copy_thread_sleep(job->thread, waited_ms + FIRST_PAUSE_MS, error))
+			return false;
 	}
 }
 
@@ -202,6 +215,7 @@ void sync_start(struct client *client, struct scope *scope, const struct sandbox
 	static const struct copy_job_type type = {sync_edits, report_with_folders, release};
 	struct sync_job *self = copy_job_create(client, sandbox, sizeof(*self), &type, context);
 	self->merge.skips_disk = edited != NULL;
+	self->is_watching = true;
 	self->edited = edited;
 	self->done = done;
 	copy_job_start(&self->merge.job, scope);

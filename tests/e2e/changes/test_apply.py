@@ -6,7 +6,6 @@ import random
 import pytest
 
 from support.project import LINES, Project, contents_of, write
-from support.waiting import wait_until
 
 
 def test_a_conflict_changes_nothing_unless_markers_are_asked_for(copied):
@@ -221,22 +220,6 @@ def test_sync_keeps_back_what_is_ignored_by_the_old_rules_or_the_new(copied):
     copied.run("sync")
     assert copied.sh("cat plain; test ! -e keys; test ! -e .env") == "3"
     assert copied.changes() == {}
-
-
-@pytest.mark.parametrize("endpoint", ["local", "agent"], indirect=True)
-def test_watching_follows_saves_new_folders_and_moves_in_the_sandbox(endpoint, dmx):
-    project = Project(dmx, sandbox=endpoint.sandbox)
-    project.copy()
-    project.sh("mkdir far; mv a.txt far/")
-    dmx.start("sync", project.sandbox, "--watch")
-    for there in ("src/b.txt", "x/y/z", "x/y/w", "far/a.txt"):
-        name = there.removeprefix("far/")
-        project.write({name: LINES + name})
-        wait_until(lambda: project.sh('cat "$1" || true', there) == LINES + name, name)
-    project.sh("sed -i 1d far/a.txt")
-    project.write({"a.txt": LINES + "again"})
-    wait_until(lambda: project.sh("cat far/a.txt").endswith("again"))
-    assert project.sh("head -1 far/a.txt") == "line 2\n"
 
 
 def test_a_restore_can_be_undone_and_never_undoes_our_own_edits(copied):

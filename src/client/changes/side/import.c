@@ -97,11 +97,14 @@ static void read_small_file(struct import *import, struct entry *file)
 	struct entry now = {0};
 	int fd = root_open_file(import->root, file->name, &now);
 	if (fd >= 0 && now.size <= BUNDLE_MAX_LENGTH &&
-	    read_range(fd, 0, now.size, &import->contents))
+	    read_range(fd, 0, now.size, &import->contents)) {
+		/* It may have been emptied since it was listed. */
+		file->size = import->contents.length;
 		tree_writer_put_bytes(&import->writer, file->name, git_mode(file),
 		                      buffer_span(&import->contents));
-	else
+	} else {
 		side_note_unreadable(import->side, file);
+	}
 	buffer_truncate(&import->contents, 0);
 	entry_finish(&now);
 	if (fd >= 0)
