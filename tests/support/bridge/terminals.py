@@ -115,7 +115,7 @@ class Attachment:
             self._fail(str(error))
         else:
             self._begin(cursor, start, size)
-        in_background(self._send)
+        sender = in_background(self._send)
         # The replay goes out before anything is read, so that no pong overtakes it.
         self._replayed.wait()
         while not isinstance(message := self._websocket.receive(), Closed):
@@ -125,6 +125,7 @@ class Attachment:
                 self._take(message)
         self._close(1000, "")
         hang_up(self._websocket.socket)
+        sender.join()  # once the socket is closed, the next connection gets its number
 
     def _begin(self, cursor, start, size):
         if len(size) == 2 and self._terminal.exit:

@@ -16,7 +16,7 @@ from support.bridge import files
 from support.bridge.inside import serve
 from support.bridge.jobs import invalid
 from support.serving import Failure
-from support.sockets import in_background
+from support.sockets import hang_up, in_background
 from support.websocket import Closed
 
 BACKLOG = 256 * 1024
@@ -62,13 +62,15 @@ class Pty:
             for message in filter(None, (self._backlog, {"type": "ready"})):
                 outbox.put(message)
             self._outboxes.append(outbox)
-        in_background(self._send, outbox, websocket)
+        sender = in_background(self._send, outbox, websocket)
         while not isinstance(message := websocket.receive(), Closed):
             if message and (answer := self._take(message)):
                 outbox.put(answer)
         with self._lock:
             self._outboxes.remove(outbox)
         outbox.put(Closed(1000, ""))
+        hang_up(websocket.socket)
+        sender.join()  # once the socket is closed, the next connection gets its number
 
     @staticmethod
     def _send(outbox, websocket):
