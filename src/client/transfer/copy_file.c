@@ -64,11 +64,10 @@ static bool copy_bytes(struct copy *copy, struct volume_reader *reader,
 static bool attempt(struct copy *copy, struct location from, const struct write_options *options,
                     const struct entry *file, bool *repeatable, struct error *error)
 {
-	*repeatable = false;
 	struct volume_writer *writer = copy->to->operations->open_writer(copy->to, options, error);
+	*repeatable = file->size != SIZE_UNKNOWN && !(writer && writer->irrevocable);
 	if (!writer)
 		return false;
-	*repeatable = file->size != SIZE_UNKNOWN && !writer->irrevocable;
 
 	struct entry whole = *file;
 	whole.mode &= copy->to->mode_bits;

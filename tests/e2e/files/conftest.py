@@ -17,6 +17,15 @@ def busybox_tools(folder):
     return folder
 
 
+def tools_without(folder, name):
+    tools = busybox_tools(folder)
+    # BusyBox's own shell finds its tools without a PATH.
+    (tools / "sh").unlink()
+    (tools / "sh").symlink_to("/bin/dash")
+    (tools / name).unlink()
+    return tools
+
+
 @pytest.fixture
 def busybox(tmp_path):
     with Bridge(tmp_path / "bridge", tools=busybox_tools(tmp_path / "tools")) as server:

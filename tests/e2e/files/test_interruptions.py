@@ -7,8 +7,10 @@ import threading
 
 import pytest
 
+from e2e.files.conftest import tools_without
 from e2e.files.helpers import MIB, PIECE, Box, names, noise, put
 from support import container
+from support.bridge.front import Bridge
 from support.endpoint import sandbox_id
 from support.installation import DUNEMUX
 from support.relay import DOWN, UP, Relay
@@ -278,3 +280,36 @@ def test_the_same_upload_several_times_at_once_succeeds_every_time(box):
     assert [(copy.wait(PATIENCE), copy.stderr.read()) for copy in copies] == [(0, b"")] * 3
     for source in (box.here / "tree").iterdir():
         assert (box.files / source.name).read_bytes() == source.read_bytes()
+
+
+def tools_with_script(folder, name, script):
+    tools = tools_without(folder, name)
+    put(tools / name, f"#!/bin/sh\n{script}\n".encode()).chmod(0o755)
+    return tools
+
+
+def test_an_upload_starts_anew_if_another_takes_the_pieces_that_it_resumes_from(dmx, tmp_path):
+    steal = 'if rm rival 2>/dev/null; then rm -r .dunemux-tmp-*/; exit 1; fi; exec busybox cat "$@"'
+    tools = tools_with_script(tmp_path / "tools", "cat", steal)
+    with Bridge(tmp_path / "bridge", tools=tools) as bridge:
+        crossing = Crossing(Box(dmx, bridge), None, UP)
+        arrived, released = hold(bridge, f"PUT .*/{2 * PIECE}$")
+        first = dmx.start("cp", *crossing.operands)
+        assert arrived.wait(PATIENCE)
+        first.kill()
+        first.wait()
+        released.set()
+        rival = put(crossing.box.files / "rival")
+        crossing.box.cp(*crossing.operands)
+        crossing.assert_arrived()
+        assert not rival.exists()
+
+
+def test_a_download_leaves_nothing_though_its_helper_misses_a_signal(dmx, tmp_path):
+    """A shell's child does so if the signal comes before it has begun to run."""
+    tools = tools_with_script(tmp_path / "tools", "sleep", 'trap "" TERM; exec busybox sleep "$@"')
+    with Bridge(tmp_path / "bridge", tools=tools) as bridge:
+        crossing = Crossing(Box(dmx, bridge), None, DOWN)
+        crossing.box.cp(*crossing.operands)
+        crossing.assert_arrived()
+        assert crossing.box.litter() == []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from e2e.files.conftest import busybox_tools
+from e2e.files.conftest import tools_without
 from e2e.files.helpers import MIB, NAMES, PIECE, THEN, Box, describe, names, noise, put
 from support.bridge.front import Bridge
 from support.waiting import PATIENCE
@@ -137,11 +137,7 @@ def test_helpers_stay_out_of_listings(dmx, bridge):
 
 
 def test_a_missing_tool_is_named(dmx, tmp_path):
-    tools = busybox_tools(tmp_path / "tools")
-    # BusyBox's own shell finds its tools without a PATH.
-    (tools / "sh").unlink()
-    (tools / "sh").symlink_to("/bin/dash")
-    (tools / "sha256sum").unlink()
+    tools = tools_without(tmp_path / "tools", "sha256sum")
     with Bridge(tmp_path / "bridge", tools=tools) as bridge:
         box = Box(dmx, bridge)
         put(box.here / "file")

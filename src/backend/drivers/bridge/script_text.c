@@ -29,7 +29,10 @@ static const char prelude[] =
 	/* A bridge's container never reaps an orphan, so a script waits for its children. */
 	"trap 'kill $! 2>/dev/null; wait; exit 143' TERM\n";
 
-/* A log holds about 1 MiB. The sleep bounds the file's life if we die before we fetch it. */
+/*
+ * A log holds about 1 MiB. The sleep bounds the file's life if we die before we fetch it. It gets
+ * SIGKILL, since a child that has not begun to run still has the shell's trap, and loses SIGTERM.
+ */
 static const char bulk_format[] = "need sha256sum wc\n"
 				  "(trap 'exit 143' TERM; %s\n) >\"$scratch.out\" || exit\n"
 				  "sum=$(sha256sum <\"$scratch.out\")\n"
@@ -38,6 +41,7 @@ static const char bulk_format[] = "need sha256sum wc\n"
 				  "else\n"
 				  "  need gzip; gzip -1 <\"$scratch.out\" >\"$own.gz\" || exit\n"
 				  "  rm \"$scratch.out\"; printf 'staged %%.64s\\n' \"$sum\"\n"
+				  "  trap 'kill -KILL $! 2>/dev/null; wait; exit 143' TERM\n"
 				  "  sleep 900 >/dev/null 2>&1 & wait\n"
 				  "fi";
 
