@@ -25,6 +25,19 @@ def test_no_sidebar_is_the_bare_session(dmx, tmux):
     assert "dunemux attach box@local/1" in window.screen()
 
 
+def test_the_way_back_names_a_session_that_no_listing_has_shown_yet(dmx, tmux, bridge):
+    def start(exchange):
+        bridge.refuse("GET .*/terminals$", 503, times=1000)
+        bridge.route(exchange)
+
+    dmx.use(bridge.url, bridge.key)
+    bridge.intercept("POST .*/terminals$", start)
+    window = tmux.open("dunemux new web --no-sidebar -- sh -c 'echo started; exec cat'")
+    window.wait_for(lambda screen: screen.strip() == "started")
+    detach(window)
+    assert "attach web/1" in window.screen()
+
+
 def test_lost_container_is_reported_and_no_shell_replaces_it(dmx, tmux, bridge):
     dmx.use(bridge.url, bridge.key)
     window = open_shell(tmux, "dunemux new web")

@@ -9,6 +9,7 @@
 #include "tui/core/app.h"
 #include "tui/core/job_text.h"
 #include "tui/core/subjects.h"
+#include "tui/features/session/session.h"
 #include "tui/shell/saver.h"
 
 enum {
@@ -37,12 +38,14 @@ static void add_way_back_to_project(struct app *app, struct buffer *out)
 	buffer_append_byte(out, '\n');
 }
 
-static void add_way_back(struct app *app, const struct view *named, struct buffer *out)
+static void add_way_back(struct app *app, struct view *named, struct buffer *out)
 {
 	if (!saver_is_on(app)) {
 		const struct job *job = inventory_find_job(app_inventory(app), &named->subject);
+		const char *last_seen =
+			named->type == &session_view_type ? session_view_label(named) : NULL;
 		char *command = command_text("attach", &named->subject.sandbox,
-		                             job ? job_label(job).text : NULL);
+		                             job ? job_label(job).text : last_seen);
 		if (!client_limitation(app_client(app), &named->subject.sandbox))
 			buffer_printf(out, "To come back: %s\n", command);
 		free(command);
@@ -69,7 +72,7 @@ void exit_summary_compose(struct app *app, struct buffer *out)
 {
 	buffer_append_span(out, buffer_span(app_exit_summary(app)));
 	size_t running = 0;
-	const struct view *named = NULL;
+	struct view *named = NULL;
 	for (size_t i = 0; i < app_workspace(app)->pane_count; i++) {
 		struct view *view = app_workspace(app)->panes[i].view;
 		if (!is_running(app, view) || ++running > SESSIONS_NAMED)

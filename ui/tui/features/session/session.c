@@ -269,6 +269,11 @@ static void release(void *context)
 	buffer_finish(&session->outgoing);
 }
 
+const char *session_view_label(struct view *view)
+{
+	return session_of(view)->label.text;
+}
+
 struct view *session_view_create(struct app *app, const struct job_ref *job,
                                  const struct job *known)
 {

@@ -21,6 +21,8 @@ NEVER_NULL struct view *session_view_create_watcher(struct app *app, const struc
 bool job_runs_a_shell(const struct job *job);
 
 /* The rest take a view of this type that has been placed. */
+/* The job's name as last seen, which may be before any listing has it. */
+const char *session_view_label(struct view *view);
 /* For an area much smaller than the screen: the lines that matter most, and no keys to press. */
 void session_view_draw_tile(struct view *view);
 void session_view_send(struct view *view, struct span bytes);
