@@ -35,10 +35,19 @@ def changes(bridge):
     ]
 
 
+def is_whole(path):
+    try:
+        return json.loads(path.read_text())["version"] >= 1
+    except ValueError:
+        return False
+
+
 def assert_files_open(root):
     for path in root.glob("[ds]*/dunemux/**/*.json"):
-        if "system" not in path.relative_to(root).parts:  # the copy of /etc
-            assert json.loads(path.read_text())["version"] >= 1, path
+        if path.parent.name == "records":  # which an agent that runs may be writing, in place
+            wait_until(lambda: is_whole(path), path)
+        elif "system" not in path.relative_to(root).parts:  # the copy of /etc
+            assert is_whole(path), path
 
 
 def assert_listings_work(run):

@@ -103,6 +103,7 @@ def test_a_gap_uncovers_nothing_from_before_the_link(dmx, server, relay):
               r"head -c 4300000 /dev/zero; printf '\033[?1049lfinished'; exec cat")
     dmx.use(relay.url, server.key)
     dmx.run("new", TARGET, "-d", "--", "sh", "-c", script)
+    dmx.run("wait", TARGET, "--text", "ready")
     link = RelayedLink(dmx, TARGET)
     link.open().until_output(b"ready")
     relay.refuse()
