@@ -151,7 +151,7 @@ static bool find_edits(struct sync_job *self, struct file_changes *edits, struct
 	};
 	struct copy_job *job = &self->merge.job;
 	struct object_id base = record_id(job->store.record, "base");
-	for (int waited_ms = 0;; waited_ms += waited_ms + FIRST_PAUSE_MS) {
+	for (int waited_ms = 0, pause_ms = FIRST_PAUSE_MS;; pause_ms *= 2) {
 		if (!copy_job_scan(job, &job->yours, self->edited, error) ||
 		    !trees_compare(&job->store.git, &base, &job->yours.listing.tree, COMPARE_PATHS,
 		                   edits, error))
@@ -159,8 +159,9 @@ static bool find_edits(struct sync_job *self, struct file_changes *edits, struct
 		if (!self->is_watching || waited_ms >= longest_save_ms(&job->yours, edits))
 			return true;
 		file_changes_finish(edits);
-		if (!copy_thread_sleep(job->thread, waited_ms + FIRST_PAUSE_MS, error))
+		if (!copy_thread_sleep(job->thread, pause_ms, error))
 			return false;
+		waited_ms += pause_ms;
 	}
 }
 
